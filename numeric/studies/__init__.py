@@ -1,0 +1,1 @@
+"""Simulation studies: repeated samples from a population whose truth is known."""
