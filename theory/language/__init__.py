@@ -1,0 +1,43 @@
+"""The claim language: the tree, its shapes, its reader and its printer. It imports no SymPy."""
+
+from theory.language.document import Document, make_claim
+from theory.language.parser import parse_statement, parse_term
+from theory.language.printing import show
+from theory.language.reader import read_claims, read_source
+from theory.language.scope import Claim, Definition, Scope, Variable
+from theory.language.shapes import type_fact, type_statement, type_term
+from theory.language.sizes import ONE, SCALAR, Shape, Size
+from theory.language.source import Problem, Source, Span
+from theory.language.terms import Fact, Link, Property, Relation, Statement, Term, subterms, terms_of
+
+__all__ = [
+    "ONE",
+    "SCALAR",
+    "Claim",
+    "Definition",
+    "Document",
+    "Fact",
+    "Link",
+    "Problem",
+    "Property",
+    "Relation",
+    "Scope",
+    "Shape",
+    "Size",
+    "Source",
+    "Span",
+    "Statement",
+    "Term",
+    "Variable",
+    "make_claim",
+    "parse_statement",
+    "parse_term",
+    "read_claims",
+    "read_source",
+    "show",
+    "subterms",
+    "terms_of",
+    "type_fact",
+    "type_statement",
+    "type_term",
+]

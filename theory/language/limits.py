@@ -1,0 +1,10 @@
+"""The stated limits on input. Each is far above what a lecture holds."""
+
+FILE_BYTES = 10_000_000
+NESTING = 100  # operators inside operators, through defines too; a sum is one level, however long
+DIGITS = 100  # in one number
+DEGREE = 1000  # factors in one product, once powers and defines are written out
+NODES = 200_000  # symbols and operators in one expression, once defines are written out
+FIXED_SIZE = 200  # rows or columns, with every size name at 1
+SIZE_DEGREE = 6  # size names multiplied together in one size
+SIZE_TERMS = 200  # terms in one size

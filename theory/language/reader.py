@@ -1,0 +1,136 @@
+"""The `.claims` reader: splits a text into statements and hands each to a Document."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from theory.language import limits
+from theory.language.document import Document
+from theory.language.parser import Parser
+from theory.language.scope import Variable
+from theory.language.sizes import SCALAR, Shape
+from theory.language.source import Problem, Source, Span, suggestion
+from theory.language.terms import Statement, Term
+
+KEYWORDS = ("section", "let", "define", "assume", "claim", "slip")
+_LINE = re.compile(r"(?P<indent>[^\S\r\n]*)\ufeff?(?P<body>(?P<word>\w*)[^\r\n#]*)[^\r\n]*")
+_CLAIM_NAME = re.compile(r"\s*([^\s:#][^:#\r\n=<>]*?)?\s*:(?!=)")
+
+
+def read_source(path: str | Path) -> Source:
+    """A UTF-8 text file. Raises OSError, or a Problem that names the file."""
+    with open(path, "rb") as file:
+        data = file.read(limits.FILE_BYTES + 1)
+    if len(data) > limits.FILE_BYTES:
+        raise Problem("limit", f"{path} is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
+    try:
+        return Source(str(path), data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Problem("syntax", f"{path}:{line}: this is not UTF-8 text", advice="save it as UTF-8") from None
+
+
+def _statements(span: Span) -> Iterator[tuple[str, Span]]:
+    """Each statement with its first word. An indented line continues one, unless it starts with a keyword."""
+    word, start, end = "", -1, -1
+    for line in _LINE.finditer(span.source.text, span.start, span.end):
+        if not (body := line["body"].rstrip()):
+            continue
+        if not line["indent"] or line["word"].lower() in KEYWORDS or word == "section" or start < 0:
+            if start >= 0:
+                yield word, Span(span.source, start, end)
+            word, start = line["word"].lower(), line.start("body")
+        end = line.start("body") + len(body)
+    if start >= 0:
+        yield word, Span(span.source, start, end)
+
+
+def _read_let(parser: Parser) -> list[Variable]:
+    names: list[tuple[str, Span]] = []
+    while not names or parser.accept(","):
+        first = parser.token
+        names.append((parser.name(), parser.since(first)))
+    parser.expect(":", "write `let A : n x p`")
+    if parser.accept("scalar"):
+        shape = SCALAR
+    else:
+        first, rows = parser.token, parser.size()
+        if not parser.accept("x", "×"):
+            advice = suggestion(first.text, ["scalar"]) or "write a shape as `n x p` or `(p + q) x 1`"
+            raise parser.unexpected("`x`", advice)
+        shape = Shape(rows, parser.size())
+    properties, flags = [], set()
+    moments: dict[str, Term] = {}
+    while parser.accept(","):
+        first = parser.token
+        if word := parser.accept("mean", "cov"):
+            if word in moments:
+                raise Problem("syntax", f"`{word}` is given twice", parser.since(first))
+            moments[word] = parser.expression()
+        elif word := parser.accept("random", "normal"):
+            flags.add(word)
+        else:
+            properties.append(parser.property_name(("random", "normal", "mean", "cov")))
+    parser.finish()
+    if flags and not moments:
+        raise Problem("syntax", "a random vector needs a `mean` and a `cov`", names[0][1])
+    mean, cov = moments.get("mean"), moments.get("cov")
+    return [
+        Variable(name, shape, tuple(properties), mean, cov, "normal" in flags, span) for name, span in names
+    ]
+
+
+def _read_define(document: Document, span: Span, rest: Span) -> None:
+    head, equals, _ = rest.text.partition("=")
+    parser = Parser(Span(rest.source, rest.start, rest.start + len(head + equals)))
+    name = parser.name()
+    parser.expect("=", "write `define NAME = EXPRESSION`")
+    with document.recording_faults(name):
+        parser = Parser(Span(rest.source, rest.start + len(head + equals), rest.end), document.scope.names)
+        body = parser.expression()
+        parser.finish()
+        document.add_definition(name, body, span)
+
+
+def _read_claim(document: Document, span: Span, rest: Span, slip: bool) -> None:
+    named = _CLAIM_NAME.match(rest.source.text, rest.start, min(rest.end, rest.start + 300))
+    raw: Statement | Problem
+    try:
+        body = Span(rest.source, named.end() if named else rest.start, rest.end)
+        raw = Parser(body, document.scope.names).statement()
+    except Problem as problem:
+        raw = problem
+    document.add_claim(named[1] if named else None, raw, span, slip)
+
+
+def _read_declaration(document: Document, word: str, span: Span, rest: Span) -> None:
+    if word == "let":
+        for variable in _read_let(Parser(rest, document.scope.names)):
+            document.add_variable(variable)
+    elif word == "define":
+        _read_define(document, span, rest)
+    elif word == "assume":
+        parser = Parser(rest, document.scope.names)
+        facts = parser.facts()
+        parser.finish()
+        document.add_assumptions(facts)
+    else:
+        advice = suggestion(word, KEYWORDS) or "indent a line that continues one; start a comment with #"
+        message = f"a statement starts with {', '.join(KEYWORDS[:-1])} or {KEYWORDS[-1]}"
+        raise Problem(
+            "syntax", message, Span(span.source, span.start, max(rest.start, span.start + 1)), advice
+        )
+
+
+def read_claims(text: Source | Span, document: Document) -> None:
+    """Adds the statements of a text to a document. Faults are recorded there, not raised."""
+    for word, span in _statements(text if isinstance(text, Span) else Span(text, 0, len(text.text))):
+        rest = Span(span.source, span.start + len(word), span.end)
+        if word == "section":
+            document.add_section(rest.text.strip())
+        elif word in ("claim", "slip"):
+            _read_claim(document, span, rest, word == "slip")
+        else:
+            with suppress(Problem), document.recording_faults():
+                _read_declaration(document, word, span, rest)

@@ -1,0 +1,112 @@
+"""What is in force at one line of a model, and the claim that is made there."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from theory.language.sizes import Shape, Size
+from theory.language.source import Problem, Span
+from theory.language.terms import Fact, Property, Statement, Term, subterms, terms_of
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A `let` name. A random vector has both a `mean` and a `cov`."""
+
+    name: str
+    shape: Shape
+    properties: tuple[str, ...] = ()
+    mean: Term | None = None
+    cov: Term | None = None
+    normal: bool = False
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def random(self) -> bool:
+        return self.mean is not None
+
+    @property
+    def term(self) -> Term:
+        return Term("var", value=self.name, shape=self.shape, span=self.span)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A `define`. `body` is typed, or None where each use decides the size of an I or 0 in it."""
+
+    name: str
+    raw: Term
+    body: Term | None
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """The declarations above a line of a section. Claims with no declaration between them share one."""
+
+    section: str = ""
+    sizes: tuple[str, ...] = ()
+    variables: tuple[Variable, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    assumptions: tuple[Fact, ...] = ()
+    broken: tuple[tuple[str, Problem], ...] = ()  # the names whose `define` is faulty
+    fault: Problem | None = None  # a faulty line that may have been a hypothesis
+
+    @cached_property
+    def names(self) -> dict[str, Variable | Definition | Problem]:
+        return {
+            **{variable.name: variable for variable in self.variables},
+            **{definition.name: definition for definition in self.definitions},
+            **dict(self.broken),
+        }
+
+    @cached_property
+    def hypotheses(self) -> tuple[Fact, ...]:
+        """Every fact in force: declared properties, semidefinite covariances, then assumptions."""
+        facts: list[Fact] = []
+        for variable in self.variables:
+            facts += [Property(variable.term, name, variable.span) for name in variable.properties]
+            if variable.cov is not None:
+                facts.append(Property(variable.cov, "positive semidefinite", variable.span))
+        return (*facts, *self.assumptions)
+
+    @cached_property
+    def granted(self) -> tuple[Term, ...]:
+        """The terms that the declarations and hypotheses write, all of which are taken to exist."""
+        means = [variable.mean for variable in self.variables if variable.mean is not None]
+        return (*(variable.term for variable in self.variables), *means, *terms_of(self.hypotheses))
+
+    @cached_property
+    def dimensions(self) -> frozenset[Size]:
+        """The sizes that the declarations and hypotheses write, each of which is at least 1."""
+        return frozenset(size for term in subterms(self.granted) for size in term.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """A statement in its scope. An ill-formed one has a `problem` and no typed `statement`."""
+
+    name: str
+    scope: Scope
+    raw: Statement | None
+    statement: Statement | None
+    problem: Problem | None = None
+    span: Span | None = None
+    slip: bool = False  # expected to be refuted or ill-formed
+    note: str = ""  # what the result says, or what is wrong with the slip
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """Each distinct subterm of the statement."""
+        return tuple(subterms(terms_of(self.statement.facts))) if self.statement else ()
+
+    @cached_property
+    def dimensions(self) -> frozenset[Size]:
+        """The sizes of the scope and the statement, each of which is at least 1."""
+        return self.scope.dimensions | {size for term in self.terms for size in term.shape}
+
+    @cached_property
+    def sizes(self) -> tuple[str, ...]:
+        """Every size name that an instance of this claim needs."""
+        names = {name for size in self.dimensions for name in size.names}
+        names.update(name for term in self.terms if term.op == "sizepower" for name in term.value.names)
+        return (*self.scope.sizes, *sorted(names.difference(self.scope.sizes)))

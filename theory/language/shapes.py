@@ -1,0 +1,342 @@
+"""Shape checking: raw trees to typed ones. Trusted, like the kernel."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from theory.language import limits
+from theory.language.degrees import check_degrees
+from theory.language.inference import Equations, unknowns
+from theory.language.parser import check_size
+from theory.language.printing import brief
+from theory.language.scope import Definition, Scope, Variable
+from theory.language.sizes import ONE, SCALAR, Shape, Size
+from theory.language.source import Problem, Span, cover, suggestion
+from theory.language.terms import FUNCTIONS, PROPERTIES, Fact, Property, Statement, Term, subterms, terms_of
+
+# Operators under which a relation between multiples of I means the same in every size.
+_SIZE_FREE = {
+    "identity",
+    "number",
+    "add",
+    "neg",
+    "mul",
+    "div",
+    "transpose",
+    "inverse",
+    "pinv",
+    "power",
+    "sqrt",
+}
+_ANY_SIZE = Size.of("_n")
+
+
+class SizeNotGiven(Problem):
+    """An I or 0 whose size matters and does not follow from its context."""
+
+
+class Node(NamedTuple):
+    """A raw term whose shape may still hold unknowns. `typed` is set where nothing is left to do."""
+
+    raw: Term
+    shape: Shape
+    parts: Sequence["Node"] = ()
+    typed: Term | None = None
+
+
+def written_sizes(terms: Iterable[Term]) -> list[tuple[Size, Term]]:
+    """The sizes that raw terms write as arguments or exponents."""
+    found = []
+    for term in subterms(terms):
+        if term.op in ("identity", "zeros", "ones", "sizepower") and term.value is not None:
+            found += [(size, term) for size in ([term.value] if term.op == "sizepower" else term.value)]
+    return found
+
+
+def with_sizes(scope: Scope, terms: Iterable[Term]) -> Scope:
+    """The scope with the size names that these raw terms are the first to write."""
+    new: dict[str, None] = {}
+    for size, term in written_sizes(terms):
+        for name in sorted(size.names.difference(scope.sizes)):
+            if name in scope.names:
+                advice = "put a space before the bracket of a product" if term.op == "identity" else ""
+                raise Problem("name", f"`{name}` is declared, so it cannot be a size", term.span, advice)
+            new[name] = None
+    return replace(scope, sizes=(*scope.sizes, *new)) if new else scope
+
+
+class Checker:
+    """Infers the shapes of one fact or term, then builds it again with them."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.equations, self.visits = scope, Equations(), 0
+
+    def describe(self, node: Node) -> str:
+        shape = self.equations.shape(node.shape)
+        if unknowns(shape.rows) and shape.is_square:
+            return f"{brief(node.raw)} is square"
+        sizes = ("?" if unknowns(size) else size.bracketed for size in shape)
+        return f"{brief(node.raw)} is {' x '.join(sizes)}"
+
+    def require(self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Node, advice: str = "") -> None:
+        before = dict(self.equations.solved)
+        if not all(self.equations.equate(left, right) for left, right in pairs):
+            self.equations.solved = before
+            shapes = " and ".join(map(self.describe, nodes))
+            raise Problem("shape", f"{what}: {shapes}", cover(nodes[0].raw.span, nodes[-1].raw.span), advice)
+
+    def same(self, what: str, left: Node, right: Node) -> Shape:
+        if left.shape != right.shape:
+            advice = "a scalar stands for a multiple of I only if you write the I" * self.mixed(left, right)
+            self.require(zip(left.shape, right.shape, strict=True), what, left, right, advice=advice)
+        return left.shape
+
+    def mixed(self, *nodes: Node) -> bool:
+        return any(map(self.is_scalar, nodes)) and all(node.shape.is_square for node in nodes)
+
+    def square(self, what: str, node: Node) -> Shape:
+        self.require([node.shape], f"{what} needs a square matrix", node)
+        return node.shape
+
+    def column(self, what: str, node: Node) -> Size:
+        self.require([(node.shape.cols, ONE)], f"{what} needs a column vector", node)
+        return node.shape.rows
+
+    def is_scalar(self, node: Node) -> bool:
+        return self.equations.shape(node.shape).is_scalar
+
+    def infer(self, raw: Term, depth: int = 0) -> Node:
+        self.visits += 1
+        if depth + raw.depth > limits.NESTING or self.visits > limits.NODES:
+            raise _too_large(raw)
+        if raw.op == "name":
+            return self.lookup(raw, depth)
+        if raw.op in FUNCTIONS:
+            fewest, most = FUNCTIONS[raw.op]
+            if not fewest <= len(raw.args) <= (most or len(raw.args)):
+                wanted = fewest if fewest == most else f"{fewest} or {most}"
+                raise Problem("syntax", f"`{raw.op}` takes {wanted} argument{'s' * (most != 1)}", raw.span)
+        parts = [self.infer(arg, depth + 1) for arg in raw.args]
+        shape = SHAPES[raw.op](self, raw, parts)
+        if raw.op in ("kron", "vec"):
+            for size in shape:
+                check_size(size, raw.span)
+        return Node(raw, shape, parts)
+
+    def lookup(self, raw: Term, depth: int) -> Node:
+        match self.scope.names.get(raw.value):
+            case Variable(shape=shape):
+                return Node(raw, shape, typed=Term("var", (), raw.value, shape, raw.span))
+            case Definition(body=Term() as body):
+                return Node(raw, body.shape, typed=Term("ref", (body,), raw.value, body.shape, raw.span))
+            case Definition(raw=unsized):
+                part = self.infer(unsized, depth + 1)
+                return Node(raw, part.shape, [part])
+            case Problem() as cause:
+                message = f"`{raw.value}` has a faulty definition: {cause.message}"
+                raise Problem("limit" if cause.kind == "limit" else "scope", message, cause.span or raw.span)
+        if raw.value in self.scope.sizes:
+            return Node(raw, SCALAR, typed=Term("size", (), raw.value, SCALAR, raw.span))
+        advice = suggestion(raw.value, (*self.scope.names, *FUNCTIONS))
+        for cut in range(1, min(len(raw.value), 20)):
+            if raw.value[:cut] in self.scope.names and raw.value[cut:] in self.scope.names:
+                advice = f"a product needs a space: `{raw.value[:cut]} {raw.value[cut:]}`"
+        raise Problem("name", f"`{raw.value}` is not declared", raw.span, advice)
+
+    def settle(self, *tops: Node, related: bool = False) -> list[Term]:
+        """Gives a size to what has none and needs none, and returns the typed terms."""
+
+        def open_nodes(node: Node) -> list[Node]:
+            below = [found for part in node.parts for found in open_nodes(part)]
+            return below + [node] * any(map(unknowns, self.equations.shape(node.shape)))
+
+        for top in tops if self.equations.count else ():
+            found = open_nodes(top)
+            if found and all(node.raw.op in _SIZE_FREE or node.raw.op == "name" for node in found):
+                if all(node.raw.op != "identity" for other in tops for node in open_nodes(other)):
+                    self.require([(size, ONE) for size in top.shape], "0 has no size", top)
+                elif related and found[-1] is top and unknowns(self.equations.size(top.shape.rows)):
+                    self.require([(size, _ANY_SIZE) for size in top.shape], "I has no size", top)
+        terms = [self.build(top) for top in tops]
+        for term in terms:
+            if term.depth > limits.NESTING or term.nodes > limits.NODES:
+                raise _too_large(term)
+        check_degrees(terms, self.scope)
+        return terms
+
+    def is_given(self, size: Size) -> bool:
+        # An inferred size such as n - p would smuggle in the hypothesis that it is positive.
+        return not unknowns(size) and (size.surely_positive or size in self.scope.dimensions)
+
+    def build(self, node: Node) -> Term:
+        if node.typed is not None:
+            return node.typed
+        raw, shape = node.raw, self.equations.shape(node.shape)
+        op, value, args = raw.op, raw.value, tuple(map(self.build, node.parts))
+        inferred = (op in ("identity", "number") and shape != node.shape) or any(map(unknowns, shape))
+        if inferred and not all(map(self.is_given, shape)):
+            message = f"the size of {brief(raw)} does not follow from its context"
+            raise SizeNotGiven("shape", message, raw.span, "write I(n) or zeros(n, p)")
+        if op == "name":
+            op = "ref"
+        elif op == "number" and not shape.is_scalar:
+            op, value = "zeros", None
+        elif op == "mul" and (args[0].shape.is_scalar or args[1].shape.is_scalar):
+            op = "scale"
+        elif op == "diag" and len(args) == 1:
+            op, (rows, cols) = "diagvec", args[0].shape
+            if cols != ONE:
+                args = (Term("transpose", args, None, Shape(cols, rows), raw.span),)
+        return Term(op, args, value, shape, raw.span)
+
+
+def _too_large(term: Term) -> Problem:
+    message = (
+        f"with its defines written out, this is nested more than {limits.NESTING} deep "
+        f"or has more than {limits.NODES:,} symbols"
+    )
+    return Problem("limit", message, term.span)
+
+
+def check_shape(shape: Shape, span: Span | None) -> Shape:
+    for size in shape:
+        check_size(size, span)
+        if all(coefficient < 0 for names, coefficient in size.terms if names) and (
+            sum(coefficient for _, coefficient in size.terms) < 1
+        ):
+            raise Problem("shape", f"every size is at least 1, and {size} is not", span)
+    return shape
+
+
+def _constant(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    fresh = checker.equations.fresh
+    if raw.op == "number":
+        return SCALAR if raw.value else Shape(fresh(), fresh())
+    if raw.value is None:
+        return Shape(size := fresh(), size)
+    return check_shape(Shape(raw.value[0], ONE if raw.op == "ones" else raw.value[-1]), raw.span)
+
+
+def _add(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    for left, right in pairwise(parts):
+        checker.same("a sum needs equal shapes", left, right)
+    return parts[0].shape
+
+
+def _mul(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    left, right = parts
+    for part in parts:
+        if part.raw.op == "number":
+            checker.require([(size, ONE) for size in part.shape], "a number is a scalar", part)
+    if checker.is_scalar(left) or checker.is_scalar(right):
+        return right.shape if checker.is_scalar(left) else left.shape
+    checker.require([(left.shape.cols, right.shape.rows)], "the factors do not conform", left, right)
+    return Shape(left.shape.rows, right.shape.cols)
+
+
+def _div(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    checker.require([(size, ONE) for size in parts[1].shape], "only a scalar can divide", *parts)
+    return parts[0].shape
+
+
+def _block(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    width = raw.value[1]
+    for index, part in enumerate(parts):
+        beside, above = parts[index - index % width], parts[index % width]
+        checker.require(
+            [(beside.shape.rows, part.shape.rows)], "blocks in a row need one height", beside, part
+        )
+        checker.require(
+            [(above.shape.cols, part.shape.cols)], "blocks in a column need one width", above, part
+        )
+    return _total(
+        (part.shape.rows for part in parts[::width]), (part.shape.cols for part in parts[:width]), raw
+    )
+
+
+def _total(rows: Iterable[Size], cols: Iterable[Size], raw: Term) -> Shape:
+    shape = Shape(sum(rows, Size(())), sum(cols, Size(())))
+    return check_shape(shape, raw.span)
+
+
+def _diag(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    if len(parts) > 1:
+        return _total((part.shape.rows for part in parts), (part.shape.cols for part in parts), raw)
+    rows, cols = checker.equations.shape(parts[0].shape)
+    size = cols if rows == ONE else checker.column("`diag` of one argument", parts[0])
+    return Shape(size, size)
+
+
+def _square(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    what = {"inverse": "an inverse", "sqrt": "a root"}.get(raw.op, "a power")
+    return checker.square(what, parts[0])
+
+
+def _number_of_square(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    checker.square(f"`{raw.op}`", parts[0])
+    return SCALAR
+
+
+def _equal(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    return checker.same(f"`{raw.op}` needs equal shapes", *parts)
+
+
+def _covariance(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    if raw.op in ("MSEM", "MSE"):
+        _equal(checker, raw, parts)
+    shape = Shape(checker.column(f"`{raw.op}`", parts[0]), checker.column(f"`{raw.op}`", parts[-1]))
+    return SCALAR if raw.op == "MSE" else shape
+
+
+SHAPES: dict[str, Callable[[Checker, Term, list[Node]], Shape]] = {
+    **dict.fromkeys(("number", "identity", "zeros", "ones"), _constant),
+    **dict.fromkeys(("neg", "E"), lambda _, raw, parts: parts[0].shape),
+    **dict.fromkeys(("transpose", "pinv"), lambda _, raw, parts: Shape(*reversed(parts[0].shape))),
+    **dict.fromkeys(("inverse", "sqrt", "power", "sizepower"), _square),
+    **dict.fromkeys(("tr", "det", "lmax", "lmin"), _number_of_square),
+    **dict.fromkeys(("rank", "norm"), lambda _, raw, parts: SCALAR),
+    **dict.fromkeys(("hadamard", "Bias"), _equal),
+    **dict.fromkeys(("Cov", "Var", "MSEM", "MSE"), _covariance),
+    "add": _add,
+    "mul": _mul,
+    "div": _div,
+    "block": _block,
+    "diag": _diag,
+    "kron": lambda _, raw, parts: Shape(
+        *(a * b for a, b in zip(parts[0].shape, parts[1].shape, strict=True))
+    ),
+    "vec": lambda _, raw, parts: Shape(parts[0].shape.rows * parts[0].shape.cols, ONE),
+}
+
+
+def type_term(raw: Term, scope: Scope, shape: Shape | None = None, role: str = "this") -> Term:
+    """The typed term. Where `shape` is given, the term must have it."""
+    checker = Checker(with_sizes(scope, [raw]))
+    node = checker.infer(raw)
+    if shape is not None:
+        checker.require(zip(node.shape, shape, strict=True), f"{role} must be {shape}", node)
+    return checker.settle(node)[0]
+
+
+def type_fact(raw: Fact, scope: Scope) -> Fact:
+    checker = Checker(with_sizes(scope, raw.terms))
+    nodes = [checker.infer(term) for term in raw.terms]
+    if isinstance(raw, Property):
+        if PROPERTIES[raw.name] == "square":
+            checker.square(f"`{raw.name}`", nodes[0])
+        elif PROPERTIES[raw.name] == "scalar":
+            advice = "a matrix is `positive definite` or `positive semidefinite`"
+            pairs = [(size, ONE) for size in nodes[0].shape]
+            checker.require(pairs, f"`{raw.name}` is said of a scalar", nodes[0], advice=advice)
+        return replace(raw, term=checker.settle(*nodes, related=True)[0])
+    checker.same(f"`{raw.op}` needs equal shapes", *nodes)
+    if raw.op not in ("=", "!="):
+        checker.square(f"`{raw.op}`", nodes[0])
+    left, right = checker.settle(*nodes, related=True)
+    return replace(raw, left=left, right=right)
+
+
+def type_statement(raw: Statement, scope: Scope) -> Statement:
+    scope = with_sizes(scope, terms_of(raw.facts))
+    return Statement(tuple(tuple(type_fact(fact, scope) for fact in part) for part in raw.parts), raw.arrows)
