@@ -1,0 +1,8 @@
+"""Choosing variables with design weights: ridge, the lasso and subset search, with forced-in columns."""
+
+from numeric.selection.lasso import lasso_path
+from numeric.selection.paths import Path
+from numeric.selection.ridge import ridge_path
+from numeric.selection.subsets import Subset, Subsets, select_subsets
+
+__all__ = ["Path", "Subset", "Subsets", "lasso_path", "ridge_path", "select_subsets"]
