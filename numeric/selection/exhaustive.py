@@ -5,6 +5,7 @@ costs most to drop: one child keeps it for good, and the other drops it. A node 
 of further drops, a lower bound on the residual sum of squares is no better than the best model of that size.
 """
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -54,11 +55,8 @@ class _Search:
         self.best = np.where(np.arange(p + 1) <= max_size, np.inf, -np.inf)
         self.best[0], self.best[p] = -np.inf, -np.inf  # one model each, so nothing to search for
         self.members = np.tri(p + 1, p, -1, dtype=bool)
-        for steps, start in ((forward(problem), False), (backward(problem), True)):
-            member = np.full(p, start)
-            for j, rss in steps:
-                member[j] = not start
-                self.record(member[None], np.array([rss]))
+        for columns, rss in chain(forward(problem), backward(problem)):
+            self.record(np.bincount(columns, minlength=p)[None] > 0, np.array([rss]))
 
     def record(self, member: NDArray[np.bool_], rss: Array) -> None:
         """Keep those of these models that are the best of their size so far."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from numeric import inputs
-from numeric.gram import centred_gram, row_blocks
+from numeric.gram import centred_gram, gram, row_blocks
 from numeric.inputs import Array, Labels
 
 Positions: TypeAlias = NDArray[np.intp]
@@ -22,6 +22,7 @@ Positions: TypeAlias = NDArray[np.intp]
 DEPENDENT = 1e-10  # a column with less than this share of its length outside a span lies in that span
 CONSTANT = 1e-13  # a standard deviation below this share of the mean is rounding error
 GRAM_CONDITION = 1e6  # past this the Gram matrix would cost too many digits, and QR takes over
+GUESS_ROWS = 256  # enough to tell roughly where the means are
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class Problem:
     on_forced: Array  # coefficients of the free columns and of y, regressed on the forced columns
     means: Array  # weighted, of X and then y
     n: int  # rows with a weight above zero
+    effective: float  # Kish's effective sample size, (Σ w)² / Σ w²
     fixed: int  # the rank of the intercept with the forced columns
 
     def coefficients(self, b: Array) -> tuple[Array, Array]:
@@ -60,6 +62,14 @@ class Problem:
         U, singular, Vt = np.linalg.svd(self.F, full_matrices=False)
         kept = singular > DEPENDENT
         return singular[kept] ** 2, Vt[kept].T, (singular * (self.y @ U))[kept]
+
+    @cached_property
+    def full_fit(self) -> tuple[int, float]:
+        """The full model's rank, with the intercept, and its residual sum of squares (0 for an exact fit)."""
+        eigenvalues, V, inner = self.spectrum
+        rank = self.fixed + len(eigenvalues)
+        rss = float(((self.y - self.F @ (V @ (inner / eigenvalues))) ** 2).sum())
+        return rank, rss if rank < self.n and rss > DEPENDENT**2 * (self.y @ self.y) else 0.0
 
 
 def read_problem(X: Any, y: Any, weights: Any, forced: Iterable[Any]) -> tuple[Problem, Labels]:
@@ -119,6 +129,7 @@ def reduce(X: Array, y: Array, weights: Array | None, forced: Positions) -> Prob
         on_forced=on_forced[:, np.append(kept, -1)],
         means=means,
         n=len(y) if weights is None else int(np.count_nonzero(weights)),
+        effective=len(y) if weights is None else float(1 / ((weights / weights.sum()) ** 2).sum()),
         fixed=fixed,
     )
 
@@ -127,7 +138,7 @@ def _factor(X: Array, y: Array, weights: Array | None) -> tuple[Array, Array]:
     """R with R'R the weighted Gram matrix of [X, y] about its means, and those means."""
     n, p = X.shape
     if n > p + 1:
-        G, means = centred_gram(X, y, weights)
+        G, means = _gram_about_means(X, y, weights)
         lengths = np.sqrt(G.diagonal())
         if np.isfinite(lengths).all() and lengths.all():
             G /= np.outer(lengths, lengths)
@@ -147,3 +158,24 @@ def _factor(X: Array, y: Array, weights: Array | None) -> tuple[Array, Array]:
         if not np.isfinite(np.linalg.norm(R)):
             raise FloatingPointError("the squares of X or y overflow: rescale them")
     return R[1:, 1:], means + R[0, 1:] / R[0, 0]
+
+
+def _gram_about_means(X: Array, y: Array, weights: Array | None) -> tuple[Array, Array]:
+    """`centred_gram`, in one pass for long data: products are taken about a guess, and corrected after."""
+    if len(y) < 4 * GUESS_ROWS:
+        return centred_gram(X, y, weights)
+    step = len(y) // GUESS_ROWS
+    w = np.ones(len(y)) if weights is None else weights
+    with np.errstate(over="ignore", invalid="ignore"):
+        few = X[::step]
+        near = (np.abs(few.mean(axis=0)) <= 2 * few.std(axis=0)).all()  # then X needs no shift at all
+        guess = np.append(np.zeros(X.shape[1]) if near else few.mean(axis=0), w @ y / w.sum())
+        G, sums = np.zeros((len(guess), len(guess))), np.zeros(len(guess))
+        for rows in row_blocks(*X.shape):
+            block, response = X[rows] if near else X[rows] - guess[:-1], y[rows] - guess[-1]
+            G += gram(block, response, None if weights is None else w[rows])
+            sums[:-1] += w[rows] @ block
+        correction = np.outer(sums, sums / w.sum())
+        if (correction.diagonal() <= 0.9 * G.diagonal()).all():  # it cancels at most one digit
+            return G - correction, guess + sums / w.sum()
+    return centred_gram(X, y, weights)

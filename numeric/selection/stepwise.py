@@ -6,12 +6,13 @@ import numpy as np
 from scipy.linalg import lapack
 
 from numeric.inputs import Array
-from numeric.selection.problem import DEPENDENT, Problem
+from numeric.selection.problem import DEPENDENT, Positions, Problem
 
 
-def forward(problem: Problem) -> Iterator[tuple[int, float]]:
-    """The column of F to add next and the residual sum of squares with it, while any adds to the span."""
+def forward(problem: Problem) -> Iterator[tuple[Positions, float]]:
+    """Each model's columns of F and its residual sum of squares, while another column adds to the span."""
     left, residual = problem.F.copy(), problem.y.copy()
+    columns: list[int] = []
     for _ in range(min(len(problem.free), problem.n - problem.fixed)):
         squares = np.einsum("ij,ij->j", left, left)
         usable = squares > DEPENDENT**2
@@ -21,7 +22,8 @@ def forward(problem: Problem) -> Iterator[tuple[int, float]]:
         q = left[:, j] / np.sqrt(squares[j])
         residual -= (q @ residual) * q
         left -= np.outer(q, q @ left)
-        yield j, float(residual @ residual)
+        columns.append(j)
+        yield np.array(columns), float(residual @ residual)
 
 
 def full_model(problem: Problem) -> tuple[Array, Array, float]:
@@ -35,15 +37,16 @@ def full_model(problem: Problem) -> tuple[Array, Array, float]:
     return np.ascontiguousarray(lapack.dtrtri(R)[0]), z, float(((problem.y - Q @ z) ** 2).sum())
 
 
-def backward(problem: Problem) -> Iterator[tuple[int, float]]:
-    """The column of F to drop next and the residual sum of squares without it, down to no column."""
+def backward(problem: Problem) -> Iterator[tuple[Positions, float]]:
+    """Each model's columns of F and its residual sum of squares, from the full model down to one column."""
     T, z, rss = full_model(problem)
-    columns = list(range(len(T)))
-    while columns:
+    columns = np.arange(len(T))
+    while len(columns):
+        yield columns, rss
         squares = np.einsum("ij,ij->i", T, T)
         costs = (T @ z) ** 2 / squares
         j = int(costs.argmin())
         t, T = T[j], np.delete(T, j, axis=0)
         T -= np.outer(T @ t / squares[j], t)
         rss += float(costs[j])
-        yield columns.pop(j), rss
+        columns = np.delete(columns, j)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
+from math import log
 from typing import Any
 
 import numpy as np
 
-from numeric.inputs import Array, Labels, name_columns
+from numeric.inputs import Labels, name_columns
 from numeric.selection.exhaustive import exhaustive
 from numeric.selection.problem import DEPENDENT, Positions, Problem, read_problem
 from numeric.selection.stepwise import backward, forward
@@ -57,50 +58,45 @@ def select_subsets(
     problem, labels = read_problem(X, y, weights, forced)
     if max_size is not None and max_size < len(problem.forced):
         raise ValueError(f"max_size is {max_size}, but {len(problem.forced)} columns are forced in")
-    chosen, rss = search(
-        problem, method, None if max_size is None else max_size - len(problem.forced), labels
-    )
+    most = None if max_size is None else max_size - len(problem.forced)
     names = range(len(problem.means) - 1) if labels is None else list(labels)
     base, *models = (
-        Subset(tuple(names[j] for j in np.union1d(problem.forced, problem.free[columns])), *map(float, fit))
-        for columns, *fit in zip(chosen, rss, *criteria(problem, np.arange(len(rss)), rss), strict=True)
+        Subset(
+            tuple(names[j] for j in np.union1d(problem.forced, problem.free[columns])),
+            rss,
+            mallows_cp(problem, problem.fixed + len(columns), rss),
+            bic(problem, problem.fixed + len(columns), rss) if problem.full_fit[1] else np.nan,
+        )
+        for columns, rss in search(problem, method, most, labels)
     )
     return Subsets(models or [base], base)
 
 
 def search(
     problem: Problem, method: str, most: int | None = None, labels: Labels = None
-) -> tuple[list[Positions], Array]:
-    """The columns of F in the models of size 0, 1, ... `most`, and their residual sums of squares."""
+) -> list[tuple[Positions, float]]:
+    """The columns of F and the residual sum of squares of the models of size 0, 1, ... `most`."""
     if method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
-    p, total = len(problem.free), float(problem.y @ problem.y)
-    most = p if most is None else min(most, p)
+    most = len(problem.free) if most is None else min(most, len(problem.free))
+    empty = np.zeros(0, dtype=np.intp), float(problem.y @ problem.y)
     if method == "forward" or most == 0:
-        steps = list(islice(forward(problem), most))
-        order = np.array([j for j, _ in steps], dtype=np.intp)
-        return [order[:k] for k in range(len(steps) + 1)], np.array([total, *(rss for _, rss in steps)])
+        return [empty, *islice(forward(problem), most)]
     _require_independent(problem, method, labels)
     if method == "backward":
-        steps = list(backward(problem))[::-1]
-        order = np.array([j for j, _ in steps], dtype=np.intp)
-        rss = np.array([*(rss for _, rss in steps), _rss(problem, order)])
-        return [order[:k] for k in range(most + 1)], rss[: most + 1]
-    chosen = [np.flatnonzero(member) for member in exhaustive(problem, most)]
-    return chosen, np.array([_rss(problem, columns) for columns in chosen])
+        return [empty, *reversed(list(backward(problem)))][: most + 1]
+    return [(columns, _rss(problem, columns)) for columns in map(np.flatnonzero, exhaustive(problem, most))]
 
 
-def criteria(problem: Problem, sizes: Positions, rss: Array) -> tuple[Array, Array]:
-    """Cp = (n - p) rss / rss_full - n + 2q and BIC = n log(rss / n) + q log n; p and q count the intercept.
+def mallows_cp(problem: Problem, q: int, rss: float) -> float:
+    """(n - p) rss / rss_full - n + 2q, where p and q count the intercept. NaN if the full model is exact."""
+    p, full = problem.full_fit
+    return (problem.n - p) * rss / full - problem.n + 2 * q if full else np.nan
 
-    Both are NaN if the full model fits exactly, since nothing then measures the noise.
-    """
-    eigenvalues, V, inner = problem.spectrum
-    full = float(((problem.y - problem.F @ (V @ (inner / eigenvalues))) ** 2).sum())
-    n, p, q = problem.n, problem.fixed + len(eigenvalues), problem.fixed + sizes
-    if n <= p or full <= DEPENDENT**2 * (problem.y @ problem.y):
-        return np.full(len(rss), np.nan), np.full(len(rss), np.nan)
-    return (n - p) * rss / full - n + 2 * q, n * np.log(rss / n) + q * np.log(n)
+
+def bic(problem: Problem, q: int, rss: float) -> float:
+    """n log(rss / n) + q log n, where q counts the intercept."""
+    return problem.n * log(rss / problem.n) + q * log(problem.n) if rss else -np.inf
 
 
 def _rss(problem: Problem, columns: Positions) -> float:

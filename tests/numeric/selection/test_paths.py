@@ -83,6 +83,20 @@ def test_ridge_keeps_its_digits_on_badly_conditioned_columns(trouble):
     assert [*path.coefs[0], path.intercepts[0]] == pytest.approx([float(b) for b in exact], rel=1e-7, abs=0)
 
 
+@pytest.mark.parametrize("offset", [0, 1.5, 1e6, "unseen"])
+def test_long_data_give_least_squares_wherever_the_means_lie(offset):
+    rng = np.random.default_rng(0)
+    X, w = rng.normal(size=(30_000, 5)), rng.uniform(1, 5, 30_000)
+    y = X.sum(axis=1) + rng.normal(size=30_000)
+    if offset == "unseen":  # the rows that the guess is made from have no weight, and lie elsewhere
+        w[::117], X[::117], offset = 0, -1e6, 1e6
+    X += offset
+    expected = np.linalg.lstsq(np.column_stack([X - offset, w * 0 + 1]) * w[:, None] ** 0.5, y * w**0.5)[0]
+    path = ridge_path(X, y, w, 0)
+    assert path.coefs[0] == pytest.approx(expected[:-1], rel=1e-11)
+    assert path.intercepts[0] == pytest.approx(expected[-1] - offset * expected[:-1].sum(), rel=1e-10)
+
+
 @pytest.mark.parametrize("fit", [lasso_path, ridge_path])
 class TestBothPaths:
     def test_the_default_has_100_lambdas_on_a_log_scale_from_no_fit_to_least_squares(self, fit):
