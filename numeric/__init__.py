@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from numeric.regression import pcr as pcr
     from numeric.regression import weighted_average as weighted_average
     from numeric.regression import woodbury_inverse as woodbury_inverse
+    from numeric.selection import Selector as Selector
     from numeric.selection import lasso_path as lasso_path
     from numeric.selection import ridge_path as ridge_path
     from numeric.selection import select_subsets as select_subsets
@@ -29,6 +30,7 @@ _HOMES = {
     "pcr": "numeric.regression",
     "weighted_average": "numeric.regression",
     "woodbury_inverse": "numeric.regression",
+    "Selector": "numeric.selection",
     "lasso_path": "numeric.selection",
     "ridge_path": "numeric.selection",
     "select_subsets": "numeric.selection",

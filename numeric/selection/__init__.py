@@ -3,6 +3,7 @@
 from numeric.selection.lasso import lasso_path
 from numeric.selection.paths import Path
 from numeric.selection.ridge import ridge_path
+from numeric.selection.selector import Selected, Selector
 from numeric.selection.subsets import Subset, Subsets, select_subsets
 
-__all__ = ["Path", "Subset", "Subsets", "lasso_path", "ridge_path", "select_subsets"]
+__all__ = ["Path", "Selected", "Selector", "Subset", "Subsets", "lasso_path", "ridge_path", "select_subsets"]

@@ -30,7 +30,7 @@ class _Nodes(NamedTuple):
     rss: Array
 
     def take(self, which: Positions | slice) -> "_Nodes":
-        return _Nodes(*(field[which] for field in self))
+        return _Nodes(self.T[which], self.open[which], self.member[which], self.rss[which])
 
 
 def exhaustive(problem: Problem, max_size: int) -> NDArray[np.bool_]:

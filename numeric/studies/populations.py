@@ -85,6 +85,12 @@ class Population:
             counts[movable[np.argmax(short * (quota - counts)[movable])]] += np.sign(short)
         return counts
 
+    def expected_rows(self, n: int) -> float:
+        """The mean number of rows in a sample of `n`, which differs from `n` if there are clusters."""
+        unit, frames = self._frame
+        rows = np.bincount(unit)
+        return float(sum(k * rows[u].sum() / len(u) for u, k in zip(frames, self.allocation(n), strict=True)))
+
     def draw(self, n: int, rng: np.random.Generator) -> Sample:
         """Draw `n` units (whole clusters, if there are any) without replacement, within each stratum."""
         unit, frames = self._frame

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -41,7 +41,7 @@ def test_each_greedy_step_is_the_best_single_step(method):
     X, y, w = data(5)
     found = select_subsets(X, y, w, [2], method)
     models = [found.base, *found.models][:: 1 if method == "forward" else -1]
-    for before, after in zip(models, models[1:], strict=False):
+    for before, after in pairwise(models):
         moves = set(before.columns) ^ (set(range(8)) if method == "forward" else {2})
         assert after.rss == pytest.approx(min(rss(X, y, w, set(before.columns) ^ {j}) for j in moves))
 
