@@ -1,0 +1,141 @@
+"""Roots, eigenvalues and signs: exact where they are rational, and rigorous enclosures elsewhere."""
+
+from typing import Any
+
+from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpq_mat
+
+from proofs_checks.instances import matrices as mx
+from proofs_checks.instances.instance import Undecided
+from proofs_checks.instances.matrices import Matrix, Number
+
+PRECISION = 384  # bits; fewer would only leave more undecided
+
+
+def precisely() -> Any:
+    """The context in which enclosures are computed."""
+    return ctx.workprec(PRECISION)
+
+
+def rational(point: Number) -> fmpq:
+    """The midpoint of a ball."""
+    if not point.is_finite():
+        raise Undecided("an enclosure is unbounded")
+    mantissa, exponent = point.mid().man_exp()
+    if abs(exponent) > 1 << 22:
+        raise Undecided("an enclosure is out of range")
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)
+
+
+def midpoint(matrix: Matrix) -> Matrix:
+    """An exact matrix in or near an enclosure; an exact matrix is its own."""
+    if mx.is_exact(matrix):
+        return matrix
+    return fmpq_mat(*mx.shape(matrix), [rational(x) for x in matrix.entries()])
+
+
+def symmetric_centre(matrix: Matrix) -> tuple[Matrix, fmpq]:
+    """An exact symmetric C, and a bound on the spectral norm of (A + A') / 2 - C."""
+    half = (matrix + matrix.transpose()) / 2
+    centre = midpoint(half)
+    centre = (centre + centre.transpose()) / 2
+    return centre, rational(sum(x.abs_upper() for x in (half - arb_mat(centre)).entries()).upper())
+
+
+def is_zero(matrix: Matrix) -> bool | None:
+    if mx.is_exact(matrix):
+        return mx.is_zero(matrix)
+    entries = matrix.entries()
+    if any(x > 0 or x < 0 for x in entries):
+        return False
+    return all(x.is_zero() for x in entries) or None
+
+
+def form_is_semidefinite(matrix: Matrix, strictly: bool) -> bool | None:
+    """Whether the symmetric part of an enclosure is semidefinite, or definite."""
+    centre, radius = symmetric_centre(matrix)
+    slack = mx.eye(matrix.nrows()) * radius
+    if mx.is_semidefinite(centre - slack, strictly):
+        return True
+    return None if mx.is_semidefinite(centre + slack, strictly) else False
+
+
+def real_roots(polynomial: Any) -> list[Number]:
+    """The distinct real roots, each exact if it is rational."""
+    roots = []
+    for factor, _ in polynomial.factor()[1]:
+        if factor.degree() == 1:
+            roots.append(-fmpq(factor[0]) / factor[1])
+        else:
+            roots += [root.real for root, _ in factor.complex_roots() if root.imag.is_zero()]
+    return roots
+
+
+def largest_eigenvalue(matrix: Matrix) -> Number:
+    """Of a symmetric matrix. By Weyl's inequality it moves no further than the matrix does."""
+    if not mx.is_exact(matrix):
+        centre, radius = symmetric_centre(matrix)
+        return arb(largest_eigenvalue(centre)) + arb(0, arb(radius).upper())
+    roots = real_roots(matrix.charpoly())
+    exact = [root for root in roots if type(root) is fmpq]
+    if exact and all(root < arb(max(exact)) for root in roots if type(root) is arb):
+        return max(exact)
+    largest = arb(roots[0])
+    for root in roots[1:]:
+        largest = largest.max(arb(root))
+    return largest
+
+
+def number_root(number: Number) -> Number:
+    """The square root of a number that is known to be nonnegative."""
+    if type(number) is arb:
+        return number.nonnegative_part().sqrt()
+    if number.p.is_square() and number.q.is_square():
+        return fmpq(number.p.isqrt(), number.q.isqrt())
+    return arb(number).sqrt()
+
+
+def _root_from(coefficients: list[Number], matrix: Matrix) -> Matrix:
+    """R from g(R) = 0 and R^2 = A: with g(x) = e(x^2) + x o(x^2), R = -o(A)^-1 e(A)."""
+    identity = type(matrix)(mx.eye(matrix.nrows()))
+    even, odd = identity * 0, identity * 0
+    for coefficient in reversed(coefficients[::2]):
+        even = even * matrix + identity * coefficient
+    for coefficient in reversed(coefficients[1::2]):
+        odd = odd * matrix + identity * coefficient
+    try:
+        return -odd.solve(even)
+    except ZeroDivisionError:
+        raise Undecided("the enclosure of a root is too wide") from None
+
+
+def root(matrix: Matrix) -> Matrix:
+    """The semidefinite root of a matrix that is known to be symmetric and semidefinite."""
+    size = matrix.nrows()
+    if size == 1:
+        return mx.scalar(number_root(matrix[0, 0]))
+    if not mx.is_exact(matrix):
+        # For semidefinite A and B, |sqrt(A) - sqrt(B)| <= sqrt(|A - B|) in the spectral norm.
+        centre, radius = symmetric_centre(matrix)
+        error = arb(0, arb(2 * radius).sqrt().upper())
+        return arb_mat(root(centre + mx.eye(size) * radius)) + arb_mat(size, size, [error] * size**2)
+    if mx.is_zero(mx.off_diagonal(matrix)):
+        roots = [number_root(matrix[i, i]) for i in range(size)]
+        return mx.diagonal(roots if all(type(x) is fmpq for x in roots) else list(map(arb, roots)))
+    # The root of an integer matrix is rational just when its minimal polynomial has integer coefficients.
+    denominator = matrix.numer_denom()[1]
+    whole = matrix * denominator**2
+    roots = [arb(number_root(x)) for x in real_roots(whole.charpoly())]
+    coefficients = arb_poly.from_roots(roots).coeffs()
+    integers = [x.unique_fmpz() for x in coefficients]
+    if all(x is not None for x in integers):
+        guess = _root_from(integers, whole) / denominator
+        if guess * guess == matrix and mx.is_semidefinite(guess):
+            return guess
+    return _root_from(coefficients, arb_mat(whole)) / denominator
+
+
+def nearby(matrix: Matrix) -> Matrix:
+    """An exact matrix itself, and for an enclosure a short rational near it."""
+    if mx.is_exact(matrix):
+        return matrix
+    return fmpq_mat(*mx.shape(matrix), [fmpq((x * 64).round(), 64) for x in midpoint(matrix).entries()])

@@ -1,0 +1,170 @@
+"""Matrix operations that python-flint lacks. A `Matrix` is exact (`fmpq_mat`) or an enclosure (`arb_mat`)."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from flint import arb, arb_mat, fmpq, fmpq_mat
+
+Matrix = Any
+Number = Any  # an int, an fmpq or an arb
+
+
+def is_exact(matrix: Matrix) -> bool:
+    return type(matrix) is fmpq_mat
+
+
+def shape(matrix: Matrix) -> tuple[int, int]:
+    return matrix.nrows(), matrix.ncols()
+
+
+def blank(rows: int, cols: int, *like: Matrix) -> Matrix:
+    """A zero matrix that can hold the entries of the matrices `like`."""
+    return (fmpq_mat if all(map(is_exact, like)) else arb_mat)(rows, cols)
+
+
+def scalar(number: Number) -> Matrix:
+    return (arb_mat if type(number) is arb else fmpq_mat)(1, 1, [number])
+
+
+def diagonal(entries: Sequence[Number], rows: int = 0, cols: int = 0) -> Matrix:
+    kind = arb_mat if entries and type(entries[0]) is arb else fmpq_mat
+    result = kind(rows or len(entries), cols or len(entries))
+    for i, entry in enumerate(entries):
+        result[i, i] = entry
+    return result
+
+
+def eye(rows: int, cols: int = 0) -> Matrix:
+    return diagonal([1] * min(rows, cols or rows), rows, cols or rows)
+
+
+def is_zero(matrix: Matrix) -> bool:
+    """Whether an exact matrix is zero."""
+    return bool(matrix == fmpq_mat(matrix.nrows(), matrix.ncols()))
+
+
+def scaled(matrix: Matrix, number: Number) -> Matrix:
+    return (arb_mat(matrix) if type(number) is arb else matrix) * number
+
+
+def trace(matrix: Matrix) -> Number:
+    return sum(matrix[i, i] for i in range(matrix.nrows()))
+
+
+def reshaped(matrix: Matrix, rows: int, cols: int) -> Matrix:
+    return type(matrix)(rows, cols, matrix.entries())
+
+
+def vec(matrix: Matrix) -> Matrix:
+    return reshaped(matrix.transpose(), matrix.nrows() * matrix.ncols(), 1)
+
+
+def squared_norm(matrix: Matrix) -> Number:
+    return sum(x * x for x in matrix.entries())
+
+
+def part(matrix: Matrix, rows: Iterable[int], cols: Sequence[int]) -> Matrix:
+    return type(matrix)([[matrix[i, j] for j in cols] for i in rows])
+
+
+def _kind(matrices: Iterable[Matrix]) -> Any:
+    return fmpq_mat if all(map(is_exact, matrices)) else arb_mat
+
+
+def block(parts: Sequence[Matrix], width: int) -> Matrix:
+    """The matrix of these blocks, given row by row with `width` in each."""
+    rows: list[list[Number]] = []
+    for start in range(0, len(parts), width):
+        tables = [matrix.tolist() for matrix in parts[start : start + width]]
+        rows += ([x for piece in pieces for x in piece] for pieces in zip(*tables, strict=True))
+    return _kind(parts)(rows)
+
+
+def block_diagonal(parts: Sequence[Matrix]) -> Matrix:
+    result = blank(sum(a.nrows() for a in parts), sum(a.ncols() for a in parts), *parts)
+    top = left = 0
+    for matrix in parts:
+        for i, row in enumerate(matrix.tolist(), top):
+            for j, entry in enumerate(row, left):
+                result[i, j] = entry
+        top, left = top + matrix.nrows(), left + matrix.ncols()
+    return result
+
+
+def kron(a: Matrix, b: Matrix) -> Matrix:
+    lower = b.tolist()
+    return _kind((a, b))([[x * y for x in upper for y in row] for upper in a.tolist() for row in lower])
+
+
+def hadamard(a: Matrix, b: Matrix) -> Matrix:
+    return _kind((a, b))(*shape(a), [x * y for x, y in zip(a.entries(), b.entries(), strict=True)])
+
+
+def off_diagonal(matrix: Matrix) -> Matrix:
+    result = type(matrix)(matrix)
+    for i in range(matrix.nrows()):
+        result[i, i] = 0
+    return result
+
+
+def power(matrix: Matrix, exponent: int) -> Matrix:
+    if exponent < 2:
+        return matrix if exponent else eye(matrix.nrows())
+    half = power(matrix * matrix, exponent // 2)
+    return half * matrix if exponent % 2 else half
+
+
+def echelon(matrix: Matrix) -> tuple[list[list[fmpq]], list[int]]:
+    """The nonzero rows of the reduced echelon form of an exact matrix, and their pivot columns."""
+    reduced, rank = matrix.rref()
+    rows = reduced.tolist()[:rank]
+    return rows, [next(j for j, x in enumerate(row) if x) for row in rows]
+
+
+def null_space(matrix: Matrix) -> list[list[fmpq]]:
+    """A basis, with one vector for each column that depends on the columns before it."""
+    rows, pivots = echelon(matrix)
+    basis = []
+    for free in sorted(set(range(matrix.ncols())).difference(pivots)):
+        vector = [fmpq(j == free) for j in range(matrix.ncols())]
+        for row, pivot in zip(rows, pivots, strict=True):
+            vector[pivot] = -row[free]
+        basis.append(vector)
+    return basis
+
+
+def full_rank_pinv(matrix: Matrix) -> Matrix:
+    """Raises ZeroDivisionError unless the rank is shown to be full."""
+    rows, cols = shape(matrix)
+    if rows == cols:
+        return matrix.inv()
+    flipped = matrix.transpose()
+    return (flipped * matrix).inv() * flipped if rows > cols else flipped * (matrix * flipped).inv()
+
+
+def pinv(matrix: Matrix) -> Matrix:
+    """The Moore-Penrose inverse of an exact matrix A: R' (A R')^+, where the rows of R span those of A."""
+    rank = matrix.rank()
+    if rank == min(shape(matrix)):
+        return full_rank_pinv(matrix)
+    if not rank:
+        return matrix.transpose()
+    basis = fmpq_mat(matrix.rref()[0].tolist()[:rank]).transpose()
+    return basis * full_rank_pinv(matrix * basis)
+
+
+def is_semidefinite(matrix: Matrix, strictly: bool = False) -> bool:
+    """For an exact symmetric matrix: the coefficients of det(x I + A) are all nonnegative, or all positive."""
+    size = matrix.nrows()
+    least = min(matrix[i, i] for i in range(size))
+    if least < 0 or (strictly and not least):
+        return False
+    if size == 1:
+        return True
+    coefficients = (-matrix).charpoly().numer().coeffs()
+    return bool(min(coefficients) >= 0 and (coefficients[0] > 0 or not strictly))
+
+
+def height(matrix: Matrix) -> int:
+    """The bits in the longest numerator or denominator of an exact matrix."""
+    return int(max(x.height_bits() for x in matrix.entries()))
