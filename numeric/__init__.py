@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from numeric.regression import mixed_blue as mixed_blue
     from numeric.regression import ols as ols
     from numeric.regression import pc_moments as pc_moments
+    from numeric.regression import pc_risk as pc_risk
     from numeric.regression import pcr as pcr
     from numeric.regression import weighted_average as weighted_average
     from numeric.regression import woodbury_inverse as woodbury_inverse
@@ -27,6 +28,7 @@ _HOMES = {
     "mixed_blue": "numeric.regression",
     "ols": "numeric.regression",
     "pc_moments": "numeric.regression",
+    "pc_risk": "numeric.regression",
     "pcr": "numeric.regression",
     "weighted_average": "numeric.regression",
     "woodbury_inverse": "numeric.regression",

@@ -1,0 +1,188 @@
+"""The principal components of X, and the regression of y on them, for several sets of rows at once.
+
+An eigendecomposition of the Gram matrix is used while it keeps ten digits of the least eigenvalue.
+Past that, a Jacobi SVD of a triangular factor finds every component to full relative accuracy,
+whatever the units of the columns.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
+
+from numeric.gram import centred_gram, gram, row_blocks
+from numeric.inputs import Array, column_labels, name_columns, require_finite
+from numeric.regression.solver import SAFE_SQUARES
+from numeric.regression.triangles import (
+    GRAM_LOSS,
+    column_lengths,
+    numerical_rank,
+    rank_tolerance,
+    require_enough_rows,
+    require_full_rank,
+    triangle,
+)
+
+TIE = 1e-9  # eigenvalues closer than this, relatively, are equal but for rounding
+LEAST_SPREAD = 1e-7  # a column that varies by less than this share of its mean may be constant
+
+
+class Preparation(NamedTuple):
+    """Whether the columns are centred, and whether they are divided by their standard deviations."""
+
+    center: bool
+    scale: bool
+
+
+class Components(NamedTuple):
+    """The components of one set of rows, or of several along a first axis of every array."""
+
+    eigenvalues: Array  # largest first
+    directions: Array  # column j is eigenvector j, in the units of the coefficients of X
+    gamma: Array  # the coefficient of y on each component
+    means: Array  # what was subtracted from [X, y]
+
+    def coefs(self) -> Array:
+        """Row q - 1 holds the coefficients from the q leading components."""
+        return np.cumsum(self.directions.mT * self.gamma[..., None], axis=-2)
+
+    def intercepts(self, coefs: Array) -> Array:
+        """The intercepts that go with `coefs`."""
+        return self.means[..., -1:] - (coefs @ self.means[..., :-1, None])[..., 0]
+
+    def tied(self) -> list[int]:
+        """Each q that keeps one of two equal eigenvalues and drops the other."""
+        return [int(j) + 1 for j in (self.eigenvalues[1:] >= (1 - TIE) * self.eigenvalues[:-1]).nonzero()[0]]
+
+
+def decompose(X: Array, y: Array, how: Preparation, source: Any) -> tuple[Components, float]:
+    """The components of all the rows, and the residual sum of squares of y on all the components."""
+    n, p = X.shape
+    require_enough_rows(n, p, centred=how.center)
+    G, means = centred_gram(X, y) if any(how) else (gram(X, y), np.zeros(p + 1))
+    found = from_grams(G, means, np.array(float(n)), G.diagonal(), how)
+    if found is not None:
+        total = G[p, p] + (0 if how.center else n * means[p] ** 2)
+        rss = float(total - found.eigenvalues @ found.gamma**2)
+        if rss * GRAM_LOSS < total + found.eigenvalues[0] * (found.gamma @ found.gamma):
+            coef, rss = found.directions @ found.gamma, 0.0
+            for rows in row_blocks(n, p):
+                residual = (y[rows] - found.means[p]) - (X[rows] - found.means[:p]) @ coef
+                rss += float(residual @ residual)
+        return found, rss
+    require_finite(X, "X", source)
+    shift = shift_for(X, y, how)
+    return from_all_rows(triangle(shifted_blocks(X, y, shift), p + 2), shift, n, how, source)
+
+
+def from_grams(G: Array, means: Array, n: Array, squares: Array, how: Preparation) -> Components | None:
+    """Components from Gram matrices of [X, y] about `means`, or None if they would lose digits.
+
+    `squares` are the sums of squares that the diagonals were found from, which set the rounding errors.
+    """
+    p = G.shape[-1] - 1
+    if not (squares[:p].min() > SAFE_SQUARES[0] and squares.max() < SAFE_SQUARES[1]):
+        return None
+    n, squares = n[..., None], squares[:p]
+    spreads = G.diagonal(0, -2, -1)[..., :p]
+    if any(how) and not (spreads > squares / GRAM_LOSS + n * (LEAST_SPREAD * means[..., :p]) ** 2).all():
+        return None
+    if not how.center:
+        G = G + n[..., None] * means[..., None] * means[..., None, :]
+        means = np.zeros_like(means)
+    XX, Xy = G[..., :p, :p], G[..., p, :p]
+    if how.scale:
+        scales = np.sqrt(spreads / (n - 1))
+        XX, Xy, squares = XX / (scales[..., None] * scales[..., None, :]), Xy / scales, squares / scales**2
+
+    eigenvalues, vectors = np.linalg.eigh(XX)
+    if (eigenvalues[..., :1] * GRAM_LOSS > np.maximum(eigenvalues[..., -1:], squares)).all():
+        eigenvalues, vectors = eigenvalues[..., ::-1], vectors[..., ::-1]
+        gamma = (Xy[..., None, :] @ vectors)[..., 0, :] / eigenvalues
+    else:
+        # If only the units of the columns are to blame, the Cholesky factor is still accurate.
+        lengths = np.sqrt(np.maximum(XX.diagonal(0, -2, -1), squares))
+        if np.linalg.eigvalsh(XX / (lengths[..., None] * lengths[..., None, :])).min() * GRAM_LOSS < 1:
+            return None
+        gamma = np.empty_like(eigenvalues)
+        for i in np.ndindex(XX.shape[:-2]):
+            R = lapack.dpotrf(XX[i])[0]
+            eigenvalues[i], vectors[i], gamma[i] = _jacobi(R, lapack.dtrtrs(R, Xy[i], trans=1)[0], p)
+    return Components(eigenvalues, vectors / scales[..., None] if how.scale else vectors, gamma, means)
+
+
+def shift_for(X: Array, y: Array, how: Preparation) -> Array:
+    """A point amid the rows of [X, y] if they are to be centred, so that an offset costs no digits."""
+    if not how.center:
+        return np.zeros(X.shape[1] + 1)
+    sample = slice(None, None, len(y) // 256 + 1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.append(X[sample].mean(axis=0), y[sample].mean())
+
+
+def shifted(X: Array, y: Array, shift: Array) -> Array:
+    """[1, X, y], with `shift` subtracted from [X, y]."""
+    block = np.empty((len(y), X.shape[1] + 2))
+    block[:, 0], block[:, 1:-1], block[:, -1] = 1, X, y
+    if shift.any():
+        block -= np.append(0, shift)
+    return block
+
+
+def shifted_blocks(X: Array, y: Array, shift: Array, rows: NDArray[np.intp] | None = None) -> Iterator[Array]:
+    """`shifted` for the chosen rows, or for all, a block at a time."""
+    for block in row_blocks(len(y if rows is None else rows), X.shape[1]):
+        chosen = block if rows is None else rows[block]
+        yield shifted(X[chosen], y[chosen], shift)
+
+
+def from_all_rows(T: Array, shift: Array, n: int, how: Preparation, source: Any) -> tuple[Components, float]:
+    """`from_triangle` and the residual sum of squares, for an X that must have full rank."""
+    lengths, labels = _lengths(T, shift), column_labels(source)
+    if not (lengths.max() < SAFE_SQUARES[1] ** 0.5 and (lengths[lengths > 0] > SAFE_SQUARES[0] ** 0.5).all()):
+        raise ValueError("the eigenvalues of X'X are out of the range of float64: rescale X")
+    if how.scale and len(constant := np.flatnonzero(_constant(T, lengths, n))):
+        raise ValueError(f"X cannot be scaled, because it is constant in {name_columns(constant, labels)}")
+    R = _factor(T, how)
+    require_full_rank(R[:-1, :-1], lengths, n, labels, centred=how.center)
+    return from_triangle(T, shift, n, how), float(R[-1, -1] ** 2)
+
+
+def from_triangle(T: Array, shift: Array, n: int, how: Preparation) -> Components:
+    """Components from the triangle of n `shifted` rows. Those past the rank of X get no coefficient."""
+    lengths, R = _lengths(T, shift), _factor(T, how)
+    scales = column_lengths(T[1:, 1:-1]) / np.sqrt(max(n - 1, 1)) if how.scale else np.ones(len(lengths))
+    if any(how):
+        scales[_constant(T, lengths, n)] = np.inf  # such a column is left out
+    factor = R[:-1, :-1] / scales
+    eigenvalues, vectors, gamma = _jacobi(factor, R[:-1, -1], numerical_rank(factor, lengths / scales, n))
+    means = shift + T[0, 1:] / T[0, 0] if how.center else np.zeros(len(shift))
+    return Components(eigenvalues, vectors / scales[:, None], gamma, means)
+
+
+def _factor(T: Array, how: Preparation) -> Array:
+    """The triangle of [X, y], centred or not. Centring is the removal of the leading column of ones."""
+    return T[1:, 1:] if how.center else triangle([T[:, 1:]], len(T) - 1)
+
+
+def _lengths(T: Array, shift: Array) -> Array:
+    """The lengths of the columns of X as given, which its rounding errors are relative to."""
+    return column_lengths(T[:, 1:-1] + T[:, :1] * shift[:-1])
+
+
+def _constant(T: Array, lengths: Array, n: int) -> NDArray[np.bool_]:
+    sizes = np.maximum(lengths, column_lengths(T[:, 1:-1]))
+    return column_lengths(T[1:, 1:-1]) <= rank_tolerance(n, len(lengths)) * sizes
+
+
+def _jacobi(R: Array, z: Array, rank: int) -> tuple[Array, Array, Array]:
+    """The eigenvalues and eigenvectors of R'R, and the coefficients of z on the `rank` leading components."""
+    singular, left, right, work, _, failed = lapack.dgejsv(R, joba=0, jobu=0, jobv=0, jobr=0, jobt=0, jobp=0)
+    if failed:
+        raise ValueError("the singular value decomposition of X did not converge")
+    singular *= work[0] / work[1]
+    gamma = np.zeros(len(z))
+    gamma[:rank] = z @ left[:, :rank] / singular[:rank]
+    return singular**2, right, gamma

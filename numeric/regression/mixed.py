@@ -1,0 +1,115 @@
+"""The mixed BLUE: one set of coefficients from several independent data sets.
+
+Each data set is reduced to p + 1 rows with the same sums of squares and products. Least squares on
+those rows, stacked, is generalised least squares on all the data.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from numeric.inputs import Array, Labels, column_labels, in_column_order, labelled, require_finite
+from numeric.regression.fit import Fit
+from numeric.regression.linear import whiten
+from numeric.regression.solver import solve
+from numeric.regression.triangles import RankDeficient, triangle, weighted_blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One data set, reduced."""
+
+    rows: Array  # the triangle of the whitened [X, y]
+    n: int
+    columns: Labels
+    fit: Fit | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MixedFit(Fit):
+    """The mixed BLUE, with one sigma2 for all its data sets."""
+
+    parts: tuple[Part, ...]
+
+    @property
+    def fits(self) -> list[Fit | None]:
+        """Each data set's own fit, or None for one that does not determine all the coefficients."""
+        return [part.fit for part in self.parts]
+
+    @cached_property
+    def weights(self) -> list[Any]:
+        """The matrix weights W^-1 W_i. Their sum is I, and that of weights[i] @ fits[i].coef is `coef`."""
+        inverse = self.solution.R_inverse
+        factors = (part.rows[:, :-1] for part in self.parts)
+        return [labelled(inverse @ ((R @ inverse).T @ R), self.columns, self.columns) for R in factors]
+
+    def update(self, X: Any, y: Any, sigma: Any = None) -> "MixedFit":
+        """A new fit that takes in one more data set, of any number of rows. The old ones are not refitted."""
+        return mixed_blue([self, (X, y, sigma)])
+
+
+def mixed_blue(parts: Iterable[Any]) -> MixedFit:
+    """The BLUE from independent data sets with Cov(y_i) = sigma2 * sigma_i and the same coefficients.
+
+    A part is (X, y, sigma) as for `gls`, or (X, y) for sigma = I, or a fit from `ols`, `gls` or
+    `mixed_blue`. Only the parts together need to have full column rank.
+    """
+    reduced: list[Part] = []
+    for part in parts:
+        reduced += _reduce(part, reduced)
+    if not reduced:
+        raise ValueError("mixed_blue needs at least one part")
+    return _combine(reduced)
+
+
+def _reduce(given: Any, earlier: list[Part]) -> list[Part]:
+    """What `given` adds to the earlier parts. An error names the part."""
+    columns = _columns(earlier)
+    try:
+        if isinstance(given, Fit):
+            new = list(given.parts) if isinstance(given, MixedFit) else [_from_fit(given)]
+        elif isinstance(given, tuple | list) and len(given) in (2, 3):
+            new = [_from_data(columns, *given)]
+        else:
+            raise ValueError("a part must be (X, y, sigma), (X, y) or a fit")
+        p, expected = len(new[0].rows) - 1, len((earlier or new)[0].rows) - 1
+        if p != expected:
+            raise ValueError(f"X has {p} columns, but in the earlier parts it has {expected}")
+        own = _columns(new)
+        if columns is not None and own is not None and not own.equals(columns):
+            raise ValueError(f"its columns are {own.tolist()}, but the earlier parts have {columns.tolist()}")
+    except ValueError as error:
+        raise ValueError(f"part {len(earlier)}: {error}") from None
+    return new
+
+
+def _from_data(columns: Labels, X: Any, y: Any, sigma: Any = None) -> Part:
+    if columns is not None and np.shape(X)[1:] == (len(columns),):
+        X = in_column_order(X, columns, "X")
+    problem = whiten(X, y, sigma)
+    try:
+        return _from_fit(problem.fit("Generalised least squares"))
+    except RankDeficient:
+        require_finite(problem.X, "X", X)
+        rows = triangle(weighted_blocks(problem.X, problem.y, problem.weights), problem.X.shape[1] + 1)
+        return Part(rows, len(problem.y), column_labels(X), None)
+
+
+def _from_fit(fit: Fit) -> Part:
+    coef, R, _, rss, n = fit.solution
+    rows = np.zeros((len(coef) + 1,) * 2)
+    rows[:-1, :-1], rows[:-1, -1], rows[-1, -1] = R, R @ coef, np.sqrt(rss)
+    return Part(rows, n, fit.columns, fit)
+
+
+def _columns(parts: list[Part]) -> Labels:
+    return next((part.columns for part in parts if part.columns is not None), None)
+
+
+def _combine(parts: list[Part]) -> MixedFit:
+    rows, columns = np.vstack([part.rows for part in parts]), _columns(parts)
+    solution = solve(rows[:, :-1], rows[:, -1], sum(part.n for part in parts), columns)
+    return MixedFit("Mixed BLUE", solution, columns, tuple(parts))
