@@ -1,0 +1,101 @@
+"""Searches for a vector v that separates the totals from everything that admissible weights can give."""
+
+import math
+
+import numpy as np
+
+from numeric.inputs import Array
+from numeric.survey.basis import Basis
+from numeric.survey.newton import solve_flat
+
+
+def least_half_width(basis: Basis, centre: float) -> tuple[float, Array]:
+    """The least h for which |g - centre| <= h meets the totals, and the v that proves it.
+
+    With r the miss at g = centre, this is the linear programme: maximise s subject to X'W d = s r and
+    |d| <= 1, and h = 1 / s. Mehrotra's interior-point method solves it with one Gram matrix a step.
+    Its dual gives h = v'r / sum w0 |x'v|, which is a true lower bound wherever the search stops.
+    """
+    X, w0, T = basis.X, basis.w0, basis.T
+    r = T.T @ (basis.totals - centre * X.totals(w0))
+    length = float(np.linalg.norm(r))
+    if length == 0:
+        return 0.0, np.zeros(len(r))
+    r /= length
+    v, s = r, 0.0
+    z = X.times(T @ v)
+    slack = np.ones((2, len(w0)))  # 1 - d and 1 + d
+    price = np.maximum([z, -z], 0) + w0 @ np.abs(z) / w0.sum()  # their multipliers, whose difference is z
+    sign = np.array([[-1.0], [1.0]])
+    best = 0.0, v
+    for _ in range(80):
+        z = X.times(T @ v)
+        best = max(best, (float(v @ r / (w0 @ np.abs(z))), v), key=lambda found: found[0])
+        gap = float((slack * price).sum(axis=0) @ w0)
+        if gap <= 1e-11 * s:
+            break
+        ease = 1 / (price / slack).sum(axis=0)
+        hessian = basis.gram(w0 * ease)
+        hessian += np.outer(r, r) * hessian.diagonal().max()  # steps keep v'r = 1, so this changes none
+        along = solve_flat(hessian, r)
+        aim = np.zeros_like(slack)
+        for corrector in (False, True):
+            push = z + (sign * aim / slack).sum(axis=0)
+            miss = s * r - T.T @ X.totals(w0 * (slack[1] - 1 + ease * push))
+            dv = solve_flat(hessian, miss)
+            ds = -float(r @ dv / (r @ along))
+            dv += ds * along
+            d_slack = sign * (ease * (push + X.times(T @ dv)))
+            d_price = (aim - price * d_slack) / slack - price
+            primal, dual = _room(slack, d_slack), _room(price, d_price)
+            if not corrector:
+                reached = ((slack + primal * d_slack) * (price + dual * d_price)).sum(axis=0) @ w0
+                aim = (reached / gap) ** 3 * gap / (2 * w0.sum()) - d_slack * d_price
+        slack, s = slack + primal * d_slack, s + primal * ds
+        price, v = price + dual * d_price, v + dual * dv
+    return best[0] * length, T @ best[1]
+
+
+def _room(values: Array, step: Array) -> float:
+    """How much of a step keeps the values positive."""
+    return 0.9995 / max(float((-step / values).max()), 0.9995)
+
+
+def outside_cone(basis: Basis, bound: float, side: float) -> Array:
+    """A v for one bound alone: g >= bound if `side` is 1, g <= bound if it is -1.
+
+    The miss at g = bound must be a sum of rows with coefficients of one sign. The residual of that
+    non-negative least squares problem separates. Rows join the problem as they are needed.
+    """
+    from scipy.optimize import nnls
+
+    X, w0, T = basis.X, basis.w0, basis.T
+    target = side * (T.T @ (basis.totals - bound * X.totals(w0)))
+    residual, rows = target, np.empty(0, dtype=np.intp)
+    noise = 1e-13 * np.linalg.norm(target) / math.sqrt(w0.sum())
+    for _ in range(100 + 5 * len(T)):
+        z = np.where(w0 > 0, X.times(T @ residual), 0.0)
+        z[rows] = 0.0
+        violated = np.flatnonzero(z > noise)
+        if not len(violated):
+            break
+        # Copies of a row share their z, and one of each is enough.
+        distinct = violated[np.unique(z[violated], return_index=True)[1]]
+        rows = np.concatenate([rows, distinct[-4 * len(T) :]])
+        A = X.rows(rows).times(T).T
+        coefficients = nnls(A, target, maxiter=30 * len(rows))[0]
+        residual, rows = target - A @ coefficients, rows[coefficients > 0]
+    return side * (T @ residual)
+
+
+def strictly_inside(basis: Basis, v: Array, side: float) -> Array:
+    """v moved by a hair, so that rounding leaves no x'v on the side where weights are unbounded."""
+    X, used = basis.X, basis.w0 > 0
+    if (side * X.times(v))[used].max() <= 0:
+        return v
+    constant = basis.T @ (basis.T.T @ X.totals(basis.w0))
+    fitted = X.times(constant)[used]
+    if fitted.min() <= 0:
+        return v
+    z = side * X.times(v)[used]
+    return np.asarray(v - side * constant * (2 * (z / fitted).max() + 1e-13 * np.abs(z).max()))

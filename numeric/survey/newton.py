@@ -1,0 +1,172 @@
+"""Newton's method on the dual problem, for every distance, with bounds and penalties.
+
+It is semismooth at the bounds. The residual is always taken in the original columns and the predictor
+is moved by increments, so the last steps are iterative refinement.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from numeric.inputs import Array
+from numeric.survey.basis import Basis
+from numeric.survey.distances import Distance
+
+GOAL = 1e-13  # stop at once when the weights are this close, in relative root mean square
+ACCEPTED = 1e-11  # the relative miss on each total within which a stall is rounding error
+MOST_STEPS = 400
+FLAT = 1e-13  # the least curvature that a step assumes, where bounds have taken it all away
+COSTLY_HESSIAN = 2e6  # rows times columns squared, above which a Hessian is updated while that works
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The ratios g = w / w0, multipliers on the basis with g = ratio(start + X mu), and X'w."""
+
+    g: Array
+    mu: Array
+    achieved: Array
+    steps: int
+
+
+def solve(basis: Basis, distance: Distance) -> Solution | None:
+    """Start from the design weights. None means that the totals were not met."""
+    X, w0, T, root = basis.X, basis.w0, basis.T, basis.root
+    eta = np.full(len(w0), distance.start)
+    mu = np.zeros(len(T))
+    g = distance.ratio(eta)
+    curvature = _Curvature(basis, distance)
+    floor = 1e-3 * np.sqrt(w0.sum())
+    previous = np.inf
+    for steps in range(MOST_STEPS):
+        w = w0 * g
+        achieved = X.totals(w)
+        residual = basis.totals - achieved - root.T @ (root @ mu)
+        descent = T.T @ residual
+        error, size = np.linalg.norm(descent), np.sqrt(w @ g)
+        met = np.all(np.abs(residual) <= ACCEPTED * (basis.lengths * (size + floor) + np.abs(basis.totals)))
+        if met and (error <= GOAL * size or error > previous / 2):
+            return Solution(g, mu, achieved, steps)
+        if steps >= 4 and steps % 2 == 0 and _runs_away(basis, distance, mu):
+            return None
+        previous = float(error)
+        step = curvature.step(g, descent)
+        direction = T @ step
+        z = X.times(direction)
+        found = _search(distance, w0, eta, g, z, float(descent @ step), float(step @ basis.penalty @ step))
+        if found is None:
+            return Solution(g, mu, achieved, steps) if met else None
+        length, eta, g = found
+        mu = mu + length * direction
+        curvature.moved(length * step)
+    return None
+
+
+class _Curvature:
+    """The Hessian in the basis's coordinates, kept up to date as cheaply as the distance allows."""
+
+    def __init__(self, basis: Basis, distance: Distance) -> None:
+        self.basis, self.distance = basis, distance
+        self.hessian: Array = np.eye(len(basis.T))
+        self.slope: Array = np.ones(len(basis.w0))
+        self.descent: Array | None = None
+        self.move: Array = np.zeros(len(basis.T))
+        self.costly = len(basis.w0) * len(basis.T) ** 2 > COSTLY_HESSIAN
+
+    def moved(self, move: Array) -> None:
+        self.move = move
+
+    def step(self, g: Array, descent: Array) -> Array:
+        """The Newton step at ratios g."""
+        if not self.distance.bounded:
+            return descent
+        if self.distance.piecewise_linear:
+            self._follow_bounds(self.distance.slope(g))
+        elif self.descent is not None and not self._secant(self.descent, descent):
+            self._rebuild(self.distance.slope(g))
+        self.descent = descent
+        return solve_flat(self.hessian, descent)
+
+    def _rebuild(self, slope: Array) -> None:
+        self.hessian = self.basis.gram(self.basis.w0 * slope) + self.basis.penalty
+
+    def _follow_bounds(self, slope: Array) -> None:
+        """Add the rows that left a bound and take away those that reached one, if they are few."""
+        change, self.slope = slope - self.slope, slope
+        changed, free = np.count_nonzero(change), np.count_nonzero(slope)
+        if not self.costly or changed > free or 20 * free < len(slope):
+            self._rebuild(slope)
+        elif changed:
+            change *= self.basis.w0
+            self.hessian += self.basis.gram(np.maximum(change, 0)) - self.basis.gram(np.maximum(-change, 0))
+
+    def _secant(self, before: Array, after: Array) -> bool:
+        """Make the BFGS update in place of a pass over the rows, if the last step went well enough."""
+        gain, pushed = before - after, self.hessian @ self.move
+        if not self.costly or 3 * np.linalg.norm(after) > np.linalg.norm(before) or self.move @ pushed <= 0:
+            return False
+        self.hessian += np.outer(gain, gain) / (gain @ self.move) - np.outer(pushed, pushed) / (
+            pushed @ self.move
+        )
+        return True
+
+
+def solve_flat(hessian: Array, right: Array) -> Array:
+    """Solve with a matrix that may be singular, by giving every direction a little curvature."""
+    least = FLAT * max(float(hessian.diagonal().max(initial=0.0)), 1e-6)
+    _, solution, failed = lapack.dposv(hessian + least * np.eye(len(hessian)), right)
+    if not failed:
+        return np.asarray(solution)
+    values, vectors = np.linalg.eigh(hessian)
+    return np.asarray((vectors / np.maximum(values, least)) @ (vectors.T @ right))
+
+
+def _search(
+    distance: Distance, w0: Array, eta: Array, g: Array, z: Array, fall: float, bend: float
+) -> tuple[float, Array, Array] | None:
+    """A length along z at which the dual's slope, `-fall` at the start, is near zero, with its eta and g.
+
+    The slope only rises, so a bracket is safe where halving the step can cycle between sets of bounds.
+    None means that the dual falls without end, or that rounding hides its slope.
+    """
+    if not fall > 0:
+        return None
+    if not distance.bounded:
+        moved = eta + z
+        return 1.0, moved, moved
+    wz = w0 * z
+    low, high, at_low, at_high, length = 0.0, np.inf, -fall, np.inf, 1.0
+    for trial in range(200):
+        moved = eta + length * z
+        ratios = distance.ratio(moved)
+        slope = float(wz @ (ratios - g)) + length * bend - fall
+        if -0.05 * fall <= slope <= (0.05 if trial == 0 else 0.001) * fall or high - low <= 1e-12 * length:
+            return length, moved, ratios
+        if slope < 0:
+            low, at_low = length, slope
+        else:
+            high, at_high = length, slope
+        if high < np.inf:
+            share = 0.5 if trial % 3 == 2 else min(max(at_low / (at_low - at_high), 0.02), 0.98)
+            length = low + share * (high - low)
+        elif length > 1e15:
+            break
+        else:
+            length *= 2 if trial < 2 else 8
+    return None
+
+
+def support(w0: Array, z: Array, lower: float, upper: float) -> float:
+    """The most that sum w z can be, over weights with lower <= w / w0 <= upper."""
+    above, below = float(w0 @ np.maximum(z, 0)), float(w0 @ np.minimum(z, 0))
+    return (upper * above if above else 0.0) + (lower * below if below else 0.0)
+
+
+def _runs_away(basis: Basis, distance: Distance, mu: Array) -> bool:
+    """Whether the exact totals' multipliers already show that no admissible weights exist."""
+    v = mu * basis.exact
+    if not (distance.bounded and v.any()):
+        return False
+    margin = v @ basis.totals - support(basis.w0, basis.X.times(v), distance.lower, distance.upper)
+    return bool(margin > 1e-10 * np.sqrt(basis.w0.sum()) * (np.abs(v) @ basis.lengths))
