@@ -5,7 +5,7 @@ from math import inf
 
 from theory.language import limits
 from theory.language.printing import brief
-from theory.language.scope import Scope, Variable
+from theory.language.scope import Scope
 from theory.language.source import Problem
 from theory.language.terms import MOMENTS, Term, subterms
 
@@ -50,7 +50,7 @@ def random_names(term: Term, scope: Scope) -> set[str]:
     free: dict[Term, set[str]] = {}
     for part in subterms([term]):
         free[part] = set() if part.op in MOMENTS else set().union(*(free[arg] for arg in part.args))
-        if part.op == "var" and isinstance(variable := scope.names[part.value], Variable) and variable.random:
+        if part.op == "var" and part.value in scope.random:
             free[part] = {part.value}
     return free[term]
 
@@ -81,9 +81,6 @@ def check_degrees(terms: Iterable[Term], scope: Scope) -> None:
         if count[term] > limits.DEGREE:
             message = f"with its powers and defines written out, this has more than {limits.DEGREE} factors"
             raise Problem("limit", message, term.span)
-        variable = scope.names[term.value] if term.op == "var" else None
-        degree[term] = (
-            int(variable.random) if isinstance(variable, Variable) else _random_degree(term, degree)
-        )
+        degree[term] = int(term.value in scope.random) if term.op == "var" else _random_degree(term, degree)
         if term.op in MOMENTS:
             _check_moment(term, [degree[arg] for arg in term.args], scope)

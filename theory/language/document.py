@@ -9,7 +9,7 @@ from theory.language.scope import Claim, Definition, Scope, Variable
 from theory.language.shapes import SizeNotGiven, check_shape, type_fact, type_statement, type_term, with_sizes
 from theory.language.sizes import ONE, Shape
 from theory.language.source import Problem, Span
-from theory.language.terms import Fact, Property, Statement, Term, terms_of
+from theory.language.terms import Fact, Property, Statement, Term, subterms, terms_of
 
 
 def make_claim(
@@ -81,6 +81,10 @@ class Document:
             raise Problem("name", f"`{name}` is declared twice in this section", span)
         if name in self.scope.sizes and shape is not None and shape.is_scalar:
             raise Problem("name", f"`{name}` is a size, which needs no declaration", span)
+        # A define with an unsized I or 0 is read again at each use, where the new name would capture it.
+        unsized = (other.raw for other in self.scope.definitions if other.body is None)
+        if name in self.scope.sizes and Term("name", value=name) in subterms(unsized):
+            raise Problem("name", f"`{name}` is a size, which a `define` above uses as a number", span)
 
     def add_variable(self, raw: Variable) -> None:
         """Declares a name, whose mean and covariance are raw terms."""
@@ -88,9 +92,11 @@ class Document:
             self._check_new(raw.name, raw.shape, raw.span)
             rows, cols = check_shape(raw.shape, raw.span)
             sizes = [*sorted(rows.names), *sorted(cols.names)]
-            for other in self.scope.variables:
-                if other.name in sizes and other.shape.is_scalar:
-                    raise Problem("name", f"`{other.name}` is a scalar, so it cannot be a size", raw.span)
+            for name in sizes:
+                other = self.scope.names.get(name)
+                meaning = other.body if isinstance(other, Definition) else other
+                if isinstance(meaning, Variable | Term) and meaning.shape.is_scalar:
+                    raise Problem("name", f"`{name}` is a scalar, so it cannot be a size", raw.span)
             scope = replace(self.scope, sizes=tuple(dict.fromkeys([*self.scope.sizes, *sizes])))
             variable = raw
             if raw.mean is not None or raw.cov is not None or raw.normal:

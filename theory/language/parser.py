@@ -1,9 +1,10 @@
 """Tokens to raw trees. The parser only builds a tree: meaning is given by shape checking."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import replace
 from fractions import Fraction
+from typing import TypeVar
 
 from theory.language import limits
 from theory.language.sizes import ONE, Size
@@ -20,6 +21,7 @@ _PROPERTY_SPELLINGS = {name.replace(" ", ""): name for name in PROPERTIES} | {
     "nonsingular": "invertible",
 }
 RESERVED = ("and", "is")
+_Read = TypeVar("_Read")
 
 
 class Parser:
@@ -71,7 +73,10 @@ class Parser:
     def number(self) -> Fraction:
         token = self.advance()
         digits, *exponent = re.split("[eE]", token.text)
-        if len(token.text) > limits.DIGITS or (exponent and abs(int(exponent[0])) > limits.DIGITS):
+        if (
+            len(token.text) > limits.DIGITS
+            or len(digits) + sum(abs(int(e)) for e in exponent) > limits.DIGITS
+        ):
             raise Problem("limit", f"a number may have at most {limits.DIGITS} digits", self.since(token))
         if exponent and re.split("[-+]", token.text[len(digits) :])[0] in self.declared:
             message = f"`{token.text}` may be a number or a product with a declared name"
@@ -172,6 +177,9 @@ class Parser:
                 if not (denominator := self.number()):
                     raise Problem("syntax", "an exponent divides by zero", self.since(start))
                 exponent /= denominator
+        elif self.token.text[:1] == "T" and self.token.text[1:] in self.declared:
+            advice = f"a product needs a space: `^T {self.token.text[1:]}`"
+            raise self.unexpected("`T` or an exponent", advice)
         else:
             size = self.size()
             exponent = size if size.constant is None else Fraction(size.constant)
@@ -179,9 +187,6 @@ class Parser:
             self.close(closer)
         if isinstance(exponent, Size):
             return self.node(first, "sizepower", base, value=-exponent if negative else exponent)
-        if exponent.denominator not in (1, 2, 4, 8):
-            message = "an exponent is a whole number, a size, or a number of halves, quarters or eighths"
-            raise Problem("syntax", message, self.since(start))
         term = raised_to(base, -exponent if negative else exponent, self.since(first))
         return self.node(first, term.op, *term.args, value=term.value)
 
@@ -298,8 +303,22 @@ def parse_statement(text: str, declared: Container[str] = ()) -> Statement:
     return _parser_of(text, declared).statement()
 
 
-def parse_term(text: str, declared: Container[str] = ()) -> Term:
+def _whole(text: str, read: Callable[[Parser], _Read], declared: Container[str] = ()) -> _Read:
     parser = _parser_of(text, declared)
-    term = parser.expression()
+    found = read(parser)
     parser.finish()
-    return term
+    return found
+
+
+def parse_term(text: str, declared: Container[str] = ()) -> Term:
+    return _whole(text, Parser.expression, declared)
+
+
+def parse_word(text: object, read: Callable[[Parser], _Read], span: Span | None) -> _Read:
+    """One name, size or property that was given as a string at `span`, where a problem is then placed."""
+    if not isinstance(text, str):
+        raise Problem("syntax", f"expected a string, but found a value of type {type(text).__name__}", span)
+    try:
+        return _whole(text, read)
+    except Problem as problem:
+        raise Problem(problem.kind, f"in {text!r}: {problem.message}", span, problem.advice) from None

@@ -1,6 +1,6 @@
 """Trees back to the claim language. Reading what is printed gives the same tree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from decimal import Context
 from fractions import Fraction
 
@@ -9,6 +9,7 @@ from theory.language.terms import FUNCTIONS, MOMENTS, Fact, Property, Relation, 
 
 SUM, PRODUCT, ATOM = range(3)
 _POSTFIX = {"transpose": "'", "pinv": "^+"}
+_CALLED = {name.lower() for name in FUNCTIONS} | {"trace", "zeros", "ones"}
 
 
 def binding(term: Term) -> int:
@@ -62,8 +63,10 @@ def _term(term: Term) -> str:
         case "neg":
             return "-" + _within(args[0], PRODUCT)
         case "mul" | "scale":
-            right = _within(args[1], ATOM)
-            return _within(args[0], PRODUCT) + (" * " if right[0].isdigit() else " ") + right
+            left, right = _within(args[0], PRODUCT), _within(args[1], ATOM)
+            # Side by side, two numbers are refused, and a size named `rank` before a bracket is a call.
+            call = right[0] in "([" and left.rpartition(" ")[2].lower() in _CALLED
+            return left + (" * " if call or right[0].isdigit() else " ") + right
         case "div":
             return f"{_within(args[0], PRODUCT)} / {_within(args[1], ATOM)}"
         case "transpose" | "pinv":
@@ -72,7 +75,10 @@ def _term(term: Term) -> str:
             base, exponent = exponent_of(term)
             return f"{_within(base, ATOM)}^{exponent if exponent.denominator == 1 else f'({exponent})'}"
         case "sizepower":
-            return f"{_within(args[0], ATOM)}^{term.value.bracketed}"
+            size = term.value.bracketed
+            # A size named T is written as a product, since A^T and A^(-T) are transposes.
+            size = {"T": "(1 T)", "(-T)": "(-1 T)"}.get(size, size)
+            return f"{_within(args[0], ATOM)}^{size}"
         case "block":
             width = term.value[1]
             rows = (", ".join(map(_term, args[i : i + width])) for i in range(0, len(args), width))
@@ -82,16 +88,23 @@ def _term(term: Term) -> str:
     return f"{name}[{inner}]" if term.op in MOMENTS else f"{name}({inner})"
 
 
-def _facts(facts: Iterable[Fact]) -> str:
-    text, last = "", None
-    for fact in facts:
-        joint = " and " if text else ""
-        if isinstance(fact, Property):
-            text, last = f"{text}{joint}{_term(fact.term)} is {fact.name}", None
-        else:
-            start = "" if fact.left == last else joint + _term(fact.left)
-            text, last = f"{text}{start} {fact.op} {_term(fact.right)}", fact.right
-    return text
+def steps(statement: Statement) -> Iterator[tuple[str, Fact, bool]]:
+    """Each fact, after the arrow or `and` that joins it on, and whether it continues a chain instead."""
+    for joint, part in zip(("", *statement.arrows), statement.parts, strict=True):
+        last = None
+        for fact in part:
+            continues = isinstance(fact, Relation) and fact.left == last
+            yield "" if continues else joint, fact, continues
+            joint, last = "and", fact.right if isinstance(fact, Relation) else None
+
+
+def step_texts(statement: Statement) -> list[str]:
+    """A statement, cut before each of its facts."""
+    texts = []
+    for joint, fact, continues in steps(statement):
+        end = f"is {fact.name}" if isinstance(fact, Property) else f"{fact.op} {_term(fact.right)}"
+        texts.append(end if continues else f"{joint} {_term(fact.terms[0])} {end}".lstrip())
+    return texts
 
 
 def _variable(variable: Variable) -> str:
@@ -108,10 +121,9 @@ def show(thing: Term | Fact | Statement | Variable | Definition | Claim) -> str:
         case Term():
             return _term(thing)
         case Relation() | Property():
-            return _facts([thing])
-        case Statement(parts, arrows):
-            rest = (f" {arrow} {_facts(part)}" for arrow, part in zip(arrows, parts[1:], strict=True))
-            return _facts(parts[0]) + "".join(rest)
+            return show(Statement(((thing,),)))
+        case Statement():
+            return " ".join(step_texts(thing))
         case Variable():
             return _variable(thing)
         case Definition():

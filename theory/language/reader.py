@@ -40,7 +40,7 @@ def _statements(span: Span) -> Iterator[tuple[str, Span]]:
         if not line["indent"] or line["word"].lower() in KEYWORDS or word == "section" or start < 0:
             if start >= 0:
                 yield word, Span(span.source, start, end)
-            word, start = line["word"].lower(), line.start("body")
+            word, start = line["word"].lower() if line["word"].isascii() else "", line.start("body")
         end = line.start("body") + len(body)
     if start >= 0:
         yield word, Span(span.source, start, end)

@@ -60,6 +60,11 @@ class Scope:
         }
 
     @cached_property
+    def random(self) -> frozenset[str]:
+        """The names of the random vectors."""
+        return frozenset(variable.name for variable in self.variables if variable.random)
+
+    @cached_property
     def hypotheses(self) -> tuple[Fact, ...]:
         """Every fact in force: declared properties, semidefinite covariances, then assumptions."""
         facts: list[Fact] = []

@@ -33,7 +33,7 @@ from fractions import Fraction
 from typing import Any
 
 from theory.language.sizes import SCALAR, Shape
-from theory.language.source import Span
+from theory.language.source import Problem, Span
 
 # The functions that are written with brackets, and the fewest and most arguments of each.
 FUNCTIONS: dict[str, tuple[int, int | None]] = {
@@ -85,7 +85,10 @@ class Term:
 
 
 def raised(base: Term, exponent: Fraction, span: Span | None = None) -> Term:
-    """The raw term for `base` to a power whose denominator is a power of two."""
+    """The raw term for `base` to a power."""
+    if exponent.denominator not in (1, 2, 4, 8):
+        message = "an exponent is a whole number, a size, or a number of halves, quarters or eighths"
+        raise Problem("syntax", message, span)
     term = base
     for _ in range(exponent.denominator.bit_length() - 1):
         term = Term("sqrt", (term,), span=span)
