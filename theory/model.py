@@ -1,9 +1,37 @@
-"""The Model that users write, and the formulas that it hands out."""
+"""The Model that users write, and the formulas that it hands out. SymPy is imported on first use."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from theory.language import Document, Scope, Source, Term, read_claims, read_source, show, type_term
+from theory.language import (
+    Claim,
+    Document,
+    Fact,
+    Problem,
+    Scope,
+    Source,
+    Span,
+    Statement,
+    Term,
+    Variable,
+    parse_term,
+    read_claims,
+    read_source,
+    show,
+    type_term,
+)
+from theory.language.latex import to_latex
+from theory.language.mathml import to_mathml
+from theory.language.shapes import with_sizes
+from theory.outline import Line, as_claims, as_html, as_latex
+
+if TYPE_CHECKING:
+    from theory.symbolic.expressions import Expression, Operand
+    from theory.symbolic.statements import Assertion
+
+    Dimension = Expression | int | str
 
 
 @dataclass(frozen=True)
@@ -13,21 +41,211 @@ class Formula:
     term: Term
     scope: Scope
 
+    @staticmethod
+    def of(raw: Term, scope: Scope) -> "Formula":
+        if scope.fault:
+            raise scope.fault
+        scope = with_sizes(scope, [raw])
+        return Formula(type_term(raw, scope), scope)
+
+    def to_sympy(self) -> Any:
+        """A plain, unevaluated SymPy expression, with every `define` written out."""
+        from theory.symbolic.export import to_sympy
+
+        return to_sympy(self.term)
+
+    def from_sympy(self, expression: Any) -> "Formula":
+        """A plain SymPy expression as it now stands, under this formula's declarations and hypotheses."""
+        from theory.symbolic.reading import from_sympy
+
+        return Formula.of(from_sympy(expression, self.scope), self.scope)
+
+    @property
+    def _body(self) -> Term:
+        return self.term.args[0] if self.term.op == "ref" else self.term
+
     def __str__(self) -> str:
         return show(self.term)
 
+    def __repr__(self) -> str:
+        return f"<Formula {show(self._body)} : {self.term.shape}>"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {to_latex(self._body)}$"
+
+    def _repr_html_(self) -> str:
+        return to_mathml(self._body)
+
 
 class Model(Document):
-    """Declarations, hypotheses, definitions and claims."""
+    """Declarations, hypotheses, definitions and claims.
+
+    The methods mirror the statements of the claim language. A faulty declaration raises its Problem. A claim
+    whose shapes do not conform does not: it is kept, and its verdict is `ill-formed`.
+    """
+
+    def __init__(self, title: str = "") -> None:
+        super().__init__(title)
+        self.lines: list[Line] = []
+
+    # Building in Python.
+
+    def section(self, title: str) -> None:
+        """Starts a fresh scope. The symbols of earlier sections are refused from here on."""
+        self.add_section(title)
+
+    def sizes(self, names: str) -> tuple["Expression", ...]:
+        """`n, p = m.sizes("n p")`. A size is at least 1, is also a number, and serves every section."""
+        from theory.symbolic import building
+
+        return tuple(map(building.symbol, building.split_names(names)))
+
+    def matrix(self, name: str, rows: "Dimension", cols: "Dimension", *properties: str) -> "Expression":
+        """`X = m.matrix("X", n, p, "full column rank")`."""
+        from theory.symbolic import building
+
+        return building.declare(self, name, rows, cols, properties)
+
+    def matrices(
+        self, names: str, rows: "Dimension", cols: "Dimension", *properties: str
+    ) -> tuple["Expression", ...]:
+        """`A, B = m.matrices("A B", n, n, "symmetric")`."""
+        from theory.symbolic import building
+
+        return tuple(self.matrix(name, rows, cols, *properties) for name in building.split_names(names))
+
+    def vector(self, name: str, rows: "Dimension", *properties: str) -> "Expression":
+        return self.matrix(name, rows, 1, *properties)
+
+    def scalar(self, name: str, *properties: str) -> "Expression":
+        return self.matrix(name, 1, 1, *properties)
+
+    def random(
+        self,
+        name: str,
+        rows: "Dimension",
+        *properties: str,
+        mean: "Operand",
+        cov: "Operand",
+        normal: bool = False,
+    ) -> "Expression":
+        """A random vector, independent of the others."""
+        from theory.symbolic import building
+
+        return building.declare(self, name, rows, 1, properties, (mean, cov), normal)
+
+    def define(self, name: str, expression: "Operand") -> "Expression":
+        """An abbreviation, which `model[name]` then gives as a formula."""
+        from theory.symbolic import building
+
+        return building.define(self, name, expression)
+
+    def assume(self, *facts: "Assertion") -> None:
+        """Hypotheses for the claims that follow in this section."""
+        from theory.symbolic import building
+
+        building.assume(self, facts)
+
+    def claim(self, name: str, statement: "Assertion", note: str = "") -> Claim:
+        """A result to check. The note says what it means."""
+        from theory.symbolic import building
+
+        return building.claim(self, name, statement, note, slip=False)
+
+    def slip(self, name: str, statement: "Assertion", note: str = "") -> Claim:
+        """A claim that is expected to be refuted or ill-formed. The note says what is wrong with it."""
+        from theory.symbolic import building
+
+        return building.claim(self, name, statement, note, slip=True)
+
+    def symbols(self, names: str) -> tuple["Expression", ...]:
+        """The symbols of names in the current section, to go on in Python with a model read from text."""
+        from theory.symbolic import building
+
+        return tuple(building.declared(self, name) for name in building.split_names(names))
+
+    def from_sympy(self, expression: Any) -> "Expression":
+        """Takes a plain SymPy expression in this section's names as it now stands, simplified or not."""
+        from theory.symbolic import building
+
+        return building.adopt(self, expression)
+
+    # Every way of writing a model passes through these, so its lines are known in order.
+
+    def _record(self, line: Line) -> None:
+        if self.title and not self.lines and not isinstance(line, str):
+            self.lines.append(self.title)
+        self.lines.append(line)
+
+    def add_section(self, title: str) -> None:
+        super().add_section(title)
+        self._record(title)
+
+    def add_variable(self, raw: Variable) -> None:
+        super().add_variable(raw)
+        self._record(raw)
+
+    def add_definition(self, name: str, raw: Term, span: Span | None = None) -> None:
+        super().add_definition(name, raw, span)
+        self._record(self.scope.definitions[-1])
+
+    def add_assumptions(self, raw: Iterable[Fact]) -> None:
+        with self.recording_faults():
+            facts = tuple(raw)
+        super().add_assumptions(facts)
+        if facts:
+            self._record(Statement((facts,)))
+
+    def add_claim(
+        self,
+        name: str | None,
+        raw: Statement | Problem,
+        span: Span | None = None,
+        slip: bool = False,
+        note: str = "",
+    ) -> Claim:
+        claim = super().add_claim(name, raw, span, slip, note)
+        self._record(claim)
+        return claim
+
+    # Reading out.
 
     def __getitem__(self, name: str) -> Formula:
         """The formula of a `define` or `let`, under all the hypotheses of the last section that has it."""
         for scope in reversed(self.scopes):
             if name in scope.names:
-                if scope.fault:
-                    raise scope.fault
-                return Formula(type_term(Term("name", value=name), scope), scope)
+                return Formula.of(Term("name", value=name), scope)
         raise KeyError(name)
+
+    def formula(self, text: str, section: str | None = None) -> Formula:
+        """An expression in the claim language, in the last section (of this title) that has its names."""
+        scopes = [scope for scope in self.scopes if section in (None, scope.section)]
+        if not scopes:
+            raise KeyError(section)
+        unknown = []
+        for scope in reversed(scopes):
+            try:
+                return Formula.of(parse_term(text, scope.names), scope)
+            except Problem as problem:
+                if problem.kind != "name" or problem is scope.fault:
+                    raise
+                unknown.append(problem)
+        raise unknown[0]
+
+    def to_claims(self) -> str:
+        """A `.claims` text that reads back to this model. A model with a faulty declaration raises it."""
+        if self.problems:
+            raise self.problems[0]
+        return as_claims(self.lines)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.title!r} with {len(self.claims)} claims>"
+
+    def _repr_latex_(self) -> str:
+        return f"$${as_latex(self.lines, self.problems)}$$"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.lines, self.problems)
 
 
 def parse(text: str, name: str = "<text>") -> Model:

@@ -1,0 +1,115 @@
+"""Typed terms to plain SymPy, unevaluated. Whatever is 1 x 1 becomes a scalar, and symbols assume nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy.core.symbol import Str
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from theory.language import Size, Term
+from theory.symbolic.nodes import MatrixCall, ScalarCall
+
+Export = Callable[[Term], Any]
+
+
+def size_to_sympy(size: Size) -> Any:
+    return sympy.Add(*(sympy.Mul(c, *map(sympy.Symbol, names)) for names, c in size.terms))
+
+
+def _shape(term: Term) -> list[Any]:
+    return [size_to_sympy(size) for size in term.shape]
+
+
+def _parts(term: Term) -> list[Any]:
+    return [to_sympy(arg) for arg in term.args]
+
+
+def _matrices(term: Term) -> list[Any]:
+    return [_as_matrix(arg) for arg in term.args]
+
+
+def _as_matrix(term: Term) -> Any:
+    value = to_sympy(term)
+    if not term.shape.is_scalar:
+        return value
+    return value.parent if isinstance(value, MatrixElement) else sympy.ImmutableMatrix([[value]])
+
+
+def _exponent(term: Term) -> Any:
+    return size_to_sympy(Size.of(term.value))
+
+
+def _factors(term: Term) -> list[Any]:
+    """A product is flat as far as it was written from left to right."""
+    if term.op == "neg":
+        return [sympy.S.NegativeOne, *_factors(term.args[0])]
+    if term.op not in ("mul", "scale", "div"):
+        return [to_sympy(term)]
+    left, right = term.args
+    last = sympy.Pow(to_sympy(right), -1, evaluate=False) if term.op == "div" else to_sympy(right)
+    return [*([to_sympy(left)] if left.shape.is_scalar and left.op == "mul" else _factors(left)), last]
+
+
+def _product(term: Term) -> Any:
+    if term.op != "mul" and term.shape.is_scalar:
+        return sympy.Mul(*_factors(term), evaluate=False)
+    return sympy.MatMul(*_factors(term))
+
+
+def _block(term: Term) -> Any:
+    cells, width = _matrices(term), term.value[1]
+    return sympy.BlockMatrix([cells[i : i + width] for i in range(0, len(cells), width)])
+
+
+_SCALARS: dict[str, Export] = {
+    **dict.fromkeys(("var", "size"), lambda term: sympy.Symbol(term.value)),
+    **dict.fromkeys(("identity", "ones"), lambda term: sympy.S.One),
+    **dict.fromkeys(("ref", "transpose", "diagvec", "vec"), lambda term: to_sympy(term.args[0])),
+    **dict.fromkeys(("neg", "scale", "div"), _product),
+    **dict.fromkeys(("kron", "hadamard"), lambda term: sympy.Mul(*_parts(term), evaluate=False)),
+    **dict.fromkeys(
+        ("power", "sizepower"), lambda term: sympy.Pow(*_parts(term), _exponent(term), evaluate=False)
+    ),
+    **dict.fromkeys(
+        ("rank", "norm", "lmax", "lmin", "MSE"), lambda term: ScalarCall(Str(term.op), *_matrices(term))
+    ),
+    "number": lambda term: sympy.Rational(term.value.numerator, term.value.denominator),
+    "zeros": lambda term: sympy.S.Zero,
+    "add": lambda term: sympy.Add(*_parts(term), evaluate=False),
+    "inverse": lambda term: sympy.Pow(*_parts(term), -1, evaluate=False),
+    "sqrt": lambda term: sympy.Pow(*_parts(term), sympy.S.Half, evaluate=False),
+    "tr": lambda term: sympy.Trace(*_matrices(term)),
+    "det": lambda term: sympy.Determinant(*_matrices(term)),
+}
+_MATRICES: dict[str, Export] = {
+    **dict.fromkeys(("neg", "mul", "scale", "div"), _product),
+    **dict.fromkeys(("power", "sizepower"), lambda term: sympy.MatPow(*_parts(term), _exponent(term))),
+    **dict.fromkeys(
+        ("pinv", "sqrt", "vec", "E", "Var", "Cov", "Bias", "MSEM"),
+        lambda term: MatrixCall(Str(term.op), *_matrices(term)),
+    ),
+    "var": lambda term: sympy.MatrixSymbol(term.value, *_shape(term)),
+    "ref": lambda term: to_sympy(term.args[0]),
+    "identity": lambda term: sympy.Identity(_shape(term)[0]),
+    "zeros": lambda term: sympy.ZeroMatrix(*_shape(term)),
+    "ones": lambda term: sympy.OneMatrix(*_shape(term)),
+    "add": lambda term: sympy.MatAdd(*_parts(term)),
+    "transpose": lambda term: sympy.Transpose(*_parts(term)),
+    "inverse": lambda term: sympy.Inverse(*_parts(term)),
+    "block": _block,
+    "diag": lambda term: sympy.BlockDiagMatrix(*_matrices(term)),
+    "diagvec": lambda term: sympy.DiagMatrix(*_parts(term)),
+    "kron": lambda term: sympy.KroneckerProduct(*_matrices(term)),
+    "hadamard": lambda term: sympy.HadamardProduct(*_parts(term)),
+}
+EXPORTED = frozenset(_SCALARS) | frozenset(_MATRICES)
+
+
+def to_sympy(term: Term) -> Any:
+    """The SymPy expression of a typed term, with every `define` written out."""
+    if not term.shape.is_scalar:
+        return _MATRICES[term.op](term)
+    if term.op in _SCALARS:
+        return _SCALARS[term.op](term)
+    return MatrixElement(_MATRICES[term.op](term), 0, 0)

@@ -1,0 +1,239 @@
+"""The SymPy matrix expression that stays as it was written.
+
+SymPy's own operators simplify as they build (`A.I * A` is `I`), which would erase a step and the duty to
+show that an inverse exists, and its own nodes refuse the ill-shaped slips that we want to report. So each
+node here, scalars and sizes too, is an `Expression`, which holds its raw term and outranks SymPy's nodes
+in every operator.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from numbers import Rational
+from typing import Any, NoReturn
+
+import sympy
+
+from theory.language import Problem, Property, Scope, Size, Statement, Term, limits, show, type_term
+from theory.language.latex import to_latex
+from theory.language.parser import Parser, check_size, parse_word
+from theory.language.printing import brief
+from theory.language.terms import raised
+from theory.symbolic.export import size_to_sympy, to_sympy
+from theory.symbolic.places import here, later, placed
+from theory.symbolic.reading import number_term
+from theory.symbolic.statements import Assertion, Steps, refuse_truth, relate
+
+
+def _binary(build: Callable[["Expression", "Expression"], "Expression"], reflected: bool = False) -> Any:
+    def operator(self: "Expression", other: "Operand") -> "Expression":
+        return build(lift(other), self) if reflected else build(self, lift(other))
+
+    return operator
+
+
+def _sum(left: "Expression", right: "Expression") -> "Expression":
+    return apply("add", *(left.args if left.term.op == "add" else [left]), right)
+
+
+def _difference(left: "Expression", right: "Expression") -> "Expression":
+    return _sum(left, -right)
+
+
+def _product(left: "Expression", right: "Expression") -> "Expression":
+    return apply("mul", left, right)
+
+
+def _quotient(left: "Expression", right: "Expression") -> "Expression":
+    return apply("div", left, right)
+
+
+def _power(base: "Expression", exponent: "Expression") -> "Expression":
+    value = _constant(exponent.term)
+    if value is None:
+        size = size_of(exponent)
+        if size.constant is None:
+            return apply("sizepower", base, value=size)
+        value = Fraction(size.constant)
+    span = here()
+    return _checked(raised(placed(base.term, span), value, span), base.scope, base)
+
+
+class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
+    """A matrix, scalar or size. Comparisons give facts, and `doit()` or `to_sympy()` gives plain SymPy."""
+
+    term: Term
+    scope: Scope | None
+    args: tuple["Expression", ...]
+    _op_priority = 1000.0
+    __array_ufunc__ = None
+
+    def __new__(cls, term: Term, scope: Scope | None = None, *args: "Expression") -> "Expression":
+        self: Expression = sympy.Basic.__new__(cls, *args)
+        self.term, self.scope = term, scope
+        return self
+
+    __add__: Callable[["Expression", "Operand"], "Expression"] = _binary(_sum)
+    __radd__: Callable[["Expression", "Operand"], "Expression"] = _binary(_sum, True)
+    __sub__: Callable[["Expression", "Operand"], "Expression"] = _binary(_difference)
+    __rsub__: Callable[["Expression", "Operand"], "Expression"] = _binary(_difference, True)
+    __mul__: Callable[["Expression", "Operand"], "Expression"] = _binary(_product)
+    __rmul__: Callable[["Expression", "Operand"], "Expression"] = _binary(_product, True)
+    __truediv__: Callable[["Expression", "Operand"], "Expression"] = _binary(_quotient)
+    __rtruediv__: Callable[["Expression", "Operand"], "Expression"] = _binary(_quotient, True)
+    __pow__: Callable[["Expression", "Operand"], "Expression"] = _binary(_power)
+    __rpow__: Callable[["Expression", "Operand"], "Expression"] = _binary(_power, True)
+    __matmul__, __rmatmul__ = __mul__, __rmul__
+
+    def __neg__(self) -> "Expression":
+        return apply("neg", self)
+
+    def __pos__(self) -> "Expression":
+        return self
+
+    def transpose(self) -> "Expression":
+        return apply("transpose", self)
+
+    def inverse(self) -> "Expression":
+        return apply("inverse", self)
+
+    def det(self) -> "Expression":
+        return apply("det", self)
+
+    inv = inverse
+
+    @property
+    def T(self) -> "Expression":
+        return self.transpose()
+
+    @property
+    def I(self) -> "Expression":  # noqa: E743
+        return self.inverse()
+
+    def is_(self, name: str, reason: str = "") -> Assertion:
+        """`A.is_("positive definite")`."""
+        span = here()
+        fact = Property(placed(self.term, span), parse_word(name, Parser.property_name, span), span, reason)
+        return Assertion(Statement(((fact,),)), self.scope, None)
+
+    def _step(self, op: str, other: "Operand", reason: str) -> Assertion:
+        return relate(op, self, lift(other), reason)
+
+    def __eq__(self, other: "Operand") -> Assertion:  # type: ignore[override]
+        return self.eq(other)
+
+    def __ne__(self, other: "Operand") -> Assertion:  # type: ignore[override]
+        return self.ne(other)
+
+    def __le__(self, other: "Operand") -> Assertion:
+        return self.le(other)
+
+    def __lt__(self, other: "Operand") -> Assertion:
+        return self.lt(other)
+
+    def __ge__(self, other: "Operand") -> Assertion:
+        return self.ge(other)
+
+    def __gt__(self, other: "Operand") -> Assertion:
+        return self.gt(other)
+
+    # By identity, so that a dict never has to ask `==`.
+    __hash__ = object.__hash__
+
+    def __bool__(self) -> NoReturn:
+        refuse_truth()
+
+    def __and__(self, other: object) -> NoReturn:
+        refuse_truth()
+
+    __rand__ = __and__
+
+    def __xor__(self, other: object) -> NoReturn:
+        raise Problem("syntax", "`^` is not a power in Python", here(), "write `A**2`, `A.I` or `A.T`")
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return tuple(map(size_to_sympy, type_term(self.term, self.scope or Scope()).shape))
+
+    def to_sympy(self) -> Any:
+        """A plain, unevaluated SymPy expression, with every `define` written out."""
+        return to_sympy(type_term(self.term, self.scope or Scope()))
+
+    def doit(self, **hints: Any) -> Any:
+        return self.to_sympy().doit(**hints)
+
+    def _sympystr(self, printer: Any) -> str:
+        return show(self.term)
+
+    def _latex(self, printer: Any) -> str:
+        return to_latex(self.term)
+
+
+Operand = Expression | int | float | Fraction
+
+
+def _checked(term: Term, scope: Scope | None, *args: Expression) -> Expression:
+    if term.depth > limits.NESTING or term.nodes > limits.NODES:
+        message = f"this is nested more than {limits.NESTING} deep or has more than {limits.NODES:,} symbols"
+        raise Problem("limit", message, term.span)
+    return Expression(term, scope, *args)
+
+
+def apply(op: str, *operands: Operand, value: object = None) -> Expression:
+    """The node of one operator, placed at the user's line."""
+    span, args = here(), [lift(operand) for operand in operands]
+    term = Term(op, tuple(placed(arg.term, span) for arg in args), value, span=span)
+    return _checked(term, reduce(later, (arg.scope for arg in args), None), *args)
+
+
+def lift(value: object) -> Expression:
+    """A model's own expression, or an exact number. Anything else is refused."""
+    if isinstance(value, Expression):
+        return value
+    if isinstance(value, Rational | float) and not isinstance(value, bool):
+        return held(number_term(value, here()))
+    if isinstance(value, sympy.Basic | sympy.MatrixBase):
+        message = f"a bare SymPy {type(value).__name__} may already have been simplified into something else"
+        advice = (
+            'build it from symbols such as `A = m.matrix("A", n, n)`, as in `A.I * A`, with `I`, `tr` '
+            "and the rest from theory.symbolic; or take it as it stands with `m.from_sympy(expression)`"
+        )
+        raise Problem("syntax", message, here(), advice)
+    message = f"expected a symbol of the model or a number, but found a value of type {type(value).__name__}"
+    raise Problem("syntax", message, here())
+
+
+def held(term: Term, scope: Scope | None = None) -> Expression:
+    """The expression of a raw term."""
+    return _checked(term, scope, *(held(arg, scope) for arg in term.args))
+
+
+def _constant(term: Term) -> Fraction | None:
+    parts = [_constant(arg) for arg in term.args]
+    match term.op, parts:
+        case "number", _:
+            return Fraction(term.value)
+        case "neg", [Fraction() as value]:
+            return -value
+        case "div", [Fraction() as above, Fraction() as below] if below:
+            return above / below
+    return None
+
+
+def size_of(expression: Expression) -> Size:
+    """A sum of products of sizes and whole numbers, in normal form."""
+
+    def polynomial(term: Term) -> Size:
+        if term.op == "name" and expression.scope is None:
+            return Size.of(term.value)
+        if term.op == "number" and term.value.denominator == 1:
+            return Size.of(int(term.value))
+        if term.op not in ("add", "neg", "mul"):
+            advice = "a size is a sum of products of whole numbers and of names from `m.sizes`"
+            raise Problem("shape", f"{brief(expression.term)} is not a size", here(), advice)
+        size, *rest = map(polynomial, term.args)
+        size = -size if term.op == "neg" else size * rest[0] if term.op == "mul" else sum(rest, size)
+        check_size(size, term.span)
+        return size
+
+    return polynomial(expression.term)

@@ -1,0 +1,68 @@
+"""SymPy nodes for the functions that SymPy lacks. `doit()` evaluates them on explicit matrices only."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+
+
+def _eigenvalues(matrix: Any) -> list[Any]:
+    return list(matrix.charpoly().real_roots() if not matrix.free_symbols else matrix.eigenvals())
+
+
+_VALUES: dict[str, Callable[[Any], Any]] = {
+    "pinv": lambda matrix: matrix.pinv(),
+    "sqrt": lambda matrix: matrix**sympy.S.Half,
+    "vec": lambda matrix: matrix.vec(),
+    "rank": lambda matrix: matrix.rank(),
+    "norm": lambda matrix: matrix.norm(),
+    "lmax": lambda matrix: sympy.Max(*_eigenvalues(matrix)),
+    "lmin": lambda matrix: sympy.Min(*_eigenvalues(matrix)),
+}
+
+
+class Call:
+    """A function of the claim language: its name, then its arguments, all of them matrices."""
+
+    args: tuple[Any, ...]
+    func: Callable[..., Any]
+
+    @property
+    def op(self) -> str:
+        return str(self.args[0].name)
+
+    def doit(self, **hints: Any) -> Any:
+        operands = [arg.doit(**hints) for arg in self.args[1:]]
+        if self.op in _VALUES and all(isinstance(size, int | sympy.Integer) for size in operands[0].shape):
+            explicit = operands[0].as_explicit()
+            if not explicit.has(sympy.MatrixExpr):
+                return sympy.sympify(_VALUES[self.op](explicit), strict=True)
+        return self.func(self.args[0], *operands)
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.op}({', '.join(map(printer._print, self.args[1:]))})"
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\operatorname{{{self.op}}}\left({', '.join(map(printer._print, self.args[1:]))}\right)"
+
+
+class MatrixCall(Call, sympy.MatrixExpr):  # type: ignore[misc]
+    """pinv, vec, a moment, or the root, which as a `MatPow` would let SymPy turn the root of A² into A."""
+
+    @property
+    def shape(self) -> tuple[Any, Any]:
+        rows, cols = self.args[1].shape
+        if self.op in ("Cov", "Var", "MSEM"):
+            return rows, self.args[-1].rows
+        return {"pinv": (cols, rows), "vec": (sympy.expand(rows * cols), sympy.S.One)}.get(
+            self.op, (rows, cols)
+        )
+
+    def _entry(self, i: Any, j: Any, **options: Any) -> Any:
+        return sympy.matrices.expressions.matexpr.MatrixElement(self, i, j)
+
+
+class ScalarCall(Call, sympy.Expr):  # type: ignore[misc]
+    """rank, norm, lmax, lmin or MSE."""
+
+    is_commutative = True

@@ -1,0 +1,121 @@
+"""Facts, derivations and implications, as they are written in Python."""
+
+import ast
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NoReturn
+
+from theory.language import Problem, Relation, Scope, Span, Statement, show
+from theory.language.latex import to_latex
+from theory.symbolic.places import here, later, placed
+
+if TYPE_CHECKING:
+    from theory.symbolic.expressions import Expression, Operand
+
+_HOW_TO_JOIN = (
+    "write `A.le(B).le(C)` for a chain, `(A <= B) & (C <= D)` for `and`, and `.implies(...)` for `if`"
+)
+
+
+def refuse_truth() -> NoReturn:
+    message = "Python cannot chain, join or test facts: it would drop one of them"
+    raise Problem("syntax", message, here(), _HOW_TO_JOIN)
+
+
+def _is_python_chain(span: Span | None) -> bool:
+    with suppress(SyntaxError):
+        node = ast.parse(f"({span.text if span else ''})", mode="eval").body
+        return isinstance(node, ast.Compare) and len(node.ops) > 1
+    return False
+
+
+def relate(op: str, left: "Expression", right: "Expression", reason: str = "") -> "Assertion":
+    span = here()
+    # In `sympy.S(0) != A <= B` SymPy answers the first link itself, and we would see only the second.
+    if _is_python_chain(span):
+        refuse_truth()
+    fact = Relation(op, placed(left.term, span), placed(right.term, span), span, reason)
+    return Assertion(Statement(((fact,),)), later(left.scope, right.scope), right)
+
+
+class Steps:
+    """The steps of a derivation. Each relates the last expression to the next, for a reason."""
+
+    def _step(self, op: str, other: "Operand", reason: str) -> "Assertion":
+        raise NotImplementedError
+
+    def eq(self, other: "Operand", reason: str = "") -> "Assertion":
+        return self._step("=", other, reason)
+
+    def ne(self, other: "Operand", reason: str = "") -> "Assertion":
+        return self._step("!=", other, reason)
+
+    def le(self, other: "Operand", reason: str = "") -> "Assertion":
+        return self._step("<=", other, reason)
+
+    def lt(self, other: "Operand", reason: str = "") -> "Assertion":
+        return self._step("<", other, reason)
+
+    def ge(self, other: "Operand", reason: str = "") -> "Assertion":
+        return self._step(">=", other, reason)
+
+    def gt(self, other: "Operand", reason: str = "") -> "Assertion":
+        return self._step(">", other, reason)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assertion(Steps):
+    """A raw statement under construction. `last` is the expression from which a chain goes on."""
+
+    statement: Statement
+    scope: Scope | None
+    last: "Expression | None"
+
+    def _joined(self, other: "Assertion", arrow: str = "") -> "Assertion":
+        other = assertion(other)
+        if other.statement.arrows:
+            advice = "`P.implies(Q).implies(R)` states both links, and `(P & Q).implies(R)` has two premises"
+            raise Problem("syntax", "an implication cannot stand inside another statement", here(), advice)
+        (facts,), parts, arrows = other.statement.parts, self.statement.parts, self.statement.arrows
+        parts = (*parts, facts) if arrow else (*parts[:-1], parts[-1] + facts)
+        arrows = (*arrows, arrow) if arrow else arrows
+        return Assertion(Statement(parts, arrows), later(self.scope, other.scope), other.last)
+
+    def _step(self, op: str, other: "Operand", reason: str) -> "Assertion":
+        if self.last is None:
+            raise Problem("syntax", "a chain cannot go on from a property", here(), "join facts with `&`")
+        return self._joined(self.last._step(op, other, reason))
+
+    def because(self, reason: str) -> "Assertion":
+        """Gives the reason to each fact after the last arrow that has none yet."""
+        *earlier, last = self.statement.parts
+        last = tuple(replace(fact, reason=fact.reason or reason) for fact in last)
+        return replace(self, statement=replace(self.statement, parts=(*earlier, last)))
+
+    def implies(self, other: "Assertion", reason: str = "") -> "Assertion":
+        return self._joined(other, "=>").because(reason)
+
+    def iff(self, other: "Assertion", reason: str = "") -> "Assertion":
+        return self._joined(other, "<=>").because(reason)
+
+    def __and__(self, other: "Assertion") -> "Assertion":
+        # An implication goes on the right, where it is refused.
+        return assertion(other)._joined(self) if self.statement.arrows else self._joined(other)
+
+    def __bool__(self) -> NoReturn:
+        refuse_truth()
+
+    def __repr__(self) -> str:
+        return show(self.statement)
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {to_latex(self.statement)}$"
+
+
+def assertion(value: object) -> Assertion:
+    if isinstance(value, Assertion):
+        return value
+    advice = 'compare the symbols of the model, as in `X.T * X == I`, `A <= B` or `A.is_("symmetric")`'
+    raise Problem(
+        "syntax", f"expected a fact, but found a value of type {type(value).__name__}", here(), advice
+    )
