@@ -6,7 +6,7 @@ from typing import NamedTuple
 from proofs_checks.instances import enclosures, structure
 from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.graph import Graph, Node
+from proofs_checks.instances.graph import Graph, Node, below
 from proofs_checks.instances.instance import Instance, Undecided, Undefined
 from proofs_checks.instances.matrices import Matrix
 from theory.language.scope import Scope
@@ -32,6 +32,12 @@ class Condition(NamedTuple):
     kind: str
     node: Node
     sides: tuple[Node, ...] = ()
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether a search in floating point can steer towards it."""
+        movable = self.kind != "defined" and bool(self.node.reads)
+        return movable and all(node.op != "rank" for node in below([self.node]))
 
 
 def condition(graph: Graph, fact: Fact) -> Condition:

@@ -180,7 +180,7 @@ VALUES: dict[str, Callable[..., Matrix]] = {
     "size": lambda point, node: mx.scalar(point.sizes[node.value]),
     "number": lambda point, node: mx.scalar(node.value),
     **dict.fromkeys(("identity", "zeros", "ones"), _constant),
-    "column": lambda point, node: fmpq_mat(len(node.value), 1, node.value),  # made only by the search
+    "constant": lambda point, node: fmpq_mat(*node.value[:2], list(node.value[2])),  # made by searches only
     "add": lambda point, node, first, *rest: sum(rest, first),
     "neg": lambda point, node, a: -a,
     "mul": lambda point, node, a, b: a * b,

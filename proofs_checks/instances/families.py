@@ -16,7 +16,9 @@ from proofs_checks.instances.matrices import Matrix
 # aligned  one basis for each dimension, and few distinct singular values: ties, commuting, nested ranges
 # special  patterns, and copies of earlier matrices
 # scaled   rows and columns of very different scales
-STYLES = ("plain", "generic", "sparse", "aligned", "special", "scaled")
+# binary   as aligned, with singular values 0 and 1; the basis of a free square matrix may be oblique
+# extreme  multiples of I, of the matrix of ones and of one entry: where bounds that grow with the size are met
+STYLES = ("plain", "generic", "sparse", "aligned", "special", "scaled", "binary", "extreme")
 DENSE = 12  # a larger matrix is a small corner and a diagonal, so that exact arithmetic stays quick
 
 _ENTRIES = {
@@ -25,7 +27,11 @@ _ENTRIES = {
     "aligned": (0, 1, -1, 2, 1, 0),
     "special": (0, 1, -1, 2, -2, 1),
     "scaled": (0, 1, -1, 2, -2, 3, -3),
+    "binary": (0, 1),
+    "extreme": (1, 1, 1, 0, -1, 2),
 }
+_OBLIQUE_KINDS = ("idempotent", "nonzero", *FULL_RANKS)
+_EXTREME_KINDS = ("symmetric", "nonzero", DEFINITE, SEMIDEFINITE, *FULL_RANKS)
 _PLAIN = [(0, *(sign * k for k in range(1, bound + 1) for sign in (1, -1))) for bound in (1, 3, 9)]
 _SCALES = (1, 1, 2, fmpq(1, 2), 4, fmpq(1, 4), 10, fmpq(1, 10), 100, fmpq(1, 100))
 _FAR_SCALES = (1000, fmpq(1, 1000), 10**7, fmpq(1, 10**7), 10**14, fmpq(1, 10**14))
@@ -37,6 +43,7 @@ class Families:
     def __init__(self, choices: Choices, style: str, squares: bool = False) -> None:
         self.choices, self.style, self.squares = choices, style, squares
         self.bases: dict[int, Matrix] = {}
+        self.oblique: dict[int, Matrix] = {}
         self.drawn: list[Matrix] = []
 
     def numbers(self, count: int, nonzero: bool = False) -> list[Any]:
@@ -171,6 +178,20 @@ class Families:
         change = self.full(*mx.shape(matrix))
         return change * matrix * change.inv()
 
+    def extreme(self, rows: int, cols: int, kinds: Collection[str]) -> Matrix:
+        way = self.choices.choose(4)
+        if way == 0 or (way == 1 and cols > 1):
+            matrix = mx.eye(rows, cols)
+        else:
+            matrix = (
+                mx.diagonal([1], rows, cols)
+                if way == 3 and cols > 1
+                else fmpq_mat(rows, cols, [1] * (rows * cols))
+            )
+        if cols > 1 and (DEFINITE in kinds or any(kind in kinds for kind in FULL_RANKS)):
+            matrix = matrix * pick(self.choices, (1, 9999)) + mx.eye(rows, cols) if way > 1 else matrix
+        return matrix * (self.spectrum(1, kinds)[0] or 1)
+
     def large(self, rows: int, cols: int, kinds: Collection[str]) -> Matrix:
         if not kinds or (SEMIDEFINITE in kinds and len(kinds) == 1):
             if chance(self.choices, 1, 4):
@@ -193,6 +214,8 @@ class Families:
 
     def matrix(self, rows: int, cols: int, kinds: Collection[str] = ()) -> Matrix:
         """A matrix with these properties. It may miss one of an unusual combination, so check it."""
+        if self.style == "extreme" and all(kind in _EXTREME_KINDS for kind in kinds):
+            return self.extreme(rows, cols, kinds)
         if max(rows, cols) > DENSE:
             return self.large(rows, cols, kinds)
         regular = DEFINITE in kinds or any(kind in kinds for kind in FULL_RANKS)
@@ -214,7 +237,12 @@ class Families:
             return mx.diagonal(self.spectrum(rows, kinds))
         if "skew" in kinds:
             return self.symmetric(rows, -1)
-        if self.style == "aligned" and (cols > 1 or rows == 1) and chance(self.choices, 7, 8):
+        if self.style == "binary" and rows == cols and all(kind in _OBLIQUE_KINDS for kind in kinds):
+            if rows not in self.oblique:
+                self.oblique[rows] = self.full(rows, rows) if chance(self.choices, 1, 2) else self.basis(rows)
+            change = self.oblique[rows]
+            return change * mx.diagonal(self.spectrum(rows, kinds)) * change.inv()
+        if self.style in ("aligned", "binary") and (cols > 1 or rows == 1) and chance(self.choices, 7, 8):
             return self.in_bases(mx.diagonal(self.spectrum(min(rows, cols), kinds), rows, cols))
         if orthogonal:
             return self.spectral(rows, kinds) if "symmetric" in kinds else self.orthonormal(rows, cols)
@@ -255,7 +283,8 @@ def _of_full_rank(matrix: Matrix) -> Matrix:
 
 
 def _indicator(draw: Families, rows: int, cols: int) -> Matrix:
-    groups = [i if i < cols else draw.choices.choose(cols) for i in range(rows)]
+    balanced = chance(draw.choices, 1, 2)
+    groups = [i % cols if balanced or i < cols else draw.choices.choose(cols) for i in range(rows)]
     return fmpq_mat(rows, cols, [int(group == j) for group in groups for j in range(cols)])
 
 
@@ -284,6 +313,26 @@ def _rotations(draw: Families, rows: int, cols: int) -> Matrix:
     return mx.part(turns, range(rows), range(cols))
 
 
+def _factorial(draw: Families, rows: int, cols: int) -> Matrix:
+    """Columns of Sylvester's Hadamard matrix: orthogonal contrasts, if the rows number a power of two."""
+    first = draw.choices.choose(2)
+    signs = [(-1) ** (i & (j + first)).bit_count() for i in range(rows) for j in range(cols)]
+    return fmpq_mat(rows, cols, signs) / (2 if rows == 4 and chance(draw.choices, 1, 3) else 1)
+
+
+def _unit_columns(draw: Families, rows: int, cols: int) -> Matrix:
+    return mx.block([draw.orthonormal(rows, 1) for _ in range(cols)], cols)
+
+
+def _with_intercept(draw: Families, rows: int, cols: int) -> Matrix:
+    return fmpq_mat([[1, *row[1:]] for row in draw.dense(rows, cols).tolist()])
+
+
+def _stochastic(draw: Families, rows: int, cols: int) -> Matrix:
+    counts = [[abs(x) for x in (draw.numbers(1, nonzero=True) + draw.numbers(cols - 1))] for _ in range(rows)]
+    return fmpq_mat([[fmpq(x, sum(row)) for x in shuffled(draw.choices, row)] for row in counts])
+
+
 def _entries_from(*options: int) -> Callable[[Families, int, int], Matrix]:
     return lambda draw, rows, cols: fmpq_mat(
         rows, cols, [pick(draw.choices, options) for _ in range(rows * cols)]
@@ -305,6 +354,11 @@ _PATTERNS: tuple[Callable[[Families, int, int], Matrix], ...] = (
     _entries_from(1, -1),
     _entries_from(0, 1),
     _indicator,
+    _factorial,
+    _unit_columns,
+    lambda draw, rows, cols: _unit_columns(draw, cols, rows).transpose(),
+    _with_intercept,
+    _stochastic,
     _triangular,
     _shift,
     _unit,

@@ -88,15 +88,18 @@ class Generator:
             squares = not chance(choices, 1, 3)
         return Repair(Families(choices, style, squares), self.kinds, self.conditions)
 
-    def attempt(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix], tries: int) -> Point | None:
-        """One draw of the variables that are not given, repaired."""
+    def drawn(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
+        """One draw of the variables that are not given."""
         values = {
             name: given[name] if name in given else repair.draw.matrix(*self.shape(name, sizes), kinds)
             for name, kinds in self.kinds.items()
         }
         point = self.point(sizes, values)
         self.meter.work += 10 + (len(values) - len(given)) * 14 * point.weight
-        return repair.run(point, tries)
+        return point
+
+    def attempt(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix], tries: int) -> Point | None:
+        return repair.run(self.drawn(repair, sizes, given), tries)
 
     def draw(
         self,

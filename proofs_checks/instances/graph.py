@@ -5,6 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
+from proofs_checks.instances.matrices import Matrix
 from theory.language.scope import Scope
 from theory.language.sizes import ONE, Shape
 from theory.language.terms import MOMENTS, Term
@@ -56,6 +57,15 @@ class Graph:
         if variable.mean is not None and variable.cov is not None:
             mean, cov = self.laws[variable.name] = self.node(variable.mean), self.node(variable.cov)
             node.random, node.averaged = True, mean.reads | cov.reads
+
+    def constant(self, matrix: Matrix) -> Node:
+        return self.make("constant", value=(matrix.nrows(), matrix.ncols(), tuple(matrix.entries())))
+
+    def unknown(self, name: str) -> Node:
+        """A variable that the scope does not declare."""
+        node = self.nodes.setdefault(("var", (), name), Node("var", (), name))
+        node.reads = node.averaged = frozenset([name])
+        return node
 
     def difference(self, left: Node, right: Node) -> Node:
         if right.op == "zeros" or (right.op == "number" and not right.value):

@@ -168,3 +168,9 @@ def is_semidefinite(matrix: Matrix, strictly: bool = False) -> bool:
 def height(matrix: Matrix) -> int:
     """The bits in the longest numerator or denominator of an exact matrix."""
     return int(max(x.height_bits() for x in matrix.entries()))
+
+
+def fingerprint(matrix: Matrix) -> str:
+    """Text that differs between exact matrices of one shape."""
+    whole, denominator = matrix.numer_denom()
+    return f"{whole.entries()}/{denominator}"

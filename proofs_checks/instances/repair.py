@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 from flint import fmpq, fmpq_mat
 
@@ -130,6 +131,7 @@ class Repair:
                 self.along_line,
                 self.solve_jointly,
                 self.annihilate,
+                self.secant,
             ]
         if goal.kind in ORDERS:
             return [self.invert, self.rescale, self.redraw, self.solve, self.along_line]
@@ -140,6 +142,8 @@ class Repair:
     def _applies(self, move: Move, point: Point, goal: Condition, name: str) -> bool:
         if move == self.annihilate:
             return len(goal.node.reads) == 1
+        if move == self.secant:
+            return bool(mx.shape(point.value(goal.node)) == (1, 1))
         return move != self.solve or linear.degree(point.graph, goal.node, frozenset([name])) <= 1
 
     def _attempt(self, move: Move, point: Point, goal: Condition, name: str) -> Point | None:
@@ -257,7 +261,7 @@ class Repair:
         if way == 1 and value.nrows() == value.ncols() and "skew" not in kinds:
             return value, mx.eye(value.nrows())
         sparse = Families(self.choices, "sparse")
-        return value, sparse.matrix(*mx.shape(value), {*kinds, "nonzero"} - {DEFINITE} | _symmetry(kinds))
+        return value, sparse.matrix(*mx.shape(value), {"nonzero", *_linear_kinds(kinds)})
 
     def along_line(self, point: Point, goal: Condition, name: str) -> Point | None:
         """Moves a variable along a line: to a rational root, or between the roots for an inequality."""
@@ -285,6 +289,31 @@ class Repair:
         found = (at(t) for t in shuffled(self.choices, places))
         return next((x for x in found if all(is_met(x, wanted) for wanted in (goal, *own))), None)
 
+    def secant(self, point: Point, goal: Condition, name: str) -> Point | None:
+        """From a simple solution of a scalar equation to a less simple one: a chord meets a quadric twice."""
+        names = [x for x in self.kinds if x in goal.node.reads and _RIGID.isdisjoint(self.kinds[x])]
+        if mx.shape(point.value(goal.node)) != (1, 1):
+            return None
+
+        def drawn(style: str) -> dict[str, Matrix]:
+            draw = Families(self.choices, style)
+            point.meter.work += 15 * len(names) * point.weight
+            return {x: draw.matrix(*mx.shape(point.values[x]), _linear_kinds(self.kinds[x])) for x in names}
+
+        starts = chain([point], (point.changed(drawn(style)) for style in ("sparse", "special") * 4))
+        start = next((x for x in starts if is_met(x, goal)), None)
+        if start is None:
+            return None
+        direction = drawn("plain")
+
+        def at(t: fmpq) -> Point:
+            return start.changed({x: start.values[x] + direction[x] * t for x in names})
+
+        point.meter.work += 150
+        polynomial = lines.numerator(lambda t: at(t).value(goal.node)[0, 0])
+        roots = [t for t, _ in polynomial.roots() if t] if polynomial else []
+        return at(pick(self.choices, roots)) if roots else None
+
     def annihilate(self, point: Point, goal: Condition, name: str) -> Point | None:
         """Reads an equation in a square variable as a polynomial, from its values at multiples of I."""
         rows, cols = mx.shape(point.values[name])
@@ -296,6 +325,10 @@ class Repair:
             return None
         root = lines.matrix_root(self.draw, polynomial, rows, bool(_symmetry(self.kinds[name])))
         return None if root is None else point.changed({name: root})
+
+
+def _linear_kinds(kinds: frozenset[str]) -> set[str]:
+    return _symmetry(kinds) | (kinds & {"skew", "diagonal"})
 
 
 def _symmetry(kinds: frozenset[str]) -> set[str]:

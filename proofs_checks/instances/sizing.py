@@ -55,8 +55,8 @@ class Sizing:
 
     def landmarks(self) -> list[int]:
         """The whole numbers that the problem writes, near which a size may change the answer."""
-        found = {int(node.value.floor()) for node in self.graph.nodes.values() if node.op == "number"}
-        return sorted(found)
+        numbers = [node.value for node in self.graph.nodes.values() if node.op == "number" and node.value]
+        return sorted({int(max(x, 1 / x).floor()) for x in numbers})
 
     def weight(self, sizes: Sizes) -> float:
         """The cost of one operation at these sizes, in operations on small matrices."""

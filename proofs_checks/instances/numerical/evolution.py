@@ -1,0 +1,167 @@
+"""Driving down the margin of an inequality, by an evolution strategy with covariance adaptation."""
+
+from collections.abc import Callable, Iterator
+from math import log2
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from proofs_checks.instances import matrices as mx
+from proofs_checks.instances.conditions import ORDERS, SEMIDEFINITE, Condition
+from proofs_checks.instances.evaluation import Point
+from proofs_checks.instances.graph import Node
+from proofs_checks.instances.numerical import goals
+from proofs_checks.instances.numerical.floats import Array, Batch, length
+from proofs_checks.instances.refutation import Refutation
+
+_POPULATION = 48
+_MOST_PARAMETERS = 80
+_REACH = 9  # an entry is the sinh of its parameter, which spans many scales, and at most sinh(9)
+
+
+class Chart:
+    """Each variable as a term in free matrices, which has its properties and the rank of a start."""
+
+    def __init__(self, problem: Refutation, start: Point) -> None:
+        self.graph, self.start = start.graph, start
+        self.free: dict[str, tuple[int, int]] = {}
+        self.terms = {name: self._term(name, problem.generator.kinds[name]) for name in problem.active}
+        self.count = sum(rows * cols for rows, cols in self.free.values())
+        self.constants: dict[Node, Array] = {}
+
+    def _new(self, rows: int, cols: int) -> Node:
+        name = f"#{len(self.free)}"
+        self.free[name] = rows, cols
+        return self.graph.unknown(name)
+
+    def _term(self, name: str, kinds: frozenset[str]) -> Node:
+        make, flip, value = self.graph.make, self.graph.transposed, self.start.values[name]
+        (rows, cols), rank = mx.shape(value), max(value.rank(), 1)
+        own, positive = make("var", value=name), not kinds.isdisjoint(ORDERS)
+        if not kinds.isdisjoint(("orthogonal", "orthonormal columns", "projector", "idempotent")):
+            if "diagonal" in kinds:
+                return own
+            change = self._new(rows, rows)
+            if kinds.isdisjoint(("idempotent",)) or positive or "symmetric" in kinds:
+                # Cayley's transform of a skew matrix is orthogonal.
+                skew, identity = (
+                    self.graph.difference(change, flip(change)),
+                    self.graph.constant(mx.eye(rows)),
+                )
+                change = make(
+                    "mul", self.graph.difference(identity, skew), make("inverse", make("add", identity, skew))
+                )
+            turned = make("mul", change, own)
+            if kinds.isdisjoint(("projector", "idempotent", "symmetric", "skew")) and not positive:
+                return turned
+            return make("mul", turned, make("inverse", change))
+        if "diagonal" in kinds:
+            entries = self._new(rows, 1)
+            return make("diagvec", make("hadamard", entries, entries) if positive else entries)
+        if positive:
+            factor = self._new(rows, rank)
+            return make("mul", factor, flip(factor))
+        if "symmetric" in kinds or "skew" in kinds:
+            half = self._new(rows, rows)
+            return (
+                make("add", half, flip(half))
+                if "symmetric" in kinds
+                else self.graph.difference(half, flip(half))
+            )
+        if rank < min(rows, cols):
+            return make("mul", self._new(rows, rank), self._new(rank, cols))
+        return self._new(rows, cols)
+
+    def _split(self, entries: Array) -> dict[str, Array]:
+        values, at = {}, 0
+        for name, (rows, cols) in self.free.items():
+            values[name] = entries[..., at : (at := at + rows * cols)].reshape(
+                *entries.shape[:-1], rows, cols
+            )
+        return values
+
+    def batch(self, parameters: Array) -> Batch:
+        free = Batch(self.start, self._split(np.sinh(np.clip(parameters, -_REACH, _REACH))), self.constants)
+        return Batch(self.start, {name: free.value(term) for name, term in self.terms.items()}, {})
+
+    def rounded(self, parameters: Array) -> Iterator[Point]:
+        """Exact points near these parameters, the coarsest first."""
+        free = self._split(np.sinh(np.clip(parameters, -_REACH, _REACH)))
+
+        def to_bits(a: Array, bits: int) -> list[fmpq]:
+            unit = fmpq(2) ** (int(log2(np.abs(a).max() + 1e-30)) - bits)
+            return [round(x / float(unit)) * unit for x in a.flat]
+
+        ways: list[Callable[[Array], list[fmpq]]] = [lambda a: [fmpq(round(x)) for x in a.flat]]
+        ways += [lambda a, bits=bits: to_bits(a, bits) for bits in (2, 4, 6, 9, 14)]  # type: ignore[misc]
+        ways += [lambda a: [goals.fraction(x, 1000) for x in a.flat]]
+        ways += [lambda a, bits=bits: to_bits(a, bits) for bits in (26, 44)]  # type: ignore[misc]
+        for way in ways:
+            point = self.start.changed({name: fmpq_mat(*a.shape, way(a)) for name, a in free.items()})
+            yield self.start.changed({name: point.value(term) for name, term in self.terms.items()})
+
+
+def _relative(batch: Batch, goal: Condition, way: int) -> Array:
+    """The margin as a share of a scale, lest the search settle where both sides merely vanish or agree."""
+    gap = batch.value(goal.node)
+    if way == 0 and gap.shape[-1] > 1:
+        return goals.margin(batch, goal) / (length(gap) + 1e-300)
+    if way == 3 or (goal.node.op != "add" and gap.shape[-1] == 1):
+        return np.arcsinh(goals.margin(batch, goal))
+    parts = goal.node.args if goal.node.op == "add" else [goal.node]
+    return goals.margin(batch, goal) / (sum(length(batch.value(part)) for part in parts) + 1e-300)
+
+
+def minimise(
+    score: Callable[[Array], Array],
+    count: int,
+    rng: np.random.Generator,
+    spent: Callable[[], bool],
+    enough: float,
+) -> tuple[Array, float]:
+    """The best parameters met and their score. It stops below `enough`, or when progress has stopped."""
+    first = rng.standard_normal((3 * _POPULATION, count)) * rng.choice([0.7, 1.2, 2.0])
+    scores = score(first)
+    mean, best = first[scores.argmin()], float(scores.min())
+    winner, history = mean, [best]
+    weights = np.log(_POPULATION / 2 + 0.5) - np.log(np.arange(1, _POPULATION // 2 + 1))
+    weights /= weights.sum()
+    mass = 1 / (weights**2).sum()
+    learning, memory = min(0.6, 4 * mass / ((count + 2) ** 2 + mass)), (mass + 2) / (count + mass + 5)
+    step, shape, path = 0.5, np.eye(count), np.zeros(count)
+    while best >= enough and not spent() and step > 1e-12:
+        draws = rng.standard_normal((_POPULATION, count))
+        population = mean + step * draws @ shape.T
+        scores = score(population)
+        order = scores.argsort(kind="stable")[: len(weights)]
+        if scores[order[0]] < best:
+            winner, best = population[order[0]], float(scores[order[0]])
+        chosen, mean = draws[order], weights @ population[order]
+        path = (1 - memory) * path + (memory * (2 - memory) * mass) ** 0.5 * (weights @ chosen)
+        shape = shape + learning / 2 * (shape @ (chosen.T * weights) @ chosen - shape)
+        step = min(step * np.exp(memory / 2 * (path @ path / count - 1) / 2), 3)
+        history.append(best)
+        if len(history) > 25 and (best > 0.8 * history[-25] > 0 or 0 <= best < 1e-17 or history[-25] == best):
+            break
+    return winner, best
+
+
+def descend(problem: Refutation, start: Point, goal: Condition, seed: int, budget: float) -> Iterator[Point]:
+    """Exact points at which the order `goal` may fail, and which nearly meet the hypotheses."""
+    chart, rng, meter = Chart(problem, start), np.random.default_rng(seed), start.meter
+    if not 0 < chart.count <= _MOST_PARAMETERS:
+        return
+    limits = [x for x in problem.generator.conditions if x.kind in ORDERS and x.node.op != "var"]
+    limits = [x for x in limits if x.is_smooth and not x.node.reads.isdisjoint(problem.active)]
+    way, end = int(rng.integers(4)), meter.work + budget
+
+    def score(parameters: Array) -> Array:
+        meter.work += 50 + chart.count
+        batch = chart.batch(parameters)
+        shortfall = sum(np.maximum(-_relative(batch, limit, 1) - 1e-15, 0) for limit in limits)
+        scores = np.where(shortfall > 0, 1000 * (shortfall + 0.1), _relative(batch, goal, way) + shortfall)
+        return np.nan_to_num(np.broadcast_to(scores, len(parameters)), nan=1e9, posinf=1e9, neginf=1e9)
+
+    parameters, best = minimise(score, chart.count, rng, lambda: meter.work > end, enough=-1e-3)
+    if best < (-1e-15 if goal.kind == SEMIDEFINITE else 1e-9):
+        yield from chart.rounded(parameters)

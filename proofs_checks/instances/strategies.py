@@ -1,0 +1,192 @@
+"""The ways in which a search comes by instances, from the cheapest to the dearest."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from flint import fmpq_mat
+
+from proofs_checks.instances import matrices as mx
+from proofs_checks.instances.choices import Seeded, chance, pick, shuffled
+from proofs_checks.instances.conditions import (
+    DEFINITE,
+    FULL_RANKS,
+    ORDERS,
+    RESIDUALS,
+    SEMIDEFINITE,
+    Condition,
+)
+from proofs_checks.instances.evaluation import Point
+from proofs_checks.instances.refutation import Refutation
+from proofs_checks.instances.repair import Repair
+from proofs_checks.instances.sizing import Sizes
+
+QUICK_INSTANCES = 3
+QUICK_WORK = 2_500
+
+_STYLES = (
+    *("sparse", "special", "aligned", "plain", "scaled", "binary"),
+    *("special", "sparse", "generic", "scaled", "extreme"),
+)
+_HEAVIEST = 2500  # the weight past which a size is tried only if no smaller one is allowed
+
+
+class Strategies:
+    """Each public method yields instances of the link, and None after a try that gave none."""
+
+    def __init__(self, problem: Refutation, seed: int = 0) -> None:
+        self.problem, self.generator, self.choices = problem, problem.generator, Seeded(seed)
+        self.sizing, self.meter = self.generator.sizing, self.generator.meter
+        self.many = len(self.sizing.names)
+        self.pool: list[Point] = []  # distinct instances, to start from
+        shared = [
+            goal for goal in self.generator.conditions if not goal.node.reads.isdisjoint(problem.active)
+        ]
+        self.ties = [goal for goal in shared if goal.node.op != "var" and goal.kind != "defined"]
+        self.has_equations = any(goal.kind in RESIDUALS for goal in self.ties)
+
+    def _draw(self, sizes: Sizes | None, style: str, tries: int) -> Point | None:
+        if sizes is None:
+            self.meter.work += 100
+            return None
+        repair = self.generator.repair(self.choices, style)
+        return self.generator.attempt(repair, sizes, self.problem.idle(sizes), tries)
+
+    def _affordable(self, wanted: list[int], weight: float) -> Sizes | None:
+        """The fitted sizes, or the least that are allowed if those are too heavy."""
+        sizes = self.sizing.fit(wanted)
+        if sizes is not None and self.sizing.weight(sizes) > weight:
+            return min(self.sizing.fit([1] * self.many) or sizes, sizes, key=self.sizing.weight)
+        return sizes
+
+    def generic(self) -> Iterator[Point | None]:
+        """A few dense instances of full rank, at unequal sizes in both orders."""
+        plans = [(3, 2), (2, 3, 3), (4,) if self.many == 1 else (2, 1), (4, 2, 1), (2,), (1,)]
+        for index, plan in enumerate(plans):
+            spent = self.meter.work > QUICK_WORK * (1 if index > 1 else 4)
+            if len(self.pool) >= QUICK_INSTANCES or (index and spent):
+                return
+            wanted = [plan[min(i, len(plan) - 1)] for i in range(self.many)]
+            yield self._draw(self._affordable(wanted, 30), "generic", tries=3)
+
+    def _wanted(self, tops: tuple[int, ...]) -> list[int]:
+        top = pick(self.choices, tops)
+        if chance(self.choices, 1, 4):
+            return [top] * self.many
+        return [top if chance(self.choices, 1, 3) else 1 + self.choices.choose(top) for _ in range(self.many)]
+
+    def draws(self) -> Iterator[Point | None]:
+        """Draws in every style at sizes up to 6, each followed by some variations."""
+        for step in count():
+            tops = (1,) if step < 6 else (2, 2, 3) if step < 40 else (2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)
+            wanted = [1] * self.many if chance(self.choices, 1, 25) else self._wanted(tops)
+            style = _STYLES[step % len(_STYLES)]
+            point = self._draw(self._affordable(wanted, 30 if step % 20 else 300), style, tries=6)
+            yield point
+            if point is None and self.pool:
+                point = self._neighbour(
+                    pick(self.choices, self.pool), self.generator.repair(self.choices, style)
+                )
+                yield point
+            if point is not None:
+                yield from self._variations(point, self.generator.repair(self.choices, style))
+
+    def ladder(self) -> Iterator[Point | None]:
+        """Larger sizes, above all those near a number that the claim writes."""
+        marks = [mark for mark in self.sizing.landmarks() if mark <= 10**6]
+        rungs = [n for mark in marks for n in (mark + 1, mark + 1, mark, 2 * mark + 1, mark * mark + 1)]
+        rungs = [n for n in rungs if 4 < n <= 10**6] + [5, 6, 7, 8, 9, 12, 16]
+        for step in count() if self.many else ():
+            rung = pick(self.choices, rungs)
+            near = (1, 1, 2, 3, rung - 1, rung)
+            wanted = [pick(self.choices, near) for _ in range(self.many)]
+            wanted[self.choices.choose(self.many)] = rung
+            sizes = self.sizing.fit(wanted)
+            if sizes is not None and self.sizing.weight(sizes) > _HEAVIEST:
+                sizes = None
+            yield self._draw(sizes, ("extreme", "special", "extreme", "generic")[step % 4], tries=3)
+
+    def numerical(self, budget: float) -> Iterator[Point | None]:
+        """Float searches from many starts, each within the budget, rounded and then repaired."""
+        targets = [goal for goal in self.problem.conclusions if goal.is_smooth]
+        orders = [goal for goal in targets if goal.kind in ORDERS]
+        if not orders and self.pool and not (self.ties and targets):
+            return
+        from proofs_checks.instances.numerical.proposals import proposals
+
+        for seed in count():
+            descend = bool(orders and self.pool) and seed % 6 < (2 if self.has_equations else 5)
+            sizes = self._affordable(self._wanted((2, 2, 2, 3, 3, 4) if seed > 1 else (2,)), 10)
+            self.meter.work += 300
+            if sizes is not None and self.sizing.weight(sizes) <= 10:
+                repair = self.generator.repair(self.choices, "generic" if seed % 3 < 2 else "plain")
+                start = self.generator.drawn(repair, sizes, self.problem.idle(sizes))
+                against = (
+                    pick(self.choices, orders if descend else targets) if self.pool and targets else None
+                )
+                for point in proposals(self.problem, start, against, descend, seed, budget):
+                    yield self.generator.repair(self.choices, "sparse").run(point, tries=3)
+            yield None
+
+    def _neighbour(self, point: Point, repair: Repair) -> Point | None:
+        """An instance from an earlier one: in another basis, doubled, or with one variable drawn again."""
+        draw, kinds, way = repair.draw, self.generator.kinds, self.choices.choose(4)
+        shapes = {name: mx.shape(point.values[name]) for name in self.problem.active}
+        self.meter.work += 25 * len(shapes) * point.weight
+        if way == 0 and point.weight < 10:
+            orthogonal = any(not kinds[name] <= {"idempotent", "nonzero", *FULL_RANKS} for name in shapes)
+            sides = sorted({side for shape in shapes.values() for side in shape})
+            bases = {n: draw.orthogonal(n) if orthogonal else draw.full(n, n) for n in sides}
+            point = point.changed(
+                {x: bases[m] * point.values[x] * bases[n].inv() for x, (m, n) in shapes.items()}
+            )
+        elif way == 1:
+            point = self._direct_sum(point, pick(self.choices, self.pool)) or point
+        elif shapes:
+            name = pick(self.choices, self.problem.active)
+            point = point.changed({name: draw.matrix(*shapes[name], kinds[name])})
+        return repair.run(point, tries=4)
+
+    def _direct_sum(self, first: Point, second: Point) -> Point | None:
+        sizes = {name: size + second.sizes[name] for name, size in first.sizes.items()}
+        if not self.sizing.allows(sizes) or self.sizing.weight(sizes) > 3:
+            return None
+        values = {}
+        for name, a in first.values.items():
+            b, wanted = second.values[name], self.generator.shape(name, sizes)
+            options = [a, mx.block_diagonal([a, b])]
+            options += [mx.block([a, b], 1)] if a.ncols() == b.ncols() else []
+            values[name] = next((x for x in options if mx.shape(x) == wanted), fmpq_mat(*wanted))
+        return self.generator.point(sizes, values)
+
+    def _variations(self, point: Point, repair: Repair) -> Iterator[Point | None]:
+        """Instances near one that held: at the edge of a hypothesis, or pushed against a conclusion."""
+        edges = [goal for goal in self.ties if goal.kind in ORDERS and goal.sides]
+        if edges and chance(self.choices, 1, 2):
+            moved = repair.force(point, pick(self.choices, edges))
+            yield (moved := moved and repair.run(moved, tries=3))
+            point = moved or point
+        if chance(self.choices, 1, 3):
+            opposite = self._opposite(point, pick(self.choices, self.problem.conclusions), repair)
+            moved = repair.force(point, opposite) if opposite else None
+            yield moved and repair.run(moved, tries=3)
+
+    def _opposite(self, point: Point, goal: Condition, repair: Repair) -> Condition | None:
+        """A condition under which a conclusion fails, where a draw is unlikely to meet it unaided."""
+        graph, node = self.generator.graph, goal.node
+        rows, cols = mx.shape(point.value(node))
+        if goal.kind == "nonzero":
+            return Condition("zero", node)
+        if goal.kind in ORDERS and rows == 1:
+            return Condition(DEFINITE if goal.kind == SEMIDEFINITE else SEMIDEFINITE, graph.make("neg", node))
+        if goal.kind not in (*ORDERS, *FULL_RANKS):
+            return None
+        if goal.kind == "full row rank":
+            node, cols = graph.transposed(node), rows
+        if goal.kind != SEMIDEFINITE and rows == cols and chance(self.choices, 1, 3):
+            return Condition("zero", graph.make("det", node))
+        entries = shuffled(self.choices, [1, *repair.draw.numbers(cols - 1)])
+        vector = graph.constant(fmpq_mat(cols, 1, entries))
+        image = graph.make("mul", node, vector)
+        if goal.kind in FULL_RANKS or (goal.kind == DEFINITE and chance(self.choices, 1, 2)):
+            return Condition("zero", image)
+        return Condition(DEFINITE, graph.make("neg", graph.make("mul", graph.transposed(vector), image)))
