@@ -23,7 +23,7 @@ def split_model(title: str) -> None:
     sigma = model.scalar("sigma", "positive")
     Y = model.random("Y", n, mean=X * beta, cov=sigma**2 * I)
     P = hstack(P1, P2)
-    model.assume(P.is_("orthogonal"), P * diag(L1, L2) * P.T == X.T * X)
+    model.assume(P.is_("orthogonal"), (X.T * X).eq(P * diag(L1, L2) * P.T))
     model.define("b", (X.T * X).I * X.T * Y)
     model.define("bq", P1 * L1.I * P1.T * X.T * Y)
 
@@ -220,7 +220,7 @@ model.claim(
 # 5. Choosing q. The largest dropped eigenvalue is the least value that lam can take.
 
 lam = model.scalar("lam", "positive")
-model.assume(lam * I >= L2)
+model.assume(L2.le(lam * I))
 small_bias = outer <= sigma**2 / lam * I
 
 model.claim(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from theory.language import limits
 from theory.language.degrees import random_names
 from theory.language.scope import Claim, Definition, Scope, Variable
 from theory.language.shapes import SizeNotGiven, check_shape, type_fact, type_statement, type_term, with_sizes
@@ -63,8 +64,8 @@ class Document:
         if self.problems and self.problems[-1] is problem:
             return
         self.problems.append(problem)
-        if defined is None:
-            self.scope = replace(self.scope, fault=self.scope.fault or problem)
+        if defined is None or not self._room:
+            self.scope = self.scope if self.scope.fault else replace(self.scope, fault=problem)
         else:
             self.scope = replace(self.scope, broken=(*self.scope.broken, (defined, problem)))
 
@@ -76,7 +77,18 @@ class Document:
             self.add_fault(problem, defined)
             raise
 
+    @property
+    def _room(self) -> int:
+        lines = (self.scope.variables, self.scope.definitions, self.scope.assumptions, self.scope.broken)
+        return limits.DECLARATIONS - sum(map(len, lines))
+
+    def _check_room(self, count: int, span: Span | None) -> None:
+        if count > self._room:
+            message = f"a section may have {limits.DECLARATIONS:,} names and assumed facts"
+            raise Problem("limit", message, span, "start a new section")
+
     def _check_new(self, name: str, shape: Shape | None, span: Span | None) -> None:
+        self._check_room(1, span)
         if name in self.scope.names:
             raise Problem("name", f"`{name}` is declared twice in this section", span)
         if name in self.scope.sizes and shape is not None and shape.is_scalar:
@@ -128,6 +140,7 @@ class Document:
     def add_assumptions(self, raw: Iterable[Fact]) -> None:
         with self.recording_faults():
             facts = list(raw)
+            self._check_room(len(facts), facts[0].span if facts else None)
             scope = with_sizes(self.scope, terms_of(facts))
             typed = [type_fact(fact, scope) for fact in facts]
             self.scope = replace(scope, assumptions=(*scope.assumptions, *typed))

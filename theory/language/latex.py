@@ -15,9 +15,22 @@ _ESCAPES = str.maketrans(
 )
 _COMMANDS = {
     **{letter: "\\" + word for word, letter in GREEK.items()},
-    "≠": r"\ne", "≤": r"\le", "≥": r"\ge", "⟹": r"\implies", "⟺": r"\iff", "−": "-", "≔": ":=",
-    "⋅": r"\cdot", "×": r"\times", "⊗": r"\otimes", "∘": r"\circ", "∈": r"\in", "∼": r"\sim",
-    "′": r"\prime", "‖": r"\|", "ℝ": r"\mathbb{R}",
+    "≠": r"\ne",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "⟹": r"\implies",
+    "⟺": r"\iff",
+    "−": "-",
+    "≔": ":=",
+    "⋅": r"\cdot",
+    "×": r"\times",
+    "⊗": r"\otimes",
+    "∘": r"\circ",
+    "∈": r"\in",
+    "∼": r"\sim",
+    "′": r"\prime",
+    "‖": r"\|",
+    "ℝ": r"\mathbb{R}",
 }
 _ACCENTS = {"hat": r"\hat", "tilde": r"\tilde", "bar": r"\bar"}
 

@@ -1,6 +1,7 @@
 """The stated limits on input. Each is far above what a lecture holds."""
 
 FILE_BYTES = 10_000_000
+DECLARATIONS = 2000  # names and assumed facts in one section
 NESTING = 100  # operators inside operators, through defines too; a sum is one level, however long
 DIGITS = 100  # in one number
 DEGREE = 1000  # factors in one product, once powers and defines are written out

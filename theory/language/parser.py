@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Container
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import TypeVar
 
@@ -73,10 +74,8 @@ class Parser:
     def number(self) -> Fraction:
         token = self.advance()
         digits, *exponent = re.split("[eE]", token.text)
-        if (
-            len(token.text) > limits.DIGITS
-            or len(digits) + sum(abs(int(e)) for e in exponent) > limits.DIGITS
-        ):
+        short = len(token.text) <= limits.DIGITS and all(abs(int(e)) <= limits.DIGITS for e in exponent)
+        if not short or len(f"{Decimal(token.text):f}") > limits.DIGITS:
             raise Problem("limit", f"a number may have at most {limits.DIGITS} digits", self.since(token))
         if exponent and re.split("[-+]", token.text[len(digits) :])[0] in self.declared:
             message = f"`{token.text}` may be a number or a product with a declared name"

@@ -82,12 +82,14 @@ def _read_let(parser: Parser) -> list[Variable]:
 
 
 def _read_define(document: Document, span: Span, rest: Span) -> None:
-    head, equals, _ = rest.text.partition("=")
-    parser = Parser(Span(rest.source, rest.start, rest.start + len(head + equals)))
+    # The name is read first, so that a fault in the body bars only its users.
+    equals = next((found for found in re.finditer(r"#[^\r\n]*|=", rest.text) if found[0] == "="), None)
+    cut = rest.start + equals.end() if equals else rest.end
+    parser = Parser(Span(rest.source, rest.start, cut))
     name = parser.name()
     parser.expect("=", "write `define NAME = EXPRESSION`")
     with document.recording_faults(name):
-        parser = Parser(Span(rest.source, rest.start + len(head + equals), rest.end), document.scope.names)
+        parser = Parser(Span(rest.source, cut, rest.end), document.scope.names)
         body = parser.expression()
         parser.finish()
         document.add_definition(name, body, span)

@@ -7,6 +7,7 @@ in every operator.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from numbers import Rational
@@ -119,23 +120,28 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
     def _step(self, op: str, other: "Operand", reason: str) -> Assertion:
         return relate(op, self, lift(other), reason)
 
+    def _compare(self, op: str, other: "Operand") -> Assertion:
+        # Python hands us `0 < s` as `s > 0`, so against a number it is not known where a chain would go on.
+        fact = self._step(op, other, "")
+        return fact if isinstance(other, Expression) else replace(fact, last=None)
+
     def __eq__(self, other: "Operand") -> Assertion:  # type: ignore[override]
-        return self.eq(other)
+        return self._compare("=", other)
 
     def __ne__(self, other: "Operand") -> Assertion:  # type: ignore[override]
-        return self.ne(other)
+        return self._compare("!=", other)
 
     def __le__(self, other: "Operand") -> Assertion:
-        return self.le(other)
+        return self._compare("<=", other)
 
     def __lt__(self, other: "Operand") -> Assertion:
-        return self.lt(other)
+        return self._compare("<", other)
 
     def __ge__(self, other: "Operand") -> Assertion:
-        return self.ge(other)
+        return self._compare(">=", other)
 
     def __gt__(self, other: "Operand") -> Assertion:
-        return self.gt(other)
+        return self._compare(">", other)
 
     # By identity, so that a dict never has to ask `==`.
     __hash__ = object.__hash__
@@ -151,6 +157,18 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
     def __xor__(self, other: object) -> NoReturn:
         raise Problem("syntax", "`^` is not a power in Python", here(), "write `A**2`, `A.I` or `A.T`")
 
+    def __call__(self, size: "Operand") -> "Expression":
+        # Not a subclass for `I`: Python would then turn `A <= I` round into `I >= A`.
+        if self.term != Term("identity"):
+            raise Problem("syntax", "only `I` takes a size", here(), "write a product with `*`")
+        return apply("identity", value=(size_of(lift(size)),))
+
+    def _refuse_rewriting(self, *args: object, **options: object) -> NoReturn:
+        message = "an expression of a model stays as it was written"
+        raise Problem("syntax", message, here(), "call `.to_sympy()` first, and work on the result")
+
+    func = subs = xreplace = replace = expand = simplify = _eval_simplify = _entry = _refuse_rewriting
+
     @property
     def shape(self) -> tuple[Any, ...]:
         return tuple(map(size_to_sympy, type_term(self.term, self.scope or Scope()).shape))
@@ -164,6 +182,9 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
 
     def _sympystr(self, printer: Any) -> str:
         return show(self.term)
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer._print(show(self.term))
 
     def _latex(self, printer: Any) -> str:
         return to_latex(self.term)
@@ -195,7 +216,7 @@ def lift(value: object) -> Expression:
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
         message = f"a bare SymPy {type(value).__name__} may already have been simplified into something else"
         advice = (
-            'build it from symbols such as `A = m.matrix("A", n, n)`, as in `A.I * A`, with `I`, `tr` '
+            'build it from symbols such as `A = m.matrix("A", n, n)`, as in `A.I * A`, with `I`, `tr`, `sqrt` '
             "and the rest from theory.symbolic; or take it as it stands with `m.from_sympy(expression)`"
         )
         raise Problem("syntax", message, here(), advice)

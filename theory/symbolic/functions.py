@@ -6,15 +6,8 @@ from theory.language import Problem, Term
 from theory.symbolic.expressions import Expression, Operand, apply, lift, size_of
 from theory.symbolic.places import here
 
-
-class _Identity(Expression):
-    """`I` takes its size from the context, and `I(n)` has it."""
-
-    def __call__(self, size: Operand) -> Expression:
-        return apply("identity", value=(size_of(lift(size)),))
-
-
-I = _Identity(Term("identity"))
+# It takes its size from the context, and `I(n)` has one.
+I = Expression(Term("identity"))
 
 
 def zeros(rows: Operand, cols: Operand) -> Expression:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 
 def _eigenvalues(matrix: Any) -> list[Any]:
@@ -14,7 +15,7 @@ _VALUES: dict[str, Callable[[Any], Any]] = {
     "pinv": lambda matrix: matrix.pinv(),
     "sqrt": lambda matrix: matrix**sympy.S.Half,
     "vec": lambda matrix: matrix.vec(),
-    "rank": lambda matrix: matrix.rank(),
+    "rank": lambda matrix: sympy.Integer(matrix.rank()),
     "norm": lambda matrix: matrix.norm(),
     "lmax": lambda matrix: sympy.Max(*_eigenvalues(matrix)),
     "lmin": lambda matrix: sympy.Min(*_eigenvalues(matrix)),
@@ -36,7 +37,7 @@ class Call:
         if self.op in _VALUES and all(isinstance(size, int | sympy.Integer) for size in operands[0].shape):
             explicit = operands[0].as_explicit()
             if not explicit.has(sympy.MatrixExpr):
-                return sympy.sympify(_VALUES[self.op](explicit), strict=True)
+                return _VALUES[self.op](explicit)
         return self.func(self.args[0], *operands)
 
     def _sympystr(self, printer: Any) -> str:
@@ -59,7 +60,8 @@ class MatrixCall(Call, sympy.MatrixExpr):  # type: ignore[misc]
         )
 
     def _entry(self, i: Any, j: Any, **options: Any) -> Any:
-        return sympy.matrices.expressions.matexpr.MatrixElement(self, i, j)
+        value = self.doit()
+        return MatrixElement(self, i, j) if isinstance(value, MatrixCall) else value[i, j]
 
 
 class ScalarCall(Call, sympy.Expr):  # type: ignore[misc]

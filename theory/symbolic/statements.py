@@ -83,7 +83,8 @@ class Assertion(Steps):
 
     def _step(self, op: str, other: "Operand", reason: str) -> "Assertion":
         if self.last is None:
-            raise Problem("syntax", "a chain cannot go on from a property", here(), "join facts with `&`")
+            message = "a chain cannot go on from a property, or from an operator with a plain number"
+            raise Problem("syntax", message, here(), "write `s.gt(0).gt(t)`, or join facts with `&`")
         return self._joined(self.last._step(op, other, reason))
 
     def because(self, reason: str) -> "Assertion":
