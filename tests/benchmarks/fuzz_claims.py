@@ -1,0 +1,104 @@
+"""Fuzzes the `.claims` reader with damaged sections of the files in tests/claims.
+
+    python tests/benchmarks/fuzz_claims.py [SECONDS [SEED]]
+
+No text may raise. Every span lies in its text, everything read can be typeset, and a model with no faulty
+declaration prints as a text that reads back to the same claims. Exits 1 on a failure, and shows its text.
+"""
+
+import random
+import re
+import sys
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+from xml.etree import ElementTree
+
+from theory import parse
+from theory.language.latex import to_latex
+from theory.language.mathml import to_mathml
+from theory.language.terms import FUNCTIONS, PROPERTIES, RELATIONS
+
+WORDS = [
+    *FUNCTIONS,
+    *PROPERTIES,
+    *RELATIONS,
+    *"()[]{},;:'^+-*/#_.0123TIxnp \n\r\t\0\ufeff\u00a0\u2028βΣλ²⁻¹ᵀ₁≤⇒×−İ",
+    *("=>", "<=>", " and ", " is ", "^-1", "^+", "^(1/2)", "^n", "^T", "^0", " I ", " 0 ", "I(n)", "ones(n)"),
+    *("zeros(n, p)", "1e99", "1e-99", "9" * 99, "^999", "(n - p)", "(n p)", "scalar", ", normal", ", mean 0"),
+    *("\nlet ", "\ndefine ", "\nassume ", "\nclaim ", "\nslip ", "\nsection ", "\n  "),
+]
+
+
+def sections():
+    texts = (path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].glob("claims/*.claims")))
+    return [part for text in texts for part in re.split(r"(?m)^(?=section)", re.sub("#.*", "", text))]
+
+
+def damaged(rng, corpus):
+    lines = re.split(r"\n(?=\S)", rng.choice(corpus))
+    text = "\n".join(line for line in lines if not line.startswith("claim") or rng.random() < 4 / len(lines))
+    pieces = re.findall(r"\w+|\W", text) or [""]
+    for _ in range(rng.choice((1, 1, 2, 3, 8))):
+        at = rng.randrange(len(pieces))
+        match rng.randrange(6):
+            case 0:
+                pieces[at] = ""
+            case 1:
+                pieces[at] = rng.choice(WORDS)
+            case 2:
+                pieces[at] += rng.choice(WORDS) * rng.choice((1, 1, 1, 2, 99, 1500))
+            case 3:
+                pieces[at] += chr(rng.choice((rng.randrange(0x500), rng.randrange(0x2000, 0x2300))))
+            case 4:
+                pieces[at] += "".join(pieces[(start := rng.randrange(len(pieces))) : start + 12])
+            case 5 if names := [piece for piece in pieces if piece.isalnum() and len(piece) < 3]:
+                old, new = rng.choice(names), rng.choice([*names, "I", "0", "T", "E"])
+                pieces = [new if piece == old and rng.random() < 0.7 else piece for piece in pieces]
+    return "".join(pieces)
+
+
+def meaning(model):
+    return [(claim.name, claim.slip, claim.statement, claim.scope.hypotheses) for claim in model.claims]
+
+
+def examine(text, counts):
+    model = parse(text)
+    for problem in filter(None, [*model.problems, *(claim.problem for claim in model.claims)]):
+        counts[f"{problem.kind} problems"] += 1
+        assert problem.span and 0 <= problem.span.start <= problem.span.end <= len(text), problem
+    for claim in model.claims:
+        if claim.statement:
+            counts["well-formed claims"] += 1
+            ElementTree.fromstring(to_mathml(claim.statement))
+        to_latex(claim)
+    if not model.problems:
+        counts["models printed and read back"] += 1
+        assert meaning(parse(model.to_claims())) == meaning(model)
+
+
+def main(seconds=600.0, seed=0):
+    rng, corpus, counts, failures, slowest = random.Random(seed), sections(), Counter(), {}, 0.0
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        text, start = damaged(rng, corpus), time.process_time()
+        counts["texts"] += 1
+        try:
+            examine(text, counts)
+        except Exception as error:
+            counts["failures"] += 1
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            if (key := (type(error), place.filename, place.lineno)) not in failures:
+                failures[key] = text
+                print(f"{error!r:.200} at {place.filename}:{place.lineno} on {text!r}", file=sys.stderr)
+        slowest = max(slowest, time.process_time() - start)
+    print("| Measure | Value |\n|---|---|")
+    for name, count in sorted(({"failures": 0} | counts).items()):
+        print(f"| {name} | {count:,} |")
+    print(f"| slowest text, CPU seconds | {slowest:.2f} |\n| all, CPU seconds | {time.process_time():.0f} |")
+    return bool(failures)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
