@@ -7,34 +7,51 @@ import numpy as np
 from numeric.inputs import Array
 
 BLOCK_ENTRIES = 2**16  # half a megabyte: a block stays in cache between its products
-LEAST_BLOCK_ROWS = 256  # with fewer, adding up the p x p products costs more than forming them
+LEAST_BLOCK_ROWS = 256  # with fewer, or fewer than 2 p, adding up the p x p products is slow
 
 
 def row_blocks(n: int, p: int) -> Iterator[slice]:
     """Slices that cover the rows of an n x p matrix, each small enough to stay in cache."""
-    step = max(BLOCK_ENTRIES // max(p, 1), LEAST_BLOCK_ROWS)
+    step = max(BLOCK_ENTRIES // max(p, 1), LEAST_BLOCK_ROWS, 2 * p)
     return (slice(start, start + step) for start in range(0, n, step))
 
 
-def gram(X: Array, y: Array | None = None, weights: Array | None = None, shift: Array | None = None) -> Array:
+def gram(
+    X: Array,
+    y: Array | None = None,
+    weights: Array | None = None,
+    shift: Array | None = None,
+    *,
+    ones: bool = False,
+) -> Array:
     """Z' diag(weights) Z for Z = [X, y] - shift: p x p, or with y as one more last row and column.
 
-    The weights must not be negative. `shift` has one entry for each column of Z. NaN, infinity and
-    overflow raise no warning: they show as a diagonal entry that is not finite.
+    The weights must not be negative. `shift` has one entry for each column of Z. `ones` puts a column
+    of ones before the others, so that the first row holds the total weight and the column sums.
+    NaN, infinity and overflow raise no warning: they show as a diagonal entry that is not finite.
     """
     n, p = X.shape
-    result = np.zeros((p + (y is not None),) * 2)
+    result = np.zeros((ones + p + (y is not None),) * 2)
+    own = slice(int(ones), ones + p)
     with np.errstate(over="ignore", invalid="ignore"):
         for rows in row_blocks(n, p):
             root = None if weights is None else np.sqrt(weights[rows])
             block = _prepared(X[rows], None if shift is None else shift[:p], root)
-            result[:p, :p] += block.T @ block
+            result[own, own] += block.T @ block
+            if ones:
+                constant = np.ones(len(block)) if root is None else root
+                result[0, own] += constant @ block
+                result[0, 0] += constant @ constant
             if y is not None:
                 response = _prepared(y[rows, None], None if shift is None else shift[p:], root)[:, 0]
-                result[p, :p] += response @ block
-                result[p, p] += response @ response
+                result[-1, own] += response @ block
+                result[-1, -1] += response @ response
+                if ones:
+                    result[0, -1] += constant @ response
     if y is not None:
-        result[:p, p] = result[p, :p]
+        result[own, -1] = result[-1, own]
+    if ones:
+        result[:, 0] = result[0]
     return result
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from numeric.gram import centred_gram, gram, row_blocks
+from numeric.gram import gram, row_blocks
 from numeric.inputs import Array, column_labels, name_columns, require_finite
 from numeric.regression.solver import SAFE_SQUARES
 from numeric.regression.triangles import (
@@ -26,6 +26,7 @@ from numeric.regression.triangles import (
 )
 
 TIE = 1e-9  # eigenvalues closer than this, relatively, are equal but for rounding
+OFFSET_LOSS = 32  # the most by which centring after the products may magnify rounding errors
 LEAST_SPREAD = 1e-7  # a column that varies by less than this share of its mean may be constant
 
 
@@ -61,36 +62,43 @@ def decompose(X: Array, y: Array, how: Preparation, source: Any) -> tuple[Compon
     """The components of all the rows, and the residual sum of squares of y on all the components."""
     n, p = X.shape
     require_enough_rows(n, p, centred=how.center)
-    G, means = centred_gram(X, y) if any(how) else (gram(X, y), np.zeros(p + 1))
-    found = from_grams(G, means, np.array(float(n)), G.diagonal(), how)
-    if found is not None:
-        total = G[p, p] + (0 if how.center else n * means[p] ** 2)
-        rss = float(total - found.eigenvalues @ found.gamma**2)
-        if rss * GRAM_LOSS < total + found.eigenvalues[0] * (found.gamma @ found.gamma):
-            coef, rss = found.directions @ found.gamma, 0.0
-            for rows in row_blocks(n, p):
-                residual = (y[rows] - found.means[p]) - (X[rows] - found.means[:p]) @ coef
-                rss += float(residual @ residual)
-        return found, rss
-    require_finite(X, "X", source)
     shift = shift_for(X, y, how)
-    return from_all_rows(triangle(shifted_blocks(X, y, shift), p + 2), shift, n, how, source)
+    G = gram(X, y, shift=shift if shift.any() else None, ones=True)
+    found = from_gram(G, G.diagonal(), shift, how)
+    if found is None:
+        require_finite(X, "X", source)
+        return from_all_rows(triangle(shifted_blocks(X, y, shift), p + 2), shift, n, how, source)
+    coef = found.directions @ found.gamma
+    errors = np.concatenate([found.means[p:] - found.means[:p] @ coef, coef, [-1]])
+    rss = residual_squares(errors, G)
+    if rss is None:
+        rss = sum(float(np.square(block @ errors).sum()) for block in shifted_blocks(X, y, shift))
+    return found._replace(means=found.means + shift), rss
 
 
-def from_grams(G: Array, means: Array, n: Array, squares: Array, how: Preparation) -> Components | None:
-    """Components from Gram matrices of [X, y] about `means`, or None if they would lose digits.
+def residual_squares(errors: Array, G: Array) -> float | None:
+    """errors' G errors, or None if it is so small beside its terms that it has lost its digits."""
+    rss = float(errors @ G @ errors)
+    return rss if rss * GRAM_LOSS > errors**2 @ G.diagonal() else None
 
-    `squares` are the sums of squares that the diagonals were found from, which set the rounding errors.
+
+def from_gram(G: Array, squares: Array, shift: Array, how: Preparation) -> Components | None:
+    """Components from the Gram matrix of `shifted` rows, or from a stack; None if they would lose digits.
+
+    `squares` are the sums of squares that the diagonal was found from, which set the rounding errors.
+    The means of the result are those of the shifted rows.
     """
-    p = G.shape[-1] - 1
-    if not (squares[:p].min() > SAFE_SQUARES[0] and squares.max() < SAFE_SQUARES[1]):
+    if not (squares[1:-1].min() > SAFE_SQUARES[0] and squares.max() < SAFE_SQUARES[1]):
         return None
-    n, squares = n[..., None], squares[:p]
-    spreads = G.diagonal(0, -2, -1)[..., :p]
-    if any(how) and not (spreads > squares / GRAM_LOSS + n * (LEAST_SPREAD * means[..., :p]) ** 2).all():
-        return None
-    if not how.center:
-        G = G + n[..., None] * means[..., None] * means[..., None, :]
+    n, sums, squares, p = G[..., 0, :1], G[..., 0, 1:], squares[1:-1], len(shift) - 1
+    G, means = G[..., 1:, 1:], sums / n
+    if any(how):
+        spreads = (G.diagonal(0, -2, -1) - sums * means)[..., :p]
+        if not (spreads > squares / GRAM_LOSS + n * (LEAST_SPREAD * shift[:p]) ** 2).all():
+            return None
+    if how.center:
+        G = G - sums[..., :, None] * means[..., None, :]
+    else:
         means = np.zeros_like(means)
     XX, Xy = G[..., :p, :p], G[..., p, :p]
     if how.scale:
@@ -114,12 +122,20 @@ def from_grams(G: Array, means: Array, n: Array, squares: Array, how: Preparatio
 
 
 def shift_for(X: Array, y: Array, how: Preparation) -> Array:
-    """A point amid the rows of [X, y] if they are to be centred, so that an offset costs no digits."""
-    if not how.center:
-        return np.zeros(X.shape[1] + 1)
-    sample = slice(None, None, len(y) // 256 + 1)
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.append(X[sample].mean(axis=0), y[sample].mean())
+    """What to subtract from [X, y] so that centring them costs no digits: rough means, or else zeros.
+
+    A sample of the rows decides, since subtracting takes a good part of the time. A poor choice is
+    caught later, as digits lost.
+    """
+    if how.center:
+        step = len(y) // 64 + 1
+        sample = np.concatenate([X[::step], y[::step, None]], axis=1)
+        shares = np.full(len(sample), 1 / len(sample))
+        with np.errstate(over="ignore", invalid="ignore"):
+            means = shares @ sample
+            if (means**2 >= (1 - 1 / OFFSET_LOSS) * (shares @ sample**2)).any():
+                return means
+    return np.zeros(X.shape[1] + 1)
 
 
 def shifted(X: Array, y: Array, shift: Array) -> Array:
@@ -147,18 +163,22 @@ def from_all_rows(T: Array, shift: Array, n: int, how: Preparation, source: Any)
         raise ValueError(f"X cannot be scaled, because it is constant in {name_columns(constant, labels)}")
     R = _factor(T, how)
     require_full_rank(R[:-1, :-1], lengths, n, labels, centred=how.center)
-    return from_triangle(T, shift, n, how), float(R[-1, -1] ** 2)
+    found = from_triangle(T, shift, n, how)
+    return found._replace(means=found.means + shift), float(R[-1, -1] ** 2)
 
 
 def from_triangle(T: Array, shift: Array, n: int, how: Preparation) -> Components:
-    """Components from the triangle of n `shifted` rows. Those past the rank of X get no coefficient."""
+    """Components from the triangle of n `shifted` rows. Those past the rank of X get no coefficient.
+
+    The means of the result are those of the shifted rows.
+    """
     lengths, R = _lengths(T, shift), _factor(T, how)
     scales = column_lengths(T[1:, 1:-1]) / np.sqrt(max(n - 1, 1)) if how.scale else np.ones(len(lengths))
     if any(how):
         scales[_constant(T, lengths, n)] = np.inf  # such a column is left out
     factor = R[:-1, :-1] / scales
     eigenvalues, vectors, gamma = _jacobi(factor, R[:-1, -1], numerical_rank(factor, lengths / scales, n))
-    means = shift + T[0, 1:] / T[0, 0] if how.center else np.zeros(len(shift))
+    means = T[0, 1:] / T[0, 0] if how.center else np.zeros(len(shift))
     return Components(eigenvalues, vectors / scales[:, None], gamma, means)
 
 

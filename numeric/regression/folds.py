@@ -17,13 +17,14 @@ from numeric.regression.components import (
     Components,
     Preparation,
     from_all_rows,
-    from_grams,
+    from_gram,
     from_triangle,
+    residual_squares,
     shift_for,
     shifted,
     shifted_blocks,
 )
-from numeric.regression.triangles import GRAM_LOSS, require_enough_rows, triangle
+from numeric.regression.triangles import require_enough_rows, triangle
 
 Folds = NDArray[np.unsignedinteger[Any]]  # the fold of each row, numbered from 0 with none empty
 MOST_GRAM_ENTRIES = 2**22  # many folds that need more than this in all are taken one by one, as triangles
@@ -90,22 +91,16 @@ def _fold_grams(X: Array, y: Array, folds: Folds, k: int, shift: Array) -> Array
 
 def _by_grams(grams: Array, shift: Array, how: Preparation) -> tuple[Components, float, Array] | None:
     total = grams.sum(axis=0)
-    training = total - grams
-    G, n, means = training[:, 1:, 1:], training[:, 0, 0], np.zeros((len(grams), len(shift)))
-    if any(how):
-        means = training[:, 0, 1:] / n[:, None]
-        G = G - training[:, 1:, :1] * means[:, None, :]
-    squares = total.diagonal()[1:]
-    found = from_grams(G, means + shift, n, squares, how)
+    found = from_gram(total - grams, total.diagonal(), shift, how)
     if found is None:
         return None
     # The last set is all the rows: it has no test errors, but its own give the residual sum of squares.
-    errors = _error_forms(found._replace(means=means if how.center else found.means))
-    press = np.einsum("kqi,kqi->q", errors @ grams, errors)
-    rss = float(errors[-1, -1] @ total @ errors[-1, -1])
-    if not rss * GRAM_LOSS > errors[-1, -1, 1:] ** 2 @ squares:
+    errors = _error_forms(found)
+    rss = residual_squares(errors[-1, -1], total)
+    if rss is None:
         return None
-    return Components(*(array[-1] for array in found)), rss, press
+    whole = Components(found.eigenvalues[-1], found.directions[-1], found.gamma[-1], found.means[-1] + shift)
+    return whole, rss, np.einsum("kqi,kqi->q", errors @ grams, errors)
 
 
 def _by_triangles(
@@ -125,7 +120,7 @@ def _by_triangles(
         members, tests, _without_each(tests, np.zeros((p + 2, p + 2))), strict=True
     ):
         found = from_triangle(training, shift, n - len(rows), how)
-        press += ((_error_forms(found._replace(means=found.means - shift)) @ test.T) ** 2).sum(axis=1)
+        press += ((_error_forms(found) @ test.T) ** 2).sum(axis=1)
     return whole, rss, press
 
 

@@ -7,7 +7,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from numeric.inputs import Array, Labels, as_matrix, as_vector, column_labels, labelled, require_same_rows
@@ -93,9 +92,9 @@ class PCPath:
     def choose_q(self, rule: str = DEFAULT_RULE, level: float = DEFAULT_LEVEL) -> int:
         """The number of components to keep: never one that splits equal eigenvalues.
 
-        - "f-test": drop components from the last, until the noncentral F test at this `level` rejects
+        - "f-test": the least q for which the noncentral F test at this `level` does not reject
           beta' P2 L2 P2' beta <= sigma^2, the exact condition for beating least squares.
-        - "plug-in": the least q with lambda_(q+1) |P2' beta|^2 <= sigma^2, at their unbiased estimates.
+        - "plug-in": the least q with lambda_(q+1) |P2' beta|^2 <= sigma^2, at the least squares estimates.
         - "cv": the least `press`.
 
         The first two keep every component if there is no degree of freedom to estimate sigma^2 from.
@@ -113,8 +112,8 @@ class PCPath:
             allowed = estimated[candidates - 1] <= self.sigma2
         else:
             raise ValueError(f"rule must be one of {', '.join(map(repr, RULES))}, not {rule!r}")
-        refused: NDArray[np.intp] = np.flatnonzero(~allowed[:-1])
-        return int(candidates[refused[-1] + 1 if len(refused) else 0])
+        allowed[-1] = True
+        return int(candidates[allowed.argmax()])
 
     @cached_property
     def p_values(self) -> Array:
@@ -122,7 +121,7 @@ class PCPath:
         dropped = np.arange(len(self.coefs) - 1, 0, -1)
         explained = dropped_sums(self.eigenvalues * self.components.gamma**2)[:-1]
         with np.errstate(divide="ignore", invalid="ignore"):
-            F = np.minimum(explained / dropped / self.sigma2, 1e100)
+            F = explained / dropped / self.sigma2
         return np.append(1 - special.ncfdtr(dropped, self.df, 1.0, F), 1.0)
 
     def fit(self, q: int | None = None) -> PCFit:
