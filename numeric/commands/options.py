@@ -1,0 +1,200 @@
+"""What the survey commands share: the options that describe a design and its files, and one-line errors."""
+
+import codecs
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from numeric.survey import Design
+    from numeric.tables import FileOptions, Margins, Table, Total
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+Command = Callable[..., Any]
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """Turn bad input and failures of the system into click's errors. click itself handles a closed pipe."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise click.ClickException(
+            f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        ) from None
+    except ValueError as error:
+        raise click.ClickException(" ".join(str(error).splitlines())) from None
+    except MemoryError:
+        raise click.ClickException("there is not enough memory for this input") from None
+
+
+def split_names(
+    _context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
+) -> tuple[str, ...]:
+    """The callback of an option that takes names: repeated, or separated by commas."""
+    return tuple(name.strip() for names in given for name in names.split(",") if name.strip())
+
+
+def _known_encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+        return None if codecs.lookup(name or "utf-8").name == "utf-8" else name
+    except LookupError:
+        raise click.BadParameter(f"there is no encoding {name!r}") from None
+
+
+def _gathered(
+    kind: Any, keyword: str, options: list[Callable[[Command], Command]]
+) -> Callable[[Command], Command]:
+    """A decorator that adds the options, and passes them to the command as one `kind` named `keyword`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gather(*arguments: Any, **given: Any) -> Any:
+            value = kind(**{field.name: given.pop(field.name) for field in fields(kind)})
+            return command(*arguments, **given, **{keyword: value})
+
+        decorated: Command = gather
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+@dataclass(frozen=True)
+class Files:
+    """How to read the files. `file_options` passes one as `files`."""
+
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    totals_sheet: str | None = None
+
+    def _options(self, sheet: str | None) -> "FileOptions":
+        from numeric.tables import FileOptions
+
+        return FileOptions(self.encoding, {"point": ".", "comma": ",", None: None}[self.decimal], sheet)
+
+    def table(self, path: Path, wanted: list[str]) -> "Table":
+        """The data file, whose header should hold the wanted names."""
+        from numeric.tables import read_table
+
+        table = read_table(path, wanted, self._options(self.sheet))
+        table.refuse_sum_row()
+        return table
+
+    def totals(self, path: Path) -> "list[Total]":
+        """The rows of the totals file."""
+        from numeric.tables import read_totals
+
+        return read_totals(path, self._options(self.totals_sheet))
+
+
+@dataclass(frozen=True)
+class DesignColumns:
+    """The columns that describe the design. `design_options` passes one as `columns`."""
+
+    weights: str | None = None
+    strata: tuple[str, ...] = ()
+    psu: tuple[str, ...] = ()
+    fpc: tuple[str, ...] = ()
+    lonely: str = "error"
+
+    @property
+    def names(self) -> list[str]:
+        return [*filter(None, [self.weights]), *self.strata, *self.psu, *self.fpc]
+
+    def design(self, table: "Table") -> "Design":
+        """The design in a table. With no column of weights, every row has weight 1."""
+        import numpy as np
+
+        from numeric.survey import Design
+
+        weights = table.numbers(self.weights) if self.weights else np.ones(len(table))
+        if weights.min() < 0:
+            row = int(np.argmax(weights < 0))
+            raise ValueError(f"{table.place(row)}: {self.weights} is {weights[row]:g}, a negative weight")
+
+        def labels(names: tuple[str, ...]) -> Any:
+            columns = [np.array(found, dtype=object)[codes] for found, codes in map(table.categories, names)]
+            return np.column_stack(columns) if columns else None
+
+        fpc = np.column_stack([table.numbers(name) for name in self.fpc]) if self.fpc else None
+        return Design(weights, labels(self.strata), labels(self.psu), fpc, lonely=self.lonely)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A data file, its design, and the totals matched to its columns."""
+
+    table: "Table"
+    design: "Design"
+    margins: "Margins"
+
+
+def load_survey(
+    data: Path,
+    totals: Path,
+    columns: DesignColumns,
+    files: Files,
+    *,
+    wanted: tuple[str, ...] = (),
+    population: float | None = None,
+    rescale: bool = False,
+) -> Survey:
+    """Read and join the two files. `wanted` names any more columns that the command will use."""
+    from numeric.tables import code_margins
+    from numeric.tables.totals import columns_named
+
+    known = files.totals(totals)
+    table = files.table(data, [*columns.names, *columns_named(known), *wanted])
+    design = columns.design(table)
+    weight_sum = float(design.weights.sum())
+    margins = code_margins(table, known, population=population, weight_sum=weight_sum, rescale=rescale)
+    return Survey(table, design, margins)
+
+
+def _stages(flag: str, text: str) -> Callable[[Command], Command]:
+    return click.option(flag, metavar="COLUMN", multiple=True, callback=split_names, help=text)
+
+
+design_options = _gathered(
+    DesignColumns,
+    "columns",
+    [
+        click.option("--weights", "--weight", "-w", metavar="COLUMN", help="The design weights."),
+        _stages("--strata", "The strata."),
+        _stages("--psu", "The clusters. Repeat it for each later stage."),
+        _stages("--fpc", "Population sizes or sampling fractions, one column a stage."),
+        click.option(
+            "--lonely",
+            type=click.Choice(["error", "adjust", "average", "certainty"], case_sensitive=False),
+            default="error",
+            show_default=True,
+            help="What a stratum with one PSU adds to a variance.",
+        ),
+    ],
+)
+
+file_options = _gathered(
+    Files,
+    "files",
+    [
+        click.option("--encoding", callback=_known_encoding, help="Of text files, if they are not UTF-8."),
+        click.option(
+            "--decimal",
+            type=click.Choice(["point", "comma"], case_sensitive=False),
+            help="The decimal mark, for numbers such as 1,234 that could be read either way.",
+        ),
+        click.option("--sheet", metavar="NAME", help="The worksheet of the data, if several could be."),
+        click.option("--totals-sheet", metavar="NAME", help="The same for the totals."),
+    ],
+)
