@@ -1,7 +1,7 @@
 """What each further calibration variable buys in variance, and costs in the spread of the weights."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from numeric.selection.problem import Positions
 from numeric.selection.selector import Selector
 from numeric.selection.strategies import Choice
 from numeric.selection.subsets import bic, mallows_cp, search
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,24 @@ def tradeoff(
             )
         )
     return steps
+
+
+def plot_tradeoff(steps: list[Step]) -> "Figure":
+    """The two standard errors against q, beside the spread of the weights. Save it with `savefig`."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    left, right = figure.subplots(1, 2, sharex=True)
+    q = [step.q for step in steps]
+    left.plot(q, [step.se for step in steps], ".-", label="search repeated in each fold")
+    left.plot(q, [step.naive_se for step in steps], "--", label="naive")
+    left.set(xlabel="q, the number of totals met", ylabel="standard error of the total")
+    left.xaxis.set_major_locator(MaxNLocator(integer=True))
+    left.legend()
+    right.plot(q, [step.spread for step in steps], ".-")
+    right.set(xlabel="q, the number of totals met", ylabel="standard deviation of w / w0")
+    return figure
 
 
 def _expected_spread(selector: Selector, added: Positions) -> float:

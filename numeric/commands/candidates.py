@@ -1,0 +1,159 @@
+"""What `select` and `study` share: the outcome and candidate variables, from options and a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import click
+
+from numeric.commands.options import Command, split_names
+
+if TYPE_CHECKING:
+    from numeric.inputs import Array
+    from numeric.survey import Columns
+    from numeric.tables import Margins, Table
+
+MOST_COLUMNS = 2_000
+MOST_CELLS = 200_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """One column for a numeric variable, and one for each level of a categorical one but its commonest."""
+
+    X: "Array"
+    names: tuple[str, ...]
+    forced: list[int]
+    totals: "Array | None" = None
+
+
+def candidate_options(command: Command) -> Command:
+    """Add --outcome, --variables, --force and --categorical."""
+    for flags, text in [
+        (["--categorical"], "Variables whose numbers are codes for categories."),
+        (["--force"], "Variables that are always calibrated on exactly."),
+        (["--variables", "-x"], "The candidate variables, separated by commas."),
+    ]:
+        command = click.option(*flags, metavar="COLUMNS", multiple=True, callback=split_names, help=text)(
+            command
+        )
+    text = "The variable whose total is wanted, or COLUMN=LEVEL for a count."
+    return click.option("--outcome", "--estimate", "-y", "outcome", metavar="COLUMN", help=text)(command)
+
+
+def read_outcome(table: "Table", outcome: str, candidates: Sequence[str]) -> "Array":
+    """A numeric column, or the indicator of COLUMN=LEVEL."""
+    from numeric.tables.text import loose, suggestion
+
+    name, _, level = (outcome, "", "") if table.find(outcome) is not None else outcome.partition("=")
+    table.cells(name)
+    if any(table.find(other) == table.find(name) for other in candidates):
+        raise ValueError(f"{name} is the outcome, so it cannot be a candidate too")
+    if not level and table.is_numeric(name):
+        return table.numbers(name)
+    labels, codes = table.categories(name)
+    for code, label in enumerate(labels):
+        if loose(label) == loose(level):
+            count: Array = (codes == code).astype(float)
+            return count
+    raise ValueError(f"name a level of {name} to count, as {name}=LEVEL: {suggestion(level, labels)}")
+
+
+def from_columns(
+    table: "Table", variables: Sequence[str], force: Sequence[str], categorical: Sequence[str]
+) -> Candidates:
+    """Candidates whose totals are not known."""
+    import numpy as np
+
+    from numeric.survey.columns import Columns, Factor
+
+    for name in [*force, *variables, *categorical]:
+        table.cells(name)  # refuses a column that is not there
+    forced, coded = (set(map(table.find, names)) for names in (force, categorical))
+    blocks = []
+    for position, name in {table.find(name): name for name in [*force, *variables]}.items():
+        if table.is_numeric(name) and position not in coded:
+            block = Columns([table.numbers(name)[:, None]], [name])
+        else:
+            labels, codes = table.categories(name)
+            factor = Factor(np.argsort(np.argsort(labels))[codes], len(labels))
+            block = Columns([factor], [f"{name}={label}" for label in sorted(labels)])
+        blocks.append((block, position in forced))
+    return _join(blocks, None)
+
+
+def from_margins(margins: "Margins", variables: Sequence[str], force: Sequence[str]) -> Candidates:
+    """The variables that have totals: all of them, or those named."""
+    import numpy as np
+
+    from numeric.tables.margins import SIZE
+    from numeric.tables.text import loose, suggestion
+
+    known = [margin.name for margin in margins.variables]
+    for name in [*variables, *force]:
+        if loose(name) not in map(loose, known):
+            raise ValueError(f"the totals have no variable {name!r}: {suggestion(name, known)}")
+    wanted = {loose(name) for name in [*(variables or known), *force, SIZE]}
+    used = [margin for margin in margins.variables if loose(margin.name) in wanted]
+    for margin in used:
+        if not margin.exact:
+            raise ValueError(
+                f"{margin.rows[0].place}: {margin.name} has an se or a penalty, but selection takes its "
+                "totals as exact. Leave it out with --variables, or use `loewner calibrate`"
+            )
+    used = [margin for margin in used if margin.name != SIZE]
+    if not used:
+        raise ValueError("the totals give only the population size, so there is nothing to choose from")
+    blocks = [(margin.X, loose(margin.name) in map(loose, force)) for margin in used]
+    return _join(blocks, np.concatenate([margin.totals for margin in used]))
+
+
+def simulated_positions(names: Sequence[str], force: Sequence[str]) -> list[int]:
+    """The positions of forced variables in a simulated population."""
+    for name in force:
+        if name not in names:
+            raise ValueError(f"the simulated variables are {names[0]} to {names[-1]}: there is no {name!r}")
+    return sorted({names.index(name) for name in force})
+
+
+def _join(blocks: "list[tuple[Columns, bool]]", totals: "Array | None") -> Candidates:
+    import numpy as np
+
+    from numeric.survey.columns import Columns, Factor
+
+    every = Columns.join([block for block, _ in blocks])
+    n, p = every.shape
+    if p > MOST_COLUMNS or n * p > MOST_CELLS:
+        widest = max((block for block, _ in blocks), key=lambda block: block.shape[1])
+        raise ValueError(
+            f"{n:,} rows of {p:,} candidate columns are too many: the limits are {MOST_COLUMNS:,} columns "
+            f"and {MOST_CELLS:,} cells. {widest.names[0].partition('=')[0]} alone has {widest.shape[1]:,}"
+        )
+    masks = []
+    for block, _ in blocks:
+        masks.append(np.ones(block.shape[1], dtype=bool))
+        if isinstance(block.parts[0], Factor):  # the population size and the other levels imply this one
+            masks[-1][block.totals(np.ones(n)).argmax()] = False
+    kept = np.flatnonzero(np.concatenate(masks))
+    if not len(kept):
+        raise ValueError("every candidate has only one level, so there is nothing to choose from")
+    is_forced = np.concatenate([np.full(block.shape[1], forced) for block, forced in blocks])
+    X = every.select(kept)
+    return Candidates(
+        X.toarray(),
+        X.names,
+        np.flatnonzero(is_forced[kept]).tolist(),
+        None if totals is None else totals[kept],
+    )
+
+
+def aligned(rows: Sequence[Sequence[str]], text_columns: Sequence[int] = (0,)) -> list[str]:
+    """The lines of a table, with figures set to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            cell.ljust(widths[j]) if j in text_columns else cell.rjust(widths[j])
+            for j, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    ]
