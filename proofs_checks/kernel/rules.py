@@ -1,0 +1,228 @@
+"""The rules: the only ways to make a theorem. docs/kernel.md states each one.
+
+A theorem holds at every instance of the link's hypotheses at which its `cases` hold too.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+
+from flint import fmpq
+
+from proofs_checks.kernel import functions
+from proofs_checks.kernel.algebra import Algebra, Poly, require
+from proofs_checks.kernel.setting import Setting, hypotheses
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, Translator, injections
+from theory.language import ONE, Claim, Fact, Size
+
+LARGEST_EXPANDED_DETERMINANT = 8
+
+
+class Theorem:
+    __slots__ = ("cases", "kind", "poly")
+
+    def __init__(self, kind: str, poly: Poly, cases: frozenset[Judgement] = frozenset()) -> None:
+        self.kind, self.poly, self.cases = kind, poly, cases
+
+    @property
+    def judgement(self) -> Judgement:
+        return Judgement(self.kind, self.poly)
+
+
+def derived(kind: str, poly: Poly, premises: Iterable[Theorem]) -> Theorem:
+    return Theorem(kind, poly, frozenset().union(*(premise.cases for premise in premises)))
+
+
+def evident(judgement: Judgement) -> bool:
+    """Whether it speaks only of a multiple of the identity, and is true of it."""
+    kind, poly = judgement
+    if not poly:
+        return kind == ZERO or (kind == SEMIDEFINITE and poly.is_square)
+    value = poly.terms.get(("", ""), 0) if len(poly.terms) == 1 else 0
+    return bool((kind == SEMIDEFINITE and value > 0) or (kind == INVERTIBLE and value != 0))
+
+
+def given(setting: Setting, kind: str, poly: Poly) -> Theorem:
+    judgement = Judgement(kind, poly)
+    require(evident(judgement) or judgement in setting.givens, "this is not a hypothesis")
+    return Theorem(kind, poly)
+
+
+def combine(_: Setting, terms: Sequence[tuple[fmpq, Poly, Theorem, Poly]]) -> Theorem:
+    """A sum of multiples of zeros is zero."""
+    require(all(theorem.kind == ZERO for _, _, theorem, _ in terms), "only equations can be combined")
+    parts = [left.scaled(c) * theorem.poly * right for c, left, theorem, right in terms]
+    return derived(ZERO, _total(parts), (term[2] for term in terms))
+
+
+def _total(parts: list[Poly]) -> Poly:
+    require(parts, "a sum needs a term")
+    return parts[0].algebra.sum(parts[0].rows, parts[0].cols, parts)
+
+
+def substitute(
+    _: Setting, function: str, args: Sequence[Poly | Size], place: int, equation: Theorem
+) -> Theorem:
+    """f(..., A, ...) = f(..., A - E, ...) where E = 0."""
+    require(equation.kind == ZERO, "only an equation can be substituted")
+    apply, old = functions.FUNCTIONS[function], args[place]
+    assert isinstance(old, Poly)
+    changed = [*args[:place], old - equation.poly, *args[place + 1 :]]
+    return derived(ZERO, apply(*args) - apply(*changed), [equation])
+
+
+def unfold(_: Setting, A: Poly) -> Theorem:
+    return Theorem(ZERO, functions.name(A) - A)
+
+
+def add(_: Setting, parts: Sequence[Theorem]) -> Theorem:
+    """A square sum of semidefinite matrices and zeros is semidefinite."""
+    require(all(part.kind in (SEMIDEFINITE, ZERO) for part in parts), "only semidefinite terms can be added")
+    total = _total([part.poly for part in parts])
+    require(total.is_square, "a semidefinite matrix is square")
+    return derived(SEMIDEFINITE, total, parts)
+
+
+def scale(_: Setting, factor: Theorem, F: Theorem) -> Theorem:
+    require(factor.kind == SEMIDEFINITE, "the factor must be nonnegative")
+    require(factor.poly.is_scalar, "the factor must be a scalar")
+    require(F.kind == SEMIDEFINITE, "the matrix must be semidefinite")
+    return derived(SEMIDEFINITE, factor.poly * F.poly, [factor, F])
+
+
+def sandwich(_: Setting, F: Theorem, Z: Poly) -> Theorem:
+    """Z' F Z is semidefinite. A scalar F stands for a multiple of the identity, and a scalar Z scales."""
+    require(F.kind == SEMIDEFINITE, "the matrix must be semidefinite")
+    return derived(SEMIDEFINITE, Z.T * F.poly * Z, [F])
+
+
+def trace(setting: Setting, F: Theorem) -> Theorem:
+    require(F.kind == SEMIDEFINITE, "the matrix must be semidefinite")
+    return derived(SEMIDEFINITE, setting.algebra.trace(F.poly), [F])
+
+
+def suppose(_: Setting, kind: str, poly: Poly) -> Theorem:
+    require(kind == ZERO or poly.is_square, "only a square matrix is semidefinite or invertible")
+    return Theorem(kind, poly, frozenset([Judgement(kind, poly)]))
+
+
+def cases(_: Setting, s: Poly, by_sign: int, first: Theorem, second: Theorem) -> Theorem:
+    """What holds where s = 0 and where s is invertible holds; so does what holds for s >= 0 and -s >= 0."""
+    require(s.is_scalar, "only a scalar can be split into cases")
+    require(first.judgement == second.judgement, "the cases must end alike")
+    one = Judgement(SEMIDEFINITE if by_sign else ZERO, s)
+    other = Judgement(SEMIDEFINITE, -s) if by_sign else Judgement(INVERTIBLE, s)
+    return Theorem(first.kind, first.poly, (first.cases - {one}) | (second.cases - {other}))
+
+
+def dimension(setting: Setting, size: Size) -> Theorem:
+    algebra = setting.algebra
+    return Theorem(SEMIDEFINITE, algebra.count(algebra.dimension(size)) - algebra.number(1))
+
+
+def whole(setting: Setting, nonnegative: Theorem, nonzero: Theorem) -> Theorem:
+    """A positive whole number is at least 1."""
+    s, atoms = nonnegative.poly, setting.algebra.atoms
+    require(nonnegative.kind == SEMIDEFINITE, "the number must be nonnegative")
+    require(nonzero.judgement == (INVERTIBLE, s), "the number must be nonzero")
+    require(all(c.q == 1 for c in s.terms.values()), "the coefficients must be whole")
+    counts = all(atoms[x].kind in ("size", "rank") for monomial in s.terms for x in "".join(monomial))
+    require(counts, "only sizes and ranks are whole")
+    return derived(SEMIDEFINITE, s - setting.algebra.number(1), [nonnegative, nonzero])
+
+
+def partition(setting: Setting, lengths: Sequence[Size]) -> Theorem:
+    """The projectors onto the blocks of a partition sum to the identity."""
+    total = _total([J * J.T for J in injections(setting.algebra, list(lengths))])
+    return Theorem(ZERO, total - setting.algebra.identity(total.rows))
+
+
+def eigenvector(setting: Setting, A: Poly, length: int) -> Theorem:
+    """The chosen eigenvector has length 1, and belongs to the largest eigenvalue of (A + A') / 2."""
+    v = functions.eigenvector(A)
+    if length:
+        return Theorem(ZERO, v.T * v - setting.algebra.number(1))
+    return Theorem(ZERO, (A + A.T).scaled(fmpq(1, 2)) * v - functions.lmax(A) * v)
+
+
+def laplace(setting: Setting, A: Poly) -> Theorem:
+    """A determinant of a fixed size is its expansion by rows."""
+    algebra, size = setting.algebra, A.rows.constant or 0
+    require(0 < size <= LARGEST_EXPANDED_DETERMINANT, "the size must be a small number")
+    units = injections(algebra, [ONE] * size)
+
+    @cache
+    def minor(columns: tuple[int, ...]) -> Poly:
+        if not columns:
+            return algebra.number(1)
+        row = units[size - len(columns)].T * A
+        rest = ((k, j, columns[:k] + columns[k + 1 :]) for k, j in enumerate(columns))
+        return _total([(row * units[j]).scaled((-1) ** k) * minor(others) for k, j, others in rest])
+
+    return Theorem(ZERO, functions.det(A) - minor(tuple(range(size))))
+
+
+@lru_cache(maxsize=1024)
+def _facts_of(lemma: Claim, link: int) -> tuple[Sequence[Fact], Sequence[Fact]]:
+    assert lemma.statement is not None
+    chosen = lemma.statement.links[link]
+    return hypotheses(lemma, chosen), chosen.conclusions
+
+
+def instantiate(
+    algebra: Algebra, lemma: Claim, link: int, sizes: Mapping[str, Size], values: Mapping[str, Poly]
+) -> tuple[list[Judgement], list[Judgement]]:
+    """The hypotheses and the conclusions of one link of a true claim, at these sizes and values.
+
+    A size that is not given is 1, and a value that is not given is 0.
+    """
+    chosen: dict[str, Poly] = {}
+    translator = Translator(
+        algebra, lemma.scope, chosen.__getitem__, {n: sizes.get(n, ONE) for n in lemma.sizes}
+    )
+    for size in (*sizes.values(), *(translator.size(d) for d in lemma.dimensions if not d.surely_positive)):
+        algebra.dimension(size)
+    for variable in lemma.scope.variables:
+        zero = algebra.zero(*map(translator.size, variable.shape))
+        chosen[variable.name] = values.get(variable.name, zero)
+        require(chosen[variable.name].conforms(zero), "a value does not have its variable's shape")
+    needs, gives = (
+        [j for fact in facts for j in translator.judgements(fact)] for facts in _facts_of(lemma, link)
+    )
+    return needs, gives
+
+
+def instance(
+    setting: Setting,
+    lemma: Claim,
+    link: int,
+    sizes: Mapping[str, Size],
+    values: Mapping[str, Poly],
+    premises: Sequence[Theorem],
+    conclusion: int,
+) -> Theorem:
+    """One conclusion of a law, a trusted theorem or a proved lemma, where its hypotheses are theorems."""
+    needs, gives = instantiate(setting.algebra, lemma, link, sizes, values)
+    shown = {premise.judgement for premise in premises}
+    require(all(need in shown or evident(need) for need in needs), "a hypothesis of the lemma is not shown")
+    return derived(*gives[conclusion], premises)
+
+
+# Each rule with the types of its arguments; a list is of any length, and a dict is keyed by names.
+RULES: dict[str, tuple[Callable[..., Theorem], tuple[object, ...]]] = {
+    "given": (given, (str, Poly)),
+    "combine": (combine, ([(fmpq, Poly, Theorem, Poly)],)),
+    "substitute": (substitute, (str, [Poly | Size], int, Theorem)),
+    "unfold": (unfold, (Poly,)),
+    "add": (add, ([Theorem],)),
+    "scale": (scale, (Theorem, Theorem)),
+    "sandwich": (sandwich, (Theorem, Poly)),
+    "trace": (trace, (Theorem,)),
+    "suppose": (suppose, (str, Poly)),
+    "cases": (cases, (Poly, int, Theorem, Theorem)),
+    "dimension": (dimension, (Size,)),
+    "whole": (whole, (Theorem, Theorem)),
+    "partition": (partition, ([Size],)),
+    "eigenvector": (eigenvector, (Poly, int)),
+    "laplace": (laplace, (Poly,)),
+    "instance": (instance, (Claim, int, {str: Size}, {str: Poly}, [Theorem], int)),
+}

@@ -1,0 +1,232 @@
+"""Typed terms to polynomials, and facts to the three things that the kernel can know of a polynomial."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from flint import fmpq
+
+from proofs_checks.kernel import functions
+from proofs_checks.kernel.algebra import Algebra, Poly, canonical, require
+from proofs_checks.kernel.functions import hadamard, pinv, power
+from proofs_checks.kernel.moments import Noise
+from theory.language import Fact, Property, Scope, Size, Term, Variable, subterms
+
+ZERO, SEMIDEFINITE, INVERTIBLE = "zero", "semidefinite", "invertible"
+
+
+class Judgement(NamedTuple):
+    """The polynomial is zero; is symmetric and positive semidefinite; or is square and invertible."""
+
+    kind: str
+    poly: Poly
+
+
+def _identity(A: Poly) -> Poly:
+    return A.algebra.identity(A.cols)
+
+
+def _gram_trace(A: Poly) -> Poly:
+    return A.algebra.trace(A.T * A)
+
+
+# What each property says of A. A relation says one of them of the difference of its sides.
+MEANINGS: dict[str, Callable[[Poly], list[tuple[str, Poly]]]] = {
+    "zero": lambda A: [(ZERO, A)],
+    "nonzero": lambda A: [(INVERTIBLE, A if A.is_scalar else _gram_trace(A))],
+    "symmetric": lambda A: [(ZERO, A - A.T)],
+    "skew": lambda A: [(ZERO, A + A.T)],
+    "diagonal": lambda A: [(ZERO, hadamard(A, _identity(A)) - A)],
+    "invertible": lambda A: [(INVERTIBLE, A)],
+    "full column rank": lambda A: [(INVERTIBLE, A if A.is_square else A.T * A)],
+    "full row rank": lambda A: [(INVERTIBLE, A if A.is_square else A * A.T)],
+    "orthonormal columns": lambda A: [(ZERO, A.T * A - _identity(A))],
+    "orthogonal": lambda A: [(ZERO, A.T * A - _identity(A)), (ZERO, A * A.T - _identity(A))],
+    "idempotent": lambda A: [(ZERO, A * A - A)],
+    "projector": lambda A: [(ZERO, A - A.T), (ZERO, A * A - A)],
+    **dict.fromkeys(("positive semidefinite", "nonnegative"), lambda A: [(SEMIDEFINITE, A)]),
+    **dict.fromkeys(("positive definite", "positive"), lambda A: [(SEMIDEFINITE, A), (INVERTIBLE, A)]),
+}
+_RELATIONS = {
+    "=": "zero",
+    "!=": "nonzero",
+    ">=": "nonnegative",
+    "<=": "nonnegative",
+    ">": "positive",
+    "<": "positive",
+}
+
+
+def existence(terms: Iterable[Term], granting: bool = False) -> list[Fact]:
+    """What must hold for everything in these terms to exist, innermost first.
+
+    Where an exponent's sign is open, its base has to be shown invertible, but is not granted to be.
+    """
+    facts: dict[Fact, None] = {}
+    for term in subterms(terms):
+        if term.op == "sizepower":
+            negative, natural = (-term.value).surely_positive, (term.value + Size.of(1)).surely_positive
+            needs = "invertible" if negative or not (natural or granting) else ""
+        else:
+            needs = _NEEDS.get(term.op, "")
+        if needs:
+            facts[Property(term.args[-1], needs, term.span)] = None
+    return list(facts)
+
+
+_NEEDS = {
+    "inverse": "invertible",
+    "div": "invertible",
+    "sqrt": "positive semidefinite",
+    "lmax": "symmetric",
+    "lmin": "symmetric",
+}
+
+
+@lru_cache(maxsize=4096)
+def _substituted(size: Size, sizes: tuple[tuple[str, Size], ...]) -> Size:
+    return canonical(size.substitute(dict(sizes)))
+
+
+class Translator:
+    """Gives each `let` name the polynomial `value(name)`, and each size name its entry in `sizes`."""
+
+    def __init__(
+        self,
+        algebra: Algebra,
+        scope: Scope,
+        value: Callable[[str], Poly],
+        sizes: Mapping[str, Size] | None = None,
+    ) -> None:
+        self.algebra, self.scope, self.value = algebra, scope, value
+        self.sizes = tuple((sizes or {}).items())
+        self.noise = Noise(algebra)
+        self._polys: dict[tuple[Term, bool], Poly] = {}
+
+    def size(self, size: Size) -> Size:
+        return _substituted(size, self.sizes)
+
+    def judgements(self, fact: Fact) -> list[Judgement]:
+        if isinstance(fact, Property):
+            meaning, poly = fact.name, self.poly(fact.term)
+        else:
+            left, right = self.poly(fact.left), self.poly(fact.right)
+            meaning, poly = _RELATIONS[fact.op], right - left if fact.op[0] == "<" else left - right
+        return [Judgement(*pair) for pair in MEANINGS[meaning](poly)]
+
+    def poly(self, term: Term, bound: bool = False) -> Poly:
+        """Inside a moment (`bound`) a random vector is its mean plus noise; outside it is any vector."""
+        if (term, bound) not in self._polys:
+            if term.op in _MOMENTS:
+                args = [self.poly(arg, True) for arg in term.args]
+                poly = _MOMENTS[term.op](self.noise.expectation, args[0], args[-1])
+            elif term.op == "var":
+                poly = self._variable(term.value, bound)
+            elif norm := _squared_norm(term):
+                poly = power(_gram_trace(self.poly(norm, bound)), Size.of(term.value // 2))
+            else:
+                poly = OPERATORS[term.op](self, term, *(self.poly(arg, bound) for arg in term.args))
+            self._polys[term, bound] = poly
+        return self._polys[term, bound]
+
+    def _variable(self, name: str, bound: bool) -> Poly:
+        variable = self.scope.names[name]
+        require(isinstance(variable, Variable), "this is not a variable")
+        if (
+            bound
+            and isinstance(variable, Variable)
+            and variable.mean is not None
+            and variable.cov is not None
+        ):
+            return self.poly(variable.mean) + self.noise.declare(
+                name, self.poly(variable.cov), variable.normal
+            )
+        return self.value(name)
+
+
+def _squared_norm(term: Term) -> Term | None:
+    """A, if the term is an even power of norm(A)."""
+    if term.op != "power" or term.value % 2:
+        return None
+    base = term.args[0]
+    while base.op == "ref":
+        base = base.args[0]
+    return base.args[0] if base.op == "norm" else None
+
+
+def injections(algebra: Algebra, lengths: list[Size]) -> list[Poly]:
+    """The block columns of the identity, for blocks of these lengths."""
+    *offsets, total = accumulate(lengths, initial=Size(()))
+    pairs = zip(offsets, lengths, strict=True)
+    return [
+        algebra.word(algebra.injection(offset, length, total), canonical(total)) for offset, length in pairs
+    ]
+
+
+def _blocks(blocks: dict[tuple[int, int], Poly], heights: list[Size], widths: list[Size]) -> Poly:
+    algebra = blocks[0, 0].algebra
+    left, right = injections(algebra, heights), injections(algebra, widths)
+    parts = (left[i] * block * right[j].T for (i, j), block in blocks.items())
+    return algebra.sum(left[0].rows, right[0].rows, parts)
+
+
+def _block(_: Translator, term: Term, *args: Poly) -> Poly:
+    width = term.value[1]
+    blocks = {divmod(index, width): arg for index, arg in enumerate(args)}
+    return _blocks(blocks, [arg.rows for arg in args[::width]], [arg.cols for arg in args[:width]])
+
+
+def _diag(_: Translator, term: Term, *args: Poly) -> Poly:
+    blocks = {(i, i): arg for i, arg in enumerate(args)}
+    return _blocks(blocks, [arg.rows for arg in args], [arg.cols for arg in args])
+
+
+def _applying(kind: str) -> Callable[..., Poly]:
+    return lambda _, term, *args: functions.FUNCTIONS[kind](*args)
+
+
+OPERATORS: dict[str, Callable[..., Poly]] = {
+    **{
+        kind: _applying(kind)
+        for kind in (
+            "transpose",
+            "pinv",
+            "sqrt",
+            "tr",
+            "det",
+            "rank",
+            "lmax",
+            "vec",
+            "diagvec",
+            "kron",
+            "hadamard",
+        )
+    },
+    "inverse": _applying("pinv"),
+    "size": lambda t, term: t.algebra.count(t.size(Size.of(term.value))),
+    "number": lambda t, term: t.algebra.number(fmpq(term.value.numerator, term.value.denominator)),
+    "identity": lambda t, term: t.algebra.identity(t.size(term.shape.rows)),
+    "zeros": lambda t, term: t.algebra.zero(*map(t.size, term.shape)),
+    "ones": lambda t, term: functions.ones(t.algebra.identity(t.size(term.shape.rows))),
+    "ref": lambda t, term, A: A,
+    "add": lambda t, term, *args: t.algebra.sum(args[0].rows, args[0].cols, args),
+    "neg": lambda t, term, A: -A,
+    "mul": lambda t, term, A, B: A * B,
+    "scale": lambda t, term, A, B: A * B,
+    "div": lambda t, term, A, s: A * pinv(s),
+    "power": lambda t, term, A: power(A, Size.of(term.value)),
+    "sizepower": lambda t, term, A: power(A, t.size(term.value)),
+    "norm": lambda t, term, A: functions.sqrt(_gram_trace(A)),
+    "lmin": lambda t, term, A: -functions.lmax(-A),
+    "block": _block,
+    "diag": _diag,
+}
+
+_MOMENTS: dict[str, Callable[[Callable[[Poly], Poly], Poly, Poly], Poly]] = {
+    "E": lambda E, u, _: E(u),
+    **dict.fromkeys(("Cov", "Var"), lambda E, u, v: E((u - E(u)) * (v - E(v)).T)),
+    "Bias": lambda E, u, t: E(u - t),
+    "MSEM": lambda E, u, t: E((u - t) * (u - t).T),
+    "MSE": lambda E, u, t: E((u - t).T * (u - t)),
+}

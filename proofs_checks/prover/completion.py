@@ -1,0 +1,250 @@
+"""Completion: where two rules overlap, the difference of their results is a new equation."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from itertools import count
+from typing import Self
+
+from proofs_checks.kernel.algebra import UNIT, Poly, Terms
+from proofs_checks.kernel.translation import injections
+from proofs_checks.prover.budget import Meter
+from proofs_checks.prover.rewriting import Match, Rewriter, Rule
+from proofs_checks.prover.steps import Logic, Step
+from proofs_checks.prover.words import divide, gcd, letters_of, row_partition, scalar
+from theory.language import ONE
+
+# By level of effort: the longest overlap, the most rules, and the work of one call.
+LIMITS = ((8, 70, 6_000), (11, 200, 40_000), (14, 400, 150_000), (16, 600, 300_000))
+
+
+class System(Rewriter):
+    """A rewriter that takes new equations. `units` maps each scalar known to be nonzero to its reciprocal."""
+
+    def __init__(self, logic: Logic, meter: Meter) -> None:
+        super().__init__(logic, meter)
+        self.sources: list[Step] = []
+        self.units: dict[str, str] = {}
+        self.version = 0
+        self._order = count()
+        self._pending: list[tuple[int, int, Step]] = []
+        self._pairs: list[tuple[int, int, str, Match, Match]] = []
+
+    def fork(self) -> Self:
+        other = super().fork()
+        other.sources, other.units = list(self.sources), dict(self.units)
+        other._pending, other._pairs = list(self._pending), list(self._pairs)
+        return other
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [*self.plain.values(), *self.scaled.values()]
+
+    @property
+    def absurd(self) -> Step | None:
+        """1 = 0, if that has been derived."""
+        rule = self.scaled.get(("", ""))
+        return rule.step if rule else None
+
+    def add(self, *equations: Step) -> None:
+        for equation in equations:
+            if equation.poly:
+                self.sources.append(equation)
+                self._push(equation)
+        self._settle()
+
+    def add_partition(self, equation: Step) -> None:
+        """Adds the sum of a partition's projectors, which says nothing once it is split into blocks."""
+        if (step := self.reduced(equation)).poly:
+            self.sources.append(equation)
+            self._install(self.rule(step))
+
+    def eliminate(self, letter: str, equation: Step) -> None:
+        """Adds an equation so that it replaces this letter by its other terms."""
+        others = (
+            self.weight(w if not equation.poly.is_scalar else s)
+            for s, w in equation.poly.terms
+            if s + w != letter
+        )
+        self.reweigh(letter, 1 + max(others, default=0))
+        both = {letter, self.algebra.mirror(letter)}
+        for rule in self.rules:
+            if not both.isdisjoint(letters_of(rule.step.poly)):
+                self._withdraw(rule)
+        self.add(equation)
+
+    def _push(self, step: Step) -> None:
+        size = max((len(s) + len(w) for s, w in step.poly.terms), default=0)
+        heappush(self._pending, (size, next(self._order), step))
+
+    def _withdraw(self, rule: Rule) -> None:
+        if rule.scalars or not rule.word:
+            del self.scaled[rule.scalars, rule.word]
+        else:
+            del self.plain[rule.word]
+        self._push(rule.step)
+
+    def _settle(self) -> None:
+        while self._pending:
+            step = self.reduced(self._pending[0][2])
+            heappop(self._pending)
+            if step.poly:
+                self._orient(step)
+
+    def _orient(self, step: Step) -> None:
+        logic, rule = self.logic, self.rule(step)
+        if not rule.word and not step.poly.is_scalar:
+            corner = logic.corner(step.poly)
+            self._push(logic.times(corner.T, step, corner))
+        elif divided := self._divided(rule):
+            self._push(divided)
+        elif not self._split(rule):
+            self._install(rule)
+            if rule.word:
+                self._push(logic.transposed(rule.step))
+
+    def _divided(self, rule: Rule) -> Step | None:
+        """The equation times a unit, where that takes scalars from its leading word."""
+        if not rule.scalars or not self.units:
+            return None
+        poly = rule.step.poly
+        leading = Poly(
+            self.algebra, ONE, ONE, {(s, ""): c for (s, w), c in poly.terms.items() if w == rule.word}
+        )
+        common = rule.scalars
+        for s, _ in leading.terms:
+            common = gcd(common, s)
+        inverses = "".join(sorted(self.units.get(x, "") for x in common))
+        compound = (
+            [x for x in self.units if self.units[x] == ""] if len(leading.terms) > 1 and rule.word else []
+        )
+        for factor in filter(None, [inverses, *compound]):
+            product = self.normal(leading * scalar(self.algebra, factor))
+            if product and max(map(self.key, product.terms)) < self.key((rule.scalars, "")):
+                return self.logic.times(scalar(self.algebra, factor), rule.step)
+        return None
+
+    def _split(self, rule: Rule) -> bool:
+        """Adds the block rows of an equation whose leading word is in one, and says if they replace it."""
+        algebra, atoms = self.algebra, self.algebra.atoms
+        for word, flipped in ((rule.word, False), (algebra.mirror(rule.word), True)):
+            if word and atoms[word[0]].kind == "injection":
+                step = self.logic.transposed(rule.step) if flipped else rule.step
+                if lengths := row_partition(step.poly):
+                    if word[1:] == algebra.mirror(word[0]) and not rule.scalars:
+                        rows = [self.logic.times(J.T, step) for J in injections(algebra, lengths)]
+                        if not any(row.poly for row in rows):
+                            return False
+                    for J in injections(algebra, lengths):
+                        self._push(self.logic.times(J.T, step))
+                    return all(not w or atoms[w[0]].kind == "injection" for _, w in step.poly.terms)
+        return False
+
+    def _install(self, rule: Rule) -> None:
+        self.meter.spent += 10 + len(self.plain) + len(self.scaled)
+        for old in self.rules:
+            if rule.word in old.word and divide(old.scalars, rule.scalars) is not None:
+                self._withdraw(old)
+        self.version += 1
+        self.changed()
+        if rule.scalars or not rule.word:
+            self.scaled[rule.scalars, rule.word] = rule
+        else:
+            self.plain[rule.word] = rule
+            for old in list(self.scaled.values()):
+                if any(self._holds(x, rule.word) and self.trace_rule(x) for x in old.scalars):
+                    self._withdraw(old)
+            self.changed()
+        for other in self.rules:
+            self._pair(rule, other)
+            if other is not rule:
+                self._pair(other, rule)
+        if len(pieces := self.algebra.pieces(rule.word)) > 1:
+            # An outer product u v' is also met as the scalar v' w.
+            self._push(self.logic.times(None, rule.step, self.algebra.word(self.algebra.mirror(pieces[1]))))
+
+    def _holds(self, letter: str, word: str) -> bool:
+        kind, args, _, _ = self.algebra.atoms[letter]
+        return kind == "tr" and (word in args[0] * 2 or self.algebra.mirror(word) in args[0] * 2)
+
+    def _pair(self, first: Rule, second: Rule) -> None:
+        u, v = first.word, second.word
+        starts = []
+        if v:
+            start = u.find(v[0])
+            while start >= 0:
+                if u[start : start + len(v)] == v[: len(u) - start] and (start or len(v) <= len(u)):
+                    starts += [start] * (bool(start) or first is not second)
+                start = u.find(v[0], start + 1)
+        elif (u or first.scalars < second.scalars) and gcd(first.scalars, second.scalars):
+            starts = [len(u)]
+        for start in starts:
+            word = u + v[len(u) - start :]
+            common = gcd(first.scalars, second.scalars)
+            a, b = divide(second.scalars, common) or "", divide(first.scalars, common) or ""
+            matches = (first, a, "", word[len(u) :]), (second, b, word[:start], word[start + len(v) :])
+            heappush(self._pairs, (len(word) + len(a + first.scalars), next(self._order), word, *matches))
+
+    def _stands(self, rule: Rule) -> bool:
+        return (self.scaled.get((rule.scalars, rule.word)) or self.plain.get(rule.word)) is rule
+
+    def completing(self, level: int) -> Iterator[None]:
+        """Works through the overlaps, shortest first, and pauses after each batch that found a rule."""
+        longest, most, work = LIMITS[level]
+        stop, batch, seen = self.meter.spent + work, 2, self.version
+        self._settle()
+        while self._pairs and self.meter.spent < stop:
+            length = self._pairs[0][0]
+            if length > longest or (length > 4 and len(self.plain) + len(self.scaled) > most):
+                break
+            _, _, word, first, second = heappop(self._pairs)
+            if self._stands(first[0]) and self._stands(second[0]) and not self._between(word, first, second):
+                self._push(self._difference(word, first, second))
+                self._settle()
+            if self.version >= seen + batch:
+                yield
+                batch, seen = 2 * batch, self.version
+        if self.version != seen:
+            yield
+
+    def complete(self, level: int) -> None:
+        for _ in self.completing(level):
+            pass
+
+    def _between(self, word: str, first: Match, second: Match) -> bool:
+        """Whether a third rule lies strictly inside the overlap, which then follows from shorter ones."""
+        inner = word[1:-1]
+        return bool(first[3] and second[2]) and any(lead in inner for lead in self.plain)
+
+    def _difference(self, word: str, first: Match, second: Match) -> Step:
+        terms: Terms = {}
+        for sign, match in ((-1, first), (1, second)):
+            for monomial, c in self.image(match):
+                terms[monomial] = terms.get(monomial, 0) + sign * c
+        atoms = self.algebra.atoms
+        rows, cols = (atoms[word[0]].rows, atoms[word[-1]].cols) if word else (ONE, ONE)
+        poly = Poly(self.algebra, rows, cols, {monomial: c for monomial, c in terms.items() if c})
+        return self.logged(poly, [(UNIT, first), (-UNIT, second)])
+
+    def close_traces(self, polys: list[Poly], rounds: int = 3) -> None:
+        """Adds what the rules say of traces beyond their normal forms: rules may also overlap around a circle."""
+        rules = [rule for rule in self.plain.values() if len(rule.word) <= 5][:60]
+        for rule in rules:
+            if rule.step.poly.is_square:
+                self._push(self.closed(rule, ""))
+            for other in rules:
+                for k in range(1, min(len(rule.word), len(other.word))):
+                    for j in range(1, min(len(rule.word), len(other.word)) - k + 1):
+                        if rule.word[-k:] == other.word[:k] and other.word[-j:] == rule.word[:j]:
+                            self._push(self.closed(rule, other.word[k:-j]))
+                            self._push(self.closed(other, rule.word[j:-k]))
+        self._settle()
+        seen: set[str] = set()
+        for _ in range(rounds):
+            found = [x for poly in polys for x in letters_of(self.normal(poly)) if x not in seen]
+            seen.update(found)
+            traces = [x for x in dict.fromkeys(found) if self.algebra.atoms[x].kind == "tr"][:60]
+            equations = [step for x in traces for step in self.trace_equations(x, scaled=True)]
+            for step in equations:
+                self._push(step)
+            self._settle()
+            polys = [*polys, *(step.poly for step in equations)]

@@ -1,0 +1,318 @@
+"""What is known at one point of a search, and the way to ask for more."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from copy import copy
+from typing import NamedTuple
+
+from flint import fmpq
+
+from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.functions import hadamard, pinv
+from proofs_checks.kernel.rules import evident
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
+from proofs_checks.prover.budget import Meter
+from proofs_checks.prover.completion import System
+from proofs_checks.prover.oracle import Oracle
+from proofs_checks.prover.steps import Logic, Step
+from proofs_checks.prover.words import all_letters, letters_of, sole_letter
+from theory.language import Size
+
+# The work that one tactic may do, by level of effort.
+ALLOWANCES = (40_000, 150_000, 400_000, 600_000)
+
+
+class Square(NamedTuple):
+    """weight m Z' F Z, where m is the product of the factors. In a scalar goal its trace is meant, with G."""
+
+    weight: fmpq
+    factors: tuple[Step, ...]
+    F: Step | None
+    Z: Poly
+    G: Step | None = None
+
+
+Tactic = Callable[["Context", Poly, int], Step | None]
+Extension = Callable[["Context", Poly, int], None]
+
+
+class Strategy(NamedTuple):
+    """Tactics prove a goal, and extensions add to what is known; each has the level at which it starts."""
+
+    tactics: Mapping[str, Sequence[tuple[int, Tactic]]]
+    extensions: Sequence[tuple[int, Extension]]
+    meetings: Mapping[str, Callable[["Context", str], None]]
+
+
+class Context:
+    def __init__(self, logic: Logic, meter: Meter, oracle: Oracle, strategy: Strategy) -> None:
+        self.logic, self.algebra, self.meter = logic, logic.algebra, meter
+        self.oracle, self.strategy = oracle, strategy
+        self.system = System(logic, meter)
+        self.known: dict[Judgement, Step] = {}
+        self.facts: list[Step] = []  # what is semidefinite, for sums of squares to use
+        self.dormant: list[Step] = []  # what is invertible, but whose inverse has not been needed
+        self.diagonal: dict[Poly, Step] = {}
+        self.stated: list[tuple[Step, Context]] = []  # equations, each with what was known before it
+        self.met: dict[str, None] = {}
+        self.written: dict[Poly, None] = {}  # the subterms of the link, which suggest what to try
+        self.products: dict[Poly, list[list[Poly]]] = {}  # the factors of each written product
+        self.krons: dict[Poly, list[tuple[Poly, Poly]]] = {}  # and of each written Kronecker product
+        self.squares: dict[Poly, list[Square]] = {}  # the sums of squares found so far
+        self.factor_counts: dict[Poly, int] = {}  # of the facts that are products of commuting facts
+        self.depth = 0  # suppositions made
+        self.blind = False  # whether a letter stands for a null space, which the oracle cannot see
+        self._done: set[Hashable] = set()
+        self._failed: dict[Judgement, tuple[int, int]] = {}
+        self._open: set[Judgement] = set()
+
+    def fork(self) -> "Context":
+        other = copy(self)
+        other.system, other._failed = self.system.fork(), {}
+        for name in (
+            "known",
+            "facts",
+            "dormant",
+            "diagonal",
+            "stated",
+            "met",
+            "squares",
+            "factor_counts",
+            "_done",
+            "_open",
+        ):
+            setattr(other, name, copy(getattr(self, name)))
+        return other
+
+    def supposing(self, step: Step) -> "Context":
+        other = self.fork()
+        other.depth, other.oracle, other._open = self.depth + 1, self.oracle.where(step.judgement), set()
+        other._done = {key for key in self._done if not isinstance(key, tuple) or key[0] != "tried"}
+        other.assume(step)
+        return other
+
+    def reopen(self, blind: bool = False) -> None:
+        """Makes a fork the start of a search of its own."""
+        self._open = set()
+        self.blind |= blind
+        self.depth += blind
+
+    @property
+    def nested(self) -> bool:
+        """Whether the goal in hand was set by a tactic."""
+        return len(self._open) > 1
+
+    @property
+    def version(self) -> int:
+        return self.system.version + len(self.facts)
+
+    def first(self, *key: Hashable) -> bool:
+        """True the first time that it is asked."""
+        before = len(self._done)
+        self._done.add(key)
+        return len(self._done) > before
+
+    def forget(self, *key: Hashable) -> None:
+        self._done.discard(key)
+
+    def untried(self, level: int, *key: Hashable) -> bool:
+        """True once for each level, and again under a new supposition."""
+        return self.first("tried", level, *key)
+
+    def normal(self, poly: Poly) -> Poly:
+        return self.system.normal(poly)
+
+    def atoms(self, *kinds: str) -> Iterator[tuple[Poly, tuple[Poly, ...]]]:
+        """The letters of these kinds met so far, each with its arguments."""
+        for letter in list(self.met):
+            if (atom := self.algebra.atoms[letter]).kind in kinds:
+                yield self.algebra.word(letter), atom.args
+
+    def meet(self, poly: Poly) -> None:
+        """Learns what each new letter means."""
+        for letter in letters_of(poly):
+            if letter not in self.met and (kind := self.algebra.atoms[letter].kind) != "tr":
+                partner = self.algebra.mirror(letter)
+                if kind == "transpose":
+                    letter, partner = partner, letter
+                kind, args, _, _ = self.algebra.atoms[letter]
+                for arg in args if kind != "name" else ():
+                    if isinstance(arg, Poly):
+                        self.meet(arg)
+                if letter not in self.met:
+                    self.met.update({letter: None, partner: None})
+                    if kind in self.strategy.meetings:
+                        self.strategy.meetings[kind](self, letter)
+
+    def assume(self, step: Step) -> None:
+        """Learns a hypothesis. One that gives the value of a variable replaces the variable."""
+        if step.kind != ZERO:
+            return self.learn(step)
+        self.known[step.judgement] = step
+        poly = step.poly
+        if poly.is_square and not poly.is_scalar and len(poly.terms) == 2:
+            D = -poly.like(dict([min(poly.terms.items(), key=lambda term: term[1])]))
+            if sole_letter(D) and poly == hadamard(D, self.algebra.identity(D.rows)) - D:
+                self.diagonal[D] = step
+                return None
+        self.meet(poly)
+        self.stated.append((step, self.fork()))
+        for monomial in sorted(poly.terms, key=self.system.key, reverse=True):
+            letter = sole_letter(part := poly.like({monomial: poly.terms[monomial]}))
+            if (
+                letter
+                and self.algebra.atoms[letter].kind == "var"
+                and letter not in all_letters([poly - part])
+            ):
+                return self.system.eliminate(letter, step)
+        return self.system.add(step)
+
+    def learn(self, *steps: Step | None) -> None:
+        for step in steps:
+            if step is None or evident(step.judgement):
+                continue
+            self.known[step.judgement] = step
+            if step.kind == INVERTIBLE:
+                self._learn_invertible(step)
+                continue
+            self.meet(step.poly)
+            if step.kind == ZERO:
+                self.system.add(step)
+            elif self.first("fact", step.poly):
+                self.facts.append(step)
+                if step.poly != step.poly.T:
+                    self.system.add(*self.logic.law("semidefinite_is_symmetric", step, A=step.poly))
+
+    def _learn_invertible(self, step: Step) -> None:
+        A, logic = step.poly, self.logic
+        if not self.first("invertible", A):
+            return
+        self.meet(A)
+        self.known[Judgement(INVERTIBLE, A.T)] = logic.invertible_transpose(step)
+        G = pinv(A)
+        if len(A.terms) == 1 and not (
+            A.terms.get(("", next(iter(A.terms))[1])) == UNIT
+            or sole_letter(A)
+            and A.is_scalar
+            and UNIT in A.terms.values()
+        ):
+            [(scalars, word)] = A.terms
+            for factor in (*map(self.algebra.word, dict.fromkeys(scalars)), A.like({("", word): UNIT})):
+                self.learn(self._factor(step, factor))
+        elif len(A.terms) == 1 or sole_letter(G) in self.met:
+            self.activate(step)
+        else:
+            self.dormant.append(step)
+
+    def _factor(self, product: Step, factor: Poly) -> Step:
+        """That one factor of an invertible monomial is invertible."""
+
+        def reason() -> Step:
+            logic, A = self.logic, product.poly
+            [((scalars, word), c)] = A.terms.items()
+            equation = logic.inverse(product)[0]
+            if not factor.is_scalar:
+                rest = Poly(self.algebra, logic.one.rows, logic.one.rows, {(scalars, ""): c}) * pinv(A)
+            else:
+                corner = logic.corner(A)
+                others = A.like({(scalars.replace(sole_letter(factor), "", 1), word): c})
+                rest, equation = corner.T * others * pinv(A) * corner, logic.times(corner.T, equation, corner)
+            return logic.law("one_sided_inverse", equation, A=factor, B=rest)[0]
+
+        return Step(INVERTIBLE, factor, reason)
+
+    def activate(self, invertible: Step) -> None:
+        """Lets rewriting use the inverse of an invertible matrix."""
+        A, G = invertible.poly, pinv(invertible.poly)
+        if not self.first("active", A) or not self.first("active", A.T) and A != A.T:
+            return
+        self.dormant = [step for step in self.dormant if step.poly != A]
+        self.meet(G)
+        right, left = self.logic.inverse(invertible)
+        inverse = Step(INVERTIBLE, G, lambda: self.logic.law("one_sided_inverse", right, A=A, B=G)[1])
+        self.known.setdefault(inverse.judgement, inverse)
+        if A.is_scalar and (reciprocal := sole_letter(G)):
+            self.system.units[reciprocal] = sole_letter(A)
+            if sole_letter(A):
+                self.system.units[sole_letter(A)] = reciprocal
+        self.system.add(right, left)
+
+    def at_hand(self, kind: str, poly: Poly) -> Step | None:
+        judgement = Judgement(kind, poly)
+        return self.logic.given(kind, poly) if evident(judgement) else self.known.get(judgement)
+
+    def equal(self, poly: Poly) -> Step | None:
+        """poly = 0, if the rules as they stand show it."""
+        rest, step = self.system.to_normal(poly)
+        return None if rest else step
+
+    def restated(self, step: Step | None, poly: Poly, level: int = 0) -> Step | None:
+        """What a step says, said of a polynomial that equals its own."""
+        equation = step and self.prove(ZERO, poly - step.poly, level)
+        return step and equation and self.logic.changed(step, equation)
+
+    def prove(self, kind: str, poly: Poly, level: int = 0) -> Step | None:
+        """Tries each tactic up to this level."""
+        if step := self.at_hand(kind, poly):
+            return step
+        goal = Judgement(kind, poly)
+        tried, version = self._failed.get(goal, (-1, -1))
+        if goal in self._open or (tried >= level and version == self.version) or len(self._open) > 12:
+            return None
+        if level > 0 and self._open and not self.oracle.allows(goal):
+            return None
+        self._open.add(goal)
+        try:
+            self.meter.spend(20)
+            self.meet(poly)
+            for start, tactic in self.strategy.tactics[kind]:
+                if start <= level:
+                    with self.meter.attempt(ALLOWANCES[level]):
+                        if step := tactic(self, poly, level):
+                            assert step.judgement == goal, tactic
+                            self.known[goal] = step
+                            return step
+        finally:
+            self._open.discard(goal)
+        self._failed[goal] = level, self.version
+        return None
+
+    def likely(self, kind: str, poly: Poly, level: int = 0) -> Step | None:
+        """Proves a guess, without spending anything on one that an instance contradicts."""
+        if step := self.at_hand(kind, poly):
+            return step
+        return self.prove(kind, poly, level) if self.oracle.allows(Judgement(kind, poly)) else None
+
+    def use(self, title: str, level: int = 0, **values: Poly | Size) -> list[Step]:
+        """The conclusions of a law or lemma, or none if its hypotheses cannot be proved at this level."""
+        self.meter.spend(60)
+        return self.logic.using(title, lambda need: self.prove(*need, level), values) or []
+
+    def extend(self, goal: Poly, level: int) -> None:
+        """Adds consequences that may bear on a goal."""
+        for start, extension in self.strategy.extensions:
+            if start <= level:
+                with self.meter.attempt(ALLOWANCES[level]):
+                    extension(self, goal, level)
+
+    def attack(self, kind: str, poly: Poly, top: int, start: int = 0) -> Step | None:
+        """Extends what is known and tries the tactics, with growing effort."""
+        self.meet(poly)
+        for level in range(start, top + 1):
+            for _ in range(3 if level else 1):
+                if step := self.at_hand(kind, poly):
+                    return step
+                version = self.version
+                self.extend(poly, level)
+                if self.version == version:
+                    break
+                if level and (step := self.prove(kind, poly, 0)):
+                    return step
+            if step := self.prove(kind, poly, level):
+                return step
+        return None
+
+    def semidefinite(self, poly: Poly, level: int = 0) -> Step | None:
+        return self.likely(SEMIDEFINITE, poly, level) if poly.is_square else None
+
+    def invertible(self, poly: Poly, level: int = 0) -> Step | None:
+        return self.likely(INVERTIBLE, poly, level) if poly.is_square else None

@@ -1,0 +1,100 @@
+"""Writes steps as the plain data that the kernel replays."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from flint import fmpq
+
+from proofs_checks.kernel.algebra import Algebra, Poly
+from proofs_checks.prover.steps import Step
+from theory.language import ONE, Claim, Size
+
+
+def premises(step: Step) -> Iterator[Step]:
+    """The steps that this one's rule is applied to."""
+    waiting: list[Any] = [step.reason[1]]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, Step):
+            yield item
+        elif isinstance(item, list | tuple):
+            waiting += item
+
+
+def in_order(goals: Iterable[Step]) -> list[Step]:
+    """The steps that the goals need, each after its premises."""
+    done: dict[Step, None] = {}
+    waiting = [(goal, False) for goal in reversed(list(goals))]
+    while waiting:
+        step, ready = waiting.pop()
+        if ready:
+            done[step] = None
+        elif step not in done:
+            waiting += [(step, True), *((premise, False) for premise in premises(step))]
+    return list(done)
+
+
+class Writer:
+    """`steps` holds each size, polynomial and theorem once, and `lemmas` the claims that they apply."""
+
+    def __init__(self, algebra: Algebra, goals: Iterable[Step]) -> None:
+        self.algebra = algebra
+        self.steps: list[list[Any]] = []
+        self.lemmas: dict[Claim, None] = {}
+        self._places: dict[Any, int] = {}
+        for step in in_order(goals):
+            rule, args = step.reason
+            self._places[step] = self._write(rule, *map(self._argument, args))
+
+    def _write(self, *step: Any) -> int:
+        self.steps.append(list(step))
+        return len(self.steps) - 1
+
+    def _argument(self, item: Any) -> Any:
+        if isinstance(item, list | tuple):
+            return list(map(self._argument, item))
+        if isinstance(item, dict):
+            return {key: self._argument(value) for key, value in item.items()}
+        if isinstance(item, Claim):
+            self.lemmas[item] = None
+            return item.name
+        if isinstance(item, Step | Size | Poly):
+            if item not in self._places:
+                self._places[item] = self._poly(item) if isinstance(item, Poly) else self._size(item)
+            return self._places[item]
+        return str(item) if isinstance(item, fmpq) else item
+
+    def _size(self, size: Any) -> int:
+        return self._write("size", [[str(c), list(names)] for names, c in size.terms])
+
+    def _poly(self, poly: Poly) -> int:
+        terms = [[str(c), self._product(s + w, ONE if w else poly.rows)] for (s, w), c in poly.terms.items()]
+        if len(terms) == 1 and terms[0][0] == "1":
+            return int(terms[0][1])
+        return self._write("sum", self._argument(poly.rows), self._argument(poly.cols), terms)
+
+    def _product(self, letters: str, size: Size = ONE) -> int:
+        """The letters multiplied together, and by the identity of this size."""
+        if (letters, size) not in self._places:
+            if not letters:
+                place = self._write("identity", self._argument(size))
+            elif len(letters) == 1 and size is ONE:
+                place = self._letter(letters)
+            else:
+                identity = [] if size is ONE else [self._product("", size)]
+                place = self._write("product", [*map(self._product, letters), *identity])
+            self._places[letters, size] = place
+        return self._places[letters, size]
+
+    def _letter(self, letter: str) -> int:
+        kind, args, _, _ = self.algebra.atoms[letter]
+        match kind:
+            case "var":
+                return self._write("var", *args)
+            case "size":
+                return self._write("count", self._argument(Size.of(args[0])))
+            case "injection":
+                return self._write(kind, *map(self._argument, args))
+            case "tr" | "transpose":
+                return self._write("apply", kind, [self._product(args[0])])
+        return self._write("apply", kind, self._argument(args))

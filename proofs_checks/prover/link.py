@@ -1,0 +1,235 @@
+"""The search for a proof of one link: what is given, then that everything exists, then each conclusion."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+from proofs_checks.instances import Generator, Instance, Seeded, holds
+from proofs_checks.kernel import Rejected
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.setting import Setting, obligations
+from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
+from proofs_checks.prover.budget import Exhausted, Meter
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.export import Writer
+from proofs_checks.prover.oracle import Oracle
+from proofs_checks.prover.reading import judgement_fact
+from proofs_checks.prover.steps import Logic, Step
+from proofs_checks.prover.tactics import STRATEGY
+from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
+from proofs_checks.prover.words import sole_letter, solved_for
+from theory.language import Claim, Fact, Link, Term, Variable, show, subterms, terms_of
+
+SAMPLES = (("generic", 3), ("plain", 4), ("special", 3), ("generic", 2), ("plain", 3), ("sparse", 3))
+
+
+class LinkProof(NamedTuple):
+    data: dict[str, Any]
+    lemmas: list[Claim]
+
+
+class Stuck(Exception):
+    """No proof was found. `fact` is what was left, and `remaining` what it had been reduced to."""
+
+    def __init__(self, fact: Fact, remaining: str) -> None:
+        self.fact, self.remaining = fact, remaining
+
+
+def variables_of(claim: Claim, terms: Iterable[Term]) -> set[str]:
+    """The `let` names that terms depend on, through means and covariances too."""
+    names = {term.value for term in subterms(terms) if term.op == "var"}
+    moments = [
+        moment
+        for variable in map(claim.scope.names.get, names)
+        if isinstance(variable, Variable)
+        for moment in (variable.mean, variable.cov)
+        if moment is not None
+    ]
+    return names | variables_of(claim, moments) if moments else names
+
+
+def _relevant(setting: Setting) -> list[Fact]:
+    """The hypotheses that are tied to the conclusions by shared variables, or all if these have none."""
+    claim, facts = setting.claim, setting.hypotheses
+    terms = terms_of(setting.link.conclusions)
+    reached = variables_of(claim, terms)
+    if not reached:
+        return facts
+    names = [variables_of(claim, fact.terms) for fact in facts]
+    while more := set().union(*(used for used in names if used & reached)) - reached:
+        reached |= more
+    return [fact for fact, used in zip(facts, names, strict=True) if used <= reached]
+
+
+def _instances(claim: Claim, link: Link) -> list[Instance]:
+    generator = Generator(
+        claim.scope, link.premises, terms_of(link.conclusions), claim.dimensions, claim.sizes
+    )
+    choices, found = Seeded(), []
+    for style, largest in SAMPLES * 2:
+        if len(found) < len(SAMPLES) and generator.meter.work < 20_000:
+            sizes = {name: largest for name in claim.sizes[:1]} if style == "generic" else None
+            if instance := generator.draw(choices, largest=largest, sizes=sizes, style=style):
+                found.append(instance)
+    return found
+
+
+class LinkSearch:
+    """`advise` is called once, when the quick tactics have failed, to add what earlier claims say."""
+
+    def __init__(
+        self,
+        claim: Claim,
+        link: Link,
+        meter: Meter,
+        lemma: Callable[[str], Claim | None],
+        advise: Callable[[Context], None],
+        doubt: Callable[[], None],
+    ) -> None:
+        self.link, self.meter, self.doubt = link, meter, doubt
+        self.advise: Callable[[Context], None] | None = advise
+        self.setting = Setting(claim, link)
+        self.judgements = self.setting.translator.judgements
+        self.context = Context(
+            Logic(self.setting, lemma), meter, Oracle.of(partial(_instances, claim, link)), STRATEGY
+        )
+        self.steps: list[Step] = []
+        self.assumed: list[int] = []
+        self.goals = [(fact, goal) for fact in link.conclusions for goal in self.judgements(fact)]
+        self.needs = [(fact, goal) for fact in obligations(link) for goal in self.judgements(fact)]
+
+    def _load(self) -> None:
+        context, facts = self.context, _relevant(self.setting)
+        givens: list[Step] = []
+        for fact in facts:
+            with suppress(Rejected):
+                givens += [context.logic.given(*judgement) for judgement in self.judgements(fact)]
+        context.known.update((step.judgement, step) for step in givens)
+        for step in givens:
+            with self.meter.attempt(100_000):
+                context.assume(step)
+        terms = [*terms_of(self.link.conclusions), *terms_of(facts)]
+        for term in subterms(terms):
+            with suppress(Rejected):
+                self._note(term)
+
+    def _note(self, term: Term) -> None:
+        context, poly = self.context, self.setting.translator.poly
+        if term.nodes < 200:
+            context.written[poly(term)] = None
+            if term.op == "kron":
+                context.krons.setdefault(poly(term), []).append((poly(term.args[0]), poly(term.args[1])))
+            elif term.op in ("mul", "scale") and len(poly(term).terms) > 1:
+                context.products.setdefault(poly(term), []).append([poly(arg) for arg in term.args])
+
+    def _attack(self, goal: Judgement, start: int, top: int) -> Step | None:
+        for level in range(start, top + 1):
+            if level == 2 and self.advise:
+                advise, self.advise, version = self.advise, None, self.context.version
+                with self.meter.attempt(200_000):
+                    advise(self.context)
+                if self.context.version != version and (step := self.context.attack(*goal, 1)):
+                    return step
+            if level == 2:
+                self.doubt()
+            if step := self.context.attack(*goal, level, level):
+                return step
+        return None
+
+    def _claimed_inverses(self) -> dict[Poly, Poly]:
+        return {M: Y for _, goal in self.goals if goal.kind == ZERO for M, Y in solved_for(goal.poly, "pinv")}
+
+    def _exists(self, goal: Judgement, claimed: dict[Poly, Poly], level: int) -> Step | None:
+        context, M = self.context, goal.poly
+        if goal.kind == INVERTIBLE and M in claimed and not context.at_hand(*goal):
+            inner = context.fork()
+            inner.extend(M * claimed[M], 0)
+            if step := checked_inverse(inner, M, claimed[M], level):
+                return step
+        return self._attack(goal, level, level)
+
+    def _show_existence(self, top: int) -> None:
+        """Small inverses first, then those whose value is claimed. What is not shown is assumed."""
+        claimed = self._claimed_inverses()
+        waiting = sorted(self.needs, key=lambda need: len(need[1].poly.terms) * (need[1].poly in claimed))
+        level = 0
+        while waiting:
+            left = []
+            for fact, goal in waiting:
+                step = None
+                with self.meter.attempt(min((30_000, 150_000, 300_000)[level], self.meter.left // 4)):
+                    step = self._exists(goal, claimed, level)
+                if step:
+                    self._keep(step)
+                else:
+                    left.append((fact, goal))
+            if len(left) < len(waiting):
+                level = 0
+            elif level < min(top, 2) and not (level and self._doubtful(left[0][0])):
+                level += 1
+            else:
+                fact, goal = left.pop(0)
+                self.assumed.append(obligations(self.link).index(fact))
+                self.context.assume(self.context.logic.given(*goal))
+                level = 0
+            waiting = left
+
+    def _doubtful(self, fact: Fact) -> bool:
+        """Whether some instance of the hypotheses fails this fact, so that no proof of it can be found."""
+        claim = self.setting.claim
+        generator = Generator(claim.scope, self.link.premises, fact.terms, claim.dimensions, claim.sizes)
+        choices = Seeded()
+        for style in ("sparse", "special", "aligned") * 8:
+            instance = (
+                generator.draw(choices, largest=2, style=style) if generator.meter.work < 20_000 else None
+            )
+            if instance and holds(fact, instance, claim.scope) is False:
+                return True
+        return False
+
+    def _keep(self, step: Step) -> None:
+        self.steps.append(step)
+        with self.meter.attempt(50_000):
+            if step.kind != ZERO or self.context.normal(step.poly):
+                self.context.learn(step)
+
+    def _by_penrose(self, goal: Poly, top: int) -> Step | None:
+        """Checks the claimed value of a Moore-Penrose inverse, before its own equations crowd the rules."""
+        context = self.context
+        for M, Y in solved_for(goal, "pinv"):
+            if sole_letter(pinv(M)) not in context.met and not context.at_hand(INVERTIBLE, M):
+                with self.meter.attempt(self.meter.left // 3):
+                    inner = context.fork()
+                    inner.meet(Y)
+                    if step := checked_pinv(inner, M, Y, min(top, int(len(M.terms) > 1))):
+                        return context.logic.scaled(step, goal.terms[next(iter(pinv(M).terms))])
+            break
+        return None
+
+    def run(self, top: int) -> LinkProof:
+        """Raises Stuck if the tactics up to level `top` do not reach it."""
+        context = self.context
+        fact, goal = self.goals[0]
+        try:
+            self._load()
+            self._show_existence(top)
+            for fact, goal in self.goals:  # noqa: B007
+                step = self._by_penrose(goal.poly, top) if goal.kind == ZERO else None
+                if not (step := step or self._attack(goal, 0, top)):
+                    break
+                if goal is self.goals[-1][1]:
+                    writer = Writer(context.algebra, [*self.steps, step])
+                    return LinkProof(
+                        {"assumed": sorted(self.assumed), "steps": writer.steps}, list(writer.lemmas)
+                    )
+                self._keep(step)
+        except Exhausted:
+            pass
+        remaining = show(fact)
+        self.meter.limit = self.meter.spent + 20_000
+        with suppress(Exhausted, Rejected):
+            if 0 < len((rest := context.normal(goal.poly)).terms) <= 12:
+                remaining = show(judgement_fact(Judgement(goal.kind, rest)))
+        raise Stuck(fact, remaining)

@@ -1,0 +1,240 @@
+"""Rewriting by equations between polynomials, each read from its largest monomial to the rest.
+
+Monomials are ordered by the weight of their word, then its letters (later is greater), then their scalars.
+A rule for a word also rewrites inside traces.
+"""
+
+from bisect import insort
+from collections.abc import Iterator
+from copy import copy
+from typing import Any, NamedTuple, Self
+
+from flint import fmpq
+
+from proofs_checks.kernel.algebra import UNIT, Monomial, Poly, Terms, times
+from proofs_checks.kernel.translation import ZERO
+from proofs_checks.prover.budget import Meter
+from proofs_checks.prover.steps import Logic, Reason, Step
+from proofs_checks.prover.words import divide, scalar
+from theory.language import ONE
+
+
+class Rule(NamedTuple):
+    """`scalars` times `word` equals the sum of the `tail`."""
+
+    step: Step
+    scalars: str
+    word: str
+    tail: list[tuple[str, str, fmpq]]
+
+
+Match = tuple[Rule, str, str, str]  # a rule, the scalars left over, and the words to its left and right
+Log = list[tuple[fmpq, Match]]
+Key = tuple[int, str, int, list[tuple[int, str]], str]
+
+
+class Rewriter:
+    def __init__(self, logic: Logic, meter: Meter) -> None:
+        self.logic, self.algebra, self.meter = logic, logic.algebra, meter
+        self.plain: dict[str, Rule] = {}  # by their word
+        self.scaled: dict[Monomial, Rule] = {}  # those with scalars on the left, or no word
+        self.weights: dict[str, int] = {}
+        self._keys: dict[Monomial, Key] = {}
+        self._traces: dict[str, Rule] = {}
+        self.changed()
+
+    def changed(self) -> None:
+        self._matches: dict[Monomial, Match | None] = {}
+        self._normal: dict[Monomial, Terms] = {}
+        self._plain_traces: set[str] = set()
+
+    def fork(self) -> Self:
+        other = copy(self)
+        other.plain, other.scaled, other._traces = dict(self.plain), dict(self.scaled), dict(self._traces)
+        other.changed()
+        return other
+
+    def weight(self, letters: str) -> int:
+        weights = self.weights
+        return sum([weights.get(letter) or self._weigh(letter) for letter in letters])
+
+    def _weigh(self, letter: str) -> int:
+        kind, args, rows, cols = self.algebra.atoms[letter]
+        weight = 1
+        if kind == "tr":
+            weight = self.weight(args[0])
+        elif rows is ONE and cols is ONE and kind not in ("var", "size", "name"):
+            weight = 1 + max((self.weight(s + w) for s, w in args[0].terms), default=0)
+        self.weights[letter] = weight
+        return weight
+
+    def reweigh(self, letter: str, weight: int) -> None:
+        """Gives a letter and its transpose a new weight. Rules that hold it have to be oriented again."""
+        atoms = self.algebra.atoms
+        self.weights = {x: w for x, w in self.weights.items() if atoms[x].kind != "tr"}
+        self.weights[letter] = self.weights[self.algebra.mirror(letter)] = weight
+        self._keys, self._traces = {}, {}
+        self.changed()
+
+    def key(self, monomial: Monomial) -> Key:
+        key = self._keys.get(monomial)
+        if key is None:
+            (scalars, word), atoms = monomial, self.algebra.atoms
+            ranks = [(self.weight(x), atoms[x].args[0] if atoms[x].kind == "tr" else x) for x in scalars]
+            ranks.sort(reverse=True)
+            key = self._keys[monomial] = self.weight(word), word, self.weight(scalars), ranks, scalars
+        return key
+
+    def rule(self, step: Step) -> Rule:
+        lead = max(step.poly.terms, key=self.key)
+        step = self.logic.scaled(step, 1 / step.poly.terms[lead])
+        return Rule(step, *lead, [(s, w, -c) for (s, w), c in step.poly.terms.items() if (s, w) != lead])
+
+    def match(self, monomial: Monomial) -> Match | None:
+        """The first rule that applies to a monomial."""
+        try:
+            return self._matches[monomial]
+        except KeyError:
+            found = self._matches[monomial] = self._match(*monomial)
+            return found
+
+    def _match(self, scalars: str, word: str) -> Match | None:
+        self.meter.spent += 1 + (len(self.plain) >> 5) + (len(self.scaled) >> 3 if scalars else 0)
+        if word:
+            for lead in self.plain:
+                if lead in word:
+                    left, _, right = word.partition(lead)
+                    return self.plain[lead], scalars, left, right
+        for letter in scalars:
+            if rule := self.trace_rule(letter):
+                return rule, scalars.replace(letter, "", 1), word, ""
+        for (factor, lead), rule in self.scaled.items():
+            if factor[:1] in scalars and lead in word and (rest := divide(scalars, factor)) is not None:
+                left, _, right = word.partition(lead) if lead else (word, "", "")
+                return rule, rest, left, right
+        return None
+
+    def trace_rule(self, letter: str) -> Rule | None:
+        """A rule that takes a trace to smaller ones."""
+        if letter not in self._traces and letter not in self._plain_traces:
+            if self.algebra.atoms[letter].kind == "tr":
+                for step in self.trace_equations(letter):
+                    if step.poly and max(step.poly.terms, key=self.key) == (letter, ""):
+                        self._traces[letter] = self.rule(step)
+                        return self._traces[letter]
+            self._plain_traces.add(letter)
+        return self._traces.get(letter)
+
+    def trace_equations(self, letter: str, scaled: bool = False) -> Iterator[Step]:
+        """One equation for each place where a rule applies around the word of a trace."""
+        word = self.algebra.atoms[letter].args[0]
+        rules = (
+            [*self.plain.values(), *(r for r in self.scaled.values() if r.word)]
+            if scaled
+            else self.plain.values()
+        )
+        self.meter.spend(2 + (len(rules) >> 3))
+        for way in dict.fromkeys((word, self.algebra.mirror(word))):
+            twice = way + way[:-1]
+            for rule in rules:
+                if rule.word in twice and len(rule.word) <= len(way):
+                    start = twice.find(rule.word)
+                    while 0 <= start < len(way):
+                        yield self.closed(rule, (way + way)[start + len(rule.word) : start + len(way)])
+                        start = twice.find(rule.word, start + 1)
+
+    def closed(self, rule: Rule, rest: str) -> Step:
+        """The trace of a rule times a word."""
+        closing = self.algebra.word(rest, rule.step.poly.cols)
+        self.meter.spend(4 + 6 * len(rule.tail))
+        poly = self.algebra.trace(rule.step.poly * closing)
+        return Step(ZERO, poly, lambda: self.logic.traced(self.logic.times(None, rule.step, closing)))
+
+    def image(self, match: Match) -> list[tuple[Monomial, fmpq]]:
+        """What a monomial is rewritten to."""
+        rule, scalars, left, right = match
+        normal, terms = self.algebra.normal, []
+        self.meter.spend(1 + len(rule.tail))
+        for s, w, c in rule.tail:
+            if found := normal(left + w + right):
+                s = times(s, found[0]) if found[0] else s
+                terms.append(((times(scalars, s) if s else scalars, found[1]), c))
+        return terms
+
+    def reduce(self, poly: Poly) -> tuple[Poly, Log]:
+        """The normal form, and the multiples of rules that were subtracted to reach it."""
+        terms, key, match = dict(poly.terms), self.key, self.match
+        queue = sorted(map(key, terms))
+        rest: Terms = {}
+        log: Log = []
+        self.meter.spend(2 + len(terms))
+        while queue:
+            top = queue.pop()
+            monomial = top[4], top[1]
+            if not (c := terms.pop(monomial)):
+                continue
+            if (found := match(monomial)) is None:
+                rest[monomial] = rest[monomial] + c if monomial in rest else c
+                continue
+            log.append((c, found))
+            self.meter.spent += c.height_bits() >> 6
+            for other, d in self.image(found):
+                if other in terms:
+                    terms[other] += c * d
+                else:
+                    terms[other] = c * d
+                    insort(queue, key(other))
+        return poly.like({monomial: c for monomial, c in rest.items() if c}), log
+
+    def normal(self, poly: Poly) -> Poly:
+        return self.reduce(poly)[0]
+
+    def normal_terms(self, monomial: Monomial) -> Terms:
+        """The normal form of one monomial, remembered for as long as the rules stand."""
+        known, waiting = self._normal, [monomial]
+        images: dict[Monomial, list[tuple[Monomial, fmpq]]] = {}
+        while waiting:
+            top = waiting[-1]
+            if top in known:
+                waiting.pop()
+            elif top in images:
+                terms: Terms = {}
+                for other, c in images[top]:
+                    self.meter.spend(1 + len(known[other]))
+                    for part, d in known[other].items():
+                        terms[part] = terms[part] + c * d if part in terms else c * d
+                known[top] = {part: c for part, c in terms.items() if c}
+            elif found := self.match(top):
+                images[top] = self.image(found)
+                waiting += [other for other, _ in images[top]]
+            else:
+                known[top] = {top: UNIT}
+        return known[monomial]
+
+    def logged(self, poly: Poly, log: Log, sign: int = 1, start: Step | None = None) -> Step:
+        """`poly` = 0, where it is `start` plus `sign` times the logged multiples."""
+
+        def reason() -> Reason:
+            algebra, one = self.algebra, self.logic.one
+            terms: list[Any] = [(UNIT, one, start, one)] if start else []
+            for c, (rule, scalars, left, right) in log:
+                size = poly.rows if rule.step.poly.is_scalar and not right else ONE
+                before = scalar(algebra, scalars) * algebra.word(left, size)
+                terms.append((c * sign, before, rule.step, algebra.word(right)))
+            return ("combine", (terms,)) if terms else ("given", (ZERO, poly))
+
+        return Step(ZERO, poly, reason)
+
+    def to_normal(self, poly: Poly) -> tuple[Poly, Step]:
+        """The normal form, and that the polynomial minus it is zero."""
+        rest, log = self.reduce(poly)
+        return rest, self.logged(poly - rest if rest else poly, log)
+
+    def reduced(self, step: Step) -> Step:
+        """The same theorem, of the normal form."""
+        rest, log = self.reduce(step.poly)
+        if not log:
+            return step
+        if step.kind == ZERO:
+            return self.logged(rest, log, -1, step)
+        return Step(step.kind, rest, lambda: self.logic.changed(step, self.logged(rest - step.poly, log, -1)))

@@ -1,0 +1,109 @@
+"""The floating-point half of a Gram program. It only proposes."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+import clarabel
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+from scipy import sparse
+
+if TYPE_CHECKING:
+    from proofs_checks.prover.gram import Entry, Program, Vector
+
+SLACK = 1e-8  # eigenvalues may be this negative, so that a program with no interior can still be solved
+NEGLIGIBLE = 1e-5  # an eigenvalue below this share of the largest is taken to be zero
+
+
+def interior_point(program: "Program") -> "dict[Entry, float] | None":
+    """Gram matrices of the greatest rank that nearly meet the equations."""
+    blocks = sorted(program.blocks, key=len)
+    entries = [(i, j) for block in blocks for k, j in enumerate(block) for i in block[: k + 1]]
+    program.meter.spend(1500 + 25 * len(entries) + sum(len(block) ** 6 for block in blocks) // 30_000)
+    place = {entry: k for k, entry in enumerate(entries)}
+    triples, bounds = [], []
+    scale = max(abs(float(c)) for c in program.target.values())
+    for r, name in enumerate(program.independent):
+        triples += [(r, place[entry], float(c)) for entry, c in program.rows[name].items()]
+        bounds.append(float(program.target.get(name, 0)) / scale)
+    equations = len(bounds)
+    triples += [(equations + k, k, -1 if i == j else -(2**0.5)) for k, (i, j) in enumerate(entries)]
+    bounds += [SLACK * (i == j) for i, j in entries]
+    rows, cols, values = zip(*triples, strict=True)
+    A = sparse.csc_matrix((values, (rows, cols)), shape=(len(bounds), len(entries)), dtype=float)
+    cones = [
+        clarabel.ZeroConeT(equations),
+        clarabel.NonnegativeConeT(sum(len(block) == 1 for block in blocks)),
+    ]
+    cones += [clarabel.PSDTriangleConeT(len(block)) for block in blocks if len(block) > 1]
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_iter, settings.max_threads = False, 40, 1
+    settings.chordal_decomposition_enable = False
+    nothing = sparse.csc_matrix((len(entries), len(entries)))
+    try:
+        solution = clarabel.DefaultSolver(
+            nothing, np.zeros(len(entries)), A, np.array(bounds), cones, settings
+        ).solve()
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # how Rust reports a failed factorisation
+            raise
+        return None
+    x = np.array(solution.x)
+    if "Infeasible" in str(solution.status) or not np.isfinite(x).all() or solution.r_prim > 1e-5:
+        return None
+    return dict(zip(entries, (x * scale).tolist(), strict=True))
+
+
+def _echelon(rows: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[int]]:
+    """The reduced echelon form of independent rows, pivoting on early columns that are not small."""
+    rows, pivots = rows.copy(), []
+    for r in range(len(rows)):
+        sizes = abs(rows[r:]).max(axis=0)
+        column = int(np.argmax(sizes > 0.3 * sizes.max()))
+        best = r + int(np.argmax(abs(rows[r:, column])))
+        rows[[r, best]] = rows[[best, r]]
+        rows[r] /= rows[r, column]
+        rows -= np.outer(rows[:, column] * (np.arange(len(rows)) != r), rows[r])
+        pivots.append(column)
+    return rows, pivots
+
+
+def _rational(x: float, tolerance: float) -> fmpq:
+    """The fraction with the smallest denominator, of those tried, that is this near."""
+    for limit in (1, 2, 4, 6, 12, 36, 200, 5000):
+        if abs((near := Fraction(x).limit_denominator(limit)) - x) <= tolerance:
+            break
+    return fmpq(near.numerator, near.denominator)
+
+
+def faces(
+    blocks: list[list[int]], point: "dict[Entry, float]"
+) -> "Iterator[tuple[list[list[Vector]], dict[Entry, float]]]":
+    """Guesses at a rational basis for the range of each Gram matrix, with the point in that basis."""
+    grams = [np.array([[point[min(i, j), max(i, j)] for j in block] for i in block]) for block in blocks]
+    spectra = [np.linalg.eigh(Q) for Q in grams]
+    largest = max(values[-1] for values, _ in spectra)
+    seen = [[[{i: fmpq(1)} for i in block] for block in blocks]]
+    for share, tolerance in ((NEGLIGIBLE, 2e-2), (NEGLIGIBLE, 1e-3), (1e-3, 2e-2), (NEGLIGIBLE, None)):
+        face: list[list[Vector]] = []
+        inner: dict[Entry, float] = {}
+        for block, Q, (values, vectors) in zip(blocks, grams, spectra, strict=True):
+            if tolerance is None:
+                pivots = np.flatnonzero(Q.diagonal() > share * largest).tolist()
+                rows = np.eye(len(block))[pivots]
+            else:
+                rows, pivots = _echelon(vectors[:, values > share * largest].T)
+            start, near = sum(map(len, face)), tolerance or 0
+            inner |= {
+                (start + a, start + b): Q[i, j] for a, i in enumerate(pivots) for b, j in enumerate(pivots)
+            }
+            exact = (
+                {i: _rational(x, near) for i, x in zip(block, row.tolist(), strict=True) if abs(x) > near}
+                for row in rows
+            )
+            face += filter(None, [list(exact)])
+        if face not in seen:
+            seen.append(face)
+            yield face, inner

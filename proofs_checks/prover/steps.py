@@ -1,0 +1,202 @@
+"""Steps of a proof, and the short derivations that every tactic uses."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from proofs_checks.kernel.algebra import UNIT, Poly, Rejected
+from proofs_checks.kernel.functions import name, pinv
+from proofs_checks.kernel.rules import RULES, Theorem, evident, instantiate
+from proofs_checks.kernel.setting import Setting
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, injections
+from theory.language import ONE, Claim, Size
+
+Reason = tuple[str, tuple[Any, ...]]
+Multiple = tuple[fmpq | int, Poly | None, "Step", Poly | None]
+
+
+class Step(Theorem):
+    """A theorem with the kernel rule and arguments that give it. Most are never used, so these come late."""
+
+    __slots__ = ("_reason",)
+
+    def __init__(self, kind: str, poly: Poly, reason: Reason | Callable[[], "Reason | Step"]) -> None:
+        super().__init__(kind, poly)
+        self._reason = reason
+
+    @property
+    def reason(self) -> Reason:
+        if callable(self._reason):
+            found = self._reason()
+            self._reason = found.reason if isinstance(found, Step) else found
+        return self._reason
+
+
+class Logic:
+    """Derivations in one setting. `lemma` finds a law, a theorem or a proved lemma by its name."""
+
+    def __init__(self, setting: Setting, lemma: Callable[[str], Claim | None]) -> None:
+        self.setting, self.algebra, self.lemma = setting, setting.algebra, lemma
+        self.one = self.algebra.number(1)
+
+    def apply(self, rule: str, *args: Any) -> Step:
+        theorem = RULES[rule][0](self.setting, *args)
+        return Step(theorem.kind, theorem.poly, (rule, args))
+
+    def given(self, kind: str, poly: Poly) -> Step:
+        return Step(kind, poly, ("given", (kind, poly)))
+
+    def combine(self, terms: Iterable[Multiple]) -> Step:
+        one = self.one
+        full = [(fmpq(c), one if L is None else L, step, one if R is None else R) for c, L, step, R in terms]
+        return self.apply("combine", full)
+
+    def times(self, left: Poly | None, equation: Step, right: Poly | None = None) -> Step:
+        return self.combine([(1, left, equation, right)])
+
+    def scaled(self, equation: Step, factor: fmpq | int) -> Step:
+        reason = "combine", ([(fmpq(factor), self.one, equation, self.one)],)
+        return equation if factor == 1 else Step(ZERO, equation.poly.scaled(factor), reason)
+
+    def transposed(self, equation: Step) -> Step:
+        return Step(ZERO, equation.poly.T, ("substitute", ("transpose", [equation.poly], 0, equation)))
+
+    def traced(self, equation: Step) -> Step:
+        return self.apply("substitute", "tr", [equation.poly], 0, equation)
+
+    def corner(self, poly: Poly) -> Poly:
+        """The first unit vector that multiplies this matrix from the right."""
+        return self.algebra.word(self.algebra.injection(Size(()), ONE, poly.cols))
+
+    def add(self, parts: Sequence[Step]) -> Step:
+        return (
+            parts[0] if len(parts) == 1 and parts[0].kind == SEMIDEFINITE else self.apply("add", list(parts))
+        )
+
+    def identity(self, size: Size, factor: fmpq = UNIT) -> Step:
+        return self.given(SEMIDEFINITE, self.algebra.identity(size).scaled(factor))
+
+    def instance(
+        self,
+        lemma: Claim,
+        values: dict[str, Poly],
+        sizes: dict[str, Size],
+        show: Callable[[Judgement], Step | None],
+        link: int = 0,
+    ) -> list[Step] | None:
+        """The conclusions of a lemma, if `show` proves its hypotheses. Shapes supply the missing sizes."""
+        for variable in lemma.scope.variables:
+            if (value := values.get(variable.name)) is not None:
+                for size, actual in zip(variable.shape, (value.rows, value.cols), strict=True):
+                    if len(size.terms) == 1 and len(size.terms[0][0]) == 1 and size.terms[0][1] == 1:
+                        sizes.setdefault(size.terms[0][0][0], actual)
+        needs, gives = instantiate(self.algebra, lemma, link, sizes, values)
+        premises = []
+        for need in needs:
+            if not evident(need):
+                if (premise := show(need)) is None:
+                    return None
+                premises.append(premise)
+        return [
+            Step(*give, ("instance", (lemma, link, sizes, values, premises, i)))
+            for i, give in enumerate(gives)
+        ]
+
+    def law(self, title: str, *premises: Step, **values: Poly | Size) -> list[Step]:
+        """The conclusions of a law or lemma whose hypotheses are at hand."""
+        shown = {premise.judgement: premise for premise in premises}
+        return self.using(title, shown.get, values) or _refuse(title)
+
+    def using(
+        self, title: str, show: Callable[[Judgement], Step | None], values: dict[str, Poly | Size]
+    ) -> list[Step] | None:
+        lemma = self.lemma(title)
+        polys = {key: value for key, value in values.items() if isinstance(value, Poly)}
+        sizes = {key: value for key, value in values.items() if isinstance(value, Size)}
+        return lemma and self.instance(lemma, polys, sizes, show)
+
+    def inverse(self, invertible: Step) -> list[Step]:
+        """A A^+ = I and A^+ A = I."""
+        return self.law("inverse", invertible, A=invertible.poly)
+
+    def changed(self, step: Step, equation: Step) -> Step:
+        """What `step` says of A, said of A + E, where E = 0."""
+        if not equation.poly:
+            return step
+        if step.kind == SEMIDEFINITE:
+            return self.add([step, equation])
+        if step.kind == ZERO:
+            both = [(UNIT, self.one, part, self.one) for part in (step, equation)]
+            return Step(ZERO, step.poly + equation.poly, ("combine", (both,)))
+        A, G = step.poly + equation.poly, pinv(step.poly)
+
+        def reason() -> Step:
+            product = self.combine([(1, None, self.inverse(step)[0], None), (1, None, equation, G)])
+            return self.law("one_sided_inverse", product, A=A, B=G)[0]
+
+        return Step(INVERTIBLE, A, reason)
+
+    def invertible_transpose(self, step: Step) -> Step:
+        A = step.poly.T
+
+        def reason() -> Step:
+            return self.law(
+                "one_sided_inverse", self.transposed(self.inverse(step)[1]), A=A, B=pinv(step.poly).T
+            )[0]
+
+        return step if step.poly == A else Step(INVERTIBLE, A, reason)
+
+    def invertible_product(self, first: Step, second: Step) -> Step:
+        """The product of two invertible factors, of one size or one of them scalar."""
+        A, B = first.poly, second.poly
+        outer = self.algebra.identity((A * B).rows)
+
+        def reason() -> Step:
+            terms = [
+                (1, A * outer, self.inverse(second)[0], pinv(A)),
+                (1, outer, self.inverse(first)[0], None),
+            ]
+            return self.law("one_sided_inverse", self.combine(terms), A=A * B, B=pinv(B) * pinv(A))[0]
+
+        return Step(INVERTIBLE, A * B, reason)
+
+    def cancel(self, invertible: Step, product: Step, rest: Poly) -> Step:
+        """From F Z = 0, with F invertible, Z = 0."""
+
+        def reason() -> Step:
+            left = self.inverse(invertible)[1]
+            return self.combine([(1, pinv(invertible.poly), product, None), (-1, None, left, rest)])
+
+        return Step(ZERO, rest, reason)
+
+    def from_blocks(self, A: Poly, lengths: list[Size], parts: Sequence[Step]) -> Step:
+        """A = 0, from each of its block rows being zero."""
+        rows = [(1, J, part, None) for J, part in zip(injections(self.algebra, lengths), parts, strict=True)]
+        return self.combine([*rows, (-1, None, self.apply("partition", lengths), A)])
+
+    def in_blocks(self, A: Poly, heights: list[Size], widths: list[Size]) -> Step:
+        """A equals the matrix of its blocks, each of which gets a letter of its own."""
+        left, right = injections(self.algebra, heights), injections(self.algebra, widths)
+        P, Q = self.apply("partition", heights), self.apply("partition", widths)
+        terms: list[Multiple] = [(-1, J, self.apply("unfold", J.T * A * K), K.T) for J in left for K in right]
+        whole = P.poly + self.algebra.identity(A.rows)
+        return self.combine([*terms, (-1, None, P, A), (-1, whole * A, Q, None)])
+
+    def null_space(self, M: Poly) -> tuple[Poly, Step, Callable[[Step], Step]]:
+        """A letter x with M x = 0, that equation, and the way from x = 0 to M being invertible."""
+        projector = self.algebra.identity(M.cols) - pinv(M) * M
+        x, unfolded = name(projector), self.apply("unfold", projector)
+
+        def annihilated() -> Step:
+            return self.combine([(1, M, unfolded, None), (-1, None, self.law("penrose", X=M)[0], None)])
+
+        def conclude(zero: Step) -> Step:
+            product = self.combine([(1, None, unfolded, None), (-1, None, zero, None)])
+            return self.law("one_sided_inverse", product, A=pinv(M), B=M)[1]
+
+        return x, Step(ZERO, M * x, annihilated), conclude
+
+
+def _refuse(title: str) -> list[Step]:
+    raise Rejected(f"{title} does not apply")

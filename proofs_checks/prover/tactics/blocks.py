@@ -1,0 +1,97 @@
+"""Block matrices, and matrices of a fixed size as blocks of one entry."""
+
+from proofs_checks.kernel import functions
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.rules import LARGEST_EXPANDED_DETERMINANT
+from proofs_checks.kernel.translation import ZERO, injections
+from proofs_checks.prover.context import Context, Tactic
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.words import partition_by, row_partition, sole_letter
+from theory.language import ONE, Size
+
+MOST_ENTRIES = 64
+
+
+def meet_injection(context: Context, letter: str) -> None:
+    algebra = context.algebra
+    total = algebra.atoms[letter].rows
+    others = [x for x in context.met if algebra.atoms[x].rows is total]
+    lengths = partition_by(algebra, others) or partition_by(algebra, letter)
+    if lengths and context.first("partition", *lengths):
+        context.system.add_partition(context.logic.apply("partition", lengths))
+
+
+def split_letter(context: Context, A: Poly, heights: list[Size], widths: list[Size]) -> None:
+    """Replaces a letter by the matrix of its blocks."""
+    if len(heights) > 1 or len(widths) > 1:
+        equation = context.logic.in_blocks(A, heights or [A.rows], widths or [A.cols])
+        context.meet(equation.poly)
+        context.system.eliminate(sole_letter(A), equation)
+
+
+def by_block_rows(context: Context, goal: Poly, level: int) -> Step | None:
+    """A matrix is zero if each of its block rows is, or each of its block columns."""
+    logic = context.logic
+    rest, step = context.system.to_normal(goal)
+    for whole in (rest, rest.T):
+        if lengths := row_partition(whole):
+            parts = []
+            for J in injections(context.algebra, lengths):
+                if (part := context.prove(ZERO, J.T * whole, level)) is None:
+                    return None
+                parts.append(part)
+            proof = logic.from_blocks(whole, lengths, parts)
+            return logic.changed(proof if whole is rest else logic.transposed(proof), step)
+    return None
+
+
+def _units(size: Size) -> list[Size]:
+    return [ONE] * (size.constant or 0)
+
+
+def by_entries(kind: str) -> Tactic:
+    def tactic(context: Context, goal: Poly, level: int) -> Step | None:
+        """Writes out each matrix of a fixed size, and each determinant of one."""
+        fixed = [
+            A
+            for A, _ in context.atoms("var", "pinv", "sqrt", "ones", "eigenvector")
+            if 1 < (A.rows.constant or 1) * (A.cols.constant or 1) <= MOST_ENTRIES
+        ]
+        small = [
+            M for _, (M,) in context.atoms("det") if 0 < len(_units(M.rows)) <= LARGEST_EXPANDED_DETERMINANT
+        ]
+        if (
+            not (fixed or small or len(_units(goal.rows)) > 1)
+            or context.depth > 1
+            or not context.first("entries")
+        ):
+            return None
+        inner = context.fork()
+        context.forget("entries")
+        inner.reopen()
+        for A in fixed:
+            if inner.first("split", frozenset((A, A.T))):
+                split_letter(inner, A, _units(A.rows), _units(A.cols))
+        for M in small:
+            rest, step = inner.system.to_normal(M)
+            inner.learn(
+                inner.logic.apply("substitute", "det", [M], 0, step), inner.logic.apply("laplace", rest)
+            )
+        for fact in context.facts:
+            if 1 < len(_units(fact.poly.rows)) <= 3:
+                _principal_minors(inner, fact)
+        return inner.attack(kind, goal, level)
+
+    return tactic
+
+
+def _principal_minors(context: Context, fact: Step) -> None:
+    units = injections(context.algebra, _units(fact.poly.rows))
+    context.learn(*(context.logic.apply("sandwich", fact, e) for e in units))
+    if signs := context.use("det_is_nonnegative", A=fact.poly):
+        expansion = context.logic.apply("laplace", fact.poly)
+        context.learn(context.logic.changed(signs[-1], context.logic.scaled(expansion, -1)))
+        if context.at_hand("invertible", fact.poly):
+            context.learn(expansion, *context.use("det_is_nonzero", A=fact.poly)[-1:])
+            context.learn(*(context.invertible(e.T * fact.poly * e) for e in units))
+    context.meet(functions.det(fact.poly))

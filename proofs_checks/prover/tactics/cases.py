@@ -1,0 +1,119 @@
+"""Splitting on a scalar: zero or not, nonnegative or nonpositive."""
+
+from collections.abc import Iterator
+
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover.context import Context, Tactic
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.tactics.order import by_squares
+from proofs_checks.prover.tactics.reals import split_zero_sum
+from proofs_checks.prover.words import all_letters, sole_letter
+
+DEEPEST = 2
+
+
+def absurdity(context: Context, level: int) -> Step | None:
+    """1 = 0: by rewriting, or because something definite is at most zero."""
+    system, one = context.system, context.logic.one
+    for effort in range(level + 1):
+        if effort:
+            context.extend(one, effort)
+        system.complete(effort)
+        if system.absurd or (
+            not effort and not any(len(fact.poly.terms) > 1 for fact in context.facts) and not level
+        ):
+            return system.absurd
+        strict = [fact for fact in context.facts if context.at_hand(INVERTIBLE, fact.poly)]
+        strict.sort(key=lambda fact: -len(fact.poly.terms))
+        for fact in (context.logic.identity(one.rows), *strict[: 2 + 2 * effort]):
+            with context.meter.attempt(6_000 + 20_000 * effort):
+                if below := by_squares(context, -fact.poly, effort):
+                    [zero] = context.logic.law("order_is_antisymmetric", fact, below, A=fact.poly)
+                    invertible = context.at_hand(INVERTIBLE, fact.poly)
+                    assert invertible
+                    system.add(
+                        context.logic.cancel(invertible, zero, context.algebra.identity(fact.poly.rows))
+                    )
+                    return system.absurd
+    return system.absurd
+
+
+def from_absurdity(context: Context, absurd: Step, kind: str, goal: Poly) -> Step:
+    logic = context.logic
+    if kind == INVERTIBLE:
+        product = logic.times(goal * pinv(goal) - context.algebra.identity(goal.rows), absurd)
+        return logic.law("one_sided_inverse", product, A=goal, B=pinv(goal))[0]
+    return logic.times(goal, absurd) if kind == ZERO else logic.add([logic.times(goal, absurd)])
+
+
+def _where_zero(context: Context, s: Poly, level: int) -> Context:
+    zero = context.logic.apply("suppose", ZERO, s)
+    inner = context.supposing(zero)
+    split_zero_sum(context.fork(), inner, zero, level)
+    return inner
+
+
+def by_contradiction(context: Context, s: Poly, level: int) -> Step | None:
+    """A scalar is not zero if that leads to 1 = 0."""
+    if not s.is_scalar or context.depth > DEEPEST:
+        return None
+    absurd = absurdity(_where_zero(context, s, level), level)
+    if absurd is None:
+        return None
+    first, second = (
+        from_absurdity(context, absurd, INVERTIBLE, s),
+        context.logic.apply("suppose", INVERTIBLE, s),
+    )
+    return context.logic.apply("cases", s, 0, first, second)
+
+
+def _splits(context: Context, goal: Poly) -> Iterator[tuple[Poly, int]]:
+    """Scalars that may be zero and that one would like to divide by, then those of unknown sign."""
+    algebra = context.algebra
+    yield from ((s, 0) for _, (s,) in context.atoms("pinv") if s.is_scalar)
+    polys = [context.normal(goal), *(context.normal(fact.poly) for fact in context.facts)]
+    letters = [x for poly in polys for s, w in poly.terms for x in s if w or len(s) > 1]
+    letters += [
+        x for rule in context.system.rules for x in rule.scalars if rule.word or len(rule.scalars) > 1
+    ]
+    letters += sorted(x for x in all_letters([goal]) if algebra.atoms[x].kind in ("det", "lmax"))
+    scalars = [
+        algebra.word(x) for x in dict.fromkeys(letters) if algebra.atoms[x].kind not in ("pinv", "size")
+    ]
+    yield from ((s, 0) for s in scalars)
+    for s in scalars:
+        signed = context.at_hand(SEMIDEFINITE, s) or context.at_hand(SEMIDEFINITE, -s)
+        if not signed and algebra.atoms[sole_letter(s)].kind != "tr":
+            yield s, 1
+
+
+def by_cases(kind: str) -> Tactic:
+    def tactic(context: Context, goal: Poly, level: int) -> Step | None:
+        if context.depth >= DEEPEST or context.nested or context.blind:
+            return None
+        logic = context.logic
+
+        def solve(inner: Context) -> Step | None:
+            if not inner.oracle.samples and (absurd := absurdity(inner, 1)):
+                return from_absurdity(inner, absurd, kind, goal)
+            return inner.attack(kind, goal, level - 1)
+
+        splits = [
+            (s, sign) for s, sign in _splits(context, goal) if sign or not context.at_hand(INVERTIBLE, s)
+        ]
+        for s, sign in list(dict.fromkeys(splits))[:6]:
+            with context.meter.attempt(100_000 * level):
+                other = (
+                    logic.apply("suppose", SEMIDEFINITE, -s)
+                    if sign
+                    else logic.apply("suppose", INVERTIBLE, s)
+                )
+                if second := solve(context.supposing(other)):
+                    one = context.supposing(logic.apply("suppose", SEMIDEFINITE, s)) if sign else None
+                    if first := solve(one or _where_zero(context, s, 0)):
+                        return logic.apply("cases", s, sign, first, second)
+        return None
+
+    return tactic

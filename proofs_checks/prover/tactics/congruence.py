@@ -1,0 +1,52 @@
+"""Functions of equal arguments are equal."""
+
+from collections.abc import Iterator
+
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import FUNCTIONS
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.words import letters_of, sole_letter
+
+_EXPANDED = ("kron", "hadamard", "diagvec", "vec", "power")
+_MATCHED = ("sqrt", "lmax", "rank", "pinv")
+
+
+def equal_arguments(context: Context, goal: Poly, level: int) -> None:
+    """Puts arguments in normal form, where that expands the function or meets another use of it."""
+    atoms, logic = context.algebra.atoms, context.logic
+    kinds = _EXPANDED + _MATCHED[: 3 + bool(level)]
+    if any(context.atoms(*kinds)):
+        context.system.complete(level)
+    seen: dict[Poly, Poly] = {}
+    for letter, args in context.atoms(*kinds):
+        kind = atoms[sole_letter(letter)].kind
+        for place, arg in enumerate(args[: 1 if kind == "power" else 2]):
+            rest, step = context.system.to_normal(arg)
+            steps = [step] if rest != arg and (kind in _EXPANDED or not any(map("".join, rest.terms))) else []
+            if kind in _MATCHED and (other := seen.setdefault(FUNCTIONS[kind](rest), arg)) != arg:
+                steps += filter(
+                    None, (context.equal(arg - way) for way in (other, other.T) if way.conforms(arg))
+                )
+            for step in steps:
+                if context.first("equal", letter, place, step.poly):
+                    context.learn(logic.apply("substitute", kind, list(args), place, step))
+
+
+def words_in_play(context: Context, goal: Poly) -> Iterator[tuple[str, bool]]:
+    """The words of the goal, the facts, the rules and the arguments, each with whether it is inside a trace."""
+    polys = [context.normal(goal), *(context.normal(fact.poly) for fact in context.facts)]
+    polys += [rule.step.poly for rule in context.system.rules if len(rule.word) <= 3][:60]
+    polys += [
+        arg
+        for _, args in context.atoms(*_EXPANDED, *_MATCHED, "det")
+        for arg in args
+        if isinstance(arg, Poly)
+    ]
+    atoms = context.algebra.atoms
+    words = {(word, False): None for poly in polys for _, word in poly.terms if word}
+    words |= {
+        (atoms[x].args[0], True): None for poly in polys for x in letters_of(poly) if atoms[x].kind == "tr"
+    }
+    for word, traced in words:
+        for way in dict.fromkeys((word, context.algebra.mirror(word))):
+            yield way, traced

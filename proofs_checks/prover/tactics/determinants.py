@@ -1,0 +1,198 @@
+"""Determinants as a multiplicative calculus: each is factored in every way at hand, and rewriting does the rest."""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import combinations, combinations_with_replacement, permutations
+
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import det, hadamard
+from proofs_checks.kernel.translation import INVERTIBLE, injections
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.words import cuts, divide, gcd, row_partition, scalar, sole_letter
+
+MOST_DETERMINANTS = (16, 36, 60, 60)
+
+
+def _same(context: Context, M: Poly, N: Poly) -> Step | None:
+    """det(M) = det(N), if M and N reduce alike."""
+    equation = context.equal(M - N)
+    return equation and context.logic.apply("substitute", "det", [M], 0, equation)
+
+
+def _through(context: Context, M: Poly, N: Poly, found: list[Step]) -> bool:
+    """Learns what `found` says of det(N), as said of det(M)."""
+    same = _same(context, M, N) if found else None
+    if same:
+        context.learn(context.logic.changed(found[-1], same))
+    return bool(same)
+
+
+def _product(context: Context, M: Poly, A: Poly, B: Poly) -> bool:
+    A, B = context.normal(A), context.normal(B)
+    return context.first("det", M, A, B) and _through(
+        context, M, A * B, context.use("det_of_product", A=A, B=B)
+    )
+
+
+def _common_factor(M: Poly) -> tuple[Poly, Poly]:
+    common = reduce(gcd, (s for s, _ in M.terms))
+    sizes = {abs(c) for c in M.terms.values()}
+    number = (sizes.pop() if len(sizes) == 1 else 1) * (-1 if all(c < 0 for c in M.terms.values()) else 1)
+    rest = M.like({(divide(s, common) or "", w): c / number for (s, w), c in M.terms.items()})
+    return scalar(M.algebra, common).scaled(number), rest
+
+
+def _blocks(context: Context, M: Poly, level: int) -> bool:
+    lengths = row_partition(M) or row_partition(M.T)
+    for k in range(1, len(lengths)):
+        top = reduce(lambda a, b: a + b, lengths[:k])
+        J, K = injections(context.algebra, [top, M.rows - top])
+        A, B, C, D = (context.normal(left.T * M * right) for left in (J, K) for right in (J, K))
+        whole = J * A * J.T + J * B * K.T + K * C * J.T + K * D * K.T
+        if not (B and C):
+            flipped = (M.T, whole.T, A.T, C.T, D.T) if C else (M, whole, A, B, D)
+            return _through(
+                context,
+                *flipped[:2],
+                context.use("det_of_triangle", A=flipped[2], C=flipped[3], D=flipped[4]),
+            )
+        for title, corner in (("det_by_upper_corner", A), ("det_by_lower_corner", D)):
+            if context.logic.lemma(title) and (invertible := context.invertible(corner, min(level, 1))):
+                context.learn(invertible)
+                _through(context, M, whole, context.use(title, A=A, B=B, C=C, D=D))
+    return bool(lengths)
+
+
+def _bases(context: Context, M: Poly) -> Iterator[Poly]:
+    """Invertible matrices that M may be an update of."""
+    terms = [M.like({monomial: c}) for monomial, c in M.terms.items()]
+    parts = [*terms, *(M - term for term in terms)] if len(terms) <= 4 else []
+    others = [
+        N
+        for _, (N,) in context.atoms("det", "pinv")
+        if N.conforms(M) and N != M and context.at_hand(INVERTIBLE, N)
+    ]
+    for A in dict.fromkeys([*parts, *(N for N in others if len(context.normal(M - N).terms) == 1)]):
+        if A and (step := context.at_hand(INVERTIBLE, A) or (len(A.terms) == 1 and context.invertible(A))):
+            context.learn(step)
+            context.activate(step)
+            yield A
+
+
+def _updates(context: Context, M: Poly) -> None:
+    """det(A + U V) = det(A) det(I + V A^-1 U)."""
+    algebra = context.algebra
+    for A in _bases(context, M) if context.logic.lemma("det_of_update") else ():
+        factor, change = _common_factor(M - A) if M != A else (M, M)
+        splits = [(U, V) for U, V in cuts(change) if not (U.is_square and len(change.terms) > 1)]
+        splits = splits or [(algebra.identity(M.rows), change)] * (A != algebra.identity(M.rows))
+        for U, V in splits[:5] if M != A else ():
+            if context.first("det update", A, U, V):
+                _through(context, M, A + U * factor * V, context.use("det_of_update", A=A, U=U, V=factor * V))
+
+
+def _factor(context: Context, M: Poly, level: int) -> None:
+    algebra, I = context.algebra, context.algebra.identity(M.rows)
+    for way in dict.fromkeys((M, M.T)):
+        context.learn(_same(context, way, rest) if (rest := context.normal(way)) != way else None)
+    if not any(word for _, word in M.terms):
+        s = Poly(algebra, context.logic.one.rows, context.logic.one.rows, M.terms)
+        return context.learn(*context.use("det_of_multiple", s=s, n=M.rows))
+    factor, rest = _common_factor(M)
+    if rest != M and context.first("det multiple", M):
+        return context.learn(*context.use("det_of_product", A=factor * I, B=rest))
+    for A, B in [*(pair for pair in cuts(M) if pair[0].is_square), *context.products.get(M, ())][:4]:
+        if A.conforms(B):
+            context.learn(*context.use("det_of_product", A=A, B=B))
+    atom = algebra.atoms.get(sole_letter(M))
+    if atom and atom.kind == "sqrt":
+        _product(context, atom.args[0], M, M)
+    if atom and atom.kind == "pinv" and context.at_hand(INVERTIBLE, atom.args[0]):
+        _product(context, I, M, atom.args[0])
+    if context.normal(M) == M or len(M.terms) <= 3:
+        if not _blocks(context, M, level) and len(M.terms) > 1:
+            _updates(context, M)
+    return None
+
+
+def _matrices(context: Context) -> list[Poly]:
+    return [M for _, (M,) in context.atoms("det")]
+
+
+def factorisations(context: Context, goal: Poly, level: int) -> None:
+    if not _matrices(context):
+        return
+    context.system.complete(level)
+    for step, _ in context.stated if level else ():
+        if step.poly.is_square and len(step.poly.terms) == 2 and context.first("det of sides", step):
+            left = step.poly.like(dict([next(iter(step.poly.terms.items()))]))
+            context.learn(_same(context, left, left - step.poly))
+    for _ in range(8):
+        for M in _matrices(context)[: MOST_DETERMINANTS[level]]:
+            if context.untried(level, "det", M):
+                with context.meter.attempt(15_000):
+                    _factor(context, M, level)
+        if goal.is_scalar and not context.normal(goal):
+            return
+    matrices = [M for M in _matrices(context)[:12] if any(word for _, word in M.terms)]
+    forms = {context.normal(way): way for M in _matrices(context) for way in (M, M.T)}
+    for A, B in (
+        *combinations_with_replacement(matrices, 2),
+        *((B, A) for A, B in combinations(matrices, 2)),
+    ):
+        for left, right in dict.fromkeys([(A, B), (A.T, B), (A, B.T)]) if A.conforms(B) else ():
+            if context.untried(level, "det pair", left, right):
+                product = context.normal(left * right)
+                if product in forms or not any(word for _, word in product.terms):
+                    _product(context, forms.get(product, product), left, right)
+    for M in _matrices(context):
+        if not any(word for _, word in M.terms) and context.untried(level, "det", M):
+            _factor(context, M, level)
+
+
+def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
+    """Signs, the order of semidefinite matrices, and the inequalities of Minkowski and Hadamard."""
+    matrices = [M for M in _matrices(context) if any(word for _, word in M.terms)][:24]
+    semidefinite = [M for M in matrices if context.semidefinite(M, level - 1)]
+    for M in matrices:
+        if context.untried(level, "det bounds", M):
+            context.learn(*context.use("det_is_nonnegative", A=M)[-1:] if M in semidefinite else ())
+            if context.at_hand(INVERTIBLE, det(M)):
+                context.learn(*context.use("det_nonzero", A=M))
+    if not goal.is_scalar or not context.oracle.allows_semidefinite(goal) or context.oracle.allows_zero(goal):
+        return
+    for M in semidefinite:
+        I = context.algebra.identity(M.rows)
+        if context.first("hadamard", M) and hadamard(M, I) in matrices:
+            context.learn(*context.use("hadamard_determinant_inequality", A=M))
+        if any(
+            s.is_scalar
+            and len(s.terms)
+            and "tr" in {context.algebra.atoms[x].kind for m, _ in s.terms for x in m}
+            for _, (s, _) in context.atoms("power")
+        ) and context.first("means", M):
+            context.learn(*context.use("determinant_trace_inequality", A=M))
+    units = [context.algebra.identity(size) for size in dict.fromkeys(M.rows for M in semidefinite)]
+    for A, B in permutations([*semidefinite, *units], 2):
+        if A.conforms(B) and context.untried(level, "det order", A, B) and context.normal(det(A) - det(B)):
+            with context.meter.attempt(20_000 * level):
+                if context.semidefinite(B - A, level):
+                    both = context.normal(B - A) in map(context.normal, semidefinite)
+                    title, other = (
+                        ("minkowski_determinant_inequality", B - A) if both else ("det_keeps_order", B)
+                    )
+                    context.learn(*context.use(title, A=A, B=other)[-1:])
+    factorisations(context, goal, level)
+
+
+def by_determinant(context: Context, goal: Poly, level: int) -> Step | None:
+    """A matrix is invertible exactly when its determinant is not zero."""
+    atom = context.algebra.atoms.get(sole_letter(goal))
+    if atom and atom.kind == "det" and goal == det(atom.args[0]):
+        return next(reversed(context.use("det_is_nonzero", level, A=atom.args[0])), None)
+    if goal.is_scalar or not (_matrices(context) or goal.rows.constant):
+        return None
+    if context.nested or not context.attack(INVERTIBLE, det(goal), level):
+        return None
+    return context.use("det_nonzero", A=goal)[0]

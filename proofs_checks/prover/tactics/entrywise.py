@@ -1,0 +1,215 @@
+"""Diagonal matrices, Hadamard products and the vector of ones."""
+
+from itertools import combinations_with_replacement, product
+
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import diagvec, hadamard, ones, pinv
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.tactics.congruence import equal_arguments, words_in_play
+from proofs_checks.prover.words import letters_of, rotations, row_partition, sole_letter
+from theory.language import ONE, Size
+
+MOST_ATOMS = 150
+
+
+def meet_ones(context: Context, letter: str) -> None:
+    context.learn(*context.use("ones_length", n=context.algebra.atoms[letter].rows))
+
+
+def _law(context: Context, title: str, *premises: Step, **values: Poly | Size) -> None:
+    if context.first(title, *values.values()):
+        context.meter.spend(60)
+        context.learn(*context.logic.law(title, *premises, **values))
+
+
+def diagonal(context: Context, D: Poly) -> Step | None:
+    """That a polynomial in diagonal letters is diagonal."""
+    logic, algebra = context.logic, context.algebra
+    if D in context.diagonal or not D.is_square:
+        return context.diagonal.get(D)
+    step, I = None, algebra.identity(D.rows)
+    word = next(iter(D.terms))[1] if D.terms.keys() == {("", next(iter(D.terms), ("", ""))[1])} else None
+    if hadamard(D, I) == D:
+        step = logic.given(ZERO, D.scaled(0))
+    elif word is None or D.terms["", word] != 1:
+        parts = [(factor, diagonal(context, part)) for factor, part in D.split()]
+        if all(part for _, part in parts):
+            step = logic.combine((1, factor, part, None) for factor, part in parts if part)
+    elif len(word) > 1:
+        A, B = algebra.word(word[0]), algebra.word(word[1:])
+        if (first := diagonal(context, A)) and (second := diagonal(context, B)):
+            step = logic.law("diagonals_commute", first, second, D=A, S=B)[0]
+    else:
+        step = _diagonal_letter(context, word, I)
+    if step:
+        context.diagonal[D] = step
+    return step
+
+
+def _diagonal_letter(context: Context, letter: str, I: Poly) -> Step | None:
+    logic, (kind, args, _, _) = context.logic, context.algebra.atoms[letter]
+    if kind == "diagvec":
+        return logic.law("diag_is_diagonal", u=args[0])[0]
+    if kind == "hadamard" and I in args:
+        return logic.law("diagonal_part_is_diagonal", S=args[args[0] == I])[0]
+    if kind == "transpose":
+        inner = diagonal(context, context.algebra.word(args[0]))
+        return inner and logic.transposed(inner)
+    if kind in ("pinv", "sqrt") and (inner := diagonal(context, args[0])):
+        sign = context.at_hand(SEMIDEFINITE, args[0])
+        if kind == "pinv" or sign:
+            return logic.law(
+                f"diagonal_{'root' if kind == 'sqrt' else kind}", inner, *filter(None, [sign]), D=args[0]
+            )[0]
+    return None
+
+
+def _diagonal_letters(context: Context) -> list[tuple[Poly, Step]]:
+    letters = [D for D, _ in context.atoms("var", "pinv", "sqrt", "diagvec", "hadamard", "transpose")]
+    return [(D, step) for D in letters if not D.is_scalar and (step := diagonal(context, D))]
+
+
+def diagonals_commute(context: Context, goal: Poly, level: int) -> None:
+    found = _diagonal_letters(context)
+    for (D, first), (S, second) in combinations_with_replacement(found[:14], 2):
+        if D == S != S.T:
+            _law(context, "diagonal_is_symmetric", first, D=D)
+        elif D != S and D.conforms(S) and context.first("commute", D, S):
+            context.learn(context.logic.law("diagonals_commute", first, second, D=D, S=S)[1])
+
+
+def _head(context: Context, A: Poly) -> tuple[Poly, Step, Poly] | None:
+    """A word as a diagonal letter, that it is diagonal, and the rest."""
+    [(_, word)] = A.terms
+    D = context.algebra.word(word[:1])
+    step = diagonal(context, D) if word else None
+    return (D, step, context.algebra.word(word[1:], D.cols)) if step else None
+
+
+def _halves(A: Poly) -> list[Poly]:
+    """The injections of the first block row of A, and of all the others."""
+    lengths = row_partition(A)
+    return injections(A.algebra, [lengths[0], A.rows - lengths[0]]) if lengths else []
+
+
+def _product_laws(context: Context, A: Poly, B: Poly) -> None:
+    algebra, [(_, word)] = context.algebra, A.terms
+    if head := _head(context, A):
+        _law(context, "diagonal_leaves_hadamard", head[1], D=head[0], A=head[2], B=B)
+    elif len(pieces := algebra.pieces(word)) > 1:
+        _law(context, "hadamard_with_outer", u=algebra.word(pieces[0]), v=algebra.word(pieces[1]).T, A=B)
+    elif halves := _halves(A):
+        J, K = halves
+        _law(context, "hadamard_of_blocks", A=J.T * A, C=K.T * A, B=J.T * B, D=K.T * B)
+    elif len(word) == 1 and algebra.atoms[word].kind == "hadamard":
+        for first, second in (algebra.atoms[word].args, algebra.atoms[word].args[::-1]):
+            _law(context, "hadamard_is_associative", A=first, B=second, C=B)
+
+
+def _column_laws(context: Context, u: Poly) -> None:
+    algebra, [(_, word)] = context.algebra, u.terms
+    _law(context, "diag_of_ones", n=u.rows)
+    _law(context, "diag_times_vector", u=u, w=ones(u))
+    if head := _head(context, u):
+        _law(context, "diagonal_leaves_diag", head[1], D=head[0], u=head[2])
+    elif halves := _halves(u):
+        _law(context, "diag_of_blocks", u=halves[0].T * u, v=halves[1].T * u)
+        _law(context, "ones_of_blocks", m=halves[0].cols, n=halves[1].cols)
+    elif algebra.atoms[word[0]].kind == "hadamard" and algebra.atoms[word[1:2] or word].kind == "ones":
+        A, B = algebra.atoms[word[0]].args
+        _law(context, "hadamard_row_sums", A=A, B=B)
+
+
+def _word_laws(context: Context, word: str, traced: bool, level: int) -> None:
+    algebra, atoms = context.algebra, context.algebra.atoms
+    for i, letter in enumerate(word[:-1]):
+        rest = algebra.word(algebra.pieces(word[i + 1 :])[0])
+        if rest.cols is ONE and atoms[letter].cols is not ONE:
+            if atoms[letter].kind == "diagvec":
+                _law(context, "diag_times_vector", u=atoms[letter].args[0], w=rest)
+            elif atoms[letter].kind == "hadamard" and rest == ones(rest):
+                _law(context, "hadamard_row_sums", A=atoms[letter].args[0], B=atoms[letter].args[1])
+            elif level and diagonal(context, algebra.word(letter)):
+                context.meet(diagvec(rest))
+    for turn in rotations(word) if traced else ():
+        kind, args, rows, _ = atoms[turn[0]]
+        rest = algebra.word(turn[1:], rows)
+        if kind == "hadamard":
+            for B, C in (args, args[::-1]):
+                _law(context, "hadamard_trace", A=rest.T, B=B, C=C)
+        elif kind == "diagvec" and len(algebra.pieces(turn[1:])) < 2:
+            _law(context, "diag_trace", u=args[0], S=rest)
+
+
+def entrywise_laws(context: Context, goal: Poly, level: int) -> None:
+    for J, _ in context.atoms("injection"):
+        if any(v.rows is J.rows for v, _ in context.atoms("ones")) and (halves := _halves(J)):
+            _law(context, "ones_of_blocks", m=halves[0].cols, n=halves[1].cols)
+    if not any(context.atoms("hadamard", "diagvec")):
+        return
+    for _ in range(4 + 2 * level):
+        version = context.version
+        for D, _ in context.atoms("var"):
+            if D in context.diagonal and context.first("diagonal", D):
+                context.learn(context.diagonal[D])
+        diagonals_commute(context, goal, level)
+        for _, (A, B) in context.atoms("hadamard"):
+            _product_laws(context, A, B)
+            _product_laws(context, B, A)
+        for _, (u,) in context.atoms("diagvec"):
+            _column_laws(context, u)
+        for word, traced in list(words_in_play(context, goal)):
+            _word_laws(context, word, traced, level)
+        equal_arguments(context, goal, level)
+        if context.version == version or len(context.met) > MOST_ATOMS or not context.normal(goal):
+            return
+
+
+def schur_products(context: Context, goal: Poly, level: int) -> None:
+    """The entrywise products of semidefinite facts, where they are of matrices in play."""
+    present = {x for letter, _ in context.atoms("hadamard") for x in letters_of(context.normal(letter))}
+    args = [arg for _, pair in context.atoms("hadamard") for arg in pair if arg.is_square]
+    sides = [fact.poly for fact in context.facts if not present.intersection(letters_of(fact.poly))][:8]
+    sides += [A for A in dict.fromkeys(args) if A not in sides and context.semidefinite(A)][:6]
+    for A, B in combinations_with_replacement(sides if present else [], 2):
+        if A.conforms(B) and not A.is_scalar and context.first("schur", A, B):
+            if present.intersection(letters_of(context.normal(hadamard(A, B)))):
+                context.learn(*context.use("schur_product_theorem", A=A, B=B))
+                definite = context.at_hand(INVERTIBLE, A) and context.at_hand(INVERTIBLE, B)
+                if definite and present.issuperset(letters_of(context.normal(hadamard(pinv(A), pinv(B))))):
+                    context.learn(*context.use("schur_product_of_inverses", A=A, B=B)[-1:])
+                if definite:
+                    context.learn(*context.use("schur_product_is_definite", A=A, B=B)[-1:])
+
+
+def by_schur_product(context: Context, goal: Poly, level: int) -> Step | None:
+    """The goal as hadamard(A, B), for semidefinite A and B."""
+    algebra = context.algebra
+    if goal.is_scalar or not any(context.atoms("hadamard", "diagvec")):
+        return None
+    for whole, I in product(dict.fromkeys((goal, context.normal(goal))), [algebra.identity(goal.rows)]):
+        pairs = [(c, algebra.atoms.get(sole_letter(word)), word) for c, word in whole.split()]
+        seconds = [arg for _, atom, _ in pairs if atom and atom.kind == "hadamard" for arg in atom.args]
+        for B in dict.fromkeys([I, *seconds]):
+            parts = [
+                c
+                * (
+                    atom.args[atom.args[0] == B]
+                    if atom and atom.kind == "hadamard" and B in atom.args
+                    else word
+                )
+                for c, atom, word in pairs
+            ]
+            A = algebra.sum(goal.rows, goal.cols, parts)
+            if (
+                A != whole
+                and context.oracle.allows_zero(hadamard(A, B) - goal)
+                and context.oracle.allows_semidefinite(A)
+            ):
+                if found := context.use("schur_product_theorem", level, A=A, B=B):
+                    context.meet(found[0].poly)
+                    entrywise_laws(context, found[0].poly - goal, level)
+                    return context.restated(found[0], goal, level)
+    return None

@@ -1,0 +1,62 @@
+"""Tactics that show a polynomial to be zero."""
+
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.words import letters_of
+
+
+def by_rewriting(context: Context, goal: Poly, level: int) -> Step | None:
+    """Reduces the goal by the equations, and by what follows from their overlaps."""
+    rest, step = context.system.to_normal(goal)
+    if not rest:
+        return step
+    for _ in context.system.completing(level):
+        rest, further = context.system.to_normal(rest)
+        step = context.logic.changed(step, further)
+        if not rest:
+            return step
+    return None
+
+
+def by_cyclic_overlaps(context: Context, goal: Poly, level: int) -> Step | None:
+    if not any(context.algebra.atoms[x].kind == "tr" for x in letters_of(context.normal(goal))):
+        return None
+    context.system.close_traces([goal], rounds=2 + level)
+    return by_rewriting(context, goal, level)
+
+
+def by_clearing_inverses(context: Context, goal: Poly, level: int) -> Step | None:
+    """Multiplies the goal by matrices whose inverses its words start or end with, and by its denominators."""
+    logic, atoms = context.logic, context.algebra.atoms
+
+    def clear(poly: Poly, depth: int, flipped: bool) -> Step | None:
+        rest, step = context.system.to_normal(poly)
+        if not rest or not depth:
+            return None if rest else step
+        letters = sorted(
+            {x for s, w in rest.terms for x in s + w[:1] if atoms[x].kind == "pinv"}, reverse=True
+        )
+        proof = None
+        for letter in letters[:2]:
+            if invertible := context.at_hand(INVERTIBLE, atoms[letter].args[0]):
+                if product := clear(invertible.poly * rest, depth - 1, False):
+                    proof = logic.cancel(invertible, product, rest)
+                    break
+        if proof is None and not flipped and (proof := clear(rest.T, depth - 1, True)):
+            proof = logic.transposed(proof)
+        return proof and logic.changed(proof, step)
+
+    return clear(goal, 3 + level, False)
+
+
+def by_two_bounds(context: Context, goal: Poly, level: int) -> Step | None:
+    """A = 0, from A >= 0 and -A >= 0."""
+    atoms = context.algebra.atoms
+    ordered = any(not fact.poly.is_scalar or len(fact.poly.terms) > 1 for fact in context.facts)
+    if not goal.is_square or not (ordered or any(atoms[x].kind == "sqrt" for x in context.met)):
+        return None
+    above = context.prove(SEMIDEFINITE, goal, level) if context.prove(ZERO, goal - goal.T) else None
+    below = above and context.prove(SEMIDEFINITE, -goal, level)
+    return above and below and context.logic.law("order_is_antisymmetric", above, below, A=goal)[0]

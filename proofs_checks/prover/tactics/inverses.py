@@ -1,0 +1,160 @@
+"""Inverses: that they exist, and what is known of a Moore-Penrose inverse where they may not."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+from flint import fmpq
+
+from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.squares import decompose, vanishing
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.tactics.blocks import split_letter
+from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
+from proofs_checks.prover.words import all_letters, cuts, letters_of, row_partition, sole_letter, solved_for
+from theory.language import ONE
+
+
+def meet_pinv(context: Context, letter: str) -> None:
+    G, (M,) = context.algebra.word(letter), context.algebra.atoms[letter].args
+    invertible = context.at_hand(INVERTIBLE, M)
+    if not invertible and (M.cols is ONE) != (M.rows is ONE):
+        # The inverse of a vector is its transpose over its squared length.
+        v = M if M.cols is ONE else M.T
+        if found := context.use("pinv_by_gram", A=v):
+            context.meet(pinv(v.T * v))
+            return context.system.eliminate(sole_letter(pinv(v)), found[-1])
+    split_letter(context, G, row_partition(M.T), row_partition(M))
+    if M.is_square and M != M.T and (equation := context.equal(M - M.T)):
+        context.system.add(context.logic.apply("substitute", "pinv", [M], 0, equation))
+    if invertible:
+        return context.activate(invertible)
+    return context.system.add(*context.logic.law("penrose", X=M))
+
+
+def wake_inverses(context: Context, goal: Poly, level: int) -> None:
+    """The inverse of the gap in a strict inequality seldom helps, so it comes last."""
+    for step in list(context.dormant):
+        if (
+            level > 1
+            or step.poly.is_scalar
+            or not context.at_hand(SEMIDEFINITE, step.poly)
+            or row_partition(step.poly)
+        ):
+            context.activate(step)
+
+
+def hidden_inverses(context: Context, goal: Poly, level: int) -> None:
+    """Finds that a matrix is invertible, or has full rank, where nothing written says so."""
+    related = {x for step in context.system.sources for x in letters_of(step.poly)}
+    related |= {x for fact in context.facts if len(fact.poly.terms) > 1 for x in letters_of(fact.poly)}
+    guesses = [A for A, _ in context.atoms("var", "sqrt") if sole_letter(A) in related and A.is_square]
+    for _, (M,) in context.atoms("pinv", "rank"):
+        guesses += [M] if M.is_square else [M.T * M, M * M.T]
+    for A in guesses:
+        if not context.at_hand(INVERTIBLE, A) and context.untried(level, "invertible", A):
+            with context.meter.attempt(8_000 * level):
+                if step := context.invertible(A, level - 1):
+                    context.learn(step)
+                    context.activate(step)
+
+
+def checked_inverse(context: Context, M: Poly, Y: Poly, level: int) -> Step | None:
+    """That M is invertible, because Y is its inverse."""
+    product = context.prove(ZERO, M * Y - context.algebra.identity(M.rows), level)
+    return product and context.logic.law("one_sided_inverse", product, A=M, B=Y)[0]
+
+
+def checked_pinv(context: Context, M: Poly, Y: Poly, level: int) -> Step | None:
+    """That Y is the Moore-Penrose inverse of M, because it meets the four equations."""
+    Y, change = context.system.to_normal(Y)
+    found = context.logic.using("pinv_is_unique", lambda need: context.attack(*need, level), {"A": M, "X": Y})
+    return context.logic.changed(found[-1], context.logic.scaled(change, -1)) if found else None
+
+
+def solved_inverses(context: Context, goal: Poly, level: int) -> None:
+    for M, Y in solved_for(goal, "pinv"):
+        if context.untried(level, "solved", M, Y) and context.oracle.allows_zero(pinv(M) - Y):
+            if not context.at_hand(INVERTIBLE, M):
+                context.learn(checked_pinv(context, M, Y, level - 1))
+
+
+def _factorisations(context: Context, A: Poly) -> Iterator[list[Poly]]:
+    if len(A.terms) == 1:
+        [((scalars, word), c)] = A.terms.items()
+        if c != 1 or len(scalars) + (not A.is_scalar) > 1:
+            yield [context.algebra.number(c), *map(context.algebra.word, scalars), A.like({("", word): UNIT})]
+            return
+    yield from ([left, right] for left, right in cuts(A) if left.is_square)
+    yield from (factors for factors in context.products.get(A, ()))
+
+
+def by_factors(context: Context, A: Poly, level: int) -> Step | None:
+    """A product of invertible factors is invertible; so is what equals an invertible matrix, or inverts one."""
+    logic = context.logic
+    for factors in _factorisations(context, A):
+        steps = [context.prove(INVERTIBLE, factor) for factor in factors]
+        if all(steps):
+            return reduce(logic.invertible_product, filter(None, steps))
+    atom = context.algebra.atoms.get(sole_letter(A))
+    if atom and atom.kind == "pinv" and (inner := context.prove(INVERTIBLE, atom.args[0], level)):
+        context.learn(inner)
+        return context.at_hand(INVERTIBLE, A)
+    rest, change = context.system.to_normal(A)
+    if not rest:
+        return None
+    for (kind, other), step in list(context.known.items()):
+        if (
+            kind == INVERTIBLE
+            and other.conforms(A)
+            and (theirs := context.normal(other)).terms.keys() == rest.terms.keys()
+        ):
+            monomial, c = next(iter(rest.terms.items()))
+            ratio = context.algebra.number(c / theirs.terms[monomial])
+            if equation := context.equal(A - ratio * other):
+                return logic.changed(logic.invertible_product(logic.given(INVERTIBLE, ratio), step), equation)
+    if (
+        len(rest.terms) == 1
+        and rest != A
+        and (step := context.at_hand(INVERTIBLE, rest) or by_factors(context, rest, 0))
+    ):
+        return logic.changed(step, change)
+    return None
+
+
+def by_null_space(context: Context, M: Poly, level: int) -> Step | None:
+    """M is invertible if M x = 0 forces x = 0. Where M + M' is a sum of squares, each of them vanishes on x."""
+    if M.is_scalar:
+        return None
+    logic = context.logic
+    x, annihilated, conclude = logic.null_space(M)
+    semidefinite_inverses(context, all_letters([M]), 0)
+    half = (M + M.T).scaled(fmpq(1, 2))
+    squares, sign = context.squares.get(half) or plain_squares(context, half), 1
+    if squares is None:
+        squares = decompose(context, half, 0)
+    if squares is None and level:
+        sign = 1 if context.oracle.allows_semidefinite(half) else -1
+        if context.oracle.allows_semidefinite(half.scaled(sign)):
+            squares = decompose(context, half.scaled(sign), level)
+    inner = context.fork()
+    inner.reopen(blind=True)
+    if squares:
+        form = logic.times(x.T, annihilated)
+        total = logic.combine([(fmpq(sign, 2), None, each, None) for each in (form, logic.transposed(form))])
+        inner.learn(*vanishing(inner, total, [square._replace(Z=square.Z * x) for square in squares]))
+        if zero := inner.equal(x):
+            return conclude(zero)
+    inner.learn(annihilated)
+    if level == 0:
+        zero = inner.prove(ZERO, x)
+    else:
+        zero = inner.attack(ZERO, x, level) if context.depth < 2 else None
+    return zero and conclude(zero)
+
+
+def by_null_space_of_transpose(context: Context, M: Poly, level: int) -> Step | None:
+    step = by_null_space(context, M.T, level - 1) if context.normal(M - M.T) else None
+    return step and context.logic.invertible_transpose(step)

@@ -1,0 +1,134 @@
+"""Kronecker products and vec: their laws, applied where the letters stand side by side."""
+
+from itertools import pairwise
+
+from proofs_checks.kernel.algebra import Poly, canonical
+from proofs_checks.kernel.functions import kron
+from proofs_checks.kernel.translation import INVERTIBLE
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.tactics.congruence import equal_arguments, words_in_play
+from proofs_checks.prover.words import letters_of, sole_letter
+from theory.language import ONE
+
+
+def _unvec(context: Context, word: str, rows: Poly, cols: Poly) -> Poly | None:
+    """X, if the word starts with vec(X) and X conforms."""
+    kind, args, _, _ = context.algebra.atoms[word[0]]
+    if kind == "vec":
+        return args[0] if args[0].rows is rows.cols and args[0].cols is cols.cols else None
+    end = context.algebra.word(context.algebra.pieces(word)[0])
+    if end.cols is ONE and ONE in (rows.cols, cols.cols):
+        return end if cols.cols is ONE else end.T
+    return None
+
+
+def _adjacent(context: Context, word: str) -> None:
+    atoms, algebra = context.algebra.atoms, context.algebra
+    for i, (x, y) in enumerate(pairwise(word)):
+        left, right = atoms[x], atoms[y]
+        if left.kind == "kron" and context.first("adjacent", x, word[i + 1 :]):
+            A, B = left.args
+            if right.kind == "kron" and A.cols is right.args[0].rows and B.cols is right.args[1].rows:
+                context.learn(*context.use("kron_of_products", A=A, B=B, C=right.args[0], D=right.args[1]))
+            elif X := _unvec(context, word[i + 1 :], B, A):
+                context.learn(*context.use("kron_times_vec", A=A, B=B, X=X))
+        if (
+            left.kind == "kron"
+            and right.kind != "kron"
+            and left.args[0].cols is ONE
+            and context.first("side", x, y)
+        ):
+            context.learn(
+                *context.use(
+                    "kron_of_products", A=left.args[0], B=left.args[1], C=context.logic.one, D=algebra.word(y)
+                )
+            )
+        if (
+            left.kind == "kron"
+            and right.kind != "kron"
+            and left.args[1].cols is ONE
+            and context.first("side", x, y)
+        ):
+            context.learn(
+                *context.use(
+                    "kron_of_products", A=left.args[0], B=left.args[1], C=algebra.word(y), D=context.logic.one
+                )
+            )
+        first = atoms[algebra.mirror(x)]
+        if (
+            first.kind == right.kind == "vec"
+            and first.args[0].conforms(right.args[0])
+            and context.first("inner", x, y)
+        ):
+            context.learn(*context.use("vec_inner_product", A=first.args[0], G=right.args[0]))
+
+
+def factors(poly: Poly) -> tuple[Poly, Poly] | None:
+    """A and B, if the polynomial is kron(A, B)."""
+    algebra = poly.algebra
+    if not poly or any(len(w) != 1 or algebra.atoms[w].kind != "kron" for _, w in poly.terms):
+        return None
+    parts = [(factor, *algebra.atoms[sole_letter(word)].args) for factor, word in poly.split()]
+    pivot, a, b = parts[0]
+    if not all(u.conforms(a) and v.conforms(b) for _, u, v in parts):
+        return None
+    A = algebra.sum(a.rows, a.cols, (factor * u for factor, u, v in parts if v == b))
+    return (A, b) if kron(A, b) == poly and pivot else None
+
+
+def _written_factors(context: Context, M: Poly) -> list[tuple[Poly, Poly]]:
+    found = factors(M)
+    return context.krons.get(M) or ([found] if found else [])
+
+
+def mixed_products(context: Context, goal: Poly, level: int) -> None:
+    if not any(context.atoms("kron", "vec")):
+        return
+    atoms = context.algebra.atoms
+    for _ in range(6):
+        version = context.version
+        for word, traced in list(words_in_play(context, goal)):
+            _adjacent(context, word + word[0] * (traced and len(word) > 1))
+            if traced and len(word) == 1 and atoms[word].kind == "kron" and context.first("trace", word):
+                S, T = atoms[word].args
+                if S.is_square and T.is_square:
+                    context.learn(*context.use("kron_trace", S=S, T=T))
+        for letter, (A, D) in context.atoms("kron"):
+            if (inner := factors(A)) and context.first("associate", letter):
+                context.learn(*context.use("kron_is_associative", A=inner[0], B=inner[1], D=D))
+        for letter, (M,) in context.atoms("pinv", "det", "sqrt"):
+            for A, B in _written_factors(context, M) if context.first("of kron", letter) else ():
+                kind = atoms[sole_letter(letter)].kind
+                if kind == "pinv" or (A.is_square and B.is_square):
+                    context.learn(*context.use(f"kron_{kind}", S=A, T=B)[-1:])
+        equal_arguments(context, goal, level)
+        if context.version == version or not context.normal(goal):
+            return
+
+
+def semidefinite_products(context: Context, goal: Poly, level: int) -> None:
+    """The Kronecker product of semidefinite matrices is semidefinite, and of invertible ones invertible."""
+    shapes = dict.fromkeys(
+        (A.rows, B.rows) for _, (A, B) in context.atoms("kron") if A.is_square and B.is_square
+    )
+    for rows in shapes:
+        sides = [[context.algebra.identity(canonical(size))] for size in rows]
+        for side, size, place in zip(sides, rows, (0, 1), strict=True):
+            side += [fact.poly for fact in context.facts if fact.poly.rows is size][:5]
+            written = [
+                pair[place] for pairs in context.krons.values() for pair in pairs if pair[place].rows is size
+            ]
+            side += [A for A in written if A not in side and context.semidefinite(A, level - 1)]
+        present = {x for letter, _ in context.atoms("kron") for x in letters_of(context.normal(letter))}
+        for A in sides[0]:
+            for B in sides[1]:
+                if context.first("kron", A, B) and present.intersection(
+                    letters_of(context.normal(kron(A, B)))
+                ):
+                    context.learn(*context.use("kron_is_semidefinite", S=A, T=B)[-1:])
+                    if context.at_hand(INVERTIBLE, A) and context.at_hand(INVERTIBLE, B):
+                        context.learn(*context.use("kron_is_invertible", S=A, T=B)[-1:])
+    for M, pairs in context.krons.items():
+        for A, B in pairs:
+            if context.untried(level, "kron", M) and context.invertible(A) and context.invertible(B):
+                context.learn(*context.use("kron_is_invertible", S=A, T=B)[-1:])

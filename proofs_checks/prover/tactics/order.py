@@ -1,0 +1,102 @@
+"""Tactics that show a polynomial to be semidefinite."""
+
+from collections.abc import Container
+
+from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO
+from proofs_checks.prover.context import Context, Square
+from proofs_checks.prover.squares import decompose, summed
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.words import all_letters, rotations, sole_letter
+
+
+def semidefinite_inverses(context: Context, letters: Container[str], level: int) -> None:
+    """The Moore-Penrose inverse G of a semidefinite M is G' M G."""
+    for G, (M,) in context.atoms("pinv"):
+        if M.is_square and sole_letter(G) in letters and not context.at_hand(SEMIDEFINITE, G):
+            if context.untried(level, "semidefinite", frozenset((G, G.T))) and not context.normal(M - M.T):
+                with context.meter.attempt(20_000):
+                    step = context.semidefinite(M, level) if level else context.prove(SEMIDEFINITE, M)
+                    context.learn(step and context.restated(context.logic.apply("sandwich", step, G), G))
+                    if M.is_scalar:
+                        context.learn(step)
+
+
+def _palindrome(context: Context, word: str, size: Poly) -> Square | None:
+    """The word as Z' Z, or as Z' F Z for a semidefinite letter F."""
+    algebra, half = context.algebra, len(word) // 2
+    left, middle, right = word[:half], word[half : len(word) - half], word[len(word) - half :]
+    F = context.at_hand(SEMIDEFINITE, algebra.word(middle)) if middle else None
+    if left != algebra.mirror(right) or (middle and not F):
+        return None
+    return Square(UNIT, (), F, algebra.word(right, F.poly.cols if F else size.cols))
+
+
+def _plain_term(context: Context, goal: Poly, scalars: str, word: str) -> Square | None:
+    algebra, square = context.algebra, _palindrome(context, word, goal)
+    for letter in dict.fromkeys(scalars):
+        if square is None:
+            return None
+        half, odd = divmod(scalars.count(letter), 2)
+        for _ in range(half):
+            square = square._replace(Z=square.Z * algebra.word(letter))
+        if odd:
+            sign = context.at_hand(SEMIDEFINITE, algebra.word(letter)) or trace_sign(context, letter)
+            square = square._replace(factors=(*square.factors, sign)) if sign else None
+    return square
+
+
+def trace_sign(context: Context, letter: str) -> Step | None:
+    """That a scalar of the form tr(Z' F Z) is nonnegative."""
+    algebra = context.algebra
+    kind, args, _, _ = algebra.atoms[letter]
+    for word in rotations(args[0]) if kind == "tr" else ():
+        if square := _palindrome(context, word, context.logic.one):
+            form = context.logic.apply(
+                "sandwich", square.F or context.logic.identity(square.Z.rows), square.Z
+            )
+            step = context.known[SEMIDEFINITE, algebra.word(letter)] = context.logic.apply("trace", form)
+            return step
+    return None
+
+
+def plain_squares(context: Context, goal: Poly) -> list[Square] | None:
+    """The goal as it is written, if each of its terms is a square."""
+    if fact := next((fact for fact in context.facts if fact.poly == goal), None):
+        return [Square(UNIT, (), fact, context.algebra.identity(goal.rows))]
+    squares = []
+    for (scalars, word), c in goal.terms.items():
+        if c < 0 or (square := _plain_term(context, goal, scalars, word)) is None:
+            return None
+        squares.append(square._replace(weight=c))
+    return squares
+
+
+def by_inspection(context: Context, goal: Poly, level: int) -> Step | None:
+    semidefinite_inverses(context, all_letters([goal]), 0)
+    for form in (goal, context.normal(goal)):
+        if (squares := plain_squares(context, form)) is not None:
+            context.squares[goal] = squares
+            return summed(context, goal, squares)
+    return None
+
+
+def by_squares(context: Context, goal: Poly, level: int, extra: tuple[Step, ...] = ()) -> Step | None:
+    """Searches for a sum of squares, with cheaper choices first."""
+    if goal != goal.T and not context.prove(ZERO, goal - goal.T, level):
+        return None
+    context.system.complete(min(level, 1) if level < 3 else 2)
+    if level or not context.nested:
+        semidefinite_inverses(context, context.met, 0)
+    rest = context.normal(goal)
+    if level and rest.is_scalar and context.first("closed", context.system.version, rest):
+        context.system.close_traces([rest], rounds=2)
+    for scalars, word in rest.terms:
+        for letter in scalars if word or len(scalars) > 1 else ():
+            context.learn(trace_sign(context, letter))
+    seeds = [v for v, _ in context.atoms("eigenvector")]
+    for effort in range(level + 1):
+        if (squares := decompose(context, goal, effort, extra, seeds)) is not None:
+            context.squares[goal] = squares
+            return summed(context, goal, squares)
+    return None

@@ -1,0 +1,86 @@
+"""Signs, denominators and whole numbers."""
+
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.tactics.order import semidefinite_inverses
+from proofs_checks.prover.words import sole_letter
+from theory.language import Size
+
+
+def meet_size(context: Context, letter: str) -> None:
+    logic, algebra = context.logic, context.algebra
+    n, size = algebra.word(letter), Size.of(algebra.atoms[letter].args[0])
+    above = logic.apply("dimension", size)
+    context.learn(above, logic.add([above, logic.identity(n.rows)]))
+    context.known[INVERTIBLE, n] = Step(INVERTIBLE, n, lambda: _size_is_nonzero(context, above, n))
+    for other in sorted(logic.setting.claim.dimensions):
+        if not other.surely_positive and size.names & other.names and context.first("dimension", other):
+            context.learn(logic.apply("dimension", other))
+
+
+def _size_is_nonzero(context: Context, above: Step, n: Poly) -> Step:
+    logic = context.logic
+    zero = logic.apply("suppose", "zero", n)
+    below = logic.add([above, logic.scaled(zero, -1)])
+    [absurd] = logic.law("order_is_antisymmetric", logic.identity(n.rows), below, A=logic.one)
+    first = logic.law("one_sided_inverse", logic.times(n * pinv(n) - logic.one, absurd), A=n, B=pinv(n))[0]
+    return logic.apply("cases", n, 0, first, logic.apply("suppose", INVERTIBLE, n))
+
+
+def whole_numbers(context: Context, goal: Poly, level: int) -> None:
+    """A strict inequality between sizes and ranks holds with 1 to spare."""
+    for fact in list(context.facts):
+        nonzero = context.at_hand(INVERTIBLE, fact.poly)
+        if nonzero and fact.poly.is_scalar and context.first("whole", fact):
+            with context.meter.attempt(2_000):
+                context.learn(context.logic.apply("whole", fact, nonzero))
+
+
+def _denominator(context: Context, poly: Poly) -> Step | None:
+    """That the last denominator of the polynomial, or its square, is nonnegative; it is also nonzero."""
+    atoms = context.algebra.atoms
+    for letter in sorted({x for s, _ in poly.terms for x in s if atoms[x].kind == "pinv"}, reverse=True):
+        s = atoms[letter].args[0]
+        if context.at_hand(INVERTIBLE, s) and not sole_letter(s):
+            sign = context.at_hand(SEMIDEFINITE, s) or context.at_hand(SEMIDEFINITE, -s)
+            return sign or context.logic.apply("sandwich", context.logic.identity(s.rows), s)
+    return None
+
+
+def signs(context: Context, goal: Poly, level: int) -> None:
+    """The signs of inverses and eigenvalues, and the facts with their denominators cleared."""
+    semidefinite_inverses(context, context.met, level)
+    scalars = [s for _, (s,) in context.atoms("pinv") if s.is_scalar] + [s for s, _ in context.atoms("lmax")]
+    scalars += [s for s, _ in context.atoms("var") if s.is_scalar]
+    for s in scalars:
+        known = context.at_hand(SEMIDEFINITE, s) or context.at_hand(SEMIDEFINITE, -s)
+        if context.untried(level, "sign", s) and not any(fact is known for fact in context.facts):
+            with context.meter.attempt(10_000 * level):
+                context.learn(context.semidefinite(s, level - 1) or context.semidefinite(-s, level - 1))
+    for fact in list(context.facts):
+        if len(fact.poly.terms) > 1 and context.first("cleared", fact):
+            cleared = fact
+            for _ in range(4):
+                if factor := _denominator(context, cleared.poly):
+                    cleared = context.system.reduced(context.logic.apply("scale", factor, cleared))
+            context.learn(cleared)
+
+
+def by_clearing_denominators(context: Context, goal: Poly, level: int) -> Step | None:
+    logic, cleared, factors = context.logic, context.normal(goal), []
+    while len(factors) < 6 and (factor := _denominator(context, cleared)):
+        factors.append(factor)
+        cleared = context.normal(factor.poly * cleared)
+    step = factors and not _denominator(context, cleared) and context.prove(SEMIDEFINITE, cleared, level)
+    if not step:
+        return None
+    for factor in factors:
+        if not (invertible := context.prove(INVERTIBLE, factor.poly)):
+            return None
+        context.learn(invertible)
+        context.activate(invertible)
+        step = logic.apply("scale", logic.apply("sandwich", factor, pinv(factor.poly)), step)
+    return context.restated(step, goal, level)

@@ -1,0 +1,111 @@
+"""Looking at polynomials: their letters, their blocks, and their scalar monomials."""
+
+from collections.abc import Iterable, Iterator
+from functools import cmp_to_key
+from itertools import pairwise
+
+from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, canonical
+from theory.language import ONE, Size
+
+
+def divide(scalars: str, divisor: str) -> str | None:
+    for letter in divisor:
+        if letter not in scalars:
+            return None
+        scalars = scalars.replace(letter, "", 1)
+    return scalars
+
+
+def gcd(first: str, second: str) -> str:
+    return "".join(x * min(first.count(x), second.count(x)) for x in dict.fromkeys(first))
+
+
+def scalar(algebra: Algebra, scalars: str) -> Poly:
+    return Poly(algebra, ONE, ONE, {(scalars, ""): UNIT})
+
+
+def sole_letter(poly: Poly) -> str:
+    """The letter that the polynomial is a rational multiple of, or nothing."""
+    letters = "".join(*poly.terms) if len(poly.terms) == 1 else ""
+    return letters if len(letters) == 1 and (poly.is_scalar or not next(iter(poly.terms))[0]) else ""
+
+
+def letters_of(poly: Poly) -> list[str]:
+    """The letters of the terms, with those inside traces, in the order of their making."""
+    atoms = poly.algebra.atoms
+    found = {x for monomial in poly.terms for part in monomial for x in part}
+    return sorted(found.union(*(atoms[x].args[0] for x in found if atoms[x].kind == "tr")))
+
+
+def all_letters(polys: Iterable[Poly]) -> set[str]:
+    """Every letter that the polynomials depend on, however deep."""
+    found: set[str] = set()
+    waiting = list(polys)
+    while waiting:
+        algebra = (poly := waiting.pop()).algebra
+        for letter in letters_of(poly):
+            if letter not in found:
+                found.update(letter, algebra.mirror(letter))
+                waiting += [arg for arg in algebra.atoms[letter].args if isinstance(arg, Poly)]
+                if algebra.atoms[letter].kind == "transpose":
+                    waiting += [
+                        arg for arg in algebra.atoms[algebra.mirror(letter)].args if isinstance(arg, Poly)
+                    ]
+    return found
+
+
+def rotations(word: str) -> Iterator[str]:
+    return (word[i:] + word[:i] for i in range(len(word)))
+
+
+def partition_by(algebra: Algebra, letters: Iterable[str]) -> list[Size]:
+    """The block lengths that the injections among these letters cut their total into, if they agree."""
+    ranges = [atom.args for atom in map(algebra.atoms.get, letters) if atom and atom.kind == "injection"]
+    if not ranges:
+        return []
+    cuts = {
+        Size(()),
+        ranges[0][2],
+        *(cut for offset, length, _ in ranges for cut in (offset, offset + length)),
+    }
+    ordered = sorted(sorted(cuts), key=cmp_to_key(lambda a, b: 1 if algebra.at_least(a - b, 1) else -1))
+    lengths = [canonical(end - start) for start, end in pairwise(ordered)]
+    return lengths if all(algebra.at_least(length, 1) for length in lengths) else []
+
+
+def row_partition(poly: Poly) -> list[Size]:
+    """The heights of the block rows that the polynomial is written in."""
+    return partition_by(poly.algebra, {word[0] for _, word in poly.terms if word})
+
+
+def common_prefix(poly: Poly) -> str:
+    words = [word for _, word in poly.terms]
+    first, last = min(words, default=""), max(words, default="")
+    return first[: next((i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first))]
+
+
+def cuts(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """Ways to write the polynomial as a product, one factor being letters that all its terms start or end with."""
+    algebra = poly.algebra
+    for flipped in (False, True)[: 1 + (len(poly.terms) > 1)]:
+        whole = poly.T if flipped else poly
+        prefix = common_prefix(whole)
+        for i in range(1, len(prefix) + 1):
+            left, right = algebra.word(prefix[:i]), without_prefix(whole, i)
+            if len(right.terms) > 1 or next(iter(right.terms))[1]:
+                yield (right.T, left.T) if flipped else (left, right)
+
+
+def without_prefix(poly: Poly, length: int) -> Poly:
+    """What is left of the terms when the letters that they all start with are removed."""
+    rows = poly.algebra.atoms[next(iter(poly.terms))[1][length - 1]].cols
+    return Poly(poly.algebra, rows, poly.cols, {(s, w[length:]): c for (s, w), c in poly.terms.items()})
+
+
+def solved_for(poly: Poly, kind: str) -> Iterator[tuple[Poly, Poly]]:
+    """A and Y, for each way in which `poly` = 0 says that a function of A, of this kind, is Y."""
+    for monomial, c in sorted(poly.terms.items(), reverse=True):
+        term = poly.like({monomial: c})
+        atom = poly.algebra.atoms.get(letter := sole_letter(term))
+        if atom and atom.kind == kind and letter not in all_letters([poly - term]):
+            yield atom.args[0], (poly - term).scaled(-1 / c)

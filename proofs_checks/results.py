@@ -1,0 +1,104 @@
+"""What checking says of a claim, and of a whole model."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from proofs_checks.instances import Instance
+from theory.language import Claim, Fact, Problem
+
+
+class Verdict(StrEnum):
+    """From worst to best."""
+
+    ILL_FORMED = "ill-formed"
+    REFUTED = "refuted"
+    UNKNOWN = "unknown"
+    TESTED = "tested"
+    CONDITIONAL = "conditional"
+    PROVED = "proved"
+
+
+@dataclass(frozen=True)
+class Repair:
+    """An `edit` (the whole new statement) or a fact to `assume`, with which the claim is proved."""
+
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Result:
+    claim: Claim
+    verdict: Verdict
+    seconds: float = 0.0
+    counterexample: Instance | None = None
+    failed: Fact | None = None  # the first fact that is false at the counterexample, or that was not proved
+    example: Instance | None = None
+    instances: int = 0  # on which the claim held; the fewest of any link
+    sizes: tuple[dict[str, int], ...] = ()  # at which it was tried
+    certificate: dict[str, Any] | None = field(default=None, repr=False)
+    conditions: tuple[Fact, ...] = ()  # of a conditional claim: what was not shown to exist
+    rests_on: tuple[str, ...] = ()
+    remaining: str = ""  # of a tested claim: what was left to prove, in the claim language
+    remark: str = ""  # that a limit struck, and which
+    repairs: tuple[Repair, ...] = ()
+    assuming: tuple[Fact, ...] = ()  # in notes: the customary hypotheses that a link needed
+    cell: int | None = None  # in a notebook
+
+    @property
+    def name(self) -> str:
+        return self.claim.name
+
+    def passes(self, strict: bool = False) -> bool:
+        """Whether it came out as its author expects. A slip is expected to be refuted or ill-formed."""
+        if self.claim.slip:
+            barred = self.claim.problem is not None and self.claim.problem.kind in ("scope", "limit")
+            return self.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED) and not barred
+        weaker = () if strict else (Verdict.CONDITIONAL, Verdict.TESTED)
+        return self.verdict in (Verdict.PROVED, *weaker)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A display in notes that was not checked."""
+
+    file: str
+    line: int
+    reason: str
+    cell: int | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """The results in the order of their claims. `problems` are faulty lines other than claims."""
+
+    results: tuple[Result, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, name: str) -> Result:
+        found = [result for result in self.results if result.name == name]
+        if len(found) != 1:
+            raise KeyError(f"{len(found)} claims are named {name!r}")
+        return found[0]
+
+    def __add__(self, other: "Report") -> "Report":
+        return Report(
+            self.results + other.results, self.problems + other.problems, self.skipped + other.skipped
+        )
+
+    @property
+    def counts(self) -> Counter[Verdict]:
+        return Counter(result.verdict for result in self.results)
+
+    def passes(self, strict: bool = False) -> bool:
+        return not self.problems and all(result.passes(strict) for result in self.results)
