@@ -1,8 +1,8 @@
 """Run a job on batches of replicates: in this process, on this machine's cores, or on a Dask cluster."""
 
 import signal
+import warnings
 from collections.abc import Callable, Generator
-from contextlib import closing
 from typing import TypeAlias
 
 from threadpoolctl import threadpool_limits
@@ -36,8 +36,14 @@ def _on_cores(job: Job, batches: list[range], jobs: int) -> Generator[Array, Non
     parallel = Parallel(
         jobs, return_as="generator", batch_size=1, initializer=_leave_interrupts_to_the_parent
     )
-    with closing(parallel(delayed(_one_thread)(job, batch) for batch in batches)) as results:
-        yield from results
+    results = parallel(delayed(_one_thread)(job, batch) for batch in batches)
+    try:
+        for _ in batches:
+            yield next(results)
+        next(results, None)  # lets joblib finish in order
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that closing cancels
+            results.close()
 
 
 def _on_dask(job: Job, batches: list[range], scheduler: str) -> Generator[Array, None, None]:

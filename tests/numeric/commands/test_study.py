@@ -64,7 +64,7 @@ def test_ctrl_c_leaves_no_worker():
         ("--strata region", "need a POPULATION file"),
         ("people.csv", "name the outcome"),
         ("people.csv --size 9", "--size is for a simulated"),
-        (f"{SMALL} --bounds 2 1", "bounds"),
+        (f"{SMALL} --bounds 2 1", "lower bound"),
     ],
 )
 def test_bad_input_gets_a_message(line, message):
