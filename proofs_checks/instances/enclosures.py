@@ -138,4 +138,4 @@ def nearby(matrix: Matrix) -> Matrix:
     """An exact matrix itself, and for an enclosure a short rational near it."""
     if mx.is_exact(matrix):
         return matrix
-    return fmpq_mat(*mx.shape(matrix), [fmpq((x * 64).round(), 64) for x in midpoint(matrix).entries()])
+    return fmpq_mat(*mx.shape(matrix), [mx.nearest(x * 64) / 64 for x in midpoint(matrix).entries()])

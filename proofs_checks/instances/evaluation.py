@@ -15,6 +15,7 @@ from theory.language.scope import Scope
 from theory.language.terms import Term
 
 _MOST_BITS = 1 << 22  # in all the entries of a power to a size
+_LONG_NUMBER_COSTS = {"inverse": 4, "pinv": 8, "power": 4, "sizepower": 4, "det": 2}
 
 
 @dataclass
@@ -66,6 +67,8 @@ class Point:
                 self.meter.work += self.weight * (60 if node.op in ("sqrt", "lmax", "lmin") else 6)
                 if all(x.is_exact() for x in value.entries()):
                     value = enclosures.midpoint(value)
+            elif value[0, 0].height_bits() > 60:
+                self.meter.work += self.effort(value) * _LONG_NUMBER_COSTS.get(node.op, 1)
             self.known[node] = value
         return value
 
@@ -76,6 +79,11 @@ class Point:
         except Undefined as error:
             error.node = error.node or node
             raise
+
+    def effort(self, matrix: Matrix) -> float:
+        """The cost of one operation on this matrix, which grows with the length of its numbers."""
+        bits = matrix[0, 0].height_bits() if mx.is_exact(matrix) else 0
+        return float(self.weight * max(bits / 60, 1) ** 1.3)
 
     def is_symmetric(self, node: Node) -> bool | None:
         matrix = self.value(node)
@@ -90,7 +98,7 @@ class Point:
 
     def is_semidefinite(self, node: Node, strictly: bool = False) -> bool | None:
         symmetric, matrix = self.is_symmetric(node), self.value(node)
-        self.meter.work += 3 * self.weight
+        self.meter.work += 3 * self.effort(matrix)
         if symmetric is False or mx.is_exact(matrix):
             return symmetric and mx.is_semidefinite(matrix, strictly)
         if node.op == "sqrt":
@@ -156,13 +164,13 @@ def _size_power(point: Point, node: Node, matrix: Matrix) -> Matrix:
 
 def _root(point: Point, node: Node, matrix: Matrix) -> Matrix:
     _require(point.is_semidefinite(node.args[0]), "a root is taken of a matrix that is not semidefinite")
-    point.meter.work += 25 * point.weight * (matrix.nrows() - 1)
+    point.meter.work += 25 * point.effort(matrix) * min(matrix.nrows() - 1, 3)
     return enclosures.root(matrix)
 
 
 def _eigenvalue(point: Point, node: Node, matrix: Matrix) -> Matrix:
     _require(point.is_symmetric(node.args[0]), "an eigenvalue is taken of a matrix that is not symmetric")
-    point.meter.work += 10 * point.weight * (matrix.nrows() - 1)
+    point.meter.work += 10 * point.effort(matrix) * min(matrix.nrows() - 1, 3)
     sign = 1 if node.op == "lmax" else -1
     return mx.scalar(sign * enclosures.largest_eigenvalue(matrix * sign))
 

@@ -1,6 +1,6 @@
 """Families of rational matrices that have a property by construction."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 
 from flint import fmpq, fmpq_mat
@@ -9,6 +9,7 @@ from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.choices import Choices, chance, pick, shuffled
 from proofs_checks.instances.conditions import DEFINITE, FULL_RANKS, SEMIDEFINITE
 from proofs_checks.instances.matrices import Matrix
+from proofs_checks.instances.patterns import PATTERNS
 
 # generic  dense and of full rank
 # plain    integers up to 1, 3 or 9, of lower rank four times in ten
@@ -125,12 +126,9 @@ class Families:
         q = self.orthogonal(size)
         return q * mx.diagonal(self.spectrum(size, kinds)) * q.transpose()
 
-    def pattern(self, rows: int, cols: int) -> Matrix:
-        return pick(self.choices, _PATTERNS)(self, rows, cols)
-
     def free(self, rows: int, cols: int) -> Matrix:
         if self.style == "special":
-            return self.pattern(rows, cols)
+            return pick(self.choices, PATTERNS)(self, rows, cols)
         full = min(rows, cols)
         rank = full if self.style == "sparse" else self.rank(full)
         if rank < full or self.style == "generic":
@@ -280,89 +278,3 @@ def _of_full_rank(matrix: Matrix) -> Matrix:
     while matrix.rank() < min(mx.shape(matrix)):
         matrix = matrix + mx.eye(*mx.shape(matrix))
     return matrix
-
-
-def _indicator(draw: Families, rows: int, cols: int) -> Matrix:
-    balanced = chance(draw.choices, 1, 2)
-    groups = [i % cols if balanced or i < cols else draw.choices.choose(cols) for i in range(rows)]
-    return fmpq_mat(rows, cols, [int(group == j) for group in groups for j in range(cols)])
-
-
-def _triangular(draw: Families, rows: int, cols: int) -> Matrix:
-    above, middle = draw.numbers(rows * cols), pick(draw.choices, (0, 0, 1, -1))
-    entries = [above[i * cols + j] if i < j else middle * (i == j) for i in range(rows) for j in range(cols)]
-    return fmpq_mat(rows, cols, entries)
-
-
-def _shift(draw: Families, rows: int, cols: int) -> Matrix:
-    corner = pick(draw.choices, (0, 1, -1))
-    matrix = fmpq_mat(rows, cols, [int(j == i + 1) for i in range(rows) for j in range(cols)])
-    matrix[rows - 1, 0] = corner
-    return matrix
-
-
-def _unit(draw: Families, rows: int, cols: int) -> Matrix:
-    matrix = fmpq_mat(rows, cols)
-    matrix[draw.choices.choose(rows), draw.choices.choose(cols)] = draw.numbers(1, nonzero=True)[0]
-    return matrix
-
-
-def _rotations(draw: Families, rows: int, cols: int) -> Matrix:
-    a, b = pick(draw.choices, ((0, 1), (1, 1), (fmpq(3, 5), fmpq(4, 5))))
-    turns = mx.block_diagonal([fmpq_mat([[a, -b], [b, a]])] * max(rows, cols))
-    return mx.part(turns, range(rows), range(cols))
-
-
-def _factorial(draw: Families, rows: int, cols: int) -> Matrix:
-    """Columns of Sylvester's Hadamard matrix: orthogonal contrasts, if the rows number a power of two."""
-    first = draw.choices.choose(2)
-    signs = [(-1) ** (i & (j + first)).bit_count() for i in range(rows) for j in range(cols)]
-    return fmpq_mat(rows, cols, signs) / (2 if rows == 4 and chance(draw.choices, 1, 3) else 1)
-
-
-def _unit_columns(draw: Families, rows: int, cols: int) -> Matrix:
-    return mx.block([draw.orthonormal(rows, 1) for _ in range(cols)], cols)
-
-
-def _with_intercept(draw: Families, rows: int, cols: int) -> Matrix:
-    return fmpq_mat([[1, *row[1:]] for row in draw.dense(rows, cols).tolist()])
-
-
-def _stochastic(draw: Families, rows: int, cols: int) -> Matrix:
-    counts = [[abs(x) for x in (draw.numbers(1, nonzero=True) + draw.numbers(cols - 1))] for _ in range(rows)]
-    return fmpq_mat([[fmpq(x, sum(row)) for x in shuffled(draw.choices, row)] for row in counts])
-
-
-def _entries_from(*options: int) -> Callable[[Families, int, int], Matrix]:
-    return lambda draw, rows, cols: fmpq_mat(
-        rows, cols, [pick(draw.choices, options) for _ in range(rows * cols)]
-    )
-
-
-_PATTERNS: tuple[Callable[[Families, int, int], Matrix], ...] = (
-    lambda draw, rows, cols: mx.eye(rows, cols) * draw.spectrum(1, ())[0],
-    lambda draw, rows, cols: mx.eye(rows, cols),
-    lambda draw, rows, cols: mx.diagonal(draw.spectrum(min(rows, cols), ()), rows, cols),
-    lambda draw, rows, cols: draw.of_rank(rows, cols, 1),
-    lambda draw, rows, cols: draw.of_rank(rows, cols, max(min(rows, cols) - 1, 1)),
-    lambda draw, rows, cols: mx.part(draw.orthogonal(max(rows, cols)), range(rows), range(cols)),
-    lambda draw, rows, cols: draw.permutation(rows, (1,)) * mx.eye(rows, cols),
-    lambda draw, rows, cols: draw.idempotent(rows, chance(draw.choices, 1, 2)) * mx.eye(rows, cols),
-    lambda draw, rows, cols: draw.similar(_shift(draw, rows, rows)) * mx.eye(rows, cols),
-    lambda draw, rows, cols: draw.spectral(rows, ()) * mx.eye(rows, cols),
-    _entries_from(1),
-    _entries_from(1, -1),
-    _entries_from(0, 1),
-    _indicator,
-    _factorial,
-    _unit_columns,
-    lambda draw, rows, cols: _unit_columns(draw, cols, rows).transpose(),
-    _with_intercept,
-    _stochastic,
-    _triangular,
-    _shift,
-    _unit,
-    _rotations,
-    Families.dense,
-    Families.dense,
-)

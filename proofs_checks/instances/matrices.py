@@ -165,6 +165,11 @@ def is_semidefinite(matrix: Matrix, strictly: bool = False) -> bool:
     return bool(min(coefficients) >= 0 and (coefficients[0] > 0 or not strictly))
 
 
+def nearest(x: fmpq) -> fmpq:
+    """The nearest integer; `fmpq.round` is twenty times slower."""
+    return fmpq((2 * x + 1).floor() // 2)
+
+
 def height(matrix: Matrix) -> int:
     """The bits in the longest numerator or denominator of an exact matrix."""
     return int(max(x.height_bits() for x in matrix.entries()))

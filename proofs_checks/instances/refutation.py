@@ -3,6 +3,7 @@
 from proofs_checks.instances.conditions import Condition, condition, decide, holds
 from proofs_checks.instances.evaluation import Point, evaluate
 from proofs_checks.instances.generator import Generator
+from proofs_checks.instances.graph import below
 from proofs_checks.instances.instance import Instance
 from proofs_checks.instances.matrices import Matrix, shape
 from proofs_checks.instances.repair import unmet
@@ -27,7 +28,23 @@ class Refutation:
         while joined := [reads for reads in goals if not reads.isdisjoint(active) and not reads <= active]:
             active.update(*joined)
         self.active = [name for name in self.generator.kinds if name in active]
+        self.sizes = self._sizes_that_matter(facts)
         self._idle: dict[tuple[int, ...], dict[str, Matrix]] = {}
+
+    def _sizes_that_matter(self, facts: list[Condition]) -> list[str]:
+        """The size names of the link, and of the hypotheses that say more than a property of a variable."""
+        graph = self.generator.graph
+        nodes = [goal.node for goal in self.generator.conditions if goal.node.op != "var"]
+        nodes += [fact.node for fact in facts] + [graph.make("var", value=name) for name in self.active]
+        names: set[str] = set()
+        for node in below(nodes):
+            if node.op == "var":
+                names.update(*(size.names for size in graph.variables[node.value].shape))
+            elif node.op in ("identity", "zeros", "ones"):
+                names.update(*(size.names for size in node.value))
+            elif node.op in ("size", "sizepower"):
+                names.update([node.value] if node.op == "size" else node.value.names)
+        return [name for name in self.generator.sizing.names if name in names]
 
     def idle(self, sizes: Sizes) -> dict[str, Matrix]:
         """Values for the variables that have no bearing: the last that did at these sizes, or the simplest."""

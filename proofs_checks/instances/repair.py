@@ -20,12 +20,13 @@ from proofs_checks.instances.conditions import (
     is_met,
 )
 from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.families import Families
+from proofs_checks.instances.families import DENSE, Families
 from proofs_checks.instances.graph import Node
 from proofs_checks.instances.instance import Undefined
 from proofs_checks.instances.inversion import Inversion
 from proofs_checks.instances.linear import Equation
 from proofs_checks.instances.matrices import Matrix
+from proofs_checks.instances.patterns import LONG_PATTERNS, PATTERNS
 
 # What the last argument of an operation must be for the operation to exist.
 _NEEDS = {
@@ -102,6 +103,10 @@ class Repair:
         moves = self._moves(goal)
         if self.draw.style != "generic" and chance(self.choices, 1, 3):
             moves = shuffled(self.choices, moves)
+        if self.draw.style == "special" and self.match in moves and len(goal.node.reads) == 1:
+            moves = [self.match, *(move for move in moves if move != self.match)]
+        if point.weight > 30:
+            moves = [move for move in moves if move in (self.invert, self.redraw, self.match, self.rescale)]
         # The likelier moves and variables first, then any.
         pairs = sorted((i + j, i, j) for i in range(len(moves)) for j in range(len(names)))
         for _, i, j in pairs:
@@ -128,6 +133,7 @@ class Repair:
                 self.invert,
                 self.solve,
                 self.redraw,
+                self.match,
                 self.along_line,
                 self.solve_jointly,
                 self.annihilate,
@@ -140,7 +146,7 @@ class Repair:
         return [self.redraw] if goal.kind == "defined" else [self.redraw, self.invert]
 
     def _applies(self, move: Move, point: Point, goal: Condition, name: str) -> bool:
-        if move == self.annihilate:
+        if move in (self.annihilate, self.match):
             return len(goal.node.reads) == 1
         if move == self.secant:
             return bool(mx.shape(point.value(goal.node)) == (1, 1))
@@ -247,7 +253,9 @@ class Repair:
             return None
         inside, outside = (fmpq(1), turned) if held else (turned, fmpq(1))
         gentle = self.draw.style in ("generic", "plain", "sparse") and not held
-        for _ in range(0 if gentle else pick(self.choices, (0, 3, 6, 6, 12, 12, 12, 60))):
+        for _ in range(
+            0 if gentle or point.weight > 30 else pick(self.choices, (0, 3, 6, 6, 12, 12, 12, 60))
+        ):
             middle = (inside + outside) / 2
             inside, outside = (middle, outside) if is_met(at(middle), goal) else (inside, middle)
         return at(inside)
@@ -288,6 +296,30 @@ class Repair:
         own = [kept for kept in self.kept if kept.node.op == "var" and kept.node.value == name]
         found = (at(t) for t in shuffled(self.choices, places))
         return next((x for x in found if all(is_met(x, wanted) for wanted in (goal, *own))), None)
+
+    def match(self, point: Point, goal: Condition, name: str) -> Point | None:
+        """Tries each pattern, for the most of the conditions that are on this variable alone."""
+        rows, cols = mx.shape(point.values[name])
+        if rows * cols == 1 or min(rows, cols) > DENSE:
+            return None
+        own = [x for x in self.conditions if x.node.reads == {name} and x.kind != "defined"]
+        draw, best, most = Families(self.choices, "special"), None, -1
+        for pattern in shuffled(self.choices, PATTERNS):
+            point.meter.work += 12 * point.weight
+            value = (
+                pattern(draw, rows, cols) if max(rows, cols) <= DENSE or pattern in LONG_PATTERNS else None
+            )
+            if value is None:
+                continue
+            if _symmetry(self.kinds[name]):
+                value = value.transpose() * value
+            if is_met(candidate := point.changed({name: value}), goal):
+                met = sum(is_met(candidate, x) for x in own)
+                if met == len(own):
+                    return candidate
+                if met > most:
+                    best, most = candidate, met
+        return best
 
     def secant(self, point: Point, goal: Condition, name: str) -> Point | None:
         """From a simple solution of a scalar equation to a less simple one: a chord meets a quadric twice."""

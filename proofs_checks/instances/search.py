@@ -19,7 +19,7 @@ Depth = Literal["quick", "thorough", "witness"]
 
 # A unit of work is about one operation on small exact matrices: two microseconds or so.
 THOROUGH_WORK = 500_000
-SHRINKING_WORK = 20_000
+SHRINKING_WORK = 30_000
 _EXAMPLES = 50  # the example is the best of the first so many instances
 
 
@@ -73,15 +73,17 @@ class Search:
     def _schedule(self, work: float) -> Iterator[Point | None]:
         """Each strategy for its share of the work. The draws take over what the others leave."""
         strategies, meter = self._strategies, self._meter
-        draws, ladder, numerical = strategies.draws(), strategies.ladder(), strategies.numerical(work / 10)
-        start = meter.work
+        draws, ladder, numerical = strategies.draws(), strategies.ladder(), strategies.numerical()
+        sweep, start = strategies.sweep(), meter.work
         turns = [
             (draws, 0.06),
-            (ladder, 0.09),
+            (sweep, 0.14),
+            (ladder, 0.11),
             (draws, 0.16),
             (numerical, 0.36),
             (ladder, 0.42),
-            (draws, 0.6),
+            (sweep, 0.58),
+            (draws, 0.62),
         ]
         for points, until in (*turns, (numerical, 0.85), (draws, 1)):
             for point in points if meter.work < start + until * work else ():
@@ -112,6 +114,8 @@ class Search:
         if len(pool) < 3 or (len(pool) < 200 and point.weight < 10):
             pool.append(point)
         if problem.fails(point):
-            effort = 1 + min(len(self._seen) // 10, 10)
-            instance = Shrinker(problem, point, SHRINKING_WORK * min(effort, 3), effort).run().instance()
+            effort = 1 + min(int(self._meter.work / 5000), 7)
+            instance = (
+                Shrinker(self._strategies, point, SHRINKING_WORK * min(effort, 5), effort).run().instance()
+            )
             self._refuted = instance, problem.confirm(instance)

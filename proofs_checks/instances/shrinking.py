@@ -1,20 +1,19 @@
 """Making a counterexample simple: small sizes first, then few nonzero entries, then small integers."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations
 
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.instances import matrices as mx
-from proofs_checks.instances.choices import Seeded
 from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.linear import directions
 from proofs_checks.instances.matrices import Matrix
-from proofs_checks.instances.refutation import Refutation
 from proofs_checks.instances.sizing import Sizes
+from proofs_checks.instances.strategies import Strategies
 
-_STYLES = ("sparse", "special", "sparse", "plain", "aligned", "scaled")
-_DRAWS = 18  # at each smaller size, for a counterexample that was found at once
+_DRAWS = 30  # at each smaller size, for a counterexample that was found at once
+_MOST_ROUNDED = 1000  # entries
 
 
 def _entry_cost(x: fmpq) -> float:
@@ -26,7 +25,7 @@ def _entry_cost(x: fmpq) -> float:
 
 
 def cost(matrix: Matrix) -> float:
-    return sum(map(_entry_cost, matrix.entries()))
+    return sum(map(_entry_cost, filter(None, matrix.entries())))
 
 
 def total_cost(point: Point) -> float:
@@ -34,22 +33,22 @@ def total_cost(point: Point) -> float:
 
 
 def _simpler_numbers(x: fmpq) -> list[fmpq]:
-    whole = x.round()
-    options = [0, 1, -1, 2, -x, whole, x.floor(), x.ceil(), (x / 8).round(), (x / 2).round()]
-    options += [(x * 3 / 4).round(), whole - 1 if x > 0 else whole + 1]
-    options += [fmpq((x * q).round(), q) for q in (2, 4, 10, 100, 10**4, 10**8) if q < x.q]
+    whole = mx.nearest(x)
+    options = [0, 1, -1, 2, -x, whole, x.floor(), x.ceil(), whole - 1 if x > 0 else whole + 1]
+    options += [mx.nearest(x * share / 8) for share in (1, 4, 6)]
+    options += [mx.nearest(x * q) / q for q in (2, 4, 10, 100, 10**4, 10**8) if q < x.q]
     limit = _entry_cost(x)
     return sorted((y for y in dict.fromkeys(map(fmpq, options)) if _entry_cost(y) < limit), key=_entry_cost)
 
 
 def _rounded(matrix: Matrix, factor: fmpq) -> Matrix:
-    return fmpq_mat(*mx.shape(matrix), [(x * factor).round() for x in matrix.entries()])
+    return fmpq_mat(*mx.shape(matrix), [mx.nearest(x) for x in (matrix * factor).entries()])
 
 
 def _simpler_matrices(matrix: Matrix) -> Iterator[Matrix]:
     rows, cols = mx.shape(matrix)
     yield from (fmpq_mat(rows, cols), mx.diagonal([1], rows, cols), mx.eye(rows, cols), -matrix)
-    if top := max(map(abs, matrix.entries())):
+    if rows * cols <= _MOST_ROUNDED and (top := max(map(abs, matrix.entries()))):
         yield mx.diagonal([matrix[i, i] for i in range(min(rows, cols))], rows, cols)
         yield from (_rounded(matrix, scale / top) for scale in (1, 2, 4, 9, 30, 100))
         yield _rounded(matrix, fmpq(1))
@@ -60,7 +59,7 @@ def _content(matrices: list[Matrix]) -> fmpq:
     """The largest number of which every entry is a whole multiple."""
     content = fmpq(0)
     for matrix in matrices:
-        for x in matrix.entries():
+        for x in filter(None, matrix.entries()):
             content = content.gcd(x)
     return content or fmpq(1)
 
@@ -68,16 +67,19 @@ def _content(matrices: list[Matrix]) -> fmpq:
 class Shrinker:
     """Holds the simplest counterexample so far, and stops when the work is spent."""
 
-    def __init__(self, problem: Refutation, point: Point, budget: float, effort: int) -> None:
-        self.problem, self.generator, self.best = problem, problem.generator, point
-        self.choices, self.draws = Seeded(1), _DRAWS * effort
-        self.budget, self.limit = budget, 0.0
+    def __init__(self, strategies: Strategies, point: Point, budget: float, effort: int) -> None:
+        """`effort` is 1 for a counterexample that came at once, and more the harder it was to find."""
+        self.strategies, self.problem, self.generator = strategies, strategies.problem, strategies.generator
+        self.best, self.effort, self.budget, self.limit = point, effort, budget, 0.0
+        self.tried: list[Sizes] = []
+        self.tied = {name for goal in strategies.ties if goal.kind == "zero" for name in goal.node.reads}
 
     def run(self) -> Point:
         self._allow(0.6)
         self._smaller_sizes()
-        self._allow(0.1)
-        self._redraw(self.best.sizes, self.draws // 2, first=False)
+        if self.best.weight < 10:
+            self._allow(0.1)
+            self._redraw(self.best.sizes, 8 * self.effort, first=False)
         self._allow(0.4)
         while not self._spent() and (self._simpler_variables() | self._simpler_entries()):
             if self._cut():
@@ -93,7 +95,7 @@ class Shrinker:
     def _offer(self, point: Point | None, mend: bool = False) -> bool:
         """Takes the point if it is simpler and still a counterexample, perhaps after a repair."""
         if point is not None and mend:
-            point = self.generator.repair(self.choices, "sparse").run(point, tries=3)
+            point = self.generator.repair(self.strategies.choices, "sparse").run(point, tries=3)
         if point is None or not self.problem.is_counterexample(point):
             return False
         if mend and point.sizes == self.best.sizes and total_cost(point) >= total_cost(self.best):
@@ -102,11 +104,12 @@ class Shrinker:
         return True
 
     def _redraw(self, sizes: Sizes, draws: int, first: bool) -> bool:
-        for index in range(draws):
+        points = self.strategies.at(sizes, draws)
+        if first and self.effort > 1 and max(sizes.values()) > 1:
+            points = chain(points, self.strategies.descents(sizes, self.effort))
+        for point in points:
             if self._spent():
                 break
-            repair = self.generator.repair(self.choices, _STYLES[index % len(_STYLES)])
-            point = self.generator.attempt(repair, sizes, self.problem.idle(sizes), tries=4)
             if point is None or not self.problem.fails(point):
                 continue
             if first or total_cost(point) < total_cost(self.best):
@@ -128,14 +131,15 @@ class Shrinker:
         return filter(self.generator.sizing.allows, sorted(distinct.values(), key=lambda x: sum(x.values())))
 
     def _smaller_sizes(self) -> None:
-        failed: list[Sizes] = []
         while not self._spent():
             if self._cut():
                 continue
             for sizes in self._lowered():
-                if sizes not in failed and self._redraw(sizes, self.draws, first=True):
-                    break
-                failed.append(sizes)
+                if sizes not in self.tried:
+                    self.tried.append(sizes)
+                    draws = _DRAWS * self.effort // (3 if max(sizes.values()) == 1 else 1)
+                    if self._redraw(sizes, draws, first=True):
+                        break
             else:
                 return
 
@@ -159,7 +163,6 @@ class Shrinker:
 
     def _simpler_variables(self) -> bool:
         before = self.best
-        tied = {name for goal in self.generator.conditions if goal.kind == "zero" for name in goal.node.reads}
         scalable = [name for name in self.problem.active if not mx.is_zero(before.values[name])]
         for group in (scalable, *combinations(scalable[:5], 2)):
             content = _content([self.best.values[name] for name in group])
@@ -169,6 +172,8 @@ class Shrinker:
             ):
                 self._offer(self.best.changed(values))
         for name in before.values:
+            if self._spent():
+                break
             limit = cost(self.best.values[name])
             options = [(cost(x), x) for x in _simpler_matrices(self.best.values[name])] if limit else []
             self.generator.meter.work += 20 * before.weight
@@ -178,13 +183,13 @@ class Shrinker:
                     continue
                 seen.add(price)
                 point = self.best.changed({name: value})
-                if self._offer(point) or (name in tied and self._offer(point, mend=True)):
+                if self._offer(point) or (name in self.tied and self._offer(point, mend=True)):
                     break
         return self.best is not before
 
     def _simpler_entries(self) -> bool:
         before = self.best
-        for name in self.problem.active:
+        for name in self.problem.active if not self._spent() else ():
             for direction in directions(*mx.shape(before.values[name]), self.generator.kinds[name]):
                 entry = self.best.values[name][direction[0][:2]]
                 for number in _simpler_numbers(entry) if entry else ():
@@ -193,6 +198,8 @@ class Shrinker:
                     value = fmpq_mat(self.best.values[name])
                     for i, j, sign in direction:
                         value[i, j] = sign * number
-                    if self._offer(self.best.changed({name: value})):
+                    point = self.best.changed({name: value})
+                    mend = name in self.tied and abs(entry) != 1 and number in (0, 1)
+                    if self._offer(point) or (mend and self._offer(point, mend=True)):
                         break
         return self.best is not before

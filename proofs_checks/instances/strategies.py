@@ -1,7 +1,7 @@
 """The ways in which a search comes by instances, from the cheapest to the dearest."""
 
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Iterator, Sequence
+from itertools import count, islice, product
 
 from flint import fmpq_mat
 
@@ -27,7 +27,9 @@ _STYLES = (
     *("sparse", "special", "aligned", "plain", "scaled", "binary"),
     *("special", "sparse", "generic", "scaled", "extreme"),
 )
-_HEAVIEST = 2500  # the weight past which a size is tried only if no smaller one is allowed
+_SMALL_STYLES = ("sparse", "special", "plain", "sparse", "aligned", "scaled", "generic", "extreme", "binary")
+_FLOAT_WORK = 50_000  # for one start
+_HEAVIEST = 4500  # the total weight of the heavy sizes on the ladder: three draws of 100 x 100
 
 
 class Strategies:
@@ -36,12 +38,14 @@ class Strategies:
     def __init__(self, problem: Refutation, seed: int = 0) -> None:
         self.problem, self.generator, self.choices = problem, problem.generator, Seeded(seed)
         self.sizing, self.meter = self.generator.sizing, self.generator.meter
-        self.many = len(self.sizing.names)
+        self.many = len(problem.sizes)
         self.pool: list[Point] = []  # distinct instances, to start from
         shared = [
             goal for goal in self.generator.conditions if not goal.node.reads.isdisjoint(problem.active)
         ]
         self.ties = [goal for goal in shared if goal.node.op != "var" and goal.kind != "defined"]
+        self.targets = [goal for goal in problem.conclusions if goal.is_smooth]
+        self.orders = [goal for goal in self.targets if goal.kind in ORDERS]
         self.has_equations = any(goal.kind in RESIDUALS for goal in self.ties)
 
     def _draw(self, sizes: Sizes | None, style: str, tries: int) -> Point | None:
@@ -51,11 +55,16 @@ class Strategies:
         repair = self.generator.repair(self.choices, style)
         return self.generator.attempt(repair, sizes, self.problem.idle(sizes), tries)
 
+    def _fit(self, wanted: Sequence[int]) -> Sizes | None:
+        """Allowed sizes near those wanted for the names that matter, and near 1 for the others."""
+        chosen = dict(zip(self.problem.sizes, wanted, strict=True))
+        return self.sizing.fit([chosen.get(name, 1) for name in self.sizing.names])
+
     def _affordable(self, wanted: list[int], weight: float) -> Sizes | None:
         """The fitted sizes, or the least that are allowed if those are too heavy."""
-        sizes = self.sizing.fit(wanted)
+        sizes = self._fit(wanted)
         if sizes is not None and self.sizing.weight(sizes) > weight:
-            return min(self.sizing.fit([1] * self.many) or sizes, sizes, key=self.sizing.weight)
+            return min(self._fit([1] * self.many) or sizes, sizes, key=self.sizing.weight)
         return sizes
 
     def generic(self) -> Iterator[Point | None]:
@@ -90,42 +99,77 @@ class Strategies:
             if point is not None:
                 yield from self._variations(point, self.generator.repair(self.choices, style))
 
+    def at(self, sizes: Sizes, draws: int) -> Iterator[Point | None]:
+        """So many draws at these sizes, in the styles that give small numbers, with their variations."""
+        for step in range(draws):
+            style = _SMALL_STYLES[step % len(_SMALL_STYLES)]
+            yield (point := self._draw(sizes, style, tries=4))
+            if point is not None and step > 3:
+                yield from self._variations(point, self.generator.repair(self.choices, style))
+
+    def sweep(self) -> Iterator[Point | None]:
+        """While there is no instance, every small size in turn, since hypotheses may hold at few."""
+        top = {1: 12, 2: 8, 3: 5}.get(self.many, 3)
+        for wanted in sorted(islice(product(range(1, top + 1), repeat=self.many), 300), key=sum):
+            if self.pool:
+                return
+            sizes = self._fit(wanted)
+            if sizes is not None and self.sizing.weight(sizes) < 30:
+                fresh = all(sizes[name] == n for name, n in zip(self.problem.sizes, wanted, strict=True))
+                yield self._draw(sizes, "special", tries=1) if fresh else None
+
     def ladder(self) -> Iterator[Point | None]:
         """Larger sizes, above all those near a number that the claim writes."""
         marks = [mark for mark in self.sizing.landmarks() if mark <= 10**6]
-        rungs = [n for mark in marks for n in (mark + 1, mark + 1, mark, 2 * mark + 1, mark * mark + 1)]
-        rungs = [n for n in rungs if 4 < n <= 10**6] + [5, 6, 7, 8, 9, 12, 16]
+        near = [mark + 1 for mark in marks if mark > 3]
+        rungs = [*near, *near, 5, 6, 7, 8, 9, 12, 16]
+        rungs += [n for mark in marks for n in (mark, 2 * mark + 1, mark * mark + 1) if 4 < n <= 30]
+        heavy = 0.0
         for step in count() if self.many else ():
-            rung = pick(self.choices, rungs)
-            near = (1, 1, 2, 3, rung - 1, rung)
-            wanted = [pick(self.choices, near) for _ in range(self.many)]
-            wanted[self.choices.choose(self.many)] = rung
-            sizes = self.sizing.fit(wanted)
-            if sizes is not None and self.sizing.weight(sizes) > _HEAVIEST:
-                sizes = None
-            yield self._draw(sizes, ("extreme", "special", "extreme", "generic")[step % 4], tries=3)
-
-    def numerical(self, budget: float) -> Iterator[Point | None]:
-        """Float searches from many starts, each within the budget, rounded and then repaired."""
-        targets = [goal for goal in self.problem.conclusions if goal.is_smooth]
-        orders = [goal for goal in targets if goal.kind in ORDERS]
-        if not orders and self.pool and not (self.ties and targets):
-            return
-        from proofs_checks.instances.numerical.proposals import proposals
-
-        for seed in count():
-            descend = bool(orders and self.pool) and seed % 6 < (2 if self.has_equations else 5)
-            sizes = self._affordable(self._wanted((2, 2, 2, 3, 3, 4) if seed > 1 else (2,)), 10)
-            self.meter.work += 300
-            if sizes is not None and self.sizing.weight(sizes) <= 10:
-                repair = self.generator.repair(self.choices, "generic" if seed % 3 < 2 else "plain")
-                start = self.generator.drawn(repair, sizes, self.problem.idle(sizes))
-                against = (
-                    pick(self.choices, orders if descend else targets) if self.pool and targets else None
+            rung = rungs[step // 4 % len(rungs)]
+            wanted = [pick(self.choices, (1, 1, 2, rung - 1, rung)) for _ in range(self.many)]
+            wanted[(step + step // 4) % self.many] = rung
+            sizes = self._fit(wanted)
+            weight = self.sizing.weight(sizes) if sizes else 0
+            if weight > 30:
+                # Heavy sizes have a budget of their own, lest one of them use up the rest.
+                if heavy + weight <= _HEAVIEST:
+                    heavy, before = heavy + weight, self.meter.work
+                    yield self._draw(sizes, "extreme", tries=2)
+                    self.meter.work = min(self.meter.work, before + 1000)
+                self.meter.work += 20
+            else:
+                yield self._draw(
+                    sizes, pick(self.choices, ("extreme", "extreme", "special", "generic")), tries=3
                 )
-                for point in proposals(self.problem, start, against, descend, seed, budget):
-                    yield self.generator.repair(self.choices, "sparse").run(point, tries=3)
-            yield None
+
+    def numerical(self) -> Iterator[Point | None]:
+        """Float searches from many starts, rounded and then repaired."""
+        for step in count() if self.targets or self.ties else ():
+            if self.pool and not self.orders and not (self.ties and self.targets):
+                return
+            descend = bool(self.orders and self.pool) and step % 6 < (2 if self.has_equations else 5)
+            sizes = self._affordable(self._wanted((2, 2, 2, 3, 3, 4) if step > 1 else (2,)), 10)
+            yield from self._float_search(sizes, descend, "generic" if step % 3 < 2 else "plain")
+
+    def descents(self, sizes: Sizes, starts: int) -> Iterator[Point | None]:
+        """So many float searches at these sizes, if the conclusion is an inequality."""
+        for _ in range(starts if self.orders else 0):
+            yield from self._float_search(sizes, not self.has_equations, "generic")
+
+    def _float_search(self, sizes: Sizes | None, descend: bool, style: str) -> Iterator[Point | None]:
+        self.meter.work += 300
+        if sizes is not None and self.sizing.weight(sizes) <= 10:
+            from proofs_checks.instances.numerical.proposals import proposals
+
+            repair = self.generator.repair(self.choices, style)
+            start = self.generator.drawn(repair, sizes, self.problem.idle(sizes))
+            targets = self.orders if descend else self.targets
+            against = pick(self.choices, targets) if self.pool and targets else None
+            seed = self.choices.choose(1 << 30)
+            for point in proposals(self.problem, start, against, descend, seed, _FLOAT_WORK):
+                yield self.generator.repair(self.choices, "sparse").run(point, tries=3)
+        yield None
 
     def _neighbour(self, point: Point, repair: Repair) -> Point | None:
         """An instance from an earlier one: in another basis, doubled, or with one variable drawn again."""

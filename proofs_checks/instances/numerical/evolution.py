@@ -1,6 +1,7 @@
 """Driving down the margin of an inequality, by an evolution strategy with covariance adaptation."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import log2
 
 import numpy as np
@@ -8,6 +9,7 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.conditions import ORDERS, SEMIDEFINITE, Condition
+from proofs_checks.instances.enclosures import nearby
 from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.graph import Node
 from proofs_checks.instances.numerical import goals
@@ -19,15 +21,52 @@ _MOST_PARAMETERS = 80
 _REACH = 9  # an entry is the sinh of its parameter, which spans many scales, and at most sinh(9)
 
 
+def _to_bits(bits: int, a: Array) -> list[fmpq]:
+    unit = fmpq(2) ** (int(log2(np.abs(a).max() + 1e-30)) - bits)
+    return [round(x / float(unit)) * unit for x in a.flat]
+
+
+def _to_fractions(denominator: int, a: Array) -> list[fmpq]:
+    return [goals.fraction(x, denominator) for x in a.flat]
+
+
+_ROUNDINGS = (
+    partial(_to_fractions, 1),
+    *(partial(_to_bits, bits) for bits in (2, 4, 6, 9, 14)),
+    partial(_to_fractions, 1000),
+    *(partial(_to_bits, bits) for bits in (26, 44)),
+)
+
+
 class Chart:
     """Each variable as a term in free matrices, which has its properties and the rank of a start."""
 
-    def __init__(self, problem: Refutation, start: Point) -> None:
+    def __init__(self, problem: Refutation, start: Point, limits: list[Condition]) -> None:
         self.graph, self.start = start.graph, start
         self.free: dict[str, tuple[int, int]] = {}
         self.terms = {name: self._term(name, problem.generator.kinds[name]) for name in problem.active}
+        self._build_in(limits, problem.generator.kinds)
+        self.free = {
+            x: shape for x, shape in self.free.items() if any(x in t.reads for t in self.terms.values())
+        }
         self.count = sum(rows * cols for rows, cols in self.free.values())
         self.constants: dict[Node, Array] = {}
+
+    def _build_in(self, limits: list[Condition], kinds: dict[str, frozenset[str]]) -> None:
+        """Where a hypothesis says that a variable B is at least A, lets B be A + G G'."""
+        used: set[str] = set()
+        for larger, smaller in (limit.sides for limit in limits if limit.sides):
+            name = larger.value
+            if (
+                larger.op == "var"
+                and name not in used | smaller.reads
+                and kinds[name] <= {"symmetric", *ORDERS}
+            ):
+                factor = self._new(*mx.shape(self.start.values[name]))
+                del self.terms[name]  # it now comes after the variables that it is made from
+                square = self.graph.make("mul", factor, self.graph.transposed(factor))
+                self.terms[name] = self.graph.make("add", smaller, square)
+                used |= smaller.reads | {name}
 
     def _new(self, rows: int, cols: int) -> Node:
         name = f"#{len(self.free)}"
@@ -37,7 +76,7 @@ class Chart:
     def _term(self, name: str, kinds: frozenset[str]) -> Node:
         make, flip, value = self.graph.make, self.graph.transposed, self.start.values[name]
         (rows, cols), rank = mx.shape(value), max(value.rank(), 1)
-        own, positive = make("var", value=name), not kinds.isdisjoint(ORDERS)
+        own, positive = self.graph.constant(value), not kinds.isdisjoint(ORDERS)
         if not kinds.isdisjoint(("orthogonal", "orthonormal columns", "projector", "idempotent")):
             if "diagonal" in kinds:
                 return own
@@ -72,8 +111,8 @@ class Chart:
             return make("mul", self._new(rows, rank), self._new(rank, cols))
         return self._new(rows, cols)
 
-    def _split(self, entries: Array) -> dict[str, Array]:
-        values, at = {}, 0
+    def _split(self, parameters: Array) -> dict[str, Array]:
+        entries, values, at = np.sinh(np.clip(parameters, -_REACH, _REACH)), {}, 0
         for name, (rows, cols) in self.free.items():
             values[name] = entries[..., at : (at := at + rows * cols)].reshape(
                 *entries.shape[:-1], rows, cols
@@ -81,24 +120,20 @@ class Chart:
         return values
 
     def batch(self, parameters: Array) -> Batch:
-        free = Batch(self.start, self._split(np.sinh(np.clip(parameters, -_REACH, _REACH))), self.constants)
-        return Batch(self.start, {name: free.value(term) for name, term in self.terms.items()}, {})
+        batch = Batch(self.start, self._split(parameters), self.constants)
+        for name, term in self.terms.items():
+            batch.values[name] = batch.value(term)
+        return batch
 
     def rounded(self, parameters: Array) -> Iterator[Point]:
         """Exact points near these parameters, the coarsest first."""
-        free = self._split(np.sinh(np.clip(parameters, -_REACH, _REACH)))
+        free = self._split(parameters)
 
-        def to_bits(a: Array, bits: int) -> list[fmpq]:
-            unit = fmpq(2) ** (int(log2(np.abs(a).max() + 1e-30)) - bits)
-            return [round(x / float(unit)) * unit for x in a.flat]
-
-        ways: list[Callable[[Array], list[fmpq]]] = [lambda a: [fmpq(round(x)) for x in a.flat]]
-        ways += [lambda a, bits=bits: to_bits(a, bits) for bits in (2, 4, 6, 9, 14)]  # type: ignore[misc]
-        ways += [lambda a: [goals.fraction(x, 1000) for x in a.flat]]
-        ways += [lambda a, bits=bits: to_bits(a, bits) for bits in (26, 44)]  # type: ignore[misc]
-        for way in ways:
-            point = self.start.changed({name: fmpq_mat(*a.shape, way(a)) for name, a in free.items()})
-            yield self.start.changed({name: point.value(term) for name, term in self.terms.items()})
+        for rounding in _ROUNDINGS:
+            point = self.start.changed({name: fmpq_mat(*a.shape, rounding(a)) for name, a in free.items()})
+            for name, term in self.terms.items():
+                point = point.changed({name: nearby(point.value(term))})
+            yield self.start.changed({name: point.values[name] for name in self.terms})
 
 
 def _relative(batch: Batch, goal: Condition, way: int) -> Array:
@@ -148,17 +183,18 @@ def minimise(
 
 def descend(problem: Refutation, start: Point, goal: Condition, seed: int, budget: float) -> Iterator[Point]:
     """Exact points at which the order `goal` may fail, and which nearly meet the hypotheses."""
-    chart, rng, meter = Chart(problem, start), np.random.default_rng(seed), start.meter
-    if not 0 < chart.count <= _MOST_PARAMETERS:
-        return
+    rng, meter = np.random.default_rng(seed), start.meter
     limits = [x for x in problem.generator.conditions if x.kind in ORDERS and x.node.op != "var"]
     limits = [x for x in limits if x.is_smooth and not x.node.reads.isdisjoint(problem.active)]
+    chart = Chart(problem, start, limits if rng.random() < 0.75 else [])
+    if not 0 < chart.count <= _MOST_PARAMETERS:
+        return
     way, end = int(rng.integers(4)), meter.work + budget
 
     def score(parameters: Array) -> Array:
         meter.work += 50 + chart.count
         batch = chart.batch(parameters)
-        shortfall = sum(np.maximum(-_relative(batch, limit, 1) - 1e-15, 0) for limit in limits)
+        shortfall = sum(np.maximum(-_relative(batch, limit, 1) - 1e-13, 0) for limit in limits)
         scores = np.where(shortfall > 0, 1000 * (shortfall + 0.1), _relative(batch, goal, way) + shortfall)
         return np.nan_to_num(np.broadcast_to(scores, len(parameters)), nan=1e9, posinf=1e9, neginf=1e9)
 
