@@ -216,8 +216,8 @@ def lift(value: object) -> Expression:
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
         message = f"a bare SymPy {type(value).__name__} may already have been simplified into something else"
         advice = (
-            'build it from symbols such as `A = m.matrix("A", n, n)`, as in `A.I * A`, with `I`, `tr`, `sqrt` '
-            "and the rest from theory.symbolic; or take it as it stands with `m.from_sympy(expression)`"
+            'build it from symbols such as `A = m.matrix("A", n, n)`, as in `A.I * A`, with `I`, `tr`, '
+            "`sqrt` and the rest from theory.symbolic; or take it as it is with `m.from_sympy(expression)`"
         )
         raise Problem("syntax", message, here(), advice)
     message = f"expected a symbol of the model or a number, but found a value of type {type(value).__name__}"

@@ -150,8 +150,8 @@ def test_input_past_a_limit_is_refused(read, text):
 @pytest.mark.parametrize("line", ["let a{} : scalar", "define a{} = 1", "define a{} = (", "assume s < {}"])
 def test_a_section_past_its_limit_bars_its_claims(read, line, monkeypatch):
     monkeypatch.setattr(limits, "DECLARATIONS", 20)
-    lines = [line.format(i) + "\n" for i in range(12)]  # after the nine usual names
-    assert read("".join(lines[:11]) + "claim A = A").statement
+    lines = [line.format(i) + "\n" for i in range(11)]  # after the ten usual names
+    assert read("".join(lines[:10]) + "claim A = A").statement
     assert read("".join(lines) + "claim A = A").problem.kind == "scope"
 
 
