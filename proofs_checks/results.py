@@ -27,6 +27,7 @@ class Repair:
 
     kind: str
     text: str
+    written: str = ""  # in notes: the same in LaTeX, in the author's notation
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,323 @@
+"""Whether a link that fails is a slip that the author would agree to, or only something not understood.
+
+A counterexample alone is not enough, since the notes may rely on a fact that was not read. There must also be
+evidence: one small edit makes the link true, the lines around it agree with each other, or it gives a moment
+of something whose law is fully known.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from proofs_checks.notes import edits
+from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
+from theory.language import Claim, Problem, Property, Relation, Scope, Term, make_claim, subterms
+from theory.language.inference import unknowns
+from theory.language.terms import MOMENTS
+from theory.notes import trees
+from theory.notes.building import Built, Reading, shape_link
+from theory.notes.macros import Unreadable
+from theory.notes.prose import Mood
+from theory.notes.shaping import Conflict
+from theory.notes.writing import write
+
+_EDITS_TRIED = 400
+_POSITING = Mood.SUPPOSING | Mood.DEFINING
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a link stands. A `first` link may be an assumption, a definition or an equation to solve."""
+
+    mood: Mood
+    first: bool
+    following: Term | None = None  # the next side of the chain
+
+
+@dataclass(frozen=True)
+class Blame:
+    """The claim that is false or ill-formed, and one a small edit away that may be what was meant."""
+
+    claim: Claim
+    meant: Claim | None = None
+
+
+class Blamer:
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
+
+    def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
+        relation, plain = outcome.relation, outcome.trials[0]
+        if Mood.DENYING in setting.mood:
+            return None
+        if stray := self.stray(relation):
+            return stray
+        if plain.conflict:
+            return self.ill_formed(relation, plain.conflict, defining=False)
+        if outcome.holding or not plain.built or plain.truth is not False or relation.op != "=":
+            return None
+        false = [trial for trial in outcome.trials if trial.truth is False and trial.reading.memory == "all"]
+        if self.structure(outcome):
+            return None
+        if not (setting.first and setting.mood & _POSITING):
+            if blame := self.near_miss(plain, relation, setting):
+                return blame
+            settled = all(trial.truth is False or trial.conflict for trial in outcome.trials if trial.givens)
+            if settled and self.is_result(plain.built, relation, setting):
+                return Blame(plain.built.claim)
+        if self.between_equals(plain.built, relation, setting):
+            return Blame(plain.built.claim)
+        granted = [trial for trial in false if trial.givens]
+        customary = [trial for trial in false if trial.reading.assuming and not trial.givens][-2:]
+        for trial in granted[:5] + ([] if setting.first and setting.mood & _POSITING else customary):
+            if blame := self.near_miss(trial, relation, setting):
+                return blame
+        return None
+
+    def unknown(self, relation: Relation, strictly: bool = True) -> list[str]:
+        """The symbols whose meaning was not found or, if not `strictly`, that were never even introduced."""
+        found = []
+        for name, meaning in self.knowledge.closure(relation.terms).items():
+            entry, symbol = self.knowledge[name], self.notation.symbol(name)
+            if meaning.terms or entry.pinned or name in self.notation.sizes:
+                continue
+            if symbol.letter in ("sigma", "lambda", "n") and not symbol.accents and not symbol.bold:
+                continue
+            derived = entry.special or symbol.accents or symbol.arguments or symbol.label
+            if not entry.introduced or (strictly and derived):
+                found.append(name)
+        return found
+
+    def pinned(self, relation: Relation) -> bool:
+        free = (
+            name for name, meaning in self.knowledge.closure(relation.terms).items() if meaning.body is None
+        )
+        return all(self.knowledge[name].pinned or name in self.notation.sizes for name in free)
+
+    def structure(self, outcome: Outcome) -> Property | None:
+        """A property of one matrix, not stated, with which the link would hold."""
+        built = outcome.trials[0].built
+        for variable in built.claim.scope.variables if built else ():
+            name, symbol = variable.name, self.notation.symbol(variable.name)
+            entry = self.knowledge[name]
+            if (
+                entry.pinned
+                or entry.in_model
+                or variable.random
+                or not symbol.capital
+                or variable.shape.cols.constant
+            ):
+                continue
+            usual = ["projector"] * (symbol.letter in ("P", "H", "M", "Q", "Pi", "C", "J"))
+            usual += ["orthogonal" if variable.shape.is_square else "orthonormal columns"] * (
+                symbol.letter in ("U", "V", "Q", "P", "O", "Gamma")
+            )
+            for said in usual if name in trees.names_in(*outcome.relation.terms) else ():
+                fact = Property(trees.name(name), said)
+                if (
+                    said not in entry.properties
+                    and self.reader.attempt(outcome.statement, Reading(hypotheses=(fact,))).truth
+                ):
+                    return fact
+        return None
+
+    def siblings(self, names: Iterable[str], among: Iterable[str]) -> dict[str, list[str]]:
+        """For each name, the others that differ from it only in their subscripts."""
+        symbols = {name: self.notation.symbol(name) for name in (*names, *among)}
+        kinds = {name: (replace(s, subscript=""), s.indices & set("ijkt")) for name, s in symbols.items()}
+        return {
+            name: [other for other in kinds if other != name and kinds[other] == kinds[name]][:6]
+            for name in names
+        }
+
+    def near_miss(self, trial: Trial, written: Relation, setting: Setting) -> Blame | None:
+        """One small edit makes the link true."""
+        assert trial.built is not None and trial.built.claim.raw is not None
+        claim, relation = trial.built.claim, trial.built.claim.raw.facts[-1]
+        assert isinstance(relation, Relation)
+        unknown = set(self.unknown(written, strictly=False))
+        unknown -= {name for given in trial.givens for name in trees.names_in(*given.fact.terms)}
+        unknown -= set(trial.reading.instead)
+        if setting.first and not trial.givens and not trial.reading.instead:
+            sides = [set(self.knowledge.closure([term])) for term in written.terms]
+            unknown |= set(self.unknown(written)) & (sides[0] ^ sides[1])
+            constant = any(not trees.names_in(term) for term in written.terms)
+            if constant and not any(meaning.terms for meaning in trial.built.meanings.values()):
+                return None
+        if unknown:
+            return None
+        names = trees.names_in(*relation.terms)
+        kinds: list[edits.Edit] = [edits.transposes, edits.signs, edits.inverses, edits.orders]
+        scalars: list[Term] = []
+        if not (setting.first and written.left.op == "name"):  # which may well be a new definition
+            numbers = {v.name for v in claim.scope.variables if v.shape.is_scalar and not v.random}
+            every = [
+                *relation.terms,
+                *(term for meaning in trial.built.meanings.values() for term in meaning.terms),
+            ]
+            bases = ((term, term.args[0] if term.op == "power" else term) for term in subterms(every))
+            scalars = [term for term, base in bases if base.op == "name" and base.value in numbers][:4]
+            kinds += [edits.amounts(scalars), edits.exchanges(self.siblings(names, trial.built.meanings))]
+        restated = [set(map(trees.regrouped, given.fact.terms)) for given in trial.givens]
+        for new in islice(edits.edited(relation, kinds, scalars), _EDITS_TRIED):
+            if trial.samples[0].satisfies(new) and set(map(trees.regrouped, new.terms)) not in restated:
+                return Blame(claim, make_claim("", stated(new), claim.scope))
+        return None
+
+    def between_equals(self, built: Built, relation: Relation, setting: Setting) -> bool:
+        """The lines before and after agree, and this one brings in nothing new."""
+        if setting.following is None or built.guessed or not trees.names_in(relation.right):
+            return False
+        around = Relation("=", relation.left, setting.following)
+        if not set(self.knowledge.closure([relation.right])) <= set(self.knowledge.closure(around.terms)):
+            return False
+        if set(self.unknown(relation)) - set(self.unknown(relation, strictly=False)):
+            return False
+        return bool(self.reader.attempt(stated(around), Reading()).truth)
+
+    def is_result(self, built: Built, relation: Relation, setting: Setting) -> bool:
+        """All is known, and the link is stated as a consequence."""
+        if built.guessed or built.lawless or built.assuming or self.unknown(relation):
+            return False
+        left, right = (self.knowledge.closure([term]) for term in relation.terms)
+        if self.pinned(relation):
+            defined = relation.left.op == "name" and left[relation.left.value].body is not None
+            return (
+                not setting.first
+                or defined
+                or Mood.CONCLUDING in setting.mood
+                or trees.has_op(relation.left, *MOMENTS)
+            )
+        if any(
+            name in self.knowledge.doubted
+            and not meaning.terms
+            and not self.knowledge[name].in_model
+            and not built.shapes.found[name].is_scalar
+            for name, meaning in left.items()
+        ):
+            return False
+        derived = any(meaning.body and not self.knowledge[name].response for name, meaning in left.items())
+        random = any(
+            meaning.has_law
+            for meaning in self.knowledge.closure(
+                map(trees.name, trees.outside_moments(relation.right))
+            ).values()
+        )
+        free = {name for name, meaning in right.items() if meaning.body is None}
+        return relation.left.op in MOMENTS and derived and not random and free <= set(left)
+
+    def stray(self, relation: Relation) -> Blame | None:
+        """Among symbols that the author declared, one that is nowhere introduced and is like another."""
+        names = [term for term in subterms(relation.terms) if term.op == "name"]
+        strays = [
+            t for t in names if not self.knowledge[t.value].pinned and t.value not in self.notation.sizes
+        ]
+        if len(strays) != 1 or len(names) < 4 or strays[0] in relation.terms:
+            return None
+        entry, symbol = self.knowledge[strays[0].value], self.notation.symbol(strays[0].value)
+        if (
+            entry.introduced
+            or entry.meanings[-1].terms
+            or symbol.accents
+            or symbol.opaque
+            or not symbol.capital
+        ):
+            return None
+        for term in names:
+            other = self.notation.symbol(term.value)
+            alike = other.letter == symbol.letter or (
+                symbol.subscript and other.subscript == symbol.subscript
+            )
+            if term is not strays[0] and alike and other.capital:
+                problem = Problem(
+                    "name",
+                    f"`{strays[0].value}` is not declared",
+                    strays[0].span,
+                    f"did you mean `{term.value}`?",
+                )
+                return Blame(Claim("", Scope(), stated(relation), None, problem))
+        return None
+
+    def conflict(self, relation: Relation, memory: str, defining: bool) -> Conflict | None:
+        try:
+            shape_link(
+                self.knowledge,
+                [replace(relation, left=relation.right) if defining else relation],
+                Reading(memory=memory),
+            )
+        except Conflict as conflict:
+            return conflict
+        except Unreadable as fault:
+            return Conflict(Problem("shape", str(fault)), -1, False)
+        return None
+
+    def ill_formed(self, relation: Relation, conflict: Conflict, defining: bool) -> Blame | None:
+        """Shapes clash, and moving a transpose or changing a subscript mends that."""
+        names = trees.names_in(*relation.terms)
+        recast = any(
+            given.fact.terms[0].op == "name"
+            and given.fact.terms[0].value in names
+            and trees.has_op(given.fact.terms[-1], "block", "ones")
+            for given in self.knowledge.givens
+        )
+        if not conflict.in_link or recast:
+            return None
+        known = [
+            name for name, entry in self.knowledge.entries.items() if entry.shape or entry.meanings[-1].terms
+        ]
+        shapes = (self.knowledge[name].shape for name in self.knowledge.closure(relation.terms))
+        sizes = sorted(
+            {size for shape in shapes for size in shape or () if size.names and not unknowns(size)}
+        )
+        kinds = [edits.transposes, edits.orders, edits.exchanges(self.siblings(names, known[-200:]), sizes)]
+        firm = self.conflict(relation, "firm", defining) is not None
+        general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
+        mended: list[Relation] = []
+        current, progress = relation, conflict.progress
+        for _ in range(3):
+            start = current
+            for new in islice(edits.edited(start, kinds), _EDITS_TRIED // 2):
+                if defining and new.left != relation.left:
+                    continue
+                if (remaining := self.conflict(new, "all", defining)) is None:
+                    mended.append(new)
+                elif remaining.in_link and remaining.progress > progress:
+                    current, progress = new, remaining.progress
+            if mended or current is start or not firm:
+                break
+        if general and not firm:
+            return None
+        trials = (self.reader.decide(stated(new)).holding for new in mended[:6] if not defining)
+        meant = next((trial.built.claim for trial in trials if trial and trial.built), None)
+        if meant or (mended and firm and not general and self.trusted(conflict)):
+            return self.misshapen(relation, conflict.problem, meant, mended, defining)
+        return None
+
+    def misshapen(
+        self,
+        relation: Relation,
+        problem: Problem,
+        meant: Claim | None,
+        mended: list[Relation],
+        defining: bool,
+    ) -> Blame:
+        """The ill-formed claim, in the scope of a mended one, which shows the shapes that were taken."""
+        sample = replace(mended[0], left=mended[0].right) if defining else mended[0]
+        built = self.reader.attempt(stated(sample), Reading()).built
+        scope = meant.scope if meant else built.claim.scope if built else Scope()
+        relation = replace(relation, left=trees.shown(relation.left), right=trees.shown(relation.right))
+        if not meant and len(mended) == 1:
+            problem = Problem(
+                problem.kind,
+                problem.message,
+                problem.span,
+                f"this would conform: {write(mended[0], self.notation)}",
+            )
+        return Blame(Claim("", scope, stated(relation), None, problem), meant)
+
+    def trusted(self, conflict: Conflict) -> bool:
+        """A scalar that is added to a matrix or set equal to one is shorthand rather than a slip."""
+        message = conflict.problem.message
+        return "do not conform" in message or (
+            "1 x 1" not in message and "divide" not in message and "blocks" not in message
+        )

@@ -1,0 +1,71 @@
+"""Notes to a report. Every verdict comes from the same two witnesses as that of a `.claims` file."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from proofs_checks.checking import check_claim
+from proofs_checks.notes.drafting import declarations
+from proofs_checks.notes.following import Finding
+from proofs_checks.notes.walking import walk
+from proofs_checks.results import Repair, Report, Result, Skipped, Verdict
+from theory.language import Claim, show
+from theory.notes.symbols import Notation
+from theory.notes.writing import write
+
+_PROVED = (Verdict.PROVED, Verdict.CONDITIONAL)
+_FAULTS = (Verdict.REFUTED, Verdict.ILL_FORMED)
+
+
+class _Verdicts:
+    """Notes repeat themselves, so each distinct claim is checked once."""
+
+    def __init__(self) -> None:
+        self.known: dict[tuple[str, ...], Result] = {}
+
+    def of(self, claim: Claim) -> Result:
+        if claim.statement is None:
+            return check_claim(claim)
+        scope = claim.scope
+        key = (show(claim.statement), *declarations(scope).values(), *map(show, scope.assumptions))
+        if key not in self.known:
+            self.known[key] = check_claim(claim)
+        return replace(self.known[key], claim=claim)
+
+
+def _result(finding: Finding, verdicts: _Verdicts, notation: Notation) -> Result | str:
+    """The result of a link, or the reason that it is skipped."""
+    if finding.claim is None:
+        return finding.reason
+    result = replace(verdicts.of(finding.claim), cell=finding.cell)
+    if finding.math is None:  # the author's own claim
+        return result
+    if finding.slip and result.verdict in _FAULTS:
+        meant = finding.meant
+        if meant and meant.raw and verdicts.of(meant).verdict in _PROVED:
+            result = replace(result, repairs=(Repair("edit", show(meant.raw), write(meant.raw, notation)),))
+        return result
+    if finding.slip or result.verdict not in (*_PROVED, Verdict.TESTED):
+        return "it holds for some values and not for others, so it may be an assumption"
+    if finding.assuming:
+        verdict = Verdict.CONDITIONAL if result.verdict in _PROVED else result.verdict
+        return replace(result, verdict=verdict, assuming=finding.assuming)
+    return result
+
+
+def check_notes(path: str | Path, macros: Iterable[str | Path] = ()) -> Report:
+    """Judges each link of the notes, and lists what was skipped.
+
+    `macros` are files that hold macro definitions. A `.claims` file among them, or else one beside the notes
+    with the same name, adds the author's own declarations. Raises OSError, or a Problem that names a file.
+    """
+    walked, verdicts = walk(path, macros), _Verdicts()
+    results: list[Result] = []
+    skipped: list[Skipped] = []
+    for finding in walked.findings:
+        result = _result(finding, verdicts, walked.notation)
+        if isinstance(result, Result):
+            results.append(result)
+        elif finding.listed:
+            skipped.append(Skipped(finding.span.source.name, finding.span.line, result, finding.cell))
+    return Report(tuple(results), tuple(walked.problems), tuple(dict.fromkeys(skipped)))

@@ -1,0 +1,70 @@
+"""What was read from notes, as a `.claims` file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from proofs_checks.notes.walking import walk
+from theory.language import Claim, Definition, Problem, Scope, Variable, show, subterms
+
+
+def declarations(scope: Scope) -> dict[str, str]:
+    """The line that declares each name, each after those that it needs."""
+    lines: dict[str, str] = {}
+
+    def add(entry: Variable | Definition | Problem | None) -> None:
+        if isinstance(entry, Variable | Definition) and entry.name not in lines:
+            terms = (entry.mean, entry.cov) if isinstance(entry, Variable) else (entry.raw,)
+            for term in subterms(filter(None, terms)):
+                add(scope.names.get(term.value) if term.op in ("name", "var", "ref") else None)
+            lines[entry.name] = show(entry)
+
+    for entry in scope.names.values():
+        add(entry)
+    return lines
+
+
+@dataclass
+class _Section:
+    """Neighbouring links whose scopes agree."""
+
+    declared: dict[str, str] = field(default_factory=dict)
+    assumed: list[str] | None = None
+    sizes: set[str] = field(default_factory=set)
+
+    def admits(self, claim: Claim) -> bool:
+        own = declarations(claim.scope)
+        clash = self.sizes.intersection(own) or set(claim.sizes).intersection(self.declared)
+        agree = all(self.declared.get(name, line) == line for name, line in own.items())
+        return agree and not clash and self.assumed == list(map(show, claim.scope.assumptions))
+
+    def add(self, claim: Claim) -> list[str]:
+        own = declarations(claim.scope)
+        lines = [line for name, line in own.items() if name not in self.declared]
+        if self.assumed is None:
+            self.assumed = list(map(show, claim.scope.assumptions))
+            lines += [f"assume {fact}" for fact in self.assumed]
+        self.declared |= own
+        self.sizes.update(claim.sizes)
+        return lines
+
+
+def draft(path: str | Path, macros: Iterable[str | Path] = ()) -> str:
+    """Each link that was read, under the declarations that were inferred for it; the rest as comments."""
+    walked = walk(path, macros)
+    lines = [
+        f"# Read from {' '.join(Path(path).name.split())}. Correct what was misread, and check this file."
+    ]
+    section = _Section()
+    for finding in walked.findings:
+        place, claim = f"line {finding.span.line}", finding.claim
+        if claim is None or claim.raw is None:
+            if finding.listed:
+                lines.append(f"# {place}: skipped: {' '.join(finding.reason.split())}")
+            continue
+        if not section.admits(claim):
+            section = _Section()
+            lines += ["", f"section {place}"]
+        lines += section.add(claim)
+        lines.append(f"claim {claim.name}: {show(claim.raw)}")
+    return "\n".join(lines) + "\n"

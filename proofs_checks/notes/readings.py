@@ -1,0 +1,242 @@
+"""Looks for a reading in which a link holds: as it stands, from earlier rows, or with customary hypotheses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from proofs_checks.notes.sampling import Sample
+from theory.language import Fact, Property, Relation, Statement, Term, subterms, terms_of
+from theory.language.terms import MOMENTS
+from theory.notes import trees
+from theory.notes.building import Built, Reading, build
+from theory.notes.customs import customs_of_regression
+from theory.notes.knowledge import Given, Knowledge, Meaning
+from theory.notes.macros import Unreadable
+from theory.notes.shaping import Conflict
+
+_SYMMETRIC = frozenset("Sigma Omega Lambda Psi".split())
+_NOISE = frozenset("epsilon e u v w y Y z eta xi nu".split())
+_GIVENS_TRIED = 4
+
+
+@dataclass(eq=False)
+class Trial:
+    """One reading of a link: its claim, or why it has none."""
+
+    reading: Reading
+    built: Built | None = None
+    conflict: Conflict | None = None
+    reason: str = ""
+    givens: tuple[Given, ...] = ()
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        if not self.built or not self.built.claim.statement:
+            return []
+        return [Sample(self.built.claim, link, self.built.tall) for link in self.built.claim.statement.links]
+
+    @cached_property
+    def truth(self) -> bool | None:
+        truths = [sample.truth() for sample in self.samples]
+        return False if False in truths else None if None in truths or not truths else True
+
+
+@dataclass(eq=False)
+class Outcome:
+    """Every reading that was tried, the plainest first. Only the last can hold."""
+
+    statement: Statement
+    trials: list[Trial] = field(default_factory=list)
+
+    @property
+    def holding(self) -> Trial | None:
+        return self.trials[-1] if self.trials[-1].truth else None
+
+    @property
+    def relation(self) -> Relation:
+        fact = self.statement.facts[-1]
+        assert isinstance(fact, Relation)
+        return fact
+
+
+def stated(fact: Fact) -> Statement:
+    return Statement(((fact,),))
+
+
+class Reader:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge, self.notation = knowledge, knowledge.notation
+
+    def attempt(self, statement: Statement, reading: Reading, givens: tuple[Given, ...] = ()) -> Trial:
+        try:
+            return Trial(reading, build(self.knowledge, statement, reading), givens=givens)
+        except Conflict as conflict:
+            return Trial(reading, conflict=conflict, reason=conflict.problem.message, givens=givens)
+        except Unreadable as fault:
+            return Trial(reading, reason=str(fault), givens=givens)
+
+    def decide(self, statement: Statement, previous: Given | None = None) -> Outcome:
+        """`previous` is the row above, from which this one may follow."""
+        outcome = Outcome(statement, [self.attempt(statement, Reading())])
+        if not outcome.holding:
+            for reading, givens in self.readings(outcome, previous):
+                outcome.trials.append(self.attempt(statement, reading, givens))
+                if outcome.holding:
+                    break
+        return outcome
+
+    def readings(
+        self, outcome: Outcome, previous: Given | None
+    ) -> Iterator[tuple[Reading, tuple[Given, ...]]]:
+        plain, terms = outcome.trials[0], terms_of(outcome.statement.facts)
+        meanings = self.knowledge.closure(terms)
+        customs = list(self.customs(plain.built)) if plain.built else []
+        givens = self.relevant(outcome.statement, set(meanings), previous)
+        roots = tuple(
+            given for given in reversed(givens) if given is previous or (given.granted and not given.derived)
+        )
+        groups = [(given,) for given in givens] + [roots] * (len(roots) > 1)
+        yield from ((self.granting(Reading(), group, previous), group) for group in groups)
+        yield from ((reading, ()) for reading in customs)
+        if (textbook := customs_of_regression(self.knowledge, terms)) is not None:
+            yield textbook, ()
+        for group in groups[-1:] + groups[:-1][:1] if customs else ():
+            yield self.granting(customs[-1], group, previous), group
+        if any(self.knowledge[name].shape and not self.knowledge[name].firm for name in meanings):
+            yield Reading(memory="firm"), ()
+        earlier = [
+            (name, old) for name in reversed(meanings) for old in reversed(self.knowledge[name].meanings[:-1])
+        ]
+        for name, old in [(name, old) for name, old in earlier if old.terms or meanings[name].has_law][:5]:
+            yield Reading({name: old}), ()
+        if plain.truth is None:
+            free = {name: Meaning() for name in trees.names_in(*terms) if meanings[name].body is not None}
+            if free or plain.conflict:
+                yield Reading(free, memory="none"), ()
+
+    def relevant(self, statement: Statement, names: set[str], previous: Given | None) -> list[Given]:
+        """The facts that may bear on a link, the latest first."""
+        written = set(trees.names_in(*terms_of(statement.facts)))
+        left, right = (set(self.knowledge.closure([term])) for term in statement.facts[-1].terms)
+        uneven = {
+            name
+            for name in left ^ right
+            if not self.knowledge.meaning(name).body and not self.knowledge[name].in_model
+        }
+        ordered = getattr(statement.facts[-1], "op", "=") != "="
+        found = []
+        for given in sorted(reversed(self.knowledge.givens), key=lambda g: (g is not previous, g.derived)):
+            fact = self.with_hats(given.fact, written)
+            own = set(trees.names_in(*fact.terms))
+            rests = {name for name, meaning in self.knowledge.closure(fact.terms).items() if not meaning.body}
+            defines = isinstance(fact, Relation) and fact.left.op == "name" and fact.left.value in names
+            near = own & names if given is previous else rests & uneven or rests <= names
+            if isinstance(fact, Relation) and fact.op != "=" and (given is not previous or ordered is False):
+                continue
+            if own and fact != statement.facts[-1] and (own <= names or written <= own or defines or near):
+                found.append(
+                    given
+                    if fact is given.fact
+                    else replace(given, fact=fact, granted=given.granted or given is previous)
+                )
+        return found[:_GIVENS_TRIED]
+
+    def with_hats(self, fact: Fact, written: set[str]) -> Fact:
+        """An equation in beta, read as one in the estimate that solves it."""
+        for name in sorted(written):
+            symbol = self.notation.symbol(name)
+            if (symbol.accents or symbol.label == "*") and not self.knowledge.meaning(name).terms:
+                own = trees.names_in(*fact.terms)
+                bare = self.notation.names.get(replace(symbol, accents=(), label=""))
+                bare = bare or self.notation.names.get(replace(symbol, accents=(), label="", subscript=""))
+                if bare in own and bare not in written and name not in own:
+                    table = {trees.name(bare): trees.name(name)}
+                    return trees.on_terms(fact, lambda term: trees.substitute(term, table))  # noqa: B023
+        return fact
+
+    def granting(self, reading: Reading, givens: tuple[Given, ...], previous: Given | None) -> Reading:
+        """The reading with these facts: as definitions where they have that form."""
+        instead, hypotheses, assuming = (
+            dict(reading.instead),
+            list(reading.hypotheses),
+            list(reading.assuming),
+        )
+        for given in givens:
+            fact = given.fact
+            for one, other in (
+                (fact.terms, fact.terms[::-1]) if isinstance(fact, Relation) and fact.op == "=" else ()
+            ):
+                free = (
+                    one.op == "name"
+                    and one.value not in instead
+                    and not self.knowledge.meaning(one.value).terms
+                )
+                sized = other.op == "number" and not other.value
+                if (
+                    free
+                    and not sized
+                    and one.value not in {*self.knowledge.closure([other], instead), *self.notation.sizes}
+                ):
+                    instead[one.value] = Meaning(other)
+                    break
+            else:
+                hypotheses.append(fact)
+            assuming += [fact] * (not given.granted and given is not previous)
+        return replace(reading, instead=instead, hypotheses=tuple(hypotheses), assuming=tuple(assuming))
+
+    def customs(self, built: Built) -> Iterator[Reading]:
+        """Readings with hypotheses that go without saying. The last has them all."""
+        assert built.claim.raw is not None
+        free = [v for v in built.claim.scope.variables if v.name in built.meanings and not v.random]
+        facts: list[Fact] = []
+        instead: dict[str, Meaning] = {}
+        mirrored: list[Fact] = []
+        ranked = {
+            t.value
+            for term in built.claim.terms
+            if term.op in ("pinv", "rank")
+            for t in subterms([term])
+            if t.op == "var"
+        }
+        for variable in free:
+            name, symbol, term = variable.name, self.notation.symbol(variable.name), trees.name(variable.name)
+            if self.knowledge[name].pinned or variable.shape.is_scalar:
+                continue
+            script = "label" if len(symbol.label) == 2 else "subscript"
+            pair = getattr(symbol, script)
+            pair = pair if len(pair.replace(",", "")) == 2 else ""
+            twin = self.notation.names.get(replace(symbol, **{script: pair[::-1]})) if pair else None
+            rarely_turned = 3 * self.notation.used(name, "transposed") <= self.notation.used(name, "written")
+            if twin and twin != name:
+                if pair > pair[::-1] and twin in built.meanings and not built.meanings[twin].terms:
+                    instead[name] = Meaning(trees.transposed(trees.name(twin)))
+                    mirrored.append(Relation("=", term, trees.transposed(trees.name(twin))))
+            elif variable.shape.is_square and (
+                symbol.letter in _SYMMETRIC or (rarely_turned and name not in self.knowledge.bread)
+            ):
+                if not {"symmetric", "positive definite", "positive semidefinite", "diagonal"} & set(
+                    variable.properties
+                ):
+                    facts.append(Property(term, "symmetric"))
+            elif name in ranked and not variable.properties:
+                facts.append(Property(term, "full column rank"))
+        if built.lawless:
+            steady = frozenset(
+                name for name in built.lawless if self.notation.symbol(name).letter not in _NOISE
+            )
+            zero = trees.ZERO
+            if steady and len(steady) < sum(
+                v.random or v.name.startswith("root_") for v in built.claim.scope.variables
+            ):
+                fixed = tuple(
+                    Relation("=", trees.apply("Var", trees.name(name)), zero) for name in sorted(steady)
+                )
+                yield Reading(assuming=fixed, fixed=steady)
+            if len(built.lawless) > 1 and any(term.op in MOMENTS for term in built.claim.terms):
+                yield Reading(uncorrelated=True)
+        for fact in facts[:4] if len(facts) + len(mirrored) > 1 else ():
+            yield Reading(hypotheses=(fact,), assuming=(fact,))
+        if facts and mirrored:
+            yield Reading(instead, assuming=tuple(mirrored))
+        if facts or mirrored:
+            yield Reading(instead, tuple(facts), (*mirrored, *facts))

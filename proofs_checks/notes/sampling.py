@@ -1,0 +1,66 @@
+"""A quick test of a claim at a few generic instances. It only steers the reading, and gives no verdict."""
+
+from collections.abc import Container, Iterator
+from contextlib import suppress
+
+from proofs_checks.instances import Generator, Instance, Seeded, Undefined, holds
+from proofs_checks.instances.enclosures import precisely
+from theory.language import Claim, Link, Problem, Relation, terms_of, type_fact
+
+_PLANS = ((2, 3), (3, 2, 2), (2, 2, 3), (4, 2, 3), (2, 1), (1,))
+
+
+class Sample:
+    """Instances of one link's hypotheses, at unequal sizes where that is possible."""
+
+    def __init__(self, claim: Claim, link: Link, tall: Container[str] = ()) -> None:
+        self.claim, self.link, self.tall = claim, link, tall
+        equations = all(isinstance(fact, Relation) and fact.op == "=" for fact in link.conclusions)
+        self.wanted = 2 if equations else 5
+        self.instances: list[Instance] = []
+        self.source = self._draw()
+
+    def _draw(self) -> Iterator[Instance]:
+        claim, choices = self.claim, Seeded()
+        generator = Generator(
+            claim.scope, self.link.premises, terms_of(self.link.conclusions), claim.dimensions, claim.sizes
+        )
+        names = generator.sizing.names
+        for plan in _PLANS:
+            with precisely():
+                wanted = [
+                    plan[i % len(plan)] + 3 * (name in self.tall and len(plan) > 1)
+                    for i, name in enumerate(names)
+                ]
+                sizes = generator.sizing.fit(wanted)
+                point = None
+                if sizes is not None and generator.sizing.weight(sizes) < 2500:
+                    point = generator.attempt(generator.repair(choices, "generic"), sizes, {}, tries=3)
+            if point is not None:
+                yield point.instance()
+
+    def __iter__(self) -> Iterator[Instance]:
+        for number in range(self.wanted):
+            if number == len(self.instances):
+                if (instance := next(self.source, None)) is None:
+                    return
+                self.instances.append(instance)
+            yield self.instances[number]
+
+    def truth(self) -> bool | None:
+        """None where no instance was found."""
+        seen = None
+        for instance in self:
+            with suppress(Undefined):
+                if any(holds(fact, instance, self.claim.scope) is False for fact in self.link.conclusions):
+                    return False
+                seen = True
+        return seen
+
+    def satisfies(self, raw: Relation) -> bool:
+        """Whether another relation between the same symbols holds at these instances."""
+        try:
+            fact = type_fact(raw, self.claim.scope)
+            return all(holds(fact, instance, self.claim.scope) for instance in self)
+        except (Problem, Undefined):
+            return False

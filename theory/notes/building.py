@@ -1,0 +1,355 @@
+"""One link of the notes as a claim, in a scope of its own that holds only what the link rests on."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations, count
+
+from theory.language import (
+    ONE,
+    Claim,
+    Document,
+    Fact,
+    Problem,
+    Property,
+    Relation,
+    Shape,
+    Size,
+    Statement,
+    Term,
+    Variable,
+    make_claim,
+    subterms,
+    terms_of,
+)
+from theory.language.inference import unknowns
+from theory.language.terms import MOMENTS, PROPERTIES
+from theory.notes import trees
+from theory.notes.knowledge import Knowledge, Meaning
+from theory.notes.macros import Unreadable
+from theory.notes.shaping import Shapes, solve
+from theory.notes.stacking import Stacker
+
+_PARAMETERS = frozenset("beta theta alpha gamma mu lambda sigma tau rho".split())
+_SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to take a link: the meanings in force, but for `instead`, under further hypotheses."""
+
+    instead: Mapping[str, Meaning] = field(default_factory=dict)
+    hypotheses: tuple[Fact, ...] = ()
+    assuming: tuple[Fact, ...] = ()  # those of its hypotheses that the notes did not grant
+    fixed: frozenset[str] = frozenset()  # not random
+    uncorrelated: bool = False
+    memory: str = "all"
+
+
+@dataclass(frozen=True, eq=False)
+class Built:
+    claim: Claim
+    shapes: Shapes
+    meanings: Mapping[str, Meaning]
+    assuming: tuple[Fact, ...]
+    lawless: tuple[str, ...]  # the random symbols whose mean or covariance is not known
+    tall: frozenset[str]  # the sizes that count observations, and so exceed the others
+    guessed: bool  # the reading rests on a guess, so a counterexample shows nothing
+
+
+def standing_facts(knowledge: Knowledge, terms: Sequence[Term], reading: Reading) -> list[Fact]:
+    """The standing hypotheses that bear on some terms. The author's may bring in further symbols."""
+    names = set(knowledge.closure(terms, reading.instead))
+    facts: list[Fact] = []
+    for _ in range(2):
+        for fact in knowledge.standing:
+            own = set(knowledge.closure(fact.terms, reading.instead))
+            if fact not in facts and (own <= names or (fact.reason == "author" and own & names)):
+                facts.append(fact)
+                names |= own
+    return facts
+
+
+def shape_link(knowledge: Knowledge, facts: Sequence[Fact], reading: Reading) -> tuple[Shapes, list[Fact]]:
+    """The shapes of a link, and its hypotheses. Raises Conflict or Unreadable."""
+    hypotheses = [*reading.hypotheses]
+    hypotheses += standing_facts(knowledge, terms_of([*facts, *hypotheses]), reading)
+    meanings = knowledge.closure(terms_of([*hypotheses, *facts]), reading.instead)
+    for name, meaning in meanings.items():
+        # What was said of a matrix still holds once it is written in blocks or factors.
+        if meaning.body and (meaning.body.op == "block" or name in reading.instead):
+            kept = [
+                said
+                for said in knowledge[name].properties
+                if said in ("symmetric", "orthogonal", "positive definite")
+            ]
+            hypotheses += [Property(trees.name(name), said) for said in kept]
+    return solve(knowledge, meanings, facts, hypotheses, reading.memory), hypotheses
+
+
+def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built:
+    """The claim that a raw statement makes under a reading. Raises Conflict or Unreadable."""
+    shapes, hypotheses = shape_link(knowledge, statement.facts, reading)
+    try:
+        return _Builder(knowledge, shapes, reading).build(statement, hypotheses)
+    except Problem as problem:
+        raise Unreadable(problem.message) from None
+
+
+class _Builder:
+    def __init__(self, knowledge: Knowledge, shapes: Shapes, reading: Reading) -> None:
+        self.knowledge, self.shapes, self.reading = knowledge, shapes, reading
+        self.stacker = Stacker(shapes)
+        self.document = Document()
+        self.meanings = dict(shapes.meanings)
+        self.given: set[str] = set()  # what the moments are conditional on
+        self.random: set[str] = set()
+        self.lawless: list[str] = []
+        self.opaque: dict[Term, str] = {}
+        self.named: dict[str, Size] = {}
+        self.size_names: set[str] = set()
+        self.noise: Variable | None = None
+        self.joint: set[str] = set()
+        self.done: set[str] = set()
+
+    def plain(self, term: Term) -> Term:
+        """The term without the operators that only notes have."""
+
+        def change(part: Term) -> Term:
+            if part.op == "ones" and part.value is None:
+                return replace(part, value=(self.shapes.of(part).rows,))
+            return part
+
+        def finish(part: Term) -> Term:
+            if part.op in MOMENTS and part.value:
+                self.check_conditions(part)
+                return replace(part, value=None)
+            if part.op == "apply":
+                name = self.opaque.setdefault(part, f"{part.value}_{len(self.opaque) + 1}_")
+                self.meanings[name], self.shapes.found[name] = Meaning(), Shape(ONE, ONE)
+                return replace(trees.name(name), span=part.span)
+            return part
+
+        if trees.has_op(term, "ones", "sum"):
+            term = self.stacker.rewrite(trees.rewrite(term, change))
+        return trees.rewrite(term, finish)
+
+    def check_conditions(self, moment: Term) -> None:
+        """Conditioning on the regressors only says that they are fixed. Any other is beyond the language."""
+        inner = self.knowledge.closure(moment.args, self.reading.instead)
+        for name in moment.value:
+            rests = self.knowledge.closure([trees.name(name)], self.reading.instead)
+            random = any(meaning.has_law for meaning in rests.values()) or self.knowledge[name].response
+            symbol = self.knowledge.notation.symbol(name)
+            regressor = symbol.letter in ("X", "x", "Z") or symbol.letter in _PARAMETERS
+            if not (name in inner and inner[name].body is None) and (random or not regressor):
+                raise Unreadable("it holds a moment that is conditional on something random")
+        self.given.update(moment.value)
+
+    def build(self, statement: Statement, hypotheses: list[Fact]) -> Built:
+        parts = [[trees.on_terms(fact, self.plain) for fact in part] for part in statement.parts]
+        hypotheses = [trees.on_terms(fact, self.plain) for fact in hypotheses]
+        facts = [fact for part in parts for fact in part]
+        used: dict[str, Meaning] = {}
+        waiting = trees.names_in(*terms_of([*facts, *hypotheses]))
+        while waiting:
+            if (name := waiting.pop()) not in used:
+                old = self.meanings.get(name) or self.stacker.meanings.get(name) or Meaning()
+                body, mean, cov = (term and self.plain(term) for term in (old.body, old.mean, old.cov))
+                used[name] = Meaning(body, mean, cov, old.normal)
+                waiting += trees.names_in(*used[name].terms)
+        self.meanings = used
+        terms = [
+            *terms_of([*facts, *hypotheses]),
+            *(term for meaning in used.values() for term in meaning.terms),
+        ]
+        self.name_sizes(terms)
+        self.choose_random(terms_of([*facts, *hypotheses]))
+        for name in trees.names_in(*terms_of([*facts, *hypotheses])):
+            self.declare(name)
+        self.document.add_assumptions(trees.on_terms(fact, self.sized) for fact in hypotheses)
+        raw = Statement(
+            tuple(tuple(trees.on_terms(f, self.sized) for f in part) for part in parts), statement.arrows
+        )
+        claim = make_claim("", raw, self.document.scope)
+        if claim.problem:
+            raise claim.problem
+        if any(term.op == "det" and term.args[0].shape.is_scalar for term in claim.terms):
+            raise Unreadable("its bars may be a determinant or an absolute value")
+        assuming = (*self.reading.assuming, *self.unstated_independence(claim))
+        guessed = self.stacker.guessed or bool(self.opaque)
+        oblong = [name for name in used if name in self.knowledge.oblong and used[name].body is None]
+        tall = frozenset(
+            size
+            for name in oblong
+            if len(self.shape(name).rows.names) == 1
+            for size in self.shape(name).rows.names
+        )
+        tall -= {size for name in oblong for size in self.shape(name).cols.names}
+        return Built(claim, self.shapes, used, assuming, tuple(self.lawless), tall, guessed)
+
+    def name_sizes(self, terms: list[Term]) -> None:
+        """Gives each size that is still unknown a name of its own."""
+        sizes = [size for name in self.meanings for size in self.shapes.found.get(name, ())]
+        sizes += [
+            size
+            for term in subterms(terms)
+            if term.op in ("identity", "zeros", "ones")
+            for size in term.value or ()
+        ]
+        sizes = [self.shapes.sizes.size(size) for size in sizes]
+        taken = {
+            *self.meanings,
+            *self.knowledge.notation.sizes,
+            *(name for size in sizes for name in size.names),
+        }
+        fresh = (name for number in count(1) if (name := f"d{number}") not in taken)
+        for size in sizes:
+            for unknown in unknowns(size):
+                if unknown not in self.named:
+                    self.named[unknown] = Size.of(next(fresh))
+        self.size_names = {name for size in sizes for name in self.size(size).names}
+        self.document.scope = replace(self.document.scope, sizes=tuple(sorted(self.size_names)))
+
+    def size(self, size: Size) -> Size:
+        size = self.shapes.sizes.size(size)
+        return size.substitute(self.named) if unknowns(size) else size
+
+    def shape(self, name: str) -> Shape:
+        return Shape(*map(self.size, self.shapes.found.get(name, (ONE, ONE))))
+
+    def sized(self, term: Term) -> Term:
+        def change(part: Term) -> Term:
+            if part.op in ("identity", "zeros", "ones") and part.value:
+                return replace(part, value=tuple(map(self.size, part.value)))
+            if (
+                part.op == "name"
+                and part.value in self.shapes.sizes.solved
+                and self.shape(part.value).is_scalar
+            ):
+                return trees.size_term(self.size(Size.of(part.value)))
+            return part
+
+        return trees.rewrite(term, change)
+
+    def reach(self, names: set[str], inside: bool) -> set[str]:
+        """The undefined symbols that names stand for: all of them, or those outside every moment."""
+        found, waiting = set(), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                if body := self.meanings[name].body:
+                    waiting += trees.names_in(body) if inside else trees.outside_moments(body)
+        return {name for name in found if self.meanings[name].body is None}
+
+    def choose_random(self, terms: list[Term]) -> None:
+        """Random are the vectors with a law and, failing that, those that stand only inside moments."""
+        bodies = [meaning.body for meaning in self.meanings.values() if meaning.body]
+        moments = [term for term in subterms([*terms, *bodies]) if term.op in MOMENTS]
+        inside = self.reach(set(trees.names_in(*moments)), True)
+        laws = [term for name in inside for term in self.meanings[name].terms]
+        fixed = self.reach({*trees.names_in(*laws), *self.given.intersection(self.meanings)}, False)
+        outside = self.reach(set().union(*map(trees.outside_moments, terms)), False)
+        for name in sorted(inside - fixed - self.size_names):
+            member = self.stacker.members.get(name, name)
+            entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
+            if self.shape(name).cols != ONE or member in self.reading.fixed or member in self.given:
+                continue
+            parameter = symbol.letter in _PARAMETERS and not symbol.accents
+            unknown = entry.random is None and not (
+                parameter or name in outside or entry.pinned or member in self.knowledge.steady
+            )
+            if self.meanings[name].has_law or entry.random or unknown:
+                self.random.add(name)
+        for moment in moments:
+            # A moment of something that nothing makes random is still no mere constant.
+            own = self.reach(set(trees.names_in(moment)), True) - self.size_names
+            if not own & self.random and any(self.may_vary(name) for name in own - fixed):
+                raise Unreadable(
+                    "it is not known what is random here; declare it as `random`, with a mean and a cov"
+                )
+        self.joint = {name for name in self.random if not self.meanings[name].has_law}
+        if len(self.joint) < 2 or self.reading.uncorrelated:
+            self.joint = set()
+
+    def may_vary(self, name: str) -> bool:
+        member = self.stacker.members.get(name, name)
+        entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
+        known = entry.random is False or entry.pinned or member in self.reading.fixed or member in self.given
+        known |= member in self.knowledge.steady
+        return not known and (symbol.letter not in _PARAMETERS or bool(symbol.accents))
+
+    def helper(self, name: str, shape: Shape, *properties: str) -> Term:
+        self.document.add_variable(Variable(name, shape, properties))
+        return trees.name(name)
+
+    def declare(self, name: str) -> None:
+        if name in self.done:
+            return
+        self.done.add(name)
+        meaning, shape = self.meanings[name], self.shape(name)
+        if (
+            meaning.body is None
+            and shape.is_scalar
+            and (name in self.size_names or name in self.shapes.sizes.solved)
+        ):
+            return
+        if meaning.body is not None or name in self.random:
+            for other in trees.names_in(*meaning.terms):
+                self.declare(other)
+        if meaning.body is not None:
+            self.document.add_definition(name, self.sized(meaning.body))
+        elif name in self.random:
+            self.declare_random(name, meaning, shape)
+        else:
+            self.document.add_variable(Variable(name, shape, tuple(self.properties(name, shape))))
+
+    def declare_random(self, name: str, law: Meaning, shape: Shape) -> None:
+        if law.mean is None or law.cov is None:
+            self.lawless.append(name)
+        mean = self.sized(law.mean) if law.mean else self.helper(f"mean_{name}", shape)
+        if name in self.joint:
+            # Vectors without a law may be correlated in any way, so they share one source of noise.
+            if self.noise is None:
+                zero = Term("zeros", value=(Size.of("d0"), ONE))
+                self.noise = Variable("noise_", Shape.of("d0", 1), (), zero, Term("identity"))
+                self.document.add_variable(self.noise)
+            root = self.helper(f"root_{name}", Shape(shape.rows, self.noise.shape.rows))
+            self.document.add_definition(
+                name, trees.apply("add", mean, trees.product([root, trees.name("noise_")]))
+            )
+            return
+        square = Shape(shape.rows, shape.rows)
+        cov = self.sized(law.cov) if law.cov else self.helper(f"cov_{name}", square, "positive semidefinite")
+        self.document.add_variable(Variable(name, shape, (), mean, cov, law.normal))
+
+    def properties(self, name: str, shape: Shape) -> Iterator[str]:
+        """Those of a symbol's stated properties that its shape allows."""
+        entry, symbol = self.knowledge[name], self.knowledge.notation.symbol(name)
+        if shape.is_scalar and symbol.letter == "sigma" and not entry.properties and not entry.pinned:
+            yield "positive"
+        for said in entry.properties:
+            if said == "full rank":
+                tall = name in self.knowledge.oblong and symbol.letter != "H"
+                yield from ["invertible"] if shape.is_square else ["full column rank"] * tall
+            elif said == "orthogonal" and not shape.is_square:
+                yield "orthonormal columns"
+            elif {"square": shape.is_square, "scalar": shape.is_scalar, "any": True}[PROPERTIES[said]]:
+                yield said
+
+    def unstated_independence(self, claim: Claim) -> Iterator[Fact]:
+        """Declared vectors are independent in a claim, which the notes may not have said."""
+        if self.knowledge.independent:
+            return
+        vectors = [v.name for v in claim.scope.variables if v.random and not self.knowledge[v.name].pinned]
+        pairs: set[tuple[str, str]] = set()
+        for moment in (term for term in claim.terms if term.op in MOMENTS) if len(vectors) > 1 else ():
+            for part in subterms([moment]):
+                if part.op in ("mul", "scale", "power") or part.op in _SECOND_MOMENTS:
+                    inner = [
+                        {t.value for t in subterms([arg]) if t.op == "var"}.intersection(vectors)
+                        for arg in part.args
+                    ]
+                    if all(inner):
+                        pairs.update(combinations(sorted(set().union(*inner)), 2))
+        for pair in sorted(pairs):
+            yield Relation("=", trees.apply("Cov", *map(trees.name, pair)), trees.ZERO)

@@ -1,0 +1,73 @@
+"""The notation of least squares that every textbook shares, for a chapter that takes it from an earlier one."""
+
+from collections.abc import Sequence
+
+from theory.language import Fact, Relation, Term, parse_term
+from theory.notes import trees
+from theory.notes.building import Reading
+from theory.notes.knowledge import Knowledge, Meaning
+from theory.notes.symbols import Symbol
+
+_OLS = ("", "OLS", "ols", "LS", "ls")
+_NOISE = ("epsilon", "u")
+_DEFINITIONS = {
+    "estimate": "(X'X)^-1 X'y",
+    "fitted": "X (X'X)^-1 X'y",
+    "residual": "y - X (X'X)^-1 X'y",
+    "hat": "X (X'X)^-1 X'",
+    "annihilator": "I - X (X'X)^-1 X'",
+    "y": "X beta + noise",
+}
+
+
+def _role(symbol: Symbol) -> str:
+    """What a symbol customarily stands for."""
+    letter, hat = symbol.letter, symbol.accents == ("hat",)
+    if symbol.label or symbol.arguments or symbol.font not in ("", "bold") or (symbol.accents and not hat):
+        return ""
+    if hat and letter in ("beta", "theta"):
+        return "estimate" * (symbol.subscript in _OLS)
+    if not hat and letter in ("H", "P", "M") and symbol.subscript in ("", "X"):
+        return "annihilator" if letter == "M" else "hat"
+    if symbol.subscript:
+        return ""
+    if hat:
+        return "fitted" if letter in ("y", "Y") else "residual" * (letter in (*_NOISE, "e"))
+    roles = {"X": "X", "y": "y", "Y": "y", "e": "residual", "b": "estimate", "beta": "beta", "sigma": "sigma"}
+    return "noise" if letter in _NOISE else roles.get(letter, "")
+
+
+def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Reading | None:
+    """The reading in which each customary symbol that the notes have not defined has its usual meaning."""
+    notation, meanings = knowledge.notation, knowledge.closure(terms)
+    cast: dict[str, str] = {}
+    usual = (Symbol(letter, font) for letter in ("X", "y", "Y", "beta", *_NOISE) for font in ("bold", ""))
+    for name in [*meanings, *filter(None, map(notation.names.get, usual))]:
+        entry = knowledge[name]
+        role = "noise" if entry.in_model and entry.random else _role(notation.symbol(name))
+        cast.setdefault(role, name)
+    if "X" not in cast or cast["X"] not in knowledge.oblong:
+        return None
+    table = {trees.name(role): trees.name(name) for role, name in cast.items()}
+    instead: dict[str, Meaning] = {}
+    assuming: list[Fact] = []
+    moments = any(trees.has_op(term, "E", "Var", "Cov", "MSE", "MSEM", "Bias") for term in terms)
+    noise = cast.get("noise", "")
+    for name in dict.fromkeys([*meanings, *filter(None, [cast.get("y")])]):
+        role, entry, meaning = _role(notation.symbol(name)), knowledge[name], knowledge.meaning(name)
+        if role not in _DEFINITIONS or meaning.body or entry.pinned or entry.in_model or name == noise:
+            continue
+        body = parse_term(_DEFINITIONS[role])
+        if role == "y" and (meaning.has_law or not (moments or noise in meanings)):
+            continue
+        if set(trees.names_in(body)) <= cast.keys():
+            instead[name] = Meaning(trees.unplaced(trees.substitute(body, table)))
+            assuming.append(Relation("=", trees.name(name), instead[name].terms[0]))
+    if moments and noise in knowledge.closure(terms, instead) and not (law := knowledge.meaning(noise)).body:
+        mean, cov = law.mean or trees.ZERO, law.cov
+        assuming += [Relation("=", trees.apply("E", trees.name(noise)), mean)] * (law.mean is None)
+        if cov is None and cast.get("sigma") in meanings:
+            cov = trees.unplaced(trees.substitute(parse_term("sigma^2 I"), table))
+            assuming.append(Relation("=", trees.apply("Cov", trees.name(noise)), cov))
+        instead[noise] = Meaning(None, mean, cov, law.normal)
+    return Reading(instead, assuming=tuple(assuming)) if assuming else None

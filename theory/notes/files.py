@@ -1,0 +1,103 @@
+"""Files as passages of text, and the inputs that they may read."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from theory.language import Problem, Source, Span
+from theory.language.limits import FILE_BYTES
+from theory.notes import limits
+
+_LATEX = (".tex", ".ltx", ".rnw", ".sty", ".cls")
+_PROJECT_MARKS = re.compile(
+    r"\.git|_quarto\.ya?ml|_bookdown\.yml|_toc\.yml|myst\.yml|\.?latexmkrc|.*\.rproj|licen[cs]e(\.\w+)?", re.I
+)
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?')
+_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.S)
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A file, or a notebook's cell. `offsets` places each character of a cell in the file as saved."""
+
+    source: Source
+    text: str
+    latex: bool = False
+    cell: int | None = None
+    offsets: Sequence[int] | None = None
+
+    def span(self, start: int, end: int) -> Span:
+        if self.offsets is not None:
+            start, end = self.offsets[start], self.offsets[end]
+        return Span(self.source, start, max(start, end))
+
+
+def read_passages(path: Path) -> list[Passage]:
+    """The text of a file. Raises OSError, or a Problem that names the file."""
+    notebook = path.suffix.lower() == ".ipynb"
+    limit = limits.NOTEBOOK_BYTES if notebook else FILE_BYTES
+    with open(path, "rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise Problem("limit", f"{path} is larger than the limit of {limit // 10**6} MB")
+    if b"\0" in data:
+        raise Problem("syntax", f"{path} is not UTF-8 text", advice="save it as UTF-8")
+    # Old LaTeX files have accented words in other encodings. A replaced byte in a formula is reported there.
+    source = Source(str(path), data.decode("utf-8-sig", errors="replace"))
+    return _cells(source) if notebook else [Passage(source, source.text, path.suffix.lower() in _LATEX)]
+
+
+def _cells(source: Source) -> list[Passage]:
+    """The Markdown cells. Each string is first replaced by its offset, which `json` does not report."""
+
+    def string(offset: int) -> str:
+        found = _STRING.match(source.text, offset)
+        return found[0] if found else ""
+
+    passages = []
+    try:
+        json.loads(source.text)
+        located = json.loads(_STRING.sub(lambda m: m[0] if m[1] else str(m.start()), source.text))
+        for number, cell in enumerate(located["cells"], 1):
+            if string(cell["cell_type"]) == '"markdown"':
+                starts = cell["source"] if isinstance(cell["source"], list) else [cell["source"]]
+                offsets, end = [], 0
+                for start in starts:
+                    end = start + len(string(start)) - 1
+                    offsets += [m.start() for m in _CHARACTER.finditer(source.text, start + 1, end)]
+                text = "".join(json.loads(string(start)) for start in starts)
+                passages.append(Passage(source, text, False, number, [*offsets, end]))
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+        cause = f": {error}" if isinstance(error, json.JSONDecodeError) else ""
+        raise Problem("syntax", f"{source.name} is not a Jupyter notebook of format 4{cause}") from None
+    return passages
+
+
+def project_folder(path: Path) -> Path:
+    """The nearest folder above the notes that is marked as a project, or else their own."""
+    own = path.resolve().parent
+    for folder in (own, *own.parents):
+        if folder in (Path.home(), folder.parent):
+            break
+        try:
+            if any(_PROJECT_MARKS.fullmatch(entry.name) for entry in folder.iterdir()):
+                return folder
+        except OSError:
+            break
+    return own
+
+
+def find_input(name: str, suffix: str, folders: Sequence[Path], project: Path) -> Path:
+    """The file that an input names, in the first of `folders` that has it. Links are followed first."""
+    for path in (folder / spelling for folder in folders for spelling in (name + suffix, name)):
+        try:
+            if path.resolve().is_relative_to(project) and path.is_file():
+                return path
+        except (OSError, RuntimeError, ValueError):
+            continue
+    outside = not Path(os.path.realpath(folders[0] / (name + suffix))).is_relative_to(project)
+    cause = "is outside the notes' project folder, so it is not read" if outside else "was not found"
+    raise Problem("name", f"the input `{name}` {cause}; give any macros that it holds with --macros")

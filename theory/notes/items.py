@@ -1,0 +1,286 @@
+"""Tokens to items: what a reader sees on the page. Fonts, sizes, colours and spacing are gone."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from theory.notes import limits
+from theory.notes import vocabulary as words
+from theory.notes.macros import Token, Unreadable
+
+_RUN = re.compile(
+    r"(?:MSEM?|[Vv]ar|VAR|[Cc]ov|COV|[Bb]ias|[Tt]race|[Tt]r|diag|rank|det|vec|exp|log|ln|[Cc]orr?|se|SE|sd|Pr)$"
+)
+_ACRONYM = re.compile(r"[RTE]SS|SS[A-Z]?|MS[ER]|[AB]IC|VIF|PRESS|G?CV|df|const|plim|argm(?:in|ax)|min|max")
+_REMARKS = re.compile(
+    r"and|or|where|with|for|if|so|since|as|by|then|thus|hence|is|but|now|when|iff|let", re.I
+)
+_BOLD_MACRO = re.compile(r"\\(?:(?:bf?|bm|bs|v|m|mat|vec)([A-Za-z]+?)|([A-Za-z]+?)(?:mat|vec|bf|v|b))")
+_NOT_BOLD = {"\\mp", "\\vee", "\\mid"}
+
+
+class Item(NamedTuple):
+    """A sign, a letter, or a command with its arguments. Words and remarks keep their text in `word`."""
+
+    text: str
+    start: int
+    end: int
+    font: str = ""
+    args: tuple[list["Item"], ...] = ()
+    word: str = ""
+
+    @property
+    def letter(self) -> str:
+        """The name of a Latin or Greek letter, or nothing."""
+        return self.text if self.text.isascii() and self.text.isalpha() else words.LETTERS.get(self.text, "")
+
+
+def flat(items: Iterable[Item]) -> Iterator[Item]:
+    for item in items:
+        yield item
+        for arg in item.args:
+            yield from flat(arg)
+
+
+def plain(items: Iterable[Item]) -> str:
+    """The items as text, the same for every way of typing them."""
+    return "".join(
+        (item.word or item.letter or item.text.lstrip("\\"))
+        + "".join(f"{{{plain(arg)}}}" for arg in item.args)
+        for item in items
+    )
+
+
+def depths(items: Iterable[Item]) -> Iterator[tuple[Item, int]]:
+    """Each item with the number of brackets around it."""
+    depth = 0
+    for item in items:
+        depth -= item.text in words.CLOSERS.values()
+        yield item, depth
+        depth += item.text in words.CLOSERS
+
+
+def split(items: Sequence[Item], *marks: str) -> list[list[Item]]:
+    """The stretches between the marks that stand outside every bracket."""
+    parts: list[list[Item]] = [[]]
+    for item, depth in depths(items):
+        if depth == 0 and item.text in marks:
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    return parts
+
+
+class _Reader:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens, self.position, self.depth = tokens, 0, 0
+
+    def peek(self) -> str:
+        while self.position < len(self.tokens) and self.tokens[self.position].text == " ":
+            self.position += 1
+        return self.tokens[self.position].text if self.position < len(self.tokens) else ""
+
+    def take(self) -> Token:
+        if not self.peek():
+            raise Unreadable("its braces or environments are unbalanced")
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    @property
+    def end(self) -> int:
+        return self.tokens[self.position - 1].end
+
+    def raw(self, opener: str = "{", closer: str = "}") -> list[Token]:
+        """The next argument as it was typed. An optional one may be absent."""
+        if self.peek() != opener:
+            return [self.take()] if opener == "{" else []
+        start, depth = self.position, 0
+        while True:
+            text = self.take().text
+            if not (depth := depth + (text == opener) - (text == closer)):
+                return list(self.tokens[start + 1 : self.position - 1])
+
+    def sequence(self, font: str, closer: str) -> list[Item]:
+        items: list[Item] = []
+        while (text := self.peek()) != closer:
+            if text in words.SWITCHES:
+                self.take()
+                font = words.SWITCHES[text]
+            elif text in ("}", "\\end"):
+                raise Unreadable("its braces or environments are unbalanced")
+            else:
+                items += self.item(font)
+        self.position += bool(closer)
+        return _join(items)
+
+    def item(self, font: str) -> list[Item]:
+        self.depth += 1
+        if self.depth > 2 * limits.NESTING:
+            raise Unreadable(f"it is nested more than {limits.NESTING} deep")
+        items = self.command(self.take(), font)
+        self.depth -= 1
+        return items
+
+    def command(self, token: Token, font: str) -> list[Item]:
+        text, start = words.SYNONYMS.get(token.text, token.text), token.start
+        if text == "{":
+            return self.sequence(font, "}")
+        if text in words.IGNORED:
+            return []
+        if text in words.SIZING:
+            self.position += self.peek() == "."
+            return []
+        if text in words.DROPPED or text in words.TRANSPARENT or text in ("\\operatorname", "\\hspace"):
+            self.position += self.peek() == "*"
+            if text in words.DROPPED or text == "\\hspace":
+                self.raw("[", "]")
+                self.raw()
+                return [Item("\\quad", start, self.end)] * (text == "\\hspace")
+            if text in words.TRANSPARENT:
+                self.raw("<", ">")
+                return []
+        if text in words.FONTS or text in words.UPRIGHT or text in words.USUAL_BOLD:
+            new = "upright" if text in words.UPRIGHT else words.FONTS.get(text, "bold")
+            inner = self.item(font if font == "bold" and new in ("upright", "plain") else new)
+            return [inner[0]._replace(start=start, end=self.end)] if len(inner) == 1 else inner
+        if text in words.TEXT:
+            return self.text(start, font)
+        if text in ("^", "_", "\\sqrt") or text in words.ACCENTS:
+            name = "\\root" if text == "\\sqrt" and self.raw("[", "]") else text
+            argument = self.item("" if text in ("^", "_") else font)
+            return [Item(name, start, self.end, font, (argument,))]
+        if text in words.FRACTIONS:
+            above, below = self.item(font), self.item(font)
+            return [Item("\\frac", start, self.end, font, (above, below))]
+        if text in words.BRACES or text in words.STACKED:
+            return self.annotated(text, start, font)
+        if text == "\\begin":
+            return self.environment(start, font)
+        if text == "\\\\" and re.match(r"\[-?[\d.]+ ?[a-z]{2}", "".join(t.text for t in self.ahead(12))):
+            self.raw("[", "]")
+        if text == "(" and "".join(t.text for t in self.ahead(1)) == "\\#":  # a bookdown label
+            while self.take().text != ")":
+                pass
+            return []
+        if token.text == "\\xrightarrow":
+            self.raw("[", "]")
+            self.raw()
+        return [_simple(Item(text, start, token.end, font))]
+
+    def ahead(self, count: int) -> Sequence[Token]:
+        return self.tokens[self.position : self.position + count]
+
+    def text(self, start: int, font: str) -> list[Item]:
+        tokens = self.raw()
+        kept = [t for t in tokens if t.text not in ("{", "}", "$") and t.text not in words.SWITCHES]
+        said = "".join(" " if t.text in words.IGNORED else t.text for t in kept).strip()
+        if any(t.text in words.FONTS or t.text == "\\boldmath" for t in tokens) and len(kept) <= 2:
+            inner = _Reader(tokens)
+            inner.depth = self.depth
+            return inner.sequence(font, "")
+        if re.fullmatch(r"[A-Za-z0-9.,;]|", said):
+            return [Item(said, start, self.end, font or "upright")] * bool(said)
+        name = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", said) and not _REMARKS.fullmatch(said)
+        return [Item("\\word" if name else "\\text", start, self.end, word=said)]
+
+    def annotated(self, text: str, start: int, font: str) -> list[Item]:
+        """Something with a note above or below it."""
+        if text in words.BRACES:
+            inner = self.item(font)
+            if self.peek() in ("^", "_"):
+                self.take()
+                self.item(font)
+            # The brace groups nothing, but a sum under one is never meant to be torn apart.
+            if len(split(inner[1:], "+", "-")) > 1 and self.peek() in ("^", "'"):
+                return [Item("(", start, start), *inner, Item(")", self.end, self.end)]
+            return inner
+        note, inner = self.item(""), self.item(font)
+        said = plain(note)
+        if plain(inner) == "=":
+            defines = re.fullmatch(r"def\.?|Delta|triangle|mathrm{def}", said)
+            required = re.fullmatch(r"!|\?|set|d|D|L|a|H_.*|a\.s\.|want|.*\bif\b.*", said)
+            return [Item(":=" if defines else "?=" if required else "=", start, self.end)]
+        if plain(inner) == "sim" and not re.fullmatch(r"i\.?i\.?d\.?|ind\w*\.?", said.replace(" ", "")):
+            return [Item("\\approx", start, self.end)]
+        if plain(inner) == "sum" or "times" in said:
+            return [*inner, Item("_" if text == "\\underset" else "^", start, self.end, args=(note,))]
+        if said in ("sim", "wedge") and text != "\\underset":
+            return [Item("\\tilde" if said == "sim" else "\\hat", start, self.end, font, (inner,))]
+        return inner
+
+    def environment(self, start: int, font: str) -> list[Item]:
+        name = "".join(token.text for token in self.raw()).rstrip("*")
+        if name in ("array", "aligned", "alignedat") and re.match(
+            r"\[[tbc]\]", "".join(t.text for t in self.ahead(3))
+        ):
+            self.raw("[", "]")
+        if name in ("array", "alignat", "alignedat", "IEEEeqnarray", "tabular"):
+            self.raw()
+        inner = self.sequence(font, "\\end")
+        self.raw()
+        if "cases" in name:
+            return [Item("\\cases", start, self.end)]
+        aligned = name in ("array", "matrix") and any(i.text in words.RELATIONS | words.ARROWS for i in inner)
+        if name not in words.MATRICES or aligned:
+            return inner
+        return [Item("\\matrix", start, self.end, font, (inner,), words.MATRICES[name])]
+
+
+def _simple(item: Item) -> Item:
+    """A command without arguments. Those of a missing preamble are read by their usual meanings."""
+    name = item.text[1:]
+    if item.text[0] != "\\" or item.letter or item.text in _NOT_BOLD or item.text in words.RELATIONS:
+        return item
+    if name in ("E", "V", "EE", "Ex"):
+        return item._replace(text=name[0], font="bb")
+    if name in ("R", "RR", "Real", "reals", "Reals", "real", "Re", "N"):
+        return item._replace(text=name[0].upper(), font="bb")
+    if name.lower() in words.FUNCTIONS.keys() - {"e", "v"} or name in words.SCALAR_FUNCTIONS or name == "Pr":
+        return item._replace(text="\\word", word=name)
+    if found := _BOLD_MACRO.fullmatch(item.text):
+        for letter in (found[1] or found[2], name[:-1]):
+            if len(letter) == 1 or "\\" + letter in words.LETTERS:
+                return item._replace(text=letter if len(letter) == 1 else "\\" + letter, font="bold")
+    return item
+
+
+def _join(items: list[Item]) -> list[Item]:
+    """Joins the letters of a word such as `Var` or `RSS`, and the two halves of a sign such as `:=`."""
+    joined: list[Item] = []
+    position = 0
+    while position < len(items):
+        first, stop = items[position], position + 1
+        while first.text.isalpha() and stop < len(items) and _continues(items[stop - 1], items[stop]):
+            stop += 1
+        run, position = items[position:stop], stop
+        text = "".join(item.text for item in run)
+        called = stop < len(items) and items[stop].text in ("(", "[", "\\{", "_", "^", "|")
+        cut = len(run)
+        if len(run) > 1 and first.font != "bold" and _ACRONYM.fullmatch(text):
+            cut = 0
+        elif len(run) > 1 and first.font in ("upright", "plain") and not (text.isupper() and len(run) < 3):
+            cut = 0
+        elif called and (found := _RUN.search(text)):
+            cut = found.start()
+        if text == "." and joined and joined[-1].text in (".", "\\dots") and joined[-1].end >= first.start:
+            joined[-1] = Item("\\dots", joined[-1].start, first.end)
+            continue
+        if joined and joined[-1].text + text in (":=", "=:", "<=", ">=", "||", "\\not=", "=="):
+            sign = joined[-1].text + text
+            sign = {"=:": ":=", "||": "\\|", "\\not=": "!=", "==": "="}.get(sign, sign)
+            if sign != "\\|" or joined[-1].end >= first.start:
+                joined[-1] = Item(sign, joined[-1].start, first.end)
+                continue
+        joined += run[:cut]
+        if cut < len(run):
+            kind = "\\text" if _REMARKS.fullmatch(text) else "\\word"
+            joined.append(Item(kind, run[cut].start, run[-1].end, word=text[cut:]))
+    return joined
+
+
+def _continues(left: Item, right: Item) -> bool:
+    return right.text.isalpha() and left.font == right.font and left.end >= right.start
+
+
+def read_items(tokens: Sequence[Token]) -> list[Item]:
+    return _Reader(tokens).sequence("", "")

@@ -1,0 +1,306 @@
+"""What a formula teaches when it is no identity: a definition, a law, a model, or a fact."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from theory.language import Relation, Term, subterms
+from theory.language.terms import MOMENTS
+from theory.notes import trees
+from theory.notes.building import Reading, shape_link
+from theory.notes.knowledge import Given, Knowledge, Meaning
+from theory.notes.macros import Unreadable
+from theory.notes.prose import Mood
+from theory.notes.shaping import Conflict
+from theory.notes.statements import Chain
+from theory.notes.symbols import Symbol
+
+_NOISE = frozenset("epsilon e u v w eta nu xi U".split())
+_COEFFICIENTS = frozenset("beta theta alpha gamma mu".split())
+_DECOMPOSITIONS = (
+    (re.compile(r"(?i)eigen|spectral|\bEVD\b|diagonali[sz]"), True, ("orthogonal", "diagonal", "orthogonal")),
+    (re.compile(r"(?i)singular value|\bSVD\b"), False, ("orthonormal columns", "diagonal", "orthogonal")),
+)
+
+
+class Learner:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge, self.notation = knowledge, knowledge.notation
+        self.seen: set[str] = set()  # the symbols of earlier chains
+        self.defined: list[str] = []  # since the last look
+
+    def is_free(self, term: Term) -> bool:
+        if term.op != "name":
+            return False
+        return self.knowledge.meaning(term.value).body is None and not self.knowledge[term.value].pinned
+
+    def accept(self, relation: Relation, firm: bool = False) -> None:
+        """Keeps the shapes that a formula shows."""
+        for memory in ("all", "firm"):
+            with suppress(Conflict, Unreadable):
+                blocks = any(
+                    term.op == "block" and len(trees.names_in(term)) > 1 for term in subterms(relation.terms)
+                )
+                shape_link(self.knowledge, [relation], Reading(memory=memory))[0].keep(firm or blocks)
+                return
+
+    def introduce(self, terms: Iterable[Term]) -> None:
+        for name in trees.names_in(*terms):
+            self.knowledge[name].introduced = True
+
+    def noise_of(self, body: Term) -> Term | None:
+        """The error term of a model equation."""
+        for term in reversed(body.args) if body.op == "add" else ():
+            symbol = self.notation.symbol(term.value) if term.op == "name" else None
+            if (
+                symbol
+                and symbol.letter in _NOISE
+                and not symbol.accents
+                and not self.knowledge.meaning(term.value).body
+            ):
+                return term
+        return None
+
+    def is_special_case(self, name: str, body: Term, chain: Chain) -> bool:
+        """Whether `name = body` says something of a known symbol, rather than what a new one means."""
+        entry = self.knowledge[name]
+        if name in self.notation.sizes and not any(
+            self.notation.symbol(n).capital and n not in self.notation.sizes for n in trees.names_in(body)
+        ):
+            return True
+        if self.noise_of(body):
+            return False
+        if not trees.names_in(body) and body.op != "block":
+            return True
+        known = entry.in_model
+        supposed = Mood.SUPPOSING in chain.mood and name in self.seen and not chain.math.display
+        return (known and body.op != "block") or supposed
+
+    def define(self, name: str, body: Term, chain: Chain) -> None:
+        knowledge = self.knowledge
+        # A circle is cut at the older definition, which stays as a fact.
+        for other, meaning in knowledge.closure([body]).items():
+            if meaning.body and name in trees.names_in(meaning.body):
+                knowledge.give(other, Meaning())
+                knowledge.state(Given(Relation("=", trees.name(other), meaning.body), chain, True))
+        knowledge.give(name, Meaning(body))
+        self.defined.append(name)
+        entry, noise = knowledge[name], self.noise_of(body)
+        entry.response = noise is not None and not self.notation.symbol(name).accents
+        if noise and entry.response:
+            knowledge[noise.value].random = True
+            for part in body.args:
+                symbols = {other: self.notation.symbol(other) for other in trees.names_in(part)}
+                linear = any(s.letter in _COEFFICIENTS and not s.accents for s in symbols.values())
+                for other, symbol in symbols.items():
+                    if not symbol.accents and (linear or part is noise):
+                        knowledge[other].in_model, knowledge[other].special = True, False
+                        knowledge[other].random = knowledge[other].random or part is noise
+            self.introduce([body])
+        self.decomposition(body, chain)
+        self.accept(Relation("=", trees.name(name), body))
+        self.introduce([body])
+
+    def unread(self, name: str) -> None:
+        """The symbol is defined by something that could not be read."""
+        entry = self.knowledge[name]
+        if not entry.in_model and not entry.response and entry.kind not in ("column", "listed"):
+            entry.special = entry.introduced = True
+            if entry.meanings[-1].body:
+                self.knowledge.give(name, Meaning())
+
+    def state(self, relation: Relation, chain: Chain, granted: bool = False, derived: bool = False) -> Given:
+        granted |= bool(chain.mood & (Mood.SUPPOSING | Mood.DEFINING))
+        granted |= self.decomposition(relation.right, chain)
+        given = Given(relation, chain, granted, derived)
+        self.knowledge.state(given)
+        if relation.op == "=" and trees.names_in(relation.right) and relation.left.op != "name":
+            self.accept(relation)
+        return given
+
+    def sign(self, relation: Relation) -> bool:
+        """`lambda > 0`, and `A > 0` for a matrix."""
+        if relation.op not in (">", ">=") or not self.is_free(relation.left) or relation.right != trees.ZERO:
+            return False
+        entry, symbol = self.knowledge[relation.left.value], self.notation.symbol(relation.left.value)
+        if symbol.capital or not symbol.bold:
+            words = (
+                ("positive definite", "positive semidefinite")
+                if symbol.capital
+                else ("positive", "nonnegative")
+            )
+            entry.properties = tuple(dict.fromkeys((*entry.properties, words[relation.op == ">="])))
+        entry.introduced = True
+        return True
+
+    def decomposition(self, term: Term, chain: Chain) -> bool:
+        """The factors of `P L P'` and `U D V'`, where the text names the decomposition."""
+        parts = trees.factors(term)
+        if len(parts) != 3 or parts[2].op != "transpose":
+            return False
+        parts[2] = parts[2].args[0]
+        for words, mirrored, properties in _DECOMPOSITIONS:
+            if (
+                all(map(self.is_free, parts))
+                and mirrored == (parts[0] == parts[2])
+                and words.search(chain.topic)
+            ):
+                for part, said in zip(parts, properties, strict=True):
+                    entry = self.knowledge[part.value]
+                    entry.properties, entry.introduced = tuple(dict.fromkeys((*entry.properties, said))), True
+                return True
+        return False
+
+    def law_part(self, relation: Relation) -> tuple[str, str] | None:
+        """The symbol whose `mean` or `cov` a relation gives."""
+        moment = relation.left
+        if relation.op != "=" or moment.op not in ("E", "Var", "Cov") or len(set(moment.args)) > 1:
+            return None
+        inner, part = moment.args[0], "mean" if moment.op == "E" else "cov"
+        parts = [inner.args[0]] * 2 if inner.op == "power" and inner.value == 2 else trees.factors(inner)
+        if (
+            part == "mean"
+            and len(parts) == 2
+            and (parts[1] == trees.transposed(parts[0]) or inner.op == "power")
+        ):
+            inner, part = parts[0], "cov"
+            if (
+                inner.op == "add"
+                and len(inner.args) == 2
+                and inner.args[0].op == "name"
+                and inner.args[1].op == "neg"
+            ):
+                centre = inner.args[1].args[0]
+                known = (self.knowledge.meaning(inner.args[0].value).mean, trees.apply("E", inner.args[0]))
+                inner = inner.args[0] if centre in known else inner
+            elif inner.op == "name":
+                mean = self.knowledge.meaning(inner.value).mean
+                noise = self.notation.symbol(inner.value).letter in _NOISE
+                if not (mean.op == "zeros" or mean == trees.ZERO if mean else noise):
+                    return None
+        if inner.op != "name" or trees.has_op(relation.right, *MOMENTS):
+            return None
+        return None if inner.value in self.knowledge.closure([relation.right]) else (inner.value, part)
+
+    def law(self, relation: Relation, chain: Chain) -> str | None:
+        """Learns a mean or a covariance, of a symbol or of the error term of its model."""
+        if not (found := self.law_part(relation)) or self.knowledge[found[0]].pinned:
+            return None
+        (name, part), value = found, relation.right
+        if body := self.knowledge.meaning(name).body:
+            if not (noise := self.noise_of(body)):
+                return None
+            rest = [arg for arg in body.args if arg is not noise]
+            if any(m.has_law or self.knowledge[n].random for n, m in self.knowledge.closure(rest).items()):
+                return None
+            systematic = rest[0] if len(rest) == 1 else trees.apply("add", *rest)
+            if part == "mean":
+                value = (
+                    trees.ZERO
+                    if value == systematic
+                    else trees.apply("add", value, trees.apply("neg", systematic))
+                )
+            name = noise.value
+        old = self.knowledge.meaning(name)
+        centred = (
+            part == "cov"
+            and relation.left.op == "E"
+            and old.mean is None
+            and relation.left.args[0].args[0].op == "name"
+        )
+        for candidate in (value, trees.product([value, Term("identity")])) if part == "cov" else (value,):
+            new = replace(old, mean=trees.ZERO) if centred else old
+            new = replace(new, mean=candidate) if part == "mean" else replace(new, cov=candidate)
+            new = replace(new, normal=old.normal or chain.law == "normal")
+            with suppress(Conflict, Unreadable):
+                same = Relation("=", trees.name(name), trees.name(name))
+                shape_link(self.knowledge, [same], Reading({name: new}))[0].keep()
+                meanings = self.knowledge[name].meanings
+                if old.has_law and getattr(old, part) is None:
+                    meanings.pop()
+                self.knowledge.give(name, new)
+                self.knowledge[name].random = True
+                self.defined.append(name)
+                self.introduce([value, trees.name(name)])
+                return name
+        self.knowledge.give(name, Meaning())
+        return None
+
+    def normal(self, relation: Relation) -> None:
+        """A vector whose moments were known is now said to be normal."""
+        if (found := self.law_part(relation)) and self.knowledge.meaning(found[0]).has_law:
+            meanings = self.knowledge[found[0]].meanings
+            meanings[-1] = replace(meanings[-1], normal=True)
+
+    def alias(self, left: Term) -> Term | None:
+        """A name for a spelling such as `R^2` or `P^+`, which the notes are about to define."""
+        if left.op not in ("power", "pinv", "transpose") or left.args[0].op != "name":
+            return None
+        base = self.notation.symbol(left.args[0].value)
+        label = {"pinv": "+", "transpose": "'"}.get(left.op, str(left.value))
+        spelling = base.spelling + ("'" if left.op == "transpose" else f"^{{{label}}}")
+        symbol: Symbol = replace(base, label=base.label + label, spelling=spelling)
+        self.knowledge.aliases[left] = trees.name(self.notation.name(symbol))
+        return replace(self.knowledge.aliases[left], span=left.span)
+
+    def substitutions(self, relation: Relation, chain: Chain, outright: bool) -> list[str]:
+        """Where two sides differ only in that one has new symbols, those stand for what the other has there."""
+        table: dict[str, Term] = {}
+        for pair in trees.differences(*map(trees.regrouped, relation.terms)):
+            for new, old in (pair, pair[::-1]):
+                if (
+                    not self.is_free(new)
+                    or self.knowledge[new.value].in_model
+                    or new.value in self.notation.sizes
+                ):
+                    continue
+                fresh = (
+                    new.value not in self.seen
+                    or self.notation.symbol(new.value).accents
+                    or self.knowledge[new.value].special
+                )
+                fresh = fresh and not any(
+                    new in subterms(g.fact.terms)
+                    for g in self.knowledge.givens[-3:]
+                    if g.fact.terms[0].op != "name" and not trees.has_op(g.fact.terms[0], *MOMENTS)
+                )
+                plain = (
+                    self.is_free(old) or not trees.names_in(old) or new.value in self.knowledge.closure([old])
+                )
+                if (
+                    not plain
+                    and (fresh or outright or old.op == "block")
+                    and table.setdefault(new.value, old) == old
+                ):
+                    break
+            else:
+                return []
+        for name, body in table.items():
+            self.define(name, body, chain)
+        return list(table)
+
+    def residual(self, relation: Relation, chain: Chain) -> str | None:
+        """`y = X b + e` with all but e known defines e."""
+        noise = (
+            next((t for t in reversed(relation.right.args) if self.is_free(t)), None)
+            if relation.right.op == "add"
+            else None
+        )
+        if noise is None or self.knowledge[noise.value].in_model or self.knowledge.meaning(noise.value).terms:
+            return None
+        rest = [arg for arg in relation.right.args if arg is not noise]
+        fitted = any(
+            self.knowledge.meaning(n).body or self.notation.symbol(n).accents for n in trees.names_in(*rest)
+        )
+        symbol = self.notation.symbol(noise.value)
+        if (
+            not fitted
+            or symbol.letter not in {*_NOISE, "r"}
+            or noise.value in self.knowledge.closure([relation.left, *rest])
+        ):
+            return None
+        self.define(
+            noise.value, trees.apply("add", relation.left, *(trees.apply("neg", arg) for arg in rest)), chain
+        )
+        return str(noise.value)

@@ -1,0 +1,11 @@
+"""The stated limits on notes. Each is far above what a book holds."""
+
+NOTEBOOK_BYTES = 100_000_000  # a notebook carries its pictures; other files have the language's limit
+INPUT_FILES = 1000  # read for one set of notes
+INPUT_DEPTH = 20  # inputs inside inputs
+FORMULA_CHARACTERS = 50_000  # in one display
+MACRO_CHARACTERS = 4000  # in one macro definition
+EXPANSION = 50_000  # tokens that the macros of one display produce
+MACRO_DEPTH = 50  # macros inside macros
+NESTING = 40  # braces or brackets inside each other
+LINK_NODES = 3000  # symbols and operators in one link, with its definitions written out

@@ -1,0 +1,80 @@
+"""Blanks out what is not part of the text (programs, comments), so that every offset stays as it was."""
+
+import re
+
+from theory.notes.files import Passage
+
+_LATEX = re.compile(
+    r"""^[ \t]*<<[^\r\n]*>>=.*?(?:^[ \t]*@|\Z)
+    |\\begin\{(?P<env>[vV]erbatim\*?|lstlisting|minted|comment|Sinput|Soutput|Scode|alltt|tikzpicture)\}
+        .*?(?:\\end\{(?P=env)\}|\Z)
+    |\\verb\*?(?P<mark>[^a-zA-Z\s])[^\n]{0,200}?(?P=mark)
+    |\\(?:Sexpr|url|href|lstinline|code)\{[^{}\n]*\}
+    |^[ \t]*\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)
+    |^[ \t]*\\end\{document\}.*
+    |(?P<keep>\\[\\%])
+    |%+(?P<comment>[^\n]*)""",
+    re.X | re.S | re.M,
+)
+_MARKDOWN = re.compile(
+    r"""(?P<fence>^[ \t>]*(?:[-*][ ]|\d+\.[ ])?(?P<ticks>`{3,}|~{3,})(?P<info>[^`\n]*)$)
+    |<!--+(?P<comment>.*?)(?:-->|\Z)
+    |<(?P<tag>pre|code|style)\b.*?(?:</(?P=tag)>|\Z)
+    |(?<=\$)`|`(?=\$(?!\w))
+    |``[^`\n]{1,500}``|`[^`\n]{1,500}`
+    |^[ \t]*>(?:[ ]?>)*(?=[ \t\r\n$])
+    |\]\([^()\s$]{0,500}\)(?=[\s.,;:)])(?<=[a-zA-Z/\d]{3}\))(?<!\\[a-z]{3}\))""",
+    re.X | re.S | re.M,
+)
+_PROSE_FENCE = re.compile(
+    r"\s*\{\s*[.=]?(?:prf:\w+|theorem|lemma|corollary|proposition|conjecture|definition|example|exercise"
+    r"|hypothesis|proof|remark|solution|block2?|asis|latex|tex|note|admonition|tip|important|warning|hint"
+    r"|margin|dropdown|seealso|callout|exercise-start|solution-start)\b",
+    re.I,
+)
+_MATH_FENCE = re.compile(r"\s*\{?math\}?\s*")
+
+
+def blank(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
+
+
+def mask(passage: Passage) -> tuple[str, list[tuple[int, int]]]:
+    """The text with LF line ends and blanks for what is not read, and where each comment is."""
+    text = passage.text.replace("\r\n", " \n").replace("\r", "\n")
+    pattern = _LATEX if passage.latex else _MARKDOWN
+    parts: list[str] = []
+    comments: list[tuple[int, int]] = []
+    position, open_fences = 0, list[str]()
+    while found := pattern.search(text, position):
+        start, end = found.span()
+        kind = found.lastgroup
+        shown = blank(found[0])
+        if kind == "keep" or (found[0].startswith("](") and re.search(r"[\\^{]|^[^/#]*$", found[0])):
+            shown = found[0]
+        elif kind == "comment":
+            comments.append(found.span("comment"))
+            # A line that is all comment does not end a paragraph.
+            shown = "~" + shown[1:] if passage.latex else shown
+        elif kind == "fence":
+            shown, end = _fence(text, found, open_fences)
+        parts += [text[position:start], shown]
+        position = end
+    return "".join(parts) + text[position:], comments
+
+
+def _fence(text: str, found: re.Match[str], open_fences: list[str]) -> tuple[str, int]:
+    """What stands for a fence, and where it ends. Only the marks of a theorem block are blanked."""
+    ticks, info = found["ticks"], found["info"]
+    if open_fences and not info.strip() and ticks.startswith(open_fences[-1]):
+        open_fences.pop()
+        return blank(found[0]), found.end()
+    if _PROSE_FENCE.match(info):
+        open_fences.append(ticks)
+        return blank(found[0]), found.end()
+    closer = re.compile(rf"^[ \t>]*{ticks}{ticks[0]}*[ \t]*$", re.M).search(text, found.end())
+    if closer and _MATH_FENCE.fullmatch(info):
+        body = re.sub(r"(?m)^[ \t]*:\w+:.*$", lambda m: blank(m[0]), text[found.end() : closer.start()])
+        return "$$".ljust(len(found[0])) + body + "$$".ljust(len(closer[0])), closer.end()
+    end = closer.end() if closer else len(text)
+    return blank(text[found.start() : end]), end

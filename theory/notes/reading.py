@@ -1,0 +1,182 @@
+"""Notes as a list of steps: headings, declarations, chains and the author's own statements."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from theory.language import Shape
+from theory.notes.files import Passage
+from theory.notes.finding import Finder, Heading, Help, Math, Piece, Prose, Unread
+from theory.notes.macros import tokenize
+from theory.notes.prose import Mood, descriptions, mood_of, tidy
+from theory.notes.statements import Chain, Declaration, Formula, FormulaReader
+from theory.notes.symbols import Notation
+
+Step = Heading | Help | Unread | Declaration | Chain
+_SENTENCE_END = re.compile(
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bs\.t)(?<!\b[eE]q)(?<!\bw\.r\.t)[.?!](?=\s|$)|\\item\b|\\end\{frame\}"
+    r"|\n[ \t]*(?:[-*+]|\d+\.)[ ]"
+)
+_BARE_SUBJECT = re.compile(r"(?<![\w$\\'])[B-HJ-Z](?= (?:is|has|be) )")
+_WHERE = re.compile(r"(?i)\b(?:where|with|here|in which)\b")
+_LONGEST_SENTENCE = 40  # formulas
+
+
+@dataclass
+class Notes:
+    """`formulas` has all the mathematics that was found, whether or not it states anything."""
+
+    notation: Notation
+    steps: list[Step] = field(default_factory=list)
+    formulas: list[Formula] = field(default_factory=list)
+
+
+def _with_bare_subjects(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Reads the X of "X has full rank" as a formula, though it has no dollars."""
+    for piece in pieces:
+        if not isinstance(piece, Prose):
+            yield piece
+            continue
+        position = 0
+        for found in _BARE_SUBJECT.finditer(piece.text):
+            yield Prose(piece.text[position : found.start()], piece.span)
+            yield Math(Passage(piece.span.source, found[0]), piece.span, False, tokenize(found[0], 0, 1))
+            position = found.end()
+        yield Prose(piece.text[position:], piece.span)
+
+
+class _Sentences:
+    """Gathers prose and formulas into sentences, and those into steps."""
+
+    def __init__(self, notation: Notation) -> None:
+        self.notes = Notes(notation)
+        self.parts: list[str | FormulaReader] = []
+        self.count = 0
+        self.before = ""
+        self.last: Chain | None = None  # the chain that a formula which starts with `=` continues
+
+    def add_prose(self, text: str) -> None:
+        if self.parts and isinstance(last := self.parts[-1], FormulaReader) and last.math.display:
+            if re.match(r"\s*[A-Z]", text) and not _WHERE.match(text.lstrip()):
+                self.close()
+        for number, part in enumerate(_SENTENCE_END.split(text)):
+            if number:
+                self.close()
+            for count, paragraph in enumerate(re.split(r"\n[ \t]*\n\s*(?=[A-Z*])(?!Where|With)", part)):
+                if count:
+                    self.close()
+                self.parts.append(tidy(paragraph))
+
+    def add_formula(self, reader: FormulaReader) -> None:
+        if self.count >= _LONGEST_SENTENCE:
+            self.close()
+        self.parts.append(reader)
+        self.count += 1
+
+    def close(self) -> None:
+        parts, self.parts, self.count = self.parts, [], 0
+        readers = [part for part in parts if isinstance(part, FormulaReader)]
+        indices = next((found for reader in readers if (found := reader.index_values())), None)
+        formulas: list[Formula] = []
+        sentence, leads = "", []
+        for part in parts:
+            if isinstance(part, str):
+                sentence += part
+                continue
+            formula = part.read(indices)
+            mark = "D" if formula.dimensions else "S" if formula.subjects else "F"
+            leads.append(sentence[-400:])
+            sentence += f" @{mark}{len(formulas)} " + ". " * formula.closes
+            formulas.append(formula)
+        sentence = re.sub(r" +", " ", sentence).replace(" ,", ",").replace("( ", "(")
+        if formulas:
+            self.notes.formulas += formulas
+            self.notes.steps += _declarations(sentence, formulas)
+            self.add_chains(sentence, formulas, leads)
+        self.before = sentence[-400:] if sentence.strip() else self.before
+
+    def add_chains(self, sentence: str, formulas: list[Formula], leads: list[str]) -> None:
+        """What a `where` clause defines comes first."""
+        early: list[Chain] = []
+        late: list[Chain] = []
+        denied = mood_of(sentence) & Mood.DENYING
+        for number, (formula, lead) in enumerate(zip(formulas, leads, strict=True)):
+            lead = lead if re.search(r"[a-z]{2}", lead) else self.before + lead
+            clause = re.split(
+                r"(?i)(?=\b(?:then|so|hence|thus|therefore|we (?:get|have|obtain|find)|gives|yields)\b)", lead
+            )[-1]
+            explains = bool(late) and bool(
+                _WHERE.search(lead.rpartition(f"@S{number - 1} ")[2])
+                or (early and re.search(r"(?:and|,)\s*$", lead))
+            )
+            for chain in formula.chains:
+                if self.continues(chain):
+                    continue
+                chain.mood |= mood_of(clause) | denied
+                chain.topic = self.before + sentence[:600]
+                defines = chain.sides[0].name and (
+                    explains or (chain.aside and Mood.DEFINING in chain.mood and late)
+                )
+                (early if defines or (explains and chain.law) else late).append(chain)
+                self.last = chain if not chain.aside or not self.last else self.last
+        self.notes.steps += [*early, *late]
+
+    def continues(self, chain: Chain) -> bool:
+        if chain.sides[0].text or not self.last or chain.law:
+            return False
+        self.last.sides += chain.sides[1:]
+        self.last.relations += chain.relations
+        chain.sides, chain.relations = [], []
+        return True
+
+
+def _declarations(sentence: str, formulas: list[Formula]) -> Iterator[Declaration]:
+    for said in descriptions(sentence):
+        sizes = formulas[said.dimensions].dimensions if said.dimensions is not None else None
+        if said.rows_and_columns:
+            rows, cols = (formulas[number].size for number in said.rows_and_columns)
+            sizes = (rows, cols) if rows and cols else None
+        formula = formulas[said.subject]
+        if formula.math.display and not (sizes or said.properties or said.kind):
+            continue
+        # "the covariance matrix $A B = C$" speaks of a symbol only if one stands alone on the left.
+        for term in formula.subjects:
+            if not formula.chains or term.op == "name":
+                size = formulas[said.length].size if said.length is not None else None
+                shape = Shape(*sizes) if sizes else None
+                yield Declaration(
+                    term,
+                    said.kind,
+                    shape,
+                    size,
+                    said.properties,
+                    said.special,
+                    said.random,
+                    said.anew,
+                    formula.math.span,
+                )
+    for formula in formulas:
+        yield from formula.declarations
+
+
+def read_notes(path: Path, macro_files: Iterable[Path] = ()) -> Notes:
+    """Reads notes, and the files that they input. Raises OSError, or a Problem that names the file."""
+    notation = Notation()
+    pieces = list(_with_bare_subjects(Finder(path, macro_files).pieces()))
+    readers = {piece: FormulaReader(piece, notation) for piece in pieces if isinstance(piece, Math)}
+    for reader in readers.values():
+        reader.read()
+    notation.settle()
+    sentences = _Sentences(notation)
+    for piece in pieces:
+        if isinstance(piece, Prose):
+            sentences.add_prose(piece.text)
+        elif isinstance(piece, Math):
+            sentences.add_formula(readers[piece])
+        else:
+            sentences.close()
+            sentences.notes.steps.append(piece)
+            sentences.last = None if isinstance(piece, Heading) else sentences.last
+    sentences.close()
+    return sentences.notes

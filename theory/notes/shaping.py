@@ -1,0 +1,288 @@
+"""Infers the shapes of the symbols of one link, from what is known and from how the link uses them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from theory.language import ONE, SCALAR, Fact, Problem, Property, Shape, Size, Term
+from theory.language.inference import Equations
+from theory.language.scope import Scope
+from theory.language.shapes import Checker, Node
+from theory.language.terms import PROPERTIES
+from theory.notes import limits
+from theory.notes.knowledge import Knowledge, Meaning
+from theory.notes.macros import Unreadable
+from theory.notes.trees import has_op, names_in
+
+_SCALAR_LETTERS = frozenset("sigma lambda tau rho alpha kappa pi nu n p k m N T s t c".split())
+_VECTOR_GREEK = frozenset("beta theta epsilon mu gamma delta eta xi phi".split())
+
+
+class Conflict(Exception):
+    """Shapes that do not conform, after `progress` nodes that did."""
+
+    def __init__(self, problem: Problem, progress: int, in_link: bool) -> None:
+        super().__init__(problem.message)
+        self.problem, self.progress, self.in_link = problem, progress, in_link
+
+
+class Sizes(Equations):
+    """Also lets a named size be a sum (p = p1 + p2) or a number, and keeps some pairs of shapes apart."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self.count = count
+        self.apart: list[tuple[Shape, bool]] = []  # not 1 x 1 and, if flagged, not square either
+
+    def size(self, size: Size) -> Size:
+        solved = self.solved
+        while solved and any(name in solved for names, _ in size.terms for name in names):
+            size = size.substitute(solved)
+        return size
+
+    def equate(self, left: Size, right: Size) -> bool:
+        if left == right:
+            return True
+        before = len(self.solved)
+        if not super().equate(left, right) and not self._specialise(self.size(left - right)):
+            return False
+        if len(self.solved) == before:
+            return True
+        for shape, oblong in self.apart:
+            rows, cols = self.shape(shape)
+            if rows == cols and (oblong or rows == ONE):
+                return False
+        return all(_may_be_positive(self.size(value)) for value in self.solved.values())
+
+    def _specialise(self, gap: Size) -> bool:
+        for names, sign in gap.terms:
+            if len(names) == 1 and abs(sign) == 1:
+                value = Size.of(names[0]) - gap * Size.of(sign)
+                several = len(value.names) > 1 or (value.constant or 0) > 1
+                if several and value.surely_positive and names[0] not in value.names:
+                    self.solved[names[0]] = value
+                    return True
+        return False
+
+
+def _may_be_positive(size: Size) -> bool:
+    return any(count > 0 for names, count in size.terms if names) or sum(count for _, count in size.terms) > 0
+
+
+class Shapes(Checker):
+    """One attempt. `kinds` says what each symbol without a stored shape is taken for."""
+
+    def __init__(
+        self, knowledge: Knowledge, meanings: Mapping[str, Meaning], kinds: Mapping[str, str]
+    ) -> None:
+        super().__init__(Scope())
+        self.knowledge, self.meanings, self.kinds = knowledge, meanings, kinds
+        self.sizes = self.equations = Sizes(knowledge.sizes.count)
+        self.found: dict[str, Shape] = {}
+        self.diagonal: list[Shape] = []  # the diagonal blocks, which are square in a matrix that is inverted
+        self.ones: dict[int, Size] = {}  # the length of each vector of ones, by the identity of its term
+
+    def lookup(self, raw: Term, depth: int) -> Node:
+        return Node(raw, self.found[raw.value])
+
+    def of(self, term: Term) -> Shape:
+        return self.sizes.shape(self.infer(term).shape)
+
+    def infer(self, raw: Term, depth: int = 0) -> Node:
+        if raw.op == "ones" and raw.value is None:
+            return Node(raw, Shape(self.ones.setdefault(id(raw), self.sizes.fresh()), ONE))
+        if raw.op in ("sum", "apply", "norm"):
+            part = self.infer(raw.args[0], depth + 1)
+            if raw.op != "sum":
+                pairs = (
+                    zip(part.shape, SCALAR, strict=True) if raw.op == "apply" else [(part.shape.cols, ONE)]
+                )
+                if not all(self.sizes.equate(*pair) for pair in pairs):
+                    raise Unreadable(
+                        "it holds a norm or a function of a matrix, which may mean several things"
+                    )
+            return Node(raw, part.shape if raw.op == "sum" else SCALAR, [part])
+        node = super().infer(raw, depth)
+        if raw.op == "block" and raw.value[0] == raw.value[1]:
+            corners = node.parts[:: raw.value[0] + 1]
+            self.diagonal += [
+                part.shape for part in corners if not set(names_in(part.raw)) & self.knowledge.oblong
+            ]
+        return node
+
+    def prefer(self, pairs: Iterable[tuple[Size, Size]]) -> bool:
+        """Equates sizes if that is possible."""
+        solved, pending = dict(self.sizes.solved), list(self.sizes.pending)
+        if all(self.sizes.equate(left, right) for left, right in pairs):
+            return True
+        self.sizes.solved, self.sizes.pending = solved, pending
+        return False
+
+    def start(self, name: str) -> Shape:
+        entry, kind, fresh = self.knowledge[name], self.kinds[name], self.sizes.fresh
+        if kind == "stored" and entry.shape:
+            shape = entry.shape
+        elif kind in ("column", "row"):
+            length = entry.size or fresh()
+            shape = Shape(length, ONE) if kind == "column" else Shape(ONE, length)
+        else:
+            shape = SCALAR if kind == "scalar" else Shape(fresh(), fresh())
+            if entry.kind == "square" or any(PROPERTIES.get(p) == "square" for p in entry.properties):
+                shape = Shape(shape.rows, shape.rows)
+        oblong = name in self.knowledge.oblong and not shape.is_square
+        if not shape.is_scalar and (kind in ("column", "row") or oblong or is_solid(self.knowledge, name)):
+            self.sizes.apart.append((shape, oblong))
+        return shape
+
+    def fact(self, fact: Fact) -> None:
+        nodes = [self.infer(term) for term in fact.terms]
+        if isinstance(fact, Property):
+            if PROPERTIES[fact.name] == "square":
+                self.square(f"`{fact.name}`", nodes[0])
+            return
+        self.same(f"`{fact.op}` needs equal shapes", *nodes)
+        if fact.op not in ("=", "!="):
+            self.square(f"`{fact.op}`", nodes[0])
+
+    def run(self, hypotheses: Sequence[Fact], facts: Sequence[Fact]) -> None:
+        in_link = False
+        try:
+            for name, meaning in self.meanings.items():
+                if meaning.body is not None:
+                    self.found[name] = self.infer(meaning.body).shape
+                    if self.kinds[name] == "stored" and (stored := self.knowledge[name].shape):
+                        self.prefer(zip(self.found[name], stored, strict=True))
+                    continue
+                self.found[name] = shape = self.start(name)
+                node = Node(Term("name", value=name), shape)
+                if meaning.has_law:
+                    self.column("a law", node)
+                if meaning.mean is not None:
+                    self.same("a mean has the shape of its vector", node, self.infer(meaning.mean))
+                if meaning.cov is not None:
+                    square = node._replace(shape=Shape(shape.rows, shape.rows))
+                    self.same("a covariance fits its vector", square, self.infer(meaning.cov))
+            for fact in hypotheses:
+                self.fact(fact)
+            in_link = True
+            for fact in facts:
+                self.fact(fact)
+        except Problem as problem:
+            if problem.kind != "shape":
+                raise Unreadable(problem.message) from None
+            raise Conflict(problem, self.visits, in_link) from None
+        if any(
+            has_op(term, "identity", "inverse", "det")
+            for fact in (*hypotheses, *facts)
+            for term in fact.terms
+        ):
+            for pair in self.diagonal:
+                self.prefer([pair])
+        if self.sizes.pending:
+            raise Unreadable("its sizes cannot be worked out; declare them with `let`")
+
+    def keep(self, firm: bool = False) -> None:
+        """Stores the shapes, once the formula that gave them is accepted."""
+        stored = self.knowledge.sizes.count
+        solved = {
+            n: self.sizes.size(v)
+            for n, v in self.sizes.solved.items()
+            if n[0] == "?" and int(n[1:]) <= stored
+        }
+        self.knowledge.sizes.count = max(stored, self.sizes.count)
+        shapes = {name: self.sizes.shape(shape) for name, shape in self.found.items()}
+        self.knowledge.keep_shapes(shapes, solved, firm)
+
+
+def is_solid(knowledge: Knowledge, name: str) -> bool:
+    """Whether a symbol is surely no scalar."""
+    kind, notation = knowledge[name].kind, knowledge.notation
+    return kind not in ("", "scalar") or notation.symbol(name).bold or notation.used(name, "transposed") > 0
+
+
+def _kinds(knowledge: Knowledge, name: str, memory: str) -> list[str]:
+    """What a symbol may be, the likeliest first."""
+    entry, notation = knowledge[name], knowledge.notation
+    symbol, solid = notation.symbol(name), is_solid(knowledge, name)
+    if entry.shape and (entry.pinned or (entry.firm and memory != "none")):
+        return ["stored"]
+    if entry.kind in ("column", "row"):
+        kinds = [entry.kind]
+    elif entry.kind in ("matrix", "square") or (symbol.capital and solid and entry.kind != "vector"):
+        kinds = ["matrix"]
+    elif solid:
+        kinds = ["column", "row", *["matrix"] * (entry.kind != "vector")]
+    elif (
+        name in notation.sizes
+        or entry.kind == "scalar"
+        or symbol.opaque
+        or len(symbol.letter) > 1
+        and symbol.letter.isupper()
+    ):
+        kinds = ["scalar", "matrix"]
+    elif symbol.capital:
+        entries = symbol.letter in _SCALAR_LETTERS or len(symbol.indices & set("ijk")) > 1
+        kinds = ["scalar", "matrix"] if entries else ["matrix", "scalar"]
+    else:
+        greek = (
+            symbol.letter in _VECTOR_GREEK
+            and not symbol.subscript.isdigit()
+            and not symbol.indices & set("ij")
+        )
+        light = symbol.letter in _SCALAR_LETTERS or (notation.uses_bold and not greek) or symbol.arguments
+        kinds = ["scalar", "column", "row"] if light else ["column", "scalar", "row"]
+    if entry.shape and memory == "all":
+        return ["stored", *(["scalar"] if not solid and not entry.shape.is_scalar else [])]
+    return kinds
+
+
+def solve(
+    knowledge: Knowledge,
+    meanings: Mapping[str, Meaning],
+    facts: Sequence[Fact],
+    hypotheses: Sequence[Fact] = (),
+    memory: str = "all",
+) -> Shapes:
+    """The likeliest shapes under which the facts conform. Raises Conflict or Unreadable.
+
+    `memory` says which stored shapes count: "all", the "firm" ones, or "none".
+    """
+    nodes: dict[str, int] = {}
+    for name, meaning in meanings.items():
+        nodes[name] = sum(_weight(term, nodes) for term in meaning.terms) or 1
+    if sum(_weight(term, nodes) for fact in facts for term in fact.terms) > limits.LINK_NODES:
+        raise Unreadable(f"with its definitions written out it has more than {limits.LINK_NODES:,} symbols")
+    options = {name: _kinds(knowledge, name, memory) for name in meanings}
+    loose = [name for name, kinds in options.items() if len(kinds) > 1 and meanings[name].body is None][:12]
+
+    def attempt(kinds: dict[str, str]) -> Shapes | Conflict:
+        shapes = Shapes(knowledge, meanings, kinds)
+        try:
+            shapes.run(hypotheses, facts)
+        except Conflict as conflict:
+            return conflict
+        return shapes
+
+    kinds = {name: kinds[0] for name, kinds in options.items()}
+    best = first = attempt(kinds)
+    while isinstance(best, Conflict):
+        changes = [{name: options[name][1]} for name in loose]
+        changes += [{name: "scalar" for name in loose if "scalar" in options[name]}]
+        changes += [{name: kind} for name in loose for kind in options[name][2:]]
+        start, reached = kinds, best.progress
+        for change in changes:
+            if start | change != start:
+                with suppress(Unreadable):
+                    if isinstance(result := attempt(start | change), Shapes):
+                        return result
+                    if result.progress > best.progress:
+                        best, kinds = result, start | change
+        if best.progress == reached:
+            assert isinstance(first, Conflict)
+            raise first if first.in_link else best
+    return best
+
+
+def _weight(term: Term, nodes: Mapping[str, int]) -> int:
+    return (
+        nodes.get(term.value, 1) if term.op == "name" else 1 + sum(_weight(arg, nodes) for arg in term.args)
+    )

@@ -1,0 +1,246 @@
+"""What notes state, in reading order: chains of formulas, and declarations of symbols."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from theory.language import Shape, Size, Span, Term
+from theory.notes import vocabulary as words
+from theory.notes.chains import Cut, cut_chains
+from theory.notes.finding import Math
+from theory.notes.formulas import FormulaParser
+from theory.notes.items import Item, plain, read_items, split
+from theory.notes.macros import Unreadable
+from theory.notes.prose import Mood, mood_of
+from theory.notes.scripts import read_dimensions, read_size
+from theory.notes.symbols import Notation
+
+_NORMAL = re.compile(
+    r"(?:iid|i\.i\.d\.?)?(?:N|MVN|MN|NID|IN|[Nn]ormal|Norm|Gauss(?:ian)?|normal)(?:[_^]\{.*\})?"
+)
+_ANY_LAW = re.compile(r"|iid|IID|i\.i\.d\.?|WN")
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One side of a relation: its raw term, or the `reason` that it has none."""
+
+    term: Term | None
+    span: Span
+    text: str = ""  # the same for every way of typing it
+    reason: str = ""
+    doubtful: bool = False  # it may not be read as meant, so nothing is held against it
+    mood: Mood = Mood.PLAIN  # of the remark beside it
+
+    @property
+    def name(self) -> str | None:
+        return self.term.value if self.term and self.term.op == "name" else None
+
+
+@dataclass(eq=False)
+class Chain:
+    """Sides joined by relations. `arrow` joins it to the chain before; `law` marks one half of a `~`."""
+
+    math: Math
+    sides: list[Side]
+    relations: list[str]
+    mood: Mood = Mood.PLAIN
+    arrow: str = ""
+    law: str = ""  # "", "moments" or "normal"
+    aside: bool = False
+    topic: str = ""  # the words of its sentence and of the one before
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What the text says of a symbol, or of an expression. `size` is a vector's length."""
+
+    term: Term
+    kind: str = ""
+    shape: Shape | None = None
+    size: Size | None = None
+    properties: tuple[str, ...] = ()
+    special: bool = False
+    random: bool | None = None
+    anew: bool = False
+    span: Span | None = None
+
+
+@dataclass(eq=False)
+class Formula:
+    """One piece of mathematics, read. `subjects` are what a sentence can speak of."""
+
+    math: Math
+    fault: str = ""
+    chains: list[Chain] = field(default_factory=list)
+    declarations: list[Declaration] = field(default_factory=list)
+    subjects: list[Term] = field(default_factory=list)
+    dimensions: tuple[Size, Size] | None = None
+    size: Size | None = None
+    closes: bool = False  # it ends with a full stop
+
+
+class FormulaReader:
+    """Reads one formula twice: first to gather the notation, then in earnest."""
+
+    def __init__(self, math: Math, notation: Notation) -> None:
+        self.math, self.notation = math, notation
+        self.items: list[Item] = []
+        self.fault = math.fault
+        try:
+            self.items = read_items(math.tokens)
+        except Unreadable as fault:
+            self.fault = str(fault)
+        self.cuts = cut_chains(self.items)
+        self.parser = FormulaParser(math.passage, notation)
+
+    def read(self, indices: tuple[str, list[str]] | None = None) -> Formula:
+        """With `indices`, such as i and (1, 2), a definition with that index is read once for each."""
+        self.parser = FormulaParser(self.math.passage, self.notation)
+        bare = self.cuts[0].sides[0] if len(self.cuts) == 1 and not self.cuts[0].relations else []
+        formula = Formula(self.math, self.fault, closes=plain(self.items[-1:]) == ".")
+        formula.dimensions, formula.size = read_dimensions(bare), read_size(bare)
+        if formula.dimensions:
+            return formula
+        for cut in self.cuts:
+            self.read_cut(cut, formula)
+            if indices and cut.relations[:1] in (["="], [":="]) and plain(cut.sides[0]) != indices[0]:
+                for value in indices[1]:
+                    sides = [_with_index(side, indices[0], value) for side in cut.sides[:2]]
+                    if plain(sides[0]) != plain(cut.sides[0]):
+                        self.read_cut(Cut(sides, cut.relations[:1], cut.lead), formula)
+        for name, sizes in self.parser.shapes.items():
+            formula.declarations.append(Declaration(Term("name", value=name), shape=Shape(*sizes)))
+        return formula
+
+    def index_values(self) -> tuple[str, list[str]] | None:
+        """The i and the numbers of `i = 1, 2`."""
+        found = re.search(
+            r"(?<![\w{])(?:quad)*([ijk])(?:=|in\{?)(\d(?:,\d){1,3})\}?\.?$", plain(self.items[-20:])
+        )
+        return (found[1], found[2].split(",")) if found else None
+
+    def span(self, items: list[Item]) -> Span:
+        if not items:
+            return self.math.span
+        return self.math.passage.span(items[0].start, max(item.end for item in items))
+
+    def side(self, items: list[Item], doubtful: bool = False, remark: str = "") -> Side:
+        self.parser.rounded = False
+        try:
+            term = self.parser.read(items)
+        except Unreadable as fault:
+            return Side(None, self.span(items), plain(items), str(fault))
+        return Side(
+            term, self.span(items), plain(items), "", doubtful or self.parser.rounded, mood_of(remark)
+        )
+
+    def read_cut(self, cut: Cut, formula: Formula) -> None:
+        count = next(
+            (i for i, sign in enumerate(cut.relations) if sign in ("\\sim", "\\in")), len(cut.relations)
+        )
+        items, last = list(cut.sides[: count + 1]), "".join(cut.relations[count : count + 1])
+        if last == "\\sim":
+            items[0] = split(items[0], "|")[0] or items[0]
+        sides = [self.side(side, i in cut.doubtful, cut.remarks.get(i, "")) for i, side in enumerate(items)]
+        subject = sides[0]
+        others = [term for other in cut.others if (term := self.side(other).term)]
+        subjects = [*others, subject.term] if subject.term else []
+        if not formula.subjects and not formula.chains:
+            formula.subjects = subjects
+        arrow = next((sign for sign in ("<=>", "=>") if sign in cut.lead), "")
+        chain = Chain(self.math, sides, cut.relations[:count], mood_of(cut.lead), arrow, aside=cut.aside)
+        if count:
+            formula.chains.append(chain)
+        if last == "\\in":
+            formula.declarations += [d for term in subjects if (d := _member(term, cut.sides[count + 1]))]
+        elif last == "\\sim" and subject.term and not others:
+            laws = [
+                side
+                for side, sign in zip(cut.sides[count + 1 :], cut.relations[count:], strict=True)
+                if sign in ("\\sim", "=")
+            ]
+            formula.chains += self.laws(replace(chain, sides=[subject]), laws)
+        if count and subject.term and sides[1].term is None:
+            formula.declarations += _listed(subject.term, items[1])
+        if others and cut.relations == [">"] and subject.term:
+            formula.chains += [replace(chain, sides=[replace(subject, term=t), sides[1]]) for t in others]
+
+    def laws(self, chain: Chain, laws: list[list[Item]]) -> Iterator[Chain]:
+        """`y ~ (m, C) = (n, D)` as the chains E[y] = m = n and Cov[y] = C = D."""
+        subject, pairs, kind = chain.sides[0], [], "moments"
+        assert subject.term is not None
+        for law in laws:
+            start = next(
+                (i for i, item in enumerate(law) if item.text in ("(", "[", "\\{", "\\matrix")), len(law)
+            )
+            head, rest = plain(law[:start]), law[start:]
+            inner = rest[0].args[0] if len(rest) == 1 and rest[0].args else rest[1:-1]
+            parts = split(split(split(inner, ";")[-1], "|")[-1], ",", "&")
+            parts = parts if len(parts) == 2 else split(inner, ";")
+            if len(parts) != 2 or not (_NORMAL.fullmatch(head) or _ANY_LAW.fullmatch(head)):
+                break
+            kind = "normal" if _NORMAL.fullmatch(head) else kind
+            pairs.append(parts)
+        if not pairs:
+            reason = "it states a law that is not given by a mean and a covariance"
+            yield replace(
+                chain, sides=[subject, Side(None, self.span(laws[0]), reason=reason)], relations=["\\sim"]
+            )
+        for position, op in enumerate(("E", "Cov") if pairs else ()):
+            moment = replace(
+                subject, term=Term(op, (subject.term,), span=subject.span), text=f"{op}({subject.text})"
+            )
+            sides = [moment, *(self.side(pair[position]) for pair in pairs)]
+            yield replace(chain, sides=sides, relations=["="] * len(pairs), law=kind, arrow="")
+
+
+def _with_index(items: list[Item], letter: str, value: str, below: bool = False) -> list[Item]:
+    return [
+        item._replace(text=value)
+        if below and item.text == letter
+        else item._replace(
+            args=tuple(_with_index(arg, letter, value, below or item.text == "_") for arg in item.args)
+        )
+        for item in items
+    ]
+
+
+def _member(term: Term, space: list[Item]) -> Declaration | None:
+    """`A \\in R^{n \\times p}`."""
+    if not space or space[0].text not in ("R", "M", "S") or len(space) > 3:
+        return None
+    scripts = {item.text: item.args[0] for item in space[1:] if item.args}
+    script = scripts.get("^") or (scripts.get("_", []) if space[0].text == "M" else [])
+    if sizes := read_dimensions(script):
+        return Declaration(term, shape=Shape(*sizes))
+    size = read_size(script)
+    if space[0].text == "R" and (size or not script):
+        return Declaration(term, "vector" if size else "scalar", size=size)
+    return (
+        Declaration(term, shape=Shape(size, size), properties=("symmetric",))
+        if size and space[0].text == "S"
+        else None
+    )
+
+
+def _listed(term: Term, items: list[Item]) -> list[Declaration]:
+    """A vector or matrix that is given by its entries, with dots, is a general one."""
+    turned = (
+        len(items) > 1
+        and plain(items[-1].args[0] if items[-1].text == "^" else items[-1:]) in words.TRANSPOSES
+    )
+    items = items[:-1] if turned else items
+    if len(items) == 1 and items[0].text == "\\matrix":
+        rows = [split(row, "&", ",") for row in split(items[0].args[0], "\\\\") if row]
+    elif items and items[0].text in ("(", "[") and len(split(items, ",")) == 1:
+        rows = [split(items[1:-1], ",")]
+    else:
+        return []
+    cells = [cell for row in rows for cell in row if cell and plain(cell) != "dots"]
+    general = all(cell[0].letter and all(item.text == "_" for item in cell[1:]) for cell in cells)
+    if not cells or not general or any(cell[0].font == "bold" for cell in cells):
+        return []
+    column = all(len(row) == 1 for row in rows) != turned if len(rows) > 1 else turned
+    small = all(cell[0].letter[0].islower() for cell in cells)
+    return [Declaration(term, "column" if column and small else "listed")]

@@ -1,0 +1,110 @@
+"""Small operations on raw terms."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+
+from theory.language import Fact, Property, Size, Term, subterms
+from theory.language.terms import MOMENTS
+
+ZERO = Term("number", value=Fraction(0))
+
+
+def name(text: str) -> Term:
+    return Term("name", value=text)
+
+
+def apply(op: str, *args: Term) -> Term:
+    return Term(op, args)
+
+
+def product(terms: Iterable[Term]) -> Term:
+    return reduce(lambda left, right: Term("mul", (left, right)), terms)
+
+
+def transposed(term: Term) -> Term:
+    return term.args[0] if term.op == "transpose" else Term("transpose", (term,), span=term.span)
+
+
+def factors(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in factors(arg)] if term.op == "mul" else [term]
+
+
+def names_in(*terms: Term) -> list[str]:
+    return [term.value for term in subterms(terms) if term.op == "name"]
+
+
+def has_op(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in subterms([term]))
+
+
+def outside_moments(term: Term) -> set[str]:
+    """The names that a term writes outside every moment."""
+    if term.op == "name":
+        return {term.value}
+    return set() if term.op in MOMENTS else set().union(*map(outside_moments, term.args))
+
+
+def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
+    """The term with `change` applied to each node, the parts first."""
+    args = tuple(rewrite(arg, change) for arg in term.args)
+    same = all(new is old for new, old in zip(args, term.args, strict=True))
+    return change(term if same else replace(term, args=args))
+
+
+def substitute(term: Term, table: Mapping[Term, Term]) -> Term:
+    return (
+        rewrite(term, lambda part: replace(table[part], span=part.span) if part in table else part)
+        if table
+        else term
+    )
+
+
+def on_terms(fact: Fact, change: Callable[[Term], Term]) -> Fact:
+    if isinstance(fact, Property):
+        return replace(fact, term=change(fact.term))
+    return replace(fact, left=change(fact.left), right=change(fact.right))
+
+
+def regrouped(term: Term) -> Term:
+    """The term with every product grouped from the left."""
+    return rewrite(term, lambda part: product(factors(part)) if part.op == "mul" else part)
+
+
+def size_term(size: Size) -> Term:
+    """A size as a number."""
+    parts = []
+    for names, count in sorted(size.terms, key=lambda term: term[1] < 0):
+        numbers = [Term("number", value=Fraction(abs(count)))] * (abs(count) != 1 or not names)
+        part = product([*numbers, *map(name, names)])
+        parts.append(apply("neg", part) if count < 0 else part)
+    return parts[0] if len(parts) == 1 else apply("add", *parts)
+
+
+def differences(left: Term, right: Term) -> list[tuple[Term, Term]]:
+    """The largest pairs of parts at which two terms differ."""
+    if left == right:
+        return []
+    if not left.args or (left.op, left.value, len(left.args)) != (right.op, right.value, len(right.args)):
+        return [(left, right)]
+    return [pair for a, b in zip(left.args, right.args, strict=True) for pair in differences(a, b)]
+
+
+def shown(term: Term) -> Term:
+    """A term that will not be typed, in operators that the language prints. A sum has the shape of one term."""
+
+    def change(part: Term) -> Term:
+        if part.op == "sum":
+            return part.args[0]
+        if part.op == "apply":
+            return name(part.value)
+        if part.op == "ones" and part.value is None:
+            return replace(part, value=(Size.of("n"),))
+        return replace(part, value=None) if part.op in MOMENTS else part
+
+    return rewrite(term, change)
+
+
+def unplaced(term: Term) -> Term:
+    return rewrite(term, lambda part: replace(part, span=None))
