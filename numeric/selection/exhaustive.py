@@ -15,10 +15,11 @@ from numeric.inputs import Array
 from numeric.selection.problem import Positions, Problem
 from numeric.selection.stepwise import backward, forward, full_model
 
-BATCH_ENTRIES = 2**18  # of T in one batch: two megabytes
-PROBE_NODES = 128  # followed on each level of the tree, to estimate its size
+BATCH_ENTRIES = 2**19  # of T in one batch: four megabytes
+PROBE_NODES = 48  # followed on each level of the tree, to estimate its size
 MOST_WORK = 1e10  # entries of T over all nodes: about a minute
-UNLUCKY = 5  # how far the real search may pass the limit, if the estimate was low
+MOST_COLUMNS = 200  # past this even the estimate is slow
+UNLUCKY = 3  # how far the real search may pass the limit, if the estimate was low
 
 
 class _Nodes(NamedTuple):
@@ -35,13 +36,14 @@ class _Nodes(NamedTuple):
 
 def exhaustive(problem: Problem, max_size: int) -> NDArray[np.bool_]:
     """Row k marks the best k columns of F, for k from 0 to `max_size`."""
-    search = _Search(problem, max_size)
-    if search.probe() > MOST_WORK or not search.run():
-        raise ValueError(
-            f"an exhaustive search of these {len(problem.free)} columns is too large to finish: use the "
-            '"forward" or "backward" method or the lasso, or force some columns in'
-        )
-    return search.members[: max_size + 1]
+    if len(problem.free) <= MOST_COLUMNS:
+        search = _Search(problem, max_size)
+        if search.probe() <= MOST_WORK and search.run():
+            return search.members[: max_size + 1]
+    raise ValueError(
+        f"an exhaustive search of these {len(problem.free)} columns is too large to finish: use the "
+        '"forward" or "backward" method or the lasso, or force some columns in'
+    )
 
 
 class _Search:

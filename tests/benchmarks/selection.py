@@ -12,9 +12,16 @@ from numeric import lasso_path, select_subsets
 
 
 def data(n, p, effects, correlation=0.3, seed=0):
+    """Columns with one correlation for every pair, or with `correlation` = "AR 0.9" a chain of them."""
     rng = np.random.default_rng(seed)
-    X = np.sqrt(1 - correlation) * rng.normal(size=(n, p)) + np.sqrt(correlation) * rng.normal(size=(n, 1))
-    return X, X[:, :effects].sum(axis=1) + rng.normal(size=n), rng.uniform(1, 5, n)
+    lags = np.abs(np.subtract.outer(range(p), range(p)))
+    covariance = 0.9**lags if correlation == "AR 0.9" else np.where(lags, correlation, 1.0)
+    X = rng.normal(size=(n, p)) @ np.linalg.cholesky(covariance).T
+    return (
+        X,
+        X[:, rng.choice(p, effects, replace=False)].sum(axis=1) + rng.normal(size=n),
+        rng.uniform(1, 5, n),
+    )
 
 
 def best_times(*calls, repeats=5):
@@ -73,7 +80,14 @@ def main():
             print(lasso_row(n, p), flush=True)
         print("\n| Columns | With an effect | Correlation | Median of 5 data sets, ms | Slowest | Refused |")
         print("|---|---|---|---|---|---|")
-        for case in [(35, 5, 0.0), (35, 5, 0.3), (35, 5, 0.9), (35, 0, 0.3), (50, 5, 0.3), (120, 5, 0.3)]:
+        for case in [
+            (35, 5, 0.0),
+            (35, 5, 0.3),
+            (35, 5, "AR 0.9"),
+            (35, 0, 0.3),
+            (50, 5, 0.3),
+            (120, 5, 0.3),
+        ]:
             print(search_row(*case), flush=True)
 
 
