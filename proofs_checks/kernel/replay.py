@@ -92,6 +92,7 @@ class Replay:
         self.lemmas = lemmas
         self.made: list[Any] = []
         self.rests_on: set[str] = set()
+        self.used: dict[str, Claim] = {}
         needed = obligations(link)
         self.assumed = [needed[index] for index in self.read([int], proof["assumed"])]
         self.setting = Setting(claim, link, self.assumed)
@@ -131,7 +132,7 @@ class Replay:
 
     def lemma(self, key: str) -> Claim:
         if key in self.lemmas:
-            return self.lemmas[key]
+            return self.used.setdefault(key, self.lemmas[key])
         if key in library("laws"):
             return library("laws")[key]
         self.rests_on.add(key)
@@ -147,17 +148,32 @@ def _replay_links(claim: Claim, proofs: Sequence[Any], lemmas: Mapping[str, Clai
     ]
 
 
+@lru_cache(maxsize=256)
+def _replays_of(text: str, links: str) -> dict[frozenset[tuple[str, Claim]], set[str]]:
+    """For one proof of one lemma: each set of lemmas that it was accepted with, and what it then rested on."""
+    return {}
+
+
+def _accept_lemma(text: str, links: Any, lemmas: Mapping[str, Claim]) -> set[str]:
+    """The theorems that a lemma rests on. The very same proof is replayed only once."""
+    accepted = _replays_of(text, repr(links))
+    for used, rests_on in accepted.items():
+        if used <= lemmas.items():
+            return rests_on
+    replays = _replay_links(read_lemma(text), links, lemmas)
+    require(not any(replay.assumed for replay in replays), "a lemma must be proved outright")
+    used = frozenset(item for replay in replays for item in replay.used.items())
+    return accepted.setdefault(used, {name for replay in replays for name in replay.rests_on})
+
+
 def verify(claim: Claim, certificate: Any) -> Acceptance:
     """Raises Rejected unless the certificate proves the claim."""
     lemmas: dict[str, Claim] = {}
     rests_on: set[str] = set()
     try:
         for entry in certificate["lemmas"]:
-            lemma = read_lemma(entry["text"])
-            for replay in _replay_links(lemma, entry["links"], lemmas):
-                require(not replay.assumed, "a lemma must be proved outright")
-                rests_on |= replay.rests_on
-            lemmas[entry["key"]] = lemma
+            rests_on |= _accept_lemma(entry["text"], entry["links"], lemmas)
+            lemmas[entry["key"]] = read_lemma(entry["text"])
         replays = _replay_links(claim, certificate["links"], lemmas)
     except Rejected:
         raise

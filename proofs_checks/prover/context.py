@@ -56,7 +56,8 @@ class Context:
         self.met: dict[str, None] = {}
         self.written: dict[Poly, None] = {}  # the subterms of the link, which suggest what to try
         self.products: dict[Poly, list[list[Poly]]] = {}  # the factors of each written product
-        self.krons: dict[Poly, list[tuple[Poly, Poly]]] = {}  # and of each written Kronecker product
+        self.krons: dict[Poly, list[list[Poly]]] = {}  # Kronecker product
+        self.hadamards: dict[Poly, list[list[Poly]]] = {}  # and entrywise product
         self.squares: dict[Poly, list[Square]] = {}  # the sums of squares found so far
         self.factor_counts: dict[Poly, int] = {}  # of the facts that are products of commuting facts
         self.depth = 0  # suppositions made

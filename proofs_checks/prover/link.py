@@ -89,7 +89,7 @@ class LinkSearch:
         doubt: Callable[[], None],
     ) -> None:
         self.link, self.meter, self.doubt = link, meter, doubt
-        self.advise: Callable[[Context], None] | None = advise
+        self.advise = advise
         self.setting = Setting(claim, link)
         self.judgements = self.setting.translator.judgements
         self.context = Context(
@@ -119,24 +119,28 @@ class LinkSearch:
         context, poly = self.context, self.setting.translator.poly
         if term.nodes < 200:
             context.written[poly(term)] = None
-            if term.op == "kron":
-                context.krons.setdefault(poly(term), []).append((poly(term.args[0]), poly(term.args[1])))
-            elif term.op in ("mul", "scale") and len(poly(term).terms) > 1:
-                context.products.setdefault(poly(term), []).append([poly(arg) for arg in term.args])
+            tables = {"kron": context.krons, "hadamard": context.hadamards}
+            if len(poly(term).terms) > 1:
+                tables |= {"mul": context.products, "scale": context.products}
+            if term.op in tables:
+                tables[term.op].setdefault(poly(term), []).append([poly(arg) for arg in term.args])
 
-    def _attack(self, goal: Judgement, start: int, top: int) -> Step | None:
-        for level in range(start, top + 1):
-            if level == 2 and self.advise:
-                advise, self.advise, version = self.advise, None, self.context.version
-                with self.meter.attempt(200_000):
-                    advise(self.context)
-                if self.context.version != version and (step := self.context.attack(*goal, 1)):
-                    return step
-            if level == 2:
-                self.doubt()
-            if step := self.context.attack(*goal, level, level):
+    def _attack(self, goal: Judgement, top: int) -> Step | None:
+        """The earlier claims are called on once the first two levels have failed, and before the costly ones."""
+        context = self.context
+        with self.meter.attempt(self.meter.left // (2 if top > 1 else 1)):
+            if step := context.attack(*goal, min(top, 1)):
                 return step
-        return None
+        if top < 2:
+            return None
+        version = context.version
+        if context.first("advice"):
+            with self.meter.attempt(self.meter.left // 4):
+                self.advise(context)
+        if context.version != version and (step := context.attack(*goal, 1)):
+            return step
+        self.doubt()
+        return context.attack(*goal, top, 2)
 
     def _claimed_inverses(self) -> dict[Poly, Poly]:
         return {M: Y for _, goal in self.goals if goal.kind == ZERO for M, Y in solved_for(goal.poly, "pinv")}
@@ -148,7 +152,9 @@ class LinkSearch:
             inner.extend(M * claimed[M], 0)
             if step := checked_inverse(inner, M, claimed[M], level):
                 return step
-        return self._attack(goal, level, level)
+        if level == 2 and context.first("advice"):
+            self.advise(context)
+        return context.attack(*goal, level, level)
 
     def _show_existence(self, top: int) -> None:
         """Small inverses first, then those whose value is claimed. What is not shown is assumed."""
@@ -217,7 +223,7 @@ class LinkSearch:
             self._show_existence(top)
             for fact, goal in self.goals:  # noqa: B007
                 step = self._by_penrose(goal.poly, top) if goal.kind == ZERO else None
-                if not (step := step or self._attack(goal, 0, top)):
+                if not (step := step or self._attack(goal, top)):
                     break
                 if goal is self.goals[-1][1]:
                     writer = Writer(context.algebra, [*self.steps, step])

@@ -1,6 +1,7 @@
 """Rewriting by equations between polynomials, each read from its largest monomial to the rest.
 
-Monomials are ordered by the weight of their word, then its letters (later is greater), then their scalars.
+Monomials are ordered by the weight of their word, then its letters (later is greater), then their scalars:
+traces and the like, heaviest first, and last the degree in the light scalars.
 A rule for a word also rewrites inside traces.
 """
 
@@ -30,7 +31,10 @@ class Rule(NamedTuple):
 
 Match = tuple[Rule, str, str, str]  # a rule, the scalars left over, and the words to its left and right
 Log = list[tuple[fmpq, Match]]
-Key = tuple[int, str, int, list[tuple[int, str]], str]
+Key = tuple[int, str, list[tuple[int, str]], tuple[int, str], str]
+
+# Scalars that rank below every trace, so that a rule such as A v = s v still takes a trace to smaller ones.
+_LIGHT = ("var", "size", "name", "pinv", "lmax")
 
 
 class Rewriter:
@@ -56,15 +60,15 @@ class Rewriter:
 
     def weight(self, letters: str) -> int:
         weights = self.weights
-        return sum([weights.get(letter) or self._weigh(letter) for letter in letters])
+        return sum([weights[letter] if letter in weights else self._weigh(letter) for letter in letters])
 
     def _weigh(self, letter: str) -> int:
         kind, args, rows, cols = self.algebra.atoms[letter]
         weight = 1
         if kind == "tr":
             weight = self.weight(args[0])
-        elif rows is ONE and cols is ONE and kind not in ("var", "size", "name"):
-            weight = 1 + max((self.weight(s + w) for s, w in args[0].terms), default=0)
+        elif rows is ONE and cols is ONE:
+            weight = 0 if kind in _LIGHT else 1 + max((self.weight(s + w) for s, w in args[0].terms), default=0)
         self.weights[letter] = weight
         return weight
 
@@ -81,8 +85,9 @@ class Rewriter:
         if key is None:
             (scalars, word), atoms = monomial, self.algebra.atoms
             ranks = [(self.weight(x), atoms[x].args[0] if atoms[x].kind == "tr" else x) for x in scalars]
-            ranks.sort(reverse=True)
-            key = self._keys[monomial] = self.weight(word), word, self.weight(scalars), ranks, scalars
+            heavy = sorted((rank for rank in ranks if rank[0]), reverse=True)
+            light = "".join([letter for weight, letter in reversed(ranks) if not weight])
+            key = self._keys[monomial] = self.weight(word), word, heavy, (len(light), light), scalars
         return key
 
     def rule(self, step: Step) -> Rule:

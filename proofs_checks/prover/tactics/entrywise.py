@@ -189,6 +189,9 @@ def by_schur_product(context: Context, goal: Poly, level: int) -> Step | None:
     algebra = context.algebra
     if goal.is_scalar or not any(context.atoms("hadamard", "diagvec")):
         return None
+    for A, B in context.hadamards.get(goal, ()):
+        if found := context.use("schur_product_theorem", level, A=A, B=B):
+            return found[0]
     for whole, I in product(dict.fromkeys((goal, context.normal(goal))), [algebra.identity(goal.rows)]):
         pairs = [(c, algebra.atoms.get(sole_letter(word)), word) for c, word in whole.split()]
         seconds = [arg for _, atom, _ in pairs if atom and atom.kind == "hadamard" for arg in atom.args]

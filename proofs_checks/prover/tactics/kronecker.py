@@ -76,9 +76,9 @@ def factors(poly: Poly) -> tuple[Poly, Poly] | None:
     return (A, b) if kron(A, b) == poly and pivot else None
 
 
-def _written_factors(context: Context, M: Poly) -> list[tuple[Poly, Poly]]:
+def _written_factors(context: Context, M: Poly) -> list[list[Poly]]:
     found = factors(M)
-    return context.krons.get(M) or ([found] if found else [])
+    return context.krons.get(M) or ([list(found)] if found else [])
 
 
 def mixed_products(context: Context, goal: Poly, level: int) -> None:

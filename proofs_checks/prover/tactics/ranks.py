@@ -36,7 +36,7 @@ def _factors(context: Context, M: Poly) -> None:
         if A == B.T:
             _use(context, "rank_of_gram", A=B)
         else:
-            _use(context, "sylvester_rank_inequality", A=A, B=B)
+            _use(context, "frobenius_rank_inequality", A=A, B=algebra.identity(A.cols), C=B)
         for B1, C in list(cuts(B))[:2] if len(list(context.atoms("rank"))) > 3 else ():
             if all(rank(part) in context.written for part in (B1, A * B1, B)):
                 _use(context, "frobenius_rank_inequality", A=A, B=B1, C=C)
@@ -52,9 +52,10 @@ def _factors(context: Context, M: Poly) -> None:
                 corners = dict(A=P.T * A, B=P.T * B, C=Q.T * A, D=Q.T * B)
                 if not corners["B"] and not corners["C"]:
                     _use(context, "rank_of_diagonal_blocks", A=corners["A"], D=corners["D"])
-                for title, corner in (("rank_by_upper_corner", "A"), ("rank_by_lower_corner", "D")):
-                    if context.invertible(corners[corner]):
-                        _use(context, title, **corners)
+                opposite = dict(zip(corners, reversed(corners.values()), strict=True))
+                for title, values in (("rank_by_upper_corner", corners), ("rank_by_lower_corner", opposite)):
+                    if context.invertible(values["A"]):
+                        _use(context, title, **values)
 
 
 def _extremes(context: Context, M: Poly, level: int) -> None:

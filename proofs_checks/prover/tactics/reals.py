@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, vanishing
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
 from proofs_checks.prover.words import common_prefix, row_partition, without_prefix
+from theory.language import ONE
 
 
 def form_vanishes(context: Context, F: Step | None, Z: Poly, level: int | None, traced: bool = False) -> bool:
@@ -29,6 +30,16 @@ def form_vanishes(context: Context, F: Step | None, Z: Poly, level: int | None, 
     return True
 
 
+def _zero_forms(context: Context, rest: Poly) -> Iterator[tuple[Step | None, Poly]]:
+    """F and Z for which F Z = 0 would tell on the goal: Z is the goal, or the goal without its first letters."""
+    for g in dict.fromkeys((rest, rest.T)):
+        facts = [fact for fact in context.facts if fact.poly.rows is g.rows and not g.is_scalar]
+        yield from ((F, g) for F in (None, *facts[:6]) if not F or context.normal(F.poly * g))
+    for prefix, Z in _stripped(rest):
+        if F := context.at_hand(SEMIDEFINITE, context.algebra.word(prefix[-1])):
+            yield F, Z
+
+
 def by_zero_square(context: Context, goal: Poly, level: int) -> Step | None:
     """g = 0, because g' F g, or its trace, is at most zero."""
     semidefinite_inverses(context, context.met, 0)
@@ -36,18 +47,14 @@ def by_zero_square(context: Context, goal: Poly, level: int) -> Step | None:
         rest = context.normal(goal)
         if not 0 < len(rest.terms) <= (60 if effort is None else 12):
             return None
-        for g in dict.fromkeys((rest, rest.T)):
-            facts = [fact for fact in context.facts if fact.poly.rows is g.rows and not g.is_scalar]
-            for F in (None, *facts[:6]):
-                if F and not context.normal(F.poly * g):
-                    continue
-                for traced in (True, False)[g.is_scalar or context.blind :]:
-                    if traced and effort is None and F is None:
-                        context.system.close_traces([context.algebra.trace(g.T * g)], rounds=2)
-                    if form_vanishes(context, F, g, effort, traced):
-                        context.system.complete(level)
-                        if step := context.equal(goal):
-                            return step
+        for F, Z in _zero_forms(context, rest):
+            for traced in (True, False)[Z.cols is ONE or context.blind :]:
+                if traced and effort is None and F is None:
+                    context.system.close_traces([context.algebra.trace(Z.T * Z)], rounds=2)
+                if form_vanishes(context, F, Z, effort, traced):
+                    context.system.complete(level)
+                    if step := context.equal(goal):
+                        return step
     return None
 
 
