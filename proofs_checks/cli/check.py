@@ -1,0 +1,93 @@
+"""`loewner check`."""
+
+from pathlib import Path
+
+import click
+
+from proofs_checks.cli import options
+from proofs_checks.cli.inputs import gather
+from proofs_checks.cli.output import check_output, echo_json, echo_lines, progress_bar, write_output
+
+
+def _run_test(name: str) -> tuple[str, bool, str]:
+    from proofs_checks.properties.lectures import PROPERTIES
+
+    try:
+        return name, True, next(test for test in PROPERTIES if test.name == name).run()
+    except AssertionError as failure:
+        return name, False, str(failure)
+
+
+def _test_estimators(jobs: int | None) -> list[tuple[str, bool, str]]:
+    from proofs_checks.properties.lectures import PROPERTIES
+    from proofs_checks.workers import spread
+
+    with progress_bar("Testing the estimators", len(PROPERTIES)) as advance:
+        return spread(_run_test, [[test.name] for test in PROPERTIES], advance, jobs)
+
+
+@click.command()
+@options.files
+@options.as_json
+@click.option("--strict", is_flag=True, help="Also fail on `conditional` and `tested`.")
+@options.only
+@options.macros
+@click.option("--certificates", type=options.PATH, metavar="OUT.json", help="Save the proofs, for `verify`.")
+@click.option("--quiet", "-q", is_flag=True, help="Show only what fails, and the summary.")
+@click.option("--no-repairs", is_flag=True, help="Do not look for repairs of false claims.")
+@options.jobs
+@click.pass_context
+def check(
+    context: click.Context,
+    files: tuple[Path, ...],
+    as_json: bool,
+    strict: bool,
+    only: tuple[str, ...],
+    macros: tuple[Path, ...],
+    certificates: Path | None,
+    quiet: bool,
+    no_repairs: bool,
+    jobs: int | None,
+) -> None:
+    """Prove or refute each claim.
+
+    A FILE is a .claims file, a Python module that defines a Model, notes (.tex, .md, .Rmd, .qmd, .Rnw,
+    .ipynb) or a folder of them. With none, the built-in lectures are checked and the estimators are tested
+    against their formulas.
+
+    Exits 0 when no claim is refuted, ill-formed or unknown, 1 otherwise, and 2 on a wrong call.
+    """
+    from proofs_checks.cli.judging import joined, judge
+
+    inputs = gather(files)
+    if certificates:
+        check_output(certificates, [*macros, *(each.path for each in inputs)])
+    overview = not files and not only
+    # The overview of the lectures gives each slip's own note, and no repairs.
+    repairs = not no_repairs and (as_json or not overview)
+    reports = judge(inputs, macros, set(only) or None, repairs, jobs)
+    report = joined(reports)
+    tests = _test_estimators(jobs) if overview else []
+    passed = report.passes(strict) and all(ok for _, ok, _ in tests)
+    if certificates:
+        from proofs_checks.certificates import dumps
+
+        write_output(
+            certificates, dumps((each.claim, each.certificate) for each in report if each.certificate)
+        )
+    if as_json:
+        from proofs_checks.reports.data import report_data
+
+        properties = [{"name": name, "passed": ok, "message": message} for name, ok, message in tests]
+        echo_json(
+            report_data(report, strict) | ({"properties": properties, "passed": passed} if overview else {})
+        )
+    else:
+        from proofs_checks.reports import terminal
+
+        if overview:
+            lectures = [(each.title, part) for each, part in zip(inputs, reports, strict=True)]
+            echo_lines(terminal.lecture_lines(lectures, tests, strict, quiet))
+        else:
+            echo_lines([*terminal.report_lines(report, strict, quiet), terminal.summary(report, strict)])
+    context.exit(0 if passed else 1)

@@ -1,0 +1,34 @@
+"""`loewner draft`."""
+
+from pathlib import Path
+
+import click
+
+from proofs_checks.cli import Refusal, options
+from proofs_checks.cli.inputs import is_notes, require
+from proofs_checks.cli.output import check_output, echo_lines, write_output
+from theory.language import Problem
+from theory.notes import SUFFIXES
+
+
+@click.command()
+@click.argument("notes", type=options.PATH)
+@options.macros
+@click.option("--output", "-o", type=options.PATH, metavar="OUT.claims", help="Write a new file instead.")
+def draft(notes: Path, macros: tuple[Path, ...], output: Path | None) -> None:
+    """Print what was read from notes, as a .claims file to edit."""
+    from proofs_checks import notes as reading
+
+    require([notes, *macros])
+    if not is_notes(notes):
+        raise Refusal(f"{notes} is not notes: their names end in {', '.join(SUFFIXES)}")
+    if output:
+        check_output(output, [notes, *macros])
+    try:
+        text = reading.draft(notes, macros)
+    except Problem as problem:
+        raise Refusal(str(problem)) from None
+    if output:
+        write_output(output, text)
+    else:
+        echo_lines(text.splitlines())

@@ -1,0 +1,81 @@
+"""What the commands write: lines, JSON, whole files, and a progress bar."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from proofs_checks.cli import Refusal
+
+_PATIENCE = 0.7  # seconds before a bar appears
+
+
+def echo_lines(lines: Iterable[str]) -> None:
+    from os import environ
+
+    for line in lines:
+        click.echo(line, color=False if environ.get("NO_COLOR") else None)
+
+
+def echo_json(data: dict[str, Any]) -> None:
+    """One object, with a line for each item of its lists."""
+    import json
+
+    def member(value: Any) -> str:
+        if isinstance(value, list) and value:
+            return "[\n  " + ",\n  ".join(map(json.dumps, value)) + "\n ]"
+        return json.dumps(value)
+
+    echo_lines(["{" + ",\n ".join(f'"{key}": {member(value)}' for key, value in data.items()), "}"])
+
+
+def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuses, before any work, an output that is an input, is named like one, or cannot be written."""
+    from numeric.tables.writing import check_destination
+    from theory.notes import SUFFIXES
+
+    try:
+        check_destination(path, inputs)
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+    # With the output's name forgotten, `-o a.claims b.claims` would otherwise destroy the first file.
+    if path.exists() and path.suffix.lower() in (*SUFFIXES, ".claims", ".py", ".sty", ".cls"):
+        raise Refusal(f"{path} is a source file, and is not overwritten: choose another name")
+
+
+def write_output(path: Path, text: str) -> None:
+    from numeric.tables.writing import whole_file
+
+    try:
+        with whole_file(path) as scratch:
+            scratch.write_text(text, encoding="utf-8", errors="replace")
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+
+
+@contextmanager
+def progress_bar(description: str, total: int) -> Iterator[Callable[[object], None]]:
+    """Gives a function to call after each item. The bar appears only on a terminal, and only on long work."""
+    start, done, shown = time.monotonic(), 0, sys.stderr.isatty()
+    update: Callable[[], None] | None = None
+
+    def advance(_item: object) -> None:
+        nonlocal done, update
+        done += 1
+        if update:
+            update()
+        elif shown and done < total and time.monotonic() - start > _PATIENCE:
+            from rich.console import Console
+            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+            columns = (description, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+            bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+            task = bar.add_task("", total=total, completed=done)
+            update = lambda: bar.update(task, completed=done)  # noqa: E731
+
+    with ExitStack() as stack:
+        yield advance

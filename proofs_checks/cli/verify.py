@@ -1,0 +1,99 @@
+"""`loewner verify`. It imports the kernel, and neither the prover nor the search for instances."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from proofs_checks.certificates import Replayed, read, replay
+from proofs_checks.cli import Refusal, options
+from proofs_checks.cli.inputs import emptiness, gather, require
+from proofs_checks.cli.output import echo_json, echo_lines, progress_bar
+from proofs_checks.reports import excerpts
+from theory.language import Problem, show
+
+_CAVEAT = "An accepted claim follows from its hypotheses. Only `loewner check` shows that they can be met."
+
+
+def _data(outcome: Replayed, strict: bool) -> dict[str, Any]:
+    return {
+        "name": outcome.claim.name,
+        **excerpts.located(outcome.claim.span),
+        "status": outcome.status,
+        "passed": outcome.passes(strict),
+        "conditions": [show(fact) for fact in outcome.conditions],
+        "rests_on": list(outcome.rests_on),
+        "reason": outcome.reason,
+    }
+
+
+def _word(outcome: Replayed) -> str:
+    return "skipped" if outcome.claim.slip and outcome.passes() else outcome.status
+
+
+def _lines(outcomes: Sequence[Replayed], problems: Sequence[Problem]) -> Iterator[str]:
+    for problem in problems:
+        yield from excerpts.problem_lines(problem)
+    for outcome in outcomes:
+        claim = outcome.claim
+        subject = claim.name + " (marked as a slip)" * claim.slip
+        yield excerpts.headline(excerpts.place(claim.span), _word(outcome), subject)
+        for fact in outcome.conditions:
+            yield excerpts.labelled("where", f"`{show(fact)}`, which the proof takes as given")
+        if outcome.rests_on:
+            yield excerpts.labelled("rests on", ", ".join(outcome.rests_on))
+        if outcome.reason and not claim.slip:
+            yield excerpts.labelled("reason", outcome.reason)
+    counts = [excerpts.coloured(f"{n:,} {word}", word) for word, n in Counter(map(_word, outcomes)).items()]
+    counts += [excerpts.coloured(excerpts.plural(len(problems), "other error"))] * bool(problems)
+    yield from ("", f"{excerpts.plural(len(outcomes), 'claim')}: {', '.join(counts)}", _CAVEAT)
+
+
+@click.command()
+@options.files
+@click.argument("saved", type=options.PATH, metavar="CERTIFICATES.json")
+@options.as_json
+@click.option("--strict", is_flag=True, help="Also fail on a conditional proof.")
+@click.pass_context
+def verify(context: click.Context, files: tuple[Path, ...], saved: Path, as_json: bool, strict: bool) -> None:
+    """Replay saved proofs through the kernel alone.
+
+    Each claim of FILE, as it now stands, needs a certificate from `loewner check FILE --certificates` that
+    the kernel accepts. With no FILE, the claims are those of the built-in lectures.
+    """
+    require([*files, saved])
+    if saved.suffix.lower() in (".claims", ".py"):
+        raise Refusal("the certificates come last: `loewner verify FILE CERTIFICATES.json`")
+    try:
+        entries = read(saved)
+    except Problem as problem:
+        raise Refusal(str(problem)) from None
+    claims, problems = [], []
+    for each in gather(files):
+        if each.model:
+            claims += each.model.claims
+            problems += each.model.problems
+        if each.named and not each.model:
+            raise Refusal(
+                f"reading notes takes more than the kernel: verify `loewner draft {each.path}` instead"
+            )
+        if each.named and each.model and not each.model.claims and not each.model.problems:
+            problems.append(emptiness(each.title))
+        if not each.model:
+            problems.append(Problem("scope", f"{each.title}: notes cannot be verified, but their draft can"))
+    if not claims and not problems:
+        problems.append(emptiness(", ".join(map(str, files))))
+    outcomes = []
+    with progress_bar("Replaying", len(claims)) as advance:
+        for outcome in replay(claims, entries):
+            outcomes.append(outcome)
+            advance(outcome)
+    passed = not problems and all(outcome.passes(strict) for outcome in outcomes)
+    if as_json:
+        data = [_data(outcome, strict) for outcome in outcomes]
+        echo_json({"claims": data, "problems": list(map(excerpts.problem_data, problems)), "passed": passed})
+    else:
+        echo_lines(_lines(outcomes, problems))
+    context.exit(0 if passed else 1)

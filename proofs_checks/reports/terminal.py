@@ -1,0 +1,146 @@
+"""Diagnostics and summaries as lines of text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from proofs_checks.reports import wording
+from proofs_checks.reports.evidence import Evidence, Value, cells, refutation
+from proofs_checks.reports.excerpts import (
+    WIDTH,
+    coloured,
+    excerpt,
+    headline,
+    labelled,
+    place,
+    plural,
+    printable,
+    problem_lines,
+)
+from proofs_checks.results import Report, Result, Verdict
+from theory.language import show
+
+_MOST_SHOWN = 12  # rows or columns of a matrix
+_LEAD = " " * 8
+
+
+def _block(value: Value, exactly: bool = False) -> list[str]:
+    term, matrix = value
+    rows, exact = ([list(map(str, row)) for row in matrix.tolist()], True) if exactly else cells(matrix)
+    start = f"{show(term)} {'=' if exact else '≈'} "
+    if max(len(rows), len(rows[0])) > _MOST_SHOWN:
+        return [f"{start}a {len(rows)} x {len(rows[0])} matrix"]
+    if len(rows) == len(rows[0]) == 1:
+        return [start + rows[0][0]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [f"[{' '.join(map(str.rjust, row, widths))}]" for row in rows]
+    if len(start) + len(lines[0]) > WIDTH - len(_LEAD):
+        return [start, *(f"    {line}" for line in lines)]
+    return [start + lines[0], *(" " * len(start) + line for line in lines[1:])]
+
+
+def _side_by_side(blocks: Iterable[list[str]], word: str) -> list[str]:
+    """Blocks of lines from left to right, going on below when the width is used up."""
+    bands: list[list[str]] = [[]]
+    for block in blocks:
+        used = max(map(len, bands[-1]), default=-3) + 3
+        if used and used + max(map(len, block)) > WIDTH - len(_LEAD):
+            bands.append([])
+            used = 0
+        band = bands[-1]
+        band += [""] * (len(block) - len(band))
+        for row, line in enumerate(block):
+            band[row] = band[row].ljust(used) + line
+    lines = [line.rstrip() for band in bands for line in band]
+    return [(_LEAD if row else f"  {word:6}") + line for row, line in enumerate(lines)]
+
+
+def evidence_lines(evidence: Evidence) -> list[str]:
+    sizes = ", ".join(f"{name} = {size}" for name, size in evidence.sizes.items())
+    given = [[sizes]] * bool(sizes) + [_block(value, exactly=True) for value in evidence.given]
+    found = [_block(value) for value in evidence.found]
+    found += [[evidence.reason]] * bool(evidence.reason)
+    return _side_by_side(given, "with") + _side_by_side(found, "then")
+
+
+def result_headline(result: Result) -> str:
+    like = "caught" if wording.caught(result) else "error" if result.claim.slip else ""
+    subject = result.name + " (a slip, as expected)" * wording.caught(result)
+    return headline(place(result.claim.span, result.cell), result.verdict, subject, like)
+
+
+def result_lines(result: Result) -> list[str]:
+    """A proved claim takes one line, and any other gets a diagnostic."""
+    lines = [result_headline(result)]
+    if result.verdict != Verdict.PROVED or not result.passes():
+        lines += excerpt(wording.blamed(result))
+    if result.counterexample:
+        lines += evidence_lines(refutation(result.claim, result.counterexample, result.failed))
+    lines += [labelled(label, text) for label, text in wording.remarks(result)]
+    if result.claim.slip and result.claim.note:
+        lines.append(labelled("note", result.claim.note))
+    return lines + [labelled("help", wording.advice(repair)) for repair in result.repairs]
+
+
+def spaced(groups: Iterable[list[str]]) -> Iterator[str]:
+    """The lines of each group, with an empty line around those that are diagnostics, and one at the end."""
+    empty = True
+    for lines in groups:
+        long = len(lines) > 2
+        yield from [""] * (long and not empty) + lines + [""] * long
+        empty = long
+    yield from [""] * (not empty)
+
+
+def report_lines(report: Report, strict: bool = False, quiet: bool = False) -> Iterator[str]:
+    """Every problem, result and skipped display, or if `quiet` only what fails."""
+    groups = [problem_lines(problem) for problem in report.problems]
+    groups += [result_lines(result) for result in report if not (quiet and result.passes(strict))]
+    for skipped in () if quiet else report.skipped:
+        where = f"{skipped.file}:{skipped.line}" + f" (cell {skipped.cell})" * (skipped.cell is not None)
+        groups.append([headline(where, "skipped", skipped.reason)])
+    return spaced(groups)
+
+
+def counts(report: Report) -> str:
+    return ", ".join(coloured(f"{count:,} {words}", kind) for count, words, kind in wording.tally(report))
+
+
+def summary(report: Report, strict: bool = False) -> str:
+    line = plural(len(report), "claim") + ": " * bool(counts(report)) + counts(report)
+    return line + " (--strict wants every claim proved)" * (report.passes() and not report.passes(strict))
+
+
+def lecture_lines(
+    lectures: Sequence[tuple[str, Report]], tests: Sequence[tuple[str, bool, str]], strict: bool, quiet: bool
+) -> Iterator[str]:
+    """The built-in lectures at a glance: the slips, the tests, what went wrong, and a line for each."""
+    whole = sum((report for _, report in lectures), Report())
+    if not quiet and (slips := list(filter(wording.caught, whole))):
+        yield "Slips as printed"
+        width = max(len(result.name) for result in slips)
+        for result in slips:
+            verdict = coloured(f"{result.verdict:10}", "caught")
+            yield f"  {verdict}  {result.name:{width}}  {result.claim.note}"
+        yield ""
+    yield from _test_lines([test for test in tests if not (quiet and test[1])])
+    yield from spaced(result_lines(result) for result in whole if not result.passes(True))
+    yield "Lectures"
+    width = max(len(title) for title, _ in lectures)
+    for title, report in lectures:
+        yield f"  {title:{width}}  {counts(report)}"
+    yield ""
+    passed = sum(ok for _, ok, _ in tests)
+    good = whole.passes(strict) and passed == len(tests)
+    verdict = coloured("All as expected.", "passed") if good else coloured("Not all came out as expected.")
+    yield f"{verdict} {summary(whole, strict)}. Tests of the estimators: {passed} of {len(tests)} passed."
+
+
+def _test_lines(tests: Sequence[tuple[str, bool, str]]) -> Iterator[str]:
+    """Each property test, as its name, whether it passed, and what it said."""
+    if tests:
+        yield "Estimators against the formulas"
+        width = max(len(name) for name, _, _ in tests)
+        for name, passed, message in tests:
+            first, *rest = map(printable, message.splitlines() or [""])
+            yield f"  {coloured('passed' if passed else 'failed')}  {name:{width}}  {first}"
+            yield from (f"      {line}" for line in rest)
+        yield ""

@@ -1,0 +1,79 @@
+"""What is said of a result beside its verdict, in the terminal and on the page alike."""
+
+from collections.abc import Iterator
+
+from proofs_checks.reports.excerpts import plural
+from proofs_checks.results import Repair, Report, Result, Verdict
+from theory.language import Span, show
+
+
+def sizes_tried(sizes: tuple[dict[str, int], ...]) -> str:
+    """`n = 1 to 4; p = 1, 3`."""
+    parts = []
+    for name in dict.fromkeys(name for each in sizes for name in each):
+        values = sorted({each[name] for each in sizes if name in each})
+        unbroken = len(values) > 2 and values[-1] - values[0] == len(values) - 1
+        parts.append(
+            f"{name} = " + (f"{values[0]} to {values[-1]}" if unbroken else ", ".join(map(str, values)))
+        )
+    return "; ".join(parts)
+
+
+def blamed(result: Result) -> Span | None:
+    """The smallest span that explains the verdict."""
+    claim = result.claim
+    span = claim.problem.span if claim.problem else result.failed.span if result.failed else None
+    return span or claim.span
+
+
+def remarks(result: Result) -> Iterator[tuple[str, str]]:
+    """Labelled sentences, with mathematics in backquotes."""
+    claim = result.claim
+    if claim.problem:
+        yield "error", claim.problem.message
+        if claim.problem.advice:
+            yield "help", claim.problem.advice
+    for fact in result.conditions:
+        yield "where", f"`{show(fact)}`, which the hypotheses were not shown to guarantee"
+    for fact in result.assuming:
+        yield "assuming", f"`{show(fact)}`, which the notes do not state"
+    if result.verdict == Verdict.TESTED:
+        sizes = sizes_tried(result.sizes)
+        yield (
+            "tried",
+            f"it held on {plural(result.instances, 'exact instance')}" + f", with {sizes}" * bool(sizes),
+        )
+        if result.remaining:
+            yield "left to prove", f"`{result.remaining}`"
+    if result.remark:
+        yield "note", result.remark
+    elif result.verdict == Verdict.UNKNOWN:
+        yield "note", "no instance was found that meets the hypotheses and in which everything written exists"
+        yield "help", "see whether the hypotheses contradict each other, or an inverse can never exist"
+    if result.rests_on:
+        yield "rests on", ", ".join(result.rests_on)
+    if claim.slip and not result.passes() and not claim.problem:
+        yield "error", "it is marked as a slip, but it was not refuted"
+
+
+def advice(repair: Repair) -> str:
+    if repair.kind == "assume":
+        return f"it is proved if you add `assume {repair.text}`"
+    return f"did you mean `{repair.text}`? That is proved"
+
+
+def caught(result: Result) -> bool:
+    """Whether it is a slip that came out as one."""
+    return result.claim.slip and result.passes()
+
+
+def tally(report: Report) -> list[tuple[int, str, str]]:
+    """Counts from best to worst, each with its words and the kind that colours it."""
+    kinds = ["caught" if caught(result) else str(result.verdict) for result in report]
+    best, *rest = map(str, reversed(Verdict))
+    counts = [(kinds.count(kind), kind) for kind in (best, "caught", *rest)]
+    found = [(n, f"slip{'s' * (n != 1)} caught" if kind == "caught" else kind, kind) for n, kind in counts]
+    errors, skipped = len(report.problems), len(report.skipped)
+    found.append((errors, "other error" + "s" * (errors != 1), "error"))
+    found.append((skipped, f"display{'s' * (skipped != 1)} skipped", "skipped"))
+    return [each for each in found if each[0]]
