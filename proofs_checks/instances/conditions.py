@@ -34,6 +34,15 @@ class Condition(NamedTuple):
     sides: tuple[Node, ...] = ()
 
     @property
+    def defines(self) -> frozenset[str]:
+        """The variables that an equation gives a value to: alone on one side, or blocks of it."""
+        names = set()
+        for side, other in zip(self.sides, self.sides[::-1], strict=True) if self.kind == "zero" else ():
+            pieces = side.args if side.op in ("block", "diag") else (side,)
+            names |= {piece.value for piece in pieces if piece.op == "var"} - other.reads
+        return frozenset(names)
+
+    @property
     def is_smooth(self) -> bool:
         """Whether a search in floating point can steer towards it."""
         movable = self.kind != "defined" and bool(self.node.reads)

@@ -38,7 +38,8 @@ def symmetric_centre(matrix: Matrix) -> tuple[Matrix, fmpq]:
     half = (matrix + matrix.transpose()) / 2
     centre = midpoint(half)
     centre = (centre + centre.transpose()) / 2
-    return centre, rational(sum(x.abs_upper() for x in (half - arb_mat(centre)).entries()).upper())
+    radius: Number = sum(x.abs_upper() for x in (half - arb_mat(centre)).entries())
+    return centre, rational(radius.upper())
 
 
 def is_zero(matrix: Matrix) -> bool | None:

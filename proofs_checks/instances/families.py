@@ -18,7 +18,7 @@ from proofs_checks.instances.patterns import PATTERNS
 # special  patterns, and copies of earlier matrices
 # scaled   rows and columns of very different scales
 # binary   as aligned, with singular values 0 and 1; the basis of a free square matrix may be oblique
-# extreme  multiples of I, of the matrix of ones and of one entry: where bounds that grow with the size are met
+# extreme  multiples of I, of all ones and of one entry, which meet the bounds that grow with the size
 STYLES = ("plain", "generic", "sparse", "aligned", "special", "scaled", "binary", "extreme")
 DENSE = 12  # a larger matrix is a small corner and a diagonal, so that exact arithmetic stays quick
 
@@ -42,7 +42,8 @@ class Families:
     """Draws in one style. With `squares`, semidefinite matrices have rational roots."""
 
     def __init__(self, choices: Choices, style: str, squares: bool = False) -> None:
-        self.choices, self.style, self.squares = choices, style, squares
+        self.choices: Choices = choices
+        self.style, self.squares = style, squares
         self.bases: dict[int, Matrix] = {}
         self.oblique: dict[int, Matrix] = {}
         self.drawn: list[Matrix] = []

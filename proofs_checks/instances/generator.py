@@ -29,6 +29,8 @@ def _urgency(goal: Condition) -> int:
         return 0
     if goal.kind in RESIDUALS:
         return 2 if goal.kind == "zero" else 1
+    if goal.kind in ORDERS and goal.node.op == "block":
+        return 1  # it sets its blocks together, as a property of one variable does
     return 3 if goal.kind in ORDERS else 4
 
 
@@ -117,6 +119,8 @@ class Generator:
         if style not in STYLES:
             raise ValueError(f"style must be one of {', '.join(STYLES)}, not {style!r}")
         fixed = sizes or {}
+        if min(largest, *fixed.values(), 1) < 1:
+            raise ValueError("every size is at least 1")
         with precisely():
             for _ in range(3):
                 wanted = [fixed.get(name) or 1 + choices.choose(largest) for name in self.sizing.names]

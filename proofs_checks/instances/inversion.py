@@ -106,7 +106,7 @@ def _of_trace(draw: Families, node: Node, target: Matrix, args: list[Matrix], in
 
 
 def _of_determinant(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
-    # Along v v' the determinant is affine, symmetry stays, and so does definiteness if the target is positive.
+    # Along v v' the determinant is affine, symmetry stays, as does definiteness for a positive target.
     matrix, size = args[0], args[0].nrows()
     matrix = matrix if matrix.det() else draw.full(size, size)
     v = draw.full(size, 1) if chance(draw.choices, 1, 2) else mx.eye(size, 1)

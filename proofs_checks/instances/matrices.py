@@ -154,7 +154,7 @@ def pinv(matrix: Matrix) -> Matrix:
 
 
 def is_semidefinite(matrix: Matrix, strictly: bool = False) -> bool:
-    """For an exact symmetric matrix: the coefficients of det(x I + A) are all nonnegative, or all positive."""
+    """For an exact symmetric A: the coefficients of det(x I + A) are all nonnegative, or all positive."""
     size = matrix.nrows()
     least = min(matrix[i, i] for i in range(size))
     if least < 0 or (strictly and not least):

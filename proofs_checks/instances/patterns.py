@@ -90,6 +90,7 @@ PATTERNS: tuple[Pattern, ...] = (
     _entries_from(0, 1),
     _unit_columns,
     lambda draw, rows, cols: _unit_columns(draw, cols, rows).transpose(),
+    lambda draw, rows, cols: fmpq_mat(pick(draw.choices, LONG_PATTERNS)(draw, 1, cols).tolist() * rows),
     _triangular,
     _shift,
     *LONG_PATTERNS,

@@ -28,6 +28,9 @@ class Refutation:
         while joined := [reads for reads in goals if not reads.isdisjoint(active) and not reads <= active]:
             active.update(*joined)
         self.active = [name for name in self.generator.kinds if name in active]
+        shared = [goal for goal in self.generator.conditions if not goal.node.reads.isdisjoint(active)]
+        # The hypotheses on those variables that say more than a property of one of them.
+        self.ties = [goal for goal in shared if goal.node.op != "var" and goal.kind != "defined"]
         self.sizes = self._sizes_that_matter(facts)
         self._idle: dict[tuple[int, ...], dict[str, Matrix]] = {}
 
@@ -47,7 +50,7 @@ class Refutation:
         return [name for name in self.generator.sizing.names if name in names]
 
     def idle(self, sizes: Sizes) -> dict[str, Matrix]:
-        """Values for the variables that have no bearing: the last that did at these sizes, or the simplest."""
+        """Values for the variables with no bearing: the last that did at these sizes, or the simplest."""
         key = tuple(sizes.values())
         if key not in self._idle:
             names = (name for name in self.generator.kinds if name not in self.active)

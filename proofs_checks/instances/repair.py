@@ -11,6 +11,7 @@ from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.choices import chance, pick, shuffled
 from proofs_checks.instances.conditions import (
     DEFINITE,
+    FULL_RANKS,
     LINEAR_KINDS,
     ORDERS,
     RESIDUALS,
@@ -72,7 +73,7 @@ class Repair:
                 left -= 1
                 if candidate is not None and is_met(candidate, goal):
                     fault = unmet(candidate, self.conditions)
-                    if fault is None or fault[0] >= index:
+                    if fault is None or fault[0] >= index or self._follows(fault[1], goal):
                         point = candidate
                         break
                     if fault[1].node.op != "var":
@@ -84,6 +85,11 @@ class Repair:
             if fault is not None and left <= 0:
                 return None
         return point
+
+    def _follows(self, broken: Condition, goal: Condition) -> bool:
+        """Whether a broken equation only defines a variable, which can follow without disturbing the goal."""
+        names = broken.defines - goal.node.reads
+        return any(self.kinds[name] <= {"symmetric", *ORDERS, *FULL_RANKS} for name in names)
 
     def force(self, point: Point, goal: Condition) -> Point | None:
         """One move for a condition, which may hold already: an inequality is then taken to its edge."""
@@ -118,8 +124,8 @@ class Repair:
     def _stiffness(self, point: Point, goal: Condition, name: str) -> tuple[int, int]:
         """Low for a variable that can change without breaking much."""
         kinds, (rows, cols) = self.kinds[name], mx.shape(point.values[name])
-        tied = [kept.kind for kept in self.kept if name in kept.node.reads and kept.node.op != "var"]
-        cost = sum(3 if kind in RESIDUALS else kind in ORDERS for kind in tied)
+        tied = [x.kind for x in self.conditions if name in x.node.reads and x.node.op != "var" and x != goal]
+        cost = sum(3 if kind in RESIDUALS else kind in ORDERS for kind in tied) - (name in goal.defines)
         cost += 4 * (not _RIGID.isdisjoint(kinds)) + ("diagonal" in kinds)
         if goal.kind in ORDERS and goal.sides:
             cost += name not in goal.sides[0].reads
@@ -233,12 +239,12 @@ class Repair:
         value = point.values[name]
         if mx.is_semidefinite(value, DEFINITE in self.kinds[name]):
             return point
-        shift = max(sum(map(abs, row)) for row in value.tolist()).floor() + 1
+        shift = fmpq(max(sum(map(abs, row)) for row in value.tolist())).floor() + 1
         lifted = point.changed({name: value + mx.eye(value.nrows()) * shift})
         return lifted if enclosures.is_zero(equation.residual(lifted.value(equation.node))) else point
 
     def rescale(self, point: Point, goal: Condition, name: str) -> Point | None:
-        """Scales or shifts a variable until an inequality turns, then halves the way back towards the edge."""
+        """Scales or shifts a variable until an inequality turns, then bisects back towards the edge."""
         value, held = point.values[name], is_met(point, goal)
         shift = value.nrows() == value.ncols() and chance(self.choices, 1, 3)
 
@@ -254,7 +260,7 @@ class Repair:
         inside, outside = (fmpq(1), turned) if held else (turned, fmpq(1))
         gentle = self.draw.style in ("generic", "plain", "sparse") and not held
         for _ in range(
-            0 if gentle or point.weight > 30 else pick(self.choices, (0, 3, 6, 6, 12, 12, 12, 60))
+            0 if gentle or point.weight > 30 else pick(self.choices, (0, 3, 6, 6, 12, 12, 60, 60))
         ):
             middle = (inside + outside) / 2
             inside, outside = (middle, outside) if is_met(at(middle), goal) else (inside, middle)
@@ -274,9 +280,10 @@ class Repair:
     def along_line(self, point: Point, goal: Condition, name: str) -> Point | None:
         """Moves a variable along a line: to a rational root, or between the roots for an inequality."""
         start, direction = self._line(point, name)
+        squared = self.draw.squares and mx.is_zero(start)  # so that a rational root stays one
 
         def at(t: fmpq) -> Point:
-            return point.changed({name: start + direction * t})
+            return point.changed({name: start + direction * (t * t if squared else t)})
 
         def measure(t: fmpq) -> fmpq:
             value = at(t).value(goal.node)

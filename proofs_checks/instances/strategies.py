@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import count, islice, product
 
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.choices import Seeded, chance, pick, shuffled
@@ -28,6 +28,7 @@ _STYLES = (
     *("special", "sparse", "generic", "scaled", "extreme"),
 )
 _SMALL_STYLES = ("sparse", "special", "plain", "sparse", "aligned", "scaled", "generic", "extreme", "binary")
+_FAR = [fmpq(10) ** k for k in (1, -1, 2, -2, 4, -4, 8, -8)]
 _FLOAT_WORK = 50_000  # for one start
 _HEAVIEST = 4500  # the total weight of the heavy sizes on the ladder: three draws of 100 x 100
 
@@ -40,13 +41,10 @@ class Strategies:
         self.sizing, self.meter = self.generator.sizing, self.generator.meter
         self.many = len(problem.sizes)
         self.pool: list[Point] = []  # distinct instances, to start from
-        shared = [
-            goal for goal in self.generator.conditions if not goal.node.reads.isdisjoint(problem.active)
-        ]
-        self.ties = [goal for goal in shared if goal.node.op != "var" and goal.kind != "defined"]
+        self.ties = problem.ties
         self.targets = [goal for goal in problem.conclusions if goal.is_smooth]
         self.orders = [goal for goal in self.targets if goal.kind in ORDERS]
-        self.has_equations = any(goal.kind in RESIDUALS for goal in self.ties)
+        self.has_equations = any(goal.kind in RESIDUALS and not goal.defines for goal in self.ties)
 
     def _draw(self, sizes: Sizes | None, style: str, tries: int) -> Point | None:
         if sizes is None:
@@ -204,7 +202,12 @@ class Strategies:
 
     def _variations(self, point: Point, repair: Repair) -> Iterator[Point | None]:
         """Instances near one that held: at the edge of a hypothesis, or pushed against a conclusion."""
-        edges = [goal for goal in self.ties if goal.kind in ORDERS and goal.sides]
+        if self.problem.active and repair.draw.style == "scaled":
+            name = pick(self.choices, self.problem.active)
+            far = point.changed({name: point.values[name] * pick(self.choices, _FAR) ** 2})
+            yield (moved := repair.run(far, tries=3))
+            point = moved or point
+        edges = [goal for goal in self.ties if goal.kind in ORDERS]
         if edges and chance(self.choices, 1, 2):
             moved = repair.force(point, pick(self.choices, edges))
             yield (moved := moved and repair.run(moved, tries=3))

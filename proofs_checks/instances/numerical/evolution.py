@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.instances import matrices as mx
-from proofs_checks.instances.conditions import ORDERS, SEMIDEFINITE, Condition
+from proofs_checks.instances.conditions import FULL_RANKS, ORDERS, SEMIDEFINITE, Condition
 from proofs_checks.instances.enclosures import nearby
 from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.graph import Node
@@ -16,6 +16,7 @@ from proofs_checks.instances.numerical import goals
 from proofs_checks.instances.numerical.floats import Array, Batch, length
 from proofs_checks.instances.refutation import Refutation
 
+_LOOSE = frozenset({"symmetric", "nonzero", *ORDERS, *FULL_RANKS})
 _POPULATION = 48
 _MOST_PARAMETERS = 80
 _REACH = 9  # an entry is the sinh of its parameter, which spans many scales, and at most sinh(9)
@@ -53,20 +54,23 @@ class Chart:
         self.constants: dict[Node, Array] = {}
 
     def _build_in(self, limits: list[Condition], kinds: dict[str, frozenset[str]]) -> None:
-        """Where a hypothesis says that a variable B is at least A, lets B be A + G G'."""
+        """Where a hypothesis says that a variable B is A, or at least A, lets B be A, or A + G G'."""
         used: set[str] = set()
-        for larger, smaller in (limit.sides for limit in limits if limit.sides):
-            name = larger.value
-            if (
-                larger.op == "var"
-                and name not in used | smaller.reads
-                and kinds[name] <= {"symmetric", *ORDERS}
-            ):
-                factor = self._new(*mx.shape(self.start.values[name]))
+        for limit in limits:
+            for side, other in (limit.sides, limit.sides[::-1]) if limit.sides else ():
+                name = side.value if side.op == "var" else None
+                if name is None or name in used | other.reads or not kinds[name] <= _LOOSE:
+                    continue
+                if limit.kind in ORDERS:
+                    if side is not limit.sides[0]:
+                        continue
+                    factor = self._new(*mx.shape(self.start.values[name]))
+                    other = self.graph.make(
+                        "add", other, self.graph.make("mul", factor, self.graph.transposed(factor))
+                    )
                 del self.terms[name]  # it now comes after the variables that it is made from
-                square = self.graph.make("mul", factor, self.graph.transposed(factor))
-                self.terms[name] = self.graph.make("add", smaller, square)
-                used |= smaller.reads | {name}
+                self.terms[name] = other
+                used |= other.reads | {name}
 
     def _new(self, rows: int, cols: int) -> Node:
         name = f"#{len(self.free)}"
@@ -184,9 +188,9 @@ def minimise(
 def descend(problem: Refutation, start: Point, goal: Condition, seed: int, budget: float) -> Iterator[Point]:
     """Exact points at which the order `goal` may fail, and which nearly meet the hypotheses."""
     rng, meter = np.random.default_rng(seed), start.meter
-    limits = [x for x in problem.generator.conditions if x.kind in ORDERS and x.node.op != "var"]
-    limits = [x for x in limits if x.is_smooth and not x.node.reads.isdisjoint(problem.active)]
-    chart = Chart(problem, start, limits if rng.random() < 0.75 else [])
+    ties = [x for x in problem.ties if x.is_smooth]
+    limits = [x for x in ties if x.kind in ORDERS]
+    chart = Chart(problem, start, [x for x in ties if x.defines] + (limits if rng.random() < 0.75 else []))
     if not 0 < chart.count <= _MOST_PARAMETERS:
         return
     way, end = int(rng.integers(4)), meter.work + budget

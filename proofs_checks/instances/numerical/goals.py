@@ -31,14 +31,20 @@ def residual(batch: Batch, goal: Condition) -> Array:
     return matrix.reshape(*matrix.shape[:-2], -1)
 
 
-def margin(batch: Batch, goal: Condition) -> Array:
-    """Positive where an order, a full rank or `nonzero` holds with room to spare."""
+def margins(batch: Batch, goal: Condition) -> Array:
+    """Rising numbers, all positive where an order, a full rank or `nonzero` holds with room to spare."""
     matrix = batch.value(goal.node)
     batch.charge(matrix, 10 if matrix.shape[-1] > 1 else 1)
     if goal.kind in FULL_RANKS:
         gram = matrix @ matrix.mT if goal.kind == "full row rank" else matrix.mT @ matrix
-        return np.sqrt(np.abs(eigenvalues(gram)[..., 0]))
-    return eigenvalues(matrix)[..., 0] + 0 * matrix[..., 0, 0] if goal.kind in ORDERS else length(matrix)
+        return np.sqrt(np.abs(eigenvalues(gram)))
+    if goal.kind in ORDERS:
+        return eigenvalues(matrix) + 0 * matrix[..., 0]  # which carries over what is not a number
+    return length(matrix)[..., None]
+
+
+def margin(batch: Batch, goal: Condition) -> Array:
+    return margins(batch, goal)[..., 0]
 
 
 def binding(batch: Batch, goals: list[Condition]) -> list[Condition]:

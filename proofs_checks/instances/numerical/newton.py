@@ -1,4 +1,4 @@
-"""Solving hypotheses that are not affine: Levenberg-Marquardt steps, then one entry at a time made rational."""
+"""Solving nonlinear hypotheses: Levenberg-Marquardt steps, then one entry at a time made rational."""
 
 from collections.abc import Iterator
 
@@ -71,7 +71,7 @@ class System:
         parts = [goals.residual(batch, goal) for goal in self.equations]
         for goal in self.limits:
             room = 0 if goal.kind == SEMIDEFINITE else self.room
-            parts.append(np.minimum(goals.margin(batch, goal) - room, 0)[..., None])
+            parts.append(np.minimum(goals.margins(batch, goal) - room, 0))
         if self.against is not None:
             parts.append(self._failure(batch, self.against))
         return np.concatenate([np.broadcast_to(a, (len(points), a.shape[-1])) for a in parts], axis=-1)
@@ -113,7 +113,7 @@ def solve(
     if not (system.equations or system.limits or against):
         return
     free = np.ones(system.count, dtype=bool)
-    x = system.rng.standard_normal(system.count)
+    x: Array = system.rng.standard_normal(system.count)
     for k, (_, direction) in enumerate(system.unknowns):
         x[k] += (direction[0][0] == direction[0][1]) * (seed % 2)
     if (x := system.solve(x, free, 50)) is None:

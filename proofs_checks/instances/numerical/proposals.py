@@ -13,7 +13,7 @@ from proofs_checks.instances.refutation import Refutation
 def proposals(
     problem: Refutation, start: Point, against: Condition | None, descend: bool, seed: int, budget: float
 ) -> Iterator[Point]:
-    """Exact points to check, at the sizes of `start`: from the evolution strategy, or from Newton's method."""
+    """Exact points to check, at the sizes of `start`: from the evolution strategy or Newton's method."""
     if descend and against is not None:
         points = evolution.descend(problem, start, against, seed, budget)
     else:
