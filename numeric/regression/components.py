@@ -134,7 +134,7 @@ def shift_for(X: Array, y: Array, how: Preparation) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
             means = shares @ sample
             if (means**2 >= (1 - 1 / OFFSET_LOSS) * (shares @ sample**2)).any():
-                return means
+                return np.asarray(means)
     return np.zeros(X.shape[1] + 1)
 
 

@@ -26,15 +26,14 @@ def data(n, p):
     return X, X @ rng.normal(size=p) + rng.normal(size=n)
 
 
-def best_times(calls, seconds=3.0):
-    """The least CPU time of each call, over interleaved rounds: at least two, and more within `seconds`."""
-    best, start, rounds = [np.inf] * len(calls), time.process_time(), 0
-    while rounds < 2 or time.process_time() - start < seconds:
+def best_times(calls, seconds=5.0):
+    """The least CPU time of each call, over interleaved rounds that go on for `seconds`."""
+    best, start = [np.inf] * len(calls), time.process_time()
+    while time.process_time() - start < seconds:
         for i, call in enumerate(calls):
             before = time.process_time()
             call()
             best[i] = min(best[i], time.process_time() - before)
-        rounds += 1
     return best
 
 
