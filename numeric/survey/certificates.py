@@ -90,12 +90,11 @@ def outside_cone(basis: Basis, bound: float, side: float) -> Array:
 
 def strictly_inside(basis: Basis, v: Array, side: float) -> Array:
     """v moved by a hair, so that rounding leaves no x'v on the side where weights are unbounded."""
-    X, used = basis.X, basis.w0 > 0
-    if (side * X.times(v))[used].max() <= 0:
+    z = side * basis.X.times(v) * (basis.w0 > 0)
+    hair = 1e-12 * np.abs(z).max()
+    edge = basis.w0 * (z > -hair)
+    if not edge.any():
         return v
-    constant = basis.T @ (basis.T.T @ X.totals(basis.w0))
-    fitted = X.times(constant)[used]
-    if fitted.min() <= 0:
-        return v
-    z = side * X.times(v)[used]
-    return np.asarray(v - side * constant * (2 * (z / fitted).max() + 1e-13 * np.abs(z).max()))
+    # The direction that raises x'v by 1 on every row at the edge, as nearly as any does.
+    rise = basis.T @ solve_flat(basis.gram(edge), basis.T.T @ basis.X.totals(edge))
+    return np.asarray(v - side * rise * (2 * max(z.max(), 0) + hair))

@@ -86,7 +86,7 @@ class Diagnostics:
         lines += [
             "",
             "w / w0: " + ", ".join(f"{name} {value:.4f}" for name, value in self.spread.items()),
-            f"Design effect of the weights (Kish): {kish(self.w0):.3f} before, {self.design_effect:.3f} after",
+            f"Kish's design effect: {kish(self.w0):.3f} before, {self.design_effect:.3f} after",
         ]
         sides = zip(("lower", "upper"), self.bounds, (self.at_lower, self.at_upper), strict=True)
         lines += [f"At the {side} bound {at:g}: {count:,}" for side, at, count in sides if math.isfinite(at)]

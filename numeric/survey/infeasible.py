@@ -81,7 +81,7 @@ def explain(exact: ExactTotals, distance: Distance) -> Infeasible | None:
         return None
     basis = exact.basis(np.arange(p))
     if basis.contradiction is not None:
-        return _contradiction(exact, basis.contradiction)
+        return contradiction(exact.X.names, exact.totals, basis.contradiction)
     if not (distance.bounded and len(basis.kept)):
         return None
     v = _one_total(exact, distance)
@@ -105,21 +105,22 @@ def explain(exact: ExactTotals, distance: Distance) -> Infeasible | None:
     return Infeasible(f"{reason}. {_advice(half_width)}", v, _margin(exact, distance, v), names, half_width)
 
 
-def _contradiction(exact: ExactTotals, v: Array) -> Infeasible:
-    involved = np.flatnonzero(v)
+def contradiction(columns: Sequence[str], totals: Array, v: Array) -> Infeasible:
+    """The error for totals that break a dependency X v = 0."""
+    involved = np.flatnonzero(v).tolist()
     v = v / np.abs(v).max()
-    names = tuple(exact.X.names[j] for j in involved)
+    names = tuple(columns[j] for j in involved)
     if len(names) == 1:
-        total = exact.totals[involved[0]]
+        total = totals[involved[0]]
         reason = f"{names[0]} is zero in every sampled row, so no weights give it a total of {total:.10g}"
     else:
         sides = [np.maximum(v, 0), np.maximum(-v, 0)]
-        left, right = (_combination(side, exact.X.names) for side in sides)
+        left, right = (_combination(side, columns) for side in sides)
         reason = (
             f"the totals disagree: in every sampled row {left} equals {right}, but their totals are "
-            f"{sides[0] @ exact.totals:.12g} and {sides[1] @ exact.totals:.12g}"
+            f"{sides[0] @ totals:.12g} and {sides[1] @ totals:.12g}"
         )
-    return Infeasible(reason, v, float(v @ exact.totals), names, math.inf)
+    return Infeasible(reason, v, float(v @ totals), names, math.inf)
 
 
 def _combination(v: Array, names: Sequence[str]) -> str:

@@ -65,20 +65,27 @@ class CalibratedReplicates:
             )
         self.jackknife, self.problem = jackknife, problem
         self.multipliers = np.zeros((len(jackknife.units), p))
-        for row, unit, w0 in zip(self.multipliers, jackknife.units, jackknife.weights(), strict=True):
+        self.delicate: dict[int, Array] = {}  # ratios that huge multipliers would not give back accurately
+        for r, (unit, w0) in enumerate(zip(jackknife.units, jackknife.weights(), strict=True)):
             try:
                 basis = problem.basis(w0)
-                row[problem.used[basis.kept]] = problem.solve(basis).mu
+                solution = problem.solve(basis)
             except Infeasible as error:
                 first = int((jackknife.stage.unit == unit).argmax())
                 error.args = (f"in the jackknife replicate without the PSU of row {first}, {error}",)
                 raise
+            self.multipliers[r, problem.used[basis.kept]] = solution.mu
+            if np.abs(self._ratios(r) - solution.g)[w0 > 0].max() > 1e-10 * np.abs(solution.g[w0 > 0]).max():
+                self.delicate[r] = solution.g
+
+    def _ratios(self, r: int) -> Array:
+        distance = self.problem.distance
+        return distance.ratio(distance.start + self.problem.X.times(self.multipliers[r]))
 
     def weights(self) -> Iterator[Array]:
         """The calibrated weights of each replicate."""
-        distance = self.problem.distance
-        for w0, multipliers in zip(self.jackknife.weights(), self.multipliers, strict=True):
-            yield w0 * distance.ratio(distance.start + self.problem.X.times(multipliers))
+        for r, w0 in enumerate(self.jackknife.weights()):
+            yield w0 * (self.delicate[r] if r in self.delicate else self._ratios(r))
 
     def totals(self, Y: Array) -> Array:
         """Each replicate's calibrated totals."""

@@ -13,28 +13,28 @@ from numeric.inputs import Array
 from numeric.survey.basis import Basis
 from numeric.survey.distances import Distance
 
-GOAL = 1e-13  # stop at once when the weights are this close, in relative root mean square
+GOAL = 1e-14  # times root n, as rounding in a sum grows: the relative error in g at which to stop
 ACCEPTED = 1e-11  # the relative miss on each total within which a stall is rounding error
 MOST_STEPS = 400
-FLAT = 1e-13  # the least curvature that a step assumes, where bounds have taken it all away
+FLAT = 1e-15  # the least curvature that a step assumes, where bounds have taken it all away
 COSTLY_HESSIAN = 2e6  # rows times columns squared, above which a Hessian is updated while that works
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """The ratios g = w / w0, multipliers on the basis with g = ratio(start + X mu), and X'w."""
+    """The ratios g = w / w0 at eta = start + X mu, for multipliers mu on the basis, and the totals X'w."""
 
     g: Array
+    eta: Array
     mu: Array
     achieved: Array
     steps: int
 
 
-def solve(basis: Basis, distance: Distance) -> Solution | None:
-    """Start from the design weights. None means that the totals were not met."""
+def solve(basis: Basis, distance: Distance, start: Solution | None = None) -> Solution | None:
+    """Start from the design weights, or from `start`. None means that the totals were not met."""
     X, w0, T, root = basis.X, basis.w0, basis.T, basis.root
-    eta = np.full(len(w0), distance.start)
-    mu = np.zeros(len(T))
+    eta, mu = (start.eta, start.mu) if start else (np.full(len(w0), distance.start), np.zeros(len(T)))
     g = distance.ratio(eta)
     curvature = _Curvature(basis, distance)
     floor = 1e-3 * np.sqrt(w0.sum())
@@ -46,8 +46,8 @@ def solve(basis: Basis, distance: Distance) -> Solution | None:
         descent = T.T @ residual
         error, size = np.linalg.norm(descent), np.sqrt(w @ g)
         met = np.all(np.abs(residual) <= ACCEPTED * (basis.lengths * (size + floor) + np.abs(basis.totals)))
-        if met and (error <= GOAL * size or error > previous / 2):
-            return Solution(g, mu, achieved, steps)
+        if met and (error <= GOAL * np.sqrt(len(g)) * size or error > previous / 2):
+            return Solution(g, eta, mu, achieved, steps)
         if steps >= 4 and steps % 2 == 0 and _runs_away(basis, distance, mu):
             return None
         previous = float(error)
@@ -56,7 +56,7 @@ def solve(basis: Basis, distance: Distance) -> Solution | None:
         z = X.times(direction)
         found = _search(distance, w0, eta, g, z, float(descent @ step), float(step @ basis.penalty @ step))
         if found is None:
-            return Solution(g, mu, achieved, steps) if met else None
+            return Solution(g, eta, mu, achieved, steps) if met else None
         length, eta, g = found
         mu = mu + length * direction
         curvature.moved(length * step)
@@ -83,7 +83,10 @@ class _Curvature:
             return descent
         if self.distance.piecewise_linear:
             self._follow_bounds(self.distance.slope(g))
-        elif self.descent is not None and not self._secant(self.descent, descent):
+        elif self.descent is None:
+            if np.any(g != 1):
+                self._rebuild(self.distance.slope(g))
+        elif not self._secant(self.descent, descent):
             self._rebuild(self.distance.slope(g))
         self.descent = descent
         return solve_flat(self.hessian, descent)
@@ -95,7 +98,7 @@ class _Curvature:
         """Add the rows that left a bound and take away those that reached one, if they are few."""
         change, self.slope = slope - self.slope, slope
         changed, free = np.count_nonzero(change), np.count_nonzero(slope)
-        if not self.costly or changed > free or 20 * free < len(slope):
+        if changed and (not self.costly or changed > free or 20 * free < len(slope)):
             self._rebuild(slope)
         elif changed:
             change *= self.basis.w0

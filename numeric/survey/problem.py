@@ -12,10 +12,11 @@ from numeric.inputs import Array
 from numeric.survey.basis import Basis
 from numeric.survey.columns import Columns, Positions
 from numeric.survey.distances import Distance
-from numeric.survey.infeasible import ExactTotals, explain
+from numeric.survey.infeasible import ExactTotals, Infeasible, contradiction, explain
 from numeric.survey.newton import Solution, solve
 
 MOST_TOTALS = 10_000
+STAGE = 16.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,29 +56,61 @@ class Problem:
         """The columns that have any effect on the weights."""
         return np.flatnonzero(self.softness < np.inf)
 
-    def basis(self, w0: Array) -> Basis:
-        """The problem on independent columns. Raises Infeasible if redundant totals disagree."""
+    def basis(self, w0: Array, easing: float = 1.0) -> Basis:
+        """The problem on independent columns, with its penalties divided by `easing`.
+
+        Raises Infeasible if redundant totals disagree.
+        """
         used = self.used
         X = self.X if len(used) == len(self.softness) else self.X.select(used)
-        basis = Basis(X, w0, self.totals[used], self.softness[used], _finite_gram(X, w0))
+        basis = Basis(X, w0, self.totals[used], self.softness[used] * easing, _finite_gram(X, w0))
         if basis.contradiction is not None:
-            raise self._failure(w0)
+            v = np.zeros(len(self.totals))
+            v[used] = basis.contradiction
+            exact = np.flatnonzero(self.softness == 0)
+            raise contradiction([self.X.names[j] for j in exact], self.totals[exact], v[exact])
         return basis
 
     def solve(self, basis: Basis) -> Solution:
         """The weights' ratios and multipliers. Weights that miss an exact total are never returned."""
         solution = solve(basis, self.distance)
+        if solution is None and (error := self._infeasible(basis.w0)):
+            raise error
+        solution = solution or self._by_stages(basis)
         if solution is None:
-            raise self._failure(basis.w0)
+            raise ValueError(
+                "the weights did not converge: the totals are at the very edge of what the bounds allow, or "
+                "a penalty is too large for the scale of its variables. Widen the bounds or lower the penalty"
+            )
+        if self.distance.lower == 0:
+            self._empty(solution.g, basis.w0)
         return solution
 
-    def _failure(self, w0: Array) -> ValueError:
+    def _empty(self, g: Array, w0: Array) -> None:
+        """Give weight 0 to the rows of a category whose total is 0, which raking only approaches."""
+        for j in np.flatnonzero((self.totals == 0) & (self.softness == 0)):
+            x = self.X.select(np.array([j])).toarray()[:, 0] * (w0 > 0)
+            if x.min() >= 0 or x.max() <= 0:
+                g[(x != 0) & (g < 1e-11)] = 0.0
+
+    def _by_stages(self, basis: Basis) -> Solution | None:
+        """Raise the penalties from mild to their own, since a stiff one with bounds is all corners."""
+        softness = self.softness[self.used][basis.kept][~basis.exact]
+        stiffness = np.max(basis.lengths[~basis.exact] ** 2 / softness, initial=1.0)
+        solution = None
+        for stage in reversed(range(int(np.log(stiffness) / np.log(STAGE)))):
+            # A power of 4 scales the penalties exactly, so every stage keeps the same columns.
+            eased = self.basis(basis.w0, STAGE**stage)
+            eased.gram_is_safe = False  # the few rows off their bounds need every digit
+            solution = solve(eased, self.distance, solution)
+            if solution is None:
+                break
+        return solution
+
+    def _infeasible(self, w0: Array) -> Infeasible | None:
         which = np.flatnonzero(self.softness == 0)
         X = self.X.select(which)
-        return explain(ExactTotals(X, w0, self.totals[which], X.gram(w0)), self.distance) or ValueError(
-            "the weights did not converge: the totals are at the very edge of what the bounds allow, or a "
-            "penalty is too large for the scale of its variables. Widen the bounds or lower the penalty"
-        )
+        return explain(ExactTotals(X, w0, self.totals[which], X.gram(w0)), self.distance)
 
 
 def _finite_gram(X: Columns, w0: Array) -> Array:
