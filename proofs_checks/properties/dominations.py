@@ -1,0 +1,127 @@
+"""The lectures' inequalities, between the floating-point results of `numeric`."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+from flint import fmpq
+
+import numeric
+from proofs_checks.instances import Choices, Instance, evaluate, holds
+from proofs_checks.instances import matrices as mx
+from proofs_checks.instances.numerical.floats import Array
+from proofs_checks.properties.cases import Case
+from proofs_checks.properties.order import OrderError, assert_loewner
+from proofs_checks.properties.runs import for_all
+from proofs_checks.properties.sampling import TAME, Sampler
+from theory.language import Claim, Scope
+from theory.lectures import lecture
+
+_NEAR = (0.97, 1.03)  # times the sigma at which the principal component estimator starts to dominate
+
+
+def _claim(home: str, name: str) -> Claim:
+    return next(claim for claim in lecture(home).claims if claim.name == name)
+
+
+def _tally(
+    scope: Scope,
+    test: Callable[[Case], str],
+    cases: int,
+    vary: Callable[[Instance], list[Instance]] | None = None,
+) -> Counter[str]:
+    """How often the test gave each outcome, on instances of a scope and the variations of each."""
+    sampler, outcomes = Sampler(scope, TAME, largest=3 if vary else 5), Counter[str]()
+
+    def make(choices: Choices) -> Instance | None:
+        point = sampler.draw(choices)
+        return None if point is None else point.instance()
+
+    def run(drawn: Instance) -> None:
+        for instance in [drawn, *(vary(drawn) if vary else ())]:
+            case = Case(instance, scope)
+            try:
+                outcomes[test(case)] += 1
+            except Exception as error:
+                raise AssertionError(f"{error}\n\nat {case!r}") from error
+
+    for_all(make, run, cases)
+    return outcomes
+
+
+def _is_below(A: Array, B: Array) -> bool:
+    try:
+        assert_loewner(A, B)
+    except OrderError:
+        return False
+    return True
+
+
+def pc_domination() -> str:
+    """The matrix risks are in order exactly where the lecture's scalar condition holds."""
+    scope = lecture("principal_components")["bq"].scope
+    statement = _claim("principal_components", "pc_dominates_scalar").statement
+    assert statement is not None
+    (condition,) = statement.parts[-1]
+
+    def near_the_boundary(instance: Instance) -> list[Instance]:
+        edge = float(evaluate(condition.terms[0], instance, scope)[0, 0]) ** 0.5
+        sigmas = [mx.scalar(fmpq(*(edge * share).as_integer_ratio())) for share in _NEAR if edge]
+        return [Instance(instance.sizes, {**instance.values, "sigma": sigma}) for sigma in sigmas]
+
+    def test(case: Case) -> str:
+        X, sigma, expected = case["X"], case["sigma"], holds(condition, case.exact, scope)
+        risk = numeric.pc_moments(X, case["q"], case["beta"], sigma)
+        of_ols = sigma**2 * numeric.ols(X, case["Y"]).cov_unscaled
+        lost, allowed = (float(evaluate(term, case.exact, scope)[0, 0]) for term in condition.terms)
+        if expected:
+            assert_loewner(risk.cov, risk.msem)
+            assert_loewner(risk.msem, of_ols)
+        if abs(lost - allowed) > 1e-3 * allowed:
+            if _is_below(risk.msem, of_ols) != expected:
+                raise AssertionError("the condition is false, and yet the matrix risks are in order")
+            if risk.dominates != expected:
+                raise AssertionError(f"the condition is {expected}, and yet `dominates` is {risk.dominates}")
+        assert_loewner(risk.cov, of_ols)
+        return "dominates" if expected else "does not"
+
+    seen = _tally(scope, test, 22, near_the_boundary)
+    account = f"{seen.total()} cases: {seen['dominates']} dominate, {seen['does not']} do not"
+    if len(seen) < 2:
+        raise AssertionError(f"one side of the boundary was not reached in {account}")
+    return account
+
+
+def mixed_domination() -> str:
+    """The mixed BLUE beats both single BLUEs, and their plain average, which need not beat either."""
+
+    def test(case: Case) -> str:
+        parts = [(case[f"X{i}"], case[f"Y{i}"], case[f"S{i}"]) for i in (1, 2)]
+        mixed = numeric.mixed_blue(parts).cov_unscaled
+        first, second = (numeric.gls(*part).cov_unscaled for part in parts)
+        assert_loewner(mixed, first, strict=True)
+        assert_loewner(mixed, second, strict=True)
+        assert_loewner(mixed, (first + second) / 4)
+        return "helps" if _is_below((first + second) / 4, first) else "spoils"
+
+    seen = _tally(_claim("mixed_blue", "mixed_dominates_first").scope, test, 40)
+    return (
+        f"{seen.total()} cases: it beats both BLUEs in all, where a plain average fails in {seen['spoils']}"
+    )
+
+
+def loss_grows_with_constraints() -> str:
+    """Calibrating on more variables moves the weights further."""
+
+    def test(case: Case) -> str:
+        w0 = np.diag(case["D"])
+        both = np.hstack([case["X0"], case["X1"]]), np.concatenate([case["d0"], case["d1"]])
+        fewer, more = (
+            np.sum((numeric.Design(w0).calibrate(X, w0 @ X + miss).weights - w0) ** 2 / w0)
+            for X, miss in ((case["X0"], case["d0"]), both)
+        )
+        assert_loewner(fewer, more, atol=1e-20 * w0.sum())
+        return "grows" if more > fewer * (1 + 1e-9) + 1e-20 * w0.sum() else "stays"
+
+    seen = _tally(_claim("calibration", "loss_grows_with_constraints").scope, test, 30)
+    return f"{seen.total()} cases: the loss grows in {seen['grows']}, and stays the same in {seen['stays']}"

@@ -1,0 +1,122 @@
+"""Instances that survive rounding: the generator's draws, less those that floating point cannot tell apart
+from a breach of the hypotheses."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from proofs_checks.instances import Choices, Generator, Undefined
+from proofs_checks.instances.choices import pick
+from proofs_checks.instances.conditions import DEFINITE, FULL_RANKS, SEMIDEFINITE, Condition
+from proofs_checks.instances.evaluation import Point
+from proofs_checks.instances.matrices import Matrix
+from proofs_checks.instances.numerical.floats import to_array
+from proofs_checks.instances.repair import unmet
+from proofs_checks.properties.scaling import Exponents, Units, rescaled
+from theory.language import Fact, Scope, Term
+
+
+class Range(NamedTuple):
+    """What is drawn. `condition` bounds a matrix, and `definite_condition` one that is semidefinite."""
+
+    styles: tuple[str, ...]
+    condition: float
+    definite_condition: float
+    magnitude: float  # the largest entry of a nonzero variable is within this factor of 1, before its units
+
+
+# WIDE keeps each hypothesis true in floating point, for X'X too. Within TAME, squaring a condition number
+# costs less than the tolerance of a comparison allows, so that the normal equations count as honest.
+WIDE = Range(("plain", "generic", "sparse", "aligned", "special", "scaled", "scaled"), 2**22, 2**36, 2**60)
+TAME = Range(
+    ("plain",) * 4 + ("generic",) * 2 + ("sparse", "aligned", "special", "scaled"), 2**12, 2**18, 2**14
+)
+
+
+def condition_number(matrix: Matrix, rank: int) -> float:
+    """The largest singular value over the least that is not zero."""
+    if rank < 2:
+        return 1.0
+    values = np.linalg.svd(to_array(matrix), compute_uv=False)
+    return float(values[0] / values[rank - 1]) if values[rank - 1] else np.inf
+
+
+def largest_entry(matrix: Matrix) -> float:
+    return max(abs(float(x)) for x in matrix.entries())
+
+
+class Sampler:
+    """Draws instances of a scope and its `premises` at which `terms` exist. Use it under `precisely()`."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        within: Range,
+        terms: Sequence[Term] = (),
+        premises: Sequence[Fact] = (),
+        sizes: Mapping[str, int] | None = None,
+        largest: int = 6,
+    ) -> None:
+        if scope.fault:
+            raise scope.fault
+        self.scope, self.within, self.sizes, self.largest = scope, within, dict(sizes or {}), largest
+        self.generator = Generator(scope, premises, terms)
+        self.units = Units(self.generator, [self.generator.graph.node(term) for term in terms])
+        names = self.generator.sizing.names
+        for name in self.sizes.keys() - set(names):
+            raise ValueError(f"{name!r} is not a size of the model, whose sizes are: {', '.join(names)}")
+        for name, size in {**self.sizes, "largest": largest}.items():
+            if not isinstance(size, int | np.integer) or size < 1:
+                raise ValueError(f"{name} must be a whole number of at least 1, not {size!r}")
+        self.sizes = {name: int(size) for name, size in self.sizes.items()}
+
+    def draw(self, choices: Choices, largest: int = 0, style: str = "") -> Point | None:
+        """An instance, or None if these choices lead to none that is in range."""
+        style = style or pick(choices, self.within.styles)
+        found = self.generator.draw(choices, largest=largest or self.largest, sizes=self.sizes, style=style)
+        if found is None:
+            return None
+        point = self._in_binary(self.generator.point(found.sizes, found.values))
+        return point if self.in_range(point) else None
+
+    def admits(self, point: Point) -> bool:
+        return unmet(point, self.generator.conditions) is None
+
+    def in_units(self, point: Point, exponents: Exponents) -> Point | None:
+        moved = rescaled(point, exponents)
+        return moved if self.admits(moved) else None
+
+    def _in_binary(self, point: Point) -> Point:
+        """Clears odd denominators where the hypotheses allow it, so that rounding keeps ranks and ties."""
+        for name, value in point.values.items():
+            denominator = int(value.numer_denom()[1])
+            odd = denominator // (denominator & -denominator)
+            if odd > 1:
+                moved = point.changed({name: value * fmpq(odd, 1 << odd.bit_length() - 1)})
+                point = moved if self.admits(moved) else point
+        return point
+
+    def in_range(self, point: Point) -> bool:
+        for name, value in point.values.items():
+            rank, kinds = value.rank(), self.generator.kinds[name]
+            definite = DEFINITE in kinds or SEMIDEFINITE in kinds
+            limit = self.within.definite_condition if definite else self.within.condition
+            if rank and not 1 / self.within.magnitude <= largest_entry(value) <= self.within.magnitude:
+                return False
+            if condition_number(value, rank) > limit:
+                return False
+        try:
+            return all(self._is_clear(point, goal) for goal in self.units.hypotheses if goal.node.op != "var")
+        except Undefined:
+            return False
+
+    def _is_clear(self, point: Point, goal: Condition) -> bool:
+        """Whether a strict hypothesis holds by a margin, measured against the sides that it compares."""
+        if goal.kind not in (DEFINITE, "nonzero", *FULL_RANKS):
+            return True
+        values = np.linalg.svd(to_array(point.value(goal.node)), compute_uv=False)
+        size = max([values[0], *(largest_entry(point.value(side)) for side in goal.sides)])
+        limit = self.within.definite_condition if goal.kind == DEFINITE else self.within.condition
+        return bool(values[0 if goal.kind == "nonzero" else -1] * limit >= size)
