@@ -1,0 +1,160 @@
+"""Worked examples: the smallest instance that shows something, and the step at which a false claim breaks."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from proofs_checks.instances import Instance, Search, Undefined
+from proofs_checks.instances import matrices as mx
+from proofs_checks.instances.enclosures import precisely
+from proofs_checks.instances.evaluation import Point
+from proofs_checks.instances.graph import Graph
+from proofs_checks.instances.matrices import Matrix
+from proofs_checks.instances.sizing import Sizes
+from proofs_checks.lessons.parts import Example, Failure, Value
+from proofs_checks.lessons.trees import is_zero
+from proofs_checks.lessons.trials import Bench, Trial, is_proved, links, stating
+from proofs_checks.prover.budget import LIGHT
+from proofs_checks.prover.link import variables_of
+from proofs_checks.results import Result, Verdict
+from theory.language import Claim, Fact, Relation, Term, Variable, subterms, terms_of
+
+EXAMPLE_WORK = 5_000
+EARLIER_STEP_WORK = 20_000
+
+
+def gap(fact: Relation) -> Term:
+    """The larger side of an order minus the smaller, or the left side of any other relation minus the right."""
+    large, small = (fact.right, fact.left) if fact.op[0] == "<" else fact.terms
+    if is_zero(small):
+        return large
+    minus = Term("neg", (small,), shape=small.shape)
+    return minus if is_zero(large) else Term("add", (large, minus), shape=large.shape)
+
+
+def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
+    """The variables of some facts, with those that assumptions tie to them."""
+    names = variables_of(claim, terms_of(facts))
+    ties = [variables_of(claim, fact.terms) for fact in claim.scope.assumptions]
+    while more := set().union(*(tie for tie in ties if tie & names)) - names:
+        names |= more
+    return [variable for variable in claim.scope.variables if variable.name in names]
+
+
+def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Sequence[Fact] = ()) -> Example:
+    """The facts at an instance, with the variables of `given` too. What does not exist there is left out."""
+    point = Point(Graph(claim.scope), instance.sizes, instance.values)
+
+    def values(terms: Iterable[Term]) -> tuple[Value, ...]:
+        found = []
+        for term in dict.fromkeys(terms):
+            with suppress(Undefined), precisely():
+                found.append(Value(term, point.value(point.graph.node(term))))
+        return tuple(found)
+
+    variables, parts = bearing(claim, [*facts, *given]), list(subterms(terms_of([*facts, *given])))
+    shapes = [*(variable.shape for variable in variables), *(part.shape for part in parts)]
+    names = {name for shape in shapes for size in shape for name in size.names}
+    names.update(part.value for part in parts if part.op == "size")
+    names.update(name for part in parts if part.op == "sizepower" for name in part.value.names)
+    orders = [fact for fact in facts if isinstance(fact, Relation) and fact.op[0] in "<>"]
+    return Example(
+        instance,
+        tuple(facts),
+        tuple((name, size) for name, size in instance.sizes.items() if name in names),
+        values(variable.term for variable in variables),
+        values(part for part in parts if part.op == "ref"),
+        values(terms_of(facts)),
+        values(gap(x) for x in orders if not x.left.shape.is_scalar and not any(map(is_zero, x.terms))),
+    )
+
+
+def clutter(matrix: Matrix) -> float:
+    """How hard a matrix is to read: long numbers, fractions and irrational numbers count against it."""
+    if not mx.is_exact(matrix):
+        return 12.0 * matrix.nrows() * matrix.ncols()
+    return float(sum(x.height_bits() ** 2 / 4 + 2 * (x.q != 1) for x in matrix.entries() if x))
+
+
+def _is_plain(matrix: Matrix) -> bool:
+    """Whether it is zero, or so much like an identity that multiplying by it shows nothing."""
+    return mx.is_exact(matrix) and (mx.is_zero(matrix) or matrix == mx.eye(*mx.shape(matrix)))
+
+
+def _telling_sizes(trial: Trial) -> Sizes | None:
+    """The least sizes at which there is a real matrix, and few shapes are 1 x 1 or square by accident."""
+    generator, names = trial.problem.generator, trial.problem.sizes
+    declared = [generator.graph.variables[name].shape for name in trial.problem.active]
+
+    def dullness(sizes: Sizes | None) -> float:
+        if sizes is None:
+            return float("inf")
+        shapes = [(shape, shape.rows.at(sizes), shape.cols.at(sizes)) for shape in declared]
+        flat = all(min(rows, cols) == 1 for _, rows, cols in shapes) + all(n == 1 for n in sizes.values())
+        accidents = sum(
+            (rows == cols and not shape.is_square) + (rows == cols == 1 and not shape.is_scalar) / 2
+            for shape, rows, cols in shapes
+        )
+        return 5 * flat + 1.6 * accidents + sum(sizes.values())
+
+    def fitted(wanted: dict[str, int]) -> Sizes | None:
+        return generator.sizing.fit([wanted.get(name, 1) for name in generator.sizing.names])
+
+    best = dict.fromkeys(names, 2)
+    for name in names[:8] * 2:
+        best = min((best | {name: size} for size in (1, 2, 3)), key=lambda plan: dullness(fitted(plan)))
+    return fitted(best)
+
+
+def _dullness(trial: Trial, point: Point, facts: Sequence[Fact]) -> float:
+    graph = point.graph
+    values = [point.values[name] for name in trial.problem.active]
+    score = sum(60 * mx.is_zero(x) + 12 * _is_plain(x) + 2 * clutter(x) for x in values)
+    for fact in facts:
+        sides = [point.value(graph.node(term)) for term in fact.terms if not is_zero(term)]
+        exact = [side for side in sides if mx.is_exact(side)]
+        score += sum(map(clutter, sides)) / len(facts) + 60 * any(map(mx.is_zero, exact))
+        if isinstance(fact, Relation) and fact.op != "=" and len(exact) == 2:
+            score += 60 * (exact[0] == exact[1])
+    return score
+
+
+def worked_example(result: Result) -> Example | None:
+    """A small instance of a claim that holds, in small numbers, at which little is zero or an identity."""
+    claim = result.claim
+    if result.verdict in (Verdict.ILL_FORMED, Verdict.REFUTED) or result.example is None:
+        return None
+    link = links(claim)[0]
+    trial, facts = Trial(claim, link), (*link.premises, *link.conclusions)
+    scored: list[tuple[float, Instance]] = []
+    with precisely():
+        sizes = _telling_sizes(trial)
+        for point in islice(trial.strategies.at(sizes, 100), 200) if sizes else ():
+            if point is not None and not trial.problem.fails(point):
+                scored.append((_dullness(trial, point, facts), point.instance()))
+            if trial.meter.work > EXAMPLE_WORK * (1 if scored else 4):
+                break
+    instance = min(scored, key=lambda pair: pair[0])[1] if scored else result.example
+    return work_out(claim, instance, facts)
+
+
+def failure(result: Result) -> Failure | None:
+    """The first step of a refuted claim that is false. It may come before the one that refuted the claim."""
+    claim, instance, failed = result.claim, result.counterexample, result.failed
+    if claim.statement is None or instance is None or failed is None:
+        return None
+    bench = Bench(claim.scope)
+    bench.add(instance)
+    link = next(link for link in links(claim) if bench.broken(link, bench.points[0]) == failed)
+    sound = []
+    for fact in link.conclusions[: link.conclusions.index(failed)]:
+        step = stating(claim, link.premises, fact)
+        if is_proved(step, LIGHT):
+            sound.append(fact)
+            continue
+        found = Search(step, links(step)[0], work=EARLIER_STEP_WORK).run("thorough").counterexample
+        if found and set(found.sizes) >= set(instance.sizes):
+            instance, failed = found, fact
+            break
+    place = next(place for place, fact in enumerate(claim.statement.facts) if fact == failed)
+    return Failure(work_out(claim, instance, [failed], link.premises), link, place, tuple(sound))

@@ -1,0 +1,117 @@
+"""The hypotheses that people forget: raw facts about a claim's own matrices, each with a cost.
+
+The costs are on the scale of those of edits. A weak and usual hypothesis costs less than a strong one.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+from proofs_checks.lessons.examples import bearing
+from proofs_checks.lessons.trees import IDENTITY, applied, factors, named, number, product, toggled, untyped
+from theory.language import Claim, Fact, Property, Relation, Term
+
+Guess = tuple[float, tuple[Fact, ...]]
+MOST_MATRICES = 10
+
+_OF_SCALAR = {"nonzero": 2.0, "nonnegative": 2.02, "positive": 2.04}
+_OF_ANY = {"nonzero": 2.0}
+_OF_OBLONG = {"full column rank": 2.05, "full row rank": 2.06, "orthonormal columns": 2.5}
+_OF_SQUARE = {
+    "symmetric": 2.02,
+    "invertible": 2.05,
+    "positive semidefinite": 2.2,
+    "positive definite": 2.25,
+    "orthogonal": 2.7,
+    "idempotent": 2.72,
+    "diagonal": 2.74,
+    "projector": 2.76,
+}
+
+
+def _properties(term: Term) -> dict[str, float]:
+    if term.shape.is_scalar:
+        return _OF_SCALAR
+    if term.shape.is_square:
+        return _OF_ANY | _OF_SQUARE
+    return _OF_ANY | ({} if 1 in (size.constant for size in term.shape) else _OF_OBLONG)
+
+
+def _equal(left: list[Term], right: list[Term]) -> tuple[Fact]:
+    return (Relation("=", product(left), product(right)),)
+
+
+def _of_one(term: Term) -> Iterator[Guess]:
+    """Of a variable: what goes beyond a property."""
+    A = untyped(term)
+    if term.shape.is_scalar:
+        yield from ((2.3, (Relation(op, A, number(1)),)) for op in ("<=", ">="))
+        yield 2.85, (Relation("=", A, number(1)),)
+    elif term.shape.is_square:
+        yield 2.15, _equal([A, toggled("transpose", A)], [toggled("transpose", A), A])
+        yield from ((2.78, (Relation(op, A, IDENTITY),)) for op in ("<=", ">="))
+        yield 2.8, (Relation(">", applied("det", A), number(0)),)
+        yield 3.2, (Relation("=", A, IDENTITY),)
+    elif term.shape.cols.constant != 1:
+        yield 2.52, _equal([A, toggled("transpose", A)], [IDENTITY])
+
+
+def _of_two(first: Term, second: Term) -> Iterator[Guess]:
+    """That one lies in the range of the other, that they are orthogonal, or that they are ordered."""
+    A, B = untyped(first), untyped(second)
+    if first.shape.is_scalar or second.shape.is_scalar:
+        return
+    if first.shape.rows == second.shape.rows:
+        if first.shape.cols.constant != 1:
+            yield 2.3, _equal([A, applied("pinv", A), B], [B])
+        yield 2.4, _equal([toggled("transpose", A), B], [number(0)])
+    if first.shape.cols == second.shape.rows:
+        yield 2.42, _equal([A, B], [number(0)])
+        if first.shape.cols.constant != 1:
+            yield 2.32, _equal([applied("pinv", A), A, B], [B])
+    if first.shape == second.shape and first.shape.is_square:
+        yield 2.55, (Relation("<=", A, B),)
+
+
+def _guesses(claim: Claim) -> Iterator[Guess]:
+    facts = claim.statement.facts if claim.statement else []
+    variables = [variable.term for variable in bearing(claim, facts)][:MOST_MATRICES]
+    variables = [term for term in variables if term.value not in claim.scope.random]
+    parts = [
+        term
+        for term in claim.terms
+        if term.op in ("ref", "block", "ones", "add", "mul")
+        and len(factors(untyped(term))) <= 3
+        and untyped(term).nodes <= 6
+        and not term.shape.is_scalar
+    ]
+    parts = sorted(parts, key=lambda term: untyped(term).nodes)[:MOST_MATRICES]
+    for term in (*variables, *parts):
+        for name, cost in _properties(term).items():
+            if term.op == "var" or (cost < 2.5 and term.op != "ones"):
+                yield cost + 0.1 * (term.op != "var"), (Property(untyped(term), name),)
+    for term in variables:
+        yield from _of_one(term)
+    for a, b in permutations([*variables, *(term for term in parts if term.op == "ones")], 2):
+        yield from _of_two(a, b)
+    squares = [x for x in (*variables, *parts) if x.shape.is_square and not x.shape.is_scalar]
+    for a, b in combinations([x for x in squares if x.op != "add"], 2):
+        if a.shape == b.shape:
+            A, B = untyped(a), untyped(b)
+            yield 2.1 + 0.12 * (a.op != "var") + 0.12 * (b.op != "var"), _equal([A, B], [B, A])
+    for m, n in combinations(claim.sizes[:6], 2):
+        yield from ((2.28, (Relation(op, named(m), named(n)),)) for op in ("<=", ">="))
+        yield 2.45, (Relation("=", named(m), named(n)),)
+    for a, b in combinations(variables, 2):
+        for name, cost in _properties(a).items():
+            if name in _properties(b) and cost < 2.3:
+                yield cost + 0.5, (Property(untyped(a), name), Property(untyped(b), name))
+        if not a.shape.is_square and not b.shape.is_square:
+            for x, y in permutations((a, b)):
+                if x.shape.cols == y.shape.rows:
+                    ranks = Property(untyped(x), "full column rank"), Property(untyped(y), "full row rank")
+                    yield 2.5, ranks
+
+
+def guesses(claim: Claim) -> list[Guess]:
+    """The likeliest first."""
+    return sorted(_guesses(claim), key=lambda guess: guess[0]) if claim.statement else []

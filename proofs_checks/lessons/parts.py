@@ -1,0 +1,103 @@
+"""The parts of a lesson, as data. Terms and facts are typed, and reasons are plain text."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from proofs_checks.instances import Instance
+from proofs_checks.instances.matrices import Matrix
+from proofs_checks.results import Repair, Result
+from theory.language import Fact, Link, Statement, Term
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """Supposing the `given` facts: why each inverse or root exists, then the steps.
+
+    Each fact of `existence` and of `steps` is one line, and carries its `reason`. The printers' `step_texts`
+    and `step_rows` set the steps as a chain.
+    """
+
+    given: tuple[Fact, ...]
+    existence: tuple[Fact, ...]
+    steps: Statement
+
+
+@dataclass(frozen=True)
+class Proof:
+    """One derivation for each direction of each implication, or one for all where the author wrote it."""
+
+    derivations: tuple[Derivation, ...]
+    authored: bool = False  # the steps and their reasons are the claim's own
+
+    @property
+    def lines(self) -> list[Fact]:
+        return [fact for part in self.derivations for fact in (*part.existence, *part.steps.facts)]
+
+
+@dataclass(frozen=True)
+class Value:
+    """An `fmpq_mat`, or an `arb_mat` that encloses an irrational value. A scalar is 1 x 1."""
+
+    term: Term
+    matrix: Matrix
+
+
+@dataclass(frozen=True)
+class Example:
+    """One instance, worked out for some `facts`."""
+
+    instance: Instance
+    facts: tuple[Fact, ...]
+    sizes: tuple[tuple[str, int], ...]  # those that bear on the facts
+    variables: tuple[Value, ...]  # likewise
+    definitions: tuple[Value, ...]  # those that the facts use
+    sides: tuple[Value, ...]  # each distinct side of the facts, in order
+    gaps: tuple[Value, ...]  # the larger side minus the smaller, for each order between matrices
+
+
+class Outcome(StrEnum):
+    """What becomes of a result under weaker hypotheses."""
+
+    FAILS = "fails"  # there is a counterexample
+    UNDEFINED = "undefined"  # at some instance an inverse, root or eigenvalue in it does not exist
+    PROVED = "proved"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Need:
+    """The result with one hypothesis dropped, or replaced by a `weaker` one.
+
+    The one fact of `example` is false there: a conclusion, or that a matrix is invertible or the like.
+    """
+
+    hypothesis: Fact
+    weaker: Fact | None
+    outcome: Outcome
+    example: Example | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The first broken step of a false claim, which is the one fact of `example`, and the link it is in."""
+
+    example: Example
+    link: Link
+    step: int  # its place among the facts of the statement, from 0
+    sound: tuple[Fact, ...]  # the link's conclusions before it that are proved
+
+    @property
+    def fact(self) -> Fact:
+        return self.example.facts[0]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A true result has the first three parts, and a false or ill-formed one the last two."""
+
+    result: Result
+    proof: Proof | None = None
+    example: Example | None = None
+    needs: tuple[Need, ...] = ()
+    failure: Failure | None = None
+    repairs: tuple[Repair, ...] = ()

@@ -1,0 +1,85 @@
+"""Building raw terms as a person writes them: flat products and sums, with no needless 1, I or bracket."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+
+from theory.language import Fact, Property, Term
+
+IDENTITY = Term("identity")
+_RAW_OPS = {"var": "name", "size": "name", "ref": "name", "scale": "mul", "diagvec": "diag"}
+
+
+def named(name: str) -> Term:
+    return Term("name", value=name)
+
+
+def number(value: int | Fraction) -> Term:
+    return Term("number", value=Fraction(value))
+
+
+def applied(op: str, *args: Term) -> Term:
+    return Term(op, args)
+
+
+def is_zero(term: Term) -> bool:
+    return term.op == "zeros" or (term.op == "number" and not term.value)
+
+
+def untyped(term: Term) -> Term:
+    """A typed term as it was written."""
+    if term.op == "zeros" and term.value is None:
+        return number(0)
+    args = () if term.op == "ref" else tuple(map(untyped, term.args))
+    return Term(_RAW_OPS.get(term.op, term.op), args, term.value)
+
+
+def with_terms(fact: Fact, terms: Iterable[Term]) -> Fact:
+    left, *right = terms
+    return (
+        replace(fact, term=left) if isinstance(fact, Property) else replace(fact, left=left, right=right[0])
+    )
+
+
+def rebuilt(term: Term, change: Callable[[Term], Term | None]) -> Term:
+    """A raw term with each outermost part that `change` answers for replaced."""
+    if (new := change(term)) is not None:
+        return new
+    args = [rebuilt(arg, change) for arg in term.args]
+    if all(new is old for new, old in zip(args, term.args, strict=True)):
+        return term
+    return Term(term.op, tuple(args), term.value)
+
+
+def factors(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in factors(arg)] if term.op == "mul" else [term]
+
+
+def product(parts: Iterable[Term]) -> Term:
+    flat = [factor for part in parts for factor in factors(part)]
+    return reduce(lambda left, right: applied("mul", left, right), flat) if flat else number(1)
+
+
+def summands(term: Term) -> list[Term]:
+    return list(term.args) if term.op == "add" else [term]
+
+
+def total(parts: Sequence[Term]) -> Term:
+    flat = [summand for part in parts for summand in summands(part)]
+    return applied("add", *flat) if len(flat) > 1 else flat[0] if flat else number(0)
+
+
+def toggled(op: str, term: Term) -> Term:
+    """The term under an operator that undoes itself: `neg`, `transpose` or `inverse`."""
+    if term.op == op:
+        return term.args[0]
+    if {op, term.op} == {"transpose", "inverse"} and term.args[0].op == op:
+        return applied(term.op, term.args[0].args[0])
+    if op == "inverse" and term.op == "power":
+        return Term("power", (toggled(op, term.args[0]),), term.value)
+    return applied(op, term)
+
+
+def raised(term: Term, count: int) -> Term:
+    return term if count == 1 else Term("power", (term,), count)
