@@ -1,6 +1,7 @@
 """Run a job on batches of replicates: in this process, on this machine's cores, or on a Dask cluster."""
 
 import signal
+import threading
 import warnings
 from collections.abc import Callable, Generator
 from typing import TypeAlias
@@ -10,6 +11,8 @@ from threadpoolctl import threadpool_limits
 from numeric.inputs import Array
 
 Job: TypeAlias = Callable[[range], Array]
+
+_LIMIT = threading.Lock()  # a process has one BLAS limit, and a worker's threads would undo each other's
 
 
 def run_batches(
@@ -21,7 +24,7 @@ def run_batches(
 
 def _one_thread(job: Job, batch: range) -> Array:
     """BLAS rounds differently on several threads, and the result must not depend on where it is run."""
-    with threadpool_limits(1):
+    with _LIMIT, threadpool_limits(1):
         return job(batch)
 
 
