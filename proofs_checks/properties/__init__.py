@@ -7,7 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from proofs_checks.properties.accuracy import accuracy_profile as accuracy_profile
     from proofs_checks.properties.cases import Case as Case
+    from proofs_checks.properties.claims import claim_tests as claim_tests
     from proofs_checks.properties.implements import assert_implements as assert_implements
     from proofs_checks.properties.order import assert_loewner as assert_loewner
     from proofs_checks.properties.strategies import definite_matrices as definite_matrices
@@ -19,8 +21,10 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Case": "cases",
+    "accuracy_profile": "accuracy",
     "assert_implements": "implements",
     "assert_loewner": "order",
+    "claim_tests": "claims",
     "definite_matrices": "strategies",
     "instances": "strategies",
     "matrices_of_rank": "strategies",

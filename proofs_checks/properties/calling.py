@@ -14,7 +14,7 @@ from theory.language import ONE, Scope, Shape, Term
 Formulas = Formula | Sequence[Formula] | Mapping[str, Formula]
 
 
-class Misfit(Exception):
+class Misfit(AssertionError):
     """A result is not of the kind or shape that its formula has."""
 
 
@@ -44,7 +44,7 @@ class Call:
                 elif parameter.default is parameter.empty:
                     raise TypeError(
                         f"{self.name} has a parameter {parameter.name!r}, and the model has no such name. "
-                        f"Its names are {', '.join(known)}: rename the parameter, or wrap the call in a lambda"
+                        f"Its names are {', '.join(known)}: rename it, or wrap the call in a lambda"
                     )
                 if parameter.kind is parameter.POSITIONAL_ONLY:
                     self._positional[parameter.name] = parameter.default
@@ -74,7 +74,7 @@ class Outputs:
         if isinstance(formulas, Mapping):
             self.formulas = list(formulas.values())
         else:
-            self.formulas = list(formulas) if isinstance(formulas, list | tuple) else [formulas]
+            self.formulas = list(formulas) if isinstance(formulas, Sequence) else [formulas]
         if not self.formulas or not all(isinstance(formula, Formula) for formula in self.formulas):
             raise TypeError(f'expected a formula such as model["b"], or several, not {formulas!r}')
         self.scope = max((formula.scope for formula in self.formulas), key=lambda scope: len(scope.sizes))

@@ -37,8 +37,8 @@ def assert_implements(
     """Raises AssertionError, with the smallest failing input, unless `function` computes `formula`.
 
     Its parameters are matched by name to the model's `let` names, sizes and `define`s. A tuple of formulas
-    matches a tuple of results, and a dict matches keys or attributes. `sizes` fixes some sizes. The others run
-    from 1 to `largest`: by default 6, and 12 in one case of sixteen.
+    matches a tuple of results, and a dict matches keys or attributes. `sizes` fixes some sizes. The others
+    run from 1 to `largest`: by default 6, and 12 in one case of sixteen.
     """
     __tracebackhide__ = True
     if cases is not None and cases < 1:
@@ -51,8 +51,8 @@ def assert_implements(
             if drawn > _DRAWS * (passed + 20):
                 raise ValueError(
                     f"only {passed} of {drawn - 1} draws met the hypotheses with the formula defined and "
-                    "well-conditioned, which is too few to test with. The hypotheses may contradict each other "
-                    "or the given sizes, or an inverse may never exist"
+                    "well-conditioned, which is too few to test with. The hypotheses may contradict each "
+                    "other or the given sizes, or an inverse may never exist"
                 )
             sample = trial.draw(choices, 12 if largest is None and drawn % 16 == 0 else 0)
             outcome = sample and trial.judge(sample)

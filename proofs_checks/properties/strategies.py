@@ -1,4 +1,4 @@
-"""Hypothesis strategies. They drive the one generator, so their values meet the hypotheses by construction."""
+"""Hypothesis strategies. They drive the one generator, which meets the hypotheses by construction."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -65,7 +65,7 @@ def driving(make: Callable[[Choices], T | None], source: type[Drawn] = Drawn) ->
                 found = make(choices.seeded() if attempt else choices)
                 if found is not None:
                     return found
-        reject()
+        return reject()
 
     return instances()
 

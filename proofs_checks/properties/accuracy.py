@@ -1,0 +1,173 @@
+"""Digits lost against the condition number of one input."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from proofs_checks.instances import Seeded, Undefined
+from proofs_checks.instances.conditions import DEFINITE, SEMIDEFINITE
+from proofs_checks.instances.enclosures import precisely
+from proofs_checks.instances.evaluation import Point
+from proofs_checks.instances.numerical.floats import Array, to_array
+from proofs_checks.properties.calling import as_matrix, name_of
+from proofs_checks.properties.cases import to_exact
+from proofs_checks.properties.trial import Trial
+from theory import Formula
+from theory.language import ONE
+
+Function = Callable[..., Any]
+
+_EPSILON = 2.0**-53
+ALL_DIGITS = float(-np.log10(_EPSILON))
+_CONDITIONS = tuple(10.0**k for k in range(0, 15, 2))
+_ROWS, _OTHER_SIZES = 10, 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AccuracyProfile:
+    """`lost[name][i]` is the median of the decimal digits lost, of 16, at `conditions[i]` of the input."""
+
+    varied: str
+    conditions: Array
+    lost: dict[str, Array]
+
+    @property
+    def slopes(self) -> dict[str, float]:
+        """Digits lost for each digit of the condition number, while some are left: 1 for QR, 2 for X'X."""
+        slopes = {}
+        for name, lost in self.lost.items():
+            kept = lost < ALL_DIGITS - 1
+            digits = np.log10(self.conditions[kept])
+            slopes[name] = float(np.polyfit(digits, lost[kept], 1)[0]) if len(set(digits)) > 1 else np.nan
+        return slopes
+
+    def table(self) -> str:
+        """As Markdown, which also reads as plain text."""
+        rows = [[f"condition of {self.varied}", *self.lost]]
+        for i, condition in enumerate(self.conditions):
+            cells = ("all" if lost[i] >= ALL_DIGITS else f"{lost[i]:.1f}" for lost in self.lost.values())
+            rows.append([f"{condition:.0e}", *cells])
+        rows.append(["slope", *(f"{slope:.1f}" for slope in self.slopes.values())])
+        widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
+        rows.insert(1, ["-" * (width - 1) + ":" for width in widths])
+        return "\n".join(f"| {' | '.join(map(str.rjust, row, widths))} |" for row in rows)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws on these matplotlib axes, or on those of a new figure, and returns them."""
+        if ax is None:
+            from matplotlib import pyplot
+
+            ax = pyplot.subplots(layout="constrained")[1]
+        for name, lost in self.lost.items():
+            ax.semilogx(self.conditions, lost, marker="o", label=name)
+        ax.set(xlabel=f"condition number of {self.varied}", ylabel="digits lost", ylim=(-0.5, 16.5))
+        ax.grid(alpha=0.3)
+        ax.legend()
+        return ax
+
+    def __repr__(self) -> str:
+        return f"Digits lost\n{self.table()}"
+
+
+def accuracy_profile(
+    functions: Function | Iterable[Function] | Mapping[str, Function],
+    formula: Formula,
+    *,
+    vary: str | None = None,
+    conditions: Iterable[float] = _CONDITIONS,
+    sizes: Mapping[str, int] | None = None,
+    repeats: int = 9,
+    seed: int = 0,
+) -> AccuracyProfile:
+    """How many digits each function loses as the matrix `vary` (by default its first) gets worse conditioned.
+
+    The error is relative to the largest entry of the formula's exact value at the very floats that were
+    passed. A function that raises, or gives NaN, loses all the digits.
+    """
+    grid = np.array(list(conditions), dtype=float)
+    if not isinstance(formula, Formula):
+        raise TypeError(f'expected one formula, such as model["b"], not {formula!r}')
+    if not len(grid) or not np.all((grid >= 1) & (grid < np.inf)) or repeats < 1:
+        raise ValueError("a profile needs finite condition numbers of at least 1, and at least one repeat")
+    named = _by_name(functions)
+    first = Trial(next(iter(named.values())), formula)
+    varied = _varied(first, vary)
+    rows = first.generator.graph.variables[varied].shape.rows.names
+    usual = [_ROWS if name in rows else _OTHER_SIZES for name in first.generator.sizing.names]
+    wanted = {**(first.generator.sizing.fit(usual) or {}), **(sizes or {})}
+    trials = {name: Trial(function, formula, wanted) for name, function in named.items()}
+    choices, random = Seeded(seed), np.random.default_rng(seed)
+    lost = np.empty((len(trials), len(grid), repeats))
+    with precisely():
+        for i, j in np.ndindex(len(grid), repeats):
+            point = _conditioned(next(iter(trials.values())), varied, grid[i], choices, random)
+            lost[:, i, j] = [_digits_lost(trial, trial.point(point.instance())) for trial in trials.values()]
+    return AccuracyProfile(varied, grid, dict(zip(trials, np.median(lost, axis=2), strict=True)))
+
+
+def _by_name(functions: Function | Iterable[Function] | Mapping[str, Function]) -> dict[str, Function]:
+    if isinstance(functions, Mapping):
+        named = dict(functions)
+    else:
+        listed = [functions] if callable(functions) else list(functions)
+        named = {name_of(function): function for function in listed}
+        if len(named) < len(listed):
+            raise ValueError("two of the functions have one name: give them as a dict, with a label for each")
+    if not named:
+        raise ValueError("a profile needs at least one function")
+    return named
+
+
+def _varied(trial: Trial, vary: str | None) -> str:
+    matrices = [name for name, term in trial.call.terms.items() if term.op == "var" and ONE not in term.shape]
+    if not matrices or vary not in (None, *matrices):
+        raise ValueError(
+            f"`vary` must be a matrix that the function takes: {', '.join(matrices) or 'it has none'}"
+        )
+    return vary or matrices[0]
+
+
+def _conditioned(trial: Trial, varied: str, condition: float, choices: Seeded, random: Any) -> Point:
+    """An instance in floats, where one matrix has singular values from 1 to 1 / condition."""
+    kinds = trial.generator.kinds[varied]
+    for _ in range(40):
+        point = trial.sampler.draw(choices, style="generic")
+        if point is None:
+            continue
+        rows, cols = trial.generator.shape(varied, point.sizes)
+        if min(rows, cols) < 2:
+            raise ValueError(
+                f"{varied} is {rows} x {cols}, so its condition number is 1: give larger `sizes`"
+            )
+        left, right = (np.linalg.qr(random.standard_normal((n, min(rows, cols))))[0] for n in (rows, cols))
+        values = np.geomspace(1, 1 / condition, min(rows, cols))
+        if "diagonal" in kinds:
+            matrix = np.diag(random.permutation(values))
+        elif kinds & {DEFINITE, SEMIDEFINITE, "symmetric"}:
+            matrix = (left * values) @ left.T
+            matrix = (matrix + matrix.T) / 2
+        else:
+            matrix = (left * values) @ right.T
+        point = point.changed({varied: to_exact(matrix)})
+        try:
+            if trial.sampler.admits(point) and to_array(point.value(trial.nodes[0])).any():
+                return point
+        except Undefined:
+            continue
+    raise ValueError(
+        f"no instance was found in which {varied} has condition number {condition:.0e} and the formula is not "
+        "zero: vary a matrix that the hypotheses leave free, or give other `conditions` or `sizes`"
+    )
+
+
+def _digits_lost(trial: Trial, point: Point) -> float:
+    exact, inputs = to_array(point.value(trial.nodes[0])), trial.inputs(point)
+    try:
+        result = trial.call(inputs)
+    except (ArithmeticError, ValueError, Warning):  # a refusal; LinAlgError is a ValueError
+        return ALL_DIGITS
+    got = as_matrix(result, trial.outputs.formulas[0].term.shape, exact.shape)
+    error = np.abs(got - exact).max() / np.abs(exact).max()
+    return float(np.log10(max(error / _EPSILON, 1))) if error < 1 else ALL_DIGITS
