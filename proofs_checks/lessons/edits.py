@@ -7,7 +7,6 @@ of a term that is left unchanged by mistake.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from os.path import commonprefix
 from typing import NamedTuple
 
 from proofs_checks.lessons.trees import (
@@ -70,7 +69,7 @@ class Edit(NamedTuple):
 
 def _likeness(old: str, new: str) -> float:
     """The cost of writing one name for another: least for a wrong index, hat or case."""
-    if commonprefix([old.lower(), new.lower()]):
+    if old[0].lower() == new[0].lower():
         return 1.05
     return 1.45 if old[1:] == new[1:] else 1.55
 
@@ -296,7 +295,7 @@ class Editor:
             subject = 0.04 * (i == 0)
             found = (*self._everywhere(side), *self._of_sum(side, rare=True))
             changes += [(cost + subject, {i: new}) for cost, new in found]
-        changes = sorted(reversed(changes), key=lambda change: change[0])[:most]
+        changes = sorted(changes[::-1], key=lambda change: change[0])[:most]
         edits = sorted(self._of_facts(), key=lambda edit: edit.cost)
         for cost, change in changes:
             while edits and edits[0].cost <= cost:

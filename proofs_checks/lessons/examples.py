@@ -24,7 +24,7 @@ EARLIER_STEP_WORK = 20_000
 
 
 def gap(fact: Relation) -> Term:
-    """The larger side of an order minus the smaller, or the left side of any other relation minus the right."""
+    """The larger side of an order minus the smaller. Of any other relation, left minus right."""
     large, small = (fact.right, fact.left) if fact.op[0] == "<" else fact.terms
     if is_zero(small):
         return large

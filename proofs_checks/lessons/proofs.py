@@ -1,12 +1,110 @@
-"""Proofs to read."""
+"""Proofs to read: the author's own checked steps, or a derivation drawn from the certificate."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from proofs_checks.kernel.setting import obligations
+from proofs_checks.kernel.translation import INVERTIBLE
+from proofs_checks.lessons.derivation.argument import Argument, Item, at_sight
+from proofs_checks.lessons.derivation.chains import Chain, shorten
+from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.parts import Derivation, Proof
+from proofs_checks.lessons.trials import Bench, Trial, links
 from proofs_checks.results import Result
+from theory.language import Claim, Fact, Link, Statement
+
+LINES = 10  # a derived proof is shortened to this many, where merging steps can do it
+
+
+def _existence(argument: Argument) -> list[Fact]:
+    """Why each inverse, root and eigenvalue exists, but for those of a name that is declared to have one."""
+    record, lines, seen = argument.record, [], set()
+    for fact in obligations(record.link):
+        term, judgements = fact.terms[0], record.translator.judgements(fact)
+        declared = all(x in record.givens for x in judgements) and term.op == "var"
+        if fact in record.assumed:
+            reason = "assumed: it was not shown to follow from the hypotheses"
+        elif (
+            declared
+            or term.op == "number"
+            or tuple(judgements) in seen
+            or not any(x.poly for x in judgements)
+        ):
+            continue
+        elif judgements[0].kind == INVERTIBLE:
+            reason = argument.invertibility(fact, judgements[0])
+        elif sign := argument.signs.sign(term):
+            reason = at_sight(term, sign.grounds)
+        else:
+            reason = record.summary(*judgements)
+        seen.add(tuple(judgements))
+        lines.append(replace(fact, reason=reason))
+    return lines
+
+
+def _facts(items: Sequence[Item]) -> list[Fact]:
+    return [fact for item in items for fact in (item.facts() if isinstance(item, Chain) else [item])]
+
+
+def _hold(claim: Claim, link: Link, lines: Sequence[Fact]) -> bool:
+    """The second witness: whether the lines hold, and all in them exists, at some instances of the link."""
+    trial, bench = Trial(claim, link), Bench(claim.scope)
+    trial.generic()
+    for point in trial.passed[:2]:
+        bench.add(point.instance())
+    return not any(bench.refutes(line, point) for line in lines for point in bench.points)
+
+
+def _argued(argument: Argument) -> list[Item]:
+    """The lines for a link's conclusions. They are dropped for bare summaries if an instance contradicts one."""
+    record = argument.record
+    for fact in record.link.conclusions:
+        argument.conclude(fact)
+    if _hold(record.claim, record.link, _facts(argument.items)):
+        return argument.items
+    return [_summarised(record, fact) for fact in record.link.conclusions]
+
+
+def _summarised(record: Record, fact: Fact) -> Fact:
+    return replace(fact, reason=record.summary(*record.translator.judgements(fact)))
+
+
+def _derived(arguments: Sequence[Argument]) -> Proof:
+    said: list[Fact] = []
+    parts = []
+    for argument in arguments:
+        existence = [fact for fact in _existence(argument) if fact not in said]
+        said += existence
+        parts.append((argument.record.link.premises, tuple(existence), _argued(argument)))
+    items = [item for *_, each in parts for item in each]
+    chains = [item for item in items if isinstance(item, Chain)]
+    shorten(chains, LINES - len(said) - len(items) + len(chains))
+    return Proof(tuple(Derivation(*head, Statement((tuple(_facts(each)),))) for *head, each in parts))
+
+
+def _authored(statement: Statement, arguments: Sequence[Argument]) -> Proof:
+    """The claim's own steps. One that has no reason gets the laws and hypotheses that its proof uses."""
+    existence = dict.fromkeys(fact for argument in arguments for fact in _existence(argument))
+    records = {x: argument.record for argument in arguments[::-1] for x in argument.record.link.conclusions}
+    parts = [
+        tuple(x if x.reason or x not in records else _summarised(records[x], x) for x in part)
+        for part in statement.parts
+    ]
+    if statement.arrows == ("=>",):
+        return Proof((Derivation(parts[0], tuple(existence), Statement((parts[1],))),), authored=True)
+    if statement.arrows:
+        parts[0] = tuple(replace(x, reason=x.reason or "to begin with") for x in statement.parts[0])
+    return Proof(
+        (Derivation((), tuple(existence), Statement(tuple(parts), statement.arrows)),), authored=True
+    )
 
 
 def proof(result: Result) -> Proof | None:
     """The proof of a proved or conditional claim."""
-    statement = result.claim.statement
-    if statement is None or result.certificate is None or not any(x.reason for x in statement.facts):
+    claim, certificate = result.claim, result.certificate
+    if claim.statement is None or certificate is None:
         return None
-    return Proof((Derivation((), (), statement),), authored=True)
+    arguments = [Argument(Record(claim, link, certificate, i)) for i, link in enumerate(links(claim))]
+    if any(fact.reason for fact in claim.statement.facts):
+        return _authored(claim.statement, arguments)
+    return _derived(arguments)

@@ -83,3 +83,9 @@ def toggled(op: str, term: Term) -> Term:
 
 def raised(term: Term, count: int) -> Term:
     return term if count == 1 else Term("power", (term,), count)
+
+
+def transposed(term: Term) -> Term:
+    """The transpose of a raw term, with a product's factors reversed only if that writes fewer symbols."""
+    reverse = product(toggled("transpose", factor) for factor in reversed(factors(term)))
+    return min(toggled("transpose", term), reverse, key=lambda way: way.nodes)

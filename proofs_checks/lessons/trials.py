@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from proofs_checks.instances import Instance, Undefined
+from proofs_checks.instances import Instance, Undecided, Undefined
 from proofs_checks.instances.conditions import condition, decide
 from proofs_checks.instances.enclosures import precisely
 from proofs_checks.instances.evaluation import Point
@@ -45,6 +45,14 @@ class Bench:
                 return decide(point, condition(self.graph, fact))
         except Undefined:
             return None
+
+    def refutes(self, fact: Fact, point: Point) -> bool:
+        """Whether it is surely false there, or writes something that surely does not exist."""
+        try:
+            with precisely():
+                return decide(point, condition(self.graph, fact)) is False
+        except Undefined as error:
+            return not isinstance(error, Undecided)
 
     def broken(self, link: Link, point: Point) -> Fact | None:
         """The first conclusion that is false at a point that meets the premises."""

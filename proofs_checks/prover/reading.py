@@ -1,7 +1,8 @@
 """Polynomials back to raw terms of the claim language, to show to a reader."""
 
+from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import groupby
 
 from proofs_checks.kernel.algebra import Algebra, Poly
@@ -17,13 +18,15 @@ def _product(factors: list[Term]) -> Term:
     return reduce(lambda left, right: Term("mul", (left, right)), factors)
 
 
-def letter_term(algebra: Algebra, letter: str) -> Term:
+def letter_term(algebra: Algebra, letter: str, read: Callable[[Poly], Term] | None = None) -> Term:
+    """`read` gives the term for an argument of a function, which is otherwise multiplied out."""
+    read = read or partial(poly_term, sized=True)
     kind, args, rows, _ = algebra.atoms[letter]
     match kind:
         case "var" | "size":
             return Term("name", value=args[0])
         case "transpose":
-            return Term(kind, (letter_term(algebra, args[0]),))
+            return Term(kind, (letter_term(algebra, args[0], read),))
         case "tr":
             word = _product(_factors(algebra, args[0]))
             return word if algebra.atoms[args[0][0]].rows is ONE else Term(kind, (word,))
@@ -38,15 +41,15 @@ def letter_term(algebra: Algebra, letter: str) -> Term:
         case "ones":
             return Term(kind, value=(rows,))
         case "name":
-            return poly_term(args[0])
+            return read(args[0])
         case "power":
-            return Term("sizepower", (poly_term(args[0]),), args[1])
+            return Term("sizepower", (read(args[0]),), args[1])
         case "eigenvector":
             return Term(
                 "name",
                 value=f"v{sum(atom.kind == kind for x, atom in algebra.atoms.items() if x <= letter)}_top",
             )
-    return Term("diag" if kind == "diagvec" else kind, tuple(poly_term(arg, sized=True) for arg in args))
+    return Term("diag" if kind == "diagvec" else kind, tuple(map(read, args)))
 
 
 def _factors(algebra: Algebra, letters: str) -> list[Term]:

@@ -1,0 +1,114 @@
+"""The search for a short way from one polynomial to another, or to a simpler one, by citable equations."""
+
+from collections.abc import Sequence
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.lessons.derivation.equations import Equations, Rule
+from proofs_checks.lessons.derivation.matching import size, spelling
+from proofs_checks.prover.words import all_letters
+
+MOST_TERMS = 80
+WORK = 9_000  # for one search; a unit is one symbol of a polynomial that a rule is applied to
+SIMPLIFYING_WORK = 2_500
+
+
+class Stage(NamedTuple):
+    """A polynomial, with the stage before it and the rules that led from there."""
+
+    poly: Poly
+    before: "Stage | None" = None
+    rules: tuple[Rule, ...] = ()
+    cost: float = 0.0
+
+    @property
+    def path(self) -> list["Stage"]:
+        return [*self.before.path, self] if self.before else [self]
+
+
+def _arguments(poly: Poly) -> str:
+    """The spelling of everything inside the polynomial's functions."""
+    atoms = poly.algebra.atoms
+    return "\0".join(spelling(x) for y in all_letters([poly]) for x in atoms[y].args if isinstance(x, Poly))
+
+
+class Frontier:
+    """The polynomials reached from one. The smallest is taken further first."""
+
+    def __init__(self, equations: Equations, start: Poly, extra: Sequence[Rule]) -> None:
+        self.equations, self.rules = equations, [*equations.stated, *extra]
+        self.reached = {start: Stage(start)}
+        self.waiting: list[tuple[float, int, Stage]] = [(0, 0, Stage(start))]
+        self.work = 0
+
+    def _tidied(self, stage: Stage) -> list[Stage]:
+        """The stages of applying tidy rules until none applies: those inside functions, and then the rest."""
+        stages, poly, used = [], stage.poly, list[Rule]()
+        for _ in range(12):
+            rules = [rule for rule in (*self.equations.stated, *self.equations.of_letters(poly)) if rule.tidy]
+            before, text, inner = poly, spelling(poly), _arguments(poly)
+            for rule in rules:
+                if rule.pattern.key in inner and (new := self.equations.inside(rule, poly)) != poly:
+                    stages.append(stage := Stage(new, stage, (*used, rule), stage.cost + 1))
+                    poly, used = new, []
+                    break
+                if rule.pattern.key in text and (new := rule(poly)) is not poly:
+                    self.work += size(poly)
+                    poly = new
+                    used.append(rule)
+            if poly is before or len(poly.terms) > MOST_TERMS:
+                break
+        return stages + [Stage(poly, stage, tuple(dict.fromkeys(used)), stage.cost + 0.8)] * bool(used)
+
+    def _add(self, stage: Stage) -> None:
+        known = self.reached.get(stage.poly)
+        if known is not None and known.cost <= stage.cost and stage.before is not None:
+            return
+        stages = [stage, *self._tidied(stage)]
+        if stages[-1].poly not in self.reached:
+            heappush(self.waiting, (size(stages[-1].poly) + 2 * stage.cost, len(self.reached), stages[-1]))
+        for each in stages:
+            if each.poly not in self.reached or each.cost < self.reached[each.poly].cost:
+                self.reached[each.poly] = each
+
+    def advance(self) -> None:
+        stage = heappop(self.waiting)[2]
+        if stage.before is None:
+            self._add(stage)
+        poly = stage.poly
+        text, inner, weight = spelling(poly), _arguments(poly), size(poly)
+        self.work += 20
+        for rule in (*self.rules, *self.equations.of_letters(poly)):
+            results = [rule(poly)] if rule.pattern.key in text else []
+            if rule.pattern.key in inner:
+                results.append(self.equations.inside(rule, poly))
+            for new in results:
+                self.work += weight
+                if new is not poly and len(new.terms) <= MOST_TERMS:
+                    self.work += size(new)
+                    self._add(Stage(new, stage, (rule,), stage.cost + rule.cost))
+            if self.work > 2 * WORK:
+                break
+
+
+def simplified(equations: Equations, poly: Poly) -> Stage:
+    frontier = Frontier(equations, poly, ())
+    while frontier.waiting and frontier.work < SIMPLIFYING_WORK:
+        frontier.advance()
+    return min(frontier.reached.values(), key=lambda stage: size(stage.poly) + stage.cost / 4)
+
+
+def meeting(
+    equations: Equations, left: Poly, right: Poly, extra: Sequence[Rule] = ()
+) -> tuple[Stage, Stage] | None:
+    """A way from each of two polynomials to the same one."""
+    ours, theirs = Frontier(equations, left, extra), Frontier(equations, right, extra)
+    while not (common := [poly for poly in ours.reached if poly in theirs.reached]):
+        open_ = [x for x in (ours, theirs) if x.waiting]
+        if not open_ or ours.work + theirs.work > WORK:
+            return None
+        for frontier in open_:
+            frontier.advance()
+    pairs = ((ours.reached[poly], theirs.reached[poly]) for poly in common)
+    return min(pairs, key=lambda pair: pair[0].cost + 1.2 * pair[1].cost)

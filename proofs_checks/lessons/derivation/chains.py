@@ -1,0 +1,154 @@
+"""Chains of terms with their reasons: written from a calculation, and shortened to fit."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from proofs_checks.lessons.derivation.calculation import Stage
+from proofs_checks.lessons.derivation.equations import Rule
+from proofs_checks.lessons.derivation.folding import Folder, Unreadable
+from proofs_checks.lessons.derivation.wording import Reason, joined, listed
+from proofs_checks.lessons.trees import factors, untyped
+from theory.language import Fact, Relation, Term, show, subterms
+
+LONGEST_TERM = 130  # characters, for a stage that is worth a line
+LONGEST_EQUATION = 60  # for one quoted in a reason
+
+
+class Step(NamedTuple):
+    """`op term`, and why. A step that is `kept` is never merged into the next."""
+
+    term: Term
+    reasons: tuple[Reason, ...]
+    op: str = "="
+    kept: bool = False
+
+
+@dataclass
+class Chain:
+    """A term and the steps from it. An `aside` serves a later chain, and is shortened first."""
+
+    start: Term
+    steps: list[Step] = field(default_factory=list)
+    aside: bool = False
+
+    @property
+    def end(self) -> Term:
+        return self.steps[-1].term if self.steps else self.start
+
+    def then(self, term: Term, *reasons: Reason, op: str = "=", kept: bool = False) -> None:
+        if op != "=" or show(term) != show(self.end):
+            self.steps.append(Step(term, reasons, op, kept))
+        elif self.steps:
+            self.steps[-1] = Step(term, self.steps[-1].reasons, self.steps[-1].op, kept)
+
+    def join(self, other: "Chain") -> None:
+        """Goes on backwards along a chain that ends at the same value."""
+        terms = [other.start, *(step.term for step in other.steps)]
+        if self.steps and not other.steps and not self.steps[-1].kept:
+            self.steps[-1] = self.steps[-1]._replace(term=other.start)
+        elif self.steps or not other.steps:
+            self.then(other.end, regrouping(self.end, other.end))
+        for term, step in zip(terms[-2::-1], other.steps[::-1], strict=True):
+            self.steps.append(step._replace(term=term))
+
+    def merge(self, place: int) -> None:
+        """Leaves out one term, and gives its reasons to the next."""
+        first, second = self.steps[place : place + 2]
+        self.steps[place : place + 2] = [second._replace(reasons=first.reasons + second.reasons)]
+
+    def merges(self) -> list[tuple[int, int]]:
+        """The places that can be merged, each after the length of its term."""
+        pairs = enumerate(zip(self.steps, self.steps[1:], strict=False))
+        return [(len(show(a.term)), i) for i, (a, b) in pairs if a.op == b.op == "=" and not a.kept]
+
+    def facts(self) -> list[Fact]:
+        lefts = [self.start, *(step.term for step in self.steps)]
+        facts: list[Fact] = []
+        for left, step in zip(lefts, self.steps, strict=False):
+            fact = Relation(step.op, left, step.term)
+            own = {show(fact), show(Relation(step.op, step.term, left))}
+            reasons = [
+                x._replace(text=x.brief * (not x.ground)) if x.text in own else x for x in step.reasons
+            ]
+            facts.append(replace(fact, reason=joined(reasons)))
+        return facts
+
+
+def regrouping(before: Term, after: Term) -> Reason:
+    """Why two terms are equal that multiply out alike."""
+    ours, theirs = (list(subterms([untyped(term)])) for term in (before, after))
+    defined = {part.value for part in subterms([before, after]) if part.op == "ref"}
+    names = [{part.value for part in parts if part.op == "name"} & defined for parts in (ours, theirs)]
+    if changed := sorted(names[0] - names[1]) or sorted(names[1] - names[0]):
+        return Reason(f"the definition{'s' * (len(changed) > 1)} of {listed(changed)}")
+    differing = set(ours).symmetric_difference(theirs)
+    ops = {part.op for part in differing}
+    if ops & {"block", "diag"}:
+        return Reason("multiply the blocks out")
+    if "norm" in ops:
+        return Reason(
+            "a squared norm is a sum of squares, tr(A' A)" if "tr" in ops else "write out the squared norm"
+        )
+    if "tr" in ops:
+        return Reason("a trace is linear, and unchanged by rotating or transposing its product")
+    if any(part.op == "transpose" and part.args[0].op != "name" for part in differing):
+        return Reason("transposing reverses a product; multiply out")
+    if ops & {"kron", "hadamard", "vec"}:
+        return Reason(f"{listed(sorted(ops & {'kron', 'hadamard', 'vec'}))} is linear in each argument")
+    return Reason(
+        "regroup" if len(factors(untyped(after))) >= len(factors(untyped(before))) else "multiply out"
+    )
+
+
+def cited(folder: Folder, rule: Rule) -> Reason:
+    """The equation of a rule in the claim's names, with its ground."""
+    text = ""
+    with suppress(Unreadable):
+        text = show(Relation("=", folder.shown(rule.left), folder.shown(rule.right)))
+    if rule.ground in ("by hypothesis", "from above"):
+        return Reason(text or rule.ground, rule.ground, text)
+    if not text or len(text) > LONGEST_EQUATION:
+        text = "" if rule.ground else rule.brief
+    return Reason(text, rule.ground, rule.brief)
+
+
+def extend(chain: Chain, folder: Folder, stage: Stage, opening: Sequence[Reason] = ()) -> None:
+    """Adds the stages of a calculation, each written so that what the next one replaces can be seen.
+
+    The chain ends at the first stage's value already, or comes to it for the `opening` reasons.
+    """
+    path, pending = stage.path, list(opening)
+    for current, following in zip(path, [*path[1:], None], strict=True):
+        pending += [cited(folder, rule) for rule in current.rules]
+        if following is None:
+            if pending:
+                chain.steps.append(Step(folder.shown(current.poly), tuple(pending)))
+            continue
+        with suppress(Unreadable):
+            term = folder.shown(current.poly, [rule.left for rule in following.rules])
+            if len(show(term)) <= LONGEST_TERM and (pending or _reveals(chain.end, term)):
+                chain.then(term, *(pending or [regrouping(chain.end, term)]))
+                pending = []
+
+
+def _reveals(before: Term, after: Term) -> bool:
+    """Whether one way of writing a term shows more than another: it differs by more than order and brackets."""
+    return sorted(show(before).replace("(", "").replace(")", "")) != sorted(
+        show(after).replace("(", "").replace(")", "")
+    )
+
+
+def shorten(chains: Sequence[Chain], lines: int) -> None:
+    """Merges steps until there are so few lines, if it can: first in asides, and first at the longest term."""
+    while sum(len(chain.steps) for chain in chains) > lines:
+        options = [
+            (length + 60 * chain.aside + 15 * len(chain.steps), i, place)
+            for i, chain in enumerate(chains)
+            for length, place in chain.merges()
+        ]
+        if not options:
+            return
+        _, i, place = max(options)
+        chains[i].merge(place)

@@ -1,0 +1,220 @@
+"""The equations that a calculation may cite: hypotheses, what inverses and roots are, and the certificate's."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
+
+from proofs_checks.kernel import Rejected
+from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.rules import Theorem
+from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement, injections
+from proofs_checks.lessons.derivation.matching import Pattern, Substitution, note_invertible, size, spelling
+from proofs_checks.lessons.derivation.record import Record
+from proofs_checks.lessons.derivation.wording import law_title, since
+from proofs_checks.lessons.trees import IDENTITY, applied, untyped
+from proofs_checks.prover.words import all_letters, row_partition
+from theory.language import Fact, Property, Relation, Scope, Term, type_fact
+
+MOST_DERIVED = 40
+LARGEST_DERIVED = 60
+
+
+def as_equations(fact: Fact, scope: Scope) -> list[Relation]:
+    """The equations that a fact comes to, if it is an equation or such a property as `symmetric`."""
+    if not isinstance(fact, Property):
+        return [fact] if fact.op == "=" else []
+    A = untyped(fact.term)
+    At = applied("transpose", A)
+    symmetric, idempotent, orthonormal = (At, A), (applied("mul", A, A), A), (applied("mul", At, A), IDENTITY)
+    meanings: dict[str, list[tuple[Term, Term]]] = {
+        "symmetric": [symmetric],
+        "skew": [(At, applied("neg", A))],
+        "idempotent": [idempotent],
+        "projector": [symmetric, idempotent],
+        "orthonormal columns": [orthonormal],
+        "orthogonal": [orthonormal, (applied("mul", A, At), IDENTITY)],
+    }
+    typed = (type_fact(Relation("=", *sides), scope) for sides in meanings.get(fact.name, ()))
+    return [relation for relation in typed if isinstance(relation, Relation)]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """Where `left` occurs, `right` may be written. A `tidy` rule only removes letters, so it always helps.
+
+    `theorem` is the certificate's, where the rule needs lines of its own or of its premises.
+    """
+
+    left: Poly
+    right: Poly
+    ground: str = ""
+    brief: str = ""
+    cost: float = 1.0
+    tidy: bool = False
+    theorem: Theorem | None = field(default=None, repr=False)
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        return Pattern(self.left)
+
+    @cached_property
+    def passes(self) -> int:
+        """One, if the rule would apply again to what it wrote."""
+        return 1 if self.pattern.key in spelling(self.right) else 4
+
+    def __call__(self, poly: Poly) -> Poly:
+        return self.pattern.replaced(poly, self.right, self.passes)
+
+
+def _shortens(left: Poly, right: Poly) -> bool:
+    letters = set(spelling(left))
+    return len(right.terms) <= 1 and size(right) < size(left) and set(spelling(right)) <= letters | {"\0"}
+
+
+def _pads(rule: Rule) -> bool:
+    """Whether it only inserts what a tidy rule would take out again."""
+    return rule.theorem is None and _shortens(rule.right, rule.left)
+
+
+def _readings(
+    left: Poly, right: Poly, ground: str, brief: str = "", cost: float = 1.0, theorem: Theorem | None = None
+) -> list[Rule]:
+    """An equation read each way and solved for each of its terms, and the same of its transpose."""
+    difference = left - right
+    ways = {(left, right): cost, (right, left): cost + 0.1} if difference else {}
+    for monomial, c in difference.terms.items() if len(difference.terms) <= 6 else ():
+        lead = difference.like({monomial: UNIT})
+        ways.setdefault((lead, lead - difference.scaled(1 / c)), cost + 0.5)
+    for (old, new), price in list(ways.items()):
+        ways.setdefault((old.T, new.T), price)
+    rules = (
+        Rule(old, new, ground, brief, price, theorem is None and _shortens(old, new), theorem)
+        for (old, new), price in ways.items()
+    )
+    return [rule for rule in rules if rule.pattern.key and not _pads(rule)]
+
+
+def _in_blocks(left: Poly, right: Poly) -> list[tuple[Poly, Poly]]:
+    difference = left - right
+    heights, widths = row_partition(difference) or [left.rows], row_partition(difference.T) or [left.cols]
+    rows, columns = injections(left.algebra, heights), injections(left.algebra, widths)
+    return [(J.T * left * K, J.T * right * K) for J in rows for K in columns]
+
+
+def sides(poly: Poly) -> tuple[Poly, Poly]:
+    """An equation `poly` = 0 as its terms of the sign of the longest, and the rest."""
+    sign = 1 if Pattern(poly).coefficient > 0 else -1
+    left = poly.like({monomial: sign * c for monomial, c in poly.terms.items() if sign * c > 0})
+    return left, left - poly.scaled(sign)
+
+
+class Equations:
+    """The rules of one record. `stated` are the hypotheses, and `of_letters` says what functions mean."""
+
+    def __init__(self, record: Record) -> None:
+        self.record, self.algebra = record, record.algebra
+        self._of_letter: dict[str, list[Rule]] = {}
+        self.stated: list[Rule] = []
+        for fact in dict.fromkeys(record.hypotheses):
+            with suppress(Rejected):
+                for equation in as_equations(fact, record.claim.scope):
+                    blocks = _in_blocks(*map(record.translator.poly, equation.terms))
+                    plain = isinstance(fact, Relation) and len(blocks) == 1
+                    for left, right in blocks:
+                        self.stated += _readings(left, right, "by hypothesis" if plain else since([fact]))
+
+    def of_letters(self, poly: Poly) -> list[Rule]:
+        rules = []
+        for letter in sorted(all_letters([poly])):
+            if letter not in self._of_letter:
+                self._of_letter[letter] = list(self._meaning(letter))
+            rules += self._of_letter[letter]
+        return rules
+
+    def _meaning(self, letter: str) -> Iterator[Rule]:
+        kind, args, _, _ = self.algebra.atoms[letter]
+        if kind not in ("pinv", "sqrt"):
+            return
+        A, G, record = args[0], self.algebra.word(letter), self.record
+        if kind == "sqrt":
+            if Judgement(SEMIDEFINITE, A) in record.theorems or Judgement(SEMIDEFINITE, A) in record.givens or (A.is_scalar and G * G - A in self._proved):
+                yield Rule(G * G, A, brief="a root squares to its matrix", tidy=True)
+        elif A in record.invertible:
+            yield from self._of_inverse(A, G)
+            for product in dict.fromkeys((G * A, A * G)):
+                yield from _readings(product, self.algebra.identity(A.rows), "", "inverses cancel")
+        else:
+            for left, right in ((A * G * A, A), (G * A * G, G), ((A * G).T, A * G), ((G * A).T, G * A)):
+                yield from _readings(left, right, "by the Penrose conditions")
+
+    def _of_inverse(self, A: Poly, G: Poly) -> Iterator[Rule]:
+        """The inverses of a block diagonal, of a product of square matrices and of a square of a root."""
+        invertible, algebra = self.record.invertible, self.algebra
+        if (heights := row_partition(A)) and heights == row_partition(A.T):
+            blocks = [(J, J.T * A * J) for J in injections(algebra, heights)]
+            if algebra.sum(A.rows, A.cols, (J * block * J.T for J, block in blocks)) == A:
+                for _, block in blocks:
+                    note_invertible(block, invertible)
+                inverse = algebra.sum(A.rows, A.cols, (J * pinv(block) * J.T for J, block in blocks))
+                yield Rule(G, inverse, brief="a block diagonal is inverted block by block", tidy=True)
+        letters = [algebra.word(x) for x in next(iter(A.terms))[1]] if len(A.terms) == 1 else []
+        if len(letters) > 1 and all(letter.is_square for letter in letters):
+            inverse = prod((self._inverse_of(x) for x in reversed(letters)), start=algebra.number(1))
+            yield Rule(G, inverse, "as inverting reverses a product")
+        if len(letters) == 1 and (atom := algebra.atoms[next(iter(A.terms))[1]]).kind == "sqrt":
+            for rule in self.of_letters(A):
+                if rule.left == A * A:
+                    note_invertible(atom.args[0], invertible)
+                    yield Rule(G * G, pinv(atom.args[0]), brief=rule.brief, tidy=True)
+
+    def _inverse_of(self, letter: Poly) -> Poly:
+        one = self.algebra.identity(letter.rows)
+        orthogonal = Judgement(ZERO, letter.T * letter - one) in self.record.givens
+        return letter.T if orthogonal else pinv(letter)
+
+    @cached_property
+    def _proved(self) -> dict[Poly, Theorem]:
+        """The certificate's equations that can be written down, each once, without its sign or transpose."""
+        found: dict[Poly, Theorem] = {}
+        for (kind, poly), theorem in self.record.theorems.items():
+            if kind == ZERO and 0 < len(poly.terms) <= 12 and (poly := self.record.plain(poly)):
+                atoms = self.algebra.atoms
+                hidden = any(atoms[x].kind == "eigenvector" for x in all_letters([poly]))
+                if not hidden and not any(x in found for x in (poly, -poly, poly.T, -poly.T)):
+                    found[poly] = theorem
+        return found
+
+    @cached_property
+    def laws(self) -> list[Rule]:
+        """The certificate's uses of laws and lemmas, other than those that `of_letters` has."""
+        rules = []
+        for poly, theorem in self._proved.items():
+            origin = self.record.origins[theorem]
+            if origin.law not in ("", "inverse", "penrose"):
+                rules += _readings(*sides(poly), f"by {law_title(origin.args[0])}", theorem=theorem)
+            elif origin.rule == "laplace":
+                rules += _readings(*sides(poly), "by expanding along the rows", theorem=theorem)
+        return rules
+
+    @cached_property
+    def derived(self) -> list[Rule]:
+        """The shortest of the equations that the certificate works out."""
+        found = [
+            (poly, theorem)
+            for poly, theorem in self._proved.items()
+            if self.record.origins[theorem].rule in ("combine", "substitute", "cases")
+            and size(poly) <= LARGEST_DERIVED
+            and not (row_partition(poly) or row_partition(poly.T))
+        ]
+        return [
+            rule
+            for poly, theorem in sorted(found, key=lambda pair: size(pair[0]))[:MOST_DERIVED]
+            for rule in _readings(*sides(poly), "from above", cost=2 + size(poly) / 10, theorem=theorem)
+        ]
+
+    def inside(self, rule: Rule, poly: Poly) -> Poly:
+        """The rule applied within inverses, determinants and the like as well."""
+        return Substitution(rule, self.record.invertible)(poly)

@@ -1,0 +1,223 @@
+"""Polynomials in the claim's own words: its defines and brackets folded back in, common factors taken out."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+from itertools import groupby
+
+from proofs_checks.kernel import Rejected
+from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.translation import injections
+from proofs_checks.lessons.derivation.matching import Pattern, size, spelling
+from proofs_checks.lessons.derivation.record import Record
+from proofs_checks.lessons.trees import (
+    IDENTITY,
+    applied,
+    factors,
+    number,
+    product,
+    raised,
+    rebuilt,
+    total,
+    transposed,
+    untyped,
+)
+from proofs_checks.prover.reading import letter_term
+from proofs_checks.prover.words import common_prefix, divide, gcd, row_partition, sole_letter, without_prefix
+from theory.language import ONE, Problem, Shape, Term, subterms, terms_of, type_term
+from theory.language.terms import MOMENTS
+
+MOST_TERMS = 60  # in a polynomial that is still worth writing
+
+
+class Unreadable(Exception):
+    """A polynomial cannot be written for a reader."""
+
+
+def has_moment(term: Term) -> bool:
+    return any(part.op in MOMENTS for part in subterms([term]))
+
+
+def _bare(term: Term) -> Term | None:
+    return IDENTITY if term.op == "identity" else number(0) if term.op == "zeros" else None
+
+
+class Folder:
+    """Writes the polynomials of one record. A *mark* is a letter that stands for a term to be kept whole."""
+
+    def __init__(self, record: Record) -> None:
+        self.record, self.algebra, self.scope = record, record.algebra, record.claim.scope
+        self.marks: dict[str, Term] = {}
+        self._terms: dict[Poly, Term] = {}
+        self._pseudo: set[Poly] = set()  # the matrices whose Moore-Penrose inverse the claim writes
+        facts = [*record.link.conclusions, *record.link.premises]
+        written = list(subterms(terms_of(facts)))
+        names = {term.value for term in subterms([*written, *self.scope.granted]) if term.op == "var"}
+        used = {term.value for term in written if term.op == "ref"}
+        spare = [
+            Term("ref", (x.body,), x.name, x.body.shape)
+            for x in self.scope.definitions
+            if x.body
+            and x.name not in used
+            and {y.value for y in subterms([x.body]) if y.op == "var"} <= names
+        ]
+        known: dict[Poly, Term] = {}
+        for term in sorted([*written, *spare], key=lambda term: term.op != "ref"):
+            if term.nodes < 400 and not has_moment(term):
+                with suppress(Rejected):
+                    self._consider(term, known)
+        order = sorted(known, key=lambda poly: (-size(poly), known[poly].op != "ref"))
+        self._patterns = [pair for poly in order for pair in self._both_ways(poly, untyped(known[poly]))]
+
+    def _consider(self, term: Term, known: dict[Poly, Term]) -> None:
+        poly = self.record.translator.poly(term)
+        if term.op == "pinv":
+            self._pseudo.add(self.record.translator.poly(term.args[0]))
+        squared_norm = term.op == "power" and term.args[0].op == "norm"
+        whole = term.op in ("ref", "add", "block", "diag", "kron", "norm", "lmin") or squared_norm
+        alias = sole_letter(poly) and self.algebra.atoms[sole_letter(poly)].kind == "var"
+        if whole and not alias and 0 < len(poly.terms) <= MOST_TERMS and poly.T not in known:
+            known.setdefault(poly, term)
+
+    def _both_ways(self, poly: Poly, term: Term) -> list[tuple[Pattern, Poly]]:
+        symmetric = poly == poly.T
+        mark = self.algebra.atom(
+            "mark", (term, poly), poly.rows, poly.cols, (term, poly) if symmetric else None
+        )
+        self.marks[sole_letter(mark)] = term
+        return [(Pattern(poly), mark), (Pattern(poly.T), mark.T)][: 2 - symmetric]
+
+    def term(self, poly: Poly, exposing: Sequence[Poly] = ()) -> Term:
+        """A raw term, in which the `exposing` polynomials stand whole wherever they occur."""
+        if len(poly.terms) > MOST_TERMS:
+            raise Unreadable
+        if exposing:
+            first = [self._both_ways(part, self.term(part))[0] for part in exposing]
+            return self._written(self._marked(poly, [*first, *self._patterns]))
+        if poly not in self._terms:
+            self._terms[poly] = self._written(self._marked(poly, self._patterns))
+        return self._terms[poly]
+
+    def _marked(self, poly: Poly, patterns: Iterable[tuple[Pattern, Poly]]) -> Poly:
+        text = spelling(poly)
+        for pattern, mark in patterns:
+            if pattern.key in text and len(pattern.poly.terms) <= len(poly.terms):
+                poly = pattern.replaced(poly, mark)
+        return poly
+
+    def typed(self, raw: Term, poly: Poly) -> Term:
+        """The typed term, with the sizes of I and 0 left out if they follow. It must mean this polynomial."""
+        for term in (rebuilt(raw, _bare), raw):
+            with suppress(Problem):
+                typed = type_term(term, self.scope, Shape(poly.rows, poly.cols))
+                if self.record.translator.poly(typed) == poly:
+                    return typed
+        raise Unreadable
+
+    def shown(self, poly: Poly, exposing: Sequence[Poly] = ()) -> Term:
+        return self.typed(self.term(poly, exposing), poly)
+
+    def _letter(self, letter: str) -> Term:
+        kind, args, _, _ = self.algebra.atoms[letter]
+        match kind:
+            case "mark":
+                return self.marks[letter]
+            case "transpose":
+                return transposed(self._letter(args[0]))
+            case "tr":
+                return self._trace(args[0])
+            case "pinv" if args[0] in self.record.invertible and args[0] not in self._pseudo:
+                return applied("inverse", self.term(args[0]))
+            case "eigenvector":
+                raise Unreadable
+        return letter_term(self.algebra, letter, self.term)
+
+    def _trace(self, word: str) -> Term:
+        ways = [product(self._factors(way)) for way in (word, self.algebra.mirror(word))]
+        best = min(ways, key=lambda term: term.nodes)
+        return best if self.algebra.atoms[word[0]].rows is ONE else applied("tr", best)
+
+    def _factors(self, letters: str) -> list[Term]:
+        return [raised(self._letter(letter), len(list(run))) for letter, run in groupby(letters)]
+
+    def _scaled(self, c: Fraction, scalars: str, matrices: list[Term]) -> Term:
+        """A positive multiple of a product, with the reciprocals among its scalars as a divisor."""
+        above, below = (
+            [number(c.numerator)] * (c.numerator > 1),
+            [number(c.denominator)] * (c.denominator > 1),
+        )
+        for letter, run in groupby(sorted(scalars, key=lambda x: self.algebra.atoms[x].kind != "var")):
+            term, count = self._letter(letter), len(list(run))
+            (below if term.op == "inverse" else above).append(
+                raised(term.args[0] if term.op == "inverse" else term, count)
+            )
+        whole = product([*above, *matrices])
+        return applied("div", whole, product(below)) if below else whole
+
+    def _flat(self, poly: Poly) -> list[Term]:
+        terms = []
+        for (scalars, word), c in poly.terms.items():
+            one = [] if poly.is_scalar else [Term("identity", value=(poly.rows,))]
+            term = self._scaled(abs(Fraction(int(c.p), int(c.q))), scalars, self._factors(word) or one)
+            terms.append(term if c > 0 else applied("neg", term))
+        return terms
+
+    def _written(self, poly: Poly) -> Term:
+        """The shortest of a few ways to bracket it."""
+        if not poly:
+            return number(0) if poly.is_scalar else Term("zeros", value=(poly.rows, poly.cols))
+        if blocks := self._blocks(poly):
+            return blocks
+        ways = [_sum(self._flat(poly))]
+        if len(poly.terms) > 1:
+            ways += [way] if (way := self._factored(poly)) else self._grouped(poly)
+        return min(ways, key=lambda term: term.nodes)
+
+    def _factored(self, poly: Poly) -> Term | None:
+        """With the number, scalars and letters that all the terms share outside a bracket."""
+        scalars = reduce(gcd, (s for s, _ in poly.terms))
+        sizes = {abs(c) for c in poly.terms.values()}
+        c = sizes.pop() if len(sizes) == 1 else UNIT
+        sign = -1 if all(d < 0 for d in poly.terms.values()) else 1
+        inner = poly.like({(divide(s, scalars) or "", w): sign * d / c for (s, w), d in poly.terms.items()})
+        if left := common_prefix(inner):
+            inner = without_prefix(inner, len(left))
+        if right := common_prefix(inner.T):
+            inner = without_prefix(inner.T, len(right)).T
+        if not (scalars or left or right or c != 1):
+            return None
+        parts = [*self._factors(left), self._written(inner), *self._factors(self.algebra.mirror(right))]
+        term = self._scaled(Fraction(int(c.p), int(c.q)), scalars, parts)
+        return term if sign > 0 else applied("neg", term)
+
+    def _grouped(self, poly: Poly) -> list[Term]:
+        """With the terms gathered by their scalars, by their first letter, or by their last."""
+        ways = []
+        for end in range(3) if 2 < len(poly.terms) <= 16 else ():
+            groups: dict[str, Poly] = {}
+            for (s, w), c in poly.terms.items():
+                key = (s, w[:1], w[-1:])[end]
+                groups[key] = poly.like({**(groups[key].terms if key in groups else {}), (s, w): c})
+            if 1 < len(groups) < len(poly.terms):
+                ways.append(_sum([self._written(group) for group in groups.values()]))
+        return ways
+
+    def _blocks(self, poly: Poly) -> Term | None:
+        """A block matrix, where the terms start or end with injections."""
+        heights, widths = row_partition(poly) or [poly.rows], row_partition(poly.T) or [poly.cols]
+        if len(heights) * len(widths) == 1:
+            return None
+        rows, columns = injections(self.algebra, heights), injections(self.algebra, widths)
+        blocks = {(i, j): J.T * poly * K for i, J in enumerate(rows) for j, K in enumerate(columns)}
+        if any(row_partition(block) or row_partition(block.T) for block in blocks.values()):
+            raise Unreadable
+        if len(rows) == len(columns) and not any(block for (i, j), block in blocks.items() if i != j):
+            return applied("diag", *(self._written(blocks[i, i]) for i in range(len(rows))))
+        return Term("block", tuple(map(self._written, blocks.values())), (len(rows), len(columns)))
+
+
+def _sum(terms: list[Term]) -> Term:
+    """Starts with a positive term if there is one, and with I or a number before others."""
+    parts = list(total(terms).args) if len(terms) > 1 else terms
+    return total(sorted(parts, key=lambda x: (x.op == "neg", factors(x)[0].op != "identity")))

@@ -1,0 +1,93 @@
+"""Moments in a derivation: risks taken apart into means and covariances, and the reasons for those."""
+
+from proofs_checks.lessons.derivation.wording import Reason, listed
+from proofs_checks.lessons.trees import applied, raised, total, transposed, untyped
+from theory.language import Scope, Term, Variable, show, subterms, type_term
+from theory.language.degrees import random_names
+from theory.language.terms import MOMENTS
+
+_RISKS = {
+    "Bias": "the bias is the mean error",
+    "MSEM": "risk is covariance plus squared bias",
+    "MSE": "risk is total variance plus squared bias",
+}
+
+
+def outermost(term: Term) -> list[Term]:
+    """The moments in a term that are not inside others."""
+    if term.op in MOMENTS:
+        return [term]
+    return list(dict.fromkeys(found for arg in term.args for found in outermost(arg)))
+
+
+def opened(term: Term, values: dict[Term, Term]) -> Term:
+    """A typed term as a raw one, with raw `values` for some of its moments, within its defines too."""
+    if term in values:
+        return values[term]
+    if not any(moment in values for moment in outermost(term)):
+        return untyped(term)
+    if term.op == "ref":
+        return opened(term.args[0], values)
+    return Term(untyped(term).op, tuple(opened(arg, values) for arg in term.args), term.value)
+
+
+def _decomposed(risk: Term, scope: Scope) -> Term:
+    u, target = map(untyped, risk.args)
+    if random_names(risk.args[1], scope):
+        u = total([u, applied("neg", target)])
+        bias = applied("E", u)
+    else:
+        bias = total([applied("E", u), applied("neg", target)])
+    if risk.op == "Bias":
+        return bias
+    if risk.op == "MSE":
+        return total([applied("tr", applied("Cov", u)), raised(applied("norm", bias), 2)])
+    return total([applied("Cov", u), applied("mul", bias, transposed(bias))])
+
+
+def without_risks(term: Term, scope: Scope) -> tuple[Term, list[Reason]]:
+    """The term with means and covariances for its biases and risks, and why."""
+    risks = [moment for moment in outermost(term) if moment.op in _RISKS]
+    raw = opened(term, {risk: _decomposed(risk, scope) for risk in risks})
+    return type_term(raw, scope, term.shape), [Reason(_RISKS[risk.op]) for risk in risks]
+
+
+def _degree(term: Term, scope: Scope) -> int:
+    if term.op == "var" or term.op in MOMENTS or not term.args:
+        return int(term.op == "var" and term.value in scope.random)
+    degrees = [_degree(arg, scope) for arg in term.args]
+    if term.op == "power":
+        return degrees[0] * int(term.value)
+    return sum(degrees) if term.op in ("mul", "scale", "kron", "hadamard") else max(degrees)
+
+
+def moment_reasons(moment: Term, scope: Scope) -> list[Reason]:
+    """How a mean or a covariance follows from those declared."""
+    names = {part.value for part in subterms(moment.args) if part.op == "var"}
+    vectors = [x for x in scope.variables if x.name in names and x.random]
+    if not vectors:
+        return [Reason("nothing in it is random")]
+
+    def declared(op: str, variable: Variable) -> str:
+        return (
+            f"{op}[{variable.name}] = {show((variable.mean if op == 'E' else variable.cov) or variable.term)}"
+        )
+
+    Y, degree = vectors[0].name, max(_degree(arg, scope) for arg in moment.args)
+    A, B = [x for x in (*"ABCGKLMNRSTUVZ", "A_", "B_") if x not in scope.names][:2]
+    means, covariances = ([declared(op, x) for x in vectors] for op in ("E", "Cov"))
+    if degree * (1 if moment.op == "E" else 2) > 2:
+        law, used = f"the moments of the normal {listed(x.name for x in vectors)}", means + covariances
+    elif degree > 1:
+        law, used = f"E[{Y} {Y}'] = Cov[{Y}] + E[{Y}] E[{Y}]'", means + covariances
+    elif moment.op == "E":
+        law, used = "a mean is linear", means
+    elif len(moment.args) == 2:
+        law, used = f"Cov[{A} {Y}, {B} {Y}] = {A} Cov[{Y}] {B}'", covariances
+    else:
+        law, used = f"Cov[{A} {Y}] = {A} Cov[{Y}] {A}'", covariances
+    if moment.args[0].op == "var" and len(moment.args) == 1:
+        return [Reason("as declared")]
+    apart = len(vectors) > 1 and used is not means
+    reasons = [Reason(f"{law}, with {listed(used)}", brief=listed(used))]
+    return reasons + [Reason(f"{listed(x.name for x in vectors)} are independent")] * apart

@@ -1,0 +1,110 @@
+"""The words of reasons: names for laws, and facts and lists as phrases."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from theory.language import Claim, Fact, Property, show
+
+# A law that is not here is quoted in full.
+_TITLES = {
+    "semidefinite_is_symmetric": "the symmetry of a semidefinite matrix",
+    "order_is_antisymmetric": "the antisymmetry of the order",
+    "zero_form": "the vanishing of F z with z' F z, for a semidefinite F",
+    "zero_trace": "the vanishing of a semidefinite matrix with its trace",
+    "penrose": "the Penrose conditions",
+    "inverse": "the definition of the inverse",
+    "one_sided_inverse": "a one-sided inverse of a square matrix being its inverse",
+    "root": "the definition of the root",
+    "largest_eigenvalue": "the bound of a symmetric matrix by its extreme eigenvalue",
+    "rank": "the rank being the trace of the projector on the range",
+    "det_of_product": "the product rule for determinants",
+    "det_of_multiple": "the determinant of a multiple of I",
+    "det_of_triangle": "the determinant of a block triangle",
+    "det_nonzero": "the determinant test of invertibility",
+    "det_is_nonzero": "the determinant test of invertibility",
+    "det_is_nonnegative": "the sign of a semidefinite determinant",
+    "det_keeps_order": "the monotonicity of the determinant",
+    "det_by_upper_corner": "Schur's determinant formula",
+    "det_by_lower_corner": "Schur's determinant formula",
+    "det_of_update": "the matrix determinant lemma",
+    "kron_of_products": "the mixed product rule",
+    "ones_length": "the length of a column of ones",
+    "diagonals_commute": "the commuting of diagonal matrices",
+    "schur_product_theorem": "Schur's product theorem",
+    "minkowski_determinant_inequality": "Minkowski's determinant inequality",
+    "hadamard_determinant_inequality": "Hadamard's inequality",
+    "determinant_trace_inequality": "the inequality of the arithmetic and geometric means",
+    "frobenius_rank_inequality": "Frobenius' rank inequality",
+    "sylvester_rank_inequality": "Sylvester's rank inequality",
+    "pinv_is_unique": "the uniqueness of the Moore-Penrose inverse",
+    "pinv_by_gram": "the Gram formula for the Moore-Penrose inverse",
+    "trace_of_two": "the sign of the trace of two semidefinite factors",
+    "roots_intertwine": "a root commuting with whatever its square does",
+    "commuting_product": "the sign of a product of commuting semidefinite matrices",
+    "cauchy_schwarz": "the Cauchy-Schwarz inequality",
+    "cauchy_schwarz_for_traces": "the Cauchy-Schwarz inequality",
+    "below_its_trace": "the bound of a semidefinite matrix by its trace",
+    "order_of_roots": "the monotonicity of the root",
+    "inverse_reverses_order": "the inverse reversing the order",
+}
+_PHRASES = {
+    "full column rank": "has full column rank",
+    "full row rank": "has full row rank",
+    "orthonormal columns": "has orthonormal columns",
+    "projector": "is a projector",
+}
+
+
+class Reason(NamedTuple):
+    """An equation or an action, and the `ground` on which it stands, such as `since P is orthogonal`.
+
+    `brief` stands for both where one line has many reasons.
+    """
+
+    text: str
+    ground: str = ""
+    brief: str = ""
+
+
+def said(fact: Fact) -> str:
+    if isinstance(fact, Property) and fact.name in _PHRASES:
+        return f"{show(fact.term)} {_PHRASES[fact.name]}"
+    return show(fact)
+
+
+def listed(items: Iterable[str], most: int = 99) -> str:
+    *first, last = list(dict.fromkeys(items)) or [""]
+    if len(first) >= most:
+        first, last = first[: most - 1], f"{len(first) + 2 - most} more"
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def since(facts: Iterable[Fact]) -> str:
+    text = listed(map(said, facts))
+    return text and f"since {text}"
+
+
+def law_title(law: Claim) -> str:
+    """A law, theorem or lemma as a noun. A lemma is quoted by its last fact: those before it are its proof."""
+    if law.name in _TITLES or law.statement is None:
+        return _TITLES.get(law.name, law.name)
+    *premises, conclusions = law.statement.parts
+    condition = f" where {listed(map(said, premises[0]))}" if premises else ""
+    earlier = law.name.startswith("claim_")
+    return f"the {'earlier result' if earlier else 'rule'} {said(conclusions[-1])}{condition}"
+
+
+def joined(reasons: Iterable[Reason]) -> str:
+    """The reasons of one line, with those that share a ground together."""
+    reasons = list(reasons)
+    grounds: dict[str, list[str]] = {}
+    for reason in reasons:
+        grounds.setdefault(reason.ground or reason.text, []).append(reason.text)
+    text = "; ".join(
+        ground if texts[0] == ground else ", ".join(filter(None, [listed(filter(None, texts)), ground]))
+        for ground, texts in grounds.items()
+    )
+    if len(text) <= 110:
+        return text
+    briefs = (reason.brief or reason.ground.removeprefix("since ") or reason.text for reason in reasons)
+    return "; ".join(dict.fromkeys(briefs))
