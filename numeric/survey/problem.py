@@ -179,9 +179,8 @@ def _by_label(values: Any, X: Any, name: str) -> Any:
     """A mapping, or a Series that has labels, in the order of X's columns. None may be left over."""
     labels = inputs.column_labels(X)
     if inputs.is_pandas(values) and values.ndim == 1 and labels is not None:
-        if values.index.equals(labels) or list(values.index) == list(range(len(values))) != sorted(
-            labels, key=str
-        ):
+        numbered = list(values.index) == list(range(len(values))) and 0 not in labels
+        if numbered or values.index.equals(labels):
             return values
         if not values.index.is_unique:
             raise ValueError(f"{name} has {values.index[values.index.duplicated()][0]!r} twice")

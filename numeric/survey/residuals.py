@@ -12,7 +12,8 @@ class Regression:
 
     With exact totals alone, W holds the design weights, as in R's survey. With soft ones, how far the
     weights follow a total depends on how freely they move, so W also carries the slope of the distance
-    (1 for linear weights off their bounds), and residuals are divided by 1 - leverage.
+    (1 for linear weights off their bounds), and each squared residual is divided by 1 - leverage.
+    Dividing by its square would count overfitting twice, since the calibrated weights carry it too.
     """
 
     def __init__(self, basis: Basis, slope: Array | None) -> None:
@@ -24,12 +25,12 @@ class Regression:
         self.inflation = np.ones(len(basis.w0)) if slope is None else self._inflation()
 
     def _inflation(self) -> Array:
-        """1 / (1 - leverage), or 0 for a row that an exact total fixes by itself."""
+        """1 / sqrt(1 - leverage), or 0 for a row that an exact total fixes by itself."""
         rest = np.ones(len(self.weights))
         for rows, part in self.basis.X.chunks(len(self.inverse)):
             Z = part.times(self.basis.T)
             rest[rows] -= self.weights[rows] * np.einsum("ij,ij->i", Z @ self.inverse, Z)
-        return np.asarray((rest > 1e-11) / np.maximum(rest, 1e-11))
+        return np.asarray((rest > 1e-11) / np.sqrt(np.maximum(rest, 1e-11)))
 
     def fit(self, Y: Array) -> tuple[Array, Array]:
         """The coefficients on the basis and the inflated residuals, after one step of refinement."""

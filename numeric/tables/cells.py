@@ -1,7 +1,7 @@
 """One column of a file, kept so that it can be written out again unchanged."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -14,48 +14,47 @@ from numeric.tables.text import TEXT, Texts, cell_text
 Codes: TypeAlias = NDArray[np.integer[Any]]
 
 
-@dataclass(frozen=True, eq=False)
 class Cells:
-    """Row i holds `texts[codes[i]]`, so a categorical column takes a byte or two a row.
+    """A column of text. Row i holds `texts[codes[i]]`, so a categorical column takes a byte or two a row.
 
-    A file with types also keeps its own: `floats` if the column is numeric, `arrow` for writing Parquet,
-    and `aliases`, Stata's value label for each code.
+    `aliases` gives Stata's value label for each code.
     """
 
-    codes: Codes
-    texts: Texts
-    floats: Array | None = None
-    arrow: Any = None
-    aliases: Mapping[str, str] = field(default_factory=dict)
+    def __init__(self, codes: Codes, texts: Texts) -> None:
+        self._coded = codes, texts
+        self.aliases: Mapping[str, str] = {}
 
-    @classmethod
-    def of(cls, texts: Sequence[str]) -> "Cells":
+    @staticmethod
+    def of(texts: Sequence[str]) -> "Cells":
         """The column with these texts."""
         position = dict(zip(dict.fromkeys(texts), count()))
         codes = np.fromiter(map(position.__getitem__, texts), np.min_scalar_type(len(position)), len(texts))
-        return cls(codes, np.array(list(position), dtype=TEXT))
+        return Cells(codes, np.array(list(position), dtype=TEXT))
 
-    @classmethod
-    def joined(cls, pieces: Sequence["Cells"]) -> "Cells":
+    @staticmethod
+    def joined(pieces: Sequence["Cells"]) -> "Cells":
         """The pieces one below another. A text may then appear more than once in `texts`."""
         starts = np.cumsum([0, *(len(piece.texts) for piece in pieces)])
         small = np.min_scalar_type(starts[-1])
         codes = [
             piece.codes.astype(small) + small.type(at) for piece, at in zip(pieces, starts, strict=False)
         ]
-        return cls(np.concatenate(codes), np.concatenate([piece.texts for piece in pieces]))
+        return Cells(np.concatenate(codes), np.concatenate([piece.texts for piece in pieces]))
 
-    @classmethod
-    def typed(cls, series: Any, arrow: Any = None) -> "Cells":
-        """A pandas column. A missing value becomes empty text."""
-        try:
-            codes, distinct = series.factorize()
-        except (TypeError, NotImplementedError):  # lists and records have no hash
-            codes, distinct = series.map(str, na_action="ignore").factorize()
-        texts = np.array([*map(cell_text, distinct.tolist()), ""], dtype=TEXT)
-        codes = (codes % len(texts)).astype(np.min_scalar_type(len(texts)))
-        numeric = series.dtype.kind in "biuf"
-        return cls(codes, texts, series.to_numpy(np.float64, na_value=np.nan) if numeric else None, arrow)
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def codes(self) -> Codes:
+        return self._coded[0]
+
+    @property
+    def texts(self) -> Texts:
+        return self._coded[1]
+
+    def floats(self) -> Array | None:
+        """The column's numbers, if it is stored as numbers."""
+        return None
 
     def first_row(self, wanted: NDArray[np.bool_]) -> int | None:
         """The first row whose text is one of those marked."""
@@ -66,27 +65,54 @@ class Cells:
         return str(self.texts[self.codes[row]])
 
     def listed(self, rows: slice) -> list[str]:
-        """The texts of a run of rows."""
+        """The texts of a run of rows. Each distinct one is made a Python string only once."""
         codes = self.codes[rows]
-        low, high = int(codes.min()), int(codes.max()) + 1
-        near = high - low <= len(codes)  # then each text is turned into a Python string only once
-        texts: list[str] = (
-            self.texts[low:high].astype(object)[codes - low] if near else self.texts[codes]
-        ).tolist()
+        low = int(codes.min())
+        texts: list[str] = self.texts[low : int(codes.max()) + 1].astype(object)[codes - low].tolist()
         return texts
 
     def to_arrow(self) -> Any:
-        """The column in its own type or, if it came as text, as numbers where that changes no spelling."""
+        """The column as numbers if that changes no cell's spelling, and otherwise as text."""
         import pyarrow
 
-        if self.arrow is not None:
-            return self.arrow
         texts = self.texts.tolist()
         for kind in (int, float):
             values = _respelled_alike(texts, kind)
             if values is not None:
                 return pyarrow.array(values).take(self.codes)
         return pyarrow.array(texts, pyarrow.string()).take(self.codes)
+
+
+class TypedCells(Cells):
+    """A pandas column, turned into text only if it is needed as text. A missing value is then empty."""
+
+    def __init__(self, series: Any, arrow: Any = None) -> None:
+        self.series, self.arrow = series, arrow
+        self.aliases = {}
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    @cached_property
+    def _coded(self) -> tuple[Codes, Texts]:  # type: ignore[override]
+        codes, distinct = self.series.factorize()
+        texts = np.array([*map(cell_text, distinct.tolist()), ""], dtype=TEXT)
+        return (codes % len(texts)).astype(np.min_scalar_type(len(texts))), texts
+
+    def floats(self) -> Array | None:
+        return self.series.to_numpy(np.float64, na_value=np.nan) if self.series.dtype.kind in "biuf" else None
+
+    def listed(self, rows: slice) -> list[str]:
+        run = self.series.iloc[rows]
+        return [
+            "" if absent else cell_text(value) for value, absent in zip(run.tolist(), run.isna(), strict=True)
+        ]
+
+    def to_arrow(self) -> Any:
+        """The column in its own type."""
+        import pyarrow
+
+        return pyarrow.array(self.series, from_pandas=True) if self.arrow is None else self.arrow
 
 
 def _respelled_alike(texts: Iterable[str], kind: type[int] | type[float]) -> list[float | None] | None:

@@ -81,9 +81,7 @@ def code_totals(
         pairs = known.items() if hasattr(known, "items") else [(None, known)]
         for level, value in pairs:
             rows.append(Total(str(variable), None if level is None else tidy(str(level)), float(value)))
-    names = {part for variable in totals for part in (str(variable), *str(variable).split(":"))}
-    table = Table.from_frame(data.loc[:, [str(name) in names for name in data.columns]])
-    margins = code_margins(table, rows, population=population).variables
+    margins = code_margins(Table.from_frame(data), rows, population=population).variables
     return Columns.join([margin.X for margin in margins]), np.concatenate([m.totals for m in margins])
 
 
@@ -157,6 +155,8 @@ def _grouped(table: Table, totals: Sequence[Total]) -> tuple[list[list[Total]], 
             raise ValueError(f"{total.place}: {table.source} has no column {total.variable!r}: {hint}")
         else:
             groups.setdefault((crossed if column is None else column, total.level is None), []).append(total)
+    if size and len(groups) > 1 and math.isclose(2 * size.value, sum(t.value for t in totals), rel_tol=1e-4):
+        size = None  # a spreadsheet's sum of the whole column
     if not groups and size is None:
         raise ValueError("there are no totals")
     return list(groups.values()), size
@@ -212,7 +212,7 @@ def _counts(margin: Margin, population: float, origin: str, rescale: bool, notes
         )
         factor = population / whole
     elif margin.categorical:
-        unit = 100 if first.kind == "percent" or (first.kind == "share" and whole > 50) else 1
+        unit = 100 if whole > 10 else 1  # a spreadsheet stores 25% as 0.25, whatever the heading
         slack = min(ROUNDING * len(margin.rows), MOST_ROUNDING) + 1e-9
         if abs(whole / unit - 1) > slack and not (rescale and whole):
             raise ValueError(

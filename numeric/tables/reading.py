@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from numeric.tables.cells import Cells
+from numeric.tables.cells import Cells, TypedCells
 from numeric.tables.rows import HEAD, Row, filled, named, to_columns
 from numeric.tables.table import Table
 from numeric.tables.text import cell_text, loose, suggestion
@@ -137,12 +137,12 @@ def _parquet(path: Path) -> Table:
     columns = []
     for column in stored.columns:
         plain = column.cast(column.type.value_type) if pyarrow.types.is_dictionary(column.type) else column
-        columns.append(Cells.typed(pandas.Series(pandas.arrays.ArrowExtensionArray(plain)), column))
+        columns.append(TypedCells(pandas.Series(pandas.arrays.ArrowExtensionArray(plain)), column))
     return Table(str(path), stored.column_names, columns)
 
 
 def _statistical(path: Path, options: FileOptions) -> Table:
-    readstat, pyarrow = (extra(name, "reading Stata and SAS files") for name in ("pyreadstat", "pyarrow"))
+    readstat = extra("pyreadstat", "reading Stata and SAS files")
     reader = STATISTICAL[path.suffix.lower()]
     keywords = {"encoding": options.encoding} if reader != "read_dta" else {"user_missing": True}
     path.open("rb").close()  # for the system's own words, if the file cannot be opened
@@ -157,11 +157,8 @@ def _statistical(path: Path, options: FileOptions) -> Table:
             column = column.map(lambda value: f".{value}" if isinstance(value, str) else value)
             cells = Cells.of([cell_text(value) for value in column])
         else:
-            cells = Cells.typed(column, pyarrow.array(column, from_pandas=True))
-        columns.append(_with_labels(cells, about.variable_value_labels.get(name, {})))
+            cells = TypedCells(column)
+        labels = about.variable_value_labels.get(name, {})
+        cells.aliases = {cell_text(code): label for code, label in labels.items()}
+        columns.append(cells)
     return Table(str(path), list(frame.columns), columns)
-
-
-def _with_labels(cells: Cells, labels: dict[Any, str]) -> Cells:
-    """The codes stay as they are stored, and their value labels become other names for them."""
-    return replace(cells, aliases={cell_text(code): label for code, label in labels.items()})

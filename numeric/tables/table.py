@@ -9,7 +9,7 @@ import numpy as np
 
 from numeric.inputs import Array
 from numeric.tables import text
-from numeric.tables.cells import Cells, Codes
+from numeric.tables.cells import Cells, Codes, TypedCells
 
 MOST_LEVELS = 1000  # of a variable to be estimated
 SUMS = ("total", "totals", "sum", "grand total")
@@ -33,12 +33,10 @@ class Table:
     @classmethod
     def from_frame(cls, frame: Any, source: str = "the data") -> "Table":
         """The columns of a DataFrame."""
-        return cls(
-            source, list(map(str, frame.columns)), [Cells.typed(column) for _, column in frame.items()]
-        )
+        return cls(source, list(map(str, frame.columns)), [TypedCells(column) for _, column in frame.items()])
 
     def __len__(self) -> int:
-        return len(self.columns[0].codes)
+        return len(self.columns[0])
 
     def place(self, row: int) -> str:
         """A row as a message names it."""
@@ -66,7 +64,9 @@ class Table:
     def numbers(self, name: str, *, allow_missing: bool = False) -> Array:
         """A column as floats. A missing value is an error, or NaN if allowed."""
         cells = self.cells(name)
-        values = cells.floats if cells.floats is not None else self._parse(name, cells)[cells.codes]
+        values = cells.floats()
+        if values is None:
+            values = self._parse(name, cells)[cells.codes]
         wrong = np.isinf(values) if allow_missing else ~np.isfinite(values)
         if wrong.any():
             row = int(wrong.argmax())
@@ -77,9 +77,11 @@ class Table:
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's cells that are not missing are numbers."""
         cells = self.cells(name)
+        if cells.floats() is not None:
+            return True
         present = [cell for cell in cells.texts[cells.codes[:1000]] if not text.is_missing(cell)]
         count = sum(any(np.isfinite(text.number(cell, mark)) for mark in ".,") for cell in present)
-        return cells.floats is not None or 2 * count > len(present)
+        return 2 * count > len(present)
 
     def labels(self, name: str) -> tuple[list[str], Codes]:
         """A column's distinct labels, tidied, and the position of each row's among them."""
@@ -139,16 +141,19 @@ class Table:
     def mark(self) -> str | None:
         """The decimal mark that the file's own numbers show, if they agree on one."""
         seen = set()
-        for cells in self.columns:
+        for cells in self.columns if self.separator else ():
             for cell in cells.texts[:200].tolist():
                 marks = [mark for mark in ".," if np.isfinite(text.number(cell, mark))]
                 seen.update(marks if len(marks) == 1 else [])
-        return seen.pop() if len(seen) == 1 else None
+        # Between commas, "1,2" is as likely to be a list of answers as a number.
+        return seen.pop() if len(seen) == 1 and self.separator not in seen else None
 
     def _parse(self, name: str, cells: Cells) -> Array:
         """The value of each text, under the one decimal mark that reads them all."""
-        has = {mark: bool((np.strings.find(cells.texts, mark) >= 0).any()) for mark in ".,"}
-        marks = ".," if has[","] or (has["."] and (self.separator == ";" or self.decimal == ",")) else "."
+        european = self.separator == ";" or "," in (self.decimal, self.mark)
+        marks = (
+            ".," if text.any_has(cells.texts, ",") or (european and text.any_has(cells.texts, ".")) else "."
+        )
         readings = {}
         faults = []
         for mark in marks:

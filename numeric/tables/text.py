@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -52,15 +53,16 @@ def number(text: str, mark: str) -> float:
     return {"true": 1.0, "false": 0.0}.get(text.lower(), math.nan)
 
 
+def any_has(texts: Texts, character: str) -> bool:
+    return bool((np.strings.find(texts, character) >= 0).any())
+
+
 def numbers(texts: Texts, mark: str) -> Array:
     """`number` of each text, at NumPy's speed when they are all plain."""
-    if not (np.strings.find(texts, "," if mark == "." else ".") >= 0).any():
+    if not (any_has(texts, "," if mark == "." else ".") or any_has(texts, "_")):
         plain = texts if mark == "." else np.strings.replace(texts, ",", ".")
-        try:
-            if not (np.strings.find(texts, "_") >= 0).any():
-                return np.where(plain == "", "nan", plain).astype(np.float64)
-        except ValueError:
-            pass
+        with suppress(ValueError):
+            return np.where(plain == "", "nan", plain).astype(np.float64)
     return np.fromiter((number(text, mark) for text in texts), np.float64, len(texts))
 
 

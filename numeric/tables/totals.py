@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from numeric.tables.cells import Cells
 from numeric.tables.reading import FileOptions, read_table
 from numeric.tables.table import Table
 from numeric.tables.text import loose, tidy
@@ -18,7 +19,16 @@ HEADINGS = {
     "share": ("share", "proportion", "prop"),
     "percent": ("percent", "percentage", "pct", "%"),
     "mean": ("mean",),
-    "se": ("se", "standard error", "standard_error", "std error", "std_error", "stderr"),
+    "se": (
+        "se",
+        "standard error",
+        "standard_error",
+        "s.e.",
+        "std error",
+        "std. error",
+        "std_error",
+        "stderr",
+    ),
     "a": ("a", "penalty"),
 }
 KINDS = ("total", "share", "percent", "mean")
@@ -92,10 +102,10 @@ def _without_percent_signs(table: Table) -> tuple[Table, set[tuple[int, int]]]:
     columns, signed = list(table.columns), set()
     figures = {heading for role in (*KINDS, "se") for heading in HEADINGS[role]}
     for j, cells in enumerate(columns):
-        if loose(table.names[j]) in figures:
+        if loose(table.names[j]) in figures and cells.floats() is None:
             texts = np.strings.strip(cells.texts)
             signed |= {(j, int(row)) for row in np.flatnonzero(np.strings.endswith(texts, "%")[cells.codes])}
-            columns[j] = replace(cells, texts=np.strings.rstrip(texts, "% "))
+            columns[j] = Cells(cells.codes, np.strings.rstrip(texts, "% "))
     return replace(table, columns=columns), signed
 
 
