@@ -20,6 +20,7 @@ from theory.language import ONE, Size
 Monomial = tuple[str, str]
 Terms = dict[Monomial, fmpq]
 UNIT = fmpq(1)
+_CUT = chr(0)  # no letter
 MOST_PRODUCTS = 200_000  # pairs of terms in one multiplication
 
 
@@ -59,10 +60,11 @@ class Atom(NamedTuple):
 class Poly:
     """A sum of rational multiples of monomials, all of one shape. It is never changed."""
 
-    __slots__ = ("algebra", "cols", "rows", "terms")
+    __slots__ = ("algebra", "cols", "is_scalar", "rows", "terms")
 
     def __init__(self, algebra: "Algebra", rows: Size, cols: Size, terms: Terms) -> None:
         self.algebra, self.rows, self.cols, self.terms = algebra, rows, cols, terms
+        self.is_scalar = rows is ONE and cols is ONE
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.conforms(other) and self.terms == other.terms
@@ -75,10 +77,6 @@ class Poly:
 
     def conforms(self, other: "Poly") -> bool:
         return self.rows is other.rows and self.cols is other.cols
-
-    @property
-    def is_scalar(self) -> bool:
-        return self.rows is ONE and self.cols is ONE
 
     @property
     def is_square(self) -> bool:
@@ -94,15 +92,21 @@ class Poly:
         return self.like({monomial: -c for monomial, c in self.terms.items()})
 
     def __sub__(self, other: "Poly") -> "Poly":
-        return self + -other
+        return self.algebra.sum(self.rows, self.cols, (self, -other))
 
     def scaled(self, factor: fmpq | int) -> "Poly":
+        if factor == 1:
+            return self
+        self.algebra.spend(len(self.terms))
         return self.like({monomial: c * factor for monomial, c in self.terms.items()} if factor else {})
 
     def __mul__(self, other: "Poly") -> "Poly":
         """The matrix product, or a scaling where either factor is 1 x 1."""
         if self.is_scalar or other.is_scalar:
-            rows, cols = (other.rows, other.cols) if self.is_scalar else (self.rows, self.cols)
+            factor, scaled = (other, self) if other.is_scalar else (self, other)
+            if len(factor.terms) == 1 and ("", "") in factor.terms:
+                return scaled.scaled(factor.terms["", ""])
+            rows, cols = scaled.rows, scaled.cols
         else:
             require(self.cols is other.rows, "the factors do not conform")
             rows, cols = self.rows, other.cols
@@ -138,6 +142,7 @@ class Algebra:
         self._differences = sorted(size for size in dimensions if not size.surely_positive)
         self._letters: dict[tuple[str, tuple[Any, ...]], str] = {}
         self._mirrors: dict[int, str] = {}
+        self._cuts: dict[int, str] = {}
         self._ranges: dict[str, tuple[Size, Size, Size, bool]] = {}
         self._normal: dict[str, Monomial | None] = {}
         self._traces: dict[str, Poly] = {}
@@ -186,13 +191,19 @@ class Algebra:
             require(part.rows is rows and part.cols is cols, "the terms of a sum do not conform")
             self.allowance -= len(part.terms)
             for monomial, c in part.terms.items():
-                terms[monomial] = terms[monomial] + c if monomial in terms else c
+                if monomial not in terms:
+                    terms[monomial] = c
+                elif total := terms[monomial] + c:
+                    terms[monomial] = total
+                else:
+                    del terms[monomial]
         self.spend(1)
-        return Poly(self, rows, cols, {monomial: c for monomial, c in terms.items() if c})
+        return Poly(self, rows, cols, terms)
 
     def _new(self, atom: Atom) -> str:
         letter = chr(len(self.atoms) + 1)
         self.spend(5)
+        self._cuts[ord(letter)] = letter + _CUT * (atom.cols is ONE)
         self.atoms[letter], self._letters[atom.kind, atom.args] = atom, letter
         return letter
 
@@ -296,8 +307,7 @@ class Algebra:
 
     def pieces(self, word: str) -> list[str]:
         """The word, cut wherever the inner size is 1."""
-        ends = [i for i, letter in enumerate(word, 1) if self.atoms[letter].cols is ONE or i == len(word)]
-        return [word[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        return word.translate(self._cuts).removesuffix(_CUT).split(_CUT) if word else []
 
     def _trace_letter(self, words: Iterable[str]) -> str:
         return self.letter(Atom("tr", (min(words),), ONE, ONE))

@@ -49,6 +49,12 @@ def read_lemma(text: str) -> Claim:
     return document.claims[-1]
 
 
+@lru_cache(maxsize=1024)
+def _rational(text: str) -> fmpq:
+    require(_RATIONAL.fullmatch(text), "a number is not rational")
+    return fmpq(*map(int, text.split("/")))
+
+
 def _size(setting: Setting, terms: Sequence[tuple[fmpq, Sequence[str]]]) -> Size:
     require(all(c.q == 1 for c, _ in terms), "a size has whole coefficients")
     size = Size.sum((tuple(sorted(names)), int(c)) for c, names in terms)
@@ -112,19 +118,19 @@ class Replay:
 
     def read(self, kind: Any, data: Any) -> Any:
         """One argument of a step, of the type that its rule states."""
-        if isinstance(kind, list | tuple):
-            kinds = kind * len(data) if isinstance(kind, list) else kind
-            return [self.read(each, item) for each, item in zip(kinds, data, strict=True)]
-        if isinstance(kind, dict):
+        form = type(kind)
+        if form is tuple:
+            return [self.read(each, item) for each, item in zip(kind, data, strict=True)]
+        if form is list:
+            return [self.read(kind[0], item) for item in data]
+        if form is dict:
             return {name: self.read(kind[str], item) for name, item in data.items()}
         if kind is fmpq:
-            require(_RATIONAL.fullmatch(data), "a number is not rational")
-            return fmpq(*map(int, data.split("/")))
+            return _rational(data)
         if kind is Claim:
             return self.lemma(data)
-        require(
-            type(data) is str if kind is str else type(data) is int and data >= 0, "an argument is malformed"
-        )
+        if type(data) is not (str if kind is str else int) or (kind is not str and data < 0):
+            raise Rejected("an argument is malformed")
         if kind is str or kind is int:
             return data
         require(isinstance(self.made[data], kind), "an argument names a step of the wrong type")

@@ -104,6 +104,12 @@ class Basis:
         prefixes = [self._chip(x, ONE) for x in letters if not algebra.word(x).is_scalar] if level else []
         for fact in self.matrices if level else ():
             prefixes += [self._chip(w[len(w) // 2 :], ONE) for _, w in fact.poly.terms if len(w) > 2]
+        for _, args in self.context.atoms("pinv") if level else ():
+            words = [w for _, w in args[0].terms if len(w) > 2]
+            prefixes += [
+                self._chip(w[i:], ONE) for w in words for i in range(max(len(w) // 2 - 1, 1), len(w) - 1)
+            ]
+        prefixes = list(dict.fromkeys(prefixes))
         for cost in range(1, level + 1):
             last = sorted(
                 (chip for chip in chips if chips[chip] == cost - 1), key=lambda chip: len(chip.word)

@@ -26,12 +26,17 @@ class System(Rewriter):
         self.units: dict[str, str] = {}
         self.version = 0
         self._order = count()
+        self._closings: set[tuple[str, str]] = set()
         self._pending: list[tuple[int, int, Step]] = []
         self._pairs: list[tuple[int, int, str, Match, Match]] = []
 
     def fork(self) -> Self:
         other = super().fork()
-        other.sources, other.units = list(self.sources), dict(self.units)
+        other.sources, other.units, other._closings = (
+            list(self.sources),
+            dict(self.units),
+            set(self._closings),
+        )
         other._pending, other._pairs = list(self._pending), list(self._pairs)
         return other
 
@@ -155,12 +160,10 @@ class System(Rewriter):
                     self._withdraw(old)
             self.changed()
         for other in self.rules:
-            self._pair(rule, other)
-            if other is not rule:
+            if other.word[:1] in rule.word:
+                self._pair(rule, other)
+            if other is not rule and rule.word[:1] in other.word:
                 self._pair(other, rule)
-        if len(pieces := self.algebra.pieces(rule.word)) > 1:
-            # An outer product u v' is also met as the scalar v' w.
-            self._push(self.logic.times(None, rule.step, self.algebra.word(self.algebra.mirror(pieces[1]))))
 
     def _holds(self, letter: str, word: str) -> bool:
         kind, args, _, _ = self.algebra.atoms[letter]
@@ -225,19 +228,41 @@ class System(Rewriter):
         poly = Poly(self.algebra, rows, cols, {monomial: c for monomial, c in terms.items() if c})
         return self.logged(poly, [(UNIT, first), (-UNIT, second)])
 
-    def close_traces(self, polys: list[Poly], rounds: int = 3) -> None:
-        """Adds what the rules say of traces beyond their normal forms: rules may also overlap around a circle."""
-        rules = [rule for rule in self.plain.values() if len(rule.word) <= 5][:60]
+    def _cyclic_overlaps(self) -> Iterator[Step]:
+        rules = [rule for rule in self.plain.values() if len(rule.word) <= 5][:50]
         for rule in rules:
-            if rule.step.poly.is_square:
-                self._push(self.closed(rule, ""))
+            u = rule.word
+            if rule.step.poly.is_square and self._first_closing(u, ""):
+                yield self.closed(rule, "")
             for other in rules:
-                for k in range(1, min(len(rule.word), len(other.word))):
-                    for j in range(1, min(len(rule.word), len(other.word)) - k + 1):
-                        if rule.word[-k:] == other.word[:k] and other.word[-j:] == rule.word[:j]:
-                            self._push(self.closed(rule, other.word[k:-j]))
-                            self._push(self.closed(other, rule.word[j:-k]))
-        self._settle()
+                v = other.word
+                for k in range(1, min(len(u), len(v))):
+                    for j in range(min(len(u), len(v)) - k + 1) if u[-k:] == v[:k] else ():
+                        closes = (
+                            v[len(v) - j :] == u[:j] if j else other.step.poly.cols is rule.step.poly.rows
+                        )
+                        if closes and self._first_closing(u, rest := v[k : len(v) - j]):
+                            yield self.closed(rule, rest)
+                            yield self.closed(other, u[j:-k])
+
+    def _first_closing(self, word: str, rest: str) -> bool:
+        new = (word, rest) not in self._closings
+        self._closings.add((word, rest))
+        return new
+
+    def _add_if_linear(self, equation: Step, wanted: set[str]) -> None:
+        """Products of traces breed more of their kind, so one is kept only if it is of traces in play."""
+        atoms, step = self.algebra.atoms, self.reduced(equation)
+        traces = [[x for x in scalars if atoms[x].kind == "tr"] for scalars, _ in step.poly.terms]
+        if step.poly and all(len(product) < 2 or wanted.issuperset(product) for product in traces):
+            self._push(step)
+            self._settle()
+
+    def close_traces(self, polys: list[Poly], rounds: int = 3) -> None:
+        """Adds what the rules say of traces beyond their normal forms: rules also overlap around a circle."""
+        wanted = {x for poly in polys for x in letters_of(self.normal(poly))}
+        for step in self._cyclic_overlaps():
+            self._add_if_linear(step, wanted)
         seen: set[str] = set()
         for _ in range(rounds):
             found = [x for poly in polys for x in letters_of(self.normal(poly)) if x not in seen]
@@ -245,6 +270,5 @@ class System(Rewriter):
             traces = [x for x in dict.fromkeys(found) if self.algebra.atoms[x].kind == "tr"][:60]
             equations = [step for x in traces for step in self.trace_equations(x, scaled=True)]
             for step in equations:
-                self._push(step)
-            self._settle()
+                self._add_if_linear(step, wanted)
             polys = [*polys, *(step.poly for step in equations)]

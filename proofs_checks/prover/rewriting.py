@@ -68,7 +68,9 @@ class Rewriter:
         if kind == "tr":
             weight = self.weight(args[0])
         elif rows is ONE and cols is ONE:
-            weight = 0 if kind in _LIGHT else 1 + max((self.weight(s + w) for s, w in args[0].terms), default=0)
+            weight = (
+                0 if kind in _LIGHT else 1 + max((self.weight(s + w) for s, w in args[0].terms), default=0)
+            )
         self.weights[letter] = weight
         return weight
 

@@ -11,7 +11,7 @@ from proofs_checks.prover import gram
 from proofs_checks.prover.basis import Basis, Block
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import all_letters
+from proofs_checks.prover.words import all_letters, letters_of
 from theory.language import ONE
 
 
@@ -88,7 +88,9 @@ def decompose(
     if not goal:
         return []
     basis = Basis(context, goal, usable_facts(context, goal, extra), seeds)
-    paired = goal.is_scalar and level > 0 and context.logic.lemma("trace_of_two") is not None
+    atoms = context.algebra.atoms
+    wide = any(atoms[x].kind == "tr" and atoms[atoms[x].args[0][0]].rows is not ONE for x in letters_of(goal))
+    paired = goal.is_scalar and (wide or level > 0) and context.logic.lemma("trace_of_two") is not None
     blocks = basis.blocks(level, paired)
     if not context.first("decompose", context.version, goal, tuple(extra), sum(map(len, blocks.values()))):
         return None
@@ -164,7 +166,8 @@ def vanishing(context: Context, total: Step, squares: Sequence[Square]) -> list[
                 )
             ):
                 continue
-            zero, Z = logic.times(square.G.poly.T, found[-1]), Z * square.G.poly
+            Z = Z * square.G.poly
+            zero = context.restated(found[-1], Z.T * middle.poly * Z) or zero
         elif form.poly != zero.poly:
             [zero] = logic.law("zero_trace", form, zero, A=form.poly)
         [product] = logic.law("zero_form", middle, zero, A=middle.poly, Z=Z)

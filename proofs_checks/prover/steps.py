@@ -1,6 +1,7 @@
 """Steps of a proof, and the short derivations that every tactic uses."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from flint import fmpq
@@ -118,7 +119,17 @@ class Logic:
 
     def inverse(self, invertible: Step) -> list[Step]:
         """A A^+ = I and A^+ A = I."""
-        return self.law("inverse", invertible, A=invertible.poly)
+        A, G, I = invertible.poly, pinv(invertible.poly), self.algebra.identity(invertible.poly.rows)
+        return self._later("inverse", [A * G - I, G * A - I], [invertible], A=A)
+
+    def penrose(self, X: Poly) -> list[Step]:
+        P, Q = X * pinv(X), pinv(X) * X
+        return self._later("penrose", [P * X - X, Q * pinv(X) - pinv(X), P - P.T, Q - Q.T], [], X=X)
+
+    def _later(self, title: str, equations: list[Poly], premises: list[Step], **values: Poly) -> list[Step]:
+        """The equations that a law gives, which is applied only if one of them is used."""
+        conclusions = cache(lambda: self.law(title, *premises, **values))
+        return [Step(ZERO, poly, partial(lambda i: conclusions()[i], i)) for i, poly in enumerate(equations)]
 
     def changed(self, step: Step, equation: Step) -> Step:
         """What `step` says of A, said of A + E, where E = 0."""
@@ -189,7 +200,7 @@ class Logic:
         x, unfolded = name(projector), self.apply("unfold", projector)
 
         def annihilated() -> Step:
-            return self.combine([(1, M, unfolded, None), (-1, None, self.law("penrose", X=M)[0], None)])
+            return self.combine([(1, M, unfolded, None), (-1, None, self.penrose(M)[0], None)])
 
         def conclude(zero: Step) -> Step:
             product = self.combine([(1, None, unfolded, None), (-1, None, zero, None)])

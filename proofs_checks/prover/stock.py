@@ -21,7 +21,9 @@ def _lines() -> dict[str, str]:
 
 
 @cache
-def stock_lemma(title: str) -> Lemma:
+def stock_lemma(title: str) -> Lemma | None:
+    if title not in _lines():
+        return None
     key, uses, text, links = json.loads(_lines()[title])
-    entries = [stock_lemma(other).entries[-1] for other in uses]
+    entries = [lemma.entries[-1] for lemma in map(stock_lemma, uses) if lemma]
     return Lemma(read_lemma(text), [*entries, {"key": key, "text": text, "links": links}])

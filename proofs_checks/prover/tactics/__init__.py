@@ -25,6 +25,8 @@ STRATEGY = Strategy(
         ZERO: [
             (0, equalities.by_rewriting),
             (0, blocks.by_block_rows),
+            (1, equalities.by_outer_products),
+            (1, kronecker.by_vec),
             (1, equalities.by_cyclic_overlaps),
             (1, blocks.by_entries(ZERO)),
             (1, equalities.by_clearing_inverses),
@@ -54,6 +56,7 @@ STRATEGY = Strategy(
     },
     extensions=[
         (0, inverses.wake_inverses),
+        (0, inverses.rank_one_updates),
         (0, ranks.ranks_as_traces),
         (0, congruence.equal_arguments),
         (0, kronecker.mixed_products),
@@ -74,6 +77,8 @@ STRATEGY = Strategy(
         (1, ranks.rank_relations),
         (1, determinants.determinant_bounds),
         (1, scalars.signs),
+        (1, inverses.ordered_inverses),
+        (1, order.projectors),
         (1, scalars.whole_numbers),
     ],
     meetings={

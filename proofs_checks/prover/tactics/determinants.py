@@ -9,7 +9,7 @@ from proofs_checks.kernel.functions import det, hadamard
 from proofs_checks.kernel.translation import INVERTIBLE, injections
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import cuts, divide, gcd, row_partition, scalar, sole_letter
+from proofs_checks.prover.words import all_letters, cuts, divide, gcd, row_partition, scalar, sole_letter
 
 MOST_DETERMINANTS = (16, 36, 60, 60)
 
@@ -153,6 +153,15 @@ def factorisations(context: Context, goal: Poly, level: int) -> None:
 
 def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
     """Signs, the order of semidefinite matrices, and the inequalities of Minkowski and Hadamard."""
+    letters = all_letters(_matrices(context))
+    for fact in context.facts if level > 1 else ():
+        if len(fact.poly.terms) > 1 and not fact.poly.is_scalar and letters & all_letters([fact.poly]):
+            above = fact.poly.like({monomial: c for monomial, c in fact.poly.terms.items() if c > 0})
+            for M in (above, above - fact.poly, fact.poly)[: 3 * context.first("det of a fact", fact)]:
+                context.meet(det(M))
+                context.learn(
+                    *context.use("det_is_nonzero", A=M)[-1:] if context.at_hand(INVERTIBLE, M) else ()
+                )
     matrices = [M for M in _matrices(context) if any(word for _, word in M.terms)][:24]
     semidefinite = [M for M in matrices if context.semidefinite(M, level - 1)]
     for M in matrices:

@@ -20,6 +20,22 @@ def by_rewriting(context: Context, goal: Poly, level: int) -> Step | None:
     return None
 
 
+def by_outer_products(context: Context, goal: Poly, level: int) -> Step | None:
+    """A rule for u v' also says what (v' w) u is, for each trace v' w in the goal."""
+    algebra, system = context.algebra, context.system
+    outer = [
+        (rule, pieces[1]) for rule in system.plain.values() if len(pieces := algebra.pieces(rule.word)) > 1
+    ]
+    words = [
+        algebra.atoms[x].args[0] for x in letters_of(context.normal(goal)) if algebra.atoms[x].kind == "tr"
+    ]
+    for rule, row in outer[:12]:
+        for word in (way for word in words[:8] for way in dict.fromkeys((word, algebra.mirror(word)))):
+            if word.startswith(row) and context.first("outer", rule.word, word):
+                system.add(context.logic.times(None, rule.step, algebra.word(word[len(row) :])))
+    return by_rewriting(context, goal, level) if outer else None
+
+
 def by_cyclic_overlaps(context: Context, goal: Poly, level: int) -> Step | None:
     if not any(context.algebra.atoms[x].kind == "tr" for x in letters_of(context.normal(goal))):
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import permutations
 
 from flint import fmpq
 
@@ -31,7 +32,7 @@ def meet_pinv(context: Context, letter: str) -> None:
         context.system.add(context.logic.apply("substitute", "pinv", [M], 0, equation))
     if invertible:
         return context.activate(invertible)
-    return context.system.add(*context.logic.law("penrose", X=M))
+    return context.system.add(*context.logic.penrose(M))
 
 
 def wake_inverses(context: Context, goal: Poly, level: int) -> None:
@@ -158,3 +159,44 @@ def by_null_space(context: Context, M: Poly, level: int) -> Step | None:
 def by_null_space_of_transpose(context: Context, M: Poly, level: int) -> Step | None:
     step = by_null_space(context, M.T, level - 1) if context.normal(M - M.T) else None
     return step and context.logic.invertible_transpose(step)
+
+
+def _outer_product(context: Context, R: Poly) -> tuple[Poly, Poly] | None:
+    """u and v, if R is u v'."""
+    for u, row in (*context.products.get(R, ()), *context.products.get(-R, ()), *cuts(R)):
+        if u.cols is ONE and row.rows is ONE and not u.is_scalar and not row.is_scalar:
+            return (u if u * row == R else -u), row.T
+    return None
+
+
+def rank_one_updates(context: Context, goal: Poly, level: int) -> None:
+    """Writes the inverse of A + u v' with that of A, since its own equations would breed scalars without end."""
+    algebra = context.algebra
+    inverted = [
+        (G, M) for G, (M,) in context.atoms("pinv") if not M.is_scalar and context.at_hand(INVERTIBLE, M)
+    ]
+    for place, (G, M) in enumerate(inverted):
+        if len(M.terms) > 1 and context.untried(0, "update", frozenset((G, G.T))):
+            base = M.like({(s, w): c for (s, w), c in M.terms.items() if len(algebra.pieces(w)) < 2})
+            for A in dict.fromkeys([base, *(other for _, other in inverted[:place] if other.conforms(M))]):
+                pair = _outer_product(context, M - A) if A and A != M else None
+                if pair and (
+                    step := context.at_hand(INVERTIBLE, A)
+                    or (len(A.terms) == 1 and by_factors(context, A, 0))
+                ):
+                    if found := context.use("rank_one_update", A=A, u=pair[0], v=pair[1]):
+                        context.learn(step, found[1])
+                        context.meet(found[-1].poly)
+                        context.system.eliminate(sole_letter(G), found[-1])
+                        break
+
+
+def ordered_inverses(context: Context, goal: Poly, level: int) -> None:
+    """Where two inverted matrices are in order, their inverses are in the opposite order."""
+    inverted = [M for G, (M,) in context.atoms("pinv") if context.at_hand(SEMIDEFINITE, G)]
+    inverted = [M for M in inverted if context.at_hand(INVERTIBLE, M) and not M.is_scalar]
+    for A, B in permutations(inverted[:8], 2):
+        if A.conforms(B) and context.untried(level, "antitone", A, B) and context.normal(B - A):
+            with context.meter.attempt(10_000 * level):
+                if context.semidefinite(B - A, level):
+                    context.learn(*context.use("inverse_reverses_order", A=A, B=B))

@@ -1,13 +1,14 @@
 """Kronecker products and vec: their laws, applied where the letters stand side by side."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 from proofs_checks.kernel.algebra import Poly, canonical
-from proofs_checks.kernel.functions import kron
+from proofs_checks.kernel.functions import kron, vec
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.context import Context
+from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.congruence import equal_arguments, words_in_play
-from proofs_checks.prover.words import letters_of, sole_letter
+from proofs_checks.prover.words import all_letters, letters_of, sole_letter
 from theory.language import ONE
 
 
@@ -85,6 +86,11 @@ def mixed_products(context: Context, goal: Poly, level: int) -> None:
     if not any(context.atoms("kron", "vec")):
         return
     atoms = context.algebra.atoms
+    if any(context.atoms("pinv")):
+        written = [x for x in sorted(all_letters(context.written)) if atoms[x].kind in ("kron", "vec")]
+        for x, y in product(written[:12], repeat=2):
+            if atoms[x].kind == "kron" and atoms[y].kind == "vec" and atoms[x].cols is atoms[y].rows:
+                _adjacent(context, x + y)
     for _ in range(6):
         version = context.version
         for word, traced in list(words_in_play(context, goal)):
@@ -132,3 +138,11 @@ def semidefinite_products(context: Context, goal: Poly, level: int) -> None:
         for A, B in pairs:
             if context.untried(level, "kron", M) and context.invertible(A) and context.invertible(B):
                 context.learn(*context.use("kron_is_invertible", S=A, T=B)[-1:])
+
+
+def by_vec(context: Context, goal: Poly, level: int) -> Step | None:
+    if ONE in (goal.rows, goal.cols) or not any(context.atoms("vec")):
+        return None
+    context.meet(vec(goal))
+    mixed_products(context, vec(goal), level)
+    return next(reversed(context.use("vec_is_injective", A=goal)), None)

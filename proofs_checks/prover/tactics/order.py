@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from proofs_checks.kernel.algebra import UNIT, Poly
-from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO
+from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, summed
 from proofs_checks.prover.steps import Step
@@ -32,8 +32,18 @@ def _palindrome(context: Context, word: str, size: Poly) -> Square | None:
     return Square(UNIT, (), F, algebra.word(right, F.poly.cols if F else size.cols))
 
 
+def _traced_palindrome(context: Context, letter: str) -> Square | None:
+    kind, args, _, _ = context.algebra.atoms[letter]
+    turns = rotations(args[0]) if kind == "tr" else ()
+    return next(filter(None, (_palindrome(context, word, context.logic.one) for word in turns)), None)
+
+
 def _plain_term(context: Context, goal: Poly, scalars: str, word: str) -> Square | None:
     algebra, square = context.algebra, _palindrome(context, word, goal)
+    for letter in reversed(scalars) if goal.is_scalar else ():
+        if scalars.count(letter) % 2 and (traced := _traced_palindrome(context, letter)):
+            square, scalars = traced, scalars.replace(letter, "", 1)
+            break
     for letter in dict.fromkeys(scalars):
         if square is None:
             return None
@@ -41,23 +51,18 @@ def _plain_term(context: Context, goal: Poly, scalars: str, word: str) -> Square
         for _ in range(half):
             square = square._replace(Z=square.Z * algebra.word(letter))
         if odd:
-            sign = context.at_hand(SEMIDEFINITE, algebra.word(letter)) or trace_sign(context, letter)
+            sign = trace_sign(context, letter)
             square = square._replace(factors=(*square.factors, sign)) if sign else None
     return square
 
 
 def trace_sign(context: Context, letter: str) -> Step | None:
-    """That a scalar of the form tr(Z' F Z) is nonnegative."""
-    algebra = context.algebra
-    kind, args, _, _ = algebra.atoms[letter]
-    for word in rotations(args[0]) if kind == "tr" else ():
-        if square := _palindrome(context, word, context.logic.one):
-            form = context.logic.apply(
-                "sandwich", square.F or context.logic.identity(square.Z.rows), square.Z
-            )
-            step = context.known[SEMIDEFINITE, algebra.word(letter)] = context.logic.apply("trace", form)
-            return step
-    return None
+    """That a scalar letter is nonnegative, if that is known or it has the form tr(Z' F Z)."""
+    logic, s = context.logic, context.algebra.word(letter)
+    if not context.at_hand(SEMIDEFINITE, s) and (square := _traced_palindrome(context, letter)):
+        form = logic.apply("sandwich", square.F or logic.identity(square.Z.rows), square.Z)
+        context.known[Judgement(SEMIDEFINITE, s)] = logic.apply("trace", form)
+    return context.at_hand(SEMIDEFINITE, s)
 
 
 def plain_squares(context: Context, goal: Poly) -> list[Square] | None:
@@ -100,3 +105,12 @@ def by_squares(context: Context, goal: Poly, level: int, extra: tuple[Step, ...]
             context.squares[goal] = squares
             return summed(context, goal, squares)
     return None
+
+
+def projectors(context: Context, goal: Poly, level: int) -> None:
+    """A symmetric idempotent P that is written is P' P, and I - P is one too."""
+    for P in [P for P in context.written if P.is_square and not P.is_scalar and 0 < len(P.terms) <= 4]:
+        if context.first("projector", P) and context.equal(P - P.T) and context.equal(P * P - P):
+            for Q in (P, context.algebra.identity(P.rows) - P):
+                square = context.logic.apply("sandwich", context.logic.identity(P.rows), Q)
+                context.learn(context.restated(square, Q))
