@@ -9,6 +9,7 @@ from proofs_checks.instances.instance import Undecided
 from proofs_checks.instances.matrices import Matrix, Number
 
 PRECISION = 384  # bits; fewer would only leave more undecided
+_MOST_EIGENVALUES = 40  # in one diagonal block
 
 
 def precisely() -> Any:
@@ -71,15 +72,25 @@ def real_roots(polynomial: Any) -> list[Number]:
     return roots
 
 
+def _eigenvalues(matrix: Matrix) -> list[Number]:
+    """The distinct eigenvalues of an exact symmetric matrix."""
+    polynomial = matrix.charpoly()
+    if polynomial.degree() > _MOST_EIGENVALUES:
+        polynomial //= polynomial.gcd(polynomial.derivative())
+        if polynomial.degree() > _MOST_EIGENVALUES:
+            raise Undecided("a matrix has too many distinct eigenvalues")
+    return real_roots(polynomial)
+
+
 def largest_eigenvalue(matrix: Matrix) -> Number:
     """Of a symmetric matrix. By Weyl's inequality it moves no further than the matrix does."""
     if not mx.is_exact(matrix):
         centre, radius = symmetric_centre(matrix)
         return arb(largest_eigenvalue(centre)) + arb(0, arb(radius).upper())
-    roots = real_roots(matrix.charpoly())
-    exact = [root for root in roots if type(root) is fmpq]
-    if exact and all(root < arb(max(exact)) for root in roots if type(root) is arb):
-        return max(exact)
+    roots = [x for block in mx.diagonal_blocks(matrix) for x in _eigenvalues(block)]
+    exact = max((root for root in roots if type(root) is fmpq), default=None)
+    if exact is not None and all(root < arb(exact) for root in roots if type(root) is arb):
+        return exact
     largest = arb(roots[0])
     for root in roots[1:]:
         largest = largest.max(arb(root))
@@ -119,13 +130,18 @@ def root(matrix: Matrix) -> Matrix:
         centre, radius = symmetric_centre(matrix)
         error = arb(0, arb(2 * radius).sqrt().upper())
         return arb_mat(root(centre + mx.eye(size) * radius)) + arb_mat(size, size, [error] * size**2)
+    groups = mx.components(matrix)
+    if len(groups) > 1:
+        together = mx.block_diagonal([root(mx.part(matrix, group, group)) for group in groups])
+        order = [i for group in groups for i in group]
+        places = sorted(range(size), key=order.__getitem__)
+        return mx.part(together, places, places)
     if mx.is_zero(mx.off_diagonal(matrix)):
-        roots = [number_root(matrix[i, i]) for i in range(size)]
-        return mx.diagonal(roots if all(type(x) is fmpq for x in roots) else list(map(arb, roots)))
+        return mx.block_diagonal([mx.scalar(number_root(matrix[i, i])) for i in range(size)])
     # The root of an integer matrix is rational just when its minimal polynomial has integer coefficients.
     denominator = matrix.numer_denom()[1]
     whole = matrix * denominator**2
-    roots = [arb(number_root(x)) for x in real_roots(whole.charpoly())]
+    roots = [arb(number_root(x)) for x in _eigenvalues(whole)]
     coefficients = arb_poly.from_roots(roots).coeffs()
     integers = [x.unique_fmpz() for x in coefficients]
     if all(x is not None for x in integers):

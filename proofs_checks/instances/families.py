@@ -20,7 +20,8 @@ from proofs_checks.instances.patterns import PATTERNS
 # binary   as aligned, with singular values 0 and 1; the basis of a free square matrix may be oblique
 # extreme  multiples of I, of all ones and of one entry, which meet the bounds that grow with the size
 STYLES = ("plain", "generic", "sparse", "aligned", "special", "scaled", "binary", "extreme")
-DENSE = 12  # a larger matrix is a small corner and a diagonal, so that exact arithmetic stays quick
+
+CORNER = 4  # rows in the dense corner of a large matrix
 
 _ENTRIES = {
     "generic": (1, -1, 2, -2, 3, -3, 4, -4, 5, -5),
@@ -44,6 +45,7 @@ class Families:
     def __init__(self, choices: Choices, style: str, squares: bool = False) -> None:
         self.choices: Choices = choices
         self.style, self.squares = style, squares
+        self.densest = mx.SMALL  # the most rows or columns of a dense matrix
         self.bases: dict[int, Matrix] = {}
         self.oblique: dict[int, Matrix] = {}
         self.drawn: list[Matrix] = []
@@ -74,7 +76,7 @@ class Families:
         return self.full(rows, rank) * self.full(rank, cols)
 
     def full(self, rows: int, cols: int) -> Matrix:
-        if max(rows, cols) > DENSE:
+        if max(rows, cols) > mx.SMALL:
             return self.large(rows, cols, ("invertible",))
         return _of_full_rank(self.dense(rows, cols))
 
@@ -84,6 +86,8 @@ class Families:
         return self.bases[size]
 
     def in_bases(self, matrix: Matrix) -> Matrix:
+        if max(mx.shape(matrix)) > mx.SMALL:
+            return matrix
         return self.basis(matrix.nrows()) * matrix * self.basis(matrix.ncols()).transpose()
 
     def permutation(self, size: int, signs: tuple[int, ...] = (1, -1)) -> Matrix:
@@ -95,7 +99,7 @@ class Families:
     def orthogonal(self, size: int) -> Matrix:
         """A signed permutation times reflections."""
         result = self.permutation(size)
-        if size == 1 or size > DENSE or (self.style != "generic" and not chance(self.choices, 2, 3)):
+        if size == 1 or size > mx.SMALL or (self.style != "generic" and not chance(self.choices, 2, 3)):
             return result
         for _ in range(1 + (size > 2 and chance(self.choices, 1, 2))):
             v = fmpq_mat(size, 1, [pick(self.choices, (1, 2, -1, -2, 3, 0)) for _ in range(size)])
@@ -104,7 +108,9 @@ class Families:
         return result
 
     def orthonormal(self, rows: int, cols: int) -> Matrix:
-        if self.style == "aligned" and rows <= DENSE:
+        if rows > mx.SMALL:
+            return mx.eye(rows, cols) * self.orthogonal(cols)
+        if self.style == "aligned":
             return self.basis(rows) * self.permutation(rows) * mx.eye(rows, cols)
         return self.orthogonal(rows) * mx.eye(rows, cols)
 
@@ -192,30 +198,35 @@ class Families:
         return matrix * (self.spectrum(1, kinds)[0] or 1)
 
     def large(self, rows: int, cols: int, kinds: Collection[str]) -> Matrix:
+        """A small dense corner and a diagonal; a thin matrix also has some dense rows."""
         if not kinds or (SEMIDEFINITE in kinds and len(kinds) == 1):
             if chance(self.choices, 1, 4):
                 return fmpq_mat(rows, cols, [1] * (rows * cols))
-            if min(rows, cols) <= 4 and not kinds:
+            if min(rows, cols) == 1 and not kinds:
                 return self.dense(rows, cols)
         side = min(rows, cols)
-        corner = self.matrix(min(side, 4), min(side, 4), kinds)
+        corner = self.matrix(min(side, CORNER), min(side, CORNER), kinds)
         rest = self.spectrum(3, kinds) if "skew" not in kinds else [0]
         rest = rest[:1] if chance(self.choices, 1, 2) else rest
         result = mx.diagonal([rest[i % len(rest)] for i in range(side)], rows, cols)
         for i, row in enumerate(corner.tolist()):
             for j, entry in enumerate(row):
                 result[i, j] = entry
-        for i in range(4, side - 1, 2) if "skew" in kinds else ():
+        for i in range(CORNER, side - 1, 2) if "skew" in kinds else ():
             result[i, i + 1], result[i + 1, i] = 1, -1
-        if side <= DENSE and rows > cols and "orthonormal columns" not in kinds and self.style != "sparse":
-            return mx.block([mx.part(result, range(side), range(cols)), self.dense(rows - side, cols)], 1)
+        if side <= mx.SMALL and all(kind in ("nonzero", *FULL_RANKS) for kind in kinds):
+            tall = result if rows > cols else result.transpose()
+            for i in range(side, min(tall.nrows(), 2 * mx.SMALL)):
+                for j, entry in enumerate(self.numbers(side)):
+                    tall[i, j] = entry
+            return tall if rows > cols else tall.transpose()
         return result
 
     def matrix(self, rows: int, cols: int, kinds: Collection[str] = ()) -> Matrix:
         """A matrix with these properties. It may miss one of an unusual combination, so check it."""
         if self.style == "extreme" and all(kind in _EXTREME_KINDS for kind in kinds):
             return self.extreme(rows, cols, kinds)
-        if max(rows, cols) > DENSE:
+        if max(rows, cols) > self.densest:
             return self.large(rows, cols, kinds)
         regular = DEFINITE in kinds or any(kind in kinds for kind in FULL_RANKS)
         result = self._structured(rows, cols, kinds, regular)

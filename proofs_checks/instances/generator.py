@@ -9,7 +9,7 @@ from proofs_checks.instances.choices import Choices, chance
 from proofs_checks.instances.conditions import ORDERS, RESIDUALS, Condition, condition, existence
 from proofs_checks.instances.enclosures import precisely
 from proofs_checks.instances.evaluation import Meter, Point
-from proofs_checks.instances.families import STYLES, Families
+from proofs_checks.instances.families import CORNER, STYLES, Families
 from proofs_checks.instances.graph import Graph, below
 from proofs_checks.instances.instance import Instance
 from proofs_checks.instances.inversion import gram_side
@@ -92,6 +92,8 @@ class Generator:
 
     def drawn(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
         """One draw of the variables that are not given."""
+        if self.sizing.weight(sizes) > 300:
+            repair.draw.densest = CORNER  # even modest variables make some large term
         values = {
             name: given[name] if name in given else repair.draw.matrix(*self.shape(name, sizes), kinds)
             for name, kinds in self.kinds.items()

@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 
 from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.choices import chance, pick
-from proofs_checks.instances.families import DENSE, Families
+from proofs_checks.instances.families import Families
 from proofs_checks.instances.instance import Undefined
 from proofs_checks.instances.matrices import Matrix
 
@@ -51,7 +51,7 @@ def matrix_root(draw: Families, polynomial: Any, size: int, symmetric: bool) -> 
         blocks.append(_companion(pick(draw.choices, fitting)))
         left -= blocks[-1].nrows()
     matrix = mx.block_diagonal(blocks)
-    if size > DENSE or not chance(draw.choices, 2, 3):
+    if size > mx.SMALL or not chance(draw.choices, 2, 3):
         return matrix
     return draw.in_bases(matrix) if symmetric or draw.style == "aligned" else draw.similar(matrix)
 

@@ -5,6 +5,8 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+SMALL = 12  # rows; a larger matrix is drawn sparse and taken apart, so that exact arithmetic stays quick
+
 Matrix = Any
 Number = Any  # an int, an fmpq or an arb
 
@@ -153,6 +155,28 @@ def pinv(matrix: Matrix) -> Matrix:
     return basis * full_rank_pinv(matrix * basis)
 
 
+def components(matrix: Matrix) -> list[list[int]]:
+    """The index sets of the diagonal blocks of a large exact symmetric matrix; a small one stays whole."""
+    size = matrix.nrows()
+    if size <= SMALL:
+        return [list(range(size))]
+    rows, left, groups = matrix.tolist(), dict.fromkeys(range(size)), []
+    while left:
+        group = [left.popitem()[0]]
+        for i in group:
+            joined = [j for j in left if rows[i][j]]
+            group += joined
+            for j in joined:
+                del left[j]
+        groups.append(sorted(group))
+    return groups
+
+
+def diagonal_blocks(matrix: Matrix) -> list[Matrix]:
+    groups = components(matrix)
+    return [matrix] if len(groups) == 1 else [part(matrix, group, group) for group in groups]
+
+
 def is_semidefinite(matrix: Matrix, strictly: bool = False) -> bool:
     """For an exact symmetric A: the coefficients of det(x I + A) are all nonnegative, or all positive."""
     size = matrix.nrows()
@@ -161,6 +185,8 @@ def is_semidefinite(matrix: Matrix, strictly: bool = False) -> bool:
         return False
     if size == 1:
         return True
+    if size > SMALL and len(blocks := diagonal_blocks(matrix)) > 1:
+        return all(is_semidefinite(block, strictly) for block in blocks)
     coefficients = (-matrix).charpoly().numer().coeffs()
     return bool(min(coefficients) >= 0 and (coefficients[0] > 0 or not strictly))
 

@@ -24,8 +24,8 @@ Polynomial = dict[Monomial, Matrix]  # always has the constant term, which gives
 Product = Callable[[Matrix, Matrix], Matrix]
 
 BILINEAR = frozenset({"mul", "scale", "kron", "hadamard"})
-_MOST_PAIRS = 300_000  # of monomials, in one product
-_MOST_ENTRIES = 2_000_000  # in all the coefficients of one polynomial
+_MOST_PAIRS = 500_000  # of monomials, in one product
+_MOST_ENTRIES = 10_000_000  # in all the coefficients of one polynomial
 
 
 def _outer(u: Matrix, v: Matrix) -> Matrix:
@@ -98,7 +98,7 @@ class Noise:
     def product(self, left: Polynomial, right: Polynomial, times: Product) -> Polynomial:
         self._charge(len(left) * len(right))
         rows, cols = mx.shape(times(left[()], right[()]))
-        if rows * cols * len(left) * len(right) > _MOST_ENTRIES * 5:
+        if rows * cols * len(left) * len(right) > _MOST_ENTRIES:
             raise Undecided("a moment has too many terms")
         zero = fmpq_mat(rows, cols)
         result: Polynomial = {(): zero}
@@ -121,7 +121,7 @@ class Noise:
         return total
 
     def mean_of_product(self, left: Polynomial, right: Polynomial, times: Product) -> Matrix:
-        self._charge(len(left) * len(right) // 2)
+        self._charge(len(left) * len(right))
         parts = [(a, self.average(right, monomial)) for monomial, a in left.items()]
         first, *rest = (pair for pair in parts if pair[1] is not None)
         return sum((times(a, b) for a, b in rest), times(*first))

@@ -46,6 +46,13 @@ def _rotations(draw: "Families", rows: int, cols: int) -> Matrix:
     return mx.part(turns, range(rows), range(cols))
 
 
+def _on_one_factor(draw: "Families", rows: int, cols: int) -> Matrix:
+    """kron(A, I) or kron(I, A): matrices of the two kinds commute."""
+    small, identity = _triangular(draw, 2, 2), mx.eye((max(rows, cols) + 1) // 2)
+    whole = mx.kron(small, identity) if chance(draw.choices, 1, 2) else mx.kron(identity, small)
+    return mx.part(whole, range(rows), range(cols))
+
+
 def _factorial(draw: "Families", rows: int, cols: int) -> Matrix:
     """Columns of Sylvester's Hadamard matrix: orthogonal contrasts, if the rows number a power of two."""
     first = draw.choices.choose(2)
@@ -92,6 +99,7 @@ PATTERNS: tuple[Pattern, ...] = (
     lambda draw, rows, cols: _unit_columns(draw, cols, rows).transpose(),
     lambda draw, rows, cols: fmpq_mat(pick(draw.choices, LONG_PATTERNS)(draw, 1, cols).tolist() * rows),
     _triangular,
+    _on_one_factor,
     _shift,
     *LONG_PATTERNS,
     _rotations,

@@ -21,7 +21,7 @@ from proofs_checks.instances.conditions import (
     is_met,
 )
 from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.families import DENSE, Families
+from proofs_checks.instances.families import Families
 from proofs_checks.instances.graph import Node
 from proofs_checks.instances.instance import Undefined
 from proofs_checks.instances.inversion import Inversion
@@ -307,14 +307,14 @@ class Repair:
     def match(self, point: Point, goal: Condition, name: str) -> Point | None:
         """Tries each pattern, for the most of the conditions that are on this variable alone."""
         rows, cols = mx.shape(point.values[name])
-        if rows * cols == 1 or min(rows, cols) > DENSE:
+        if rows * cols == 1 or min(rows, cols) > mx.SMALL:
             return None
         own = [x for x in self.conditions if x.node.reads == {name} and x.kind != "defined"]
         draw, best, most = Families(self.choices, "special"), None, -1
         for pattern in shuffled(self.choices, PATTERNS):
             point.meter.work += 12 * point.weight
             value = (
-                pattern(draw, rows, cols) if max(rows, cols) <= DENSE or pattern in LONG_PATTERNS else None
+                pattern(draw, rows, cols) if max(rows, cols) <= mx.SMALL or pattern in LONG_PATTERNS else None
             )
             if value is None:
                 continue

@@ -90,10 +90,8 @@ class Search:
                 yield point
                 if meter.work >= start + until * work:
                     break
-        # At a large fixed size one draw can use up the budget, and a single miss should not end the search.
-        for _ in range(3):
-            if not self._seen and meter.work < 10 * work:
-                yield next(draws)
+        if not self._seen:
+            yield from strategies.simplest()
 
     def _record(self, point: Point) -> None:
         problem = self._problem

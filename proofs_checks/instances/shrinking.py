@@ -13,6 +13,7 @@ from proofs_checks.instances.sizing import Sizes
 from proofs_checks.instances.strategies import Strategies
 
 _DRAWS = 30  # at each smaller size, for a counterexample that was found at once
+_SHORT = 4  # bits
 _MOST_ROUNDED = 1000  # entries
 
 
@@ -81,10 +82,25 @@ class Shrinker:
             self._allow(0.1)
             self._redraw(self.best.sizes, 8 * self.effort, first=False)
         self._allow(0.4)
+        self._simplify()
+        # Where the numbers are still long, other counterexamples of this size may shrink further.
+        self._allow(1.5)
+        for point in self.strategies.at(self.best.sizes, 0 if self._is_short() else 400):
+            if self._spent() or self._is_short():
+                break
+            if point is not None and self.problem.fails(point):
+                kept, self.best = self.best, point
+                self._simplify()
+                self.best = min(kept, self.best, key=lambda x: (sum(x.sizes.values()), total_cost(x)))
+        return self.best
+
+    def _simplify(self) -> None:
         while not self._spent() and (self._simpler_variables() | self._simpler_entries()):
             if self._cut():
                 self._smaller_sizes()
-        return self.best
+
+    def _is_short(self) -> bool:
+        return self.best.weight > 30 or all(mx.height(x) <= _SHORT for x in self.best.values.values())
 
     def _allow(self, share: float) -> None:
         self.limit = self.generator.meter.work + share * self.budget

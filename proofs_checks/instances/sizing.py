@@ -1,6 +1,7 @@
 """Numbers for the size names that meet the conditions on sizes alone."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ class Sizing:
             return []
         return [Rule(frozenset(names), lambda sizes: is_met(Point(self.graph, sizes, {}, self.meter), goal))]
 
+    @cached_property
     def landmarks(self) -> list[int]:
         """The whole numbers that the problem writes, near which a size may change the answer."""
         numbers = [node.value for node in self.graph.nodes.values() if node.op == "number" and node.value]
@@ -83,13 +85,14 @@ class Sizing:
         # Mend a broken rule by moving one name, upwards if possible, and move on through the other rules.
         visited = [sizes]
         for _ in range(2 * len(self.rules) + 2):
+            self.meter.work += 2 * len(self.rules)
             broken = [rule for rule in self.rules if not rule.test(sizes)]
             if not broken:
                 return sizes if self.allows(sizes) else None
             moves = [
                 moved
                 for name in self.names
-                for rule in broken
+                for rule in broken[:3]
                 if name in rule.names
                 for moved in self._mended(sizes, name, rule)
                 if moved not in visited
@@ -102,16 +105,18 @@ class Sizing:
         return None
 
     def _faults(self, sizes: Sizes) -> int:
+        self.meter.work += 2 * len(self.rules)
         return sum(not rule.test(sizes) for rule in self.rules)
 
     def _mended(self, sizes: Sizes, name: str, rule: Rule) -> Iterable[Sizes]:
-        far = [mark + step for mark in self.landmarks() for step in (0, 1) if mark > 8]
-        reach = 210 if len(rule.names) == 1 or far or self._has_long_side() else 14
+        far = [mark + step for mark in self.landmarks for step in (0, 1) if mark > 8]
+        reach = 210 if len(rule.names) == 1 or far or self._has_long_side else 14
         upwards = (*islice(count(sizes[name] + 1), reach), *far)
         for values in (upwards, range(min(sizes[name] - 1, reach), 0, -1)):
             self.meter.work += len(values) / 4
             yield from islice(filter(rule.test, ({**sizes, name: value} for value in values)), 1)
 
+    @cached_property
     def _has_long_side(self) -> bool:
         return any(abs(c) > 4 for shape in self.shapes for size in shape for _, c in size.terms)
 

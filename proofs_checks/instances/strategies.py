@@ -75,6 +75,15 @@ class Strategies:
             wanted = [plan[min(i, len(plan) - 1)] for i in range(self.many)]
             yield self._draw(self._affordable(wanted, 30), "generic", tries=3)
 
+    def simplest(self) -> Iterator[Point | None]:
+        """The last resort, which stays cheap at a large fixed size: identities and zeros, repaired."""
+        sizes = self._fit([1] * self.many)
+        if sizes is None:
+            return
+        for style in ("extreme", "sparse"):
+            values = {name: self.generator.simplest(name, sizes) for name in self.generator.kinds}
+            yield self.generator.repair(self.choices, style).run(self.generator.point(sizes, values), tries=3)
+
     def _wanted(self, tops: tuple[int, ...]) -> list[int]:
         top = pick(self.choices, tops)
         if chance(self.choices, 1, 4):
@@ -118,7 +127,7 @@ class Strategies:
 
     def ladder(self) -> Iterator[Point | None]:
         """Larger sizes, above all those near a number that the claim writes."""
-        marks = [mark for mark in self.sizing.landmarks() if mark <= 10**6]
+        marks = [mark for mark in self.sizing.landmarks if mark <= 10**6]
         near = [mark + 1 for mark in marks if mark > 3]
         rungs = [*near, *near, 5, 6, 7, 8, 9, 12, 16]
         rungs += [n for mark in marks for n in (mark, 2 * mark + 1, mark * mark + 1) if 4 < n <= 30]
@@ -135,7 +144,8 @@ class Strategies:
                     heavy, before = heavy + weight, self.meter.work
                     yield self._draw(sizes, "extreme", tries=2)
                     self.meter.work = min(self.meter.work, before + 1000)
-                self.meter.work += 20
+                self.meter.work += 100
+                yield None
             else:
                 yield self._draw(
                     sizes, pick(self.choices, ("extreme", "extreme", "special", "generic")), tries=3

@@ -1,7 +1,7 @@
 """Nodes evaluated in floating point at a whole batch of points: arrays of shape (..., rows, cols)."""
 
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache
 from itertools import combinations, product
 from typing import Any
 
@@ -61,7 +61,7 @@ def _kron(node: Node, a: Array, b: Array) -> Array:
 
 
 OPERATIONS: dict[str, Callable[..., Array]] = {
-    "add": lambda node, *parts: reduce(np.add, parts),
+    "add": lambda node, first, *rest: sum(rest, first),
     "neg": lambda node, a: -a,
     "mul": lambda node, a, b: a @ b,
     "scale": lambda node, s, a: s * a,

@@ -81,6 +81,14 @@ def test_what_does_not_exist_is_undefined(expression):
     assert not isinstance(caught.value, Undecided)
 
 
+def test_a_large_matrix_of_interleaved_blocks_has_the_roots_and_eigenvalues_of_its_blocks():
+    given = {"A": [[2, 3], [3, 5]], "B": [[2, 1], [1, 1]]}
+    assert truth("sqrt(kron(A, I(9))) = kron(sqrt(A), I(9))", **given) is True
+    assert truth("lmax(kron(diag(B, 3), I(9))) = 3", **given) is True
+    assert truth("kron(B - I, I(9)) >= 0", **given) is False
+    assert truth("norm(sqrt(kron(B, I(9))) - kron(sqrt(B), I(9))) < 0.1^40", **given) is True
+
+
 def test_irrational_values_are_tightly_enclosed():
     A, B = [[2, 1], [1, 1]], [[1, 1], [1, 1]]
     for expression in (

@@ -140,6 +140,12 @@ def test_the_largest_fixed_size_has_an_instance():
     assert finding.counterexample is None
 
 
+def test_a_search_ends_when_every_size_is_heavy():
+    finding = search("let x : n x 1\n", "n > 1000 => x'x >= 0", work=50_000).run("thorough")
+    assert finding.instances
+    assert all(sizes["n"] > 1000 for sizes in finding.sizes)
+
+
 def test_a_wrong_depth_is_refused():
     with pytest.raises(ValueError, match="quick, thorough or witness"):
         search(SQUARE, "A = A").run("deep")
