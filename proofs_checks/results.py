@@ -1,7 +1,7 @@
 """What checking says of a claim, and of a whole model."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -61,6 +61,11 @@ class Result:
         weaker = () if strict else (Verdict.CONDITIONAL, Verdict.TESTED)
         return self.verdict in (Verdict.PROVED, *weaker)
 
+    def _repr_html_(self) -> str:
+        from proofs_checks.reports.page import result_html
+
+        return result_html(self)
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -93,8 +98,16 @@ class Report:
         return found[0]
 
     def __add__(self, other: "Report") -> "Report":
+        return Report.joined((self, other))
+
+    @staticmethod
+    def joined(reports: Iterable["Report"]) -> "Report":
+        """The sum of many reports, in linear time."""
+        parts = list(reports)
         return Report(
-            self.results + other.results, self.problems + other.problems, self.skipped + other.skipped
+            tuple(result for part in parts for result in part.results),
+            tuple(problem for part in parts for problem in part.problems),
+            tuple(skipped for part in parts for skipped in part.skipped),
         )
 
     @property
@@ -103,3 +116,8 @@ class Report:
 
     def passes(self, strict: bool = False) -> bool:
         return not self.problems and all(result.passes(strict) for result in self.results)
+
+    def _repr_html_(self) -> str:
+        from proofs_checks.reports.page import report_html
+
+        return report_html(self)

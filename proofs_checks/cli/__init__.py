@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 _HOMES = {
-    **{name: f"proofs_checks.cli.{name}" for name in ("check", "verify", "draft")},
+    **{name: f"proofs_checks.cli.{name}" for name in ("check", "explain", "report", "verify", "draft")},
     **{name: f"numeric.commands.{name}" for name in ("calibrate", "select", "study")},
 }
 

@@ -57,7 +57,8 @@ def check(
 
     Exits 0 when no claim is refuted, ill-formed or unknown, 1 otherwise, and 2 on a wrong call.
     """
-    from proofs_checks.cli.judging import joined, judge
+    from proofs_checks.cli.judging import judge
+    from proofs_checks.results import Report
 
     inputs = gather(files)
     if certificates:
@@ -66,7 +67,7 @@ def check(
     # The overview of the lectures gives each slip's own note, and no repairs.
     repairs = not no_repairs and (as_json or not overview)
     reports = judge(inputs, macros, set(only) or None, repairs, jobs)
-    report = joined(reports)
+    report = Report.joined(reports)
     tests = _test_estimators(jobs) if overview else []
     passed = report.passes(strict) and all(ok for _, ok, _ in tests)
     if certificates:

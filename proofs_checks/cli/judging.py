@@ -9,6 +9,7 @@ from proofs_checks.checking import Checker
 from proofs_checks.cli import Refusal
 from proofs_checks.cli.inputs import Input, emptiness, require
 from proofs_checks.cli.output import progress_bar
+from proofs_checks.reports.wording import internal_error
 from proofs_checks.results import Report, Result, Verdict
 from proofs_checks.running import Step, decided, repaired, run
 from theory.language import Problem
@@ -24,7 +25,7 @@ def _guarded(steps: Sequence[Step[Result]], checker: Checker, place: int) -> Res
     except ModuleNotFoundError:
         raise
     except Exception as error:
-        remark = f"an internal error, which is a bug in loewner: {type(error).__name__}: {error}"
+        remark = internal_error(error)
     return replace(result, remark=remark) if remark else result
 
 
@@ -81,11 +82,3 @@ def judge(
             report = replace(report, problems=(emptiness(each.title),))
         reports.append(report)
     return reports
-
-
-def joined(reports: Sequence[Report]) -> Report:
-    return Report(
-        tuple(result for report in reports for result in report),
-        tuple(problem for report in reports for problem in report.problems),
-        tuple(skipped for report in reports for skipped in report.skipped),
-    )

@@ -1,5 +1,6 @@
 """What the commands write: lines, JSON, whole files, and a progress bar."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -14,11 +15,9 @@ from proofs_checks.cli import Refusal
 _PATIENCE = 0.7  # seconds before a bar appears
 
 
-def echo_lines(lines: Iterable[str]) -> None:
-    from os import environ
-
+def echo_lines(lines: Iterable[str], error: bool = False) -> None:
     for line in lines:
-        click.echo(line, color=False if environ.get("NO_COLOR") else None)
+        click.echo(line, err=error, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def echo_json(data: dict[str, Any]) -> None:

@@ -38,6 +38,7 @@ def result_data(result: Result, strict: bool = False) -> dict[str, Any]:
     if result.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED):
         data["repairs"] = [
             {"kind": repair.kind, "fact" if repair.kind == "assume" else "statement": repair.text}
+            | ({"latex": repair.written} if repair.written else {})
             for repair in result.repairs
         ]
     return data

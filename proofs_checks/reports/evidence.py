@@ -1,83 +1,60 @@
 """An instance as a reader wants it: the values that matter, and why a fact fails there."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Context
 
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.instances import Instance, Undefined, evaluate
 from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.enclosures import is_zero, midpoint, precisely
 from proofs_checks.instances.matrices import Matrix
-from theory.language import Claim, Fact, Property, Relation, Scope, Term, subterms, terms_of
+from proofs_checks.lessons.examples import gap, work_out
+from proofs_checks.lessons.parts import Example, Value
+from proofs_checks.results import Result
+from theory.language import Property, Relation, Term
 
-Value = tuple[Term, Matrix]
-_LONGEST = 24  # characters of an exact number that is derived; a longer one is rounded
+MOST_SHOWN = 10  # rows or columns of a matrix; amsmath sets no more columns
+_LONGEST = 16  # characters of an exact number that is derived; a longer one is rounded
 
 
 @dataclass(frozen=True)
 class Evidence:
     """`given` are the declared names, `found` what follows from them, and `reason` ends the sentence."""
 
-    sizes: dict[str, int]
+    sizes: tuple[tuple[str, int], ...]
     given: tuple[Value, ...]
     found: tuple[Value, ...] = ()
     reason: str = ""
 
 
-def rounded(number: fmpq, digits: int = 6) -> str:
-    from decimal import Context
-
-    return f"{Context(prec=digits).divide(int(number.p), int(number.q)):g}"
+def _rounded(number: fmpq) -> str:
+    return f"{Context(prec=6).divide(int(number.p), int(number.q)):g}"
 
 
-def cells(matrix: Matrix, digits: int = 6) -> tuple[list[list[str]], bool]:
-    """The entries as text, and whether they are exact."""
+def cells(matrix: Matrix, in_full: bool = False) -> tuple[list[list[str]], bool]:
+    """The entries as text, and whether they are exact. Long rationals are rounded, unless `in_full`."""
     if mx.is_exact(matrix):
         rows = [list(map(str, row)) for row in matrix.tolist()]
-        if all(len(text) <= _LONGEST for row in rows for text in row):
+        if in_full or all(len(text) <= _LONGEST for row in rows for text in row):
             return rows, True
-        return [[rounded(x, digits) for x in row] for row in matrix.tolist()], False
+        return [list(map(_rounded, row)) for row in matrix.tolist()], False
     with precisely():
-        entries = zip(matrix.tolist(), midpoint(matrix).tolist(), strict=True)
+        pairs = zip(matrix.tolist(), midpoint(matrix).tolist(), strict=True)
         return [
-            ["0" if ball.contains(0) else rounded(x, digits) for ball, x in zip(*pair, strict=True)]
-            for pair in entries
+            ["0" if ball.contains(0) else _rounded(x) for ball, x in zip(*pair, strict=True)]
+            for pair in pairs
         ], False
+
+
+def entries(value: Value) -> tuple[list[list[str]], bool]:
+    """As `cells`. A declared name is never rounded, since the reader may want to try it."""
+    return cells(value.matrix, value.term.op == "var")
 
 
 def _number(matrix: Matrix) -> str:
     rows, exact = cells(matrix)
     return "about " * (not exact) + rows[0][0]
-
-
-def _names(terms: Iterable[Term]) -> set[str]:
-    return {term.value for term in subterms(terms) if term.op == "var"}
-
-
-def given(claim: Claim, instance: Instance, also: Iterable[Fact] = ()) -> tuple[Value, ...]:
-    """The names that the claim uses, and those that a hypothesis or a law ties to them."""
-    scope = claim.scope
-    used = _names([*claim.terms, *terms_of(also)])
-    ties = [_names(fact.terms) for fact in scope.assumptions]
-    ties += [_names(filter(None, (v.term, v.mean, v.cov))) for v in scope.variables if v.random]
-    while more := [tie for tie in ties if tie & used and not tie <= used]:
-        used.update(*more)
-    used &= instance.values.keys()
-    return tuple((v.term, instance.values[v.name]) for v in scope.variables if v.name in used)
-
-
-def difference(larger: Term, smaller: Term) -> Term:
-    if smaller.op == "zeros":
-        return larger
-    negated = Term("neg", (smaller,), shape=smaller.shape)
-    return negated if larger.op == "zeros" else Term("add", (larger, negated), shape=larger.shape)
-
-
-def ordered(fact: Relation) -> tuple[Term, Term]:
-    """The side that is said to be larger, then the other."""
-    return (fact.right, fact.left) if fact.op in ("<", "<=") else (fact.left, fact.right)
 
 
 def _negative_direction(matrix: Matrix) -> Matrix | None:
@@ -119,65 +96,79 @@ def _not_definite(matrix: Matrix) -> str:
         return "has an eigenvalue that is not positive"
     if (v := _negative_direction(matrix)) is None:
         return "is zero" if mx.is_zero(matrix) else "is singular"
-    entries = ", ".join(row[0] for row in cells(v)[0])
-    return f"has the quadratic form {_number(v.transpose() * matrix * v)} at ({entries})"
+    point = ", ".join(row[0] for row in cells(v)[0])
+    return f"has the quadratic form {_number(v.transpose() * matrix * v)} at ({point})"
 
 
 def _unequal(left: Matrix, right: Matrix) -> str:
-    gap = left - right
-    rows, cols = mx.shape(gap)
-    i, j = next((i, j) for i in range(rows) for j in range(cols) if gap[i, j] < 0 or gap[i, j] > 0)
-    where = (
-        ""
-        if rows == cols == 1
-        else f" in entry {i + j + 1}"
-        if min(rows, cols) == 1
-        else f" in entry ({i + 1}, {j + 1})"
-    )
-    hidden = cells(left)[0][i][j] == cells(right)[0][i][j] or not mx.is_exact(gap)
-    return f"so the sides differ{where}" + f" by {_number(mx.scalar(abs(gap[i, j])))}" * hidden
+    error = left - right
+    rows, cols = mx.shape(error)
+    places = ((i, j) for i in range(rows) for j in range(cols) if error[i, j] < 0 or error[i, j] > 0)
+    i, j = next(places, (0, 0))
+    entry = f" in entry ({i + 1}, {j + 1})" if min(rows, cols) > 1 else f" in entry {i + j + 1}"
+    plain = cells(left)[1] and cells(right)[1]
+    amount = "" if plain else f" by {_number(mx.scalar(abs(error[i, j])))}"
+    return "so the sides differ" + entry * (rows * cols > 1) + amount
 
 
-def _property(fact: Property, instance: Instance, scope: Scope) -> tuple[list[Value], str]:
+def _property(fact: Property, value: Matrix) -> tuple[list[Value], str]:
     term, name = fact.term, fact.name
-    value = evaluate(term, instance, scope)
+    shown = [Value(term, value)]
     if name.startswith("positive") or name == "nonnegative":
-        return [(term, value)], _not_definite(value)
+        return shown, _not_definite(value)
     if (name == "invertible" or name.startswith("full")) and mx.is_exact(value):
-        return [(term, value)], f"has rank {value.rank()}"
+        return shown, f"has rank {value.rank()}"
     if name == "projector" and (reason := _asymmetry(value)):
-        return [(term, value)], reason
+        return shown, reason
     if name in ("idempotent", "projector"):
-        return [(term, value), (Term("power", (term,), 2), value * value)], "so it is not its own square"
+        return [*shown, Value(Term("power", (term,), 2), value * value)], "so it is not its own square"
     if name.startswith("ortho"):
         gram = Term("mul", (Term("transpose", (term,)), term))
-        return [(term, value), (gram, value.transpose() * value)], "is not the identity"
-    return [(term, value)], "is zero" if name == "nonzero" else f"is not {name}"
+        return [*shown, Value(gram, value.transpose() * value)], "is not the identity"
+    return shown, "is zero" if name == "nonzero" else f"is not {name}"
 
 
-def _relation(fact: Relation, instance: Instance, scope: Scope) -> tuple[list[Value], str]:
-    sides = [(term, evaluate(term, instance, scope)) for term in fact.terms]
-    if fact.op == "!=":
-        return sides, "so the sides are equal"
+def _relation(fact: Relation, left: Matrix, right: Matrix) -> tuple[list[Value], str]:
+    sides = [Value(fact.left, left), Value(fact.right, right)]
     if fact.op == "=":
-        return sides, _unequal(sides[0][1], sides[1][1])
-    larger, smaller = ordered(fact)
-    gap = evaluate(larger, instance, scope) - evaluate(smaller, instance, scope)
-    if mx.shape(gap) != (1, 1):
-        return [(difference(larger, smaller), gap)], _not_definite(gap)
-    if not gap[0, 0] < 0:
+        return sides, _unequal(left, right)
+    margin = right - left if fact.op[0] == "<" else left - right
+    if fact.op != "!=" and mx.shape(margin) != (1, 1):
+        return [Value(gap(fact), margin)], _not_definite(margin)
+    if not margin[0, 0] < 0:
         return sides, "so the sides are equal"
-    return sides, f"so the left side is {'larger' if fact.op[0] == '<' else 'smaller'} by {_number(-gap)}"
+    return sides, f"so the left side is {'larger' if fact.op[0] == '<' else 'smaller'} by {_number(-margin)}"
 
 
-def refutation(claim: Claim, instance: Instance, failed: Fact | None) -> Evidence:
-    """A counterexample, and what goes wrong at it."""
-    found: list[Value] = []
-    reason = ""
-    with suppress(Undefined, StopIteration), precisely():
-        if isinstance(failed, Property):
-            found, reason = _property(failed, instance, claim.scope)
-        elif failed:
-            found, reason = _relation(failed, instance, claim.scope)
-    shown = tuple((term, value) for term, value in found if term.op not in ("number", "zeros"))
-    return Evidence(instance.sizes, given(claim, instance), shown, reason)
+def _written(values: Iterable[Value]) -> tuple[Value, ...]:
+    """Without those that would read `0 = 0`."""
+    return tuple(value for value in values if value.term.op not in ("number", "zeros"))
+
+
+def holding(example: Example) -> Evidence:
+    """An instance at which a claim holds, with each side worked out."""
+    given = (*example.variables, *example.definitions)
+    named = {value.term for value in given}
+    found = _written(value for value in (*example.sides, *example.gaps) if value.term not in named)
+    return Evidence(example.sizes, given, found)
+
+
+def failing(example: Example) -> Evidence:
+    """An instance at which the one fact of the example is false, and why it is."""
+    (fact,), known = example.facts, {value.term: value.matrix for value in example.sides}
+    if not known.keys() >= set(fact.terms):
+        return Evidence(example.sizes, example.variables)
+    with precisely():
+        if isinstance(fact, Property):
+            found, reason = _property(fact, known[fact.term])
+        else:
+            found, reason = _relation(fact, known[fact.left], known[fact.right])
+    return Evidence(example.sizes, example.variables, _written(found), reason)
+
+
+def counterexample(result: Result) -> Example | None:
+    """The counterexample of a refuted claim, worked out for the fact that it breaks."""
+    statement = result.claim.statement
+    if not (result.counterexample and result.failed and statement):
+        return None
+    return work_out(result.claim, result.counterexample, [result.failed], statement.facts)

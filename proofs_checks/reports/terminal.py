@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from proofs_checks.reports import wording
-from proofs_checks.reports.evidence import Evidence, Value, cells, refutation
 from proofs_checks.reports.excerpts import (
-    WIDTH,
     coloured,
     excerpt,
     headline,
@@ -16,49 +14,6 @@ from proofs_checks.reports.excerpts import (
     problem_lines,
 )
 from proofs_checks.results import Report, Result, Verdict
-from theory.language import show
-
-_MOST_SHOWN = 12  # rows or columns of a matrix
-_LEAD = " " * 8
-
-
-def _block(value: Value, exactly: bool = False) -> list[str]:
-    term, matrix = value
-    rows, exact = ([list(map(str, row)) for row in matrix.tolist()], True) if exactly else cells(matrix)
-    start = f"{show(term)} {'=' if exact else '≈'} "
-    if max(len(rows), len(rows[0])) > _MOST_SHOWN:
-        return [f"{start}a {len(rows)} x {len(rows[0])} matrix"]
-    if len(rows) == len(rows[0]) == 1:
-        return [start + rows[0][0]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [f"[{' '.join(map(str.rjust, row, widths))}]" for row in rows]
-    if len(start) + len(lines[0]) > WIDTH - len(_LEAD):
-        return [start, *(f"    {line}" for line in lines)]
-    return [start + lines[0], *(" " * len(start) + line for line in lines[1:])]
-
-
-def _side_by_side(blocks: Iterable[list[str]], word: str) -> list[str]:
-    """Blocks of lines from left to right, going on below when the width is used up."""
-    bands: list[list[str]] = [[]]
-    for block in blocks:
-        used = max(map(len, bands[-1]), default=-3) + 3
-        if used and used + max(map(len, block)) > WIDTH - len(_LEAD):
-            bands.append([])
-            used = 0
-        band = bands[-1]
-        band += [""] * (len(block) - len(band))
-        for row, line in enumerate(block):
-            band[row] = band[row].ljust(used) + line
-    lines = [line.rstrip() for band in bands for line in band]
-    return [(_LEAD if row else f"  {word:6}") + line for row, line in enumerate(lines)]
-
-
-def evidence_lines(evidence: Evidence) -> list[str]:
-    sizes = ", ".join(f"{name} = {size}" for name, size in evidence.sizes.items())
-    given = [[sizes]] * bool(sizes) + [_block(value, exactly=True) for value in evidence.given]
-    found = [_block(value) for value in evidence.found]
-    found += [[evidence.reason]] * bool(evidence.reason)
-    return _side_by_side(given, "with") + _side_by_side(found, "then")
 
 
 def result_headline(result: Result) -> str:
@@ -73,7 +28,12 @@ def result_lines(result: Result) -> list[str]:
     if result.verdict != Verdict.PROVED or not result.passes():
         lines += excerpt(wording.blamed(result))
     if result.counterexample:
-        lines += evidence_lines(refutation(result.claim, result.counterexample, result.failed))
+        # Only a false claim pays for these imports.
+        from proofs_checks.reports.evidence import counterexample, failing
+        from proofs_checks.reports.text import evidence_lines
+
+        example = counterexample(result)
+        lines += evidence_lines(failing(example)) if example else []
     lines += [labelled(label, text) for label, text in wording.remarks(result)]
     if result.claim.slip and result.claim.note:
         lines.append(labelled("note", result.claim.note))
@@ -113,7 +73,7 @@ def lecture_lines(
     lectures: Sequence[tuple[str, Report]], tests: Sequence[tuple[str, bool, str]], strict: bool, quiet: bool
 ) -> Iterator[str]:
     """The built-in lectures at a glance: the slips, the tests, what went wrong, and a line for each."""
-    whole = sum((report for _, report in lectures), Report())
+    whole = Report.joined(report for _, report in lectures)
     if not quiet and (slips := list(filter(wording.caught, whole))):
         yield "Slips as printed"
         width = max(len(result.name) for result in slips)

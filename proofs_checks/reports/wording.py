@@ -1,5 +1,6 @@
 """What is said of a result beside its verdict, in the terminal and on the page alike."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from proofs_checks.reports.excerpts import plural
@@ -59,7 +60,7 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
 def advice(repair: Repair) -> str:
     if repair.kind == "assume":
         return f"it is proved if you add `assume {repair.text}`"
-    return f"did you mean `{repair.text}`? That is proved"
+    return f"did you mean `{repair.written or repair.text}`? That is proved"
 
 
 def caught(result: Result) -> bool:
@@ -67,13 +68,22 @@ def caught(result: Result) -> bool:
     return result.claim.slip and result.passes()
 
 
+def kind(result: Result) -> str:
+    """The verdict, or `caught` for a slip that came out as one."""
+    return "caught" if caught(result) else str(result.verdict)
+
+
 def tally(report: Report) -> list[tuple[int, str, str]]:
     """Counts from best to worst, each with its words and the kind that colours it."""
-    kinds = ["caught" if caught(result) else str(result.verdict) for result in report]
+    kinds = Counter(map(kind, report))
     best, *rest = map(str, reversed(Verdict))
-    counts = [(kinds.count(kind), kind) for kind in (best, "caught", *rest)]
-    found = [(n, f"slip{'s' * (n != 1)} caught" if kind == "caught" else kind, kind) for n, kind in counts]
+    counts = [(kinds[each], each) for each in (best, "caught", *rest)]
+    found = [(n, f"slip{'s' * (n != 1)} caught" if each == "caught" else each, each) for n, each in counts]
     errors, skipped = len(report.problems), len(report.skipped)
     found.append((errors, "other error" + "s" * (errors != 1), "error"))
     found.append((skipped, f"display{'s' * (skipped != 1)} skipped", "skipped"))
     return [each for each in found if each[0]]
+
+
+def internal_error(error: Exception) -> str:
+    return f"an internal error, which is a bug in loewner: {type(error).__name__}: {error}"

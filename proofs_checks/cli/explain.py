@@ -1,0 +1,39 @@
+"""`loewner explain`."""
+
+from pathlib import Path
+
+import click
+
+from proofs_checks.cli import Refusal, options
+from proofs_checks.cli.inputs import gather
+from proofs_checks.cli.output import echo_lines
+
+
+@click.command()
+@click.argument("name")
+@options.files
+@click.option("--latex", is_flag=True, help="Print LaTeX, to paste into notes.")
+@options.macros
+@click.pass_context
+def explain(
+    context: click.Context, name: str, files: tuple[Path, ...], latex: bool, macros: tuple[Path, ...]
+) -> None:
+    """Show one claim as a lesson.
+
+    That is its proof, a worked example and why each hypothesis is there or, if it is false, a counterexample
+    and repairs. With no FILE, NAME is a claim of the built-in lectures.
+    """
+    from proofs_checks.cli.judging import judge
+    from proofs_checks.reports.excerpts import problem_lines
+    from proofs_checks.reports.latex import lesson_latex
+    from proofs_checks.reports.outline import taught
+    from proofs_checks.reports.text import lesson_lines
+    from proofs_checks.results import Report
+
+    if Path(name).suffix and Path(name).is_file():
+        raise Refusal(f"the name of the claim comes first: `loewner explain NAME {name}`")
+    report = Report.joined(judge(gather(files), macros, {name}, repairs=False))
+    echo_lines((line for problem in report.problems for line in problem_lines(problem)), error=True)
+    for number, result in enumerate(report):
+        echo_lines([*[""] * bool(number), *(lesson_latex if latex else lesson_lines)(taught(result))])
+    context.exit(1 if report.problems else 0)

@@ -1,0 +1,81 @@
+"""`loewner report`."""
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from proofs_checks.cli import options
+from proofs_checks.cli.inputs import Input, gather
+from proofs_checks.cli.output import check_output, echo_lines, progress_bar, write_output
+from theory.lectures import NAMES
+
+if TYPE_CHECKING:
+    from proofs_checks.reports.page import Chapter
+    from proofs_checks.results import Report
+
+
+def _chapters(inputs: Sequence[Input], reports: Sequence["Report"]) -> Iterator["Chapter"]:
+    from proofs_checks.reports.page import Chapter
+
+    for number, (each, report) in enumerate(zip(inputs, reports, strict=True)):
+        if not (report.results or report.problems or report.skipped):
+            continue
+        if each.path:
+            title = each.path.name if each.title == str(each.path) else each.title
+            yield Chapter(title, report, notes=each.model is None)
+        else:
+            from proofs_checks.reports.pictures import FIGURES
+
+            introduction = (import_module(f"theory.{NAMES[number]}").__doc__ or "").partition("\n\n")[2]
+            yield Chapter(
+                each.title, report, introduction, [draw() for draw in FIGURES.get(NAMES[number], ())]
+            )
+
+
+@click.command()
+@options.files
+@click.option(
+    "--output", "-o", type=options.PATH, metavar="OUT.html", required=True, help="The page to write."
+)
+@click.option("--title", help="The title of the page.")
+@options.only
+@options.macros
+@options.jobs
+@click.pass_context
+def report(
+    context: click.Context,
+    files: tuple[Path, ...],
+    output: Path,
+    title: str | None,
+    only: tuple[str, ...],
+    macros: tuple[Path, ...],
+    jobs: int | None,
+) -> None:
+    """Write the lessons of whole files as one page that works offline.
+
+    FILE is as for `check`, and with none the page is of the built-in lectures. It exits 0 even if it shows
+    false claims, and 1 if a declaration is faulty or a file gave no claims.
+    """
+    from proofs_checks.cli.judging import judge
+    from proofs_checks.reports import page, terminal
+    from proofs_checks.results import Report
+
+    inputs = gather(files)
+    check_output(output, [*macros, *(each.path for each in inputs)])
+    reports = judge(inputs, macros, set(only) or None, repairs=False, jobs=jobs)
+    whole = Report.joined(reports)
+    echo_lines(terminal.report_lines(Report(problems=whole.problems)))
+    if not (whole.results or whole.skipped):
+        raise click.ClickException(f"there is no claim to report, so {output} was not written")
+    chapters = list(_chapters(inputs, reports))
+    usual = "Checked claims" if files else "The matrix results of linear estimation"
+    with progress_bar("Writing the lessons", len(whole)) as advance:
+        text = page.page(
+            title or (chapters[0].title if len(chapters) == 1 else usual), chapters, advance, jobs
+        )
+    write_output(output, text)
+    echo_lines([f"Wrote {output}. {terminal.summary(whole)}"])
+    context.exit(1 if whole.problems else 0)

@@ -1,0 +1,143 @@
+"""A lesson as sentences, steps and values, which `text`, `latex` and `html` only spell out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from proofs_checks import lessons
+from proofs_checks.lessons import Example, Failure, Lesson, Need, Outcome, Proof
+from proofs_checks.reports import wording
+from proofs_checks.reports.evidence import Evidence, counterexample, failing, holding
+from proofs_checks.results import Repair, Result, Verdict
+from theory.language import Claim, Fact, Problem, Relation, Scope, Statement, parse_statement
+from theory.language.layout import Printable
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Prose, in which backquotes mark code, and mathematics. `kind` is a label such as `help`."""
+
+    pieces: tuple[str | Printable, ...]
+    kind: str = ""
+
+
+@dataclass(frozen=True)
+class Part:
+    """Something that can be folded away. A statement among its blocks is a derivation, a step a line."""
+
+    title: Sentence
+    blocks: tuple["Block", ...] = ()
+
+
+Block = Sentence | Statement | Evidence | Part
+
+
+def _say(*pieces: str | Printable, kind: str = "") -> Sentence:
+    return Sentence(pieces, kind)
+
+
+def _all_of(facts: Sequence[Fact]) -> Statement:
+    return Statement((tuple(facts),))
+
+
+def upshot(result: Result) -> Statement | None:
+    """What a claim says. A proved derivation, whose steps are its proof, says that its ends are related."""
+    statement = result.claim.raw
+    if statement is None or result.verdict != Verdict.PROVED or not any(x.reason for x in statement.facts):
+        return statement
+    if statement.arrows:
+        ends = statement.parts[0], statement.parts[-1]
+        return Statement(ends, ("=>" if "=>" in statement.arrows else "<=>",))
+    chain = [fact for fact in statement.facts if isinstance(fact, Relation)]
+    orders = {fact.op for fact in chain} - {"="}
+    joined = all(first.right == second.left for first, second in pairwise(chain))
+    if chain != statement.facts or not joined or len({op[0] for op in orders}) > 1 or "!=" in orders:
+        return statement
+    return _all_of([Relation(min(orders, key=len, default="="), chain[0].left, chain[-1].right)])
+
+
+def setting(scope: Scope, before: Scope | None = None) -> list[Sentence]:
+    """The declarations and hypotheses in force, or those added since an earlier scope of the section."""
+    old = before or Scope()
+    return [
+        *(_say(variable, kind="let") for variable in scope.variables[len(old.variables) :]),
+        *(_say(definition, kind="define") for definition in scope.definitions[len(old.definitions) :]),
+        *(_say(fact, kind="assume") for fact in scope.assumptions[len(old.assumptions) :]),
+    ]
+
+
+def _proof(proof: Proof) -> Iterator[Block]:
+    for derivation in proof.derivations:
+        if derivation.given:
+            yield _say("Suppose that ", _all_of(derivation.given), ".")
+        yield from (_all_of([fact]) for fact in derivation.existence)
+        if derivation.steps.facts:
+            yield derivation.steps
+
+
+def _need(need: Need) -> Part:
+    change: list[str | Printable] = ["Without ", need.hypothesis]
+    if need.weaker:
+        change = ["With only ", need.weaker, " in place of ", need.hypothesis]
+    ending = {
+        Outcome.FAILS: ", it is false.",
+        Outcome.UNDEFINED: ", something in it need not exist.",
+        Outcome.PROVED: ", it is still proved.",
+        Outcome.UNDECIDED: ", neither a proof nor a counterexample was found.",
+    }[need.outcome]
+    blocks: tuple[Block, ...] = ()
+    if need.example:
+        blocks = (_say("Here ", need.example.facts[0], " fails."), failing(need.example))
+    return Part(_say(*change, ending, kind=str(need.outcome)), blocks)
+
+
+def _failure(claim: Claim, failure: Failure | None, example: Example) -> Iterator[Block]:
+    if failure and failure.link.premises:
+        yield _say("Here ", _all_of(failure.link.premises), " holds, but ", failure.fact, " does not.")
+    elif claim.statement and len(claim.statement.facts) > 1:
+        start = f"Step {failure.step + 1} is the first found to fail: " if failure else "This fails: "
+        yield _say(start, example.facts[0], ".")
+    yield failing(example)
+
+
+def _repair(repair: Repair, scope: Scope) -> Sentence:
+    try:
+        typeset = parse_statement(repair.text, scope.names)
+    except Problem:
+        return _say(wording.advice(repair), kind="help")
+    if repair.kind == "assume":
+        return _say("It is proved if you also assume that ", typeset, ".", kind="help")
+    written = f" In your notation, `{repair.written}`." * bool(repair.written)
+    return _say("Did you mean ", typeset, f"? That is proved.{written}", kind="help")
+
+
+def shown_example(lesson: Lesson) -> Example | None:
+    """The instance that the lesson works out."""
+    return lesson.failure.example if lesson.failure else counterexample(lesson.result) or lesson.example
+
+
+def outline(lesson: Lesson) -> list[Block]:
+    """All that follows the statement of a claim."""
+    result, example = lesson.result, shown_example(lesson)
+    blocks: list[Block] = [_say(text, kind=label) for label, text in wording.remarks(result)]
+    if example and result.verdict == Verdict.REFUTED:
+        shown = tuple(_failure(result.claim, lesson.failure, example))
+        blocks.append(Part(_say("Counterexample", kind="counterexample"), shown))
+    blocks += [_repair(repair, result.claim.scope) for repair in lesson.repairs or result.repairs]
+    if lesson.proof:
+        blocks.append(Part(_say("Proof", kind="proof"), tuple(_proof(lesson.proof))))
+    if lesson.example:
+        blocks.append(Part(_say("Worked example", kind="example"), (holding(lesson.example),)))
+    if lesson.needs:
+        blocks.append(
+            Part(_say("Why each hypothesis is there", kind="needs"), tuple(map(_need, lesson.needs)))
+        )
+    return blocks
+
+
+def taught(result: Result) -> Lesson:
+    """The lesson of a result. A fault of ours in making it is said, and costs no other lesson."""
+    try:
+        return lessons.lesson(result)
+    except Exception as error:
+        return Lesson(replace(result, remark=wording.internal_error(error)))

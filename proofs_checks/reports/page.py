@@ -1,0 +1,142 @@
+"""Reports as one page that works offline, and as output in a notebook."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from importlib.resources import files
+from itertools import count
+
+from markupsafe import Markup
+
+from proofs_checks.lessons import Lesson
+from proofs_checks.reports import wording
+from proofs_checks.reports.drawing import Figure
+from proofs_checks.reports.ellipses import order_figure
+from proofs_checks.reports.excerpts import place
+from proofs_checks.reports.html import templates
+from proofs_checks.reports.outline import Part, Sentence, outline, setting, shown_example, taught, upshot
+from proofs_checks.results import Report, Result, Verdict
+from proofs_checks.workers import spread
+from theory.language import Scope
+
+_MOST_IN_NOTEBOOK = 200  # claims shown in full
+_BATCH = 4
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One model or one set of notes. Each claim of `notes` was read with declarations of its own."""
+
+    title: str
+    report: Report
+    introduction: str = ""
+    figures: Sequence[Figure] = ()
+    notes: bool = False
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A claim, after the heading and the declarations that are new since the claim before it."""
+
+    number: int
+    result: Result
+    card: Markup
+    heading: str | None
+    setting: Sequence[Sentence]
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files(__package__).joinpath("templates", name).read_text(encoding="utf-8"))
+
+
+def _card(lesson: Lesson, with_setting: bool) -> Markup:
+    result, example = lesson.result, shown_example(lesson)
+    blocks, span = outline(lesson), result.claim.span
+    if with_setting and (lines := setting(result.claim.scope)):
+        blocks.append(Part(Sentence(("Declarations and hypotheses",), "setting"), tuple(lines)))
+    where = place(span, result.cell).replace("\\", "/").rpartition("/")[2]
+    card = (
+        templates()
+        .get_template("card.html")
+        .render(
+            result=result,
+            kind=wording.kind(result),
+            place=where,
+            statement=upshot(result),
+            source=wording.blamed(result) if result.claim.problem else None,
+            blocks=blocks,
+            figure=example and order_figure(example, result.verdict != Verdict.REFUTED),
+        )
+    )
+    return Markup(card)
+
+
+def _taught_card(results: Sequence[tuple[Result, bool]], number: int) -> Markup:
+    result, with_setting = results[number]
+    return _card(taught(result), with_setting)
+
+
+def _continues(scope: Scope, before: Scope) -> bool:
+    first = (*before.variables, *before.definitions)[:1]
+    return scope.section == before.section and all(
+        any(x is y for y in (*scope.variables[:1], *scope.definitions[:1])) for x in first
+    )
+
+
+def _entries(chapter: Chapter, cards: Iterator[Markup], numbers: Iterator[int]) -> Iterator[_Entry]:
+    before: Scope | None = None
+    for result in chapter.report:
+        scope = result.claim.scope
+        same = before is not None and (chapter.notes or _continues(scope, before))
+        heading = None if same or scope.section in ("", chapter.title) else scope.section
+        lines = [] if chapter.notes else setting(scope, before if same else None)
+        yield _Entry(next(numbers), result, next(cards), heading, lines)
+        before = scope
+
+
+def page(
+    title: str,
+    chapters: Sequence[Chapter],
+    progress: Callable[[object], None] | None = None,
+    jobs: int | None = None,
+) -> str:
+    """The whole page, with a lesson for each claim."""
+    results = [(result, chapter.notes) for chapter in chapters for result in chapter.report]
+    batches = [range(len(results))[start : start + _BATCH] for start in range(0, len(results), _BATCH)]
+    cards, numbers = iter(spread(partial(_taught_card, results), batches, progress, jobs)), count(1)
+    script = _asset("page.js")
+    return (
+        templates()
+        .get_template("page.html")
+        .render(
+            title=title,
+            whole=Report.joined(chapter.report for chapter in chapters),
+            chapters=[(chapter, list(_entries(chapter, cards, numbers))) for chapter in chapters],
+            wording=wording,
+            place=place,
+            style=_asset("card.css") + _asset("page.css"),
+            script=script,
+            digest=b64encode(sha256(script.encode()).digest()).decode(),
+        )
+    )
+
+
+def _in_notebook(results: Sequence[Result], report: Report | None = None) -> str:
+    """What has been found already, so that showing it takes no search."""
+    cards = [_card(Lesson(result), True) for result in results]
+    template = templates().get_template("notebook.html")
+    return template.render(cards=cards, report=report, wording=wording, place=place, style=_asset("card.css"))
+
+
+def result_html(result: Result) -> str:
+    return _in_notebook([result])
+
+
+def report_html(report: Report) -> str:
+    """Of a long report, the claims that fail come first and the rest are only counted."""
+    results = report.results
+    if len(results) > _MOST_IN_NOTEBOOK:
+        results = tuple(sorted(results, key=Result.passes)[:_MOST_IN_NOTEBOOK])
+    return _in_notebook(results, report)

@@ -1,0 +1,109 @@
+"""Matrices and lessons as lines of text."""
+
+from collections.abc import Iterable, Iterator
+
+import click
+
+from proofs_checks.lessons import Lesson, Value
+from proofs_checks.reports import wording
+from proofs_checks.reports.evidence import MOST_SHOWN, Evidence, entries
+from proofs_checks.reports.excerpts import WIDTH, excerpt, printable
+from proofs_checks.reports.outline import Block, Part, Sentence, outline, setting, upshot
+from proofs_checks.reports.terminal import result_headline
+from theory.language import Statement, show
+from theory.language.printing import step_texts, steps
+
+_LEAD = " " * 8
+
+
+def _value(value: Value) -> list[str]:
+    rows, exact = entries(value)
+    start = f"{show(value.term)} {'=' if exact else '≈'} "
+    if max(len(rows), len(rows[0])) > MOST_SHOWN:
+        return [f"{start}a {len(rows)} x {len(rows[0])} matrix"]
+    if len(rows) == len(rows[0]) == 1:
+        return [start + rows[0][0]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [f"[{' '.join(map(str.rjust, row, widths))}]" for row in rows]
+    if len(start) + len(lines[0]) > WIDTH - len(_LEAD):
+        return [start, *(f"    {line}" for line in lines)]
+    return [start + lines[0], *(" " * len(start) + line for line in lines[1:])]
+
+
+def _side_by_side(blocks: Iterable[list[str]], word: str) -> list[str]:
+    """Blocks of lines from left to right, going on below when the width is used up."""
+    bands: list[list[str]] = [[]]
+    for block in blocks:
+        used = max(map(len, bands[-1]), default=-3) + 3
+        if used and used + max(map(len, block)) > WIDTH - len(_LEAD):
+            bands.append([])
+            used = 0
+        band = bands[-1]
+        band += [""] * (len(block) - len(band))
+        for row, line in enumerate(block):
+            band[row] = band[row].ljust(used) + line
+    lines = [line.rstrip() for band in bands for line in band]
+    return [(_LEAD if row else f"  {word:6}") + line for row, line in enumerate(lines)]
+
+
+def evidence_lines(evidence: Evidence) -> list[str]:
+    sizes = ", ".join(f"{name} = {size}" for name, size in evidence.sizes)
+    given = [[sizes]] * bool(sizes) + list(map(_value, evidence.given))
+    found = list(map(_value, evidence.found)) + [[evidence.reason]] * bool(evidence.reason)
+    return _side_by_side(given, "with") + _side_by_side(found, "then")
+
+
+def _sentence(sentence: Sentence) -> str:
+    return printable(
+        "".join(piece if isinstance(piece, str) else f"`{show(piece)}`" for piece in sentence.pieces)
+    )
+
+
+def _step_lines(statement: Statement) -> Iterator[str]:
+    """The signs of a chain stand under each other, and the reasons in a column."""
+    texts, indent = [], 0
+    for text, (joint, fact, continues) in zip(step_texts(statement), steps(statement), strict=True):
+        if not continues:
+            indent = len(f"{joint} {show(fact.terms[0])} ".lstrip())
+        texts.append(" " * (indent if indent < 32 else 4) * continues + text)
+    column = max((len(text) for text in texts if len(text) < 70), default=0)
+    for text, fact in zip(texts, statement.facts, strict=True):
+        reason = click.style(f"({printable(fact.reason)})", dim=True) if fact.reason else ""
+        if len(text) > column and reason:
+            yield from (f"  {text}", f"  {'':{column}}   {reason}")
+        else:
+            yield f"  {text:{column}}   {reason}".rstrip()
+
+
+def _lines(block: Block, inner: bool = False) -> Iterator[str]:
+    match block:
+        case Sentence():
+            yield "  " + f"{block.kind}: " * bool(block.kind) + _sentence(block)
+        case Statement():
+            yield from _step_lines(block)
+        case Evidence():
+            yield from evidence_lines(block)
+        case Part():
+            title = _sentence(block.title)
+            yield from [f"  {title}"] if inner else ["", click.style(title, bold=True)]
+            yield from ("  " * inner + line for each in block.blocks for line in _lines(each, True))
+
+
+def lesson_lines(lesson: Lesson) -> Iterator[str]:
+    """One claim as a lesson, for the terminal."""
+    result, claim = lesson.result, lesson.result.claim
+    yield result_headline(result)
+    if claim.note:
+        yield printable(claim.note)
+    yield ""
+    for line in setting(claim.scope):
+        yield "  " + "assume " * (line.kind == "assume") + _sentence(line).strip("`")
+    if statement := upshot(result):
+        yield "  claim " + click.style(show(statement), bold=True)
+    if claim.problem:
+        yield from ("", *excerpt(wording.blamed(result)))
+    apart = True
+    for block in outline(lesson):
+        yield from [""] * (apart and isinstance(block, Sentence))
+        yield from _lines(block)
+        apart = isinstance(block, Part)

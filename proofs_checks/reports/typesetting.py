@@ -1,0 +1,48 @@
+"""Values and derivations as the boxes of `theory.language.layout`, for LaTeX and for MathML."""
+
+from collections.abc import Iterator
+
+from proofs_checks.lessons import Value
+from proofs_checks.reports.evidence import MOST_SHOWN, entries
+from theory.language import Statement, Term
+from theory.language.layout import Box, layout, row, step_rows
+from theory.language.printing import steps
+
+NOTHING = Box("row")
+
+
+def _number(text: str) -> Box:
+    digits, _, exponent = text.removeprefix("-").partition("e")
+    box = Box("number", digits)
+    if exponent:
+        box = row(
+            box, Box("sign", "×"), Box("sup", parts=(Box("number", "10"), _number(exponent.lstrip("+"))))
+        )
+    return row(Box("sign", "−"), box) if text.startswith("-") else box
+
+
+def _matrix(value: Value) -> tuple[Box, Box]:
+    """The sign before a value, and the value."""
+    rows, exact = entries(value)
+    sign = Box("sign", "=" if exact else "≈")
+    if max(len(rows), len(rows[0])) > MOST_SHOWN:
+        return sign, Box("text", f"a {len(rows)} x {len(rows[0])} matrix")
+    if len(rows) == len(rows[0]) == 1:
+        return sign, _number(rows[0][0])
+    table = Box("table", parts=tuple(Box("row", parts=tuple(map(_number, cells))) for cells in rows))
+    return sign, Box("fence", "[]", (table,))
+
+
+def value_box(value: Value) -> Box:
+    return row(layout(value.term), *_matrix(value))
+
+
+def size_box(name: str, size: int) -> Box:
+    return row(layout(Term("name", value=name)), Box("sign", "="), Box("number", str(size)))
+
+
+def chain_rows(statement: Statement) -> Iterator[tuple[Box, Box, str]]:
+    """Each step, cut where it lines up with the others, and its reason."""
+    for (box, reason), (_, _, continues) in zip(step_rows(statement), steps(statement), strict=True):
+        whole = continues or statement.arrows or box.parts[-1].text.startswith(" is ")
+        yield (NOTHING, box, reason) if whole else (row(*box.parts[:-2]), row(*box.parts[-2:]), reason)

@@ -1,0 +1,101 @@
+"""The command as a process: what it imports, and how it ends."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+ONE = "let X : n x p, full column rank\nclaim X'X is positive definite\n"
+LOEWNER = [sys.executable, "-m", "proofs_checks.cli"]
+linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's /proc and terminals")
+
+
+def imported(*arguments):
+    code = "import sys; from proofs_checks.cli import main\n"
+    code += "assert not main(standalone_mode=False); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True
+    )
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def eager(*arguments):
+    """The command, with workers and the progress bar started at once."""
+    code = (
+        "from proofs_checks import cli, workers; from proofs_checks.cli import output; "
+        "workers.SAMPLE, workers.WORTH_A_WORKER, output._PATIENCE = 0, 1e-9, 0; cli.main()"
+    )
+    return [sys.executable, "-c", code, *arguments]
+
+
+def test_a_small_check_imports_nothing_heavy(loewner):
+    Path("a.claims").write_text(ONE)
+    heavy = {
+        "sympy",
+        "pandas",
+        "hypothesis",
+        "matplotlib",
+        "scipy",
+        "rich",
+        "jinja2",
+        "proofs_checks.lessons",
+    }
+    assert not heavy & imported("check", "a.claims")
+
+
+def test_verify_imports_the_kernel_and_no_search(loewner):
+    loewner("check", "a.claims", "--certificates", "a.json", files={"a.claims": ONE})
+    modules = imported("verify", "a.claims", "a.json")
+    assert "proofs_checks.kernel" in modules
+    assert not {"proofs_checks.prover", "proofs_checks.instances", "numpy", "sympy"} & modules
+
+
+def test_a_closed_pipe_gets_one_line(loewner):
+    Path("a.claims").write_text(ONE)
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*LOEWNER, "check", "a.claims"], stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (1, "Error: the output was closed before all was written\n")
+
+
+def test_a_missing_package_gets_one_line(loewner, monkeypatch):
+    monkeypatch.setitem(sys.modules, "proofs_checks.cli.draft", None)
+    outcome = loewner("draft", "a.md")
+    assert outcome.exit_code == 2 and "which is not installed" in outcome.stderr
+
+
+@linux
+def test_ctrl_c_leaves_no_worker_and_no_output(loewner):
+    Path("a.claims").write_text(f"section\n{ONE}" * 1000)
+    Path("a.json").write_text("as before")
+    command = eager("check", "a.claims", "--jobs", "2", "--certificates", "a.json")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        while not (workers := children.read_text().split()):
+            assert process.poll() is None
+            time.sleep(0.05)
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60) == ("", "Interrupted.\n")
+    assert process.returncode == 130 and not Path("/proc", workers[0]).exists()
+    assert Path("a.json").read_text() == "as before" and len(os.listdir()) == 2
+
+
+@linux
+def test_a_terminal_gets_colour_and_a_progress_bar(loewner):
+    Path("a.claims").write_text(f"section\n{ONE}" * 3)
+    ours, theirs = os.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
+    shown = b""
+    with subprocess.Popen(eager("check", "a.claims", "-j1"), stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        with suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+            while piece := terminal.read(4096):
+                shown += piece
+    assert b"Checking" in shown and b"\x1b[32m" in shown
