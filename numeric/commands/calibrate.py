@@ -90,7 +90,9 @@ def calibrate(
         raise click.UsageError("give both DATA and TOTALS, or neither for a simulated example")
     if data and (by or jackknife) and not outcomes:
         raise click.UsageError("--by and --jackknife apply to estimates: name a variable with --estimate")
-    with one_line_errors():
+    from rich.console import Console
+
+    with one_line_errors(), Console(stderr=True).status("Reading") as status:
         _check_outputs(output, plot, [data, totals])
         if data and totals:
             survey = load_survey(
@@ -101,6 +103,7 @@ def calibrate(
         table = survey.table
         if output and table.find(name) is not None:
             raise ValueError(f"{table.source} already has a column {name!r}: choose another with --name")
+        status.update("Calibrating")
         design = survey.design.jackknife() if jackknife else survey.design
         X, targets, soft = survey.margins.blocks()
         done = design.calibrate(X, targets, distance, bounds, soft)
@@ -112,6 +115,7 @@ def calibrate(
             report.append("To keep the weights from going negative, use --distance raking or --bounds.")
         if outcomes:
             report += ["", *_estimates(table, design, done, outcomes, by)]
+        status.update("Writing")
         report += ["", *_write(table, done, name, output, plot)]
     click.echo("\n".join(report))
 

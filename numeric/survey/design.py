@@ -66,15 +66,22 @@ class Design(Weighted):
         chosen = choose_distance(distance, bounds)
         return Calibrated(self, state_problem(self.weights, X, totals, blocks, chosen, self.source))
 
-    def variance_of_sum(self, scores: Array) -> Array:
-        """The design variance of each column's sum, for a matrix of values that are already weighted."""
-        return np.asarray(sum(stage.variance(scores, self.lonely) for stage in self.stages))
+    def variance_of_sum(self, scores: Array, first_stage: Array | None = None) -> Array:
+        """The design variance of each column's sum, for a matrix of values that are already weighted.
+
+        `first_stage` is that stage's term from replicates. They cannot see the later stages, which are added.
+        """
+        first, *later = self.stages
+        start = first.variance(scores, self.lonely) if first_stage is None else first_stage
+        return sum((stage.variance(scores, self.lonely) for stage in later), start)
 
     def _variance(self, Y: Array, denominator: Array | None, value: Array) -> Array:
+        scores = self.weights[:, None] * self._linearised(Y, denominator, value)
         if self.replicates is None:
-            return self.variance_of_sum(self.weights[:, None] * self._linearised(Y, denominator, value))
-        totals = self.replicates.totals(_beside(Y, denominator))
-        return self.replicates.variance(totals, denominator is not None, value)
+            return self.variance_of_sum(scores)
+        return self.variance_of_sum(
+            scores, self.replicates.variance(self.replicates.totals, Y, denominator, value)
+        )
 
 
 class Calibrated(Weighted):
@@ -131,17 +138,12 @@ class Calibrated(Weighted):
     def _variance(self, Y: Array, denominator: Array | None, value: Array) -> Array:
         self._require_same_columns()
         B, residuals = self._regression.fit(self._linearised(Y, denominator, value))
-        if self._replicates is None:
-            variance = self.design.variance_of_sum(self.weights[:, None] * residuals)
-        else:
-            totals = self._replicates.totals(_beside(Y, denominator))
-            variance = self._replicates.jackknife.variance(totals, denominator is not None, value)
+        first_stage = None
+        if self._replicates is not None:
+            first_stage = self._replicates.jackknife.variance(self._replicates.totals, Y, denominator, value)
+        variance = self.design.variance_of_sum(self.weights[:, None] * residuals, first_stage)
         coefficients = np.zeros((len(self._problem.totals), Y.shape[1]))
         coefficients[self._problem.used] = self._basis.spread(B)
         for span, V in self._problem.covariances:
             variance += np.maximum(np.sum(coefficients[span] * (V @ coefficients[span]), axis=0), 0)
         return variance
-
-
-def _beside(Y: Array, denominator: Array | None) -> Array:
-    return Y if denominator is None else np.hstack([Y, denominator])

@@ -1,6 +1,6 @@
 """The delete-one-PSU jackknife: JKn within strata, which is JK1 when there is one stratum."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -44,9 +44,12 @@ class Jackknife:
         own = sums[self.units]
         return np.asarray(whole - own + (pooled[strata] - own) / (self._peers[strata, None] - 1))
 
-    def variance(self, totals: Array, is_ratio: bool, value: Array) -> Array:
-        """The spread about the full-sample value. For a ratio, the last of the totals is the denominator."""
-        if is_ratio:
+    def variance(
+        self, totals_of: Callable[[Array], Array], Y: Array, denominator: Array | None, value: Array
+    ) -> Array:
+        """The spread of the replicates' totals, or of their ratios, about the full-sample value."""
+        totals = totals_of(Y if denominator is None else np.hstack([Y, denominator]))
+        if denominator is not None:
             if np.any(np.abs(totals[:, -1]) <= 1e-12 * np.abs(totals[:, -1]).max(initial=0.0)):
                 raise ValueError("the domain lies in one PSU, so the replicate without it has no estimate")
             totals = totals[:, :-1] / totals[:, -1:]

@@ -104,7 +104,8 @@ def _workbook(path: Path, wanted: Collection[str], options: FileOptions) -> Tabl
             raise ValueError(
                 f"{path} has no sheet {options.sheet!r}: {suggestion(options.sheet, book.sheet_names)}"
             )
-        sheets = {name: book.get_sheet_by_name(name) for name in titles or book.sheet_names}
+        titles = titles or book.sheet_names
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in titles}
     except calamine.CalamineError as error:
         raise ValueError(f"{path} cannot be read as a workbook: {error}") from None
     scores = {

@@ -145,7 +145,8 @@ def test_bad_input_names_its_cause(arguments, message):
 def test_arrays_alone_import_neither_pandas_nor_matplotlib():
     program = (
         "import sys; from numeric import Design;"
-        "str(Design([1, 2, 3]).calibrate([1, 1, 1], [7]).diagnostics); Design([1, 2]).mean([3, 4]).interval();"
+        "str(Design([1, 2, 3]).calibrate([1, 1, 1], [7]).diagnostics);"
+        "Design([1, 2]).mean([3, 4]).interval();"
         "print({'pandas', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
