@@ -122,7 +122,7 @@ def test_irrational_values_are_tightly_enclosed():
         ("I + [0, 1; -1, 0] > 0", False),
         ("[1, 1; 0, 0] is idempotent", True),
         ("[1, 1; 0, 0] is projector", False),
-        ("B - diag([1; 2]) >= 0", False),
+        ("diag([1; 2]) <= diag([1; 1])", False),
         ("[1, 2] is full column rank", False),
         ("[1, 2] is full row rank", True),
         ("[3; 4] / 5 is orthonormal columns", True),
