@@ -157,8 +157,10 @@ def _proves(exact: ExactTotals, distance: Distance, v: Array) -> bool:
 
 
 def _involved(exact: ExactTotals, v: Array) -> Positions:
+    """The totals that v uses: in their own order or, if too many to list, the most involved first."""
     sizes = exact.sizes(v)
-    return np.flatnonzero(sizes > 1e-9 * sizes.max())
+    involved = np.flatnonzero(sizes > 1e-9 * sizes.max())
+    return involved if len(involved) <= NAMED else involved[np.argsort(-sizes[involved])]
 
 
 def _one_total(exact: ExactTotals, distance: Distance) -> Array | None:

@@ -75,7 +75,8 @@ class CalibratedReplicates:
                 solution = problem.solve(basis)
             except Infeasible as error:
                 first = int((jackknife.stage.unit == unit).argmax())
-                error.args = (f"in the jackknife replicate without the PSU of row {first}, {error}",)
+                replicate = f"the jackknife replicate without the PSU of row {first} (counted from 0)"
+                error.args = (f"in {replicate}, {error}",)
                 raise
             self.multipliers[r, problem.used[basis.kept]] = solution.mu
             if np.abs(self._ratios(r) - solution.g)[w0 > 0].max() > 1e-10 * np.abs(solution.g[w0 > 0]).max():

@@ -71,6 +71,15 @@ class Cells:
         texts: list[str] = self.texts[low : int(codes.max()) + 1].astype(object)[codes - low].tolist()
         return texts
 
+    def labelled(self) -> "Cells":
+        """The column with its value labels in place of its codes, if each code has a label of its own."""
+        if not self.aliases:
+            return self
+        shown = [self.aliases.get(code, None if code else "") for code in self.texts.tolist()]
+        if None in shown or len(set(shown)) < len(set(self.texts.tolist())):
+            return self
+        return Cells(self.codes, np.array(shown, dtype=TEXT))
+
     def to_arrow(self) -> Any:
         """The column as numbers if that changes no cell's spelling, and otherwise as text."""
         import pyarrow

@@ -101,7 +101,7 @@ def code_margins(
     """
     groups, size = _grouped(table, totals)
     if population is not None:
-        size = Total(SIZE, None, population, place="the population size given")
+        size = Total(SIZE, None, population, place="--population")
     if size is not None and not 0 < size.value < math.inf:
         raise ValueError(f"{size.place}: the population size must be positive, not {size.value:g}")
     notes: list[str] = []

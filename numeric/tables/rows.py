@@ -1,6 +1,8 @@
 """From the rows of a text file or a worksheet to columns under their header."""
 
+import gc
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeAlias
 
@@ -25,6 +27,19 @@ def filled(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows make no cycles, and searching them for some would take as long as reading them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def to_columns(
     rows: Iterable[Row], wanted: Collection[str], place: str, *, ragged: bool
 ) -> tuple[list[str], list[Cells], Codes]:

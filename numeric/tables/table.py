@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -75,11 +76,11 @@ class Table:
         return values
 
     def is_numeric(self, name: str) -> bool:
-        """Whether most of a column's cells that are not missing are numbers."""
+        """Whether most of a column's distinct values are numbers, leaving aside missing ones."""
         cells = self.cells(name)
         if cells.floats() is not None:
             return True
-        present = [cell for cell in cells.texts[cells.codes[:1000]] if not text.is_missing(cell)]
+        present = list(islice(filterfalse(text.is_missing, cells.texts), 1000))
         count = sum(any(np.isfinite(text.number(cell, mark)) for mark in ".,") for cell in present)
         return 2 * count > len(present)
 

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -57,6 +58,7 @@ def write_table(path: str | Path, table: Table, added: Mapping[str, Array]) -> N
     for name in added:
         if table.find(name) is not None:
             raise ValueError(f"{table.source} already has a column {name!r}")
+    table = replace(table, columns=[cells.labelled() for cells in table.columns])
     with whole_file(path) as scratch:
         (_parquet if path.suffix.lower() in PARQUET else _delimited)(scratch, table, added)
 

@@ -144,6 +144,8 @@ def test_stata_levels_match_by_label_or_by_code(tmp_path, levels):
     margin = code_margins(table, [Total("sex", level, 10) for level in levels]).variables[0]
     assert margin.X.toarray().tolist() == [[0, 1], [1, 0], [1, 0]]
     assert table.numbers("x", allow_missing=True) == pytest.approx([1.5, np.nan, 0], nan_ok=True)
+    write_table(tmp_path / "out.csv", table, {})
+    assert (tmp_path / "out.csv").read_text() == "sex,x\nMale,1.5\nFemale,\nFemale,0\n"
 
 
 def test_parquet_keeps_its_types(tmp_path):
