@@ -11,7 +11,7 @@ from itertools import islice
 
 from proofs_checks.notes import edits
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
-from theory.language import Claim, Problem, Property, Relation, Scope, Term, make_claim, subterms
+from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, Term, make_claim, subterms
 from theory.language.inference import unknowns
 from theory.language.terms import MOMENTS
 from theory.notes import trees
@@ -22,6 +22,7 @@ from theory.notes.shaping import Conflict
 from theory.notes.writing import write
 
 _EDITS_TRIED = 400
+_MENDINGS_TRIED = 60
 _POSITING = Mood.SUPPOSING | Mood.DEFINING
 
 
@@ -32,6 +33,7 @@ class Setting:
     mood: Mood
     first: bool
     following: Term | None = None  # the next side of the chain
+    loose: bool = False  # constant factors may have been dropped on purpose
 
 
 @dataclass(frozen=True)
@@ -53,23 +55,37 @@ class Blamer:
         if stray := self.stray(relation):
             return stray
         if plain.conflict:
-            return self.ill_formed(relation, plain.conflict, defining=False)
+            blame = self.ill_formed(relation, plain.conflict, defining=False)
+            if (
+                not blame
+                and not outcome.holding
+                and plain.conflict.in_link
+                and self.trusted(plain.conflict)
+                and (self.pinned(relation) or self.between_equals(relation, setting))
+            ):
+                return self.misshapen(relation, plain.conflict.problem, None, [], False)
+            return blame
         if outcome.holding or not plain.built or plain.truth is not False or relation.op != "=":
             return None
+        blame = self.evidence(outcome, plain.built, setting)
+        return None if blame and self.structure(outcome) else blame
+
+    def evidence(self, outcome: Outcome, built: Built, setting: Setting) -> Blame | None:
+        relation, plain = outcome.relation, outcome.trials[0]
         false = [trial for trial in outcome.trials if trial.truth is False and trial.reading.memory == "all"]
-        if self.structure(outcome):
-            return None
         if not (setting.first and setting.mood & _POSITING):
             if blame := self.near_miss(plain, relation, setting):
                 return blame
             settled = all(trial.truth is False or trial.conflict for trial in outcome.trials if trial.givens)
-            if settled and self.is_result(plain.built, relation, setting):
-                return Blame(plain.built.claim)
-        if self.between_equals(plain.built, relation, setting):
-            return Blame(plain.built.claim)
+            if settled and self.is_result(built, relation, setting):
+                return Blame(built.claim)
+        if not built.guessed and self.between_equals(relation, setting):
+            return Blame(built.claim)
         granted = [trial for trial in false if trial.givens]
-        customary = [trial for trial in false if trial.reading.assuming and not trial.givens][-2:]
-        for trial in granted[:5] + ([] if setting.first and setting.mood & _POSITING else customary):
+        customary = [
+            trial for trial in false if (trial.reading.assuming or trial.reading.also) and not trial.givens
+        ][-2:]
+        for trial in granted[:3] + ([] if setting.first and setting.mood & _POSITING else customary):
             if blame := self.near_miss(trial, relation, setting):
                 return blame
         return None
@@ -144,12 +160,14 @@ class Blamer:
             constant = any(not trees.names_in(term) for term in written.terms)
             if constant and not any(meaning.terms for meaning in trial.built.meanings.values()):
                 return None
-        if unknown:
+        if unknown or (written.left.op == "name" and not trees.names_in(written.right) and setting.first):
             return None
         names = trees.names_in(*relation.terms)
         kinds: list[edits.Edit] = [edits.transposes, edits.signs, edits.inverses, edits.orders]
         scalars: list[Term] = []
-        if not (setting.first and written.left.op == "name"):  # which may well be a new definition
+        if not setting.loose and not (
+            setting.first and written.left.op == "name"
+        ):  # which may well be a new definition
             numbers = {v.name for v in claim.scope.variables if v.shape.is_scalar and not v.random}
             every = [
                 *relation.terms,
@@ -158,15 +176,31 @@ class Blamer:
             bases = ((term, term.args[0] if term.op == "power" else term) for term in subterms(every))
             scalars = [term for term, base in bases if base.op == "name" and base.value in numbers][:4]
             kinds += [edits.amounts(scalars), edits.exchanges(self.siblings(names, trial.built.meanings))]
+            if not setting.first:
+                every = list(subterms(relation.terms))
+                kinds.append(
+                    edits.insertions(
+                        [
+                            t
+                            for t in every
+                            if t.op in ("inverse", "transpose") or (t.op == "name" and t not in scalars)
+                        ][:8]
+                    )
+                )
+        matrices = {name for name in names if not trial.built.shapes.found.get(name, SCALAR).is_scalar}
         restated = [set(map(trees.regrouped, given.fact.terms)) for given in trial.givens]
         for new in islice(edits.edited(relation, kinds, scalars), _EDITS_TRIED):
             if trial.samples[0].satisfies(new) and set(map(trees.regrouped, new.terms)) not in restated:
+                if edits.is_trivial(new) or (
+                    trial.givens and not matrices <= set(trees.names_in(*new.terms))
+                ):
+                    continue
                 return Blame(claim, make_claim("", stated(new), claim.scope))
         return None
 
-    def between_equals(self, built: Built, relation: Relation, setting: Setting) -> bool:
+    def between_equals(self, relation: Relation, setting: Setting) -> bool:
         """The lines before and after agree, and this one brings in nothing new."""
-        if setting.following is None or built.guessed or not trees.names_in(relation.right):
+        if setting.following is None or not trees.names_in(relation.right):
             return False
         around = Relation("=", relation.left, setting.following)
         if not set(self.knowledge.closure([relation.right])) <= set(self.knowledge.closure(around.terms)):
@@ -209,9 +243,7 @@ class Blamer:
     def stray(self, relation: Relation) -> Blame | None:
         """Among symbols that the author declared, one that is nowhere introduced and is like another."""
         names = [term for term in subterms(relation.terms) if term.op == "name"]
-        strays = [
-            t for t in names if not self.knowledge[t.value].pinned and t.value not in self.notation.sizes
-        ]
+        strays = [term for term in names if not self.pinned(Relation("=", term, term))]
         if len(strays) != 1 or len(names) < 4 or strays[0] in relation.terms:
             return None
         entry, symbol = self.knowledge[strays[0].value], self.notation.symbol(strays[0].value)
@@ -238,12 +270,15 @@ class Blamer:
                 return Blame(Claim("", Scope(), stated(relation), None, problem))
         return None
 
-    def conflict(self, relation: Relation, memory: str, defining: bool) -> Conflict | None:
+    def conflict(
+        self, relation: Relation, memory: str, defining: bool, search: bool = True
+    ) -> Conflict | None:
         try:
             shape_link(
                 self.knowledge,
                 [replace(relation, left=relation.right) if defining else relation],
                 Reading(memory=memory),
+                search,
             )
         except Conflict as conflict:
             return conflict
@@ -258,6 +293,7 @@ class Blamer:
             given.fact.terms[0].op == "name"
             and given.fact.terms[0].value in names
             and trees.has_op(given.fact.terms[-1], "block", "ones")
+            and not given.lasting
             for given in self.knowledge.givens
         )
         if not conflict.in_link or recast:
@@ -271,23 +307,28 @@ class Blamer:
         )
         kinds = [edits.transposes, edits.orders, edits.exchanges(self.siblings(names, known[-200:]), sizes)]
         firm = self.conflict(relation, "firm", defining) is not None
+        firm = firm and any(self.is_shaped(name) for name in names)
         general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
         mended: list[Relation] = []
-        current, progress = relation, conflict.progress
+        current, progress, span = relation, conflict.progress, conflict.problem.span
         for _ in range(3):
             start = current
-            for new in islice(edits.edited(start, kinds), _EDITS_TRIED // 2):
-                if defining and new.left != relation.left:
+            for new in islice(edits.edited(start, kinds, within=span), _MENDINGS_TRIED):
+                if (defining and new.left != relation.left) or new in mended:
                     continue
-                if (remaining := self.conflict(new, "all", defining)) is None:
+                if (remaining := self.conflict(new, "all", defining, search=False)) is None:
                     mended.append(new)
                 elif remaining.in_link and remaining.progress > progress:
-                    current, progress = new, remaining.progress
-            if mended or current is start or not firm:
+                    current, progress, span = new, remaining.progress, remaining.problem.span
+            if mended or current is start:
                 break
         if general and not firm:
             return None
-        trials = (self.reader.decide(stated(new)).holding for new in mended[:6] if not defining)
+        trials = (
+            self.reader.decide(stated(new)).holding
+            for new in mended[:4]
+            if not defining and not edits.is_trivial(new)
+        )
         meant = next((trial.built.claim for trial in trials if trial and trial.built), None)
         if meant or (mended and firm and not general and self.trusted(conflict)):
             return self.misshapen(relation, conflict.problem, meant, mended, defining)
@@ -302,7 +343,8 @@ class Blamer:
         defining: bool,
     ) -> Blame:
         """The ill-formed claim, in the scope of a mended one, which shows the shapes that were taken."""
-        sample = replace(mended[0], left=mended[0].right) if defining else mended[0]
+        sample = mended[0] if mended else replace(relation, right=relation.left)
+        sample = replace(sample, left=sample.right) if defining else sample
         built = self.reader.attempt(stated(sample), Reading()).built
         scope = meant.scope if meant else built.claim.scope if built else Scope()
         relation = replace(relation, left=trees.shown(relation.left), right=trees.shown(relation.right))
@@ -314,6 +356,15 @@ class Blamer:
                 f"this would conform: {write(mended[0], self.notation)}",
             )
         return Blame(Claim("", scope, stated(relation), None, problem), meant)
+
+    def is_shaped(self, name: str) -> bool:
+        """Whether the notes leave no doubt that a symbol is a vector or a matrix."""
+        return (
+            self.knowledge[name].firm
+            or name in self.knowledge.oblong
+            or self.notation.symbol(name).bold
+            or self.knowledge.meaning(name).body is not None
+        )
 
     def trusted(self, conflict: Conflict) -> bool:
         """A scalar that is added to a matrix or set equal to one is shorthand rather than a slip."""

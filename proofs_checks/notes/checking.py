@@ -13,23 +13,33 @@ from theory.language import Claim, show
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
 
+_FULL_EFFORTS = 3  # links that may get the full budget at first; then one more in every so many
+_LINKS_PER_EFFORT = 50
 _PROVED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _FAULTS = (Verdict.REFUTED, Verdict.ILL_FORMED)
 
 
 class _Verdicts:
-    """Notes repeat themselves, so each distinct claim is checked once."""
+    """Notes repeat themselves, so each distinct claim is checked once. Only a few get the full budget."""
 
     def __init__(self) -> None:
+        self.effort = _FULL_EFFORTS * _LINKS_PER_EFFORT
         self.known: dict[tuple[str, ...], Result] = {}
 
-    def of(self, claim: Claim) -> Result:
+    def of(self, claim: Claim, insist: bool = False) -> Result:
         if claim.statement is None:
             return check_claim(claim)
         scope = claim.scope
         key = (show(claim.statement), *declarations(scope).values(), *map(show, scope.assumptions))
         if key not in self.known:
-            self.known[key] = check_claim(claim)
+            result = check_claim(claim, "light")
+            self.effort += 1
+            if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN) and (
+                insist or self.effort >= _LINKS_PER_EFFORT
+            ):
+                self.effort -= _LINKS_PER_EFFORT * (not insist)
+                result = check_claim(claim)
+            self.known[key] = result
         return replace(self.known[key], claim=claim)
 
 
@@ -37,7 +47,7 @@ def _result(finding: Finding, verdicts: _Verdicts, notation: Notation) -> Result
     """The result of a link, or the reason that it is skipped."""
     if finding.claim is None:
         return finding.reason
-    result = replace(verdicts.of(finding.claim), cell=finding.cell)
+    result = replace(verdicts.of(finding.claim, insist=finding.slip), cell=finding.cell)
     if finding.math is None:  # the author's own claim
         return result
     if finding.slip and result.verdict in _FAULTS:
@@ -45,7 +55,9 @@ def _result(finding: Finding, verdicts: _Verdicts, notation: Notation) -> Result
         if meant and meant.raw and verdicts.of(meant).verdict in _PROVED:
             result = replace(result, repairs=(Repair("edit", show(meant.raw), write(meant.raw, notation)),))
         return result
-    if finding.slip or result.verdict not in (*_PROVED, Verdict.TESTED):
+    if result.verdict == Verdict.UNKNOWN:
+        return "no instance of its hypotheses was found"
+    if finding.slip or result.verdict in _FAULTS:
         return "it holds for some values and not for others, so it may be an assumption"
     if finding.assuming:
         verdict = Verdict.CONDITIONAL if result.verdict in _PROVED else result.verdict

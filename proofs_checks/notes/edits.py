@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from theory.language import Relation, Size, Term
+from theory.language import Relation, Size, Span, Term
 from theory.notes.trees import apply, factors, product, regrouped, transposed
 
 Edit = Callable[[Term], Iterator[Term]]
@@ -66,6 +66,17 @@ def amounts(scalars: Sequence[Term]) -> Edit:
     return edit
 
 
+def insertions(matrices: Sequence[Term]) -> Edit:
+    """A factor that was dropped from a product."""
+
+    def edit(term: Term) -> Iterator[Term]:
+        if term.op == "mul":
+            for matrix in matrices:
+                yield product([term.args[0], matrix, term.args[1]])
+
+    return edit
+
+
 def exchanges(siblings: Mapping[str, Sequence[str]], sizes: Sequence[Size] = ()) -> Edit:
     """Another subscript on a symbol or on I."""
 
@@ -78,25 +89,28 @@ def exchanges(siblings: Mapping[str, Sequence[str]], sizes: Sequence[Size] = ())
     return edit
 
 
-def _everywhere(term: Term, edit: Edit) -> Iterator[Term]:
+def _everywhere(term: Term, edit: Edit, within: Span | None) -> Iterator[Term]:
+    if within and term.span and not (term.span.start < within.end and within.start < term.span.end):
+        return
     yield from edit(term)
     for index, arg in enumerate(term.args):
-        for new in _everywhere(arg, edit):
-            yield replace(term, args=(*term.args[:index], new, *term.args[index + 1 :]))
+        for new in _everywhere(arg, edit, within):
+            yield Term(
+                term.op, (*term.args[:index], new, *term.args[index + 1 :]), term.value, span=term.span
+            )
 
 
-def edited(relation: Relation, edits: Sequence[Edit], factors: Sequence[Term] = ()) -> Iterator[Relation]:
-    """Each edit at each place, then each of `factors` before a side. None makes the sides the same."""
-    seen = {relation}
+def edited(
+    relation: Relation, edits: Sequence[Edit], factors: Sequence[Term] = (), within: Span | None = None
+) -> Iterator[Relation]:
+    """Each edit at each place that meets `within`, then each of `factors` before the right side."""
+    op, left, right = relation.op, relation.left, relation.right
+    for edit in edits:
+        yield from (Relation(op, left, new) for new in _everywhere(right, edit, within))
+        yield from (Relation(op, new, right) for new in _everywhere(left, edit, within))
+    yield from (Relation(op, left, product([factor, right])) for factor in factors)
 
-    def candidates() -> Iterator[Relation]:
-        for edit in edits:
-            yield from (replace(relation, right=new) for new in _everywhere(relation.right, edit))
-            yield from (replace(relation, left=new) for new in _everywhere(relation.left, edit))
-        for factor in factors:
-            yield replace(relation, right=product([factor, relation.right]))
 
-    for new in candidates():
-        if new not in seen and regrouped(new.left) != regrouped(new.right):
-            seen.add(new)
-            yield new
+def is_trivial(relation: Relation) -> bool:
+    """An edit that only makes the two sides the same explains nothing: it would mend any `A B = B A`."""
+    return regrouped(relation.left) == regrouped(relation.right)

@@ -11,13 +11,14 @@ from theory.language.terms import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Reading
 from theory.notes.finding import Math
+from theory.notes.gradients import gradient_relations
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood
 from theory.notes.statements import Chain, Side
 from theory.notes.vocabulary import ORDERS
 
-_RETRIES = 20
+_RETRIES = 8
 _NOT_JUDGED = {
     "\\approx": "an approximation",
     "\\propto": "a proportionality",
@@ -112,7 +113,11 @@ class Follower:
     def link(self, walk: _Walk, index: int, sign: str) -> Finding:
         chain, side = walk.chain, walk.chain.sides[index]
         finding, right = Finding(chain.math, side.span), self.term(side)
+        if sign == "=" and self.calculus(walk, chain.sides[index - 1], side, finding):
+            walk.good, walk.bad, walk.first = right, None, False
+            return finding
         left, equal = walk.good or next(iter(walk.earlier), None), sign in ("=", ":=", "?=")
+        left = self.term(chain.sides[0]) if chain.law else left
         if right is None or left is None or not (equal or sign in ORDERS):
             if right is None and left and left.op == "name" and walk.first and (equal or sign == "\\approx"):
                 self.learner.unread(left.value)
@@ -131,9 +136,11 @@ class Follower:
         )
         if side.doubtful or chain.sides[index - 1].doubtful:
             mood |= Mood.DENYING
+        if left == trees.ZERO or (right == trees.ZERO and chain.sides[0].term is None):
+            mood |= Mood.SUPPOSING
         following = self.term(chain.sides[index + 1]) if chain.relations[index : index + 1] == ["="] else None
-        first = walk.first or sign != "=" or right == trees.ZERO or right.op == "name"
-        setting = Setting(mood, first, following)
+        first = walk.first or sign != "=" or trees.ZERO in (left, right) or right.op == "name"
+        setting = Setting(mood, first, following, loose=bool(walk.earlier))
         if not (walk.first and self.introduces(walk, relation, setting, finding)):
             self.judge(walk, relation, setting, finding)
         walk.first = False
@@ -151,6 +158,34 @@ class Follower:
         if walk.defines and index > 1 and (finding.slip or not (finding.claim or finding.taught)):
             self.alternative(walk.defines, right, in_force=not finding.slip)
         return finding
+
+    def calculus(self, walk: _Walk, before: Side, side: Side, finding: Finding) -> bool:
+        """Decides a link between two sides under one operator, or from a derivative to its value."""
+        if before.operand is None:
+            return False
+        function = trees.substitute(before.operand, self.knowledge.aliases)
+        relations = []
+        if side.operand and side.operator == before.operator:
+            relations = [Relation("=", function, trees.substitute(side.operand, self.knowledge.aliases))]
+        elif before.variable and (gradient := self.term(side)) and trees.names_in(gradient):
+            relations = gradient_relations(self.knowledge, function, before.variable, gradient)
+        outcomes = []
+        for relation in relations:
+            outcomes.append(self.reader.decide(stated(relation), alone=True))
+            if trial := outcomes[-1].holding:
+                self.holds(finding, trial)
+                return True
+        outcomes.sort(key=lambda outcome: outcome.trials[0].built is None)
+        mood = walk.chain.mood & Mood.DENYING | (
+            Mood.DENYING if side.doubtful or before.doubtful else Mood.PLAIN
+        )
+        if (
+            outcomes
+            and outcomes[0].trials[0].built
+            and (blame := self.blamer.blame(outcomes[0], Setting(mood, False, loose=True)))
+        ):
+            self.slip(finding, blame if side.operand else replace(blame, meant=None))
+        return finding.slip
 
     def alternative(self, name: str, body: Term, in_force: bool) -> None:
         """Keeps both versions of a definition, since either may be the one that later lines use."""
@@ -236,7 +271,11 @@ class Follower:
         outcomes: list[Outcome] = []
         for candidate in (relation, *others):
             outcomes.append(outcome := self.reader.decide(stated(_peeled(candidate)), previous))
-            trial = outcome.holding
+            trial = (
+                outcome.holding
+                if outcome.trials[0].truth or not self.blamer.stray(outcome.relation)
+                else None
+            )
             if trial and not (
                 outcome.trials[0].conflict
                 and trial.reading.memory == "none"
@@ -248,7 +287,7 @@ class Follower:
                     self.learner.introduce(relation.terms)
                 if walk.first and chain.law == "normal":
                     self.learner.normal(relation)
-                if walk.first and (trial.givens or relation.op != "="):
+                if walk.first and candidate is relation and (trial.givens or relation.op != "="):
                     self.previous = self.learner.state(
                         relation,
                         chain,
@@ -357,6 +396,10 @@ class Follower:
             finding.reason = plain.reason
         elif fact := self.blamer.structure(outcome):
             finding.reason = f"it does not hold for all values; `assume {show(fact)}` would settle it"
+        elif opaque := [symbol.spelling for name in unknown if (symbol := self.notation.symbol(name)).opaque]:
+            finding.reason = (
+                f"it holds `{' '.join(opaque[0].split())[:60]}`, which has no meaning in the claim language"
+            )
         elif unknown:
             hint = f"`define {unknown[0]} = ...` or `let {unknown[0]} : ...`"
             finding.reason = f"the meaning of {_listed(unknown)} was not found; {hint} would unlock it"
@@ -402,7 +445,12 @@ class Follower:
                     outcome = Outcome(finding.statement, [self.reader.attempt(finding.statement, Reading())])
                     if outcome.holding and not (law and self.knowledge[law[0]].response):
                         self.holds(finding, outcome.holding)
-                    elif defined and outcome.trials[0].truth is False and not self.knowledge[name].response:
+                    elif (
+                        defined
+                        and (finding.taught or finding in self.findings[-4:])
+                        and outcome.trials[0].truth is False
+                        and not self.knowledge[name].response
+                    ):
                         outcome = self.reader.decide(finding.statement)
                         if not outcome.holding and (blame := self.blamer.blame(outcome, finding.setting)):
                             self.slip(finding, blame)

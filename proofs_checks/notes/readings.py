@@ -13,6 +13,7 @@ from theory.notes.customs import customs_of_regression
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.shaping import Conflict
+from theory.notes.shifting import shifted_meanings
 
 _SYMMETRIC = frozenset("Sigma Omega Lambda Psi".split())
 _NOISE = frozenset("epsilon e u v w y Y z eta xi nu".split())
@@ -75,11 +76,13 @@ class Reader:
         except Unreadable as fault:
             return Trial(reading, reason=str(fault), givens=givens)
 
-    def decide(self, statement: Statement, previous: Given | None = None) -> Outcome:
-        """`previous` is the row above, from which this one may follow."""
+    def decide(self, statement: Statement, previous: Given | None = None, alone: bool = False) -> Outcome:
+        """`previous` is the row above, from which this one may follow. No fact helps a link that is `alone`."""
         outcome = Outcome(statement, [self.attempt(statement, Reading())])
         if not outcome.holding:
             for reading, givens in self.readings(outcome, previous):
+                if alone and givens:
+                    continue
                 outcome.trials.append(self.attempt(statement, reading, givens))
                 if outcome.holding:
                     break
@@ -92,6 +95,12 @@ class Reader:
         meanings = self.knowledge.closure(terms)
         customs = list(self.customs(plain.built)) if plain.built else []
         givens = self.relevant(outcome.statement, set(meanings), previous)
+        if outcome.relation.op != "=":
+            # An inequality is most often a condition, which no reading will make true.
+            if near := tuple(given for given in givens if given is previous or given.lasting):
+                yield self.granting(Reading(), near, previous), near
+            yield from ((reading, ()) for reading in customs[-1:])
+            return
         roots = tuple(
             given for given in reversed(givens) if given is previous or (given.granted and not given.derived)
         )
@@ -102,6 +111,14 @@ class Reader:
             yield textbook, ()
         for group in groups[-1:] + groups[:-1][:1] if customs else ():
             yield self.granting(customs[-1], group, previous), group
+        if shifted := shifted_meanings(self.knowledge, meanings):
+            for name in list(shifted)[:3] if len(shifted) > 1 else ():
+                yield Reading({name: shifted[name]}), ()
+            yield Reading(shifted), ()
+        if any(
+            trees.has_op(term, "sum") for term in (*terms, *(m.body for m in meanings.values() if m.body))
+        ):
+            yield self.stacked(meanings), ()
         if any(self.knowledge[name].shape and not self.knowledge[name].firm for name in meanings):
             yield Reading(memory="firm"), ()
         earlier = [
@@ -114,6 +131,27 @@ class Reader:
             if free or plain.conflict:
                 yield Reading(free, memory="none"), ()
 
+    def stacked(self, meanings: dict[str, Meaning]) -> Reading:
+        """The reading in which each x_i is no more than a row of the X that the notes speak of."""
+        members = {
+            name: symbol
+            for name in meanings
+            if (symbol := self.notation.symbol(name)).subscript in ("i", "t", "k")
+        }
+        wholes = {}
+        for name, entry in self.knowledge.entries.items():
+            symbol = self.notation.symbol(name)
+            if (entry.in_model or entry.meanings[-1].body) and not (
+                symbol.subscript or symbol.label or symbol.arguments
+            ):
+                wholes[symbol.letter.lower(), symbol.accents] = name
+        twins = {
+            name: wholes[key]
+            for name, s in members.items()
+            if (key := (s.letter.lower(), s.accents)) in wholes
+        }
+        return Reading(dict.fromkeys(twins, Meaning()), also=tuple(map(trees.name, twins.values())))
+
     def relevant(self, statement: Statement, names: set[str], previous: Given | None) -> list[Given]:
         """The facts that may bear on a link, the latest first."""
         written = set(trees.names_in(*terms_of(statement.facts)))
@@ -125,12 +163,15 @@ class Reader:
         }
         ordered = getattr(statement.facts[-1], "op", "=") != "="
         found = []
-        for given in sorted(reversed(self.knowledge.givens), key=lambda g: (g is not previous, g.derived)):
+        for given in sorted(
+            reversed(self.knowledge.givens), key=lambda g: (not g.lasting, g is not previous, g.derived)
+        ):
             fact = self.with_hats(given.fact, written)
             own = set(trees.names_in(*fact.terms))
             rests = {name for name, meaning in self.knowledge.closure(fact.terms).items() if not meaning.body}
             defines = isinstance(fact, Relation) and fact.left.op == "name" and fact.left.value in names
             near = own & names if given is previous else rests & uneven or rests <= names
+            near = near or (given.lasting and len(rests & names) > 1)
             if isinstance(fact, Relation) and fact.op != "=" and (given is not previous or ordered is False):
                 continue
             if own and fact != statement.facts[-1] and (own <= names or written <= own or defines or near):
@@ -145,7 +186,11 @@ class Reader:
         """An equation in beta, read as one in the estimate that solves it."""
         for name in sorted(written):
             symbol = self.notation.symbol(name)
-            if (symbol.accents or symbol.label == "*") and not self.knowledge.meaning(name).terms:
+            if (
+                (symbol.accents or symbol.label == "*")
+                and not symbol.arguments
+                and not self.knowledge.meaning(name).terms
+            ):
                 own = trees.names_in(*fact.terms)
                 bare = self.notation.names.get(replace(symbol, accents=(), label=""))
                 bare = bare or self.notation.names.get(replace(symbol, accents=(), label="", subscript=""))
@@ -220,6 +265,8 @@ class Reader:
                     facts.append(Property(term, "symmetric"))
             elif name in ranked and not variable.properties:
                 facts.append(Property(term, "full column rank"))
+        if all(term.nodes <= 2 for term in terms_of(built.claim.raw.facts)):
+            return  # the link is itself such a hypothesis
         if built.lawless:
             steady = frozenset(
                 name for name in built.lawless if self.notation.symbol(name).letter not in _NOISE

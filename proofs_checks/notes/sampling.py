@@ -2,9 +2,12 @@
 
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from functools import cached_property
+from itertools import cycle
 
 from proofs_checks.instances import Generator, Instance, Seeded, Undefined, holds
 from proofs_checks.instances.enclosures import precisely
+from proofs_checks.notes.screening import Screen
 from theory.language import Claim, Link, Problem, Relation, terms_of, type_fact
 
 _PLANS = ((2, 3), (3, 2, 2), (2, 2, 3), (4, 2, 3), (2, 1), (1,))
@@ -16,7 +19,9 @@ class Sample:
     def __init__(self, claim: Claim, link: Link, tall: Container[str] = ()) -> None:
         self.claim, self.link, self.tall = claim, link, tall
         equations = all(isinstance(fact, Relation) and fact.op == "=" for fact in link.conclusions)
-        self.wanted = 2 if equations else 5
+        # An order, a rank and a pseudo-inverse can be right at generic values and wrong at special ones.
+        self.delicate = not equations or any(term.op in ("pinv", "rank") for term in claim.terms)
+        self.wanted = 10 if self.delicate else 2
         self.instances: list[Instance] = []
         self.source = self._draw()
 
@@ -26,16 +31,17 @@ class Sample:
             claim.scope, self.link.premises, terms_of(self.link.conclusions), claim.dimensions, claim.sizes
         )
         names = generator.sizing.names
-        for plan in _PLANS:
+        styles = ("generic", "sparse", "scaled") if self.delicate else ("generic",)
+        for style, plan in zip(cycle(styles), _PLANS * (2 if self.delicate else 1)):
             with precisely():
                 wanted = [
-                    plan[i % len(plan)] + 3 * (name in self.tall and len(plan) > 1)
+                    plan[i % len(plan)] + 3 * (name in self.tall and len(plan) > 1 and style == "generic")
                     for i, name in enumerate(names)
                 ]
                 sizes = generator.sizing.fit(wanted)
                 point = None
                 if sizes is not None and generator.sizing.weight(sizes) < 2500:
-                    point = generator.attempt(generator.repair(choices, "generic"), sizes, {}, tries=3)
+                    point = generator.attempt(generator.repair(choices, style), sizes, {}, tries=3)
             if point is not None:
                 yield point.instance()
 
@@ -57,8 +63,14 @@ class Sample:
                 seen = True
         return seen
 
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen(next(iter(self)), self.claim.scope)
+
     def satisfies(self, raw: Relation) -> bool:
         """Whether another relation between the same symbols holds at these instances."""
+        if not self.screen.passes(raw):
+            return False
         try:
             fact = type_fact(raw, self.claim.scope)
             return all(holds(fact, instance, self.claim.scope) for instance in self)

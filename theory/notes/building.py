@@ -29,7 +29,7 @@ from theory.notes.macros import Unreadable
 from theory.notes.shaping import Shapes, solve
 from theory.notes.stacking import Stacker
 
-_PARAMETERS = frozenset("beta theta alpha gamma mu lambda sigma tau rho".split())
+_PARAMETERS = frozenset("beta theta alpha gamma mu lambda sigma tau rho a b c".split())
 _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
 
 
@@ -41,6 +41,7 @@ class Reading:
     hypotheses: tuple[Fact, ...] = ()
     assuming: tuple[Fact, ...] = ()  # those of its hypotheses that the notes did not grant
     fixed: frozenset[str] = frozenset()  # not random
+    also: tuple[Term, ...] = ()  # symbols to have in scope, since a sum may be over their rows
     uncorrelated: bool = False
     memory: str = "all"
 
@@ -57,33 +58,34 @@ class Built:
 
 
 def standing_facts(knowledge: Knowledge, terms: Sequence[Term], reading: Reading) -> list[Fact]:
-    """The standing hypotheses that bear on some terms. The author's may bring in further symbols."""
+    """The standing hypotheses that bear on some terms. The author's, and those of blocks, may bring in further symbols."""
     names = set(knowledge.closure(terms, reading.instead))
     facts: list[Fact] = []
     for _ in range(2):
         for fact in knowledge.standing:
             own = set(knowledge.closure(fact.terms, reading.instead))
-            if fact not in facts and (own <= names or (fact.reason == "author" and own & names)):
+            if fact not in facts and (own <= names or (fact.reason and own & names)):
                 facts.append(fact)
                 names |= own
     return facts
 
 
-def shape_link(knowledge: Knowledge, facts: Sequence[Fact], reading: Reading) -> tuple[Shapes, list[Fact]]:
+def shape_link(
+    knowledge: Knowledge, facts: Sequence[Fact], reading: Reading, search: bool = True
+) -> tuple[Shapes, list[Fact]]:
     """The shapes of a link, and its hypotheses. Raises Conflict or Unreadable."""
     hypotheses = [*reading.hypotheses]
     hypotheses += standing_facts(knowledge, terms_of([*facts, *hypotheses]), reading)
-    meanings = knowledge.closure(terms_of([*hypotheses, *facts]), reading.instead)
+    meanings = knowledge.closure([*terms_of([*hypotheses, *facts]), *reading.also], reading.instead)
     for name, meaning in meanings.items():
-        # What was said of a matrix still holds once it is written in blocks or factors.
-        if meaning.body and (meaning.body.op == "block" or name in reading.instead):
+        if meaning.body and name in reading.instead:
             kept = [
                 said
                 for said in knowledge[name].properties
                 if said in ("symmetric", "orthogonal", "positive definite")
             ]
             hypotheses += [Property(trees.name(name), said) for said in kept]
-    return solve(knowledge, meanings, facts, hypotheses, reading.memory), hypotheses
+    return solve(knowledge, meanings, facts, hypotheses, reading.memory, search), hypotheses
 
 
 def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built:
@@ -93,6 +95,16 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
         return _Builder(knowledge, shapes, reading).build(statement, hypotheses)
     except Problem as problem:
         raise Unreadable(problem.message) from None
+
+
+def _with_sized_zeros(block: Term, shapes: list[Shape]) -> Term:
+    """A 0 whose whole row or column of blocks is zero has no neighbour to take its size from."""
+    width, cells = block.value[1], list(block.args)
+    for index, shape in enumerate(shapes):
+        start = index - index % width
+        if {trees.ZERO} in (set(block.args[start : start + width]), set(block.args[index % width :: width])):
+            cells[index] = Term("zeros", value=tuple(shape), span=cells[index].span)
+    return replace(block, args=tuple(cells))
 
 
 class _Builder:
@@ -117,6 +129,8 @@ class _Builder:
         def change(part: Term) -> Term:
             if part.op == "ones" and part.value is None:
                 return replace(part, value=(self.shapes.of(part).rows,))
+            if part.op == "block" and part in self.shapes.cells:
+                return _with_sized_zeros(part, self.shapes.cells[part])
             return part
 
         def finish(part: Term) -> Term:
@@ -129,7 +143,7 @@ class _Builder:
                 return replace(trees.name(name), span=part.span)
             return part
 
-        if trees.has_op(term, "ones", "sum"):
+        if trees.has_op(term, "ones", "sum", "block"):
             term = self.stacker.rewrite(trees.rewrite(term, change))
         return trees.rewrite(term, finish)
 

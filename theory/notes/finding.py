@@ -199,6 +199,9 @@ class Finder:
             if mark[0] == "$" and money and not passage.latex and not re.search(r"[\\^_=]", text[start:end]):
                 return None, start
             if mark[0] != "$$" or not _RUNS_INTO_PROSE.search(text, start, end):
+                line = text[max(mark.start() - 2, 0) : mark.start()] + text[found.end() : found.end() + 2]
+                inline = len(line) == 4 and "\n" not in line + text[start:end] and not passage.latex
+                display = display and not (mark[0] == "$$" and inline and "=" not in text[start:end])
                 whole = bool(mark["env"] or mark["macro"])
                 first, last = (mark.start(), found.end()) if whole else (start, end)
                 return [self._formula(passage, text, first, last, display)], found.end()

@@ -46,7 +46,9 @@ class FormulaParser:
         self.position = self.nesting = 0
         self.bars: list[str] = []
         self.shapes: dict[str, tuple[Size, Size]] = {}
-        self.rounded = False  # whether a decimal was read
+        self.doubtful = (
+            False  # whether it read a decimal, which may be rounded, or a `*`, which may be any product
+        )
 
     def read(self, items: Sequence[Item]) -> Term:
         outer = self.items, self.position, self.bars
@@ -129,6 +131,7 @@ class FormulaParser:
             if in_sum and plain(following) == "sum":
                 break
             self.position += sign in words.OPERATORS
+            self.doubtful |= sign == "*" and self.item.font == "bold"
             start, negative = self.position, sign in words.OPERATORS and self.item.text == "-"
             self.position += negative
             factor = self.factor()
@@ -222,7 +225,7 @@ class FormulaParser:
         text = plain(self.items[first : self.position])
         if len(text) > DIGITS or not re.fullmatch(r"[0-9]*\.?[0-9]+", text):
             raise Unreadable(f"`{text[:20]}` is not a number of at most {DIGITS} digits")
-        self.rounded |= "." in text
+        self.doubtful |= "." in text
         if text not in ("0", "1"):
             return self.node(first, "number", value=Fraction(text))
         below, above = self.scripts()
@@ -294,9 +297,14 @@ class FormulaParser:
             size = read_size(above[0]) if above else None
             if size is not None or not above:
                 return self.node(first, "sum", body, value=Range(lower[:1] or [*usual, "i"][0], size))
-        elif found := re.fullmatch(r"([a-z])in(\w+)|([A-Z])", lower):
+        elif found := re.fullmatch(r"([a-z])in(.{1,30})|([A-Z])", lower):
             index = found[1] or [*usual, "i"][0]
-            return self.node(first, "sum", body, value=Range(index, None, found[2] or found[3]))
+            return self.node(
+                first,
+                "sum",
+                body,
+                value=Range(index, None, re.sub(r"\W|^.{3,}(?=\w)", "", found[2] or found[3])),
+            )
         return self.opaque(first, "sum")
 
     def symbol(self) -> Term:
@@ -334,8 +342,10 @@ class FormulaParser:
                     first, self.node(first, "identity", value=sizes[:1] if written else None), above
                 )
         exponents = [read_exponent(script, core) for script in above]
-        label = "".join(label for label, _ in exponents)
+        label = "".join(label.strip("()") for label, _ in exponents)
         argument = self.bracketed() if self.takes_argument(core, above) else []
+        if argument:
+            self.notation.calls.add((letter, plain(argument)))
         if len(argument) == 1 and core.font != "bold":
             self.notation.functions.add(letter)
         scripts = [*([] if dimensions else below), *argument]
@@ -382,11 +392,13 @@ class FormulaParser:
 
     def takes_argument(self, core: Item, above: list[list[Item]]) -> bool:
         """Whether the bracket that follows a name is part of it, as in `K(X, X)`, or a factor."""
-        if self.item.text not in _OPENERS or any(read_exponent(script, core)[1] for script in above):
+        if self.item.text not in _OPENERS:
             return False
         start = self.position
         inner = self.bracketed()
         after, self.position = self.item.text, start
+        if any(read_exponent(script, core)[1] for script in above):
+            return (core.letter, plain(inner)) in self.notation.calls
         if len(split(inner, "|", ";", *words.RELATIONS)) % 2 == 0 or core.word:
             return True
         if len(split(inner, ",")) > 1:
@@ -397,7 +409,7 @@ class FormulaParser:
             return core.letter == "I" and plain(inner) in ("theta", "beta", "hat{theta}")
         bare = [item for item in inner if item.text != "_"]
         if len(bare) == 1 and bare[0].text not in ("\\matrix", "\\frac", "I"):
-            return after not in _SCRIPTS or not bare[0].letter[:1].isupper()
+            return after not in _SCRIPTS or not (bare[0].letter[:1].isupper() or bare[0].text == core.text)
         timed = re.fullmatch(r"[tkn][-+]\d", plain(inner)) and (
             core.font == "bold" or core.letter not in "nkpmt"
         )

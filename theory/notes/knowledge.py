@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from theory.language import SCALAR, Definition, Fact, Property, Shape, Size, Term, Variable, subterms
 from theory.language.inference import Equations, unknowns
+from theory.language.terms import PROPERTIES
 from theory.notes import trees
 from theory.notes.formulas import Range
 from theory.notes.reading import Notes
@@ -58,6 +59,7 @@ class Given:
     fact: Fact
     chain: Chain | None = None
     granted: bool = False  # stated as an assumption, or followed from one
+    lasting: bool = False  # it holds past the end of its section
     derived: bool = False  # it followed from other facts
 
 
@@ -73,6 +75,7 @@ class Knowledge:
         written = list(subterms(filter(None, sides)))
         self.oblong = _oblong(written, notes.notation)
         self.bread = _bread(written)
+        self.differences: set[Size] = set()  # the stored sizes such as p - q, which must stay positive
         self.independent = False  # whether the text has spoken of independence
         self.steady: set[str] = set()  # the symbols that this section has moved out of a moment
         self.doubted: set[str] = set()  # the symbols of the links that could not be decided
@@ -121,15 +124,35 @@ class Knowledge:
 
     def give(self, name: str, meaning: Meaning) -> None:
         entry = self[name]
+        if meaning.body and entry.meanings[-1].body != meaning.body:
+            self.standing = [
+                f for f in self.standing if f.reason != "blocks" or name not in trees.names_in(*f.terms)
+            ]
+            if meaning.body.op == "block":
+                # What was said of a matrix still holds once it is written in blocks.
+                kept = (said for said in entry.properties if PROPERTIES.get(said) == "square")
+                self._keep_in_blocks(meaning.body, list(kept))
         if not entry.pinned or not (entry.meanings[-1].terms or meaning.has_law):
             entry.meanings = [*(old for old in entry.meanings[-3:] if old != meaning), meaning]
+
+    def _keep_in_blocks(self, block: Term, properties: list[str]) -> None:
+        corners = block.args[:: block.value[1] + 1]
+        if {*block.args} == {*corners, trees.ZERO} and all(corner.op == "name" for corner in corners):
+            for corner in corners:
+                self[corner.value].properties = tuple(
+                    dict.fromkeys((*self[corner.value].properties, *properties))
+                )
+        else:
+            self.standing += [
+                Property(block, said, reason="blocks")
+                for said in properties
+                if said != "positive semidefinite"
+            ]
 
     def state(self, given: Given) -> None:
         self.givens = [*(old for old in self.givens[-_FACTS_KEPT:] if old.fact != given.fact), given]
 
-    def keep_shapes(
-        self, shapes: Mapping[str, Shape], solved: Mapping[str, Size], firm: bool = False
-    ) -> None:
+    def keep_shapes(self, shapes: Mapping[str, Shape], solved: Mapping[str, Size]) -> None:
         """Stores what an accepted formula shows of its symbols' shapes."""
         if solved:
             for entry in self.entries.values():
@@ -138,12 +161,15 @@ class Knowledge:
         for name, shape in shapes.items():
             entry = self[name]
             if not (entry.firm and entry.shape):
-                entry.shape, entry.firm = shape, firm
+                entry.shape = shape
+        if solved or not all(size.surely_positive for shape in shapes.values() for size in shape):
+            stored = (size for entry in self.entries.values() for size in entry.shape or ())
+            self.differences = {size for size in stored if not size.surely_positive and unknowns(size)}
 
     def new_section(self) -> None:
-        self.givens.clear()
+        self.givens = [given for given in self.givens if given.lasting]
         self.steady.clear()
-        self.standing = [fact for fact in self.standing if fact.reason == "author"]
+        self.standing = [fact for fact in self.standing if fact.reason]
         needed = {
             other
             for name, entry in self.entries.items()

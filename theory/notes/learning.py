@@ -35,14 +35,11 @@ class Learner:
             return False
         return self.knowledge.meaning(term.value).body is None and not self.knowledge[term.value].pinned
 
-    def accept(self, relation: Relation, firm: bool = False) -> None:
+    def accept(self, relation: Relation) -> None:
         """Keeps the shapes that a formula shows."""
         for memory in ("all", "firm"):
             with suppress(Conflict, Unreadable):
-                blocks = any(
-                    term.op == "block" and len(trees.names_in(term)) > 1 for term in subterms(relation.terms)
-                )
-                shape_link(self.knowledge, [relation], Reading(memory=memory))[0].keep(firm or blocks)
+                shape_link(self.knowledge, [relation], Reading(memory=memory))[0].keep()
                 return
 
     def introduce(self, terms: Iterable[Term]) -> None:
@@ -75,7 +72,7 @@ class Learner:
             return True
         known = entry.in_model
         supposed = Mood.SUPPOSING in chain.mood and name in self.seen and not chain.math.display
-        return (known and body.op != "block") or supposed
+        return known or supposed
 
     def define(self, name: str, body: Term, chain: Chain) -> None:
         knowledge = self.knowledge
@@ -112,8 +109,20 @@ class Learner:
 
     def state(self, relation: Relation, chain: Chain, granted: bool = False, derived: bool = False) -> Given:
         granted |= bool(chain.mood & (Mood.SUPPOSING | Mood.DEFINING))
-        granted |= self.decomposition(relation.right, chain)
-        given = Given(relation, chain, granted, derived)
+        lasting = relation.op == "=" and self.decomposition(relation.right, chain)
+        if (
+            lasting
+            and len(parts := trees.factors(relation.left)) == 2
+            and trees.transposed(parts[0]) == parts[1]
+        ):
+            middle = self.knowledge[trees.factors(relation.right)[1].value]
+            inverted = self.knowledge.oblong.intersection(trees.names_in(relation.left))
+            middle.properties += ("positive definite" if inverted else "positive semidefinite",)
+        cells = [self.notation.symbol(name) for name in trees.names_in(relation.right)]
+        lasting |= (
+            relation.right.op == "block" and bool(cells) and all(cell.capital or cell.bold for cell in cells)
+        )
+        given = Given(relation, chain, granted or lasting, lasting, derived)
         self.knowledge.state(given)
         if relation.op == "=" and trees.names_in(relation.right) and relation.left.op != "name":
             self.accept(relation)
@@ -137,6 +146,17 @@ class Learner:
     def decomposition(self, term: Term, chain: Chain) -> bool:
         """The factors of `P L P'` and `U D V'`, where the text names the decomposition."""
         parts = trees.factors(term)
+        if (
+            len(parts) == 2
+            and self.is_free(parts[0])
+            and re.search(r"\bQR\b", chain.topic)
+            and self.notation.symbol(parts[0].value).letter == "Q"
+        ):
+            entry = self.knowledge[parts[0].value]
+            entry.properties = entry.properties or (
+                "orthonormal columns" if parts[1].op == "name" else "orthogonal",
+            )
+            return True
         if len(parts) != 3 or parts[2].op != "transpose":
             return False
         parts[2] = parts[2].args[0]
@@ -247,6 +267,8 @@ class Learner:
     def substitutions(self, relation: Relation, chain: Chain, outright: bool) -> list[str]:
         """Where two sides differ only in that one has new symbols, those stand for what the other has there."""
         table: dict[str, Term] = {}
+        if any(trees.has_op(term, "det") for term in relation.terms):
+            return []
         for pair in trees.differences(*map(trees.regrouped, relation.terms)):
             for new, old in (pair, pair[::-1]):
                 if (
@@ -266,7 +288,10 @@ class Learner:
                     if g.fact.terms[0].op != "name" and not trees.has_op(g.fact.terms[0], *MOMENTS)
                 )
                 plain = (
-                    self.is_free(old) or not trees.names_in(old) or new.value in self.knowledge.closure([old])
+                    self.is_free(old)
+                    or self.is_free(trees.transposed(old))
+                    or not trees.names_in(old)
+                    or new.value in self.knowledge.closure([old])
                 )
                 if (
                     not plain

@@ -41,7 +41,7 @@ _PROPERTIES = {
     "full row rank": r"full row ranks?|independent rows",
     "full rank": r"full ranks?",
     "orthonormal columns": r"orthonormal columns",
-    "orthogonal": r"(?<!semi )\b(?:orthogonal|orthonormal|unitary|rotation)(?= matri|\s*$| and| @D)",
+    "orthogonal": r"(?<!semi )\b(?:orthogonal|orthonormal|unitary|rotation|permutation)(?= matri|\s*$| and| @D)",
     "projector": r"orthogonal project(?:ion|or)",
     "idempotent": r"idempotent|projection matri|projector",
     "positive": r"\bpositive(?! (?:semi|definite|entr|eigen|diag))",
@@ -73,6 +73,7 @@ _AFTER = re.compile(
 _OBJECT = re.compile(
     r"\b(?:of|in|on|to|by|from|onto|between|for(?! (?:any|all|every|an?)\b))(?: the)?(?: \w+)? $", re.I
 )
+_NO_FURTHER = r"\b(?:not|neither|or|and (?:the|an?|@[SD]))\b"
 _LENGTH = re.compile(
     r"@S(\d+) (?:dimensional )?(?:\w+ )?vector|vector (?:\w+ ){0,3}(?:length|dimension|size) @S(\d+)"
 )
@@ -147,6 +148,10 @@ def descriptions(sentence: str) -> Iterator[Description]:
             r" (?:dimensional|vector|by @|x @)", sentence[group.end() : group.end() + 14]
         ) or left.endswith(" by "):
             continue
+        if len(subjects) > 1 and re.match(r" (?:is|has) ", sentence[group.end() :][:5]):
+            if found := _AFTER.match(sentence, group.end()):
+                yield _describe(int(subjects.pop()), re.split(_NO_FURTHER, found["said"])[0], False)
+            continue
         before = found[0] if (found := _BEFORE.search(left)) else ""
         before = re.split(r"(?i)\b(?:the|an?|any|every|all|some|this|two)\b", before)[-1]
         after = found["said"] if (found := _AFTER.match(sentence, group.end())) else ""
@@ -156,7 +161,7 @@ def descriptions(sentence: str) -> Iterator[Description]:
             )
         elif _OBJECT.search(left) and not re.match(r" ?(?:,|an? |\(|@D)", sentence[group.end() :][:4]):
             after = ""
-        after = re.split(r"\b(?:not|neither|or|and (?:the|an?|@[SD]))\b", after)[0]
+        after = re.split(_NO_FURTHER, after)[0]
         if not re.search(
             r"(?i)(?:matri(?:x|ces)|vectors?|scalars?|constants?|parameters?|@D\d+|estimat\w+|residuals?|of \w+) $",
             before,
@@ -169,9 +174,6 @@ def descriptions(sentence: str) -> Iterator[Description]:
             re.search(r"(?i)\b(?:let|suppose|if)(?: that)? $", left)
             and re.match(r"(?:an?|any|two|@D\d+) ", after)
         )
-        if len(subjects) > 1 and after and re.match(r" is| has", sentence[group.end() :][:4]):
-            yield _describe(int(subjects.pop()), after, anew)
-            after = ""
         for subject in map(int, subjects):
             yield _describe(subject, before, anew)
             if after:

@@ -1,17 +1,18 @@
 """Infers the shapes of the symbols of one link, from what is known and from how the link uses them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from theory.language import ONE, SCALAR, Fact, Problem, Property, Shape, Size, Term
-from theory.language.inference import Equations
+from theory.language import ONE, SCALAR, Fact, Problem, Property, Shape, Size, Span, Term
+from theory.language.inference import Equations, unknowns
+from theory.language.printing import brief
 from theory.language.scope import Scope
 from theory.language.shapes import Checker, Node
 from theory.language.terms import PROPERTIES
-from theory.notes import limits
+from theory.notes import limits, trees
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
-from theory.notes.trees import has_op, names_in
+from theory.notes.trees import ZERO, has_op, names_in, shown
 
 _SCALAR_LETTERS = frozenset("sigma lambda tau rho alpha kappa pi nu n p k m N T s t c".split())
 _VECTOR_GREEK = frozenset("beta theta epsilon mu gamma delta eta xi phi".split())
@@ -28,22 +29,29 @@ class Conflict(Exception):
 class Sizes(Equations):
     """Also lets a named size be a sum (p = p1 + p2) or a number, and keeps some pairs of shapes apart."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, differences: Collection[Size]) -> None:
         super().__init__()
-        self.count = count
+        self.count, self.differences = count, differences
         self.apart: list[tuple[Shape, bool]] = []  # not 1 x 1 and, if flagged, not square either
 
     def size(self, size: Size) -> Size:
         solved = self.solved
-        while solved and any(name in solved for names, _ in size.terms for name in names):
+        while (name := _lone(size)) in solved:
+            size = solved[name]
+        while not name and solved and any(name in solved for names, _ in size.terms for name in names):
             size = size.substitute(solved)
         return size
 
     def equate(self, left: Size, right: Size) -> bool:
+        left, right = self.size(left), self.size(right)
         if left == right:
             return True
-        before = len(self.solved)
-        if not super().equate(left, right) and not self._specialise(self.size(left - right)):
+        before, names = len(self.solved), (_lone(left), _lone(right))
+        unknown = max((name for name in names if name[:1] == "?"), key=lambda name: int(name[1:]), default="")
+        other = right if unknown == names[0] else left
+        if unknown and not self.pending and (all(names) or other.constant):
+            self.solved[unknown] = other
+        elif not super().equate(left, right) and not self._specialise(self.size(left - right)):
             return False
         if len(self.solved) == before:
             return True
@@ -51,7 +59,8 @@ class Sizes(Equations):
             rows, cols = self.shape(shape)
             if rows == cols and (oblong or rows == ONE):
                 return False
-        return all(_may_be_positive(self.size(value)) for value in self.solved.values())
+        doubtful = (value for value in self.solved.values() if not _lone(value))
+        return all(_may_be_positive(self.size(value)) for value in (*doubtful, *self.differences))
 
     def _specialise(self, gap: Size) -> bool:
         for names, sign in gap.terms:
@@ -62,6 +71,12 @@ class Sizes(Equations):
                     self.solved[names[0]] = value
                     return True
         return False
+
+
+def _lone(size: Size) -> str:
+    """The name that a size is, if it is no more than that."""
+    terms = size.terms
+    return terms[0][0][0] if len(terms) == 1 and terms[0][1] == 1 and len(terms[0][0]) == 1 else ""
 
 
 def _may_be_positive(size: Size) -> bool:
@@ -76,13 +91,21 @@ class Shapes(Checker):
     ) -> None:
         super().__init__(Scope())
         self.knowledge, self.meanings, self.kinds = knowledge, meanings, kinds
-        self.sizes = self.equations = Sizes(knowledge.sizes.count)
+        self.sizes = self.equations = Sizes(knowledge.sizes.count, knowledge.differences)
         self.found: dict[str, Shape] = {}
+        self.shown: dict[str, Size] = {}  # names for the unknown sizes in a message
+        self.cells: dict[Term, list[Shape]] = {}  # of each block matrix
         self.diagonal: list[Shape] = []  # the diagonal blocks, which are square in a matrix that is inverted
         self.ones: dict[int, Size] = {}  # the length of each vector of ones, by the identity of its term
 
     def lookup(self, raw: Term, depth: int) -> Node:
         return Node(raw, self.found[raw.value])
+
+    def describe(self, node: Node) -> str:
+        shape = self.sizes.shape(node.shape)
+        for unknown in (name for size in shape for name in unknowns(size)):
+            self.shown.setdefault(unknown, Size.of(f"d{len(self.shown) + 1}"))
+        return f"{brief(shown(node.raw))} is {Shape(*(size.substitute(self.shown) for size in shape))}"
 
     def of(self, term: Term) -> Shape:
         return self.sizes.shape(self.infer(term).shape)
@@ -102,6 +125,12 @@ class Shapes(Checker):
                     )
             return Node(raw, part.shape if raw.op == "sum" else SCALAR, [part])
         node = super().infer(raw, depth)
+        if raw.op == "block":
+            self.cells.setdefault(raw, [part.shape for part in node.parts])
+            if all(self.is_scalar(part) or part.raw == ZERO for part in node.parts):
+                self.prefer(
+                    (size, ONE) for part in node.parts for size in part.shape if len(set(raw.args)) > 2
+                )
         if raw.op == "block" and raw.value[0] == raw.value[1]:
             corners = node.parts[:: raw.value[0] + 1]
             self.diagonal += [
@@ -180,7 +209,7 @@ class Shapes(Checker):
         if self.sizes.pending:
             raise Unreadable("its sizes cannot be worked out; declare them with `let`")
 
-    def keep(self, firm: bool = False) -> None:
+    def keep(self) -> None:
         """Stores the shapes, once the formula that gave them is accepted."""
         stored = self.knowledge.sizes.count
         solved = {
@@ -190,7 +219,7 @@ class Shapes(Checker):
         }
         self.knowledge.sizes.count = max(stored, self.sizes.count)
         shapes = {name: self.sizes.shape(shape) for name, shape in self.found.items()}
-        self.knowledge.keep_shapes(shapes, solved, firm)
+        self.knowledge.keep_shapes(shapes, solved)
 
 
 def is_solid(knowledge: Knowledge, name: str) -> bool:
@@ -241,10 +270,12 @@ def solve(
     facts: Sequence[Fact],
     hypotheses: Sequence[Fact] = (),
     memory: str = "all",
+    search: bool = True,
 ) -> Shapes:
     """The likeliest shapes under which the facts conform. Raises Conflict or Unreadable.
 
-    `memory` says which stored shapes count: "all", the "firm" ones, or "none".
+    `memory` says which stored shapes count: "all", the "firm" ones, or "none". Without `search`, each symbol
+    is what it is likeliest to be.
     """
     nodes: dict[str, int] = {}
     for name, meaning in meanings.items():
@@ -265,9 +296,16 @@ def solve(
     kinds = {name: kinds[0] for name, kinds in options.items()}
     best = first = attempt(kinds)
     while isinstance(best, Conflict):
-        changes = [{name: options[name][1]} for name in loose]
+        if not search:
+            raise best
+        span = best.problem.span
+        near = loose
+        if best.in_link and span:
+            involved = knowledge.closure(map(trees.name, _names_within(facts, span)))
+            near = [name for name in loose if name in involved]
+        changes = [{name: options[name][1]} for name in near]
         changes += [{name: "scalar" for name in loose if "scalar" in options[name]}]
-        changes += [{name: kind} for name in loose for kind in options[name][2:]]
+        changes += [{name: kind} for name in near for kind in options[name][2:]]
         start, reached = kinds, best.progress
         for change in changes:
             if start | change != start:
@@ -280,6 +318,15 @@ def solve(
             assert isinstance(first, Conflict)
             raise first if first.in_link else best
     return best
+
+
+def _names_within(facts: Sequence[Fact], span: Span) -> set[str]:
+    def visit(term: Term) -> set[str]:
+        if term.span and not (term.span.start < span.end and span.start < term.span.end):
+            return set()
+        return {term.value} if term.op == "name" else set().union(*map(visit, term.args))
+
+    return set().union(*(visit(term) for fact in facts for term in fact.terms))
 
 
 def _weight(term: Term, nodes: Mapping[str, int]) -> int:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from theory.language import Shape, Size, Span, Term
 from theory.notes import vocabulary as words
+from theory.notes.calculus import read_operation
 from theory.notes.chains import Cut, cut_chains
 from theory.notes.finding import Math
 from theory.notes.formulas import FormulaParser
@@ -31,6 +33,10 @@ class Side:
     reason: str = ""
     doubtful: bool = False  # it may not be read as meant, so nothing is held against it
     mood: Mood = Mood.PLAIN  # of the remark beside it
+
+    operator: str = ""  # a derivative or optimum that the whole side is under
+    operand: Term | None = None
+    variable: str = ""  # of a first derivative
 
     @property
     def name(self) -> str | None:
@@ -126,13 +132,21 @@ class FormulaReader:
         return self.math.passage.span(items[0].start, max(item.end for item in items))
 
     def side(self, items: list[Item], doubtful: bool = False, remark: str = "") -> Side:
-        self.parser.rounded = False
+        self.parser.doubtful = False
         try:
             term = self.parser.read(items)
         except Unreadable as fault:
-            return Side(None, self.span(items), plain(items), str(fault))
+            side = Side(None, self.span(items), plain(items), str(fault), doubtful)
+            if not (operation := read_operation(items)):
+                return side
+            with suppress(Unreadable):
+                operand = self.parser.read(operation.operand)
+                variable = self.parser.read(operation.variable) if operation.variable else operand
+                name = variable.value if operation.variable and variable.op == "name" else ""
+                side = replace(side, operator=operation.text, operand=operand, variable=name)
+            return side
         return Side(
-            term, self.span(items), plain(items), "", doubtful or self.parser.rounded, mood_of(remark)
+            term, self.span(items), plain(items), "", doubtful or self.parser.doubtful, mood_of(remark)
         )
 
     def read_cut(self, cut: Cut, formula: Formula) -> None:

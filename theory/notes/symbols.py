@@ -51,6 +51,7 @@ class Notation:
         self.symbols: dict[str, Symbol] = {}
         self.counts: Counter[tuple[str, str]] = Counter()  # by name and use: written, transposed, inverted
         self.functions: set[str] = set()  # the letters that are written with an argument
+        self.calls: set[tuple[str, str]] = set()  # each letter with each argument that it is written with
         self.transposes: Counter[str] = Counter()
         self.moments: dict[str, str] = {}  # the author's spelling of each function
         self.sizes: set[str] = set()
