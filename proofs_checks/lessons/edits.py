@@ -295,7 +295,8 @@ class Editor:
             subject = 0.04 * (i == 0)
             found = (*self._everywhere(side), *self._of_sum(side, rare=True))
             changes += [(cost + subject, {i: new}) for cost, new in found]
-        changes = sorted(changes[::-1], key=lambda change: change[0])[:most]
+        changes.reverse()
+        changes = sorted(changes, key=lambda change: change[0])[:most]
         edits = sorted(self._of_facts(), key=lambda edit: edit.cost)
         for cost, change in changes:
             while edits and edits[0].cost <= cost:

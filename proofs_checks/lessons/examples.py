@@ -12,7 +12,7 @@ from proofs_checks.instances.graph import Graph
 from proofs_checks.instances.matrices import Matrix
 from proofs_checks.instances.sizing import Sizes
 from proofs_checks.lessons.parts import Example, Failure, Value
-from proofs_checks.lessons.trees import is_zero
+from proofs_checks.lessons.trees import gap, is_zero
 from proofs_checks.lessons.trials import Bench, Trial, is_proved, links, stating
 from proofs_checks.prover.budget import LIGHT
 from proofs_checks.prover.link import variables_of
@@ -21,15 +21,6 @@ from theory.language import Claim, Fact, Relation, Term, Variable, subterms, ter
 
 EXAMPLE_WORK = 5_000
 EARLIER_STEP_WORK = 20_000
-
-
-def gap(fact: Relation) -> Term:
-    """The larger side of an order minus the smaller. Of any other relation, left minus right."""
-    large, small = (fact.right, fact.left) if fact.op[0] == "<" else fact.terms
-    if is_zero(small):
-        return large
-    minus = Term("neg", (small,), shape=small.shape)
-    return minus if is_zero(large) else Term("add", (large, minus), shape=large.shape)
 
 
 def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.kernel.translation import INVERTIBLE
-from proofs_checks.lessons.derivation.argument import Argument, Item, at_sight
+from proofs_checks.lessons.derivation.argument import Argument, Item
 from proofs_checks.lessons.derivation.chains import Chain, shorten
+from proofs_checks.lessons.derivation.equations import as_equations
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.parts import Derivation, Proof
 from proofs_checks.lessons.trials import Bench, Trial, links
 from proofs_checks.results import Result
-from theory.language import Claim, Fact, Link, Statement
+from theory.language import Claim, Fact, Link, Property, Statement, Term
+from theory.language.terms import MOMENTS
 
 LINES = 10  # a derived proof is shortened to this many, where merging steps can do it
 
@@ -32,13 +34,14 @@ def _existence(argument: Argument) -> list[Fact]:
         ):
             continue
         elif judgements[0].kind == INVERTIBLE:
-            reason = argument.invertibility(fact, judgements[0])
-        elif sign := argument.signs.sign(term):
-            reason = at_sight(term, sign.grounds)
+            reason = argument.signs.why_invertible(judgements[0], fact)
         else:
-            reason = record.summary(*judgements)
+            reason = argument.signs.at_sight(term) or record.summary(*judgements)
         seen.add(tuple(judgements))
-        lines.append(replace(fact, reason=reason))
+        nonzero = term.shape.is_scalar and judgements[0].kind == INVERTIBLE
+        lines.append(
+            Property(term, "nonzero", fact.span, reason) if nonzero else replace(fact, reason=reason)
+        )
     return lines
 
 
@@ -56,12 +59,13 @@ def _hold(claim: Claim, link: Link, lines: Sequence[Fact]) -> bool:
 
 
 def _argued(argument: Argument) -> list[Item]:
-    """The lines for a link's conclusions. They are dropped for bare summaries if an instance contradicts one."""
+    """The lines for a link's conclusions, or bare summaries if an instance contradicts one of them."""
     record = argument.record
     for fact in record.link.conclusions:
         argument.conclude(fact)
     if _hold(record.claim, record.link, _facts(argument.items)):
         return argument.items
+    record.refill()
     return [_summarised(record, fact) for fact in record.link.conclusions]
 
 
@@ -71,11 +75,19 @@ def _summarised(record: Record, fact: Fact) -> Fact:
 
 def _derived(arguments: Sequence[Argument]) -> Proof:
     said: list[Fact] = []
+    moments: set[tuple[Term, Term]] = set()
     parts = []
     for argument in arguments:
         existence = [fact for fact in _existence(argument) if fact not in said]
         said += existence
-        parts.append((argument.record.link.premises, tuple(existence), _argued(argument)))
+        premises, items = argument.record.link.premises, _argued(argument)
+        if not any(as_equations(fact, argument.scope) for fact in premises):
+            # Under orders alone a moment has one value, so it is worked out once.
+            items = [
+                x for x in items if not (isinstance(x, Chain) and x.aside and (x.start, x.end) in moments)
+            ]
+            moments |= {(x.start, x.end) for x in items if isinstance(x, Chain) and x.start.op in MOMENTS}
+        parts.append((premises, tuple(existence), items))
     items = [item for *_, each in parts for item in each]
     chains = [item for item in items if isinstance(item, Chain)]
     shorten(chains, LINES - len(said) - len(items) + len(chains))

@@ -1,11 +1,11 @@
-"""Building raw terms as a person writes them: flat products and sums, with no needless 1, I or bracket."""
+"""Building terms as a person writes them: flat products and sums, with no needless 1, I or bracket."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from theory.language import Fact, Property, Term
+from theory.language import Fact, Property, Relation, Term
 
 IDENTITY = Term("identity")
 _RAW_OPS = {"var": "name", "size": "name", "ref": "name", "scale": "mul", "diagvec": "diag"}
@@ -53,12 +53,22 @@ def rebuilt(term: Term, change: Callable[[Term], Term | None]) -> Term:
 
 
 def factors(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in factors(arg)] if term.op == "mul" else [term]
+    return [part for arg in term.args for part in factors(arg)] if term.op in ("mul", "scale") else [term]
 
 
 def product(parts: Iterable[Term]) -> Term:
     flat = [factor for part in parts for factor in factors(part)]
     return reduce(lambda left, right: applied("mul", left, right), flat) if flat else number(1)
+
+
+def flattened(term: Term) -> Term:
+    """Without the brackets that substituting a product into a product leaves."""
+    return rebuilt(term, lambda x: product(map(flattened, factors(x))) if x.op == "mul" else None)
+
+
+def unsized(term: Term) -> Term:
+    """A raw term with a bare I and 0 for those that say their size."""
+    return rebuilt(term, lambda x: {"identity": IDENTITY, "zeros": number(0)}.get(x.op))
 
 
 def summands(term: Term) -> list[Term]:
@@ -89,3 +99,12 @@ def transposed(term: Term) -> Term:
     """The transpose of a raw term, with a product's factors reversed only if that writes fewer symbols."""
     reverse = product(toggled("transpose", factor) for factor in reversed(factors(term)))
     return min(toggled("transpose", term), reverse, key=lambda way: way.nodes)
+
+
+def gap(fact: Relation) -> Term:
+    """The larger side of a typed order minus the smaller."""
+    large, small = (fact.right, fact.left) if fact.op[0] == "<" else (fact.left, fact.right)
+    if is_zero(small):
+        return large
+    minus = Term("neg", (small,), shape=small.shape)
+    return minus if is_zero(large) else Term("add", (*summands(large), minus), shape=large.shape)

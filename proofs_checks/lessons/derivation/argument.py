@@ -1,30 +1,48 @@
-"""The argument for the conclusions of one link: chains for equations, squares for orders, and their asides."""
+"""The argument for the conclusions of one link: chains for equations, squares for orders, and asides."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
-from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
-from proofs_checks.lessons.derivation import squares as sos
 from proofs_checks.lessons.derivation.calculation import Stage, meeting, simplified
-from proofs_checks.lessons.derivation.chains import LONGEST_TERM, Chain, extend
-from proofs_checks.lessons.derivation.equations import Equations, Rule, as_equations, sides
-from proofs_checks.lessons.derivation.folding import Folder, Unreadable
+from proofs_checks.lessons.derivation.chains import LONGEST_TERM, Chain, cited, extend
+from proofs_checks.lessons.derivation.equations import DERIVED, Equations, Rule, as_equations, sides
+from proofs_checks.lessons.derivation.folding import FAILURES, Folder, Unreadable
+from proofs_checks.lessons.derivation.matching import size
 from proofs_checks.lessons.derivation.moments import moment_reasons, opened, outermost, without_risks
-from proofs_checks.lessons.derivation.record import Record
+from proofs_checks.lessons.derivation.record import Origin, Record, is_covariance
 from proofs_checks.lessons.derivation.signs import Signs
-from proofs_checks.lessons.derivation.wording import Reason, law_title, listed, said, since
-from proofs_checks.lessons.examples import gap
-from proofs_checks.lessons.trees import is_zero, number, product, untyped
-from theory.language import Fact, Problem, Property, Relation, Term, show, type_term
+from proofs_checks.lessons.derivation.squares import Square, Writer, squares_of
+from proofs_checks.lessons.derivation.wording import Reason, law_title, listed, since
+from proofs_checks.lessons.trees import (
+    flattened,
+    gap,
+    is_zero,
+    named,
+    number,
+    product,
+    rebuilt,
+    untyped,
+    with_terms,
+)
+from theory.language import Fact, Property, Relation, Term, show, type_fact, type_term
 
 Item = Chain | Fact
-FAILURES = (Unreadable, Rejected, Problem)
-DEPTH = 3  # of asides within asides
+DEPTH = 2  # of asides within asides
 MOST_ASIDES = 5
+SMALL_EQUATION = 12  # the largest of the certificate's that an aside may cite in turn
+
+
+class Side(NamedTuple):
+    """The start of a chain, the polynomial that it comes to next, and the reasons for that step."""
+
+    chain: Chain
+    poly: Poly
+    reasons: Sequence[Reason] = ()
 
 
 class Argument:
@@ -35,22 +53,29 @@ class Argument:
         self.folder, self.equations, self.signs = Folder(record), Equations(record), Signs(record)
         self.items: list[Item] = []
         self._values: dict[Term, Term] = {}  # of the moments worked out so far
+        self._bases: dict[Theorem, Poly] = {}  # of the hypotheses on moments worked out so far
         self._shown: set[Judgement] = set()
         self._depth = self._asides = 0
 
     def conclude(self, fact: Fact) -> None:
         """Adds the lines for one fact. If they cannot be written, one line names all that its proof uses."""
-        before = list(self.items), dict(self._values), set(self._shown)
+        if not self._depth:
+            self.record.refill()
+        before = list(self.items), dict(self._values), dict(self._bases), set(self._shown)
         judgements = self.record.translator.judgements(fact)
         try:
             self._conclude(fact, judgements)
         except FAILURES:
-            self.items, self._values, self._shown = before
+            self.items, self._values, self._bases, self._shown = before
             self._state(fact, self.record.summary(*judgements))
         self._shown.update(judgements)
 
     def _state(self, fact: Fact, reason: str) -> None:
         self.items.append(replace(fact, reason=reason))
+
+    def _add(self, chain: Chain) -> None:
+        chain.aside |= self._depth > 0
+        self.items.append(chain)
 
     def _conclude(self, fact: Fact, judgements: list[Judgement]) -> None:
         givens = self.record.givens
@@ -60,12 +85,12 @@ class Argument:
         elif equations := as_equations(fact, self.scope):
             for equation in equations:
                 self._equation(equation)
-            if isinstance(fact, Property):
-                self._state(fact, f"{listed(map(show, equations))}, from above")
+            if isinstance(fact, Property) and not self._depth:
+                self._state(fact, "from above")
         elif judgements[0].kind == SEMIDEFINITE:
             self._order(fact, judgements)
         elif judgements[0].kind == INVERTIBLE:
-            self._state(fact, self.invertibility(fact, judgements[0]))
+            self._state(fact, self.signs.why_invertible(judgements[0], fact))
         else:
             raise Unreadable
 
@@ -76,90 +101,93 @@ class Argument:
             chain = Chain(moment, aside=True)
             stage = simplified(self.equations, self.poly(moment))
             extend(chain, self.folder, stage, moment_reasons(moment, self.scope))
-            self.items.append(chain)
-            self._values[moment] = untyped(chain.end)
+            self._add(chain)
+            self._values[moment] = self.folder.term(stage.poly)
         return self._values[moment]
 
-    def _opening(self, term: Term) -> tuple[Chain, Poly, list[Reason]]:
-        """A chain from a term, the polynomial without moments that comes next, and why it does."""
+    def _side(self, term: Term) -> Side:
+        """Takes the moments out of a term, in asides where there are several."""
         chain, moments = Chain(term), outermost(term)
         if not moments:
-            return chain, self.poly(term), []
+            return Side(chain, self.poly(term))
         basic, reasons = without_risks(term, self.scope)
         if reasons and len(moments) == 1:
             chain.then(basic, *reasons)
             reasons = []
         moments = outermost(basic)
-        plain = [x for x in moments if all(arg.op == "var" for arg in x.args)]
-        if (len(moments) == 1 and moments[0] not in self._values) or moments == plain:
+        declared = all(x.op != "Bias" and arg.op == "var" for x in moments for arg in x.args)
+        if declared or (len(moments) == 1 and moments[0] not in self._values):
             reasons += [x for moment in moments for x in moment_reasons(moment, self.scope)]
-            return chain, self.poly(basic), reasons
+            return Side(chain, self.poly(basic), reasons)
         value = type_term(opened(basic, {x: self._value(x) for x in moments}), self.scope, term.shape)
-        return chain, self.poly(value), [*reasons, Reason(f"{listed(map(show, moments), 4)} from above")]
+        return Side(chain, self.poly(value), [*reasons, Reason("substitute from above")])
 
     # Equations.
 
-    def _routes(self, left: Poly, right: Poly, goal: Poly) -> Iterator[Sequence[Rule]]:
-        """Growing sets of the certificate's equations, without any that is the goal itself."""
+    def _routes(self, goal: Poly, *same: Poly) -> Iterator[Sequence[Rule]]:
+        """Growing sets of the certificate's equations. A goal may not be cited for itself."""
         yield ()
-        same = (goal, -goal, goal.T, -goal.T, left - right, right - left)
         known = self.record.theorems.get(Judgement(ZERO, goal))
-        earlier = set(self.record.ancestry(known)) if known and self._depth else None
-        laws = [x for x in self.equations.laws if earlier is None or x.theorem in earlier]
-        if laws:
+        earlier = set(self.record.ancestry(known)) if known and self._depth else set(self.record.origins)
+        if laws := [x for x in self.equations.laws if x.theorem in earlier]:
             yield laws
-        derived = [x for x in self.equations.derived if earlier is None or x.theorem in earlier]
-        if derived := [x for x in derived if x.theorem and self.record.plain(x.theorem.poly) not in same]:
+        barred = {y for x in (goal, *same) for y in (x, -x, x.T, -x.T)}
+        small = float("inf") if self._depth == 0 else SMALL_EQUATION
+        derived = [
+            x for x in self.equations.derived if x.theorem in earlier and size(x.left - x.right) <= small
+        ]
+        if derived := [x for x in derived if x.theorem and self.record.plain(x.theorem.poly) not in barred]:
             yield [*laws, *derived]
 
-    def _linked(
-        self,
-        first: tuple[Chain, Poly, list[Reason]],
-        last: tuple[Chain, Poly, list[Reason]],
-        extra: Sequence[Rule],
-    ) -> Chain | None:
+    def _linked(self, first: Side, last: Side, extra: Sequence[Rule]) -> Chain | None:
         """The first chain, taken on to the start of the last."""
-        stages = meeting(self.equations, first[1], last[1], extra)
+        stages = meeting(self.equations, first.poly, last.poly, extra)
         if stages is None:
             return None
-        for (chain, _, reasons), stage in zip((first, last), stages, strict=True):
-            self._support_rules(stage)
-            extend(chain, self.folder, stage, reasons)
-        first[0].join(last[0])
-        return first[0]
+        for side, stage in zip((first, last), stages, strict=True):
+            self._support(stage)
+            extend(side.chain, self.folder, stage, side.reasons)
+        first.chain.join(last.chain)
+        return first.chain
 
     def _equation(self, fact: Relation) -> None:
-        first, last = self._opening(fact.left), self._opening(fact.right)
+        first, last = self._side(fact.left), self._side(fact.right)
         goal = self.poly(fact.left) - self.poly(fact.right)
-        for extra in self._routes(first[1], last[1], goal):
+        theorem = self.record.theorems.get(Judgement(ZERO, goal))
+        law = theorem and self.record.sole_law(theorem)
+        for extra in self._routes(goal, first.poly - last.poly):
+            if extra and law and not outermost(fact.left) + outermost(fact.right):
+                break
             if chain := self._linked(first, last, extra):
-                chain.aside = self._depth > 0
-                self.items.append(chain if chain.steps else replace(fact, reason="the sides are the same"))
-                return
-            if not extra and self._by_clearing(fact, first[1], last[1]):
-                return
-        raise Unreadable
+                return self._add(chain) if chain.steps else self._state(fact, "the sides are the same")
+            if not extra and self._by_clearing(first, last):
+                return None
+        if not law:
+            raise Unreadable
+        return self._state(fact, self._by_law(law))
 
-    def _by_clearing(self, fact: Relation, left: Poly, right: Poly) -> bool:
+    def _by_clearing(self, first: Side, last: Side) -> bool:
         """Multiplies both sides by matrices whose inverses start or end their terms."""
-        if outermost(fact.left) or outermost(fact.right):
-            return False
-        one = left.algebra.number(1)
-        starts, ends = self._outer_inverses(left, right), self._outer_inverses(left.T, right.T)
-        pairs = [(M, one) for M in starts] + [(one, N.T) for N in ends]
-        for M, N in (pairs + [(M, N.T) for M in starts for N in ends])[:6]:
+        left, right, one = first.poly, last.poly, self.record.algebra.number(1)
+        starts = self._outer_inverses(left, right)
+        ends = [N.T for N in self._outer_inverses(left.T, right.T) if not N.is_scalar]
+        pairs = [(M, one) for M in starts] + [(one, N) for N in ends] + [(M, N) for M in starts for N in ends]
+        for M, N in pairs[:5]:
             before, after = ([] if x is one else [self.folder.term(x)] for x in (M, N))
+            terms = [self.folder.shown(x.poly) if x.reasons else x.chain.end for x in (first, last)]
             halves = []
-            for term, poly in ((fact.left, M * left * N), (fact.right, M * right * N)):
+            for term, poly in zip(terms, (M * left * N, M * right * N), strict=True):
                 raw = number(0) if is_zero(term) else product([*before, untyped(term), *after])
-                halves.append(
-                    (Chain(self.folder.typed(raw, poly), aside=self._depth > 0), poly, list[Reason]())
-                )
-            halves.sort(key=lambda half: -len(half[1].terms))
+                halves.append(Side(Chain(self.folder.typed(raw, poly), aside=bool(first.reasons)), poly))
+            halves.sort(key=lambda half: -len(half.poly.terms))
             if chain := self._linked(halves[0], halves[1], ()):
                 ways = [f"{show(x)} on the left" for x in before] + [f"{show(x)} on the right" for x in after]
-                self.items.append(chain)
-                self._state(fact, f"cancel the invertible {listed(ways)}")
+                for side, term in zip((first, last), terms, strict=True):
+                    side.chain.then(term, *side.reasons)
+                first.chain.then(terms[1], Reason(f"from above, cancelling the invertible {listed(ways)}"))
+                first.chain.join(last.chain)
+                self._add(chain)
+                self._add(first.chain)
                 return True
         return False
 
@@ -173,148 +201,176 @@ class Argument:
 
     # Asides.
 
-    def _support_rules(self, stage: Stage) -> None:
+    def _support(self, stage: Stage) -> None:
+        """Lines for the equations of the certificate that a calculation cites, or for their premises."""
         for rule in (rule for each in stage.path for rule in each.rules):
-            if rule.theorem and rule.ground == "from above":
+            if rule.theorem and rule.ground == DERIVED:
                 self._aside(rule.theorem, needed=True)
             elif rule.theorem:
-                self._premises(rule.theorem)
+                self._by_law(rule.theorem)
 
-    def _premises(self, theorem: Theorem) -> None:
-        for premise in self.record.origins[theorem].premises:
-            with suppress(*FAILURES):
-                self._aside(premise)
-
-    def _fact(self, theorem: Theorem) -> Fact:
-        poly = self.record.plain(theorem.poly)
-        if theorem.kind == INVERTIBLE:
-            return Property(self.folder.shown(poly), "nonzero" if poly.is_scalar else "invertible")
-        if theorem.kind == ZERO:
-            return Relation("=", *map(self.folder.shown, sides(poly)))
-        return Relation(">=", self.folder.shown(poly), self.folder.shown(poly.like({})))
-
-    def _aside(self, theorem: Theorem, needed: bool = False) -> None:
-        """A line for a theorem that another rests on, with its own argument while there is room."""
-        judgement = Judgement(theorem.kind, self.record.plain(theorem.poly))
-        if judgement in self._shown or judgement in self.record.givens or evident(judgement):
-            return None
-        if theorem.kind == INVERTIBLE or theorem.cases or (self._asides >= MOST_ASIDES and not needed):
-            return None
-        fact = self._fact(theorem)
-        if len(show(fact)) > 2 * LONGEST_TERM:
-            raise Unreadable
-        self._shown.add(judgement)
-        self._asides += 1
-        for same in (judgement, *self.record.translator.judgements(fact)):
-            self.record.theorems.setdefault(same, theorem)
-        if self._depth >= DEPTH or self._asides > MOST_ASIDES:
-            return self._state(fact, self.record.summary(theorem.judgement))
-        self._depth += 1
-        self.conclude(fact)
-        self._depth -= 1
-        return None
-
-    # Orders.
-
-    def _order(self, fact: Fact, judgements: list[Judgement]) -> None:
-        term = fact.term if isinstance(fact, Property) else gap(fact)
-        term = type_term(untyped(term), self.scope, term.shape)
-        zero = type_term(number(0), self.scope, term.shape)
-        strict = len(judgements) > 1
-        if (sign := self.signs.sign(term)) and sign.strict >= strict and not outermost(term):
-            return self._state(fact, at_sight(term, sign.grounds))
-        chain, poly, opening = self._opening(term)
-        stage = simplified(self.equations, poly)
-        with suppress(*FAILURES):
-            if (sign := self.signs.sign(self.folder.shown(stage.poly))) and sign.strict >= strict:
-                extend(chain, self.folder, stage, opening)
-                last = self.folder.shown(stage.poly)
-                chain.join(Chain(last))
-                chain.then(zero, Reason(at_sight(last, sign.grounds)), op=">" if strict else ">=")
-                return self._close(chain, fact, "")
-        chain = self._as_squares((chain, poly, opening), stage, judgements[0], zero)
-        return self._close(chain, fact, self.invertibility(None, judgements[1]) if strict else "")
-
-    def _close(self, chain: Chain, fact: Fact, invertibility: str) -> None:
-        """Adds a chain from a gap to 0, and the fact too if the chain does not say all of it."""
-        chain.aside = self._depth > 0
-        self.items.append(chain)
-        if invertibility:
-            self._state(fact, f"the gap is semidefinite, and invertible {invertibility}")
-
-    def _as_squares(
-        self, first: tuple[Chain, Poly, list[Reason]], stage: Stage, goal: Judgement, zero: Term
-    ) -> Chain:
-        record = self.record
-        if goal not in record.theorems:
-            raise Unreadable
-        theorem = record.theorems[goal]
-        squares = sos.merged(
-            sos.squares_of(record, theorem), lambda Z: simplified(self.equations, record.plain(Z)).poly
-        )
-        term, poly = sos.written(self.folder, squares, goal.poly)
-        if len(show(term)) > 2 * LONGEST_TERM:
-            raise Unreadable
-        bases = list(dict.fromkeys(base for square in squares for base in square.bases))
-        alone = len(squares) == 1 and squares[0].Z is None and not squares[0].traced and len(bases) == 1
-        reason = self._law(bases[0]) if alone else self._grounds(bases, len(squares))
-        last = Chain(term), poly, list[Reason]()
-        routes = self._routes(first[1], poly, first[1] - poly)
-        chain = next(filter(None, (self._linked(first, last, extra) for extra in routes)), None)
-        if chain is None:
-            chain = first[0]
-            extend(chain, self.folder, stage, first[2])
-            chain.then(term, Reason(f"multiply out, {record.summary(goal)}".removesuffix(", multiply out")))
-        if chain.steps:
-            chain.steps[-1] = chain.steps[-1]._replace(kept=True)
-        chain.then(zero, Reason(reason), op=">=")
-        return chain
-
-    def _law(self, theorem: Theorem) -> str:
-        """The reason for a semidefinite matrix that is no sum of squares, after lines for its premises."""
+    def _by_law(self, theorem: Theorem) -> str:
+        """The reason for one use of a law, after lines for those of its premises that are not plain."""
         origin = self.record.origins[theorem]
         if not origin.law:
             return self.record.summary(theorem.judgement)
-        self._premises(theorem)
-        givens = [
-            self.record.givens[x.judgement] for x in origin.premises if x.judgement in self.record.givens
-        ]
-        return ", ".join(filter(None, [f"by {law_title(origin.args[0])}", since(givens)]))
+        grounds: list[Fact] = []
+        for value in origin.args[3].values() if origin.premises else ():
+            with suppress(*FAILURES):
+                self.folder.remember(self.record.plain(value))
+        waiting = {Judgement(x.kind, self.record.plain(x.poly)): x for x in origin.premises}
+        for fact in self._as_stated(origin):
+            judgements = self.record.translator.judgements(fact)
+            theorems = {x: waiting[x] for x in judgements if x in waiting and x not in self.record.givens}
+            if len(theorems) == len(judgements) and not self._grounds_at_sight(fact):
+                self._digress(fact, theorems)
+        for judgement, premise in waiting.items():
+            with suppress(*FAILURES):
+                grounds += [] if judgement in self._shown else self._grounds(premise, needed=False)
+        return ", ".join(filter(None, [f"by {law_title(origin.args[0])}", since(grounds)]))
 
-    def _grounds(self, bases: list[Theorem], count: int) -> str:
+    def _as_stated(self, origin: Origin) -> Iterator[Fact]:
+        """The premises of a law in its own form, with the matrices that it is applied to."""
+        law, link, _, values = origin.args[:4]
+        for premise in law.statement.links[link].premises:
+            with suppress(*FAILURES):
+                terms = {named(x): self.folder.term(self.record.plain(value)) for x, value in values.items()}
+                sides = (flattened(rebuilt(untyped(side), terms.get)) for side in premise.terms)
+                fact = type_fact(with_terms(premise, sides), self.scope)
+                self.record.translator.judgements(fact)
+                yield fact
+
+    def _grounds_at_sight(self, fact: Fact) -> bool:
+        is_order = self.record.translator.judgements(fact)[0].kind == SEMIDEFINITE
+        return is_order and self.signs.sign(self._gap(fact)[0]) is not None
+
+    def _grounds(self, theorem: Theorem, needed: bool) -> list[Fact]:
+        """The hypotheses from which a theorem holds at sight. Otherwise it gets lines, and is its own."""
+        if given := self.record.givens.get(theorem.judgement):
+            sign = self.signs.sign(given.term) if is_covariance(given) else None
+            return sign.grounds if sign else [given]
+        if evident(theorem.judgement) or theorem.kind == INVERTIBLE:
+            return []
+        fact = self._fact(theorem)
+        if theorem.kind == SEMIDEFINITE and (sign := self.signs.sign(fact.terms[0])):
+            return sign.grounds
+        self._aside(theorem, needed)
+        return [fact] if needed else []
+
+    def _fact(self, theorem: Theorem, two_sided: bool = False) -> Fact:
+        poly, shown = self.record.plain(theorem.poly), self.folder.shown
+        if theorem.kind == ZERO and len(poly.terms) > 1 and (two_sided or shown(poly).op in ("add", "neg")):
+            return Relation("=", *map(shown, sides(poly)))
+        return Relation("=" if theorem.kind == ZERO else ">=", shown(poly), shown(poly.like({})))
+
+    def _aside(self, theorem: Theorem, needed: bool) -> None:
+        """Lines for a theorem that another rests on. Unless `needed`, it is left out if room is short."""
+        if theorem.judgement not in self._shown:
+            fact = self._fact(theorem, needed)
+            self._digress(fact, dict.fromkeys(self.record.translator.judgements(fact), theorem), needed)
+            self._shown.add(theorem.judgement)
+
+    def _digress(self, fact: Fact, theorems: dict[Judgement, Theorem], needed: bool = False) -> None:
+        if all(x in self._shown or evident(x) for x in theorems):
+            return
+        if len(show(fact)) > 2 * LONGEST_TERM and needed:
+            raise Unreadable
+        if not needed and (self._asides >= MOST_ASIDES or len(show(fact)) > 2 * LONGEST_TERM):
+            return
+        self._shown.update(theorems)
+        self._asides += 1
+        self.record.theorems |= theorems
+        if self._depth >= DEPTH or self._asides > MOST_ASIDES:
+            self._state(fact, self.record.summary(*theorems))
+            return
+        self._depth += 1
+        try:
+            self.conclude(fact)
+        finally:
+            self._depth -= 1
+
+    # Orders.
+
+    def _gap(self, fact: Fact) -> tuple[Term, Term]:
+        """What the fact says is semidefinite, and a zero of its shape."""
+        term = fact.term if isinstance(fact, Property) else gap(fact)
+        return term, type_term(number(0), self.scope, term.shape)
+
+    def _order(self, fact: Fact, judgements: list[Judgement]) -> None:
+        (term, zero), strict = self._gap(fact), len(judgements) > 1
+        if not outermost(term) and (reason := self.signs.at_sight(term, strict)):
+            return self._state(fact, reason)
+        side = self._side(term)
+        stage = simplified(self.equations, side.poly)
+        try:
+            short = self.folder.shown(stage.poly)
+        except Unreadable:
+            short = None
+        if short and (reason := self.signs.at_sight(short, strict)):
+            extend(side.chain, self.folder, stage, side.reasons)
+            side.chain.join(Chain(short))
+            side.chain.then(zero, Reason(reason), op=">" if strict else ">=")
+            return self._add(side.chain)
+        if side.reasons:
+            extend(side.chain, self.folder, stage, side.reasons)
+        reason = self._as_squares(side.chain, stage.poly if side.reasons else side.poly, judgements[0])
+        if not side.chain.steps and not strict:
+            return self._state(fact, reason)
+        side.chain.then(zero, Reason(reason), op=">=")
+        self._add(side.chain)
+        if strict:
+            self._state(fact, f"the gap is also invertible: {self.signs.why_invertible(judgements[1])}")
+        return None
+
+    def _base(self, theorem: Theorem) -> Poly:
+        """The matrix in the middle of a square. A hypothesis on moments is first worked out, in an aside."""
+        given = self.record.givens.get(theorem.judgement)
+        if given is None or not any(map(outermost, given.terms)):
+            return self.record.plain(theorem.poly)
+        if theorem not in self._bases:
+            term, zero = self._gap(given)
+            side = self._side(term)
+            stage = simplified(self.equations, side.poly)
+            extend(side.chain, self.folder, stage, side.reasons)
+            side.chain.then(zero, Reason("by hypothesis"), op=">=")
+            self._add(side.chain)
+            self._bases[theorem] = stage.poly
+        return self._bases[theorem]
+
+    def _as_squares(self, chain: Chain, poly: Poly, goal: Judgement) -> str:
+        """Takes a chain from a gap on to a sum of squares, if it can be written. Returns the last reason."""
+        record = self.record
+        squares = squares_of(record, record.theorems[goal]) if goal in record.theorems else []
+        writer = Writer(self.folder, self._base, lambda Z: simplified(self.equations, record.plain(Z)).poly)
+        try:
+            squares = writer.merged(squares)
+            term, total = writer.written(squares, poly)
+            if len(show(term)) > 2 * LONGEST_TERM:
+                raise Unreadable
+            reason = self._of_squares(squares)
+        except Unreadable:
+            form = f"a sum of {len(squares)} squares, too long to show" if len(squares) > 1 else ""
+            return ", ".join(filter(None, [form, record.summary(goal)]))
+        if total != poly or len(squares) > 1 or squares[0].Z is not None or squares[0].factors:
+            chain.then(term, *self._check(poly, total, goal), kept=True)
+        return reason
+
+    def _check(self, left: Poly, right: Poly, goal: Judgement) -> list[Reason]:
+        """What a reader needs to confirm that two polynomials are equal."""
+        for extra in self._routes(left - right):
+            if stages := meeting(self.equations, left, right, extra):
+                for stage in stages:
+                    self._support(stage)
+                rules = [rule for stage in stages for each in stage.path for rule in each.rules]
+                return [Reason("multiply out to check"), *(cited(self.folder, rule) for rule in rules)]
+        return [Reason("multiply out to check", since(self.record.hypotheses_of(goal)))]
+
+    def _of_squares(self, squares: list[Square]) -> str:
         """Why a sum of squares is semidefinite: what is known of the matrices in their middles."""
-        grounds: list[str] = []
-        for base in bases:
-            fact = self._fact(base)
-            if sign := self.signs.sign(fact.terms[0]):
-                grounds += map(said, sign.grounds)
-            else:
-                self._aside(base, needed=True)
-                grounds.append(show(fact))
-        text = "a square" if count == 1 else "a sum of squares"
-        return f"{text}, since {listed(grounds)}" if grounds else text
-
-    # Inverses.
-
-    def invertibility(self, fact: Fact | None, judgement: Judgement) -> str:
-        """Why a matrix is invertible: at sight, by its inverse, or by what the certificate uses."""
-        with suppress(*FAILURES):
-            own = isinstance(fact, Property) and self.poly(fact.term) == judgement.poly
-            term = fact.terms[0] if fact and own else self.folder.shown(judgement.poly)
-            if judgement in self.record.givens:
-                return since([self.record.givens[judgement]])
-            if (sign := self.signs.sign(term)) and sign.strict and fact:
-                adjective = "positive" if term.shape.is_scalar else "positive definite"
-                return ", ".join(
-                    filter(None, [f"{'it' if own else show(term)} is {adjective}", since(sign.grounds)])
-                )
-            if grounds := self.signs.invertible(term):
-                return since(grounds)
-        return self.record.summary(judgement)
-
-
-def at_sight(term: Term, grounds: list[Fact]) -> str:
-    while term.op == "ref":
-        term = term.args[0]
-    form = {"add": "a sum of semidefinite terms", "mul": "a square", "scale": "a square"}.get(term.op, "")
-    return ", ".join(filter(None, [form, since(grounds)])) or "it cannot be negative"
+        bases = list(dict.fromkeys(base for square in squares for base in square.bases))
+        bare = all(square.is_bare for square in squares)
+        if bare and len(bases) == 1 and bases[0].judgement not in self.record.givens:
+            return self._by_law(bases[0])
+        grounds = [fact for base in bases for fact in self._grounds(base, needed=True)]
+        forms = ("", "a sum of semidefinite terms") if bare else ("a square", "a sum of squares")
+        return ", ".join(filter(None, [forms[len(squares) > 1], since(grounds)])) or "it cannot be negative"

@@ -10,8 +10,8 @@ from proofs_checks.lessons.derivation.matching import size, spelling
 from proofs_checks.prover.words import all_letters
 
 MOST_TERMS = 80
-WORK = 9_000  # for one search; a unit is one symbol of a polynomial that a rule is applied to
-SIMPLIFYING_WORK = 2_500
+WORK = 16_000  # for one search, in the products of terms that the algebra counts
+SIMPLIFYING_WORK = 5_000
 
 
 class Stage(NamedTuple):
@@ -38,9 +38,16 @@ class Frontier:
 
     def __init__(self, equations: Equations, start: Poly, extra: Sequence[Rule]) -> None:
         self.equations, self.rules = equations, [*equations.stated, *extra]
+        start = equations.record.cancelled(start)
+        self.settled: list[Stage] = []  # the stages to which no tidy rule applies
         self.reached = {start: Stage(start)}
         self.waiting: list[tuple[float, int, Stage]] = [(0, 0, Stage(start))]
-        self.work = 0
+        self.algebra, self._allowance = start.algebra, start.algebra.allowance
+
+    @property
+    def work(self) -> float:
+        """All that the algebra has done since this search began."""
+        return self._allowance - self.algebra.allowance
 
     def _tidied(self, stage: Stage) -> list[Stage]:
         """The stages of applying tidy rules until none applies: those inside functions, and then the rest."""
@@ -54,7 +61,6 @@ class Frontier:
                     poly, used = new, []
                     break
                 if rule.pattern.key in text and (new := rule(poly)) is not poly:
-                    self.work += size(poly)
                     poly = new
                     used.append(rule)
             if poly is before or len(poly.terms) > MOST_TERMS:
@@ -66,6 +72,7 @@ class Frontier:
         if known is not None and known.cost <= stage.cost and stage.before is not None:
             return
         stages = [stage, *self._tidied(stage)]
+        self.settled.append(stages[-1])
         if stages[-1].poly not in self.reached:
             heappush(self.waiting, (size(stages[-1].poly) + 2 * stage.cost, len(self.reached), stages[-1]))
         for each in stages:
@@ -78,17 +85,18 @@ class Frontier:
             self._add(stage)
         poly = stage.poly
         text, inner, weight = spelling(poly), _arguments(poly), size(poly)
-        self.work += 20
+        self.algebra.spend(40)
         for rule in (*self.rules, *self.equations.of_letters(poly)):
             results = [rule(poly)] if rule.pattern.key in text else []
             if rule.pattern.key in inner:
                 results.append(self.equations.inside(rule, poly))
             for new in results:
-                self.work += weight
+                self.algebra.spend(weight)
                 if new is not poly and len(new.terms) <= MOST_TERMS:
-                    self.work += size(new)
-                    self._add(Stage(new, stage, (rule,), stage.cost + rule.cost))
-            if self.work > 2 * WORK:
+                    self._add(
+                        Stage(self.equations.record.cancelled(new), stage, (rule,), stage.cost + rule.cost)
+                    )
+            if self.work > WORK:
                 break
 
 
@@ -96,7 +104,7 @@ def simplified(equations: Equations, poly: Poly) -> Stage:
     frontier = Frontier(equations, poly, ())
     while frontier.waiting and frontier.work < SIMPLIFYING_WORK:
         frontier.advance()
-    return min(frontier.reached.values(), key=lambda stage: size(stage.poly) + stage.cost / 4)
+    return min(frontier.settled, key=lambda stage: size(stage.poly) + stage.cost / 4)
 
 
 def meeting(
@@ -106,7 +114,7 @@ def meeting(
     ours, theirs = Frontier(equations, left, extra), Frontier(equations, right, extra)
     while not (common := [poly for poly in ours.reached if poly in theirs.reached]):
         open_ = [x for x in (ours, theirs) if x.waiting]
-        if not open_ or ours.work + theirs.work > WORK:
+        if not open_ or ours.work > WORK:
             return None
         for frontier in open_:
             frontier.advance()

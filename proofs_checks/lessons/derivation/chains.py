@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from proofs_checks.lessons.derivation.calculation import Stage
-from proofs_checks.lessons.derivation.equations import Rule
+from proofs_checks.lessons.derivation.equations import DERIVED, STATED, Rule
 from proofs_checks.lessons.derivation.folding import Folder, Unreadable
 from proofs_checks.lessons.derivation.wording import Reason, joined, listed
-from proofs_checks.lessons.trees import factors, untyped
+from proofs_checks.lessons.trees import factors, product, unsized, untyped
 from theory.language import Fact, Relation, Term, show, subterms
 
 LONGEST_TERM = 130  # characters, for a stage that is worth a line
@@ -38,7 +38,7 @@ class Chain:
         return self.steps[-1].term if self.steps else self.start
 
     def then(self, term: Term, *reasons: Reason, op: str = "=", kept: bool = False) -> None:
-        if op != "=" or show(term) != show(self.end):
+        if op != "=" or unsized(untyped(term)) != unsized(untyped(self.end)):
             self.steps.append(Step(term, reasons, op, kept))
         elif self.steps:
             self.steps[-1] = Step(term, self.steps[-1].reasons, self.steps[-1].op, kept)
@@ -51,7 +51,7 @@ class Chain:
         elif self.steps or not other.steps:
             self.then(other.end, regrouping(self.end, other.end))
         for term, step in zip(terms[-2::-1], other.steps[::-1], strict=True):
-            self.steps.append(step._replace(term=term))
+            self.then(term, *step.reasons)
 
     def merge(self, place: int) -> None:
         """Leaves out one term, and gives its reasons to the next."""
@@ -78,7 +78,7 @@ class Chain:
 
 def regrouping(before: Term, after: Term) -> Reason:
     """Why two terms are equal that multiply out alike."""
-    ours, theirs = (list(subterms([untyped(term)])) for term in (before, after))
+    ours, theirs = (list(subterms([unsized(untyped(term))])) for term in (before, after))
     defined = {part.value for part in subterms([before, after]) if part.op == "ref"}
     names = [{part.value for part in parts if part.op == "name"} & defined for parts in (ours, theirs)]
     if changed := sorted(names[0] - names[1]) or sorted(names[1] - names[0]):
@@ -91,10 +91,19 @@ def regrouping(before: Term, after: Term) -> Reason:
         return Reason(
             "a squared norm is a sum of squares, tr(A' A)" if "tr" in ops else "write out the squared norm"
         )
+    if "div" in ops:
+        return Reason("collect the scalars")
     if "tr" in ops:
         return Reason("a trace is linear, and unchanged by rotating or transposing its product")
-    if any(part.op == "transpose" and part.args[0].op != "name" for part in differing):
-        return Reason("transposing reverses a product; multiply out")
+    transposed = {part.args[0].op for part in differing if part.op == "transpose"}
+    if "mul" in transposed:
+        return Reason("transposing reverses a product")
+    if transposed and (invariant := ops & {"det", "rank"}):
+        return Reason(f"transposing does not change {listed(sorted(invariant))}")
+    if transposed - {"name"}:
+        return Reason("the rules of transposition")
+    if any(part.op in ("inverse", "pinv") and part.args[0].op == part.op for part in differing):
+        return Reason("inverting twice gives the matrix back")
     if ops & {"kron", "hadamard", "vec"}:
         return Reason(f"{listed(sorted(ops & {'kron', 'hadamard', 'vec'}))} is linear in each argument")
     return Reason(
@@ -102,12 +111,17 @@ def regrouping(before: Term, after: Term) -> Reason:
     )
 
 
+def _replaced(folder: Folder, rule: Rule) -> Term:
+    """What a rule replaces, as a raw term."""
+    return product(map(folder.term, rule.factors or [rule.left]))
+
+
 def cited(folder: Folder, rule: Rule) -> Reason:
     """The equation of a rule in the claim's names, with its ground."""
     text = ""
     with suppress(Unreadable):
-        text = show(Relation("=", folder.shown(rule.left), folder.shown(rule.right)))
-    if rule.ground in ("by hypothesis", "from above"):
+        text = show(Relation("=", folder.typed(_replaced(folder, rule), rule.left), folder.shown(rule.right)))
+    if rule.ground in (STATED, DERIVED):
         return Reason(text or rule.ground, rule.ground, text)
     if not text or len(text) > LONGEST_EQUATION:
         text = "" if rule.ground else rule.brief
@@ -127,21 +141,28 @@ def extend(chain: Chain, folder: Folder, stage: Stage, opening: Sequence[Reason]
                 chain.steps.append(Step(folder.shown(current.poly), tuple(pending)))
             continue
         with suppress(Unreadable):
-            term = folder.shown(current.poly, [rule.left for rule in following.rules])
+            term = folder.exposing(current.poly, [(x.left, _replaced(folder, x)) for x in following.rules])
             if len(show(term)) <= LONGEST_TERM and (pending or _reveals(chain.end, term)):
                 chain.then(term, *(pending or [regrouping(chain.end, term)]))
                 pending = []
 
 
 def _reveals(before: Term, after: Term) -> bool:
-    """Whether one way of writing a term shows more than another: it differs by more than order and brackets."""
+    """Whether two ways of writing a term differ by more than order and brackets."""
     return sorted(show(before).replace("(", "").replace(")", "")) != sorted(
         show(after).replace("(", "").replace(")", "")
     )
 
 
 def shorten(chains: Sequence[Chain], lines: int) -> None:
-    """Merges steps until there are so few lines, if it can: first in asides, and first at the longest term."""
+    """Leaves out terms that were shown before. Then, to fit so few lines, the longest, first in asides."""
+    seen: set[str] = set()
+    for chain in chains:
+        texts = [show(step.term) for step in chain.steps]
+        for _, place in reversed(chain.merges()):
+            if texts[place] in seen and len(texts[place]) > 25:
+                chain.merge(place)
+        seen.update(texts)
     while sum(len(chain.steps) for chain in chains) > lines:
         options = [
             (length + 60 * chain.aside + 15 * len(chain.steps), i, place)

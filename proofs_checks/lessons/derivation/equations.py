@@ -1,8 +1,8 @@
-"""The equations that a calculation may cite: hypotheses, what inverses and roots are, and the certificate's."""
+"""The equations that a calculation may cite: hypotheses, the meanings of functions, the certificate's."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
 
@@ -14,10 +14,11 @@ from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement, inje
 from proofs_checks.lessons.derivation.matching import Pattern, Substitution, note_invertible, size, spelling
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.wording import law_title, since
-from proofs_checks.lessons.trees import IDENTITY, applied, untyped
+from proofs_checks.lessons.trees import IDENTITY, applied, factors, untyped
 from proofs_checks.prover.words import all_letters, row_partition
-from theory.language import Fact, Property, Relation, Scope, Term, type_fact
+from theory.language import Fact, Property, Relation, Scope, Term, show, type_fact
 
+STATED, DERIVED = "by hypothesis", "from above"
 MOST_DERIVED = 40
 LARGEST_DERIVED = 60
 
@@ -55,6 +56,7 @@ class Rule:
     cost: float = 1.0
     tidy: bool = False
     theorem: Theorem | None = field(default=None, repr=False)
+    factors: tuple[Poly, ...] = ()  # of `left`, where they have to be seen for the rule to be understood
 
     @cached_property
     def pattern(self) -> Pattern:
@@ -106,9 +108,9 @@ def _in_blocks(left: Poly, right: Poly) -> list[tuple[Poly, Poly]]:
 
 def sides(poly: Poly) -> tuple[Poly, Poly]:
     """An equation `poly` = 0 as its terms of the sign of the longest, and the rest."""
-    sign = 1 if Pattern(poly).coefficient > 0 else -1
-    left = poly.like({monomial: sign * c for monomial, c in poly.terms.items() if sign * c > 0})
-    return left, left - poly.scaled(sign)
+    poly = poly.scaled(1 / Pattern(poly).coefficient)
+    left = poly.like({monomial: c for monomial, c in poly.terms.items() if c > 0})
+    return left, left - poly
 
 
 class Equations:
@@ -124,7 +126,21 @@ class Equations:
                     blocks = _in_blocks(*map(record.translator.poly, equation.terms))
                     plain = isinstance(fact, Relation) and len(blocks) == 1
                     for left, right in blocks:
-                        self.stated += _readings(left, right, "by hypothesis" if plain else since([fact]))
+                        self.stated += _readings(left, right, STATED if plain else since([fact]))
+                    self.stated += self._inverted(equation, *equation.terms)
+                    self.stated += self._inverted(equation, *equation.terms[::-1])
+
+    def _inverted(self, equation: Relation, whole: Term, factored: Term) -> list[Rule]:
+        """The inverse of a matrix that is stated to be a product of square ones, as in a decomposition."""
+        poly, invertible = self.record.translator.poly, self.record.invertible
+        parts = [poly(part) for part in factors(factored)]
+        if len(parts) < 2 or poly(whole) not in invertible or not all(part.is_square for part in parts):
+            return []
+        inverse = self.algebra.number(1)
+        for part in parts:
+            note_invertible(part, invertible)
+            inverse = self._inverse_of(part) * inverse
+        return [Rule(pinv(poly(whole)), inverse, f"by inverting {show(equation)}", cost=0.9)]
 
     def of_letters(self, poly: Poly) -> list[Rule]:
         rules = []
@@ -140,12 +156,14 @@ class Equations:
             return
         A, G, record = args[0], self.algebra.word(letter), self.record
         if kind == "sqrt":
-            if Judgement(SEMIDEFINITE, A) in record.theorems or Judgement(SEMIDEFINITE, A) in record.givens or (A.is_scalar and G * G - A in self._proved):
+            if any(Judgement(SEMIDEFINITE, A) in known for known in (record.theorems, record.givens)):
                 yield Rule(G * G, A, brief="a root squares to its matrix", tidy=True)
         elif A in record.invertible:
             yield from self._of_inverse(A, G)
-            for product in dict.fromkeys((G * A, A * G)):
-                yield from _readings(product, self.algebra.identity(A.rows), "", "inverses cancel")
+            for product, pair in {A * G: (A, G), G * A: (G, A)}.items():
+                for rule in _readings(product, self.algebra.identity(A.rows), "", "inverses cancel"):
+                    parts = {product.T: (pair[1].T, pair[0].T), product: pair}
+                    yield replace(rule, factors=() if A.is_scalar else parts.get(rule.left, ()))
         else:
             for left, right in ((A * G * A, A), (G * A * G, G), ((A * G).T, A * G), ((G * A).T, G * A)):
                 yield from _readings(left, right, "by the Penrose conditions")
@@ -153,13 +171,10 @@ class Equations:
     def _of_inverse(self, A: Poly, G: Poly) -> Iterator[Rule]:
         """The inverses of a block diagonal, of a product of square matrices and of a square of a root."""
         invertible, algebra = self.record.invertible, self.algebra
-        if (heights := row_partition(A)) and heights == row_partition(A.T):
-            blocks = [(J, J.T * A * J) for J in injections(algebra, heights)]
-            if algebra.sum(A.rows, A.cols, (J * block * J.T for J, block in blocks)) == A:
-                for _, block in blocks:
-                    note_invertible(block, invertible)
-                inverse = algebra.sum(A.rows, A.cols, (J * pinv(block) * J.T for J, block in blocks))
-                yield Rule(G, inverse, brief="a block diagonal is inverted block by block", tidy=True)
+        if (inverse := self._inverse_of(A)) == A.T:
+            yield Rule(G, inverse, brief="the inverse of an orthogonal matrix is its transpose", tidy=True)
+        elif inverse != G:
+            yield Rule(G, inverse, brief="a block diagonal is inverted block by block", tidy=True)
         letters = [algebra.word(x) for x in next(iter(A.terms))[1]] if len(A.terms) == 1 else []
         if len(letters) > 1 and all(letter.is_square for letter in letters):
             inverse = prod((self._inverse_of(x) for x in reversed(letters)), start=algebra.number(1))
@@ -170,10 +185,18 @@ class Equations:
                     note_invertible(atom.args[0], invertible)
                     yield Rule(G * G, pinv(atom.args[0]), brief=rule.brief, tidy=True)
 
-    def _inverse_of(self, letter: Poly) -> Poly:
-        one = self.algebra.identity(letter.rows)
-        orthogonal = Judgement(ZERO, letter.T * letter - one) in self.record.givens
-        return letter.T if orthogonal else pinv(letter)
+    def _inverse_of(self, A: Poly) -> Poly:
+        """Of an invertible matrix: its transpose if it is orthogonal; by blocks if it is diagonal."""
+        algebra, one = self.algebra, self.algebra.identity(A.rows)
+        if any(Judgement(ZERO, gram - one) in self.record.givens for gram in (A.T * A, A * A.T)):
+            return A.T
+        heights = row_partition(A)
+        blocks = [(J, J.T * A * J) for J in injections(algebra, heights)] if heights else []
+        if not blocks or algebra.sum(A.rows, A.cols, (J * block * J.T for J, block in blocks)) != A:
+            return pinv(A)
+        for _, block in blocks:
+            note_invertible(block, self.record.invertible)
+        return algebra.sum(A.rows, A.cols, (J * pinv(block) * J.T for J, block in blocks))
 
     @cached_property
     def _proved(self) -> dict[Poly, Theorem]:
@@ -212,7 +235,7 @@ class Equations:
         return [
             rule
             for poly, theorem in sorted(found, key=lambda pair: size(pair[0]))[:MOST_DERIVED]
-            for rule in _readings(*sides(poly), "from above", cost=2 + size(poly) / 10, theorem=theorem)
+            for rule in _readings(*sides(poly), DERIVED, cost=2 + size(poly) / 10, theorem=theorem)
         ]
 
     def inside(self, rule: Rule, poly: Poly) -> Poly:

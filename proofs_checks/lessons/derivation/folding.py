@@ -10,23 +10,22 @@ from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.translation import injections
 from proofs_checks.lessons.derivation.matching import Pattern, size, spelling
+from proofs_checks.lessons.derivation.moments import outermost
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.trees import (
-    IDENTITY,
     applied,
-    factors,
     number,
     product,
     raised,
-    rebuilt,
+    summands,
     total,
     transposed,
+    unsized,
     untyped,
 )
 from proofs_checks.prover.reading import letter_term
 from proofs_checks.prover.words import common_prefix, divide, gcd, row_partition, sole_letter, without_prefix
-from theory.language import ONE, Problem, Shape, Term, subterms, terms_of, type_term
-from theory.language.terms import MOMENTS
+from theory.language import ONE, Problem, Shape, Term, show, subterms, terms_of, type_term
 
 MOST_TERMS = 60  # in a polynomial that is still worth writing
 
@@ -35,12 +34,7 @@ class Unreadable(Exception):
     """A polynomial cannot be written for a reader."""
 
 
-def has_moment(term: Term) -> bool:
-    return any(part.op in MOMENTS for part in subterms([term]))
-
-
-def _bare(term: Term) -> Term | None:
-    return IDENTITY if term.op == "identity" else number(0) if term.op == "zeros" else None
+FAILURES = (Unreadable, Rejected, Problem)
 
 
 class Folder:
@@ -64,7 +58,7 @@ class Folder:
         ]
         known: dict[Poly, Term] = {}
         for term in sorted([*written, *spare], key=lambda term: term.op != "ref"):
-            if term.nodes < 400 and not has_moment(term):
+            if term.nodes < 400 and not outermost(term):
                 with suppress(Rejected):
                     self._consider(term, known)
         order = sorted(known, key=lambda poly: (-size(poly), known[poly].op != "ref"))
@@ -76,6 +70,8 @@ class Folder:
             self._pseudo.add(self.record.translator.poly(term.args[0]))
         squared_norm = term.op == "power" and term.args[0].op == "norm"
         whole = term.op in ("ref", "add", "block", "diag", "kron", "norm", "lmin") or squared_norm
+        if term.op == "add" and (common_prefix(poly) or common_prefix(poly.T)):
+            return
         alias = sole_letter(poly) and self.algebra.atoms[sole_letter(poly)].kind == "var"
         if whole and not alias and 0 < len(poly.terms) <= MOST_TERMS and poly.T not in known:
             known.setdefault(poly, term)
@@ -88,16 +84,34 @@ class Folder:
         self.marks[sole_letter(mark)] = term
         return [(Pattern(poly), mark), (Pattern(poly.T), mark.T)][: 2 - symmetric]
 
-    def term(self, poly: Poly, exposing: Sequence[Poly] = ()) -> Term:
-        """A raw term, in which the `exposing` polynomials stand whole wherever they occur."""
+    def remember(self, poly: Poly) -> None:
+        """From here on a sum is kept whole, as if the claim had written it."""
+        if len(poly.terms) > 1 and all(pattern.poly != poly for pattern, _ in self._patterns):
+            self._patterns += self._both_ways(poly, self.term(poly))
+            self._patterns.sort(key=lambda pair: -size(pair[0].poly))
+            self._terms = {}
+
+    def term(self, poly: Poly) -> Term:
+        """A raw term."""
         if len(poly.terms) > MOST_TERMS:
             raise Unreadable
-        if exposing:
-            first = [self._both_ways(part, self.term(part))[0] for part in exposing]
-            return self._written(self._marked(poly, [*first, *self._patterns]))
         if poly not in self._terms:
             self._terms[poly] = self._written(self._marked(poly, self._patterns))
         return self._terms[poly]
+
+    def exposing(self, poly: Poly, parts: Sequence[tuple[Poly, Term]]) -> Term:
+        """A typed term in which some parts stand whole, so that a reader sees what is about to change."""
+        if len(poly.terms) > MOST_TERMS:
+            raise Unreadable
+        first = [self._both_ways(part, term)[0] for part, term in parts]
+        for pattern, mark in first:
+            self.marks.setdefault(sole_letter(mark.T), self.term(pattern.poly.T))
+        ways = [self._marked(poly, [*first, *self._patterns])]
+        apart = [x for x in self._patterns if not any(y.key in spelling(x[0].poly) for y, _ in first)]
+        ways.append(self._marked(poly, [*apart, *first, *self._patterns]))
+        seen = [[sole_letter(mark) in spelling(way) for _, mark in first] for way in ways]
+        terms = (self._written(way, grouped=False) for way, x in zip(ways, seen, strict=True) if x == seen[0])
+        return self.typed(min(terms, key=lambda term: term.nodes), poly)
 
     def _marked(self, poly: Poly, patterns: Iterable[tuple[Pattern, Poly]]) -> Poly:
         text = spelling(poly)
@@ -108,21 +122,21 @@ class Folder:
 
     def typed(self, raw: Term, poly: Poly) -> Term:
         """The typed term, with the sizes of I and 0 left out if they follow. It must mean this polynomial."""
-        for term in (rebuilt(raw, _bare), raw):
+        for term in (unsized(raw), raw):
             with suppress(Problem):
                 typed = type_term(term, self.scope, Shape(poly.rows, poly.cols))
                 if self.record.translator.poly(typed) == poly:
                     return typed
         raise Unreadable
 
-    def shown(self, poly: Poly, exposing: Sequence[Poly] = ()) -> Term:
-        return self.typed(self.term(poly, exposing), poly)
+    def shown(self, poly: Poly) -> Term:
+        return self.typed(self.term(poly), poly)
 
     def _letter(self, letter: str) -> Term:
         kind, args, _, _ = self.algebra.atoms[letter]
+        if letter in self.marks:
+            return self.marks[letter]
         match kind:
-            case "mark":
-                return self.marks[letter]
             case "transpose":
                 return transposed(self._letter(args[0]))
             case "tr":
@@ -139,7 +153,12 @@ class Folder:
         return best if self.algebra.atoms[word[0]].rows is ONE else applied("tr", best)
 
     def _factors(self, letters: str) -> list[Term]:
-        return [raised(self._letter(letter), len(list(run))) for letter, run in groupby(letters)]
+        found = []
+        for letter, run in groupby(letters):
+            term, count = self._letter(letter), len(list(run))
+            stacked = term.op != "add" and _ops(term) & {"mul", "sqrt", "power", "sizepower"}
+            found += [term] * count if stacked else [raised(term, count)]
+        return found
 
     def _scaled(self, c: Fraction, scalars: str, matrices: list[Term]) -> Term:
         """A positive multiple of a product, with the reciprocals among its scalars as a divisor."""
@@ -163,7 +182,7 @@ class Folder:
             terms.append(term if c > 0 else applied("neg", term))
         return terms
 
-    def _written(self, poly: Poly) -> Term:
+    def _written(self, poly: Poly, grouped: bool = True) -> Term:
         """The shortest of a few ways to bracket it."""
         if not poly:
             return number(0) if poly.is_scalar else Term("zeros", value=(poly.rows, poly.cols))
@@ -171,10 +190,11 @@ class Folder:
             return blocks
         ways = [_sum(self._flat(poly))]
         if len(poly.terms) > 1:
-            ways += [way] if (way := self._factored(poly)) else self._grouped(poly)
+            way = self._factored(poly, grouped)
+            ways += [way] if way else self._grouped(poly) if grouped else []
         return min(ways, key=lambda term: term.nodes)
 
-    def _factored(self, poly: Poly) -> Term | None:
+    def _factored(self, poly: Poly, grouped: bool) -> Term | None:
         """With the number, scalars and letters that all the terms share outside a bracket."""
         scalars = reduce(gcd, (s for s, _ in poly.terms))
         sizes = {abs(c) for c in poly.terms.values()}
@@ -187,7 +207,11 @@ class Folder:
             inner = without_prefix(inner.T, len(right)).T
         if not (scalars or left or right or c != 1):
             return None
-        parts = [*self._factors(left), self._written(inner), *self._factors(self.algebra.mirror(right))]
+        parts = [
+            *self._factors(left),
+            self._written(inner, grouped),
+            *self._factors(self.algebra.mirror(right)),
+        ]
         term = self._scaled(Fraction(int(c.p), int(c.q)), scalars, parts)
         return term if sign > 0 else applied("neg", term)
 
@@ -217,7 +241,13 @@ class Folder:
         return Term("block", tuple(map(self._written, blocks.values())), (len(rows), len(columns)))
 
 
+def _ops(term: Term) -> set[str]:
+    return {term.op, *(arg.op for arg in term.args)}
+
+
 def _sum(terms: list[Term]) -> Term:
-    """Starts with a positive term if there is one, and with I or a number before others."""
-    parts = list(total(terms).args) if len(terms) > 1 else terms
-    return total(sorted(parts, key=lambda x: (x.op == "neg", factors(x)[0].op != "identity")))
+    """Positive terms first, and I before others. Terms of one length are put in alphabetical order."""
+    parts = summands(total(terms))
+    if len({part.nodes for part in parts}) == 1:
+        parts.sort(key=show)
+    return total(sorted(parts, key=lambda x: (x.op == "neg", x.op != "identity")))

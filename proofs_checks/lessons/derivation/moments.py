@@ -1,4 +1,4 @@
-"""Moments in a derivation: risks taken apart into means and covariances, and the reasons for those."""
+"""Moments in a derivation: risks taken apart into covariances and biases, and the reasons for those."""
 
 from proofs_checks.lessons.derivation.wording import Reason, listed
 from proofs_checks.lessons.trees import applied, raised, total, transposed, untyped
@@ -7,7 +7,6 @@ from theory.language.degrees import random_names
 from theory.language.terms import MOMENTS
 
 _RISKS = {
-    "Bias": "the bias is the mean error",
     "MSEM": "risk is covariance plus squared bias",
     "MSE": "risk is total variance plus squared bias",
 }
@@ -33,20 +32,15 @@ def opened(term: Term, values: dict[Term, Term]) -> Term:
 
 def _decomposed(risk: Term, scope: Scope) -> Term:
     u, target = map(untyped, risk.args)
-    if random_names(risk.args[1], scope):
-        u = total([u, applied("neg", target)])
-        bias = applied("E", u)
-    else:
-        bias = total([applied("E", u), applied("neg", target)])
-    if risk.op == "Bias":
-        return bias
+    bias = applied("Bias", u, target)
+    spread = applied("Cov", total([u, applied("neg", target)]) if random_names(risk.args[1], scope) else u)
     if risk.op == "MSE":
-        return total([applied("tr", applied("Cov", u)), raised(applied("norm", bias), 2)])
-    return total([applied("Cov", u), applied("mul", bias, transposed(bias))])
+        return total([applied("tr", spread), raised(applied("norm", bias), 2)])
+    return total([spread, applied("mul", bias, transposed(bias))])
 
 
 def without_risks(term: Term, scope: Scope) -> tuple[Term, list[Reason]]:
-    """The term with means and covariances for its biases and risks, and why."""
+    """The term with covariances and biases for its risks, and why."""
     risks = [moment for moment in outermost(term) if moment.op in _RISKS]
     raw = opened(term, {risk: _decomposed(risk, scope) for risk in risks})
     return type_term(raw, scope, term.shape), [Reason(_RISKS[risk.op]) for risk in risks]
@@ -73,14 +67,15 @@ def moment_reasons(moment: Term, scope: Scope) -> list[Reason]:
             f"{op}[{variable.name}] = {show((variable.mean if op == 'E' else variable.cov) or variable.term)}"
         )
 
-    Y, degree = vectors[0].name, max(_degree(arg, scope) for arg in moment.args)
+    Y, degree = vectors[0].name if len(vectors) == 1 else "u", max(_degree(arg, scope) for arg in moment.args)
     A, B = [x for x in (*"ABCGKLMNRSTUVZ", "A_", "B_") if x not in scope.names][:2]
     means, covariances = ([declared(op, x) for x in vectors] for op in ("E", "Cov"))
-    if degree * (1 if moment.op == "E" else 2) > 2:
+    is_mean = moment.op in ("E", "Bias")
+    if degree * (1 if is_mean else 2) > 2:
         law, used = f"the moments of the normal {listed(x.name for x in vectors)}", means + covariances
     elif degree > 1:
         law, used = f"E[{Y} {Y}'] = Cov[{Y}] + E[{Y}] E[{Y}]'", means + covariances
-    elif moment.op == "E":
+    elif is_mean:
         law, used = "a mean is linear", means
     elif len(moment.args) == 2:
         law, used = f"Cov[{A} {Y}, {B} {Y}] = {A} Cov[{Y}] {B}'", covariances

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.lessons.derivation.record import Record
-from theory.language import Fact, Term
+from proofs_checks.lessons.derivation.wording import since
+from theory.language import Fact, Property, Term
 
 Grounds = list[Fact]
 
@@ -49,7 +50,45 @@ class Signs:
         """None where the term is not semidefinite at sight."""
         if grounds := self._stated(SEMIDEFINITE, self.poly(term)):
             more = self._stated(INVERTIBLE, self.poly(term))
-            return Sign(bool(more), grounds + (more or []))
+            return (term.op == "scale" and self._by_form(term)) or Sign(bool(more), grounds + (more or []))
+        return self._by_form(term)
+
+    def at_sight(self, term: Term, strict: bool = False) -> str:
+        """Why a term is semidefinite, or definite if `strict`. Empty if it is not so at sight."""
+        sign = self.sign(term)
+        if sign is None or sign.strict < strict:
+            return ""
+        while term.op in ("ref", "div"):
+            term = term.args[0]
+        form = ""
+        if not self._stated(SEMIDEFINITE, self.poly(term)):
+            matrices = [x for x in _factors(term) if not x.shape.is_scalar]
+            if term.op == "add":
+                form = "a sum of semidefinite terms" + ", not all singular" * strict
+            elif len(matrices) > 1 or term.op in ("mul", "power"):
+                form = "a square" + " that vanishes only at 0" * strict
+        return ", ".join(filter(None, [form, since(sign.grounds)])) or "it cannot be negative"
+
+    def why_invertible(self, judgement: Judgement, fact: Fact | None = None) -> str:
+        """Why the matrix of a judgement is invertible. `fact` is how the claim writes that."""
+        record = self.record
+        if judgement in record.givens:
+            return since([record.givens[judgement]])
+        if isinstance(fact, Property) and self.poly(fact.term) == judgement.poly:
+            if (sign := self.sign(fact.term)) and sign.strict:
+                adjective = "positive" if fact.term.shape.is_scalar else "positive definite"
+                return ", ".join(filter(None, [f"it is {adjective}", since(sign.grounds)]))
+            if grounds := self.invertible(fact.term):
+                return since(grounds)
+        theorem = record.theorems.get(judgement)
+        origins = [record.origins[x] for x in record.ancestry(theorem, whole=False)] if theorem else []
+        if origins and origins[-1].law == "one_sided_inverse" and not judgement.poly.is_scalar:
+            null_space = any(origin.rule == "unfold" for origin in origins)
+            how = "it sends no nonzero vector to 0" if null_space else "it has a one-sided inverse"
+            return ", ".join(filter(None, [how, since(record.hypotheses_of(judgement))]))
+        return record.summary(judgement, otherwise="it is a nonzero multiple of I")
+
+    def _by_form(self, term: Term) -> Sign | None:
         args = term.args
         match term.op:
             case "number" | "identity" | "size" | "zeros":
@@ -59,7 +98,9 @@ class Signs:
             case "inverse":
                 return (sign := self.sign(args[0])) and Sign(True, sign.grounds)
             case "norm" | "rank":
-                return Sign(False, [])
+                Z = self.poly(args[0])
+                stated = self._stated(INVERTIBLE, Z.algebra.trace(Z.T * Z)) if term.op == "norm" else None
+                return Sign(bool(stated), stated or [])
             case "add" | "diag" | "div" | "kron":
                 return _every([self.sign(arg) for arg in args], is_sum=term.op == "add")
             case "power":
@@ -74,13 +115,16 @@ class Signs:
         return None
 
     def _sandwich(self, parts: list[Term]) -> Sign | None:
-        """Z' F Z, by peeling off the first factor with the last."""
+        """Z' F Z, by peeling off the first factor with as many of the last as make its transpose."""
         if len(parts) < 2:
             return self.sign(parts[0]) if parts else Sign(True, [])
-        if self.poly(parts[0]) != self.poly(parts[-1]).T or not (inner := self._sandwich(parts[1:-1])):
-            return None
-        grounds = self._injective(parts[-1]) if inner.strict else None
-        return Sign(grounds is not None, inner.grounds + (grounds or []))
+        Z = self.poly(parts[-1])
+        for count in range(1, len(parts)):
+            if self.poly(parts[0]) == Z.T and (inner := self._sandwich(parts[1:-count])):
+                grounds = _together(map(self._injective, parts[-count:])) if inner.strict else None
+                return Sign(grounds is not None, inner.grounds + (grounds or []))
+            Z = self.poly(parts[-count - 1]) * Z
+        return None
 
     def _injective(self, term: Term) -> Grounds | None:
         """That its columns are independent."""

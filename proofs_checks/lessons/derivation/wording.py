@@ -9,8 +9,8 @@ from theory.language import Claim, Fact, Property, show
 _TITLES = {
     "semidefinite_is_symmetric": "the symmetry of a semidefinite matrix",
     "order_is_antisymmetric": "the antisymmetry of the order",
-    "zero_form": "the vanishing of F z with z' F z, for a semidefinite F",
-    "zero_trace": "the vanishing of a semidefinite matrix with its trace",
+    "zero_form": "a semidefinite form vanishing only on its null space",
+    "zero_trace": "a semidefinite matrix of trace 0 being 0",
     "penrose": "the Penrose conditions",
     "inverse": "the definition of the inverse",
     "one_sided_inverse": "a one-sided inverse of a square matrix being its inverse",
@@ -53,6 +53,7 @@ _PHRASES = {
     "orthonormal columns": "has orthonormal columns",
     "projector": "is a projector",
 }
+_PLURALS = {"is a projector": "are projectors"}
 
 
 class Reason(NamedTuple):
@@ -66,10 +67,24 @@ class Reason(NamedTuple):
     brief: str = ""
 
 
-def said(fact: Fact) -> str:
-    if isinstance(fact, Property) and fact.name in _PHRASES:
-        return f"{show(fact.term)} {_PHRASES[fact.name]}"
-    return show(fact)
+def _predicate(name: str, many: bool) -> str:
+    phrase = _PHRASES.get(name, f"is {name}")
+    verb, rest = phrase.split(" ", 1)
+    return _PLURALS.get(phrase, f"{'are' if verb == 'is' else 'have'} {rest}") if many else phrase
+
+
+def said(facts: Iterable[Fact]) -> str:
+    """Facts as a phrase, in which terms with the same property stand together."""
+    subjects: dict[str, dict[str, None]] = {}
+    for fact in facts:
+        if isinstance(fact, Property):
+            subjects.setdefault(fact.name, {})[show(fact.term)] = None
+        else:
+            subjects[show(fact)] = {}
+    phrases = [f"{listed(x)} {_predicate(key, len(x) > 1)}" if x else key for key, x in subjects.items()]
+    if len(phrases) > 1 and any(" and " in phrase for phrase in phrases):
+        return f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
+    return listed(phrases)
 
 
 def listed(items: Iterable[str], most: int = 99) -> str:
@@ -80,23 +95,24 @@ def listed(items: Iterable[str], most: int = 99) -> str:
 
 
 def since(facts: Iterable[Fact]) -> str:
-    text = listed(map(said, facts))
+    text = said(facts)
     return text and f"since {text}"
 
 
 def law_title(law: Claim) -> str:
-    """A law, theorem or lemma as a noun. A lemma is quoted by its last fact: those before it are its proof."""
+    """A law, theorem or lemma as a noun. A lemma is quoted by its last fact: the others are its proof."""
     if law.name in _TITLES or law.statement is None:
         return _TITLES.get(law.name, law.name)
     *premises, conclusions = law.statement.parts
-    condition = f" where {listed(map(said, premises[0]))}" if premises else ""
-    earlier = law.name.startswith("claim_")
-    return f"the {'earlier result' if earlier else 'rule'} {said(conclusions[-1])}{condition}"
+    if law.name.startswith("claim_"):
+        return f"the earlier result {show(law.statement)}"
+    needs = said([*law.scope.hypotheses, *(premises[0] if premises else ())])
+    return f"the rule {show(conclusions[-1])}" + f" (where {needs})" * bool(needs)
 
 
 def joined(reasons: Iterable[Reason]) -> str:
     """The reasons of one line, with those that share a ground together."""
-    reasons = list(reasons)
+    reasons = list(dict.fromkeys(reasons))
     grounds: dict[str, list[str]] = {}
     for reason in reasons:
         grounds.setdefault(reason.ground or reason.text, []).append(reason.text)
