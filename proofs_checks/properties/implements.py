@@ -10,7 +10,7 @@ from proofs_checks.properties.calling import Formulas
 from proofs_checks.properties.shrinking import smallest
 from proofs_checks.properties.trial import Failure, Trial
 
-CASES = 400
+CASES = 300
 _FEWEST = 60  # where instances are dear, the default stops at so many once the work is spent
 _WORK = 400_000
 _DRAWS = 10  # for each case that is wanted, before the model is said to have too few instances

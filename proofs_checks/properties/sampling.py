@@ -8,14 +8,16 @@ import numpy as np
 from flint import fmpq
 
 from proofs_checks.instances import Choices, Generator, Undefined
+from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.choices import pick
 from proofs_checks.instances.conditions import DEFINITE, FULL_RANKS, SEMIDEFINITE, Condition
 from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.matrices import Matrix
 from proofs_checks.instances.numerical.floats import to_array
 from proofs_checks.instances.repair import unmet
+from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents, Units, rescaled
-from theory.language import Fact, Scope, Term
+from theory.language import Scope, Term
 
 
 class Range(NamedTuple):
@@ -48,21 +50,20 @@ def largest_entry(matrix: Matrix) -> float:
 
 
 class Sampler:
-    """Draws instances of a scope and its `premises` at which `terms` exist. Use it under `precisely()`."""
+    """Draws instances of a scope at which `terms` exist. Use it under `precisely()`."""
 
     def __init__(
         self,
         scope: Scope,
         within: Range,
         terms: Sequence[Term] = (),
-        premises: Sequence[Fact] = (),
         sizes: Mapping[str, int] | None = None,
         largest: int = 6,
     ) -> None:
         if scope.fault:
             raise scope.fault
         self.scope, self.within, self.sizes, self.largest = scope, within, dict(sizes or {}), largest
-        self.generator = Generator(scope, premises, terms)
+        self.generator = Generator(scope, terms=exact_parts(terms))
         self.units = Units(self.generator, [self.generator.graph.node(term) for term in terms])
         names = self.generator.sizing.names
         for name in self.sizes.keys() - set(names):
@@ -80,6 +81,21 @@ class Sampler:
             return None
         point = self._in_binary(self.generator.point(found.sizes, found.values))
         return point if self.in_range(point) else None
+
+    def graded(self, choices: Choices, point: Point) -> Point:
+        """The point with one matrix as ill-conditioned as the range allows, by shrinking its last column."""
+        names = [name for name, value in point.values.items() if min(mx.shape(value)) > 1]
+        if not names:
+            return point
+        name = pick(choices, names)
+        value = point.values[name]
+        for bits in range(11, 2, -2):
+            shrink = mx.diagonal([1] * (value.ncols() - 1) + [fmpq(1, 2**bits)])
+            both_sides = value == value.transpose()
+            moved = point.changed({name: (shrink * value if both_sides else value) * shrink})
+            if self.in_range(moved):
+                return moved if self.admits(moved) else point
+        return point
 
     def admits(self, point: Point) -> bool:
         return unmet(point, self.generator.conditions) is None

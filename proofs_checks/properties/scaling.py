@@ -12,6 +12,7 @@ from flint import fmpq
 
 from proofs_checks.instances import Choices, Generator
 from proofs_checks.instances import matrices as mx
+from proofs_checks.instances.choices import chance, pick
 from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.graph import Node, below
 from proofs_checks.instances.moments import BILINEAR
@@ -22,7 +23,8 @@ from theory.language.terms import MOMENTS
 Exponents = dict[str, int]
 
 REACH = 20  # of the exponent along one free direction; 10 misses absolute thresholds
-FURTHEST = 40  # of any exponent
+FAR = (-34, -34, -30, 30)  # along all directions at once, past the 1e-8 of `allclose`
+FURTHEST = 70  # of any exponent
 IMBALANCE = 8  # of two terms of a sum; at 20, honest rearrangements of a formula cancel too much
 
 _RIGID = ("orthogonal", "orthonormal columns", "idempotent", "projector")
@@ -70,7 +72,7 @@ class _Degrees:
 
     def _power(self, node: Node) -> float:
         if node.op == "det":
-            return int(self.point.value(node.args[0]).nrows())
+            return self.point.graph.shapes[node.args[0]].rows.at(self.point.sizes)
         if node.op in ("power", "sizepower"):
             return int(node.value if node.op == "power" else node.value.at(self.point.sizes))
         return _POWERS.get(node.op, 1)
@@ -112,7 +114,10 @@ class Units:
 
     def draw(self, choices: Choices, point: Point) -> Exponents:
         allowed, balanced, _ = self._space(point)
-        steps = np.array([_signed(choices, REACH) for _ in balanced], dtype=int)
+        if chance(choices, 1, 6):
+            steps = np.full(len(balanced), pick(choices, FAR))
+        else:
+            steps = np.array([_signed(choices, REACH) for _ in balanced], dtype=int)
         while np.abs(steps @ balanced).max(initial=0) > FURTHEST:
             steps = np.trunc(steps * 0.75).astype(int)
         for reach in (4, 2, 1):

@@ -4,6 +4,7 @@ from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.refutation import Refutation
 from proofs_checks.instances.shrinking import Shrinker
 from proofs_checks.instances.strategies import Strategies
+from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.trial import Failure, Sample, Trial
 from theory.language import Claim, Relation, Statement
 
@@ -15,7 +16,7 @@ class _Reproduction(Refutation):
     """To the shrinker, a claim about the trial's terms that is false wherever the function fails."""
 
     def __init__(self, trial: Trial, failure: Failure) -> None:
-        facts = tuple(Relation("=", term, term) for term in trial.terms)
+        facts = tuple(Relation("=", term, term) for term in exact_parts(trial.terms))
         statement = Statement((facts,))
         super().__init__(Claim(trial.call.name, trial.outputs.scope, None, statement), statement.links[0])
         self.trial, self.failure = trial, failure

@@ -14,12 +14,14 @@ from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.graph import Node
 from proofs_checks.instances.moments import BILINEAR
 from proofs_checks.instances.numerical.floats import Array, Batch, to_array
+from proofs_checks.properties.reference import Reference
 from proofs_checks.properties.scaling import Exponents
 
 NOISE = 2.0**-44
 RUNS = 3
 SAFETY = 32  # times the worst deviation of a noisy run
 FLOOR = 2.0**-30  # of the largest entry: well above double precision, and well below single
+HAZARD = 2.0**-46  # of the largest entry, for each unit of `hazard`
 USELESS = 1e-3  # a case that allows this share of its answer tests nothing
 _EXTENT = 2.0**400  # a result within this factor of 1 can be squared
 _EXACT = frozenset({"neg", "transpose", "block", "diag", "diagvec", "vec", "rank"})
@@ -44,6 +46,9 @@ def _largest(array: Array) -> Array:
 class _Noisy(Batch):
     def __init__(self, point: Point, exponents: Exponents) -> None:
         self.random = np.random.Generator(np.random.SFC64(0))
+        # What another honest route may lose where the formula does not: the square of the condition number
+        # of a matrix that is inverted, or the ratio between the terms of a sum.
+        self.hazard = 1.0
         values = {}
         for name, matrix in point.values.items():
             array = to_array(matrix)
@@ -65,6 +70,10 @@ class _Noisy(Batch):
             result = super()._apply(node, args)
         if node.op in _EXACT:
             return result
+        if node.op in ("inverse", "pinv"):
+            self.hazard = max(self.hazard, (np.abs(args[0]).max() * np.abs(result).max()) ** 2)
+        elif node.op == "add" and not node.random:
+            self.hazard = max(self.hazard, _imbalance(args))
         size = _size(node, args, result)
         if not np.all(size < _EXTENT) or 0 < size.max() < 1 / _EXTENT:
             raise _Unfair
@@ -87,6 +96,13 @@ class _Noisy(Batch):
         return (right[:, :rank].mT / values[:, None, :rank]) @ left[..., :rank].mT
 
 
+def _imbalance(terms: list[Array]) -> float:
+    """The largest term of a sum over the least, among those that are more than noise."""
+    by_run = (_largest(term).ravel().tolist() for term in terms)
+    sizes = [runs[0] for runs in by_run if 2 * runs[0] > max(runs)]
+    return float(max(sizes) / min(sizes)) if sizes else 1.0
+
+
 def _size(node: Node, args: list[Array], result: Array) -> Array:
     """What the rounding error of an operation is in proportion to."""
     if node.op in BILINEAR:
@@ -105,14 +121,15 @@ def targets(point: Point, nodes: Sequence[Node], exponents: Exponents) -> list[T
 
     `exponents` give the units of a variable that is zero.
     """
-    found = []
+    found, point = [], Reference(point)
     try:
         with np.errstate(all="ignore"):
             noisy = _Noisy(point, exponents)
             for node in nodes:
                 runs, value = noisy.value(node), to_array(point.value(node))
                 size = np.abs(value).max()
-                allowance = float(SAFETY * np.abs(runs - value).max() + FLOOR * size)
+                floor = FLOOR + HAZARD * noisy.hazard
+                allowance = float(SAFETY * np.abs(runs - value).max() + floor * size)
                 if not allowance < (USELESS * size or np.inf):
                     return None
                 found.append(Target(value, allowance))

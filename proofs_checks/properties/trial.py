@@ -63,6 +63,8 @@ class Trial:
         point = self.sampler.draw(choices, largest)
         if point is None:
             return None
+        if chance(choices, 1, 10):
+            point = self.sampler.graded(choices, point)
         return Sample(
             point.instance(), self.sampler.units.draw(choices, point) if chance(choices, 7, 10) else {}
         )
