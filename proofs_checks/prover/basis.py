@@ -48,7 +48,7 @@ class Basis:
         self.bounds = [fact for fact in facts if fact.poly.is_scalar and not self._of_signs(fact.poly)]
         self.polys = [goal, *(fact.poly for fact in facts)]
         equations = [step.poly for step in context.system.sources]
-        context.meter.spend(30 + 2 * sum(len(poly.terms) for poly in (*equations, *self.polys)))
+        context.meter.spend(60 + 6 * sum(len(poly.terms) for poly in (*equations, *self.polys)))
         self.grading = Grading(self.algebra, equations, self.polys)
 
     def _of_signs(self, poly: Poly) -> bool:
@@ -93,6 +93,8 @@ class Basis:
         chips: dict[Chip, int] = {}
         sources = [goal, *(fact.poly for fact in self.bounds if goal.is_scalar)]
         sources += [seed for seed in self.seeds if goal.is_scalar or seed.cols is goal.cols]
+        if level < 0:
+            return {Chip("", ONE, ONE): 0}
         self._add(chips, (chip for poly in sources for chip in self._pieces(poly)), 0)
         if level and goal.is_scalar:
             sizes = dict.fromkeys(fact.poly.rows for fact in self.matrices)
@@ -192,14 +194,18 @@ class Basis:
         return parts
 
     def blocks(self, level: int, paired: bool) -> dict[Block, list[tuple[str, str]]]:
-        """Each Gram block with its elements, which are monomials. `paired` allows the terms tr(Z' F Z G)."""
+        """Each Gram block with its elements, which are monomials. `paired` allows the terms tr(Z' F Z G).
+
+        Level -1 is for a scalar goal, and uses no matrices: a linear program in the scalar facts.
+        """
+        chips, level = self.chips(level), max(level, 0)
         grading, parts = self.grading, self._scalar_parts(level)
         target = grading.degree("".join(next(iter(self.goal.terms))))
         middles: dict[Size, list[tuple[Step | None, int]]] = defaultdict(lambda: [(None, 0)])
         for fact in self.matrices:
             middles[fact.poly.rows].append((fact, self._degree(fact)))
         found: list[tuple[int, int, int, Block, tuple[str, str]]] = []
-        for (word, rows, cols), cost in self.chips(level).items():
+        for (word, rows, cols), cost in chips.items():
             degree = target - 2 * grading.degree(word)
             for i, (F, first) in enumerate(middles[rows]):
                 for j, (G, second) in enumerate(middles[cols] if paired else [(None, 0)]):

@@ -22,7 +22,15 @@ from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.words import sole_letter, solved_for
 from theory.language import Claim, Fact, Link, Term, Variable, show, subterms, terms_of
 
-SAMPLES = (("generic", 3), ("plain", 4), ("special", 3), ("generic", 2), ("plain", 3), ("sparse", 3))
+SAMPLES = (
+    ("generic", 3),
+    ("plain", 4),
+    ("special", 3),
+    ("generic", 2),
+    ("special", 4),
+    ("generic", 4),
+    ("sparse", 3),
+)
 
 
 class LinkProof(NamedTuple):
@@ -70,7 +78,7 @@ def _instances(claim: Claim, link: Link) -> list[Instance]:
     choices, found = Seeded(), []
     for style, largest in SAMPLES * 2:
         if len(found) < len(SAMPLES) and generator.meter.work < 20_000:
-            sizes = {name: largest for name in claim.sizes[:1]} if style == "generic" else None
+            sizes = {name: largest + 1 for name in claim.sizes[:1]} if style == "generic" else None
             if instance := generator.draw(choices, largest=largest, sizes=sizes, style=style):
                 found.append(instance)
     return found

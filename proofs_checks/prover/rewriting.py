@@ -35,6 +35,8 @@ Key = tuple[int, str, list[tuple[int, str]], tuple[int, str], str]
 
 # Scalars that rank below every trace, so that a rule such as A v = s v still takes a trace to smaller ones.
 _LIGHT = ("var", "size", "name", "pinv", "lmax")
+# Letters that weigh more than their arguments, by this factor, so that their laws run towards plain products.
+_EXPANDING = {"kron": 1, "vec": 1, "diagvec": 2, "hadamard": 3}
 
 
 class Rewriter:
@@ -67,17 +69,22 @@ class Rewriter:
         weight = 1
         if kind == "tr":
             weight = self.weight(args[0])
+        elif kind == "transpose":
+            weight = self.weight(args[0])
+        elif kind in _EXPANDING:
+            weight = 1 + _EXPANDING[kind] * sum(self.weight(word) for arg in args for _, word in arg.terms)
+        elif rows is ONE and cols is ONE and kind in _LIGHT:
+            weight = 0
         elif rows is ONE and cols is ONE:
-            weight = (
-                0 if kind in _LIGHT else 1 + max((self.weight(s + w) for s, w in args[0].terms), default=0)
-            )
+            heaviest = max((self.weight(s + w) for s, w in args[0].terms), default=0)
+            weight = 2 + heaviest * (2 if kind == "rank" else 1)
         self.weights[letter] = weight
         return weight
 
     def reweigh(self, letter: str, weight: int) -> None:
         """Gives a letter and its transpose a new weight. Rules that hold it have to be oriented again."""
         atoms = self.algebra.atoms
-        self.weights = {x: w for x, w in self.weights.items() if atoms[x].kind != "tr"}
+        self.weights = {x: w for x, w in self.weights.items() if atoms[x].kind not in ("tr", *_EXPANDING)}
         self.weights[letter] = self.weights[self.algebra.mirror(letter)] = weight
         self._keys, self._traces = {}, {}
         self.changed()

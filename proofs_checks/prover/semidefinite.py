@@ -21,7 +21,12 @@ def interior_point(program: "Program") -> "dict[Entry, float] | None":
     """Gram matrices of the greatest rank that nearly meet the equations."""
     blocks = sorted(program.blocks, key=len)
     entries = [(i, j) for block in blocks for k, j in enumerate(block) for i in block[: k + 1]]
-    program.meter.spend(1500 + 25 * len(entries) + sum(len(block) ** 6 for block in blocks) // 30_000)
+    program.meter.spend(
+        1500
+        + 10 * sum(len(program.rows[name]) for name in program.independent)
+        + 25 * len(entries)
+        + sum(len(block) ** 6 for block in blocks) // 30_000
+    )
     place = {entry: k for k, entry in enumerate(entries)}
     triples, bounds = [], []
     scale = max(abs(float(c)) for c in program.target.values())

@@ -18,6 +18,7 @@ from theory.language import ONE
 def usable_facts(context: Context, goal: Poly, extra: Sequence[Step]) -> list[Step]:
     """The semidefinite facts in normal form, each once. One about sizes alone is kept only if they occur."""
     facts: dict[Poly, Step] = {}
+    context.meter.spend(12 * (len(context.facts) + len(extra)))
     for fact in (*context.facts, *extra):
         if (reduced := context.system.reduced(fact)).poly and set(reduced.poly.terms) != {("", "")}:
             largest = max(map(abs, reduced.poly.terms.values()))
@@ -25,6 +26,8 @@ def usable_facts(context: Context, goal: Poly, extra: Sequence[Step]) -> list[St
         elif reduced.poly and reduced.poly.terms["", ""] < 0:
             facts[reduced.poly] = reduced
         context.known.setdefault(reduced.judgement, reduced)
+        if fact.poly in context.squares:
+            context.squares.setdefault(reduced.poly, context.squares[fact.poly])
         if reduced is not fact and (invertible := context.at_hand(INVERTIBLE, fact.poly)):
             invertible = context.system.reduced(invertible)
             context.known.setdefault(invertible.judgement, invertible)
@@ -87,7 +90,12 @@ def decompose(
     goal = context.normal(poly)
     if not goal:
         return []
-    basis = Basis(context, goal, usable_facts(context, goal, extra), seeds)
+    basis = Basis(
+        context,
+        goal,
+        usable_facts(context, goal, extra),
+        [*seeds, *[poly] * (level > 0 and len(poly.terms) <= 12)],
+    )
     atoms = context.algebra.atoms
     wide = any(atoms[x].kind == "tr" and atoms[atoms[x].args[0][0]].rows is not ONE for x in letters_of(goal))
     paired = goal.is_scalar and (wide or level > 0) and context.logic.lemma("trace_of_two") is not None
@@ -115,6 +123,22 @@ def decompose(
         Z = Poly(context.algebra, block.rows, block.cols, {elements[i][1]: c for i, c in vector.items()})
         squares.append(Square(weight, block.factors, block.F, Z, block.G))
     return squares
+
+
+def unfolded(context: Context, squares: Sequence[Square], depth: int = 3) -> list[Square]:
+    """The same sum, with each F that is not known to be invertible replaced by its own squares."""
+    found = []
+    for square in squares:
+        F = square.F
+        inner = (
+            context.squares.get(F.poly) if F and depth and not context.at_hand(INVERTIBLE, F.poly) else None
+        )
+        if not inner:
+            found.append(square)
+        for part in unfolded(context, inner, depth - 1) if inner else ():
+            weight, factors = square.weight * part.weight, square.factors + part.factors
+            found.append(Square(weight, factors, part.F, part.Z * square.Z, square.G))
+    return found
 
 
 def _middle(context: Context, square: Square) -> Step:

@@ -109,3 +109,9 @@ def solved_for(poly: Poly, kind: str) -> Iterator[tuple[Poly, Poly]]:
         atom = poly.algebra.atoms.get(letter := sole_letter(term))
         if atom and atom.kind == kind and letter not in all_letters([poly - term]):
             yield atom.args[0], (poly - term).scaled(-1 / c)
+
+
+def sides(poly: Poly) -> tuple[Poly, Poly]:
+    """A and B with positive coefficients, for which the polynomial is A - B."""
+    above = poly.like({monomial: c for monomial, c in poly.terms.items() if c > 0})
+    return above, above - poly

@@ -10,6 +10,7 @@ from proofs_checks.prover.tactics import (
     determinants,
     entrywise,
     equalities,
+    factors,
     inverses,
     kronecker,
     order,
@@ -18,6 +19,7 @@ from proofs_checks.prover.tactics import (
     reals,
     scalars,
     spectral,
+    volumes,
 )
 
 STRATEGY = Strategy(
@@ -36,9 +38,12 @@ STRATEGY = Strategy(
         ],
         SEMIDEFINITE: [
             (0, order.by_inspection),
+            (1, factors.by_scalar_factors),
+            (1, factors.by_dividing),
             (0, order.by_squares),
             (1, scalars.by_clearing_denominators),
             (1, cauchy_schwarz.by_cauchy_schwarz),
+            (1, factors.by_multiplying),
             (1, spectral.by_comparing_squares),
             (1, entrywise.by_schur_product),
             (1, blocks.by_entries(SEMIDEFINITE)),
@@ -46,10 +51,10 @@ STRATEGY = Strategy(
         ],
         INVERTIBLE: [
             (0, inverses.by_factors),
+            (0, volumes.by_determinant),
             (0, inverses.by_null_space),
             (0, cases.by_contradiction),
             (1, inverses.by_null_space_of_transpose),
-            (1, determinants.by_determinant),
             (1, blocks.by_entries(INVERTIBLE)),
             (2, cases.by_cases(INVERTIBLE)),
         ],
@@ -63,6 +68,7 @@ STRATEGY = Strategy(
         (0, entrywise.entrywise_laws),
         (0, determinants.factorisations),
         (0, powers.power_laws),
+        (1, blocks.corners),
         (1, inverses.hidden_inverses),
         (1, inverses.solved_inverses),
         (1, entrywise.diagonals_commute),
@@ -75,11 +81,13 @@ STRATEGY = Strategy(
         (1, kronecker.semidefinite_products),
         (1, entrywise.schur_products),
         (1, ranks.rank_relations),
-        (1, determinants.determinant_bounds),
+        (1, volumes.determinant_bounds),
         (1, scalars.signs),
         (1, inverses.ordered_inverses),
         (1, order.projectors),
         (1, scalars.whole_numbers),
+        (1, factors.cancelled_facts),
+        (2, inverses.ranges_of_powers),
     ],
     meetings={
         "pinv": inverses.meet_pinv,

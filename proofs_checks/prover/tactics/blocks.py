@@ -3,7 +3,7 @@
 from proofs_checks.kernel import functions
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.rules import LARGEST_EXPANDED_DETERMINANT
-from proofs_checks.kernel.translation import ZERO, injections
+from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
 from proofs_checks.prover.context import Context, Tactic
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.words import partition_by, row_partition, sole_letter
@@ -91,7 +91,25 @@ def _principal_minors(context: Context, fact: Step) -> None:
     if signs := context.use("det_is_nonnegative", A=fact.poly):
         expansion = context.logic.apply("laplace", fact.poly)
         context.learn(context.logic.changed(signs[-1], context.logic.scaled(expansion, -1)))
-        if context.at_hand("invertible", fact.poly):
+        if context.at_hand(INVERTIBLE, fact.poly):
             context.learn(expansion, *context.use("det_is_nonzero", A=fact.poly)[-1:])
             context.learn(*(context.invertible(e.T * fact.poly * e) for e in units))
     context.meet(functions.det(fact.poly))
+
+
+def corners(context: Context, goal: Poly, level: int) -> None:
+    """The diagonal blocks of a semidefinite matrix are semidefinite, and so is a Schur complement."""
+    logic = context.logic
+    for fact in list(context.facts):
+        lengths = row_partition(fact.poly)
+        if len(lengths) == 2 and len(fact.poly.terms) <= 8 and context.untried(level, "corners", fact):
+            J, K = injections(context.algebra, lengths)
+            for near, far in ((J, K), (K, J)):
+                corner = logic.apply("sandwich", fact, near)
+                context.learn(corner)
+                if context.at_hand(INVERTIBLE, fact.poly):
+                    context.learn(context.prove(INVERTIBLE, corner.poly))
+                if context.at_hand(INVERTIBLE, corner.poly) and any(context.atoms("det")):
+                    Z = far - near * functions.pinv(corner.poly) * near.T * fact.poly * far
+                    context.meet(Z)
+                    context.learn(context.system.reduced(logic.apply("sandwich", fact, Z)))

@@ -6,6 +6,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.context import Context, Tactic
+from proofs_checks.prover.factoring import scalar_factors
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.order import by_squares
 from proofs_checks.prover.tactics.reals import split_zero_sum
@@ -48,10 +49,17 @@ def from_absurdity(context: Context, absurd: Step, kind: str, goal: Poly) -> Ste
     return logic.times(goal, absurd) if kind == ZERO else logic.add([logic.times(goal, absurd)])
 
 
-def _where_zero(context: Context, s: Poly, level: int) -> Context:
+def where_zero(context: Context, s: Poly, level: int) -> Context:
+    """Supposes s = 0. Factors that are known to be nonzero are cancelled, and a sum of squares is split."""
     zero = context.logic.apply("suppose", ZERO, s)
     inner = context.supposing(zero)
     split_zero_sum(context.fork(), inner, zero, level)
+    for factor, rest in scalar_factors(s)[:2]:
+        if invertible := context.invertible(factor):
+            split_zero_sum(
+                context.fork(), inner, cancelled := context.logic.cancel(invertible, zero, rest), level
+            )
+            inner.learn(cancelled)
     return inner
 
 
@@ -59,7 +67,7 @@ def by_contradiction(context: Context, s: Poly, level: int) -> Step | None:
     """A scalar is not zero if that leads to 1 = 0."""
     if not s.is_scalar or context.depth > DEEPEST:
         return None
-    absurd = absurdity(_where_zero(context, s, level), level)
+    absurd = absurdity(where_zero(context, s, level), level)
     if absurd is None:
         return None
     first, second = (
@@ -112,7 +120,7 @@ def by_cases(kind: str) -> Tactic:
                 )
                 if second := solve(context.supposing(other)):
                     one = context.supposing(logic.apply("suppose", SEMIDEFINITE, s)) if sign else None
-                    if first := solve(one or _where_zero(context, s, 0)):
+                    if first := solve(one or where_zero(context, s, 0)):
                         return logic.apply("cases", s, sign, first, second)
         return None
 

@@ -30,7 +30,7 @@ def _halves(context: Context, traces: set[str], polys: list[Poly]) -> list[Poly]
             for way in (word, algebra.mirror(word)):
                 for turn in [way] if thin else rotations(way):
                     size = algebra.atoms[turn[0]].rows
-                    ends = range(1, len(turn)) if thin else {(len(turn) + 1) // 2, len(turn)}
+                    ends = range(1, len(turn)) if thin else sorted({0, (len(turn) + 1) // 2, len(turn)})
                     found += [algebra.word(turn[i:], size) for i in ends]
     for _, word in (monomial for poly in polys for monomial in poly.terms):
         if len(pieces := algebra.pieces(word)) > 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import FUNCTIONS
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.words import letters_of, sole_letter
+from proofs_checks.prover.words import all_letters, letters_of, sole_letter
 
 _EXPANDED = ("kron", "hadamard", "diagvec", "vec", "power")
 _MATCHED = ("sqrt", "lmax", "rank", "pinv")
@@ -33,16 +33,25 @@ def equal_arguments(context: Context, goal: Poly, level: int) -> None:
 
 
 def words_in_play(context: Context, goal: Poly) -> Iterator[tuple[str, bool]]:
-    """The words of the goal, the facts, the rules and the arguments, each with whether it is inside a trace."""
+    """The words of the goal, the facts, the rules and the arguments, each with whether it is inside a trace.
+
+    A rule counts only if its letters are no heavier than the written ones, or laws would feed on themselves.
+    """
+    atoms, system = context.algebra.atoms, context.system
+    heaviest = max(
+        (system.weight(x) for x in all_letters([goal, *context.written]) if atoms[x].kind in _EXPANDED),
+        default=1,
+    )
     polys = [context.normal(goal), *(context.normal(fact.poly) for fact in context.facts)]
-    polys += [rule.step.poly for rule in context.system.rules if len(rule.word) <= 3][:60]
+    rules = [rule.step.poly for rule in system.rules if len(rule.word) <= 3]
     polys += [
-        arg
-        for _, args in context.atoms(*_EXPANDED, *_MATCHED, "det")
-        for arg in args
-        if isinstance(arg, Poly)
-    ]
-    atoms = context.algebra.atoms
+        p
+        for p in rules
+        if all(system.weight(x) <= heaviest for x in letters_of(p) if atoms[x].kind in _EXPANDED)
+    ][:60]
+    args = [arg for _, args in context.atoms(*_MATCHED, "det") for arg in args]
+    polys += [*args, *map(context.normal, args)]
+    polys += [arg for _, args in context.atoms(*_EXPANDED) for arg in args if isinstance(arg, Poly)]
     words = {(word, False): None for poly in polys for _, word in poly.terms if word}
     words |= {
         (atoms[x].args[0], True): None for poly in polys for x in letters_of(poly) if atoms[x].kind == "tr"

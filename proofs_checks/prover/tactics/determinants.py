@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from itertools import combinations, combinations_with_replacement, permutations
+from itertools import combinations, combinations_with_replacement
 
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import det, hadamard
-from proofs_checks.kernel.translation import INVERTIBLE, injections
+from proofs_checks.kernel.functions import det, sqrt
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, injections
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import all_letters, cuts, divide, gcd, row_partition, scalar, sole_letter
+from proofs_checks.prover.words import cuts, divide, gcd, row_partition, scalar, sole_letter
 
 MOST_DETERMINANTS = (16, 36, 60, 60)
 
@@ -57,6 +57,11 @@ def _blocks(context: Context, M: Poly, level: int) -> bool:
                 *flipped[:2],
                 context.use("det_of_triangle", A=flipped[2], C=flipped[3], D=flipped[4]),
             )
+        I, shear = context.algebra.identity(M.rows), J * K.T if A.conforms(D) else None
+        if shear and not context.normal(B + D - A - C):
+            # Adding one block row to the other, and taking one block column from the other, leaves a triangle.
+            _product(context, context.normal((I + shear) * M), I + shear, M)
+            _product(context, context.normal((I + shear) * M * (I - shear)), (I + shear) * M, I - shear)
         for title, corner in (("det_by_upper_corner", A), ("det_by_lower_corner", D)):
             if context.logic.lemma(title) and (invertible := context.invertible(corner, min(level, 1))):
                 context.learn(invertible)
@@ -74,19 +79,23 @@ def _bases(context: Context, M: Poly) -> Iterator[Poly]:
         if N.conforms(M) and N != M and context.at_hand(INVERTIBLE, N)
     ]
     for A in dict.fromkeys([*parts, *(N for N in others if len(context.normal(M - N).terms) == 1)]):
-        if A and (step := context.at_hand(INVERTIBLE, A) or (len(A.terms) == 1 and context.invertible(A))):
+        if A and (step := context.at_hand(INVERTIBLE, A) or (len(A.terms) <= 2 and context.invertible(A))):
             context.learn(step)
             context.activate(step)
             yield A
 
 
-def _updates(context: Context, M: Poly) -> None:
+def _updates(context: Context, M: Poly, level: int) -> None:
     """det(A + U V) = det(A) det(I + V A^-1 U)."""
     algebra = context.algebra
     for A in _bases(context, M) if context.logic.lemma("det_of_update") else ():
         factor, change = _common_factor(M - A) if M != A else (M, M)
         splits = [(U, V) for U, V in cuts(change) if not (U.is_square and len(change.terms) > 1)]
         splits = splits or [(algebra.identity(M.rows), change)] * (A != algebra.identity(M.rows))
+        for U, V in splits[:1] if level > 1 and det(M) in context.written else ():
+            if U.is_square and context.at_hand(SEMIDEFINITE, U) and context.normal(change - change.T):
+                context.meet(sqrt(U))
+                splits.insert(0, (sqrt(U), sqrt(U) * V))
         for U, V in splits[:5] if M != A else ():
             if context.first("det update", A, U, V):
                 _through(context, M, A + U * factor * V, context.use("det_of_update", A=A, U=U, V=factor * V))
@@ -112,16 +121,16 @@ def _factor(context: Context, M: Poly, level: int) -> None:
         _product(context, I, M, atom.args[0])
     if context.normal(M) == M or len(M.terms) <= 3:
         if not _blocks(context, M, level) and len(M.terms) > 1:
-            _updates(context, M)
+            _updates(context, M, level)
     return None
 
 
-def _matrices(context: Context) -> list[Poly]:
+def matrices_of(context: Context) -> list[Poly]:
     return [M for _, (M,) in context.atoms("det")]
 
 
 def factorisations(context: Context, goal: Poly, level: int) -> None:
-    if not _matrices(context):
+    if not matrices_of(context):
         return
     context.system.complete(level)
     for step, _ in context.stated if level else ():
@@ -129,14 +138,14 @@ def factorisations(context: Context, goal: Poly, level: int) -> None:
             left = step.poly.like(dict([next(iter(step.poly.terms.items()))]))
             context.learn(_same(context, left, left - step.poly))
     for _ in range(8):
-        for M in _matrices(context)[: MOST_DETERMINANTS[level]]:
+        for M in matrices_of(context)[: MOST_DETERMINANTS[level]]:
             if context.untried(level, "det", M):
                 with context.meter.attempt(15_000):
                     _factor(context, M, level)
         if goal.is_scalar and not context.normal(goal):
             return
-    matrices = [M for M in _matrices(context)[:12] if any(word for _, word in M.terms)]
-    forms = {context.normal(way): way for M in _matrices(context) for way in (M, M.T)}
+    matrices = [M for M in matrices_of(context)[:12] if any(word for _, word in M.terms)]
+    forms = {context.normal(way): way for M in matrices_of(context) for way in (M, M.T)}
     for A, B in (
         *combinations_with_replacement(matrices, 2),
         *((B, A) for A, B in combinations(matrices, 2)),
@@ -146,62 +155,6 @@ def factorisations(context: Context, goal: Poly, level: int) -> None:
                 product = context.normal(left * right)
                 if product in forms or not any(word for _, word in product.terms):
                     _product(context, forms.get(product, product), left, right)
-    for M in _matrices(context):
+    for M in matrices_of(context):
         if not any(word for _, word in M.terms) and context.untried(level, "det", M):
             _factor(context, M, level)
-
-
-def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
-    """Signs, the order of semidefinite matrices, and the inequalities of Minkowski and Hadamard."""
-    letters = all_letters(_matrices(context))
-    for fact in context.facts if level > 1 else ():
-        if len(fact.poly.terms) > 1 and not fact.poly.is_scalar and letters & all_letters([fact.poly]):
-            above = fact.poly.like({monomial: c for monomial, c in fact.poly.terms.items() if c > 0})
-            for M in (above, above - fact.poly, fact.poly)[: 3 * context.first("det of a fact", fact)]:
-                context.meet(det(M))
-                context.learn(
-                    *context.use("det_is_nonzero", A=M)[-1:] if context.at_hand(INVERTIBLE, M) else ()
-                )
-    matrices = [M for M in _matrices(context) if any(word for _, word in M.terms)][:24]
-    semidefinite = [M for M in matrices if context.semidefinite(M, level - 1)]
-    for M in matrices:
-        if context.untried(level, "det bounds", M):
-            context.learn(*context.use("det_is_nonnegative", A=M)[-1:] if M in semidefinite else ())
-            if context.at_hand(INVERTIBLE, det(M)):
-                context.learn(*context.use("det_nonzero", A=M))
-    if not goal.is_scalar or not context.oracle.allows_semidefinite(goal) or context.oracle.allows_zero(goal):
-        return
-    for M in semidefinite:
-        I = context.algebra.identity(M.rows)
-        if context.first("hadamard", M) and hadamard(M, I) in matrices:
-            context.learn(*context.use("hadamard_determinant_inequality", A=M))
-        if any(
-            s.is_scalar
-            and len(s.terms)
-            and "tr" in {context.algebra.atoms[x].kind for m, _ in s.terms for x in m}
-            for _, (s, _) in context.atoms("power")
-        ) and context.first("means", M):
-            context.learn(*context.use("determinant_trace_inequality", A=M))
-    units = [context.algebra.identity(size) for size in dict.fromkeys(M.rows for M in semidefinite)]
-    for A, B in permutations([*semidefinite, *units], 2):
-        if A.conforms(B) and context.untried(level, "det order", A, B) and context.normal(det(A) - det(B)):
-            with context.meter.attempt(20_000 * level):
-                if context.semidefinite(B - A, level):
-                    both = context.normal(B - A) in map(context.normal, semidefinite)
-                    title, other = (
-                        ("minkowski_determinant_inequality", B - A) if both else ("det_keeps_order", B)
-                    )
-                    context.learn(*context.use(title, A=A, B=other)[-1:])
-    factorisations(context, goal, level)
-
-
-def by_determinant(context: Context, goal: Poly, level: int) -> Step | None:
-    """A matrix is invertible exactly when its determinant is not zero."""
-    atom = context.algebra.atoms.get(sole_letter(goal))
-    if atom and atom.kind == "det" and goal == det(atom.args[0]):
-        return next(reversed(context.use("det_is_nonzero", level, A=atom.args[0])), None)
-    if goal.is_scalar or not (_matrices(context) or goal.rows.constant):
-        return None
-    if context.nested or not context.attack(INVERTIBLE, det(goal), level):
-        return None
-    return context.use("det_nonzero", A=goal)[0]

@@ -156,6 +156,8 @@ def entrywise_laws(context: Context, goal: Poly, level: int) -> None:
                 context.learn(context.diagonal[D])
         diagonals_commute(context, goal, level)
         for _, (A, B) in context.atoms("hadamard"):
+            if A.is_square and (I := context.algebra.identity(A.rows)) in (A, B):
+                _law(context, "hadamard_trace", A=I, B=B if A == I else A, C=I)
             _product_laws(context, A, B)
             _product_laws(context, B, A)
         for _, (u,) in context.atoms("diagvec"):

@@ -9,8 +9,8 @@ from flint import fmpq
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
-from proofs_checks.prover.context import Context
-from proofs_checks.prover.squares import decompose, vanishing
+from proofs_checks.prover.context import Context, Square
+from proofs_checks.prover.squares import decompose, summed, unfolded, vanishing
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.blocks import split_letter
 from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
@@ -96,7 +96,7 @@ def by_factors(context: Context, A: Poly, level: int) -> Step | None:
     """A product of invertible factors is invertible; so is what equals an invertible matrix, or inverts one."""
     logic = context.logic
     for factors in _factorisations(context, A):
-        steps = [context.prove(INVERTIBLE, factor) for factor in factors]
+        steps = [context.prove(INVERTIBLE, factor, level if factor.is_scalar else 0) for factor in factors]
         if all(steps):
             return reduce(logic.invertible_product, filter(None, steps))
     atom = context.algebra.atoms.get(sole_letter(A))
@@ -145,7 +145,11 @@ def by_null_space(context: Context, M: Poly, level: int) -> Step | None:
     if squares:
         form = logic.times(x.T, annihilated)
         total = logic.combine([(fmpq(sign, 2), None, each, None) for each in (form, logic.transposed(form))])
-        inner.learn(*vanishing(inner, total, [square._replace(Z=square.Z * x) for square in squares]))
+        inner.learn(
+            *vanishing(
+                inner, total, [square._replace(Z=square.Z * x) for square in unfolded(context, squares)]
+            )
+        )
         if zero := inner.equal(x):
             return conclude(zero)
     inner.learn(annihilated)
@@ -178,17 +182,21 @@ def rank_one_updates(context: Context, goal: Poly, level: int) -> None:
     for place, (G, M) in enumerate(inverted):
         if len(M.terms) > 1 and context.untried(0, "update", frozenset((G, G.T))):
             base = M.like({(s, w): c for (s, w), c in M.terms.items() if len(algebra.pieces(w)) < 2})
-            for A in dict.fromkeys([base, *(other for _, other in inverted[:place] if other.conforms(M))]):
+            last = [M - M.like({m: c}) for m, c in M.terms.items() if m not in base.terms]
+            for A in dict.fromkeys(
+                [base, *(other for _, other in inverted[:place] if other.conforms(M)), *last[:3]]
+            ):
                 pair = _outer_product(context, M - A) if A and A != M else None
                 if pair and (
                     step := context.at_hand(INVERTIBLE, A)
-                    or (len(A.terms) == 1 and by_factors(context, A, 0))
+                    or (by_factors(context, A, 0) if len(A.terms) == 1 else context.invertible(A))
                 ):
                     if found := context.use("rank_one_update", A=A, u=pair[0], v=pair[1]):
                         context.learn(step, found[1])
                         context.meet(found[-1].poly)
                         context.system.eliminate(sole_letter(G), found[-1])
-                        break
+                        return rank_one_updates(context, goal, level)
+    return None
 
 
 def ordered_inverses(context: Context, goal: Poly, level: int) -> None:
@@ -198,5 +206,15 @@ def ordered_inverses(context: Context, goal: Poly, level: int) -> None:
     for A, B in permutations(inverted[:8], 2):
         if A.conforms(B) and context.untried(level, "antitone", A, B) and context.normal(B - A):
             with context.meter.attempt(10_000 * level):
-                if context.semidefinite(B - A, level):
-                    context.learn(*context.use("inverse_reverses_order", A=A, B=B))
+                if (gap := context.semidefinite(B - A, level)) and (F := context.semidefinite(A, level)):
+                    D = pinv(A) - pinv(B)
+                    context.squares[D] = [Square(UNIT, (), gap, pinv(B)), Square(UNIT, (), F, D)]
+                    context.learn(summed(context, D, context.squares[D]))
+
+
+def ranges_of_powers(context: Context, goal: Poly, level: int) -> None:
+    """Where a power of A is zero, the projectors onto the ranges of its lower powers say what its traces are."""
+    for rule in context.system.rules:
+        if not rule.tail and len(set(rule.word)) == 1 < len(rule.word) <= 4:
+            for k in range(1, len(rule.word)):
+                context.meet(pinv(context.algebra.word(rule.word[:k])))

@@ -77,9 +77,22 @@ def factors(poly: Poly) -> tuple[Poly, Poly] | None:
     return (A, b) if kron(A, b) == poly and pivot else None
 
 
-def _written_factors(context: Context, M: Poly) -> list[list[Poly]]:
-    found = factors(M)
-    return context.krons.get(M) or ([list(found)] if found else [])
+def _of_product(context: Context, letter: Poly, M: Poly) -> None:
+    """The inverse, determinant, root or rank of what reduces to a Kronecker product."""
+    kind, logic = context.algebra.atoms[sole_letter(letter)].kind, context.logic
+    pair = next(iter(context.krons.get(M, ())), None) or factors(M) or factors(context.normal(M))
+    if not pair or (kind in ("det", "sqrt") and not all(part.is_square for part in pair)):
+        return
+    A, B = pair
+    same = context.equal(M - kron(A, B))
+    for law in (
+        context.use(f"kron_{kind}", S=A, T=B)[-1:] if same and context.first("of kron", letter) else ()
+    ):
+        equation = logic.changed(law, logic.apply("substitute", kind, [M], 0, same))
+        for part in pair if context.at_hand(INVERTIBLE, M) else ():
+            context.learn(context.invertible(part))
+        context.meet(equation.poly)
+        context.system.eliminate(sole_letter(letter), equation)
 
 
 def mixed_products(context: Context, goal: Poly, level: int) -> None:
@@ -102,11 +115,8 @@ def mixed_products(context: Context, goal: Poly, level: int) -> None:
         for letter, (A, D) in context.atoms("kron"):
             if (inner := factors(A)) and context.first("associate", letter):
                 context.learn(*context.use("kron_is_associative", A=inner[0], B=inner[1], D=D))
-        for letter, (M,) in context.atoms("pinv", "det", "sqrt"):
-            for A, B in _written_factors(context, M) if context.first("of kron", letter) else ():
-                kind = atoms[sole_letter(letter)].kind
-                if kind == "pinv" or (A.is_square and B.is_square):
-                    context.learn(*context.use(f"kron_{kind}", S=A, T=B)[-1:])
+        for letter, (M,) in context.atoms("pinv", "det", "sqrt", "rank"):
+            _of_product(context, letter, M)
         equal_arguments(context, goal, level)
         if context.version == version or not context.normal(goal):
             return

@@ -100,7 +100,10 @@ def by_squares(context: Context, goal: Poly, level: int, extra: tuple[Step, ...]
         for letter in scalars if word or len(scalars) > 1 else ():
             context.learn(trace_sign(context, letter))
     seeds = [v for v, _ in context.atoms("eigenvector")]
-    for effort in range(level + 1):
+    linear = (
+        rest.is_scalar and sum(fact.poly.is_scalar and len(fact.poly.terms) > 1 for fact in context.facts) > 2
+    )
+    for effort in range(-linear, level + 1):
         if (squares := decompose(context, goal, effort, extra, seeds)) is not None:
             context.squares[goal] = squares
             return summed(context, goal, squares)
@@ -110,6 +113,8 @@ def by_squares(context: Context, goal: Poly, level: int, extra: tuple[Step, ...]
 def projectors(context: Context, goal: Poly, level: int) -> None:
     """A symmetric idempotent P that is written is P' P, and I - P is one too."""
     for P in [P for P in context.written if P.is_square and not P.is_scalar and 0 < len(P.terms) <= 4]:
+        if not any(word for _, word in context.normal(P).terms):
+            continue
         if context.first("projector", P) and context.equal(P - P.T) and context.equal(P * P - P):
             for Q in (P, context.algebra.identity(P.rows) - P):
                 square = context.logic.apply("sandwich", context.logic.identity(P.rows), Q)

@@ -46,10 +46,15 @@ def power_laws(context: Context, goal: Poly, level: int) -> None:
                 _split_base(context, A, k)
         if new:
             equal_arguments(context, goal, level)
-    scalars = [(s, k) for _, (s, k) in context.atoms("power") if s.is_scalar and isinstance(k, Size)]
+    scalars = [
+        (s, k)
+        for x, (s, k) in context.atoms("power")
+        if s.is_scalar and isinstance(k, Size) and x in context.written
+    ]
+    for _, (s, k) in context.atoms("power") if level else ():
+        if s.is_scalar and context.untried(1, "power sign", s, k):
+            context.learn(*context.use("power_keeps_order", s=s, t=s, k=k))
     scalars += [(context.logic.one, k) for k in dict.fromkeys(k for _, k in scalars)]
-    for (s, k), (t, m) in (
-        (*permutations(scalars[:8], 2), *zip(scalars, scalars, strict=True)) if level else ()
-    ):
+    for (s, k), (t, m) in permutations(scalars[:8], 2) if level else ():
         if k == m and context.untried(level, "powers", s, t, k) and context.oracle.allows_semidefinite(t - s):
             context.learn(*context.use("power_keeps_order", level - 1, s=s, t=t, k=k))

@@ -1,0 +1,88 @@
+"""The signs of determinants, and their inequalities."""
+
+from itertools import permutations
+
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import det, hadamard
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.steps import Step
+from proofs_checks.prover.tactics.determinants import factorisations, matrices_of
+from proofs_checks.prover.words import all_letters, letters_of, sides, sole_letter
+
+
+def _compare(context: Context, matrices: list[Poly], level: int) -> None:
+    units = [context.algebra.identity(size) for size in dict.fromkeys(M.rows for M in matrices)]
+    forms = {context.normal(M) for M in matrices}
+    for A, B in permutations([*matrices, *units], 2):
+        if A.conforms(B) and context.untried(level, "det order", A, B) and context.normal(det(A) - det(B)):
+            with context.meter.attempt(20_000 * level):
+                if context.semidefinite(B - A, level):
+                    if context.normal(B - A) in forms:
+                        context.learn(*context.use("minkowski_determinant_inequality", A=A, B=B - A))
+                    context.learn(*context.use("det_keeps_order", A=A, B=B)[-1:])
+                    _returns(context, A, B, [*matrices, *units], forms)
+
+
+def _returns(context: Context, A: Poly, B: Poly, matrices: list[Poly], forms: set[Poly]) -> None:
+    """Adding C raises the determinant of A by a greater factor than that of a larger B."""
+    for M in matrices:
+        if (
+            M.conforms(A)
+            and M not in (A, B)
+            and context.normal(B + M - A) in forms
+            and context.semidefinite(M - A)
+        ):
+            for step in context.use("det_returns_diminish", A=A, B=B, C=M - A)[-1:]:
+                context.learn(step)
+
+
+def _sign(context: Context, M: Poly, level: int) -> bool:
+    """Whether M is semidefinite."""
+    semidefinite = context.semidefinite(M, level - 1)
+    if context.untried(level, "det sign", M):
+        if semidefinite:
+            context.learn(*context.use("det_is_nonnegative", A=M)[-1:])
+        if context.at_hand(INVERTIBLE, det(M)):
+            context.learn(*context.use("det_nonzero", A=M))
+    return bool(semidefinite)
+
+
+def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
+    """Signs, the order of semidefinite matrices, and the inequalities of Minkowski, Hadamard and the means."""
+    algebra, letters = context.algebra, all_letters(matrices_of(context))
+    for fact in list(context.facts) if level > 1 else ():
+        if len(fact.poly.terms) == 2 and not fact.poly.is_scalar and letters & all_letters([fact.poly]):
+            for M in (*sides(fact.poly), fact.poly) if context.first("det of a fact", fact) else ():
+                context.meet(det(M))
+                if context.at_hand(INVERTIBLE, M):
+                    context.learn(*context.use("det_is_nonzero", A=M)[-1:])
+    matrices = [M for M in matrices_of(context) if any(word for _, word in M.terms)][:20]
+    semidefinite = [M for M in matrices if _sign(context, M, level)]
+    if not goal.is_scalar or (context.oracle.samples and context.oracle.allows_zero(goal)):
+        return
+    bases = {x for _, (s, _) in context.atoms("power") for x in letters_of(s)}
+    for M in semidefinite:
+        if context.first("hadamard", M) and hadamard(M, algebra.identity(M.rows)) in matrices:
+            context.learn(*context.use("hadamard_determinant_inequality", A=M))
+        if bases.intersection(letters_of(algebra.trace(M))) and context.first("means", M):
+            context.learn(*context.use("determinant_trace_inequality", A=M))
+    written = [M for M in semidefinite if det(M) in context.written]
+    if written and context.untried(level, "written determinants"):
+        _compare(context, written, level)
+        if context.prove(SEMIDEFINITE, goal):
+            return
+    _compare(context, semidefinite, level)
+    factorisations(context, goal, level)
+
+
+def by_determinant(context: Context, goal: Poly, level: int) -> Step | None:
+    """A matrix is invertible exactly when its determinant is not zero."""
+    atom = context.algebra.atoms.get(sole_letter(goal))
+    if atom and atom.kind == "det" and goal == det(atom.args[0]):
+        return next(reversed(context.use("det_is_nonzero", level, A=atom.args[0])), None)
+    if not level or goal.is_scalar or not (matrices_of(context) or goal.rows.constant):
+        return None
+    if context.nested or not context.attack(INVERTIBLE, det(goal), level):
+        return None
+    return context.use("det_nonzero", A=goal)[0]
