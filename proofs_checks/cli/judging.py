@@ -12,6 +12,7 @@ from proofs_checks.cli.output import progress_bar
 from proofs_checks.reports.wording import internal_error
 from proofs_checks.results import Report, Result, Verdict
 from proofs_checks.running import Step, decided, repaired, run
+from proofs_checks.workers import spread
 from theory.language import Problem
 from theory.language.source import suggestion
 
@@ -56,10 +57,8 @@ def judge(
     require(macros)
     notes = [each.path for each in inputs if each.model is None and each.path]
     with progress_bar("Reading notes", len(notes)) as advance:
-        read = {}
-        for path in notes:
-            read[path] = _notes_report(path, macros)
-            advance(path)
+        found = spread(partial(_notes_report, macros=macros), [[path] for path in notes], advance, jobs)
+    read = dict(zip(notes, found, strict=True))
     models = [each.model for each in inputs if each.model]
     names = [claim.name for model in models for claim in model.claims]
     known = {*names, *(result.name for report in read.values() for result in report)}

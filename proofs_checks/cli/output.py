@@ -2,9 +2,9 @@
 
 import os
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -59,22 +59,30 @@ def write_output(path: Path, text: str) -> None:
 @contextmanager
 def progress_bar(description: str, total: int) -> Iterator[Callable[[object], None]]:
     """Gives a function to call after each item. The bar appears only on a terminal, and only on long work."""
-    start, done, shown = time.monotonic(), 0, sys.stderr.isatty()
-    update: Callable[[], None] | None = None
+    done, over = 0, threading.Event()
 
     def advance(_item: object) -> None:
-        nonlocal done, update
+        nonlocal done
         done += 1
-        if update:
-            update()
-        elif shown and done < total and time.monotonic() - start > _PATIENCE:
-            from rich.console import Console
-            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-            columns = (description, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-            bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+    def show() -> None:
+        if over.wait(_PATIENCE):
+            return
+        from rich import progress
+        from rich.console import Console
+
+        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+        with progress.Progress(description, *columns, console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task("", total=total, completed=done)
-            update = lambda: bar.update(task, completed=done)  # noqa: E731
+            while not over.wait(0.1):
+                bar.update(task, completed=done)
 
-    with ExitStack() as stack:
+    watcher = threading.Thread(target=show, daemon=True)
+    if total and sys.stderr.isatty():
+        watcher.start()
+    try:
         yield advance
+    finally:
+        over.set()
+        if watcher.is_alive():
+            watcher.join()

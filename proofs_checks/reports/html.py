@@ -14,11 +14,29 @@ from theory.language.layout import Box, Printable, layout
 from theory.language.mathml import box_to_mathml
 
 _BREAKS = frozenset("=≠≤≥<>⟹⟺+−≔≈∼")
+_SYMBOLS = {"<=>": "⟺", "=>": "⟹", "<=": "≤", ">=": "≥", "!=": "≠", "^-1": "⁻¹", "^2": "²", "^+": "⁺"}
+_SPELLED = re.compile(r"<=>|=>|[<>!]=|\^(-1|2|\+)(?![0-9])")
 _CONTEXT = 200  # characters on each side of a marked span
 
 
+def _has_table(box: Box) -> bool:
+    return box.kind == "table" or any(map(_has_table, box.parts))
+
+
+def _stacked(box: Box) -> Box:
+    """A superscript stands over a subscript, as in TeX. A prime is raised by its font, and needs no script."""
+    parts = tuple(map(_stacked, box.parts))
+    if box.kind == "sup" and parts[1].text == "′" and not _has_table(parts[0]):
+        base, *index = parts[0].parts if parts[0].kind == "sub" else parts[:1]
+        primed = Box("row", parts=(base, Box("function", "′")))
+        return Box("sub", parts=(primed, *index)) if index else primed
+    if box.kind == "sup" and parts[0].kind == "sub":
+        return Box("subsup", parts=(*parts[0].parts, parts[1]))
+    return box._replace(parts=parts) if parts else box
+
+
 def _flat(box: Box) -> Iterator[Box]:
-    if box.kind == "row":
+    if box.kind == "row" and not (box.parts and box.parts[0].text == "−"):  # a negation keeps its own row
         for part in box.parts:
             yield from _flat(part)
     else:
@@ -28,9 +46,9 @@ def _flat(box: Box) -> Iterator[Box]:
 def math(thing: Box | Printable) -> Markup:
     """Browsers do not break a formula, so it is cut before each outermost sign into pieces that can wrap."""
     pieces: list[list[Box]] = [[]]
-    for box in _flat(thing if isinstance(thing, Box) else layout(thing)):
+    for box in _flat(_stacked(thing if isinstance(thing, Box) else layout(thing))):
         last = pieces[-1][-1] if pieces[-1] else None
-        if box.kind == "sign" and box.text in _BREAKS and (last.kind != "sign" if last else box.text != "−"):
+        if box.kind == "sign" and box.text in _BREAKS:
             pieces.append([Box("text")])  # with something before it, a sign is spaced as an infix
         elif box.kind == "text" and box.text.startswith(", "):
             pieces[-1].append(Box("text", ", "))
@@ -47,6 +65,11 @@ def math(thing: Box | Printable) -> Markup:
 
 def prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", str(escape(text))))
+
+
+def reason(text: str) -> Markup:
+    """A reason is prose with scraps of the claim language in it, whose signs read better as symbols."""
+    return prose(_SPELLED.sub(lambda found: _SYMBOLS[found[0]], text))
 
 
 def sentence(said: Sentence) -> Markup:
@@ -73,7 +96,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"math": math, "prose": prose, "sentence": sentence, "marked": marked}
+    environment.filters |= {each.__name__: each for each in (math, prose, reason, sentence, marked)}
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.globals["typesetting"] = typesetting
     return environment

@@ -80,8 +80,8 @@ def lesson_latex(lesson: Lesson) -> Iterator[str]:
     yield r"% Needs \usepackage{amsmath, amssymb}."
     yield rf"\paragraph{{{_prose(claim.name)} ({result.verdict}).}} {_prose(claim.note)}".rstrip()
     for line in setting(claim.scope):
-        yield f"{line.kind.capitalize()} {_sentence(line)}."
+        yield rf"\par {line.kind.capitalize()} {_sentence(line)}."
     if statement := upshot(result):
-        yield from ("The claim is", rf"\[ {to_latex(statement)} \]")
+        yield from (r"\par The claim is", rf"\[ {to_latex(statement)} \]")
     for block in outline(lesson):
         yield from _lines(block)

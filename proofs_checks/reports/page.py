@@ -7,6 +7,7 @@ from functools import partial
 from hashlib import sha256
 from importlib.resources import files
 from itertools import count
+from operator import attrgetter, is_
 
 from markupsafe import Markup
 
@@ -19,7 +20,7 @@ from proofs_checks.reports.html import templates
 from proofs_checks.reports.outline import Part, Sentence, outline, setting, shown_example, taught, upshot
 from proofs_checks.results import Report, Result, Verdict
 from proofs_checks.workers import spread
-from theory.language import Scope
+from theory.language import Scope, show
 
 _MOST_IN_NOTEBOOK = 200  # claims shown in full
 _BATCH = 4
@@ -53,10 +54,10 @@ def _asset(name: str) -> Markup:
 
 def _card(lesson: Lesson, with_setting: bool) -> Markup:
     result, example = lesson.result, shown_example(lesson)
-    blocks, span = outline(lesson), result.claim.span
-    if with_setting and (lines := setting(result.claim.scope)):
+    blocks, claim = outline(lesson), result.claim
+    if with_setting and (lines := setting(claim.scope)):
         blocks.append(Part(Sentence(("Declarations and hypotheses",), "setting"), tuple(lines)))
-    where = place(span, result.cell).replace("\\", "/").rpartition("/")[2]
+    where = place(claim.span, result.cell).replace("\\", "/").rpartition("/")[2]
     card = (
         templates()
         .get_template("card.html")
@@ -64,8 +65,11 @@ def _card(lesson: Lesson, with_setting: bool) -> Markup:
             result=result,
             kind=wording.kind(result),
             place=where,
+            note=""
+            if claim.raw and claim.note.endswith(show(claim.raw))
+            else claim.note,  # said once is enough
             statement=upshot(result),
-            source=wording.blamed(result) if result.claim.problem else None,
+            source=wording.blamed(result) if claim.problem else None,
             blocks=blocks,
             figure=example and order_figure(example, result.verdict != Verdict.REFUTED),
         )
@@ -78,20 +82,21 @@ def _taught_card(results: Sequence[tuple[Result, bool]], number: int) -> Markup:
     return _card(taught(result), with_setting)
 
 
-def _continues(scope: Scope, before: Scope) -> bool:
-    first = (*before.variables, *before.definitions)[:1]
-    return scope.section == before.section and all(
-        any(x is y for y in (*scope.variables[:1], *scope.definitions[:1])) for x in first
-    )
+def _extends(scope: Scope, before: Scope) -> bool:
+    """Whether it has the very declarations of an earlier scope, and so is not a new section of that title."""
+    lines = attrgetter("variables", "definitions", "assumptions")
+    pairs = zip(lines(scope), lines(before), strict=True)
+    return all(len(new) >= len(old) and all(map(is_, new, old)) for new, old in pairs)
 
 
 def _entries(chapter: Chapter, cards: Iterator[Markup], numbers: Iterator[int]) -> Iterator[_Entry]:
     before: Scope | None = None
     for result in chapter.report:
         scope = result.claim.scope
-        same = before is not None and (chapter.notes or _continues(scope, before))
-        heading = None if same or scope.section in ("", chapter.title) else scope.section
-        lines = [] if chapter.notes else setting(scope, before if same else None)
+        if before and not (scope.section == before.section and (chapter.notes or _extends(scope, before))):
+            before = None
+        heading = None if before or scope.section in ("", chapter.title) else scope.section
+        lines = [] if chapter.notes else setting(scope, before)
         yield _Entry(next(numbers), result, next(cards), heading, lines)
         before = scope
 

@@ -19,7 +19,7 @@ def risk_curves() -> Figure:
     """Variance, squared bias and their sum, against the number of components kept."""
     p = 10
     qs = np.arange(1, p + 1)
-    risk = pc_risk(np.diag(np.sqrt(60 * 0.56 ** np.arange(p))), 2.6 * 0.7 ** np.arange(p), 1.0)
+    risk = pc_risk(np.diag(np.sqrt(7 * 0.72 ** np.arange(p))), 2.0 * 0.74 ** np.arange(p), 1.0)
     top = 2 * np.ceil(risk.mse.max() / 2)
     canvas = Canvas([1, 0], [p, top], 460, 320, margin=38)
     for level in np.arange(0, top + 1, 2):
@@ -28,12 +28,12 @@ def risk_curves() -> Figure:
     for q in qs:
         canvas.text([q, 0], str(q), dy=18)
     canvas.text([(1 + p) / 2, 0], "components kept, q", dy=35)
-    for curve, kind in ((risk.variance, "first"), (risk.squared_bias, "second"), (risk.mse, "third")):
+    for curve, kind in ((risk.mse, "third"), (risk.variance, "first"), (risk.squared_bias, "second")):
         canvas.line(list(zip(qs, curve, strict=True)), kind)
         canvas.dots(list(zip(qs, curve, strict=True)), f"large {kind}")
     best, least = risk.best_q, risk.mse[risk.best_q - 1]
     canvas.text([best, least], f"least at q = {best}", dy=-22, kind="strong")
-    canvas.text([p, risk.mse[-1]], "least squares", dx=-52, dy=2, kind="strong")
+    canvas.text([p, risk.mse[-1]], "least squares", dx=-60, dy=2, kind="strong")
     caption = (
         "Each component kept removes bias and adds variance, and those with the smallest eigenvalues "
         f"add the most. In this design of {p} columns, keeping {best} cuts the MSE of least squares from "
@@ -50,11 +50,11 @@ def domination_region() -> Figure:
     X, beta = np.diag(np.sqrt(EIGENVALUES)), np.zeros(3)
     # The gap in risk is the variance that is dropped, less the outer product of the bias.
     dropped = (pc_moments(X, 3, beta, 1.0).cov - pc_moments(X, 1, beta, 1.0).cov)[:0:-1, :0:-1]
-    canvas = plane(1.9, 460, 320)
+    canvas = plane(2.1, 500, 320)
     canvas.ellipse(dropped, "first")
     canvas.ellipse(dropped[1, 1] * np.eye(2), "third")
-    canvas.text([2.7, 0], "smallest eigenvalue", dy=18, kind="end")
-    canvas.text([0, 1.9], "second smallest", dx=8, dy=14, kind="start")
+    canvas.text([3.28, 0], "last component", dy=18, kind="end")
+    canvas.text([0, 2.1], "last but one", dx=8, dy=14, kind="start")
     canvas.line([[0, 0], [0, 0]], "guide ray")
     canvas.dots([[0, 0]], "huge marker")
     controls = {"across": dropped[0, 0], "up": dropped[1, 1], "scale": canvas.scale[0]}
@@ -64,7 +64,7 @@ def domination_region() -> Figure:
     ]
     caption = (
         "The plane holds the part of β along the two dropped eigenvectors. Inside the ellipse, dropping them "
-        "lowers the risk in every direction. The lecture's sufficient condition sees only the disc."
+        "raises the risk in no direction. The lecture's sufficient condition sees only the disc."
     )
     svg = canvas.svg("An ellipse of domination, with the disc of the sufficient condition inside it")
     return Figure(svg, legend, caption, "Where it dominates least squares", controls)

@@ -35,7 +35,7 @@ def result_lines(result: Result) -> list[str]:
         example = counterexample(result)
         lines += evidence_lines(failing(example)) if example else []
     lines += [labelled(label, text) for label, text in wording.remarks(result)]
-    if result.claim.slip and result.claim.note:
+    if result.claim.note and result.verdict != Verdict.PROVED:
         lines.append(labelled("note", result.claim.note))
     return lines + [labelled("help", wording.advice(repair)) for repair in result.repairs]
 

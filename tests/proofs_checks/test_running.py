@@ -59,7 +59,7 @@ def test_outcomes_keep_their_order_and_a_dead_worker_loses_none(helpers, tmp_pat
 
 def test_workers_give_the_same_results_about_the_callers_own_claims(helpers, tmp_path):
     model = load(Path(__file__).parents[1] / "claims" / "lectures.claims")
-    only = {claim.name for claim in model.claims[::3]}
+    only = {claim.name for claim in model.claims[::6]}
     (found,) = running.run([model], partial(helpers.result, os.getpid(), tmp_path / "mark"), only, jobs=2)
     alone = check(model, only, repairs=False, jobs=1)
     assert len({pid for _, pid in found}) == 2

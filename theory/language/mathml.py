@@ -5,6 +5,7 @@ from html import escape
 from theory.language.layout import Box, Printable, layout
 
 _TAGS = {"letter": "mi", "number": "mn", "row": "mrow", "sub": "msub", "sup": "msup", "fraction": "mfrac"}
+_TAGS["subsup"] = "msubsup"
 _ACCENTS = {"hat": "^", "tilde": "~", "bar": "¯"}
 _INVISIBLE_TIMES = "\u2062"
 
@@ -28,7 +29,8 @@ def _element(box: Box) -> str:
             # Browsers trim ordinary spaces at the ends of an element.
             return f"<mtext>{text.replace(' ', '&#160;')}</mtext>"
         case "fence":
-            return f"<mrow><mo>{text[0]}</mo>{inside}<mo>{text[1]}</mo></mrow>"
+            mo = "<mo>" if "<mtable>" in inside or "<mfrac>" in inside else '<mo stretchy="false">'
+            return f"<mrow>{mo}{text[0]}</mo>{inside}{mo}{text[1]}</mo></mrow>"
         case "accent":
             return f'<mover accent="true">{inside}<mo stretchy="false">{_ACCENTS[text]}</mo></mover>'
     return f"<{_TAGS[box.kind]}>{text}{inside}</{_TAGS[box.kind]}>"

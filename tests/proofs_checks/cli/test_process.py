@@ -89,7 +89,7 @@ def test_ctrl_c_leaves_no_worker_and_no_output(loewner):
 
 @linux
 def test_a_terminal_gets_colour_and_a_progress_bar(loewner):
-    Path("a.claims").write_text(f"section\n{ONE}" * 3)
+    Path("a.claims").write_text(f"section\n{ONE}" * 20)
     ours, theirs = os.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
     shown = b""
