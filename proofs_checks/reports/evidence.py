@@ -93,7 +93,7 @@ def _not_definite(matrix: Matrix) -> str:
             return "is negative" if size == 1 else f"has {_number(mx.scalar(matrix[i, i]))} on its diagonal"
     if (determinant := matrix.det()) < 0:
         return f"has determinant {_number(mx.scalar(determinant))}"
-    if not mx.is_exact(matrix):
+    if not mx.is_exact(matrix) or size > MOST_SHOWN:
         return "has an eigenvalue that is not positive"
     if (v := _negative_direction(matrix)) is None:
         return "is zero" if mx.is_zero(matrix) else "is singular"

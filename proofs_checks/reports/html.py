@@ -24,7 +24,7 @@ def _has_table(box: Box) -> bool:
 
 
 def _stacked(box: Box) -> Box:
-    """A superscript stands over a subscript, as in TeX. A prime is raised by its font, and needs no script."""
+    """A superscript stands over a subscript, as in TeX. A prime is raised by its font already."""
     parts = tuple(map(_stacked, box.parts))
     if box.kind == "sup" and parts[1].text == "′" and not _has_table(parts[0]):
         base, *index = parts[0].parts if parts[0].kind == "sub" else parts[:1]
