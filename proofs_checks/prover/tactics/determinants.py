@@ -79,7 +79,7 @@ def _bases(context: Context, M: Poly) -> Iterator[Poly]:
         if N.conforms(M) and N != M and context.at_hand(INVERTIBLE, N)
     ]
     for A in dict.fromkeys([*parts, *(N for N in others if len(context.normal(M - N).terms) == 1)]):
-        if A and (step := context.at_hand(INVERTIBLE, A) or (len(A.terms) <= 2 and context.invertible(A))):
+        if A and (step := context.at_hand(INVERTIBLE, A) or (len(A.terms) <= 2 and context.untried(0, "base", A) and context.invertible(A))):
             context.learn(step)
             context.activate(step)
             yield A

@@ -1,5 +1,6 @@
 """Diagonal matrices, Hadamard products and the vector of ones."""
 
+from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, product
 
 from proofs_checks.kernel.algebra import Poly
@@ -143,6 +144,19 @@ def _word_laws(context: Context, word: str, traced: bool, level: int) -> None:
             _law(context, "diag_trace", u=args[0], S=rest)
 
 
+def _indicators(context: Context) -> None:
+    """Where each row of Z holds one 1 and zeros, Z' D Z is diagonal and Z takes diag(v) to diag(Z v)."""
+    for _, (Z, other) in context.atoms("hadamard"):
+        if other != Z or not sole_letter(Z) or not context.equal(hadamard(Z, Z) - Z):
+            continue
+        weights = [context.algebra.identity(Z.rows), *(D for D, _ in context.atoms("var") if D in context.diagonal)]
+        values = [{"u": D * ones(Z)} for D in weights if D.cols is Z.rows]
+        values += [{"v": v} for v in context.written if v.cols is ONE and v.rows is Z.cols and sole_letter(v)]
+        for value in values:
+            if context.first("indicators", Z, *value.values()):
+                context.learn(*context.use("indicator_columns_are_disjoint", Z=Z, **value))
+
+
 def entrywise_laws(context: Context, goal: Poly, level: int) -> None:
     for J, _ in context.atoms("injection"):
         if any(v.rows is J.rows for v, _ in context.atoms("ones")) and (halves := _halves(J)):
@@ -154,6 +168,7 @@ def entrywise_laws(context: Context, goal: Poly, level: int) -> None:
         for D, _ in context.atoms("var"):
             if D in context.diagonal and context.first("diagonal", D):
                 context.learn(context.diagonal[D])
+        _indicators(context)
         diagonals_commute(context, goal, level)
         for _, (A, B) in context.atoms("hadamard"):
             if A.is_square and (I := context.algebra.identity(A.rows)) in (A, B):
@@ -186,35 +201,31 @@ def schur_products(context: Context, goal: Poly, level: int) -> None:
                     context.learn(*context.use("schur_product_is_definite", A=A, B=B)[-1:])
 
 
+def _as_products(context: Context, goal: Poly) -> Iterator[Sequence[Poly]]:
+    """Guesses at A and B with hadamard(A, B) equal to the goal."""
+    algebra, I = context.algebra, context.algebra.identity(goal.rows)
+    yield from context.hadamards.get(goal, ())
+    for whole in dict.fromkeys((goal, context.normal(goal))):
+        terms = [(c, word, algebra.atoms.get(sole_letter(word))) for c, word in whole.split()]
+        pairs = [(c, word, atom.args if atom and atom.kind == "hadamard" else ()) for c, word, atom in terms]
+        for B in dict.fromkeys([I, *(arg for _, _, args in pairs for arg in args)]):
+            parts = (c * (args[args[0] == B] if B in args else word) for c, word, args in pairs)
+            if (A := algebra.sum(goal.rows, goal.cols, parts)) != whole:
+                yield A, B
+    # The diagonal of a gap between two matrices may be written without one of them.
+    inside = [A for pairs in context.hadamards.values() for pair in pairs if I in pair for A in pair if A != I]
+    for A, other in product(inside, [M for M in context.written if M.conforms(goal) and len(M.terms) <= 4]):
+        yield from ((other - A, I), (A - other, I))
+
+
 def by_schur_product(context: Context, goal: Poly, level: int) -> Step | None:
     """The goal as hadamard(A, B), for semidefinite A and B."""
-    algebra = context.algebra
     if goal.is_scalar or not any(context.atoms("hadamard", "diagvec")):
         return None
-    for A, B in context.hadamards.get(goal, ()):
-        if found := context.use("schur_product_theorem", level, A=A, B=B):
-            return found[0]
-    for whole, I in product(dict.fromkeys((goal, context.normal(goal))), [algebra.identity(goal.rows)]):
-        pairs = [(c, algebra.atoms.get(sole_letter(word)), word) for c, word in whole.split()]
-        seconds = [arg for _, atom, _ in pairs if atom and atom.kind == "hadamard" for arg in atom.args]
-        for B in dict.fromkeys([I, *seconds]):
-            parts = [
-                c
-                * (
-                    atom.args[atom.args[0] == B]
-                    if atom and atom.kind == "hadamard" and B in atom.args
-                    else word
-                )
-                for c, atom, word in pairs
-            ]
-            A = algebra.sum(goal.rows, goal.cols, parts)
-            if (
-                A != whole
-                and context.oracle.allows_zero(hadamard(A, B) - goal)
-                and context.oracle.allows_semidefinite(A)
-            ):
-                if found := context.use("schur_product_theorem", level, A=A, B=B):
-                    context.meet(found[0].poly)
-                    entrywise_laws(context, found[0].poly - goal, level)
-                    return context.restated(found[0], goal, level)
+    for A, B in _as_products(context, goal):
+        if context.oracle.allows_zero(hadamard(A, B) - goal) and context.oracle.allows_semidefinite(A):
+            if found := context.use("schur_product_theorem", level, A=A, B=B):
+                context.meet(found[0].poly)
+                entrywise_laws(context, found[0].poly - goal, level)
+                return context.restated(found[0], goal, level)
     return None

@@ -37,6 +37,8 @@ def meet_pinv(context: Context, letter: str) -> None:
 
 def wake_inverses(context: Context, goal: Poly, level: int) -> None:
     """The inverse of the gap in a strict inequality seldom helps, so it comes last."""
+    for v, _ in context.atoms("ones") if level else ():
+        context.learn(context.at_hand(INVERTIBLE, context.algebra.count(v.rows)))
     for step in list(context.dormant):
         if (
             level > 1

@@ -144,10 +144,6 @@ def semidefinite_products(context: Context, goal: Poly, level: int) -> None:
                     context.learn(*context.use("kron_is_semidefinite", S=A, T=B)[-1:])
                     if context.at_hand(INVERTIBLE, A) and context.at_hand(INVERTIBLE, B):
                         context.learn(*context.use("kron_is_invertible", S=A, T=B)[-1:])
-    for M, pairs in context.krons.items():
-        for A, B in pairs:
-            if context.untried(level, "kron", M) and context.invertible(A) and context.invertible(B):
-                context.learn(*context.use("kron_is_invertible", S=A, T=B)[-1:])
 
 
 def by_vec(context: Context, goal: Poly, level: int) -> Step | None:
@@ -156,3 +152,10 @@ def by_vec(context: Context, goal: Poly, level: int) -> Step | None:
     context.meet(vec(goal))
     mixed_products(context, vec(goal), level)
     return next(reversed(context.use("vec_is_injective", A=goal)), None)
+
+
+def by_invertible_factors(context: Context, goal: Poly, level: int) -> Step | None:
+    pair = any(context.atoms("kron")) and (next(iter(context.krons.get(goal, ())), None) or factors(context.normal(goal)))
+    if not pair or not pair[0].is_square:
+        return None
+    return context.restated(next(reversed(context.use("kron_is_invertible", level, S=pair[0], T=pair[1])), None), goal)

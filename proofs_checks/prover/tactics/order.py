@@ -1,6 +1,7 @@
 """Tactics that show a polynomial to be semidefinite."""
 
 from collections.abc import Container
+from itertools import permutations
 
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement
@@ -111,11 +112,12 @@ def by_squares(context: Context, goal: Poly, level: int, extra: tuple[Step, ...]
 
 
 def projectors(context: Context, goal: Poly, level: int) -> None:
-    """A symmetric idempotent P that is written is P' P, and I - P is one too."""
-    for P in [P for P in context.written if P.is_square and not P.is_scalar and 0 < len(P.terms) <= 4]:
-        if not any(word for _, word in context.normal(P).terms):
-            continue
-        if context.first("projector", P) and context.equal(P - P.T) and context.equal(P * P - P):
-            for Q in (P, context.algebra.identity(P.rows) - P):
-                square = context.logic.apply("sandwich", context.logic.identity(P.rows), Q)
-                context.learn(context.restated(square, Q))
+    """Each symmetric idempotent P is P' P: those written, their complements, and the gaps between nested ones."""
+    written = [P for P in context.written if P.is_square and not P.is_scalar and 0 < len(P.terms) <= 4]
+    found = [P for P in dict.fromkeys(map(context.normal, written)) if any(word for _, word in P.terms)]
+    found = [P for P in found if context.equal(P - P.T) and context.equal(P * P - P)]
+    gaps = [Q - P for P, Q in permutations(found[:5], 2) if P.conforms(Q) and context.equal(Q * P - P)]
+    for P in (*found, *(context.algebra.identity(P.rows) - P for P in found), *gaps):
+        if context.first("projector", P):
+            square = context.logic.apply("sandwich", context.logic.identity(P.rows), P)
+            context.learn(context.restated(square, P))

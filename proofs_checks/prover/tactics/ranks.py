@@ -85,6 +85,9 @@ def _blocks(context: Context, M: Poly) -> bool:
         if pair:
             for title in ("rank_of_blocks", "rank_grows_with_blocks", "rank_of_blocks_at_most"):
                 _use(context, title, A=way * pair[0], B=way * pair[1])
+            for mix in (pair[0] + pair[1], pair[0] - pair[1], pair[1] - pair[0]) if pair[0].conforms(pair[1]) else ():
+                if rank(way * mix) in context.written:
+                    _use(context, "rank_of_product", A=way, B=mix)
     return any(halves)
 
 
@@ -149,3 +152,5 @@ def rank_relations(context: Context, goal: Poly, level: int) -> None:
             if level > 1 or sole_letter(pinv(B)) in context.met:
                 with context.meter.attempt(10_000 * level):
                     _use(context, "rank_in_range", level, A=A, B=B)
+                    if context.oracle.allows_zero(rank(A) - rank(B)):
+                        _use(context, "equal_ranges", level, A=A, B=B)

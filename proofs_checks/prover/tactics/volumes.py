@@ -1,14 +1,15 @@
 """The signs of determinants, and their inequalities."""
 
-from itertools import permutations
+from itertools import permutations, product
 
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import det, hadamard
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
+from proofs_checks.kernel.functions import det, hadamard, pinv
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.determinants import factorisations, matrices_of
 from proofs_checks.prover.words import all_letters, letters_of, sides, sole_letter
+from theory.language import Size
 
 
 def _compare(context: Context, matrices: list[Poly], level: int) -> None:
@@ -37,6 +38,34 @@ def _returns(context: Context, A: Poly, B: Poly, matrices: list[Poly], forms: se
                 context.learn(step)
 
 
+def _pairs(context: Context, goal: Poly, level: int) -> None:
+    """det(K) det(L) against det(N) det(Q), by the order of K N^+ L and Q."""
+    atoms, oracle = context.algebra.atoms, context.oracle
+    if len(goal.terms) != 2:
+        return
+    below, above = (next(iter(side.terms), ("", ""))[0] for side in reversed(sides(goal)))
+    small, large = ([atoms[x].args[0] for x in scalars if atoms[x].kind == "det"] for scalars in (below, above))
+    if len(small) != 2 or len(large) != 2 or not all(M.conforms(small[0]) for M in (*small, *large)):
+        return
+    for title, outer, inner, sign in (("det_pair_below", small, large, 1), ("det_pair_above", large, small, -1)):
+        ways = [way for K, L in permutations(outer) for way in ((K, L), (K.T, L), (K, L.T))]
+        for (K, L), (N, Q) in dict.fromkeys(product(ways, permutations(inner))):
+            if context.untried(level, title, K, L, N, Q) and oracle.allows_semidefinite(N):
+                if oracle.allows_semidefinite((Q - K * pinv(N) * L).scaled(sign)):
+                    with context.meter.attempt(50_000 * level):
+                        values: dict[str, Poly | Size] = {"K": K, "L": L, "N": N, "Q": Q}
+                        if found := context.logic.using(title, lambda need: _aside(context, need, level), values):
+                            return context.learn(found[-1])
+    return None
+
+
+def _aside(context: Context, need: Judgement, level: int) -> Step | None:
+    """Proves a hypothesis of a lemma with all the extensions but those for determinants."""
+    inner = context.fork()
+    inner.met = {x: None for x in inner.met if context.algebra.atoms[x].kind != "det"}
+    return inner.attack(*need, level)
+
+
 def _sign(context: Context, M: Poly, level: int) -> bool:
     """Whether M is semidefinite."""
     semidefinite = context.semidefinite(M, level - 1)
@@ -57,6 +86,9 @@ def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
                 context.meet(det(M))
                 if context.at_hand(INVERTIBLE, M):
                     context.learn(*context.use("det_is_nonzero", A=M)[-1:])
+    _pairs(context, goal, level)
+    if goal.is_scalar and len(goal.terms) == 2 and matrices_of(context) and context.prove(SEMIDEFINITE, goal):
+        return
     matrices = [M for M in matrices_of(context) if any(word for _, word in M.terms)][:20]
     semidefinite = [M for M in matrices if _sign(context, M, level)]
     if not goal.is_scalar or (context.oracle.samples and context.oracle.allows_zero(goal)):
