@@ -99,6 +99,11 @@ class Repair:
             return None
         return self._attempt(pick(self.choices, self._moves(goal)), point, goal, pick(self.choices, names))
 
+    def tighten(self, point: Point, goal: Condition, bits: int) -> Point | None:
+        """Takes an inequality that holds to within so many bits of its edge."""
+        name = pick(self.choices, [name for name in self.kinds if name in goal.node.reads])
+        return self._attempt(partial(self.rescale, bits=bits), point, goal, name)
+
     def candidates(self, point: Point, goal: Condition) -> Iterator[Point | None]:
         names = [name for name in self.kinds if name in goal.node.reads]
         if not names:
@@ -243,7 +248,7 @@ class Repair:
         lifted = point.changed({name: value + mx.eye(value.nrows()) * shift})
         return lifted if enclosures.is_zero(equation.residual(lifted.value(equation.node))) else point
 
-    def rescale(self, point: Point, goal: Condition, name: str) -> Point | None:
+    def rescale(self, point: Point, goal: Condition, name: str, bits: int = 0) -> Point | None:
         """Scales or shifts a variable until an inequality turns, then bisects back towards the edge."""
         value, held = point.values[name], is_met(point, goal)
         shift = value.nrows() == value.ncols() and chance(self.choices, 1, 3)
@@ -259,9 +264,11 @@ class Repair:
             return None
         inside, outside = (fmpq(1), turned) if held else (turned, fmpq(1))
         gentle = self.draw.style in ("generic", "plain", "sparse") and not held
-        for _ in range(
-            0 if gentle or point.weight > 30 else pick(self.choices, (0, 3, 6, 6, 12, 12, 60, 60))
-        ):
+        if bits:
+            bits += turned.height_bits()
+        elif not gentle:
+            bits = pick(self.choices, (0, 3, 6, 6, 12, 12, 60, 60))
+        for _ in range(0 if point.weight > 30 else bits):
             middle = (inside + outside) / 2
             inside, outside = (middle, outside) if is_met(at(middle), goal) else (inside, middle)
         return at(inside)

@@ -42,6 +42,9 @@ class Strategies:
         self.many = len(problem.sizes)
         self.pool: list[Point] = []  # distinct instances, to start from
         self.ties = problem.ties
+        # A long number in a claim, such as 2.000001, hints at a margin that fine.
+        numbers = [node.value for node in self.generator.graph.nodes.values() if node.op == "number"]
+        self.margin_bits = min(max((x.height_bits() for x in numbers), default=0), 100)
         self.targets = [goal for goal in problem.conclusions if goal.is_smooth]
         self.orders = [goal for goal in self.targets if goal.kind in ORDERS]
         self.has_equations = any(goal.kind in RESIDUALS and not goal.defines for goal in self.ties)
@@ -212,12 +215,17 @@ class Strategies:
 
     def _variations(self, point: Point, repair: Repair) -> Iterator[Point | None]:
         """Instances near one that held: at the edge of a hypothesis, or pushed against a conclusion."""
-        if self.problem.active and repair.draw.style == "scaled":
-            name = pick(self.choices, self.problem.active)
-            far = point.changed({name: point.values[name] * pick(self.choices, _FAR) ** 2})
-            yield (moved := repair.run(far, tries=3))
-            point = moved or point
         edges = [goal for goal in self.ties if goal.kind in ORDERS]
+        fine = self.margin_bits > 8 and chance(self.choices, 1, 2)
+        if self.problem.active and (fine or repair.draw.style == "scaled"):
+            name = pick(self.choices, self.problem.active)
+            step = fmpq(2) ** (self.margin_bits // 2 + 3)
+            factor = pick(self.choices, (step, 1 / step) if fine else _FAR) ** 2
+            yield (moved := repair.run(point.changed({name: point.values[name] * factor}), tries=3))
+            point = moved or point
+        if fine and edges:
+            moved = repair.tighten(point, pick(self.choices, edges), self.margin_bits + 8)
+            yield moved and repair.run(moved, tries=3)
         if edges and chance(self.choices, 1, 2):
             moved = repair.force(point, pick(self.choices, edges))
             yield (moved := moved and repair.run(moved, tries=3))

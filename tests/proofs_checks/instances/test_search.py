@@ -56,6 +56,7 @@ def test_false_claims_are_refuted_and_the_others_have_instances(path):
         (DEFINITE, "(A^(1/2) B A^(1/2))^(1/2) <= (A + B) / 2", 2),
         (DEFINITE, "tr(A) <= 10 lmax(A)", 11),
         (DEFINITE, "hadamard(A, B) >= 1.000000000001 lmin(A) lmin(B) I", 1),
+        (SQUARE, "a > 0 and b > 0 and b c^2 <= 2.000000000001 a^2 => b c^2 <= a^2 (2 + b)", 1),
         (SQUARE, "A^5 = 0 => A^4 = 0", 5),
         (SQUARE, "rank(A^2) = rank(A^3) => rank(A) = rank(A^2)", 2),
         (SQUARE, "A B = -B A and A^2 = I and B^2 = I => A is symmetric", 2),
