@@ -139,12 +139,18 @@ def _search(
         moved = eta + z
         return 1.0, moved, moved
     wz = w0 * z
-    low, high, at_low, at_high, length = 0.0, np.inf, -fall, np.inf, 1.0
-    for trial in range(200):
+
+    def probe(length: float) -> tuple[float, Array, Array]:
         moved = eta + length * z
         ratios = distance.ratio(moved)
-        slope = float(wz @ (ratios - g)) + length * bend - fall
-        if -0.05 * fall <= slope <= (0.05 if trial == 0 else 0.001) * fall or high - low <= 1e-12 * length:
+        return float(wz @ (ratios - g)) + length * bend - fall, moved, ratios
+
+    low, high, at_low, at_high, length = 0.0, np.inf, -fall, np.inf, 1.0
+    for trial in range(200):
+        slope, moved, ratios = probe(length)
+        near = -0.05 * fall <= slope <= (0.05 if trial == 0 else 0.001) * fall
+        # Past the minimum, the slope halfway shows that the dual has still gone down, as it is convex.
+        if (near and (slope <= 0 or probe(length / 2)[0] < -slope)) or high - low <= 1e-12 * length:
             return length, moved, ratios
         if slope < 0:
             low, at_low = length, slope

@@ -114,10 +114,9 @@ def from_the_command_line(variables, levels, n=2_000_000):
         )
         _, status, usage = os.wait4(child.pid, 0)
         assert status == 0
+    seconds = usage.ru_utime + usage.ru_stime
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(
-        f"| {n:,} rows, {variables} x {levels} levels | {usage.ru_utime + usage.ru_stime:.0f} | {peak / 1e9:.2f} |"
-    )
+    print(f"| {n:,} rows, {variables} x {levels} levels | {seconds:.0f} | {peak / 1e9:.2f} |")
 
 
 def main():

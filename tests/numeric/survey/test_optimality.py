@@ -11,6 +11,8 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from numeric import Block, Design, Infeasible
+from numeric.survey.distances import Linear
+from numeric.survey.newton import _search
 
 quick = settings(max_examples=120, deadline=None, derandomize=True, database=None)
 seeds = st.integers(0, 2**32)
@@ -125,3 +127,9 @@ def test_a_very_stiff_penalty_with_bounds_is_solved():
     slope /= np.abs(slope).sum()
     best = linprog(slope * 1e3, A_eq=X.T * w0, b_eq=w0 @ X, bounds=(0.8, 1.3))
     assert slope @ done.g == pytest.approx(best.fun / 1e3, abs=1e-7)
+
+
+def test_the_line_search_does_not_stop_far_past_the_minimum_where_the_slope_is_slight():
+    one = np.ones(1)
+    length, _, _ = _search(Linear(0, 2), one, one, one, z=1e6 * one, fall=0.99e6, bend=0.0)
+    assert length == pytest.approx(0.99e-6, rel=0.05)
