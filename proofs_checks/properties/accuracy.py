@@ -123,9 +123,7 @@ def _by_name(functions: Function | Iterable[Function] | Mapping[str, Function]) 
 def _varied(trial: Trial, vary: str | None) -> str:
     matrices = [name for name, term in trial.call.terms.items() if term.op == "var" and ONE not in term.shape]
     if not matrices or vary not in (None, *matrices):
-        raise ValueError(
-            f"`vary` must be a matrix that the function takes: {', '.join(matrices) or 'it has none'}"
-        )
+        raise ValueError(f"`vary` must be a matrix parameter: {', '.join(matrices) or 'it has none'}")
     return vary or matrices[0]
 
 
@@ -157,8 +155,8 @@ def _conditioned(trial: Trial, varied: str, condition: float, choices: Seeded, r
         except Undefined:
             continue
     raise ValueError(
-        f"no instance was found in which {varied} has condition number {condition:.0e} and the formula is not "
-        "zero: vary a matrix that the hypotheses leave free, or give other `conditions` or `sizes`"
+        f"no instance was found in which {varied} has condition number {condition:.0e} and the formula is "
+        "not zero: vary a matrix that the hypotheses leave free, or give other `conditions` or `sizes`"
     )
 
 

@@ -10,7 +10,7 @@ from flint import fmpq
 from proofs_checks.instances import Choices, Generator, Undefined
 from proofs_checks.instances import matrices as mx
 from proofs_checks.instances.choices import pick
-from proofs_checks.instances.conditions import DEFINITE, FULL_RANKS, SEMIDEFINITE, Condition
+from proofs_checks.instances.conditions import DEFINITE, FULL_RANKS, SEMIDEFINITE, Condition, is_met
 from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.matrices import Matrix
 from proofs_checks.instances.numerical.floats import to_array
@@ -35,6 +35,7 @@ WIDE = Range(("plain", "generic", "sparse", "aligned", "special", "scaled", "sca
 TAME = Range(
     ("plain",) * 4 + ("generic",) * 2 + ("sparse", "aligned", "special", "scaled"), 2**12, 2**18, 2**14
 )
+_LONG_FACTORS = tuple(fmpq(2**32 + 2**32 // k, 2**32) for k in (3, 5, 7, 11))
 
 
 def condition_number(matrix: Matrix, rank: int) -> float:
@@ -72,6 +73,8 @@ class Sampler:
             if not isinstance(size, int | np.integer) or size < 1:
                 raise ValueError(f"{name} must be a whole number of at least 1, not {size!r}")
         self.sizes = {name: int(size) for name, size in self.sizes.items()}
+        if self.sizes.keys() == set(names) and not self.generator.sizing.allows(self.sizes):
+            raise ValueError(f"the sizes {self.sizes} break the hypotheses, or are too large")
 
     def draw(self, choices: Choices, largest: int = 0, style: str = "") -> Point | None:
         """An instance, or None if these choices lead to none that is in range."""
@@ -95,6 +98,20 @@ class Sampler:
             moved = point.changed({name: (shrink * value if both_sides else value) * shrink})
             if self.in_range(moved):
                 return moved if self.admits(moved) else point
+        return point
+
+    def lengthened(self, choices: Choices, point: Point) -> Point:
+        """The point with entries that single precision cannot hold, though double precision can.
+
+        Their products are rounded, which blurs a rank. So a formula that turns on one keeps its short entries,
+        unless the matrix is invertible.
+        """
+        ranked = [node.args[0] for node in self.generator.graph.nodes.values() if node.op in ("pinv", "rank")]
+        if not all(is_met(point, Condition(kind, node)) for node in ranked for kind in FULL_RANKS):
+            return point
+        for name, value in point.values.items():
+            moved = point.changed({name: value * pick(choices, _LONG_FACTORS)})
+            point = moved if self.admits(moved) else point
         return point
 
     def admits(self, point: Point) -> bool:

@@ -126,16 +126,14 @@ class Units:
                 return self._named(steps @ balanced + tilt)
         return self._named(steps @ balanced)
 
-    def nearer(self, point: Point, exponents: Exponents) -> list[Exponents]:
-        """Balanced exponents that are nearer to zero, the nearest first."""
+    def neighbours(self, point: Point, exponents: Exponents) -> list[Exponents]:
+        """Balanced exponents near these, and none at all, with the plainest first."""
         allowed, balanced, _ = self._space(point)
         now = np.array([exponents.get(name, 0) for name in self.names], dtype=int)
         steps = [sign * length for length in (1, 2, 4, 8, 16) for sign in (1, -1)]
         options = [now * 0, *(now + step * row for row in (*balanced, *allowed) for step in steps)]
-        closer = {tuple(x): x for x in options if np.abs(x).sum() < np.abs(now).sum()}.values()
-        return [
-            self._named(x) for x in sorted(closer, key=lambda x: abs(x).sum()) if self._balances(point, x)
-        ]
+        distinct = sorted({tuple(x): x for x in options}.values(), key=lambda x: np.abs(x).sum())
+        return [self._named(x) for x in distinct if self._balances(point, x)]
 
     def _balances(self, point: Point, exponents: Array) -> bool:
         return bool(np.abs(self._space(point)[2] @ exponents).max() <= IMBALANCE)

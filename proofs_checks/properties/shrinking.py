@@ -1,15 +1,23 @@
 """The smallest input at which a function still fails: the refuter's shrinker, then the plainest units."""
 
+from collections.abc import Callable, Iterator
+
 from proofs_checks.instances.evaluation import Point
 from proofs_checks.instances.refutation import Refutation
 from proofs_checks.instances.shrinking import Shrinker
 from proofs_checks.instances.strategies import Strategies
 from proofs_checks.properties.reference import exact_parts
+from proofs_checks.properties.scaling import Exponents
 from proofs_checks.properties.trial import Failure, Sample, Trial
 from theory.language import Claim, Relation, Statement
 
 _CALL_WORK = 400  # what one judgement counts as
 _WORK = 300_000
+_PLAIN = 1e6  # an error of so many allowances shows at a glance
+
+
+def _length(exponents: Exponents) -> int:
+    return sum(map(abs, exponents.values()))
 
 
 class _Reproduction(Refutation):
@@ -33,13 +41,21 @@ class _Reproduction(Refutation):
     def fails(self, point: Point) -> bool:
         return self.again(Sample(point.instance(), self.failure.sample.exponents)) is not None
 
-    def shrink_units(self) -> None:
-        instance = self.failure.sample.instance
+    def _in_other_units(self, wanted: Callable[[Exponents], bool]) -> Iterator[Failure]:
+        instance, exponents = self.failure.sample
+        options = self.trial.sampler.units.neighbours(self.trial.point(instance), exponents)
+        return filter(None, (self.again(Sample(instance, option)) for option in options if wanted(option)))
+
+    def choose_units(self) -> None:
+        """The plainest units in which the fault is about as clear as units can make it."""
+        for _ in range(2):
+            if self.failure.excess < _PLAIN:
+                clearest = max(self._in_other_units(bool), key=lambda x: x.excess, default=self.failure)
+                self.failure = clearest if clearest.excess > 100 * self.failure.excess else self.failure
+        least = min(self.failure.excess / 100, _PLAIN)
         while True:
-            options = self.trial.sampler.units.nearer(
-                self.trial.point(instance), self.failure.sample.exponents
-            )
-            found = next(filter(None, (self.again(Sample(instance, option)) for option in options)), None)
+            plainer = self._in_other_units(lambda x: _length(x) < _length(self.failure.sample.exponents))
+            found = next((failure for failure in plainer if failure.excess >= least), None)
             if found is None:
                 return
             self.failure = found
@@ -53,8 +69,7 @@ class _Reproduction(Refutation):
 
 def smallest(trial: Trial, failure: Failure) -> Failure:
     reproduction = _Reproduction(trial, failure)
-    # A fault that needs far units shows most clearly in them, so they are kept until the entries are simple.
-    reproduction.failure = reproduction.again(Sample(failure.sample.instance, {})) or failure
+    reproduction.choose_units()
     reproduction.shrink_instance()
-    reproduction.shrink_units()
+    reproduction.choose_units()
     return reproduction.failure

@@ -15,6 +15,7 @@ from proofs_checks.instances.graph import Node
 from proofs_checks.instances.moments import BILINEAR
 from proofs_checks.instances.numerical.floats import Array, Batch, to_array
 from proofs_checks.properties.reference import Reference
+from proofs_checks.properties.sampling import condition_number
 from proofs_checks.properties.scaling import Exponents
 
 NOISE = 2.0**-44
@@ -47,8 +48,9 @@ class _Noisy(Batch):
     def __init__(self, point: Point, exponents: Exponents) -> None:
         self.random = np.random.Generator(np.random.SFC64(0))
         # What another honest route may lose where the formula does not: the square of the condition number
-        # of a matrix that is inverted, or the ratio between the terms of a sum.
-        self.hazard = 1.0
+        # of a matrix that is inverted, or that of an input times the ratio between the terms of a sum.
+        conditions = (condition_number(matrix, matrix.rank()) for matrix in point.values.values())
+        self.hazard = self.input_condition = max(conditions, default=1.0)
         values = {}
         for name, matrix in point.values.items():
             array = to_array(matrix)
@@ -73,7 +75,7 @@ class _Noisy(Batch):
         if node.op in ("inverse", "pinv"):
             self.hazard = max(self.hazard, (np.abs(args[0]).max() * np.abs(result).max()) ** 2)
         elif node.op == "add" and not node.random:
-            self.hazard = max(self.hazard, _imbalance(args))
+            self.hazard = max(self.hazard, self.input_condition * _imbalance(args))
         size = _size(node, args, result)
         if not np.all(size < _EXTENT) or 0 < size.max() < 1 / _EXTENT:
             raise _Unfair

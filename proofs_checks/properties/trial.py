@@ -15,7 +15,7 @@ from proofs_checks.properties.calling import Call, Formulas, Misfit, Outputs, as
 from proofs_checks.properties.cases import as_code, in_form
 from proofs_checks.properties.sampling import TAME, Sampler
 from proofs_checks.properties.scaling import Exponents
-from proofs_checks.properties.tolerance import Target, targets
+from proofs_checks.properties.tolerance import targets
 from theory import Formula
 from theory.language import show
 
@@ -39,6 +39,7 @@ class Failure:
     expected: Array
     got: Array | None = None
     error: Exception | None = None
+    excess: float = np.inf  # the error over its allowance
 
 
 class Trial:
@@ -65,6 +66,8 @@ class Trial:
             return None
         if chance(choices, 1, 10):
             point = self.sampler.graded(choices, point)
+        elif chance(choices, 1, 6):
+            point = self.sampler.lengthened(choices, point)
         return Sample(
             point.instance(), self.sampler.units.draw(choices, point) if chance(choices, 7, 10) else {}
         )
@@ -106,21 +109,17 @@ class Trial:
                 got = as_matrix(result, formula.term.shape, target.value.shape)
             except Misfit as misfit:
                 return failure("shape", str(misfit), place)
-            if fault := self._fault(got, target):
-                return failure(*fault, place, got=got)
+            if not np.isfinite(got).all():
+                cause = f"its result holds {'NaN' if np.isnan(got).any() else 'infinity'}"
+                return failure("finite", cause, place, got=got)
+            miss, allowance = float(np.abs(got - target.value).max()), target.allowance
+            if miss > allowance:
+                cause = f"it is off by {miss:.3g}, where rounding explains {allowance:.3g} at most"
+                return failure(
+                    "value", cause, place, got=got, excess=miss / allowance if allowance else np.inf
+                )
+            self.margin = max(self.margin, miss and miss / allowance)
         return "passed"
-
-    def _fault(self, got: Array, target: Target) -> tuple[str, str] | None:
-        if not np.isfinite(got).all():
-            return "finite", f"its result holds {'NaN' if np.isnan(got).any() else 'infinity'}"
-        error = float(np.abs(got - target.value).max())
-        if error > target.allowance:
-            return (
-                "value",
-                f"it is off by {error:.3g}, where rounding explains {target.allowance:.3g} at most",
-            )
-        self.margin = max(self.margin, error and error / target.allowance)
-        return None
 
     def report(self, failure: Failure) -> str:
         """What went wrong, and the input as code to paste."""

@@ -3,6 +3,7 @@
 python tests/benchmarks/testing_kit.py [SEEDS [BATCH ...]]
 """
 
+import inspect
 import sys
 import time
 import warnings
@@ -15,13 +16,53 @@ BATCHES = ("basic", "varied")
 
 
 def judge(function, formula, seed):
-    """The share of the tolerance that was used, or None for a failure, and the CPU time."""
-    start = time.process_time()
+    """The share of the tolerance that was used, or None for a failure."""
     try:
-        margin = assert_implements(function, formula, seed=seed).margin
+        return assert_implements(function, formula, seed=seed).margin
     except AssertionError:
-        margin = None
-    return margin, time.process_time() - start
+        return None
+
+
+def together(functions):
+    """One function with the results of several. They would each be given the same cases for one seed."""
+    calls = [(function, inspect.signature(function).parameters) for function in functions]
+    required = {name: None for _, own in calls for name, x in own.items() if x.default is x.empty}
+
+    def all_of(**names):
+        results = []
+        for function, own in calls:
+            first = [names[name] for name, x in own.items() if x.kind is x.POSITIONAL_ONLY]
+            rest = [name for name, x in own.items() if x.kind is not x.POSITIONAL_ONLY and name in names]
+            results.append(function(*first, **{name: names[name] for name in rest}))
+        return results
+
+    all_of.__signature__ = inspect.Signature(
+        [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in required]
+    )
+    return all_of
+
+
+def verdicts(batch, seed):
+    """Each program's kind, name and outcome."""
+    for name, functions in batch.HONEST.items():
+        shared = judge(together(functions.values()), [batch.model[name]] * len(functions), seed)
+        for label, function in functions.items():
+            yield (
+                "honest",
+                f"{name}, {label}",
+                judge(function, batch.model[name], seed) if shared is None else shared,
+            )
+    for name, functions in batch.BUGGY.items():
+        for label, function in functions.items():
+            yield "buggy", f"{name}, {label}", judge(function, batch.model[name], seed)
+
+
+def timings(batch, programs):
+    """CPU seconds for one call on the first program of each formula."""
+    for name, functions in programs.items():
+        start = time.process_time()
+        judge(next(iter(functions.values())), batch.model[name], 0)
+        yield time.process_time() - start
 
 
 def main():
@@ -29,25 +70,23 @@ def main():
     warnings.simplefilter("ignore")
     print("| Batch | Programs | Runs | Judged rightly | Largest share of the tolerance | Median s | Most s |")
     print("|---|---|---|---|---|---|---|")
-    wrong = []
     for name in sys.argv[2:] or BATCHES:
-        batch = import_module(f"testing_kit_{name}")
+        batch, runs = import_module(f"testing_kit_{name}"), {"honest": [], "buggy": []}
+        for seed in range(seeds):
+            for kind, label, margin in verdicts(batch, seed):
+                runs[kind].append(margin)
+                if (margin is None) == (kind == "honest"):
+                    print(f"judged wrongly: {kind} {label}, seed {seed}", file=sys.stderr)
+            print(f"{name}: {seed + 1} of {seeds} seeds", end="\r", file=sys.stderr)
         for kind, programs in (("honest", batch.HONEST), ("buggy", batch.BUGGY)):
-            runs, right = [], 0
-            for formula, functions in programs.items():
-                for label, function in functions.items():
-                    own = [judge(function, batch.model[formula], seed) for seed in range(seeds)]
-                    missed = [seed for seed, run in enumerate(own) if (run[0] is None) == (kind == "honest")]
-                    wrong += [f"{kind} {formula}, {label}: seeds {missed}"] * bool(missed)
-                    runs, right = runs + own, right + seeds - len(missed)
-            margins, seconds = zip(*runs, strict=True)
+            margins, seconds = runs[kind], list(timings(batch, programs))
+            right = sum((margin is None) == (kind == "buggy") for margin in margins)
             share = f"{max(filter(None, margins), default=0):.2g}" if kind == "honest" else ""
             print(
-                f"| {name} | {len(runs) // seeds} {kind} | {len(runs)} | {right} | {share} "
+                f"| {name} | {len(margins) // seeds} {kind} | {len(margins)} | {right} | {share} "
                 f"| {median(seconds):.2f} | {max(seconds):.2f} |",
                 flush=True,
             )
-    print(*(f"\nJudged wrongly: {line}" for line in wrong))
 
 
 if __name__ == "__main__":

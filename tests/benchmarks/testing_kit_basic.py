@@ -128,6 +128,7 @@ BUGGY = {
     "ols": {
         "jitter 1e-10": lambda X, y, p: solve(X.T @ X + 1e-10 * np.eye(p), X.T @ y),
         "single precision": lambda X, y: lstsq(single(X), single(y))[0],
+        "X'X in single precision": lambda X, y: solve(single(X).T @ single(X), X.T @ y),
         "changes y": centres_in_place,
         "diagonal of X'X only": lambda X, y: X.T @ y / (X**2).sum(axis=0),
         "rounds to 10 decimals": lambda X, y: lstsq(X, y)[0].round(10),
@@ -144,6 +145,7 @@ BUGGY = {
         "lam is broadcast": lambda X, y, lam: solve(X.T @ X + lam, X.T @ y),
         "wrong wide branch": lambda X, y, lam, n, p: ridge_dual(X, y, lam**2 if p > n else lam),
         "absolute cut-off 1e-5": lambda X, y, lam: ridge_by_svd(X, y, lam, cut=1e-5),
+        "lam in single precision": lambda X, y, lam: ridge_primal(X, y, float(single(lam))),
         "floor on lam": lambda X, y, lam: ridge_primal(X, y, max(lam, 1e-8)),
         "changes X by one bit": ridge_in_place,
     },
