@@ -5,48 +5,25 @@ evidence: one small edit makes the link true, the lines around it agree with eac
 of something whose law is fully known.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from itertools import islice
 
 from proofs_checks.notes import edits
+from proofs_checks.notes.findings import Blame, Setting
+from proofs_checks.notes.mending import Mender, is_telling
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
 from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, Term, make_claim, subterms
-from theory.language.inference import unknowns
 from theory.language.terms import MOMENTS
 from theory.notes import trees
-from theory.notes.building import Built, Reading, shape_link
-from theory.notes.macros import Unreadable
+from theory.notes.building import Built, Reading
 from theory.notes.prose import Mood
-from theory.notes.shaping import Conflict
-from theory.notes.writing import write
 
 _EDITS_TRIED = 400
-_MENDINGS_TRIED = 60
-_POSITING = Mood.SUPPOSING | Mood.DEFINING
-
-
-@dataclass(frozen=True)
-class Setting:
-    """Where a link stands. A `first` link may be an assumption, a definition or an equation to solve."""
-
-    mood: Mood
-    first: bool
-    following: Term | None = None  # the next side of the chain
-    loose: bool = False  # constant factors may have been dropped on purpose
-
-
-@dataclass(frozen=True)
-class Blame:
-    """The claim that is false or ill-formed, and one a small edit away that may be what was meant."""
-
-    claim: Claim
-    meant: Claim | None = None
 
 
 class Blamer:
     def __init__(self, reader: Reader) -> None:
         self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
+        self.mender = Mender(reader)
 
     def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
         relation, plain = outcome.relation, outcome.trials[0]
@@ -55,16 +32,13 @@ class Blamer:
         if stray := self.stray(relation):
             return stray
         if plain.conflict:
-            blame = self.ill_formed(relation, plain.conflict, defining=False)
-            if (
-                not blame
-                and not outcome.holding
-                and plain.conflict.in_link
-                and self.trusted(plain.conflict)
-                and (self.pinned(relation) or self.between_equals(relation, setting))
-            ):
-                return self.misshapen(relation, plain.conflict.problem, None, [], False)
-            return blame
+            blame, conflict = self.mender.blame(relation, plain.conflict, defining=False), plain.conflict
+            if blame or outcome.holding or not is_telling(conflict):
+                return blame
+            if self.pinned(relation) or self.between_equals(relation, setting):
+                return Blame(
+                    self.mender.misshapen(relation, conflict.problem, self.mender.scope_of(relation.left))
+                )
         if outcome.holding or not plain.built or plain.truth is not False or relation.op != "=":
             return None
         blame = self.evidence(outcome, plain.built, setting)
@@ -73,7 +47,7 @@ class Blamer:
     def evidence(self, outcome: Outcome, built: Built, setting: Setting) -> Blame | None:
         relation, plain = outcome.relation, outcome.trials[0]
         false = [trial for trial in outcome.trials if trial.truth is False and trial.reading.memory == "all"]
-        if not (setting.first and setting.mood & _POSITING):
+        if not setting.posits:
             if blame := self.near_miss(plain, relation, setting):
                 return blame
             settled = all(trial.truth is False or trial.conflict for trial in outcome.trials if trial.givens)
@@ -85,7 +59,7 @@ class Blamer:
         customary = [
             trial for trial in false if (trial.reading.assuming or trial.reading.also) and not trial.givens
         ][-2:]
-        for trial in granted[:3] + ([] if setting.first and setting.mood & _POSITING else customary):
+        for trial in granted[:3] + ([] if setting.posits else customary):
             if blame := self.near_miss(trial, relation, setting):
                 return blame
         return None
@@ -137,15 +111,6 @@ class Blamer:
                     return fact
         return None
 
-    def siblings(self, names: Iterable[str], among: Iterable[str]) -> dict[str, list[str]]:
-        """For each name, the others that differ from it only in their subscripts."""
-        symbols = {name: self.notation.symbol(name) for name in (*names, *among)}
-        kinds = {name: (replace(s, subscript=""), s.indices & set("ijkt")) for name, s in symbols.items()}
-        return {
-            name: [other for other in kinds if other != name and kinds[other] == kinds[name]][:6]
-            for name in names
-        }
-
     def near_miss(self, trial: Trial, written: Relation, setting: Setting) -> Blame | None:
         """One small edit makes the link true."""
         assert trial.built is not None and trial.built.claim.raw is not None
@@ -169,13 +134,17 @@ class Blamer:
             setting.first and written.left.op == "name"
         ):  # which may well be a new definition
             numbers = {v.name for v in claim.scope.variables if v.shape.is_scalar and not v.random}
+            numbers.update(claim.scope.sizes)
             every = [
                 *relation.terms,
                 *(term for meaning in trial.built.meanings.values() for term in meaning.terms),
             ]
             bases = ((term, term.args[0] if term.op == "power" else term) for term in subterms(every))
             scalars = [term for term, base in bases if base.op == "name" and base.value in numbers][:4]
-            kinds += [edits.amounts(scalars), edits.exchanges(self.siblings(names, trial.built.meanings))]
+            kinds += [
+                edits.amounts(scalars),
+                edits.exchanges(self.mender.siblings(names, trial.built.meanings)),
+            ]
             if not setting.first:
                 every = list(subterms(relation.terms))
                 kinds.append(
@@ -269,106 +238,3 @@ class Blamer:
                 )
                 return Blame(Claim("", Scope(), stated(relation), None, problem))
         return None
-
-    def conflict(
-        self, relation: Relation, memory: str, defining: bool, search: bool = True
-    ) -> Conflict | None:
-        try:
-            shape_link(
-                self.knowledge,
-                [replace(relation, left=relation.right) if defining else relation],
-                Reading(memory=memory),
-                search,
-            )
-        except Conflict as conflict:
-            return conflict
-        except Unreadable as fault:
-            return Conflict(Problem("shape", str(fault)), -1, False)
-        return None
-
-    def ill_formed(self, relation: Relation, conflict: Conflict, defining: bool) -> Blame | None:
-        """Shapes clash, and moving a transpose or changing a subscript mends that."""
-        names = trees.names_in(*relation.terms)
-        recast = any(
-            given.fact.terms[0].op == "name"
-            and given.fact.terms[0].value in names
-            and trees.has_op(given.fact.terms[-1], "block", "ones")
-            and not given.lasting
-            for given in self.knowledge.givens
-        )
-        if not conflict.in_link or recast:
-            return None
-        known = [
-            name for name, entry in self.knowledge.entries.items() if entry.shape or entry.meanings[-1].terms
-        ]
-        shapes = (self.knowledge[name].shape for name in self.knowledge.closure(relation.terms))
-        sizes = sorted(
-            {size for shape in shapes for size in shape or () if size.names and not unknowns(size)}
-        )
-        kinds = [edits.transposes, edits.orders, edits.exchanges(self.siblings(names, known[-200:]), sizes)]
-        firm = self.conflict(relation, "firm", defining) is not None
-        firm = firm and any(self.is_shaped(name) for name in names)
-        general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
-        mended: list[Relation] = []
-        current, progress, span = relation, conflict.progress, conflict.problem.span
-        for _ in range(3):
-            start = current
-            for new in islice(edits.edited(start, kinds, within=span), _MENDINGS_TRIED):
-                if (defining and new.left != relation.left) or new in mended:
-                    continue
-                if (remaining := self.conflict(new, "all", defining, search=False)) is None:
-                    mended.append(new)
-                elif remaining.in_link and remaining.progress > progress:
-                    current, progress, span = new, remaining.progress, remaining.problem.span
-            if mended or current is start:
-                break
-        if general and not firm:
-            return None
-        trials = (
-            self.reader.decide(stated(new)).holding
-            for new in mended[:4]
-            if not defining and not edits.is_trivial(new)
-        )
-        meant = next((trial.built.claim for trial in trials if trial and trial.built), None)
-        if meant or (mended and firm and not general and self.trusted(conflict)):
-            return self.misshapen(relation, conflict.problem, meant, mended, defining)
-        return None
-
-    def misshapen(
-        self,
-        relation: Relation,
-        problem: Problem,
-        meant: Claim | None,
-        mended: list[Relation],
-        defining: bool,
-    ) -> Blame:
-        """The ill-formed claim, in the scope of a mended one, which shows the shapes that were taken."""
-        sample = mended[0] if mended else replace(relation, right=relation.left)
-        sample = replace(sample, left=sample.right) if defining else sample
-        built = self.reader.attempt(stated(sample), Reading()).built
-        scope = meant.scope if meant else built.claim.scope if built else Scope()
-        relation = replace(relation, left=trees.shown(relation.left), right=trees.shown(relation.right))
-        if not meant and len(mended) == 1:
-            problem = Problem(
-                problem.kind,
-                problem.message,
-                problem.span,
-                f"this would conform: {write(mended[0], self.notation)}",
-            )
-        return Blame(Claim("", scope, stated(relation), None, problem), meant)
-
-    def is_shaped(self, name: str) -> bool:
-        """Whether the notes leave no doubt that a symbol is a vector or a matrix."""
-        return (
-            self.knowledge[name].firm
-            or name in self.knowledge.oblong
-            or self.notation.symbol(name).bold
-            or self.knowledge.meaning(name).body is not None
-        )
-
-    def trusted(self, conflict: Conflict) -> bool:
-        """A scalar that is added to a matrix or set equal to one is shorthand rather than a slip."""
-        message = conflict.problem.message
-        return "do not conform" in message or (
-            "1 x 1" not in message and "divide" not in message and "blocks" not in message
-        )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from proofs_checks.checking import check_claim
 from proofs_checks.notes.drafting import declarations
-from proofs_checks.notes.following import Finding
+from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.walking import walk
 from proofs_checks.results import Repair, Report, Result, Skipped, Verdict
 from theory.language import Claim, show
@@ -15,6 +15,7 @@ from theory.notes.writing import write
 
 _FULL_EFFORTS = 3  # links that may get the full budget at first; then one more in every so many
 _LINKS_PER_EFFORT = 50
+_REPAIR_SEARCHES = 4  # slips in one set of notes
 _PROVED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _FAULTS = (Verdict.REFUTED, Verdict.ILL_FORMED)
 
@@ -24,6 +25,7 @@ class _Verdicts:
 
     def __init__(self) -> None:
         self.effort = _FULL_EFFORTS * _LINKS_PER_EFFORT
+        self.searches = _REPAIR_SEARCHES
         self.known: dict[tuple[str, ...], Result] = {}
 
     def of(self, claim: Claim, insist: bool = False) -> Result:
@@ -42,6 +44,18 @@ class _Verdicts:
             self.known[key] = result
         return replace(self.known[key], claim=claim)
 
+    def repairs(self, result: Result, meant: Claim | None, notation: Notation) -> tuple[Repair, ...]:
+        """The edit that showed the link to be a slip, if it is proved; or else what a wider search finds."""
+        if meant and meant.raw and self.of(meant).verdict in _PROVED:
+            return (Repair("edit", show(meant.raw), write(meant.raw, notation)),)
+        if not self.searches or not result.claim.scope.names:
+            return ()
+        from proofs_checks.lessons import repaired  # most notes have no slip, and need not load it
+
+        self.searches -= 1
+        found = (mended for mended in repaired(result) if mended.claim.raw and not mended.assumed)
+        return tuple(replace(m.repair, written=write(m.claim.raw, notation)) for m in found if m.claim.raw)
+
 
 def _result(finding: Finding, verdicts: _Verdicts, notation: Notation) -> Result | str:
     """The result of a link, or the reason that it is skipped."""
@@ -51,10 +65,7 @@ def _result(finding: Finding, verdicts: _Verdicts, notation: Notation) -> Result
     if finding.math is None:  # the author's own claim
         return result
     if finding.slip and result.verdict in _FAULTS:
-        meant = finding.meant
-        if meant and meant.raw and verdicts.of(meant).verdict in _PROVED:
-            result = replace(result, repairs=(Repair("edit", show(meant.raw), write(meant.raw, notation)),))
-        return result
+        return replace(result, repairs=verdicts.repairs(result, finding.meant, notation))
     if result.verdict == Verdict.UNKNOWN:
         return "no instance of its hypotheses was found"
     if finding.slip or result.verdict in _FAULTS:

@@ -1,484 +1,227 @@
-"""Follows the notes chain by chain: each link holds, is a slip, or teaches something and is skipped."""
+"""Follows the notes chain by chain: each link holds, is a slip, gives a meaning, or is skipped."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from proofs_checks.notes.blaming import Blame, Blamer, Setting
+from proofs_checks.notes.blaming import Blamer
+from proofs_checks.notes.defining import Definer
+from proofs_checks.notes.findings import Finding, Setting, Step
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
-from theory.language import Claim, Fact, Relation, Span, Statement, Term, show, subterms, terms_of
+from proofs_checks.notes.skipping import Postponed, reason_to_skip
+from theory.language import Relation, Statement, Term, subterms
 from theory.language.terms import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Reading
-from theory.notes.finding import Math
 from theory.notes.gradients import gradient_relations
-from theory.notes.knowledge import Given, Knowledge, Meaning
+from theory.notes.knowledge import Given, Knowledge
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood
 from theory.notes.statements import Chain, Side
 from theory.notes.vocabulary import ORDERS
 
-_RETRIES = 8
-_NOT_JUDGED = {
-    "\\approx": "an approximation",
-    "\\propto": "a proportionality",
-    "\\to": "a limit",
-    "!=": "an inequality",
-}
-
-
-@dataclass(eq=False)
-class Finding:
-    """What became of one link. It has a `claim` if it seems to hold or is a `slip`, and else a `reason`."""
-
-    math: Math | None
-    span: Span
-    claim: Claim | None = None
-    assuming: tuple[Fact, ...] = ()
-    slip: bool = False
-    meant: Claim | None = None
-    reason: str = ""
-    taught: bool = False  # it was read as a definition, a law or an assumption
-    statement: Statement | None = None  # of a link that may be decided once more is known
-    setting: Setting | None = None
-
-    @property
-    def cell(self) -> int | None:
-        return self.math.passage.cell if self.math else None
-
-    @property
-    def listed(self) -> bool:
-        """Whether it counts as skipped if it gets no verdict: all of a display does, and an inline link."""
-        return (
-            not self.math
-            or self.math.display
-            or bool(self.claim or self.math.fault or (self.statement and not self.taught))
-        )
+_EQUALITIES = {"=": Mood.PLAIN, ":=": Mood.DEFINING, "?=": Mood.SUPPOSING}
+_NOT_JUDGED = {"\\approx": "an approximation", "\\propto": "a proportionality", "\\to": "a limit"}
+_INDEPENDENCE = re.compile(r"(?i)(?<!linearly )independen|uncorrelated")
 
 
 @dataclass
 class _Walk:
-    """The state of one chain. `good` is the last side that nothing is held against."""
+    """The state of one chain. A side after a slip is compared with both the `good` side and the `bad` one."""
 
     chain: Chain
-    good: Term | None = None
+    good: Term | None
+    earlier: Term | None  # what the same left side was last said to equal
     bad: Term | None = None
-    first: bool = True
+    opens: bool = True
     defines: str | None = None
-    earlier: list[Term] = field(default_factory=list)  # what the same left side was said to equal
 
 
 class Follower:
     def __init__(self, knowledge: Knowledge) -> None:
-        self.knowledge, self.notation = knowledge, knowledge.notation
-        self.reader, self.learner = Reader(knowledge), Learner(knowledge)
+        self.knowledge, self.reader, self.learner = knowledge, Reader(knowledge), Learner(knowledge)
         self.blamer = Blamer(self.reader)
+        self.postponed = Postponed(self.blamer, self.learner)
+        self.definer = Definer(self.blamer, self.learner, self.postponed)
         self.findings: list[Finding] = []
         self.previous: Given | None = None  # the equation that the next row may follow from
         self.rights: dict[str, Term] = {}  # the last right side of each left side in this section
-        self.waiting: dict[str, list[Finding]] = {}  # the links skipped for want of each symbol's meaning
 
     def new_section(self) -> None:
         self.knowledge.new_section()
         self.previous, self.rights = None, {}
 
-    def term(self, side: Side) -> Term | None:
-        return side.term and trees.substitute(side.term, self.knowledge.aliases)
+    def term(self, term: Term | None) -> Term | None:
+        return term and trees.substitute(term, self.knowledge.aliases)
 
     def follow(self, chain: Chain) -> None:
         head = chain.sides[0]
-        walk = _Walk(chain, self.term(head))
-        self.knowledge.independent |= bool(
-            re.search(r"(?i)(?<!linearly )independen|uncorrelated", chain.topic)
-        )
-        if head.text in self.rights and (
-            walk.good is None or trees.has_op(self.rights[head.text], "apply") or walk.good.op != "name"
-        ):
-            walk.earlier = [self.rights[head.text]]
-        terms = list(filter(None, map(self.term, chain.sides)))
+        if re.fullmatch("[ijkt](,[ijkt])?", head.text) and len(chain.sides[1].text) < 4:
+            return  # the range of an index
+        left, earlier = self.term(head.term), self.rights.get(head.text)
+        repeats = earlier and (left is None or left.op != "name" or trees.has_op(earlier, "apply"))
+        walk = _Walk(chain, left, earlier if repeats else None)
+        terms = [term for side in chain.sides if (term := self.term(side.term))]
+        self.knowledge.independent |= bool(_INDEPENDENCE.search(chain.topic))
         if any(trees.has_op(term, *MOMENTS) for term in terms):
             self.knowledge.steady.update(*map(trees.outside_moments, terms))
-        for index, sign in enumerate(chain.relations, 1):
-            if re.fullmatch("[ijkt](,[ijkt])?", head.text) and len(chain.sides[index].text) < 4:
-                break  # the range of an index
-            finding = self.link(walk, index, sign)
-            self.findings.append(finding)
-            self.retry()
-            walk.earlier = []
-        if set(chain.relations) <= {"=", ":="} and walk.good and not chain.law and len(chain.sides) > 1:
-            if chain.sides[-1].term and trees.names_in(walk.good) and chain.math.display and not walk.bad:
-                self.rights[head.text] = walk.good
+        for index in range(1, len(chain.sides)):
+            self.findings.append(self.link(walk, index))
+            self.postponed.retry()
+            walk.earlier = None
+        sound = walk.good and not walk.bad and chain.sides[-1].term and trees.names_in(walk.good)
+        if (
+            sound
+            and walk.good
+            and chain.math.display
+            and not chain.law
+            and set(chain.relations) <= {"=", ":="}
+        ):
+            self.rights[head.text] = walk.good
         self.learner.seen.update(trees.names_in(*terms))
 
-    def link(self, walk: _Walk, index: int, sign: str) -> Finding:
-        chain, side = walk.chain, walk.chain.sides[index]
-        finding, right = Finding(chain.math, side.span), self.term(side)
-        if sign == "=" and self.calculus(walk, chain.sides[index - 1], side, finding):
-            walk.good, walk.bad, walk.first = right, None, False
+    def link(self, walk: _Walk, index: int) -> Finding:
+        chain, (before, side), sign = (
+            walk.chain,
+            walk.chain.sides[index - 1 : index + 1],
+            walk.chain.relations[index - 1],
+        )
+        finding, right, equal = Finding(chain.math, side.span), self.term(side.term), sign in _EQUALITIES
+        mood = chain.mood | side.mood & ~Mood.DEFINING | _EQUALITIES.get(sign, Mood.PLAIN)
+        if side.doubtful or before.doubtful:
+            mood |= Mood.DENYING
+        if sign == "=" and self.calculus(before, side, mood, finding):
+            walk.good, walk.bad, walk.opens = right, None, False
             return finding
-        left, equal = walk.good or next(iter(walk.earlier), None), sign in ("=", ":=", "?=")
-        left = self.term(chain.sides[0]) if chain.law else left
+        left = self.term(chain.sides[0].term) if chain.law else walk.good or walk.earlier
         if right is None or left is None or not (equal or sign in ORDERS):
-            if right is None and left and left.op == "name" and walk.first and (equal or sign == "\\approx"):
+            if right is None and left and left.op == "name" and walk.opens and (equal or sign == "\\approx"):
                 self.learner.unread(left.value)
-            finding.reason = side.reason or (chain.sides[index - 1].reason if left is None else "")
-            finding.reason = (
-                finding.reason or f"it states {_NOT_JUDGED.get(sign, 'a relation')}, which is not checked"
-            )
+            stating = f"it states {_NOT_JUDGED.get(sign, 'a relation')} that the claim language cannot say"
+            finding.reason = side.reason or (before.reason if left is None else "") or stating
             if right is not None or not equal:
                 walk.good, walk.bad, walk.defines = right, None, None
             return finding
-        relation = Relation("=" if equal else sign, left, right, side.span)
-        mood = (
-            chain.mood
-            | side.mood & ~Mood.DEFINING
-            | {":=": Mood.DEFINING, "?=": Mood.SUPPOSING}.get(sign, Mood.PLAIN)
-        )
-        if side.doubtful or chain.sides[index - 1].doubtful:
-            mood |= Mood.DENYING
         if left == trees.ZERO or (right == trees.ZERO and chain.sides[0].term is None):
-            mood |= Mood.SUPPOSING
-        following = self.term(chain.sides[index + 1]) if chain.relations[index : index + 1] == ["="] else None
-        first = walk.first or sign != "=" or trees.ZERO in (left, right) or right.op == "name"
+            mood |= Mood.SUPPOSING  # a derivative is set to zero
+        following = (
+            self.term(chain.sides[index + 1].term) if chain.relations[index : index + 1] == ["="] else None
+        )
+        first = walk.opens or sign != "=" or trees.ZERO in (left, right) or right.op == "name"
         setting = Setting(mood, first, following, loose=bool(walk.earlier))
-        if not (walk.first and self.introduces(walk, relation, setting, finding)):
-            self.judge(walk, relation, setting, finding)
-        walk.first = False
+        relation = Relation("=" if equal else sign, left, right, side.span)
+        step = Step(chain, relation, setting, finding, walk.opens, walk.defines)
+        if not (walk.opens and self.definer.introduces(step, self.previous)):
+            self.judge(step, walk)
+        walk.opens, walk.defines = False, step.defines if equal else None
         if finding.slip:
-            walk.bad = right
-            walk.good = (
-                None
-                if walk.good and walk.good.op == "name" and self.learner.is_free(walk.good)
-                else walk.good
-            )
+            walk.good, walk.bad = None if self.learner.is_free(left) else left, right
         else:
             walk.good, walk.bad = right, None
-        if not equal:
-            walk.defines = None
         if walk.defines and index > 1 and (finding.slip or not (finding.claim or finding.taught)):
-            self.alternative(walk.defines, right, in_force=not finding.slip)
+            self.learner.alternative(walk.defines, right, in_force=not finding.slip)
         return finding
 
-    def calculus(self, walk: _Walk, before: Side, side: Side, finding: Finding) -> bool:
+    def calculus(self, before: Side, side: Side, mood: Mood, finding: Finding) -> bool:
         """Decides a link between two sides under one operator, or from a derivative to its value."""
-        if before.operand is None:
-            return False
-        function = trees.substitute(before.operand, self.knowledge.aliases)
+        function, operand, gradient = map(self.term, (before.operand, side.operand, side.term))
         relations = []
-        if side.operand and side.operator == before.operator:
-            relations = [Relation("=", function, trees.substitute(side.operand, self.knowledge.aliases))]
-        elif before.variable and (gradient := self.term(side)) and trees.names_in(gradient):
+        if function and operand and side.operator == before.operator:
+            relations = [Relation("=", function, operand)]
+        elif function and before.variable and gradient and trees.names_in(gradient):
             relations = gradient_relations(self.knowledge, function, before.variable, gradient)
-        outcomes = []
+        failed = []
         for relation in relations:
-            outcomes.append(self.reader.decide(stated(relation), alone=True))
-            if trial := outcomes[-1].holding:
-                self.holds(finding, trial)
+            outcome = self.reader.decide(stated(relation), alone=True)
+            if outcome.holding:
+                finding.hold(outcome.holding)
                 return True
-        outcomes.sort(key=lambda outcome: outcome.trials[0].built is None)
-        mood = walk.chain.mood & Mood.DENYING | (
-            Mood.DENYING if side.doubtful or before.doubtful else Mood.PLAIN
-        )
-        if (
-            outcomes
-            and outcomes[0].trials[0].built
-            and (blame := self.blamer.blame(outcomes[0], Setting(mood, False, loose=True)))
+            failed.append(outcome)
+        failed.sort(key=lambda outcome: outcome.trials[0].built is None)
+        if failed and (
+            blame := self.blamer.blame(failed[0], Setting(mood & Mood.DENYING, False, loose=True))
         ):
-            self.slip(finding, blame if side.operand else replace(blame, meant=None))
+            finding.blame(blame if operand else replace(blame, meant=None))
         return finding.slip
 
-    def alternative(self, name: str, body: Term, in_force: bool) -> None:
-        """Keeps both versions of a definition, since either may be the one that later lines use."""
-        if name not in self.knowledge.closure([body]) and trees.names_in(body):
-            current = self.knowledge.meaning(name)
-            self.knowledge.give(name, Meaning(body))
-            if not in_force:
-                self.knowledge.give(name, current)
-
-    def introduces(self, walk: _Walk, relation: Relation, setting: Setting, finding: Finding) -> bool:
-        """Takes a first link that gives a new symbol its meaning."""
-        learner, chain, (left, right) = self.learner, walk.chain, relation.terms
-        if learner.sign(relation):
-            return self.taught(finding, f"it is read as a property of `{left.value}`")
-        if relation.op != "=":
-            return False
-        for said in (relation, Relation("=", right, left)):
-            if (part := learner.law_part(said)) and learner.is_free(trees.name(part[0])):
-                unset = getattr(self.knowledge.meaning(part[0]), part[1]) is None
-                if unset and (said is relation or learner.is_free(left)) and learner.law(said, chain):
-                    self.postpone(finding, stated(said), setting, [part[0]])
-                    return self.taught(finding, f"it is read as the {part[1]} of `{part[0]}`")
-        if not learner.is_free(left) or left.value in trees.names_in(right):
-            return False
-        name = left.value
-        if learner.is_special_case(name, right, chain):
-            known = self.knowledge[name].in_model and name in self.knowledge.closure([right])
-            if known or (
-                self.previous and name in trees.names_in(*self.previous.fact.terms) and trees.names_in(right)
-            ):
-                return False
-            if name not in self.notation.sizes:
-                learner.state(relation, chain)
-                self.knowledge[name].special |= not self.knowledge[name].in_model
-            return self.taught(finding, f"it is read as a special case of `{name}`")
-        if name in self.knowledge.closure([right]) and self.reader.attempt(stated(relation), Reading()).truth:
-            return False
-        if learner.is_free(right) and right.value not in learner.seen and name in learner.seen:
-            return False
-        self.define(walk, relation, setting, finding)
-        return True
-
-    def define(self, walk: _Walk, relation: Relation, setting: Setting, finding: Finding) -> None:
-        """A definition must conform, and may also be a solution of the equation above it."""
-        name, blame = relation.left.value, None
-        solves = Mood.DEFINING not in setting.mood and any(
-            name in trees.names_in(*self.reader.with_hats(given.fact, {name}).terms)
-            and given.fact.terms[0] != relation.left
-            for given in self.knowledge.givens[-3:]
-        )
-        if (
-            conflict := self.blamer.conflict(relation, "all", defining=True)
-        ) and Mood.DENYING not in setting.mood:
-            blame = self.blamer.ill_formed(relation, conflict, defining=True)
-        elif solves:
-            outcome = self.reader.decide(stated(relation), self.previous)
-            if outcome.holding and outcome.holding.givens:
-                self.holds(finding, outcome.holding)
-            elif not outcome.trials[0].conflict:
-                blame = self.blamer.blame(
-                    outcome, replace(setting, mood=setting.mood | Mood.SUPPOSING, following=None)
-                )
-        if blame:
-            self.slip(finding, blame)
-            self.learner.unread(name)
-            if setting.following is not None:
-                walk.defines = name
-            return
-        self.learner.define(name, relation.right, walk.chain)
-        walk.defines = name
-        if not finding.claim:
-            self.taught(finding, f"it is read as the definition of `{name}`")
-
-    def judge(self, walk: _Walk, relation: Relation, setting: Setting, finding: Finding) -> None:
-        chain, previous = walk.chain, self.previous if walk.first or relation.op != "=" else None
-        if relation.op != "=" and not chain.arrow:
-            previous = None
-        others = [
-            replace(relation, left=left)
-            for left in (*walk.earlier, walk.bad)
-            if left and left != relation.left
-        ]
+    def judge(self, step: Step, walk: _Walk) -> None:
+        relation, finding = step.relation, step.finding
+        previous = self.previous if (step.opens if relation.op == "=" else step.chain.arrow) else None
         outcomes: list[Outcome] = []
-        for candidate in (relation, *others):
-            outcomes.append(outcome := self.reader.decide(stated(_peeled(candidate)), previous))
-            trial = (
-                outcome.holding
-                if outcome.trials[0].truth or not self.blamer.stray(outcome.relation)
-                else None
-            )
-            if trial and not (
-                outcome.trials[0].conflict
-                and trial.reading.memory == "none"
-                and self.blamer.blame(outcome, setting)
-            ):
-                self.holds(finding, self.both_ways(chain, outcome, previous) or trial)
-                if trial.built and not trial.givens and not trial.reading.instead:
-                    trial.built.shapes.keep()
-                    self.learner.introduce(relation.terms)
-                if walk.first and chain.law == "normal":
-                    self.learner.normal(relation)
-                if walk.first and candidate is relation and (trial.givens or relation.op != "="):
-                    self.previous = self.learner.state(
-                        relation,
-                        chain,
-                        all(g.granted for g in trial.givens) and bool(trial.givens),
-                        bool(trial.givens),
-                    )
+        for left in dict.fromkeys(filter(None, (relation.left, walk.earlier, walk.bad))):
+            outcomes.append(self.reader.decide(stated(_peeled(replace(relation, left=left))), previous))
+            if trial := self.accepted(outcomes[-1], step.setting):
+                finding.hold(self.both_ways(step, outcomes[-1], previous) or trial)
+                self.keep(step, trial, as_written=left is relation.left)
                 return
-        model = walk.first and relation.left.op == "name" and self.learner.noise_of(relation.right)
-        part = self.learner.law_part(relation) if walk.first else None
-        lawful = (
-            part
-            and not self.knowledge[part[0]].pinned
-            and (self.learner.is_free(trees.name(part[0])) or self.knowledge[part[0]].response)
+        by_rights = walk.earlier and (
+            outcomes[0].trials[0].built is None or trees.has_op(walk.earlier, "apply")
         )
-        if (
-            walk.earlier
-            and (outcomes[0].trials[0].built is None or trees.has_op(walk.earlier[0], "apply"))
-            and len(outcomes) > 1
-        ):
-            outcomes.reverse()
-        for outcome in outcomes[:1]:
-            if (outcome.trials[0].conflict or not (model or lawful)) and (
-                blame := self.blamer.blame(outcome, setting)
-            ):
-                self.slip(finding, blame)
-                if walk.first and relation.left.op == "name" and not outcome.trials[0].conflict:
-                    self.alternative(relation.left.value, relation.right, in_force=False)
-                return
-        if not self.teaches(walk, relation, setting, finding):
-            self.skip(walk, relation, setting, finding, outcomes[0])
+        outcome = outcomes[-1] if by_rights else outcomes[0]
+        plain = outcome.trials[0]
+        remodels = step.opens and not plain.conflict and self.learner.may_be_model(relation)
+        if not remodels and (blame := self.blamer.blame(outcome, step.setting)):
+            finding.blame(blame)
+            if step.opens and relation.left.op == "name" and not plain.conflict:
+                self.learner.alternative(relation.left.value, relation.right, in_force=False)
+        elif not self.definer.explains(step):
+            finding.reason = reason_to_skip(self.blamer, outcome)
+            self.postponed.add(step, outcome.statement)
+            if plain.truth is False:
+                self.knowledge.doubted.update(self.knowledge.closure(relation.terms))
+            moments = [trees.has_op(term, *MOMENTS) for term in relation.terms]
+            usable = plain.built and not all(moments) and not trees.has_op(relation.left, "apply")
+            if usable and step.setting.first and Mood.DENYING not in step.setting.mood:
+                self.previous = self.learner.state(relation, step.chain)
 
-    def both_ways(self, chain: Chain, outcome: Outcome, previous: Given | None) -> Trial | None:
+    def accepted(self, outcome: Outcome, setting: Setting) -> Trial | None:
+        """The reading that holds, unless it does so only by passing over a slip."""
+        trial, plain = outcome.holding, outcome.trials[0]
+        if trial is None or trial is plain:
+            return trial
+        reshaped = plain.conflict and trial.reading.memory == "none"
+        return (
+            None
+            if self.blamer.stray(outcome.relation) or (reshaped and self.blamer.blame(outcome, setting))
+            else trial
+        )
+
+    def keep(self, step: Step, trial: Trial, as_written: bool) -> None:
+        """What a link that holds shows: shapes, that its symbols are arbitrary, and a fact for later rows."""
+        if trial.built and not (trial.givens or trial.reading.instead or trial.reading.sizes):
+            trial.built.shapes.keep()
+            self.learner.introduce(step.relation.terms)
+        if step.opens and step.chain.law == "normal":
+            self.learner.normal(step.relation)
+        if trial.reading.instead and trial.reading.assuming:  # the notes may yet say so themselves
+            self.postponed.add(step, stated(step.relation))
+            if (
+                step.opens
+                and as_written
+                and not trial.givens
+                and not trees.has_op(step.relation.left, *MOMENTS)
+            ):
+                self.previous = self.learner.state(step.relation, step.chain)
+        if step.opens and as_written and (trial.givens or step.relation.op != "="):
+            granted = bool(trial.givens) and all(given.granted for given in trial.givens)
+            self.previous = self.learner.state(step.relation, step.chain, granted, bool(trial.givens))
+
+    def both_ways(self, step: Step, outcome: Outcome, previous: Given | None) -> Trial | None:
         """A row that an equivalence sign joins to the one above is checked as an equivalence."""
-        if chain.arrow != "<=>" or previous is None:
+        if step.chain.arrow != "<=>" or previous is None:
             return None
         trial = self.reader.attempt(Statement(((previous.fact,), (outcome.relation,)), ("<=>",)), Reading())
         return trial if trial.truth else None
 
-    def teaches(self, walk: _Walk, relation: Relation, setting: Setting, finding: Finding) -> bool:
-        learner, chain, (left, right) = self.learner, walk.chain, relation.terms
-        if relation.op != "=" or (Mood.DENYING in setting.mood and left.op != "name"):
-            return False
-        if walk.first and (name := learner.law(relation, chain)):
-            return self.taught(finding, f"it is read as the law of `{name}`")
-        if walk.first and (name := learner.residual(relation, chain)):
-            return self.taught(finding, f"it is read as the definition of `{name}`")
-        if names := learner.substitutions(relation, chain, Mood.DEFINING in setting.mood):
-            return self.taught(finding, f"it is read as the definition of {_listed(names)}")
-        if not walk.first:
-            return False
-        scalar = left.op == "power" and left.value == 2 and not trees.has_op(right, "identity")
-        if (
-            left.args
-            and learner.is_free(left.args[0])
-            and left.args[0].value not in self.knowledge.closure([right])
-        ):
-            symbol = self.notation.symbol(left.args[0].value)
-            named = (
-                scalar
-                and not symbol.bold
-                and (symbol.letter != "sigma" or symbol.accents)
-                and trees.names_in(right)
-            )
-            if named or (
-                left.op != "power"
-                and not symbol.capital | (left.op == "transpose" and not Mood.DEFINING in setting.mood)
-            ):
-                left = learner.alias(left) or left
-        elif left.op == "pinv" or (
-            left.op == "transpose"
-            and Mood.DEFINING in setting.mood
-            and left.args[0] in subterms([right])
-            and right != left.args[0]
-            and right.op == "add"
-        ):
-            left = learner.alias(left) or left
-        if left.op == "name" and not self.knowledge[left.value].pinned:
-            if left.value in trees.names_in(right):
-                learner.unread(left.value)
-                finding.reason = (
-                    f"it has `{left.value}` on both sides, so it is an update or an equation to solve"
-                )
-                self.previous = Given(relation, chain)
-                return True
-            if left.value not in self.knowledge.closure([right]) and not learner.is_special_case(
-                left.value, right, chain
-            ):
-                again = self.knowledge.meaning(left.value).body is not None
-                learner.define(left.value, right, chain)
-                walk.defines = left.value
-                return self.taught(
-                    finding, f"it is read as {'a new' if again else 'the'} definition of `{left.value}`"
-                )
-        return False
-
-    def skip(
-        self, walk: _Walk, relation: Relation, setting: Setting, finding: Finding, outcome: Outcome
-    ) -> None:
-        plain, unknown = outcome.trials[0], self.blamer.unknown(outcome.relation)
-        lawless = plain.built.lawless if plain.built else ()
-        if plain.conflict:
-            finding.reason = (
-                f"its symbols may mean something else here ({plain.reason}); declare them with `let`"
-            )
-        elif plain.reason:
-            finding.reason = plain.reason
-        elif fact := self.blamer.structure(outcome):
-            finding.reason = f"it does not hold for all values; `assume {show(fact)}` would settle it"
-        elif opaque := [symbol.spelling for name in unknown if (symbol := self.notation.symbol(name)).opaque]:
-            finding.reason = (
-                f"it holds `{' '.join(opaque[0].split())[:60]}`, which has no meaning in the claim language"
-            )
-        elif unknown:
-            hint = f"`define {unknown[0]} = ...` or `let {unknown[0]} : ...`"
-            finding.reason = f"the meaning of {_listed(unknown)} was not found; {hint} would unlock it"
-        elif lawless:
-            hint = f"`let {lawless[0]} : n x 1, random, mean ..., cov ...`"
-            finding.reason = f"the law of {_listed(list(lawless))} was not found; {hint} would unlock it"
-        elif plain.truth is None:
-            finding.reason = "no instance of its hypotheses was found"
-        else:
-            finding.reason = (
-                "it does not hold for all values, and may be an assumption or an equation to solve"
-            )
-            finding.reason += "; if it is a result, state it as a `claim`"
-        if plain.truth is False:
-            self.knowledge.doubted.update(self.knowledge.closure(relation.terms))
-        self.postpone(finding, outcome.statement, setting, self.knowledge.closure(relation.terms))
-        if setting.first and Mood.DENYING not in setting.mood and not plain.conflict:
-            if not trees.has_op(relation.left, "apply") and (
-                plain.built or not trees.has_op(relation.left, *MOMENTS)
-            ):
-                self.previous = self.learner.state(relation, walk.chain)
-
-    def postpone(
-        self, finding: Finding, statement: Statement, setting: Setting, names: Iterable[str]
-    ) -> None:
-        finding.statement, finding.setting = statement, replace(setting, following=None)
-        for name in names:
-            waiting = self.waiting.setdefault(name, [])
-            if not self.knowledge.meaning(name).body and len(waiting) < _RETRIES and finding not in waiting:
-                waiting.append(finding)
-
-    def retry(self) -> None:
-        """A result that was stated before its symbols were defined is judged once they are."""
-        names, self.learner.defined = self.learner.defined, []
-        for name in names:
-            defined = self.knowledge.meaning(name).body is not None
-            for finding in self.waiting.pop(name, []):
-                if not finding.statement or not finding.setting or finding.claim:
-                    continue
-                terms = terms_of(finding.statement.facts)
-                law = self.learner.law_part(Outcome(finding.statement).relation)
-                if not (law and self.learner.is_free(trees.name(law[0]))):
-                    outcome = Outcome(finding.statement, [self.reader.attempt(finding.statement, Reading())])
-                    if outcome.holding and not (law and self.knowledge[law[0]].response):
-                        self.holds(finding, outcome.holding)
-                    elif (
-                        defined
-                        and (finding.taught or finding in self.findings[-4:])
-                        and outcome.trials[0].truth is False
-                        and not self.knowledge[name].response
-                    ):
-                        outcome = self.reader.decide(finding.statement)
-                        if not outcome.holding and (blame := self.blamer.blame(outcome, finding.setting)):
-                            self.slip(finding, blame)
-                self.postpone(finding, finding.statement, finding.setting, self.knowledge.closure(terms))
-
-    def holds(self, finding: Finding, trial: Trial) -> None:
-        assert trial.built is not None
-        finding.claim, finding.assuming, finding.reason = trial.built.claim, trial.built.assuming, ""
-
-    def slip(self, finding: Finding, blame: Blame) -> None:
-        finding.claim, finding.slip, finding.meant = blame.claim, True, blame.meant
-
-    def taught(self, finding: Finding, reason: str) -> bool:
-        finding.reason, finding.taught = reason, True
-        return True
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names[:4]) + ", ..." * (len(names) > 4)
-
 
 def _peeled(relation: Relation) -> Relation:
     """`c exp(a) = c exp(b)` is the link `a = b`."""
-    calls = [[term for term in subterms([side]) if term.op == "apply"] for side in relation.terms]
-    own = [[term for term in calls[i] if term not in calls[1 - i]] for i in (0, 1)]
-    if relation.op == "=" and len(own[0]) == len(own[1]) == 1 and own[0][0].value == own[1][0].value:
-        if trees.regrouped(trees.substitute(relation.left, {own[0][0]: own[1][0]})) == trees.regrouped(
-            relation.right
-        ):
-            return replace(relation, left=own[0][0].args[0], right=own[1][0].args[0])
-    return relation
+    calls = [{term for term in subterms([side]) if term.op == "apply"} for side in relation.terms]
+    if relation.op != "=" or len(calls[0] - calls[1]) != 1 or len(calls[1] - calls[0]) != 1:
+        return relation
+    (left,), (right,) = calls[0] - calls[1], calls[1] - calls[0]
+    alike = trees.regrouped(trees.substitute(relation.left, {left: right})) == trees.regrouped(relation.right)
+    return (
+        replace(relation, left=left.args[0], right=right.args[0])
+        if alike and left.value == right.value
+        else relation
+    )

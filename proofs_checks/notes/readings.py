@@ -1,22 +1,25 @@
-"""Looks for a reading in which a link holds: as it stands, from earlier rows, or with customary hypotheses."""
+"""Looks for a reading in which a link holds: as it stands, from earlier rows, or by custom."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofs_checks.notes.sampling import Sample
-from theory.language import Fact, Property, Relation, Statement, Term, subterms, terms_of
+from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, subterms, terms_of
+from theory.language.inference import unknowns
 from theory.language.terms import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading, build
-from theory.notes.customs import customs_of_regression
+from theory.notes.customs import customs_of_regression, twin_readings
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.shaping import Conflict
 from theory.notes.shifting import shifted_meanings
 
-_SYMMETRIC = frozenset("Sigma Omega Lambda Psi".split())
-_NOISE = frozenset("epsilon e u v w y Y z eta xi nu".split())
+_SYMMETRIC = frozenset(["Sigma", "Omega", "Lambda", "Psi"])
+_NOISE = frozenset(["epsilon", "e", "u", "v", "w", "y", "Y", "z", "eta", "xi", "nu"])
+_ERRORS = frozenset({"epsilon", "u", "v", "w", "eta"})
+_SIZE_LETTERS = frozenset("nNTpkKd")
 _GIVENS_TRIED = 4
 
 
@@ -77,7 +80,7 @@ class Reader:
             return Trial(reading, reason=str(fault), givens=givens)
 
     def decide(self, statement: Statement, previous: Given | None = None, alone: bool = False) -> Outcome:
-        """`previous` is the row above, from which this one may follow. No fact helps a link that is `alone`."""
+        """The link may follow from the `previous` row. No fact helps one that is `alone`."""
         outcome = Outcome(statement, [self.attempt(statement, Reading())])
         if not outcome.holding:
             for reading, givens in self.readings(outcome, previous):
@@ -111,6 +114,9 @@ class Reader:
             yield textbook, ()
         for group in groups[-1:] + groups[:-1][:1] if customs else ():
             yield self.granting(customs[-1], group, previous), group
+        yield from ((reading, ()) for reading in self.sizings(plain, terms, meanings))
+        if twins := twin_readings(self.knowledge, terms):
+            yield twins, ()
         if shifted := shifted_meanings(self.knowledge, meanings):
             for name in list(shifted)[:3] if len(shifted) > 1 else ():
                 yield Reading({name: shifted[name]}), ()
@@ -131,6 +137,29 @@ class Reader:
             if free or plain.conflict:
                 yield Reading(free, memory="none"), ()
 
+    def sizings(self, plain: Trial, terms: list[Term], meanings: dict[str, Meaning]) -> Iterator[Reading]:
+        """Readings that guess a size which the notes leave out: that of a lone I, or that X is n x p."""
+        shapes = {name: shape for name in meanings if (shape := self.knowledge[name].shape)}
+        letters = [
+            name for name in trees.names_in(*terms) if name in _SIZE_LETTERS and not meanings[name].terms
+        ]
+        pairs = tuple(
+            (size, Size.of(letter))
+            for name, shape in shapes.items()
+            for size, usual in zip(shape, ("nNT", "pkKd"), strict=True)
+            for letter in letters
+            if name in self.knowledge.oblong and unknowns(size) and letter in usual
+        )
+        if pairs:
+            yield Reading(sizes=pairs)
+        if "size of `I`" in plain.reason:
+            sizes = [
+                *map(Size.of, letters),
+                *(size for shape in shapes.values() for size in shape if size != ONE),
+            ]
+            for size in list(dict.fromkeys(sizes))[:4]:
+                yield Reading(sizes=pairs or ((size, size),), identity=size)
+
     def stacked(self, meanings: dict[str, Meaning]) -> Reading:
         """The reading in which each x_i is no more than a row of the X that the notes speak of."""
         members = {
@@ -141,7 +170,7 @@ class Reader:
         wholes = {}
         for name, entry in self.knowledge.entries.items():
             symbol = self.notation.symbol(name)
-            if (entry.in_model or entry.meanings[-1].body) and not (
+            if (entry.in_model or entry.firm or name in meanings or entry.meanings[-1].body) and not (
                 symbol.subscript or symbol.label or symbol.arguments
             ):
                 wholes[symbol.letter.lower(), symbol.accents] = name
@@ -163,8 +192,8 @@ class Reader:
         }
         ordered = getattr(statement.facts[-1], "op", "=") != "="
         found = []
-        for given in sorted(
-            reversed(self.knowledge.givens), key=lambda g: (not g.lasting, g is not previous, g.derived)
+        for given in reversed(
+            sorted(self.knowledge.givens, key=lambda g: (g.lasting, g is previous, not g.derived))
         ):
             fact = self.with_hats(given.fact, written)
             own = set(trees.names_in(*fact.terms))
@@ -247,10 +276,13 @@ class Reader:
             name, symbol, term = variable.name, self.notation.symbol(variable.name), trees.name(variable.name)
             if self.knowledge[name].pinned or variable.shape.is_scalar:
                 continue
-            script = "label" if len(symbol.label) == 2 else "subscript"
-            pair = getattr(symbol, script)
-            pair = pair if len(pair.replace(",", "")) == 2 else ""
-            twin = self.notation.names.get(replace(symbol, **{script: pair[::-1]})) if pair else None
+            pair = symbol.label if len(symbol.label) == 2 else symbol.subscript
+            mirror = (
+                replace(symbol, label=pair[::-1])
+                if pair == symbol.label
+                else replace(symbol, subscript=pair[::-1])
+            )
+            twin = self.notation.names.get(mirror) if len(pair.replace(",", "")) == 2 else None
             rarely_turned = 3 * self.notation.used(name, "transposed") <= self.notation.used(name, "written")
             if twin and twin != name:
                 if pair > pair[::-1] and twin in built.meanings and not built.meanings[twin].terms:
@@ -268,6 +300,8 @@ class Reader:
         if all(term.nodes <= 2 for term in terms_of(built.claim.raw.facts)):
             return  # the link is itself such a hypothesis
         if built.lawless:
+            if len(built.lawless) > 1 and any(term.op in MOMENTS for term in built.claim.terms):
+                yield Reading(uncorrelated=True)
             steady = frozenset(
                 name for name in built.lawless if self.notation.symbol(name).letter not in _NOISE
             )
@@ -279,8 +313,23 @@ class Reader:
                     Relation("=", trees.apply("Var", trees.name(name)), zero) for name in sorted(steady)
                 )
                 yield Reading(assuming=fixed, fixed=steady)
-            if len(built.lawless) > 1 and any(term.op in MOMENTS for term in built.claim.terms):
-                yield Reading(uncorrelated=True)
+            noises = [
+                name
+                for name in built.lawless
+                if self.notation.symbol(name).letter in _ERRORS and built.meanings[name].mean is None
+            ]
+            if noises := [
+                name
+                for name in noises
+                if not self.notation.symbol(name).accents and name in self.knowledge.entries
+            ]:
+                centred = {name: replace(self.knowledge.meaning(name), mean=trees.ZERO) for name in noises}
+                yield Reading(
+                    centred,
+                    assuming=tuple(
+                        Relation("=", trees.apply("E", trees.name(name)), trees.ZERO) for name in noises
+                    ),
+                )
         for fact in facts[:4] if len(facts) + len(mirrored) > 1 else ():
             yield Reading(hypotheses=(fact,), assuming=(fact,))
         if facts and mirrored:

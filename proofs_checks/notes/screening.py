@@ -1,5 +1,7 @@
 """Sifts many variants of one relation at one instance. They share most subterms, which are evaluated once."""
 
+from typing import TypeAlias
+
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.instances import Instance, Undefined, evaluate
@@ -7,7 +9,7 @@ from proofs_checks.instances.matrices import eye
 from theory.language import Problem, Relation, Scope, Term, type_term
 from theory.language.shapes import SizeNotGiven
 
-Value = fmpq_mat | fmpq  # a number stands for that multiple of an I or 0 that has no size yet
+Value: TypeAlias = fmpq_mat | fmpq  # a number stands for that multiple of an I or 0 that has no size yet
 
 
 class _Unsure(Exception):
@@ -20,7 +22,7 @@ def _is_scalar(value: fmpq_mat) -> bool:
 
 def _add(left: Value, right: Value) -> Value:
     if isinstance(left, fmpq) == isinstance(right, fmpq):
-        return left + right  # type: ignore[operator]
+        return left + right
     number, matrix = (left, right) if isinstance(left, fmpq) else (right, left)
     assert isinstance(matrix, fmpq_mat)
     return matrix + eye(matrix.nrows(), matrix.nrows()) * number if number else matrix
@@ -28,10 +30,10 @@ def _add(left: Value, right: Value) -> Value:
 
 def _multiply(left: Value, right: Value) -> Value:
     if isinstance(left, fmpq_mat) and _is_scalar(left):
-        return right * left[0, 0]  # type: ignore[no-any-return]
+        return right * left[0, 0]
     if isinstance(right, fmpq_mat) and _is_scalar(right):
-        return left * right[0, 0]  # type: ignore[no-any-return]
-    return left * right  # type: ignore[operator]
+        return left * right[0, 0]
+    return left * right
 
 
 class Screen:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations, count
 
 from theory.language import (
@@ -29,7 +30,9 @@ from theory.notes.macros import Unreadable
 from theory.notes.shaping import Shapes, solve
 from theory.notes.stacking import Stacker
 
-_PARAMETERS = frozenset("beta theta alpha gamma mu lambda sigma tau rho a b c".split())
+_PARAMETERS = frozenset(
+    ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
+)
 _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
 
 
@@ -41,6 +44,8 @@ class Reading:
     hypotheses: tuple[Fact, ...] = ()
     assuming: tuple[Fact, ...] = ()  # those of its hypotheses that the notes did not grant
     fixed: frozenset[str] = frozenset()  # not random
+    sizes: tuple[tuple[Size, Size], ...] = ()  # to equate, such as the columns of X and p
+    identity: Size | None = None  # the size of an I whose context does not give one
     also: tuple[Term, ...] = ()  # symbols to have in scope, since a sum may be over their rows
     uncorrelated: bool = False
     memory: str = "all"
@@ -58,7 +63,7 @@ class Built:
 
 
 def standing_facts(knowledge: Knowledge, terms: Sequence[Term], reading: Reading) -> list[Fact]:
-    """The standing hypotheses that bear on some terms. The author's, and those of blocks, may bring in further symbols."""
+    """The standing hypotheses that bear on some terms. Those with a `reason` may bring in further symbols."""
     names = set(knowledge.closure(terms, reading.instead))
     facts: list[Fact] = []
     for _ in range(2):
@@ -90,11 +95,29 @@ def shape_link(
 
 def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built:
     """The claim that a raw statement makes under a reading. Raises Conflict or Unreadable."""
+    if size := reading.identity:
+        parts = (
+            tuple(trees.on_terms(fact, partial(_with_identity, size=size)) for fact in part)
+            for part in statement.parts
+        )
+        statement = replace(statement, parts=tuple(parts))
     shapes, hypotheses = shape_link(knowledge, statement.facts, reading)
+    shapes.prefer(reading.sizes)
     try:
         return _Builder(knowledge, shapes, reading).build(statement, hypotheses)
     except Problem as problem:
         raise Unreadable(problem.message) from None
+
+
+def _with_identity(term: Term, size: Size) -> Term:
+    """Gives a size to each I that is alone, but for scalars, under a trace or a determinant."""
+
+    def change(part: Term) -> Term:
+        if part.op in ("tr", "det", "rank") and Term("identity") in trees.factors(part.args[0])[-1:]:
+            return trees.substitute(part, {Term("identity"): Term("identity", value=(size,))})
+        return part
+
+    return trees.rewrite(term, change)
 
 
 def _with_sized_zeros(block: Term, shapes: list[Shape]) -> Term:
@@ -339,7 +362,12 @@ class _Builder:
     def properties(self, name: str, shape: Shape) -> Iterator[str]:
         """Those of a symbol's stated properties that its shape allows."""
         entry, symbol = self.knowledge[name], self.knowledge.notation.symbol(name)
-        if shape.is_scalar and symbol.letter == "sigma" and not entry.properties and not entry.pinned:
+        if (
+            shape.is_scalar
+            and (symbol.letter == "sigma" or name in ("n", "N"))
+            and not entry.properties
+            and not entry.pinned
+        ):
             yield "positive"
         for said in entry.properties:
             if said == "full rank":

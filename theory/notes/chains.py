@@ -56,7 +56,7 @@ def _phrases(row: list[Item], depth: int) -> list[tuple[str, list[Item]]]:
     coming = [""] * (len(row) + 1)  # the first item from here on that is not spacing
     for index in reversed(range(len(row))):
         coming[index] = coming[index + 1] if row[index].text in ("&", "\\quad") else row[index].text
-    related = False
+    related = depth > 0 or coming[0] in words.OPERATORS  # it goes on from the row above
     for index, item in enumerate(row):
         text, current, after = item.text, phrases[-1][1], coming[index + 1]
         between = bool(current) and current[-1].text not in _JOINING and after not in _JOINING - words.ARROWS

@@ -1,6 +1,7 @@
-"""The notation of least squares that every textbook shares, for a chapter that takes it from an earlier one."""
+"""The notation that every textbook shares, for a chapter that takes it from an earlier one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from theory.language import Fact, Relation, Term, parse_term
 from theory.notes import trees
@@ -39,18 +40,30 @@ def _role(symbol: Symbol) -> str:
 
 def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Reading | None:
     """The reading in which each customary symbol that the notes have not defined has its usual meaning."""
-    notation, meanings = knowledge.notation, knowledge.closure(terms)
+    notation, instead = knowledge.notation, _twins(knowledge, knowledge.closure(terms))
+    meanings = {
+        name: meaning for name, meaning in knowledge.closure(terms, instead).items() if name not in instead
+    }
+    # Where the residual has a hat, a bare e is the error.
+    hatted = any(Symbol("e", font, ("hat",)) in notation.names for font in ("bold", ""))
     cast: dict[str, str] = {}
-    usual = (Symbol(letter, font) for letter in ("X", "y", "Y", "beta", *_NOISE) for font in ("bold", ""))
+    usual = (
+        Symbol(letter, font)
+        for letter in ("X", "y", "Y", "beta", *_NOISE, *["e"] * hatted)
+        for font in ("bold", "")
+    )
     for name in [*meanings, *filter(None, map(notation.names.get, usual))]:
         entry = knowledge[name]
-        role = "noise" if entry.in_model and entry.random else _role(notation.symbol(name))
+        role = (
+            "noise"
+            if entry.in_model and entry.random and not notation.symbol(name).subscript
+            else _role(notation.symbol(name))
+        )
+        role = "noise" if role == "residual" and hatted and not notation.symbol(name).accents else role
         cast.setdefault(role, name)
     if "X" not in cast or cast["X"] not in knowledge.oblong:
         return None
     table = {trees.name(role): trees.name(name) for role, name in cast.items()}
-    instead: dict[str, Meaning] = {}
-    assuming: list[Fact] = []
     moments = any(trees.has_op(term, "E", "Var", "Cov", "MSE", "MSEM", "Bias") for term in terms)
     noise = cast.get("noise", "")
     for name in dict.fromkeys([*meanings, *filter(None, [cast.get("y")])]):
@@ -62,7 +75,7 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
             continue
         if set(trees.names_in(body)) <= cast.keys():
             instead[name] = Meaning(trees.unplaced(trees.substitute(body, table)))
-            assuming.append(Relation("=", trees.name(name), instead[name].terms[0]))
+    assuming = _equations(instead)
     if moments and noise in knowledge.closure(terms, instead) and not (law := knowledge.meaning(noise)).body:
         mean, cov = law.mean or trees.ZERO, law.cov
         assuming += [Relation("=", trees.apply("E", trees.name(noise)), mean)] * (law.mean is None)
@@ -71,3 +84,42 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
             assuming.append(Relation("=", trees.apply("Cov", trees.name(noise)), cov))
         instead[noise] = Meaning(None, mean, cov, law.normal)
     return Reading(instead, assuming=tuple(assuming)) if assuming else None
+
+
+def _twins(knowledge: Knowledge, meanings: Mapping[str, Meaning]) -> dict[str, Meaning]:
+    """In notes that are loose about it, a `y` with no meaning is the `Y` or the bold `y` that has one."""
+    notation, found = knowledge.notation, dict[str, Meaning]()
+    for name, meaning in meanings.items():
+        symbol, entry = notation.symbol(name), knowledge[name]
+        if meaning.terms or entry.pinned or entry.in_model or entry.firm or symbol.opaque:
+            continue
+        letters = ("y", "Y") if symbol.letter in ("y", "Y") else (symbol.letter,)
+        for twin in (
+            notation.names.get(replace(symbol, letter=letter, font=font))
+            for letter in letters
+            for font in ("bold", "")
+        ):
+            if (
+                twin
+                and twin != name
+                and twin not in found
+                and name not in knowledge.closure([trees.name(twin)])
+            ):
+                known = knowledge.meaning(twin).terms or knowledge[twin].firm
+                if known or (
+                    twin in meanings and notation.used(twin, "written") >= notation.used(name, "written")
+                ):
+                    found[name] = Meaning(trees.name(twin))
+                    break
+    return found
+
+
+def twin_readings(knowledge: Knowledge, terms: Sequence[Term]) -> Reading | None:
+    twins = _twins(knowledge, knowledge.closure(terms))
+    return Reading(twins, assuming=tuple(_equations(twins))) if twins else None
+
+
+def _equations(meanings: Mapping[str, Meaning]) -> list[Fact]:
+    return [
+        Relation("=", trees.name(name), meaning.body) for name, meaning in meanings.items() if meaning.body
+    ]

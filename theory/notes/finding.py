@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from theory.language import Problem, Span
@@ -133,10 +134,7 @@ class Finder:
         text, comments = mask(passage)
         definitions = list(find_definitions(text))
         cuts = [0, *(edge for d in definitions for edge in (d.start, d.end)), len(text)]
-        text = "".join(
-            blank(text[a:b]) if i % 2 else text[a:b]
-            for i, (a, b) in enumerate(zip(cuts, cuts[1:], strict=False))
-        )
+        text = "".join(blank(text[a:b]) if i % 2 else text[a:b] for i, (a, b) in enumerate(pairwise(cuts)))
         definitions.reverse()
         comments.reverse()
         position = said = 0

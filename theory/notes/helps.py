@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from theory.language import (
     Claim,
@@ -21,8 +22,7 @@ from theory.language import (
 from theory.notes.finding import Help
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(NamedTuple):
     """A `claim` of the author's, to be checked with what the notes have said so far."""
 
     name: str

@@ -256,9 +256,9 @@ def _join(items: list[Item]) -> list[Item]:
         text = "".join(item.text for item in run)
         called = stop < len(items) and items[stop].text in ("(", "[", "\\{", "_", "^", "|")
         cut = len(run)
-        if len(run) > 1 and first.font != "bold" and _ACRONYM.fullmatch(text):
-            cut = 0
-        elif len(run) > 1 and first.font in ("upright", "plain") and not (text.isupper() and len(run) < 3):
+        if (len(run) > 1 and first.font != "bold" and _ACRONYM.fullmatch(text)) or (
+            len(run) > 1 and first.font in ("upright", "plain") and not (text.isupper() and len(run) < 3)
+        ):
             cut = 0
         elif called and (found := _RUN.search(text)):
             cut = found.start()

@@ -50,11 +50,12 @@ class Entry:
     response: bool = False  # the left side of a model equation
     in_model: bool = False
     pinned: bool = False  # declared by the author in the claim language
+    settled: bool = False  # and given its definition or law there
 
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """A fact that the notes state and that is not true of all values: an assumption, or an equation to solve."""
+    """A stated fact that is not true of all values: an assumption, or an equation to solve."""
 
     fact: Fact
     chain: Chain | None = None
@@ -132,7 +133,7 @@ class Knowledge:
                 # What was said of a matrix still holds once it is written in blocks.
                 kept = (said for said in entry.properties if PROPERTIES.get(said) == "square")
                 self._keep_in_blocks(meaning.body, list(kept))
-        if not entry.pinned or not (entry.meanings[-1].terms or meaning.has_law):
+        if not entry.settled:
             entry.meanings = [*(old for old in entry.meanings[-3:] if old != meaning), meaning]
 
     def _keep_in_blocks(self, block: Term, properties: list[str]) -> None:
@@ -233,11 +234,17 @@ class Knowledge:
             case Variable(name, shape, properties, mean, cov, normal):
                 meaning = Meaning(None, mean, cov, normal)
                 self.entries[name] = Entry(
-                    [meaning], shape, True, properties=properties, introduced=True, pinned=True
+                    [meaning],
+                    shape,
+                    True,
+                    properties=properties,
+                    introduced=True,
+                    pinned=True,
+                    settled=meaning.has_law,
                 )
                 self.notation.sizes |= shape.rows.names | shape.cols.names
             case Definition(name, raw):
-                self.entries[name] = Entry([Meaning(raw)], introduced=True, pinned=True)
+                self.entries[name] = Entry([Meaning(raw)], introduced=True, pinned=True, settled=True)
             case _:
                 self.standing.append(replace(statement, reason="author"))
                 for name in trees.names_in(*statement.terms):
@@ -245,8 +252,8 @@ class Knowledge:
 
 
 def _oblong(written: list[Term], notation: Notation) -> frozenset[str]:
-    """The matrices that need not be square, as `(X'X)^-1` shows of X, since nobody would write that of a square one."""
-    found, square = set(), set()
+    """The matrices that are not square: nobody would write `(X'X)^-1` of a square X."""
+    found, square = set[str](), set[str]()
     for term in written:
         if term.op in ("inverse", "det", "tr", "power") and term.args[0].op == "name":
             square.add(term.args[0].value)
@@ -263,7 +270,7 @@ def _oblong(written: list[Term], notation: Notation) -> frozenset[str]:
 
 def _bread(written: list[Term]) -> frozenset[str]:
     """The matrices on the outside of a sandwich, as F is in `F P F'`. Nobody takes those to be symmetric."""
-    found = set()
+    found: set[str] = set()
     for term in written:
         if (
             term.op == "mul"

@@ -14,10 +14,9 @@ from theory.notes.macros import Unreadable
 from theory.notes.prose import Mood
 from theory.notes.shaping import Conflict
 from theory.notes.statements import Chain
-from theory.notes.symbols import Symbol
 
-_NOISE = frozenset("epsilon e u v w eta nu xi U".split())
-_COEFFICIENTS = frozenset("beta theta alpha gamma mu".split())
+_NOISE = frozenset(["epsilon", "e", "u", "v", "w", "eta", "nu", "xi", "U"])
+_COEFFICIENTS = frozenset(["beta", "theta", "alpha", "gamma", "mu"])
 _DECOMPOSITIONS = (
     (re.compile(r"(?i)eigen|spectral|\bEVD\b|diagonali[sz]"), True, ("orthogonal", "diagonal", "orthogonal")),
     (re.compile(r"(?i)singular value|\bSVD\b"), False, ("orthonormal columns", "diagonal", "orthogonal")),
@@ -33,7 +32,7 @@ class Learner:
     def is_free(self, term: Term) -> bool:
         if term.op != "name":
             return False
-        return self.knowledge.meaning(term.value).body is None and not self.knowledge[term.value].pinned
+        return self.knowledge.meaning(term.value).body is None and not self.knowledge[term.value].settled
 
     def accept(self, relation: Relation) -> None:
         """Keeps the shapes that a formula shows."""
@@ -70,7 +69,7 @@ class Learner:
             return False
         if not trees.names_in(body) and body.op != "block":
             return True
-        known = entry.in_model
+        known = entry.in_model or (entry.pinned and name in self.seen)
         supposed = Mood.SUPPOSING in chain.mood and name in self.seen and not chain.math.display
         return known or supposed
 
@@ -122,6 +121,11 @@ class Learner:
         lasting |= (
             relation.right.op == "block" and bool(cells) and all(cell.capital or cell.bold for cell in cells)
         )
+        for product, whole in (relation.terms, relation.terms[::-1]):
+            parts = trees.factors(product)
+            lasting |= (
+                granted and whole.op == "name" and len(parts) == 2 and trees.transposed(parts[0]) == parts[1]
+            )
         given = Given(relation, chain, granted or lasting, lasting, derived)
         self.knowledge.state(given)
         if relation.op == "=" and trees.names_in(relation.right) and relation.left.op != "name":
@@ -205,7 +209,7 @@ class Learner:
 
     def law(self, relation: Relation, chain: Chain) -> str | None:
         """Learns a mean or a covariance, of a symbol or of the error term of its model."""
-        if not (found := self.law_part(relation)) or self.knowledge[found[0]].pinned:
+        if not (found := self.law_part(relation)) or self.knowledge[found[0]].settled:
             return None
         (name, part), value = found, relation.right
         if body := self.knowledge.meaning(name).body:
@@ -253,19 +257,57 @@ class Learner:
             meanings = self.knowledge[found[0]].meanings
             meanings[-1] = replace(meanings[-1], normal=True)
 
-    def alias(self, left: Term) -> Term | None:
-        """A name for a spelling such as `R^2` or `P^+`, which the notes are about to define."""
-        if left.op not in ("power", "pinv", "transpose") or left.args[0].op != "name":
+    def alias(self, relation: Relation, defining: bool) -> Term | None:
+        """A name for a spelling such as `R^2`, `P^+` or `x'`, where a relation that fails defines it."""
+        left, right = relation.terms
+        if (
+            left.op not in ("power", "pinv", "transpose")
+            or left.args[0].op != "name"
+            or not trees.names_in(right)
+        ):
             return None
         base = self.notation.symbol(left.args[0].value)
-        label = {"pinv": "+", "transpose": "'"}.get(left.op, str(left.value))
-        spelling = base.spelling + ("'" if left.op == "transpose" else f"^{{{label}}}")
-        symbol: Symbol = replace(base, label=base.label + label, spelling=spelling)
+        fresh = self.is_free(left.args[0]) and left.args[0].value not in self.knowledge.closure([right])
+        if left.op == "power":
+            noise = base.letter == "sigma" and not base.accents
+            named = fresh and left.value == 2 and not (base.bold or noise or trees.has_op(right, "identity"))
+        else:
+            named = left.op == "pinv" or (
+                defining and right.op == "add" and left.args[0] in subterms([right])
+            )
+        if not named:
+            return None
+        label = {"pinv": "+", "transpose": "'"}.get(left.op, "2")
+        spelling = base.spelling + ("'" if left.op == "transpose" else f"^{label}")
+        symbol = replace(base, label=base.label + label, spelling=spelling)
         self.knowledge.aliases[left] = trees.name(self.notation.name(symbol))
-        return replace(self.knowledge.aliases[left], span=left.span)
+        return self.knowledge.aliases[left]
+
+    def alternative(self, name: str, body: Term, in_force: bool) -> None:
+        """Keeps both versions of a definition, since either may be the one that later lines use."""
+        if name not in self.knowledge.closure([body]) and trees.names_in(body):
+            current = self.knowledge.meaning(name)
+            self.knowledge.give(name, Meaning(body))
+            if not in_force and current.body:
+                self.knowledge.give(name, current)
+
+    def may_be_model(self, relation: Relation) -> bool:
+        """Whether it has the form of a model equation or of a law, which an author is free to change."""
+        if relation.left.op == "name":
+            return self.noise_of(relation.right) is not None
+        part = self.law_part(relation)
+        if part is None or self.knowledge[part[0]].settled:
+            return False
+        return self.is_free(trees.name(part[0])) or self.knowledge[part[0]].response
+
+    def special_case(self, relation: Relation, chain: Chain) -> None:
+        if relation.left.value not in self.notation.sizes:
+            self.state(relation, chain)
+            entry = self.knowledge[relation.left.value]
+            entry.special |= not entry.in_model
 
     def substitutions(self, relation: Relation, chain: Chain, outright: bool) -> list[str]:
-        """Where two sides differ only in that one has new symbols, those stand for what the other has there."""
+        """Where two sides differ only in one's new symbols, those stand for what the other has there."""
         table: dict[str, Term] = {}
         if any(trees.has_op(term, "det") for term in relation.terms):
             return []
@@ -273,6 +315,7 @@ class Learner:
             for new, old in (pair, pair[::-1]):
                 if (
                     not self.is_free(new)
+                    or self.knowledge[new.value].pinned
                     or self.knowledge[new.value].in_model
                     or new.value in self.notation.sizes
                 ):

@@ -19,14 +19,16 @@ class Mood(Flag):
 
 
 _MOODS = {
-    Mood.DEFINING: r"let|letting|defin\w+|denot\w+|where|write|writing|put|call\w*|redefine|introduc\w+",
+    Mood.DEFINING: r"let|letting|defin\w+|denot\w+|where|writing|put|call\w*|redefine|introduc\w+",
     Mood.SUPPOSING: r"if|iff|assum\w+|suppos\w+|when(?:ever)?|unless|provided|set(?:ting)?|under|hypothes\w+"
     r"|null|subject to|constrain\w+|restrict\w+|such that|s\.t|requir\w+|impos\w+|satisf\w+|conditions?"
     r"|solv\w+|case|want|need|must|choos\w+|tak(?:e|ing)|equat(?:e|ing)|test\w*|said|called",
     Mood.CONCLUDING: r"so|hence|thus|therefore|then|also|consequently|follows|similarly|implies|deduce",
-    Mood.DENYING: r"wrong(?:ly)?|incorrect(?:ly)?|false|mistake\w*|erroneous\w*|tempt\w+|naive\w*|disprove|whether"
+    Mood.DENYING: r"wrong(?:ly)?|incorrect(?:ly)?|false|mistake\w*|erroneous\w*|tempt\w+"
+    r"|naive\w*|disprove|whether"
     r"|not (?:true|hold|the case|generally|in general|always|necessarily|valid|correct|equivalent|have|equal)"
-    r"|no longer|never|cannot|fails?|counterexample|approximat\w+|asymptotic\w*|ignor\w+|up to|dropping|roughly",
+    r"|no longer|never|cannot|fails?|counterexample|approximat\w+|asymptotic\w*"
+    r"|ignor\w+|up to|dropping|roughly",
 }
 _MOOD_PATTERNS = {mood: re.compile(rf"\b(?:{words})\b", re.I) for mood, words in _MOODS.items()}
 _PROPERTIES = {
@@ -41,7 +43,8 @@ _PROPERTIES = {
     "full row rank": r"full row ranks?|independent rows",
     "full rank": r"full ranks?",
     "orthonormal columns": r"orthonormal columns",
-    "orthogonal": r"(?<!semi )\b(?:orthogonal|orthonormal|unitary|rotation|permutation)(?= matri|\s*$| and| @D)",
+    "orthogonal": r"(?<!semi )\b(?:orthogonal|orthonormal|unitary|rotation|permutation)"
+    r"(?= matri|\s*$| and| @D)",
     "projector": r"orthogonal project(?:ion|or)",
     "idempotent": r"idempotent|projection matri|projector",
     "positive": r"\bpositive(?! (?:semi|definite|entr|eigen|diag))",
@@ -51,7 +54,8 @@ _PROPERTY_PATTERNS = {name: re.compile(pattern, re.I) for name, pattern in _PROP
 # Words that promise more structure than a declaration can hold.
 _SPECIAL = re.compile(
     r"residual|fitted|estimat|eigen|singular v|inverse|root|solution|solves|gain|cholesky|cent[er]+d|project"
-    r"|optim|minimi|maximi|triangular|permutation|standardi|annihilat|hat matrix|unit|basis|ones|sum of|mean of"
+    r"|optim|minimi|maximi|triangular|permutation|standardi|annihilat|hat matrix"
+    r"|unit|basis|ones|sum of|mean of"
     r"|orthogonal|normali|stochastic|indicator|dumm|select|factor|contrast|average|commut",
     re.I,
 )
@@ -59,14 +63,16 @@ _STOP = (
     r"that|which|such|where|if|then|whose|so|while|when|since|because|for|to|in|on|from|by|as|but|we|it|is|are"
     r"|be|has|have|let|at|between|given"
 )
-_WORD = rf"(?:(?!(?:{_STOP})\b)(?:[A-Za-z'’]+|@D\d+|@S\d+(?= dimensional| vector| by @| x @)|(?<=by )@S\d+))"
+_WORD = rf"(?:(?!(?:{_STOP})\b)(?:[A-Za-z'’]+|@D\d+|@S\d+(?= dimensional| vector| by @| x @)|(?<=by )@S\d+)|by(?= @S))"
 _GROUP = re.compile(r"@S\d+(?:(?: ?, (?:and )?| and )@S\d+(?! dimensional| vector))*")
 _BEFORE = re.compile(
     rf"(?:(?!(?:of|with|and|or)\b){_WORD} |(?<=vector )of [a-z]+ |(?<=matrix )of [a-z]+ ){{1,8}}$", re.I
 )
 _AFTER = re.compile(
-    rf" ?(?:(?:is|are|be|being|denotes?|represents?|has|have|must be|to be|will be|of|with|as(?= an? )) |, (?=an? )|(?=an? )|\((?=@D)|(?=@D))"
-    rf"(?P<said>(?:(?:{_WORD}|(?:is|has) (?=[a-z])|(?<=length )@S\d+|(?<=dimension )@S\d+|(?<=rank )@S\d+|(?<=size )@S\d+)"
+    rf" ?(?:(?:is|are|be|being|denotes?|represents?|has|have|must be|to be|will be|of|with|as(?= an? )) "
+    r"|, (?=an? )|(?=an? )|\((?=@D)|(?=@D))"
+    rf"(?P<said>(?:(?:{_WORD}|(?:is|has) (?=[a-z])"
+    r"|(?<=length )@S\d+|(?<=dimension )@S\d+|(?<=rank )@S\d+|(?<=size )@S\d+)"
     r"(?: |, (?=symm|pos|idem|invert|non|full|diag)|\b)){1,14})",
     re.I,
 )
@@ -163,7 +169,8 @@ def descriptions(sentence: str) -> Iterator[Description]:
             after = ""
         after = re.split(_NO_FURTHER, after)[0]
         if not re.search(
-            r"(?i)(?:matri(?:x|ces)|vectors?|scalars?|constants?|parameters?|@D\d+|estimat\w+|residuals?|of \w+) $",
+            r"(?i)(?:matri(?:x|ces)|vectors?|scalars?|constants?|parameters?"
+            r"|@D\d+|estimat\w+|residuals?|of \w+) $",
             before,
         ):
             before = ""

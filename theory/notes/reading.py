@@ -57,9 +57,9 @@ class _Sentences:
         self.last: Chain | None = None  # the chain that a formula which starts with `=` continues
 
     def add_prose(self, text: str) -> None:
-        if self.parts and isinstance(last := self.parts[-1], FormulaReader) and last.math.display:
-            if re.match(r"\s*[A-Z]", text) and not _WHERE.match(text.lstrip()):
-                self.close()
+        displayed = self.parts and isinstance(last := self.parts[-1], FormulaReader) and last.math.display
+        if displayed and re.match(r"\s*[A-Z]", text) and not _WHERE.match(text.lstrip()):
+            self.close()
         for number, part in enumerate(_SENTENCE_END.split(text)):
             if number:
                 self.close()
@@ -110,6 +110,8 @@ class _Sentences:
                 _WHERE.search(lead.rpartition(f"@S{number - 1} ")[2])
                 or (early and re.search(r"(?:and|,)\s*$", lead))
             )
+            if formula.lone and self.last and not self.last.sides[-1].text:
+                formula.chains.append(Chain(formula.math, [formula.lone], []))
             for chain in formula.chains:
                 if self.continues(chain):
                     continue
@@ -119,14 +121,25 @@ class _Sentences:
                     explains or (chain.aside and Mood.DEFINING in chain.mood and late)
                 )
                 (early if defines or (explains and chain.law) else late).append(chain)
-                self.last = chain if not chain.aside or not self.last else self.last
+                inline = (
+                    self.last
+                    and self.last.math.display
+                    and not chain.math.display
+                    and chain.sides[0].text != self.last.sides[0].text
+                )
+                if not (chain.aside or chain.law or (inline and chain.mood & Mood.DEFINING)):
+                    self.last = chain
         self.notes.steps += [*early, *late]
 
     def continues(self, chain: Chain) -> bool:
-        if chain.sides[0].text or not self.last or chain.law:
+        """Joins a chain that starts with a relation, or follows one that ends with it, to that one."""
+        last = self.last
+        if last is None or chain.law or bool(chain.sides[0].text) == bool(last.sides[-1].text):
             return False
-        self.last.sides += chain.sides[1:]
-        self.last.relations += chain.relations
+        last.sides = (
+            [*last.sides[:-1], *chain.sides] if chain.sides[0].text else [*last.sides, *chain.sides[1:]]
+        )
+        last.relations += chain.relations
         chain.sides, chain.relations = [], []
         return True
 

@@ -14,8 +14,28 @@ from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.trees import ZERO, has_op, names_in, shown
 
-_SCALAR_LETTERS = frozenset("sigma lambda tau rho alpha kappa pi nu n p k m N T s t c".split())
-_VECTOR_GREEK = frozenset("beta theta epsilon mu gamma delta eta xi phi".split())
+_SCALAR_LETTERS = frozenset(
+    [
+        "sigma",
+        "lambda",
+        "tau",
+        "rho",
+        "alpha",
+        "kappa",
+        "pi",
+        "nu",
+        "n",
+        "p",
+        "k",
+        "m",
+        "N",
+        "T",
+        "s",
+        "t",
+        "c",
+    ]
+)
+_VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "eta", "xi", "phi"])
 
 
 class Conflict(Exception):
@@ -33,6 +53,7 @@ class Sizes(Equations):
         super().__init__()
         self.count, self.differences = count, differences
         self.apart: list[tuple[Shape, bool]] = []  # not 1 x 1 and, if flagged, not square either
+        self.several: list[Size] = []  # not 1
 
     def size(self, size: Size) -> Size:
         solved = self.solved
@@ -59,6 +80,8 @@ class Sizes(Equations):
             rows, cols = self.shape(shape)
             if rows == cols and (oblong or rows == ONE):
                 return False
+        if any(self.size(size) == ONE for size in self.several):
+            return False
         doubtful = (value for value in self.solved.values() if not _lone(value))
         return all(_may_be_positive(self.size(value)) for value in (*doubtful, *self.differences))
 
@@ -158,6 +181,8 @@ class Shapes(Checker):
             if entry.kind == "square" or any(PROPERTIES.get(p) == "square" for p in entry.properties):
                 shape = Shape(shape.rows, shape.rows)
         oblong = name in self.knowledge.oblong and not shape.is_square
+        if oblong or (entry.firm and entry.shape and ONE not in entry.shape):
+            self.sizes.several += [size for size in shape if size != ONE]
         if not shape.is_scalar and (kind in ("column", "row") or oblong or is_solid(self.knowledge, name)):
             self.sizes.apart.append((shape, oblong))
         return shape
@@ -244,8 +269,7 @@ def _kinds(knowledge: Knowledge, name: str, memory: str) -> list[str]:
         name in notation.sizes
         or entry.kind == "scalar"
         or symbol.opaque
-        or len(symbol.letter) > 1
-        and symbol.letter.isupper()
+        or (len(symbol.letter) > 1 and symbol.letter.isupper())
     ):
         kinds = ["scalar", "matrix"]
     elif symbol.capital:

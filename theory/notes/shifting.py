@@ -1,4 +1,4 @@
-"""A recursion that is stated for one time holds for the next and the last: x_{k+1} = F x_k also defines x_k."""
+"""A recursion that is stated for one time holds at others: x_{k+1} = F x_k also defines x_k."""
 
 import re
 from collections.abc import Iterable

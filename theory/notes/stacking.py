@@ -1,4 +1,4 @@
-"""Sums over an index as matrix products: the x_i become the rows of one matrix, so that sum x_i x_i' is X'X."""
+"""Sums over an index as matrix products: the x_i are the rows of a matrix, and sum x_i x_i' is X'X."""
 
 from dataclasses import replace
 

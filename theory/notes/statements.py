@@ -83,6 +83,7 @@ class Formula:
     subjects: list[Term] = field(default_factory=list)
     dimensions: tuple[Size, Size] | None = None
     size: Size | None = None
+    lone: Side | None = None  # all of it, where it has no relation
     closes: bool = False  # it ends with a full stop
 
 
@@ -162,6 +163,8 @@ class FormulaReader:
         subjects = [*others, subject.term] if subject.term else []
         if not formula.subjects and not formula.chains:
             formula.subjects = subjects
+        if len(self.cuts) == 1 and not cut.relations:
+            formula.lone = subject
         arrow = next((sign for sign in ("<=>", "=>") if sign in cut.lead), "")
         chain = Chain(self.math, sides, cut.relations[:count], mood_of(cut.lead), arrow, aside=cut.aside)
         if count:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from theory.language import Fact, Property, Size, Term, subterms
+from theory.language import Fact, Property, Size, Term, show, subterms
 from theory.language.terms import MOMENTS
 
 ZERO = Term("number", value=Fraction(0))
@@ -92,13 +92,13 @@ def differences(left: Term, right: Term) -> list[tuple[Term, Term]]:
 
 
 def shown(term: Term) -> Term:
-    """A term that will not be typed, in operators that the language prints. A sum has the shape of one term."""
+    """An ill-formed term in operators that the language prints."""
 
     def change(part: Term) -> Term:
         if part.op == "sum":
-            return part.args[0]
+            return name(f"sum({show(part.args[0])})")
         if part.op == "apply":
-            return name(part.value)
+            return name(f"{part.value}({show(part.args[0])})")
         if part.op == "ones" and part.value is None:
             return replace(part, value=(Size.of("n"),))
         return replace(part, value=None) if part.op in MOMENTS else part

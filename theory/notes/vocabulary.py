@@ -35,7 +35,8 @@ SIZING = _commands("left right middle mleft mright") | {
 }
 IGNORED = {" ", "~", "$", "\\ ", "\\\n", "\\\t", "\\[", "\\]"} | _commands(
     ", ; : ! > / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag tiny "
-    "scriptsize footnotesize small normalsize large Large LARGE huge Huge hline hfill thinspace enspace space "
+    "scriptsize footnotesize small normalsize large Large LARGE huge Huge hline hfill "
+    "thinspace enspace space "
     "allowbreak pause qedhere xspace strut mathstrut relax protect centering displaybreak negthinspace "
     "noindent smallskip medskip bigskip qed blacksquare square Box checkmark slshape itshape selectfont"
 )
@@ -73,8 +74,16 @@ SYNONYMS = {
     **dict.fromkeys(_commands("quad qquad"), "\\quad"),
     **dict.fromkeys(_commands("cr newline"), "\\\\"),
     **dict.fromkeys(_commands("ast star"), "*"),
-    **{"\\lbrack": "[", "\\rbrack": "]", "\\lbrace": "\\{", "\\rbrace": "\\}", "\\thicksim": "\\sim"},
-    **{"\\lparen": "(", "\\rparen": ")", "\\colon": ":", "\\intercal": "\\top", "\\circ": "\\odot"},
+    "\\lbrack": "[",
+    "\\rbrack": "]",
+    "\\lbrace": "\\{",
+    "\\rbrace": "\\}",
+    "\\thicksim": "\\sim",
+    "\\lparen": "(",
+    "\\rparen": ")",
+    "\\colon": ":",
+    "\\intercal": "\\top",
+    "\\circ": "\\odot",
 }
 CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle"}
 ORDERS = frozenset({"<=", ">=", "<", ">"})
@@ -91,7 +100,12 @@ FUNCTIONS = {
     **dict.fromkeys(("cov", "covar"), "Cov"),
     **dict.fromkeys(("tr", "trace", "spur"), "tr"),
     **dict.fromkeys(("rank", "rk"), "rank"),
-    **{"det": "det", "diag": "diag", "vec": "vec", "bias": "Bias", "mse": "MSE", "msem": "MSEM"},
+    "det": "det",
+    "diag": "diag",
+    "vec": "vec",
+    "bias": "Bias",
+    "mse": "MSE",
+    "msem": "MSEM",
 }
 SCALAR_FUNCTIONS = frozenset({"exp", "log", "ln", "sin", "cos", "tan", "tanh", "logit"})
 BEYOND = {

@@ -1,0 +1,126 @@
+"""The links that are no claims: they define a symbol, give its law, or name a special case."""
+
+from dataclasses import replace
+
+from proofs_checks.notes.blaming import Blamer
+from proofs_checks.notes.findings import Blame, Step, listed
+from proofs_checks.notes.readings import stated
+from proofs_checks.notes.skipping import Postponed
+from theory.language import Relation
+from theory.notes import trees
+from theory.notes.building import Reading
+from theory.notes.customs import customs_of_regression
+from theory.notes.knowledge import Given
+from theory.notes.learning import Learner
+from theory.notes.prose import Mood
+
+
+class Definer:
+    def __init__(self, blamer: Blamer, learner: Learner, postponed: Postponed) -> None:
+        self.blamer, self.learner, self.postponed = blamer, learner, postponed
+        self.reader, self.knowledge = blamer.reader, blamer.knowledge
+
+    def introduces(self, step: Step, previous: Given | None) -> bool:
+        """Takes, without judging it, a first link that gives a symbol its first meaning."""
+        learner, relation, (left, right) = self.learner, step.relation, step.relation.terms
+        if learner.sign(relation):
+            step.finding.teach(f"a property of `{left.value}`")
+            return True
+        if relation.op != "=":
+            return False
+        for said in (relation, *[Relation("=", right, left)] * learner.is_free(left)):
+            name, part = learner.law_part(said) or ("", "")
+            unset = (
+                name and learner.is_free(trees.name(name)) and not getattr(self.knowledge.meaning(name), part)
+            )
+            if unset and learner.law(said, step.chain):
+                self.postponed.add(step, stated(said))
+                step.finding.teach(f"the {part} of `{name}`")
+                return True
+        if not learner.is_free(left) or left.value in trees.names_in(right):
+            return False
+        name, circular = left.value, left.value in self.knowledge.closure([right])
+        if learner.is_special_case(name, right, step.chain):
+            solved = previous and name in trees.names_in(*previous.fact.terms) and trees.names_in(right)
+            if circular or solved:
+                return False
+            learner.special_case(relation, step.chain)
+            step.finding.teach(f"a special case of `{name}`")
+            return True
+        if circular and self.reader.attempt(stated(relation), Reading()).truth:
+            return False
+        if learner.is_free(right) and right.value not in learner.seen and name in learner.seen:
+            return False
+        self._define(step, previous)
+        return True
+
+    def _define(self, step: Step, previous: Given | None) -> None:
+        """A definition must conform, and may also be the solution of an equation above it."""
+        relation, mood, mender = step.relation, step.setting.mood, self.blamer.mender
+        name, blame = relation.left.value, None
+        equations = (self.reader.with_hats(given.fact, {name}) for given in self.knowledge.givens[-3:])
+        solves = any(name in trees.names_in(*e.terms) and e.terms[0] != relation.left for e in equations)
+        defining = not self.knowledge[name].pinned
+        if conflict := mender.conflict(relation, "all", defining):
+            blame = None if Mood.DENYING in mood else mender.blame(relation, conflict, defining)
+        elif solves and Mood.DEFINING not in mood:
+            outcome = self.reader.decide(stated(relation), previous)
+            if outcome.holding and outcome.holding.givens:
+                step.finding.hold(outcome.holding)
+            elif not outcome.trials[0].conflict:
+                blame = self.blamer.blame(
+                    outcome, replace(step.setting, mood=mood | Mood.SUPPOSING, following=None)
+                )
+        if not (blame or conflict or step.finding.claim or Mood.DENYING in mood):
+            blame = self._against_custom(step)
+        step.defines = name
+        if blame:
+            step.finding.blame(blame)
+            self.learner.unread(name)
+            return
+        self.learner.define(name, relation.right, step.chain)
+        if not step.finding.claim:
+            step.finding.teach(f"the definition of `{name}`")
+
+    def _against_custom(self, step: Step) -> Blame | None:
+        """A definition that is one sign, transpose or inverse away from that of every textbook."""
+        custom = customs_of_regression(self.knowledge, step.relation.terms)
+        if custom is None or step.relation.left.value not in custom.instead:
+            return None
+        trial = self.reader.attempt(stated(step.relation), custom)
+        self.learner.introduce([step.relation.right])
+        return self.blamer.near_miss(trial, step.relation, step.setting) if trial.truth is False else None
+
+    def explains(self, step: Step) -> bool:
+        """Takes a link that failed, and is no slip, as giving some symbol a meaning."""
+        learner, relation, chain, finding = self.learner, step.relation, step.chain, step.finding
+        defining, (left, right) = Mood.DEFINING in step.setting.mood, relation.terms
+        if relation.op != "=" or (Mood.DENYING in step.setting.mood and left.op != "name"):
+            return False
+        part = learner.law_part(relation)
+        if (
+            part
+            and (step.opens or not self.knowledge.meaning(part[0]).terms)
+            and (name := learner.law(relation, chain))
+        ):
+            finding.teach(f"the law of `{name}`")
+        elif step.opens and (name := learner.residual(relation, chain)):
+            finding.teach(f"the definition of `{name}`")
+        elif names := learner.substitutions(relation, chain, defining):
+            finding.teach(f"the definition of {listed(names)}")
+        elif step.opens or (left.op == "power" and step.defines):
+            left = learner.alias(relation, defining) or left
+            if left.op != "name" or self.knowledge[left.value].settled:
+                return False
+            if left.value in trees.names_in(right):
+                learner.unread(left.value)
+                finding.reason = f"it has `{left.value}` on both sides: an update, or an equation to solve"
+                return True
+            if left.value not in self.knowledge.closure([right]) and not learner.is_special_case(
+                left.value, right, chain
+            ):
+                again = self.knowledge.meaning(left.value).body is not None
+                learner.define(left.value, right, chain)
+                step.defines = left.value
+                finding.teach(f"{'a new' if again else 'the'} definition of `{left.value}`")
+        return finding.taught

@@ -1,0 +1,172 @@
+"""Fuzzes the readers of notes: python tests/benchmarks/fuzz_notes.py {mathematics,macros} [SECONDS [SEED]]
+
+Each case is a fixture with pieces cut, repeated and replaced, or a soup of tokens. It must give no
+traceback, and take no more than a few seconds of CPU.
+Each soup and one fixture in ten is judged, not only read.
+"""
+
+import random
+import re
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+from proofs_checks.notes import check_notes, draft
+from theory.notes import vocabulary
+from theory.notes.reading import read_notes
+
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/notes"
+HANG = 20  # CPU seconds
+COMMANDS = sorted(
+    {
+        word
+        for table in vars(vocabulary).values()
+        if isinstance(table, dict | set | frozenset)
+        for word in table
+        if word[:1] == "\\"
+    }
+)
+MATHEMATICS = [
+    *"{}{}()()[]^_^_'&=+-=+-/|,.;0123XXABHIEVnyxe ",
+    *[
+        r"\\",
+        r"^{-1}",
+        r"^T",
+        r"_i",
+        r"_{n\times",
+        r"p}",
+        r"^2",
+        r"\sum",
+        r"\sum_{i=1}^n",
+        r"\frac",
+        r"\sqrt",
+        r"\sim",
+        r"\in",
+        r"\partial",
+        r"\nabla_x",
+        r"Var(",
+        r"E[",
+        r"tr(",
+        r"\|",
+        r"\left(",
+        r"\right)",
+    ],
+    *(
+        f"\\{edge}{{{name}}}"
+        for edge in ("begin", "end")
+        for name in ("pmatrix", "aligned", "array", "cases")
+    ),
+    *("β", "²", "٣", "\n", "\\text{ and }", "\\mathbf{1}", "\\mathbb{R}^", "0_{n\\times 0}", "I_{999}"),
+]
+MACROS = [
+    *"{}{}[]#$% \n",
+    *[
+        r"\a",
+        r"\b",
+        r"\X",
+        r"\T",
+        r"\E",
+        r"\be",
+        r"\ee",
+        r"#1",
+        r"#2",
+        r"##",
+        r"$$",
+        r"\[",
+        r"\]",
+        r"\noexpand",
+        r"\newcommand",
+        r"\renewcommand",
+        r"\def",
+        r"\let",
+        r"[1]",
+        r"[2][x]",
+        r"\def\a{\a\a}",
+    ],
+    *[
+        r"\newcommand{\a}[1]{#1#1\b{#1}}",
+        r"\newcommand{\b}[1]{\a{#1#1}}",
+        r"\let\a\b",
+        r"\DeclareMathOperator",
+        r"\DeclarePairedDelimiter",
+    ],
+    *[
+        r"\input{case}",
+        r"\input{../x}",
+        r"\input{}",
+        r"\usepackage{a,}",
+        r"\begin{align}",
+        r"\end{align}",
+        r"\iffalse",
+        r"\verb",
+        r"```",
+        r"<!--",
+        r"-->",
+        r"\0",
+    ],
+    *(
+        "\n% loewner: let X : n x p\n",
+        "<!-- loewner: define X = X -->",
+        "\n% loewner: claim A B = B\n",
+        "\n# ",
+    ),
+]
+
+
+def case(rng, pieces, seeds):
+    if rng.random() < 0.8:
+        soup = "".join(
+            rng.choice(pieces if rng.random() < 0.85 else COMMANDS) for _ in range(rng.randint(1, 30))
+        )
+        return rng.choice((".tex", ".md")), f"Let $X$ be a matrix. $$ A = {soup} $$"
+    suffix, text = rng.choice(seeds)
+    tokens = re.findall(r"\\[a-zA-Z]+|.", text, re.S)
+    for _ in range(rng.randint(1, 25)):
+        at, width = rng.randrange(len(tokens)), rng.choice((0, 0, 1, 1, 2, 8))
+        new = rng.choice(([], [rng.choice(pieces)], [rng.choice(pieces)], [rng.choice(COMMANDS) + " "]))
+        tokens[at : at + width] = (
+            tokens[at : at + width] * rng.choice((2, 60)) if rng.random() < 0.05 else new
+        )
+    return suffix, "".join(tokens)
+
+
+def hang(*_):
+    raise TimeoutError("the case hangs")
+
+
+def main():
+    target, seconds, seed = [*sys.argv[1:], *["mathematics", "600", "0"][len(sys.argv) - 1 :]]
+    pieces, rng = {"mathematics": MATHEMATICS, "macros": MACROS}[target], random.Random(int(seed))
+    seeds = [
+        (path.suffix, path.read_text()) for path in sorted(FIXTURES.iterdir()) if path.suffix != ".claims"
+    ]
+    signal.signal(signal.SIGPROF, hang)
+    cases, failures, slowest, end = 0, {}, 0.0, time.monotonic() + float(seconds)
+    with tempfile.TemporaryDirectory() as folder:
+        while time.monotonic() < end:
+            suffix, text = case(rng, pieces, seeds)
+            path = Path(folder, "case" + suffix)
+            path.write_text(text)
+            cases, start = cases + 1, time.process_time()
+            signal.setitimer(signal.ITIMER_PROF, HANG)
+            try:
+                (rng.choice((check_notes, draft)) if len(text) < 500 or cases % 10 == 0 else read_notes)(path)
+            except Exception as error:
+                place = traceback.extract_tb(error.__traceback__)[-1][:2]
+                if failures.setdefault(place, text) is text:
+                    print(
+                        f"case {cases}: {text[:300]!r}\n{traceback.format_exc(-4)}",
+                        file=sys.stderr,
+                        flush=True,
+                    )
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            slowest = max(slowest, time.process_time() - start)
+    print("| Target | Seconds | Cases | Distinct failures | Slowest case, CPU s |\n|---|---|---|---|---|")
+    print(f"| {target} | {seconds} | {cases} | {len(failures)} | {slowest:.1f} |")
+
+
+if __name__ == "__main__":
+    main()

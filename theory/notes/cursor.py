@@ -1,0 +1,121 @@
+"""A place in the items of one side, and the steps that every part of the parser shares."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
+
+from theory.language import Size, Term
+from theory.language.limits import NESTING
+from theory.language.terms import raised
+from theory.notes import vocabulary as words
+from theory.notes.files import Passage
+from theory.notes.items import Item, depths, flat, plain
+from theory.notes.macros import Unreadable
+from theory.notes.scripts import read_dimensions, read_exponent
+from theory.notes.symbols import Notation, Symbol
+
+END = Item("", 0, 0)
+SCRIPTS = ("^", "_", "'", "\\prime")
+OPENERS = ("(", "[", "\\{")
+_CLOSING = {"", "+", "-", ",", ";", "&", "\\\\", *words.CLOSERS.values()}
+
+
+class Cursor(ABC):
+    """Shapes that are written under symbols gather in `shapes`."""
+
+    def __init__(self, passage: Passage, notation: Notation) -> None:
+        self.passage, self.notation = passage, notation
+        self.items: Sequence[Item] = ()
+        self.position = self.nesting = 0
+        self.bars: list[str] = []
+        self.shapes: dict[str, tuple[Size, Size]] = {}
+        self.doubtful = False  # it read a decimal, which may be rounded, or a sign with several meanings
+
+    @abstractmethod
+    def read(self, items: Sequence[Item]) -> Term: ...
+
+    @abstractmethod
+    def product(self, in_sum: bool = False) -> Term: ...
+
+    @abstractmethod
+    def factor(self) -> Term: ...
+
+    @property
+    def item(self) -> Item:
+        return self.items[self.position] if self.position < len(self.items) else END
+
+    def take(self) -> Item:
+        self.position += 1
+        return self.items[self.position - 1]
+
+    def unexpected(self) -> Unreadable:
+        text = self.item.text
+        if text in words.BEYOND:
+            return Unreadable(f"it holds {words.BEYOND[text]}")
+        if re.fullmatch(r"\\[a-zA-Z]+", text) and text != "\\text" and text not in words.RELATIONS:
+            return Unreadable(f"`{text}` is not known; if it is a macro, give its file with --macros")
+        return Unreadable(f"`{self.item.word or text}` is not read here" if text else "an operand is missing")
+
+    def node(self, first: int, op: str, *args: Term, value: object = None) -> Term:
+        read = self.items[first : self.position]
+        span = self.passage.span(min(read[0].start, read[-1].start), max(read[0].end, read[-1].end))
+        term = Term(op, args, value, span=span)
+        if term.depth > NESTING:
+            raise Unreadable(f"it has more than {NESTING} factors or operators inside each other")
+        return term
+
+    def named(self, first: int, symbol: Symbol) -> Term:
+        name = self.notation.name(symbol)
+        self.notation.counts[name, "written"] += 1
+        return self.node(first, "name", value=name)
+
+    def opaque(self, first: int, letter: str) -> Term:
+        read = self.items[first : self.position]
+        spelling = self.passage.text[read[0].start : read[-1].end]
+        indices = frozenset(item.letter for item in flat(read))
+        return self.named(first, Symbol(letter, "", (), "", "", plain(read), True, indices, spelling))
+
+    def at_factor(self) -> bool:
+        text = self.item.text
+        return text not in _CLOSING and text not in words.OPERATORS and [text] != self.bars[-1:]
+
+    def scripts(self) -> tuple[list[Item], list[list[Item]]]:
+        """The subscript and the superscripts that come next."""
+        below: list[Item] = []
+        above: list[list[Item]] = []
+        while self.item.text in SCRIPTS:
+            item = self.take()
+            if item.text == "_":
+                below += item.args[0]
+            else:
+                above.append(item.args[0] if item.args else [item])
+        return below, above
+
+    def raise_to(self, first: int, term: Term, above: list[list[Item]]) -> Term:
+        for script in above:
+            label, operators = read_exponent(script)
+            if label and not read_dimensions(script):
+                return self.opaque(first, "power")
+            for operator in operators:
+                if term.op == "name" and operator in ("transpose", -1):
+                    self.notation.counts[term.value, "inverted" if operator == -1 else "transposed"] += 1
+                if isinstance(operator, Fraction):
+                    power = raised(term, operator, term.span)
+                    term = self.node(first, power.op, *power.args, value=power.value)
+                else:
+                    term = self.node(first, operator, term)
+            if operators == ["transpose"]:
+                self.notation.transposes[plain(script)] += 1
+        return term
+
+    def bracketed(self) -> list[Item]:
+        """Passes a pair of brackets, and returns what they hold."""
+        start = self.position
+        for offset, (item, depth) in enumerate(depths(self.items[i] for i in range(start, len(self.items)))):
+            if offset and depth == 0:
+                if item.text != words.CLOSERS[self.item.text]:
+                    break
+                self.position += offset + 1
+                return list(self.items[start + 1 : start + offset])
+        raise Unreadable("its brackets are unbalanced")
