@@ -5,16 +5,24 @@ several interleaved runs, with Python's bytecode cached, as it is after an insta
 """
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import count, islice
 from pathlib import Path
 
 LOEWNER = [sys.executable, "-m", "proofs_checks.cli"]
 LECTURES = Path(__file__).parents[1] / "claims" / "lectures.claims"
+SECTION = """section {k}
+let X : n x p, full column rank
+let A, B : n x n
+define H = X (X'X)^-1 X'
+claim {k} H H + H = {next} H
+claim tr({k} A B) = {k} tr(B A)
+claim {k} A'A >= 0
+claim (A + {k} B)' = A' + {k} B'
+claim {k} A = {next} A
+"""
 
 
 def measure(command, folder):
@@ -35,12 +43,8 @@ def compare(commands, folder, runs):
 
 
 def many_claims(total):
-    """The lectures' claims over and over, each copy with size names of its own."""
-    text = re.sub(r"\s*#.*", "", LECTURES.read_text())
-    copies = (re.sub(r"\b([nqrp])\b", rf"\1_{copy}", text) for copy in count())
-    blocks = (block for copy in copies for block in re.split(r"(?m)(?<=\n)(?=claim )", copy + "\n"))
-    lines = "".join(islice(blocks, 2 * total))
-    return lines[: [found.start() for found in re.finditer(r"(?m)^claim ", lines)][total]]
+    """Easy claims, all different, so that the command's own costs show. One in five is false."""
+    return "".join(SECTION.format(k=k, next=k + 1) for k in range(2, 2 + total // 5))
 
 
 def main():
@@ -50,7 +54,10 @@ def main():
         folder = Path(name)
         one = folder / "one.claims"
         one.write_text("let X : n x p, full column rank\nclaim X'X is positive definite\n")
-        measure([*LOEWNER, "check", one], folder)
+        measure([*LOEWNER, "report", "--only", "slip_ols_split", "-o", folder / "warm.html"], folder)
+        measure(
+            [sys.executable, "-c", "import hypothesis.strategies, numeric.survey, numeric.selection"], folder
+        )
         if "start" in parts:
             calls = {
                 "one claim": [*LOEWNER, "check", one],
@@ -64,7 +71,7 @@ def main():
                 "`loewner check`": [*LOEWNER, "check"],
                 "`loewner report`": [*LOEWNER, "report", "-o", folder / "lectures.html"],
             }
-            compare(calls, folder, 2)
+            compare(calls, folder, 1)
         if "scaling" in parts:
             calls = {}
             for total in (500, 5000):
