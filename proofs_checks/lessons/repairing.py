@@ -2,37 +2,32 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from heapq import merge
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from heapq import heappop, heappush, merge
+from itertools import count, islice
+from math import inf
 from typing import NamedTuple
 
-from proofs_checks.instances import Generator, Seeded
-from proofs_checks.instances import matrices as mx
-from proofs_checks.lessons.edits import Editor
-from proofs_checks.lessons.forgotten import guesses
+from proofs_checks.instances import Generator, Seeded, Undefined
+from proofs_checks.instances.enclosures import precisely
+from proofs_checks.lessons.mending.edits import Editor
+from proofs_checks.lessons.mending.forgotten import guesses
+from proofs_checks.lessons.mending.merit import doubt_of_form, doubt_of_values, is_lively
 from proofs_checks.lessons.trials import Bench, Trial, is_proved, links
-from proofs_checks.lessons.trivial import is_trivial
 from proofs_checks.prover.budget import Budget
 from proofs_checks.results import Repair, Result, Verdict
 from theory.language import Claim, Fact, Problem, Statement, make_claim, show, terms_of, type_fact
 
 MOST_REPAIRS = 3
-RUNNER_UP = 0.12  # how much dearer than the best repair another may be
+RUNNER_UP = 0.08  # how much dearer than the best repair another may be
 LARGEST_CLAIM = 400  # symbols
 MOST_EDITS, MOST_PAIRS = 2_500, 600
-TYPING_WORK = 60_000  # symbols, over all the candidates
-TRIAL_WORK = 250_000
-MOST_PROOFS, FIRST_BUDGET = 10, Budget(1, 60_000)
-MOST_RETRIES, SECOND_BUDGET = 3, Budget(3, 300_000)
-
-
-class Candidate(NamedTuple):
-    """An edited raw statement, or the claim's own with raw facts to assume."""
-
-    cost: float
-    statement: Statement
-    assumed: tuple[Fact, ...] = ()
+TYPING_WORK = 40_000  # symbols, over all the edits
+INSTANCE_WORK = 400_000  # over all the candidates
+FIRST_LOOK, SECOND_LOOK = 2_500, 12_000  # at one candidate, before and after a failed proof
+MOST_FAILED_PROOFS, FIRST_BUDGET = 6, Budget(1, 60_000)
+MOST_RETRIES, SECOND_BUDGET = 2, Budget(3, 200_000)
+_DRAWS = ((3, "generic"), (3, "generic"), (2, "sparse"), (2, "special"), (2, "sparse"), (3, "binary"))
 
 
 class Mended(NamedTuple):
@@ -43,6 +38,22 @@ class Mended(NamedTuple):
     assumed: tuple[Fact, ...]
 
 
+@dataclass
+class Candidate:
+    """An edited raw statement, or the claim's own with raw facts to assume. The rest is filled in later."""
+
+    cost: float
+    statement: Statement
+    assumed: tuple[Fact, ...] = ()
+    doubt: float = 0.0
+    claim: Claim | None = None
+    trials: list[Trial] = field(default_factory=list)
+
+    @property
+    def price(self) -> float:
+        return self.cost + self.doubt
+
+
 def _candidates(claim: Claim, raw: Statement) -> Iterator[Candidate]:
     editor = Editor(claim, raw)
     edits = (Candidate(*edit) for edit in editor.ranked(MOST_EDITS))
@@ -50,92 +61,134 @@ def _candidates(claim: Claim, raw: Statement) -> Iterator[Candidate]:
     assumptions = (Candidate(cost, raw, facts) for cost, facts in guesses(claim))
     seen = {(raw, tuple[Fact, ...]())}
     for candidate in merge(edits, assumptions, pairs, key=lambda candidate: candidate.cost):
-        if candidate[1:] not in seen:
-            seen.add(candidate[1:])
+        if (key := (candidate.statement, candidate.assumed)) not in seen:
+            seen.add(key)
             yield candidate
 
 
 class Workshop:
-    """The search for the repairs of one claim. Every instance that kills a candidate is tried on the next."""
+    """The search for the repairs of one claim. An instance that kills a candidate is tried on the next."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, raw: Statement) -> None:
         self.claim = claim = result.claim
+        self.fresh = _candidates(claim, raw)
         self.bench = Bench(claim.scope)
-        self.typing, self.work = 0, 0.0
+        self.typing = 0
         if result.counterexample:
             self.bench.add(result.counterexample)
         generator, choices = Generator(claim.scope, (), (), claim.dimensions, claim.sizes), Seeded()
-        for _ in range(2):
-            if instance := generator.draw(choices, largest=3, style="generic"):
+        for largest, style in _DRAWS:
+            spent = generator.meter.work > SECOND_LOOK
+            if not spent and (instance := generator.draw(choices, largest=largest, style=style)):
                 self.bench.add(instance)
 
-    def typed(self, candidate: Candidate) -> Mended | None:
+    def _assumed(self, claim: Claim) -> tuple[Fact, ...]:
+        return claim.scope.assumptions[len(self.claim.scope.assumptions) :]
+
+    def _typed(self, candidate: Candidate) -> Claim | None:
         claim, scope = self.claim, self.claim.scope
         if not candidate.assumed:
             self.typing += sum(term.nodes for term in terms_of(candidate.statement.facts))
             if self.typing > TYPING_WORK:
                 return None
             edited = make_claim(claim.name, candidate.statement, scope, claim.span)
-            return Mended(Repair("edit", ""), edited, ()) if edited.statement else None
+            return edited if edited.statement else None
         with suppress(Problem):
             facts = tuple(type_fact(fact, scope) for fact in candidate.assumed)
             stronger = replace(scope, assumptions=(*scope.assumptions, *facts))
-            return Mended(Repair("assume", ""), replace(claim, scope=stronger, slip=False, note=""), facts)
+            return replace(claim, scope=stronger, slip=False, note="")
         return None
 
-    def fails_on_bench(self, mended: Mended) -> bool:
-        claim, bench = mended.claim, self.bench
+    def _fails_on_bench(self, claim: Claim) -> bool:
+        bench = self.bench
         return any(
             all(name in point.sizes for name in claim.sizes)
             and all(size.at(point.sizes) >= 1 for size in claim.dimensions)
-            and all(bench.truth(fact, point) for fact in mended.assumed)
-            and any(bench.broken(link, point) for link in links(claim))
+            and all(bench.truth(fact, point) for fact in self._assumed(claim))
+            and any(bench.spoils(link, point) for link in links(claim))
             for point in bench.points
         )
 
-    def survives(self, claim: Claim, work: int) -> bool:
-        """Whether each link holds at its instances, of which one has no zero variable and a size above 1."""
-        for link in links(claim):
-            trial = Trial(claim, link)
-            passed = trial.generic() and trial.varied(work if trial.passed else work / 2)
-            self.work += 500 + trial.meter.work
-            if trial.failed is not None and len(self.bench.points) < 30:
-                self.bench.add(trial.failed.instance())
-            sizes, names = trial.problem.sizes, trial.problem.active
-            if not passed or not any(
-                not any(mx.is_zero(point.values[name]) for name in names)
-                and (not sizes or any(point.sizes[name] > 1 for name in sizes))
-                for point in trial.passed
-            ):
-                return False
-        return True
+    def _survives(self, trial: Trial, work: int) -> bool:
+        before = trial.meter.work
+        passed = trial.generic() and trial.varied(work) and (is_lively(trial) or trial.varied(2 * work))
+        self.bench.meter.work += 300 + trial.meter.work - before
+        if trial.failed is not None and len(self.bench.points) < 30:
+            self.bench.add(trial.failed.instance())
+        return passed
 
-    def plausible(self, candidate: Candidate) -> Mended | None:
-        mended = self.typed(candidate)
-        if mended is None or self.fails_on_bench(mended) or is_trivial(mended.claim, self.claim):
-            return None
-        if not self.survives(mended.claim, 3_000):
-            return None
+    def _examine(self, candidate: Candidate) -> None:
+        """Takes a candidate through its next test, which can only add to the doubt."""
+        original, claim = self.claim, candidate.claim or self._typed(candidate)
+        if claim is None or self._fails_on_bench(claim):
+            candidate.doubt = inf
+        elif candidate.claim is None:
+            candidate.claim, candidate.doubt = (
+                claim,
+                doubt_of_form(original, claim, candidate.cost, self.bench),
+            )
+        else:
+            for link in links(claim):
+                candidate.trials.append(trial := Trial(claim, link))
+                doubt = inf
+                if self._survives(trial, FIRST_LOOK):
+                    with suppress(Undefined), precisely():
+                        doubt = doubt_of_values(original, claim, candidate.cost, trial)
+                candidate.doubt = max(candidate.doubt, doubt)
+                if doubt == inf:
+                    return
+
+    def plausible(self) -> Iterator[Candidate | float]:
+        """The candidates that hold at their instances, cheapest first, each after the price now reached."""
+        waiting: list[tuple[float, int, Candidate]] = []
+        order, upcoming = count(), next(self.fresh, None)
+        while (waiting or upcoming) and self.bench.meter.work < INSTANCE_WORK:
+            if upcoming and not (waiting and waiting[0][0] <= upcoming.cost):
+                candidate, upcoming = upcoming, next(self.fresh, None)
+            else:
+                candidate = heappop(waiting)[2]
+            yield candidate.price
+            if candidate.trials:
+                yield candidate
+                continue
+            self._examine(candidate)
+            if candidate.doubt < inf:
+                heappush(waiting, (candidate.price, next(order), candidate))
+
+    def _repeats(self, candidate: Candidate, better: Candidate) -> bool:
+        """Whether it only says again what a better repair says, or assumes more."""
+        assert candidate.claim and better.claim
+        bench = Bench(self.claim.scope)
+        for point in candidate.trials[0].passed[:3]:
+            bench.add(point.instance())
+        if candidate.assumed or better.assumed:
+            implied = self._assumed(better.claim)
+            return bool(implied) and all(bench.truth(x, point) for x in implied for point in bench.points)
+        return bench.sides(candidate.claim) == bench.sides(better.claim)
+
+    def run(self) -> list[Candidate]:
+        found: list[Candidate] = []
+        unproved: list[Candidate] = []
+        for item in self.plausible():
+            if isinstance(item, float):
+                too_dear = found and item > found[0].price + RUNNER_UP
+                if too_dear or len(found) == MOST_REPAIRS or len(unproved) == MOST_FAILED_PROOFS:
+                    break
+            elif item.claim and not any(self._repeats(item, better) for better in found):
+                if is_proved(item.claim, FIRST_BUDGET):
+                    found.append(item)
+                elif not found and all(self._survives(trial, SECOND_LOOK) for trial in item.trials):
+                    if len(unproved) < MOST_RETRIES and is_proved(item.claim, SECOND_BUDGET):
+                        found.append(item)
+                    else:
+                        unproved.append(item)
+        return found
+
+    def mended(self, candidate: Candidate) -> Mended:
+        assert candidate.claim
         text = show(Statement((candidate.assumed,)) if candidate.assumed else candidate.statement)
-        return mended._replace(repair=replace(mended.repair, text=text))
-
-    def run(self, raw: Statement) -> list[Mended]:
-        found: list[Mended] = []
-        unproved: list[Mended] = []
-        dearest = float("inf")
-        for candidate in _candidates(self.claim, raw):
-            spent = self.work > TRIAL_WORK or len(unproved) >= MOST_PROOFS
-            if spent or candidate.cost > dearest or len(found) == MOST_REPAIRS:
-                break
-            if mended := self.plausible(candidate):
-                if is_proved(mended.claim, FIRST_BUDGET):
-                    found.append(mended)
-                    dearest = min(dearest, candidate.cost + RUNNER_UP)
-                elif self.survives(mended.claim, 15_000):
-                    unproved.append(mended)
-        if found:
-            return found
-        return list(islice((x for x in unproved[:MOST_RETRIES] if is_proved(x.claim, SECOND_BUDGET)), 1))
+        repair = Repair("assume" if candidate.assumed else "edit", text)
+        return Mended(repair, candidate.claim, self._assumed(candidate.claim))
 
 
 def repaired(result: Result) -> tuple[Mended, ...]:
@@ -146,7 +199,8 @@ def repaired(result: Result) -> tuple[Mended, ...]:
         return ()
     if sum(term.nodes for term in terms_of(claim.raw.facts)) > LARGEST_CLAIM:
         return ()
-    return tuple(Workshop(result).run(claim.raw))
+    workshop = Workshop(result, claim.raw)
+    return tuple(map(workshop.mended, workshop.run()))
 
 
 def repairs(result: Result) -> tuple[Repair, ...]:

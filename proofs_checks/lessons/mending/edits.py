@@ -4,6 +4,7 @@ A cost says how unlikely the slip is. Among equal costs the later place comes fi
 of a term that is left unchanged by mistake.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -150,9 +151,11 @@ class Editor:
             near = (term.value + 1, term.value - 1, 2 * term.value, term.value / 2, round(term.value))
             yield from ((1.4, number(n)) for n in near if 0 < n == int(n))
             yield from ((1.5, named(name)) for name in self.names if not term.value or self._is_scalar(name))
+            if (ratio := term.value.limit_denominator(12)) != term.value and ratio.denominator > 1:
+                yield 1.4, applied("div", number(ratio.numerator), number(ratio.denominator))
             yield 1.3 if term.value == 1 else 1.6, IDENTITY
         elif term.op == "identity":
-            yield 1.6, number(1 if self.misshapen else 0)
+            yield from [(1.6, number(1))] * self.misshapen
             yield from ((1.75, named(name)) for name in self.names if not self._is_scalar(name))
         elif term.op == "name":
             yield 1.8, applied("sqrt", term)
@@ -212,12 +215,12 @@ class Editor:
                 for cost, factor in self._missing():
                     yield cost, product([*parts[:i], factor, *parts[i:]])
 
-    def _of_sum(self, term: Term, rare: bool) -> Iterator[Change]:
+    def _of_sum(self, term: Term, rare: bool, is_side: bool = False) -> Iterator[Change]:
         """A whole side, argument or bracket: the signs of its terms, and the edits of each."""
         parts = summands(term)
         for i, part in enumerate(parts):
             before, after = parts[:i], parts[i + 1 :]
-            if part != number(0):
+            if len(parts) > 1 or part.op == "neg" or (is_side and part != number(0)):
                 yield (
                     1.0 if len(parts) > 1 or part.op == "neg" else 1.1,
                     total([*before, toggled("neg", part), *after]),
@@ -258,7 +261,8 @@ class Editor:
     def _everywhere(self, side: Term) -> Iterator[Change]:
         """One slip made at each place where a part occurs, and two names that have changed places."""
         parts = [part for part in subterms([side]) if part.op not in ("mul", "add", "neg", "div")]
-        for part in parts:
+        counts = Counter(_occurrences(side))
+        for part in (part for part in parts if counts[part] > 1):
             for cost, new in (*self._common(part), *self._rarer(part)):
                 yield cost + 0.3, rebuilt(side, {part: new}.get)
         for op in ("inverse", "lmax", "lmin"):
@@ -275,7 +279,7 @@ class Editor:
             changed: list[tuple[float, Fact]] = []
             if isinstance(fact, Relation):
                 changed += [(cost, replace(fact, op=op)) for cost, op in _RELATIONS[fact.op]]
-                if len(self.sides) == sum(len(other.terms) for other in facts):
+                if fact.op[0] in "<>" and len(self.sides) == sum(len(other.terms) for other in facts):
                     traces = (applied("tr", term) if term != number(0) else term for term in fact.terms)
                     changed.append((2.9, with_terms(fact, traces)))
             elif isinstance(fact, Property) and fact.name in _PROPERTIES:
@@ -285,7 +289,7 @@ class Editor:
             if arrow == "<=>":
                 yield Edit(1.9, Statement(parts, (*arrows[:i], "=>", *arrows[i + 1 :])))
         if len(arrows) == 1:
-            yield Edit(1.95, Statement(parts[::-1], ("=>",)))
+            yield Edit(2.35, Statement(parts[::-1], ("=>",)))
 
     def ranked(self, most: int) -> Iterator[Edit]:
         """The likeliest edits, likeliest first: single slips, and then pairs of the commonest."""
@@ -293,8 +297,13 @@ class Editor:
         for i, side in enumerate(self.sides):
             # A side that is one name is what the claim is about, so the slip is more likely elsewhere.
             subject = 0.04 * (i == 0)
-            found = (*self._everywhere(side), *self._of_sum(side, rare=True))
+            found = (*self._everywhere(side), *self._of_sum(side, rare=True, is_side=True))
             changes += [(cost + subject, {i: new}) for cost, new in found]
+        for old in (name for name in self.written if len(self.sides) > 1):
+            for cost, new in self._common(named(old)):
+                sides = {i: rebuilt(side, {named(old): new}.get) for i, side in enumerate(self.sides)}
+                if sum(sides[i] is not side for i, side in enumerate(self.sides)) > 1 and new.op == "name":
+                    changes.append((cost + 1.3, sides))
         changes.reverse()
         changes = sorted(changes, key=lambda change: change[0])[:most]
         edits = sorted(self._of_facts(), key=lambda edit: edit.cost)
@@ -309,7 +318,7 @@ class Editor:
         firsts = [
             (cost, i, new)
             for i, side in enumerate(self.sides)
-            for cost, new in self._of_sum(side, rare=False)
+            for cost, new in self._of_sum(side, rare=False, is_side=True)
             if cost <= 1.2
         ]
         for cost, i, new in reversed(firsts):
@@ -317,6 +326,12 @@ class Editor:
                 for other, newer in self._of_sum(new if i == j else self.sides[j], rare=False):
                     if other == cost:
                         yield Edit(3.0, self._with_sides({i: new, j: newer}))
+
+
+def _occurrences(term: Term) -> Iterator[Term]:
+    yield term
+    for arg in term.args:
+        yield from _occurrences(arg)
 
 
 def _with_op(term: Term, old: str, new: str) -> Term:

@@ -9,6 +9,7 @@ from itertools import combinations, permutations
 from proofs_checks.lessons.examples import bearing
 from proofs_checks.lessons.trees import IDENTITY, applied, factors, named, number, product, toggled, untyped
 from theory.language import Claim, Fact, Property, Relation, Term
+from theory.language.degrees import random_names
 
 Guess = tuple[float, tuple[Fact, ...]]
 MOST_MATRICES = 10
@@ -50,7 +51,6 @@ def _of_one(term: Term) -> Iterator[Guess]:
         yield 2.15, _equal([A, toggled("transpose", A)], [toggled("transpose", A), A])
         yield from ((2.78, (Relation(op, A, IDENTITY),)) for op in ("<=", ">="))
         yield 2.8, (Relation(">", applied("det", A), number(0)),)
-        yield 3.2, (Relation("=", A, IDENTITY),)
     elif term.shape.cols.constant != 1:
         yield 2.52, _equal([A, toggled("transpose", A)], [IDENTITY])
 
@@ -62,7 +62,7 @@ def _of_two(first: Term, second: Term) -> Iterator[Guess]:
         return
     if first.shape.rows == second.shape.rows:
         if first.shape.cols.constant != 1:
-            yield 2.3, _equal([A, applied("pinv", A), B], [B])
+            yield 2.3 - 0.1 * (second.op == "ones"), _equal([A, applied("pinv", A), B], [B])
         yield 2.4, _equal([toggled("transpose", A), B], [number(0)])
     if first.shape.cols == second.shape.rows:
         yield 2.42, _equal([A, B], [number(0)])
@@ -83,6 +83,7 @@ def _guesses(claim: Claim) -> Iterator[Guess]:
         and len(factors(untyped(term))) <= 3
         and untyped(term).nodes <= 6
         and not term.shape.is_scalar
+        and not random_names(term, claim.scope)
     ]
     parts = sorted(parts, key=lambda term: untyped(term).nodes)[:MOST_MATRICES]
     for term in (*variables, *parts):
@@ -107,7 +108,7 @@ def _guesses(claim: Claim) -> Iterator[Guess]:
                 yield cost + 0.5, (Property(untyped(a), name), Property(untyped(b), name))
         if not a.shape.is_square and not b.shape.is_square:
             for x, y in permutations((a, b)):
-                if x.shape.cols == y.shape.rows:
+                if x.shape.cols == y.shape.rows and y.shape.cols.constant != 1:
                     ranks = Property(untyped(x), "full column rank"), Property(untyped(y), "full row rank")
                     yield 2.5, ranks
 

@@ -8,8 +8,11 @@ transposes that do nothing. Defines stay folded and nothing is multiplied out, s
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
+from itertools import pairwise
 
-from theory.language import Claim, Fact, Property, Term, subterms
+from proofs_checks.lessons.trees import factors, summands
+from proofs_checks.lessons.trials import links
+from theory.language import Claim, Fact, Property, Relation, Term, subterms, terms_of
 
 _SYMMETRIC = {"symmetric", "diagonal", "positive definite", "positive semidefinite", "projector"}
 _MEANS = {"positive definite": ">", "positive": ">", "positive semidefinite": ">=", "nonnegative": ">="}
@@ -81,29 +84,51 @@ class Forms:
         return fact.op.replace("<", ">"), frozenset([down if fact.op[0] == "<" else up])
 
     def cancels(self, term: Term) -> bool:
-        """Whether two terms of a sum undo each other."""
+        """Whether two terms of a sum undo each other, or a factor stands beside its inverse."""
+        if term.op == "mul":
+            return any(
+                x.op == "inverse" and x.args[0] == y
+                for pair in pairwise(factors(term))
+                for x, y in (pair, pair[::-1])
+            )
         return term.op == "add" and any(
             self.of(a) and not self._sum([(1, a), (1, b)]) for a in term.args for b in term.args
         )
 
+    def cancellations(self, facts: Iterable[Fact]) -> int:
+        """How many parts cancel themselves, and how many terms stand on both sides of an order."""
+        facts = list(facts)
+        orders = [fact.terms for fact in facts if isinstance(fact, Relation) and fact.op[0] in "<>"]
+        shared = sum(len({*map(self.of, summands(a))} & {*map(self.of, summands(b))}) for a, b in orders)
+        sums = [term for term in subterms(terms_of(facts)) if term.op == "add" or orders]
+        return shared + sum(map(self.cancels, sums))
+
     def is_empty(self, fact: Fact) -> bool:
-        """Whether its sides are the same, it speaks of constants alone, or a part of it cancels itself."""
-        forms = self.of_fact(fact)[1]
-        constant = all(monomial == (frozenset(), ()) for form in forms for monomial, _ in form)
-        return constant or any(map(self.cancels, subterms(fact.terms)))
+        """Whether its sides are the same, or it speaks of constants alone."""
+        return all(monomial == (frozenset(), ()) for form in self.of_fact(fact)[1] for monomial, _ in form)
+
+
+def _circles(claim: Claim) -> int:
+    """How many conclusions are among their own hypotheses."""
+    forms = Forms(claim)
+    return sum(
+        forms.of_fact(fact) in map(forms.of_fact, (*claim.scope.hypotheses, *link.premises))
+        for link in links(claim)
+        for fact in link.conclusions
+    )
 
 
 def is_trivial(repaired: Claim, original: Claim) -> bool:
-    """Whether a repair has made a conclusion empty, or the same as one of its hypotheses."""
+    """Whether a repair has made a fact empty or a part cancel, or assumes a conclusion or more of its term."""
     forms = Forms(repaired)
-    old = original.statement.facts if original.statement else []
-    old_hypotheses = set(original.scope.hypotheses)
-    for link in repaired.statement.links if repaired.statement else ():
-        hypotheses = (*repaired.scope.hypotheses, *link.premises)
-        for fact in link.conclusions:
-            fresh = [x for x in hypotheses if fact not in old or not (x in old or x in old_hypotheses)]
-            if forms.of_fact(fact) in map(forms.of_fact, fresh):
-                return True
-        if any(forms.is_empty(fact) for fact in (*link.premises, *link.conclusions) if fact not in old):
-            return True
-    return False
+    old, new = (claim.statement.facts if claim.statement else [] for claim in (original, repaired))
+    subjects = {
+        forms.of(x.term) for link in links(repaired) for x in link.conclusions if isinstance(x, Property)
+    }
+    assumed = repaired.scope.assumptions[len(original.scope.assumptions) :]
+    return (
+        any(forms.is_empty(fact) for fact in new if fact not in old)
+        or any(isinstance(fact, Property) and forms.of(fact.term) in subjects for fact in assumed)
+        or forms.cancellations(new) > forms.cancellations(old)
+        or _circles(repaired) > _circles(original)
+    )
