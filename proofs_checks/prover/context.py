@@ -55,6 +55,7 @@ class Context:
         self.stated: list[tuple[Step, Context]] = []  # equations, each with what was known before it
         self.met: dict[str, None] = {}
         self.written: dict[Poly, None] = {}  # the subterms of the link, which suggest what to try
+        self.defined: list[Poly] = []  # those of them that have a name
         self.products: dict[Poly, list[list[Poly]]] = {}  # the factors of each written product
         self.krons: dict[Poly, list[list[Poly]]] = {}  # Kronecker product
         self.hadamards: dict[Poly, list[list[Poly]]] = {}  # and entrywise product

@@ -127,6 +127,7 @@ class LinkSearch:
         context, poly = self.context, self.setting.translator.poly
         if term.nodes < 200:
             context.written[poly(term)] = None
+            context.defined += [poly(term)] * (term.op == "ref")
             tables = {"kron": context.krons, "hadamard": context.hadamards}
             if len(poly(term).terms) > 1:
                 tables |= {"mul": context.products, "scale": context.products}

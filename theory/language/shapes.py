@@ -152,6 +152,12 @@ class Checker:
             return below + [node] * any(map(unknowns, self.equations.shape(node.shape)))
 
         for top in tops if self.equations.count else ():
+            for node in open_nodes(top):
+                # Among scalars, as in [1, 0], a 0 that nothing else gives a size is a scalar too.
+                if node.raw.op == "block" and all(p.raw.op == "number" or self.is_scalar(p) for p in node.parts):
+                    sizes = (size for part in node.parts for size in part.shape)
+                    pairs = ((size, ONE) for size in sizes if unknowns(self.equations.size(size)))
+                    self.require(pairs, "a 0 among scalars is a scalar", node)
             found = open_nodes(top)
             if found and all(node.raw.op in _SIZE_FREE or node.raw.op == "name" for node in found):
                 if all(node.raw.op != "identity" for other in tops for node in open_nodes(other)):

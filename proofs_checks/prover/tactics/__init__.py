@@ -63,6 +63,7 @@ STRATEGY = Strategy(
     extensions=[
         (0, inverses.wake_inverses),
         (0, inverses.rank_one_updates),
+        (0, inverses.block_projectors),
         (0, ranks.ranks_as_traces),
         (0, congruence.equal_arguments),
         (0, kronecker.mixed_products),
@@ -74,6 +75,7 @@ STRATEGY = Strategy(
         (1, inverses.solved_inverses),
         (1, entrywise.diagonals_commute),
         (1, order.projectors),
+        (1, order.semidefinite_definitions),
         (1, reals.zero_sums),
         (1, reals.cancellations),
         (1, reals.ranges),

@@ -212,6 +212,8 @@ def _as_products(context: Context, goal: Poly) -> Iterator[Sequence[Poly]]:
             parts = (c * (args[args[0] == B] if B in args else word) for c, word, args in pairs)
             if (A := algebra.sum(goal.rows, goal.cols, parts)) != whole:
                 yield A, B
+    centring = algebra.count(goal.rows) * I - ones(I) * ones(I).T
+    yield from ((A, centring) for A in context.written if A.conforms(goal) and sole_letter(A))
     # The diagonal of a gap between two matrices may be written without one of them.
     inside = [A for pairs in context.hadamards.values() for pair in pairs if I in pair for A in pair if A != I]
     for A, other in product(inside, [M for M in context.written if M.conforms(goal) and len(M.terms) <= 4]):

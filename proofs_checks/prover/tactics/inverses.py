@@ -8,7 +8,7 @@ from flint import fmpq
 
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, summed, unfolded, vanishing
 from proofs_checks.prover.steps import Step
@@ -56,6 +56,12 @@ def hidden_inverses(context: Context, goal: Poly, level: int) -> None:
     guesses = [A for A, _ in context.atoms("var", "sqrt") if sole_letter(A) in related and A.is_square]
     for _, (M,) in context.atoms("pinv", "rank"):
         guesses += [M] if M.is_square else [M.T * M, M * M.T]
+    for rule in context.system.plain.values() if level > 1 else ():
+        # A B = a A + b B + c I says that (A - b I)(B - a I) is a multiple of I.
+        if len(rule.word) == 2 and rule.step.poly.is_square and all(w in ("", *rule.word) for _, w, _ in rule.tail):
+            A = context.algebra.word(rule.word[0])
+            shift = A.like({(s, ""): c for s, w, c in rule.tail if w == rule.word[1]})
+            guesses += [A - shift] if shift and A.is_square else []
     for A in guesses:
         if not context.at_hand(INVERTIBLE, A) and context.untried(level, "invertible", A):
             with context.meter.attempt(8_000 * level):
@@ -220,3 +226,12 @@ def ranges_of_powers(context: Context, goal: Poly, level: int) -> None:
         if not rule.tail and len(set(rule.word)) == 1 < len(rule.word) <= 4:
             for k in range(1, len(rule.word)):
                 context.meet(pinv(context.algebra.word(rule.word[:k])))
+
+
+def block_projectors(context: Context, goal: Poly, level: int) -> None:
+    """The projector onto the range of [A, B] is that of A plus that of what B adds."""
+    for _, (M,) in context.atoms("pinv"):
+        lengths = row_partition(M.T)
+        if lengths and not context.at_hand(INVERTIBLE, M) and M * pinv(M) in context.written and context.first("row", M):
+            J, K = injections(context.algebra, [lengths[0], M.cols - lengths[0]])
+            context.learn(*context.use("projector_of_blocks", A=M * J, B=M * K))

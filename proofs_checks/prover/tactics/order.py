@@ -67,13 +67,12 @@ def trace_sign(context: Context, letter: str) -> Step | None:
 
 
 def plain_squares(context: Context, goal: Poly) -> list[Square] | None:
-    """The goal as it is written, if each of its terms is a square."""
-    if fact := next((fact for fact in context.facts if fact.poly == goal), None):
-        return [Square(UNIT, (), fact, context.algebra.identity(goal.rows))]
+    """The goal as it is written, if each of its terms is a square or the whole is a fact."""
     squares = []
     for (scalars, word), c in goal.terms.items():
         if c < 0 or (square := _plain_term(context, goal, scalars, word)) is None:
-            return None
+            fact = next((fact for fact in context.facts if fact.poly == goal), None)
+            return fact and [Square(UNIT, (), fact, context.algebra.identity(goal.rows))]
         squares.append(square._replace(weight=c))
     return squares
 
@@ -121,3 +120,11 @@ def projectors(context: Context, goal: Poly, level: int) -> None:
         if context.first("projector", P):
             square = context.logic.apply("sandwich", context.logic.identity(P.rows), P)
             context.learn(context.restated(square, P))
+
+
+def semidefinite_definitions(context: Context, goal: Poly, level: int) -> None:
+    """What the author gave a name is likely to be a piece of the proof."""
+    for A in context.defined:
+        if len(A.terms) > 1 and A.is_square and not A.is_scalar and context.untried(level, "defined", A):
+            with context.meter.attempt(10_000 * level):
+                context.learn(context.semidefinite(A, level - 1))

@@ -33,8 +33,8 @@ def ranks_as_traces(context: Context, goal: Poly, level: int) -> None:
     algebra = context.algebra
     for M in _matrices(context):
         words = [word for _, word in M.terms if word]
-        written = rank(M) in context.written and context.first("inner inverse", M) and len(M.terms) <= 12
-        if words and written and (G := _inner_inverse(context, M)):
+        written = (rank(M) in context.written or M in context.defined) and len(M.terms) <= 12
+        if words and written and context.first("inner inverse", M) and (G := _inner_inverse(context, M)):
             _use(context, "rank_by_inner_inverse", X=M, Y=G)
         plain = len(words) == 1 == len(algebra.pieces(words[0])) and len(M.terms) == 1
         wanted = rank(M) in context.written and (level > 1 or plain or sole_letter(pinv(M)) in context.met)
@@ -85,6 +85,7 @@ def _blocks(context: Context, M: Poly) -> bool:
         if pair:
             for title in ("rank_of_blocks", "rank_grows_with_blocks", "rank_of_blocks_at_most"):
                 _use(context, title, A=way * pair[0], B=way * pair[1])
+            _use(context, "rank_of_swapped_blocks", A=way * pair[1], B=way * pair[0])
             for mix in (pair[0] + pair[1], pair[0] - pair[1], pair[1] - pair[0]) if pair[0].conforms(pair[1]) else ():
                 if rank(way * mix) in context.written:
                     _use(context, "rank_of_product", A=way, B=mix)
@@ -147,6 +148,10 @@ def rank_relations(context: Context, goal: Poly, level: int) -> None:
     written = [
         way for M in _matrices(context) if rank(M) in context.written for way in dict.fromkeys((M, M.T))
     ]
+    grams = {context.normal(M) for M in written if M.is_square}
+    for way in (way for M in _matrices(context) if len(M.terms) <= 4 for way in (M, M.T)):
+        if context.normal(way.T * way) in grams:
+            _use(context, "rank_of_gram", A=way)
     for A, B in permutations(written, 2):
         if A.rows is B.rows and A != B.T and context.oracle.allows_zero(B * pinv(B) * A - A):
             if level > 1 or sole_letter(pinv(B)) in context.met:

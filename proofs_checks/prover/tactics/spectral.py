@@ -8,7 +8,8 @@ from proofs_checks.kernel.functions import sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import sole_letter, solved_for
+from proofs_checks.prover.words import cuts, sole_letter, solved_for
+from theory.language import ONE
 
 MOST_PRODUCTS = 10
 
@@ -27,6 +28,9 @@ def eigenvectors(context: Context, goal: Poly, level: int) -> None:
     for value, (A,) in context.atoms("lmax"):
         if context.first("eigenvector", value):
             context.learn(*(context.logic.apply("eigenvector", A, length) for length in (1, 0)))
+        for u, row in cuts(context.normal(A)) if context.first("outer", value) else ():
+            if u.cols is ONE and (same := context.equal(A - u * u.T)) and not row.is_scalar:
+                context.learn(context.logic.apply("substitute", "lmax", [A], 0, same), *context.use("lmax_of_outer", u=u)[-1:])
         if context.untried(level, "bound", value):
             context.learn(*context.use("largest_eigenvalue", level, A=A))
 

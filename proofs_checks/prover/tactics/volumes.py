@@ -22,6 +22,8 @@ def _compare(context: Context, matrices: list[Poly], level: int) -> None:
                     if context.normal(B - A) in forms:
                         context.learn(*context.use("minkowski_determinant_inequality", A=A, B=B - A))
                     context.learn(*context.use("det_keeps_order", A=A, B=B)[-1:])
+                    if context.invertible(B - A):
+                        context.learn(*context.use("det_keeps_strict_order", A=A, B=B)[-1:])
                     _returns(context, A, B, [*matrices, *units], forms)
 
 
@@ -86,10 +88,14 @@ def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
                 context.meet(det(M))
                 if context.at_hand(INVERTIBLE, M):
                     context.learn(*context.use("det_is_nonzero", A=M)[-1:])
+    for (power, (s, k)), M in product(list(context.atoms("power")), matrices_of(context)):
+        if power in context.written and s.is_scalar and k == M.rows and context.first("det of a power", power):
+            context.written[det(s * algebra.identity(k))] = None
+            context.learn(*context.use("det_of_multiple", s=s, n=k))
     _pairs(context, goal, level)
     if goal.is_scalar and len(goal.terms) == 2 and matrices_of(context) and context.prove(SEMIDEFINITE, goal):
         return
-    matrices = [M for M in matrices_of(context) if any(word for _, word in M.terms)][:20]
+    matrices = [M for M in matrices_of(context) if any(word for _, word in M.terms) or det(M) in context.written][:20]
     semidefinite = [M for M in matrices if _sign(context, M, level)]
     if not goal.is_scalar or (context.oracle.samples and context.oracle.allows_zero(goal)):
         return
