@@ -72,9 +72,7 @@ def search_row(p, effects, correlation):
 
 def main():
     with threadpool_limits(1):
-        print(
-            "| Lasso path | loewner, ms | scikit-learn, ms | on data centred beforehand | Largest difference |"
-        )
+        print("| Lasso path | loewner, ms | scikit-learn, ms | centred beforehand | Largest difference |")
         print("|---|---|---|---|---|")
         for n, p in [(200_000, 60), (20_000, 200), (5_000, 500), (200, 50), (100, 1000)]:
             print(lasso_row(n, p), flush=True)
