@@ -66,6 +66,10 @@ class Result:
 
         return result_html(self)
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """A notebook saves plain text beside the HTML, and the whole tree would be far too much."""
+        printer.text(f"{self.verdict}: {self.name}")
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -121,3 +125,7 @@ class Report:
         from proofs_checks.reports.page import report_html
 
         return report_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        lines = [*map(str, self.problems), *(f"{result.verdict}: {result.name}" for result in self.results)]
+        printer.text("\n".join(lines))

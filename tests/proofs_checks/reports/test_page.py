@@ -1,6 +1,7 @@
 """The page, in headless Chromium."""
 
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -176,3 +177,10 @@ def test_a_notebook_shows_results_and_reports_typeset():
     whole, one = report._repr_html_(), report["squares"]._repr_html_()
     assert whole.count("<article") == 3 and one.count("<article") == 1
     assert "<mtable>" in one and "<svg" in one and "<script" not in whole and "&lt;script" in whole
+
+
+def test_a_notebook_saves_a_line_of_plain_text_for_each_result():
+    report, texts = check(parse(CLAIMS), "inverses"), []
+    for shown in (report, report["inverses"]):
+        shown._repr_pretty_(SimpleNamespace(text=texts.append), False)
+    assert texts == ["proved: inverses"] * 2
