@@ -145,26 +145,29 @@ def factorise(Q: Mapping[Entry, fmpq], meter: Meter) -> Squares | None:
     return squares
 
 
-def solve(program: Program, rounds: int = 4) -> Squares | None:
+def solve(program: Program, fullest: bool = False, rounds: int = 4) -> Squares | None:
+    """The first solution at hand or, if `fullest`, one with as many squares as any has."""
     if not program.feasible:
         return None
     squares = program.squares({})
-    if squares is not None or len(program.pivots) == len(program.columns) or not rounds:
+    if (squares is not None and not fullest) or len(program.pivots) == len(program.columns) or not rounds:
         return squares
     from proofs_checks.prover import semidefinite
 
     point = semidefinite.interior_point(program)
     if point is None:
-        return None
+        return squares
     for face, inner in semidefinite.faces(program.blocks, point):
         smaller, vectors = program.restricted(face)
-        if smaller.feasible and (found := _rounded(smaller, inner) or solve(smaller, rounds - 1)):
+        if smaller.feasible and (
+            found := _rounded(smaller, inner, fullest) or solve(smaller, fullest, rounds - 1)
+        ):
             return [(weight, _expanded(vector, vectors)) for weight, vector in found]
-    return _rounded(program, point)
+    return _rounded(program, point, fullest) or squares
 
 
-def _rounded(program: Program, point: Mapping[Entry, float]) -> Squares | None:
-    for denominator in (0, 1, 4, 48, 10_000, 10**8):
+def _rounded(program: Program, point: Mapping[Entry, float], fullest: bool) -> Squares | None:
+    for denominator in (0, 1, 4, 48, 10_000, 10**8)[3 * fullest :]:
         free = {
             e: fmpq(round(x * denominator), denominator or 1)
             for e, x in point.items()

@@ -84,7 +84,12 @@ class _Columns:
 
 
 def decompose(
-    context: Context, poly: Poly, level: int, extra: Sequence[Step] = (), seeds: Sequence[Poly] = ()
+    context: Context,
+    poly: Poly,
+    level: int,
+    extra: Sequence[Step] = (),
+    seeds: Sequence[Poly] = (),
+    fullest: bool = False,
 ) -> list[Square] | None:
     """Squares whose sum has the normal form of `poly`. The ends of the `seeds` are also tried as Z."""
     goal = context.normal(poly)
@@ -113,7 +118,7 @@ def decompose(
         for k, j in enumerate(groups[-1]):
             for i in groups[-1][: k + 1]:
                 columns[i, j] = products.column(elements[i][1], elements[j][1])
-    found = gram.solve(gram.Program(groups, columns, goal.terms, context.meter))
+    found = gram.solve(gram.Program(groups, columns, goal.terms, context.meter), fullest)
     if found is None:
         return None
     context.forget("decompose", context.version, goal, tuple(extra), sum(map(len, blocks.values())))

@@ -102,7 +102,11 @@ def corners(context: Context, goal: Poly, level: int) -> None:
     logic = context.logic
     for fact in list(context.facts):
         lengths = row_partition(fact.poly)
-        if len(lengths) == 2 and len(fact.poly.terms) <= 8 and context.untried(level, "corners", fact, len(context.dormant), len(context.met)):
+        if (
+            len(lengths) == 2
+            and len(fact.poly.terms) <= 8
+            and context.untried(level, "corners", fact, len(context.dormant), len(context.met))
+        ):
             J, K = injections(context.algebra, lengths)
             for near, far in ((J, K), (K, J)):
                 corner = logic.apply("sandwich", fact, near)

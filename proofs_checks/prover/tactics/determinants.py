@@ -79,7 +79,10 @@ def _bases(context: Context, M: Poly) -> Iterator[Poly]:
         if N.conforms(M) and N != M and context.at_hand(INVERTIBLE, N)
     ]
     for A in dict.fromkeys([*parts, *(N for N in others if len(context.normal(M - N).terms) == 1)]):
-        if A and (step := context.at_hand(INVERTIBLE, A) or (len(A.terms) <= 2 and context.untried(0, "base", A) and context.invertible(A))):
+        if A and (
+            step := context.at_hand(INVERTIBLE, A)
+            or (len(A.terms) <= 2 and context.untried(0, "base", A) and context.invertible(A))
+        ):
             context.learn(step)
             context.activate(step)
             yield A
@@ -105,6 +108,8 @@ def _factor(context: Context, M: Poly, level: int) -> None:
     algebra, I = context.algebra, context.algebra.identity(M.rows)
     for way in dict.fromkeys((M, M.T)):
         context.learn(_same(context, way, rest) if (rest := context.normal(way)) != way else None)
+    if len(context.normal(M).terms) == 1 < len(M.terms):
+        return None
     if not any(word for _, word in M.terms):
         s = Poly(algebra, context.logic.one.rows, context.logic.one.rows, M.terms)
         return context.learn(*context.use("det_of_multiple", s=s, n=M.rows))

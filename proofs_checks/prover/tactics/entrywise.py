@@ -149,7 +149,10 @@ def _indicators(context: Context) -> None:
     for _, (Z, other) in context.atoms("hadamard"):
         if other != Z or not sole_letter(Z) or not context.equal(hadamard(Z, Z) - Z):
             continue
-        weights = [context.algebra.identity(Z.rows), *(D for D, _ in context.atoms("var") if D in context.diagonal)]
+        weights = [
+            context.algebra.identity(Z.rows),
+            *(D for D, _ in context.atoms("var") if D in context.diagonal),
+        ]
         values = [{"u": D * ones(Z)} for D in weights if D.cols is Z.rows]
         values += [{"v": v} for v in context.written if v.cols is ONE and v.rows is Z.cols and sole_letter(v)]
         for value in values:
@@ -215,7 +218,9 @@ def _as_products(context: Context, goal: Poly) -> Iterator[Sequence[Poly]]:
     centring = algebra.count(goal.rows) * I - ones(I) * ones(I).T
     yield from ((A, centring) for A in context.written if A.conforms(goal) and sole_letter(A))
     # The diagonal of a gap between two matrices may be written without one of them.
-    inside = [A for pairs in context.hadamards.values() for pair in pairs if I in pair for A in pair if A != I]
+    inside = [
+        A for pairs in context.hadamards.values() for pair in pairs if I in pair for A in pair if A != I
+    ]
     for A, other in product(inside, [M for M in context.written if M.conforms(goal) and len(M.terms) <= 4]):
         yield from ((other - A, I), (A - other, I))
 

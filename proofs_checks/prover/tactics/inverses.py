@@ -27,6 +27,12 @@ def meet_pinv(context: Context, letter: str) -> None:
         if found := context.use("pinv_by_gram", A=v):
             context.meet(pinv(v.T * v))
             return context.system.eliminate(sole_letter(pinv(v)), found[-1])
+    if len(M.terms) > 1 and len((shorter := context.system.to_normal(M))[0].terms) == 1:
+        rest, equation = shorter
+        context.learn(invertible and context.logic.changed(invertible, context.logic.scaled(equation, -1)))
+        same = context.logic.apply("substitute", "pinv", [M], 0, equation)
+        context.meet(pinv(rest))
+        context.system.eliminate(letter, same)
     split_letter(context, G, row_partition(M.T), row_partition(M))
     if M.is_square and M != M.T and (equation := context.equal(M - M.T)):
         context.system.add(context.logic.apply("substitute", "pinv", [M], 0, equation))
@@ -58,7 +64,11 @@ def hidden_inverses(context: Context, goal: Poly, level: int) -> None:
         guesses += [M] if M.is_square else [M.T * M, M * M.T]
     for rule in context.system.plain.values() if level > 1 else ():
         # A B = a A + b B + c I says that (A - b I)(B - a I) is a multiple of I.
-        if len(rule.word) == 2 and rule.step.poly.is_square and all(w in ("", *rule.word) for _, w, _ in rule.tail):
+        if (
+            len(rule.word) == 2
+            and rule.step.poly.is_square
+            and all(w in ("", *rule.word) for _, w, _ in rule.tail)
+        ):
             A = context.algebra.word(rule.word[0])
             shift = A.like({(s, ""): c for s, w, c in rule.tail if w == rule.word[1]})
             guesses += [A - shift] if shift and A.is_square else []
@@ -144,10 +154,10 @@ def by_null_space(context: Context, M: Poly, level: int) -> Step | None:
     squares, sign = context.squares.get(half) or plain_squares(context, half), 1
     if squares is None:
         squares = decompose(context, half, 0)
-    if squares is None and level:
+    if level:
         sign = 1 if context.oracle.allows_semidefinite(half) else -1
         if context.oracle.allows_semidefinite(half.scaled(sign)):
-            squares = decompose(context, half.scaled(sign), level)
+            squares = decompose(context, half.scaled(sign), level, fullest=True) or squares
     inner = context.fork()
     inner.reopen(blind=True)
     if squares:
@@ -232,6 +242,11 @@ def block_projectors(context: Context, goal: Poly, level: int) -> None:
     """The projector onto the range of [A, B] is that of A plus that of what B adds."""
     for _, (M,) in context.atoms("pinv"):
         lengths = row_partition(M.T)
-        if lengths and not context.at_hand(INVERTIBLE, M) and M * pinv(M) in context.written and context.first("row", M):
+        if (
+            lengths
+            and not context.at_hand(INVERTIBLE, M)
+            and M * pinv(M) in context.written
+            and context.first("row", M)
+        ):
             J, K = injections(context.algebra, [lengths[0], M.cols - lengths[0]])
             context.learn(*context.use("projector_of_blocks", A=M * J, B=M * K))

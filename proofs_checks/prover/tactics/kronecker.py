@@ -155,7 +155,11 @@ def by_vec(context: Context, goal: Poly, level: int) -> Step | None:
 
 
 def by_invertible_factors(context: Context, goal: Poly, level: int) -> Step | None:
-    pair = any(context.atoms("kron")) and (next(iter(context.krons.get(goal, ())), None) or factors(context.normal(goal)))
+    pair = any(context.atoms("kron")) and (
+        next(iter(context.krons.get(goal, ())), None) or factors(context.normal(goal))
+    )
     if not pair or not pair[0].is_square:
         return None
-    return context.restated(next(reversed(context.use("kron_is_invertible", level, S=pair[0], T=pair[1])), None), goal)
+    return context.restated(
+        next(reversed(context.use("kron_is_invertible", level, S=pair[0], T=pair[1])), None), goal
+    )

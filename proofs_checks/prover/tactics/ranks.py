@@ -86,7 +86,9 @@ def _blocks(context: Context, M: Poly) -> bool:
             for title in ("rank_of_blocks", "rank_grows_with_blocks", "rank_of_blocks_at_most"):
                 _use(context, title, A=way * pair[0], B=way * pair[1])
             _use(context, "rank_of_swapped_blocks", A=way * pair[1], B=way * pair[0])
-            for mix in (pair[0] + pair[1], pair[0] - pair[1], pair[1] - pair[0]) if pair[0].conforms(pair[1]) else ():
+            for mix in (
+                (pair[0] + pair[1], pair[0] - pair[1], pair[1] - pair[0]) if pair[0].conforms(pair[1]) else ()
+            ):
                 if rank(way * mix) in context.written:
                     _use(context, "rank_of_product", A=way, B=mix)
     return any(halves)
@@ -95,7 +97,8 @@ def _blocks(context: Context, M: Poly) -> bool:
 def _summands(context: Context, M: Poly) -> Iterator[tuple[Poly, Poly]]:
     if rank(M) in context.written and 1 < len(M.terms) <= 3:
         first = M.like(dict([next(iter(M.terms.items()))]))
-        yield from ((first, M - first), (M, first - M), (M, -first))
+        yield first, M - first
+        yield from ((M, -part) for part in (first, M - first) if rank(M - part) in context.written)
     written = [
         way for N in _matrices(context) if rank(N) in context.written for way in dict.fromkeys((N, N.T))
     ]
@@ -108,7 +111,7 @@ def _extremes(context: Context, M: Poly, level: int) -> None:
     for way in (M, M.T):
         _use(context, "rank_at_most_width", A=way)
         gram, shortfall = way if way.is_square else way.T * way, rank(M) - context.algebra.count(way.cols)
-        if context.at_hand(INVERTIBLE, gram) or (len(M.terms) <= 3 and context.invertible(gram)):
+        if context.at_hand(INVERTIBLE, gram) or (len(gram.terms) <= 4 and context.invertible(gram)):
             _use(context, "rank_of_invertible" if way.is_square else "full_rank", A=way)
         elif context.oracle.allows_zero(shortfall) and context.untried(level, "full", way):
             with context.meter.attempt(10_000 * level):

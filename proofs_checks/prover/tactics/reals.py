@@ -64,7 +64,7 @@ def zero_sums(context: Context, goal: Poly, level: int) -> None:
         if step.poly.is_square and context.first("zero sum", level, step):
             with context.meter.attempt(15_000 * level):
                 split_zero_sum(earlier.fork(), context, step, level - 1)
-    for fact in list(context.facts):
+    for fact in context.facts[:30]:
         if context.untried(level, "zero fact", fact) and not context.at_hand(INVERTIBLE, fact.poly):
             if context.oracle.allows_zero(fact.poly) and (
                 context.oracle.samples or len(fact.poly.terms) > 1 or context.normal(fact.poly) != fact.poly
@@ -83,9 +83,9 @@ def split_zero_sum(before: Context, after: Context, equation: Step, level: int) 
     for sign in (1, -1):
         total = before.logic.scaled(equation, sign)
         squares = plain_squares(before, total.poly)
-        if squares is None:
+        if squares is None or (level and len(squares) == 1):
             before.system.complete(level)
-            squares = decompose(before, total.poly, level)
+            squares = decompose(before, total.poly, level, fullest=level > 0) or squares
         if squares:
             after.learn(*vanishing(before, total, squares))
             return

@@ -30,7 +30,10 @@ def eigenvectors(context: Context, goal: Poly, level: int) -> None:
             context.learn(*(context.logic.apply("eigenvector", A, length) for length in (1, 0)))
         for u, row in cuts(context.normal(A)) if context.first("outer", value) else ():
             if u.cols is ONE and (same := context.equal(A - u * u.T)) and not row.is_scalar:
-                context.learn(context.logic.apply("substitute", "lmax", [A], 0, same), *context.use("lmax_of_outer", u=u)[-1:])
+                context.learn(
+                    context.logic.apply("substitute", "lmax", [A], 0, same),
+                    *context.use("lmax_of_outer", u=u)[-1:],
+                )
         if context.untried(level, "bound", value):
             context.learn(*context.use("largest_eigenvalue", level, A=A))
 

@@ -46,17 +46,24 @@ def _pairs(context: Context, goal: Poly, level: int) -> None:
     if len(goal.terms) != 2:
         return
     below, above = (next(iter(side.terms), ("", ""))[0] for side in reversed(sides(goal)))
-    small, large = ([atoms[x].args[0] for x in scalars if atoms[x].kind == "det"] for scalars in (below, above))
+    small, large = (
+        [atoms[x].args[0] for x in scalars if atoms[x].kind == "det"] for scalars in (below, above)
+    )
     if len(small) != 2 or len(large) != 2 or not all(M.conforms(small[0]) for M in (*small, *large)):
         return
-    for title, outer, inner, sign in (("det_pair_below", small, large, 1), ("det_pair_above", large, small, -1)):
+    for title, outer, inner, sign in (
+        ("det_pair_below", small, large, 1),
+        ("det_pair_above", large, small, -1),
+    ):
         ways = [way for K, L in permutations(outer) for way in ((K, L), (K.T, L), (K, L.T))]
         for (K, L), (N, Q) in dict.fromkeys(product(ways, permutations(inner))):
             if context.untried(level, title, K, L, N, Q) and oracle.allows_semidefinite(N):
                 if oracle.allows_semidefinite((Q - K * pinv(N) * L).scaled(sign)):
                     with context.meter.attempt(50_000 * level):
                         values: dict[str, Poly | Size] = {"K": K, "L": L, "N": N, "Q": Q}
-                        if found := context.logic.using(title, lambda need: _aside(context, need, level), values):
+                        if found := context.logic.using(
+                            title, lambda need: _aside(context, need, level), values
+                        ):
                             return context.learn(found[-1])
     return None
 
@@ -89,13 +96,20 @@ def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
                 if context.at_hand(INVERTIBLE, M):
                     context.learn(*context.use("det_is_nonzero", A=M)[-1:])
     for (power, (s, k)), M in product(list(context.atoms("power")), matrices_of(context)):
-        if power in context.written and s.is_scalar and k == M.rows and context.first("det of a power", power):
+        if (
+            power in context.written
+            and s.is_scalar
+            and k == M.rows
+            and context.first("det of a power", power)
+        ):
             context.written[det(s * algebra.identity(k))] = None
             context.learn(*context.use("det_of_multiple", s=s, n=k))
     _pairs(context, goal, level)
     if goal.is_scalar and len(goal.terms) == 2 and matrices_of(context) and context.prove(SEMIDEFINITE, goal):
         return
-    matrices = [M for M in matrices_of(context) if any(word for _, word in M.terms) or det(M) in context.written][:20]
+    matrices = [
+        M for M in matrices_of(context) if any(word for _, word in M.terms) or det(M) in context.written
+    ][:20]
     semidefinite = [M for M in matrices if _sign(context, M, level)]
     if not goal.is_scalar or (context.oracle.samples and context.oracle.allows_zero(goal)):
         return
