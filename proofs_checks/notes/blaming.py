@@ -16,6 +16,7 @@ from theory.language.terms import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
 from theory.notes.prose import Mood
+from theory.notes.shaping import is_solid
 
 _EDITS_TRIED = 400
 
@@ -42,7 +43,28 @@ class Blamer:
         if outcome.holding or not plain.built or plain.truth is not False or relation.op != "=":
             return None
         blame = self.evidence(outcome, plain.built, setting)
-        return None if blame and self.structure(outcome) else blame
+        return (
+            None
+            if blame and (self.structure(outcome) or self.holds_for_scalar(outcome, plain.built))
+            else blame
+        )
+
+    def holds_for_scalar(self, outcome: Outcome, built: Built) -> bool:
+        """Whether it is only a guess that some symbol is no scalar, and the link holds if it is one."""
+        guesses = [
+            name
+            for name in trees.names_in(*outcome.relation.terms)
+            if not (
+                built.shapes.found[name].is_scalar
+                or is_solid(self.knowledge, name)
+                or self.mender.is_shaped(name)
+            )
+        ]
+        groups = [frozenset(guesses), *(frozenset([name]) for name in guesses[:3])] if guesses else []
+        return any(
+            self.reader.attempt(outcome.statement, Reading(scalars=group)).truth
+            for group in dict.fromkeys(groups)
+        )
 
     def evidence(self, outcome: Outcome, built: Built, setting: Setting) -> Blame | None:
         relation, plain = outcome.relation, outcome.trials[0]
@@ -199,7 +221,11 @@ class Blamer:
             for name, meaning in left.items()
         ):
             return False
-        derived = any(meaning.body and not self.knowledge[name].response for name, meaning in left.items())
+        # An estimator that was defined before the model changed may have been redefined in words.
+        entries = {name: self.knowledge[name] for name, meaning in left.items() if meaning.terms}
+        defined = [entry.since for name, entry in entries.items() if left[name].body and not entry.response]
+        changed = [e.since for e in entries.values() if sum(bool(old.terms) for old in e.meanings) > 1]
+        derived = bool(defined) and max(defined) >= max(changed, default=0)
         random = any(
             meaning.has_law
             for meaning in self.knowledge.closure(

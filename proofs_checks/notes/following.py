@@ -190,6 +190,11 @@ class Follower:
         if trial.built and not (trial.givens or trial.reading.instead or trial.reading.sizes):
             trial.built.shapes.keep()
             self.learner.introduce(step.relation.terms)
+        left, right = step.relation.terms
+        defined = left.op == "name" and self.knowledge.meaning(left.value).body
+        anew = defined and (trial.givens or left.value in trial.reading.instead)
+        if step.opens and as_written and anew and not self.knowledge[left.value].response:
+            self.learner.alternative(left.value, right, in_force=True)
         if step.opens and step.chain.law == "normal":
             self.learner.normal(step.relation)
         if trial.reading.instead and trial.reading.assuming:  # the notes may yet say so themselves

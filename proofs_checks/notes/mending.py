@@ -83,6 +83,14 @@ class Mender:
         if not conflict.in_link or any(map(self.is_recast, names)):
             return None
         firm = any(map(self.is_shaped, names)) and self.conflict(relation, "firm", defining) is not None
+        bodies = (self.knowledge.meaning(name).body for name in names)
+        firm |= any(
+            body
+            and body.op == "block"
+            and len(trees.names_in(body)) > 1
+            and all(cell.op in ("name", "number") for cell in body.args)
+            for body in bodies
+        )
         general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
         if (general or defining) and not firm:
             return None

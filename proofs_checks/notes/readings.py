@@ -10,7 +10,7 @@ from theory.language.inference import unknowns
 from theory.language.terms import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading, build
-from theory.notes.customs import customs_of_regression, twin_readings
+from theory.notes.customs import customs_of_regression, twin_readings, usual_law
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.shaping import Conflict
@@ -143,6 +143,10 @@ class Reader:
         letters = [
             name for name in trees.names_in(*terms) if name in _SIZE_LETTERS and not meanings[name].terms
         ]
+        written = (size for term in subterms(terms) if term.op == "identity" for size in term.value or ())
+        letters += sorted(
+            {name for size in written for name in size.names}.intersection(_SIZE_LETTERS).difference(letters)
+        )
         pairs = tuple(
             (size, Size.of(letter))
             for name, shape in shapes.items()
@@ -192,9 +196,8 @@ class Reader:
         }
         ordered = getattr(statement.facts[-1], "op", "=") != "="
         found = []
-        for given in reversed(
-            sorted(self.knowledge.givens, key=lambda g: (g.lasting, g is previous, not g.derived))
-        ):
+        latest = self.knowledge.givens[::-1]
+        for given in sorted(latest, key=lambda g: (not g.lasting, g is not previous, g.derived)):
             fact = self.with_hats(given.fact, written)
             own = set(trees.names_in(*fact.terms))
             rests = {name for name, meaning in self.knowledge.closure(fact.terms).items() if not meaning.body}
@@ -313,6 +316,8 @@ class Reader:
                     Relation("=", trees.apply("Var", trees.name(name)), zero) for name in sorted(steady)
                 )
                 yield Reading(assuming=fixed, fixed=steady)
+            if usual := usual_law(self.knowledge, built):
+                yield usual
             noises = [
                 name
                 for name in built.lawless

@@ -29,6 +29,7 @@ from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.shaping import Shapes, solve
 from theory.notes.stacking import Stacker
+from theory.notes.symbols import Symbol
 
 _PARAMETERS = frozenset(
     ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
@@ -47,6 +48,7 @@ class Reading:
     sizes: tuple[tuple[Size, Size], ...] = ()  # to equate, such as the columns of X and p
     identity: Size | None = None  # the size of an I whose context does not give one
     also: tuple[Term, ...] = ()  # symbols to have in scope, since a sum may be over their rows
+    scalars: frozenset[str] = frozenset()
     uncorrelated: bool = False
     memory: str = "all"
 
@@ -90,7 +92,7 @@ def shape_link(
                 if said in ("symmetric", "orthogonal", "positive definite")
             ]
             hypotheses += [Property(trees.name(name), said) for said in kept]
-    return solve(knowledge, meanings, facts, hypotheses, reading.memory, search), hypotheses
+    return solve(knowledge, meanings, facts, hypotheses, reading.memory, search, reading.scalars), hypotheses
 
 
 def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built:
@@ -107,6 +109,11 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
         return _Builder(knowledge, shapes, reading).build(statement, hypotheses)
     except Problem as problem:
         raise Unreadable(problem.message) from None
+
+
+def _is_parameter(symbol: Symbol) -> bool:
+    """Whether custom takes a symbol to be fixed."""
+    return (symbol.letter in _PARAMETERS or symbol.letter in tuple("ABCDFGHKLMPQR")) and not symbol.accents
 
 
 def _with_identity(term: Term, size: Size) -> Term:
@@ -291,7 +298,7 @@ class _Builder:
             entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
             if self.shape(name).cols != ONE or member in self.reading.fixed or member in self.given:
                 continue
-            parameter = symbol.letter in _PARAMETERS and not symbol.accents
+            parameter = _is_parameter(symbol)
             unknown = entry.random is None and not (
                 parameter or name in outside or entry.pinned or member in self.knowledge.steady
             )
@@ -313,7 +320,7 @@ class _Builder:
         entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
         known = entry.random is False or entry.pinned or member in self.reading.fixed or member in self.given
         known |= member in self.knowledge.steady
-        return not known and (symbol.letter not in _PARAMETERS or bool(symbol.accents))
+        return not known and not _is_parameter(symbol)
 
     def helper(self, name: str, shape: Shape, *properties: str) -> Term:
         self.document.add_variable(Variable(name, shape, properties))

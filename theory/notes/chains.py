@@ -19,17 +19,20 @@ class Cut:
     others: list[list[Item]] = field(default_factory=list)
     remarks: dict[int, str] = field(default_factory=dict)  # by the side that they follow
     doubtful: set[int] = field(default_factory=set)  # the sides whose extent is a guess
+    open: int = 0  # brackets, in its last side
     aside: bool = False  # it stands beside the main chain of its row
 
     def extend(self, items: list[Item]) -> None:
-        balanced = _balance([*self.sides[-1], *items]) == 0
-        offset = _balance(self.sides[-1])
+        offset = self.open
+        balanced = offset + _balance(items) == 0
         for item, depth in depths(items):
             if item.text in words.RELATIONS and (depth + offset == 0 or not balanced):
                 self.relations.append(item.text)
                 self.sides.append([])
+                self.open = 0
             else:
                 self.sides[-1].append(item)
+                self.open += _balance([item])
 
     def remark(self, text: str) -> None:
         last = len(self.sides) - 1
@@ -89,7 +92,7 @@ def cut_chains(items: list[Item]) -> list[Cut]:
     main: Cut | None = None
     lead = ""
     for row in _rows(items):
-        depth = max(_balance(main.sides[-1]), 0) if main else 0
+        depth = max(main.open, 0) if main else 0
         if next((item.text for item in row if item.text not in ("&", "\\quad")), "") in words.RELATIONS:
             depth = 0
         last: Cut | None = None  # the latest chain of this row
@@ -110,7 +113,7 @@ def cut_chains(items: list[Item]) -> list[Cut]:
             if target and phrase[0].text in words.RELATIONS and "=>" not in lead:
                 target.extend(phrase)
             elif main and not last and _runs_on(main, phrase, relates, lead):
-                if not relates and phrase[0].text not in _JOINING and _is_complete(main.sides[-1]):
+                if not relates and phrase[0].text not in _JOINING and _is_complete(main):
                     main.doubtful.add(len(main.sides) - 1)
                 main.extend(phrase)
             else:
@@ -134,8 +137,8 @@ def cut_chains(items: list[Item]) -> list[Cut]:
     return cuts
 
 
-def _is_complete(side: list[Item]) -> bool:
-    return bool(side) and side[-1].text not in _JOINING and _balance(side) <= 0
+def _is_complete(cut: Cut) -> bool:
+    return bool(cut.sides[-1]) and cut.sides[-1][-1].text not in _JOINING and cut.open <= 0
 
 
 def _runs_on(main: Cut, phrase: list[Item], relates: bool, lead: str) -> bool:
@@ -146,4 +149,4 @@ def _runs_on(main: Cut, phrase: list[Item], relates: bool, lead: str) -> bool:
         return True
     if not relates:
         return not lead or phrase[0].text in words.OPERATORS
-    return _balance(main.sides[-1]) > 0 > _balance(phrase) or phrase[0].text in words.OPERATORS - {"-"}
+    return main.open > 0 > _balance(phrase) or phrase[0].text in words.OPERATORS - {"-"}

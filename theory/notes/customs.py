@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from theory.language import Fact, Relation, Term, parse_term
 from theory.notes import trees
-from theory.notes.building import Reading
+from theory.notes.building import Built, Reading
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.symbols import Symbol
 
@@ -123,3 +123,25 @@ def _equations(meanings: Mapping[str, Meaning]) -> list[Fact]:
     return [
         Relation("=", trees.name(name), meaning.body) for name, meaning in meanings.items() if meaning.body
     ]
+
+
+def usual_law(knowledge: Knowledge, built: Built) -> Reading | None:
+    """The one vector without a law has the mean mu and the covariance Sigma that the link mentions."""
+    if len(built.lawless) != 1 or (name := built.lawless[0]) not in knowledge.entries:
+        return None
+    law, assuming = knowledge.meaning(name), list[Fact]()
+    for other, meaning in built.meanings.items():
+        symbol, term = knowledge.notation.symbol(other), trees.name(other)
+        if (
+            meaning.terms
+            or symbol.accents
+            or symbol.subscript not in ("", knowledge.notation.symbol(name).letter)
+        ):
+            continue
+        if symbol.letter == "mu" and law.mean is None:
+            law = replace(law, mean=term)
+            assuming.append(Relation("=", trees.apply("E", trees.name(name)), term))
+        elif symbol.letter == "Sigma" and law.cov is None:
+            law = replace(law, cov=term)
+            assuming.append(Relation("=", trees.apply("Cov", trees.name(name)), term))
+    return Reading({name: law}, assuming=tuple(assuming)) if assuming else None

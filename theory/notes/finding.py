@@ -178,7 +178,9 @@ class Finder:
             return self._math(mark, _CLOSERS[mark["open"]], text, passage)
         macro = self.macros.get(mark["macro"])
         if macro and _OPENS_DISPLAY.match("".join(macro.body)):
-            if macro.arity and (last := group_end(text, end, limits.FORMULA_CHARACTERS)):
+            again = text.find(mark[0] + "{", end, end + limits.FORMULA_CHARACTERS)
+            most = again - end if again >= 0 else limits.FORMULA_CHARACTERS
+            if macro.arity and (last := group_end(text, end, most)):
                 return [self._formula(passage, text, mark.start(), last, True)], last
             ends = [name for name, m in self.macros.items() if _CLOSES_DISPLAY.search("".join(m.body[-30:]))]
             names = "|".join([*(re.escape(name) + r"\b" for name in ends), rf"\\end\{{{_DISPLAYS}\}}"])

@@ -32,7 +32,7 @@ def gradient_relations(knowledge: Knowledge, function: Term, variable: str, grad
         return []
     matrix = knowledge.notation.symbol(variable).capital
     step = name("Step" if matrix else "step")
-    knowledge.entries[step.value] = Entry(introduced=True)
+    knowledge.entries[step.value] = Entry(shape=knowledge[variable].shape, introduced=True)
 
     def at(shift: Term) -> Term:
         return rewrite(whole, lambda part: apply("add", part, shift) if part == name(variable) else part)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 from theory.language import SCALAR, Definition, Fact, Property, Shape, Size, Term, Variable, subterms
 from theory.language.inference import Equations, unknowns
@@ -50,6 +51,7 @@ class Entry:
     response: bool = False  # the left side of a model equation
     in_model: bool = False
     pinned: bool = False  # declared by the author in the claim language
+    since: int = 0  # when it was last given a meaning
     settled: bool = False  # and given its definition or law there
 
 
@@ -77,6 +79,7 @@ class Knowledge:
         self.oblong = _oblong(written, notes.notation)
         self.bread = _bread(written)
         self.differences: set[Size] = set()  # the stored sizes such as p - q, which must stay positive
+        self.clock = count(1)
         self.independent = False  # whether the text has spoken of independence
         self.steady: set[str] = set()  # the symbols that this section has moved out of a moment
         self.doubted: set[str] = set()  # the symbols of the links that could not be decided
@@ -134,6 +137,7 @@ class Knowledge:
                 kept = (said for said in entry.properties if PROPERTIES.get(said) == "square")
                 self._keep_in_blocks(meaning.body, list(kept))
         if not entry.settled:
+            entry.since = next(self.clock)
             entry.meanings = [*(old for old in entry.meanings[-3:] if old != meaning), meaning]
 
     def _keep_in_blocks(self, block: Term, properties: list[str]) -> None:

@@ -126,6 +126,10 @@ class Learner:
             lasting |= (
                 granted and whole.op == "name" and len(parts) == 2 and trees.transposed(parts[0]) == parts[1]
             )
+            if len(parts) == 2 and trees.transposed(parts[0]) == parts[1] and whole.op in ("name", "inverse"):
+                for root in set(trees.names_in(product)) - self.knowledge.oblong:
+                    if self.notation.symbol(root).letter in tuple("CGLPRT"):  # a Cholesky factor, or the like
+                        self.knowledge[root].kind, self.knowledge[root].shape = "square", None
         given = Given(relation, chain, granted or lasting, lasting, derived)
         self.knowledge.state(given)
         if relation.op == "=" and trees.names_in(relation.right) and relation.left.op != "name":

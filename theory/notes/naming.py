@@ -179,7 +179,7 @@ class NameParser(Cursor):
         inner, given = self.bracketed(), list[str]()
         if op == "E" and round_brackets and len(split(inner, "+", "-")) > 1:
             # E(x - m)^2 and E(x - m)(x - m)' are means of the whole product.
-            rest = plain(split(self.items[self.position :], "+", "-")[0])
+            rest = plain(split(self.items[self.position : self.position + 100], "+", "-")[0])
             if rest.startswith("^{2}") or (f"({plain(inner)})" in rest and "E" not in rest):
                 self.position = start
                 return [self.product()], ()

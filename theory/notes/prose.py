@@ -63,7 +63,8 @@ _STOP = (
     r"that|which|such|where|if|then|whose|so|while|when|since|because|for|to|in|on|from|by|as|but|we|it|is|are"
     r"|be|has|have|let|at|between|given"
 )
-_WORD = rf"(?:(?!(?:{_STOP})\b)(?:[A-Za-z'’]+|@D\d+|@S\d+(?= dimensional| vector| by @| x @)|(?<=by )@S\d+)|by(?= @S))"
+_SIZE = r"@D\d+|@S\d+(?= dimensional| vector| by @| x @)|(?<=by )@S\d+|by(?= @S)"
+_WORD = rf"(?:{_SIZE}|(?!(?:{_STOP})\b)[A-Za-z'’]+)"
 _GROUP = re.compile(r"@S\d+(?:(?: ?, (?:and )?| and )@S\d+(?! dimensional| vector))*")
 _BEFORE = re.compile(
     rf"(?:(?!(?:of|with|and|or)\b){_WORD} |(?<=vector )of [a-z]+ |(?<=matrix )of [a-z]+ ){{1,8}}$", re.I
@@ -120,7 +121,12 @@ def _describe(subject: int, said: str, anew: bool) -> Description:
     )
     head = own[0] if own[0].strip() else said
     kinds = [("row", r"row vector"), ("vector", "vector"), ("square", "square"), ("matrix", "matri[xc]")]
-    kinds += [("scalar", r"scalars?\b|numbers?\b|constants? ?$|(?:tuning|regulari.ation|penalty) parameter")]
+    kinds += [
+        (
+            "scalar",
+            r"scalars?\b|numbers?\b|eigenvalues?\b|constants? ?$|(?:tuning|regulari.ation|penalty) parameter",
+        )
+    ]
     dimensions, length = re.search(r"@D(\d+)", said), _LENGTH.search(said)
     pair = re.search(r"@S(\d+) (?:by|x) @S(\d+)", said)
     properties = tuple(name for name, pattern in _PROPERTY_PATTERNS.items() if pattern.search(head))
@@ -169,7 +175,7 @@ def descriptions(sentence: str) -> Iterator[Description]:
             after = ""
         after = re.split(_NO_FURTHER, after)[0]
         if not re.search(
-            r"(?i)(?:matri(?:x|ces)|vectors?|scalars?|constants?|parameters?"
+            r"(?i)(?:matri(?:x|ces)|vectors?|scalars?|constants?|parameters?|eigenvalues?"
             r"|@D\d+|estimat\w+|residuals?|of \w+) $",
             before,
         ):

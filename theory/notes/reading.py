@@ -60,7 +60,7 @@ class _Sentences:
         displayed = self.parts and isinstance(last := self.parts[-1], FormulaReader) and last.math.display
         if displayed and re.match(r"\s*[A-Z]", text) and not _WHERE.match(text.lstrip()):
             self.close()
-        for number, part in enumerate(_SENTENCE_END.split(text)):
+        for number, part in enumerate(_SENTENCE_END.split(re.sub(r"\n\s*\n", "\n\n", text))):
             if number:
                 self.close()
             for count, paragraph in enumerate(re.split(r"\n[ \t]*\n\s*(?=[A-Z*])(?!Where|With)", part)):

@@ -276,12 +276,13 @@ def _kinds(knowledge: Knowledge, name: str, memory: str) -> list[str]:
         entries = symbol.letter in _SCALAR_LETTERS or len(symbol.indices & set("ijk")) > 1
         kinds = ["scalar", "matrix"] if entries else ["matrix", "scalar"]
     else:
-        greek = (
+        vector = (
             symbol.letter in _VECTOR_GREEK
             and not symbol.subscript.isdigit()
             and not symbol.indices & set("ij")
         )
-        light = symbol.letter in _SCALAR_LETTERS or (notation.uses_bold and not greek) or symbol.arguments
+        vector |= symbol.letter in tuple("uvwxyz") and not symbol.indices & set("ij")
+        light = symbol.letter in _SCALAR_LETTERS or (notation.uses_bold and not vector) or symbol.arguments
         kinds = ["scalar", "column", "row"] if light else ["column", "scalar", "row"]
     if entry.shape and memory == "all":
         return ["stored", *(["scalar"] if not solid and not entry.shape.is_scalar else [])]
@@ -295,18 +296,19 @@ def solve(
     hypotheses: Sequence[Fact] = (),
     memory: str = "all",
     search: bool = True,
+    scalars: Collection[str] = (),
 ) -> Shapes:
     """The likeliest shapes under which the facts conform. Raises Conflict or Unreadable.
 
     `memory` says which stored shapes count: "all", the "firm" ones, or "none". Without `search`, each symbol
-    is what it is likeliest to be.
+    is what it is likeliest to be. `scalars` are taken for scalars whatever else is known.
     """
     nodes: dict[str, int] = {}
     for name, meaning in meanings.items():
         nodes[name] = sum(_weight(term, nodes) for term in meaning.terms) or 1
     if sum(_weight(term, nodes) for fact in facts for term in fact.terms) > limits.LINK_NODES:
         raise Unreadable(f"with its definitions written out it has more than {limits.LINK_NODES:,} symbols")
-    options = {name: _kinds(knowledge, name, memory) for name in meanings}
+    options = {name: ["scalar"] if name in scalars else _kinds(knowledge, name, memory) for name in meanings}
     loose = [name for name, kinds in options.items() if len(kinds) > 1 and meanings[name].body is None][:12]
 
     def attempt(kinds: dict[str, str]) -> Shapes | Conflict:

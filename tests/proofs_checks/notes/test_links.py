@@ -10,8 +10,8 @@ from theory import parse
 from theory.language import show
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures/notes"
-MODEL = r"""Let $y = X\beta + \epsilon$ with $\epsilon \sim (0, \sigma^2 I)$, where $X$ is an $n \times p$ matrix
-of full column rank, and let $b = (X'X)^{-1}X'y$.
+MODEL = r"""Let $y = X\beta + \epsilon$ with $\epsilon \sim (0, \sigma^2 I)$, where $X$ is an
+$n \times p$ matrix of full column rank, and let $b = (X'X)^{-1}X'y$.
 
 """
 
@@ -78,6 +78,8 @@ def test_a_repair_is_given_in_the_authors_notation(notes):
         MODEL + r"For ridge regression we use $$b = (X'X + \lambda I)^{-1}X'y$$ instead.",
         MODEL + r"It is wrong to think that $$Var(b) = \sigma^2 X'X.$$",
         MODEL + r"With correlated errors, $$Var(b) = (X'X)^{-1}X'\Omega X(X'X)^{-1}.$$",
+        MODEL + r"Now $\epsilon \sim (0, V)$ and $b$ is the GLS estimator. $$Var(b) = (X'V^{-1}X)^{-1}$$",
+        r"For a vector $v$ and its eigenvalue $e$, $$v'Av = v'ev = e v'v.$$",
         MODEL + r"Gradient descent sets $$w = w - \eta X'(X w - y).$$",
         MODEL + r"$$X'X + \lambda = X'X + \lambda I$$",
         r"$$\frac{1}{3} + \frac{1}{3} = 0.67$$",
@@ -151,7 +153,8 @@ def test_a_faulty_statement_of_the_authors_is_a_problem(notes):
 
 def test_a_file_beside_the_notes_is_read_section_by_section(notes, tmp_path):
     (tmp_path / "notes.claims").write_text(
-        "section First\nlet A1 : n x n, symmetric\nclaim own: A1 A1 is symmetric\nsection line 3\nlet A1 : m x n"
+        "section First\nlet A1 : n x n, symmetric\nclaim own: A1 A1 is symmetric\n"
+        "section line 3\nlet A1 : m x n"
     )
     report = notes("# First\n$A_1 + A_1' = 2 A_1$\n# Second\n$A_1 + A_1' = 2 A_1$")
     assert [(result.name, result.verdict) for result in report] == [

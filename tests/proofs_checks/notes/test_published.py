@@ -39,6 +39,6 @@ def test_shapes_reveal_slips_in_the_lecture_with_no_help(shared):
 def test_a_companion_finds_every_slip_that_the_lecture_prints(shared):
     report = check_notes(shared / LECTURE, [COMPANION])
     assert len(COMPANION.read_text().splitlines()) <= 30
-    assert flagged(report) == {31, 33, 44, 45, 47, 49, 54, 71, 90, 97, 98, 117, 125}
+    assert flagged(report) == {31, 33, 44, 45, 47, 49, 54, 90, 97, 98, 117, 125}
     proved = {result.claim.span.line for result in report if result.verdict == "proved"}
     assert {8, 12, 29, 42, 43, 49, 54, 113, 115, 119, 134, 147, 150, 154, 156} <= proved
