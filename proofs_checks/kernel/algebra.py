@@ -15,13 +15,16 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from theory.language import ONE, Size
+from theory.language import ONE, Size, limits
 
 Monomial = tuple[str, str]
 Terms = dict[Monomial, fmpq]
 UNIT = fmpq(1)
 _CUT = chr(0)  # no letter
-MOST_PRODUCTS = 200_000  # pairs of terms in one multiplication
+
+# A unit of work is one operation on one term. A long term counts as several: see `Poly.weight`.
+MOST_PRODUCTS = 200_000  # in one operation
+_BITS, _LETTERS = 512, 32  # of a term, for each further unit
 
 
 class Rejected(ValueError):
@@ -40,6 +43,9 @@ def require(condition: object, message: str) -> None:
 @cache
 def canonical(size: Size) -> Size:
     """The one object that stands for this size, so that `is` compares sizes."""
+    short = all(len(names) <= limits.SIZE_DEGREE**2 and abs(c) < 2**60 for names, c in size.terms)
+    if not short or len(size.terms) > 2 * limits.SIZE_TERMS:
+        raise TooLarge("a size is past the limit")
     return ONE if size == ONE else size
 
 
@@ -60,17 +66,21 @@ class Atom(NamedTuple):
 class Poly:
     """A sum of rational multiples of monomials, all of one shape. It is never changed."""
 
-    __slots__ = ("algebra", "cols", "is_scalar", "rows", "terms")
+    __slots__ = ("_hash", "_weight", "algebra", "cols", "is_scalar", "rows", "terms")
 
     def __init__(self, algebra: "Algebra", rows: Size, cols: Size, terms: Terms) -> None:
         self.algebra, self.rows, self.cols, self.terms = algebra, rows, cols, terms
         self.is_scalar = rows is ONE and cols is ONE
+        self._hash = self._weight = 0
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.conforms(other) and self.terms == other.terms
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.terms))
+        if not self._hash:
+            terms = frozenset(zip(self.terms, map(str, self.terms.values()), strict=True))
+            self._hash = hash((id(self.rows), id(self.cols), terms))
+        return self._hash
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -81,6 +91,14 @@ class Poly:
     @property
     def is_square(self) -> bool:
         return self.rows is self.cols
+
+    @property
+    def weight(self) -> int:
+        """The number of terms, in which one with a long number or many letters counts as several."""
+        if not self._weight:
+            for (scalars, word), c in self.terms.items():
+                self._weight += 1 + c.height_bits() // _BITS + len(scalars + word) // _LETTERS
+        return self._weight
 
     def like(self, terms: Terms) -> "Poly":
         return Poly(self.algebra, self.rows, self.cols, terms)
@@ -97,7 +115,7 @@ class Poly:
     def scaled(self, factor: fmpq | int) -> "Poly":
         if factor == 1:
             return self
-        self.algebra.spend(len(self.terms))
+        self.algebra.spend(self.weight * (1 + fmpq(factor).height_bits() // _BITS))
         return self.like({monomial: c * factor for monomial, c in self.terms.items()} if factor else {})
 
     def __mul__(self, other: "Poly") -> "Poly":
@@ -110,15 +128,17 @@ class Poly:
         else:
             require(self.cols is other.rows, "the factors do not conform")
             rows, cols = self.rows, other.cols
-        self.algebra.spend(len(self.terms) * len(other.terms))
+        self.algebra.spend(self.weight * other.weight or 1)
         terms: Terms = {}
         normal = self.algebra.normal
         for (s, u), c in self.terms.items():
             for (t, v), d in other.terms.items():
                 if found := normal(u + v):
-                    monomial = times(times(s, t), found[0]), found[1]
+                    monomial = (times(times(s, t), found[0]), found[1]) if s or t else found
                     terms[monomial] = terms[monomial] + c * d if monomial in terms else c * d
-        return Poly(self.algebra, rows, cols, {monomial: c for monomial, c in terms.items() if c})
+        if not all(terms.values()):
+            terms = {monomial: c for monomial, c in terms.items() if c}
+        return Poly(self.algebra, rows, cols, terms)
 
     @property
     def T(self) -> "Poly":
@@ -148,15 +168,18 @@ class Algebra:
         self._traces: dict[str, Poly] = {}
         self._bounds: dict[tuple[Size, int, int], bool] = {}
 
-    def spend(self, products: int) -> None:
-        self.allowance -= products
-        if products > MOST_PRODUCTS or self.allowance < 0:
+    def spend(self, work: int) -> None:
+        """Called before the work is done, so that nothing is left half made."""
+        if work > MOST_PRODUCTS:
             raise TooLarge(f"multiplying it out passes the limit of {MOST_PRODUCTS:,} terms")
+        self.allowance -= work
+        if self.allowance < 0:
+            raise TooLarge("it passes the limit on the work of one proof")
 
     def at_least(self, size: Size, bound: int, depth: int = 3) -> bool:
-        """Whether the size is surely this large: it is a sum of dimensions, names and a large enough number."""
+        """Whether it is surely this large: a sum of dimensions, names and a large enough number."""
+        self.spend(2 + len(size.terms))
         if (size, bound, depth) not in self._bounds:
-            self.spend(len(self._differences))
             self._bounds[size, bound, depth] = (size + Size.of(1 - bound)).surely_positive or (
                 depth > 0 and any(self.at_least(size - d, bound - 1, depth - 1) for d in self._differences)
             )
@@ -165,6 +188,11 @@ class Algebra:
     def dimension(self, size: Size) -> Size:
         require(self.at_least(size, 1), "a size is not known to be at least 1")
         return canonical(size)
+
+    def area(self, first: Size, second: Size) -> Size:
+        """The product of two dimensions."""
+        self.spend(2 * len(first.terms) * len(second.terms))
+        return canonical(first * second)
 
     def zero(self, rows: Size, cols: Size) -> Poly:
         return Poly(self, rows, cols, {})
@@ -189,12 +217,14 @@ class Algebra:
         terms: Terms = {}
         for part in parts:
             require(part.rows is rows and part.cols is cols, "the terms of a sum do not conform")
-            self.allowance -= len(part.terms)
+            self.spend(len(part.terms))
             for monomial, c in part.terms.items():
                 if monomial not in terms:
                     terms[monomial] = c
                 elif total := terms[monomial] + c:
                     terms[monomial] = total
+                    if (bits := total.height_bits()) > _BITS:
+                        self.spend((bits // _BITS) ** 2)
                 else:
                     del terms[monomial]
         self.spend(1)
@@ -202,7 +232,6 @@ class Algebra:
 
     def _new(self, atom: Atom) -> str:
         letter = chr(len(self.atoms) + 1)
-        self.spend(5)
         self._cuts[ord(letter)] = letter + _CUT * (atom.cols is ONE)
         self.atoms[letter], self._letters[atom.kind, atom.args] = atom, letter
         return letter
@@ -211,6 +240,7 @@ class Algebra:
         """The letter of an atom. With the arguments `transposed`, the same function gives its transpose."""
         letter = self._letters.get((atom.kind, atom.args))
         if letter is None:
+            self.spend(10)
             letter = partner = self._new(atom)
             if atom.rows is ONE and atom.cols is ONE:
                 self._letters[atom.kind, transposed or atom.args] = letter
@@ -316,6 +346,7 @@ class Algebra:
         if not word:
             return self.count(size)
         if word not in self._traces:
+            self.spend(len(word) * (_LETTERS + len(word) // _LETTERS) // 128)  # for its rotations
             pieces, wrapped = self.pieces(word), word[-1] + word[0]
             if len(pieces) > 1:
                 trace = self.word(pieces[1] + pieces[0])
@@ -332,12 +363,7 @@ class Algebra:
         if poly.is_scalar:
             return poly
         parts = (
-            Poly(
-                self,
-                ONE,
-                ONE,
-                {(times(s, t), ""): c * d for (t, _), d in self._trace(w, poly.rows).terms.items()},
-            )
+            {(times(s, t), ""): c * d for (t, _), d in self._trace(w, poly.rows).terms.items()}
             for (s, w), c in poly.terms.items()
         )
-        return self.sum(ONE, ONE, parts)
+        return self.sum(ONE, ONE, (Poly(self, ONE, ONE, terms) for terms in parts))

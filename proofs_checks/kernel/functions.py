@@ -4,10 +4,10 @@
 words. What else is known of them is in the rules and in laws.claims.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import prod
 
-from proofs_checks.kernel.algebra import UNIT, Poly, canonical, require
+from proofs_checks.kernel.algebra import UNIT, Poly, require
 from theory.language import ONE, Size, limits
 
 
@@ -76,6 +76,7 @@ def power(A: Poly, exponent: Size) -> Poly:
         return power(pinv(A), -exponent)
     if count is not None:
         require(count <= limits.DEGREE, "a power is past the limit")
+        A.algebra.spend(count)
         return prod([A] * count, start=one)
     return A if one == A else A.algebra.atom("power", (A, exponent), A.rows, A.cols, (A.T, exponent))
 
@@ -87,13 +88,14 @@ def ones(A: Poly) -> Poly:
 
 
 def _linear(A: Poly, rows: Size, cols: Size, of_word: Callable[[Poly], Poly]) -> Poly:
+    A.algebra.spend(5 * len(A.terms))
     return A.algebra.sum(rows, cols, (factor * of_word(word) for factor, word in A.split()))
 
 
 def vec(A: Poly) -> Poly:
     if A.rows is ONE or A.cols is ONE:
         return A if A.cols is ONE else A.T
-    size = canonical(A.rows * A.cols)
+    size = A.algebra.area(A.rows, A.cols)
     return _linear(A, size, ONE, lambda word: A.algebra.atom("vec", (word,), size, ONE))
 
 
@@ -115,8 +117,8 @@ def kron(A: Poly, B: Poly) -> Poly:
         return vec(B * A.T)
     if A.rows is ONE and B.rows is ONE:
         return vec(B.T * A).T
-    algebra, rows, cols = A.algebra, canonical(A.rows * B.rows), canonical(A.cols * B.cols)
-    require(len(rows.terms) + len(cols.terms) <= 2 * limits.SIZE_TERMS, "a size is past the limit")
+    algebra = A.algebra
+    rows, cols = algebra.area(A.rows, B.rows), algebra.area(A.cols, B.cols)
 
     def of_words(a: Poly, b: Poly) -> Poly:
         if ("", "") in a.terms and ("", "") in b.terms:
@@ -160,3 +162,11 @@ FUNCTIONS: dict[str, Callable[..., Poly]] = {
     "kron": kron,
     "hadamard": hadamard,
 }
+
+
+def apply(function: str, args: Sequence[Poly | Size]) -> Poly:
+    """One of the `FUNCTIONS`, by its name. Every argument is a polynomial, except the exponent of a power."""
+    require(function in FUNCTIONS, "there is no such function")
+    types = {"power": [Poly, Size], "kron": [Poly, Poly], "hadamard": [Poly, Poly]}.get(function, [Poly])
+    require(list(map(type, args)) == types, "the function does not take these arguments")
+    return FUNCTIONS[function](*args)

@@ -68,11 +68,12 @@ class Noise:
 
     def _of_monomial(self, monomial: Poly) -> Poly:
         algebra = self.algebra
+        algebra.spend(10 * monomial.weight)
         [(scalars, word)] = monomial.terms
         counts = Counter(self.held(scalars + word))
         require(counts.total() <= 2 or self.normal.issuperset(counts), "this moment needs normal vectors")
         if not counts or any(count % 2 for count in counts.values()):
-            return monomial.scaled(not counts)
+            return monomial.scaled(0 if counts else 1)
         fixed = prod((algebra.word(s) for s in scalars if not self.held(s)), start=algebra.number(1))
         noisy = [
             algebra.atoms[s].args[0] if algebra.atoms[s].kind == "tr" else s for s in scalars if self.held(s)

@@ -7,21 +7,23 @@ theorem out of earlier steps, which it names by position.
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
+from hashlib import sha256
 from math import prod
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
 from proofs_checks.kernel.algebra import Poly, Rejected, require
-from proofs_checks.kernel.functions import FUNCTIONS
+from proofs_checks.kernel.functions import apply
+from proofs_checks.kernel.lemmas import library, measured_lemma
 from proofs_checks.kernel.rules import RULES, Theorem, evident
 from proofs_checks.kernel.setting import Setting, obligations
-from theory.language import Claim, Document, Fact, Link, Size, Source, read_claims, read_source
+from theory.language import Claim, Fact, Link, Problem, Size
 from theory.language.parser import check_size
 
-MOST_STEPS = 200_000
+MOST_WORK = 1_500_000  # for a whole certificate, with its lemmas, in the units of `Algebra.spend`
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 _RATIONAL = re.compile(r"-?[0-9]{1,1000}(/[1-9][0-9]{0,1000})?")
 
 
@@ -32,21 +34,9 @@ class Acceptance(NamedTuple):
     rests_on: tuple[str, ...]
 
 
-@cache
-def library(name: str) -> dict[str, Claim]:
-    """The elementary `laws`, or the classical `theorems`. Both are taken on trust."""
-    document = Document()
-    read_claims(read_source(Path(__file__).with_name(f"{name}.claims")), document)
-    return {claim.name: claim for claim in document.claims}
-
-
-@lru_cache(maxsize=256)
 def read_lemma(text: str) -> Claim:
-    """The last claim of a text."""
-    document = Document()
-    read_claims(Source("<lemma>", text), document)
-    require(document.claims and not document.problems, "a lemma is ill-formed")
-    return document.claims[-1]
+    """The claim of a text that holds one, with its declarations."""
+    return measured_lemma(text)[0]
 
 
 @lru_cache(maxsize=1024)
@@ -82,33 +72,58 @@ _VALUES: dict[str, tuple[Callable[..., Size | Poly], tuple[object, ...]]] = {
     "var": (Setting.variable, (str,)),
     "identity": (lambda setting, size: setting.algebra.identity(setting.algebra.dimension(size)), (Size,)),
     "injection": (_injection, (Size, Size, Size)),
-    "apply": (lambda _, function, args: FUNCTIONS[function](*args), (str, [Poly | Size])),
+    "apply": (lambda _, function, args: apply(function, args), (str, [Poly | Size])),
     "product": (lambda _, factors: prod(factors[1:], start=factors[0]), ([Poly],)),
     "sum": (_sum, (Size, Size, [(fmpq, Poly)])),
 }
 STEPS: dict[str, tuple[Callable[..., Any], tuple[object, ...]]] = {**_VALUES, **RULES}
 
 
+def _find(key: str, lemmas: Mapping[str, Claim]) -> Claim | None:
+    """A certificate's own lemma hides a law of its name, so a new law never spoils a saved proof."""
+    return lemmas.get(key) or library("laws").get(key) or library("theorems").get(key)
+
+
+def _weight(made: Size | Poly | Theorem) -> int:
+    if isinstance(made, Theorem):
+        return made.poly.weight + len(made.cases)
+    return made.weight if isinstance(made, Poly) else len(made.terms)
+
+
 class Replay:
-    """The steps of one link, carried out. `made[i]` is what step i made."""
+    """The steps of one link, carried out. `made[i]` is what step i made, and `used` the claims applied."""
 
     def __init__(
-        self, claim: Claim, link: Link, proof: Mapping[str, Any], lemmas: Mapping[str, Claim]
+        self,
+        claim: Claim,
+        link: Link,
+        proof: Mapping[str, Any],
+        lemmas: Mapping[str, Claim],
+        allowance: float = MOST_WORK,
     ) -> None:
         self.lemmas = lemmas
         self.made: list[Any] = []
-        self.rests_on: set[str] = set()
+        self._weights: list[int] = []
         self.used: dict[str, Claim] = {}
-        needed = obligations(link)
-        self.assumed = [needed[index] for index in self.read([int], proof["assumed"])]
+        needed = dict(enumerate(obligations(link)))
+        self.assumed = [needed[index] for index in dict.fromkeys(proof["assumed"])]
         self.setting = Setting(claim, link, self.assumed)
-        require(len(proof["steps"]) <= MOST_STEPS, f"a proof may have at most {MOST_STEPS:,} steps")
-        for name, *args in proof["steps"]:
+        self.algebra = self.setting.algebra
+        self.algebra.allowance = allowance
+        for step in proof["steps"]:
             try:
+                name, *args = step
+                require(name in STEPS, "there is no such rule")
                 make, types = STEPS[name]
-                self.made.append(make(self.setting, *self.read(types, args)))
-            except Rejected as error:
+                values = self.read(types, args)
+                self.algebra.spend(3)
+                made = make(self.setting, *values)
+            except (Rejected, Problem) as error:
                 raise Rejected(f"step {len(self.made)}: {error}") from None
+            except _MALFORMED as error:
+                raise Rejected(f"step {len(self.made)} is malformed") from error
+            self.made.append(made)
+            self._weights.append(_weight(made))
         shown = {made.judgement for made in self.made if isinstance(made, Theorem) and not made.cases}
         for goal in self.setting.goals():
             require(
@@ -117,75 +132,89 @@ class Replay:
             )
 
     def read(self, kind: Any, data: Any) -> Any:
-        """One argument of a step, of the type that its rule states."""
-        form = type(kind)
-        if form is tuple:
-            return [self.read(each, item) for each, item in zip(kind, data, strict=True)]
-        if form is list:
-            return [self.read(kind[0], item) for item in data]
-        if form is dict:
+        """One argument of a step, of the type that its rule states. Reading it pays for one pass over it."""
+        form, given = type(kind), type(data)
+        if given is int and data >= 0 and kind is not int:
+            if data >= len(self.made) or not isinstance(self.made[data], kind):
+                raise Rejected("an argument does not name an earlier step of the right type")
+            self.algebra.allowance -= self._weights[data]
+            return self.made[data]
+        if given is list and form in (tuple, list):
+            self.algebra.allowance -= len(data)
+            kinds = kind if form is tuple else kind * len(data)
+            return [self.read(each, item) for each, item in zip(kinds, data, strict=True)]
+        if given is dict and form is dict:
             return {name: self.read(kind[str], item) for name, item in data.items()}
-        if kind is fmpq:
+        if given is str and kind is fmpq:
+            self.algebra.allowance -= len(data) // 32
             return _rational(data)
-        if kind is Claim:
-            return self.lemma(data)
-        if type(data) is not (str if kind is str else int) or (kind is not str and data < 0):
-            raise Rejected("an argument is malformed")
-        if kind is str or kind is int:
-            return data
-        require(isinstance(self.made[data], kind), "an argument names a step of the wrong type")
-        return self.made[data]
-
-    def lemma(self, key: str) -> Claim:
-        if key in self.lemmas:
-            return self.used.setdefault(key, self.lemmas[key])
-        if key in library("laws"):
-            return library("laws")[key]
-        self.rests_on.add(key)
-        return library("theorems")[key]
+        if given is str and kind is Claim:
+            if (lemma := _find(data, self.lemmas)) is None:
+                raise Rejected("there is no such law, theorem or lemma")
+            return self.used.setdefault(data, lemma)
+        require(given is kind and (kind is str or data >= 0), "an argument is malformed")
+        return data
 
 
-def _replay_links(claim: Claim, proofs: Sequence[Any], lemmas: Mapping[str, Claim]) -> list[Replay]:
+class _Proof(NamedTuple):
+    """What is kept of the replay of all the links of one claim."""
+
+    assumed: tuple[Fact, ...]
+    used: dict[str, Claim]
+    work: float
+
+
+def _replay(claim: Claim, proofs: Sequence[Any], lemmas: Mapping[str, Claim], allowance: float) -> _Proof:
     if claim.statement is None:
-        raise Rejected("the claim is ill-formed")
+        raise Rejected(f"the claim is ill-formed: {claim.problem and claim.problem.message}")
     require(len(proofs) == len(claim.statement.links), "each link of the claim needs one proof")
-    return [
-        Replay(claim, link, proof, lemmas) for link, proof in zip(claim.statement.links, proofs, strict=True)
-    ]
+    assumed: list[Fact] = []
+    used: dict[str, Claim] = {}
+    left = allowance
+    for link, proof in zip(claim.statement.links, proofs, strict=True):
+        replay = Replay(claim, link, proof, lemmas, left)
+        assumed += replay.assumed
+        used |= replay.used
+        left = replay.algebra.allowance
+    return _Proof(tuple(dict.fromkeys(assumed)), used, allowance - left)
 
 
 @lru_cache(maxsize=256)
-def _replays_of(text: str, links: str) -> dict[frozenset[tuple[str, Claim]], set[str]]:
-    """For one proof of one lemma: each set of lemmas that it was accepted with, and what it then rested on."""
-    return {}
+def _accepted(lemma: Claim, digest: bytes) -> list[_Proof]:
+    """The last replay that accepted the proof of this lemma with this digest, if there was one."""
+    return []
 
 
-def _accept_lemma(text: str, links: Any, lemmas: Mapping[str, Claim]) -> set[str]:
-    """The theorems that a lemma rests on. The very same proof is replayed only once."""
-    accepted = _replays_of(text, repr(links))
-    for used, rests_on in accepted.items():
-        if used <= lemmas.items():
-            return rests_on
-    replays = _replay_links(read_lemma(text), links, lemmas)
-    require(not any(replay.assumed for replay in replays), "a lemma must be proved outright")
-    used = frozenset(item for replay in replays for item in replay.used.items())
-    return accepted.setdefault(used, {name for replay in replays for name in replay.rests_on})
+def _replay_lemma(lemma: Claim, links: Any, lemmas: Mapping[str, Claim], allowance: float) -> _Proof:
+    """The very same proof, from the very same lemmas, is replayed only once."""
+    kept = _accepted(lemma, sha256(ascii(links).encode()).digest())
+    for proof in kept:
+        if all(_find(key, lemmas) is claim for key, claim in proof.used.items()):
+            return proof
+    proof = _replay(lemma, links, lemmas, allowance)
+    require(not proof.assumed, "a lemma must be proved outright")
+    kept[:] = [proof]
+    return proof
 
 
 def verify(claim: Claim, certificate: Any) -> Acceptance:
     """Raises Rejected unless the certificate proves the claim."""
     lemmas: dict[str, Claim] = {}
-    rests_on: set[str] = set()
+    proofs: list[_Proof] = []
+    left: float = MOST_WORK
     try:
         for entry in certificate["lemmas"]:
-            rests_on |= _accept_lemma(entry["text"], entry["links"], lemmas)
-            lemmas[entry["key"]] = read_lemma(entry["text"])
-        replays = _replay_links(claim, certificate["links"], lemmas)
+            lemma, reading = measured_lemma(entry["text"])
+            left -= reading * (2 + len(entry["links"]))
+            require(left >= 0, "the lemmas pass the limit on the work of one proof")
+            proofs.append(_replay_lemma(lemma, entry["links"], lemmas, left))
+            left -= proofs[-1].work
+            lemmas[entry["key"]] = lemma
+        proofs.append(_replay(claim, certificate["links"], lemmas, left))
     except Rejected:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, AssertionError, RecursionError) as error:
+    except _MALFORMED as error:
         raise Rejected("the certificate is malformed") from error
-    conditions = dict.fromkeys(fact for replay in replays for fact in replay.assumed)
-    return Acceptance(
-        tuple(conditions), tuple(sorted(rests_on.union(*(replay.rests_on for replay in replays))))
-    )
+    applied = {item for proof in proofs for item in proof.used.items()}
+    rests_on = (key for key, used in applied if used is library("theorems").get(key))
+    return Acceptance(proofs[-1].assumed, tuple(sorted(rests_on)))

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from flint import fmpq
 
 from proofs_checks.kernel import functions
-from proofs_checks.kernel.algebra import Algebra, Poly, require
+from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, require
 from proofs_checks.kernel.setting import Setting, hypotheses
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, Translator, injections
 from theory.language import ONE, Claim, Fact, Size
@@ -64,10 +64,10 @@ def substitute(
 ) -> Theorem:
     """f(..., A, ...) = f(..., A - E, ...) where E = 0."""
     require(equation.kind == ZERO, "only an equation can be substituted")
-    apply, old = functions.FUNCTIONS[function], args[place]
-    assert isinstance(old, Poly)
+    if not isinstance(old := args[place], Poly):
+        raise Rejected("only a polynomial can be replaced")
     changed = [*args[:place], old - equation.poly, *args[place + 1 :]]
-    return derived(ZERO, apply(*args) - apply(*changed), [equation])
+    return derived(ZERO, functions.apply(function, args) - functions.apply(function, changed), [equation])
 
 
 def unfold(_: Setting, A: Poly) -> Theorem:
@@ -101,6 +101,7 @@ def trace(setting: Setting, F: Theorem) -> Theorem:
 
 
 def suppose(_: Setting, kind: str, poly: Poly) -> Theorem:
+    require(kind in (ZERO, SEMIDEFINITE, INVERTIBLE), "there is no such kind of judgement")
     require(kind == ZERO or poly.is_square, "only a square matrix is semidefinite or invertible")
     return Theorem(kind, poly, frozenset([Judgement(kind, poly)]))
 
@@ -148,6 +149,7 @@ def laplace(setting: Setting, A: Poly) -> Theorem:
     """A determinant of a fixed size is its expansion by rows."""
     algebra, size = setting.algebra, A.rows.constant or 0
     require(0 < size <= LARGEST_EXPANDED_DETERMINANT, "the size must be a small number")
+    algebra.spend(size * 2 ** (size + 1))
     units = injections(algebra, [ONE] * size)
 
     @cache
@@ -163,7 +165,8 @@ def laplace(setting: Setting, A: Poly) -> Theorem:
 
 @lru_cache(maxsize=1024)
 def _facts_of(lemma: Claim, link: int) -> tuple[Sequence[Fact], Sequence[Fact]]:
-    assert lemma.statement is not None
+    if lemma.statement is None:
+        raise Rejected("the lemma is ill-formed")
     chosen = lemma.statement.links[link]
     return hypotheses(lemma, chosen), chosen.conclusions
 
@@ -175,6 +178,7 @@ def instantiate(
 
     A size that is not given is 1, and a value that is not given is 0.
     """
+    algebra.spend(10 + len(lemma.sizes) + len(lemma.dimensions) + 2 * len(lemma.scope.variables))
     chosen: dict[str, Poly] = {}
     translator = Translator(
         algebra, lemma.scope, chosen.__getitem__, {n: sizes.get(n, ONE) for n in lemma.sizes}

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from itertools import accumulate
+from math import prod
 from typing import NamedTuple
 
 from flint import fmpq
 
 from proofs_checks.kernel import functions
-from proofs_checks.kernel.algebra import Algebra, Poly, canonical, require
+from proofs_checks.kernel.algebra import Algebra, Poly, canonical
 from proofs_checks.kernel.functions import hadamard, pinv, power
 from proofs_checks.kernel.moments import Noise
 from theory.language import Fact, Property, Scope, Size, Term, Variable, subterms
@@ -100,12 +101,20 @@ class Translator:
         sizes: Mapping[str, Size] | None = None,
     ) -> None:
         self.algebra, self.scope, self.value = algebra, scope, value
-        self.sizes = tuple((sizes or {}).items())
-        self.noise = Noise(algebra)
+        self.sizes, self.noise = sizes, Noise(algebra)
+        self._sizes: dict[Size, Size] = {}
         self._polys: dict[tuple[Term, bool], Poly] = {}
 
     def size(self, size: Size) -> Size:
-        return _substituted(size, self.sizes)
+        if not self.sizes:
+            return canonical(size)
+        if (found := self._sizes.get(size)) is None:
+            products = [[(name, self.sizes[name]) for name in names] for names, _ in size.terms]
+            expanded = sum(prod(len(value.terms) for _, value in factors) for factors in products)
+            self.algebra.spend(2 * expanded * len(products))
+            used = tuple(factor for factors in products for factor in factors)
+            found = self._sizes[size] = _substituted(size, used)
+        return found
 
     def judgements(self, fact: Fact) -> list[Judgement]:
         if isinstance(fact, Property):
@@ -113,6 +122,7 @@ class Translator:
         else:
             left, right = self.poly(fact.left), self.poly(fact.right)
             meaning, poly = _RELATIONS[fact.op], right - left if fact.op[0] == "<" else left - right
+        self.algebra.spend(4 + poly.weight)
         return [Judgement(*pair) for pair in MEANINGS[meaning](poly)]
 
     def poly(self, term: Term, bound: bool = False) -> Poly:
@@ -127,21 +137,15 @@ class Translator:
                 poly = power(_gram_trace(self.poly(norm, bound)), Size.of(term.value // 2))
             else:
                 poly = OPERATORS[term.op](self, term, *(self.poly(arg, bound) for arg in term.args))
+            self.algebra.spend(2 + len(term.args) + len(poly.terms))
             self._polys[term, bound] = poly
         return self._polys[term, bound]
 
     def _variable(self, name: str, bound: bool) -> Poly:
         variable = self.scope.names[name]
-        require(isinstance(variable, Variable), "this is not a variable")
-        if (
-            bound
-            and isinstance(variable, Variable)
-            and variable.mean is not None
-            and variable.cov is not None
-        ):
-            return self.poly(variable.mean) + self.noise.declare(
-                name, self.poly(variable.cov), variable.normal
-            )
+        if bound and isinstance(variable, Variable) and variable.mean and variable.cov:
+            mean, cov = self.poly(variable.mean), self.poly(variable.cov)
+            return mean + self.noise.declare(name, cov, variable.normal)
         return self.value(name)
 
 
@@ -157,6 +161,7 @@ def _squared_norm(term: Term) -> Term | None:
 
 def injections(algebra: Algebra, lengths: list[Size]) -> list[Poly]:
     """The block columns of the identity, for blocks of these lengths."""
+    algebra.spend(len(lengths) * (2 + len({names for size in lengths for names, _ in size.terms})))
     *offsets, total = accumulate(lengths, initial=Size(()))
     pairs = zip(offsets, lengths, strict=True)
     return [
@@ -187,22 +192,8 @@ def _applying(kind: str) -> Callable[..., Poly]:
 
 
 OPERATORS: dict[str, Callable[..., Poly]] = {
-    **{
-        kind: _applying(kind)
-        for kind in (
-            "transpose",
-            "pinv",
-            "sqrt",
-            "tr",
-            "det",
-            "rank",
-            "lmax",
-            "vec",
-            "diagvec",
-            "kron",
-            "hadamard",
-        )
-    },
+    **{kind: _applying(kind) for kind in ("transpose", "pinv", "sqrt", "tr", "det", "rank", "lmax")},
+    **{kind: _applying(kind) for kind in ("vec", "diagvec", "kron", "hadamard")},
     "inverse": _applying("pinv"),
     "size": lambda t, term: t.algebra.count(t.size(Size.of(term.value))),
     "number": lambda t, term: t.algebra.number(fmpq(term.value.numerator, term.value.denominator)),
