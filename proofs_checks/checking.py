@@ -72,12 +72,15 @@ def _attempt(
     except Rejected as refusal:
         cause = "no proof was attempted" if isinstance(refusal, TooLarge) else "the kernel refused"
         return Result(claim, Verdict.TESTED, remark=f"{cause}: {refusal}")
+    except (ArithmeticError, AssertionError, LookupError, RecursionError, ValueError) as fault:
+        # Nothing trusts the prover, so a fault in it costs one proof and not the run.
+        return Result(claim, Verdict.TESTED, remark=f"the search for a proof failed: {fault!r}")
     verdict = Verdict.CONDITIONAL if conditions else Verdict.PROVED
     return Result(claim, verdict, certificate=certificate, conditions=conditions, rests_on=rests_on)
 
 
 class Checker:
-    """The claims of one model. Each is checked once, and its verdict does not depend on which are asked for."""
+    """The claims of one model. Each is checked once, and no verdict depends on which are asked for."""
 
     def __init__(self, claims: Sequence[Claim]) -> None:
         self.claims = claims
@@ -104,7 +107,7 @@ class Checker:
                 result = self.result(other)
                 certificate = result.certificate if result.verdict == Verdict.PROVED else None
                 self._lemmas[other] = (
-                    certificate and as_lemma(result.claim, f"claim_{other + 1}", certificate) or None
+                    as_lemma(result.claim, f"claim_{other + 1}", certificate) if certificate else None
                 )
         return [lemma for other in above if (lemma := self._lemmas[other])]
 

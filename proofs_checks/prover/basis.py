@@ -138,7 +138,7 @@ class Basis:
         return "".join(sorted(x * k if k > 0 else self.units[x] * -k for x, k in exponents if k))
 
     def multipliers(self, level: int) -> dict[str, int]:
-        """Scalar monomials with their costs: divisors of the goal's, over those of facts, and their neighbours."""
+        """Scalar monomials and their costs: divisors of the goal's, over those of facts, and neighbours."""
         atoms = self.algebra.atoms
         ours = list(dict.fromkeys(s for s, _ in self.goal.terms))
         theirs = list(dict.fromkeys(s for poly in self.polys[1:] for s, _ in poly.terms if s))

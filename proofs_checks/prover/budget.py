@@ -24,8 +24,8 @@ class Budget(NamedTuple):
     seconds: float = float("inf")
 
 
-FULL = Budget(3, 1_200_000, 4.5)
-LIGHT = Budget(1, 80_000, 4.5)
+FULL = Budget(3, 1_000_000, 4.0)
+LIGHT = Budget(1, 80_000, 4.0)
 
 
 class Meter:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import hadamard, pinv
 from proofs_checks.kernel.rules import evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
@@ -14,7 +14,7 @@ from proofs_checks.prover.budget import Meter
 from proofs_checks.prover.completion import System
 from proofs_checks.prover.oracle import Oracle
 from proofs_checks.prover.steps import Logic, Step
-from proofs_checks.prover.words import all_letters, letters_of, sole_letter
+from proofs_checks.prover.words import all_letters, letters_of, monomial_factors, sole_letter
 from theory.language import Size
 
 # The work that one tactic may do, by level of effort.
@@ -44,6 +44,8 @@ class Strategy(NamedTuple):
 
 
 class Context:
+    """A letter is *met* when its meaning has been added to the rules and facts. A fork may be thrown away."""
+
     def __init__(self, logic: Logic, meter: Meter, oracle: Oracle, strategy: Strategy) -> None:
         self.logic, self.algebra, self.meter = logic, logic.algebra, meter
         self.oracle, self.strategy = oracle, strategy
@@ -123,7 +125,7 @@ class Context:
     def normal(self, poly: Poly) -> Poly:
         return self.system.normal(poly)
 
-    def atoms(self, *kinds: str) -> Iterator[tuple[Poly, tuple[Poly, ...]]]:
+    def atoms(self, *kinds: str) -> Iterator[tuple[Poly, tuple[Any, ...]]]:
         """The letters of these kinds met so far, each with its arguments."""
         for letter in list(self.met):
             if (atom := self.algebra.atoms[letter]).kind in kinds:
@@ -185,47 +187,22 @@ class Context:
                     self.system.add(*self.logic.law("semidefinite_is_symmetric", step, A=step.poly))
 
     def _learn_invertible(self, step: Step) -> None:
-        A, logic = step.poly, self.logic
+        A = step.poly
         if not self.first("invertible", A):
             return
         self.meet(A)
-        self.known[Judgement(INVERTIBLE, A.T)] = logic.invertible_transpose(step)
-        G = pinv(A)
-        if len(A.terms) == 1 and not (
-            A.terms.get(("", next(iter(A.terms))[1])) == UNIT
-            or sole_letter(A)
-            and A.is_scalar
-            and UNIT in A.terms.values()
-        ):
-            [(scalars, word)] = A.terms
-            for factor in (*map(self.algebra.word, dict.fromkeys(scalars)), A.like({("", word): UNIT})):
-                self.learn(self._factor(step, factor))
-        elif len(A.terms) == 1 or sole_letter(G) in self.met:
+        self.known[Judgement(INVERTIBLE, A.T)] = self.logic.invertible_transpose(step)
+        if factors := monomial_factors(A):
+            self.learn(*(self.logic.invertible_factor(step, factor) for factor in factors[1:]))
+        elif len(A.terms) == 1 or sole_letter(pinv(A)) in self.met:
             self.activate(step)
         else:
             self.dormant.append(step)
 
-    def _factor(self, product: Step, factor: Poly) -> Step:
-        """That one factor of an invertible monomial is invertible."""
-
-        def reason() -> Step:
-            logic, A = self.logic, product.poly
-            [((scalars, word), c)] = A.terms.items()
-            equation = logic.inverse(product)[0]
-            if not factor.is_scalar:
-                rest = Poly(self.algebra, logic.one.rows, logic.one.rows, {(scalars, ""): c}) * pinv(A)
-            else:
-                corner = logic.corner(A)
-                others = A.like({(scalars.replace(sole_letter(factor), "", 1), word): c})
-                rest, equation = corner.T * others * pinv(A) * corner, logic.times(corner.T, equation, corner)
-            return logic.law("one_sided_inverse", equation, A=factor, B=rest)[0]
-
-        return Step(INVERTIBLE, factor, reason)
-
     def activate(self, invertible: Step) -> None:
         """Lets rewriting use the inverse of an invertible matrix."""
         A, G = invertible.poly, pinv(invertible.poly)
-        if not self.first("active", A) or not self.first("active", A.T) and A != A.T:
+        if not self.first("active", frozenset((A, A.T))):
             return
         self.dormant = [step for step in self.dormant if step.poly != A]
         self.meet(G)
@@ -284,9 +261,9 @@ class Context:
             return step
         return self.prove(kind, poly, level) if self.oracle.allows(Judgement(kind, poly)) else None
 
-    def use(self, title: str, level: int = 0, **values: Poly | Size) -> list[Step]:
+    def use(self, title: str, level: int = 0, /, **values: Poly | Size) -> list[Step]:
         """The conclusions of a law or lemma, or none if its hypotheses cannot be proved at this level."""
-        self.meter.spend(60)
+        self.meter.spend(150)
         return self.logic.using(title, lambda need: self.prove(*need, level), values) or []
 
     def extend(self, goal: Poly, level: int) -> None:

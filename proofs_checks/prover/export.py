@@ -68,7 +68,9 @@ class Writer:
         return self._write("size", [[str(c), list(names)] for names, c in size.terms])
 
     def _poly(self, poly: Poly) -> int:
-        terms = [[str(c), self._product(s + w, ONE if w else poly.rows)] for (s, w), c in poly.terms.items()]
+        terms: list[list[Any]] = [
+            [str(c), self._product(s + w, ONE if w else poly.rows)] for (s, w), c in poly.terms.items()
+        ]
         if len(terms) == 1 and terms[0][0] == "1":
             return int(terms[0][1])
         return self._write("sum", self._argument(poly.rows), self._argument(poly.cols), terms)

@@ -75,10 +75,10 @@ def _instances(claim: Claim, link: Link) -> list[Instance]:
     generator = Generator(
         claim.scope, link.premises, terms_of(link.conclusions), claim.dimensions, claim.sizes
     )
-    choices, found = Seeded(), []
+    choices, found = Seeded(), list[Instance]()
     for style, largest in SAMPLES * 2:
         if len(found) < len(SAMPLES) and generator.meter.work < 20_000:
-            sizes = {name: largest + 1 for name in claim.sizes[:1]} if style == "generic" else None
+            sizes = dict.fromkeys(claim.sizes[:1], largest + 1) if style == "generic" else None
             if instance := generator.draw(choices, largest=largest, sizes=sizes, style=style):
                 found.append(instance)
     return found
@@ -135,7 +135,7 @@ class LinkSearch:
                 tables[term.op].setdefault(poly(term), []).append([poly(arg) for arg in term.args])
 
     def _attack(self, goal: Judgement, top: int) -> Step | None:
-        """The earlier claims are called on once the first two levels have failed, and before the costly ones."""
+        """The earlier claims are called on after the first two levels, and before the costly ones."""
         context = self.context
         with self.meter.attempt(self.meter.left // (2 if top > 1 else 1)):
             if step := context.attack(*goal, min(top, 1)):

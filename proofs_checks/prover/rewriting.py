@@ -67,9 +67,7 @@ class Rewriter:
     def _weigh(self, letter: str) -> int:
         kind, args, rows, cols = self.algebra.atoms[letter]
         weight = 1
-        if kind == "tr":
-            weight = self.weight(args[0])
-        elif kind == "transpose":
+        if kind == "tr" or kind == "transpose":
             weight = self.weight(args[0])
         elif kind in _EXPANDING:
             weight = 1 + _EXPANDING[kind] * sum(self.weight(word) for arg in args for _, word in arg.terms)

@@ -11,6 +11,7 @@ from proofs_checks.kernel.functions import name, pinv
 from proofs_checks.kernel.rules import RULES, Theorem, evident, instantiate
 from proofs_checks.kernel.setting import Setting
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, injections
+from proofs_checks.prover.words import scalar, sole_letter
 from theory.language import ONE, Claim, Size
 
 Reason = tuple[str, tuple[Any, ...]]
@@ -115,7 +116,7 @@ class Logic:
         lemma = self.lemma(title)
         polys = {key: value for key, value in values.items() if isinstance(value, Poly)}
         sizes = {key: value for key, value in values.items() if isinstance(value, Size)}
-        return lemma and self.instance(lemma, polys, sizes, show)
+        return self.instance(lemma, polys, sizes, show) if lemma else None
 
     def inverse(self, invertible: Step) -> list[Step]:
         """A A^+ = I and A^+ A = I."""
@@ -171,6 +172,22 @@ class Logic:
             return self.law("one_sided_inverse", self.combine(terms), A=A * B, B=pinv(B) * pinv(A))[0]
 
         return Step(INVERTIBLE, A * B, reason)
+
+    def invertible_factor(self, product: Step, factor: Poly) -> Step:
+        """A scalar letter, or the word, of an invertible monomial."""
+
+        def reason() -> Step:
+            A, equation = product.poly, self.inverse(product)[0]
+            [((scalars, word), c)] = A.terms.items()
+            if factor.is_scalar:
+                corner, others = self.corner(A), scalars.replace(sole_letter(factor), "", 1)
+                rest = corner.T * A.like({(others, word): c}) * pinv(A) * corner
+                equation = self.times(corner.T, equation, corner)
+            else:
+                rest = scalar(self.algebra, scalars).scaled(c) * pinv(A)
+            return self.law("one_sided_inverse", equation, A=factor, B=rest)[0]
+
+        return Step(INVERTIBLE, factor, reason)
 
     def cancel(self, invertible: Step, product: Step, rest: Poly) -> Step:
         """From F Z = 0, with F invertible, Z = 0."""

@@ -1,7 +1,6 @@
 """Looking at polynomials: their letters, their blocks, and their scalar monomials."""
 
 from collections.abc import Iterable, Iterator
-from functools import cmp_to_key
 from itertools import pairwise
 
 from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, canonical
@@ -28,6 +27,16 @@ def sole_letter(poly: Poly) -> str:
     """The letter that the polynomial is a rational multiple of, or nothing."""
     letters = "".join(*poly.terms) if len(poly.terms) == 1 else ""
     return letters if len(letters) == 1 and (poly.is_scalar or not next(iter(poly.terms))[0]) else ""
+
+
+def monomial_factors(poly: Poly) -> list[Poly]:
+    """The number, the scalar letters and the word of a single term, if it is more than one of those."""
+    if len(poly.terms) != 1:
+        return []
+    [((scalars, word), c)] = poly.terms.items()
+    if c == 1 and len(scalars) + (not poly.is_scalar) <= 1:
+        return []
+    return [poly.algebra.number(c), *map(poly.algebra.word, scalars), poly.like({("", word): UNIT})]
 
 
 def letters_of(poly: Poly) -> list[str]:
@@ -68,7 +77,7 @@ def partition_by(algebra: Algebra, letters: Iterable[str]) -> list[Size]:
         ranges[0][2],
         *(cut for offset, length, _ in ranges for cut in (offset, offset + length)),
     }
-    ordered = sorted(sorted(cuts), key=cmp_to_key(lambda a, b: 1 if algebra.at_least(a - b, 1) else -1))
+    ordered = sorted(sorted(cuts), key=lambda cut: sum(algebra.at_least(cut - other, 1) for other in cuts))
     lengths = [canonical(end - start) for start, end in pairwise(ordered)]
     return lengths if all(algebra.at_least(length, 1) for length in lengths) else []
 
@@ -85,7 +94,7 @@ def common_prefix(poly: Poly) -> str:
 
 
 def cuts(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
-    """Ways to write the polynomial as a product, one factor being letters that all its terms start or end with."""
+    """The polynomial as a product, one factor being letters that all its terms start or end with."""
     algebra = poly.algebra
     for flipped in (False, True)[: 1 + (len(poly.terms) > 1)]:
         whole = poly.T if flipped else poly

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.order import by_squares, trace_sign
@@ -62,13 +62,15 @@ def _facts(context: Context, goal: Poly) -> Iterator[Step]:
                             context.meet(pinv(F.poly))
                             yield logic.apply("sandwich", step, pinv(F.poly))
                 elif Z.rows is not ONE:
-                    context.known.setdefault((SEMIDEFINITE, form), logic.apply("sandwich", middle, Z))
+                    context.known.setdefault(
+                        Judgement(SEMIDEFINITE, form), logic.apply("sandwich", middle, Z)
+                    )
                     yield from context.use("below_its_trace", A=form)[-1:]
     for (F, _), alike in forms.items():
         for U, V in combinations(alike[:8], 2):
-            middle = F.poly if F else algebra.identity(U.rows)
-            if goal.is_scalar and _scalars(context.normal(algebra.trace(U.T * middle * V))) <= traces:
-                yield from context.use("cauchy_schwarz_for_traces", F=middle, U=U, V=V)[-1:]
+            weight = F.poly if F else algebra.identity(U.rows)
+            if goal.is_scalar and _scalars(context.normal(algebra.trace(U.T * weight * V))) <= traces:
+                yield from context.use("cauchy_schwarz_for_traces", F=weight, U=U, V=V)[-1:]
 
 
 def by_cauchy_schwarz(context: Context, goal: Poly, level: int) -> Step | None:

@@ -1,4 +1,4 @@
-"""Determinants as a multiplicative calculus: each is factored in every way at hand, and rewriting does the rest."""
+"""Determinants as a multiplicative calculus: each is factored in every way, and rewriting does the rest."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -59,7 +59,7 @@ def _blocks(context: Context, M: Poly, level: int) -> bool:
             )
         I, shear = context.algebra.identity(M.rows), J * K.T if A.conforms(D) else None
         if shear and not context.normal(B + D - A - C):
-            # Adding one block row to the other, and taking one block column from the other, leaves a triangle.
+            # Adding the block rows and subtracting the block columns leaves a triangle.
             _product(context, context.normal((I + shear) * M), I + shear, M)
             _product(context, context.normal((I + shear) * M * (I - shear)), (I + shear) * M, I - shear)
         for title, corner in (("det_by_upper_corner", A), ("det_by_lower_corner", D)):

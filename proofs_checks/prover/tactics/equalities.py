@@ -30,7 +30,7 @@ def by_outer_products(context: Context, goal: Poly, level: int) -> Step | None:
         algebra.atoms[x].args[0] for x in letters_of(context.normal(goal)) if algebra.atoms[x].kind == "tr"
     ]
     for rule, row in outer[:12]:
-        for word in (way for word in words[:8] for way in dict.fromkeys((word, algebra.mirror(word)))):
+        for word in dict.fromkeys([*words[:8], *map(algebra.mirror, words[:8])]):
             if word.startswith(row) and context.first("outer", rule.word, word):
                 system.add(context.logic.times(None, rule.step, algebra.word(word[len(row) :])))
     return by_rewriting(context, goal, level) if outer else None

@@ -14,7 +14,15 @@ from proofs_checks.prover.squares import decompose, summed, unfolded, vanishing
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.blocks import split_letter
 from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
-from proofs_checks.prover.words import all_letters, cuts, letters_of, row_partition, sole_letter, solved_for
+from proofs_checks.prover.words import (
+    all_letters,
+    cuts,
+    letters_of,
+    monomial_factors,
+    row_partition,
+    sole_letter,
+    solved_for,
+)
 from theory.language import ONE
 
 
@@ -34,8 +42,8 @@ def meet_pinv(context: Context, letter: str) -> None:
         context.meet(pinv(rest))
         context.system.eliminate(letter, same)
     split_letter(context, G, row_partition(M.T), row_partition(M))
-    if M.is_square and M != M.T and (equation := context.equal(M - M.T)):
-        context.system.add(context.logic.apply("substitute", "pinv", [M], 0, equation))
+    if M.is_square and M != M.T and (symmetric := context.equal(M - M.T)):
+        context.system.add(context.logic.apply("substitute", "pinv", [M], 0, symmetric))
     if invertible:
         return context.activate(invertible)
     return context.system.add(*context.logic.penrose(M))
@@ -101,17 +109,15 @@ def solved_inverses(context: Context, goal: Poly, level: int) -> None:
 
 
 def _factorisations(context: Context, A: Poly) -> Iterator[list[Poly]]:
-    if len(A.terms) == 1:
-        [((scalars, word), c)] = A.terms.items()
-        if c != 1 or len(scalars) + (not A.is_scalar) > 1:
-            yield [context.algebra.number(c), *map(context.algebra.word, scalars), A.like({("", word): UNIT})]
-            return
-    yield from ([left, right] for left, right in cuts(A) if left.is_square)
-    yield from (factors for factors in context.products.get(A, ()))
+    if factors := monomial_factors(A):
+        yield factors
+    else:
+        yield from ([left, right] for left, right in cuts(A) if left.is_square)
+        yield from (pair for pair in context.products.get(A, ()) if all(part.is_square for part in pair))
 
 
 def by_factors(context: Context, A: Poly, level: int) -> Step | None:
-    """A product of invertible factors is invertible; so is what equals an invertible matrix, or inverts one."""
+    """Products and inverses of invertible matrices are invertible, and so is what equals one."""
     logic = context.logic
     for factors in _factorisations(context, A):
         steps = [context.prove(INVERTIBLE, factor, level if factor.is_scalar else 0) for factor in factors]
@@ -137,14 +143,14 @@ def by_factors(context: Context, A: Poly, level: int) -> Step | None:
     if (
         len(rest.terms) == 1
         and rest != A
-        and (step := context.at_hand(INVERTIBLE, rest) or by_factors(context, rest, 0))
+        and (shorter := context.at_hand(INVERTIBLE, rest) or by_factors(context, rest, 0))
     ):
-        return logic.changed(step, change)
+        return logic.changed(shorter, change)
     return None
 
 
 def by_null_space(context: Context, M: Poly, level: int) -> Step | None:
-    """M is invertible if M x = 0 forces x = 0. Where M + M' is a sum of squares, each of them vanishes on x."""
+    """M is invertible if M x = 0 forces x = 0. Each square in M + M' vanishes on such an x."""
     if M.is_scalar:
         return None
     logic = context.logic
@@ -171,10 +177,7 @@ def by_null_space(context: Context, M: Poly, level: int) -> Step | None:
         if zero := inner.equal(x):
             return conclude(zero)
     inner.learn(annihilated)
-    if level == 0:
-        zero = inner.prove(ZERO, x)
-    else:
-        zero = inner.attack(ZERO, x, level) if context.depth < 2 else None
+    zero = inner.attack(ZERO, x, level) if level and context.depth < 2 else inner.prove(ZERO, x)
     return zero and conclude(zero)
 
 
@@ -192,7 +195,7 @@ def _outer_product(context: Context, R: Poly) -> tuple[Poly, Poly] | None:
 
 
 def rank_one_updates(context: Context, goal: Poly, level: int) -> None:
-    """Writes the inverse of A + u v' with that of A, since its own equations would breed scalars without end."""
+    """Writes the inverse of A + u v' with that of A, since its own equations breed scalars without end."""
     algebra = context.algebra
     inverted = [
         (G, M) for G, (M,) in context.atoms("pinv") if not M.is_scalar and context.at_hand(INVERTIBLE, M)
@@ -231,7 +234,7 @@ def ordered_inverses(context: Context, goal: Poly, level: int) -> None:
 
 
 def ranges_of_powers(context: Context, goal: Poly, level: int) -> None:
-    """Where a power of A is zero, the projectors onto the ranges of its lower powers say what its traces are."""
+    """Where a power of A is zero, the projectors onto the ranges of lower powers give its traces."""
     for rule in context.system.rules:
         if not rule.tail and len(set(rule.word)) == 1 < len(rule.word) <= 4:
             for k in range(1, len(rule.word)):

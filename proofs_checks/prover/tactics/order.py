@@ -72,7 +72,7 @@ def plain_squares(context: Context, goal: Poly) -> list[Square] | None:
     for (scalars, word), c in goal.terms.items():
         if c < 0 or (square := _plain_term(context, goal, scalars, word)) is None:
             fact = next((fact for fact in context.facts if fact.poly == goal), None)
-            return fact and [Square(UNIT, (), fact, context.algebra.identity(goal.rows))]
+            return [Square(UNIT, (), fact, context.algebra.identity(goal.rows))] if fact else None
         squares.append(square._replace(weight=c))
     return squares
 
@@ -111,7 +111,7 @@ def by_squares(context: Context, goal: Poly, level: int, extra: tuple[Step, ...]
 
 
 def projectors(context: Context, goal: Poly, level: int) -> None:
-    """Each symmetric idempotent P is P' P: those written, their complements, and the gaps between nested ones."""
+    """A projector P is P' P: those written, their complements, and the gaps between nested ones."""
     written = [P for P in context.written if P.is_square and not P.is_scalar and 0 < len(P.terms) <= 4]
     found = [P for P in dict.fromkeys(map(context.normal, written)) if any(word for _, word in P.terms)]
     found = [P for P in found if context.equal(P - P.T) and context.equal(P * P - P)]

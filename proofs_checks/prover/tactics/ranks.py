@@ -12,7 +12,7 @@ from proofs_checks.prover.words import all_letters, cuts, row_partition, sides, 
 MOST_RANKS = 30
 
 
-def _use(context: Context, title: str, level: int = 0, **values: Poly) -> None:
+def _use(context: Context, title: str, level: int = 0, /, **values: Poly) -> None:
     if context.untried(level, title, *values.values()):
         context.learn(*context.use(title, level, **values)[-1:])
 
@@ -33,7 +33,9 @@ def ranks_as_traces(context: Context, goal: Poly, level: int) -> None:
     algebra = context.algebra
     for M in _matrices(context):
         words = [word for _, word in M.terms if word]
-        written = (rank(M) in context.written or M in context.defined) and len(M.terms) <= 12
+        written = (rank(M) in context.written or (M.is_square and M in context.written)) and len(
+            M.terms
+        ) <= 12
         if words and written and context.first("inner inverse", M) and (G := _inner_inverse(context, M)):
             _use(context, "rank_by_inner_inverse", X=M, Y=G)
         plain = len(words) == 1 == len(algebra.pieces(words[0])) and len(M.terms) == 1
@@ -95,7 +97,7 @@ def _blocks(context: Context, M: Poly) -> bool:
 
 
 def _summands(context: Context, M: Poly) -> Iterator[tuple[Poly, Poly]]:
-    if rank(M) in context.written and 1 < len(M.terms) <= 3:
+    if rank(M) in context.written and 1 < len(M.terms) <= 3 and not any(cuts(M)):
         first = M.like(dict([next(iter(M.terms.items()))]))
         yield first, M - first
         yield from ((M, -part) for part in (first, M - first) if rank(M - part) in context.written)

@@ -31,7 +31,7 @@ def form_vanishes(context: Context, F: Step | None, Z: Poly, level: int | None, 
 
 
 def _zero_forms(context: Context, rest: Poly) -> Iterator[tuple[Step | None, Poly]]:
-    """F and Z for which F Z = 0 would tell on the goal: Z is the goal, or the goal without its first letters."""
+    """F and Z for which F Z = 0 would help: Z is the goal, with or without its first letters."""
     for g in dict.fromkeys((rest, rest.T)):
         facts = [fact for fact in context.facts if fact.poly.rows is g.rows and not g.is_scalar]
         yield from ((F, g) for F in (None, *facts[:6]) if not F or context.normal(F.poly * g))
@@ -74,7 +74,7 @@ def zero_sums(context: Context, goal: Poly, level: int) -> None:
 
 
 def split_zero_sum(before: Context, after: Context, equation: Step, level: int) -> None:
-    """Finds the squares in what was known before the equation, which would otherwise reduce them to nothing."""
+    """Finds the squares in what was known before the equation, which reduces them to nothing."""
     before.reopen()
     before.meet(equation.poly)
     semidefinite_inverses(before, before.met, 0)
@@ -126,8 +126,9 @@ def ranges(context: Context, goal: Poly, level: int) -> None:
     projectors = list(filter(None, _null_projectors(context)))
     for F in list(context.facts):
         lengths = row_partition(F.poly)
-        places = injections(context.algebra, lengths or [F.poly.rows]) + [
-            context.algebra.identity(F.poly.rows)
+        places = [
+            *injections(context.algebra, lengths or [F.poly.rows]),
+            context.algebra.identity(F.poly.rows),
         ]
         guesses = [J * N for J in places for N in projectors if J.cols is N.rows] + places[: len(lengths)]
         for Z in dict.fromkeys(guesses) if not F.poly.is_scalar else ():

@@ -2,7 +2,7 @@
 
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.order import semidefinite_inverses
@@ -15,7 +15,7 @@ def meet_size(context: Context, letter: str) -> None:
     n, size = algebra.word(letter), Size.of(algebra.atoms[letter].args[0])
     above = logic.apply("dimension", size)
     context.learn(above, logic.add([above, logic.identity(n.rows)]))
-    context.known[INVERTIBLE, n] = Step(INVERTIBLE, n, lambda: _size_is_nonzero(context, above, n))
+    context.known[Judgement(INVERTIBLE, n)] = Step(INVERTIBLE, n, lambda: _size_is_nonzero(context, above, n))
     for other in sorted(logic.setting.claim.dimensions):
         if not other.surely_positive and size.names & other.names and context.first("dimension", other):
             context.learn(logic.apply("dimension", other))
@@ -23,7 +23,7 @@ def meet_size(context: Context, letter: str) -> None:
 
 def _size_is_nonzero(context: Context, above: Step, n: Poly) -> Step:
     logic = context.logic
-    zero = logic.apply("suppose", "zero", n)
+    zero = logic.apply("suppose", ZERO, n)
     below = logic.add([above, logic.scaled(zero, -1)])
     [absurd] = logic.law("order_is_antisymmetric", logic.identity(n.rows), below, A=logic.one)
     first = logic.law("one_sided_inverse", logic.times(n * pinv(n) - logic.one, absurd), A=n, B=pinv(n))[0]
@@ -70,7 +70,7 @@ def signs(context: Context, goal: Poly, level: int) -> None:
 
 
 def by_clearing_denominators(context: Context, goal: Poly, level: int) -> Step | None:
-    logic, cleared, factors = context.logic, context.normal(goal), []
+    logic, cleared, factors = context.logic, context.normal(goal), list[Step]()
     while len(factors) < 6 and (factor := _denominator(context, cleared)):
         factors.append(factor)
         cleared = context.normal(factor.poly * cleared)

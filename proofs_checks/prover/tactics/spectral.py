@@ -5,7 +5,7 @@ from itertools import combinations, combinations_with_replacement
 
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import sqrt
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.words import cuts, sole_letter, solved_for
@@ -85,7 +85,7 @@ def equal_roots(context: Context, goal: Poly, level: int) -> None:
     ]
     for R, S, X in guesses:
         if context.untried(level, "roots", R, S, X) and context.oracle.allows_zero(R * X - X * S):
-            if context.normal(R * X - X * S) and context.prove("zero", R * R * X - X * S * S):
+            if context.normal(R * X - X * S) and context.prove(ZERO, R * R * X - X * S * S):
                 with context.meter.attempt(20_000):
                     context.learn(*context.use("roots_intertwine", level, R=R, S=S, X=X)[-1:])
 

@@ -64,8 +64,8 @@ def _pairs(context: Context, goal: Poly, level: int) -> None:
                         if found := context.logic.using(
                             title, lambda need: _aside(context, need, level), values
                         ):
-                            return context.learn(found[-1])
-    return None
+                            context.learn(found[-1])
+                            return
 
 
 def _aside(context: Context, need: Judgement, level: int) -> Step | None:
@@ -87,7 +87,7 @@ def _sign(context: Context, M: Poly, level: int) -> bool:
 
 
 def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
-    """Signs, the order of semidefinite matrices, and the inequalities of Minkowski, Hadamard and the means."""
+    """Signs, order, and the inequalities of Minkowski, Hadamard and the means."""
     algebra, letters = context.algebra, all_letters(matrices_of(context))
     for fact in list(context.facts) if level > 1 else ():
         if len(fact.poly.terms) == 2 and not fact.poly.is_scalar and letters & all_letters([fact.poly]):
