@@ -103,7 +103,7 @@ class Sampler:
     def lengthened(self, choices: Choices, point: Point) -> Point:
         """The point with entries that single precision cannot hold, though double precision can.
 
-        Their products are rounded, which blurs a rank. So a formula that turns on one keeps its short entries,
+        Their products are rounded, which blurs a rank. So a formula that turns on one keeps short entries,
         unless the matrix is invertible.
         """
         ranked = [node.args[0] for node in self.generator.graph.nodes.values() if node.op in ("pinv", "rank")]
