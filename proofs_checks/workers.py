@@ -5,6 +5,7 @@ A worker is a fresh interpreter that is sent the task once, and then batches of 
 main guard. It has a session of its own, so Ctrl-C reaches only the caller, and it ends when its pipes close.
 """
 
+import gc
 import os
 import sys
 import time
@@ -23,6 +24,11 @@ WORTH_A_WORKER = 2.0  # the work left for each worker that is started
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_rarely() -> None:
+    """For a process of our own. At Python's usual pace, looking for cycles takes an eighth of a search."""
+    gc.set_threshold(50_000, 10, 10)
 
 
 def spread(
@@ -133,6 +139,7 @@ def _serve() -> None:
 
     orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # nothing that the task prints may get among the answers
+    collect_rarely()
     task, shared = pickle.load(orders)
     places = {id(thing): place for place, thing in enumerate(shared)}
 

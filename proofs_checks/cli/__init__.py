@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from proofs_checks.workers import collect_rarely
+
 _HOMES = {
     **{name: f"proofs_checks.cli.{name}" for name in ("check", "explain", "report", "verify", "draft")},
     **{name: f"numeric.commands.{name}" for name in ("calibrate", "select", "study")},
@@ -38,6 +40,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        collect_rarely()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
