@@ -31,7 +31,7 @@ class Range(NamedTuple):
 
 # WIDE keeps each hypothesis true in floating point, for X'X too. Within TAME, squaring a condition number
 # costs less than the tolerance of a comparison allows, so that the normal equations count as honest.
-WIDE = Range(("plain", "generic", "sparse", "aligned", "special", "scaled", "scaled"), 2**22, 2**36, 2**60)
+WIDE = Range(("sparse", "plain", "generic", "aligned", "special", "scaled", "scaled"), 2**22, 2**36, 2**60)
 TAME = Range(
     ("plain",) * 4 + ("generic",) * 2 + ("sparse", "aligned", "special", "scaled"), 2**12, 2**18, 2**14
 )
@@ -92,7 +92,7 @@ class Sampler:
             return point
         name = pick(choices, names)
         value = point.values[name]
-        for bits in range(11, 2, -2):
+        for bits in range(int(np.log2(self.within.condition)) - 1, 2, -2):
             shrink = mx.diagonal([1] * (value.ncols() - 1) + [fmpq(1, 2**bits)])
             both_sides = value == value.transpose()
             moved = point.changed({name: (shrink * value if both_sides else value) * shrink})

@@ -75,6 +75,8 @@ def _draw(sampler: Sampler, choices: Choices) -> Point | None:
     point = sampler.draw(choices, style=style)
     if point is None or not (style == "scaled" or chance(choices, 1, 4)):
         return point
+    if style == "scaled" and chance(choices, 1, 2):
+        point = sampler.graded(choices, point)
     exponents = sampler.units.draw(choices, point)
     # Far scales lie below 1 rather than above it, so that a test's absolute tolerance keeps its meaning.
     capped = {
