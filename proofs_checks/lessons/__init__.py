@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from proofs_checks.lessons.parts import Proof as Proof
     from proofs_checks.lessons.parts import Value as Value
     from proofs_checks.lessons.proofs import proof as proof
+    from proofs_checks.lessons.repairing import Mended as Mended
     from proofs_checks.lessons.repairing import repaired as repaired
     from proofs_checks.lessons.repairing import repairs as repairs
     from proofs_checks.lessons.weakening import needs as needs
@@ -27,7 +28,7 @@ _HOMES = {
     **dict.fromkeys(("Derivation", "Example", "Failure", "Lesson", "Need", "Outcome"), "parts"),
     **dict.fromkeys(("Proof", "Value"), "parts"),
     **dict.fromkeys(("failure", "worked_example"), "examples"),
-    **dict.fromkeys(("repaired", "repairs"), "repairing"),
+    **dict.fromkeys(("Mended", "repaired", "repairs"), "repairing"),
     "lesson": "whole",
     "needs": "weakening",
     "proof": "proofs",

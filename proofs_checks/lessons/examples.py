@@ -19,7 +19,7 @@ from proofs_checks.prover.link import variables_of
 from proofs_checks.results import Result, Verdict
 from theory.language import Claim, Fact, Relation, Term, Variable, subterms, terms_of
 
-EXAMPLE_WORK = 5_000
+EXAMPLE_WORK = 4_000
 EARLIER_STEP_WORK = 20_000
 
 
@@ -63,7 +63,7 @@ def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Seq
 def clutter(matrix: Matrix) -> float:
     """How hard a matrix is to read: long numbers, fractions and irrational numbers count against it."""
     if not mx.is_exact(matrix):
-        return 12.0 * matrix.nrows() * matrix.ncols()
+        return float(12 * matrix.nrows() * matrix.ncols())
     return float(sum(x.height_bits() ** 2 / 4 + 2 * (x.q != 1) for x in matrix.entries() if x))
 
 

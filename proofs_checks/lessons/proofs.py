@@ -91,7 +91,7 @@ def _derived(arguments: Sequence[Argument]) -> Proof:
     items = [item for *_, each in parts for item in each]
     chains = [item for item in items if isinstance(item, Chain)]
     shorten(chains, LINES - len(said) - len(items) + len(chains))
-    return Proof(tuple(Derivation(*head, Statement((tuple(_facts(each)),))) for *head, each in parts))
+    return Proof(tuple(Derivation(given, why, Statement((tuple(_facts(x)),))) for given, why, x in parts))
 
 
 def _authored(statement: Statement, arguments: Sequence[Argument]) -> Proof:

@@ -13,6 +13,7 @@ from proofs_checks.instances.enclosures import precisely
 from proofs_checks.lessons.mending.edits import Editor
 from proofs_checks.lessons.mending.forgotten import guesses
 from proofs_checks.lessons.mending.merit import doubt_of_form, doubt_of_values, is_lively
+from proofs_checks.lessons.mending.sieve import Sieve
 from proofs_checks.lessons.trials import Bench, Trial, is_proved, links
 from proofs_checks.prover.budget import Budget
 from proofs_checks.results import Repair, Result, Verdict
@@ -21,12 +22,13 @@ from theory.language import Claim, Fact, Problem, Statement, make_claim, show, t
 MOST_REPAIRS = 3
 RUNNER_UP = 0.08  # how much dearer than the best repair another may be
 LARGEST_CLAIM = 400  # symbols
-MOST_EDITS, MOST_PAIRS = 2_500, 600
+MOST_EDITS, MOST_PAIRS = 4_000, 600
 TYPING_WORK = 40_000  # symbols, over all the edits
 INSTANCE_WORK = 400_000  # over all the candidates
 FIRST_LOOK, SECOND_LOOK = 2_500, 12_000  # at one candidate, before and after a failed proof
 MOST_FAILED_PROOFS, FIRST_BUDGET = 6, Budget(1, 60_000)
 MOST_RETRIES, SECOND_BUDGET = 2, Budget(3, 200_000)
+LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 800_000)  # for a first edit so cheap that it is almost surely right
 _DRAWS = ((3, "generic"), (3, "generic"), (2, "sparse"), (2, "special"), (2, "sparse"), (3, "binary"))
 
 
@@ -54,8 +56,8 @@ class Candidate:
         return self.cost + self.doubt
 
 
-def _candidates(claim: Claim, raw: Statement) -> Iterator[Candidate]:
-    editor = Editor(claim, raw)
+def _candidates(claim: Claim, editor: Editor) -> Iterator[Candidate]:
+    raw = editor.statement
     edits = (Candidate(*edit) for edit in editor.ranked(MOST_EDITS))
     pairs = (Candidate(*edit) for edit in islice(editor.pairs(), MOST_PAIRS))
     assumptions = (Candidate(cost, raw, facts) for cost, facts in guesses(claim))
@@ -71,8 +73,7 @@ class Workshop:
 
     def __init__(self, result: Result, raw: Statement) -> None:
         self.claim = claim = result.claim
-        self.fresh = _candidates(claim, raw)
-        self.bench = Bench(claim.scope)
+        self.bench, self.sieve = Bench(claim.scope), Sieve(claim.scope)
         self.typing = 0
         if result.counterexample:
             self.bench.add(result.counterexample)
@@ -81,6 +82,16 @@ class Workshop:
             spent = generator.meter.work > SECOND_LOOK
             if not spent and (instance := generator.draw(choices, largest=largest, style=style)):
                 self.bench.add(instance)
+        self.fresh = _candidates(claim, Editor(claim, raw, self._suspects(result, raw)))
+
+    def _suspects(self, result: Result, raw: Statement) -> list[bool]:
+        """Whether an edit of each fact could help: it is at fault, or a premise of one that is false."""
+        if self.claim.statement is None:
+            return [make_claim("", Statement(((x,),)), self.claim.scope).statement is None for x in raw.facts]
+        premises = [
+            x for link in links(self.claim) if result.failed in link.conclusions for x in link.premises
+        ]
+        return [fact == result.failed or fact in premises for fact in self.claim.statement.facts]
 
     def _assumed(self, claim: Claim) -> tuple[Fact, ...]:
         return claim.scope.assumptions[len(self.claim.scope.assumptions) :]
@@ -88,6 +99,8 @@ class Workshop:
     def _typed(self, candidate: Candidate) -> Claim | None:
         claim, scope = self.claim, self.claim.scope
         if not candidate.assumed:
+            if not all(map(self.sieve.passes, candidate.statement.facts)):
+                return None
             self.typing += sum(term.nodes for term in terms_of(candidate.statement.facts))
             if self.typing > TYPING_WORK:
                 return None
@@ -178,7 +191,12 @@ class Workshop:
                 if is_proved(item.claim, FIRST_BUDGET):
                     found.append(item)
                 elif not found and all(self._survives(trial, SECOND_LOOK) for trial in item.trials):
-                    if len(unproved) < MOST_RETRIES and is_proved(item.claim, SECOND_BUDGET):
+                    budget = (
+                        LIKELY_BUDGET
+                        if not unproved and not item.doubt and item.cost < LIKELY
+                        else SECOND_BUDGET
+                    )
+                    if len(unproved) < MOST_RETRIES and is_proved(item.claim, budget):
                         found.append(item)
                     else:
                         unproved.append(item)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from typing import Any
 
 from proofs_checks.instances import Generator, Instance, Seeded
 from proofs_checks.instances.enclosures import precisely
@@ -16,9 +17,11 @@ from proofs_checks.prover.link import variables_of
 from proofs_checks.results import Result, Verdict
 from theory.language import Claim, Fact, Link, Property, Scope, Statement
 
+Case = tuple[Outcome, Instance, Link, Fact]
 BENCH_WORK = 5_000
-SEARCH_WORK = 4_000
-PROOF = Budget(1, 20_000)
+SEARCH_WORK = 2_000
+PROOF, IMPLIED = Budget(1, 15_000), Budget(1, 30_000)
+LONGEST_REPROVED = 150  # steps of a certificate; a longer proof is not found again within that budget
 _DRAWS = [(largest, style) for largest in (2, 1, 2, 3) for style in ("sparse", "binary", "plain", "special")]
 _WEAKER = {
     "positive definite": "positive semidefinite",
@@ -95,7 +98,7 @@ def _breaches(scope: Scope, sizes: tuple[str, ...], lost: Fact) -> Bench:
     return bench
 
 
-def _breaks(claim: Claim, bench: Bench) -> Iterator[tuple[Outcome, Instance, Link, Fact]]:
+def _breaks(claim: Claim, bench: Bench) -> Iterator[Case]:
     for link in links(claim):
         duties = Link(link.premises, tuple(obligations(link)))
         for point in bench.points:
@@ -108,10 +111,10 @@ def _breaks(claim: Claim, bench: Bench) -> Iterator[tuple[Outcome, Instance, Lin
                     yield Outcome.FAILS, point.instance(), link, fact
 
 
-def _searched(claim: Claim) -> Iterator[tuple[Outcome, Instance, Link, Fact]]:
-    for link in links(claim):
+def _searched(claim: Claim) -> Iterator[Case]:
+    for link in links(claim)[:2]:
         tries = [(Outcome.FAILS, link)]
-        tries += [(Outcome.UNDEFINED, Link(link.premises, (duty,))) for duty in obligations(link)[:3]]
+        tries += [(Outcome.UNDEFINED, Link(link.premises, (duty,))) for duty in obligations(link)[:2]]
         for outcome, tried in tries:
             trial = Trial(claim, tried)
             if not (trial.generic() and trial.varied(SEARCH_WORK / (1 if tried is link else 3))):
@@ -121,29 +124,58 @@ def _searched(claim: Claim) -> Iterator[tuple[Outcome, Instance, Link, Fact]]:
                 yield outcome, instance, link, trial.problem.confirm(instance)
 
 
-def _need(result: Result, hypothesis: Fact, weaker: Fact | None) -> Need:
-    claim = variant(result.claim, hypothesis, weaker)
-    found = None
-    for case in _breaks(claim, _breaches(claim.scope, claim.sizes, hypothesis)):
-        found = case if found is None or case[0] == Outcome.FAILS else found
-        if case[0] == Outcome.FAILS:
-            break
-    if found is None:
-        # Whatever met the hypotheses meets the weaker ones, so a proof from these is not vacuous.
-        if (result.certificate and accepts(claim, result.certificate)) or is_proved(claim, PROOF):
-            return Need(hypothesis, weaker, Outcome.PROVED)
-        found = next(_searched(claim), None)
-    if found is None:
-        return Need(hypothesis, weaker, Outcome.UNDECIDED)
-    outcome, instance, link, fact = found
+@lru_cache(maxsize=256)
+def _follows(scope: Scope, hypothesis: Fact) -> bool:
+    """Whether the other hypotheses of a scope prove this one."""
+    return is_proved(Claim("", scope, None, Statement(((hypothesis,),))), IMPLIED)
+
+
+def _shown(claim: Claim, hypothesis: Fact, weaker: Fact | None, case: Case) -> Need:
+    outcome, instance, link, fact = case
     return Need(hypothesis, weaker, outcome, work_out(claim, instance, [fact], [*link.premises, hypothesis]))
 
 
+def _on_bench(original: Claim, hypothesis: Fact, weaker: Fact | None) -> Need | None:
+    """A counterexample among the shared instances, or else one at which something does not exist."""
+    claim, first = variant(original, hypothesis, weaker), None
+    for case in _breaks(claim, _breaches(claim.scope, claim.sizes, hypothesis)):
+        if case[0] == Outcome.FAILS:
+            return _shown(claim, hypothesis, weaker, case)
+        first = first or case
+    return first and _shown(claim, hypothesis, weaker, first)
+
+
+def _settled(original: Claim, certificate: dict[str, Any], hypothesis: Fact, weaker: Fact | None) -> Need:
+    """What becomes of a claim that survives the shared instances.
+
+    Whatever met the hypotheses meets the weaker ones, so a proof from these is not vacuous.
+    """
+    claim = variant(original, hypothesis, weaker)
+    breached = bool(_breaches(claim.scope, claim.sizes, hypothesis).points)
+    if (not breached and _follows(claim.scope, hypothesis)) or accepts(claim, certificate):
+        return Need(hypothesis, weaker, Outcome.PROVED)
+    if case := next(_searched(claim), None):
+        return _shown(claim, hypothesis, weaker, case)
+    short = sum(len(link["steps"]) for link in certificate["links"]) <= LONGEST_REPROVED
+    return Need(
+        hypothesis, weaker, Outcome.PROVED if short and is_proved(claim, PROOF) else Outcome.UNDECIDED
+    )
+
+
 def needs(result: Result) -> tuple[Need, ...]:
-    """Each hypothesis of a proved claim dropped, and then weakened unless the claim is proved without it."""
+    """Each hypothesis of a proved claim dropped, and then weakened if the claim breaks without it."""
+    claim, certificate = result.claim, result.certificate
+    if result.verdict != Verdict.PROVED or certificate is None:
+        return ()
+    dropped = {hypothesis: _on_bench(claim, hypothesis, None) for hypothesis in _hypotheses(claim)}
+    # Often the certificate uses none of those that are left, and one replay shows it of them all.
+    idle = [hypothesis for hypothesis, need in dropped.items() if need is None]
+    if len(idle) > 1 and accepts(reduce(lambda rest, x: variant(rest, x, None), idle, claim), certificate):
+        dropped |= {hypothesis: Need(hypothesis, None, Outcome.PROVED) for hypothesis in idle}
     found = []
-    for hypothesis in _hypotheses(result.claim) if result.verdict == Verdict.PROVED else ():
-        found.append(_need(result, hypothesis, None))
-        if found[-1].outcome != Outcome.PROVED and (weaker := _weaker(hypothesis)):
-            found.append(_need(result, hypothesis, weaker))
+    for hypothesis, need in dropped.items():
+        found.append(need or _settled(claim, certificate, hypothesis, None))
+        if found[-1].example and (weaker := _weaker(hypothesis)):
+            need = _on_bench(claim, hypothesis, weaker)
+            found.append(need or _settled(claim, certificate, hypothesis, weaker))
     return tuple(found)

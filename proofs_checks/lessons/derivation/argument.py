@@ -247,7 +247,7 @@ class Argument:
     def _grounds(self, theorem: Theorem, needed: bool) -> list[Fact]:
         """The hypotheses from which a theorem holds at sight. Otherwise it gets lines, and is its own."""
         if given := self.record.givens.get(theorem.judgement):
-            sign = self.signs.sign(given.term) if is_covariance(given) else None
+            sign = self.signs.sign(given.terms[0]) if is_covariance(given) else None
             return sign.grounds if sign else [given]
         if evident(theorem.judgement) or theorem.kind == INVERTIBLE:
             return []
@@ -260,7 +260,8 @@ class Argument:
     def _fact(self, theorem: Theorem, two_sided: bool = False) -> Fact:
         poly, shown = self.record.plain(theorem.poly), self.folder.shown
         if theorem.kind == ZERO and len(poly.terms) > 1 and (two_sided or shown(poly).op in ("add", "neg")):
-            return Relation("=", *map(shown, sides(poly)))
+            left, right = sides(poly)
+            return Relation("=", shown(left), shown(right))
         return Relation("=" if theorem.kind == ZERO else ">=", shown(poly), shown(poly.like({})))
 
     def _aside(self, theorem: Theorem, needed: bool) -> None:

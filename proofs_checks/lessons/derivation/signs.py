@@ -44,7 +44,7 @@ class Signs:
     def _stated(self, kind: str, poly: Poly) -> Grounds | None:
         givens = self.record.givens
         fact = givens.get(Judgement(kind, poly)) or givens.get(Judgement(kind, poly.T))
-        return fact and [fact]
+        return [fact] if fact else None
 
     def sign(self, term: Term) -> Sign | None:
         """None where the term is not semidefinite at sight."""

@@ -44,10 +44,10 @@ _CONFUSED = {
     "hadamard": ("kron",),
 }
 _RELATIONS = {
-    "<=": ((1.1, ">="),),
-    ">=": ((1.1, "<="),),
-    "<": ((1.1, ">"), (1.4, "<="), (2.4, ">=")),
-    ">": ((1.1, "<"), (1.4, ">="), (2.4, "<=")),
+    "<=": ((0.9, ">="),),
+    ">=": ((0.9, "<="),),
+    "<": ((0.9, ">"), (1.4, "<="), (2.4, ">=")),
+    ">": ((0.9, "<"), (1.4, ">="), (2.4, "<=")),
     "=": ((2.6, "<="), (2.6, ">=")),
     "!=": ((1.4, "="),),
 }
@@ -76,9 +76,9 @@ def _likeness(old: str, new: str) -> float:
 
 
 class Editor:
-    """The edits of one claim."""
+    """The edits of one claim. `suspects` says of each fact whether its sides are worth editing."""
 
-    def __init__(self, claim: Claim, statement: Statement) -> None:
+    def __init__(self, claim: Claim, statement: Statement, suspects: Sequence[bool]) -> None:
         self.statement = statement
         self.shapes: dict[str, Shape | None] = dict.fromkeys(claim.scope.sizes, Shape.of(1, 1))
         for name, meaning in claim.scope.names.items():
@@ -96,6 +96,7 @@ class Editor:
         for _, fact, continues in steps(statement):
             self.sides += fact.terms[continues:]
             self.places.append(range(len(self.sides) - len(fact.terms), len(self.sides)))
+        self.suspects = {i for place, yes in zip(self.places, suspects, strict=True) if yes for i in place}
 
     def _with(self, facts: Sequence[Fact]) -> Statement:
         rest = iter(facts)
@@ -121,8 +122,8 @@ class Editor:
             return
         scalar = term.op in ("tr", "det", "norm", "rank", "lmax", "lmin") or self._is_scalar(term.value)
         if not scalar:
-            yield 1.0, toggled("transpose", term)
-        yield 1.0 if term.op == "inverse" else 1.02, toggled("inverse", term)
+            yield 0.95 if term.op == "transpose" else 1.0, toggled("transpose", term)
+        yield 0.95 if term.op == "inverse" else 1.01, toggled("inverse", term)
         if term.op in ("power", "sqrt", "pinv", "sizepower"):
             yield 1.2, term.args[0]
         if term.op != "power":
@@ -130,9 +131,10 @@ class Editor:
         if term.op == "name":
             shape = self.shapes.get(term.value)
             for name in self.names:
-                if name != term.value and (self.misshapen or shape is None or self.shapes[name] == shape):
-                    mixed = (name in self.sizes) != (term.value in self.sizes)
-                    yield _likeness(term.value, name) + 0.5 * mixed, named(name)
+                if name != term.value:
+                    odd = (name in self.sizes) != (term.value in self.sizes)
+                    odd |= not self.misshapen and shape is not None and self.shapes[name] != shape
+                    yield _likeness(term.value, name) + 0.4 * odd, named(name)
 
     def _rarer(self, term: Term) -> Iterator[Change]:
         args = term.args
@@ -254,8 +256,8 @@ class Editor:
             yield from self._rarer(term)
         for i, arg in enumerate(term.args) if term.op not in ("add", "neg") else ():
             bare = term.op in ("transpose", "inverse", "power", "sqrt", "pinv") and arg.op == "name"
-            for cost, new in self._of_factor(arg, rare) if bare else self._of_sum(arg, rare):
-                if not (bare and new.op == term.op):
+            for cost, new in self._of_sum(arg, rare):
+                if not (bare and new.op in (term.op, "identity")):
                     yield cost, Term(term.op, (*term.args[:i], new, *term.args[i + 1 :]), term.value)
 
     def _everywhere(self, side: Term) -> Iterator[Change]:
@@ -275,7 +277,7 @@ class Editor:
     def _of_facts(self) -> Iterator[Edit]:
         """The relations, the properties and the arrows."""
         facts, (parts, arrows) = self.statement.facts, (self.statement.parts, self.statement.arrows)
-        for i, fact in enumerate(facts):
+        for i, fact in reversed(list(enumerate(facts))):
             changed: list[tuple[float, Fact]] = []
             if isinstance(fact, Relation):
                 changed += [(cost, replace(fact, op=op)) for cost, op in _RELATIONS[fact.op]]
@@ -294,8 +296,8 @@ class Editor:
     def ranked(self, most: int) -> Iterator[Edit]:
         """The likeliest edits, likeliest first: single slips, and then pairs of the commonest."""
         changes: list[tuple[float, dict[int, Term]]] = []
-        for i, side in enumerate(self.sides):
-            # A side that is one name is what the claim is about, so the slip is more likely elsewhere.
+        for i, side in ((i, self.sides[i]) for i in sorted(self.suspects)):
+            # The first side is what the claim is about, so the slip is more likely elsewhere.
             subject = 0.04 * (i == 0)
             found = (*self._everywhere(side), *self._of_sum(side, rare=True, is_side=True))
             changes += [(cost + subject, {i: new}) for cost, new in found]

@@ -4,7 +4,7 @@ An equation that holds after a small edit is almost surely what was meant. An in
 easily made true by an edit that loses its point, and so is anything by a strong enough hypothesis.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import inf
 
 from proofs_checks.instances import matrices as mx
@@ -43,6 +43,11 @@ def _is_idle(moment: Term, claim: Claim) -> bool:
     return same or not random_names(moment.args[0], claim.scope)
 
 
+def _aims_at_random(terms: Iterable[Term], claim: Claim) -> bool:
+    """Whether a risk among the terms has a random target."""
+    return any(x.op in ("MSE", "MSEM") and random_names(x.args[1], claim.scope) for x in terms)
+
+
 def doubt_of_form(original: Claim, repaired: Claim, cost: float, bench: Bench) -> float:
     """What can be seen without new instances. The bench starts with the original's counterexample."""
     if is_trivial(repaired, original):
@@ -50,6 +55,8 @@ def doubt_of_form(original: Claim, repaired: Claim, cost: float, bench: Bench) -
     edited, old = _edited(original, repaired), set(original.terms)
     new = [term for term in subterms(terms_of(edited)) if term not in old]
     if any(term.op in MOMENTS and _is_idle(term, repaired) for term in new):
+        return inf
+    if _aims_at_random(new, repaired) and original.statement and not _aims_at_random(old, original):
         return inf
     written = subterms(terms_of(original.raw.facts if original.raw else ()))
     names = {term.value for term in written if term.op == "name"}
@@ -66,7 +73,7 @@ def doubt_of_form(original: Claim, repaired: Claim, cost: float, bench: Bench) -
         if fact not in conclusions:
             granted = existence(fact.terms)
             smuggles = any(bench.refutes(duty, point) for duty in granted for point in bench.points[:1])
-            doubt = max(doubt, 2.2 if smuggles else 0.2 if cost <= COMMON else 0.9)
+            doubt = max(doubt, 2.2 if smuggles else 0.02 if cost <= COMMON else 0.9)
         elif not (isinstance(fact, Relation) and fact.op == "="):
             squared = any(side in new and side.op == "power" and side.args[0] in old for side in fact.terms)
             if squared and (isinstance(fact, Property) or any(map(is_zero, fact.terms))):

@@ -119,7 +119,7 @@ def _circles(claim: Claim) -> int:
 
 
 def is_trivial(repaired: Claim, original: Claim) -> bool:
-    """Whether a repair has made a fact empty or a part cancel, or assumes a conclusion or more of its term."""
+    """Whether a repair has made a fact empty or a part cancel, or assumes what is to be shown."""
     forms = Forms(repaired)
     old, new = (claim.statement.facts if claim.statement else [] for claim in (original, repaired))
     subjects = {

@@ -1,0 +1,59 @@
+from proofs_checks import Verdict
+from proofs_checks.instances import holds
+from proofs_checks.lessons import Outcome, failure, lesson, needs, worked_example
+from proofs_checks.lessons.weakening import variant
+from theory.language import show
+
+
+def outcomes(result):
+    return {(show(x.hypothesis), x.weaker and show(x.weaker)): x.outcome for x in needs(result)}
+
+
+def test_a_worked_example_meets_the_hypotheses_and_the_claim(lecture_claims):
+    for result in lecture_claims:
+        if result.verdict == Verdict.PROVED:
+            example, scope = worked_example(result), result.claim.scope
+            assert all(holds(x, example.instance, scope) for x in scope.hypotheses), result.name
+            assert all(holds(x, example.instance, scope) is not False for x in example.facts), result.name
+
+
+def test_a_worked_example_is_small_but_not_trivial(lecture_claims):
+    example = worked_example(lecture_claims["ols_cov"])
+    assert example.sizes == (("n", 3), ("p", 2))
+    assert all(x.q == 1 and abs(x) < 10 for value in example.variables for x in value.matrix.entries())
+    left, right = (side.matrix for side in example.sides)
+    assert left == right and left.rank() == 2
+
+
+def test_each_hypothesis_is_dropped_and_weakened(lecture_claims):
+    assert outcomes(lecture_claims["congruence"]) == {
+        ("A is symmetric", None): Outcome.PROVED,
+        ("B is symmetric", None): Outcome.PROVED,
+        ("A <= B", None): Outcome.FAILS,
+    }
+    found = outcomes(lecture_claims["calibration_meets_totals"])
+    assert found["X is full column rank", None] == Outcome.UNDEFINED
+    assert found["D is diagonal", None] == Outcome.PROVED
+    assert found["D is positive definite", "D is positive semidefinite"] == Outcome.UNDEFINED
+
+
+def test_a_counterexample_meets_the_other_hypotheses(lecture_claims):
+    broken = [(x.claim, need) for x in lecture_claims.results[::4] for need in needs(x) if need.example]
+    assert len(broken) > 20
+    for claim, need in broken:
+        scope, instance = variant(claim, need.hypothesis, need.weaker).scope, need.example.instance
+        assert all(holds(fact, instance, scope) for fact in scope.hypotheses)
+        assert holds(need.example.facts[0], instance, scope) is False
+
+
+def test_the_first_broken_step_of_a_chain_is_named(result_of):
+    chain = "claim (A + B)^2 = A^2 + A B + B A + B^2 = A^2 + 2 A B + B^2 = A^2 + B^2"
+    found = failure(result_of("let A, B : n x n", chain))
+    assert (found.step, len(found.sound), show(found.fact.right)) == (1, 1, "A^2 + 2 A B + B^2")
+    assert found.example.sides[0].matrix != found.example.sides[1].matrix
+
+
+def test_a_lesson_has_the_parts_that_its_verdict_allows(lecture_claims):
+    true, false = lesson(lecture_claims["ols_mean"]), lesson(lecture_claims["slip_weights_sum"])
+    assert true.proof and true.example and true.needs and not (true.failure or true.repairs)
+    assert false.failure and false.repairs and not (false.proof or false.example or false.needs)
