@@ -104,7 +104,8 @@ class Blamer:
         free = (
             name for name, meaning in self.knowledge.closure(relation.terms).items() if meaning.body is None
         )
-        return all(self.knowledge[name].pinned or name in self.notation.sizes for name in free)
+        entries = [self.knowledge[name] for name in free if name not in self.notation.sizes]
+        return bool(entries) and all(entry.pinned for entry in entries)
 
     def structure(self, outcome: Outcome) -> Property | None:
         """A property of one matrix, not stated, with which the link would hold."""
@@ -238,7 +239,11 @@ class Blamer:
     def stray(self, relation: Relation) -> Blame | None:
         """Among symbols that the author declared, one that is nowhere introduced and is like another."""
         names = [term for term in subterms(relation.terms) if term.op == "name"]
-        strays = [term for term in names if not self.pinned(Relation("=", term, term))]
+        strays = [
+            term
+            for term in names
+            if term.value not in self.notation.sizes and not self.pinned(Relation("=", term, term))
+        ]
         if len(strays) != 1 or len(names) < 4 or strays[0] in relation.terms:
             return None
         entry, symbol = self.knowledge[strays[0].value], self.notation.symbol(strays[0].value)

@@ -15,7 +15,7 @@ from theory.notes.writing import write
 
 _FULL_EFFORTS = 3  # links that may get the full budget at first; then one more in every so many
 _LINKS_PER_EFFORT = 50
-_REPAIR_SEARCHES = 4  # slips in one set of notes
+_REPAIR_SEARCHES = 3  # slips in one set of notes
 _PROVED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _FAULTS = (Verdict.REFUTED, Verdict.ILL_FORMED)
 
@@ -48,7 +48,7 @@ class _Verdicts:
         """The edit that showed the link to be a slip, if it is proved; or else what a wider search finds."""
         if meant and meant.raw and self.of(meant).verdict in _PROVED:
             return (Repair("edit", show(meant.raw), write(meant.raw, notation)),)
-        if not self.searches or not result.claim.scope.names:
+        if not self.searches or not result.claim.scope.names or result.claim.scope.assumptions:
             return ()
         from proofs_checks.lessons import repaired  # most notes have no slip, and need not load it
 

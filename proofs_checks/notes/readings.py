@@ -67,6 +67,20 @@ def stated(fact: Fact) -> Statement:
     return Statement(((fact,),))
 
 
+def _solved(fact: Fact) -> Fact:
+    """`A B = I` for square block matrices, as `B = A^-1`, of which instances are easier to find."""
+    if (
+        isinstance(fact, Relation)
+        and fact.op == "="
+        and fact.left.op == "mul"
+        and fact.right.op == "identity"
+    ):
+        left, right = fact.left.args
+        if left.op == right.op == "block" and left.value == right.value == (2, 2):
+            return Relation("=", right, trees.apply("inverse", left))
+    return fact
+
+
 class Reader:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.notation = knowledge, knowledge.notation
@@ -257,7 +271,7 @@ class Reader:
                     instead[one.value] = Meaning(other)
                     break
             else:
-                hypotheses.append(fact)
+                hypotheses.append(_solved(fact))
             assuming += [fact] * (not given.granted and given is not previous)
         return replace(reading, instead=instead, hypotheses=tuple(hypotheses), assuming=tuple(assuming))
 

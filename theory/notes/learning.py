@@ -69,6 +69,10 @@ class Learner:
             return False
         if not trees.names_in(body) and body.op != "block":
             return True
+        if self.is_free(body) and not any(
+            self.notation.symbol(n).accents or self.notation.symbol(n).arguments for n in (name, body.value)
+        ):
+            return not entry.meanings[-1].body and Mood.DEFINING not in chain.mood  # as in "given B = b"
         known = entry.in_model or (entry.pinned and name in self.seen)
         supposed = Mood.SUPPOSING in chain.mood and name in self.seen and not chain.math.display
         return known or supposed
@@ -315,34 +319,17 @@ class Learner:
         table: dict[str, Term] = {}
         if any(trees.has_op(term, "det") for term in relation.terms):
             return []
+        entrywise = outright and relation.left.op == relation.right.op == "block"
         for pair in trees.differences(*map(trees.regrouped, relation.terms)):
             for new, old in (pair, pair[::-1]):
-                if (
-                    not self.is_free(new)
-                    or self.knowledge[new.value].pinned
-                    or self.knowledge[new.value].in_model
-                    or new.value in self.notation.sizes
-                ):
-                    continue
-                fresh = (
-                    new.value not in self.seen
-                    or self.notation.symbol(new.value).accents
-                    or self.knowledge[new.value].special
-                )
-                fresh = fresh and not any(
-                    new in subterms(g.fact.terms)
-                    for g in self.knowledge.givens[-3:]
-                    if g.fact.terms[0].op != "name" and not trees.has_op(g.fact.terms[0], *MOMENTS)
-                )
-                plain = (
-                    self.is_free(old)
-                    or self.is_free(trees.transposed(old))
-                    or not trees.names_in(old)
-                    or new.value in self.knowledge.closure([old])
+                fresh = self.is_open(new) and (entrywise or old.op == "block" or self.is_new(new, outright))
+                compound = trees.names_in(old) and not (
+                    self.is_free(old) or self.is_free(trees.transposed(old))
                 )
                 if (
-                    not plain
-                    and (fresh or outright or old.op == "block")
+                    fresh
+                    and compound
+                    and new.value not in self.knowledge.closure([old])
                     and table.setdefault(new.value, old) == old
                 ):
                     break
@@ -351,6 +338,20 @@ class Learner:
         for name, body in table.items():
             self.define(name, body, chain)
         return list(table)
+
+    def is_open(self, term: Term) -> bool:
+        """Whether it is a symbol that may yet be given a definition."""
+        if not self.is_free(term) or term.value in self.notation.sizes:
+            return False
+        return not (self.knowledge[term.value].pinned or self.knowledge[term.value].in_model)
+
+    def is_new(self, term: Term, outright: bool) -> bool:
+        """Whether nothing usable is known of a symbol, not even an equation that it should satisfy."""
+        equations = (given.fact.terms for given in self.knowledge.givens[-5:])
+        if any(term in subterms(terms) and terms[0].op not in ("name", *MOMENTS) for terms in equations):
+            return False
+        derived = self.notation.symbol(term.value).accents or self.knowledge[term.value].special
+        return outright or term.value not in self.seen or bool(derived)
 
     def residual(self, relation: Relation, chain: Chain) -> str | None:
         """`y = X b + e` with all but e known defines e."""

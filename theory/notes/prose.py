@@ -19,7 +19,7 @@ class Mood(Flag):
 
 
 _MOODS = {
-    Mood.DEFINING: r"let|letting|defin\w+|denot\w+|where|writing|put|call\w*|redefine|introduc\w+",
+    Mood.DEFINING: r"let|letting|defin\w+|denot\w+|where|writing|put|call|redefine|introduc\w+",
     Mood.SUPPOSING: r"if|iff|assum\w+|suppos\w+|when(?:ever)?|unless|provided|set(?:ting)?|under|hypothes\w+"
     r"|null|subject to|constrain\w+|restrict\w+|such that|s\.t|requir\w+|impos\w+|satisf\w+|conditions?"
     r"|solv\w+|case|want|need|must|choos\w+|tak(?:e|ing)|equat(?:e|ing)|test\w*|said|called",

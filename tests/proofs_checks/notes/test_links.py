@@ -80,6 +80,8 @@ def test_a_repair_is_given_in_the_authors_notation(notes):
         MODEL + r"With correlated errors, $$Var(b) = (X'X)^{-1}X'\Omega X(X'X)^{-1}.$$",
         MODEL + r"Now $\epsilon \sim (0, V)$ and $b$ is the GLS estimator. $$Var(b) = (X'V^{-1}X)^{-1}$$",
         r"For a vector $v$ and its eigenvalue $e$, $$v'Av = v'ev = e v'v.$$",
+        r"One contrast is $$C = [1, 2, 3]$$ and another is $$C = [1, 2, 4].$$",
+        r"Given $B = b$ all is fixed. Without that, $$B \sim N(0, \Sigma).$$",
         MODEL + r"Gradient descent sets $$w = w - \eta X'(X w - y).$$",
         MODEL + r"$$X'X + \lambda = X'X + \lambda I$$",
         r"$$\frac{1}{3} + \frac{1}{3} = 0.67$$",
