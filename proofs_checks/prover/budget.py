@@ -34,6 +34,7 @@ class Meter:
     def __init__(self, budget: Budget) -> None:
         self.spent, self.limit = 0, budget.work
         self.deadline = time.process_time() + budget.seconds
+        self._next_look = 0
 
     @property
     def left(self) -> int:
@@ -41,14 +42,20 @@ class Meter:
 
     def spend(self, work: int) -> None:
         self.spent += work
+        if self.spent > self._next_look:
+            self._look_at_clock()
         if self.spent > self.limit:
             raise Exhausted
+
+    def _look_at_clock(self) -> None:
+        self._next_look = self.spent + 2000
+        if time.process_time() > self.deadline:
+            raise TimedOut
 
     @contextmanager
     def attempt(self, work: int) -> Iterator[None]:
         """Abandons the block when it has spent this much, or when the kernel refuses one of its steps."""
-        if time.process_time() > self.deadline:
-            raise TimedOut
+        self._look_at_clock()
         outer = self.limit
         self.limit = min(outer, self.spent + work)
         try:

@@ -1,6 +1,7 @@
 """Looking at polynomials: their letters, their blocks, and their scalar monomials."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import pairwise
 
 from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, canonical
@@ -124,3 +125,12 @@ def sides(poly: Poly) -> tuple[Poly, Poly]:
     """A and B with positive coefficients, for which the polynomial is A - B."""
     above = poly.like({monomial: c for monomial, c in poly.terms.items() if c > 0})
     return above, above - poly
+
+
+def common_factor(M: Poly) -> tuple[Poly, Poly]:
+    """s and A with M = s A, where s is the monomial that divides every term."""
+    common = reduce(gcd, (s for s, _ in M.terms))
+    sizes = {abs(c) for c in M.terms.values()}
+    number = (sizes.pop() if len(sizes) == 1 else 1) * (-1 if all(c < 0 for c in M.terms.values()) else 1)
+    rest = M.like({(divide(s, common) or "", w): c / number for (s, w), c in M.terms.items()})
+    return scalar(M.algebra, common).scaled(number), rest

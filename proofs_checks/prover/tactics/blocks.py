@@ -2,14 +2,14 @@
 
 from proofs_checks.kernel import functions
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.rules import LARGEST_EXPANDED_DETERMINANT
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
 from proofs_checks.prover.context import Context, Tactic
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.words import partition_by, row_partition, sole_letter
 from theory.language import ONE, Size
 
-MOST_ENTRIES = 64
+MOST_ENTRIES = 36
+LARGEST_DETERMINANT = 5
 
 
 def meet_injection(context: Context, letter: str) -> None:
@@ -57,9 +57,7 @@ def by_entries(kind: str) -> Tactic:
             for A, _ in context.atoms("var", "pinv", "sqrt", "ones", "eigenvector")
             if 1 < (A.rows.constant or 1) * (A.cols.constant or 1) <= MOST_ENTRIES
         ]
-        small = [
-            M for _, (M,) in context.atoms("det") if 0 < len(_units(M.rows)) <= LARGEST_EXPANDED_DETERMINANT
-        ]
+        small = [M for _, (M,) in context.atoms("det") if 0 < len(_units(M.rows)) <= LARGEST_DETERMINANT]
         if (
             not (fixed or small or len(_units(goal.rows)) > 1)
             or context.depth > 1

@@ -9,7 +9,7 @@ from proofs_checks.kernel.functions import det, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, injections
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import cuts, divide, gcd, row_partition, scalar, sole_letter
+from proofs_checks.prover.words import common_factor, cuts, row_partition, sole_letter
 
 MOST_DETERMINANTS = (16, 36, 60, 60)
 
@@ -33,14 +33,6 @@ def _product(context: Context, M: Poly, A: Poly, B: Poly) -> bool:
     return context.first("det", M, A, B) and _through(
         context, M, A * B, context.use("det_of_product", A=A, B=B)
     )
-
-
-def _common_factor(M: Poly) -> tuple[Poly, Poly]:
-    common = reduce(gcd, (s for s, _ in M.terms))
-    sizes = {abs(c) for c in M.terms.values()}
-    number = (sizes.pop() if len(sizes) == 1 else 1) * (-1 if all(c < 0 for c in M.terms.values()) else 1)
-    rest = M.like({(divide(s, common) or "", w): c / number for (s, w), c in M.terms.items()})
-    return scalar(M.algebra, common).scaled(number), rest
 
 
 def _blocks(context: Context, M: Poly, level: int) -> bool:
@@ -92,7 +84,7 @@ def _updates(context: Context, M: Poly, level: int) -> None:
     """det(A + U V) = det(A) det(I + V A^-1 U)."""
     algebra = context.algebra
     for A in _bases(context, M) if context.logic.lemma("det_of_update") else ():
-        factor, change = _common_factor(M - A) if M != A else (M, M)
+        factor, change = common_factor(M - A) if M != A else (M, M)
         splits = [(U, V) for U, V in cuts(change) if not (U.is_square and len(change.terms) > 1)]
         splits = splits or [(algebra.identity(M.rows), change)] * (A != algebra.identity(M.rows))
         for U, V in splits[:1] if level > 1 and det(M) in context.written else ():
@@ -113,7 +105,7 @@ def _factor(context: Context, M: Poly, level: int) -> None:
     if not any(word for _, word in M.terms):
         s = Poly(algebra, context.logic.one.rows, context.logic.one.rows, M.terms)
         return context.learn(*context.use("det_of_multiple", s=s, n=M.rows))
-    factor, rest = _common_factor(M)
+    factor, rest = common_factor(M)
     if rest != M and context.first("det multiple", M):
         return context.learn(*context.use("det_of_product", A=factor * I, B=rest))
     for A, B in [*(pair for pair in cuts(M) if pair[0].is_square), *context.products.get(M, ())][:4]:

@@ -190,6 +190,9 @@ def entrywise_laws(context: Context, goal: Poly, level: int) -> None:
 def schur_products(context: Context, goal: Poly, level: int) -> None:
     """The entrywise products of semidefinite facts, where they are of matrices in play."""
     present = {x for letter, _ in context.atoms("hadamard") for x in letters_of(context.normal(letter))}
+    for _, (F, G) in context.atoms("hadamard"):
+        if present.intersection(letters_of(hadamard(F * F.T, G * G.T))) and context.first("grams", F, G):
+            context.learn(*context.use("schur_product_of_grams", F=F, G=G)[-1:])
     args = [arg for _, pair in context.atoms("hadamard") for arg in pair if arg.is_square]
     sides = [fact.poly for fact in context.facts if not present.intersection(letters_of(fact.poly))][:8]
     sides += [A for A in dict.fromkeys(args) if A not in sides and context.semidefinite(A)][:6]

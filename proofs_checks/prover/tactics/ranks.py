@@ -7,7 +7,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv, rank
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.words import all_letters, cuts, row_partition, sides, sole_letter
+from proofs_checks.prover.words import all_letters, common_factor, cuts, row_partition, sides, sole_letter
 
 MOST_RANKS = 30
 
@@ -62,8 +62,9 @@ def _products(context: Context, M: Poly, level: int) -> None:
         for middle, C in cuts(B):
             if all(rank(part) in context.written for part in (middle, A * middle, B)):
                 _use(context, "frobenius_rank_inequality", A=A, B=middle, C=C)
-    if len(M.terms) == 1 and (factor := next(M.split())[0]) != context.logic.one:
-        _use(context, "rank_of_multiple", s=factor, A=next(M.split())[1])
+    factor, rest = common_factor(M)
+    if rest != M:
+        _use(context, "rank_of_multiple", s=factor, A=rest)
 
 
 def _blocks(context: Context, M: Poly) -> bool:
@@ -75,6 +76,11 @@ def _blocks(context: Context, M: Poly) -> bool:
         corners = dict(zip("ABCD", (P.T * M * J for P in halves[1] for J in halves[0]), strict=True))
         if not corners["B"] and not corners["C"]:
             _use(context, "rank_of_diagonal_blocks", A=corners["A"], D=corners["D"])
+            return True
+        if rank(M) in context.written and corners["A"] == corners["D"] and corners["B"] == corners["C"]:
+            # Sums and differences of the block rows and columns make [A, B; B, A] block diagonal.
+            P, Q = ((J + K) * J.T + (J - K) * K.T for J, K in reversed(halves))
+            _use(context, "rank_of_equivalent", P=P, A=M, Q=Q)
             return True
         opposite = dict(zip(corners, reversed(corners.values()), strict=True))
         tried = [("rank_by_upper_corner", corners), ("rank_by_lower_corner", opposite)]
