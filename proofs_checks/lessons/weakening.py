@@ -15,10 +15,10 @@ from proofs_checks.lessons.trials import Bench, Trial, accepts, is_proved, links
 from proofs_checks.prover.budget import Budget
 from proofs_checks.prover.link import variables_of
 from proofs_checks.results import Result, Verdict
-from theory.language import Claim, Fact, Link, Property, Scope, Statement
+from theory.language import Claim, Fact, Link, Property, Scope, Statement, Variable, terms_of
 
 Case = tuple[Outcome, Instance, Link, Fact]
-BENCH_WORK = 5_000
+BENCH_WORK = 4_000
 SEARCH_WORK = 2_000
 PROOF, IMPLIED = Budget(1, 15_000), Budget(1, 30_000)
 LONGEST_REPROVED = 150  # steps of a certificate; a longer proof is not found again within that budget
@@ -47,14 +47,18 @@ def _swapped(facts: tuple[Fact, ...], old: Fact, new: Fact | None) -> tuple[Fact
 
 
 @lru_cache(maxsize=256)
+def _scope(variables: tuple[Variable, ...], assumptions: tuple[Fact, ...], sizes: tuple[str, ...]) -> Scope:
+    """One object for equal hypotheses, so that what is learnt is shared. Typed terms need no defines."""
+    return Scope("", sizes, variables, (), assumptions)
+
+
 def _scope_with(scope: Scope, old: Fact, new: Fact | None) -> Scope:
     variables = []
     for variable in scope.variables:
         facts = _swapped(tuple(Property(variable.term, name) for name in variable.properties), old, new)
-        variables.append(
-            replace(variable, properties=tuple(x.name for x in facts if isinstance(x, Property)))
-        )
-    return replace(scope, variables=tuple(variables), assumptions=_swapped(scope.assumptions, old, new))
+        names = tuple(fact.name for fact in facts if isinstance(fact, Property))
+        variables.append(replace(variable, properties=names))
+    return _scope(tuple(variables), _swapped(scope.assumptions, old, new), scope.sizes)
 
 
 def _premises(claim: Claim) -> tuple[Fact, ...]:
@@ -127,7 +131,9 @@ def _searched(claim: Claim) -> Iterator[Case]:
 @lru_cache(maxsize=256)
 def _follows(scope: Scope, hypothesis: Fact) -> bool:
     """Whether the other hypotheses of a scope prove this one."""
-    return is_proved(Claim("", scope, None, Statement(((hypothesis,),))), IMPLIED)
+    claim = Claim("", scope, None, Statement(((hypothesis,),)))
+    tied = variables_of(claim, hypothesis.terms) & variables_of(claim, terms_of(scope.assumptions))
+    return bool(tied) and is_proved(claim, IMPLIED)
 
 
 def _shown(claim: Claim, hypothesis: Fact, weaker: Fact | None, case: Case) -> Need:

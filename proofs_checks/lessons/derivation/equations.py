@@ -16,7 +16,7 @@ from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.wording import law_title, since
 from proofs_checks.lessons.trees import IDENTITY, applied, factors, untyped
 from proofs_checks.prover.words import all_letters, row_partition
-from theory.language import Fact, Property, Relation, Scope, Term, show, type_fact
+from theory.language import Fact, Problem, Property, Relation, Scope, Term, show, type_fact
 
 STATED, DERIVED = "by hypothesis", "from above"
 MOST_DERIVED = 40
@@ -121,7 +121,7 @@ class Equations:
         self._of_letter: dict[str, list[Rule]] = {}
         self.stated: list[Rule] = []
         for fact in dict.fromkeys(record.hypotheses):
-            with suppress(Rejected):
+            with suppress(Rejected, Problem):
                 for equation in as_equations(fact, record.claim.scope):
                     blocks = _in_blocks(*map(record.translator.poly, equation.terms))
                     plain = isinstance(fact, Relation) and len(blocks) == 1

@@ -148,7 +148,7 @@ def doubt_of_values(original: Claim, repaired: Claim, cost: float, trial: Trial)
             if not assumed and _always(trial, gap(fact), mx.is_zero):
                 return inf
             if not assumed and cost < 2.8 and not any(_is_attained(point, fact) for point in points):
-                doubt = max(doubt, 0.6 if cost <= COMMON or fact.op in "<>" else 1.3)
+                doubt = max(doubt, 0.6 if fact.op in "<>" else 1.4)
     says_sizes = any(isinstance(x, Relation) and x.op == "=" and x.left.op == "size" for x in assumed)
     return max(doubt, 1.2) if assumed and not says_sizes and _forces_sizes(trial) else doubt
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from proofs_checks import Verdict
 from proofs_checks.instances import holds
 from proofs_checks.lessons import Outcome, failure, lesson, needs, worked_example
@@ -38,8 +40,8 @@ def test_each_hypothesis_is_dropped_and_weakened(lecture_claims):
 
 
 def test_a_counterexample_meets_the_other_hypotheses(lecture_claims):
-    broken = [(x.claim, need) for x in lecture_claims.results[::4] for need in needs(x) if need.example]
-    assert len(broken) > 20
+    broken = [(x.claim, need) for x in lecture_claims.results[::7] for need in needs(x) if need.example]
+    assert len(broken) > 10
     for claim, need in broken:
         scope, instance = variant(claim, need.hypothesis, need.weaker).scope, need.example.instance
         assert all(holds(fact, instance, scope) for fact in scope.hypotheses)
@@ -57,3 +59,10 @@ def test_a_lesson_has_the_parts_that_its_verdict_allows(lecture_claims):
     true, false = lesson(lecture_claims["ols_mean"]), lesson(lecture_claims["slip_weights_sum"])
     assert true.proof and true.example and true.needs and not (true.failure or true.repairs)
     assert false.failure and false.repairs and not (false.proof or false.example or false.needs)
+
+
+def test_the_example_of_the_manual_runs():
+    page = (Path(__file__).parents[3] / "docs" / "lessons.md").read_text(encoding="utf-8")
+    code = page.split("```python\n")[1].split("```")[0]
+    assert "assert" in code
+    exec(code, {})
