@@ -75,6 +75,16 @@ class Blamer:
             settled = all(trial.truth is False or trial.conflict for trial in outcome.trials if trial.givens)
             if settled and self.is_result(built, relation, setting):
                 return Blame(built.claim)
+        elif relation.left.op == "name" and relation.right.nodes >= 8 and Mood.SUPPOSING not in setting.mood:
+            # A long formula is hardly defined anew with one sign changed, though its inverse may be.
+            blame = self.near_miss(plain, relation, setting)
+            meant = blame.meant.raw.facts[0].terms if blame and blame.meant and blame.meant.raw else ()
+            if (
+                meant
+                and len({term.op == "inverse" for term in (*meant, relation.right) if term.op != "name"}) == 1
+                and meant[0] == relation.left
+            ):
+                return blame
         if not built.guessed and self.between_equals(relation, setting):
             return Blame(built.claim)
         granted = [trial for trial in false if trial.givens]
@@ -224,9 +234,9 @@ class Blamer:
             return False
         # An estimator that was defined before the model changed may have been redefined in words.
         entries = {name: self.knowledge[name] for name, meaning in left.items() if meaning.terms}
-        defined = [entry.since for name, entry in entries.items() if left[name].body and not entry.response]
+        times = [entry.since for name, entry in entries.items() if left[name].body and not entry.response]
         changed = [e.since for e in entries.values() if sum(bool(old.terms) for old in e.meanings) > 1]
-        derived = bool(defined) and max(defined) >= max(changed, default=0)
+        derived = bool(times) and max(times) >= max(changed, default=0)
         random = any(
             meaning.has_law
             for meaning in self.knowledge.closure(

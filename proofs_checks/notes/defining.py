@@ -23,8 +23,8 @@ class Definer:
     def introduces(self, step: Step, previous: Given | None) -> bool:
         """Takes, without judging it, a first link that gives a symbol its first meaning."""
         learner, relation, (left, right) = self.learner, step.relation, step.relation.terms
-        if learner.sign(relation):
-            step.finding.teach(f"a property of `{left.value}`")
+        if learner.sign(relation) or learner.rank(relation):
+            step.finding.teach(f"a property of `{trees.names_in(left)[0]}`")
             return True
         if relation.op != "=":
             return False

@@ -99,7 +99,7 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
     """The claim that a raw statement makes under a reading. Raises Conflict or Unreadable."""
     if size := reading.identity:
         parts = (
-            tuple(trees.on_terms(fact, partial(_with_identity, size=size)) for fact in part)
+            tuple(trees.on_terms(fact, partial(trees.with_identity, size=size)) for fact in part)
             for part in statement.parts
         )
         statement = replace(statement, parts=tuple(parts))
@@ -114,27 +114,6 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
 def _is_parameter(symbol: Symbol) -> bool:
     """Whether custom takes a symbol to be fixed."""
     return (symbol.letter in _PARAMETERS or symbol.letter in tuple("ABCDFGHKLMPQR")) and not symbol.accents
-
-
-def _with_identity(term: Term, size: Size) -> Term:
-    """Gives a size to each I that is alone, but for scalars, under a trace or a determinant."""
-
-    def change(part: Term) -> Term:
-        if part.op in ("tr", "det", "rank") and Term("identity") in trees.factors(part.args[0])[-1:]:
-            return trees.substitute(part, {Term("identity"): Term("identity", value=(size,))})
-        return part
-
-    return trees.rewrite(term, change)
-
-
-def _with_sized_zeros(block: Term, shapes: list[Shape]) -> Term:
-    """A 0 whose whole row or column of blocks is zero has no neighbour to take its size from."""
-    width, cells = block.value[1], list(block.args)
-    for index, shape in enumerate(shapes):
-        start = index - index % width
-        if {trees.ZERO} in (set(block.args[start : start + width]), set(block.args[index % width :: width])):
-            cells[index] = Term("zeros", value=tuple(shape), span=cells[index].span)
-    return replace(block, args=tuple(cells))
 
 
 class _Builder:
@@ -160,7 +139,7 @@ class _Builder:
             if part.op == "ones" and part.value is None:
                 return replace(part, value=(self.shapes.of(part).rows,))
             if part.op == "block" and part in self.shapes.cells:
-                return _with_sized_zeros(part, self.shapes.cells[part])
+                return trees.with_sized_zeros(part, self.shapes.cells[part])
             return part
 
         def finish(part: Term) -> Term:
@@ -307,7 +286,12 @@ class _Builder:
         for moment in moments:
             # A moment of something that nothing makes random is still no mere constant.
             own = self.reach(set(trees.names_in(moment)), True) - self.size_names
-            if not own & self.random and any(self.may_vary(name) for name in own - fixed):
+            alone = all(
+                self.knowledge[name].in_model and not _is_parameter(self.knowledge.notation.symbol(name))
+                for name in own
+            )
+            regressors = alone and own - self.given  # as in E[X X'], where the author takes them to be random
+            if not own & self.random and (regressors or any(self.may_vary(name) for name in own - fixed)):
                 raise Unreadable(
                     "it is not known what is random here; declare it as `random`, with a mean and a cov"
                 )

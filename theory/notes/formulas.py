@@ -8,6 +8,7 @@ that it is conditional on. Whatever else has a value but no meaning here becomes
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from theory.language import Size, Term
@@ -108,7 +109,7 @@ class FormulaParser(NameParser):
         if item.text.isascii() and (item.text.isdigit() or item.text == "."):
             return self.number()
         if item.text in words.CLOSERS:
-            parts = [self.read(part) for part in split(self.bracketed(), ",", ":")]
+            parts = [self.read(part) for part in self.cells(item, self.bracketed())]
             if item.text == "\\langle" and len(parts) == 2:
                 return self.node(first, "mul", Term("transpose", (parts[0],), span=parts[0].span), parts[1])
             if item.text == "\\langle" or (item.text == "\\{" and len(parts) > 1):
@@ -126,6 +127,20 @@ class FormulaParser(NameParser):
         if item.text == "\\frac" and all(plain(part[:1]) == "d" for part in item.args) and item.args[1][1:]:
             raise Unreadable("it holds a derivative")
         return self.node(first, "div" if item.text == "\\frac" else "sqrt", *map(self.read, item.args))
+
+    def cells(self, opener: Item, inner: list[Item]) -> list[list[Item]]:
+        """What stands side by side in brackets. Authors often part blocks with space alone."""
+        if opener.text == "[" and len(split(inner, "|")) == 2:
+            return split(inner, "|")
+        starts = [i for i, item in enumerate(inner) if item.text != "_"]
+        heads = [inner[i] for i in starts]
+        if len(heads) > 1 and all(head.letter or head.text == "1" for head in heads):
+            gaps = (self.passage.text[inner[i - 1].end : inner[i].start] for i in starts[1:])
+            spaced = all(re.search(r"\\[ ;:]|~|quad", gap) for gap in gaps)
+            alike = len({head.text for head in heads}) == 1 and len(inner) == 2 * len(heads)
+            if spaced or (alike and opener.text == "[" and plain(inner[:2]) != plain(inner[2:4])):
+                return [inner[start:end] for start, end in pairwise([*starts, len(inner)])]
+        return split(inner, ",", ":")
 
     def number(self) -> Term:
         first, font = self.position, self.item.font

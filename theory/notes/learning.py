@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from theory.language import Relation, Term, subterms
+from theory.language.inference import unknowns
 from theory.language.terms import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Reading, shape_link
@@ -153,6 +154,17 @@ class Learner:
             )
             entry.properties = tuple(dict.fromkeys((*entry.properties, words[relation.op == ">="])))
         entry.introduced = True
+        return True
+
+    def rank(self, relation: Relation) -> bool:
+        """`rank(X) = p`, where X has p columns."""
+        left, right = relation.terms
+        if relation.op != "=" or left.op != "rank" or not self.is_free(left.args[0]):
+            return False
+        entry = self.knowledge[left.args[0].value]
+        if not entry.shape or unknowns(entry.shape.cols) or trees.size_term(entry.shape.cols) != right:
+            return False
+        entry.properties = tuple(dict.fromkeys((*entry.properties, "full column rank")))
         return True
 
     def decomposition(self, term: Term, chain: Chain) -> bool:

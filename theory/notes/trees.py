@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from theory.language import Fact, Property, Size, Term, show, subterms
+from theory.language import Fact, Property, Shape, Size, Term, show, subterms
 from theory.language.terms import MOMENTS
 
 ZERO = Term("number", value=Fraction(0))
@@ -108,3 +108,24 @@ def shown(term: Term) -> Term:
 
 def unplaced(term: Term) -> Term:
     return rewrite(term, lambda part: replace(part, span=None))
+
+
+def with_identity(term: Term, size: Size) -> Term:
+    """Gives a size to each I that is alone, but for scalars, under a trace or a determinant."""
+
+    def change(part: Term) -> Term:
+        if part.op in ("tr", "det", "rank") and Term("identity") in factors(part.args[0])[-1:]:
+            return substitute(part, {Term("identity"): Term("identity", value=(size,))})
+        return part
+
+    return rewrite(term, change)
+
+
+def with_sized_zeros(block: Term, shapes: list[Shape]) -> Term:
+    """A 0 whose whole row or column of blocks is zero has no neighbour to take its size from."""
+    width, cells = block.value[1], list(block.args)
+    for index, shape in enumerate(shapes):
+        start = index - index % width
+        if {ZERO} in (set(block.args[start : start + width]), set(block.args[index % width :: width])):
+            cells[index] = Term("zeros", value=tuple(shape), span=cells[index].span)
+    return replace(block, args=tuple(cells))

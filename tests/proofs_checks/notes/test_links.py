@@ -33,7 +33,7 @@ def verdicts(report):
     return [result.verdict for result in report]
 
 
-@pytest.mark.parametrize(("name", "links"), [("regression.tex", 20), ("filtering.qmd", 11)])
+@pytest.mark.parametrize(("name", "links"), [("regression.tex", 21), ("filtering.qmd", 11)])
 def test_a_sound_chapter_is_proved(name, links):
     report = check_notes(FIXTURES / name)
     assert len(report) == links
@@ -58,6 +58,17 @@ def test_one_bad_line_is_flagged_and_no_other(notes, name, right, wrong, verdict
     text = (FIXTURES / name).read_text()
     line = text[: text.index(right)].count("\n") + 1
     assert flagged(notes(text.replace(right, wrong), name)) == [(line, verdict)]
+
+
+def test_a_definition_that_is_restated_wrongly_is_a_slip(notes):
+    text = "Let $G = A (A'WA)^{-1} A'W$. Recall that we defined $$G = %s.$$"
+    assert verdicts(notes(text % "A (A'WA) A'W")) == ["refuted"]
+    assert not len(notes(text % "A (A'A)^{-1} A' + W"))
+
+
+def test_a_stated_rank_is_a_hypothesis(notes):
+    text = r"Let $X \in R^{n \times p}$ have $rank(X) = p$. Then $$(X'X)^{-1} X'X = I.$$"
+    assert verdicts(notes(text)) == ["proved"]
 
 
 def test_a_repair_is_given_in_the_authors_notation(notes):
@@ -119,6 +130,10 @@ def test_vectors_without_a_law_are_not_taken_to_be_uncorrelated(notes):
 
 def test_conditioning_on_a_random_vector_is_not_dropped(notes):
     assert not len(notes(r"Let $u \sim (m, V)$ and $v \sim (0, W)$. Then $$E[u + v \mid v - u] = m + 0 v.$$"))
+
+
+def test_regressors_inside_a_moment_of_their_own_are_not_taken_as_fixed(notes):
+    assert not len(notes(MODEL + "$$E[X'X] = E[X]' E[X]$$"))
 
 
 def test_a_result_may_come_before_its_definitions(notes):
