@@ -41,6 +41,8 @@ class _Measured(Document):
         self._defined: dict[str, int] = {}
 
     def _length(self, term: Term) -> int:
+        if term.op in ("identity", "number") and not term.value:
+            return 20  # the size of a bare I or 0 has to be solved for
         return self._defined.get(term.value, 1) if term.op == "name" else sum(map(self._length, term.args), 1)
 
     def _count(self, terms: Iterable[Term | None]) -> None:

@@ -134,7 +134,7 @@ class Replay:
     def read(self, kind: Any, data: Any) -> Any:
         """One argument of a step, of the type that its rule states. Reading it pays for one pass over it."""
         form, given = type(kind), type(data)
-        if given is int and data >= 0 and kind is not int:
+        if given is int and data >= 0 and kind is not int and form is not tuple:
             if data >= len(self.made) or not isinstance(self.made[data], kind):
                 raise Rejected("an argument does not name an earlier step of the right type")
             self.algebra.allowance -= self._weights[data]

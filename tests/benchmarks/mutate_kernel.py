@@ -1,0 +1,173 @@
+"""Drops each side condition of the kernel in turn: python tests/benchmarks/mutate_kernel.py [WORD...].
+
+A mutant is a temporary copy of the kernel with one change, and is caught if a test of the kernel then fails.
+Every `require`, each half of an `and` inside one and every `raise` of a refusal is dropped. `EDITS` lists the
+conditions that are written in other ways. With words, only the mutants whose label holds one are run.
+"""
+
+import ast
+import os
+import resource
+import shutil
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+import proofs_checks
+
+KERNEL = Path(proofs_checks.__file__).parent / "kernel"
+TESTS = Path(__file__).parents[1] / "proofs_checks" / "kernel"
+EDITS = {
+    "algebra": [
+        ("self.conforms(other) and ", ""),
+        ("self.rows is other.rows and self.cols is other.cols", "self.rows is other.rows"),
+        ("self.rows is other.rows and self.cols is other.cols", "self.cols is other.cols"),
+        ("size - d, bound - 1", "size - d, bound - 2"),
+        ("self.at_least(offset, 0) and ", ""),
+        (" and self.at_least(total - offset - length, 0)", ""),
+        ("elif transposed != atom.args", "elif not transposed"),
+        ("self.at_least(b - a - m, 0)", "self.at_least(b - a, 1)"),
+        ("self.at_least(a - b - n, 0)", "self.at_least(a - b, 1)"),
+        ("self.at_least(b - a, 0) and ", ""),
+        (" and self.at_least(a + m - b - n, 0)", ""),
+        ("self.at_least(a - b, 0) and ", ""),
+        (" and self.at_least(b + n - a - m, 0)", ""),
+        ("self.atoms[piece[0]].rows is ONE and ", ""),
+        (" and self.atoms[piece[-1]].cols is ONE", ""),
+    ],
+    "functions": [
+        ("atom.kind == kind and ", ""),
+        ("all(c < 0 for", "any(c < 0 for"),
+        ("A if one == A else", "A if A.is_scalar else"),
+        ("in b.terms:\n            return algebra", "in a.terms:\n            return algebra"),
+        ("in b.terms:\n            return a\n", "in a.terms:\n            return a\n"),
+    ],
+    "moments": [
+        ("if len(bare) == counts.total()", "if bare"),
+        ("if first.left == first.right", "if first.left in self.covariances"),
+        ("if second.left == first.right", "if second.left in self.covariances"),
+        ("len(places) == 2\n            and ", ""),
+    ],
+    "translation": [
+        ("not (natural or granting)", "not natural"),
+        ("negative or not (natural or granting)", "negative"),
+        ('    "inverse": "invertible",\n', ""),
+        ('    "div": "invertible",\n', ""),
+        ('    "sqrt": "positive semidefinite",\n', ""),
+        ('    "lmax": "symmetric",\n', ""),
+        ('    "lmin": "symmetric",\n', ""),
+        ("if bound and ", "if "),
+        (" or term.value % 2", ""),
+        ("[(SEMIDEFINITE, A), (INVERTIBLE, A)]", "[(SEMIDEFINITE, A)]"),
+        ("[(ZERO, A - A.T), (ZERO, A * A - A)]", "[(ZERO, A * A - A)]"),
+    ],
+    "setting": [
+        (" and fact.name in _SYMMETRIC", ""),
+        (
+            "(*claim.scope.hypotheses, *link.premises)\n",
+            "(*claim.scope.hypotheses, *claim.statement.facts)\n",
+        ),
+        ("*terms_of(link.premises)]", "*terms_of(claim.statement.facts)]"),
+        ("*obligations(self.link), ", ""),
+    ],
+    "rules": [
+        ("SEMIDEFINITE and poly.is_square", "SEMIDEFINITE"),
+        (" and value > 0", " and value != 0"),
+        (" and value != 0", ""),
+        (" if len(poly.terms) == 1 else 0", ""),
+        ("frozenset().union(*(premise.cases for premise in premises))", "frozenset()"),
+        ("[factor, F]", "[F]"),
+        ("[nonnegative, nonzero]", "[nonzero]"),
+        ("(first.cases - {one}) | (second.cases - {other})", "(first.cases | second.cases) - {one, other}"),
+        ("algebra.count(algebra.dimension(size))", "algebra.count(size)"),
+        ("(*sizes.values(), *(", "(*(), *("),
+        ("if not d.surely_positive", "if False"),
+    ],
+    "replay": [
+        (" and not made.cases", ""),
+        ("algebra.identity(setting.algebra.dimension(size))", "algebra.identity(size)"),
+        ("algebra.dimension(rows)", "rows"),
+        ("algebra.dimension(cols)", "cols"),
+        ("    check_size(size, None)\n", ""),
+        ("given is int and data >= 0", "given is int"),
+        (" or not isinstance(self.made[data], kind)", ""),
+        ("assumed += replay.assumed", "assumed = replay.assumed"),
+        ("left = replay.algebra.allowance", "pass"),
+        ("left -= proofs[-1].work", "pass"),
+        ("sha256(ascii(links).encode()).digest()", "b''"),
+        ("_find(key, lemmas) is claim", "True"),
+        ("for proof in proofs for item", "for proof in proofs[-1:] for item"),
+    ],
+}
+
+
+def dropped(source):
+    """Each node that states a condition, with what to put in its place."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "require":
+            test = node.args[0]
+            parts = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+            yield from ((part, "True") for part in parts)
+        elif isinstance(node, ast.Raise) and node.exc and not node.cause:
+            yield node, "pass"
+
+
+def mutants():
+    for path in sorted(KERNEL.glob("*.py")):
+        source = path.read_text("utf-8")
+        lines = source.splitlines(keepends=True)
+        for node, new in dropped(source):
+            start = len("".join(lines[: node.lineno - 1])) + node.col_offset
+            old = ast.get_source_segment(source, node)
+            yield path.name, old, source[:start] + new + source[start + len(old) :]
+        for old, new in EDITS.get(path.stem, ()):
+            assert source.count(old) == 1, f"{path.name} does not hold {old!r} exactly once"
+            yield path.name, f"{old} -> {new}", source.replace(old, new)
+
+
+def status(folder, test):
+    """The exit status of one test file, run in a child that imports the kernel from this folder."""
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    proofs_checks.__path__.insert(0, folder)
+    options = ["-x", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
+    return os._exit(pytest.main([*options, str(TESTS / f"test_{test}.py")]))
+
+
+def main():
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    sys.dont_write_bytecode = True
+    import_module("proofs_checks.instances")  # once, for all the children
+    files, counts, survivors = ["conditions", "certificates", "exact"], {}, []
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copytree(KERNEL, Path(folder, "kernel"), ignore=shutil.ignore_patterns("*.pyc")))
+        if any(status(folder, test) for test in files):
+            sys.exit("the tests fail on the kernel as it is")
+        for name, change, source in list(mutants()):
+            label = f"{name}: {' '.join(change.split())}"
+            if sys.argv[1:] and not any(word in label for word in sys.argv[1:]):
+                continue
+            compile(source, name, "exec")
+            original = (copy / name).read_text("utf-8")
+            (copy / name).write_text(source, "utf-8")
+            first = name in ("replay.py", "lemmas.py", "setting.py", "translation.py")
+            caught = any(status(folder, test) for test in sorted(files, key=lambda t: t != files[first]))
+            (copy / name).write_text(original, "utf-8")
+            counts.setdefault(name, []).append(caught)
+            if not caught:
+                survivors.append(label)
+                print(f"survived: {label}", file=sys.stderr)
+    counts["all"] = [caught for each in counts.values() for caught in each]
+    print("| File | Mutants | Caught |\n|---|---|---|")
+    for name, each in counts.items():
+        print(f"| {name} | {len(each)} | {sum(each)} |")
+    sys.exit(bool(survivors))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+"""The meaning of the kernel's polynomials at an exact instance, computed without its normal forms."""
+
+import runpy
+from fractions import Fraction
+from functools import cache, reduce
+from pathlib import Path
+
+import numpy as np
+import pytest
+from flint import fmpq, fmpq_mat
+
+from proofs_checks.instances import matrices as mx
+from proofs_checks.kernel.algebra import Poly
+
+
+class Irrational(Exception):
+    """A root or an eigenvector has no rational value here."""
+
+
+def _spectrum(A):
+    return np.linalg.eigh(np.array((A + A.transpose()).tolist(), dtype=float) / 2)
+
+
+def _rational(array):
+    rows = [[Fraction(x).limit_denominator(1000) for x in row] for row in np.atleast_2d(array)]
+    if not np.allclose(np.array(rows, dtype=float), array, rtol=0, atol=1e-13):
+        raise Irrational
+    return fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in rows])
+
+
+def _sqrt(A):
+    values, vectors = _spectrum(A)
+    root = _rational(vectors * np.sqrt(values.clip(0)) @ vectors.T)
+    if mx.is_semidefinite(A) and A == A.transpose() and root * root != A:
+        raise Irrational
+    return root
+
+
+MEANINGS = {
+    "pinv": mx.pinv,
+    "sqrt": _sqrt,
+    "det": lambda A: mx.scalar(A.det()),
+    "lmax": lambda A: _rational(_spectrum(A)[0][-1]),
+    "eigenvector": lambda A: _rational(_spectrum(A)[1][:, -1:]),
+    "rank": lambda A: mx.scalar(fmpq(A.rank())),
+    "name": lambda A: A,
+    "power": lambda A, k: mx.power(mx.pinv(A) if k < 0 else A, abs(k)),
+    "ones": lambda A: fmpq_mat([[1]] * A.nrows()),
+    "vec": mx.vec,
+    "diagvec": lambda v: mx.diagonal(v.entries()),
+    "kron": mx.kron,
+    "hadamard": mx.hadamard,
+    "injection": lambda offset, length, total: fmpq_mat(
+        [[int(i == offset + j) for j in range(length)] for i in range(total)]
+    ),
+}
+
+
+class Meaning:
+    Irrational = Irrational
+
+    def __init__(self, algebra, instance):
+        self.atoms, self.sizes, self.values = algebra.atoms, instance.sizes, instance.values
+        self.letter = cache(self._letter)
+
+    def _letter(self, letter):
+        kind, args, _, _ = self.atoms[letter]
+        if kind == "var":
+            return self.values[args[0]]
+        if kind == "size":
+            return mx.scalar(fmpq(self.sizes[args[0]]))
+        if kind in ("tr", "transpose"):
+            word = reduce(lambda left, right: left * right, map(self.letter, args[0]))
+            return mx.scalar(mx.trace(word)) if kind == "tr" else word.transpose()
+        return MEANINGS[kind](*(self(arg) if isinstance(arg, Poly) else arg.at(self.sizes) for arg in args))
+
+    def __call__(self, poly):
+        rows, cols = poly.rows.at(self.sizes), poly.cols.at(self.sizes)
+        assert min(rows, cols) >= 1
+        total = fmpq_mat(rows, cols)
+        for (scalars, word), c in poly.terms.items():
+            term = reduce(lambda left, right: left * right, map(self.letter, word), mx.eye(rows))
+            for letter in scalars:
+                c *= self.letter(letter)[0, 0]
+            total += term * c
+        return total
+
+    def holds(self, judgement):
+        kind, A = judgement.kind, self(judgement.poly)
+        if kind == "zero":
+            return mx.is_zero(A)
+        if not judgement.poly.is_square:
+            return False
+        return A.det() != 0 if kind == "invertible" else A == A.transpose() and mx.is_semidefinite(A)
+
+
+@pytest.fixture(scope="session")
+def meaning():
+    return Meaning
+
+
+@pytest.fixture(scope="session")
+def script():
+    """The names of a script in tests/benchmarks."""
+    return lambda name: runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / f"{name}.py"))
