@@ -1,5 +1,7 @@
 """Block matrices, and matrices of a fixed size as blocks of one entry."""
 
+from math import factorial
+
 from proofs_checks.kernel import functions
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
@@ -10,6 +12,7 @@ from theory.language import ONE, Size
 
 MOST_ENTRIES = 36
 LARGEST_DETERMINANT = 5
+MOST_TERMS = 8000  # in the expansion of one determinant
 
 
 def meet_injection(context: Context, letter: str) -> None:
@@ -72,9 +75,10 @@ def by_entries(kind: str) -> Tactic:
                 split_letter(inner, A, _units(A.rows), _units(A.cols))
         for M in small:
             rest, step = inner.system.to_normal(M)
-            inner.learn(
-                inner.logic.apply("substitute", "det", [M], 0, step), inner.logic.apply("laplace", rest)
-            )
+            size = len(_units(M.rows))
+            if factorial(size) * (len(rest.terms) / size**2) ** size <= MOST_TERMS:
+                same = inner.logic.apply("substitute", "det", [M], 0, step)
+                inner.learn(same, inner.logic.apply("laplace", rest))
         for fact in context.facts:
             if 1 < len(_units(fact.poly.rows)) <= 3:
                 _principal_minors(inner, fact)

@@ -1,7 +1,7 @@
 """Cauchy-Schwarz and A <= tr(A) I, which a sum of squares reaches only by dividing by what may be zero."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
@@ -66,6 +66,10 @@ def _facts(context: Context, goal: Poly) -> Iterator[Step]:
                         Judgement(SEMIDEFINITE, form), logic.apply("sandwich", middle, Z)
                     )
                     yield from context.use("below_its_trace", A=form)[-1:]
+    letters = [fact.poly for fact in middles if sole_letter(fact.poly)]
+    for A, G in permutations(letters[:6], 2) if not goal.is_scalar else ():
+        if A.conforms(G) and context.at_hand(INVERTIBLE, G) and sole_letter(algebra.trace(A * G)) in traces:
+            yield from context.use("below_its_relative_trace", A=A, G=G)[-1:]
     for (F, _), alike in forms.items():
         for U, V in combinations(alike[:8], 2):
             weight = F.poly if F else algebra.identity(U.rows)

@@ -5,7 +5,7 @@ from functools import reduce
 from itertools import combinations, combinations_with_replacement
 
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import det, sqrt
+from proofs_checks.kernel.functions import det, pinv, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, injections
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
@@ -58,6 +58,9 @@ def _blocks(context: Context, M: Poly, level: int) -> bool:
             if context.logic.lemma(title) and (invertible := context.invertible(corner, min(level, 1))):
                 context.learn(invertible)
                 _through(context, M, whole, context.use(title, A=A, B=B, C=C, D=D))
+        if level and not context.at_hand(INVERTIBLE, A) and not context.at_hand(INVERTIBLE, D):
+            if context.oracle.allows_zero(A * pinv(A) * B - B) and context.semidefinite(M):
+                _through(context, M, whole, context.use("det_by_range", level, A=A, B=B, C=C, D=D))
     return bool(lengths)
 
 
@@ -119,6 +122,13 @@ def _factor(context: Context, M: Poly, level: int) -> None:
     if context.normal(M) == M or len(M.terms) <= 3:
         if not _blocks(context, M, level) and len(M.terms) > 1:
             _updates(context, M, level)
+    for x in (
+        dict.fromkeys(word[0] for _, word in M.terms if len(word) > 2) if det(M) in context.written else ()
+    ):
+        # A similarity T^-1 A T shows once the first factor is multiplied away.
+        if len(M.terms) > 1 and context.at_hand(INVERTIBLE, T := algebra.word(x)):
+            _product(context, context.normal(pinv(T) * M), pinv(T), M)
+            _product(context, I, pinv(T), T)
     return None
 
 

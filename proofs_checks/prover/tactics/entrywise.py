@@ -130,8 +130,9 @@ def _word_laws(context: Context, word: str, traced: bool, level: int) -> None:
         if rest.cols is ONE and atoms[letter].cols is not ONE:
             if atoms[letter].kind == "diagvec":
                 _law(context, "diag_times_vector", u=atoms[letter].args[0], w=rest)
-            elif atoms[letter].kind == "hadamard" and rest == ones(rest):
-                _law(context, "hadamard_row_sums", A=atoms[letter].args[0], B=atoms[letter].args[1])
+            elif atoms[letter].kind == "hadamard" and (level or rest == ones(rest)):
+                A, B = atoms[letter].args
+                _law(context, "hadamard_row_sums", A=A if rest == ones(rest) else A * diagvec(rest), B=B)
             elif level and diagonal(context, algebra.word(letter)):
                 context.meet(diagvec(rest))
     for turn in rotations(word) if traced else ():
@@ -178,6 +179,9 @@ def entrywise_laws(context: Context, goal: Poly, level: int) -> None:
                 _law(context, "hadamard_trace", A=I, B=B if A == I else A, C=I)
             _product_laws(context, A, B)
             _product_laws(context, B, A)
+        for _, (M,) in context.atoms("vec"):
+            if (atom := context.algebra.atoms.get(sole_letter(M))) and atom.kind == "hadamard":
+                _law(context, "vec_of_hadamard", A=atom.args[0], B=atom.args[1])
         for _, (u,) in context.atoms("diagvec"):
             _column_laws(context, u)
         for word, traced in list(words_in_play(context, goal)):

@@ -58,7 +58,10 @@ def _test_vectors(context: Context, F: Poly, goal: Poly) -> Iterator[Poly]:
                 w = algebra.sum(parts[0].rows, ONE, parts)
                 for letter in reversed(column[:i]):
                     L = algebra.word(letter)
-                    w = (pinv(L.T) if context.at_hand(INVERTIBLE, L) else L) * w
+                    if context.at_hand(INVERTIBLE, L):
+                        w = pinv(L.T) * w
+                    else:
+                        w = L * (pinv(L.T * L) * w if context.at_hand(INVERTIBLE, L.T * L) else w)
                 yield context.normal(w)
 
 

@@ -3,7 +3,7 @@
 from itertools import pairwise, product
 
 from proofs_checks.kernel.algebra import Poly, canonical
-from proofs_checks.kernel.functions import kron, vec
+from proofs_checks.kernel.functions import eigenvector, kron, vec
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
@@ -163,3 +163,14 @@ def by_invertible_factors(context: Context, goal: Poly, level: int) -> Step | No
     return context.restated(
         next(reversed(context.use("kron_is_invertible", level, S=pair[0], T=pair[1])), None), goal
     )
+
+
+def eigenvalue_products(context: Context, goal: Poly, level: int) -> None:
+    """The product of an eigenvalue of A and one of B is an eigenvalue of kron(A, B)."""
+    extremes = [(value, M) for value, (M,) in context.atoms("lmax")]
+    for (_, K), (a, A), (b, B) in product(extremes, repeat=3):
+        for sign in (1, -1):
+            if kron(A, B).scaled(sign) == K and context.first("eigenvalues", K, A, B):
+                u, w = eigenvector(A), eigenvector(B)
+                found = context.use("kron_eigenvalue", A=A.scaled(sign), B=B, u=u, w=w, a=a.scaled(sign), b=b)
+                context.learn(*found[-1:])

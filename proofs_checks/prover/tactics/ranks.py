@@ -24,6 +24,7 @@ def _matrices(context: Context) -> list[Poly]:
 def _inner_inverse(context: Context, M: Poly) -> Poly | None:
     """G with M G M = M, among the identity and what is written."""
     guesses = [context.algebra.identity(M.rows), *(G for G in context.written if len(G.terms) == 1)]
+    guesses += [pinv(N) for N in _matrices(context) if N != M and sole_letter(N) and len(M.terms) > 1]
     fitting = [G for G in guesses if G.rows is M.cols and G.cols is M.rows and not G.is_scalar]
     return next((G for G in fitting[:8] if context.prove(ZERO, M * G * M - M)), None)
 

@@ -1,6 +1,7 @@
 """Steps that hold because the entries are real: a sum of squares is zero only if each square is."""
 
 from collections.abc import Iterator
+from itertools import combinations, product
 
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
@@ -9,7 +10,7 @@ from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, vanishing
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
-from proofs_checks.prover.words import common_prefix, row_partition, without_prefix
+from proofs_checks.prover.words import common_prefix, cuts, row_partition, sole_letter, without_prefix
 from theory.language import ONE
 
 
@@ -58,6 +59,32 @@ def by_zero_square(context: Context, goal: Poly, level: int) -> Step | None:
     return None
 
 
+def by_zero_trace_of_two(context: Context, goal: Poly, level: int) -> Step | None:
+    """g = 0, because tr(g' F g G) is, for definite F and G. This is how dimensions are counted."""
+    g, letters = context.normal(goal), [fact for fact in context.facts if sole_letter(fact.poly)]
+    definite = [
+        fact for fact in letters if context.at_hand(INVERTIBLE, fact.poly) and not fact.poly.is_scalar
+    ]
+    for F, G in product(definite[:6], repeat=2) if len(g.terms) <= 8 else ():
+        if F.poly.cols is g.rows and G.poly.rows is g.cols:
+            if total := context.equal(context.algebra.trace(g.T * F.poly * g * G.poly)):
+                context.learn(*vanishing(context, total, [Square(UNIT, (), F, g, G)]))
+                return context.prove(ZERO, g) and context.equal(goal)
+    return None
+
+
+def complementary_projectors(context: Context, goal: Poly, level: int) -> None:
+    """The projectors onto two orthogonal ranges sum to I if their traces sum to the size."""
+    grams = [
+        (G, X) for G, (M,) in context.atoms("pinv") for Xt, X in cuts(M) if Xt == X.T and not X.is_square
+    ]
+    for (G, X), (H, K) in combinations(dict.fromkeys(grams), 2):
+        if X.rows is K.rows and X.cols + K.cols == X.rows and context.untried(1, "complement", X, K):
+            form_vanishes(
+                context, None, context.algebra.identity(X.rows) - X * G * X.T - K * H * K.T, None, True
+            )
+
+
 def zero_sums(context: Context, goal: Poly, level: int) -> None:
     """A hypothesis that sets a sum of squares to zero, or below it, makes each of them zero."""
     for step, earlier in context.stated:
@@ -70,7 +97,8 @@ def zero_sums(context: Context, goal: Poly, level: int) -> None:
                 context.oracle.samples or len(fact.poly.terms) > 1 or context.normal(fact.poly) != fact.poly
             ):
                 with context.meter.attempt(15_000 * level):
-                    form_vanishes(context, fact, context.algebra.identity(fact.poly.rows), level - 1)
+                    I = context.algebra.identity(fact.poly.rows)
+                    any(form_vanishes(context, fact, I, level - 1, traced) for traced in (True, False))
 
 
 def split_zero_sum(before: Context, after: Context, equation: Step, level: int) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
 
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import sqrt
+from proofs_checks.kernel.functions import lmax, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import cuts, sole_letter, solved_for
+from proofs_checks.prover.words import cuts, letters_of, sole_letter, solved_for
 from theory.language import ONE
 
 MOST_PRODUCTS = 10
@@ -126,3 +126,28 @@ def by_comparing_squares(context: Context, goal: Poly, level: int) -> Step | Non
             if found := context.use("order_of_roots", level, R=S - rest, S=S):
                 return context.restated(found[-1], goal)
     return None
+
+
+def by_least_eigenvalue(context: Context, goal: Poly, level: int) -> Step | None:
+    """A >= lmin(A) I, and what is known may be tried on the eigenvector."""
+    if goal.is_scalar or context.nested or context.depth or len(context.normal(goal).terms) > 4:
+        return None
+    inner, least = context.fork(), -lmax(-goal)
+    inner.reopen()
+    inner.meet(least)
+    bound = inner.use("largest_eigenvalue", A=-goal)
+    sign = inner.attack(SEMIDEFINITE, least, 1) if bound else None
+    if sign is None:
+        return None
+    return context.logic.add(
+        [bound[0], context.logic.apply("scale", sign, context.logic.identity(goal.rows))]
+    )
+
+
+def bounded_traces(context: Context, goal: Poly, level: int) -> None:
+    """A semidefinite matrix is below its trace, which helps where a hypothesis speaks of that."""
+    stated = [*(step.poly for step, _ in context.stated), *(fact.poly for fact in context.facts)]
+    mentioned = {x for poly in stated if poly.is_scalar and len(poly.terms) > 1 for x in letters_of(poly)}
+    for F in [fact.poly for fact in context.facts if sole_letter(fact.poly) and not fact.poly.is_scalar]:
+        if sole_letter(context.algebra.trace(F)) in mentioned and context.first("below", F):
+            context.learn(*context.use("below_its_trace", A=F)[-1:])
