@@ -123,7 +123,7 @@ def cited(folder: Folder, rule: Rule) -> Reason:
         text = show(Relation("=", folder.typed(_replaced(folder, rule), rule.left), folder.shown(rule.right)))
     if rule.ground in (STATED, DERIVED):
         return Reason(text or rule.ground, rule.ground, text)
-    if not text or len(text) > LONGEST_EQUATION:
+    if not text or len(text) > LONGEST_EQUATION or rule.ground.endswith(text):
         text = "" if rule.ground else rule.brief
     return Reason(text, rule.ground, rule.brief)
 

@@ -245,7 +245,7 @@ class Editor:
         parts = factors(term)
         for i, part in enumerate(parts):
             for cost, new in self._of_factor(part, rare):
-                yield cost, product([*parts[:i], new, *parts[i + 1 :]])
+                yield cost, product([*parts[:i], *[new] * (new != number(1)), *parts[i + 1 :]])
 
     def _of_factor(self, term: Term, rare: bool) -> Iterator[Change]:
         if term.op in ("add", "neg"):
