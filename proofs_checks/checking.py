@@ -3,12 +3,15 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from math import inf
 from typing import Literal
 
 from proofs_checks.instances import Finding, Search
+from proofs_checks.instances.search import Depth
 from proofs_checks.kernel import Rejected, TooLarge, verify
 from proofs_checks.prover import Lemma, Stuck, as_lemma, prove
-from proofs_checks.prover.budget import FULL, LIGHT, TimedOut
+from proofs_checks.prover.budget import FULL, LIGHT, Doubt, TimedOut
 from proofs_checks.results import Result, Verdict
 from theory.language import Claim
 
@@ -35,10 +38,10 @@ def _decide(claim: Claim, effort: Effort, earlier: Callable[[], Sequence[Lemma]]
     searches = [Search(claim, link) for link in claim.statement.links]
     findings: list[Finding] = []
 
-    def look(depth: Literal["quick", "witness", "thorough"]) -> None:
+    def look(depth: Depth, until: float = inf) -> None:
         findings.clear()
         for search in searches:
-            findings.append(search.run(depth))
+            findings.append(search.run(depth, until))
             if findings[-1].counterexample:
                 raise _Refuted
 
@@ -48,7 +51,7 @@ def _decide(claim: Claim, effort: Effort, earlier: Callable[[], Sequence[Lemma]]
             look("witness")
         result = Result(claim, Verdict.UNKNOWN)
         if all(finding.instances for finding in findings):
-            result = _attempt(claim, effort, earlier, lambda: look("thorough"))
+            result = _attempt(claim, effort, earlier, partial(look, "thorough") if effort == "full" else None)
         if effort == "full" and result.certificate is None:
             look("thorough")
     except _Refuted:
@@ -60,7 +63,7 @@ def _decide(claim: Claim, effort: Effort, earlier: Callable[[], Sequence[Lemma]]
 
 
 def _attempt(
-    claim: Claim, effort: Effort, earlier: Callable[[], Sequence[Lemma]], doubt: Callable[[], None]
+    claim: Claim, effort: Effort, earlier: Callable[[], Sequence[Lemma]], doubt: Doubt | None
 ) -> Result:
     try:
         certificate = prove(claim, FULL if effort == "full" else LIGHT, earlier, doubt)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from proofs_checks.instances import matrices as mx
@@ -47,25 +48,26 @@ class Search:
         self._refuted: tuple[Instance, Fact] | None = None
         self._quick, self._thorough = self._strategies.generic(), self._schedule(work)
 
-    def run(self, depth: Depth) -> Finding:
+    def run(self, depth: Depth, until: float = inf) -> Finding:
         """Goes on from where the last run stopped, until a counterexample or the end of the budget.
 
         "quick" tries a few generic instances. "thorough" adds all the rest, and "witness" is "thorough"
-        stopped as soon as there is one instance.
+        stopped as soon as there is one instance. A run also pauses once the search has done `until` work.
         """
         if depth not in ("quick", "thorough", "witness"):
             raise ValueError(f"the depth is quick, thorough or witness, not {depth!r}")
 
         def finished() -> bool:
-            return self._refuted is not None or (depth == "witness" and bool(self._seen))
+            paused = self._meter.work > until or (depth == "witness" and bool(self._seen))
+            return self._refuted is not None or paused
 
         with precisely():
             for points in (self._quick,) if depth == "quick" else (self._quick, self._thorough):
                 for point in () if finished() else points:
                     if point is not None:
                         self._record(point)
-                        if finished():
-                            break
+                    if finished():
+                        break
         counterexample, failed = self._refuted or (None, None)
         sizes = tuple(dict(self._sizes[key]) for key in sorted(self._sizes, key=lambda key: (sum(key), key)))
         return Finding(counterexample, failed, self._example and self._example[1], len(self._seen), sizes)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from proofs_checks.instances import Generator, Instance, Seeded, holds
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
@@ -13,6 +12,7 @@ from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.prover.budget import Exhausted, Meter
 from proofs_checks.prover.context import Context
+from proofs_checks.prover.draws import sometimes_fails, varied_instances
 from proofs_checks.prover.export import Writer
 from proofs_checks.prover.oracle import Oracle
 from proofs_checks.prover.reading import judgement_fact
@@ -21,16 +21,6 @@ from proofs_checks.prover.tactics import STRATEGY
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.words import sole_letter, solved_for
 from theory.language import Claim, Fact, Link, Term, Variable, show, subterms, terms_of
-
-SAMPLES = (
-    ("generic", 3),
-    ("plain", 4),
-    ("special", 3),
-    ("generic", 2),
-    ("special", 4),
-    ("generic", 4),
-    ("sparse", 3),
-)
 
 
 class LinkProof(NamedTuple):
@@ -71,19 +61,6 @@ def _relevant(setting: Setting) -> list[Fact]:
     return [fact for fact, used in zip(facts, names, strict=True) if used <= reached]
 
 
-def _instances(claim: Claim, link: Link) -> list[Instance]:
-    generator = Generator(
-        claim.scope, link.premises, terms_of(link.conclusions), claim.dimensions, claim.sizes
-    )
-    choices, found = Seeded(), list[Instance]()
-    for style, largest in SAMPLES * 2:
-        if len(found) < len(SAMPLES) and generator.meter.work < 20_000:
-            sizes = dict.fromkeys(claim.sizes[:1], largest + 1) if style == "generic" else None
-            if instance := generator.draw(choices, largest=largest, sizes=sizes, style=style):
-                found.append(instance)
-    return found
-
-
 class LinkSearch:
     """`advise` is called once, when the quick tactics have failed, to add what earlier claims say."""
 
@@ -94,14 +71,13 @@ class LinkSearch:
         meter: Meter,
         lemma: Callable[[str], Claim | None],
         advise: Callable[[Context], None],
-        doubt: Callable[[], None],
     ) -> None:
-        self.link, self.meter, self.doubt = link, meter, doubt
+        self.link, self.meter = link, meter
         self.advise = advise
         self.setting = Setting(claim, link)
         self.judgements = self.setting.translator.judgements
         self.context = Context(
-            Logic(self.setting, lemma), meter, Oracle.of(partial(_instances, claim, link)), STRATEGY
+            Logic(self.setting, lemma), meter, Oracle.of(partial(varied_instances, claim, link)), STRATEGY
         )
         self.steps: list[Step] = []
         self.assumed: list[int] = []
@@ -148,7 +124,6 @@ class LinkSearch:
                 self.advise(context)
         if context.version != version and (step := context.attack(*goal, 1)):
             return step
-        self.doubt()
         return context.attack(*goal, top, 2)
 
     def _claimed_inverses(self) -> dict[Poly, Poly]:
@@ -182,7 +157,9 @@ class LinkSearch:
                     left.append((fact, goal))
             if len(left) < len(waiting):
                 level = 0
-            elif level < min(top, 2) and not (level and self._doubtful(left[0][0])):
+            elif level < min(top, 2) and not (
+                level and sometimes_fails(self.setting.claim, self.link, left[0][0])
+            ):
                 level += 1
             else:
                 fact, goal = left.pop(0)
@@ -190,19 +167,6 @@ class LinkSearch:
                 self.context.assume(self.context.logic.given(*goal))
                 level = 0
             waiting = left
-
-    def _doubtful(self, fact: Fact) -> bool:
-        """Whether some instance of the hypotheses fails this fact, so that no proof of it can be found."""
-        claim = self.setting.claim
-        generator = Generator(claim.scope, self.link.premises, fact.terms, claim.dimensions, claim.sizes)
-        choices = Seeded()
-        for style in ("sparse", "special", "aligned") * 8:
-            instance = (
-                generator.draw(choices, largest=2, style=style) if generator.meter.work < 20_000 else None
-            )
-            if instance and holds(fact, instance, claim.scope) is False:
-                return True
-        return False
 
     def _keep(self, step: Step) -> None:
         self.steps.append(step)

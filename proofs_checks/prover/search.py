@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from proofs_checks.kernel import library
-from proofs_checks.prover.budget import FULL, Budget, Meter
+from proofs_checks.prover.budget import FULL, Budget, Doubt, Meter
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.lemmas import Lemma, apply_lemma
 from proofs_checks.prover.link import LinkSearch
@@ -17,12 +17,11 @@ def prove(
     claim: Claim,
     budget: Budget = FULL,
     earlier: Callable[[], Sequence[Lemma]] = tuple,
-    doubt: Callable[[], None] = lambda: None,
+    doubt: Doubt | None = None,
     stock: Callable[[str], Lemma | None] = stock_lemma,
 ) -> dict[str, Any]:
     """A certificate, found with the `earlier` claims and the `stock` lemmas.
 
-    `doubt` is called before the costly levels, and may raise to stop a search that cannot succeed.
     Raises Stuck if none is found, and Rejected if the claim is past what the kernel can state.
     """
     assert claim.statement is not None
@@ -39,8 +38,8 @@ def prove(
             lemmas[lemma.claim] = lemma
             apply_lemma(context, lemma.claim)
 
-    meter = Meter(budget)
-    search = partial(LinkSearch, claim, meter=meter, lemma=named, advise=advise, doubt=doubt)
+    meter = Meter(budget, doubt)
+    search = partial(LinkSearch, claim, meter=meter, lemma=named, advise=advise)
     proofs = [search(link=link).run(budget.top) for link in claim.statement.links]
     used = [lemmas[lemma] for proof in proofs for lemma in proof.lemmas if lemma in lemmas]
     entries = {entry["key"]: entry for lemma in used for entry in lemma.entries}

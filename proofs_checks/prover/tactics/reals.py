@@ -10,7 +10,7 @@ from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, vanishing
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
-from proofs_checks.prover.words import common_prefix, cuts, row_partition, sole_letter, without_prefix
+from proofs_checks.prover.words import common_prefix, cuts, row_partition, sides, sole_letter, without_prefix
 from theory.language import ONE
 
 
@@ -88,7 +88,8 @@ def complementary_projectors(context: Context, goal: Poly, level: int) -> None:
 def zero_sums(context: Context, goal: Poly, level: int) -> None:
     """A hypothesis that sets a sum of squares to zero, or below it, makes each of them zero."""
     for step, earlier in context.stated:
-        if step.poly.is_square and context.first("zero sum", level, step):
+        likely = level > 1 or step.poly.is_scalar or not all(sides(step.poly))
+        if likely and step.poly.is_square and context.first("zero sum", level, step):
             with context.meter.attempt(15_000 * level):
                 split_zero_sum(earlier.fork(), context, step, level - 1)
     for fact in context.facts[:30]:
