@@ -127,6 +127,9 @@ def _label(values: NDArray[Any], row: int) -> str:
 
 def encode(values: NDArray[Any], name: str) -> tuple[list[Any], Positions]:
     """The distinct labels, and the position of each row's among them. A missing label is refused."""
+    if values.dtype.kind == "i":
+        unique, codes = _ranked(values)
+        return unique.tolist(), codes
     if values.dtype == object:
         seen: dict[Any, int] = {}
         codes = np.fromiter((seen.setdefault(value, len(seen)) for value in values), np.intp, len(values))
@@ -140,9 +143,25 @@ def encode(values: NDArray[Any], name: str) -> tuple[list[Any], Positions]:
     return distinct, codes
 
 
+def _ranked(numbers: NDArray[Any]) -> tuple[NDArray[Any], Positions]:
+    """The distinct whole numbers and the rank of each: by counting where they are dense, else by sorting."""
+    low = int(numbers.min())
+    if int(numbers.max()) - low > 4 * len(numbers):
+        return np.unique(numbers, return_inverse=True)
+    offsets = numbers.astype(np.int64, copy=False) - low
+    present = np.bincount(offsets) > 0
+    return np.flatnonzero(present) + low, (np.cumsum(present) - 1)[offsets]
+
+
 def _nested(above: Positions, values: NDArray[Any], name: str) -> Positions:
     distinct, codes = encode(values, name)
-    return np.unique(above * len(distinct) + codes, return_inverse=True)[1] if above.any() else codes
+    if not above.any():
+        return codes
+    # Where no label occurs in two groups, it is enough to order the labels and not the rows.
+    homes = _one_each(codes, above)
+    if np.array_equal(homes[codes], above):
+        return _ranked(homes * len(distinct) + np.arange(len(distinct)))[1][codes]
+    return _ranked(above * len(distinct) + codes)[1]
 
 
 def _one_each(codes: Positions, values: NDArray[Any]) -> NDArray[Any]:

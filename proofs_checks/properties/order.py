@@ -46,7 +46,10 @@ def assert_loewner(
                 f"and {name}[{j}, {i}] is {original[j, i]}"
             )
     gap = (b - a + (b - a).T) / 2 + np.diag(-slack if strict else slack)
-    values, vectors = np.linalg.eigh(gap / root / root[:, None])
+    scaled = gap / root / root[:, None]
+    if _has_cholesky(scaled):
+        return
+    values, vectors = np.linalg.eigh(scaled)
     if values[0] < 0 or (strict and values[0] == 0):
         raise _refutation(A, B, vectors[:, 0] / root, strict)
 
@@ -75,7 +78,15 @@ def _is_definite(matrix: Array) -> bool:
     if np.diag(matrix).min() <= 0:
         return False
     root = np.sqrt(np.diag(matrix))
-    return bool(np.linalg.eigvalsh((matrix + matrix.T) / 2 / root / root[:, None])[0] > 1e-6)
+    return _has_cholesky((matrix + matrix.T) / 2 / root / root[:, None] - 1e-6 * np.eye(len(root)))
+
+
+def _has_cholesky(matrix: Array) -> bool:
+    """Whether it is positive definite, at a fraction of the cost of its eigenvalues."""
+    try:
+        return bool(np.isfinite(np.linalg.cholesky(matrix).diagonal()).all())
+    except np.linalg.LinAlgError:
+        return False
 
 
 def _refutation(A: Array, B: Array, x: Array, strict: bool) -> OrderError:

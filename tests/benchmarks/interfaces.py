@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ import interfaces_commands
 from command import measure
 
 PARTS = ("commands", "calls")
+UNITS = {"s": 1, "ms": 1e-3}
 
 
 class Figure(NamedTuple):
@@ -37,13 +39,16 @@ def best(ours, theirs, rounds, seconds):
     return [list(map(min, zip(*side, strict=True))) for side in zip(*found, strict=True)]
 
 
-def time_commands(size, ours, theirs, folder, usual):
+def time_commands(folder, make, n, usual):
     """The first run of a usual input compiles its bytecode, so a longer input needs only one."""
+    size, ours, theirs = make(folder, n)
     mine, other = best(lambda: measure(ours, folder), lambda: measure(theirs, folder), 1 + usual, 3)
     return Figure(size, mine[0], other[0], mine[2])
 
 
-def time_calls(size, ours, theirs):
+def time_calls(make, n, _):
+    size, ours, theirs = make(n)
+
     def run(call):
         start = time.process_time()
         call()
@@ -55,14 +60,15 @@ def time_calls(size, ours, theirs):
 
 def cells(figure, unit):
     memory = f", {figure.megabytes:.0f} MB" if figure.megabytes else ""
-    ours, theirs = (f"{float(f'{seconds / unit:.3g}'):,g}" for seconds in (figure.ours, figure.theirs))
+    ours, theirs = (f"{float(f'{seconds / UNITS[unit]:.3g}'):,g}" for seconds in (figure.ours, figure.theirs))
     return [figure.size, ours + memory, theirs, f"{figure.gap:.2f}"]
 
 
 def table(title, unit, rows):
-    half = f"Ours, {title[1]} | Other | Gap"
-    print(f"| {title[0]} | Against | Usual | {half} | Ten times | {half} |\n|{'---|' * 10}")
-    for name, against, figures in sorted(rows, key=lambda row: -max(figure.gap for figure in row[2])):
+    ranked = sorted(rows, key=lambda row: -max(figure.gap for figure in row[2]))
+    half = f"Ours, {unit} | Other | Gap"
+    print(f"| {title} | Against | Usual | {half} | Ten times | {half} |\n|{'---|' * 10}")
+    for name, against, figures in ranked:
         filled = [cell for figure in figures for cell in cells(figure, unit)]
         print(f"| {' | '.join([name, against, *filled, *[''] * (8 - len(filled))])} |")
     print(flush=True)
@@ -72,29 +78,23 @@ def main():
     parts = [word for word in sys.argv[1:] if word in PARTS] or PARTS
     words = [word for word in sys.argv[1:] if word not in PARTS] or [""]
 
-    def chosen(cases):
+    def rows(cases, timer):
         for name, against, make, sizes in cases:
             if any(word in name for word in words):
-                print(f"timing {name}", file=sys.stderr, flush=True)
-                yield name, against, make, sizes
+                figures = [timer(make, n, n == sizes[0]) for n in sizes]
+                print(
+                    name, *(f"{f.ours:.3g} s / {f.theirs:.3g} s" for f in figures), sep=", ", file=sys.stderr
+                )
+                yield name, against, figures
 
     # The commands come first, because a child's peak memory starts from its parent's.
     if "commands" in parts:
         with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            rows = [
-                (name, against, [time_commands(*make(folder, n), folder, n == sizes[0]) for n in sizes])
-                for name, against, make, sizes in chosen(interfaces_commands.CASES)
-            ]
-        table(("Command", "s"), 1, rows)
+            table("Command", "s", rows(interfaces_commands.CASES, partial(time_commands, Path(scratch))))
     if "calls" in parts:
         import interfaces_calls
 
-        rows = [
-            (name, against, [time_calls(*make(n)) for n in sizes])
-            for name, against, make, sizes in chosen(interfaces_calls.CASES)
-        ]
-        table(("Call", "ms"), 1e-3, rows)
+        table("Call", "ms", rows(interfaces_calls.CASES, time_calls))
 
 
 if __name__ == "__main__":

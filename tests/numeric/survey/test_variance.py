@@ -120,3 +120,17 @@ def test_intervals_cover_when_the_totals_are_themselves_estimates():
         low, high = design.calibrate(np.ones(100), [5000], soft=rough).total(outcome[rows]).interval()
         covered += low <= outcome.sum() <= high
     assert 0.925 < covered / 600 < 0.975
+
+
+@pytest.mark.parametrize("shared_labels", [False, True])
+@pytest.mark.parametrize(
+    "relabel",
+    [lambda k: k, lambda k: (21 * k - 126).astype(np.int8), lambda k: 2**62 - 2**59 * k, lambda k: k / 2],
+)
+def test_the_variance_does_not_depend_on_how_strata_and_clusters_are_numbered(relabel, shared_labels):
+    rng = np.random.default_rng(0)
+    w, y, psu = rng.uniform(1, 5, 120), rng.normal(size=120), rng.permutation(120) % 12
+    strata = psu % 3
+    expected = Design(w, strata.astype(str), psu.astype(str)).total(y)
+    found = Design(w, relabel(strata), relabel(psu // 3 if shared_labels else psu)).total(y)
+    assert (found.se, found.df) == (pytest.approx(expected.se, rel=1e-12), 9)
