@@ -189,6 +189,7 @@ class Follower:
         """What a link that holds shows: shapes, that its symbols are arbitrary, and a fact for later rows."""
         if trial.built and not (trial.givens or trial.reading.instead or trial.reading.sizes):
             trial.built.shapes.keep()
+        if not trial.givens:
             self.learner.introduce(step.relation.terms)
         left, right = step.relation.terms
         defined = left.op == "name" and self.knowledge.meaning(left.value).body

@@ -30,6 +30,12 @@ class Range(NamedTuple):
     over: str = ""
 
 
+def _set_name(text: str) -> str:
+    """A short name for the set that a sum runs over, without the font commands before its letter."""
+    name = re.sub(r"\W", "", text)
+    return name if len(name) <= 3 else name[-1]
+
+
 class FormulaParser(NameParser):
     """Reads one side of a relation."""
 
@@ -236,6 +242,6 @@ class FormulaParser(NameParser):
                 first,
                 "sum",
                 body,
-                value=Range(index, None, re.sub(r"\W|^.{3,}(?=\w)", "", found[2] or found[3])),
+                value=Range(index, None, _set_name(found[2] or found[3])),
             )
         return self.opaque(first, "sum")
