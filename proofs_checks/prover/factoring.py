@@ -5,7 +5,7 @@ from functools import reduce
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
-from proofs_checks.kernel.algebra import Poly, Terms
+from proofs_checks.kernel.algebra import UNIT, Poly, Terms
 from theory.language import ONE
 
 MOST_SCALARS = 12
@@ -52,3 +52,16 @@ def scalar_factors(poly: Poly) -> list[tuple[Poly, Poly]]:
             rest = {m: c for word, value in exact.items() for m, c in ring.terms(value / s, word).items()}
             found.append((Poly(poly.algebra, ONE, ONE, ring.terms(s)), poly.like(rest)))
     return [(s, rest) for s, rest in found if set(rest.terms) != {("", "")} or not rest.is_scalar]
+
+
+def by_word(poly: Poly) -> list[Poly]:
+    """The terms, with those of one word kept together."""
+    return [s * poly.like({("", word): UNIT}) for word, s in coefficients(poly).items()]
+
+
+def as_multiple(poly: Poly) -> tuple[Poly, Poly] | None:
+    """s and A, if a matrix is a sum of scalars s times a single word A."""
+    if poly.is_scalar or len(poly.terms) < 2 or len(parts := coefficients(poly)) > 1:
+        return None
+    [(word, s)] = parts.items()
+    return s, poly.like({("", word): UNIT})

@@ -8,6 +8,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import det, pinv, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, injections
 from proofs_checks.prover.context import Context
+from proofs_checks.prover.factoring import by_word
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.words import common_factor, cuts, row_partition, sole_letter
 
@@ -66,7 +67,7 @@ def _blocks(context: Context, M: Poly, level: int) -> bool:
 
 def _bases(context: Context, M: Poly) -> Iterator[Poly]:
     """Invertible matrices that M may be an update of."""
-    terms = [M.like({monomial: c}) for monomial, c in M.terms.items()]
+    terms = by_word(M)
     parts = [*terms, *(M - term for term in terms)] if len(terms) <= 4 else []
     others = [
         N
@@ -76,7 +77,7 @@ def _bases(context: Context, M: Poly) -> Iterator[Poly]:
     for A in dict.fromkeys([*parts, *(N for N in others if len(context.normal(M - N).terms) == 1)]):
         if A and (
             step := context.at_hand(INVERTIBLE, A)
-            or (len(A.terms) <= 2 and context.untried(0, "base", A) and context.invertible(A))
+            or (len(by_word(A)) <= 2 and context.untried(0, "base", A) and context.invertible(A))
         ):
             context.learn(step)
             context.activate(step)

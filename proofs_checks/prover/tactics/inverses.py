@@ -10,6 +10,7 @@ from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
 from proofs_checks.prover.context import Context, Square
+from proofs_checks.prover.factoring import as_multiple, by_word
 from proofs_checks.prover.squares import decompose, summed, unfolded, vanishing
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.blocks import split_letter
@@ -35,6 +36,11 @@ def meet_pinv(context: Context, letter: str) -> None:
         if found := context.use("pinv_by_gram", A=v):
             context.meet(pinv(v.T * v))
             return context.system.eliminate(sole_letter(pinv(v)), found[-1])
+    if multiple := as_multiple(M):
+        for equation in context.use("pinv_of_multiple", s=multiple[0], A=multiple[1]):
+            context.learn(*(context.invertible(factor) for factor in multiple if invertible))
+            context.meet(equation.poly)
+            context.system.eliminate(letter, equation)
     if len(M.terms) > 1 and len((shorter := context.system.to_normal(M))[0].terms) == 1:
         rest, equation = shorter
         context.learn(invertible and context.logic.changed(invertible, context.logic.scaled(equation, -1)))
@@ -111,6 +117,8 @@ def solved_inverses(context: Context, goal: Poly, level: int) -> None:
 def _factorisations(context: Context, A: Poly) -> Iterator[list[Poly]]:
     if factors := monomial_factors(A):
         yield factors
+    elif multiple := as_multiple(A):
+        yield list(multiple)
     else:
         yield from ([left, right] for left, right in cuts(A) if left.is_square)
         yield from (pair for pair in context.products.get(A, ()) if all(part.is_square for part in pair))
@@ -158,8 +166,11 @@ def by_null_space(context: Context, M: Poly, level: int) -> Step | None:
     semidefinite_inverses(context, all_letters([M]), 0)
     half = (M + M.T).scaled(fmpq(1, 2))
     squares, sign = context.squares.get(half) or plain_squares(context, half), 1
-    if squares is None:
-        squares = decompose(context, half, 0)
+    if squares is None or [square.F and square.F.poly for square in unfolded(context, squares)] == [half]:
+        # That M itself is semidefinite says nothing of its null space.
+        others = context.fork()
+        others.facts = [fact for fact in context.facts if fact.poly != half]
+        squares = decompose(others, half, 0) or squares
     if level:
         sign = 1 if context.oracle.allows_semidefinite(half) else -1
         if context.oracle.allows_semidefinite(half.scaled(sign)):
@@ -203,7 +214,7 @@ def rank_one_updates(context: Context, goal: Poly, level: int) -> None:
     for place, (G, M) in enumerate(inverted):
         if len(M.terms) > 1 and context.untried(0, "update", frozenset((G, G.T))):
             base = M.like({(s, w): c for (s, w), c in M.terms.items() if len(algebra.pieces(w)) < 2})
-            last = [M - M.like({m: c}) for m, c in M.terms.items() if m not in base.terms]
+            last = [M - part for part in by_word(M - base)]
             for A in dict.fromkeys(
                 [base, *(other for _, other in inverted[:place] if other.conforms(M)), *last[:3]]
             ):

@@ -16,6 +16,8 @@ def _split_exponent(context: Context, A: Poly, exponent: Size) -> None:
     k, m = (exponent, part) if c < 0 else (exponent - part, part)
     if context.algebra.at_least(k, 1):
         context.learn(*context.use("power_of_sum", A=A, k=k, m=m))
+    elif context.algebra.at_least(exponent + ONE, 1):
+        context.learn(*context.use("power_of_successor", A=A, k=exponent + ONE))
     if context.first("commute", A, exponent) and not A.is_scalar:
         context.learn(*context.use("power_of_sum", A=A, k=ONE, m=exponent))
         context.learn(*context.use("power_of_sum", A=A, k=exponent, m=ONE))

@@ -1,0 +1,97 @@
+import pytest
+
+from proofs_checks import check, checking
+from proofs_checks.checking import check_claim
+from proofs_checks.kernel import verify
+from proofs_checks.prover.budget import Budget
+from theory import parse
+from theory.language import show
+
+SKEW = """
+let A : n x n, positive definite
+let K : n x n, skew
+define N = A^(-1/2) K A^(-1/2)
+"""
+STEPS = """
+claim squared: det(I + N)^2 = det(I + N'N) >= 1
+claim factored: det(A + K) = det(A) det(I + N)
+"""
+HARD = "claim hard: det(A + K)^2 >= det(A)^2"
+
+
+def only(text, **options):
+    return check_claim(parse(text).claims[-1], **options)
+
+
+def test_a_conditional_claim_lists_only_what_was_not_shown_to_exist():
+    result = only("let A : n x n\nlet P : n x n, positive definite\nclaim P^-1 A^-1 A P = I")
+    assert result.verdict == "conditional"
+    assert list(map(show, result.conditions)) == ["A is invertible"]
+
+
+def test_the_worst_link_gives_the_verdict():
+    assert only("let A, B : n x n\nclaim A = B <=> A A = B B").verdict == "refuted"
+
+
+def test_contradictory_hypotheses_prove_nothing():
+    result = only("let s : scalar, positive\nassume s < 0\nclaim s = s")
+    assert (result.verdict, result.certificate) == ("unknown", None)
+
+
+def test_a_tested_claim_says_what_was_left_and_where_it_was_tried():
+    result = only("let B : n x n\nclaim B^2 = -I => tr(B) = 0")
+    assert (result.verdict, result.remaining) == ("tested", "tr(B) = 0")
+    assert result.instances > 10
+    assert {"n": 2} in result.sizes
+
+
+def test_a_trusted_theorem_is_named():
+    result = only("let A, B : n x n, positive semidefinite\nclaim A <= B => det(A) <= det(B)")
+    assert result.rests_on == ("minkowski_determinant_inequality",)
+    assert only("let A : n x n\nclaim tr(A'A) >= 0").rests_on == ()
+
+
+def test_proved_claims_lead_the_prover_to_one_that_it_cannot_reach_alone():
+    report = check(parse(SKEW + STEPS + HARD), repairs=False, jobs=1)
+    assert report["hard"].verdict == "proved"
+    assert verify(report["hard"].claim, report["hard"].certificate).conditions == ()
+    assert any(lemma["key"].startswith("claim_") for lemma in report["hard"].certificate["lemmas"])
+
+
+def test_a_verdict_does_not_depend_on_which_claims_are_asked_for():
+    model = parse(SKEW + STEPS + HARD)
+    alone, together = check(model, "hard", repairs=False, jobs=1), check(model, repairs=False, jobs=1)
+    assert alone["hard"].certificate == together["hard"].certificate
+
+
+def test_a_claim_that_was_not_proved_is_no_lemma():
+    report = check(parse("let B : n x n\nassume B^2 = -I\nclaim a: tr(B) = 0\nclaim b: tr(2 B) = 0"), jobs=1)
+    assert [result.verdict for result in report] == ["tested", "tested"]
+
+
+def test_an_expansion_past_the_limit_is_refused():
+    result = only("let A, B : n x n\nclaim (A + B)^40 = (B + A)^40", effort="light")
+    assert result.verdict == "tested"
+    assert "limit" in result.remark
+
+
+def test_a_long_sum_is_no_reason_to_refuse():
+    terms = " + ".join(f"{k} A B" for k in range(1, 1001))
+    assert only(f"let A, B : n x n\nclaim {terms} = 500500 A B").verdict == "proved"
+
+
+def test_the_result_says_when_the_clock_struck(monkeypatch):
+    monkeypatch.setattr(checking, "LIGHT", Budget(1, 80_000, -1))
+    result = only("let A : n x n, invertible\nclaim A^-1 A = I", effort="light")
+    assert result.verdict == "tested"
+    assert "time" in result.remark
+
+
+@pytest.mark.parametrize("certificate", [{"lemmas": [], "links": [{"assumed": [], "steps": []}]}, {}])
+def test_nothing_is_proved_without_the_kernel(monkeypatch, certificate):
+    monkeypatch.setattr(checking, "prove", lambda *args: certificate)
+    assert only("let A : n x n, invertible\nclaim A^-1 A = I", effort="light").verdict == "tested"
+
+
+def test_a_literal_matrix_may_hold_zeros():
+    assert only("claim [0, 1; 0, 0]^2 = 0 and [1, 0] [0; 1] = 0").verdict == "proved"
