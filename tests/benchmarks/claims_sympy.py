@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import sympy
 from sympy import Q
+from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.stats import Covariance, Expectation, Variance
 from sympy.stats.rv import RandomMatrixSymbol
 
@@ -46,6 +47,23 @@ def equations(A, name):
     return pairs
 
 
+def replacements(left, right):
+    """An equation as substitutions: block by block, and solved for the last term of a sum."""
+    left, right = (sympy.block_collapse(side).expand() for side in (left, right))
+    if isinstance(left, sympy.BlockMatrix) and isinstance(right, sympy.Identity | sympy.BlockMatrix):
+        if isinstance(right, sympy.Identity):
+            right = sympy.BlockDiagMatrix(*map(sympy.Identity, left.rowblocksizes))
+        return [rule for pair in zip(left.blocks, right.blocks, strict=True) for rule in replacements(*pair)]
+    if isinstance(left, sympy.Add):
+        return [(left, right), (left.args[-1], (right - left + left.args[-1]).doit())]
+    return [] if left == right else [(left, right)]
+
+
+def expanded(value):
+    value = value.expand().doit().expand()
+    return value.replace(lambda node: isinstance(node, sympy.Trace), sympy.Trace._normalize)
+
+
 def is_zero(value):
     if isinstance(value, sympy.BlockMatrix):
         return all(map(is_zero, value.blocks))
@@ -68,7 +86,8 @@ class Session:
                 self.learn(fact)
 
     def value(self, term):
-        value = to_sympy(term).xreplace(self.symbols)
+        # As an entry, a 1 x 1 product would turn into sums over indices, which SymPy cannot compare.
+        value = to_sympy(term).xreplace(self.symbols).replace(MatrixElement, lambda M, *_: sympy.Trace(M))
         return value.replace(lambda node: isinstance(node, MatrixCall | ScalarCall), self.native).doit()
 
     def native(self, call):
@@ -90,6 +109,15 @@ class Session:
         return call
 
     def moment(self, kind, *arguments):
+        arguments = [sympy.block_collapse(argument) for argument in arguments]
+        u, v = (
+            list(each.blocks) if isinstance(each, sympy.BlockMatrix) else [each]
+            for each in (arguments[0], arguments[-1])
+        )
+        if len(u) > 1 and kind is Expectation:
+            return sympy.BlockMatrix([[self.moment(kind, part)] for part in u])
+        if len(u) > 1 or len(v) > 1:
+            return sympy.BlockMatrix([[self.moment(Covariance, a, b) for b in v] for a in u])
         vectors, values = {}, {}
         for variable in self.random:
             symbol = self.value(variable.term)
@@ -117,26 +145,24 @@ class Session:
     def learn(self, fact):
         A, name = self.subject(fact)
         if name == "=":
-            self.rules.append(tuple(map(self.value, fact.terms)))
+            self.rules += replacements(*map(self.value, fact.terms))
         elif fact.terms[0].shape.is_scalar:
             self.known &= SCALAR_PREDICATES[name](A)
         else:
-            self.rules += equations(A, name)
+            self.rules += [rule for pair in equations(A, name) for rule in replacements(*pair)]
             for each in {name, *(["symmetric"] if name in SYMMETRIC else [])} & MATRIX_PREDICATES.keys():
                 self.known &= MATRIX_PREDICATES[each](A)
 
     def substituted(self, value):
-        for left, right in self.rules:
-            value = (
-                value.subs(left, right).subs(sympy.block_collapse(left), sympy.block_collapse(right)).doit()
-            )
+        for pair in dict.fromkeys(self.rules):
+            value = value.subs(*pair).doit()
         return value
 
     def forms(self, value):
         """Ever simpler forms. A step that fails leaves the form as it was."""
         yield value
-        cheap = (sympy.block_collapse, self.substituted, lambda e: e.expand().doit(), self.substituted)
-        for step in (*cheap, lambda e: sympy.refine(e, self.known).doit(), sympy.simplify, *cheap):
+        cheap = (sympy.block_collapse, self.substituted, expanded)
+        for step in (*cheap * 4, sympy.simplify, *cheap, lambda e: sympy.refine(e, self.known).doit()):
             with suppress(Exception):
                 value = step(value)
             yield value
