@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from proofs_checks.properties import assert_loewner as assert_loewner
     from proofs_checks.properties import claim_tests as claim_tests
     from proofs_checks.properties import definite_matrices as definite_matrices
+    from proofs_checks.properties import instances as instances
     from proofs_checks.properties import matrices_of_rank as matrices_of_rank
     from proofs_checks.properties import ordered_pairs as ordered_pairs
     from proofs_checks.properties import orthogonal_matrices as orthogonal_matrices
@@ -30,6 +31,7 @@ _HOMES = {
     "assert_loewner": "properties",
     "claim_tests": "properties",
     "definite_matrices": "properties",
+    "instances": "properties",
     "matrices_of_rank": "properties",
     "ordered_pairs": "properties",
     "orthogonal_matrices": "properties",

@@ -7,8 +7,8 @@ from functools import partial
 from math import inf
 from typing import Literal
 
-from proofs_checks.instances import Finding, Search
-from proofs_checks.instances.search import Depth
+from proofs_checks.exact import Finding, Search
+from proofs_checks.exact.search import Depth
 from proofs_checks.kernel import Rejected, TooLarge, verify
 from proofs_checks.prover import Lemma, Stuck, as_lemma, prove
 from proofs_checks.prover.budget import FULL, LIGHT, Doubt, TimedOut

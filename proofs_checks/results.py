@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from proofs_checks.instances import Instance
+from proofs_checks.exact import Instance
 from theory.language import Claim, Fact, Problem
+from theory.language.source import suggestion
 
 
 class Verdict(StrEnum):
@@ -66,9 +67,15 @@ class Result:
 
         return result_html(self)
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """A notebook saves plain text beside the HTML, and the whole tree would be far too much."""
-        printer.text(f"{self.verdict}: {self.name}")
+    def __repr__(self) -> str:
+        """The whole tree of a claim would be far too much for a prompt, a notebook or a failed assertion."""
+        return f"{self.verdict}: {self.name}"
+
+    def __str__(self) -> str:
+        """What `loewner check` prints of it."""
+        from proofs_checks.reports.terminal import result_lines
+
+        return _plain(result_lines(self))
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,10 @@ class Report:
 
     def __getitem__(self, name: str) -> Result:
         found = [result for result in self.results if result.name == name]
-        if len(found) != 1:
+        if not found:
+            advice = suggestion(str(name), (result.name for result in self.results))
+            raise KeyError(f"no claim is named {name!r}" + f": {advice}" * bool(advice))
+        if len(found) > 1:
             raise KeyError(f"{len(found)} claims are named {name!r}")
         return found[0]
 
@@ -126,6 +136,17 @@ class Report:
 
         return report_html(self)
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        lines = [*map(str, self.problems), *(f"{result.verdict}: {result.name}" for result in self.results)]
-        printer.text("\n".join(lines))
+    def __repr__(self) -> str:
+        return "\n".join([*map(str, self.problems), *map(repr, self.results)]) or "no claims"
+
+    def __str__(self) -> str:
+        """What `loewner check` prints of it."""
+        from proofs_checks.reports.terminal import report_lines, summary
+
+        return _plain([*report_lines(self), summary(self)])
+
+
+def _plain(lines: Iterable[str]) -> str:
+    from click import unstyle
+
+    return unstyle("\n".join(lines))

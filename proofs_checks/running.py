@@ -92,6 +92,9 @@ def check(
     `progress` is called with each result as it is found. A long run uses up to `jobs` processes, by default
     one for each core, and gives the same results in the same order.
     """
+    if not isinstance(model, Document):
+        kind = type(model).__name__
+        raise TypeError(f"check takes a Model, not a {kind}: use theory.parse(text) or theory.load(path)")
     names = {only} if isinstance(only, str) else only
     (results,) = run([model], repaired if repairs else decided, names, progress, jobs)
     return Report(tuple(results), tuple(model.problems))

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -10,3 +11,29 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the reference material is not beside the checkout")
     return folder
+
+
+class Page:
+    """A page of the manual, and its examples."""
+
+    def __init__(self, name):
+        self.text = (Path(__file__).parents[1] / "docs" / name).read_text("utf-8")
+        # Each is its language, the name in ```claims file=NAME if there is one, and its text.
+        self.fenced = re.findall(r"(?ms)^```(\w*)(?: file=(\S+))?\n(.*?)^```", self.text)
+
+    def blocks(self, language):
+        found = [text for kind, _, text in self.fenced if kind == language]
+        assert found, f"the page has no {language} example"
+        return found
+
+    def run(self):
+        """Runs the Python examples as one module, and gives its names."""
+        names = {"__name__": "page"}
+        exec("\n".join(self.blocks("python")), names)
+        return names
+
+
+@pytest.fixture(scope="session")
+def manual():
+    """`manual("testing.md")` is that Page."""
+    return Page

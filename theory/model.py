@@ -25,6 +25,7 @@ from theory.language import (
 from theory.language.latex import to_latex
 from theory.language.mathml import to_mathml
 from theory.language.shapes import with_sizes
+from theory.language.source import suggestion
 from theory.outline import Line, as_claims, as_html, as_latex
 
 if TYPE_CHECKING:
@@ -215,7 +216,10 @@ class Model(Document):
         for scope in reversed(self.scopes):
             if name in scope.names:
                 return Formula.of(Term("name", value=name), scope)
-        raise KeyError(name)
+        # A name is most often missing because its line is faulty, which `parse` only records.
+        names = [known for scope in self.scopes for known in scope.names]
+        causes = [suggestion(str(name), names), *map(str, self.problems[:1])]
+        raise KeyError("; ".join(filter(None, [f"the model does not declare {name!r}", *causes])))
 
     def formula(self, text: str, section: str | None = None) -> Formula:
         """An expression in the claim language, in the last section (of this title) that has its names."""

@@ -11,25 +11,28 @@ from numeric.commands.options import (
     DesignColumns,
     Files,
     Survey,
+    check_new_column,
+    check_outputs,
+    data_and_totals,
     design_options,
     file_options,
+    given_once,
     load_survey,
     one_line_errors,
+    population_options,
     split_names,
 )
+from numeric.output import aligned, whole_file
 
 if TYPE_CHECKING:
     from numeric.survey import Calibrated, Design
     from numeric.tables import Table
 
-PLOTS = (".png", ".svg", ".pdf")
 EXAMPLE_ROWS = 400
 
 
 @click.command()
-@click.argument("data", type=FILE, required=False)
-@click.argument("totals", type=FILE, required=False)
-@click.option("--totals", "-t", "named_totals", type=FILE, help="The same as TOTALS.")
+@data_and_totals
 @click.option(
     "--output", "-o", type=FILE, help="Write every row and column, with the new weights (.csv, .parquet)."
 )
@@ -45,8 +48,7 @@ EXAMPLE_ROWS = 400
 @click.option(
     "--bounds", type=(float, float), metavar="LOW HIGH", help="Limits on new weight / design weight."
 )
-@click.option("--population", type=float, help="The population size, which turns shares into counts.")
-@click.option("--rescale", is_flag=True, help="Scale margins that disagree to the population size.")
+@population_options
 @click.option(
     "--estimate",
     "-y",
@@ -83,9 +85,7 @@ def calibrate(
     numeric variable) and total, share or percent. A row with a standard error in the column se, or a
     penalty in the column a, is met only roughly. With no files, a simulated sample is calibrated.
     """
-    if totals and named_totals:
-        raise click.UsageError("give the totals once: as TOTALS or with --totals")
-    totals = totals or named_totals
+    totals = given_once(totals, named_totals)
     if (data is None) != (totals is None) or (data is None and columns.names):
         raise click.UsageError("give both DATA and TOTALS, or neither for a simulated example")
     if data and (by or jackknife) and not outcomes:
@@ -93,7 +93,7 @@ def calibrate(
     from rich.console import Console
 
     with one_line_errors(), Console(stderr=True).status("Reading") as status:
-        _check_outputs(output, plot, [data, totals])
+        check_outputs(output, plot, [data, totals])
         if data and totals:
             survey = load_survey(
                 data, totals, columns, files, wanted=outcomes, population=population, rescale=rescale
@@ -101,8 +101,8 @@ def calibrate(
         else:
             survey, outcomes = _example(), outcomes or ("y",)
         table = survey.table
-        if output and table.find(name) is not None:
-            raise ValueError(f"{table.source} already has a column {name!r}: choose another with --name")
+        if output:
+            check_new_column(table, name)
         status.update("Calibrating")
         design = survey.design.jackknife() if jackknife else survey.design
         X, targets, soft = survey.margins.blocks()
@@ -120,21 +120,10 @@ def calibrate(
     click.echo("\n".join(report))
 
 
-def _check_outputs(output: Path | None, plot: Path | None, inputs: list[Path | None]) -> None:
-    from numeric.tables.writing import check_destination, check_format
-
-    for path in filter(None, [output, plot]):
-        check_destination(path, inputs)
-    if output:
-        check_format(output)
-    if plot and plot.suffix.lower() not in PLOTS:
-        raise ValueError(f"cannot draw {plot}: its name must end in {', '.join(PLOTS)}")
-
-
 def _write(
     table: "Table", done: "Calibrated", name: str, output: Path | None, plot: Path | None
 ) -> list[str]:
-    from numeric.tables.writing import whole_file, write_table
+    from numeric.tables.writing import write_table
 
     if plot:
         with whole_file(plot) as scratch:
@@ -170,9 +159,7 @@ def _estimates(
                     notes.append(
                         f"{outcome} is missing in {total.omitted:,} row(s): its estimates are for the others."
                     )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
-    return [*lines, *dict.fromkeys(notes)]
+    return [*aligned(rows), *dict.fromkeys(notes)]
 
 
 def _figure(value: float) -> str:

@@ -145,15 +145,3 @@ def _join(blocks: "list[tuple[Columns, bool]]", totals: "Array | None") -> Candi
         np.flatnonzero(is_forced[kept]).tolist(),
         None if totals is None else totals[kept],
     )
-
-
-def aligned(rows: Sequence[Sequence[str]], text_columns: Sequence[int] = (0,)) -> list[str]:
-    """The lines of a table, with figures set to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            cell.ljust(widths[j]) if j in text_columns else cell.rjust(widths[j])
-            for j, cell in enumerate(row)
-        ).rstrip()
-        for row in rows
-    ]

@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from numeric.output import check_destination
+
 if TYPE_CHECKING:
     from numeric.survey import Design
     from numeric.tables import FileOptions, Margins, Table, Total
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+PLOTS = (".png", ".svg", ".pdf")
 Command = Callable[..., Any]
 
 
@@ -35,6 +38,29 @@ def one_line_errors() -> Iterator[None]:
         raise click.ClickException("there is not enough memory for this input") from None
 
 
+def given_once(totals: Path | None, named_totals: Path | None) -> Path | None:
+    if totals and named_totals:
+        raise click.UsageError("give the totals once: as TOTALS or with --totals")
+    return totals or named_totals
+
+
+def check_outputs(output: Path | None, plot: Path | None, inputs: list[Path | None]) -> None:
+    """Refuse, before any work is done, a table or a plot that could not be written."""
+    from numeric.tables.writing import check_format
+
+    for path in filter(None, [output, plot]):
+        check_destination(path, inputs)
+    if output:
+        check_format(output)
+    if plot and plot.suffix.lower() not in PLOTS:
+        raise ValueError(f"cannot draw {plot}: its name must end in {', '.join(PLOTS)}")
+
+
+def check_new_column(table: "Table", name: str) -> None:
+    if table.find(name) is not None:
+        raise ValueError(f"{table.source} already has a column {name!r}: choose another with --name")
+
+
 def split_names(
     _context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
 ) -> tuple[str, ...]:
@@ -50,6 +76,11 @@ def _known_encoding(_context: click.Context, _parameter: click.Parameter, name: 
         raise click.BadParameter(f"there is no encoding {name!r}") from None
 
 
+def _stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator for several, in the order in which they would stand above a function."""
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
 def _gathered(
     kind: Any, keyword: str, options: list[Callable[[Command], Command]]
 ) -> Callable[[Command], Command]:
@@ -61,10 +92,7 @@ def _gathered(
             value = kind(**{field.name: given.pop(field.name) for field in fields(kind)})
             return command(*arguments, **given, **{keyword: value})
 
-        decorated: Command = gather
-        for option in reversed(options):
-            decorated = option(decorated)
-        return decorated
+        return _stacked(*options)(gather)
 
     return decorate
 
@@ -165,6 +193,17 @@ def load_survey(
 def _stages(flag: str, text: str) -> Callable[[Command], Command]:
     return click.option(flag, metavar="COLUMN", multiple=True, callback=split_names, help=text)
 
+
+data_and_totals = _stacked(
+    click.argument("data", type=FILE, required=False),
+    click.argument("totals", type=FILE, required=False),
+    click.option("--totals", "-t", "named_totals", type=FILE, help="The same as TOTALS."),
+)
+
+population_options = _stacked(
+    click.option("--population", type=float, help="The population size, which turns shares into counts."),
+    click.option("--rescale", is_flag=True, help="Scale margins that disagree to the population size."),
+)
 
 design_options = _gathered(
     DesignColumns,

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from numeric.commands.calibrate import PLOTS
 from numeric.commands.candidates import (
     Candidates,
-    aligned,
     candidate_options,
     from_columns,
     from_margins,
@@ -20,11 +18,17 @@ from numeric.commands.options import (
     FILE,
     DesignColumns,
     Files,
+    check_new_column,
+    check_outputs,
+    data_and_totals,
     design_options,
     file_options,
+    given_once,
     load_survey,
     one_line_errors,
+    population_options,
 )
+from numeric.output import aligned, whole_file
 
 if TYPE_CHECKING:
     from numeric.inputs import Array
@@ -38,9 +42,7 @@ RECOMMENDER = "lasso"  # of the rules that give a set, the best in the studies o
 
 
 @click.command()
-@click.argument("data", type=FILE, required=False)
-@click.argument("totals", type=FILE, required=False)
-@click.option("--totals", "-t", "named_totals", type=FILE, help="The same as TOTALS.")
+@data_and_totals
 @candidate_options
 @design_options
 @click.option(
@@ -53,8 +55,7 @@ RECOMMENDER = "lasso"  # of the rules that give a set, the best in the studies o
 @click.option(
     "--max-added", type=click.IntRange(0), help=f"Add at most this many columns.  [default: {USUAL_MOST}]"
 )
-@click.option("--population", type=float, help="The population size, which turns shares into counts.")
-@click.option("--rescale", is_flag=True, help="Scale margins that disagree to the population size.")
+@population_options
 @click.option("--output", "-o", type=FILE, help="Write every row and column, with the new weights.")
 @click.option("--name", default="calibrated_weight", show_default=True, help="The name of the new column.")
 @click.option("--strategy", default="adaptive", show_default=True, help="Whose weights to write.")
@@ -87,9 +88,7 @@ def select(
     totals met, and recommends a set. The candidates are the variables of TOTALS, or without that file those
     named by --variables. With no files, the sample is simulated: x1 to x5 matter, and x6 to x50 do not.
     """
-    if totals and named_totals:
-        raise click.UsageError("give the totals once: as TOTALS or with --totals")
-    totals = totals or named_totals
+    totals = given_once(totals, named_totals)
     if data is None and (
         totals or outcome or variables or categorical or columns.names or output or population
     ):
@@ -104,17 +103,12 @@ def select(
     from numeric.selection import Selector
     from numeric.selection.strategies import STRATEGIES
     from numeric.selection.tradeoff import plot_tradeoff, tradeoff
-    from numeric.tables.writing import check_destination, check_format, whole_file, write_table
+    from numeric.tables.writing import write_table
 
     with one_line_errors():
         if strategy not in STRATEGIES:
             raise ValueError(f"--strategy must be one of {', '.join(STRATEGIES)}, not {strategy!r}")
-        for path in filter(None, [output, plot]):
-            check_destination(path, [data, totals])
-        if output:
-            check_format(output)
-        if plot and plot.suffix.lower() not in PLOTS:
-            raise ValueError(f"cannot draw {plot}: its name must end in {', '.join(PLOTS)}")
+        check_outputs(output, plot, [data, totals])
         if data and outcome:
             wanted, notes = (outcome, *variables, *force), list[str]()
             if totals:
@@ -128,8 +122,8 @@ def select(
                 table = files.table(data, [*columns.names, *wanted])
                 design, found = columns.design(table), from_columns(table, variables, force, categorical)
                 notes.append("With no TOTALS, the spread is what sampling error would give on average.")
-            if output and table.find(name) is not None:
-                raise ValueError(f"{table.source} already has a column {name!r}: choose another with --name")
+            if output:
+                check_new_column(table, name)
             y = read_outcome(table, outcome, [*found.names, *(c.partition("=")[0] for c in found.names)])
             notes.insert(0, f"The total of {outcome}, from {len(table):,} rows of {table.source}.")
             if not columns.weights:

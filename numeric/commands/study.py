@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from numeric.commands.candidates import (
-    aligned,
     candidate_options,
     from_columns,
     read_outcome,
     simulated_positions,
 )
 from numeric.commands.options import FILE, Files, file_options, one_line_errors, split_names
+from numeric.output import aligned
 
 if TYPE_CHECKING:
     from numeric.studies.summary import Figure, Inflation, Summary
@@ -52,8 +52,23 @@ TABLES = (tuple(COLUMNS)[:5], tuple(COLUMNS)[5:])
 @click.option(
     "--candidates", type=click.IntRange(1, 2000), default=50, show_default=True, help="Simulated variables."
 )
-@click.option("--sample-size", "-n", "n", type=click.IntRange(2), default=200, show_default=True)
-@click.option("--replicates", "-r", type=click.IntRange(2, 10**7), default=200, show_default=True)
+@click.option(
+    "--sample-size",
+    "-n",
+    "n",
+    type=click.IntRange(2),
+    default=200,
+    show_default=True,
+    help="Units in each sample.",
+)
+@click.option(
+    "--replicates",
+    "-r",
+    type=click.IntRange(2, 10**7),
+    default=200,
+    show_default=True,
+    help="Samples to draw.",
+)
 @click.option(
     "--strategies",
     "--strategy",
@@ -66,7 +81,7 @@ TABLES = (tuple(COLUMNS)[:5], tuple(COLUMNS)[5:])
 @click.option(
     "--bounds", type=(float, float), metavar="LOW HIGH", help="Limits on new weight / design weight."
 )
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Of all random draws.")
 @click.option("--jobs", "-j", type=click.IntRange(1), help="The number of processes.  [default: one a core]")
 @click.option("--scheduler", "--dask", "scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from numeric.inputs import Array, Labels, as_matrix, in_column_order, is_pandas, row_labels
+from numeric.output import aligned
 
 
 def new_rows(X: Any, p: int, columns: Labels) -> tuple[Array, Labels]:
@@ -31,11 +32,7 @@ def text_table(columns: Mapping[str, Iterable[Any]]) -> str:
         [heading, *(value if isinstance(value, str) else f"{value:.6g}" for value in values)]
         for heading, values in columns.items()
     ]
-    widths = [max(map(len, column)) for column in cells]
-    return "\n".join(
-        "  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip()
-        for first, *others in zip(*cells, strict=True)
-    )
+    return "\n".join(aligned(list(zip(*cells, strict=True))))
 
 
 def require_probability(value: float, name: str) -> None:

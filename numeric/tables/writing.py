@@ -1,33 +1,17 @@
 """Write a table with new columns beside it, to a file that appears whole or not at all."""
 
 import csv
-import os
-import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from numeric.inputs import Array
+from numeric.output import whole_file
 from numeric.tables.reading import PARQUET, extra
 from numeric.tables.rows import BATCH_CELLS
 from numeric.tables.table import Table
 
 DELIMITED = (".csv", ".tsv", ".txt")
-
-
-def check_destination(path: Path, inputs: Iterable[Path | None] = ()) -> None:
-    """Refuse, before any work is done, a path that is an input or that cannot be written."""
-    if path.exists() and any(other and other.exists() and path.samefile(other) for other in inputs):
-        raise ValueError(f"{path} is an input file, and is not overwritten: choose another name")
-    if path.exists() and not path.is_file():
-        raise ValueError(f"cannot write {path}: it is not an ordinary file")
-    folder = path.resolve().parent
-    if not folder.is_dir():
-        raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
-    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-        raise ValueError(f"cannot write {path}: permission denied")
 
 
 def check_format(path: Path) -> None:
@@ -36,19 +20,6 @@ def check_format(path: Path) -> None:
         extra("pyarrow.parquet", "writing Parquet")
     elif path.suffix.lower() not in DELIMITED:
         raise ValueError(f"cannot write {path}: its name must end in .csv, .tsv, .txt or .parquet")
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """A scratch path of the same name, which replaces `path` only if the block ends without an error."""
-    check_destination(path)
-    target = path.resolve()
-    with TemporaryDirectory(prefix=".loewner-", dir=target.parent) as folder:
-        scratch = Path(folder, path.name)
-        yield scratch
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
 
 
 def write_table(path: str | Path, table: Table, added: Mapping[str, Array]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from numeric.output import check_destination, whole_file
 from proofs_checks.cli import Refusal
 
 _PATIENCE = 0.7  # seconds before a bar appears
@@ -34,7 +35,6 @@ def echo_json(data: dict[str, Any]) -> None:
 
 def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
     """Refuses, before any work, an output that is an input, is named like one, or cannot be written."""
-    from numeric.tables.writing import check_destination
     from theory.notes import SUFFIXES
 
     try:
@@ -47,8 +47,6 @@ def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
 
 
 def write_output(path: Path, text: str) -> None:
-    from numeric.tables.writing import whole_file
-
     try:
         with whole_file(path) as scratch:
             scratch.write_text(text, encoding="utf-8", errors="replace")

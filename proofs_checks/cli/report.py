@@ -54,7 +54,7 @@ def report(
     macros: tuple[Path, ...],
     jobs: int | None,
 ) -> None:
-    """Write the lessons of whole files as one page that works offline.
+    """Write the lessons of whole files as one offline page.
 
     FILE is as for `check`, and with none the page is of the built-in lectures. It exits 0 even if it shows
     false claims, and 1 if a declaration is faulty or a file gave no claims.

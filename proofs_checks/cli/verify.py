@@ -48,7 +48,9 @@ def _lines(outcomes: Sequence[Replayed], problems: Sequence[Problem]) -> Iterato
             yield excerpts.labelled("reason", outcome.reason)
     counts = [excerpts.coloured(f"{n:,} {word}", word) for word, n in Counter(map(_word, outcomes)).items()]
     counts += [excerpts.coloured(excerpts.plural(len(problems), "other error"))] * bool(problems)
-    yield from ("", f"{excerpts.plural(len(outcomes), 'claim')}: {', '.join(counts)}", _CAVEAT)
+    yield from ("", f"{excerpts.plural(len(outcomes), 'claim')}: {', '.join(counts)}")
+    if {"accepted", "conditional"} & set(map(_word, outcomes)):
+        yield _CAVEAT
 
 
 @click.command()

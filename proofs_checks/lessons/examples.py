@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from proofs_checks.instances import Instance, Search, Undefined
-from proofs_checks.instances import matrices as mx
-from proofs_checks.instances.enclosures import precisely
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.graph import Graph
-from proofs_checks.instances.matrices import Matrix
-from proofs_checks.instances.sizing import Sizes
+from proofs_checks.exact import Instance, Search, Undefined
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Graph
+from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.parts import Example, Failure, Value
 from proofs_checks.lessons.trees import gap, is_zero
 from proofs_checks.lessons.trials import Bench, Trial, is_proved, links, stating

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from proofs_checks.instances import Instance
-from proofs_checks.instances.matrices import Matrix
+from proofs_checks.exact import Instance
+from proofs_checks.exact.matrices import Matrix
 from proofs_checks.results import Repair, Result
 from theory.language import Fact, Link, Statement, Term
 

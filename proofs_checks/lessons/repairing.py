@@ -8,13 +8,14 @@ from itertools import count, islice
 from math import inf
 from typing import NamedTuple
 
-from proofs_checks.instances import Generator, Seeded, Undefined
-from proofs_checks.instances.enclosures import precisely
+from proofs_checks.exact import Generator, Seeded, Undefined
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Point
 from proofs_checks.lessons.mending.edits import Editor
 from proofs_checks.lessons.mending.forgotten import guesses
-from proofs_checks.lessons.mending.merit import doubt_of_form, doubt_of_values, is_lively
+from proofs_checks.lessons.mending.merit import doubt_of_form, doubt_of_values, is_lively, is_order
 from proofs_checks.lessons.mending.sieve import Sieve
-from proofs_checks.lessons.trials import Bench, Trial, is_proved, links
+from proofs_checks.lessons.trials import Bench, Trial, is_proved, links, rescaled
 from proofs_checks.prover.budget import Budget
 from proofs_checks.results import Repair, Result, Verdict
 from theory.language import Claim, Fact, Problem, Statement, make_claim, show, terms_of, type_fact
@@ -82,6 +83,7 @@ class Workshop:
             spent = generator.meter.work > SECOND_LOOK
             if not spent and (instance := generator.draw(choices, largest=largest, style=style)):
                 self.bench.add(instance)
+        self.far, self.reserve = Bench(claim.scope, self.bench.graph), rescaled(generator, SECOND_LOOK)
         self.fresh = _candidates(claim, Editor(claim, raw, self._suspects(result, raw)))
 
     def _suspects(self, result: Result, raw: Statement) -> list[bool]:
@@ -112,19 +114,34 @@ class Workshop:
             return replace(claim, scope=stronger, slip=False, note="")
         return None
 
-    def _fails_on_bench(self, claim: Claim) -> bool:
-        bench = self.bench
-        return any(
+    def _fails_at(self, claim: Claim, point: Point) -> bool:
+        return (
             all(name in point.sizes for name in claim.sizes)
             and all(size.at(point.sizes) >= 1 for size in claim.dimensions)
-            and all(bench.truth(fact, point) for fact in self._assumed(claim))
-            and any(bench.spoils(link, point) for link in links(claim))
-            for point in bench.points
+            and all(self.bench.truth(fact, point) for fact in self._assumed(claim))
+            and any(self.bench.spoils(link, point) for link in links(claim))
         )
+
+    def _fails_on_bench(self, claim: Claim) -> bool:
+        return any(self._fails_at(claim, point) for point in self.bench.points)
+
+    def _fails_in_other_units(self, claim: Claim) -> bool:
+        """For an order, which may hold at whole numbers only. These instances are drawn when first needed."""
+        if not any(is_order(fact) for link in links(claim) for fact in link.conclusions):
+            return False
+        for instance in self.reserve:
+            self.far.add(instance)
+        for place, point in enumerate(self.far.points):
+            if self._fails_at(claim, point):
+                self.bench.points.append(self.far.points.pop(place))
+                return True
+        return False
 
     def _survives(self, trial: Trial, work: int) -> bool:
         before = trial.meter.work
-        passed = trial.generic() and trial.varied(work) and (is_lively(trial) or trial.varied(2 * work))
+        passed = trial.has_sizes() and trial.generic() and trial.varied(work)
+        if passed and trial.passed and not is_lively(trial):
+            passed = trial.varied(2 * work)
         self.bench.meter.work += 300 + trial.meter.work - before
         if trial.failed is not None and len(self.bench.points) < 30:
             self.bench.add(trial.failed.instance())
@@ -140,6 +157,8 @@ class Workshop:
                 claim,
                 doubt_of_form(original, claim, candidate.cost, self.bench),
             )
+        elif self._fails_in_other_units(claim):
+            candidate.doubt = inf
         else:
             for link in links(claim):
                 candidate.trials.append(trial := Trial(claim, link))

@@ -6,17 +6,24 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from proofs_checks.instances import Instance, Undecided, Undefined
-from proofs_checks.instances.conditions import condition, decide
-from proofs_checks.instances.enclosures import precisely
-from proofs_checks.instances.evaluation import Meter, Point
-from proofs_checks.instances.graph import Graph
-from proofs_checks.instances.refutation import Refutation
-from proofs_checks.instances.strategies import Strategies
+from flint import fmpq
+
+from proofs_checks.exact import Generator, Instance, Seeded, Undecided, Undefined
+from proofs_checks.exact.choices import pick
+from proofs_checks.exact.conditions import condition, decide
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Meter, Point
+from proofs_checks.exact.graph import Graph
+from proofs_checks.exact.refutation import Refutation
+from proofs_checks.exact.repair import RIGID
+from proofs_checks.exact.strategies import Strategies
 from proofs_checks.kernel import Rejected, verify
 from proofs_checks.prover import Stuck, prove
 from proofs_checks.prover.budget import Budget, TimedOut
 from theory.language import Claim, Fact, Link, Property, Scope, Statement
+
+_RESCALED = 24
+_UNITS = (fmpq(1, 1024), fmpq(1, 64), fmpq(1, 64), fmpq(1), fmpq(1), fmpq(16))  # squares keep roots rational
 
 
 def links(claim: Claim) -> list[Link]:
@@ -78,6 +85,24 @@ class Bench:
         return next((fact for fact in link.conclusions if self.truth(fact, point) is False), None)
 
 
+def rescaled(generator: Generator, work: float) -> Iterator[Instance]:
+    """Small instances with the variables in units far apart. Whole entries alone make too much at least 1."""
+    choices, until = Seeded(), generator.meter.work + work
+    free = [name for name, kinds in generator.kinds.items() if kinds.isdisjoint(RIGID)]
+    for _ in range(_RESCALED):
+        if generator.meter.work > until:
+            return
+        with precisely():
+            sizes = generator.sizing.fit([1 + choices.choose(2) for _ in generator.sizing.names])
+            if sizes is None:
+                continue
+            repair = generator.repair(choices, "generic")
+            point = generator.drawn(repair, sizes, {})
+            moved = repair.run(point.changed({x: point.values[x] * pick(choices, _UNITS) for x in free}), 3)
+        if moved is not None:
+            yield moved.instance()
+
+
 class Trial:
     """Draws instances of one link until one fails. It does not shrink that one, as the full search does."""
 
@@ -88,6 +113,11 @@ class Trial:
         self.passed: list[Point] = []
         self.failed: Point | None = None
         self._generic, self._draws = self.strategies.generic(), self.strategies.draws()
+
+    def has_sizes(self) -> bool:
+        """Whether some sizes suit the hypotheses. None do if a tall matrix is to have full row rank."""
+        sizing = self.strategies.sizing
+        return any(sizing.fit([size] * len(sizing.names)) is not None for size in (2, 1, 3))
 
     def generic(self) -> bool:
         """Whether the link survives a few dense instances."""

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 from typing import Any
 
-from proofs_checks.instances import Generator, Instance, Seeded
-from proofs_checks.instances.enclosures import precisely
-from proofs_checks.instances.shrinking import Shrinker
+from proofs_checks.exact import Generator, Instance, Seeded
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.lessons.examples import bearing, clutter, work_out
 from proofs_checks.lessons.parts import Need, Outcome

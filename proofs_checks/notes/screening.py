@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.instances import Instance, Undefined, evaluate
-from proofs_checks.instances.matrices import eye
+from proofs_checks.exact import Instance, Undefined, evaluate
+from proofs_checks.exact.matrices import eye
 from theory.language import Problem, Relation, Scope, Term, type_term
 from theory.language.shapes import SizeNotGiven
 

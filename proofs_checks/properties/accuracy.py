@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from proofs_checks.instances import Seeded, Undefined
-from proofs_checks.instances.conditions import DEFINITE, SEMIDEFINITE
-from proofs_checks.instances.enclosures import precisely
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.numerical.floats import Array, to_array
+from proofs_checks.exact import Seeded, Undefined
+from proofs_checks.exact.conditions import DEFINITE, SEMIDEFINITE
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import as_matrix, name_of
 from proofs_checks.properties.cases import to_exact
 from proofs_checks.properties.trial import Trial

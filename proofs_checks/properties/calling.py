@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from proofs_checks.instances.numerical.floats import Array
+from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import named
 from theory import Formula
 from theory.language import ONE, Scope, Shape, Term

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.instances import Instance, evaluate
-from proofs_checks.instances.matrices import Matrix
-from proofs_checks.instances.numerical.floats import Array, to_array
+from proofs_checks.exact import Instance, evaluate
+from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.numerical.floats import Array, to_array
 from theory import Formula
 from theory.language import ONE, Scope, Shape, Term
 

@@ -7,9 +7,9 @@ import numpy as np
 from flint import fmpq
 
 import numeric
-from proofs_checks.instances import Choices, Instance, evaluate, holds
-from proofs_checks.instances import matrices as mx
-from proofs_checks.instances.numerical.floats import Array
+from proofs_checks.exact import Choices, Instance, evaluate, holds
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import Case
 from proofs_checks.properties.order import OrderError, assert_loewner
 from proofs_checks.properties.runs import for_all

@@ -8,8 +8,8 @@ import numpy as np
 
 import numeric
 from numeric.regression import TiedEigenvaluesWarning
-from proofs_checks.instances.enclosures import precisely
-from proofs_checks.instances.numerical.floats import Array
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.calling import Formulas
 from proofs_checks.properties.implements import fail
 from proofs_checks.properties.runs import for_all

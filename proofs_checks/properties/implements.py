@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from proofs_checks.instances import Seeded
-from proofs_checks.instances.enclosures import precisely
+from proofs_checks.exact import Seeded
+from proofs_checks.exact.enclosures import precisely
 from proofs_checks.properties.calling import Formulas
 from proofs_checks.properties.shrinking import smallest
 from proofs_checks.properties.trial import Failure, Trial

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from proofs_checks.instances.numerical.floats import Array
+from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import as_code
 
 

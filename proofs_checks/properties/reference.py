@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from proofs_checks.instances import Undefined
-from proofs_checks.instances import matrices as mx
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.graph import Node
-from proofs_checks.instances.numerical.floats import OPERATIONS, eigenvalues, to_array
+from proofs_checks.exact import Undefined
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Node
+from proofs_checks.exact.numerical.floats import OPERATIONS, eigenvalues, to_array
 from proofs_checks.properties.cases import to_exact
 from theory.language import Term, subterms
 

@@ -6,8 +6,8 @@ from typing import TypeVar
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
 
-from proofs_checks.instances import Choices
-from proofs_checks.instances.enclosures import precisely
+from proofs_checks.exact import Choices
+from proofs_checks.exact.enclosures import precisely
 from proofs_checks.properties.strategies import Drawn, driving
 
 T = TypeVar("T")

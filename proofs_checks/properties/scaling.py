@@ -10,13 +10,13 @@ from math import lcm
 import numpy as np
 from flint import fmpq
 
-from proofs_checks.instances import Choices, Generator
-from proofs_checks.instances import matrices as mx
-from proofs_checks.instances.choices import chance, pick
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.graph import Node, below
-from proofs_checks.instances.moments import BILINEAR
-from proofs_checks.instances.numerical.floats import Array
+from proofs_checks.exact import Choices, Generator
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.choices import chance, pick
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Node, below
+from proofs_checks.exact.moments import BILINEAR
+from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import to_exact
 from theory.language.terms import MOMENTS
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.refutation import Refutation
-from proofs_checks.instances.shrinking import Shrinker
-from proofs_checks.instances.strategies import Strategies
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.refutation import Refutation
+from proofs_checks.exact.shrinking import Shrinker
+from proofs_checks.exact.strategies import Strategies
 from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents
 from proofs_checks.properties.trial import Failure, Sample, Trial

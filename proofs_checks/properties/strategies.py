@@ -9,11 +9,11 @@ import numpy as np
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from proofs_checks.instances import Choices, Seeded
-from proofs_checks.instances.choices import chance, pick
-from proofs_checks.instances.enclosures import precisely
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.numerical.floats import Array, to_array
+from proofs_checks.exact import Choices, Seeded
+from proofs_checks.exact.choices import chance, pick
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.cases import Case, to_exact
 from proofs_checks.properties.sampling import WIDE, Sampler, condition_number, largest_entry
 from theory import Formula, Model, parse

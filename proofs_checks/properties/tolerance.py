@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofs_checks.instances import Undefined
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.graph import Node
-from proofs_checks.instances.moments import BILINEAR
-from proofs_checks.instances.numerical.floats import Array, Batch, to_array
+from proofs_checks.exact import Undefined
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Node
+from proofs_checks.exact.moments import BILINEAR
+from proofs_checks.exact.numerical.floats import Array, Batch, to_array
 from proofs_checks.properties.reference import Reference
 from proofs_checks.properties.sampling import condition_number
 from proofs_checks.properties.scaling import Exponents
@@ -61,7 +61,7 @@ class _Noisy(Batch):
         level = size * _LEVELS
         return array + level * self.random.standard_normal(level.shape[:-2] + array.shape[-2:])
 
-    def _apply(self, node: Node, args: list[Array]) -> Array:
+    def apply(self, node: Node, args: list[Array]) -> Array:
         if node.op == "sqrt":
             # Absolute eigenvalues give a singular matrix the square root of the noise, as it deserves.
             values, vectors = np.linalg.eigh((args[0] + args[0].mT) / 2)
@@ -69,7 +69,7 @@ class _Noisy(Batch):
         elif node.op in ("pinv", "rank"):
             result = self._at_exact_rank(node, args[0])
         else:
-            result = super()._apply(node, args)
+            result = super().apply(node, args)
         if node.op in _EXACT:
             return result
         if node.op in ("inverse", "pinv"):

@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from proofs_checks.instances import Choices, Instance
-from proofs_checks.instances.choices import chance
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.graph import below
-from proofs_checks.instances.numerical.floats import Array, to_array
+from proofs_checks.exact import Choices, Instance
+from proofs_checks.exact.choices import chance
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import below
+from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import Call, Formulas, Misfit, Outputs, as_matrix
 from proofs_checks.properties.cases import as_code, in_form
 from proofs_checks.properties.sampling import TAME, Sampler

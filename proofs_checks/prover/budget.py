@@ -56,7 +56,7 @@ class Meter:
     def _look_up(self) -> None:
         self._next_look = self.spent + 2000
         if self._doubt and self.spent > self._next_doubt:
-            self._doubt(self._next_doubt / 2)
+            self._doubt(self._next_doubt / 3)
             self._next_doubt *= 2
         if time.process_time() > self.deadline:
             raise TimedOut

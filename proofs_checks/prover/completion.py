@@ -65,13 +65,13 @@ class System(Rewriter):
 
     def eliminate(self, letter: str, equation: Step) -> None:
         """Adds an equation so that it replaces this letter by its other terms."""
+        both = {letter, self.algebra.mirror(letter)}
         others = (
-            self.weight(w if not equation.poly.is_scalar else s)
+            self.weight(s if equation.poly.is_scalar else w)
             for s, w in equation.poly.terms
-            if s + w != letter
+            if s + w not in both
         )
         self.reweigh(letter, 1 + max(others, default=0))
-        both = {letter, self.algebra.mirror(letter)}
         for rule in self.rules:
             if not both.isdisjoint(letters_of(rule.step.poly)):
                 self._withdraw(rule)

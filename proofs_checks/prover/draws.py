@@ -2,8 +2,8 @@
 
 from flint import fmpq
 
-from proofs_checks.instances import Generator, Instance, Seeded, holds
-from proofs_checks.instances.choices import pick
+from proofs_checks.exact import Generator, Instance, Seeded, holds
+from proofs_checks.exact.choices import pick
 from theory.language import Claim, Fact, Link, subterms, terms_of
 from theory.language.terms import MOMENTS
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from proofs_checks.instances import Instance
+from proofs_checks.exact import Instance
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from proofs_checks.instances import Instance
+from proofs_checks.exact import Instance
 from proofs_checks.kernel.algebra import Algebra, Poly
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 

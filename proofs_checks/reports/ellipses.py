@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from proofs_checks.instances.enclosures import midpoint, precisely
-from proofs_checks.instances.matrices import Matrix
+from proofs_checks.exact.enclosures import midpoint, precisely
+from proofs_checks.exact.matrices import Matrix
 from proofs_checks.lessons import Example
 from proofs_checks.reports.drawing import Figure, plane
 from proofs_checks.reports.html import math

@@ -6,9 +6,9 @@ from decimal import Context
 
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.instances import matrices as mx
-from proofs_checks.instances.enclosures import is_zero, midpoint, precisely
-from proofs_checks.instances.matrices import Matrix
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.enclosures import is_zero, midpoint, precisely
+from proofs_checks.exact.matrices import Matrix
 from proofs_checks.lessons.examples import work_out
 from proofs_checks.lessons.parts import Example, Value
 from proofs_checks.lessons.trees import gap

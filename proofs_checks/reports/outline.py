@@ -81,7 +81,7 @@ def _need(need: Need) -> Part:
         change = ["With only ", need.weaker, " in place of ", need.hypothesis]
     ending = {
         Outcome.FAILS: ", it is false.",
-        Outcome.UNDEFINED: ", something in it need not exist.",
+        Outcome.UNDEFINED: ", the claim may be undefined.",
         Outcome.PROVED: ", it is still proved.",
         Outcome.UNDECIDED: ", neither a proof nor a counterexample was found.",
     }[need.outcome]

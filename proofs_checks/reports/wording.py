@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
 from proofs_checks.reports.excerpts import plural
 from proofs_checks.results import Repair, Report, Result, Verdict
@@ -9,14 +10,13 @@ from theory.language import Span, show
 
 
 def sizes_tried(sizes: tuple[dict[str, int], ...]) -> str:
-    """`n = 1 to 4; p = 1, 3`."""
+    """`n = 1 to 4, 8; p = 1, 3`."""
     parts = []
     for name in dict.fromkeys(name for each in sizes for name in each):
         values = sorted({each[name] for each in sizes if name in each})
-        unbroken = len(values) > 2 and values[-1] - values[0] == len(values) - 1
-        parts.append(
-            f"{name} = " + (f"{values[0]} to {values[-1]}" if unbroken else ", ".join(map(str, values)))
-        )
+        runs = [[n for _, n in run] for _, run in groupby(enumerate(values), lambda pair: pair[1] - pair[0])]
+        words = (f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
+        parts.append(f"{name} = {', '.join(words)}")
     return "; ".join(parts)
 
 

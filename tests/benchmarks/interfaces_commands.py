@@ -44,11 +44,14 @@ import numpy as np
 rng = np.random.default_rng(0)
 X = np.column_stack([np.ones(100_000), rng.normal(size=(100_000, 50))])
 y, totals = X[:, :6].sum(axis=1) + rng.normal(size=100_000), X.sum(axis=0)
+folds = np.arange(200) % 10
 for _ in range(SAMPLES):
     rows = rng.choice(100_000, 200, replace=False)
-    coef = np.linalg.lstsq(X[rows], y[rows])[0]
-    w = X[rows] @ np.linalg.solve(X[rows].T @ X[rows], totals)
-    w @ y[rows], np.var(w * (y[rows] - X[rows] @ coef)), w.std()
+    Z, z = X[rows], y[rows]
+    w = Z @ np.linalg.solve(Z.T @ Z, totals)
+    w @ z, np.var(w * (z - Z @ np.linalg.lstsq(Z, z)[0])), w.std()
+    for k in range(10):  # the held-out residuals that our standard error comes from
+        z[folds == k] - Z[folds == k] @ np.linalg.lstsq(Z[folds != k], z[folds != k])[0]
 """
 
 
@@ -189,7 +192,7 @@ CASES = [
     ("`report`", "`check`", report, [20, 200]),
     ("`calibrate`, raking", "pandas and proportional fitting", calibrate, [20_000, 200_000]),
     ("`select`", "pandas and `LassoCV`", select, [2_000, 20_000]),
-    ("`study`, one strategy", "a NumPy loop", study, [200, 2000]),
+    ("`study`, one strategy", "the same 11 fits a sample by `lstsq`", study, [100, 1000]),
     ("pytest on claims", "verdicts as parametrised tests", plugin, [100, 1000]),
     ("pytest on other tests", "`-p no:loewner`", idle_plugin, [100, 1000]),
 ]

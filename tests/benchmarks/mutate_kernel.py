@@ -142,7 +142,7 @@ def status(folder, test):
 def main():
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
-    import_module("proofs_checks.instances")  # once, for all the children
+    import_module("proofs_checks.exact")  # once, for all the children
     files, counts, survivors = ["conditions", "certificates", "exact"], {}, []
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copytree(KERNEL, Path(folder, "kernel"), ignore=shutil.ignore_patterns("*.pyc")))

@@ -14,7 +14,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from proofs_checks.instances import Search
+from proofs_checks.exact import Search
 from proofs_checks.kernel import Rejected, verify
 from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.kernel.setting import obligations

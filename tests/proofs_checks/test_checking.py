@@ -7,16 +7,12 @@ from proofs_checks.prover.budget import Budget
 from theory import parse
 from theory.language import show
 
-SKEW = """
-let A : n x n, positive definite
-let K : n x n, skew
-define N = A^(-1/2) K A^(-1/2)
-"""
+SYMMETRIC = "let A, B : n x n, symmetric\n"
 STEPS = """
-claim squared: det(I + N)^2 = det(I + N'N) >= 1
-claim factored: det(A + K) = det(A) det(I + N)
+claim below_norm: lmax(A - B) <= norm(A - B) and lmax(B - A) <= norm(A - B)
+claim both_ways: -norm(A - B) <= lmax(A) - lmax(B) <= norm(A - B)
 """
-HARD = "claim hard: det(A + K)^2 >= det(A)^2"
+HARD = "claim hard: (lmax(A) - lmax(B))^2 <= norm(A - B)^2"
 
 
 def only(text, **options):
@@ -52,14 +48,14 @@ def test_a_trusted_theorem_is_named():
 
 
 def test_proved_claims_lead_the_prover_to_one_that_it_cannot_reach_alone():
-    report = check(parse(SKEW + STEPS + HARD), repairs=False, jobs=1)
+    report = check(parse(SYMMETRIC + STEPS + HARD), repairs=False, jobs=1)
     assert report["hard"].verdict == "proved"
     assert verify(report["hard"].claim, report["hard"].certificate).conditions == ()
     assert any(lemma["key"].startswith("claim_") for lemma in report["hard"].certificate["lemmas"])
 
 
 def test_a_verdict_does_not_depend_on_which_claims_are_asked_for():
-    model = parse(SKEW + STEPS + HARD)
+    model = parse(SYMMETRIC + STEPS + HARD)
     alone, together = check(model, "hard", repairs=False, jobs=1), check(model, repairs=False, jobs=1)
     assert alone["hard"].certificate == together["hard"].certificate
 
@@ -95,3 +91,9 @@ def test_nothing_is_proved_without_the_kernel(monkeypatch, certificate):
 
 def test_a_literal_matrix_may_hold_zeros():
     assert only("claim [0, 1; 0, 0]^2 = 0 and [1, 0] [0; 1] = 0").verdict == "proved"
+
+
+def test_unsized_defines_that_double_each_other_are_refused():
+    doubling = "".join(f"define D{k + 1} = D{k} + D{k}\n" for k in range(16))
+    result = only(f"let A : n x n\ndefine D0 = I\n{doubling}claim A D16 = 65536 A")
+    assert (result.verdict, result.claim.problem.kind) == ("ill-formed", "limit")

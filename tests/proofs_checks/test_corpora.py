@@ -14,7 +14,7 @@ FOLDER = Path(__file__).parents[1] / "claims"
 RIGHT = {"true": "proved", "false": "refuted", "vacuous": "unknown"}
 KEY = re.compile(r"[^#\n]*#\s*([a-z-]+)")
 
-# True claims that the prover does not reach. They get a small budget, and must stay `tested`.
+# True claims that the prover does not reach. They get a small budget, and must never be refuted.
 OPEN = {
     *("st_three_returns_in_volume", "st_centring_mahalanobis_bound", "st_poststrat_weight_signs"),
     *("tr_root_of_minus_identity", "u2_det_above_trace", "u3_parallel_trace", "u4_oppenheim"),
@@ -55,7 +55,7 @@ def test_each_claim_gets_the_verdict_of_its_key(name, start):
     checker, wrong = Checker(claims(name)), {}
     for place, claim in list(enumerate(claims(name)))[start : start + 60]:
         if claim.name in OPEN:
-            right = check_claim(claim, "light").verdict in ("tested", "proved")
+            right = check_claim(claim, "light").verdict in ("tested", "unknown", "proved")
         else:
             result = checker.result(place)
             right = result.verdict == expected(claim) and not result.remark

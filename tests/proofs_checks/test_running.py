@@ -86,3 +86,16 @@ def test_a_script_needs_no_main_guard(tmp_path):
     )
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr, (tmp_path / "runs").read_text()) == ("True\n", "", "x")
+
+
+def test_a_report_prints_as_the_command_would_and_suggests_a_name():
+    report = check(parse("let s : scalar\nclaim doubled: s + s = s"))
+    assert str(report).startswith(str(report["doubled"])) and str(report).endswith("1 claim: 1 refuted")
+    assert str(report).startswith("<text>:2: refuted: doubled\n") and "with  s = " in str(report)
+    with pytest.raises(KeyError, match="did you mean `doubled`"):
+        report["double"]
+
+
+def test_text_in_place_of_a_model_is_told_what_to_call():
+    with pytest.raises(TypeError, match=r"theory\.parse"):
+        check("let s : scalar")

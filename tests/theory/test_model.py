@@ -3,7 +3,6 @@ import runpy
 import subprocess
 import sys
 from operator import attrgetter
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -46,8 +45,10 @@ def test_a_formula_has_all_the_hypotheses_of_the_last_section_with_its_names():
 
 def test_a_formula_that_cannot_be_had_says_why():
     model = parse(TWO_SECTIONS)
-    with pytest.raises(KeyError):
-        model["Z"]
+    with pytest.raises(KeyError, match="does not declare 'g'; did you mean `G`"):
+        model["g"]
+    with pytest.raises(KeyError, match="<text>:1: `symetric` is not a property"):
+        parse("let A : n x n, symetric")["A"]
     with pytest.raises(KeyError):
         model.formula("X", section="Third")
     with pytest.raises(Problem, match="`Z` is not declared"):
@@ -86,23 +87,15 @@ def test_a_notebook_shows_the_body_of_a_defined_formula():
     assert ElementTree.fromstring(formula._repr_html_()).tag.endswith("math")
 
 
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def examples(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (DOCS / page).read_text("utf-8"))
-
-
-def test_the_examples_of_the_language_page_are_ill_formed_only_where_they_say_so():
-    texts = examples("language.md", "claims")
-    assert texts
-    for model in map(parse, texts):
+def test_the_examples_of_the_language_page_are_ill_formed_only_where_they_say_so(manual):
+    for model in map(parse, manual("language.md").blocks("claims")):
         assert model.claims and not model.problems
         for claim in model.claims:
             assert bool(claim.problem) == ("# ill-formed" in claim.span.source.line_text(claim.span.line))
 
 
-def test_the_examples_of_the_python_page_run(tmp_path):
-    (path := tmp_path / "page.py").write_text("\n".join(examples("python-models.md", "python")), "utf-8")
+def test_the_examples_of_the_python_page_run(manual, tmp_path):
+    page = manual("python-models.md")
+    (path := tmp_path / "page.py").write_text("\n".join(page.blocks("python")), "utf-8")
     names = runpy.run_path(str(path))
-    assert [names["m"].to_claims()] == examples("python-models.md", "claims")
+    assert [names["m"].to_claims()] == page.blocks("claims")

@@ -6,6 +6,7 @@ NESTING = 100  # operators inside operators, through defines too; a sum is one l
 DIGITS = 100  # in one number
 DEGREE = 1000  # factors in one product, once powers and defines are written out
 NODES = 200_000  # symbols and operators in one expression, once defines are written out
+UNSIZED_USES = 200  # in one expression, of defines whose I or 0 takes its size from each use
 FIXED_SIZE = 200  # rows or columns, with every size name at 1
 SIZE_DEGREE = 6  # size names multiplied together in one size
 SIZE_TERMS = 200  # terms in one size

@@ -49,9 +49,9 @@ class Parser:
         if not self.accept(text):
             raise self.unexpected(f"`{text}`", advice)
 
-    def finish(self) -> None:
+    def finish(self, advice: str = "") -> None:
         if self.token.kind != "end":
-            raise self.unexpected("the end of the statement")
+            raise self.unexpected("the end of the statement", advice)
 
     def since(self, first: Token) -> Span:
         return Span(self.source, first.start, self.tokens[self.position - 1].end)
@@ -196,7 +196,8 @@ class Parser:
         if first.text in _CLOSERS:
             return self.brackets()
         if not self.at_name:
-            raise self.unexpected("an expression")
+            turned = self.position and (self.tokens[self.position - 1].text, first.text) == ("=", "<")
+            raise self.unexpected("an expression", "write `<=`" if turned else "")
         name = self.advance().text
         if name in self.declared:
             return self.node(first, "name", value=name)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 from theory.language import limits
@@ -14,6 +15,7 @@ from theory.language.source import Problem, Source, Span, suggestion
 from theory.language.terms import Statement, Term
 
 KEYWORDS = ("section", "let", "define", "assume", "claim", "slip")
+_SHAPES = "write a shape as `n x p`, with spaces, `(p + q) x 1` for a vector, or `scalar`"
 _LINE = re.compile(r"(?P<indent>[^\S\r\n]*)\ufeff?(?P<body>(?P<word>\w*)[^\r\n#]*)[^\r\n]*")
 _CLAIM_NAME = re.compile(r"\s*([^\s:#][^:#\r\n=<>]*?)?\s*:(?!=)")
 
@@ -31,16 +33,26 @@ def read_source(path: str | Path) -> Source:
         raise Problem("syntax", f"{path}:{line}: this is not UTF-8 text", advice="save it as UTF-8") from None
 
 
+def _starts_statement(line: re.Match[str], indent: str) -> bool:
+    """Whether it starts with a keyword, or with a mistyped one and is level with the statement above."""
+    word = line["word"].lower()
+    if not line["indent"] or word in KEYWORDS:
+        return True
+    level = line["indent"] == indent and line["body"][len(word) :].startswith(" ")
+    return level and bool(get_close_matches(word, KEYWORDS, cutoff=0.8))
+
+
 def _statements(span: Span) -> Iterator[tuple[str, Span]]:
     """Each statement with its first word. An indented line continues one, unless it starts with a keyword."""
-    word, start, end = "", -1, -1
+    word, indent, start, end = "", "", -1, -1
     for line in _LINE.finditer(span.source.text, span.start, span.end):
         if not (body := line["body"].rstrip()):
             continue
-        if not line["indent"] or line["word"].lower() in KEYWORDS or word == "section" or start < 0:
+        if _starts_statement(line, indent) or word == "section" or start < 0:
             if start >= 0:
                 yield word, Span(span.source, start, end)
             word, start = line["word"].lower() if line["word"].isascii() else "", line.start("body")
+            indent = line["indent"]
         end = line.start("body") + len(body)
     if start >= 0:
         yield word, Span(span.source, start, end)
@@ -57,7 +69,7 @@ def _read_let(parser: Parser) -> list[Variable]:
     else:
         first, rows = parser.token, parser.size()
         if not parser.accept("x", "×"):
-            advice = suggestion(first.text, ["scalar"]) or "write a shape as `n x p` or `(p + q) x 1`"
+            advice = suggestion(first.text, ["scalar"]) or _SHAPES
             raise parser.unexpected("`x`", advice)
         shape = Shape(rows, parser.size())
     properties, flags = [], set()
@@ -72,7 +84,7 @@ def _read_let(parser: Parser) -> list[Variable]:
             flags.add(word)
         else:
             properties.append(parser.property_name(("random", "normal", "mean", "cov")))
-    parser.finish()
+    parser.finish("put a comma before each property" if parser.at_name else "")
     if flags and not moments:
         raise Problem("syntax", "a random vector needs a `mean` and a `cov`", names[0][1])
     mean, cov = moments.get("mean"), moments.get("cov")

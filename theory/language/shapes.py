@@ -71,6 +71,7 @@ class Checker:
 
     def __init__(self, scope: Scope) -> None:
         self.scope, self.equations, self.visits = scope, Equations(), 0
+        self.unsized_uses = 0
 
     def describe(self, node: Node) -> str:
         shape = self.equations.shape(node.shape)
@@ -131,6 +132,10 @@ class Checker:
             case Definition(body=Term() as body):
                 return Node(raw, body.shape, typed=Term("ref", (body,), raw.value, body.shape, raw.span))
             case Definition(raw=unsized):
+                self.unsized_uses += 1
+                if self.unsized_uses > limits.UNSIZED_USES:
+                    message = f"defines with an unsized I or 0 are used more than {limits.UNSIZED_USES} times"
+                    raise Problem("limit", message, raw.span, "give the size, as in I(n)")
                 part = self.infer(unsized, depth + 1)
                 return Node(raw, part.shape, [part])
             case Problem() as cause:
@@ -154,7 +159,9 @@ class Checker:
         for top in tops if self.equations.count else ():
             for node in open_nodes(top):
                 # Among scalars, as in [1, 0], a 0 that nothing else gives a size is a scalar too.
-                if node.raw.op == "block" and all(p.raw.op == "number" or self.is_scalar(p) for p in node.parts):
+                if node.raw.op == "block" and all(
+                    p.raw.op == "number" or self.is_scalar(p) for p in node.parts
+                ):
                     sizes = (size for part in node.parts for size in part.shape)
                     pairs = ((size, ONE) for size in sizes if unknowns(self.equations.size(size)))
                     self.require(pairs, "a 0 among scalars is a scalar", node)

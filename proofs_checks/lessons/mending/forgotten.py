@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 
 from proofs_checks.lessons.examples import bearing
 from proofs_checks.lessons.trees import IDENTITY, applied, factors, named, number, product, toggled, untyped
-from theory.language import Claim, Fact, Property, Relation, Term
+from theory.language import Claim, Fact, Property, Relation, Term, Variable
 from theory.language.degrees import random_names
 
 Guess = tuple[float, tuple[Fact, ...]]
@@ -26,6 +26,11 @@ _OF_SQUARE = {
     "idempotent": 2.72,
     "diagonal": 2.74,
     "projector": 2.76,
+}
+_REGULAR = {"invertible", "positive definite", "orthogonal"}
+_FULL_RANK = {
+    "row": _REGULAR | {"full row rank"},
+    "column": _REGULAR | {"full column rank", "orthonormal columns"},
 }
 
 
@@ -55,17 +60,28 @@ def _of_one(term: Term) -> Iterator[Guess]:
         yield 2.52, _equal([A, toggled("transpose", A)], [IDENTITY])
 
 
-def _of_two(first: Term, second: Term) -> Iterator[Guess]:
-    """That one lies in the range of the other, that they are orthogonal, or that they are ordered."""
+def _declared(claim: Claim, term: Term, rank: str) -> bool:
+    """Whether the declaration of a variable gives it this full rank."""
+    variable = claim.scope.names.get(term.value) if term.op == "var" else None
+    return isinstance(variable, Variable) and not _FULL_RANK[rank].isdisjoint(variable.properties)
+
+
+def _of_two(claim: Claim, first: Term, second: Term) -> Iterator[Guess]:
+    """That one lies in the range of the other, that they are orthogonal, or that they are ordered.
+
+    A product is not said to vanish where a factor of full rank would make the other one zero.
+    """
     A, B = untyped(first), untyped(second)
     if first.shape.is_scalar or second.shape.is_scalar:
         return
     if first.shape.rows == second.shape.rows:
         if first.shape.cols.constant != 1:
             yield 2.3 - 0.1 * (second.op == "ones"), _equal([A, applied("pinv", A), B], [B])
-        yield 2.4, _equal([toggled("transpose", A), B], [number(0)])
+        if not (_declared(claim, first, "row") or _declared(claim, second, "row")):
+            yield 2.4, _equal([toggled("transpose", A), B], [number(0)])
     if first.shape.cols == second.shape.rows:
-        yield 2.42, _equal([A, B], [number(0)])
+        if not (_declared(claim, first, "column") or _declared(claim, second, "row")):
+            yield 2.42, _equal([A, B], [number(0)])
         if first.shape.cols.constant != 1:
             yield 2.32, _equal([applied("pinv", A), A, B], [B])
     if first.shape == second.shape and first.shape.is_square:
@@ -93,7 +109,7 @@ def _guesses(claim: Claim) -> Iterator[Guess]:
     for term in variables:
         yield from _of_one(term)
     for a, b in permutations([*variables, *(term for term in parts if term.op == "ones")], 2):
-        yield from _of_two(a, b)
+        yield from _of_two(claim, a, b)
     squares = [x for x in (*variables, *parts) if x.shape.is_square and not x.shape.is_scalar]
     for a, b in combinations([x for x in squares if x.op != "add"], 2):
         if a.shape == b.shape:

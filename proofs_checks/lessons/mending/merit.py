@@ -7,10 +7,10 @@ easily made true by an edit that loses its point, and so is anything by a strong
 from collections.abc import Callable, Iterable
 from math import inf
 
-from proofs_checks.instances import matrices as mx
-from proofs_checks.instances.conditions import condition
-from proofs_checks.instances.evaluation import Point
-from proofs_checks.instances.matrices import Matrix
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.conditions import condition
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.matrices import Matrix
 from proofs_checks.kernel.translation import existence
 from proofs_checks.lessons.mending.trivial import is_trivial
 from proofs_checks.lessons.trees import gap, is_zero
@@ -27,7 +27,7 @@ def _facts(claim: Claim) -> list[Fact]:
     return claim.statement.facts if claim.statement else []
 
 
-def _is_order(fact: Fact) -> bool:
+def is_order(fact: Fact) -> bool:
     return isinstance(fact, Relation) and fact.op[0] in "<>"
 
 
@@ -80,6 +80,8 @@ def doubt_of_form(original: Claim, repaired: Claim, cost: float, bench: Bench) -
                 return inf
             meddles = cost > 1.55 and any(term.op in MOMENTS for term in new)
             doubt = max(doubt, 1.8 * (meddles or bool(theirs - ours)))
+            if isinstance(fact, Property) and not fact.term.shape.is_scalar and cost > 1.3:
+                doubt = max(doubt, 1.2)
         elif any(map(is_zero, fact.terms)) and cost > 1.6:
             doubt = max(doubt, 1.0)
         for link in links(repaired):
@@ -87,7 +89,7 @@ def doubt_of_form(original: Claim, repaired: Claim, cost: float, bench: Bench) -
             if fact in link.conclusions and len(apart) > 1 and all(bench.truth(fact, x) for x in apart):
                 doubt = max(doubt, 1.6)  # the premises have lost their point
         if fact.terms[0].shape not in shapes and fact.terms[0].op != "tr":
-            doubt = max(doubt, 0.2 if cost <= 1.3 and not _is_order(fact) else 2.0)
+            doubt = max(doubt, 0.2 if cost <= 1.3 and not is_order(fact) else 2.0)
     return doubt
 
 
@@ -141,8 +143,7 @@ def doubt_of_values(original: Claim, repaired: Claim, cost: float, trial: Trial)
         if isinstance(fact, Property) and not fact.term.shape.is_scalar:
             if _always(trial, fact.term, _is_multiple_of_identity):
                 return inf
-            doubt = max(doubt, 1.2 * (not assumed and cost > 1.3))
-        elif isinstance(fact, Relation) and _is_order(fact):
+        elif isinstance(fact, Relation) and is_order(fact):
             if not has_zero and _by_signs_alone(trial, fact):
                 return inf
             if not assumed and _always(trial, gap(fact), mx.is_zero):

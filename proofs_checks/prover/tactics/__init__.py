@@ -54,6 +54,7 @@ STRATEGY = Strategy(
         INVERTIBLE: [
             (0, inverses.by_factors),
             (0, kronecker.by_invertible_factors),
+            (0, blocks.by_diagonal_blocks),
             (0, volumes.by_determinant),
             (0, inverses.by_null_space),
             (0, cases.by_contradiction),

@@ -6,7 +6,7 @@ from proofs_checks.kernel import functions
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
 from proofs_checks.prover.context import Context, Tactic
-from proofs_checks.prover.steps import Step
+from proofs_checks.prover.steps import Multiple, Step
 from proofs_checks.prover.words import partition_by, row_partition, sole_letter
 from theory.language import ONE, Size
 
@@ -119,3 +119,25 @@ def corners(context: Context, goal: Poly, level: int) -> None:
                     Z = far - near * functions.pinv(corner.poly) * near.T * fact.poly * far
                     context.meet(Z)
                     context.learn(context.system.reduced(logic.apply("sandwich", fact, Z)))
+
+
+def inverse_by_blocks(context: Context, M: Poly) -> tuple[Poly, Step] | None:
+    """Y and M Y = I, if M is block diagonal with invertible blocks."""
+    logic, lengths = context.logic, row_partition(M) if M.is_square else []
+    places = injections(context.algebra, lengths) if lengths else []
+    pairs = [(J, J.T * M * J) for J in places]
+    if not pairs or context.algebra.sum(M.rows, M.cols, (J * A * J.T for J, A in pairs)) != M:
+        return None
+    terms: list[Multiple] = [(1, None, logic.apply("partition", lengths), None)]
+    for J, A in pairs:
+        if not (invertible := context.prove(INVERTIBLE, A)):
+            return None
+        context.learn(invertible)
+        terms.append((1, J, logic.inverse(invertible)[0], J.T))
+    Y = context.algebra.sum(M.rows, M.cols, (J * functions.pinv(A) * J.T for J, A in pairs))
+    return Y, logic.combine(terms)
+
+
+def by_diagonal_blocks(context: Context, M: Poly, level: int) -> Step | None:
+    found = inverse_by_blocks(context, M)
+    return context.logic.law("one_sided_inverse", found[1], A=M, B=found[0])[0] if found else None

@@ -13,7 +13,7 @@ from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.factoring import as_multiple, by_word
 from proofs_checks.prover.squares import decompose, summed, unfolded, vanishing
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.tactics.blocks import split_letter
+from proofs_checks.prover.tactics.blocks import inverse_by_blocks, split_letter
 from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
 from proofs_checks.prover.words import (
     all_letters,
@@ -27,32 +27,39 @@ from proofs_checks.prover.words import (
 from theory.language import ONE
 
 
+def _simpler_pinv(context: Context, M: Poly, invertible: Step | None) -> Step | None:
+    """An equation that gives the Moore-Penrose inverse of M by those of simpler things."""
+    logic = context.logic
+    if (M.cols is ONE) != (M.rows is ONE):
+        found = context.use("pinv_by_gram", A=M if M.cols is ONE else M.T)
+        return found[-1] if found else None
+    if multiple := as_multiple(M):
+        context.learn(*(context.invertible(factor) for factor in multiple if invertible))
+        return next(iter(context.use("pinv_of_multiple", s=multiple[0], A=multiple[1])), None)
+    if invertible and (blockwise := inverse_by_blocks(context, M)):
+        Y, product = blockwise
+        return logic.combine([(1, None, logic.inverse(invertible)[1], Y), (-1, pinv(M), product, None)])
+    rest, equation = context.system.to_normal(M)
+    if len(rest.terms) == 1 < len(M.terms):
+        context.learn(invertible and logic.changed(invertible, logic.scaled(equation, -1)))
+        return logic.apply("substitute", "pinv", [M], 0, equation)
+    return None
+
+
 def meet_pinv(context: Context, letter: str) -> None:
     G, (M,) = context.algebra.word(letter), context.algebra.atoms[letter].args
     invertible = context.at_hand(INVERTIBLE, M)
-    if not invertible and (M.cols is ONE) != (M.rows is ONE):
-        # The inverse of a vector is its transpose over its squared length.
-        v = M if M.cols is ONE else M.T
-        if found := context.use("pinv_by_gram", A=v):
-            context.meet(pinv(v.T * v))
-            return context.system.eliminate(sole_letter(pinv(v)), found[-1])
-    if multiple := as_multiple(M):
-        for equation in context.use("pinv_of_multiple", s=multiple[0], A=multiple[1]):
-            context.learn(*(context.invertible(factor) for factor in multiple if invertible))
-            context.meet(equation.poly)
-            context.system.eliminate(letter, equation)
-    if len(M.terms) > 1 and len((shorter := context.system.to_normal(M))[0].terms) == 1:
-        rest, equation = shorter
-        context.learn(invertible and context.logic.changed(invertible, context.logic.scaled(equation, -1)))
-        same = context.logic.apply("substitute", "pinv", [M], 0, equation)
-        context.meet(pinv(rest))
-        context.system.eliminate(letter, same)
-    split_letter(context, G, row_partition(M.T), row_partition(M))
+    if simpler := _simpler_pinv(context, M, invertible):
+        context.meet(simpler.poly)
+        context.system.eliminate(letter, simpler)
+    else:
+        split_letter(context, G, row_partition(M.T), row_partition(M))
     if M.is_square and M != M.T and (symmetric := context.equal(M - M.T)):
         context.system.add(context.logic.apply("substitute", "pinv", [M], 0, symmetric))
     if invertible:
-        return context.activate(invertible)
-    return context.system.add(*context.logic.penrose(M))
+        context.activate(invertible)
+    elif not simpler:
+        context.system.add(*context.logic.penrose(M))
 
 
 def wake_inverses(context: Context, goal: Poly, level: int) -> None:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from proofs_checks.cli import main
+
 ONE = "let X : n x p, full column rank\nclaim X'X is positive definite\n"
 LOEWNER = [sys.executable, "-m", "proofs_checks.cli"]
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's /proc and terminals")
@@ -52,7 +54,7 @@ def test_verify_imports_the_kernel_and_no_search(loewner):
     loewner("check", "a.claims", "--certificates", "a.json", files={"a.claims": ONE})
     modules = imported("verify", "a.claims", "a.json")
     assert "proofs_checks.kernel" in modules
-    assert not {"proofs_checks.prover", "proofs_checks.instances", "numpy", "sympy"} & modules
+    assert not {"proofs_checks.prover", "proofs_checks.exact", "numpy", "sympy"} & modules
 
 
 def test_a_closed_pipe_gets_one_line(loewner):
@@ -99,3 +101,17 @@ def test_a_terminal_gets_colour_and_a_progress_bar(loewner):
             while piece := terminal.read(4096):
                 shown += piece
     assert b"Checking" in shown and b"\x1b[32m" in shown
+
+
+def test_saving_a_file_loads_no_numerical_library(loewner):
+    Path("a.claims").write_text(ONE)
+    command = [sys.executable, "-X", "importtime", "-m", "proofs_checks.cli", "check", "a.claims"]
+    done = subprocess.run([*command, "--certificates", "a.json"], capture_output=True, text=True, check=True)
+    assert Path("a.json").exists() and "scipy" not in done.stderr and "numeric.tables" not in done.stderr
+
+
+def test_the_help_cuts_no_summary_short_and_explains_every_option(loewner):
+    assert "...\n" not in loewner("--help").stdout.split("Commands:")[1]
+    for name in main.list_commands(None):
+        options = [each for each in main.get_command(None, name).params if each.param_type_name == "option"]
+        assert [option.name for option in options if not option.help] == []

@@ -39,6 +39,12 @@ def test_a_weaker_hypothesis_is_rejected(verify):
     assert verify(CLAIMS.replace(", full column rank", "")) == (1, ["rejected", "rejected"])
 
 
+def test_what_accepted_means_is_said_only_if_a_proof_was(loewner, verify):
+    for text, said in ((CLAIMS, True), (CLAIMS.replace(", full column rank", ""), False)):
+        verify(text)
+        assert ("An accepted claim" in loewner("verify", "a.claims", "a.json").stdout) == said
+
+
 def test_a_new_claim_is_listed_as_missing_and_a_slip_needs_no_proof(verify):
     assert verify(CLAIMS + "claim H' = H\n") == (1, ["accepted", "accepted", "missing"])
     assert verify(CLAIMS + "slip H = I\n")[0] == 0

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.instances import matrices as mx
+from proofs_checks.exact import matrices as mx
 from proofs_checks.kernel.algebra import Poly
 
 

@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.instances import Instance, Undefined, evaluate, holds
+from proofs_checks.exact import Instance, Undefined, evaluate, holds
 from proofs_checks.kernel import Rejected, functions, library
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.replay import read_lemma

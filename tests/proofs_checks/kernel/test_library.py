@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from proofs_checks import kernel
-from proofs_checks.instances import Search
+from proofs_checks.exact import Search
 from proofs_checks.kernel import library, translation
 from proofs_checks.kernel.functions import FUNCTIONS
 from proofs_checks.kernel.replay import STEPS, read_lemma

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from proofs_checks import check
-from proofs_checks.instances import Search
+from proofs_checks.exact import Search
 from proofs_checks.kernel import Rejected, verify
 from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from proofs_checks import Verdict
-from proofs_checks.instances import holds
+from proofs_checks.exact import holds
 from proofs_checks.lessons import Outcome, failure, lesson, needs, worked_example
 from proofs_checks.lessons.weakening import variant
 from theory.language import show

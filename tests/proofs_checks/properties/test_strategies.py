@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, find, given, settings
 from hypothesis import strategies as st
 
-from proofs_checks.instances import holds
+from proofs_checks.exact import holds
 from proofs_checks.properties import (
     definite_matrices,
     instances,

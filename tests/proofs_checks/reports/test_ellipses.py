@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.instances import matrices as mx
+from proofs_checks.exact import matrices as mx
 from proofs_checks.reports.drawing import plane
 from proofs_checks.reports.ellipses import shadows
 

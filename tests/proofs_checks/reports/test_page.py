@@ -1,7 +1,6 @@
 """The page, in headless Chromium."""
 
 import shutil
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -180,7 +179,5 @@ def test_a_notebook_shows_results_and_reports_typeset():
 
 
 def test_a_notebook_saves_a_line_of_plain_text_for_each_result():
-    report, texts = check(parse(CLAIMS), "inverses"), []
-    for shown in (report, report["inverses"]):
-        shown._repr_pretty_(SimpleNamespace(text=texts.append), False)
-    assert texts == ["proved: inverses"] * 2
+    report = check(parse(CLAIMS), "inverses")
+    assert repr(report) == repr(report["inverses"]) == "proved: inverses"

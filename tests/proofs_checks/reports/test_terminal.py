@@ -5,8 +5,8 @@ import pytest
 from flint import fmpq_mat
 
 from proofs_checks import Result, Verdict, check
-from proofs_checks.instances import Instance
-from proofs_checks.instances import matrices as mx
+from proofs_checks.exact import Instance
+from proofs_checks.exact import matrices as mx
 from proofs_checks.lessons.examples import work_out
 from proofs_checks.reports.evidence import _negative_direction, failing
 from proofs_checks.reports.excerpts import excerpt
@@ -58,9 +58,9 @@ def test_the_diagnostic_of_shapes_that_do_not_conform():
 
 def test_a_tested_claim_says_what_was_left_and_the_sizes_tried():
     (claim,) = parse("let A : n x p\nclaim A = A\n").claims
-    sizes = ({"n": 1, "p": 1}, {"n": 2, "p": 4}, {"n": 3, "p": 1})
+    sizes = ({"n": 1, "p": 1}, {"n": 2, "p": 4}, {"n": 3, "p": 1}, {"n": 8, "p": 1})
     text = shown(Result(claim, Verdict.TESTED, instances=1200, sizes=sizes, remaining="A' A >= 0"))
-    assert "tried: it held on 1,200 exact instances, with n = 1 to 3; p = 1, 4" in text
+    assert "tried: it held on 1,200 exact instances, with n = 1 to 3, 8; p = 1, 4" in text
     assert "left to prove: `A' A >= 0`" in text
 
 

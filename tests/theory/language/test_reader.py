@@ -72,6 +72,9 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
         ("A**2 == A^{-1} × A^T", "A^2 = A^-1 A'"),
         ("Trace(A) = var(u)", "tr(A) = Var[u]"),
         ("A is a projector AND B is positive semi-definite", "A is projector and B is positive semidefinite"),
+        ("Xβ\u0302 = y\u0302 + Xy\u0304", "X beta_hat = y_hat + X y_bar"),
+        ("β\u0303_q + β\u0302₁ = ŷ + Xȳ", "beta_tilde_q + beta_hat_1 = y_hat + X y_bar"),
+        ("ϵ + ϑ + ϕ = µ", "epsilon + theta + phi = mu"),
         ("1e-1 = .1", "0.1 = 0.1"),
     ],
 )
@@ -124,6 +127,10 @@ def test_each_direction_of_each_arrow_is_a_link():
         ("A + B", "", "expected a relation"),
         ("A = B $", "$", "has no meaning"),
         ("A = \u03a2", "\u03a2", "has no meaning"),
+        ("‖A‖ = 0", "‖", "write `norm(x)`"),
+        ("A ⊗ B = A", "⊗", "write `kron(A, B)`"),
+        ("A.T = A", ".", "write `A'`"),
+        ("A =< B", "<", "write `<=`"),
         ("2 3 = 6", "3", "between two numbers"),
         ("S^(1/3) = S", "S^(1/3)", "halves"),
         ("S^(1/0) = S", "(1/0", "divides by zero"),
@@ -139,6 +146,30 @@ def test_a_faulty_claim_names_its_place_and_cause(read, statement, blamed, words
     problem = read(f"claim {statement}").problem
     assert problem.span.text == blamed
     assert words in str(problem)
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("let B : n x n symmetric", "put a comma"),
+        ("let B : nxn", "with spaces"),
+        ("let v : vector", "x 1` for a vector"),
+        ("asume A = A'", "did you mean `assume`?"),
+        ("cliam A = A'", "did you mean `claim`?"),
+    ],
+)
+@pytest.mark.parametrize("indent", ["", "    "])
+def test_a_mistyped_line_gets_advice_in_an_indented_file_too(line, advice, indent):
+    lines = ["let A : n x n", "claim A = A", line, "claim A = A'"]
+    model = parse("".join(f"{indent}{each}\n" for each in lines))
+    (problem,) = model.problems
+    assert problem.span.line == 3 and advice in problem.advice
+    assert [bool(claim.statement) for claim in model.claims] == [True, False]
+
+
+def test_a_line_that_is_level_with_an_indented_statement_may_continue_it():
+    (claim,) = parse("  let eta : scalar\n  claim eta =\n  eta + 0").claims
+    assert claim.statement
 
 
 def test_a_faulty_claim_leaves_the_others_alone():

@@ -1,5 +1,4 @@
 # The order of the two sides is what is being tested.
-# ruff: noqa: SIM300
 import inspect
 from fractions import Fraction
 

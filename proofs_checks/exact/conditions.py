@@ -1,0 +1,148 @@
+"""Facts as properties of one node, and whether they hold at a point."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from proofs_checks.exact import enclosures, structure
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Graph, Node, below
+from proofs_checks.exact.instance import Instance, Undecided, Undefined
+from proofs_checks.exact.matrices import Matrix
+from theory.language.scope import Scope
+from theory.language.terms import Fact, Property, Term
+
+SEMIDEFINITE, DEFINITE = "positive semidefinite", "positive definite"
+ORDERS = (SEMIDEFINITE, DEFINITE)
+FULL_RANKS = ("invertible", "full column rank", "full row rank")
+SYNONYMS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
+_RELATIONS = {
+    "=": "zero",
+    "!=": "nonzero",
+    ">=": SEMIDEFINITE,
+    "<=": SEMIDEFINITE,
+    ">": DEFINITE,
+    "<": DEFINITE,
+}
+
+
+class Condition(NamedTuple):
+    """`node is kind`. The node of a relation is the difference of its `sides`, the larger first."""
+
+    kind: str
+    node: Node
+    sides: tuple[Node, ...] = ()
+
+    @property
+    def defines(self) -> frozenset[str]:
+        """The variables that an equation gives a value to: alone on one side, or blocks of it."""
+        names = set()
+        for side, other in zip(self.sides, self.sides[::-1], strict=True) if self.kind == "zero" else ():
+            pieces = side.args if side.op in ("block", "diag") else (side,)
+            names |= {piece.value for piece in pieces if piece.op == "var"} - other.reads
+        return frozenset(names)
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether a search in floating point can steer towards it."""
+        movable = self.kind != "defined" and bool(self.node.reads)
+        return movable and all(node.op != "rank" for node in below([self.node]))
+
+
+def condition(graph: Graph, fact: Fact) -> Condition:
+    if isinstance(fact, Property):
+        return Condition(SYNONYMS.get(fact.name, fact.name), graph.node(fact.term))
+    left, right = graph.node(fact.left), graph.node(fact.right)
+    if fact.op in ("<", "<="):
+        left, right = right, left
+    return Condition(_RELATIONS[fact.op], graph.difference(left, right), (left, right))
+
+
+def existence(graph: Graph, term: Term) -> Condition:
+    return Condition("defined", graph.node(term))
+
+
+def _gram_error(matrix: Matrix) -> Matrix:
+    return matrix.transpose() * matrix - mx.eye(matrix.ncols())
+
+
+# The kinds that are equations, and what each says is zero. The first four are linear.
+RESIDUALS: dict[str, Callable[[Matrix], Matrix]] = {
+    "zero": lambda a: a,
+    "symmetric": lambda a: a - a.transpose(),
+    "skew": lambda a: a + a.transpose(),
+    "diagonal": mx.off_diagonal,
+    "idempotent": lambda a: a * a - a,
+    "projector": lambda a: a.transpose() * a - a,
+    "orthogonal": _gram_error,
+    "orthonormal columns": _gram_error,
+}
+LINEAR_KINDS = ("zero", "symmetric", "skew", "diagonal")
+
+
+def _solves(kind: str) -> Callable[[Point, Node], bool | None]:
+    return lambda point, node: enclosures.is_zero(RESIDUALS[kind](point.value(node)))
+
+
+def _is_nonzero(point: Point, node: Node) -> bool | None:
+    zero = enclosures.is_zero(point.value(node))
+    return None if zero is None else not zero
+
+
+def _has_full_rank(side: int) -> Callable[[Point, Node], bool | None]:
+    def test(point: Point, node: Node) -> bool | None:
+        shape = mx.shape(point.value(node))
+        try:
+            return shape[side] == min(shape) and point.rank(node) == shape[side]
+        except Undecided:
+            return None
+
+    return test
+
+
+TESTS: dict[str, Callable[[Point, Node], bool | None]] = {
+    **{kind: _solves(kind) for kind in RESIDUALS},
+    "defined": lambda point, node: True,
+    "symmetric": Point.is_symmetric,
+    "nonzero": _is_nonzero,
+    SEMIDEFINITE: Point.is_semidefinite,
+    DEFINITE: lambda point, node: point.is_semidefinite(node, strictly=True),
+    "invertible": _has_full_rank(0),
+    "full row rank": _has_full_rank(0),
+    "full column rank": _has_full_rank(1),
+}
+
+
+def _surely_equal(point: Point, left: Node, right: Node) -> bool:
+    square = structure.signed_square(point, left)
+    if square is not None and square == structure.signed_square(point, right):
+        return True
+    return structure.form(point, left) == structure.form(point, right)
+
+
+def decide(point: Point, goal: Condition) -> bool | None:
+    """None where an enclosure cannot tell. Raises `Undefined` unless all that is written exists."""
+    point.value(goal.node)
+    point.meter.work += 2 * point.weight
+    truth = TESTS[goal.kind](point, goal.node)
+    if truth is None and goal.sides and _surely_equal(point, *goal.sides):
+        return goal.kind in ("zero", SEMIDEFINITE)
+    return truth
+
+
+def is_met(point: Point, goal: Condition) -> bool:
+    """Whether a condition is rigorously true, and all that it writes exists."""
+    try:
+        return decide(point, goal) is True
+    except Undefined:
+        return False
+
+
+def holds(fact: Fact, instance: Instance, scope: Scope) -> bool | None:
+    """True or False, or None where an enclosure cannot decide. Raises `Undefined` as `evaluate` does."""
+    graph = Graph(scope)
+    with enclosures.precisely():
+        try:
+            return decide(Point(graph, instance.sizes, instance.values), condition(graph, fact))
+        except Undecided:
+            return None

@@ -1,0 +1,148 @@
+"""The one generator of instances: draw each variable from its family, then repair what is not yet met."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from flint import fmpq_mat
+
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.choices import Choices, chance
+from proofs_checks.exact.conditions import ORDERS, RESIDUALS, Condition, condition, existence
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Meter, Point
+from proofs_checks.exact.families import CORNER, STYLES, Families
+from proofs_checks.exact.graph import Graph, below
+from proofs_checks.exact.instance import Instance
+from proofs_checks.exact.inversion import gram_side
+from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.repair import Repair
+from proofs_checks.exact.sizing import Sizes, Sizing
+from theory.language.scope import Scope
+from theory.language.sizes import Size
+from theory.language.terms import Fact, Term
+
+
+def _urgency(goal: Condition) -> int:
+    """Properties of one variable come first, then equations, which leave the least room."""
+    if goal.kind == "defined":
+        return 5
+    if goal.node.op == "var":
+        return 0
+    if goal.kind in RESIDUALS:
+        return 2 if goal.kind == "zero" else 1
+    if goal.kind in ORDERS and goal.node.op == "block":
+        return 1  # it sets its blocks together, as a property of one variable does
+    return 3 if goal.kind in ORDERS else 4
+
+
+class Generator:
+    """Instances of a scope's hypotheses and of `premises`, at which `terms` exist.
+
+    `dimensions` are further sizes that must be at least 1, and `names` further size names.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        premises: Iterable[Fact] = (),
+        terms: Iterable[Term] = (),
+        dimensions: Iterable[Size] = (),
+        names: Sequence[str] = (),
+    ) -> None:
+        self.graph = graph = Graph(scope)
+        self.meter = Meter()
+        means = [variable.mean for variable in scope.variables if variable.mean is not None]
+        goals = [condition(graph, fact) for fact in (*scope.hypotheses, *premises)]
+        goals += [existence(graph, term) for term in (*means, *terms)]
+        self.conditions = sorted(dict.fromkeys(goals), key=_urgency)
+
+        declared: dict[str, set[str]] = {name: set() for name in graph.variables}
+        for goal in goals:
+            if goal.node.op == "var" and goal.kind not in ("defined", "zero"):
+                declared[goal.node.value].add(goal.kind)
+        self.kinds = {name: frozenset(kinds) for name, kinds in declared.items()}
+
+        sizes = {*scope.dimensions, *dimensions, *(size for shape in graph.shapes.values() for size in shape)}
+        written = [*sizes, *(node.value for node in graph.nodes.values() if node.op == "sizepower")]
+        found = sorted({name for size in written for name in size.names})
+        self.sizing = Sizing(
+            graph, list(dict.fromkeys((*names, *scope.sizes, *found))), sorted(sizes), goals, self.meter
+        )
+
+        equations = below(goal.node for goal in goals if goal.kind == "zero")
+        self.has_roots = any(node.op == "sqrt" for node in graph.nodes.values())
+        self.has_grams = any(gram_side(node) is not None for node in equations)
+
+    def shape(self, name: str, sizes: Sizes) -> tuple[int, int]:
+        rows, cols = self.graph.variables[name].shape
+        return rows.at(sizes), cols.at(sizes)
+
+    def simplest(self, name: str, sizes: Sizes) -> Matrix:
+        """Zero where the properties of a variable allow it, and otherwise I."""
+        allows_zero = {"symmetric", "skew", "diagonal", "idempotent", "projector", "positive semidefinite"}
+        return (fmpq_mat if self.kinds[name] <= allows_zero else mx.eye)(*self.shape(name, sizes))
+
+    def point(self, sizes: Sizes, values: dict[str, Matrix]) -> Point:
+        return Point(self.graph, sizes, values, self.meter, self.sizing.weight(sizes))
+
+    def repair(self, choices: Choices, style: str) -> Repair:
+        squares = self.has_roots or self.has_grams
+        if squares and style != "generic":
+            squares = not chance(choices, 1, 3)
+        return Repair(Families(choices, style, squares), self.kinds, self.conditions)
+
+    def drawn(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
+        """One draw of the variables that are not given."""
+        if self.sizing.weight(sizes) > 300:
+            repair.draw.densest = CORNER  # even modest variables make some large term
+        values = {
+            name: given[name] if name in given else repair.draw.matrix(*self.shape(name, sizes), kinds)
+            for name, kinds in self.kinds.items()
+        }
+        point = self.point(sizes, values)
+        self.meter.work += 10 + (len(values) - len(given)) * 14 * point.weight
+        return point
+
+    def attempt(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix], tries: int) -> Point | None:
+        return repair.run(self.drawn(repair, sizes, given), tries)
+
+    def draw(
+        self,
+        choices: Choices,
+        *,
+        largest: int = 6,
+        sizes: Mapping[str, int] | None = None,
+        style: str = "plain",
+    ) -> Instance | None:
+        """One instance, or None if these choices lead to none.
+
+        Each size name that `sizes` does not fix is drawn from 1 to `largest`, and moved where the hypotheses
+        demand it. `style` is one of `families.STYLES`.
+        """
+        if style not in STYLES:
+            raise ValueError(f"style must be one of {', '.join(STYLES)}, not {style!r}")
+        fixed = sizes or {}
+        if min(largest, *fixed.values(), 1) < 1:
+            raise ValueError("every size is at least 1")
+        with precisely():
+            for _ in range(3):
+                wanted = [fixed.get(name) or 1 + choices.choose(largest) for name in self.sizing.names]
+                fitted = self.sizing.fit(wanted)
+                if fitted is not None and all(fitted.get(name, n) == n for name, n in fixed.items()):
+                    point = self.attempt(self.repair(choices, style), fitted, {}, tries=8)
+                    if point is not None:
+                        return point.instance()
+        return None
+
+
+def draw(
+    scope: Scope,
+    choices: Choices,
+    premises: Iterable[Fact] = (),
+    terms: Iterable[Term] = (),
+    *,
+    largest: int = 6,
+    sizes: Mapping[str, int] | None = None,
+    style: str = "plain",
+) -> Instance | None:
+    """`Generator(scope, premises, terms).draw(...)`. Keep the generator to draw many."""
+    return Generator(scope, premises, terms).draw(choices, largest=largest, sizes=sizes, style=style)

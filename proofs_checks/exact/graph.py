@@ -1,0 +1,121 @@
+"""Terms as a graph in which equal subterms are one node, so that each is evaluated once."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from flint import fmpq
+
+from proofs_checks.exact.matrices import Matrix
+from theory.language.scope import Scope
+from theory.language.sizes import ONE, Shape
+from theory.language.terms import MOMENTS, Term
+
+_NOTHING: frozenset[str] = frozenset()
+
+
+class Node:
+    """An operation. A constant matrix holds its shape as `value`, and a scaling has its scalar first.
+
+    `reads` are the variables that its value depends on, and `averaged` those that its moments depend on.
+    """
+
+    __slots__ = ("args", "averaged", "op", "random", "reads", "value")
+
+    def __init__(self, op: str, args: tuple["Node", ...], value: Any) -> None:
+        self.op, self.args, self.value = op, args, value
+        self.reads = self.averaged = _NOTHING
+        self.random = False
+        for arg in args:
+            self.reads |= arg.reads
+            self.averaged |= arg.averaged
+            self.random |= arg.random
+        if op in MOMENTS:
+            self.reads, self.random = self.averaged, False
+
+
+class Graph:
+    """The nodes of some terms of one scope, and the shapes that those terms have."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.variables = {variable.name: variable for variable in scope.variables}
+        self.laws: dict[str, tuple[Node, Node]] = {}  # the mean and covariance of each random vector
+        self.nodes: dict[tuple[Any, ...], Node] = {}
+        self.shapes: dict[Node, Shape] = {}
+        self._seen: dict[int, tuple[Term, Node]] = {}
+
+    def make(self, op: str, *args: Node, value: Any = None) -> Node:
+        node = self.nodes.get(key := (op, args, value))
+        if node is None:
+            node = self.nodes[key] = Node(op, args, value)
+            if op == "var":
+                self._declare(node)
+        return node
+
+    def _declare(self, node: Node) -> None:
+        variable = self.variables[node.value]
+        node.reads = node.averaged = frozenset([variable.name])
+        if variable.mean is not None and variable.cov is not None:
+            mean, cov = self.laws[variable.name] = self.node(variable.mean), self.node(variable.cov)
+            node.random, node.averaged = True, mean.reads | cov.reads
+
+    def constant(self, matrix: Matrix) -> Node:
+        return self.make("constant", value=(matrix.nrows(), matrix.ncols(), tuple(matrix.entries())))
+
+    def unknown(self, name: str) -> Node:
+        """A variable that the scope does not declare."""
+        node = self.nodes.setdefault(("var", (), name), Node("var", (), name))
+        node.reads = node.averaged = frozenset([name])
+        return node
+
+    def difference(self, left: Node, right: Node) -> Node:
+        if right.op == "zeros" or (right.op == "number" and not right.value):
+            return left
+        return self.make("add", left, self.make("neg", right))
+
+    def transposed(self, node: Node) -> Node:
+        return node.args[0] if node.op == "transpose" else self.make("transpose", node)
+
+    def node(self, term: Term) -> Node:
+        seen = self._seen.get(id(term))
+        if seen is None:
+            seen = self._seen[id(term)] = term, self._build(term)
+            self.shapes[seen[1]] = term.shape
+        return seen[1]
+
+    def _build(self, term: Term) -> Node:
+        op, value, args = term.op, term.value, [self.node(arg) for arg in term.args]
+        if op == "ref":
+            return args[0]
+        if op in ("identity", "zeros", "ones"):
+            value = term.shape
+        elif op == "number":
+            value = fmpq(value.numerator, value.denominator)
+        elif op == "transpose":
+            return self.transposed(args[0])
+        elif op == "scale" and not term.args[0].shape.is_scalar:
+            args.reverse()
+        elif op == "power" and args[0].op == "norm" and value % 2 == 0:
+            # A squared norm is a polynomial: it stays exact, and it has moments.
+            inner = args[0].args[0]
+            column = inner if self.shapes[inner].cols == ONE else self.make("vec", inner)
+            square = self.make("mul", self.transposed(column), column)
+            return square if value == 2 else self.make("power", square, value=value // 2)
+        elif op in ("inverse", "pinv") and args[0].op == "sqrt":
+            # The two commute and exist together, and this way round the rank is found exactly.
+            return self.make("sqrt", self.make(op, *args[0].args))
+        return self.make(op, *args, value=value)
+
+
+def below(nodes: Iterable[Node]) -> list[Node]:
+    """These nodes and their parts, each once, with the parts first."""
+    found: dict[Node, None] = {}
+
+    def visit(node: Node) -> None:
+        if node not in found:
+            for arg in node.args:
+                visit(arg)
+            found[node] = None
+
+    for node in nodes:
+        visit(node)
+    return list(found)

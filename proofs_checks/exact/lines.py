@@ -1,0 +1,64 @@
+"""Equations along a line of matrices, where a term is a rational function of one number."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.choices import chance, pick
+from proofs_checks.exact.families import Families
+from proofs_checks.exact.instance import Undefined
+from proofs_checks.exact.matrices import Matrix
+
+_SAMPLES = 14
+
+
+def numerator(function: Callable[[fmpq], Any]) -> Any:
+    """The numerator of a rational function of low degree, by interpolation; None if it seems to be none."""
+    rows = []
+    for t in map(fmpq, range(1, _SAMPLES + 5)):
+        try:
+            value = function(t)
+        except Undefined:
+            continue
+        if type(value) is not fmpq:
+            return None
+        # p(t) - f(t) q(t) = 0, with the unknowns in order of degree so that the first solution is reduced.
+        rows.append([x for k in range(_SAMPLES // 2) for x in (t**k, -value * t**k)])
+        if len(rows) == _SAMPLES:
+            solutions = mx.null_space(fmpq_mat(rows))
+            return fmpq_poly(solutions[0][::2]) if solutions else None
+    return None
+
+
+def _companion(factor: Any) -> Matrix:
+    size = factor.degree()
+    matrix = fmpq_mat(size, size, [int(i == j + 1) for i in range(size) for j in range(size)])
+    for i in range(size):
+        matrix[i, size - 1] = -fmpq(factor[i]) / factor[size]
+    return matrix
+
+
+def matrix_root(draw: Families, polynomial: Any, size: int, symmetric: bool) -> Matrix | None:
+    """A matrix that a polynomial annihilates: companion blocks of its divisors, in another basis."""
+    divisors = [factor**k for factor, most in polynomial.factor()[1] for k in range(1, most + 1)]
+    blocks, left = [], size
+    while left:
+        fitting = [divisor for divisor in divisors if divisor.degree() <= (1 if symmetric else left)]
+        if not fitting:
+            return None
+        blocks.append(_companion(pick(draw.choices, fitting)))
+        left -= blocks[-1].nrows()
+    matrix = mx.block_diagonal(blocks)
+    if size > mx.SMALL or not chance(draw.choices, 2, 3):
+        return matrix
+    return draw.in_bases(matrix) if symmetric or draw.style == "aligned" else draw.similar(matrix)
+
+
+def simplest_between(low: fmpq, high: fmpq) -> fmpq:
+    """A multiple of the largest power of 1/2 that has one in the middle of an interval."""
+    margin, unit = (high - low) / 8, fmpq(1)
+    while margin and (found := ((low + margin) / unit).ceil() * unit) > high - margin:
+        unit /= 2
+    return fmpq(found) if margin else low

@@ -1,0 +1,155 @@
+"""Moments, from polynomials in the entries of the noise and Isserlis' theorem.
+
+A random vector is its mean plus noise. A random term is then a polynomial in the entries of the noise,
+with a matrix for each monomial, and its mean is the sum of those matrices weighted by the monomials' means.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from flint import fmpq_mat
+
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.graph import Node
+from proofs_checks.exact.instance import Undecided
+from proofs_checks.exact.matrices import Matrix, Number
+
+if TYPE_CHECKING:
+    from proofs_checks.exact.evaluation import Point
+
+Entry = tuple[str, int]  # of the noise of a random vector
+Monomial = tuple[Entry, ...]  # sorted
+Polynomial = dict[Monomial, Matrix]  # always has the constant term, which gives the shape
+Product = Callable[[Matrix, Matrix], Matrix]
+
+BILINEAR = frozenset({"mul", "scale", "kron", "hadamard"})
+_MOST_PAIRS = 500_000  # of monomials, in one product
+_MOST_ENTRIES = 10_000_000  # in all the coefficients of one polynomial
+
+
+def _outer(u: Matrix, v: Matrix) -> Matrix:
+    return u * v.transpose()
+
+
+def _inner(u: Matrix, v: Matrix) -> Matrix:
+    return u.transpose() * v
+
+
+class Noise:
+    """The polynomials and moments at one point."""
+
+    def __init__(self, point: "Point") -> None:
+        self.point = point
+        self.polynomials: dict[Node, Polynomial] = {}
+        self.covariances: dict[str, list[list[Number]]] = {}
+
+    def weight(self, monomial: Monomial) -> Number:
+        """The mean of a product of entries: the sum over its pairings. Degrees 3 and 4 are normal."""
+        if len(monomial) == 2:
+            (name, i), (other, j) = monomial
+            return self.covariances[name][i][j] if name == other else 0
+        if len(monomial) != 4:
+            return 0 if monomial else 1
+        a, b, c, d = monomial
+        pair = self.weight
+        return pair((a, b)) * pair((c, d)) + pair((a, c)) * pair((b, d)) + pair((a, d)) * pair((b, c))
+
+    def polynomial(self, node: Node) -> Polynomial:
+        if not node.random:
+            return {(): self.point.value(node)}
+        if node not in self.polynomials:
+            self.polynomials[node] = self._expand(node)
+        return self.polynomials[node]
+
+    def _expand(self, node: Node) -> Polynomial:
+        if node.op == "var":
+            mean, cov = map(self.point.value, self.point.graph.laws[node.value])
+            self.covariances[node.value] = cov.tolist()
+            result: Polynomial = {(): mean}
+            for i in range(mean.nrows()):
+                unit = result[((node.value, i),)] = fmpq_mat(mean.nrows(), 1)
+                unit[i, 0] = 1
+            return result
+        parts = [self.polynomial(arg) for arg in node.args]
+        apply = partial(self.point.apply, node)
+        if node.op in BILINEAR:
+            return self.product(parts[0], parts[1], apply)
+        if node.op == "power":
+            result = {(): mx.eye(parts[0][()].nrows())}
+            for _ in range(node.value):
+                result = self.product(result, parts[0], lambda a, b: a * b)
+            return result
+        if node.op == "div":
+            return {monomial: apply(matrix, parts[1][()]) for monomial, matrix in parts[0].items()}
+        return self.linear(parts, apply)
+
+    def linear(self, parts: list[Polynomial], apply: Callable[..., Matrix]) -> Polynomial:
+        padded = [(part, fmpq_mat(*mx.shape(part[()]))) for part in parts]
+        monomials = dict.fromkeys(monomial for part in parts for monomial in part)
+        self._charge(len(monomials))
+        return {m: apply(*[part.get(m, zero) for part, zero in padded]) for m in monomials}
+
+    def _charge(self, pairs: int) -> None:
+        if pairs > _MOST_PAIRS:
+            raise Undecided("a moment has too many terms")
+        self.point.meter.work += pairs
+
+    def product(self, left: Polynomial, right: Polynomial, times: Product) -> Polynomial:
+        self._charge(len(left) * len(right))
+        rows, cols = mx.shape(times(left[()], right[()]))
+        if rows * cols * len(left) * len(right) > _MOST_ENTRIES:
+            raise Undecided("a moment has too many terms")
+        zero = fmpq_mat(rows, cols)
+        result: Polynomial = {(): zero}
+        for first, a in left.items():
+            for second, b in right.items():
+                matrix = times(a, b)
+                if not (mx.is_exact(matrix) and matrix == zero):
+                    monomial = tuple(sorted(first + second))
+                    result[monomial] = result[monomial] + matrix if monomial in result else matrix
+        return result
+
+    def average(self, polynomial: Polynomial, factor: Monomial = ()) -> Matrix | None:
+        """The mean of the polynomial times a monomial; None stands for zero."""
+        total = None
+        for monomial, matrix in polynomial.items():
+            weight = self.weight(factor + monomial)
+            if not weight == 0:  # noqa: SIM201 (an enclosure may be neither equal nor unequal)
+                matrix = mx.scaled(matrix, weight)
+                total = matrix if total is None else total + matrix
+        return total
+
+    def mean_of_product(self, left: Polynomial, right: Polynomial, times: Product) -> Matrix:
+        self._charge(len(left) * len(right))
+        parts = [(a, self.average(right, monomial)) for monomial, a in left.items()]
+        first, *rest = (pair for pair in parts if pair[1] is not None)
+        return sum((times(a, b) for a, b in rest), times(*first))
+
+    def mean(self, node: Node) -> Matrix:
+        if not node.random:
+            return self.point.value(node)
+        if node.op in ("var", "power"):
+            return self.average(self.polynomial(node))
+        if node.op in BILINEAR and all(arg.random for arg in node.args):
+            left, right = map(self.polynomial, node.args)
+            return self.mean_of_product(left, right, partial(self.point.apply, node))
+        return self.point.apply(node, *map(self.mean, node.args))
+
+    def covariance(self, node: Node) -> Matrix:
+        left, right = self.polynomial(node.args[0]), self.polynomial(node.args[-1])
+        return self.mean_of_product(left, right, _outer) - _outer(self.average(left), self.average(right))
+
+    def squared_error(self, node: Node, times: Product) -> Matrix:
+        error = self.linear([self.polynomial(arg) for arg in node.args], lambda u, t: u - t)
+        return self.mean_of_product(error, error, times)
+
+
+MOMENT_VALUES: dict[str, Callable[[Noise, Node], Matrix]] = {
+    "E": lambda noise, node: noise.mean(node.args[0]),
+    "Bias": lambda noise, node: noise.mean(node.args[0]) - noise.mean(node.args[1]),
+    "Var": Noise.covariance,
+    "Cov": Noise.covariance,
+    "MSEM": lambda noise, node: noise.squared_error(node, _outer),
+    "MSE": lambda noise, node: noise.squared_error(node, _inner),
+}

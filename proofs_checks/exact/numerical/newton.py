@@ -1,0 +1,133 @@
+"""Solving nonlinear hypotheses: Levenberg-Marquardt steps, then one entry at a time made rational."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from flint import fmpq_mat
+
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.conditions import DEFINITE, FULL_RANKS, ORDERS, SEMIDEFINITE, Condition
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Node
+from proofs_checks.exact.linear import directions, moved
+from proofs_checks.exact.numerical import goals
+from proofs_checks.exact.numerical.floats import Array, Batch
+from proofs_checks.exact.refutation import Refutation
+
+_MOST_UNKNOWNS = 60
+_STEP = 1e-7
+_SOLVED = 1e-20  # the sum of the squared residuals
+
+
+class System:
+    """The hypotheses, and the failure of one conclusion, as residuals in the entries of the variables."""
+
+    def __init__(self, problem: Refutation, start: Point, against: Condition | None, seed: int) -> None:
+        self.rng, self.against = np.random.default_rng(seed), against
+        kinds, conditions = problem.generator.kinds, problem.generator.conditions
+        wanted = [goal for goal in conditions if goal.is_smooth]
+        names = [name for name in kinds if name in problem.active or against is None]
+        names = [x for x in names if x in problem.active or any(x in goal.node.reads for goal in wanted)]
+        wanted = [goal for goal in wanted if not goal.node.reads.isdisjoint(names)]
+        shapes = {name: mx.shape(start.values[name]) for name in names}
+        self.origin = start.changed({name: fmpq_mat(*shapes[name]) for name in names})
+        self.unknowns = [(name, d) for name in names for d in directions(*shapes[name], kinds[name])]
+        self.count = len(self.unknowns)
+        if not 0 < self.count <= _MOST_UNKNOWNS:
+            raise OverflowError("too many unknowns")
+        self.bases = {name: np.zeros((self.count, *shapes[name])) for name in names}
+        for k, (name, direction) in enumerate(self.unknowns):
+            for i, j, sign in direction:
+                self.bases[name][k, i, j] = sign
+        self.constants: dict[Node, Array] = {}
+        self.equations = goals.binding(self.batch(self.rng.standard_normal((3, self.count))), wanted)
+        self.limits = [goal for goal in wanted if goal.kind in (*ORDERS, *FULL_RANKS, "nonzero")]
+        self.room = float(self.rng.choice([0.3, 0.1, 0.02]))
+
+    def batch(self, points: Array) -> Batch:
+        values = {
+            name: (points @ basis.reshape(self.count, -1)).reshape(-1, *basis.shape[1:])
+            for name, basis in self.bases.items()
+        }
+        return Batch(self.origin, values, self.constants)
+
+    def _failure(self, batch: Batch, goal: Condition) -> Array:
+        """Residuals that vanish where a conclusion is clearly false."""
+        if goal.kind in ORDERS:
+            return np.maximum(goals.margin(batch, goal) + self.room / 4 * (goal.kind != DEFINITE), 0)[
+                ..., None
+            ]
+        if goal.kind in goals.RESIDUALS:
+            error = np.linalg.norm(goals.residual(batch, goal), axis=-1)
+            return np.maximum(2 * self.room - error, 0)[..., None]
+        if goal.kind == "nonzero":
+            return goals.residual(batch, goal._replace(kind="zero"))
+        matrix = batch.value(goal.node)
+        return (np.linalg.det(matrix) if goal.kind == "invertible" else goals.margin(batch, goal))[..., None]
+
+    def residuals(self, points: Array) -> Array:
+        self.origin.meter.work += 40 + 3 * self.count + 10 * len(self.limits)
+        batch = self.batch(points)
+        parts = [goals.residual(batch, goal) for goal in self.equations]
+        for goal in self.limits:
+            room = 0 if goal.kind == SEMIDEFINITE else self.room
+            parts.append(np.minimum(goals.margins(batch, goal) - room, 0))
+        if self.against is not None:
+            parts.append(self._failure(batch, self.against))
+        return np.concatenate([np.broadcast_to(a, (len(points), a.shape[-1])) for a in parts], axis=-1)
+
+    def solve(self, x: Array, free: Array, steps: int) -> Array | None:
+        """A solution near x in which only the `free` entries have moved."""
+        probes = np.vstack([np.zeros(self.count), np.eye(self.count)[free] * _STEP])
+        damping, errors = 1e-2, [np.inf]
+        best = x, x, x
+        for _ in range(steps):
+            values = self.residuals(x + probes)
+            error = values[0] @ values[0]
+            if error < _SOLVED:
+                return x
+            if error < errors[-1] and np.isfinite(values).all():
+                best, damping = (x, values[0], (values[1:] - values[0]) / _STEP), damping / 4
+            elif len(errors) == 1:
+                return None
+            else:
+                error, damping = errors[-1], damping * 10
+            errors.append(error)
+            if not free.any() or (len(errors) > 7 and error > 0.5 * errors[-6]):
+                return None
+            x, value, slopes = best[0].copy(), best[1], best[2]
+            normal = slopes @ slopes.T
+            ridge = damping * min(error**0.5, 1) * 10 + 1e-13 * normal.max() + 1e-30
+            x[free] -= np.linalg.solve(normal + ridge * np.eye(len(normal)), slopes @ value)
+        return None
+
+    def exact(self, x: Array, denominator: int) -> Point:
+        return moved(self.origin, self.unknowns, [goals.fraction(entry, denominator) for entry in x])
+
+
+def solve(
+    problem: Refutation, start: Point, against: Condition | None, seed: int, budget: float
+) -> Iterator[Point]:
+    """Exact points at or near a solution of the hypotheses at which the conclusion `against` is false."""
+    system, end = System(problem, start, against, seed), start.meter.work + budget
+    if not (system.equations or system.limits or against):
+        return
+    free = np.ones(system.count, dtype=bool)
+    x: Array = system.rng.standard_normal(system.count)
+    for k, (_, direction) in enumerate(system.unknowns):
+        x[k] += (direction[0][0] == direction[0][1]) * (seed % 2)
+    if (x := system.solve(x, free, 50)) is None:
+        return
+    yield from (system.exact(x, denominator) for denominator in (1, 2, 12, 1000))
+    # Pin entries to simple numbers while a solution remains. What is left is then often rational.
+    for grid in (0, 1, 2, 6):
+        for k in np.argsort(np.abs(x) + system.rng.random(system.count), kind="stable"):
+            if start.meter.work > end:
+                return
+            if not free[k]:
+                continue
+            trial, rest = x.copy(), free.copy()
+            trial[k], rest[k] = (round(x[k] * grid) or np.sign(x[k])) / grid if grid else 0, False
+            if (solution := system.solve(trial, rest, 25)) is not None:
+                x, free = solution, rest
+        yield from (system.exact(x, denominator) for denominator in (12, 1000))

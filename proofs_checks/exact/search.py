@@ -1,0 +1,121 @@
+"""The search of one link for instances and counterexamples. It is the same every time: budgets count work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+from typing import Literal
+
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.instance import Instance
+from proofs_checks.exact.refutation import Refutation
+from proofs_checks.exact.shrinking import Shrinker
+from proofs_checks.exact.sizing import Sizes
+from proofs_checks.exact.strategies import Strategies
+from theory.language.scope import Claim
+from theory.language.terms import Fact, Link
+
+Depth = Literal["quick", "thorough", "witness"]
+
+# A unit of work is about one operation on small exact matrices: two microseconds or so.
+THOROUGH_WORK = 500_000
+SHRINKING_WORK = 30_000
+_EXAMPLES = 50  # the example is the best of the first so many instances
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the search has seen so far. `sizes` are those at which it met an instance, smallest first."""
+
+    counterexample: Instance | None
+    failed: Fact | None
+    example: Instance | None
+    instances: int
+    sizes: tuple[dict[str, int], ...]
+
+
+class Search:
+    """Looks for instances of one link of a claim, and for one at which a conclusion is false."""
+
+    def __init__(self, claim: Claim, link: Link, *, work: float = THOROUGH_WORK, seed: int = 0) -> None:
+        self._problem = Refutation(claim, link)
+        self._strategies = Strategies(self._problem, seed)
+        self._meter = self._problem.generator.meter
+        self._seen: set[int] = set()
+        self._sizes: dict[tuple[int, ...], Sizes] = {}
+        self._example: tuple[tuple[int, ...], Instance] | None = None
+        self._refuted: tuple[Instance, Fact] | None = None
+        self._quick, self._thorough = self._strategies.generic(), self._schedule(work)
+
+    def run(self, depth: Depth, until: float = inf) -> Finding:
+        """Goes on from where the last run stopped, until a counterexample or the end of the budget.
+
+        "quick" tries a few generic instances. "thorough" adds all the rest, and "witness" is "thorough"
+        stopped as soon as there is one instance. A run also pauses once the search has done `until` work.
+        """
+        if depth not in ("quick", "thorough", "witness"):
+            raise ValueError(f"the depth is quick, thorough or witness, not {depth!r}")
+
+        def finished() -> bool:
+            paused = self._meter.work > until or (depth == "witness" and bool(self._seen))
+            return self._refuted is not None or paused
+
+        with precisely():
+            for points in (self._quick,) if depth == "quick" else (self._quick, self._thorough):
+                for point in () if finished() else points:
+                    if point is not None:
+                        self._record(point)
+                    if finished():
+                        break
+        counterexample, failed = self._refuted or (None, None)
+        sizes = tuple(dict(self._sizes[key]) for key in sorted(self._sizes, key=lambda key: (sum(key), key)))
+        return Finding(counterexample, failed, self._example and self._example[1], len(self._seen), sizes)
+
+    def _schedule(self, work: float) -> Iterator[Point | None]:
+        """Each strategy for its share of the work. The draws take over what the others leave."""
+        strategies, meter = self._strategies, self._meter
+        draws, ladder, numerical = strategies.draws(), strategies.ladder(), strategies.numerical()
+        sweep, start = strategies.sweep(), meter.work
+        turns = [
+            (draws, 0.06),
+            (sweep, 0.14),
+            (ladder, 0.11),
+            (draws, 0.16),
+            (numerical, 0.36),
+            (ladder, 0.42),
+            (sweep, 0.58),
+            (draws, 0.62),
+        ]
+        for points, until in (*turns, (numerical, 0.85), (draws, 1)):
+            for point in points if meter.work < start + until * work else ():
+                yield point
+                if meter.work >= start + until * work:
+                    break
+        if not self._seen:
+            yield from strategies.simplest()
+
+    def _record(self, point: Point) -> None:
+        problem = self._problem
+        key, values = tuple(point.sizes.values()), [point.values[name] for name in problem.active]
+        self._meter.work += 4 * len(values) * point.weight
+        fingerprint = hash((key, *map(mx.fingerprint, values)))
+        if fingerprint in self._seen:
+            return
+        self._seen.add(fingerprint)
+        self._sizes[key] = point.sizes
+        problem.remember(point)
+        if len(self._seen) <= _EXAMPLES:
+            trivial = sum(map(mx.is_zero, values)) + all(mx.shape(value) == (1, 1) for value in values)
+            rank = (trivial, sum(key), sum(map(mx.height, values)))
+            if self._example is None or rank < self._example[0]:
+                self._example = rank, point.instance()
+        pool = self._strategies.pool
+        if len(pool) < 3 or (len(pool) < 200 and point.weight < 10):
+            pool.append(point)
+        if problem.fails(point):
+            effort = 1 + min(int(self._meter.work / 5000), 7)
+            instance = (
+                Shrinker(self._strategies, point, SHRINKING_WORK * min(effort, 5), effort).run().instance()
+            )
+            self._refuted = instance, problem.confirm(instance)

@@ -1,0 +1,127 @@
+"""Numbers for the size names that meet the conditions on sizes alone."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import count, islice
+from typing import NamedTuple
+
+from proofs_checks.exact.conditions import Condition, is_met
+from proofs_checks.exact.evaluation import Meter, Point
+from proofs_checks.exact.graph import Graph, below
+from theory.language.sizes import ONE, Size
+
+Sizes = dict[str, int]
+MOST_ENTRIES = 250_000  # in one matrix
+
+
+class Rule(NamedTuple):
+    names: frozenset[str]
+    test: Callable[[Sizes], bool]
+
+
+def _at_least_one(size: Size) -> Rule:
+    return Rule(size.names, lambda sizes: size.at(sizes) >= 1)
+
+
+class Sizing:
+    """The size names of a problem, and the rules that they must meet."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        names: Sequence[str],
+        dimensions: Collection[Size],
+        conditions: Iterable[Condition],
+        meter: Meter,
+    ) -> None:
+        self.graph, self.names, self.meter = graph, tuple(names), meter
+        self.shapes = set(graph.shapes.values()) | {variable.shape for variable in graph.variables.values()}
+        self.rules = [_at_least_one(size) for size in dimensions if not size.surely_positive]
+        for goal in conditions:
+            self.rules += self._rules(goal)
+        self._fitted: dict[tuple[int, ...], Sizes | None] = {}
+        self._weights: dict[tuple[int, ...], float] = {}
+
+    def _rules(self, goal: Condition) -> list[Rule]:
+        if goal.kind in ("full column rank", "orthonormal columns", "full row rank"):
+            rows, cols = self.graph.shapes[goal.node]
+            return [_at_least_one((cols - rows if goal.kind == "full row rank" else rows - cols) + ONE)]
+        if goal.node.reads:
+            return []
+        nodes = below([goal.node])
+        names = {node.value for node in nodes if node.op == "size"}
+        if not names or any(node.op in ("identity", "zeros", "ones") for node in nodes):
+            return []
+        return [Rule(frozenset(names), lambda sizes: is_met(Point(self.graph, sizes, {}, self.meter), goal))]
+
+    @cached_property
+    def landmarks(self) -> list[int]:
+        """The whole numbers that the problem writes, near which a size may change the answer."""
+        numbers = [node.value for node in self.graph.nodes.values() if node.op == "number" and node.value]
+        return sorted({int(max(x, 1 / x).floor()) for x in numbers})
+
+    def weight(self, sizes: Sizes) -> float:
+        """The cost of one operation at these sizes, in operations on small matrices."""
+        key = tuple(sizes.values())
+        if key not in self._weights:
+            shapes = [(rows.at(sizes), cols.at(sizes)) for rows, cols in self.shapes]
+            entries = max((rows * cols for rows, cols in shapes), default=1)
+            inner = max(map(min, shapes), default=1)
+            weight = 0.7 + entries / 30 + entries * inner / 1000
+            self._weights[key] = weight if entries <= MOST_ENTRIES else float("inf")
+        return self._weights[key]
+
+    def allows(self, sizes: Sizes) -> bool:
+        return self.weight(sizes) < float("inf") and all(rule.test(sizes) for rule in self.rules)
+
+    def fit(self, wanted: Sequence[int]) -> Sizes | None:
+        """Sizes near the wanted ones that meet the rules."""
+        key = tuple(wanted)
+        if key not in self._fitted:
+            self._fitted[key] = self._fit(dict(zip(self.names, wanted, strict=True)))
+        return self._fitted[key]
+
+    def _fit(self, sizes: Sizes) -> Sizes | None:
+        # Mend a broken rule by moving one name, upwards if possible, and move on through the other rules.
+        visited = [sizes]
+        for _ in range(2 * len(self.rules) + 2):
+            self.meter.work += 2 * len(self.rules)
+            broken = [rule for rule in self.rules if not rule.test(sizes)]
+            if not broken:
+                return sizes if self.allows(sizes) else None
+            moves = [
+                moved
+                for name in self.names
+                for rule in broken[:3]
+                if name in rule.names
+                for moved in self._mended(sizes, name, rule)
+                if moved not in visited
+            ]
+            if not moves:
+                return None
+            total = sum(sizes.values())
+            sizes = min(moves, key=lambda moved: (self._faults(moved), *_distance(moved, total)))
+            visited.append(sizes)
+        return None
+
+    def _faults(self, sizes: Sizes) -> int:
+        self.meter.work += 2 * len(self.rules)
+        return sum(not rule.test(sizes) for rule in self.rules)
+
+    def _mended(self, sizes: Sizes, name: str, rule: Rule) -> Iterable[Sizes]:
+        far = [mark + step for mark in self.landmarks for step in (0, 1) if mark > 8]
+        reach = 210 if len(rule.names) == 1 or far or self._has_long_side else 14
+        upwards = (*islice(count(sizes[name] + 1), reach), *far)
+        for values in (upwards, range(min(sizes[name] - 1, reach), 0, -1)):
+            self.meter.work += len(values) / 4
+            yield from islice(filter(rule.test, ({**sizes, name: value} for value in values)), 1)
+
+    @cached_property
+    def _has_long_side(self) -> bool:
+        return any(abs(c) > 4 for shape in self.shapes for size in shape for _, c in size.terms)
+
+
+def _distance(sizes: Sizes, total: int) -> tuple[int, int]:
+    """Ranks a small rise before a fall, and a fall before a large rise."""
+    change = sum(sizes.values()) - total
+    return (1 if change < 0 else 2 * (change > 3)), abs(change)
