@@ -69,9 +69,11 @@ def implements(n):
 
 
 def strategy(n):
-    from proofs_checks.properties import instances
-
-    return f"{n:,} cases", property_test(instances(LEAST_SQUARES), n), property_test(regressions(), n)
+    return (
+        f"{n:,} cases",
+        property_test(proofs_checks.instances(LEAST_SQUARES), n),
+        property_test(regressions(), n),
+    )
 
 
 def definite(p, seed):
