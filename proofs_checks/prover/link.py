@@ -62,7 +62,7 @@ def _relevant(setting: Setting) -> list[Fact]:
 
 
 class LinkSearch:
-    """`advise` is called once, when the quick tactics have failed, to add what earlier claims say."""
+    """`advise` adds what earlier claims say to a context, and is called only when the quick tactics fail."""
 
     def __init__(
         self,
@@ -110,21 +110,28 @@ class LinkSearch:
             if term.op in tables:
                 tables[term.op].setdefault(poly(term), []).append([poly(arg) for arg in term.args])
 
+    def _advised(self) -> Context | None:
+        """The context with what earlier claims say. It is kept apart, because that can crowd out a proof."""
+        advised = self.context.fork()
+        with self.meter.attempt(self.meter.left // 5):
+            self.advise(advised)
+        return advised if advised.version != self.context.version else None
+
     def _attack(self, goal: Judgement, top: int) -> Step | None:
         """The earlier claims are called on after the first two levels, and before the costly ones."""
-        context = self.context
-        with self.meter.attempt(self.meter.left // (2 if top > 1 else 1)):
-            if step := context.attack(*goal, min(top, 1)):
-                return step
+        context, meter = self.context, self.meter
         if top < 2:
-            return None
-        version = context.version
-        if context.first("advice"):
-            with self.meter.attempt(self.meter.left // 4):
-                self.advise(context)
-        if context.version != version and (step := context.attack(*goal, 1)):
-            return step
-        return context.attack(*goal, top, 2)
+            return context.attack(*goal, top)
+        step = None
+        with meter.attempt(meter.left // 2):
+            step = context.attack(*goal, 1)
+        advised = None if step else self._advised()
+        if advised:
+            with meter.attempt(meter.left // 3):
+                step = advised.attack(*goal, 1)
+        with meter.attempt(meter.left * 4 // 5 if advised else meter.left):
+            step = step or context.attack(*goal, top, 2)
+        return step or (advised.attack(*goal, top, 2) if advised else None)
 
     def _claimed_inverses(self) -> dict[Poly, Poly]:
         return {M: Y for _, goal in self.goals if goal.kind == ZERO for M, Y in solved_for(goal.poly, "pinv")}
@@ -136,8 +143,8 @@ class LinkSearch:
             inner.extend(M * claimed[M], 0)
             if step := checked_inverse(inner, M, claimed[M], level):
                 return step
-        if level == 2 and context.first("advice"):
-            self.advise(context)
+        if level == 2 and (advised := self._advised()) and (step := advised.attack(*goal, 1)):
+            return step
         return context.attack(*goal, level, level)
 
     def _show_existence(self, top: int) -> None:

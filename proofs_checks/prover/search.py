@@ -1,5 +1,6 @@
 """The search for a certificate of a whole claim."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -34,7 +35,10 @@ def prove(
         return lemma and lemmas.setdefault(lemma.claim, lemma).claim
 
     def advise(context: Context) -> None:
-        for lemma in earlier():
+        start = time.process_time()
+        proved = earlier()
+        meter.deadline += time.process_time() - start  # checking them is no part of this claim's time
+        for lemma in proved:
             lemmas[lemma.claim] = lemma
             apply_lemma(context, lemma.claim)
 
