@@ -194,6 +194,8 @@ class Editor:
             if "transpose" in (first.op, last.op):
                 yield 1.25, product([*before, ends[0], *inner, ends[1], *after])
                 yield 1.3, product([*before, ends[1], *inner, ends[0], *after])
+            if before or after:
+                yield 1.55, product([*before, applied("inverse", product(parts[i : j + 1])), *after])
             if inner:
                 yield 1.6, product([*before, *inner, last, first, *after])
                 yield 1.6, product([*before, last, first, *inner, *after])
