@@ -1,20 +1,20 @@
-"""Whether it is true: proofs, counterexamples, and tests of numerical code. Each name is loaded on first use."""
+"""Whether it is true: proofs, counterexamples, and tests of numerical code. Names load on first use."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from proofs_checks.properties import Case as Case
-    from proofs_checks.properties import accuracy_profile as accuracy_profile
-    from proofs_checks.properties import assert_implements as assert_implements
-    from proofs_checks.properties import assert_loewner as assert_loewner
-    from proofs_checks.properties import claim_tests as claim_tests
-    from proofs_checks.properties import definite_matrices as definite_matrices
-    from proofs_checks.properties import instances as instances
-    from proofs_checks.properties import matrices_of_rank as matrices_of_rank
-    from proofs_checks.properties import ordered_pairs as ordered_pairs
-    from proofs_checks.properties import orthogonal_matrices as orthogonal_matrices
-    from proofs_checks.properties import semidefinite_matrices as semidefinite_matrices
+    from proofs_checks.properties.accuracy import accuracy_profile as accuracy_profile
+    from proofs_checks.properties.cases import Case as Case
+    from proofs_checks.properties.claims import claim_tests as claim_tests
+    from proofs_checks.properties.implements import assert_implements as assert_implements
+    from proofs_checks.properties.order import assert_loewner as assert_loewner
+    from proofs_checks.properties.strategies import definite_matrices as definite_matrices
+    from proofs_checks.properties.strategies import instances as instances
+    from proofs_checks.properties.strategies import matrices_of_rank as matrices_of_rank
+    from proofs_checks.properties.strategies import ordered_pairs as ordered_pairs
+    from proofs_checks.properties.strategies import orthogonal_matrices as orthogonal_matrices
+    from proofs_checks.properties.strategies import semidefinite_matrices as semidefinite_matrices
     from proofs_checks.results import Report as Report
     from proofs_checks.results import Result as Result
     from proofs_checks.results import Verdict as Verdict
@@ -25,17 +25,17 @@ _HOMES = {
     "Result": "results",
     "Verdict": "results",
     "check": "running",
-    "Case": "properties",
-    "accuracy_profile": "properties",
-    "assert_implements": "properties",
-    "assert_loewner": "properties",
-    "claim_tests": "properties",
-    "definite_matrices": "properties",
-    "instances": "properties",
-    "matrices_of_rank": "properties",
-    "ordered_pairs": "properties",
-    "orthogonal_matrices": "properties",
-    "semidefinite_matrices": "properties",
+    "Case": "properties.cases",
+    "accuracy_profile": "properties.accuracy",
+    "assert_implements": "properties.implements",
+    "assert_loewner": "properties.order",
+    "claim_tests": "properties.claims",
+    "definite_matrices": "properties.strategies",
+    "instances": "properties.strategies",
+    "matrices_of_rank": "properties.strategies",
+    "ordered_pairs": "properties.strategies",
+    "orthogonal_matrices": "properties.strategies",
+    "semidefinite_matrices": "properties.strategies",
 }
 __all__ = [*_HOMES]
 

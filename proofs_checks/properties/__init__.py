@@ -1,41 +1,4 @@
-"""Property-based tests of numerical code against formulas.
+"""Property-based tests of numerical code against formulas. The public names are those of `proofs_checks`.
 
-Each name is loaded on first use, because pytest imports this package in every run, for its plugin.
+Nothing is imported here, because pytest imports this package in every run, for its plugin.
 """
-
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from proofs_checks.properties.accuracy import accuracy_profile as accuracy_profile
-    from proofs_checks.properties.cases import Case as Case
-    from proofs_checks.properties.claims import claim_tests as claim_tests
-    from proofs_checks.properties.implements import assert_implements as assert_implements
-    from proofs_checks.properties.order import assert_loewner as assert_loewner
-    from proofs_checks.properties.strategies import definite_matrices as definite_matrices
-    from proofs_checks.properties.strategies import instances as instances
-    from proofs_checks.properties.strategies import matrices_of_rank as matrices_of_rank
-    from proofs_checks.properties.strategies import ordered_pairs as ordered_pairs
-    from proofs_checks.properties.strategies import orthogonal_matrices as orthogonal_matrices
-    from proofs_checks.properties.strategies import semidefinite_matrices as semidefinite_matrices
-
-_HOMES = {
-    "Case": "cases",
-    "accuracy_profile": "accuracy",
-    "assert_implements": "implements",
-    "assert_loewner": "order",
-    "claim_tests": "claims",
-    "definite_matrices": "strategies",
-    "instances": "strategies",
-    "matrices_of_rank": "strategies",
-    "ordered_pairs": "strategies",
-    "orthogonal_matrices": "strategies",
-    "semidefinite_matrices": "strategies",
-}
-__all__ = [*_HOMES]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

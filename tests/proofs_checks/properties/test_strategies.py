@@ -5,8 +5,7 @@ import pytest
 from hypothesis import HealthCheck, find, given, settings
 from hypothesis import strategies as st
 
-from proofs_checks.exact import holds
-from proofs_checks.properties import (
+from proofs_checks import (
     definite_matrices,
     instances,
     matrices_of_rank,
@@ -14,6 +13,7 @@ from proofs_checks.properties import (
     orthogonal_matrices,
     semidefinite_matrices,
 )
+from proofs_checks.exact import holds
 from theory import parse
 from theory.lectures import lecture
 
