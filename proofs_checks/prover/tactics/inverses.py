@@ -142,6 +142,9 @@ def by_factors(context: Context, A: Poly, level: int) -> Step | None:
     if atom and atom.kind == "pinv" and (inner := context.prove(INVERTIBLE, atom.args[0], level)):
         context.learn(inner)
         return context.at_hand(INVERTIBLE, A)
+    if atom and atom.kind == "sqrt" and (inner := context.prove(INVERTIBLE, atom.args[0], level)):
+        if square := context.restated(inner, A * A):
+            return logic.law("one_sided_inverse", logic.inverse(square)[0], A=A, B=A * pinv(A * A))[0]
     rest, change = context.system.to_normal(A)
     if not rest:
         return None

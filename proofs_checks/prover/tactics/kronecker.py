@@ -33,28 +33,12 @@ def _adjacent(context: Context, word: str) -> None:
                 context.learn(*context.use("kron_of_products", A=A, B=B, C=right.args[0], D=right.args[1]))
             elif X := _unvec(context, word[i + 1 :], B, A):
                 context.learn(*context.use("kron_times_vec", A=A, B=B, X=X))
-        if (
-            left.kind == "kron"
-            and right.kind != "kron"
-            and left.args[0].cols is ONE
-            and context.first("side", x, y)
-        ):
-            context.learn(
-                *context.use(
-                    "kron_of_products", A=left.args[0], B=left.args[1], C=context.logic.one, D=algebra.word(y)
-                )
-            )
-        if (
-            left.kind == "kron"
-            and right.kind != "kron"
-            and left.args[1].cols is ONE
-            and context.first("side", x, y)
-        ):
-            context.learn(
-                *context.use(
-                    "kron_of_products", A=left.args[0], B=left.args[1], C=algebra.word(y), D=context.logic.one
-                )
-            )
+        if left.kind == "kron" and right.kind != "kron" and context.first("side", x, y):
+            # A matrix is its own Kronecker product with the number 1, on either side.
+            (A, B), one, other = left.args, context.logic.one, algebra.word(y)
+            for C, D in ((one, other), (other, one)):
+                if A.cols is C.rows and B.cols is D.rows:
+                    context.learn(*context.use("kron_of_products", A=A, B=B, C=C, D=D))
         first = atoms[algebra.mirror(x)]
         if (
             first.kind == right.kind == "vec"
@@ -95,10 +79,21 @@ def _of_product(context: Context, letter: Poly, M: Poly) -> None:
         context.system.eliminate(sole_letter(letter), equation)
 
 
+def _ones_of_products(context: Context) -> None:
+    splits = [pair for _, (A, B) in context.atoms("kron") for pair in ((A.rows, B.rows), (A.cols, B.cols))]
+    splits += [(X.cols, X.rows) for _, (X,) in context.atoms("vec")]
+    for (v, _), (m, n) in product(list(context.atoms("ones")), dict.fromkeys(splits)):
+        if m * n == v.rows and ONE not in (m, n) and context.first("ones", v):
+            for equation in context.use("ones_of_product", m=m, n=n):
+                context.meet(equation.poly)
+                context.system.eliminate(sole_letter(v), equation)
+
+
 def mixed_products(context: Context, goal: Poly, level: int) -> None:
     if not any(context.atoms("kron", "vec")):
         return
     atoms = context.algebra.atoms
+    _ones_of_products(context)
     if any(context.atoms("pinv")):
         written = [x for x in sorted(all_letters(context.written)) if atoms[x].kind in ("kron", "vec")]
         for x, y in product(written[:12], repeat=2):

@@ -7,6 +7,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv, rank
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
 from proofs_checks.prover.context import Context
+from proofs_checks.prover.tactics.kronecker import mixed_products
 from proofs_checks.prover.words import all_letters, common_factor, cuts, row_partition, sides, sole_letter
 
 MOST_RANKS = 30
@@ -26,7 +27,11 @@ def _inner_inverse(context: Context, M: Poly) -> Poly | None:
     guesses = [context.algebra.identity(M.rows), *(G for G in context.written if len(G.terms) == 1)]
     guesses += [pinv(N) for N in _matrices(context) if N != M and sole_letter(N) and len(M.terms) > 1]
     fitting = [G for G in guesses if G.rows is M.cols and G.cols is M.rows and not G.is_scalar]
-    return next((G for G in fitting[:8] if context.prove(ZERO, M * G * M - M)), None)
+    for G in fitting[:8]:
+        mixed_products(context, gap := M * G * M - M, 0)
+        if context.prove(ZERO, gap):
+            return G
+    return None
 
 
 def ranks_as_traces(context: Context, goal: Poly, level: int) -> None:

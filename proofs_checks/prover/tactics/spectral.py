@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
 
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import lmax, sqrt
+from proofs_checks.kernel.functions import eigenvector, lmax, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
@@ -27,7 +27,8 @@ def meet_eigenvalue(context: Context, letter: str) -> None:
 def eigenvectors(context: Context, goal: Poly, level: int) -> None:
     for value, (A,) in context.atoms("lmax"):
         if context.first("eigenvector", value):
-            context.learn(*(context.logic.apply("eigenvector", A, length) for length in (1, 0)))
+            length, equation = (context.logic.apply("eigenvector", A, which) for which in (1, 0))
+            context.learn(length, equation, context.logic.times(eigenvector(A).T, equation))
         for u, row in cuts(context.normal(A)) if context.first("outer", value) else ():
             if u.cols is ONE and (same := context.equal(A - u * u.T)) and not row.is_scalar:
                 context.learn(

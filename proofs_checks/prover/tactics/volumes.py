@@ -78,6 +78,8 @@ def _aside(context: Context, need: Judgement, level: int) -> Step | None:
 def _sign(context: Context, M: Poly, level: int) -> bool:
     """Whether M is semidefinite."""
     semidefinite = context.semidefinite(M, level - 1)
+    if not context.normal(det(M)) and context.at_hand(INVERTIBLE, M):
+        context.learn(*context.use("det_is_nonzero", A=M)[-1:])
     if context.untried(level, "det sign", M):
         if semidefinite:
             context.learn(*context.use("det_is_nonnegative", A=M)[-1:])

@@ -46,6 +46,19 @@ claim (P + Q)^-1 <= (P^-1 + Q^-1) / 4
 claim lmax(diag(P, Q)) >= lmax(P)
 claim det(c P) = c^n det(P) and det(P^-1) = 1 / det(P)
 claim diag(u) diag(v) = diag(hadamard(u, v)) and tr(diag(u)) = ones(n)' u
+claim lmax(I(n)) = 1
+section Singular matrices
+let A : n x n
+claim det(A) = 0 <=> rank(A) < n
+claim kron(I(n), ones(n))' kron(I(n), ones(n)) = n I
+section The balanced one-way layout
+define P = kron(I(a), ones(b) ones(b)' / b)
+claim rank(I - P) = a (b - 1)
+claim P ones(a b) = ones(a b)
+section Whitening
+let A : n x n, positive definite
+let X : n x p, full column rank
+claim A^(-1/2) X (X' A^-1 X)^(-1/2) is orthonormal columns
 section Fixed sizes and scalars
 let A : 2 x 2
 let B : 3 x 3
