@@ -62,7 +62,7 @@ def visit(browser, pages):
     def call(name, **options):
         contexts.append(browser.new_context(offline=True, **options))
         tab, address = contexts[-1].new_page(), (pages / f"{name}.html").as_uri()
-        tab.on("console", complaints.append)
+        tab.on("console", lambda message: complaints.append(message))
         tab.on("pageerror", lambda error: complaints.append(error))
         tab.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))
         tab.goto(address)
