@@ -73,7 +73,7 @@ def _attempt(
     except TimedOut:
         return Result(claim, Verdict.TESTED, remark="the search for a proof was stopped by the limit on time")
     except Rejected as refusal:
-        cause = "no proof was attempted" if isinstance(refusal, TooLarge) else "the kernel refused"
+        cause = "no proof was attempted" if isinstance(refusal, TooLarge) else "no proof was found"
         return Result(claim, Verdict.TESTED, remark=f"{cause}: {refusal}")
     except (ArithmeticError, AssertionError, LookupError, RecursionError, ValueError) as fault:
         # Nothing trusts the prover, so a fault in it costs one proof and not the run.

@@ -77,6 +77,7 @@ STRATEGY = Strategy(
         (1, inverses.hidden_inverses),
         (1, inverses.solved_inverses),
         (1, entrywise.diagonals_commute),
+        (1, entrywise.diagonal_traces),
         (1, order.projectors),
         (1, order.semidefinite_definitions),
         (1, reals.zero_sums),

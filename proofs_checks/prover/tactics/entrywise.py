@@ -81,6 +81,24 @@ def diagonals_commute(context: Context, goal: Poly, level: int) -> None:
             context.learn(context.logic.law("diagonals_commute", first, second, D=D, S=S)[1])
 
 
+def diagonal_traces(context: Context, goal: Poly, level: int) -> None:
+    """The trace of a diagonal matrix is the sum of all its entries."""
+    sizes = {v.rows for v, _ in context.atoms("ones")}
+    stated = [word for step, _ in context.stated for word in _traced_words(step.poly)]
+    words = [*stated, *(word for word, traced in words_in_play(context, goal) if traced)] if sizes else []
+    for D in map(context.algebra.word, dict.fromkeys(words)):
+        if D.rows in sizes and context.first("diagonal trace", D) and (step := diagonal(context, D)):
+            context.learn(step)
+            _law(context, "diag_of_ones", n=D.rows)
+            _law(context, "diag_trace", u=ones(D), S=D)
+
+
+def _traced_words(poly: Poly) -> list[str]:
+    return [
+        atom.args[0] for atom in map(poly.algebra.atoms.__getitem__, letters_of(poly)) if atom.kind == "tr"
+    ]
+
+
 def _head(context: Context, A: Poly) -> tuple[Poly, Step, Poly] | None:
     """A word as a diagonal letter, that it is diagonal, and the rest."""
     [(_, word)] = A.terms

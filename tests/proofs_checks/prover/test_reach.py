@@ -55,6 +55,9 @@ section The balanced one-way layout
 define P = kron(I(a), ones(b) ones(b)' / b)
 claim rank(I - P) = a (b - 1)
 claim P ones(a b) = ones(a b)
+section The multinomial covariance
+let D : n x n, diagonal, positive definite
+claim tr(D) = 1 => D - D ones(n) ones(n)' D >= 0 and (D - D ones(n) ones(n)' D) ones(n) = 0
 section Whitening
 let A : n x n, positive definite
 let X : n x p, full column rank
