@@ -167,7 +167,7 @@ def _approximate_root(matrix: Matrix) -> Matrix:
         pair = arb_mat(matrix).mid(), identity  # these tend to the root and its inverse
         for _ in range(_MOST_STEPS):
             inverses = [x.solve(identity, algorithm="approx") for x in pair]
-            ratio = _total(inverses[0]) * _total(inverses[1]) / (_total(pair[0]) * _total(pair[1]))
+            ratio = _total(inverses[0] * inverses[1]) / _total(pair[0] * pair[1])
             scale, last = ratio.root(4).mid(), pair[0]
             pair = (
                 ((pair[0] * scale + inverses[1] / scale) / 2).mid(),
