@@ -133,7 +133,7 @@ def _follows(scope: Scope, hypothesis: Fact) -> bool:
     """Whether the other hypotheses of a scope prove this one."""
     claim = Claim("", scope, None, Statement(((hypothesis,),)))
     tied = variables_of(claim, hypothesis.terms) & variables_of(claim, terms_of(scope.assumptions))
-    return bool(tied) and is_proved(claim, IMPLIED)
+    return bool(tied) and Trial(claim, links(claim)[0]).generic() and is_proved(claim, IMPLIED)
 
 
 def _shown(claim: Claim, hypothesis: Fact, weaker: Fact | None, case: Case) -> Need:

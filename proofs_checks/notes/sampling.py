@@ -74,7 +74,7 @@ class Sample:
 
     @cached_property
     def screen(self) -> Screen:
-        return Screen(next(iter(self)).instance(), self.claim.scope)
+        return Screen(next(iter(self)), self.claim.scope)
 
     def satisfies(self, raw: Relation) -> bool:
         """Whether another relation between the same symbols holds at these instances."""

@@ -4,7 +4,9 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.exact import Instance, Undefined, evaluate
+from proofs_checks.exact import Undefined
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.matrices import eye
 from theory.language import Problem, Relation, Scope, Term, type_term
 from theory.language.shapes import SizeNotGiven
@@ -37,8 +39,8 @@ def _multiply(left: Value, right: Value) -> Value:
 
 
 class Screen:
-    def __init__(self, instance: Instance, scope: Scope) -> None:
-        self.instance, self.scope = instance, scope
+    def __init__(self, point: Point, scope: Scope) -> None:
+        self.point, self.scope = point, scope
         self.known: dict[Term, Value] = {}
 
     def value(self, raw: Term) -> Value:
@@ -62,7 +64,8 @@ class Screen:
             case "transpose" | "inverse", (arg,) if isinstance(matrix := self.value(arg), fmpq_mat):
                 return matrix.transpose() if raw.op == "transpose" else matrix.inv()
         try:
-            value = evaluate(type_term(raw, self.scope), self.instance, self.scope)
+            with precisely():
+                value = self.point.value(self.point.graph.node(type_term(raw, self.scope)))
         except SizeNotGiven:
             raise _Unsure from None
         if not isinstance(value, fmpq_mat):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from proofs_checks import Verdict
-from proofs_checks.lessons import repairs
+from proofs_checks.lessons import repairing, repairs
 
 INTENDED = {
     "slip_ols_split": "b = (P1 L1^-1 P1' + P2 L2^-1 P2') X' Y",
@@ -75,3 +75,13 @@ def test_a_true_unreadable_or_barred_claim_gets_none(result_of, lines):
 def test_importing_the_package_loads_nothing_else():
     code = "import sys, proofs_checks.lessons; print(any(x in sys.modules for x in ('flint', 'theory')))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_no_proof_is_tried_of_an_order_that_holds_at_whole_numbers_only(lecture_claims, monkeypatch):
+    outcomes, is_proved = [], repairing.is_proved
+    monkeypatch.setattr(
+        repairing, "is_proved", lambda *args: outcomes.append(is_proved(*args)) or outcomes[-1]
+    )
+    (repair,) = repairs(lecture_claims["pc_sufficient_not_necessary"])
+    assert repair.text == "lam norm(P2' beta)^2 <= sigma^2 => MSEM[bq, beta] <= MSEM[b, beta]"
+    assert outcomes == [True]
