@@ -23,7 +23,7 @@ T = TypeVar("T")
 Side = int | st.SearchStrategy[int] | None
 
 _RETRIES = 30
-_CEILING = 2**11  # of a rescaled variable's largest entry times its condition number
+_CEILING = 2**9  # of a rescaled variable's largest entry times its condition number
 
 
 @cache
