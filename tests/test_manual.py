@@ -97,3 +97,9 @@ class TestTheTestingPage:
         assert headline.split(" by ")[0] in page.text and sizes in page.text
         shown = re.search(r"slope \|(.*)\|(.*)\|", page.text).groups()
         assert list(names["profile"].slopes.values()) == pytest.approx(list(map(float, shown)), abs=0.2)
+
+
+def test_the_readme_shows_what_its_command_prints(manual):
+    page = manual("../README.md")
+    assert page.blocks("console")
+    follow(page)
