@@ -136,4 +136,4 @@ def simulate(
 
 
 def _codes(labels: NDArray[np.generic]) -> NDArray[np.intp]:
-    return np.unique(labels, return_inverse=True)[1]
+    return np.asarray(np.unique(labels, return_inverse=True)[1])
