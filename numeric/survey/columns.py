@@ -106,7 +106,7 @@ class Columns:
 
 def _times(part: Part, v: Array) -> Array:
     if isinstance(part, Factor):
-        return np.concatenate([v, np.zeros((1, *v.shape[1:]))]).take(part.codes, axis=0)
+        return np.asarray(np.concatenate([v, np.zeros((1, *v.shape[1:]))]).take(part.codes, axis=0))
     return np.asarray(part @ v)
 
 
