@@ -87,7 +87,8 @@ class Generator:
     def repair(self, choices: Choices, style: str) -> Repair:
         squares = self.has_roots or self.has_grams
         if squares and style != "generic":
-            squares = not chance(choices, 1, 3)
+            # A Gram matrix that is no square often has no rational factor, and the draw is then lost.
+            squares = not chance(choices, 1, 3 if self.has_roots else 6)
         return Repair(Families(choices, style, squares), self.kinds, self.conditions)
 
     def drawn(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:

@@ -128,6 +128,14 @@ def _searched(claim: Claim) -> Iterator[Case]:
                 yield outcome, instance, link, trial.problem.confirm(instance)
 
 
+def _around(claim: Claim, hypothesis: Fact) -> Scope:
+    """The part of a scope that bears on a hypothesis. Many scopes of a model share it."""
+    variables = tuple(bearing(claim, [hypothesis]))
+    names = {variable.name for variable in variables}
+    facts = tuple(fact for fact in claim.scope.assumptions if variables_of(claim, fact.terms) <= names)
+    return _scope(variables, facts, claim.scope.sizes)
+
+
 @lru_cache(maxsize=256)
 def _follows(scope: Scope, hypothesis: Fact) -> bool:
     """Whether the other hypotheses of a scope prove this one."""
@@ -158,7 +166,7 @@ def _settled(original: Claim, certificate: dict[str, Any], hypothesis: Fact, wea
     """
     claim = variant(original, hypothesis, weaker)
     breached = bool(_breaches(claim.scope, claim.sizes, hypothesis).points)
-    if (not breached and _follows(claim.scope, hypothesis)) or accepts(claim, certificate):
+    if (not breached and _follows(_around(claim, hypothesis), hypothesis)) or accepts(claim, certificate):
         return Need(hypothesis, weaker, Outcome.PROVED)
     if case := next(_searched(claim), None):
         return _shown(claim, hypothesis, weaker, case)
