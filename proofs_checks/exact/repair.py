@@ -153,12 +153,7 @@ class Repair:
         if goal.kind in ORDERS:
             return [self.invert, self.rescale, self.redraw, self.solve, self.along_line]
         if goal.kind in RESIDUALS:
-            parts = goal.node.args if goal.node.op == "block" else ()
-            free = {x.value for x in parts if x.op == "var" and not self.kinds[x.value]}
-            # Blocks that are distinct free variables can always be given their values.
-            return (
-                [self.invert] if parts and len(free) == len(parts) else [self.invert, self.redraw, self.solve]
-            )
+            return [self.invert, self.redraw, self.solve]
         return [self.redraw] if goal.kind == "defined" else [self.redraw, self.invert]
 
     def _applies(self, move: Move, point: Point, goal: Condition, name: str) -> bool:
