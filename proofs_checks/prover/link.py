@@ -164,9 +164,7 @@ class LinkSearch:
                     left.append((fact, goal))
             if len(left) < len(waiting):
                 level = 0
-            elif level < min(top, 2) and not (
-                level and sometimes_fails(self.setting.claim, self.link, left[0][0])
-            ):
+            elif level < min(top, 2) and not self._sometimes_fails(left[0][0]):
                 level += 1
             else:
                 fact, goal = left.pop(0)
@@ -174,6 +172,12 @@ class LinkSearch:
                 self.context.assume(self.context.logic.given(*goal))
                 level = 0
             waiting = left
+
+    def _sometimes_fails(self, fact: Fact) -> bool:
+        """Whether it is false at some instance of the hypotheses and of what has been assumed so far."""
+        needed = obligations(self.link)
+        premises = (*self.link.premises, *(needed[index] for index in self.assumed))
+        return sometimes_fails(self.setting.claim, Link(premises, self.link.conclusions), fact)
 
     def _keep(self, step: Step) -> None:
         self.steps.append(step)

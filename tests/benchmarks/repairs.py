@@ -74,7 +74,8 @@ def timed(result):
 def main():
     numbers = [argument for argument in sys.argv[1:] if argument.isdigit()]
     random = Random(int(numbers[0]) if numbers else 0)
-    results = [x for path in sorted(CLAIMS.glob("*.claims")) for x in check(load(path), repairs=False)]
+    corpora = ("errata", "identities", "lectures", "order", "statistics", "traps")
+    results = [x for name in corpora for x in check(load(CLAIMS / f"{name}.claims"), repairs=False)]
     print("| Claims | Count | Repaired | Original first | Original offered | Median s | 90% within s |")
     print("|---|---|---|---|---|---|---|")
 
