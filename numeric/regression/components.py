@@ -51,7 +51,7 @@ class Components(NamedTuple):
 
     def intercepts(self, coefs: Array) -> Array:
         """The intercepts that go with `coefs`."""
-        return self.means[..., -1:] - (coefs @ self.means[..., :-1, None])[..., 0]
+        return np.asarray(self.means[..., -1:] - (coefs @ self.means[..., :-1, None])[..., 0])
 
     def tied(self) -> list[int]:
         """Each q that keeps one of two equal eigenvalues and drops the other."""

@@ -79,7 +79,7 @@ class Basis:
             used = np.flatnonzero(weights)
             X, weights = X.rows(used), weights[used]
         if self.gram_is_safe:
-            return self.T.T @ X.gram(weights) @ self.T
+            return np.asarray(self.T.T @ X.gram(weights) @ self.T)
         result = np.zeros(self.T.shape)
         for rows, part in X.chunks(len(self.T)):
             result += dense_gram(part.times(self.T), weights=weights[rows])

@@ -85,7 +85,7 @@ def outside_cone(basis: Basis, bound: float, side: float) -> Array:
         A = X.rows(rows).times(T).T
         coefficients = nnls(A, target, maxiter=30 * len(rows))[0]
         residual, rows = target - A @ coefficients, rows[coefficients > 0]
-    return side * (T @ residual)
+    return np.asarray(side * (T @ residual))
 
 
 def strictly_inside(basis: Basis, v: Array, side: float) -> Array:

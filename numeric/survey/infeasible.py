@@ -173,7 +173,7 @@ def _one_total(exact: ExactTotals, distance: Distance) -> Array | None:
             exact.X.select(column), exact.w0, exact.totals[column], exact.gram[j, j, None, None]
         )
         if _proves(alone, distance, np.sign(miss[column])):
-            return np.where(np.arange(len(miss)) == j, np.sign(miss), 0.0)
+            return np.asarray(np.where(np.arange(len(miss)) == j, np.sign(miss), 0.0))
     return None
 
 
