@@ -31,7 +31,7 @@ class Path:
         matrix = inputs.as_matrix(inputs.in_column_order(X, self.columns, "X"))
         if matrix.shape[1] != self.coefs.shape[1]:
             raise ValueError(f"X has {matrix.shape[1]} columns, but the path has {self.coefs.shape[1]}")
-        return self.intercepts + matrix @ self.coefs.T
+        return np.asarray(self.intercepts + matrix @ self.coefs.T)
 
 
 def read_lambdas(lambdas: Any) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from numeric.inputs import Array
 
@@ -32,7 +33,7 @@ class Diagnostics:
     totals: Array
     before: Array
     achieved: Array
-    exact: Array
+    exact: NDArray[np.bool_]
     w0: Array
     g: Array
     bounds: tuple[float, float]
