@@ -134,7 +134,7 @@ class Checker:
             case Definition(raw=unsized):
                 self.unsized_uses += 1
                 if self.unsized_uses > limits.UNSIZED_USES:
-                    message = f"defines with an unsized I or 0 are used more than {limits.UNSIZED_USES} times"
+                    message = f"defines with an unsized I or 0 pass the limit of {limits.UNSIZED_USES} uses"
                     raise Problem("limit", message, raw.span, "give the size, as in I(n)")
                 part = self.infer(unsized, depth + 1)
                 return Node(raw, part.shape, [part])
