@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -77,7 +78,10 @@ def test_ctrl_c_leaves_no_worker_and_no_output(loewner):
     Path("a.claims").write_text(f"section\n{ONE}" * 1000)
     Path("a.json").write_text("as before")
     command = eager("check", "a.claims", "--jobs", "2", "--certificates", "a.json")
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    # A test run in the background inherits an ignored SIGINT, which a command at a terminal does not.
+    as_at_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, preexec_fn=as_at_a_terminal, **pipes) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
         while not (workers := children.read_text().split()):
             assert process.poll() is None
