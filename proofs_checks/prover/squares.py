@@ -11,7 +11,7 @@ from proofs_checks.prover import gram
 from proofs_checks.prover.basis import Basis, Block
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import all_letters, letters_of
+from proofs_checks.prover.words import all_letters, traced_words
 from theory.language import ONE
 
 
@@ -102,7 +102,7 @@ def decompose(
         [*seeds, *[poly] * (level > 0 and len(poly.terms) <= 12)],
     )
     atoms = context.algebra.atoms
-    wide = any(atoms[x].kind == "tr" and atoms[atoms[x].args[0][0]].rows is not ONE for x in letters_of(goal))
+    wide = any(atoms[word[0]].rows is not ONE for word in traced_words(goal))
     paired = goal.is_scalar and (wide or level > 0) and context.logic.lemma("trace_of_two") is not None
     blocks = basis.blocks(level, paired)
     if not context.first("decompose", context.version, goal, tuple(extra), sum(map(len, blocks.values()))):

@@ -47,6 +47,12 @@ def letters_of(poly: Poly) -> list[str]:
     return sorted(found.union(*(atoms[x].args[0] for x in found if atoms[x].kind == "tr")))
 
 
+def traced_words(poly: Poly) -> list[str]:
+    """The words whose traces the polynomial holds."""
+    atoms = poly.algebra.atoms
+    return [atoms[x].args[0] for x in letters_of(poly) if atoms[x].kind == "tr"]
+
+
 def all_letters(polys: Iterable[Poly]) -> set[str]:
     """Every letter that the polynomials depend on, however deep."""
     found: set[str] = set()

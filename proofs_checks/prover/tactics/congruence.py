@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import FUNCTIONS
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.words import all_letters, letters_of, sole_letter
+from proofs_checks.prover.words import all_letters, letters_of, sole_letter, traced_words
 
 _EXPANDED = ("kron", "hadamard", "diagvec", "vec", "power")
 _MATCHED = ("sqrt", "lmax", "rank", "pinv")
@@ -53,9 +53,7 @@ def words_in_play(context: Context, goal: Poly) -> Iterator[tuple[str, bool]]:
     polys += [*args, *map(context.normal, args)]
     polys += [arg for _, args in context.atoms(*_EXPANDED) for arg in args if isinstance(arg, Poly)]
     words = {(word, False): None for poly in polys for _, word in poly.terms if word}
-    words |= {
-        (atoms[x].args[0], True): None for poly in polys for x in letters_of(poly) if atoms[x].kind == "tr"
-    }
+    words |= {(word, True): None for poly in polys for word in traced_words(poly)}
     for word, traced in words:
         for way in dict.fromkeys((word, context.algebra.mirror(word))):
             yield way, traced

@@ -9,7 +9,7 @@ from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, inj
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.congruence import equal_arguments, words_in_play
-from proofs_checks.prover.words import letters_of, rotations, row_partition, sole_letter
+from proofs_checks.prover.words import letters_of, rotations, row_partition, sole_letter, traced_words
 from theory.language import ONE, Size
 
 MOST_ATOMS = 150
@@ -84,19 +84,13 @@ def diagonals_commute(context: Context, goal: Poly, level: int) -> None:
 def diagonal_traces(context: Context, goal: Poly, level: int) -> None:
     """The trace of a diagonal matrix is the sum of all its entries."""
     sizes = {v.rows for v, _ in context.atoms("ones")}
-    stated = [word for step, _ in context.stated for word in _traced_words(step.poly)]
+    stated = [word for step, _ in context.stated for word in traced_words(step.poly)]
     words = [*stated, *(word for word, traced in words_in_play(context, goal) if traced)] if sizes else []
     for D in map(context.algebra.word, dict.fromkeys(words)):
         if D.rows in sizes and context.first("diagonal trace", D) and (step := diagonal(context, D)):
             context.learn(step)
             _law(context, "diag_of_ones", n=D.rows)
             _law(context, "diag_trace", u=ones(D), S=D)
-
-
-def _traced_words(poly: Poly) -> list[str]:
-    return [
-        atom.args[0] for atom in map(poly.algebra.atoms.__getitem__, letters_of(poly)) if atom.kind == "tr"
-    ]
 
 
 def _head(context: Context, A: Poly) -> tuple[Poly, Step, Poly] | None:

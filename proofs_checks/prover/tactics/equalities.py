@@ -4,7 +4,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import letters_of
+from proofs_checks.prover.words import traced_words
 
 
 def by_rewriting(context: Context, goal: Poly, level: int) -> Step | None:
@@ -26,9 +26,7 @@ def by_outer_products(context: Context, goal: Poly, level: int) -> Step | None:
     outer = [
         (rule, pieces[1]) for rule in system.plain.values() if len(pieces := algebra.pieces(rule.word)) > 1
     ]
-    words = [
-        algebra.atoms[x].args[0] for x in letters_of(context.normal(goal)) if algebra.atoms[x].kind == "tr"
-    ]
+    words = traced_words(context.normal(goal))
     for rule, row in outer[:12]:
         for word in dict.fromkeys([*words[:8], *map(algebra.mirror, words[:8])]):
             if word.startswith(row) and context.first("outer", rule.word, word):
@@ -37,7 +35,7 @@ def by_outer_products(context: Context, goal: Poly, level: int) -> Step | None:
 
 
 def by_cyclic_overlaps(context: Context, goal: Poly, level: int) -> Step | None:
-    if not any(context.algebra.atoms[x].kind == "tr" for x in letters_of(context.normal(goal))):
+    if not traced_words(context.normal(goal)):
         return None
     context.system.close_traces([goal], rounds=2 + level)
     return by_rewriting(context, goal, level)

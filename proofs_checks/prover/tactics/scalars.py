@@ -5,6 +5,7 @@ from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.steps import Step
+from proofs_checks.prover.tactics.cases import from_absurdity
 from proofs_checks.prover.tactics.order import semidefinite_inverses
 from proofs_checks.prover.words import sole_letter
 from theory.language import Size
@@ -26,7 +27,7 @@ def _size_is_nonzero(context: Context, above: Step, n: Poly) -> Step:
     zero = logic.apply("suppose", ZERO, n)
     below = logic.add([above, logic.scaled(zero, -1)])
     [absurd] = logic.law("order_is_antisymmetric", logic.identity(n.rows), below, A=logic.one)
-    first = logic.law("one_sided_inverse", logic.times(n * pinv(n) - logic.one, absurd), A=n, B=pinv(n))[0]
+    first = from_absurdity(context, absurd, INVERTIBLE, n)
     return logic.apply("cases", n, 0, first, logic.apply("suppose", INVERTIBLE, n))
 
 
