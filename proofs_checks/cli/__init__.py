@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from proofs_checks.workers import collect_rarely
+from proofs_checks.engine.workers import collect_rarely
 
 _HOMES = {
     **{name: f"proofs_checks.cli.{name}" for name in ("check", "explain", "report", "verify", "draft")},

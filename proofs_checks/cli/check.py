@@ -19,8 +19,8 @@ def _run_test(name: str) -> tuple[str, bool, str]:
 
 
 def _test_estimators(jobs: int | None) -> list[tuple[str, bool, str]]:
+    from proofs_checks.engine.workers import spread
     from proofs_checks.properties.lectures import PROPERTIES
-    from proofs_checks.workers import spread
 
     with progress_bar("Testing the estimators", len(PROPERTIES)) as advance:
         return spread(_run_test, [[test.name] for test in PROPERTIES], advance, jobs)
@@ -58,7 +58,7 @@ def check(
     Exits 0 when no claim is refuted, ill-formed or unknown, 1 otherwise, and 2 on a wrong call.
     """
     from proofs_checks.cli.judging import judge
-    from proofs_checks.results import Report
+    from proofs_checks.engine.results import Report
 
     inputs = gather(files)
     if certificates:
@@ -71,7 +71,7 @@ def check(
     tests = _test_estimators(jobs) if overview else []
     passed = report.passes(strict) and all(ok for _, ok, _ in tests)
     if certificates:
-        from proofs_checks.certificates import dumps
+        from proofs_checks.engine.certificates import dumps
 
         write_output(
             certificates, dumps((each.claim, each.certificate) for each in report if each.certificate)

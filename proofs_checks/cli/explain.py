@@ -24,11 +24,11 @@ def explain(
     and repairs. With no FILE, NAME is a claim of the built-in lectures.
     """
     from proofs_checks.cli.judging import judge
+    from proofs_checks.engine.results import Report
     from proofs_checks.reports.excerpts import problem_lines
     from proofs_checks.reports.latex import lesson_latex
     from proofs_checks.reports.outline import taught
     from proofs_checks.reports.text import lesson_lines
-    from proofs_checks.results import Report
 
     if Path(name).suffix and Path(name).is_file():
         raise Refusal(f"the name of the claim comes first: `loewner explain NAME {name}`")

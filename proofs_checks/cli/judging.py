@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from proofs_checks.checking import Checker
 from proofs_checks.cli import Refusal
 from proofs_checks.cli.inputs import Input, emptiness, require
 from proofs_checks.cli.output import progress_bar
+from proofs_checks.engine.checking import Checker
+from proofs_checks.engine.results import Report, Result, Verdict
+from proofs_checks.engine.running import Step, decided, repaired, run
+from proofs_checks.engine.workers import spread
 from proofs_checks.reports.wording import internal_error
-from proofs_checks.results import Report, Result, Verdict
-from proofs_checks.running import Step, decided, repaired, run
-from proofs_checks.workers import spread
 from theory.language import Problem
 from theory.language.source import suggestion
 

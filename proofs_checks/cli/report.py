@@ -13,8 +13,8 @@ from proofs_checks.cli.output import check_output, echo_lines, progress_bar, wri
 from theory.lectures import NAMES
 
 if TYPE_CHECKING:
+    from proofs_checks.engine.results import Report
     from proofs_checks.reports.page import Chapter
-    from proofs_checks.results import Report
 
 
 def _chapters(inputs: Sequence[Input], reports: Sequence["Report"]) -> Iterator["Chapter"]:
@@ -60,8 +60,8 @@ def report(
     false claims, and 1 if a declaration is faulty or a file gave no claims.
     """
     from proofs_checks.cli.judging import judge
+    from proofs_checks.engine.results import Report
     from proofs_checks.reports import page, terminal
-    from proofs_checks.results import Report
 
     inputs = gather(files)
     check_output(output, [*macros, *(each.path for each in inputs)])

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from proofs_checks.certificates import Replayed, read, replay
 from proofs_checks.cli import Refusal, options
 from proofs_checks.cli.inputs import emptiness, gather, require
 from proofs_checks.cli.output import echo_json, echo_lines, progress_bar
+from proofs_checks.engine.certificates import Replayed, read, replay
 from proofs_checks.reports import excerpts
 from theory.language import Problem, show
 

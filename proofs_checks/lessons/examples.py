@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Instance, Search, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
@@ -12,12 +13,11 @@ from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.parts import Example, Failure, Value
-from proofs_checks.lessons.trees import gap, is_zero
 from proofs_checks.lessons.trials import Bench, Trial, is_proved, links, stating
 from proofs_checks.prover.budget import LIGHT
 from proofs_checks.prover.link import variables_of
-from proofs_checks.results import Result, Verdict
 from theory.language import Claim, Fact, Relation, Term, Variable, subterms, terms_of
+from theory.language.builders import gap, is_zero
 
 EXAMPLE_WORK = 4_000
 EARLIER_STEP_WORK = 20_000

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from proofs_checks.engine.results import Repair, Result
 from proofs_checks.exact import Instance
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.results import Repair, Result
 from theory.language import Fact, Link, Statement, Term
 
 

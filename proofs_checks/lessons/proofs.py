@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from proofs_checks.engine.results import Result
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.lessons.derivation.argument import Argument, Item
@@ -11,7 +12,6 @@ from proofs_checks.lessons.derivation.equations import as_equations
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.parts import Derivation, Proof
 from proofs_checks.lessons.trials import Bench, Trial, links
-from proofs_checks.results import Result
 from theory.language import Claim, Fact, Link, Property, Statement, Term
 from theory.language.terms import MOMENTS
 

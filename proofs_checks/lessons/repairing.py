@@ -8,6 +8,7 @@ from itertools import count, islice
 from math import inf
 from typing import NamedTuple
 
+from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.exact import Generator, Seeded, Undefined
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
@@ -17,7 +18,6 @@ from proofs_checks.lessons.mending.merit import doubt_of_form, doubt_of_values, 
 from proofs_checks.lessons.mending.sieve import Sieve
 from proofs_checks.lessons.trials import Bench, Trial, is_proved, links, rescaled
 from proofs_checks.prover.budget import Budget
-from proofs_checks.results import Repair, Result, Verdict
 from theory.language import Claim, Fact, Problem, Statement, make_claim, show, terms_of, type_fact
 
 MOST_REPAIRS = 3

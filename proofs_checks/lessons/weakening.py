@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 from typing import Any
 
+from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Generator, Instance, Seeded
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.shrinking import Shrinker
@@ -14,7 +15,6 @@ from proofs_checks.lessons.parts import Need, Outcome
 from proofs_checks.lessons.trials import Bench, Trial, accepts, is_proved, links
 from proofs_checks.prover.budget import Budget
 from proofs_checks.prover.link import variables_of
-from proofs_checks.results import Result, Verdict
 from theory.language import Claim, Fact, Link, Property, Scope, Statement, Variable, terms_of
 
 Case = tuple[Outcome, Instance, Link, Fact]

@@ -1,11 +1,11 @@
 """All the parts of a lesson at once."""
 
+from proofs_checks.engine.results import Result
 from proofs_checks.lessons.examples import failure, worked_example
 from proofs_checks.lessons.parts import Lesson
 from proofs_checks.lessons.proofs import proof
 from proofs_checks.lessons.repairing import repairs
 from proofs_checks.lessons.weakening import needs
-from proofs_checks.results import Result
 
 
 def lesson(result: Result) -> Lesson:

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from proofs_checks.checking import check_claim
+from proofs_checks.engine.checking import check_claim
+from proofs_checks.engine.results import Repair, Report, Result, Skipped, Verdict
 from proofs_checks.notes.drafting import declarations
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.walking import walk
-from proofs_checks.results import Repair, Report, Result, Skipped, Verdict
 from theory.language import Claim, show
 from theory.notes.symbols import Notation
 from theory.notes.writing import write

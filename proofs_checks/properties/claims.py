@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from proofs_checks.checking import Checker
+from proofs_checks.engine.checking import Checker
+from proofs_checks.engine.results import Result
+from proofs_checks.engine.running import repaired
 from proofs_checks.reports.excerpts import problem_lines
 from proofs_checks.reports.terminal import result_lines
-from proofs_checks.results import Result
-from proofs_checks.running import repaired
 from theory import Model
 from theory.language import Problem
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from proofs_checks.engine.results import Report, Result, Skipped, Verdict
 from proofs_checks.reports.excerpts import located, problem_data
-from proofs_checks.results import Report, Result, Skipped, Verdict
 from theory.language import show
 
 

@@ -6,14 +6,14 @@ from decimal import Context
 
 from flint import fmpq, fmpq_mat
 
+from proofs_checks.engine.results import Result
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import is_zero, midpoint, precisely
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.lessons.examples import work_out
 from proofs_checks.lessons.parts import Example, Value
-from proofs_checks.lessons.trees import gap
-from proofs_checks.results import Result
 from theory.language import Property, Relation, Term
+from theory.language.builders import gap
 
 MOST_SHOWN = 10  # rows or columns of a matrix; amsmath sets no more columns
 _LONGEST = 16  # characters of an exact number that is derived; a longer one is rounded

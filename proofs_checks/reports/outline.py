@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from proofs_checks import lessons
+from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.lessons import Example, Failure, Lesson, Need, Outcome, Proof
 from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import Evidence, counterexample, failing, holding
-from proofs_checks.results import Repair, Result, Verdict
 from theory.language import Claim, Fact, Problem, Relation, Scope, Statement, parse_statement
 from theory.language.layout import Printable
 

@@ -11,6 +11,8 @@ from operator import attrgetter, is_
 
 from markupsafe import Markup
 
+from proofs_checks.engine.results import Report, Result, Verdict
+from proofs_checks.engine.workers import spread
 from proofs_checks.lessons import Lesson
 from proofs_checks.reports import wording
 from proofs_checks.reports.drawing import Figure
@@ -18,8 +20,6 @@ from proofs_checks.reports.ellipses import order_figure
 from proofs_checks.reports.excerpts import place
 from proofs_checks.reports.html import templates
 from proofs_checks.reports.outline import Part, Sentence, outline, setting, shown_example, taught, upshot
-from proofs_checks.results import Report, Result, Verdict
-from proofs_checks.workers import spread
 from theory.language import Scope, show
 
 _MOST_IN_NOTEBOOK = 200  # claims shown in full

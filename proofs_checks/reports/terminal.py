@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from proofs_checks.engine.results import Report, Result, Verdict
 from proofs_checks.reports import wording
 from proofs_checks.reports.excerpts import (
     coloured,
@@ -13,7 +14,6 @@ from proofs_checks.reports.excerpts import (
     printable,
     problem_lines,
 )
-from proofs_checks.results import Report, Result, Verdict
 
 
 def result_headline(result: Result) -> str:

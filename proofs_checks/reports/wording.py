@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
+from proofs_checks.engine.results import Repair, Report, Result, Verdict
 from proofs_checks.reports.excerpts import plural
-from proofs_checks.results import Repair, Report, Result, Verdict
 from theory.language import Span, show
 
 

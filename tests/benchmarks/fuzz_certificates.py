@@ -15,7 +15,8 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from proofs_checks import Verdict, certificates, check
+from proofs_checks import Verdict, check
+from proofs_checks.engine import certificates
 from proofs_checks.kernel import Rejected, verify
 from proofs_checks.kernel.replay import STEPS
 from theory import load

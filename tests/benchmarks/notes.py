@@ -11,9 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from proofs_checks.engine.results import Verdict
 from proofs_checks.notes import check_notes
 from proofs_checks.notes.walking import walk
-from proofs_checks.results import Verdict
 from theory.notes import SUFFIXES
 
 ROOT = Path(__file__).resolve().parents[2]

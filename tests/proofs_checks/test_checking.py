@@ -1,7 +1,8 @@
 import pytest
 
-from proofs_checks import check, checking
-from proofs_checks.checking import check_claim
+from proofs_checks import check
+from proofs_checks.engine import checking
+from proofs_checks.engine.checking import check_claim
 from proofs_checks.kernel import verify
 from proofs_checks.prover.budget import Budget
 from theory import parse

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from proofs_checks import check
-from proofs_checks.checking import Checker, check_claim
+from proofs_checks.engine.checking import Checker, check_claim
 from theory import load, parse
 
 FOLDER = Path(__file__).parents[1] / "claims"
@@ -38,7 +38,7 @@ def claims(name):
 @pytest.fixture(autouse=True)
 def no_clock(monkeypatch):
     """Only the budget of work decides here, however slow the machine."""
-    from proofs_checks import checking
+    from proofs_checks.engine import checking
 
     monkeypatch.setattr(checking, "FULL", checking.FULL._replace(seconds=float("inf")))
 

@@ -18,7 +18,8 @@ from proofs_checks.lessons.derivation.record import Origin, Record, is_covarianc
 from proofs_checks.lessons.derivation.signs import Signs
 from proofs_checks.lessons.derivation.squares import Square, Writer, squares_of
 from proofs_checks.lessons.derivation.wording import Reason, law_title, listed, since
-from proofs_checks.lessons.trees import (
+from theory.language import Fact, Property, Relation, Term, show, type_fact, type_term
+from theory.language.builders import (
     flattened,
     gap,
     is_zero,
@@ -29,7 +30,6 @@ from proofs_checks.lessons.trees import (
     untyped,
     with_terms,
 )
-from theory.language import Fact, Property, Relation, Term, show, type_fact, type_term
 
 Item = Chain | Fact
 DEPTH = 2  # of asides within asides

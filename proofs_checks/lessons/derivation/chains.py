@@ -9,8 +9,8 @@ from proofs_checks.lessons.derivation.calculation import Stage
 from proofs_checks.lessons.derivation.equations import DERIVED, STATED, Rule
 from proofs_checks.lessons.derivation.folding import Folder, Unreadable
 from proofs_checks.lessons.derivation.wording import Reason, joined, listed
-from proofs_checks.lessons.trees import factors, product, unsized, untyped
 from theory.language import Fact, Relation, Term, show, subterms
+from theory.language.builders import factors, product, unsized, untyped
 
 LONGEST_TERM = 130  # characters, for a stage that is worth a line
 LONGEST_EQUATION = 60  # for one quoted in a reason

@@ -14,9 +14,9 @@ from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement, inje
 from proofs_checks.lessons.derivation.matching import Pattern, Substitution, note_invertible, size, spelling
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.wording import law_title, since
-from proofs_checks.lessons.trees import IDENTITY, applied, factors, untyped
 from proofs_checks.prover.words import all_letters, row_partition
 from theory.language import Fact, Problem, Property, Relation, Scope, Term, show, type_fact
+from theory.language.builders import IDENTITY, applied, factors, untyped
 
 STATED, DERIVED = "by hypothesis", "from above"
 MOST_DERIVED = 40

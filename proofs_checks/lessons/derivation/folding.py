@@ -12,7 +12,10 @@ from proofs_checks.kernel.translation import injections
 from proofs_checks.lessons.derivation.matching import Pattern, size, spelling
 from proofs_checks.lessons.derivation.moments import outermost
 from proofs_checks.lessons.derivation.record import Record
-from proofs_checks.lessons.trees import (
+from proofs_checks.prover.reading import letter_term
+from proofs_checks.prover.words import common_prefix, divide, gcd, row_partition, sole_letter, without_prefix
+from theory.language import ONE, Problem, Shape, Term, show, subterms, terms_of, type_term
+from theory.language.builders import (
     applied,
     number,
     product,
@@ -23,9 +26,6 @@ from proofs_checks.lessons.trees import (
     unsized,
     untyped,
 )
-from proofs_checks.prover.reading import letter_term
-from proofs_checks.prover.words import common_prefix, divide, gcd, row_partition, sole_letter, without_prefix
-from theory.language import ONE, Problem, Shape, Term, show, subterms, terms_of, type_term
 
 MOST_TERMS = 60  # in a polynomial that is still worth writing
 

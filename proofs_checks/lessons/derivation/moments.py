@@ -1,8 +1,8 @@
 """Moments in a derivation: risks taken apart into covariances and biases, and the reasons for those."""
 
 from proofs_checks.lessons.derivation.wording import Reason, listed
-from proofs_checks.lessons.trees import applied, raised, total, transposed, untyped
 from theory.language import Scope, Term, Variable, show, subterms, type_term
+from theory.language.builders import applied, raised, total, transposed, untyped
 from theory.language.degrees import random_names
 from theory.language.terms import MOMENTS
 

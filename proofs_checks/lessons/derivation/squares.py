@@ -11,9 +11,9 @@ from proofs_checks.kernel.translation import SEMIDEFINITE
 from proofs_checks.lessons.derivation.folding import Folder, Unreadable
 from proofs_checks.lessons.derivation.matching import Pattern, size
 from proofs_checks.lessons.derivation.record import Record
-from proofs_checks.lessons.trees import applied, number, product, raised, transposed
 from proofs_checks.prover.words import common_prefix, scalar, sole_letter, without_prefix
 from theory.language import Term
+from theory.language.builders import applied, number, product, raised, transposed
 
 MOST_SQUARES = 6
 

@@ -10,7 +10,8 @@ from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
-from proofs_checks.lessons.trees import (
+from theory.language import Claim, Definition, Fact, Property, Relation, Shape, Statement, Term, Variable
+from theory.language.builders import (
     IDENTITY,
     applied,
     factors,
@@ -24,7 +25,6 @@ from proofs_checks.lessons.trees import (
     total,
     with_terms,
 )
-from theory.language import Claim, Definition, Fact, Property, Relation, Shape, Statement, Term, Variable
 from theory.language.printing import steps
 from theory.language.terms import subterms, terms_of
 

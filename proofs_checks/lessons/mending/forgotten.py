@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from proofs_checks.lessons.examples import bearing
-from proofs_checks.lessons.trees import IDENTITY, applied, factors, named, number, product, toggled, untyped
 from theory.language import Claim, Fact, Property, Relation, Term, Variable
+from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped
 from theory.language.degrees import random_names
 
 Guess = tuple[float, tuple[Fact, ...]]

@@ -10,9 +10,9 @@ from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from itertools import pairwise
 
-from proofs_checks.lessons.trees import factors, summands
 from proofs_checks.lessons.trials import links
 from theory.language import Claim, Fact, Property, Relation, Term, subterms, terms_of
+from theory.language.builders import factors, summands
 
 _SYMMETRIC = {"symmetric", "diagonal", "positive definite", "positive semidefinite", "projector"}
 _MEANS = {"positive definite": ">", "positive": ">", "positive semidefinite": ">=", "nonnegative": ">="}

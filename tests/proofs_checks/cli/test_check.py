@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from proofs_checks import checking
 from proofs_checks.cli.inputs import Input
+from proofs_checks.engine import checking
 from theory import parse
 
 TRUE = "let A : n x n\nclaim twice: A + A = 2 A\n"

@@ -30,7 +30,7 @@ def imported(*arguments):
 def eager(*arguments):
     """The command, with workers and the progress bar started at once."""
     code = (
-        "from proofs_checks import cli, workers; from proofs_checks.cli import output; "
+        "from proofs_checks import cli; from proofs_checks.engine import workers; from proofs_checks.cli import output; "
         "workers.SAMPLE, workers.WORTH_A_WORKER, output._PATIENCE = 0, 1e-9, 0; cli.main()"
     )
     return [sys.executable, "-c", code, *arguments]

@@ -1,7 +1,7 @@
 import pytest
 
 from proofs_checks import Verdict, check
-from proofs_checks.checking import check_claim
+from proofs_checks.engine.checking import check_claim
 from proofs_checks.exact import Generator, Seeded, holds
 from proofs_checks.lessons import proof
 from proofs_checks.lessons.trials import stating

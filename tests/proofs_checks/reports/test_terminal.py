@@ -5,13 +5,13 @@ import pytest
 from flint import fmpq_mat
 
 from proofs_checks import Result, Verdict, check
+from proofs_checks.engine.results import Repair
 from proofs_checks.exact import Instance
 from proofs_checks.exact import matrices as mx
 from proofs_checks.lessons.examples import work_out
 from proofs_checks.reports.evidence import _negative_direction, failing
 from proofs_checks.reports.excerpts import excerpt
 from proofs_checks.reports.terminal import result_lines
-from proofs_checks.results import Repair
 from theory import parse
 from theory.language import Source, Span
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from theory.language import Fact, Property, Relation, Term
+from theory.language.terms import Fact, Property, Relation, Term
 
 IDENTITY = Term("identity")
 _RAW_OPS = {"var": "name", "size": "name", "ref": "name", "scale": "mul", "diagvec": "diag"}

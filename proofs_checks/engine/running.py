@@ -4,9 +4,9 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic
 
-from proofs_checks.checking import Checker
-from proofs_checks.results import Report, Result, Verdict
-from proofs_checks.workers import Outcome, spread
+from proofs_checks.engine.checking import Checker
+from proofs_checks.engine.results import Report, Result, Verdict
+from proofs_checks.engine.workers import Outcome, spread
 from theory.language import Claim, Document
 
 Place = tuple[int, int]  # of a model among the models, and of a claim in it

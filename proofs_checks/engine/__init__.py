@@ -1,0 +1,1 @@
+"""From claims to results: verdicts, sections, saved proofs and parallel runs."""
