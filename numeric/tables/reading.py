@@ -1,6 +1,7 @@
 """Read a CSV, Excel, Parquet, Stata or SAS file, every cell as it stands."""
 
 import csv
+import io
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from numeric.tables.cells import Cells, TypedCells
+from numeric.tables.decoding import decode
 from numeric.tables.rows import HEAD, Row, filled, named, to_columns
 from numeric.tables.table import Table
 from numeric.tables.text import cell_text, loose, suggestion
@@ -65,20 +67,14 @@ def read_table(
 def _delimited(path: Path, wanted: Collection[str], options: FileOptions, ragged: bool) -> Table:
     from clevercsv import Sniffer
 
-    try:
-        with path.open(encoding=options.encoding or "utf-8-sig", newline="") as file:
-            head = file.readlines(SNIFFED)
-            sample = "".join(head).replace("\0", "")[: 5 * SNIFFED]
-            dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-            separator = (dialect and dialect.delimiter) or ","
-            padded = f'{separator} "' in sample and f'{separator}"' not in sample
-            rows = _records(path, chain(head, file), separator, padded)
-            return Table(str(path), *to_columns(rows, wanted, f"{path}, line", ragged=ragged), separator)
-    except UnicodeError:
-        raise ValueError(
-            f"{path} is not {options.encoding or 'UTF-8'} text. "
-            "Save it as CSV UTF-8, or give its encoding, such as --encoding cp1252 or --encoding utf-16"
-        ) from None
+    file = io.StringIO(decode(path, options.encoding).text, newline="")
+    head = file.readlines(SNIFFED)
+    sample = "".join(head).replace("\0", "")[: 5 * SNIFFED]
+    dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
+    separator = (dialect and dialect.delimiter) or ","
+    padded = f'{separator} "' in sample and f'{separator}"' not in sample
+    rows = _records(path, chain(head, file), separator, padded)
+    return Table(str(path), *to_columns(rows, wanted, f"{path}, line", ragged=ragged), separator)
 
 
 def _records(path: Path, lines: Iterator[str], separator: str, padded: bool) -> Iterator[Row]:

@@ -54,11 +54,9 @@ def test_each_form_of_csv_reads_as_the_clean_one(read, text):
     assert_clean(read(text))
 
 
-def test_another_encoding_is_asked_for_and_then_read(read):
-    text = CLEAN.replace("M", "Männlich")
-    with pytest.raises(ValueError, match=r"not UTF-8 text.*--encoding"):
-        read(text, "cp1252")
-    assert read(text, "cp1252", encoding="cp1252").labels("sex")[0] == ["Männlich", "F"]
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_the_encodings_of_excel_need_no_option(read, encoding):
+    assert read(CLEAN.replace("M", "Männlich"), encoding).labels("sex")[0] == ["Männlich", "F"]
 
 
 def test_a_number_with_two_readings_is_not_guessed(read):
