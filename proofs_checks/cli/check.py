@@ -29,11 +29,12 @@ def _test_estimators(jobs: int | None) -> list[tuple[str, bool, str]]:
 @click.command()
 @options.files
 @options.as_json
-@click.option("--strict", is_flag=True, help="Also fail on `conditional` and `tested`.")
+@click.option("--strict", is_flag=True, help="Also fail on `conditional`, `tested` and queries.")
 @options.only
 @options.macros
 @click.option("--certificates", type=options.PATH, metavar="OUT.json", help="Save the proofs, for `verify`.")
 @click.option("--quiet", "-q", is_flag=True, help="Show only what fails, and the summary.")
+@click.option("--hypotheses", is_flag=True, help="Show what each verdict took from the notes, and where.")
 @click.option("--no-repairs", is_flag=True, help="Do not look for repairs of false claims.")
 @options.jobs
 @click.pass_context
@@ -46,6 +47,7 @@ def check(
     macros: tuple[Path, ...],
     certificates: Path | None,
     quiet: bool,
+    hypotheses: bool,
     no_repairs: bool,
     jobs: int | None,
 ) -> None:
@@ -90,5 +92,7 @@ def check(
             lectures = [(each.title, part) for each, part in zip(inputs, reports, strict=True)]
             echo_lines(terminal.lecture_lines(lectures, tests, strict, quiet))
         else:
-            echo_lines([*terminal.report_lines(report, strict, quiet), terminal.summary(report, strict)])
+            echo_lines(
+                [*terminal.report_lines(report, strict, quiet, hypotheses), terminal.summary(report, strict)]
+            )
     context.exit(0 if passed else 1)

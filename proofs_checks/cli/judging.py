@@ -74,7 +74,7 @@ def judge(
             report, empty = Report(tuple(next(checked)), tuple(each.model.problems)), not each.model.claims
         else:
             report = read[Path(each.title)]
-            empty = not report.results
+            empty = not (report.results or report.queries)
             if only is not None:
                 report = Report(tuple(result for result in report if result.name in only), report.problems)
         if empty and not report.problems and (each.named or not known):

@@ -21,7 +21,7 @@ def _chapters(inputs: Sequence[Input], reports: Sequence["Report"]) -> Iterator[
     from proofs_checks.reports.page import Chapter
 
     for number, (each, report) in enumerate(zip(inputs, reports, strict=True)):
-        if not (report.results or report.problems or report.skipped):
+        if not (report.results or report.problems or report.skipped or report.queries):
             continue
         if each.path:
             title = each.path.name if each.title == str(each.path) else each.title
@@ -68,7 +68,7 @@ def report(
     reports = judge(inputs, macros, set(only) or None, repairs=False, jobs=jobs)
     whole = Report.joined(reports)
     echo_lines(terminal.report_lines(Report(problems=whole.problems)))
-    if not (whole.results or whole.skipped):
+    if not (whole.results or whole.skipped or whole.queries):
         raise click.ClickException(f"there is no claim to report, so {output} was not written")
     chapters = list(_chapters(inputs, reports))
     usual = "Checked claims" if files else "The matrix results of linear estimation"

@@ -29,6 +29,17 @@ class Repair:
     kind: str
     text: str
     written: str = ""  # in notes: the same in LaTeX, in the author's notation
+    conditions: tuple[Fact, ...] = ()  # in notes: what its proof needs and the text does not state
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A declaration, definition or assumption in the claim language, and where notes state it."""
+
+    statement: str
+    file: str
+    line: int
+    cell: int | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,7 @@ class Result:
     repairs: tuple[Repair, ...] = ()
     assuming: tuple[Fact, ...] = ()  # in notes: the customary hypotheses that a link needed
     cell: int | None = None  # in a notebook
+    hypotheses: tuple[Hypothesis, ...] | None = None  # in notes: what was taken from the text
 
     @property
     def name(self) -> str:
@@ -89,12 +101,23 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class Query:
+    """An equation in notes that is false as it was read, but may be an assumption or a misreading."""
+
+    file: str
+    line: int
+    reason: str
+    cell: int | None = None
+
+
+@dataclass(frozen=True)
 class Report:
     """The results in the order of their claims. `problems` are faulty lines other than claims."""
 
     results: tuple[Result, ...] = ()
     problems: tuple[Problem, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    queries: tuple[Query, ...] = ()
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)
@@ -122,6 +145,7 @@ class Report:
             tuple(result for part in parts for result in part.results),
             tuple(problem for part in parts for problem in part.problems),
             tuple(skipped for part in parts for skipped in part.skipped),
+            tuple(query for part in parts for query in part.queries),
         )
 
     @property
@@ -129,7 +153,9 @@ class Report:
         return Counter(result.verdict for result in self.results)
 
     def passes(self, strict: bool = False) -> bool:
-        return not self.problems and all(result.passes(strict) for result in self.results)
+        if self.problems or (strict and self.queries):
+            return False
+        return all(result.passes(strict) for result in self.results)
 
     def _repr_html_(self) -> str:
         from proofs_checks.reports.page import report_html

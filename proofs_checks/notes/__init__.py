@@ -6,5 +6,6 @@ says whether one that fails is the author's slip, and `checking` has the verdict
 
 from proofs_checks.notes.checking import check_notes
 from proofs_checks.notes.drafting import draft
+from proofs_checks.notes.walking import files_read
 
-__all__ = ["check_notes", "draft"]
+__all__ = ["check_notes", "draft", "files_read"]

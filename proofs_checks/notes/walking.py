@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
 from theory.language import Problem, show
-from theory.notes.finding import Heading, Help, Unread
+from theory.notes.finding import Finder, Heading, Help, Unread
 from theory.notes.helps import companion_of
 from theory.notes.knowledge import Knowledge
 from theory.notes.reading import Notes, read_notes
@@ -47,6 +48,16 @@ def _name_claims(findings: list[Finding]) -> None:
             name += f"_{counts[name]}" * (counts[name] > 1)
             note = f"read as: {show(claim.raw)}" if claim.raw and finding.math else ""
             finding.claim = replace(claim, name=name, span=finding.span, note=note)
+
+
+def files_read(path: str | Path, macros: Iterable[str | Path] = ()) -> set[Path]:
+    """The real path of each file that checking the notes reads: they, their inputs, macros and companions."""
+    path, files = Path(path), [Path(file) for file in macros]
+    finder = Finder(path)
+    with suppress(OSError, Problem):  # which the check itself reports
+        for _ in finder.pieces():
+            pass
+    return finder.read | {file.resolve() for file in (path, *files, companion_of(path)) if file}
 
 
 def walk(path: str | Path, macros: Iterable[str | Path] = ()) -> Walked:

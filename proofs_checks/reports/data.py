@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from proofs_checks.engine.results import Report, Result, Skipped, Verdict
+from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.reports.excerpts import located, problem_data
 from theory.language import show
 
@@ -36,17 +36,28 @@ def result_data(result: Result, strict: bool = False) -> dict[str, Any]:
     if result.verdict in (Verdict.PROVED, Verdict.CONDITIONAL):
         data["rests_on"] = list(result.rests_on)
     if result.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED):
-        data["repairs"] = [
-            {"kind": repair.kind, "fact" if repair.kind == "assume" else "statement": repair.text}
-            | ({"latex": repair.written} if repair.written else {})
-            for repair in result.repairs
-        ]
+        data["repairs"] = [_repair_data(repair) for repair in result.repairs]
+    if result.hypotheses is not None:
+        data["hypotheses"] = [{"statement": each.statement, **_place(each)} for each in result.hypotheses]
     return data
 
 
-def _skipped_data(skipped: Skipped) -> dict[str, Any]:
-    cell = {} if skipped.cell is None else {"cell": skipped.cell}
-    return {"file": skipped.file, "line": skipped.line, **cell, "reason": skipped.reason}
+def _repair_data(repair: Repair) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "kind": repair.kind,
+        "fact" if repair.kind == "assume" else "statement": repair.text,
+    }
+    if repair.written:
+        data["latex"] = repair.written
+    if repair.conditions:
+        data["verdict"] = str(Verdict.CONDITIONAL)
+        data["assuming"] = [show(fact) for fact in repair.conditions]
+    return data
+
+
+def _place(item: Hypothesis | Query | Skipped) -> dict[str, Any]:
+    cell = {} if item.cell is None else {"cell": item.cell}
+    return {"file": item.file, "line": item.line, **cell}
 
 
 def report_data(report: Report, strict: bool = False) -> dict[str, Any]:
@@ -54,7 +65,8 @@ def report_data(report: Report, strict: bool = False) -> dict[str, Any]:
     return {
         "claims": [result_data(result, strict) for result in report],
         "problems": [problem_data(problem) for problem in report.problems],
-        "skipped": [_skipped_data(skipped) for skipped in report.skipped],
+        "skipped": [{**_place(skipped), "reason": skipped.reason} for skipped in report.skipped],
+        "queries": [{**_place(query), "reason": query.reason} for query in report.queries],
         "counts": {str(verdict): counts[verdict] for verdict in reversed(Verdict)},
         "passed": report.passes(strict),
     }

@@ -11,7 +11,7 @@ WIDTH = 110
 _MOST_LINES = 4
 _COLOURS = {
     **dict.fromkeys(("proved", "accepted", "passed", "caught"), "green"),
-    **dict.fromkeys(("conditional", "tested", "skipped"), "yellow"),
+    **dict.fromkeys(("conditional", "tested", "query", "skipped"), "yellow"),
 }
 
 

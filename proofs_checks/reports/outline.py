@@ -108,7 +108,7 @@ def _repair(repair: Repair, scope: Scope) -> Sentence:
     if repair.kind == "assume":
         return _say("It is proved if you also assume that ", typeset, ".", kind="help")
     written = f" In your notation, `{repair.written}`." * bool(repair.written)
-    return _say("Did you mean ", typeset, f"? That is proved.{written}", kind="help")
+    return _say("Did you mean ", typeset, f"? {wording.standing(repair)}.{written}", kind="help")
 
 
 def shown_example(lesson: Lesson) -> Example | None:
@@ -124,6 +124,9 @@ def outline(lesson: Lesson) -> list[Block]:
         shown = tuple(_failure(result.claim, lesson.failure, example))
         blocks.append(Part(_say("Counterexample", kind="counterexample"), shown))
     blocks += [_repair(repair, result.claim.scope) for repair in lesson.repairs or result.repairs]
+    if result.hypotheses:
+        used = (_say(f"`{each.statement}` ({wording.origin(each, result)})") for each in result.hypotheses)
+        blocks.append(Part(_say("Taken from the notes", kind="hypotheses"), tuple(used)))
     if lesson.proof:
         blocks.append(Part(_say("Proof", kind="proof"), tuple(_proof(lesson.proof))))
     if lesson.example:

@@ -22,7 +22,7 @@ def result_headline(result: Result) -> str:
     return headline(place(result.claim.span, result.cell), result.verdict, subject, like)
 
 
-def result_lines(result: Result) -> list[str]:
+def result_lines(result: Result, hypotheses: bool = False) -> list[str]:
     """A proved claim takes one line, and any other gets a diagnostic."""
     lines = [result_headline(result)]
     if result.verdict != Verdict.PROVED or not result.passes():
@@ -35,6 +35,9 @@ def result_lines(result: Result) -> list[str]:
         example = counterexample(result)
         lines += evidence_lines(failing(example)) if example else []
     lines += [labelled(label, text) for label, text in wording.remarks(result)]
+    if hypotheses:
+        for each in result.hypotheses or ():
+            lines.append(labelled("using", f"`{each.statement}` ({wording.origin(each, result)})"))
     if result.claim.note and result.verdict != Verdict.PROVED:
         lines.append(labelled("note", result.claim.note))
     return lines + [labelled("help", wording.advice(repair)) for repair in result.repairs]
@@ -50,13 +53,16 @@ def spaced(groups: Iterable[list[str]]) -> Iterator[str]:
     yield from [""] * (not empty)
 
 
-def report_lines(report: Report, strict: bool = False, quiet: bool = False) -> Iterator[str]:
-    """Every problem, result and skipped display, or if `quiet` only what fails."""
+def report_lines(
+    report: Report, strict: bool = False, quiet: bool = False, hypotheses: bool = False
+) -> Iterator[str]:
+    """Every problem, result, query and skipped display, or if `quiet` only what fails."""
     groups = [problem_lines(problem) for problem in report.problems]
-    groups += [result_lines(result) for result in report if not (quiet and result.passes(strict))]
-    for skipped in () if quiet else report.skipped:
-        where = f"{skipped.file}:{skipped.line}" + f" (cell {skipped.cell})" * (skipped.cell is not None)
-        groups.append([headline(where, "skipped", skipped.reason)])
+    groups += [result_lines(result, hypotheses) for result in report if not (quiet and result.passes(strict))]
+    if strict or not quiet:
+        groups += [[headline(wording.whereabouts(each), "query", each.reason)] for each in report.queries]
+    if not quiet:
+        groups += [[headline(wording.whereabouts(each), "skipped", each.reason)] for each in report.skipped]
     return spaced(groups)
 
 
@@ -66,7 +72,10 @@ def counts(report: Report) -> str:
 
 def summary(report: Report, strict: bool = False) -> str:
     line = plural(len(report), "claim") + ": " * bool(counts(report)) + counts(report)
-    return line + " (--strict wants every claim proved)" * (report.passes() and not report.passes(strict))
+    if report.passes() and not report.passes(strict):
+        wanted = "every claim proved, and no query" if report.queries else "every claim proved"
+        return f"{line} (--strict wants {wanted})"
+    return line
 
 
 def lecture_lines(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from proofs_checks.engine.results import Repair, Report, Result, Verdict
+from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.reports.excerpts import plural
 from theory.language import Span, show
 
@@ -60,7 +60,28 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
 def advice(repair: Repair) -> str:
     if repair.kind == "assume":
         return f"it is proved if you add `assume {repair.text}`"
-    return f"did you mean `{repair.written or repair.text}`? That is proved"
+    return f"did you mean `{repair.written or repair.text}`? {standing(repair)}"
+
+
+def standing(repair: Repair) -> str:
+    """Whether an edit is proved outright."""
+    if not repair.conditions:
+        return "That is proved"
+    needs = " and ".join(f"`{show(fact)}`" for fact in repair.conditions)
+    return f"That is conditional on {needs}, which the notes do not state"
+
+
+def whereabouts(item: Hypothesis | Query | Skipped) -> str:
+    cell = "" if item.cell is None else f" (cell {item.cell})"
+    return f"{item.file}:{item.line}{cell}"
+
+
+def origin(hypothesis: Hypothesis, result: Result) -> str:
+    """The line of a hypothesis, with its file if that is not the result's own."""
+    span = result.claim.span
+    if span and span.source.name == hypothesis.file and hypothesis.cell is None:
+        return f"line {hypothesis.line}"
+    return whereabouts(hypothesis).replace("\\", "/").rpartition("/")[2]
 
 
 def caught(result: Result) -> bool:
@@ -81,6 +102,7 @@ def tally(report: Report) -> list[tuple[int, str, str]]:
     found = [(n, f"slip{'s' * (n != 1)} caught" if each == "caught" else each, each) for n, each in counts]
     errors, skipped = len(report.problems), len(report.skipped)
     found.append((errors, "other error" + "s" * (errors != 1), "error"))
+    found.append((len(report.queries), "query" if len(report.queries) == 1 else "queries", "query"))
     found.append((skipped, f"display{'s' * (skipped != 1)} skipped", "skipped"))
     return [each for each in found if each[0]]
 

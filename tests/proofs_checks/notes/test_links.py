@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from proofs_checks import check
-from proofs_checks.notes import check_notes, draft
+from proofs_checks.notes import check_notes, draft, files_read
 from theory import parse
 from theory.language import show
 
@@ -218,3 +218,18 @@ def test_the_draft_is_a_claims_file_with_the_same_verdicts(name):
     assert {r.name: r.verdict for r in check(model)} == {
         r.name: r.verdict for r in check_notes(FIXTURES / name)
     }
+
+
+def test_every_file_that_notes_read_is_listed(tmp_path):
+    texts = {
+        "a.tex": r"\input{b}",
+        "b.tex": r"\input{c.txt}",
+        "c.txt": "",
+        "a.claims": "",
+        "m.sty": "",
+        "z.tex": "",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    found = files_read(tmp_path / "a.tex", [tmp_path / "m.sty"])
+    assert {path.name for path in found} == texts.keys() - {"z.tex"}
