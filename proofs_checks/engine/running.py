@@ -23,7 +23,7 @@ def repaired(checker: Checker, place: int) -> Result:
     result = checker.result(place)
     if result.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED):
         return result
-    from proofs_checks.lessons import repairs
+    from proofs_checks.repairs import repairs
 
     return replace(result, repairs=repairs(result))
 

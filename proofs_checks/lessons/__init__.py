@@ -18,20 +18,20 @@ if TYPE_CHECKING:
     from proofs_checks.lessons.parts import Proof as Proof
     from proofs_checks.lessons.parts import Value as Value
     from proofs_checks.lessons.proofs import proof as proof
-    from proofs_checks.lessons.repairing import Mended as Mended
-    from proofs_checks.lessons.repairing import repaired as repaired
-    from proofs_checks.lessons.repairing import repairs as repairs
     from proofs_checks.lessons.weakening import needs as needs
     from proofs_checks.lessons.whole import lesson as lesson
+    from proofs_checks.repairs import Mended as Mended
+    from proofs_checks.repairs import repaired as repaired
+    from proofs_checks.repairs import repairs as repairs
 
 _HOMES = {
-    **dict.fromkeys(("Derivation", "Example", "Failure", "Lesson", "Need", "Outcome"), "parts"),
-    **dict.fromkeys(("Proof", "Value"), "parts"),
-    **dict.fromkeys(("failure", "worked_example"), "examples"),
-    **dict.fromkeys(("Mended", "repaired", "repairs"), "repairing"),
-    "lesson": "whole",
-    "needs": "weakening",
-    "proof": "proofs",
+    **dict.fromkeys(("Derivation", "Example", "Failure", "Lesson", "Need", "Outcome"), ".parts"),
+    **dict.fromkeys(("Proof", "Value"), ".parts"),
+    **dict.fromkeys(("failure", "worked_example"), ".examples"),
+    **dict.fromkeys(("Mended", "repaired", "repairs"), "..repairs"),
+    "lesson": ".whole",
+    "needs": ".weakening",
+    "proof": ".proofs",
 }
 __all__ = [*_HOMES]
 
@@ -39,4 +39,4 @@ __all__ = [*_HOMES]
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name], __name__), name)

@@ -13,23 +13,13 @@ from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.parts import Example, Failure, Value
-from proofs_checks.lessons.trials import Bench, Trial, is_proved, links, stating
 from proofs_checks.prover.budget import LIGHT
-from proofs_checks.prover.link import variables_of
-from theory.language import Claim, Fact, Relation, Term, Variable, subterms, terms_of
+from proofs_checks.repairs.trials import Bench, Trial, bearing, is_proved, links, stating
+from theory.language import Claim, Fact, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero
 
 EXAMPLE_WORK = 4_000
 EARLIER_STEP_WORK = 20_000
-
-
-def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
-    """The variables of some facts, with those that assumptions tie to them."""
-    names = variables_of(claim, terms_of(facts))
-    ties = [variables_of(claim, fact.terms) for fact in claim.scope.assumptions]
-    while more := set().union(*(tie for tie in ties if tie & names)) - names:
-        names |= more
-    return [variable for variable in claim.scope.variables if variable.name in names]
 
 
 def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Sequence[Fact] = ()) -> Example:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from proofs_checks.algebra.equations import as_equations
 from proofs_checks.engine.results import Result
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.lessons.derivation.argument import Argument, Item
 from proofs_checks.lessons.derivation.chains import Chain, shorten
-from proofs_checks.lessons.derivation.equations import as_equations
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.parts import Derivation, Proof
-from proofs_checks.lessons.trials import Bench, Trial, links
+from proofs_checks.repairs.trials import Bench, Trial, links
 from theory.language import Claim, Fact, Link, Property, Statement, Term
 from theory.language.terms import MOMENTS
 

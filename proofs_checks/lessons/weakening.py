@@ -10,11 +10,11 @@ from proofs_checks.exact import Generator, Instance, Seeded
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.kernel.setting import obligations
-from proofs_checks.lessons.examples import bearing, clutter, work_out
+from proofs_checks.lessons.examples import clutter, work_out
 from proofs_checks.lessons.parts import Need, Outcome
-from proofs_checks.lessons.trials import Bench, Trial, accepts, is_proved, links
 from proofs_checks.prover.budget import Budget
 from proofs_checks.prover.link import variables_of
+from proofs_checks.repairs.trials import Bench, Trial, accepts, bearing, is_proved, links
 from theory.language import Claim, Fact, Link, Property, Scope, Statement, Variable, terms_of
 
 Case = tuple[Outcome, Instance, Link, Fact]

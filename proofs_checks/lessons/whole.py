@@ -4,8 +4,8 @@ from proofs_checks.engine.results import Result
 from proofs_checks.lessons.examples import failure, worked_example
 from proofs_checks.lessons.parts import Lesson
 from proofs_checks.lessons.proofs import proof
-from proofs_checks.lessons.repairing import repairs
 from proofs_checks.lessons.weakening import needs
+from proofs_checks.repairs.search import repairs
 
 
 def lesson(result: Result) -> Lesson:

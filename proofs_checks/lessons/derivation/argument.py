@@ -5,18 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from proofs_checks.algebra.calculation import Stage, meeting, simplified
+from proofs_checks.algebra.equations import Equations, Replacement, as_equations, sides
+from proofs_checks.algebra.folding import FAILURES, Folder, Unreadable
+from proofs_checks.algebra.replacing import size
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
-from proofs_checks.lessons.derivation.calculation import Stage, meeting, simplified
 from proofs_checks.lessons.derivation.chains import LONGEST_TERM, Chain, cited, extend
-from proofs_checks.lessons.derivation.equations import DERIVED, Equations, Rule, as_equations, sides
-from proofs_checks.lessons.derivation.folding import FAILURES, Folder, Unreadable
-from proofs_checks.lessons.derivation.matching import size
 from proofs_checks.lessons.derivation.moments import moment_reasons, opened, outermost, without_risks
-from proofs_checks.lessons.derivation.record import Origin, Record, is_covariance
+from proofs_checks.lessons.derivation.record import DERIVED, Origin, Record, is_covariance
 from proofs_checks.lessons.derivation.signs import Signs
-from proofs_checks.lessons.derivation.squares import Square, Writer, squares_of
+from proofs_checks.lessons.derivation.summands import Summand, Writer, squares_of
 from proofs_checks.lessons.derivation.wording import Reason, law_title, listed, since
 from theory.language import Fact, Property, Relation, Term, show, type_fact, type_term
 from theory.language.builders import (
@@ -124,22 +124,20 @@ class Argument:
 
     # Equations.
 
-    def _routes(self, goal: Poly, *same: Poly) -> Iterator[Sequence[Rule]]:
+    def _routes(self, goal: Poly, *same: Poly) -> Iterator[Sequence[Replacement]]:
         """Growing sets of the certificate's equations. A goal may not be cited for itself."""
         yield ()
         known = self.record.theorems.get(Judgement(ZERO, goal))
         earlier = set(self.record.ancestry(known)) if known and self._depth else set(self.record.origins)
-        if laws := [x for x in self.equations.laws if x.theorem in earlier]:
+        if laws := [x for x in self.record.laws if x.theorem in earlier]:
             yield laws
         barred = {y for x in (goal, *same) for y in (x, -x, x.T, -x.T)}
         small = float("inf") if self._depth == 0 else SMALL_EQUATION
-        derived = [
-            x for x in self.equations.derived if x.theorem in earlier and size(x.left - x.right) <= small
-        ]
+        derived = [x for x in self.record.derived if x.theorem in earlier and size(x.left - x.right) <= small]
         if derived := [x for x in derived if x.theorem and self.record.plain(x.theorem.poly) not in barred]:
             yield [*laws, *derived]
 
-    def _linked(self, first: Side, last: Side, extra: Sequence[Rule]) -> Chain | None:
+    def _linked(self, first: Side, last: Side, extra: Sequence[Replacement]) -> Chain | None:
         """The first chain, taken on to the start of the last."""
         stages = meeting(self.equations, first.poly, last.poly, extra)
         if stages is None:
@@ -366,7 +364,7 @@ class Argument:
                 return [Reason("multiply out to check"), *(cited(self.folder, rule) for rule in rules)]
         return [Reason("multiply out to check", since(self.record.hypotheses_of(goal)))]
 
-    def _of_squares(self, squares: list[Square]) -> str:
+    def _of_squares(self, squares: list[Summand]) -> str:
         """Why a sum of squares is semidefinite: what is known of the matrices in their middles."""
         bases = list(dict.fromkeys(base for square in squares for base in square.bases))
         bare = all(square.is_bare for square in squares)

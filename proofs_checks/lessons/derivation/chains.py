@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from proofs_checks.lessons.derivation.calculation import Stage
-from proofs_checks.lessons.derivation.equations import DERIVED, STATED, Rule
-from proofs_checks.lessons.derivation.folding import Folder, Unreadable
-from proofs_checks.lessons.derivation.wording import Reason, joined, listed
+from proofs_checks.algebra.calculation import Stage
+from proofs_checks.algebra.equations import STATED, Replacement
+from proofs_checks.algebra.folding import Folder, Unreadable
+from proofs_checks.lessons.derivation.record import DERIVED
+from proofs_checks.lessons.derivation.wording import Reason, joined, listed, since
 from theory.language import Fact, Relation, Term, show, subterms
 from theory.language.builders import factors, product, unsized, untyped
 
@@ -16,7 +17,7 @@ LONGEST_TERM = 130  # characters, for a stage that is worth a line
 LONGEST_EQUATION = 60  # for one quoted in a reason
 
 
-class Step(NamedTuple):
+class Line(NamedTuple):
     """`op term`, and why. A step that is `kept` is never merged into the next."""
 
     term: Term
@@ -30,7 +31,7 @@ class Chain:
     """A term and the steps from it. An `aside` serves a later chain, and is shortened first."""
 
     start: Term
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Line] = field(default_factory=list)
     aside: bool = False
 
     @property
@@ -39,9 +40,9 @@ class Chain:
 
     def then(self, term: Term, *reasons: Reason, op: str = "=", kept: bool = False) -> None:
         if op != "=" or unsized(untyped(term)) != unsized(untyped(self.end)):
-            self.steps.append(Step(term, reasons, op, kept))
+            self.steps.append(Line(term, reasons, op, kept))
         elif self.steps:
-            self.steps[-1] = Step(term, self.steps[-1].reasons, self.steps[-1].op, kept)
+            self.steps[-1] = Line(term, self.steps[-1].reasons, self.steps[-1].op, kept)
 
     def join(self, other: "Chain") -> None:
         """Goes on backwards along a chain that ends at the same value."""
@@ -111,21 +112,22 @@ def regrouping(before: Term, after: Term) -> Reason:
     )
 
 
-def _replaced(folder: Folder, rule: Rule) -> Term:
+def _replaced(folder: Folder, rule: Replacement) -> Term:
     """What a rule replaces, as a raw term."""
     return product(map(folder.term, rule.factors or [rule.left]))
 
 
-def cited(folder: Folder, rule: Rule) -> Reason:
+def cited(folder: Folder, rule: Replacement) -> Reason:
     """The equation of a rule in the claim's names, with its ground."""
     text = ""
     with suppress(Unreadable):
         text = show(Relation("=", folder.typed(_replaced(folder, rule), rule.left), folder.shown(rule.right)))
-    if rule.ground in (STATED, DERIVED):
-        return Reason(text or rule.ground, rule.ground, text)
-    if not text or len(text) > LONGEST_EQUATION or rule.ground.endswith(text):
-        text = "" if rule.ground else rule.brief
-    return Reason(text, rule.ground, rule.brief)
+    ground = rule.ground if isinstance(rule.ground, str) else since([rule.ground])
+    if ground in (STATED, DERIVED):
+        return Reason(text or ground, ground, text)
+    if not text or len(text) > LONGEST_EQUATION or ground.endswith(text):
+        text = "" if ground else rule.brief
+    return Reason(text, ground, rule.brief)
 
 
 def extend(chain: Chain, folder: Folder, stage: Stage, opening: Sequence[Reason] = ()) -> None:
@@ -138,7 +140,7 @@ def extend(chain: Chain, folder: Folder, stage: Stage, opening: Sequence[Reason]
         pending += [cited(folder, rule) for rule in current.rules]
         if following is None:
             if pending:
-                chain.steps.append(Step(folder.shown(current.poly), tuple(pending)))
+                chain.steps.append(Line(folder.shown(current.poly), tuple(pending)))
             continue
         with suppress(Unreadable):
             term = folder.exposing(current.poly, [(x.left, _replaced(folder, x)) for x in following.rules])

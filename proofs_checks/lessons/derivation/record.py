@@ -1,20 +1,23 @@
 """The checked certificate of one link: its theorems, how each was made, and what each rests on."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from proofs_checks.kernel import Rejected
+from proofs_checks.algebra.equations import Replacement, replacements, sides
+from proofs_checks.algebra.known import Known
+from proofs_checks.algebra.replacing import size
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem
-from proofs_checks.kernel.translation import INVERTIBLE, Judgement
-from proofs_checks.lessons.derivation.matching import Pattern, Substitution, note_invertible
+from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.lessons.derivation.wording import law_title, listed, since
-from proofs_checks.prover.words import sole_letter
+from proofs_checks.prover.words import all_letters, row_partition
 from theory.language import Claim, Fact, Link, Property
 
-ALLOWANCE = 250_000  # products of terms, for all the algebra that one conclusion takes
+DERIVED = "from above"
+MOST_DERIVED, LARGEST_DERIVED = 40, 60
+MOST_TERMS_CITED = 12
 _METHODS = {
     "cases": "a split into cases",
     "eigenvector": "an eigenvector of the largest eigenvalue",
@@ -51,13 +54,11 @@ def is_covariance(fact: Fact) -> bool:
     return isinstance(fact, Property) and fact.name == "positive semidefinite" and fact.term.op == "scale"
 
 
-class Record:
+class Record(Known):
     def __init__(self, claim: Claim, link: Link, certificate: Mapping[str, Any], index: int) -> None:
         lemmas = {entry["key"]: read_lemma(entry["text"]) for entry in certificate["lemmas"]}
         replay = Replay(claim, link, certificate["links"][index], lemmas)
-        self.claim, self.link, self.assumed = claim, link, replay.assumed
-        self.algebra, self.translator = replay.setting.algebra, replay.setting.translator
-        self.refill()
+        self.assumed = replay.assumed
         self.origins: dict[Theorem, Origin] = {}
         self.theorems: dict[Judgement, Theorem] = {}  # those that hold in every case
         for made, (rule, *data) in zip(replay.made, certificate["links"][index]["steps"], strict=True):
@@ -66,30 +67,7 @@ class Record:
                 self.origins[made] = Origin(rule, args, list(dict.fromkeys(_theorems_in(args))))
                 if not made.cases:
                     self.theorems.setdefault(made.judgement, made)
-        self.hypotheses = replay.setting.hypotheses
-        self.givens: dict[Judgement, Fact] = {}
-        for fact in self.hypotheses:
-            with suppress(Rejected):
-                for judgement in self.translator.judgements(fact):
-                    self.givens.setdefault(judgement, fact)
-        self.invertible: set[Poly] = set()
-        for kind, poly in (*self.givens, *self.theorems):
-            if kind == INVERTIBLE:
-                note_invertible(poly, self.invertible)
-        self.plain = Substitution(lambda poly: poly, self.invertible)
-
-    def refill(self) -> None:
-        self.algebra.allowance = ALLOWANCE
-
-    def cancelled(self, poly: Poly) -> Poly:
-        """Without each nonzero scalar that stands beside its reciprocal."""
-        atoms = self.algebra.atoms
-        for letter in {x for scalars, _ in poly.terms for x in scalars if atoms[x].kind == "pinv"}:
-            base = atoms[letter].args[0]
-            if base in self.invertible and sole_letter(base):
-                one = self.algebra.number(1)
-                poly = Pattern(base * self.algebra.word(letter)).replaced(poly, one)
-        return poly
+        super().__init__(replay.setting, self.theorems)
 
     def ancestry(self, theorem: Theorem, whole: bool = True) -> list[Theorem]:
         """The theorem and what it was made from, in order. Unless `whole`, not why inverses exist."""
@@ -125,3 +103,43 @@ class Record:
         laws += [_METHODS[x.rule] for x in origins if x.rule in _METHODS]
         parts = [laws and f"by {listed(laws[::-1], 4)}", since(self.hypotheses_of(*judgements))]
         return ", ".join(part for part in parts if part) or otherwise
+
+    @cached_property
+    def _proved(self) -> dict[Poly, Theorem]:
+        """The certificate's equations that can be written down, each once, without its sign or transpose."""
+        found: dict[Poly, Theorem] = {}
+        for (kind, poly), theorem in self.theorems.items():
+            if kind == ZERO and 0 < len(poly.terms) <= MOST_TERMS_CITED and (poly := self.plain(poly)):
+                atoms = self.algebra.atoms
+                hidden = any(atoms[x].kind == "eigenvector" for x in all_letters([poly]))
+                if not hidden and not any(x in found for x in (poly, -poly, poly.T, -poly.T)):
+                    found[poly] = theorem
+        return found
+
+    @cached_property
+    def laws(self) -> list[Replacement]:
+        """The certificate's uses of laws and lemmas, other than those that say what a function means."""
+        rules = []
+        for poly, theorem in self._proved.items():
+            origin = self.origins[theorem]
+            if origin.law not in ("", "inverse", "penrose"):
+                rules += replacements(*sides(poly), f"by {law_title(origin.args[0])}", theorem=theorem)
+            elif origin.rule == "laplace":
+                rules += replacements(*sides(poly), "by expanding along the rows", theorem=theorem)
+        return rules
+
+    @cached_property
+    def derived(self) -> list[Replacement]:
+        """The shortest of the equations that the certificate works out."""
+        found = [
+            (poly, theorem)
+            for poly, theorem in self._proved.items()
+            if self.origins[theorem].rule in ("combine", "substitute", "cases")
+            and size(poly) <= LARGEST_DERIVED
+            and not (row_partition(poly) or row_partition(poly.T))
+        ]
+        return [
+            rule
+            for poly, theorem in sorted(found, key=lambda pair: size(pair[0]))[:MOST_DERIVED]
+            for rule in replacements(*sides(poly), DERIVED, cost=2 + size(poly) / 10, theorem=theorem)
+        ]

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from proofs_checks.algebra.folding import Folder, Unreadable
+from proofs_checks.algebra.replacing import Pattern, size
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import SEMIDEFINITE
-from proofs_checks.lessons.derivation.folding import Folder, Unreadable
-from proofs_checks.lessons.derivation.matching import Pattern, size
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.prover.words import common_prefix, scalar, sole_letter, without_prefix
 from theory.language import Term
@@ -18,7 +18,7 @@ from theory.language.builders import applied, number, product, raised, transpose
 MOST_SQUARES = 6
 
 
-class Square(NamedTuple):
+class Summand(NamedTuple):
     """`weight` times the `factors` times Z' F Z, or times its trace. None stands for the identity."""
 
     weight: fmpq
@@ -39,16 +39,16 @@ class Square(NamedTuple):
         return Z is None or (self.F is not None and len(Z.terms) == 1 and not any(w for _, w in Z.terms))
 
 
-def squares_of(record: Record, theorem: Theorem, is_top: bool = True) -> list[Square]:
+def squares_of(record: Record, theorem: Theorem, is_top: bool = True) -> list[Summand]:
     """A sum that equals the theorem's matrix, taken apart as far as hypotheses, laws and single letters."""
     rule, args, premises = record.origins[theorem]
     if evident(theorem.judgement):
-        return [Square(c) for c in theorem.poly.terms.values()]
+        return [Summand(c) for c in theorem.poly.terms.values()]
     if rule == "add" and (is_top or not sole_letter(theorem.poly)):
         parts = [part for part in args[0] if part.kind == SEMIDEFINITE]
         return [square for part in parts for square in squares_of(record, part, is_top and len(parts) == 1)]
     if rule not in ("scale", "sandwich", "trace"):
-        return [Square(UNIT, F=theorem)]
+        return [Summand(UNIT, F=theorem)]
     inner = squares_of(record, args[1] if rule == "scale" else args[0], False)
     if rule == "trace":
         return [square._replace(traced=True) for square in inner]
@@ -61,11 +61,11 @@ def squares_of(record: Record, theorem: Theorem, is_top: bool = True) -> list[Sq
     return [square._replace(Z=Z if square.Z is None else square.Z * Z) for square in inner]
 
 
-def _as_factor(record: Record, theorem: Theorem) -> Square:
+def _as_factor(record: Record, theorem: Theorem) -> Summand:
     match squares_of(record, theorem, False):
-        case [Square(Z=None, traced=False) as only]:
-            return Square(only.weight, tuple(only.bases))
-    return Square(UNIT, (theorem,))
+        case [Summand(Z=None, traced=False) as only]:
+            return Summand(only.weight, tuple(only.bases))
+    return Summand(UNIT, (theorem,))
 
 
 class Writer:
@@ -76,11 +76,11 @@ class Writer:
     ) -> None:
         self.folder, self.algebra, self.value, self.simplify = folder, folder.algebra, value, simplify
 
-    def merged(self, squares: list[Square]) -> list[Square]:
+    def merged(self, squares: list[Summand]) -> list[Summand]:
         """With each Z simplified, and equal squares added up."""
         if len(squares) > 4 * MOST_SQUARES:
             raise Unreadable
-        weights: dict[Square, fmpq] = {}
+        weights: dict[Summand, fmpq] = {}
         for square in squares:
             weight, Z = square.weight, None if square.Z is None else self.simplify(square.Z)
             if Z is not None:
@@ -91,7 +91,7 @@ class Writer:
                 weights[key] = weights.get(key, 0) + weight
         return [square._replace(weight=weight) for square, weight in weights.items()]
 
-    def written(self, squares: list[Square], like: Poly) -> tuple[Term, Poly]:
+    def written(self, squares: list[Summand], like: Poly) -> tuple[Term, Poly]:
         """The sum as a typed term and as a polynomial, of the same shape as another."""
         if not 0 < len(squares) <= MOST_SQUARES:
             raise Unreadable
@@ -107,7 +107,7 @@ class Writer:
         algebra, term = self.algebra, self.folder.term
         outside = algebra.number(1)
         atom = algebra.atoms.get(sole_letter(F))
-        if atom and atom.kind == "pinv" and atom.args[0] in self.folder.record.invertible and not Z.is_scalar:
+        if atom and atom.kind == "pinv" and atom.args[0] in self.folder.known.invertible and not Z.is_scalar:
             Y, G = self.simplify(F * Z), atom.args[0].scaled(1 / Pattern(F).coefficient)
             F, Z = (
                 (G, Y)
@@ -140,7 +140,7 @@ class Writer:
         left = term(Z.T) if Z == Z.T or len(Z.terms) == 1 else transposed(term(Z))
         return [*middle, left, term(Z)] if F.is_scalar else [left, *middle, term(Z)], poly
 
-    def _square(self, square: Square, one: Poly) -> tuple[Term, Poly]:
+    def _square(self, square: Summand, one: Poly) -> tuple[Term, Poly]:
         """One square, as a raw term and as a polynomial. `one` is the identity of the size of the sum."""
         algebra, term = self.algebra, self.folder.term
         outside, F = algebra.number(1), algebra.number(1) if square.F is None else self.value(square.F)
@@ -158,7 +158,7 @@ class Writer:
                 outside *= factor
             else:
                 poly, parts = factor * poly, [term(factor), *parts]
-        outside = self.folder.record.cancelled(outside.scaled(square.weight))
+        outside = self.folder.known.cancelled(outside.scaled(square.weight))
         above, below = term(outside).args if term(outside).op == "div" else (term(outside), None)
         whole = product(part for part in (above, *parts) if part != number(1))
         return applied("div", whole, below) if below else whole, outside * poly

@@ -1,4 +1,4 @@
-"""The equations that a calculation may cite: hypotheses, the meanings of functions, the certificate's."""
+"""The equations that a calculation may cite: hypotheses, and the meanings of functions."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,21 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
 
+from proofs_checks.algebra.known import Known
+from proofs_checks.algebra.replacing import Pattern, Substitution, note_invertible, size, spelling
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement, injections
-from proofs_checks.lessons.derivation.matching import Pattern, Substitution, note_invertible, size, spelling
-from proofs_checks.lessons.derivation.record import Record
-from proofs_checks.lessons.derivation.wording import law_title, since
 from proofs_checks.prover.words import all_letters, row_partition
 from theory.language import Fact, Problem, Property, Relation, Scope, Term, show, type_fact
 from theory.language.builders import IDENTITY, applied, factors, untyped
 
-STATED, DERIVED = "by hypothesis", "from above"
-MOST_DERIVED = 40
-LARGEST_DERIVED = 60
+STATED = "by hypothesis"
 
 
 def as_equations(fact: Fact, scope: Scope) -> list[Relation]:
@@ -43,15 +40,16 @@ def as_equations(fact: Fact, scope: Scope) -> list[Relation]:
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Replacement:
     """Where `left` occurs, `right` may be written. A `tidy` rule only removes letters, so it always helps.
 
-    `theorem` is the certificate's, where the rule needs lines of its own or of its premises.
+    `ground` is a phrase, or the hypothesis from which the rule follows.
+    `theorem` is a certificate's, where the rule needs lines of its own or of its premises.
     """
 
     left: Poly
     right: Poly
-    ground: str = ""
+    ground: str | Fact = ""
     brief: str = ""
     cost: float = 1.0
     tidy: bool = False
@@ -76,14 +74,19 @@ def _shortens(left: Poly, right: Poly) -> bool:
     return len(right.terms) <= 1 and size(right) < size(left) and set(spelling(right)) <= letters | {"\0"}
 
 
-def _pads(rule: Rule) -> bool:
+def _pads(rule: Replacement) -> bool:
     """Whether it only inserts what a tidy rule would take out again."""
     return rule.theorem is None and _shortens(rule.right, rule.left)
 
 
-def _readings(
-    left: Poly, right: Poly, ground: str, brief: str = "", cost: float = 1.0, theorem: Theorem | None = None
-) -> list[Rule]:
+def replacements(
+    left: Poly,
+    right: Poly,
+    ground: str | Fact,
+    brief: str = "",
+    cost: float = 1.0,
+    theorem: Theorem | None = None,
+) -> list[Replacement]:
     """An equation read each way and solved for each of its terms, and the same of its transpose."""
     difference = left - right
     ways = {(left, right): cost, (right, left): cost + 0.1} if difference else {}
@@ -93,7 +96,7 @@ def _readings(
     for (old, new), price in list(ways.items()):
         ways.setdefault((old.T, new.T), price)
     rules = (
-        Rule(old, new, ground, brief, price, theorem is None and _shortens(old, new), theorem)
+        Replacement(old, new, ground, brief, price, theorem is None and _shortens(old, new), theorem)
         for (old, new), price in ways.items()
     )
     return [rule for rule in rules if rule.pattern.key and not _pads(rule)]
@@ -114,25 +117,25 @@ def sides(poly: Poly) -> tuple[Poly, Poly]:
 
 
 class Equations:
-    """The rules of one record. `stated` are the hypotheses, and `of_letters` says what functions mean."""
+    """The replacements that are `stated` as hypotheses, and those `of_letters`: what functions mean."""
 
-    def __init__(self, record: Record) -> None:
-        self.record, self.algebra = record, record.algebra
-        self._of_letter: dict[str, list[Rule]] = {}
-        self.stated: list[Rule] = []
-        for fact in dict.fromkeys(record.hypotheses):
+    def __init__(self, known: Known) -> None:
+        self.known, self.algebra = known, known.algebra
+        self._of_letter: dict[str, list[Replacement]] = {}
+        self.stated: list[Replacement] = []
+        for fact in dict.fromkeys(known.hypotheses):
             with suppress(Rejected, Problem):
-                for equation in as_equations(fact, record.claim.scope):
-                    blocks = _in_blocks(*map(record.translator.poly, equation.terms))
+                for equation in as_equations(fact, known.claim.scope):
+                    blocks = _in_blocks(*map(known.translator.poly, equation.terms))
                     plain = isinstance(fact, Relation) and len(blocks) == 1
                     for left, right in blocks:
-                        self.stated += _readings(left, right, STATED if plain else since([fact]))
+                        self.stated += replacements(left, right, STATED if plain else fact)
                     self.stated += self._inverted(equation, *equation.terms)
                     self.stated += self._inverted(equation, *equation.terms[::-1])
 
-    def _inverted(self, equation: Relation, whole: Term, factored: Term) -> list[Rule]:
+    def _inverted(self, equation: Relation, whole: Term, factored: Term) -> list[Replacement]:
         """The inverse of a matrix that is stated to be a product of square ones, as in a decomposition."""
-        poly, invertible = self.record.translator.poly, self.record.invertible
+        poly, invertible = self.known.translator.poly, self.known.invertible
         parts = [poly(part) for part in factors(factored)]
         if len(parts) < 2 or poly(whole) not in invertible or not all(part.is_square for part in parts):
             return []
@@ -140,9 +143,9 @@ class Equations:
         for part in parts:
             note_invertible(part, invertible)
             inverse = self._inverse_of(part) * inverse
-        return [Rule(pinv(poly(whole)), inverse, f"by inverting {show(equation)}", cost=0.9)]
+        return [Replacement(pinv(poly(whole)), inverse, f"by inverting {show(equation)}", cost=0.9)]
 
-    def of_letters(self, poly: Poly) -> list[Rule]:
+    def of_letters(self, poly: Poly) -> list[Replacement]:
         rules = []
         for letter in sorted(all_letters([poly])):
             if letter not in self._of_letter:
@@ -150,94 +153,56 @@ class Equations:
             rules += self._of_letter[letter]
         return rules
 
-    def _meaning(self, letter: str) -> Iterator[Rule]:
+    def _meaning(self, letter: str) -> Iterator[Replacement]:
         kind, args, _, _ = self.algebra.atoms[letter]
         if kind not in ("pinv", "sqrt"):
             return
-        A, G, record = args[0], self.algebra.word(letter), self.record
+        A, G, known = args[0], self.algebra.word(letter), self.known
         if kind == "sqrt":
-            if any(Judgement(SEMIDEFINITE, A) in known for known in (record.theorems, record.givens)):
-                yield Rule(G * G, A, brief="a root squares to its matrix", tidy=True)
-        elif A in record.invertible:
+            if Judgement(SEMIDEFINITE, A) in known.judgements:
+                yield Replacement(G * G, A, brief="a root squares to its matrix", tidy=True)
+        elif A in known.invertible:
             yield from self._of_inverse(A, G)
             for product, pair in {A * G: (A, G), G * A: (G, A)}.items():
-                for rule in _readings(product, self.algebra.identity(A.rows), "", "inverses cancel"):
+                for rule in replacements(product, self.algebra.identity(A.rows), "", "inverses cancel"):
                     parts = {product.T: (pair[1].T, pair[0].T), product: pair}
                     yield replace(rule, factors=() if A.is_scalar else parts.get(rule.left, ()))
         else:
             for left, right in ((A * G * A, A), (G * A * G, G), ((A * G).T, A * G), ((G * A).T, G * A)):
-                yield from _readings(left, right, "by the Penrose conditions")
+                yield from replacements(left, right, "by the Penrose conditions")
 
-    def _of_inverse(self, A: Poly, G: Poly) -> Iterator[Rule]:
+    def _of_inverse(self, A: Poly, G: Poly) -> Iterator[Replacement]:
         """The inverses of a block diagonal, of a product of square matrices and of a square of a root."""
-        invertible, algebra = self.record.invertible, self.algebra
+        invertible, algebra = self.known.invertible, self.algebra
         if (inverse := self._inverse_of(A)) == A.T:
-            yield Rule(G, inverse, brief="the inverse of an orthogonal matrix is its transpose", tidy=True)
+            yield Replacement(
+                G, inverse, brief="the inverse of an orthogonal matrix is its transpose", tidy=True
+            )
         elif inverse != G:
-            yield Rule(G, inverse, brief="a block diagonal is inverted block by block", tidy=True)
+            yield Replacement(G, inverse, brief="a block diagonal is inverted block by block", tidy=True)
         letters = [algebra.word(x) for x in next(iter(A.terms))[1]] if len(A.terms) == 1 else []
         if len(letters) > 1 and all(letter.is_square for letter in letters):
             inverse = prod((self._inverse_of(x) for x in reversed(letters)), start=algebra.number(1))
-            yield Rule(G, inverse, "as inverting reverses a product")
+            yield Replacement(G, inverse, "as inverting reverses a product")
         if len(letters) == 1 and (atom := algebra.atoms[next(iter(A.terms))[1]]).kind == "sqrt":
             for rule in self.of_letters(A):
                 if rule.left == A * A:
                     note_invertible(atom.args[0], invertible)
-                    yield Rule(G * G, pinv(atom.args[0]), brief=rule.brief, tidy=True)
+                    yield Replacement(G * G, pinv(atom.args[0]), brief=rule.brief, tidy=True)
 
     def _inverse_of(self, A: Poly) -> Poly:
         """Of an invertible matrix: its transpose if it is orthogonal; by blocks if it is diagonal."""
         algebra, one = self.algebra, self.algebra.identity(A.rows)
-        if any(Judgement(ZERO, gram - one) in self.record.givens for gram in (A.T * A, A * A.T)):
+        if any(Judgement(ZERO, gram - one) in self.known.givens for gram in (A.T * A, A * A.T)):
             return A.T
         heights = row_partition(A)
         blocks = [(J, J.T * A * J) for J in injections(algebra, heights)] if heights else []
         if not blocks or algebra.sum(A.rows, A.cols, (J * block * J.T for J, block in blocks)) != A:
             return pinv(A)
         for _, block in blocks:
-            note_invertible(block, self.record.invertible)
+            note_invertible(block, self.known.invertible)
         return algebra.sum(A.rows, A.cols, (J * pinv(block) * J.T for J, block in blocks))
 
-    @cached_property
-    def _proved(self) -> dict[Poly, Theorem]:
-        """The certificate's equations that can be written down, each once, without its sign or transpose."""
-        found: dict[Poly, Theorem] = {}
-        for (kind, poly), theorem in self.record.theorems.items():
-            if kind == ZERO and 0 < len(poly.terms) <= 12 and (poly := self.record.plain(poly)):
-                atoms = self.algebra.atoms
-                hidden = any(atoms[x].kind == "eigenvector" for x in all_letters([poly]))
-                if not hidden and not any(x in found for x in (poly, -poly, poly.T, -poly.T)):
-                    found[poly] = theorem
-        return found
-
-    @cached_property
-    def laws(self) -> list[Rule]:
-        """The certificate's uses of laws and lemmas, other than those that `of_letters` has."""
-        rules = []
-        for poly, theorem in self._proved.items():
-            origin = self.record.origins[theorem]
-            if origin.law not in ("", "inverse", "penrose"):
-                rules += _readings(*sides(poly), f"by {law_title(origin.args[0])}", theorem=theorem)
-            elif origin.rule == "laplace":
-                rules += _readings(*sides(poly), "by expanding along the rows", theorem=theorem)
-        return rules
-
-    @cached_property
-    def derived(self) -> list[Rule]:
-        """The shortest of the equations that the certificate works out."""
-        found = [
-            (poly, theorem)
-            for poly, theorem in self._proved.items()
-            if self.record.origins[theorem].rule in ("combine", "substitute", "cases")
-            and size(poly) <= LARGEST_DERIVED
-            and not (row_partition(poly) or row_partition(poly.T))
-        ]
-        return [
-            rule
-            for poly, theorem in sorted(found, key=lambda pair: size(pair[0]))[:MOST_DERIVED]
-            for rule in _readings(*sides(poly), DERIVED, cost=2 + size(poly) / 10, theorem=theorem)
-        ]
-
-    def inside(self, rule: Rule, poly: Poly) -> Poly:
+    def inside(self, rule: Replacement, poly: Poly) -> Poly:
         """The rule applied within inverses, determinants and the like as well."""
-        return Substitution(rule, self.record.invertible)(poly)
+        return Substitution(rule, self.known.invertible)(poly)

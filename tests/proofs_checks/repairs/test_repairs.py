@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from proofs_checks import Verdict
-from proofs_checks.lessons import repairing, repairs
+from proofs_checks import Verdict, check
+from proofs_checks.repairs import repairs, search
+from theory import parse
 
 INTENDED = {
     "slip_ols_split": "b = (P1 L1^-1 P1' + P2 L2^-1 P2') X' Y",
@@ -78,10 +79,19 @@ def test_importing_the_package_loads_nothing_else():
 
 
 def test_no_proof_is_tried_of_an_order_that_holds_at_whole_numbers_only(lecture_claims, monkeypatch):
-    outcomes, is_proved = [], repairing.is_proved
-    monkeypatch.setattr(
-        repairing, "is_proved", lambda *args: outcomes.append(is_proved(*args)) or outcomes[-1]
-    )
+    outcomes, is_proved = [], search.is_proved
+    monkeypatch.setattr(search, "is_proved", lambda *args: outcomes.append(is_proved(*args)) or outcomes[-1])
     (repair,) = repairs(lecture_claims["pc_sufficient_not_necessary"])
     assert repair.text == "lam norm(P2' beta)^2 <= sigma^2 => MSEM[bq, beta] <= MSEM[b, beta]"
     assert outcomes == [True]
+
+
+def test_an_inverse_left_off_some_factors_of_a_product_is_put_back():
+    model = parse("""
+    let X : n x p, full column rank
+    let sigma : scalar, positive
+    let Y : n x 1, random, mean 0, cov sigma^2 I
+    define b = (X'X)^-1 X'Y
+    claim cov: Cov[b] = sigma^2 X'X
+    """)
+    assert check(model)["cov"].repairs[0].text == "Cov[b] = sigma^2 (X' X)^-1"

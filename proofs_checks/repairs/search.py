@@ -12,12 +12,12 @@ from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.exact import Generator, Seeded, Undefined
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.lessons.mending.edits import Editor
-from proofs_checks.lessons.mending.forgotten import guesses
-from proofs_checks.lessons.mending.merit import doubt_of_form, doubt_of_values, is_lively, is_order
-from proofs_checks.lessons.mending.sieve import Sieve
-from proofs_checks.lessons.trials import Bench, Trial, is_proved, links, rescaled
 from proofs_checks.prover.budget import Budget
+from proofs_checks.repairs.edits import Editor
+from proofs_checks.repairs.forgotten import guesses
+from proofs_checks.repairs.merit import doubt_of_form, doubt_of_values, is_lively, is_order
+from proofs_checks.repairs.sieve import Sieve
+from proofs_checks.repairs.trials import Bench, Trial, is_proved, links, rescaled
 from theory.language import Claim, Fact, Problem, Statement, make_claim, show, terms_of, type_fact
 
 MOST_REPAIRS = 3

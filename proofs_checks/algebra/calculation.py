@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from proofs_checks.algebra.equations import Equations, Replacement
+from proofs_checks.algebra.replacing import size, spelling
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.lessons.derivation.equations import Equations, Rule
-from proofs_checks.lessons.derivation.matching import size, spelling
 from proofs_checks.prover.words import all_letters
 
 MOST_TERMS = 80
@@ -19,7 +19,7 @@ class Stage(NamedTuple):
 
     poly: Poly
     before: "Stage | None" = None
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[Replacement, ...] = ()
     cost: float = 0.0
 
     @property
@@ -36,9 +36,9 @@ def _arguments(poly: Poly) -> str:
 class Frontier:
     """The polynomials reached from one. The smallest is taken further first."""
 
-    def __init__(self, equations: Equations, start: Poly, extra: Sequence[Rule]) -> None:
+    def __init__(self, equations: Equations, start: Poly, extra: Sequence[Replacement]) -> None:
         self.equations, self.rules = equations, [*equations.stated, *extra]
-        start = equations.record.cancelled(start)
+        start = equations.known.cancelled(start)
         self.settled: list[Stage] = []  # the stages to which no tidy rule applies
         self.reached = {start: Stage(start)}
         self.waiting: list[tuple[float, int, Stage]] = [(0, 0, Stage(start))]
@@ -51,7 +51,7 @@ class Frontier:
 
     def _tidied(self, stage: Stage) -> list[Stage]:
         """The stages of applying tidy rules until none applies: those inside functions, and then the rest."""
-        stages, poly, used = [], stage.poly, list[Rule]()
+        stages, poly, used = [], stage.poly, list[Replacement]()
         for _ in range(12):
             rules = [rule for rule in (*self.equations.stated, *self.equations.of_letters(poly)) if rule.tidy]
             before, text, inner = poly, spelling(poly), _arguments(poly)
@@ -94,21 +94,26 @@ class Frontier:
                 self.algebra.spend(weight)
                 if new is not poly and len(new.terms) <= MOST_TERMS:
                     self._add(
-                        Stage(self.equations.record.cancelled(new), stage, (rule,), stage.cost + rule.cost)
+                        Stage(self.equations.known.cancelled(new), stage, (rule,), stage.cost + rule.cost)
                     )
             if self.work > WORK:
                 break
 
 
-def simplified(equations: Equations, poly: Poly) -> Stage:
+def simplifications(equations: Equations, poly: Poly) -> list[Stage]:
+    """The forms of a polynomial that a short search reaches, simplest first."""
     frontier = Frontier(equations, poly, ())
     while frontier.waiting and frontier.work < SIMPLIFYING_WORK:
         frontier.advance()
-    return min(frontier.settled, key=lambda stage: size(stage.poly) + stage.cost / 4)
+    return sorted(frontier.settled, key=lambda stage: size(stage.poly) + stage.cost / 4)
+
+
+def simplified(equations: Equations, poly: Poly) -> Stage:
+    return simplifications(equations, poly)[0]
 
 
 def meeting(
-    equations: Equations, left: Poly, right: Poly, extra: Sequence[Rule] = ()
+    equations: Equations, left: Poly, right: Poly, extra: Sequence[Replacement] = ()
 ) -> tuple[Stage, Stage] | None:
     """A way from each of two polynomials to the same one."""
     ours, theirs = Frontier(equations, left, extra), Frontier(equations, right, extra)

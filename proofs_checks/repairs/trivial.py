@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from itertools import pairwise
 
-from proofs_checks.lessons.trials import links
+from proofs_checks.repairs.trials import links
 from theory.language import Claim, Fact, Property, Relation, Term, subterms, terms_of
 from theory.language.builders import factors, summands
 

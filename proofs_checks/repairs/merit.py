@@ -12,9 +12,9 @@ from proofs_checks.exact.conditions import condition
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.kernel.translation import existence
-from proofs_checks.lessons.mending.trivial import is_trivial
-from proofs_checks.lessons.trials import Bench, Trial, links
 from proofs_checks.prover.link import variables_of
+from proofs_checks.repairs.trials import Bench, Trial, links
+from proofs_checks.repairs.trivial import is_trivial
 from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero
 from theory.language.degrees import random_names

@@ -6,12 +6,11 @@ from fractions import Fraction
 from functools import reduce
 from itertools import groupby
 
+from proofs_checks.algebra.known import Known
+from proofs_checks.algebra.replacing import Pattern, size, spelling
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.translation import injections
-from proofs_checks.lessons.derivation.matching import Pattern, size, spelling
-from proofs_checks.lessons.derivation.moments import outermost
-from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.prover.reading import letter_term
 from proofs_checks.prover.words import common_prefix, divide, gcd, row_partition, sole_letter, without_prefix
 from theory.language import ONE, Problem, Shape, Term, show, subterms, terms_of, type_term
@@ -26,6 +25,7 @@ from theory.language.builders import (
     unsized,
     untyped,
 )
+from theory.language.terms import MOMENTS
 
 MOST_TERMS = 60  # in a polynomial that is still worth writing
 
@@ -37,15 +37,19 @@ class Unreadable(Exception):
 FAILURES = (Unreadable, Rejected, Problem)
 
 
-class Folder:
-    """Writes the polynomials of one record. A *mark* is a letter that stands for a term to be kept whole."""
+def has_moment(term: Term) -> bool:
+    return any(part.op in MOMENTS for part in subterms([term]))
 
-    def __init__(self, record: Record) -> None:
-        self.record, self.algebra, self.scope = record, record.algebra, record.claim.scope
+
+class Folder:
+    """Writes the polynomials of one link. A *mark* is a letter that stands for a term to be kept whole."""
+
+    def __init__(self, known: Known) -> None:
+        self.known, self.algebra, self.scope = known, known.algebra, known.claim.scope
         self.marks: dict[str, Term] = {}
         self._terms: dict[Poly, Term] = {}
         self._pseudo: set[Poly] = set()  # the matrices whose Moore-Penrose inverse the claim writes
-        facts = [*record.link.conclusions, *record.link.premises]
+        facts = [*known.link.conclusions, *known.link.premises]
         written = list(subterms(terms_of(facts)))
         names = {term.value for term in subterms([*written, *self.scope.granted]) if term.op == "var"}
         used = {term.value for term in written if term.op == "ref"}
@@ -56,25 +60,25 @@ class Folder:
             and x.name not in used
             and {y.value for y in subterms([x.body]) if y.op == "var"} <= names
         ]
-        known: dict[Poly, Term] = {}
+        wholes: dict[Poly, Term] = {}
         for term in sorted([*written, *spare], key=lambda term: term.op != "ref"):
-            if term.nodes < 400 and not outermost(term):
+            if term.nodes < 400 and not has_moment(term):
                 with suppress(Rejected):
-                    self._consider(term, known)
-        order = sorted(known, key=lambda poly: (-size(poly), known[poly].op != "ref"))
-        self._patterns = [pair for poly in order for pair in self._both_ways(poly, untyped(known[poly]))]
+                    self._consider(term, wholes)
+        order = sorted(wholes, key=lambda poly: (-size(poly), wholes[poly].op != "ref"))
+        self._patterns = [pair for poly in order for pair in self._both_ways(poly, untyped(wholes[poly]))]
 
-    def _consider(self, term: Term, known: dict[Poly, Term]) -> None:
-        poly = self.record.translator.poly(term)
+    def _consider(self, term: Term, wholes: dict[Poly, Term]) -> None:
+        poly = self.known.translator.poly(term)
         if term.op == "pinv":
-            self._pseudo.add(self.record.translator.poly(term.args[0]))
+            self._pseudo.add(self.known.translator.poly(term.args[0]))
         squared_norm = term.op == "power" and term.args[0].op == "norm"
         whole = term.op in ("ref", "add", "block", "diag", "kron", "norm", "lmin") or squared_norm
         if term.op == "add" and (common_prefix(poly) or common_prefix(poly.T)):
             return
         alias = sole_letter(poly) and self.algebra.atoms[sole_letter(poly)].kind == "var"
-        if whole and not alias and 0 < len(poly.terms) <= MOST_TERMS and poly.T not in known:
-            known.setdefault(poly, term)
+        if whole and not alias and 0 < len(poly.terms) <= MOST_TERMS and poly.T not in wholes:
+            wholes.setdefault(poly, term)
 
     def _both_ways(self, poly: Poly, term: Term) -> list[tuple[Pattern, Poly]]:
         symmetric = poly == poly.T
@@ -125,12 +129,16 @@ class Folder:
         for term in (unsized(raw), raw):
             with suppress(Problem):
                 typed = type_term(term, self.scope, Shape(poly.rows, poly.cols))
-                if self.record.translator.poly(typed) == poly:
+                if self.known.translator.poly(typed) == poly:
                     return typed
         raise Unreadable
 
     def shown(self, poly: Poly) -> Term:
         return self.typed(self.term(poly), poly)
+
+    def opened(self, poly: Poly) -> Term:
+        """A typed term in which none of the claim's own brackets and defines is put back at the top."""
+        return self.typed(self._written(poly), poly)
 
     def _letter(self, letter: str) -> Term:
         kind, args, _, _ = self.algebra.atoms[letter]
@@ -141,7 +149,7 @@ class Folder:
                 return transposed(self._letter(args[0]))
             case "tr":
                 return self._trace(args[0])
-            case "pinv" if args[0] in self.record.invertible and args[0] not in self._pseudo:
+            case "pinv" if args[0] in self.known.invertible and args[0] not in self._pseudo:
                 return applied("inverse", self.term(args[0]))
             case "eigenvector":
                 raise Unreadable

@@ -5,7 +5,7 @@ import pytest
 from proofs_checks import check
 from theory import load, parse
 
-CLAIMS = Path(__file__).parents[2] / "claims"
+CLAIMS = Path(__file__).parents[1] / "claims"
 
 
 @pytest.fixture(scope="session")

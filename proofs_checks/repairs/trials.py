@@ -20,7 +20,8 @@ from proofs_checks.exact.strategies import Strategies
 from proofs_checks.kernel import Rejected, verify
 from proofs_checks.prover import Stuck, prove
 from proofs_checks.prover.budget import Budget, TimedOut
-from theory.language import Claim, Fact, Link, Property, Scope, Statement
+from proofs_checks.prover.link import variables_of
+from theory.language import Claim, Fact, Link, Property, Scope, Statement, Variable, terms_of
 
 _RESCALED = 24
 _UNITS = (fmpq(1, 1024), fmpq(1, 64), fmpq(1, 64), fmpq(1), fmpq(1), fmpq(16))  # squares keep roots rational
@@ -35,6 +36,15 @@ def stating(claim: Claim, premises: Iterable[Fact], *conclusions: Fact) -> Claim
     given = tuple(premises)
     statement = Statement((given, conclusions), ("=>",)) if given else Statement((conclusions,))
     return replace(claim, raw=None, statement=statement)
+
+
+def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
+    """The variables of some facts, with those that assumptions tie to them."""
+    names = variables_of(claim, terms_of(facts))
+    ties = [variables_of(claim, fact.terms) for fact in claim.scope.assumptions]
+    while more := set().union(*(tie for tie in ties if tie & names)) - names:
+        names |= more
+    return [variable for variable in claim.scope.variables if variable.name in names]
 
 
 class Bench:
