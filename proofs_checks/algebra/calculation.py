@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from proofs_checks.algebra.equations import Equations, Replacement
 from proofs_checks.algebra.replacing import size, spelling
+from proofs_checks.algebra.words import all_letters
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.prover.words import all_letters
 
 MOST_TERMS = 80
 WORK = 16_000  # for one search, in the products of terms that the algebra counts

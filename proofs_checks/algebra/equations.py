@@ -8,12 +8,12 @@ from math import prod
 
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.replacing import Pattern, Substitution, note_invertible, size, spelling
+from proofs_checks.algebra.words import all_letters, row_partition
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement, injections
-from proofs_checks.prover.words import all_letters, row_partition
 from theory.language import Fact, Problem, Property, Relation, Scope, Term, show, type_fact
 from theory.language.builders import IDENTITY, applied, factors, untyped
 

@@ -8,11 +8,11 @@ from itertools import groupby
 
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.replacing import Pattern, size, spelling
+from proofs_checks.algebra.words import common_prefix, divide, gcd, row_partition, sole_letter, without_prefix
+from proofs_checks.algebra.writing import letter_term
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.translation import injections
-from proofs_checks.prover.reading import letter_term
-from proofs_checks.prover.words import common_prefix, divide, gcd, row_partition, sole_letter, without_prefix
 from theory.language import ONE, Problem, Shape, Term, show, subterms, terms_of, type_term
 from theory.language.builders import (
     applied,

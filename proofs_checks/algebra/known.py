@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from proofs_checks.algebra.replacing import Pattern, Substitution, note_invertible
+from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.setting import Setting
 from proofs_checks.kernel.translation import INVERTIBLE, Judgement
-from proofs_checks.prover.words import sole_letter
 from theory.language import Fact
 
 ALLOWANCE = 250_000  # products of terms, for all the algebra that one term or conclusion takes

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from math import prod
 
+from proofs_checks.algebra.words import divide, scalar
 from proofs_checks.kernel.algebra import UNIT, Algebra, Monomial, Poly
 from proofs_checks.kernel.functions import FUNCTIONS
-from proofs_checks.prover.words import divide, scalar
 
 Place = Callable[[Poly], Poly]  # linear: what the polynomial would hold with another thing in this place
 

@@ -11,8 +11,7 @@ from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Finding, Search
 from proofs_checks.exact.search import Depth
 from proofs_checks.kernel import Rejected, TooLarge, verify
-from proofs_checks.prover import Lemma, Stuck, as_lemma, prove
-from proofs_checks.prover.budget import FULL, LIGHT, Doubt, TimedOut
+from proofs_checks.prover import FULL, LIGHT, Doubt, Lemma, Stuck, TimedOut, as_lemma, prove
 from theory.language import Claim
 
 Effort = Literal["full", "light"]

@@ -13,7 +13,7 @@ from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.parts import Example, Failure, Value
-from proofs_checks.prover.budget import LIGHT
+from proofs_checks.prover import LIGHT
 from proofs_checks.repairs.trials import Bench, Trial, bearing, is_proved, links, stating
 from theory.language import Claim, Fact, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 from typing import Any
 
+from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Generator, Instance, Seeded
 from proofs_checks.exact.enclosures import precisely
@@ -12,8 +13,7 @@ from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.lessons.examples import clutter, work_out
 from proofs_checks.lessons.parts import Need, Outcome
-from proofs_checks.prover.budget import Budget
-from proofs_checks.prover.link import variables_of
+from proofs_checks.prover import Budget
 from proofs_checks.repairs.trials import Bench, Trial, accepts, bearing, is_proved, links
 from theory.language import Claim, Fact, Link, Property, Scope, Statement, Variable, terms_of
 

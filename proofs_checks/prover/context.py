@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from proofs_checks.algebra.budget import SearchMeter
+from proofs_checks.algebra.completion import RuleSystem
+from proofs_checks.algebra.steps import Logic, Step
+from proofs_checks.algebra.words import all_letters, letters_of, monomial_factors, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import hadamard, pinv
 from proofs_checks.kernel.rules import evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
-from proofs_checks.prover.budget import Meter
-from proofs_checks.prover.completion import System
 from proofs_checks.prover.oracle import Oracle
-from proofs_checks.prover.steps import Logic, Step
-from proofs_checks.prover.words import all_letters, letters_of, monomial_factors, sole_letter
 from theory.language import Size
 
 # The work that one tactic may do, by level of effort.
@@ -46,10 +46,10 @@ class Strategy(NamedTuple):
 class Context:
     """A letter is *met* when its meaning has been added to the rules and facts. A fork may be thrown away."""
 
-    def __init__(self, logic: Logic, meter: Meter, oracle: Oracle, strategy: Strategy) -> None:
+    def __init__(self, logic: Logic, meter: SearchMeter, oracle: Oracle, strategy: Strategy) -> None:
         self.logic, self.algebra, self.meter = logic, logic.algebra, meter
         self.oracle, self.strategy = oracle, strategy
-        self.system = System(logic, meter)
+        self.system = RuleSystem(logic, meter)
         self.known: dict[Judgement, Step] = {}
         self.facts: list[Step] = []  # what is semidefinite, for sums of squares to use
         self.dormant: list[Step] = []  # what is invertible, but whose inverse has not been needed

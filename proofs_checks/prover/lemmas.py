@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from proofs_checks.algebra.steps import Step
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.kernel.translation import Judgement
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.steps import Step
 from theory.language import Claim, Definition, Size, Term, Variable, show, subterms, terms_of
 
 MOST_MATCHES = 6

@@ -1,26 +1,27 @@
 """The search for a proof of one link: what is given, then that everything exists, then each conclusion."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+from proofs_checks.algebra.budget import Exhausted, SearchMeter
+from proofs_checks.algebra.relevance import relevant_hypotheses
+from proofs_checks.algebra.steps import Logic, Step
+from proofs_checks.algebra.words import sole_letter, solved_for
+from proofs_checks.algebra.writing import judgement_fact
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
-from proofs_checks.prover.budget import Exhausted, Meter
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.draws import sometimes_fails, varied_instances
-from proofs_checks.prover.export import Writer
 from proofs_checks.prover.oracle import Oracle
-from proofs_checks.prover.reading import judgement_fact
-from proofs_checks.prover.steps import Logic, Step
 from proofs_checks.prover.tactics import STRATEGY
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
-from proofs_checks.prover.words import sole_letter, solved_for
-from theory.language import Claim, Fact, Link, Term, Variable, show, subterms, terms_of
+from proofs_checks.prover.writer import StepWriter
+from theory.language import Claim, Fact, Link, Term, show, subterms, terms_of
 
 
 class LinkProof(NamedTuple):
@@ -35,32 +36,6 @@ class Stuck(Exception):
         self.fact, self.remaining = fact, remaining
 
 
-def variables_of(claim: Claim, terms: Iterable[Term]) -> set[str]:
-    """The `let` names that terms depend on, through means and covariances too."""
-    names = {term.value for term in subterms(terms) if term.op == "var"}
-    moments = [
-        moment
-        for variable in map(claim.scope.names.get, names)
-        if isinstance(variable, Variable)
-        for moment in (variable.mean, variable.cov)
-        if moment is not None
-    ]
-    return names | variables_of(claim, moments) if moments else names
-
-
-def _relevant(setting: Setting) -> list[Fact]:
-    """The hypotheses that are tied to the conclusions by shared variables, or all if these have none."""
-    claim, facts = setting.claim, setting.hypotheses
-    terms = terms_of(setting.link.conclusions)
-    reached = variables_of(claim, terms)
-    if not reached:
-        return facts
-    names = [variables_of(claim, fact.terms) for fact in facts]
-    while more := set().union(*(used for used in names if used & reached)) - reached:
-        reached |= more
-    return [fact for fact, used in zip(facts, names, strict=True) if used <= reached]
-
-
 class LinkSearch:
     """`advise` adds what earlier claims say to a context, and is called only when the quick tactics fail."""
 
@@ -68,7 +43,7 @@ class LinkSearch:
         self,
         claim: Claim,
         link: Link,
-        meter: Meter,
+        meter: SearchMeter,
         lemma: Callable[[str], Claim | None],
         advise: Callable[[Context], None],
     ) -> None:
@@ -85,7 +60,7 @@ class LinkSearch:
         self.needs = [(fact, goal) for fact in obligations(link) for goal in self.judgements(fact)]
 
     def _load(self) -> None:
-        context, facts = self.context, _relevant(self.setting)
+        context, facts = self.context, relevant_hypotheses(self.setting)
         givens: list[Step] = []
         for fact in facts:
             with suppress(Rejected):
@@ -210,7 +185,7 @@ class LinkSearch:
                 if not (step := step or self._attack(goal, top)):
                     break
                 if goal is self.goals[-1][1]:
-                    writer = Writer(context.algebra, [*self.steps, step])
+                    writer = StepWriter(context.algebra, [*self.steps, step])
                     return LinkProof(
                         {"assumed": sorted(self.assumed), "steps": writer.steps}, list(writer.lemmas)
                     )

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from proofs_checks.algebra.budget import Budget
 from proofs_checks.kernel import Rejected, verify
-from proofs_checks.prover.budget import FULL, Budget
 from proofs_checks.prover.lemmas import Lemma, as_lemma
-from proofs_checks.prover.search import prove
+from proofs_checks.prover.limits import FULL
+from proofs_checks.prover.proving import prove
 from proofs_checks.prover.stock import PROOFS, STATEMENTS, stock_lemma
 from theory import load
 from theory.language import Claim

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 if TYPE_CHECKING:
-    from proofs_checks.prover.gram import Entry, Program, Vector
+    from proofs_checks.prover.gram_program import Entry, GramProgram, Vector
 
 SLACK = 1e-8  # eigenvalues may be this negative, so that a program with no interior can still be solved
 NEGLIGIBLE = 1e-5  # an eigenvalue below this share of the largest is taken to be zero
 
 
-def interior_point(program: "Program") -> "dict[Entry, float] | None":
+def interior_point(program: "GramProgram") -> "dict[Entry, float] | None":
     """Gram matrices of the greatest rank that nearly meet the equations."""
     blocks = sorted(program.blocks, key=len)
     entries = [(i, j) for block in blocks for k, j in enumerate(block) for i in block[: k + 1]]

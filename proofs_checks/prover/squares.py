@@ -5,13 +5,13 @@ from math import prod
 
 from flint import fmpq
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import all_letters, traced_words
 from proofs_checks.kernel.algebra import UNIT, Monomial, Poly, Terms, times
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
-from proofs_checks.prover import gram
-from proofs_checks.prover.basis import Basis, Block
+from proofs_checks.prover import gram_program
 from proofs_checks.prover.context import Context, Square
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import all_letters, traced_words
+from proofs_checks.prover.gram_basis import GramBasis, GramBlock
 from theory.language import ONE
 
 
@@ -49,7 +49,7 @@ def usable_facts(context: Context, goal: Poly, extra: Sequence[Step]) -> list[St
 class _Columns:
     """The normal forms of the products of two elements of a block."""
 
-    def __init__(self, context: Context, block: Block, traced: bool) -> None:
+    def __init__(self, context: Context, block: GramBlock, traced: bool) -> None:
         self.context, self.algebra, self.block, self.traced = context, context.algebra, block, traced
         start = block.F.poly if block.F else self.algebra.identity(block.rows)
         self.middle = prod((factor.poly for factor in block.factors), start=start)
@@ -95,7 +95,7 @@ def decompose(
     goal = context.normal(poly)
     if not goal:
         return []
-    basis = Basis(
+    basis = GramBasis(
         context,
         goal,
         usable_facts(context, goal, extra),
@@ -107,8 +107,8 @@ def decompose(
     blocks = basis.blocks(level, paired)
     if not context.first("decompose", context.version, goal, tuple(extra), sum(map(len, blocks.values()))):
         return None
-    elements: list[tuple[Block, Monomial]] = []
-    groups, columns = [], dict[gram.Entry, gram.Column]()
+    elements: list[tuple[GramBlock, Monomial]] = []
+    groups, columns = [], dict[gram_program.Entry, gram_program.Column]()
     for block, monomials in sorted(
         blocks.items(), key=lambda item: (len(item[0].factors), item[0].F is None)
     ):
@@ -118,7 +118,7 @@ def decompose(
         for k, j in enumerate(groups[-1]):
             for i in groups[-1][: k + 1]:
                 columns[i, j] = products.column(elements[i][1], elements[j][1])
-    found = gram.solve(gram.Program(groups, columns, goal.terms, context.meter), fullest)
+    found = gram_program.solve(gram_program.GramProgram(groups, columns, goal.terms, context.meter), fullest)
     if found is None:
         return None
     context.forget("decompose", context.version, goal, tuple(extra), sum(map(len, blocks.values())))

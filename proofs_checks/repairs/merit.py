@@ -7,12 +7,12 @@ easily made true by an edit that loses its point, and so is anything by a strong
 from collections.abc import Callable, Iterable
 from math import inf
 
+from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.conditions import condition
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.kernel.translation import existence
-from proofs_checks.prover.link import variables_of
 from proofs_checks.repairs.trials import Bench, Trial, links
 from proofs_checks.repairs.trivial import is_trivial
 from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of

@@ -12,7 +12,7 @@ from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.exact import Generator, Seeded, Undefined
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.prover.budget import Budget
+from proofs_checks.prover import Budget
 from proofs_checks.repairs.edits import Editor
 from proofs_checks.repairs.forgotten import guesses
 from proofs_checks.repairs.merit import doubt_of_form, doubt_of_values, is_lively, is_order

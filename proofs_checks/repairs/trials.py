@@ -8,6 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
+from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.exact import Generator, Instance, Seeded, Undecided, Undefined
 from proofs_checks.exact.choices import pick
 from proofs_checks.exact.conditions import condition, decide
@@ -18,9 +19,7 @@ from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.repair import RIGID
 from proofs_checks.exact.strategies import Strategies
 from proofs_checks.kernel import Rejected, verify
-from proofs_checks.prover import Stuck, prove
-from proofs_checks.prover.budget import Budget, TimedOut
-from proofs_checks.prover.link import variables_of
+from proofs_checks.prover import Budget, Stuck, TimedOut, prove
 from theory.language import Claim, Fact, Link, Property, Scope, Statement, Variable, terms_of
 
 _RESCALED = 24

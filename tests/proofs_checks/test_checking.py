@@ -4,7 +4,7 @@ from proofs_checks import check
 from proofs_checks.engine import checking
 from proofs_checks.engine.checking import check_claim
 from proofs_checks.kernel import verify
-from proofs_checks.prover.budget import Budget
+from proofs_checks.prover import Budget
 from theory import parse
 from theory.language import show
 

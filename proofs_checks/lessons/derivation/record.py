@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from proofs_checks.algebra.equations import Replacement, replacements, sides
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.replacing import size
+from proofs_checks.algebra.words import all_letters, row_partition
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.lessons.derivation.wording import law_title, listed, since
-from proofs_checks.prover.words import all_letters, row_partition
 from theory.language import Claim, Fact, Link, Property
 
 DERIVED = "from above"

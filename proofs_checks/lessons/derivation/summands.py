@@ -7,11 +7,11 @@ from flint import fmpq
 
 from proofs_checks.algebra.folding import Folder, Unreadable
 from proofs_checks.algebra.replacing import Pattern, size
+from proofs_checks.algebra.words import common_prefix, scalar, sole_letter, without_prefix
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import SEMIDEFINITE
 from proofs_checks.lessons.derivation.record import Record
-from proofs_checks.prover.words import common_prefix, scalar, sole_letter, without_prefix
 from theory.language import Term
 from theory.language.builders import applied, number, product, raised, transposed
 

@@ -2,12 +2,12 @@
 
 from math import factorial
 
+from proofs_checks.algebra.steps import Multiple, Step
+from proofs_checks.algebra.words import partition_by, row_partition, sole_letter
 from proofs_checks.kernel import functions
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
 from proofs_checks.prover.context import Context, Tactic
-from proofs_checks.prover.steps import Multiple, Step
-from proofs_checks.prover.words import partition_by, row_partition, sole_letter
 from theory.language import ONE, Size
 
 MOST_ENTRIES = 36

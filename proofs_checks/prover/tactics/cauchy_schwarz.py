@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import rotations, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.tactics.order import by_squares, trace_sign
-from proofs_checks.prover.words import rotations, sole_letter
+from proofs_checks.prover.tactics.loewner_order import by_squares, trace_sign
 from theory.language import ONE
 
 MOST_FACTS = 14

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from proofs_checks.algebra.words import all_letters, letters_of, sole_letter, traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import FUNCTIONS
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.words import all_letters, letters_of, sole_letter, traced_words
 
 _EXPANDED = ("kron", "hadamard", "diagvec", "vec", "power")
 _MATCHED = ("sqrt", "lmax", "rank", "pinv")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations, combinations_with_replacement
 
+from proofs_checks.algebra.factoring import by_word
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import common_factor, cuts, row_partition, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import det, pinv, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, injections
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.factoring import by_word
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import common_factor, cuts, row_partition, sole_letter
 
 MOST_DETERMINANTS = (16, 36, 60, 60)
 

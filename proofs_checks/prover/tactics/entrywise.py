@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, product
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import letters_of, rotations, row_partition, sole_letter, traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import diagvec, hadamard, ones, pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.congruence import equal_arguments, words_in_play
-from proofs_checks.prover.words import letters_of, rotations, row_partition, sole_letter, traced_words
 from theory.language import ONE, Size
 
 MOST_ATOMS = 150

@@ -1,10 +1,10 @@
 """Tactics that show a polynomial to be zero."""
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import traced_words
 
 
 def by_rewriting(context: Context, goal: Poly, level: int) -> Step | None:

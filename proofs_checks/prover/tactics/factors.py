@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from proofs_checks.algebra.factoring import Ring, coefficients, scalar_factors
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import scalar
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.factoring import Ring, coefficients, scalar_factors
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.tactics.cases import where_zero
+from proofs_checks.prover.tactics.case_splits import where_zero
 from proofs_checks.prover.tactics.cauchy_schwarz import by_cauchy_schwarz
-from proofs_checks.prover.tactics.order import by_squares
-from proofs_checks.prover.words import scalar
+from proofs_checks.prover.tactics.loewner_order import by_squares
 from theory.language import ONE
 
 

@@ -6,16 +6,9 @@ from itertools import permutations
 
 from flint import fmpq
 
-from proofs_checks.kernel.algebra import UNIT, Poly
-from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
-from proofs_checks.prover.context import Context, Square
-from proofs_checks.prover.factoring import as_multiple, by_word
-from proofs_checks.prover.squares import decompose, summed, unfolded, vanishing
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.tactics.blocks import inverse_by_blocks, split_letter
-from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
-from proofs_checks.prover.words import (
+from proofs_checks.algebra.factoring import as_multiple, by_word
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import (
     all_letters,
     cuts,
     letters_of,
@@ -24,6 +17,13 @@ from proofs_checks.prover.words import (
     sole_letter,
     solved_for,
 )
+from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
+from proofs_checks.prover.context import Context, Square
+from proofs_checks.prover.squares import decompose, summed, unfolded, vanishing
+from proofs_checks.prover.tactics.blocks import inverse_by_blocks, split_letter
+from proofs_checks.prover.tactics.loewner_order import plain_squares, semidefinite_inverses
 from theory.language import ONE
 
 

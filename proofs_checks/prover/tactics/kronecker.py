@@ -2,13 +2,13 @@
 
 from itertools import pairwise, product
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import all_letters, letters_of, sole_letter
 from proofs_checks.kernel.algebra import Poly, canonical
 from proofs_checks.kernel.functions import eigenvector, kron, vec
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.congruence import equal_arguments, words_in_play
-from proofs_checks.prover.words import all_letters, letters_of, sole_letter
 from theory.language import ONE
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import permutations
 
+from proofs_checks.algebra.words import all_letters, common_factor, cuts, row_partition, sides, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv, rank
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.kronecker import mixed_products
-from proofs_checks.prover.words import all_letters, common_factor, cuts, row_partition, sides, sole_letter
 
 MOST_RANKS = 30
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import common_prefix, cuts, row_partition, sides, sole_letter, without_prefix
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, vanishing
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.tactics.order import plain_squares, semidefinite_inverses
-from proofs_checks.prover.words import common_prefix, cuts, row_partition, sides, sole_letter, without_prefix
+from proofs_checks.prover.tactics.loewner_order import plain_squares, semidefinite_inverses
 from theory.language import ONE
 
 

@@ -1,13 +1,13 @@
 """Signs, denominators and whole numbers."""
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.tactics.cases import from_absurdity
-from proofs_checks.prover.tactics.order import semidefinite_inverses
-from proofs_checks.prover.words import sole_letter
+from proofs_checks.prover.tactics.case_splits import from_absurdity
+from proofs_checks.prover.tactics.loewner_order import semidefinite_inverses
 from theory.language import Size
 
 

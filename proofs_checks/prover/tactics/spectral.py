@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import cuts, letters_of, sole_letter, solved_for
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eigenvector, lmax, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import cuts, letters_of, sole_letter, solved_for
 from theory.language import ONE
 
 MOST_PRODUCTS = 10

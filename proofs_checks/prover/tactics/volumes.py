@@ -2,13 +2,13 @@
 
 from itertools import permutations, product
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import all_letters, letters_of, sides, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import det, hadamard, pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.steps import Step
 from proofs_checks.prover.tactics.determinants import factorisations, matrices_of
-from proofs_checks.prover.words import all_letters, letters_of, sides, sole_letter
 from theory.language import Size
 
 

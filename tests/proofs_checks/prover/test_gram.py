@@ -1,14 +1,15 @@
 from flint import fmpq
 
-from proofs_checks.prover.budget import FULL, Meter
-from proofs_checks.prover.gram import Program, factorise, solve
+from proofs_checks.algebra.budget import SearchMeter
+from proofs_checks.prover.gram_program import GramProgram, factorise, solve
+from proofs_checks.prover.limits import FULL
 
 
 def quartic(*coefficients):
     """A polynomial in x, lowest power first, as a Gram program over 1, x and x^2."""
     columns = {(i, j): {i + j: fmpq(1 if i == j else 2)} for j in range(3) for i in range(j + 1)}
     target = {power: fmpq(c) for power, c in enumerate(coefficients) if c}
-    return Program([[0, 1, 2]], columns, target, Meter(FULL))
+    return GramProgram([[0, 1, 2]], columns, target, SearchMeter(FULL))
 
 
 def expanded(squares):
@@ -34,4 +35,4 @@ def test_a_polynomial_that_is_negative_by_a_hair_is_no_sum_of_squares():
 
 
 def test_a_zero_pivot_with_a_nonzero_row_is_not_semidefinite():
-    assert factorise({(0, 1): fmpq(1), (1, 1): fmpq(5)}, Meter(FULL)) is None
+    assert factorise({(0, 1): fmpq(1), (1, 1): fmpq(5)}, SearchMeter(FULL)) is None

@@ -2,9 +2,10 @@
 
 import pytest
 
+from proofs_checks.algebra.budget import Budget
 from proofs_checks.kernel import verify
 from proofs_checks.prover import prove
-from proofs_checks.prover.budget import FULL, Budget
+from proofs_checks.prover.limits import FULL
 from theory import parse
 from theory.language import show
 

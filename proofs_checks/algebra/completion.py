@@ -5,22 +5,22 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import Self
 
+from proofs_checks.algebra.budget import SearchMeter
+from proofs_checks.algebra.rewriting import Match, Rewriter, Rule
+from proofs_checks.algebra.steps import Logic, Step
+from proofs_checks.algebra.words import divide, gcd, letters_of, row_partition, scalar
 from proofs_checks.kernel.algebra import UNIT, Poly, Terms
 from proofs_checks.kernel.translation import injections
-from proofs_checks.prover.budget import Meter
-from proofs_checks.prover.rewriting import Match, Rewriter, Rule
-from proofs_checks.prover.steps import Logic, Step
-from proofs_checks.prover.words import divide, gcd, letters_of, row_partition, scalar
 from theory.language import ONE
 
 # By level of effort: the longest overlap, the most rules, and the work of one call.
 LIMITS = ((8, 70, 6_000), (11, 200, 40_000), (14, 400, 150_000), (16, 600, 300_000))
 
 
-class System(Rewriter):
+class RuleSystem(Rewriter):
     """A rewriter that takes new equations. `units` maps each scalar known to be nonzero to its reciprocal."""
 
-    def __init__(self, logic: Logic, meter: Meter) -> None:
+    def __init__(self, logic: Logic, meter: SearchMeter) -> None:
         super().__init__(logic, meter)
         self.sources: list[Step] = []
         self.units: dict[str, str] = {}

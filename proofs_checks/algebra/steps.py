@@ -6,12 +6,12 @@ from typing import Any
 
 from flint import fmpq
 
+from proofs_checks.algebra.words import scalar, sole_letter
 from proofs_checks.kernel.algebra import UNIT, Poly, Rejected
 from proofs_checks.kernel.functions import name, pinv
 from proofs_checks.kernel.rules import RULES, Theorem, evident, instantiate
 from proofs_checks.kernel.setting import Setting
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, injections
-from proofs_checks.prover.words import scalar, sole_letter
 from theory.language import ONE, Claim, Size
 
 Reason = tuple[str, tuple[Any, ...]]

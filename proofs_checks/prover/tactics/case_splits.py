@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from proofs_checks.algebra.factoring import scalar_factors
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import all_letters, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.context import Context, Tactic
-from proofs_checks.prover.factoring import scalar_factors
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.tactics.order import by_squares
+from proofs_checks.prover.tactics.loewner_order import by_squares
 from proofs_checks.prover.tactics.reals import split_zero_sum
-from proofs_checks.prover.words import all_letters, sole_letter
 
 DEEPEST = 2
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from proofs_checks.algebra.budget import Budget, Doubt, SearchMeter
 from proofs_checks.kernel import library
-from proofs_checks.prover.budget import FULL, Budget, Doubt, Meter
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.lemmas import Lemma, apply_lemma
+from proofs_checks.prover.limits import FULL
 from proofs_checks.prover.link import LinkSearch
 from proofs_checks.prover.stock import stock_lemma
 from theory.language import Claim
@@ -42,7 +43,7 @@ def prove(
             lemmas[lemma.claim] = lemma
             apply_lemma(context, lemma.claim)
 
-    meter = Meter(budget, doubt)
+    meter = SearchMeter(budget, doubt)
     search = partial(LinkSearch, claim, meter=meter, lemma=named, advise=advise)
     proofs = [search(link=link).run(budget.top) for link in claim.statement.links]
     used = [lemmas[lemma] for proof in proofs for lemma in proof.lemmas if lemma in lemmas]

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple, Self
 
 from flint import fmpq
 
+from proofs_checks.algebra.budget import SearchMeter
+from proofs_checks.algebra.steps import Logic, Reason, Step
+from proofs_checks.algebra.words import divide, scalar
 from proofs_checks.kernel.algebra import UNIT, Monomial, Poly, Terms, times
 from proofs_checks.kernel.translation import ZERO
-from proofs_checks.prover.budget import Meter
-from proofs_checks.prover.steps import Logic, Reason, Step
-from proofs_checks.prover.words import divide, scalar
 from theory.language import ONE
 
 
@@ -40,7 +40,7 @@ _EXPANDING = {"kron": 1, "vec": 1, "diagvec": 2, "hadamard": 3}
 
 
 class Rewriter:
-    def __init__(self, logic: Logic, meter: Meter) -> None:
+    def __init__(self, logic: Logic, meter: SearchMeter) -> None:
         self.logic, self.algebra, self.meter = logic, logic.algebra, meter
         self.plain: dict[str, Rule] = {}  # by their word
         self.scaled: dict[Monomial, Rule] = {}  # those with scalars on the left, or no word

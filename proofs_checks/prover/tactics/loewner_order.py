@@ -3,12 +3,12 @@
 from collections.abc import Container
 from itertools import permutations
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import all_letters, rotations, sole_letter
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, summed
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import all_letters, rotations, sole_letter
 
 
 def semidefinite_inverses(context: Context, letters: Container[str], level: int) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import fmpq
 
-from proofs_checks.prover.budget import Meter
+from proofs_checks.algebra.budget import SearchMeter
 
 Entry = tuple[int, int]  # of the Gram matrix, by element; the first is never the greater
 Column = Mapping[Any, fmpq]
@@ -19,11 +19,11 @@ Vector = dict[int, fmpq]
 Squares = list[tuple[fmpq, Vector]]
 
 
-class Program:
+class GramProgram:
     """Each block lists its elements. The sum of Q[entry] columns[entry] has to be the target."""
 
     def __init__(
-        self, blocks: list[list[int]], columns: dict[Entry, Column], target: Column, meter: Meter
+        self, blocks: list[list[int]], columns: dict[Entry, Column], target: Column, meter: SearchMeter
     ) -> None:
         self.blocks, self.columns, self.target, self.meter = blocks, columns, target, meter
         self.rows: dict[Hashable, dict[Entry, fmpq]] = defaultdict(dict)
@@ -100,7 +100,7 @@ class Program:
                 Q[entry] = value
         return factorise(Q, self.meter)
 
-    def restricted(self, faces: Iterable[list[Vector]]) -> tuple["Program", list[Vector]]:
+    def restricted(self, faces: Iterable[list[Vector]]) -> tuple["GramProgram", list[Vector]]:
         """The program over new elements, each a combination of those of one block."""
         vectors: list[Vector] = []
         blocks, columns = [], dict[Entry, Column]()
@@ -110,7 +110,7 @@ class Program:
             for a in block:
                 for b in block[a - block[0] :]:
                     columns[a, b] = self._combined(vectors[a], vectors[b], a == b)
-        return Program(blocks, columns, self.target, self.meter), vectors
+        return GramProgram(blocks, columns, self.target, self.meter), vectors
 
     def _combined(self, u: Vector, v: Vector, diagonal: bool) -> Column:
         column: dict[Any, fmpq] = defaultdict(fmpq)
@@ -124,7 +124,7 @@ class Program:
         return {row: c for row, c in column.items() if c}
 
 
-def factorise(Q: Mapping[Entry, fmpq], meter: Meter) -> Squares | None:
+def factorise(Q: Mapping[Entry, fmpq], meter: SearchMeter) -> Squares | None:
     """L D L' of a sparse symmetric matrix, if D is nonnegative."""
     rows: dict[int, Vector] = defaultdict(dict)
     for (i, j), c in Q.items():
@@ -145,7 +145,7 @@ def factorise(Q: Mapping[Entry, fmpq], meter: Meter) -> Squares | None:
     return squares
 
 
-def solve(program: Program, fullest: bool = False, rounds: int = 4) -> Squares | None:
+def solve(program: GramProgram, fullest: bool = False, rounds: int = 4) -> Squares | None:
     """The first solution at hand or, if `fullest`, one with as many squares as any has."""
     if not program.feasible:
         return None
@@ -166,7 +166,7 @@ def solve(program: Program, fullest: bool = False, rounds: int = 4) -> Squares |
     return _rounded(program, point, fullest) or squares
 
 
-def _rounded(program: Program, point: Mapping[Entry, float], fullest: bool) -> Squares | None:
+def _rounded(program: GramProgram, point: Mapping[Entry, float], fullest: bool) -> Squares | None:
     for denominator in (0, 1, 4, 48, 10_000, 10**8)[3 * fullest :]:
         free = {
             e: fmpq(round(x * denominator), denominator or 1)

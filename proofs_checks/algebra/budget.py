@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from proofs_checks.kernel import Rejected
 
+BACKSTOP = 60.0  # CPU seconds, against runaway input; the largest budget of work takes one or two
+
 
 class Exhausted(Exception):
     """The work allowed for an attempt has been spent."""
@@ -21,11 +23,7 @@ class Budget(NamedTuple):
 
     top: int
     work: int
-    seconds: float = float("inf")
-
-
-FULL = Budget(3, 1_000_000, 3.8)
-LIGHT = Budget(1, 80_000, 4.0)
+    seconds: float = BACKSTOP
 
 
 # Called with an amount of work, each time that the prover's own has doubled, so that a search for a
@@ -34,7 +32,7 @@ Doubt = Callable[[float], None]
 FIRST_DOUBT = 30_000
 
 
-class Meter:
+class SearchMeter:
     """One unit is about one operation on a term of a polynomial."""
 
     def __init__(self, budget: Budget, doubt: Doubt | None = None) -> None:

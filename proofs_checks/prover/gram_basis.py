@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import letters_of, rotations, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.grading import Grading
-from proofs_checks.prover.steps import Step
-from proofs_checks.prover.words import letters_of, rotations, sole_letter
 from theory.language import ONE, Size
 
 # By level of effort: the most elements in one Gram matrix, and the most unknowns in all.
@@ -26,7 +26,7 @@ class Chip(NamedTuple):
     cols: Size
 
 
-class Block(NamedTuple):
+class GramBlock(NamedTuple):
     """The terms m Z' F Z, or m tr(Z' F Z G), where m is the product of the `factors`."""
 
     factors: tuple[Step, ...]
@@ -37,7 +37,7 @@ class Block(NamedTuple):
     parity: int
 
 
-class Basis:
+class GramBasis:
     """Candidates have a cost, which is 0 for pieces of the goal and grows with each letter that is added."""
 
     def __init__(self, context: Context, goal: Poly, facts: Sequence[Step], seeds: Sequence[Poly]) -> None:
@@ -193,7 +193,7 @@ class Basis:
                         parts[degree + more].append((cost + extra, odd + facts, half))
         return parts
 
-    def blocks(self, level: int, paired: bool) -> dict[Block, list[tuple[str, str]]]:
+    def blocks(self, level: int, paired: bool) -> dict[GramBlock, list[tuple[str, str]]]:
         """Each Gram block with its elements, which are monomials. `paired` allows the terms tr(Z' F Z G).
 
         Level -1 is for a scalar goal, and uses no matrices: a linear program in the scalar facts.
@@ -204,7 +204,7 @@ class Basis:
         middles: dict[Size, list[tuple[Step | None, int]]] = defaultdict(lambda: [(None, 0)])
         for fact in self.matrices:
             middles[fact.poly.rows].append((fact, self._degree(fact)))
-        found: list[tuple[int, int, int, Block, tuple[str, str]]] = []
+        found: list[tuple[int, int, int, GramBlock, tuple[str, str]]] = []
         for (word, rows, cols), cost in chips.items():
             degree = target - 2 * grading.degree(word)
             for i, (F, first) in enumerate(middles[rows]):
@@ -213,7 +213,7 @@ class Basis:
                         continue
                     for extra, factors, half in parts.get(degree - first - second, ()):
                         if cost + extra <= level:
-                            block = Block(factors, F, G, rows, cols, grading.parity(half + word))
+                            block = GramBlock(factors, F, G, rows, cols, grading.parity(half + word))
                             found.append(
                                 (
                                     cost + extra,
@@ -225,7 +225,7 @@ class Basis:
                             )
         self.context.meter.spend(3 * len(found))
         widest, unknowns = CAPS[level]
-        blocks: dict[Block, list[tuple[str, str]]] = defaultdict(list)
+        blocks: dict[GramBlock, list[tuple[str, str]]] = defaultdict(list)
         for *_, block, element in sorted(found):
             if len(blocks[block]) < widest and unknowns > 0:
                 blocks[block].append(element)

@@ -5,8 +5,8 @@ from typing import Any
 
 from flint import fmpq
 
+from proofs_checks.algebra.steps import Step
 from proofs_checks.kernel.algebra import Algebra, Poly
-from proofs_checks.prover.steps import Step
 from theory.language import ONE, Claim, Size
 
 
@@ -34,7 +34,7 @@ def in_order(goals: Iterable[Step]) -> list[Step]:
     return list(done)
 
 
-class Writer:
+class StepWriter:
     """`steps` holds each size, polynomial and theorem once, and `lemmas` the claims that they apply."""
 
     def __init__(self, algebra: Algebra, goals: Iterable[Step]) -> None:
