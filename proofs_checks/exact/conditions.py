@@ -1,6 +1,6 @@
 """Facts as properties of one node, and whether they hold at a point."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from proofs_checks.exact import enclosures, structure
@@ -10,7 +10,7 @@ from proofs_checks.exact.graph import Graph, Node, below
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from theory.language.scope import Scope
-from theory.language.terms import Fact, Property, Term
+from theory.language.terms import Fact, Property, Relation, Term
 
 SEMIDEFINITE, DEFINITE = "positive semidefinite", "positive definite"
 ORDERS = (SEMIDEFINITE, DEFINITE)
@@ -50,12 +50,17 @@ class Condition(NamedTuple):
 
 
 def condition(graph: Graph, fact: Fact) -> Condition:
-    if isinstance(fact, Property):
-        return Condition(SYNONYMS.get(fact.name, fact.name), graph.node(fact.term))
-    left, right = graph.node(fact.left), graph.node(fact.right)
-    if fact.op in ("<", "<="):
-        left, right = right, left
-    return Condition(_RELATIONS[fact.op], graph.difference(left, right), (left, right))
+    return condition_of(graph, fact, [graph.node(term) for term in fact.terms])
+
+
+def condition_of(graph: Graph, fact: Fact, nodes: Sequence[Node]) -> Condition:
+    """The condition that a fact states of the nodes of its terms."""
+    match fact:
+        case Property():
+            return Condition(SYNONYMS.get(fact.name, fact.name), nodes[0])
+        case Relation():
+            larger, smaller = reversed(nodes) if fact.op in ("<", "<=") else nodes
+            return Condition(_RELATIONS[fact.op], graph.difference(larger, smaller), (larger, smaller))
 
 
 def existence(graph: Graph, term: Term) -> Condition:
@@ -124,10 +129,10 @@ def decide(point: Point, goal: Condition) -> bool | None:
     """None where an enclosure cannot tell. Raises `Undefined` unless all that is written exists."""
     point.value(goal.node)
     point.meter.work += 2 * point.weight
-    truth = TESTS[goal.kind](point, goal.node)
-    if truth is None and goal.sides and _surely_equal(point, *goal.sides):
+    found = TESTS[goal.kind](point, goal.node)
+    if found is None and goal.sides and _surely_equal(point, *goal.sides):
         return goal.kind in ("zero", SEMIDEFINITE)
-    return truth
+    return found
 
 
 def is_met(point: Point, goal: Condition) -> bool:
@@ -138,11 +143,15 @@ def is_met(point: Point, goal: Condition) -> bool:
         return False
 
 
+def truth(point: Point, fact: Fact) -> bool | None:
+    """None where an enclosure cannot tell. Raises `Undefined` where a part surely does not exist."""
+    try:
+        with enclosures.precisely():
+            return decide(point, condition(point.graph, fact))
+    except Undecided:
+        return None
+
+
 def holds(fact: Fact, instance: Instance, scope: Scope) -> bool | None:
     """True or False, or None where an enclosure cannot decide. Raises `Undefined` as `evaluate` does."""
-    graph = Graph(scope)
-    with enclosures.precisely():
-        try:
-            return decide(Point(graph, instance.sizes, instance.values), condition(graph, fact))
-        except Undecided:
-            return None
+    return truth(Point(Graph(scope), instance.sizes, instance.values), fact)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from flint import fmpq, fmpq_mat
 
@@ -79,6 +80,12 @@ class Point:
         except Undefined as error:
             error.node = error.node or node
             raise
+
+    def call(self, op: str, *args: Matrix, value: Any = None) -> Matrix:
+        """An operation of the table on matrices that are no terms' values. Use it under `precisely()`."""
+        nodes = tuple(Node("constant", (), None) for _ in args)
+        self.known.update(zip(nodes, args, strict=True))
+        return self.value(Node(op, nodes, value))
 
     def effort(self, matrix: Matrix) -> float:
         """The cost of one operation on this matrix, which grows with the length of its numbers."""

@@ -32,6 +32,7 @@ _ENTRIES = {
     "binary": (0, 1),
     "extreme": (1, 1, 1, 0, -1, 2),
 }
+_TRUE_OF_ZERO = frozenset({"symmetric", "skew", "diagonal", "idempotent", "projector", SEMIDEFINITE})
 _OBLIQUE_KINDS = ("idempotent", "nonzero", *FULL_RANKS)
 _EXTREME_KINDS = ("symmetric", "nonzero", DEFINITE, SEMIDEFINITE, *FULL_RANKS)
 _PLAIN = [(0, *(sign * k for k in range(1, bound + 1) for sign in (1, -1))) for bound in (1, 3, 9)]
@@ -283,6 +284,11 @@ class Families:
         if (symmetric and copy != copy.transpose()) or (positive and not mx.is_semidefinite(copy)):
             return None
         return copy
+
+
+def simplest(rows: int, cols: int, kinds: Collection[str]) -> Matrix:
+    """Zero where these properties allow it, and otherwise I."""
+    return fmpq_mat(rows, cols) if _TRUE_OF_ZERO.issuperset(kinds) else mx.eye(rows, cols)
 
 
 def _of_full_rank(matrix: Matrix) -> Matrix:

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from flint import fmpq_mat
-
-from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import Choices, chance
 from proofs_checks.exact.conditions import ORDERS, RESIDUALS, Condition, condition, existence
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Meter, Point
-from proofs_checks.exact.families import CORNER, STYLES, Families
+from proofs_checks.exact.families import CORNER, STYLES, Families, simplest
 from proofs_checks.exact.graph import Graph, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.inversion import gram_side
@@ -77,9 +74,7 @@ class Generator:
         return rows.at(sizes), cols.at(sizes)
 
     def simplest(self, name: str, sizes: Sizes) -> Matrix:
-        """Zero where the properties of a variable allow it, and otherwise I."""
-        allows_zero = {"symmetric", "skew", "diagonal", "idempotent", "projector", "positive semidefinite"}
-        return (fmpq_mat if self.kinds[name] <= allows_zero else mx.eye)(*self.shape(name, sizes))
+        return simplest(*self.shape(name, sizes), self.kinds[name])
 
     def point(self, sizes: Sizes, values: dict[str, Matrix]) -> Point:
         return Point(self.graph, sizes, values, self.meter, self.sizing.weight(sizes))

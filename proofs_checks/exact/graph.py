@@ -1,6 +1,6 @@
 """Terms as a graph in which equal subterms are one node, so that each is evaluated once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from flint import fmpq
@@ -90,17 +90,22 @@ class Graph:
             value = term.shape
         elif op == "number":
             value = fmpq(value.numerator, value.denominator)
-        elif op == "transpose":
-            return self.transposed(args[0])
         elif op == "scale" and not term.args[0].shape.is_scalar:
             args.reverse()
-        elif op == "power" and args[0].op == "norm" and value % 2 == 0:
+        return self.operation(op, args, value)
+
+    def operation(self, op: str, args: Sequence[Node], value: Any = None) -> Node:
+        """The node of an operation, in the form that is best evaluated."""
+        if op == "transpose":
+            return self.transposed(args[0])
+        if op == "power" and args[0].op == "norm" and value % 2 == 0:
             # A squared norm is a polynomial: it stays exact, and it has moments.
             inner = args[0].args[0]
-            column = inner if self.shapes[inner].cols == ONE else self.make("vec", inner)
+            is_column = inner in self.shapes and self.shapes[inner].cols == ONE
+            column = inner if is_column else self.make("vec", inner)
             square = self.make("mul", self.transposed(column), column)
             return square if value == 2 else self.make("power", square, value=value // 2)
-        elif op in ("inverse", "pinv") and args[0].op == "sqrt":
+        if op in ("inverse", "pinv") and args[0].op == "sqrt":
             # The two commute and exist together, and this way round the rank is found exactly.
             return self.make("sqrt", self.make(op, *args[0].args))
         return self.make(op, *args, value=value)

@@ -1,15 +1,17 @@
 """One link of a claim, as a test that a point can fail."""
 
-from proofs_checks.exact.conditions import Condition, condition, decide, holds
-from proofs_checks.exact.evaluation import Point, evaluate
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.conditions import SYNONYMS, Condition, condition, decide, truth
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.families import simplest
 from proofs_checks.exact.generator import Generator
-from proofs_checks.exact.graph import below
+from proofs_checks.exact.graph import Graph, below
 from proofs_checks.exact.instance import Instance
-from proofs_checks.exact.matrices import Matrix, shape
+from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.repair import unmet
-from proofs_checks.exact.sizing import Sizes
-from theory.language.scope import Claim
-from theory.language.terms import Fact, Link, terms_of
+from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
+from theory.language import Claim, Fact, Link, subterms, terms_of
 
 
 class Refutation:
@@ -24,7 +26,7 @@ class Refutation:
         # The variables that bear on the conclusions, directly or through a hypothesis.
         goals = [goal.node.reads for goal in self.generator.conditions]
         facts = [condition(self.generator.graph, fact) for fact in link.premises] + self.conclusions
-        active = {name for fact in facts for name in fact.node.reads}
+        active = {name for fact in facts for name in fact.node.reads} if facts else set(self.generator.kinds)
         while joined := [reads for reads in goals if not reads.isdisjoint(active) and not reads <= active]:
             active.update(*joined)
         self.active = [name for name in self.generator.kinds if name in active]
@@ -70,19 +72,45 @@ class Refutation:
 
     def confirm(self, instance: Instance) -> Fact:
         """The first false conclusion, after a check from scratch that shares nothing with the search."""
-        scope, sizes = self.claim.scope, instance.sizes
-        for term in (*scope.granted, *terms_of(self.link.conclusions)):
-            evaluate(term, instance, scope)
-        sound = (
-            all(size.at(sizes) >= 1 for size in self.claim.dimensions)
-            and all(sizes[name] >= 1 for name in self.claim.sizes)
-            and all(
-                shape(instance.values[x.name]) == (x.shape.rows.at(sizes), x.shape.cols.at(sizes))
-                for x in scope.variables
-            )
-            and all(holds(fact, instance, scope) for fact in (*scope.hypotheses, *self.link.premises))
-        )
-        failed = next((fact for fact in self.link.conclusions if holds(fact, instance, scope) is False), None)
-        if not sound or failed is None:
+        failed = first_false(self.claim, self.link, instance)
+        if failed is None:
             raise AssertionError(f"internal error: a counterexample to {self.claim.name} failed its check")
         return failed
+
+
+def first_false(claim: Claim, link: Link, instance: Instance) -> Fact | None:
+    """The first conclusion that is rigorously false at an instance from anywhere, or None.
+
+    Raises `ValueError` unless it has the claim's sizes and shapes, and meets the hypotheses and premises, and
+    `Undefined` unless all that is written exists.
+    """
+    scope, sizes, values = claim.scope, instance.sizes, instance.values
+    if not all(type(sizes.get(name)) is int and sizes[name] >= 1 for name in claim.sizes):
+        raise ValueError("a size name has no whole number of at least 1")
+    for rows, cols in {term.shape for term in (*claim.terms, *subterms(scope.granted))}:
+        if min(rows.at(sizes), cols.at(sizes)) < 1 or rows.at(sizes) * cols.at(sizes) > MOST_ENTRIES:
+            raise ValueError("a matrix is empty or too large at these sizes")
+    for variable in scope.variables:
+        value = values.get(variable.name)
+        if not mx.is_exact(value) or mx.shape(value) != tuple(size.at(sizes) for size in variable.shape):
+            raise ValueError(f"{variable.name} is no rational matrix of its declared shape")
+    point = Point(Graph(scope), sizes, values)
+    with precisely():
+        for term in (*scope.granted, *terms_of(link.conclusions)):
+            point.value(point.graph.node(term))
+    if not all(truth(point, fact) for fact in (*scope.hypotheses, *link.premises)):
+        raise ValueError("a hypothesis or a premise does not hold")
+    return next((fact for fact in link.conclusions if truth(point, fact) is False), None)
+
+
+def completed(instance: Instance, claim: Claim) -> Instance:
+    """An instance with 1 for each size that it lacks, and 0 or I for each variable. Nothing is checked."""
+    sizes = {name: instance.sizes.get(name, 1) for name in claim.sizes}
+    values = {}
+    for variable in claim.scope.variables:
+        if variable.name in instance.values:
+            values[variable.name] = instance.values[variable.name]
+        else:
+            rows, cols = (size.at(sizes) for size in variable.shape)
+            values[variable.name] = simplest(rows, cols, {SYNONYMS.get(x, x) for x in variable.properties})
+    return Instance(sizes, values)

@@ -110,9 +110,7 @@ class Search:
             rank = (trivial, sum(key), sum(map(mx.height, values)))
             if self._example is None or rank < self._example[0]:
                 self._example = rank, point.instance()
-        pool = self._strategies.pool
-        if len(pool) < 3 or (len(pool) < 200 and point.weight < 10):
-            pool.append(point)
+        self._strategies.keep(point)
         if problem.fails(point):
             effort = 1 + min(int(self._meter.work / 5000), 7)
             instance = (

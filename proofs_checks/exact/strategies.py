@@ -1,6 +1,6 @@
 """The ways in which a search comes by instances, from the cheapest to the dearest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import count, islice, product
 
 from flint import fmpq, fmpq_mat
@@ -17,7 +17,7 @@ from proofs_checks.exact.conditions import (
 )
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.refutation import Refutation
-from proofs_checks.exact.repair import Repair
+from proofs_checks.exact.repair import RIGID, Repair
 from proofs_checks.exact.sizing import Sizes
 
 QUICK_INSTANCES = 3
@@ -29,6 +29,22 @@ _STYLES = (
 )
 _SMALL_STYLES = ("sparse", "special", "plain", "sparse", "aligned", "scaled", "generic", "extreme", "binary")
 _FAR = [fmpq(10) ** k for k in (1, -1, 2, -2, 4, -4, 8, -8)]
+# The style of each assorted draw, and the sizes that the names take in turn. Later rounds have random sizes.
+_ASSORTED = (
+    ("generic", (4, 2, 3)),
+    ("generic", (2, 3)),
+    ("sparse", (2,)),
+    ("special", (3, 2, 2)),
+    ("plain", (3, 3, 2)),
+    ("special", (4, 3, 1)),
+    ("generic", (2, 1)),
+    ("binary", (3, 2)),
+)
+_ASSORTED_ROUNDS = 4
+_NEAR_UNITS = (fmpq(1, 16), fmpq(1, 4), fmpq(1), fmpq(4))  # squares, which keep a rational root rational
+_FAR_UNITS = (fmpq(1, 1024), fmpq(1, 64), fmpq(1, 64), fmpq(1), fmpq(1), fmpq(16))
+_TALLER = 3
+_MOST_STARTS = 200
 _FLOAT_WORK = 50_000  # for one start
 _HEAVIEST = 4500  # the total weight of the heavy sizes on the ladder: three draws of 100 x 100
 
@@ -77,6 +93,31 @@ class Strategies:
                 return
             wanted = [plan[min(i, len(plan) - 1)] for i in range(self.many)]
             yield self._draw(self._affordable(wanted, 30), "generic", tries=3)
+
+    def assorted(self, tall: Container[str]) -> Iterator[Point | None]:
+        """Draws of every variable. Whole entries alone make too much at least I, so most are rescaled."""
+        choices, names = Seeded(), self.sizing.names
+        free = [name for name, kinds in self.generator.kinds.items() if kinds.isdisjoint(RIGID)]
+        for step, (style, plan) in enumerate(_ASSORTED * _ASSORTED_ROUNDS):
+            wanted = [plan[place % len(plan)] for place in range(len(names))]
+            if style == "generic":
+                wanted = [n + _TALLER if name in tall else n for name, n in zip(names, wanted, strict=True)]
+            if step >= len(_ASSORTED):
+                wanted = [1 + choices.choose(min(max(plan), 3)) for _ in names]
+            sizes = self.sizing.fit(wanted)
+            if sizes is None or self.sizing.weight(sizes) > _HEAVIEST:
+                continue
+            repair = self.generator.repair(choices, style)
+            point = self.generator.drawn(repair, sizes, {})
+            if step:
+                units = _NEAR_UNITS if step < len(_ASSORTED) else _FAR_UNITS
+                point = point.changed({name: point.values[name] * pick(choices, units) for name in free})
+            yield repair.run(point, tries=4)
+
+    def keep(self, point: Point) -> None:
+        """Takes an instance as a start for variations."""
+        if len(self.pool) < QUICK_INSTANCES or (len(self.pool) < _MOST_STARTS and point.weight < 10):
+            self.pool.append(point)
 
     def simplest(self) -> Iterator[Point | None]:
         """The last resort, which stays cheap at a large fixed size: identities and zeros, repaired."""

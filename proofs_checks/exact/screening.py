@@ -1,0 +1,127 @@
+"""Sifts many raw variants of a fact at one point, before any is typed. Shared parts are evaluated once.
+
+A raw term becomes a node by the shapes that its parts have at the point. The arithmetic is the evaluator's.
+"""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from flint import fmpq
+
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.conditions import condition_of, decide
+from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Node
+from proofs_checks.exact.instance import Undecided, Undefined
+from theory.language import Fact, Link, Problem, Scope, Shape, Term, type_term
+from theory.language.shapes import SizeNotGiven
+
+
+class Sifted(Enum):
+    """A fact that HOLDS or FAILS may still be ill-shaped, since two sizes can be equal at one point only."""
+
+    HOLDS = auto()
+    FAILS = auto()  # it is false, or something in it does not exist
+    MISSHAPEN = auto()
+    UNSURE = auto()
+
+
+class _Unsized(NamedTuple):
+    """This scalar times a bare I. A bare 0 is one too."""
+
+    factor: Node
+
+
+_Part = Node | _Unsized | Sifted
+
+
+class Screen:
+    def __init__(self, point: Point, scope: Scope) -> None:
+        self.point, self.scope, self.graph = point, scope, point.graph
+        self._parts: dict[Term, _Part] = {}
+
+    def sift(self, raw: Fact) -> Sifted:
+        with precisely():
+            sides = self._sized([self._part(term) for term in raw.terms])
+            if isinstance(sides, Sifted):
+                return sides
+            try:
+                truth = decide(self.point, condition_of(self.graph, raw, sides))
+            except (ValueError, IndexError):
+                return Sifted.MISSHAPEN
+        if truth is None:
+            return Sifted.UNSURE
+        return Sifted.HOLDS if truth else Sifted.FAILS
+
+    def spoils(self, raw: Link) -> bool:
+        """Whether it is surely ill-shaped, or its premises hold here and a conclusion fails."""
+        premises = {self.sift(fact) for fact in raw.premises}
+        fatal = (Sifted.MISSHAPEN, Sifted.FAILS) if premises <= {Sifted.HOLDS} else (Sifted.MISSHAPEN,)
+        return Sifted.MISSHAPEN in premises or any(self.sift(fact) in fatal for fact in raw.conclusions)
+
+    def _shape(self, node: Node) -> tuple[int, int]:
+        return mx.shape(self.point.value(node))
+
+    def _sized(self, parts: Sequence[_Part]) -> list[Node] | Sifted:
+        """Parts that must have one shape, with that shape given to each bare I and 0."""
+        if stop := _obstacle(parts):
+            return stop
+        shapes = {self._shape(part) for part in parts if isinstance(part, Node)}
+        if len(shapes) != 1:
+            return Sifted.MISSHAPEN if shapes else Sifted.UNSURE
+        (rows, cols), nodes = shapes.pop(), []
+        for part in parts:
+            if isinstance(part, Node):
+                nodes.append(part)
+            elif isinstance(part, _Unsized):
+                if rows != cols and self.point.value(part.factor)[0, 0] != 0:
+                    return Sifted.MISSHAPEN
+                unit = self.graph.make("identity" if rows == cols else "zeros", value=Shape.of(rows, cols))
+                nodes.append(self.graph.make("scale", part.factor, unit))
+        return nodes
+
+    def _part(self, raw: Term) -> _Part:
+        part = self._parts.get(raw)
+        if part is None:
+            try:
+                part = self._built(raw)
+                if isinstance(part, Node | _Unsized):
+                    self.point.value(part if isinstance(part, Node) else part.factor)
+            except (Undecided, SizeNotGiven, KeyError):  # the point may have no number for a size name
+                part = Sifted.UNSURE
+            except Undefined:
+                part = Sifted.FAILS
+            except (Problem, ValueError, IndexError):
+                part = Sifted.MISSHAPEN
+            self._parts[raw] = part
+        return part
+
+    def _built(self, raw: Term) -> _Part:
+        graph = self.graph
+        if raw.op in ("identity", "number") and not raw.value:
+            return _Unsized(graph.make("number", value=fmpq(1 if raw.op == "identity" else 0)))
+        parts = [self._part(arg) for arg in raw.args]
+        if stop := _obstacle(parts):
+            return stop
+        nodes = [x if isinstance(x, Node) else x.factor for x in parts if not isinstance(x, Sifted)]
+        unsized = sum(isinstance(part, _Unsized) for part in parts)
+        if raw.op == "mul":
+            left, right = (self._shape(node) == (1, 1) for node in nodes)
+            node = graph.make("scale" if left or right else "mul", *(nodes[::-1] if right else nodes))
+            return _Unsized(node) if unsized and left and right else node
+        if raw.op in ("add", "neg") and unsized == len(parts):
+            return _Unsized(graph.make(raw.op, *nodes))
+        if raw.op == "add":
+            sized = self._sized(parts)
+            return sized if isinstance(sized, Sifted) else graph.make("add", *sized)
+        if unsized or not parts or raw.op == "diag":
+            return graph.node(type_term(raw, self.scope))
+        return graph.operation(raw.op, nodes, raw.value)
+
+
+def _obstacle(parts: Sequence[_Part]) -> Sifted | None:
+    """What keeps one of the parts from having a value."""
+    found = [part for part in parts if isinstance(part, Sifted)]
+    return Sifted.MISSHAPEN if Sifted.MISSHAPEN in found else next(iter(found), None)
