@@ -35,7 +35,10 @@ def files_of(root, *folders):
 
 def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(site):
     assert files_of(site, *PACKAGES) == files_of(ROOT, *PACKAGES)
-    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == set(PACKAGES)
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {
+        *PACKAGES,
+        "pytest_loewner.py",
+    }
 
 
 def test_the_wheel_is_typed_and_licensed(site):
@@ -104,7 +107,7 @@ def imported(*folders):
 
 def test_the_source_imports_exactly_what_is_declared():
     declared = names([*PROJECT["dependencies"], *EXTRAS["dask"], *EXTRAS["files"]])
-    # Only pytest itself loads the plugin that imports it.
+    # Only a test calls `claim_tests`, which imports pytest.
     assert imported(*PACKAGES) == declared | {"pytest"}
 
 

@@ -4,9 +4,12 @@ from pathlib import Path
 
 import click
 
-from proofs_checks.cli import options
-from proofs_checks.cli.inputs import gather
+from proofs_checks.cli import Refusal, options
+from proofs_checks.cli.inputs import gather, sources
 from proofs_checks.cli.output import check_output, echo_json, echo_lines, progress_bar, write_output
+from proofs_checks.engine.certificates import dumps, merged, read
+from proofs_checks.engine.results import Report
+from theory.language import Problem
 
 
 def _run_test(name: str) -> tuple[str, bool, str]:
@@ -24,6 +27,24 @@ def _test_estimators(jobs: int | None) -> list[tuple[str, bool, str]]:
 
     with progress_bar("Testing the estimators", len(PROPERTIES)) as advance:
         return spread(_run_test, [[test.name] for test in PROPERTIES], advance, jobs)
+
+
+def _holds_certificates(path: Path) -> bool:
+    try:
+        read(path)
+    except Problem:
+        return False
+    return True
+
+
+def _save(path: Path, report: Report) -> None:
+    """Adds the proofs to those that the file holds."""
+    proofs = [(result.claim, result.certificate) for result in report if result.certificate]
+    try:
+        saved = read(path) if path.exists() and path.stat().st_size else []
+        write_output(path, dumps(merged(proofs, saved)))
+    except Problem as problem:
+        raise Refusal(str(problem)) from None
 
 
 @click.command()
@@ -60,11 +81,10 @@ def check(
     Exits 0 when no claim is refuted, ill-formed or unknown, 1 otherwise, and 2 on a wrong call.
     """
     from proofs_checks.cli.judging import judge
-    from proofs_checks.engine.results import Report
 
     inputs = gather(files)
     if certificates:
-        check_output(certificates, [*macros, *(each.path for each in inputs)])
+        check_output(certificates, sources(inputs, macros), _holds_certificates)
     overview = not files and not only
     # The overview of the lectures gives each slip's own note, and no repairs.
     repairs = not no_repairs and (as_json or not overview)
@@ -73,11 +93,7 @@ def check(
     tests = _test_estimators(jobs) if overview else []
     passed = report.passes(strict) and all(ok for _, ok, _ in tests)
     if certificates:
-        from proofs_checks.engine.certificates import dumps
-
-        write_output(
-            certificates, dumps((each.claim, each.certificate) for each in report if each.certificate)
-        )
+        _save(certificates, report)
     if as_json:
         from proofs_checks.reports.data import report_data
 

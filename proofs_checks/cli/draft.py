@@ -23,7 +23,7 @@ def draft(notes: Path, macros: tuple[Path, ...], output: Path | None) -> None:
     if not is_notes(notes):
         raise Refusal(f"{notes} is not notes: their names end in {', '.join(SUFFIXES)}")
     if output:
-        check_output(output, [notes, *macros])
+        check_output(output, reading.files_read(notes, macros))
     try:
         text = reading.draft(notes, macros)
     except Problem as problem:

@@ -1,22 +1,25 @@
 """The files named on a command line, as models and notes."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
+import click
+
 from proofs_checks.cli import Refusal
+from proofs_checks.reports.excerpts import printable
 from theory import Model, load
 from theory.language import Problem, Source, Span
 from theory.language.source import suggestion
 from theory.lectures import lectures
 from theory.notes import SUFFIXES
 
-_USES_THEORY = re.compile(rb"^(from theory(\.\w+)* import|import theory)\b", re.M)
 _NOT_ENTERED = ("node_modules", "site-packages", "renv")
+_MOST_LISTED = 20  # of the paths that were passed over for one reason
 
 
 @dataclass(frozen=True)
@@ -33,26 +36,36 @@ def is_notes(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
-def _wanted(path: Path) -> bool:
-    """In a folder, a Python file is run only if it imports `theory` and is not a test."""
-    if path.name.startswith(".") or not path.is_file():
-        return False
-    if path.suffix.lower() == ".py":
-        tests = path.stem.startswith(("test_", "conftest", "__")) or path.stem.endswith("_test")
-        return not tests and bool(_USES_THEORY.search(path.read_bytes()))
-    return is_notes(path) or path.suffix.lower() == ".claims"
+def _reason_not_to_enter(folder: Path) -> str:
+    if folder.is_symlink():
+        return "a linked folder is entered only if it is named"
+    if folder.name.startswith("_") or folder.name in _NOT_ENTERED:
+        return "such a folder is entered only if it is named"
+    return ""
 
 
-def _inside(folder: Path) -> list[Path]:
+def _inside(folder: Path, passed_over: dict[Path, str]) -> list[Path]:
+    """The claims files and notes. What else might hold claims goes in `passed_over`, with the reason."""
+
     def refuse(error: OSError) -> None:
         raise error
 
+    def visible(parent: str, names: list[str]) -> list[Path]:
+        return [Path(parent, name) for name in sorted(names) if name[0] != "." and name != "__pycache__"]
+
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if name[0] not in "._" and name not in _NOT_ENTERED)
-        found += filter(_wanted, (Path(parent, name) for name in sorted(names)))
-    if not found:
-        raise Refusal(f"{folder} holds no claims files, notes or models")
+        reasons = {path: _reason_not_to_enter(path) for path in visible(parent, folders)}
+        folders[:] = [path.name for path, reason in reasons.items() if not reason]
+        passed_over.update({path: reason for path, reason in reasons.items() if reason})
+        for path in visible(parent, names):
+            if path.suffix.lower() == ".py":
+                passed_over[path] = "a Python file is run only if it is named"
+            elif is_notes(path) or path.suffix.lower() == ".claims":
+                if path.is_file():
+                    found.append(path)
+                else:
+                    passed_over[path] = "a broken link, or no ordinary file"
     if not any(map(is_notes, found)):
         return found
     from theory.notes.helps import companion_of
@@ -118,17 +131,42 @@ def _read(path: Path, named: bool) -> Iterator[Input]:
         yield Input(model.title or str(path), path, model, named)
 
 
+def _say(passed_over: dict[Path, str]) -> None:
+    for reason in dict.fromkeys(passed_over.values()):
+        paths = [path for path, its in passed_over.items() if its == reason]
+        names = [f"{path}{os.sep}" if path.is_dir() else str(path) for path in paths[:_MOST_LISTED]]
+        more = f" and {len(paths) - _MOST_LISTED:,} more" if len(paths) > _MOST_LISTED else ""
+        click.echo(printable(f"Passed over {', '.join(names)}{more}: {reason}."), err=True)
+
+
 def gather(paths: Sequence[Path]) -> list[Input]:
     """Each file once, in the order given. With no paths, the built-in lectures."""
     if not paths:
         return [Input(model.title, model=model) for model in lectures()]
     require(paths)
-    files: dict[Path, Path] = {}
-    for path in paths:
-        for file in _inside(path) if path.is_dir() else [path]:
-            files.setdefault(file.resolve(), file)
-    named = {path.resolve() for path in paths}
+    passed_over: dict[Path, str] = {}
+    found = {path: _inside(path, passed_over) if path.is_dir() else [path] for path in paths}
+    named = set(map(os.path.realpath, paths))
+    _say({path: reason for path, reason in passed_over.items() if os.path.realpath(path) not in named})
+    files: dict[str, Path] = {}
+    for file in chain.from_iterable(found.values()):
+        files.setdefault(os.path.realpath(file), file)
+    for path, inside in found.items():
+        if not inside and not any(Path(real).is_relative_to(path.resolve()) for real in files):
+            raise Refusal(f"{path} holds no claims files or notes")
     return [each for real, file in files.items() for each in _read(file, real in named)]
+
+
+def sources(inputs: Iterable[Input], macros: Sequence[Path]) -> Iterator[Path]:
+    """Each file that is read for the inputs, the chapters and macros of notes among them."""
+    yield from macros
+    for each in inputs:
+        if each.path and each.model is None:
+            from proofs_checks.notes import files_read
+
+            yield from files_read(each.path, macros)
+        elif each.path:
+            yield each.path
 
 
 def emptiness(title: str) -> Problem:

@@ -33,17 +33,17 @@ def echo_json(data: dict[str, Any]) -> None:
     echo_lines(["{" + ",\n ".join(f'"{key}": {member(value)}' for key, value in data.items()), "}"])
 
 
-def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuses, before any work, an output that is an input, is named like one, or cannot be written."""
-    from theory.notes import SUFFIXES
+def check_output(path: Path, inputs: Iterable[Path], is_ours: Callable[[Path], bool] | None = None) -> None:
+    """Refuses, before any work, an output that cannot be written, or that would replace someone's work.
 
+    A file that holds anything is replaced only if it `is_ours`: an earlier output of the same command.
+    """
     try:
         check_destination(path, inputs)
     except ValueError as error:
         raise Refusal(str(error)) from None
-    # With the output's name forgotten, `-o a.claims b.claims` would otherwise destroy the first file.
-    if path.exists() and path.suffix.lower() in (*SUFFIXES, ".claims", ".py", ".sty", ".cls"):
-        raise Refusal(f"{path} is a source file, and is not overwritten: choose another name")
+    if path.exists() and path.stat().st_size and not (is_ours and is_ours(path)):
+        raise Refusal(f"{path} holds other work, and is not overwritten: delete it, or choose another name")
 
 
 def write_output(path: Path, text: str) -> None:

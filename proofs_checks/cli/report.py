@@ -8,13 +8,18 @@ from typing import TYPE_CHECKING
 import click
 
 from proofs_checks.cli import options
-from proofs_checks.cli.inputs import Input, gather
+from proofs_checks.cli.inputs import Input, gather, sources
 from proofs_checks.cli.output import check_output, echo_lines, progress_bar, write_output
 from theory.lectures import NAMES
 
 if TYPE_CHECKING:
     from proofs_checks.engine.results import Report
     from proofs_checks.reports.page import Chapter
+
+
+def _is_page(path: Path) -> bool:
+    with open(path, "rb") as file:
+        return any(line.strip() == b'<body class="loewner">' for line in file)
 
 
 def _chapters(inputs: Sequence[Input], reports: Sequence["Report"]) -> Iterator["Chapter"]:
@@ -64,7 +69,7 @@ def report(
     from proofs_checks.reports import page, terminal
 
     inputs = gather(files)
-    check_output(output, [*macros, *(each.path for each in inputs)])
+    check_output(output, sources(inputs, macros), _is_page)
     reports = judge(inputs, macros, set(only) or None, repairs=False, jobs=jobs)
     whole = Report.joined(reports)
     echo_lines(terminal.report_lines(Report(problems=whole.problems)))

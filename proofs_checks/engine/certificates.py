@@ -42,13 +42,13 @@ def _label(claim: Claim) -> dict[str, Any]:
     }
 
 
-def dumps(proofs: Iterable[tuple[Claim, Any]]) -> str:
-    """The text of a file, with one claim and its certificate a line."""
-    entries = (
-        json.dumps({**_label(claim), "certificate": certificate}, separators=(",", ":"))
-        for claim, certificate in proofs
-    )
-    return f'{{"format": "{FORMAT}", "version": {VERSION}, "claims": [\n' + ",\n".join(entries) + "\n]}\n"
+def dumps(entries: Iterable[dict[str, Any]]) -> str:
+    """The text of a file, with one claim and its certificate a line. Raises a Problem if it is too long."""
+    lines = (json.dumps(entry, separators=(",", ":")) for entry in entries)
+    text = f'{{"format": "{FORMAT}", "version": {VERSION}, "claims": [\n' + ",\n".join(lines) + "\n]}\n"
+    if len(text) > MOST_BYTES:
+        raise Problem("limit", f"the certificates pass the limit of {MOST_BYTES // 10**6} MB for one file")
+    return text
 
 
 def read(path: str | Path) -> list[dict[str, Any]]:
@@ -94,7 +94,10 @@ def _replay(claim: Claim, entries: Iterable[dict[str, Any]]) -> Replayed:
             if best.status == "missing" and entry.get("name") == claim.name:
                 best = Replayed(claim, "rejected", reason=str(refusal))
         else:
-            return Replayed(claim, "conditional" if conditions else "accepted", conditions, rests_on)
+            if not conditions:
+                return Replayed(claim, "accepted", (), rests_on)
+            if best.status != "conditional":
+                best = Replayed(claim, "conditional", conditions, rests_on)
     return best
 
 
@@ -107,3 +110,28 @@ def replay(claims: Sequence[Claim], entries: Sequence[dict[str, Any]]) -> Iterat
     for claim in claims:
         found = chain.from_iterable(index.get(key, [])[:_MOST_TRIED] for key in _keys(_label(claim)))
         yield _replay(claim, (entries[place] for place in islice(dict.fromkeys(found), 2 * _MOST_TRIED)))
+
+
+def _supersedes(claim: Claim, new: dict[str, Any], old: dict[str, Any]) -> bool:
+    """Whether both entries prove this claim, and the new one needs no more than the old."""
+    if new["certificate"] == old["certificate"]:
+        return True
+    ours, theirs = _replay(claim, [new]), _replay(claim, [old])
+    if theirs.status not in ("accepted", "conditional"):
+        return False
+    return set(ours.conditions) <= set(theirs.conditions) and set(ours.rests_on) <= set(theirs.rests_on)
+
+
+def merged(proofs: Iterable[tuple[Claim, Any]], saved: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An entry for each proof, then each saved entry that none of them supersedes."""
+
+    def name(entry: dict[str, Any]) -> tuple[str, ...]:
+        return tuple(str(entry.get(field)) for field in ("name", "section", "statement"))
+
+    entries = []
+    namesakes: dict[tuple[str, ...], list[tuple[Claim, dict[str, Any]]]] = defaultdict(list)
+    for claim, certificate in proofs:
+        entries.append(json.loads(json.dumps({**_label(claim), "certificate": certificate})))
+        namesakes[name(entries[-1])].append((claim, entries[-1]))
+    kept = (old for old in saved if not any(_supersedes(*new, old) for new in namesakes[name(old)]))
+    return [*entries, *kept]

@@ -1,56 +1,58 @@
-"""The pytest plugin: each claim of a `.claims` file is a test.
+"""The process that reads and checks `.claims` files for the pytest plugin, `pytest_loewner`."""
 
-It is loaded in every run of pytest, so it imports the checker only when it meets such a file.
-"""
+import json
+import re
+import sys
+from functools import cache
 
-from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from proofs_checks.properties.claims import ClaimTest, FaultyLine, tests_of
+from theory import Model, load
+from theory.language import Problem
+from theory.language.limits import FILE_BYTES
 
-import pytest
-
-if TYPE_CHECKING:
-    from proofs_checks.properties.claims import ClaimTest, FaultyLine
-
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    meaning = "fail a claim that is only `conditional` or `tested`"
-    parser.getgroup("loewner").addoption("--loewner-strict", action="store_true", help=meaning)
-    parser.addini("loewner_strict", meaning, type="bool", default=False)
+# In bytes, so that claims which cannot be decoded still fail.
+_DECLARATION = re.compile(rb"(?im)^[^\w\n]{0,80}let[ \t]+[^\s:,]+([ \t]*,[ \t]*[^\s:,]+)*[ \t]*:")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    return ClaimsFile.from_parent(parent, path=file_path) if file_path.suffix.lower() == ".claims" else None
+@cache
+def _read(file: str) -> tuple[Model, dict[str, ClaimTest | FaultyLine]]:
+    model = Model()
+    try:
+        model = load(file)
+    except Problem as problem:
+        model.add_fault(problem)
+    except OSError as error:
+        model.add_fault(Problem("syntax", f"{file}: {error.strerror}"))
+    return model, tests_of(model)
 
 
-class ClaimsFile(pytest.File):
-    def collect(self) -> Iterator[pytest.Item]:
-        from proofs_checks.properties.claims import tests_of
-        from theory import load
-        from theory.language import Problem
-
-        try:
-            model = load(self.path)
-        except (Problem, OSError) as problem:
-            raise self.CollectError(str(problem)) from None
-        for name, test in tests_of(model).items():
-            yield ClaimItem.from_parent(self, name=name, test=test)
+def _is_in_the_language(file: str) -> bool:
+    """Other data may end in `.claims`. Ours has a `let` line, sound or not, or a well-formed claim."""
+    try:
+        with open(file, "rb") as stream:
+            text = stream.read(FILE_BYTES).replace(b"\0", b"")
+    except OSError:
+        return False
+    return bool(_DECLARATION.search(text)) or any(claim.statement for claim in _read(file)[0].claims)
 
 
-class ClaimItem(pytest.Item):
-    def __init__(self, *, test: "ClaimTest | FaultyLine", **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self.test = test
+def _lines(file: str, named: bool) -> dict[str, int] | None:
+    """The line of each test, by its name."""
+    if not named and not _is_in_the_language(file):
+        return None
+    return {name: test.span.line if test.span else 1 for name, test in _read(file)[1].items()}
 
-    def runtest(self) -> None:
-        self.test.check(
-            strict=self.config.getoption("loewner_strict") or self.config.getini("loewner_strict")
-        )
 
-    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, AssertionError):
-            return str(excinfo.value)
-        return super().repr_failure(excinfo, style)
+def _failure(file: str, test: str, strict: bool) -> str:
+    try:
+        _read(file)[1][test].check(strict)
+    except AssertionError as failure:
+        return str(failure) or repr(failure)
+    return ""
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.test.span.line - 1 if self.test.span else 0, f"claim {self.name}"
+
+def serve() -> None:
+    """Answers each line of JSON with one."""
+    for line in sys.stdin:
+        request = json.loads(line)
+        print(json.dumps(_failure(**request) if "test" in request else _lines(**request)), flush=True)

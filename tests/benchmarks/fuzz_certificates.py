@@ -94,7 +94,11 @@ def trial(proved, refuted, path, rng):
     claim, text = rng.choice(proved)
     try:
         if rng.random() < 0.15:
-            path.write_bytes(garbled(certificates.dumps([(claim, json.loads(text))]).encode(), rng))
+            path.write_bytes(
+                garbled(
+                    certificates.dumps(certificates.merged([(claim, json.loads(text))], [])).encode(), rng
+                )
+            )
             list(certificates.replay([claim], certificates.read(path)))
             return "file read"
         neighbours = refuted.get(claim.scope.section)

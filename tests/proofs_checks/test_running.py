@@ -81,7 +81,8 @@ def test_only_may_be_one_name():
 def test_a_script_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from proofs_checks import check\nfrom proofs_checks.engine import workers\nfrom theory import parse\n"
+        "from proofs_checks import check\nfrom proofs_checks.engine import workers\n"
+        "from theory import parse\n"
         "workers.SAMPLE, workers.WORTH_A_WORKER = 0, 1e-9\nopen('runs', 'a').write('x')\n"
         "print(check(parse('let A : n x n\\n' + 'claim A + A = 2 A\\n' * 600), jobs=2).passes())\n"
     )

@@ -96,7 +96,7 @@ def test_a_file_that_is_not_text_does_not_stop_the_others(loewner):
         (["check", "a.claims", "--only", "twice", "--only", "twise"], "(did you mean `twice`?)"),
         (["check", "empty"], "empty holds no claims files"),
         (["check", "a.claims", "--certificates", "a.claims"], "is an input file"),
-        (["check", "--certificates", "b.claims", "a.claims"], "is a source file"),
+        (["check", "--certificates", "b.claims", "a.claims"], "holds other work"),
         (["check", "a.claims", "--certificates", "none/out.json"], "there is no folder"),
         (["draft", "a.claims"], "is not notes"),
         (["chek"], "did you mean `check`?"),

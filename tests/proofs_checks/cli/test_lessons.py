@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+PAGE = '<body class="loewner">\nas before'
+
 from proofs_checks import Result, Verdict
 from proofs_checks.reports.outline import upshot
 from theory import parse
@@ -56,8 +58,8 @@ def test_a_wrong_call_gets_one_line(loewner, arguments, message):
 
 
 def test_a_report_of_nothing_leaves_the_old_page(loewner):
-    outcome = loewner("report", "a.claims", "-o", "a.html", files={"a.claims": "", "a.html": "as before"})
-    assert outcome.exit_code == 1 and Path("a.html").read_text() == "as before"
+    outcome = loewner("report", "a.claims", "-o", "a.html", files={"a.claims": "", "a.html": PAGE})
+    assert outcome.exit_code == 1 and Path("a.html").read_text() == PAGE
 
 
 def test_latex_escapes_names_and_compiles(loewner):

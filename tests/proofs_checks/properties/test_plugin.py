@@ -37,18 +37,54 @@ def test_each_claim_of_a_file_is_a_test_with_its_diagnostic(tmp_path):
     assert "Traceback" not in run.stdout and "\x1b" not in run.stdout
 
 
-def test_a_file_that_is_not_text_is_an_error_of_collection(tmp_path):
-    (tmp_path / "binary.claims").write_bytes(b"\xff\xfe\x00")
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+def test_other_data_is_passed_over_unless_it_is_named(tmp_path):
+    data = {
+        "binary.claims": b"\xff\xfe\x00",
+        "table.claims": "claim id,amount\n17,350.00\n",
+        "log.claims": "claim id=17\nclaim 18 is open\nlet us know: soon\n",
+        "token.claims": '{"sub": "17"}',
+    }
+    write(tmp_path, {**data, "test_own.py": "def test(): pass"})
+    run = python(tmp_path, "-m", "pytest", "-W", "error")
+    assert run.returncode == 0 and " 1 passed in " in run.stdout
+    assert all(f"passed over {name}" in run.stdout for name in data)
+    assert python(tmp_path, "-m", "pytest", "table.claims").returncode == 1
+
+
+def test_claims_that_cannot_be_read_fail_and_stop_no_other_test(tmp_path):
+    files = {
+        "undecodable.claims": b"let A : n x n\nclaim A = 0 # \x81\x00\n",
+        "typo.claims": "let A : n by n\nclaim A = A\n",
+        "numbers.claims": "claim 1 = 2\n",
+    }
+    write(tmp_path, {**files, "test_own.py": "def test(): pass"})
     run = python(tmp_path, "-m", "pytest")
-    assert run.returncode == 2 and "not UTF-8" in run.stdout and "Traceback" not in run.stdout
+    assert run.returncode == 1 and " 1 passed in " in run.stdout and "Traceback" not in run.stdout
+    assert all(f"FAILED {name}" in run.stdout for name in files)
 
 
-def test_loading_the_plugin_and_listing_the_properties_imports_nothing_heavy(tmp_path):
-    code = (
-        "import sys, proofs_checks.properties.plugin, proofs_checks.properties.lectures; print(*sys.modules)"
+@pytest.mark.parametrize("folder", [".", "tests"])  # on the path from the start, or only once it is collected
+def test_a_project_may_have_packages_named_like_ours(tmp_path, folder):
+    names = ("theory", "numeric", "proofs_checks")
+    files = {f"{folder}/{name}/__init__.py": "OWN = True" for name in names}
+    files[f"{folder}/test_own.py"] = (
+        "".join(f"from {name} import OWN\n" for name in names) + "def test(): pass"
     )
+    write(tmp_path, {**files, "a.claims": "let A : n x n\nclaim A + A = 2 A\n"})
+    run = python(tmp_path, "-m", "pytest")
+    assert run.returncode == 0 and " 2 passed in " in run.stdout, run.stdout
+
+
+def test_listing_the_properties_imports_nothing_heavy(tmp_path):
+    code = "import sys, proofs_checks.properties.lectures; print(*sys.modules)"
     loaded = set(python(tmp_path, "-c", code).stdout.split())
-    assert "pytest" in loaded and not loaded & {"numpy", "flint", "sympy", "hypothesis", "theory", "click"}
+    assert "proofs_checks" in loaded and not loaded & {"numpy", "flint", "sympy", "hypothesis", "theory"}
 
 
 def test_a_claim_can_be_marked_as_false_from_python():
