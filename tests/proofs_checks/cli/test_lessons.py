@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-PAGE = '<body class="loewner">\nas before'
-
 from proofs_checks import Result, Verdict
 from proofs_checks.reports.outline import upshot
 from theory import parse
@@ -58,8 +56,9 @@ def test_a_wrong_call_gets_one_line(loewner, arguments, message):
 
 
 def test_a_report_of_nothing_leaves_the_old_page(loewner):
-    outcome = loewner("report", "a.claims", "-o", "a.html", files={"a.claims": "", "a.html": PAGE})
-    assert outcome.exit_code == 1 and Path("a.html").read_text() == PAGE
+    page = '<body class="loewner">\nas before'
+    outcome = loewner("report", "a.claims", "-o", "a.html", files={"a.claims": "", "a.html": page})
+    assert outcome.exit_code == 1 and Path("a.html").read_text() == page
 
 
 def test_latex_escapes_names_and_compiles(loewner):
