@@ -44,8 +44,9 @@ class Formula:
 
     @staticmethod
     def of(raw: Term, scope: Scope) -> "Formula":
-        if scope.fault:
-            raise scope.fault
+        # A formula is meant under all the hypotheses of its section, so any faulty one bears on it.
+        if scope.faults:
+            raise scope.faults[0].problem
         scope = with_sizes(scope, [raw])
         return Formula(type_term(raw, scope), scope)
 
@@ -223,7 +224,7 @@ class Model(Document):
 
     def formula(self, text: str, section: str | None = None) -> Formula:
         """An expression in the claim language, in the last section (of this title) that has its names."""
-        scopes = [scope for scope in self.scopes if section in (None, scope.section)]
+        scopes = [scope for scope in self.scopes if section in (None, scope.section.title)]
         if not scopes:
             raise KeyError(section)
         unknown = []
@@ -231,7 +232,7 @@ class Model(Document):
             try:
                 return Formula.of(parse_term(text, scope.names), scope)
             except Problem as problem:
-                if problem.kind != "name" or problem is scope.fault:
+                if problem.kind != "name" or scope.faults:
                     raise
                 unknown.append(problem)
         raise unknown[0]

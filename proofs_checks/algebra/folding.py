@@ -25,7 +25,7 @@ from theory.language.builders import (
     unsized,
     untyped,
 )
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 
 MOST_TERMS = 60  # in a polynomial that is still worth writing
 

@@ -36,7 +36,7 @@ class Replayed:
 def _label(claim: Claim) -> dict[str, Any]:
     return {
         "name": claim.name,
-        "section": claim.scope.section,
+        "section": claim.scope.section.title,
         "line": claim.span.line if claim.span else None,
         "statement": show(claim.raw) if claim.raw else "",
     }

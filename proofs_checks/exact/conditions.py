@@ -9,8 +9,9 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Graph, Node, below
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
+from theory.language.facts import Fact, Property, Relation
 from theory.language.scope import Scope
-from theory.language.terms import Fact, Property, Relation, Term
+from theory.language.terms import Term
 
 SEMIDEFINITE, DEFINITE = "positive semidefinite", "positive definite"
 ORDERS = (SEMIDEFINITE, DEFINITE)

@@ -13,9 +13,10 @@ from proofs_checks.exact.inversion import gram_side
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.repair import Repair
 from proofs_checks.exact.sizing import Sizes, Sizing
+from theory.language.facts import Fact
 from theory.language.scope import Scope
 from theory.language.sizes import Size
-from theory.language.terms import Fact, Term
+from theory.language.terms import Term
 
 
 def _urgency(goal: Condition) -> int:

@@ -6,9 +6,10 @@ from typing import Any
 from flint import fmpq
 
 from proofs_checks.exact.matrices import Matrix
+from theory.language.operators import MOMENTS
 from theory.language.scope import Scope
 from theory.language.sizes import ONE, Shape
-from theory.language.terms import MOMENTS, Term
+from theory.language.terms import Term
 
 _NOTHING: frozenset[str] = frozenset()
 

@@ -13,8 +13,8 @@ from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.exact.strategies import Strategies
+from theory.language.facts import Fact, Link
 from theory.language.scope import Claim
-from theory.language.terms import Fact, Link
 
 Depth = Literal["quick", "thorough", "witness"]
 

@@ -20,7 +20,7 @@ from proofs_checks.kernel.lemmas import library, measured_lemma
 from proofs_checks.kernel.rules import RULES, Theorem, evident
 from proofs_checks.kernel.setting import Setting, obligations
 from theory.language import Claim, Fact, Link, Problem, Size
-from theory.language.parser import check_size
+from theory.language.sizes import check_size
 
 MOST_WORK = 1_500_000  # for a whole certificate, with its lemmas, in the units of `Algebra.spend`
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)

@@ -13,7 +13,7 @@ from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.parts import Derivation, Proof
 from proofs_checks.repairs.trials import Bench, Trial, links
 from theory.language import Claim, Fact, Link, Property, Statement, Term
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 
 LINES = 10  # a derived proof is shortened to this many, where merging steps can do it
 

@@ -15,7 +15,7 @@ from proofs_checks.lessons.examples import clutter, work_out
 from proofs_checks.lessons.parts import Need, Outcome
 from proofs_checks.prover import Budget
 from proofs_checks.repairs.trials import Bench, Trial, accepts, bearing, is_proved, links
-from theory.language import Claim, Fact, Link, Property, Scope, Statement, Variable, terms_of
+from theory.language import Claim, Fact, Link, Property, Scope, Section, Statement, Variable, terms_of
 
 Case = tuple[Outcome, Instance, Link, Fact]
 BENCH_WORK = 4_000
@@ -49,7 +49,7 @@ def _swapped(facts: tuple[Fact, ...], old: Fact, new: Fact | None) -> tuple[Fact
 @lru_cache(maxsize=256)
 def _scope(variables: tuple[Variable, ...], assumptions: tuple[Fact, ...], sizes: tuple[str, ...]) -> Scope:
     """One object for equal hypotheses, so that what is learnt is shared. Typed terms need no defines."""
-    return Scope("", sizes, variables, (), assumptions)
+    return Scope(Section(), sizes, variables, (), assumptions)
 
 
 def _scope_with(scope: Scope, old: Fact, new: Fact | None) -> Scope:

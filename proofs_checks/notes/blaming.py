@@ -12,7 +12,7 @@ from proofs_checks.notes.findings import Blame, Setting
 from proofs_checks.notes.mending import Mender, is_telling
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
 from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, Term, make_claim, subterms
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
 from theory.notes.prose import Mood

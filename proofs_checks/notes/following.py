@@ -9,7 +9,7 @@ from proofs_checks.notes.findings import Finding, Setting, Step
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
 from proofs_checks.notes.skipping import Postponed, reason_to_skip
 from theory.language import Relation, Statement, Term, subterms
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Reading
 from theory.notes.gradients import gradient_relations

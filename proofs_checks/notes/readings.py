@@ -7,7 +7,7 @@ from functools import cached_property
 from proofs_checks.notes.sampling import Sample
 from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, subterms, terms_of
 from theory.language.inference import unknowns
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading, build
 from theory.notes.customs import customs_of_regression, twin_readings, usual_law

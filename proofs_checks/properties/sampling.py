@@ -61,8 +61,8 @@ class Sampler:
         sizes: Mapping[str, int] | None = None,
         largest: int = 6,
     ) -> None:
-        if scope.fault:
-            raise scope.fault
+        if scope.faults:
+            raise scope.faults[0].problem
         self.scope, self.within, self.sizes, self.largest = scope, within, dict(sizes or {}), largest
         self.generator = Generator(scope, terms=exact_parts(terms))
         self.units = Units(self.generator, [self.generator.graph.node(term) for term in terms])

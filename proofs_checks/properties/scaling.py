@@ -18,7 +18,7 @@ from proofs_checks.exact.graph import Node, below
 from proofs_checks.exact.moments import BILINEAR
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import to_exact
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 
 Exponents = dict[str, int]
 

@@ -89,10 +89,10 @@ def _draw(sampler: Sampler, choices: Choices) -> Point | None:
 
 
 def _scope_of(model: Model, section: str | None) -> Scope:
-    scopes = [scope for scope in model.scopes if scope.names or scope.fault]
-    chosen = [scope for scope in scopes if section in (None, scope.section)]
+    scopes = [scope for scope in model.scopes if scope.names or scope.faults]
+    chosen = [scope for scope in scopes if section in (None, scope.section.title)]
     if not chosen:
-        titles = ", ".join(repr(scope.section) for scope in scopes)
+        titles = ", ".join(repr(scope.section.title) for scope in scopes)
         raise ValueError(
             f"no section is titled {section!r}: there are {titles}" if scopes else "the model is empty"
         )

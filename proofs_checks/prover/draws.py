@@ -5,7 +5,7 @@ from flint import fmpq
 from proofs_checks.exact import Generator, Instance, Seeded, holds
 from proofs_checks.exact.choices import pick
 from theory.language import Claim, Fact, Link, subterms, terms_of
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 
 WORK = 20_000
 # The style and the largest size of each draw.

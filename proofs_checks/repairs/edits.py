@@ -25,8 +25,9 @@ from theory.language.builders import (
     total,
     with_terms,
 )
+from theory.language.facts import terms_of
 from theory.language.printing import steps
-from theory.language.terms import subterms, terms_of
+from theory.language.terms import subterms
 
 Change = tuple[float, Term]
 MOST_NAMES = 24

@@ -18,7 +18,7 @@ from proofs_checks.repairs.trivial import is_trivial
 from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero
 from theory.language.degrees import random_names
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 
 COMMON = 1.01  # the cost up to which a slip is too common to doubt: a transpose, a sign, a stray inverse
 

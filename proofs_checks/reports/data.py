@@ -19,7 +19,7 @@ def result_data(result: Result, strict: bool = False) -> dict[str, Any]:
     if result.cell is not None:
         data["cell"] = result.cell
     optional = {
-        "section": claim.scope.section,
+        "section": claim.scope.section.title,
         "statement": claim.raw and show(claim.raw),
         "slip": claim.slip,
         "counterexample": result.counterexample and result.counterexample.to_json(),

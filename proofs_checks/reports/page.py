@@ -93,9 +93,11 @@ def _entries(chapter: Chapter, cards: Iterator[Markup], numbers: Iterator[int]) 
     before: Scope | None = None
     for result in chapter.report:
         scope = result.claim.scope
-        if before and not (scope.section == before.section and (chapter.notes or _extends(scope, before))):
+        if before and not (
+            scope.section.title == before.section.title and (chapter.notes or _extends(scope, before))
+        ):
             before = None
-        heading = None if before or scope.section in ("", chapter.title) else scope.section
+        heading = None if before or scope.section.title in ("", chapter.title) else scope.section.title
         lines = [] if chapter.notes else setting(scope, before)
         yield _Entry(next(numbers), result, next(cards), heading, lines)
         before = scope

@@ -18,7 +18,8 @@ from xml.etree import ElementTree
 from theory import parse
 from theory.language.latex import to_latex
 from theory.language.mathml import to_mathml
-from theory.language.terms import FUNCTIONS, PROPERTIES, RELATIONS
+from theory.language.operators import FUNCTIONS
+from theory.language.properties import PROPERTIES, RELATIONS
 
 WORDS = [
     *FUNCTIONS,

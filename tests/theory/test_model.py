@@ -22,7 +22,7 @@ let X : n x n
 
 
 def meaning(model):
-    fields = "name slip raw statement scope.section scope.sizes"
+    fields = "name slip raw statement scope.section.title scope.sizes"
     fields += " scope.variables scope.definitions scope.hypotheses"
     return [*map(attrgetter(*fields.split()), model.claims)]
 
@@ -39,8 +39,10 @@ def test_reading_and_printing_never_import_sympy(claims_folder):
 def test_a_formula_has_all_the_hypotheses_of_the_last_section_with_its_names():
     model = parse(TWO_SECTIONS)
     assert [*map(show, model["G"].scope.hypotheses)] == ["X is full column rank"]
-    assert model["X"].scope.section == model.formula("X'X").scope.section == "Second"
-    assert model.formula("X G").scope.section == model.formula("X", "First").scope.section == "First"
+    assert model["X"].scope.section.title == model.formula("X'X").scope.section.title == "Second"
+    assert (
+        model.formula("X G").scope.section.title == model.formula("X", "First").scope.section.title == "First"
+    )
 
 
 def test_a_formula_that_cannot_be_had_says_why():

@@ -1,14 +1,16 @@
 """The claim language: the tree, its shapes, its reader and its printer. It imports no SymPy."""
 
+from theory.language.cores import content_key, core_of
 from theory.language.document import Document, make_claim
+from theory.language.facts import Fact, Link, Property, Relation, Statement, terms_of
 from theory.language.parser import parse_statement, parse_term
 from theory.language.printing import show
 from theory.language.reader import read_claims, read_source
-from theory.language.scope import Claim, Definition, Scope, Variable
+from theory.language.scope import Claim, Definition, Scope, Section, Variable
 from theory.language.shapes import type_fact, type_statement, type_term
 from theory.language.sizes import ONE, SCALAR, Shape, Size
 from theory.language.source import Problem, Source, Span
-from theory.language.terms import Fact, Link, Property, Relation, Statement, Term, subterms, terms_of
+from theory.language.terms import Term, subterms
 
 __all__ = [
     "ONE",
@@ -22,6 +24,7 @@ __all__ = [
     "Property",
     "Relation",
     "Scope",
+    "Section",
     "Shape",
     "Size",
     "Source",
@@ -29,6 +32,8 @@ __all__ = [
     "Statement",
     "Term",
     "Variable",
+    "content_key",
+    "core_of",
     "make_claim",
     "parse_statement",
     "parse_term",

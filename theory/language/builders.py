@@ -5,7 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from theory.language.terms import Fact, Property, Relation, Term
+from theory.language.facts import Fact, Property, Relation
+from theory.language.terms import Term
 
 IDENTITY = Term("identity")
 _RAW_OPS = {"var": "name", "size": "name", "ref": "name", "scale": "mul", "diagvec": "diag"}

@@ -4,13 +4,11 @@ from collections.abc import Iterable
 from math import inf
 
 from theory.language import limits
+from theory.language.operators import MOMENTS, OPERATORS, Degree
 from theory.language.printing import brief
 from theory.language.scope import Scope
 from theory.language.source import Problem
-from theory.language.terms import MOMENTS, Term, subterms
-
-_PRODUCTS = {"mul", "scale", "kron", "hadamard"}
-_LINEAR = {"ref", "add", "neg", "transpose", "block", "diag", "diagvec", "tr", "vec"}
+from theory.language.terms import Term, subterms
 
 
 def _random_degree(term: Term, degree: dict[Term, float]) -> float:
@@ -18,9 +16,10 @@ def _random_degree(term: Term, degree: dict[Term, float]) -> float:
     parts = [degree[arg] for arg in term.args]
     if term.op in MOMENTS or not any(parts):
         return 0
-    if term.op in _PRODUCTS:
+    kind = OPERATORS[term.op].degree
+    if kind is Degree.PRODUCT:
         return sum(parts)
-    if term.op in _LINEAR or (term.op == "div" and not parts[1]):
+    if kind is Degree.LINEAR or (term.op == "div" and not parts[1]):
         return max(parts)
     if term.op == "power":
         base = term.args[0]
@@ -36,7 +35,7 @@ def _factors(term: Term, count: dict[Term, int]) -> int:
     parts = [count[arg] for arg in term.args]
     if term.op == "number":
         return 1 + int(term.value.numerator.bit_length() + term.value.denominator.bit_length()) // 32
-    if term.op in _PRODUCTS or term.op == "div":
+    if OPERATORS[term.op].degree is Degree.PRODUCT or term.op == "div":
         return sum(parts)
     if term.op == "power":
         return parts[0] * max(int(term.value), 1)
@@ -74,13 +73,17 @@ def _check_moment(term: Term, parts: list[float], scope: Scope) -> None:
 
 def check_degrees(terms: Iterable[Term], scope: Scope) -> None:
     """Refuses a moment that the declarations do not determine, and a product past the stated limit."""
-    degree: dict[Term, float] = {}
+    parts = subterms(terms)
     count: dict[Term, int] = {}
-    for term in subterms(terms):
+    for term in parts:
         count[term] = _factors(term, count)
         if count[term] > limits.DEGREE:
             message = f"with its powers and defines written out, this has more than {limits.DEGREE} factors"
             raise Problem("limit", message, term.span)
+    if MOMENTS.isdisjoint(term.op for term in parts):
+        return
+    degree: dict[Term, float] = {}
+    for term in parts:
         degree[term] = int(term.value in scope.random) if term.op == "var" else _random_degree(term, degree)
         if term.op in MOMENTS:
             _check_moment(term, [degree[arg] for arg in term.args], scope)

@@ -6,11 +6,15 @@ from dataclasses import replace
 
 from theory.language import limits
 from theory.language.degrees import random_names
-from theory.language.scope import Claim, Definition, Scope, Variable
-from theory.language.shapes import SizeNotGiven, check_shape, type_fact, type_statement, type_term, with_sizes
-from theory.language.sizes import ONE, Shape
+from theory.language.evident import is_semidefinite
+from theory.language.facts import Fact, Property, Statement, existence, terms_of
+from theory.language.faults import fault_of_let, spoiling
+from theory.language.properties import PROPERTIES
+from theory.language.scope import Claim, Definition, Fault, Scope, Section, Variable
+from theory.language.shapes import SizeNotGiven, type_fact, type_statement, type_term, with_sizes
+from theory.language.sizes import ONE, Shape, check_shape
 from theory.language.source import Problem, Span
-from theory.language.terms import Fact, Property, Statement, Term, subterms, terms_of
+from theory.language.terms import Term, subterms
 
 
 def make_claim(
@@ -24,15 +28,31 @@ def make_claim(
     """Checks the shapes of a raw statement. An ill-formed one gives a claim that holds its problem."""
     if isinstance(raw, Problem):
         return Claim(name, scope, None, None, raw, span, slip, note)
-    if fault := scope.fault:
-        place = f"line {fault.span.line}" if fault.span else "an earlier line"
-        problem = Problem("scope", f"not checked, because {place} is faulty: {fault.message}", fault.span)
-        return Claim(name, scope, raw, None, problem, span, slip, note)
+    terms = terms_of(raw.facts)
     try:
-        scope = with_sizes(scope, terms_of(raw.facts))
-        return Claim(name, scope, raw, type_statement(raw, scope), None, span, slip, note)
+        _check_unspoilt(scope, terms)
+        scope = with_sizes(scope, terms)
+        statement = type_statement(raw, scope)
+        _check_unspoilt(scope, terms, terms_of(statement.facts))
     except Problem as problem:
         return Claim(name, scope, raw, None, problem, span, slip, note)
+    return Claim(name, scope, raw, statement, None, span, slip, note)
+
+
+def _check_unspoilt(scope: Scope, raw: Iterable[Term], typed: Iterable[Term] = ()) -> None:
+    if fault := spoiling(scope, raw, typed):
+        place = f"line {fault.span.line}" if fault.span else "an earlier line"
+        raise Problem("scope", f"not checked, because {place} is faulty: {fault.message}", fault.span)
+
+
+def _restricts(variable: Variable, scope: Scope) -> bool:
+    if variable.plainest_diagonal and not all(PROPERTIES[said].of_identity for said in variable.properties):
+        return True
+    if variable.cov is None:
+        return False
+    sizes = (size for term in subterms(variable.law) for size in term.shape if size not in variable.shape)
+    plain = all(size.surely_positive for size in sizes) and not existence(variable.law)
+    return not (plain and is_semidefinite(variable.cov, scope))
 
 
 class Document:
@@ -47,27 +67,44 @@ class Document:
         self.claims: list[Claim] = []
         self.problems: list[Problem] = []
         self.closed: list[Scope] = []
-        self.scope = Scope(title)
+        self.scope = Scope(Section(title))
 
     @property
     def scopes(self) -> list[Scope]:
         """The last scope of each section."""
         return [*self.closed, self.scope]
 
+    @property
+    def sections(self) -> list[Section]:
+        return [scope.section for scope in self.scopes]
+
     def add_section(self, title: str) -> None:
-        if self.scope.names:
+        if self.scope.names or self.scope.section.claims:
             self.closed.append(self.scope)
-        self.scope = Scope(title)
+        self.scope = Scope(Section(title))
 
     def add_fault(self, problem: Problem, defined: str | None = None) -> None:
         """Records a faulty line. It bars the users of the name it `defined`, or else every later claim."""
         if self.problems and self.problems[-1] is problem:
             return
         self.problems.append(problem)
-        if defined is None or not self._room:
-            self.scope = self.scope if self.scope.fault else replace(self.scope, fault=problem)
-        else:
-            self.scope = replace(self.scope, broken=(*self.scope.broken, (defined, problem)))
+        scope = self.scope
+        if defined is not None and self._room > 0:
+            self.scope = replace(scope, broken=(*scope.broken, (defined, problem)))
+        elif all(fault.names is not None for fault in scope.faults):
+            self.scope = replace(scope, faults=(*scope.faults, Fault(problem)))
+
+    def confine_fault(self, problem: Problem, words: set[str], shape: Shape | None) -> None:
+        """The last fault was a `let` with these words, so it bars only what that could bear on."""
+        scope = self.scope
+        if (
+            scope.faults
+            and scope.faults[-1].problem is problem
+            and problem.kind != "limit"
+            and self._room > 0
+        ):
+            faults = (*scope.faults[:-1], fault_of_let(problem, words, shape, scope))
+            self.scope = replace(scope, faults=faults)
 
     @contextmanager
     def recording_faults(self, defined: str | None = None) -> Iterator[None]:
@@ -79,7 +116,8 @@ class Document:
 
     @property
     def _room(self) -> int:
-        lines = (self.scope.variables, self.scope.definitions, self.scope.assumptions, self.scope.broken)
+        scope = self.scope
+        lines = (scope.variables, scope.definitions, scope.assumptions, scope.broken, scope.faults)
         return limits.DECLARATIONS - sum(map(len, lines))
 
     def _check_room(self, count: int, span: Span | None) -> None:
@@ -109,7 +147,7 @@ class Document:
                 meaning = other.body if isinstance(other, Definition) else other
                 if isinstance(meaning, Variable | Term) and meaning.shape.is_scalar:
                     raise Problem("name", f"`{name}` is a scalar, so it cannot be a size", raw.span)
-            scope = replace(self.scope, sizes=tuple(dict.fromkeys([*self.scope.sizes, *sizes])))
+            scope = self.scope.sizing(sizes)
             variable = raw
             if raw.mean is not None or raw.cov is not None or raw.normal:
                 if raw.mean is None or raw.cov is None or cols != ONE:
@@ -122,7 +160,7 @@ class Document:
                     if random_names(term, scope):
                         raise Problem("moment", "a mean or a covariance cannot be random", term.span)
                 variable = replace(raw, mean=mean, cov=cov)
-            scope = replace(scope, variables=(*scope.variables, variable))
+            scope = scope.declaring(replace(variable, restricts=_restricts(variable, scope)))
             for name in raw.properties:
                 type_fact(Property(Term("name", value=raw.name, span=raw.span), name), scope)
             self.scope = scope
@@ -135,7 +173,7 @@ class Document:
             except SizeNotGiven:
                 body = None
             self._check_new(name, body.shape if body else None, span)
-            self.scope = replace(scope, definitions=(*scope.definitions, Definition(name, raw, body, span)))
+            self.scope = scope.declaring(Definition(name, raw, body, span))
 
     def add_assumptions(self, raw: Iterable[Fact]) -> None:
         with self.recording_faults():
@@ -155,4 +193,5 @@ class Document:
     ) -> Claim:
         claim = make_claim(name or f"claim_{len(self.claims) + 1}", raw, self.scope, span, slip, note)
         self.claims.append(claim)
+        self.scope.section.claims.append(claim)
         return claim

@@ -6,7 +6,7 @@ _UNKNOWN = "?"
 
 
 def unknowns(size: Size) -> list[str]:
-    return [name for names, _ in size.terms for name in names if name[0] == _UNKNOWN]
+    return [name for name in size.names if name[0] == _UNKNOWN]
 
 
 def _quotient(dividend: Size, divisor: Size) -> Size | None:
@@ -40,8 +40,13 @@ class Equations:
         self.count += 1
         return Size.of(f"{_UNKNOWN}{self.count}")
 
+    @property
+    def is_open(self) -> bool:
+        """Whether an unknown is still unsolved."""
+        return len(self.solved) < self.count
+
     def size(self, size: Size) -> Size:
-        while self.solved and any(name in self.solved for name in unknowns(size)):
+        while not size.names.isdisjoint(self.solved):
             size = size.substitute(self.solved)
         return size
 

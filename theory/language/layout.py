@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
+from theory.language.facts import Fact, Property, Relation, Statement
+from theory.language.operators import FUNCTIONS, MOMENTS
 from theory.language.printing import ATOM, PRODUCT, SUM, binding, exponent_of, number_text, steps
 from theory.language.scope import Claim, Definition, Variable
 from theory.language.sizes import Size
-from theory.language.terms import FUNCTIONS, MOMENTS, Fact, Property, Relation, Statement, Term
+from theory.language.terms import Term
 
 Printable = Term | Fact | Statement | Variable | Definition | Claim
 

@@ -5,24 +5,36 @@ from collections.abc import Callable, Container
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import takewhile
 from typing import TypeVar
 
 from theory.language import limits
-from theory.language.sizes import ONE, Size
+from theory.language.facts import Fact, Property, Relation, Statement
+from theory.language.operators import FUNCTIONS
+from theory.language.properties import PROPERTIES, RELATIONS
+from theory.language.sizes import ONE, Size, check_size
 from theory.language.source import Problem, Source, Span, suggestion
-from theory.language.terms import FUNCTIONS, PROPERTIES, RELATIONS, Fact, Property, Relation, Statement, Term
+from theory.language.terms import Term
 from theory.language.terms import raised as raised_to
 from theory.language.tokens import Token, tokenize
 
 _CLOSERS = {"(": ")", "[": "]"}
 _CONSTANTS = {"I": ("identity", 1), "zeros": ("zeros", 2), "ones": ("ones", 1)}
-_FUNCTION_SPELLINGS = {name.lower(): name for name in FUNCTIONS if name != "E"} | {"trace": "tr"}
-_PROPERTY_SPELLINGS = {name.replace(" ", ""): name for name in PROPERTIES} | {
-    "skewsymmetric": "skew",
-    "nonsingular": "invertible",
+_FUNCTION_SPELLINGS = {
+    word.lower(): name
+    for name, record in FUNCTIONS.items()
+    for word in (name, *record.spellings)
+    if name != "E"
+}
+_PROPERTY_SPELLINGS = {
+    word.replace(" ", ""): name for name, trait in PROPERTIES.items() for word in (name, *trait.spellings)
 }
 RESERVED = ("and", "is")
 _Read = TypeVar("_Read")
+
+
+def is_built_in(name: str) -> bool:
+    return name in _CONSTANTS or name in FUNCTIONS or name.lower() in _FUNCTION_SPELLINGS
 
 
 class Parser:
@@ -65,6 +77,11 @@ class Parser:
     @property
     def at_name(self) -> bool:
         return self.token.kind == "name" and self.token.text.lower() not in RESERVED
+
+    def words(self, until: str = "") -> set[str]:
+        """Those that are still to be read."""
+        ahead = takewhile(lambda token: token.text != until, self.tokens[self.position :])
+        return {token.text for token in ahead if token.kind == "name"}
 
     def name(self) -> str:
         if not self.at_name:
@@ -283,16 +300,6 @@ class Parser:
             parts.append(self.facts())
         self.finish()
         return Statement(tuple(parts), tuple(arrows))
-
-
-def check_size(size: Size, span: Span | None) -> None:
-    """Refuses a size past the stated limits."""
-    if len(size.terms) > limits.SIZE_TERMS or any(len(names) > limits.SIZE_DEGREE for names, _ in size.terms):
-        message = f"a size may have {limits.SIZE_TERMS} terms, each a product of {limits.SIZE_DEGREE} names"
-        raise Problem("limit", message, span)
-    if sum(abs(coefficient) for _, coefficient in size.terms) > limits.FIXED_SIZE:
-        message = f"the size {size} is past the limit of {limits.FIXED_SIZE}"
-        raise Problem("limit", message, span, "write a name: the result is then checked for every size")
 
 
 def _parser_of(text: str, declared: Container[str]) -> Parser:

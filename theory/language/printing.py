@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from decimal import Context
 from fractions import Fraction
 
+from theory.language.facts import Fact, Property, Relation, Statement
+from theory.language.operators import FUNCTIONS, MOMENTS
 from theory.language.scope import Claim, Definition, Variable
-from theory.language.terms import FUNCTIONS, MOMENTS, Fact, Property, Relation, Statement, Term
+from theory.language.terms import Term
 
 SUM, PRODUCT, ATOM = range(3)
 _POSTFIX = {"transpose": "'", "pinv": "^+"}
-_CALLED = {name.lower() for name in FUNCTIONS} | {"trace", "zeros", "ones"}
+_CALLED = {
+    "zeros",
+    "ones",
+    *(word.lower() for name, record in FUNCTIONS.items() for word in (name, *record.spellings)),
+}
 
 
 def binding(term: Term) -> int:

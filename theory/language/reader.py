@@ -8,11 +8,12 @@ from pathlib import Path
 
 from theory.language import limits
 from theory.language.document import Document
-from theory.language.parser import Parser
+from theory.language.facts import Statement
+from theory.language.parser import Parser, is_built_in
 from theory.language.scope import Variable
 from theory.language.sizes import SCALAR, Shape
 from theory.language.source import Problem, Source, Span, suggestion
-from theory.language.terms import Statement, Term
+from theory.language.terms import Term
 
 KEYWORDS = ("section", "let", "define", "assume", "claim", "slip")
 _SHAPES = "write a shape as `n x p`, with spaces, `(p + q) x 1` for a vector, or `scalar`"
@@ -58,7 +59,8 @@ def _statements(span: Span) -> Iterator[tuple[str, Span]]:
         yield word, Span(span.source, start, end)
 
 
-def _read_let(parser: Parser) -> list[Variable]:
+def _read_head(parser: Parser) -> tuple[list[tuple[str, Span]], Shape]:
+    """The names and the shape of a `let`."""
     names: list[tuple[str, Span]] = []
     while not names or parser.accept(","):
         first = parser.token
@@ -72,6 +74,12 @@ def _read_let(parser: Parser) -> list[Variable]:
             advice = suggestion(first.text, ["scalar"]) or _SHAPES
             raise parser.unexpected("`x`", advice)
         shape = Shape(rows, parser.size())
+    if parser.token.text != ",":
+        parser.finish("put a comma before each property" if parser.at_name else "")
+    return names, shape
+
+
+def _read_variables(parser: Parser, names: list[tuple[str, Span]], shape: Shape) -> list[Variable]:
     properties, flags = [], set()
     moments: dict[str, Term] = {}
     while parser.accept(","):
@@ -91,6 +99,20 @@ def _read_let(parser: Parser) -> list[Variable]:
     return [
         Variable(name, shape, tuple(properties), mean, cov, "normal" in flags, span) for name, span in names
     ]
+
+
+def _read_let(document: Document, parser: Parser) -> None:
+    shape, words = None, parser.words()
+    hides_built_in = any(map(is_built_in, parser.words(until=":")))
+    try:
+        with document.recording_faults():
+            names, shape = _read_head(parser)
+            words = parser.words() | {name for name, _ in names}
+            for variable in _read_variables(parser, names, shape):
+                document.add_variable(variable)
+    except Problem as problem:
+        if not hides_built_in:
+            document.confine_fault(problem, words, shape)
 
 
 def _read_define(document: Document, span: Span, rest: Span) -> None:
@@ -120,8 +142,7 @@ def _read_claim(document: Document, span: Span, rest: Span, slip: bool) -> None:
 
 def _read_declaration(document: Document, word: str, span: Span, rest: Span) -> None:
     if word == "let":
-        for variable in _read_let(Parser(rest, document.scope.names)):
-            document.add_variable(variable)
+        _read_let(document, Parser(rest, document.scope.names))
     elif word == "define":
         _read_define(document, span, rest)
     elif word == "assume":

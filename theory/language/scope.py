@@ -1,11 +1,14 @@
 """What is in force at one line of a model, and the claim that is made there."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from theory.language.sizes import Shape, Size
+from theory.language.facts import Fact, Property, Statement, terms_of
+from theory.language.properties import PROPERTIES, gives
+from theory.language.sizes import ONE, Shape, Size
 from theory.language.source import Problem, Span
-from theory.language.terms import Fact, Property, Statement, Term, subterms, terms_of
+from theory.language.terms import Term, subterms
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Variable:
     cov: Term | None = None
     normal: bool = False
     span: Span | None = field(default=None, compare=False, repr=False)
+    # False where its line is known to ask nothing of other names, and to be met by `plainest_diagonal`.
+    restricts: bool = field(default=True, compare=False, repr=False)
 
     @property
     def random(self) -> bool:
@@ -27,6 +32,26 @@ class Variable:
     @property
     def term(self) -> Term:
         return Term("var", value=self.name, shape=self.shape, span=self.span)
+
+    @property
+    def law(self) -> tuple[Term, ...]:
+        """Its mean and covariance, if it is random."""
+        return tuple(term for term in (self.mean, self.cov) if term is not None)
+
+    @property
+    def plainest_diagonal(self) -> int:
+        return 1 if any(gives(said, "nonzero") for said in self.properties) else 0
+
+    @cached_property
+    def bounds(self) -> tuple[Size, ...]:
+        """What its shape and properties need to be at least 1, where that is not so for all sizes."""
+        rows, cols = self.shape
+        needed = [rows, cols]
+        if any(PROPERTIES[said].tall for said in self.properties):
+            needed.append(rows - cols + ONE)
+        if any(PROPERTIES[said].wide for said in self.properties):
+            needed.append(cols - rows + ONE)
+        return tuple(size for size in needed if not size.surely_positive)
 
 
 @dataclass(frozen=True)
@@ -39,17 +64,54 @@ class Definition:
     span: Span | None = field(default=None, compare=False, repr=False)
 
 
+@dataclass(eq=False, repr=False)
+class Section:
+    """The lines from one `section` to the next. Two with the same title are still two."""
+
+    title: str = ""
+    claims: list["Claim"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A faulty line that may have been a hypothesis, and the names that it could bear on: None for all."""
+
+    problem: Problem
+    names: frozenset[str] | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Scope:
     """The declarations above a line of a section. Claims with no declaration between them share one."""
 
-    section: str = ""
+    section: Section = field(default_factory=Section)
     sizes: tuple[str, ...] = ()
     variables: tuple[Variable, ...] = ()
     definitions: tuple[Definition, ...] = ()
     assumptions: tuple[Fact, ...] = ()
     broken: tuple[tuple[str, Problem], ...] = ()  # the names whose `define` is faulty
-    fault: Problem | None = None  # a faulty line that may have been a hypothesis
+    faults: tuple[Fault, ...] = ()
+
+    def declaring(self, new: Variable | Definition) -> "Scope":
+        random = self.random
+        if isinstance(new, Variable):
+            scope = replace(self, variables=(*self.variables, new))
+            if new.random:
+                random |= {new.name}
+        else:
+            scope = replace(self, definitions=(*self.definitions, new))
+        # Copying these tables is far quicker than building them again for each line.
+        vars(scope).update(names={**self.names, new.name: new}, random=random)
+        return scope
+
+    def sizing(self, names: Iterable[str]) -> "Scope":
+        """With these size names too."""
+        new = [name for name in dict.fromkeys(names) if name not in self.sizes]
+        if not new:
+            return self
+        scope = replace(self, sizes=(*self.sizes, *new))
+        vars(scope).update(names=self.names, random=self.random)
+        return scope
 
     @cached_property
     def names(self) -> dict[str, Variable | Definition | Problem]:

@@ -1,34 +1,23 @@
 """Shape checking: raw trees to typed ones. Trusted, like the kernel."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from theory.language import limits
 from theory.language.degrees import check_degrees
+from theory.language.facts import Fact, Property, Relation, Statement, terms_of
 from theory.language.inference import Equations, unknowns
-from theory.language.parser import check_size
+from theory.language.operators import FUNCTIONS, OPERATORS
 from theory.language.printing import brief
+from theory.language.properties import PROPERTIES, RELATIONS
 from theory.language.scope import Definition, Scope, Variable
-from theory.language.sizes import ONE, SCALAR, Shape, Size
-from theory.language.source import Problem, Span, cover, suggestion
-from theory.language.terms import FUNCTIONS, PROPERTIES, Fact, Property, Statement, Term, subterms, terms_of
+from theory.language.sizes import ONE, SCALAR, Form, Shape, Size, check_shape, check_size
+from theory.language.source import Problem, cover, suggestion
+from theory.language.terms import Term, subterms
 
-# Operators under which a relation between multiples of I means the same in every size.
-_SIZE_FREE = {
-    "identity",
-    "number",
-    "add",
-    "neg",
-    "mul",
-    "div",
-    "transpose",
-    "inverse",
-    "pinv",
-    "power",
-    "sqrt",
-}
+_SIZE_FREE = {"name", *(name for name, record in OPERATORS.items() if record.size_free)}
+_SAID_AS = {"inverse": "an inverse", "sqrt": "a root", "power": "a power", "sizepower": "a power"}
 _ANY_SIZE = Size.of("_n")
 
 
@@ -63,7 +52,7 @@ def with_sizes(scope: Scope, terms: Iterable[Term]) -> Scope:
                 advice = "put a space before the bracket of a product" if term.op == "identity" else ""
                 raise Problem("name", f"`{name}` is declared, so it cannot be a size", term.span, advice)
             new[name] = None
-    return replace(scope, sizes=(*scope.sizes, *new)) if new else scope
+    return scope.sizing(new)
 
 
 class Checker:
@@ -81,28 +70,28 @@ class Checker:
         return f"{brief(node.raw)} is {' x '.join(sizes)}"
 
     def require(self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Node, advice: str = "") -> None:
+        differing = [(left, right) for left, right in pairs if left is not right]
+        if not differing:
+            return
         before = dict(self.equations.solved)
-        if not all(self.equations.equate(left, right) for left, right in pairs):
+        if not all(self.equations.equate(left, right) for left, right in differing):
             self.equations.solved = before
             shapes = " and ".join(map(self.describe, nodes))
             raise Problem("shape", f"{what}: {shapes}", cover(nodes[0].raw.span, nodes[-1].raw.span), advice)
 
     def same(self, what: str, left: Node, right: Node) -> Shape:
         if left.shape != right.shape:
-            advice = "a scalar stands for a multiple of I only if you write the I" * self.mixed(left, right)
+            advice = ""
+            if self.mixed(left, right):
+                advice = "a scalar stands for a multiple of I only if you write the I"
             self.require(zip(left.shape, right.shape, strict=True), what, left, right, advice=advice)
         return left.shape
 
     def mixed(self, *nodes: Node) -> bool:
         return any(map(self.is_scalar, nodes)) and all(node.shape.is_square for node in nodes)
 
-    def square(self, what: str, node: Node) -> Shape:
-        self.require([node.shape], f"{what} needs a square matrix", node)
-        return node.shape
-
-    def column(self, what: str, node: Node) -> Size:
-        self.require([(node.shape.cols, ONE)], f"{what} needs a column vector", node)
-        return node.shape.rows
+    def fit(self, form: Form, what: str, node: Node) -> None:
+        self.require(form.equations(node.shape), f"{what} needs {form.value}", node)
 
     def is_scalar(self, node: Node) -> bool:
         return self.equations.shape(node.shape).is_scalar
@@ -113,16 +102,13 @@ class Checker:
             raise _too_large(raw)
         if raw.op == "name":
             return self.lookup(raw, depth)
-        if raw.op in FUNCTIONS:
-            fewest, most = FUNCTIONS[raw.op]
-            if not fewest <= len(raw.args) <= (most or len(raw.args)):
-                wanted = fewest if fewest == most else f"{fewest} or {most}"
-                raise Problem("syntax", f"`{raw.op}` takes {wanted} argument{'s' * (most != 1)}", raw.span)
+        record = OPERATORS[raw.op]
+        if not record.fewest <= len(raw.args) <= (record.most or len(raw.args)):
+            wanted = record.fewest if record.fewest == record.most else f"{record.fewest} or {record.most}"
+            noun = "argument" if record.most == 1 else "arguments"
+            raise Problem("syntax", f"`{raw.op}` takes {wanted} {noun}", raw.span)
         parts = [self.infer(arg, depth + 1) for arg in raw.args]
-        shape = SHAPES[raw.op](self, raw, parts)
-        if raw.op in ("kron", "vec"):
-            for size in shape:
-                check_size(size, raw.span)
+        shape = SHAPES.get(raw.op, _by_record)(self, raw, parts)
         return Node(raw, shape, parts)
 
     def lookup(self, raw: Term, depth: int) -> Node:
@@ -154,9 +140,11 @@ class Checker:
 
         def open_nodes(node: Node) -> list[Node]:
             below = [found for part in node.parts for found in open_nodes(part)]
-            return below + [node] * any(map(unknowns, self.equations.shape(node.shape)))
+            return [*below, node] if any(map(unknowns, self.equations.shape(node.shape))) else below
 
-        for top in tops if self.equations.count else ():
+        for top in tops:
+            if not self.equations.is_open:
+                break
             for node in open_nodes(top):
                 # Among scalars, as in [1, 0], a 0 that nothing else gives a size is a scalar too.
                 if node.raw.op == "block" and all(
@@ -166,7 +154,7 @@ class Checker:
                     pairs = ((size, ONE) for size in sizes if unknowns(self.equations.size(size)))
                     self.require(pairs, "a 0 among scalars is a scalar", node)
             found = open_nodes(top)
-            if found and all(node.raw.op in _SIZE_FREE or node.raw.op == "name" for node in found):
+            if found and all(node.raw.op in _SIZE_FREE for node in found):
                 if all(node.raw.op != "identity" for other in tops for node in open_nodes(other)):
                     self.require([(size, ONE) for size in top.shape], "0 has no size", top)
                 elif related and found[-1] is top and unknowns(self.equations.size(top.shape.rows)):
@@ -210,16 +198,6 @@ def _too_large(term: Term) -> Problem:
         f"or has more than {limits.NODES:,} symbols"
     )
     return Problem("limit", message, term.span)
-
-
-def check_shape(shape: Shape, span: Span | None) -> Shape:
-    for size in shape:
-        check_size(size, span)
-        if all(coefficient < 0 for names, coefficient in size.terms if names) and (
-            sum(coefficient for _, coefficient in size.terms) < 1
-        ):
-            raise Problem("shape", f"every size is at least 1, and {size} is not", span)
-    return shape
 
 
 def _constant(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
@@ -277,49 +255,35 @@ def _diag(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
     if len(parts) > 1:
         return _total((part.shape.rows for part in parts), (part.shape.cols for part in parts), raw)
     rows, cols = checker.equations.shape(parts[0].shape)
-    size = cols if rows == ONE else checker.column("`diag` of one argument", parts[0])
-    return Shape(size, size)
+    if rows is ONE:
+        return Shape(cols, cols)
+    checker.fit(Form.COLUMN, "`diag` of one argument", parts[0])
+    return Shape(rows, rows)
 
 
-def _square(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
-    what = {"inverse": "an inverse", "sqrt": "a root"}.get(raw.op, "a power")
-    return checker.square(what, parts[0])
+def _by_record(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    record = OPERATORS[raw.op]
+    assert record.gives is not None
+    if record.alike:
+        checker.same(f"`{raw.op}` needs equal shapes", *parts)
+    if record.takes is not Form.ANY:
+        for part in parts:
+            checker.fit(record.takes, _SAID_AS.get(raw.op) or f"`{raw.op}`", part)
+    shape = record.gives(*[part.shape for part in parts])
+    if record.called:
+        for size in shape:
+            check_size(size, raw.span)
+    return shape
 
 
-def _number_of_square(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
-    checker.square(f"`{raw.op}`", parts[0])
-    return SCALAR
-
-
-def _equal(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
-    return checker.same(f"`{raw.op}` needs equal shapes", *parts)
-
-
-def _covariance(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
-    if raw.op in ("MSEM", "MSE"):
-        _equal(checker, raw, parts)
-    shape = Shape(checker.column(f"`{raw.op}`", parts[0]), checker.column(f"`{raw.op}`", parts[-1]))
-    return SCALAR if raw.op == "MSE" else shape
-
-
+# The raw operators whose shape their record does not give.
 SHAPES: dict[str, Callable[[Checker, Term, list[Node]], Shape]] = {
     **dict.fromkeys(("number", "identity", "zeros", "ones"), _constant),
-    **dict.fromkeys(("neg", "E"), lambda _, raw, parts: parts[0].shape),
-    **dict.fromkeys(("transpose", "pinv"), lambda _, raw, parts: Shape(*reversed(parts[0].shape))),
-    **dict.fromkeys(("inverse", "sqrt", "power", "sizepower"), _square),
-    **dict.fromkeys(("tr", "det", "lmax", "lmin"), _number_of_square),
-    **dict.fromkeys(("rank", "norm"), lambda _, raw, parts: SCALAR),
-    **dict.fromkeys(("hadamard", "Bias"), _equal),
-    **dict.fromkeys(("Cov", "Var", "MSEM", "MSE"), _covariance),
     "add": _add,
     "mul": _mul,
     "div": _div,
     "block": _block,
     "diag": _diag,
-    "kron": lambda _, raw, parts: Shape(
-        *(a * b for a, b in zip(parts[0].shape, parts[1].shape, strict=True))
-    ),
-    "vec": lambda _, raw, parts: Shape(parts[0].shape.rows * parts[0].shape.cols, ONE),
 }
 
 
@@ -335,21 +299,22 @@ def type_term(raw: Term, scope: Scope, shape: Shape | None = None, role: str = "
 def type_fact(raw: Fact, scope: Scope) -> Fact:
     checker = Checker(with_sizes(scope, raw.terms))
     nodes = [checker.infer(term) for term in raw.terms]
-    if isinstance(raw, Property):
-        if PROPERTIES[raw.name] == "square":
-            checker.square(f"`{raw.name}`", nodes[0])
-        elif PROPERTIES[raw.name] == "scalar":
+    match raw:
+        case Property(name=name) if PROPERTIES[name].said_of is Form.SCALAR:
             advice = "a matrix is `positive definite` or `positive semidefinite`"
-            pairs = [(size, ONE) for size in nodes[0].shape]
-            checker.require(pairs, f"`{raw.name}` is said of a scalar", nodes[0], advice=advice)
-        return replace(raw, term=checker.settle(*nodes, related=True)[0])
-    checker.same(f"`{raw.op}` needs equal shapes", *nodes)
-    if raw.op not in ("=", "!="):
-        checker.square(f"`{raw.op}`", nodes[0])
-    left, right = checker.settle(*nodes, related=True)
-    return replace(raw, left=left, right=right)
+            pairs = Form.SCALAR.equations(nodes[0].shape)
+            checker.require(pairs, f"`{name}` is said of a scalar", nodes[0], advice=advice)
+        case Property(name=name):
+            checker.fit(PROPERTIES[name].said_of, f"`{name}`", nodes[0])
+        case Relation(op=op):
+            checker.same(f"`{op}` needs equal shapes", *nodes)
+            if RELATIONS[op].is_order:
+                checker.fit(Form.SQUARE, f"`{op}`", nodes[0])
+        case _:
+            assert_never(raw)
+    return raw.with_terms(checker.settle(*nodes, related=True))
 
 
 def type_statement(raw: Statement, scope: Scope) -> Statement:
     scope = with_sizes(scope, terms_of(raw.facts))
-    return Statement(tuple(tuple(type_fact(fact, scope) for fact in part) for part in raw.parts), raw.arrows)
+    return raw.with_facts(lambda fact: type_fact(fact, scope))

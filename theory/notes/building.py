@@ -23,7 +23,8 @@ from theory.language import (
     terms_of,
 )
 from theory.language.inference import unknowns
-from theory.language.terms import MOMENTS, PROPERTIES
+from theory.language.operators import MOMENTS
+from theory.language.properties import PROPERTIES
 from theory.notes import trees
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
@@ -366,7 +367,7 @@ class _Builder:
                 yield from ["invertible"] if shape.is_square else ["full column rank"] * tall
             elif said == "orthogonal" and not shape.is_square:
                 yield "orthonormal columns"
-            elif {"square": shape.is_square, "scalar": shape.is_scalar, "any": True}[PROPERTIES[said]]:
+            elif PROPERTIES[said].said_of.fits(shape):
                 yield said
 
     def unstated_independence(self, claim: Claim) -> Iterator[Fact]:

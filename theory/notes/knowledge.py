@@ -6,7 +6,7 @@ from itertools import count
 
 from theory.language import SCALAR, Definition, Fact, Property, Shape, Size, Term, Variable, subterms
 from theory.language.inference import Equations, unknowns
-from theory.language.terms import PROPERTIES
+from theory.language.properties import OF_SQUARES
 from theory.notes import trees
 from theory.notes.formulas import Range
 from theory.notes.reading import Notes
@@ -134,7 +134,7 @@ class Knowledge:
             ]
             if meaning.body.op == "block":
                 # What was said of a matrix still holds once it is written in blocks.
-                kept = (said for said in entry.properties if PROPERTIES.get(said) == "square")
+                kept = (said for said in entry.properties if said in OF_SQUARES)
                 self._keep_in_blocks(meaning.body, list(kept))
         if not entry.settled:
             entry.since = next(self.clock)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from theory.language import Relation, Term, subterms
 from theory.language.inference import unknowns
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Reading, shape_link
 from theory.notes.knowledge import Given, Knowledge, Meaning

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from theory.language import Size, Term, subterms
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 from theory.notes import vocabulary as words
 from theory.notes.cursor import END, OPENERS, SCRIPTS, Cursor
 from theory.notes.items import Item, flat, plain, split

@@ -6,9 +6,10 @@ from contextlib import suppress
 from theory.language import ONE, SCALAR, Fact, Problem, Property, Shape, Size, Span, Term
 from theory.language.inference import Equations, unknowns
 from theory.language.printing import brief
+from theory.language.properties import OF_SQUARES
 from theory.language.scope import Scope
 from theory.language.shapes import Checker, Node
-from theory.language.terms import PROPERTIES
+from theory.language.sizes import Form
 from theory.notes import limits, trees
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
@@ -178,7 +179,7 @@ class Shapes(Checker):
             shape = Shape(length, ONE) if kind == "column" else Shape(ONE, length)
         else:
             shape = SCALAR if kind == "scalar" else Shape(fresh(), fresh())
-            if entry.kind == "square" or any(PROPERTIES.get(p) == "square" for p in entry.properties):
+            if entry.kind == "square" or not OF_SQUARES.isdisjoint(entry.properties):
                 shape = Shape(shape.rows, shape.rows)
         oblong = name in self.knowledge.oblong and not shape.is_square
         if oblong or (entry.firm and entry.shape and ONE not in entry.shape):
@@ -190,12 +191,12 @@ class Shapes(Checker):
     def fact(self, fact: Fact) -> None:
         nodes = [self.infer(term) for term in fact.terms]
         if isinstance(fact, Property):
-            if PROPERTIES[fact.name] == "square":
-                self.square(f"`{fact.name}`", nodes[0])
+            if fact.name in OF_SQUARES:
+                self.fit(Form.SQUARE, f"`{fact.name}`", nodes[0])
             return
         self.same(f"`{fact.op}` needs equal shapes", *nodes)
         if fact.op not in ("=", "!="):
-            self.square(f"`{fact.op}`", nodes[0])
+            self.fit(Form.SQUARE, f"`{fact.op}`", nodes[0])
 
     def run(self, hypotheses: Sequence[Fact], facts: Sequence[Fact]) -> None:
         in_link = False
@@ -209,7 +210,7 @@ class Shapes(Checker):
                 self.found[name] = shape = self.start(name)
                 node = Node(Term("name", value=name), shape)
                 if meaning.has_law:
-                    self.column("a law", node)
+                    self.fit(Form.COLUMN, "a law", node)
                 if meaning.mean is not None:
                     self.same("a mean has the shape of its vector", node, self.infer(meaning.mean))
                 if meaning.cov is not None:

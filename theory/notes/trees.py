@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import reduce
 
 from theory.language import Fact, Property, Shape, Size, Term, show, subterms
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 
 ZERO = Term("number", value=Fraction(0))
 

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from theory.language import Fact, Property, Size, Statement, Term
+from theory.language.operators import MOMENTS
 from theory.language.printing import ATOM, PRODUCT, SUM, binding, exponent_of
-from theory.language.terms import MOMENTS
 from theory.notes.symbols import Notation
 
 _SIGNS = {"<=": "\\le", ">=": "\\ge", "!=": "\\ne", "=>": "\\implies", "<=>": "\\iff"}

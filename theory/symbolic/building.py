@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from theory.language import Claim, Document, Problem, Scope, Shape, Size, Term, Variable, subterms, terms_of
+from theory.language.operators import FUNCTIONS
 from theory.language.parser import Parser, parse_word
-from theory.language.terms import FUNCTIONS
 from theory.symbolic.expressions import Expression, Operand, held, lift, size_of
 from theory.symbolic.places import here, later, placed
 from theory.symbolic.reading import from_sympy

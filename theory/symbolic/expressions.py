@@ -17,8 +17,9 @@ import sympy
 
 from theory.language import Problem, Property, Scope, Size, Statement, Term, limits, show, type_term
 from theory.language.latex import to_latex
-from theory.language.parser import Parser, check_size, parse_word
+from theory.language.parser import Parser, parse_word
 from theory.language.printing import brief
+from theory.language.sizes import check_size
 from theory.language.terms import raised
 from theory.symbolic.export import size_to_sympy, to_sympy
 from theory.symbolic.places import here, later, placed

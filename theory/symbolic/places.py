@@ -49,11 +49,7 @@ def later(first: Scope | None, second: Scope | None) -> Scope | None:
     """The later of two scopes, which must belong to one section of one model."""
     if first is None or second is None:
         return first or second
-    early, late = sorted((first, second), key=lambda scope: len(scope.variables) + len(scope.definitions))
-    ours, theirs = (
-        (early.variables, late.variables) if early.variables else (early.definitions, late.definitions)
-    )
-    if not (ours and theirs and ours[0] is theirs[0]):
+    if first.section is not second.section:
         advice = "a name holds to the end of its section, so declare it again"
         raise Problem("scope", "this uses a symbol of another section or another model", here(), advice)
-    return late
+    return max(first, second, key=lambda scope: len(scope.names))

@@ -11,7 +11,7 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.moments import BILINEAR
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 
 Array = Any
 _RANK_TOLERANCE = 1e-10

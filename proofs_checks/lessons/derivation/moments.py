@@ -4,7 +4,7 @@ from proofs_checks.lessons.derivation.wording import Reason, listed
 from theory.language import Scope, Term, Variable, show, subterms, type_term
 from theory.language.builders import applied, raised, total, transposed, untyped
 from theory.language.degrees import random_names
-from theory.language.terms import MOMENTS
+from theory.language.operators import MOMENTS
 
 _RISKS = {
     "MSEM": "risk is covariance plus squared bias",

@@ -11,7 +11,8 @@ from proofs_checks.exact import Instance, Undecided, Undefined, evaluate, holds
 from proofs_checks.exact.conditions import SYNONYMS, TESTS
 from proofs_checks.exact.evaluation import VALUES
 from proofs_checks.exact.moments import MOMENT_VALUES
-from theory.language.terms import PROPERTIES, TYPED_OPS
+from theory.language.operators import OPERATORS
+from theory.language.properties import PROPERTIES
 
 CLAIMS = Path(__file__).parents[2] / "claims"
 SQUARES = "let A, B : n x n\nlet x : n x 1\n"
@@ -34,7 +35,7 @@ def truth(statement, text=SQUARES, n=2, **values):
 
 
 def test_every_operation_and_property_has_an_entry():
-    assert {*VALUES, *MOMENT_VALUES, "ref"} - {"constant"} == TYPED_OPS
+    assert {*VALUES, *MOMENT_VALUES, "ref"} - {"constant"} == set(OPERATORS)
     assert {SYNONYMS.get(name, name) for name in PROPERTIES} <= set(TESTS)
 
 

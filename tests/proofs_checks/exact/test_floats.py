@@ -8,7 +8,7 @@ from proofs_checks.exact.enclosures import midpoint
 from proofs_checks.exact.evaluation import VALUES, Point
 from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.numerical.floats import OPERATIONS, Batch, to_array
-from theory.language.terms import terms_of
+from theory.language.facts import terms_of
 
 
 def test_every_operation_has_a_float_entry():

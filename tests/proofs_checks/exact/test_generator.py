@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import theory
 from proofs_checks.exact import Generator, Seeded, draw, evaluate, holds
 from proofs_checks.exact.families import STYLES
-from theory.language.terms import PROPERTIES
+from theory.language.properties import PROPERTIES
 
 COMPONENTS = """let X : n x (q + r), full column rank
 let P1 : (q + r) x q
@@ -35,7 +35,7 @@ def meets(instance, scope):
 
 @pytest.mark.parametrize("name", PROPERTIES)
 def test_each_property_is_met_by_construction_in_every_style(name):
-    shape = {"square": "n x n", "any": "m x n", "scalar": "scalar"}[PROPERTIES[name]]
+    shape = {"SQUARE": "n x n", "ANY": "m x n", "SCALAR": "scalar"}[PROPERTIES[name].said_of.name]
     scope = scope_of(f"let A : {shape}, {name}")
     generator, choices = Generator(scope), Seeded()
     for style in STYLES * 5:

@@ -16,7 +16,7 @@ from proofs_checks.kernel.rules import RULES, Theorem
 from proofs_checks.kernel.setting import Setting
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, Translator
 from theory.language import ONE, Claim, Problem, Size, parse_statement, parse_term, type_fact, type_term
-from theory.language.terms import PROPERTIES, RELATIONS
+from theory.language.properties import PROPERTIES, RELATIONS
 
 SIZES = ["1", "2", "n", "m", "(n + m)", "(n + 1)", "(n * m)"]
 SPLITS = {"2": [("1", "1")], "(n + m)": ["nm", "mn"], "(n + 1)": ["n1", "1n"]}

@@ -15,7 +15,7 @@ from proofs_checks.kernel import library, translation
 from proofs_checks.kernel.functions import FUNCTIONS
 from proofs_checks.kernel.replay import STEPS, read_lemma
 from proofs_checks.kernel.setting import obligations
-from theory.language import Link, terms
+from theory.language import Link, operators, properties
 
 HOME = Path(kernel.__file__).parent
 MANUAL = Path(__file__).parents[3] / "docs" / "kernel.md"
@@ -40,9 +40,9 @@ def test_no_two_trusted_claims_share_a_name():
 
 
 def test_everything_in_the_language_has_a_translation():
-    assert {*translation.OPERATORS, *translation._MOMENTS, "var"} == terms.TYPED_OPS
-    assert set(translation.MEANINGS) == {*terms.PROPERTIES, "zero"}
-    assert set(translation._RELATIONS) == set(terms.RELATIONS)
+    assert {*translation.OPERATORS, *translation._MOMENTS, "var"} == set(operators.OPERATORS)
+    assert set(translation.MEANINGS) == {*properties.PROPERTIES, "zero"}
+    assert set(translation._RELATIONS) == set(properties.RELATIONS)
 
 
 def test_each_step_states_a_type_for_each_of_its_arguments():

@@ -9,7 +9,7 @@ from theory.language import Term, parse_statement, parse_term, show, type_term
 from theory.language.latex import latex_text, to_latex
 from theory.language.layout import LAYOUTS
 from theory.language.mathml import to_mathml
-from theory.language.terms import TYPED_OPS
+from theory.language.operators import OPERATORS
 
 CHILDREN = {"msub": 2, "msup": 2, "mfrac": 2, "mover": 2, "mi": 0, "mn": 0, "mo": 0, "mtext": 0}
 
@@ -38,7 +38,7 @@ def test_a_chain_prints_as_a_chain():
 
 
 def test_every_operator_has_a_layout():
-    assert set(LAYOUTS) == TYPED_OPS | {"name"}
+    assert set(LAYOUTS) == set(OPERATORS) | {"name"}
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,10 @@ def test_a_mistyped_line_gets_advice_in_an_indented_file_too(line, advice, inden
     model = parse("".join(f"{indent}{each}\n" for each in lines))
     (problem,) = model.problems
     assert problem.span.line == 3 and advice in problem.advice
-    assert [bool(claim.statement) for claim in model.claims] == [True, False]
+    assert [bool(claim.statement) for claim in model.claims] == [
+        True,
+        line in ("let B : nxn", "let v : vector"),
+    ]
 
 
 def test_a_line_that_is_level_with_an_indented_statement_may_continue_it():
@@ -203,8 +206,9 @@ def test_a_faulty_claim_leaves_the_others_alone():
         "define Z = p I\nlet p : n x n",
     ],
 )
-def test_a_faulty_line_that_may_be_a_hypothesis_bars_the_later_claims(read, line):
-    claim = read(f"{line}\nclaim B = B")
+def test_a_faulty_line_that_may_be_a_hypothesis_bars_the_claims_on_its_names(read, line):
+    names = "".join(f" and {name} = {name}" for name in "ACZp" if f"let {name} " in line)
+    claim = read(f"{line}\nclaim B = B{names}")
     assert claim.statement is None
     assert claim.problem.kind == "scope"
     assert claim.problem.span.end <= claim.span.start

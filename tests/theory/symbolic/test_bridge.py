@@ -7,7 +7,7 @@ import sympy
 
 from theory import Formula, parse
 from theory.language import Problem, show, subterms
-from theory.language.terms import MOMENTS, TYPED_OPS
+from theory.language.operators import MOMENTS, OPERATORS
 from theory.symbolic.export import EXPORTED
 
 SIZES = {"n": 2, "p": 3}
@@ -81,7 +81,7 @@ def fixed(every_operator, typed_terms, declared):
 
 
 def test_every_operator_is_exported():
-    assert EXPORTED == TYPED_OPS
+    assert EXPORTED == set(OPERATORS)
 
 
 def test_sympy_gives_an_exported_formula_its_value(fixed):

@@ -8,7 +8,7 @@ import sympy
 
 from theory import Model, parse, symbolic
 from theory.language import Problem, parse_statement, parse_term, show
-from theory.language.terms import FUNCTIONS
+from theory.language.operators import FUNCTIONS
 from theory.symbolic import Cov, E, I, block, diag, hstack, ones, pinv, sqrt, symbol, tr, vstack, zeros
 
 n, p = Model().sizes("n p")
@@ -51,7 +51,8 @@ def test_expressions_are_sympy_and_stay_as_written(m):
 
 def test_every_function_of_the_language_can_be_written(m):
     (A,) = m.symbols("A")
-    for name, (fewest, _) in FUNCTIONS.items():
+    for name, record in FUNCTIONS.items():
+        fewest = record.fewest
         assert getattr(symbolic, name)(*[A] * fewest).term == parse_term(f"{name}({', '.join('A' * fewest)})")
 
 

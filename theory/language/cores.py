@@ -1,0 +1,94 @@
+"""The core of a claim, which leaves out the declarations that cannot bear on it, and its content key.
+
+A claim holds exactly when its core does. Each instance of the core is one of the claim, once every missing
+size is 1 and every missing variable has its `plainest_diagonal`, with zeros elsewhere.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from hashlib import sha256
+
+from theory.language.facts import terms_of
+from theory.language.printing import show
+from theory.language.scope import Claim, Scope, Variable
+from theory.language.sizes import Size
+from theory.language.terms import Term, subterms
+
+
+def _names(terms: Iterable[Term]) -> set[str]:
+    """The variables, defines and sizes that typed terms write."""
+    names: set[str] = set()
+    for term in subterms(terms):
+        names.update(term.shape.rows.names, term.shape.cols.names)
+        if term.op in ("var", "ref", "size"):
+            names.add(term.value)
+        elif term.op == "sizepower":
+            names.update(term.value.names)
+    return names
+
+
+def _holds_at_ones(bound: Size) -> bool:
+    return bound.at(dict.fromkeys(bound.names, 1)) >= 1
+
+
+def _with_bounds(names: set[str], variables: Iterable[Variable]) -> set[str]:
+    """With one more variable for each bound on these sizes, or on sizes that are bound to them."""
+    met: set[Size] = set()
+    waiting: dict[Size, Variable] = {}
+    for variable in variables:
+        for bound in variable.bounds:
+            if variable.name in names:
+                met.add(bound)
+            waiting.setdefault(bound, variable)
+    while True:
+        unmet = [bound for bound in waiting if bound not in met]
+        near = [bound for bound in unmet if not (names.isdisjoint(bound.names) and _holds_at_ones(bound))]
+        if not near:
+            return names
+        for bound in near:
+            if bound not in met:
+                names |= _names([waiting[bound].term])
+                met.update(waiting[bound].bounds)
+
+
+def names_in_play(terms: Iterable[Term], scope: Scope) -> set[str]:
+    """The names that these typed terms write, and those whose declarations can bear on them."""
+    restricting = [variable.term for variable in scope.variables if variable.restricts]
+    names = _names([*terms, *terms_of(scope.assumptions), *restricting])
+    while True:
+        laws = (variable.law for variable in scope.variables if variable.name in names)
+        more = _with_bounds(names | _names(term for law in laws for term in law), scope.variables)
+        if more == names:
+            return names
+        names = more
+
+
+def core_of(claim: Claim) -> Claim:
+    """The claim itself, if it is ill-formed or nothing can be left out."""
+    if claim.statement is None:
+        return claim
+    scope = claim.scope
+    names = names_in_play(terms_of(claim.statement.facts), scope)
+    if names.issuperset(scope.sizes) and names.issuperset(scope.names):
+        return claim
+    core = Scope(
+        scope.section,
+        tuple(name for name in scope.sizes if name in names),
+        tuple(variable for variable in scope.variables if variable.name in names),
+        tuple(definition for definition in scope.definitions if definition.name in names),
+        scope.assumptions,
+    )
+    return replace(claim, scope=core)
+
+
+def content_key(claim: Claim) -> str:
+    """A digest of a claim's declarations and statement, in which its name, place and spacing play no part.
+
+    That of a core also survives any edit to a line that cannot bear on it.
+    """
+    scope = claim.scope
+    lines = [" ".join(scope.sizes), *map(show, (*scope.variables, *scope.definitions, *scope.assumptions))]
+    lines.append(show(claim.raw or claim.statement or claim))
+    if claim.problem:
+        lines.append(claim.problem.message)
+    return sha256("\n".join(lines).encode(errors="surrogatepass")).hexdigest()

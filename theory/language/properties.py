@@ -1,0 +1,73 @@
+"""One record for each property and each relation. As with operators, each witness has its own meanings."""
+
+from dataclasses import dataclass
+
+from theory.language.sizes import Form
+
+SEMIDEFINITE, DEFINITE = "positive semidefinite", "positive definite"
+
+
+@dataclass(frozen=True)
+class Trait:
+    """What `is NAME` says."""
+
+    name: str
+    said_of: Form
+    implies: tuple[str, ...] = ()  # every other property that follows, where the shape allows it
+    spellings: tuple[str, ...] = ()
+    generic: bool = False  # almost every matrix has it, if its shape allows
+    tall: bool = False  # it needs as many rows as columns, or more
+    wide: bool = False  # it needs as many columns as rows, or more
+    of_identity: bool = True  # ones on the diagonal, and zeros elsewhere, have it
+
+
+_REGULAR = ("full column rank", "full row rank", "nonzero")
+_TRAITS = (
+    Trait("symmetric", Form.SQUARE),
+    Trait("skew", Form.SQUARE, spellings=("skew symmetric",), of_identity=False),
+    Trait("diagonal", Form.SQUARE, ("symmetric",)),
+    Trait("invertible", Form.SQUARE, _REGULAR, spellings=("nonsingular",), generic=True),
+    Trait("orthogonal", Form.SQUARE, ("orthonormal columns", "invertible", *_REGULAR)),
+    Trait(DEFINITE, Form.SQUARE, (SEMIDEFINITE, "symmetric", "invertible", *_REGULAR)),
+    Trait(SEMIDEFINITE, Form.SQUARE, ("symmetric",)),
+    Trait("idempotent", Form.SQUARE),
+    Trait("projector", Form.SQUARE, ("idempotent", SEMIDEFINITE, "symmetric")),
+    Trait("full column rank", Form.ANY, ("nonzero",), generic=True, tall=True),
+    Trait("full row rank", Form.ANY, ("nonzero",), generic=True, wide=True),
+    Trait("orthonormal columns", Form.ANY, ("full column rank", "nonzero"), tall=True),
+    Trait("nonzero", Form.ANY, generic=True),
+    Trait("positive", Form.SCALAR, ("nonnegative", DEFINITE, SEMIDEFINITE, "invertible", *_REGULAR)),
+    Trait("nonnegative", Form.SCALAR, (SEMIDEFINITE,)),
+)
+PROPERTIES = {trait.name: trait for trait in _TRAITS}
+OF_SQUARES = frozenset(trait.name for trait in _TRAITS if trait.said_of is Form.SQUARE)
+
+
+def gives(said: str, wanted: str) -> bool:
+    """Whether one property is the other, or implies it."""
+    return said == wanted or wanted in PROPERTIES[said].implies
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `left SIGN right` says."""
+
+    sign: str
+    of_difference: str  # "zero" or a property, of the larger side minus the smaller
+    mirrored: str  # the sign that says the same with the sides swapped
+    rising: bool = False  # the right side is the larger
+
+    @property
+    def is_order(self) -> bool:
+        return self.of_difference in (SEMIDEFINITE, DEFINITE)
+
+
+_COMPARISONS = (
+    Comparison("=", "zero", "="),
+    Comparison("!=", "nonzero", "!="),
+    Comparison("<=", SEMIDEFINITE, ">=", rising=True),
+    Comparison("<", DEFINITE, ">", rising=True),
+    Comparison(">=", SEMIDEFINITE, "<="),
+    Comparison(">", DEFINITE, "<"),
+)
+RELATIONS = {comparison.sign: comparison for comparison in _COMPARISONS}
