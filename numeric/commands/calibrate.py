@@ -10,8 +10,8 @@ from numeric.commands.options import (
     FILE,
     DesignColumns,
     Files,
+    Output,
     Survey,
-    check_new_column,
     check_outputs,
     data_and_totals,
     design_options,
@@ -19,6 +19,7 @@ from numeric.commands.options import (
     given_once,
     load_survey,
     one_line_errors,
+    output_options,
     population_options,
     split_names,
 )
@@ -33,10 +34,7 @@ EXAMPLE_ROWS = 400
 
 @click.command()
 @data_and_totals
-@click.option(
-    "--output", "-o", type=FILE, help="Write every row and column, with the new weights (.csv, .parquet)."
-)
-@click.option("--name", default="calibrated_weight", show_default=True, help="The name of the new column.")
+@output_options
 @design_options
 @click.option(
     "--distance",
@@ -66,8 +64,7 @@ def calibrate(
     data: Path | None,
     totals: Path | None,
     named_totals: Path | None,
-    output: Path | None,
-    name: str,
+    output: Output,
     columns: DesignColumns,
     distance: str,
     bounds: tuple[float, float] | None,
@@ -93,16 +90,15 @@ def calibrate(
     from rich.console import Console
 
     with one_line_errors(), Console(stderr=True).status("Reading") as status:
-        check_outputs(output, plot, [data, totals])
+        check_outputs(output.path, plot, [data, totals])
         if data and totals:
             survey = load_survey(
-                data, totals, columns, files, wanted=outcomes, population=population, rescale=rescale
+                data, totals, columns, files, numeric=outcomes, population=population, rescale=rescale
             )
         else:
             survey, outcomes = _example(), outcomes or ("y",)
         table = survey.table
-        if output:
-            check_new_column(table, name)
+        output.check_room(table)
         status.update("Calibrating")
         design = survey.design.jackknife() if jackknife else survey.design
         X, targets, soft = survey.margins.blocks()
@@ -110,28 +106,22 @@ def calibrate(
         report = [f"Calibrated {len(table):,} rows of {table.source}, with the {distance} distance."]
         if data and not columns.weights:
             report.append("No --weights were named, so every design weight is 1.")
-        report += [*survey.margins.notes, "", str(done.diagnostics)]
+        report += [*table.notes, *survey.margins.notes, "", str(done.diagnostics)]
         if done.diagnostics.negative:
             report.append("To keep the weights from going negative, use --distance raking or --bounds.")
         if outcomes:
             report += ["", *_estimates(table, design, done, outcomes, by)]
         status.update("Writing")
-        report += ["", *_write(table, done, name, output, plot)]
+        report += ["", *_write(table, done, output, plot)]
     click.echo("\n".join(report))
 
 
-def _write(
-    table: "Table", done: "Calibrated", name: str, output: Path | None, plot: Path | None
-) -> list[str]:
-    from numeric.tables.writing import write_table
-
+def _write(table: "Table", done: "Calibrated", output: Output, plot: Path | None) -> list[str]:
     if plot:
         with whole_file(plot) as scratch:
             done.diagnostics.plot().savefig(scratch)
-    if output:
-        write_table(output, table, {name: done.weights})
-    saved = f"Wrote {output}, with the new column {name}." if output else "Save the weights with -o FILE.csv."
-    return [saved, *([f"Drew {plot}."] if plot else [])]
+    saved = output.write(table, {output.name: done.weights}, f"the new column {output.name}")
+    return [*saved, *([f"Drew {plot}."] if plot else [])]
 
 
 def _estimates(

@@ -41,6 +41,14 @@ def candidate_options(command: Command) -> Command:
     return click.option("--outcome", "--estimate", "-y", "outcome", metavar="COLUMN", help=text)(command)
 
 
+def numeric_names(outcome: str, candidates: Sequence[str], categorical: Sequence[str]) -> list[str]:
+    """The names that are read as numbers, if their columns hold numbers."""
+    from numeric.tables.text import loose
+
+    coded = set(map(loose, categorical))
+    return [outcome, *(name for name in candidates if loose(name) not in coded)]
+
+
 def read_outcome(table: "Table", outcome: str, candidates: Sequence[str]) -> "Array":
     """A numeric column, or the indicator of COLUMN=LEVEL."""
     from numeric.tables.text import loose, suggestion
@@ -132,8 +140,9 @@ def _join(blocks: "list[tuple[Columns, bool]]", totals: "Array | None") -> Candi
     masks = []
     for block, _ in blocks:
         masks.append(np.ones(block.shape[1], dtype=bool))
-        if isinstance(block.parts[0], Factor):  # the population size and the other levels imply this one
-            masks[-1][block.totals(np.ones(n)).argmax()] = False
+        counts = block.totals(np.ones(n))
+        if isinstance(block.parts[0], Factor) and counts.sum() == n:
+            masks[-1][counts.argmax()] = False  # the population size and the other levels imply this one
     kept = np.flatnonzero(np.concatenate(masks))
     if not len(kept):
         raise ValueError("every candidate has only one level, so there is nothing to choose from")

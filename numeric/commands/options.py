@@ -1,10 +1,9 @@
 """What the survey commands share: the options that describe a design and its files, and one-line errors."""
 
-import codecs
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +12,12 @@ import click
 from numeric.output import check_destination
 
 if TYPE_CHECKING:
+    from numeric.inputs import Array
     from numeric.survey import Design
-    from numeric.tables import FileOptions, Margins, Table, Total
+    from numeric.tables import Margins, Table, Total
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+MARKS = {"point": ".", "comma": ",", None: None}
 PLOTS = (".png", ".svg", ".pdf")
 Command = Callable[..., Any]
 
@@ -56,11 +57,6 @@ def check_outputs(output: Path | None, plot: Path | None, inputs: list[Path | No
         raise ValueError(f"cannot draw {plot}: its name must end in {', '.join(PLOTS)}")
 
 
-def check_new_column(table: "Table", name: str) -> None:
-    if table.find(name) is not None:
-        raise ValueError(f"{table.source} already has a column {name!r}: choose another with --name")
-
-
 def split_names(
     _context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
 ) -> tuple[str, ...]:
@@ -71,7 +67,7 @@ def split_names(
 def _known_encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
     try:
         "".encode(name or "utf-8")
-        return None if codecs.lookup(name or "utf-8").name == "utf-8" else name
+        return name
     except LookupError:
         raise click.BadParameter(f"there is no encoding {name!r}") from None
 
@@ -103,27 +99,41 @@ class Files:
 
     encoding: str | None = None
     decimal: str | None = None
+    totals_decimal: str | None = None
     sheet: str | None = None
     totals_sheet: str | None = None
 
-    def _options(self, sheet: str | None) -> "FileOptions":
-        from numeric.tables import FileOptions
+    def table(self, path: Path, wanted: Sequence[str], numeric: Sequence[str] = ()) -> "Table":
+        """The data file, whose header should hold the wanted names. The `numeric` ones may hold numbers."""
+        from numeric.tables import FileOptions, read_table
 
-        return FileOptions(self.encoding, {"point": ".", "comma": ",", None: None}[self.decimal], sheet)
-
-    def table(self, path: Path, wanted: list[str]) -> "Table":
-        """The data file, whose header should hold the wanted names."""
-        from numeric.tables import read_table
-
-        table = read_table(path, wanted, self._options(self.sheet))
+        table = read_table(
+            path, [*wanted, *numeric], FileOptions(self.encoding, MARKS[self.decimal], self.sheet)
+        )
         table.refuse_sum_row()
-        return table
+        return table.using_numbers(numeric)
 
-    def totals(self, path: Path) -> "list[Total]":
-        """The rows of the totals file."""
-        from numeric.tables import read_totals
+    def table_and_totals(
+        self, data: Path, totals: Path, wanted: Sequence[str], numeric: Sequence[str]
+    ) -> "tuple[Table, list[Total]]":
+        """The data as from `table`, with the notes on both files, and the rows of the totals."""
+        from numeric.tables import FileOptions
+        from numeric.tables.totals import columns_named, read_totals_table, totals_in
 
-        return read_totals(path, self._options(self.totals_sheet))
+        options = FileOptions(self.encoding, MARKS[self.totals_decimal or self.decimal], self.totals_sheet)
+        known = read_totals_table(totals, options)
+        table = self.table(data, [*wanted, *columns_named(known)], numeric)
+        if self.decimal == "comma" and not self.totals_decimal and table.separator and known.separator:
+            # If only one of the two is separated by commas, the decimal comma is that of the other.
+            if table.separator == "," != known.separator:
+                table = replace(table, decimal=None, decimal_option="--totals-decimal comma and --decimal")
+            elif known.separator == "," != table.separator:
+                known = replace(known, decimal=None)
+        if self.totals_decimal or not known.decimal:
+            known = replace(known, decimal_option="--totals-decimal")
+        rows = totals_in(known, totals)
+        table.notes.extend(known.notes)
+        return table.using_numbers(row.variable for row in rows if row.level is None), rows
 
 
 @dataclass(frozen=True)
@@ -139,6 +149,10 @@ class DesignColumns:
     @property
     def names(self) -> list[str]:
         return [*filter(None, [self.weights]), *self.strata, *self.psu, *self.fpc]
+
+    @property
+    def numeric(self) -> list[str]:
+        return [*filter(None, [self.weights]), *self.fpc]
 
     def design(self, table: "Table") -> "Design":
         """The design in a table. With no column of weights, every row has weight 1."""
@@ -174,20 +188,52 @@ def load_survey(
     columns: DesignColumns,
     files: Files,
     *,
-    wanted: tuple[str, ...] = (),
+    wanted: Sequence[str] = (),
+    numeric: Sequence[str] = (),
     population: float | None = None,
     rescale: bool = False,
 ) -> Survey:
-    """Read and join the two files. `wanted` names any more columns that the command will use."""
+    """Read and join the two files. `wanted` and `numeric` name more columns, as for `Files.table`."""
     from numeric.tables import code_margins
-    from numeric.tables.totals import columns_named
 
-    known = files.totals(totals)
-    table = files.table(data, [*columns.names, *columns_named(known), *wanted])
+    table, known = files.table_and_totals(
+        data, totals, [*columns.names, *wanted], [*columns.numeric, *numeric]
+    )
     design = columns.design(table)
     weight_sum = float(design.weights.sum())
     margins = code_margins(table, known, population=population, weight_sum=weight_sum, rescale=rescale)
     return Survey(table, design, margins)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where and how to write the weights. `output_options` passes one as `output`."""
+
+    path: Path | None = None
+    name: str = "calibrated_weight"
+    exact_text: bool = False
+
+    def check_room(self, table: "Table", more: Sequence[str] = ()) -> None:
+        """Refuse, before the work is done, new columns that could not be written."""
+        from numeric.tables.writing import check_room
+
+        if self.path:
+            check_room(self.path, table, [self.name, *more])
+
+    def write(self, table: "Table", added: "dict[str, Array]", what: str) -> list[str]:
+        """Write the file, and say so."""
+        from numeric.tables import write_table
+
+        if not self.path:
+            return ["Save the weights with -o FILE.csv."]
+        escaped = write_table(self.path, table, added, exact_text=self.exact_text)
+        lines = [f"Wrote {self.path}, with {what}."]
+        if escaped:
+            lines.append(
+                f"Escaped {escaped:,} cell(s) that a spreadsheet would take for formulas, with an apostrophe "
+                "in front. For the exact text, use --exact-text or write .xlsx or .parquet."
+            )
+        return lines
 
 
 def _stages(flag: str, text: str) -> Callable[[Command], Command]:
@@ -202,7 +248,23 @@ data_and_totals = _stacked(
 
 population_options = _stacked(
     click.option("--population", type=float, help="The population size, which turns shares into counts."),
-    click.option("--rescale", is_flag=True, help="Scale margins that disagree to the population size."),
+    click.option("--rescale", is_flag=True, help="Scale margins that disagree, so that they agree."),
+)
+
+output_options = _gathered(
+    Output,
+    "output",
+    [
+        click.option(
+            "--output",
+            "-o",
+            "path",
+            type=FILE,
+            help="Write every row and column, with the new weights (.csv, .xlsx, .parquet).",
+        ),
+        click.option("--name", default=Output.name, show_default=True, help="The name of the new column."),
+        click.option("--exact-text", is_flag=True, help="Do not escape CSV cells that look like formulas."),
+    ],
 )
 
 design_options = _gathered(
@@ -227,11 +289,20 @@ file_options = _gathered(
     Files,
     "files",
     [
-        click.option("--encoding", callback=_known_encoding, help="Of text files, if they are not UTF-8."),
+        click.option(
+            "--encoding",
+            callback=_known_encoding,
+            help="Of a file that is not in UTF-8, UTF-16 or Windows-1252.",
+        ),
         click.option(
             "--decimal",
             type=click.Choice(["point", "comma"], case_sensitive=False),
             help="The decimal mark, for numbers such as 1,234 that could be read either way.",
+        ),
+        click.option(
+            "--totals-decimal",
+            type=click.Choice(["point", "comma"], case_sensitive=False),
+            help="The same for the totals, if theirs is another.",
         ),
         click.option("--sheet", metavar="NAME", help="The worksheet of the data, if several could be."),
         click.option("--totals-sheet", metavar="NAME", help="The same for the totals."),

@@ -11,6 +11,7 @@ from numeric.commands.candidates import (
     candidate_options,
     from_columns,
     from_margins,
+    numeric_names,
     read_outcome,
     simulated_positions,
 )
@@ -18,7 +19,7 @@ from numeric.commands.options import (
     FILE,
     DesignColumns,
     Files,
-    check_new_column,
+    Output,
     check_outputs,
     data_and_totals,
     design_options,
@@ -26,6 +27,7 @@ from numeric.commands.options import (
     given_once,
     load_survey,
     one_line_errors,
+    output_options,
     population_options,
 )
 from numeric.output import aligned, whole_file
@@ -56,8 +58,7 @@ RECOMMENDER = "lasso"  # of the rules that give a set, the best in the studies o
     "--max-added", type=click.IntRange(0), help=f"Add at most this many columns.  [default: {USUAL_MOST}]"
 )
 @population_options
-@click.option("--output", "-o", type=FILE, help="Write every row and column, with the new weights.")
-@click.option("--name", default="calibrated_weight", show_default=True, help="The name of the new column.")
+@output_options
 @click.option("--strategy", default="adaptive", show_default=True, help="Whose weights to write.")
 @click.option("--bounds", type=(float, float), metavar="LOW HIGH", help="Limits on each strategy's w / w0.")
 @click.option("--plot", type=FILE, help="Draw the standard error and the spread against q.")
@@ -75,8 +76,7 @@ def select(
     max_added: int | None,
     population: float | None,
     rescale: bool,
-    output: Path | None,
-    name: str,
+    output: Output,
     strategy: str,
     bounds: tuple[float, float] | None,
     plot: Path | None,
@@ -90,12 +90,12 @@ def select(
     """
     totals = given_once(totals, named_totals)
     if data is None and (
-        totals or outcome or variables or categorical or columns.names or output or population
+        totals or outcome or variables or categorical or columns.names or output.path or population
     ):
         raise click.UsageError("give DATA: only --force and the options of the search apply to the example")
     if data and not (outcome and (totals or variables)):
         raise click.UsageError("name the outcome with -y, and the candidates with TOTALS or --variables")
-    if data and not totals and (output or bounds or rescale):
+    if data and not totals and (output.path or bounds or rescale):
         raise click.UsageError("--output, --bounds and --rescale need TOTALS")
 
     import pandas
@@ -103,29 +103,35 @@ def select(
     from numeric.selection import Selector
     from numeric.selection.strategies import STRATEGIES
     from numeric.selection.tradeoff import plot_tradeoff, tradeoff
-    from numeric.tables.writing import write_table
 
     with one_line_errors():
         if strategy not in STRATEGIES:
             raise ValueError(f"--strategy must be one of {', '.join(STRATEGIES)}, not {strategy!r}")
-        check_outputs(output, plot, [data, totals])
+        check_outputs(output.path, plot, [data, totals])
         if data and outcome:
             wanted, notes = (outcome, *variables, *force), list[str]()
+            numeric = numeric_names(outcome, [] if totals else [*variables, *force], categorical)
             if totals:
                 survey = load_survey(
-                    data, totals, columns, files, wanted=wanted, population=population, rescale=rescale
+                    data,
+                    totals,
+                    columns,
+                    files,
+                    wanted=wanted,
+                    numeric=numeric,
+                    population=population,
+                    rescale=rescale,
                 )
                 table, design, margins = survey.table, survey.design, survey.margins
                 found, population = from_margins(margins, variables, force), margins.population
                 notes += margins.notes
             else:
-                table = files.table(data, [*columns.names, *wanted])
+                table = files.table(data, [*columns.names, *wanted], [*columns.numeric, *numeric])
                 design, found = columns.design(table), from_columns(table, variables, force, categorical)
                 notes.append("With no TOTALS, the spread is what sampling error would give on average.")
-            if output:
-                check_new_column(table, name)
+            output.check_room(table)
             y = read_outcome(table, outcome, [*found.names, *(c.partition("=")[0] for c in found.names)])
-            notes.insert(0, f"The total of {outcome}, from {len(table):,} rows of {table.source}.")
+            notes[:0] = [f"The total of {outcome}, from {len(table):,} rows of {table.source}.", *table.notes]
             if not columns.weights:
                 notes.append("No --weights were named, so every design weight is 1.")
             if population is None:
@@ -147,10 +153,10 @@ def select(
         report += ["", f"Recommended set (kept by the lasso): {listed}"]
         if found.totals is not None:
             report += ["", *_strategies(selector, found.totals, population, bounds)]
-        if output:
+        if output.path:
             done = selector.calibrate(found.totals, population, strategy, bounds)
-            write_table(output, table, {name: done.weights})
-            report += ["", f"Wrote {output}, with the {strategy} weights as {name}."]
+            what = f"the {strategy} weights as {output.name}"
+            report += ["", *output.write(table, {output.name: done.weights}, what)]
         if plot:
             with whole_file(plot) as scratch:
                 plot_tradeoff(steps).savefig(scratch)

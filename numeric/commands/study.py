@@ -13,6 +13,7 @@ import click
 from numeric.commands.candidates import (
     candidate_options,
     from_columns,
+    numeric_names,
     read_outcome,
     simulated_positions,
 )
@@ -135,12 +136,15 @@ def study(
 
     with one_line_errors():
         if population and outcome:
-            table = files.table(population, [outcome, *variables, *force, *filter(None, [strata, psu])])
+            wanted = [*variables, *force, *filter(None, [strata, psu])]
+            table = files.table(population, wanted, numeric_names(outcome, [*variables, *force], categorical))
             found = from_columns(table, variables, force, categorical)
             y = read_outcome(table, outcome, [*variables, *force])
             groups = [table.categories(name)[1] if name else None for name in (strata, psu)]
             known, forced = Population(found.X, y, found.names, None, *groups), found.forced
             about = f"{outcome} in {table.source}"
+            for note in table.notes:
+                click.echo(note, err=True)
         else:
             known = simulate(scenario, size, candidates, seed)
             forced, about = simulated_positions(known.names, force), SCENARIOS[scenario]

@@ -52,8 +52,20 @@ class Cells:
     def texts(self) -> Texts:
         return self._coded[1]
 
+    def holds_numbers(self) -> bool:
+        """Whether the column is stored as numbers."""
+        return False
+
     def floats(self) -> Array | None:
-        """The column's numbers, if it is stored as numbers."""
+        """Each row's number, if the column is stored as numbers."""
+        return None
+
+    def stored_numbers(self) -> Array | None:
+        """For each of `texts`, the number that the cell holds or else NaN, if any cell holds one."""
+        return None
+
+    def typed_values(self) -> list[Any] | None:
+        """The value behind each of `texts`, if the file gives its cells types."""
         return None
 
     def first_row(self, wanted: NDArray[np.bool_]) -> int | None:
@@ -64,12 +76,13 @@ class Cells:
     def text(self, row: int) -> str:
         return str(self.texts[self.codes[row]])
 
-    def listed(self, rows: slice) -> list[str]:
-        """The texts of a run of rows. Each distinct one is made a Python string only once."""
+    def run(self, rows: slice) -> tuple[list[str], Codes]:
+        """The texts and codes of a run of rows."""
         codes = self.codes[rows]
-        low = int(codes.min())
-        texts: list[str] = self.texts[low : int(codes.max()) + 1].astype(object)[codes - low].tolist()
-        return texts
+        low, high = int(codes.min()), int(codes.max())
+        if high - low > 2 * len(codes):
+            return self.texts[codes].tolist(), np.arange(len(codes))
+        return self.texts[low : high + 1].tolist(), codes - low
 
     def labelled(self) -> "Cells":
         """The column with its value labels in place of its codes, if each code has a label of its own."""
@@ -92,6 +105,23 @@ class Cells:
         return pyarrow.array(texts, pyarrow.string()).take(self.codes)
 
 
+class MixedCells(Cells):
+    """A column of a worksheet, where each cell is a text, a number, a truth value or a date."""
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        keys = [(type(value), value) for value in values]  # since True == 1
+        position = dict(zip(dict.fromkeys(keys), count()))
+        codes = np.fromiter(map(position.__getitem__, keys), np.min_scalar_type(len(position)), len(keys))
+        self._values = [value for _, value in position]
+        super().__init__(codes, np.array(list(map(cell_text, self._values)), dtype=TEXT))
+
+    def stored_numbers(self) -> Array:
+        return np.array([x if isinstance(x, int | float) else np.nan for x in self._values], dtype=np.float64)
+
+    def typed_values(self) -> list[Any]:
+        return self._values
+
+
 class TypedCells(Cells):
     """A pandas column, turned into text only if it is needed as text. A missing value is then empty."""
 
@@ -104,18 +134,32 @@ class TypedCells(Cells):
 
     @cached_property
     def _coded(self) -> tuple[Codes, Texts]:  # type: ignore[override]
-        codes, distinct = self.series.factorize()
-        texts = np.array([*map(cell_text, distinct.tolist()), ""], dtype=TEXT)
+        codes, values = self._factorized()
+        texts = np.array(list(map(cell_text, values)), dtype=TEXT)
         return (codes % len(texts)).astype(np.min_scalar_type(len(texts))), texts
 
-    def floats(self) -> Array | None:
-        return self.series.to_numpy(np.float64, na_value=np.nan) if self.series.dtype.kind in "biuf" else None
+    def holds_numbers(self) -> bool:
+        return self.series.dtype.kind in "biuf"
 
-    def listed(self, rows: slice) -> list[str]:
+    def floats(self) -> Array | None:
+        return self.series.to_numpy(np.float64, na_value=np.nan) if self.holds_numbers() else None
+
+    def typed_values(self) -> list[Any]:
+        return self._factorized()[1]
+
+    def _factorized(self) -> tuple[Codes, list[Any]]:
+        """Each row's position among the distinct values. A missing value is at -1."""
+        try:
+            codes, distinct = self.series.factorize()
+        except (TypeError, NotImplementedError):  # lists and records
+            texts = Cells.of(self.run(slice(None))[0])
+            return texts.codes.astype(np.intp), [*texts.texts.tolist(), None]
+        return codes.astype(np.intp), [*distinct.tolist(), None]
+
+    def run(self, rows: slice) -> tuple[list[str], Codes]:
         run = self.series.iloc[rows]
-        return [
-            "" if absent else cell_text(value) for value, absent in zip(run.tolist(), run.isna(), strict=True)
-        ]
+        pairs = zip(run.tolist(), run.isna(), strict=True)
+        return ["" if absent else cell_text(value) for value, absent in pairs], np.arange(len(run))
 
     def to_arrow(self) -> Any:
         """The column in its own type."""

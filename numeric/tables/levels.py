@@ -1,52 +1,104 @@
 """Match the labels of a categorical variable in the data to its levels in the totals."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from numeric.survey.columns import Factor
 from numeric.tables import text
-from numeric.tables.cells import Codes
+from numeric.tables.cells import Cells, Codes
 from numeric.tables.table import Table
 from numeric.tables.totals import Total
 
 
-def code_levels(table: Table, variable: str, totals: Sequence[Total]) -> Factor:
-    """Each row's position among the totals. A row that matches none is an error.
+def code_levels(table: Table, totals: Sequence[Total]) -> Factor:
+    """Each row's position among the totals of one variable. A row that matches none is an error.
 
     A variable `a:b` that is not a column is the cross-classification of `a` and `b`, with levels `x:y`.
     """
-    levels = [str(total.level) for total in totals]
-    first: dict[str, int] = {}
-    for j, level in enumerate(levels):
-        if first.setdefault(level, j) != j:
-            raise ValueError(f"{totals[j].place}: {totals[j].name} is given twice")
-    names = [variable] if table.find(variable) is not None else [name.strip() for name in variable.split(":")]
-    if len(names) == 1:
-        return Factor(_positions(table, variable, levels), len(levels))
-    cells = [[text.tidy(part) for part in level.split(":")] for level in levels]
-    for total, cell in zip(totals, cells, strict=True):
-        if len(cell) != len(names):
-            raise ValueError(f"{total.place}: a level of {variable} needs {len(names)} parts, as in a:b")
-    axes = [list(dict.fromkeys(axis)) for axis in zip(*cells, strict=True)]
-    shape = [len(axis) for axis in axes]
-    rows = np.ravel_multi_index([_positions(table, *pair) for pair in zip(names, axes, strict=True)], shape)
-    listed = np.ravel_multi_index(
-        list(zip(*(map(list.index, axes, cell) for cell in cells), strict=True)), shape
-    )
-    order = np.argsort(listed)
-    codes = order[np.searchsorted(listed[order], rows).clip(max=len(order) - 1)]
-    unlisted = listed[codes] != rows
+    _refuse_repeats(totals)
+    variable = totals[0].variable
+    factor = _coded(table, variable, {str(total.level): total.place for total in totals}, strict=True)
+    _refuse_unlisted(table, factor.codes == factor.levels, variable)
+    return factor
+
+
+def code_groups(table: Table, totals: Sequence[Total]) -> Factor:
+    """Each row's position among the groups that the totals are within. A row may be in none."""
+    places = {total.within.level: total.place for total in totals if total.within}
+    variable = next(total.within.variable for total in totals if total.within)
+    factor = _coded(table, variable, places, strict=False)
+    sizes = np.bincount(factor.codes, minlength=factor.levels)
+    for (level, place), size in zip(places.items(), sizes, strict=False):
+        if not size:
+            raise ValueError(f"{place}: no row of {table.source} has {variable}={level}")
+    return factor
+
+
+def code_levels_within(table: Table, totals: Sequence[Total], groups: Factor) -> Factor:
+    """Each row's position among totals within groups. A row in a group must match one."""
+    _refuse_repeats(totals)
+    variable, within = totals[0].variable, [total.within for total in totals if total.within]
+    levels = _coded(table, variable, {str(total.level): total.place for total in totals}, strict=False)
+    listed = [Cells.of([group.level for group in within]), Cells.of([str(total.level) for total in totals])]
+    factor = _crossed([groups, levels], [axis.codes for axis in listed])
+    unlisted = (factor.codes == factor.levels) & (groups.codes < groups.levels)
+    _refuse_unlisted(table, unlisted, variable, within[0].variable)
+    return factor
+
+
+def _refuse_repeats(totals: Sequence[Total]) -> None:
+    seen = set()
+    for total in totals:
+        key = total.level, total.within and total.within.level
+        if key in seen:
+            raise ValueError(f"{total.place}: {total.name} is given twice")
+        seen.add(key)
+
+
+def _refuse_unlisted(table: Table, unlisted: NDArray[np.bool_], *variables: str) -> None:
     if unlisted.any():
         row = int(unlisted.argmax())
-        label = ":".join(text.tidy(table.cells(name).text(row)) for name in names)
-        raise ValueError(f"{table.place(row)}: {variable} is {label!r}, which has no total")
-    return Factor(codes.astype(np.min_scalar_type(len(levels))), len(levels))
+        labels = (
+            ":".join(text.tidy(table.cells(name).text(row)) for name in table.crossed(variable))
+            for variable in variables
+        )
+        found = " and ".join(f"{name} is {label!r}" for name, label in zip(variables, labels, strict=True))
+        raise ValueError(f"{table.place(row)}: {found}, which has no total")
 
 
-def _positions(table: Table, name: str, levels: Sequence[str]) -> Codes:
-    """Match exactly, then in any letter case, then by value label, then by number: 01 for 1."""
+def _coded(table: Table, variable: str, places: Mapping[str, str], *, strict: bool) -> Factor:
+    """Each row's position among the levels that are the keys of `places`."""
+    names = table.crossed(variable)
+    if len(names) == 1:
+        return _matched(table, variable, list(places), strict)
+    cells = [[text.tidy(part) for part in level.split(":")] for level in places]
+    for place, cell in zip(places.values(), cells, strict=True):
+        if len(cell) != len(names):
+            raise ValueError(f"{place}: a level of {variable} needs {len(names)} parts, as in a:b")
+    axes = [Cells.of(axis) for axis in zip(*cells, strict=True)]
+    factors = [_matched(table, n, axis.texts.tolist(), strict) for n, axis in zip(names, axes, strict=True)]
+    return _crossed(factors, [axis.codes for axis in axes])
+
+
+def _crossed(factors: Sequence[Factor], listed: Sequence[Codes]) -> Factor:
+    """Each row's position among the cells, which are `listed` by their code in each factor."""
+    shape = [factor.levels + 1 for factor in factors]
+    rows = np.ravel_multi_index([factor.codes for factor in factors], shape)
+    cells = np.ravel_multi_index(listed, shape)
+    order = np.argsort(cells)
+    codes = order[np.searchsorted(cells[order], rows).clip(max=len(order) - 1)]
+    codes[cells[codes] != rows] = len(cells)
+    return Factor(codes.astype(np.min_scalar_type(len(cells))), len(cells))
+
+
+def _matched(table: Table, name: str, levels: Sequence[str], strict: bool) -> Factor:
+    """Match exactly, then in any letter case, then by value label, then by number: 01 for 1.
+
+    If `strict`, a label that matches nothing is an error.
+    """
     labels, codes = table.labels(name)
     aliases = table.cells(name).aliases
     exact, loosely = _lookup(levels, str), _lookup(levels, text.loose)
@@ -58,7 +110,7 @@ def _positions(table: Table, name: str, levels: Sequence[str]) -> Codes:
     for code, label in enumerate(labels):
         if found[code] is None and only_spelling(label) is not None:
             found[code] = by_value(label)
-        if found[code] is None:
+        if found[code] is None and strict:
             rows = codes == code
             where = f"{table.place(int(rows.argmax()))}: {name} is"
             count = f"{rows.sum():,} row{'s' * int(rows.sum() > 1)}"
@@ -69,7 +121,8 @@ def _positions(table: Table, name: str, levels: Sequence[str]) -> Codes:
                 "it has", "there are totals for"
             )
             raise ValueError(f"{where} {shown} ({count}), which has no total: {hint}")
-    return np.array(found, dtype=np.min_scalar_type(len(levels)))[codes]
+    positions = [len(levels) if position is None else position for position in found]
+    return Factor(np.array(positions, dtype=np.min_scalar_type(len(levels))).take(codes), len(levels))
 
 
 def _value(label: str) -> str:

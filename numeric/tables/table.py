@@ -1,7 +1,7 @@
 """A table of cells, whose columns are read as numbers or labels with errors that name the line."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import filterfalse, islice
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from numeric.inputs import Array
 from numeric.tables import text
 from numeric.tables.cells import Cells, Codes, TypedCells
+from numeric.tables.decimals import LOOKED_AT, MARKS, marks_shown, read_with
 
 MOST_LEVELS = 1000  # of a variable to be estimated
 SUMS = ("total", "totals", "sum", "grand total")
@@ -21,7 +22,9 @@ class Table:
     """The columns of `source` under their `names` as spelled there.
 
     `lines` holds each row's line in the file, if it has lines. `separator` is that of a text file.
-    `decimal` settles numbers such as 1,234 that could be read either way.
+    `decimal` settles numbers such as 1,234 that could be read either way. Without it, the columns that are
+    `in_use` as numbers may, and otherwise the error asks for `decimal_option`. `bom` says whether the file
+    began with a byte-order mark. `notes` gathers what was assumed in reading, for the report.
     """
 
     source: str
@@ -30,6 +33,10 @@ class Table:
     lines: Codes | None = None
     separator: str | None = None
     decimal: str | None = None
+    decimal_option: str = "--decimal"
+    in_use: tuple[str, ...] = ()
+    bom: bool = False
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def from_frame(cls, frame: Any, source: str = "the data") -> "Table":
@@ -47,13 +54,33 @@ class Table:
 
     def find(self, name: str) -> int | None:
         """The position of a column, in any letter case unless that leaves a choice."""
-        for key in (text.tidy, text.loose):
-            found = [j for j, own in enumerate(self.names) if key(own) == key(name)]
+        for key, positions in zip((text.tidy, text.loose), self._positions, strict=True):
+            found = positions.get(key(name), [])
             if len(found) > 1:
                 raise ValueError(f"{self.source} has {len(found)} columns named {name!r}")
             if found:
                 return found[0]
         return None
+
+    @cached_property
+    def _positions(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        exact: dict[str, list[int]] = {}
+        loosely: dict[str, list[int]] = {}
+        for j, name in enumerate(self.names):
+            exact.setdefault(text.tidy(name), []).append(j)
+            loosely.setdefault(text.loose(name), []).append(j)
+        return exact, loosely
+
+    def crossed(self, variable: str) -> list[str]:
+        """The columns that a variable such as `sex:zone` stands for, unless one has that very name."""
+        return (
+            [variable] if self.find(variable) is not None else [name.strip() for name in variable.split(":")]
+        )
+
+    def using_numbers(self, names: Iterable[str]) -> "Table":
+        """The table with those of these columns `in_use` that it has, and that hold numbers."""
+        numeric = [name for name in names if self.find(name) is not None and self.is_numeric(name)]
+        return replace(self, in_use=(*self.in_use, *numeric))
 
     def cells(self, name: str) -> Cells:
         """A column that must be there."""
@@ -78,20 +105,22 @@ class Table:
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's distinct values are numbers, leaving aside missing ones."""
         cells = self.cells(name)
-        if cells.floats() is not None:
+        if cells.holds_numbers():
             return True
-        present = list(islice(filterfalse(text.is_missing, cells.texts), 1000))
+        present = set(islice(filterfalse(text.is_missing, cells.texts), LOOKED_AT))
         count = sum(any(np.isfinite(text.number(cell, mark)) for mark in ".,") for cell in present)
         return 2 * count > len(present)
 
     def labels(self, name: str) -> tuple[list[str], Codes]:
         """A column's distinct labels, tidied, and the position of each row's among them."""
         cells = self.cells(name)
-        used = np.bincount(cells.codes, minlength=len(cells.texts)) > 0
-        distinct = Cells.of([text.tidy(cell) for cell in cells.texts[used]])
+        used = np.zeros(len(cells.texts), dtype=bool)
+        used[cells.codes] = True
+        spellings = Cells.of(cells.texts[used].tolist())
+        distinct = Cells.of([text.tidy(cell) for cell in spellings.texts.tolist()])
         recode = np.zeros(len(used), distinct.codes.dtype)
-        recode[used] = distinct.codes
-        return distinct.texts.tolist(), recode[cells.codes]
+        recode[used] = distinct.codes[spellings.codes]
+        return distinct.texts.tolist(), recode.take(cells.codes)
 
     def categories(self, name: str) -> tuple[list[str], Codes]:
         """`labels`, for a column with no list of levels to check against: none missing, none misspelled."""
@@ -129,9 +158,8 @@ class Table:
             cell = cells.text(last)
             if text.loose(cell).rstrip(":") in SUMS and all(cells.text(row) != cell for row in range(last)):
                 adding += 2
-            elif (value := text.number(cell, self.mark or ".")) > 0:
-                above = np.nan_to_num(text.numbers(cells.texts, self.mark or "."))[cells.codes[:-1]]
-                adds = np.count_nonzero(above) > 2 and np.isclose(above.sum(), value, rtol=1e-4, atol=0)
+            elif any(text.number(cell, mark) > 0 for mark in MARKS):
+                adds = any(_last_adds_up(cells, mark) for mark in MARKS)
                 adding, other = adding + int(adds), other + int(not adds)
                 if other > 2:
                     break
@@ -139,28 +167,27 @@ class Table:
             raise ValueError(f"{self.place(last)}: this row looks like a sum of the others. Remove it")
 
     @cached_property
-    def mark(self) -> str | None:
-        """The decimal mark that the file's own numbers show, if they agree on one."""
-        seen = set()
-        for cells in self.columns if self.separator else ():
-            for cell in cells.texts[:200].tolist():
-                marks = [mark for mark in ".," if np.isfinite(text.number(cell, mark))]
-                seen.update(marks if len(marks) == 1 else [])
-        # Between commas, "1,2" is as likely to be a list of answers as a number.
-        return seen.pop() if len(seen) == 1 and self.separator not in seen else None
+    def mark(self) -> str:
+        """The decimal mark in which numbers are written beside the file's own."""
+        shown = self._marks_in_use
+        if not shown and self.separator == ";" and not self.decimal:
+            shown = marks_shown(self.columns)
+        return next(iter(shown)) if len(shown) == 1 else self.decimal or "."
+
+    @cached_property
+    def _marks_in_use(self) -> set[str]:
+        return marks_shown(map(self.cells, self.in_use))
 
     def _parse(self, name: str, cells: Cells) -> Array:
         """The value of each text, under the one decimal mark that reads them all."""
-        european = self.separator == ";" or "," in (self.decimal, self.mark)
-        marks = (
-            ".," if text.any_has(cells.texts, ",") or (european and text.any_has(cells.texts, ".")) else "."
-        )
-        readings = {}
-        faults = []
-        for mark in marks:
-            values = text.numbers(cells.texts, mark)
-            wrong = np.isnan(values)
-            wrong[wrong] = [not text.is_missing(cell) for cell in cells.texts[wrong]]
+        marks = set(MARKS)
+        if not text.any_has(cells.texts, ",") and self._point_is_decimal():
+            marks = {"."}
+        elif len(shown := marks_shown([cells])) == 1:
+            marks = shown
+        readings, faults = {}, []
+        for mark in sorted(marks, reverse=True):
+            values, wrong = read_with(cells, mark)
             row = cells.first_row(wrong)
             if row is None:
                 readings[mark] = values
@@ -171,16 +198,45 @@ class Table:
             raise ValueError(
                 f"{self.place(row)}: {name} is {cells.text(row)!r}, not a number{_others(count)}"
             )
-        if len(readings) == 1:
+        row = cells.first_row(np.abs(readings["."] - readings[","]) > 0) if len(readings) == 2 else None
+        if row is None:
             return readings.popitem()[1]
-        row = cells.first_row(np.abs(readings["."] - readings[","]) > 0)
-        if row is None or self.decimal or self.mark:
-            return readings[self.decimal or self.mark or "."]
-        either = " or ".join(f"{values[cells.codes[row]]:g}" for values in readings.values())
-        raise ValueError(
-            f"{self.place(row)}: {name} is {cells.text(row)!r}, which could be {either}. "
-            "Give the decimal mark, as --decimal point or --decimal comma"
-        )
+        either = {mark: f"{values[cells.codes[row]]:.12g}" for mark, values in readings.items()}
+        return readings[self._settle(name, row, either)]
+
+    def _point_is_decimal(self) -> bool:
+        """Whether 1.234 can be taken as it stands. Semicolons are a sign of the decimal comma."""
+        if self.decimal:
+            return self.decimal == "."
+        return self.separator != ";" and "," not in self._marks_in_use
+
+    def _settle(self, name: str, row: int, either: dict[str, str]) -> str:
+        """The mark of a column that has `either` value in this row."""
+        cell = self.cells(name).text(row).strip()
+        if self.decimal:
+            mark, reason = self.decimal, f"{self.decimal_option} says"
+        elif len(self._marks_in_use) == 1 and (self.separator == ";" or "," in cell):
+            mark, reason = next(iter(self._marks_in_use)), "the other numbers in use have"
+        else:
+            raise ValueError(
+                f"{self.place(row)}: {name} is {cell!r}, which could be {either['.']} or {either[',']}. "
+                f"Give the decimal mark, as {self.decimal_option} point or {self.decimal_option} comma"
+            )
+        note = f"{name} in {self.source} has a decimal {MARKS[mark]}, as {reason}: {cell} is {either[mark]}."
+        if note not in self.notes:
+            self.notes.append(note)
+        return mark
+
+
+def _last_adds_up(cells: Cells, mark: str) -> bool:
+    """Whether a column's last number is the sum of three or more above it."""
+    last = text.number(cells.text(-1), mark)
+    some = cells.codes[: -1 : max(len(cells) // LOOKED_AT, 1)]
+    values = np.nan_to_num(text.numbers(cells.texts[some], mark))
+    if not last > 0 or (values.min() >= 0 and values.sum() > 2 * last):
+        return False
+    above = np.nan_to_num(text.numbers(cells.texts, mark))[cells.codes[:-1]]
+    return bool(np.count_nonzero(above) > 2 and np.isclose(above.sum(), last, rtol=1e-4, atol=0))
 
 
 def _others(count: int) -> str:

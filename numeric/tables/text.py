@@ -5,7 +5,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,8 +14,9 @@ from numeric.inputs import Array
 
 Texts: TypeAlias = NDArray[Any]  # of NumPy's variable-width strings
 TEXT = np.dtypes.StringDType()
+RUN = 10_000  # texts
 
-_MISSING = re.compile(r"|NA|[Nn]/[Aa]|#N/A|NaN|nan|NULL|null|<NA>|\.[a-z]?")
+_MISSING = re.compile(r"|NA|[Nn]/[Aa]|#N/A|NaN|nan|NULL|null|<NA>|\.[A-Za-z_]?")
 _WHOLE = re.compile(r"(-?\d+)[.,]0")
 _NUMBER = {
     mark: re.compile(
@@ -25,6 +25,10 @@ _NUMBER = {
     )
     for mark, group in (".,", ",.")
 }
+FORMULA_STARTS = "=+-@"
+_FORMULA = re.compile(
+    rf"\s*(?:[=@]|(?=[+-])(?!(?:{_NUMBER['.'].pattern}|{_NUMBER[','].pattern}|-[Ii]nf) ?%?\s*\Z))"
+)
 _PLAIN = {mark: str.maketrans(mark, ".", f"{group} '’") for mark, group in (".,", ",.")}
 
 
@@ -37,12 +41,19 @@ def tidy(text: str) -> str:
 
 def loose(text: str) -> str:
     """A name or label as it is compared when nothing matches it exactly."""
+    if text.startswith("'") and is_formula(text[1:]):  # as it was escaped in a file that we wrote
+        text = text[1:]
     return " ".join(tidy(unicodedata.normalize("NFKC", text)).casefold().replace("–", "-").split())
 
 
 def is_missing(text: str) -> bool:
     """Whether a cell is empty, or holds the way that R, Stata, SAS, SQL or Excel write a missing value."""
     return _MISSING.fullmatch(text.strip()) is not None
+
+
+def is_formula(text: str) -> bool:
+    """Whether a spreadsheet may take a text for a formula. A number with a sign is none."""
+    return _FORMULA.match(text) is not None
 
 
 def number(text: str, mark: str) -> float:
@@ -58,12 +69,24 @@ def any_has(texts: Texts, character: str) -> bool:
 
 
 def numbers(texts: Texts, mark: str) -> Array:
-    """`number` of each text, at NumPy's speed when they are all plain."""
-    if not (any_has(texts, "," if mark == "." else ".") or any_has(texts, "_")):
-        plain = texts if mark == "." else np.strings.replace(texts, ",", ".")
-        with suppress(ValueError):
-            return np.where(plain == "", "nan", plain).astype(np.float64)
-    return np.fromiter((number(text, mark) for text in texts), np.float64, len(texts))
+    """`number` of each text. A run of texts that are all plain or missing needs only `float`."""
+    values = np.empty(len(texts))
+    for start in range(0, len(texts), RUN):
+        run = texts[start : start + RUN].tolist()
+        values[start : start + RUN] = _plain_numbers(run, mark) or [number(text, mark) for text in run]
+    return values
+
+
+def _plain_numbers(texts: list[str], mark: str) -> list[float] | None:
+    together = "".join(texts)
+    if "_" in together or ("," if mark == "." else ".") in together:
+        return None
+    if mark == ",":
+        texts = [text.replace(",", ".") for text in texts]
+    try:
+        return [math.nan if text in ("", "NA", ".") else float(text) for text in texts]
+    except ValueError:
+        return None
 
 
 def cell_text(value: Any) -> str:

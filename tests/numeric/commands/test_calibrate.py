@@ -44,7 +44,7 @@ def test_it_writes_every_row_with_its_weight_and_says_what_is_missing(run):
         ("data.csv totals.csv -w weight", "data.csv has no column 'weight'"),
         ("data.csv totals.csv -o ./data.csv", "is an input file"),
         ("data.csv totals.csv -o absent/out.csv", "there is no folder absent"),
-        ("data.csv totals.csv -o out.xlsx", "must end in .csv"),
+        ("data.csv totals.csv -o out.docx", "must end in .csv"),
         ("data.csv totals.csv -o out.csv --name w", "already has a column 'w'"),
         ("data.csv totals.csv -w w -o out.csv --bounds 0.9 1.1", "sex=M: it is 30, and they give at most 22"),
         ("data.csv totals.csv -w w -o out.csv --strata zone -y y", "stratum 'c' has only one PSU"),

@@ -26,13 +26,13 @@ def test_unicode_is_read_as_written_however_short_or_odd(decoded, encoding, name
         text = "".join(rng.choices(rng.choice(ALPHABETS), k=rng.choice([0, 1, 2, 3, 5, 30, 3000])))
         text = rng.choice(["", "% coding: cp1252\n"]) + text
         found = decoded(text.encode(encoding), named)
-        assert (found.text, found.bom) == (text, encoding != "utf-8")
+        assert (found.open().read(), found.bom) == (text, encoding != "utf-8")
 
 
 @pytest.mark.parametrize("text", ["é", "Zürich,Genève", "“€5” – ½", "a,b\n" * 5000 + "ñ"])
 def test_western_text_is_windows_1252(decoded, text):
     found = decoded(text.encode("cp1252"))
-    assert (found.text, found.encoding) == (text, "cp1252")
+    assert (found.open().read(), found.encoding) == (text, "cp1252")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_western_text_is_windows_1252(decoded, text):
     ],
 )
 def test_any_other_encoding_is_read_once_it_is_named(decoded, text, encoding):
-    assert decoded(text.encode(encoding), encoding).text == text
+    assert decoded(text.encode(encoding), encoding).open().read() == text
 
 
 def test_bytes_that_fit_no_encoding_are_refused(decoded):

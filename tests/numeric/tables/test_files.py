@@ -64,8 +64,7 @@ def test_a_number_with_two_readings_is_not_guessed(read):
     with pytest.raises(ValueError, match=r"line 2: w is '1\.234', which could be 1\.234 or 1234"):
         read(text).numbers("w")
     assert read(text, decimal=",").numbers("w")[0] == 1234
-    assert read("sex;w;x\nM;1.234;0,5\nF;7;1\n").numbers("w")[0] == 1234
-    assert read("sex\tw\tx\nM\t1.234\t0,5\nF\t7\t1\n").numbers("w")[0] == 1234
+    assert read("sex;w;x\nM;1.234;0,5\nF;7;1\n").using_numbers(["x"]).numbers("w")[0] == 1234
     with pytest.raises(ValueError, match="which could be"):
         read('sex,w,answers\nM,"1,234","1,2"\n').numbers("w")
 
@@ -172,8 +171,8 @@ def test_csv_cells_are_written_as_they_were_read(read, tmp_path):
 
 
 def test_a_file_of_many_batches_keeps_every_row(read, tmp_path, monkeypatch):
-    for module in ("rows", "writing"):
-        monkeypatch.setattr(f"numeric.tables.{module}.BATCH_CELLS", 1)
+    monkeypatch.setattr("numeric.tables.writing.BATCH_CELLS", 1)
+    monkeypatch.setattr("numeric.tables.delimited.BATCH", 3000)
     text = "sex,w\n" + "".join(f"{i % 300:03},{i}\n" for i in range(3500))
     table = read(text)
     write_table(tmp_path / "out.csv", table, {})
@@ -187,7 +186,7 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(read, tmp_pat
 
     table = read(CLEAN)
     (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr("numeric.tables.cells.Cells.listed", interrupt)
+    monkeypatch.setattr("numeric.tables.cells.Cells.run", interrupt)
     with pytest.raises(KeyboardInterrupt):
         write_table(tmp_path / "out.csv", table, NEW)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
