@@ -106,11 +106,12 @@ def calibrate(
         report = [f"Calibrated {len(table):,} rows of {table.source}, with the {distance} distance."]
         if data and not columns.weights:
             report.append("No --weights were named, so every design weight is 1.")
-        report += [*table.notes, *survey.margins.notes, "", str(done.diagnostics)]
+        report += [*survey.margins.notes, "", str(done.diagnostics)]
         if done.diagnostics.negative:
             report.append("To keep the weights from going negative, use --distance raking or --bounds.")
         if outcomes:
             report += ["", *_estimates(table, design, done, outcomes, by)]
+        report[1:1] = table.notes
         status.update("Writing")
         report += ["", *_write(table, done, output, plot)]
     click.echo("\n".join(report))

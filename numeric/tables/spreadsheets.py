@@ -80,7 +80,9 @@ def _entries(table: Table, position: int) -> tuple[list[Entry], Any]:
     values = cells.typed_values()
     if values is not None:
         return list(map(_typed, values)), cells.codes
-    return _as_numbers(cells, table.mark) or [(text, None) for text in cells.texts.tolist()], cells.codes
+    mark = table.mark_of(cells) or table.decimal
+    entries = _as_numbers(cells, mark) if mark else None
+    return entries or [(text, None) for text in cells.texts.tolist()], cells.codes
 
 
 def _typed(value: Any) -> Entry:

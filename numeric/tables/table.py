@@ -174,19 +174,23 @@ class Table:
             shown = marks_shown(self.columns)
         return next(iter(shown)) if len(shown) == 1 else self.decimal or "."
 
+    def mark_of(self, cells: Cells) -> str | None:
+        """The decimal mark that a column has by its own spelling or by custom, if any."""
+        if not text.any_has(cells.texts, ",") and (
+            self._point_is_decimal() or not text.any_has(cells.texts, ".")
+        ):
+            return "."
+        shown = marks_shown([cells])
+        return shown.pop() if len(shown) == 1 else None
+
     @cached_property
     def _marks_in_use(self) -> set[str]:
         return marks_shown(map(self.cells, self.in_use))
 
     def _parse(self, name: str, cells: Cells) -> Array:
         """The value of each text, under the one decimal mark that reads them all."""
-        marks = set(MARKS)
-        if not text.any_has(cells.texts, ",") and self._point_is_decimal():
-            marks = {"."}
-        elif len(shown := marks_shown([cells])) == 1:
-            marks = shown
         readings, faults = {}, []
-        for mark in sorted(marks, reverse=True):
+        for mark in self.mark_of(cells) or MARKS:
             values, wrong = read_with(cells, mark)
             row = cells.first_row(wrong)
             if row is None:
