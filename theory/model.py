@@ -16,7 +16,6 @@ from theory.language import (
     Statement,
     Term,
     Variable,
-    parse_term,
     read_claims,
     read_source,
     show,
@@ -24,6 +23,7 @@ from theory.language import (
 )
 from theory.language.latex import to_latex
 from theory.language.mathml import to_mathml
+from theory.language.reader import read_term
 from theory.language.shapes import with_sizes
 from theory.language.source import suggestion
 from theory.outline import Line, as_claims, as_html, as_latex
@@ -230,7 +230,7 @@ class Model(Document):
         unknown = []
         for scope in reversed(scopes):
             try:
-                return Formula.of(parse_term(text, scope.names), scope)
+                return Formula.of(read_term(text, scope), scope)
             except Problem as problem:
                 if problem.kind != "name" or scope.faults:
                     raise

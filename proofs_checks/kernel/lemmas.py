@@ -35,6 +35,8 @@ def library(name: str) -> dict[str, Claim]:
 class _Measured(Document):
     """Counts the symbols of each line before its shapes are checked, which may write out its defines."""
 
+    literal = True
+
     def __init__(self) -> None:
         super().__init__()
         self.symbols = 0

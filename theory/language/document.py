@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from theory.language import limits
+from theory.language import limits, overruling
 from theory.language.degrees import random_names
 from theory.language.evident import is_semidefinite
 from theory.language.facts import Fact, Property, Statement, existence, terms_of
@@ -24,6 +24,7 @@ def make_claim(
     span: Span | None = None,
     slip: bool = False,
     note: str = "",
+    literal: bool = False,
 ) -> Claim:
     """Checks the shapes of a raw statement. An ill-formed one gives a claim that holds its problem."""
     if isinstance(raw, Problem):
@@ -34,6 +35,8 @@ def make_claim(
         scope = with_sizes(scope, terms)
         statement = type_statement(raw, scope)
         _check_unspoilt(scope, terms, terms_of(statement.facts))
+        if not literal:
+            overruling.check_statement(statement, scope)
     except Problem as problem:
         return Claim(name, scope, raw, None, problem, span, slip, note)
     return Claim(name, scope, raw, statement, None, span, slip, note)
@@ -61,6 +64,9 @@ class Document:
     A faulty declaration raises its Problem, after it has been recorded in `problems` and has barred
     the later claims that it could have affected.
     """
+
+    # For text that no person wrote, which means what the parser reads, however it might mislead.
+    literal = False
 
     def __init__(self, title: str = "") -> None:
         self.title = title
@@ -181,6 +187,9 @@ class Document:
             self._check_room(len(facts), facts[0].span if facts else None)
             scope = with_sizes(self.scope, terms_of(facts))
             typed = [type_fact(fact, scope) for fact in facts]
+            if not self.literal:
+                for fact in typed:
+                    overruling.check_moments(fact, scope)
             self.scope = replace(scope, assumptions=(*scope.assumptions, *typed))
 
     def add_claim(
@@ -191,7 +200,8 @@ class Document:
         slip: bool = False,
         note: str = "",
     ) -> Claim:
-        claim = make_claim(name or f"claim_{len(self.claims) + 1}", raw, self.scope, span, slip, note)
+        name = name or f"claim_{len(self.claims) + 1}"
+        claim = make_claim(name, raw, self.scope, span, slip, note, self.literal)
         self.claims.append(claim)
         self.scope.section.claims.append(claim)
         return claim

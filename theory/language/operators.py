@@ -36,6 +36,15 @@ class Operator:
     spellings: tuple[str, ...] = ()  # other names that call it
     size_free: bool = False  # it gives multiples of I one meaning in every size
 
+    def accepts(self, count: int) -> bool:
+        return self.fewest <= count and (self.most is None or count <= self.most)
+
+    @property
+    def arity(self) -> str:
+        if self.fewest == self.most:
+            return "1 argument" if self.most == 1 else f"{self.most} arguments"
+        return f"{self.fewest} or {self.most or 'more'} arguments"
+
     @property
     def is_moment(self) -> bool:
         return self.degree is Degree.MOMENT

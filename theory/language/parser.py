@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Container
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import takewhile
@@ -13,7 +12,7 @@ from theory.language.facts import Fact, Property, Relation, Statement
 from theory.language.operators import FUNCTIONS
 from theory.language.properties import PROPERTIES, RELATIONS
 from theory.language.sizes import ONE, Size, check_size
-from theory.language.source import Problem, Source, Span, suggestion
+from theory.language.source import Problem, Source, Span, cover, suggestion
 from theory.language.terms import Term
 from theory.language.terms import raised as raised_to
 from theory.language.tokens import Token, tokenize
@@ -33,8 +32,22 @@ RESERVED = ("and", "is")
 _Read = TypeVar("_Read")
 
 
+def is_property(words: str) -> bool:
+    return re.sub(r"^\s*(is\s+)?(an?\s+|of\s+)?|[\s_-]", "", words.lower()) in _PROPERTY_SPELLINGS
+
+
 def is_built_in(name: str) -> bool:
     return name in _CONSTANTS or name in FUNCTIONS or name.lower() in _FUNCTION_SPELLINGS
+
+
+def _placed(term: Term, span: Span) -> Term:
+    """In its brackets. One exponent may have made several nodes, which share a span."""
+    args = tuple(_placed(arg, span) if arg.span == term.span else arg for arg in term.args)
+    return Term(term.op, args, term.value, span=span)
+
+
+def _block_row(row: list[Term]) -> Term:
+    return Term("block", tuple(row), (1, len(row)), span=cover(row[0].span, row[-1].span))
 
 
 class Parser:
@@ -44,6 +57,7 @@ class Parser:
         self.source, self.declared = span.source, declared
         self.tokens = list(tokenize(span.source, span.start, span.end))
         self.position = self.nesting = 0
+        self.groups: dict[tuple[int, int], str] = {}  # the opening bracket of each stretch in brackets
 
     @property
     def token(self) -> Token:
@@ -186,8 +200,11 @@ class Parser:
         exponent: Fraction | Size
         if self.token.text == "T":
             self.advance()
-            base, exponent = Term("transpose", (base,), span=self.since(first)), Fraction(1)
-        elif self.token.kind == "number":
+            if closer:
+                self.close(closer)
+            turned = self.node(first, "transpose", base)
+            return self.node(first, "inverse", turned) if negative else turned
+        if self.token.kind == "number":
             exponent = self.number()
             if closer and self.accept("/"):
                 if not (denominator := self.number()):
@@ -253,14 +270,13 @@ class Parser:
         while closer == "]" and self.accept(";"):
             rows.append(self.row())
         self.close(closer)
+        span = self.since(first)
+        self.groups[span.start, span.end] = first.text
         if len(rows) == len(rows[0]) == 1:
-            return replace(rows[0][0], span=self.since(first))
+            return _placed(rows[0][0], span)
         if len({len(row) for row in rows}) > 1:
             # Rows with different numbers of blocks are a stack of block rows.
-            rows = [
-                row if len(row) == 1 else [self.node(first, "block", *row, value=(1, len(row)))]
-                for row in rows
-            ]
+            rows = [row if len(row) == 1 else [_block_row(row)] for row in rows]
         return self.node(first, "block", *(t for row in rows for t in row), value=(len(rows), len(rows[0])))
 
     def property_name(self, others: tuple[str, ...] = ()) -> str:
@@ -302,16 +318,16 @@ class Parser:
         return Statement(tuple(parts), tuple(arrows))
 
 
-def _parser_of(text: str, declared: Container[str]) -> Parser:
+def parser_of(text: str, declared: Container[str]) -> Parser:
     return Parser(Span(Source("<text>", text), 0, len(text)), declared)
 
 
 def parse_statement(text: str, declared: Container[str] = ()) -> Statement:
-    return _parser_of(text, declared).statement()
+    return parser_of(text, declared).statement()
 
 
 def _whole(text: str, read: Callable[[Parser], _Read], declared: Container[str] = ()) -> _Read:
-    parser = _parser_of(text, declared)
+    parser = parser_of(text, declared)
     found = read(parser)
     parser.finish()
     return found

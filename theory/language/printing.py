@@ -7,6 +7,7 @@ from fractions import Fraction
 from theory.language.facts import Fact, Property, Relation, Statement
 from theory.language.operators import FUNCTIONS, MOMENTS
 from theory.language.scope import Claim, Definition, Variable
+from theory.language.sizes import ONE
 from theory.language.terms import Term
 
 SUM, PRODUCT, ATOM = range(3)
@@ -16,6 +17,10 @@ _CALLED = {
     "ones",
     *(word.lower() for name, record in FUNCTIONS.items() for word in (name, *record.spellings)),
 }
+
+
+# Raised, these are marks on a matrix as often as they are sizes.
+MARKS = frozenset("t H c g top prime tr transpose inv pinv dagger perp star ast adj".split())  # noqa: SIM905
 
 
 def binding(term: Term) -> int:
@@ -39,6 +44,24 @@ def exponent_of(term: Term) -> tuple[Term, Fraction]:
     return term, exponent
 
 
+def _is_reciprocal(term: Term) -> bool:
+    return term.op == "inverse" and term.args[0].op != "sqrt"
+
+
+def is_tower(power: Term, base: Term) -> bool:
+    """Whether one exponent on another, as in s^2^3, would need brackets. A^-1^2 needs none."""
+    stacked = base.op in ("power", "sizepower", "inverse", "sqrt")
+    return stacked and not _is_reciprocal(base) and not (power.op == "inverse" and power.args[0] is base)
+
+
+def is_positive_part(term: Term) -> bool:
+    """Whether `^+` would be taken for that, as in (1 - c)^+."""
+    inner = term.args[0]
+    return (
+        term.op == "pinv" and inner.op == "add" and inner.args[0].op == "number" and inner.args[0].value != 0
+    )
+
+
 def number_text(value: Fraction) -> str:
     """A decimal where one is exact."""
     decimal = Context(prec=400).divide(value.numerator, value.denominator)
@@ -47,6 +70,41 @@ def number_text(value: Fraction) -> str:
 
 def _within(term: Term, level: int) -> str:
     return _term(term) if binding(term) >= level else f"({_term(term)})"
+
+
+def _base(power: Term, base: Term, is_inverse: bool) -> str:
+    """In brackets wherever the exponent could seem to go inside it."""
+    is_mean = base.op == "E" and base.args[0].op == "add"
+    if is_mean or is_tower(power, base) or (is_inverse and base.op in ("tr", "lmax", "lmin")):
+        return f"({_term(base)})"
+    return _within(base, ATOM)
+
+
+def _product(left: Term, right: Term) -> str:
+    first = f"({_term(left)})" if left.op == "div" else _within(left, PRODUCT)
+    second = _within(right, ATOM)
+    last = left.args[1] if left.op in ("mul", "scale") else left
+    while last.op in ("transpose", "pinv"):
+        last = last.args[0]
+    # Side by side, two numbers are refused, a size named `rank` before a bracket is a call, and what
+    # follows the mean of a sum could be inside it.
+    is_call = second[0] in "([" and first.rpartition(" ")[2].lower() in _CALLED
+    is_mean = last.op == "E" and last.args[0].op == "add"
+    return f"{first} * {second}" if is_call or is_mean or second[0].isdigit() else f"{first} {second}"
+
+
+def _is_product(term: Term) -> bool:
+    return (term.args[0] if term.op == "neg" else term).op in ("mul", "scale")
+
+
+def _block(term: Term) -> str:
+    cells, width = [_term(arg) for arg in term.args], term.value[1]
+    free = ("number", "zeros", "identity")
+    is_vector = term.shape.cols is ONE and term.shape.rows.constant is None
+    if width == 1 and not is_vector and all(_is_product(arg) or arg.op in free for arg in term.args):
+        # [A B; C D] would be taken for four blocks.
+        cells = [f"({cell})" if " " in cell else cell for cell in cells]
+    return f"[{'; '.join(', '.join(cells[i : i + width]) for i in range(0, len(cells), width))}]"
 
 
 def _term(term: Term) -> str:
@@ -69,26 +127,26 @@ def _term(term: Term) -> str:
         case "neg":
             return "-" + _within(args[0], PRODUCT)
         case "mul" | "scale":
-            left, right = _within(args[0], PRODUCT), _within(args[1], ATOM)
-            # Side by side, two numbers are refused, and a size named `rank` before a bracket is a call.
-            call = right[0] in "([" and left.rpartition(" ")[2].lower() in _CALLED
-            return left + (" * " if call or right[0].isdigit() else " ") + right
+            return _product(*args)
         case "div":
             return f"{_within(args[0], PRODUCT)} / {_within(args[1], ATOM)}"
-        case "transpose" | "pinv":
+        case "transpose" if args[0].op == "number":
+            return f"({_term(args[0])})'"
+        case "transpose" | "pinv" if not is_positive_part(term):
             return _within(args[0], ATOM) + _POSTFIX[term.op]
         case "power" | "inverse" | "sqrt":
             base, exponent = exponent_of(term)
-            return f"{_within(base, ATOM)}^{exponent if exponent.denominator == 1 else f'({exponent})'}"
+            text = str(exponent) if exponent.denominator == 1 else f"({exponent})"
+            return f"{_base(term, base, exponent < 0)}^{text}"
         case "sizepower":
             size = term.value.bracketed
-            # A size named T is written as a product, since A^T and A^(-T) are transposes.
-            size = {"T": "(1 T)", "(-T)": "(-1 T)"}.get(size, size)
-            return f"{_within(args[0], ATOM)}^{size}"
+            # A^T and A^t are transposes, so a size of such a name is written as a product.
+            name = size.strip("(-)")
+            if name == "T" or name in MARKS:
+                size = f"(-1 {name})" if "-" in size else f"(1 {name})"
+            return f"{_base(term, args[0], False)}^{size}"
         case "block":
-            width = term.value[1]
-            rows = (", ".join(map(_term, args[i : i + width])) for i in range(0, len(args), width))
-            return f"[{'; '.join(rows)}]"
+            return _block(term)
     inner = ", ".join(map(_term, args))
     name = term.op if term.op in FUNCTIONS else "diag"
     return f"{name}[{inner}]" if term.op in MOMENTS else f"{name}({inner})"

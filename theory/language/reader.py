@@ -1,16 +1,19 @@
 """The `.claims` reader: splits a text into statements and hands each to a Document."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from theory.language import limits
+from theory.language.ambiguities import refuse_ambiguities
 from theory.language.document import Document
-from theory.language.facts import Statement
-from theory.language.parser import Parser, is_built_in
-from theory.language.scope import Variable
+from theory.language.facts import Statement, terms_of
+from theory.language.parser import Parser, is_built_in, parser_of
+from theory.language.scope import Scope, Variable
 from theory.language.sizes import SCALAR, Shape
 from theory.language.source import Problem, Source, Span, suggestion
 from theory.language.terms import Term
@@ -22,16 +25,22 @@ _CLAIM_NAME = re.compile(r"\s*([^\s:#][^:#\r\n=<>]*?)?\s*:(?!=)")
 
 
 def read_source(path: str | Path) -> Source:
-    """A UTF-8 text file. Raises OSError, or a Problem that names the file."""
+    """A text file. Raises OSError, or a Problem that names the file."""
     with open(path, "rb") as file:
         data = file.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise Problem("limit", f"{path} is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
-    try:
-        return Source(str(path), data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Problem("syntax", f"{path}:{line}: this is not UTF-8 text", advice="save it as UTF-8") from None
+    return decoded(data, str(path))
+
+
+def decoded(data: bytes, name: str) -> Source:
+    # With no sample to judge, the first encoding that fits every byte wins.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    text = from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False).best()
+    if text is None:
+        message = f"{name} is not text in UTF-8, UTF-16 or Windows-1252"
+        raise Problem("syntax", message, advice="save it as UTF-8")
+    return Source(name, str(text))
 
 
 def _starts_statement(line: re.Match[str], indent: str) -> bool:
@@ -57,6 +66,20 @@ def _statements(span: Span) -> Iterator[tuple[str, Span]]:
         end = line.start("body") + len(body)
     if start >= 0:
         yield word, Span(span.source, start, end)
+
+
+def _vet(document: Document, parser: Parser, terms: Iterable[Term]) -> None:
+    if not document.literal:
+        refuse_ambiguities(terms, parser, document.scope)
+
+
+def read_term(text: str, scope: Scope) -> Term:
+    """The raw term of an expression that a person typed."""
+    parser = parser_of(text, scope.names)
+    term = parser.expression()
+    parser.finish()
+    refuse_ambiguities([term], parser, scope)
+    return term
 
 
 def _read_head(parser: Parser) -> tuple[list[tuple[str, Span]], Shape]:
@@ -108,7 +131,9 @@ def _read_let(document: Document, parser: Parser) -> None:
         with document.recording_faults():
             names, shape = _read_head(parser)
             words = parser.words() | {name for name, _ in names}
-            for variable in _read_variables(parser, names, shape):
+            variables = _read_variables(parser, names, shape)
+            _vet(document, parser, variables[0].law)
+            for variable in variables:
                 document.add_variable(variable)
     except Problem as problem:
         if not hides_built_in:
@@ -126,6 +151,7 @@ def _read_define(document: Document, span: Span, rest: Span) -> None:
         parser = Parser(Span(rest.source, cut, rest.end), document.scope.names)
         body = parser.expression()
         parser.finish()
+        _vet(document, parser, [body])
         document.add_definition(name, body, span)
 
 
@@ -134,7 +160,9 @@ def _read_claim(document: Document, span: Span, rest: Span, slip: bool) -> None:
     raw: Statement | Problem
     try:
         body = Span(rest.source, named.end() if named else rest.start, rest.end)
-        raw = Parser(body, document.scope.names).statement()
+        parser = Parser(body, document.scope.names)
+        raw = parser.statement()
+        _vet(document, parser, terms_of(raw.facts))
     except Problem as problem:
         raw = problem
     document.add_claim(named[1] if named else None, raw, span, slip)
@@ -149,6 +177,7 @@ def _read_declaration(document: Document, word: str, span: Span, rest: Span) -> 
         parser = Parser(rest, document.scope.names)
         facts = parser.facts()
         parser.finish()
+        _vet(document, parser, terms_of(facts))
         document.add_assumptions(facts)
     else:
         advice = suggestion(word, KEYWORDS) or "indent a line that continues one; start a comment with #"

@@ -103,10 +103,8 @@ class Checker:
         if raw.op == "name":
             return self.lookup(raw, depth)
         record = OPERATORS[raw.op]
-        if not record.fewest <= len(raw.args) <= (record.most or len(raw.args)):
-            wanted = record.fewest if record.fewest == record.most else f"{record.fewest} or {record.most}"
-            noun = "argument" if record.most == 1 else "arguments"
-            raise Problem("syntax", f"`{raw.op}` takes {wanted} {noun}", raw.span)
+        if not record.accepts(len(raw.args)):
+            raise Problem("syntax", f"`{raw.op}` takes {record.arity}", raw.span)
         parts = [self.infer(arg, depth + 1) for arg in raw.args]
         shape = SHAPES.get(raw.op, _by_record)(self, raw, parts)
         return Node(raw, shape, parts)

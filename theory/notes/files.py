@@ -9,6 +9,7 @@ from pathlib import Path
 
 from theory.language import Problem, Source, Span
 from theory.language.limits import FILE_BYTES
+from theory.language.reader import decoded
 from theory.notes import limits
 
 _LATEX = (".tex", ".ltx", ".rnw", ".sty", ".cls")
@@ -43,10 +44,9 @@ def read_passages(path: Path) -> list[Passage]:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise Problem("limit", f"{path} is larger than the limit of {limit // 10**6} MB")
-    if b"\0" in data:
-        raise Problem("syntax", f"{path} is not UTF-8 text", advice="save it as UTF-8")
-    # Old LaTeX files have accented words in other encodings. A replaced byte in a formula is reported there.
-    source = Source(str(path), data.decode("utf-8-sig", errors="replace"))
+    source = decoded(data, str(path))
+    if "\0" in source.text:
+        raise Problem("syntax", f"{path} is not text", advice="save it as UTF-8")
     return _cells(source) if notebook else [Passage(source, source.text, path.suffix.lower() in _LATEX)]
 
 

@@ -75,6 +75,8 @@ def declare(
     span = here()
     with document.recording_faults():
         name, shape = parse_word(name, Parser.name, span), Shape(_size(rows), _size(cols))
+        if not isinstance(normal, bool):
+            raise Problem("syntax", "`normal` is True or False", span)
         words = tuple(parse_word(word, Parser.property_name, span) for word in properties)
         mean, cov = (_term(document, moment) for moment in moments) if moments else (None, None)
         document.add_variable(Variable(name, shape, words, mean, cov, normal, span))

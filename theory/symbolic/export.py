@@ -8,7 +8,7 @@ from sympy.core.symbol import Str
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from theory.language import Size, Term
-from theory.symbolic.nodes import MatrixCall, ScalarCall
+from theory.symbolic.nodes import MatrixCall, ScalarCall, is_scalar_valued
 
 Export = Callable[[Term], Any]
 
@@ -71,9 +71,6 @@ _SCALARS: dict[str, Export] = {
     **dict.fromkeys(
         ("power", "sizepower"), lambda term: sympy.Pow(*_parts(term), _exponent(term), evaluate=False)
     ),
-    **dict.fromkeys(
-        ("rank", "norm", "lmax", "lmin", "MSE"), lambda term: ScalarCall(Str(term.op), *_matrices(term))
-    ),
     "number": lambda term: sympy.Rational(term.value.numerator, term.value.denominator),
     "zeros": lambda term: sympy.S.Zero,
     "add": lambda term: sympy.Add(*_parts(term), evaluate=False),
@@ -85,10 +82,6 @@ _SCALARS: dict[str, Export] = {
 _MATRICES: dict[str, Export] = {
     **dict.fromkeys(("neg", "mul", "scale", "div"), _product),
     **dict.fromkeys(("power", "sizepower"), lambda term: sympy.MatPow(*_parts(term), _exponent(term))),
-    **dict.fromkeys(
-        ("pinv", "sqrt", "vec", "E", "Var", "Cov", "Bias", "MSEM"),
-        lambda term: MatrixCall(Str(term.op), *_matrices(term)),
-    ),
     "var": lambda term: sympy.MatrixSymbol(term.value, *_shape(term)),
     "ref": lambda term: to_sympy(term.args[0]),
     "identity": lambda term: sympy.Identity(_shape(term)[0]),
@@ -103,13 +96,16 @@ _MATRICES: dict[str, Export] = {
     "kron": lambda term: sympy.KroneckerProduct(*_matrices(term)),
     "hadamard": lambda term: sympy.HadamardProduct(*_parts(term)),
 }
-EXPORTED = frozenset(_SCALARS) | frozenset(_MATRICES)
 
 
 def to_sympy(term: Term) -> Any:
     """The SymPy expression of a typed term, with every `define` written out."""
-    if not term.shape.is_scalar:
-        return _MATRICES[term.op](term)
-    if term.op in _SCALARS:
+    if term.shape.is_scalar and term.op in _SCALARS:
         return _SCALARS[term.op](term)
-    return MatrixElement(_MATRICES[term.op](term), 0, 0)
+    if term.op in _MATRICES:
+        matrix = _MATRICES[term.op](term)
+    elif is_scalar_valued(term.op):
+        return ScalarCall(Str(term.op), *_matrices(term))
+    else:
+        matrix = MatrixCall(Str(term.op), *_matrices(term))
+    return MatrixElement(matrix, 0, 0) if term.shape.is_scalar else matrix

@@ -6,6 +6,7 @@ node here, scalars and sizes too, is an `Expression`, which holds its raw term a
 in every operator.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -17,14 +18,14 @@ import sympy
 
 from theory.language import Problem, Property, Scope, Size, Statement, Term, limits, show, type_term
 from theory.language.latex import to_latex
-from theory.language.parser import Parser, parse_word
+from theory.language.parser import Parser, is_property, parse_word
 from theory.language.printing import brief
 from theory.language.sizes import check_size
 from theory.language.terms import raised
 from theory.symbolic.export import size_to_sympy, to_sympy
 from theory.symbolic.places import here, later, placed
 from theory.symbolic.reading import number_term
-from theory.symbolic.statements import Assertion, Steps, refuse_truth, relate
+from theory.symbolic.statements import Assertion, Steps, checked_reason, refuse_truth, relate
 
 
 def _binary(build: Callable[["Expression", "Expression"], "Expression"], reflected: bool = False) -> Any:
@@ -115,6 +116,11 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
     def is_(self, name: str, reason: str = "") -> Assertion:
         """`A.is_("positive definite")`."""
         span = here()
+        if any(map(is_property, re.split(r"[,;&]|\band\b", checked_reason(reason)))):
+            advice = "join two properties with `&`, or give the reason in more words"
+            raise Problem(
+                "syntax", f"`is_` takes one property and a reason, but {reason!r} is another", span, advice
+            )
         fact = Property(placed(self.term, span), parse_word(name, Parser.property_name, span), span, reason)
         return Assertion(Statement(((fact,),)), self.scope, None)
 

@@ -6,6 +6,9 @@ from typing import Any
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from theory.language import Shape, Size
+from theory.language.operators import OPERATORS
+
 
 def _eigenvalues(matrix: Any) -> list[Any]:
     return list(matrix.charpoly().real_roots() if not matrix.free_symbols else matrix.eigenvals())
@@ -20,6 +23,16 @@ _VALUES: dict[str, Callable[[Any], Any]] = {
     "lmax": lambda matrix: sympy.Max(*_eigenvalues(matrix)),
     "lmin": lambda matrix: sympy.Min(*_eigenvalues(matrix)),
 }
+
+
+def _shape(op: str, shapes: list[Shape]) -> Shape:
+    gives = OPERATORS[op].gives
+    assert gives is not None
+    return gives(*shapes)
+
+
+def is_scalar_valued(op: str) -> bool:
+    return _shape(op, [Shape.of("n", "n")] * OPERATORS[op].fewest).is_scalar
 
 
 class Call:
@@ -51,13 +64,9 @@ class MatrixCall(Call, sympy.MatrixExpr):  # type: ignore[misc]
     """pinv, vec, a moment, or the root, which as a `MatPow` would let SymPy turn the root of A² into A."""
 
     @property
-    def shape(self) -> tuple[Any, Any]:
-        rows, cols = self.args[1].shape
-        if self.op in ("Cov", "Var", "MSEM"):
-            return rows, self.args[-1].rows
-        return {"pinv": (cols, rows), "vec": (sympy.expand(rows * cols), sympy.S.One)}.get(
-            self.op, (rows, cols)
-        )
+    def shape(self) -> tuple[Any, ...]:
+        shape = _shape(self.op, [Shape(*operand.shape) for operand in self.args[1:]])
+        return tuple(sympy.expand(size.constant if isinstance(size, Size) else size) for size in shape)
 
     def _entry(self, i: Any, j: Any, **options: Any) -> Any:
         value = self.doit()
@@ -65,6 +74,6 @@ class MatrixCall(Call, sympy.MatrixExpr):  # type: ignore[misc]
 
 
 class ScalarCall(Call, sympy.Expr):  # type: ignore[misc]
-    """rank, norm, lmax, lmin or MSE."""
+    """A function whose value is a number, such as rank or lmax."""
 
     is_commutative = True

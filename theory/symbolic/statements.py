@@ -29,12 +29,20 @@ def _is_python_chain(span: Span | None) -> bool:
     return False
 
 
+def checked_reason(reason: object) -> str:
+    """A second fact or side, where the reason stands, would be dropped unseen."""
+    if not isinstance(reason, str):
+        message = f"expected a reason in words, but found a value of type {type(reason).__name__}"
+        raise Problem("syntax", message, here(), _HOW_TO_JOIN)
+    return reason
+
+
 def relate(op: str, left: "Expression", right: "Expression", reason: str = "") -> "Assertion":
     span = here()
     # In `sympy.S(0) != A <= B` SymPy answers the first link itself, and we would see only the second.
     if _is_python_chain(span):
         refuse_truth()
-    fact = Relation(op, placed(left.term, span), placed(right.term, span), span, reason)
+    fact = Relation(op, placed(left.term, span), placed(right.term, span), span, checked_reason(reason))
     return Assertion(Statement(((fact,),)), later(left.scope, right.scope), right)
 
 
@@ -90,6 +98,7 @@ class Assertion(Steps):
     def because(self, reason: str) -> "Assertion":
         """Gives the reason to each fact after the last arrow that has none yet."""
         *earlier, last = self.statement.parts
+        checked_reason(reason)
         last = tuple(replace(fact, reason=fact.reason or reason) for fact in last)
         return replace(self, statement=replace(self.statement, parts=(*earlier, last)))
 

@@ -50,10 +50,17 @@ def test_a_file_reads_the_same_however_it_was_saved(saved, tmp_path):
     assert meaning(load(path)) == meaning(parse(TEXT))
 
 
-def test_a_file_that_is_not_utf8_is_refused_with_its_line(tmp_path):
-    (path := tmp_path / "old.claims").write_bytes("let s : scalar\n# café".encode("latin-1"))
-    with pytest.raises(Problem, match=r"old\.claims:2: this is not UTF-8"):
-        load(path)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_is_read_in_the_encodings_that_editors_save(tmp_path, encoding):
+    (tmp_path / "a.claims").write_text("section Zürich\nlet A : n × n\nclaim A² = A·A\n", encoding)
+    (claim,) = load(tmp_path / "a.claims").claims
+    assert (claim.scope.section.title, show(claim.statement)) == ("Zürich", "A^2 = A A")
+
+
+def test_a_file_that_is_no_text_is_refused(tmp_path):
+    (tmp_path / "a.claims").write_bytes(b"let A : n x n\x81")
+    with pytest.raises(Problem, match=r"a\.claims is not text"):
+        load(tmp_path / "a.claims")
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

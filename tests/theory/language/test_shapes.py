@@ -135,7 +135,7 @@ def test_a_vector_stays_random_behind_a_faulty_define_of_its_name(read):
         "claim 99e99 = 1",
         "claim 1e-99 = 1",
         "claim A^1001 = A",
-        "claim A^999^999 = A",
+        "claim (A^999)^999 = A",
         "claim I(201) = I",
         "claim I(n n n n n n n) = I",
         "define d0 = A\n" + "".join(f"define d{i + 1} = d{i} + d{i}\n" for i in range(40)) + "claim d40 = A",

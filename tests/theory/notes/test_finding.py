@@ -117,7 +117,7 @@ def test_a_notebook_gives_the_cell_and_the_line_as_saved(tmp_path):
     [
         ("a.ipynb", b"{", "not a Jupyter"),
         ("a.ipynb", b"[1]", "not a Jupyter"),
-        ("a.md", "$x$".encode("utf-16"), "UTF-8"),
+        ("a.md", b"PK\3\4\0\0", "not text"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_named(tmp_path, name, data, message):

@@ -38,7 +38,7 @@ def chains(notes):
         (r"P'_{II} P_{II}^{-T} Σ^{-1/2}", "P_II' P_II^-1' Sigma^(-1/2)"),
         (r"\Bigl[ A \left. + B \right\} \Bigr.", None),
         (r"\bigl\{ A + B \bigr\} \left[ C \right]^{-1}", "(A + B) C^-1"),
-        (r"\frac12 x + \tfrac{A}{n - p} - 1/2 B", "1 / 2 x + A / (n - p) - 1 / 2 B"),
+        (r"\frac12 x + \tfrac{A}{n - p} - 1/2 B", "(1 / 2) x + A / (n - p) - (1 / 2) B"),
         (r"\left[\begin{array}{c|c} A & B \\ \hline C & 0 \end{array}\right]", "[A, B; C, 0]"),
         (
             r"\begin{vmatrix} A & B \\ C & D \end{vmatrix} + |A + \lambda I|",

@@ -8,7 +8,7 @@ import sympy
 from theory import Formula, parse
 from theory.language import Problem, show, subterms
 from theory.language.operators import MOMENTS, OPERATORS
-from theory.symbolic.export import EXPORTED
+from theory.symbolic.export import to_sympy
 
 SIZES = {"n": 2, "p": 3}
 VALUES = {
@@ -80,8 +80,9 @@ def fixed(every_operator, typed_terms, declared):
     return [Formula(t, declared.scope) for t in terms if not any(s.op in MOMENTS for s in subterms([t]))]
 
 
-def test_every_operator_is_exported():
-    assert EXPORTED == set(OPERATORS)
+def test_every_operator_is_exported(every_operator):
+    terms = subterms(formula.term for formula in every_operator)
+    assert {term.op for term in terms if to_sympy(term) is not None} == set(OPERATORS)
 
 
 def test_sympy_gives_an_exported_formula_its_value(fixed):

@@ -236,3 +236,21 @@ def test_declarations_mean_what_they_do_in_text():
         "let Y : n x 1, nonzero, random, normal, mean X beta, cov I\ndefine u = X'Y\nassume n > p and u != 0"
     )
     assert (m.scope.variables, m.scope.hypotheses) == (read.scope.variables, read.scope.hypotheses)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda A, B: A.is_("symmetric", "positive definite"),
+        lambda A, B: A.is_("symmetric", "and Invertible"),
+        lambda A, B: A.is_("symmetric", A == B),
+        lambda A, B: (A == B).implies(A * B == B * A, A == 2 * B),
+        lambda A, B: (A == B).iff(B == A, A == 2 * B),
+        lambda A, B: (A == B).because(A == 2 * B),
+        lambda A, B: (A + B).eq(B + A, A - B),
+        lambda A, B: A.le(A).le(A, 0),
+    ],
+)
+def test_an_argument_is_never_dropped_as_a_reason(call):
+    with pytest.raises(Problem, match="reason"):
+        call(*Model().matrices("A B", "n", "n"))

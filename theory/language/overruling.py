@@ -1,0 +1,115 @@
+"""Hypotheses that a built-in rule would overrule. They are refused, with what to write instead.
+
+The rules are that declared random vectors are independent, that every other name is fixed, and that what is
+assumed of a random vector's value says nothing inside a moment.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from theory.language.degrees import random_names
+from theory.language.facts import Fact, Statement, terms_of
+from theory.language.operators import MOMENTS, OPERATORS, Degree
+from theory.language.printing import brief, show
+from theory.language.properties import PROPERTIES
+from theory.language.scope import Scope
+from theory.language.source import Problem
+from theory.language.terms import Term, subterms
+
+
+def _is_zero(term: Term) -> bool:
+    return term.op == "zeros" or (term.op == "number" and not term.value)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in sorted(names))
+
+
+def _bare(term: Term) -> Term:
+    while term.op in ("ref", "transpose"):
+        term = term.args[0]
+    return term
+
+
+def _paired(moment: Term) -> Sequence[Term]:
+    """The two factors whose product a moment averages, if it is of that form."""
+    if moment.op == "Cov" and len(moment.args) == 2:
+        return moment.args
+    inner = _bare(moment.args[0])
+    return inner.args if moment.op == "E" and OPERATORS[inner.op].degree is Degree.PRODUCT else ()
+
+
+def check_moments(hypothesis: Fact, scope: Scope) -> None:
+    """Refuses a hypothesis that gives a moment to what is fixed, or a covariance to what is independent."""
+    moments = [term for term in subterms(hypothesis.terms) if term.op in MOMENTS]
+    is_uncorrelated = hypothesis.kind == "zero" and any(map(_is_zero, hypothesis.terms))
+    for moment in moments:
+        fixed = [arg for arg in moment.args if not random_names(arg, scope)]
+        if len(fixed) == len(moment.args) or (fixed and moment.op == "Cov" and not is_uncorrelated):
+            message = f"this assumes something of {brief(moment)}, but {brief(fixed[0])} is not random"
+            advice = "declare the vector `random`, with its `mean` and `cov`, or `define` it from one that is"
+            raise Problem("moment", message, moment.span, advice)
+        sets = [random_names(factor, scope) for factor in _paired(moment)]
+        if sets and all(sets) and sets[0].isdisjoint(sets[1]) and not is_uncorrelated:
+            message = (
+                f"{_listed(sets[0])} and {_listed(sets[1])} are independent, so {brief(moment)} is settled"
+            )
+            advice = (
+                "declare one random vector with their joint covariance, and `define` each as a part of it"
+            )
+            raise Problem("moment", message, moment.span, advice)
+
+
+def _variables(terms: Iterable[Term]) -> set[str]:
+    return {term.value for term in subterms(terms) if term.op == "var"}
+
+
+def _outside_moments(term: Term, seen: dict[Term, set[str]]) -> set[str]:
+    if term not in seen:
+        parts = () if term.op in MOMENTS else term.args
+        seen[term] = {term.value} if term.op == "var" else set()
+        seen[term].update(*(_outside_moments(part, seen) for part in parts))
+    return seen[term]
+
+
+def _tied_by(fact: Fact, varying: set[str], scope: Scope) -> set[str]:
+    """The names whose moments a reader would expect a fact about the `varying` ones to change."""
+    names = set().union(*(_outside_moments(term, {}) for term in fact.terms))
+    random = names & varying
+    if not random or (fact.kind != "zero" and PROPERTIES[fact.kind].generic):
+        return set()
+    alone = {_bare(term).value for term in fact.terms if _bare(term).op == "var"}
+    if fact.kind != "zero":
+        return alone & random
+    parameters = _variables(term for variable in scope.variables for term in variable.law)
+    outcomes = names - random - parameters
+    if alone & outcomes:
+        return alone & outcomes
+    return outcomes if outcomes and len(random) == 1 else outcomes | random | alone
+
+
+def _ties(hypotheses: Sequence[Fact], scope: Scope) -> dict[str, Fact]:
+    ties: dict[str, Fact] = {}
+    while True:
+        count = len(ties)
+        for fact in hypotheses:
+            if fact not in ties.values():
+                ties |= dict.fromkeys(_tied_by(fact, {*scope.random, *ties}, scope) - set(ties), fact)
+        if len(ties) == count:
+            return ties
+
+
+def check_statement(statement: Statement, scope: Scope) -> None:
+    """Refuses such premises, and a moment of a name that a hypothesis ties to a random value."""
+    if MOMENTS.isdisjoint(term.op for term in subterms(terms_of(statement.facts))):
+        return
+    for link in statement.links:
+        for premise in link.premises:
+            check_moments(premise, scope)
+        ties = _ties([*scope.assumptions, *link.premises], scope)
+        for moment in subterms(terms_of([*link.premises, *link.conclusions])) if ties else ():
+            held = _variables(moment.args) if moment.op in MOMENTS else set()
+            held |= _variables(term for one in scope.variables if one.name in held for term in one.law)
+            if tied := sorted(held.intersection(ties)):
+                message = f"{brief(moment)} would ignore what `{show(ties[tied[0]])}` says of `{tied[0]}`"
+                advice = f"write `define {tied[0]} = ...` in place of its `let` and that hypothesis"
+                raise Problem("moment", message, moment.span, advice)
