@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 from itertools import pairwise
 
-from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, canonical
+from proofs_checks.kernel.algebra import UNIT, Algebra, Poly
 from theory.language import ONE, Size
 
 
@@ -85,7 +85,7 @@ def partition_by(algebra: Algebra, letters: Iterable[str]) -> list[Size]:
         *(cut for offset, length, _ in ranges for cut in (offset, offset + length)),
     }
     ordered = sorted(sorted(cuts), key=lambda cut: sum(algebra.at_least(cut - other, 1) for other in cuts))
-    lengths = [canonical(end - start) for start, end in pairwise(ordered)]
+    lengths = [end - start for start, end in pairwise(ordered)]
     return lengths if all(algebra.at_least(length, 1) for length in lengths) else []
 
 

@@ -10,7 +10,8 @@ trace; a trace is unchanged by rotating or transposing its word; and how two inj
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
+from math import prod
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -25,6 +26,7 @@ _CUT = chr(0)  # no letter
 # A unit of work is one operation on one term. A long term counts as several: see `Poly.weight`.
 MOST_PRODUCTS = 200_000  # in one operation
 _BITS, _LETTERS = 512, 32  # of a term, for each further unit
+_FLOAT_BITS = 26  # fractions of up to so many bits have distinct floats, which are quicker to hash
 
 
 class Rejected(ValueError):
@@ -41,14 +43,15 @@ def require(condition: object, message: str) -> None:
 
 
 @cache
-def canonical(size: Size) -> Size:
-    """The one object that stands for this size, so that `is` compares sizes."""
+def bounded(size: Size) -> Size:
+    """A size that has been computed, unless it is too large to work with."""
     short = all(len(names) <= limits.SIZE_DEGREE**2 and abs(c) < 2**60 for names, c in size.terms)
     if not short or len(size.terms) > 2 * limits.SIZE_TERMS:
         raise TooLarge("a size is past the limit")
-    return ONE if size == ONE else size
+    return size
 
 
+@lru_cache(maxsize=1 << 14)
 def times(first: str, second: str) -> str:
     """The product of two scalar monomials."""
     return "".join(sorted(first + second)) if first and second else first or second
@@ -66,20 +69,21 @@ class Atom(NamedTuple):
 class Poly:
     """A sum of rational multiples of monomials, all of one shape. It is never changed."""
 
-    __slots__ = ("_hash", "_weight", "algebra", "cols", "is_scalar", "rows", "terms")
+    __slots__ = ("_hash", "_transpose", "_weight", "algebra", "cols", "is_scalar", "rows", "terms")
 
     def __init__(self, algebra: "Algebra", rows: Size, cols: Size, terms: Terms) -> None:
         self.algebra, self.rows, self.cols, self.terms = algebra, rows, cols, terms
         self.is_scalar = rows is ONE and cols is ONE
         self._hash = self._weight = 0
+        self._transpose: Poly | None = None
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and self.conforms(other) and self.terms == other.terms
+        return isinstance(other, Poly) and self.terms == other.terms and self.conforms(other)
 
     def __hash__(self) -> int:
         if not self._hash:
-            terms = frozenset(zip(self.terms, map(str, self.terms.values()), strict=True))
-            self._hash = hash((id(self.rows), id(self.cols), terms))
+            numbers = [float(c) if c.height_bits() <= _FLOAT_BITS else str(c) for c in self.terms.values()]
+            self._hash = hash((self.rows, self.cols, frozenset(zip(self.terms, numbers, strict=True))))
         return self._hash
 
     def __bool__(self) -> bool:
@@ -97,7 +101,7 @@ class Poly:
         """The number of terms, in which one with a long number or many letters counts as several."""
         if not self._weight:
             for (scalars, word), c in self.terms.items():
-                self._weight += 1 + c.height_bits() // _BITS + len(scalars + word) // _LETTERS
+                self._weight += 1 + c.height_bits() // _BITS + (len(scalars) + len(word)) // _LETTERS
         return self._weight
 
     def like(self, terms: Terms) -> "Poly":
@@ -113,7 +117,7 @@ class Poly:
         return self.algebra.sum(self.rows, self.cols, (self, -other))
 
     def scaled(self, factor: fmpq | int) -> "Poly":
-        if factor == 1:
+        if factor is UNIT or factor == 1:
             return self
         self.algebra.spend(self.weight * (1 + fmpq(factor).height_bits() // _BITS))
         return self.like({monomial: c * factor for monomial, c in self.terms.items()} if factor else {})
@@ -142,10 +146,11 @@ class Poly:
 
     @property
     def T(self) -> "Poly":
-        mirror = self.algebra.mirror
-        return Poly(
-            self.algebra, self.cols, self.rows, {(s, mirror(w)): c for (s, w), c in self.terms.items()}
-        )
+        if self._transpose is None and not self.is_scalar:
+            mirror = self.algebra.mirror
+            terms = {(s, mirror(w)): c for (s, w), c in self.terms.items()}
+            self._transpose = Poly(self.algebra, self.cols, self.rows, terms)
+        return self if self._transpose is None else self._transpose
 
     def split(self) -> Iterator[tuple["Poly", "Poly"]]:
         """Each term as a scalar factor and a bare word."""
@@ -166,6 +171,8 @@ class Algebra:
         self._ranges: dict[str, tuple[Size, Size, Size, bool]] = {}
         self._normal: dict[str, Monomial | None] = {}
         self._traces: dict[str, Poly] = {}
+        self._words: dict[str | Size, Poly] = {}  # one object for each, which remembers its hash
+        self._counts: dict[Size, Poly] = {}
         self._bounds: dict[tuple[Size, int, int], bool] = {}
 
     def spend(self, work: int) -> None:
@@ -187,37 +194,42 @@ class Algebra:
 
     def dimension(self, size: Size) -> Size:
         require(self.at_least(size, 1), "a size is not known to be at least 1")
-        return canonical(size)
+        return bounded(size)
 
     def area(self, first: Size, second: Size) -> Size:
         """The product of two dimensions."""
         self.spend(2 * len(first.terms) * len(second.terms))
-        return canonical(first * second)
+        return bounded(first * second)
 
     def zero(self, rows: Size, cols: Size) -> Poly:
         return Poly(self, rows, cols, {})
 
     def identity(self, size: Size) -> Poly:
-        return Poly(self, size, size, {("", ""): UNIT})
+        if size not in self._words:
+            self._words[size] = Poly(self, size, size, {("", ""): UNIT})
+        return self._words[size]
 
     def number(self, value: fmpq | int) -> Poly:
         return self.identity(ONE).scaled(value)
 
     def count(self, size: Size) -> Poly:
         """A size as a number."""
-        total = self.zero(ONE, ONE)
-        for names, coefficient in size.terms:
-            term = self.number(coefficient)
-            for name in names:
-                term *= self.atom("size", (name,), ONE, ONE)
-            total += term
-        return total
+        if size not in self._counts:
+            terms = (
+                prod((self.atom("size", (name,), ONE, ONE) for name in names), start=self.number(c))
+                for names, c in size.terms
+            )
+            self._counts[size] = self.sum(ONE, ONE, terms)
+        return self._counts[size]
 
     def sum(self, rows: Size, cols: Size, parts: Iterable[Poly]) -> Poly:
         terms: Terms = {}
         for part in parts:
             require(part.rows is rows and part.cols is cols, "the terms of a sum do not conform")
             self.spend(len(part.terms))
+            if not terms:
+                terms.update(part.terms)
+                continue
             for monomial, c in part.terms.items():
                 if monomial not in terms:
                     terms[monomial] = c
@@ -232,7 +244,7 @@ class Algebra:
 
     def _new(self, atom: Atom) -> str:
         letter = chr(len(self.atoms) + 1)
-        self._cuts[ord(letter)] = letter + _CUT * (atom.cols is ONE)
+        self._cuts[ord(letter)] = letter + _CUT if atom.cols is ONE else letter
         self.atoms[letter], self._letters[atom.kind, atom.args] = atom, letter
         return letter
 
@@ -268,9 +280,11 @@ class Algebra:
         """One scalar letter, or conforming matrix letters; if there are none, the identity of this size."""
         if not word:
             return self.identity(size)
-        rows, cols = self.atoms[word[0]].rows, self.atoms[word[-1]].cols
-        monomial = (word, "") if len(word) == 1 and rows is ONE and cols is ONE else self.normal(word)
-        return Poly(self, rows, cols, {monomial: UNIT} if monomial else {})
+        if word not in self._words:
+            rows, cols = self.atoms[word[0]].rows, self.atoms[word[-1]].cols
+            monomial = (word, "") if len(word) == 1 and rows is ONE and cols is ONE else self.normal(word)
+            self._words[word] = Poly(self, rows, cols, {monomial: UNIT} if monomial else {})
+        return self._words[word]
 
     def injection(self, offset: Size, length: Size, total: Size) -> str:
         """The word for the columns of the identity of size `total` that start after `offset`."""
@@ -281,7 +295,7 @@ class Algebra:
     def _injection(self, offset: Size, length: Size, total: Size) -> str:
         if length == total:
             return ""
-        letter = self.letter(Atom("injection", (offset, length, total), canonical(total), canonical(length)))
+        letter = self.letter(Atom("injection", (offset, length, total), bounded(total), length))
         self._ranges[letter] = offset, length, total, False
         self._ranges[self.mirror(letter)] = offset, length, total, True
         return letter
@@ -315,18 +329,21 @@ class Algebra:
             found = self._normal[word] = self._normalise(word)
             return found
 
-    def _normalise(self, word: str) -> Monomial | None:
-        for i in range(len(word) - 1 if self._ranges else 0):
+    def _joined(self, word: str) -> str | None:
+        """The word with its first two injections that multiply out replaced, or None if they give zero."""
+        for i in range(len(word) - 1):
             if word[i] in self._ranges and word[i + 1] in self._ranges:
-                if (pair := word[i : i + 2]) != word:
-                    met = self.normal(pair)
-                else:
-                    product = self._meet(*pair)
-                    met = None if product is None else ("", product)
-                if met is None:
+                if (pair := word[i : i + 2]) == word:
+                    return self._meet(*pair)
+                if (met := self.normal(pair)) is None:
                     return None
                 if len(met[1]) < 2 and not met[0]:
-                    return self.normal(word[:i] + met[1] + word[i + 2 :])
+                    return word[:i] + met[1] + word[i + 2 :]
+        return word
+
+    def _normalise(self, word: str) -> Monomial | None:
+        if self._ranges and (joined := self._joined(word)) != word:
+            return None if joined is None else self.normal(joined)
         scalars = rest = ""
         for piece in self.pieces(word):
             if self.atoms[piece[0]].rows is ONE and self.atoms[piece[-1]].cols is ONE:
@@ -342,7 +359,8 @@ class Algebra:
     def _trace_letter(self, words: Iterable[str]) -> str:
         return self.letter(Atom("tr", (min(words),), ONE, ONE))
 
-    def _trace(self, word: str, size: Size) -> Poly:
+    def trace_of_word(self, word: str, size: Size) -> Poly:
+        """The trace of a square word; if it has no letters, that of the identity of this size."""
         if not word:
             return self.count(size)
         if word not in self._traces:
@@ -363,7 +381,7 @@ class Algebra:
         if poly.is_scalar:
             return poly
         parts = (
-            {(times(s, t), ""): c * d for (t, _), d in self._trace(w, poly.rows).terms.items()}
+            {(times(s, t), ""): c * d for (t, _), d in self.trace_of_word(w, poly.rows).terms.items()}
             for (s, w), c in poly.terms.items()
         )
         return self.sum(ONE, ONE, (Poly(self, ONE, ONE, terms) for terms in parts))

@@ -25,7 +25,7 @@ def pinv(A: Poly) -> Poly:
         return A.T
     if len(A.terms) == 1:
         [((scalars, word), c)] = A.terms.items()
-        if c != 1 or len(scalars) + bool(word or not A.is_scalar) > 1:
+        if c != 1 or len(scalars) > (1 if A.is_scalar else 0):
             factors = [A.like({("", word): UNIT}), *map(algebra.word, scalars)]
             return prod(map(pinv, factors), start=algebra.number(1 / c))
         if not scalars + word:

@@ -23,11 +23,11 @@ class Strand(NamedTuple):
     body: Poly
     right: str
 
-    def both_ways(self) -> tuple["Strand", "Strand"]:
-        return self, Strand(self.right, self.body.T, self.left)
+    def turned(self) -> "Strand":
+        return Strand(self.right, self.body.T, self.left)
 
 
-class Noise:
+class NoiseLetters:
     """The noise letters of one translation. They never leave an expectation."""
 
     def __init__(self, algebra: Algebra) -> None:
@@ -40,7 +40,8 @@ class Noise:
         noise = self.algebra.atom("noise", (name, covariance.rows), covariance.rows, ONE)
         letter = "".join(*noise.terms)
         self.covariances[letter] = covariance
-        self.normal.update([letter] * normal)
+        if normal:
+            self.normal.add(letter)
         return noise
 
     def held(self, letters: str) -> list[str]:
@@ -83,7 +84,9 @@ class Noise:
             strands = [self._strand(piece) for piece in [*noisy, *algebra.pieces(word)]]
             result = algebra.sum(monomial.rows, monomial.cols, self._pairings(strands, monomial, word))
             return fixed * result
-        require(len(noisy) + bool(self.held(word)) == 1, "this moment of entrywise products is not supported")
+        require(
+            len(noisy) == (0 if self.held(word) else 1), "this moment of entrywise products is not supported"
+        )
         if noisy:
             inner = algebra.trace(self._inside_atoms(noisy[0]))
             return fixed * inner * monomial.like({("", word): UNIT})
@@ -96,17 +99,18 @@ class Noise:
     def _strand(self, piece: str) -> Strand:
         rows, cols = self.algebra.atoms[piece[0]].rows, self.algebra.atoms[piece[-1]].cols
         right = self._end(piece[-1]) if cols is ONE else ""
-        piece = piece[: len(piece) - bool(right)]
+        if right:
+            piece = piece[:-1]
         left = self._end(piece[0]) if piece and rows is ONE else ""
-        body = self.algebra.word(
-            piece[bool(left) :], self.covariances[left or right].rows if left or right else ONE
-        )
+        if left:
+            piece = piece[1:]
+        body = self.algebra.word(piece, self.covariances[left or right].rows if left or right else ONE)
         return Strand(left or ("" if rows is ONE else _ROWS), body, right or ("" if cols is ONE else _COLS))
 
     def _pairings(self, strands: list[Strand], shape: Poly, word: str) -> Iterator[Poly]:
         """The product of the strands, for each way of joining their noise ends in pairs."""
         for i, strand in enumerate(strands):
-            for first in strand.both_ways():
+            for first in (strand, strand.turned()):
                 if first.right in self.covariances:
                     others, joined = (
                         strands[:i] + strands[i + 1 :],
@@ -117,12 +121,12 @@ class Noise:
                             [*others, Strand("", self.algebra.trace(joined), "")], shape, word
                         )
                     for j, other in enumerate(others):
-                        for second in other.both_ways():
+                        for second in (other, other.turned()):
                             if second.left == first.right:
                                 both = Strand(first.left, joined * second.body, second.right)
                                 yield from self._pairings([*others[:j], *others[j + 1 :], both], shape, word)
                     return
-        turned = [s.both_ways()[s.left == _COLS or s.right == _ROWS] for s in strands]
+        turned = [s.turned() if s.left == _COLS or s.right == _ROWS else s for s in strands]
         bodies = (strand.body for strand in sorted(turned, key=lambda strand: strand.right == _COLS))
         yield prod(bodies, start=self.algebra.identity(ONE if word else shape.rows))
 

@@ -3,8 +3,9 @@
 A theorem holds at every instance of the link's hypotheses at which its `cases` hold too.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 
 from flint import fmpq
 
@@ -29,7 +30,7 @@ class Theorem:
 
 
 def derived(kind: str, poly: Poly, premises: Iterable[Theorem]) -> Theorem:
-    return Theorem(kind, poly, frozenset().union(*(premise.cases for premise in premises)))
+    return Theorem(kind, poly, frozenset().union(*[premise.cases for premise in premises]))
 
 
 def evident(judgement: Judgement) -> bool:
@@ -37,8 +38,9 @@ def evident(judgement: Judgement) -> bool:
     kind, poly = judgement
     if not poly:
         return kind == ZERO or (kind == SEMIDEFINITE and poly.is_square)
-    value = poly.terms.get(("", ""), 0) if len(poly.terms) == 1 else 0
-    return bool((kind == SEMIDEFINITE and value > 0) or (kind == INVERTIBLE and value != 0))
+    if len(poly.terms) > 1 or ("", "") not in poly.terms:
+        return False
+    return kind == INVERTIBLE or (kind == SEMIDEFINITE and poly.terms["", ""] > 0)
 
 
 def given(setting: Setting, kind: str, poly: Poly) -> Theorem:
@@ -173,10 +175,10 @@ def _facts_of(lemma: Claim, link: int) -> tuple[Sequence[Fact], Sequence[Fact]]:
 
 def instantiate(
     algebra: Algebra, lemma: Claim, link: int, sizes: Mapping[str, Size], values: Mapping[str, Poly]
-) -> tuple[list[Judgement], list[Judgement]]:
+) -> tuple[Iterator[Judgement], Iterator[Judgement]]:
     """The hypotheses and the conclusions of one link of a true claim, at these sizes and values.
 
-    A size that is not given is 1, and a value that is not given is 0.
+    A size that is not given is 1, and a value that is not given is 0. A fact is translated when read.
     """
     algebra.spend(10 + len(lemma.sizes) + len(lemma.dimensions) + 2 * len(lemma.scope.variables))
     chosen: dict[str, Poly] = {}
@@ -190,7 +192,7 @@ def instantiate(
         chosen[variable.name] = values.get(variable.name, zero)
         require(chosen[variable.name].conforms(zero), "a value does not have its variable's shape")
     needs, gives = (
-        [j for fact in facts for j in translator.judgements(fact)] for facts in _facts_of(lemma, link)
+        chain.from_iterable(map(translator.judgements, facts)) for facts in _facts_of(lemma, link)
     )
     return needs, gives
 
@@ -208,7 +210,7 @@ def instance(
     needs, gives = instantiate(setting.algebra, lemma, link, sizes, values)
     shown = {premise.judgement for premise in premises}
     require(all(need in shown or evident(need) for need in needs), "a hypothesis of the lemma is not shown")
-    return derived(*gives[conclusion], premises)
+    return derived(*list(gives)[conclusion], premises)
 
 
 # Each rule with the types of its arguments; a list is of any length, and a dict is keyed by names.

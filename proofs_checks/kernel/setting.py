@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
-from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, canonical
-from proofs_checks.kernel.translation import Judgement, Translator, existence
+from proofs_checks.kernel.algebra import Algebra, Poly, Rejected
+from proofs_checks.kernel.translation import Judgement, Translator
 from theory.language import Claim, Fact, Link, Property, Variable, terms_of
-
-_SYMMETRIC = {"symmetric", "diagonal", "positive definite", "positive semidefinite", "projector"}
+from theory.language.facts import existence
+from theory.language.properties import gives
 
 
 def hypotheses(claim: Claim, link: Link) -> list[Fact]:
@@ -33,7 +33,7 @@ class Setting:
         self._symmetric = {
             fact.term.value
             for fact in (*claim.scope.hypotheses, *link.premises)
-            if isinstance(fact, Property) and fact.term.op == "var" and fact.name in _SYMMETRIC
+            if isinstance(fact, Property) and fact.term.op == "var" and gives(fact.name, "symmetric")
         }
 
     def variable(self, name: str) -> Poly:
@@ -41,7 +41,7 @@ class Setting:
         variable = self.claim.scope.names.get(name)
         if not isinstance(variable, Variable):
             raise Rejected(f"`{name}` is not declared")
-        rows, cols = map(canonical, variable.shape)
+        rows, cols = variable.shape
         return self.algebra.atom("var", (name,), rows, cols, (name,) if name in self._symmetric else None)
 
     @cached_property

@@ -1,18 +1,19 @@
 """Typed terms to polynomials, and facts to the three things that the kernel can know of a polynomial."""
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, reduce
 from itertools import accumulate
 from math import prod
+from operator import sub
 from typing import NamedTuple
 
 from flint import fmpq
 
 from proofs_checks.kernel import functions
-from proofs_checks.kernel.algebra import Algebra, Poly, canonical
+from proofs_checks.kernel.algebra import Algebra, Poly, bounded
 from proofs_checks.kernel.functions import hadamard, pinv, power
-from proofs_checks.kernel.moments import Noise
-from theory.language import Fact, Property, Scope, Size, Term, Variable, subterms
+from proofs_checks.kernel.moments import NoiseLetters
+from theory.language import Fact, Scope, Size, Term, Variable, operators
 
 ZERO, SEMIDEFINITE, INVERTIBLE = "zero", "semidefinite", "invertible"
 
@@ -49,45 +50,11 @@ MEANINGS: dict[str, Callable[[Poly], list[tuple[str, Poly]]]] = {
     **dict.fromkeys(("positive semidefinite", "nonnegative"), lambda A: [(SEMIDEFINITE, A)]),
     **dict.fromkeys(("positive definite", "positive"), lambda A: [(SEMIDEFINITE, A), (INVERTIBLE, A)]),
 }
-_RELATIONS = {
-    "=": "zero",
-    "!=": "nonzero",
-    ">=": "nonnegative",
-    "<=": "nonnegative",
-    ">": "positive",
-    "<": "positive",
-}
-
-
-def existence(terms: Iterable[Term], granting: bool = False) -> list[Fact]:
-    """What must hold for everything in these terms to exist, innermost first.
-
-    Where an exponent's sign is open, its base has to be shown invertible, but is not granted to be.
-    """
-    facts: dict[Fact, None] = {}
-    for term in subterms(terms):
-        if term.op == "sizepower":
-            negative, natural = (-term.value).surely_positive, (term.value + Size.of(1)).surely_positive
-            needs = "invertible" if negative or not (natural or granting) else ""
-        else:
-            needs = _NEEDS.get(term.op, "")
-        if needs:
-            facts[Property(term.args[-1], needs, term.span)] = None
-    return list(facts)
-
-
-_NEEDS = {
-    "inverse": "invertible",
-    "div": "invertible",
-    "sqrt": "positive semidefinite",
-    "lmax": "symmetric",
-    "lmin": "symmetric",
-}
 
 
 @lru_cache(maxsize=4096)
 def _substituted(size: Size, sizes: tuple[tuple[str, Size], ...]) -> Size:
-    return canonical(size.substitute(dict(sizes)))
+    return bounded(size.substitute(dict(sizes)))
 
 
 class Translator:
@@ -101,13 +68,13 @@ class Translator:
         sizes: Mapping[str, Size] | None = None,
     ) -> None:
         self.algebra, self.scope, self.value = algebra, scope, value
-        self.sizes, self.noise = sizes, Noise(algebra)
+        self.sizes, self.noise = sizes, NoiseLetters(algebra)
         self._sizes: dict[Size, Size] = {}
         self._polys: dict[tuple[Term, bool], Poly] = {}
 
     def size(self, size: Size) -> Size:
         if not self.sizes:
-            return canonical(size)
+            return size
         if (found := self._sizes.get(size)) is None:
             products = [[(name, self.sizes[name]) for name in names] for names, _ in size.terms]
             expanded = sum(prod(len(value.terms) for _, value in factors) for factors in products)
@@ -117,17 +84,13 @@ class Translator:
         return found
 
     def judgements(self, fact: Fact) -> list[Judgement]:
-        if isinstance(fact, Property):
-            meaning, poly = fact.name, self.poly(fact.term)
-        else:
-            left, right = self.poly(fact.left), self.poly(fact.right)
-            meaning, poly = _RELATIONS[fact.op], right - left if fact.op[0] == "<" else left - right
+        poly = reduce(sub, map(self.poly, fact.operands))
         self.algebra.spend(4 + poly.weight)
-        return [Judgement(*pair) for pair in MEANINGS[meaning](poly)]
+        return [Judgement(*pair) for pair in MEANINGS[fact.kind](poly)]
 
     def poly(self, term: Term, bound: bool = False) -> Poly:
         """Inside a moment (`bound`) a random vector is its mean plus noise; outside it is any vector."""
-        if (term, bound) not in self._polys:
+        if (poly := self._polys.get((term, bound))) is None:
             if term.op in _MOMENTS:
                 args = [self.poly(arg, True) for arg in term.args]
                 poly = _MOMENTS[term.op](self.noise.expectation, args[0], args[-1])
@@ -139,7 +102,7 @@ class Translator:
                 poly = OPERATORS[term.op](self, term, *(self.poly(arg, bound) for arg in term.args))
             self.algebra.spend(2 + len(term.args) + len(poly.terms))
             self._polys[term, bound] = poly
-        return self._polys[term, bound]
+        return poly
 
     def _variable(self, name: str, bound: bool) -> Poly:
         variable = self.scope.names[name]
@@ -164,9 +127,7 @@ def injections(algebra: Algebra, lengths: list[Size]) -> list[Poly]:
     algebra.spend(len(lengths) * (2 + len({names for size in lengths for names, _ in size.terms})))
     *offsets, total = accumulate(lengths, initial=Size(()))
     pairs = zip(offsets, lengths, strict=True)
-    return [
-        algebra.word(algebra.injection(offset, length, total), canonical(total)) for offset, length in pairs
-    ]
+    return [algebra.word(algebra.injection(offset, length, total), total) for offset, length in pairs]
 
 
 def _blocks(blocks: dict[tuple[int, int], Poly], heights: list[Size], widths: list[Size]) -> Poly:
@@ -191,9 +152,9 @@ def _applying(kind: str) -> Callable[..., Poly]:
     return lambda _, term, *args: functions.FUNCTIONS[kind](*args)
 
 
+# An operator with the name of one of the `FUNCTIONS` is that function, unless it has an entry of its own.
 OPERATORS: dict[str, Callable[..., Poly]] = {
-    **{kind: _applying(kind) for kind in ("transpose", "pinv", "sqrt", "tr", "det", "rank", "lmax")},
-    **{kind: _applying(kind) for kind in ("vec", "diagvec", "kron", "hadamard")},
+    **{kind: _applying(kind) for kind in functions.FUNCTIONS if kind in operators.OPERATORS},
     "inverse": _applying("pinv"),
     "size": lambda t, term: t.algebra.count(t.size(Size.of(term.value))),
     "number": lambda t, term: t.algebra.number(fmpq(term.value.numerator, term.value.denominator)),

@@ -12,12 +12,12 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.conditions import condition
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.kernel.translation import existence
 from proofs_checks.repairs.trials import Bench, Trial, links
 from proofs_checks.repairs.trivial import is_trivial
 from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero
 from theory.language.degrees import random_names
+from theory.language.facts import existence
 from theory.language.operators import MOMENTS
 
 COMMON = 1.01  # the cost up to which a slip is too common to doubt: a transpose, a sign, a stray inverse

@@ -4,7 +4,7 @@ from itertools import pairwise, product
 
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import all_letters, letters_of, sole_letter
-from proofs_checks.kernel.algebra import Poly, canonical
+from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eigenvector, kron, vec
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.context import Context
@@ -123,7 +123,7 @@ def semidefinite_products(context: Context, goal: Poly, level: int) -> None:
         (A.rows, B.rows) for _, (A, B) in context.atoms("kron") if A.is_square and B.is_square
     )
     for rows in shapes:
-        sides = [[context.algebra.identity(canonical(size))] for size in rows]
+        sides = [[context.algebra.identity(size)] for size in rows]
         for side, size, place in zip(sides, rows, (0, 1), strict=True):
             side += [fact.poly for fact in context.facts if fact.poly.rows is size][:5]
             written = [

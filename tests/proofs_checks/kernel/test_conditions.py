@@ -4,8 +4,8 @@ import pytest
 from flint import fmpq
 
 from proofs_checks.kernel import Rejected, TooLarge, functions, library, rules
-from proofs_checks.kernel.algebra import Algebra, canonical
-from proofs_checks.kernel.moments import Noise
+from proofs_checks.kernel.algebra import Algebra, bounded
+from proofs_checks.kernel.moments import NoiseLetters
 from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.kernel.rules import RULES, Theorem, evident
 from proofs_checks.kernel.setting import Setting
@@ -128,9 +128,9 @@ REFUSED_VALUES = [
     ("does not lie inside", ALGEBRA.injection, nought, m - ONE, m),
     ("not declared", SETTING.variable, "d"),
     ("not declared", SETTING.variable, "n"),
-    ("size is past the limit", canonical, Size.of(2**60)),
-    ("size is past the limit", canonical, Size.sum([(("n",) * 37, 1)])),
-    ("size is past the limit", canonical, Size.sum(((f"n{i}",), 1) for i in range(401))),
+    ("size is past the limit", bounded, Size.of(2**60)),
+    ("size is past the limit", bounded, Size.sum([(("n",) * 37, 1)])),
+    ("size is past the limit", bounded, Size.sum(((f"n{i}",), 1) for i in range(401))),
 ]
 
 
@@ -233,7 +233,7 @@ def test_only_a_complete_pair_of_cases_is_discharged(by_sign):
     ],
 )
 def test_a_moment_that_the_kernel_cannot_compute_is_refused(message, normal, build):
-    noise = Noise(ALGEBRA)
+    noise = NoiseLetters(ALGEBRA)
     vectors = [noise.declare(name, poly("P"), normal) for name in "YZ"]
     with pytest.raises(Rejected, match=message):
         noise.expectation(build(*vectors))

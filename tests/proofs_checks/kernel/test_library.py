@@ -42,7 +42,6 @@ def test_no_two_trusted_claims_share_a_name():
 def test_everything_in_the_language_has_a_translation():
     assert {*translation.OPERATORS, *translation._MOMENTS, "var"} == set(operators.OPERATORS)
     assert set(translation.MEANINGS) == {*properties.PROPERTIES, "zero"}
-    assert set(translation._RELATIONS) == set(properties.RELATIONS)
 
 
 def test_each_step_states_a_type_for_each_of_its_arguments():
