@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from proofs_checks.engine.results import Report as Report
     from proofs_checks.engine.results import Result as Result
     from proofs_checks.engine.results import Verdict as Verdict
-    from proofs_checks.engine.running import check as check
     from proofs_checks.properties.accuracy import accuracy_profile as accuracy_profile
     from proofs_checks.properties.cases import Case as Case
     from proofs_checks.properties.claims import claim_tests as claim_tests
@@ -19,12 +18,13 @@ if TYPE_CHECKING:
     from proofs_checks.properties.strategies import ordered_pairs as ordered_pairs
     from proofs_checks.properties.strategies import orthogonal_matrices as orthogonal_matrices
     from proofs_checks.properties.strategies import semidefinite_matrices as semidefinite_matrices
+    from proofs_checks.running import check as check
 
 _HOMES = {
     "Report": "engine.results",
     "Result": "engine.results",
     "Verdict": "engine.results",
-    "check": "engine.running",
+    "check": "running",
     "Case": "properties.cases",
     "accuracy_profile": "properties.accuracy",
     "assert_implements": "properties.implements",

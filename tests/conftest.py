@@ -1,7 +1,25 @@
+import os
 import re
+from itertools import count
 from pathlib import Path
 
 import pytest
+
+_TESTS = count()
+
+
+def pytest_configure():
+    """A fault of ours, which costs a user only one proof, fails a test. No cache is used outside a test."""
+    os.environ.update(LOEWNER_DEBUG="1", LOEWNER_NO_CACHE="1")
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Each test starts with an empty cache of its own."""
+    folder = tmp_path_factory.getbasetemp() / "caches" / str(next(_TESTS))
+    monkeypatch.setenv("LOEWNER_CACHE_DIR", str(folder))
+    monkeypatch.delenv("LOEWNER_NO_CACHE")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,14 @@
 """Run a job on batches of replicates: in this process, on this machine's cores, or on a Dask cluster."""
 
-import signal
 import threading
-import warnings
 from collections.abc import Callable, Generator
+from functools import partial
 from typing import TypeAlias
 
 from threadpoolctl import threadpool_limits
 
 from numeric.inputs import Array
+from numeric.pool import on_cores
 
 Job: TypeAlias = Callable[[range], Array]
 
@@ -19,34 +19,15 @@ def run_batches(
     job: Job, batches: list[range], jobs: int = -1, scheduler: str | None = None
 ) -> Generator[Array, None, None]:
     """Each batch's result, in order. Closing the generator stops the work that is left."""
-    return _on_cores(job, batches, jobs) if scheduler is None else _on_dask(job, batches, scheduler)
+    if scheduler is None:
+        return on_cores(partial(_one_thread, job), batches, jobs)
+    return _on_dask(job, batches, scheduler)
 
 
 def _one_thread(job: Job, batch: range) -> Array:
     """BLAS rounds differently on several threads, and the result must not depend on where it is run."""
     with _LIMIT, threadpool_limits(1):
         return job(batch)
-
-
-def _leave_interrupts_to_the_parent() -> None:
-    """A terminal sends Ctrl-C to the workers too. The parent ends them, and they need print no traceback."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-def _on_cores(job: Job, batches: list[range], jobs: int) -> Generator[Array, None, None]:
-    from joblib import Parallel, delayed
-
-    parallel = Parallel(
-        jobs, return_as="generator", batch_size=1, initializer=_leave_interrupts_to_the_parent
-    )
-    results = parallel(delayed(_one_thread)(job, batch) for batch in batches)
-    try:
-        for _ in batches:
-            yield next(results)
-        next(results, None)  # lets joblib finish in order
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that closing cancels
-            results.close()
 
 
 def _on_dask(job: Job, batches: list[range], scheduler: str) -> Generator[Array, None, None]:

@@ -1,5 +1,7 @@
 """The `loewner` command. A subcommand is imported only when it is called, so that each starts fast."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -8,8 +10,7 @@ from typing import Any
 
 import click
 
-from proofs_checks.engine.workers import collect_rarely
-
+_COLLECT_AFTER = 100_000  # new objects
 _HOMES = {
     **{name: f"proofs_checks.cli.{name}" for name in ("check", "explain", "report", "verify", "draft")},
     **{name: f"numeric.commands.{name}" for name in ("calibrate", "select", "study")},
@@ -40,7 +41,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        collect_rarely()
+        # At Python's usual pace, looking for garbage takes a sixth of the time. At the exit it is in vain.
+        gc.set_threshold(_COLLECT_AFTER)
+        atexit.register(gc.freeze)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:

@@ -1,14 +1,19 @@
 """`loewner check`."""
 
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from proofs_checks.cli import Refusal, options
 from proofs_checks.cli.inputs import gather, sources
+from proofs_checks.cli.judging import Judging, Piece
 from proofs_checks.cli.output import check_output, echo_json, echo_lines, progress_bar, write_output
 from proofs_checks.engine.certificates import dumps, merged, read
 from proofs_checks.engine.results import Report
+from proofs_checks.engine.workers import spread
+from proofs_checks.reports import terminal
 from theory.language import Problem
 
 
@@ -22,11 +27,30 @@ def _run_test(name: str) -> tuple[str, bool, str]:
 
 
 def _test_estimators(jobs: int | None) -> list[tuple[str, bool, str]]:
-    from proofs_checks.engine.workers import spread
     from proofs_checks.properties.lectures import PROPERTIES
 
+    outcomes = []
     with progress_bar("Testing the estimators", len(PROPERTIES)) as advance:
-        return spread(_run_test, [[test.name] for test in PROPERTIES], advance, jobs)
+        for outcome in spread(_run_test, [test.name for test in PROPERTIES], jobs):
+            outcomes.append(outcome)
+            advance(outcome)
+    return outcomes
+
+
+def _echo_as_reached(judging: Judging, strict: bool, quiet: bool, hypotheses: bool) -> list[Report]:
+    reached: list[Piece] = []
+
+    def groups() -> Iterator[list[str]]:
+        for piece in pieces:
+            reached.append(piece)
+            if not piece.late:
+                yield from terminal.report_groups(piece.report, strict, quiet, hypotheses)
+            elif not (quiet and piece.report.passes(strict)):
+                yield from filter(None, map(terminal.late_repair_lines, piece.report))
+
+    with closing(judging.pieces()) as pieces:
+        echo_lines(terminal.spaced(groups()))
+    return judging.reports(reached)
 
 
 def _holds_certificates(path: Path) -> bool:
@@ -57,6 +81,7 @@ def _save(path: Path, report: Report) -> None:
 @click.option("--quiet", "-q", is_flag=True, help="Show only what fails, and the summary.")
 @click.option("--hypotheses", is_flag=True, help="Show what each verdict took from the notes, and where.")
 @click.option("--no-repairs", is_flag=True, help="Do not look for repairs of false claims.")
+@options.no_cache
 @options.jobs
 @click.pass_context
 def check(
@@ -70,6 +95,7 @@ def check(
     quiet: bool,
     hypotheses: bool,
     no_repairs: bool,
+    no_cache: bool,
     jobs: int | None,
 ) -> None:
     """Prove or refute each claim.
@@ -80,15 +106,16 @@ def check(
 
     Exits 0 when no claim is refuted, ill-formed or unknown, 1 otherwise, and 2 on a wrong call.
     """
-    from proofs_checks.cli.judging import judge
-
     inputs = gather(files)
     if certificates:
         check_output(certificates, sources(inputs, macros), _holds_certificates)
     overview = not files and not only
     # The overview of the lectures gives each slip's own note, and no repairs.
     repairs = not no_repairs and (as_json or not overview)
-    reports = judge(inputs, macros, set(only) or None, repairs, jobs)
+    judging = Judging(inputs, macros, only, repairs=repairs, jobs=jobs, cache=not no_cache)
+    reports = (
+        judging.reports() if as_json or overview else _echo_as_reached(judging, strict, quiet, hypotheses)
+    )
     report = Report.joined(reports)
     tests = _test_estimators(jobs) if overview else []
     passed = report.passes(strict) and all(ok for _, ok, _ in tests)
@@ -101,14 +128,9 @@ def check(
         echo_json(
             report_data(report, strict) | ({"properties": properties, "passed": passed} if overview else {})
         )
+    elif overview:
+        lectures = [(each.title, part) for each, part in zip(inputs, reports, strict=True)]
+        echo_lines(terminal.lecture_lines(lectures, tests, strict, quiet))
     else:
-        from proofs_checks.reports import terminal
-
-        if overview:
-            lectures = [(each.title, part) for each, part in zip(inputs, reports, strict=True)]
-            echo_lines(terminal.lecture_lines(lectures, tests, strict, quiet))
-        else:
-            echo_lines(
-                [*terminal.report_lines(report, strict, quiet, hypotheses), terminal.summary(report, strict)]
-            )
+        echo_lines([terminal.summary(report, strict)])
     context.exit(0 if passed else 1)

@@ -14,16 +14,22 @@ from proofs_checks.cli.output import echo_lines
 @options.files
 @click.option("--latex", is_flag=True, help="Print LaTeX, to paste into notes.")
 @options.macros
+@options.no_cache
 @click.pass_context
 def explain(
-    context: click.Context, name: str, files: tuple[Path, ...], latex: bool, macros: tuple[Path, ...]
+    context: click.Context,
+    name: str,
+    files: tuple[Path, ...],
+    latex: bool,
+    macros: tuple[Path, ...],
+    no_cache: bool,
 ) -> None:
     """Show one claim as a lesson.
 
     That is its proof, a worked example and why each hypothesis is there or, if it is false, a counterexample
     and repairs. With no FILE, NAME is a claim of the built-in lectures.
     """
-    from proofs_checks.cli.judging import judge
+    from proofs_checks.cli.judging import Judging
     from proofs_checks.engine.results import Report
     from proofs_checks.reports.excerpts import problem_lines
     from proofs_checks.reports.latex import lesson_latex
@@ -32,8 +38,10 @@ def explain(
 
     if Path(name).suffix and Path(name).is_file():
         raise Refusal(f"the name of the claim comes first: `loewner explain NAME {name}`")
-    report = Report.joined(judge(gather(files), macros, {name}, repairs=False))
+    report = Report.joined(Judging(gather(files), macros, {name}, cache=not no_cache).reports())
     echo_lines((line for problem in report.problems for line in problem_lines(problem)), error=True)
     for number, result in enumerate(report):
-        echo_lines([*[""] * bool(number), *(lesson_latex if latex else lesson_lines)(taught(result))])
+        if number:
+            echo_lines([""])
+        echo_lines((lesson_latex if latex else lesson_lines)(taught(result)))
     context.exit(1 if report.problems else 0)

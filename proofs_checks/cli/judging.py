@@ -1,33 +1,28 @@
 """Inputs to reports. Nothing passes because it was not checked."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from proofs_checks.cli import Refusal
 from proofs_checks.cli.inputs import Input, emptiness, require
 from proofs_checks.cli.output import progress_bar
-from proofs_checks.engine.checking import Checker
-from proofs_checks.engine.results import Report, Result, Verdict
-from proofs_checks.engine.running import Step, decided, repaired, run
+from proofs_checks.engine.results import Report
 from proofs_checks.engine.workers import spread
-from proofs_checks.reports.wording import internal_error
+from proofs_checks.running import Run
 from theory.language import Problem
 from theory.language.source import suggestion
 
 
-def _guarded(steps: Sequence[Step[Result]], checker: Checker, place: int) -> Result:
-    """A fault of ours in one claim does not cost the user the rest of the file. It is always said."""
-    result, remark = Result(checker.claims[place], Verdict.UNKNOWN), ""
-    try:
-        for step in steps:
-            result = step(checker, place)
-    except ModuleNotFoundError:
-        raise
-    except Exception as error:
-        remark = internal_error(error)
-    return replace(result, remark=remark) if remark else result
+class Piece(NamedTuple):
+    """A part of the report of the input at `source`. A `late` one repeats a result, with its repairs."""
+
+    source: int
+    report: Report
+    late: bool = False
 
 
 def _notes_report(path: Path, macros: Sequence[Path]) -> Report:
@@ -39,45 +34,80 @@ def _notes_report(path: Path, macros: Sequence[Path]) -> Report:
         return Report(problems=(problem,))
 
 
-def require_names(wanted: Iterable[str], known: Collection[str]) -> None:
-    for name in wanted:
-        if name not in known:
-            near = suggestion(name, known)
-            raise Refusal(f"no claim is named {name!r}" + f" ({near})" * bool(near))
+class Judging:
+    """The checking of the inputs of one command."""
 
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        macros: Sequence[Path] = (),
+        only: Collection[str] = (),
+        *,
+        repairs: bool = False,
+        jobs: int | None = None,
+        cache: bool = True,
+    ) -> None:
+        require(macros)
+        self.inputs, self.macros, self.only, self.jobs = inputs, macros, set(only) or None, jobs
+        self.models = {source: each.model for source, each in enumerate(inputs) if each.model}
+        self.notes = {source: each.path for source, each in enumerate(inputs) if each.path and not each.model}
+        self.sources = [source for source, model in self.models.items() for _ in model.claims]
+        self.run = Run([claim for model in self.models.values() for claim in model.claims], repairs, cache)
+        self.names = {claim.name for claim in self.run.checker.claims}
+        self.faulty = any(model.problems for model in self.models.values())
+        self.empty = [source for source, model in self.models.items() if not (model.claims or model.problems)]
 
-def judge(
-    inputs: Sequence[Input],
-    macros: Sequence[Path] = (),
-    only: Collection[str] | None = None,
-    repairs: bool = True,
-    jobs: int | None = None,
-) -> list[Report]:
-    """A report for each input. A file that was named and holds no claim has that as its problem."""
-    require(macros)
-    notes = [each.path for each in inputs if each.model is None and each.path]
-    with progress_bar("Reading notes", len(notes)) as advance:
-        found = spread(partial(_notes_report, macros=macros), [[path] for path in notes], advance, jobs)
-    read = dict(zip(notes, found, strict=True))
-    models = [each.model for each in inputs if each.model]
-    names = [claim.name for model in models for claim in model.claims]
-    known = {*names, *(result.name for report in read.values() for result in report)}
-    faulty = any(model.problems for model in models) or any(report.problems for report in read.values())
-    if known or not faulty:
-        require_names(only or (), known)
-    with progress_bar("Checking", sum(only is None or name in only for name in names)) as advance:
-        step = partial(_guarded, (decided, repaired) if repairs else (decided,))
-        checked = iter(run(models, step, only, advance, jobs))
-    reports = []
-    for each in inputs:
-        if each.model:
-            report, empty = Report(tuple(next(checked)), tuple(each.model.problems)), not each.model.claims
-        else:
-            report = read[Path(each.title)]
-            empty = not (report.results or report.queries)
-            if only is not None:
-                report = Report(tuple(result for result in report if result.name in only), report.problems)
-        if empty and not report.problems and (each.named or not known):
-            report = replace(report, problems=(emptiness(each.title),))
-        reports.append(report)
-    return reports
+    def pieces(self) -> Generator[Piece, None, None]:
+        """As they are reached: the faulty lines of models, their verdicts, the notes, then slow repairs."""
+        if not self.notes:
+            self._require_names()
+        for source, model in self.models.items():
+            yield Piece(source, Report(problems=tuple(model.problems)))
+        total = sum(not self.only or claim.name in self.only for claim in self.run.checker.claims)
+        with progress_bar("Checking", total) as advance:
+            for place, result in self.run.verdicts(self.only, self.jobs):
+                advance(result)
+                yield Piece(self.sources[place], Report((result,)))
+        yield from self._read_notes()
+        self._require_names()
+        for source in self.empty:
+            if self.inputs[source].named or not self.names:
+                yield Piece(source, Report(problems=(emptiness(self.inputs[source].title),)))
+        with progress_bar("Looking for repairs", len(self.run.unfinished)) as advance:
+            for place, result in self.run.slow_repairs(self.jobs):
+                advance(result)
+                yield Piece(self.sources[place], Report((result,)), late=True)
+
+    def _read_notes(self) -> Iterator[Piece]:
+        reports = spread(partial(_notes_report, macros=self.macros), list(self.notes.values()), self.jobs)
+        with closing(reports), progress_bar("Reading notes", len(self.notes)) as advance:
+            for report, source in zip(reports, self.notes, strict=True):
+                advance(report)
+                self.names.update(result.name for result in report)
+                self.faulty |= bool(report.problems)
+                if not (report.results or report.queries or report.problems):
+                    self.empty.append(source)
+                if self.only:
+                    report = Report(tuple(each for each in report if each.name in self.only), report.problems)
+                yield Piece(source, report)
+
+    def _require_names(self) -> None:
+        """Where no claim could be read at all, the fault that caused it says more."""
+        if self.only and (self.names or not self.faulty):
+            for name in sorted(self.only - self.names):
+                near = suggestion(name, self.names)
+                raise Refusal(f"no claim is named {name!r}" + (f" ({near})" if near else ""))
+
+    def reports(self, pieces: Iterable[Piece] | None = None) -> list[Report]:
+        """A report for each input, from the pieces if they have been reached already."""
+        parts: list[list[Report]] = [[] for _ in self.inputs]
+        repaired = {}
+        for piece in self.pieces() if pieces is None else pieces:
+            if piece.late:
+                repaired.update({result.claim: result for result in piece.report})
+            else:
+                parts[piece.source].append(piece.report)
+        return [
+            replace(report, results=tuple(repaired.get(result.claim, result) for result in report))
+            for report in map(Report.joined, parts)
+        ]

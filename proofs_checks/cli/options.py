@@ -19,3 +19,4 @@ jobs = click.option(
     metavar="N",
     help="The most processes to use. [default: the cores]",
 )
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")

@@ -3,22 +3,38 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from numeric.output import check_destination, whole_file
 from proofs_checks.cli import Refusal
 
-_PATIENCE = 0.7  # seconds before a bar appears
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_PATIENCE = 0.7  # seconds of silence before a bar appears
+
+
+class _Screen:
+    """What lines of output and the progress bar share, so that neither is drawn over the other."""
+
+    lock = threading.Lock()
+    bar: "Progress | None" = None
+    last_line = 0.0
 
 
 def echo_lines(lines: Iterable[str], error: bool = False) -> None:
     for line in lines:
-        click.echo(line, err=error, color=False if os.environ.get("NO_COLOR") else None)
+        with _Screen.lock:
+            if _Screen.bar:
+                _Screen.bar.live.stop()
+            click.echo(line, err=error, color=False if os.environ.get("NO_COLOR") else None)
+            _Screen.last_line = time.monotonic()
 
 
 def echo_json(data: dict[str, Any]) -> None:
@@ -70,10 +86,21 @@ def progress_bar(description: str, total: int) -> Iterator[Callable[[object], No
         from rich.console import Console
 
         columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
-        with progress.Progress(description, *columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("", total=total, completed=done)
-            while not over.wait(0.1):
-                bar.update(task, completed=done)
+        console = Console(stderr=True)
+        bar = progress.Progress(
+            description, *columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False
+        )
+        task = bar.add_task("", total=total)
+        _Screen.bar = bar
+        while not over.wait(0.1):
+            with _Screen.lock:
+                if time.monotonic() > _Screen.last_line + _PATIENCE:
+                    bar.update(task, completed=done)
+                    bar.start()
+                    bar.refresh()
+        with _Screen.lock:
+            bar.live.stop()
+            _Screen.bar = None
 
     watcher = threading.Thread(target=show, daemon=True)
     if total and sys.stderr.isatty():

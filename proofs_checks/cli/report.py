@@ -48,6 +48,7 @@ def _chapters(inputs: Sequence[Input], reports: Sequence["Report"]) -> Iterator[
 @click.option("--title", help="The title of the page.")
 @options.only
 @options.macros
+@options.no_cache
 @options.jobs
 @click.pass_context
 def report(
@@ -57,6 +58,7 @@ def report(
     title: str | None,
     only: tuple[str, ...],
     macros: tuple[Path, ...],
+    no_cache: bool,
     jobs: int | None,
 ) -> None:
     """Write the lessons of whole files as one offline page.
@@ -64,13 +66,13 @@ def report(
     FILE is as for `check`, and with none the page is of the built-in lectures. It exits 0 even if it shows
     false claims, and 1 if a declaration is faulty or a file gave no claims.
     """
-    from proofs_checks.cli.judging import judge
+    from proofs_checks.cli.judging import Judging
     from proofs_checks.engine.results import Report
     from proofs_checks.reports import page, terminal
 
     inputs = gather(files)
     check_output(output, sources(inputs, macros), _is_page)
-    reports = judge(inputs, macros, set(only) or None, repairs=False, jobs=jobs)
+    reports = Judging(inputs, macros, only, jobs=jobs, cache=not no_cache).reports()
     whole = Report.joined(reports)
     echo_lines(terminal.report_lines(Report(problems=whole.problems)))
     if not (whole.results or whole.skipped or whole.queries):

@@ -3,13 +3,15 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
 from proofs_checks.kernel import Rejected, verify
-from theory.language import Claim, Fact, Problem, show
+from proofs_checks.kernel.replay import Acceptance
+from theory.language import Claim, Fact, Problem, core_of, show
 
 FORMAT, VERSION = "loewner certificates", 1
 MOST_BYTES = 100_000_000
@@ -83,13 +85,22 @@ def _keys(label: dict[str, Any]) -> list[tuple[str, ...]]:
     return [(*names, *(str(label.get(name)) for name in names)) for names in fields]
 
 
+def _verify(claim: Claim, certificate: Any) -> Acceptance:
+    """A proof of the core, which is quick to replay, or else one that may write any name in scope."""
+    core = core_of(claim)
+    if core is not claim:
+        with suppress(Rejected):
+            return verify(core, certificate)
+    return verify(claim, certificate)
+
+
 def _replay(claim: Claim, entries: Iterable[dict[str, Any]]) -> Replayed:
     if claim.problem:
         return Replayed(claim, "rejected", reason=f"the claim is ill-formed: {claim.problem.message}")
     best = Replayed(claim, "missing", reason="no certificate was saved for it")
     for entry in entries:
         try:
-            conditions, rests_on = verify(claim, entry["certificate"])
+            conditions, rests_on = _verify(claim, entry["certificate"])
         except Rejected as refusal:
             if best.status == "missing" and entry.get("name") == claim.name:
                 best = Replayed(claim, "rejected", reason=str(refusal))

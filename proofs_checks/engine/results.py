@@ -1,4 +1,4 @@
-"""What checking says of a claim, and of a whole model."""
+"""What checking says of a claim, and of a whole model. `reports.display` gives these their printed forms."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from proofs_checks.exact import Instance
+from proofs_checks.exact import Instance, completed
 from theory.language import Claim, Fact, Problem
 from theory.language.source import suggestion
 
@@ -49,7 +49,7 @@ class Result:
     seconds: float = 0.0
     counterexample: Instance | None = None
     failed: Fact | None = None  # the first fact that is false at the counterexample, or that was not proved
-    example: Instance | None = None
+    examples: tuple[Instance, ...] = ()  # of the claim's core: for each link, an instance at which it held
     instances: int = 0  # on which the claim held; the fewest of any link
     sizes: tuple[dict[str, int], ...] = ()  # at which it was tried
     certificate: dict[str, Any] | None = field(default=None, repr=False)
@@ -66,6 +66,10 @@ class Result:
     def name(self) -> str:
         return self.claim.name
 
+    @property
+    def example(self) -> Instance | None:
+        return completed(self.examples[0], self.claim) if self.examples else None
+
     def passes(self, strict: bool = False) -> bool:
         """Whether it came out as its author expects. A slip is expected to be refuted or ill-formed."""
         if self.claim.slip:
@@ -74,20 +78,9 @@ class Result:
         weaker = () if strict else (Verdict.CONDITIONAL, Verdict.TESTED)
         return self.verdict in (Verdict.PROVED, *weaker)
 
-    def _repr_html_(self) -> str:
-        from proofs_checks.reports.page import result_html
-
-        return result_html(self)
-
     def __repr__(self) -> str:
         """The whole tree of a claim would be far too much for a prompt, a notebook or a failed assertion."""
         return f"{self.verdict}: {self.name}"
-
-    def __str__(self) -> str:
-        """What `loewner check` prints of it."""
-        from proofs_checks.reports.terminal import result_lines
-
-        return _plain(result_lines(self))
 
 
 @dataclass(frozen=True)
@@ -129,19 +122,19 @@ class Report:
         found = [result for result in self.results if result.name == name]
         if not found:
             advice = suggestion(str(name), (result.name for result in self.results))
-            raise KeyError(f"no claim is named {name!r}" + f": {advice}" * bool(advice))
+            raise KeyError(f"no claim is named {name!r}" + (f": {advice}" if advice else ""))
         if len(found) > 1:
             raise KeyError(f"{len(found)} claims are named {name!r}")
         return found[0]
 
     def __add__(self, other: "Report") -> "Report":
-        return Report.joined((self, other))
+        return self.joined((self, other))
 
-    @staticmethod
-    def joined(reports: Iterable["Report"]) -> "Report":
+    @classmethod
+    def joined(cls, reports: Iterable["Report"]) -> "Report":
         """The sum of many reports, in linear time."""
         parts = list(reports)
-        return Report(
+        return cls(
             tuple(result for part in parts for result in part.results),
             tuple(problem for part in parts for problem in part.problems),
             tuple(skipped for part in parts for skipped in part.skipped),
@@ -157,22 +150,5 @@ class Report:
             return False
         return all(result.passes(strict) for result in self.results)
 
-    def _repr_html_(self) -> str:
-        from proofs_checks.reports.page import report_html
-
-        return report_html(self)
-
     def __repr__(self) -> str:
         return "\n".join([*map(str, self.problems), *map(repr, self.results)]) or "no claims"
-
-    def __str__(self) -> str:
-        """What `loewner check` prints of it."""
-        from proofs_checks.reports.terminal import report_lines, summary
-
-        return _plain([*report_lines(self), summary(self)])
-
-
-def _plain(lines: Iterable[str]) -> str:
-    from click import unstyle
-
-    return unstyle("\n".join(lines))

@@ -1,18 +1,13 @@
-"""Shares a long job with worker processes. A short one starts none.
-
-A worker is a fresh interpreter that is sent the task once, and then batches of items. Unlike those of
-`multiprocessing` it neither forks nor imports the caller's script, so it is safe beside threads and without a
-main guard. It has a session of its own, so Ctrl-C reaches only the caller, and it ends when its pipes close.
-"""
+"""Shares a long job with worker processes. A short one starts none."""
 
 import gc
 import os
-import sys
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, Any, TypeVar
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import lru_cache, partial
+from math import ceil
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -20,140 +15,68 @@ Outcome = TypeVar("Outcome")
 # In CPU seconds, so that a busy machine does not make a job look long.
 SAMPLE = 1.0  # the work done before the rest is estimated
 WORTH_A_WORKER = 2.0  # the work left for each worker that is started
+_BATCHES = 32  # for each worker
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def collect_rarely() -> None:
-    """For a process of our own. At Python's usual pace, looking for cycles takes an eighth of a search."""
-    gc.set_threshold(50_000, 10, 10)
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Garbage is collected between searches. Looking for it during one takes a sixth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def spread(
-    task: Callable[[Item], Outcome],
-    batches: Sequence[Sequence[Item]],
-    progress: Callable[[Outcome], None] | None = None,
-    jobs: int | None = None,
-    shared: Sequence[object] = (),
-) -> list[Outcome]:
-    """`task` of each item, in order, by at most `jobs` processes of which this is one.
+    task: Callable[[Item], Outcome], items: Sequence[Item], jobs: int | None = None
+) -> Generator[Outcome, None, None]:
+    """`task` of each item, in order, by at most `jobs` processes at a time.
 
-    Where an outcome holds an object of `shared`, it holds the caller's own and not a copy. A batch that a
-    worker fails on is done again here, so an error is raised as it would be with no workers.
+    A worker gets one copy of the task for the whole job. If workers fail, the rest is done here, so an error
+    is raised as it would be without them.
     """
-    waiting = deque(range(len(batches)))
-    outcomes: dict[int, list[Outcome]] = {}
-    arrived: deque[tuple[int, list[Outcome]]] = deque()
-    room, total, done, start = (jobs or cores()) - 1, sum(map(len, batches)), 0, time.process_time()
-    tell = progress or (lambda outcome: None)
-
-    def collect() -> None:
-        while arrived:
-            number, found = arrived.popleft()
-            outcomes[number] = found
-            for outcome in found:
-                tell(outcome)
-
-    with ExitStack() as stack:
-        while len(outcomes) < len(batches):
-            try:
-                number = waiting.popleft()
-            except IndexError:
-                time.sleep(0.005)
-            else:
-                outcomes[number] = []
-                for item in batches[number]:
-                    outcomes[number].append(task(item))
-                    tell(outcomes[number][-1])
-                    done, spent = done + 1, time.process_time() - start
-                    wanted = min(room, len(waiting), int(spent / done * (total - done) / WORTH_A_WORKER))
-                    if wanted > 0 and spent > SAMPLE:
-                        room = 0
-                        stack.enter_context(_workers(wanted, task, shared, batches, waiting, arrived))
-            collect()
-    return [outcome for number in range(len(batches)) for outcome in outcomes[number]]
+    most, done, start = jobs or cores(), 0, time.process_time()
+    while done < len(items):
+        yield task(items[done])
+        done += 1
+        spent, left = time.process_time() - start, len(items) - done
+        wanted = min(most, left, int(spent / done * left / WORTH_A_WORKER))
+        if wanted > 1 and spent > SAMPLE:
+            most = 1
+            for outcome in _by_workers(task, items[done:], wanted):
+                yield outcome
+                done += 1
 
 
-@contextmanager
-def _workers(
-    count: int,
-    task: object,
-    shared: Sequence[object],
-    batches: Sequence[object],
-    waiting: deque[int],
-    arrived: deque[Any],
-) -> Iterator[None]:
-    """While the block runs, workers take batches from `waiting` and put their outcomes in `arrived`."""
-    import io
-    import pickle
-    import subprocess
-    import threading
-
-    class Reader(pickle.Unpickler):
-        def persistent_load(self, place: int) -> object:
-            return shared[place]
-
-    def feed(orders: IO[bytes], answers: IO[bytes], opening: bytes) -> None:
-        number = None
-        try:
-            with orders, answers:
-                orders.write(opening)
-                orders.flush()
-                pickle.load(answers)  # it is ready, so no batch waits for it to start
-                while True:
-                    number = waiting.popleft()
-                    pickle.dump(batches[number], orders)
-                    orders.flush()
-                    arrived.append((number, Reader(io.BytesIO(pickle.load(answers))).load()))
-                    number = None
-        except Exception:  # no batch is left, or the worker has gone
-            if number is not None:
-                waiting.appendleft(number)
-
-    with ExitStack() as stack:
-        # Where no worker can be had, the caller does all the work.
-        with suppress(OSError, RecursionError, TypeError, pickle.PicklingError):
-            opening = pickle.dumps((task, shared))
-            for _ in range(count):
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-                    start_new_session=True,
-                )
-                stack.callback(process.wait)
-                stack.callback(process.kill)
-                threading.Thread(
-                    target=feed, args=(process.stdin, process.stdout, opening), daemon=True
-                ).start()
-        yield
-
-
-def _serve() -> None:
-    import io
+def _by_workers(task: Callable[[Item], Outcome], items: Sequence[Item], count: int) -> Iterator[Outcome]:
+    """The outcomes, as far as workers can give them."""
     import pickle
 
-    orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # nothing that the task prints may get among the answers
-    collect_rarely()
-    task, shared = pickle.load(orders)
-    places = {id(thing): place for place, thing in enumerate(shared)}
+    from numeric.pool import on_cores
 
-    class Writer(pickle.Pickler):
-        def persistent_id(self, thing: object) -> int | None:
-            return places.get(id(thing))
-
-    answer = io.BytesIO()
-    while True:
-        pickle.dump(answer.getvalue(), answers)
-        answers.flush()
-        answer = io.BytesIO()
-        Writer(answer).dump([task(item) for item in pickle.load(orders)])
+    size = ceil(len(items) / (_BATCHES * count))
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    try:
+        with closing(on_cores(partial(_batch, pickle.dumps(task)), batches, count)) as found:
+            for outcomes in found:
+                yield from outcomes
+    except Exception:
+        return
 
 
-if __name__ == "__main__":
-    _serve()
+@lru_cache(maxsize=1)
+def _unpickled(task: bytes) -> Any:
+    import pickle
+
+    return pickle.loads(task)
+
+
+def _batch(task: bytes, items: Sequence[Any]) -> list[Any]:
+    return list(map(_unpickled(task), items))

@@ -9,6 +9,7 @@ from proofs_checks.engine.results import Repair, Report, Result, Skipped, Verdic
 from proofs_checks.notes.drafting import declarations
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.walking import walk
+from proofs_checks.reports.display import shown
 from theory.language import Claim, show
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
@@ -91,4 +92,4 @@ def check_notes(path: str | Path, macros: Iterable[str | Path] = ()) -> Report:
             results.append(result)
         elif finding.listed:
             skipped.append(Skipped(finding.span.source.name, finding.span.line, result, finding.cell))
-    return Report(tuple(results), tuple(walked.problems), tuple(dict.fromkeys(skipped)))
+    return shown(Report(tuple(results), tuple(walked.problems), tuple(dict.fromkeys(skipped))))

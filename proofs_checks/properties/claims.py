@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from proofs_checks.engine.checking import Checker
 from proofs_checks.engine.results import Result
-from proofs_checks.engine.running import repaired
+from proofs_checks.reports.display import shown_result
 from proofs_checks.reports.excerpts import problem_lines
 from proofs_checks.reports.terminal import result_lines
+from proofs_checks.running import Run
 from theory import Model
 from theory.language import Problem
 
@@ -21,11 +21,11 @@ def _failure(lines: Iterable[str]) -> AssertionError:
 
 
 class ClaimTest:
-    """One claim. The claims of a model share a checker, so each is decided once."""
+    """One claim. The claims of a model share a run, so each is decided once."""
 
-    def __init__(self, checker: Checker, place: int) -> None:
-        self._checker, self._place = checker, place
-        self.name, self.span = checker.claims[place].name, checker.claims[place].span
+    def __init__(self, run: Run, place: int) -> None:
+        self._run, self._place = run, place
+        self.name, self.span = run.checker.claims[place].name, run.checker.claims[place].span
 
     def check(self, strict: bool = False) -> Result:
         """Raises AssertionError unless the claim holds or, if it is expected to be false, does not.
@@ -33,10 +33,10 @@ class ClaimTest:
         With `strict`, to hold is to be proved.
         """
         __tracebackhide__ = True
-        result = self._checker.result(self._place)
+        result = self._run.checker.result(self._place)
         if not result.passes(strict):
-            raise _failure(result_lines(repaired(self._checker, self._place)))
-        return result
+            raise _failure(result_lines(self._run.repaired(result)))
+        return shown_result(result)
 
     def __repr__(self) -> str:
         return f"<claim {self.name}>"
@@ -58,9 +58,9 @@ def tests_of(model: Model, false: Collection[str] = ()) -> dict[str, ClaimTest |
     """The tests by their names. The second of one name is `name#2`."""
     for name in set(false) - {claim.name for claim in model.claims}:
         raise ValueError(f"the model has no claim named {name!r}")
-    checker = Checker([replace(claim, slip=True) if claim.name in false else claim for claim in model.claims])
+    run = Run([replace(claim, slip=True) if claim.name in false else claim for claim in model.claims])
     tests: list[ClaimTest | FaultyLine] = [FaultyLine(problem) for problem in model.problems]
-    tests += [ClaimTest(checker, place) for place in range(len(model.claims))]
+    tests += [ClaimTest(run, place) for place in range(len(model.claims))]
     seen, named = Counter[str](), {}
     for test in tests:
         seen[test.name] += 1

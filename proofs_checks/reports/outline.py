@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from proofs_checks import lessons
+from proofs_checks.engine.faults import fault_remark
 from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.lessons import Example, Failure, Lesson, Need, Outcome, Proof
 from proofs_checks.reports import wording
@@ -143,4 +144,4 @@ def taught(result: Result) -> Lesson:
     try:
         return lessons.lesson(result)
     except Exception as error:
-        return Lesson(replace(result, remark=wording.internal_error(error)))
+        return Lesson(replace(result, remark=fault_remark(error)))

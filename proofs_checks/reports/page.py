@@ -23,7 +23,6 @@ from proofs_checks.reports.outline import Part, Sentence, outline, setting, show
 from theory.language import Scope, show
 
 _MOST_IN_NOTEBOOK = 200  # claims shown in full
-_BATCH = 4
 
 
 @dataclass(frozen=True)
@@ -111,8 +110,12 @@ def page(
 ) -> str:
     """The whole page, with a lesson for each claim."""
     results = [(result, chapter.notes) for chapter in chapters for result in chapter.report]
-    batches = [range(len(results))[start : start + _BATCH] for start in range(0, len(results), _BATCH)]
-    cards, numbers = iter(spread(partial(_taught_card, results), batches, progress, jobs)), count(1)
+    cards, numbers = [], count(1)
+    for card in spread(partial(_taught_card, results), range(len(results)), jobs):
+        cards.append(card)
+        if progress:
+            progress(card)
+    unused = iter(cards)
     script = _asset("page.js")
     return (
         templates()
@@ -120,7 +123,7 @@ def page(
         .render(
             title=title,
             whole=Report.joined(chapter.report for chapter in chapters),
-            chapters=[(chapter, list(_entries(chapter, cards, numbers))) for chapter in chapters],
+            chapters=[(chapter, list(_entries(chapter, unused, numbers))) for chapter in chapters],
             wording=wording,
             place=place,
             style=_asset("card.css") + _asset("page.css"),

@@ -53,9 +53,21 @@ def spaced(groups: Iterable[list[str]]) -> Iterator[str]:
     yield from [""] * (not empty)
 
 
-def report_lines(
+def late_repair_lines(result: Result) -> list[str]:
+    """What was found after the verdict had been shown."""
+    lines = [labelled("help", wording.advice(repair)) for repair in result.repairs]
+    if result.remark:
+        lines.append(labelled("note", result.remark))
+    return [headline(place(result.claim.span), "repair", result.name, "tested"), *lines] if lines else []
+
+
+def report_lines(report: Report) -> Iterator[str]:
+    return spaced(report_groups(report))
+
+
+def report_groups(
     report: Report, strict: bool = False, quiet: bool = False, hypotheses: bool = False
-) -> Iterator[str]:
+) -> list[list[str]]:
     """Every problem, result, query and skipped display, or if `quiet` only what fails."""
     groups = [problem_lines(problem) for problem in report.problems]
     groups += [result_lines(result, hypotheses) for result in report if not (quiet and result.passes(strict))]
@@ -63,7 +75,7 @@ def report_lines(
         groups += [[headline(wording.whereabouts(each), "query", each.reason)] for each in report.queries]
     if not quiet:
         groups += [[headline(wording.whereabouts(each), "skipped", each.reason)] for each in report.skipped]
-    return spaced(groups)
+    return groups
 
 
 def counts(report: Report) -> str:

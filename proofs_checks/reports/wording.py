@@ -105,7 +105,3 @@ def tally(report: Report) -> list[tuple[int, str, str]]:
     found.append((len(report.queries), "query" if len(report.queries) == 1 else "queries", "query"))
     found.append((skipped, f"display{'s' * (skipped != 1)} skipped", "skipped"))
     return [each for each in found if each[0]]
-
-
-def internal_error(error: Exception) -> str:
-    return f"an internal error, which is a bug in loewner: {type(error).__name__}: {error}"

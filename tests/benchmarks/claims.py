@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from claims_restated import restates
 
-from proofs_checks.engine.checking import Checker
+from proofs_checks.engine.checker import Checker
 from theory import load
 
 CORPORA = sorted((Path(__file__).parents[1] / "claims").glob("*.claims"))

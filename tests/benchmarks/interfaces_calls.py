@@ -16,7 +16,7 @@ from sklearn import linear_model
 
 import numeric
 import proofs_checks
-from proofs_checks.engine.checking import Checker
+from proofs_checks.engine.checker import Checker
 from theory import parse
 
 LEAST_SQUARES = parse("let X : n x p, full column rank\nlet y : n x 1\ndefine b = (X'X)^-1 X'y")

@@ -10,7 +10,7 @@ from command import LECTURES, LOEWNER, many_claims
 CHAPTER = Path(__file__).parents[1] / "fixtures" / "notes" / "regression.tex"
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 LOAD = """
-from proofs_checks.engine.checking import Checker
+from proofs_checks.engine.checker import Checker
 from theory import load
 checker = Checker(load(FILE).claims)
 """

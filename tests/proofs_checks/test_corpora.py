@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from proofs_checks import check
-from proofs_checks.engine.checking import Checker, check_claim
+from proofs_checks.engine.checker import Checker
+from proofs_checks.engine.checking import check_claim
 from theory import load, parse
 
 FOLDER = Path(__file__).parents[1] / "claims"
@@ -33,14 +34,6 @@ def expected(claim):
 @cache
 def claims(name):
     return load(FOLDER / name).claims
-
-
-@pytest.fixture(autouse=True)
-def no_clock(monkeypatch):
-    """Only the budget of work decides here, however slow the machine."""
-    from proofs_checks.engine import checking
-
-    monkeypatch.setattr(checking, "FULL", checking.FULL._replace(seconds=float("inf")))
 
 
 PARTS = [

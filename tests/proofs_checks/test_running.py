@@ -3,73 +3,54 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import partial
+from operator import call
 from pathlib import Path
 
 import pytest
 
 from proofs_checks import check
-from proofs_checks.engine import running, workers
+from proofs_checks.engine import checker, workers
 from proofs_checks.engine.workers import spread
 from theory import load, parse
-
-HELPERS = '''
-import os, time
-from pathlib import Path
-
-def await_worker(parent, mark):
-    """In the caller, waits until a worker has begun. In a worker, says that one has."""
-    if os.getpid() != parent:
-        Path(mark).touch()
-    for _ in range(3000):
-        if Path(mark).exists():
-            return
-        time.sleep(0.02)
-
-def pid(parent, mark, dies, item):
-    if item:
-        await_worker(parent, mark)
-    if dies and os.getpid() != parent:
-        os._exit(1)
-    print("noise")
-    return item, os.getpid()
-
-def result(parent, mark, checker, place):
-    if place:
-        await_worker(parent, mark)
-    return checker.result(place), os.getpid()
-'''
+from theory.language import core_of
 
 
 @pytest.fixture
-def helpers(tmp_path, monkeypatch):
-    """Tasks that a worker can import, with workers started after the first item."""
-    (tmp_path / "worker_helpers.py").write_text(HELPERS)
-    monkeypatch.syspath_prepend(tmp_path)
+def eager(monkeypatch):
+    """Workers are started after the first item."""
     monkeypatch.setattr(workers, "SAMPLE", -1)
     monkeypatch.setattr(workers, "WORTH_A_WORKER", 1e-12)
-    return __import__("worker_helpers")
 
 
-@pytest.mark.parametrize("dies", [False, True])
-def test_outcomes_keep_their_order_and_a_dead_worker_loses_none(helpers, tmp_path, dies):
-    task, seen = partial(helpers.pid, os.getpid(), tmp_path / "mark", dies), []
-    outcomes = spread(task, [[k, k + 1] for k in range(0, 40, 2)], seen.append, jobs=2)
-    assert [item for item, _ in outcomes] == list(range(40)) and sorted(seen) == outcomes
-    assert len({pid for _, pid in outcomes}) == (1 if dies else 2)
+def test_workers_keep_the_order_of_the_outcomes(eager):
+    outcomes = list(spread(call, [partial(abs, -k) for k in range(200)] + [os.getpid], jobs=2))
+    assert outcomes[:-1] == list(range(200)) and outcomes[-1] != os.getpid()
 
 
-def test_workers_give_the_same_results_about_the_callers_own_claims(helpers, tmp_path):
+def test_a_dead_worker_loses_no_outcome(eager):
+    fatal = partial(eval, f"(os := __import__('os')).getpid() != {os.getpid()} and os._exit(1)")
+    assert list(spread(call, [int, int, fatal, int], jobs=2)) == [0, 0, False, 0]
+
+
+def test_an_error_in_a_worker_is_raised_as_without_one(eager):
+    with pytest.raises(ValueError, match="'x'"):
+        list(spread(int, ["1", "2", "x", "3"], jobs=2))
+
+
+def test_workers_give_the_same_results_about_the_callers_own_claims(eager, monkeypatch):
     model = load(Path(__file__).parents[1] / "claims" / "lectures.claims")
     only = {claim.name for claim in model.claims[::6]}
-    (found,) = running.run([model], partial(helpers.result, os.getpid(), tmp_path / "mark"), only, jobs=2)
-    alone = check(model, only, repairs=False, jobs=1)
-    assert len({pid for _, pid in found}) == 2
-    assert [replace(result, seconds=0) for result, _ in found] == [replace(r, seconds=0) for r in alone]
-    assert all(r.failed.span.source is r.claim.span.source for r, _ in found if r.counterexample)
+    alone = check(model, only, jobs=1, cache=False)
+    decided_here = []
+    monkeypatch.setattr(checker, "core_of", lambda claim: decided_here.append(claim) or core_of(claim))
+    shared = check(model, only, jobs=2, cache=False)
+    assert decided_here == model.claims[:1]
+    assert [replace(result, seconds=0) for result in shared] == [replace(r, seconds=0) for r in alone]
+    assert str(shared) == str(alone)
 
 
 def test_a_small_run_starts_no_process(monkeypatch):
-    monkeypatch.setattr(subprocess, "Popen", None)
+    monkeypatch.setattr(workers, "_by_workers", None)
     assert check(parse("section\nlet A : n x n\nclaim A = A\n" * 5), jobs=4).passes()
 
 
@@ -78,8 +59,11 @@ def test_only_may_be_one_name():
     assert [result.name for result in check(model, "ab")] == ["ab"]
 
 
-def test_a_script_needs_no_main_guard(tmp_path):
-    script = tmp_path / "script.py"
+def test_a_script_needs_no_main_guard_and_workers_run_nothing_of_the_current_folder(tmp_path):
+    for name in ("random", "signal", "joblib", "multiprocessing"):
+        (tmp_path / f"{name}.py").write_text("open('runs', 'a').write('!')")
+    script = tmp_path / "scripts" / "script.py"
+    script.parent.mkdir()
     script.write_text(
         "from proofs_checks import check\nfrom proofs_checks.engine import workers\n"
         "from theory import parse\n"

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from proofs_checks.cli.inputs import Input
-from proofs_checks.engine import checking
+from proofs_checks.engine import checker
 from theory import parse
 
 TRUE = "let A : n x n\nclaim twice: A + A = 2 A\n"
@@ -155,9 +155,10 @@ def test_notes_are_checked_and_their_draft_checks_alike(loewner):
 
 
 def test_an_internal_error_fails_one_claim_loudly_and_the_rest_are_checked(loewner, monkeypatch):
-    real = checking.check_claim
+    real = checker.decide
+    monkeypatch.delenv("LOEWNER_DEBUG")
     monkeypatch.setattr(
-        checking, "check_claim", lambda claim, **rest: real(claim, **rest) if claim.name == "twice" else 1 / 0
+        checker, "decide", lambda claim, *rest: real(claim, *rest) if claim.name == "twice" else 1 / 0
     )
     outcome = loewner("check", "a.claims", files={"a.claims": TRUE + "claim A = A\n"})
     assert outcome.exit_code == 1 and "proved: twice" in outcome.stdout

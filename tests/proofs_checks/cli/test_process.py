@@ -37,6 +37,18 @@ def eager(*arguments):
     return [sys.executable, "-c", code, *arguments]
 
 
+def is_running(pid):
+    """One that has closed its pipes gets a moment to end."""
+    for _ in range(100):
+        try:
+            if Path("/proc", pid, "stat").read_text().rpartition(") ")[2][0] == "Z":
+                return False
+        except OSError:
+            return False
+        time.sleep(0.05)
+    return True
+
+
 def test_a_small_check_imports_nothing_heavy(loewner):
     Path("a.claims").write_text(ONE)
     heavy = {
@@ -76,31 +88,33 @@ def test_a_missing_package_gets_one_line(loewner, monkeypatch):
 
 @linux
 def test_ctrl_c_leaves_no_worker_and_no_output(loewner):
-    Path("a.claims").write_text(f"section\n{ONE}" * 1000)
+    Path("a.claims").write_text(f"section\n{ONE}" * 5000)
     Path("a.json").touch()
-    command = eager("check", "a.claims", "--jobs", "2", "--certificates", "a.json")
+    command = eager("check", "a.claims", "--jobs", "2", "--quiet", "--no-cache", "--certificates", "a.json")
     # A test run in the background inherits an ignored SIGINT, which a command at a terminal does not.
     as_at_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, text=True, preexec_fn=as_at_a_terminal, **pipes) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        while not (workers := children.read_text().split()):
+        while len(workers := children.read_text().split()) < 3:
             assert process.poll() is None
             time.sleep(0.05)
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=60) == ("", "Interrupted.\n")
-    assert process.returncode == 130 and not Path("/proc", workers[0]).exists()
+    assert process.returncode == 130 and not any(map(is_running, workers))
     assert Path("a.json").read_text() == "" and len(os.listdir()) == 2
 
 
 @linux
 def test_a_terminal_gets_colour_and_a_progress_bar(loewner):
-    Path("a.claims").write_text(f"section\n{ONE}" * 20)
+    Path("a.claims").write_text(f"section\n{ONE}" * 1000)
     ours, theirs = os.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
     shown = b""
-    with subprocess.Popen(eager("check", "a.claims", "-j1"), stdout=theirs, stderr=theirs, env=environment):
+    with subprocess.Popen(
+        eager("check", "a.claims", "-qj1", "--no-cache"), stdout=theirs, stderr=theirs, env=environment
+    ):
         os.close(theirs)
         with suppress(OSError), open(ours, "rb", buffering=0) as terminal:
             while piece := terminal.read(4096):

@@ -3,6 +3,7 @@ import pytest
 from proofs_checks import check
 from proofs_checks.engine import checking
 from proofs_checks.engine.checking import check_claim
+from proofs_checks.exact import first_false
 from proofs_checks.kernel import verify
 from proofs_checks.prover import Budget
 from theory import parse
@@ -98,3 +99,22 @@ def test_unsized_defines_that_double_each_other_are_refused():
     doubling = "".join(f"define D{k + 1} = D{k} + D{k}\n" for k in range(16))
     result = only(f"let A : n x n\ndefine D0 = I\n{doubling}claim A D16 = 65536 A")
     assert (result.verdict, result.claim.problem.kind) == ("ill-formed", "limit")
+
+
+def test_a_fault_in_the_prover_fails_a_test_and_costs_a_user_one_proof(monkeypatch):
+    monkeypatch.setattr(checking, "prove", lambda *args: None + 1)
+    model = parse("let A : n x n\nclaim true: A'' = A\nclaim false: A' = A")
+    with pytest.raises(TypeError):
+        check(model, repairs=False)
+    monkeypatch.delenv("LOEWNER_DEBUG")
+    report = check(model, repairs=False)
+    assert [result.verdict for result in report] == ["tested", "refuted"]
+    assert "a bug in loewner: TypeError" in report["true"].remark
+
+
+def test_only_the_core_is_searched_and_the_instances_still_give_every_name():
+    idle = "let P : m x m, positive definite\nlet s : scalar, positive\nlet A : n x n\n"
+    false, true = only(idle + "claim A' = A"), only(idle + "claim A'' = A")
+    assert set(false.counterexample.values) == set(true.example.values) == {"P", "s", "A"}
+    assert first_false(false.claim, false.claim.statement.links[0], false.counterexample) == false.failed
+    assert set(true.examples[0].values) == {"A"}

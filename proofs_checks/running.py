@@ -1,0 +1,95 @@
+"""Checks whole models: each verdict as it is reached, and the slow repairs after them all."""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from proofs_checks.engine.cache import Cache
+from proofs_checks.engine.checker import Checker
+from proofs_checks.engine.faults import fault_remark
+from proofs_checks.engine.results import Report, Result, Verdict
+from proofs_checks.engine.workers import collector_paused, spread
+from proofs_checks.reports.display import shown, shown_result
+from theory.language import Claim, Document
+
+Fields = dict[str, Any]  # of a Result, without its claim, which a worker need not send back
+
+
+class Run:
+    """Claims to check, each of which is known by its place among them."""
+
+    def __init__(self, claims: Sequence[Claim], repairs: bool = True, cache: bool = True) -> None:
+        self.checker, self.repairs = Checker(claims, Cache(cache)), repairs
+        self.unfinished: dict[int, Result] = {}
+
+    def verdicts(self, only: Container[str] | None, jobs: int | None) -> Iterator[tuple[int, Result]]:
+        """Each result in order. One whose repairs are slow comes without them, and is `unfinished`."""
+        claims = self.checker.claims
+        places = [place for place, claim in enumerate(claims) if only is None or claim.name in only]
+        with closing(spread(self._verdict, places, jobs)) as found:
+            for (fields, finished), place in zip(found, places, strict=True):
+                result = Result(claims[place], **fields)
+                if not finished:
+                    self.unfinished[place] = result
+                yield place, result
+
+    def slow_repairs(self, jobs: int | None) -> Iterator[tuple[int, Result]]:
+        """Each unfinished result again, with its repairs."""
+        places = list(self.unfinished)
+        with closing(spread(self._finish, places, jobs)) as found:
+            for fields, place in zip(found, places, strict=True):
+                yield place, Result(self.checker.claims[place], **fields)
+
+    def _verdict(self, place: int) -> tuple[Fields, bool]:
+        result = self.checker.result(place)
+        if not self.repairs:
+            return _fields(result), True
+        return _fields(self.repaired(result)), True
+
+    def _finish(self, place: int) -> Fields:
+        return _fields(self.repaired(self.unfinished[place]))
+
+    def repaired(self, result: Result) -> Result:
+        if result.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED):
+            return result
+        from proofs_checks.repairs import repairs
+
+        try:
+            with collector_paused():
+                return replace(result, repairs=repairs(result))
+        except Exception as error:
+            return replace(result, remark=fault_remark(error))
+
+
+def _fields(result: Result) -> Fields:
+    return {name: value for name, value in vars(result).items() if name != "claim"}
+
+
+def check(
+    model: Document,
+    only: Container[str] | None = None,
+    progress: Callable[[Result], None] | None = None,
+    *,
+    repairs: bool = True,
+    jobs: int | None = None,
+    cache: bool = True,
+) -> Report:
+    """Gives each claim of the model, or each that is named in `only`, its verdict.
+
+    `progress` is called with each result as it is complete. A long run uses up to `jobs` processes, by
+    default one for each core. The results are the same with any number, and without the `cache`.
+    """
+    if not isinstance(model, Document):
+        kind = type(model).__name__
+        raise TypeError(f"check takes a Model, not a {kind}: use theory.parse(text) or theory.load(path)")
+    run, tell = Run(model.claims, repairs, cache), progress or (lambda result: None)
+    results = {}
+    for place, result in run.verdicts({only} if isinstance(only, str) else only, jobs):
+        results[place] = result
+        if place not in run.unfinished:
+            tell(shown_result(result))
+    for place, result in run.slow_repairs(jobs):
+        results[place] = result
+        tell(shown_result(result))
+    return shown(Report(tuple(results.values()), tuple(model.problems)))
