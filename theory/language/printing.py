@@ -103,7 +103,9 @@ def _block(term: Term) -> str:
     is_vector = term.shape.cols is ONE and term.shape.rows.constant is None
     if width == 1 and not is_vector and all(_is_product(arg) or arg.op in free for arg in term.args):
         # [A B; C D] would be taken for four blocks.
-        cells = [f"({cell})" if " " in cell else cell for cell in cells]
+        cells = [
+            f"({cell})" if _is_product(arg) else cell for arg, cell in zip(term.args, cells, strict=True)
+        ]
     return f"[{'; '.join(', '.join(cells[i : i + width]) for i in range(0, len(cells), width))}]"
 
 
