@@ -15,7 +15,6 @@ from typing import Any
 
 import flint
 
-import proofs_checks
 import theory
 
 MOST_BYTES = 128 * 2**20
@@ -28,8 +27,8 @@ _OURS = re.compile(r"[0-9a-f]{64}(\.[0-9a-f]+)?")
 def version() -> str:
     """A digest of all that decides a result."""
     digest = sha256(flint.__version__.encode())
-    for package in (theory, proofs_checks):
-        for parent, _, names in sorted(os.walk(package.__path__[0])):
+    for package in (theory.__path__[0], Path(__file__).parents[1]):
+        for parent, _, names in sorted(os.walk(package)):
             for name in sorted(names):
                 if name.endswith((".py", ".claims", ".jsonl")):
                     with suppress(OSError), open(os.path.join(parent, name), "rb", buffering=0) as file:

@@ -16,15 +16,9 @@ from proofs_checks.reports.excerpts import (
 )
 
 
-def result_headline(result: Result) -> str:
-    like = "caught" if wording.caught(result) else "error" if result.claim.slip else ""
-    subject = result.name + " (a slip, as expected)" * wording.caught(result)
-    return headline(place(result.claim.span, result.cell), result.verdict, subject, like)
-
-
 def result_lines(result: Result, hypotheses: bool = False) -> list[str]:
     """A proved claim takes one line, and any other gets a diagnostic."""
-    lines = [result_headline(result)]
+    lines = [wording.result_headline(result)]
     if result.verdict != Verdict.PROVED or not result.passes():
         lines += excerpt(wording.blamed(result))
     if result.counterexample:

@@ -9,7 +9,6 @@ from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import MOST_SHOWN, Evidence, entries
 from proofs_checks.reports.excerpts import WIDTH, excerpt, printable
 from proofs_checks.reports.outline import Block, Part, Sentence, outline, setting, upshot
-from proofs_checks.reports.terminal import result_headline
 from theory.language import Statement, show
 from theory.language.printing import step_texts, steps
 
@@ -92,7 +91,7 @@ def _lines(block: Block, inner: bool = False) -> Iterator[str]:
 def lesson_lines(lesson: Lesson) -> Iterator[str]:
     """One claim as a lesson, for the terminal."""
     result, claim = lesson.result, lesson.result.claim
-    yield result_headline(result)
+    yield wording.result_headline(result)
     if claim.note:
         yield printable(claim.note)
     yield ""

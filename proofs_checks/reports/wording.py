@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
-from proofs_checks.reports.excerpts import plural
+from proofs_checks.reports.excerpts import headline, place, plural
 from theory.language import Span, show
 
 
@@ -87,6 +87,12 @@ def origin(hypothesis: Hypothesis, result: Result) -> str:
 def caught(result: Result) -> bool:
     """Whether it is a slip that came out as one."""
     return result.claim.slip and result.passes()
+
+
+def result_headline(result: Result) -> str:
+    like = "caught" if caught(result) else "error" if result.claim.slip else ""
+    subject = result.name + " (a slip, as expected)" * caught(result)
+    return headline(place(result.claim.span, result.cell), result.verdict, subject, like)
 
 
 def kind(result: Result) -> str:

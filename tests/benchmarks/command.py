@@ -1,7 +1,8 @@
 """The speed of the command: python tests/benchmarks/command.py [start] [lectures] [scaling].
 
 CPU time includes the workers, and memory is the peak of the largest process. Short calls are the best of
-several interleaved runs, with Python's bytecode cached, as it is after an install.
+several interleaved runs, with Python's bytecode cached, as it is after an install. Our own cache is off
+unless a row says otherwise.
 """
 
 import os
@@ -25,9 +26,10 @@ claim {k} A = {next} A
 """
 
 
-def measure(command, folder):
+def measure(command, folder, cache=False):
     """CPU seconds, seconds on the clock, and megabytes."""
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "cache")}
+    environment.update(LOEWNER_CACHE_DIR=str(folder / "results"), LOEWNER_NO_CACHE="" if cache else "1")
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)
@@ -38,8 +40,28 @@ def measure(command, folder):
 def compare(commands, folder, runs):
     rounds = [[measure(command, folder) for command in commands.values()] for _ in range(runs)]
     for name, figures in zip(commands, zip(*rounds, strict=True), strict=True):
-        cpu, clock, memory = map(min, zip(*figures, strict=True))
-        print(f"| {name} | {cpu:.2f} | {clock:.2f} | {memory:.0f} |", flush=True)
+        print_row(name, figures)
+
+
+def print_row(name, figures):
+    cpu, clock, memory = map(min, zip(*figures, strict=True))
+    print(f"| {name} | {cpu:.2f} | {clock:.2f} | {memory:.0f} |", flush=True)
+
+
+def after_an_edit(path, folder):
+    """Each time a new claim is added at the top, and the file is checked in a new process."""
+    edited, figures = folder / "edited.claims", []
+    for k in range(2, 8):
+        edited.write_text(
+            f"let A : n x n\nclaim {k} A + A = {k + 1} A\nsection\n" + path.read_text("utf-8"), "utf-8"
+        )
+        figures.append(measure([*LOEWNER, "check", edited], folder, cache=True))
+    print_row(f"{path.name}, filling the cache", figures[:1])
+    print_row(f"{path.name}, after an edit", figures[1:])
+
+
+def own_lets(total):
+    return "".join(f"let A{k}, B{k} : n x n\nclaim (A{k} B{k})' = B{k}' A{k}'\n" for k in range(total))
 
 
 def many_claims(total):
@@ -71,7 +93,8 @@ def main():
                 "`loewner check`": [*LOEWNER, "check"],
                 "`loewner report`": [*LOEWNER, "report", "-o", folder / "lectures.html"],
             }
-            compare(calls, folder, 1)
+            compare(calls, folder, 2)
+            after_an_edit(LECTURES, folder)
         if "scaling" in parts:
             calls = {}
             for total in (500, 5000):
@@ -83,7 +106,14 @@ def main():
                     "--json",
                     "--no-repairs",
                 ]
-            calls["500 claims, `--jobs 1`"] = [*calls["500 claims"], "--jobs", "1"]
+            calls["5,000 claims, `--jobs 1`"] = [*calls["5,000 claims"], "--jobs", "1"]
+            for total in (100, 900):
+                (folder / f"lets{total}.claims").write_text(own_lets(total))
+                calls[f"{total} claims with their own `let`s"] = [
+                    *LOEWNER,
+                    "check",
+                    folder / f"lets{total}.claims",
+                ]
             compare(calls, folder, 1)
 
 

@@ -98,5 +98,6 @@ def main():
 
 
 if __name__ == "__main__":
+    os.environ["LOEWNER_NO_CACHE"] = "1"
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # NumPy has not been loaded yet
     main()
