@@ -13,7 +13,7 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import as_matrix, name_of
 from proofs_checks.properties.cases import to_exact
-from proofs_checks.properties.trial import Trial
+from proofs_checks.properties.comparison import Comparison
 from theory import Formula
 from theory.language import ONE
 
@@ -92,19 +92,22 @@ def accuracy_profile(
     if not len(grid) or not np.all((grid >= 1) & (grid < np.inf)) or repeats < 1:
         raise ValueError("a profile needs finite condition numbers of at least 1, and at least one repeat")
     named = _by_name(functions)
-    first = Trial(next(iter(named.values())), formula)
+    first = Comparison(next(iter(named.values())), formula)
     varied = _varied(first, vary)
     rows = first.generator.graph.variables[varied].shape.rows.names
     usual = [_ROWS if name in rows else _OTHER_SIZES for name in first.generator.sizing.names]
     wanted = {**(first.generator.sizing.fit(usual) or {}), **(sizes or {})}
-    trials = {name: Trial(function, formula, wanted) for name, function in named.items()}
+    comparisons = {name: Comparison(function, formula, wanted) for name, function in named.items()}
     choices, random = Seeded(seed), np.random.default_rng(seed)
-    lost = np.empty((len(trials), len(grid), repeats))
+    lost = np.empty((len(comparisons), len(grid), repeats))
     with precisely():
         for i, j in np.ndindex(len(grid), repeats):
-            point = _conditioned(next(iter(trials.values())), varied, grid[i], choices, random)
-            lost[:, i, j] = [_digits_lost(trial, trial.point(point.instance())) for trial in trials.values()]
-    return AccuracyProfile(varied, grid, dict(zip(trials, np.median(lost, axis=2), strict=True)))
+            point = _conditioned(next(iter(comparisons.values())), varied, grid[i], choices, random)
+            lost[:, i, j] = [
+                _digits_lost(comparison, comparison.point(point.instance()))
+                for comparison in comparisons.values()
+            ]
+    return AccuracyProfile(varied, grid, dict(zip(comparisons, np.median(lost, axis=2), strict=True)))
 
 
 def _by_name(functions: Function | Iterable[Function] | Mapping[str, Function]) -> dict[str, Function]:
@@ -120,21 +123,25 @@ def _by_name(functions: Function | Iterable[Function] | Mapping[str, Function]) 
     return named
 
 
-def _varied(trial: Trial, vary: str | None) -> str:
-    matrices = [name for name, term in trial.call.terms.items() if term.op == "var" and ONE not in term.shape]
+def _varied(comparison: Comparison, vary: str | None) -> str:
+    matrices = [
+        name for name, term in comparison.call.terms.items() if term.op == "var" and ONE not in term.shape
+    ]
     if not matrices or vary not in (None, *matrices):
         raise ValueError(f"`vary` must be a matrix parameter: {', '.join(matrices) or 'it has none'}")
     return vary or matrices[0]
 
 
-def _conditioned(trial: Trial, varied: str, condition: float, choices: Seeded, random: Any) -> Point:
+def _conditioned(
+    comparison: Comparison, varied: str, condition: float, choices: Seeded, random: Any
+) -> Point:
     """An instance in floats, where one matrix has singular values from 1 to 1 / condition."""
-    kinds = trial.generator.kinds[varied]
+    kinds = comparison.generator.kinds[varied]
     for _ in range(40):
-        point = trial.sampler.draw(choices, style="generic")
+        point = comparison.sampler.draw(choices, style="generic")
         if point is None:
             continue
-        rows, cols = trial.generator.shape(varied, point.sizes)
+        rows, cols = comparison.generator.shape(varied, point.sizes)
         if min(rows, cols) < 2:
             raise ValueError(
                 f"{varied} is {rows} x {cols}, so its condition number is 1: give larger `sizes`"
@@ -150,7 +157,7 @@ def _conditioned(trial: Trial, varied: str, condition: float, choices: Seeded, r
             matrix = (left * values) @ right.T
         point = point.changed({varied: to_exact(matrix)})
         try:
-            if trial.sampler.admits(point) and to_array(point.value(trial.nodes[0])).any():
+            if comparison.sampler.admits(point) and to_array(point.value(comparison.nodes[0])).any():
                 return point
         except Undefined:
             continue
@@ -160,12 +167,12 @@ def _conditioned(trial: Trial, varied: str, condition: float, choices: Seeded, r
     )
 
 
-def _digits_lost(trial: Trial, point: Point) -> float:
-    exact, inputs = to_array(point.value(trial.nodes[0])), trial.inputs(point)
+def _digits_lost(comparison: Comparison, point: Point) -> float:
+    exact, inputs = to_array(point.value(comparison.nodes[0])), comparison.inputs(point)
     try:
-        result = trial.call(inputs)
+        result = comparison.call(inputs)
     except (ArithmeticError, ValueError, Warning):  # a refusal; LinAlgError is a ValueError
         return ALL_DIGITS
-    got = as_matrix(result, trial.outputs.formulas[0].term.shape, exact.shape)
+    got = as_matrix(result, comparison.outputs.formulas[0].term.shape, exact.shape)
     error = np.abs(got - exact).max() / np.abs(exact).max()
     return float(np.log10(max(error / _EPSILON, 1))) if error < 1 else ALL_DIGITS

@@ -24,15 +24,16 @@ def name_of(function: Callable[..., Any]) -> str:
 
 
 class Call:
-    """A function, and the term of each of its parameters that the model names."""
+    """A function, and the term of each of its parameters that the model names. No result is among them."""
 
-    def __init__(self, function: Callable[..., Any], scope: Scope) -> None:
+    def __init__(self, function: Callable[..., Any], scope: Scope, results: Sequence[Term]) -> None:
         self.function, self.name = function, name_of(function)
         try:
             parameters = inspect.signature(function).parameters.values()
         except ValueError:
             raise TypeError(f"the parameters of {self.name} cannot be read: wrap it in a lambda") from None
-        known = [*scope.names, *scope.sizes]
+        answers = [term.value for term in results if term.op == "ref"]
+        known = [name for name in (*scope.names, *scope.sizes) if name not in answers]
         self.terms: dict[str, Term] = {}
         self._positional: dict[str, Any] = {}  # with their defaults
         for parameter in parameters:
@@ -41,6 +42,11 @@ class Call:
             elif parameter.kind is not parameter.VAR_POSITIONAL:
                 if parameter.name in known:
                     self.terms[parameter.name] = named(parameter.name, scope)
+                elif parameter.default is parameter.empty and parameter.name in answers:
+                    raise TypeError(
+                        f"{self.name} has a parameter {parameter.name!r}, which is the result to be tested. "
+                        "A function that is given its answer shows nothing: wrap the call in a lambda"
+                    )
                 elif parameter.default is parameter.empty:
                     raise TypeError(
                         f"{self.name} has a parameter {parameter.name!r}, and the model has no such name. "
@@ -108,7 +114,9 @@ def as_matrix(result: Any, declared: Shape, shape: tuple[int, ...]) -> Array:
         raise Misfit(f"it returned a {type(result).__name__}, not an array of numbers{advice}")
     forms = [shape]
     if ONE in declared or shape == (1, 1):
-        forms += [(shape[0] * shape[1],)] + [()] * (shape == (1, 1))
+        forms.append((shape[0] * shape[1],))
+    if shape == (1, 1):
+        forms.append(())
     if array.shape not in forms:
         raise Misfit(f"its result has shape {array.shape}, and the formula is {shape[0]} x {shape[1]}")
     return array.reshape(shape)

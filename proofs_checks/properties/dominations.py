@@ -2,21 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import islice
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 import numeric
-from proofs_checks.exact import Choices, Instance, evaluate, holds
+from proofs_checks.exact import Instance, Seeded, evaluate, holds
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import Case
 from proofs_checks.properties.order import OrderError, assert_loewner
-from proofs_checks.properties.runs import for_all
-from proofs_checks.properties.sampling import TAME, Sampler
+from proofs_checks.properties.sampler import TAME, Sampler
 from theory.language import Claim, Scope
 from theory.lectures import lecture
 
+_DRAWS = 10  # for each case that is wanted
+_CLEAR = 1e-7  # a strict order by a smaller share than this may not show in floating point
 _NEAR = (0.97, 1.03)  # times the sigma at which the principal component estimator starts to dominate
 
 
@@ -33,25 +37,26 @@ def _tally(
     """How often the test gave each outcome, on instances of a scope and the variations of each."""
     sampler, outcomes = Sampler(scope, TAME, largest=3 if vary else 5), Counter[str]()
 
-    def make(choices: Choices) -> Instance | None:
-        point = sampler.draw(choices)
-        return None if point is None else point.instance()
-
-    def run(drawn: Instance) -> None:
-        for instance in [drawn, *(vary(drawn) if vary else ())]:
-            case = Case(instance, scope)
-            try:
-                outcomes[test(case)] += 1
-            except Exception as error:
-                raise AssertionError(f"{error}\n\nat {case!r}") from error
-
-    for_all(make, run, cases)
+    choices = Seeded()
+    with precisely():
+        points = filter(None, (sampler.draw(choices) for _ in range(_DRAWS * cases)))
+        drawn = [point.instance() for point in islice(points, cases)]
+    if len(drawn) < cases:
+        raise AssertionError(f"only {len(drawn)} of {cases} cases were found")
+    if vary:
+        drawn += [varied for instance in drawn for varied in vary(instance)]
+    for instance in drawn:
+        case = Case(instance, scope)
+        try:
+            outcomes[test(case)] += 1
+        except Exception as error:
+            raise AssertionError(f"{error}\n\nat {case!r}") from error
     return outcomes
 
 
-def _is_below(A: Array, B: Array) -> bool:
+def _is_below(A: Array, B: Array, **options: Any) -> bool:
     try:
-        assert_loewner(A, B)
+        assert_loewner(A, B, **options)
     except OrderError:
         return False
     return True
@@ -94,13 +99,15 @@ def pc_domination() -> str:
 
 def mixed_domination() -> str:
     """The mixed BLUE beats both single BLUEs, and their plain average, which need not beat either."""
+    of_mixed, *of_singles = map(lecture("mixed_blue").formula, ("W^-1", "W1^-1", "W2^-1"))
 
     def test(case: Case) -> str:
         parts = [(case[f"X{i}"], case[f"Y{i}"], case[f"S{i}"]) for i in (1, 2)]
         mixed = numeric.mixed_blue(parts).cov_unscaled
         first, second = (numeric.gls(*part).cov_unscaled for part in parts)
-        assert_loewner(mixed, first, strict=True)
-        assert_loewner(mixed, second, strict=True)
+        for single, formula in zip((first, second), of_singles, strict=True):
+            is_clear = _is_below(case.value(of_mixed), case.value(formula), strict=True, rtol=_CLEAR)
+            assert_loewner(mixed, single, strict=is_clear)
         assert_loewner(mixed, (first + second) / 4)
         return "helps" if _is_below((first + second) / 4, first) else "spoils"
 

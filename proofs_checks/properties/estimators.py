@@ -8,33 +8,22 @@ import numpy as np
 
 import numeric
 from numeric.regression import TiedEigenvaluesWarning
+from proofs_checks.exact import Seeded
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.calling import Formulas
-from proofs_checks.properties.implements import fail
-from proofs_checks.properties.runs import for_all
-from proofs_checks.properties.trial import Failure, Sample, Trial
+from proofs_checks.properties.comparison import Comparison
+from proofs_checks.properties.implements import try_cases
 from theory.lectures import lecture
 
 
 def _agrees(function: Callable[..., Any], formulas: Formulas, cases: int = 40, largest: int = 5) -> str:
-    trial, passed = Trial(function, formulas, largest=largest), []
-    failures: list[Failure] = []
-
-    def test(sample: Sample) -> None:
-        outcome = None if failures else trial.judge(sample)
-        if isinstance(outcome, Failure):
-            failures.append(outcome)
-        elif outcome == "passed":
-            passed.append(sample)
-
-    for_all(trial.draw, test, cases)
-    if failures:
-        with precisely():
-            fail(trial, failures[0])
-    if 2 * len(passed) < cases:
-        raise AssertionError(f"only {len(passed)} of {cases} cases were well enough conditioned to judge by")
-    return f"{len(passed)} cases agree with {', '.join(map(str, trial.outputs.formulas))}"
+    comparison = Comparison(function, formulas, largest=largest)
+    with precisely():
+        passed, drawn = try_cases(comparison, Seeded(), cases, largest)
+    if 2 * passed < drawn:
+        raise AssertionError(f"only {passed} of {drawn} cases were well enough conditioned to judge by")
+    return f"{passed} cases agree with {', '.join(map(str, comparison.outputs.formulas))}"
 
 
 def ols() -> str:

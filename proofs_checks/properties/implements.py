@@ -4,16 +4,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from proofs_checks.exact import Seeded
+from proofs_checks.exact import Choices, Seeded
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.properties.calling import Formulas
-from proofs_checks.properties.shrinking import smallest
-from proofs_checks.properties.trial import Failure, Trial
+from proofs_checks.properties.comparison import Comparison, Mismatch
+from proofs_checks.properties.evidence import Evidence
+from proofs_checks.properties.reproduction import smallest
 
 CASES = 300
 _FEWEST = 60  # where instances are dear, the default stops at so many once the work is spent
 _WORK = 400_000
 _DRAWS = 10  # for each case that is wanted, before the model is said to have too few instances
+_SPARE_DRAWS = 200
+LARGEST, _NOW_AND_THEN = 6, 12  # sizes
 
 
 @dataclass(frozen=True)
@@ -43,26 +46,37 @@ def assert_implements(
     __tracebackhide__ = True
     if cases is not None and cases < 1:
         raise ValueError(f"cases must be at least 1, not {cases}")
-    trial, choices = Trial(function, formula, sizes, 6 if largest is None else largest), Seeded(seed)
-    wanted, needed, passed, drawn = cases or CASES, cases or _FEWEST, 0, 0
+    comparison = Comparison(function, formula, sizes, LARGEST if largest is None else largest)
+    choices = Seeded(seed)
     with precisely():
-        while passed < wanted and (passed < needed or trial.generator.meter.work < _WORK):
-            drawn += 1
-            if drawn > _DRAWS * (passed + 20):
-                raise ValueError(
-                    f"only {passed} of {drawn - 1} draws met the hypotheses with the formula defined and "
-                    "well-conditioned, which is too few to test with. The hypotheses may contradict each "
-                    "other or the given sizes, or an inverse may never exist"
-                )
-            sample = trial.draw(choices, 12 if largest is None and drawn % 16 == 0 else 0)
-            outcome = sample and trial.judge(sample)
-            if isinstance(outcome, Failure):
-                fail(trial, outcome)
-            passed += outcome == "passed"
-    return Agreement(passed, drawn - passed, trial.margin)
+        passed, drawn = try_cases(comparison, choices, cases, _NOW_AND_THEN if largest is None else largest)
+        if mismatch := Evidence(comparison, choices).gather():
+            _fail(comparison, mismatch)
+    return Agreement(passed, drawn - passed, comparison.margin)
 
 
-def fail(trial: Trial, failure: Failure) -> NoReturn:
+def try_cases(comparison: Comparison, choices: Choices, cases: int | None, largest: int) -> tuple[int, int]:
+    """How many cases passed, and how many were drawn. Sizes go up to `largest` in one case of sixteen."""
     __tracebackhide__ = True
-    failure = smallest(trial, failure)
-    raise AssertionError(trial.report(failure)) from failure.error
+    wanted, needed, passed, drawn = cases or CASES, cases or _FEWEST, 0, 0
+    while passed < wanted and (passed < needed or comparison.generator.meter.work < _WORK):
+        drawn += 1
+        if drawn > _DRAWS * passed + _SPARE_DRAWS:
+            raise ValueError(
+                f"only {passed} of {drawn - 1} draws met the hypotheses with the formula defined and "
+                "well-conditioned, which is too few to test with. The hypotheses may contradict each "
+                "other or the given sizes, or an inverse may never exist"
+            )
+        case = comparison.draw(choices, 0 if drawn % 16 else largest)
+        outcome = None if case is None else comparison.judge(case)
+        if isinstance(outcome, Mismatch):
+            _fail(comparison, outcome)
+        if outcome is not None:
+            passed += 1
+    return passed, drawn
+
+
+def _fail(comparison: Comparison, mismatch: Mismatch) -> NoReturn:
+    __tracebackhide__ = True
+    mismatch = smallest(comparison, mismatch)
+    raise AssertionError(comparison.report(mismatch)) from mismatch.error

@@ -1,6 +1,6 @@
 """The lectures' property tests: each function of `numeric` against its formula, and each domination claim.
 
-Listing them imports neither Hypothesis nor SymPy.
+Listing them imports neither NumPy nor SymPy.
 """
 
 from collections.abc import Callable

@@ -1,9 +1,9 @@
 """Hypothesis strategies. They drive the one generator, which meets the hypotheses by construction."""
 
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, cached_property
 from math import floor, log2
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from hypothesis import reject
@@ -15,13 +15,14 @@ from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.cases import Case, to_exact
-from proofs_checks.properties.sampling import WIDE, Sampler, condition_number, largest_entry
+from proofs_checks.properties.sampler import WIDE, Sampler, condition_number, largest_entry
 from theory import Formula, Model, parse
 from theory.language import Scope
 
-T = TypeVar("T")
 Side = int | st.SearchStrategy[int] | None
 
+_RECORDED = 600  # choices for one case; a drawn seed makes the rest, and any retries
+_SEEDS = 1 << 14
 _RETRIES = 30
 _CEILING = 2**9  # of a rescaled variable's largest entry times its condition number
 
@@ -31,43 +32,21 @@ def _below(count: int) -> st.SearchStrategy[int]:
     return st.integers(0, count - 1)
 
 
-class Drawn:
+class _Drawn:
     """The generator's choices as Hypothesis's, which it can then shrink and replay."""
-
-    recorded = 600  # choices for one value; a drawn seed makes the rest
 
     def __init__(self, draw: st.DrawFn) -> None:
         self.draw, self._made = draw, 0
-        self._seeded: Seeded | None = None
-
-    def below(self, count: int) -> int:
-        return self.draw(_below(count))
 
     def choose(self, count: int, /) -> int:
         if count == 1:
             return 0
         self._made += 1
-        return self.below(count) if self._made <= self.recorded else self.seeded().choose(count)
+        return self.draw(_below(count)) if self._made <= _RECORDED else self.seeded.choose(count)
 
+    @cached_property
     def seeded(self) -> Seeded:
-        self._seeded = self._seeded or Seeded(self.below(1 << 14))
-        return self._seeded
-
-
-def driving(make: Callable[[Choices], T | None], source: type[Drawn] = Drawn) -> st.SearchStrategy[T]:
-    """The strategy of what `make` builds from choices. Where it gives None, a drawn seed tries again."""
-
-    @st.composite
-    def instances(draw: st.DrawFn) -> T:
-        choices = source(draw)
-        with precisely():
-            for attempt in range(_RETRIES):
-                found = make(choices.seeded() if attempt else choices)
-                if found is not None:
-                    return found
-        return reject()
-
-    return instances()
+        return Seeded(self.draw(_below(_SEEDS)))
 
 
 def _draw(sampler: Sampler, choices: Choices) -> Point | None:
@@ -120,11 +99,17 @@ def instances(
             f"expected a Model or one of its formulas, not {model!r}: `parse` reads one from text"
         )
 
-    def make(choices: Choices) -> Case | None:
-        point = _draw(sampler, choices)
-        return None if point is None else Case(point.instance(), sampler.scope)
+    @st.composite
+    def instances(draw: st.DrawFn) -> Case:
+        choices = _Drawn(draw)
+        with precisely():
+            for attempt in range(_RETRIES):
+                point = _draw(sampler, choices.seeded if attempt else choices)
+                if point is not None:
+                    return Case(point.instance(), sampler.scope)
+        return reject()
 
-    return driving(make)
+    return instances()
 
 
 @cache

@@ -15,7 +15,7 @@ from proofs_checks.exact.graph import Node
 from proofs_checks.exact.moments import BILINEAR
 from proofs_checks.exact.numerical.floats import Array, Batch, to_array
 from proofs_checks.properties.reference import Reference
-from proofs_checks.properties.sampling import condition_number
+from proofs_checks.properties.sampler import condition_number
 from proofs_checks.properties.scaling import Exponents
 
 NOISE = 2.0**-44

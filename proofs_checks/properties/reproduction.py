@@ -6,9 +6,9 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.exact.strategies import Strategies
+from proofs_checks.properties.comparison import Comparison, Mismatch, Scaled
 from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents
-from proofs_checks.properties.trial import Failure, Sample, Trial
 from theory.language import Claim, Relation, Statement
 
 _CALL_WORK = 400  # what one judgement counts as
@@ -21,30 +21,34 @@ def _length(exponents: Exponents) -> int:
 
 
 class _Reproduction(Refutation):
-    """To the shrinker, a claim about the trial's terms that is false wherever the function fails."""
+    """To the shrinker, a claim about the comparison's terms that is false wherever the function fails."""
 
-    def __init__(self, trial: Trial, failure: Failure) -> None:
-        facts = tuple(Relation("=", term, term) for term in exact_parts(trial.terms))
+    def __init__(self, comparison: Comparison, failure: Mismatch) -> None:
+        facts = tuple(Relation("=", term, term) for term in exact_parts(comparison.terms))
         statement = Statement((facts,))
-        super().__init__(Claim(trial.call.name, trial.outputs.scope, None, statement), statement.links[0])
-        self.trial, self.failure = trial, failure
+        super().__init__(
+            Claim(comparison.call.name, comparison.outputs.scope, None, statement), statement.links[0]
+        )
+        self.comparison, self.failure = comparison, failure
 
-    def again(self, sample: Sample) -> Failure | None:
-        """The same kind of failure at another sample."""
-        sampler, instance = self.trial.sampler, sample.instance
+    def again(self, case: Scaled) -> Mismatch | None:
+        """The same kind of failure at another case."""
+        sampler, instance = self.comparison.sampler, case.instance
         if any(instance.sizes[name] != size for name, size in sampler.sizes.items()):
             return None
         self.generator.meter.work += _CALL_WORK
-        outcome = sampler.in_range(self.trial.point(instance)) and self.trial.judge(sample)
-        return outcome if isinstance(outcome, Failure) and outcome.kind == self.failure.kind else None
+        if not sampler.in_range(self.comparison.point(instance)):
+            return None
+        outcome = self.comparison.judge(case)
+        return outcome if isinstance(outcome, Mismatch) and outcome.kind == self.failure.kind else None
 
     def fails(self, point: Point) -> bool:
-        return self.again(Sample(point.instance(), self.failure.sample.exponents)) is not None
+        return self.again(Scaled(point.instance(), self.failure.case.exponents)) is not None
 
-    def _in_other_units(self, wanted: Callable[[Exponents], bool]) -> Iterator[Failure]:
-        instance, exponents = self.failure.sample
-        options = self.trial.sampler.units.neighbours(self.trial.point(instance), exponents)
-        return filter(None, (self.again(Sample(instance, option)) for option in options if wanted(option)))
+    def _in_other_units(self, wanted: Callable[[Exponents], bool]) -> Iterator[Mismatch]:
+        instance, exponents = self.failure.case
+        options = self.comparison.sampler.units.neighbours(self.comparison.point(instance), exponents)
+        return filter(None, (self.again(Scaled(instance, option)) for option in options if wanted(option)))
 
     def choose_units(self) -> None:
         """The plainest units in which the fault is about as clear as units can make it."""
@@ -54,21 +58,21 @@ class _Reproduction(Refutation):
                 self.failure = clearest if clearest.excess > 100 * self.failure.excess else self.failure
         least = min(self.failure.excess / 100, _PLAIN)
         while True:
-            plainer = self._in_other_units(lambda x: _length(x) < _length(self.failure.sample.exponents))
+            plainer = self._in_other_units(lambda x: _length(x) < _length(self.failure.case.exponents))
             found = next((failure for failure in plainer if failure.excess >= least), None)
             if found is None:
                 return
             self.failure = found
 
     def shrink_instance(self) -> None:
-        instance, exponents = self.failure.sample
+        instance, exponents = self.failure.case
         start = self.generator.point(instance.sizes, instance.values)
         best = Shrinker(Strategies(self, 0), start, _WORK, 1).run()
-        self.failure = self.again(Sample(best.instance(), exponents)) or self.failure
+        self.failure = self.again(Scaled(best.instance(), exponents)) or self.failure
 
 
-def smallest(trial: Trial, failure: Failure) -> Failure:
-    reproduction = _Reproduction(trial, failure)
+def smallest(comparison: Comparison, failure: Mismatch) -> Mismatch:
+    reproduction = _Reproduction(comparison, failure)
     reproduction.choose_units()
     reproduction.shrink_instance()
     reproduction.choose_units()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,14 +13,14 @@ from proofs_checks.exact.graph import below
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import Call, Formulas, Misfit, Outputs, as_matrix
 from proofs_checks.properties.cases import as_code, in_form
-from proofs_checks.properties.sampling import TAME, Sampler
+from proofs_checks.properties.sampler import TAME, Sampler
 from proofs_checks.properties.scaling import Exponents
-from proofs_checks.properties.tolerance import targets
+from proofs_checks.properties.tolerance import Target, targets
 from theory import Formula
 from theory.language import show
 
 
-class Sample(NamedTuple):
+class Scaled(NamedTuple):
     """An instance of moderate size, and the units in which it is passed."""
 
     instance: Instance
@@ -28,12 +28,12 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Failure:
+class Mismatch:
     """`kind` tells one fault from another, so that shrinking keeps to the one that was found."""
 
     kind: str
     cause: str
-    sample: Sample
+    case: Scaled
     inputs: dict[str, Any]
     formula: Formula
     expected: Array
@@ -42,7 +42,7 @@ class Failure:
     excess: float = np.inf  # the error over its allowance
 
 
-class Trial:
+class Comparison:
     """Use it under `precisely()`. `margin` is the largest share of its allowance that a passing case used."""
 
     def __init__(
@@ -53,14 +53,14 @@ class Trial:
         largest: int = 6,
     ) -> None:
         self.outputs = Outputs(formulas)
-        self.call = Call(function, self.outputs.scope)
+        self.call = Call(function, self.outputs.scope, [x.term for x in self.outputs.formulas])
         self.terms = [*(formula.term for formula in self.outputs.formulas), *self.call.terms.values()]
         self.sampler = Sampler(self.outputs.scope, TAME, self.terms, sizes=sizes, largest=largest)
         self.generator = self.sampler.generator
         self.nodes = [self.generator.graph.node(formula.term) for formula in self.outputs.formulas]
         self.margin = 0.0
 
-    def draw(self, choices: Choices, largest: int = 0) -> Sample | None:
+    def draw(self, choices: Choices, largest: int = 0) -> Scaled | None:
         point = self.sampler.draw(choices, largest)
         if point is None:
             return None
@@ -68,7 +68,7 @@ class Trial:
             point = self.sampler.graded(choices, point)
         elif chance(choices, 1, 6):
             point = self.sampler.lengthened(choices, point)
-        return Sample(
+        return Scaled(
             point.instance(), self.sampler.units.draw(choices, point) if chance(choices, 7, 10) else {}
         )
 
@@ -84,16 +84,17 @@ class Trial:
             for name, term in self.call.terms.items()
         }
 
-    def judge(self, sample: Sample) -> Failure | Literal["passed", "set aside"]:
-        point = self.sampler.in_units(self.point(sample.instance), sample.exponents)
-        wanted = None if point is None else targets(point, self.nodes, sample.exponents)
+    def judge(self, case: Scaled) -> Mismatch | list[Target] | None:
+        """How the function fails, or the targets that it met, or None if the case is set aside."""
+        point = self.sampler.in_units(self.point(case.instance), case.exponents)
+        wanted = None if point is None else targets(point, self.nodes, case.exponents)
         if point is None or wanted is None:
-            return "set aside"
+            return None
         inputs, formulas = self.inputs(point), self.outputs.formulas
         passed = {name: x.copy() if isinstance(x, np.ndarray) else x for name, x in inputs.items()}
 
-        def failure(kind: str, cause: str, place: int = 0, **details: Any) -> Failure:
-            return Failure(kind, cause, sample, inputs, formulas[place], wanted[place].value, **details)
+        def failure(kind: str, cause: str, place: int = 0, **details: Any) -> Mismatch:
+            return Mismatch(kind, cause, case, inputs, formulas[place], wanted[place].value, **details)
 
         try:
             results = self.outputs.split(self.call(passed))
@@ -114,20 +115,21 @@ class Trial:
                 return failure("finite", cause, place, got=got)
             miss, allowance = float(np.abs(got - target.value).max()), target.allowance
             if miss > allowance:
-                cause = f"it is off by {miss:.3g}, where rounding explains {allowance:.3g} at most"
+                cause = f"it is off by {miss:.3g}, where rounding explains {allowance:.2g} at most"
                 return failure(
                     "value", cause, place, got=got, excess=miss / allowance if allowance else np.inf
                 )
-            self.margin = max(self.margin, miss and miss / allowance)
-        return "passed"
+            if miss:
+                self.margin = max(self.margin, miss / allowance)
+        return wanted
 
-    def report(self, failure: Failure) -> str:
+    def report(self, failure: Mismatch) -> str:
         """What went wrong, and the input as code to paste."""
         formula, shape = failure.formula, failure.formula.term.shape
         written = show(formula.term) + (
             f" = {show(formula.term.args[0])}" if formula.term.op == "ref" else ""
         )
-        sizes = ", ".join(f"{name} = {size}" for name, size in failure.sample.instance.sizes.items())
+        sizes = ", ".join(f"{name} = {size}" for name, size in failure.case.instance.sizes.items())
         lines = [
             f"{self.call.name} does not implement {written}: {failure.cause}",
             f"The smallest failing input that was found{sizes and f' ({sizes})'}:",

@@ -114,6 +114,13 @@ class Sampler:
             point = moved if self.admits(moved) else point
         return point
 
+    def twin(self, choices: Choices, point: Point, name: str) -> Point | None:
+        """The point with one variable drawn again, and others moved only where a hypothesis ties them."""
+        repair = self.generator.repair(choices, pick(choices, ("generic", "plain")))
+        value = repair.draw.matrix(*mx.shape(point.values[name]), self.generator.kinds[name])
+        moved = repair.run(point.changed({name: value}), tries=3)
+        return moved if moved is not None and self.in_range(moved) else None
+
     def admits(self, point: Point) -> bool:
         return unmet(point, self.generator.conditions) is None
 
