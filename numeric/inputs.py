@@ -22,8 +22,15 @@ def is_pandas(data: Any) -> bool:
 
 
 def row_labels(data: Any) -> Labels:
-    """The index of a pandas object, or None."""
-    return data.index if is_pandas(data) else None
+    """The index of a pandas object, the `row_labels` of one of our own that was made from one, or None."""
+    if is_pandas(data):
+        return data.index
+    return getattr(data, "row_labels", None)
+
+
+def first_row_labels(*inputs: Any) -> Labels:
+    """The row labels of the first input that has any, or None."""
+    return next((labels for labels in map(row_labels, inputs) if labels is not None), None)
 
 
 def column_labels(data: Any) -> Labels:
@@ -149,8 +156,8 @@ def as_weights(
 
 
 def require_same_rows(**inputs: Any) -> None:
-    """Refuse pandas inputs of one length whose indexes differ, since rows are paired by position."""
-    indexed = [(name, data.index) for name, data in inputs.items() if is_pandas(data)]
+    """Refuse labelled inputs of one length whose row labels differ, since rows are paired by position."""
+    indexed = [(name, index) for name, data in inputs.items() if (index := row_labels(data)) is not None]
     for name, index in indexed[1:]:
         first_name, first = indexed[0]
         if len(index) == len(first) and not index.equals(first):
@@ -159,6 +166,12 @@ def require_same_rows(**inputs: Any) -> None:
                 f"{first_name} and {name} have different row labels: at position {row}, "
                 f"{label_of(row, first)} and {label_of(row, index)}. Align them, or pass arrays"
             )
+
+
+def require_missing_rule(missing: str) -> None:
+    """Refuse any word but the two that say what to do about a missing value."""
+    if missing not in ("error", "omit"):
+        raise ValueError(f"missing must be 'error' or 'omit', not {missing!r}")
 
 
 def in_column_order(data: Any, columns: Labels, name: str) -> Any:

@@ -49,7 +49,7 @@ class Selector:
     def __init__(self, design: Design, X: Any, y: Any, forced: Iterable[Any] = (), folds: int = 10) -> None:
         if folds < 2:
             raise ValueError(f"folds must be at least 2, not {folds}")
-        inputs.require_same_rows(weights=design.source, X=X, y=y)
+        inputs.require_same_rows(**{"the design": design}, X=X, y=y)
         self.problem, self.labels = read_problem(X, y, design.weights, forced)
         self.design, self.X, self.y = design, inputs.as_matrix(X), inputs.as_vector(y, "y")
         self.names = list(range(self.X.shape[1]) if self.labels is None else self.labels)

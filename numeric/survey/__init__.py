@@ -3,8 +3,9 @@
 from numeric.survey.columns import Columns
 from numeric.survey.design import Calibrated, Design
 from numeric.survey.diagnostics import Diagnostics
-from numeric.survey.estimates import Estimate
 from numeric.survey.infeasible import Infeasible
-from numeric.survey.problem import Block
+from numeric.survey.intervals import Estimate
+from numeric.survey.labels import cross
+from numeric.survey.statement import Block
 
-__all__ = ["Block", "Calibrated", "Columns", "Design", "Diagnostics", "Estimate", "Infeasible"]
+__all__ = ["Block", "Calibrated", "Columns", "Design", "Diagnostics", "Estimate", "Infeasible", "cross"]

@@ -6,18 +6,21 @@ import numpy as np
 
 from numeric.inputs import Array
 from numeric.survey.basis import Basis
-from numeric.survey.newton import solve_flat
+from numeric.survey.distances import Bound
+from numeric.survey.wide import WideBasis
+
+FAR = 1e4  # a box this many times as wide as any that the totals need stands in for a side with no bound
 
 
-def least_half_width(basis: Basis, centre: float) -> tuple[float, Array]:
-    """The least h for which |g - centre| <= h meets the totals, and the v that proves it.
+def least_half_width(basis: Basis, centre: Bound, widths: Bound = 1.0) -> tuple[float, Array]:
+    """The least h for which |g - centre| <= h widths meets the totals, and the v that proves it.
 
     With r the miss at g = centre, this is the linear programme: maximise s subject to X'W d = s r and
     |d| <= 1, and h = 1 / s. Mehrotra's interior-point method solves it with one Gram matrix a step.
     Its dual gives h = v'r / sum w0 |x'v|, which is a true lower bound wherever the search stops.
     """
-    X, w0, T = basis.X, basis.w0, basis.T
-    r = T.T @ (basis.totals - centre * X.totals(w0))
+    X, w0, T = basis.X, basis.w0 * widths, basis.T
+    r = T.T @ (basis.totals - X.totals(basis.w0 * centre))
     length = float(np.linalg.norm(r))
     if length == 0:
         return 0.0, np.zeros(len(r))
@@ -35,14 +38,13 @@ def least_half_width(basis: Basis, centre: float) -> tuple[float, Array]:
         if gap <= 1e-11 * s:
             break
         ease = 1 / (price / slack).sum(axis=0)
-        hessian = basis.gram(w0 * ease)
-        hessian += np.outer(r, r) * hessian.diagonal().max()  # steps keep v'r = 1, so this changes none
-        along = solve_flat(hessian, r)
+        hessian = basis.hessian(w0 * ease, fixed=r)  # steps keep v'r = 1
+        along = hessian.solve(r)
         aim = np.zeros_like(slack)
         for corrector in (False, True):
             push = z + (sign * aim / slack).sum(axis=0)
             miss = s * r - T.T @ X.totals(w0 * (slack[1] - 1 + ease * push))
-            dv = solve_flat(hessian, miss)
+            dv = hessian.solve(miss)
             ds = -float(r @ dv / (r @ along))
             dv += ds * along
             d_slack = sign * (ease * (push + X.times(T @ dv)))
@@ -61,16 +63,30 @@ def _room(values: Array, step: Array) -> float:
     return 0.9995 / max(float((-step / values).max()), 0.9995)
 
 
-def outside_cone(basis: Basis, bound: float, side: float) -> Array:
-    """A v for one bound alone: g >= bound if `side` is 1, g <= bound if it is -1.
+def one_sided(basis: Basis, bound: Bound, side: float) -> Array:
+    """A v for one bound alone: g >= bound if `side` is 1, g <= bound if it is -1."""
+    if isinstance(basis, WideBasis):
+        reach = FAR * least_half_width(basis, bound)[0]
+        v = least_half_width(basis, bound + side * reach)[1]
+        # Each level's own entry brings the highest of its rows back to x'v = 0.
+        highest = np.full(len(basis.sizes) + 1, -np.inf)
+        z = np.where(basis.w0 > 0, side * basis.X.times(v), -np.inf)
+        np.maximum.at(highest, basis.F.parts[0].codes, z)
+        v[: len(basis.sizes)] -= side * highest[:-1]
+    else:
+        v = _outside_cone(basis, bound, side)
+    return _strictly_inside(basis, v, side)
 
-    The miss at g = bound must be a sum of rows with coefficients of one sign. The residual of that
-    non-negative least squares problem separates. Rows join the problem as they are needed.
+
+def _outside_cone(basis: Basis, bound: Bound, side: float) -> Array:
+    """The miss at g = bound must be a sum of rows with coefficients of one sign.
+
+    The residual of that non-negative least squares problem separates. Rows join it as they are needed.
     """
     from scipy.optimize import nnls
 
     X, w0, T = basis.X, basis.w0, basis.T
-    target = side * (T.T @ (basis.totals - bound * X.totals(w0)))
+    target = side * (T.T @ (basis.totals - X.totals(w0 * bound)))
     residual, rows = target, np.empty(0, dtype=np.intp)
     noise = 1e-13 * np.linalg.norm(target) / math.sqrt(w0.sum())
     for _ in range(100 + 5 * len(T)):
@@ -88,7 +104,7 @@ def outside_cone(basis: Basis, bound: float, side: float) -> Array:
     return np.asarray(side * (T @ residual))
 
 
-def strictly_inside(basis: Basis, v: Array, side: float) -> Array:
+def _strictly_inside(basis: Basis, v: Array, side: float) -> Array:
     """v moved by a hair, so that rounding leaves no x'v on the side where weights are unbounded."""
     z = side * basis.X.times(v) * (basis.w0 > 0)
     hair = 1e-12 * np.abs(z).max()
@@ -96,5 +112,5 @@ def strictly_inside(basis: Basis, v: Array, side: float) -> Array:
     if not edge.any():
         return v
     # The direction that raises x'v by 1 on every row at the edge, as nearly as any does.
-    rise = basis.T @ solve_flat(basis.gram(edge), basis.T.T @ basis.X.totals(edge))
+    rise = basis.T @ basis.hessian(edge).solve(basis.T.T @ basis.X.totals(edge))
     return np.asarray(v - side * rise * (2 * max(z.max(), 0) + hair))

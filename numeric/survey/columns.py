@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from numeric.gram import gram, row_blocks
-from numeric.inputs import Array
+from numeric.inputs import Array, Labels, first_row_labels, require_finite, require_same_rows
 
 Positions: TypeAlias = NDArray[np.intp]
+
+MANY_LEVELS = 200  # from here on, a categorical variable gets no dense square matrix
+SINGLE_PRECISION = 2.0**-23
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +42,15 @@ Part: TypeAlias = Any  # a two-dimensional array, a SciPy CSR matrix or a Factor
 
 
 class Columns:
-    """A matrix made of parts that have the same rows, with a name for each column."""
+    """A matrix made of parts that have the same rows, with a name for each column.
 
-    def __init__(self, parts: Sequence[Part], names: Sequence[str] | None = None) -> None:
-        self.parts = tuple(parts)
+    `row_labels` is the index of the pandas object that the rows came from, if they did.
+    """
+
+    def __init__(
+        self, parts: Sequence[Part], names: Sequence[str] | None = None, row_labels: Labels = None
+    ) -> None:
+        self.parts, self.row_labels = tuple(parts), row_labels
         edges = [0, *accumulate(part.shape[1] for part in self.parts)]
         self.shape: tuple[int, int] = self.parts[0].shape[0], edges[-1]
         self.names = tuple(f"column {j}" for j in range(edges[-1])) if names is None else tuple(names)
@@ -51,7 +59,15 @@ class Columns:
     @classmethod
     def join(cls, blocks: Sequence["Columns"]) -> "Columns":
         """The blocks side by side."""
-        return cls([p for block in blocks for p in block.parts], [n for block in blocks for n in block.names])
+        require_same_rows(**{f"block {k}": block for k, block in enumerate(blocks)})
+        parts, names = [p for b in blocks for p in b.parts], [n for b in blocks for n in b.names]
+        return cls(parts, names, first_row_labels(*blocks))
+
+    def many_levels(self) -> Positions:
+        """The columns of the categorical variable that has the most levels, if it has MANY_LEVELS."""
+        spans = [span for part, span in zip(self.parts, self._spans, strict=True) if isinstance(part, Factor)]
+        widest = max((np.arange(span.start, span.stop) for span in spans), key=len, default=np.arange(0))
+        return widest if len(widest) >= MANY_LEVELS else widest[:0]
 
     def times(self, v: Array) -> Array:
         """X v, for a vector or a matrix v."""
@@ -61,8 +77,8 @@ class Columns:
             result += product
         return result
 
-    def totals(self, w: Array) -> Array:
-        """X'w, for a vector or a matrix w."""
+    def totals(self, w: Any) -> Array:
+        """X'w, for a vector or a matrix w, which may be sparse."""
         return np.concatenate([_totals(part, w) for part in self.parts])
 
     def rows(self, which: slice | Positions) -> "Columns":
@@ -77,31 +93,114 @@ class Columns:
             own = which[(span.start <= which) & (which < span.stop)] - span.start
             if len(own):
                 parts.append(part if len(own) == part.shape[1] else _select(part, own))
-        return Columns(parts or [np.empty((self.shape[0], 0))], [self.names[j] for j in which])
+        names = [self.names[j] for j in which]
+        return Columns(parts or [np.empty((self.shape[0], 0))], names, self.row_labels)
+
+    def factor(self, which: Positions) -> Factor:
+        """Some columns of one categorical variable."""
+        factor: Factor = (
+            self.select(which).parts[0] if len(which) else Factor(np.zeros(self.shape[0], int), 0)
+        )
+        return factor
+
+    def combined(self, A: Any) -> "Columns":
+        """A X, for a sparse matrix A."""
+        return Columns([A @ _matrix(part) for part in self.parts], self.names)
+
+    def positive_part(self, sign: float) -> "Columns":
+        """max(sign X, 0), entry by entry."""
+        return Columns([_positive_part(part, sign) for part in self.parts], self.names)
 
     def toarray(self) -> Array:
         """The whole matrix, dense."""
-        dense = [p if isinstance(p, np.ndarray) else p.tocsr().toarray() for p in self.parts]
-        return dense[0] if len(dense) == 1 else np.hstack(dense)
+        arrays = [dense(_matrix(part)) for part in self.parts]
+        return arrays[0] if len(arrays) == 1 else np.hstack(arrays)
 
     def chunks(self, width: int) -> Iterator[tuple[slice, "Columns"]]:
         """Runs of rows, so few that a dense matrix of this width stays small."""
         for rows in row_blocks(self.shape[0], width // 16):
             yield rows, self.rows(rows)
 
+    def squares(self, w: Array) -> Array:
+        """The diagonal of `gram`."""
+        return np.concatenate([_squares(part, w) for part in self.parts])
+
+    def finite_gram(self, w: Array) -> Array:
+        """`gram`, after seeing in its diagonal that every entry of X is finite."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            result = self.gram(w)
+        self.require_finite(result.diagonal())
+        return result
+
+    def rounding(self) -> Array:
+        """The relative error of each column, if it has been through single precision, and else 0."""
+        columns = (self.select(np.array([j])) for j in range(self.shape[1]))
+        return np.array([SINGLE_PRECISION * _was_single(column.toarray()[:, 0]) for column in columns])
+
+    def require_finite(self, squares: Array) -> None:
+        """Refuse a column that is not finite, which shows in its sum of `squares`."""
+        for j in np.flatnonzero(~np.isfinite(squares)):
+            require_finite(self.select(np.array([j])).toarray()[:, 0], self.names[j], self)
+            raise ValueError(f"{self.names[j]} is too large to square: rescale it and its total")
+
+    def cross(self, levels: Factor, w: Array) -> Array:
+        """The totals X'w within each level: one row a level."""
+        return np.hstack([_cross(levels, part, w) for part in self.parts])
+
+    def gram_as_stored(self) -> Any:
+        """X'X, which is sparse if X has a wide sparse part."""
+        if not any(sparse.issparse(part) and part.shape[1] >= MANY_LEVELS for part in self.parts):
+            return self.gram(np.ones(self.shape[0]))
+        whole = sparse.hstack([sparse.csr_array(_matrix(part)) for part in self.parts], format="csr")
+        return (whole.T @ whole).tocsr()
+
     def gram(self, w: Array) -> Array:
         """X' diag(w) X, for weights that are not negative."""
         result = np.zeros((self.shape[1],) * 2)
         placed = list(zip(self.parts, self._spans, strict=True))
-        dense = [(part, span) for part, span in placed if isinstance(part, np.ndarray)]
-        if dense:
-            at = np.concatenate([np.arange(span.start, span.stop) for _, span in dense])
-            result[at[:, None], at] = _dense_gram([part for part, _ in dense], w)
+        arrays = [(part, span) for part, span in placed if isinstance(part, np.ndarray)]
+        if arrays:
+            at = np.concatenate([np.arange(span.start, span.stop) for _, span in arrays])
+            result[at[:, None], at] = _dense_gram([part for part, _ in arrays], w)
         for (left, rows), (right, columns) in combinations_with_replacement(placed, 2):
             if not (isinstance(left, np.ndarray) and isinstance(right, np.ndarray)):
                 result[rows, columns] = _cross(left, right, w)
                 result[columns, rows] = result[rows, columns].T
         return result
+
+
+def dense(matrix: Any) -> Array:
+    """A dense or sparse matrix as an array."""
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+
+
+def summing(codes: Positions, count: int, weights: Array | None = None) -> Any:
+    """The sparse matrix that adds up the rows with each code, weighted."""
+    n = len(codes)
+    entries = np.ones(n) if weights is None else weights, codes, np.arange(n + 1)
+    return sparse.csc_array(entries, shape=(count, n)).tocsr()
+
+
+def sparse_parts(matrix: Any) -> list[Part]:
+    """A CSR matrix as parts, with a Factor for its longest run of indicators that never overlap."""
+    n, p = matrix.shape
+    if p < MANY_LEVELS or not matrix.has_canonical_format:
+        return [matrix]
+    row, column = np.repeat(np.arange(n), np.diff(matrix.indptr)), matrix.indices
+    barrier = np.full(p, -1)  # the last column that cannot be in a run with this one
+    same_row = row[1:] == row[:-1]
+    np.maximum.at(barrier, column[1:][same_row], column[:-1][same_row])
+    barrier[column[matrix.data != 1]] = column[matrix.data != 1]
+    starts = np.maximum.accumulate(barrier) + 1
+    stop = int((np.arange(p) - starts).argmax()) + 1
+    start = int(starts[stop - 1])
+    if stop - start < MANY_LEVELS:
+        return [matrix]
+    codes, inside = np.full(n, stop - start), (start <= column) & (column < stop)
+    codes[row[inside]] = column[inside] - start
+    return [
+        part for part in (matrix[:, :start], Factor(codes, stop - start), matrix[:, stop:]) if part.shape[1]
+    ]
 
 
 def _times(part: Part, v: Array) -> Array:
@@ -113,7 +212,28 @@ def _times(part: Part, v: Array) -> Array:
 def _totals(part: Part, w: Array) -> Array:
     if isinstance(part, Factor) and w.ndim == 1:
         return np.asarray(np.bincount(part.codes, w, part.levels + 1)[:-1], dtype=np.float64)
-    return np.asarray(_matrix(part).T @ w)
+    return dense(_matrix(part).T @ w)
+
+
+def _squares(part: Part, w: Array) -> Array:
+    if isinstance(part, np.ndarray):
+        return np.asarray(np.einsum("i,ij,ij->j", w, part, part))
+    return _totals(part if isinstance(part, Factor) else part.power(2), w)
+
+
+def _was_single(values: Array) -> bool:
+    """Whether fractions are float32 numbers, or could be those as printed: nine digits at most."""
+    values = np.abs(values[(values != 0) & (np.abs(values) < 1e9)])
+    if np.array_equal(values, np.round(values)) or values.min() < 1e-37:
+        return False
+    digits = values * 10 ** (8 - np.floor(np.log10(values)))
+    return np.array_equal(values, values.astype(np.float32)) or np.allclose(digits, np.round(digits), 0, 1e-5)
+
+
+def _positive_part(part: Part, sign: float) -> Part:
+    if isinstance(part, Factor):
+        return part if sign > 0 else sparse.csr_array(part.shape)
+    return np.maximum(sign * part, 0) if isinstance(part, np.ndarray) else (sign * part).maximum(0)
 
 
 def _matrix(part: Part) -> Any:
@@ -150,5 +270,4 @@ def _cross(left: Part, right: Part, w: Array) -> Array:
         return np.asarray(table.reshape(left.levels + 1, -1)[:-1, :-1], dtype=np.float64)
     if isinstance(left, np.ndarray):
         return _cross(right, left, w).T
-    product = (sparse.diags_array(w) @ _matrix(left)).T @ _matrix(right)
-    return np.asarray(product.toarray() if sparse.issparse(product) else product)
+    return dense((sparse.diags_array(w) @ _matrix(left)).T @ _matrix(right))

@@ -9,19 +9,25 @@ import numpy as np
 
 from numeric import inputs
 from numeric.inputs import Array
+from numeric.survey.bootstrap import Bootstrap
 from numeric.survey.diagnostics import Diagnostics
-from numeric.survey.distances import choose_distance
 from numeric.survey.estimates import Weighted
-from numeric.survey.jackknife import CalibratedReplicates, Jackknife
-from numeric.survey.problem import Block, Problem, state_problem
+from numeric.survey.households import Households, Units
+from numeric.survey.jackknife import Jackknife
+from numeric.survey.limits import read_limits
+from numeric.survey.linearised import Linearised
+from numeric.survey.problem import Problem
+from numeric.survey.replicates import CalibratedReplicates, Replicates, Supplied
 from numeric.survey.residuals import Regression
-from numeric.survey.stages import LONELY, build_stages
+from numeric.survey.stages import LONELY, Stage, build_stages
+from numeric.survey.statement import Block, read_blocks, state_problem
 
 
 class Design(Weighted):
     """Design weights with their strata, clusters and finite population corrections.
 
-    For several stages, `psu` and `fpc` have one column a stage, and `strata` may have. `fpc` holds the
+    For several stages, `psu` and `fpc` have one column a stage, and `strata` may have. With one stage,
+    several columns of strata are crossed. `fpc` holds the
     number of units in the population that each was drawn from, or the sampling fraction. `lonely` says
     what a stratum with one PSU adds to a variance: "error", "certainty" (nothing), "adjust" (its squared
     distance from the mean PSU) or "average" (the mean of the other strata).
@@ -33,11 +39,11 @@ class Design(Weighted):
         if lonely not in LONELY:
             raise ValueError(f"lonely must be one of {', '.join(map(repr, LONELY))}, not {lonely!r}")
         inputs.require_same_rows(weights=weights, strata=strata, psu=psu, fpc=fpc)
-        self.source = weights if inputs.is_pandas(weights) else None
+        self.row_labels = inputs.first_row_labels(weights, strata, psu, fpc)
         self.weights = inputs.as_weights(weights).copy()
         self.stages = build_stages(len(self.weights), strata, psu, fpc)
         self.lonely = lonely
-        self.replicates: Jackknife | None = None
+        self.replicates = None
 
     def __repr__(self) -> str:
         stage = self.stages[0]
@@ -45,8 +51,34 @@ class Design(Weighted):
 
     def jackknife(self) -> "Design":
         """The same design, with standard errors from replicates that each drop one PSU."""
+        return self._with(Jackknife(self.stages, self.weights, self.lonely))
+
+    def bootstrap(self, count: int = 500, seed: int = 0) -> "Design":
+        """The same design, with standard errors from `count` replicates that resample within strata."""
+        return self._with(Bootstrap(self.stages, self.weights, self.lonely, count, seed))
+
+    def with_replicates(
+        self,
+        weights: Any,
+        method: str | None = None,
+        *,
+        scales: Any = None,
+        rho: float = 0.0,
+        df: int | None = None,
+    ) -> "Design":
+        """The same design, with standard errors from the replicate `weights`, one column a replicate.
+
+        Their factors in the variance are `scales`, or else those of the `method`: "bootstrap", "jackknife"
+        (without strata), "brr" (with Fay's `rho`) or "sdr". `df` is by default their rank less one.
+        """
+        inputs.require_same_rows(**{"the design": self, "replicate weights": weights})
+        design = self._with(Supplied(weights, self.weights, method, scales, rho, df))
+        design.row_labels = inputs.first_row_labels(self, weights)
+        return design
+
+    def _with(self, replicates: Replicates) -> "Design":
         design = copy.copy(self)
-        design.replicates = Jackknife(self.stages[0], self.weights, self.lonely)
+        design.replicates = replicates
         return design
 
     def calibrate(
@@ -56,45 +88,56 @@ class Design(Weighted):
         distance: str = "linear",
         bounds: Any = None,
         soft: Sequence[Block] | Block | None = (),
+        *,
+        equal_within: Any = None,
+        weight_bounds: Any = None,
     ) -> "Calibrated":
         """The weights nearest to the design's with X'w = totals and w / w0 within `bounds`.
 
         `distance` is "linear", "raking" or "logit". Each block of `soft` adds a penalty on its misses.
+        `weight_bounds` limits w itself, and rows with the same label in `equal_within` get the same weight.
         X is used as given, and may be sparse. Raises `Infeasible` if there are no such weights.
         """
-        blocks = [soft] if isinstance(soft, Block) else list(soft or ())
-        chosen = choose_distance(distance, bounds)
-        return Calibrated(self, state_problem(self.weights, X, totals, blocks, chosen, self.source))
+        limits, blocks = read_limits(distance, bounds, weight_bounds), read_blocks(X, totals, soft)
+        given = {"the design": self, **{f"X{of}": block.X for of, block in blocks.items()}}
+        inputs.require_same_rows(**given, equal_within=equal_within)
+        row_labels = inputs.first_row_labels(*given.values(), equal_within)
+        units = Units() if equal_within is None else Households(equal_within, self.weights)
+        return Calibrated(self, state_problem(self.weights, blocks, limits, units, row_labels), row_labels)
 
-    def variance_of_sum(self, scores: Array, first_stage: Array | None = None) -> Array:
-        """The design variance of each column's sum, for a matrix of values that are already weighted.
+    def variance_of_sum(self, scores: Array) -> Array:
+        """The design variance of each column's sum, for a matrix of values that are already weighted."""
+        return Linearised(self.stages, self.lonely, np.ones(len(scores))).variance(scores)
 
-        `first_stage` is that stage's term from replicates. They cannot see the later stages, which are added.
-        """
-        first, *later = self.stages
-        start = first.variance(scores, self.lonely) if first_stage is None else first_stage
-        return sum((stage.variance(scores, self.lonely) for stage in later), start)
-
-    def _variance(self, Y: Array, denominator: Array | None, value: Array) -> Array:
-        scores = self.weights[:, None] * self._linearised(Y, denominator, value)
+    @property
+    def linearised_stages(self) -> tuple[Stage, ...]:
+        """The stages whose variance does not come from replicates."""
         if self.replicates is None:
-            return self.variance_of_sum(scores)
-        return self.variance_of_sum(
-            scores, self.replicates.variance(self.replicates.totals, Y, denominator, value)
-        )
+            return self.stages
+        return self.stages[len(self.stages) - self.replicates.stages_unseen :]
+
+    @property
+    def _linearised(self) -> Linearised:
+        return Linearised(self.linearised_stages, self.lonely, self.weights)
 
 
 class Calibrated(Weighted):
     """Calibrated `weights`, their ratios `g` to the design weights, and estimates that allow for both."""
 
-    def __init__(self, design: Design, problem: Problem) -> None:
-        self.design, self.source, self.stages = design, design.source, design.stages
-        self._problem = problem
-        self._basis = problem.basis(design.weights)
-        solution = problem.solve(self._basis)
-        self.g, self.steps, self._achieved = solution.g, solution.steps, solution.achieved
-        self.weights = design.weights * self.g
-        self._replicates = CalibratedReplicates(design.replicates, problem) if design.replicates else None
+    def __init__(self, design: Design, problem: Problem, row_labels: inputs.Labels) -> None:
+        self.design, self.stages, self.row_labels = design, design.stages, row_labels
+        self._problem, units, w0 = problem, problem.units, design.weights
+        self._basis = problem.basis(units.sums(w0))
+        self._solved = problem.solve(self._basis)
+        self.steps = self._solved.steps
+        self.g = self._solved.g
+        self.weights = units.shared(self._basis.w0 * self.g)
+        if isinstance(units, Households):
+            self.g = (self.weights / np.where(w0 > 0, w0, 1.0)).clip(*problem.limits.ratio)
+        np.clip(self.weights, *problem.limits.weight, out=self.weights, where=w0 > 0)  # by a rounding error
+        self.replicates = None
+        if design.replicates is not None:
+            self.replicates = CalibratedReplicates(design.replicates, problem)
 
     def __repr__(self) -> str:
         negative = np.count_nonzero(self.weights < 0)
@@ -108,42 +151,39 @@ class Calibrated(Weighted):
         return Diagnostics(
             names=problem.X.names,
             totals=problem.totals,
-            before=problem.X.totals(w0),
-            achieved=problem.X.totals(self.weights),
+            before=problem.X.totals(self._basis.w0),
+            achieved=problem.X.totals(problem.units.sums(self.weights)),
             exact=problem.softness == 0,
             w0=w0[w0 > 0],
             g=self.g[w0 > 0],
-            bounds=(problem.distance.lower, problem.distance.upper),
+            bounds=problem.limits.ratio,
+            weight_bounds=problem.limits.weight,
+            notes=problem.units.notes(self.stages[0]),
         )
 
     def replicate_weights(self) -> Iterator[tuple[float, Array]]:
-        """Each jackknife replicate's factor in the variance, and its calibrated weights."""
-        if self._replicates is None:
-            raise ValueError("there are no replicates: calibrate design.jackknife()")
+        """Each replicate's factor in the variance, and its calibrated weights."""
+        if self.replicates is None:
+            raise ValueError("there are no replicates: calibrate design.jackknife() or design.bootstrap()")
         self._require_same_columns()
-        return zip(self._replicates.jackknife.scales.tolist(), self._replicates.weights(), strict=True)
+        return zip(self.replicates.scales.tolist(), self.replicates.weights(), strict=True)
 
     def _require_same_columns(self) -> None:
         """X is not copied, so see that it still gives the totals that it gave."""
-        w = self.design.weights * self.g
-        drift = np.abs(self._basis.X.totals(w) - self._achieved)
-        if not np.all(drift <= 1e-11 * self._basis.lengths * np.sqrt(w @ self.g)):
+        g = self._solved.g
+        w = self._basis.w0 * g
+        drift = np.abs(self._basis.X.totals(w) - self._solved.achieved)
+        if not np.all(drift <= 1e-11 * self._basis.lengths * np.sqrt(w @ g)):
             raise ValueError("X was changed in place after calibration: calibrate again")
 
     @cached_property
-    def _regression(self) -> Regression:
-        slope = None if self._basis.exact.all() else self._problem.distance.slope(self.g)
-        return Regression(self._basis, slope)
+    def _of_residuals(self) -> Linearised:
+        stages, regression = self.design.linearised_stages, None
+        if stages or self._problem.covariances:
+            regression = Regression(self._problem, self._basis, self._solved.g)
+        return Linearised(stages, self.design.lonely, self.weights, regression)
 
-    def _variance(self, Y: Array, denominator: Array | None, value: Array) -> Array:
+    @property
+    def _linearised(self) -> Linearised:
         self._require_same_columns()
-        B, residuals = self._regression.fit(self._linearised(Y, denominator, value))
-        first_stage = None
-        if self._replicates is not None:
-            first_stage = self._replicates.jackknife.variance(self._replicates.totals, Y, denominator, value)
-        variance = self.design.variance_of_sum(self.weights[:, None] * residuals, first_stage)
-        coefficients = np.zeros((len(self._problem.totals), Y.shape[1]))
-        coefficients[self._problem.used] = self._basis.spread(B)
-        for span, V in self._problem.covariances:
-            variance += np.maximum(np.sum(coefficients[span] * (V @ coefficients[span]), axis=0), 0)
-        return variance
+        return self._of_residuals

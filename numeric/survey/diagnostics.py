@@ -22,11 +22,15 @@ def kish(weights: Array) -> float:
     return len(weights) * float(weights @ weights) / total**2 if total else math.inf
 
 
+def _at(values: Array, bound: float) -> int:
+    return int(np.count_nonzero(np.isclose(values, bound, rtol=1e-13, atol=0)))
+
+
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
     """One entry of `names`, `totals`, `before`, `achieved` and `exact` for each total.
 
-    `w0` and `g` = w / w0 cover the rows whose design weight is not zero.
+    `w0` and `g` = w / w0 cover the rows whose design weight is not zero. `bounds` are the limits on g.
     """
 
     names: tuple[str, ...]
@@ -37,6 +41,8 @@ class Diagnostics:
     w0: Array
     g: Array
     bounds: tuple[float, float]
+    weight_bounds: tuple[float, float]
+    notes: tuple[str, ...]
 
     @property
     def misses(self) -> Array:
@@ -54,11 +60,16 @@ class Diagnostics:
 
     @property
     def at_lower(self) -> int:
-        return int(np.count_nonzero(self.g <= self.bounds[0]))
+        return _at(self.g, self.bounds[0])
 
     @property
     def at_upper(self) -> int:
-        return int(np.count_nonzero(self.g >= self.bounds[1]))
+        return _at(self.g, self.bounds[1])
+
+    @property
+    def at_weight_bounds(self) -> tuple[int, int]:
+        """The numbers of rows at the lower and at the upper limit on the weight itself."""
+        return _at(self.w0 * self.g, self.weight_bounds[0]), _at(self.w0 * self.g, self.weight_bounds[1])
 
     @property
     def negative(self) -> int:
@@ -91,8 +102,13 @@ class Diagnostics:
         ]
         sides = zip(("lower", "upper"), self.bounds, (self.at_lower, self.at_upper), strict=True)
         lines += [f"At the {side} bound {at:g}: {count:,}" for side, at, count in sides if math.isfinite(at)]
+        for side, at, count in zip(
+            ("least", "greatest"), self.weight_bounds, self.at_weight_bounds, strict=True
+        ):
+            if math.isfinite(at):
+                lines.append(f"At the {side} weight allowed, {at:g}: {count:,}")
         lines.append(f"Negative weights: {self.negative:,} of {len(self.g):,}")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.notes])
 
     def plot(self) -> "Figure":
         """A histogram of w / w0, beside the miss on each total before and after. Save it with `savefig`."""

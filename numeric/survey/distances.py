@@ -1,8 +1,8 @@
 """Each distance as the ratio g = w / w0 that it gives to a linear predictor eta = start + x'lambda."""
 
-import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from functools import cached_property
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -10,13 +10,15 @@ from numeric.inputs import Array
 
 LARGEST_EXPONENT = 200.0  # a trial step may overshoot, and its sums must stay finite
 
+Bound: TypeAlias = float | Array  # one for all the rows, or a finite one for each
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Distance:
-    """A ratio that rises with eta from `lower` to `upper`, and is 1 with slope 1 at `start`."""
+    """A ratio that rises with eta and is 1 with slope 1 at `start`, held between `lower` and `upper`."""
 
-    lower: float
-    upper: float
+    lower: Bound
+    upper: Bound
     start: ClassVar[float] = 0.0
     piecewise_linear: ClassVar[bool] = False
 
@@ -27,9 +29,26 @@ class Distance:
         """The derivative of the ratio, where the ratio is g."""
         raise NotImplementedError
 
+    @cached_property
+    def finite(self) -> tuple[bool, bool]:
+        """Whether there is a lower bound, and whether there is an upper one."""
+        return bool(np.all(np.isfinite(self.lower))), bool(np.all(np.isfinite(self.upper)))
+
     @property
     def bounded(self) -> bool:
-        return math.isfinite(self.lower) or math.isfinite(self.upper)
+        return any(self.finite)
+
+    def support(self, w0: Array, z: Array) -> float:
+        """The most that sum w z can be, over weights within the bounds."""
+        return _weighted(w0, np.maximum(z, 0), self.upper) + _weighted(w0, np.minimum(z, 0), self.lower)
+
+
+def _weighted(w0: Array, z: Array, bound: Bound) -> float:
+    """The sum of w0 z bound, in which nothing times an infinite bound is nothing."""
+    if isinstance(bound, np.ndarray):
+        return float((w0 * bound) @ z)
+    total = float(w0 @ z)
+    return bound * total if total else 0.0
 
 
 class Linear(Distance):
@@ -57,33 +76,26 @@ class Raking(Distance):
 
 
 class Logit(Distance):
-    """Deville and Särndal's distance, whose ratio is a logistic curve between the bounds."""
+    """Deville and Särndal's distance, whose ratio is a logistic curve between the bounds.
+
+    The curve must pass through 1. Where a design weight is already past a limit on the weights, the curve
+    runs to 0 or 2 on that side, and is cut off at the bound.
+    """
+
+    @cached_property
+    def _ends(self) -> tuple[Array, Array]:
+        return np.where(self.lower < 1, self.lower, 0.0), np.where(self.upper > 1, self.upper, 2.0)
 
     def ratio(self, eta: Array) -> Array:
-        below, above = 1 - self.lower, self.upper - 1
+        low, high = self._ends
+        below, above = 1 - low, high - 1
         odds = np.exp(np.minimum(eta * -(1 / below + 1 / above), LARGEST_EXPONENT)) * (above / below)
-        return np.minimum(self.lower + (self.upper - self.lower) / (1 + odds), self.upper)
+        return np.asarray((low + (high - low) / (1 + odds)).clip(self.lower, self.upper))
 
     def slope(self, g: Array) -> Array:
-        return (g - self.lower) * (self.upper - g) / ((1 - self.lower) * (self.upper - 1))
+        low, high = self._ends
+        free = (self.lower < g) & (g < self.upper)
+        return np.asarray((g - low) * (high - g) / ((1 - low) * (high - 1)) * free)
 
 
 DISTANCES = {"linear": Linear, "raking": Raking, "logit": Logit}
-
-
-def choose_distance(name: str, bounds: Any) -> Distance:
-    """The distance of this name. Either bound may be None or infinite, except for logit."""
-    if name not in DISTANCES:
-        raise ValueError(f"distance must be one of {', '.join(map(repr, DISTANCES))}, not {name!r}")
-    try:
-        low, high = (None, None) if bounds is None else bounds
-        lower, upper = -math.inf if low is None else float(low), math.inf if high is None else float(high)
-    except (TypeError, ValueError):
-        raise ValueError(f"bounds must be a pair (lower, upper) for w / w0, not {bounds!r}") from None
-    if not lower < upper:
-        raise ValueError(f"the lower bound must be below the upper one, but they are {lower:g} and {upper:g}")
-    if name == "logit" and not -math.inf < lower < 1 < upper < math.inf:
-        raise ValueError("the logit distance needs finite bounds on w / w0, one below 1 and one above")
-    if name == "raking" and upper <= 0:
-        raise ValueError(f"raking gives positive weights, so the upper bound cannot be {upper:g}")
-    return DISTANCES[name](max(lower, 0.0) if name == "raking" else lower, upper)

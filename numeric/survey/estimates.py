@@ -1,7 +1,6 @@
-"""Totals, means and ratios, for the whole population or a domain, from any set of survey weights."""
+"""Totals, means and ratios, for the whole population, a domain or groups, from any set of survey weights."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,30 +8,13 @@ from numpy.typing import NDArray
 
 from numeric import inputs
 from numeric.inputs import Array
-from numeric.survey.stages import Stage, encode
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """An estimate with its standard error: floats for one variable, and one entry a column for several.
-
-    `df` is the number of PSUs less the number of strata, counting those that the domain reaches.
-    `omitted` is the number of rows left out for a missing value.
-    """
-
-    value: Any
-    se: Any
-    df: int
-    omitted: int = 0
-
-    def interval(self, level: float = 0.95) -> tuple[Any, Any]:
-        """A confidence interval from Student's t."""
-        from scipy.special import stdtrit
-
-        if not 0 < level < 1:
-            raise ValueError(f"level must be between 0 and 1, not {level!r}")
-        half_width = float(stdtrit(self.df, (1 + level) / 2)) * self.se
-        return self.value - half_width, self.value + half_width
+from numeric.survey.columns import Positions
+from numeric.survey.groups import Groups, read_groups
+from numeric.survey.intervals import Estimate
+from numeric.survey.labels import ranked
+from numeric.survey.linearised import Linearised
+from numeric.survey.replicates import Replicates
+from numeric.survey.stages import Stage
 
 
 class Weighted(ABC):
@@ -40,49 +22,59 @@ class Weighted(ABC):
 
     `domain` is a true or false value for each row. A missing value is an error, unless `missing` is
     "omit": then the rows without one form a domain. Either way the standard error keeps the whole design.
+    `groups` has a label for each row, or several columns of labels to be crossed. Rows whose label is
+    missing form the group None, and a group that has no estimate gets NaN.
     """
 
     weights: Array
-    source: Any  # the design weights as given, for their row labels
+    row_labels: inputs.Labels  # of the first pandas object that the sample was described with
     stages: tuple[Stage, ...]
+    replicates: Replicates | None
 
+    @property
     @abstractmethod
-    def _variance(self, Y: Array, denominator: Array | None, value: Array) -> Array:
-        """The variance of each column's total, or of its ratio to the denominator's, estimated as `value`."""
+    def _linearised(self) -> Linearised:
+        """What the variance of a total has beyond that of the replicates."""
 
     def total(self, y: Any, *, domain: Any = None, missing: str = "error") -> Estimate:
         """The population total of y."""
-        return self._estimate(y, None, domain, missing)
+        return self._one(y, None, domain, missing)
 
     def mean(self, y: Any, *, domain: Any = None, missing: str = "error") -> Estimate:
         """The total of y over the sum of the weights."""
-        return self._estimate(y, np.ones(len(self.weights)), domain, missing)
+        return self._one(y, np.ones(len(self.weights)), domain, missing)
 
     def ratio(self, y: Any, x: Any, *, domain: Any = None, missing: str = "error") -> Estimate:
         """The total of y over the total of x."""
-        return self._estimate(y, x, domain, missing)
+        return self._one(y, x, domain, missing)
 
     def totals_by(self, y: Any, groups: Any, *, missing: str = "error") -> dict[Any, Estimate]:
         """The total of y in each group."""
-        return {key: self.total(y, domain=rows, missing=missing) for key, rows in self._domains(groups)}
+        return self._by(y, None, groups, missing)
 
     def means_by(self, y: Any, groups: Any, *, missing: str = "error") -> dict[Any, Estimate]:
         """The mean of y in each group."""
-        return {key: self.mean(y, domain=rows, missing=missing) for key, rows in self._domains(groups)}
+        return self._by(y, np.ones(len(self.weights)), groups, missing)
 
-    def _domains(self, groups: Any) -> Any:
-        inputs.require_same_rows(weights=self.source, groups=groups)
-        labels = np.asarray(groups, dtype=None if hasattr(groups, "dtype") else object)
-        if labels.shape != self.weights.shape:
-            raise ValueError(f"groups must have one label for each of the {len(self.weights)} rows")
-        distinct, codes = encode(labels, "groups")
-        return ((label, codes == code) for code, label in enumerate(distinct))
+    def ratios_by(self, y: Any, x: Any, groups: Any, *, missing: str = "error") -> dict[Any, Estimate]:
+        """The total of y over the total of x in each group."""
+        return self._by(y, x, groups, missing)
 
-    def _read(self, data: Any, name: str) -> Array:
-        values = inputs.as_matrix(data, name, check_finite=False)
-        if len(values) != len(self.weights):
-            raise ValueError(f"{name} has {len(values)} rows, but there are {len(self.weights)} weights")
-        return values
+    def _one(self, y: Any, x: Any, domain: Any, missing: str) -> Estimate:
+        inputs.require_same_rows(**{"the design": self}, y=y, x=x, domain=domain)
+        everyone = Groups([None], np.zeros(len(self.weights), dtype=np.intp))
+        [estimate] = self._estimates(y, x, self._inside(domain), everyone, missing)
+        if x is not None and np.isnan(estimate.value).any():
+            raise ValueError("the denominator's total is zero" if estimate.rows else "the domain is empty")
+        if np.isnan(estimate.se).any():
+            raise ValueError("the domain lies in one PSU, so the replicates without it have no estimate")
+        return estimate
+
+    def _by(self, y: Any, x: Any, groups: Any, missing: str) -> dict[Any, Estimate]:
+        inputs.require_same_rows(**{"the design": self}, y=y, x=x, groups=groups)
+        found = read_groups(groups, len(self.weights))
+        estimates = self._estimates(y, x, self._inside(None), found, missing)
+        return {label: estimate.or_unknown() for label, estimate in zip(found.labels, estimates, strict=True)}
 
     def _inside(self, domain: Any) -> NDArray[np.bool_]:
         if domain is None:
@@ -92,45 +84,83 @@ class Weighted(ABC):
             raise ValueError("domain must be true or false for each row")
         return np.asarray(flags == 1)
 
-    def _estimate(self, y: Any, x: Any, domain: Any, missing: str) -> Estimate:
-        if missing not in ("error", "omit"):
-            raise ValueError(f"missing must be 'error' or 'omit', not {missing!r}")
-        inputs.require_same_rows(weights=self.source, y=y, x=x, domain=domain)
-        given = {"y": self._read(y, "y")} | ({} if x is None else {"x": self._read(x, "x")})
-        if x is not None and given["x"].shape[1] != 1:
-            raise ValueError("x must be one variable")
-        inside = self._inside(domain)
-        absent = inside & np.isnan(np.hstack(list(given.values()))).any(axis=1)
-        if missing == "omit":
-            inside &= ~absent
-        for name, source in zip(given, (y, x), strict=False):
-            given[name] = np.where(inside[:, None], given[name], 0.0)
-            try:
-                inputs.require_finite(
-                    given[name] if np.ndim(source) == 2 else given[name][:, 0], name, source
-                )
-            except ValueError as error:
-                hint = f". Pass missing='omit' to leave out the {absent.sum()} row(s) with a missing value"
-                raise ValueError(f"{error}{hint if absent.any() and missing == 'error' else ''}") from None
-        Y, denominator = given["y"], given.get("x")
-        value = self.weights @ Y
-        if denominator is not None:
-            below = (self.weights @ denominator)[0]
-            if below == 0:
-                raise ValueError("the denominator's total is zero" if inside.any() else "the domain is empty")
-            value = value / below
-        se = np.sqrt(self._variance(Y, denominator, value))
-        df, omitted = self._degrees_of_freedom(inside), int(absent.sum())
-        if np.ndim(y) == 1:
-            return Estimate(float(value[0]), float(se[0]), df, omitted)
-        labels = inputs.column_labels(y)
-        return Estimate(inputs.labelled(value, labels), inputs.labelled(se, labels), df, omitted)
+    def _estimates(self, y: Any, x: Any, domain: Any, groups: Groups, missing: str) -> list[Estimate]:
+        """One for each group. A ratio whose denominator is zero is NaN."""
+        Y, X, absent = _read_variables(y, x, domain, missing)
+        inside, count = domain & ~absent, len(groups.labels)
+        shares = np.zeros(Y.shape[1], dtype=bool)
+        if X is not None and np.all((X == 0) | (X == 1)):
+            shares = np.all((Y == 0) | (Y == X), axis=0)
+        used = inside & (self.weights != 0)
+        psus, strata = _reached(self.stages[0], used, groups)
+        df = np.maximum(psus - strata, 1)
+        if self.replicates is not None:
+            df = np.minimum(df, self.replicates.df)
+        if X is not None and shares.all() and X.any():
+            used &= X[:, 0] == 1
+        rows, omitted = (np.bincount(groups.codes[flags], minlength=count) for flags in (used, absent))
+        value, se = self._values_and_errors(Y, X, groups, psus)
+        one, labels = np.ndim(y) == 1, inputs.column_labels(y)
 
-    def _linearised(self, Y: Array, denominator: Array | None, value: Array) -> Array:
-        """The variables whose totals vary as the estimates do."""
-        return Y if denominator is None else (Y - denominator * value) / (self.weights @ denominator)
+        def shown(entries: NDArray[Any]) -> Any:
+            return entries[0].item() if one else inputs.labelled(entries, labels)
 
-    def _degrees_of_freedom(self, inside: NDArray[np.bool_]) -> int:
-        stage = self.stages[0]
-        units = np.flatnonzero(np.bincount(stage.unit[inside & (self.weights != 0)]))
-        return max(len(units) - int(np.count_nonzero(np.bincount(stage.group[units]))), 1)
+        return [
+            Estimate(shown(value[g]), shown(se[g]), int(df[g]), int(omitted[g]), int(rows[g]), shown(shares))
+            for g in range(count)
+        ]
+
+    def _values_and_errors(
+        self, Y: Array, X: Array | None, groups: Groups, psus: Positions
+    ) -> tuple[Array, Array]:
+        """Both have a row for each group, and a column for each of Y."""
+        value = groups.totals(self.weights, Y)
+        below, scores = np.ones((len(value), 1)), Y
+        if X is not None:
+            below = groups.totals(self.weights, X)
+        empty = below == 0
+        if X is not None:
+            below[empty] = 1.0
+            value /= below
+            scores = (Y - X * value[groups.codes]) / below[groups.codes]  # their totals vary as the ratios do
+        variance = self._linearised.variance(groups.split(scores)).reshape(value.shape)
+        if self.replicates is not None:
+            denominators = None if X is None else groups.split(np.broadcast_to(X, Y.shape))
+            spread, lost = self.replicates.variance(
+                groups.split(Y), denominators, value.ravel(), below.repeat(Y.shape[1])
+            )
+            variance += spread.reshape(value.shape)
+            variance[(lost.reshape(value.shape) > 0) & (psus[:, None] < 2)] = np.nan
+        return np.where(empty, np.nan, value), np.where(empty, np.nan, np.sqrt(variance))
+
+
+def _read_variables(
+    y: Any, x: Any, domain: NDArray[np.bool_], missing: str
+) -> tuple[Array, Array | None, NDArray[np.bool_]]:
+    """y and x as matrices that are zero outside the domain, and the rows left out for a missing value."""
+    inputs.require_missing_rule(missing)
+    sources = {"y": y} if x is None else {"y": y, "x": x}
+    given = {name: inputs.as_matrix(data, name, check_finite=False) for name, data in sources.items()}
+    for name, values in given.items():
+        if len(values) != len(domain):
+            raise ValueError(f"{name} has {len(values)} rows, but there are {len(domain)} weights")
+    if x is not None and given["x"].shape[1] != 1:
+        raise ValueError("x must be one variable")
+    absent = domain & np.isnan(np.hstack(list(given.values()))).any(axis=1)
+    inside = domain & ~absent if missing == "omit" else domain
+    for name, source in sources.items():
+        given[name] = np.where(inside[:, None], given[name], 0.0)
+        try:
+            inputs.require_finite(given[name] if np.ndim(source) == 2 else given[name][:, 0], name, source)
+        except ValueError as error:
+            hint = f". Pass missing='omit' to leave out the {absent.sum()} row(s) with a missing value"
+            raise ValueError(f"{error}{hint if absent.any() and missing == 'error' else ''}") from None
+    return given["y"], given.get("x"), absent
+
+
+def _reached(stage: Stage, used: NDArray[np.bool_], groups: Groups) -> tuple[Positions, Positions]:
+    """The numbers of PSUs and of strata in which each group has rows."""
+    count = len(groups.labels)
+    unit, group = np.divmod(ranked(stage.unit[used] * count + groups.codes[used])[0], count)
+    in_strata = ranked(stage.group[unit] * count + group)[0] % count
+    return np.bincount(group, minlength=count), np.bincount(in_strata, minlength=count)

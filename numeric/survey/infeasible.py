@@ -3,16 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from numeric.inputs import Array
 from numeric.survey.basis import Basis
-from numeric.survey.certificates import least_half_width, outside_cone, strictly_inside
+from numeric.survey.certificates import least_half_width, one_sided
 from numeric.survey.columns import Columns, Positions
 from numeric.survey.distances import Distance
-from numeric.survey.newton import support
+from numeric.survey.limits import UNLIMITED, Limits
+from numeric.survey.wide import find_basis
 
 NARROWING_WORK = 2e9  # rows times columns squared, summed over the trials that shrink a conflict
 NAMED = 12  # the most totals that a message lists
@@ -63,18 +65,31 @@ class ExactTotals:
     X: Columns
     w0: Array
     totals: Array
-    gram: Array
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.sqrt(self.X.squares(self.w0))
 
     def basis(self, which: Positions) -> Basis:
-        gram = self.gram[np.ix_(which, which)]
-        return Basis(self.X.select(which), self.w0, self.totals[which], np.zeros(len(which)), gram)
+        return find_basis(self.X.select(which), self.w0, self.totals[which], np.zeros(len(which)))
 
     def sizes(self, v: Array) -> Array:
         """How much each column adds to X v."""
-        return np.abs(v) * np.sqrt(self.gram.diagonal())
+        return np.abs(v) * self.lengths
+
+    def reach(self, distance: Distance, sign: float) -> Array:
+        """The most that admissible weights can make sign times each column's total."""
+        most = np.zeros(len(self.totals))
+        for side, bound in ((1.0, distance.upper), (-1.0, distance.lower)):
+            part = self.X.positive_part(side * sign)
+            if np.all(np.isfinite(bound)):
+                most += side * part.totals(self.w0 * bound)
+            else:
+                most[part.totals(self.w0) > 0] = np.inf
+        return most
 
 
-def explain(exact: ExactTotals, distance: Distance) -> Infeasible | None:
+def explain(exact: ExactTotals, distance: Distance, limits: Limits) -> Infeasible | None:
     """The error for totals that cannot be met, or None if no certificate is found."""
     p = len(exact.totals)
     if p == 0:
@@ -93,16 +108,18 @@ def explain(exact: ExactTotals, distance: Distance) -> Infeasible | None:
     v = v / np.abs(v).max()
     names = tuple(exact.X.names[j] for j in _involved(exact, v))
     half_width = least_half_width(basis, 1.0)[0]
-    reason = f"no weights with {_limits(distance)} meet the total{'s' * (len(names) > 1)} of {_listed(names)}"
+    reason = f"no weights {limits} meet the total{'s' * (len(names) > 1)} of {_listed(names)}"
     if len(names) == 1:
-        j, z = int(np.abs(v).argmax()), exact.X.times(np.abs(v))
-        least = -support(exact.w0, -z, distance.lower, distance.upper) + 0.0
-        most = support(exact.w0, z, distance.lower, distance.upper)
-        reach = f"at most {most:.10g}" if v[j] > 0 else f"at least {least:.10g}"
-        reason += f": it is {exact.totals[j]:.10g}, and they give {reach}"
+        j = int(np.abs(v).argmax())
+        end = v[j] * exact.reach(distance, v[j])[j] + 0.0
+        reason += (
+            f": it is {exact.totals[j]:.10g}, and they give at {'most' if v[j] > 0 else 'least'} {end:.10g}"
+        )
     else:
         reason += " together"
-    return Infeasible(f"{reason}. {_advice(half_width)}", v, _margin(exact, distance, v), names, half_width)
+    if limits.ratio != UNLIMITED and limits.weight == UNLIMITED:
+        reason += f". {_advice(half_width)}"
+    return Infeasible(reason, v, _margin(exact, distance, v), names, half_width)
 
 
 def contradiction(columns: Sequence[str], totals: Array, v: Array) -> Infeasible:
@@ -132,14 +149,6 @@ def _listed(names: Sequence[str], between: str = ", ") -> str:
     return between.join([*names[:NAMED], f"{len(names) - NAMED} more"] if len(names) > NAMED else names)
 
 
-def _limits(distance: Distance) -> str:
-    if distance.upper == math.inf:
-        return f"w / w0 at least {distance.lower:g}"
-    if distance.lower == -math.inf:
-        return f"w / w0 at most {distance.upper:g}"
-    return f"w / w0 between {distance.lower:g} and {distance.upper:g}"
-
-
 def _advice(half_width: float) -> str:
     shown = math.floor(half_width * 1e4 + 1) / 1e4  # rounded outwards, so that the bounds as printed work
     bounds = f"The narrowest bounds about 1 that meet all the totals are {1 - shown:.4f} and {1 + shown:.4f}"
@@ -149,7 +158,7 @@ def _advice(half_width: float) -> str:
 def _margin(exact: ExactTotals, distance: Distance, v: Array) -> float:
     z = exact.X.times(v)
     z[np.abs(z) <= 1e-12 * exact.sizes(v).sum() / math.sqrt(exact.w0.sum())] = 0.0
-    return float(v @ exact.totals) - support(exact.w0, z, distance.lower, distance.upper)
+    return float(v @ exact.totals) - distance.support(exact.w0, z)
 
 
 def _proves(exact: ExactTotals, distance: Distance, v: Array) -> bool:
@@ -164,17 +173,12 @@ def _involved(exact: ExactTotals, v: Array) -> Positions:
 
 
 def _one_total(exact: ExactTotals, distance: Distance) -> Array | None:
-    """A certificate that one total is out of reach by itself, trying the furthest from its estimate first."""
-    lengths = np.sqrt(exact.gram.diagonal())
-    miss = exact.totals - np.clip(1.0, distance.lower, distance.upper) * exact.X.totals(exact.w0)
-    for j in np.argsort(-np.abs(miss) / np.where(lengths > 0, lengths, np.inf)):
-        column = np.array([j])
-        alone = ExactTotals(
-            exact.X.select(column), exact.w0, exact.totals[column], exact.gram[j, j, None, None]
-        )
-        if _proves(alone, distance, np.sign(miss[column])):
-            return np.asarray(np.where(np.arange(len(miss)) == j, np.sign(miss), 0.0))
-    return None
+    """A certificate that one total is out of reach by itself: the one that is furthest out."""
+    above, below = (sign * exact.totals - exact.reach(distance, sign) for sign in (1.0, -1.0))
+    excess = np.maximum(above, below) / np.where(exact.lengths > 0, exact.lengths, 1.0)
+    j, v = excess.argmax(), np.zeros(len(excess))
+    v[j] = 1.0 if above[j] > below[j] else -1.0
+    return v if _proves(exact, distance, v) else None
 
 
 def _separate(exact: ExactTotals, distance: Distance, which: Positions) -> Array | None:
@@ -183,11 +187,13 @@ def _separate(exact: ExactTotals, distance: Distance, which: Positions) -> Array
     if not len(basis.kept):
         return None
     lower, upper = distance.lower, distance.upper
-    if math.isfinite(upper - lower):
-        found = least_half_width(basis, (lower + upper) / 2)[1]
+    if all(distance.finite):
+        widths = np.maximum(upper - lower, 0)
+        found = least_half_width(basis, (lower + upper) / 2, widths / np.max(widths))[1]
+    elif distance.finite[0]:
+        found = one_sided(basis, lower, 1.0)
     else:
-        bound, side = (lower, 1.0) if math.isfinite(lower) else (upper, -1.0)
-        found = strictly_inside(basis, outside_cone(basis, bound, side), side)
+        found = one_sided(basis, upper, -1.0)
     v = np.zeros(len(exact.totals))
     v[which] = basis.spread(found)
     return v if _proves(exact, distance, v) else None

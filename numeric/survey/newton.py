@@ -7,16 +7,15 @@ is moved by increments, so the last steps are iterative refinement.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
 from numeric.inputs import Array
-from numeric.survey.basis import Basis
+from numeric.survey.basis import Basis, DenseBasis, solve_flat
 from numeric.survey.distances import Distance
+from numeric.survey.wide import WideBasis
 
 GOAL = 1e-14  # times root n, as rounding in a sum grows: the relative error in g at which to stop
 ACCEPTED = 1e-11  # the relative miss on each total within which a stall is rounding error
 MOST_STEPS = 400
-FLAT = 1e-15  # the least curvature that a step assumes, where bounds have taken it all away
 COSTLY_HESSIAN = 2e6  # rows times columns squared, above which a Hessian is updated while that works
 
 
@@ -34,12 +33,17 @@ class Solution:
 def solve(basis: Basis, distance: Distance, start: Solution | None = None) -> Solution | None:
     """Start from the design weights, or from `start`. None means that the totals were not met."""
     X, w0, T, root = basis.X, basis.w0, basis.T, basis.root
-    eta, mu = (start.eta, start.mu) if start else (np.full(len(w0), distance.start), np.zeros(len(T)))
+    eta, mu = (start.eta, start.mu) if start else (np.full(len(w0), distance.start), np.zeros(X.shape[1]))
     g = distance.ratio(eta)
-    curvature = _Curvature(basis, distance)
+    curvature = _Curvature(basis, distance) if isinstance(basis, DenseBasis) else None
     floor = 1e-3 * np.sqrt(w0.sum())
     previous = np.inf
     for steps in range(MOST_STEPS):
+        if isinstance(basis, WideBasis) and distance.bounded:
+            if (settled := basis.settle(distance, eta, mu)) is None:
+                return None
+            eta, mu = settled
+            g = distance.ratio(eta)
         w = w0 * g
         achieved = X.totals(w)
         residual = basis.totals - achieved - root.T @ (root @ mu)
@@ -51,22 +55,29 @@ def solve(basis: Basis, distance: Distance, start: Solution | None = None) -> So
         if steps >= 4 and steps % 2 == 0 and _runs_away(basis, distance, mu):
             return None
         previous = float(error)
-        step = curvature.step(g, descent)
+        if not distance.bounded:
+            step = descent
+        elif curvature is None:
+            step = basis.hessian(w0 * distance.slope(g)).solve(descent)
+        else:
+            step = curvature.step(g, descent)
         direction = T @ step
         z = X.times(direction)
-        found = _search(distance, w0, eta, g, z, float(descent @ step), float(step @ basis.penalty @ step))
+        bend = float(np.square(root @ direction).sum())
+        found = _search(distance, w0, eta, g, z, float(descent @ step), bend)
         if found is None:
             return Solution(g, eta, mu, achieved, steps) if met else None
         length, eta, g = found
         mu = mu + length * direction
-        curvature.moved(length * step)
+        if curvature is not None:
+            curvature.moved(length * step)
     return None
 
 
 class _Curvature:
     """The Hessian in the basis's coordinates, kept up to date as cheaply as the distance allows."""
 
-    def __init__(self, basis: Basis, distance: Distance) -> None:
+    def __init__(self, basis: DenseBasis, distance: Distance) -> None:
         self.basis, self.distance = basis, distance
         self.hessian: Array = np.eye(len(basis.T))
         self.slope: Array = np.ones(len(basis.w0))
@@ -79,8 +90,6 @@ class _Curvature:
 
     def step(self, g: Array, descent: Array) -> Array:
         """The Newton step at ratios g."""
-        if not self.distance.bounded:
-            return descent
         if self.distance.piecewise_linear:
             self._follow_bounds(self.distance.slope(g))
         elif self.descent is None:
@@ -113,16 +122,6 @@ class _Curvature:
             pushed @ self.move
         )
         return True
-
-
-def solve_flat(hessian: Array, right: Array) -> Array:
-    """Solve with a matrix that may be singular, by giving every direction a little curvature."""
-    least = FLAT * max(float(hessian.diagonal().max(initial=0.0)), 1e-6)
-    _, solution, failed = lapack.dposv(hessian + least * np.eye(len(hessian)), right)
-    if not failed:
-        return np.asarray(solution)
-    values, vectors = np.linalg.eigh(hessian)
-    return np.asarray((vectors / np.maximum(values, least)) @ (vectors.T @ right))
 
 
 def _search(
@@ -166,16 +165,10 @@ def _search(
     return None
 
 
-def support(w0: Array, z: Array, lower: float, upper: float) -> float:
-    """The most that sum w z can be, over weights with lower <= w / w0 <= upper."""
-    above, below = float(w0 @ np.maximum(z, 0)), float(w0 @ np.minimum(z, 0))
-    return (upper * above if above else 0.0) + (lower * below if below else 0.0)
-
-
 def _runs_away(basis: Basis, distance: Distance, mu: Array) -> bool:
     """Whether the exact totals' multipliers already show that no admissible weights exist."""
     v = mu * basis.exact
     if not (distance.bounded and v.any()):
         return False
-    margin = v @ basis.totals - support(basis.w0, basis.X.times(v), distance.lower, distance.upper)
+    margin = v @ basis.totals - distance.support(basis.w0, basis.X.times(v))
     return bool(margin > 1e-10 * np.sqrt(basis.w0.sum()) * (np.abs(v) @ basis.lengths))

@@ -1,16 +1,29 @@
 """Which calibration variables depend on the others, found from the Gram matrix where that is safe."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.linalg import lapack
 
 from numeric.inputs import Array
-from numeric.survey.columns import Columns
 
 # Both apply after each column has been scaled to length one.
 SAFE_EIGENVALUE = 1e-8  # below this, the Gram matrix has lost half its digits
 NULL_LENGTH = 1e-13  # a combination of columns as short as this is rounding error
+
+
+class Rows(Protocol):
+    """A matrix that can be read a run of rows at a time, as `Columns` can."""
+
+    @property
+    def shape(self) -> tuple[int, int]: ...
+    def chunks(self, width: int) -> Iterator[tuple[slice, "Rows"]]: ...
+    def times(self, v: Array) -> Array: ...
+    def totals(self, w: Array) -> Array: ...
+    def toarray(self) -> Array: ...
+    def rounding(self) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +35,15 @@ class Rank:
     null: Array  # one orthonormal column for each dependency
     noise: float  # entries of `null` below this are rounding error
     gram_is_safe: bool
+    rounding: float = 0.0  # the relative error to which the dependencies hold, if single precision blurs one
 
 
-def find_rank(X: Columns, w0: Array, gram: Array) -> Rank:
-    """Factor the Gram matrix, and go back to the rows only if it cannot tell small from zero."""
-    lengths = np.sqrt(gram.diagonal())
+def find_rank(X: Rows, w0: Array, gram: Array, squares: Array, null_length: float) -> Rank:
+    """Factor the Gram matrix, and go back to the rows only if it cannot tell small from zero.
+
+    Small is judged against `squares`: the columns' sums of squares before anything was taken out of them.
+    """
+    lengths = np.sqrt(squares)
     lengths[lengths == 0] = 1.0
     scaled = gram / lengths / lengths[:, None]
     if not len(gram):
@@ -38,23 +55,25 @@ def find_rank(X: Columns, w0: Array, gram: Array) -> Rank:
     eigenvalues, vectors = np.linalg.eigh(scaled)
     kept = eigenvalues > SAFE_EIGENVALUE
     singular, span = np.sqrt(eigenvalues[kept]), vectors[:, kept]
-    null = _confirmed_null(X, w0, lengths, vectors[:, ~kept], span / singular)
-    safe = null is not None
-    if null is None:
+    null, residue = _refined_null(X, w0, lengths, vectors[:, ~kept], span / singular)
+    safe, rounding = bool(np.all(residue <= null_length)), 0.0
+    if not safe:
         _, values, right = np.linalg.svd(_triangle(X, w0, lengths))
-        rank = int((values > NULL_LENGTH).sum())
-        singular, span, null = values[:rank], right[:rank].T, right[rank:].T
-    noise = min(NULL_LENGTH / singular.min(initial=1.0), 1e-4)
-    return Rank(lengths, (span * singular).T, null, noise, safe)
+        values = np.append(values, np.zeros(len(right) - len(values)))
+        blur = np.abs(right) @ X.rounding()
+        kept = values > null_length + blur
+        rounding = float(blur[~kept & (values > null_length)].max(initial=0.0))
+        singular, span, null = values[kept], right[kept].T, right[~kept].T
+    noise = min((null_length + rounding) / singular.min(initial=1.0), 1e-4)
+    return Rank(lengths, (span * singular).T, null, noise, safe, rounding)
 
 
-def _confirmed_null(X: Columns, w0: Array, lengths: Array, null: Array, whiten: Array) -> Array | None:
-    """The suspected null vectors after a step of refinement, or None if X does not annihilate them."""
+def _refined_null(X: Rows, w0: Array, lengths: Array, null: Array, whiten: Array) -> tuple[Array, Array]:
+    """The suspected null vectors after a step of refinement, and the length of what X leaves of each."""
     scale, k = lengths[:, None], null.shape[1]
     leak = sum(part.totals(w0[rows, None] * part.times(null / scale)) for rows, part in X.chunks(k))
     null = null - whiten @ (whiten.T @ (leak / scale))
-    squares = sum(w0[rows] @ np.square(part.times(null / scale)) for rows, part in X.chunks(k))
-    return null if np.all(squares <= NULL_LENGTH**2) else None
+    return null, np.sqrt(sum(w0[rows] @ np.square(part.times(null / scale)) for rows, part in X.chunks(k)))
 
 
 def stacked_triangle(top: Array, bottom: Array) -> Array:
@@ -62,7 +81,7 @@ def stacked_triangle(top: Array, bottom: Array) -> Array:
     return np.asarray(np.linalg.qr(np.vstack([top, bottom]), mode="r"))
 
 
-def _triangle(X: Columns, w0: Array, lengths: Array) -> Array:
+def _triangle(X: Rows, w0: Array, lengths: Array) -> Array:
     """R of the QR factorisation of the weighted, scaled rows, taken a run at a time."""
     R: Array = np.empty((0, X.shape[1]))
     for rows, part in X.chunks(X.shape[1]):

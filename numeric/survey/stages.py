@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from numeric import inputs
 from numeric.inputs import Array
-from numeric.survey.columns import Positions
+from numeric.survey.columns import Positions, summing
+from numeric.survey.labels import encode_complete, label_columns, one_each, ranked, tuples
 
 LONELY = ("error", "certainty", "adjust", "average")
 
@@ -24,6 +26,11 @@ class Stage:
     reach: Array  # of each group: the product of the fractions above it
     labels: tuple[tuple[str, NDArray[Any]], ...]  # the columns that define the groups, for messages
     first: bool
+
+    @property
+    def df(self) -> int:
+        """The number of units less the number of groups."""
+        return max(len(self.group) - len(self.counts), 1)
 
     def describe(self, group: int) -> str:
         """A group as the user's own labels name it."""
@@ -49,8 +56,30 @@ class Stage:
         centres = group_sums(self.group, sums) / self.counts[:, None]
         if rule == "adjust":
             centres[alone] = sums.mean(axis=0)
-        factor = self.reach * (1 - self.fraction) * self.counts / np.maximum(self.counts - 1, 1)
-        return np.asarray(factor[self.group] @ np.square(sums - centres[self.group]) * self.inflation(rule))
+        return np.asarray(self._factors(rule)[self.group] @ np.square(sums - centres[self.group]))
+
+    def squares(self, rule: str) -> list[tuple[float, Any]]:
+        """`variance` as a sum of terms sign |L scores|^2, each with a sparse L."""
+        adjusted = self.lonely(rule) & (rule == "adjust")
+        factors = self._factors(rule) * ((self.counts > 1) | adjusted)
+        units = summing(self.unit, len(self.group))
+        groups = summing(self.group, len(self.counts)) @ units
+        terms = [
+            (1.0, sparse.diags_array(np.sqrt(factors[self.group])) @ units),
+            (-1.0, sparse.diags_array(np.sqrt(factors * ~adjusted / self.counts)) @ groups),
+        ]
+        if adjusted.any():
+            # Over lonely units, sum f (s - m)^2 = sum f s^2 + F (m - a)^2 - F a^2, if a is their mean by f.
+            root = np.sqrt(factors @ adjusted)
+            own = (factors * adjusted)[self.group[self.unit]] / root
+            terms.append((1.0, sparse.csr_array(root / len(self.group) - own[None])))
+            terms.append((-1.0, sparse.csr_array(own[None])))
+        return terms
+
+    def _factors(self, rule: str) -> Array:
+        """What each group's sum of squares is multiplied by."""
+        unbiased = self.counts / np.maximum(self.counts - 1, 1)
+        return np.asarray(self.reach * (1 - self.fraction) * unbiased * self.inflation(rule))
 
     def inflation(self, rule: str) -> float:
         """The factor by which "average" gives each lonely group the mean term of the others."""
@@ -69,9 +98,14 @@ def group_sums(codes: Positions, values: Array) -> Array:
 
 def build_stages(n: int, strata: Any, psu: Any, fpc: Any) -> tuple[Stage, ...]:
     """The stages that add to the variance. Cluster labels need only be distinct within their group."""
-    layers, clusters = _columns(strata, "strata", n), _columns(psu, "psu", n)
-    sizes = [inputs.as_vector(column, "fpc") for column in _columns(fpc, "fpc", n)]
+    if fpc is not None and np.ndim(fpc) == 0:
+        fpc = np.full(n, fpc)
+    layers = [] if strata is None else label_columns(strata, "strata", n)
+    clusters = [] if psu is None else label_columns(psu, "psu", n)
+    sizes = [] if fpc is None else label_columns(inputs.as_matrix(fpc, "fpc"), "fpc", n)
     depth = max(len(clusters), 1)
+    if depth == 1 and len(layers) > 1:
+        layers = [tuples(layers)]
     if len(layers) > depth or len(sizes) not in (0, depth):
         name, count = ("strata", len(layers)) if len(layers) > depth else ("fpc", len(sizes))
         raise ValueError(f"{name} has {count} column(s), but the design has {depth} stage(s): psu sets that")
@@ -80,11 +114,11 @@ def build_stages(n: int, strata: Any, psu: Any, fpc: Any) -> tuple[Stage, ...]:
     labels: tuple[tuple[str, NDArray[Any]], ...] = ()
     for s in range(depth if sizes else 1):
         if s < len(layers):
-            above, labels = _nested(above, layers[s], "strata"), (*labels, ("stratum", layers[s]))
-        unit = _nested(above, clusters[s], "psu") if clusters else np.arange(n)
-        group = _one_each(unit, above)
+            above, labels = _nested(above, layers[s], "strata", strata), (*labels, ("stratum", layers[s]))
+        unit = _nested(above, clusters[s], "psu", psu) if clusters else np.arange(n)
+        group = one_each(unit, above)
         counts = np.bincount(group)
-        stage = Stage(unit, group, counts, np.zeros(len(counts)), _one_each(above, reach), labels, s == 0)
+        stage = Stage(unit, group, counts, np.zeros(len(counts)), one_each(above, reach), labels, s == 0)
         if sizes:
             stage.fraction[:] = _fractions(stage, above, sizes[s])
         stages.append(stage)
@@ -94,86 +128,24 @@ def build_stages(n: int, strata: Any, psu: Any, fpc: Any) -> tuple[Stage, ...]:
     return tuple(stages)
 
 
-def _columns(data: Any, name: str, n: int) -> list[NDArray[Any]]:
-    if data is None:
-        return []
-    if inputs.is_pandas(data):
-        frame = data if data.ndim == 2 else data.to_frame()
-        columns = [_pandas_column(column, name) for _, column in frame.items()]
-    else:
-        array = np.full(n, data) if name == "fpc" and np.ndim(data) == 0 else np.asarray(data)
-        if array.dtype.kind == "U" and not isinstance(data, np.ndarray):
-            array = np.asarray(data, dtype=object)  # or a NaN among strings would become the label "nan"
-        if array.ndim not in (1, 2):
-            raise ValueError(f"{name} must have a row for each weight, but its shape is {array.shape}")
-        columns = [array] if array.ndim == 1 else list(array.T)
-    if columns and len(columns[0]) != n:
-        raise ValueError(f"{name} has {len(columns[0])} rows, but there are {n} weights")
-    return columns
-
-
-def _pandas_column(column: Any, name: str) -> NDArray[Any]:
-    missing = column.isna().to_numpy()
-    if missing.any():
-        raise ValueError(
-            f"{name} has a missing value in row {inputs.label_of(missing.argmax(), column.index)}"
-        )
-    return np.asarray(column)
+def _nested(above: Positions, values: NDArray[Any], name: str, source: Any) -> Positions:
+    distinct, codes = encode_complete(values, name, inputs.row_labels(source))
+    if not above.any():
+        return codes
+    # Where no label occurs in two groups, it is enough to order the labels and not the rows.
+    homes = one_each(codes, above)
+    if np.array_equal(homes[codes], above):
+        return ranked(homes * len(distinct) + np.arange(len(distinct)))[1][codes]
+    return ranked(above * len(distinct) + codes)[1]
 
 
 def _label(values: NDArray[Any], row: int) -> str:
     return repr(values[row : row + 1].tolist()[0])
 
 
-def encode(values: NDArray[Any], name: str) -> tuple[list[Any], Positions]:
-    """The distinct labels, and the position of each row's among them. A missing label is refused."""
-    if values.dtype.kind == "i":
-        unique, codes = _ranked(values)
-        return unique.tolist(), codes
-    if values.dtype == object:
-        seen: dict[Any, int] = {}
-        codes = np.fromiter((seen.setdefault(value, len(seen)) for value in values), np.intp, len(values))
-        distinct = list(seen)
-    else:
-        unique, codes = np.unique(values, return_inverse=True)
-        distinct = unique.tolist()
-    for code, label in enumerate(distinct):
-        if label is None or str(label) in ("", "<NA>") or label != label:
-            raise ValueError(f"{name} has a missing value in row {int((codes == code).argmax())}")
-    return distinct, codes
-
-
-def _ranked(numbers: NDArray[Any]) -> tuple[NDArray[Any], Positions]:
-    """The distinct whole numbers and the rank of each: by counting where they are dense, else by sorting."""
-    low = int(numbers.min())
-    if int(numbers.max()) - low > 4 * len(numbers):
-        return np.unique(numbers, return_inverse=True)
-    offsets = numbers.astype(np.int64, copy=False) - low
-    present = np.bincount(offsets) > 0
-    return np.flatnonzero(present) + low, (np.cumsum(present) - 1)[offsets]
-
-
-def _nested(above: Positions, values: NDArray[Any], name: str) -> Positions:
-    distinct, codes = encode(values, name)
-    if not above.any():
-        return codes
-    # Where no label occurs in two groups, it is enough to order the labels and not the rows.
-    homes = _one_each(codes, above)
-    if np.array_equal(homes[codes], above):
-        return _ranked(homes * len(distinct) + np.arange(len(distinct)))[1][codes]
-    return _ranked(above * len(distinct) + codes)[1]
-
-
-def _one_each(codes: Positions, values: NDArray[Any]) -> NDArray[Any]:
-    """One of the values that each code has."""
-    result = np.empty(codes.max() + 1, dtype=values.dtype)
-    result[codes] = values
-    return result
-
-
 def _fractions(stage: Stage, group_of_row: Positions, fpc: Array) -> Array:
     """Sampling fractions, from a column of population sizes or, if none is above 1, of fractions."""
-    given = _one_each(group_of_row, fpc)
+    given = one_each(group_of_row, fpc)
     varies = ~np.isclose(given[group_of_row], fpc, rtol=1e-9, atol=0)
     if varies.any():
         row = int(varies.argmax())
