@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from numeric import inputs
 from numeric.inputs import Array
@@ -44,21 +45,45 @@ class Selector:
 
     The population size and the `forced` columns are always met exactly. For the standard error, the PSUs are
     dealt into `folds` groups, and each group's residuals come from a choice and a fit made without it.
+
+    With `missing="omit"`, the choice is made from the rows that have y. Every row is still calibrated, and
+    the total is that of the domain in which y is known.
     """
 
-    def __init__(self, design: Design, X: Any, y: Any, forced: Iterable[Any] = (), folds: int = 10) -> None:
+    def __init__(
+        self,
+        design: Design,
+        X: Any,
+        y: Any,
+        forced: Iterable[Any] = (),
+        folds: int = 10,
+        *,
+        missing: str = "error",
+    ) -> None:
         if folds < 2:
             raise ValueError(f"folds must be at least 2, not {folds}")
+        inputs.require_missing_rule(missing)
         inputs.require_same_rows(**{"the design": design}, X=X, y=y)
-        self.problem, self.labels = read_problem(X, y, design.weights, forced)
-        self.design, self.X, self.y = design, inputs.as_matrix(X), inputs.as_vector(y, "y")
+        self.design, self.X, self.row_labels = design, inputs.as_matrix(X), inputs.first_row_labels(X, y)
+        if len(self.X) != len(design.weights):
+            raise ValueError(f"X has {len(self.X)} rows, but there are {len(design.weights)} weights")
+        self.y, self.known = _read_outcome(y, len(self.X), missing)
+        self.fold = _deal(design, self.known, folds)
+        self.problem, self.labels = read_problem(X, self.y, design.weights * self.known, forced)
         self.names = list(range(self.X.shape[1]) if self.labels is None else self.labels)
-        self.fold = _deal(design, folds)
 
     @cached_property
     def training(self) -> list[Problem]:
         """The problem without each fold."""
-        w, forced = self.design.weights, self.problem.forced
+        return self._without_each_fold(self.design.weights * self.known)
+
+    @cached_property
+    def _domain_training(self) -> list[Problem]:
+        """The same on all the rows, with zero for a missing y: what the calibration itself regresses."""
+        return self._without_each_fold(self.design.weights)
+
+    def _without_each_fold(self, w: Array) -> list[Problem]:
+        forced = self.problem.forced
         return [reduce(self.X, self.y, w * (self.fold != k), forced) for k in range(self.fold.max() + 1)]
 
     def calibrate(
@@ -91,12 +116,13 @@ class Selector:
             Columns(
                 [np.column_stack([np.ones(len(self.y)), self.X[:, exact], self.X @ combinations])],
                 ["the population size", *self._titles(exact), *components],
+                self.row_labels,
             ),
             np.concatenate([[size], targets[exact], targets @ combinations]),
             bounds=bounds,
             soft=[Block(Columns([self.X[:, soft]], self._titles(soft)), targets[soft], a)] if len(a) else [],
         )
-        naive = calibrated.total(self.y)
+        naive = calibrated.total(np.where(self.known, self.y, np.nan), missing="omit")
         # Cross-validation sees only the design weights. If the totals pull the weights far from those, as
         # nonresponse does, the linearised standard error is the larger.
         se = max(self._held_out_se(by_fold) * size / float(self.design.weights.sum()), naive.se)
@@ -108,6 +134,8 @@ class Selector:
     def _held_out_se(self, by_fold: list[Choice]) -> float:
         residuals = self.y.copy()
         for k, (part, choice) in enumerate(zip(self.training, by_fold, strict=True)):
+            if not self.known.all():
+                choice, part = choice.restated(part, self._domain_training[k]), self._domain_training[k]
             intercepts, coefs = part.coefficients(choice.coefficients(part)[None])
             rows = self.fold == k
             residuals[rows] -= intercepts[0] + self.X[rows] @ coefs[0]
@@ -126,13 +154,23 @@ class Selector:
         return [f"column {j}" if self.labels is None else str(self.names[j]) for j in columns]
 
 
-def _deal(design: Design, folds: int) -> Positions:
+def _read_outcome(y: Any, n: int, missing: str) -> tuple[Array, NDArray[np.bool_]]:
+    """y with zero for a missing value, and the rows that have a value."""
+    values = inputs.as_floats(y, "y")
+    absent = np.isnan(values)
+    if missing == "omit":
+        y = inputs.labelled(np.where(absent, 0.0, values), inputs.row_labels(y))
+    return inputs.as_vector(y, "y", n), ~absent.ravel()
+
+
+def _deal(design: Design, known: NDArray[np.bool_], folds: int) -> Positions:
     """Each row's fold. PSUs are dealt out like cards, stratum by stratum, so that every fold is balanced."""
     stage = design.stages[0]
     order = np.argsort(stage.group, kind="stable")
-    order = order[np.bincount(stage.unit, design.weights)[order] > 0]
-    if len(order) < 2:
-        raise ValueError("choosing variables needs at least two PSUs with a weight above zero")
+    informative = np.bincount(stage.unit, design.weights * known)[order] > 0
+    if informative.sum() < 2:
+        raise ValueError("choosing variables needs at least two PSUs with an outcome and a weight above zero")
     fold = np.zeros(len(stage.group), dtype=np.intp)
-    fold[order] = np.arange(len(order)) % folds
+    for units in (order[informative], order[~informative]):
+        fold[units] = np.arange(len(units)) % min(folds, informative.sum())
     return fold[stage.unit]

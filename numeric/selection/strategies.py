@@ -38,6 +38,13 @@ class Choice:
         """The combinations of the columns of F that `variances` speaks of."""
         return np.eye(len(self.variances)) if self.rotation is None else self.rotation
 
+    def restated(self, own: Problem, other: Problem) -> "Choice":
+        """The same calibration for `other`, a problem on the same columns of X with more rows."""
+        directions = np.zeros((len(own.means), len(self.variances)))
+        directions[own.free] = self.directions / own.lengths[:, None]
+        directions = directions[other.free] * other.lengths[:, None]
+        return Choice(np.where(directions.any(axis=0), self.variances, 0.0), directions)
+
     def coefficients(self, problem: Problem) -> Array:
         """The coefficients of F in the regression estimator that this calibration equals."""
         used = self.variances > 0

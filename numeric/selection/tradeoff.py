@@ -98,7 +98,7 @@ def _expected_spread(selector: Selector, added: Positions) -> float:
     problem, w = selector.problem, selector.design.weights
     columns = np.append(problem.forced, problem.free[added])
     root = np.sqrt(w)[:, None]
-    centred = (selector.X[:, columns] - problem.means[columns]) * root
+    centred = (selector.X[:, columns] - w @ selector.X[:, columns] / w.sum()) * root
     lengths = np.linalg.norm(centred, axis=0)
     rank = problem.fixed - 1 + len(added)
     if not rank:

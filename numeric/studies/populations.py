@@ -42,7 +42,8 @@ class Population:
     """Every unit's candidate variables `X` (with no column of ones) and outcome `y`.
 
     `signal` holds the positions of the columns that matter, where that is known. `strata` and `clusters`
-    hold one label a unit, and say how samples are drawn.
+    hold one label a unit, and say how samples are drawn. `y` is NaN where it is missing: such units are
+    sampled and calibrated like the others, and add nothing to its total.
     """
 
     X: NDArray[np.float64]

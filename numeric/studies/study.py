@@ -75,8 +75,9 @@ class Plan:
         population = self.population
         sample = population.draw(self.n, np.random.default_rng([self.seed, number]))
         design = Design(sample.weights, sample.strata, sample.psu, sample.fpc)
-        selector = Selector(design, population.X[sample.rows], population.y[sample.rows], self.forced)
-        truth = population.y.sum()
+        X, y = population.X[sample.rows], population.y[sample.rows]
+        selector = Selector(design, X, y, self.forced, missing="omit")
+        truth = np.nansum(population.y)
         measures = np.full((len(rules), len(MEASURES)), np.nan)
         for row, rule in zip(measures, rules, strict=True):
             try:

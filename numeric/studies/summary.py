@@ -100,7 +100,8 @@ def inflation(study: Study) -> list[Inflation]:
 
 def residual_variance(population: Population, columns: Sequence[int]) -> float:
     """S², for the regression of y on an intercept and these columns in the whole population."""
-    residuals = reduce(population.X, population.y, None, np.array(columns, dtype=np.intp)).y
+    y = np.where(np.isnan(population.y), 0.0, population.y)
+    residuals = reduce(population.X, y, None, np.array(columns, dtype=np.intp)).y
     if not residuals.any():
         raise ValueError("the candidates determine the outcome exactly, so there is no error to study")
     return float(residuals @ residuals) / (population.size - 1)

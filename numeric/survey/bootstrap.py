@@ -6,7 +6,6 @@ that, over all draws, a total has exactly its linearised variance. No c is above
 """
 
 from collections.abc import Iterator
-from numbers import Integral
 
 import numpy as np
 
@@ -24,9 +23,9 @@ class Bootstrap(Replicates):
     method = "bootstrap"
 
     def __init__(self, stages: tuple[Stage, ...], w0: Array, lonely: str, count: int, seed: int) -> None:
-        if not (isinstance(count, Integral) and 2 <= count <= MOST_REPLICATES):
+        if not (isinstance(count, int | np.integer) and 2 <= count <= MOST_REPLICATES):
             raise ValueError(f"a bootstrap needs from 2 to {MOST_REPLICATES:,} replicates, not {count!r}")
-        if not (isinstance(seed, Integral) and seed >= 0):
+        if not (isinstance(seed, int | np.integer) and seed >= 0):
             raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
         self.w0, self.seed, self.df = w0, seed, stages[0].df
         inflation = max(stage.inflation(lonely) for stage in stages)

@@ -59,7 +59,7 @@ class Linearised:
         variance = np.where(fixed, 0.0, variance) + from_totals
         for batch in _batches(len(doubtful), n):
             variance[doubtful[batch]] = self.variance(Y[:, doubtful[batch]].toarray())
-        return variance
+        return np.asarray(variance)
 
     @cached_property
     def _squares(self) -> list["_Squares"]:
