@@ -122,7 +122,8 @@ def _grouped(table: Table, totals: Sequence[Total]) -> tuple[list[list[Total]], 
             own = _columns(table, total.variable, total.place, may_cross=total.level is not None)
             by = total.within and _columns(table, total.within.variable, total.place, may_cross=True)
             groups.setdefault((own, by, total.level is None), []).append(total)
-    if size and len(groups) > 1 and math.isclose(2 * size.value, sum(t.value for t in totals), rel_tol=1e-4):
+    column_sum = sum(total.value for total in totals if total.kind == "total")
+    if size and len(groups) > 1 and math.isclose(2 * size.value, column_sum, rel_tol=1e-4):
         size = None  # a spreadsheet's sum of the whole column
     if not groups and size is None:
         raise ValueError("there are no totals")
