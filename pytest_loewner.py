@@ -36,7 +36,7 @@ class Claims:
 
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
-        self.passed_over: list[str] = []
+        self.remarks: list[str] = []
 
     def ask(self, **request: Any) -> Any:
         if self.process is None:
@@ -59,9 +59,14 @@ class Claims:
             return None
         return ClaimsFile.from_parent(parent, path=file_path, claims=self)
 
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """A remark travels in its report, which may come from another process."""
+        if report.when == "call":
+            self.remarks += [text for title, text in report.sections if title == "Captured loewner call"]
+
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        for name in self.passed_over:
-            terminalreporter.line(f"loewner passed over {name}, which is not in the claim language")
+        for remark in self.remarks:
+            terminalreporter.line(remark)
 
     def pytest_unconfigure(self) -> None:
         process, self.process = self.process, None
@@ -81,7 +86,9 @@ class ClaimsFile(pytest.File):
         except OSError:  # an error here would stop every other test, so it is left to fail as one
             lines = {"file": 1}
         if lines is None:
-            self.claims.passed_over.append(self.nodeid)
+            self.claims.remarks.append(
+                f"loewner passed over {self.nodeid}, which is not in the claim language"
+            )
             return
         for name, line in lines.items():
             yield ClaimItem.from_parent(self, name=name, line=line, claims=self.claims)
@@ -94,8 +101,11 @@ class ClaimItem(pytest.Item):
 
     def runtest(self) -> None:
         strict = self.config.getoption("loewner_strict") or self.config.getini("loewner_strict")
-        if failure := self.claims.ask(file=str(self.path), test=self.name, strict=strict):
-            pytest.fail(failure, pytrace=False)
+        outcome = self.claims.ask(file=str(self.path), test=self.name, strict=strict)
+        if "failure" in outcome:
+            pytest.fail(outcome["failure"], pytrace=False)
+        if "remark" in outcome:
+            self.add_report_section("call", "loewner", outcome["remark"])
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.line - 1, f"claim {self.name}"

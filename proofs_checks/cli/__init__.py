@@ -37,6 +37,9 @@ class _Commands(click.Group):
                     f"there is no command {cmd_name!r}: {suggestion(cmd_name, _HOMES) or f'try {advice}'}"
                 )
             return None
+        if _HOMES[cmd_name].startswith(__name__):
+            # Claims need only small matrices, on which further threads spin and do nothing.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = getattr(import_module(_HOMES[cmd_name]), cmd_name)
         return command
 

@@ -78,7 +78,7 @@ def _save(path: Path, report: Report) -> None:
 @options.only
 @options.macros
 @click.option("--certificates", type=options.PATH, metavar="OUT.json", help="Save the proofs, for `verify`.")
-@click.option("--quiet", "-q", is_flag=True, help="Show only what fails, and the summary.")
+@click.option("--quiet", "-q", is_flag=True, help="Show only what fails or is narrowed, and the summary.")
 @click.option("--hypotheses", is_flag=True, help="Show what each verdict took from the notes, and where.")
 @click.option("--no-repairs", is_flag=True, help="Do not look for repairs of false claims.")
 @options.no_cache

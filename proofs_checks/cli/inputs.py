@@ -79,7 +79,7 @@ def require(paths: Iterable[Path]) -> None:
     for path in paths:
         if not path.exists():
             near = suggestion(path.name, os.listdir(path.parent)) if path.parent.is_dir() else ""
-            raise Refusal(f"{path}: no such file" + f" ({near})" * bool(near))
+            raise Refusal(f"{path}: no such file" + (f" ({near})" if near else ""))
 
 
 def _faulty(problem: Problem) -> Model:

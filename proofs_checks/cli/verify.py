@@ -1,7 +1,8 @@
-"""`loewner verify`. It imports the kernel, and neither the prover nor the search for instances."""
+"""`loewner verify`. The kernel alone decides, and the prover is not imported."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,17 @@ from proofs_checks.cli import Refusal, options
 from proofs_checks.cli.inputs import emptiness, gather, require
 from proofs_checks.cli.output import echo_json, echo_lines, progress_bar
 from proofs_checks.engine.certificates import Replayed, read, replay
+from proofs_checks.exact.narrowing import Narrowing, narrowings
 from proofs_checks.reports import excerpts
-from theory.language import Problem, show
+from proofs_checks.reports.wording import only_where
+from theory.language import Problem, core_of, show
 
 _CAVEAT = "An accepted claim follows from its hypotheses. Only `loewner check` shows that they can be met."
+
+
+def _narrowed(outcome: Replayed) -> tuple[Narrowing, ...]:
+    """Found afresh, since the claim may have changed, and nothing in the file is trusted."""
+    return narrowings(core_of(outcome.claim)) if outcome.status in ("accepted", "conditional") else ()
 
 
 def _data(outcome: Replayed, strict: bool) -> dict[str, Any]:
@@ -24,6 +32,7 @@ def _data(outcome: Replayed, strict: bool) -> dict[str, Any]:
         "status": outcome.status,
         "passed": outcome.passes(strict),
         "conditions": [show(fact) for fact in outcome.conditions],
+        "narrowed": list(map(asdict, _narrowed(outcome))),
         "rests_on": list(outcome.rests_on),
         "reason": outcome.reason,
     }
@@ -38,8 +47,10 @@ def _lines(outcomes: Sequence[Replayed], problems: Sequence[Problem]) -> Iterato
         yield from excerpts.problem_lines(problem)
     for outcome in outcomes:
         claim = outcome.claim
-        subject = claim.name + " (marked as a slip)" * claim.slip
+        subject = f"{claim.name} (marked as a slip)" if claim.slip else claim.name
         yield excerpts.headline(excerpts.place(claim.span), _word(outcome), subject)
+        for narrowing in _narrowed(outcome):
+            yield excerpts.labelled("note", only_where(narrowing))
         for fact in outcome.conditions:
             yield excerpts.labelled("where", f"`{show(fact)}`, which the proof takes as given")
         if outcome.rests_on:
@@ -47,7 +58,8 @@ def _lines(outcomes: Sequence[Replayed], problems: Sequence[Problem]) -> Iterato
         if outcome.reason and not claim.slip:
             yield excerpts.labelled("reason", outcome.reason)
     counts = [excerpts.coloured(f"{n:,} {word}", word) for word, n in Counter(map(_word, outcomes)).items()]
-    counts += [excerpts.coloured(excerpts.plural(len(problems), "other error"))] * bool(problems)
+    if problems:
+        counts.append(excerpts.coloured(excerpts.plural(len(problems), "other error")))
     yield from ("", f"{excerpts.plural(len(outcomes), 'claim')}: {', '.join(counts)}")
     if {"accepted", "conditional"} & set(map(_word, outcomes)):
         yield _CAVEAT

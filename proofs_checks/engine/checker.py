@@ -10,6 +10,7 @@ from proofs_checks.engine.evidence import evidence, rechecked
 from proofs_checks.engine.faults import fault_remark
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.engine.workers import collector_paused
+from proofs_checks.exact.narrowing import narrowings
 from proofs_checks.prover import Lemma, as_lemma
 from theory.language import Claim, content_key, core_of
 
@@ -56,6 +57,8 @@ class Checker:
                 if lemmas == given and (result := rechecked(core, data)):
                     return result
         result = decide(core, "full", earlier)
+        if result.verdict in (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.TESTED):
+            result = replace(result, narrowed=narrowings(core))
         if self.cache.folder and (data := evidence(result)):
             self.cache.put(key, {"lemmas": given, "evidence": data})
         return result

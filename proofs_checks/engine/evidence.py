@@ -4,12 +4,13 @@
 """
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from proofs_checks.engine.checking import accepted
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Instance, Undefined, first_false
+from proofs_checks.exact.narrowing import Narrowing
 from theory.language import Claim
 
 
@@ -19,8 +20,9 @@ def evidence(result: Result) -> dict[str, Any] | None:
         return {"counterexample": result.counterexample.to_json(), "failed": failed}
     if result.certificate:
         examples = [example.to_json() for example in result.examples]
-        tried = {"instances": result.instances, "sizes": result.sizes}
-        return {"certificate": result.certificate, "examples": examples, **tried}
+        narrowed = list(map(asdict, result.narrowed))
+        remarks = {"instances": result.instances, "sizes": result.sizes, "narrowed": narrowed}
+        return {"certificate": result.certificate, "examples": examples, **remarks}
     return None
 
 
@@ -48,5 +50,10 @@ def _proved(claim: Claim, data: Any) -> Result | None:
     examples = tuple(map(Instance.from_json, data["examples"]))
     if any(first_false(claim, *pair) for pair in zip(claim.statement.links, examples, strict=True)):
         return None
-    result = accepted(claim, data["certificate"])
-    return replace(result, examples=examples, instances=int(data["instances"]), sizes=tuple(data["sizes"]))
+    return replace(
+        accepted(claim, data["certificate"]),
+        examples=examples,
+        instances=int(data["instances"]),
+        sizes=tuple(data["sizes"]),
+        narrowed=tuple(Narrowing(**each) for each in data["narrowed"]),
+    )

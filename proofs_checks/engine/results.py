@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from proofs_checks.exact import Instance, completed
+from proofs_checks.exact.narrowing import Narrowing
 from theory.language import Claim, Fact, Problem
 from theory.language.source import suggestion
 
@@ -55,6 +56,7 @@ class Result:
     certificate: dict[str, Any] | None = field(default=None, repr=False)
     conditions: tuple[Fact, ...] = ()  # of a conditional claim: what was not shown to exist
     rests_on: tuple[str, ...] = ()
+    narrowed: tuple[Narrowing, ...] = ()  # of one that holds: what its lines force without saying so
     remaining: str = ""  # of a tested claim: what was left to prove, in the claim language
     remark: str = ""  # that a limit struck, and which
     repairs: tuple[Repair, ...] = ()
@@ -80,7 +82,8 @@ class Result:
 
     def __repr__(self) -> str:
         """The whole tree of a claim would be far too much for a prompt, a notebook or a failed assertion."""
-        return f"{self.verdict}: {self.name}"
+        where = " and ".join(each.fact for each in self.narrowed)
+        return f"{self.verdict}: {self.name}" + (f" (only where {where})" if where else "")
 
 
 @dataclass(frozen=True)

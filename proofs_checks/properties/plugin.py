@@ -43,16 +43,17 @@ def _lines(file: str, named: bool) -> dict[str, int] | None:
     return {name: test.span.line if test.span else 1 for name, test in _read(file)[1].items()}
 
 
-def _failure(file: str, test: str, strict: bool) -> str:
+def _outcome(file: str, test: str, strict: bool) -> dict[str, str]:
+    """The text of a failure, or what has to be said of a claim that passes."""
     try:
-        _read(file)[1][test].check(strict)
+        result = _read(file)[1][test].check(strict)
     except AssertionError as failure:
-        return str(failure) or repr(failure)
-    return ""
+        return {"failure": str(failure) or repr(failure)}
+    return {"remark": str(result)} if result.narrowed else {}
 
 
 def serve() -> None:
     """Answers each line of JSON with one."""
     for line in sys.stdin:
         request = json.loads(line)
-        print(json.dumps(_failure(**request) if "test" in request else _lines(**request)), flush=True)
+        print(json.dumps(_outcome(**request) if "test" in request else _lines(**request)), flush=True)

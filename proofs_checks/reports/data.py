@@ -1,5 +1,6 @@
 """Reports as plain data, for `--json`."""
 
+from dataclasses import asdict
 from typing import Any
 
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
@@ -27,6 +28,7 @@ def result_data(result: Result, strict: bool = False) -> dict[str, Any]:
         "problem": claim.problem and problem_data(claim.problem),
         "conditions": [show(fact) for fact in result.conditions],
         "assuming": [show(fact) for fact in result.assuming],
+        "narrowed": list(map(asdict, result.narrowed)),
         "instances": result.instances,
         "sizes": result.verdict == Verdict.TESTED and list(result.sizes),
         "remaining": result.remaining,

@@ -62,9 +62,10 @@ def report_lines(report: Report) -> Iterator[str]:
 def report_groups(
     report: Report, strict: bool = False, quiet: bool = False, hypotheses: bool = False
 ) -> list[list[str]]:
-    """Every problem, result, query and skipped display, or if `quiet` only what fails."""
+    """Every problem, result, query and skipped display, or if `quiet` only what fails or is narrowed."""
     groups = [problem_lines(problem) for problem in report.problems]
-    groups += [result_lines(result, hypotheses) for result in report if not (quiet and result.passes(strict))]
+    listed = (result for result in report if not quiet or result.narrowed or not result.passes(strict))
+    groups += [result_lines(result, hypotheses) for result in listed]
     if strict or not quiet:
         groups += [[headline(wording.whereabouts(each), "query", each.reason)] for each in report.queries]
     if not quiet:
@@ -97,7 +98,7 @@ def lecture_lines(
             yield f"  {verdict}  {result.name:{width}}  {result.claim.note}"
         yield ""
     yield from _test_lines([test for test in tests if not (quiet and test[1])])
-    yield from spaced(result_lines(result) for result in whole if not result.passes(True))
+    yield from spaced(result_lines(result) for result in whole if result.narrowed or not result.passes(True))
     yield "Lectures"
     width = max(len(title) for title, _ in lectures)
     for title, report in lectures:

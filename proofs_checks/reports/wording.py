@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
+from proofs_checks.exact.narrowing import Narrowing
 from proofs_checks.reports.excerpts import headline, place, plural
 from theory.language import Span, show
 
@@ -27,6 +28,10 @@ def blamed(result: Result) -> Span | None:
     return span or claim.span
 
 
+def only_where(narrowing: Narrowing) -> str:
+    return f"it speaks only of the case `{narrowing.fact}`, {narrowing.reason}"
+
+
 def remarks(result: Result) -> Iterator[tuple[str, str]]:
     """Labelled sentences, with mathematics in backquotes."""
     claim = result.claim
@@ -34,6 +39,8 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
         yield "error", claim.problem.message
         if claim.problem.advice:
             yield "help", claim.problem.advice
+    for narrowing in result.narrowed:
+        yield "note", only_where(narrowing)
     for fact in result.conditions:
         yield "where", f"`{show(fact)}`, which the hypotheses were not shown to guarantee"
     for fact in result.assuming:

@@ -64,11 +64,11 @@ def test_a_small_check_imports_nothing_heavy(loewner):
     assert not heavy & imported("check", "a.claims")
 
 
-def test_verify_imports_the_kernel_and_no_search(loewner):
+def test_verify_imports_the_kernel_and_no_prover(loewner):
     loewner("check", "a.claims", "--certificates", "a.json", files={"a.claims": ONE})
     modules = imported("verify", "a.claims", "a.json")
     assert "proofs_checks.kernel" in modules
-    assert not {"proofs_checks.prover", "proofs_checks.exact", "numpy", "sympy"} & modules
+    assert not {"proofs_checks.prover", "numpy", "sympy"} & modules
 
 
 def test_a_closed_pipe_gets_one_line(loewner):

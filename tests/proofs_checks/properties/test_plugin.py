@@ -37,6 +37,13 @@ def test_each_claim_of_a_file_is_a_test_with_its_diagnostic(tmp_path):
     assert "Traceback" not in run.stdout and "\x1b" not in run.stdout
 
 
+@pytest.mark.parametrize("options", [[], ["-n", "1"]])
+def test_a_narrowed_claim_passes_and_is_said_to_be(tmp_path, options):
+    (tmp_path / "a.claims").write_text("let X : n x p\nclaim tall: n > p and tr(I(n - p)) = n - p\n")
+    run = python(tmp_path, "-m", "pytest", "-q", *options)
+    assert run.returncode == 0 and run.stdout.count("only of the case `n > p`") == 1
+
+
 def write(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
