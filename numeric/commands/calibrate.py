@@ -13,6 +13,7 @@ from numeric.commands.options import (
     Output,
     Survey,
     check_outputs,
+    column_option,
     data_and_totals,
     design_options,
     file_options,
@@ -20,14 +21,17 @@ from numeric.commands.options import (
     load_survey,
     one_line_errors,
     output_options,
+    parts,
     population_options,
+    read_labels,
     split_names,
 )
-from numeric.output import aligned, whole_file
+from numeric.commands.replicates import Replication, replicate_options
+from numeric.output import whole_file
 
 if TYPE_CHECKING:
     from numeric.survey import Calibrated, Design
-    from numeric.tables import Table
+    from numeric.tables import Margins, Table
 
 EXAMPLE_ROWS = 400
 
@@ -46,6 +50,10 @@ EXAMPLE_ROWS = 400
 @click.option(
     "--bounds", type=(float, float), metavar="LOW HIGH", help="Limits on new weight / design weight."
 )
+@click.option(
+    "--weight-bounds", type=(float, float), metavar="LOW HIGH", help="Limits on the new weight itself."
+)
+@column_option("--equal-within", "One weight for all the rows of a household, which this identifies.")
 @population_options
 @click.option(
     "--estimate",
@@ -56,8 +64,16 @@ EXAMPLE_ROWS = 400
     callback=split_names,
     help="Print this variable's total and mean, with standard errors. May be repeated.",
 )
-@click.option("--by", metavar="COLUMN", help="Also estimate within each level of this variable.")
-@click.option("--jackknife", is_flag=True, help="Standard errors from replicates, each calibrated afresh.")
+@click.option(
+    "--ratio",
+    "ratios",
+    metavar="Y/X",
+    multiple=True,
+    callback=split_names,
+    help="Print the total of Y over that of X. May be repeated.",
+)
+@column_option("--by", "Also estimate within each level of this variable. Several are crossed.")
+@replicate_options
 @click.option("--plot", type=FILE, help="Draw the weights and the misses (.png, .svg, .pdf).")
 @file_options
 def calibrate(
@@ -68,11 +84,14 @@ def calibrate(
     columns: DesignColumns,
     distance: str,
     bounds: tuple[float, float] | None,
+    weight_bounds: tuple[float, float] | None,
+    equal_within: tuple[str, ...],
     population: float | None,
     rescale: bool,
     outcomes: tuple[str, ...],
-    by: str | None,
-    jackknife: bool,
+    ratios: tuple[str, ...],
+    by: tuple[str, ...],
+    replication: Replication,
     plot: Path | None,
     files: Files,
 ) -> None:
@@ -85,76 +104,107 @@ def calibrate(
     totals = given_once(totals, named_totals)
     if (data is None) != (totals is None) or (data is None and columns.names):
         raise click.UsageError("give both DATA and TOTALS, or neither for a simulated example")
-    if data and (by or jackknife) and not outcomes:
-        raise click.UsageError("--by and --jackknife apply to estimates: name a variable with --estimate")
+    if data and (by or replication.jackknife) and not (outcomes or ratios):
+        option = "--by" if by else "--jackknife"
+        raise click.UsageError(f"{option} applies to estimates: name a variable with --estimate or --ratio")
+    if any("/" not in ratio for ratio in ratios):
+        raise click.UsageError("--ratio takes two columns, as in --ratio rent/income")
     from rich.console import Console
+
+    from numeric.commands.estimates import Estimates
 
     with one_line_errors(), Console(stderr=True).status("Reading") as status:
         check_outputs(output.path, plot, [data, totals])
         if data and totals:
+            wanted = parts([*by, *equal_within, *outcomes])
+            numeric = [*outcomes, *(term.strip() for ratio in ratios for term in ratio.split("/"))]
             survey = load_survey(
-                data, totals, columns, files, numeric=outcomes, population=population, rescale=rescale
+                data,
+                totals,
+                columns,
+                files,
+                wanted=wanted,
+                numeric=numeric,
+                population=population,
+                rescale=rescale,
             )
         else:
             survey, outcomes = _example(), outcomes or ("y",)
-        table = survey.table
-        output.check_room(table)
-        status.update("Calibrating")
-        design = survey.design.jackknife() if jackknife else survey.design
-        X, targets, soft = survey.margins.blocks()
-        done = design.calibrate(X, targets, distance, bounds, soft)
-        report = [f"Calibrated {len(table):,} rows of {table.source}, with the {distance} distance."]
+        table, design, notes = survey.table, survey.design, list(survey.margins.notes)
         if data and not columns.weights:
-            report.append("No --weights were named, so every design weight is 1.")
-        report += [*survey.margins.notes, "", str(done.diagnostics)]
-        if done.diagnostics.negative:
-            report.append("To keep the weights from going negative, use --distance raking or --bounds.")
-        if outcomes:
-            report += ["", *_estimates(table, design, done, outcomes, by)]
-        report[1:1] = table.notes
+            notes.insert(0, "No --weights were named, so every design weight is 1.")
+        estimates = Estimates(table, outcomes, ratios, by)
+        households = read_labels(table, equal_within) if equal_within else None
+        if data and equal_within and not replication.supplied and _are_clusters(table, columns, equal_within):
+            design = columns.design(table, households)
+            notes.append("No --psu was named, so the households are taken as the clusters.")
+        if weight_bounds:  # so that a message can name a row whose limits clash as the file numbers it
+            design.row_labels = table.row_labels()
+        design = replication.applied(design, table, columns.weights)
+        replicates = replication.new_columns(design, output.name) if output.path else []
+        output.check_room(table, replicates)
+        status.update("Calibrating")
+        done = _calibrated(
+            design, survey.margins, distance, bounds, equal_within=households, weight_bounds=weight_bounds
+        )
+        report = [f"Calibrated {len(table):,} rows of {table.source}, with the {distance} distance."]
+        report += [*table.notes, *notes, "", *_diagnostics(done), *estimates.report(done)]
         status.update("Writing")
-        report += ["", *_write(table, done, output, plot)]
+        report += ["", *_write(table, done, output, replicates, plot)]
     click.echo("\n".join(report))
 
 
-def _write(table: "Table", done: "Calibrated", output: Output, plot: Path | None) -> list[str]:
+def _are_clusters(table: "Table", columns: DesignColumns, households: tuple[str, ...]) -> bool:
+    """Whether households can be the PSUs: the design names no other units, and no stratum splits one."""
+    if columns.psu or columns.fpc:
+        return False
+    return not columns.strata or len(set(read_labels(table, households))) == len(
+        set(read_labels(table, [*households, *columns.strata]))
+    )
+
+
+def _calibrated(
+    design: "Design", margins: "Margins", distance: str, bounds: Any, **limits: Any
+) -> "Calibrated":
+    from numeric.survey import Infeasible
+    from numeric.tables.overlaps import reconciled
+
+    X, targets, soft = margins.blocks()
+    try:
+        return design.calibrate(X, targets, distance, bounds, soft, **limits)
+    except Infeasible:
+        reconciled(margins.variables, False, [])  # has the plainer message, if margins overlap and differ
+        raise
+
+
+def _diagnostics(done: "Calibrated") -> list[str]:
+    lines = [str(done.diagnostics)]
+    if done.diagnostics.negative:
+        lines.append("To keep the weights from going negative, use --distance raking or --bounds.")
+    if done.replicates is not None:
+        lines.append(
+            f"Standard errors come from {len(done.replicates.scales):,} {done.replicates.method} replicates, "
+            "each calibrated afresh."
+        )
+    return lines
+
+
+def _write(
+    table: "Table", done: "Calibrated", output: Output, replicates: list[str], plot: Path | None
+) -> list[str]:
+    """Write the weights, with the replicates under these names, and then the plot."""
+    added, what = {output.name: done.weights}, f"the new column {output.name}"
+    instructions = []
+    if replicates and done.replicates is not None:
+        added |= zip(replicates, (weights for _, weights in done.replicate_weights()), strict=True)
+        what += f", and the replicates {replicates[0]} to {replicates[-1]}"
+        instructions = done.replicates.instructions(output.name, replicates)
+    lines = [*output.write(table, added, what), *instructions]
     if plot:
         with whole_file(plot) as scratch:
             done.diagnostics.plot().savefig(scratch)
-    saved = output.write(table, {output.name: done.weights}, f"the new column {output.name}")
-    return [*saved, *([f"Drew {plot}."] if plot else [])]
-
-
-def _estimates(
-    table: "Table", design: "Design", done: "Calibrated", outcomes: tuple[str, ...], by: str | None
-) -> list[str]:
-    """A table of totals and means. A categorical outcome gives the count and share of each level."""
-    domains: dict[str, Any] = {"": None}
-    if by:
-        labels, codes = table.categories(by)
-        domains |= {f" | {by}={label}": codes == labels.index(label) for label in sorted(labels)}
-    rows = [["Estimate", "total", "se", "mean", "se", "95% interval of the mean", "se before"]]
-    notes = []
-    for outcome in outcomes:
-        for variable, y in table.measures(outcome):
-            for where, domain in domains.items():
-                try:
-                    total, mean = (f(y, domain=domain, missing="omit") for f in (done.total, done.mean))
-                    before = design.mean(y, domain=domain, missing="omit")
-                except ValueError as error:
-                    raise ValueError(f"{variable}{where}: {error}") from None
-                figures = map(_figure, [total.value, total.se, mean.value, mean.se])
-                interval = " to ".join(map(_figure, mean.interval()))
-                rows.append([variable + where, *figures, interval, _figure(before.se)])
-                if total.omitted and domain is None:
-                    notes.append(
-                        f"{outcome} is missing in {total.omitted:,} row(s): its estimates are for the others."
-                    )
-    return [*aligned(rows), *dict.fromkeys(notes)]
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1e5 else f"{round(value, 9) + 0.0:,.6g}"
+        lines.append(f"Drew {plot}.")
+    return lines
 
 
 def _example() -> Survey:

@@ -49,22 +49,44 @@ def numeric_names(outcome: str, candidates: Sequence[str], categorical: Sequence
     return [outcome, *(name for name in candidates if loose(name) not in coded)]
 
 
-def read_outcome(table: "Table", outcome: str, candidates: Sequence[str]) -> "Array":
-    """A numeric column, or the indicator of COLUMN=LEVEL."""
-    from numeric.tables.text import loose, suggestion
+def read_outcome(table: "Table", outcome: str, candidates: Sequence[str] = ()) -> "Array":
+    """A numeric column, or the indicator of COLUMN=LEVEL, with NaN where the column is missing."""
+    import numpy as np
+
+    from numeric.tables.text import is_missing, loose, suggestion
 
     name, _, level = (outcome, "", "") if table.find(outcome) is not None else outcome.partition("=")
-    table.cells(name)
+    aliases = table.cells(name).aliases
     if any(table.find(other) == table.find(name) for other in candidates):
         raise ValueError(f"{name} is the outcome, so it cannot be a candidate too")
     if not level and table.is_numeric(name):
-        return table.numbers(name)
-    labels, codes = table.categories(name)
-    for code, label in enumerate(labels):
-        if loose(label) == loose(level):
-            count: Array = (codes == code).astype(float)
-            return count
-    raise ValueError(f"name a level of {name} to count, as {name}=LEVEL: {suggestion(level, labels)}")
+        values = table.numbers(name, allow_missing=True)
+    else:
+        labels, codes = table.categories(name, allow_missing=True)
+        present = [label for label in labels if not is_missing(label)]
+        chosen = [label for label in present if loose(label) == loose(level)]
+        chosen = chosen or [
+            label for label in present if level and loose(aliases.get(label, "")) == loose(level)
+        ]
+        if present and not chosen:
+            raise ValueError(
+                f"name a level of {name} to count, as {name}=LEVEL: {suggestion(level, present)}"
+            )
+        values = np.array([np.nan if is_missing(label) else float(label in chosen) for label in labels])[
+            codes
+        ]
+    if np.isnan(values).all():
+        raise ValueError(f"{table.source}: {name} is missing in every row")
+    return values
+
+
+def missing_outcomes(outcome: str, y: "Array") -> list[str]:
+    """A note on the rows that have no outcome, if there are any."""
+    import numpy as np
+
+    count = int(np.isnan(y).sum())
+    note = f"{outcome} is missing in {count:,} row(s): they are calibrated, and the total is for the others."
+    return [note] if count else []
 
 
 def from_columns(

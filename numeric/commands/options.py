@@ -1,6 +1,8 @@
 """What the survey commands share: the options that describe a design and its files, and one-line errors."""
 
 import functools
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
@@ -23,10 +25,29 @@ Command = Callable[..., Any]
 
 
 @contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """Left to itself, SIGTERM ends Python at once, and workers and scratch files stay behind."""
+
+    def stop(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # a second one must not cut the cleaning short
+        raise SystemExit(128 + number)
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
 def one_line_errors() -> Iterator[None]:
     """Turn bad input and failures of the system into click's errors. click itself handles a closed pipe."""
     try:
-        yield
+        with _unwinding_on_sigterm():
+            yield
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -64,6 +85,31 @@ def split_names(
     return tuple(name.strip() for names in given for name in names.split(",") if name.strip())
 
 
+def parts(variables: Sequence[str]) -> list[str]:
+    """The names of the columns that these may stand for, as a:b and a=level do."""
+    return [name for variable in variables for name in (variable, *variable.partition("=")[0].split(":"))]
+
+
+def read_weights(table: "Table", name: str) -> "Array":
+    """A column of numbers, none of them negative."""
+    weights = table.numbers(name)
+    if weights.min() < 0:
+        row = int((weights < 0).argmax())
+        raise ValueError(f"{table.place(row)}: {name} is {weights[row]:g}, a negative weight")
+    return weights
+
+
+def read_labels(table: "Table", variables: Sequence[str]) -> Any:
+    """Each row's label in one column, or its tuple of labels in several that are crossed."""
+    import numpy as np
+
+    from numeric.survey import cross
+
+    found = [table.categories(name) for variable in variables for name in table.crossed(variable)]
+    columns = [np.array(labels, dtype=object)[codes] for labels, codes in found]
+    return columns[0] if len(columns) == 1 else cross(*columns)
+
+
 def _known_encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
     try:
         "".encode(name or "utf-8")
@@ -77,7 +123,7 @@ def _stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def _gathered(
+def gathered(
     kind: Any, keyword: str, options: list[Callable[[Command], Command]]
 ) -> Callable[[Command], Command]:
     """A decorator that adds the options, and passes them to the command as one `kind` named `keyword`."""
@@ -148,29 +194,30 @@ class DesignColumns:
 
     @property
     def names(self) -> list[str]:
-        return [*filter(None, [self.weights]), *self.strata, *self.psu, *self.fpc]
+        return [*filter(None, [self.weights]), *parts([*self.strata, *self.psu]), *self.fpc]
 
     @property
     def numeric(self) -> list[str]:
         return [*filter(None, [self.weights]), *self.fpc]
 
-    def design(self, table: "Table") -> "Design":
-        """The design in a table. With no column of weights, every row has weight 1."""
+    def design(self, table: "Table", clusters: Any = None) -> "Design":
+        """The design in a table. With no column of weights, every row has weight 1.
+
+        `clusters` labels the rows, if no column of PSUs is named.
+        """
         import numpy as np
 
         from numeric.survey import Design
 
-        weights = table.numbers(self.weights) if self.weights else np.ones(len(table))
-        if weights.min() < 0:
-            row = int(np.argmax(weights < 0))
-            raise ValueError(f"{table.place(row)}: {self.weights} is {weights[row]:g}, a negative weight")
+        weights = read_weights(table, self.weights) if self.weights else np.ones(len(table))
 
-        def labels(names: tuple[str, ...]) -> Any:
-            columns = [np.array(found, dtype=object)[codes] for found, codes in map(table.categories, names)]
-            return np.column_stack(columns) if columns else None
+        def labels(stages: tuple[str, ...]) -> Any:
+            return np.column_stack([read_labels(table, [stage]) for stage in stages]) if stages else None
 
         fpc = np.column_stack([table.numbers(name) for name in self.fpc]) if self.fpc else None
-        return Design(weights, labels(self.strata), labels(self.psu), fpc, lonely=self.lonely)
+        return Design(
+            weights, labels(self.strata), labels(self.psu) if self.psu else clusters, fpc, lonely=self.lonely
+        )
 
 
 @dataclass(frozen=True)
@@ -236,7 +283,8 @@ class Output:
         return lines
 
 
-def _stages(flag: str, text: str) -> Callable[[Command], Command]:
+def column_option(flag: str, text: str) -> Callable[[Command], Command]:
+    """An option that may be repeated, or name several columns with commas between them."""
     return click.option(flag, metavar="COLUMN", multiple=True, callback=split_names, help=text)
 
 
@@ -251,7 +299,7 @@ population_options = _stacked(
     click.option("--rescale", is_flag=True, help="Scale margins that disagree, so that they agree."),
 )
 
-output_options = _gathered(
+output_options = gathered(
     Output,
     "output",
     [
@@ -267,14 +315,14 @@ output_options = _gathered(
     ],
 )
 
-design_options = _gathered(
+design_options = gathered(
     DesignColumns,
     "columns",
     [
         click.option("--weights", "--weight", "-w", metavar="COLUMN", help="The design weights."),
-        _stages("--strata", "The strata."),
-        _stages("--psu", "The clusters. Repeat it for each later stage."),
-        _stages("--fpc", "Population sizes or sampling fractions, one column a stage."),
+        column_option("--strata", "The strata. Several are crossed, or one a stage; A:B is always crossed."),
+        column_option("--psu", "The clusters. Repeat it for each later stage."),
+        column_option("--fpc", "Population sizes or sampling fractions, one column a stage."),
         click.option(
             "--lonely",
             type=click.Choice(["error", "adjust", "average", "certainty"], case_sensitive=False),
@@ -285,7 +333,7 @@ design_options = _gathered(
     ],
 )
 
-file_options = _gathered(
+file_options = gathered(
     Files,
     "files",
     [

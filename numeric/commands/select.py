@@ -11,6 +11,7 @@ from numeric.commands.candidates import (
     candidate_options,
     from_columns,
     from_margins,
+    missing_outcomes,
     numeric_names,
     read_outcome,
     simulated_positions,
@@ -132,6 +133,7 @@ def select(
             output.check_room(table)
             y = read_outcome(table, outcome, [*found.names, *(c.partition("=")[0] for c in found.names)])
             notes[:0] = [f"The total of {outcome}, from {len(table):,} rows of {table.source}.", *table.notes]
+            notes += missing_outcomes(outcome, y)
             if not columns.weights:
                 notes.append("No --weights were named, so every design weight is 1.")
             if population is None:
@@ -141,7 +143,9 @@ def select(
                 )
         else:
             design, found, y, population, notes = _example(force)
-        selector = Selector(design, pandas.DataFrame(found.X, columns=found.names), y, found.forced)
+        selector = Selector(
+            design, pandas.DataFrame(found.X, columns=found.names), y, found.forced, missing="omit"
+        )
         problem = selector.problem
         most = min(USUAL_MOST, (problem.n - problem.fixed) // 2) if max_added is None else max_added
         steps = tradeoff(selector, found.totals, population, method, most)

@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,15 +13,25 @@ import click
 from numeric.commands.candidates import (
     candidate_options,
     from_columns,
+    missing_outcomes,
     numeric_names,
     read_outcome,
     simulated_positions,
 )
-from numeric.commands.options import FILE, Files, file_options, one_line_errors, split_names
+from numeric.commands.options import (
+    FILE,
+    Files,
+    column_option,
+    file_options,
+    one_line_errors,
+    parts,
+    split_names,
+)
 from numeric.output import aligned
 
 if TYPE_CHECKING:
     from numeric.studies.summary import Figure, Inflation, Summary
+    from numeric.tables import Table
 
 MOST_CELLS = 200_000_000
 SIMULATION = ("scenario", "size", "candidates")
@@ -44,7 +54,7 @@ TABLES = (tuple(COLUMNS)[:5], tuple(COLUMNS)[5:])
 @click.command()
 @click.argument("population", type=FILE, required=False)
 @candidate_options
-@click.option("--strata", metavar="COLUMN", help="Sample within these, in proportion to their sizes.")
+@column_option("--strata", "Sample within these, in proportion to their sizes. Several are crossed.")
 @click.option("--psu", metavar="COLUMN", help="Sample whole clusters. -n then counts clusters.")
 @click.option(
     "--scenario", default="sparse", show_default=True, help="sparse, weak, aligned, noise or skewed."
@@ -95,7 +105,7 @@ def study(
     variables: tuple[str, ...],
     force: tuple[str, ...],
     categorical: tuple[str, ...],
-    strata: str | None,
+    strata: tuple[str, ...],
     psu: str | None,
     scenario: str,
     size: int,
@@ -136,14 +146,14 @@ def study(
 
     with one_line_errors():
         if population and outcome:
-            wanted = [*variables, *force, *filter(None, [strata, psu])]
+            wanted = [*variables, *force, *parts(strata), *filter(None, [psu])]
             table = files.table(population, wanted, numeric_names(outcome, [*variables, *force], categorical))
             found = from_columns(table, variables, force, categorical)
             y = read_outcome(table, outcome, [*variables, *force])
-            groups = [table.categories(name)[1] if name else None for name in (strata, psu)]
+            groups = [_codes(table, names) if names else None for names in (strata, [psu] if psu else [])]
             known, forced = Population(found.X, y, found.names, None, *groups), found.forced
             about = f"{outcome} in {table.source}"
-            for note in table.notes:
+            for note in [*table.notes, *missing_outcomes(outcome, y)]:
                 click.echo(note, err=True)
         else:
             known = simulate(scenario, size, candidates, seed)
@@ -163,6 +173,14 @@ def study(
         f"{len(known.names)} candidates ({len(forced)} forced): {about}."
     )
     click.echo("\n".join([title, *_tables(summaries), *_inflation_table(inflations)]))
+
+
+def _codes(table: "Table", variables: Sequence[str]) -> Any:
+    """A number for each combination of these variables."""
+    import numpy as np
+
+    codes = [table.categories(name)[1] for variable in variables for name in table.crossed(variable)]
+    return np.unique(np.column_stack(codes), axis=0, return_inverse=True)[1].ravel()
 
 
 @contextmanager

@@ -37,7 +37,9 @@ def code_totals(
             if "are scaled" in note:
                 warnings.warn(note, stacklevel=2)
     X = Columns.join([margin.X for margin in margins.variables])
-    return Columns(X.parts, X.names), np.concatenate([margin.totals for margin in margins.variables])
+    return Columns(X.parts, X.names, data.index), np.concatenate(
+        [margin.totals for margin in margins.variables]
+    )
 
 
 def _listed(data: Any, variable: str, known: Any, within: Group | None = None) -> Iterator[Total]:

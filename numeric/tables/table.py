@@ -52,6 +52,12 @@ class Table:
             return f"{self.source}, row {row + 1}"
         return f"{self.source}, {'line' if self.separator else 'row'} {self.lines[row]}"
 
+    def row_labels(self) -> Any:
+        """The number that `place` gives each row, as a pandas index."""
+        import pandas
+
+        return pandas.RangeIndex(1, len(self) + 1) if self.lines is None else pandas.Index(self.lines)
+
     def find(self, name: str) -> int | None:
         """The position of a column, in any letter case unless that leaves a choice."""
         for key, positions in zip((text.tidy, text.loose), self._positions, strict=True):
@@ -122,11 +128,13 @@ class Table:
         recode[used] = distinct.codes[spellings.codes]
         return distinct.texts.tolist(), recode.take(cells.codes)
 
-    def categories(self, name: str) -> tuple[list[str], Codes]:
+    def categories(self, name: str, *, allow_missing: bool = False) -> tuple[list[str], Codes]:
         """`labels`, for a column with no list of levels to check against: none missing, none misspelled."""
         labels, codes = self.labels(name)
         spelled: dict[str, int] = {}
         for code, label in enumerate(labels):
+            if allow_missing and text.is_missing(label):
+                continue
             twin = spelled.setdefault(text.loose(label), code)
             if text.is_missing(label) or twin != code:
                 rows = codes == code
@@ -139,14 +147,13 @@ class Table:
     def measures(self, name: str) -> Iterator[tuple[str, Array]]:
         """A numeric column, or an indicator for each level of a categorical one, with NaN where missing."""
         if self.is_numeric(name):
-            yield name, self.numbers(name, allow_missing=True)
-            return
+            return iter([(name, self.numbers(name, allow_missing=True))])
         labels, codes = self.labels(name)
         blank = np.array([np.nan if text.is_missing(label) else 0.0 for label in labels])
         if np.isnan(blank).all() or len(labels) > MOST_LEVELS:
             raise ValueError(f"{self.source}: {name} must hold numbers, or from 1 to {MOST_LEVELS} levels")
-        for label in sorted(label for label in labels if not text.is_missing(label)):
-            yield f"{name}={label}", blank[codes] + (codes == labels.index(label))
+        present = sorted((label, code) for code, label in enumerate(labels) if not text.is_missing(label))
+        return ((f"{name}={label}", blank[codes] + (codes == code)) for label, code in present)
 
     def refuse_sum_row(self) -> None:
         """Refuse a last row that adds up the others, since it would count as one more respondent."""

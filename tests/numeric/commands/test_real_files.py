@@ -49,7 +49,7 @@ def test_the_numbers_in_use_settle_the_mark_among_semicolons_and_raise_a_questio
 
 @pytest.mark.parametrize("totals", ["mean-age.xlsx", "mean-age.csv"])
 def test_the_decimal_comma_of_the_data_leaves_the_totals_of_another_kind_alone(desk, totals):
-    pd.read_excel("mean-age.xlsx", engine="calamine").to_csv("mean-age.csv", index=False)
+    desk.put("mean-age.csv", "variable,level,total,mean\nsex,F,2040,\nsex,M,1960,\nage,,,48.125\n")
     report = desk.run(f"people-german.csv {totals} -w pw --decimal comma -y age")
     assert desk.figures(report, "age")[2] == 48.125
 
@@ -76,7 +76,7 @@ def test_totals_a_thousand_times_too_small_are_refused(desk):
 
 @pytest.mark.parametrize("totals", ["percents.csv", "percents.xlsx", "bare.csv"])
 def test_a_percentage_of_a_0_1_variable_is_read_as_one(desk, totals):
-    pd.read_excel("percents.xlsx", engine="calamine").to_csv("bare.csv", index=False)
+    desk.put("bare.csv", "variable,level,percent\nsex,F,0.51\nsex,M,0.49\nsmoker,,0.24\n")
     assert desk.figures(desk.run(f"people.csv {totals} -w pw"), "smoker")[0] == 1000.08
 
 

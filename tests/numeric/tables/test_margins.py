@@ -87,6 +87,15 @@ def test_a_standard_error_or_a_penalty_makes_a_row_soft(margins):
     assert (estimated.se.tolist(), estimated.a, penalised.a.tolist()) == ([10, 10], None, [2])
 
 
+def test_totals_coded_from_a_reordered_frame_are_refused():
+    design = Design(pd.Series(160.0, FRAME.index))
+    with pytest.raises(ValueError, match="different row labels"):
+        design.calibrate(*code_totals(FRAME.sort_values("age"), {"sex": {"M": 400, "F": 600}}))
+    done = Design(np.full(6, 160.0)).calibrate(*code_totals(FRAME, {"sex": {"M": 400, "F": 600}}))
+    with pytest.raises(ValueError, match="different row labels"):
+        done.mean(FRAME.sort_values("age").age)
+
+
 def test_coded_variables_calibrate_as_their_indicator_matrix_does():
     known = {"sex": {"M": 400, "F": 600}, "zone": pd.Series({"01": 550, "02": 450}), "age": 45000}
     X, totals = code_totals(FRAME, known)
