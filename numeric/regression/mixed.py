@@ -4,18 +4,26 @@ Each data set is reduced to p + 1 rows with the same sums of squares and product
 those rows, stacked, is generalised least squares on all the data.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
+from numeric.graded import GRADED, Graded, graded_qr
 from numeric.inputs import Array, Labels, column_labels, in_column_order, labelled, require_finite
 from numeric.regression.fit import Fit
 from numeric.regression.linear import whiten
-from numeric.regression.solver import solve
-from numeric.regression.triangles import RankDeficient, triangle, weighted_blocks
+from numeric.regression.solver import Solution, solve_by_gram, solve_by_qr
+from numeric.regression.triangles import (
+    RankDeficient,
+    column_lengths,
+    rank_tolerance,
+    triangle,
+    weighted_blocks,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +50,12 @@ class MixedFit(Fit):
     @cached_property
     def weights(self) -> list[Any]:
         """The matrix weights W^-1 W_i. Their sum is I, and that of weights[i] @ fits[i].coef is `coef`."""
-        inverse = self.solution.R_inverse
-        factors = (part.rows[:, :-1] for part in self.parts)
-        return [labelled(inverse @ ((R @ inverse).T @ R), self.columns, self.columns) for R in factors]
+        if _is_graded(self.parts):
+            weights = [_graded_weight(self.parts, i) for i in range(len(self.parts))]
+        else:
+            inverse, factors = self.solution.R_inverse, (part.rows[:, :-1] for part in self.parts)
+            weights = [inverse @ ((R @ inverse).T @ R) for R in factors]
+        return [labelled(weight, self.columns, self.columns) for weight in weights]
 
     def update(self, X: Any, y: Any, sigma: Any = None) -> "MixedFit":
         """A new fit that takes in one more data set, of any number of rows. The old ones are not refitted."""
@@ -111,5 +122,53 @@ def _columns(parts: list[Part]) -> Labels:
 
 def _combine(parts: list[Part]) -> MixedFit:
     rows, columns = np.vstack([part.rows for part in parts]), _columns(parts)
-    solution = solve(rows[:, :-1], rows[:, -1], sum(part.n for part in parts), columns)
+    X, y, n = rows[:, :-1], rows[:, -1], sum(part.n for part in parts)
+    solution = None
+    if _is_graded(parts):
+        solution = _solve_graded(parts, n)
+    solution = solution or solve_by_gram(X, y, None, n) or solve_by_qr(X, y, None, n, columns)
     return MixedFit("Mixed BLUE", solution, columns, tuple(parts))
+
+
+def _is_graded(parts: Sequence[Part]) -> bool:
+    """Whether a column of X is far longer in one part than in another."""
+    lengths = np.array([column_lengths(part.rows[:, :-1]) for part in parts])
+    return bool(np.any((lengths > 0) & (lengths < lengths.max(axis=0) / GRADED)))
+
+
+def _merge(parts: Sequence[Part], rights: Sequence[Array]) -> tuple[Graded, float]:
+    """The factor of the stacked X, with a right-hand side for each part, and the residual sum of squares.
+
+    The largest parts go in first. What they leave undetermined is then known before small ones blur it.
+    """
+    lengths = np.array([column_lengths(part.rows[:, :-1]) for part in parts])
+    sizes = (lengths / np.maximum(lengths.max(axis=0), np.finfo(float).tiny)).sum(axis=1)
+    p = lengths.shape[1]
+    rows = errors = np.empty((0, p + rights[0].shape[1]))
+    rss = 0.0
+    for i in np.argsort(-sizes):
+        new = np.hstack([parts[i].rows[:, :-1], rights[i]])
+        rounding = np.tile(rank_tolerance(parts[i].n, p) * column_lengths(new), (len(new), 1))
+        rows, errors = np.vstack([rows, new]), np.vstack([errors, rounding])
+        found = graded_qr(rows[:, :p], rows[:, p:], errors)
+        rows, errors = np.hstack([found.R[:, np.argsort(found.order)], found.top]), found.errors
+        rss += float(np.square(found.rest).sum())
+    return found, rss
+
+
+def _solve_graded(parts: list[Part], n: int) -> Solution | None:
+    """The solution with the digits of every part, or None if the columns are dependent."""
+    found, rss = _merge(parts, [part.rows[:, -1:] for part in parts])
+    R, back = found.R, np.argsort(found.order)
+    if len(R) < len(back):
+        return None
+    coef, inverse = solve_triangular(R, found.top[:, 0]), solve_triangular(R, np.eye(len(R)))
+    return Solution(coef[back], R[:, back], inverse[back], rss, n)
+
+
+def _graded_weight(parts: Sequence[Part], i: int) -> Array:
+    """W^-1 W_i is the regression on the stacked X of a copy in which all but part i are zero."""
+    rights = [np.zeros_like(part.rows[:, :-1]) for part in parts]
+    rights[i] = parts[i].rows[:, :-1]
+    found, _ = _merge(parts, rights)
+    return np.asarray(solve_triangular(found.R, found.top)[np.argsort(found.order)])

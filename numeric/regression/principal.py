@@ -7,7 +7,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from numeric.inputs import Array, Labels, as_matrix, as_vector, column_labels, labelled, require_same_rows
 from numeric.regression.components import Components, Preparation, decompose
@@ -118,11 +117,13 @@ class PCPath:
     @cached_property
     def p_values(self) -> Array:
         """For each q, the p-value of the hypothesis that its estimator is no worse than least squares."""
+        from scipy.stats import ncf  # slow to import, but scipy.special has no upper tail
+
         dropped = np.arange(len(self.coefs) - 1, 0, -1)
         explained = dropped_sums(self.eigenvalues * self.components.gamma**2)[:-1]
         with np.errstate(divide="ignore", invalid="ignore"):
             F = explained / dropped / self.sigma2
-        return np.append(1 - special.ncfdtr(dropped, self.df, 1.0, F), 1.0)
+        return np.append(ncf.sf(F, dropped, self.df, 1.0), 1.0)
 
     def fit(self, q: int | None = None) -> PCFit:
         """The estimate from q components, by default `self.q`, with its standard errors."""

@@ -36,7 +36,7 @@ class Solution(NamedTuple):
     """A solved problem, holding all that inference and later data sets need of its rows."""
 
     coef: Array
-    R: Array  # upper triangular, with R'R = X'WX
+    R: Array  # a triangle, but for the order of its columns, with R'R = X'WX
     R_inverse: Array
     rss: float
     n: int
@@ -104,11 +104,6 @@ def solve_by_qr(X: Array, y: Array, weights: Array | None, n: int, labels: Label
             break
         last_size = size
     return Solution(coef * y_unit / units, R, inverse / units[:, None], max(rss, 0.0) * y_unit * y_unit, n)
-
-
-def solve(X: Array, y: Array, n: int, labels: Labels) -> Solution:
-    """Solve a finite, unweighted problem whose rows stand for `n` observations."""
-    return solve_by_gram(X, y, None, n) or solve_by_qr(X, y, None, n, labels)
 
 
 def _loss(R_inverse: Array, lengths: Array) -> float:

@@ -130,6 +130,18 @@ def test_the_f_test_has_its_level_on_the_boundary_of_domination():
     assert stats.kstest(p_values, "uniform").pvalue > 0.01
 
 
+@pytest.mark.parametrize("signal", [1.0, 10.0, 40.0])
+def test_small_p_values_keep_their_digits(signal):
+    rng = np.random.default_rng(3)
+    X = np.linalg.qr(rng.normal(size=(40, 3)))[0] * [4, 2, 1]
+    y = X @ [5, 0.3, signal] + rng.normal(size=40)
+    path = pcr(X, y)
+    below = ols(X, y).rss / ols(X[:, :1], y).rss
+    # The noncentral F is a Poisson mixture of central ones.
+    tail = sum(stats.poisson.pmf(j, 0.5) * stats.beta.cdf(below, 37 / 2, 1 + j) for j in range(60))
+    assert path.p_values[0] == pytest.approx(tail, rel=1e-9, abs=0)
+
+
 def test_unknown_rules_and_missing_folds_are_refused():
     path = pcr(*sample())
     with pytest.raises(ValueError, match="needs folds"):
