@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Generator
+from concurrent.futures import BrokenExecutor, CancelledError
 from functools import partial
 from typing import TypeAlias
 
@@ -12,6 +13,7 @@ from numeric.pool import on_cores
 
 Job: TypeAlias = Callable[[range], Array]
 
+KILLED = "a worker process was killed, perhaps for lack of memory. Try fewer processes at a time"
 _LIMIT = threading.Lock()  # a process has one BLAS limit, and a worker's threads would undo each other's
 
 
@@ -20,7 +22,7 @@ def run_batches(
 ) -> Generator[Array, None, None]:
     """Each batch's result, in order. Closing the generator stops the work that is left."""
     if scheduler is None:
-        return on_cores(partial(_one_thread, job), batches, jobs)
+        return _on_cores(job, batches, jobs)
     return _on_dask(job, batches, scheduler)
 
 
@@ -30,9 +32,16 @@ def _one_thread(job: Job, batch: range) -> Array:
         return job(batch)
 
 
+def _on_cores(job: Job, batches: list[range], jobs: int) -> Generator[Array, None, None]:
+    try:
+        yield from on_cores(partial(_one_thread, job), batches, jobs)
+    except BrokenExecutor:
+        raise ChildProcessError(KILLED) from None
+
+
 def _on_dask(job: Job, batches: list[range], scheduler: str) -> Generator[Array, None, None]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise ValueError(
             'a cluster needs Dask: install the extra "dask", or run `pip install distributed`'
@@ -46,5 +55,8 @@ def _on_dask(job: Job, batches: list[range], scheduler: str) -> Generator[Array,
             [shared] = client.scatter([job], broadcast=True, hash=False)
         except TimeoutError:
             raise ValueError(f"the Dask cluster at {scheduler} has no workers") from None
-        for future in [client.submit(_one_thread, shared, batch, pure=False) for batch in batches]:
-            yield future.result()
+        try:
+            for future in [client.submit(_one_thread, shared, batch, pure=False) for batch in batches]:
+                yield future.result()
+        except (KilledWorker, CancelledError):  # the job's only copies are lost with the last worker
+            raise ChildProcessError(KILLED) from None

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, combinations_with_replacement, pairwise
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ Positions: TypeAlias = NDArray[np.intp]
 
 MANY_LEVELS = 200  # from here on, a categorical variable gets no dense square matrix
 SINGLE_PRECISION = 2.0**-23
+BUNDLED_ROWS = 100_000  # more than one of `chunks` has, since those are read only once
+BUNDLED_CELLS = 256  # a code is then one byte, and the table of two fits in cache
+MOST_CELLS = 4_000  # of all the bundles, whose Gram matrix is dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +73,32 @@ class Columns:
         widest = max((np.arange(span.start, span.stop) for span in spans), key=len, default=np.arange(0))
         return widest if len(widest) >= MANY_LEVELS else widest[:0]
 
+    @cached_property
+    def _bundled(self) -> "_Bundled | None":
+        """For many rows: neighbouring small factors crossed into one, to save passes in each product."""
+        if self.shape[0] < BUNDLED_ROWS:
+            return None
+        parts: list[Part] = []
+        columns: list[Any] = []
+        for part in self.parts:
+            last = parts[-1] if parts else None
+            if (
+                isinstance(last, Factor)
+                and isinstance(part, Factor)
+                and (last.levels + 1) * (part.levels + 1) <= BUNDLED_CELLS
+            ):
+                parts[-1], columns[-1] = _crossed(last, columns[-1], part)
+            else:
+                parts.append(part)
+                columns.append(sparse.eye_array(part.shape[1]))
+        if len(parts) == len(self.parts) or sum(part.shape[1] for part in parts) > MOST_CELLS:
+            return None
+        return _Bundled(Columns(parts), sparse.block_diag(columns, format="csr"))
+
     def times(self, v: Array) -> Array:
         """X v, for a vector or a matrix v."""
+        if self._bundled is not None:
+            return self._bundled.cells.times(self._bundled.columns @ v)
         products = (_times(part, v[span]) for part, span in zip(self.parts, self._spans, strict=True))
         result = next(products)
         for product in products:
@@ -79,6 +107,8 @@ class Columns:
 
     def totals(self, w: Any) -> Array:
         """X'w, for a vector or a matrix w, which may be sparse."""
+        if self._bundled is not None:
+            return np.asarray(self._bundled.columns.T @ self._bundled.cells.totals(w))
         return np.concatenate([_totals(part, w) for part in self.parts])
 
     def rows(self, which: slice | Positions) -> "Columns":
@@ -156,6 +186,9 @@ class Columns:
 
     def gram(self, w: Array) -> Array:
         """X' diag(w) X, for weights that are not negative."""
+        if self._bundled is not None:
+            cells, columns = self._bundled
+            return np.asarray(columns.T @ (columns.T @ cells.gram(w)).T)
         result = np.zeros((self.shape[1],) * 2)
         placed = list(zip(self.parts, self._spans, strict=True))
         arrays = [(part, span) for part, span in placed if isinstance(part, np.ndarray)]
@@ -167,6 +200,22 @@ class Columns:
                 result[rows, columns] = _cross(left, right, w)
                 result[columns, rows] = result[rows, columns].T
         return result
+
+
+class _Bundled(NamedTuple):
+    """A matrix as the product of `cells` and the sparse matrix `columns`."""
+
+    cells: Columns
+    columns: Any
+
+
+def _crossed(left: Factor, columns: Any, right: Factor) -> tuple[Factor, Any]:
+    """The factor of both, and the matrix that takes its cells to [left columns, right]."""
+    count = (left.levels + 1) * (right.levels + 1) - 1  # the last cell is in no column of either
+    codes = left.codes.astype(np.uint16) * np.uint16(right.levels + 1) + right.codes.astype(np.uint16)
+    in_left, in_right = np.divmod(np.arange(count), right.levels + 1)
+    own = [Factor(in_left, left.levels).tocsr() @ columns, Factor(in_right, right.levels).tocsr()]
+    return Factor(codes.astype(np.uint8), count), sparse.hstack(own)
 
 
 def dense(matrix: Any) -> Array:
@@ -212,6 +261,8 @@ def _times(part: Part, v: Array) -> Array:
 def _totals(part: Part, w: Array) -> Array:
     if isinstance(part, Factor) and w.ndim == 1:
         return np.asarray(np.bincount(part.codes, w, part.levels + 1)[:-1], dtype=np.float64)
+    if isinstance(part, Factor) and isinstance(w, np.ndarray) and w.shape[1] == 1:
+        return _totals(part, w[:, 0])[:, None]
     return dense(_matrix(part).T @ w)
 
 
@@ -263,10 +314,11 @@ def _cross(left: Part, right: Part, w: Array) -> Array:
     if isinstance(left, Factor) and isinstance(right, Factor):
         if left is right:
             return np.diag(_totals(left, w))
-        cells = left.codes.astype(np.intp)
+        count = (left.levels + 1) * (right.levels + 1)
+        cells = left.codes.astype(np.min_scalar_type(count))
         cells *= right.levels + 1
-        cells += right.codes
-        table = np.bincount(cells, w, (left.levels + 1) * (right.levels + 1))
+        np.add(cells, right.codes, out=cells, casting="unsafe")
+        table = np.bincount(cells, w, count)
         return np.asarray(table.reshape(left.levels + 1, -1)[:-1, :-1], dtype=np.float64)
     if isinstance(left, np.ndarray):
         return _cross(right, left, w).T

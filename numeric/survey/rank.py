@@ -12,6 +12,7 @@ from numeric.inputs import Array
 # Both apply after each column has been scaled to length one.
 SAFE_EIGENVALUE = 1e-8  # below this, the Gram matrix has lost half its digits
 NULL_LENGTH = 1e-13  # a combination of columns as short as this is rounding error
+FEW_DEPENDENCIES = 3
 
 
 class Rows(Protocol):
@@ -55,8 +56,8 @@ def find_rank(X: Rows, w0: Array, gram: Array, squares: Array, null_length: floa
     eigenvalues, vectors = np.linalg.eigh(scaled)
     kept = eigenvalues > SAFE_EIGENVALUE
     singular, span = np.sqrt(eigenvalues[kept]), vectors[:, kept]
-    null, residue = _refined_null(X, w0, lengths, vectors[:, ~kept], span / singular)
-    safe, rounding = bool(np.all(residue <= null_length)), 0.0
+    null, error, safe = _confirmed_null(X, w0, lengths, vectors[:, ~kept], span / singular, null_length)
+    rounding = 0.0
     if not safe:
         _, values, right = np.linalg.svd(_triangle(X, w0, lengths))
         values = np.append(values, np.zeros(len(right) - len(values)))
@@ -64,8 +65,25 @@ def find_rank(X: Rows, w0: Array, gram: Array, squares: Array, null_length: floa
         kept = values > null_length + blur
         rounding = float(blur[~kept & (values > null_length)].max(initial=0.0))
         singular, span, null = values[kept], right[kept].T, right[~kept].T
-    noise = min((null_length + rounding) / singular.min(initial=1.0), 1e-4)
+    noise = min((null_length + rounding) / singular.min(initial=1.0) + 10 * error, 1e-4)
     return Rank(lengths, (span * singular).T, null, noise, safe, rounding)
+
+
+def _confirmed_null(
+    X: Rows, w0: Array, lengths: Array, null: Array, whiten: Array, null_length: float
+) -> tuple[Array, float, bool]:
+    """The suspected null vectors, any error that they are left with, and whether X annihilates them.
+
+    One mixture of them, with no pattern, shows as much as all of them do, unless they need refining.
+    """
+    if null.shape[1] > FEW_DEPENDENCIES:
+        mixture = null @ (1.5 + np.cos(np.arange(null.shape[1]) ** 2.0) / 2)[:, None]
+        refined, residue = _refined_null(X, w0, lengths, mixture, whiten)
+        error = float(np.linalg.norm(refined - mixture))
+        if residue[0] <= null_length and error <= 10 * null_length:
+            return null, error, True
+    null, residue = _refined_null(X, w0, lengths, null, whiten)
+    return null, 0.0, bool(np.all(residue <= null_length))
 
 
 def _refined_null(X: Rows, w0: Array, lengths: Array, null: Array, whiten: Array) -> tuple[Array, Array]:

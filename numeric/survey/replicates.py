@@ -104,17 +104,34 @@ class Supplied(Replicates):
         rows = inputs.row_labels(weights)
         for r, column in enumerate(self.matrix.T):
             inputs.as_weights(inputs.labelled(column, rows), name=self.describe(r))
-        ratio = self.matrix.sum() / count / w0.sum()
-        if not 0.75 < ratio < 1 / 0.75 and count > 10:
-            raise ValueError(
-                f"the replicate weights add up to {ratio:.3g} times the design weights on average, so they "
-                "are not on the same scale. If they are factors, multiply them by the design weights"
-            )
+        self._require_same_scale(w0)
+        if method == "jackknife" and scales is None:
+            self._require_no_strata(w0)
         self.method = method or "supplied"
         self.scales = _scales(method, inputs.in_column_order(scales, self.labels, "scales"), rho, count)
         if df is not None and df < 1:
             raise ValueError(f"df must be at least 1, not {df}")
         self.df = df or max(self._rank() - 1, 1)
+
+    def _require_same_scale(self, w0: Array) -> None:
+        ratio = self.matrix.sum(axis=0).mean() / w0.sum()
+        least = 0.75 if self.matrix.shape[1] > 10 else 0.4  # the mean of a few replicates may stray far
+        if not least < ratio < 1 / least:
+            raise ValueError(
+                f"the replicate weights add up to {ratio:.3g} times the design weights on average, so they "
+                "are not on the same scale. If they are factors, multiply them by the design weights"
+            )
+
+    def _require_no_strata(self, w0: Array) -> None:
+        """Without strata, every row that a replicate keeps grows by about 1 / (R - 1)."""
+        kept = ((column, (column > 0) & (w0 > 0)) for column in self.matrix.T)
+        growths = [np.quantile(column[rows] / w0[rows], 0.4) - 1 for column, rows in kept if rows.any()]
+        if np.mean(growths) < 0.25 / (self.matrix.shape[1] - 1):
+            raise ValueError(
+                "these jackknife replicates leave many weights as they were, so they were made within "
+                "strata, and their scales must be given: (n - 1) / n for a stratum of n PSUs, or 1 for a "
+                "paired (JK2) jackknife. The survey's documentation states them"
+            )
 
     def _rank(self) -> int:
         gram = self.matrix.T @ self.matrix

@@ -45,7 +45,7 @@ class Stage:
             raise ValueError(
                 f"{self.describe(int(alone.argmax()))} has only one {'PSU' if self.first else 'sampled unit'}"
                 f"{others}, so its variance cannot be estimated. Merge it with another, "
-                "or set lonely to 'adjust', 'average' or 'certainty'"
+                "or choose another rule for lonely strata: adjust, average or certainty"
             )
         return np.asarray(alone)
 
