@@ -6,27 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from numeric.commands.options import (
-    FILE,
+from numeric.commands.errors import one_line_errors
+from numeric.commands.files import Files, Output, check_outputs, file_options, output_options
+from numeric.commands.options import FILE, crossed_option, parts, split_names
+from numeric.commands.replicates import Replication, replicate_options
+from numeric.commands.surveys import (
     DesignColumns,
-    Files,
-    Output,
     Survey,
-    check_outputs,
-    column_option,
     data_and_totals,
     design_options,
-    file_options,
     given_once,
     load_survey,
-    one_line_errors,
-    output_options,
-    parts,
     population_options,
     read_labels,
-    split_names,
 )
-from numeric.commands.replicates import Replication, replicate_options
 from numeric.output import whole_file
 
 if TYPE_CHECKING:
@@ -45,7 +38,7 @@ EXAMPLE_ROWS = 400
     type=click.Choice(["linear", "raking", "logit"], case_sensitive=False),
     default="linear",
     show_default=True,
-    help="Raking keeps weights positive. Logit needs --bounds.",
+    help="Raking keeps weights positive. Logit needs bounds.",
 )
 @click.option(
     "--bounds", type=(float, float), metavar="LOW HIGH", help="Limits on new weight / design weight."
@@ -53,7 +46,7 @@ EXAMPLE_ROWS = 400
 @click.option(
     "--weight-bounds", type=(float, float), metavar="LOW HIGH", help="Limits on the new weight itself."
 )
-@column_option("--equal-within", "One weight for all the rows of a household, which this identifies.")
+@crossed_option("--equal-within", "One weight for all the rows of a household, which this identifies.")
 @population_options
 @click.option(
     "--estimate",
@@ -72,7 +65,7 @@ EXAMPLE_ROWS = 400
     callback=split_names,
     help="Print the total of Y over that of X. May be repeated.",
 )
-@column_option("--by", "Also estimate within each level of this variable. Several are crossed.")
+@crossed_option("--by", "Also estimate within each level of this variable. Several are crossed.")
 @replicate_options
 @click.option("--plot", type=FILE, help="Draw the weights and the misses (.png, .svg, .pdf).")
 @file_options

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from numeric.commands.options import gathered, read_weights, split_names
+from numeric.commands.options import gathered, split_names
+from numeric.commands.surveys import read_weights
 
 if TYPE_CHECKING:
     from numeric.survey import Design
@@ -91,8 +92,10 @@ def _matching(table: "Table", patterns: tuple[str, ...], weights: str | None) ->
 
 
 def _numbers(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> tuple[float, ...]:
-    scale = click.FloatRange(0)
-    return tuple(scale.convert(text, parameter, context) for text in split_names(context, parameter, given))
+    try:
+        return tuple(map(float, split_names(context, parameter, given)))
+    except ValueError:
+        raise click.BadParameter("give numbers with a decimal point, separated by commas") from None
 
 
 replicate_options = gathered(

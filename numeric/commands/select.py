@@ -16,19 +16,15 @@ from numeric.commands.candidates import (
     read_outcome,
     simulated_positions,
 )
-from numeric.commands.options import (
-    FILE,
+from numeric.commands.errors import one_line_errors
+from numeric.commands.files import Files, Output, check_outputs, file_options, output_options
+from numeric.commands.options import FILE
+from numeric.commands.surveys import (
     DesignColumns,
-    Files,
-    Output,
-    check_outputs,
     data_and_totals,
     design_options,
-    file_options,
     given_once,
     load_survey,
-    one_line_errors,
-    output_options,
     population_options,
 )
 from numeric.output import aligned, whole_file

@@ -18,15 +18,9 @@ from numeric.commands.candidates import (
     read_outcome,
     simulated_positions,
 )
-from numeric.commands.options import (
-    FILE,
-    Files,
-    column_option,
-    file_options,
-    one_line_errors,
-    parts,
-    split_names,
-)
+from numeric.commands.errors import one_line_errors
+from numeric.commands.files import Files, file_options
+from numeric.commands.options import FILE, crossed_option, parts, split_names
 from numeric.output import aligned
 
 if TYPE_CHECKING:
@@ -54,7 +48,7 @@ TABLES = (tuple(COLUMNS)[:5], tuple(COLUMNS)[5:])
 @click.command()
 @click.argument("population", type=FILE, required=False)
 @candidate_options
-@column_option("--strata", "Sample within these, in proportion to their sizes. Several are crossed.")
+@crossed_option("--strata", "Sample within these, in proportion to their sizes. Several are crossed.")
 @click.option("--psu", metavar="COLUMN", help="Sample whole clusters. -n then counts clusters.")
 @click.option(
     "--scenario", default="sparse", show_default=True, help="sparse, weak, aligned, noise or skewed."

@@ -28,14 +28,13 @@ def code_totals(
 
     With `population` or a margin of counts, a variable's levels may hold shares that add up to 1. The key
     "sex | region" takes {group: total or {level: count or share}}. With `rescale`, margins that disagree
-    are scaled to agree, and a warning reports each change.
+    are scaled to agree, and a warning reports each change and assumption.
     """
     rows = [row for variable, known in totals.items() for row in _listed(data, str(variable), known)]
     margins = code_margins(Table.from_frame(data), rows, population=population, rescale=rescale)
     if rescale:
         for note in margins.notes:
-            if "are scaled" in note:
-                warnings.warn(note, stacklevel=2)
+            warnings.warn(note, stacklevel=2)
     X = Columns.join([margin.X for margin in margins.variables])
     return Columns(X.parts, X.names, data.index), np.concatenate(
         [margin.totals for margin in margins.variables]

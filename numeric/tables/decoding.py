@@ -34,7 +34,7 @@ def decode(path: Path, encoding: str | None = None) -> Decoded:
     ).best()
     if match is None:
         raise ValueError(
-            f"{path} is not text in UTF-8, UTF-16 or {encoding or 'Windows-1252'}. "
+            f"{path} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Save it as CSV UTF-8, or give its encoding, such as --encoding cp1250"
         )
     return Decoded(raw, match.encoding, match.bom)

@@ -134,4 +134,4 @@ def _fitted(margin: Margin, overlaps: Sequence[Overlap]) -> Array:
 
 def _listed(margin: Margin, levels: Positions) -> str:
     more = f" (with {len(levels) - 1:,} more)" if len(levels) > 1 else ""
-    return margin.rows[levels[0]].name + more
+    return margin.rows[int(levels[0])].name + more

@@ -80,7 +80,7 @@ def _entries(table: Table, position: int) -> tuple[list[Entry], Any]:
     values = cells.typed_values()
     if values is not None:
         return list(map(_typed, values)), cells.codes
-    mark = table.mark_of(cells) or table.decimal
+    mark = table.mark_of(cells) or table.given_mark
     entries = _as_numbers(cells, mark) if mark else None
     return entries or [(text, None) for text in cells.texts.tolist()], cells.codes
 

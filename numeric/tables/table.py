@@ -1,5 +1,6 @@
 """A table of cells, whose columns are read as numbers or labels with errors that name the line."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,9 +23,10 @@ class Table:
     """The columns of `source` under their `names` as spelled there.
 
     `lines` holds each row's line in the file, if it has lines. `separator` is that of a text file.
-    `decimal` settles numbers such as 1,234 that could be read either way. Without it, the columns that are
-    `in_use` as numbers may, and otherwise the error asks for `decimal_option`. `bom` says whether the file
-    began with a byte-order mark. `notes` gathers what was assumed in reading, for the report.
+    `decimal` settles numbers such as 1,234 that could be read either way, unless it is `decimal_in_doubt`,
+    as it may have been meant for another file. Otherwise the columns that are `in_use` as numbers may settle
+    them, or the error asks for `decimal_option`. `bom` says whether the file began with a byte-order mark.
+    `notes` gathers what was assumed in reading, for the report.
     """
 
     source: str
@@ -33,6 +35,7 @@ class Table:
     lines: Codes | None = None
     separator: str | None = None
     decimal: str | None = None
+    decimal_in_doubt: bool = False
     decimal_option: str = "--decimal"
     in_use: tuple[str, ...] = ()
     bom: bool = False
@@ -78,9 +81,11 @@ class Table:
         return exact, loosely
 
     def crossed(self, variable: str) -> list[str]:
-        """The columns that a variable such as `sex:zone` stands for, unless one has that very name."""
+        """The columns that a variable such as `sex:zone` or `sex,zone` stands for, unless one has that name."""
         return (
-            [variable] if self.find(variable) is not None else [name.strip() for name in variable.split(":")]
+            [variable]
+            if self.find(variable) is not None
+            else [name.strip() for name in re.split("[:,]", variable)]
         )
 
     def using_numbers(self, names: Iterable[str]) -> "Table":
@@ -179,7 +184,7 @@ class Table:
         shown = self._marks_in_use
         if not shown and self.separator == ";" and not self.decimal:
             shown = marks_shown(self.columns)
-        return next(iter(shown)) if len(shown) == 1 else self.decimal or "."
+        return next(iter(shown)) if len(shown) == 1 else self.given_mark or "."
 
     def mark_of(self, cells: Cells) -> str | None:
         """The decimal mark that a column has by its own spelling or by custom, if any."""
@@ -217,21 +222,31 @@ class Table:
 
     def _point_is_decimal(self) -> bool:
         """Whether 1.234 can be taken as it stands. Semicolons are a sign of the decimal comma."""
-        if self.decimal:
-            return self.decimal == "."
-        return self.separator != ";" and "," not in self._marks_in_use
+        if self.given_mark:
+            return self.given_mark == "."
+        if self.separator == ";" or (self.decimal_in_doubt and self.separator != ","):
+            return False
+        return "," not in self._marks_in_use
+
+    @property
+    def given_mark(self) -> str | None:
+        """`decimal`, unless it is in doubt and the numbers in use do not bear it out."""
+        return None if self.decimal_in_doubt and self._marks_in_use != {self.decimal} else self.decimal
 
     def _settle(self, name: str, row: int, either: dict[str, str]) -> str:
         """The mark of a column that has `either` value in this row."""
         cell = self.cells(name).text(row).strip()
-        if self.decimal:
-            mark, reason = self.decimal, f"{self.decimal_option} says"
+        if self.given_mark:
+            mark, reason = self.given_mark, f"{self.decimal_option} says"
         elif len(self._marks_in_use) == 1 and (self.separator == ";" or "," in cell):
             mark, reason = next(iter(self._marks_in_use)), "the other numbers in use have"
         else:
+            how = f", as {self.decimal_option} point or {self.decimal_option} comma"
+            if self.decimal_in_doubt:
+                how = " of each file, with --decimal and --totals-decimal"
             raise ValueError(
                 f"{self.place(row)}: {name} is {cell!r}, which could be {either['.']} or {either[',']}. "
-                f"Give the decimal mark, as {self.decimal_option} point or {self.decimal_option} comma"
+                f"Give the decimal mark{how}"
             )
         note = f"{name} in {self.source} has a decimal {MARKS[mark]}, as {reason}: {cell} is {either[mark]}."
         if note not in self.notes:

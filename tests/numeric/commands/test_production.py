@@ -67,6 +67,11 @@ def test_rows_with_no_group_get_a_line_of_their_own(desk):
     assert (sum(parts),) == shown(desk.figures(report, "y")[0])
 
 
+def test_the_name_of_a_grouping_may_hold_a_comma(desk):
+    desk.put("a.csv", 'sex,"age,cut",y\nF,a,1\nM,b,2\n')
+    assert desk.figures(desk.run("a.csv clustered-totals.csv -y y --by age,cut"), "y | age,cut=b")[2] == 2
+
+
 def test_numbered_groups_come_in_the_order_of_their_numbers(desk):
     desk.put("a.csv", "sex,g,y\nF,10,1\nM,NA,2\nF,9,3\nM,,4\n")
     lines = desk.run("a.csv clustered-totals.csv -y y --by g").splitlines()
@@ -215,7 +220,7 @@ def test_sigterm_while_writing_leaves_no_scratch_file(desk):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
-@pytest.mark.parametrize("victim", ["command"])
+@pytest.mark.parametrize("victim", ["command", "worker"])
 def test_a_study_that_is_stopped_leaves_no_worker_folder_or_traceback(desk, victim):
     scratch = Path("scratch").resolve()
     scratch.mkdir()

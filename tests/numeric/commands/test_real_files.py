@@ -63,6 +63,13 @@ def test_the_decimal_comma_of_the_totals_leaves_data_among_commas_alone(desk):
         assert desk.figures(report, "y")[::2][:2] == [18524, 4.631]
 
 
+def test_the_decimal_comma_of_one_file_is_a_question_for_another_among_tabs(desk):
+    desk.put("t.tsv", "variable\tmean\nage\t48.125\n")
+    line = "people-german.csv t.tsv -w pw -y age --decimal comma"
+    assert "of each file, with --decimal and --totals-decimal" in desk.refusal(line)
+    assert desk.figures(desk.run(line + " --totals-decimal point"), "age")[2] == 48.125
+
+
 def test_a_typed_number_keeps_its_value_beside_text_with_a_decimal_comma(desk):
     workbook("a.xlsx", [["sex", "y"], ["F", 1.125], ["M", "1,125"], ["M", "1,125"]])
     desk.put("t.csv", SEXES)

@@ -125,3 +125,7 @@ def test_more_than_rounding_is_not_reconciled():
     known = {"sex": {"F": 1200, "M": 1800}, "sex:age": CROSSED["sex:age"]}
     with pytest.raises(ValueError, match=r"count the same rows, but as 1510 and 1200\. That is more than"):
         code_totals(FRAME, known, rescale=True)
+
+
+def test_the_example_of_the_manual_runs(manual):
+    assert manual("survey-files.md").run()["done"].weights.sum() == pytest.approx(800)
