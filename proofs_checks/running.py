@@ -53,7 +53,7 @@ class Run:
     def repaired(self, result: Result) -> Result:
         if result.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED):
             return result
-        from proofs_checks.repairs import repairs
+        from proofs_checks.repairs.search import repairs
 
         try:
             with collector_paused():

@@ -83,6 +83,12 @@ class Pool:
         """So many new draws at these sizes, in small numbers, with their variations."""
         return _Stream(self._sources.at(sizes, draws), self.meter).within(inf)
 
+    def near(self, instance: Instance, draws: int) -> Iterator[Point]:
+        """So many new draws about an instance of a like claim, such as its counterexample."""
+        if instance.sizes.keys() != set(self.sizing.names) or not self.sizing.allows(instance.sizes):
+            return iter(())
+        return _Stream(self._sources.near(self.point(instance), draws), self.meter).within(inf)
+
     def point(self, instance: Instance) -> Point:
         """An instance from elsewhere, to evaluate at. Nothing checks that it meets the hypotheses."""
         return self.generator.point(instance.sizes, instance.values)

@@ -49,6 +49,8 @@ class Screen:
                 return sides
             try:
                 truth = decide(self.point, condition_of(self.graph, raw, sides))
+            except Undecided:
+                return Sifted.UNSURE
             except (ValueError, IndexError):
                 return Sifted.MISSHAPEN
         if truth is None:

@@ -42,6 +42,8 @@ _ASSORTED = (
 )
 _ASSORTED_ROUNDS = 4
 _NEAR_UNITS = (fmpq(1, 16), fmpq(1, 4), fmpq(1), fmpq(4))  # squares, which keep a rational root rational
+_BLURS = (fmpq(1, 64), fmpq(1, 1024), fmpq(0))
+_BOTH_UNITS = tuple(fmpq(4) ** k for k in (-4, -2, -1, 0, 0, 1, 2, 4))
 _FAR_UNITS = (fmpq(1, 1024), fmpq(1, 64), fmpq(1, 64), fmpq(1), fmpq(1), fmpq(16))
 _TALLER = 3
 _MOST_STARTS = 200
@@ -113,6 +115,22 @@ class Strategies:
                 units = _NEAR_UNITS if step < len(_ASSORTED) else _FAR_UNITS
                 point = point.changed({name: point.values[name] * pick(choices, units) for name in free})
             yield repair.run(point, tries=4)
+
+    def near(self, start: Point, draws: int) -> Iterator[Point | None]:
+        """A point that need not be an instance, blurred, rescaled or partly drawn again, and then repaired."""
+        choices, active = Seeded(), self.problem.active
+        free = [name for name in active if self.generator.kinds[name].isdisjoint(RIGID)]
+        for step in range(draws):
+            repair = self.generator.repair(choices, "generic" if step % 2 else "sparse")
+            values, drawn = dict(start.values), self.generator.drawn(repair, start.sizes, {}).values
+            if step % 2 == 1:
+                values |= {name: values[name] + drawn[name] * pick(choices, _BLURS) for name in free}
+            if step % 3 == 2 and active:
+                name = pick(choices, active)
+                values[name] = drawn[name]
+            if step > 1:
+                values |= {name: values[name] * pick(choices, _BOTH_UNITS) for name in free}
+            yield repair.run(self.generator.point(start.sizes, values), tries=3)
 
     def keep(self, point: Point) -> None:
         """Takes an instance as a start for variations."""

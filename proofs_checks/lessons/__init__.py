@@ -20,15 +20,16 @@ if TYPE_CHECKING:
     from proofs_checks.lessons.proofs import proof as proof
     from proofs_checks.lessons.weakening import needs as needs
     from proofs_checks.lessons.whole import lesson as lesson
-    from proofs_checks.repairs import Mended as Mended
-    from proofs_checks.repairs import repaired as repaired
-    from proofs_checks.repairs import repairs as repairs
+    from proofs_checks.repairs.offers import Mended as Mended
+    from proofs_checks.repairs.search import repaired as repaired
+    from proofs_checks.repairs.search import repairs as repairs
 
 _HOMES = {
     **dict.fromkeys(("Derivation", "Example", "Failure", "Lesson", "Need", "Outcome"), ".parts"),
     **dict.fromkeys(("Proof", "Value"), ".parts"),
     **dict.fromkeys(("failure", "worked_example"), ".examples"),
-    **dict.fromkeys(("Mended", "repaired", "repairs"), "..repairs"),
+    **dict.fromkeys(("repaired", "repairs"), "..repairs.search"),
+    "Mended": "..repairs.offers",
     "lesson": ".whole",
     "needs": ".weakening",
     "proof": ".proofs",

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
 
 from proofs_checks.engine.results import Result, Verdict
-from proofs_checks.exact import Instance, Search, Undefined
+from proofs_checks.exact import Instance, Pool, Search, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
@@ -14,11 +13,12 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.parts import Example, Failure, Value
 from proofs_checks.prover import LIGHT
-from proofs_checks.repairs.trials import Bench, Trial, bearing, is_proved, links, stating
+from proofs_checks.repairs.search import outright_proof
+from proofs_checks.repairs.variants import bearing, broken, is_order, links, stating
 from theory.language import Claim, Fact, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero
 
-EXAMPLE_WORK = 4_000
+EXAMPLE_DRAWS, EXAMPLE_WORK = 100, 4_000
 EARLIER_STEP_WORK = 20_000
 
 
@@ -38,7 +38,7 @@ def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Seq
     names = {name for shape in shapes for size in shape for name in size.names}
     names.update(part.value for part in parts if part.op == "size")
     names.update(name for part in parts if part.op == "sizepower" for name in part.value.names)
-    orders = [fact for fact in facts if isinstance(fact, Relation) and fact.op[0] in "<>"]
+    orders = [fact for fact in facts if isinstance(fact, Relation) and is_order(fact)]
     return Example(
         instance,
         tuple(facts),
@@ -62,10 +62,10 @@ def _is_plain(matrix: Matrix) -> bool:
     return mx.is_exact(matrix) and (mx.is_zero(matrix) or matrix == mx.eye(*mx.shape(matrix)))
 
 
-def _telling_sizes(trial: Trial) -> Sizes | None:
+def _telling_sizes(pool: Pool) -> Sizes | None:
     """The least sizes at which there is a real matrix, and few shapes are 1 x 1 or square by accident."""
-    generator, names = trial.problem.generator, trial.problem.sizes
-    declared = [generator.graph.variables[name].shape for name in trial.problem.active]
+    generator, names = pool.problem.generator, pool.problem.sizes
+    declared = [generator.graph.variables[name].shape for name in pool.problem.active]
 
     def dullness(sizes: Sizes | None) -> float:
         if sizes is None:
@@ -87,9 +87,9 @@ def _telling_sizes(trial: Trial) -> Sizes | None:
     return fitted(best)
 
 
-def _dullness(trial: Trial, point: Point, facts: Sequence[Fact]) -> float:
+def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
     graph = point.graph
-    values = [point.values[name] for name in trial.problem.active]
+    values = [point.values[name] for name in pool.problem.active]
     score = sum(60 * mx.is_zero(x) + 12 * _is_plain(x) + 2 * clutter(x) for x in values)
     for fact in facts:
         sides = [point.value(graph.node(term)) for term in fact.terms if not is_zero(term)]
@@ -106,14 +106,14 @@ def worked_example(result: Result) -> Example | None:
     if result.verdict in (Verdict.ILL_FORMED, Verdict.REFUTED) or result.example is None:
         return None
     link = links(claim)[0]
-    trial, facts = Trial(claim, link), (*link.premises, *link.conclusions)
+    pool, facts = Pool(claim, link), (*link.premises, *link.conclusions)
     scored: list[tuple[float, Instance]] = []
     with precisely():
-        sizes = _telling_sizes(trial)
-        for point in islice(trial.strategies.at(sizes, 100), 200) if sizes else ():
-            if point is not None and not trial.problem.fails(point):
-                scored.append((_dullness(trial, point, facts), point.instance()))
-            if trial.meter.work > EXAMPLE_WORK * (1 if scored else 4):
+        sizes = _telling_sizes(pool)
+        for point in pool.at(sizes, EXAMPLE_DRAWS) if sizes else ():
+            if not pool.problem.fails(point):
+                scored.append((_dullness(pool, point, facts), point.instance()))
+            if pool.meter.work > EXAMPLE_WORK * (1 if scored else 4):
                 break
     instance = min(scored, key=lambda pair: pair[0])[1] if scored else result.example
     return work_out(claim, instance, facts)
@@ -124,13 +124,12 @@ def failure(result: Result) -> Failure | None:
     claim, instance, failed = result.claim, result.counterexample, result.failed
     if claim.statement is None or instance is None or failed is None:
         return None
-    bench = Bench(claim.scope)
-    bench.add(instance)
-    link = next(link for link in links(claim) if bench.broken(link, bench.points[0]) == failed)
+    point = Point(Graph(claim.scope), instance.sizes, instance.values)
+    link = next(link for link in links(claim) if broken(point, link) == failed)
     sound = []
     for fact in link.conclusions[: link.conclusions.index(failed)]:
         step = stating(claim, link.premises, fact)
-        if is_proved(step, LIGHT):
+        if outright_proof(step, LIGHT):
             sound.append(fact)
             continue
         found = Search(step, links(step)[0], work=EARLIER_STEP_WORK).run("thorough").counterexample

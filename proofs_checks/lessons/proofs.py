@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from proofs_checks.algebra.equations import as_equations
 from proofs_checks.engine.results import Result
+from proofs_checks.exact import Pool
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.lessons.derivation.argument import Argument, Item
 from proofs_checks.lessons.derivation.chains import Chain, shorten
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.parts import Derivation, Proof
-from proofs_checks.repairs.trials import Bench, Trial, links
+from proofs_checks.repairs.variants import fails_at, links
 from theory.language import Claim, Fact, Link, Property, Statement, Term
 from theory.language.operators import MOMENTS
 
@@ -51,11 +53,9 @@ def _facts(items: Sequence[Item]) -> list[Fact]:
 
 def _hold(claim: Claim, link: Link, lines: Sequence[Fact]) -> bool:
     """The second witness: whether the lines hold, and all in them exists, at some instances of the link."""
-    trial, bench = Trial(claim, link), Bench(claim.scope)
-    trial.generic()
-    for point in trial.passed[:2]:
-        bench.add(point.instance())
-    return not any(bench.refutes(line, point) for line in lines for point in bench.points)
+    return not any(
+        fails_at(point, line) for point in islice(Pool(claim, link).generic(), 2) for line in lines
+    )
 
 
 def _argued(argument: Argument) -> list[Item]:

@@ -1,20 +1,20 @@
 """What each hypothesis is for: the result is tried again with it dropped, and with it weakened."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, reduce
 from typing import Any
 
 from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.engine.results import Result, Verdict
-from proofs_checks.exact import Generator, Instance, Seeded
-from proofs_checks.exact.enclosures import precisely
-from proofs_checks.exact.shrinking import Shrinker
+from proofs_checks.exact import Instance, Point, Pool, first_false
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.lessons.examples import clutter, work_out
 from proofs_checks.lessons.parts import Need, Outcome
 from proofs_checks.prover import Budget
-from proofs_checks.repairs.trials import Bench, Trial, accepts, bearing, is_proved, links
+from proofs_checks.repairs.offers import accepts
+from proofs_checks.repairs.search import outright_proof
+from proofs_checks.repairs.variants import bearing, broken, holds_at, links
 from theory.language import Claim, Fact, Link, Property, Scope, Section, Statement, Variable, terms_of
 
 Case = tuple[Outcome, Instance, Link, Fact]
@@ -22,7 +22,6 @@ BENCH_WORK = 4_000
 SEARCH_WORK = 2_000
 PROOF, IMPLIED = Budget(1, 15_000), Budget(1, 30_000)
 LONGEST_REPROVED = 150  # steps of a certificate; a longer proof is not found again within that budget
-_DRAWS = [(largest, style) for largest in (2, 1, 2, 3) for style in ("sparse", "binary", "plain", "special")]
 _WEAKER = {
     "positive definite": "positive semidefinite",
     "positive semidefinite": "symmetric",
@@ -89,28 +88,22 @@ def _hypotheses(claim: Claim) -> list[Fact]:
 
 
 @lru_cache(maxsize=128)
-def _breaches(scope: Scope, sizes: tuple[str, ...], lost: Fact) -> Bench:
+def _breaches(scope: Scope, sizes: tuple[str, ...], lost: Fact) -> list[Point]:
     """Instances of a scope at which the lost hypothesis is false, simplest first. Its claims share them."""
-    generator, choices, bench = Generator(scope, names=sizes), Seeded(), Bench(scope)
-    for largest, style in _DRAWS * 4:
-        if generator.meter.work > BENCH_WORK:
-            break
-        if instance := generator.draw(choices, largest=largest, style=style):
-            bench.add(instance)
-    bench.points = [point for point in bench.points if not bench.truth(lost, point)]
-    bench.points.sort(key=lambda x: 6 * sum(x.sizes.values()) + sum(map(clutter, x.values.values())))
-    return bench
+    pool = Pool(Claim("", replace(scope, sizes=sizes), None, None))
+    points = [point for point in pool.hostile(BENCH_WORK) if not holds_at(point, lost)]
+    return sorted(points, key=lambda x: 6 * sum(x.sizes.values()) + sum(map(clutter, x.values.values())))
 
 
-def _breaks(claim: Claim, bench: Bench) -> Iterator[Case]:
+def _breaks(claim: Claim, points: Iterable[Point]) -> Iterator[Case]:
     for link in links(claim):
         duties = Link(link.premises, tuple(obligations(link)))
-        for point in bench.points:
+        for point in points:
             if all(size.at(point.sizes) >= 1 for size in claim.dimensions):
-                if fact := bench.broken(duties, point):
+                if fact := broken(point, duties):
                     yield Outcome.UNDEFINED, point.instance(), link, fact
-                elif (fact := bench.broken(link, point)) and all(
-                    bench.truth(duty, point) for duty in duties.conclusions
+                elif (fact := broken(point, link)) and all(
+                    holds_at(point, duty) for duty in duties.conclusions
                 ):
                     yield Outcome.FAILS, point.instance(), link, fact
 
@@ -120,12 +113,11 @@ def _searched(claim: Claim) -> Iterator[Case]:
         tries = [(Outcome.FAILS, link)]
         tries += [(Outcome.UNDEFINED, Link(link.premises, (duty,))) for duty in obligations(link)[:2]]
         for outcome, tried in tries:
-            trial = Trial(claim, tried)
-            if not (trial.generic() and trial.varied(SEARCH_WORK / (1 if tried is link else 3))):
-                assert trial.failed is not None
-                with precisely():
-                    instance = Shrinker(trial.strategies, trial.failed, SEARCH_WORK, 1).run().instance()
-                yield outcome, instance, link, trial.problem.confirm(instance)
+            pool = Pool(claim, tried)
+            if point := pool.counterexample(SEARCH_WORK if tried is link else SEARCH_WORK / 3):
+                instance = pool.shrunk(point, SEARCH_WORK)
+                if fact := first_false(claim, tried, instance):
+                    yield outcome, instance, link, fact
 
 
 def _around(claim: Claim, hypothesis: Fact) -> Scope:
@@ -141,7 +133,7 @@ def _follows(scope: Scope, hypothesis: Fact) -> bool:
     """Whether the other hypotheses of a scope prove this one."""
     claim = Claim("", scope, None, Statement(((hypothesis,),)))
     tied = variables_of(claim, hypothesis.terms) & variables_of(claim, terms_of(scope.assumptions))
-    return bool(tied) and Trial(claim, links(claim)[0]).generic() and is_proved(claim, IMPLIED)
+    return bool(tied and not Pool(claim, links(claim)[0]).counterexample() and outright_proof(claim, IMPLIED))
 
 
 def _shown(claim: Claim, hypothesis: Fact, weaker: Fact | None, case: Case) -> Need:
@@ -165,14 +157,14 @@ def _settled(original: Claim, certificate: dict[str, Any], hypothesis: Fact, wea
     Whatever met the hypotheses meets the weaker ones, so a proof from these is not vacuous.
     """
     claim = variant(original, hypothesis, weaker)
-    breached = bool(_breaches(claim.scope, claim.sizes, hypothesis).points)
+    breached = bool(_breaches(claim.scope, claim.sizes, hypothesis))
     if (not breached and _follows(_around(claim, hypothesis), hypothesis)) or accepts(claim, certificate):
         return Need(hypothesis, weaker, Outcome.PROVED)
     if case := next(_searched(claim), None):
         return _shown(claim, hypothesis, weaker, case)
     short = sum(len(link["steps"]) for link in certificate["links"]) <= LONGEST_REPROVED
     return Need(
-        hypothesis, weaker, Outcome.PROVED if short and is_proved(claim, PROOF) else Outcome.UNDECIDED
+        hypothesis, weaker, Outcome.PROVED if short and outright_proof(claim, PROOF) else Outcome.UNDECIDED
     )
 
 

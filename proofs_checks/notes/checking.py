@@ -51,7 +51,7 @@ class _Verdicts:
             return (Repair("edit", show(meant.raw), write(meant.raw, notation)),)
         if not self.searches or not result.claim.scope.names or result.claim.scope.assumptions:
             return ()
-        from proofs_checks.repairs import repaired  # most notes have no slip, and need not load it
+        from proofs_checks.repairs.search import repaired  # most notes have no slip, and need not load it
 
         self.searches -= 1
         found = (mended for mended in repaired(result) if mended.claim.raw and not mended.assumed)

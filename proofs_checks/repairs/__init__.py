@@ -1,5 +1,4 @@
-"""The true statements that are nearest to a false one: likely edits, and forgotten hypotheses."""
+"""The true statements that are nearest to a false one: likely edits, and forgotten hypotheses.
 
-from proofs_checks.repairs.search import Mended, repaired, repairs
-
-__all__ = ["Mended", "repaired", "repairs"]
+`search` finds them, and `offers` checks stored ones again without loading the search.
+"""

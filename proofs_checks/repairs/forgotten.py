@@ -6,7 +6,7 @@ The costs are on the scale of those of edits. A weak and usual hypothesis costs 
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from proofs_checks.repairs.trials import bearing
+from proofs_checks.repairs.variants import bearing
 from theory.language import Claim, Fact, Property, Relation, Term, Variable
 from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped
 from theory.language.degrees import random_names

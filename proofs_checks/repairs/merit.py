@@ -1,40 +1,47 @@
-"""Doubts about a repair that may well be true. Each adds to its cost, and an infinite one bars it.
+"""Doubts about a repair that may well be true. The greatest is added to its cost, and an infinite one bars it.
 
 An equation that holds after a small edit is almost surely what was meant. An inequality or a property is
 easily made true by an edit that loses its point, and so is anything by a strong enough hypothesis.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from math import inf
 
 from proofs_checks.algebra.relevance import variables_of
+from proofs_checks.exact import Point, Pool
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.conditions import condition
-from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.repairs.trials import Bench, Trial, links
-from proofs_checks.repairs.trivial import is_trivial
+from proofs_checks.repairs.bench import Bench
+from proofs_checks.repairs.trivial import Forms
+from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_order, links
 from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero
 from theory.language.degrees import random_names
 from theory.language.facts import existence
 from theory.language.operators import MOMENTS
 
-COMMON = 1.01  # the cost up to which a slip is too common to doubt: a transpose, a sign, a stray inverse
+# The costs up to which a slip is too common to doubt (a transpose, a sign, a stray inverse), and so on.
+COMMON, USUAL, RARE, RAREST = 1.01, 1.3, 1.55, 2.8
+
+# The doubts. Beside them, an assumption costs 2 or more.
+PREMISE_TOUCHED, PREMISE_CHANGED, PREMISE_GRANTS_MORE = 0.02, 0.9, 2.2
+PREMISE_NOT_NEEDED = 1.6
+OTHER_SUBJECT = 1.2  # a property is said of another matrix
+OTHER_QUANTITIES = 1.8  # an order or a property has lost a variable, or is of other moments
+OTHER_SHAPE, TURNED_SHAPE = 2.0, 0.2
+MADE_TO_VANISH = 1.0
+NOT_ATTAINED, STRICT = 1.4, 0.6
+FORCES_SIZES = 1.2
 
 
-def _facts(claim: Claim) -> list[Fact]:
-    return claim.statement.facts if claim.statement else []
-
-
-def is_order(fact: Fact) -> bool:
-    return isinstance(fact, Relation) and fact.op[0] in "<>"
-
-
-def _edited(original: Claim, repaired: Claim) -> list[Fact]:
-    """The facts that have a side that the original has not."""
-    sides = set(terms_of(_facts(original)))
-    return [fact for fact in _facts(repaired) if not sides.issuperset(fact.terms)]
+def doubt_of_place(claim: Claim, fact: Fact, cost: float) -> float:
+    """What is known of every edit of a typed fact's sides, before it is made."""
+    if not any(fact in link.conclusions for link in links(claim)):
+        return PREMISE_TOUCHED if cost <= COMMON else PREMISE_CHANGED
+    if isinstance(fact, Property) and not fact.term.shape.is_scalar and cost > USUAL:
+        return OTHER_SUBJECT
+    return 0.0
 
 
 def _is_idle(moment: Term, claim: Claim) -> bool:
@@ -48,53 +55,8 @@ def _aims_at_random(terms: Iterable[Term], claim: Claim) -> bool:
     return any(x.op in ("MSE", "MSEM") and random_names(x.args[1], claim.scope) for x in terms)
 
 
-def doubt_of_form(original: Claim, repaired: Claim, cost: float, bench: Bench) -> float:
-    """What can be seen without new instances. The bench starts with the original's counterexample."""
-    if is_trivial(repaired, original):
-        return inf
-    edited, old = _edited(original, repaired), set(original.terms)
-    new = [term for term in subterms(terms_of(edited)) if term not in old]
-    if any(term.op in MOMENTS and _is_idle(term, repaired) for term in new):
-        return inf
-    if _aims_at_random(new, repaired) and original.statement and not _aims_at_random(old, original):
-        return inf
-    written = subterms(terms_of(original.raw.facts if original.raw else ()))
-    names = {term.value for term in written if term.op == "name"}
-    ours = variables_of(repaired, terms_of(_facts(repaired)))
-    if original.statement is None:
-        kept = any(term.op in ("var", "ref") and term.value in names for term in repaired.terms)
-        return 0.0 if kept else inf
-    theirs = variables_of(original, terms_of(_facts(original)))
-    if theirs and not ours & theirs:
-        return inf
-    doubt, shapes = 0.0, {fact.terms[0].shape for fact in _facts(original)}
-    conclusions = {fact for link in links(repaired) for fact in link.conclusions}
-    for fact in edited:
-        if fact not in conclusions:
-            granted = existence(fact.terms)
-            smuggles = any(bench.refutes(duty, point) for duty in granted for point in bench.points[:1])
-            doubt = max(doubt, 2.2 if smuggles else 0.02 if cost <= COMMON else 0.9)
-        elif not (isinstance(fact, Relation) and fact.op == "="):
-            squared = any(side in new and side.op == "power" and side.args[0] in old for side in fact.terms)
-            if squared and (isinstance(fact, Property) or any(map(is_zero, fact.terms))):
-                return inf
-            meddles = cost > 1.55 and any(term.op in MOMENTS for term in new)
-            doubt = max(doubt, 1.8 * (meddles or bool(theirs - ours)))
-            if isinstance(fact, Property) and not fact.term.shape.is_scalar and cost > 1.3:
-                doubt = max(doubt, 1.2)
-        elif any(map(is_zero, fact.terms)) and cost > 1.6:
-            doubt = max(doubt, 1.0)
-        for link in links(repaired):
-            apart = [x for x in bench.points if not all(bench.truth(y, x) for y in link.premises)]
-            if fact in link.conclusions and len(apart) > 1 and all(bench.truth(fact, x) for x in apart):
-                doubt = max(doubt, 1.6)  # the premises have lost their point
-        if fact.terms[0].shape not in shapes and fact.terms[0].op != "tr":
-            doubt = max(doubt, 0.2 if cost <= 1.3 and not is_order(fact) else 2.0)
-    return doubt
-
-
-def _always(trial: Trial, term: Term, test: Callable[[Matrix], bool]) -> bool:
-    values = (point.value(point.graph.node(term)) for point in trial.passed)
+def _always(pool: Pool, term: Term, test: Callable[[Matrix], bool]) -> bool:
+    values = (point.value(point.graph.node(term)) for point in pool.seen)
     return all(mx.is_exact(value) and test(value) for value in values)
 
 
@@ -102,12 +64,11 @@ def _is_multiple_of_identity(value: Matrix) -> bool:
     return bool(value.nrows() == value.ncols() and value == mx.eye(value.nrows()) * value[0, 0])
 
 
-def _by_signs_alone(trial: Trial, fact: Relation) -> bool:
+def _by_signs_alone(fact: Fact, points: Iterable[Point]) -> bool:
     """Whether the smaller side of an order is never positive, and the larger never negative."""
-    large, small = (fact.right, fact.left) if fact.op[0] == "<" else (fact.left, fact.right)
-    bench = Bench(trial.problem.claim.scope, trial.problem.generator.graph)
+    large, small = fact.operands
     signs = [Property(x, "positive semidefinite") for x in (large, Term("neg", (small,), shape=small.shape))]
-    return not any(bench.refutes(sign, point) for point in trial.passed for sign in signs)
+    return not any(map(is_zero, fact.terms)) and not any(fails_at(x, sign) for x in points for sign in signs)
 
 
 def _is_attained(point: Point, fact: Fact) -> bool:
@@ -119,55 +80,112 @@ def _is_attained(point: Point, fact: Fact) -> bool:
     return bool(between.rank() < (between.nrows() if len(sides) == 1 else min(side.rank() for side in sides)))
 
 
-def is_lively(trial: Trial) -> bool:
+def is_lively(pool: Pool) -> bool:
     """Whether at some instance no variable is zero, and some size is above 1."""
-    problem = trial.problem
+    problem = pool.problem
     return any(
         not any(mx.is_zero(point.values[name]) for name in problem.active)
         and (not problem.sizes or any(point.sizes[name] > 1 for name in problem.sizes))
-        for point in trial.passed
+        for point in pool.seen
     )
 
 
-def doubt_of_values(original: Claim, repaired: Claim, cost: float, trial: Trial) -> float:
-    """What the instances of one link show."""
-    problem, points = trial.problem, trial.passed
-    if not is_lively(trial):
-        return inf
-    doubt, edited = 0.0, _edited(original, repaired)
-    assumed = repaired.scope.assumptions[len(original.scope.assumptions) :]
-    for fact in problem.link.conclusions if assumed else (x for x in problem.link.conclusions if x in edited):
-        has_zero = any(map(is_zero, fact.terms))
-        if not has_zero and all(_always(trial, side, mx.is_zero) for side in fact.terms):
-            return inf
-        if isinstance(fact, Property) and not fact.term.shape.is_scalar:
-            if _always(trial, fact.term, _is_multiple_of_identity):
-                return inf
-        elif isinstance(fact, Relation) and is_order(fact):
-            if not has_zero and _by_signs_alone(trial, fact):
-                return inf
-            if not assumed and _always(trial, gap(fact), mx.is_zero):
-                return inf
-            if not assumed and cost < 2.8 and not any(_is_attained(point, fact) for point in points):
-                doubt = max(doubt, 0.6 if fact.op in "<>" else 1.4)
-    says_sizes = any(isinstance(x, Relation) and x.op == "=" and x.left.op == "size" for x in assumed)
-    return max(doubt, 1.2) if assumed and not says_sizes and _forces_sizes(trial) else doubt
-
-
-def _forces_sizes(trial: Trial) -> bool:
+def _forces_sizes(pool: Pool) -> bool:
     """Whether the hypotheses make an oblong variable square, or a size 1, as far as some draws can tell."""
-    sizing, variables = trial.problem.generator.sizing, trial.problem.generator.graph.variables
-    shapes = [variables[name].shape for name in trial.problem.active]
+    sizing = pool.sizing
+    shapes = [pool.graph.variables[name].shape for name in pool.problem.active]
     pairs = {*(tuple(shape) for shape in shapes), *((size, ONE) for shape in shapes for size in shape)}
-    seen = [point.sizes for point in trial.passed]
+    seen = [point.sizes for point in pool.seen]
     for rows, cols in sorted(pair for pair in pairs if pair[0] != pair[1]):
         for name in sorted(rows.names | cols.names):
             if all(rows.at(sizes) == cols.at(sizes) for sizes in seen):
-                wanted = sizing.fit(
-                    [5 if other == name else 1 + (other in cols.names) for other in sizing.names]
-                )
-                if wanted and rows.at(wanted) != cols.at(wanted) and any(trial.strategies.at(wanted, 3)):
+                wanted = sizing.fit([5 if x == name else 2 if x in cols.names else 1 for x in sizing.names])
+                if wanted and rows.at(wanted) != cols.at(wanted) and any(pool.at(wanted, 3)):
                     seen.append(wanted)
         if all(rows.at(sizes) == cols.at(sizes) for sizes in seen):
             return True
     return False
+
+
+class Critic:
+    """Doubts the repairs of one claim."""
+
+    def __init__(self, original: Claim, bench: Bench) -> None:
+        self.original, self.bench, self.forms = original, bench, Forms(original)
+        self.sides, self.parts = set(terms_of(facts_of(original))), set(original.terms)
+        self.variables = variables_of(original, self.sides)
+        written = subterms(terms_of(original.raw.facts if original.raw else ()))
+        self.names = {term.value for term in written if term.op == "name"}
+
+    def _edited(self, repaired: Claim) -> list[Fact]:
+        """The facts that have a side that the original has not."""
+        return [fact for fact in facts_of(repaired) if not self.sides.issuperset(fact.terms)]
+
+    def of_form(self, repaired: Claim, cost: float) -> float:
+        """What can be seen without new instances."""
+        original, edited = self.original, self._edited(repaired)
+        new = [term for term in subterms(terms_of(edited)) if term not in self.parts]
+        if any(term.op in MOMENTS and _is_idle(term, repaired) for term in new):
+            return inf
+        if self.forms.is_trivial(repaired):
+            return inf
+        if original.statement is None:
+            kept = any(term.op in ("var", "ref") and term.value in self.names for term in repaired.terms)
+            return 0.0 if kept else inf
+        if _aims_at_random(new, repaired) and not _aims_at_random(self.parts, original):
+            return inf
+        variables = variables_of(repaired, terms_of(facts_of(repaired)))
+        if self.variables and self.variables.isdisjoint(variables):
+            return inf
+        strays = not variables >= self.variables or (cost > RARE and any(x.op in MOMENTS for x in new))
+        return max((x for fact in edited for x in self._of_fact(repaired, fact, cost, strays)), default=0.0)
+
+    def _of_fact(self, repaired: Claim, fact: Fact, cost: float, strays: bool) -> Iterator[float]:
+        """`strays` says that the edit has dropped a variable, or meddled with a moment."""
+        concluding = [link for link in links(repaired) if fact in link.conclusions]
+        start, has_zero = self.bench.counterexample, any(map(is_zero, fact.terms))
+        if not concluding:
+            yield doubt_of_place(repaired, fact, cost)
+            if start and any(fails_at(start, granted) for granted in existence(fact.terms)):
+                yield PREMISE_GRANTS_MORE
+        elif fact.kind != "zero":
+            yield doubt_of_place(repaired, fact, cost)
+            squares = [x for x in fact.terms if x.op == "power" and x.args[0] in self.parts]
+            if not self.parts.issuperset(squares) and (has_zero or len(fact.terms) == 1):
+                yield inf
+            if strays:
+                yield OTHER_QUANTITIES
+        elif has_zero and cost > 1.6:
+            yield MADE_TO_VANISH
+        for link in concluding:
+            apart = [x for x in self.bench.points if not all(holds_at(x, y) for y in link.premises)]
+            if len(apart) > 1 and all(holds_at(x, fact) for x in apart):
+                yield PREMISE_NOT_NEEDED
+        if all(fact.terms[0].shape != side.shape for side in self.sides) and fact.terms[0].op != "tr":
+            yield TURNED_SHAPE if cost <= USUAL and not is_order(fact) else OTHER_SHAPE
+
+    def of_values(self, repaired: Claim, cost: float, pool: Pool) -> float:
+        """What the instances of one link show."""
+        if not is_lively(pool):
+            return inf
+        doubt, edited = 0.0, self._edited(repaired)
+        assumed = repaired.scope.assumptions[len(self.original.scope.assumptions) :]
+        for fact in (x for x in pool.link.conclusions if assumed or x in edited):
+            if not any(map(is_zero, fact.terms)) and all(_always(pool, x, mx.is_zero) for x in fact.terms):
+                return inf
+            if isinstance(fact, Property) and not fact.term.shape.is_scalar:
+                if _always(pool, fact.term, _is_multiple_of_identity):
+                    return inf
+            elif isinstance(fact, Relation) and is_order(fact):
+                if _by_signs_alone(fact, pool.seen) or (not assumed and _always(pool, gap(fact), mx.is_zero)):
+                    return inf
+                if not assumed and cost < RAREST and not self._is_sharp(fact, pool):
+                    doubt = max(doubt, STRICT if fact.op in "<>" else NOT_ATTAINED)
+        says_sizes = any(x.kind == "zero" and x.terms[0].op == "size" for x in assumed)
+        return FORCES_SIZES if assumed and not says_sizes and _forces_sizes(pool) else doubt
+
+    def _is_sharp(self, fact: Fact, pool: Pool) -> bool:
+        """Whether an order is attained. A size that an edit writes in must not be 1, which undoes the edit."""
+        sizes = [x.value for x in subterms(fact.terms) if x.op == "size" and x not in self.parts]
+        points = (point for point in pool.seen if all(point.sizes[name] > 1 for name in sizes))
+        return any(_is_attained(point, fact) for point in points)

@@ -1,44 +1,41 @@
-"""Repairs: likely edits and forgotten hypotheses, filtered on exact instances and then proved."""
+"""The search for repairs: candidates by their cost, sifted on exact instances, and then proved."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cache, partial
 from heapq import heappop, heappush, merge
 from itertools import count, islice
 from math import inf
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any
 
 from proofs_checks.engine.results import Repair, Result, Verdict
-from proofs_checks.exact import Generator, Seeded, Undefined
+from proofs_checks.exact import Point, Pool, Undefined
 from proofs_checks.exact.enclosures import precisely
-from proofs_checks.exact.evaluation import Point
-from proofs_checks.prover import Budget
-from proofs_checks.repairs.edits import Editor
+from proofs_checks.kernel import Rejected
+from proofs_checks.prover import Budget, Doubt, Stuck, TimedOut, prove
+from proofs_checks.repairs import limits
+from proofs_checks.repairs.bench import Bench, says
+from proofs_checks.repairs.edits import Editor, vocabulary
 from proofs_checks.repairs.forgotten import guesses
-from proofs_checks.repairs.merit import doubt_of_form, doubt_of_values, is_lively, is_order
-from proofs_checks.repairs.sieve import Sieve
-from proofs_checks.repairs.trials import Bench, Trial, is_proved, links, rescaled
-from theory.language import Claim, Fact, Problem, Statement, make_claim, show, terms_of, type_fact
-
-MOST_REPAIRS = 3
-RUNNER_UP = 0.08  # how much dearer than the best repair another may be
-LARGEST_CLAIM = 400  # symbols
-MOST_EDITS, MOST_PAIRS = 4_000, 600
-TYPING_WORK = 40_000  # symbols, over all the edits
-INSTANCE_WORK = 400_000  # over all the candidates
-FIRST_LOOK, SECOND_LOOK = 2_500, 12_000  # at one candidate, before and after a failed proof
-MOST_FAILED_PROOFS, FIRST_BUDGET = 6, Budget(1, 60_000)
-MOST_RETRIES, SECOND_BUDGET = 2, Budget(3, 200_000)
-LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 800_000)  # for a first edit so cheap that it is almost surely right
-_DRAWS = ((3, "generic"), (3, "generic"), (2, "sparse"), (2, "special"), (2, "sparse"), (3, "binary"))
+from proofs_checks.repairs.merit import Critic, doubt_of_place, is_lively
+from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
+from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links
+from theory.language import Claim, Fact, Link, Problem, Statement, make_claim, show, terms_of
 
 
-class Mended(NamedTuple):
-    """A repair, the proved claim that it makes, and the typed facts that it assumes, if it is no edit."""
+def outright_proof(claim: Claim, budget: Budget, doubt: Doubt | None = None) -> dict[str, Any] | None:
+    """A certificate with no conditions. The caller has seen the claim hold at an instance."""
+    try:
+        certificate = prove(claim, budget, doubt=doubt)
+    except (Stuck, TimedOut, Rejected):
+        return None
+    return certificate if accepts(claim, certificate) else None
 
-    repair: Repair
-    claim: Claim
-    assumed: tuple[Fact, ...]
+
+class _Refuted(Exception):
+    """A candidate has failed at an instance, while its proof was being looked for."""
 
 
 @dataclass
@@ -50,194 +47,227 @@ class Candidate:
     assumed: tuple[Fact, ...] = ()
     doubt: float = 0.0
     claim: Claim | None = None
-    trials: list[Trial] = field(default_factory=list)
+    pools: list[Pool] = field(default_factory=list)  # one for each link
 
     @property
     def price(self) -> float:
         return self.cost + self.doubt
 
+    @property
+    def links(self) -> list[Link]:
+        return [Link((*self.assumed, *x.premises), x.conclusions) for x in self.statement.links]
 
-def _candidates(claim: Claim, editor: Editor) -> Iterator[Candidate]:
-    raw = editor.statement
-    edits = (Candidate(*edit) for edit in editor.ranked(MOST_EDITS))
-    pairs = (Candidate(*edit) for edit in islice(editor.pairs(), MOST_PAIRS))
-    assumptions = (Candidate(cost, raw, facts) for cost, facts in guesses(claim))
+
+def _suspects(result: Result, raw: Statement) -> list[bool]:
+    """Whether an edit of each fact could help: it is at fault, or a premise of one that is false."""
+    claim = result.claim
+    if claim.statement is None:
+        return [make_claim("", Statement(((x,),)), claim.scope).statement is None for x in raw.facts]
+    premises = [x for link in links(claim) if result.failed in link.conclusions for x in link.premises]
+    return [fact == result.failed or fact in premises for fact in claim.statement.facts]
+
+
+def _edited(result: Result, raw: Statement) -> Iterator[Candidate]:
+    """Cheapest first, and among equals the later place: it is a copy that is left unchanged by mistake."""
+    claim, editor = result.claim, Editor(raw, vocabulary(result.claim, raw))
+    suspects, typed = _suspects(result, raw), facts_of(claim)
+    edits = []
+    for i in range(len(editor.sides)):
+        if places := [j for j, sides in enumerate(editor.places) if i in sides and suspects[j]]:
+            doubt = cache(partial(doubt_of_place, claim, typed[places[0]])) if typed else lambda cost: 0.0
+            edits += [(cost, doubt(cost), build) for cost, build in editor.of_side(i)]
+    edits += [(cost, 0.0, build) for cost, build in editor.of_whole()]
+    edits.reverse()
+    edits = sorted(edits, key=lambda edit: edit[0] + edit[1])[: limits.MOST_EDITS]
+    singles = (Candidate(cost, build(), doubt=doubt) for cost, doubt, build in edits)
+    pairs = (Candidate(cost, build()) for cost, build in islice(editor.pairs(), limits.MOST_PAIRS))
+    return merge(singles, pairs, key=_price)
+
+
+def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
+    assuming = (Candidate(cost, raw, facts) for cost, facts in guesses(result.claim))
     seen = {(raw, tuple[Fact, ...]())}
-    for candidate in merge(edits, assumptions, pairs, key=lambda candidate: candidate.cost):
+    for candidate in merge(_edited(result, raw), assuming, key=_price):
         if (key := (candidate.statement, candidate.assumed)) not in seen:
             seen.add(key)
             yield candidate
+
+
+_price = attrgetter("price")
 
 
 class Workshop:
     """The search for the repairs of one claim. An instance that kills a candidate is tried on the next."""
 
     def __init__(self, result: Result, raw: Statement) -> None:
-        self.claim = claim = result.claim
-        self.bench, self.sieve = Bench(claim.scope), Sieve(claim.scope)
-        self.typing = 0
-        if result.counterexample:
-            self.bench.add(result.counterexample)
-        generator, choices = Generator(claim.scope, (), (), claim.dimensions, claim.sizes), Seeded()
-        for largest, style in _DRAWS:
-            spent = generator.meter.work > SECOND_LOOK
-            if not spent and (instance := generator.draw(choices, largest=largest, style=style)):
-                self.bench.add(instance)
-        self.far, self.reserve = Bench(claim.scope, self.bench.graph), rescaled(generator, SECOND_LOOK)
-        self.fresh = _candidates(claim, Editor(claim, raw, self._suspects(result, raw)))
-
-    def _suspects(self, result: Result, raw: Statement) -> list[bool]:
-        """Whether an edit of each fact could help: it is at fault, or a premise of one that is false."""
-        if self.claim.statement is None:
-            return [make_claim("", Statement(((x,),)), self.claim.scope).statement is None for x in raw.facts]
-        premises = [
-            x for link in links(self.claim) if result.failed in link.conclusions for x in link.premises
-        ]
-        return [fact == result.failed or fact in premises for fact in self.claim.statement.facts]
-
-    def _assumed(self, claim: Claim) -> tuple[Fact, ...]:
-        return claim.scope.assumptions[len(self.claim.scope.assumptions) :]
+        self.claim, self.fresh = result.claim, _candidates(result, raw)
+        self.bench = Bench(result.claim, result.counterexample)
+        self.critic = Critic(result.claim, self.bench)
+        self.counterexample = result.counterexample
+        self.meter = self.bench.pool.meter
+        self.symbols_typed = self.proving_work = 0
+        self.said: set[tuple[str, ...]] = set()  # by the edits of orders that have survived their instances
+        self.found: list[Mended] = []
 
     def _typed(self, candidate: Candidate) -> Claim | None:
-        claim, scope = self.claim, self.claim.scope
-        if not candidate.assumed:
-            if not all(map(self.sieve.passes, candidate.statement.facts)):
-                return None
-            self.typing += sum(term.nodes for term in terms_of(candidate.statement.facts))
-            if self.typing > TYPING_WORK:
-                return None
-            edited = make_claim(claim.name, candidate.statement, scope, claim.span)
-            return edited if edited.statement else None
-        with suppress(Problem):
-            facts = tuple(type_fact(fact, scope) for fact in candidate.assumed)
-            stronger = replace(scope, assumptions=(*scope.assumptions, *facts))
-            return replace(claim, scope=stronger, slip=False, note="")
+        self.symbols_typed += sum(
+            term.nodes for term in terms_of(candidate.assumed or candidate.statement.facts)
+        )
+        if self.symbols_typed <= limits.TYPING_WORK:
+            with suppress(Problem):
+                return amended(self.claim, candidate.statement, candidate.assumed)
         return None
 
-    def _fails_at(self, claim: Claim, point: Point) -> bool:
-        return (
-            all(name in point.sizes for name in claim.sizes)
-            and all(size.at(point.sizes) >= 1 for size in claim.dimensions)
-            and all(self.bench.truth(fact, point) for fact in self._assumed(claim))
-            and any(self.bench.spoils(link, point) for link in links(claim))
-        )
+    def _survives(self, pool: Pool, work: int) -> bool:
+        before = pool.meter.work
+        failed = pool.counterexample(work)
+        if failed is None and pool.seen and not is_lively(pool):
+            failed = pool.counterexample(3 * work)
+        return self._noted(failed, pool.meter.work - before)
 
-    def _fails_on_bench(self, claim: Claim) -> bool:
-        return any(self._fails_at(claim, point) for point in self.bench.points)
+    def _survives_nearby(self, pool: Pool) -> bool:
+        before, start = pool.meter.work, self.counterexample
+        with precisely():
+            failed = (
+                next(filter(pool.problem.fails, pool.near(start, limits.NEAR_DRAWS)), None) if start else None
+            )
+        return self._noted(failed, pool.meter.work - before)
 
-    def _fails_in_other_units(self, claim: Claim) -> bool:
-        """For an order, which may hold at whole numbers only. These instances are drawn when first needed."""
-        if not any(is_order(fact) for link in links(claim) for fact in link.conclusions):
-            return False
-        for instance in self.reserve:
-            self.far.add(instance)
-        for place, point in enumerate(self.far.points):
-            if self._fails_at(claim, point):
-                self.bench.points.append(self.far.points.pop(place))
-                return True
-        return False
+    def _noted(self, failed: Point | None, work: float) -> bool:
+        self.meter.work += limits.POOL_WORK + work
+        if failed is not None:
+            self.bench.add(failed)
+        return failed is None
 
-    def _survives(self, trial: Trial, work: int) -> bool:
-        before = trial.meter.work
-        passed = trial.has_sizes() and trial.generic() and trial.varied(work)
-        if passed and trial.passed and not is_lively(trial):
-            passed = trial.varied(2 * work)
-        self.bench.meter.work += 300 + trial.meter.work - before
-        if trial.failed is not None and len(self.bench.points) < 30:
-            self.bench.add(trial.failed.instance())
-        return passed
+    def _doubt_of_values(self, candidate: Candidate, claim: Claim) -> float:
+        is_bound = not candidate.assumed and any(map(is_order, candidate.statement.facts))
+        said = says(claim, self.bench.near()[:2]) if is_bound else ()
+        if said in self.said or self.bench.spoils_in_other_units(candidate.links):
+            return inf
+        doubt = 0.0
+        for link in links(claim):
+            candidate.pools.append(pool := Pool(claim, link))
+            if not (
+                _has_sizes(pool) and self._survives_nearby(pool) and self._survives(pool, limits.FIRST_LOOK)
+            ):
+                return inf
+            try:
+                with precisely():
+                    doubt = max(doubt, self.critic.of_values(claim, candidate.cost, pool))
+            except Undefined:
+                return inf
+            if doubt == inf:
+                return inf
+        if is_bound:
+            self.said.add(said)
+        return doubt
 
     def _examine(self, candidate: Candidate) -> None:
         """Takes a candidate through its next test, which can only add to the doubt."""
-        original, claim = self.claim, candidate.claim or self._typed(candidate)
-        if claim is None or self._fails_on_bench(claim):
+        self.meter.work += limits.SCREENING_WORK
+        if self.bench.spoils(candidate.links):
             candidate.doubt = inf
-        elif candidate.claim is None:
-            candidate.claim, candidate.doubt = (
-                claim,
-                doubt_of_form(original, claim, candidate.cost, self.bench),
-            )
-        elif self._fails_in_other_units(claim):
-            candidate.doubt = inf
+        elif candidate.claim:
+            candidate.doubt = max(candidate.doubt, self._doubt_of_values(candidate, candidate.claim))
+        elif claim := self._typed(candidate):
+            candidate.claim = claim
+            candidate.doubt = max(candidate.doubt, self.critic.of_form(claim, candidate.cost))
         else:
-            for link in links(claim):
-                candidate.trials.append(trial := Trial(claim, link))
-                doubt = inf
-                if self._survives(trial, FIRST_LOOK):
-                    with suppress(Undefined), precisely():
-                        doubt = doubt_of_values(original, claim, candidate.cost, trial)
-                candidate.doubt = max(candidate.doubt, doubt)
-                if doubt == inf:
-                    return
+            candidate.doubt = inf
 
-    def plausible(self) -> Iterator[Candidate | float]:
-        """The candidates that hold at their instances, cheapest first, each after the price now reached."""
+    def _queue(self) -> Iterator[Candidate]:
+        """The cheapest candidate, again and again. One that has pools has passed every test, and leaves."""
         waiting: list[tuple[float, int, Candidate]] = []
         order, upcoming = count(), next(self.fresh, None)
-        while (waiting or upcoming) and self.bench.meter.work < INSTANCE_WORK:
-            if upcoming and not (waiting and waiting[0][0] <= upcoming.cost):
+        while (waiting or upcoming) and self.meter.work < limits.INSTANCE_WORK:
+            if upcoming and not (waiting and waiting[0][0] <= upcoming.price):
                 candidate, upcoming = upcoming, next(self.fresh, None)
             else:
                 candidate = heappop(waiting)[2]
-            yield candidate.price
-            if candidate.trials:
-                yield candidate
-                continue
-            self._examine(candidate)
-            if candidate.doubt < inf:
-                heappush(waiting, (candidate.price, next(order), candidate))
+            yield candidate
+            if not candidate.pools:
+                self._examine(candidate)
+                if candidate.doubt < inf:
+                    heappush(waiting, (candidate.price, next(order), candidate))
 
-    def _repeats(self, candidate: Candidate, better: Candidate) -> bool:
+    def _repeats(self, candidate: Candidate, better: Mended) -> bool:
         """Whether it only says again what a better repair says, or assumes more."""
-        assert candidate.claim and better.claim
-        bench = Bench(self.claim.scope)
-        for point in candidate.trials[0].passed[:3]:
-            bench.add(point.instance())
-        if candidate.assumed or better.assumed:
-            implied = self._assumed(better.claim)
-            return bool(implied) and all(bench.truth(x, point) for x in implied for point in bench.points)
-        return bench.sides(candidate.claim) == bench.sides(better.claim)
-
-    def run(self) -> list[Candidate]:
-        found: list[Candidate] = []
-        unproved: list[Candidate] = []
-        for item in self.plausible():
-            if isinstance(item, float):
-                too_dear = found and item > found[0].price + RUNNER_UP
-                if too_dear or len(found) == MOST_REPAIRS or len(unproved) == MOST_FAILED_PROOFS:
-                    break
-            elif item.claim and not any(self._repeats(item, better) for better in found):
-                if is_proved(item.claim, FIRST_BUDGET):
-                    found.append(item)
-                elif not found and all(self._survives(trial, SECOND_LOOK) for trial in item.trials):
-                    budget = (
-                        LIKELY_BUDGET
-                        if not unproved and not item.doubt and item.cost < LIKELY
-                        else SECOND_BUDGET
-                    )
-                    if len(unproved) < MOST_RETRIES and is_proved(item.claim, budget):
-                        found.append(item)
-                    else:
-                        unproved.append(item)
-        return found
-
-    def mended(self, candidate: Candidate) -> Mended:
         assert candidate.claim
-        text = show(Statement((candidate.assumed,)) if candidate.assumed else candidate.statement)
-        repair = Repair("assume" if candidate.assumed else "edit", text)
-        return Mended(repair, candidate.claim, self._assumed(candidate.claim))
+        points = list(islice(candidate.pools[0].seen, 3))
+        if candidate.assumed or better.assumed:
+            return bool(better.assumed) and all(holds_at(x, fact) for fact in better.assumed for x in points)
+        return says(candidate.claim, points) == says(better.claim, points)
+
+    def _look_again(self, candidate: Candidate, work: float = 0) -> None:
+        """Stops the search for a proof that has become long, if more instances show that there is none."""
+        if not all(self._survives(pool, limits.SECOND_LOOK) for pool in candidate.pools):
+            raise _Refuted
+
+    def _proves(self, candidate: Candidate, budget: Budget) -> bool:
+        """Keeps the repair if it is proved as its text reads."""
+        if candidate.assumed:
+            repair = Repair("assume", show(Statement((candidate.assumed,))))
+        else:
+            repair = Repair("edit", show(candidate.statement))
+        try:
+            claim = as_read(self.claim, repair)
+        except Problem:
+            return False
+        if not (certificate := outright_proof(claim, budget, partial(self._look_again, candidate))):
+            self.proving_work += budget.work
+            return False
+        assumed = claim.scope.assumptions[len(self.claim.scope.assumptions) :]
+        instances = tuple(next(iter(pool.seen)).instance() for pool in candidate.pools)
+        self.found.append(Mended(repair, claim, assumed, certificate, instances))
+        return True
+
+    def run(self) -> Iterator[None]:
+        """Fills `found`, and pauses between steps once it has become slow."""
+        dearest, failures = inf, 0
+        for candidate in self._queue():
+            if candidate.price > dearest or len(self.found) == limits.MOST_REPAIRS:
+                return
+            if self.meter.work + self.proving_work > limits.SLOW:
+                yield
+            if not candidate.pools or any(self._repeats(candidate, better) for better in self.found):
+                continue
+            budget = limits.SMALL_BUDGET
+            if not self.found and failures < limits.MOST_LARGE_BUDGETS and not (failures and candidate.doubt):
+                likely = not failures and not candidate.doubt and candidate.cost < limits.LIKELY
+                budget = limits.LIKELY_BUDGET if likely else limits.LARGE_BUDGET
+            with suppress(_Refuted):
+                if self._proves(candidate, budget):
+                    dearest = min(dearest, candidate.price + limits.RUNNER_UP)
+                elif not self.found:
+                    self._look_again(candidate)
+                    failures += 1
+            if failures == limits.MOST_FAILED_PROOFS:
+                return
+
+
+def _has_sizes(pool: Pool) -> bool:
+    """Whether some sizes suit the hypotheses. None do if a tall matrix is to have full row rank."""
+    return any(pool.sizing.fit([size] * len(pool.sizing.names)) is not None for size in (2, 1, 3))
+
+
+def searching(result: Result) -> Iterator[Mended | None]:
+    """The repairs of a refuted or ill-shaped claim, best first. Each None before them is a chance to pause.
+
+    There is none unless the search is slow, as counted in work.
+    """
+    claim = result.claim
+    barred = claim.problem is not None and claim.problem.kind in ("scope", "limit")
+    if result.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED) or claim.raw is None or barred:
+        return
+    if sum(term.nodes for term in terms_of(claim.raw.facts)) <= limits.LARGEST_CLAIM:
+        workshop = Workshop(result, claim.raw)
+        yield from workshop.run()
+        yield from workshop.found
 
 
 def repaired(result: Result) -> tuple[Mended, ...]:
     """The repairs of a refuted or ill-shaped claim, best first, each with the claim that it makes."""
-    claim = result.claim
-    barred = claim.problem is not None and claim.problem.kind in ("scope", "limit")
-    if result.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED) or claim.raw is None or barred:
-        return ()
-    if sum(term.nodes for term in terms_of(claim.raw.facts)) > LARGEST_CLAIM:
-        return ()
-    workshop = Workshop(result, claim.raw)
-    return tuple(map(workshop.mended, workshop.run()))
+    return tuple(mended for mended in searching(result) if mended)
 
 
 def repairs(result: Result) -> tuple[Repair, ...]:

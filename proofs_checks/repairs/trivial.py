@@ -8,24 +8,29 @@ transposes that do nothing. Defines stay folded and nothing is multiplied out, s
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
-from itertools import pairwise
+from functools import cache
+from itertools import combinations, pairwise
 
-from proofs_checks.repairs.trials import links
-from theory.language import Claim, Fact, Property, Relation, Term, subterms, terms_of
+from proofs_checks.repairs.variants import facts_of, is_order, links
+from theory.language import Claim, Fact, Property, Term, subterms, terms_of
 from theory.language.builders import factors, summands
+from theory.language.properties import DEFINITE, SEMIDEFINITE, gives
 
-_SYMMETRIC = {"symmetric", "diagonal", "positive definite", "positive semidefinite", "projector"}
-_MEANS = {"positive definite": ">", "positive": ">", "positive semidefinite": ">=", "nonnegative": ">="}
+_SCALAR_KINDS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
+LARGEST_POWER = 8  # that is written out
 Monomial = tuple[frozenset[tuple[Hashable, int]], tuple[Hashable, ...]]
 Form = frozenset[tuple[Monomial, Fraction]]
 
 
 class Forms:
-    """Canonical forms of the typed terms and facts of one claim."""
+    """Canonical forms of the typed terms and facts of one claim and of its repairs."""
 
-    def __init__(self, claim: Claim) -> None:
-        facts = claim.scope.hypotheses
-        self.symmetric = {x.term for x in facts if isinstance(x, Property) and x.name in _SYMMETRIC}
+    def __init__(self, original: Claim) -> None:
+        self.original = original
+        said = (x for x in original.scope.hypotheses if isinstance(x, Property))
+        self.symmetric = {x.term for x in said if gives(x.name, "symmetric")}
+        self.of, self.of_fact = cache(self._of), cache(self._of_fact)
+        self.cancellations = cache(self._cancellations)
 
     def _sum(self, parts: Iterable[tuple[int, Term]]) -> Form:
         total: dict[Monomial, Fraction] = {}
@@ -51,7 +56,7 @@ class Forms:
     def _atom(self, term: Term, letter: Hashable) -> Monomial:
         return (frozenset([(letter, 1)]), ()) if term.shape.is_scalar else (frozenset(), (letter,))
 
-    def of(self, term: Term) -> Form:
+    def _of(self, term: Term) -> Form:
         args = term.args
         match term.op:
             case "zeros":
@@ -63,7 +68,7 @@ class Forms:
                 return self._sum((-1 if term.op == "neg" else 1, arg) for arg in args)
             case "mul" | "scale" | "div":
                 return self._product([(args[0], 1), (args[1], -1 if term.op == "div" else 1)])
-            case "power" if term.value < 9:
+            case "power" if term.value <= LARGEST_POWER:
                 return self._product([(args[0], term.value)])
             case "transpose" if args[0] in self.symmetric or term.shape.is_scalar:
                 return self.of(args[0])
@@ -74,14 +79,11 @@ class Forms:
         letter = term.op, term.value, () if term.op == "ref" else tuple(map(self.of, args))
         return frozenset([(self._atom(term, letter), Fraction(1))])
 
-    def of_fact(self, fact: Fact) -> tuple[str, frozenset[Form]]:
+    def _of_fact(self, fact: Fact) -> tuple[str, frozenset[Form]]:
         """Equal for facts that differ only in the side on which their terms stand."""
-        if isinstance(fact, Property):
-            return _MEANS.get(fact.name, fact.name), frozenset([self.of(fact.term)])
-        up, down = (self._sum([(sign, fact.left), (-sign, fact.right)]) for sign in (1, -1))
-        if fact.op in ("=", "!="):
-            return fact.op, frozenset([up, down])
-        return fact.op.replace("<", ">"), frozenset([down if fact.op[0] == "<" else up])
+        kind = _SCALAR_KINDS.get(fact.kind, fact.kind)
+        signs = [(1, -1), (-1, 1)] if kind in ("zero", "nonzero") else [(1, -1)]
+        return kind, frozenset(self._sum(zip(pair, fact.operands, strict=False)) for pair in signs)
 
     def cancels(self, term: Term) -> bool:
         """Whether two terms of a sum undo each other, or a factor stands beside its inverse."""
@@ -92,13 +94,13 @@ class Forms:
                 for x, y in (pair, pair[::-1])
             )
         return term.op == "add" and any(
-            self.of(a) and not self._sum([(1, a), (1, b)]) for a in term.args for b in term.args
+            self.of(a) and not self._sum([(1, a), (1, b)]) for a, b in combinations(term.args, 2)
         )
 
-    def cancellations(self, facts: Iterable[Fact]) -> int:
+    def _cancellations(self, claim: Claim) -> int:
         """How many parts cancel themselves, and how many terms stand on both sides of an order."""
-        facts = list(facts)
-        orders = [fact.terms for fact in facts if isinstance(fact, Relation) and fact.op[0] in "<>"]
+        facts = facts_of(claim)
+        orders = [fact.terms for fact in facts if is_order(fact)]
         shared = sum(len({*map(self.of, summands(a))} & {*map(self.of, summands(b))}) for a, b in orders)
         sums = [term for term in subterms(terms_of(facts)) if term.op == "add" or orders]
         return shared + sum(map(self.cancels, sums))
@@ -107,28 +109,23 @@ class Forms:
         """Whether its sides are the same, or it speaks of constants alone."""
         return all(monomial == (frozenset(), ()) for form in self.of_fact(fact)[1] for monomial, _ in form)
 
+    def _circles(self, claim: Claim) -> int:
+        """How many conclusions are among their own hypotheses."""
+        return sum(
+            self.of_fact(fact) in map(self.of_fact, (*claim.scope.hypotheses, *link.premises))
+            for link in links(claim)
+            for fact in link.conclusions
+        )
 
-def _circles(claim: Claim) -> int:
-    """How many conclusions are among their own hypotheses."""
-    forms = Forms(claim)
-    return sum(
-        forms.of_fact(fact) in map(forms.of_fact, (*claim.scope.hypotheses, *link.premises))
-        for link in links(claim)
-        for fact in link.conclusions
-    )
-
-
-def is_trivial(repaired: Claim, original: Claim) -> bool:
-    """Whether a repair has made a fact empty or a part cancel, or assumes what is to be shown."""
-    forms = Forms(repaired)
-    old, new = (claim.statement.facts if claim.statement else [] for claim in (original, repaired))
-    subjects = {
-        forms.of(x.term) for link in links(repaired) for x in link.conclusions if isinstance(x, Property)
-    }
-    assumed = repaired.scope.assumptions[len(original.scope.assumptions) :]
-    return (
-        any(forms.is_empty(fact) for fact in new if fact not in old)
-        or any(isinstance(fact, Property) and forms.of(fact.term) in subjects for fact in assumed)
-        or forms.cancellations(new) > forms.cancellations(old)
-        or _circles(repaired) > _circles(original)
-    )
+    def is_trivial(self, repaired: Claim) -> bool:
+        """Whether a repair has made a fact empty or a part cancel, or assumes what is to be shown."""
+        original = self.original
+        concluded = (x for link in links(repaired) for x in link.conclusions if isinstance(x, Property))
+        subjects = {self.of(fact.term) for fact in concluded}
+        assumed = repaired.scope.assumptions[len(original.scope.assumptions) :]
+        return (
+            any(self.is_empty(fact) for fact in facts_of(repaired) if fact not in facts_of(original))
+            or any(isinstance(fact, Property) and self.of(fact.term) in subjects for fact in assumed)
+            or self.cancellations(repaired) > self.cancellations(original)
+            or self._circles(repaired) > self._circles(original)
+        )

@@ -13,7 +13,7 @@ from statistics import median, quantiles
 
 from proofs_checks import Verdict, check
 from proofs_checks.engine.checking import check_claim
-from proofs_checks.repairs import repaired
+from proofs_checks.repairs.search import repaired
 from theory import load
 from theory.language import Problem, make_claim, parse_statement, show
 

@@ -9,6 +9,7 @@ from theory.language.facts import Fact, Property, Relation
 from theory.language.terms import Term
 
 IDENTITY = Term("identity")
+ZERO_TERM, ONE_TERM = Term("number", value=Fraction(0)), Term("number", value=Fraction(1))
 _RAW_OPS = {"var": "name", "size": "name", "ref": "name", "scale": "mul", "diagvec": "diag"}
 
 

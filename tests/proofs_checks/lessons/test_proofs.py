@@ -4,7 +4,7 @@ from proofs_checks import Verdict, check
 from proofs_checks.engine.checking import check_claim
 from proofs_checks.exact import Generator, Seeded, holds
 from proofs_checks.lessons import proof
-from proofs_checks.repairs.trials import stating
+from proofs_checks.repairs.variants import stating
 from theory.language import make_claim, parse_statement, show, terms_of
 from theory.lectures import lecture
 

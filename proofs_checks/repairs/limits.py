@@ -1,0 +1,27 @@
+"""Every cap on the search for repairs. Work is counted as the prover and the exact evaluator count it."""
+
+from proofs_checks.prover import Budget
+
+MOST_REPAIRS = 3
+RUNNER_UP = 0.08  # how much dearer than the best repair another may be
+LARGEST_CLAIM = 400  # symbols
+MOST_EDITS, MOST_PAIRS = 4_000, 600
+TYPING_WORK = 40_000  # symbols, over all the candidates
+INSTANCE_WORK = 400_000  # over all the candidates
+SLOW = 75_000  # the work after which whoever waits is told that the search has become slow
+
+# The instances that all candidates share.
+NEAR_POINTS, FAR_POINTS = 6, 32  # the later ones are in units far apart, and are for orders
+MOST_POINTS = 40
+BENCH_WORK = 12_000
+SCREENING_WORK = 20  # counted for each candidate, beside its arithmetic
+
+# The instances of one candidate, before and after a proof has failed.
+NEAR_DRAWS = 12  # about the counterexample, where a candidate that is nearly as false fails too
+FIRST_LOOK, SECOND_LOOK = 2_500, 8_000
+POOL_WORK = 300  # counted for setting them up
+
+# Nine in ten of the proofs that succeed take half of the first budget or less.
+MOST_FAILED_PROOFS, SMALL_BUDGET = 6, Budget(1, 30_000)
+MOST_LARGE_BUDGETS, LARGE_BUDGET = 2, Budget(3, 120_000)
+LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 200_000)  # for a first edit so cheap that it is almost surely right

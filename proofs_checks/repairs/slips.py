@@ -1,0 +1,219 @@
+"""The slips that people make. Each function undoes one kind, in a factor, a product or a sum of raw terms.
+
+Each change comes with a cost, which says how unlikely the slip is.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+from theory.language import Shape, Term
+from theory.language.builders import (
+    IDENTITY,
+    ONE_TERM,
+    ZERO_TERM,
+    applied,
+    number,
+    product,
+    raised,
+    toggled,
+)
+from theory.language.operators import OPERATORS
+
+Change = tuple[float, Term]
+Parts = tuple[float, list[Term]]
+LONGEST_PRODUCT = 12  # in which factors are moved about or put in
+LARGEST_DENOMINATOR = 12  # of the fraction that a decimal may have been meant for
+
+CONFUSED = {"lmax": "lmin", "tr": "det", "MSE": "MSEM", "kron": "hadamard"}
+CONFUSED |= {second: first for first, second in CONFUSED.items()} | {"inverse": "pinv"}
+_CONSTANTS = ("number", "identity", "zeros")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What an edit may write, in raw terms, and the shapes of those whose shapes are known."""
+
+    alike: Mapping[Term, Sequence[Change]] = field(default_factory=dict)  # what each may be written for
+    names: Sequence[Term] = ()
+    scalars: Sequence[Term] = ()  # the factors that may have been left out
+    matrices: Sequence[Change] = ()
+    shapes: Mapping[Term, Shape] = field(default_factory=dict)
+    misshapen: bool = False  # whether the statement is
+
+    def is_scalar(self, term: Term) -> bool:
+        return term in self.shapes and self.shapes[term].is_scalar
+
+    def conforms(self, factors: Sequence[Term]) -> bool:
+        """False only if two of the factors surely cannot be multiplied."""
+        cols = None
+        for factor in factors:
+            shape = self.shapes.get(factor)
+            if shape is None:
+                cols = None
+            elif not shape.is_scalar:
+                if cols is not None and cols != shape.rows and cols.constant != 1:
+                    return False
+                cols = shape.cols
+        return True
+
+
+# In one factor.
+
+
+def transposes(term: Term, words: Vocabulary) -> Iterator[Change]:
+    if term.op not in _CONSTANTS and not words.is_scalar(term):
+        yield 0.95 if term.op == "transpose" else 1.0, toggled("transpose", term)
+
+
+def inverses(term: Term, words: Vocabulary) -> Iterator[Change]:
+    if term.op not in _CONSTANTS:
+        yield 0.95 if term.op == "inverse" else 1.01, toggled("inverse", term)
+
+
+def squares(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """An exponent too many or too few."""
+    if term.op in ("power", "sqrt", "pinv", "sizepower"):
+        yield 1.2, term.args[0]
+    if term.op not in ("power", *_CONSTANTS):
+        yield 1.2 if words.is_scalar(term) else 1.5, raised(term, 2)
+
+
+def names(term: Term, words: Vocabulary) -> Iterator[Change]:
+    yield from words.alike.get(term, ())
+
+
+def divisors(term: Term, words: Vocabulary) -> Iterator[Change]:
+    if term.op == "div":
+        yield 1.3, product(term.args)
+        yield 1.6, term.args[0]
+
+
+def functions(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """The wrong function, its arguments the wrong way round, or one too many or too few."""
+    args, record = term.args, OPERATORS.get(term.op)
+    if term.op in CONFUSED:
+        yield 1.3, applied(CONFUSED[term.op], *args)
+    if record and record.called and len(args) == 2:
+        yield 1.25, applied(term.op, *args[::-1])
+    elif record and record.called and len(args) == 1:
+        yield 1.9, args[0]
+    if term.op == "name":
+        yield from ((cost, applied(op, term)) for cost, op in ((1.8, "sqrt"), (1.8, "pinv"), (1.9, "E")))
+    if words.misshapen and term.op not in _CONSTANTS:
+        yield 1.8, applied("tr", term)
+
+
+def constants(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """A number or an exponent that is a little off, or a constant and a name mistaken for each other."""
+    value = term.value
+    if term.op == "power":
+        yield from ((1.35, raised(term.args[0], n)) for n in (value + 1, value - 1) if n > 1)
+    elif term.op == "number":
+        near = (value + 1, value - 1, 2 * value, value / 2, round(value))
+        yield from ((1.4, number(n)) for n in near if 0 < n == int(n))
+        yield from ((1.5, name) for name in words.names if not value or words.is_scalar(name))
+        if (ratio := value.limit_denominator(LARGEST_DENOMINATOR)) != value and ratio.denominator > 1:
+            yield 1.4, applied("div", number(ratio.numerator), number(ratio.denominator))
+        yield 1.3 if value == 1 else 1.6, IDENTITY
+    elif term.op == "identity":
+        if words.misshapen:
+            yield 1.6, ONE_TERM
+        yield from ((1.75, name) for name in words.names if not words.is_scalar(name))
+    elif term.op == "name":
+        yield 1.95, IDENTITY
+
+
+# In the factors of a product.
+
+
+def _pairs(parts: list[Term]) -> Iterator[tuple[list[Term], Term, list[Term], Term, list[Term]]]:
+    """Each two factors, with those before, between and after them."""
+    if len(parts) <= LONGEST_PRODUCT:
+        for i, j in combinations(range(len(parts)), 2):
+            yield parts[:i], parts[i], parts[i + 1 : j], parts[j], parts[j + 1 :]
+
+
+def orders(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """Two factors change places, or their transposes do, or one moves."""
+    for before, first, inner, last, after in _pairs(parts):
+        yield 1.5 if inner else 1.15, [*before, last, *inner, first, *after]
+        if "transpose" in (first.op, last.op):
+            left, right = toggled("transpose", first), toggled("transpose", last)
+            yield 1.25, [*before, left, *inner, right, *after]
+            yield 1.3, [*before, right, *inner, left, *after]
+        if inner:
+            yield 1.6, [*before, *inner, last, first, *after]
+            yield 1.6, [*before, last, first, *inner, *after]
+
+
+def brackets(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """An inverse or a transpose that was left off several factors."""
+    for before, first, inner, last, after in _pairs(parts):
+        run = [first, *inner, last]
+        yield 1.55 if before or after else 1.6, [*before, applied("inverse", product(run)), *after]
+    if len(parts) > 1:
+        yield 1.6, [applied("transpose", product(parts))]
+
+
+def stray_factors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if len(parts) > 1:
+        yield from ((1.65, parts[:i] + parts[i + 1 :]) for i in range(len(parts)))
+
+
+def lost_scalars(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if parts != [ZERO_TERM]:
+        yield from ((1.6, [factor, *parts]) for factor in (number(2), *words.scalars))
+
+
+def lost_divisors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if parts != [ZERO_TERM]:
+        whole = product(parts)
+        yield from ((1.7, [applied("div", whole, factor)]) for factor in (number(2), *words.scalars))
+
+
+def lost_matrices(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if words.misshapen:
+        yield 1.1, [*parts, IDENTITY]
+    if parts != [ZERO_TERM] and len(parts) <= LONGEST_PRODUCT:
+        for i in range(len(parts) + 1):
+            before, after = parts[:i], parts[i:]
+            yield from ((cost, [*before, factor, *after]) for cost, factor in words.matrices)
+
+
+# In the terms of a sum. A side, an argument or a bracket that is no sum counts as a sum of one term.
+
+
+def signs(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    for i, part in enumerate(parts):
+        if len(parts) > 1 or part.op == "neg":
+            yield 1.0, [*parts[:i], toggled("neg", part), *parts[i + 1 :]]
+    if len(parts) == 2 and parts[1].op == "neg":
+        yield 1.2, [parts[1].args[0], toggled("neg", parts[0])]
+
+
+def terms(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """A term too many or too few."""
+    if len(parts) > 1:
+        yield from ((1.85, parts[:i] + parts[i + 1 :]) for i in range(len(parts)))
+    if parts != [ZERO_TERM]:
+        for extra in (IDENTITY, ONE_TERM, *words.names):
+            yield 2.45, [*parts, extra]
+            yield 2.45, [*parts, applied("neg", extra)]
+
+
+class Slips(NamedTuple):
+    """The kinds of slip to look for."""
+
+    in_factor: tuple[Callable[[Term, Vocabulary], Iterator[Change]], ...] = ()
+    in_product: tuple[Callable[[list[Term], Vocabulary], Iterator[Parts]], ...] = ()
+    in_sum: tuple[Callable[[list[Term], Vocabulary], Iterator[Parts]], ...] = ()
+
+
+COMMONEST = Slips((transposes, inverses, squares, names), (), (signs,))
+EVERY_SLIP = Slips(
+    (*COMMONEST.in_factor, divisors, functions, constants),
+    (orders, brackets, stray_factors, lost_scalars, lost_divisors, lost_matrices),
+    (signs, terms),
+)

@@ -1,0 +1,60 @@
+"""What repairs and lessons both ask of the many variants of a claim that they look at."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from proofs_checks.algebra.relevance import variables_of
+from proofs_checks.exact import Point, Undefined, truth
+from theory.language import Claim, Fact, Link, Relation, Statement, Variable, terms_of
+from theory.language.properties import RELATIONS
+
+
+def is_order(fact: Fact) -> bool:
+    return isinstance(fact, Relation) and RELATIONS[fact.op].is_order
+
+
+def facts_of(claim: Claim) -> list[Fact]:
+    return claim.statement.facts if claim.statement else []
+
+
+def links(claim: Claim) -> list[Link]:
+    return claim.statement.links if claim.statement else []
+
+
+def stating(claim: Claim, premises: Iterable[Fact], *conclusions: Fact) -> Claim:
+    """One implication between typed facts, in the claim's scope."""
+    given = tuple(premises)
+    statement = Statement((given, conclusions), ("=>",)) if given else Statement((conclusions,))
+    return replace(claim, raw=None, statement=statement)
+
+
+def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
+    """The variables of some facts, with those that assumptions tie to them."""
+    names = variables_of(claim, terms_of(facts))
+    ties = [variables_of(claim, fact.terms) for fact in claim.scope.assumptions]
+    while more := set().union(*(tie for tie in ties if tie & names)) - names:
+        names |= more
+    return [variable for variable in claim.scope.variables if variable.name in names]
+
+
+def holds_at(point: Point, fact: Fact) -> bool | None:
+    """None where it cannot be told, or where something in the fact does not exist."""
+    try:
+        return truth(point, fact)
+    except Undefined:
+        return None
+
+
+def fails_at(point: Point, fact: Fact) -> bool:
+    """Whether it is surely false there, or writes something that surely does not exist."""
+    try:
+        return truth(point, fact) is False
+    except Undefined:
+        return True
+
+
+def broken(point: Point, link: Link) -> Fact | None:
+    """The first conclusion that is false at a point that meets the premises."""
+    if not all(holds_at(point, fact) for fact in link.premises):
+        return None
+    return next((fact for fact in link.conclusions if holds_at(point, fact) is False), None)
