@@ -51,7 +51,7 @@ class Folder:
         self._pseudo: set[Poly] = set()  # the matrices whose Moore-Penrose inverse the claim writes
         facts = [*known.link.conclusions, *known.link.premises]
         written = list(subterms(terms_of(facts)))
-        names = {term.value for term in subterms([*written, *self.scope.granted]) if term.op == "var"}
+        names = {variable.name for variable in known.translator.scope.variables}
         used = {term.value for term in written if term.op == "ref"}
         spare = [
             Term("ref", (x.body,), x.name, x.body.shape)

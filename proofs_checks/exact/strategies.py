@@ -117,7 +117,7 @@ class Strategies:
             yield repair.run(point, tries=4)
 
     def near(self, start: Point, draws: int) -> Iterator[Point | None]:
-        """A point that need not be an instance, blurred, rescaled or partly drawn again, and then repaired."""
+        """Any point, blurred, rescaled or partly drawn again, and then repaired."""
         choices, active = Seeded(), self.problem.active
         free = [name for name in active if self.generator.kinds[name].isdisjoint(RIGID)]
         for step in range(draws):

@@ -1,25 +1,23 @@
 """What each hypothesis is for: the result is tried again with it dropped, and with it weakened."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any
 
 from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.engine.results import Result, Verdict
-from proofs_checks.exact import Instance, Point, Pool, first_false
+from proofs_checks.exact import Pool, first_false
 from proofs_checks.kernel.setting import obligations
-from proofs_checks.lessons.examples import clutter, work_out
+from proofs_checks.lessons.examples import work_out
 from proofs_checks.lessons.parts import Need, Outcome
 from proofs_checks.prover import Budget
 from proofs_checks.repairs.offers import accepts
 from proofs_checks.repairs.search import outright_proof
-from proofs_checks.repairs.variants import bearing, broken, holds_at, links
+from proofs_checks.repairs.variants import bearing, links
 from theory.language import Claim, Fact, Link, Property, Scope, Section, Statement, Variable, terms_of
 
-Case = tuple[Outcome, Instance, Link, Fact]
-BENCH_WORK = 4_000
-SEARCH_WORK = 2_000
+MOST_LINKS, MOST_DUTIES = 2, 4  # of a claim, and of the things that must exist in each, that are searched
+SEARCH_WORK = 2_500
 PROOF, IMPLIED = Budget(1, 15_000), Budget(1, 30_000)
 LONGEST_REPROVED = 150  # steps of a certificate; a longer proof is not found again within that budget
 _WEAKER = {
@@ -87,39 +85,6 @@ def _hypotheses(claim: Claim) -> list[Fact]:
     return list(dict.fromkeys([*facts, *_premises(claim)]))
 
 
-@lru_cache(maxsize=128)
-def _breaches(scope: Scope, sizes: tuple[str, ...], lost: Fact) -> list[Point]:
-    """Instances of a scope at which the lost hypothesis is false, simplest first. Its claims share them."""
-    pool = Pool(Claim("", replace(scope, sizes=sizes), None, None))
-    points = [point for point in pool.hostile(BENCH_WORK) if not holds_at(point, lost)]
-    return sorted(points, key=lambda x: 6 * sum(x.sizes.values()) + sum(map(clutter, x.values.values())))
-
-
-def _breaks(claim: Claim, points: Iterable[Point]) -> Iterator[Case]:
-    for link in links(claim):
-        duties = Link(link.premises, tuple(obligations(link)))
-        for point in points:
-            if all(size.at(point.sizes) >= 1 for size in claim.dimensions):
-                if fact := broken(point, duties):
-                    yield Outcome.UNDEFINED, point.instance(), link, fact
-                elif (fact := broken(point, link)) and all(
-                    holds_at(point, duty) for duty in duties.conclusions
-                ):
-                    yield Outcome.FAILS, point.instance(), link, fact
-
-
-def _searched(claim: Claim) -> Iterator[Case]:
-    for link in links(claim)[:2]:
-        tries = [(Outcome.FAILS, link)]
-        tries += [(Outcome.UNDEFINED, Link(link.premises, (duty,))) for duty in obligations(link)[:2]]
-        for outcome, tried in tries:
-            pool = Pool(claim, tried)
-            if point := pool.counterexample(SEARCH_WORK if tried is link else SEARCH_WORK / 3):
-                instance = pool.shrunk(point, SEARCH_WORK)
-                if fact := first_false(claim, tried, instance):
-                    yield outcome, instance, link, fact
-
-
 def _around(claim: Claim, hypothesis: Fact) -> Scope:
     """The part of a scope that bears on a hypothesis. Many scopes of a model share it."""
     variables = tuple(bearing(claim, [hypothesis]))
@@ -136,36 +101,37 @@ def _follows(scope: Scope, hypothesis: Fact) -> bool:
     return bool(tied and not Pool(claim, links(claim)[0]).counterexample() and outright_proof(claim, IMPLIED))
 
 
-def _shown(claim: Claim, hypothesis: Fact, weaker: Fact | None, case: Case) -> Need:
-    outcome, instance, link, fact = case
-    return Need(hypothesis, weaker, outcome, work_out(claim, instance, [fact], [*link.premises, hypothesis]))
+def _broken(claim: Claim, hypothesis: Fact, weaker: Fact | None) -> Need | None:
+    """A counterexample to a variant, or else an instance at which something in it does not exist."""
+    searched, names = links(claim)[:MOST_LINKS], variables_of(claim, hypothesis.terms)
+    tries = [(Outcome.FAILS, link) for link in searched]
+    for link in searched:
+        duties = [x for x in obligations(link) if not names or names & variables_of(claim, x.terms)]
+        tries += [(Outcome.UNDEFINED, Link(link.premises, (duty,))) for duty in duties[:MOST_DUTIES]]
+    for outcome, link in tries:
+        pool = Pool(claim, link)
+        if point := pool.counterexample(SEARCH_WORK):
+            instance = pool.shrunk(point, SEARCH_WORK)
+            if fact := first_false(claim, link, instance):
+                return Need(
+                    hypothesis,
+                    weaker,
+                    outcome,
+                    work_out(claim, instance, [fact], [*link.premises, hypothesis]),
+                )
+    return None
 
 
-def _on_bench(original: Claim, hypothesis: Fact, weaker: Fact | None) -> Need | None:
-    """A counterexample among the shared instances, or else one at which something does not exist."""
-    claim, first = variant(original, hypothesis, weaker), None
-    for case in _breaks(claim, _breaches(claim.scope, claim.sizes, hypothesis)):
-        if case[0] == Outcome.FAILS:
-            return _shown(claim, hypothesis, weaker, case)
-        first = first or case
-    return first and _shown(claim, hypothesis, weaker, first)
-
-
-def _settled(original: Claim, certificate: dict[str, Any], hypothesis: Fact, weaker: Fact | None) -> Need:
-    """What becomes of a claim that survives the shared instances.
-
-    Whatever met the hypotheses meets the weaker ones, so a proof from these is not vacuous.
-    """
+def _need(original: Claim, certificate: dict[str, Any], hypothesis: Fact, weaker: Fact | None) -> Need:
+    """Whatever met the hypotheses meets the weaker ones, so a proof from these is not vacuous."""
     claim = variant(original, hypothesis, weaker)
-    breached = bool(_breaches(claim.scope, claim.sizes, hypothesis))
-    if (not breached and _follows(_around(claim, hypothesis), hypothesis)) or accepts(claim, certificate):
+    if accepts(claim, certificate):
         return Need(hypothesis, weaker, Outcome.PROVED)
-    if case := next(_searched(claim), None):
-        return _shown(claim, hypothesis, weaker, case)
+    if need := _broken(claim, hypothesis, weaker):
+        return need
     short = sum(len(link["steps"]) for link in certificate["links"]) <= LONGEST_REPROVED
-    return Need(
-        hypothesis, weaker, Outcome.PROVED if short and outright_proof(claim, PROOF) else Outcome.UNDECIDED
-    )
+    proved = _follows(_around(claim, hypothesis), hypothesis) or (short and outright_proof(claim, PROOF))
+    return Need(hypothesis, weaker, Outcome.PROVED if proved else Outcome.UNDECIDED)
 
 
 def needs(result: Result) -> tuple[Need, ...]:
@@ -173,15 +139,9 @@ def needs(result: Result) -> tuple[Need, ...]:
     claim, certificate = result.claim, result.certificate
     if result.verdict != Verdict.PROVED or certificate is None:
         return ()
-    dropped = {hypothesis: _on_bench(claim, hypothesis, None) for hypothesis in _hypotheses(claim)}
-    # Often the certificate uses none of those that are left, and one replay shows it of them all.
-    idle = [hypothesis for hypothesis, need in dropped.items() if need is None]
-    if len(idle) > 1 and accepts(reduce(lambda rest, x: variant(rest, x, None), idle, claim), certificate):
-        dropped |= {hypothesis: Need(hypothesis, None, Outcome.PROVED) for hypothesis in idle}
     found = []
-    for hypothesis, need in dropped.items():
-        found.append(need or _settled(claim, certificate, hypothesis, None))
+    for hypothesis in _hypotheses(claim):
+        found.append(_need(claim, certificate, hypothesis, None))
         if found[-1].example and (weaker := _weaker(hypothesis)):
-            need = _on_bench(claim, hypothesis, weaker)
-            found.append(need or _settled(claim, certificate, hypothesis, weaker))
+            found.append(_need(claim, certificate, hypothesis, weaker))
     return tuple(found)

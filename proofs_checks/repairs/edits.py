@@ -222,7 +222,7 @@ class Editor:
         )
 
     def _repeated(self, i: int, walk: Walk) -> Iterator[Edit[Statement]]:
-        """One slip made at each place of a side where a part occurs, and two names that have changed places."""
+        """One slip made wherever a part occurs in a side, and two names that have changed places."""
         side, shapes = self.sides[i], self.words.shapes
         parts = [part for part in subterms([side]) if part.op not in ("mul", "add", "neg", "div")]
         counts = Counter(_occurrences(side))

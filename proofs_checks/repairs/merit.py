@@ -1,4 +1,4 @@
-"""Doubts about a repair that may well be true. The greatest is added to its cost, and an infinite one bars it.
+"""Doubts about a repair that may well be true. The greatest adds to its cost, and an infinite one bars it.
 
 An equation that holds after a small edit is almost surely what was meant. An inequality or a property is
 easily made true by an edit that loses its point, and so is anything by a strong enough hypothesis.
@@ -185,7 +185,7 @@ class Critic:
         return FORCES_SIZES if assumed and not says_sizes and _forces_sizes(pool) else doubt
 
     def _is_sharp(self, fact: Fact, pool: Pool) -> bool:
-        """Whether an order is attained. A size that an edit writes in must not be 1, which undoes the edit."""
+        """Whether an order is attained. A size that an edit writes in undoes the edit where it is 1."""
         sizes = [x.value for x in subterms(fact.terms) if x.op == "size" and x not in self.parts]
         points = (point for point in pool.seen if all(point.sizes[name] > 1 for name in sizes))
         return any(_is_attained(point, fact) for point in points)

@@ -13,7 +13,7 @@ from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.lessons.derivation.wording import law_title, listed, since
-from theory.language import Claim, Fact, Link, Property
+from theory.language import Claim, Fact, Link, Property, core_of
 
 DERIVED = "from above"
 MOST_DERIVED, LARGEST_DERIVED = 40, 60
@@ -57,7 +57,7 @@ def is_covariance(fact: Fact) -> bool:
 class Record(Known):
     def __init__(self, claim: Claim, link: Link, certificate: Mapping[str, Any], index: int) -> None:
         lemmas = {entry["key"]: read_lemma(entry["text"]) for entry in certificate["lemmas"]}
-        replay = Replay(claim, link, certificate["links"][index], lemmas)
+        replay = Replay(core_of(claim), link, certificate["links"][index], lemmas)
         self.assumed = replay.assumed
         self.origins: dict[Theorem, Origin] = {}
         self.theorems: dict[Judgement, Theorem] = {}  # those that hold in every case
@@ -68,6 +68,7 @@ class Record(Known):
                 if not made.cases:
                     self.theorems.setdefault(made.judgement, made)
         super().__init__(replay.setting, self.theorems)
+        self.claim = claim  # whose unused defines may still name a part
 
     def ancestry(self, theorem: Theorem, whole: bool = True) -> list[Theorem]:
         """The theorem and what it was made from, in order. Unless `whole`, not why inverses exist."""

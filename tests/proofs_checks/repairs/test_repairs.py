@@ -39,7 +39,9 @@ def test_a_slip_of_the_lectures_gets_the_intended_repair_first(lecture_claims, n
 
 
 @pytest.mark.parametrize(("scope", "claim", "kind", "text"), CASES)
-def test_each_repair_outright_proof_as_printed_and_the_usual_one_is_first(result_of, scope, claim, kind, text):
+def test_each_repair_outright_proof_as_printed_and_the_usual_one_is_first(
+    result_of, scope, claim, kind, text
+):
     found = repairs(result_of(scope, f"claim {claim}"))
     assert (found[0].kind, found[0].text) == (kind, text)
     for repair in found:
@@ -81,7 +83,9 @@ def test_importing_the_package_loads_nothing_else():
 
 def test_no_proof_is_tried_of_an_order_that_holds_at_whole_numbers_only(lecture_claims, monkeypatch):
     outcomes, outright_proof = [], search.outright_proof
-    monkeypatch.setattr(search, "outright_proof", lambda *args: outcomes.append(outright_proof(*args)) or outcomes[-1])
+    monkeypatch.setattr(
+        search, "outright_proof", lambda *args: outcomes.append(outright_proof(*args)) or outcomes[-1]
+    )
     (repair,) = repairs(lecture_claims["pc_sufficient_not_necessary"])
     assert repair.text == "lam norm(P2' beta)^2 <= sigma^2 => MSEM[bq, beta] <= MSEM[b, beta]"
     assert len(outcomes) == 1
