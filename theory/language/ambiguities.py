@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from theory.language.degrees import random_names
 from theory.language.parser import Parser, is_built_in, parse_term
-from theory.language.printing import MARKS, exponent_of, is_positive_part, is_tower, show
+from theory.language.printing import BLOCK_LABELS, MARKS, exponent_of, is_positive_part, is_tower, show
 from theory.language.properties import RELATIONS
 from theory.language.scope import Definition, Scope
 from theory.language.shapes import SizeNotGiven, type_term
@@ -319,6 +319,43 @@ def _raised(line: _Line, term: Term) -> None:
         raise _refusal(term, term, f"`{base.op}[({_text(base.args[0])}){exponent}]`", outside)
 
 
+def _label(line: _Line, term: Term) -> None:
+    """`W^(2)` and `x^(k)` number a sequence, and `S^12` is a block of an inverse."""
+    if term.op not in ("power", "sizepower") or term.args[0].op != "name" or line.bracket(term.args[0]):
+        return
+    base = _text(term.args[0])
+    typed = re.search(r"\^\{?\((\w+)\)", _span(term).text)
+    if typed or (term.value in BLOCK_LABELS and not line.is_scalar(term.args[0])):
+        power = f"`{base}^{typed[1]}`" if typed else f"`({base})^{term.value}`"
+        raise _refusal(term, term, f"{power} for a power", "a name of its own for another matrix")
+
+
+def _trailing_sign(line: _Line, left: Term, right: Term) -> None:
+    """In `A+ A`, `A- A` and `A* A` the sign clings to a matrix, as the mark of an inverse or an adjoint."""
+    place = line.places[_span(right).start]
+    if line.tokens[place].text not in ("+", "-"):
+        place -= 1
+    sign, after = line.tokens[place : place + 2]
+    if sign.text not in "+-*" or sign.start != _span(left).end or sign.end == after.start:
+        return
+    last = line.factors(left)[-1].term if left.op in ("mul", "div") and not line.bracket(left) else left
+    if line.is_matrix(last) and (last.op == "name" or line.bracket(last)):
+        mark = {"+": "^+", "-": "^-1", "*": "'"}[sign.text]
+        raise _refusal(
+            last, right, f"`{_text(last)}{mark}` for a mark", f"a space on both sides of `{sign.text}`"
+        )
+
+
+def _factorial(line: _Line, left: Term, right: Term) -> None:
+    """`n!= n (n - 1)` is an equation."""
+    place = line.places[_span(right).start]
+    sign, sizes = line.tokens[place - 1], {term for term in subterms([left]) if term.op == "name"}
+    if sign.text != "!=" or sign.start != _span(left).end or not all(map(line.is_size, sizes)):
+        return
+    if line.bracket(left) or sign.end < _span(right).start or not sizes.isdisjoint(subterms([right])):
+        raise _refusal(left, right, "a space before `!=`", "a factorial as a product")
+
+
 def _with_commas(tokens: list[Token], source: str) -> str | None:
     """A bracket's text with a comma wherever MATLAB would put one, if it has none and is no sum."""
     text, depth, cut = "[", 0, False
@@ -383,14 +420,23 @@ def _nodes(line: _Line, term: Term, parent: str = "") -> Iterator[tuple[Term, st
 def refuse_ambiguities(terms: Iterable[Term], parser: Parser, scope: Scope) -> None:
     """Raises a Problem with both spellings, if the raw terms that the parser read hold such a form."""
     line = _Line(parser, scope)
-    for top in terms:
+    tops = list(terms)
+    for left, right in pairwise(tops):
+        _factorial(line, left, right)
+    for top in tops:
         for term, parent in _nodes(line, top):
             _block_row(line, term, parent)
             if term.op in _POSTFIX:
                 _mark(line, term)
+                _label(line, term)
                 _raised(line, term)
+            elif term.op == "add":
+                for left, right in pairwise(term.args):
+                    _trailing_sign(line, left.args[0] if left.op == "neg" else left, right)
             elif term.op in ("mul", "div"):
                 factors = line.factors(term)
                 for place in range(1, len(factors)):
+                    if factors[place].joint == "*":
+                        _trailing_sign(line, factors[place - 1].term, factors[place].term)
                     for rule in _ON_FACTORS:
                         rule(line, factors, place)

@@ -6,6 +6,7 @@ size is 1 and every missing variable has its `plainest_diagonal`, with zeros els
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 
 from theory.language.facts import terms_of
@@ -27,6 +28,7 @@ def _names(terms: Iterable[Term]) -> set[str]:
     return names
 
 
+@cache
 def _holds_at_ones(bound: Size) -> bool:
     return bound.at(dict.fromkeys(bound.names, 1)) >= 1
 

@@ -84,7 +84,7 @@ def _tied_by(fact: Fact, varying: set[str], scope: Scope) -> set[str]:
     outcomes = names - random - parameters
     if alone & outcomes:
         return alone & outcomes
-    return outcomes if outcomes and len(random) == 1 else outcomes | random | alone
+    return outcomes if outcomes and len(random) == 1 and not alone - random else names
 
 
 def _ties(hypotheses: Sequence[Fact], scope: Scope) -> dict[str, Fact]:

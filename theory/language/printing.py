@@ -21,6 +21,7 @@ _CALLED = {
 
 # Raised, these are marks on a matrix as often as they are sizes.
 MARKS = frozenset("t H c g top prime tr transpose inv pinv dagger perp star ast adj".split())  # noqa: SIM905
+BLOCK_LABELS = (11, 12, 21, 22)  # and these name the blocks of an inverse
 
 
 def binding(term: Term) -> int:
@@ -75,7 +76,8 @@ def _within(term: Term, level: int) -> str:
 def _base(power: Term, base: Term, is_inverse: bool) -> str:
     """In brackets wherever the exponent could seem to go inside it."""
     is_mean = base.op == "E" and base.args[0].op == "add"
-    if is_mean or is_tower(power, base) or (is_inverse and base.op in ("tr", "lmax", "lmin")):
+    is_label = power.op == "power" and power.value in BLOCK_LABELS and base is power.args[0]
+    if is_mean or is_label or is_tower(power, base) or (is_inverse and base.op in ("tr", "lmax", "lmin")):
         return f"({_term(base)})"
     return _within(base, ATOM)
 

@@ -48,6 +48,11 @@ def _product(left: "Expression", right: "Expression") -> "Expression":
 
 
 def _quotient(left: "Expression", right: "Expression") -> "Expression":
+    span = here()
+    if span and (typed := re.search(r"\*\*(-?\d*[13579])/([248])$|\*\* *(1) */ *(\d+)$", span.text)):
+        above, below = filter(None, typed.groups())
+        advice = f"write `** Fraction({above}, {below})` for a root, or `(A**{above}) / {below}`"
+        raise Problem("syntax", "Python takes this power first, and then divides", span, advice)
     return apply("div", left, right)
 
 
@@ -124,7 +129,7 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
         fact = Property(placed(self.term, span), parse_word(name, Parser.property_name, span), span, reason)
         return Assertion(Statement(((fact,),)), self.scope, None)
 
-    def _step(self, op: str, other: "Operand", reason: str) -> Assertion:
+    def _step(self, op: str, other: object, reason: str) -> Assertion:
         return relate(op, self, lift(other), reason)
 
     def _compare(self, op: str, other: "Operand") -> Assertion:

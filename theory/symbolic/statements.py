@@ -3,18 +3,24 @@
 import ast
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn, Protocol
 
-from theory.language import Problem, Relation, Scope, Span, Statement, show
+from theory.language import Problem, Relation, Scope, Span, Statement, Term, show
 from theory.language.latex import to_latex
 from theory.symbolic.places import here, later, placed
-
-if TYPE_CHECKING:
-    from theory.symbolic.expressions import Expression, Operand
 
 _HOW_TO_JOIN = (
     "write `A.le(B).le(C)` for a chain, `(A <= B) & (C <= D)` for `and`, and `.implies(...)` for `if`"
 )
+
+
+class Side(Protocol):
+    """An expression, as a side of a fact."""
+
+    term: Term
+    scope: Scope | None
+
+    def _step(self, op: str, other: object, reason: str) -> "Assertion": ...
 
 
 def refuse_truth() -> NoReturn:
@@ -37,7 +43,7 @@ def checked_reason(reason: object) -> str:
     return reason
 
 
-def relate(op: str, left: "Expression", right: "Expression", reason: str = "") -> "Assertion":
+def relate(op: str, left: Side, right: Side, reason: str = "") -> "Assertion":
     span = here()
     # In `sympy.S(0) != A <= B` SymPy answers the first link itself, and we would see only the second.
     if _is_python_chain(span):
@@ -49,25 +55,25 @@ def relate(op: str, left: "Expression", right: "Expression", reason: str = "") -
 class Steps:
     """The steps of a derivation. Each relates the last expression to the next, for a reason."""
 
-    def _step(self, op: str, other: "Operand", reason: str) -> "Assertion":
+    def _step(self, op: str, other: object, reason: str) -> "Assertion":
         raise NotImplementedError
 
-    def eq(self, other: "Operand", reason: str = "") -> "Assertion":
+    def eq(self, other: object, reason: str = "") -> "Assertion":
         return self._step("=", other, reason)
 
-    def ne(self, other: "Operand", reason: str = "") -> "Assertion":
+    def ne(self, other: object, reason: str = "") -> "Assertion":
         return self._step("!=", other, reason)
 
-    def le(self, other: "Operand", reason: str = "") -> "Assertion":
+    def le(self, other: object, reason: str = "") -> "Assertion":
         return self._step("<=", other, reason)
 
-    def lt(self, other: "Operand", reason: str = "") -> "Assertion":
+    def lt(self, other: object, reason: str = "") -> "Assertion":
         return self._step("<", other, reason)
 
-    def ge(self, other: "Operand", reason: str = "") -> "Assertion":
+    def ge(self, other: object, reason: str = "") -> "Assertion":
         return self._step(">=", other, reason)
 
-    def gt(self, other: "Operand", reason: str = "") -> "Assertion":
+    def gt(self, other: object, reason: str = "") -> "Assertion":
         return self._step(">", other, reason)
 
 
@@ -77,7 +83,7 @@ class Assertion(Steps):
 
     statement: Statement
     scope: Scope | None
-    last: "Expression | None"
+    last: Side | None
 
     def _joined(self, other: "Assertion", arrow: str = "") -> "Assertion":
         other = assertion(other)
@@ -89,7 +95,7 @@ class Assertion(Steps):
         arrows = (*arrows, arrow) if arrow else arrows
         return Assertion(Statement(parts, arrows), later(self.scope, other.scope), other.last)
 
-    def _step(self, op: str, other: "Operand", reason: str) -> "Assertion":
+    def _step(self, op: str, other: object, reason: str) -> "Assertion":
         if self.last is None:
             message = "a chain cannot go on from a property, or from an operator with a plain number"
             raise Problem("syntax", message, here(), "write `s.gt(0).gt(t)`, or join facts with `&`")

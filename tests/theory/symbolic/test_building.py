@@ -1,5 +1,6 @@
 # The order of the two sides is what is being tested.
 import inspect
+import runpy
 from fractions import Fraction
 
 import numpy as np
@@ -254,3 +255,9 @@ def test_declarations_mean_what_they_do_in_text():
 def test_an_argument_is_never_dropped_as_a_reason(call):
     with pytest.raises(Problem, match="reason"):
         call(*Model().matrices("A B", "n", "n"))
+
+
+def test_a_root_that_python_would_read_as_a_quotient_is_refused(tmp_path):
+    (tmp_path / "root.py").write_text("S**-1 / 2\nS**-1/2\n")
+    with pytest.raises(Problem, match=r"root.py:2: Python takes this power first"):
+        runpy.run_path(str(tmp_path / "root.py"), {"S": Model().matrix("S", "n", "n")})
