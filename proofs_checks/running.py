@@ -10,10 +10,62 @@ from proofs_checks.engine.checker import Checker
 from proofs_checks.engine.faults import fault_remark
 from proofs_checks.engine.results import Report, Result, Verdict
 from proofs_checks.engine.workers import collector_paused, spread
+from proofs_checks.repairs.offers import Mended, rechecked
 from proofs_checks.reports.display import shown, shown_result
-from theory.language import Claim, Document
+from theory.language import Claim, Document, content_key
 
 Fields = dict[str, Any]  # of a Result, without its claim, which a worker need not send back
+_MOST_PAUSED = 50  # searches for repairs that are kept in memory. Any more start again.
+
+
+class Repairer:
+    """Adds their repairs to results, from the cache or by a search that may be put off."""
+
+    def __init__(self, cache: Cache) -> None:
+        self.cache = cache
+        self._paused: dict[Claim, Iterator[Mended | None]] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Repairer, (self.cache,)
+
+    def quickly(self, result: Result) -> Result | None:
+        """None if its repairs are slow to find. That is counted in work, and the cache remembers it."""
+        return self._repaired(result, patient=False)
+
+    def patiently(self, result: Result) -> Result:
+        return self._repaired(result, patient=True) or result
+
+    def _repaired(self, result: Result, patient: bool) -> Result | None:
+        if result.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED) or result.claim.raw is None:
+            return result
+        key = f"repairs {content_key(result.claim)}"
+        try:
+            with collector_paused():
+                match self.cache.get(key):
+                    case {"slow": True} if not patient:
+                        return None
+                    case {"repairs": data} if (repairs := rechecked(result.claim, data)) is not None:
+                        return replace(result, repairs=repairs)
+                return self._searched(result, key, patient)
+        except Exception as error:
+            return replace(result, remark=fault_remark(error))
+
+    def _searched(self, result: Result, key: str, patient: bool) -> Result | None:
+        from proofs_checks.repairs.search import searching
+
+        found, slow = [], result.claim in self._paused
+        search = self._paused.pop(result.claim) if slow else searching(result)
+        for mended in search:
+            if mended:
+                found.append(mended)
+            elif patient:
+                slow = True
+            else:
+                if len(self._paused) < _MOST_PAUSED:
+                    self._paused[result.claim] = search
+                return None
+        self.cache.put(key, {"slow": slow, "repairs": [mended.to_json() for mended in found]})
+        return replace(result, repairs=tuple(mended.repair for mended in found))
 
 
 class Run:
@@ -21,6 +73,7 @@ class Run:
 
     def __init__(self, claims: Sequence[Claim], repairs: bool = True, cache: bool = True) -> None:
         self.checker, self.repairs = Checker(claims, Cache(cache)), repairs
+        self.repairer = Repairer(self.checker.cache)
         self.unfinished: dict[int, Result] = {}
 
     def verdicts(self, only: Container[str] | None, jobs: int | None) -> Iterator[tuple[int, Result]]:
@@ -43,23 +96,11 @@ class Run:
 
     def _verdict(self, place: int) -> tuple[Fields, bool]:
         result = self.checker.result(place)
-        if not self.repairs:
-            return _fields(result), True
-        return _fields(self.repaired(result)), True
+        finished = self.repairer.quickly(result) if self.repairs else result
+        return _fields(finished or result), finished is not None
 
     def _finish(self, place: int) -> Fields:
-        return _fields(self.repaired(self.unfinished[place]))
-
-    def repaired(self, result: Result) -> Result:
-        if result.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED):
-            return result
-        from proofs_checks.repairs.search import repairs
-
-        try:
-            with collector_paused():
-                return replace(result, repairs=repairs(result))
-        except Exception as error:
-            return replace(result, remark=fault_remark(error))
+        return _fields(self.repairer.patiently(self.unfinished[place]))
 
 
 def _fields(result: Result) -> Fields:

@@ -35,7 +35,7 @@ class ClaimTest:
         __tracebackhide__ = True
         result = self._run.checker.result(self._place)
         if not result.passes(strict):
-            raise _failure(result_lines(self._run.repaired(result)))
+            raise _failure(result_lines(self._run.repairer.patiently(result)))
         return shown_result(result)
 
     def __repr__(self) -> str:

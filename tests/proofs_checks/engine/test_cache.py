@@ -12,6 +12,7 @@ import pytest
 from proofs_checks import check
 from proofs_checks.engine import cache, checker
 from proofs_checks.engine.cache import Cache
+from proofs_checks.repairs import search
 from theory import parse
 
 LETS = "let A, B : n x n\n"
@@ -56,6 +57,17 @@ def searched(monkeypatch):
 def test_a_second_run_searches_nothing_and_gives_the_same_results(model, right, searched):
     assert results(model) == right and len(searched) == 5
     assert results(model) == right and len(searched) == 5
+
+
+def test_repairs_are_recalled_and_a_forged_one_is_not_offered(model, right, monkeypatch):
+    assert results(model) == right and right[1].repairs
+    with monkeypatch.context() as patch:
+        patch.setattr(search, "searching", None)
+        assert results(model) == right
+    real = Cache.get
+    forged = json.dumps(right[1].repairs[0].text), json.dumps("(A B)' = A B")
+    monkeypatch.setattr(Cache, "get", lambda *args: json.loads(json.dumps(real(*args)).replace(*forged)))
+    assert results(model) == right
 
 
 def test_after_an_edit_only_the_new_claim_is_searched(model, searched):
