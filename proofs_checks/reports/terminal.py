@@ -52,7 +52,10 @@ def late_repair_lines(result: Result) -> list[str]:
     lines = [labelled("help", wording.advice(repair)) for repair in result.repairs]
     if result.remark:
         lines.append(labelled("note", result.remark))
-    return [headline(place(result.claim.span), "repair", result.name, "tested"), *lines] if lines else []
+    if not lines:
+        return []
+    title = headline(place(result.claim.span), "repair", result.name, "tested")
+    return [title, *excerpt(wording.blamed(result)), *lines]
 
 
 def report_lines(report: Report) -> Iterator[str]:

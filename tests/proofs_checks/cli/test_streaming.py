@@ -43,9 +43,9 @@ def test_a_verdict_is_printed_before_the_next_claim_is_searched(loewner, monkeyp
 def test_a_slow_repair_comes_after_every_verdict_with_or_without_the_cache(loewner, slow):
     files = {"a.claims": CLAIMS, "b.md": "Let $A$ be an $n \\times n$ matrix. Then\n\n$$(A')' = A$$\n"}
     cold, warm = (loewner("check", "a.claims", "b.md", files=files) for _ in range(2))
-    late = "a.claims:2: repair: false\n" + HELP
+    late = "a.claims:2: repair: false"
     assert in_order(
-        cold.output, "refuted: false", "proved: true", "b.md:3: proved", "resumed", late, "3 claims"
+        cold.output, "refuted: false", "proved: true", "b.md:3: proved", "resumed", late, HELP, "3 claims"
     )
     assert (cold.stderr, warm.stderr, warm.stdout) == ("started\nresumed\n", "", cold.stdout)
 
