@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from numeric.inputs import Array, as_floats, label_of, require_finite, row_labels
+from numeric.inputs import Array, as_floats, column_labels, label_of, require_finite, row_labels
 from numeric.regression.triangles import EPS
 
 ROUNDING = 1e-8  # on the scale of a correlation: what inverting or multiplying matrices may leave behind
@@ -17,6 +17,9 @@ def as_symmetric(data: Any, name: str) -> Array:
     S = as_floats(data, name)
     if S.ndim != 2 or S.shape[0] != S.shape[1] or not S.size:
         raise ValueError(f"{name} must be a square matrix, but its shape is {S.shape}")
+    rows, columns = row_labels(data), column_labels(data)
+    if rows is not None and not rows.equals(columns) and set(rows) == set(columns):
+        raise ValueError(f"{name} has other labels on its columns than on its rows: put them in one order")
     roots = np.sqrt(np.abs(S.diagonal()))
     for top in range(0, len(S), TILE):
         for left in range(top, len(S), TILE):

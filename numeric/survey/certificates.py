@@ -67,12 +67,7 @@ def one_sided(basis: Basis, bound: Bound, side: float) -> Array:
     """A v for one bound alone: g >= bound if `side` is 1, g <= bound if it is -1."""
     if isinstance(basis, WideBasis):
         reach = FAR * least_half_width(basis, bound)[0]
-        v = least_half_width(basis, bound + side * reach)[1]
-        # Each level's own entry brings the highest of its rows back to x'v = 0.
-        highest = np.full(len(basis.sizes) + 1, -np.inf)
-        z = np.where(basis.w0 > 0, side * basis.X.times(v), -np.inf)
-        np.maximum.at(highest, basis.F.parts[0].codes, z)
-        v[: len(basis.sizes)] -= side * highest[:-1]
+        v = basis.levelled(least_half_width(basis, bound + side * reach)[1], side)
     else:
         v = _outside_cone(basis, bound, side)
     return _strictly_inside(basis, v, side)

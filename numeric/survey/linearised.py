@@ -44,18 +44,17 @@ class Linearised:
         n, count = Y.shape
         regression = self.regression
         means = Y if regression is None else regression.units.means(Y).tocsc()
-        variance, gross, from_totals = np.zeros((3, count))
+        variance, own, fitted, from_totals = np.zeros((4, count))
         for batch in _batches(count, 1 if regression is None else regression.basis.X.shape[1]):
             B = None
             if regression is not None:
                 B = regression.coefficients(means[:, batch])
                 from_totals[batch] = regression.variance_from_totals(B)
             for squares in self._squares:
-                term, size = squares.of(means[:, batch], B)
-                variance[batch] += term
-                gross[batch] += size
-        fixed = (variance <= NOTHING * gross) & _constant(Y)
-        doubtful = np.flatnonzero((variance < CANCELLED * gross) & ~fixed)
+                for total, term in zip((variance, own, fitted), squares.of(means[:, batch], B), strict=True):
+                    total[batch] += term
+        fixed = (np.abs(variance) + 1e-15 * fitted <= NOTHING * own) & _constant(Y)
+        doubtful = np.flatnonzero((variance < CANCELLED * (own + fitted)) & ~fixed)
         variance = np.where(fixed, 0.0, variance) + from_totals
         for batch in _batches(len(doubtful), n):
             variance[doubtful[batch]] = self.variance(Y[:, doubtful[batch]].toarray())
@@ -82,18 +81,18 @@ class _Squares:
             if self.LX.shape[0] > self.LX.shape[1]:
                 self.gram = self.LX.gram_as_stored()
 
-    def of(self, Y: Any, B: Array | None) -> tuple[Array, Array]:
-        """The value for each column, and the size of the terms that went into it."""
+    def of(self, Y: Any, B: Array | None) -> tuple[Array, Array, Array]:
+        """The value for each column, and the sizes of the terms in y and in b that went into it."""
         LY = self.L @ Y
         own = LY.power(2).sum(axis=0)
         if B is None:
-            return self.sign * own, own
+            return self.sign * own, own, np.zeros(len(own))
         if self.gram is None:
             residuals = dense(LY) - self.LX.times(B)
             value = np.einsum("ij,ij->j", residuals, residuals)
-            return self.sign * value, own + value
+            return self.sign * value, own, value
         value = own + np.einsum("ij,ij->j", B, self.gram @ B - 2 * self.LX.totals(LY))
-        return self.sign * value, own + np.einsum("i,ij,ij->j", self.gram.diagonal(), B, B)
+        return self.sign * value, own, np.einsum("i,ij,ij->j", self.gram.diagonal(), B, B)
 
 
 def _batches(count: int, height: int) -> list[slice]:

@@ -170,5 +170,9 @@ def _runs_away(basis: Basis, distance: Distance, mu: Array) -> bool:
     v = mu * basis.exact
     if not (distance.bounded and v.any()):
         return False
-    margin = v @ basis.totals - distance.support(basis.w0, basis.X.times(v))
+    if isinstance(basis, WideBasis) and not all(distance.finite):
+        v = basis.levelled(v, 1.0 if distance.finite[0] else -1.0)
+    z = basis.X.times(v)
+    z[np.abs(z) <= 1e-14 * np.abs(z).max()] = 0.0
+    margin = v @ basis.totals - distance.support(basis.w0, z)
     return bool(margin > 1e-10 * np.sqrt(basis.w0.sum()) * (np.abs(v) @ basis.lengths))

@@ -18,6 +18,7 @@ from numeric.survey.newton import Solution, solve
 from numeric.survey.wide import find_basis
 
 STAGE = 16.0
+VANISHING = 1e-10  # a ratio this far below the mean one is on its way to zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +92,24 @@ class Problem:
             solution = self._by_stages(basis)
         if solution is None:
             raise ValueError(self._failure())
+        basis, solution = self._without_vanishing_rows(basis, solution)
         multipliers = np.zeros(len(self.totals))
         multipliers[self.used[basis.kept]] = solution.mu
         if basis is whole:
             return Solved(solution.g, multipliers, solution.achieved, solution.steps)
-        g = np.where(self.emptied, 0.0, solution.g)
+        g = np.where(basis.w0 > 0, solution.g, 0.0)
         return Solved(g, multipliers, whole.X.totals(whole.w0 * g), solution.steps)
+
+    def _without_vanishing_rows(self, basis: Basis, solution: Solution) -> tuple[Basis, Solution]:
+        """Solve again if several totals together force weights to zero, as the approach costs digits."""
+        if self.distance.piecewise_linear or np.any(self.distance.lower != 0):
+            return basis, solution
+        vanishing = basis.w0 * (solution.g * basis.w0.sum() < VANISHING * (basis.w0 @ solution.g))
+        if vanishing.any():
+            rest = self._eased(basis.w0 - vanishing, 1.0)
+            if rest.contradiction is None and (again := solve(rest, self.distance)):
+                return rest, again
+        return basis, solution
 
     def _failure(self) -> str:
         causes = []

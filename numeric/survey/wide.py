@@ -20,6 +20,7 @@ from numeric.survey.distances import Distance
 from numeric.survey.rank import NULL_LENGTH
 
 SETTLED = 1e-12  # the relative miss on a level's total that is left to Newton's method
+UNSETTLED = 1e-6  # and one that only a lack of digits can leave
 MOST_ROUNDS = 100
 
 
@@ -133,36 +134,52 @@ class WideBasis(Basis):
         return _ArrowHessian(self, weights)
 
     def settle(self, distance: Distance, eta: Array, mu: Array) -> tuple[Array, Array] | None:
-        """Meet every level's total by moving its own multiplier, or give None if one is out of reach.
+        """Meet every level's total by moving its own multiplier.
 
         One length of step cannot suit thousands of levels, so each has its own bracketed Newton search.
+        None means that a total is out of reach, or that the multipliers have run past their digits.
         """
         F, w0, count = self.F, self.w0, len(self.sizes)
         totals, softness = self.totals[:count], self.softness
-        for side, finite, bound in zip(
-            (-1, 1), distance.finite, (distance.lower, distance.upper), strict=True
-        ):
-            if finite and np.any(
-                (softness == 0) & (side * (totals - F.totals(w0 * bound)) > SETTLED * np.abs(totals))
-            ):
-                return None
+        if not self._within_reach(distance):
+            return None
+        floor = np.abs(totals) + 1e-3 * F.totals(w0)
         shift, low, high = np.zeros(count), np.full(count, -np.inf), np.full(count, np.inf)
         for attempt in range(MOST_ROUNDS):
             g = distance.ratio(eta + F.times(shift))
             miss = F.totals(w0 * g) + softness * (mu[:count] + shift) - totals
             low, high = np.where(miss < 0, shift, low), np.where(miss > 0, shift, high)
-            moving = np.abs(miss) > SETTLED * (
-                np.abs(totals) + F.totals(w0 * np.abs(g)) + 1e-3 * F.totals(w0)
-            )
-            moving &= high - low > 1e-15 * (1 + np.abs(shift))
+            relative = np.abs(miss) / (floor + F.totals(w0 * np.abs(g)) + np.finfo(float).tiny)
+            moving = (relative > SETTLED) & (high - low > 1e-15 * (1 + np.abs(shift)))
             if not moving.any():
                 break
             slope = F.totals(w0 * distance.slope(g)) + softness
-            trial = shift[moving] - miss[moving] / np.maximum(slope, np.abs(miss) / 2**attempt)[moving]
+            trial = shift[moving] - miss[moving] / np.maximum(slope, np.abs(miss) / 2.0**attempt)[moving]
             inside = (low[moving] < trial) & (trial < high[moving])
             middle = (low[moving] + high[moving]) / 2
             shift[moving] = np.where(inside | np.isinf(middle), trial, middle)
+        if np.any(relative > UNSETTLED):
+            return None
         return eta + F.times(shift), np.concatenate([mu[:count] + shift, mu[count:]])
+
+    def levelled(self, v: Array, side: float) -> Array:
+        """v with each exact level's entry moved, so that the greatest side x'v among its rows is zero."""
+        count = len(self.sizes)
+        highest = np.full(count + 1, -np.inf)
+        np.maximum.at(highest, self.F.parts[0].codes, np.where(self.w0 > 0, side * self.X.times(v), -np.inf))
+        return np.concatenate([v[:count] - side * np.where(self.softness == 0, highest[:-1], 0.0), v[count:]])
+
+    def _within_reach(self, distance: Distance) -> bool:
+        """Whether the bounds allow each exact level's total by itself."""
+        totals = self.totals[: len(self.sizes)]
+        for side, finite, bound in zip(
+            (-1, 1), distance.finite, (distance.lower, distance.upper), strict=True
+        ):
+            if finite:
+                excess = side * (totals - self.F.totals(self.w0 * bound))
+                if np.any((self.softness == 0) & (excess > SETTLED * np.abs(totals))):
+                    return False
+        return True
 
 
 class _ArrowHessian(Hessian):

@@ -135,3 +135,21 @@ def test_without_totals_the_spread_is_the_root_of_k_over_n_in_a_simple_random_sa
     _, X, y = sample()
     steps = tradeoff(Selector(Design(np.full(120, 7.0)), X, y), most=4)
     assert [step.spread for step in steps] == pytest.approx(np.sqrt(np.arange(5) / 119))
+
+
+@pytest.mark.parametrize("strategy", ["bic", "components", "adaptive"])
+def test_with_missing_outcomes_the_choice_is_that_of_the_rows_that_have_one(strategy):
+    rng = np.random.default_rng(0)
+    X, w, known = rng.normal(size=(300, 8)), rng.uniform(5, 15, 300), rng.random(300) < 0.8
+    y, totals = np.where(known, 10 + X[:, 0] - X[:, 3] + rng.normal(size=300), np.nan), np.zeros(8)
+    with pytest.raises(ValueError, match="y has a missing value"):
+        Selector(Design(w), X, y)
+    found = Selector(Design(w), X, y, missing="omit").calibrate(totals, 3000, strategy)
+    complete = Selector(Design(w[known]), X[known], y[known]).calibrate(totals, 3000, strategy)
+    assert (found.exact, found.penalties) == (complete.exact, pytest.approx(complete.penalties))
+    assert found.weights.sum() == pytest.approx(3000)
+    assert (found.total.value, found.total.omitted) == (
+        pytest.approx(np.nansum(found.weights * y)),
+        300 - known.sum(),
+    )
+    assert found.naive.se <= found.total.se < 1.1 * found.naive.se

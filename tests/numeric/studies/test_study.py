@@ -1,8 +1,11 @@
+import os
 import socket
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from numeric.studies.backends import run_batches
 from numeric.studies.populations import simulate
 from numeric.studies.study import Plan, Study, run_study
 from numeric.studies.summary import inflation, summarise
@@ -75,3 +78,16 @@ def test_samples_with_no_weights_are_counted():
 def test_a_plan_that_cannot_run_is_refused_at_once(n, strategy, message):
     with pytest.raises(ValueError, match=message):
         Plan(PLAN.population, n, [strategy])
+
+
+def test_intervals_cover_the_total_of_the_units_that_have_an_outcome():
+    y = np.where(np.arange(500) % 10 == 0, np.nan, PLAN.population.y)
+    plan = Plan(replace(PLAN.population, y=y), 80, ["bic"])
+    [row] = summarise(run_study(plan, 100, jobs=1))
+    assert abs(row.bias.value) < 3 * row.bias.error
+    assert row.coverage.value > 0.88
+
+
+def test_a_killed_worker_is_one_plain_error():
+    with pytest.raises(ChildProcessError, match="a worker process was killed"):
+        list(run_batches(lambda batch: os._exit(1), [range(1), range(1, 2)], jobs=2))

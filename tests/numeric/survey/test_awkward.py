@@ -150,3 +150,16 @@ def test_arrays_alone_import_neither_pandas_nor_matplotlib():
         "print({'pandas', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "rounded",
+    [lambda S: S.astype("float32"), lambda S: S.astype("float32").astype(str).astype(float)],
+    ids=["float32", "printed"],
+)
+def test_shares_that_add_up_to_one_in_single_precision_are_redundant(rounded):
+    S = np.c_[np.ones(200), np.random.default_rng(0).dirichlet([2, 2, 2], 200)]
+    equal, totals = Design(np.full(200, 100.0)), [20000, 6000, 7000, 7000]
+    assert equal.calibrate(rounded(S), totals).g == pytest.approx(equal.calibrate(S, totals).g, abs=1e-6)
+    with pytest.raises(Infeasible, match="the totals disagree"):
+        equal.calibrate(rounded(S), [20000, 6000, 7000, 7001])
