@@ -1,23 +1,19 @@
-"""Time calibration against one weighted Gram matrix and against PIQP, and rake two million rows.
+"""Time calibration against one weighted Gram matrix and against PIQP, and with many groups or levels.
 
 Run as `python tests/benchmarks/calibration.py`. Times are CPU seconds on one thread, the best of
-interleaved runs. The first table needs Linux or macOS, and 1 GB of scratch space.
+interleaved runs.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
+import tracemalloc
 
 import numpy as np
-import pandas as pd
 import piqp
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from numeric import Block, Design
+from numeric.survey.columns import Columns, Factor
 
 
 def best_times(jobs, repeats):
@@ -87,52 +83,37 @@ def against_piqp(n, p=60, exact=10, a=1e-4, bounds=(0.75, 1.25)):
     print(f"| {n:,} x {p} | {times['ours']:.3f} | {times['piqp']:.2f} | {ratio:.0f} | {gap:.0e} |")
 
 
-def write_survey(folder, n, variables, levels):
+def scale(rows, groups):
+    """Seconds for estimates by groups and for raking to as many levels, and the memory that raking takes."""
     rng = np.random.default_rng(0)
-    data = pd.DataFrame({"id": [f"{i:09d}" for i in range(n)], "w": rng.lognormal(4, 0.5, n).round(4)})
-    totals = []
-    for j in range(variables):
-        names = [f"L{level}" for level in range(levels)]
-        data[f"v{j}"] = pd.Categorical.from_codes(rng.integers(levels, size=n), names)
-        shares = rng.uniform(0.85, 1.15, levels)
-        totals += [(f"v{j}", name, share) for name, share in zip(names, shares / shares.sum(), strict=True)]
-    data.to_csv(folder / "data.csv", index=False)
-    pd.DataFrame(totals, columns=["variable", "level", "share"]).to_csv(folder / "totals.csv", index=False)
-
-
-def from_the_command_line(variables, levels, n=2_000_000):
-    with tempfile.TemporaryDirectory() as folder:
-        # A child's peak memory starts from its parent's, so another process makes the files.
-        subprocess.run([sys.executable, __file__, folder, *map(str, (n, variables, levels))], check=True)
-        program = "from numeric.commands.calibrate import calibrate; calibrate()"
-        arguments = ["data.csv", "totals.csv", "-w", "w", "--distance", "raking", "-o", "out.csv"]
-        child = subprocess.Popen(
-            [sys.executable, "-c", program, *arguments],
-            cwd=folder,
-            stdout=subprocess.DEVNULL,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0
-    seconds = usage.ru_utime + usage.ru_stime
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"| {n:,} rows, {variables} x {levels} levels | {seconds:.0f} | {peak / 1e9:.2f} |")
+    w0, y, group = rng.lognormal(4, 0.5, rows), rng.normal(size=rows), rng.permutation(rows) % groups
+    design = Design(w0, np.arange(rows) % 10, np.arange(rows) // 200)
+    few = Columns([Factor(rng.integers(levels, size=rows), levels) for levels in (2, 10)])
+    many, w = Columns.join([few, Columns([Factor(group, groups)])]), w0 * rng.uniform(0.8, 1.4, rows)
+    jobs = {
+        "by": lambda: design.calibrate(few, few.totals(w), "raking").means_by(y, group),
+        "levels": lambda: design.calibrate(many, many.totals(w), "raking").mean(y),
+    }
+    times = best_times(jobs, 3)
+    tracemalloc.start()
+    jobs["levels"]()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    print(f"| {rows:,} | {groups:,} | {times['by']:.3f} | {times['levels']:.3f} | {peak / 1e6:.0f} |")
 
 
 def main():
-    print("| Raked from CSV to CSV | seconds | peak GB |\n|---|---|---|")
-    from_the_command_line(5, 100)
-    from_the_command_line(50, 10)
-    with threadpool_limits(1):
-        print()
-        against_gram()
-        print("\n| Quadratic programme | seconds | PIQP | ratio | largest gap in g |\n|---|---|---|---|---|")
-        against_piqp(20_000)
-        against_piqp(200_000)
+    against_gram()
+    print("\n| Quadratic programme | seconds | PIQP | ratio | largest gap in g |\n|---|---|---|---|---|")
+    against_piqp(20_000)
+    against_piqp(200_000)
+    print(
+        "\n| Rows | groups or levels | means by groups | raking to the levels | its MB |\n|---|---|---|---|---|"
+    )
+    for rows, groups in [(10_000, 100), (100_000, 1_000), (900_000, 9_000)]:
+        scale(rows, groups)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        write_survey(Path(sys.argv[1]), *map(int, sys.argv[2:]))
-    else:
+    with threadpool_limits(1):
         main()
