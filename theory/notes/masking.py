@@ -4,12 +4,14 @@ import re
 
 from theory.notes.files import Passage
 
+CODE = "\ufffc"  # stands for inline code, which may print anything
 _LATEX = re.compile(
     r"""^[ \t]*<<[^\r\n]*>>=.*?(?:^[ \t]*@|\Z)
     |\\begin\{(?P<env>[vV]erbatim\*?|lstlisting|minted|comment|Sinput|Soutput|Scode|alltt|tikzpicture)\}
         .*?(?:\\end\{(?P=env)\}|\Z)
     |\\verb\*?(?P<mark>[^a-zA-Z\s])[^\n]{0,200}?(?P=mark)
-    |\\(?:Sexpr|url|href|lstinline|code)\{[^{}\n]*\}
+    |(?P<code>\\(?:Sexpr|lstinline|code)\{[^{}\n]*\})
+    |\\(?:url|href)\{[^{}\n]*\}
     |^[ \t]*\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)
     |^[ \t]*\\end\{document\}.*
     |(?P<keep>\\[\\%])
@@ -20,8 +22,8 @@ _MARKDOWN = re.compile(
     r"""(?P<fence>^[ \t>]*(?:[-*][ ]|\d+\.[ ])?(?P<ticks>`{3,}|~{3,})(?P<info>[^`\n]*)$)
     |<!--+(?P<comment>.*?)(?:-->|\Z)
     |<(?P<tag>pre|code|style)\b.*?(?:</(?P=tag)>|\Z)
-    |(?<=\$)`|`(?=\$(?!\w))
-    |``[^`\n]{1,500}``|`[^`\n]{1,500}`
+    |(?<=\$)`(?!r[ ]|\{\w+\}[ ])|`(?=\$(?!\w))
+    |(?P<code>``[^`\n]{1,500}``|`[^`\n]{1,500}`|`r[ ][^`]{1,500}`)
     |^[ \t]*>(?:[ ]?>)*(?=[ \t\r\n$])
     |\]\([^()\s$]{0,500}\)(?=[\s.,;:)])(?<=[a-zA-Z/\d]{3}\))(?<!\\[a-z]{3}\))""",
     re.X | re.S | re.M,
@@ -52,6 +54,8 @@ def mask(passage: Passage) -> tuple[str, list[tuple[int, int]]]:
         shown = blank(found[0])
         if kind == "keep" or (found[0].startswith("](") and re.search(r"[\\^{]|^[^/#]*$", found[0])):
             shown = found[0]
+        elif kind in ("code", "mark") or (kind == "tag" and found["tag"] == "code"):
+            shown = CODE + shown[1:]
         elif kind == "comment":
             comments.append(found.span("comment"))
             # A line that is all comment does not end a paragraph.

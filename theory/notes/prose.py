@@ -6,8 +6,12 @@ expression), `@D3` for dimensions such as n x p, and `@F3` for anything else.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag, auto
+
+from theory.notes.natures import GROUP, numbers
+from theory.notes.properties import mentioned, read_properties
+from theory.notes.stances import NEGATION, Stance, stance_of_phrase
 
 
 class Mood(Flag):
@@ -31,26 +35,6 @@ _MOODS = {
     r"|ignor\w+|up to|dropping|roughly",
 }
 _MOOD_PATTERNS = {mood: re.compile(rf"\b(?:{words})\b", re.I) for mood, words in _MOODS.items()}
-_PROPERTIES = {
-    "positive semidefinite": r"(?:positive|non ?negative) semi ?definite|non ?negative definite|psd"
-    r"|(?:covariance|variance|dispersion|kernel|gram) matri",
-    "positive definite": r"positive definite|\bs?pd\b",
-    "skew": r"(?:skew|anti) ?symmetric",
-    "symmetric": r"(?<!skew )(?<!anti )\bsymmetric",
-    "diagonal": r"(?<!block )\bdiagonal(?! (?:element|entr))",
-    "invertible": r"\binvertible|non ?singular|\bregular\b",
-    "full column rank": r"full column ranks?|column full rank|independent columns",
-    "full row rank": r"full row ranks?|independent rows",
-    "full rank": r"full ranks?",
-    "orthonormal columns": r"orthonormal columns",
-    "orthogonal": r"(?<!semi )\b(?:orthogonal|orthonormal|unitary|rotation|permutation)"
-    r"(?= matri|\s*$| and| @D)",
-    "projector": r"orthogonal project(?:ion|or)",
-    "idempotent": r"idempotent|projection matri|projector",
-    "positive": r"\bpositive(?! (?:semi|definite|entr|eigen|diag))",
-    "nonzero": r"\bnon ?zero(?! (?:entr|eigen|elem))",
-}
-_PROPERTY_PATTERNS = {name: re.compile(pattern, re.I) for name, pattern in _PROPERTIES.items()}
 # Words that promise more structure than a declaration can hold.
 _SPECIAL = re.compile(
     r"residual|fitted|estimat|eigen|singular v|inverse|root|solution|solves|gain|cholesky|cent[er]+d|project"
@@ -65,7 +49,7 @@ _STOP = (
 )
 _SIZE = r"@D\d+|@S\d+(?= dimensional| vector| by @| x @)|(?<=by )@S\d+|by(?= @S)"
 _WORD = rf"(?:{_SIZE}|(?!(?:{_STOP})\b)[A-Za-z'’]+)"
-_GROUP = re.compile(r"@S\d+(?:(?: ?, (?:and )?| and )@S\d+(?! dimensional| vector))*")
+_GROUP = re.compile(GROUP)
 _BEFORE = re.compile(
     rf"(?:(?!(?:of|with|and|or)\b){_WORD} |(?<=vector )of [a-z]+ |(?<=matrix )of [a-z]+ ){{1,8}}$", re.I
 )
@@ -79,6 +63,22 @@ _AFTER = re.compile(
 )
 _OBJECT = re.compile(
     r"\b(?:of|in|on|to|by|from|onto|between|for(?! (?:any|all|every|an?)\b))(?: the)?(?: \w+)? $", re.I
+)
+_COPULA = re.compile(
+    r" ?(?:(?:is|are) (?:assumed|taken|known) (?:to be |(?=to have ))?(?:to )?|(?:is|are|be|being|denotes?) "
+    r"|(?=(?:has|have|of|with) )|, (?=an? )|(?=an? )|(?=@D))"
+)
+_DETERMINER = re.compile(r"(?i)^ *|\b(?:the|an?|any|every|each|all|some|this|two|for|given|consider) ")
+_NOUN = re.compile(
+    r"(?:matri(?:x|ces)|vectors?|scalars?|constants?|parameters?|eigenvalues?|random variables?"
+    r"|@D\d+|estimat\w+|residuals?|of \w+) $",
+    re.I,
+)
+_BETWEEN_TWO = re.compile(r"\b(?:between|cross)\b|\bof (?:\w+ ){0,3}@S\d+ (?:and|with) @S\d+(?! (?:is|be|an?)\b)")
+_CONTRARY = re.compile(
+    r"\b(?:singular(?! v)|deficient|asymmetric|unsymmetric|nonsymmetric|indefinite|collinear\w*|negative"
+    r"|drop\w*|relax\w*|remov\w+|abandon\w*|destroy\w*|breaks?|violat\w+)\b",
+    re.I,
 )
 _NO_FURTHER = r"\b(?:not|neither|or|and (?:the|an?|@[SD]))\b"
 _LENGTH = re.compile(
@@ -99,6 +99,7 @@ class Description:
     special: bool = False
     random: bool | None = None
     anew: bool = False  # "let A be a matrix", "for any vector a": earlier meanings end here
+    stance: Stance = Stance.STATED
 
 
 def mood_of(text: str) -> Mood:
@@ -120,7 +121,7 @@ def _describe(subject: int, said: str, anew: bool) -> Description:
         r"\b(?:of|with|containing)\b(?! (?:full|size|dim|order|length|@D|orthonormal col|linearly))", said
     )
     head = own[0] if own[0].strip() else said
-    kinds = [("row", r"row vector"), ("vector", "vector"), ("square", "square"), ("matrix", "matri[xc]")]
+    kinds = [("row", r"row vector"), ("vector", "vector"), ("square", "(?<!non )square"), ("matrix", "matri[xc]")]
     kinds += [
         (
             "scalar",
@@ -129,8 +130,7 @@ def _describe(subject: int, said: str, anew: bool) -> Description:
     ]
     dimensions, length = re.search(r"@D(\d+)", said), _LENGTH.search(said)
     pair = re.search(r"@S(\d+) (?:by|x) @S(\d+)", said)
-    properties = tuple(name for name, pattern in _PROPERTY_PATTERNS.items() if pattern.search(head))
-    fixed = re.search(r"(?i)non ?(?:random|stochastic)|constant|fixed|deterministic", said)
+    fixed = re.search(r"(?i)non ?(?:random|stochastic)|(?<!non )(?:constant|fixed|deterministic)", head)
     return Description(
         subject,
         next(
@@ -144,50 +144,101 @@ def _describe(subject: int, said: str, anew: bool) -> Description:
         int(dimensions[1]) if dimensions else None,
         (int(pair[1]), int(pair[2])) if pair else None,
         int(length[1] or length[2]) if length else None,
-        properties,
-        bool(_SPECIAL.search(said))
-        and not {"orthogonal", "projector", "orthonormal columns"} & set(properties),
+        (),
+        bool(_SPECIAL.search(said)),
         False if fixed else True if re.search(r"(?i)\brandom\b", head) else None,
         anew,
     )
 
 
-def descriptions(sentence: str) -> Iterator[Description]:
+def _predicate(clause: str, group: re.Match[str], start: int) -> tuple[tuple[str, ...], Stance]:
+    """The properties in what follows a subject, whose noun phrase starts at `start`."""
+    lead, rest = clause[:start], clause[group.end() :]
+    verb = _COPULA.match(rest)
+    if not verb:
+        return (), stance_of_phrase(lead, rest, attributive=True)
+    phrase = rest[verb.end() :]
+    if columns := re.search(r"(?i)\b(?:the )?columns of (?:the )?$", lead):
+        lead = lead[: columns.start()]
+        phrase, count = re.subn(r"^((?:linearly )?independent|orthonormal)\b", r"\1 columns", phrase)
+        if not count:
+            return (), Stance.UNCLEAR
+    properties, tail = read_properties(phrase)
+    if len(numbers(group[0])) > 1 and not re.search("matri", phrase.removesuffix(tail)):
+        properties = tuple(name for name in properties if name != "orthogonal")  # to each other
+    return properties, stance_of_phrase(lead, tail, attributive=not verb[0].strip(" ,(") and not tail)
+
+
+def _attributes(left: str) -> tuple[tuple[str, ...], int]:
+    """The properties in the noun phrase that ends `left`, and where that phrase starts."""
+    for found in reversed(list(_DETERMINER.finditer(left))):
+        properties, rest = read_properties(left[found.end() :])
+        if not rest:
+            return properties, found.end()
+        if found[0].strip():
+            break
+    return (), len(left)
+
+
+def _with_properties(said: Description, properties: tuple[str, ...], stance: Stance, clause: str) -> Description:
+    if _BETWEEN_TWO.search(clause):
+        properties = tuple(name for name in properties if name != "positive semidefinite")
+    if stance in (Stance.UNCLEAR, Stance.ANNOUNCED):
+        properties = ()
+    ordinary = {"orthogonal", "projector", "orthonormal columns"}.intersection(properties)
+    special = said.special and not ordinary
+    return replace(said, properties=properties, stance=stance, special=special)
+
+
+def descriptions(clause: str) -> Iterator[Description]:
     """What the noun phrase before each subject, and the predicate after it, say."""
-    for group in _GROUP.finditer(sentence):
-        left, subjects = sentence[max(group.start() - 150, 0) : group.start()], re.findall(r"\d+", group[0])
-        if re.match(
-            r" (?:dimensional|vector|by @|x @)", sentence[group.end() : group.end() + 14]
-        ) or left.endswith(" by "):
+    for group in _GROUP.finditer(clause):
+        left, subjects = clause[max(group.start() - 150, 0) : group.start()], numbers(group[0])
+        right = clause[group.end() :]
+        if re.match(r" (?:dimensional|vector|by @|x @)", right) or left.endswith(" by "):
             continue
-        if len(subjects) > 1 and re.match(r" (?:is|has) ", sentence[group.end() :][:5]):
-            if found := _AFTER.match(sentence, group.end()):
-                yield _describe(int(subjects.pop()), re.split(_NO_FURTHER, found["said"])[0], False)
-            continue
+        attributes, start = _attributes(left)
+        start += group.start() - len(left)
+        predicated, stance = _predicate(clause, group, start)
+        after = found["said"] if (found := _AFTER.match(right)) else ""
+        after = re.split(_NO_FURTHER, after)[0]
+        if len(subjects) > 1 and re.match(r" (?:is|has) ", right):
+            subjects, left = subjects[-1:], ""
         before = found[0] if (found := _BEFORE.search(left)) else ""
         before = re.split(r"(?i)\b(?:the|an?|any|every|all|some|this|two)\b", before)[-1]
-        after = found["said"] if (found := _AFTER.match(sentence, group.end())) else ""
-        if re.search(r"(?i)columns of (?:the )?(?:\w+ )?$", left):
-            after = re.sub(r"(independent|orthonormal)\b.*", r"\1 columns", after) * bool(
-                re.search("independent|orthonormal", after)
-            )
-        elif _OBJECT.search(left) and not re.match(r" ?(?:,|an? |\(|@D)", sentence[group.end() :][:4]):
+        if _OBJECT.search(left) and not re.match(r" ?(?:,|an? |\(|@D)", right):
             after = ""
-        after = re.split(_NO_FURTHER, after)[0]
-        if not re.search(
-            r"(?i)(?:matri(?:x|ces)|vectors?|scalars?|constants?|parameters?|eigenvalues?"
-            r"|@D\d+|estimat\w+|residuals?|of \w+) $",
-            before,
-        ):
+        if not _NOUN.search(before):
             before = ""
-        anew = bool(
-            re.search(r"(?i)\b(?:any|every|all|arbitrary|two|for an?)\b(?: \S+){0,5} $", left) and before
-        )
-        anew |= bool(
-            re.search(r"(?i)\b(?:let|suppose|if)(?: that)? $", left)
-            and re.match(r"(?:an?|any|two|@D\d+) ", after)
-        )
-        for subject in map(int, subjects):
-            yield _describe(subject, before, anew)
-            if after:
-                yield _describe(subject, after, anew)
+        anew = _is_anew(left, before, right)
+        outer = stance_of_phrase(clause[:start], right, attributive=True)
+        for subject in subjects:
+            yield _with_properties(_describe(subject, before, anew), attributes if left else (), outer, clause)
+            if after or predicated:
+                said = _with_properties(_describe(subject, after, False), predicated, stance, clause)
+                # What could not be read after a shape does not put the shape in doubt.
+                yield said if said.properties else replace(said, stance=outer)
+
+
+def _is_anew(left: str, before: str, right: str) -> bool:
+    """Whether a subject is introduced afresh, so that what was said of it earlier ends."""
+    if before and re.search(r"(?i)\b(?:any|every|all|arbitrary|two|for an?|consider an?)\b(?: \S+){0,5} $", left):
+        return True
+    if re.search(r"(?i)\b(?:any|arbitrary|general) $", left):
+        return True
+    if re.search(r"(?i)\b(?:let|suppose|if)(?: that| now)? $", left):
+        return bool(re.match(r" (?:now )?(?:is|are|be|denotes?) (?:an?|any|two|arbitrary|@D\d+)\b", right))
+    if re.match(r"(?i) *(?:now|this time|instead)\b", left) and re.match(r" (?:denotes?|stands? for)", right):
+        return True
+    return bool(re.match(r" (?:is|are|be) (?:now an?|(?:now )?(?:an? )?(?:any|arbitrary|general))\b", right))
+
+
+def doubts(clause: str) -> Iterator[tuple[int | None, tuple[str, ...], bool]]:
+    """The properties of each formula that a clause mentions, and whether it may deny them.
+
+    None stands for whatever the text was speaking of.
+    """
+    denied = bool(NEGATION.search(clause) or _CONTRARY.search(clause))
+    if names := mentioned(clause):
+        for subject in numbers(clause) or [None]:
+            yield subject, names, denied

@@ -3,23 +3,32 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
-from theory.language import Shape
+from theory.notes.clauses import Clauses
+from theory.notes.extents import Extents
 from theory.notes.files import Passage
 from theory.notes.finding import Finder, Heading, Help, Math, Piece, Prose, Unread
+from theory.notes.items import plain
 from theory.notes.macros import tokenize
-from theory.notes.prose import Mood, descriptions, mood_of, tidy
-from theory.notes.statements import Chain, Declaration, Formula, FormulaReader
+from theory.notes.prose import Mood, mood_of, tidy
+from theory.notes.statements import Caveat, Chain, Declaration, Formula, FormulaReader, Independence
 from theory.notes.symbols import Notation
 
-Step = Heading | Help | Unread | Declaration | Chain
+Step = Heading | Help | Unread | Declaration | Caveat | Independence | Chain
 _SENTENCE_END = re.compile(
-    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bs\.t)(?<!\b[eE]q)(?<!\bw\.r\.t)[.?!](?=\s|$)|\\item\b|\\end\{frame\}"
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bs\.t)(?<!\b[eE]q)(?<!\bw\.r\.t)[.!](?=\s|$)|(?<=\?)(?=\s|$)|\\item\b|\\end\{frame\}"
     r"|\n[ \t]*(?:[-*+]|\d+\.)[ ]"
 )
+_BLOCKS = r"\{(?:theorem|thm|lemma|lem|prop|proposition|cor|corollary|ex|example|exercise|problem|remark|proof|solution)\*?\}"
+_BLOCK_EDGE = re.compile(rf"(?P<opens>\\begin{_BLOCKS}|^:::+ *[{{\w].*)|\\end{_BLOCKS}|^:::+ *$", re.M)
 _BARE_SUBJECT = re.compile(r"(?<![\w$\\'])[B-HJ-Z](?= (?:is|has|be) )")
 _WHERE = re.compile(r"(?i)\b(?:where|with|here|in which)\b")
+_WHOLE_T = re.compile(
+    r"[${]ttimes|timest[$}]|\^\{t[-+]\d\}|\$tin[NZ]|(?:integer|number|power|exponent) \$t\b"
+    r"|\$t\$ (?:steps|times|th power|(?:is|be) an? (?:\w+ ){0,2}(?:integer|number|scalar))"
+)
 _LONGEST_SENTENCE = 40  # formulas
 
 
@@ -53,10 +62,24 @@ class _Sentences:
         self.notes = Notes(notation)
         self.parts: list[str | FormulaReader] = []
         self.count = 0
+        self.extents = Extents()
+        self.clauses = Clauses(self.extents)
         self.before = ""
         self.last: Chain | None = None  # the chain that a formula which starts with `=` continues
 
     def add_prose(self, text: str) -> None:
+        position = 0
+        for edge in _BLOCK_EDGE.finditer(text):
+            self.add_words(text[position : edge.start()])
+            self.close()
+            if edge["opens"]:
+                self.extents.enter_block(proof=bool(re.search("proof|solution", edge[0])))
+            else:
+                self.extents.leave_block()
+            position = edge.end()
+        self.add_words(text[position:])
+
+    def add_words(self, text: str) -> None:
         displayed = self.parts and isinstance(last := self.parts[-1], FormulaReader) and last.math.display
         if displayed and re.match(r"\s*[A-Z]", text) and not _WHERE.match(text.lstrip()):
             self.close()
@@ -90,13 +113,13 @@ class _Sentences:
             sentence += f" @{mark}{len(formulas)} " + ". " * formula.closes
             formulas.append(formula)
         sentence = re.sub(r" +", " ", sentence).replace(" ,", ",").replace("( ", "(")
-        if formulas:
-            self.notes.formulas += formulas
-            self.notes.steps += _declarations(sentence, formulas)
-            self.add_chains(sentence, formulas, leads)
+        said = self.clauses.read(sentence, formulas)
+        self.notes.formulas += formulas
+        steps = [*said, *self.chains(sentence, formulas, leads)]
+        self.notes.steps += sorted(steps, key=attrgetter("clause"))
         self.before = sentence[-400:] if sentence.strip() else self.before
 
-    def add_chains(self, sentence: str, formulas: list[Formula], leads: list[str]) -> None:
+    def chains(self, sentence: str, formulas: list[Formula], leads: list[str]) -> list[Chain]:
         """What a `where` clause defines comes first."""
         early: list[Chain] = []
         late: list[Chain] = []
@@ -129,7 +152,7 @@ class _Sentences:
                 )
                 if not (chain.aside or chain.law or (inline and chain.mood & Mood.DEFINING)):
                     self.last = chain
-        self.notes.steps += [*early, *late]
+        return [*early, *late]
 
     def continues(self, chain: Chain) -> bool:
         """Joins a chain that starts with a relation, or follows one that ends with it, to that one."""
@@ -144,33 +167,14 @@ class _Sentences:
         return True
 
 
-def _declarations(sentence: str, formulas: list[Formula]) -> Iterator[Declaration]:
-    for said in descriptions(sentence):
-        sizes = formulas[said.dimensions].dimensions if said.dimensions is not None else None
-        if said.rows_and_columns:
-            rows, cols = (formulas[number].size for number in said.rows_and_columns)
-            sizes = (rows, cols) if rows and cols else None
-        formula = formulas[said.subject]
-        if formula.math.display and not (sizes or said.properties or said.kind):
-            continue
-        # "the covariance matrix $A B = C$" speaks of a symbol only if one stands alone on the left.
-        for term in formula.subjects:
-            if not formula.chains or term.op == "name":
-                size = formulas[said.length].size if said.length is not None else None
-                shape = Shape(*sizes) if sizes else None
-                yield Declaration(
-                    term,
-                    said.kind,
-                    shape,
-                    size,
-                    said.properties,
-                    said.special,
-                    said.random,
-                    said.anew,
-                    formula.math.span,
-                )
-    for formula in formulas:
-        yield from formula.declarations
+def _counts_steps(pieces: list[Piece], readers: dict[Math, FormulaReader]) -> bool:
+    """Whether `t` is a size or a whole number somewhere, so that `A^t` may be a power."""
+    text = "".join(
+        f"${plain(readers[piece].items)}$" if isinstance(piece, Math) else tidy(piece.text)
+        for piece in pieces
+        if isinstance(piece, Math | Prose)
+    )
+    return bool(_WHOLE_T.search(text))
 
 
 def read_notes(path: Path, macro_files: Iterable[Path] = ()) -> Notes:
@@ -178,6 +182,7 @@ def read_notes(path: Path, macro_files: Iterable[Path] = ()) -> Notes:
     notation = Notation()
     pieces = list(_with_bare_subjects(Finder(path, macro_files).pieces()))
     readers = {piece: FormulaReader(piece, notation) for piece in pieces if isinstance(piece, Math)}
+    notation.counts_steps = _counts_steps(pieces, readers)
     for reader in readers.values():
         reader.read()
     notation.settle()
@@ -190,6 +195,8 @@ def read_notes(path: Path, macro_files: Iterable[Path] = ()) -> Notes:
         else:
             sentences.close()
             sentences.notes.steps.append(piece)
-            sentences.last = None if isinstance(piece, Heading) else sentences.last
+            if isinstance(piece, Heading):
+                sentences.last = None
+                sentences.extents.enter_section(tidy(piece.title))
     sentences.close()
     return sentences.notes

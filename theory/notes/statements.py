@@ -9,12 +9,15 @@ from theory.language import Shape, Size, Span, Term
 from theory.notes import vocabulary as words
 from theory.notes.calculus import read_operation
 from theory.notes.chains import Cut, cut_chains
+from theory.notes.extents import Extent
 from theory.notes.finding import Math
 from theory.notes.formulas import FormulaParser
 from theory.notes.items import Item, plain, read_items, split
 from theory.notes.macros import Unreadable
+from theory.notes.masking import CODE
 from theory.notes.prose import Mood, mood_of
 from theory.notes.scripts import read_dimensions, read_size
+from theory.notes.stances import Stance
 from theory.notes.symbols import Notation
 
 _NORMAL = re.compile(
@@ -55,6 +58,10 @@ class Chain:
     law: str = ""  # "", "moments" or "normal"
     aside: bool = False
     topic: str = ""  # the words of its sentence and of the one before
+    stance: Stance = Stance.STATED
+    presented: bool = False  # the text gives it as an assumption, a definition or an equation to solve
+    clause: int = 0
+    extent: Extent | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,29 @@ class Declaration:
     random: bool | None = None
     anew: bool = False
     span: Span | None = None
+    stance: Stance = Stance.STATED
+    clause: int = 0
+    extent: Extent | None = None
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """What keeps symbols from being taken at their simplest. With no `names`, it is said of them all."""
+
+    names: tuple[str, ...]
+    clause: int = 0
+    nature: str = ""  # random, dependent, complex, function or correlated
+    mentioned: tuple[str, ...] = ()  # properties, which are not to be guessed
+    denied: bool = False  # nor kept
+
+
+@dataclass(frozen=True)
+class Independence:
+    names: frozenset[str]
+    how: str  # independent or uncorrelated
+    span: Span
+    clause: int
+    extent: Extent
 
 
 @dataclass(eq=False)
@@ -81,6 +111,7 @@ class Formula:
     chains: list[Chain] = field(default_factory=list)
     declarations: list[Declaration] = field(default_factory=list)
     subjects: list[Term] = field(default_factory=list)
+    natures: list[tuple[Term, str]] = field(default_factory=list)  # as of `A \in C^{n \times n}`
     dimensions: tuple[Size, Size] | None = None
     size: Size | None = None
     lone: Side | None = None  # all of it, where it has no relation
@@ -134,6 +165,8 @@ class FormulaReader:
 
     def side(self, items: list[Item], doubtful: bool = False, remark: str = "") -> Side:
         self.parser.doubtful = False
+        if CODE in plain(items):
+            return Side(None, self.span(items), plain(items), "it holds inline code, whose value is not known")
         try:
             term = self.parser.read(items)
         except Unreadable as fault:
@@ -155,8 +188,9 @@ class FormulaReader:
             (i for i, sign in enumerate(cut.relations) if sign in ("\\sim", "\\in")), len(cut.relations)
         )
         items, last = list(cut.sides[: count + 1]), "".join(cut.relations[count : count + 1])
-        if last == "\\sim":
-            items[0] = split(items[0], "|")[0] or items[0]
+        given: list[Item] = []
+        if last == "\\sim" and (parts := split(items[0], "|"))[0]:
+            items[0], given = parts[0], parts[-1] if len(parts) > 1 else []
         sides = [self.side(side, i in cut.doubtful, cut.remarks.get(i, "")) for i, side in enumerate(items)]
         subject = sides[0]
         others = [term for other in cut.others if (term := self.side(other).term)]
@@ -169,6 +203,10 @@ class FormulaReader:
         chain = Chain(self.math, sides, cut.relations[:count], mood_of(cut.lead), arrow, aside=cut.aside)
         if count:
             formula.chains.append(chain)
+        if last == "\\sim":
+            formula.natures += [(term, "random") for term in subjects]
+        if last == "\\in" and re.match(r"C(?![a-z(])|F|GF|H\^|Z_|.*\(C\)", plain(cut.sides[count + 1])):
+            formula.natures += [(term, "complex") for term in subjects]
         if last == "\\in":
             formula.declarations += [d for term in subjects if (d := _member(term, cut.sides[count + 1]))]
         elif last == "\\sim" and subject.term and not others:
@@ -177,13 +215,13 @@ class FormulaReader:
                 for side, sign in zip(cut.sides[count + 1 :], cut.relations[count:], strict=True)
                 if sign in ("\\sim", "=")
             ]
-            formula.chains += self.laws(replace(chain, sides=[subject]), laws)
+            formula.chains += self.laws(replace(chain, sides=[subject]), laws, self.parser.conditions(given))
         if count and subject.term and sides[1].term is None:
             formula.declarations += _listed(subject.term, items[1])
         if others and cut.relations == [">"] and subject.term:
             formula.chains += [replace(chain, sides=[replace(subject, term=t), sides[1]]) for t in others]
 
-    def laws(self, chain: Chain, laws: list[list[Item]]) -> Iterator[Chain]:
+    def laws(self, chain: Chain, laws: list[list[Item]], given: tuple[str, ...]) -> Iterator[Chain]:
         """`y ~ (m, C) = (n, D)` as the chains E[y] = m = n and Cov[y] = C = D."""
         subject, pairs, kind = chain.sides[0], [], "moments"
         assert subject.term is not None
@@ -206,7 +244,7 @@ class FormulaReader:
             )
         for position, op in enumerate(("E", "Cov") if pairs else ()):
             moment = replace(
-                subject, term=Term(op, (subject.term,), span=subject.span), text=f"{op}({subject.text})"
+                subject, term=Term(op, (subject.term,), given or None, span=subject.span), text=f"{op}({subject.text})"
             )
             sides = [moment, *(self.side(pair[position]) for pair in pairs)]
             yield replace(chain, sides=sides, relations=["="] * len(pairs), law=kind, arrow="")

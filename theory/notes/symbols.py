@@ -56,6 +56,7 @@ class Notation:
         self.moments: dict[str, str] = {}  # the author's spelling of each function
         self.sizes: set[str] = set()
         self.uses_bold = False
+        self.counts_steps = False  # `t` is a whole number, so `A^t` may be a power
 
     def name(self, symbol: Symbol) -> str:
         if symbol not in self.names:

@@ -1,0 +1,101 @@
+"""How far a hypothesis reaches: to the end of its sentence, its example or its section, or until dropped."""
+
+import re
+from dataclasses import dataclass
+
+from theory.notes.stances import Stance
+
+_CONTINUES = re.compile(
+    r"\W*(?:then|so|hence|thus|therefore|consequently|it follows|this (?:gives|implies|means)|also|moreover"
+    r"|furthermore|similarly|indeed|proof|@[SF]\d+(?:\W|@[SF]\d+)*$)",
+    re.I,
+)
+_SAME_CASE = re.compile(r"\W*in (?:this|that|such a|which) case", re.I)
+_GENERALISES = re.compile(
+    r"\b(?:in general|(?:more )?generally|general (?:case|setting|situation|matri\w+)|otherwise"
+    r"|(?:other|second|opposite|remaining) (?:case|situation)|contradiction|conversely|return(?:ing)? to"
+    r"|back to|(?:ends?|concludes?|completes?) (?:the|this|our) (?:\w+ )?(?:example|case|digression|aside))\b"
+    r"|^\W*(?:(?:now|next),? (?:suppose|assume)|(?:suppose|assume) (?:now|next|instead))\b(?! (?:also|furth))",
+    re.I,
+)
+_DROPS = re.compile(
+    r"\b(?:drop\w*|relax\w*|remov\w+|abandon\w*|lift\w*|discard\w*|forget|give up|dispense|without|no longer)"
+    r"(?: \w+){0,4} (?:assum|hypothes|restriction|requir|suppos|condition\b|propert)"
+    r"|\b(?:assumption|hypothesis|restriction|requirement)s?(?: \w+){0,4} "
+    r"(?:dropped|relaxed|removed|lifted|abandoned|fails?|violated|no longer|false|wrong)"
+    r"|^\W*(?:this|that) (?:\w+ )?(?:is|was) (?:\w+ )?(?:false|wrong|not (?:true|so|the case))",
+    re.I,
+)
+_LABEL = re.compile(r"\W*(?:example|exercise|problem|case|theorem|lemma|proposition|corollary) ?(?:\d|\W*$)", re.I)
+_OTHER_CASE = re.compile(r"(?i)\b(?:general|arbitrary|other|non|without|deficient|singular|beyond|cases?)\b")
+
+
+@dataclass(eq=False)
+class Extent:
+    """What one clause said holds up to the clause with the number `last`."""
+
+    stance: Stance
+    first: int
+    last: int | None = None
+
+
+class Extents:
+    """Numbers the clauses as they are read, and ends the extents that each one leaves."""
+
+    def __init__(self) -> None:
+        self.clause = 0
+        self.open: list[Extent] = []
+        self.section = 0  # the clause at which it began
+        self.label: int | None = None  # likewise the latest "Example 2"
+        self.blocks: list[int] = []  # likewise each example or theorem that has not ended
+        self.theorem: int | None = None  # likewise one that has just ended, and whose proof may follow
+        self.derives = False  # the clause before this one had a relation, which this one may carry on
+
+    def begin(self, stance: Stance) -> Extent:
+        self.open.append(Extent(stance, self.clause))
+        return self.open[-1]
+
+    def end(self, *stances: Stance, since: int = 0) -> None:
+        for extent in self.open:
+            if extent.first >= since and (not stances or extent.stance in stances):
+                extent.last = self.clause
+        self.open = [extent for extent in self.open if extent.last is None]
+
+    def enter_clause(self, text: str, relates: bool) -> None:
+        if not (_SAME_CASE.match(text) or (self.derives and _CONTINUES.match(text))):
+            self.end(Stance.SUPPOSED)
+        if self.theorem is not None and not re.match(r"(?i)\W*proof", text):
+            self.end(since=self.theorem)
+        self.theorem = None
+        if _DROPS.search(text):
+            self.end()
+        elif _GENERALISES.search(text):
+            self.end(Stance.SUPPOSED, Stance.ASSUMED, Stance.CONCLUDED)
+        if _LABEL.match(text):
+            if self.label is not None:
+                self.end(since=self.label)
+            self.label = self.clause + 1
+        self.clause += 1
+        self.derives = relates or text.rstrip().endswith(":")
+
+    def enter_section(self, title: str) -> None:
+        self.end(Stance.SUPPOSED, Stance.ASSUMED, Stance.CONCLUDED)
+        if _OTHER_CASE.search(title):
+            self.end(since=self.section)
+        if self.label is not None:
+            self.end(since=self.label)
+        self.clause += 1
+        self.section, self.label = self.clause, self.clause if _LABEL.match(title) else None
+
+    def enter_block(self, proof: bool) -> None:
+        if proof and self.theorem is not None:
+            self.blocks.append(self.theorem)
+            self.theorem = None
+        else:
+            self.enter_clause("", relates=False)
+            self.blocks.append(self.clause)
+
+    def leave_block(self) -> None:
+        if self.blocks:
+            start = self.blocks.pop()
+            self.theorem = min(start, self.theorem or start)

@@ -1,0 +1,82 @@
+"""What a clause says that makes a symbol other than fixed and real, and what it says of dependence.
+
+To miss one of these would pass a false line, so a mention is enough.
+"""
+
+import re
+from collections.abc import Iterator
+
+from theory.notes.stances import NEGATION, Stance, stance_of_phrase
+
+GROUP = r"@S\d+(?:(?: ?, (?:and )?| and )@S\d+(?! dimensional| vector))*"
+_NATURES = {
+    "random": r"(?<!non )(?<!not )\b(?:random(?:ly)?|stochastic(?! matri))\b|\bi\.?i\.?d\b|\bdrawn?s?\b|\bsampled"
+    r"|\bestimat(?:ed|es?|ors?)\b|data (?:dependent|driven)|\bwishart|\bgaussian|\bdistributed"
+    r"|\b(?:computed|chosen|selected|learn\w+|obtained|built|constructed|calculated) (?:from|using|by)"
+    r"|\bsample (?:mean|variance|covariance)|\bnot (?:fixed|constant|deterministic)|\bvar(?:y|ies)\b|\bnoisy"
+    r"|\bmeasured with error",
+    "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of",
+    "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem))|\bhermitian|\bunitary|\bimaginary"
+    r"|\bquaternion|\bfinite field|\bmodulo\b",
+    "function": r"\b(?:function|map|mapping)s?\b(?! of)",
+}
+_PATTERNS = {nature: re.compile(words, re.I) for nature, words in _NATURES.items()}
+_PARTS = re.compile(
+    r"\b(?:where|let|then|so|since|because|if|when)\b|(?<!\d)(?:, and|,| and) (?=@S|the\b|an?\b)"
+    r"|(?<=\d)(?:, and|,| and) (?=the\b|an?\b|@S\d+ (?:is|an?)\b)",
+    re.I,
+)
+_ADJACENT = re.compile(rf"(?:(?!\b(?:of|for|from|with|on|in|by|to|as|is|are|and)\b)[\w .]|@D){{0,40}}?({GROUP})")
+_OF_ALL = {
+    "random": re.compile(
+        r"(?<!non )\b(?:random|stochastic) (?:design|regressor|covariate|predictor)"
+        r"|\b(?:design|regressor|covariate|predictor)s? (?:\w+ ){1,3}(?<!non )(?<!not )(?:random|stochastic)",
+        re.I,
+    ),
+    "complex": re.compile(
+        r"\bcomplex (?:valued|matri|vector|entries|field|case)|over (?:the complex|a finite field)"
+        r"|\b(?:matrices|vectors|entries|scalars)(?: \w+){1,5} complex\b",
+        re.I,
+    ),
+}
+_UNRELATED = r"(?:mutually |statistically |pairwise )?(?P<how>independent|uncorrelated)"
+_KIND = r"(?:(?:random|normal|gaussian|standard|zero mean|@D\d+|vectors?|variables?|errors?) ?)*"
+_INDEPENDENCE = (
+    re.compile(rf"(?P<a>{GROUP}) (?:are|be) (?:two )?{_UNRELATED}(?: of each other)? ?{_KIND}", re.I),
+    re.compile(rf"(?P<a>@S\d+),? (?:is |be |are )?{_UNRELATED} (?:of|from|with) (?P<b>{GROUP})", re.I),
+    re.compile(rf"(?:(?<=for )|(?<=two )|(?<=the )|(?<=consider )){_UNRELATED} {_KIND}(?P<a>{GROUP})", re.I),
+)
+_DEPENDENCE = re.compile(r"\b(?:dependent(?! variable)|dependence|correlat(?:ed|ion)|endogen\w+|covar(?:y|ies))\b", re.I)
+
+
+def numbers(marks: str) -> list[int]:
+    return [int(number) for number in re.findall(r"@S(\d+)", marks)]
+
+
+def natures(clause: str) -> Iterator[tuple[int | None, str]]:
+    """Each formula that is said to be random, complex, a function or dependent. None stands for them all."""
+    for part in _PARTS.split(clause):
+        for nature, pattern in _PATTERNS.items():
+            for found in pattern.finditer(part):
+                after = _ADJACENT.match(part, found.end()) if nature != "dependent" else None
+                before = re.findall(GROUP, part[: found.start()])
+                subjects = after[1] if after and not (before and found[0].endswith(("from", "using", "by"))) else ""
+                yield from ((number, nature) for number in numbers(subjects or "".join(before[:1])))
+    for nature, pattern in _OF_ALL.items():
+        if pattern.search(clause) and (nature == "random" or not numbers(clause)):
+            yield None, nature
+
+
+def independences(clause: str) -> Iterator[tuple[list[tuple[int, int]], str, Stance]]:
+    """The pairs of formulas that are plainly said to be `independent` or `uncorrelated`."""
+    for pattern in _INDEPENDENCE:
+        for found in pattern.finditer(clause):
+            first, second = numbers(found["a"]), numbers(found.groupdict().get("b") or found["a"])
+            attributive = found.start("how") < found.start("a")
+            stance = stance_of_phrase(clause[: found.start()], clause[found.end() :], attributive)
+            yield [(a, b) for a in first for b in second if a != b], found["how"].lower(), stance
+
+
+def denies_independence(clause: str) -> bool:
+    spoken = re.search(r"(?i)(?<!linearly )independen|uncorrelated", clause)
+    return bool(_DEPENDENCE.search(clause) or (spoken and NEGATION.search(clause)))
