@@ -5,6 +5,7 @@ evidence: one small edit makes the link true, the lines around it agree with eac
 of something whose law is fully known.
 """
 
+from dataclasses import replace
 from itertools import islice
 
 from proofs_checks.notes import edits
@@ -15,6 +16,7 @@ from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, T
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
+from theory.notes.grounds import shapes_of
 from theory.notes.prose import Mood
 from theory.notes.shaping import is_solid
 
@@ -27,8 +29,18 @@ class Blamer:
         self.mender = Mender(reader)
 
     def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
+        blame, built = self.find(outcome, setting), outcome.trials[0].built
+        if blame and not blame.grounds:
+            grounds = built.grounds if built else shapes_of(self.knowledge, outcome.relation.terms)
+            blame = replace(blame, grounds=tuple(grounds), guesses=built.assuming if built else ())
+        if blame and blame.meant and blame.meant.raw and blame.claim.problem:
+            mended = self.reader.decide(blame.meant.raw).holding
+            blame = replace(blame, guesses=mended.built.assuming if mended and mended.built else ())
+        return blame
+
+    def find(self, outcome: Outcome, setting: Setting) -> Blame | None:
         relation, plain = outcome.relation, outcome.trials[0]
-        if Mood.DENYING in setting.mood:
+        if Mood.DENYING in setting.mood or outcome.objection:
             return None
         if stray := self.stray(relation):
             return stray
@@ -139,6 +151,7 @@ class Blamer:
                 fact = Property(trees.name(name), said)
                 if (
                     said not in entry.properties
+                    and not entry.doubts(said)
                     and self.reader.attempt(outcome.statement, Reading(hypotheses=(fact,))).truth
                 ):
                     return fact
@@ -197,7 +210,8 @@ class Blamer:
                     trial.givens and not matrices <= set(trees.names_in(*new.terms))
                 ):
                     continue
-                return Blame(claim, make_claim("", stated(new), claim.scope))
+                meant = make_claim("", stated(new), claim.scope)
+                return Blame(claim, meant, trial.built.assuming, trial.built.grounds)
         return None
 
     def between_equals(self, relation: Relation, setting: Setting) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from proofs_checks.engine.checking import check_claim
-from proofs_checks.engine.results import Repair, Report, Result, Skipped, Verdict
+from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.notes.drafting import declarations
 from proofs_checks.notes.findings import Finding
-from proofs_checks.notes.walking import walk
 from proofs_checks.reports.display import shown
+from proofs_checks.notes.walking import Walked, walk
 from theory.language import Claim, show
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
@@ -45,32 +45,48 @@ class _Verdicts:
             self.known[key] = result
         return replace(self.known[key], claim=claim)
 
-    def repairs(self, result: Result, meant: Claim | None, notation: Notation) -> tuple[Repair, ...]:
+    def repairs(self, result: Result, finding: Finding, notation: Notation) -> tuple[Repair, ...]:
         """The edit that showed the link to be a slip, if it is proved; or else what a wider search finds."""
-        if meant and meant.raw and self.of(meant).verdict in _PROVED:
-            return (Repair("edit", show(meant.raw), write(meant.raw, notation)),)
+        meant = finding.meant
+        if meant and meant.raw and (mended := self.of(meant)).verdict in _PROVED:
+            conditions = (*finding.assuming, *mended.conditions)
+            return (Repair("edit", show(meant.raw), write(meant.raw, notation), conditions),)
         if not self.searches or not result.claim.scope.names or result.claim.scope.assumptions:
             return ()
         from proofs_checks.repairs.search import repaired  # most notes have no slip, and need not load it
 
         self.searches -= 1
-        found = (mended for mended in repaired(result) if mended.claim.raw and not mended.assumed)
-        return tuple(replace(m.repair, written=write(m.claim.raw, notation)) for m in found if m.claim.raw)
+        found = (each for each in repaired(result) if each.claim.raw and not each.assumed)
+        return tuple(
+            replace(m.repair, written=write(m.claim.raw, notation), conditions=finding.assuming)
+            for m in found
+            if m.claim.raw
+        )
 
 
-def _result(finding: Finding, verdicts: _Verdicts, notation: Notation) -> Result | str:
-    """The result of a link, or the reason that it is skipped."""
+def _hypotheses(finding: Finding, walked: Walked) -> tuple[Hypothesis, ...]:
+    places = ((ground.statement, ground.span.source.name, ground.span.line) for ground in finding.grounds)
+    return tuple(
+        Hypothesis(statement, file, line, walked.cells.get((file, line)))
+        for statement, file, line in sorted(dict.fromkeys(places), key=lambda place: place[1:])
+    )
+
+
+def _result(finding: Finding, verdicts: _Verdicts, walked: Walked) -> Result | Query | Skipped:
+    file, line, cell = finding.span.source.name, finding.span.line, finding.cell
     if finding.claim is None:
-        return finding.reason
-    result = replace(verdicts.of(finding.claim, insist=finding.slip), cell=finding.cell)
-    if finding.math is None:  # the author's own claim
-        return result
-    if finding.slip and result.verdict in _FAULTS:
-        return replace(result, repairs=verdicts.repairs(result, finding.meant, notation))
-    if result.verdict == Verdict.UNKNOWN:
-        return "no instance of its hypotheses was found"
-    if finding.slip or result.verdict in _FAULTS:
-        return "it holds for some values and not for others, so it may be an assumption"
+        return (Query if finding.query else Skipped)(file, line, finding.reason, cell)
+    result = verdicts.of(finding.claim, insist=finding.slip)
+    result = replace(result, cell=cell, hypotheses=_hypotheses(finding, walked))
+    if finding.math is not None:  # else it is the author's own claim
+        if finding.slip and result.verdict in _FAULTS:
+            return replace(result, repairs=verdicts.repairs(result, finding, walked.notation))
+        if result.verdict == Verdict.UNKNOWN:
+            return Skipped(file, line, "no instance of its hypotheses was found", cell)
+        if finding.slip or result.verdict in _FAULTS:
+            return Query(
+                file, line, "it holds for some values and not for others, so it may be an assumption", cell
+            )
     if finding.assuming:
         verdict = Verdict.CONDITIONAL if result.verdict in _PROVED else result.verdict
         return replace(result, verdict=verdict, assuming=finding.assuming)
@@ -86,10 +102,17 @@ def check_notes(path: str | Path, macros: Iterable[str | Path] = ()) -> Report:
     walked, verdicts = walk(path, macros), _Verdicts()
     results: list[Result] = []
     skipped: list[Skipped] = []
+    queries: list[Query] = []
     for finding in walked.findings:
-        result = _result(finding, verdicts, walked.notation)
+        result = _result(finding, verdicts, walked)
         if isinstance(result, Result):
             results.append(result)
+        elif isinstance(result, Query):
+            queries.append(result)
         elif finding.listed:
             skipped.append(Skipped(finding.span.source.name, finding.span.line, result, finding.cell))
     return shown(Report(tuple(results), tuple(walked.problems), tuple(dict.fromkeys(skipped))))
+            skipped.append(result)
+    return Report(
+        tuple(results), tuple(walked.problems), tuple(dict.fromkeys(skipped)), tuple(dict.fromkeys(queries))
+    )

@@ -13,6 +13,15 @@ from theory.notes.customs import customs_of_regression
 from theory.notes.knowledge import Given
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood
+from theory.notes.stances import Stance
+from theory.notes.statements import Chain
+
+_NOT_STATED = (Stance.UNCLEAR, Stance.ANNOUNCED)
+
+
+def _presents_anew(chain: Chain) -> bool:
+    """Whether the text gives a formula as a new definition or law, and not as a result."""
+    return chain.presented or (chain.renews and chain.stance is not Stance.CONCLUDED)
 
 
 class Definer:
@@ -23,7 +32,12 @@ class Definer:
     def introduces(self, step: Step, previous: Given | None) -> bool:
         """Takes, without judging it, a first link that gives a symbol its first meaning."""
         learner, relation, (left, right) = self.learner, step.relation, step.relation.terms
-        if learner.sign(relation) or learner.rank(relation):
+        if step.chain.stance in _NOT_STATED:
+            return False
+        if learner.covariance(relation, step.chain):
+            step.finding.teach("an assumption")
+            return True
+        if step.chain.stance is not Stance.CONCLUDED and (learner.sign(relation) or learner.rank(relation)):
             step.finding.teach(f"a property of `{trees.names_in(left)[0]}`")
             return True
         if relation.op != "=":
@@ -46,6 +60,10 @@ class Definer:
                 return False
             learner.special_case(relation, step.chain)
             step.finding.teach(f"a special case of `{name}`")
+            if self.knowledge[name].arbitrary and not step.chain.presented:
+                step.finding.ask(
+                    f"`{name}` was introduced as arbitrary, and this is not given as an assumption"
+                )
             return True
         if circular and self.reader.attempt(stated(relation), Reading()).truth:
             return False
@@ -95,32 +113,45 @@ class Definer:
         """Takes a link that failed, and is no slip, as giving some symbol a meaning."""
         learner, relation, chain, finding = self.learner, step.relation, step.chain, step.finding
         defining, (left, right) = Mood.DEFINING in step.setting.mood, relation.terms
+        if chain.stance in _NOT_STATED:
+            return False
         if relation.op != "=" or (Mood.DENYING in step.setting.mood and left.op != "name"):
             return False
         part = learner.law_part(relation)
+        known = part and getattr(self.knowledge.meaning(part[0]), part[1])
         if (
             part
             and (step.opens or not self.knowledge.meaning(part[0]).terms)
             and (name := learner.law(relation, chain))
         ):
             finding.teach(f"the law of `{name}`")
+            if known and not _presents_anew(chain):
+                finding.ask(f"it differs from the law that `{name}` was given, and is read as a new one")
         elif step.opens and (name := learner.residual(relation, chain)):
             finding.teach(f"the definition of `{name}`")
         elif names := learner.substitutions(relation, chain, defining):
             finding.teach(f"the definition of {listed(names)}")
+            if any(self.knowledge.meaning(name).guesses for name in names):
+                finding.ask(f"it does not hold for all values, and is taken to define {listed(names)}")
         elif step.opens or (left.op == "power" and step.defines):
             left = learner.alias(relation, defining) or left
             if left.op != "name" or self.knowledge[left.value].settled:
                 return False
             if left.value in trees.names_in(right):
                 learner.unread(left.value)
+                finding.query = not chain.presented
                 finding.reason = f"it has `{left.value}` on both sides: an update, or an equation to solve"
                 return True
             if left.value not in self.knowledge.closure([right]) and not learner.is_special_case(
                 left.value, right, chain
             ):
                 again = self.knowledge.meaning(left.value).body is not None
-                learner.define(left.value, right, chain)
+                contested = again and not _presents_anew(chain)
+                learner.define(left.value, right, chain, contested=contested)
                 step.defines = left.value
                 finding.teach(f"{'a new' if again else 'the'} definition of `{left.value}`")
+                if contested:
+                    finding.ask(
+                        f"it differs from the definition of `{left.value}`, and is not given as a new one"
+                    )
         return finding.taught

@@ -60,11 +60,15 @@ def draft(path: str | Path, macros: Iterable[str | Path] = ()) -> str:
         place, claim = f"line {finding.span.line}", finding.claim
         if claim is None or claim.raw is None:
             if finding.listed:
-                lines.append(f"# {place}: skipped: {' '.join(finding.reason.split())}")
+                kind = "query" if finding.query else "skipped"
+                lines.append(f"# {place}: {kind}: {' '.join(finding.reason.split())}")
             continue
         if not section.admits(claim):
             section = _Section()
             lines += ["", f"section {place}"]
         lines += section.add(claim)
+        lines += [
+            f"# {place}: guess, which the notes do not state: {show(fact)}" for fact in finding.assuming
+        ]
         lines.append(f"claim {claim.name}: {show(claim.raw)}")
     return "\n".join(lines) + "\n"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from proofs_checks.notes.readings import Trial
 from theory.language import Claim, Fact, Relation, Span, Statement, Term
 from theory.notes.finding import Math
+from theory.notes.grounds import Ground
 from theory.notes.prose import Mood
 from theory.notes.statements import Chain
 
@@ -29,6 +30,8 @@ class Blame:
 
     claim: Claim
     meant: Claim | None = None
+    guesses: tuple[Fact, ...] = ()  # without which `meant` would not hold
+    grounds: tuple[Ground, ...] = ()
 
 
 @dataclass(eq=False)
@@ -41,7 +44,10 @@ class Finding:
     assuming: tuple[Fact, ...] = ()
     slip: bool = False
     meant: Claim | None = None
+    grounds: tuple[Ground, ...] = ()
     reason: str = ""
+    query: bool = False  # it is false as it was read, and the `reason` says why it is not blamed
+    shown: bool = False  # it is listed even if it is inline
     taught: bool = False  # it was read as a definition, a law or an assumption
     statement: Statement | None = None  # of a link that may be decided once more is known
 
@@ -52,15 +58,23 @@ class Finding:
     @property
     def listed(self) -> bool:
         """Whether it counts as skipped if it gets no verdict: all of a display does, and an inline link."""
-        undecided = self.claim or (self.statement and not self.taught)
+        undecided = self.claim or self.shown or self.query or (self.statement and not self.taught)
         return not self.math or self.math.display or bool(self.math.fault or undecided)
 
     def hold(self, trial: Trial) -> None:
         assert trial.built is not None
         self.claim, self.assuming, self.reason = trial.built.claim, trial.built.assuming, ""
+        self.grounds, self.query = trial.built.grounds, False
 
     def blame(self, blame: Blame) -> None:
         self.claim, self.slip, self.meant = blame.claim, True, blame.meant
+        self.assuming, self.grounds, self.query = blame.guesses, blame.grounds, False
+
+    def ask(self, reason: str) -> None:
+        self.reason, self.query = reason, True
+
+    def restate(self, what: str) -> None:
+        self.claim, self.reason, self.shown, self.query = None, f"it restates {what}", True, False
 
     def teach(self, what: str) -> None:
         self.reason, self.taught = f"it is read as {what}", True

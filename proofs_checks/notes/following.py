@@ -7,7 +7,7 @@ from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.defining import Definer
 from proofs_checks.notes.findings import Finding, Setting, Step
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
-from proofs_checks.notes.skipping import Postponed, reason_to_skip
+from proofs_checks.notes.skipping import Postponed, restatement, set_aside
 from theory.language import Relation, Statement, Term, subterms
 from theory.language.operators import MOMENTS
 from theory.notes import trees
@@ -16,12 +16,12 @@ from theory.notes.gradients import gradient_relations
 from theory.notes.knowledge import Given, Knowledge
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood
+from theory.notes.stances import Stance
 from theory.notes.statements import Chain, Side
 from theory.notes.vocabulary import ORDERS
 
 _EQUALITIES = {"=": Mood.PLAIN, ":=": Mood.DEFINING, "?=": Mood.SUPPOSING}
 _NOT_JUDGED = {"\\approx": "an approximation", "\\propto": "a proportionality", "\\to": "a limit"}
-_INDEPENDENCE = re.compile(r"(?i)(?<!linearly )independen|uncorrelated")
 
 
 @dataclass
@@ -48,6 +48,7 @@ class Follower:
 
     def new_section(self) -> None:
         self.knowledge.new_section()
+        self.postponed.new_section()
         self.previous, self.rights = None, {}
 
     def term(self, term: Term | None) -> Term | None:
@@ -61,7 +62,8 @@ class Follower:
         repeats = earlier and (left is None or left.op != "name" or trees.has_op(earlier, "apply"))
         walk = _Walk(chain, left, earlier if repeats else None)
         terms = [term for side in chain.sides if (term := self.term(side.term))]
-        self.knowledge.independent |= bool(_INDEPENDENCE.search(chain.topic))
+        if self.previous not in self.knowledge.givens:
+            self.previous = None
         if any(trees.has_op(term, *MOMENTS) for term in terms):
             self.knowledge.steady.update(*map(trees.outside_moments, terms))
         for index in range(1, len(chain.sides)):
@@ -92,12 +94,19 @@ class Follower:
         if sign == "=" and self.calculus(before, side, mood, finding):
             walk.good, walk.bad, walk.opens = right, None, False
             return finding
+        if right and walk.good and (sign == "!=" or chain.stance is Stance.UNCLEAR):
+            denied = Relation("!=", walk.good, right)
+            self.learner.doubt(denied)
+            self.learner.covariance(denied, chain)
         left = self.term(chain.sides[0].term) if chain.law else walk.good or walk.earlier
         if right is None or left is None or not (equal or sign in ORDERS):
             if right is None and left and left.op == "name" and walk.opens and (equal or sign == "\\approx"):
                 self.learner.unread(left.value)
+                self.knowledge[left.value].dependent |= "dots" not in side.text
             stating = f"it states {_NOT_JUDGED.get(sign, 'a relation')} that the claim language cannot say"
             finding.reason = side.reason or (before.reason if left is None else "") or stating
+            if finding.query:
+                finding.reason = "it is not the derivative as that was read, though no slip was found"
             if right is not None or not equal:
                 walk.good, walk.bad, walk.defines = right, None, None
             return finding
@@ -117,7 +126,11 @@ class Follower:
             walk.good, walk.bad = None if self.learner.is_free(left) else left, right
         else:
             walk.good, walk.bad = right, None
-        if walk.defines and index > 1 and (finding.slip or not (finding.claim or finding.taught)):
+        if (
+            walk.defines
+            and index > 1
+            and (finding.slip or not (finding.claim or finding.taught or finding.shown))
+        ):
             self.learner.alternative(walk.defines, right, in_force=not finding.slip)
         return finding
 
@@ -141,14 +154,24 @@ class Follower:
             blame := self.blamer.blame(failed[0], Setting(mood & Mood.DENYING, False, loose=True))
         ):
             finding.blame(blame if operand else replace(blame, meant=None))
+        elif failed and failed[0].trials[0].truth is False and not operand:
+            finding.query = True
         return finding.slip
 
     def judge(self, step: Step, walk: _Walk) -> None:
         relation, finding = step.relation, step.finding
         previous = self.previous if (step.opens if relation.op == "=" else step.chain.arrow) else None
+        if previous and step.chain.arrow:  # it states an implication, so its premise is no guess
+            previous = replace(previous, granted=True)
         outcomes: list[Outcome] = []
         for left in dict.fromkeys(filter(None, (relation.left, walk.earlier, walk.bad))):
             outcomes.append(self.reader.decide(stated(_peeled(replace(relation, left=left))), previous))
+            if restated := restatement(self.knowledge, outcomes[-1].relation):
+                finding.restate(restated)
+                if step.opens and step.chain.law == "normal":
+                    self.learner.normal(relation)
+                self.previous = next((g for g in self.knowledge.givens if g.fact == relation), self.previous)
+                return
             if trial := self.accepted(outcomes[-1], step.setting):
                 finding.hold(self.both_ways(step, outcomes[-1], previous) or trial)
                 self.keep(step, trial, as_written=left is relation.left)
@@ -164,13 +187,14 @@ class Follower:
             if step.opens and relation.left.op == "name" and not plain.conflict:
                 self.learner.alternative(relation.left.value, relation.right, in_force=False)
         elif not self.definer.explains(step):
-            finding.reason = reason_to_skip(self.blamer, outcome)
+            set_aside(self.blamer, outcome, step)
             self.postponed.add(step, outcome.statement)
-            if plain.truth is False:
+            if plain.truth is False and step.chain.stance is not Stance.ANNOUNCED:
                 self.knowledge.doubted.update(self.knowledge.closure(relation.terms))
             moments = [trees.has_op(term, *MOMENTS) for term in relation.terms]
             usable = plain.built and not all(moments) and not trees.has_op(relation.left, "apply")
-            if usable and step.setting.first and Mood.DENYING not in step.setting.mood:
+            asserted = step.chain.stance not in (Stance.UNCLEAR, Stance.ANNOUNCED)
+            if usable and asserted and step.setting.first and Mood.DENYING not in step.setting.mood:
                 self.previous = self.learner.state(relation, step.chain)
 
     def accepted(self, outcome: Outcome, setting: Setting) -> Trial | None:
@@ -195,7 +219,7 @@ class Follower:
         defined = left.op == "name" and self.knowledge.meaning(left.value).body
         anew = defined and (trial.givens or left.value in trial.reading.instead)
         if step.opens and as_written and anew and not self.knowledge[left.value].response:
-            self.learner.alternative(left.value, right, in_force=True)
+            self.learner.derive(left.value, right, trial.givens, trial.built.assuming if trial.built else ())
         if step.opens and step.chain.law == "normal":
             self.learner.normal(step.relation)
         if trial.reading.instead and trial.reading.assuming:  # the notes may yet say so themselves
@@ -208,15 +232,17 @@ class Follower:
             ):
                 self.previous = self.learner.state(step.relation, step.chain)
         if step.opens and as_written and (trial.givens or step.relation.op != "="):
-            granted = bool(trial.givens) and all(given.granted for given in trial.givens)
+            firm = {given.fact for given in self.knowledge.givens if given.granted}
+            implied = step.chain.arrow and not all(given.fact in firm for given in trial.givens)
+            granted = bool(trial.givens) and not implied and all(given.granted for given in trial.givens)
             self.previous = self.learner.state(step.relation, step.chain, granted, bool(trial.givens))
 
     def both_ways(self, step: Step, outcome: Outcome, previous: Given | None) -> Trial | None:
         """A row that an equivalence sign joins to the one above is checked as an equivalence."""
         if step.chain.arrow != "<=>" or previous is None:
             return None
-        trial = self.reader.attempt(Statement(((previous.fact,), (outcome.relation,)), ("<=>",)), Reading())
-        return trial if trial.truth else None
+        trial = self.reader.vetted(Statement(((previous.fact,), (outcome.relation,)), ("<=>",)), Reading())
+        return trial if trial.truth and not trial.objection else None
 
 
 def _peeled(relation: Relation) -> Relation:

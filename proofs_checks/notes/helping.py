@@ -115,11 +115,13 @@ class Helper:
     def ask(self, claims: list[Asked]) -> None:
         """The author's claims are checked as they stand."""
         for name, raw, span in claims:
+            built = None
             if isinstance(raw, Problem):
                 claim = Claim(name, Scope(), None, None, raw)
             else:
                 parts = tuple(tuple(trees.on_terms(f, self.renamed) for f in part) for part in raw.parts)
                 trial = self.reader.attempt(replace(raw, parts=parts), Reading())
+                built = trial.built
                 problem = trial.conflict.problem if trial.conflict else Problem("scope", trial.reason, span)
                 claim = (
                     replace(trial.built.claim, name=name)
@@ -127,4 +129,7 @@ class Helper:
                     else Claim(name, Scope(), raw, None, problem)
                 )
             assert span is not None
-            self.findings.append(Finding(None, span, claim))
+            finding = Finding(None, span, claim)
+            if built:
+                finding.assuming, finding.grounds = built.assuming, built.grounds
+            self.findings.append(finding)

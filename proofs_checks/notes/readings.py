@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from proofs_checks.notes.guessing import circularity, contradiction
 from proofs_checks.notes.sampling import Sample
 from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, subterms, terms_of
 from theory.language.inference import unknowns
@@ -11,10 +12,13 @@ from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading, build
 from theory.notes.customs import customs_of_regression, twin_readings, usual_law
+from theory.notes.grounds import equations_of
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.macros import Unreadable
+from theory.notes.randomness import is_said_random
 from theory.notes.shaping import Conflict
 from theory.notes.shifting import shifted_meanings
+from theory.notes.stances import Stance
 
 _SYMMETRIC = frozenset(["Sigma", "Omega", "Lambda", "Psi"])
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "y", "Y", "z", "eta", "xi", "nu"])
@@ -32,6 +36,7 @@ class Trial:
     conflict: Conflict | None = None
     reason: str = ""
     givens: tuple[Given, ...] = ()
+    objection: str = ""  # to a guess without which it would not hold
 
     @cached_property
     def samples(self) -> list[Sample]:
@@ -51,10 +56,11 @@ class Outcome:
 
     statement: Statement
     trials: list[Trial] = field(default_factory=list)
+    objection: str = ""  # to the first reading that held and was turned down
 
     @property
     def holding(self) -> Trial | None:
-        return self.trials[-1] if self.trials[-1].truth else None
+        return self.trials[-1] if self.trials[-1].truth and not self.trials[-1].objection else None
 
     @property
     def relation(self) -> Relation:
@@ -93,14 +99,31 @@ class Reader:
         except Unreadable as fault:
             return Trial(reading, reason=str(fault), givens=givens)
 
+    def vetted(self, statement: Statement, reading: Reading, givens: tuple[Given, ...] = ()) -> Trial:
+        """An attempt, with any objection to its guesses."""
+        trial = self.attempt(statement, reading, givens)
+        if trial.built and (trial.truth or reading != Reading()):
+            trial.objection = contradiction(self.knowledge, trial.built)
+            if trial.truth and trial.built.assuming and not trial.objection:
+                trial.objection = circularity(statement, trial.built, self.holds)
+        return trial
+
+    def holds(self, fact: Fact, reading: Reading) -> bool | None:
+        return self.attempt(stated(fact), reading).truth
+
     def decide(self, statement: Statement, previous: Given | None = None, alone: bool = False) -> Outcome:
         """The link may follow from the `previous` row. No fact helps one that is `alone`."""
-        outcome = Outcome(statement, [self.attempt(statement, Reading())])
+        outcome = Outcome(statement, [self.vetted(statement, Reading())])
+        outcome.objection = outcome.trials[0].objection
         if not outcome.holding:
             for reading, givens in self.readings(outcome, previous):
                 if alone and givens:
                     continue
-                outcome.trials.append(self.attempt(statement, reading, givens))
+                trial = self.vetted(statement, reading, givens)
+                if not trial.objection:
+                    outcome.trials.append(trial)
+                elif trial.truth and not outcome.objection:
+                    outcome.objection = trial.objection
                 if outcome.holding:
                     break
         return outcome
@@ -115,19 +138,19 @@ class Reader:
         if outcome.relation.op != "=":
             # An inequality is most often a condition, which no reading will make true.
             if near := tuple(given for given in givens if given is previous or given.lasting):
-                yield self.granting(Reading(), near, previous), near
+                yield self.granting(Reading(), near), near
             yield from ((reading, ()) for reading in customs[-1:])
             return
         roots = tuple(
             given for given in reversed(givens) if given is previous or (given.granted and not given.derived)
         )
         groups = [(given,) for given in givens] + [roots] * (len(roots) > 1)
-        yield from ((self.granting(Reading(), group, previous), group) for group in groups)
+        yield from ((self.granting(Reading(), group), group) for group in groups)
         yield from ((reading, ()) for reading in customs)
         if (textbook := customs_of_regression(self.knowledge, terms)) is not None:
             yield textbook, ()
         for group in groups[-1:] + groups[:-1][:1] if customs else ():
-            yield self.granting(customs[-1], group, previous), group
+            yield self.granting(customs[-1], group), group
         yield from ((reading, ()) for reading in self.sizings(plain, terms, meanings))
         if twins := twin_readings(self.knowledge, terms):
             yield twins, ()
@@ -145,11 +168,22 @@ class Reader:
             (name, old) for name in reversed(meanings) for old in reversed(self.knowledge[name].meanings[:-1])
         ]
         for name, old in [(name, old) for name, old in earlier if old.terms or meanings[name].has_law][:5]:
-            yield Reading({name: old}), ()
+            yield Reading({name: self.revived(name, old)}), ()
         if plain.truth is None:
             free = {name: Meaning() for name in trees.names_in(*terms) if meanings[name].body is not None}
             if free or plain.conflict:
                 yield Reading(free, memory="none"), ()
+
+    def revived(self, name: str, old: Meaning) -> Meaning:
+        """An earlier meaning is a guess if it has lapsed, and goes against the text if it was replaced."""
+        meanings = self.knowledge[name].meanings
+        later = meanings[meanings.index(old) + 1 :]
+        if old.second or all(meaning.second for meaning in later):
+            return old
+        replaced = any(meaning.terms and not meaning.second and not meaning.contested for meaning in later)
+        if all(meaning.contested for meaning in later):
+            return old
+        return replace(old, guesses=tuple(equations_of(name, old)), contested=old.contested or replaced)
 
     def sizings(self, plain: Trial, terms: list[Term], meanings: dict[str, Meaning]) -> Iterator[Reading]:
         """Readings that guess a size which the notes leave out: that of a lone I, or that X is n x p."""
@@ -161,22 +195,26 @@ class Reader:
         letters += sorted(
             {name for size in written for name in size.names}.intersection(_SIZE_LETTERS).difference(letters)
         )
-        pairs = tuple(
-            (size, Size.of(letter))
+        guessed = {
+            (size, Size.of(letter)): Relation(
+                "=", trees.name(f"the number of {side} of {name}"), trees.name(letter)
+            )
             for name, shape in shapes.items()
-            for size, usual in zip(shape, ("nNT", "pkKd"), strict=True)
+            for size, usual, side in zip(shape, ("nNT", "pkKd"), ("rows", "columns"), strict=True)
             for letter in letters
             if name in self.knowledge.oblong and unknowns(size) and letter in usual
-        )
+        }
+        pairs, assuming = tuple(guessed), tuple(guessed.values())
         if pairs:
-            yield Reading(sizes=pairs)
+            yield Reading(sizes=pairs, assuming=assuming)
         if "size of `I`" in plain.reason:
             sizes = [
                 *map(Size.of, letters),
                 *(size for shape in shapes.values() for size in shape if size != ONE),
             ]
             for size in list(dict.fromkeys(sizes))[:4]:
-                yield Reading(sizes=pairs or ((size, size),), identity=size)
+                sized = Relation("=", Term("identity"), Term("identity", value=(size,)))
+                yield Reading(sizes=pairs or ((size, size),), identity=size, assuming=(*assuming, sized))
 
     def stacked(self, meanings: dict[str, Meaning]) -> Reading:
         """The reading in which each x_i is no more than a row of the X that the notes speak of."""
@@ -210,7 +248,9 @@ class Reader:
         }
         ordered = getattr(statement.facts[-1], "op", "=") != "="
         found = []
-        latest = self.knowledge.givens[::-1]
+        latest = [
+            previous if previous and previous.fact == g.fact else g for g in self.knowledge.givens[::-1]
+        ]
         for given in sorted(latest, key=lambda g: (not g.lasting, g is not previous, g.derived)):
             fact = self.with_hats(given.fact, written)
             own = set(trees.names_in(*fact.terms))
@@ -224,9 +264,17 @@ class Reader:
                 found.append(
                     given
                     if fact is given.fact
-                    else replace(given, fact=fact, granted=given.granted or given is previous)
+                    else replace(
+                        given,
+                        fact=fact,
+                        granted=given.granted or (given is previous and self.is_posed(given)),
+                    )
                 )
         return found[:_GIVENS_TRIED]
+
+    def is_posed(self, given: Given) -> bool:
+        """Whether a row may be an equation to solve, and not a result that the text has reached."""
+        return given.chain is not None and given.chain.stance is not Stance.CONCLUDED
 
     def with_hats(self, fact: Fact, written: set[str]) -> Fact:
         """An equation in beta, read as one in the estimate that solves it."""
@@ -245,7 +293,7 @@ class Reader:
                     return trees.on_terms(fact, lambda term: trees.substitute(term, table))  # noqa: B023
         return fact
 
-    def granting(self, reading: Reading, givens: tuple[Given, ...], previous: Given | None) -> Reading:
+    def granting(self, reading: Reading, givens: tuple[Given, ...]) -> Reading:
         """The reading with these facts: as definitions where they have that form."""
         instead, hypotheses, assuming = (
             dict(reading.instead),
@@ -272,7 +320,8 @@ class Reader:
                     break
             else:
                 hypotheses.append(_solved(fact))
-            assuming += [fact] * (not given.granted and given is not previous)
+            if not given.granted:
+                assuming.append(fact)
         return replace(reading, instead=instead, hypotheses=tuple(hypotheses), assuming=tuple(assuming))
 
     def customs(self, built: Built) -> Iterator[Reading]:
@@ -320,7 +369,10 @@ class Reader:
             if len(built.lawless) > 1 and any(term.op in MOMENTS for term in built.claim.terms):
                 yield Reading(uncorrelated=True)
             steady = frozenset(
-                name for name in built.lawless if self.notation.symbol(name).letter not in _NOISE
+                name
+                for name in built.lawless
+                if self.notation.symbol(name).letter not in _NOISE
+                and not is_said_random(self.knowledge, name)
             )
             zero = trees.ZERO
             if steady and len(steady) < sum(

@@ -6,15 +6,61 @@ from dataclasses import dataclass, replace
 from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.findings import Step, listed
 from proofs_checks.notes.readings import Outcome
-from theory.language import Statement, show, terms_of
+from theory.language import Relation, Statement, Term, show, terms_of
 from theory.notes import trees
 from theory.notes.building import Reading
+from theory.notes.grounds import equations_of
+from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.learning import Learner
+from theory.notes.stances import Stance
 
 _WAITING = 8  # links for one symbol
 
 
-def reason_to_skip(blamer: Blamer, outcome: Outcome) -> str:
+def restatement(knowledge: Knowledge, relation: Relation) -> str:
+    """What a link merely says again: a definition, a law or an assumption."""
+    sides = set(map(_canonical, relation.terms))
+    if relation.op != "=" or len(sides) == 1:
+        return ""
+    for name in trees.names_in(*relation.terms):
+        meaning = knowledge.meaning(name)
+        for fact in () if meaning.guesses or meaning.contested else equations_of(name, meaning):
+            if set(map(_canonical, fact.terms)) == sides:
+                return f"the {'definition' if meaning.body else 'law'} of `{name}`"
+    for given in knowledge.givens:
+        fact = given.fact
+        if (
+            given.granted
+            and not given.derived
+            and fact.kind == "zero"
+            and set(map(_canonical, fact.terms)) == sides
+        ):
+            return "an assumption"
+    return ""
+
+
+def _canonical(term: Term) -> Term:
+    if term.op in ("E", "Var", "Cov") and len(set(term.args)) == 1:
+        term = trees.apply("E" if term.op == "E" else "Cov", term.args[0])
+    return trees.regrouped(term)
+
+
+def set_aside(blamer: Blamer, outcome: Outcome, step: Step) -> None:
+    """Says why a link gets no verdict. One that is false as read is a query, unless it is an assumption."""
+    plain, finding = outcome.trials[0], step.finding
+    finding.reason = outcome.objection or _reason(blamer, outcome)
+    if outcome.objection or (plain.built and plain.truth is False):
+        if step.chain.presented and step.opens and step.chain.stance is not Stance.UNCLEAR:
+            finding.reason = "it is read as an assumption"
+        else:
+            names = trees.names_in(*outcome.relation.terms)
+            unsaid = any(blamer.notation.symbol(name).opaque for name in names)
+            finding.query = not (
+                unsaid or any(trees.has_op(term, "apply") for term in outcome.relation.terms)
+            )
+
+
+def _reason(blamer: Blamer, outcome: Outcome) -> str:
     plain, unknown = outcome.trials[0], blamer.unknown(outcome.relation)
     if plain.conflict:
         return f"its symbols may mean something else here ({plain.reason}); declare them with `let`"
@@ -43,6 +89,7 @@ class _Waiting:
     step: Step
     statement: Statement
     number: int  # of links that had been followed by then
+    known: dict[str, tuple[Entry, tuple[str, ...]]]  # each symbol that had been declared, with its properties
 
 
 class Postponed:
@@ -56,7 +103,19 @@ class Postponed:
 
     def add(self, step: Step, statement: Statement) -> None:
         step.finding.statement = statement
-        self._wait(_Waiting(step, statement, self.count), self.knowledge.closure(terms_of(statement.facts)))
+        names = self.knowledge.closure(terms_of(statement.facts))
+        entries = {name: self.knowledge[name] for name in names}
+        known = {
+            name: (entry, entry.properties) for name, entry in entries.items() if entry.kind or entry.firm
+        }
+        waited = [name for name, entry in entries.items() if entry.special or not entry.arbitrary]
+        self._wait(_Waiting(step, statement, self.count, known), waited)
+
+    def new_section(self) -> None:
+        """Past a heading, only an announced result or an estimator still waits for a definition."""
+        for name, links in self.waiting.items():
+            if not self.blamer.notation.symbol(name).accents and not self.knowledge[name].special:
+                links[:] = [link for link in links if link.step.chain.stance is Stance.ANNOUNCED]
 
     def _wait(self, link: _Waiting, names: Iterable[str]) -> None:
         for name in names:
@@ -79,15 +138,27 @@ class Postponed:
         law = self.learner.law_part(outcome.relation)
         if law and (self.learner.is_free(trees.name(law[0])) or self.knowledge[law[0]].response):
             return
-        trial = self.reader.attempt(link.statement, Reading())
+        if any(
+            self.knowledge[other] is not entry or not set(entry.properties) <= set(properties)
+            for other, (entry, properties) in link.known.items()
+        ):
+            return
+        if restated := restatement(self.knowledge, outcome.relation):
+            finding.restate(restated)
+            return
+        trial = self.reader.vetted(link.statement, Reading())
         defined = self.knowledge.meaning(name).body is not None and not self.knowledge[name].response
+        unproved = trial.built and any(meaning.guesses for meaning in trial.built.meanings.values())
         if trial.truth:
-            finding.hold(trial)
+            if not trial.objection and not unproved:
+                finding.hold(trial)
         elif (
             trial.truth is False
             and defined
             and not finding.claim
-            and (finding.taught or self.count - link.number <= 4)
+            and (
+                finding.taught or link.step.chain.stance is Stance.ANNOUNCED or self.count - link.number <= 4
+            )
         ):
             outcome = self.reader.decide(link.statement)
             if outcome.holding:

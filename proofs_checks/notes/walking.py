@@ -14,7 +14,7 @@ from theory.notes.finding import Finder, Heading, Help, Unread
 from theory.notes.helps import companion_of
 from theory.notes.knowledge import Knowledge
 from theory.notes.reading import Notes, read_notes
-from theory.notes.statements import Chain, Declaration
+from theory.notes.statements import Caveat, Chain, Declaration, Independence
 from theory.notes.symbols import Notation
 
 
@@ -25,6 +25,7 @@ class Walked:
     notation: Notation
     findings: list[Finding]
     problems: list[Problem]
+    cells: dict[tuple[str, int], int]  # in a notebook, by file and line
 
 
 def _without_links(notes: Notes, findings: list[Finding]) -> Iterator[Finding]:
@@ -65,23 +66,33 @@ def walk(path: str | Path, macros: Iterable[str | Path] = ()) -> Walked:
     path, files = Path(path), [Path(file) for file in macros]
     companions = [file for file in files if file.suffix == ".claims"]
     notes = read_notes(path, [file for file in files if file not in companions])
-    follower = Follower(Knowledge(notes))
+    knowledge = Knowledge(notes)
+    follower = Follower(knowledge)
     sources = (formula.math.span.source for formula in notes.formulas)
     helper = Helper(follower.reader, next((source for source in sources if source.name == str(path)), None))
     for companion in companions or filter(None, [companion_of(path)]):
         helper.add_companion(companion)
     findings = follower.findings
     for step in notes.steps:
-        helper.reach(step.math.span if isinstance(step, Chain) else step.span)
+        span = step.math.span if isinstance(step, Chain) else getattr(step, "span", None)
+        helper.reach(span)
+        if isinstance(step, Caveat | Chain | Declaration | Independence):
+            knowledge.reach(step.clause, span, getattr(step, "extent", None))
         match step:
             case Heading():
                 follower.new_section()
             case Declaration():
-                follower.knowledge.declare(step)
+                knowledge.declare(step)
+            case Caveat():
+                knowledge.note(step)
+            case Independence():
+                knowledge.separate(step)
             case Chain():
                 follower.follow(step)
-            case Unread(reason, span):
-                findings.append(Finding(None, span, reason=reason))
+            case Unread(reason, place, chapter=True):
+                helper.problems.append(Problem("name", reason, place))
+            case Unread(reason, place):
+                findings.append(Finding(None, place, reason=reason))
             case Help():
                 helper.add_comment(step)
     helper.finish()
@@ -91,4 +102,10 @@ def walk(path: str | Path, macros: Iterable[str | Path] = ()) -> Walked:
         key=lambda finding: (order[finding.span.source.name], finding.span.line, finding.span.start)
     )
     _name_claims(findings)
-    return Walked(notes.notation, findings, helper.problems)
+    cells = {
+        (math.span.source.name, line): math.passage.cell
+        for math in (formula.math for formula in notes.formulas)
+        if math.passage.cell is not None
+        for line in range(math.span.line, math.span.source.line_at(math.span.end) + 1)
+    }
+    return Walked(notes.notation, findings, helper.problems, cells)

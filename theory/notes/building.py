@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import combinations, count
+from itertools import combinations, count, product
 
 from theory.language import (
     ONE,
@@ -26,16 +26,19 @@ from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
 from theory.language.properties import PROPERTIES
 from theory.notes import trees
+from theory.notes.grounds import Ground, grounds_of
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
+from theory.notes.randomness import (
+    check_conditions,
+    is_parameter,
+    is_said_random,
+    paired,
+    refuse_as_fixed,
+    subjects_of_moments,
+)
 from theory.notes.shaping import Shapes, solve
 from theory.notes.stacking import Stacker
-from theory.notes.symbols import Symbol
-
-_PARAMETERS = frozenset(
-    ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
-)
-_SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Reading:
     also: tuple[Term, ...] = ()  # symbols to have in scope, since a sum may be over their rows
     scalars: frozenset[str] = frozenset()
     uncorrelated: bool = False
+    correlated: bool = False  # even vectors with a law are not taken to be independent
+    without: frozenset[Fact] = frozenset()  # the guesses whose meanings are set aside
     memory: str = "all"
 
 
@@ -63,6 +68,8 @@ class Built:
     lawless: tuple[str, ...]  # the random symbols whose mean or covariance is not known
     tall: frozenset[str]  # the sizes that count observations, and so exceed the others
     guessed: bool  # the reading rests on a guess, so a counterexample shows nothing
+    reading: Reading
+    grounds: tuple[Ground, ...]
 
 
 def standing_facts(knowledge: Knowledge, terms: Sequence[Term], reading: Reading) -> list[Fact]:
@@ -98,6 +105,12 @@ def shape_link(
 
 def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built:
     """The claim that a raw statement makes under a reading. Raises Conflict or Unreadable."""
+    if reading.without:
+        meanings = knowledge.closure(terms_of(statement.facts))
+        unproved = {
+            name: Meaning() for name, each in meanings.items() if reading.without.intersection(each.guesses)
+        }
+        reading = replace(reading, instead=unproved)
     if size := reading.identity:
         parts = (
             tuple(trees.on_terms(fact, partial(trees.with_identity, size=size)) for fact in part)
@@ -106,15 +119,20 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
         statement = replace(statement, parts=tuple(parts))
     shapes, hypotheses = shape_link(knowledge, statement.facts, reading)
     shapes.prefer(reading.sizes)
+    _refuse_barred(knowledge, shapes.meanings)
     try:
         return _Builder(knowledge, shapes, reading).build(statement, hypotheses)
     except Problem as problem:
         raise Unreadable(problem.message) from None
 
 
-def _is_parameter(symbol: Symbol) -> bool:
-    """Whether custom takes a symbol to be fixed."""
-    return (symbol.letter in _PARAMETERS or symbol.letter in tuple("ABCDFGHKLMPQR")) and not symbol.accents
+def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning]) -> None:
+    for name, meaning in meanings.items():
+        entry = knowledge[name]
+        if not entry.pinned and (reason := entry.barred or knowledge.barred):
+            raise Unreadable(reason)
+        if entry.function and not (meaning.terms or entry.firm or entry.pinned):
+            raise Unreadable(f"`{name}` is a function, which the claim language cannot say")
 
 
 class _Builder:
@@ -132,6 +150,11 @@ class _Builder:
         self.noise: Variable | None = None
         self.joint: set[str] = set()
         self.done: set[str] = set()
+        self.spreads: list[Fact] = []  # the stated covariance of each vector that is `joint`
+
+    def member(self, name: str) -> str:
+        """The symbol of the notes that a name stands for: `x_i` for the stack of them."""
+        return self.stacker.members.get(name, name)
 
     def plain(self, term: Term) -> Term:
         """The term without the operators that only notes have."""
@@ -145,7 +168,7 @@ class _Builder:
 
         def finish(part: Term) -> Term:
             if part.op in MOMENTS and part.value:
-                self.check_conditions(part)
+                self.given.update(part.value)
                 return replace(part, value=None)
             if part.op == "apply":
                 name = self.opaque.setdefault(part, f"{part.value}_{len(self.opaque) + 1}_")
@@ -157,19 +180,10 @@ class _Builder:
             term = self.stacker.rewrite(trees.rewrite(term, change))
         return trees.rewrite(term, finish)
 
-    def check_conditions(self, moment: Term) -> None:
-        """Conditioning on the regressors only says that they are fixed. Any other is beyond the language."""
-        inner = self.knowledge.closure(moment.args, self.reading.instead)
-        for name in moment.value:
-            rests = self.knowledge.closure([trees.name(name)], self.reading.instead)
-            random = any(meaning.has_law for meaning in rests.values()) or self.knowledge[name].response
-            symbol = self.knowledge.notation.symbol(name)
-            regressor = symbol.letter in ("X", "x", "Z") or symbol.letter in _PARAMETERS
-            if not (name in inner and inner[name].body is None) and (random or not regressor):
-                raise Unreadable("it holds a moment that is conditional on something random")
-        self.given.update(moment.value)
-
     def build(self, statement: Statement, hypotheses: list[Fact]) -> Built:
+        written, taken = terms_of(statement.facts), list(hypotheses)
+        bodies = [meaning.body for meaning in self.meanings.values() if meaning.body]
+        check_conditions(self.knowledge, [*written, *terms_of(hypotheses), *bodies])
         parts = [[trees.on_terms(fact, self.plain) for fact in part] for part in statement.parts]
         hypotheses = [trees.on_terms(fact, self.plain) for fact in hypotheses]
         facts = [fact for part in parts for fact in part]
@@ -179,7 +193,7 @@ class _Builder:
             if (name := waiting.pop()) not in used:
                 old = self.meanings.get(name) or self.stacker.meanings.get(name) or Meaning()
                 body, mean, cov = (term and self.plain(term) for term in (old.body, old.mean, old.cov))
-                used[name] = Meaning(body, mean, cov, old.normal)
+                used[name] = replace(old, body=body, mean=mean, cov=cov)
                 waiting += trees.names_in(*used[name].terms)
         self.meanings = used
         terms = [
@@ -191,6 +205,7 @@ class _Builder:
         for name in trees.names_in(*terms_of([*facts, *hypotheses])):
             self.declare(name)
         self.document.add_assumptions(trees.on_terms(fact, self.sized) for fact in hypotheses)
+        self.document.add_assumptions(self.spreads)
         raw = Statement(
             tuple(tuple(trees.on_terms(f, self.sized) for f in part) for part in parts), statement.arrows
         )
@@ -199,7 +214,16 @@ class _Builder:
             raise claim.problem
         if any(term.op == "det" and term.args[0].shape.is_scalar for term in claim.terms):
             raise Unreadable("its bars may be a determinant or an absolute value")
-        assuming = (*self.reading.assuming, *self.unstated_independence(claim))
+        if any(
+            term.op == "pinv" and term.shape.is_scalar and term.args[0].op == "add" for term in claim.terms
+        ):
+            raise Unreadable("its `^+` may be a positive part")
+        guesses, grounds = self.independence(claim)
+        guesses[:0] = [*self.reading.assuming, *(fact for each in used.values() for fact in each.guesses)]
+        assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in guesses))
+        stated = {name: self.shapes.meanings.get(self.member(name), Meaning()) for name in used}
+        stated = {self.member(name): meaning for name, meaning in stated.items()}
+        grounds[:0] = grounds_of(self.knowledge, claim, stated, taken, guesses)
         guessed = self.stacker.guessed or bool(self.opaque)
         oblong = [name for name in used if name in self.knowledge.oblong and used[name].body is None]
         tall = frozenset(
@@ -209,7 +233,17 @@ class _Builder:
             for size in self.shape(name).rows.names
         )
         tall -= {size for name in oblong for size in self.shape(name).cols.names}
-        return Built(claim, self.shapes, used, assuming, tuple(self.lawless), tall, guessed)
+        return Built(
+            claim,
+            self.shapes,
+            used,
+            assuming,
+            tuple(self.lawless),
+            tall,
+            guessed,
+            self.reading,
+            tuple(grounds),
+        )
 
     def name_sizes(self, terms: list[Term]) -> None:
         """Gives each size that is still unknown a name of its own."""
@@ -273,39 +307,63 @@ class _Builder:
         laws = [term for name in inside for term in self.meanings[name].terms]
         fixed = self.reach({*trees.names_in(*laws), *self.given.intersection(self.meanings)}, False)
         outside = self.reach(set().union(*map(trees.outside_moments, terms)), False)
+        alone = subjects_of_moments(terms)
         for name in sorted(inside - fixed - self.size_names):
             member = self.stacker.members.get(name, name)
             entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
             if self.shape(name).cols != ONE or member in self.reading.fixed or member in self.given:
                 continue
-            parameter = _is_parameter(symbol)
+            parameter = is_parameter(symbol)
             unknown = entry.random is None and not (
                 parameter or name in outside or entry.pinned or member in self.knowledge.steady
             )
-            if self.meanings[name].has_law or entry.random or unknown:
+            averaged = name in alone and entry.random is None and symbol.capital and not entry.pinned
+            if self.meanings[name].has_law or is_said_random(self.knowledge, member) or unknown or averaged:
                 self.random.add(name)
+        steady = inside - self.random - self.size_names
+        refuse_as_fixed(
+            self.knowledge,
+            set(map(self.member, steady)) - self.given - self.reading.fixed,
+            list(map(self.member, self.random)),
+        )
+        for name in sorted(alone & steady):
+            entry = self.knowledge[self.member(name)]
+            known = entry.random is False or entry.pinned or entry.in_model or name in self.given
+            if self.knowledge.notation.symbol(name).capital and not known:
+                raise Unreadable(f"`{name}` has a moment, so it may be a random matrix")
         for moment in moments:
             # A moment of something that nothing makes random is still no mere constant.
             own = self.reach(set(trees.names_in(moment)), True) - self.size_names
-            alone = all(
-                self.knowledge[name].in_model and not _is_parameter(self.knowledge.notation.symbol(name))
+            modelled = all(
+                self.knowledge[name].in_model and not is_parameter(self.knowledge.notation.symbol(name))
                 for name in own
             )
-            regressors = alone and own - self.given  # as in E[X X'], where the author takes them to be random
+            regressors = (
+                modelled and own - self.given
+            )  # as in E[X X'], where the author takes them to be random
             if not own & self.random and (regressors or any(self.may_vary(name) for name in own - fixed)):
                 raise Unreadable(
                     "it is not known what is random here; declare it as `random`, with a mean and a cov"
                 )
-        self.joint = {name for name in self.random if not self.meanings[name].has_law}
-        if len(self.joint) < 2 or self.reading.uncorrelated:
-            self.joint = set()
+        self.choose_joint()
+
+    def choose_joint(self) -> None:
+        """The vectors that may be correlated: those without a covariance, and those said to be."""
+        loose = {name for name in self.random if not self.knowledge[name].pinned}
+        for pair in combinations(sorted(loose), 2):
+            members = list(map(self.member, pair))
+            if frozenset(members) in self.knowledge.unrelated:
+                continue
+            lawless = all(self.meanings[name].cov is None for name in pair) and not self.reading.uncorrelated
+            if lawless or self.reading.correlated or self.knowledge.are_correlated(*members):
+                self.joint.update(pair)
 
     def may_vary(self, name: str) -> bool:
         member = self.stacker.members.get(name, name)
         entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
         known = entry.random is False or entry.pinned or member in self.reading.fixed or member in self.given
         known |= member in self.knowledge.steady
-        return not known and not _is_parameter(symbol)
+        return not known and not is_parameter(symbol)
 
     def helper(self, name: str, shape: Shape, *properties: str) -> Term:
         self.document.add_variable(Variable(name, shape, properties))
@@ -346,6 +404,9 @@ class _Builder:
             self.document.add_definition(
                 name, trees.apply("add", mean, trees.product([root, trees.name("noise_")]))
             )
+            if law.cov is not None:
+                spread = trees.product([root, trees.transposed(root)])
+                self.spreads.append(Relation("=", self.sized(law.cov), spread))
             return
         square = Shape(shape.rows, shape.rows)
         cov = self.sized(law.cov) if law.cov else self.helper(f"cov_{name}", square, "positive semidefinite")
@@ -359,6 +420,7 @@ class _Builder:
             and (symbol.letter == "sigma" or name in ("n", "N"))
             and not entry.properties
             and not entry.pinned
+            and not entry.doubts("positive")
         ):
             yield "positive"
         for said in entry.properties:
@@ -366,24 +428,27 @@ class _Builder:
                 tall = name in self.knowledge.oblong and symbol.letter != "H"
                 yield from ["invertible"] if shape.is_square else ["full column rank"] * tall
             elif said == "orthogonal" and not shape.is_square:
-                yield "orthonormal columns"
+                yield from ["orthonormal columns"] if shape.cols != ONE else []
             elif PROPERTIES[said].said_of.fits(shape):
                 yield said
 
-    def unstated_independence(self, claim: Claim) -> Iterator[Fact]:
-        """Declared vectors are independent in a claim, which the notes may not have said."""
-        if self.knowledge.independent:
-            return
-        vectors = [v.name for v in claim.scope.variables if v.random and not self.knowledge[v.name].pinned]
-        pairs: set[tuple[str, str]] = set()
-        for moment in (term for term in claim.terms if term.op in MOMENTS) if len(vectors) > 1 else ():
-            for part in subterms([moment]):
-                if part.op in ("mul", "scale", "power") or part.op in _SECOND_MOMENTS:
-                    inner = [
-                        {t.value for t in subterms([arg]) if t.op == "var"}.intersection(vectors)
-                        for arg in part.args
-                    ]
-                    if all(inner):
-                        pairs.update(combinations(sorted(set().union(*inner)), 2))
-        for pair in sorted(pairs):
-            yield Relation("=", trees.apply("Cov", *map(trees.name, pair)), trees.ZERO)
+    def independence(self, claim: Claim) -> tuple[list[Fact], list[Ground]]:
+        """Declared vectors are independent in a claim: the pairs for which that is a guess, and the rest."""
+        vectors = [v.name for v in claim.scope.variables if v.random]
+        guesses: list[Fact] = []
+        grounds = []
+        for pair, uncorrelated_will_do in sorted(paired(claim, vectors).items()):
+            if all(self.knowledge[name].pinned for name in pair):
+                continue
+            sides = [sorted(self.joint) if name == "noise_" else [self.member(name)] for name in pair]
+            for one, other in product(*sides):
+                said = self.knowledge.unrelated.get(frozenset((one, other)))
+                if not uncorrelated_will_do and not (said and said.how == "independent"):
+                    raise Unreadable(f"it needs the joint law of `{one}` and `{other}`")
+                if said:
+                    grounds.append(Ground(f"{one} and {other} are {said.how}", said.span))
+                else:
+                    guesses.append(
+                        Relation("=", trees.apply("Cov", *map(trees.name, (one, other))), trees.ZERO)
+                    )
+        return guesses, grounds

@@ -8,12 +8,26 @@ from theory.language import Shape
 from theory.notes.extents import Extents
 from theory.notes.natures import denies_independence, independences, natures, numbers
 from theory.notes.prose import Description, descriptions, doubts
-from theory.notes.stances import Stance, is_conditional, presents, stance_of_formula, stance_of_phrase
+from theory.notes.stances import (
+    Stance,
+    is_conditional,
+    opens_list,
+    presents,
+    stance_of_formula,
+    stance_of_phrase,
+)
 from theory.notes.statements import Caveat, Declaration, Formula, Independence
+from theory.notes.trees import names_in
 
 _TURN = re.compile(
     r";|(?:,|(?<=\d)) (?=(?:but|whereas|while|although|though|yet|otherwise|(?:and )?in general)\b)"
     r"|,? (?=and (?:if|when)\b)|(?<=\d \.) (?=[A-Z]|@)"
+)
+_RENEWS = re.compile(
+    r"\b(?:now|instead|new|another|becomes|replac\w+|use|(?:re)?defin\w+|denot\w+|consider|models?)\b", re.I
+)
+_PRONOUN = re.compile(
+    r"(?i) *(?:it|they|its|their|both|(?:this|these|the) (?:matri\w+|vectors?|entries|rows))\b"
 )
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
@@ -29,35 +43,50 @@ class Clauses:
     def __init__(self, extents: Extents) -> None:
         self.extents = extents
         self.topic: tuple[str, ...] = ()  # the symbols that "it" or "they" may stand for
+        self.met: set[str] = set()  # the symbols that have been a subject
+        self.opening = ""  # the words that lead into a list of statements
 
     def read(self, sentence: str, formulas: list[Formula]) -> list[Said]:
         """What the words say. Each chain is given its stance."""
         said: list[Said] = []
         first = self.extents.clause + 1
         for clause in filter(str.strip, _TURN.split(sentence)):
+            if self.opening and re.match(r"\W*(?:\w\) *)?@", clause):
+                clause = f"{self.opening} {clause.lstrip()}"
+            else:
+                self.opening = clause if "@" not in clause and opens_list(clause) else ""
             marks = list(re.finditer(r"@[SDF](\d+)", clause))
             self.extents.enter_clause(clause, any(formulas[int(mark[1])].chains for mark in marks))
             words = clause if len(clause) <= _LONGEST_CLAUSE else ""
             caveats = list(self.caveats(clause[-_LONGEST_CLAUSE:], formulas))
             declared = [each for one in descriptions(words) for each in self.declarations(one, formulas)]
             for mark in marks:
-                declared += self.place(formulas[int(mark[1])], clause[: mark.start()][-400:], clause[mark.end() :])
+                declared += self.place(
+                    formulas[int(mark[1])], clause[: mark.start()][-400:], clause[mark.end() :]
+                )
             # A closing "where" also speaks of the clauses before it.
             early = [
-                each if each.stance is Stance.SUPPOSED or each.anew or caveats else replace(each, clause=first)
+                each
+                if each.stance is Stance.SUPPOSED or each.anew or caveats
+                else replace(each, clause=first)
                 for each in declared
             ]
             said += [*_in_order(caveats, early), *self.independences(words, formulas)]
             self.topic = tuple(name for n in numbers(clause) for name in _names(formulas[n])) or self.topic
+            self.met.update(self.topic)
         return said
 
     def place(self, formula: Formula, lead: str, tail: str) -> Iterator[Declaration]:
         """Gives the chains of a formula their stance, and yields what the formula itself declares."""
         stance, presented = stance_of_formula(lead, tail), presents(lead)
         cased = is_conditional(lead) or bool(re.match(r" *,? *(?:if|when|under)\b", tail))
+        ranges = [chain.relations for chain in formula.chains] in ([[">"]], [[">="]])
+        if ranges and not cased and stance is Stance.SUPPOSED and self.met.isdisjoint(_names(formula)):
+            stance = Stance.ASSUMED  # "for lambda > 0" introduces a parameter
         for chain in formula.chains:
             chain.stance, chain.clause = stance, self.extents.clause
             chain.presented |= presented
+            chain.renews = bool(_RENEWS.search(lead + tail[:40]))
             chain.extent = self.extents.begin(Stance.SUPPOSED if cased else stance)
         if formula.declarations:
             stance = stance_of_phrase(lead, tail, attributive=True)
@@ -106,17 +135,21 @@ class Clauses:
                 yield replace(caveat, nature=nature)
             elif names := tuple(_names(formulas[number])):
                 yield replace(caveat, names=names, nature=nature)
-        if pronoun := re.match(r"(?i) *(?:it|they|its|their|both|this \w+|these \w+)\b", clause):
-            for _, nature in natures("@S0" + re.sub(r"@S\d+", "", clause[pronoun.end() :])):
-                yield from [replace(caveat, names=self.topic, nature=nature)] if self.topic else []
+        if pronoun := _PRONOUN.match(clause):
+            for number, nature in natures("@S0 " + re.sub(r"@S\d+", "", clause[pronoun.end() :])):
+                if self.topic and number is not None:
+                    yield replace(caveat, names=self.topic, nature=nature)
         for number in numbers(clause):
             for term, nature in formulas[number].natures:
-                if term.op == "name":
-                    yield replace(caveat, names=(term.value,), nature=nature)
+                if term.op in ("name", "block"):
+                    yield replace(caveat, names=tuple(names_in(term)), nature=nature)
         for number, mentioned, denied in doubts(clause):
             names = self.topic if number is None else tuple(_names(formulas[number]))
-            if names and (denied or number is not None):
-                yield replace(caveat, names=names, mentioned=mentioned, denied=denied)
+            expressions = () if number is None else tuple(formulas[number].subjects)
+            if denied or number is not None:
+                yield replace(
+                    caveat, names=names, mentioned=mentioned, denied=denied, expressions=expressions
+                )
         if denies_independence(clause):
             yield replace(caveat, names=own if len(own) > 1 else (*own, *self.topic), nature="correlated")
 
@@ -130,5 +163,9 @@ class Clauses:
 
 def _in_order(caveats: list[Caveat], declared: list[Declaration]) -> list[Said]:
     """A symbol starts afresh, then its caveats are noted, and what is plainly said of it comes last."""
-    fresh = [Declaration(each.term, anew=True, stance=each.stance, clause=each.clause, extent=each.extent) for each in declared if each.anew]
+    fresh = [
+        Declaration(each.term, anew=True, stance=each.stance, clause=each.clause, extent=each.extent)
+        for each in declared
+        if each.anew
+    ]
     return [*fresh, *caveats, *(replace(each, anew=False) for each in declared)]

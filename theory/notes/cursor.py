@@ -95,6 +95,10 @@ class Cursor(ABC):
     def raise_to(self, first: int, term: Term, above: list[list[Item]]) -> Term:
         for script in above:
             label, operators = read_exponent(script)
+            if plain(script) == "t" and self.notation.counts_steps:
+                raise Unreadable("`^t` may be a transpose or a power, since `t` is a number here")
+            if self.item.text == "/" and (operators == [1] or self.is_cut_fraction(script)):
+                raise Unreadable("its exponent may have lost its braces, as in `S^1/2` for `S^{1/2}`")
             if label and not read_dimensions(script):
                 return self.opaque(first, "power")
             for operator in operators:
@@ -108,6 +112,11 @@ class Cursor(ABC):
             if operators == ["transpose"]:
                 self.notation.transposes[plain(script)] += 1
         return term
+
+    def is_cut_fraction(self, script: list[Item]) -> bool:
+        """Whether an odd digit without braces is followed by `/2`."""
+        bare = len(script) == 1 and script[0].text in tuple("3579") and script[0].end == self.item.start
+        return bare and plain(self.items[self.position : self.position + 2]) == "/2"
 
     def bracketed(self) -> list[Item]:
         """Passes a pair of brackets, and returns what they hold."""

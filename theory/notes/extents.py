@@ -15,7 +15,8 @@ _GENERALISES = re.compile(
     r"\b(?:in general|(?:more )?generally|general (?:case|setting|situation|matri\w+)|otherwise"
     r"|(?:other|second|opposite|remaining) (?:case|situation)|contradiction|conversely|return(?:ing)? to"
     r"|back to|(?:ends?|concludes?|completes?) (?:the|this|our) (?:\w+ )?(?:example|case|digression|aside))\b"
-    r"|^\W*(?:(?:now|next),? (?:suppose|assume)|(?:suppose|assume) (?:now|next|instead))\b(?! (?:also|furth))",
+    r"|^\W*(?:(?:now|next),? suppose|(?:suppose|assume) (?:now|next|instead))\b"
+    r"(?! (?:that )?(?:also|furth|in add))",
     re.I,
 )
 _DROPS = re.compile(
@@ -23,10 +24,15 @@ _DROPS = re.compile(
     r"(?: \w+){0,4} (?:assum|hypothes|restriction|requir|suppos|condition\b|propert)"
     r"|\b(?:assumption|hypothesis|restriction|requirement)s?(?: \w+){0,4} "
     r"(?:dropped|relaxed|removed|lifted|abandoned|fails?|violated|no longer|false|wrong)"
+    r"|^(?!.*\b(?:if|when|whether|test\w*)\b).*\b(?:errors|disturbances|variances?) (?:now )?(?:are|is|be) (?:now )?"
+    r"(?:heterosk|heterosc|(?:auto|serially )?correlated|unequal|no longer|not constant)"
     r"|^\W*(?:this|that) (?:\w+ )?(?:is|was) (?:\w+ )?(?:false|wrong|not (?:true|so|the case))",
     re.I,
 )
-_LABEL = re.compile(r"\W*(?:example|exercise|problem|case|theorem|lemma|proposition|corollary) ?(?:\d|\W*$)", re.I)
+_LABEL = re.compile(
+    r"\W*(?:example|exercise|problem|case|theorem|lemma|proposition|corollary) ?(?:\d|\W*$)", re.I
+)
+_FOR_A_WHILE = re.compile(r"(?i)\b(?:in this (?!chapter)|for (?:now|the moment|the time)|temporar|first\b)")
 _OTHER_CASE = re.compile(r"(?i)\b(?:general|arbitrary|other|non|without|deficient|singular|beyond|cases?)\b")
 
 
@@ -37,6 +43,14 @@ class Extent:
     stance: Stance
     first: int
     last: int | None = None
+    ending: str = ""  # "heading", "dropped", or "scope" for the end of a case, an example or a theorem
+    words: str = ""  # of its clause
+    sequel: "Extent | None" = None  # how far it goes on, for what outlasts a heading
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether it is worded as an assumption of the whole model."""
+        return bool(re.search(r"(?i)\bassum", self.words))
 
 
 class Extents:
@@ -45,6 +59,8 @@ class Extents:
     def __init__(self) -> None:
         self.clause = 0
         self.open: list[Extent] = []
+        self.words = ""
+        self.supposing = False
         self.section = 0  # the clause at which it began
         self.label: int | None = None  # likewise the latest "Example 2"
         self.blocks: list[int] = []  # likewise each example or theorem that has not ended
@@ -52,23 +68,30 @@ class Extents:
         self.derives = False  # the clause before this one had a relation, which this one may carry on
 
     def begin(self, stance: Stance) -> Extent:
-        self.open.append(Extent(stance, self.clause))
+        if not self.open or (self.open[-1].stance, self.open[-1].first) != (stance, self.clause):
+            self.open.append(Extent(stance, self.clause, words=self.words))
+            self.supposing |= stance is Stance.SUPPOSED
         return self.open[-1]
 
-    def end(self, *stances: Stance, since: int = 0) -> None:
+    def end(self, *stances: Stance, since: int = 0, ending: str = "scope") -> None:
         for extent in self.open:
             if extent.first >= since and (not stances or extent.stance in stances):
-                extent.last = self.clause
+                extent.last, extent.ending = self.clause, ending
         self.open = [extent for extent in self.open if extent.last is None]
+
+    def end_suppositions(self) -> None:
+        if self.supposing:
+            self.end(Stance.SUPPOSED)
+        self.supposing = False
 
     def enter_clause(self, text: str, relates: bool) -> None:
         if not (_SAME_CASE.match(text) or (self.derives and _CONTINUES.match(text))):
-            self.end(Stance.SUPPOSED)
+            self.end_suppositions()
         if self.theorem is not None and not re.match(r"(?i)\W*proof", text):
             self.end(since=self.theorem)
         self.theorem = None
         if _DROPS.search(text):
-            self.end()
+            self.end(ending="scope" if re.search("(?i)normal|gaussian", text) else "dropped")
         elif _GENERALISES.search(text):
             self.end(Stance.SUPPOSED, Stance.ASSUMED, Stance.CONCLUDED)
         if _LABEL.match(text):
@@ -76,15 +99,24 @@ class Extents:
                 self.end(since=self.label)
             self.label = self.clause + 1
         self.clause += 1
+        self.words = text
         self.derives = relates or text.rstrip().endswith(":")
 
     def enter_section(self, title: str) -> None:
-        self.end(Stance.SUPPOSED, Stance.ASSUMED, Stance.CONCLUDED)
+        self.end(Stance.SUPPOSED)
         if _OTHER_CASE.search(title):
             self.end(since=self.section)
-        if self.label is not None:
-            self.end(since=self.label)
+        for start in (self.label, self.theorem):
+            if start is not None:
+                self.end(since=start)
+        assumed = [extent for extent in self.open if extent.stance in (Stance.ASSUMED, Stance.CONCLUDED)]
+        self.end(Stance.ASSUMED, Stance.CONCLUDED, Stance.UNCLEAR, Stance.ANNOUNCED, ending="heading")
         self.clause += 1
+        for extent in assumed:
+            if _FOR_A_WHILE.search(extent.words):
+                extent.ending = "scope"
+            else:
+                extent.sequel = self.begin(Stance.STATED)
         self.section, self.label = self.clause, self.clause if _LABEL.match(title) else None
 
     def enter_block(self, proof: bool) -> None:

@@ -20,7 +20,7 @@ from theory.notes.macros import (
     mathjax_macros,
     tokenize,
 )
-from theory.notes.masking import blank, mask
+from theory.notes.masking import CHILD, blank, mask
 
 _DISPLAYS = (
     r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray|aligned)\*?"
@@ -31,12 +31,15 @@ _MARK = re.compile(
     |\\(?P<level>part|chapter|section|subsection|subsubsection)\*?\s*(?:\[[^\]\n]{{0,200}}\])?\{{(?P<title>[^}}\n]*)
     |^[ ]{{0,3}}(?P<hashes>\#{{1,6}})[ \t](?=(?P<line>[^\n]*))
     |^(?P<underlined>[A-Z0-9][^\n$=\\]{{0,200}})\n(?:===+|---+)[ ]*$
-    |\\(?P<command>input|include|subfile|SweaveInput|usepackage)\s*(?:\[[^\]\n]{{0,200}}\])?
+    |\\(?:(?P<command>input|include|subfile|subfileinclude|SweaveInput|usepackage)
+        |(?:sub)?(?:import|inputfrom|includefrom)\*?\{{(?P<folder>[^{{}}\n]{{0,300}})\}})\s*(?:\[[^\]\n]{{0,200}}\])?
         (?:\{{(?P<input>[^{{}}\n]{{1,300}})\}}|[ ](?P<bare>[\w./-]{{1,300}}))
     |\{{\{{<\s*include\s+(?P<included>[^\s>]{{1,300}})\s*>\}}\}}
+    |(?P<child>{CHILD}+)
     |(?P<macro>\\[a-zA-Z]+)|\\.""",
     re.X | re.M,
 )
+_BODY = re.compile(r"\\begin\s*\{document\}")
 _CLOSERS = {
     "$": re.compile(r"\\.|(?P<close>\$)|(?P<stop>\n[ \t]*\n)", re.S),
     "$$": re.compile(r"\\.|(?P<close>\$\$)", re.S),
@@ -89,10 +92,11 @@ class Math:
 
 @dataclass(frozen=True)
 class Unread:
-    """An input that was not read."""
+    """An input that was not read. A `chapter` is one that may hold text, and not only macros."""
 
     reason: str
     span: Span
+    chapter: bool = False
 
 
 Piece = Heading | Prose | Help | Math | Unread
@@ -168,8 +172,16 @@ class Finder:
         span, end = passage.span(*mark.span()), mark.end()
         if mark["level"] or (not passage.latex and (mark["hashes"] or mark["underlined"])):
             return [Heading((mark["title"] or mark["line"] or mark["underlined"] or "").strip(), span)], end
+        if mark["child"]:
+            names = re.findall(r"""["']([^"'\n]+)["']""", passage.text[slice(*mark.span("child"))])
+            return (piece for name in names for piece in self._input(name, False, span, path, False)), end
         if name := mark["input"] or mark["bare"] or mark["included"]:
-            return self._input(name.strip(), mark["command"] == "usepackage", span, path), end
+            if "#" in name or "\\" in name:  # a macro, which cannot be followed
+                return [Unread(f"the input `{name}` is named by a macro, so it is not read", span)], end
+            if mark["folder"]:
+                name = f"{mark['folder'].rstrip('/')}/{name}"
+            preamble = not _BODY.search(text, 0, end) and bool(_BODY.search(text, end))
+            return self._input(name.strip(), mark["command"] == "usepackage", span, path, preamble), end
         if mark["env"]:
             env = re.escape(mark["env"])
             closer = re.compile(rf"(?P<close>\\end\s*\{{{env}\}})|(?P<stop>\\begin\s*\{{{env}\}})")
@@ -218,13 +230,14 @@ class Finder:
         except Unreadable as fault:
             return Math(passage, span, display, fault=str(fault))
 
-    def _input(self, name: str, package: bool, span: Span, parent: Path) -> Iterator[Piece]:
+    def _input(self, name: str, package: bool, span: Span, parent: Path, preamble: bool) -> Iterator[Piece]:
         folders = [parent.parent, self.path.parent, self.project]
         for part in name.split(",") if package else [name]:
             try:
                 path = find_input(part.strip(), ".sty" if package else ".tex", folders, self.project)
                 if path.resolve() in self.reading:
-                    raise Problem("syntax", f"the input `{name}` inputs itself, so it is read only once")
+                    yield Unread(f"the input `{name}` inputs itself, so it is read only once", span)
+                    continue
                 if len(self.read) >= limits.INPUT_FILES or len(self.reading) > limits.INPUT_DEPTH:
                     most = f"{limits.INPUT_FILES} files, {limits.INPUT_DEPTH} deep"
                     raise Problem("limit", f"the input `{name}` is past the limit of {most}")
@@ -232,4 +245,4 @@ class Finder:
                     yield from (piece for piece in self.pieces(path) if not package)
             except (Problem, OSError) as error:
                 if not package and Path(name).name not in self.given:
-                    yield Unread(str(error), span)
+                    yield Unread(str(error), span, chapter=not preamble)

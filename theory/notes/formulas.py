@@ -8,18 +8,21 @@ that it is conditional on. Whatever else has a value but no meaning here becomes
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from theory.language import Size, Term
 from theory.language.limits import DIGITS
 from theory.notes import limits
 from theory.notes import vocabulary as words
-from theory.notes.items import Item, plain, split
+from theory.notes.cursor import SCRIPTS
+from theory.notes.items import Item, depths, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.naming import NameParser
 from theory.notes.scripts import read_dimensions, read_size
 from theory.notes.trees import ZERO, has_op, names_in
+
+_INDEX = re.compile(r"[a-z]|[-+,:\di-nt]+")
 
 
 class Range(NamedTuple):
@@ -84,18 +87,42 @@ class FormulaParser(NameParser):
             self.doubtful |= sign == "*" and self.item.font == "bold"
             start, negative = self.position, sign in words.OPERATORS and self.item.text == "-"
             self.position += negative
+            if sign not in words.OPERATORS:
+                self.refuse_unclear_factor(term)
             factor = self.factor()
             self.doubtful |= sign == "/" and self.item.letter == "sigma"
             if (
                 sign == "/"
                 and self.at_factor()
-                and not term.op == factor.op == "number"
+                and not (term.op == factor.op == "number" and not self.is_glued())
                 and self.item.text != "\\sum"
             ):
                 raise Unreadable("it is not clear how far a `/` reaches; add brackets")
             factor = self.node(start, "neg", factor) if negative else factor
             term = self.node(first, "div" if sign == "/" else "mul", term, factor)
         return term
+
+    def is_glued(self) -> bool:
+        """Whether a last letter follows a denominator with no space between, as in `1/2n`."""
+        scripts = takewhile(
+            lambda item: item.text in SCRIPTS, self.items[self.position + 1 : self.position + 4]
+        )
+        turned = any(plain(item.args[0] if item.args else [item]) in words.TRANSPOSES for item in scripts)
+        return bool(self.item.letter) and self.items[self.position - 1].end == self.item.start and not turned
+
+    def refuse_unclear_factor(self, before: Term) -> None:
+        """`v[2]` is an entry, and the 1 of `X'1` a vector of ones."""
+        start, item = self.position, self.item
+        if item.text == "[" and before.op != "number":
+            inner, self.position = plain(self.bracketed()), start
+            if _INDEX.fullmatch(inner) and not (
+                before.op == "power" and before.value == 2 and len(inner) > 1
+            ):
+                raise Unreadable("it holds an entry of a vector or matrix")
+        following = plain(self.items[start + 1 : start + 2])
+        bare = item.text == "1" and not item.font and not re.match(r"[\d._^'/]", following)
+        if bare or (before.op == "number" and before.value == 1):
+            raise Unreadable("its `1` may be a vector of ones; write it in bold, or with its length")
 
     def factor(self) -> Term:
         first, item = self.position, self.item
@@ -146,7 +173,37 @@ class FormulaParser(NameParser):
             alike = len({head.text for head in heads}) == 1 and len(inner) == 2 * len(heads)
             if spaced or (alike and opener.text == "[" and plain(inner[:2]) != plain(inner[2:4])):
                 return [inner[start:end] for start, end in pairwise([*starts, len(inner)])]
+        if opener.text != "\\{" and self.may_be_blocks(opener, inner):
+            raise Unreadable(
+                "its brackets may hold a product or a row of blocks; add a comma, or use round ones"
+            )
         return split(inner, ",", ":")
+
+    def may_be_blocks(self, opener: Item, inner: list[Item]) -> bool:
+        """Whether only space parts what stands in brackets, as in `[A B]` and `(A' \\quad B')`."""
+        if len(split(inner, ",", ":", "+")) > 1:
+            return False
+        starts = [
+            i
+            for i, (item, depth) in enumerate(depths(inner))
+            if not depth and item.text not in SCRIPTS and item.text not in words.CLOSERS.values()
+        ]
+        gaps = [
+            self.passage.text[inner[i - 1].end : inner[i].start]
+            for i in starts[1:]
+            if inner[i - 1].text != "-"
+        ]
+        if any(re.search(r"\\[ ;]|~|quad", gap) for gap in gaps):
+            return opener.text == "[" or any("quad" in gap for gap in gaps)
+        cells = [inner[start:end] for start, end in pairwise([*starts, len(inner)])]
+        names = all(cell[0].letter or cell[0].text in ("0", "1") for cell in cells)
+        turned = {
+            any(plain(i.args[0] if i.args else [i]) in words.TRANSPOSES for i in cell[1:] if i.text != "_")
+            for cell in cells
+        }
+        spaced = bool(gaps) and all(re.search(r"\s|\\,", gap) for gap in gaps)
+        scaled = bool(cells) and cells[0][0].letter in ("sigma", "lambda", "n")
+        return opener.text == "[" and spaced and names and len(turned) == 1 and not scaled
 
     def number(self) -> Term:
         first, font = self.position, self.item.font

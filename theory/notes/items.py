@@ -11,6 +11,7 @@ from theory.notes.macros import Token, Unreadable
 _RUN = re.compile(
     r"(?:MSEM?|[Vv]ar|VAR|[Cc]ov|COV|[Bb]ias|[Tt]race|[Tt]r|diag|rank|det|vec|exp|log|ln|[Cc]orr?|se|SE|sd|Pr)$"
 )
+_FUNCTION = re.compile(r"[Vv]ar|[Cc]ov|[Tt]race|tr|diag|rank|det|vec|exp|log|ln|sin|cos")
 _ACRONYM = re.compile(r"[RTE]SS|SS[A-Z]?|MS[ER]|[AB]IC|VIF|PRESS|G?CV|df|const|plim|argm(?:in|ax)|min|max")
 _REMARKS = re.compile(
     r"and|or|where|with|for|if|so|since|as|by|then|thus|hence|is|but|now|when|iff|let", re.I
@@ -256,8 +257,10 @@ def _join(items: list[Item]) -> list[Item]:
         text = "".join(item.text for item in run)
         called = stop < len(items) and items[stop].text in ("(", "[", "\\{", "_", "^", "|")
         cut = len(run)
-        if (len(run) > 1 and first.font != "bold" and _ACRONYM.fullmatch(text)) or (
-            len(run) > 1 and first.font in ("upright", "plain") and not (text.isupper() and len(run) < 3)
+        if (
+            (len(run) > 1 and first.font != "bold" and _ACRONYM.fullmatch(text))
+            or (len(run) > 1 and first.font in ("upright", "plain") and not (text.isupper() and len(run) < 3))
+            or (first.font != "bold" and _FUNCTION.fullmatch(text))
         ):
             cut = 0
         elif called and (found := _RUN.search(text)):

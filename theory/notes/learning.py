@@ -5,16 +5,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from theory.language import Relation, Term, subterms
+from theory.language import Fact, Property, Relation, Term, subterms
 from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Reading, shape_link
+from theory.notes.extents import Extent
+from theory.notes.grounds import equations_of
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.prose import Mood
+from theory.notes.randomness import check_conditions, is_said_random
 from theory.notes.shaping import Conflict
-from theory.notes.statements import Chain
+from theory.notes.stances import Stance
+from theory.notes.statements import Chain, Independence
 
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "eta", "nu", "xi", "U"])
 _COEFFICIENTS = frozenset(["beta", "theta", "alpha", "gamma", "mu"])
@@ -22,6 +26,11 @@ _DECOMPOSITIONS = (
     (re.compile(r"(?i)eigen|spectral|\bEVD\b|diagonali[sz]"), True, ("orthogonal", "diagonal", "orthogonal")),
     (re.compile(r"(?i)singular value|\bSVD\b"), False, ("orthonormal columns", "diagonal", "orthogonal")),
 )
+
+
+def is_partition(term: Term) -> bool:
+    """Whether it only gives names to the blocks of a matrix."""
+    return term.op == "block" and all(cell.op == "name" or cell == trees.ZERO for cell in term.args)
 
 
 class Learner:
@@ -76,17 +85,30 @@ class Learner:
             return not entry.meanings[-1].body and Mood.DEFINING not in chain.mood  # as in "given B = b"
         known = entry.in_model or (entry.pinned and name in self.seen)
         supposed = Mood.SUPPOSING in chain.mood and name in self.seen and not chain.math.display
-        return known or supposed
+        cased = chain.stance in (Stance.SUPPOSED, Stance.ASSUMED, Stance.CONCLUDED) and entry.arbitrary
+        return known or supposed or (cased and not entry.special and not self.is_fresh(body))
 
-    def define(self, name: str, body: Term, chain: Chain) -> None:
+    def is_fresh(self, body: Term) -> bool:
+        """Whether a formula brings in a symbol that the text has not introduced, as a factorisation does."""
+        return any(not self.knowledge[name].introduced for name in trees.names_in(body))
+
+    def define(
+        self, name: str, body: Term, chain: Chain, granted: bool = True, contested: bool = False
+    ) -> None:
+        """A definition that is not `granted` was only inferred, and is a guess wherever it is used."""
         knowledge = self.knowledge
         # A circle is cut at the older definition, which stays as a fact.
         for other, meaning in knowledge.closure([body]).items():
             if meaning.body and name in trees.names_in(meaning.body):
                 knowledge.give(other, Meaning())
                 knowledge.state(Given(Relation("=", trees.name(other), meaning.body), chain, True))
-        knowledge.give(name, Meaning(body))
-        self.defined.append(name)
+        before = knowledge.meaning(name)
+        guesses = () if granted else (Relation("=", trees.name(name), body),)
+        knowledge.give(name, Meaning(body, guesses=guesses, contested=contested))
+        if before.body and chain.extent and chain.extent.stance is Stance.SUPPOSED:
+            knowledge.at_end(lambda _: knowledge.withdraw(name, Meaning(body), before))
+        if chain.stance is not Stance.CONCLUDED:
+            self.defined.append(name)
         entry, noise = knowledge[name], self.noise_of(body)
         entry.response = noise is not None and not self.notation.symbol(name).accents
         if noise and entry.response:
@@ -112,16 +134,16 @@ class Learner:
                 self.knowledge.give(name, Meaning())
 
     def state(self, relation: Relation, chain: Chain, granted: bool = False, derived: bool = False) -> Given:
-        granted |= bool(chain.mood & (Mood.SUPPOSING | Mood.DEFINING))
+        granted |= chain.presented
         lasting = relation.op == "=" and self.decomposition(relation.right, chain)
         if (
             lasting
             and len(parts := trees.factors(relation.left)) == 2
             and trees.transposed(parts[0]) == parts[1]
         ):
-            middle = self.knowledge[trees.factors(relation.right)[1].value]
+            middle = trees.factors(relation.right)[1].value
             inverted = self.knowledge.oblong.intersection(trees.names_in(relation.left))
-            middle.properties += ("positive definite" if inverted else "positive semidefinite",)
+            self.knowledge.attribute(middle, "positive definite" if inverted else "positive semidefinite")
         cells = [self.notation.symbol(name) for name in trees.names_in(relation.right)]
         lasting |= (
             relation.right.op == "block" and bool(cells) and all(cell.capital or cell.bold for cell in cells)
@@ -135,8 +157,7 @@ class Learner:
                 for root in set(trees.names_in(product)) - self.knowledge.oblong:
                     if self.notation.symbol(root).letter in tuple("CGLPRT"):  # a Cholesky factor, or the like
                         self.knowledge[root].kind, self.knowledge[root].shape = "square", None
-        given = Given(relation, chain, granted or lasting, lasting, derived)
-        self.knowledge.state(given)
+        given = self.knowledge.state(Given(relation, chain, granted or lasting, lasting, derived))
         if relation.op == "=" and trees.names_in(relation.right) and relation.left.op != "name":
             self.accept(relation)
         return given
@@ -152,7 +173,7 @@ class Learner:
                 if symbol.capital
                 else ("positive", "nonnegative")
             )
-            entry.properties = tuple(dict.fromkeys((*entry.properties, words[relation.op == ">="])))
+            self.knowledge.attribute(relation.left.value, words[relation.op == ">="])
         entry.introduced = True
         return True
 
@@ -164,7 +185,7 @@ class Learner:
         entry = self.knowledge[left.args[0].value]
         if not entry.shape or unknowns(entry.shape.cols) or trees.size_term(entry.shape.cols) != right:
             return False
-        entry.properties = tuple(dict.fromkeys((*entry.properties, "full column rank")))
+        self.knowledge.attribute(left.args[0].value, "full column rank")
         return True
 
     def decomposition(self, term: Term, chain: Chain) -> bool:
@@ -176,10 +197,8 @@ class Learner:
             and re.search(r"\bQR\b", chain.topic)
             and self.notation.symbol(parts[0].value).letter == "Q"
         ):
-            entry = self.knowledge[parts[0].value]
-            entry.properties = entry.properties or (
-                "orthonormal columns" if parts[1].op == "name" else "orthogonal",
-            )
+            if not self.knowledge[parts[0].value].properties:
+                self.factor(parts[0].value, "orthonormal columns" if parts[1].op == "name" else "orthogonal")
             return True
         if len(parts) != 3 or parts[2].op != "transpose":
             return False
@@ -191,10 +210,52 @@ class Learner:
                 and words.search(chain.topic)
             ):
                 for part, said in zip(parts, properties, strict=True):
-                    entry = self.knowledge[part.value]
-                    entry.properties, entry.introduced = tuple(dict.fromkeys((*entry.properties, said))), True
+                    self.factor(part.value, said)
                 return True
         return False
+
+    def factor(self, name: str, said: str) -> None:
+        """The property that a factor of a named decomposition has, unless the text says otherwise."""
+        entry = self.knowledge[name]
+        entry.introduced = True
+        if said not in entry.denied:
+            self.knowledge.attribute(name, said)
+
+    def doubt(self, relation: Relation) -> None:
+        """The text denies or questions a relation, so it is neither kept nor guessed."""
+        knowledge, (left, right) = self.knowledge, relation.terms
+        forms = (Relation("=", left, right), Relation("=", right, left))
+        knowledge.denied.update(forms)
+        knowledge.givens = [given for given in knowledge.givens if given.fact not in forms]
+        if left == trees.transposed(right):
+            knowledge.denied.update(Property(side, "symmetric") for side in relation.terms)
+        if left.op == "rank" and left.args[0].op == "name":
+            knowledge[left.args[0].value].mentioned |= {"full column rank"}
+
+    def covariance(self, relation: Relation, chain: Chain) -> bool:
+        """Notes what `Cov(u, v) = C` says of a pair. True if it grants that they are uncorrelated."""
+        moment = relation.left
+        sides = (
+            trees.factors(moment.args[0]) if moment.op == "E" else moment.args if moment.op == "Cov" else ()
+        )
+        bare = [side.args[0] if side.op == "transpose" else side for side in sides]
+        pair = frozenset(side.value for side in bare if side.op == "name")
+        if len(bare) != 2 or len(pair) != 2 or trees.has_op(relation.right, *MOMENTS):
+            return False
+        if moment.op == "E" and not all(is_said_random(self.knowledge, name) for name in pair):
+            return False
+        zero = relation.op == "=" and (relation.right == trees.ZERO or relation.right.op == "zeros")
+        if not zero or chain.stance is Stance.UNCLEAR:
+            self.knowledge.correlated.add(pair)
+            self.knowledge.unrelated.pop(pair, None)
+            return False
+        means = [self.knowledge.meaning(name).mean for name in pair]
+        if not chain.presented or not chain.extent or (moment.op == "E" and trees.ZERO not in means):
+            return False
+        self.knowledge.separate(
+            Independence(pair, "uncorrelated", chain.math.span, chain.clause, chain.extent)
+        )
+        return True
 
     def law_part(self, relation: Relation) -> tuple[str, str] | None:
         """The symbol whose `mean` or `cov` a relation gives."""
@@ -232,6 +293,12 @@ class Learner:
         if not (found := self.law_part(relation)) or self.knowledge[found[0]].settled:
             return None
         (name, part), value = found, relation.right
+        try:
+            check_conditions(self.knowledge, [relation.left])
+        except Unreadable:
+            return None
+        derived = "hat" in self.notation.symbol(name).accents or chain.stance is Stance.CONCLUDED
+        granted = chain.presented or not derived
         if body := self.knowledge.meaning(name).body:
             if not (noise := self.noise_of(body)):
                 return None
@@ -256,7 +323,17 @@ class Learner:
         for candidate in (value, trees.product([value, Term("identity")])) if part == "cov" else (value,):
             new = replace(old, mean=trees.ZERO) if centred else old
             new = replace(new, mean=candidate) if part == "mean" else replace(new, cov=candidate)
-            new = replace(new, normal=old.normal or chain.law == "normal")
+            own = equations_of(name, Meaning(mean=candidate) if part == "mean" else Meaning(cov=candidate))
+            guesses = [fact for fact in old.guesses if fact.terms[0] != own[0].left]
+            if centred:
+                guesses += equations_of(name, Meaning(mean=trees.ZERO))
+            if not granted:
+                guesses += own
+            contested = old.contested or (
+                getattr(old, part) is not None and not chain.presented and chain.stance is Stance.CONCLUDED
+            )
+            normal = old.normal or chain.law == "normal"
+            new = replace(new, normal=normal, guesses=tuple(guesses), contested=contested)
             with suppress(Conflict, Unreadable):
                 same = Relation("=", trees.name(name), trees.name(name))
                 shape_link(self.knowledge, [same], Reading({name: new}))[0].keep()
@@ -265,11 +342,26 @@ class Learner:
                     meanings.pop()
                 self.knowledge.give(name, new)
                 self.knowledge[name].random = True
-                self.defined.append(name)
+                self.end_law(name, new, old)
+                if granted:
+                    self.defined.append(name)
                 self.introduce([value, trees.name(name)])
                 return name
         self.knowledge.give(name, Meaning())
         return None
+
+    def end_law(self, name: str, law: Meaning, before: Meaning) -> None:
+        """A law outlasts a heading, but not the case that it was given for, nor the text's dropping it."""
+
+        def undo(extent: Extent) -> None:
+            cased = extent.ending == "scope" and extent.stance in (Stance.SUPPOSED, Stance.ASSUMED)
+            if extent.sequel:
+                self.knowledge.at_end(undo, extent.sequel)
+            elif cased or extent.ending == "dropped":
+                self.knowledge.withdraw(name, law, before)
+                self.knowledge[name].mentioned |= {"centred", "spherical"}
+
+        self.knowledge.at_end(undo)
 
     def normal(self, relation: Relation) -> None:
         """A vector whose moments were known is now said to be normal."""
@@ -303,13 +395,23 @@ class Learner:
         self.knowledge.aliases[left] = trees.name(self.notation.name(symbol))
         return self.knowledge.aliases[left]
 
-    def alternative(self, name: str, body: Term, in_force: bool) -> None:
+    def alternative(
+        self, name: str, body: Term, in_force: bool, guesses: Iterable[Fact] | None = None
+    ) -> None:
         """Keeps both versions of a definition, since either may be the one that later lines use."""
         if name not in self.knowledge.closure([body]) and trees.names_in(body):
             current = self.knowledge.meaning(name)
-            self.knowledge.give(name, Meaning(body))
+            needs = (Relation("=", trees.name(name), body),) if guesses is None else tuple(guesses)
+            self.knowledge.give(name, Meaning(body, guesses=needs, contested=not in_force, second=True))
             if not in_force and current.body:
                 self.knowledge.give(name, current)
+
+    def derive(self, name: str, body: Term, givens: Iterable[Given], guesses: Iterable[Fact]) -> None:
+        """A further formula for a symbol, which holds as long as the facts that it follows from."""
+        knowledge, before = self.knowledge, self.knowledge.meaning(name)
+        self.alternative(name, body, in_force=True, guesses=guesses)
+        for extent in (given.extent for given in givens if not given.lasting):
+            knowledge.at_end(lambda _: knowledge.withdraw(name, Meaning(body), before), extent)
 
     def may_be_model(self, relation: Relation) -> bool:
         """Whether it has the form of a model equation or of a law, which an author is free to change."""
@@ -348,14 +450,15 @@ class Learner:
             else:
                 return []
         for name, body in table.items():
-            self.define(name, body, chain)
+            self.define(name, body, chain, granted=outright or is_partition(body))
         return list(table)
 
     def is_open(self, term: Term) -> bool:
         """Whether it is a symbol that may yet be given a definition."""
         if not self.is_free(term) or term.value in self.notation.sizes:
             return False
-        return not (self.knowledge[term.value].pinned or self.knowledge[term.value].in_model)
+        entry = self.knowledge[term.value]
+        return not (entry.pinned or entry.in_model)
 
     def is_new(self, term: Term, outright: bool) -> bool:
         """Whether nothing usable is known of a symbol, not even an equation that it should satisfy."""
@@ -363,7 +466,8 @@ class Learner:
         if any(term in subterms(terms) and terms[0].op not in ("name", *MOMENTS) for terms in equations):
             return False
         derived = self.notation.symbol(term.value).accents or self.knowledge[term.value].special
-        return outright or term.value not in self.seen or bool(derived)
+        unseen = term.value not in self.seen and not self.knowledge[term.value].arbitrary
+        return outright or unseen or bool(derived)
 
     def residual(self, relation: Relation, chain: Chain) -> str | None:
         """`y = X b + e` with all but e known defines e."""

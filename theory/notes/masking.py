@@ -5,6 +5,8 @@ import re
 from theory.notes.files import Passage
 
 CODE = "\ufffc"  # stands for inline code, which may print anything
+CHILD = "\ufff9"  # stands for the option by which a chunk reads other files as part of the text
+_CHILD_OPTION = re.compile(r"""\bchild\s*[=:]\s*(?:c\([^()\n]*\)|"[^"\n]*"|'[^'\n]*')""")
 _LATEX = re.compile(
     r"""^[ \t]*<<[^\r\n]*>>=.*?(?:^[ \t]*@|\Z)
     |\\begin\{(?P<env>[vV]erbatim\*?|lstlisting|minted|comment|Sinput|Soutput|Scode|alltt|tikzpicture)\}
@@ -62,9 +64,18 @@ def mask(passage: Passage) -> tuple[str, list[tuple[int, int]]]:
             shown = "~" + shown[1:] if passage.latex else shown
         elif kind == "fence":
             shown, end = _fence(text, found, open_fences)
+        if kind == "fence" or found[0].lstrip().startswith("<<"):
+            shown = _with_child(found[0].partition("\n")[0], shown)
         parts += [text[position:start], shown]
         position = end
     return "".join(parts) + text[position:], comments
+
+
+def _with_child(header: str, shown: str) -> str:
+    option = _CHILD_OPTION.search(header)
+    if option is None:
+        return shown
+    return shown[: option.start()] + CHILD * len(option[0]) + shown[option.end() :]
 
 
 def _fence(text: str, found: re.Match[str], open_fences: list[str]) -> tuple[str, int]:

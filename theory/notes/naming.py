@@ -12,10 +12,10 @@ from theory.notes.items import Item, flat, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.scripts import read_dimensions, read_exponent, read_size
 from theory.notes.symbols import Symbol
-from theory.notes.trees import names_in
 
 _OF_ESTIMATORS = ("Bias", "MSE", "MSEM")
 _CALLED = frozenset({"f", "g", "h", "p", "q", "L", "ell", "phi", "Phi"})
+_ALWAYS_CALLED = frozenset({"f", "g"})
 
 
 class NameParser(Cursor):
@@ -55,6 +55,7 @@ class NameParser(Cursor):
                 )
         exponents = [read_exponent(script, core) for script in above]
         label = "".join(label.strip("()") for label, _ in exponents)
+        self.refuse_unclear_name(core, accents, above)
         argument = self.bracketed() if self.takes_argument(core, above) else []
         if argument:
             self.notation.calls.add((letter, plain(argument)))
@@ -83,6 +84,20 @@ class NameParser(Cursor):
             if operators:
                 term = self.raise_to(first, term, [script[-1:] if text else script])
         return term
+
+    def refuse_unclear_name(self, core: Item, accents: list[str], above: list[list[Item]]) -> None:
+        """`f'(x)` may be a derivative, and `sd x` a function without brackets."""
+        primed = bool(above) and plain(above[-1]) in ("'", "prime")
+        if primed and self.item.text == "(" and core.font != "bold" and not accents:
+            start = self.position
+            inner, self.position = self.bracketed(), start
+            small = not core.letter[:1].isupper()
+            called = core.letter in self.notation.functions and core.letter in (*_CALLED, "F", "G")
+            if called or core.letter in _ALWAYS_CALLED or (small and len(inner) == 1):
+                raise Unreadable("it holds a prime that may be a derivative")
+        named = core.word.islower() and not core.word.startswith(("df", "const"))
+        if named and not above and self.at_factor() and self.item.text not in OPENERS:
+            raise Unreadable(f"`{core.word}` may be a function of what follows it; add brackets")
 
     def spell(self, first: int, core: Item, symbol: Symbol) -> str:
         """The symbol as the author typed it, where that can be cut out of the line."""
@@ -123,6 +138,8 @@ class NameParser(Cursor):
         timed = re.fullmatch(r"[tkn][-+]\d", plain(inner)) and (
             core.font == "bold" or core.letter not in "nkpmt"
         )
+        if core.letter in _ALWAYS_CALLED and core.font != "bold":
+            return True
         return bool(timed) or (
             core.letter in self.notation.functions and core.font != "bold" and core.letter in _CALLED
         )
@@ -174,23 +191,59 @@ class NameParser(Cursor):
     def arguments(self, op: str) -> tuple[list[Term], tuple[str, ...]]:
         """The arguments of a function, and the symbols that a moment is conditional on."""
         if self.item.text not in OPENERS:
-            return [self.product() if op in ("E", "tr") else self.factor()], ()
+            argument = self.product() if op in ("E", "tr") else self.factor()
+            if self.at_factor() and self.item.text != "\\word":
+                raise Unreadable(f"it is not clear how far `{op}` reaches; add brackets")
+            return [argument], ()
         start, round_brackets = self.position, self.item.text == "("
         inner, given = self.bracketed(), list[str]()
-        if op == "E" and round_brackets and len(split(inner, "+", "-")) > 1:
-            # E(x - m)^2 and E(x - m)(x - m)' are means of the whole product.
-            rest = plain(split(self.items[self.position : self.position + 100], "+", "-")[0])
-            if rest.startswith("^{2}") or (f"({plain(inner)})" in rest and "E" not in rest):
-                self.position = start
-                return [self.product()], ()
+        if round_brackets and op in ("E", "tr") and self.reaches_further(op, inner):
+            self.position = start
+            return [self.product()], ()
+        if op == "rank" and not round_brackets:
+            self.position = start
+            return [self.read([self.item, *self.bracketed(), self.items[self.position - 1]])], ()
         if op in MOMENTS and len(parts := split(inner, "|")) % 2 == 0:
             inner = inner[: len(inner) - len(parts[-1]) - 1]
-            for condition in split(parts[-1], ",", "="):
-                try:
-                    given += names_in(self.read(condition))
-                except Unreadable:
-                    given.append("?")
+            given += self.conditions(parts[-1])
         return [self.read(part) for part in split(inner, ",")], tuple(given)
+
+    def conditions(self, items: list[Item]) -> tuple[str, ...]:
+        """The symbols that are given after a bar. Anything but a symbol is `?`."""
+        names = []
+        for condition in split(items, ",", "=") if items else ():
+            try:
+                term = self.read(condition)
+                names.append(term.value if term.op == "name" else "?")
+            except Unreadable:
+                names.append("?")
+        return tuple(names)
+
+    def reaches_further(self, op: str, inner: list[Item]) -> bool:
+        """Whether a function takes in what follows its round brackets, as in `E(x - m)(x - m)'`."""
+        rest = split(self.items[self.position : self.position + 100], "+", "-", "/", *words.CLOSERS.values())[
+            0
+        ]
+        if not rest or len(split(inner, "|")) == 2:
+            return False
+        powered = rest[0].text == "^" and read_exponent(rest[0].args[0])[1] != ["transpose"]
+        compound = len([item for item in inner if item.text not in SCRIPTS]) > 1
+        if op == "tr":
+            ambiguous = powered and compound
+        else:
+            summed = len(split(inner, "+", "-")) > 1
+            moments = any(words.FUNCTIONS.get(item.word.lower()) or item.text == "E" for item in rest)
+            repeated = f"({plain(inner)})" in plain(rest)
+            if summed and not moments and (repeated or (powered and len(rest) == 1)):
+                return True
+            factors = [item for item in rest if item.text not in SCRIPTS]
+            further = bool(factors) and factors[0].text not in words.OPERATORS and not moments
+            ambiguous = (powered and compound) or (further and (summed or repeated))
+        if ambiguous:
+            raise Unreadable(
+                f"it is not clear how far `{op}` reaches past its round brackets; add square ones"
+            )
+        return False
 
     def estimand(self, first: int, estimator: Symbol) -> list[Term]:
         """What `Bias(\\hat\\beta)` is about: the same letter without its hat."""

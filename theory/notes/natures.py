@@ -10,14 +10,16 @@ from theory.notes.stances import NEGATION, Stance, stance_of_phrase
 
 GROUP = r"@S\d+(?:(?: ?, (?:and )?| and )@S\d+(?! dimensional| vector))*"
 _NATURES = {
-    "random": r"(?<!non )(?<!not )\b(?:random(?:ly)?|stochastic(?! matri))\b|\bi\.?i\.?d\b|\bdrawn?s?\b|\bsampled"
-    r"|\bestimat(?:ed|es?|ors?)\b|data (?:dependent|driven)|\bwishart|\bgaussian|\bdistributed"
+    "random": r"(?<!non )(?<!not )\b(?:random(?:ly)?|stochastic(?! matri))\b"
+    r"|\bi\.?i\.?d\b|\bdrawn?s?\b|\bsampled"
+    r"|data (?:dependent|driven)|\bwishart|\bgaussian|\bdistributed"
     r"|\b(?:computed|chosen|selected|learn\w+|obtained|built|constructed|calculated) (?:from|using|by)"
     r"|\bsample (?:mean|variance|covariance)|\bnot (?:fixed|constant|deterministic)|\bvar(?:y|ies)\b|\bnoisy"
     r"|\bmeasured with error",
+    "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b",
     "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of",
-    "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem))|\bhermitian|\bunitary|\bimaginary"
-    r"|\bquaternion|\bfinite field|\bmodulo\b",
+    "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem))"
+    r"|\bhermitian|\bunitary|\bimaginary|\bquaternion|\bfinite field|\bmodulo\b",
     "function": r"\b(?:function|map|mapping)s?\b(?! of)",
 }
 _PATTERNS = {nature: re.compile(words, re.I) for nature, words in _NATURES.items()}
@@ -26,7 +28,9 @@ _PARTS = re.compile(
     r"|(?<=\d)(?:, and|,| and) (?=the\b|an?\b|@S\d+ (?:is|an?)\b)",
     re.I,
 )
-_ADJACENT = re.compile(rf"(?:(?!\b(?:of|for|from|with|on|in|by|to|as|is|are|and)\b)[\w .]|@D){{0,40}}?({GROUP})")
+_ADJACENT = re.compile(
+    rf"(?:(?!\b(?:of|for|from|with|on|in|by|to|as|is|are|and)\b)[\w .]|@D){{0,40}}?({GROUP})"
+)
 _OF_ALL = {
     "random": re.compile(
         r"(?<!non )\b(?:random|stochastic) (?:design|regressor|covariate|predictor)"
@@ -46,7 +50,9 @@ _INDEPENDENCE = (
     re.compile(rf"(?P<a>@S\d+),? (?:is |be |are )?{_UNRELATED} (?:of|from|with) (?P<b>{GROUP})", re.I),
     re.compile(rf"(?:(?<=for )|(?<=two )|(?<=the )|(?<=consider )){_UNRELATED} {_KIND}(?P<a>{GROUP})", re.I),
 )
-_DEPENDENCE = re.compile(r"\b(?:dependent(?! variable)|dependence|correlat(?:ed|ion)|endogen\w+|covar(?:y|ies))\b", re.I)
+_DEPENDENCE = re.compile(
+    r"\b(?:dependent(?! variable)|dependence|correlat(?:ed|ion)|endogen\w+|covar(?:y|ies))\b", re.I
+)
 
 
 def numbers(marks: str) -> list[int]:
@@ -60,7 +66,9 @@ def natures(clause: str) -> Iterator[tuple[int | None, str]]:
             for found in pattern.finditer(part):
                 after = _ADJACENT.match(part, found.end()) if nature != "dependent" else None
                 before = re.findall(GROUP, part[: found.start()])
-                subjects = after[1] if after and not (before and found[0].endswith(("from", "using", "by"))) else ""
+                subjects = (
+                    after[1] if after and not (before and found[0].endswith(("from", "using", "by"))) else ""
+                )
                 yield from ((number, nature) for number in numbers(subjects or "".join(before[:1])))
     for nature, pattern in _OF_ALL.items():
         if pattern.search(clause) and (nature == "random" or not numbers(clause)):

@@ -24,7 +24,7 @@ _POSSESSIONS = {
     r"orthonormal columns": ("orthonormal columns",),
 }
 _NEUTRAL = (
-    r"an?|the|any|two|three|some|both|also|again|always|and|is|real(?: valued)?|square|known|unknown|fixed"
+    r"(?:that|which) (?:is|are)|(?:that|which)(?= has| have)|an?|the|any|two|three|some|both|also|again|always|and|is|real(?: valued)?|square|known|unknown|fixed"
     r"|given|arbitrary|constant|non ?random|non ?stochastic|deterministic|random|matrix|matrices|vectors?"
     r"|scalars?|numbers?|constants|parameters?|integers?|column(?= vector)|row(?= vector)|design|model|data"
     r"|weights?|weighting|hat|regressor|coefficient|transition|precision|information|correlation|error|noise"
@@ -38,23 +38,35 @@ _PHRASES = {
 }
 _OWNED = frozenset(name for names in _POSSESSIONS.values() for name in names)
 _OWNS = re.compile(r"(?:of|with|has|have|having)\b *", re.I)
+_WAIVER = re.compile(r"[ ,(]*(?:but |though )?not necessarily ")
 _DEFINITE = ("positive definite", "positive semidefinite")
 _RANKS = ("invertible", "positive definite", "orthogonal", *sorted(_OWNED))
 # What is in doubt once a word with this stem is denied or qualified.
 _STEMS = {
     r"symmetr|skew|triangular|cross|off diagonal": ("symmetric", "skew", "diagonal", "projector", *_DEFINITE),
     r"diagonal": ("diagonal", "symmetric"),
-    r"invertib|singular(?! v)|rank|collinear|dependent (?:col|row)|inverse": _RANKS,
+    r"invertib|singular(?! v)|rank|collinear|dependent (?:col|row)|linearly|inverse": _RANKS,
     r"definite|covariance matri": _DEFINITE,
     r"orthogonal|orthonormal": ("orthogonal", "orthonormal columns", "projector"),
     r"idempoten|project": ("idempotent", "projector"),
     r"positiv|negativ": ("positive", "nonnegative", *_DEFINITE),
-    r"zero|cent[er]+d|bias|mean": ("nonzero", "centred"),
+    r"zero|cent[er]+d|\bbiased": ("nonzero", "centred"),
+    r"heterosk|heterosc|homosk|homosc|autocorr|(?:constant|equal) variance|spherical": ("spherical",),
 }
 
 
 def read_properties(phrase: str) -> tuple[tuple[str, ...], str]:
     """The properties in the words that are known at the start of a phrase, and the rest of it."""
+    found, rest = _read_known(phrase)
+    if waiver := _WAIVER.match(rest):
+        waived, after = _read_known(rest[waiver.end() :])
+        if waived:
+            doubted = mentioned(" ".join(waived))
+            return tuple(name for name in found if name not in doubted), after
+    return found, rest
+
+
+def _read_known(phrase: str) -> tuple[tuple[str, ...], str]:
     phrase, found, owning = phrase.lstrip(), list[str](), False
     while phrase:
         if joint := _OWNS.match(phrase):

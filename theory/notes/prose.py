@@ -74,12 +74,15 @@ _NOUN = re.compile(
     r"|@D\d+|estimat\w+|residuals?|of \w+) $",
     re.I,
 )
-_BETWEEN_TWO = re.compile(r"\b(?:between|cross)\b|\bof (?:\w+ ){0,3}@S\d+ (?:and|with) @S\d+(?! (?:is|be|an?)\b)")
+_BETWEEN_TWO = re.compile(
+    r"\b(?:between|cross)\b|\bof (?:\w+ ){0,3}@S\d+ (?:and|with) @S\d+(?! (?:is|be|an?)\b)"
+)
 _CONTRARY = re.compile(
     r"\b(?:singular(?! v)|deficient|asymmetric|unsymmetric|nonsymmetric|indefinite|collinear\w*|negative"
-    r"|drop\w*|relax\w*|remov\w+|abandon\w*|destroy\w*|breaks?|violat\w+)\b",
+    r"|drop\w*|relax\w*|remov\w+|abandon\w*|destroy\w*|breaks?|violat\w+|heterosk\w+|heterosc\w+|autocorr\w+)\b",
     re.I,
 )
+_ARBITRARY = re.compile(r"(?i)\b(?:any|arbitrary|general|generally|every)\b")
 _NO_FURTHER = r"\b(?:not|neither|or|and (?:the|an?|@[SD]))\b"
 _LENGTH = re.compile(
     r"@S(\d+) (?:dimensional )?(?:\w+ )?vector|vector (?:\w+ ){0,3}(?:length|dimension|size) @S(\d+)"
@@ -113,7 +116,8 @@ def mood_of(text: str) -> Mood:
 def tidy(text: str) -> str:
     """Prose without markup and hyphens."""
     text = re.sub(r"\\(?:begin|end|label|ref|eqref|cite\w*|index)\{[^{}]*\}|\\[a-zA-Z]+|</?\w+>", " ", text)
-    return re.sub(r"[\s~*_{}\[\]\\-]+", " ", text.replace("@", " "))
+    text = re.sub(r"[\s~*_{}\[\]\\\u2010-\u2013-]+", " ", text.replace("@", " "))
+    return re.sub(r"(?i)\bwith(?:out| no) loss of generality\b,?", " ", text)
 
 
 def _describe(subject: int, said: str, anew: bool) -> Description:
@@ -121,7 +125,12 @@ def _describe(subject: int, said: str, anew: bool) -> Description:
         r"\b(?:of|with|containing)\b(?! (?:full|size|dim|order|length|@D|orthonormal col|linearly))", said
     )
     head = own[0] if own[0].strip() else said
-    kinds = [("row", r"row vector"), ("vector", "vector"), ("square", "(?<!non )square"), ("matrix", "matri[xc]")]
+    kinds = [
+        ("row", r"row vector"),
+        ("vector", "vector"),
+        ("square", "(?<!non )square"),
+        ("matrix", "matri[xc]"),
+    ]
     kinds += [
         (
             "scalar",
@@ -180,7 +189,9 @@ def _attributes(left: str) -> tuple[tuple[str, ...], int]:
     return (), len(left)
 
 
-def _with_properties(said: Description, properties: tuple[str, ...], stance: Stance, clause: str) -> Description:
+def _with_properties(
+    said: Description, properties: tuple[str, ...], stance: Stance, clause: str
+) -> Description:
     if _BETWEEN_TWO.search(clause):
         properties = tuple(name for name in properties if name != "positive semidefinite")
     if stance in (Stance.UNCLEAR, Stance.ANNOUNCED):
@@ -213,7 +224,9 @@ def descriptions(clause: str) -> Iterator[Description]:
         anew = _is_anew(left, before, right)
         outer = stance_of_phrase(clause[:start], right, attributive=True)
         for subject in subjects:
-            yield _with_properties(_describe(subject, before, anew), attributes if left else (), outer, clause)
+            yield _with_properties(
+                _describe(subject, before, anew), attributes if left else (), outer, clause
+            )
             if after or predicated:
                 said = _with_properties(_describe(subject, after, False), predicated, stance, clause)
                 # What could not be read after a shape does not put the shape in doubt.
@@ -222,7 +235,9 @@ def descriptions(clause: str) -> Iterator[Description]:
 
 def _is_anew(left: str, before: str, right: str) -> bool:
     """Whether a subject is introduced afresh, so that what was said of it earlier ends."""
-    if before and re.search(r"(?i)\b(?:any|every|all|arbitrary|two|for an?|consider an?)\b(?: \S+){0,5} $", left):
+    if before and re.search(
+        r"(?i)\b(?:any|every|all|arbitrary|two|for an?|consider an?)\b(?: \S+){0,5} $", left
+    ):
         return True
     if re.search(r"(?i)\b(?:any|arbitrary|general) $", left):
         return True
@@ -238,6 +253,8 @@ def doubts(clause: str) -> Iterator[tuple[int | None, tuple[str, ...], bool]]:
 
     None stands for whatever the text was speaking of.
     """
+    if _ARBITRARY.search(clause):
+        yield from ((subject, ("symmetric", "full column rank"), False) for subject in numbers(clause))
     denied = bool(NEGATION.search(clause) or _CONTRARY.search(clause))
     if names := mentioned(clause):
         for subject in numbers(clause) or [None]:

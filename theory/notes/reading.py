@@ -21,13 +21,16 @@ _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bs\.t)(?<!\b[eE]q)(?<!\bw\.r\.t)[.!](?=\s|$)|(?<=\?)(?=\s|$)|\\item\b|\\end\{frame\}"
     r"|\n[ \t]*(?:[-*+]|\d+\.)[ ]"
 )
-_BLOCKS = r"\{(?:theorem|thm|lemma|lem|prop|proposition|cor|corollary|ex|example|exercise|problem|remark|proof|solution)\*?\}"
+_BLOCKS = (
+    r"\{(?:theorem|thm|lemma|lem|prop|proposition|cor|corollary|ex|example|exercise|problem|remark|proof"
+    r"|solution)\*?\}"
+)
 _BLOCK_EDGE = re.compile(rf"(?P<opens>\\begin{_BLOCKS}|^:::+ *[{{\w].*)|\\end{_BLOCKS}|^:::+ *$", re.M)
 _BARE_SUBJECT = re.compile(r"(?<![\w$\\'])[B-HJ-Z](?= (?:is|has|be) )")
 _WHERE = re.compile(r"(?i)\b(?:where|with|here|in which)\b")
 _WHOLE_T = re.compile(
     r"[${]ttimes|timest[$}]|\^\{t[-+]\d\}|\$tin[NZ]|(?:integer|number|power|exponent) \$t\b"
-    r"|\$t\$ (?:steps|times|th power|(?:is|be) an? (?:\w+ ){0,2}(?:integer|number|scalar))"
+    r"|\$t\$ (?:steps|times|th power|(?:is |be )?an? (?:\w+ ){0,2}(?:integer|number|scalar))"
 )
 _LONGEST_SENTENCE = 40  # formulas
 

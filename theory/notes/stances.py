@@ -73,12 +73,15 @@ _GOES_ON = re.compile(
     rf"|satisfying|(?:that|which) (?:is|has|satisfies)|(?:given|defined) by|of {MARK})\b)",
     re.I,
 )
+_NOUNS = r"(?:assumption|constraint|condition|hypothes[ie]s|restriction|normal equation|model)s?"
 _PRESENTS = re.compile(
-    r"\b(?:assum\w+|suppos\w+|if|when(?:ever)?|provided|given|such that|s\.t\.?|subject to|satisf\w+|with"
-    r"|where|let(?:ting)?|under|impos\w+|requir\w+|constraints?|conditions?|hypothes[ie]s|restrictions?"
-    r"|set(?:ting)?|put|choose|take|fix|case|solves?|solving|normal equations?|for|to (?:be )?zero|model)"
-    r"(?:\W|\b(?:that|now|also|further|first|both|we|have|is|are|the|in addition|for (?:now|the moment)"
-    rf"|gives|yields|get|obtain)\b)*(?:{MARK}(?:[ ,]|\band\b|\bthat\b)+)*$",
+    r"\b(?:assum(?:e|ing)|suppos(?:e|ing)|if|when(?:ever)?|provided|given|such that|s\.t\.?|subject to|with"
+    r"|satisfy(?:ing)?|where|let(?:ting)?|under|impos(?:e|ing)|requir(?:e|ing)|set(?:ting)?|put|choose|take"
+    r"|fix|for|solv(?:es?|ing)|the case|to zero,? (?:gives|yields|we (?:get|obtain|have))"
+    rf"|(?:the|an?) (?:(?:first order|linear|null|following|additional|further|usual|regression) )*{_NOUNS}"
+    rf"|{_NOUNS} (?:that|is|are))"
+    r"(?:[ :(]|\b(?:that|now|also|further|first|both|instead|we have|in addition|for (?:now|the moment))\b)*"
+    rf"(?:{MARK}(?:[ ,]|\band\b|\bthat\b)+)*$",
     re.I,
 )
 _NEW_THOUGHT = re.compile(
@@ -110,7 +113,12 @@ def stance_of_phrase(lead: str, tail: str, attributive: bool) -> Stance:
             return Stance.UNCLEAR
     thought = _NEW_THOUGHT.split(lead)[-1]
     supposing = _IMPERATIVE.search(thought) or _CONDITION.search(thought)
-    if not attributive and _CONCLUDING.match(thought) and not supposing and not re.search("since|because", own):
+    if (
+        not attributive
+        and _CONCLUDING.match(thought)
+        and not supposing
+        and not re.search("since|because", own)
+    ):
         return Stance.CONCLUDED
     if conditional or re.fullmatch(r"(?i) *for *", own):
         return Stance.SUPPOSED
@@ -140,10 +148,19 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
 def presents(lead: str) -> bool:
     """Whether the words before a formula present it as an assumption, a definition or an equation."""
     found = _PRESENTS.search(lead)
-    # In "if A is square, F" and in "if F, G" the last formula is the consequence.
-    listed = found and not re.search(rf"{MARK}, (?:that )?$", found[0])
-    return bool(listed or (found and not re.match(r"(?i)if|when|for|under|given|with|provided|set", found[0])))
+    # In "if F, G" the last formula is the consequence.
+    listed = found and not re.search(rf"{MARK},? $", found[0])
+    return bool(
+        listed
+        or (found and not re.match(r"(?i)if|when|for|under|given|with|provided|set|the|take", found[0]))
+    )
 
 
 def is_conditional(words: str) -> bool:
     return bool(_CONDITION.search(words))
+
+
+def opens_list(words: str) -> bool:
+    """Whether they end by assuming, doubting or announcing statements that are still to come."""
+    governs = presents(words) or any(pattern.search(words) for pattern in (_DOUBT, _ANNOUNCING, _CONDITION))
+    return governs and bool(re.search(r"(?i)(?::|\bthat|\bfollowing\b.*) *$", words))

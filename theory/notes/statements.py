@@ -17,7 +17,7 @@ from theory.notes.macros import Unreadable
 from theory.notes.masking import CODE
 from theory.notes.prose import Mood, mood_of
 from theory.notes.scripts import read_dimensions, read_size
-from theory.notes.stances import Stance
+from theory.notes.stances import Stance, presents
 from theory.notes.symbols import Notation
 
 _NORMAL = re.compile(
@@ -60,6 +60,7 @@ class Chain:
     topic: str = ""  # the words of its sentence and of the one before
     stance: Stance = Stance.STATED
     presented: bool = False  # the text gives it as an assumption, a definition or an equation to solve
+    renews: bool = False  # it speaks of something new: "now", "instead", "define"
     clause: int = 0
     extent: Extent | None = None
 
@@ -88,9 +89,10 @@ class Caveat:
 
     names: tuple[str, ...]
     clause: int = 0
-    nature: str = ""  # random, dependent, complex, function or correlated
+    nature: str = ""  # random, estimated, dependent, complex, function or correlated
     mentioned: tuple[str, ...] = ()  # properties, which are not to be guessed
     denied: bool = False  # nor kept
+    expressions: tuple[Term, ...] = ()  # of which that is said, other than symbols
 
 
 @dataclass(frozen=True)
@@ -166,7 +168,9 @@ class FormulaReader:
     def side(self, items: list[Item], doubtful: bool = False, remark: str = "") -> Side:
         self.parser.doubtful = False
         if CODE in plain(items):
-            return Side(None, self.span(items), plain(items), "it holds inline code, whose value is not known")
+            return Side(
+                None, self.span(items), plain(items), "it holds inline code, whose value is not known"
+            )
         try:
             term = self.parser.read(items)
         except Unreadable as fault:
@@ -201,6 +205,10 @@ class FormulaReader:
             formula.lone = subject
         arrow = next((sign for sign in ("<=>", "=>") if sign in cut.lead), "")
         chain = Chain(self.math, sides, cut.relations[:count], mood_of(cut.lead), arrow, aside=cut.aside)
+        chain.presented = presents(cut.lead.replace("\\quad", "") + " ") or cut.relations[:1] in (
+            [":="],
+            ["?="],
+        )
         if count:
             formula.chains.append(chain)
         if last == "\\sim":
@@ -244,7 +252,9 @@ class FormulaReader:
             )
         for position, op in enumerate(("E", "Cov") if pairs else ()):
             moment = replace(
-                subject, term=Term(op, (subject.term,), given or None, span=subject.span), text=f"{op}({subject.text})"
+                subject,
+                term=Term(op, (subject.term,), given or None, span=subject.span),
+                text=f"{op}({subject.text})",
             )
             sides = [moment, *(self.side(pair[position]) for pair in pairs)]
             yield replace(chain, sides=sides, relations=["="] * len(pairs), law=kind, arrow="")

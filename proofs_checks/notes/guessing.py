@@ -1,0 +1,125 @@
+"""What may be held against a guess: it contradicts the text, it is the claim, or it empties the claim."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from theory.language import Fact, Property, Relation, Statement, Term, show, subterms
+from theory.language.facts import existence
+from theory.language.operators import MOMENTS
+from theory.notes import trees
+from theory.notes.building import Built, Reading
+from theory.notes.knowledge import Knowledge
+from theory.notes.randomness import is_said_random, subjects_of_moments
+
+Holds = Callable[[Fact, Reading], bool | None]
+_MOMENTS_TRIED = 6
+
+
+def contradiction(knowledge: Knowledge, built: Built) -> str:
+    """Why the text rules a guess out, if it does."""
+    for name, meaning in built.meanings.items():
+        if meaning.contested:
+            return f"it holds only with a formula for `{name}` that is itself in doubt, or no longer in force"
+    for guess in built.assuming:
+        if _is_denied(knowledge, guess, built):
+            return f"it holds only if `{show(guess)}`, which goes against the text"
+    for needed in existence(built.claim.terms):
+        if _is_singular(knowledge, needed.terms[0]):
+            return f"it holds only if `{show(needed)}`, which goes against the text"
+    return ""
+
+
+def _is_singular(knowledge: Knowledge, term: Term) -> bool:
+    """Whether the text doubts that a typed term, or a factor of it, has full rank."""
+    if term.op == "var":
+        entry = knowledge.entries.get(term.value)
+        return entry is not None and "invertible" in entry.denied and not term.shape.is_scalar
+    doubted = (fact.terms[0] for fact in knowledge.denied if fact.kind == "invertible")
+    if any(show(trees.shown(other)) == show(term) for other in doubted):
+        return True
+    if term.op == "mul" and term.args[0].shape.cols != term.shape.rows:
+        outer, inner = (trees.size_term(size) for size in term.args[0].shape)
+        orders = (given.fact for given in knowledge.givens if given.fact.kind == "positive definite")
+        if any(fact.operands == (outer, inner) for fact in orders):  # as in X'X with p > n
+            return True
+    parts = term.args if term.op in ("mul", "transpose", "ref") else ()
+    return any(_is_singular(knowledge, part) for part in parts)
+
+
+def _is_denied(knowledge: Knowledge, guess: Fact, built: Built) -> bool:
+    subject = guess.terms[0]
+    names = trees.names_in(subject)
+    if guess in knowledge.denied:
+        return True
+    if isinstance(guess, Property):
+        return subject.op == "name" and knowledge[subject.value].doubts(guess.name)
+    if subject.op == "Cov" and len(names) == 2:
+        return knowledge.are_correlated(*names)
+    if subject.op == "name":
+        entry = knowledge[subject.value]
+        return entry.arbitrary and subject.value not in trees.names_in(guess.right) and not entry.special
+    if subject.op not in MOMENTS or len(names) != 1:
+        return False
+    if subject.op == "Var" and guess.right == trees.ZERO:
+        written = [term for fact in built.claim.raw.facts for term in fact.terms] if built.claim.raw else []
+        return is_said_random(knowledge, names[0]) or names[0] in subjects_of_moments(written)
+    return knowledge[names[0]].doubts("centred" if subject.op == "E" else "spherical")
+
+
+def _gap(fact: Fact) -> Term | None:
+    """The term that a fact says is zero or, if it is an order, is definite."""
+    if isinstance(fact, Relation):
+        return _minus(*fact.operands)
+    match fact.name:
+        case "symmetric":
+            return _minus(fact.term, trees.transposed(fact.term))
+        case "skew":
+            return trees.apply("add", fact.term, trees.transposed(fact.term))
+        case "idempotent" | "projector":
+            return _minus(trees.product([fact.term, fact.term]), fact.term)
+        case "orthogonal" | "orthonormal columns":
+            return _minus(trees.product([trees.transposed(fact.term), fact.term]), Term("identity"))
+    return fact.term
+
+
+def _minus(left: Term, right: Term) -> Term:
+    return left if right == trees.ZERO else trees.apply("add", left, trees.apply("neg", right))
+
+
+def _sameness(link: Fact, guess: Fact) -> Iterator[Relation]:
+    """Equations, any of which shows that a link says no more than a guess."""
+    one, other = _gap(link), _gap(guess)
+    if one and other:
+        for turned in (other, trees.transposed(other)):
+            yield Relation("=", one, turned)
+            yield Relation("=", one, trees.apply("neg", turned))
+
+
+def _is_about_spread(guess: Fact) -> bool:
+    return guess.terms[0].op in ("Var", "Cov") and guess.terms[-1] == trees.ZERO
+
+
+def circularity(statement: Statement, built: Built, holds: Holds) -> str:
+    """Why a link that holds under guesses says nothing, if that is so."""
+    link = statement.facts[-1]
+    spreads = list(filter(_is_about_spread, built.assuming))
+    bare = Reading(without=frozenset(built.assuming))
+    if spreads:
+        bare = replace(bare, correlated=True)
+    for guess in built.assuming:
+        same = guess == link or (
+            not holds(link, bare) and any(holds(fact, bare) for fact in _sameness(link, guess))
+        )
+        if same:
+            return f"it holds only if `{show(guess)}`, which is what it says itself"
+    bodies = [meaning.body for meaning in built.meanings.values() if meaning.body]
+    moments = [term for term in subterms([*link.terms, *bodies]) if term.op in MOMENTS] if spreads else []
+    if trees.ZERO in link.terms or len(moments) > 1:
+        for moment in moments[-_MOMENTS_TRIED:]:
+            vanishes = Relation("=", moment, trees.ZERO)
+            guessed = replace(built.reading, also=(*built.reading.also, *link.terms))
+            if holds(vanishes, guessed) and not holds(vanishes, bare) and not holds(link, bare):
+                return (
+                    f"it holds only if `{show(spreads[0])}`, which makes `{show(trees.shown(moment))}` zero"
+                )
+    return ""

@@ -1,0 +1,69 @@
+"""What a link takes from the text, each thing with the place where the text says it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from theory.language import Claim, Fact, Property, Relation, Span, Term, show, subterms
+from theory.notes import trees
+from theory.notes.knowledge import Knowledge, Meaning
+
+
+class Ground(NamedTuple):
+    """A hypothesis in the claim language."""
+
+    statement: str
+    span: Span
+
+
+def place_of(terms: Iterable[Term]) -> Span | None:
+    return next((term.span for term in subterms(terms) if term.span), None)
+
+
+def equations_of(name: str, meaning: Meaning) -> list[Relation]:
+    """A definition or a law as facts."""
+    symbol = trees.name(name)
+    sides = (
+        (symbol, meaning.body),
+        (trees.apply("E", symbol), meaning.mean),
+        (trees.apply("Cov", symbol), meaning.cov),
+    )
+    return [Relation("=", left, right, right.span) for left, right in sides if right is not None]
+
+
+def grounds_of(
+    knowledge: Knowledge,
+    claim: Claim,
+    meanings: Mapping[str, Meaning],
+    facts: Iterable[Fact],
+    guesses: list[Fact],
+) -> Iterator[Ground]:
+    """`facts` are its hypotheses other than the meanings of its symbols. The `guesses` have no place."""
+    stated = list(facts)
+    for variable in claim.scope.variables:
+        entry = knowledge.entries.get(variable.name)
+        if entry is None:
+            continue
+        if entry.firm and (span := entry.places.get("shape")):
+            yield Ground(f"{variable.name} : {variable.shape}", span)
+        for said in variable.properties:
+            kin = (said, "full rank", "orthogonal")
+            if span := next((entry.places[each] for each in kin if each in entry.places), None):
+                stated.append(Property(trees.name(variable.name), said, span))
+        if variable.normal and (span := entry.places.get("normal")):
+            yield Ground(f"{variable.name} is normal", span)
+    for name, meaning in meanings.items():
+        stated += equations_of(name, meaning)
+    for fact in stated:
+        if fact not in guesses and (span := fact.span or place_of(fact.terms)):
+            yield Ground(show(trees.on_terms(fact, trees.shown)), span)
+
+
+def shapes_of(knowledge: Knowledge, terms: Iterable[Term]) -> Iterator[Ground]:
+    """The grounds of a link whose shapes do not conform."""
+    for name, meaning in knowledge.closure(terms).items():
+        entry = knowledge[name]
+        if entry.firm and entry.shape and (span := entry.places.get("shape")):
+            yield Ground(f"{name} : {entry.shape}", span)
+        for fact in equations_of(name, meaning):
+            if fact.span:
+                yield Ground(show(trees.on_terms(fact, trees.shown)), fact.span)

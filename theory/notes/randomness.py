@@ -1,0 +1,109 @@
+"""Which symbols of a link are random. A link is unreadable if one would have to be fixed against the text."""
+
+from collections.abc import Collection, Sequence
+from itertools import combinations
+
+from theory.language import Claim, Term, subterms
+from theory.language.operators import MOMENTS, OPERATORS, Degree
+from theory.notes import trees
+from theory.notes.knowledge import Knowledge
+from theory.notes.macros import Unreadable
+from theory.notes.symbols import Symbol
+
+PARAMETERS = frozenset(
+    ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
+)
+_SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
+
+
+def is_parameter(symbol: Symbol) -> bool:
+    """Whether custom takes a symbol to be fixed."""
+    return (symbol.letter in PARAMETERS or symbol.letter in tuple("ABCDFGHKLMPQR")) and not symbol.accents
+
+
+def is_said_random(knowledge: Knowledge, name: str) -> bool:
+    """Whether the text, or a hat, makes a symbol random."""
+    entry, symbol = knowledge[name], knowledge.notation.symbol(name)
+    if entry.pinned:
+        return knowledge.meaning(name).has_law
+    if knowledge.random_design and symbol.letter in ("X", "x"):
+        return True
+    if entry.random is not None:
+        return entry.random
+    return "hat" in symbol.accents or knowledge.meaning(name).has_law
+
+
+def subjects_of_moments(terms: Sequence[Term]) -> set[str]:
+    """The symbols that have a moment all to themselves, which nobody writes of a constant."""
+    arguments = (arg for term in subterms(terms) if term.op in ("E", "Var", "Cov") for arg in term.args)
+    return {arg.value for arg in arguments if arg.op == "name"}
+
+
+def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collection[str]) -> None:
+    """`names` stand inside moments, and are about to be taken as fixed."""
+    letters = {knowledge.notation.symbol(name).letter for name in random}
+    for name in sorted(names):
+        entry, symbol = knowledge[name], knowledge.notation.symbol(name)
+        if entry.pinned or (entry.random is False and not is_said_random(knowledge, name)):
+            continue
+        holds = symbol.indices if symbol.arguments else frozenset()
+        part = symbol.letter in letters and symbol.subscript and not symbol.capital
+        if is_said_random(knowledge, name) or entry.dependent or part or holds & letters:
+            raise Unreadable(f"`{name}` may be random, and here it could only be read as fixed")
+
+
+def check_conditions(knowledge: Knowledge, terms: Sequence[Term]) -> None:
+    """Conditioning on the regressors only says that they are fixed. Any other is beyond the language."""
+    moments = [term for term in subterms(terms) if term.op in MOMENTS]
+    for name in {name for moment in moments for name in moment.value or ()}:
+        entry, symbol = knowledge[name], knowledge.notation.symbol(name)
+        everywhere = all(name in (moment.value or ()) for moment in moments)
+        averaged = knowledge.closure(arg for moment in moments for arg in moment.args)
+        inside = name in averaged and averaged[name].body is None
+        rests = knowledge.closure([trees.name(name)])
+        varies = entry.response or any(meaning.has_law for meaning in rests.values())
+        regressor = symbol.letter in ("X", "x", "Z") or symbol.letter in PARAMETERS
+        design = entry.in_model or entry.random is False or entry.pinned or name in knowledge.oblong
+        if everywhere:
+            lawless = not any(meaning.has_law for other, meaning in averaged.items() if other != name)
+            sound = (inside and lawless) or (regressor and not varies)
+        else:
+            modelled = regressor and any(knowledge[other].in_model for other in averaged)
+            fixed = (
+                design or modelled or symbol.letter in PARAMETERS or (symbol.bold and symbol.letter == "X")
+            )
+            sound = fixed and not varies and not is_said_random(knowledge, name)
+        if not sound:
+            raise Unreadable("it holds a moment that is conditional on something random")
+
+
+def _degree(term: Term, vectors: Collection[str]) -> int:
+    """In the random vectors. Anything but a polynomial counts as a high degree."""
+    if term.op == "var":
+        return int(term.value in vectors)
+    degrees = [_degree(arg, vectors) for arg in term.args if arg.op not in MOMENTS]
+    if not any(degrees):
+        return 0
+    if term.op in _SECOND_MOMENTS:
+        return sum(degrees) if len(degrees) == 2 and term.op == "Cov" else 2 * degrees[0]
+    if term.op == "power" and term.value == 2:
+        return 2 * degrees[0]
+    if term.op in ("E", "ref", "norm") or OPERATORS[term.op].degree is Degree.LINEAR:
+        return max(degrees)
+    return sum(degrees) if OPERATORS[term.op].degree is Degree.PRODUCT else 3
+
+
+def paired(claim: Claim, vectors: Collection[str]) -> dict[tuple[str, str], bool]:
+    """The pairs whose independence bears on a claim, and whether being uncorrelated is enough."""
+    pairs: dict[tuple[str, str], bool] = {}
+    for moment in (term for term in claim.terms if term.op in MOMENTS) if len(vectors) > 1 else ():
+        enough = _degree(moment, vectors) <= 2
+        for part in subterms([moment]):
+            if part.op in ("mul", "scale", "power", "kron", "hadamard", *_SECOND_MOMENTS):
+                inner = [
+                    {t.value for t in subterms([arg]) if t.op == "var"}.intersection(vectors)
+                    for arg in (part.args[:1] if part.op in ("MSE", "MSEM") else part.args)
+                ]
+                for pair in combinations(sorted(set().union(*inner)), 2) if all(inner) else ():
+                    pairs[pair] = pairs.get(pair, True) and enough
+    return pairs
