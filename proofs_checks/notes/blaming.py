@@ -21,6 +21,15 @@ from theory.notes.prose import Mood
 from theory.notes.shaping import is_solid
 
 _EDITS_TRIED = 400
+_STRUCTURES = (
+    "symmetric",
+    "diagonal",
+    "skew",
+    "orthogonal",
+    "orthonormal columns",
+    "projector",
+    "positive definite",
+)
 
 
 class Blamer:
@@ -147,11 +156,13 @@ class Blamer:
             usual += ["orthogonal" if variable.shape.is_square else "orthonormal columns"] * (
                 symbol.letter in ("U", "V", "Q", "P", "O", "Gamma")
             )
+            usual = [said for said in usual if not entry.doubts(said)]
+            # What the text mentioned in words that were not understood may well be meant.
+            usual += [said for said in _STRUCTURES if said in entry.unread]
             for said in usual if name in trees.names_in(*outcome.relation.terms) else ():
                 fact = Property(trees.name(name), said)
                 if (
                     said not in entry.properties
-                    and not entry.doubts(said)
                     and self.reader.attempt(outcome.statement, Reading(hypotheses=(fact,))).truth
                 ):
                     return fact

@@ -102,7 +102,9 @@ class Follower:
         if right is None or left is None or not (equal or sign in ORDERS):
             if right is None and left and left.op == "name" and walk.opens and (equal or sign == "\\approx"):
                 self.learner.unread(left.value)
-                self.knowledge[left.value].dependent |= "dots" not in side.text
+                self.learner.depends(left.value, side.text)
+            if sign == "\\sim" and left and left.op == "name":
+                self.knowledge[left.value].mentioned |= {"centred", "spherical"}
             stating = f"it states {_NOT_JUDGED.get(sign, 'a relation')} that the claim language cannot say"
             finding.reason = side.reason or (before.reason if left is None else "") or stating
             if finding.query:

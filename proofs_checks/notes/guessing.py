@@ -11,7 +11,7 @@ from theory.notes.building import Built, Reading
 from theory.notes.knowledge import Knowledge
 from theory.notes.randomness import is_said_random, subjects_of_moments
 
-Holds = Callable[[Fact, Reading], bool | None]
+Holds = Callable[..., bool | None]  # of a reading, and facts to be read together
 _MOMENTS_TRIED = 6
 
 
@@ -107,10 +107,9 @@ def circularity(statement: Statement, built: Built, holds: Holds) -> str:
     if spreads:
         bare = replace(bare, correlated=True)
     for guess in built.assuming:
-        same = guess == link or (
-            not holds(link, bare) and any(holds(fact, bare) for fact in _sameness(link, guess))
-        )
-        if same:
+        # With the link beside it, an equation cannot hold merely by making every symbol a scalar.
+        same = (holds(bare, fact) and holds(bare, fact, link) is False for fact in _sameness(link, guess))
+        if guess == link or any(same):
             return f"it holds only if `{show(guess)}`, which is what it says itself"
     bodies = [meaning.body for meaning in built.meanings.values() if meaning.body]
     moments = [term for term in subterms([*link.terms, *bodies]) if term.op in MOMENTS] if spreads else []
@@ -118,7 +117,7 @@ def circularity(statement: Statement, built: Built, holds: Holds) -> str:
         for moment in moments[-_MOMENTS_TRIED:]:
             vanishes = Relation("=", moment, trees.ZERO)
             guessed = replace(built.reading, also=(*built.reading.also, *link.terms))
-            if holds(vanishes, guessed) and not holds(vanishes, bare) and not holds(link, bare):
+            if holds(guessed, vanishes) and not holds(bare, vanishes) and not holds(bare, link):
                 return (
                     f"it holds only if `{show(spreads[0])}`, which makes `{show(trees.shown(moment))}` zero"
                 )

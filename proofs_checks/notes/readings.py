@@ -108,8 +108,8 @@ class Reader:
                 trial.objection = circularity(statement, trial.built, self.holds)
         return trial
 
-    def holds(self, fact: Fact, reading: Reading) -> bool | None:
-        return self.attempt(stated(fact), reading).truth
+    def holds(self, reading: Reading, *facts: Fact) -> bool | None:
+        return self.attempt(Statement((facts,)), reading).truth
 
     def decide(self, statement: Statement, previous: Given | None = None, alone: bool = False) -> Outcome:
         """The link may follow from the `previous` row. No fact helps one that is `alone`."""

@@ -51,7 +51,7 @@ def set_aside(blamer: Blamer, outcome: Outcome, step: Step) -> None:
     finding.reason = outcome.objection or _reason(blamer, outcome)
     if outcome.objection or (plain.built and plain.truth is False):
         if step.chain.presented and step.opens and step.chain.stance is not Stance.UNCLEAR:
-            finding.reason = "it is read as an assumption"
+            finding.reason, finding.shown = "it is read as an assumption", True
         else:
             names = trees.names_in(*outcome.relation.terms)
             unsaid = any(blamer.notation.symbol(name).opaque for name in names)
@@ -70,14 +70,16 @@ def _reason(blamer: Blamer, outcome: Outcome) -> str:
         return f"it does not hold for all values; `assume {show(fact)}` would settle it"
     if opaque := [symbol for name in unknown if (symbol := blamer.notation.symbol(name)).opaque]:
         return f"it holds `{' '.join(opaque[0].spelling.split())[:60]}`, which the claim language cannot say"
-    if lawless := list(plain.built.lawless):
-        hint = f"`let {lawless[0]} : n x 1, random, mean ..., cov ...`"
-        return f"the law of {listed(lawless)} was not found; {hint} would unlock it"
-    if unknown:
-        hint = f"`define {unknown[0]} = ...` or `let {unknown[0]} : ...`"
-        return f"the meaning of {listed(unknown)} was not found; {hint} would unlock it"
     if plain.truth is None:
         return "no instance of its hypotheses was found"
+    if lawless := list(plain.built.lawless):
+        hint = f"`let {lawless[0]} : n x 1, random, mean ..., cov ...`"
+        return f"it is false as read, but the law of {listed(lawless)} was not found; {hint} would unlock it"
+    if unknown:
+        hint = f"`define {unknown[0]} = ...` or `let {unknown[0]} : ...`"
+        return (
+            f"it is false as read, but the meaning of {listed(unknown)} was not found; {hint} would unlock it"
+        )
     return (
         "it does not hold for all values, and may be an assumption or an equation to solve; "
         "if it is a result, state it as a `claim`"
@@ -143,7 +145,7 @@ class Postponed:
             for other, (entry, properties) in link.known.items()
         ):
             return
-        if restated := restatement(self.knowledge, outcome.relation):
+        if not link.step.chain.presented and (restated := restatement(self.knowledge, outcome.relation)):
             finding.restate(restated)
             return
         trial = self.reader.vetted(link.statement, Reading())

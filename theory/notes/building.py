@@ -421,6 +421,7 @@ class _Builder:
             and not entry.properties
             and not entry.pinned
             and not entry.doubts("positive")
+            and not entry.arbitrary
         ):
             yield "positive"
         for said in entry.properties:

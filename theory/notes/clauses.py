@@ -29,6 +29,10 @@ _RENEWS = re.compile(
 _PRONOUN = re.compile(
     r"(?i) *(?:it|they|its|their|both|(?:this|these|the) (?:matri\w+|vectors?|entries|rows))\b"
 )
+_ENTRYWISE = re.compile(
+    r"(?i)(?:entry|element|component) ?wise|\b(?:all|its|every|each) (?:\w+ )?(?:entr|elem)"
+)
+_ROUGHLY = re.compile(r"(?i)approximate|asymptotic|roughly|large samples")
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
@@ -83,6 +87,10 @@ class Clauses:
         ranges = [chain.relations for chain in formula.chains] in ([[">"]], [[">="]])
         if ranges and not cased and stance is Stance.SUPPOSED and self.met.isdisjoint(_names(formula)):
             stance = Stance.ASSUMED  # "for lambda > 0" introduces a parameter
+        if (ranges and _ENTRYWISE.search(lead + tail)) or (
+            any(chain.law for chain in formula.chains) and _ROUGHLY.search(lead + tail.partition("@")[0])
+        ):
+            stance = Stance.UNCLEAR
         for chain in formula.chains:
             chain.stance, chain.clause = stance, self.extents.clause
             chain.presented |= presented
@@ -109,6 +117,8 @@ class Clauses:
         formula = formulas[said.subject]
         if formula.math.display and not (sizes or said.properties or said.kind):
             return
+        if said.generic and said.stance in _HYPOTHESES and self.met.intersection(_names(formula)):
+            said = replace(said, stance=Stance.SUPPOSED)
         # "the covariance matrix $A B = C$" speaks of a symbol only if one stands alone on the left.
         for term in formula.subjects:
             if not formula.chains or term.op == "name":
@@ -124,7 +134,7 @@ class Clauses:
                     formula.math.span,
                     said.stance,
                     self.extents.clause,
-                    self.extents.begin(said.stance) if said.properties or sizes or said.kind else None,
+                    self.extents.begin(said.stance),
                 )
 
     def caveats(self, clause: str, formulas: list[Formula]) -> Iterator[Caveat]:

@@ -13,6 +13,7 @@ _CONTINUES = re.compile(
 _SAME_CASE = re.compile(r"\W*in (?:this|that|such a|which) case", re.I)
 _GENERALISES = re.compile(
     r"\b(?:in general|(?:more )?generally|general (?:case|setting|situation|matri\w+)|otherwise"
+    r"|without (?:this|that|it)|for an? (?:general|arbitrary)|impossible|absurd"
     r"|(?:other|second|opposite|remaining) (?:case|situation)|contradiction|conversely|return(?:ing)? to"
     r"|back to|(?:ends?|concludes?|completes?) (?:the|this|our) (?:\w+ )?(?:example|case|digression|aside))\b"
     r"|^\W*(?:(?:now|next),? suppose|(?:suppose|assume) (?:now|next|instead))\b"
@@ -24,7 +25,8 @@ _DROPS = re.compile(
     r"(?: \w+){0,4} (?:assum|hypothes|restriction|requir|suppos|condition\b|propert)"
     r"|\b(?:assumption|hypothesis|restriction|requirement)s?(?: \w+){0,4} "
     r"(?:dropped|relaxed|removed|lifted|abandoned|fails?|violated|no longer|false|wrong)"
-    r"|^(?!.*\b(?:if|when|whether|test\w*)\b).*\b(?:errors|disturbances|variances?) (?:now )?(?:are|is|be) (?:now )?"
+    r"|^(?!.*\b(?:if|when|whether|test\w*)\b).*\b(?:errors|disturbances|variances?) "
+    r"(?:now )?(?:are|is|be) (?:now )?"
     r"(?:heterosk|heterosc|(?:auto|serially )?correlated|unequal|no longer|not constant)"
     r"|^\W*(?:this|that) (?:\w+ )?(?:is|was) (?:\w+ )?(?:false|wrong|not (?:true|so|the case))",
     re.I,

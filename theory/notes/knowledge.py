@@ -1,5 +1,6 @@
 """What the notes have said so far about each symbol."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations, count
@@ -14,9 +15,10 @@ from theory.notes.properties import mentioned
 from theory.notes.reading import Notes
 from theory.notes.stances import Stance
 from theory.notes.statements import Caveat, Chain, Declaration, Independence
-from theory.notes.symbols import Notation
+from theory.notes.symbols import Notation, Symbol
 
 _PASSING = frozenset("ABCacxv")  # letters that mean something else in each section
+_ESTIMANDS = frozenset(["beta", "theta", "mu", "sigma"])  # what is estimated, and is no estimate
 _FACTS_KEPT = 30
 _TWO_SHAPES = "`{}` has one shape in one case and another in another; declare it with `let`"
 
@@ -70,6 +72,11 @@ class Entry:
     mentioned: frozenset[str] = frozenset()  # the properties that were denied, qualified or only supposed
     denied: frozenset[str] = frozenset()  # those of them that may have been denied
     places: dict[str, Span] = field(default_factory=dict)  # where its shape and each property were stated
+
+    @property
+    def unread(self) -> frozenset[str]:
+        """The properties that it may have been given in words that were not understood."""
+        return self.mentioned - self.denied
 
     def doubts(self, name: str) -> bool:
         """Whether to guess that it has a property might go against the text."""
@@ -238,17 +245,32 @@ class Knowledge:
                 entry.properties = tuple(said for said in entry.properties if said not in caveat.mentioned)
             match caveat.nature:
                 case "random":
+                    for other in (name, *self._wholes(symbol)):
+                        self[other].random = True
+                case "estimated" if symbol.accents or len(symbol.letter) == 1:
                     entry.random = True
-                case "estimated" if (
-                    symbol.accents or len(symbol.letter) == 1
-                ):  # a Greek letter is what is estimated
-                    entry.random = True
+                case "estimated" if not entry.in_model and symbol.letter not in _ESTIMANDS:
+                    entry.dependent = True
+                case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:
+                    entry.meanings, entry.special = [Meaning()], True
                 case "dependent":
-                    entry.dependent, entry.random = True, entry.random or None
+                    entry.dependent = True
+                    if not entry.in_model:
+                        entry.random = entry.random or None
                 case "complex":
                     entry.barred = f"`{name}` may be complex, and the claim language is real"
                 case "function" if not symbol.arguments:
                     entry.function = True
+
+    def _wholes(self, symbol: Symbol) -> list[str]:
+        """The vectors and matrices of which `x_i` or `A_ij` may be a part."""
+        if symbol.accents or not re.fullmatch("[ijt](,?[ijt])?", symbol.subscript):
+            return []
+        letters = {symbol.letter, symbol.letter.upper()}
+        wholes = (
+            self.notation.names.get(Symbol(letter, font)) for letter in letters for font in ("", "bold")
+        )
+        return [name for name in wholes if name and not self[name].pinned]
 
     def give(self, name: str, meaning: Meaning) -> None:
         entry = self[name]
@@ -330,13 +352,22 @@ class Knowledge:
                     mentioned=old.mentioned,
                 )
 
-    def _start_afresh(self, name: str) -> None:
+    def _start_afresh(self, name: str, stance: Stance) -> None:
         """ "Let A be a matrix": nothing that was said of an earlier A holds of this one."""
         old = self[name]
         if old.in_model or old.response:
-            old.properties = ()
+            if stance is not Stance.SUPPOSED:
+                old.properties = ()
             return
-        self.entries[name] = Entry(arbitrary=True)
+        self.entries[name] = new = Entry(arbitrary=True)
+
+        def undo(_: Extent) -> None:
+            if self[name] is new:
+                old.mentioned |= new.mentioned
+                self.entries[name] = old
+
+        if stance is Stance.SUPPOSED and old.introduced:
+            self.at_end(undo)
         self.givens = [given for given in self.givens if name not in trees.names_in(*given.fact.terms)]
         self.standing = [
             fact
@@ -355,7 +386,7 @@ class Knowledge:
             return
         name = said.term.value
         if said.anew and not self[name].pinned:
-            self._start_afresh(name)
+            self._start_afresh(name, said.stance)
         entry = self[name]
         entry.introduced = True
         if entry.pinned:

@@ -26,6 +26,10 @@ _DECOMPOSITIONS = (
     (re.compile(r"(?i)eigen|spectral|\bEVD\b|diagonali[sz]"), True, ("orthogonal", "diagonal", "orthogonal")),
     (re.compile(r"(?i)singular value|\bSVD\b"), False, ("orthonormal columns", "diagonal", "orthogonal")),
 )
+_NO_DECOMPOSITION = re.compile(
+    r"(?i)\b(?:not|no|unlike|like|generali[sz]ed)(?: \w+){0,2} (?:eigen|spectral|sing|SVD)"
+)
+_OF_LOW_RANK = re.compile(r"(?i)compact|truncated|\brank @|low rank")
 
 
 def is_partition(term: Term) -> bool:
@@ -133,6 +137,12 @@ class Learner:
             if entry.meanings[-1].body:
                 self.knowledge.give(name, Meaning())
 
+    def depends(self, name: str, text: str) -> None:
+        """A formula that could not be read may hold something random, unless it only lists entries."""
+        random = (other for other, entry in self.knowledge.entries.items() if entry.random or entry.response)
+        if "dots" not in text or any(f"{self.notation.symbol(other).letter}_" in text for other in random):
+            self.knowledge[name].dependent = True
+
     def state(self, relation: Relation, chain: Chain, granted: bool = False, derived: bool = False) -> Given:
         granted |= chain.presented
         lasting = relation.op == "=" and self.decomposition(relation.right, chain)
@@ -203,6 +213,8 @@ class Learner:
         if len(parts) != 3 or parts[2].op != "transpose":
             return False
         parts[2] = parts[2].args[0]
+        if _NO_DECOMPOSITION.search(chain.topic):
+            return False
         for words, mirrored, properties in _DECOMPOSITIONS:
             if (
                 all(map(self.is_free, parts))
@@ -210,7 +222,8 @@ class Learner:
                 and words.search(chain.topic)
             ):
                 for part, said in zip(parts, properties, strict=True):
-                    self.factor(part.value, said)
+                    thin = said == "orthogonal" and _OF_LOW_RANK.search(chain.topic)
+                    self.factor(part.value, "orthonormal columns" if thin else said)
                 return True
         return False
 

@@ -221,9 +221,7 @@ class NameParser(Cursor):
 
     def reaches_further(self, op: str, inner: list[Item]) -> bool:
         """Whether a function takes in what follows its round brackets, as in `E(x - m)(x - m)'`."""
-        rest = split(self.items[self.position : self.position + 100], "+", "-", "/", *words.CLOSERS.values())[
-            0
-        ]
+        rest = split(self.items[self.position : self.position + 100], "+", "-", "/")[0]
         if not rest or len(split(inner, "|")) == 2:
             return False
         powered = rest[0].text == "^" and read_exponent(rest[0].args[0])[1] != ["transpose"]

@@ -15,9 +15,12 @@ _NATURES = {
     r"|data (?:dependent|driven)|\bwishart|\bgaussian|\bdistributed"
     r"|\b(?:computed|chosen|selected|learn\w+|obtained|built|constructed|calculated) (?:from|using|by)"
     r"|\bsample (?:mean|variance|covariance)|\bnot (?:fixed|constant|deterministic)|\bvar(?:y|ies)\b|\bnoisy"
-    r"|\bmeasured with error",
+    r"|\bmeasured with error"
+    r"|\bendogenous|(?<!un)correlated with|\b(?:normal|uniform|bernoulli) entries",
     "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b",
-    "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of",
+    "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of|\bstatistic\b|\bfeasible|\bempirical|\badaptive"
+    r"|\b(?:tuned|trained|fitted|fit)\b|\b(?:from|on|to|of|using) the (?:data|sample|residuals|responses?)\b",
+    "weighted": r"\b(?:weighted|trimmed|population|geometric|harmonic) (?:mean|average)",
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem))"
     r"|\bhermitian|\bunitary|\bimaginary|\bquaternion|\bfinite field|\bmodulo\b",
     "function": r"\b(?:function|map|mapping)s?\b(?! of)",
@@ -59,17 +62,21 @@ def numbers(marks: str) -> list[int]:
     return [int(number) for number in re.findall(r"@S(\d+)", marks)]
 
 
+def _subjects(part: str, word: re.Match[str]) -> str:
+    """The marks that a word is said of: those of its own noun phrase, or else the subject before it."""
+    takes_object = word[0].endswith((" on", " upon", " of", " from", " using", " by", " with"))
+    if not takes_object and (after := _ADJACENT.match(part, word.end())):
+        return after[1]
+    before = re.search(rf"(?<![Ff]or )(?<![Gg]iven )(?<!onal on ){GROUP}", part[: word.start()])
+    return before[0] if before else ""
+
+
 def natures(clause: str) -> Iterator[tuple[int | None, str]]:
     """Each formula that is said to be random, complex, a function or dependent. None stands for them all."""
     for part in _PARTS.split(clause):
         for nature, pattern in _PATTERNS.items():
             for found in pattern.finditer(part):
-                after = _ADJACENT.match(part, found.end()) if nature != "dependent" else None
-                before = re.findall(GROUP, part[: found.start()])
-                subjects = (
-                    after[1] if after and not (before and found[0].endswith(("from", "using", "by"))) else ""
-                )
-                yield from ((number, nature) for number in numbers(subjects or "".join(before[:1])))
+                yield from ((number, nature) for number in numbers(_subjects(part, found)))
     for nature, pattern in _OF_ALL.items():
         if pattern.search(clause) and (nature == "random" or not numbers(clause)):
             yield None, nature

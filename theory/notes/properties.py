@@ -24,10 +24,15 @@ _POSSESSIONS = {
     r"orthonormal columns": ("orthonormal columns",),
 }
 _NEUTRAL = (
-    r"(?:that|which) (?:is|are)|(?:that|which)(?= has| have)|an?|the|any|two|three|some|both|also|again|always|and|is|real(?: valued)?|square|known|unknown|fixed"
+    r"(?:that|which) (?:is|are)|(?:that|which)(?= has| have)"
+    r"|an?|the|any|two|three|some|both|also|again|always|and|is|real(?: valued)?|square|known|unknown|fixed"
     r"|given|arbitrary|constant|non ?random|non ?stochastic|deterministic|random|matrix|matrices|vectors?"
     r"|scalars?|numbers?|constants|parameters?|integers?|column(?= vector)|row(?= vector)|design|model|data"
     r"|weights?|weighting|hat|regressor|coefficient|transition|precision|information|correlation|error|noise"
+    r"|large|small|new|second|adjacency|distance|similarity|smoother|smoothing|centering|centring"
+    r"|hessian|laplacian|toeplitz|banded|scatter|scale|scaling|loadings?|eigenvalue|eigenvector"
+    r"|observation|covariate|predictor"
+    r"|input|feature|contrast|restriction|constraint|residual maker|annihilator|transformation"
     r"|penalty|tuning|regulari[sz]ation|ridge|sample|population|prior|posterior|complementary|sparse"
     r"|(?:upper|lower) triangular|tridiagonal|singular|rectangular|dimensional|by|x|@[DS]\d+"
     r"|(?:size|order|dimensions?|length|rank)(?= @)"
@@ -39,6 +44,7 @@ _PHRASES = {
 _OWNED = frozenset(name for names in _POSSESSIONS.values() for name in names)
 _OWNS = re.compile(r"(?:of|with|has|have|having)\b *", re.I)
 _WAIVER = re.compile(r"[ ,(]*(?:but |though )?not necessarily ")
+_CONTENTS = re.compile(r"(?:of|containing|holding|having|consisting of|representing|formed|called)\b")
 _DEFINITE = ("positive definite", "positive semidefinite")
 _RANKS = ("invertible", "positive definite", "orthogonal", *sorted(_OWNED))
 # What is in doubt once a word with this stem is denied or qualified.
@@ -58,6 +64,8 @@ _STEMS = {
 def read_properties(phrase: str) -> tuple[tuple[str, ...], str]:
     """The properties in the words that are known at the start of a phrase, and the rest of it."""
     found, rest = _read_known(phrase)
+    if re.search(r"matri(?:x|ces) $", phrase.removesuffix(rest)) and _CONTENTS.match(rest):
+        rest = "with " + rest
     if waiver := _WAIVER.match(rest):
         waived, after = _read_known(rest[waiver.end() :])
         if waived:

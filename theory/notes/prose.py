@@ -83,6 +83,8 @@ _CONTRARY = re.compile(
     re.I,
 )
 _ARBITRARY = re.compile(r"(?i)\b(?:any|arbitrary|general|generally|every)\b")
+_INDEFINITE = re.compile(r"(?i)(?:^ *|\b(?:an?|every|each|any|all|some|given) )$")
+_INTRODUCES = re.compile(r"(?i)\b(?:let|consider|define|fix|suppose|assume|where|take)\b")
 _NO_FURTHER = r"\b(?:not|neither|or|and (?:the|an?|@[SD]))\b"
 _LENGTH = re.compile(
     r"@S(\d+) (?:dimensional )?(?:\w+ )?vector|vector (?:\w+ ){0,3}(?:length|dimension|size) @S(\d+)"
@@ -103,6 +105,7 @@ class Description:
     random: bool | None = None
     anew: bool = False  # "let A be a matrix", "for any vector a": earlier meanings end here
     stance: Stance = Stance.STATED
+    generic: bool = False  # "a symmetric matrix A has": of a symbol that is in use, this is only supposed
 
 
 def mood_of(text: str) -> Mood:
@@ -223,12 +226,20 @@ def descriptions(clause: str) -> Iterator[Description]:
             before = ""
         anew = _is_anew(left, before, right)
         outer = stance_of_phrase(clause[:start], right, attributive=True)
+        lead = clause[:start]
+        generic = bool(_INDEFINITE.search(lead)) and not _INTRODUCES.search(lead)
+        passing = bool(re.search(r"(?i)\bassuming\b", lead)) and not re.search("rank|invert|singular", right)
         for subject in subjects:
             yield _with_properties(
-                _describe(subject, before, anew), attributes if left else (), outer, clause
+                replace(_describe(subject, before, anew), generic=generic),
+                attributes if left else (),
+                outer,
+                clause,
             )
             if after or predicated:
-                said = _with_properties(_describe(subject, after, False), predicated, stance, clause)
+                said = _with_properties(
+                    replace(_describe(subject, after, False), generic=passing), predicated, stance, clause
+                )
                 # What could not be read after a shape does not put the shape in doubt.
                 yield said if said.properties else replace(said, stance=outer)
 

@@ -47,7 +47,7 @@ def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collec
         if entry.pinned or (entry.random is False and not is_said_random(knowledge, name)):
             continue
         holds = symbol.indices if symbol.arguments else frozenset()
-        part = symbol.letter in letters and symbol.subscript and not symbol.capital
+        part = symbol.letter in letters and (symbol.accents or (symbol.subscript and not symbol.capital))
         if is_said_random(knowledge, name) or entry.dependent or part or holds & letters:
             raise Unreadable(f"`{name}` may be random, and here it could only be read as fixed")
 
@@ -62,6 +62,7 @@ def check_conditions(knowledge: Knowledge, terms: Sequence[Term]) -> None:
         inside = name in averaged and averaged[name].body is None
         rests = knowledge.closure([trees.name(name)])
         varies = entry.response or any(meaning.has_law for meaning in rests.values())
+        varies |= symbol.letter in PARAMETERS and is_said_random(knowledge, name)
         regressor = symbol.letter in ("X", "x", "Z") or symbol.letter in PARAMETERS
         design = entry.in_model or entry.random is False or entry.pinned or name in knowledge.oblong
         if everywhere:

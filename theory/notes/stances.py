@@ -57,7 +57,8 @@ _OPENING_WORDS = (
     "provided given consider define take fix note recall for any all every each both the a an then thus "
     "hence so therefore with such throughout always from on henceforth in what follows this these chapter "
     "section notes model linear regression our usual before above moment simplicity addition it is fact "
-    "theorem lemma proposition corollary definition example exercise proof setup setting notation similarly"
+    "theorem lemma proposition corollary definition example exercise proof setup setting notation similarly "
+    "using use used have"
 )
 _OPENING = re.compile(rf"(?:\W|\d|{MARK}|\b(?:{'|'.join(_OPENING_WORDS.split())})\b)*+", re.I)
 _VERB = re.compile(r"\b(?:is|are|be|has|have|denotes?|let|consider|define|suppose|assume|we)\b", re.I)
@@ -67,7 +68,7 @@ _REPORT = re.compile(
     re.I,
 )
 _GOES_ON = re.compile(
-    rf"(?:[ ,.:)]|\band\b)*+(?:$|\(?{MARK}|(?<=[,:)] )(?:the|an?|it|its|we|i\.e)\b"
+    rf"(?:[ ,.:)]|\band\b)*+(?:$|\(?{MARK}|we\b|\((?:so|hence|i\.e)\b|(?<=[,:)] )(?:the|an?|it|its|we|i\.e)\b"
     r"|(?<=and )(?:the|an?|it|its|we|denote|write|put|set|has|have)\b"
     r"|(?:let|where|with|whose|then|so|hence|thus|since|because|such that|suppose|assume|consider|define"
     rf"|satisfying|(?:that|which) (?:is|has|satisfies)|(?:given|defined) by|of {MARK})\b)",
@@ -106,7 +107,7 @@ def stance_of_phrase(lead: str, tail: str, attributive: bool) -> Stance:
         return Stance.UNCLEAR
     conditional = _CONDITION.search(lead) or re.search(r"(?i)\bfor (?:an?|any|all|every|each)\b", lead + " ")
     if not attributive and not (conditional and re.match(r" *(?:,|then\b|we\b)", tail)):
-        near = re.split(rf"{MARK}|\b(?:let|then|where)\b", tail)[0]
+        near = re.split(rf"{MARK}|\b(?:let|then|where|so|hence|we (?=can|may|have|get))\b", tail)[0]
         if not _GOES_ON.match(tail) or _DOUBT.search(near) or _HEDGE.search(near):
             return Stance.UNCLEAR
         if _CONDITION.search(near if ordered or conditional else tail):

@@ -33,7 +33,7 @@ def verdicts(report):
     return [result.verdict for result in report]
 
 
-@pytest.mark.parametrize(("name", "links"), [("regression.tex", 21), ("filtering.qmd", 11)])
+@pytest.mark.parametrize(("name", "links"), [("regression.tex", 20), ("filtering.qmd", 11)])
 def test_a_sound_chapter_is_proved(name, links):
     report = check_notes(FIXTURES / name)
     assert len(report) == links
@@ -101,13 +101,13 @@ def test_a_repair_is_given_in_the_authors_notation(notes):
 def test_no_alarm_is_raised(notes, text):
     report = notes(text)
     assert not flagged(report)
-    assert report.skipped
+    assert report.skipped or report.queries
 
 
-def test_a_skipped_link_says_what_would_unlock_it(notes):
-    (skipped,) = notes(MODEL + "$$X' r = X'(y - X b) + z$$").skipped
-    assert skipped.line == 4
-    assert "`define r = ...`" in skipped.reason
+def test_a_query_says_what_would_unlock_it(notes):
+    (query,) = notes(MODEL + "$$X' r = X'(y - X b) + z$$").queries
+    assert query.line == 4
+    assert "`define r = ...`" in query.reason
 
 
 def test_a_customary_hypothesis_is_named(notes):

@@ -52,7 +52,7 @@ def chains(notes):
         (r"\underbrace{A B}_{=\,0} + \textcolor{red}{C} \label{eq} \nonumber .", "A B + C"),
         (r"A B \quad \text{since } B \text{ is fixed}", "A B"),
         (r"\sum_{i=1}^n x_i x_i' + A", "sum(x_i x_i') + A"),
-        (r"[X_1 \ \ X_2] + [X_1 X_2] + [A | B] + [A B]", "[X_1, X_2] + [X_1, X_2] + [A, B] + A B"),
+        (r"[X_1 \ \ X_2] + [X_1 X_2] + [A | B] + [AB]", "[X_1, X_2] + [X_1, X_2] + [A, B] + A B"),
         (r"a / b c", None),
         (r"x_1 + \dots + x_n", None),
     ],
