@@ -1,7 +1,8 @@
 """Checks lecture notes as they are written.
 
-`following` walks the notes and learns from them, `readings` finds a reading in which a link holds, `blaming`
-says whether one that fails is the author's slip, and `checking` has the verdicts confirmed.
+`following` walks the notes and learns from them, `readings` finds a reading in which a link holds, `guessing`
+vets its guesses, `blaming` says whether one that fails is the author's slip, and
+`checking` has the verdicts confirmed.
 """
 
 from proofs_checks.notes.checking import check_notes

@@ -8,8 +8,8 @@ from proofs_checks.engine.checking import check_claim
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.notes.drafting import declarations
 from proofs_checks.notes.findings import Finding
-from proofs_checks.reports.display import shown
 from proofs_checks.notes.walking import Walked, walk
+from proofs_checks.reports.display import shown
 from theory.language import Claim, show
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
@@ -110,9 +110,6 @@ def check_notes(path: str | Path, macros: Iterable[str | Path] = ()) -> Report:
         elif isinstance(result, Query):
             queries.append(result)
         elif finding.listed:
-            skipped.append(Skipped(finding.span.source.name, finding.span.line, result, finding.cell))
-    return shown(Report(tuple(results), tuple(walked.problems), tuple(dict.fromkeys(skipped))))
             skipped.append(result)
-    return Report(
-        tuple(results), tuple(walked.problems), tuple(dict.fromkeys(skipped)), tuple(dict.fromkeys(queries))
-    )
+    once = tuple(dict.fromkeys(skipped)), tuple(dict.fromkeys(queries))
+    return shown(Report(tuple(results), tuple(walked.problems), *once))

@@ -85,6 +85,7 @@ class Definer:
             outcome = self.reader.decide(stated(relation), previous)
             if outcome.holding and outcome.holding.givens:
                 step.finding.hold(outcome.holding)
+                self.postponed.solved.update(given.chain for given in outcome.holding.givens)
             elif not outcome.trials[0].conflict:
                 blame = self.blamer.blame(
                     outcome, replace(step.setting, mood=mood | Mood.SUPPOSING, following=None)

@@ -13,6 +13,7 @@ from theory.notes.grounds import equations_of
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.learning import Learner
 from theory.notes.stances import Stance
+from theory.notes.statements import Chain
 
 _WAITING = 8  # links for one symbol
 
@@ -24,8 +25,8 @@ def restatement(knowledge: Knowledge, relation: Relation) -> str:
         return ""
     for name in trees.names_in(*relation.terms):
         meaning = knowledge.meaning(name)
-        for fact in () if meaning.guesses or meaning.contested else equations_of(name, meaning):
-            if set(map(_canonical, fact.terms)) == sides:
+        for equation in () if meaning.guesses or meaning.contested else equations_of(name, meaning):
+            if set(map(_canonical, equation.terms)) == sides:
                 return f"the {'definition' if meaning.body else 'law'} of `{name}`"
     for given in knowledge.givens:
         fact = given.fact
@@ -102,6 +103,7 @@ class Postponed:
         self.reader, self.knowledge = blamer.reader, blamer.knowledge
         self.waiting: dict[str, list[_Waiting]] = {}
         self.count = 0
+        self.solved: set[Chain | None] = set()  # the equations that a definition was derived from
 
     def add(self, step: Step, statement: Statement) -> None:
         step.finding.statement = statement
@@ -137,6 +139,8 @@ class Postponed:
 
     def _judge(self, link: _Waiting, name: str) -> None:
         finding, outcome = link.step.finding, Outcome(link.statement)
+        if link.step.chain in self.solved:
+            return
         law = self.learner.law_part(outcome.relation)
         if law and (self.learner.is_free(trees.name(law[0])) or self.knowledge[law[0]].response):
             return

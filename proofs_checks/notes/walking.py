@@ -10,6 +10,7 @@ from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
 from theory.language import Problem, show
+from theory.notes.declaring import Declarer
 from theory.notes.finding import Finder, Heading, Help, Unread
 from theory.notes.helps import companion_of
 from theory.notes.knowledge import Knowledge
@@ -67,7 +68,7 @@ def walk(path: str | Path, macros: Iterable[str | Path] = ()) -> Walked:
     companions = [file for file in files if file.suffix == ".claims"]
     notes = read_notes(path, [file for file in files if file not in companions])
     knowledge = Knowledge(notes)
-    follower = Follower(knowledge)
+    follower, declarer = Follower(knowledge), Declarer(knowledge)
     sources = (formula.math.span.source for formula in notes.formulas)
     helper = Helper(follower.reader, next((source for source in sources if source.name == str(path)), None))
     for companion in companions or filter(None, [companion_of(path)]):
@@ -82,9 +83,9 @@ def walk(path: str | Path, macros: Iterable[str | Path] = ()) -> Walked:
             case Heading():
                 follower.new_section()
             case Declaration():
-                knowledge.declare(step)
+                declarer.declare(step)
             case Caveat():
-                knowledge.note(step)
+                declarer.note(step)
             case Independence():
                 knowledge.separate(step)
             case Chain():

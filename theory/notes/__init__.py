@@ -1,7 +1,8 @@
 """Lecture notes in LaTeX, Markdown and notebooks, read into the claim language. No verdicts.
 
-`files` and `finding` locate the mathematics; `macros`, `items`, `chains` and `formulas` read it; `prose` and
-`helps` read what is said about it; `knowledge`, `shaping` and `building` turn a link into a claim.
+`files` and `finding` locate the mathematics; `macros`, `items`, `chains` and `formulas` read it; `clauses`
+and `helps` read what is said about it, and `stances` and `extents` whether that holds and for how long;
+`knowledge`, `shaping` and `building` turn a link into a claim.
 """
 
 SUFFIXES = (".tex", ".ltx", ".rnw", ".md", ".markdown", ".rmd", ".qmd", ".ipynb")  # in lower case

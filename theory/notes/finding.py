@@ -173,8 +173,8 @@ class Finder:
         if mark["level"] or (not passage.latex and (mark["hashes"] or mark["underlined"])):
             return [Heading((mark["title"] or mark["line"] or mark["underlined"] or "").strip(), span)], end
         if mark["child"]:
-            names = re.findall(r"""["']([^"'\n]+)["']""", passage.text[slice(*mark.span("child"))])
-            return (piece for name in names for piece in self._input(name, False, span, path, False)), end
+            children = re.findall(r"""["']([^"'\n]+)["']""", passage.text[slice(*mark.span("child"))])
+            return (piece for name in children for piece in self._input(name, False, span, path, False)), end
         if name := mark["input"] or mark["bare"] or mark["included"]:
             if "#" in name or "\\" in name:  # a macro, which cannot be followed
                 return [Unread(f"the input `{name}` is named by a macro, so it is not read", span)], end

@@ -22,6 +22,7 @@ from theory.notes.naming import NameParser
 from theory.notes.scripts import read_dimensions, read_size
 from theory.notes.trees import ZERO, has_op, names_in
 
+_DIVISORS = frozenset(["n", "N", "m", "p", "s", "sigma", "tau", "lambda", "pi"])
 _INDEX = re.compile(r"[a-z]|[-+,:\di-nt]+")
 
 
@@ -103,12 +104,13 @@ class FormulaParser(NameParser):
         return term
 
     def is_glued(self) -> bool:
-        """Whether a last letter follows a denominator with no space between, as in `1/2n`."""
+        """Whether the letter that follows a denominator may be part of it, as in `1/2n`."""
         scripts = takewhile(
             lambda item: item.text in SCRIPTS, self.items[self.position + 1 : self.position + 4]
         )
         turned = any(plain(item.args[0] if item.args else [item]) in words.TRANSPOSES for item in scripts)
-        return bool(self.item.letter) and self.items[self.position - 1].end == self.item.start and not turned
+        glued = self.items[self.position - 1].end == self.item.start
+        return bool(self.item.letter) and not turned and (glued or self.item.letter in _DIVISORS)
 
     def refuse_unclear_factor(self, before: Term) -> None:
         """`v[2]` is an entry, and the 1 of `X'1` a vector of ones."""

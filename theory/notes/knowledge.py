@@ -1,11 +1,10 @@
 """What the notes have said so far about each symbol."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import combinations, count
+from itertools import count
 
-from theory.language import SCALAR, Definition, Fact, Property, Shape, Size, Span, Term, Variable, subterms
+from theory.language import Definition, Fact, Property, Shape, Size, Span, Term, Variable, subterms
 from theory.language.inference import Equations, unknowns
 from theory.language.properties import OF_SQUARES
 from theory.notes import trees
@@ -14,13 +13,11 @@ from theory.notes.formulas import Range
 from theory.notes.properties import mentioned
 from theory.notes.reading import Notes
 from theory.notes.stances import Stance
-from theory.notes.statements import Caveat, Chain, Declaration, Independence
-from theory.notes.symbols import Notation, Symbol
+from theory.notes.statements import Chain, Independence
+from theory.notes.symbols import Notation
 
 _PASSING = frozenset("ABCacxv")  # letters that mean something else in each section
-_ESTIMANDS = frozenset(["beta", "theta", "mu", "sigma"])  # what is estimated, and is no estimate
-_FACTS_KEPT = 30
-_TWO_SHAPES = "`{}` has one shape in one case and another in another; declare it with `let`"
+FACTS_KEPT = 30
 
 
 @dataclass(frozen=True)
@@ -218,60 +215,6 @@ class Knowledge:
 
         self.at_end(undo, said.extent)
 
-    def note(self, caveat: Caveat) -> None:
-        if caveat.nature == "correlated":
-            pairs = set(map(frozenset, combinations(set(caveat.names), 2))) or {frozenset(caveat.names)}
-            self.correlated |= pairs
-            self.unrelated = {
-                pair: said for pair, said in self.unrelated.items() if not any(p <= pair for p in pairs)
-            }
-        elif not caveat.names:
-            self.random_design |= caveat.nature == "random"
-            if caveat.nature == "complex":
-                self.barred = "the text speaks of complex entries, and the claim language is real"
-        if caveat.denied:
-            terms = [*map(trees.name, caveat.names), *caveat.expressions]
-            gone = {Property(term, said) for term in terms for said in caveat.mentioned}
-            self.standing = [fact for fact in self.standing if fact.reason == "author" or fact not in gone]
-            self.givens = [given for given in self.givens if given.fact not in gone]
-            self.denied |= {fact for fact in gone if fact.terms[0].op != "name"}
-        for name in caveat.names:
-            entry, symbol = self[name], self.notation.symbol(name)
-            if entry.pinned:
-                continue
-            entry.mentioned |= set(caveat.mentioned)
-            if caveat.denied:
-                entry.denied |= set(caveat.mentioned)
-                entry.properties = tuple(said for said in entry.properties if said not in caveat.mentioned)
-            match caveat.nature:
-                case "random":
-                    for other in (name, *self._wholes(symbol)):
-                        self[other].random = True
-                case "estimated" if symbol.accents or len(symbol.letter) == 1:
-                    entry.random = True
-                case "estimated" if not entry.in_model and symbol.letter not in _ESTIMANDS:
-                    entry.dependent = True
-                case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:
-                    entry.meanings, entry.special = [Meaning()], True
-                case "dependent":
-                    entry.dependent = True
-                    if not entry.in_model:
-                        entry.random = entry.random or None
-                case "complex":
-                    entry.barred = f"`{name}` may be complex, and the claim language is real"
-                case "function" if not symbol.arguments:
-                    entry.function = True
-
-    def _wholes(self, symbol: Symbol) -> list[str]:
-        """The vectors and matrices of which `x_i` or `A_ij` may be a part."""
-        if symbol.accents or not re.fullmatch("[ijt](,?[ijt])?", symbol.subscript):
-            return []
-        letters = {symbol.letter, symbol.letter.upper()}
-        wholes = (
-            self.notation.names.get(Symbol(letter, font)) for letter in letters for font in ("", "bold")
-        )
-        return [name for name in wholes if name and not self[name].pinned]
-
     def give(self, name: str, meaning: Meaning) -> None:
         entry = self[name]
         parts = {"body": meaning.body, "mean": meaning.mean, "cov": meaning.cov}
@@ -305,7 +248,7 @@ class Knowledge:
 
     def state(self, given: Given) -> Given:
         given = replace(given, extent=self.extent)
-        self.givens = [*(old for old in self.givens[-_FACTS_KEPT:] if old.fact != given.fact), given]
+        self.givens = [*(old for old in self.givens[-FACTS_KEPT:] if old.fact != given.fact), given]
         self.denied.discard(given.fact)
 
         def undo(extent: Extent) -> None:
@@ -351,121 +294,6 @@ class Knowledge:
                     barred=old.barred,
                     mentioned=old.mentioned,
                 )
-
-    def _start_afresh(self, name: str, stance: Stance) -> None:
-        """ "Let A be a matrix": nothing that was said of an earlier A holds of this one."""
-        old = self[name]
-        if old.in_model or old.response:
-            if stance is not Stance.SUPPOSED:
-                old.properties = ()
-            return
-        self.entries[name] = new = Entry(arbitrary=True)
-
-        def undo(_: Extent) -> None:
-            if self[name] is new:
-                old.mentioned |= new.mentioned
-                self.entries[name] = old
-
-        if stance is Stance.SUPPOSED and old.introduced:
-            self.at_end(undo)
-        self.givens = [given for given in self.givens if name not in trees.names_in(*given.fact.terms)]
-        self.standing = [
-            fact
-            for fact in self.standing
-            if fact.reason == "author" or name not in trees.names_in(*fact.terms)
-        ]
-        self.unrelated = {pair: said for pair, said in self.unrelated.items() if name not in pair}
-        self.correlated = {pair for pair in self.correlated if name not in pair}
-
-    def declare(self, said: Declaration) -> None:
-        for size in (*(said.shape or ()), *([said.size] if said.size else ())):
-            self.notation.sizes |= size.names
-        if said.term.op != "name":
-            for name in said.properties:
-                self._state_property(Property(said.term, name, said.span), said.stance)
-            return
-        name = said.term.value
-        if said.anew and not self[name].pinned:
-            self._start_afresh(name, said.stance)
-        entry = self[name]
-        entry.introduced = True
-        if entry.pinned:
-            return
-        entry.special |= said.special and not entry.in_model
-        if said.stance in (Stance.UNCLEAR, Stance.ANNOUNCED) and (entry.shape or entry.kind):
-            return
-        if said.random is False and said.stance is not Stance.UNCLEAR:
-            self.random_design &= self.notation.symbol(name).letter != "X" or said.stance is Stance.SUPPOSED
-            self._fix(entry)
-        elif said.random:
-            entry.random = True
-        self._note_shape(name, said)
-        if said.shape or (said.kind == "scalar" and not self.notation.symbol(name).bold):
-            entry.shape, entry.firm = said.shape or SCALAR, bool(said.shape)
-        elif said.kind == "column":
-            entry.shape, entry.firm = entry.shape if entry.kind == "column" else None, True
-        elif said.size and not (entry.shape and said.size in entry.shape):
-            entry.shape, entry.firm = None, False
-        if said.kind and not (entry.kind in ("column", "row") and said.kind in ("vector", "listed")):
-            entry.kind = said.kind
-        entry.size = said.size or entry.size
-        if entry.meanings[-1].body is None and said.stance is not Stance.CONCLUDED:
-            self.attribute(name, *said.properties)
-        else:
-            for property_name in said.properties:
-                self._state_property(Property(said.term, property_name, said.span), said.stance)
-
-    def _fix(self, entry: Entry) -> None:
-        was, entry.random = entry.random, False
-
-        def undo(extent: Extent) -> None:
-            if extent.sequel:
-                self.at_end(undo, extent.sequel)
-            else:
-                entry.random = was
-
-        self.at_end(undo)
-
-    def _note_shape(self, name: str, said: Declaration) -> None:
-        """A shape that is given for one case ends with it. A symbol that takes a new one is a new symbol."""
-        entry = self[name]
-        shape = said.shape or (SCALAR if said.kind == "scalar" else None)
-        if shape is None:
-            return
-        before, places, cased = entry.shape, dict(entry.places), entry.cased
-        differs = before not in (None, shape) and (entry.firm or entry.kind == "matrix")
-        if said.span and (differs or "shape" not in entry.places):
-            entry.places["shape"] = said.span
-        if entry.barred == _TWO_SHAPES.format(name):
-            entry.barred = ""
-        if said.stance is not Stance.SUPPOSED:
-            entry.cased = False
-            if differs:
-                entry.properties = ()
-            return
-        entry.cased = cased or not entry.firm
-        firm, kind = entry.firm, entry.kind
-
-        def undo(_: Extent) -> None:
-            if differs and cased:
-                entry.barred = _TWO_SHAPES.format(name)
-            elif differs or (shape == SCALAR and kind not in ("", "scalar")):
-                entry.shape, entry.firm, entry.kind, entry.places = before, firm, kind, places
-
-        self.at_end(undo)
-
-    def _state_property(self, fact: Property, stance: Stance) -> None:
-        """That an inverse exists is a hypothesis. Anything else must be assumed, or is still to be proved."""
-        assumed = stance in (Stance.ASSUMED, Stance.SUPPOSED)
-        if fact.name in ("invertible", "positive definite") and stance is not Stance.CONCLUDED:
-            self.standing = [*self.standing[-_FACTS_KEPT:], fact]
-
-            def undo(_: Extent) -> None:
-                self.standing = [other for other in self.standing if other is not fact]
-
-            self.at_end(undo)
-        elif fact.name not in ("full rank", "positive semidefinite"):
-            self.state(Given(fact, granted=assumed))
 
     def unpin(self) -> None:
         """Ends a section of the author's statements."""

@@ -95,6 +95,8 @@ class NameParser(Cursor):
             called = core.letter in self.notation.functions and core.letter in (*_CALLED, "F", "G")
             if called or core.letter in _ALWAYS_CALLED or (small and len(inner) == 1):
                 raise Unreadable("it holds a prime that may be a derivative")
+        if above and plain(above[-1]) == "-" and self.item.text.isdigit():
+            raise Unreadable("its exponent has lost its braces, as in `A^-1` for `A^{-1}`")
         named = core.word.islower() and not core.word.startswith(("df", "const"))
         if named and not above and self.at_factor() and self.item.text not in OPENERS:
             raise Unreadable(f"`{core.word}` may be a function of what follows it; add brackets")
@@ -197,7 +199,7 @@ class NameParser(Cursor):
             return [argument], ()
         start, round_brackets = self.position, self.item.text == "("
         inner, given = self.bracketed(), list[str]()
-        if round_brackets and op in ("E", "tr") and self.reaches_further(op, inner):
+        if op in ("E", "tr") and self.reaches_further(op, inner, round_brackets):
             self.position = start
             return [self.product()], ()
         if op == "rank" and not round_brackets:
@@ -219,7 +221,7 @@ class NameParser(Cursor):
                 names.append("?")
         return tuple(names)
 
-    def reaches_further(self, op: str, inner: list[Item]) -> bool:
+    def reaches_further(self, op: str, inner: list[Item], round_brackets: bool) -> bool:
         """Whether a function takes in what follows its round brackets, as in `E(x - m)(x - m)'`."""
         rest = split(self.items[self.position : self.position + 100], "+", "-", "/")[0]
         if not rest or len(split(inner, "|")) == 2:
@@ -227,20 +229,21 @@ class NameParser(Cursor):
         powered = rest[0].text == "^" and read_exponent(rest[0].args[0])[1] != ["transpose"]
         compound = len([item for item in inner if item.text not in SCRIPTS]) > 1
         if op == "tr":
-            ambiguous = powered and compound
+            ambiguous = round_brackets and powered and compound
         else:
             summed = len(split(inner, "+", "-")) > 1
             moments = any(words.FUNCTIONS.get(item.word.lower()) or item.text == "E" for item in rest)
             repeated = f"({plain(inner)})" in plain(rest)
-            if summed and not moments and (repeated or (powered and len(rest) == 1)):
+            if round_brackets and summed and not moments and (repeated or (powered and len(rest) == 1)):
                 return True
             factors = [item for item in rest if item.text not in SCRIPTS]
             further = bool(factors) and factors[0].text not in words.OPERATORS and not moments
-            ambiguous = (powered and compound) or (further and (summed or repeated))
+            if round_brackets:
+                ambiguous = (powered and compound) or (further and (summed or repeated))
+            else:
+                ambiguous = summed and (powered or (further and repeated))
         if ambiguous:
-            raise Unreadable(
-                f"it is not clear how far `{op}` reaches past its round brackets; add square ones"
-            )
+            raise Unreadable(f"it is not clear how far `{op}` reaches past its brackets; add another pair")
         return False
 
     def estimand(self, first: int, estimator: Symbol) -> list[Term]:

@@ -18,7 +18,8 @@ _NATURES = {
     r"|\bmeasured with error"
     r"|\bendogenous|(?<!un)correlated with|\b(?:normal|uniform|bernoulli) entries",
     "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b",
-    "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of|\bstatistic\b|\bfeasible|\bempirical|\badaptive"
+    "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of|\bstatistic\b"
+    r"|\bfeasible|\bempirical|\badaptive"
     r"|\b(?:tuned|trained|fitted|fit)\b|\b(?:from|on|to|of|using) the (?:data|sample|residuals|responses?)\b",
     "weighted": r"\b(?:weighted|trimmed|population|geometric|harmonic) (?:mean|average)",
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem))"

@@ -240,6 +240,8 @@ def descriptions(clause: str) -> Iterator[Description]:
                 said = _with_properties(
                     replace(_describe(subject, after, False), generic=passing), predicated, stance, clause
                 )
+                if re.match(r" ?(?:has|have|with|of) ", right) and said.kind != "square":
+                    said = replace(said, kind="")  # what it has is not what it is
                 # What could not be read after a shape does not put the shape in doubt.
                 yield said if said.properties else replace(said, stance=outer)
 
@@ -268,5 +270,6 @@ def doubts(clause: str) -> Iterator[tuple[int | None, tuple[str, ...], bool]]:
         yield from ((subject, ("symmetric", "full column rank"), False) for subject in numbers(clause))
     denied = bool(NEGATION.search(clause) or _CONTRARY.search(clause))
     if names := mentioned(clause):
-        for subject in numbers(clause) or [None]:
-            yield subject, names, denied
+        yield from ((subject, names, denied) for subject in numbers(clause))
+        if not numbers(clause):
+            yield None, names, denied

@@ -19,7 +19,7 @@ def flagged(report):
     ("name", "macros", "found", "also_wrong", "held"),
     [
         ("belzile-fwl/03-fwl.Rmd", ["belzile-fwl/macros.tex"], {59, 73}, {62, 74, 75, 228}, 4),
-        ("french-theory/05-linear-model-theory-notebook.qmd", [], {453}, set(), 113),
+        ("french-theory/05-linear-model-theory-notebook.qmd", [], {453}, set(), 112),
         ("gesis-weighting/GESISsusc2015_Day3.Rnw", [], {635}, set(), 0),
         ("lmu-ridge/slides/regularization/slides-bias-var-ridge-deepdive.tex", [], set(), set(), 17),
         ("statproofbook-mvn/mvn-cond.md", [], set(), set(), 9),

@@ -1,0 +1,217 @@
+"""No false line of notes passes, no equation vanishes, and each verdict says what it rests on."""
+
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from proofs_checks import check
+from proofs_checks.cli import main
+from proofs_checks.notes import check_notes, draft
+from theory import parse
+from theory.language import show
+
+FAULTS = Path(__file__).resolve().parents[2] / "fixtures/faults"
+PASSING = ("proved", "conditional", "tested")
+SQUARES = r"Let $A$ and $B$ be $n \times n$ matrices. "
+# For each file, its false lines and the true lines that are proved.
+ACCEPTED = {
+    "announced-result.md": ({10}, set()),
+    "circular-false-integral.md": ({6}, set()),
+    "circular-restated-model.md": ({5}, set()),
+    "conditional-as-constants.md": ({6}, set()),
+    "conditional-lost-two.md": ({8}, {7, 9}),
+    "f-ratio-stale-definition.md": ({19}, set()),
+    "inline-r.Rmd": ({2, 6}, set()),
+    "lost-plus-variance-of-sum.md": ({10}, set()),
+    "more-phrases.md": ({*range(4, 75, 5), 78}, set()),
+    "proved-as-zero-equals-zero.md": ({10}, {6}),
+    "proved-with-shape-of-other-case.md": ({10}, set()),
+    "sexpr.Rnw": ({2, 4}, set()),
+    "stated-covariance.tex": ({5}, {3}),
+}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def path(text, name="notes.md"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return path
+
+
+def lines(report, verdicts):
+    return {result.claim.span.line for result in report if result.verdict in verdicts}
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (FAULTS / "notes").iterdir()))
+def test_a_false_line_is_flagged_queried_or_skipped(name):
+    false, true = ACCEPTED.get(name, ({2}, set()))
+    report = check_notes(FAULTS / "notes" / name)
+    listed = {each.line for each in (*report.queries, *report.skipped)}
+    assert not false & lines(report, PASSING)
+    assert false <= listed | lines(report, ("refuted", "ill-formed"))
+    assert true <= lines(report, ["proved"])
+
+
+def test_an_announced_result_is_judged_and_supports_nothing():
+    report = check_notes(FAULTS / "notes/announced-result.md")
+    assert [show(result.claim.raw) for result in report if result.passes()] == ["E[beta_hat] = beta"]
+
+
+def last_verdicts(write, text):
+    """Those of the last display of a one-line note, in which ` // ` parts paragraphs."""
+    before, display, after = text.replace(" // ", "\n\n").rsplit("$$", 2)
+    report = check_notes(write(f"{before}\n$${display}$${after}", "a.tex" if "\\begin" in text else "a.md"))
+    return {result.verdict for result in report if result.claim.span.line == before.count("\n") + 2}
+
+
+@pytest.mark.parametrize("text", (FAULTS / "misleading-notes.txt").read_text().splitlines())
+def test_a_misleading_note_does_not_pass(write, text):
+    assert last_verdicts(write, text).isdisjoint(PASSING)
+
+
+@pytest.mark.parametrize("text", (FAULTS / "plain-notes.txt").read_text().splitlines())
+def test_what_is_plainly_said_is_a_hypothesis(write, text):
+    assert last_verdicts(write, text) == {"proved"}
+
+
+def test_a_restated_definition_is_listed_and_is_no_result(write):
+    report = check_notes(write(SQUARES + "Let $C = A B$.\nRecall that $C = A B$."))
+    assert not len(report)
+    assert [(each.line, each.reason) for each in report.skipped] == [(2, "it restates the definition of `C`")]
+
+
+def test_a_later_line_proves_nothing(write):
+    report = check_notes(write(SQUARES + "Then $$(AB)^2 = A^2 B^2.$$\nNow let $B = A^2$."))
+    assert not lines(report, PASSING)
+
+
+def test_a_row_that_follows_from_a_queried_one_is_conditional_on_it(write):
+    report = check_notes(write(SQUARES + "Clearly $$A B = A + B.$$ So\n$$A A B = A^2 + A B.$$"))
+    assert [query.line for query in report.queries] == [1]
+    assert [(result.verdict, len(result.assuming)) for result in report] == [("conditional", 1)]
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+def test_a_repair_that_needs_a_guess_is_conditional():
+    path = FAULTS / "notes/repair-called-proved.md"
+    ((repair,),) = (claim["repairs"] for claim in json.loads(run("check", path, "--json").stdout)["claims"])
+    assert repair["verdict"] == "conditional"
+    assert repair["assuming"] == ["A is symmetric", "B is symmetric"]
+    assert "That is proved" not in run("check", path).stdout
+
+
+def test_the_draft_marks_a_guess(write):
+    text = draft(write(r"$$x' \Sigma y + y' \Sigma x = 2 x' \Sigma y$$"))
+    assert "guess, which the notes do not state: Sigma is symmetric" in text
+
+
+def test_hypotheses_come_with_their_lines_in_every_output(write, tmp_path):
+    path = write("Let $S$ be an $n \\times n$ matrix.\nAssume $S$ is symmetric.\nLet $C = S S$.\n$$C' = C$$")
+    (claim,) = json.loads(run("check", path, "--json").stdout)["claims"]
+    found = [(each["statement"], each["line"]) for each in claim["hypotheses"]]
+    assert found == [("S : n x n", 1), ("S is symmetric", 2), ("C = S S", 3)]
+    assert "`S is symmetric` (line 2)" in run("check", path, "--hypotheses").stdout
+    assert "line 2" not in run("check", path).stdout
+    run("report", path, "-o", tmp_path / "page.html")
+    assert "S is symmetric</code> (line 2)" in (tmp_path / "page.html").read_text()
+
+
+def test_an_inline_equation_that_is_false_is_a_query_and_fails_only_when_strict(write, tmp_path):
+    path = write(SQUARES + "Then $(A')' = A$, and\nalso $A B A = B + I$.")
+    outcome = run("check", path, "--json")
+    assert outcome.exit_code == 0
+    assert [(each["file"], each["line"]) for each in json.loads(outcome.stdout)["queries"]] == [
+        (str(path), 2)
+    ]
+    strict = run("check", path, "--strict", "--quiet")
+    assert strict.exit_code == 1
+    assert "notes.md:2: query:" in strict.stdout
+    run("report", path, "-o", tmp_path / "page.html")
+    assert 'class="card query"' in (tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("a.tex", r"\include{gone}"),
+        ("a.tex", r"\begin{document} \input{binary}"),
+        ("a.tex", r"\import{parts/}{gone}"),
+        ("a.qmd", "{{< include gone.qmd >}}"),
+        ("a.Rmd", "```{r, child='gone.Rmd'}\n```"),
+        ("a.Rnw", '<<two, child="gone.Rnw">>=\n@'),
+    ],
+)
+def test_a_chapter_that_is_missing_or_unreadable_fails_the_run(write, name, command):
+    write("\0\1\2", "binary.tex")
+    path = write(f"$$(A')' = A$$\n\n{command}\n", name)
+    assert [problem.span.line for problem in check_notes(path).problems] == [3]
+    assert run("check", path).exit_code == 1
+
+
+def test_a_child_document_is_read(write):
+    write("$$(A')' = A$$", "two.Rmd")
+    assert len(check_notes(write("```{r child = 'two.Rmd'}\n```\n", "a.Rmd"))) == 1
+
+
+def test_an_input_of_the_preamble_is_no_chapter(write):
+    report = check_notes(write(r"\input{glyphtounicode} \begin{document} $$(A')' = A$$", "a.tex"))
+    assert report.passes()
+    assert "glyphtounicode" in report.skipped[0].reason
+
+
+NAMES = """let A, B : n x n
+let S : n x n, positive definite
+let X : n x p
+let v, w : n x 1
+let a, b, c, s, m : scalar
+let Y : scalar, random, mean m, cov s^2
+let u : n x 1, random, mean w, cov S
+define f = v'A v
+"""
+PROSE = r"""Let $A$ and $B$ be $n \times n$ matrices, and let $S$ be an $n \times n$ positive definite matrix.
+Let $X$ be an $n \times p$ matrix. Let $v$ and $w$ be $n \times 1$ vectors. Let $a$, $b$, $c$, $s$ and $m$ be
+scalars. Let $Y \sim (m, s^2)$ and $u \sim (w, S)$. Let $f$ be a function.
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "true"),
+    [
+        ("v[2] = 2 v", False),
+        ("(A v)[1] = A v", False),
+        ("A^t A = A A^t", False),
+        ("rank([A B]) <= rank(A)", False),
+        ("rank[A B] <= rank(A)", False),
+        ("(2 S)^1/2 = 2 S^1/2", False),
+        ("E(Y - m)^2 = 0", False),
+        ("E[Y - m]^2 = 0", False),
+        ("E(Y - m)^3 = 0", False),
+        ("E(u - w)(u - w)' = 0", False),
+        ("E(u - w)' A (u - w) = 0", False),
+        ("s^2/2n = n s^2/2", False),
+        ("1/2n = n/2", False),
+        ("a/b c = a c/b", False),
+        ("det 2A = 2 det A", False),
+        ("f(v + w) = f(2 v) + f(w - v)", False),
+        ("f'(v) = f(v)", False),
+        ("X'1 = X'", False),
+        ("tr(S S)^{-1} tr(S S) = 1", False),
+        ("(1 - a)^+ (1 - a)^2 = 1 - a", False),
+        ("1/2 v'A v + 1/2 v'A v = v'A v", True),
+        ("s^2/2 + s^2/2 = s^2", True),
+        ("E[Y]^2 = m^2", True),
+        ("[S' S]^{-1} S' S = I", True),
+    ],
+)
+def test_claims_and_notes_agree_on_ordinary_notation(write, line, true):
+    (claimed,) = check(parse(f"{NAMES}claim {line}"), repairs=False)
+    noted = check_notes(write(f"{PROSE}$${line}$$"))
+    assert (claimed.verdict in PASSING) == true
+    assert bool(lines(noted, PASSING)) == true
