@@ -122,7 +122,7 @@ class Workshop:
         before = pool.meter.work
         failed = pool.counterexample(work)
         if failed is None and pool.seen and not is_lively(pool):
-            failed = pool.counterexample(3 * work)
+            failed = pool.counterexample(max(work, limits.FIRST_LOOK))
         return self._noted(failed, pool.meter.work - before)
 
     def _survives_nearby(self, pool: Pool) -> bool:
@@ -144,12 +144,10 @@ class Workshop:
         said = says(claim, self.bench.near()[:2]) if is_bound else ()
         if said in self.said or self.bench.spoils_in_other_units(candidate.links):
             return inf
-        doubt = 0.0
+        doubt, look = 0.0, limits.FIRST_LOOK if candidate.price <= limits.LIKELY else limits.GLANCE
         for link in links(claim):
             candidate.pools.append(pool := Pool(claim, link))
-            if not (
-                _has_sizes(pool) and self._survives_nearby(pool) and self._survives(pool, limits.FIRST_LOOK)
-            ):
+            if not (_has_sizes(pool) and self._survives(pool, look)):
                 return inf
             try:
                 with precisely():
@@ -230,6 +228,8 @@ class Workshop:
             if self.meter.work + self.proving_work > limits.SLOW:
                 yield
             if not candidate.pools or any(self._repeats(candidate, better) for better in self.found):
+                continue
+            if not all(map(self._survives_nearby, candidate.pools)):
                 continue
             budget = limits.SMALL_BUDGET
             if not self.found and failures < limits.MOST_LARGE_BUDGETS and not (failures and candidate.doubt):
