@@ -1,13 +1,13 @@
 """The raw statements that are a slip or two away from a given one. Each is built only when it is wanted."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, combinations
 from typing import NamedTuple, TypeVar
 
-from proofs_checks.repairs.slips import COMMONEST, CONFUSED, EVERY_SLIP, Change, Slips, Vocabulary
+from proofs_checks.repairs.slips import COMMONEST, CONFUSED, EVERY_SLIP, Change, Parts, Slips, Vocabulary
 from proofs_checks.repairs.variants import is_order
 from theory.language import (
     SCALAR,
@@ -28,6 +28,7 @@ from theory.language.builders import (
     applied,
     factors,
     named,
+    number,
     product,
     raised,
     rebuilt,
@@ -43,6 +44,7 @@ Put = Callable[[Term], Whole]  # the whole, with another term at one place
 MOST_NAMES = 24
 OF_SUBJECT = 0.04  # the first side is what a claim is about, so the slip is more likely elsewhere
 REPEATED, REPEATED_ON_EVERY_SIDE = 0.3, 1.3  # the further cost of making one slip at several places
+OF_WHOLE_SIGN = 1.1
 PAIRED, OF_PAIR = 1.2, 3.0  # the dearest slip that is looked for twice over, and the cost of both
 
 _RELATIONS = {
@@ -63,7 +65,7 @@ _PROPERTIES = {
     "full row rank": "full column rank",
     "invertible": "positive semidefinite",
 }
-_MARKS = ("transpose", "inverse", "power", "sqrt", "pinv")  # none is written twice on a name, or on I
+_MARKS = ("transpose", "inverse", "power", "sqrt", "pinv")
 
 Edit = tuple[float, Callable[[], Whole]]
 
@@ -83,6 +85,7 @@ def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
         *(x for x in claim.terms if x.op not in ("identity", "zeros")),
     ]
     shapes = {untyped(term): term.shape for term in typed if untyped(term) != ZERO_TERM}
+    shapes[ONE_TERM] = shapes[number(2)] = SCALAR
     shapes |= {named(size): SCALAR for size in scope.sizes}
     shapes |= {named(x.name): x.body.shape for x in scope.definitions if x.body}
     for term, (rows, cols) in list(shapes.items()):
@@ -107,6 +110,7 @@ def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
         if name not in shapes or shapes[name].is_square:
             matrices.append((least + 0.05, applied("inverse", name)))
     scalars += [raised(name, 2) for name in scalars if name.value not in scope.sizes]
+    shapes |= dict.fromkeys(scalars, SCALAR)
     return Vocabulary(alike, names, scalars, matrices, shapes, claim.statement is None)
 
 
@@ -117,12 +121,13 @@ class Walk(NamedTuple):
     words: Vocabulary
     within: Span | None = None
 
-    def of_side(self, side: Term, put: Put[Whole]) -> Iterator[Edit[Whole]]:
+    def of_side(self, side: Term, put: Put[Whole], others: Sequence[Term] = ()) -> Iterator[Edit[Whole]]:
+        """`others` are the sides that this one is compared with."""
         if side.op not in ("add", "neg") and side != ZERO_TERM and self.slips.in_sum:
-            yield 1.1, partial(put, applied("neg", side))
+            yield OF_WHOLE_SIGN, partial(put, applied("neg", side))
         if side.op == "add":
             yield from ((cost + REPEATED, partial(put, new)) for cost, new in self.changes(side))
-        yield from self._of_sum(side, put)
+        yield from self._of_sum(side, put, others)
 
     def changes(self, factor: Term) -> Iterator[Change]:
         for slip in self.slips.in_factor:
@@ -132,54 +137,71 @@ class Walk(NamedTuple):
         span, within = term.span, self.within
         return not (span and within) or (span.start < within.end and within.start < span.end)
 
-    def _of_sum(self, term: Term, put: Put[Whole]) -> Iterator[Edit[Whole]]:
+    def _of_sum(self, term: Term, put: Put[Whole], others: Sequence[Term] = ()) -> Iterator[Edit[Whole]]:
         parts = summands(term)
 
         def put_sum(new: list[Term]) -> Whole:
             return put(total(new))
 
         def put_body(i: int, new: Term) -> Whole:
-            return put_sum(
-                [*parts[:i], applied("neg", new) if parts[i].op == "neg" else new, *parts[i + 1 :]]
-            )
+            return put_sum(_with(parts, i, applied("neg", new) if parts[i].op == "neg" else new))
 
         for slip in self.slips.in_sum:
             yield from ((cost, partial(put_sum, new)) for cost, new in slip(parts, self.words))
         for i, part in enumerate(parts):
             if self._meets(part):
-                yield from self._of_product(part.args[0] if part.op == "neg" else part, partial(put_body, i))
+                body = part.args[0] if part.op == "neg" else part
+                wanted = self.words.shape_among([*others, *parts[:i], *parts[i + 1 :]])
+                yield from self._of_product(body, partial(put_body, i), wanted)
 
-    def _of_product(self, term: Term, put: Put[Whole]) -> Iterator[Edit[Whole]]:
-        parts, conforms = factors(term), self.words.conforms
+    def _of_product(self, term: Term, put: Put[Whole], wanted: Shape | None) -> Iterator[Edit[Whole]]:
+        parts = factors(term)
 
         def put_product(new: list[Term]) -> Whole:
             return put(product(factor for factor in new if factor != ONE_TERM))
 
-        def put_argument(i: int, j: int, new: Term) -> Whole:
-            old = parts[i]
-            if old.op in _MARKS and old.args[j].op == "name" and new.op in (old.op, "identity"):
-                return put(term)
-            new = Term(old.op, (*old.args[:j], new, *old.args[j + 1 :]), old.value, span=old.span)
-            return put_factor(i, new)
-
         def put_factor(i: int, new: Term) -> Whole:
-            return put_product([*parts[:i], new, *parts[i + 1 :]])
+            return put_product(_with(parts, i, new))
+
+        def conforming(changes: Iterable[Parts]) -> Iterator[Edit[Whole]]:
+            return (
+                (cost, partial(put_product, new)) for cost, new in changes if self.words.conforms(new, wanted)
+            )
 
         for slip in self.slips.in_product:
-            yield from (
-                (cost, partial(put_product, new)) for cost, new in slip(parts, self.words) if conforms(new)
-            )
+            yield from conforming(slip(parts, self.words))
         for i, part in enumerate(parts):
-            if not self._meets(part):
-                continue
-            if part.op in ("add", "neg"):
-                yield from self._of_sum(part, partial(put_factor, i))
-            for cost, new in self.changes(part):
-                if conforms(changed := [*parts[:i], new, *parts[i + 1 :]]):
-                    yield cost, partial(put_product, changed)
-            if part.op not in ("add", "neg"):
-                for j, arg in enumerate(part.args):
-                    yield from self._of_sum(arg, partial(put_argument, i, j))
+            if self._meets(part):
+                yield from conforming((cost, _with(parts, i, new)) for cost, new in self.changes(part))
+                if part.op == "transpose" and part.args[0].op == "name":
+                    # Other factors and terms are put in beside it, which comes to the same.
+                    inner = self.changes(part.args[0])
+                    yield from conforming(
+                        (cost, _with(parts, i, _around(part, 0, new))) for cost, new in inner
+                    )
+                else:
+                    yield from self._inside(part, partial(put_factor, i))
+
+    def _inside(self, factor: Term, put: Put[Whole]) -> Iterator[Edit[Whole]]:
+        def put_argument(i: int, new: Term) -> Whole:
+            return put(_around(factor, i, new))
+
+        if factor.op in ("add", "neg"):
+            yield from self._of_sum(factor, put)
+        else:
+            for i, arg in enumerate(factor.args):
+                yield from self._of_sum(arg, partial(put_argument, i))
+
+
+def _with(parts: Sequence[Term], i: int, new: Term) -> list[Term]:
+    return [*parts[:i], new, *parts[i + 1 :]]
+
+
+def _around(term: Term, i: int, new: Term) -> Term:
+    """The term with a new argument, unless that writes one mark twice on a name, or a mark on I."""
+    if term.op in _MARKS and term.args[i].op == "name" and new.op in (term.op, "identity"):
+        return term
+    return Term(term.op, tuple(_with(term.args, i, new)), term.value, span=term.span)
 
 
 def _occurrences(term: Term) -> Iterator[Term]:
@@ -214,7 +236,7 @@ class Editor:
         return self.statement.with_facts(lambda fact: fact.with_terms([sides[i] for i in next(places)]))
 
     def _with_side(self, sides: Sequence[Term], i: int, new: Term) -> Statement:
-        return self._with_sides([*sides[:i], new, *sides[i + 1 :]])
+        return self._with_sides(_with(sides, i, new))
 
     def _replaced(self, places: Container[int], table: dict[Term, Term]) -> Statement:
         return self._with_sides(
@@ -237,7 +259,8 @@ class Editor:
 
     def of_side(self, i: int) -> Iterator[Edit[Statement]]:
         walk, put = Walk(EVERY_SLIP, self.words), partial(self._with_side, self.sides, i)
-        edits = chain(self._repeated(i, walk), walk.of_side(self.sides[i], put))
+        others = [self.sides[j] for place in self.places if i in place for j in place if j != i]
+        edits = chain(self._repeated(i, walk), walk.of_side(self.sides[i], put, others))
         return ((cost + OF_SUBJECT, build) for cost, build in edits) if i == 0 else edits
 
     def _of_names(self) -> Iterator[Edit[Statement]]:
@@ -278,7 +301,7 @@ class Editor:
         for i, side in reversed(list(enumerate(self.sides))):
             for cost, build in reversed(list(walk.of_side(side, lambda new: new))):
                 if cost <= PAIRED:
-                    sides = [*self.sides[:i], build(), *self.sides[i + 1 :]]
+                    sides = _with(self.sides, i, build())
                     for j in range(i, len(sides)):
                         seconds = walk.of_side(sides[j], partial(self._with_side, sides, j))
                         yield from ((OF_PAIR, second) for other, second in seconds if other == cost)

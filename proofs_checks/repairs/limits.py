@@ -19,9 +19,10 @@ SCREENING_WORK = 20  # counted for each candidate, beside its arithmetic
 # The instances of one candidate, before and after a proof has failed.
 NEAR_DRAWS = 12  # about the counterexample, where a candidate that is nearly as false fails too
 GLANCE, FIRST_LOOK, SECOND_LOOK = 800, 2_500, 8_000
+LONGER_FOR_LIVELY = 3  # times the work, while some variable has been zero at each instance
 POOL_WORK = 300  # counted for setting them up
 
 # Nine in ten of the proofs that succeed take half of the first budget or less.
-MOST_FAILED_PROOFS, SMALL_BUDGET = 6, Budget(1, 30_000)
-MOST_LARGE_BUDGETS, LARGE_BUDGET = 2, Budget(3, 120_000)
-LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 200_000)  # for a first edit so cheap that it is almost surely right
+MOST_FAILED_PROOFS, SMALL_BUDGET = 5, Budget(1, 45_000)
+MOST_LARGE_BUDGETS, LARGE_BUDGET = 1, Budget(3, 120_000)
+LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 800_000)  # for a first edit so cheap that it is almost surely right

@@ -169,6 +169,7 @@ class Critic:
         if not is_lively(pool):
             return inf
         doubt, edited = 0.0, self._edited(repaired)
+        evident = self.original.statement is None and cost <= USUAL  # a usual slip that the shapes betray
         assumed = repaired.scope.assumptions[len(self.original.scope.assumptions) :]
         for fact in (x for x in pool.link.conclusions if assumed or x in edited):
             if not any(map(is_zero, fact.terms)) and all(_always(pool, x, mx.is_zero) for x in fact.terms):
@@ -179,7 +180,7 @@ class Critic:
             elif isinstance(fact, Relation) and is_order(fact):
                 if _by_signs_alone(fact, pool.seen) or (not assumed and _always(pool, gap(fact), mx.is_zero)):
                     return inf
-                if not assumed and cost < RAREST and not self._is_sharp(fact, pool):
+                if not assumed and not evident and cost < RAREST and not self._is_sharp(fact, pool):
                     doubt = max(doubt, STRICT if fact.op in "<>" else NOT_ATTAINED)
         says_sizes = any(x.kind == "zero" and x.terms[0].op == "size" for x in assumed)
         return FORCES_SIZES if assumed and not says_sizes and _forces_sizes(pool) else doubt

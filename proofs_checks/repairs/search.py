@@ -122,7 +122,7 @@ class Workshop:
         before = pool.meter.work
         failed = pool.counterexample(work)
         if failed is None and pool.seen and not is_lively(pool):
-            failed = pool.counterexample(max(work, limits.FIRST_LOOK))
+            failed = pool.counterexample(limits.LONGER_FOR_LIVELY * work)
         return self._noted(failed, pool.meter.work - before)
 
     def _survives_nearby(self, pool: Pool) -> bool:

@@ -3,12 +3,12 @@
 Each change comes with a cost, which says how unlikely the slip is.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from theory.language import Shape, Term
+from theory.language import ONE, SCALAR, Shape, Term
 from theory.language.builders import (
     IDENTITY,
     ONE_TERM,
@@ -45,18 +45,20 @@ class Vocabulary:
     def is_scalar(self, term: Term) -> bool:
         return term in self.shapes and self.shapes[term].is_scalar
 
-    def conforms(self, factors: Sequence[Term]) -> bool:
-        """False only if two of the factors surely cannot be multiplied."""
-        cols = None
-        for factor in factors:
-            shape = self.shapes.get(factor)
-            if shape is None:
-                cols = None
-            elif not shape.is_scalar:
-                if cols is not None and cols != shape.rows and cols.constant != 1:
-                    return False
-                cols = shape.cols
-        return True
+    def shape_among(self, terms: Iterable[Term]) -> Shape | None:
+        """That of the first of these terms whose shape is known."""
+        return next(filter(None, map(self.shapes.get, terms)), None)
+
+    def conforms(self, factors: Sequence[Term], wanted: Shape | None) -> bool:
+        """False only if the factors surely cannot be multiplied, to a product of the wanted shape."""
+        shapes = [shape for factor in factors if (shape := self.shapes.get(factor)) != SCALAR]
+        for left, right in pairwise(shapes):
+            if left and right and left.cols is not right.rows:
+                return left.cols is ONE or right.rows is ONE  # there may be a scalar such as x'y
+        known = list(filter(None, shapes))
+        if wanted is None or len(known) < len(shapes):
+            return True
+        return wanted == (Shape(known[0].rows, known[-1].cols) if known else SCALAR)
 
 
 # In one factor.
@@ -198,7 +200,8 @@ def terms(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     if len(parts) > 1:
         yield from ((1.85, parts[:i] + parts[i + 1 :]) for i in range(len(parts)))
     if parts != [ZERO_TERM]:
-        for extra in (IDENTITY, ONE_TERM, *words.names):
+        shape = words.shape_among(parts)
+        for extra in (x for x in (IDENTITY, ONE_TERM, *words.names) if words.conforms([x], shape)):
             yield 2.45, [*parts, extra]
             yield 2.45, [*parts, applied("neg", extra)]
 
