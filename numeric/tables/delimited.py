@@ -11,8 +11,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from numeric.tables.cells import Cells, Codes
 from numeric.tables.decoding import ENCODING_NAMES, decode
@@ -24,6 +26,7 @@ SEPARATORS = [",", ";", "\t", "|"]
 SNIFFED = 20_000  # characters
 FIRST_ROWS = 2_000  # show which columns repeat their values
 BATCH = 4_000_000  # characters
+WORD, MOST_WORDS = 8, 4  # a cell of so few words of so many bytes is parsed without a Python string
 LONGEST_CELL = 2**31 - 1  # the most that the csv module takes on every system
 
 
@@ -80,6 +83,7 @@ class _Reader:
         self.header_line, self.header = first[at]
         self.pieces: list[list[Cells]] = [[] for _ in self.header]
         self._add_rows(first[at + 1 :])
+        self.kinds = [_narrow_kind(cells) for (cells,) in self.pieces]
         while batch := file.read(BATCH) + file.readline():
             if not self._add_if_plain(batch):
                 lines = io.StringIO(batch, newline="").readlines()
@@ -159,7 +163,7 @@ class _Reader:
                 io.BytesIO(batch.encode()),
                 sep=self.separator,
                 header=None,
-                dtype=object,  # "category" would turn 007 into 7
+                dtype=dict(enumerate(self.kinds)),  # "category" would turn 007 into 7
                 skipinitialspace=self.padded,
                 na_filter=False,
                 skip_blank_lines=False,
@@ -169,13 +173,37 @@ class _Reader:
             return []
         if frame.shape != (count, len(self.header)):
             return []
-        columns = []
-        for (first, *_), (_, column) in zip(self.pieces, frame.items(), strict=True):
-            codes, texts = np.arange(count), column.to_numpy()
-            if 2 * len(first.texts) < len(first):  # finding the distinct values pays only where they repeat
-                codes, texts = pandas.factorize(texts)
-            columns.append(Cells(codes.astype(np.min_scalar_type(len(texts))), texts.astype(TEXT)))
-        return columns
+        arrays = [np.ascontiguousarray(frame[j].to_numpy(), kind) for j, kind in enumerate(self.kinds)]
+        cut = [j for j, array in enumerate(arrays) if _may_be_cut(array)]
+        if cut:
+            self.kinds = [np.dtype(object) if j in cut else kind for j, kind in enumerate(self.kinds)]
+            return self._parsed(batch, count)
+        return [_coded(array, first) for array, (first, *_) in zip(arrays, self.pieces, strict=True)]
+
+
+def _narrow_kind(first: Cells) -> np.dtype[Any]:
+    """Bytes of a fixed width with room to spare, if the first cells of a column are short."""
+    words = (max(len(text.encode()) for text in first.texts.tolist()) + 1) // WORD + 1
+    return np.dtype(f"S{WORD * words}" if words <= MOST_WORDS else object)
+
+
+def _may_be_cut(array: NDArray[Any]) -> bool:
+    """Whether a cell fills its fixed width to the last byte."""
+    return array.dtype.kind == "S" and bool(array.view(np.uint8)[array.itemsize - 1 :: array.itemsize].any())
+
+
+def _coded(array: NDArray[Any], first: Cells) -> Cells:
+    """Finding the distinct values pays only if the first cells of the column repeat theirs."""
+    from pandas import factorize
+
+    if 2 * len(first.texts) >= len(first):
+        codes = np.arange(len(array))
+    elif array.dtype == f"S{WORD}":
+        codes, distinct = factorize(array.view(np.uint64))
+        array = distinct.view(array.dtype)
+    else:
+        codes, array = factorize(array)
+    return Cells(codes.astype(np.min_scalar_type(len(array))), array.astype(TEXT))
 
 
 def _has_empty_row(columns: Sequence[Cells]) -> bool:

@@ -81,7 +81,7 @@ class Table:
         return exact, loosely
 
     def crossed(self, variable: str) -> list[str]:
-        """The columns that a variable such as `sex:zone` or `sex,zone` stands for, unless one has that name."""
+        """The columns that a variable such as `sex:age` or `sex,age` stands for, unless one is so named."""
         return (
             [variable]
             if self.find(variable) is not None

@@ -69,24 +69,26 @@ def any_has(texts: Texts, character: str) -> bool:
 
 
 def numbers(texts: Texts, mark: str) -> Array:
-    """`number` of each text. A run of texts that are all plain or missing needs only `float`."""
+    """`number` of each text, at NumPy's speed for each run of them that are all plain or missing."""
     values = np.empty(len(texts))
     for start in range(0, len(texts), RUN):
-        run = texts[start : start + RUN].tolist()
-        values[start : start + RUN] = _plain_numbers(run, mark) or [number(text, mark) for text in run]
+        run = texts[start : start + RUN]
+        try:
+            values[start : start + RUN] = _plain_numbers(run, mark)
+        except ValueError:
+            values[start : start + RUN] = [number(text, mark) for text in run.tolist()]
     return values
 
 
-def _plain_numbers(texts: list[str], mark: str) -> list[float] | None:
-    together = "".join(texts)
-    if "_" in together or ("," if mark == "." else ".") in together:
-        return None
+def _plain_numbers(texts: Texts, mark: str) -> Array:
+    if any_has(texts, "_") or (mark == "," and any_has(texts, ".")):
+        raise ValueError("NumPy would read these in a way that `number` does not")
     if mark == ",":
-        texts = [text.replace(",", ".") for text in texts]
+        texts = np.strings.replace(texts, ",", ".")
     try:
-        return [math.nan if text in ("", "NA", ".") else float(text) for text in texts]
+        return texts.astype(np.float64)
     except ValueError:
-        return None
+        return np.where((texts == "") | (texts == "NA") | (texts == "."), "nan", texts).astype(np.float64)
 
 
 def cell_text(value: Any) -> str:

@@ -18,7 +18,7 @@ from numeric.tables.table import Table
 from numeric.tables.text import FORMULA_STARTS, is_formula, loose
 
 DELIMITED = (".csv", ".tsv", ".txt")
-BATCH_CELLS = 400_000
+BATCH_CELLS = 100_000
 
 
 def check_format(path: Path) -> None:

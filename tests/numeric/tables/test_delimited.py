@@ -25,6 +25,7 @@ CELLS = [
     "\x1a",
     "\u2028",
 ]
+CELLS += ["1234567", "12345678", "1234567é", "Zürich 東京 Zürich", "x" * 40]
 QUOTED = ["a,b", 'say "hi"', '"']
 ODD_LINES = [
     "",
@@ -59,7 +60,7 @@ def small_batches(monkeypatch):
 @pytest.mark.parametrize("seed", range(60))
 def test_both_parsers_give_the_same_cells_lines_and_errors(tmp_path, monkeypatch, seed):
     rng = random.Random(seed)
-    lines = ["a,b,c", *(f"1,{i},x" for i in range(45))]
+    lines = ["a,b,c", *(f"1,{i},{'x' * (seed % 4 * 9 + 1)}" for i in range(45))]
     for _ in range(60):
         line = io.StringIO()
         csv.writer(line).writerow(rng.choices(CELLS + QUOTED if seed % 2 else CELLS, k=3))
