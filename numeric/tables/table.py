@@ -221,12 +221,17 @@ class Table:
         return readings[self._settle(name, row, either)]
 
     def _point_is_decimal(self) -> bool:
-        """Whether 1.234 can be taken as it stands. Semicolons are a sign of the decimal comma."""
+        """Whether 1.234 can be taken as it stands."""
         if self.given_mark:
             return self.given_mark == "."
-        if self.separator == ";" or (self.decimal_in_doubt and self.separator != ","):
+        if self._may_be_european or (self.decimal_in_doubt and self.separator != ","):
             return False
         return "," not in self._marks_in_use
+
+    @property
+    def _may_be_european(self) -> bool:
+        """Semicolons go with the decimal comma, and a worksheet's text is as someone typed it."""
+        return self.separator == ";" or (self.separator is None and self.lines is not None)
 
     @property
     def given_mark(self) -> str | None:
@@ -238,7 +243,7 @@ class Table:
         cell = self.cells(name).text(row).strip()
         if self.given_mark:
             mark, reason = self.given_mark, f"{self.decimal_option} says"
-        elif len(self._marks_in_use) == 1 and (self.separator == ";" or "," in cell):
+        elif len(self._marks_in_use) == 1 and (self._may_be_european or "," in cell):
             mark, reason = next(iter(self._marks_in_use)), "the other numbers in use have"
         else:
             how = f", as {self.decimal_option} point or {self.decimal_option} comma"

@@ -76,6 +76,13 @@ def test_a_typed_number_keeps_its_value_beside_text_with_a_decimal_comma(desk):
     assert desk.figures(desk.run("a.xlsx t.csv -y y --decimal comma"), "y")[2] == 1.125
 
 
+def test_text_in_a_workbook_is_not_assumed_to_have_a_decimal_point(desk):
+    workbook("a.xlsx", [["sex", "typed", "text"], ["F", 1.125, "3.254"], ["M", 1.125, "3.254"]])
+    desk.put("t.csv", SEXES)
+    assert desk.figures(desk.run("a.xlsx t.csv -y typed"), "typed")[2] == 1.125
+    assert "could be 3.254 or 3254" in desk.refusal("a.xlsx t.csv -y typed,text")
+
+
 def test_totals_a_thousand_times_too_small_are_refused(desk):
     desk.put("t.tsv", "variable\tlevel\ttotal\nsex\tF\t2.040\nsex\tM\t1.960\n")
     assert "Check their unit and decimal mark" in desk.refusal("people.csv t.tsv -w pw")
