@@ -1,6 +1,6 @@
 """The Model that users write, and the formulas that it hands out. SymPy is imported on first use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -187,8 +187,10 @@ class Model(Document):
         super().add_variable(raw)
         self._record(raw)
 
-    def add_definition(self, name: str, raw: Term, span: Span | None = None) -> None:
-        super().add_definition(name, raw, span)
+    def add_definition(
+        self, name: str, raw: Term, span: Span | None = None, parameters: Sequence[str] = ()
+    ) -> None:
+        super().add_definition(name, raw, span, parameters)
         self._record(self.scope.definitions[-1])
 
     def add_assumptions(self, raw: Iterable[Fact]) -> None:

@@ -28,7 +28,7 @@ from theory.language import (
     type_fact,
 )
 from theory.language.evident import is_semidefinite, rank_bounds, stated_bounds
-from theory.language.facts import existence
+from theory.language.existence import existence
 from theory.language.operators import MOMENTS
 from theory.language.properties import PROPERTIES, SEMIDEFINITE
 

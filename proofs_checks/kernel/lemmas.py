@@ -1,6 +1,6 @@
 """The claims that a proof may apply: the trusted libraries, and lemmas read from a certificate's text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -45,7 +45,8 @@ class _Measured(Document):
     def _length(self, term: Term) -> int:
         if term.op in ("identity", "number") and not term.value:
             return 20  # the size of a bare I or 0 has to be solved for
-        return self._defined.get(term.value, 1) if term.op == "name" else sum(map(self._length, term.args), 1)
+        own = self._defined.get(term.value, 1) if term.op in ("name", "use") else 1
+        return own * sum(map(self._length, term.args), 1)
 
     def _count(self, terms: Iterable[Term | None]) -> None:
         self.symbols += sum(map(self._length, filter(None, terms)))
@@ -53,12 +54,14 @@ class _Measured(Document):
             raise TooLarge(f"a lemma may have {LONGEST_LEMMA:,} symbols, with its defines written out")
 
     def add_variable(self, raw: Variable) -> None:
-        self._count([raw.term, raw.mean, raw.cov])
+        self._count([raw.term, *raw.law, *terms_of(raw.conditions)])
         super().add_variable(raw)
 
-    def add_definition(self, name: str, raw: Term, span: Span | None = None) -> None:
+    def add_definition(
+        self, name: str, raw: Term, span: Span | None = None, parameters: Sequence[str] = ()
+    ) -> None:
         self._count([raw])
-        super().add_definition(name, raw, span)
+        super().add_definition(name, raw, span, parameters)
         self._defined[name] = 1 + self._length(raw)
 
     def add_assumptions(self, raw: Iterable[Fact]) -> None:

@@ -6,20 +6,20 @@ from functools import cached_property
 
 from proofs_checks.kernel.algebra import Algebra, Poly, Rejected
 from proofs_checks.kernel.translation import Judgement, Translator
-from theory.language import Claim, Fact, Link, Property, Variable, terms_of
-from theory.language.facts import existence
+from theory.language import Claim, Fact, Link, Property, Variable, outer_terms
+from theory.language.existence import existence
 from theory.language.properties import gives
 
 
 def hypotheses(claim: Claim, link: Link) -> list[Fact]:
     """The facts that a link may use: those stated, and the existence of what they write."""
     stated = [*claim.scope.hypotheses, *link.premises]
-    return stated + existence([*claim.scope.granted, *terms_of(link.premises)], granting=True)
+    return stated + existence([*claim.scope.granted, *outer_terms(link.premises)], granting=True)
 
 
 def obligations(link: Link) -> list[Fact]:
     """What has to hold for everything in the conclusions to exist."""
-    return existence(terms_of(link.conclusions))
+    return existence(outer_terms(link.conclusions))
 
 
 class Setting:

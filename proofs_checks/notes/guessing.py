@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from theory.language import Fact, Property, Relation, Statement, Term, show, subterms
-from theory.language.facts import existence
+from theory.language.existence import existence
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading

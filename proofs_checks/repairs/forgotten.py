@@ -9,7 +9,7 @@ from itertools import combinations, permutations
 from proofs_checks.repairs.variants import bearing
 from theory.language import Claim, Fact, Property, Relation, Term, Variable
 from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped
-from theory.language.degrees import random_names
+from theory.language.randomness import random_names
 
 Guess = tuple[float, tuple[Fact, ...]]
 MOST_MATRICES = 10

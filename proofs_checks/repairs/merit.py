@@ -17,9 +17,9 @@ from proofs_checks.repairs.trivial import Forms
 from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_order, links
 from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero
-from theory.language.degrees import random_names
-from theory.language.facts import existence
+from theory.language.existence import existence
 from theory.language.operators import MOMENTS
+from theory.language.randomness import random_names
 
 # The costs up to which a slip is too common to doubt (a transpose, a sign, a stray inverse), and so on.
 COMMON, USUAL, RARE, RAREST = 1.01, 1.3, 1.55, 2.8

@@ -2,14 +2,28 @@
 
 from theory.language.cores import content_key, core_of
 from theory.language.document import Document, make_claim
-from theory.language.facts import Fact, Link, Property, Relation, Statement, terms_of
+from theory.language.facts import (
+    Distribution,
+    Fact,
+    Inclusion,
+    Independence,
+    Link,
+    PlainFact,
+    Property,
+    Quantified,
+    Relation,
+    Statement,
+    outer_terms,
+    terms_of,
+)
 from theory.language.parser import parse_statement, parse_term
 from theory.language.printing import show
 from theory.language.reader import read_claims, read_source
 from theory.language.scope import Claim, Definition, Scope, Section, Variable
-from theory.language.shapes import type_fact, type_statement, type_term
+from theory.language.shapes import type_term
 from theory.language.sizes import ONE, SCALAR, Shape, Size
 from theory.language.source import Problem, Source, Span
+from theory.language.statements import type_fact, type_statement
 from theory.language.terms import Term, subterms
 
 __all__ = [
@@ -17,11 +31,16 @@ __all__ = [
     "SCALAR",
     "Claim",
     "Definition",
+    "Distribution",
     "Document",
     "Fact",
+    "Inclusion",
+    "Independence",
     "Link",
+    "PlainFact",
     "Problem",
     "Property",
+    "Quantified",
     "Relation",
     "Scope",
     "Section",
@@ -35,6 +54,7 @@ __all__ = [
     "content_key",
     "core_of",
     "make_claim",
+    "outer_terms",
     "parse_statement",
     "parse_term",
     "read_claims",

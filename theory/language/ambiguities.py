@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from theory.language.degrees import random_names
-from theory.language.parser import Parser, is_built_in, parse_term
+from theory.language.expressions import function_named
+from theory.language.parser import Parser, parse_term
 from theory.language.printing import BLOCK_LABELS, MARKS, exponent_of, is_positive_part, is_tower, show
 from theory.language.properties import RELATIONS
+from theory.language.randomness import random_names
 from theory.language.scope import Definition, Scope
 from theory.language.shapes import SizeNotGiven, type_term
 from theory.language.sizes import ONE, Shape
@@ -21,7 +22,7 @@ from theory.language.terms import Term, subterms
 from theory.language.tokens import Token
 
 _POWERS = ("power", "inverse", "sqrt", "sizepower")
-_POSTFIX = (*_POWERS, "transpose", "pinv")
+_POSTFIX = (*_POWERS, "transpose", "pinv", "ginv", "select")
 _OPENERS, _CLOSERS = ("(", "["), (")", "]")
 _QUOTED = 60  # characters of a line that a message repeats
 
@@ -147,7 +148,7 @@ def _subscript(line: _Line, factors: list[Factor], place: int) -> None:
         return
     if not any(line.is_matrix(leaf) for leaf in leaves if leaf.op == "name"):
         product = f"`{_text(base)} * {_text(inside)}` for a product"
-        raise _refusal(base, inside, product, "`e'v`, with a unit vector `e`, for an entry")
+        raise _refusal(base, inside, product, "a declared index for an entry")
 
 
 def _is_argument(line: _Line, name: Term, inside: Term) -> bool:
@@ -173,9 +174,10 @@ def _function_value(line: _Line, factors: list[Factor], place: int) -> None:
     name = before.args[0] if before.op == "transpose" and line.is_scalar(before) else before
     if factors[place].joint or name.op != "name" or line.bracket(before) or line.bracket(name):
         return
-    hidden = is_built_in(name.value) and name.value != "I" and (name.value != "E" or line.is_random(inside))
+    function = function_named(name.value)
+    hidden = function is not None and function.accepts(1) and (name.value != "E" or line.is_random(inside))
     if is_lone or hidden or _is_argument(line, name, inside):
-        other = "a `define` of its own for another value"
+        other = "a `define` with a parameter for a function"
         if hidden:
             other = f"another name for the declared `{name.value}`, which hides the function"
         raise _refusal(before, inside, f"`{_text(before)} * {_text(inside)}` for a product", other)
@@ -215,7 +217,7 @@ def _denominator(line: _Line, factors: list[Factor], place: int) -> None:
 def _exponent_runs_on(line: _Line, factors: list[Factor], place: int) -> None:
     """`S^1/2`, `s^n/2` and `s^2n` may have one exponent. `sigma^2/2` and `sigma^2I` do not."""
     power, after = factors[place - 1].term, factors[place].term
-    if power.op not in _POWERS or line.bracket(power):
+    if power.op not in (*_POWERS, "realpower") or line.bracket(power):
         return
     gap = _span(after).start - _span(power).end
     typed = re.search(r"(?:\^|\*\*)(-?)(\w+)$", _span(power).text, re.ASCII)
@@ -304,7 +306,7 @@ def _raised(line: _Line, term: Term) -> None:
     if term.op not in _POWERS:
         return
     outside = f"`({_text(base)}){exponent}`"
-    if is_tower(term, base) and not line.call_bracket(base):
+    if is_tower(term, base) and (base.op == "realpower" or not line.call_bracket(base)):
         raise _refusal(term, term, outside, "one exponent")
     if base.op == "E":
         inner = base.args[0]
@@ -354,6 +356,12 @@ def _factorial(line: _Line, left: Term, right: Term) -> None:
         return
     if line.bracket(left) or sign.end < _span(right).start or not sizes.isdisjoint(subterms([right])):
         raise _refusal(left, right, "a space before `!=`", "a factorial as a product")
+
+
+def _real_tower(line: _Line, term: Term) -> None:
+    exponent, base = term.args
+    if is_tower(term, base) and not line.bracket(base) and base.op != "sqrt":
+        raise _refusal(term, term, f"`({_text(base)})^{_text(exponent)}`", "one exponent")
 
 
 def _with_commas(tokens: list[Token], source: str) -> str | None:
@@ -426,7 +434,9 @@ def refuse_ambiguities(terms: Iterable[Term], parser: Parser, scope: Scope) -> N
     for top in tops:
         for term, parent in _nodes(line, top):
             _block_row(line, term, parent)
-            if term.op in _POSTFIX:
+            if term.op == "realpower":
+                _real_tower(line, term)
+            elif term.op in _POSTFIX:
                 _mark(line, term)
                 _label(line, term)
                 _raised(line, term)

@@ -6,7 +6,9 @@ from fractions import Fraction
 from functools import reduce
 
 from theory.language.facts import Fact, Property, Relation
-from theory.language.terms import Term
+from theory.language.operators import BINDERS
+from theory.language.sizes import Size
+from theory.language.terms import Term, Use
 
 IDENTITY = Term("identity")
 ZERO_TERM, ONE_TERM = Term("number", value=Fraction(0)), Term("number", value=Fraction(1))
@@ -29,10 +31,39 @@ def is_zero(term: Term) -> bool:
     return term.op == "zeros" or (term.op == "number" and not term.value)
 
 
+def size_term(size: Size) -> Term:
+    parts = []
+    for names, c in sorted(size.terms, key=lambda term: (term[1] < 0, not term[0])):
+        part = product(
+            [*map(named, names)] if names and abs(c) == 1 else [number(abs(c)), *map(named, names)]
+        )
+        parts.append(applied("neg", part) if c < 0 else part)
+    return total(parts)
+
+
+def subscripts_of(select: Term) -> tuple[Term, ...]:
+    """Those that were written: a vector has one."""
+    return {"rows": select.args[1:2], "cols": select.args[2:]}.get(select.value, select.args[1:])
+
+
 def untyped(term: Term) -> Term:
     """A typed term as it was written."""
     if term.op == "zeros" and term.value is None:
         return number(0)
+    if term.op == "ref" and isinstance(term.value, Use):
+        return Term("use", term.value.arguments, term.value.name)
+    if term.op == "span" and term.value:
+        first, last = map(size_term, term.value)
+        return applied("at", first) if first == last else applied("span", first, last)
+    if term.op == "without":
+        inner = untyped(term.args[0])
+        return applied("without", inner.args[0] if inner.op == "at" else inner)
+    if term.op == "select":
+        return applied("select", *map(untyped, [term.args[0], *subscripts_of(term)]))
+    if term.op in BINDERS and term.args[0].op == "at":
+        return applied(term.op, untyped(term.args[0].args[0]), untyped(term.args[1]))
+    if term.op in ("pi", "ginv"):
+        return applied("ginv", untyped(term.args[0])) if term.args else named("pi")
     args = () if term.op == "ref" else tuple(map(untyped, term.args))
     return Term(_RAW_OPS.get(term.op, term.op), args, term.value)
 

@@ -13,7 +13,11 @@ from theory.language.facts import terms_of
 from theory.language.printing import show
 from theory.language.scope import Claim, Scope, Variable
 from theory.language.sizes import Size
-from theory.language.terms import Term, subterms
+from theory.language.terms import Term, Use, subterms
+
+
+def written_names(raw: Iterable[Term]) -> set[str]:
+    return {term.value for term in subterms(raw) if term.op in ("name", "use")}
 
 
 def _names(terms: Iterable[Term]) -> set[str]:
@@ -21,7 +25,9 @@ def _names(terms: Iterable[Term]) -> set[str]:
     names: set[str] = set()
     for term in subterms(terms):
         names.update(term.shape.rows.names, term.shape.cols.names)
-        if term.op in ("var", "ref", "size"):
+        if term.op == "ref" and isinstance(term.value, Use):
+            names |= {term.value.name, *written_names(term.value.arguments)}
+        elif term.op in ("var", "ref", "size"):
             names.add(term.value)
         elif term.op == "sizepower":
             names.update(term.value.names)
@@ -56,10 +62,19 @@ def _with_bounds(names: set[str], variables: Iterable[Variable]) -> set[str]:
 def names_in_play(terms: Iterable[Term], scope: Scope) -> set[str]:
     """The names that these typed terms write, and those whose declarations can bear on them."""
     restricting = [variable.term for variable in scope.variables if variable.restricts]
-    names = _names([*terms, *terms_of(scope.assumptions), *restricting])
+    names = _names(
+        [*terms, *terms_of([*scope.assumptions, *(one.fact for one in scope.correlations)]), *restricting]
+    )
     while True:
-        laws = (variable.law for variable in scope.variables if variable.name in names)
-        more = _with_bounds(names | _names(term for law in laws for term in law), scope.variables)
+        more = set(names)
+        for variable in scope.variables:
+            if variable.name in names:
+                more |= _names([variable.term, *variable.law, *terms_of(variable.conditions)])
+                more |= variable.index_of.names if variable.index_of else set()
+        for definition in scope.definitions:
+            if definition.name in names:
+                more |= written_names([definition.raw]).difference(definition.parameters)
+        more = _with_bounds(more, scope.variables)
         if more == names:
             return names
         names = more
@@ -79,6 +94,7 @@ def core_of(claim: Claim) -> Claim:
         tuple(variable for variable in scope.variables if variable.name in names),
         tuple(definition for definition in scope.definitions if definition.name in names),
         scope.assumptions,
+        correlations=scope.correlations,
     )
     return replace(claim, scope=core)
 
@@ -90,6 +106,7 @@ def content_key(claim: Claim) -> str:
     """
     scope = claim.scope
     lines = [" ".join(scope.sizes), *map(show, (*scope.variables, *scope.definitions, *scope.assumptions))]
+    lines += [f"assume {show(one.fact)}" for one in scope.correlations]
     lines.append(show(claim.raw or claim.statement or claim))
     if claim.problem:
         lines.append(claim.problem.message)

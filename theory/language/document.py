@@ -1,19 +1,25 @@
 """A model as it is written, line by line. Every way of writing one ends here."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
 
 from theory.language import limits, overruling
-from theory.language.degrees import random_names
+from theory.language.builders import is_zero
 from theory.language.evident import is_semidefinite
-from theory.language.facts import Fact, Property, Statement, existence, terms_of
+from theory.language.existence import existence
+from theory.language.facts import Fact, Property, Statement, terms_of
 from theory.language.faults import fault_of_let, spoiling
+from theory.language.operators import MOMENTS
 from theory.language.properties import PROPERTIES
-from theory.language.scope import Claim, Definition, Fault, Scope, Section, Variable
-from theory.language.shapes import SizeNotGiven, type_fact, type_statement, type_term, with_sizes
+from theory.language.randomness import degrees, random_names, sources
+from theory.language.scope import Claim, Correlation, Definition, Fault, Scope, Section, Variable
+from theory.language.shapes import SizeNotGiven, type_term, with_sizes, written_sizes
 from theory.language.sizes import ONE, Shape, check_shape
 from theory.language.source import Problem, Span
+from theory.language.statements import type_fact, type_statement
 from theory.language.terms import Term, subterms
 
 
@@ -58,6 +64,66 @@ def _restricts(variable: Variable, scope: Scope) -> bool:
     return not (plain and is_semidefinite(variable.cov, scope))
 
 
+def law_shape(mean: Term, cov: Term, scope: Scope) -> Shape:
+    """That of a vector with this raw mean and covariance."""
+    try:
+        rows = type_term(cov, scope).shape.rows
+    except SizeNotGiven:
+        rows = type_term(mean, scope).shape.rows
+        if rows is ONE:
+            message = "the mean is a scalar, so the size of this vector does not follow"
+            raise Problem("shape", message, mean.span, "write `N(mu ones(n), C)` or `N(0, I(n))`") from None
+    return type_term(mean, scope).shape if is_zero(cov) else Shape(rows, ONE)
+
+
+def _with_typed_law(raw: Variable, scope: Scope) -> Variable:
+    if raw.mean is None or raw.cov is None or raw.index_of:
+        raise Problem("shape", "a random vector is n x 1, and has both a `mean` and a `cov`", raw.span)
+    rows, cols = raw.shape
+    mean = type_term(raw.mean, scope, raw.shape, "the mean")
+    size = rows if cols is ONE else cols
+    cov = type_term(raw.cov, scope, Shape(size, size), "the covariance")
+    if scope.random:
+        degree = degrees([mean, cov], scope)
+        if degree[cov] or degree[mean] > 1:
+            message = "a covariance is fixed, and a mean is of degree at most 1 in earlier random vectors"
+            raise Problem("moment", message, (cov if degree[cov] else mean).span)
+    return replace(raw, mean=mean, cov=cov)
+
+
+def _check_parameters(raw: Term, parameters: Sequence[str], scope: Scope, span: Span | None) -> None:
+    """Shapes are checked at each use, but every name must have its meaning now."""
+    if len(set(parameters)) < len(parameters):
+        raise Problem("name", "a parameter is named twice", span)
+    for size, term in written_sizes([raw]):
+        if used := sorted(size.names.intersection(parameters)):
+            raise Problem("name", f"`{used[0]}` is a parameter, so it cannot be a size", term.span)
+    for term in subterms([raw]):
+        if term.op in ("name", "use") and term.value not in parameters:  # noqa: SIM102
+            if not isinstance(scope.names.get(term.value), Variable | Definition):
+                type_term(Term("name", value=term.value, span=term.span), scope)
+
+
+def _may_correlate(raw: Fact) -> bool:
+    return raw.kind == "zero" and any(term.op == "Cov" and len(term.args) == 2 for term in raw.terms)
+
+
+def _correlation(fact: Fact, scope: Scope) -> Correlation | None:
+    """Where a typed equation gives two declared vectors, so far independent, a covariance that is not 0."""
+    for moment, value in permutations(fact.terms):
+        names = [arg.value for arg in moment.args if arg.op == "var" and arg.value in scope.random]
+        if moment.op != "Cov" or len(set(names)) != 2 or is_zero(value) or random_names(value, scope):
+            continue
+        is_new = all({one.first, one.second} != set(names) for one in scope.correlations)
+        # Its value may hold the moments of one vector at a time, which no correlation changes.
+        parts = subterms([value])
+        is_settled = all(len(sources(term.args, scope)) <= 1 for term in parts if term.op in MOMENTS)
+        means = [scope.variable(name).law[0] for name in names]
+        if is_new and is_settled and all(term.op != "given" for term in parts) and not sources(means, scope):
+            return Correlation(names[0], names[1], value, fact)
+    return None
+
+
 class Document:
     """Takes raw trees, checks their shapes, and keeps each claim with the scope that it was made in.
 
@@ -72,6 +138,7 @@ class Document:
         self.title = title
         self.claims: list[Claim] = []
         self.problems: list[Problem] = []
+        self.included: list[Path] = []
         self.closed: list[Scope] = []
         self.scope = Scope(Section(title))
 
@@ -138,59 +205,70 @@ class Document:
         if name in self.scope.sizes and shape is not None and shape.is_scalar:
             raise Problem("name", f"`{name}` is a size, which needs no declaration", span)
         # A define with an unsized I or 0 is read again at each use, where the new name would capture it.
-        unsized = (other.raw for other in self.scope.definitions if other.body is None)
-        if name in self.scope.sizes and Term("name", value=name) in subterms(unsized):
-            raise Problem("name", f"`{name}` is a size, which a `define` above uses as a number", span)
+        unsized = (
+            one.raw for one in self.scope.definitions if one.body is None and name not in one.parameters
+        )
+        if (name in self.scope.sizes or name == "pi") and Term("name", value=name) in subterms(unsized):
+            raise Problem("name", f"`{name}` is a number, which a `define` above uses", span)
 
     def add_variable(self, raw: Variable) -> None:
         """Declares a name, whose mean and covariance are raw terms."""
         with self.recording_faults():
             self._check_new(raw.name, raw.shape, raw.span)
-            rows, cols = check_shape(raw.shape, raw.span)
-            sizes = [*sorted(rows.names), *sorted(cols.names)]
-            for name in sizes:
-                other = self.scope.names.get(name)
-                meaning = other.body if isinstance(other, Definition) else other
-                if isinstance(meaning, Variable | Term) and meaning.shape.is_scalar:
-                    raise Problem("name", f"`{name}` is a scalar, so it cannot be a size", raw.span)
-            scope = self.scope.sizing(sizes)
+            scope = self._with_sizes_of(raw)
             variable = raw
-            if raw.mean is not None or raw.cov is not None or raw.normal:
-                if raw.mean is None or raw.cov is None or cols != ONE:
-                    message = "a random vector is n x 1, and has both a `mean` and a `cov`"
-                    raise Problem("shape", message, raw.span)
-                scope = with_sizes(scope, [raw.mean, raw.cov])
-                mean = type_term(raw.mean, scope, raw.shape, "the mean")
-                cov = type_term(raw.cov, scope, Shape(rows, rows), "the covariance")
-                for term in (mean, cov):
-                    if random_names(term, scope):
-                        raise Problem("moment", "a mean or a covariance cannot be random", term.span)
-                variable = replace(raw, mean=mean, cov=cov)
-            scope = scope.declaring(replace(variable, restricts=_restricts(variable, scope)))
+            if raw.law or raw.normal:
+                scope = with_sizes(scope, raw.law)
+                variable = _with_typed_law(raw, scope)
+            scope = with_sizes(scope, terms_of(raw.conditions))
+            inside = scope.declaring(variable)
             for name in raw.properties:
-                type_fact(Property(Term("name", value=raw.name, span=raw.span), name), scope)
-            self.scope = scope
+                type_fact(Property(Term("name", value=raw.name, span=raw.span), name), inside)
+            conditions = tuple(self._hypothesis(fact, inside) for fact in raw.conditions)
+            restricts = bool(conditions) or _restricts(variable, scope)
+            self.scope = scope.declaring(replace(variable, conditions=conditions, restricts=restricts))
 
-    def add_definition(self, name: str, raw: Term, span: Span | None = None) -> None:
+    def _with_sizes_of(self, raw: Variable) -> Scope:
+        shape = Shape(raw.index_of, ONE) if raw.index_of else raw.shape
+        sizes = [name for size in check_shape(shape, raw.span) for name in sorted(size.names)]
+        for name in sizes:
+            other = raw if name == raw.name else self.scope.names.get(name)
+            meaning = other.body if isinstance(other, Definition) else other
+            if isinstance(meaning, Variable | Term) and meaning.shape.is_scalar:
+                raise Problem("name", f"`{name}` is a scalar, so it cannot be a size", raw.span)
+        return self.scope.sizing(sizes)
+
+    def _hypothesis(self, raw: Fact, scope: Scope) -> Fact:
+        fact = type_fact(raw, scope)
+        if not self.literal:
+            overruling.check_hypothesis(fact, scope)
+        return fact
+
+    def add_definition(
+        self, name: str, raw: Term, span: Span | None = None, parameters: Sequence[str] = ()
+    ) -> None:
         with self.recording_faults(name):
             scope = with_sizes(self.scope, [raw])
-            try:
-                body = type_term(raw, scope)
-            except SizeNotGiven:
-                body = None
+            body = None
+            if parameters:
+                _check_parameters(raw, parameters, scope, span)
+            else:
+                with suppress(SizeNotGiven):
+                    body = type_term(raw, scope)
             self._check_new(name, body.shape if body else None, span)
-            self.scope = scope.declaring(Definition(name, raw, body, span))
+            self.scope = scope.declaring(Definition(name, raw, body, span, tuple(parameters)))
 
     def add_assumptions(self, raw: Iterable[Fact]) -> None:
         with self.recording_faults():
             facts = list(raw)
             self._check_room(len(facts), facts[0].span if facts else None)
             scope = with_sizes(self.scope, terms_of(facts))
-            typed = [type_fact(fact, scope) for fact in facts]
-            if not self.literal:
-                for fact in typed:
-                    overruling.check_moments(fact, scope)
-            self.scope = replace(scope, assumptions=(*scope.assumptions, *typed))
+            for fact in facts:
+                if _may_correlate(fact) and (correlation := _correlation(type_fact(fact, scope), scope)):
+                    scope = replace(scope, correlations=(*scope.correlations, correlation))
+                else:
+                    scope = replace(scope, assumptions=(*scope.assumptions, self._hypothesis(fact, scope)))
+            self.scope = scope
 
     def add_claim(
         self,

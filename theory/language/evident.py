@@ -1,12 +1,27 @@
 """What a typed term's form and the declared properties show at sight. No proof rests on it."""
 
-from theory.language.facts import Fact
+from theory.language.facts import Fact, Property, Relation
 from theory.language.properties import DEFINITE, PROPERTIES, SEMIDEFINITE, gives
 from theory.language.scope import Scope, Variable
 from theory.language.sizes import ONE, Size
+from theory.language.subscripts import as_size
 from theory.language.terms import Term
 
-_ALWAYS = {"identity", "zeros", "number", "size", "norm", "rank", "Var", "MSEM", "MSE"}
+_ALWAYS = {
+    "identity",
+    "zeros",
+    "number",
+    "size",
+    "norm",
+    "rank",
+    "Var",
+    "MSEM",
+    "MSE",
+    "pi",
+    "exp",
+    "abs",
+    "realpower",
+}
 _KEPT_BY = {"ref", "add", "div", "transpose", "inverse", "pinv", "sqrt", "power", "tr", "det"}
 _KEPT_BY |= {"diag", "kron", "hadamard"}
 
@@ -57,27 +72,16 @@ def is_semidefinite(term: Term, scope: Scope) -> bool:
     return _declared(term, SEMIDEFINITE, scope)
 
 
-def _as_size(term: Term) -> Size | None:
-    if term.op == "size":
-        return Size.of(term.value)
-    if term.op == "number" and term.value.denominator == 1:
-        return Size.of(int(term.value))
-    parts = [size for size in map(_as_size, term.args) if size is not None]
-    if term.op not in ("ref", "add", "neg", "scale") or len(parts) < len(term.args):
-        return None
-    if term.op == "scale":
-        return parts[0] * parts[1]
-    return -parts[0] if term.op == "neg" else sum(parts[1:], parts[0])
-
-
 def stated_bounds(fact: Fact) -> list[Size]:
     """What a fact says outright is at least 1: n - p for `n > p`, or for full rank n x (p + 1)."""
+    if not isinstance(fact, Relation | Property):
+        return []
     shape = fact.terms[0].shape
     if fact.kind != "zero" and PROPERTIES[fact.kind].tall:
         return [shape.rows - shape.cols + ONE]
     if fact.kind != "zero" and PROPERTIES[fact.kind].wide:
         return [shape.cols - shape.rows + ONE]
-    match [_as_size(term) for term in fact.operands]:
+    match [as_size(term) for term in fact.operands]:
         case [Size() as large, Size() as small]:
             excess = large - small
             bounds = {"zero": [excess + ONE, ONE - excess], SEMIDEFINITE: [excess + ONE], DEFINITE: [excess]}
@@ -96,6 +100,8 @@ def _inner_sizes(term: Term) -> list[Size]:
 
 def rank_bounds(fact: Fact) -> list[Size]:
     """What is at least 1 where a product has full rank, as n - p + 1 is if X'X = I."""
+    if not isinstance(fact, Relation | Property):
+        return []
     terms = [term for term in fact.operands if term.op != "zeros"]
     if fact.kind == "zero" and len(terms) == 2 and any(term.op == "identity" for term in terms):
         full = terms[0].shape.cols

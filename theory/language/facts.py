@@ -1,17 +1,17 @@
 """Facts, and the statements that join them.
 
-`Fact` is a closed set. Every member has `terms`, `with_terms`, `kind` and `operands`, which is all that most
-code needs. Code that must tell them apart does so with a `match` that ends in `assert_never`.
+`Fact` is a closed set. Every member has `terms`, `with_terms` and `kind`, and a `PlainFact` says its kind of
+the difference of its `operands`. Code that tells them apart uses a `match` that ends in `assert_never`.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import ClassVar, Literal
 
-from theory.language.operators import OPERATORS
 from theory.language.properties import RELATIONS
-from theory.language.sizes import ONE
 from theory.language.source import Span
-from theory.language.terms import Term, subterms
+from theory.language.terms import Term
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,28 +69,105 @@ class Property:
         return (self.term,)
 
 
-Fact = Relation | Property
+@dataclass(frozen=True, slots=True)
+class Inclusion:
+    """`left in col(right)`. Equal column spaces are two of these."""
+
+    left: Term
+    right: Term
+    span: Span | None = field(default=None, compare=False, repr=False)
+    reason: str = field(default="", compare=False, repr=False)
+    kind: ClassVar[str] = "in col"
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.left, self.right
+
+    def with_terms(self, terms: Iterable[Term]) -> "Inclusion":
+        left, right = terms
+        return replace(self, left=left, right=right)
+
+
+@dataclass(frozen=True, slots=True)
+class Distribution:
+    """`subject | given ~ family(parameters)`. Like a moment, it speaks of distributions and not of values.
+
+    The mean of a conditional one is right if it equals E[subject | given] with probability one.
+    """
+
+    subject: Term
+    family: str
+    parameters: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
+    span: Span | None = field(default=None, compare=False, repr=False)
+    reason: str = field(default="", compare=False, repr=False)
+    kind: ClassVar[str] = "distribution"
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.subject, *self.parameters, *self.given
+
+    def with_terms(self, terms: Iterable[Term]) -> "Distribution":
+        subject, *rest = terms
+        count = len(self.parameters)
+        return replace(self, subject=subject, parameters=tuple(rest[:count]), given=tuple(rest[count:]))
+
+
+@dataclass(frozen=True, slots=True)
+class Independence:
+    """`independent(u, v, ...)`, mutually."""
+
+    terms: tuple[Term, ...]
+    span: Span | None = field(default=None, compare=False, repr=False)
+    reason: str = field(default="", compare=False, repr=False)
+    kind: ClassVar[str] = "independent"
+
+    def with_terms(self, terms: Iterable[Term]) -> "Independence":
+        return replace(self, terms=tuple(terms))
+
+
+@dataclass(frozen=True, slots=True)
+class Quantified:
+    """`for all` or `for some` values that the `let` lines of the `bound` names allow, the body holds.
+
+    Existence is settled inside it, for each value: a premise grants what it writes, and what a conclusion
+    writes must exist. Its `terms` are all that it writes, so they hold bound names: see `outer_terms`.
+    """
+
+    quantifier: Literal["all", "some"]
+    bound: tuple[Term, ...]
+    body: "Statement"
+    span: Span | None = field(default=None, compare=False, repr=False)
+    reason: str = field(default="", compare=False, repr=False)
+    kind: ClassVar[str] = "quantified"
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return *self.bound, *terms_of(self.body.facts)
+
+    def with_terms(self, terms: Iterable[Term]) -> "Quantified":
+        rest = iter(terms)
+        bound = tuple(islice(rest, len(self.bound)))
+        body = self.body.with_facts(lambda fact: fact.with_terms(islice(rest, len(fact.terms))))
+        return replace(self, bound=bound, body=body)
+
+    @property
+    def nesting(self) -> int:
+        inner = (fact.nesting for fact in self.body.facts if isinstance(fact, Quantified))
+        return 1 + max(inner, default=0)
+
+
+PlainFact = Relation | Property
+Fact = PlainFact | Inclusion | Distribution | Independence | Quantified
 
 
 def terms_of(facts: Iterable[Fact]) -> list[Term]:
     return [term for fact in facts for term in fact.terms]
 
 
-def existence(terms: Iterable[Term], granting: bool = False) -> list[Fact]:
-    """What must hold for everything in these typed terms to exist, innermost first.
-
-    Where an exponent's sign is open, its base has to be shown invertible, but is not granted to be.
-    """
-    facts: dict[Fact, None] = {}
-    for term in subterms(terms):
-        needs = OPERATORS[term.op].needs
-        if term.op == "sizepower":
-            negative, natural = (-term.value).surely_positive, (term.value + ONE).surely_positive
-            if negative or not (natural or granting):
-                needs = "invertible"
-        if needs:
-            facts[Property(term.args[-1], needs, term.span)] = None
-    return list(facts)
+def outer_terms(facts: Iterable[Fact]) -> list[Term]:
+    """Those that stand under no quantifier, whose existence is a matter for the link that they are in."""
+    return terms_of(fact for fact in facts if not isinstance(fact, Quantified))
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,15 +3,11 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from theory.language.cores import names_in_play
+from theory.language.cores import names_in_play, written_names
 from theory.language.scope import Fault, Scope
 from theory.language.sizes import ONE, Shape
 from theory.language.source import Problem
-from theory.language.terms import Term, subterms
-
-
-def written_names(raw: Iterable[Term]) -> set[str]:
-    return {term.value for term in subterms(raw) if term.op == "name"}
+from theory.language.terms import Term
 
 
 def _may_bound_its_sizes(shape: Shape, words: set[str]) -> bool:

@@ -30,6 +30,14 @@ _COMMANDS = {
     "∼": r"\sim",
     "′": r"\prime",
     "‖": r"\|",
+    "∑": r"\sum",
+    "∏": r"\prod",
+    "∂": r"\partial",
+    "∇": r"\nabla",
+    "∣": r"\mid",
+    "…": r"\dots",
+    "{": r"\{",
+    "}": r"\}",
     "ℝ": r"\mathbb{R}",
 }
 _ACCENTS = {"hat": r"\hat", "tilde": r"\tilde", "bar": r"\bar"}

@@ -4,14 +4,24 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
-from theory.language.facts import Fact, Property, Relation, Statement
-from theory.language.operators import FUNCTIONS, MOMENTS
+from theory.language.builders import subscripts_of, untyped
+from theory.language.facts import (
+    Distribution,
+    Fact,
+    Inclusion,
+    Independence,
+    Property,
+    Quantified,
+    Relation,
+    Statement,
+)
+from theory.language.operators import BINDERS, DERIVATIVES, FUNCTIONS, MOMENTS, SELECTORS
 from theory.language.printing import ATOM, PRODUCT, SUM, binding, exponent_of, number_text, steps
 from theory.language.scope import Claim, Definition, Variable
-from theory.language.sizes import Size
-from theory.language.terms import Term
+from theory.language.sizes import ONE, Size
+from theory.language.terms import Term, Use
 
 Printable = Term | Fact | Statement | Variable | Definition | Claim
 
@@ -101,7 +111,9 @@ def _number(value: Fraction) -> Box:
 
 
 def _within(term: Term, level: int) -> Box:
-    return _term(term) if binding(term) >= level else _fence(_term(term))
+    # In print, a sum over an index has no closing bracket, so it would take in what follows it.
+    tightness = SUM if term.op in BINDERS else binding(term)
+    return _term(term) if tightness >= level else _fence(_term(term))
 
 
 def _raised(base: Term, exponent: Box) -> Box:
@@ -112,8 +124,9 @@ def _raised(base: Term, exponent: Box) -> Box:
 def _power(term: Term) -> Box:
     base, exponent = exponent_of(term)
     digits = [_word(str(abs(exponent.numerator)))]
-    digits += [_sign("/"), _word(str(exponent.denominator))] * (exponent.denominator > 1)
-    return _raised(base, row(*[_sign("-")] * (exponent < 0), *digits))
+    if exponent.denominator > 1:
+        digits += [_sign("/"), _word(str(exponent.denominator))]
+    return _raised(base, row(_sign("-"), *digits) if exponent < 0 else row(*digits))
 
 
 def _constant(term: Term) -> Box:
@@ -159,9 +172,60 @@ def _infix(term: Term) -> Box:
     return _fence(_listed((_within(arg, ATOM) for arg in term.args), "⊗" if term.op == "kron" else "∘"))
 
 
+def _used(term: Term) -> Box:
+    return row(_name(term.value), _fence(_listed(map(_term, term.args))))
+
+
+def _named(term: Term) -> Box:
+    return _used(untyped(term)) if isinstance(term.value, Use) else _name(term.value)
+
+
+def _selector(term: Term) -> Box:
+    if term.op == "all":
+        return _sign("⋅")
+    if term.op != "at" and (term.value or term.args[0].op in ("at", "span")):
+        return _term(untyped(term))
+    if term.op == "without":
+        return row(_sign("-"), _within(term.args[0], ATOM))
+    return _listed(map(_term, term.args), ":")
+
+
+def _select(term: Term) -> Box:
+    base = _within(term.args[0], ATOM)
+    is_plain = base.kind in ("letter", "word", "accent", "fence")
+    return _sub(base if is_plain else _fence(base), _listed(map(_term, subscripts_of(term))))
+
+
+def _binder(term: Term) -> Box:
+    index, body = term.args
+    return row(_sub(_sign("∑" if term.op == "sum" else "∏"), _term(index)), _within(body, PRODUCT))
+
+
+def _derivative(term: Term) -> Box:
+    of, within = term.args
+    partial = Box("letter", "∂")
+    if term.op == "diff":
+        head = Box("fraction", parts=(partial, row(partial, _term(within))))
+    else:
+        nabla = Box("letter", "∇") if term.op != "jacobian" else Box("function", "D")
+        head = _sub(nabla, _term(within))
+        if term.op == "hessian":
+            head = Box("sup", parts=(head, _word("2")))
+    return row(head, _fence(_term(of), "[]"))
+
+
+def _given(term: Term) -> Box:
+    moment, *conditions = term.args
+    inside = row(_listed(map(_term, moment.args)), _sign("∣"), _listed(map(_term, conditions)))
+    return row(Box("function", moment.op), _fence(inside, "[]"))
+
+
 LAYOUTS: dict[str, Callable[[Term], Box]] = {
     **dict.fromkeys((*FUNCTIONS, "diagvec"), _call),
-    **dict.fromkeys(("name", "var", "size", "ref"), lambda term: _name(term.value)),
+    **dict.fromkeys(("name", "var", "size", "ref"), _named),
+    **dict.fromkeys(SELECTORS, _selector),
+    **dict.fromkeys(BINDERS, _binder),
+    **dict.fromkeys(DERIVATIVES, _derivative),
     **dict.fromkeys(("identity", "zeros", "ones"), _constant),
     **dict.fromkeys(("power", "inverse", "sqrt"), _power),
     **dict.fromkeys(("mul", "scale"), _product),
@@ -175,6 +239,13 @@ LAYOUTS: dict[str, Callable[[Term], Box]] = {
     "sizepower": lambda term: _raised(term.args[0], _size(term.value)),
     "norm": lambda term: _fence(_term(term.args[0]), "‖‖"),
     "block": _block,
+    "use": _used,
+    "select": _select,
+    "given": _given,
+    "pi": lambda term: _word("pi"),
+    "abs": lambda term: _fence(_term(term.args[0]), "||"),
+    "ginv": lambda term: _raised(term.args[0], _sign("-")),
+    "realpower": lambda term: _raised(term.args[1], _term(term.args[0])),
 }
 
 
@@ -182,16 +253,44 @@ def _term(term: Term) -> Box:
     return LAYOUTS[term.op](term)
 
 
+def _fact(fact: Fact) -> list[Box]:
+    match fact:
+        case Relation():
+            return [_term(fact.left), _sign(fact.op), _term(fact.right)]
+        case Property():
+            return [_term(fact.term), Box("text", f" is {fact.name}")]
+        case Inclusion():
+            return [_term(fact.left), _sign("∈"), Box("function", "col"), _fence(_term(fact.right))]
+        case Distribution():
+            given = [_sign("∣"), _listed(map(_term, fact.given))] if fact.given else []
+            family = (
+                Box("sup", parts=(_word("chi"), _word("2"))) if fact.family == "chi2" else _word(fact.family)
+            )
+            return [
+                _term(fact.subject),
+                *given,
+                _sign("∼"),
+                family,
+                _fence(_listed(map(_term, fact.parameters))),
+            ]
+        case Independence():
+            return [_listed(map(_term, fact.terms)), Box("text", " are independent")]
+        case Quantified():
+            words = Box("text", f"for {fact.quantifier} ")
+            return [_fence(row(words, _listed(map(_term, fact.bound)), Box("text", ": "), layout(fact.body)))]
+        case _:
+            assert_never(fact)
+
+
 def step_rows(statement: Statement) -> list[tuple[Box, str]]:
     """A statement as a derivation: a line for each step, with its reason."""
     rows = []
     for joint, fact, continues in steps(statement):
         parts = [Box("text", " and ") if joint == "and" else _sign(joint)] if joint else []
-        parts += [] if continues else [_term(fact.terms[0])]
-        if isinstance(fact, Property):
-            parts.append(Box("text", f" is {fact.name}"))
-        else:
+        if continues and isinstance(fact, Relation):
             parts += [_sign(fact.op), _term(fact.right)]
+        else:
+            parts += _fact(fact)
         rows.append((row(*parts), fact.reason))
     return rows
 
@@ -200,11 +299,18 @@ def _variable(variable: Variable) -> Box:
     space = _word("ℝ")
     if not variable.shape.is_scalar:
         space = Box("sup", parts=(space, _listed((_size(size, True) for size in variable.shape), "×")))
+    if variable.index_of:
+        space = _fence(_listed([_word("1"), Box("letter", "…"), _size(variable.index_of)]), "{}")
     parts = [_name(variable.name), _sign("∈"), space]
     parts += [Box("text", f", {name}") for name in variable.properties]
     if variable.mean is not None and variable.cov is not None:
-        parts += [Box("text", ", "), _name(variable.name), _sign("∼"), *[_word("N")] * variable.normal]
-        parts.append(_fence(_listed([_term(variable.mean), _term(variable.cov)])))
+        mean, cov = _term(variable.mean), _term(variable.cov)
+        if variable.shape.cols is not ONE:
+            cov = row(Box("text", "uncorrelated rows of covariance "), cov)
+        family = [_word("N")] if variable.normal else []
+        parts += [Box("text", ", "), _name(variable.name), _sign("∼"), *family, _fence(_listed([mean, cov]))]
+    for fact in variable.conditions:
+        parts += [Box("text", ", "), *_fact(fact)]
     return row(*parts)
 
 
@@ -213,13 +319,13 @@ def layout(thing: Printable) -> Box:
     match thing:
         case Term():
             return _term(thing)
-        case Relation() | Property():
-            return layout(Statement(((thing,),)))
         case Statement():
             return row(*(box for box, _ in step_rows(thing)))
         case Variable():
             return _variable(thing)
         case Definition():
-            return row(_name(thing.name), _sign("≔"), _term(thing.raw))
+            parameters = [_fence(_listed(map(_name, thing.parameters)))] if thing.parameters else []
+            return row(_name(thing.name), *parameters, _sign("≔"), _term(thing.raw))
         case Claim():
             return layout(thing.raw) if thing.raw else Box("text", thing.span.text if thing.span else "?")
+    return row(*_fact(thing))

@@ -4,20 +4,17 @@ The rules are that declared random vectors are independent, that every other nam
 assumed of a random vector's value says nothing inside a moment.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from theory.language.degrees import random_names
-from theory.language.facts import Fact, Statement, terms_of
+from theory.language.builders import is_zero
+from theory.language.facts import Distribution, Fact, Independence, PlainFact, Quantified, Statement
 from theory.language.operators import MOMENTS, OPERATORS, Degree
 from theory.language.printing import brief, show
 from theory.language.properties import PROPERTIES
+from theory.language.randomness import random_names, sources
 from theory.language.scope import Scope
 from theory.language.source import Problem
 from theory.language.terms import Term, subterms
-
-
-def _is_zero(term: Term) -> bool:
-    return term.op == "zeros" or (term.op == "number" and not term.value)
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -38,24 +35,52 @@ def _paired(moment: Term) -> Sequence[Term]:
     return inner.args if moment.op == "E" and OPERATORS[inner.op].degree is Degree.PRODUCT else ()
 
 
-def check_moments(hypothesis: Fact, scope: Scope) -> None:
+def _are_independent(left: Term, right: Term, scope: Scope) -> bool:
+    ours, theirs = sources([left], scope), sources([right], scope)
+    pairs = [{one.first, one.second} for one in scope.correlations]
+    return (
+        bool(ours and theirs) and ours.isdisjoint(theirs) and not any(p & ours and p & theirs for p in pairs)
+    )
+
+
+def _unnested(facts: Iterable[Fact]) -> list[Fact]:
+    """With the facts of each quantifier in its place."""
+    return [
+        one
+        for fact in facts
+        for one in (_unnested(fact.body.facts) if isinstance(fact, Quantified) else [fact])
+    ]
+
+
+def check_hypothesis(hypothesis: Fact, scope: Scope) -> None:
+    for fact in _unnested([hypothesis]):
+        if isinstance(fact, Distribution) and not random_names(fact.subject, scope):
+            message = f"this assumes a distribution for {brief(fact.subject)}, which is not random"
+            raise Problem("moment", message, fact.span, "declare it as in `let y ~ N(m, C)`, or `define` it")
+        _check_moments(fact, scope)
+
+
+def _check_moments(hypothesis: Fact, scope: Scope) -> None:
     """Refuses a hypothesis that gives a moment to what is fixed, or a covariance to what is independent."""
     moments = [term for term in subterms(hypothesis.terms) if term.op in MOMENTS]
-    is_uncorrelated = hypothesis.kind == "zero" and any(map(_is_zero, hypothesis.terms))
+    conditioned = {term.args[0] for term in subterms(hypothesis.terms) if term.op == "given"}
+    is_uncorrelated = hypothesis.kind == "zero" and any(map(is_zero, hypothesis.terms))
     for moment in moments:
         fixed = [arg for arg in moment.args if not random_names(arg, scope)]
         if len(fixed) == len(moment.args) or (fixed and moment.op == "Cov" and not is_uncorrelated):
             message = f"this assumes something of {brief(moment)}, but {brief(fixed[0])} is not random"
             advice = "declare the vector `random`, with its `mean` and `cov`, or `define` it from one that is"
             raise Problem("moment", message, moment.span, advice)
-        sets = [random_names(factor, scope) for factor in _paired(moment)]
-        if sets and all(sets) and sets[0].isdisjoint(sets[1]) and not is_uncorrelated:
-            message = (
-                f"{_listed(sets[0])} and {_listed(sets[1])} are independent, so {brief(moment)} is settled"
-            )
-            advice = (
-                "declare one random vector with their joint covariance, and `define` each as a part of it"
-            )
+        pair = _paired(moment)
+        if (
+            pair
+            and _are_independent(pair[0], pair[1], scope)
+            and not is_uncorrelated
+            and moment not in conditioned
+        ):
+            ours, theirs = (_listed(sources([term], scope)) for term in pair)
+            message = f"{ours} and {theirs} are independent, so {brief(moment)} is settled"
+            advice = "write `assume Cov[u, v] = C`, of two declared vectors, and `define` the rest from them"
             raise Problem("moment", message, moment.span, advice)
 
 
@@ -75,10 +100,14 @@ def _tied_by(fact: Fact, varying: set[str], scope: Scope) -> set[str]:
     """The names whose moments a reader would expect a fact about the `varying` ones to change."""
     names = set().union(*(_outside_moments(term, {}) for term in fact.terms))
     random = names & varying
-    if not random or (fact.kind != "zero" and PROPERTIES[fact.kind].generic):
+    if (
+        not random
+        or isinstance(fact, Distribution | Independence)
+        or (fact.kind in PROPERTIES and PROPERTIES[fact.kind].generic)
+    ):
         return set()
     alone = {_bare(term).value for term in fact.terms if _bare(term).op == "var"}
-    if fact.kind != "zero":
+    if isinstance(fact, PlainFact) and fact.kind != "zero":
         return alone & random
     parameters = _variables(term for variable in scope.variables for term in variable.law)
     outcomes = names - random - parameters
@@ -98,18 +127,33 @@ def _ties(hypotheses: Sequence[Fact], scope: Scope) -> dict[str, Fact]:
             return ties
 
 
-def check_statement(statement: Statement, scope: Scope) -> None:
-    """Refuses such premises, and a moment of a name that a hypothesis ties to a random value."""
-    if MOMENTS.isdisjoint(term.op for term in subterms(terms_of(statement.facts))):
-        return
+def _averaged(facts: Iterable[Fact]) -> Iterator[tuple[Term | Fact, Sequence[Term]]]:
+    """Each moment, distribution and independence, with the terms that it speaks of."""
+    for fact in _unnested(facts):
+        if isinstance(fact, Distribution | Independence):
+            yield fact, (fact.subject, *fact.given) if isinstance(fact, Distribution) else fact.terms
+        yield from ((term, term.args) for term in subterms(fact.terms) if term.op in (*MOMENTS, "given"))
+
+
+def _check_links(statement: Statement, outer: list[Fact], scope: Scope) -> None:
     for link in statement.links:
         for premise in link.premises:
-            check_moments(premise, scope)
-        ties = _ties([*scope.assumptions, *link.premises], scope)
-        for moment in subterms(terms_of([*link.premises, *link.conclusions])) if ties else ():
-            held = _variables(moment.args) if moment.op in MOMENTS else set()
-            held |= _variables(term for one in scope.variables if one.name in held for term in one.law)
-            if tied := sorted(held.intersection(ties)):
-                message = f"{brief(moment)} would ignore what `{show(ties[tied[0]])}` says of `{tied[0]}`"
+            check_hypothesis(premise, scope)
+        hypotheses = [*outer, *_unnested(link.premises)]
+        for fact in link.conclusions:
+            if isinstance(fact, Quantified):
+                _check_links(fact.body, hypotheses, scope)
+        if not (ties := _ties(hypotheses, scope)):
+            continue
+        for said, terms in _averaged([*link.premises, *link.conclusions]):
+            if tied := sorted(_variables([*terms, *scope.laws_behind(terms)]).intersection(ties)):
+                message = f"`{show(said)}` would ignore what `{show(ties[tied[0]])}` says of `{tied[0]}`"
                 advice = f"write `define {tied[0]} = ...` in place of its `let` and that hypothesis"
-                raise Problem("moment", message, moment.span, advice)
+                raise Problem("moment", message, said.span, advice)
+
+
+def check_statement(statement: Statement, scope: Scope) -> None:
+    """Refuses such premises, and a moment of a name that a hypothesis ties to a random value."""
+    if any(_averaged(statement.facts)):
+        conditions = (fact for variable in scope.variables for fact in variable.conditions)
+        _check_links(statement, _unnested([*conditions, *scope.assumptions]), scope)

@@ -1,14 +1,25 @@
 """Trees back to the claim language. Reading what is printed gives the same tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Context
 from fractions import Fraction
+from typing import assert_never
 
-from theory.language.facts import Fact, Property, Relation, Statement
+from theory.language.builders import subscripts_of, untyped
+from theory.language.facts import (
+    Distribution,
+    Fact,
+    Inclusion,
+    Independence,
+    Property,
+    Quantified,
+    Relation,
+    Statement,
+)
 from theory.language.operators import FUNCTIONS, MOMENTS
 from theory.language.scope import Claim, Definition, Variable
 from theory.language.sizes import ONE
-from theory.language.terms import Term
+from theory.language.terms import Term, Use
 
 SUM, PRODUCT, ATOM = range(3)
 _POSTFIX = {"transpose": "'", "pinv": "^+"}
@@ -51,7 +62,7 @@ def _is_reciprocal(term: Term) -> bool:
 
 def is_tower(power: Term, base: Term) -> bool:
     """Whether one exponent on another, as in s^2^3, would need brackets. A^-1^2 needs none."""
-    stacked = base.op in ("power", "sizepower", "inverse", "sqrt")
+    stacked = base.op in ("power", "sizepower", "inverse", "sqrt", "realpower")
     return stacked and not _is_reciprocal(base) and not (power.op == "inverse" and power.args[0] is base)
 
 
@@ -111,11 +122,40 @@ def _block(term: Term) -> str:
     return f"[{'; '.join(', '.join(cells[i : i + width]) for i in range(0, len(cells), width))}]"
 
 
+def _listed(terms: Iterable[Term]) -> str:
+    return ", ".join(map(_term, terms))
+
+
+def _selector(term: Term) -> str:
+    if term.op == "all":
+        return ":"
+    if term.op == "at":
+        return f"({_term(term.args[0])})" if term.args[0].op == "neg" else _term(term.args[0])
+    if term.value or term.args[0].op in ("at", "span"):
+        return _term(untyped(term))
+    return ":".join(map(_term, term.args)) if term.op == "span" else f"-{_within(term.args[0], ATOM)}"
+
+
 def _term(term: Term) -> str:
     args = term.args
     match term.op:
+        case "ref" if isinstance(term.value, Use):
+            return _term(untyped(term))
         case "name" | "var" | "size" | "ref":
             return str(term.value)
+        case "pi":
+            return "pi"
+        case "use":
+            return f"{term.value}({_listed(args)})"
+        case "select":
+            base = f"({_term(args[0])})" if args[0].op == "number" else _within(args[0], ATOM)
+            return f"{base}[{_listed(subscripts_of(term))}]"
+        case "all" | "at" | "span" | "without":
+            return _selector(term)
+        case "given":
+            return f"{args[0].op}[{_listed(args[0].args)} | {_listed(args[1:])}]"
+        case "realpower":
+            return f"{_base(term, args[1], False)}^({_term(args[0])})"
         case "number":
             return number_text(term.value)
         case "identity" | "zeros" | "ones":
@@ -151,7 +191,7 @@ def _term(term: Term) -> str:
             return f"{_base(term, args[0], False)}^{size}"
         case "block":
             return _block(term)
-    inner = ", ".join(map(_term, args))
+    inner = _listed(args)
     name = term.op if term.op in FUNCTIONS else "diag"
     return f"{name}[{inner}]" if term.op in MOMENTS else f"{name}({inner})"
 
@@ -166,21 +206,45 @@ def steps(statement: Statement) -> Iterator[tuple[str, Fact, bool]]:
             joint, last = "and", fact.right if isinstance(fact, Relation) else None
 
 
+def _fact(fact: Fact) -> str:
+    match fact:
+        case Relation():
+            return f"{_term(fact.left)} {fact.op} {_term(fact.right)}"
+        case Property():
+            return f"{_term(fact.term)} is {fact.name}"
+        case Inclusion():
+            return f"{_term(fact.left)} in col({_term(fact.right)})"
+        case Distribution():
+            given = f" | {_listed(fact.given)}" if fact.given else ""
+            return f"{_term(fact.subject)}{given} ~ {fact.family}({_listed(fact.parameters)})"
+        case Independence():
+            return f"independent({_listed(fact.terms)})"
+        case Quantified():
+            return f"(for {fact.quantifier} {_listed(fact.bound)}: {show(fact.body)})"
+        case _:
+            assert_never(fact)
+
+
 def step_texts(statement: Statement) -> list[str]:
     """A statement, cut before each of its facts."""
     texts = []
     for joint, fact, continues in steps(statement):
-        end = f"is {fact.name}" if isinstance(fact, Property) else f"{fact.op} {_term(fact.right)}"
-        texts.append(end if continues else f"{joint} {_term(fact.terms[0])} {end}".lstrip())
+        if continues and isinstance(fact, Relation):
+            texts.append(f"{fact.op} {_term(fact.right)}")
+        else:
+            texts.append(f"{joint} {_fact(fact)}".lstrip())
     return texts
 
 
 def _variable(variable: Variable) -> str:
     words = ["scalar" if variable.shape.is_scalar else str(variable.shape), *variable.properties]
+    if variable.index_of:
+        words = [f"index of {variable.index_of.bracketed}"]
     if variable.mean is not None and variable.cov is not None:
-        words += ["random", *["normal"] * variable.normal]
-        words += [f"mean {_term(variable.mean)}", f"cov {_term(variable.cov)}"]
-    return f"let {variable.name} : {', '.join(words)}"
+        cov = "cov" if variable.shape.cols is ONE else "row cov"
+        words += ["random", "normal"] if variable.normal else ["random"]
+        words += [f"mean {_term(variable.mean)}", f"{cov} {_term(variable.cov)}"]
+    return f"let {variable.name} : {', '.join([*words, *map(_fact, variable.conditions)])}"
 
 
 def show(thing: Term | Fact | Statement | Variable | Definition | Claim) -> str:
@@ -188,18 +252,18 @@ def show(thing: Term | Fact | Statement | Variable | Definition | Claim) -> str:
     match thing:
         case Term():
             return _term(thing)
-        case Relation() | Property():
-            return show(Statement(((thing,),)))
         case Statement():
             return " ".join(step_texts(thing))
         case Variable():
             return _variable(thing)
         case Definition():
-            return f"define {thing.name} = {_term(thing.raw)}"
+            parameters = f"({', '.join(thing.parameters)})" if thing.parameters else ""
+            return f"define {thing.name}{parameters} = {_term(thing.raw)}"
         case Claim():
             return (
                 f"{'slip' if thing.slip else 'claim'} {thing.name}: {show(thing.raw) if thing.raw else '?'}"
             )
+    return _fact(thing)
 
 
 def brief(term: Term, width: int = 60) -> str:

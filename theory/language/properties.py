@@ -71,3 +71,22 @@ _COMPARISONS = (
     Comparison(">", DEFINITE, "<"),
 )
 RELATIONS = {comparison.sign: comparison for comparison in _COMPARISONS}
+
+
+@dataclass(frozen=True)
+class Family:
+    """What may follow `~`."""
+
+    name: str
+    parameters: tuple[str, ...]
+    fewest: int  # a noncentrality that is left out is 0
+    spellings: tuple[str, ...] = ()
+
+
+_FAMILIES = (
+    Family("N", ("mean", "covariance"), 2, ("normal", "mvn")),
+    Family("chi2", ("degrees of freedom", "noncentrality"), 1, ("chisq", "chisquare", "chisquared")),
+    Family("t", ("degrees of freedom", "noncentrality"), 1, ("student",)),
+    Family("F", ("degrees of freedom above", "and below", "noncentrality"), 2),
+)
+FAMILIES = {family.name: family for family in _FAMILIES}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -10,15 +11,18 @@ from charset_normalizer import from_bytes
 
 from theory.language import limits
 from theory.language.ambiguities import refuse_ambiguities
-from theory.language.document import Document
-from theory.language.facts import Statement, terms_of
-from theory.language.parser import Parser, is_built_in, parser_of
+from theory.language.cores import written_names
+from theory.language.document import Document, law_shape
+from theory.language.expressions import is_built_in
+from theory.language.facts import Fact, Statement, terms_of
+from theory.language.parser import QUANTIFIER, Parser, parser_of
+from theory.language.properties import RELATIONS
 from theory.language.scope import Scope, Variable
-from theory.language.sizes import SCALAR, Shape
+from theory.language.sizes import ONE, SCALAR, Shape
 from theory.language.source import Problem, Source, Span, suggestion
 from theory.language.terms import Term
 
-KEYWORDS = ("section", "let", "define", "assume", "claim", "slip")
+KEYWORDS = ("section", "let", "define", "assume", "claim", "slip", "include")
 _SHAPES = "write a shape as `n x p`, with spaces, `(p + q) x 1` for a vector, or `scalar`"
 _LINE = re.compile(r"(?P<indent>[^\S\r\n]*)\ufeff?(?P<body>(?P<word>\w*)[^\r\n#]*)[^\r\n]*")
 _CLAIM_NAME = re.compile(r"\s*([^\s:#][^:#\r\n=<>]*?)?\s*:(?!=)")
@@ -82,59 +86,123 @@ def read_term(text: str, scope: Scope) -> Term:
     return term
 
 
-def _read_head(parser: Parser) -> tuple[list[tuple[str, Span]], Shape]:
-    """The names and the shape of a `let`."""
+def _read_names(parser: Parser) -> list[tuple[str, Span]]:
     names: list[tuple[str, Span]] = []
     while not names or parser.accept(","):
         first = parser.token
         names.append((parser.name(), parser.since(first)))
-    parser.expect(":", "write `let A : n x p`")
+    return names
+
+
+def _read_shape(parser: Parser) -> Variable:
+    """As a variable with no name yet."""
+    parser.expect(":", "write `let A : n x p`, or `let Y ~ N(M, C)`")
     if parser.accept("scalar"):
-        shape = SCALAR
+        variable = Variable("", SCALAR)
+    elif (parser.token.text.lower(), parser.peek(1).text.lower()) == ("index", "of"):
+        parser.position += 2
+        variable = Variable("", SCALAR, index_of=parser.size_sum())
     else:
         first, rows = parser.token, parser.size()
         if not parser.accept("x", "×"):
-            advice = suggestion(first.text, ["scalar"]) or _SHAPES
-            raise parser.unexpected("`x`", advice)
-        shape = Shape(rows, parser.size())
-    if parser.token.text != ",":
+            advice = "write `index of n`" if first.text == "index" else suggestion(first.text, ["scalar"])
+            raise parser.unexpected("`x`", advice or _SHAPES)
+        variable = Variable("", Shape(rows, parser.size()))
+    if parser.token.text not in (",", "~"):
         parser.finish("put a comma before each property" if parser.at_name else "")
-    return names, shape
+    return variable
 
 
-def _read_variables(parser: Parser, names: list[tuple[str, Span]], shape: Shape) -> list[Variable]:
-    properties, flags = [], set()
-    moments: dict[str, Term] = {}
+def _read_normal(parser: Parser, variable: Variable | None, scope: Scope) -> Variable:
+    """What follows `~`, for a variable whose shape may have been given."""
+    first = parser.token
+    family, parameters = parser.distribution()
+    if family != "N" or len(parameters) != 2 or (variable and variable.shape.cols is not ONE):
+        advice = "declare a normal vector, and `define` the rest from it; a matrix has a `row cov`"
+        raise Problem("syntax", "a `let` takes only `~ N(MEAN, COVARIANCE)`", parser.since(first), advice)
+    mean, cov = parameters
+    return replace(variable or Variable("", law_shape(mean, cov, scope)), mean=mean, cov=cov, normal=True)
+
+
+def _at_fact(parser: Parser) -> bool:
+    """Whether a relation comes before the next comma."""
+    depth = 0
+    for token in parser.tokens[parser.position :]:
+        if token.text in (*RELATIONS, "is", "in") or (token.text == "," and not depth):
+            return token.text != ","
+        depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
+    return False
+
+
+def _read_clauses(parser: Parser, variable: Variable, names: tuple[str, ...]) -> Variable:
+    """What follows each comma."""
+    properties: list[str] = []
+    conditions: list[Fact] = []
+    flags, moments = set(), {}
     while parser.accept(","):
         first = parser.token
+        is_row = (first.text.lower(), parser.peek(1).text.lower()) == ("row", "cov") and parser.accept("row")
         if word := parser.accept("mean", "cov"):
-            if word in moments:
+            if word in moments or variable.law:
                 raise Problem("syntax", f"`{word}` is given twice", parser.since(first))
-            moments[word] = parser.expression()
+            moments[word] = term = parser.expression()
+            if word == "cov" and variable.shape.cols is not ONE and not is_row:
+                message = "a random vector is n x 1, and a random matrix has a `row cov`"
+                raise Problem("shape", message, parser.since(first))
+            if is_row and variable.shape.cols is ONE:
+                moments[word] = Term(
+                    "kron", (Term("identity", value=variable.shape[:1]), term), span=term.span
+                )
         elif word := parser.accept("random", "normal"):
             flags.add(word)
+        elif _at_fact(parser):
+            parser.parameters = names  # so that they hide functions and are no sizes
+            conditions += parser.facts()
+            parser.parameters = ()
         else:
             properties.append(parser.property_name(("random", "normal", "mean", "cov")))
     parser.finish("put a comma before each property" if parser.at_name else "")
-    if flags and not moments:
-        raise Problem("syntax", "a random vector needs a `mean` and a `cov`", names[0][1])
-    mean, cov = moments.get("mean"), moments.get("cov")
+    if flags and not moments and not variable.law:
+        raise Problem("syntax", "a random vector needs a `mean` and a `cov`", parser.since(parser.tokens[0]))
+    if moments:
+        variable = replace(
+            variable, mean=moments.get("mean"), cov=moments.get("cov"), normal="normal" in flags
+        )
+    return replace(variable, properties=tuple(properties), conditions=tuple(conditions))
+
+
+def _each_named(variable: Variable, names: list[tuple[str, Span]]) -> list[Variable]:
+    """A fact of the line belongs to the last of its names that it writes."""
+    conditions: dict[str, list[Fact]] = {name: [] for name, _ in names}
+    for fact in variable.conditions:
+        written = written_names(fact.terms)
+        owner = next((name for name, _ in reversed(names) if name in written), None)
+        if owner is None:
+            raise Problem("syntax", "this fact writes no name of its line", fact.span, "make it an `assume`")
+        conditions[owner].append(fact)
     return [
-        Variable(name, shape, tuple(properties), mean, cov, "normal" in flags, span) for name, span in names
+        replace(variable, name=name, span=span, conditions=tuple(conditions[name])) for name, span in names
     ]
 
 
 def _read_let(document: Document, parser: Parser) -> None:
-    shape, words = None, parser.words()
-    hides_built_in = any(map(is_built_in, parser.words(until=":")))
+    shape, words, hides_built_in = None, parser.words(), False
     try:
         with document.recording_faults():
-            names, shape = _read_head(parser)
-            words = parser.words() | {name for name, _ in names}
-            variables = _read_variables(parser, names, shape)
-            _vet(document, parser, variables[0].law)
-            for variable in variables:
-                document.add_variable(variable)
+            hides_built_in = any(word == "pi" or is_built_in(word) for word in parser.words(until=(":", "~")))
+            names = _read_names(parser)
+            variable = None if parser.token.text == "~" else _read_shape(parser)
+            if variable and not variable.index_of:
+                shape, words = variable.shape, parser.words() | {name for name, _ in names}
+            if parser.accept("~") or variable is None:
+                variable = _read_normal(parser, variable, document.scope)
+            variable = _read_clauses(parser, variable, tuple(name for name, _ in names))
+            law = [
+                term.args[1] if term.op == "kron" and not term.args[0].span else term for term in variable.law
+            ]
+            _vet(document, parser, [*law, *terms_of(variable.conditions)])
+            for named in _each_named(variable, names):
+                document.add_variable(named)
     except Problem as problem:
         if not hides_built_in:
             document.confine_fault(problem, words, shape)
@@ -146,17 +214,30 @@ def _read_define(document: Document, span: Span, rest: Span) -> None:
     cut = rest.start + equals.end() if equals else rest.end
     parser = Parser(Span(rest.source, rest.start, cut))
     name = parser.name()
+    parameters: tuple[str, ...] = ()
+    if parser.accept("("):
+        parameters = tuple(name for name, _ in _read_names(parser))
+        parser.expect(")")
     parser.expect("=", "write `define NAME = EXPRESSION`")
     with document.recording_faults(name):
         parser = Parser(Span(rest.source, cut, rest.end), document.scope.names)
+        parser.parameters = parameters
         body = parser.expression()
         parser.finish()
         _vet(document, parser, [body])
-        document.add_definition(name, body, span)
+        document.add_definition(name, body, span, parameters)
+
+
+def _is_name(text: str) -> bool:
+    """Whether what stands before a claim's first colon is its name, and not the start of its statement."""
+    is_open = text.count("(") > text.count(")") or text.count("[") > text.count("]")
+    return not is_open and not QUANTIFIER.fullmatch(text)
 
 
 def _read_claim(document: Document, span: Span, rest: Span, slip: bool) -> None:
     named = _CLAIM_NAME.match(rest.source.text, rest.start, min(rest.end, rest.start + 300))
+    if named and not _is_name(named[1] or ""):
+        named = None
     raw: Statement | Problem
     try:
         body = Span(rest.source, named.end() if named else rest.start, rest.end)
@@ -187,7 +268,27 @@ def _read_declaration(document: Document, word: str, span: Span, rest: Span) -> 
         )
 
 
-def read_claims(text: Source | Span, document: Document) -> None:
+def _read_included(document: Document, rest: Span, within: tuple[Path, ...]) -> None:
+    quoted = re.fullmatch(r"""\s*(?:["“]([^"“”\0\r\n]+)["”]|'([^'\0\r\n]+)')""", rest.text)
+    if not quoted or document.literal:
+        raise Problem("syntax", 'write `include "FILE.claims"`', rest)
+    path = Path(rest.source.name).parent / (quoted[1] or quoted[2])
+    try:
+        is_file = path.is_file()
+        if is_file and path.resolve() in within:
+            raise Problem("syntax", f"{path} includes itself", rest)
+        if len(document.included) >= limits.INCLUDES:
+            raise Problem("limit", f"a model may include {limits.INCLUDES} files", rest)
+        if not is_file:
+            raise Problem("name", f"there is no file {path} to include", rest)
+        document.included.append(path)
+        source = read_source(path)
+    except OSError as error:
+        raise Problem("name", f"{path} cannot be included: {error.strerror}", rest) from None
+    read_claims(source, document, (*within, path.resolve()))
+
+
+def read_claims(text: Source | Span, document: Document, within: tuple[Path, ...] = ()) -> None:
     """Adds the statements of a text to a document. Faults are recorded there, not raised."""
     for word, span in _statements(text if isinstance(text, Span) else Span(text, 0, len(text.text))):
         rest = Span(span.source, span.start + len(word), span.end)
@@ -195,6 +296,9 @@ def read_claims(text: Source | Span, document: Document) -> None:
             document.add_section(rest.text.strip())
         elif word in ("claim", "slip"):
             _read_claim(document, span, rest, word == "slip")
+        elif word == "include":
+            with suppress(Problem), document.recording_faults():
+                _read_included(document, rest, within)
         else:
             with suppress(Problem), document.recording_faults():
                 _read_declaration(document, word, span, rest)

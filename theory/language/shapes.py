@@ -2,36 +2,29 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple, assert_never
 
 from theory.language import limits
-from theory.language.degrees import check_degrees
-from theory.language.facts import Fact, Property, Relation, Statement, terms_of
-from theory.language.inference import Equations, unknowns
-from theory.language.operators import FUNCTIONS, OPERATORS
-from theory.language.printing import brief
-from theory.language.properties import PROPERTIES, RELATIONS
+from theory.language.binders import free_leaves, substituted, written_out
+from theory.language.builders import flattened, untyped
+from theory.language.inference import unknowns
+from theory.language.operators import DERIVATIVES, FUNCTIONS, OPERATORS, SELECTORS
+from theory.language.printing import brief, show
+from theory.language.randomness import random_names
 from theory.language.scope import Definition, Scope, Variable
 from theory.language.sizes import ONE, SCALAR, Form, Shape, Size, check_shape, check_size
-from theory.language.source import Problem, cover, suggestion
-from theory.language.terms import Term, subterms
+from theory.language.solving import Node, Solver
+from theory.language.source import Problem, suggestion
+from theory.language.subscripts import index_range, one_place, selected, size_of
+from theory.language.terms import Term, Use, subterms
+from theory.language.wellformed import check_terms, is_index, no_number
 
-_SIZE_FREE = {"name", *(name for name, record in OPERATORS.items() if record.size_free)}
+_SIZE_FREE = {"name", "use", *(name for name, record in OPERATORS.items() if record.size_free)}
 _SAID_AS = {"inverse": "an inverse", "sqrt": "a root", "power": "a power", "sizepower": "a power"}
 _ANY_SIZE = Size.of("_n")
 
 
 class SizeNotGiven(Problem):
     """An I or 0 whose size matters and does not follow from its context."""
-
-
-class Node(NamedTuple):
-    """A raw term whose shape may still hold unknowns. `typed` is set where nothing is left to do."""
-
-    raw: Term
-    shape: Shape
-    parts: Sequence["Node"] = ()
-    typed: Term | None = None
 
 
 def written_sizes(terms: Iterable[Term]) -> list[tuple[Size, Term]]:
@@ -55,46 +48,14 @@ def with_sizes(scope: Scope, terms: Iterable[Term]) -> Scope:
     return scope.sizing(new)
 
 
-class Checker:
+class Checker(Solver):
     """Infers the shapes of one fact or term, then builds it again with them."""
 
     def __init__(self, scope: Scope) -> None:
-        self.scope, self.equations, self.visits = scope, Equations(), 0
-        self.unsized_uses = 0
-
-    def describe(self, node: Node) -> str:
-        shape = self.equations.shape(node.shape)
-        if unknowns(shape.rows) and shape.is_square:
-            return f"{brief(node.raw)} is square"
-        sizes = ("?" if unknowns(size) else size.bracketed for size in shape)
-        return f"{brief(node.raw)} is {' x '.join(sizes)}"
-
-    def require(self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Node, advice: str = "") -> None:
-        differing = [(left, right) for left, right in pairs if left is not right]
-        if not differing:
-            return
-        before = dict(self.equations.solved)
-        if not all(self.equations.equate(left, right) for left, right in differing):
-            self.equations.solved = before
-            shapes = " and ".join(map(self.describe, nodes))
-            raise Problem("shape", f"{what}: {shapes}", cover(nodes[0].raw.span, nodes[-1].raw.span), advice)
-
-    def same(self, what: str, left: Node, right: Node) -> Shape:
-        if left.shape != right.shape:
-            advice = ""
-            if self.mixed(left, right):
-                advice = "a scalar stands for a multiple of I only if you write the I"
-            self.require(zip(left.shape, right.shape, strict=True), what, left, right, advice=advice)
-        return left.shape
-
-    def mixed(self, *nodes: Node) -> bool:
-        return any(map(self.is_scalar, nodes)) and all(node.shape.is_square for node in nodes)
-
-    def fit(self, form: Form, what: str, node: Node) -> None:
-        self.require(form.equations(node.shape), f"{what} needs {form.value}", node)
-
-    def is_scalar(self, node: Node) -> bool:
-        return self.equations.shape(node.shape).is_scalar
+        super().__init__(scope)
+        self.visits = self.unsized_uses = self.uses = 0
+        self.is_unfinished = False
+        self.arguments: dict[str, Node] = {}  # for the parameters of the define that is being read
 
     def infer(self, raw: Term, depth: int = 0) -> Node:
         self.visits += 1
@@ -102,31 +63,68 @@ class Checker:
             raise _too_large(raw)
         if raw.op == "name":
             return self.lookup(raw, depth)
+        if raw.op == "use":
+            return self.use(raw, depth)
         record = OPERATORS[raw.op]
         if not record.accepts(len(raw.args)):
             raise Problem("syntax", f"`{raw.op}` takes {record.arity}", raw.span)
         parts = [self.infer(arg, depth + 1) for arg in raw.args]
-        shape = SHAPES.get(raw.op, _by_record)(self, raw, parts)
-        return Node(raw, shape, parts)
+        if raw.op in NODES:
+            return NODES[raw.op](self, raw, parts)
+        return Node(raw, SHAPES.get(raw.op, _by_record)(self, raw, parts), parts)
+
+    def body(self, definition: Definition, arguments: Sequence[Node], depth: int) -> Node:
+        """A parameter hides a name in its own line alone."""
+        outer, self.arguments = self.arguments, dict(zip(definition.parameters, arguments, strict=True))
+        try:
+            return self.infer(definition.raw, depth + 1)
+        finally:
+            self.arguments = outer
+
+    def use(self, raw: Term, depth: int) -> Node:
+        definition = self.scope.names.get(raw.value)
+        if not isinstance(definition, Definition) or not definition.parameters:
+            self.lookup(Term("name", value=raw.value, span=raw.span), depth)
+            raise Problem("name", f"`{raw.value}` has no parameters", raw.span)
+        if len(raw.args) != len(definition.parameters):
+            raise _with_arguments(definition, raw)
+        self.uses += 1
+        if self.uses > limits.USES:
+            raise Problem("limit", f"defines with parameters pass the limit of {limits.USES} uses", raw.span)
+        arguments = [self.infer(arg, depth + 1) for arg in raw.args]
+        try:
+            body = self.body(definition, arguments, depth)
+        except Problem as problem:
+            if problem.kind != "shape" or self.arguments:
+                raise
+            raise Problem("shape", f"in {brief(raw)}: {problem.message}", raw.span, problem.advice) from None
+        return Node(raw, body.shape, [*arguments, body])
 
     def lookup(self, raw: Term, depth: int) -> Node:
+        if argument := self.arguments.get(raw.value):
+            return Node(argument.raw, argument.shape, argument=argument)
         match self.scope.names.get(raw.value):
             case Variable(shape=shape):
                 return Node(raw, shape, typed=Term("var", (), raw.value, shape, raw.span))
             case Definition(body=Term() as body):
+                self.written.update(body.shape)
                 return Node(raw, body.shape, typed=Term("ref", (body,), raw.value, body.shape, raw.span))
-            case Definition(raw=unsized):
+            case Definition(parameters=(_, *_)) as definition:
+                raise _with_arguments(definition, raw)
+            case Definition() as definition:
                 self.unsized_uses += 1
                 if self.unsized_uses > limits.UNSIZED_USES:
                     message = f"defines with an unsized I or 0 pass the limit of {limits.UNSIZED_USES} uses"
                     raise Problem("limit", message, raw.span, "give the size, as in I(n)")
-                part = self.infer(unsized, depth + 1)
+                part = self.body(definition, (), depth)
                 return Node(raw, part.shape, [part])
             case Problem() as cause:
                 message = f"`{raw.value}` has a faulty definition: {cause.message}"
                 raise Problem("limit" if cause.kind == "limit" else "scope", message, cause.span or raw.span)
         if raw.value in self.scope.sizes:
             return Node(raw, SCALAR, typed=Term("size", (), raw.value, SCALAR, raw.span))
+        if raw.value == "pi":
+            return Node(raw, SCALAR, typed=Term("pi", span=raw.span))
         advice = suggestion(raw.value, (*self.scope.names, *FUNCTIONS))
         for cut in range(1, min(len(raw.value), 20)):
             if raw.value[:cut] in self.scope.names and raw.value[cut:] in self.scope.names:
@@ -161,22 +159,30 @@ class Checker:
         for term in terms:
             if term.depth > limits.NESTING or term.nodes > limits.NODES:
                 raise _too_large(term)
-        check_degrees(terms, self.scope)
+        terms = [self.finished(term) for term in terms]
+        check_terms(terms, self.scope)
         return terms
 
     def is_given(self, size: Size) -> bool:
         # An inferred size such as n - p would smuggle in the hypothesis that it is positive.
-        return not unknowns(size) and (size.surely_positive or size in self.scope.dimensions)
+        return not unknowns(size) and (
+            size.surely_positive or size in self.written or size in self.scope.dimensions
+        )
 
     def build(self, node: Node) -> Term:
         if node.typed is not None:
             return node.typed
         raw, shape = node.raw, self.equations.shape(node.shape)
+        if node.argument:
+            return _parameter(node.argument, shape)
         op, value, args = raw.op, raw.value, tuple(map(self.build, node.parts))
         inferred = (op in ("identity", "number") and shape != node.shape) or any(map(unknowns, shape))
         if inferred and not all(map(self.is_given, shape)):
             message = f"the size of {brief(raw)} does not follow from its context"
             raise SizeNotGiven("shape", message, raw.span, "write I(n) or zeros(n, p)")
+        if op == "use":
+            return _applied(node, args)
+        self.is_unfinished |= op in ("given", "ginv")
         if op == "name":
             op = "ref"
         elif op == "number" and not shape.is_scalar:
@@ -188,6 +194,63 @@ class Checker:
             if cols != ONE:
                 args = (Term("transpose", args, None, Shape(cols, rows), raw.span),)
         return Term(op, args, value, shape, raw.span)
+
+    def conditions(self, typed: Iterable[Term]) -> tuple[Term, ...]:
+        """The random ones, each as a column. Conditioning on what is fixed changes nothing."""
+        columns = []
+        for term in typed:
+            if random_names(term, self.scope):
+                shape = Shape(term.shape.rows * term.shape.cols, ONE)
+                columns.append(term if term.shape == shape else Term("vec", (term,), None, shape, term.span))
+        return tuple(columns)
+
+    def finished(self, term: Term) -> Term:
+        """Once every argument is in its place: each `ginv` gets its name, and a fixed condition goes."""
+        if not self.is_unfinished:
+            return term
+        done: dict[Term, Term] = {}
+        for part in subterms([term]):
+            args, value = tuple(done[arg] for arg in part.args), part.value
+            if part.op == "ginv":
+                value = f"ginv({show(flattened(untyped(written_out(args[0]))))})"
+            elif part.op == "given":
+                args = (args[0], *self.conditions(args[1:]))
+            is_plain = part.op == "given" and len(args) == 1
+            done[part] = args[0] if is_plain else Term(part.op, args, value, part.shape, part.span)
+        return done[term]
+
+
+def _parameter(argument: Node, shape: Shape) -> Term:
+    """It stands in a body until `_applied` puts the argument there."""
+    return Term("parameter", value=id(argument), shape=shape)
+
+
+def _applied(use: Node, typed: Sequence[Term]) -> Term:
+    *arguments, body = typed
+    values = {_parameter(node, term.shape): term for node, term in zip(use.parts, arguments, strict=False)}
+    for binder in subterms([body]):
+        if binder.op in ("sum", "prod") and not _is_plainly_apart(binder, values):
+            message = (
+                f"in {brief(use.raw)}, it is unclear whether the define sums over the index of its argument"
+            )
+            raise Problem(
+                "name", message, use.raw.span, "pass the whole vector, and subscript it in the define"
+            )
+    body = substituted(body, values)
+    return Term("ref", (body,), Use(use.raw.value, use.raw.args), body.shape, use.raw.span)
+
+
+def _is_plainly_apart(binder: Term, values: dict[Term, Term]) -> bool:
+    """An argument's index is never captured. That would surprise in a summand with no index of its own."""
+    index, inside = binder.args[0].args[0], free_leaves(binder.args[1])
+    return index in inside or all(index not in free_leaves(values[leaf]) for leaf in inside if leaf in values)
+
+
+def _with_arguments(definition: Definition, raw: Term) -> Problem:
+    message = (
+        f"write `{definition.name}({', '.join(definition.parameters)})`, with an argument for each parameter"
+    )
+    return Problem("syntax", message, raw.span, "the bracket touches the name")
 
 
 def _too_large(term: Term) -> Problem:
@@ -274,7 +337,63 @@ def _by_record(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
     return shape
 
 
-# The raw operators whose shape their record does not give.
+def _derivative(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    of, within = parts
+    forms = {
+        "grad": (Form.SCALAR, Form.ANY),
+        "hessian": (Form.SCALAR, Form.COLUMN),
+        "jacobian": (Form.COLUMN, Form.COLUMN),
+        "diff": (Form.ANY, Form.SCALAR),
+    }
+    for form, part, place in zip(forms[raw.op], parts, ("first", "second"), strict=True):
+        checker.fit(form, f"the {place} argument of `{raw.op}`", part)
+    if raw.op in ("grad", "diff"):
+        return within.shape if raw.op == "grad" else of.shape
+    return Shape(within.shape.rows if raw.op == "hessian" else of.shape.rows, within.shape.rows)
+
+
+def _given(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    if raw.args[0].op not in ("E", "Cov", "Var"):
+        raise Problem("syntax", "only `E`, `Cov` and `Var` may be conditional", raw.span)
+    return parts[0].shape
+
+
+def _binder(checker: Checker, raw: Term, parts: list[Node]) -> Node:
+    index, body = parts
+    index = index.parts[0] if index.raw.op == "at" else index
+    if (total := index_range(checker, index)) is None or index.argument:
+        message = f"`{raw.op}` runs over a declared index, and {brief(raw.args[0])} is not one"
+        raise Problem("shape", message, raw.args[0].span, "declare it as in `let i : index of n`")
+    if raw.op == "prod":
+        checker.fit(Form.SCALAR, "`prod`", body)
+    return Node(raw, body.shape, [one_place(checker, index, total), body])
+
+
+def _real_power(checker: Checker, raw: Term, parts: list[Node]) -> Node:
+    """A parameter or a define that stands for a size is that size."""
+    exponent, base = parts
+    checker.fit(Form.SCALAR, "an exponent", exponent)
+    if (size := size_of(exponent)) is None:
+        advice = "a matrix takes a whole number, a size, or a number of halves, quarters or eighths"
+        checker.require(Form.SCALAR.equations(base.shape), "this power needs a scalar", base, advice=advice)
+        return Node(raw, SCALAR, parts)
+    checker.fit(Form.SQUARE, "a power", base)
+    if size.constant is None:
+        return Node(Term("sizepower", (base.raw,), size, span=raw.span), base.shape, [base])
+    if size.constant < 0:
+        base = Node(Term("inverse", (base.raw,), span=raw.span), base.shape, [base])
+    return Node(Term("power", (base.raw,), abs(size.constant), span=raw.span), base.shape, [base])
+
+
+# The raw operators that become other nodes.
+NODES: dict[str, Callable[[Checker, Term, list[Node]], Node]] = {
+    "select": selected,
+    "sum": _binder,
+    "prod": _binder,
+    "realpower": _real_power,
+}
+
+# The other raw operators whose shape their record does not give.
 SHAPES: dict[str, Callable[[Checker, Term, list[Node]], Shape]] = {
     **dict.fromkeys(("number", "identity", "zeros", "ones"), _constant),
     "add": _add,
@@ -282,6 +401,9 @@ SHAPES: dict[str, Callable[[Checker, Term, list[Node]], Shape]] = {
     "div": _div,
     "block": _block,
     "diag": _diag,
+    "given": _given,
+    **dict.fromkeys(DERIVATIVES, _derivative),
+    **dict.fromkeys(("pi", *SELECTORS), lambda *_: SCALAR),
 }
 
 
@@ -291,28 +413,7 @@ def type_term(raw: Term, scope: Scope, shape: Shape | None = None, role: str = "
     node = checker.infer(raw)
     if shape is not None:
         checker.require(zip(node.shape, shape, strict=True), f"{role} must be {shape}", node)
-    return checker.settle(node)[0]
-
-
-def type_fact(raw: Fact, scope: Scope) -> Fact:
-    checker = Checker(with_sizes(scope, raw.terms))
-    nodes = [checker.infer(term) for term in raw.terms]
-    match raw:
-        case Property(name=name) if PROPERTIES[name].said_of is Form.SCALAR:
-            advice = "a matrix is `positive definite` or `positive semidefinite`"
-            pairs = Form.SCALAR.equations(nodes[0].shape)
-            checker.require(pairs, f"`{name}` is said of a scalar", nodes[0], advice=advice)
-        case Property(name=name):
-            checker.fit(PROPERTIES[name].said_of, f"`{name}`", nodes[0])
-        case Relation(op=op):
-            checker.same(f"`{op}` needs equal shapes", *nodes)
-            if RELATIONS[op].is_order:
-                checker.fit(Form.SQUARE, f"`{op}`", nodes[0])
-        case _:
-            assert_never(raw)
-    return raw.with_terms(checker.settle(*nodes, related=True))
-
-
-def type_statement(raw: Statement, scope: Scope) -> Statement:
-    scope = with_sizes(scope, terms_of(raw.facts))
-    return raw.with_facts(lambda fact: type_fact(fact, scope))
+    (term,) = checker.settle(node)
+    if is_index(term, scope):
+        raise no_number(term)
+    return term

@@ -8,10 +8,12 @@ says what the arguments and the value of each node are.
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from theory.language.sizes import SCALAR, Shape
 from theory.language.source import Problem, Span
+
+ROOTS = (1, 2, 4, 8)  # the denominators of the exponents that a matrix may have
 
 
 @dataclass(slots=True, init=False, eq=False)
@@ -66,9 +68,20 @@ class Term:
         return Term, (self.op, self.args, self.value, self.shape, self.span)
 
 
+class Use(NamedTuple):
+    """A define with parameters, and the raw arguments that it was given."""
+
+    name: str
+    arguments: tuple[Term, ...]
+
+
+def defined_name(ref: Term) -> str:
+    return ref.value.name if isinstance(ref.value, Use) else str(ref.value)
+
+
 def raised(base: Term, exponent: Fraction, span: Span | None = None) -> Term:
     """The raw term for `base` to a power."""
-    if exponent.denominator not in (1, 2, 4, 8):
+    if exponent.denominator not in ROOTS:
         message = "an exponent is a whole number, a size, or a number of halves, quarters or eighths"
         raise Problem("syntax", message, span)
     term = base

@@ -15,6 +15,11 @@ _SIGNS = {
     **dict.fromkeys("≥⩾⪰≽≧", ">="),
     **dict.fromkeys(("⇒", "⟹", "==>"), "=>"),
     **dict.fromkeys(("⇔", "⟺", "<==>"), "<=>"),
+    **dict.fromkeys("∈⊆⊂", "in"),
+    "∼": "~",
+    "∣": "|",
+    "∀": "forall",
+    "∃": "exists",
     "≺": "<",
     "≻": ">",
     "≠": "!=",
@@ -37,21 +42,20 @@ _INSTEAD = {
     **dict.fromkeys("&∧", "write `and`"),
     **dict.fromkeys("½¼¾÷", "write a fraction as `1/2`"),
     **dict.fromkeys("\\$", "write `beta` or `β` without LaTeX, or check the notes themselves"),
-    "|": "write `det(A)` or `norm(x)`",
     "⊗": "write `kron(A, B)`",
     "√": "write `sqrt(A)`",
     "†": "write `A^+` for the Moore-Penrose inverse, or `A'` for the transpose",
     ".": "write `A'` for the transpose and `A B` for a product, and end with no full stop",
-    "~": "declare a law as `let y : n x 1, random, mean M, cov C`",
     "→": "write `=>`",
 }
+_ONE_CHARACTER = "".join(sign for sign in _SIGNS if len(sign) == 1)
 _TOKEN = re.compile(
     rf"""(?P<skip>[\s\ufeff\u200b]+|\#[^\r\n]*)
     |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<name>(?:(?:[A-Za-z]{_MARK}|[{_GREEK}]{_MARK}?|[{_WITH_MARK}])[0-9]*|[A-Za-z_](?:[A-Za-z0-9](?!{_MARK}))*)
         (?:_[A-Za-z0-9_{_GREEK}]*)?[₀-₉]*)
-    |(?P<raised>⁻?[⁰¹²³⁴-⁹]+|⁺)
-    |(?P<sign><==?>|==?>|[<>!=:]=|\*\*|[-+*/^'()\[\],;:=<>]|[{"".join(s for s in _SIGNS if len(s) == 1)}])""",
+    |(?P<raised>⁻?[⁰¹²³⁴-⁹]+|[⁺⁻])
+    |(?P<sign><==?>|==?>|[<>!=:]=|\*\*|[-+*/^'()\[\],;:=<>~|]|[{_ONE_CHARACTER}])""",
     re.VERBOSE,
 )
 

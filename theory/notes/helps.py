@@ -1,7 +1,7 @@
 """The author's own statements of the claim language: in comments, or in a file beside the notes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -52,8 +52,10 @@ class Statements(Document):
     def add_variable(self, raw: Variable) -> None:
         self.parts[-1].statements.append(raw)
 
-    def add_definition(self, name: str, raw: Term, span: Span | None = None) -> None:
-        self.parts[-1].statements.append(Definition(name, raw, None, span))
+    def add_definition(
+        self, name: str, raw: Term, span: Span | None = None, parameters: Sequence[str] = ()
+    ) -> None:
+        self.parts[-1].statements.append(Definition(name, raw, None, span, tuple(parameters)))
 
     def add_assumptions(self, raw: Iterable[Fact]) -> None:
         self.parts[-1].statements += raw

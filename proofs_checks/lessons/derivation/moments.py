@@ -3,8 +3,8 @@
 from proofs_checks.lessons.derivation.wording import Reason, listed
 from theory.language import Scope, Term, Variable, show, subterms, type_term
 from theory.language.builders import applied, raised, total, transposed, untyped
-from theory.language.degrees import random_names
 from theory.language.operators import MOMENTS
+from theory.language.randomness import random_names
 
 _RISKS = {
     "MSEM": "risk is covariance plus squared bias",

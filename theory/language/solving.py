@@ -1,0 +1,65 @@
+"""Terms whose shapes may still hold unknowns, and the demands that shape checking makes of them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from theory.language.inference import Equations, unknowns
+from theory.language.printing import brief
+from theory.language.scope import Scope
+from theory.language.sizes import Form, Shape, Size
+from theory.language.source import Problem, cover
+from theory.language.terms import Term
+
+
+class Node(NamedTuple):
+    """A raw term whose shape may still hold unknowns. `typed` is set where nothing is left to do."""
+
+    raw: Term
+    shape: Shape
+    parts: Sequence["Node"] = ()
+    typed: Term | None = None
+    argument: "Node | None" = None  # of a parameter: what it stands for
+
+    @property
+    def meant(self) -> "Node":
+        return self.argument.meant if self.argument else self
+
+
+class Solver:
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.equations = scope, Equations()
+        self.written: set[Size] = set()  # by its subscripts and defines, so at least 1
+
+    def describe(self, node: Node) -> str:
+        shape = self.equations.shape(node.shape)
+        if unknowns(shape.rows) and shape.is_square:
+            return f"{brief(node.raw)} is square"
+        sizes = ("?" if unknowns(size) else size.bracketed for size in shape)
+        return f"{brief(node.raw)} is {' x '.join(sizes)}"
+
+    def require(self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Node, advice: str = "") -> None:
+        differing = [(left, right) for left, right in pairs if left is not right]
+        if not differing:
+            return
+        before = dict(self.equations.solved)
+        if not all(self.equations.equate(left, right) for left, right in differing):
+            self.equations.solved = before
+            shapes = " and ".join(map(self.describe, nodes))
+            raise Problem("shape", f"{what}: {shapes}", cover(nodes[0].raw.span, nodes[-1].raw.span), advice)
+
+    def same(self, what: str, left: Node, right: Node) -> Shape:
+        if left.shape != right.shape:
+            advice = ""
+            if self.mixed(left, right):
+                advice = "a scalar stands for a multiple of I only if you write the I"
+            self.require(zip(left.shape, right.shape, strict=True), what, left, right, advice=advice)
+        return left.shape
+
+    def mixed(self, *nodes: Node) -> bool:
+        return any(map(self.is_scalar, nodes)) and all(node.shape.is_square for node in nodes)
+
+    def fit(self, form: Form, what: str, node: Node) -> None:
+        self.require(form.equations(node.shape), f"{what} needs {form.value}", node)
+
+    def is_scalar(self, node: Node) -> bool:
+        return self.equations.shape(node.shape).is_scalar
