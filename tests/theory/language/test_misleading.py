@@ -31,20 +31,16 @@ def test_the_misread_claims_are_refused_and_braces_are_read():
     assert verdicts == ["ill-formed"] * 6 + ["proved"]
 
 
-def test_the_overruled_claims_are_refused():
-    claims = load(FAULTS / "overruled.claims").claims
-    assert [claim.statement for claim in claims] == [None] * 3
+def test_the_overruling_lines_are_honoured_or_refused():
+    verdicts = [result.verdict for result in check(load(FAULTS / "overruled.claims"), repairs=False)]
+    assert verdicts == ["refuted", "ill-formed", "ill-formed"]
 
 
 @pytest.mark.parametrize(
     ("text", "spellings"),
     [
-        ("v[2]", ["v * [2]"]),
-        ("A[1, n]", ["A * [1, n]"]),
-        ("v[n - 1]", ["v * [n - 1]"]),
-        ("A^-1[1]", ["A^-1 * [1]"]),
         ("(A v)[a]", ["(A v) * [a]"]),
-        ("mu[2]", ["mu * [2]"]),
+        ("mu[a]", ["mu * [a]"]),
         ("v(1)", ["v * (1)"]),
         ("f(w)", ["f * (w)"]),
         ("f'(v)", ["f' * (v)"]),
@@ -78,6 +74,9 @@ def test_the_overruled_claims_are_refused():
         ("s^n/2", ["s^(n/2)", "(s^n)/2"]),
         ("det(A)^1/n", ["(det(A)^1)/n"]),
         ("(-1)^2n", ["(-1)^(2 n)"]),
+        ("s^a^2", ["(s^a)^2"]),
+        ("s^2^a", ["(s^2)^a"]),
+        ("s^a/2", ["s^(a/2)"]),
         ("s^2^3", ["(s^2)^3"]),
         ("s^2/2n", ["s^2 / (2 n)", "(s^2 / 2) n"]),
         ("1/2n", ["1 / (2 n)", "(1 / 2) n"]),
@@ -103,7 +102,7 @@ def test_notation_with_two_readings_is_refused_with_its_spellings(text, spelling
     assert [spelling for spelling in spellings if spelling not in problem.advice] == []
 
 
-@pytest.mark.parametrize("line", ["define g = v[2]", "assume v[2] = 0", "let z : n x 1, mean v[2], cov I"])
+@pytest.mark.parametrize("line", ["define g = v(2)", "assume v(2) = 0", "let z : n x 1, mean v(2), cov I"])
 def test_it_is_refused_in_every_kind_of_line(line):
     assert "two ways" in read(line).message
 
@@ -166,7 +165,7 @@ def test_what_is_printed_is_never_refused(typed_terms, declared):
 @pytest.mark.parametrize(
     "lines",
     [
-        "assume Cov[u, e] = A",
+        "assume Cov[u, e] >= A",
         "assume E[u e'] = A",
         "assume E[u'A e] > 0",
         "assume Cov[A u, e] != 0",

@@ -38,7 +38,7 @@ def test_a_chain_prints_as_a_chain():
 
 
 def test_every_operator_has_a_layout():
-    assert set(LAYOUTS) == set(OPERATORS) | {"name"}
+    assert set(LAYOUTS) == set(OPERATORS) | {"name", "use"}
 
 
 @pytest.mark.parametrize(

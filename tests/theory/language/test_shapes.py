@@ -4,7 +4,7 @@ import pytest
 
 from theory.language import Size, limits, subterms
 from theory.language.operators import OPERATORS
-from theory.language.shapes import SHAPES
+from theory.language.shapes import NODES, SHAPES
 
 
 @pytest.mark.parametrize(
@@ -161,9 +161,9 @@ def test_a_long_sum_is_within_the_limits(read):
 
 def test_every_operator_has_a_shape_rule_and_an_example(every_operator):
     made_by_the_checker = {"var", "size", "ref", "scale", "diagvec"}
-    assert (
-        set(SHAPES) == {name for name, record in OPERATORS.items() if not record.gives} - made_by_the_checker
-    )
+    assert {*SHAPES, *NODES} - {"realpower"} == {
+        name for name, record in OPERATORS.items() if not record.gives
+    } - made_by_the_checker
     assert {term.op for term in subterms(formula.term for formula in every_operator)} == set(OPERATORS)
 
 
