@@ -8,7 +8,7 @@ from proofs_checks.engine.results import Repair
 from proofs_checks.exact import Instance, first_false
 from proofs_checks.kernel import Rejected, verify
 from theory.language import Claim, Fact, Problem, Statement, make_claim, parse_statement, type_fact
-from theory.language.overruling import check_moments
+from theory.language.overruling import check_hypothesis
 
 
 class Mended(NamedTuple):
@@ -34,7 +34,7 @@ def amended(claim: Claim, statement: Statement, assumed: Iterable[Fact] = ()) ->
     scope = claim.scope
     if facts := [type_fact(fact, scope) for fact in assumed]:
         for fact in facts:
-            check_moments(fact, scope)
+            check_hypothesis(fact, scope)
         scope = replace(scope, assumptions=(*scope.assumptions, *facts))
     new = make_claim(claim.name, statement, scope, claim.span)
     if new.problem:
