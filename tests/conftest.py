@@ -5,7 +5,52 @@ from pathlib import Path
 
 import pytest
 
+from theory import parse
+
 _TESTS = count()
+
+DECLARATIONS = """
+let A, B : n x n
+let S : n x n, positive definite
+let X : n x p
+let u, v : n x 1
+let s, t : scalar
+let r : scalar, positive
+let i, j : index of n
+let l : index of p
+let Y : n x 1, random, normal, mean u, cov S
+let Z ~ N(A Y, I)
+define G = X'X
+define quadratic(M, z) = z' M z
+define average(z) = sum(i, z[i]) / n
+"""
+# Between them they hold every typed operator, on matrices and on scalars. Two spaces part one from the next.
+EXAMPLES = {
+    "matrices": """
+        A + B - I  -A B  s A / t  A t  A'  A^-1  X^+  A^3  A^-2  A^0  S^(1/2)  S^(-1/2)  A^n  n G  0.25 A
+        zeros(n, p)  ones(n)  I(n)  [A, u]  [A, u; v', s]  [s; t]  diag(A, G)  diag(s, A)  diag(u)  diag(u')
+        tr(A)  det(A)  rank(X)  norm(u)  norm(X)  lmax(S)  lmin(S)  kron(A, X)  kron(s, A)  hadamard(A, B)
+        vec(X)  u'v  u'v A  (u'v)^-1  u' A v / s  -(u'v)  s t + 1  s'  s^-1  s^+  s^2  sqrt(s^2)  (-1)^n
+        det(s)  vec(s)  diag(s)  kron(s, t)  hadamard(s, t)  I(1)  ones(1)  zeros(1, 1)  norm(s)  u u' (u'v)
+        A + 0  tr(s)  quadratic(A B, u - v)  quadratic(I, X)
+    """,
+    "moments": "E[Y]  E[Y'Y]  Var[u'Y]  Cov[Y]  Cov[Y, X'Y]  Bias[Y, v]  MSEM[Y, v]  MSE[Y, v]",
+    "entries": """
+        u[i]  u'[j]  A[i, j]  A[1, n]  X[i, :]  X[:, l]  X[i, :]'  u[1:n-1]  X[2:n, 1:p-1]  u[-i]  u[-1]
+        X[-i, :]  S[-j, -j]  X[-i, l]  A[:, :]  A^-1[j, j]  (A B)[i, j]^2  X[i, :][l]  I(n)[:, i]  [u; v][n+1]
+        sum(i, u[i])  sum(i, X[i, :]' X[i, :])  sum(i, sum(j, A[i, j] u[i] v[j]))  sum(i, s)  sum(l, X[i, l])
+        sum(i, A[-i, -i])  prod(i, A[i, i])  prod(l, s + X[i, l])  average(u[i] v)  sum(i, u[i]) v[i]  u[-n]
+    """,
+    "scalars": "log(r)  log(det(S))  exp(s)  exp(-u'u / 2)  abs(s)  pi  (2 pi)^(-n/2)  r^s  r^(1/3)  2^(-s)",
+    "derivatives": """
+        grad(u' A u, u)  grad(tr(X' A X), X)  grad(log(det(S)), S)  grad(s^3 t, s)  grad(v'v, u)
+        grad(norm(u), u)  hessian(u' A u, u)  hessian(s^3, s)  jacobian(X'u, u)  jacobian((u'v) u, u)
+        jacobian(u'v, u)  jacobian(s v, s)  diff(s^2 A, s)  diff((S + r I)^-1, r)  diff(diff(exp(s t), s), t)
+    """,
+    "conditioning": "E[Y | Z]  Cov[Y | Z]  Var[u'Z | Y]  Cov[Y, X'Z | Z]  E[Z | u'Y, v'Z]  Cov[E[Z | Y]]",
+    "ginv": "ginv(X)  X ginv(G) X'  ginv(s)",
+    "eig": "eig(S)  eig(S)[1]  eig(s)  sum(i, eig(S)[i])",
+}
 
 
 def pytest_configure():
@@ -29,6 +74,28 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the reference material is not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def declared():
+    """A model with something of every shape. Tests must not add to it."""
+    return parse(DECLARATIONS)
+
+
+@pytest.fixture(scope="session")
+def examples_of(declared):
+    """`examples_of("entries", "eig")` lists the formulas of those parts of EXAMPLES."""
+
+    def formulas(*subjects):
+        texts = (text for subject in subjects for text in re.split(r"\s\s+", EXAMPLES[subject].strip()))
+        return [declared.formula(text) for text in texts]
+
+    return formulas
+
+
+@pytest.fixture(scope="session")
+def every_operator(examples_of):
+    return examples_of(*EXAMPLES)
 
 
 class Page:

@@ -25,30 +25,9 @@ def claims_folder():
 
 
 @pytest.fixture(scope="session")
-def declared():
-    """A model with something of every shape. Tests must not add to it."""
-    return parse(DECLARATIONS)
-
-
-@pytest.fixture(scope="session")
 def read():
     """The last claim of a text that follows the usual declarations."""
     return lambda text: parse(DECLARATIONS + text).claims[-1]
-
-
-@pytest.fixture(scope="session")
-def every_operator(declared):
-    """Formulas that between them hold every typed operator, on matrices and on scalars."""
-    texts = """
-        A + B - I; -A B; s A / t; A t; A'; A^-1; X^+; A^3; A^-2; A^0; S^(1/2); S^(-1/2); A^n; n G; 0.25 A
-        zeros(n, p); ones(n); I(n); [A, u]; [A, u ~ v', s]; [s ~ t]; diag(A, G); diag(s, A); diag(u); diag(u')
-        tr(A); det(A); rank(X); norm(u); norm(X); lmax(S); lmin(S); kron(A, X); kron(s, A); hadamard(A, B)
-        vec(X); u'v; u'v A; (u'v)^-1; u' A v / s; -(u'v); s t + 1; s'; s^-1; s^+; s^2; sqrt(s^2); (-1)^n
-        det(s); vec(s); diag(s); kron(s, t); hadamard(s, t); I(1); ones(1); zeros(1, 1); norm(s); u u' (u'v)
-        E[Y]; E[Y'Y]; Var[u'Y]; Cov[Y]; Cov[Y, X'Y]; Bias[Y, v]; MSEM[Y, v]; MSE[Y, v]; A + 0; tr(s)
-    """
-    pieces = (text.replace("~", ";") for line in texts.strip().splitlines() for text in line.split(";"))
-    return [declared.formula(text) for text in pieces]
 
 
 def _any_raw(rng, depth):

@@ -5,7 +5,7 @@ import pytest
 from matplotlib.mathtext import MathTextParser
 
 from theory import load
-from theory.language import Term, parse_statement, parse_term, show, type_term
+from theory.language import Term, parse_statement, parse_term, show
 from theory.language.latex import latex_text, to_latex
 from theory.language.layout import LAYOUTS
 from theory.language.mathml import to_mathml
@@ -29,7 +29,7 @@ def test_printing_then_parsing_gives_the_same_raw_tree(raw_terms):
 
 def test_printing_then_parsing_gives_the_same_typed_tree(typed_terms, every_operator, declared):
     for term in [*typed_terms, *(formula.term for formula in every_operator)]:
-        assert type_term(parse_term(show(term)), declared.scope) == term, show(term)
+        assert declared.formula(show(term)).term == term, show(term)
 
 
 def test_a_chain_prints_as_a_chain():
