@@ -228,7 +228,7 @@ def _read_define(document: Document, span: Span, rest: Span) -> None:
         document.add_definition(name, body, span, parameters)
 
 
-def _is_name(text: str) -> bool:
+def is_claim_name(text: str) -> bool:
     """Whether what stands before a claim's first colon is its name, and not the start of its statement."""
     is_open = text.count("(") > text.count(")") or text.count("[") > text.count("]")
     return not is_open and not QUANTIFIER.fullmatch(text)
@@ -236,7 +236,7 @@ def _is_name(text: str) -> bool:
 
 def _read_claim(document: Document, span: Span, rest: Span, slip: bool) -> None:
     named = _CLAIM_NAME.match(rest.source.text, rest.start, min(rest.end, rest.start + 300))
-    if named and not _is_name(named[1] or ""):
+    if named and not is_claim_name(named[1] or ""):
         named = None
     raw: Statement | Problem
     try:
@@ -272,19 +272,24 @@ def _read_included(document: Document, rest: Span, within: tuple[Path, ...]) -> 
     quoted = re.fullmatch(r"""\s*(?:["“]([^"“”\0\r\n]+)["”]|'([^'\0\r\n]+)')""", rest.text)
     if not quoted or document.literal:
         raise Problem("syntax", 'write `include "FILE.claims"`', rest)
-    path = Path(rest.source.name).parent / (quoted[1] or quoted[2])
+    include(document, quoted[1] or quoted[2], rest, within)
+
+
+def include(document: Document, name: str | Path, place: Span | None, within: tuple[Path, ...] = ()) -> None:
+    """Reads a file's lines into a document. Its path is relative to the file that asks for it."""
+    path = Path(place.source.name if place else "").parent / name
     try:
         is_file = path.is_file()
         if is_file and path.resolve() in within:
-            raise Problem("syntax", f"{path} includes itself", rest)
+            raise Problem("syntax", f"{path} includes itself", place)
         if len(document.included) >= limits.INCLUDES:
-            raise Problem("limit", f"a model may include {limits.INCLUDES} files", rest)
+            raise Problem("limit", f"a model may include {limits.INCLUDES} files", place)
         if not is_file:
-            raise Problem("name", f"there is no file {path} to include", rest)
+            raise Problem("name", f"there is no file {path} to include", place)
         document.included.append(path)
         source = read_source(path)
     except OSError as error:
-        raise Problem("name", f"{path} cannot be included: {error.strerror}", rest) from None
+        raise Problem("name", f"{path} cannot be included: {error.strerror}", place) from None
     read_claims(source, document, (*within, path.resolve()))
 
 
