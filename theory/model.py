@@ -1,6 +1,6 @@
 """The Model that users write, and the formulas that it hands out. SymPy is imported on first use."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from theory.symbolic.statements import Assertion
 
     Dimension = Expression | int | str
+    Where = Callable[[Expression], Assertion] | None
 
 
 @dataclass(frozen=True)
@@ -102,25 +103,42 @@ class Model(Document):
 
         return tuple(map(building.symbol, building.split_names(names)))
 
-    def matrix(self, name: str, rows: "Dimension", cols: "Dimension", *properties: str) -> "Expression":
-        """`X = m.matrix("X", n, p, "full column rank")`."""
+    def matrix(
+        self, name: str, rows: "Dimension", cols: "Dimension", *properties: str, where: "Where" = None
+    ) -> "Expression":
+        """`X = m.matrix("X", n, p, "full column rank")`. `where` gives facts of the new name."""
         from theory.symbolic import building
 
-        return building.declare(self, name, rows, cols, properties)
+        return building.declare(self, name, rows, cols, properties, where)
 
     def matrices(
-        self, names: str, rows: "Dimension", cols: "Dimension", *properties: str
+        self, names: str, rows: "Dimension", cols: "Dimension", *properties: str, where: "Where" = None
     ) -> tuple["Expression", ...]:
         """`A, B = m.matrices("A B", n, n, "symmetric")`."""
         from theory.symbolic import building
 
-        return tuple(self.matrix(name, rows, cols, *properties) for name in building.split_names(names))
+        return tuple(
+            self.matrix(name, rows, cols, *properties, where=where) for name in building.split_names(names)
+        )
 
-    def vector(self, name: str, rows: "Dimension", *properties: str) -> "Expression":
-        return self.matrix(name, rows, 1, *properties)
+    def vector(self, name: str, rows: "Dimension", *properties: str, where: "Where" = None) -> "Expression":
+        return self.matrix(name, rows, 1, *properties, where=where)
 
-    def scalar(self, name: str, *properties: str) -> "Expression":
-        return self.matrix(name, 1, 1, *properties)
+    def scalar(self, name: str, *properties: str, where: "Where" = None) -> "Expression":
+        """`d = m.scalar("d", where=lambda d: (d > 0) & (d < 1))`."""
+        return self.matrix(name, 1, 1, *properties, where=where)
+
+    def index(self, name: str, size: "Dimension", *, where: "Where" = None) -> "Expression":
+        """A place from 1 to `size`."""
+        from theory.symbolic import building
+
+        return building.declare_index(self, name, size, where)
+
+    def indices(self, names: str, size: "Dimension") -> tuple["Expression", ...]:
+        """`i, j = m.indices("i j", n)`."""
+        from theory.symbolic import building
+
+        return tuple(self.index(name, size) for name in building.split_names(names))
 
     def random(
         self,
@@ -130,17 +148,47 @@ class Model(Document):
         mean: "Operand",
         cov: "Operand",
         normal: bool = False,
+        where: "Where" = None,
     ) -> "Expression":
-        """A random vector, independent of the others."""
+        """A random vector. Given the earlier ones, which its mean may hold, it is independent of them."""
         from theory.symbolic import building
 
-        return building.declare(self, name, rows, 1, properties, (mean, cov), normal)
+        return building.declare(self, name, rows, 1, properties, where, building.Moments(mean, cov, normal))
 
-    def define(self, name: str, expression: "Operand") -> "Expression":
-        """An abbreviation, which `model[name]` then gives as a formula."""
+    def normal(self, name: str, mean: "Operand", cov: "Operand") -> "Expression":
+        """A normal vector, with the shape of its mean or its covariance."""
+        from theory.symbolic import building
+
+        return building.declare_normal(self, name, mean, cov)
+
+    def random_matrix(
+        self,
+        name: str,
+        rows: "Dimension",
+        cols: "Dimension",
+        *properties: str,
+        mean: "Operand",
+        row_cov: "Operand",
+        normal: bool = False,
+        where: "Where" = None,
+    ) -> "Expression":
+        """Its rows are uncorrelated, and each has the covariance `row_cov`."""
+        from theory.symbolic import building
+
+        moments = building.Moments(mean, row_cov, normal, by_rows=True)
+        return building.declare(self, name, rows, cols, properties, where, moments)
+
+    def define(self, name: str, expression: "Operand | Callable[..., Operand]") -> "Expression":
+        """An abbreviation, which `model[name]` then gives as a formula. A `lambda` gives it parameters."""
         from theory.symbolic import building
 
         return building.define(self, name, expression)
+
+    def include(self, path: str | Path) -> None:
+        """Reads a `.claims` file here, by a path relative to the calling file. `symbols` gives its names."""
+        from theory.symbolic import building
+
+        building.include(self, path)
 
     def assume(self, *facts: "Assertion") -> None:
         """Hypotheses for the claims that follow in this section."""

@@ -155,7 +155,11 @@ def _term(term: Term) -> str:
         case "given":
             return f"{args[0].op}[{_listed(args[0].args)} | {_listed(args[1:])}]"
         case "realpower":
-            return f"{_base(term, args[1], False)}^({_term(args[0])})"
+            exponent_text = _term(args[0])
+            # In one pair of brackets, these would be marks of a transpose.
+            if exponent_text in ("T", "-T"):
+                exponent_text = f"({exponent_text})"
+            return f"{_base(term, args[1], False)}^({exponent_text})"
         case "number":
             return number_text(term.value)
         case "identity" | "zeros" | "ones":

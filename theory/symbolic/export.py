@@ -1,4 +1,7 @@
-"""Typed terms to plain SymPy, unevaluated. Whatever is 1 x 1 becomes a scalar, and symbols assume nothing."""
+"""Typed terms to plain SymPy, unevaluated. Whatever is 1 x 1 becomes a scalar, and symbols assume nothing.
+
+An index still runs from 1, and SymPy counts entries from 0, so `A[i, j]` becomes `A[i - 1, j - 1]`.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +10,11 @@ import sympy
 from sympy.core.symbol import Str
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from theory.language import Size, Term
-from theory.symbolic.nodes import MatrixCall, ScalarCall, is_scalar_valued
+from theory.language import ONE, Size, Term, subterms
+from theory.language.binders import bound_name, substituted
+from theory.language.operators import DERIVATIVES, SELECTORS
+from theory.symbolic.binders import MatrixDerivative, MatrixSum
+from theory.symbolic.nodes import MatrixCall, ScalarCall, Selection, is_scalar_valued
 
 Export = Callable[[Term], Any]
 
@@ -33,7 +39,8 @@ def _as_matrix(term: Term) -> Any:
     value = to_sympy(term)
     if not term.shape.is_scalar:
         return value
-    return value.parent if isinstance(value, MatrixElement) else sympy.ImmutableMatrix([[value]])
+    is_whole = isinstance(value, MatrixElement) and value.parent.shape == (1, 1)
+    return value.parent if is_whole else sympy.ImmutableMatrix([[value]])
 
 
 def _exponent(term: Term) -> Any:
@@ -62,6 +69,56 @@ def _block(term: Term) -> Any:
     return sympy.BlockMatrix([cells[i : i + width] for i in range(0, len(cells), width)])
 
 
+def _selector(term: Term) -> Any:
+    """The (start, stop, kept) of a Selection."""
+    if term.op == "without":
+        return sympy.Tuple(*_selector(term.args[0])[:2], False)
+    if term.op == "at":
+        first = last = to_sympy(term.args[0])
+    else:
+        first, last = map(size_to_sympy, term.value or (ONE, term.shape.rows))
+    return sympy.Tuple(first - 1, last, True)
+
+
+def _selection(term: Term) -> Any:
+    matrix, rows, cols = _parts(term)
+    if rows[2] and cols[2] and not isinstance(matrix, sympy.MatrixSlice):
+        return sympy.MatrixSlice(matrix, rows[:2], cols[:2])
+    return Selection(matrix, rows, cols)
+
+
+def _entry(term: Term) -> Any:
+    matrix, rows, cols = _parts(term)
+    if rows[2] and cols[2]:
+        return MatrixElement(matrix, rows[0], cols[0])
+    return MatrixElement(Selection(matrix, rows, cols), 0, 0)
+
+
+def _over_index(term: Term) -> Any:
+    bound, body = term.args
+    index, count = sympy.Symbol(bound_name(bound)), size_to_sympy(bound.shape.rows)
+    if not term.shape.is_scalar:
+        return MatrixSum(to_sympy(body), index, count)
+    return (sympy.Sum if term.op == "sum" else sympy.Product)(to_sympy(body), (index, 1, count))
+
+
+def _derivative(term: Term) -> Any:
+    function, point = term.args
+    # No declared name can hold a full stop.
+    variable = Term("var", value=f"{point.value}.", shape=point.shape)
+    function = substituted(function, {point: variable})
+    return MatrixDerivative(Str(term.op), _as_matrix(function), to_sympy(variable), to_sympy(point))
+
+
+def _scalar_derivative(term: Term) -> Any:
+    """SymPy's own, unless it would have to see through a matrix or a moment."""
+    if all(part.shape.is_scalar and part.op in _SCALARS for part in subterms(term.args)):
+        function, variable = _parts(term)
+        if not function.has(sympy.MatrixExpr, sympy.MatrixBase):
+            return sympy.Derivative(function, variable)
+    return MatrixElement(_derivative(term), 0, 0)
+
+
 _SCALARS: dict[str, Export] = {
     **dict.fromkeys(("var", "size"), lambda term: sympy.Symbol(term.value)),
     **dict.fromkeys(("identity", "ones"), lambda term: sympy.S.One),
@@ -76,6 +133,15 @@ _SCALARS: dict[str, Export] = {
     "add": lambda term: sympy.Add(*_parts(term), evaluate=False),
     "inverse": lambda term: sympy.Pow(*_parts(term), -1, evaluate=False),
     "sqrt": lambda term: sympy.Pow(*_parts(term), sympy.S.Half, evaluate=False),
+    "pi": lambda term: sympy.pi,
+    "log": lambda term: sympy.log(*_parts(term), evaluate=False),
+    "exp": lambda term: sympy.exp(*_parts(term), evaluate=False),
+    "abs": lambda term: sympy.Abs(*_parts(term), evaluate=False),
+    "realpower": lambda term: sympy.Pow(*reversed(_parts(term)), evaluate=False),
+    "select": _entry,
+    "sum": _over_index,
+    "prod": _over_index,
+    "diff": _scalar_derivative,
     "tr": lambda term: sympy.Trace(*_matrices(term)),
     "det": lambda term: sympy.Determinant(*_matrices(term)),
 }
@@ -90,6 +156,9 @@ _MATRICES: dict[str, Export] = {
     "add": lambda term: sympy.MatAdd(*_parts(term)),
     "transpose": lambda term: sympy.Transpose(*_parts(term)),
     "inverse": lambda term: sympy.Inverse(*_parts(term)),
+    **dict.fromkeys(DERIVATIVES, _derivative),
+    "select": _selection,
+    "sum": _over_index,
     "block": _block,
     "diag": lambda term: sympy.BlockDiagMatrix(*_matrices(term)),
     "diagvec": lambda term: sympy.DiagMatrix(*_parts(term)),
@@ -100,6 +169,8 @@ _MATRICES: dict[str, Export] = {
 
 def to_sympy(term: Term) -> Any:
     """The SymPy expression of a typed term, with every `define` written out."""
+    if term.op in SELECTORS:
+        return _selector(term)
     if term.shape.is_scalar and term.op in _SCALARS:
         return _SCALARS[term.op](term)
     if term.op in _MATRICES:

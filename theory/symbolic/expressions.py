@@ -8,24 +8,37 @@ in every operator.
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
 from numbers import Rational
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import sympy
 
-from theory.language import Problem, Property, Scope, Size, Statement, Term, limits, show, type_term
+from theory.language import (
+    Definition,
+    Problem,
+    Property,
+    Scope,
+    Size,
+    Statement,
+    Term,
+    limits,
+    show,
+    type_term,
+)
 from theory.language.latex import to_latex
 from theory.language.parser import Parser, is_property, parse_word
 from theory.language.printing import brief
 from theory.language.sizes import check_size
-from theory.language.terms import raised
+from theory.language.terms import ROOTS, raised
 from theory.symbolic.export import size_to_sympy, to_sympy
-from theory.symbolic.places import here, later, placed
+from theory.symbolic.places import here, later, latest, placed
 from theory.symbolic.reading import number_term
 from theory.symbolic.statements import Assertion, Steps, checked_reason, refuse_truth, relate
+
+if TYPE_CHECKING:
+    from theory.symbolic.facts import Law, col
 
 
 def _binary(build: Callable[["Expression", "Expression"], "Expression"], reflected: bool = False) -> Any:
@@ -58,13 +71,27 @@ def _quotient(left: "Expression", right: "Expression") -> "Expression":
 
 def _power(base: "Expression", exponent: "Expression") -> "Expression":
     value = _constant(exponent.term)
-    if value is None:
-        size = size_of(exponent)
+    if value is None and (size := as_size(exponent)) is not None:
         if size.constant is None:
             return apply("sizepower", base, value=size)
         value = Fraction(size.constant)
+    if value is None or value.denominator not in ROOTS:
+        return apply("realpower", exponent, base)
     span = here()
     return _checked(raised(placed(base.term, span), value, span), base.scope, base)
+
+
+@dataclass(frozen=True, eq=False)
+class Conditioned:
+    """`u | v`, or `u | (v, w)`. It stands in a moment, or follows a distribution."""
+
+    subject: "Expression"
+    conditions: tuple["Expression", ...]
+
+    def follows(self, law: "Law", reason: str = "") -> Assertion:
+        from theory.symbolic.facts import distributed
+
+        return distributed(self, law, reason)
 
 
 class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
@@ -118,16 +145,53 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
     def I(self) -> "Expression":  # noqa: E743
         return self.inverse()
 
+    def diff(self, name: "Expression") -> "Expression":
+        return apply("diff", self, name)
+
+    def __abs__(self) -> "Expression":
+        return apply("abs", self)
+
+    def __getitem__(self, key: object) -> "Expression":
+        """Counted from 1, as in the claim language: `A[i, j]`, `A[i, :]`, `v[1:p]`, `v[-i]`."""
+        from theory.symbolic.subscripts import selected
+
+        return selected(self, key)
+
+    def __iter__(self) -> NoReturn:
+        advice = "for a sum over an index, import `sum` from theory.symbolic and write `sum(i, v[i])`"
+        raise Problem("syntax", "Python cannot loop over a symbol", here(), advice)
+
+    def __or__(self, conditions: "Operand | tuple[Operand, ...]") -> Conditioned:
+        several = conditions if isinstance(conditions, tuple) else (conditions,)
+        if not several:
+            raise Problem("syntax", "expected a condition after the bar", here())
+        return Conditioned(self, tuple(map(lift, several)))
+
+    def __ror__(self, subject: "Operand") -> Conditioned:
+        return lift(subject) | self
+
     def is_(self, name: str, reason: str = "") -> Assertion:
-        """`A.is_("positive definite")`."""
+        """`A.is_("positive definite")`, `H.is_("symmetric and idempotent")`."""
         span = here()
         if any(map(is_property, re.split(r"[,;&]|\band\b", checked_reason(reason)))):
-            advice = "join two properties with `&`, or give the reason in more words"
+            advice = "join two properties with `and`, or give the reason in more words"
             raise Problem(
                 "syntax", f"`is_` takes one property and a reason, but {reason!r} is another", span, advice
             )
-        fact = Property(placed(self.term, span), parse_word(name, Parser.property_name, span), span, reason)
-        return Assertion(Statement(((fact,),)), self.scope, None)
+        words = name.split(" and ") if isinstance(name, str) else [name]
+        names = [parse_word(word, Parser.property_name, span) for word in words]
+        facts = tuple(Property(placed(self.term, span), name, span, reason) for name in names)
+        return Assertion(Statement((facts,)), self.scope, None)
+
+    def follows(self, law: "Law", reason: str = "") -> Assertion:
+        """`b.follows(N(beta, S))`."""
+        return Conditioned(self, ()).follows(law, reason)
+
+    def in_(self, space: "col", reason: str = "") -> Assertion:
+        """`A.in_(col(B))`."""
+        from theory.symbolic.facts import col
+
+        return col(self).in_(space, reason)
 
     def _step(self, op: str, other: object, reason: str) -> Assertion:
         return relate(op, self, lift(other), reason)
@@ -169,11 +233,20 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
     def __xor__(self, other: object) -> NoReturn:
         raise Problem("syntax", "`^` is not a power in Python", here(), "write `A**2`, `A.I` or `A.T`")
 
-    def __call__(self, size: "Operand") -> "Expression":
-        # Not a subclass for `I`: Python would then turn `A <= I` round into `I >= A`.
-        if self.term != Term("identity"):
-            raise Problem("syntax", "only `I` takes a size", here(), "write a product with `*`")
-        return apply("identity", value=(size_of(lift(size)),))
+    def __call__(self, *arguments: "Operand") -> "Expression":
+        # No subclass for `I` or a define: Python would then turn `A <= I` round into `I >= A`.
+        if self.term == Term("identity") and len(arguments) == 1:
+            return apply("identity", value=(size_of(lift(arguments[0])),))
+        meaning = self.scope.names.get(self.term.value) if self.scope and self.term.op == "name" else None
+        if not isinstance(meaning, Definition) or not meaning.parameters:
+            message = f"{brief(self.term)} is no function: only `I` takes a size, and a define its parameters"
+            raise Problem("syntax", message, here(), "write a product with `*`")
+        if len(arguments) != len(meaning.parameters):
+            raise TypeError(
+                f"{meaning.name}() takes {', '.join(meaning.parameters)}, but was given {len(arguments)}"
+            )
+        use = apply("use", *arguments, value=meaning.name)
+        return Expression(use.term, later(self.scope, use.scope), *use.args)
 
     def _refuse_rewriting(self, *args: object, **options: object) -> NoReturn:
         message = "an expression of a model stays as it was written"
@@ -212,11 +285,11 @@ def _checked(term: Term, scope: Scope | None, *args: Expression) -> Expression:
     return Expression(term, scope, *args)
 
 
-def apply(op: str, *operands: Operand, value: object = None) -> Expression:
+def apply(op: str, *operands: object, value: object = None) -> Expression:
     """The node of one operator, placed at the user's line."""
     span, args = here(), [lift(operand) for operand in operands]
     term = Term(op, tuple(placed(arg.term, span) for arg in args), value, span=span)
-    return _checked(term, reduce(later, (arg.scope for arg in args), None), *args)
+    return _checked(term, latest(arg.scope for arg in args), *args)
 
 
 def lift(value: object) -> Expression:
@@ -225,6 +298,9 @@ def lift(value: object) -> Expression:
         return value
     if isinstance(value, Rational | float) and not isinstance(value, bool):
         return held(number_term(value, here()))
+    if isinstance(value, Conditioned):
+        advice = "write `E(u | v, w)`, `Cov(u, w | v)` or `(u | v).follows(N(m, S))`"
+        raise Problem("syntax", "a bar stands once in a moment, or before a distribution", here(), advice)
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
         message = f"a bare SymPy {type(value).__name__} may already have been simplified into something else"
         advice = (
@@ -253,20 +329,29 @@ def _constant(term: Term) -> Fraction | None:
     return None
 
 
-def size_of(expression: Expression) -> Size:
-    """A sum of products of sizes and whole numbers, in normal form."""
+def as_size(expression: Expression) -> Size | None:
+    """Its normal form, if it is a sum of products of sizes and whole numbers."""
 
-    def polynomial(term: Term) -> Size:
+    def polynomial(term: Term) -> Size | None:
         if term.op == "name" and expression.scope is None:
             return Size.of(term.value)
         if term.op == "number" and term.value.denominator == 1:
             return Size.of(int(term.value))
         if term.op not in ("add", "neg", "mul"):
-            advice = "a size is a sum of products of whole numbers and of names from `m.sizes`"
-            raise Problem("shape", f"{brief(expression.term)} is not a size", here(), advice)
-        size, *rest = map(polynomial, term.args)
+            return None
+        parts = [part for part in map(polynomial, term.args) if part is not None]
+        if len(parts) < len(term.args):
+            return None
+        size, *rest = parts
         size = -size if term.op == "neg" else size * rest[0] if term.op == "mul" else sum(rest, size)
         check_size(size, term.span)
         return size
 
     return polynomial(expression.term)
+
+
+def size_of(expression: Expression) -> Size:
+    if (size := as_size(expression)) is None:
+        advice = "a size is a sum of products of whole numbers and of names from `m.sizes`"
+        raise Problem("shape", f"{brief(expression.term)} is not a size", here(), advice)
+    return size

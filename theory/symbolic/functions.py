@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 
 from theory.language import Problem, Term
 from theory.language.operators import Operator
-from theory.symbolic.expressions import Expression, Operand, apply, lift, size_of
+from theory.symbolic.expressions import Conditioned, Expression, Operand, apply, lift, size_of
 from theory.symbolic.places import here
 
 # It takes its size from the context, and `I(n)` has one.
 I = Expression(Term("identity"))
+pi = Expression(Term("pi"))
 
 
 def zeros(rows: Operand, cols: Operand) -> Expression:
@@ -41,13 +42,23 @@ def vstack(*blocks: Operand) -> Expression:
     return block([[cell] for cell in blocks])
 
 
+def _cut_at_bar(operands: Sequence[Operand | Conditioned]) -> tuple[list[object], list[object]]:
+    """Python hands us `Cov(u, w | v, z)` as three arguments, of which the second holds the bar."""
+    for place, operand in enumerate(operands):
+        if isinstance(operand, Conditioned):
+            return [*operands[:place], operand.subject], [*operand.conditions, *operands[place + 1 :]]
+    return list(operands), []
+
+
 def function(record: Operator) -> Callable[..., Expression]:
     """The Python function for one of the language's."""
 
-    def call(*operands: Operand) -> Expression:
-        if not record.accepts(len(operands)):
-            raise TypeError(f"{record.name}() takes {record.arity}, but was given {len(operands)}")
-        return apply(record.name, *operands)
+    def call(*operands: Operand | Conditioned) -> Expression:
+        subjects, conditions = _cut_at_bar(operands) if record.is_moment else (list(operands), [])
+        if not record.accepts(len(subjects)):
+            raise TypeError(f"{record.name}() takes {record.arity}, but was given {len(subjects)}")
+        value = apply(record.name, *subjects)
+        return apply("given", value, *conditions) if conditions else value
 
     call.__name__ = call.__qualname__ = record.name
     call.__doc__ = record.summary

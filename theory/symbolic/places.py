@@ -2,8 +2,9 @@
 
 import linecache
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from types import CodeType
 
 from theory.language import Problem, Scope, Source, Span, Term
@@ -53,3 +54,7 @@ def later(first: Scope | None, second: Scope | None) -> Scope | None:
         advice = "a name holds to the end of its section, so declare it again"
         raise Problem("scope", "this uses a symbol of another section or another model", here(), advice)
     return max(first, second, key=lambda scope: len(scope.names))
+
+
+def latest(scopes: Iterable[Scope | None]) -> Scope | None:
+    return reduce(later, scopes, None)

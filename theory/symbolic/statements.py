@@ -97,7 +97,7 @@ class Assertion(Steps):
 
     def _step(self, op: str, other: object, reason: str) -> "Assertion":
         if self.last is None:
-            message = "a chain cannot go on from a property, or from an operator with a plain number"
+            message = "a chain goes on only from a comparison, and not from an operator with a plain number"
             raise Problem("syntax", message, here(), "write `s.gt(0).gt(t)`, or join facts with `&`")
         return self._joined(self.last._step(op, other, reason))
 

@@ -1,4 +1,4 @@
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import pytest
@@ -7,7 +7,8 @@ import sympy
 
 from theory import Formula, parse
 from theory.language import Problem, show, subterms
-from theory.language.operators import MOMENTS, OPERATORS
+from theory.language.binders import bound_name
+from theory.language.operators import BINDERS, DERIVATIVES, MOMENTS, OPERATORS
 from theory.symbolic.export import to_sympy
 
 SIZES = {"n": 2, "p": 3}
@@ -20,6 +21,10 @@ VALUES = {
     "v": [[3], [4]],
     "s": [[-2]],
     "t": [[5]],
+    "r": [[3]],
+    "i": [[2]],
+    "j": [[1]],
+    "l": [[3]],
 }
 NUMPY = {
     "ref": np.asarray,
@@ -43,15 +48,59 @@ NUMPY = {
     "vec": lambda A: A.T.reshape(-1, 1),
     "lmax": lambda A: np.linalg.eigvalsh(A)[-1],
     "lmin": lambda A: np.linalg.eigvalsh(A)[0],
+    "eig": lambda A: np.linalg.eigvalsh(A)[::-1],
+    "pi": lambda: np.pi,
+    "log": np.log,
+    "exp": np.exp,
+    "abs": np.abs,
+    "realpower": lambda exponent, base: base**exponent,
 }
+STEP = 1e-4
 
 
-def value(term):
-    """A typed term at VALUES, in NumPy."""
-    parts, shape = [value(arg) for arg in term.args], [size.at(SIZES) for size in term.shape]
+def places(selector, values):
+    everywhere = range(selector.shape.rows.at(SIZES))
+    if selector.op == "without":
+        return [place for place in everywhere if place not in places(selector.args[0], values)]
+    if selector.op == "at":
+        return [values[bound_name(selector)][0][0] - 1]
+    return (
+        everywhere
+        if selector.op == "all"
+        else everywhere[selector.value[0].at(SIZES) - 1 : selector.value[1].at(SIZES)]
+    )
+
+
+def slopes(function, name, values):
+    """By central differences: an array with the axes of the function, and then those of the variable."""
+    point = np.array(values[name], dtype=float)
+    steps = STEP * np.identity(point.size).reshape(-1, *point.shape)
+    rises = [function(values | {name: point + h}) - function(values | {name: point - h}) for h in steps]
+    return np.stack(rises, axis=-1) / (2 * STEP)
+
+
+def value_under_binder(term, values):
+    if term.op in BINDERS:
+        index, body = term.args
+        terms = [
+            value(body, values | {bound_name(index): [[k + 1]]}) for k in range(index.shape.rows.at(SIZES))
+        ]
+        return getattr(np, term.op)(terms, axis=0)
+    function, name = partial(value, term.args[0]), term.args[1].value
+    return slopes(partial(slopes, function, name) if term.op == "hessian" else function, name, values)
+
+
+def value(term, values=VALUES):
+    """A typed term in NumPy."""
+    shape = [size.at(SIZES) for size in term.shape]
+    if term.op in BINDERS | DERIVATIVES:
+        return value_under_binder(term, values).reshape(shape)
+    if term.op == "select":
+        return value(term.args[0], values)[np.ix_(*(places(one, values) for one in term.args[1:]))]
+    parts = [value(arg, values) for arg in term.args]
     match term.op:
         case "var" | "size" | "number":
-            result = (VALUES | SIZES).get(term.value, term.value)
+            result = (values | SIZES).get(term.value, term.value)
         case "identity" | "zeros" | "ones":
             result = np.identity(shape[0]) if term.op == "identity" else getattr(np, term.op)(shape)
         case "power" | "sizepower":
@@ -66,18 +115,25 @@ def value(term):
 
 
 def substituted(expression):
-    values = {sympy.Symbol(name): sympy.Integer(size) for name, size in SIZES.items()}
-    for symbol in expression.free_symbols - set(values):
+    expression = expression.xreplace(
+        {sympy.Symbol(name): sympy.Integer(size) for name, size in SIZES.items()}
+    )
+    values = {}
+    for symbol in expression.free_symbols:
         rows = VALUES[symbol.name]
         values[symbol] = sympy.ImmutableMatrix(rows) if symbol.is_Matrix else sympy.Integer(rows[0][0])
-    result = expression.xreplace(values).doit()
+    result = expression.subs(values).doit()
     return np.array(result.as_explicit() if result.is_Matrix else [[result]], dtype=float)
 
 
 @pytest.fixture(scope="module")
 def fixed(every_operator, typed_terms, declared):
     terms = [*(formula.term for formula in every_operator), *typed_terms]
-    return [Formula(t, declared.scope) for t in terms if not any(s.op in MOMENTS for s in subterms([t]))]
+    return [
+        Formula(t, declared.scope)
+        for t in terms
+        if not any(s.op in (*MOMENTS, "ginv") for s in subterms([t]))
+    ]
 
 
 def test_every_operator_is_exported(every_operator):
@@ -113,6 +169,15 @@ def test_sympy_can_print_every_exported_formula(every_operator):
         "(A^2)^(1/2)",
         "E[Y'Y] Cov[Y, A Y]",
         "MSE[Y, u]",
+        "X[i, :] X[j, :]' + A[1, n] u[i]",
+        "S[-i, -j] u[1:n-1]",
+        "sum(i, sum(l, X[i, l])) prod(j, u[j])",
+        "sum(i, X[i, :]' v[j])",
+        "log(exp(r)) abs(-s) r^s pi^(-n / 2)",
+        "diff(s s, s)",
+        "hessian(u' A u, u) grad(E[Y'Y], u)",
+        "Cov[Y, Z | u'Y, v'Z] E[Z | Y]",
+        "X ginv(X) eig(S)",
     ],
 )
 def test_nothing_simplifies_on_the_way_out_or_back(declared, text):
@@ -137,6 +202,49 @@ def test_plain_sympy_can_be_adopted_into_a_claim():
     assert set(map(show, fact.right.args)) == {"A^2", "B A"}
 
 
+def test_sympy_s_own_nodes_serve_where_it_has_them(declared):
+    (n, i, s), A = sympy.symbols("n i s"), declared["A"].to_sympy()
+    for text, expected in [
+        ("A[i, n]", A[i - 1, n - 1]),
+        ("A[i, 2:n]", A[i - 1, 1:n]),
+        ("sum(i, A[i, i])", sympy.Sum(A[i - 1, i - 1], (i, 1, n))),
+        ("prod(i, A[i, 1])", sympy.Product(A[i - 1, 0], (i, 1, n))),
+        ("diff(exp(s), s)", sympy.Derivative(sympy.exp(s), s)),
+        ("pi^log(abs(s))", sympy.pi ** sympy.log(abs(s))),
+    ]:
+        assert declared.formula(text).to_sympy() == expected, text
+
+
+def test_sympy_s_own_way_of_counting_is_read(declared):
+    (n, k, m, i, s), A = sympy.symbols("n k m i s"), declared["A"].to_sympy()
+    for expression, text in [
+        (A[0, n - 1], "A[1, n]"),
+        (A[1:, :], "A[2:n, :]"),
+        (sympy.Sum(A[k, m], (k, 0, n - 1), (m, 0, n - 1)), "sum(i, sum(j, A[j, i]))"),
+        (sympy.Sum(A[k, i - 1], (k, 0, n - 1)), "sum(j, A[j, i])"),
+        (sympy.Sum(A[s, s], (s, 0, n - 1)), "sum(i, A[i, i])"),
+        (sympy.Derivative(sympy.Trace(A), A), "grad(tr(A), A)"),
+        (sympy.Derivative(s**3, s, 2), "diff(diff(s^3, s), s)"),
+        (sympy.E * s ** sympy.Rational(1, 3), "exp(1) s^(1 / 3)"),
+    ]:
+        assert str(declared["A"].from_sympy(expression)) == text
+
+
+def test_sympy_cannot_differentiate_a_moment_whose_distribution_it_does_not_see():
+    model = parse("let t : scalar\nlet y : scalar, random, mean t, cov 1")
+    formula = model.formula("diff(E[y], t)")
+    assert formula.from_sympy(formula.to_sympy().doit()).term == formula.term
+
+
+def test_a_value_for_an_index_is_not_captured_by_a_sum(declared):
+    formula, (i, j) = declared.formula("sum(i, A[i, j] u)"), sympy.symbols("i j")
+    assert str(formula.from_sympy(formula.to_sympy().subs(j, i))) == "sum(j, A[j, i] u)"
+
+
+N, K = sympy.symbols("n k")
+U = sympy.MatrixSymbol("u", N, 1)
+
+
 @pytest.mark.parametrize(
     ("expression", "words"),
     [
@@ -144,6 +252,13 @@ def test_plain_sympy_can_be_adopted_into_a_claim():
         (sympy.Symbol("z"), "not declared"),
         (sympy.Symbol("A") * sympy.Symbol("B"), "another shape in SymPy"),
         (sympy.Identity(sympy.Symbol("n") / 2), "not a size"),
+        (U[sympy.Symbol("i"), 0], "neither an index nor a size"),
+        (U[::2, :], "no counterpart of `MatrixSlice`"),
+        (sympy.Sum(U[K, 0], (K, 1, N - 1)), "no free index of n - 1"),
+        (sympy.Sum(K * U[K - 1, 0], (K, 1, N)), "no number"),
+        (sympy.Sum(2**K, (K, 1, N)), "no number"),
+        (sympy.log(N, 2, evaluate=False), "no counterpart of `log`"),
+        (sympy.Derivative(U, U), "matrix in a matrix"),
         ("A + B", "no counterpart of `str`"),
     ],
 )
