@@ -174,7 +174,9 @@ class Follower:
                     self.learner.normal(relation)
                 self.previous = next((g for g in self.knowledge.givens if g.fact == relation), self.previous)
                 return
-            if trial := self.accepted(outcomes[-1], step.setting):
+            trial = self.accepted(outcomes[-1], step.setting)
+            posed = step.chain.presented and step.opens and not trees.has_op(left, *MOMENTS)
+            if trial and not (posed and trial.reading.instead and trial.reading.assuming):
                 finding.hold(self.both_ways(step, outcomes[-1], previous) or trial)
                 self.keep(step, trial, as_written=left is relation.left)
                 return

@@ -171,6 +171,10 @@ class Reader:
             yield Reading({name: self.revived(name, old)}), ()
         if plain.truth is None:
             free = {name: Meaning() for name in trees.names_in(*terms) if meanings[name].body is not None}
+            # Without its definition a symbol would be fixed and real, which it may not be.
+            barred = any(self.knowledge[name].barred for name in meanings)
+            if barred or any(trees.has_op(term, *MOMENTS) for term in terms):
+                free = {}
             if free or plain.conflict:
                 yield Reading(free, memory="none"), ()
 

@@ -33,6 +33,7 @@ _ENTRYWISE = re.compile(
     r"(?i)(?:entry|element|component) ?wise|\b(?:all|its|every|each) (?:\w+ )?(?:entr|elem)"
 )
 _ROUGHLY = re.compile(r"(?i)approximate|asymptotic|roughly|large samples")
+_COMPLEX = re.compile(r"\\mathbb\{?C\}?|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}")
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
@@ -153,12 +154,24 @@ class Clauses:
             for term, nature in formulas[number].natures:
                 if term.op in ("name", "block"):
                     yield replace(caveat, names=tuple(names_in(term)), nature=nature)
+        if self.extents.generalises:
+            yield replace(caveat, nature="general")
+        for mark in re.findall(r"@[SF](\d+)", clause):
+            text = "".join(token.text for token in formulas[int(mark)].math.tokens).replace(" ", "")
+            if _COMPLEX.fullmatch(text):
+                yield replace(caveat, nature="complex")
+        supposed = self.extents.begin(Stance.SUPPOSED) if re.match(r"(?i) *(?:even )?if\b", clause) else None
         for number, mentioned, denied in doubts(clause):
             names = self.topic if number is None else tuple(_names(formulas[number]))
             expressions = () if number is None else tuple(formulas[number].subjects)
             if denied or number is not None:
                 yield replace(
-                    caveat, names=names, mentioned=mentioned, denied=denied, expressions=expressions
+                    caveat,
+                    names=names,
+                    mentioned=mentioned,
+                    denied=denied,
+                    expressions=expressions,
+                    extent=supposed,
                 )
         if denies_independence(clause):
             yield replace(caveat, names=own if len(own) > 1 else (*own, *self.topic), nature="correlated")

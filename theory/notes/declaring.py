@@ -141,52 +141,82 @@ class Declarer:
             self.knowledge.state(Given(fact, granted=assumed))
 
     def note(self, caveat: Caveat) -> None:
+        knowledge = self.knowledge
         if caveat.nature == "correlated":
             pairs = set(map(frozenset, combinations(set(caveat.names), 2))) or {frozenset(caveat.names)}
-            self.knowledge.correlated |= pairs
-            self.knowledge.unrelated = {
-                pair: said
-                for pair, said in self.knowledge.unrelated.items()
-                if not any(p <= pair for p in pairs)
-            }
-        elif not caveat.names:
-            self.knowledge.random_design |= caveat.nature == "random"
-            if caveat.nature == "complex":
-                self.knowledge.barred = "the text speaks of complex entries, and the claim language is real"
+            knowledge.correlated |= pairs
+            for pair in [pair for pair in knowledge.unrelated if any(said <= pair for said in pairs)]:
+                del knowledge.unrelated[pair]
+            return
         if caveat.denied:
             terms = [*map(trees.name, caveat.names), *caveat.expressions]
             gone = {Property(term, said) for term in terms for said in caveat.mentioned}
-            self.knowledge.standing = [
-                fact for fact in self.knowledge.standing if fact.reason == "author" or fact not in gone
-            ]
-            self.knowledge.givens = [given for given in self.knowledge.givens if given.fact not in gone]
-            self.knowledge.denied |= {fact for fact in gone if fact.terms[0].op != "name"}
+            knowledge.standing = [f for f in knowledge.standing if f.reason == "author" or f not in gone]
+            knowledge.givens = [given for given in knowledge.givens if given.fact not in gone]
+            if not caveat.extent:
+                knowledge.denied |= {fact for fact in gone if fact.terms[0].op != "name"}
+        if not caveat.names:
+            self._note_of_all(caveat.nature)
         for name in caveat.names:
-            entry, symbol = self.knowledge[name], self.notation.symbol(name)
-            if entry.pinned:
-                continue
-            entry.mentioned |= set(caveat.mentioned)
-            if caveat.denied:
-                entry.denied |= set(caveat.mentioned)
-                entry.properties = tuple(said for said in entry.properties if said not in caveat.mentioned)
-            match caveat.nature:
-                case "random":
-                    for other in (name, *self._wholes(symbol)):
-                        self.knowledge[other].random = True
-                case "estimated" if symbol.accents or len(symbol.letter) == 1:
-                    entry.random = True
-                case "estimated" if not entry.in_model and symbol.letter not in _ESTIMANDS:
-                    entry.dependent = True
-                case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:
-                    entry.meanings, entry.special = [Meaning()], True
-                case "dependent":
-                    entry.dependent = True
-                    if not entry.in_model:
-                        entry.random = entry.random or None
-                case "complex":
-                    entry.barred = f"`{name}` may be complex, and the claim language is real"
-                case "function" if not symbol.arguments:
-                    entry.function = True
+            if not knowledge[name].pinned:
+                self._doubt(knowledge[name], caveat)
+                self._note_nature(name, caveat.nature)
+
+    def _note_of_all(self, nature: str) -> None:
+        knowledge = self.knowledge
+        match nature:
+            case "random":
+                knowledge.random_design = True
+            case "complex":
+                knowledge.barred = "the text speaks of complex entries, and the claim language is real"
+            case "general":
+                knowledge.givens = [given for given in knowledge.givens if given.granted]
+
+    def _doubt(self, entry: Entry, caveat: Caveat) -> None:
+        entry.mentioned |= set(caveat.mentioned)
+        if not caveat.denied:
+            return
+        properties, denied = entry.properties, entry.denied
+        entry.denied |= set(caveat.mentioned)
+        entry.properties = tuple(said for said in properties if said not in caveat.mentioned)
+        lost = [said for said in properties if said in caveat.mentioned]
+
+        def undo(_: Extent) -> None:
+            entry.properties = tuple(dict.fromkeys((*entry.properties, *lost)))
+            entry.denied = denied
+
+        # A property that was itself only supposed may have ended meanwhile.
+        if not self.knowledge.is_supposing(besides=caveat.extent):
+            self.knowledge.at_end(undo)
+
+    def _note_nature(self, name: str, nature: str) -> None:
+        entry, symbol = self.knowledge[name], self.notation.symbol(name)
+        match nature:
+            case "random":
+                for other in (name, *self._wholes(symbol)):
+                    self.knowledge[other].random = True
+            case "estimated" if symbol.accents or len(symbol.letter) == 1:
+                entry.random = True
+            case "estimated" if symbol.letter not in _ESTIMANDS:
+                entry.dependent = True
+            case "dependent":
+                entry.dependent = True
+            case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:
+                entry.meanings, entry.special = [Meaning()], True
+            case "complex":
+                entry.barred = f"`{name}` may be complex, and the claim language is real"
+            case "function" if not symbol.arguments:
+                entry.function = True
+            case "renamed" if entry.section < self.knowledge.section:
+                self._lapse(name)
+
+    def _lapse(self, name: str) -> None:
+        """ "Let M be the Jacobian", in a later section: this may be another M."""
+        entry = self.knowledge[name]
+        if not (entry.in_model or entry.response or name in self.knowledge.oblong):
+            entry.mentioned, entry.properties = entry.mentioned.union(entry.properties), ()
+            if entry.meanings[-1].body:
+                self.knowledge.give(name, Meaning())
 
     def _wholes(self, symbol: Symbol) -> list[str]:
         """The vectors and matrices of which `x_i` or `A_ij` may be a part."""

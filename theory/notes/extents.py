@@ -13,7 +13,7 @@ _CONTINUES = re.compile(
 _SAME_CASE = re.compile(r"\W*in (?:this|that|such a|which) case", re.I)
 _GENERALISES = re.compile(
     r"\b(?:in general|(?:more )?generally|general (?:case|setting|situation|matri\w+)|otherwise"
-    r"|without (?:this|that|it)|for an? (?:general|arbitrary)|impossible|absurd"
+    r"|without (?:this|that|it)|for an? (?:general|arbitrary)|impossible|absurd|under the alternative"
     r"|(?:other|second|opposite|remaining) (?:case|situation)|contradiction|conversely|return(?:ing)? to"
     r"|back to|(?:ends?|concludes?|completes?) (?:the|this|our) (?:\w+ )?(?:example|case|digression|aside))\b"
     r"|^\W*(?:(?:now|next),? suppose|(?:suppose|assume) (?:now|next|instead))\b"
@@ -28,6 +28,7 @@ _DROPS = re.compile(
     r"|^(?!.*\b(?:if|when|whether|test\w*)\b).*\b(?:errors|disturbances|variances?) "
     r"(?:now )?(?:are|is|be) (?:now )?"
     r"(?:heterosk|heterosc|(?:auto|serially )?correlated|unequal|no longer|not constant)"
+    r"|^\W*(?:but )?we (?:do|will|shall) not\W*$"
     r"|^\W*(?:this|that) (?:\w+ )?(?:is|was) (?:\w+ )?(?:false|wrong|not (?:true|so|the case))",
     re.I,
 )
@@ -35,7 +36,9 @@ _LABEL = re.compile(
     r"\W*(?:example|exercise|problem|case|theorem|lemma|proposition|corollary) ?(?:\d|\W*$)", re.I
 )
 _FOR_A_WHILE = re.compile(r"(?i)\b(?:in this (?!chapter)|for (?:now|the moment|the time)|temporar|first\b)")
-_OTHER_CASE = re.compile(r"(?i)\b(?:general|arbitrary|other|non|without|deficient|singular|beyond|cases?)\b")
+_OTHER_CASE = re.compile(
+    r"(?i)\b(?:general(?! linear)|arbitrary|other|non|without|deficient|singular|beyond|cases?)\b"
+)
 
 
 @dataclass(eq=False)
@@ -60,9 +63,8 @@ class Extents:
 
     def __init__(self) -> None:
         self.clause = 0
-        self.open: list[Extent] = []
+        self.open: dict[Stance, list[Extent]] = {stance: [] for stance in Stance}
         self.words = ""
-        self.supposing = False
         self.section = 0  # the clause at which it began
         self.label: int | None = None  # likewise the latest "Example 2"
         self.blocks: list[int] = []  # likewise each example or theorem that has not ended
@@ -70,25 +72,21 @@ class Extents:
         self.derives = False  # the clause before this one had a relation, which this one may carry on
 
     def begin(self, stance: Stance) -> Extent:
-        if not self.open or (self.open[-1].stance, self.open[-1].first) != (stance, self.clause):
-            self.open.append(Extent(stance, self.clause, words=self.words))
-            self.supposing |= stance is Stance.SUPPOSED
-        return self.open[-1]
+        alike = self.open[stance]
+        if not alike or alike[-1].first != self.clause:
+            alike.append(Extent(stance, self.clause, words=self.words))
+        return alike[-1]
 
     def end(self, *stances: Stance, since: int = 0, ending: str = "scope") -> None:
-        for extent in self.open:
-            if extent.first >= since and (not stances or extent.stance in stances):
+        """Ends the extents of these stances, or of all, that began at the clause `since` or later."""
+        for alike in (self.open[stance] for stance in stances or Stance):
+            while alike and alike[-1].first >= since:
+                extent = alike.pop()
                 extent.last, extent.ending = self.clause, ending
-        self.open = [extent for extent in self.open if extent.last is None]
-
-    def end_suppositions(self) -> None:
-        if self.supposing:
-            self.end(Stance.SUPPOSED)
-        self.supposing = False
 
     def enter_clause(self, text: str, relates: bool) -> None:
         if not (_SAME_CASE.match(text) or (self.derives and _CONTINUES.match(text))):
-            self.end_suppositions()
+            self.end(Stance.SUPPOSED)
         if self.theorem is not None and not re.match(r"(?i)\W*proof", text):
             self.end(since=self.theorem)
         self.theorem = None
@@ -104,6 +102,11 @@ class Extents:
         self.words = text
         self.derives = relates or text.rstrip().endswith(":")
 
+    @property
+    def generalises(self) -> bool:
+        """Whether the clause at hand leaves a special case."""
+        return bool(_GENERALISES.search(self.words))
+
     def enter_section(self, title: str) -> None:
         self.end(Stance.SUPPOSED)
         if _OTHER_CASE.search(title):
@@ -111,7 +114,7 @@ class Extents:
         for start in (self.label, self.theorem):
             if start is not None:
                 self.end(since=start)
-        assumed = [extent for extent in self.open if extent.stance in (Stance.ASSUMED, Stance.CONCLUDED)]
+        assumed = [*self.open[Stance.ASSUMED], *self.open[Stance.CONCLUDED]]
         self.end(Stance.ASSUMED, Stance.CONCLUDED, Stance.UNCLEAR, Stance.ANNOUNCED, ending="heading")
         self.clause += 1
         for extent in assumed:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from heapq import heappop, heappush
 from itertools import count
 
 from theory.language import Definition, Fact, Property, Shape, Size, Span, Term, Variable, subterms
@@ -68,6 +69,7 @@ class Entry:
     cased: bool = False  # its shape was given for one case
     mentioned: frozenset[str] = frozenset()  # the properties that were denied, qualified or only supposed
     denied: frozenset[str] = frozenset()  # those of them that may have been denied
+    section: int = 0  # in which it was last declared or given a meaning
     places: dict[str, Span] = field(default_factory=dict)  # where its shape and each property were stated
 
     @property
@@ -109,10 +111,12 @@ class Knowledge:
         self.unrelated: dict[frozenset[str], Independence] = {}  # by the pair
         self.correlated: set[frozenset[str]] = set()  # pairs, or one name for a symbol and every other
         self.denied: set[Fact] = set()  # what the text denied, or supposed for a case that has ended
+        self.section = 0
         self.random_design = False
         self.barred = ""  # why no link can be read for now
         self.here: Span | None = None  # the formula at hand
         self.extent: Extent | None = None  # of what it says
+        self.endings: list[tuple[int, int, Extent]] = []  # a heap, by last clause and then latest first
         self.undoing: dict[Extent, list[Callable[[Extent], None]]] = {}
         self.steady: set[str] = set()  # the symbols that this section has moved out of a moment
         self.doubted: set[str] = set()  # the symbols of the links that could not be decided
@@ -162,19 +166,27 @@ class Knowledge:
     def reach(self, clause: int, here: Span | None = None, extent: Extent | None = None) -> None:
         """Moves on to a clause of the text, and gives up what held only before it."""
         self.here, self.extent = here, extent
-        for ended in [each for each in self.undoing if each.last is not None and each.last < clause][::-1]:
+        while self.endings and self.endings[0][0] < clause:
+            ended = heappop(self.endings)[2]
             for undo in reversed(self.undoing.pop(ended)):
                 undo(ended)
 
     def at_end(self, undo: Callable[[Extent], None], extent: Extent | None = None) -> None:
         """Calls `undo` once what is being said no longer holds."""
-        if extent := extent or self.extent:
+        extent = extent or self.extent
+        if extent and extent.last is not None:
+            if extent not in self.undoing:
+                heappush(self.endings, (extent.last, -next(self.clock), extent))
             self.undoing.setdefault(extent, []).append(undo)
+
+    def is_supposing(self, besides: Extent | None) -> bool:
+        return any(each.stance is Stance.SUPPOSED and each is not besides for each in self.undoing)
 
     def attribute(self, name: str, *properties: str) -> None:
         entry = self[name]
         new = [said for said in properties if said not in entry.properties]
         entry.properties += tuple(dict.fromkeys(new))
+        entry.section = self.section
         entry.denied = entry.denied.difference(*map(mentioned, new))
         if self.here:
             entry.places |= dict.fromkeys(new, self.here)
@@ -231,7 +243,7 @@ class Knowledge:
                 kept = (said for said in entry.properties if said in OF_SQUARES)
                 self._keep_in_blocks(meaning.body, list(kept))
         if not entry.settled:
-            entry.since = next(self.clock)
+            entry.since, entry.section = next(self.clock), self.section
             entry.meanings = [*(old for old in entry.meanings[-3:] if old != meaning), meaning]
 
     def _keep_in_blocks(self, block: Term, properties: list[str]) -> None:
@@ -274,6 +286,7 @@ class Knowledge:
 
     def new_section(self) -> None:
         self.givens = [given for given in self.givens if given.lasting]
+        self.section += 1
         self.steady.clear()
         self.correlated.discard(frozenset())
         self.standing = [fact for fact in self.standing if fact.reason]

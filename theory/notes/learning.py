@@ -109,8 +109,9 @@ class Learner:
         before = knowledge.meaning(name)
         guesses = () if granted else (Relation("=", trees.name(name), body),)
         knowledge.give(name, Meaning(body, guesses=guesses, contested=contested))
-        if before.body and chain.extent and chain.extent.stance is Stance.SUPPOSED:
-            knowledge.at_end(lambda _: knowledge.withdraw(name, Meaning(body), before))
+        cased = chain.stance in (Stance.SUPPOSED, Stance.ASSUMED) and name in self.seen
+        if cased or (before.body and chain.extent and chain.extent.stance is Stance.SUPPOSED):
+            self.end_with_case(name, Meaning(body), before)
         if chain.stance is not Stance.CONCLUDED:
             self.defined.append(name)
         entry, noise = knowledge[name], self.noise_of(body)
@@ -355,7 +356,7 @@ class Learner:
                     meanings.pop()
                 self.knowledge.give(name, new)
                 self.knowledge[name].random = True
-                self.end_law(name, new, old)
+                self.end_with_case(name, new, old)
                 if granted:
                     self.defined.append(name)
                 self.introduce([value, trees.name(name)])
@@ -363,15 +364,15 @@ class Learner:
         self.knowledge.give(name, Meaning())
         return None
 
-    def end_law(self, name: str, law: Meaning, before: Meaning) -> None:
-        """A law outlasts a heading, but not the case that it was given for, nor the text's dropping it."""
+    def end_with_case(self, name: str, meaning: Meaning, before: Meaning) -> None:
+        """A meaning outlasts a heading, but ends with its case, or when the text drops it."""
 
         def undo(extent: Extent) -> None:
             cased = extent.ending == "scope" and extent.stance in (Stance.SUPPOSED, Stance.ASSUMED)
             if extent.sequel:
                 self.knowledge.at_end(undo, extent.sequel)
             elif cased or extent.ending == "dropped":
-                self.knowledge.withdraw(name, law, before)
+                self.knowledge.withdraw(name, meaning, before)
                 self.knowledge[name].mentioned |= {"centred", "spherical"}
 
         self.knowledge.at_end(undo)

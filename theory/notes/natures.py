@@ -16,14 +16,18 @@ _NATURES = {
     r"|\b(?:computed|chosen|selected|learn\w+|obtained|built|constructed|calculated) (?:from|using|by)"
     r"|\bsample (?:mean|variance|covariance)|\bnot (?:fixed|constant|deterministic)|\bvar(?:y|ies)\b|\bnoisy"
     r"|\bmeasured with error"
+    r"|\bbootstrap|\bresampl|\b(?:not|no longer|cannot)(?: \w+){1,2} (?=@S\d+ (?:\w+ ){1,2}(?:fixed"
+    r"|constant|non ?random))"
     r"|\bendogenous|(?<!un)correlated with|\b(?:normal|uniform|bernoulli) entries",
     "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b",
-    "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of|\bstatistic\b"
+    "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of|\bbased on|\bdetermined by|\bstatistic\b"
     r"|\bfeasible|\bempirical|\badaptive"
     r"|\b(?:tuned|trained|fitted|fit)\b|\b(?:from|on|to|of|using) the (?:data|sample|residuals|responses?)\b",
     "weighted": r"\b(?:weighted|trimmed|population|geometric|harmonic) (?:mean|average)",
-    "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem))"
-    r"|\bhermitian|\bunitary|\bimaginary|\bquaternion|\bfinite field|\bmodulo\b",
+    "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem|eigen|root))"
+    r"|\bhermitian|\bunitary|\bimaginary|\bfourier matri|\bdft\b|\bquaternion|\bfinite field|\bmodulo\b",
+    "renamed": r"\b(?:called|denoted(?: by)?|denote by|write(?= @S\d+ for))\b"
+    r"|^(?= @S\d+ (?:be|denote) the\b)",
     "function": r"\b(?:function|map|mapping)s?\b(?! of)",
 }
 _PATTERNS = {nature: re.compile(words, re.I) for nature, words in _NATURES.items()}
@@ -65,7 +69,9 @@ def numbers(marks: str) -> list[int]:
 
 def _subjects(part: str, word: re.Match[str]) -> str:
     """The marks that a word is said of: those of its own noun phrase, or else the subject before it."""
-    takes_object = word[0].endswith((" on", " upon", " of", " from", " using", " by", " with"))
+    takes_object = "denote" not in word[0].lower() and word[0].endswith(
+        (" on", " upon", " of", " from", " using", " by", " with")
+    )
     if not takes_object and (after := _ADJACENT.match(part, word.end())):
         return after[1]
     before = re.search(rf"(?<![Ff]or )(?<![Gg]iven )(?<!onal on ){GROUP}", part[: word.start()])

@@ -65,7 +65,7 @@ def read_properties(phrase: str) -> tuple[tuple[str, ...], str]:
     """The properties in the words that are known at the start of a phrase, and the rest of it."""
     found, rest = _read_known(phrase)
     if re.search(r"matri(?:x|ces) $", phrase.removesuffix(rest)) and _CONTENTS.match(rest):
-        rest = "with " + rest
+        rest = "whose " + rest
     if waiver := _WAIVER.match(rest):
         waived, after = _read_known(rest[waiver.end() :])
         if waived:

@@ -11,7 +11,7 @@ from enum import Flag, auto
 
 from theory.notes.natures import GROUP, numbers
 from theory.notes.properties import mentioned, read_properties
-from theory.notes.stances import NEGATION, Stance, stance_of_phrase
+from theory.notes.stances import NEGATION, Stance, is_aside, stance_of_phrase
 
 
 class Mood(Flag):
@@ -44,7 +44,8 @@ _SPECIAL = re.compile(
     re.I,
 )
 _STOP = (
-    r"that|which|such|where|if|then|whose|so|while|when|since|because|for|to|in|on|from|by|as|but|we|it|is|are"
+    r"that|which|such|where|if|then|whose|so|while|when|since|because|for|to|in|on|from|by|as|but|we|it|is"
+    r"|are"
     r"|be|has|have|let|at|between|given"
 )
 _SIZE = r"@D\d+|@S\d+(?= dimensional| vector| by @| x @)|(?<=by )@S\d+|by(?= @S)"
@@ -75,11 +76,13 @@ _NOUN = re.compile(
     re.I,
 )
 _BETWEEN_TWO = re.compile(
-    r"\b(?:between|cross)\b|\bof (?:\w+ ){0,3}@S\d+ (?:and|with) @S\d+(?! (?:is|be|an?)\b)"
+    r"\b(?:between|cross)\b|\bof (?:\w+ ){0,3}@S\d+ (?:and @S\d+(?! (?:is|be|an?)\b)|with (?!entries|eigen"
+    r"|elem))"
 )
 _CONTRARY = re.compile(
     r"\b(?:singular(?! v)|deficient|asymmetric|unsymmetric|nonsymmetric|indefinite|collinear\w*|negative"
-    r"|drop\w*|relax\w*|remov\w+|abandon\w*|destroy\w*|breaks?|violat\w+|heterosk\w+|heterosc\w+|autocorr\w+)\b",
+    r"|drop\w*|relax\w*|remov\w+|abandon\w*|destroy\w*|breaks?|violat\w+|heterosk\w+|heterosc\w+"
+    r"|autocorr\w+)\b",
     re.I,
 )
 _ARBITRARY = re.compile(r"(?i)\b(?:any|arbitrary|general|generally|every)\b")
@@ -119,7 +122,7 @@ def mood_of(text: str) -> Mood:
 def tidy(text: str) -> str:
     """Prose without markup and hyphens."""
     text = re.sub(r"\\(?:begin|end|label|ref|eqref|cite\w*|index)\{[^{}]*\}|\\[a-zA-Z]+|</?\w+>", " ", text)
-    text = re.sub(r"[\s~*_{}\[\]\\\u2010-\u2013-]+", " ", text.replace("@", " "))
+    text = re.sub(r"[\s~*_{}\[\]\\\u2010-\u2013-]+", " ", text.replace("@", " ").replace("~~", " not "))
     return re.sub(r"(?i)\bwith(?:out| no) loss of generality\b,?", " ", text)
 
 
@@ -229,6 +232,7 @@ def descriptions(clause: str) -> Iterator[Description]:
         lead = clause[:start]
         generic = bool(_INDEFINITE.search(lead)) and not _INTRODUCES.search(lead)
         passing = bool(re.search(r"(?i)\bassuming\b", lead)) and not re.search("rank|invert|singular", right)
+        passing |= is_aside(lead)
         for subject in subjects:
             yield _with_properties(
                 replace(_describe(subject, before, anew), generic=generic),

@@ -44,7 +44,8 @@ def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collec
     letters = {knowledge.notation.symbol(name).letter for name in random}
     for name in sorted(names):
         entry, symbol = knowledge[name], knowledge.notation.symbol(name)
-        if entry.pinned or (entry.random is False and not is_said_random(knowledge, name)):
+        fixed = entry.random is False and (entry.in_model or not entry.dependent)
+        if entry.pinned or (fixed and not is_said_random(knowledge, name)):
             continue
         holds = symbol.indices if symbol.arguments else frozenset()
         part = symbol.letter in letters and (symbol.accents or (symbol.subscript and not symbol.capital))

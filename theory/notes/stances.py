@@ -16,9 +16,10 @@ class Stance(Enum):
     UNCLEAR = auto()  # denied, hedged, reported, or not understood
 
 
+_SHORT = 5  # words, in a label such as "True or false?"
 MARK = r"@[SDF]\d+"
 NEGATION = re.compile(
-    r"\b(?:not|no|non|never|neither|nor|cannot|without|unless|except|lacks?|fails?|los(?:es?|t)|ceases?"
+    r"\b(?:not|no|non|none|never|neither|nor|cannot|without|unless|except|lacks?|fails?|los(?:es?|t)|ceases?"
     r"|rather than|instead of)\b|n['’]t\b",
     re.I,
 )
@@ -35,12 +36,14 @@ _HEDGE = re.compile(
 )
 _ANNOUNCING = re.compile(
     r"\b(?:(?:will|shall|to|us|now|['’]ll|we|later) (?:\w+ )?(?:show|prove|see|derive|establish|verify|check)"
-    r"|(?:be|is) (?:shown|proved|derived|established)|claim(?:s|ed)?|goal|aim|turns? out|preview)\b"
+    r"|(?:be|is) (?:shown|proved|derived|established)|claim(?:s|ed)?|goal|aim|turns? out|preview|expect"
+    r"|anticipate|will (?:emerge|turn|find))\b"
     r"|^\W*(?:show|prove|verify|check|derive)\b",
     re.I,
 )
 _CASE = (
     r"if(?! we (?:\w+ )?(?:assume|define|let|write|denote|put))|when(?:ever)?|provided|as long as|cases?"
+    r"|for (?:example|instance)|possibilities"
     rf"|under (?:the )?(?:null|alternative|hypothes\w+|restriction|constraint|{MARK})"
 )
 _CONDITION = re.compile(rf"\b(?:{_CASE})\b", re.I)
@@ -67,17 +70,24 @@ _REPORT = re.compile(
     r"|implies|now|further|also|first|moment|simplicity|throughout|section|chapter|on)\b)\w+ that\b(?! is)",
     re.I,
 )
+_WITH = (
+    rf"with (?:\w+ ){{0,3}}?(?:{MARK}|entries|elements|eigen\w+|rank|columns|rows|inverse|trace|mean|variance"
+    r"|decomposition|weights|determinant)"
+)
 _GOES_ON = re.compile(
     rf"(?:[ ,.:)]|\band\b)*+(?:$|\(?{MARK}|we\b|\((?:so|hence|i\.e)\b|(?<=[,:)] )(?:the|an?|it|its|we|i\.e)\b"
     r"|(?<=and )(?:the|an?|it|its|we|denote|write|put|set|has|have)\b"
-    r"|(?:let|where|with|whose|then|so|hence|thus|since|because|such that|suppose|assume|consider|define"
+    rf"|(?:let|where|{_WITH}|whose|then|so|hence|thus|since|because|such that|suppose|assume|consider|define"
     rf"|satisfying|(?:that|which) (?:is|has|satisfies)|(?:given|defined) by|of {MARK})\b)",
     re.I,
 )
 _NOUNS = r"(?:assumption|constraint|condition|hypothes[ie]s|restriction|normal equation|model)s?"
 _PRESENTS = re.compile(
-    r"\b(?:assum(?:e|ing)|suppos(?:e|ing)|if|when(?:ever)?|provided|given|such that|s\.t\.?|subject to|with"
-    r"|satisfy(?:ing)?|where|let(?:ting)?|under|impos(?:e|ing)|requir(?:e|ing)|set(?:ting)?|put|choose|take"
+    r"\b(?:assum(?:e|ing)|suppos(?:e|ing)|if|when(?:ever)?|provided|given|such that|s\.t\.?|subject to"
+    r"|(?:(?<=\d )|(?<=, )|(?<=^)|(?<=^ )|(?<=matrix )|(?<=matrices )|(?<=vector )|(?<=vectors )|(?<=model )"
+    r"|(?<=variable )|(?<=variables )|(?<=scalar )|(?<=scalars ))with"
+    r"|satisfying|(?<=\d )satisfy|for (?:example|instance),?|where|let(?:ting)?|under|impos(?:e|ing)"
+    r"|requir(?:e|ing)|set(?:ting)?|put|choose|take"
     r"|fix|for|solv(?:es?|ing)|the case|to zero,? (?:gives|yields|we (?:get|obtain|have))"
     rf"|(?:the|an?) (?:(?:first order|linear|null|following|additional|further|usual|regression) )*{_NOUNS}"
     rf"|{_NOUNS} (?:that|is|are))"
@@ -85,6 +95,7 @@ _PRESENTS = re.compile(
     rf"(?:{MARK}(?:[ ,]|\band\b|\bthat\b)+)*$",
     re.I,
 )
+_ALTERNATIVES = re.compile(r"(?i)^\W*conjecture|\b(?:possibilities|cases)\W*$")
 _NEW_THOUGHT = re.compile(
     r"(?=\b(?:then|so|hence|thus|therefore|where|let|define|we (?:get|have|obtain|find))\b)", re.I
 )
@@ -102,6 +113,8 @@ def stance_of_phrase(lead: str, tail: str, attributive: bool) -> Stance:
     if _ANNOUNCING.search(governing) and not attributive and not re.match(r" *(?:where|if|when)\b", own):
         return Stance.ANNOUNCED
     if _DOUBT.search(governing) or _HEDGE.search(governing) or "?" in tail:
+        return Stance.UNCLEAR
+    if not attributive and re.fullmatch(r"(?i)\W*(?:the \w+ )?that *", lead):
         return Stance.UNCLEAR
     if not attributive and (_REPORT.search(governing) or not _OPENING.fullmatch(own)):
         return Stance.UNCLEAR
@@ -137,6 +150,8 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
     if re.match(r" *,? *(?:(?:is|does|need|may|will|can) ?(?:not|n['’]t|false|wrong)|fails|only)\b", tail):
         return Stance.UNCLEAR
     presented = presents(lead)
+    if presented and re.search(r"(?i)\b(?:some|many|often|sometimes|others|people|could|would)\b", clause):
+        return Stance.UNCLEAR
     if presented and (_CONDITION.search(lead) or re.search(r"(?i)\bfor $", lead)):
         return Stance.SUPPOSED
     if _ANNOUNCING.search(thought) and not presented:
@@ -163,5 +178,15 @@ def is_conditional(words: str) -> bool:
 
 def opens_list(words: str) -> bool:
     """Whether they end by assuming, doubting or announcing statements that are still to come."""
+    if words.rstrip().endswith("?") or _ALTERNATIVES.search(words):
+        return len(words.split()) <= _SHORT
     governs = presents(words) or any(pattern.search(words) for pattern in (_DOUBT, _ANNOUNCING, _CONDITION))
     return governs and bool(re.search(r"(?i)(?::|\bthat|\bfollowing\b.*) *$", words))
+
+
+def is_aside(lead: str) -> bool:
+    """Whether words before a statement may confine it, as "there are designs where" does."""
+    grounded = (
+        _IMPERATIVE.search(lead) or _ASSUMING.search(lead) or re.search(rf"{MARK}\W+(?:where|with)", lead)
+    )
+    return not (grounded or _OPENING.fullmatch(lead.replace("columns of", "")))

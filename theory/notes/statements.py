@@ -23,6 +23,7 @@ from theory.notes.symbols import Notation
 _NORMAL = re.compile(
     r"(?:iid|i\.i\.d\.?)?(?:N|MVN|MN|NID|IN|[Nn]ormal|Norm|Gauss(?:ian)?|normal)(?:[_^]\{.*\})?"
 )
+_INLINE_CODE = "it holds inline code, whose value is not known"
 _ANY_LAW = re.compile(r"|iid|IID|i\.i\.d\.?|WN")
 
 
@@ -89,10 +90,11 @@ class Caveat:
 
     names: tuple[str, ...]
     clause: int = 0
-    nature: str = ""  # random, estimated, dependent, complex, function or correlated
+    nature: str = ""  # random, estimated, dependent, complex, function, correlated, and so on
     mentioned: tuple[str, ...] = ()  # properties, which are not to be guessed
     denied: bool = False  # nor kept
     expressions: tuple[Term, ...] = ()  # of which that is said, other than symbols
+    extent: Extent | None = None  # of a denial that is only supposed
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,9 @@ class FormulaReader:
         formula.dimensions, formula.size = read_dimensions(bare), read_size(bare)
         if formula.dimensions:
             return formula
+        related = (side for cut in self.cuts if cut.relations for side in cut.sides)
+        if CODE in plain(self.items) and not any(CODE in plain(side) for side in related):
+            return replace(formula, fault=_INLINE_CODE if self.math.display else "")
         for cut in self.cuts:
             self.read_cut(cut, formula)
             if indices and cut.relations[:1] in (["="], [":="]) and plain(cut.sides[0]) != indices[0]:
@@ -168,9 +173,7 @@ class FormulaReader:
     def side(self, items: list[Item], doubtful: bool = False, remark: str = "") -> Side:
         self.parser.doubtful = False
         if CODE in plain(items):
-            return Side(
-                None, self.span(items), plain(items), "it holds inline code, whose value is not known"
-            )
+            return Side(None, self.span(items), plain(items), _INLINE_CODE)
         try:
             term = self.parser.read(items)
         except Unreadable as fault:
