@@ -15,7 +15,7 @@ class Choices(Protocol):
 class Seeded:
     """Uniform choices that depend on the seed alone."""
 
-    def __init__(self, seed: int = 0) -> None:
+    def __init__(self, seed: int | str = 0) -> None:
         self._uniform = Random(seed).random  # the one method whose sequence Python keeps between versions
 
     def choose(self, count: int, /) -> int:

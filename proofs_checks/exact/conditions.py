@@ -1,67 +1,32 @@
 """Facts as properties of one node, and whether they hold at a point."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from proofs_checks.exact import enclosures, structure
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Graph, Node, below
+from proofs_checks.exact.graph import Condition, Graph, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
-from theory.language.facts import Fact, Property, Relation
+from theory.language.facts import Fact
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 from theory.language.scope import Scope
 from theory.language.terms import Term
 
-SEMIDEFINITE, DEFINITE = "positive semidefinite", "positive definite"
 ORDERS = (SEMIDEFINITE, DEFINITE)
 FULL_RANKS = ("invertible", "full column rank", "full row rank")
 SYNONYMS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
-_RELATIONS = {
-    "=": "zero",
-    "!=": "nonzero",
-    ">=": SEMIDEFINITE,
-    "<=": SEMIDEFINITE,
-    ">": DEFINITE,
-    "<": DEFINITE,
-}
-
-
-class Condition(NamedTuple):
-    """`node is kind`. The node of a relation is the difference of its `sides`, the larger first."""
-
-    kind: str
-    node: Node
-    sides: tuple[Node, ...] = ()
-
-    @property
-    def defines(self) -> frozenset[str]:
-        """The variables that an equation gives a value to: alone on one side, or blocks of it."""
-        names = set()
-        for side, other in zip(self.sides, self.sides[::-1], strict=True) if self.kind == "zero" else ():
-            pieces = side.args if side.op in ("block", "diag") else (side,)
-            names |= {piece.value for piece in pieces if piece.op == "var"} - other.reads
-        return frozenset(names)
-
-    @property
-    def is_smooth(self) -> bool:
-        """Whether a search in floating point can steer towards it."""
-        movable = self.kind != "defined" and bool(self.node.reads)
-        return movable and all(node.op != "rank" for node in below([self.node]))
 
 
 def condition(graph: Graph, fact: Fact) -> Condition:
-    return condition_of(graph, fact, [graph.node(term) for term in fact.terms])
+    return condition_of(graph, fact, [graph.node(term) for term in fact.operands])
 
 
 def condition_of(graph: Graph, fact: Fact, nodes: Sequence[Node]) -> Condition:
-    """The condition that a fact states of the nodes of its terms."""
-    match fact:
-        case Property():
-            return Condition(SYNONYMS.get(fact.name, fact.name), nodes[0])
-        case Relation():
-            larger, smaller = reversed(nodes) if fact.op in ("<", "<=") else nodes
-            return Condition(_RELATIONS[fact.op], graph.difference(larger, smaller), (larger, smaller))
+    """The condition that a fact states of the nodes of its operands."""
+    if len(nodes) == 1:
+        return Condition(SYNONYMS.get(fact.kind, fact.kind), nodes[0])
+    return Condition(fact.kind, graph.difference(*nodes), tuple(nodes))
 
 
 def existence(graph: Graph, term: Term) -> Condition:
@@ -128,11 +93,15 @@ def _surely_equal(point: Point, left: Node, right: Node) -> bool:
 
 def decide(point: Point, goal: Condition) -> bool | None:
     """None where an enclosure cannot tell. Raises `Undefined` unless all that is written exists."""
+    if goal in point.met:
+        return True
     point.value(goal.node)
     point.meter.work += 2 * point.weight
     found = TESTS[goal.kind](point, goal.node)
     if found is None and goal.sides and _surely_equal(point, *goal.sides):
-        return goal.kind in ("zero", SEMIDEFINITE)
+        found = goal.kind in ("zero", SEMIDEFINITE)
+    if found:
+        point.met.add(goal)
     return found
 
 

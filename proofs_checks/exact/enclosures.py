@@ -1,9 +1,10 @@
 """Roots, eigenvalues and signs: exact where they are rational, and rigorous enclosures elsewhere."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
-from flint import acb_mat, arb, arb_mat, arb_poly, ctx, fmpq, fmpq_mat
+from flint import acb_mat, arb, arb_mat, arb_poly, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.instance import Undecided
@@ -11,6 +12,7 @@ from proofs_checks.exact.matrices import Matrix, Number
 
 PRECISION = 384  # bits; fewer would only leave more undecided
 _MOST_EIGENVALUES = 40  # in one diagonal block
+_MOST_EXPONENT = 1 << 22
 _MOST_STEPS = 40  # of the iteration for a root, which takes about ten
 
 
@@ -24,7 +26,7 @@ def rational(point: Number) -> fmpq:
     if not point.is_finite():
         raise Undecided("an enclosure is unbounded")
     mantissa, exponent = point.mid().man_exp()
-    if abs(exponent) > 1 << 22:
+    if abs(exponent) > _MOST_EXPONENT:
         raise Undecided("an enclosure is out of range")
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
 
@@ -74,6 +76,12 @@ def real_roots(polynomial: Any) -> list[Number]:
     for factor, _ in polynomial.factor()[1]:
         if factor.degree() == 1:
             roots.append(-fmpq(factor[0]) / factor[1])
+        elif factor.degree() == 2:
+            centre = -fmpq(factor[1]) / (2 * factor[2])
+            if (square := centre * centre - fmpq(factor[0]) / factor[2]) > 0:
+                # The root that would cancel comes from the product of the two.
+                far = arb(centre) + arb(square).sqrt() * (1 if centre > 0 else -1)
+                roots += [far, arb(centre * centre - square) / far]
         else:
             roots += [root.real for root, _ in factor.complex_roots() if root.imag.is_zero()]
     return roots
@@ -203,17 +211,26 @@ def root(matrix: Matrix) -> Matrix:
         return _by_blocks(root, matrix)
     if mx.is_zero(mx.off_diagonal(matrix)):
         return mx.block_diagonal([mx.scalar(number_root(matrix[i, i])) for i in range(size)])
-    # The root of an integer matrix is rational just when its minimal polynomial has integer coefficients.
-    denominator = matrix.numer_denom()[1]
-    whole = matrix * denominator**2
-    roots = [arb(number_root(x)) for x in _eigenvalues(whole)]
-    coefficients = arb_poly.from_roots(roots).coeffs()
-    integers = [x.unique_fmpz() for x in coefficients]
-    if all(x is not None for x in integers):
-        guess = _root_from(integers, whole) / denominator
-        if guess * guess == matrix and mx.is_semidefinite(guess):
-            return guess
-    return _root_from(coefficients, arb_mat(whole)) / denominator
+    if (exact := rational_root(matrix)) is not None:
+        return exact
+    roots = [arb(number_root(x)) for x in _eigenvalues(matrix)]
+    return _root_from(arb_poly.from_roots(roots).coeffs(), arb_mat(matrix))
+
+
+def rational_root(matrix: Matrix) -> Matrix | None:
+    """The semidefinite root of an exact semidefinite matrix, if it is rational.
+
+    With p the characteristic polynomial, it is so just when no factor of p(x^2) has roots of both signs.
+    """
+    coefficients = [x for coefficient in matrix.charpoly().coeffs() for x in (coefficient, 0)]
+    annihilator = fmpq_poly([1])
+    for factor, _ in fmpq_poly(coefficients).factor()[1]:
+        own = factor.numer().coeffs()
+        if own[0] == 0 or all(a * b < 0 for a, b in pairwise(own)):
+            annihilator *= factor
+        elif not all(a * b > 0 for a, b in pairwise(own)):
+            return None
+    return _root_from(annihilator.coeffs(), matrix)
 
 
 def nearby(matrix: Matrix) -> Matrix:

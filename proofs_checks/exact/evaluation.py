@@ -1,35 +1,29 @@
 """The value of a term at an instance: exact, or a rigorous enclosure where it is irrational."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import enclosures, structure
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.graph import Graph, Node
+from proofs_checks.exact.graph import Condition, Graph, Meter, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.moments import MOMENT_VALUES, Noise
+from proofs_checks.exact.moments import MOMENT_VALUES, Expansions, Noise
 from theory.language.scope import Scope
 from theory.language.terms import Term
 
 _MOST_BITS = 1 << 22  # in all the entries of a power to a size
+_SHORT = 60  # bits; a longer number costs more work
 _LONG_NUMBER_COSTS = {"inverse": 4, "pinv": 8, "power": 4, "sizepower": 4, "det": 2}
-
-
-@dataclass
-class Meter:
-    """Work done, in operations on small matrices. It is what every budget counts."""
-
-    work: float = 0
+_ENCLOSURE_COSTS = {"sqrt": 60, "lmax": 60, "lmin": 60}
 
 
 class Point:
     """Sizes and values, with the nodes evaluated at them so far. One operation costs `weight`."""
 
-    __slots__ = ("graph", "known", "meter", "noise", "sizes", "values", "weight")
+    __slots__ = ("expansions", "graph", "known", "met", "meter", "sizes", "table", "values", "weight")
 
     def __init__(
         self,
@@ -40,15 +34,17 @@ class Point:
         weight: float = 1,
     ) -> None:
         self.graph, self.sizes, self.values = graph, sizes, values
-        self.meter, self.weight = meter or Meter(), weight
+        self.meter, self.weight, self.table = meter or Meter(), weight, VALUES
         self.known: dict[Node, Matrix] = {}
-        self.noise: Noise | None = None
+        self.met: set[Condition] = set()  # the conditions that were found to hold
+        self.expansions: Expansions | None = None
 
     def changed(self, values: Mapping[str, Matrix]) -> "Point":
         """The point with other values for some variables, keeping what does not depend on them."""
         point = Point(self.graph, self.sizes, {**self.values, **values}, self.meter, self.weight)
         untouched = frozenset(values).isdisjoint
         point.known = {node: value for node, value in self.known.items() if untouched(node.reads)}
+        point.met = {goal for goal in self.met if untouched(goal.node.reads)}
         self.meter.work += 2 + len(self.known) / 20
         return point
 
@@ -56,27 +52,38 @@ class Point:
         return Instance(dict(self.sizes), dict(self.values))
 
     def value(self, node: Node) -> Matrix:
-        value = self.known.get(node)
-        if value is None:
-            self.meter.work += self.weight
-            if node.op in MOMENT_VALUES:
-                self.noise = self.noise or Noise(self)
-                value = MOMENT_VALUES[node.op](self.noise, node)
+        """Nearly all the time of a search is spent here, so the usual numbers of arguments are spelt out."""
+        known = self.known
+        if node in known:
+            return known[node]
+        self.meter.work += self.weight
+        args = node.args
+        try:
+            if node.is_moment:
+                self.expansions = self.expansions or Expansions({}, {}, {})
+                value = MOMENT_VALUES[node.op](Noise(self, self.expansions), node)
+            elif len(args) == 2:
+                value = self.table[node.op](self, node, self.value(args[0]), self.value(args[1]))
+            elif len(args) == 1:
+                value = self.table[node.op](self, node, self.value(args[0]))
             else:
-                value = self.apply(node, *[self.value(arg) for arg in node.args])
-            if type(value) is not fmpq_mat:
-                self.meter.work += self.weight * (60 if node.op in ("sqrt", "lmax", "lmin") else 6)
-                if all(x.is_exact() for x in value.entries()):
-                    value = enclosures.midpoint(value)
-            elif value[0, 0].height_bits() > 60:
-                self.meter.work += self.effort(value) * _LONG_NUMBER_COSTS.get(node.op, 1)
-            self.known[node] = value
+                value = self.table[node.op](self, node, *map(self.value, args))
+        except Undefined as error:
+            error.node = error.node or node
+            raise
+        if type(value) is not fmpq_mat:
+            self.meter.work += self.weight * _ENCLOSURE_COSTS.get(node.op, 6)
+            if all(x.is_exact() for x in value.entries()):
+                value = enclosures.midpoint(value)
+        elif value[0, 0].height_bits() > _SHORT:
+            self.meter.work += self.effort(value) * _LONG_NUMBER_COSTS.get(node.op, 1)
+        known[node] = value
         return value
 
     def apply(self, node: Node, *args: Matrix) -> Matrix:
-        """The operation of a node on these arguments."""
+        """The operation of a node on other arguments than its own."""
         try:
-            return VALUES[node.op](self, node, *args)
+            return self.table[node.op](self, node, *args)
         except Undefined as error:
             error.node = error.node or node
             raise
@@ -89,8 +96,9 @@ class Point:
 
     def effort(self, matrix: Matrix) -> float:
         """The cost of one operation on this matrix, which grows with the length of its numbers."""
-        bits = matrix[0, 0].height_bits() if mx.is_exact(matrix) else 0
-        return float(self.weight * max(bits / 60, 1) ** 1.3)
+        if type(matrix) is not fmpq_mat or (bits := matrix[0, 0].height_bits()) <= _SHORT:
+            return self.weight
+        return float(self.weight * round((bits / _SHORT) ** 1.3, 2))
 
     def is_symmetric(self, node: Node) -> bool | None:
         matrix = self.value(node)
@@ -104,18 +112,19 @@ class Point:
         return structure.form(self, node) == structure.form(self, node, flipped=True) or None
 
     def is_semidefinite(self, node: Node, strictly: bool = False) -> bool | None:
-        symmetric, matrix = self.is_symmetric(node), self.value(node)
+        matrix = self.value(node)
         self.meter.work += 3 * self.effort(matrix)
-        if symmetric is False or mx.is_exact(matrix):
-            return symmetric and mx.is_semidefinite(matrix, strictly)
+        if type(matrix) is fmpq_mat:
+            return matrix == matrix.transpose() and mx.is_semidefinite(matrix, strictly)
+        symmetric = self.is_symmetric(node)
+        if symmetric is False:
+            return False
         if node.op == "sqrt":
             return self.is_semidefinite(node.args[0], strictly)
         self.meter.work += 40 * self.weight
-        return (
-            enclosures.form_is_semidefinite(matrix, strictly)
-            if symmetric
-            else _unless_false(matrix, strictly)
-        )
+        of_form = enclosures.form_is_semidefinite(matrix, strictly)
+        # A matrix that may not be symmetric is still not semidefinite if its quadratic form is not.
+        return of_form if symmetric or of_form is False else None
 
     def rank(self, node: Node) -> int:
         matrix = self.value(node)
@@ -125,11 +134,6 @@ class Point:
             return self.rank(node.args[0])
         _pinv(self, node, matrix)
         return min(mx.shape(matrix))
-
-
-def _unless_false(matrix: Matrix, strictly: bool) -> bool | None:
-    """A matrix that may not be symmetric is not semidefinite if its quadratic form is not."""
-    return False if enclosures.form_is_semidefinite(matrix, strictly) is False else None
 
 
 def _require(truth: bool | None, message: str) -> None:
@@ -183,7 +187,7 @@ def _eigenvalue(point: Point, node: Node, matrix: Matrix) -> Matrix:
 
 
 def _constant(point: Point, node: Node) -> Matrix:
-    rows, cols = (size.at(point.sizes) for size in node.value)
+    rows, cols = node.value.rows.at(point.sizes), node.value.cols.at(point.sizes)
     if node.op == "ones":
         return fmpq_mat(rows, 1, [1] * rows)
     return mx.eye(rows) if node.op == "identity" else fmpq_mat(rows, cols)

@@ -1,15 +1,16 @@
 """Families of rational matrices that have a property by construction."""
 
 from collections.abc import Collection
-from typing import Any
 
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.choices import Choices, chance, pick, shuffled
-from proofs_checks.exact.conditions import DEFINITE, FULL_RANKS, SEMIDEFINITE
+from proofs_checks.exact.choices import Choices, chance, pick
+from proofs_checks.exact.conditions import FULL_RANKS
+from proofs_checks.exact.elements import REGULAR, Elements, of_full_rank
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.patterns import PATTERNS
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 # generic  dense and of full rank
 # plain    integers up to 1, 3 or 9, of lower rank four times in ten
@@ -23,116 +24,23 @@ STYLES = ("plain", "generic", "sparse", "aligned", "special", "scaled", "binary"
 
 CORNER = 4  # rows in the dense corner of a large matrix
 
-_ENTRIES = {
-    "generic": (1, -1, 2, -2, 3, -3, 4, -4, 5, -5),
-    "sparse": (0, 1, 0, 1, -1),
-    "aligned": (0, 1, -1, 2, 1, 0),
-    "special": (0, 1, -1, 2, -2, 1),
-    "scaled": (0, 1, -1, 2, -2, 3, -3),
-    "binary": (0, 1),
-    "extreme": (1, 1, 1, 0, -1, 2),
-}
-_TRUE_OF_ZERO = frozenset({"symmetric", "skew", "diagonal", "idempotent", "projector", SEMIDEFINITE})
 _OBLIQUE_KINDS = ("idempotent", "nonzero", *FULL_RANKS)
 _EXTREME_KINDS = ("symmetric", "nonzero", DEFINITE, SEMIDEFINITE, *FULL_RANKS)
-_PLAIN = [(0, *(sign * k for k in range(1, bound + 1) for sign in (1, -1))) for bound in (1, 3, 9)]
-_SCALES = (1, 1, 2, fmpq(1, 2), 4, fmpq(1, 4), 10, fmpq(1, 10), 100, fmpq(1, 100))
-_FAR_SCALES = (1000, fmpq(1, 1000), 10**7, fmpq(1, 10**7), 10**14, fmpq(1, 10**14))
 
 
-class Families:
-    """Draws in one style. With `squares`, semidefinite matrices have rational roots."""
+class Families(Elements):
+    """Draws of matrices with any properties, in one style."""
 
     def __init__(self, choices: Choices, style: str, squares: bool = False) -> None:
-        self.choices: Choices = choices
-        self.style, self.squares = style, squares
+        super().__init__(choices, style, squares)
         self.densest = mx.SMALL  # the most rows or columns of a dense matrix
-        self.bases: dict[int, Matrix] = {}
         self.oblique: dict[int, Matrix] = {}
         self.drawn: list[Matrix] = []
-
-    def numbers(self, count: int, nonzero: bool = False) -> list[Any]:
-        options = _ENTRIES.get(self.style) or pick(self.choices, _PLAIN)
-        if nonzero:
-            options = tuple(x for x in options if x)
-        choose, many = self.choices.choose, len(options)
-        return [options[choose(many)] for _ in range(count)]
-
-    def dense(self, rows: int, cols: int) -> Matrix:
-        return fmpq_mat(rows, cols, self.numbers(rows * cols))
-
-    def scale(self) -> Any:
-        return pick(self.choices, _FAR_SCALES if chance(self.choices, 1, 12) else _SCALES)
-
-    def rank(self, full: int) -> int:
-        if self.style == "generic" or not chance(self.choices, 4, 10):
-            return full
-        return self.choices.choose(full) or int(full > 1 and chance(self.choices, 2, 3))
-
-    def of_rank(self, rows: int, cols: int, rank: int) -> Matrix:
-        if rank == 0:
-            return fmpq_mat(rows, cols)
-        if rank == min(rows, cols):
-            return self.full(rows, cols)
-        return self.full(rows, rank) * self.full(rank, cols)
 
     def full(self, rows: int, cols: int) -> Matrix:
         if max(rows, cols) > mx.SMALL:
             return self.large(rows, cols, ("invertible",))
-        return _of_full_rank(self.dense(rows, cols))
-
-    def basis(self, size: int) -> Matrix:
-        if size not in self.bases:
-            self.bases[size] = self.orthogonal(size) if chance(self.choices, 1, 2) else mx.eye(size)
-        return self.bases[size]
-
-    def in_bases(self, matrix: Matrix) -> Matrix:
-        if max(mx.shape(matrix)) > mx.SMALL:
-            return matrix
-        return self.basis(matrix.nrows()) * matrix * self.basis(matrix.ncols()).transpose()
-
-    def permutation(self, size: int, signs: tuple[int, ...] = (1, -1)) -> Matrix:
-        result = fmpq_mat(size, size)
-        for i, j in enumerate(shuffled(self.choices, range(size))):
-            result[i, j] = pick(self.choices, signs)
-        return result
-
-    def orthogonal(self, size: int) -> Matrix:
-        """A signed permutation times reflections."""
-        result = self.permutation(size)
-        if size == 1 or size > mx.SMALL or (self.style != "generic" and not chance(self.choices, 2, 3)):
-            return result
-        for _ in range(1 + (size > 2 and chance(self.choices, 1, 2))):
-            v = fmpq_mat(size, 1, [pick(self.choices, (1, 2, -1, -2, 3, 0)) for _ in range(size)])
-            if length := mx.squared_norm(v):
-                result -= (result * v) * v.transpose() * (2 / length)
-        return result
-
-    def orthonormal(self, rows: int, cols: int) -> Matrix:
-        if rows > mx.SMALL:
-            return mx.eye(rows, cols) * self.orthogonal(cols)
-        if self.style == "aligned":
-            return self.basis(rows) * self.permutation(rows) * mx.eye(rows, cols)
-        return self.orthogonal(rows) * mx.eye(rows, cols)
-
-    def spectrum(self, count: int, kinds: Collection[str]) -> list[Any]:
-        """Eigenvalues or singular values that suit these properties."""
-        if "orthogonal" in kinds or "orthonormal columns" in kinds:
-            return [pick(self.choices, (1, -1)) for _ in range(count)]
-        if "projector" in kinds or "idempotent" in kinds:
-            return [self.choices.choose(2) for _ in range(count)]
-        values = self.numbers(count, DEFINITE in kinds or any(kind in kinds for kind in FULL_RANKS))
-        if self.style == "scaled":
-            values = [x * self.scale() for x in values]
-        elif self.style in ("special", "aligned") and chance(self.choices, 1, 4):
-            values = [fmpq(x, pick(self.choices, (2, 3, 1))) for x in values]
-        if DEFINITE in kinds or SEMIDEFINITE in kinds:
-            return [x * x if self.squares else abs(x) for x in values]
-        return values
-
-    def spectral(self, size: int, kinds: Collection[str]) -> Matrix:
-        q = self.orthogonal(size)
-        return q * mx.diagonal(self.spectrum(size, kinds)) * q.transpose()
+        return super().full(rows, cols)
 
     def free(self, rows: int, cols: int) -> Matrix:
         if self.style == "special":
@@ -171,19 +79,6 @@ class Families:
         matrix = fmpq_mat(size, size, mirrored)
         return matrix if sign == 1 else mx.off_diagonal(matrix)
 
-    def idempotent(self, size: int, symmetric: bool) -> Matrix:
-        rank = self.choices.choose(size + 1)
-        if size > 1 and (self.style == "generic" or chance(self.choices, 1, 2)):
-            rank = 1 + self.choices.choose(size - 1)
-        if symmetric:
-            span = self.of_rank(size, rank or 1, rank)
-            return span * mx.pinv(span)
-        return self.similar(mx.diagonal([1] * rank, size, size))
-
-    def similar(self, matrix: Matrix) -> Matrix:
-        change = self.full(*mx.shape(matrix))
-        return change * matrix * change.inv()
-
     def extreme(self, rows: int, cols: int, kinds: Collection[str]) -> Matrix:
         way = self.choices.choose(4)
         if way == 0 or (way == 1 and cols > 1):
@@ -194,7 +89,7 @@ class Families:
                 if way == 3 and cols > 1
                 else fmpq_mat(rows, cols, [1] * (rows * cols))
             )
-        if cols > 1 and (DEFINITE in kinds or any(kind in kinds for kind in FULL_RANKS)):
+        if cols > 1 and (not REGULAR.isdisjoint(kinds)):
             matrix = matrix * pick(self.choices, (1, 9999)) + mx.eye(rows, cols) if way > 1 else matrix
         return matrix * (self.spectrum(1, kinds)[0] or 1)
 
@@ -213,8 +108,9 @@ class Families:
         for i, row in enumerate(corner.tolist()):
             for j, entry in enumerate(row):
                 result[i, j] = entry
-        for i in range(CORNER, side - 1, 2) if "skew" in kinds else ():
-            result[i, i + 1], result[i + 1, i] = 1, -1
+        if "skew" in kinds:
+            for i in range(CORNER, side - 1, 2):
+                result[i, i + 1], result[i + 1, i] = 1, -1
         if side <= mx.SMALL and all(kind in ("nonzero", *FULL_RANKS) for kind in kinds):
             tall = result if rows > cols else result.transpose()
             for i in range(side, min(tall.nrows(), 2 * mx.SMALL)):
@@ -229,12 +125,12 @@ class Families:
             return self.extreme(rows, cols, kinds)
         if max(rows, cols) > self.densest:
             return self.large(rows, cols, kinds)
-        regular = DEFINITE in kinds or any(kind in kinds for kind in FULL_RANKS)
+        regular = not REGULAR.isdisjoint(kinds)
         result = self._structured(rows, cols, kinds, regular)
         if regular and "skew" not in kinds:
-            result = _of_full_rank(result)
+            result = of_full_rank(result)
         elif "nonzero" in kinds and "skew" not in kinds and mx.is_zero(result):
-            result[0, 0] = 1
+            result = mx.diagonal([1], rows, cols)
         self.drawn.append(result)
         return result
 
@@ -284,15 +180,3 @@ class Families:
         if (symmetric and copy != copy.transpose()) or (positive and not mx.is_semidefinite(copy)):
             return None
         return copy
-
-
-def simplest(rows: int, cols: int, kinds: Collection[str]) -> Matrix:
-    """Zero where these properties allow it, and otherwise I."""
-    return fmpq_mat(rows, cols) if _TRUE_OF_ZERO.issuperset(kinds) else mx.eye(rows, cols)
-
-
-def _of_full_rank(matrix: Matrix) -> Matrix:
-    """The matrix plus the first multiple of I that has full rank; only its eigenvalues can fail."""
-    while matrix.rank() < min(mx.shape(matrix)):
-        matrix = matrix + mx.eye(*mx.shape(matrix))
-    return matrix

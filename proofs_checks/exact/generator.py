@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import Choices, chance
-from proofs_checks.exact.conditions import ORDERS, RESIDUALS, Condition, condition, existence
+from proofs_checks.exact.conditions import ORDERS, RESIDUALS, condition, existence
 from proofs_checks.exact.enclosures import precisely
-from proofs_checks.exact.evaluation import Meter, Point
-from proofs_checks.exact.families import CORNER, STYLES, Families, simplest
-from proofs_checks.exact.graph import Graph, below
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.families import CORNER, STYLES, Families
+from proofs_checks.exact.graph import Condition, Graph, Meter, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.inversion import gram_side
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.repair import Repair
-from proofs_checks.exact.sizing import Sizes, Sizing
+from proofs_checks.exact.sizing import VAST, Sizes, Sizing
+from theory.language.evident import rank_bounds
 from theory.language.facts import Fact
+from theory.language.properties import gives
 from theory.language.scope import Scope
 from theory.language.sizes import Size
 from theory.language.terms import Term
@@ -49,8 +52,11 @@ class Generator:
         self.graph = graph = Graph(scope)
         self.meter = Meter()
         means = [variable.mean for variable in scope.variables if variable.mean is not None]
-        goals = [condition(graph, fact) for fact in (*scope.hypotheses, *premises)]
-        goals += [existence(graph, term) for term in (*means, *terms)]
+        facts = (*scope.hypotheses, *premises)
+        goals = [condition(graph, fact) for fact in facts]
+        goals += [existence(graph, term) for term in means]
+        self.hypotheses = frozenset(goals)  # the conditions, but for the existence of `terms`
+        goals += [existence(graph, term) for term in terms]
         self.conditions = sorted(dict.fromkeys(goals), key=_urgency)
 
         declared: dict[str, set[str]] = {name: set() for name in graph.variables}
@@ -60,6 +66,7 @@ class Generator:
         self.kinds = {name: frozenset(kinds) for name, kinds in declared.items()}
 
         sizes = {*scope.dimensions, *dimensions, *(size for shape in graph.shapes.values() for size in shape)}
+        sizes.update(bound for fact in facts for bound in rank_bounds(fact))
         written = [*sizes, *(node.value for node in graph.nodes.values() if node.op == "sizepower")]
         found = sorted({name for size in written for name in size.names})
         self.sizing = Sizing(
@@ -75,7 +82,9 @@ class Generator:
         return rows.at(sizes), cols.at(sizes)
 
     def simplest(self, name: str, sizes: Sizes) -> Matrix:
-        return simplest(*self.shape(name, sizes), self.kinds[name])
+        """Zero where the properties of a variable allow it, and otherwise I."""
+        is_nonzero = any(gives(kind, "nonzero") for kind in self.kinds[name])
+        return (mx.eye if is_nonzero else mx.zeros)(*self.shape(name, sizes))
 
     def point(self, sizes: Sizes, values: dict[str, Matrix]) -> Point:
         return Point(self.graph, sizes, values, self.meter, self.sizing.weight(sizes))
@@ -89,7 +98,7 @@ class Generator:
 
     def drawn(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
         """One draw of the variables that are not given."""
-        if self.sizing.weight(sizes) > 300:
+        if self.sizing.weight(sizes) > VAST:
             repair.draw.densest = CORNER  # even modest variables make some large term
         values = {
             name: given[name] if name in given else repair.draw.matrix(*self.shape(name, sizes), kinds)

@@ -1,12 +1,13 @@
 """Terms as a graph in which equal subterms are one node, so that each is evaluated once."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 from flint import fmpq
 
 from proofs_checks.exact.matrices import Matrix
-from theory.language.operators import MOMENTS
+from theory.language.operators import MOMENTS, OPERATORS, Degree
 from theory.language.scope import Scope
 from theory.language.sizes import ONE, Shape
 from theory.language.terms import Term
@@ -20,18 +21,67 @@ class Node:
     `reads` are the variables that its value depends on, and `averaged` those that its moments depend on.
     """
 
-    __slots__ = ("args", "averaged", "op", "random", "reads", "value")
+    __slots__ = ("args", "averaged", "is_moment", "op", "random", "reads", "value")
 
     def __init__(self, op: str, args: tuple["Node", ...], value: Any) -> None:
         self.op, self.args, self.value = op, args, value
         self.reads = self.averaged = _NOTHING
         self.random = False
-        for arg in args:
+        if args:
+            self.reads, self.averaged, self.random = args[0].reads, args[0].averaged, args[0].random
+        for arg in args[1:]:
             self.reads |= arg.reads
             self.averaged |= arg.averaged
             self.random |= arg.random
-        if op in MOMENTS:
+        self.is_moment = op in MOMENTS
+        if self.is_moment:
             self.reads, self.random = self.averaged, False
+
+
+class Condition(NamedTuple):
+    """`node is kind`. The node of a relation is the difference of its `sides`, the larger first."""
+
+    kind: str
+    node: Node
+    sides: tuple[Node, ...] = ()
+
+    @property
+    def defines(self) -> frozenset[str]:
+        """The variables that an equation gives a value to: alone on one side, or blocks of it."""
+        if self.kind != "zero":
+            return _NOTHING
+        names = set()
+        for side, other in zip(self.sides, self.sides[::-1], strict=True):
+            pieces = side.args if side.op in ("block", "diag") else (side,)
+            names |= {piece.value for piece in pieces if piece.op == "var"} - other.reads
+        return frozenset(names)
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether a search in floating point can steer towards it."""
+        movable = self.kind != "defined" and bool(self.node.reads)
+        return movable and all(node.op != "rank" for node in below([self.node]))
+
+
+@dataclass
+class Meter:
+    """Work done, in operations on small matrices. It is what every budget counts."""
+
+    work: float = 0
+
+    def is_below(self, limit: float) -> bool:
+        return self.work < limit
+
+
+class Evaluator(Protocol):
+    """What the parts of the evaluator need of a point."""
+
+    graph: "Graph"
+    meter: Meter
+
+    def value(self, node: Node) -> Matrix: ...
+
+    def apply(self, node: Node, *args: Matrix) -> Matrix: ...
 
 
 class Graph:
@@ -84,7 +134,7 @@ class Graph:
         return seen[1]
 
     def _build(self, term: Term) -> Node:
-        op, value, args = term.op, term.value, [self.node(arg) for arg in term.args]
+        op, value, args = term.op, term.value, list(map(self.node, term.args))
         if op == "ref":
             return args[0]
         if op in ("identity", "zeros", "ones"):
@@ -110,6 +160,11 @@ class Graph:
             # The two commute and exist together, and this way round the rank is found exactly.
             return self.make("sqrt", self.make(op, *args[0].args))
         return self.make(op, *args, value=value)
+
+
+def degree_of(node: Node) -> Degree:
+    """A constant, which only searches make, has no record."""
+    return OPERATORS[node.op].degree if node.args else Degree.OTHER
 
 
 def below(nodes: Iterable[Node]) -> list[Node]:

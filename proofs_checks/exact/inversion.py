@@ -13,6 +13,9 @@ from proofs_checks.exact.families import Families
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.matrices import Matrix
 
+_NEAR_ROOT = 6
+_MOST_SQUARES = 4  # every whole number is a sum of so many
+
 
 def gram_side(node: Node) -> int | None:
     """For X'X or X X', which argument is X."""
@@ -29,10 +32,19 @@ def _squares(whole: int, most: int) -> list[int] | None:
     top = isqrt(whole)
     if top * top == whole:
         return [top]
-    for first in range(top, max(top - 6, 0), -1) if most > 1 else ():
+    if most <= 1:
+        return None
+    for first in range(top, max(top - _NEAR_ROOT, 0), -1):
         if rest := _squares(whole - first * first, most - 1):
             return [first, *rest]
     return None
+
+
+def _rational_root(matrix: Matrix) -> Matrix | None:
+    if matrix.nrows() <= mx.SMALL:
+        return enclosures.rational_root(matrix)
+    root = enclosures.root(matrix)  # which takes a large matrix apart
+    return root if mx.is_exact(root) else None
 
 
 def gram_factor(draw: Families, target: Matrix, rows: int) -> Matrix | None:
@@ -40,14 +52,14 @@ def gram_factor(draw: Families, target: Matrix, rows: int) -> Matrix | None:
     if target != target.transpose() or not mx.is_semidefinite(target) or target.rank() > rows:
         return None
     size = target.nrows()
-    if rows >= size and mx.is_exact(root := enclosures.root(target)):
+    if rows >= size and (root := _rational_root(target)) is not None:
         return draw.orthonormal(rows, size) * root
     found: list[list[fmpq]] = []
     for i in range(size):
         if pivot := target[i, i]:
             row = mx.part(target, [i], range(size))
             target = target - row.transpose() * row / pivot
-            parts = _squares(int(pivot.p * pivot.q), min(rows - len(found) - target.rank(), 4))
+            parts = _squares(int(pivot.p * pivot.q), min(rows - len(found) - target.rank(), _MOST_SQUARES))
             if parts is None:
                 return None
             found += [(row * fmpq(part, pivot.p)).entries() for part in parts]
@@ -56,7 +68,7 @@ def gram_factor(draw: Families, target: Matrix, rows: int) -> Matrix | None:
 
 # Each rule takes the wanted value of a node and the values of its arguments, and gives a value for the
 # argument at `index` that would do, or None.
-Rule = Callable[[Families, Node, Matrix, list[Matrix], int], Matrix | None]
+Undoing = Callable[[Families, Node, Matrix, list[Matrix], int], Matrix | None]
 
 
 def _summand(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
@@ -162,7 +174,7 @@ def _on_diagonal(draw: Families, node: Node, target: Matrix, args: list[Matrix],
     return fmpq_mat(target.nrows(), 1, [target[i, i] for i in range(target.nrows())])
 
 
-_RULES: dict[str, Rule] = {
+_RULES: dict[str, Undoing] = {
     "add": _summand,
     "neg": lambda draw, node, target, args, index: -target,
     "transpose": lambda draw, node, target, args, index: target.transpose(),

@@ -7,15 +7,16 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import Choices, chance, shuffled
-from proofs_checks.exact.conditions import DEFINITE, SEMIDEFINITE
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Graph, Node
+from proofs_checks.exact.graph import Graph, Node, degree_of
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.moments import BILINEAR
+from theory.language.operators import Degree
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 
-_ADDITIVE = frozenset({"add", "neg", "transpose", "block", "diag", "diagvec", "tr", "vec", "E", "Bias"})
 _MOST_UNKNOWNS = 64
 _MOST_COEFFICIENTS = 200_000
+_MOST_WEIGHT = 2_000  # of all the unknowns together
+_MOST_SHUFFLED = 400
 NONLINEAR = 99
 
 
@@ -48,9 +49,9 @@ def degree(graph: Graph, node: Node, names: frozenset[str]) -> int:
             parts = [visit(arg, True) for arg in node.args]
             return 2 * max(parts) if node.op[0] == "M" else parts[0] + parts[-1]
         parts = [visit(arg, averaged or node.op in ("E", "Bias")) for arg in node.args]
-        if node.op in _ADDITIVE or (node.op == "div" and not parts[1]):
+        if degree_of(node) is Degree.LINEAR or node.is_moment or (node.op == "div" and not parts[1]):
             return max(parts)
-        if node.op in BILINEAR:
+        if degree_of(node) is Degree.PRODUCT:
             return sum(parts)
         return parts[0] * int(node.value) if node.op == "power" else NONLINEAR
 
@@ -96,10 +97,10 @@ def solve(
     start = residuals(point)
     if start is None or not unknowns:
         return None
-    most = min(_MOST_UNKNOWNS, _MOST_COEFFICIENTS // len(start), int(2000 / point.weight))
+    most = min(_MOST_UNKNOWNS, _MOST_COEFFICIENTS // len(start), int(_MOST_WEIGHT / point.weight))
     if not nearest:
         most = min(most, 3 * len(start) + 3)
-    unknowns = (shuffled(choices, unknowns) if len(unknowns) <= 400 else unknowns)[: max(most, 1)]
+    unknowns = (shuffled(choices, unknowns) if len(unknowns) <= _MOST_SHUFFLED else unknowns)[: max(most, 1)]
     columns = []
     for unknown in unknowns:
         column = residuals(moved(point, [unknown], [1]))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from flint import fmpq, fmpq_mat, fmpq_poly
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
@@ -11,24 +11,25 @@ from proofs_checks.exact.families import Families
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.matrices import Matrix
 
-_SAMPLES = 14
+_SAMPLES, _SPARE_SAMPLES = 14, 4
 
 
 def numerator(function: Callable[[fmpq], Any]) -> Any:
     """The numerator of a rational function of low degree, by interpolation; None if it seems to be none."""
     rows = []
-    for t in map(fmpq, range(1, _SAMPLES + 5)):
+    for t in range(1, _SAMPLES + _SPARE_SAMPLES + 1):
         try:
-            value = function(t)
+            value = function(fmpq(t))
         except Undefined:
             continue
         if type(value) is not fmpq:
             return None
         # p(t) - f(t) q(t) = 0, with the unknowns in order of degree so that the first solution is reduced.
-        rows.append([x for k in range(_SAMPLES // 2) for x in (t**k, -value * t**k)])
+        top, bottom = -int(value.p), int(value.q)
+        rows.append([x * t**k for k in range(_SAMPLES // 2) for x in (bottom, top)])
         if len(rows) == _SAMPLES:
-            solutions = mx.null_space(fmpq_mat(rows))
-            return fmpq_poly(solutions[0][::2]) if solutions else None
+            solution = next(mx.null_space(fmpq_mat(fmpz_mat(rows))), None)
+            return fmpq_poly(solution[::2]) if solution else None
     return None
 
 

@@ -1,6 +1,7 @@
 """Matrix operations that python-flint lacks. A `Matrix` is exact (`fmpq_mat`) or an enclosure (`arb_mat`)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
@@ -19,11 +20,6 @@ def shape(matrix: Matrix) -> tuple[int, int]:
     return matrix.nrows(), matrix.ncols()
 
 
-def blank(rows: int, cols: int, *like: Matrix) -> Matrix:
-    """A zero matrix that can hold the entries of the matrices `like`."""
-    return (fmpq_mat if all(map(is_exact, like)) else arb_mat)(rows, cols)
-
-
 def scalar(number: Number) -> Matrix:
     return (arb_mat if type(number) is arb else fmpq_mat)(1, 1, [number])
 
@@ -36,13 +32,21 @@ def diagonal(entries: Sequence[Number], rows: int = 0, cols: int = 0) -> Matrix:
     return result
 
 
+@lru_cache(maxsize=64)
 def eye(rows: int, cols: int = 0) -> Matrix:
+    """It is shared, so never change it."""
     return diagonal([1] * min(rows, cols or rows), rows, cols or rows)
+
+
+@lru_cache(maxsize=64)
+def zeros(rows: int, cols: int) -> Matrix:
+    """It is shared, so never change it."""
+    return fmpq_mat(rows, cols)
 
 
 def is_zero(matrix: Matrix) -> bool:
     """Whether an exact matrix is zero."""
-    return bool(matrix == fmpq_mat(matrix.nrows(), matrix.ncols()))
+    return not matrix
 
 
 def scaled(matrix: Matrix, number: Number) -> Matrix:
@@ -50,7 +54,7 @@ def scaled(matrix: Matrix, number: Number) -> Matrix:
 
 
 def trace(matrix: Matrix) -> Number:
-    return sum(matrix[i, i] for i in range(matrix.nrows()))
+    return sum([matrix[i, i] for i in range(1, matrix.nrows())], matrix[0, 0])
 
 
 def reshaped(matrix: Matrix, rows: int, cols: int) -> Matrix:
@@ -77,13 +81,15 @@ def block(parts: Sequence[Matrix], width: int) -> Matrix:
     """The matrix of these blocks, given row by row with `width` in each."""
     rows: list[list[Number]] = []
     for start in range(0, len(parts), width):
-        tables = [matrix.tolist() for matrix in parts[start : start + width]]
-        rows += ([x for piece in pieces for x in piece] for pieces in zip(*tables, strict=True))
+        band = parts[start].tolist()
+        for matrix in parts[start + 1 : start + width]:
+            band = [left + right for left, right in zip(band, matrix.tolist(), strict=True)]
+        rows += band
     return _kind(parts)(rows)
 
 
 def block_diagonal(parts: Sequence[Matrix]) -> Matrix:
-    result = blank(sum(a.nrows() for a in parts), sum(a.ncols() for a in parts), *parts)
+    result = _kind(parts)(sum(a.nrows() for a in parts), sum(a.ncols() for a in parts))
     top = left = 0
     for matrix in parts:
         for i, row in enumerate(matrix.tolist(), top):
@@ -123,16 +129,19 @@ def echelon(matrix: Matrix) -> tuple[list[list[fmpq]], list[int]]:
     return rows, [next(j for j, x in enumerate(row) if x) for row in rows]
 
 
-def null_space(matrix: Matrix) -> list[list[fmpq]]:
+def null_space(matrix: Matrix) -> Iterator[list[fmpq]]:
     """A basis, with one vector for each column that depends on the columns before it."""
-    rows, pivots = echelon(matrix)
-    basis = []
-    for free in sorted(set(range(matrix.ncols())).difference(pivots)):
-        vector = [fmpq(j == free) for j in range(matrix.ncols())]
-        for row, pivot in zip(rows, pivots, strict=True):
-            vector[pivot] = -row[free]
-        basis.append(vector)
-    return basis
+    reduced, rank = matrix.rref()
+    pivots: list[int] = []
+    for column in range(matrix.ncols()):
+        if len(pivots) < rank and reduced[len(pivots), column]:
+            pivots.append(column)
+            continue
+        vector = [fmpq(0)] * matrix.ncols()
+        vector[column] = fmpq(1)
+        for row, pivot in enumerate(pivots):
+            vector[pivot] = -reduced[row, column]
+        yield vector
 
 
 def full_rank_pinv(matrix: Matrix) -> Matrix:
@@ -180,8 +189,8 @@ def diagonal_blocks(matrix: Matrix) -> list[Matrix]:
 def is_semidefinite(matrix: Matrix, strictly: bool = False) -> bool:
     """For an exact symmetric A: the coefficients of det(x I + A) are all nonnegative, or all positive."""
     size = matrix.nrows()
-    least = min(matrix[i, i] for i in range(size))
-    if least < 0 or (strictly and not least):
+    corner = matrix[0, 0].p
+    if corner < 0 or (strictly and not corner):
         return False
     if size == 1:
         return True
@@ -198,10 +207,10 @@ def nearest(x: fmpq) -> fmpq:
 
 def height(matrix: Matrix) -> int:
     """The bits in the longest numerator or denominator of an exact matrix."""
-    return int(max(x.height_bits() for x in matrix.entries()))
+    return int(max(map(fmpq.height_bits, matrix.entries())))
 
 
-def fingerprint(matrix: Matrix) -> str:
-    """Text that differs between exact matrices of one shape."""
+def fingerprint(matrix: Matrix) -> tuple[int, ...]:
+    """Numbers that differ between exact matrices of one shape. To hash an `fmpq` is far slower."""
     whole, denominator = matrix.numer_denom()
-    return f"{whole.entries()}/{denominator}"
+    return int(denominator), *map(int, whole.entries())

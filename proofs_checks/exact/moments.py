@@ -6,24 +6,22 @@ with a matrix for each monomial, and its mean is the sum of those matrices weigh
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from flint import fmpq_mat
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.graph import Node
+from proofs_checks.exact.graph import Evaluator, Node, degree_of
 from proofs_checks.exact.instance import Undecided
 from proofs_checks.exact.matrices import Matrix, Number
-
-if TYPE_CHECKING:
-    from proofs_checks.exact.evaluation import Point
+from theory.language.operators import Degree
 
 Entry = tuple[str, int]  # of the noise of a random vector
 Monomial = tuple[Entry, ...]  # sorted
 Polynomial = dict[Monomial, Matrix]  # always has the constant term, which gives the shape
+Loadings = dict[str, Matrix]  # of an affine column: the matrix that multiplies each vector's noise
 Product = Callable[[Matrix, Matrix], Matrix]
 
-BILINEAR = frozenset({"mul", "scale", "kron", "hadamard"})
 _MOST_PAIRS = 500_000  # of monomials, in one product
 _MOST_ENTRIES = 10_000_000  # in all the coefficients of one polynomial
 
@@ -36,13 +34,56 @@ def _inner(u: Matrix, v: Matrix) -> Matrix:
     return u.transpose() * v
 
 
+class Expansions(NamedTuple):
+    """What a point remembers of its random terms."""
+
+    polynomials: dict[Node, Polynomial]
+    loadings: dict[Node, Loadings | None]
+    covariances: dict[str, list[list[Number]]]
+
+
 class Noise:
     """The polynomials and moments at one point."""
 
-    def __init__(self, point: "Point") -> None:
+    def __init__(self, point: Evaluator, known: Expansions) -> None:
         self.point = point
-        self.polynomials: dict[Node, Polynomial] = {}
-        self.covariances: dict[str, list[list[Number]]] = {}
+        self.polynomials, self.affine, self.covariances = known
+
+    def loadings(self, node: Node) -> Loadings | None:
+        """None unless it is plainly an affine column. Most are, and their moments need no polynomial."""
+        if not node.random:
+            return {}
+        if node not in self.affine:
+            self.affine[node] = self._load(node)
+        return self.affine[node]
+
+    def _load(self, node: Node) -> Loadings | None:
+        point, op = self.point, node.op
+        point.meter.work += 2
+        if op == "var":
+            return {node.value: mx.eye(point.value(point.graph.laws[node.value][0]).nrows())}
+        if op == "add":
+            total: Loadings = {}
+            for part in map(self.loadings, node.args):
+                if part is None:
+                    return None
+                total |= {name: total[name] + a if name in total else a for name, a in part.items()}
+            return total
+        if op == "neg" or (op in ("mul", "scale") and not node.args[0].random):
+            fixed, part = [point.value(arg) for arg in node.args[:-1]], self.loadings(node.args[-1])
+            return None if part is None else {name: point.apply(node, *fixed, a) for name, a in part.items()}
+        return None
+
+    def _between(self, left: Loadings, right: Loadings, start: Matrix) -> Matrix:
+        """`start` plus the covariance of two affine columns."""
+        for name, matrix in left.items():
+            if name in right:
+                self.point.meter.work += 3
+                start = (
+                    start
+                    + matrix * self.point.value(self.point.graph.laws[name][1]) * right[name].transpose()
+                )
+        return start
 
     def weight(self, monomial: Monomial) -> Number:
         """The mean of a product of entries: the sum over its pairings. Degrees 3 and 4 are normal."""
@@ -73,7 +114,7 @@ class Noise:
             return result
         parts = [self.polynomial(arg) for arg in node.args]
         apply = partial(self.point.apply, node)
-        if node.op in BILINEAR:
+        if degree_of(node) is Degree.PRODUCT:
             return self.product(parts[0], parts[1], apply)
         if node.op == "power":
             result = {(): mx.eye(parts[0][()].nrows())}
@@ -129,20 +170,29 @@ class Noise:
     def mean(self, node: Node) -> Matrix:
         if not node.random:
             return self.point.value(node)
-        if node.op in ("var", "power"):
+        if node.op == "var":
+            return self.point.value(self.point.graph.laws[node.value][0])
+        if node.op == "power":
             return self.average(self.polynomial(node))
-        if node.op in BILINEAR and all(arg.random for arg in node.args):
+        if degree_of(node) is Degree.PRODUCT and all(arg.random for arg in node.args):
             left, right = map(self.polynomial, node.args)
             return self.mean_of_product(left, right, partial(self.point.apply, node))
         return self.point.apply(node, *map(self.mean, node.args))
 
     def covariance(self, node: Node) -> Matrix:
-        left, right = self.polynomial(node.args[0]), self.polynomial(node.args[-1])
+        u, v = node.args[0], node.args[-1]
+        if (first := self.loadings(u)) is not None and (second := self.loadings(v)) is not None:
+            return self._between(first, second, fmpq_mat(self.mean(u).nrows(), self.mean(v).nrows()))
+        left, right = self.polynomial(u), self.polynomial(v)
         return self.mean_of_product(left, right, _outer) - _outer(self.average(left), self.average(right))
 
     def squared_error(self, node: Node, times: Product) -> Matrix:
-        error = self.linear([self.polynomial(arg) for arg in node.args], lambda u, t: u - t)
-        return self.mean_of_product(error, error, times)
+        error = self.point.graph.difference(*node.args)
+        if (loadings := self.loadings(error)) is None:
+            return self.mean_of_product(self.polynomial(error), self.polynomial(error), times)
+        bias = self.mean(error)
+        matrix = self._between(loadings, loadings, _outer(bias, bias))
+        return matrix if times is _outer else mx.scalar(mx.trace(matrix))
 
 
 MOMENT_VALUES: dict[str, Callable[[Noise, Node], Matrix]] = {

@@ -36,7 +36,8 @@ SEARCH_WORK = 25_000  # for an instance that escapes one suspected narrowing
 LONG_SEARCH_WORK = 150_000
 _GRID = (1, 2, 3, 4)  # the sizes that are compared
 _MOST_NAMES = 4  # of sizes, for the whole grid; more are compared two at a time, by search alone
-_SIZES_TRIED, _DRAWS = 2, 2  # before that search
+_SIZES_TRIED, _DRAWS = 4, 6  # before that search
+_FEWEST_INSTANCES = 5  # a search that meets fewer shows nothing
 _REMEMBERED = 256
 _SEARCHED = "since no other instance of the hypotheses was found"
 
@@ -80,9 +81,10 @@ def _written_sizes(claim: Claim, known: list[Size]) -> Iterator[Narrowing]:
 
 
 def _escapes(scope: Scope, fact: Fact, work: int = SEARCH_WORK) -> bool:
-    """Whether an instance is found that meets the hypotheses and not the fact."""
+    """Whether an instance may meet the hypotheses and not the fact: one is found, or too few of any kind."""
     statement = Statement(((fact,),))
-    return Pool(Claim("", scope, None, statement), statement.links[0]).counterexample(work) is not None
+    pool = Pool(Claim("", scope, None, statement), statement.links[0])
+    return pool.counterexample(work) is not None or len(pool.seen) < _FEWEST_INSTANCES
 
 
 def _covariances(scope: Scope) -> Iterator[Narrowing]:
@@ -162,9 +164,10 @@ class _Hypotheses:
         )
         return sorted(allowed, key=lambda sizes: sum(sizes.values()))
 
-    def _has_instance_at(self, candidates: list[Sizes]) -> bool:
-        for sizes in candidates[:_SIZES_TRIED]:
-            if found := list(islice(self.pool.at(sizes, _DRAWS), 1)):
+    def _has_instance_outside(self, bounds: Sequence[Size], candidates: list[Sizes]) -> bool:
+        least = candidates[:_SIZES_TRIED]
+        for sizes in filter(None, chain(least, map(self.pool.sizing.roomier, least))):
+            if not _meets(sizes, bounds) and (found := list(islice(self.pool.at(sizes, _DRAWS), 1))):
                 self.points += found
                 return True
         return False
@@ -184,17 +187,16 @@ class _Hypotheses:
                 continue
             if all(_follows(bound, certain) for bound in bounds):
                 yield Narrowing(text, "which the hypotheses force")
-            else:
+            elif not all(_follows(bound, [*certain, *known]) for bound in bounds):
                 outside = [sizes for sizes in grid if not _meets(sizes, bounds)]
                 if len(bounds) == 1 and not outside:
                     continue  # the stated bounds give it together, or it is beyond the grid
                 # Large instances are hard to come by, so an upper bound is searched for longer.
                 work = SEARCH_WORK if ">" in text else LONG_SEARCH_WORK
-                if self._has_instance_at(outside) or self._is_escaped(text, work):
+                if self._has_instance_outside(bounds, outside) or self._is_escaped(text, work):
                     continue
                 yield Narrowing(text, _SEARCHED)
             known += bounds
-            certain += bounds
 
     def on_values(self) -> Iterator[Narrowing]:
         said = {show(fact) for fact in self.facts}

@@ -1,74 +1,71 @@
 """Matrices that textbooks single out, and that a random draw would never be."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick, shuffled
+from proofs_checks.exact.elements import Elements
 from proofs_checks.exact.matrices import Matrix
 
-if TYPE_CHECKING:
-    from proofs_checks.exact.families import Families
-
-Pattern = Callable[["Families", int, int], Matrix]
+Pattern = Callable[[Elements, int, int], Matrix]
 
 
-def _indicator(draw: "Families", rows: int, cols: int) -> Matrix:
+def _indicator(draw: Elements, rows: int, cols: int) -> Matrix:
     balanced = chance(draw.choices, 1, 2)
     groups = [i % cols if balanced or i < cols else draw.choices.choose(cols) for i in range(rows)]
     return fmpq_mat(rows, cols, [int(group == j) for group in groups for j in range(cols)])
 
 
-def _triangular(draw: "Families", rows: int, cols: int) -> Matrix:
+def _triangular(draw: Elements, rows: int, cols: int) -> Matrix:
     above, middle = draw.numbers(rows * cols), pick(draw.choices, (0, 0, 1, -1))
     entries = [above[i * cols + j] if i < j else middle * (i == j) for i in range(rows) for j in range(cols)]
     return fmpq_mat(rows, cols, entries)
 
 
-def _shift(draw: "Families", rows: int, cols: int) -> Matrix:
+def _shift(draw: Elements, rows: int, cols: int) -> Matrix:
     corner = pick(draw.choices, (0, 1, -1))
     matrix = fmpq_mat(rows, cols, [int(j == i + 1) for i in range(rows) for j in range(cols)])
     matrix[rows - 1, 0] = corner
     return matrix
 
 
-def _unit(draw: "Families", rows: int, cols: int) -> Matrix:
+def _unit(draw: Elements, rows: int, cols: int) -> Matrix:
     matrix = fmpq_mat(rows, cols)
     matrix[draw.choices.choose(rows), draw.choices.choose(cols)] = draw.numbers(1, nonzero=True)[0]
     return matrix
 
 
-def _rotations(draw: "Families", rows: int, cols: int) -> Matrix:
+def _rotations(draw: Elements, rows: int, cols: int) -> Matrix:
     a, b = pick(draw.choices, ((0, 1), (1, 1), (fmpq(3, 5), fmpq(4, 5))))
     turns = mx.block_diagonal([fmpq_mat([[a, -b], [b, a]])] * max(rows, cols))
     return mx.part(turns, range(rows), range(cols))
 
 
-def _on_one_factor(draw: "Families", rows: int, cols: int) -> Matrix:
+def _on_one_factor(draw: Elements, rows: int, cols: int) -> Matrix:
     """kron(A, I) or kron(I, A): matrices of the two kinds commute."""
     small, identity = _triangular(draw, 2, 2), mx.eye((max(rows, cols) + 1) // 2)
     whole = mx.kron(small, identity) if chance(draw.choices, 1, 2) else mx.kron(identity, small)
     return mx.part(whole, range(rows), range(cols))
 
 
-def _factorial(draw: "Families", rows: int, cols: int) -> Matrix:
+def _factorial(draw: Elements, rows: int, cols: int) -> Matrix:
     """Columns of Sylvester's Hadamard matrix: orthogonal contrasts, if the rows number a power of two."""
     first = draw.choices.choose(2)
     signs = [(-1) ** (i & (j + first)).bit_count() for i in range(rows) for j in range(cols)]
     return fmpq_mat(rows, cols, signs) / (2 if rows == 4 and chance(draw.choices, 1, 3) else 1)
 
 
-def _unit_columns(draw: "Families", rows: int, cols: int) -> Matrix:
+def _unit_columns(draw: Elements, rows: int, cols: int) -> Matrix:
     return mx.block([draw.orthonormal(rows, 1) for _ in range(cols)], cols)
 
 
-def _with_intercept(draw: "Families", rows: int, cols: int) -> Matrix:
+def _with_intercept(draw: Elements, rows: int, cols: int) -> Matrix:
     return fmpq_mat([[1, *row[1:]] for row in draw.dense(rows, cols).tolist()])
 
 
-def _stochastic(draw: "Families", rows: int, cols: int) -> Matrix:
+def _stochastic(draw: Elements, rows: int, cols: int) -> Matrix:
     counts = [[abs(x) for x in (draw.numbers(1, nonzero=True) + draw.numbers(cols - 1))] for _ in range(rows)]
     return fmpq_mat([[fmpq(x, sum(row)) for x in shuffled(draw.choices, row)] for row in counts])
 

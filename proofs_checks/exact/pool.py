@@ -5,7 +5,8 @@ from itertools import chain, count, islice
 from math import inf
 
 from proofs_checks.exact.enclosures import precisely
-from proofs_checks.exact.evaluation import Meter, Point
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Meter
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker

@@ -1,12 +1,11 @@
 """One link of a claim, as a test that a point can fail."""
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.conditions import SYNONYMS, Condition, condition, decide, truth
+from proofs_checks.exact.conditions import condition, decide, truth
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import simplest
 from proofs_checks.exact.generator import Generator
-from proofs_checks.exact.graph import Graph, below
+from proofs_checks.exact.graph import Condition, Graph, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.repair import unmet
@@ -26,13 +25,15 @@ class Refutation:
         # The variables that bear on the conclusions, directly or through a hypothesis.
         goals = [goal.node.reads for goal in self.generator.conditions]
         facts = [condition(self.generator.graph, fact) for fact in link.premises] + self.conclusions
-        active = {name for fact in facts for name in fact.node.reads} if facts else set(self.generator.kinds)
+        active = {name for fact in facts for name in fact.node.reads} or set(self.generator.kinds)
         while joined := [reads for reads in goals if not reads.isdisjoint(active) and not reads <= active]:
             active.update(*joined)
         self.active = [name for name in self.generator.kinds if name in active]
         shared = [goal for goal in self.generator.conditions if not goal.node.reads.isdisjoint(active)]
         # The hypotheses on those variables that say more than a property of one of them.
         self.ties = [goal for goal in shared if goal.node.op != "var" and goal.kind != "defined"]
+        others = (goal for goal in self.generator.conditions if goal.node.reads.isdisjoint(active))
+        self.has_idle_ties = any(x.node.reads and x.node.op != "var" and x.kind != "defined" for x in others)
         self.sizes = self._sizes_that_matter(facts)
         self._idle: dict[tuple[int, ...], dict[str, Matrix]] = {}
 
@@ -111,6 +112,6 @@ def completed(instance: Instance, claim: Claim) -> Instance:
         if variable.name in instance.values:
             values[variable.name] = instance.values[variable.name]
         else:
-            rows, cols = (size.at(sizes) for size in variable.shape)
-            values[variable.name] = simplest(rows, cols, {SYNONYMS.get(x, x) for x in variable.properties})
+            plainest = mx.eye if variable.plainest_diagonal else mx.zeros
+            values[variable.name] = plainest(variable.shape.rows.at(sizes), variable.shape.cols.at(sizes))
     return Instance(sizes, values)

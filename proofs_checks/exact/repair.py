@@ -9,32 +9,19 @@ from flint import fmpq, fmpq_mat
 from proofs_checks.exact import enclosures, linear, lines
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick, shuffled
-from proofs_checks.exact.conditions import (
-    DEFINITE,
-    FULL_RANKS,
-    LINEAR_KINDS,
-    ORDERS,
-    RESIDUALS,
-    SEMIDEFINITE,
-    Condition,
-    decide,
-    is_met,
-)
+from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, RESIDUALS, decide, is_met
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.families import Families
-from proofs_checks.exact.graph import Node
+from proofs_checks.exact.graph import Condition, Node
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.inversion import Inversion
 from proofs_checks.exact.linear import Equation
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.patterns import LONG_PATTERNS, PATTERNS
+from proofs_checks.exact.sizing import HEAVY
+from theory.language.operators import OPERATORS
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 
-# What the last argument of an operation must be for the operation to exist.
-_NEEDS = {
-    **dict.fromkeys(("inverse", "sizepower", "div"), "invertible"),
-    **dict.fromkeys(("lmax", "lmin"), "symmetric"),
-    "sqrt": SEMIDEFINITE,
-}
 RIGID = frozenset({"orthogonal", "orthonormal columns", "idempotent", "projector"})
 _MOST_BITS = 400  # in an entry that a repair makes
 
@@ -45,13 +32,14 @@ def unmet(point: Point, conditions: Sequence[Condition]) -> tuple[int, Condition
     """The place of the first condition that is not met, and it or what it needs in order to exist."""
     for index, goal in enumerate(conditions):
         try:
-            if decide(point, goal) is not True:
+            if goal not in point.met and decide(point, goal) is not True:
                 return index, goal
         except Undefined as error:
             node = error.node
-            if node is None or node.op not in _NEEDS:
+            if node is None:
                 return index, Condition("defined", goal.node)
-            return index, Condition(_NEEDS[node.op], node.args[-1])
+            needs = "invertible" if node.op == "sizepower" else OPERATORS[node.op].needs
+            return index, Condition(needs, node.args[-1]) if needs else Condition("defined", goal.node)
     return None
 
 
@@ -109,17 +97,18 @@ class Repair:
         if not names:
             return
         names.sort(key=partial(self._stiffness, point, goal))
-        if self.draw.style != "generic" and chance(self.choices, 1, 2):
-            names = shuffled(self.choices, names)
         moves = self._moves(goal)
-        if self.draw.style != "generic" and chance(self.choices, 1, 3):
-            moves = shuffled(self.choices, moves)
-        if self.draw.style == "special" and self.match in moves and len(goal.node.reads) == 1:
+        if self.draw.style == "special" and self.match in moves and len(names) == 1:
             moves = [self.match, *(move for move in moves if move != self.match)]
-        if point.weight > 30:
+        if point.weight > HEAVY:
             moves = [move for move in moves if move in (self.invert, self.redraw, self.match, self.rescale)]
-        # The likelier moves and variables first, then any.
+        # The likelier moves and variables first. For variety, an unlikely pair often goes before them.
         pairs = sorted((i + j, i, j) for i in range(len(moves)) for j in range(len(names)))
+        if self.draw.style != "generic" and chance(self.choices, 2, 3):
+            i = self.choices.choose(len(moves)) if chance(self.choices, 1, 2) else 0
+            j = self.choices.choose(len(names))
+            pairs.remove((i + j, i, j))
+            pairs.insert(0, (0, i, j))
         for _, i, j in pairs:
             if self._applies(moves[i], point, goal, names[j]):
                 yield self._attempt(moves[i], point, goal, names[j])
@@ -130,12 +119,17 @@ class Repair:
         """Low for a variable that can change without breaking much."""
         kinds, (rows, cols) = self.kinds[name], mx.shape(point.values[name])
         tied = [x.kind for x in self.conditions if name in x.node.reads and x.node.op != "var" and x != goal]
-        cost = sum(3 if kind in RESIDUALS else kind in ORDERS for kind in tied) - (name in goal.defines)
-        cost += 4 * (not RIGID.isdisjoint(kinds)) + ("diagonal" in kinds)
-        if goal.kind in ORDERS and goal.sides:
-            cost += name not in goal.sides[0].reads
-        elif goal.kind in RESIDUALS:
-            cost += not kinds.isdisjoint(ORDERS)
+        cost = 3 * sum(kind in RESIDUALS for kind in tied) + sum(kind in ORDERS for kind in tied)
+        if name in goal.defines:
+            cost -= 1
+        if not RIGID.isdisjoint(kinds):
+            cost += 4
+        if "diagonal" in kinds:
+            cost += 1
+        if goal.kind in ORDERS and goal.sides and name not in goal.sides[0].reads:
+            cost += 1
+        if goal.kind in RESIDUALS and not kinds.isdisjoint(ORDERS):
+            cost += 1
         return cost, -rows * cols
 
     def _moves(self, goal: Condition) -> list[Move]:
@@ -153,7 +147,7 @@ class Repair:
         if goal.kind in ORDERS:
             return [self.invert, self.rescale, self.redraw, self.solve, self.along_line]
         if goal.kind in RESIDUALS:
-            return [self.invert, self.redraw, self.solve]
+            return [self.invert, self.redraw]
         return [self.redraw] if goal.kind == "defined" else [self.redraw, self.invert]
 
     def _applies(self, move: Move, point: Point, goal: Condition, name: str) -> bool:
@@ -268,7 +262,7 @@ class Repair:
             bits += turned.height_bits()
         elif not gentle:
             bits = pick(self.choices, (0, 3, 6, 6, 12, 12, 60, 60))
-        for _ in range(0 if point.weight > 30 else bits):
+        for _ in range(0 if point.weight > HEAVY else bits):
             middle = (inside + outside) / 2
             inside, outside = (middle, outside) if is_met(at(middle), goal) else (inside, middle)
         return at(inside)

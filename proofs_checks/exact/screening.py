@@ -44,7 +44,7 @@ class Screen:
 
     def sift(self, raw: Fact) -> Sifted:
         with precisely():
-            sides = self._sized([self._part(term) for term in raw.terms])
+            sides = self._sized([self._part(term) for term in raw.operands])
             if isinstance(sides, Sifted):
                 return sides
             try:

@@ -1,7 +1,8 @@
 """The search of one link for instances and counterexamples. It is the same every time: budgets count work."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Literal
 
@@ -18,9 +19,10 @@ from theory.language.scope import Claim
 
 Depth = Literal["quick", "thorough", "witness"]
 
-# A unit of work is about one operation on small exact matrices: two microseconds or so.
-THOROUGH_WORK = 500_000
-SHRINKING_WORK = 30_000
+# A unit of work is about one operation on small exact matrices: about a microsecond.
+THOROUGH_WORK = 450_000
+SHRINKING_WORK, _MOST_SHRINKING_WORK = 20_000, 120_000
+_WORK_PER_EFFORT, _MOST_EFFORT = 5_000, 8  # what was hard to find is shrunk for longer
 _EXAMPLES = 50  # the example is the best of the first so many instances
 
 
@@ -35,6 +37,15 @@ class Finding:
     sizes: tuple[dict[str, int], ...]
 
 
+def _while(points: Iterator[Point | None], is_wanted: Callable[[], bool]) -> Iterator[Point | None]:
+    """Draws no point once they are no longer wanted, so that a later call can go on."""
+    while is_wanted():
+        try:
+            yield next(points)
+        except StopIteration:
+            return
+
+
 class Search:
     """Looks for instances of one link of a claim, and for one at which a conclusion is false."""
 
@@ -42,7 +53,7 @@ class Search:
         self._problem = Refutation(claim, link)
         self._strategies = Strategies(self._problem, seed)
         self._meter = self._problem.generator.meter
-        self._seen: set[int] = set()
+        self._seen: set[tuple[tuple[int, ...], ...]] = set()
         self._sizes: dict[tuple[int, ...], Sizes] = {}
         self._example: tuple[tuple[int, ...], Instance] | None = None
         self._refuted: tuple[Instance, Fact] | None = None
@@ -57,17 +68,15 @@ class Search:
         if depth not in ("quick", "thorough", "witness"):
             raise ValueError(f"the depth is quick, thorough or witness, not {depth!r}")
 
-        def finished() -> bool:
+        def is_wanted() -> bool:
             paused = self._meter.work > until or (depth == "witness" and bool(self._seen))
-            return self._refuted is not None or paused
+            return self._refuted is None and not paused
 
         with precisely():
             for points in (self._quick,) if depth == "quick" else (self._quick, self._thorough):
-                for point in () if finished() else points:
+                for point in _while(points, is_wanted):
                     if point is not None:
                         self._record(point)
-                    if finished():
-                        break
         counterexample, failed = self._refuted or (None, None)
         sizes = tuple(dict(self._sizes[key]) for key in sorted(self._sizes, key=lambda key: (sum(key), key)))
         return Finding(counterexample, failed, self._example and self._example[1], len(self._seen), sizes)
@@ -78,20 +87,19 @@ class Search:
         draws, ladder, numerical = strategies.draws(), strategies.ladder(), strategies.numerical()
         sweep, start = strategies.sweep(), meter.work
         turns = [
-            (draws, 0.06),
-            (sweep, 0.14),
-            (ladder, 0.11),
-            (draws, 0.16),
-            (numerical, 0.36),
-            (ladder, 0.42),
-            (sweep, 0.58),
-            (draws, 0.62),
+            (draws, 0.065),
+            (sweep, 0.155),
+            (ladder, 0.12),
+            (draws, 0.18),
+            (numerical, 0.4),
+            (ladder, 0.46),
+            (sweep, 0.64),
+            (draws, 0.75),
+            (numerical, 0.86),
+            (draws, 1),
         ]
-        for points, until in (*turns, (numerical, 0.85), (draws, 1)):
-            for point in points if meter.work < start + until * work else ():
-                yield point
-                if meter.work >= start + until * work:
-                    break
+        for points, share in turns:
+            yield from _while(points, partial(meter.is_below, start + share * work))
         if not self._seen:
             yield from strategies.simplest()
 
@@ -99,7 +107,7 @@ class Search:
         problem = self._problem
         key, values = tuple(point.sizes.values()), [point.values[name] for name in problem.active]
         self._meter.work += 4 * len(values) * point.weight
-        fingerprint = hash((key, *map(mx.fingerprint, values)))
+        fingerprint = (key, *map(mx.fingerprint, values))
         if fingerprint in self._seen:
             return
         self._seen.add(fingerprint)
@@ -112,8 +120,7 @@ class Search:
                 self._example = rank, point.instance()
         self._strategies.keep(point)
         if problem.fails(point):
-            effort = 1 + min(int(self._meter.work / 5000), 7)
-            instance = (
-                Shrinker(self._strategies, point, SHRINKING_WORK * min(effort, 5), effort).run().instance()
-            )
+            effort = min(1 + int(self._meter.work / _WORK_PER_EFFORT), _MOST_EFFORT)
+            budget = min(SHRINKING_WORK * effort, _MOST_SHRINKING_WORK)
+            instance = Shrinker(self._strategies, point, budget, effort).run().instance()
             self._refuted = instance, problem.confirm(instance)

@@ -12,7 +12,7 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.exact.strategies import Strategies
 
-_DRAWS = 30  # at each smaller size, for a counterexample that was found at once
+_DRAWS = 18  # at each smaller size, for a counterexample that was found at once
 _SHORT = 4  # bits
 _MOST_ROUNDED = 1000  # entries
 
@@ -84,7 +84,7 @@ class Shrinker:
         self._allow(0.4)
         self._simplify()
         # Where the numbers are still long, other counterexamples of this size may shrink further.
-        self._allow(1.5)
+        self._allow(0.5)
         for point in self.strategies.at(self.best.sizes, 0 if self._is_short() else 400):
             if self._spent() or self._is_short():
                 break

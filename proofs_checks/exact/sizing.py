@@ -5,22 +5,24 @@ from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
-from proofs_checks.exact.conditions import Condition, is_met
-from proofs_checks.exact.evaluation import Meter, Point
-from proofs_checks.exact.graph import Graph, below
+from proofs_checks.exact.conditions import is_met
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Condition, Graph, Meter, below
 from theory.language.sizes import ONE, Size
 
 Sizes = dict[str, int]
+# Weights, or costs of one operation: a 4 x 4 matrix has 1.3, and these about 14 x 14, 23 x 23 and 58 x 58.
+LIGHT, HEAVY, VAST = 10, 30, 300
 MOST_ENTRIES = 250_000  # in one matrix
 
 
-class Rule(NamedTuple):
+class SizeRule(NamedTuple):
     names: frozenset[str]
     test: Callable[[Sizes], bool]
 
 
-def _at_least_one(size: Size) -> Rule:
-    return Rule(size.names, lambda sizes: size.at(sizes) >= 1)
+def _at_least_one(size: Size) -> SizeRule:
+    return SizeRule(size.names, lambda sizes: size.at(sizes) >= 1)
 
 
 class Sizing:
@@ -42,7 +44,7 @@ class Sizing:
         self._fitted: dict[tuple[int, ...], Sizes | None] = {}
         self._weights: dict[tuple[int, ...], float] = {}
 
-    def _rules(self, goal: Condition) -> list[Rule]:
+    def _rules(self, goal: Condition) -> list[SizeRule]:
         if goal.kind in ("full column rank", "orthonormal columns", "full row rank"):
             rows, cols = self.graph.shapes[goal.node]
             return [_at_least_one((cols - rows if goal.kind == "full row rank" else rows - cols) + ONE)]
@@ -52,7 +54,9 @@ class Sizing:
         names = {node.value for node in nodes if node.op == "size"}
         if not names or any(node.op in ("identity", "zeros", "ones") for node in nodes):
             return []
-        return [Rule(frozenset(names), lambda sizes: is_met(Point(self.graph, sizes, {}, self.meter), goal))]
+        return [
+            SizeRule(frozenset(names), lambda sizes: is_met(Point(self.graph, sizes, {}, self.meter), goal))
+        ]
 
     @cached_property
     def landmarks(self) -> list[int]:
@@ -81,6 +85,17 @@ class Sizing:
             self._fitted[key] = self._fit(dict(zip(self.names, wanted, strict=True)))
         return self._fitted[key]
 
+    def roomier(self, sizes: Sizes) -> Sizes | None:
+        """With more observations than all else together, which hypotheses on ranks often need; or None."""
+        oblong = [
+            variable.shape for variable in self.graph.variables.values() if not variable.shape.is_square
+        ]
+        tall = {name for shape in oblong for name in shape.rows.names}
+        tall -= {name for shape in oblong for name in shape.cols.names}
+        room = 1 + sum(size for name, size in sizes.items() if name not in tall)
+        fitted = self.fit([max(size, room) if name in tall else size for name, size in sizes.items()])
+        return fitted if fitted and fitted != sizes and self.weight(fitted) <= HEAVY else None
+
     def _fit(self, sizes: Sizes) -> Sizes | None:
         # Mend a broken rule by moving one name, upwards if possible, and move on through the other rules.
         visited = [sizes]
@@ -108,7 +123,7 @@ class Sizing:
         self.meter.work += 2 * len(self.rules)
         return sum(not rule.test(sizes) for rule in self.rules)
 
-    def _mended(self, sizes: Sizes, name: str, rule: Rule) -> Iterable[Sizes]:
+    def _mended(self, sizes: Sizes, name: str, rule: SizeRule) -> Iterable[Sizes]:
         far = [mark + step for mark in self.landmarks for step in (0, 1) if mark > 8]
         reach = 210 if len(rule.names) == 1 or far or self._has_long_side else 14
         upwards = (*islice(count(sizes[name] + 1), reach), *far)

@@ -1,5 +1,6 @@
 """The ways in which a search comes by instances, from the cheapest to the dearest."""
 
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from itertools import count, islice, product
 
@@ -7,18 +8,14 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import Seeded, chance, pick, shuffled
-from proofs_checks.exact.conditions import (
-    DEFINITE,
-    FULL_RANKS,
-    ORDERS,
-    RESIDUALS,
-    SEMIDEFINITE,
-    Condition,
-)
+from proofs_checks.exact.conditions import FULL_RANKS, ORDERS, RESIDUALS
 from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.refutation import Refutation
-from proofs_checks.exact.repair import RIGID, Repair
-from proofs_checks.exact.sizing import Sizes
+from proofs_checks.exact.repair import RIGID, Repair, unmet
+from proofs_checks.exact.sizing import HEAVY, Sizes
+from proofs_checks.exact.stock import Plan, stock_of
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 QUICK_INSTANCES = 3
 QUICK_WORK = 2_500
@@ -41,10 +38,8 @@ _ASSORTED = (
     ("binary", (3, 2)),
 )
 _ASSORTED_ROUNDS = 4
-_NEAR_UNITS = (fmpq(1, 16), fmpq(1, 4), fmpq(1), fmpq(4))  # squares, which keep a rational root rational
 _BLURS = (fmpq(1, 64), fmpq(1, 1024), fmpq(0))
 _BOTH_UNITS = tuple(fmpq(4) ** k for k in (-4, -2, -1, 0, 0, 1, 2, 4))
-_FAR_UNITS = (fmpq(1, 1024), fmpq(1, 64), fmpq(1, 64), fmpq(1), fmpq(1), fmpq(16))
 _TALLER = 3
 _MOST_STARTS = 200
 _FLOAT_WORK = 50_000  # for one start
@@ -60,6 +55,11 @@ class Strategies:
         self.many = len(problem.sizes)
         self.pool: list[Point] = []  # distinct instances, to start from
         self.ties = problem.ties
+        scope = problem.claim.scope
+        facts = (*scope.assumptions, *problem.link.premises)
+        self._stock = stock_of(scope.variables, facts, self.generator.has_roots, seed)
+        self._idle, self._taken = frozenset(self.generator.kinds).difference(problem.active), Counter[Plan]()
+        self._planning = Seeded(seed + 1)  # apart from `choices`, so that links ask the stock for the same
         # A long number in a claim, such as 2.000001, hints at a margin that fine.
         numbers = [node.value for node in self.generator.graph.nodes.values() if node.op == "number"]
         self.margin_bits = min(max((x.height_bits() for x in numbers), default=0), 100)
@@ -68,11 +68,31 @@ class Strategies:
         self.has_equations = any(goal.kind in RESIDUALS and not goal.defines for goal in self.ties)
 
     def _draw(self, sizes: Sizes | None, style: str, tries: int) -> Point | None:
+        """A draw of the variables that bear on the link."""
         if sizes is None:
             self.meter.work += 100
             return None
-        repair = self.generator.repair(self.choices, style)
-        return self.generator.attempt(repair, sizes, self.problem.idle(sizes), tries)
+        if self.problem.has_idle_ties:  # these are met once at each size, and then kept
+            repair = self.generator.repair(self.choices, style)
+            return self.generator.attempt(repair, sizes, self.problem.idle(sizes), tries)
+        return self._from_stock(Plan(tuple(sizes.items()), style, tries, self._idle))
+
+    def _from_stock(self, plan: Plan) -> Point | None:
+        """The next draw of a plan, adjusted where something in a conclusion does not exist at it."""
+        generator, sizes = self.generator, dict(plan.sizes)
+        if self.sizing.weight(sizes) > HEAVY:  # the conclusions may be so, where the hypotheses are not
+            given = {name: generator.simplest(name, sizes) for name in plan.idle}
+            return generator.attempt(generator.repair(self.choices, plan.style), sizes, given, plan.tries)
+        values, work = self._stock.take(plan, self._taken[plan])
+        self._taken[plan] += 1
+        self.meter.work += work
+        if values is None:
+            return None
+        point = generator.point(sizes, values)
+        point.met.update(generator.hypotheses)
+        if unmet(point, generator.conditions) is None:
+            return point
+        return generator.repair(self.choices, plan.style).run(point, plan.tries)
 
     def _fit(self, wanted: Sequence[int]) -> Sizes | None:
         """Allowed sizes near those wanted for the names that matter, and near 1 for the others."""
@@ -94,27 +114,30 @@ class Strategies:
             if len(self.pool) >= QUICK_INSTANCES or (index and spent):
                 return
             wanted = [plan[min(i, len(plan) - 1)] for i in range(self.many)]
-            yield self._draw(self._affordable(wanted, 30), "generic", tries=3)
+            sizes = self._affordable(wanted, HEAVY)
+            point = self._draw(sizes, "generic", tries=3)
+            if point is None and sizes is not None:
+                point = self._draw(self.sizing.roomier(sizes), "generic", tries=3)
+            yield point
 
     def assorted(self, tall: Container[str]) -> Iterator[Point | None]:
-        """Draws of every variable. Whole entries alone make too much at least I, so most are rescaled."""
+        """Draws of every variable. All but the first are rescaled."""
         choices, names = Seeded(), self.sizing.names
-        free = [name for name, kinds in self.generator.kinds.items() if kinds.isdisjoint(RIGID)]
-        for step, (style, plan) in enumerate(_ASSORTED * _ASSORTED_ROUNDS):
-            wanted = [plan[place % len(plan)] for place in range(len(names))]
+        for step, (style, turns) in enumerate(_ASSORTED * _ASSORTED_ROUNDS):
+            wanted = [turns[place % len(turns)] for place in range(len(names))]
             if style == "generic":
                 wanted = [n + _TALLER if name in tall else n for name, n in zip(names, wanted, strict=True)]
             if step >= len(_ASSORTED):
-                wanted = [1 + choices.choose(min(max(plan), 3)) for _ in names]
+                wanted = [1 + choices.choose(min(max(turns), 3)) for _ in names]
             sizes = self.sizing.fit(wanted)
             if sizes is None or self.sizing.weight(sizes) > _HEAVIEST:
                 continue
-            repair = self.generator.repair(choices, style)
-            point = self.generator.drawn(repair, sizes, {})
-            if step:
-                units = _NEAR_UNITS if step < len(_ASSORTED) else _FAR_UNITS
-                point = point.changed({name: point.values[name] * pick(choices, units) for name in free})
-            yield repair.run(point, tries=4)
+            units = "near" if step < len(_ASSORTED) else "far"
+            plan = Plan(tuple(sizes.items()), style, 4, frozenset(), units if step else "")
+            point = self._from_stock(plan)
+            if point is None and (roomier := self.sizing.roomier(sizes)):
+                point = self._from_stock(plan._replace(sizes=tuple(roomier.items())))
+            yield point
 
     def near(self, start: Point, draws: int) -> Iterator[Point | None]:
         """Any point, blurred, rescaled or partly drawn again, and then repaired."""
@@ -147,16 +170,17 @@ class Strategies:
             yield self.generator.repair(self.choices, style).run(self.generator.point(sizes, values), tries=3)
 
     def _wanted(self, tops: tuple[int, ...]) -> list[int]:
-        top = pick(self.choices, tops)
-        if chance(self.choices, 1, 4):
+        choices = self._planning
+        top = pick(choices, tops)
+        if chance(choices, 1, 4):
             return [top] * self.many
-        return [top if chance(self.choices, 1, 3) else 1 + self.choices.choose(top) for _ in range(self.many)]
+        return [top if chance(choices, 1, 3) else 1 + choices.choose(top) for _ in range(self.many)]
 
     def draws(self) -> Iterator[Point | None]:
         """Draws in every style at sizes up to 6, each followed by some variations."""
         for step in count():
             tops = (1,) if step < 6 else (2, 2, 3) if step < 40 else (2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)
-            wanted = [1] * self.many if chance(self.choices, 1, 25) else self._wanted(tops)
+            wanted = [1] * self.many if chance(self._planning, 1, 25) else self._wanted(tops)
             style = _STYLES[step % len(_STYLES)]
             point = self._draw(self._affordable(wanted, 30 if step % 20 else 300), style, tries=6)
             yield point

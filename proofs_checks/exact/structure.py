@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Hashable
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import fmpq
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.graph import Node
+from proofs_checks.exact.graph import Evaluator, Node
 
-if TYPE_CHECKING:
-    from proofs_checks.exact.evaluation import Point
+# The transpose of each of these is the same operation on the transposes.
+_COMMUTES = frozenset(
+    {"neg", "scale", "div", "inverse", "pinv", "power", "sizepower", "kron", "hadamard", "diag"}
+)
 
 
-def _factors(point: "Point", node: Node, flipped: bool) -> list[Any]:
+def _factors(point: Evaluator, node: Node, flipped: bool) -> list[Any]:
     """A product, or its transpose, as exact matrices and the forms of the factors between them."""
     value = point.value(node)
     if mx.is_exact(value):
@@ -29,21 +31,10 @@ def _factors(point: "Point", node: Node, flipped: bool) -> list[Any]:
     return left + right
 
 
-def _operation(point: "Point", node: Node, flipped: bool) -> Hashable:
+def _operation(point: Evaluator, node: Node, flipped: bool) -> Hashable:
     if node.op == "add":
         return "add", frozenset(Counter(form(point, arg, flipped) for arg in node.args).items())
-    if node.op in (
-        "neg",
-        "scale",
-        "div",
-        "inverse",
-        "pinv",
-        "power",
-        "sizepower",
-        "kron",
-        "hadamard",
-        "diag",
-    ):
+    if node.op in _COMMUTES:
         return node.op, node.value, *(form(point, arg, flipped) for arg in node.args)
     if node.op in ("sqrt", "diagvec", "lmax", "lmin", "norm", "tr", "det"):
         return node.op, form(point, node.args[0], False)
@@ -55,13 +46,13 @@ def _operation(point: "Point", node: Node, flipped: bool) -> Hashable:
     return node, flipped and not is_symmetric
 
 
-def form(point: "Point", node: Node, flipped: bool = False) -> Hashable:
+def form(point: Evaluator, node: Node, flipped: bool = False) -> Hashable:
     """A key for the value of a node or its transpose. Equal keys mean equal values."""
     factors = _factors(point, node, flipped)
     return tuple((x.nrows(), *x.entries()) if mx.is_exact(x) else x for x in factors)
 
 
-def signed_square(point: "Point", node: Node) -> fmpq | None:
+def signed_square(point: Evaluator, node: Node) -> fmpq | None:
     """x |x| for a scalar x that is a product of rationals and their roots; it orders them as x does."""
     value = point.value(node)
     if mx.shape(value) != (1, 1):

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from proofs_checks.exact import Seeded, Undefined
-from proofs_checks.exact.conditions import DEFINITE, SEMIDEFINITE
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
@@ -16,6 +15,7 @@ from proofs_checks.properties.cases import to_exact
 from proofs_checks.properties.comparison import Comparison
 from theory import Formula
 from theory.language import ONE
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 Function = Callable[..., Any]
 

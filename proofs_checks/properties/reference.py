@@ -5,14 +5,14 @@ instead, which errs by a ten-thousandth of what the tolerance allows for that st
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
 from proofs_checks.exact import Undefined
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.evaluation import VALUES, Point
 from proofs_checks.exact.graph import Node
+from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import OPERATIONS, eigenvalues, to_array
 from proofs_checks.properties.cases import to_exact
 from theory.language import Term, subterms
@@ -35,17 +35,21 @@ def exact_parts(terms: Iterable[Term]) -> list[Term]:
     return list(dict.fromkeys(parts))
 
 
-class Reference(Point):
-    def __init__(self, point: Point) -> None:
-        super().__init__(point.graph, point.sizes, point.values, point.meter, point.weight)
-        self.known.update(point.known)
+def _spectral(point: Point, node: Node, argument: Matrix) -> Matrix:
+    if mx.is_exact(argument) or argument.nrows() == 1:
+        return VALUES[node.op](point, node, argument)
+    matrix = to_array(argument)
+    slack = 1e-14 * np.abs(matrix).max()
+    if np.abs(matrix - matrix.T).max() > slack or (node.op == "sqrt" and eigenvalues(matrix)[0] < -slack):
+        raise Undefined("a matrix is not symmetric, or not semidefinite")
+    result = OPERATIONS[node.op](node, matrix)
+    return to_exact((result + result.T) / 2)
 
-    def apply(self, node: Node, *args: Any) -> Any:
-        if node.op not in _SPECTRAL or mx.is_exact(args[0]) or args[0].nrows() == 1:
-            return super().apply(node, *args)
-        matrix = to_array(args[0])
-        slack = 1e-14 * np.abs(matrix).max()
-        if np.abs(matrix - matrix.T).max() > slack or (node.op == "sqrt" and eigenvalues(matrix)[0] < -slack):
-            raise Undefined("a matrix is not symmetric, or not semidefinite")
-        result = OPERATIONS[node.op](node, matrix)
-        return to_exact((result + result.T) / 2)
+
+_REFERENCE_VALUES = VALUES | dict.fromkeys(_SPECTRAL, _spectral)
+
+
+def for_reference(point: Point) -> Point:
+    reference = point.changed({})
+    reference.table = _REFERENCE_VALUES
+    return reference

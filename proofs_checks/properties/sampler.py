@@ -10,14 +10,16 @@ from flint import fmpq
 from proofs_checks.exact import Choices, Generator, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import pick
-from proofs_checks.exact.conditions import DEFINITE, FULL_RANKS, SEMIDEFINITE, Condition, is_met
+from proofs_checks.exact.conditions import FULL_RANKS, is_met
 from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import to_array
 from proofs_checks.exact.repair import unmet
 from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents, Units, rescaled
 from theory.language import Scope, Term
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 
 class Range(NamedTuple):

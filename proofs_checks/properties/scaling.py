@@ -14,11 +14,10 @@ from proofs_checks.exact import Choices, Generator
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node, below
-from proofs_checks.exact.moments import BILINEAR
+from proofs_checks.exact.graph import Node, below, degree_of
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import to_exact
-from theory.language.operators import MOMENTS
+from theory.language.operators import Degree
 
 Exponents = dict[str, int]
 
@@ -40,7 +39,7 @@ class _Degrees:
         self.balances: list[Array] = []
         nodes = below(roots)
         self._visit(nodes)
-        averaged = below(node for node in nodes if node.op in MOMENTS)
+        averaged = below(node for node in nodes if node.is_moment)
         for node in (node for node in averaged if node.op == "var" and node.random):
             mean, cov = point.graph.laws[node.value]
             self._visit(below([mean, cov]))
@@ -62,7 +61,7 @@ class _Degrees:
             if node.op == "zeros" or (node.op == "number" and not node.value):
                 return None
             return np.array([float(node.op == "var" and name == node.value) for name in self.names])
-        if node.op in BILINEAR or node.op in ("div", "Cov"):
+        if degree_of(node) is Degree.PRODUCT or node.op in ("div", "Cov"):
             left, right = args[0], args[-1]
             if left is None or right is None:
                 return None

@@ -11,12 +11,12 @@ import numpy as np
 
 from proofs_checks.exact import Undefined
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node
-from proofs_checks.exact.moments import BILINEAR
+from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.numerical.floats import Array, Batch, to_array
-from proofs_checks.properties.reference import Reference
+from proofs_checks.properties.reference import for_reference
 from proofs_checks.properties.sampler import condition_number
 from proofs_checks.properties.scaling import Exponents
+from theory.language.operators import Degree
 
 NOISE = 2.0**-44
 RUNS = 3
@@ -107,7 +107,7 @@ def _imbalance(terms: list[Array]) -> float:
 
 def _size(node: Node, args: list[Array], result: Array) -> Array:
     """What the rounding error of an operation is in proportion to."""
-    if node.op in BILINEAR:
+    if degree_of(node) is Degree.PRODUCT:
         return _largest(args[0]) * _largest(args[1])
     if node.op in ("add", "tr", "lmax", "lmin"):
         return sum(map(_largest, args)) / len(args)
@@ -123,7 +123,7 @@ def targets(point: Point, nodes: Sequence[Node], exponents: Exponents) -> list[T
 
     `exponents` give the units of a variable that is zero.
     """
-    found, point = [], Reference(point)
+    found, point = [], for_reference(point)
     try:
         with np.errstate(all="ignore"):
             noisy = _Noisy(point, exponents)

@@ -2,28 +2,51 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import log2
+from math import frexp, log
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.conditions import FULL_RANKS, ORDERS, SEMIDEFINITE, Condition
+from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
 from proofs_checks.exact.enclosures import nearby
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node
+from proofs_checks.exact.graph import Condition, Node
 from proofs_checks.exact.numerical import goals
 from proofs_checks.exact.numerical.floats import Array, Batch, length
+from proofs_checks.exact.numerical.portable import noise, product
 from proofs_checks.exact.refutation import Refutation
+from theory.language.properties import SEMIDEFINITE
 
 _LOOSE = frozenset({"symmetric", "nonzero", *ORDERS, *FULL_RANKS})
 _POPULATION = 48
 _MOST_PARAMETERS = 80
-_REACH = 9  # an entry is the sinh of its parameter, which spans many scales, and at most sinh(9)
+_PATIENCE = 25  # generations without progress
+_REACH = 10  # of a parameter; its entry is then about 2,000
+_WEIGHTS = np.array([round(log((_POPULATION + 1) / 2 / rank), 6) for rank in range(1, _POPULATION // 2 + 1)])
+_WEIGHTS /= _WEIGHTS.sum()
+
+
+def _growth(x: Array) -> Array:
+    """Near exp(x), and like it the reciprocal of its value at -x."""
+    y = x / 8 + np.sqrt(1 + x * x / 64)
+    return np.square(np.square(np.square(y)))
+
+
+def _stretched(parameters: Array) -> Array:
+    """Near sinh, so that entries span many scales."""
+    growth = _growth(np.clip(parameters, -_REACH, _REACH))
+    return (growth - 1 / growth) / 2
+
+
+def _flattened(x: Array) -> Array:
+    """x near 0, and its eighth root far from it."""
+    size = np.sqrt(1 + x * x)
+    return x / size * np.sqrt(np.sqrt(np.sqrt(size)))
 
 
 def _to_bits(bits: int, a: Array) -> list[fmpq]:
-    unit = fmpq(2) ** (int(log2(np.abs(a).max() + 1e-30)) - bits)
+    unit = fmpq(2) ** (frexp(np.abs(a).max() + 1e-30)[1] - 1 - bits)
     return [round(x / float(unit)) * unit for x in a.flat]
 
 
@@ -116,7 +139,7 @@ class Chart:
         return self._new(rows, cols)
 
     def _split(self, parameters: Array) -> dict[str, Array]:
-        entries, values, at = np.sinh(np.clip(parameters, -_REACH, _REACH)), {}, 0
+        entries, values, at = _stretched(parameters), {}, 0
         for name, (rows, cols) in self.free.items():
             values[name] = entries[..., at : (at := at + rows * cols)].reshape(
                 *entries.shape[:-1], rows, cols
@@ -146,7 +169,7 @@ def _relative(batch: Batch, goal: Condition, way: int) -> Array:
     if way == 0 and gap.shape[-1] > 1:
         return goals.margin(batch, goal) / (length(gap) + 1e-300)
     if way == 3 or (goal.node.op != "add" and gap.shape[-1] == 1):
-        return np.arcsinh(goals.margin(batch, goal))
+        return _flattened(goals.margin(batch, goal))
     parts = goal.node.args if goal.node.op == "add" else [goal.node]
     return goals.margin(batch, goal) / (sum(length(batch.value(part)) for part in parts) + 1e-300)
 
@@ -159,29 +182,30 @@ def minimise(
     enough: float,
 ) -> tuple[Array, float]:
     """The best parameters met and their score. It stops below `enough`, or when progress has stopped."""
-    first = rng.standard_normal((3 * _POPULATION, count)) * rng.choice([0.7, 1.2, 2.0])
+    first = noise(rng, 3 * _POPULATION, count) * rng.choice([0.7, 1.2, 2.0])
     scores = score(first)
     mean, best = first[scores.argmin()], float(scores.min())
     winner, history = mean, [best]
-    weights = np.log(_POPULATION / 2 + 0.5) - np.log(np.arange(1, _POPULATION // 2 + 1))
-    weights /= weights.sum()
-    mass = 1 / (weights**2).sum()
+    mass = 1 / (_WEIGHTS * _WEIGHTS).sum()
     learning, memory = min(0.6, 4 * mass / ((count + 2) ** 2 + mass)), (mass + 2) / (count + mass + 5)
     step, shape, path = 0.5, np.eye(count), np.zeros(count)
     while best >= enough and not spent() and step > 1e-12:
-        draws = rng.standard_normal((_POPULATION, count))
-        population = mean + step * draws @ shape.T
+        draws = noise(rng, _POPULATION, count)
+        strides = product(draws, shape.T)
+        population = mean + step * strides
         scores = score(population)
-        order = scores.argsort(kind="stable")[: len(weights)]
+        order = scores.argsort(kind="stable")[: len(_WEIGHTS)]
         if scores[order[0]] < best:
             winner, best = population[order[0]], float(scores[order[0]])
-        chosen, mean = draws[order], weights @ population[order]
-        path = (1 - memory) * path + (memory * (2 - memory) * mass) ** 0.5 * (weights @ chosen)
-        shape = shape + learning / 2 * (shape @ (chosen.T * weights) @ chosen - shape)
-        step = min(step * np.exp(memory / 2 * (path @ path / count - 1) / 2), 3)
+        chosen, mean = _WEIGHTS[:, None] * draws[order], (_WEIGHTS[:, None] * population[order]).sum(axis=0)
+        path = (1 - memory) * path + np.sqrt(memory * (2 - memory) * mass) * chosen.sum(axis=0)
+        shape = shape + learning / 2 * (product(strides[order].T, chosen) - shape)
+        step = min(step * _growth(memory / 4 * ((path * path).sum() / count - 1)), 3)
         history.append(best)
-        if len(history) > 25 and (best > 0.8 * history[-25] > 0 or 0 <= best < 1e-17 or history[-25] == best):
-            break
+        if len(history) > _PATIENCE:
+            earlier = history[-_PATIENCE]
+            if best > 0.8 * earlier > 0 or 0 <= best < 1e-17 or earlier == best:
+                break
     return winner, best
 
 
@@ -200,7 +224,7 @@ def descend(problem: Refutation, start: Point, goal: Condition, seed: int, budge
         batch = chart.batch(parameters)
         shortfall = sum(np.maximum(-_relative(batch, limit, 1) - 1e-13, 0) for limit in limits)
         scores = np.where(shortfall > 0, 1000 * (shortfall + 0.1), _relative(batch, goal, way) + shortfall)
-        return np.nan_to_num(np.broadcast_to(scores, len(parameters)), nan=1e9, posinf=1e9, neginf=1e9)
+        return np.where(np.isfinite(scores), scores, np.full(len(parameters), 1e9))
 
     parameters, best = minimise(score, chart.count, rng, lambda: meter.work > end, enough=-1e-3)
     if best < (-1e-15 if goal.kind == SEMIDEFINITE else 1e-9):

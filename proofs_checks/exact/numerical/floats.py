@@ -2,41 +2,54 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import combinations, product
-from typing import Any
+from itertools import combinations
+from itertools import product as pairs_of
 
 import numpy as np
 
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node
+from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.moments import BILINEAR
-from theory.language.operators import MOMENTS
+from proofs_checks.exact.numerical import portable
+from proofs_checks.exact.numerical.portable import Array, eigenvalues, product
+from theory.language.operators import Degree
 
-Array = Any
-_RANK_TOLERANCE = 1e-10
-_COSTS = {"inverse": 5, "det": 3, "pinv": 30, "rank": 15, "sqrt": 20, "lmax": 10, "lmin": 10}
+_RANK_TOLERANCE = 1e-13  # of an eigenvalue of A'A, against the largest
+_COSTS = {"inverse": 5, "det": 5, "pinv": 30, "rank": 15, "sqrt": 20, "lmax": 10, "lmin": 10}
+
+
+__all__ = ["OPERATIONS", "Array", "Batch", "eigenvalues", "length", "to_array"]
 
 
 def to_array(matrix: Matrix) -> Array:
-    return np.array([[float(x) for x in row] for row in matrix.tolist()])
+    return np.array(list(map(float, matrix.entries()))).reshape(matrix.nrows(), matrix.ncols())
 
 
 def length(a: Array) -> Array:
     return np.sqrt((a * a).sum(axis=(-2, -1)))
 
 
-def eigenvalues(a: Array) -> Array:
-    """Of the symmetric part, rising."""
-    return (
-        a[..., 0] if a.shape[-1] == 1 else np.linalg.eigvalsh(np.nan_to_num(a + a.mT, posinf=0, neginf=0) / 2)
-    )
-
-
 def _root(a: Array) -> Array:
-    values, vectors = np.linalg.eigh(np.nan_to_num(a, posinf=0, neginf=0))
-    roots = np.sqrt(np.where(values < -1e-9 * values[..., -1:], np.nan, np.maximum(values, 0)))
-    return (vectors * roots[..., None, :]) @ vectors.mT
+    if a.shape[-1] == 1:
+        return np.sqrt(a)
+    values, vectors = portable.spectrum(a, with_vectors=True)
+    is_negative = values < -1e-9 * values.max(axis=-1, keepdims=True)
+    return portable.recomposed(vectors, np.sqrt(np.where(is_negative, np.nan, np.maximum(values, 0))))
+
+
+def _is_clear(squares: Array) -> Array:
+    return squares > _RANK_TOLERANCE * squares.max(axis=-1, keepdims=True)
+
+
+def _pinv(a: Array) -> Array:
+    if a.shape[-2] < a.shape[-1]:
+        return _pinv(a.mT).mT
+    squares, vectors = portable.spectrum(product(a.mT, a), with_vectors=True)
+    return product(portable.recomposed(vectors, 1 / np.where(_is_clear(squares), squares, np.inf)), a.mT)
+
+
+def _power(a: Array, exponent: int) -> Array:
+    return portable.power(portable.inverse(a) if exponent < 0 else a, abs(exponent))
 
 
 def _scalar(numbers: Array) -> Array:
@@ -50,7 +63,7 @@ def _block(parts: tuple[Array, ...], width: int) -> Array:
 
 
 def _block_diagonal(node: Node, *parts: Array) -> Array:
-    pairs = product(enumerate(parts), repeat=2)
+    pairs = pairs_of(enumerate(parts), repeat=2)
     grid = tuple(a if i == j else np.zeros((a.shape[-2], b.shape[-1])) for (i, a), (j, b) in pairs)
     return _block(grid, len(parts))
 
@@ -63,21 +76,21 @@ def _kron(node: Node, a: Array, b: Array) -> Array:
 OPERATIONS: dict[str, Callable[..., Array]] = {
     "add": lambda node, first, *rest: sum(rest, first),
     "neg": lambda node, a: -a,
-    "mul": lambda node, a, b: a @ b,
+    "mul": lambda node, a, b: product(a, b),
     "scale": lambda node, s, a: s * a,
     "hadamard": lambda node, a, b: a * b,
     "div": lambda node, a, s: a / s,
     "transpose": lambda node, a: a.mT,
-    "inverse": lambda node, a: 1 / a if a.shape[-1] == 1 else np.linalg.inv(a),
-    "pinv": lambda node, a: np.linalg.pinv(np.nan_to_num(a, posinf=0, neginf=0), rtol=_RANK_TOLERANCE),
-    "power": lambda node, a: np.linalg.matrix_power(a, node.value),
+    "inverse": lambda node, a: portable.inverse(a),
+    "pinv": lambda node, a: _pinv(a),
+    "power": lambda node, a: _power(a, node.value),
     "sqrt": lambda node, a: _root(a),
     "block": lambda node, *parts: _block(parts, node.value[1]),
     "diag": _block_diagonal,
     "diagvec": lambda node, v: v * np.eye(v.shape[-2]),
     "tr": lambda node, a: _scalar(np.trace(a, axis1=-2, axis2=-1)),
-    "det": lambda node, a: _scalar(np.linalg.det(a)),
-    "rank": lambda node, a: _scalar(np.linalg.matrix_rank(np.nan_to_num(a, posinf=0, neginf=0), tol=1e-8)),
+    "det": lambda node, a: _scalar(portable.determinant(a)),
+    "rank": lambda node, a: _scalar(_is_clear(eigenvalues(product(a.mT, a))).sum(axis=-1)),
     "norm": lambda node, a: _scalar(length(a)),
     "lmax": lambda node, a: _scalar(eigenvalues(a)[..., -1]),
     "lmin": lambda node, a: _scalar(eigenvalues(a)[..., 0]),
@@ -91,19 +104,25 @@ def _cubature(size: int, quartic: bool) -> tuple[Array, Array]:
     """Points and weights that give the standard normal moments to degree 3, or to degree 5."""
     axes = np.vstack([np.eye(size), -np.eye(size)])
     if not quartic:
-        return axes * size**0.5, np.full(2 * size, 0.5 / size)
+        return axes * np.sqrt(size), np.full(2 * size, 0.5 / size)
     pairs = [
         s * axes[i] + t * axes[j] for i, j in combinations(range(size), 2) for s in (1, -1) for t in (1, -1)
     ]
     weights = [1 + (size * size - 7 * size) / 18] + [(4 - size) / 18] * 2 * size + [1 / 36] * len(pairs)
-    return np.vstack([np.zeros(size), axes, *pairs]) * 3**0.5, np.array(weights)
+    return np.vstack([np.zeros(size), axes, *pairs]) * np.sqrt(3), np.array(weights)
 
 
 def _noise_degree(node: Node) -> int:
-    if not node.random or node.op == "var":
-        return int(node.random)
+    if not node.random:
+        return 0
+    if node.op == "var":
+        return 1
     parts = [_noise_degree(arg) for arg in node.args]
-    return sum(parts) if node.op in BILINEAR else max(parts) * (node.value if node.op == "power" else 1)
+    return (
+        sum(parts)
+        if degree_of(node) is Degree.PRODUCT
+        else max(parts) * (node.value if node.op == "power" else 1)
+    )
 
 
 class Batch:
@@ -128,7 +147,7 @@ class Batch:
             return self.constants[node]
         if node.op == "var":
             return self.values[node.value]
-        if node.op in MOMENTS:
+        if node.is_moment:
             return self._moment(node)
         return self.apply(node, [self.value(arg) for arg in node.args])
 
@@ -136,7 +155,7 @@ class Batch:
         """The operation of a node on these arguments. Every one passes here, for a subclass to alter."""
         self.charge(args[0], _COSTS.get(node.op, 1))
         if node.op == "sizepower":
-            return np.linalg.matrix_power(args[0], node.value.at(self.point.sizes))
+            return _power(args[0], node.value.at(self.point.sizes))
         result = OPERATIONS[node.op](node, *args)
         self.charge(result, 2)
         return result
@@ -155,7 +174,7 @@ class Batch:
         for name, (mean, root) in laws.items():
             self.charge(root, 20)
             noise = points[:, None, start : (start := start + mean.shape[-2]), None]
-            samples[self.point.graph.make("var", value=name)] = mean + root @ noise
+            samples[self.point.graph.make("var", value=name)] = mean + product(root, noise)
 
         def sample(node: Node) -> Array:
             if node not in samples:
@@ -166,11 +185,11 @@ class Batch:
 
         def average(a: Array) -> Array:
             self.charge(a, 3)
-            return np.tensordot(weights, a, 1) if a.ndim == 4 else a
+            return (weights[:, None, None, None] * a).sum(axis=0) if a.ndim == 4 else a
 
         u, v = sample(node.args[0]), sample(node.args[-1])
         if node.op in ("E", "Bias"):
             return average(u if node.op == "E" else u - v)
         if node.op in ("Cov", "Var"):
             return average((u - average(u)) * (v - average(v)).mT)
-        return average((u - v) * (u - v).mT if node.op == "MSEM" else (u - v).mT @ (u - v))
+        return average((u - v) * (u - v).mT if node.op == "MSEM" else product((u - v).mT, u - v))

@@ -6,12 +6,14 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq
 
-from proofs_checks.exact.conditions import FULL_RANKS, ORDERS, Condition
+from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
+from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.numerical.floats import Array, Batch, eigenvalues, length
+from proofs_checks.exact.numerical.portable import product
 
 
 def _gram_error(a: Array) -> Array:
-    return a.mT @ a - np.eye(a.shape[-1])
+    return product(a.mT, a) - np.eye(a.shape[-1])
 
 
 # What each kind says is zero. An order says that its difference is symmetric.
@@ -20,8 +22,8 @@ RESIDUALS: dict[str, Callable[[Array], Array]] = {
     **dict.fromkeys(("symmetric", *ORDERS), lambda a: a - a.mT),
     "skew": lambda a: a + a.mT,
     "diagonal": lambda a: a * (1 - np.eye(a.shape[-1])),
-    "idempotent": lambda a: a @ a - a,
-    "projector": lambda a: a.mT @ a - a,
+    "idempotent": lambda a: product(a, a) - a,
+    "projector": lambda a: product(a.mT, a) - a,
     **dict.fromkeys(("orthogonal", "orthonormal columns"), _gram_error),
 }
 
@@ -36,7 +38,7 @@ def margins(batch: Batch, goal: Condition) -> Array:
     matrix = batch.value(goal.node)
     batch.charge(matrix, 10 if matrix.shape[-1] > 1 else 1)
     if goal.kind in FULL_RANKS:
-        gram = matrix @ matrix.mT if goal.kind == "full row rank" else matrix.mT @ matrix
+        gram = product(matrix, matrix.mT) if goal.kind == "full row rank" else product(matrix.mT, matrix)
         return np.sqrt(np.abs(eigenvalues(gram)))
     if goal.kind in ORDERS:
         return eigenvalues(matrix) + 0 * matrix[..., 0]  # which carries over what is not a number

@@ -6,20 +6,23 @@ import numpy as np
 from flint import fmpq_mat
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.conditions import DEFINITE, FULL_RANKS, ORDERS, SEMIDEFINITE, Condition
+from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node
+from proofs_checks.exact.graph import Condition, Node
 from proofs_checks.exact.linear import directions, moved
 from proofs_checks.exact.numerical import goals
-from proofs_checks.exact.numerical.floats import Array, Batch
+from proofs_checks.exact.numerical.floats import Array, Batch, length
+from proofs_checks.exact.numerical.portable import noise, product, solve_definite
 from proofs_checks.exact.refutation import Refutation
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 _MOST_UNKNOWNS = 60
+_FIRST_STEPS, _LATER_STEPS = 50, 25
 _STEP = 1e-7
 _SOLVED = 1e-20  # the sum of the squared residuals
 
 
-class System:
+class Residuals:
     """The hypotheses, and the failure of one conclusion, as residuals in the entries of the variables."""
 
     def __init__(self, problem: Refutation, start: Point, against: Condition | None, seed: int) -> None:
@@ -35,35 +38,34 @@ class System:
         self.count = len(self.unknowns)
         if not 0 < self.count <= _MOST_UNKNOWNS:
             raise OverflowError("too many unknowns")
-        self.bases = {name: np.zeros((self.count, *shapes[name])) for name in names}
+        # Each entry of a variable is plus or minus one unknown, or zero.
+        self.places = {name: np.zeros(shapes[name], dtype=int) for name in names}
+        self.signs = {name: np.zeros(shapes[name]) for name in names}
         for k, (name, direction) in enumerate(self.unknowns):
             for i, j, sign in direction:
-                self.bases[name][k, i, j] = sign
+                self.places[name][i, j], self.signs[name][i, j] = k, sign
         self.constants: dict[Node, Array] = {}
-        self.equations = goals.binding(self.batch(self.rng.standard_normal((3, self.count))), wanted)
+        self.equations = goals.binding(self.batch(noise(self.rng, 3, self.count)), wanted)
         self.limits = [goal for goal in wanted if goal.kind in (*ORDERS, *FULL_RANKS, "nonzero")]
         self.room = float(self.rng.choice([0.3, 0.1, 0.02]))
 
     def batch(self, points: Array) -> Batch:
-        values = {
-            name: (points @ basis.reshape(self.count, -1)).reshape(-1, *basis.shape[1:])
-            for name, basis in self.bases.items()
-        }
+        values = {name: points[:, places] * self.signs[name] for name, places in self.places.items()}
         return Batch(self.origin, values, self.constants)
 
     def _failure(self, batch: Batch, goal: Condition) -> Array:
         """Residuals that vanish where a conclusion is clearly false."""
         if goal.kind in ORDERS:
-            return np.maximum(goals.margin(batch, goal) + self.room / 4 * (goal.kind != DEFINITE), 0)[
-                ..., None
-            ]
+            room = 0 if goal.kind == DEFINITE else self.room / 4
+            return np.maximum(goals.margin(batch, goal) + room, 0)[..., None]
         if goal.kind in goals.RESIDUALS:
-            error = np.linalg.norm(goals.residual(batch, goal), axis=-1)
+            error = length(goals.residual(batch, goal)[..., None])
             return np.maximum(2 * self.room - error, 0)[..., None]
         if goal.kind == "nonzero":
             return goals.residual(batch, goal._replace(kind="zero"))
-        matrix = batch.value(goal.node)
-        return (np.linalg.det(matrix) if goal.kind == "invertible" else goals.margin(batch, goal))[..., None]
+        if goal.kind == "invertible":
+            return batch.value(self.origin.graph.make("det", goal.node))[..., 0]
+        return goals.margin(batch, goal)[..., None]
 
     def residuals(self, points: Array) -> Array:
         self.origin.meter.work += 40 + 3 * self.count + 10 * len(self.limits)
@@ -83,7 +85,7 @@ class System:
         best = x, x, x
         for _ in range(steps):
             values = self.residuals(x + probes)
-            error = values[0] @ values[0]
+            error = (values[0] * values[0]).sum()
             if error < _SOLVED:
                 return x
             if error < errors[-1] and np.isfinite(values).all():
@@ -96,9 +98,9 @@ class System:
             if not free.any() or (len(errors) > 7 and error > 0.5 * errors[-6]):
                 return None
             x, value, slopes = best[0].copy(), best[1], best[2]
-            normal = slopes @ slopes.T
-            ridge = damping * min(error**0.5, 1) * 10 + 1e-13 * normal.max() + 1e-30
-            x[free] -= np.linalg.solve(normal + ridge * np.eye(len(normal)), slopes @ value)
+            normal = product(slopes, slopes.T)
+            ridge = damping * min(np.sqrt(error), 1) * 10 + 1e-13 * normal.max() + 1e-30
+            x[free] -= solve_definite(normal + ridge * np.eye(len(normal)), (slopes * value).sum(axis=1))
         return None
 
     def exact(self, x: Array, denominator: int) -> Point:
@@ -109,14 +111,15 @@ def solve(
     problem: Refutation, start: Point, against: Condition | None, seed: int, budget: float
 ) -> Iterator[Point]:
     """Exact points at or near a solution of the hypotheses at which the conclusion `against` is false."""
-    system, end = System(problem, start, against, seed), start.meter.work + budget
+    system, end = Residuals(problem, start, against, seed), start.meter.work + budget
     if not (system.equations or system.limits or against):
         return
     free = np.ones(system.count, dtype=bool)
-    x: Array = system.rng.standard_normal(system.count)
+    x: Array = noise(system.rng, system.count)
     for k, (_, direction) in enumerate(system.unknowns):
-        x[k] += (direction[0][0] == direction[0][1]) * (seed % 2)
-    if (x := system.solve(x, free, 50)) is None:
+        if seed % 2 and direction[0][0] == direction[0][1]:
+            x[k] += 1  # every other start is near I
+    if (x := system.solve(x, free, _FIRST_STEPS)) is None:
         return
     yield from (system.exact(x, denominator) for denominator in (1, 2, 12, 1000))
     # Pin entries to simple numbers while a solution remains. What is left is then often rational.
@@ -128,6 +131,6 @@ def solve(
                 continue
             trial, rest = x.copy(), free.copy()
             trial[k], rest[k] = (round(x[k] * grid) or np.sign(x[k])) / grid if grid else 0, False
-            if (solution := system.solve(trial, rest, 25)) is not None:
+            if (solution := system.solve(trial, rest, _LATER_STEPS)) is not None:
                 x, free = solution, rest
         yield from (system.exact(x, denominator) for denominator in (12, 1000))

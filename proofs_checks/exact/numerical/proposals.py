@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from proofs_checks.exact.conditions import Condition
 from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.numerical import evolution, newton
 from proofs_checks.exact.refutation import Refutation
 
@@ -22,8 +22,8 @@ def proposals(
         try:
             with np.errstate(all="ignore"):
                 point = next(points, None)
-        except (np.linalg.LinAlgError, ArithmeticError):
-            return  # a singular matrix or an overflow ends this start, and the next begins elsewhere
+        except ArithmeticError:
+            return  # an overflow ends this start, and the next begins elsewhere
         if point is None:
             return
         yield point

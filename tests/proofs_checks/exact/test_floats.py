@@ -1,9 +1,10 @@
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 import theory
-from proofs_checks.exact import Search, evaluate
+from proofs_checks.exact import Search, Undefined, evaluate
 from proofs_checks.exact.enclosures import midpoint
 from proofs_checks.exact.evaluation import VALUES, Point
 from proofs_checks.exact.graph import Graph
@@ -24,6 +25,10 @@ def test_float_and_exact_values_agree_on_the_corpora():
             instance = link and Search(claim, link).run("quick").example
             if not instance:
                 continue
+            ranked = [term.args[0] for term in claim.terms if term.op in ("pinv", "rank")]
+            with suppress(Undefined):
+                if any(not midpoint(evaluate(term, instance, claim.scope)) for term in ranked):
+                    continue  # floating point cannot tell a zero matrix from its rounding error
             graph = Graph(claim.scope)
             values = {name: to_array(value)[None] for name, value in instance.values.items()}
             batch = Batch(Point(graph, instance.sizes, instance.values), values, {})
