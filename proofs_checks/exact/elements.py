@@ -50,7 +50,8 @@ class Elements:
     def rank(self, full: int) -> int:
         if self.style == "generic" or not chance(self.choices, 4, 10):
             return full
-        return self.choices.choose(full) or int(full > 1 and chance(self.choices, 2, 3))
+        rank = self.choices.choose(full)
+        return 1 if rank == 0 and full > 1 and chance(self.choices, 2, 3) else rank
 
     def of_rank(self, rows: int, cols: int, rank: int) -> Matrix:
         if rank == 0:

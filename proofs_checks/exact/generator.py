@@ -1,8 +1,9 @@
-"""The one generator of instances: draw each variable from its family, then repair what is not yet met."""
+"""The one generator of instances: draw each variable from its family, then adjust what is not yet met."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.adjusting import Adjuster
 from proofs_checks.exact.choices import Choices, chance
 from proofs_checks.exact.conditions import ORDERS, RESIDUALS, condition, existence
 from proofs_checks.exact.enclosures import precisely
@@ -12,7 +13,6 @@ from proofs_checks.exact.graph import Condition, Graph, Meter, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.inversion import gram_side
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.repair import Repair
 from proofs_checks.exact.sizing import VAST, Sizes, Sizing
 from theory.language.evident import rank_bounds
 from theory.language.facts import Fact
@@ -20,6 +20,8 @@ from theory.language.properties import gives
 from theory.language.scope import Scope
 from theory.language.sizes import Size
 from theory.language.terms import Term
+
+_ATTEMPTS, _TRIES = 3, 8  # for one draw, and moves for one condition
 
 
 def _urgency(goal: Condition) -> int:
@@ -89,27 +91,29 @@ class Generator:
     def point(self, sizes: Sizes, values: dict[str, Matrix]) -> Point:
         return Point(self.graph, sizes, values, self.meter, self.sizing.weight(sizes))
 
-    def repair(self, choices: Choices, style: str) -> Repair:
+    def adjuster(self, choices: Choices, style: str) -> Adjuster:
         squares = self.has_roots or self.has_grams
         if squares and style != "generic":
             # A Gram matrix that is no square often has no rational factor, and the draw is then lost.
             squares = not chance(choices, 1, 3 if self.has_roots else 6)
-        return Repair(Families(choices, style, squares), self.kinds, self.conditions)
+        return Adjuster(Families(choices, style, squares), self.kinds, self.conditions)
 
-    def drawn(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
+    def drawn(self, adjuster: Adjuster, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
         """One draw of the variables that are not given."""
         if self.sizing.weight(sizes) > VAST:
-            repair.draw.densest = CORNER  # even modest variables make some large term
+            adjuster.draw.densest = CORNER  # even modest variables make some large term
         values = {
-            name: given[name] if name in given else repair.draw.matrix(*self.shape(name, sizes), kinds)
+            name: given[name] if name in given else adjuster.draw.matrix(*self.shape(name, sizes), kinds)
             for name, kinds in self.kinds.items()
         }
         point = self.point(sizes, values)
         self.meter.work += 10 + (len(values) - len(given)) * 14 * point.weight
         return point
 
-    def attempt(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix], tries: int) -> Point | None:
-        return repair.run(self.drawn(repair, sizes, given), tries)
+    def attempt(
+        self, adjuster: Adjuster, sizes: Sizes, given: Mapping[str, Matrix], tries: int
+    ) -> Point | None:
+        return adjuster.run(self.drawn(adjuster, sizes, given), tries)
 
     def draw(
         self,
@@ -130,11 +134,11 @@ class Generator:
         if min(largest, *fixed.values(), 1) < 1:
             raise ValueError("every size is at least 1")
         with precisely():
-            for _ in range(3):
+            for _ in range(_ATTEMPTS):
                 wanted = [fixed.get(name) or 1 + choices.choose(largest) for name in self.sizing.names]
                 fitted = self.sizing.fit(wanted)
                 if fitted is not None and all(fitted.get(name, n) == n for name, n in fixed.items()):
-                    point = self.attempt(self.repair(choices, style), fitted, {}, tries=8)
+                    point = self.attempt(self.adjuster(choices, style), fitted, {}, _TRIES)
                     if point is not None:
                         return point.instance()
         return None

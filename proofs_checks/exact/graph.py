@@ -95,7 +95,8 @@ class Graph:
         self._seen: dict[int, tuple[Term, Node]] = {}
 
     def make(self, op: str, *args: Node, value: Any = None) -> Node:
-        node = self.nodes.get(key := (op, args, value))
+        # An fmpq hashes far more slowly than its text.
+        node = self.nodes.get(key := (op, args, str(value) if op in ("number", "constant") else value))
         if node is None:
             node = self.nodes[key] = Node(op, args, value)
             if op == "var":

@@ -170,7 +170,14 @@ class _Hypotheses:
             if not _meets(sizes, bounds) and (found := list(islice(self.pool.at(sizes, _DRAWS), 1))):
                 self.points += found
                 return True
-        return False
+        # Where only special instances exist, one of them may extend.
+        larger = (
+            (point, sizes)
+            for sizes in candidates
+            for point in self.points
+            if all(sizes[name] >= size for name, size in point.sizes.items())
+        )
+        return any(self.pool.padded(*pair) for pair in islice(larger, _SIZES_TRIED))
 
     def on_sizes(self, known: list[Size]) -> Iterator[Narrowing]:
         """`known` are the bounds that are stated or have been reported."""

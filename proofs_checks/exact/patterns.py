@@ -20,8 +20,8 @@ def _indicator(draw: Elements, rows: int, cols: int) -> Matrix:
 
 def _triangular(draw: Elements, rows: int, cols: int) -> Matrix:
     above, middle = draw.numbers(rows * cols), pick(draw.choices, (0, 0, 1, -1))
-    entries = [above[i * cols + j] if i < j else middle * (i == j) for i in range(rows) for j in range(cols)]
-    return fmpq_mat(rows, cols, entries)
+    entries = [above[i * cols + j] if i < j else 0 for i in range(rows) for j in range(cols)]
+    return fmpq_mat(rows, cols, entries) + mx.eye(rows, cols) * middle
 
 
 def _shift(draw: Elements, rows: int, cols: int) -> Matrix:

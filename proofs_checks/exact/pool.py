@@ -11,7 +11,7 @@ from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.exact.sizing import Sizes
-from proofs_checks.exact.strategies import QUICK_INSTANCES, Strategies
+from proofs_checks.exact.sources import Sources
 from theory.language import Claim, Link
 
 ASSORTED_WORK = 20_000
@@ -55,22 +55,17 @@ class Pool:
     def __init__(self, claim: Claim, link: Link = _NO_LINK, tall: Container[str] = ()) -> None:
         self.claim, self.link, self.problem = claim, link, Refutation(claim, link)
         self.generator = self.problem.generator
-        self.graph, self.sizing, self.meter = (
-            self.generator.graph,
-            self.generator.sizing,
-            self.generator.meter,
-        )
-        self.seen: dict[
-            Point, None
-        ] = {}  # the points at which `counterexample` found the conclusions to hold
-        self._sources = Strategies(self.problem)
+        self.graph, self.sizing = self.generator.graph, self.generator.sizing
+        self.meter = self.generator.meter
+        self.seen: dict[Point, None] = {}  # where `counterexample` found the conclusions to hold
+        self._sources = Sources(self.problem)
         self._generic = _Stream(self._sources.generic(), self.meter)
         self._assorted = _Stream(self._sources.assorted(tall), self.meter)
         self._hostile = _Stream(self._sources.draws(), self.meter)
 
     def generic(self) -> Iterator[Point]:
         """Up to three dense points of full rank. Variables with no bearing on the link are 0 or I."""
-        return islice(self._generic.within(inf), QUICK_INSTANCES)
+        return self._generic.within(inf)
 
     def assorted(self, most: int, work: float = ASSORTED_WORK) -> Iterator[Point]:
         """Draws of every variable: two dense ones, then in mixed styles, in ever more different units."""
@@ -88,7 +83,12 @@ class Pool:
         """So many new draws about an instance of a like claim, such as its counterexample."""
         if instance.sizes.keys() != set(self.sizing.names) or not self.sizing.allows(instance.sizes):
             return iter(())
-        return _Stream(self._sources.near(self.point(instance), draws), self.meter).within(inf)
+        return _Stream(self._sources.variations.near(self.point(instance), draws), self.meter).within(inf)
+
+    def padded(self, point: Point, sizes: Sizes) -> Point | None:
+        """An instance that extends one of the pool to sizes that are no smaller, if that is easy."""
+        with precisely():
+            return self._sources.variations.padded(point, sizes)
 
     def point(self, instance: Instance) -> Point:
         """An instance from elsewhere, to evaluate at. Nothing checks that it meets the hypotheses."""

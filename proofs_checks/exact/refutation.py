@@ -1,6 +1,7 @@
 """One link of a claim, as a test that a point can fail."""
 
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.adjusting import unmet
 from proofs_checks.exact.conditions import condition, decide, truth
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
@@ -8,7 +9,6 @@ from proofs_checks.exact.generator import Generator
 from proofs_checks.exact.graph import Condition, Graph, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.repair import unmet
 from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
 from theory.language import Claim, Fact, Link, subterms, terms_of
 

@@ -41,8 +41,15 @@ class Screen:
     def __init__(self, point: Point, scope: Scope) -> None:
         self.point, self.scope, self.graph = point, scope, point.graph
         self._parts: dict[Term, _Part] = {}
+        self._facts: dict[Fact, Sifted] = {}
 
     def sift(self, raw: Fact) -> Sifted:
+        found = self._facts.get(raw)
+        if found is None:
+            found = self._facts[raw] = self._sifted(raw)
+        return found
+
+    def _sifted(self, raw: Fact) -> Sifted:
         with precisely():
             sides = self._sized([self._part(term) for term in raw.operands])
             if isinstance(sides, Sifted):
@@ -58,10 +65,12 @@ class Screen:
         return Sifted.HOLDS if truth else Sifted.FAILS
 
     def spoils(self, raw: Link) -> bool:
-        """Whether it is surely ill-shaped, or its premises hold here and a conclusion fails."""
-        premises = {self.sift(fact) for fact in raw.premises}
-        fatal = (Sifted.MISSHAPEN, Sifted.FAILS) if premises <= {Sifted.HOLDS} else (Sifted.MISSHAPEN,)
-        return Sifted.MISSHAPEN in premises or any(self.sift(fact) in fatal for fact in raw.conclusions)
+        """True only if it is ill-shaped, or its premises hold here and a conclusion fails."""
+        conclusions = [self.sift(fact) for fact in raw.conclusions]
+        if Sifted.FAILS not in conclusions:
+            return Sifted.MISSHAPEN in conclusions
+        premises = [self.sift(fact) for fact in raw.premises]
+        return Sifted.MISSHAPEN in premises or premises.count(Sifted.HOLDS) == len(premises)
 
     def _shape(self, node: Node) -> tuple[int, int]:
         return mx.shape(self.point.value(node))
@@ -89,8 +98,8 @@ class Screen:
         if part is None:
             try:
                 part = self._built(raw)
-                if isinstance(part, Node | _Unsized):
-                    self.point.value(part if isinstance(part, Node) else part.factor)
+                if isinstance(part, Node):
+                    self.point.value(part)
             except (Undecided, SizeNotGiven, KeyError):  # the point may have no number for a size name
                 part = Sifted.UNSURE
             except Undefined:
@@ -101,29 +110,34 @@ class Screen:
         return part
 
     def _built(self, raw: Term) -> _Part:
-        graph = self.graph
-        if raw.op in ("identity", "number") and not raw.value:
-            return _Unsized(graph.make("number", value=fmpq(1 if raw.op == "identity" else 0)))
-        parts = [self._part(arg) for arg in raw.args]
-        if stop := _obstacle(parts):
-            return stop
-        nodes = [x if isinstance(x, Node) else x.factor for x in parts if not isinstance(x, Sifted)]
-        unsized = sum(isinstance(part, _Unsized) for part in parts)
-        if raw.op == "mul":
-            left, right = (self._shape(node) == (1, 1) for node in nodes)
+        graph, op = self.graph, raw.op
+        if op in ("identity", "number") and not raw.value:
+            return _Unsized(graph.make("number", value=fmpq(1 if op == "identity" else 0)))
+        parts = list(map(self._part, raw.args))
+        nodes = [part for part in parts if isinstance(part, Node)]
+        unsized = len(parts) - len(nodes)
+        if unsized:
+            if stop := _obstacle(parts):
+                return stop
+            nodes = [x if isinstance(x, Node) else x.factor for x in parts if not isinstance(x, Sifted)]
+        if op == "mul":
+            left, right = self._shape(nodes[0]) == (1, 1), self._shape(nodes[1]) == (1, 1)
             node = graph.make("scale" if left or right else "mul", *(nodes[::-1] if right else nodes))
             return _Unsized(node) if unsized and left and right else node
-        if raw.op in ("add", "neg") and unsized == len(parts):
-            return _Unsized(graph.make(raw.op, *nodes))
-        if raw.op == "add":
+        if parts and not unsized and op != "diag":
+            return graph.operation(op, nodes, raw.value)
+        if op in ("add", "neg") and unsized == len(parts):
+            return _Unsized(graph.make(op, *nodes))
+        if op == "add":
             sized = self._sized(parts)
             return sized if isinstance(sized, Sifted) else graph.make("add", *sized)
-        if unsized or not parts or raw.op == "diag":
-            return graph.node(type_term(raw, self.scope))
-        return graph.operation(raw.op, nodes, raw.value)
+        return graph.node(type_term(raw, self.scope))
 
 
 def _obstacle(parts: Sequence[_Part]) -> Sifted | None:
     """What keeps one of the parts from having a value."""
-    found = [part for part in parts if isinstance(part, Sifted)]
-    return Sifted.MISSHAPEN if Sifted.MISSHAPEN in found else next(iter(found), None)
+    found = None
+    for part in parts:
+        if isinstance(part, Sifted) and found is not Sifted.MISSHAPEN:
+            found = part
+    return found

@@ -13,7 +13,7 @@ from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.exact.sizing import Sizes
-from proofs_checks.exact.strategies import Strategies
+from proofs_checks.exact.sources import Sources
 from theory.language.facts import Fact, Link
 from theory.language.scope import Claim
 
@@ -51,13 +51,13 @@ class Search:
 
     def __init__(self, claim: Claim, link: Link, *, work: float = THOROUGH_WORK, seed: int = 0) -> None:
         self._problem = Refutation(claim, link)
-        self._strategies = Strategies(self._problem, seed)
+        self._sources = Sources(self._problem, seed)
         self._meter = self._problem.generator.meter
         self._seen: set[tuple[tuple[int, ...], ...]] = set()
         self._sizes: dict[tuple[int, ...], Sizes] = {}
         self._example: tuple[tuple[int, ...], Instance] | None = None
         self._refuted: tuple[Instance, Fact] | None = None
-        self._quick, self._thorough = self._strategies.generic(), self._schedule(work)
+        self._quick, self._thorough = self._sources.generic(), self._schedule(work)
 
     def run(self, depth: Depth, until: float = inf) -> Finding:
         """Goes on from where the last run stopped, until a counterexample or the end of the budget.
@@ -83,9 +83,9 @@ class Search:
 
     def _schedule(self, work: float) -> Iterator[Point | None]:
         """Each strategy for its share of the work. The draws take over what the others leave."""
-        strategies, meter = self._strategies, self._meter
-        draws, ladder, numerical = strategies.draws(), strategies.ladder(), strategies.numerical()
-        sweep, start = strategies.sweep(), meter.work
+        sources, meter = self._sources, self._meter
+        draws, ladder, numerical = sources.draws(), sources.ladder(), sources.numerical()
+        sweep, start = sources.sweep(), meter.work
         turns = [
             (draws, 0.065),
             (sweep, 0.155),
@@ -101,7 +101,7 @@ class Search:
         for points, share in turns:
             yield from _while(points, partial(meter.is_below, start + share * work))
         if not self._seen:
-            yield from strategies.simplest()
+            yield from sources.simplest()
 
     def _record(self, point: Point) -> None:
         problem = self._problem
@@ -118,9 +118,9 @@ class Search:
             rank = (trivial, sum(key), sum(map(mx.height, values)))
             if self._example is None or rank < self._example[0]:
                 self._example = rank, point.instance()
-        self._strategies.keep(point)
+        self._sources.keep(point)
         if problem.fails(point):
             effort = min(1 + int(self._meter.work / _WORK_PER_EFFORT), _MOST_EFFORT)
             budget = min(SHRINKING_WORK * effort, _MOST_SHRINKING_WORK)
-            instance = Shrinker(self._strategies, point, budget, effort).run().instance()
+            instance = Shrinker(self._sources, point, budget, effort).run().instance()
             self._refuted = instance, problem.confirm(instance)

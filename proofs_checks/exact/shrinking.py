@@ -9,10 +9,13 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.linear import directions
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.sizing import Sizes
-from proofs_checks.exact.strategies import Strategies
+from proofs_checks.exact.sizing import HEAVY, LIGHT, Sizes
+from proofs_checks.exact.sources import Sources
 
 _DRAWS = 18  # at each smaller size, for a counterexample that was found at once
+_LONG_DRAWS = 400  # at the least size, while the numbers are long
+_MOST_PAIRED = 6  # names that are changed two at a time
+_MOST_CUTS = 6  # places at which rows are deleted
 _SHORT = 4  # bits
 _MOST_ROUNDED = 1000  # entries
 
@@ -21,8 +24,9 @@ def _entry_cost(x: fmpq) -> float:
     """Zero costs nothing. A nonzero entry costs as much as three bits, and a fraction more."""
     if not x:
         return 0
-    bits = x.p.bit_length() + min(int(abs(x.p)), 16) / 32 + (x < 0) / 4
-    return float(3 + bits + (0 if x.q == 1 else 2 + x.q.bit_length()))
+    top, bottom = int(x.p), int(x.q)
+    bits = top.bit_length() + min(abs(top), 16) / 32 + (0.25 if top < 0 else 0)
+    return 3 + bits + (0 if bottom == 1 else 2 + bottom.bit_length())
 
 
 def cost(matrix: Matrix) -> float:
@@ -34,12 +38,15 @@ def total_cost(point: Point) -> float:
 
 
 def _simpler_numbers(x: fmpq) -> list[fmpq]:
+    if x in (0, 1):
+        return []
     whole = mx.nearest(x)
     options = [0, 1, -1, 2, -x, whole, x.floor(), x.ceil(), whole - 1 if x > 0 else whole + 1]
     options += [mx.nearest(x * share / 8) for share in (1, 4, 6)]
     options += [mx.nearest(x * q) / q for q in (2, 4, 10, 100, 10**4, 10**8) if q < x.q]
     limit = _entry_cost(x)
-    return sorted((y for y in dict.fromkeys(map(fmpq, options)) if _entry_cost(y) < limit), key=_entry_cost)
+    distinct = {(y.p, y.q): y for y in map(fmpq, options) if _entry_cost(y) < limit}  # an fmpq hashes slowly
+    return sorted(distinct.values(), key=_entry_cost)
 
 
 def _rounded(matrix: Matrix, factor: fmpq) -> Matrix:
@@ -68,24 +75,26 @@ def _content(matrices: list[Matrix]) -> fmpq:
 class Shrinker:
     """Holds the simplest counterexample so far, and stops when the work is spent."""
 
-    def __init__(self, strategies: Strategies, point: Point, budget: float, effort: int) -> None:
+    def __init__(self, sources: Sources, point: Point, budget: float, effort: int) -> None:
         """`effort` is 1 for a counterexample that came at once, and more the harder it was to find."""
-        self.strategies, self.problem, self.generator = strategies, strategies.problem, strategies.generator
+        self.sources, self.problem, self.generator = sources, sources.problem, sources.generator
         self.best, self.effort, self.budget, self.limit = point, effort, budget, 0.0
         self.tried: list[Sizes] = []
-        self.tied = {name for goal in strategies.ties if goal.kind == "zero" for name in goal.node.reads}
+        self.tied = {name for goal in sources.ties if goal.kind == "zero" for name in goal.node.reads}
 
     def run(self) -> Point:
         self._allow(0.6)
         self._smaller_sizes()
-        if self.best.weight < 10:
+        if self.best.weight < LIGHT:
             self._allow(0.1)
             self._redraw(self.best.sizes, 8 * self.effort, first=False)
         self._allow(0.4)
         self._simplify()
         # Where the numbers are still long, other counterexamples of this size may shrink further.
+        if self._is_short():
+            return self.best
         self._allow(0.5)
-        for point in self.strategies.at(self.best.sizes, 0 if self._is_short() else 400):
+        for point in self.sources.at(self.best.sizes, _LONG_DRAWS):
             if self._spent() or self._is_short():
                 break
             if point is not None and self.problem.fails(point):
@@ -100,7 +109,7 @@ class Shrinker:
                 self._smaller_sizes()
 
     def _is_short(self) -> bool:
-        return self.best.weight > 30 or all(mx.height(x) <= _SHORT for x in self.best.values.values())
+        return self.best.weight > HEAVY or all(mx.height(x) <= _SHORT for x in self.best.values.values())
 
     def _allow(self, share: float) -> None:
         self.limit = self.generator.meter.work + share * self.budget
@@ -109,9 +118,9 @@ class Shrinker:
         return self.generator.meter.work > self.limit
 
     def _offer(self, point: Point | None, mend: bool = False) -> bool:
-        """Takes the point if it is simpler and still a counterexample, perhaps after a repair."""
+        """Takes the point if it is simpler and still a counterexample, perhaps once adjusted."""
         if point is not None and mend:
-            point = self.generator.repair(self.strategies.choices, "sparse").run(point, tries=3)
+            point = self.generator.adjuster(self.sources.choices, "sparse").run(point)
         if point is None or not self.problem.is_counterexample(point):
             return False
         if mend and point.sizes == self.best.sizes and total_cost(point) >= total_cost(self.best):
@@ -120,9 +129,9 @@ class Shrinker:
         return True
 
     def _redraw(self, sizes: Sizes, draws: int, first: bool) -> bool:
-        points = self.strategies.at(sizes, draws)
+        points = self.sources.at(sizes, draws)
         if first and self.effort > 1 and max(sizes.values()) > 1:
-            points = chain(points, self.strategies.descents(sizes, self.effort))
+            points = chain(points, self.sources.descents(sizes, self.effort))
         for point in points:
             if self._spent():
                 break
@@ -138,7 +147,7 @@ class Shrinker:
         """The allowed sizes with one name, or several together, lower; the smallest first."""
         sizes = self.best.sizes
         names = [name for name in sizes if sizes[name] > 1]
-        groups = [names, *combinations(names, 1), *combinations(names[:6], 2)]
+        groups = [names, *combinations(names, 1), *combinations(names[:_MOST_PAIRED], 2)]
         options = [{**sizes, **dict.fromkeys(names, 1)}]
         for group in groups:
             options.append({**sizes, **{name: sizes[name] - 1 for name in group}})
@@ -163,9 +172,8 @@ class Shrinker:
         """Deletes rows and columns, the same ones from every variable that has that size."""
         old = self.best
         for sizes in self._lowered():
-            for start in range(
-                min(max(old.sizes[name] - sizes[name] and old.sizes[name] for name in sizes), 6)
-            ):
+            longest = max(size for name, size in old.sizes.items() if size != sizes[name])
+            for start in range(min(longest, _MOST_CUTS)):
                 values = dict(self.problem.idle(sizes))
                 for name in self.problem.active:
                     pairs = zip(mx.shape(old.values[name]), self.generator.shape(name, sizes), strict=True)
@@ -180,7 +188,7 @@ class Shrinker:
     def _simpler_variables(self) -> bool:
         before = self.best
         scalable = [name for name in self.problem.active if not mx.is_zero(before.values[name])]
-        for group in (scalable, *combinations(scalable[:5], 2)):
+        for group in (scalable, *combinations(scalable[:_MOST_PAIRED], 2)):
             content = _content([self.best.values[name] for name in group])
             values = {name: self.best.values[name] / content for name in group}
             if content != 1 and sum(map(cost, values.values())) < sum(
@@ -205,10 +213,12 @@ class Shrinker:
 
     def _simpler_entries(self) -> bool:
         before = self.best
-        for name in self.problem.active if not self._spent() else ():
+        if self._spent():
+            return False
+        for name in self.problem.active:
             for direction in directions(*mx.shape(before.values[name]), self.generator.kinds[name]):
                 entry = self.best.values[name][direction[0][:2]]
-                for number in _simpler_numbers(entry) if entry else ():
+                for number in _simpler_numbers(entry):
                     if self._spent():
                         return False
                     value = fmpq_mat(self.best.values[name])

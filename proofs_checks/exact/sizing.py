@@ -14,6 +14,12 @@ Sizes = dict[str, int]
 # Weights, or costs of one operation: a 4 x 4 matrix has 1.3, and these about 14 x 14, 23 x 23 and 58 x 58.
 LIGHT, HEAVY, VAST = 10, 30, 300
 MOST_ENTRIES = 250_000  # in one matrix
+_MOST_MENDED = 3  # broken rules that one step looks at
+_REACH, _LONG_REACH = (
+    14,
+    210,
+)  # how far a size is moved: further for a rule on it alone, or with large numbers
+_SMALL_MARK, _SMALL_COEFFICIENT, _SMALL_RISE = 8, 4, 3
 
 
 class SizeRule(NamedTuple):
@@ -107,7 +113,7 @@ class Sizing:
             moves = [
                 moved
                 for name in self.names
-                for rule in broken[:3]
+                for rule in broken[:_MOST_MENDED]
                 if name in rule.names
                 for moved in self._mended(sizes, name, rule)
                 if moved not in visited
@@ -124,8 +130,8 @@ class Sizing:
         return sum(not rule.test(sizes) for rule in self.rules)
 
     def _mended(self, sizes: Sizes, name: str, rule: SizeRule) -> Iterable[Sizes]:
-        far = [mark + step for mark in self.landmarks for step in (0, 1) if mark > 8]
-        reach = 210 if len(rule.names) == 1 or far or self._has_long_side else 14
+        far = [mark + step for mark in self.landmarks for step in (0, 1) if mark > _SMALL_MARK]
+        reach = _LONG_REACH if len(rule.names) == 1 or far or self._has_long_side else _REACH
         upwards = (*islice(count(sizes[name] + 1), reach), *far)
         for values in (upwards, range(min(sizes[name] - 1, reach), 0, -1)):
             self.meter.work += len(values) / 4
@@ -133,10 +139,14 @@ class Sizing:
 
     @cached_property
     def _has_long_side(self) -> bool:
-        return any(abs(c) > 4 for shape in self.shapes for size in shape for _, c in size.terms)
+        return any(
+            abs(c) > _SMALL_COEFFICIENT for shape in self.shapes for size in shape for _, c in size.terms
+        )
 
 
 def _distance(sizes: Sizes, total: int) -> tuple[int, int]:
     """Ranks a small rise before a fall, and a fall before a large rise."""
     change = sum(sizes.values()) - total
-    return (1 if change < 0 else 2 * (change > 3)), abs(change)
+    if change < 0:
+        return 1, -change
+    return (0 if change <= _SMALL_RISE else 2), change

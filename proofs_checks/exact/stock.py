@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from proofs_checks.exact.adjusting import RIGID
 from proofs_checks.exact.choices import Seeded, pick
 from proofs_checks.exact.generator import Generator
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.repair import RIGID
 from theory.language import Fact, Scope, Variable
 
 _STOCKS = 64  # that are remembered
@@ -48,12 +48,14 @@ class Stock:
         generator, sizes = self.generator, dict(plan.sizes)
         generator.meter.work = 0
         choices = Seeded(f"{self.seed} {list(sizes.values())} {plan.style} {plan.tries} {plan.units} {place}")
-        repair = generator.repair(choices, plan.style)
-        point = generator.drawn(repair, sizes, {name: generator.simplest(name, sizes) for name in plan.idle})
+        adjuster = generator.adjuster(choices, plan.style)
+        point = generator.drawn(
+            adjuster, sizes, {name: generator.simplest(name, sizes) for name in plan.idle}
+        )
         if plan.units:
             free = [name for name, kinds in generator.kinds.items() if kinds.isdisjoint(RIGID)]
             point = point.changed({x: point.values[x] * pick(choices, UNITS[plan.units]) for x in free})
-        met = repair.run(point, plan.tries)
+        met = adjuster.run(point, plan.tries)
         return None if met is None else met.values, generator.meter.work
 
 

@@ -49,7 +49,7 @@ def _operation(point: Evaluator, node: Node, flipped: bool) -> Hashable:
 def form(point: Evaluator, node: Node, flipped: bool = False) -> Hashable:
     """A key for the value of a node or its transpose. Equal keys mean equal values."""
     factors = _factors(point, node, flipped)
-    return tuple((x.nrows(), *x.entries()) if mx.is_exact(x) else x for x in factors)
+    return tuple((x.nrows(), mx.fingerprint(x)) if mx.is_exact(x) else x for x in factors)
 
 
 def signed_square(point: Evaluator, node: Node) -> fmpq | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofs_checks.notes.guessing import circularity, contradiction
-from proofs_checks.notes.sampling import Sample
+from proofs_checks.notes.probing import Probe
 from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, subterms, terms_of
 from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
@@ -39,10 +39,10 @@ class Trial:
     objection: str = ""  # to a guess without which it would not hold
 
     @cached_property
-    def samples(self) -> list[Sample]:
+    def samples(self) -> list[Probe]:
         if not self.built or not self.built.claim.statement:
             return []
-        return [Sample(self.built.claim, link, self.built.tall) for link in self.built.claim.statement.links]
+        return [Probe(self.built.claim, link, self.built.tall) for link in self.built.claim.statement.links]
 
     @cached_property
     def truth(self) -> bool | None:

@@ -22,6 +22,7 @@ Function = Callable[..., Any]
 _EPSILON = 2.0**-53
 ALL_DIGITS = float(-np.log10(_EPSILON))
 _CONDITIONS = tuple(10.0**k for k in range(0, 15, 2))
+_MOST_DRAWS = 40  # for one instance
 _ROWS, _OTHER_SIZES = 10, 5
 
 
@@ -137,7 +138,7 @@ def _conditioned(
 ) -> Point:
     """An instance in floats, where one matrix has singular values from 1 to 1 / condition."""
     kinds = comparison.generator.kinds[varied]
-    for _ in range(40):
+    for _ in range(_MOST_DRAWS):
         point = comparison.sampler.draw(choices, style="generic")
         if point is None:
             continue

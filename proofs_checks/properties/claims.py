@@ -64,7 +64,7 @@ def tests_of(model: Model, false: Collection[str] = ()) -> dict[str, ClaimTest |
     seen, named = Counter[str](), {}
     for test in tests:
         seen[test.name] += 1
-        named[test.name + f"#{seen[test.name]}" * (seen[test.name] > 1)] = test
+        named[test.name if seen[test.name] == 1 else f"{test.name}#{seen[test.name]}"] = test
     return named
 
 

@@ -68,7 +68,8 @@ def _square(A: Array, B: Array) -> tuple[Array, Array]:
             f"A and B must be square and of one size, but their shapes are {A.shape} and {B.shape}"
         )
     for name, matrix in (("A", A), ("B", B)):
-        for i, j in np.argwhere(~np.isfinite(matrix))[:1]:
+        if not np.isfinite(matrix).all():
+            i, j = np.argwhere(~np.isfinite(matrix))[0]
             raise AssertionError(f"{name}[{i}, {j}] is {matrix[i, j]}")
     return A, B
 

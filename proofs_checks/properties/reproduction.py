@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
-from proofs_checks.exact.strategies import Strategies
+from proofs_checks.exact.sources import Sources
 from proofs_checks.properties.comparison import Comparison, Mismatch, Scaled
 from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents
@@ -67,7 +67,7 @@ class _Reproduction(Refutation):
     def shrink_instance(self) -> None:
         instance, exponents = self.failure.case
         start = self.generator.point(instance.sizes, instance.values)
-        best = Shrinker(Strategies(self, 0), start, _WORK, 1).run()
+        best = Shrinker(Sources(self, 0), start, _WORK, 1).run()
         self.failure = self.again(Scaled(best.instance(), exponents)) or self.failure
 
 

@@ -9,13 +9,13 @@ from flint import fmpq
 
 from proofs_checks.exact import Choices, Generator, Undefined
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.adjusting import unmet
 from proofs_checks.exact.choices import pick
 from proofs_checks.exact.conditions import FULL_RANKS, is_met
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import to_array
-from proofs_checks.exact.repair import unmet
 from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents, Units, rescaled
 from theory.language import Scope, Term
@@ -118,9 +118,9 @@ class Sampler:
 
     def twin(self, choices: Choices, point: Point, name: str) -> Point | None:
         """The point with one variable drawn again, and others moved only where a hypothesis ties them."""
-        repair = self.generator.repair(choices, pick(choices, ("generic", "plain")))
-        value = repair.draw.matrix(*mx.shape(point.values[name]), self.generator.kinds[name])
-        moved = repair.run(point.changed({name: value}), tries=3)
+        adjuster = self.generator.adjuster(choices, pick(choices, ("generic", "plain")))
+        value = adjuster.draw.matrix(*mx.shape(point.values[name]), self.generator.kinds[name])
+        moved = adjuster.run(point.changed({name: value}))
         return moved if moved is not None and self.in_range(moved) else None
 
     def admits(self, point: Point) -> bool:

@@ -21,6 +21,7 @@ from theory.language.properties import SEMIDEFINITE
 _LOOSE = frozenset({"symmetric", "nonzero", *ORDERS, *FULL_RANKS})
 _POPULATION = 48
 _MOST_PARAMETERS = 80
+_LONGEST_STEP = 3
 _PATIENCE = 25  # generations without progress
 _REACH = 10  # of a parameter; its entry is then about 2,000
 _WEIGHTS = np.array([round(log((_POPULATION + 1) / 2 / rank), 6) for rank in range(1, _POPULATION // 2 + 1)])
@@ -80,7 +81,7 @@ class Chart:
         """Where a hypothesis says that a variable B is A, or at least A, lets B be A, or A + G G'."""
         used: set[str] = set()
         for limit in limits:
-            for side, other in (limit.sides, limit.sides[::-1]) if limit.sides else ():
+            for side, other in zip(limit.sides, reversed(limit.sides), strict=True):
                 name = side.value if side.op == "var" else None
                 if name is None or name in used | other.reads or not kinds[name] <= _LOOSE:
                     continue
@@ -200,7 +201,7 @@ def minimise(
         chosen, mean = _WEIGHTS[:, None] * draws[order], (_WEIGHTS[:, None] * population[order]).sum(axis=0)
         path = (1 - memory) * path + np.sqrt(memory * (2 - memory) * mass) * chosen.sum(axis=0)
         shape = shape + learning / 2 * (product(strides[order].T, chosen) - shape)
-        step = min(step * _growth(memory / 4 * ((path * path).sum() / count - 1)), 3)
+        step = min(step * _growth(memory / 4 * ((path * path).sum() / count - 1)), _LONGEST_STEP)
         history.append(best)
         if len(history) > _PATIENCE:
             earlier = history[-_PATIENCE]

@@ -18,6 +18,7 @@ from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 _MOST_UNKNOWNS = 60
 _FIRST_STEPS, _LATER_STEPS = 50, 25
+_PATIENCE = 6  # steps in which the error must halve
 _STEP = 1e-7
 _SOLVED = 1e-20  # the sum of the squared residuals
 
@@ -95,7 +96,7 @@ class Residuals:
             else:
                 error, damping = errors[-1], damping * 10
             errors.append(error)
-            if not free.any() or (len(errors) > 7 and error > 0.5 * errors[-6]):
+            if not free.any() or (len(errors) > _PATIENCE + 1 and error > 0.5 * errors[-_PATIENCE]):
                 return None
             x, value, slopes = best[0].copy(), best[1], best[2]
             normal = product(slopes, slopes.T)

@@ -5,6 +5,7 @@ import pytest
 from proofs_checks.exact.narrowing import narrowings
 from theory import load, parse
 from theory.language import core_of
+from theory.lectures import lectures
 
 
 def facts(claim):
@@ -35,7 +36,8 @@ def test_the_three_ways_to_narrow_a_claim_are_reported():
         ("let P : n x n, projector, invertible | assume tr(P) = 2 | claim P = P", ["n = 2"]),
         ("let s : scalar | let u : scalar, random, mean 0, cov -s^2 | claim s^2 = s", ["-s^2 >= 0", "s = 0"]),
         (
-            "let r : scalar | let x, e : scalar, random, mean 0, cov 1 | assume Var[x + e] = 2 + 2 r | claim r r = r",
+            "let r : scalar | let x, e : scalar, random, mean 0, cov 1"
+            " | assume Var[x + e] = 2 + 2 r | claim r r = r",
             ["r = 0"],
         ),
         ("let X : n x p, full column rank | assume n > p | claim tr(I(n - p)) = n - p", []),
@@ -50,3 +52,13 @@ def test_the_three_ways_to_narrow_a_claim_are_reported():
 def test_what_is_forced_and_not_stated_is_reported(lines, forced):
     (claim,) = parse(lines.replace(" | ", "\n")).claims
     assert facts(claim) == forced
+
+
+def test_a_bound_is_not_guessed_where_instances_beyond_it_are_only_rare():
+    corpus = load(Path(__file__).parents[2] / "claims" / "identities.claims")
+    assert facts(next(x for x in corpus.claims if x.name == "id_cookbook_176")) == ["q > 1"]
+
+
+def test_nothing_false_is_said_of_the_lectures():
+    found = {fact for model in lectures() for x in model.claims if not x.slip for fact in facts(x)}
+    assert found <= {"n > p0", "n > p1"}  # both follow from the rank of the part of X1 outside X0

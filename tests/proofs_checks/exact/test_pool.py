@@ -5,9 +5,13 @@ from flint import fmpq_mat
 
 import theory
 from proofs_checks.exact import Instance, Pool, Screen, Sifted, Undefined, completed, first_false, truth
+from proofs_checks.exact.stock import stock_of
 from theory.language import parse_statement
 
-LETS = "let X : n x p, full column rank\nlet S : n x n, positive definite\nlet y : n x 1, random, mean 0, cov S\n"
+LETS = """let X : n x p, full column rank
+let S : n x n, positive definite
+let y : n x 1, random, mean 0, cov S
+"""
 
 
 def claim_of(statement):
@@ -33,6 +37,19 @@ def test_a_stream_gives_the_same_points_again_and_no_more_for_less_work():
     pool = pool_of("S >= 0")
     few, many = list(pool.hostile(500)), list(pool.hostile(2000))
     assert few == list(pool.hostile(500)) == many[: len(few)] != many
+
+
+def test_points_do_not_depend_on_what_was_drawn_for_other_claims():
+    def drawn():
+        pool = pool_of("X X' <= S => X'S^-1 X <= I")
+        return [point.instance() for point in (*pool.hostile(2000), *pool.assorted(8))], pool.meter.work
+
+    stock_of.cache_clear()
+    alone = drawn()
+    stock_of.cache_clear()
+    other = pool_of("X X' <= S => S^-1 X != 0")
+    assert list(other.assorted(20)) and other.counterexample(9000) is None
+    assert drawn() == alone
 
 
 def test_assorted_points_are_not_all_above_the_identity():

@@ -23,7 +23,8 @@ from theory.language.operators import OPERATORS
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 RIGID = frozenset({"orthogonal", "orthonormal columns", "idempotent", "projector"})
-_MOST_BITS = 400  # in an entry that a repair makes
+TRIES = 3  # moves for one condition, unless the caller gives more
+_MOST_BITS = 400  # in an entry that a move makes
 
 Move = Callable[[Point, Condition, str], Point | None]
 
@@ -43,14 +44,14 @@ def unmet(point: Point, conditions: Sequence[Condition]) -> tuple[int, Condition
     return None
 
 
-class Repair:
+class Adjuster:
     """The moves that may make a condition true. None of them is trusted: every result is checked."""
 
     def __init__(self, draw: Families, kinds: dict[str, frozenset[str]], conditions: Sequence[Condition]):
         self.draw, self.choices, self.kinds, self.conditions = draw, draw.choices, kinds, conditions
         self.kept: Sequence[Condition] = ()  # the conditions that the present move should not break
 
-    def run(self, point: Point, tries: int) -> Point | None:
+    def run(self, point: Point, tries: int = TRIES) -> Point | None:
         """A point that meets every condition, within about this many moves for each."""
         left = tries * 2 + len(self.conditions)
         fault = unmet(point, self.conditions)
@@ -262,7 +263,9 @@ class Repair:
             bits += turned.height_bits()
         elif not gentle:
             bits = pick(self.choices, (0, 3, 6, 6, 12, 12, 60, 60))
-        for _ in range(0 if point.weight > HEAVY else bits):
+        if point.weight > HEAVY:
+            return at(inside)
+        for _ in range(bits):
             middle = (inside + outside) / 2
             inside, outside = (middle, outside) if is_met(at(middle), goal) else (inside, middle)
         return at(inside)
