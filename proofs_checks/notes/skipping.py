@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.findings import Step, listed
 from proofs_checks.notes.readings import Outcome
-from theory.language import Relation, Statement, Term, show, terms_of
+from theory.language import Property, Relation, Statement, Term, show, terms_of
 from theory.notes import trees
 from theory.notes.building import Reading
 from theory.notes.grounds import equations_of
@@ -21,6 +21,9 @@ _WAITING = 8  # links for one symbol
 def restatement(knowledge: Knowledge, relation: Relation) -> str:
     """What a link merely says again: a definition, a law or an assumption."""
     sides = set(map(_canonical, relation.terms))
+    if relation.kind == "positive definite" and relation.operands[1] == trees.ZERO:
+        assumed = Property(relation.operands[0], "positive definite") in knowledge.standing
+        return "an assumption" if assumed else ""
     if relation.op != "=" or len(sides) == 1:
         return ""
     for name in trees.names_in(*relation.terms):

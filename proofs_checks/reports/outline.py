@@ -124,7 +124,9 @@ def outline(lesson: Lesson) -> list[Block]:
     if example and result.verdict == Verdict.REFUTED:
         shown = tuple(_failure(result.claim, lesson.failure, example))
         blocks.append(Part(_say("Counterexample", kind="counterexample"), shown))
-    blocks += [_repair(repair, result.claim.scope) for repair in lesson.repairs or result.repairs]
+    # The repairs of notes know which guesses they need, and those of a lesson do not.
+    repairs = lesson.repairs or result.repairs if result.hypotheses is None else result.repairs
+    blocks += [_repair(repair, result.claim.scope) for repair in repairs]
     if result.hypotheses:
         used = (_say(f"`{each.statement}` ({wording.origin(each, result)})") for each in result.hypotheses)
         blocks.append(Part(_say("Taken from the notes", kind="hypotheses"), tuple(used)))

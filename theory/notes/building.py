@@ -34,6 +34,7 @@ from theory.notes.randomness import (
     is_parameter,
     is_said_random,
     paired,
+    refuse_as_constant,
     refuse_as_fixed,
     subjects_of_moments,
 )
@@ -326,6 +327,9 @@ class _Builder:
             set(map(self.member, steady)) - self.given - self.reading.fixed,
             list(map(self.member, self.random)),
         )
+        for call, name in self.opaque.items():
+            if name in steady:
+                refuse_as_constant(self.knowledge, call)
         for name in sorted(alone & steady):
             entry = self.knowledge[self.member(name)]
             known = entry.random is False or entry.pinned or entry.in_model or name in self.given

@@ -34,6 +34,7 @@ _ENTRYWISE = re.compile(
 )
 _ROUGHLY = re.compile(r"(?i)approximate|asymptotic|roughly|large samples")
 _COMPLEX = re.compile(r"\\mathbb\{?C\}?|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}")
+_GRANTS = re.compile(r"(?i)\b(?:let|where|with|consider|assum\w+|suppos\w+|given|for)\b")
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
@@ -42,6 +43,12 @@ Said = Declaration | Caveat | Independence
 
 def _names(formula: Formula) -> list[str]:
     return [term.value for term in formula.subjects if term.op == "name"]
+
+
+def _bases(formula: Formula) -> list[str]:
+    """Its subjects, with `s` for `s^2`."""
+    terms = (term.args[0] if term.op == "power" else term for term in formula.subjects)
+    return [term.value for term in terms if term.op == "name"]
 
 
 class Clauses:
@@ -120,6 +127,12 @@ class Clauses:
             return
         if said.generic and said.stance in _HYPOTHESES and self.met.intersection(_names(formula)):
             said = replace(said, stance=Stance.SUPPOSED)
+        if (
+            self.extents.states_theorem
+            and said.stance is Stance.STATED
+            and not _GRANTS.search(self.extents.words)
+        ):
+            said = replace(said, stance=Stance.CONCLUDED) if self.met.intersection(_names(formula)) else said
         # "the covariance matrix $A B = C$" speaks of a symbol only if one stands alone on the left.
         for term in formula.subjects:
             if not formula.chains or term.op == "name":
@@ -144,7 +157,7 @@ class Clauses:
         for number, nature in natures(clause):
             if number is None:
                 yield replace(caveat, nature=nature)
-            elif names := tuple(_names(formulas[number])):
+            elif names := tuple(_bases(formulas[number])):
                 yield replace(caveat, names=names, nature=nature)
         if pronoun := _PRONOUN.match(clause):
             for number, nature in natures("@S0 " + re.sub(r"@S\d+", "", clause[pronoun.end() :])):

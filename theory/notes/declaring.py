@@ -7,6 +7,7 @@ from theory.language import SCALAR, Property
 from theory.notes import trees
 from theory.notes.extents import Extent
 from theory.notes.knowledge import FACTS_KEPT, Entry, Given, Knowledge, Meaning
+from theory.notes.properties import mentioned
 from theory.notes.stances import Stance
 from theory.notes.statements import Caveat, Declaration
 from theory.notes.symbols import Symbol
@@ -54,6 +55,10 @@ class Declarer:
             entry.kind = said.kind
         entry.size = said.size or entry.size
         if entry.meanings[-1].body is None and said.stance is not Stance.CONCLUDED:
+            if "skew" in said.properties or "skew" in entry.properties:
+                # Only zero is both skew and symmetric, so this is another case.
+                older = mentioned("skew") if set(said.properties) & set(mentioned("skew")) else ()
+                entry.properties = tuple(each for each in entry.properties if each not in older)
             self.knowledge.attribute(name, *said.properties)
         else:
             for property_name in said.properties:

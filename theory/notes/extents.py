@@ -65,6 +65,7 @@ class Extents:
         self.clause = 0
         self.open: dict[Stance, list[Extent]] = {stance: [] for stance in Stance}
         self.words = ""
+        self.states_theorem = False  # so what it says without "let" or "if" is still to be proved
         self.section = 0  # the clause at which it began
         self.label: int | None = None  # likewise the latest "Example 2"
         self.blocks: list[int] = []  # likewise each example or theorem that has not ended
@@ -98,6 +99,10 @@ class Extents:
             if self.label is not None:
                 self.end(since=self.label)
             self.label = self.clause + 1
+        if re.match(r"(?i)\W*(?:theorem|lemma|proposition|corollary|claim)\b", text):
+            self.states_theorem = True
+        elif _LABEL.match(text) or re.match(r"(?i)\W*proof", text):
+            self.states_theorem = False
         self.clause += 1
         self.words = text
         self.derives = relates or text.rstrip().endswith(":")
@@ -109,6 +114,7 @@ class Extents:
 
     def enter_section(self, title: str) -> None:
         self.end(Stance.SUPPOSED)
+        self.states_theorem = False
         if _OTHER_CASE.search(title):
             self.end(since=self.section)
         for start in (self.label, self.theorem):
@@ -124,15 +130,18 @@ class Extents:
                 extent.sequel = self.begin(Stance.STATED)
         self.section, self.label = self.clause, self.clause if _LABEL.match(title) else None
 
-    def enter_block(self, proof: bool) -> None:
-        if proof and self.theorem is not None:
+    def enter_block(self, kind: str) -> None:
+        """`kind` is the command that opens it."""
+        if re.search("proof|solution", kind) and self.theorem is not None:
             self.blocks.append(self.theorem)
             self.theorem = None
         else:
             self.enter_clause("", relates=False)
             self.blocks.append(self.clause)
+        self.states_theorem = bool(re.search(r"theorem|thm|lem|prop|\bcor", kind))
 
     def leave_block(self) -> None:
+        self.states_theorem = False
         if self.blocks:
             start = self.blocks.pop()
             self.theorem = min(start, self.theorem or start)

@@ -16,7 +16,8 @@ _NATURES = {
     r"|\b(?:computed|chosen|selected|learn\w+|obtained|built|constructed|calculated) (?:from|using|by)"
     r"|\bsample (?:mean|variance|covariance)|\bnot (?:fixed|constant|deterministic)|\bvar(?:y|ies)\b|\bnoisy"
     r"|\bmeasured with error"
-    r"|\bbootstrap|\bresampl|\b(?:not|no longer|cannot)(?: \w+){1,2} (?=@S\d+ (?:\w+ ){1,2}(?:fixed"
+    r"|\bbootstrap|\blagged|\bprior distribution"
+    r"|\bresampl|\b(?:not|no longer|cannot)(?: \w+){1,2} (?=@S\d+ (?:\w+ ){1,2}(?:fixed"
     r"|constant|non ?random))"
     r"|\bendogenous|(?<!un)correlated with|\b(?:normal|uniform|bernoulli) entries",
     "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b",
@@ -59,7 +60,9 @@ _INDEPENDENCE = (
     re.compile(rf"(?:(?<=for )|(?<=two )|(?<=the )|(?<=consider )){_UNRELATED} {_KIND}(?P<a>{GROUP})", re.I),
 )
 _DEPENDENCE = re.compile(
-    r"\b(?:dependent(?! variable)|dependence|correlat(?:ed|ion)|endogen\w+|covar(?:y|ies))\b", re.I
+    r"\b(?:dependent(?! variable)|dependence|correlat(?:ed|ion)|endogen\w+|covar(?:y|ies)"
+    r"|(?:non ?zero|cross|positive|negative) covariance|(?:arbitrary|general) random|random .* depends on)\b",
+    re.I,
 )
 
 
@@ -75,7 +78,8 @@ def _subjects(part: str, word: re.Match[str]) -> str:
     if not takes_object and (after := _ADJACENT.match(part, word.end())):
         return after[1]
     before = re.search(rf"(?<![Ff]or )(?<![Gg]iven )(?<!onal on ){GROUP}", part[: word.start()])
-    return before[0] if before else ""
+    beside = re.search(rf"{GROUP} $", part[: word.start()])
+    return "".join(found[0] for found in (before, beside) if found)
 
 
 def natures(clause: str) -> Iterator[tuple[int | None, str]]:

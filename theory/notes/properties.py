@@ -29,7 +29,7 @@ _NEUTRAL = (
     r"|given|arbitrary|constant|non ?random|non ?stochastic|deterministic|random|matrix|matrices|vectors?"
     r"|scalars?|numbers?|constants|parameters?|integers?|column(?= vector)|row(?= vector)|design|model|data"
     r"|weights?|weighting|hat|regressor|coefficient|transition|precision|information|correlation|error|noise"
-    r"|large|small|new|second|adjacency|distance|similarity|smoother|smoothing|centering|centring"
+    r"|large|small|new|second|adjacency|distance|similarity|centering|centring"
     r"|hessian|laplacian|toeplitz|banded|scatter|scale|scaling|loadings?|eigenvalue|eigenvector"
     r"|observation|covariate|predictor"
     r"|input|feature|contrast|restriction|constraint|residual maker|annihilator|transformation"

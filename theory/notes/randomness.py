@@ -6,13 +6,14 @@ from itertools import combinations
 from theory.language import Claim, Term, subterms
 from theory.language.operators import MOMENTS, OPERATORS, Degree
 from theory.notes import trees
-from theory.notes.knowledge import Knowledge
+from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
 from theory.notes.symbols import Symbol
 
 PARAMETERS = frozenset(
     ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
 )
+_PLAIN = Entry()
 _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
 
 
@@ -47,10 +48,21 @@ def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collec
         fixed = entry.random is False and (entry.in_model or not entry.dependent)
         if entry.pinned or (fixed and not is_said_random(knowledge, name)):
             continue
-        holds = symbol.indices if symbol.arguments else frozenset()
+        inner = symbol.indices if symbol.arguments or symbol.label else frozenset()
+        holds = inner & letters or any(knowledge.entries.get(each, _PLAIN).random for each in inner)
         part = symbol.letter in letters and (symbol.accents or (symbol.subscript and not symbol.capital))
-        if is_said_random(knowledge, name) or entry.dependent or part or holds & letters:
+        if is_said_random(knowledge, name) or entry.dependent or part or holds:
             raise Unreadable(f"`{name}` may be random, and here it could only be read as fixed")
+
+
+def refuse_as_constant(knowledge: Knowledge, call: Term) -> None:
+    """`exp(a)` stands inside a moment, and is about to be taken as a number."""
+    for name, meaning in knowledge.closure([call]).items():
+        fixed = knowledge[name].random is False or is_parameter(knowledge.notation.symbol(name))
+        if not meaning.body and (
+            is_said_random(knowledge, name) or not (fixed or name in knowledge.notation.sizes)
+        ):
+            raise Unreadable(f"it holds the moment of `{call.value}` of something that may be random")
 
 
 def check_conditions(knowledge: Knowledge, terms: Sequence[Term]) -> None:

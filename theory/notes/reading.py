@@ -76,7 +76,7 @@ class _Sentences:
             self.add_words(text[position : edge.start()])
             self.close()
             if edge["opens"]:
-                self.extents.enter_block(proof=bool(re.search("proof|solution", edge[0])))
+                self.extents.enter_block(edge[0])
             else:
                 self.extents.leave_block()
             position = edge.end()

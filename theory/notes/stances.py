@@ -96,6 +96,7 @@ _PRESENTS = re.compile(
     re.I,
 )
 _ALTERNATIVES = re.compile(r"(?i)^\W*conjecture|\b(?:possibilities|cases)\W*$")
+_IN_OTHER_WORDS = re.compile(r"(?i)\b(?:that is|i\.e\.?|in other words|equivalently|meaning),? *$")
 _NEW_THOUGHT = re.compile(
     r"(?=\b(?:then|so|hence|thus|therefore|where|let|define|we (?:get|have|obtain|find))\b)", re.I
 )
@@ -125,6 +126,8 @@ def stance_of_phrase(lead: str, tail: str, attributive: bool) -> Stance:
             return Stance.UNCLEAR
         if _CONDITION.search(near if ordered or conditional else tail):
             return Stance.UNCLEAR
+    if not (attributive or ordered or conditional) and _IN_OTHER_WORDS.search(lead):
+        return Stance.CONCLUDED
     thought = _NEW_THOUGHT.split(lead)[-1]
     supposing = _IMPERATIVE.search(thought) or _CONDITION.search(thought)
     if (
@@ -150,9 +153,13 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
     if re.match(r" *,? *(?:(?:is|does|need|may|will|can) ?(?:not|n['’]t|false|wrong)|fails|only)\b", tail):
         return Stance.UNCLEAR
     presented = presents(lead)
+    if presented and re.match(r" *,? *or\b", tail):
+        return Stance.UNCLEAR
     if presented and re.search(r"(?i)\b(?:some|many|often|sometimes|others|people|could|would)\b", clause):
         return Stance.UNCLEAR
-    if presented and (_CONDITION.search(lead) or re.search(r"(?i)\bfor $", lead)):
+    if presented and (
+        _CONDITION.search(lead) or re.search(r"(?i)\bfor (?:$|all|any|every|each|those)", lead)
+    ):
         return Stance.SUPPOSED
     if _ANNOUNCING.search(thought) and not presented:
         return Stance.ANNOUNCED

@@ -99,12 +99,15 @@ def run(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)))
 
 
-def test_a_repair_that_needs_a_guess_is_conditional():
+def test_a_repair_that_needs_a_guess_is_conditional(tmp_path):
     path = FAULTS / "notes/repair-called-proved.md"
     ((repair,),) = (claim["repairs"] for claim in json.loads(run("check", path, "--json").stdout)["claims"])
     assert repair["verdict"] == "conditional"
     assert repair["assuming"] == ["A is symmetric", "B is symmetric"]
     assert "That is proved" not in run("check", path).stdout
+    run("report", path, "-o", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "That is conditional" in page and "That is proved" not in page
 
 
 def test_the_draft_marks_a_guess(write):
