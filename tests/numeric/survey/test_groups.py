@@ -15,6 +15,7 @@ w, x, group = rng.uniform(5, 15, N), rng.uniform(1, 9, N), rng.integers(7, size=
 y = x + rng.normal(size=N)
 X = np.c_[np.ones(N), x, group == 2]
 TOTALS = w * rng.uniform(0.9, 1.2, N) @ X
+OFFSET = np.array([[1, 1e7, 0], [0, 1, 0], [0, 0, 1]])
 
 DESIGNS = {
     "rows": lambda: Design(w),
@@ -28,7 +29,7 @@ CALIBRATIONS = {
     "raking": lambda design: design.calibrate(X, TOTALS, "raking"),
     "households": lambda design: design.calibrate(X, TOTALS, equal_within=i // 3),
     "soft": lambda design: design.calibrate(X[:, 0], TOTALS[0], soft=Block(X[:, 1:], TOTALS[1:], se=40)),
-    "offset": lambda design: design.calibrate(X + [0, 1e7, 0], TOTALS + [0, 1e7 * TOTALS[0], 0]),
+    "offset": lambda design: design.calibrate(X @ OFFSET, TOTALS @ OFFSET),
 }
 
 
@@ -100,7 +101,7 @@ def test_several_columns_of_groups_are_crossed():
 
 @pytest.mark.parametrize("values", [y, i, (i // 2 + 0.5)])
 def test_a_continuous_variable_forms_no_groups(values):
-    with pytest.raises(ValueError, match="income has .* looks continuous"):
+    with pytest.raises(ValueError, match=r"income has .* looks continuous"):
         Design(w).means_by(y, pd.DataFrame({"group": group, "income": values}))
 
 
