@@ -95,7 +95,8 @@ def from_columns(
     """Candidates whose totals are not known."""
     import numpy as np
 
-    from numeric.survey.columns import Columns, Factor
+    from numeric.survey.columns import Columns
+    from numeric.survey.parts import Factor
 
     for name in [*force, *variables, *categorical]:
         table.cells(name)  # refuses a column that is not there
@@ -149,7 +150,8 @@ def simulated_positions(names: Sequence[str], force: Sequence[str]) -> list[int]
 def _join(blocks: "list[tuple[Columns, bool]]", totals: "Array | None") -> Candidates:
     import numpy as np
 
-    from numeric.survey.columns import Columns, Factor
+    from numeric.survey.columns import Columns
+    from numeric.survey.parts import Factor
 
     every = Columns.join([block for block, _ in blocks])
     n, p = every.shape

@@ -16,7 +16,8 @@ from scipy.linalg import lapack, solve_triangular
 
 from numeric.gram import gram as dense_gram
 from numeric.inputs import Array
-from numeric.survey.columns import Columns, Positions
+from numeric.survey.columns import Columns
+from numeric.survey.parts import Positions
 from numeric.survey.rank import NULL_LENGTH, Rank, Rows, find_rank, pick_dependents, stacked_triangle
 
 AGREEMENT = 1e-10  # the relative gap beyond which redundant exact totals disagree

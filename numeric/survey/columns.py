@@ -1,48 +1,37 @@
 """Calibration variables side by side: dense, sparse or categorical, never copied into one matrix."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, combinations_with_replacement, pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from numeric.gram import gram, row_blocks
+from numeric.gram import row_blocks
 from numeric.inputs import Array, Labels, first_row_labels, require_finite, require_same_rows
-
-Positions: TypeAlias = NDArray[np.intp]
+from numeric.survey.parts import (
+    Factor,
+    Part,
+    Positions,
+    as_operand,
+    cross_products,
+    crossed_factor,
+    dense,
+    dense_gram,
+    part_columns,
+    part_squares,
+    part_times,
+    part_totals,
+    positive_part,
+    was_single,
+)
 
 MANY_LEVELS = 200  # from here on, a categorical variable gets no dense square matrix
 SINGLE_PRECISION = 2.0**-23
 BUNDLED_ROWS = 100_000  # more than one of `chunks` has, since those are read only once
 BUNDLED_CELLS = 256  # a code is then one byte, and the table of two fits in cache
 MOST_CELLS = 4_000  # of all the bundles, whose Gram matrix is dense
-
-
-@dataclass(frozen=True, eq=False)
-class Factor:
-    """The indicator columns of a categorical variable, held as one code a row.
-
-    A row whose code is `levels` is in none of the columns.
-    """
-
-    codes: NDArray[np.integer[Any]]
-    levels: int
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.codes), self.levels
-
-    def tocsr(self) -> Any:
-        n = len(self.codes)
-        entries = np.ones(n), self.codes, np.arange(n + 1)
-        return sparse.csr_array(entries, shape=(n, self.levels + 1))[:, :-1]
-
-
-Part: TypeAlias = Any  # a two-dimensional array, a SciPy CSR matrix or a Factor
 
 
 class Columns:
@@ -87,7 +76,7 @@ class Columns:
                 and isinstance(part, Factor)
                 and (last.levels + 1) * (part.levels + 1) <= BUNDLED_CELLS
             ):
-                parts[-1], columns[-1] = _crossed(last, columns[-1], part)
+                parts[-1], columns[-1] = crossed_factor(last, columns[-1], part)
             else:
                 parts.append(part)
                 columns.append(sparse.eye_array(part.shape[1]))
@@ -99,7 +88,7 @@ class Columns:
         """X v, for a vector or a matrix v."""
         if self._bundled is not None:
             return self._bundled.cells.times(self._bundled.columns @ v)
-        products = (_times(part, v[span]) for part, span in zip(self.parts, self._spans, strict=True))
+        products = (part_times(part, v[span]) for part, span in zip(self.parts, self._spans, strict=True))
         result = next(products)
         for product in products:
             result += product
@@ -109,7 +98,7 @@ class Columns:
         """X'w, for a vector or a matrix w, which may be sparse."""
         if self._bundled is not None:
             return np.asarray(self._bundled.columns.T @ self._bundled.cells.totals(w))
-        return np.concatenate([_totals(part, w) for part in self.parts])
+        return np.concatenate([part_totals(part, w) for part in self.parts])
 
     def rows(self, which: slice | Positions) -> "Columns":
         """Some of the rows."""
@@ -122,7 +111,7 @@ class Columns:
         for part, span in zip(self.parts, self._spans, strict=True):
             own = which[(span.start <= which) & (which < span.stop)] - span.start
             if len(own):
-                parts.append(part if len(own) == part.shape[1] else _select(part, own))
+                parts.append(part if len(own) == part.shape[1] else part_columns(part, own))
         names = [self.names[j] for j in which]
         return Columns(parts or [np.empty((self.shape[0], 0))], names, self.row_labels)
 
@@ -135,15 +124,15 @@ class Columns:
 
     def combined(self, A: Any) -> "Columns":
         """A X, for a sparse matrix A."""
-        return Columns([A @ _matrix(part) for part in self.parts], self.names)
+        return Columns([A @ as_operand(part) for part in self.parts], self.names)
 
     def positive_part(self, sign: float) -> "Columns":
         """max(sign X, 0), entry by entry."""
-        return Columns([_positive_part(part, sign) for part in self.parts], self.names)
+        return Columns([positive_part(part, sign) for part in self.parts], self.names)
 
     def toarray(self) -> Array:
         """The whole matrix, dense."""
-        arrays = [dense(_matrix(part)) for part in self.parts]
+        arrays = [dense(as_operand(part)) for part in self.parts]
         return arrays[0] if len(arrays) == 1 else np.hstack(arrays)
 
     def chunks(self, width: int) -> Iterator[tuple[slice, "Columns"]]:
@@ -153,7 +142,7 @@ class Columns:
 
     def squares(self, w: Array) -> Array:
         """The diagonal of `gram`."""
-        return np.concatenate([_squares(part, w) for part in self.parts])
+        return np.concatenate([part_squares(part, w) for part in self.parts])
 
     def finite_gram(self, w: Array) -> Array:
         """`gram`, after seeing in its diagonal that every entry of X is finite."""
@@ -165,7 +154,7 @@ class Columns:
     def rounding(self) -> Array:
         """The relative error of each column, if it has been through single precision, and else 0."""
         columns = (self.select(np.array([j])) for j in range(self.shape[1]))
-        return np.array([SINGLE_PRECISION * _was_single(column.toarray()[:, 0]) for column in columns])
+        return np.array([SINGLE_PRECISION * was_single(column.toarray()[:, 0]) for column in columns])
 
     def require_finite(self, squares: Array) -> None:
         """Refuse a column that is not finite, which shows in its sum of `squares`."""
@@ -175,13 +164,13 @@ class Columns:
 
     def cross(self, levels: Factor, w: Array) -> Array:
         """The totals X'w within each level: one row a level."""
-        return np.hstack([_cross(levels, part, w) for part in self.parts])
+        return np.hstack([cross_products(levels, part, w) for part in self.parts])
 
     def gram_as_stored(self) -> Any:
         """X'X, which is sparse if X has a wide sparse part."""
         if not any(sparse.issparse(part) and part.shape[1] >= MANY_LEVELS for part in self.parts):
             return self.gram(np.ones(self.shape[0]))
-        whole = sparse.hstack([sparse.csr_array(_matrix(part)) for part in self.parts], format="csr")
+        whole = sparse.hstack([sparse.csr_array(as_operand(part)) for part in self.parts], format="csr")
         return (whole.T @ whole).tocsr()
 
     def gram(self, w: Array) -> Array:
@@ -194,10 +183,10 @@ class Columns:
         arrays = [(part, span) for part, span in placed if isinstance(part, np.ndarray)]
         if arrays:
             at = np.concatenate([np.arange(span.start, span.stop) for _, span in arrays])
-            result[at[:, None], at] = _dense_gram([part for part, _ in arrays], w)
+            result[at[:, None], at] = dense_gram([part for part, _ in arrays], w)
         for (left, rows), (right, columns) in combinations_with_replacement(placed, 2):
             if not (isinstance(left, np.ndarray) and isinstance(right, np.ndarray)):
-                result[rows, columns] = _cross(left, right, w)
+                result[rows, columns] = cross_products(left, right, w)
                 result[columns, rows] = result[rows, columns].T
         return result
 
@@ -207,27 +196,6 @@ class _Bundled(NamedTuple):
 
     cells: Columns
     columns: Any
-
-
-def _crossed(left: Factor, columns: Any, right: Factor) -> tuple[Factor, Any]:
-    """The factor of both, and the matrix that takes its cells to [left columns, right]."""
-    count = (left.levels + 1) * (right.levels + 1) - 1  # the last cell is in no column of either
-    codes = left.codes.astype(np.uint16) * np.uint16(right.levels + 1) + right.codes.astype(np.uint16)
-    in_left, in_right = np.divmod(np.arange(count), right.levels + 1)
-    own = [Factor(in_left, left.levels).tocsr() @ columns, Factor(in_right, right.levels).tocsr()]
-    return Factor(codes.astype(np.uint8), count), sparse.hstack(own)
-
-
-def dense(matrix: Any) -> Array:
-    """A dense or sparse matrix as an array."""
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
-
-
-def summing(codes: Positions, count: int, weights: Array | None = None) -> Any:
-    """The sparse matrix that adds up the rows with each code, weighted."""
-    n = len(codes)
-    entries = np.ones(n) if weights is None else weights, codes, np.arange(n + 1)
-    return sparse.csc_array(entries, shape=(count, n)).tocsr()
 
 
 def sparse_parts(matrix: Any) -> list[Part]:
@@ -250,76 +218,3 @@ def sparse_parts(matrix: Any) -> list[Part]:
     return [
         part for part in (matrix[:, :start], Factor(codes, stop - start), matrix[:, stop:]) if part.shape[1]
     ]
-
-
-def _times(part: Part, v: Array) -> Array:
-    if isinstance(part, Factor):
-        return np.asarray(np.concatenate([v, np.zeros((1, *v.shape[1:]))]).take(part.codes, axis=0))
-    return np.asarray(part @ v)
-
-
-def _totals(part: Part, w: Array) -> Array:
-    if isinstance(part, Factor) and w.ndim == 1:
-        return np.asarray(np.bincount(part.codes, w, part.levels + 1)[:-1], dtype=np.float64)
-    if isinstance(part, Factor) and isinstance(w, np.ndarray) and w.shape[1] == 1:
-        return _totals(part, w[:, 0])[:, None]
-    return dense(_matrix(part).T @ w)
-
-
-def _squares(part: Part, w: Array) -> Array:
-    if isinstance(part, np.ndarray):
-        return np.asarray(np.einsum("i,ij,ij->j", w, part, part))
-    return _totals(part if isinstance(part, Factor) else part.power(2), w)
-
-
-def _was_single(values: Array) -> bool:
-    """Whether fractions are float32 numbers, or could be those as printed: nine digits at most."""
-    values = np.abs(values[(values != 0) & (np.abs(values) < 1e9)])
-    if np.array_equal(values, np.round(values)) or values.min() < 1e-37:
-        return False
-    digits = values * 10 ** (8 - np.floor(np.log10(values)))
-    return np.array_equal(values, values.astype(np.float32)) or np.allclose(digits, np.round(digits), 0, 1e-5)
-
-
-def _positive_part(part: Part, sign: float) -> Part:
-    if isinstance(part, Factor):
-        return part if sign > 0 else sparse.csr_array(part.shape)
-    return np.maximum(sign * part, 0) if isinstance(part, np.ndarray) else (sign * part).maximum(0)
-
-
-def _matrix(part: Part) -> Any:
-    return part.tocsr() if isinstance(part, Factor) else part
-
-
-def _select(part: Part, own: Positions) -> Part:
-    if isinstance(part, Factor):
-        recode = np.full(part.levels + 1, len(own), dtype=np.min_scalar_type(len(own)))
-        recode[own] = np.arange(len(own))
-        return Factor(recode.take(part.codes), len(own))
-    return part.take(own, axis=1) if isinstance(part, np.ndarray) else part[:, own]
-
-
-def _dense_gram(parts: list[Array], w: Array) -> Array:
-    if len(parts) == 1:
-        return gram(parts[0], weights=w)
-    p = sum(part.shape[1] for part in parts)
-    result = np.zeros((p, p))
-    for rows in row_blocks(len(w), p):
-        result += gram(np.hstack([part[rows] for part in parts]), weights=w[rows])
-    return result
-
-
-def _cross(left: Part, right: Part, w: Array) -> Array:
-    """left' diag(w) right, where at most one of the two is dense."""
-    if isinstance(left, Factor) and isinstance(right, Factor):
-        if left is right:
-            return np.diag(_totals(left, w))
-        count = (left.levels + 1) * (right.levels + 1)
-        cells = left.codes.astype(np.min_scalar_type(count))
-        cells *= right.levels + 1
-        np.add(cells, right.codes, out=cells, casting="unsafe")
-        table = np.bincount(cells, w, count)
-        return np.asarray(table.reshape(left.levels + 1, -1)[:-1, :-1], dtype=np.float64)
-    if isinstance(left, np.ndarray):
-        return _cross(right, left, w).T
-    return dense((sparse.diags_array(w) @ _matrix(left)).T @ _matrix(right))

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from numeric import inputs
 from numeric.inputs import Array
-from numeric.survey.columns import Positions
 from numeric.survey.groups import Groups, read_groups
 from numeric.survey.intervals import Estimate
 from numeric.survey.labels import ranked
 from numeric.survey.linearised import Linearised
+from numeric.survey.parts import Positions
 from numeric.survey.replicates import Replicates
 from numeric.survey.stages import Stage
 

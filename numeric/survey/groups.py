@@ -8,8 +8,8 @@ from scipy import sparse
 
 from numeric import inputs
 from numeric.inputs import Array
-from numeric.survey.columns import Positions, summing
 from numeric.survey.labels import encode, encode_crossed, label_columns
+from numeric.survey.parts import Positions, summing
 
 MOST_GROUPS = 20_000  # of one variable
 MOST_FRACTIONS = 100  # with more values that are not whole, a variable is a measurement

@@ -10,8 +10,9 @@ import numpy as np
 
 from numeric import inputs
 from numeric.inputs import Array
-from numeric.survey.columns import Columns, Factor, summing
+from numeric.survey.columns import Columns
 from numeric.survey.labels import encode_complete, label_columns, one_each, tuples
+from numeric.survey.parts import Factor, summing
 from numeric.survey.stages import Stage
 
 

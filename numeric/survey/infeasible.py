@@ -11,9 +11,10 @@ import numpy as np
 from numeric.inputs import Array
 from numeric.survey.basis import Basis
 from numeric.survey.certificates import least_half_width, one_sided
-from numeric.survey.columns import Columns, Positions
+from numeric.survey.columns import Columns
 from numeric.survey.distances import Distance
 from numeric.survey.limits import UNLIMITED, Limits
+from numeric.survey.parts import Positions
 from numeric.survey.wide import find_basis
 
 NARROWING_WORK = 2e9  # rows times columns squared, summed over the trials that shrink a conflict

@@ -17,7 +17,7 @@ class Estimate:
 
     `df` is the number of PSUs less the number of strata, counting those that the domain reaches. `rows` is
     the number of rows behind the estimate, and `omitted` the number left out for a missing value.
-    `is_share` is true of the mean of a variable that is 0 or 1 in every row.
+    `is_share` is true of the mean of a variable that is 0 or 1 in every row that is used.
     """
 
     value: Any

@@ -7,7 +7,7 @@ import numpy as np
 
 from numeric.gram import row_blocks
 from numeric.inputs import Array
-from numeric.survey.columns import dense, summing
+from numeric.survey.parts import dense, summing
 from numeric.survey.replicates import Replicates
 from numeric.survey.stages import Stage
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric import inputs
-from numeric.survey.columns import Positions
+from numeric.survey.parts import Positions
 
 
 def label_columns(data: Any, name: str, n: int | None = None) -> list[NDArray[Any]]:

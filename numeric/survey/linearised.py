@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from numeric.inputs import Array
-from numeric.survey.columns import dense
+from numeric.survey.parts import dense
 from numeric.survey.residuals import Regression
 from numeric.survey.stages import Stage
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from numeric.inputs import Array
 from numeric.survey.basis import Basis
-from numeric.survey.columns import Columns, Positions
+from numeric.survey.columns import Columns
 from numeric.survey.distances import Distance
 from numeric.survey.households import Units
 from numeric.survey.infeasible import ExactTotals, Infeasible, contradiction, explain
 from numeric.survey.limits import Limits
 from numeric.survey.newton import Solution, solve
+from numeric.survey.parts import Positions
 from numeric.survey.wide import find_basis
 
 STAGE = 16.0

@@ -64,15 +64,16 @@ class Replicates(ABC):
         """Lines that declare a file with this column of weights, and these of replicates, in R and Stata."""
         if len(columns) != len(self.scales) or not len(columns):
             raise ValueError(f"there are {len(self.scales)} replicates, but {len(columns)} names of columns")
-        runs = [(scale, len(list(run))) for scale, run in itertools.groupby(self.scales.tolist())]
-        scales, lengths = (", ".join(map(repr, column)) for column in zip(*runs, strict=True))
+        printed = [f"{scale:.15g}" for scale in self.scales]
+        runs = [(scale, len(list(run))) for scale, run in itertools.groupby(printed)]
+        scales, lengths = (", ".join(map(str, column)) for column in zip(*runs, strict=True))
         factors = f"scale = 1, rscales = rep(c({scales}), c({lengths}))"
-        multipliers = " ".join(map(repr, self.scales.tolist()))
+        multipliers = " ".join(printed)
         if len(runs) == 1:
             factors, multipliers = f"scale = {scales}, rscales = rep(1, {lengths})", scales
         first, last = (json.dumps(name, ensure_ascii=False) for name in (columns[0], columns[-1]))
         stata = f"jkrweight({columns[0]}-{columns[-1]}, multiplier({multipliers})) vce(jackknife)"
-        if self.method == "bootstrap" and runs == [(1 / len(columns), len(columns))]:
+        if self.method == "bootstrap" and np.all(self.scales == 1 / len(columns)):
             stata = f"bsrweight({columns[0]}-{columns[-1]}) vce(bootstrap)"
         lines = [
             f"R: svrepdesign(data = d, weights = d[[{json.dumps(weight, ensure_ascii=False)}]], "

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from numeric import inputs
 from numeric.inputs import Array
-from numeric.survey.columns import Positions, summing
 from numeric.survey.labels import encode_complete, label_columns, one_each, ranked, tuples
+from numeric.survey.parts import Positions, summing
 
 LONELY = ("error", "certainty", "adjust", "average")
 

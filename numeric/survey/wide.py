@@ -15,8 +15,9 @@ from numeric.gram import gram as dense_gram
 from numeric.gram import row_blocks
 from numeric.inputs import Array
 from numeric.survey.basis import Basis, DenseBasis, Hessian, Reduction, solve_flat
-from numeric.survey.columns import Columns, Positions
+from numeric.survey.columns import Columns
 from numeric.survey.distances import Distance
+from numeric.survey.parts import Positions
 from numeric.survey.rank import NULL_LENGTH
 
 SETTLED = 1e-12  # the relative miss on a level's total that is left to Newton's method

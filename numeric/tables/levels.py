@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.survey.columns import Factor
+from numeric.survey.parts import Factor
 from numeric.tables import text
 from numeric.tables.cells import Cells, Codes
 from numeric.tables.table import Table

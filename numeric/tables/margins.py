@@ -9,7 +9,7 @@ from scipy import sparse
 
 from numeric.inputs import Array
 from numeric.survey import Block, Columns
-from numeric.survey.columns import Factor
+from numeric.survey.parts import Factor
 from numeric.tables.levels import code_groups, code_levels, code_levels_within
 from numeric.tables.table import Table
 from numeric.tables.text import loose

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from numeric.inputs import Array
 from numeric.survey.basis import AGREEMENT
-from numeric.survey.columns import Factor, Positions
+from numeric.survey.parts import Factor, Positions
 from numeric.tables.margins import Margin
 
 ROUNDING_OF_PART = 0.05  # a larger difference is no rounding,

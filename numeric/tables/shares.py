@@ -8,7 +8,7 @@ from scipy import sparse
 
 from numeric.inputs import Array
 from numeric.survey import Columns
-from numeric.survey.columns import Factor
+from numeric.survey.parts import Factor
 from numeric.tables.margins import MOST_ROUNDING, Margin, by_group
 from numeric.tables.totals import Total
 

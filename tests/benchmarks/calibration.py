@@ -13,7 +13,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from numeric import Block, Design
-from numeric.survey.columns import Columns, Factor
+from numeric.survey.columns import Columns
+from numeric.survey.parts import Factor
 
 
 def best_times(jobs, repeats):
@@ -107,9 +108,8 @@ def main():
     print("\n| Quadratic programme | seconds | PIQP | ratio | largest gap in g |\n|---|---|---|---|---|")
     against_piqp(20_000)
     against_piqp(200_000)
-    print(
-        "\n| Rows | groups or levels | means by groups | raking to the levels | its MB |\n|---|---|---|---|---|"
-    )
+    print("\n| Rows | groups or levels | means by groups | raking to the levels | its MB |")
+    print("|---|---|---|---|---|")
     for rows, groups in [(10_000, 100), (100_000, 1_000), (900_000, 9_000)]:
         scale(rows, groups)
 

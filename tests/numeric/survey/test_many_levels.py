@@ -8,7 +8,8 @@ from scipy import sparse
 
 from numeric import Block, Design, Infeasible
 from numeric.survey import columns
-from numeric.survey.columns import Columns, Factor
+from numeric.survey.columns import Columns
+from numeric.survey.parts import Factor
 
 LIMITS = [
     ("linear", None, None),

@@ -55,8 +55,9 @@ def test_replicates_that_are_handed_on_give_the_same_standard_errors(method):
 def test_the_instructions_give_every_scale():
     design = Design(w, psu > 3, psu).jackknife()
     r, stata = design.replicates.instructions("w", [f"r{k}" for k in range(13)])
-    assert f"rscales = rep(c(0.75, {8 / 9}), c(4, 9))" in r and "mse = TRUE, degf = 11" in r
-    assert f"jkrweight(r0-r12, multiplier({'0.75 ' * 4}{f'{8 / 9} ' * 8}{8 / 9})) vce(jackknife) mse" in stata
+    multipliers = " ".join(["0.75"] * 4 + ["0.888888888888889"] * 9)
+    assert f"rscales = rep(c(0.75, {8 / 9:.15g}), c(4, 9))" in r and "mse = TRUE, degf = 11" in r
+    assert f"jkrweight(r0-r12, multiplier({multipliers})) vce(jackknife) mse" in stata
     r, stata = clusters.bootstrap(4).replicates.instructions("w", list("abcd"))
     assert "scale = 0.25, rscales = rep(1, 4)" in r and "bsrweight(a-d) vce(bootstrap) mse dof(12)" in stata
 
