@@ -26,10 +26,11 @@ RIGID = frozenset({"orthogonal", "orthonormal columns", "idempotent", "projector
 TRIES = 3  # moves for one condition, unless the caller gives more
 _MOST_BITS = 400  # in an entry that a move makes
 
+Unmet = tuple[int, Condition]
 Move = Callable[[Point, Condition, str], Point | None]
 
 
-def unmet(point: Point, conditions: Sequence[Condition]) -> tuple[int, Condition] | None:
+def unmet(point: Point, conditions: Sequence[Condition]) -> Unmet | None:
     """The place of the first condition that is not met, and it or what it needs in order to exist."""
     for index, goal in enumerate(conditions):
         try:
@@ -57,7 +58,8 @@ class Adjuster:
         fault = unmet(point, self.conditions)
         while fault is not None:
             index, goal = fault
-            self.kept, fallback = self.conditions[:index], None
+            self.kept = self.conditions[:index]
+            fallback: tuple[Point, Unmet | None] | None = None
             for _, candidate in zip(range(tries), self.candidates(point, goal), strict=False):
                 left -= 1
                 if candidate is not None and is_met(candidate, goal):
@@ -68,12 +70,20 @@ class Adjuster:
                     if fault[1].node.op != "var":
                         fallback = candidate, fault
             else:
+                fallback = fallback or self._zeroed(point, goal)
                 if fallback is None:
                     return None
                 point, fault = fallback
             if fault is not None and left <= 0:
                 return None
         return point
+
+    def _zeroed(self, point: Point, goal: Condition) -> tuple[Point, Unmet | None] | None:
+        """The last resort of a sparse draw, since an equation in one variable may leave it only zero."""
+        if self.draw.style not in ("sparse", "extreme") or goal.kind != "zero" or len(goal.node.reads) != 1:
+            return None
+        zeroed = point.changed({name: point.values[name] * 0 for name in goal.node.reads})
+        return (zeroed, None) if unmet(zeroed, self.conditions) is None else None
 
     def _follows(self, broken: Condition, goal: Condition) -> bool:
         """Whether a broken equation only defines a variable, which can follow without disturbing the goal."""

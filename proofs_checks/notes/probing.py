@@ -5,9 +5,15 @@ from contextlib import suppress
 from functools import cached_property
 
 from proofs_checks.exact import Point, Pool, Screen, Undefined, truth
+from proofs_checks.exact import matrices as mx
 from theory.language import Claim, Link, Problem, Relation, type_fact
 
 _POINTS, _DELICATE_POINTS = 2, 10
+
+
+def _is_trivial(matrix: mx.Matrix) -> bool:
+    rows, cols = mx.shape(matrix)
+    return mx.is_zero(matrix) or (rows == cols > 1 and matrix == mx.eye(rows) * matrix[0, 0])
 
 
 class Probe:
@@ -37,9 +43,16 @@ class Probe:
     def _screen(self) -> Screen:
         return Screen(next(iter(self)), self.claim.scope)
 
+    @cached_property
+    def _is_telling(self) -> bool:
+        """Hard hypotheses may be met only with matrices like 0 and I, at which false edits hold too."""
+        defined = {name for goal in self.pool.problem.ties for name in goal.defines}
+        free = [name for name in self.pool.problem.active if name not in {*defined, *self.claim.scope.random}]
+        return any(not any(_is_trivial(point.values[name]) for name in free) for point in self)
+
     def satisfies(self, raw: Relation) -> bool:
         """Whether another relation between the same symbols holds at these instances."""
-        if self._screen.spoils(Link((), (raw,))):
+        if not self._is_telling or self._screen.spoils(Link((), (raw,))):
             return False
         try:
             fact = type_fact(raw, self.claim.scope)
