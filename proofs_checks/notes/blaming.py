@@ -8,11 +8,13 @@ of something whose law is fully known.
 from dataclasses import replace
 from itertools import islice
 
-from proofs_checks.notes import edits
 from proofs_checks.notes.findings import Blame, Setting
-from proofs_checks.notes.mending import Mender, is_telling
+from proofs_checks.notes.mending import Mender, is_telling, says_nothing
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
-from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, Term, make_claim, subterms
+from proofs_checks.repairs import slips
+from proofs_checks.repairs.edits import Walk
+from proofs_checks.repairs.slips import Slips, Vocabulary
+from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, make_claim, subterms
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
@@ -21,6 +23,24 @@ from theory.notes.prose import Mood
 from theory.notes.shaping import is_solid
 
 _EDITS_TRIED = 400
+_MOST_SCALARS, _MOST_MATRICES = 4, 8  # that may have been left out
+_OF_LOST_MATRIX = 1.7  # its cost, among those of the other slips
+_OF_MARKS = Slips(
+    (slips.transposes, slips.inverses),
+    (slips.orders, slips.lost_inverses, slips.lost_transposes),
+    (slips.signs,),
+)
+_OF_AMOUNTS = Slips(
+    (*_OF_MARKS.in_factor, slips.squares, slips.divisors, slips.names),
+    (
+        *_OF_MARKS.in_product,
+        slips.stray_factors,
+        slips.stray_beginnings,
+        slips.lost_scalars,
+        slips.lost_matrices,
+    ),
+    _OF_MARKS.in_sum,
+)
 _STRUCTURES = (
     "symmetric",
     "diagonal",
@@ -168,6 +188,26 @@ class Blamer:
                     return fact
         return None
 
+    def edits(self, built: Built, relation: Relation, written: Relation, setting: Setting) -> Walk:
+        """The slips of the pen that a link may hold."""
+        if setting.loose or (setting.first and written.left.op == "name"):  # it may well be a new definition
+            return Walk(_OF_MARKS, Vocabulary())
+        scope = built.claim.scope
+        numbers = {*scope.sizes, *(v.name for v in scope.variables if v.shape.is_scalar and not v.random)}
+        every = [*relation.terms, *(term for meaning in built.meanings.values() for term in meaning.terms)]
+        bases = ((term, term.args[0] if term.op == "power" else term) for term in subterms(every))
+        scalars = [term for term, base in bases if base.op == "name" and base.value in numbers][
+            :_MOST_SCALARS
+        ]
+        parts = [] if setting.first else subterms(relation.terms)
+        matrices = [x for x in parts if x.op in ("inverse", "transpose", "name") and x not in scalars]
+        words = Vocabulary(
+            self.mender.siblings(trees.names_in(*relation.terms), built.meanings),
+            scalars=scalars,
+            matrices=[(_OF_LOST_MATRIX, matrix) for matrix in matrices[:_MOST_MATRICES]],
+        )
+        return Walk(_OF_AMOUNTS, words)
+
     def near_miss(self, trial: Trial, written: Relation, setting: Setting) -> Blame | None:
         """One small edit makes the link true."""
         assert trial.built is not None and trial.built.claim.raw is not None
@@ -185,41 +225,12 @@ class Blamer:
         if unknown or (written.left.op == "name" and not trees.names_in(written.right) and setting.first):
             return None
         names = trees.names_in(*relation.terms)
-        kinds: list[edits.Edit] = [edits.transposes, edits.signs, edits.inverses, edits.orders]
-        scalars: list[Term] = []
-        if not setting.loose and not (
-            setting.first and written.left.op == "name"
-        ):  # which may well be a new definition
-            numbers = {v.name for v in claim.scope.variables if v.shape.is_scalar and not v.random}
-            numbers.update(claim.scope.sizes)
-            every = [
-                *relation.terms,
-                *(term for meaning in trial.built.meanings.values() for term in meaning.terms),
-            ]
-            bases = ((term, term.args[0] if term.op == "power" else term) for term in subterms(every))
-            scalars = [term for term, base in bases if base.op == "name" and base.value in numbers][:4]
-            kinds += [
-                edits.amounts(scalars),
-                edits.exchanges(self.mender.siblings(names, trial.built.meanings)),
-            ]
-            if not setting.first:
-                every = list(subterms(relation.terms))
-                kinds.append(
-                    edits.insertions(
-                        [
-                            t
-                            for t in every
-                            if t.op in ("inverse", "transpose") or (t.op == "name" and t not in scalars)
-                        ][:8]
-                    )
-                )
+        walk = self.edits(trial.built, relation, written, setting)
         matrices = {name for name in names if not trial.built.shapes.found.get(name, SCALAR).is_scalar}
         restated = [set(map(trees.regrouped, given.fact.terms)) for given in trial.givens]
-        for new in islice(edits.edited(relation, kinds, scalars), _EDITS_TRIED):
+        for new in islice(walk.of_relation(relation), _EDITS_TRIED):
             if trial.samples[0].satisfies(new) and set(map(trees.regrouped, new.terms)) not in restated:
-                if edits.is_trivial(new) or (
-                    trial.givens and not matrices <= set(trees.names_in(*new.terms))
-                ):
+                if says_nothing(new) or (trial.givens and not matrices <= set(trees.names_in(*new.terms))):
                     continue
                 meant = make_claim("", stated(new), claim.scope)
                 return Blame(claim, meant, trial.built.assuming, trial.built.grounds)

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from proofs_checks.notes import edits
 from proofs_checks.notes.findings import Blame
 from proofs_checks.notes.readings import Reader, stated
+from proofs_checks.repairs import slips
+from proofs_checks.repairs.edits import Walk
+from proofs_checks.repairs.slips import Change, Slips, Vocabulary
 from theory.language import Claim, Problem, Relation, Scope, Term
+from theory.language.builders import flattened, named
 from theory.language.inference import unknowns
 from theory.notes import trees
 from theory.notes.building import Reading, shape_link
@@ -17,6 +20,14 @@ from theory.notes.writing import write
 
 _EDITS_TRIED = 60  # in each round
 _ROUNDS = 3
+_MOST_SIBLINGS, _LATEST_NAMES = 6, 200
+_OF_SUBSCRIPT = 1.05  # the cost of a wrong one
+_OF_SHAPE = Slips((slips.transposes, slips.names), (slips.orders, slips.lost_transposes))
+
+
+def says_nothing(relation: Relation) -> bool:
+    """An edit that only makes the two sides the same explains nothing: it would mend any `A B = B A`."""
+    return flattened(relation.left) == flattened(relation.right)
 
 
 def is_telling(conflict: Conflict) -> bool:
@@ -32,14 +43,15 @@ class Mender:
     def __init__(self, reader: Reader) -> None:
         self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
 
-    def siblings(self, names: list[str], among: Iterable[str]) -> dict[str, list[str]]:
+    def siblings(self, names: list[str], among: Iterable[str]) -> dict[Term, list[Change]]:
         """For each name, the others that differ from it only in their subscripts."""
         symbols = {name: self.notation.symbol(name) for name in (*names, *among)}
         kinds = {name: (replace(s, subscript=""), s.indices & set("ijkt")) for name, s in symbols.items()}
-        return {
-            name: [other for other in kinds if other != name and kinds[other] == kinds[name]][:6]
-            for name in names
-        }
+        found = {}
+        for name in names:
+            others = [other for other in kinds if other != name and kinds[other] == kinds[name]]
+            found[named(name)] = [(_OF_SUBSCRIPT, named(other)) for other in others[:_MOST_SIBLINGS]]
+        return found
 
     def conflict(
         self, relation: Relation, memory: str, defining: bool, search: bool = True
@@ -61,12 +73,14 @@ class Mender:
         sizes = sorted(
             {size for shape in shapes for size in shape or () if size.names and not unknowns(size)}
         )
-        siblings = self.siblings(trees.names_in(*relation.terms), known[-200:])
-        kinds = [edits.transposes, edits.exchanges(siblings, sizes), edits.orders]
+        alike = self.siblings(trees.names_in(*relation.terms), known[-_LATEST_NAMES:])
+        units = [Term("identity", value=(size,)) for size in sizes]
+        alike |= {unit: [(_OF_SUBSCRIPT, other) for other in units if other != unit] for unit in units}
         mended: list[Relation] = []
         for _ in range(_ROUNDS):
             start = relation
-            for new in islice(edits.edited(start, kinds, within=conflict.problem.span), _EDITS_TRIED):
+            walk = Walk(_OF_SHAPE, Vocabulary(alike), within=conflict.problem.span)
+            for new in islice(walk.of_relation(start), _EDITS_TRIED):
                 if (defining and new.left != start.left) or new in mended:
                     continue
                 if (remaining := self.conflict(new, "all", defining, search=False)) is None:
@@ -95,7 +109,7 @@ class Mender:
         if (general or defining) and not firm:
             return None
         mended = self.mendings(relation, conflict, defining)
-        candidates = [] if defining else [new for new in mended if not edits.is_trivial(new)][:4]
+        candidates = [] if defining else [new for new in mended if not says_nothing(new)][:4]
         trials = (self.reader.decide(stated(new)).holding for new in candidates)
         meant = next((trial.built.claim for trial in trials if trial and trial.built), None)
         if meant:
@@ -103,7 +117,7 @@ class Mender:
         if not (mended and firm and not general and is_telling(conflict)):
             return None
         problem = conflict.problem
-        if len(mended) == 1:
+        if len(mended) == 1 and not says_nothing(mended[0]):
             advice = f"this would conform: {write(mended[0], self.notation)}"
             problem = Problem(problem.kind, problem.message, problem.span, advice)
         return Blame(self.misshapen(relation, problem, self.scope_of(mended[0].right)))

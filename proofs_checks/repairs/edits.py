@@ -123,11 +123,18 @@ class Walk(NamedTuple):
 
     def of_side(self, side: Term, put: Put[Whole], others: Sequence[Term] = ()) -> Iterator[Edit[Whole]]:
         """`others` are the sides that this one is compared with."""
-        if side.op not in ("add", "neg") and side != ZERO_TERM and self.slips.in_sum:
-            yield OF_WHOLE_SIGN, partial(put, applied("neg", side))
         if side.op == "add":
             yield from ((cost + REPEATED, partial(put, new)) for cost, new in self.changes(side))
         yield from self._of_sum(side, put, others)
+
+    def of_relation(self, relation: Relation) -> Iterator[Relation]:
+        """Each edit of a side, likeliest first, and among equals on the right first."""
+        op, left, right = relation.op, relation.left, relation.right
+        edits = chain(
+            self.of_side(right, lambda new: Relation(op, left, new)),
+            self.of_side(left, lambda new: Relation(op, new, right)),
+        )
+        return (build() for _, build in sorted(edits, key=lambda edit: edit[0]))
 
     def changes(self, factor: Term) -> Iterator[Change]:
         for slip in self.slips.in_factor:
@@ -198,8 +205,9 @@ def _with(parts: Sequence[Term], i: int, new: Term) -> list[Term]:
 
 
 def _around(term: Term, i: int, new: Term) -> Term:
-    """The term with a new argument, unless that writes one mark twice on a name, or a mark on I."""
-    if term.op in _MARKS and term.args[i].op == "name" and new.op in (term.op, "identity"):
+    """The term with a new argument, unless that writes one mark twice on a name, a mark on I, or (2 A)^-1."""
+    is_multiple = term.op == "inverse" and factors(new)[0].op == "number"
+    if term.op in _MARKS and term.args[i].op == "name" and (new.op in (term.op, "identity") or is_multiple):
         return term
     return Term(term.op, tuple(_with(term.args, i, new)), term.value, span=term.span)
 
@@ -257,11 +265,14 @@ class Editor:
             if shapes.get(a) == shapes.get(b):
                 yield 1.5, partial(self._replaced, [i], {a: b, b: a})
 
-    def of_side(self, i: int) -> Iterator[Edit[Statement]]:
+    def of_side(self, i: int) -> list[Edit[Statement]]:
         walk, put = Walk(EVERY_SLIP, self.words), partial(self._with_side, self.sides, i)
+        side = self.sides[i]
         others = [self.sides[j] for place in self.places if i in place for j in place if j != i]
-        edits = chain(self._repeated(i, walk), walk.of_side(self.sides[i], put, others))
-        return ((cost + OF_SUBJECT, build) for cost, build in edits) if i == 0 else edits
+        edits = [*self._repeated(i, walk), *walk.of_side(side, put, others)]
+        if side.op not in ("add", "neg") and side != ZERO_TERM:
+            edits.append((OF_WHOLE_SIGN, partial(put, applied("neg", side))))
+        return [(cost + OF_SUBJECT, build) for cost, build in edits] if i == 0 else edits
 
     def _of_names(self) -> Iterator[Edit[Statement]]:
         """A name that is wrong on several sides."""

@@ -19,7 +19,7 @@ SCREENING_WORK = 20  # counted for each candidate, beside its arithmetic
 # The instances of one candidate, before and after a proof has failed.
 NEAR_DRAWS = 12  # about the counterexample, where a candidate that is nearly as false fails too
 GLANCE, FIRST_LOOK, SECOND_LOOK = 800, 2_500, 8_000
-LONGER_FOR_LIVELY = 3  # times the work, while some variable has been zero at each instance
+LONGER_IF_SCARCE = 3  # times the work, where no instance so far is dense, or each has a variable zero
 POOL_WORK = 300  # counted for setting them up
 
 # Nine in ten of the proofs that succeed take half of the first budget or less.

@@ -121,8 +121,8 @@ class Workshop:
     def _survives(self, pool: Pool, work: int) -> bool:
         before = pool.meter.work
         failed = pool.counterexample(work)
-        if failed is None and pool.seen and not is_lively(pool):
-            failed = pool.counterexample(limits.LONGER_FOR_LIVELY * work)
+        if failed is None and pool.seen and not (is_lively(pool) and any(pool.generic())):
+            failed = pool.counterexample(limits.LONGER_IF_SCARCE * work)
         return self._noted(failed, pool.meter.work - before)
 
     def _survives_nearby(self, pool: Pool) -> bool:

@@ -138,23 +138,34 @@ def _pairs(parts: list[Term]) -> Iterator[tuple[list[Term], Term, list[Term], Te
 
 
 def orders(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
-    """Two factors change places, or their transposes do, or one moves."""
+    """Two neighbours change places, or two factors change their transposes."""
     for before, first, inner, last, after in _pairs(parts):
-        yield 1.5 if inner else 1.15, [*before, last, *inner, first, *after]
+        if not inner:
+            yield 1.15, [*before, last, first, *after]
         if "transpose" in (first.op, last.op):
             left, right = toggled("transpose", first), toggled("transpose", last)
             yield 1.25, [*before, left, *inner, right, *after]
-            yield 1.3, [*before, right, *inner, left, *after]
+
+
+def moves(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """A factor moves further, or two do."""
+    for before, first, inner, last, after in _pairs(parts):
+        if "transpose" in (first.op, last.op):
+            yield 1.3, [*before, toggled("transpose", last), *inner, toggled("transpose", first), *after]
         if inner:
+            yield 1.5, [*before, last, *inner, first, *after]
             yield 1.6, [*before, *inner, last, first, *after]
             yield 1.6, [*before, last, first, *inner, *after]
 
 
-def brackets(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
-    """An inverse or a transpose that was left off several factors."""
+def lost_inverses(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """One that was left off several factors."""
     for before, first, inner, last, after in _pairs(parts):
         run = [first, *inner, last]
         yield 1.55 if before or after else 1.6, [*before, applied("inverse", product(run)), *after]
+
+
+def lost_transposes(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     if len(parts) > 1:
         yield 1.6, [applied("transpose", product(parts))]
 
@@ -162,6 +173,10 @@ def brackets(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
 def stray_factors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     if len(parts) > 1:
         yield from ((1.65, parts[:i] + parts[i + 1 :]) for i in range(len(parts)))
+
+
+def stray_beginnings(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    yield from ((1.9, parts[i:]) for i in range(2, len(parts)))
 
 
 def lost_scalars(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
@@ -217,6 +232,15 @@ class Slips(NamedTuple):
 COMMONEST = Slips((transposes, inverses, squares, names), (), (signs,))
 EVERY_SLIP = Slips(
     (*COMMONEST.in_factor, divisors, functions, constants),
-    (orders, brackets, stray_factors, lost_scalars, lost_divisors, lost_matrices),
+    (
+        orders,
+        moves,
+        lost_inverses,
+        lost_transposes,
+        stray_factors,
+        lost_scalars,
+        lost_divisors,
+        lost_matrices,
+    ),
     (signs, terms),
 )
