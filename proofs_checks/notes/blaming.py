@@ -35,7 +35,6 @@ _OF_AMOUNTS = Slips(
     (
         *_OF_MARKS.in_product,
         slips.stray_factors,
-        slips.stray_beginnings,
         slips.lost_scalars,
         slips.lost_matrices,
     ),

@@ -175,10 +175,6 @@ def stray_factors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
         yield from ((1.65, parts[:i] + parts[i + 1 :]) for i in range(len(parts)))
 
 
-def stray_beginnings(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
-    yield from ((1.9, parts[i:]) for i in range(2, len(parts)))
-
-
 def lost_scalars(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     if parts != [ZERO_TERM]:
         yield from ((1.6, [factor, *parts]) for factor in (number(2), *words.scalars))
