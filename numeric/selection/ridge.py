@@ -13,8 +13,8 @@ from numeric.selection.problem import DEPENDENT, Problem, read_problem
 
 REACH = 1e3  # the default path runs from keeping 0.1% of every component to losing 0.1% of every one
 
-# The singular values of F / factors that are not zero, and its ridge coefficients for any penalty.
-Solver: TypeAlias = tuple[Array, Callable[[float], Array]]
+# The singular values of F / factors that are not zero, and its ridge coefficients for each penalty.
+Solver: TypeAlias = tuple[Array, Callable[[Array], Array]]
 
 
 def ridge_path(
@@ -40,7 +40,7 @@ def ridge_path(
     else:
         penalties = read_lambdas(lambdas)
     kept = singular**2 / (singular**2 + penalties[:, None])
-    b = np.array([solve(penalty) for penalty in penalties]) / factors
+    b = solve(penalties) / factors
     rss = ((problem.y - b @ problem.F.T) ** 2).sum(axis=1)
     return Path(penalties, *problem.coefficients(b), rss, problem.fixed + kept.sum(axis=1), labels)
 
@@ -49,7 +49,7 @@ def _by_svd(problem: Problem, factors: Array) -> Solver:
     rank = len(problem.spectrum[0])
     U, singular, Vt = np.linalg.svd(problem.F / factors, full_matrices=False)
     singular, Vt, inner = singular[:rank], Vt[:rank], problem.y @ U[:, :rank]
-    return singular, lambda penalty: (singular * inner / (singular**2 + penalty)) @ Vt
+    return singular, lambda penalties: (singular * inner / (singular**2 + penalties[:, None])) @ Vt
 
 
 def _by_graded_qr(problem: Problem, factors: Array) -> Solver:
@@ -64,7 +64,8 @@ def _by_graded_qr(problem: Problem, factors: Array) -> Solver:
     singular, _, _, scaling, _, _ = lapack.dgejsv(R.T, joba=0, jobu=3, jobv=3, jobr=0, jobp=0)
     outer = R @ R.T
 
-    def solve(penalty: float) -> Array:
-        return np.asarray(cho_solve(cho_factor(outer + penalty * np.eye(len(R))), found.top[:, 0]) @ R)
+    def solve(penalties: Array) -> Array:
+        triangles = (cho_factor(outer + penalty * np.eye(len(R))) for penalty in penalties)
+        return np.array([cho_solve(triangle, found.top[:, 0]) @ R for triangle in triangles])
 
     return singular * (scaling[0] / scaling[1]), solve

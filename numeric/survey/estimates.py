@@ -10,7 +10,6 @@ from numeric import inputs
 from numeric.inputs import Array
 from numeric.survey.groups import Groups, read_groups
 from numeric.survey.intervals import Estimate
-from numeric.survey.labels import ranked
 from numeric.survey.linearised import Linearised
 from numeric.survey.parts import Positions
 from numeric.survey.replicates import Replicates
@@ -92,13 +91,13 @@ class Weighted(ABC):
         if X is not None and np.all((X == 0) | (X == 1)):
             shares = np.all((Y == 0) | (Y == X), axis=0)
         used = inside & (self.weights != 0)
-        psus, strata = _reached(self.stages[0], used, groups)
+        psus, strata = groups.reached(self.stages[0], used)
         df = np.maximum(psus - strata, 1)
         if self.replicates is not None:
             df = np.minimum(df, self.replicates.df)
         if X is not None and shares.all() and X.any():
             used &= X[:, 0] == 1
-        rows, omitted = (np.bincount(groups.codes[flags], minlength=count) for flags in (used, absent))
+        rows, omitted = groups.counts(used), groups.counts(absent)
         value, se = self._values_and_errors(Y, X, groups, psus)
         one, labels = np.ndim(y) == 1, inputs.column_labels(y)
 
@@ -122,7 +121,8 @@ class Weighted(ABC):
         if X is not None:
             below[empty] = 1.0
             value /= below
-            scores = (Y - X * value[groups.codes]) / below[groups.codes]  # their totals vary as the ratios do
+            # The totals of these vary as the ratios do.
+            scores = (Y - X * groups.repeated(value)) / groups.repeated(below)
         variance = self._linearised.variance(groups.split(scores)).reshape(value.shape)
         if self.replicates is not None:
             denominators = None if X is None else groups.split(np.broadcast_to(X, Y.shape))
@@ -146,7 +146,7 @@ def _read_variables(
             raise ValueError(f"{name} has {len(values)} rows, but there are {len(domain)} weights")
     if x is not None and given["x"].shape[1] != 1:
         raise ValueError("x must be one variable")
-    absent = domain & np.isnan(np.hstack(list(given.values()))).any(axis=1)
+    absent = domain & np.any([np.isnan(values).any(axis=1) for values in given.values()], axis=0)
     inside = domain & ~absent if missing == "omit" else domain
     for name, source in sources.items():
         given[name] = np.where(inside[:, None], given[name], 0.0)
@@ -156,11 +156,3 @@ def _read_variables(
             hint = f". Pass missing='omit' to leave out the {absent.sum()} row(s) with a missing value"
             raise ValueError(f"{error}{hint if absent.any() and missing == 'error' else ''}") from None
     return given["y"], given.get("x"), absent
-
-
-def _reached(stage: Stage, used: NDArray[np.bool_], groups: Groups) -> tuple[Positions, Positions]:
-    """The numbers of PSUs and of strata in which each group has rows."""
-    count = len(groups.labels)
-    unit, group = np.divmod(ranked(stage.unit[used] * count + groups.codes[used])[0], count)
-    in_strata = ranked(stage.group[unit] * count + group)[0] % count
-    return np.bincount(group, minlength=count), np.bincount(in_strata, minlength=count)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from numeric import inputs
 from numeric.inputs import Array
-from numeric.survey.labels import encode, encode_crossed, label_columns
+from numeric.survey.labels import encode, encode_crossed, label_columns, ranked
 from numeric.survey.parts import Positions, summing
+from numeric.survey.stages import Stage
 
 MOST_GROUPS = 20_000  # of one variable
 MOST_FRACTIONS = 100  # with more values that are not whole, a variable is a measurement
@@ -28,6 +30,26 @@ class Groups:
         if len(self.labels) == 1:
             return np.asarray(weights @ values)[None]
         return np.asarray(summing(self.codes, len(self.labels), weights) @ values)
+
+    def counts(self, flags: NDArray[np.bool_]) -> Positions:
+        """The number of flagged rows in each group."""
+        if len(self.labels) == 1:
+            return np.array([np.count_nonzero(flags)])
+        return np.bincount(self.codes[flags], minlength=len(self.labels))
+
+    def reached(self, stage: Stage, flags: NDArray[np.bool_]) -> tuple[Positions, Positions]:
+        """The numbers of units and of strata in which each group has flagged rows."""
+        count = len(self.labels)
+        if count == 1:
+            units = np.flatnonzero(np.bincount(stage.unit[flags]))
+            return np.array([len(units)]), np.array([np.count_nonzero(np.bincount(stage.group[units]))])
+        unit, group = np.divmod(ranked(stage.unit[flags] * count + self.codes[flags])[0], count)
+        in_strata = ranked(stage.group[unit] * count + group)[0] % count
+        return np.bincount(group, minlength=count), np.bincount(in_strata, minlength=count)
+
+    def repeated(self, values: Array) -> Array:
+        """The values of its group for each row, or what broadcasts to that."""
+        return values if len(self.labels) == 1 else values[self.codes]
 
     def split(self, values: Array) -> Any:
         """A copy of the columns for each group, zero outside it. It is sparse unless there is one group."""
