@@ -6,8 +6,9 @@ from itertools import chain
 
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.exact import enclosures, linear, lines
+from proofs_checks.exact import affine, enclosures, lines
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.affine import Equation
 from proofs_checks.exact.choices import chance, pick, shuffled
 from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, RESIDUALS, decide, is_met
 from proofs_checks.exact.evaluation import Point
@@ -15,7 +16,6 @@ from proofs_checks.exact.families import Families
 from proofs_checks.exact.graph import Condition, Node
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.inversion import Inversion
-from proofs_checks.exact.linear import Equation
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.patterns import LONG_PATTERNS, PATTERNS
 from proofs_checks.exact.sizing import HEAVY
@@ -166,7 +166,7 @@ class Adjuster:
             return len(goal.node.reads) == 1
         if move == self.secant:
             return bool(mx.shape(point.value(goal.node)) == (1, 1))
-        return move != self.solve or linear.degree(point.graph, goal.node, frozenset([name])) <= 1
+        return move != self.solve or affine.degree(point.graph, goal.node, frozenset([name])) <= 1
 
     def _attempt(self, move: Move, point: Point, goal: Condition, name: str) -> Point | None:
         point.meter.work += 10
@@ -223,22 +223,22 @@ class Adjuster:
         others = [x for x in self.kinds if x in goal.node.reads and x != name]
         for other in [name, *shuffled(self.choices, others)]:
             together = frozenset([*names, other])
-            if RIGID.isdisjoint(self.kinds[other]) and linear.degree(point.graph, goal.node, together) <= 1:
+            if RIGID.isdisjoint(self.kinds[other]) and affine.degree(point.graph, goal.node, together) <= 1:
                 names.append(other)
         return self._solve(point, self._equation(point, goal), names) if names else None
 
     def _solve(self, point: Point, equation: Equation, names: list[str]) -> Point | None:
         """Solves an equation together with the earlier ones that are affine in the same variables."""
         unknown = frozenset(names)
-        if linear.degree(point.graph, equation.node, unknown) > 1:
+        if affine.degree(point.graph, equation.node, unknown) > 1:
             return None
         equations = [equation] + [
             Equation(kept.node, RESIDUALS[kept.kind if kept.kind in LINEAR_KINDS else "symmetric"])
             for kept in self.kept
             if (kept.kind in LINEAR_KINDS or kept.kind in ORDERS) and kept.node.op != "var"
-            if linear.degree(point.graph, kept.node, unknown) == 1
+            if affine.degree(point.graph, kept.node, unknown) == 1
         ]
-        solved = linear.solve(point, equations, {name: self.kinds[name] for name in names}, self.choices)
+        solved = affine.solve(point, equations, {name: self.kinds[name] for name in names}, self.choices)
         for name in names:
             if solved is not None and not self.kinds[name].isdisjoint(ORDERS):
                 solved = self._lifted(solved, equation, name)

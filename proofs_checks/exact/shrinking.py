@@ -6,8 +6,8 @@ from itertools import chain, combinations
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.affine import directions
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.linear import directions
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import HEAVY, LIGHT, Sizes
 from proofs_checks.exact.sources import Sources

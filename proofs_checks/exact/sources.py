@@ -10,8 +10,8 @@ from proofs_checks.exact.choices import Seeded, chance, pick
 from proofs_checks.exact.conditions import ORDERS, RESIDUALS
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.refutation import Refutation
+from proofs_checks.exact.shelf import DrawPlan, shelf_of
 from proofs_checks.exact.sizing import HEAVY, LIGHT, VAST, Sizes
-from proofs_checks.exact.stock import Plan, stock_of
 from proofs_checks.exact.variations import Variations
 
 QUICK_INSTANCES = 3
@@ -58,9 +58,12 @@ class Sources:
         self.ties = problem.ties
         scope = problem.claim.scope
         facts = (*scope.hypotheses, *problem.link.premises)
-        self._stock = stock_of(scope.variables, facts, self.generator.has_roots, seed)
-        self._idle, self._taken = frozenset(self.generator.kinds).difference(problem.active), Counter[Plan]()
-        self._planning = Seeded(seed + 1)  # apart from `choices`, so that links ask the stock for the same
+        self._shelf = shelf_of(scope.variables, facts, self.generator.has_roots, seed)
+        self._idle, self._taken = (
+            frozenset(self.generator.kinds).difference(problem.active),
+            Counter[DrawPlan](),
+        )
+        self._planning = Seeded(seed + 1)  # apart from `choices`, so that links ask the shelf for the same
         self.variations = Variations(problem, self.choices)
         self.targets = [goal for goal in problem.conclusions if goal.is_smooth]
         self.orders = [goal for goal in self.targets if goal.kind in ORDERS]
@@ -74,15 +77,15 @@ class Sources:
         if self.problem.has_idle_ties:  # these are met once at each size, and then kept
             adjuster = self.generator.adjuster(self.choices, style)
             return self.generator.attempt(adjuster, sizes, self.problem.idle(sizes), tries)
-        return self._from_stock(Plan(tuple(sizes.items()), style, tries, self._idle))
+        return self._from_shelf(DrawPlan(tuple(sizes.items()), style, tries, self._idle))
 
-    def _from_stock(self, plan: Plan) -> Point | None:
+    def _from_shelf(self, plan: DrawPlan) -> Point | None:
         """The next draw of a plan, adjusted where something in a conclusion does not exist at it."""
         generator, sizes = self.generator, dict(plan.sizes)
         if self.sizing.weight(sizes) > HEAVY:  # the conclusions may be so, where the hypotheses are not
             given = {name: generator.simplest(name, sizes) for name in plan.idle}
             return generator.attempt(generator.adjuster(self.choices, plan.style), sizes, given, plan.tries)
-        values, work = self._stock.take(plan, self._taken[plan])
+        values, work = self._shelf.take(plan, self._taken[plan])
         self._taken[plan] += 1
         self.meter.work += work
         if values is None:
@@ -135,10 +138,10 @@ class Sources:
             if sizes is None or self.sizing.weight(sizes) > _HEAVIEST:
                 continue
             units = "near" if step < len(_ASSORTED) else "far"
-            plan = Plan(tuple(sizes.items()), style, _MORE_TRIES, frozenset(), units if step else "")
-            point = self._from_stock(plan)
+            plan = DrawPlan(tuple(sizes.items()), style, _MORE_TRIES, frozenset(), units if step else "")
+            point = self._from_shelf(plan)
             if point is None and (roomier := self.sizing.roomier(sizes)):
-                point = self._from_stock(plan._replace(sizes=tuple(roomier.items())))
+                point = self._from_shelf(plan._replace(sizes=tuple(roomier.items())))
             yield point
 
     def keep(self, point: Point) -> None:

@@ -12,7 +12,7 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import as_matrix, name_of
 from proofs_checks.properties.cases import to_exact
-from proofs_checks.properties.comparison import Comparison
+from proofs_checks.properties.harness import Harness
 from theory import Formula
 from theory.language import ONE
 from theory.language.properties import DEFINITE, SEMIDEFINITE
@@ -93,22 +93,21 @@ def accuracy_profile(
     if not len(grid) or not np.all((grid >= 1) & (grid < np.inf)) or repeats < 1:
         raise ValueError("a profile needs finite condition numbers of at least 1, and at least one repeat")
     named = _by_name(functions)
-    first = Comparison(next(iter(named.values())), formula)
+    first = Harness(next(iter(named.values())), formula)
     varied = _varied(first, vary)
     rows = first.generator.graph.variables[varied].shape.rows.names
     usual = [_ROWS if name in rows else _OTHER_SIZES for name in first.generator.sizing.names]
     wanted = {**(first.generator.sizing.fit(usual) or {}), **(sizes or {})}
-    comparisons = {name: Comparison(function, formula, wanted) for name, function in named.items()}
+    harnesses = {name: Harness(function, formula, wanted) for name, function in named.items()}
     choices, random = Seeded(seed), np.random.default_rng(seed)
-    lost = np.empty((len(comparisons), len(grid), repeats))
+    lost = np.empty((len(harnesses), len(grid), repeats))
     with precisely():
         for i, j in np.ndindex(len(grid), repeats):
-            point = _conditioned(next(iter(comparisons.values())), varied, grid[i], choices, random)
+            point = _conditioned(next(iter(harnesses.values())), varied, grid[i], choices, random)
             lost[:, i, j] = [
-                _digits_lost(comparison, comparison.point(point.instance()))
-                for comparison in comparisons.values()
+                _digits_lost(harness, harness.point(point.instance())) for harness in harnesses.values()
             ]
-    return AccuracyProfile(varied, grid, dict(zip(comparisons, np.median(lost, axis=2), strict=True)))
+    return AccuracyProfile(varied, grid, dict(zip(harnesses, np.median(lost, axis=2), strict=True)))
 
 
 def _by_name(functions: Function | Iterable[Function] | Mapping[str, Function]) -> dict[str, Function]:
@@ -124,25 +123,23 @@ def _by_name(functions: Function | Iterable[Function] | Mapping[str, Function]) 
     return named
 
 
-def _varied(comparison: Comparison, vary: str | None) -> str:
+def _varied(harness: Harness, vary: str | None) -> str:
     matrices = [
-        name for name, term in comparison.call.terms.items() if term.op == "var" and ONE not in term.shape
+        name for name, term in harness.call.terms.items() if term.op == "var" and ONE not in term.shape
     ]
     if not matrices or vary not in (None, *matrices):
         raise ValueError(f"`vary` must be a matrix parameter: {', '.join(matrices) or 'it has none'}")
     return vary or matrices[0]
 
 
-def _conditioned(
-    comparison: Comparison, varied: str, condition: float, choices: Seeded, random: Any
-) -> Point:
+def _conditioned(harness: Harness, varied: str, condition: float, choices: Seeded, random: Any) -> Point:
     """An instance in floats, where one matrix has singular values from 1 to 1 / condition."""
-    kinds = comparison.generator.kinds[varied]
+    kinds = harness.generator.kinds[varied]
     for _ in range(_MOST_DRAWS):
-        point = comparison.sampler.draw(choices, style="generic")
+        point = harness.sampler.draw(choices, style="generic")
         if point is None:
             continue
-        rows, cols = comparison.generator.shape(varied, point.sizes)
+        rows, cols = harness.generator.shape(varied, point.sizes)
         if min(rows, cols) < 2:
             raise ValueError(
                 f"{varied} is {rows} x {cols}, so its condition number is 1: give larger `sizes`"
@@ -158,7 +155,7 @@ def _conditioned(
             matrix = (left * values) @ right.T
         point = point.changed({varied: to_exact(matrix)})
         try:
-            if comparison.sampler.admits(point) and to_array(point.value(comparison.nodes[0])).any():
+            if harness.sampler.admits(point) and to_array(point.value(harness.nodes[0])).any():
                 return point
         except Undefined:
             continue
@@ -168,12 +165,12 @@ def _conditioned(
     )
 
 
-def _digits_lost(comparison: Comparison, point: Point) -> float:
-    exact, inputs = to_array(point.value(comparison.nodes[0])), comparison.inputs(point)
+def _digits_lost(harness: Harness, point: Point) -> float:
+    exact, inputs = to_array(point.value(harness.nodes[0])), harness.inputs(point)
     try:
-        result = comparison.call(inputs)
+        result = harness.call(inputs)
     except (ArithmeticError, ValueError, Warning):  # a refusal; LinAlgError is a ValueError
         return ALL_DIGITS
-    got = as_matrix(result, comparison.outputs.formulas[0].term.shape, exact.shape)
+    got = as_matrix(result, harness.outputs.formulas[0].term.shape, exact.shape)
     error = np.abs(got - exact).max() / np.abs(exact).max()
     return float(np.log10(max(error / _EPSILON, 1))) if error < 1 else ALL_DIGITS

@@ -23,7 +23,7 @@ def name_of(function: Callable[..., Any]) -> str:
     return name if name.isidentifier() else "function"
 
 
-class Call:
+class NamedCall:
     """A function, and the term of each of its parameters that the model names. No result is among them."""
 
     def __init__(self, function: Callable[..., Any], scope: Scope, results: Sequence[Term]) -> None:

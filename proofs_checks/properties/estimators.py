@@ -12,18 +12,18 @@ from proofs_checks.exact import Seeded
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.calling import Formulas
-from proofs_checks.properties.comparison import Comparison
+from proofs_checks.properties.harness import Harness
 from proofs_checks.properties.implements import try_cases
 from theory.lectures import lecture
 
 
 def _agrees(function: Callable[..., Any], formulas: Formulas, cases: int = 40, largest: int = 5) -> str:
-    comparison = Comparison(function, formulas, largest=largest)
+    harness = Harness(function, formulas, largest=largest)
     with precisely():
-        passed, drawn = try_cases(comparison, Seeded(), cases, largest)
+        passed, drawn = try_cases(harness, Seeded(), cases, largest)
     if 2 * passed < drawn:
         raise AssertionError(f"only {passed} of {drawn} cases were well enough conditioned to judge by")
-    return f"{passed} cases agree with {', '.join(map(str, comparison.outputs.formulas))}"
+    return f"{passed} cases agree with {', '.join(map(str, harness.outputs.formulas))}"
 
 
 def ols() -> str:

@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 from proofs_checks.exact import Choices, Seeded
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.properties.calling import Formulas
-from proofs_checks.properties.comparison import Comparison, Mismatch
-from proofs_checks.properties.evidence import Evidence
+from proofs_checks.properties.harness import Harness, Mismatch
 from proofs_checks.properties.reproduction import smallest
+from proofs_checks.properties.twins import Twins
 
 CASES = 300
 _FEWEST = 60  # where instances are dear, the default stops at so many once the work is spent
@@ -46,20 +46,20 @@ def assert_implements(
     __tracebackhide__ = True
     if cases is not None and cases < 1:
         raise ValueError(f"cases must be at least 1, not {cases}")
-    comparison = Comparison(function, formula, sizes, LARGEST if largest is None else largest)
+    harness = Harness(function, formula, sizes, LARGEST if largest is None else largest)
     choices = Seeded(seed)
     with precisely():
-        passed, drawn = try_cases(comparison, choices, cases, _NOW_AND_THEN if largest is None else largest)
-        if mismatch := Evidence(comparison, choices).gather():
-            _fail(comparison, mismatch)
-    return Agreement(passed, drawn - passed, comparison.margin)
+        passed, drawn = try_cases(harness, choices, cases, _NOW_AND_THEN if largest is None else largest)
+        if mismatch := Twins(harness, choices).gather():
+            _fail(harness, mismatch)
+    return Agreement(passed, drawn - passed, harness.margin)
 
 
-def try_cases(comparison: Comparison, choices: Choices, cases: int | None, largest: int) -> tuple[int, int]:
+def try_cases(harness: Harness, choices: Choices, cases: int | None, largest: int) -> tuple[int, int]:
     """How many cases passed, and how many were drawn. Sizes go up to `largest` in one case of sixteen."""
     __tracebackhide__ = True
     wanted, needed, passed, drawn = cases or CASES, cases or _FEWEST, 0, 0
-    while passed < wanted and (passed < needed or comparison.generator.meter.work < _WORK):
+    while passed < wanted and (passed < needed or harness.generator.meter.work < _WORK):
         drawn += 1
         if drawn > _DRAWS * passed + _SPARE_DRAWS:
             raise ValueError(
@@ -67,16 +67,16 @@ def try_cases(comparison: Comparison, choices: Choices, cases: int | None, large
                 "well-conditioned, which is too few to test with. The hypotheses may contradict each "
                 "other or the given sizes, or an inverse may never exist"
             )
-        case = comparison.draw(choices, 0 if drawn % 16 else largest)
-        outcome = None if case is None else comparison.judge(case)
+        case = harness.draw(choices, 0 if drawn % 16 else largest)
+        outcome = None if case is None else harness.judge(case)
         if isinstance(outcome, Mismatch):
-            _fail(comparison, outcome)
+            _fail(harness, outcome)
         if outcome is not None:
             passed += 1
     return passed, drawn
 
 
-def _fail(comparison: Comparison, mismatch: Mismatch) -> NoReturn:
+def _fail(harness: Harness, mismatch: Mismatch) -> NoReturn:
     __tracebackhide__ = True
-    mismatch = smallest(comparison, mismatch)
-    raise AssertionError(comparison.report(mismatch)) from mismatch.error
+    mismatch = smallest(harness, mismatch)
+    raise AssertionError(harness.report(mismatch)) from mismatch.error

@@ -6,7 +6,7 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.exact.sources import Sources
-from proofs_checks.properties.comparison import Comparison, Mismatch, Scaled
+from proofs_checks.properties.harness import Harness, Mismatch, Scaled
 from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents
 from theory.language import Claim, Relation, Statement
@@ -21,25 +21,23 @@ def _length(exponents: Exponents) -> int:
 
 
 class _Reproduction(Refutation):
-    """To the shrinker, a claim about the comparison's terms that is false wherever the function fails."""
+    """To the shrinker, a claim about the harness's terms that is false wherever the function fails."""
 
-    def __init__(self, comparison: Comparison, failure: Mismatch) -> None:
-        facts = tuple(Relation("=", term, term) for term in exact_parts(comparison.terms))
+    def __init__(self, harness: Harness, failure: Mismatch) -> None:
+        facts = tuple(Relation("=", term, term) for term in exact_parts(harness.terms))
         statement = Statement((facts,))
-        super().__init__(
-            Claim(comparison.call.name, comparison.outputs.scope, None, statement), statement.links[0]
-        )
-        self.comparison, self.failure = comparison, failure
+        super().__init__(Claim(harness.call.name, harness.outputs.scope, None, statement), statement.links[0])
+        self.harness, self.failure = harness, failure
 
     def again(self, case: Scaled) -> Mismatch | None:
         """The same kind of failure at another case."""
-        sampler, instance = self.comparison.sampler, case.instance
+        sampler, instance = self.harness.sampler, case.instance
         if any(instance.sizes[name] != size for name, size in sampler.sizes.items()):
             return None
         self.generator.meter.work += _CALL_WORK
-        if not sampler.in_range(self.comparison.point(instance)):
+        if not sampler.in_range(self.harness.point(instance)):
             return None
-        outcome = self.comparison.judge(case)
+        outcome = self.harness.judge(case)
         return outcome if isinstance(outcome, Mismatch) and outcome.kind == self.failure.kind else None
 
     def fails(self, point: Point) -> bool:
@@ -47,7 +45,7 @@ class _Reproduction(Refutation):
 
     def _in_other_units(self, wanted: Callable[[Exponents], bool]) -> Iterator[Mismatch]:
         instance, exponents = self.failure.case
-        options = self.comparison.sampler.units.neighbours(self.comparison.point(instance), exponents)
+        options = self.harness.sampler.units.neighbours(self.harness.point(instance), exponents)
         return filter(None, (self.again(Scaled(instance, option)) for option in options if wanted(option)))
 
     def choose_units(self) -> None:
@@ -71,8 +69,8 @@ class _Reproduction(Refutation):
         self.failure = self.again(Scaled(best.instance(), exponents)) or self.failure
 
 
-def smallest(comparison: Comparison, failure: Mismatch) -> Mismatch:
-    reproduction = _Reproduction(comparison, failure)
+def smallest(harness: Harness, failure: Mismatch) -> Mismatch:
+    reproduction = _Reproduction(harness, failure)
     reproduction.choose_units()
     reproduction.shrink_instance()
     reproduction.choose_units()

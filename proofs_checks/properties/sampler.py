@@ -17,12 +17,12 @@ from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import to_array
 from proofs_checks.properties.reference import exact_parts
-from proofs_checks.properties.scaling import Exponents, Units, rescaled
+from proofs_checks.properties.scaling import Exponents, UnitSpace, rescaled
 from theory.language import Scope, Term
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 
-class Range(NamedTuple):
+class DrawRange(NamedTuple):
     """What is drawn. `condition` bounds a matrix, and `definite_condition` one that is semidefinite."""
 
     styles: tuple[str, ...]
@@ -33,8 +33,10 @@ class Range(NamedTuple):
 
 # WIDE keeps each hypothesis true in floating point, for X'X too. Within TAME, squaring a condition number
 # costs less than the tolerance of a comparison allows, so that the normal equations count as honest.
-WIDE = Range(("sparse", "plain", "generic", "aligned", "special", "scaled", "scaled"), 2**22, 2**36, 2**60)
-TAME = Range(
+WIDE = DrawRange(
+    ("sparse", "plain", "generic", "aligned", "special", "scaled", "scaled"), 2**22, 2**36, 2**60
+)
+TAME = DrawRange(
     ("plain",) * 4 + ("generic",) * 2 + ("sparse", "aligned", "special", "scaled"), 2**12, 2**18, 2**14
 )
 _LONG_FACTORS = tuple(fmpq(2**32 + 2**32 // k, 2**32) for k in (3, 5, 7, 11))
@@ -58,7 +60,7 @@ class Sampler:
     def __init__(
         self,
         scope: Scope,
-        within: Range,
+        within: DrawRange,
         terms: Sequence[Term] = (),
         sizes: Mapping[str, int] | None = None,
         largest: int = 6,
@@ -67,7 +69,7 @@ class Sampler:
             raise scope.faults[0].problem
         self.scope, self.within, self.sizes, self.largest = scope, within, dict(sizes or {}), largest
         self.generator = Generator(scope, terms=exact_parts(terms))
-        self.units = Units(self.generator, [self.generator.graph.node(term) for term in terms])
+        self.units = UnitSpace(self.generator, [self.generator.graph.node(term) for term in terms])
         names = self.generator.sizing.names
         for name in self.sizes.keys() - set(names):
             raise ValueError(f"{name!r} is not a size of the model, whose sizes are: {', '.join(names)}")

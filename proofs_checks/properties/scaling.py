@@ -90,7 +90,7 @@ def _signed(choices: Choices, reach: int) -> int:
     return -(choice + 1) // 2 if choice % 2 else choice // 2
 
 
-class Units:
+class UnitSpace:
     """Exponents that keep a generator's hypotheses, and that balance the sums in some formulas."""
 
     def __init__(self, generator: Generator, formulas: Sequence[Node]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition
-from proofs_checks.exact.numerical import evolution, newton
+from proofs_checks.exact.numerical import evolution, marquardt
 from proofs_checks.exact.refutation import Refutation
 
 
@@ -17,7 +17,7 @@ def proposals(
     if descend and against is not None:
         points = evolution.descend(problem, start, against, seed, budget)
     else:
-        points = newton.solve(problem, start, against, seed, budget)
+        points = marquardt.solve(problem, start, against, seed, budget)
     while True:
         try:
             with np.errstate(all="ignore"):

@@ -5,7 +5,7 @@ from flint import fmpq_mat
 
 import theory
 from proofs_checks.exact import Instance, Pool, Screen, Sifted, Undefined, completed, first_false, truth
-from proofs_checks.exact.stock import stock_of
+from proofs_checks.exact.shelf import shelf_of
 from theory.language import parse_statement
 
 LETS = """let X : n x p, full column rank
@@ -44,9 +44,9 @@ def test_points_do_not_depend_on_what_was_drawn_for_other_claims():
         pool = pool_of("X X' <= S => X'S^-1 X <= I")
         return [point.instance() for point in (*pool.hostile(2000), *pool.assorted(8))], pool.meter.work
 
-    stock_of.cache_clear()
+    shelf_of.cache_clear()
     alone = drawn()
-    stock_of.cache_clear()
+    shelf_of.cache_clear()
     other = pool_of("X X' <= S => S^-1 X != 0")
     assert list(other.assorted(20)) and other.counterexample(9000) is None
     assert drawn() == alone

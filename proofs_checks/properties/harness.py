@@ -11,7 +11,7 @@ from proofs_checks.exact.choices import chance
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import below
 from proofs_checks.exact.numerical.floats import Array, to_array
-from proofs_checks.properties.calling import Call, Formulas, Misfit, Outputs, as_matrix
+from proofs_checks.properties.calling import Formulas, Misfit, NamedCall, Outputs, as_matrix
 from proofs_checks.properties.cases import as_code, in_form
 from proofs_checks.properties.sampler import TAME, Sampler
 from proofs_checks.properties.scaling import Exponents
@@ -42,7 +42,7 @@ class Mismatch:
     excess: float = np.inf  # the error over its allowance
 
 
-class Comparison:
+class Harness:
     """Use it under `precisely()`. `margin` is the largest share of its allowance that a passing case used."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Comparison:
         largest: int = 6,
     ) -> None:
         self.outputs = Outputs(formulas)
-        self.call = Call(function, self.outputs.scope, [x.term for x in self.outputs.formulas])
+        self.call = NamedCall(function, self.outputs.scope, [x.term for x in self.outputs.formulas])
         self.terms = [*(formula.term for formula in self.outputs.formulas), *self.call.terms.values()]
         self.sampler = Sampler(self.outputs.scope, TAME, self.terms, sizes=sizes, largest=largest)
         self.generator = self.sampler.generator

@@ -6,10 +6,10 @@ import numpy as np
 from flint import fmpq_mat
 
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.affine import directions, moved
 from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition, Node
-from proofs_checks.exact.linear import directions, moved
 from proofs_checks.exact.numerical import goals
 from proofs_checks.exact.numerical.floats import Array, Batch, length
 from proofs_checks.exact.numerical.portable import noise, product, solve_definite

@@ -15,7 +15,7 @@ from proofs_checks.exact.generator import Generator
 from proofs_checks.exact.matrices import Matrix
 from theory.language import Fact, Scope, Variable
 
-_STOCKS = 64  # that are remembered
+_SHELVES = 64  # that are remembered
 # Whole entries alone make too much at least I. The factors are squares, which keep a rational root rational.
 UNITS = {
     "near": (fmpq(1, 16), fmpq(1, 4), fmpq(1), fmpq(4)),
@@ -23,7 +23,7 @@ UNITS = {
 }
 
 
-class Plan(NamedTuple):
+class DrawPlan(NamedTuple):
     """How to draw. The variables in `idle` start as 0 or I, and the others may be put in `UNITS`."""
 
     sizes: tuple[tuple[str, int], ...]
@@ -33,18 +33,18 @@ class Plan(NamedTuple):
     units: str = ""
 
 
-class Stock:
+class Shelf:
     def __init__(self, generator: Generator, seed: int) -> None:
         self.generator, self.seed = generator, seed
-        self._draws: dict[tuple[Plan, int], tuple[dict[str, Matrix] | None, float]] = {}
+        self._draws: dict[tuple[DrawPlan, int], tuple[dict[str, Matrix] | None, float]] = {}
 
-    def take(self, plan: Plan, place: int) -> tuple[dict[str, Matrix] | None, float]:
+    def take(self, plan: DrawPlan, place: int) -> tuple[dict[str, Matrix] | None, float]:
         """The values of one draw of a plan, if it met the hypotheses, and the work that it took."""
         if (plan, place) not in self._draws:
             self._draws[plan, place] = self._draw(plan, place)
         return self._draws[plan, place]
 
-    def _draw(self, plan: Plan, place: int) -> tuple[dict[str, Matrix] | None, float]:
+    def _draw(self, plan: DrawPlan, place: int) -> tuple[dict[str, Matrix] | None, float]:
         generator, sizes = self.generator, dict(plan.sizes)
         generator.meter.work = 0
         choices = Seeded(f"{self.seed} {list(sizes.values())} {plan.style} {plan.tries} {plan.units} {place}")
@@ -59,9 +59,9 @@ class Stock:
         return None if met is None else met.values, generator.meter.work
 
 
-@lru_cache(maxsize=_STOCKS)
-def stock_of(variables: tuple[Variable, ...], facts: tuple[Fact, ...], has_roots: bool, seed: int) -> Stock:
+@lru_cache(maxsize=_SHELVES)
+def shelf_of(variables: tuple[Variable, ...], facts: tuple[Fact, ...], has_roots: bool, seed: int) -> Shelf:
     """`has_roots` asks for semidefinite matrices whose roots are rational."""
     generator = Generator(Scope(variables=variables, assumptions=facts))
     generator.has_roots = has_roots
-    return Stock(generator, seed)
+    return Shelf(generator, seed)

@@ -14,7 +14,7 @@ from proofs_checks.exact import Choices, Point, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array
-from proofs_checks.properties.comparison import Comparison, Mismatch, Scaled
+from proofs_checks.properties.harness import Harness, Mismatch, Scaled
 from proofs_checks.properties.scaling import rescaled
 from proofs_checks.properties.tolerance import Target
 
@@ -52,20 +52,20 @@ def _are_apart(first: Target, second: Target) -> Array:
     return np.abs(first.value - second.value) > first.allowance + second.allowance
 
 
-class Evidence:
+class Twins:
     """Use it under `precisely()`."""
 
-    def __init__(self, comparison: Comparison, choices: Choices) -> None:
-        self.comparison, self.choices, self.rounds = comparison, choices, 0
+    def __init__(self, harness: Harness, choices: Choices) -> None:
+        self.harness, self.choices, self.rounds = harness, choices, 0
         self.of_variables: dict[tuple[str, int], _Tally] = {}  # by name, and the place of the formula
         self.of_sizes: dict[tuple[str, int], _Tally] = {}
-        for place, formula in enumerate(comparison.outputs.formulas):
-            for name in comparison.generator.kinds:
-                if name in comparison.nodes[place].reads:
+        for place, formula in enumerate(harness.outputs.formulas):
+            for name in harness.generator.kinds:
+                if name in harness.nodes[place].reads:
                     self.of_variables[name, place] = _Tally(
                         f"tell that an entry of {formula} depends on {name}"
                     )
-                    for size in comparison.generator.sizing.names:
+                    for size in harness.generator.sizing.names:
                         self.of_sizes[size, place] = _Tally(
                             f"tell {formula} from a constant with {size} above 1"
                         )
@@ -85,14 +85,14 @@ class Evidence:
                     "formula, or a part of it: test a form that cancels less, or each part by itself"
                 )
             self.rounds += 1
-            case = self.comparison.draw(self.choices)
+            case = self.harness.draw(self.choices)
             if case is not None and (mismatch := next(self._round(case), None)):
                 return mismatch
         return None
 
     def _round(self, case: Scaled) -> Iterator[Mismatch]:
-        comparison = self.comparison
-        targets = comparison.judge(case)
+        harness = self.harness
+        targets = harness.judge(case)
         if isinstance(targets, Mismatch):
             yield targets
             return
@@ -107,21 +107,21 @@ class Evidence:
 
     def _pairs(self, case: Scaled, targets: list[Target] | None, name: str) -> Iterator[Mismatch]:
         """Pairs the case with twins in one variable: more than one while only some entries are told apart."""
-        comparison = self.comparison
-        point = comparison.point(case.instance)
+        harness = self.harness
+        point = harness.point(case.instance)
         places = [place for other, place in self.of_variables if other == name]
         differing, apart = dict.fromkeys(places, np.False_), dict.fromkeys(places, np.False_)
         for _ in range(MOST_TWINS):
-            twin = comparison.sampler.twin(self.choices, point, name)
+            twin = harness.sampler.twin(self.choices, point, name)
             if twin is None:
                 break
-            others = comparison.judge(Scaled(twin.instance(), case.exponents)) if targets else None
+            others = harness.judge(Scaled(twin.instance(), case.exponents)) if targets else None
             if isinstance(others, Mismatch):
                 yield others
                 return
             pair = rescaled(point, case.exponents), rescaled(twin, case.exponents)
             for place in places:
-                differing[place] = differing[place] | _differing(*pair, comparison.nodes[place])
+                differing[place] = differing[place] | _differing(*pair, harness.nodes[place])
                 if targets and others:
                     apart[place] = apart[place] | _are_apart(targets[place], others[place])
             if not any(apart[x].any() and (differing[x] & ~apart[x]).any() for x in places):
