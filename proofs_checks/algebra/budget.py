@@ -1,13 +1,13 @@
 """Budgets count work, never seconds, so that a verdict does not depend on the machine."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NamedTuple
 
+from proofs_checks.algebra.limits import BACKSTOP, FIRST_DOUBT
 from proofs_checks.kernel import Rejected
 
-BACKSTOP = 60.0  # CPU seconds, against runaway input; the largest budget of work takes one or two
+_BETWEEN_LOOKS = 2000  # the work between two looks at the clock
 
 
 class Exhausted(Exception):
@@ -29,7 +29,6 @@ class Budget(NamedTuple):
 # Called with an amount of work, each time that the prover's own has doubled, so that a search for a
 # counterexample can keep pace with it. It raises to stop a search for a proof that cannot succeed.
 Doubt = Callable[[float], None]
-FIRST_DOUBT = 30_000
 
 
 class SearchMeter:
@@ -39,6 +38,7 @@ class SearchMeter:
         self.spent, self.limit = 0, budget.work
         self.deadline = time.process_time() + budget.seconds
         self._doubt, self._next_doubt, self._next_look = doubt, FIRST_DOUBT, 0
+        self._outer_limits: list[int] = []
 
     @property
     def left(self) -> int:
@@ -52,23 +52,26 @@ class SearchMeter:
             raise Exhausted
 
     def _look_up(self) -> None:
-        self._next_look = self.spent + 2000
+        self._next_look = self.spent + _BETWEEN_LOOKS
         if self._doubt and self.spent > self._next_doubt:
             self._doubt(self._next_doubt / 3)
             self._next_doubt *= 2
         if time.process_time() > self.deadline:
             raise TimedOut
 
-    @contextmanager
-    def attempt(self, work: int) -> Iterator[None]:
-        """Abandons the block when it has spent this much, or when the kernel refuses one of its steps."""
-        self._look_up()
-        outer = self.limit
-        self.limit = min(outer, self.spent + work)
-        try:
-            yield
-        except (Exhausted, Rejected):
-            if self.spent > outer:
-                raise Exhausted from None
-        finally:
-            self.limit = outer
+    def attempt(self, work: float) -> "SearchMeter":
+        """A `with` block that is abandoned when it has spent this much, or the kernel refuses a step."""
+        self._outer_limits.append(self.limit)
+        self.limit = min(self.limit, self.spent + int(work))
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        self.limit = self._outer_limits.pop()
+        if not isinstance(error, Exhausted | Rejected):
+            return False
+        if self.spent > self.limit:
+            raise Exhausted from None
+        return True

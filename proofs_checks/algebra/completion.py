@@ -5,6 +5,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import Self
 
+from proofs_checks.algebra import limits
 from proofs_checks.algebra.budget import SearchMeter
 from proofs_checks.algebra.rewriting import Match, Rewriter, Rule
 from proofs_checks.algebra.steps import Logic, Step
@@ -12,9 +13,6 @@ from proofs_checks.algebra.words import divide, gcd, letters_of, row_partition, 
 from proofs_checks.kernel.algebra import UNIT, Poly, Terms
 from proofs_checks.kernel.translation import injections
 from theory.language import ONE
-
-# By level of effort: the longest overlap, the most rules, and the work of one call.
-LIMITS = ((8, 70, 6_000), (11, 200, 40_000), (14, 400, 150_000), (16, 600, 300_000))
 
 
 class RuleSystem(Rewriter):
@@ -28,15 +26,13 @@ class RuleSystem(Rewriter):
         self._order = count()
         self._closings: set[tuple[str, str]] = set()
         self._pending: list[tuple[int, int, Step]] = []
-        self._pairs: list[tuple[int, int, str, Match, Match]] = []
+        # Overlaps: the second rule's word starts at this place in the first's.
+        self._pairs: list[tuple[int, int, Rule, Rule, int]] = []
 
     def fork(self) -> Self:
         other = super().fork()
-        other.sources, other.units, other._closings = (
-            list(self.sources),
-            dict(self.units),
-            set(self._closings),
-        )
+        other.sources, other.units = list(self.sources), dict(self.units)
+        other._closings = set(self._closings)
         other._pending, other._pairs = list(self._pending), list(self._pairs)
         return other
 
@@ -78,7 +74,7 @@ class RuleSystem(Rewriter):
         self.add(equation)
 
     def _push(self, step: Step) -> None:
-        size = max((len(s) + len(w) for s, w in step.poly.terms), default=0)
+        size = max(map(len, map("".join, step.poly.terms)), default=0)
         heappush(self._pending, (size, next(self._order), step))
 
     def _withdraw(self, rule: Rule) -> None:
@@ -170,39 +166,40 @@ class RuleSystem(Rewriter):
         return kind == "tr" and (word in args[0] * 2 or self.algebra.mirror(word) in args[0] * 2)
 
     def _pair(self, first: Rule, second: Rule) -> None:
+        """Notes each place in the first rule's word at which the second's may start."""
         u, v = first.word, second.word
-        starts = []
-        if v:
-            start = u.find(v[0])
-            while start >= 0:
-                if u[start : start + len(v)] == v[: len(u) - start] and (start or len(v) <= len(u)):
-                    starts += [start] * (bool(start) or first is not second)
-                start = u.find(v[0], start + 1)
-        elif (u or first.scalars < second.scalars) and gcd(first.scalars, second.scalars):
-            starts = [len(u)]
-        for start in starts:
-            word = u + v[len(u) - start :]
-            common = gcd(first.scalars, second.scalars)
-            a, b = divide(second.scalars, common) or "", divide(first.scalars, common) or ""
-            matches = (first, a, "", word[len(u) :]), (second, b, word[:start], word[start + len(v) :])
-            heappush(self._pairs, (len(word) + len(a + first.scalars), next(self._order), word, *matches))
+        if not v:
+            if first.scalars and (u or first.scalars < second.scalars) and gcd(first.scalars, second.scalars):
+                self._note_overlap(first, second, len(u))
+            return
+        start = u.find(v[0], 1 if first is second or len(v) > len(u) else 0)
+        while start >= 0:
+            if v.startswith(u[start:]) or u.startswith(v, start):
+                self._note_overlap(first, second, start)
+            start = u.find(v[0], start + 1)
+
+    def _note_overlap(self, first: Rule, second: Rule, start: int) -> None:
+        length = max(len(first.word), start + len(second.word))
+        if first.scalars or second.scalars:
+            length += len(first.scalars + second.scalars) - len(gcd(first.scalars, second.scalars))
+        if length <= limits.LONGEST_OVERLAP[-1]:
+            heappush(self._pairs, (length, next(self._order), first, second, start))
 
     def _stands(self, rule: Rule) -> bool:
         return (self.scaled.get((rule.scalars, rule.word)) or self.plain.get(rule.word)) is rule
 
     def completing(self, level: int) -> Iterator[None]:
         """Works through the overlaps, shortest first, and pauses after each batch that found a rule."""
-        longest, most, work = LIMITS[level]
-        stop, batch, seen = self.meter.spent + work, 2, self.version
+        stop, batch, seen = self.meter.spent + limits.COMPLETION_WORK[level], 2, self.version
         self._settle()
         while self._pairs and self.meter.spent < stop:
             length = self._pairs[0][0]
-            if length > longest or (length > 4 and len(self.plain) + len(self.scaled) > most):
+            crowded = len(self.plain) + len(self.scaled) > limits.MOST_RULES[level]
+            if length > (limits.SHORT_OVERLAP if crowded else limits.LONGEST_OVERLAP[level]):
                 break
-            _, _, word, first, second = heappop(self._pairs)
-            if self._stands(first[0]) and self._stands(second[0]) and not self._between(word, first, second):
-                self._push(self._difference(word, first, second))
-                self._settle()
+            _, _, first, second, start = heappop(self._pairs)
+            if self._stands(first) and self._stands(second):
+                self._resolve(first, second, start)
             if self.version >= seen + batch:
                 yield
                 batch, seen = 2 * batch, self.version
@@ -213,23 +210,31 @@ class RuleSystem(Rewriter):
         for _ in self.completing(level):
             pass
 
-    def _between(self, word: str, first: Match, second: Match) -> bool:
-        """Whether a third rule lies strictly inside the overlap, which then follows from shorter ones."""
-        inner = word[1:-1]
-        return bool(first[3] and second[2]) and any(lead in inner for lead in self.plain)
+    def _resolve(self, first: Rule, second: Rule, start: int) -> None:
+        """Adds the difference of an overlap's two results, unless a third rule lies strictly inside it."""
+        u, v = first.word, second.word
+        word = u + v[len(u) - start :]
+        if start and len(word) > len(u) and any(map(word[1:-1].__contains__, self.plain)):
+            return
+        common = gcd(first.scalars, second.scalars)
+        one = first, divide(second.scalars, common) or "", "", word[len(u) :]
+        other = second, divide(first.scalars, common) or "", word[:start], word[start + len(v) :]
+        if (difference := self._difference(word, one, other)).poly:
+            self._push(difference)
+            self._settle()
 
     def _difference(self, word: str, first: Match, second: Match) -> Step:
         terms: Terms = {}
-        for sign, match in ((-1, first), (1, second)):
-            for monomial, c in self.image(match):
-                terms[monomial] = terms.get(monomial, 0) + sign * c
+        for monomial, c in [*[(monomial, -c) for monomial, c in self.image(first)], *self.image(second)]:
+            terms[monomial] = terms[monomial] + c if monomial in terms else c
         atoms = self.algebra.atoms
         rows, cols = (atoms[word[0]].rows, atoms[word[-1]].cols) if word else (ONE, ONE)
         poly = Poly(self.algebra, rows, cols, {monomial: c for monomial, c in terms.items() if c})
         return self.logged(poly, [(UNIT, first), (-UNIT, second)])
 
     def _cyclic_overlaps(self) -> Iterator[Step]:
-        rules = [rule for rule in self.plain.values() if len(rule.word) <= 5][:50]
+        short = [rule for rule in self.plain.values() if len(rule.word) <= limits.LONGEST_CYCLIC_RULE]
+        rules = short[: limits.MOST_CYCLIC_RULES]
         for rule in rules:
             u = rule.word
             if rule.step.poly.is_square and self._first_closing(u, ""):
@@ -237,7 +242,9 @@ class RuleSystem(Rewriter):
             for other in rules:
                 v = other.word
                 for k in range(1, min(len(u), len(v))):
-                    for j in range(min(len(u), len(v)) - k + 1) if u[-k:] == v[:k] else ():
+                    if u[-k:] != v[:k]:
+                        continue
+                    for j in range(min(len(u), len(v)) - k + 1):
                         closes = (
                             v[len(v) - j :] == u[:j] if j else other.step.poly.cols is rule.step.poly.rows
                         )
@@ -258,7 +265,7 @@ class RuleSystem(Rewriter):
             self._push(step)
             self._settle()
 
-    def close_traces(self, polys: list[Poly], rounds: int = 3) -> None:
+    def close_traces(self, polys: list[Poly], rounds: int = 2) -> None:
         """Adds what the rules say of traces beyond their normal forms: rules also overlap around a circle."""
         wanted = {x for poly in polys for x in letters_of(self.normal(poly))}
         for step in self._cyclic_overlaps():
@@ -267,8 +274,10 @@ class RuleSystem(Rewriter):
         for _ in range(rounds):
             found = [x for poly in polys for x in letters_of(self.normal(poly)) if x not in seen]
             seen.update(found)
-            traces = [x for x in dict.fromkeys(found) if self.algebra.atoms[x].kind == "tr"][:60]
-            equations = [step for x in traces for step in self.trace_equations(x, scaled=True)]
+            traces = [x for x in dict.fromkeys(found) if self.algebra.atoms[x].kind == "tr"]
+            equations = [
+                step for x in traces[: limits.MOST_TRACES] for step in self.trace_equations(x, scaled=True)
+            ]
             for step in equations:
                 self._add_if_linear(step, wanted)
             polys = [*polys, *(step.poly for step in equations)]

@@ -5,10 +5,9 @@ from functools import reduce
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
+from proofs_checks.algebra.limits import MOST_FACTORED_TERMS, MOST_SCALARS
 from proofs_checks.kernel.algebra import UNIT, Poly, Terms
 from theory.language import ONE
-
-MOST_SCALARS = 12
 
 
 def coefficients(poly: Poly) -> dict[str, Poly]:
@@ -19,12 +18,13 @@ def coefficients(poly: Poly) -> dict[str, Poly]:
     return {word: Poly(poly.algebra, ONE, ONE, part) for word, part in terms.items()}
 
 
-class Ring:
+class ScalarRing:
     """Scalars as commutative polynomials, which FLINT can factor and divide."""
 
     def __init__(self, *polys: Poly) -> None:
         self.letters = sorted({x for poly in polys for scalars, _ in poly.terms for x in scalars})
-        self.small = 0 < len(self.letters) <= MOST_SCALARS and all(len(poly.terms) <= 200 for poly in polys)
+        short = all(len(poly.terms) <= MOST_FACTORED_TERMS for poly in polys)
+        self.small = short and 0 < len(self.letters) <= MOST_SCALARS
 
     def exact(self, s: Poly) -> fmpq_mpoly:
         ring = fmpq_mpoly_ctx.get(("x", len(self.letters)), "lex")
@@ -41,7 +41,7 @@ class Ring:
 
 def scalar_factors(poly: Poly) -> list[tuple[Poly, Poly]]:
     """Each s and A for which the polynomial is s A, where s is an irreducible sum or the square of one."""
-    parts, ring = coefficients(poly), Ring(poly)
+    parts, ring = coefficients(poly), ScalarRing(poly)
     if not ring.small or any(len(part.terms) < 2 for part in parts.values()):
         return []
     exact = {word: ring.exact(part) for word, part in parts.items()}

@@ -8,6 +8,7 @@ A rule for a word also rewrites inside traces.
 from bisect import insort
 from collections.abc import Iterator
 from copy import copy
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from flint import fmpq
@@ -50,19 +51,24 @@ class Rewriter:
         self.changed()
 
     def changed(self) -> None:
+        """Forgets what held under the old rules."""
         self._matches: dict[Monomial, Match | None] = {}
         self._normal: dict[Monomial, Terms] = {}
         self._plain_traces: set[str] = set()
+        self._reductions: dict[Poly, tuple[Poly, Log]] = {}
 
     def fork(self) -> Self:
+        """The two share what they remember until the rules of one change."""
         other = copy(self)
         other.plain, other.scaled, other._traces = dict(self.plain), dict(self.scaled), dict(self._traces)
-        other.changed()
         return other
 
     def weight(self, letters: str) -> int:
         weights = self.weights
-        return sum([weights[letter] if letter in weights else self._weigh(letter) for letter in letters])
+        try:
+            return sum(map(weights.__getitem__, letters))
+        except KeyError:
+            return sum([weights[letter] if letter in weights else self._weigh(letter) for letter in letters])
 
     def _weigh(self, letter: str) -> int:
         kind, args, rows, cols = self.algebra.atoms[letter]
@@ -90,11 +96,18 @@ class Rewriter:
     def key(self, monomial: Monomial) -> Key:
         key = self._keys.get(monomial)
         if key is None:
-            (scalars, word), atoms = monomial, self.algebra.atoms
-            ranks = [(self.weight(x), atoms[x].args[0] if atoms[x].kind == "tr" else x) for x in scalars]
-            heavy = sorted((rank for rank in ranks if rank[0]), reverse=True)
-            light = "".join([letter for weight, letter in reversed(ranks) if not weight])
-            key = self._keys[monomial] = self.weight(word), word, heavy, (len(light), light), scalars
+            scalars, word = monomial
+            if not scalars:
+                key = self.weight(word), word, [], (0, ""), ""
+            elif word:
+                key = self.weight(word), word, *self.key((scalars, ""))[2:]
+            else:
+                atoms = self.algebra.atoms
+                ranks = [(self.weight(x), atoms[x].args[0] if atoms[x].kind == "tr" else x) for x in scalars]
+                heavy = sorted([rank for rank in ranks if rank[0]], reverse=True)
+                light = "".join([letter for weight, letter in reversed(ranks) if not weight])
+                key = 0, "", heavy, (len(light), light), scalars
+            self._keys[monomial] = key
         return key
 
     def rule(self, step: Step) -> Rule:
@@ -118,7 +131,7 @@ class Rewriter:
                     left, _, right = word.partition(lead)
                     return self.plain[lead], scalars, left, right
         for letter in scalars:
-            if rule := self.trace_rule(letter):
+            if letter not in self._plain_traces and (rule := self.trace_rule(letter)):
                 return rule, scalars.replace(letter, "", 1), word, ""
         for (factor, lead), rule in self.scaled.items():
             if factor[:1] in scalars and lead in word and (rest := divide(scalars, factor)) is not None:
@@ -159,8 +172,8 @@ class Rewriter:
         """The trace of a rule times a word."""
         closing = self.algebra.word(rest, rule.step.poly.cols)
         self.meter.spend(4 + 6 * len(rule.tail))
-        poly = self.algebra.trace(rule.step.poly * closing)
-        return Step(ZERO, poly, lambda: self.logic.traced(self.logic.times(None, rule.step, closing)))
+        poly, logic = self.algebra.trace(rule.step.poly * closing), self.logic
+        return Step(ZERO, poly, lambda: logic.traced(logic.times(None, rule.step, closing)))
 
     def image(self, match: Match) -> list[tuple[Monomial, fmpq]]:
         """What a monomial is rewritten to."""
@@ -175,11 +188,13 @@ class Rewriter:
 
     def reduce(self, poly: Poly) -> tuple[Poly, Log]:
         """The normal form, and the multiples of rules that were subtracted to reach it."""
+        self.meter.spend(2 + len(poly.terms))
+        if not any(map(self.match, poly.terms)):
+            return poly, []
         terms, key, match = dict(poly.terms), self.key, self.match
         queue = sorted(map(key, terms))
         rest: Terms = {}
         log: Log = []
-        self.meter.spend(2 + len(terms))
         while queue:
             top = queue.pop()
             monomial = top[4], top[1]
@@ -189,7 +204,8 @@ class Rewriter:
                 rest[monomial] = rest[monomial] + c if monomial in rest else c
                 continue
             log.append((c, found))
-            self.meter.spent += c.height_bits() >> 6
+            if long := c.height_bits() >> 7:
+                self.meter.spent += len(found[0].tail) * (long + long**2 // 64)
             for other, d in self.image(found):
                 if other in terms:
                     terms[other] += c * d
@@ -199,11 +215,23 @@ class Rewriter:
         return poly.like({monomial: c for monomial, c in rest.items() if c}), log
 
     def normal(self, poly: Poly) -> Poly:
-        return self.reduce(poly)[0]
+        return self._reduction(poly)[0]
+
+    def _reduction(self, poly: Poly) -> tuple[Poly, Log]:
+        """`reduce`, remembered for as long as the rules stand."""
+        self.meter.spend(2)
+        if (found := self._reductions.get(poly)) is None:
+            found = self._reductions[poly] = self.reduce(poly)
+        return found
 
     def normal_terms(self, monomial: Monomial) -> Terms:
         """The normal form of one monomial, remembered for as long as the rules stand."""
-        known, waiting = self._normal, [monomial]
+        known = self._normal
+        if monomial in known:
+            return known[monomial]
+        if not self.match(monomial):
+            return known.setdefault(monomial, {monomial: UNIT})
+        waiting = [monomial]
         images: dict[Monomial, list[tuple[Monomial, fmpq]]] = {}
         while waiting:
             top = waiting[-1]
@@ -225,9 +253,9 @@ class Rewriter:
 
     def logged(self, poly: Poly, log: Log, sign: int = 1, start: Step | None = None) -> Step:
         """`poly` = 0, where it is `start` plus `sign` times the logged multiples."""
+        algebra, one = self.algebra, self.logic.one  # a step that held the rewriter would keep it alive
 
         def reason() -> Reason:
-            algebra, one = self.algebra, self.logic.one
             terms: list[Any] = [(UNIT, one, start, one)] if start else []
             for c, (rule, scalars, left, right) in log:
                 size = poly.rows if rule.step.poly.is_scalar and not right else ONE
@@ -239,14 +267,16 @@ class Rewriter:
 
     def to_normal(self, poly: Poly) -> tuple[Poly, Step]:
         """The normal form, and that the polynomial minus it is zero."""
-        rest, log = self.reduce(poly)
+        rest, log = self._reduction(poly)
         return rest, self.logged(poly - rest if rest else poly, log)
 
     def reduced(self, step: Step) -> Step:
         """The same theorem, of the normal form."""
-        rest, log = self.reduce(step.poly)
+        rest, log = self.reduce(step.poly) if step.kind == ZERO else self._reduction(step.poly)
         if not log:
             return step
         if step.kind == ZERO:
             return self.logged(rest, log, -1, step)
-        return Step(step.kind, rest, lambda: self.logic.changed(step, self.logged(rest - step.poly, log, -1)))
+        return Step(
+            step.kind, rest, partial(self.logic.changed, step, self.logged(rest - step.poly, log, -1))
+        )

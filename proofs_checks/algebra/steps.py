@@ -1,6 +1,6 @@
 """Steps of a proof, and the short derivations that every tactic uses."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Jud
 from theory.language import ONE, Claim, Size
 
 Reason = tuple[str, tuple[Any, ...]]
+Show = Callable[[Judgement], "Step | None"]
 Multiple = tuple[fmpq | int, Poly | None, "Step", Poly | None]
 
 
@@ -65,7 +66,7 @@ class Logic:
         return Step(ZERO, equation.poly.T, ("substitute", ("transpose", [equation.poly], 0, equation)))
 
     def traced(self, equation: Step) -> Step:
-        return self.apply("substitute", "tr", [equation.poly], 0, equation)
+        return self.substituted("tr", equation.poly, equation)
 
     def corner(self, poly: Poly) -> Poly:
         """The first unit vector that multiplies this matrix from the right."""
@@ -80,19 +81,17 @@ class Logic:
         return self.given(SEMIDEFINITE, self.algebra.identity(size).scaled(factor))
 
     def instance(
-        self,
-        lemma: Claim,
-        values: dict[str, Poly],
-        sizes: dict[str, Size],
-        show: Callable[[Judgement], Step | None],
-        link: int = 0,
+        self, lemma: Claim, given: Mapping[str, Poly | Size], show: Show, link: int = 0
     ) -> list[Step] | None:
         """The conclusions of a lemma, if `show` proves its hypotheses. Shapes supply the missing sizes."""
+        values = {name: value for name, value in given.items() if isinstance(value, Poly)}
+        sizes = {name: value for name, value in given.items() if isinstance(value, Size)}
         for variable in lemma.scope.variables:
             if (value := values.get(variable.name)) is not None:
                 for size, actual in zip(variable.shape, (value.rows, value.cols), strict=True):
-                    if len(size.terms) == 1 and len(size.terms[0][0]) == 1 and size.terms[0][1] == 1:
-                        sizes.setdefault(size.terms[0][0][0], actual)
+                    match size.terms:
+                        case [((size_name,), 1)]:
+                            sizes.setdefault(size_name, actual)
         needs, gives = instantiate(self.algebra, lemma, link, sizes, values)
         premises = []
         for need in needs:
@@ -108,15 +107,21 @@ class Logic:
     def law(self, title: str, *premises: Step, **values: Poly | Size) -> list[Step]:
         """The conclusions of a law or lemma whose hypotheses are at hand."""
         shown = {premise.judgement: premise for premise in premises}
-        return self.using(title, shown.get, values) or _refuse(title)
+        if not (conclusions := self.using(title, shown.get, values)):
+            raise Rejected(f"{title} does not apply")
+        return conclusions
 
-    def using(
-        self, title: str, show: Callable[[Judgement], Step | None], values: dict[str, Poly | Size]
-    ) -> list[Step] | None:
+    def using(self, title: str, show: Show, values: Mapping[str, Poly | Size]) -> list[Step] | None:
         lemma = self.lemma(title)
-        polys = {key: value for key, value in values.items() if isinstance(value, Poly)}
-        sizes = {key: value for key, value in values.items() if isinstance(value, Size)}
-        return self.instance(lemma, polys, sizes, show) if lemma else None
+        return self.instance(lemma, values, show) if lemma else None
+
+    def invertible_by(self, product: Step, A: Poly, B: Poly) -> Step:
+        """That A is invertible, from A B = I."""
+        return self.law("one_sided_inverse", product, A=A, B=B)[0]
+
+    def substituted(self, function: str, A: Poly, equation: Step) -> Step:
+        """f(A) = f(A - E), where E = 0."""
+        return self.apply("substitute", function, [A], 0, equation)
 
     def inverse(self, invertible: Step) -> list[Step]:
         """A A^+ = I and A^+ A = I."""
@@ -145,7 +150,7 @@ class Logic:
 
         def reason() -> Step:
             product = self.combine([(1, None, self.inverse(step)[0], None), (1, None, equation, G)])
-            return self.law("one_sided_inverse", product, A=A, B=G)[0]
+            return self.invertible_by(product, A, G)
 
         return Step(INVERTIBLE, A, reason)
 
@@ -153,9 +158,7 @@ class Logic:
         A = step.poly.T
 
         def reason() -> Step:
-            return self.law(
-                "one_sided_inverse", self.transposed(self.inverse(step)[1]), A=A, B=pinv(step.poly).T
-            )[0]
+            return self.invertible_by(self.transposed(self.inverse(step)[1]), A, pinv(step.poly).T)
 
         return step if step.poly == A else Step(INVERTIBLE, A, reason)
 
@@ -169,7 +172,7 @@ class Logic:
                 (1, A * outer, self.inverse(second)[0], pinv(A)),
                 (1, outer, self.inverse(first)[0], None),
             ]
-            return self.law("one_sided_inverse", self.combine(terms), A=A * B, B=pinv(B) * pinv(A))[0]
+            return self.invertible_by(self.combine(terms), A * B, pinv(B) * pinv(A))
 
         return Step(INVERTIBLE, A * B, reason)
 
@@ -185,7 +188,7 @@ class Logic:
                 equation = self.times(corner.T, equation, corner)
             else:
                 rest = scalar(self.algebra, scalars).scaled(c) * pinv(A)
-            return self.law("one_sided_inverse", equation, A=factor, B=rest)[0]
+            return self.invertible_by(equation, factor, rest)
 
         return Step(INVERTIBLE, factor, reason)
 
@@ -197,11 +200,6 @@ class Logic:
             return self.combine([(1, pinv(invertible.poly), product, None), (-1, None, left, rest)])
 
         return Step(ZERO, rest, reason)
-
-    def from_blocks(self, A: Poly, lengths: list[Size], parts: Sequence[Step]) -> Step:
-        """A = 0, from each of its block rows being zero."""
-        rows = [(1, J, part, None) for J, part in zip(injections(self.algebra, lengths), parts, strict=True)]
-        return self.combine([*rows, (-1, None, self.apply("partition", lengths), A)])
 
     def in_blocks(self, A: Poly, heights: list[Size], widths: list[Size]) -> Step:
         """A equals the matrix of its blocks, each of which gets a letter of its own."""
@@ -224,7 +222,3 @@ class Logic:
             return self.law("one_sided_inverse", product, A=pinv(M), B=M)[1]
 
         return x, Step(ZERO, M * x, annihilated), conclude
-
-
-def _refuse(title: str) -> list[Step]:
-    raise Rejected(f"{title} does not apply")

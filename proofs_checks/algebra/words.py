@@ -1,13 +1,18 @@
 """Looking at polynomials: their letters, their blocks, and their scalar monomials."""
 
 from collections.abc import Iterable, Iterator
-from functools import reduce
-from itertools import pairwise
+from functools import lru_cache, reduce
+from itertools import islice, pairwise
 
-from proofs_checks.kernel.algebra import UNIT, Algebra, Poly
+from flint import fmpq
+
+from proofs_checks.kernel.algebra import UNIT, Algebra, Atom, Poly
+from proofs_checks.kernel.functions import kron
+from proofs_checks.kernel.translation import injections
 from theory.language import ONE, Size
 
 
+@lru_cache(maxsize=1 << 14)
 def divide(scalars: str, divisor: str) -> str | None:
     for letter in divisor:
         if letter not in scalars:
@@ -16,6 +21,7 @@ def divide(scalars: str, divisor: str) -> str | None:
     return scalars
 
 
+@lru_cache(maxsize=1 << 14)
 def gcd(first: str, second: str) -> str:
     return "".join(x * min(first.count(x), second.count(x)) for x in dict.fromkeys(first))
 
@@ -30,12 +36,30 @@ def sole_letter(poly: Poly) -> str:
     return letters if len(letters) == 1 and (poly.is_scalar or not next(iter(poly.terms))[0]) else ""
 
 
+def sole_atom(poly: Poly, kind: str) -> Atom | None:
+    """What the polynomial stands for, if it is just one letter, of this kind."""
+    atom = poly.algebra.atoms.get(letter := sole_letter(poly))
+    return atom if atom and atom.kind == kind and poly == poly.algebra.word(letter) else None
+
+
+def proportion(poly: Poly, other: Poly) -> fmpq | None:
+    """The nonzero number that `other` is multiplied by to give `poly`, if there is one."""
+    if not poly or poly.terms.keys() != other.terms.keys():
+        return None
+    monomial, c = next(iter(poly.terms.items()))
+    return ratio if poly == other.scaled(ratio := c / other.terms[monomial]) else None
+
+
+def first_term(poly: Poly) -> Poly:
+    return poly.like(dict(islice(poly.terms.items(), 1)))
+
+
 def monomial_factors(poly: Poly) -> list[Poly]:
     """The number, the scalar letters and the word of a single term, if it is more than one of those."""
     if len(poly.terms) != 1:
         return []
     [((scalars, word), c)] = poly.terms.items()
-    if c == 1 and len(scalars) + (not poly.is_scalar) <= 1:
+    if c == 1 and len(scalars) <= (1 if poly.is_scalar else 0):
         return []
     return [poly.algebra.number(c), *map(poly.algebra.word, scalars), poly.like({("", word): UNIT})]
 
@@ -43,8 +67,8 @@ def monomial_factors(poly: Poly) -> list[Poly]:
 def letters_of(poly: Poly) -> list[str]:
     """The letters of the terms, with those inside traces, in the order of their making."""
     atoms = poly.algebra.atoms
-    found = {x for monomial in poly.terms for part in monomial for x in part}
-    return sorted(found.union(*(atoms[x].args[0] for x in found if atoms[x].kind == "tr")))
+    found = set("".join(map("".join, poly.terms)))
+    return sorted(found.union(*[atoms[x].args[0] for x in found if atoms[x].kind == "tr"]))
 
 
 def traced_words(poly: Poly) -> list[str]:
@@ -61,12 +85,8 @@ def all_letters(polys: Iterable[Poly]) -> set[str]:
         algebra = (poly := waiting.pop()).algebra
         for letter in letters_of(poly):
             if letter not in found:
-                found.update(letter, algebra.mirror(letter))
-                waiting += [arg for arg in algebra.atoms[letter].args if isinstance(arg, Poly)]
-                if algebra.atoms[letter].kind == "transpose":
-                    waiting += [
-                        arg for arg in algebra.atoms[algebra.mirror(letter)].args if isinstance(arg, Poly)
-                    ]
+                found.update(both := letter + algebra.mirror(letter))
+                waiting += [arg for x in both for arg in algebra.atoms[x].args if isinstance(arg, Poly)]
     return found
 
 
@@ -94,6 +114,25 @@ def row_partition(poly: Poly) -> list[Size]:
     return partition_by(poly.algebra, {word[0] for _, word in poly.terms if word})
 
 
+def halves(poly: Poly) -> list[Poly]:
+    """The injections of its first block row and of all the others, if it is written in blocks."""
+    lengths = row_partition(poly)
+    return injections(poly.algebra, [lengths[0], poly.rows - lengths[0]]) if lengths else []
+
+
+def kronecker_factors(poly: Poly) -> tuple[Poly, Poly] | None:
+    """A and a word B, if the polynomial is kron(A, B)."""
+    algebra = poly.algebra
+    if not poly or any(len(w) != 1 or algebra.atoms[w].kind != "kron" for _, w in poly.terms):
+        return None
+    parts = [(factor, *algebra.atoms[sole_letter(word)].args) for factor, word in poly.split()]
+    _, a, B = parts[0]
+    if not all(u.conforms(a) and v == B for _, u, v in parts):
+        return None
+    A = algebra.sum(a.rows, a.cols, (factor * u for factor, u, _ in parts))
+    return (A, B) if kron(A, B) == poly else None
+
+
 def common_prefix(poly: Poly) -> str:
     words = [word for _, word in poly.terms]
     first, last = min(words, default=""), max(words, default="")
@@ -103,7 +142,7 @@ def common_prefix(poly: Poly) -> str:
 def cuts(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
     """The polynomial as a product, one factor being letters that all its terms start or end with."""
     algebra = poly.algebra
-    for flipped in (False, True)[: 1 + (len(poly.terms) > 1)]:
+    for flipped in (False, True) if len(poly.terms) > 1 else (False,):
         whole = poly.T if flipped else poly
         prefix = common_prefix(whole)
         for i in range(1, len(prefix) + 1):

@@ -24,11 +24,15 @@ from theory.language import (
 LONGEST_LEMMA = 20_000  # characters, and symbols once its defines are written out
 
 
+def library_path(name: str) -> Path:
+    return Path(__file__).with_name(f"{name}.claims")
+
+
 @cache
 def library(name: str) -> dict[str, Claim]:
     """The elementary `laws`, or the classical `theorems`. Both are taken on trust."""
     document = Document()
-    read_claims(read_source(Path(__file__).with_name(f"{name}.claims")), document)
+    read_claims(read_source(library_path(name)), document)
     return {claim.name: claim for claim in document.claims}
 
 

@@ -1,6 +1,6 @@
 """What is known at one point of a search, and the way to ask for more."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -8,17 +8,17 @@ from flint import fmpq
 
 from proofs_checks.algebra.budget import SearchMeter
 from proofs_checks.algebra.completion import RuleSystem
+from proofs_checks.algebra.patterns import Written
 from proofs_checks.algebra.steps import Logic, Step
 from proofs_checks.algebra.words import all_letters, letters_of, monomial_factors, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import hadamard, pinv
 from proofs_checks.kernel.rules import evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
+from proofs_checks.prover import limits
+from proofs_checks.prover.grading import Gradings
 from proofs_checks.prover.oracle import Oracle
 from theory.language import Size
-
-# The work that one tactic may do, by level of effort.
-ALLOWANCES = (40_000, 150_000, 400_000, 600_000)
 
 
 class Square(NamedTuple):
@@ -32,73 +32,68 @@ class Square(NamedTuple):
 
 
 Tactic = Callable[["Context", Poly, int], Step | None]
-Extension = Callable[["Context", Poly, int], None]
+Meeting = Callable[["Context", str], None]
+
+
+class Move(NamedTuple):
+    """A tactic or an extension, tried from its `level` on, and only once one of its `topics` has come up."""
+
+    level: int
+    function: Tactic
+    topics: Set[str] = frozenset()
 
 
 class Strategy(NamedTuple):
-    """Tactics prove a goal, and extensions add to what is known; each has the level at which it starts."""
+    """Tactics prove a goal of their kind, extensions add to what is known, and meetings explain a letter."""
 
-    tactics: Mapping[str, Sequence[tuple[int, Tactic]]]
-    extensions: Sequence[tuple[int, Extension]]
-    meetings: Mapping[str, Callable[["Context", str], None]]
+    tactics: Mapping[str, Sequence[Move]]
+    extensions: Sequence[Move]
+    meetings: Mapping[str, Meeting]
+    other_meetings: Meeting
 
 
 class Context:
     """A letter is *met* when its meaning has been added to the rules and facts. A fork may be thrown away."""
 
-    def __init__(self, logic: Logic, meter: SearchMeter, oracle: Oracle, strategy: Strategy) -> None:
+    def __init__(
+        self, logic: Logic, meter: SearchMeter, oracle: Oracle, written: Written, strategy: Strategy
+    ) -> None:
         self.logic, self.algebra, self.meter = logic, logic.algebra, meter
-        self.oracle, self.strategy = oracle, strategy
+        self.oracle, self.written, self.strategy = oracle, written, strategy
         self.system = RuleSystem(logic, meter)
+        self.gradings = Gradings(self.algebra)
         self.known: dict[Judgement, Step] = {}
         self.facts: list[Step] = []  # what is semidefinite, for sums of squares to use
         self.dormant: list[Step] = []  # what is invertible, but whose inverse has not been needed
-        self.diagonal: dict[Poly, Step] = {}
         self.stated: list[tuple[Step, Context]] = []  # equations, each with what was known before it
         self.met: dict[str, None] = {}
-        self.written: dict[Poly, None] = {}  # the subterms of the link, which suggest what to try
-        self.defined: list[Poly] = []  # those of them that have a name
-        self.products: dict[Poly, list[list[Poly]]] = {}  # the factors of each written product
-        self.krons: dict[Poly, list[list[Poly]]] = {}  # Kronecker product
-        self.hadamards: dict[Poly, list[list[Poly]]] = {}  # and entrywise product
+        self.topics: set[str] = set()  # the kinds of those letters, and "diagonal" if a hypothesis says so
         self.squares: dict[Poly, list[Square]] = {}  # the sums of squares found so far
-        self.factor_counts: dict[Poly, int] = {}  # of the facts that are products of commuting facts
         self.depth = 0  # suppositions made
         self.blind = False  # whether a letter stands for a null space, which the oracle cannot see
-        self._done: set[Hashable] = set()
+        self._done: set[tuple[Hashable, ...]] = set()
         self._failed: dict[Judgement, tuple[int, int]] = {}
         self._open: set[Judgement] = set()
 
     def fork(self) -> "Context":
         other = copy(self)
         other.system, other._failed = self.system.fork(), {}
-        for name in (
-            "known",
-            "facts",
-            "dormant",
-            "diagonal",
-            "stated",
-            "met",
-            "squares",
-            "factor_counts",
-            "_done",
-            "_open",
-        ):
-            setattr(other, name, copy(getattr(self, name)))
+        for name in ("known", "facts", "dormant", "stated", "met", "topics", "squares", "_done", "_open"):
+            setattr(other, name, getattr(self, name).copy())
         return other
 
     def supposing(self, step: Step) -> "Context":
         other = self.fork()
         other.depth, other.oracle, other._open = self.depth + 1, self.oracle.where(step.judgement), set()
-        other._done = {key for key in self._done if not isinstance(key, tuple) or key[0] != "tried"}
+        other._done = {key for key in self._done if key[0] != "tried"}
         other.assume(step)
         return other
 
     def reopen(self, blind: bool = False) -> None:
         """Makes a fork the start of a search of its own."""
         self._open = set()
-        self.blind |= blind
-        self.depth += blind
+        if blind:
+            self.blind, self.depth = True, self.depth + 1
 
     @property
     def nested(self) -> bool:
@@ -115,6 +110,9 @@ class Context:
         self._done.add(key)
         return len(self._done) > before
 
+    def done(self, *key: Hashable) -> bool:
+        return key in self._done
+
     def forget(self, *key: Hashable) -> None:
         self._done.discard(key)
 
@@ -127,9 +125,10 @@ class Context:
 
     def atoms(self, *kinds: str) -> Iterator[tuple[Poly, tuple[Any, ...]]]:
         """The letters of these kinds met so far, each with its arguments."""
-        for letter in list(self.met):
-            if (atom := self.algebra.atoms[letter]).kind in kinds:
-                yield self.algebra.word(letter), atom.args
+        if not self.topics.isdisjoint(kinds):
+            for letter in list(self.met):
+                if (atom := self.algebra.atoms[letter]).kind in kinds:
+                    yield self.algebra.word(letter), atom.args
 
     def meet(self, poly: Poly) -> None:
         """Learns what each new letter means."""
@@ -139,13 +138,13 @@ class Context:
                 if kind == "transpose":
                     letter, partner = partner, letter
                 kind, args, _, _ = self.algebra.atoms[letter]
-                for arg in args if kind != "name" else ():
-                    if isinstance(arg, Poly):
+                for arg in args:
+                    if isinstance(arg, Poly) and kind != "name":
                         self.meet(arg)
                 if letter not in self.met:
                     self.met.update({letter: None, partner: None})
-                    if kind in self.strategy.meetings:
-                        self.strategy.meetings[kind](self, letter)
+                    self.topics.update((kind, self.algebra.atoms[partner].kind))
+                    self.strategy.meetings.get(kind, self.strategy.other_meetings)(self, letter)
 
     def assume(self, step: Step) -> None:
         """Learns a hypothesis. One that gives the value of a variable replaces the variable."""
@@ -156,7 +155,7 @@ class Context:
         if poly.is_square and not poly.is_scalar and len(poly.terms) == 2:
             D = -poly.like(dict([min(poly.terms.items(), key=lambda term: term[1])]))
             if sole_letter(D) and poly == hadamard(D, self.algebra.identity(D.rows)) - D:
-                self.diagonal[D] = step
+                self.topics.add("diagonal")  # its equation becomes a rule only beside an entrywise product
                 return None
         self.meet(poly)
         self.stated.append((step, self.fork()))
@@ -229,27 +228,35 @@ class Context:
         equation = step and self.prove(ZERO, poly - step.poly, level)
         return step and equation and self.logic.changed(step, equation)
 
+    def _due(self, moves: Sequence[Move], level: int) -> Iterator[Tactic]:
+        for start, function, topics in moves:
+            if start <= level and (not topics or not self.topics.isdisjoint(topics)):
+                yield function
+
     def prove(self, kind: str, poly: Poly, level: int = 0) -> Step | None:
         """Tries each tactic up to this level."""
         if step := self.at_hand(kind, poly):
             return step
         goal = Judgement(kind, poly)
         tried, version = self._failed.get(goal, (-1, -1))
-        if goal in self._open or (tried >= level and version == self.version) or len(self._open) > 12:
+        if (
+            goal in self._open
+            or (tried >= level and version == self.version)
+            or len(self._open) > limits.DEEPEST_SUBGOAL
+        ):
             return None
-        if level > 0 and self._open and not self.oracle.allows(goal):
+        if (level or self.meter.spent > limits.ORACLE_STEP) and self._open and not self.oracle.allows(goal):
             return None
         self._open.add(goal)
         try:
             self.meter.spend(20)
             self.meet(poly)
-            for start, tactic in self.strategy.tactics[kind]:
-                if start <= level:
-                    with self.meter.attempt(ALLOWANCES[level]):
-                        if step := tactic(self, poly, level):
-                            assert step.judgement == goal, tactic
-                            self.known[goal] = step
-                            return step
+            for tactic in self._due(self.strategy.tactics[kind], level):
+                with self.meter.attempt(limits.TACTIC_WORK[level]):
+                    if step := tactic(self, poly, level):
+                        assert step.judgement == goal, tactic
+                        self.known[goal] = step
+                        return step
         finally:
             self._open.discard(goal)
         self._failed[goal] = level, self.version
@@ -268,16 +275,15 @@ class Context:
 
     def extend(self, goal: Poly, level: int) -> None:
         """Adds consequences that may bear on a goal."""
-        for start, extension in self.strategy.extensions:
-            if start <= level:
-                with self.meter.attempt(ALLOWANCES[level]):
-                    extension(self, goal, level)
+        for extension in self._due(self.strategy.extensions, level):
+            with self.meter.attempt(limits.TACTIC_WORK[level]):
+                extension(self, goal, level)
 
     def attack(self, kind: str, poly: Poly, top: int, start: int = 0) -> Step | None:
         """Extends what is known and tries the tactics, with growing effort."""
         self.meet(poly)
         for level in range(start, top + 1):
-            for _ in range(3 if level else 1):
+            for _ in range(limits.EXTENSION_ROUNDS[level]):
                 if step := self.at_hand(kind, poly):
                     return step
                 version = self.version

@@ -12,11 +12,14 @@ from typing import Any
 from flint import fmpq
 
 from proofs_checks.algebra.budget import SearchMeter
+from proofs_checks.prover import limits
 
 Entry = tuple[int, int]  # of the Gram matrix, by element; the first is never the greater
 Column = Mapping[Any, fmpq]
 Vector = dict[int, fmpq]
 Squares = list[tuple[fmpq, Vector]]
+# The denominators that a point is rounded to. For the greatest rank, only the fine ones will do.
+COARSE, FINE = (0, 1, 4), (48, 10_000, 10**8)
 
 
 class GramProgram:
@@ -145,16 +148,19 @@ def factorise(Q: Mapping[Entry, fmpq], meter: SearchMeter) -> Squares | None:
     return squares
 
 
-def solve(program: GramProgram, fullest: bool = False, rounds: int = 4) -> Squares | None:
+def solve(program: GramProgram, fullest: bool = False, rounds: int = limits.DEEPEST_FACE) -> Squares | None:
     """The first solution at hand or, if `fullest`, one with as many squares as any has."""
     if not program.feasible:
         return None
     squares = program.squares({})
     if (squares is not None and not fullest) or len(program.pivots) == len(program.columns) or not rounds:
         return squares
-    from proofs_checks.prover import semidefinite
+    from proofs_checks.prover import semidefinite  # NumPy and SciPy are slow to load
 
-    point = semidefinite.interior_point(program)
+    equations = [(program.rows[name], program.target.get(name, fmpq(0))) for name in program.independent]
+    cones = sum(13 * n * (n + 1) + n**6 // 30_000 for n in map(len, program.blocks))
+    program.meter.spend(1500 + cones + 10 * sum(len(row) for row, _ in equations))
+    point = semidefinite.interior_point(program.blocks, equations)
     if point is None:
         return squares
     for face, inner in semidefinite.faces(program.blocks, point):
@@ -167,7 +173,7 @@ def solve(program: GramProgram, fullest: bool = False, rounds: int = 4) -> Squar
 
 
 def _rounded(program: GramProgram, point: Mapping[Entry, float], fullest: bool) -> Squares | None:
-    for denominator in (0, 1, 4, 48, 10_000, 10**8)[3 * fullest :]:
+    for denominator in FINE if fullest else COARSE + FINE:
         free = {
             e: fmpq(round(x * denominator), denominator or 1)
             for e, x in point.items()

@@ -2,26 +2,27 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 from proofs_checks.algebra.budget import Exhausted, SearchMeter
+from proofs_checks.algebra.patterns import Written
 from proofs_checks.algebra.relevance import relevant_hypotheses
 from proofs_checks.algebra.steps import Logic, Step
 from proofs_checks.algebra.words import sole_letter, solved_for
 from proofs_checks.algebra.writing import judgement_fact
+from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.draws import sometimes_fails, varied_instances
 from proofs_checks.prover.oracle import Oracle
 from proofs_checks.prover.tactics import STRATEGY
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.writer import StepWriter
-from theory.language import Claim, Fact, Link, Term, show, subterms, terms_of
+from theory.language import Claim, Fact, Link, show, terms_of
 
 
 class LinkProof(NamedTuple):
@@ -51,8 +52,10 @@ class LinkSearch:
         self.advise = advise
         self.setting = Setting(claim, link)
         self.judgements = self.setting.translator.judgements
+        self.hypotheses = relevant_hypotheses(self.setting)
+        written = Written(self.setting.translator, terms_of([*link.conclusions, *self.hypotheses]))
         self.context = Context(
-            Logic(self.setting, lemma), meter, Oracle.of(partial(varied_instances, claim, link)), STRATEGY
+            Logic(self.setting, lemma), meter, Oracle.of(claim, link, meter), written, STRATEGY
         )
         self.steps: list[Step] = []
         self.assumed: list[int] = []
@@ -60,35 +63,20 @@ class LinkSearch:
         self.needs = [(fact, goal) for fact in obligations(link) for goal in self.judgements(fact)]
 
     def _load(self) -> None:
-        context, facts = self.context, relevant_hypotheses(self.setting)
+        context = self.context
         givens: list[Step] = []
-        for fact in facts:
+        for fact in self.hypotheses:
             with suppress(Rejected):
                 givens += [context.logic.given(*judgement) for judgement in self.judgements(fact)]
         context.known.update((step.judgement, step) for step in givens)
         for step in givens:
-            with self.meter.attempt(100_000):
+            with self.meter.attempt(limits.FACT_WORK):
                 context.assume(step)
-        terms = [*terms_of(self.link.conclusions), *terms_of(facts)]
-        for term in subterms(terms):
-            with suppress(Rejected):
-                self._note(term)
-
-    def _note(self, term: Term) -> None:
-        context, poly = self.context, self.setting.translator.poly
-        if term.nodes < 200:
-            context.written[poly(term)] = None
-            context.defined += [poly(term)] * (term.op == "ref")
-            tables = {"kron": context.krons, "hadamard": context.hadamards}
-            if len(poly(term).terms) > 1:
-                tables |= {"mul": context.products, "scale": context.products}
-            if term.op in tables:
-                tables[term.op].setdefault(poly(term), []).append([poly(arg) for arg in term.args])
 
     def _advised(self) -> Context | None:
         """The context with what earlier claims say. It is kept apart, because that can crowd out a proof."""
         advised = self.context.fork()
-        with self.meter.attempt(self.meter.left // 5):
+        with self.meter.attempt(self.meter.left * limits.ADVICE_SHARE):
             self.advise(advised)
         return advised if advised.version != self.context.version else None
 
@@ -98,13 +86,13 @@ class LinkSearch:
         if top < 2:
             return context.attack(*goal, top)
         step = None
-        with meter.attempt(meter.left // 2):
+        with meter.attempt(meter.left * limits.EARLY_SHARE):
             step = context.attack(*goal, 1)
         advised = None if step else self._advised()
         if advised:
-            with meter.attempt(meter.left // 3):
+            with meter.attempt(meter.left * limits.ADVISED_SHARE):
                 step = advised.attack(*goal, 1)
-        with meter.attempt(meter.left * 4 // 5 if advised else meter.left):
+        with meter.attempt(meter.left * limits.UNADVISED_SHARE if advised else meter.left):
             step = step or context.attack(*goal, top, 2)
         return step or (advised.attack(*goal, top, 2) if advised else None)
 
@@ -125,13 +113,16 @@ class LinkSearch:
     def _show_existence(self, top: int) -> None:
         """Small inverses first, then those whose value is claimed. What is not shown is assumed."""
         claimed = self._claimed_inverses()
-        waiting = sorted(self.needs, key=lambda need: len(need[1].poly.terms) * (need[1].poly in claimed))
+        waiting = sorted(
+            self.needs, key=lambda need: len(need[1].poly.terms) if need[1].poly in claimed else 0
+        )
         level = 0
         while waiting:
             left = []
             for fact, goal in waiting:
                 step = None
-                with self.meter.attempt(min((30_000, 150_000, 300_000)[level], self.meter.left // 4)):
+                share = self.meter.left * limits.EXISTENCE_SHARE
+                with self.meter.attempt(min(limits.EXISTENCE_WORK[level], share)):
                     step = self._exists(goal, claimed, level)
                 if step:
                     self._keep(step)
@@ -139,7 +130,7 @@ class LinkSearch:
                     left.append((fact, goal))
             if len(left) < len(waiting):
                 level = 0
-            elif level < min(top, 2) and not self._sometimes_fails(left[0][0]):
+            elif level < top and not self._sometimes_fails(left[0][0]):
                 level += 1
             else:
                 fact, goal = left.pop(0)
@@ -152,11 +143,12 @@ class LinkSearch:
         """Whether it is false at some instance of the hypotheses and of what has been assumed so far."""
         needed = obligations(self.link)
         premises = (*self.link.premises, *(needed[index] for index in self.assumed))
-        return sometimes_fails(self.setting.claim, Link(premises, self.link.conclusions), fact)
+        pool = Pool(self.setting.claim, Link(premises, (fact,)))
+        return pool.counterexample(limits.DOUBT_WORK) is not None
 
     def _keep(self, step: Step) -> None:
         self.steps.append(step)
-        with self.meter.attempt(50_000):
+        with self.meter.attempt(limits.FACT_WORK):
             if step.kind != ZERO or self.context.normal(step.poly):
                 self.context.learn(step)
 
@@ -165,10 +157,10 @@ class LinkSearch:
         context = self.context
         for M, Y in solved_for(goal, "pinv"):
             if sole_letter(pinv(M)) not in context.met and not context.at_hand(INVERTIBLE, M):
-                with self.meter.attempt(self.meter.left // 3):
+                with self.meter.attempt(self.meter.left * limits.PENROSE_SHARE):
                     inner = context.fork()
                     inner.meet(Y)
-                    if step := checked_pinv(inner, M, Y, min(top, int(len(M.terms) > 1))):
+                    if step := checked_pinv(inner, M, Y, min(top, 1) if len(M.terms) > 1 else 0):
                         return context.logic.scaled(step, goal.terms[next(iter(pinv(M).terms))])
             break
         return None
@@ -193,8 +185,8 @@ class LinkSearch:
         except Exhausted:
             pass
         remaining = show(fact)
-        self.meter.limit = self.meter.spent + 20_000
+        self.meter.limit = self.meter.spent + limits.REMAINDER_WORK
         with suppress(Exhausted, Rejected):
-            if 0 < len((rest := context.normal(goal.poly)).terms) <= 12:
+            if 0 < len((rest := context.normal(goal.poly)).terms) <= limits.LONG:
                 remaining = show(judgement_fact(Judgement(goal.kind, rest)))
         raise Stuck(fact, remaining)

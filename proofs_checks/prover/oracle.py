@@ -1,39 +1,133 @@
-"""Floating-point values at a few instances, to tell which guesses are worth a proof. It decides nothing."""
+"""Exact values at a few instances, to tell which guesses are worth a proof. They decide nothing."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import chain, islice
 
-from proofs_checks.exact import Instance
-from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement
+from flint import arb, arb_mat, fmpq_mat
 
-if TYPE_CHECKING:
-    from proofs_checks.prover.sample import Sample
+from proofs_checks.algebra.budget import SearchMeter
+from proofs_checks.exact import Point, Pool, Undefined, enclosures
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.matrices import Matrix
+from proofs_checks.kernel.algebra import Algebra, Poly
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
+from proofs_checks.prover import limits
+from theory.language import Claim, Link
+
+
+def _top_eigenvector(A: Matrix) -> Matrix:
+    """By one step of inverse iteration, which is ample from a shift this near. The error is only guessed."""
+    size, half = A.nrows(), (A + A.transpose()) / 2
+    near = arb(2) ** -(enclosures.PRECISION // 2)
+    shifted = arb_mat(mx.eye(size)) * (enclosures.largest_eigenvalue(half) + near) - half
+    v = shifted.mid().solve(arb_mat([[arb(k + 2).log()] for k in range(size)]), algorithm="approx")
+    return v / mx.squared_norm(v).sqrt() + arb_mat(size, 1, [arb(0, near.sqrt().upper())] * size)
+
+
+def _seems(kind: str, A: Matrix) -> bool:
+    """An enclosure that holds zero is taken to be zero."""
+    if kind == ZERO:
+        return enclosures.is_zero(A) is not False
+    if kind == INVERTIBLE:
+        return not _seems(ZERO, mx.scalar(A.det()))
+    if not _seems(ZERO, A - A.transpose()):
+        return False
+    if mx.is_exact(A):
+        return mx.is_semidefinite(A)
+    return enclosures.form_is_semidefinite(A, strictly=False) is not False
+
+
+class Valuation:
+    """The values of one proof's letters at one point. Functions have those of the exact evaluator."""
+
+    def __init__(self, point: Point) -> None:
+        self.point = point
+        self._words: dict[str, Matrix] = {}
+        self._held: dict[Judgement, bool | None] = {}
+
+    def _letter(self, algebra: Algebra, letter: str) -> Matrix:
+        kind, args, rows, _ = algebra.atoms[letter]
+        point, height = self.point, rows.at(self.point.sizes)
+        match kind:
+            case "var":
+                return point.values[args[0]]
+            case "size":
+                return mx.scalar(point.sizes[args[0]])
+            case "ones":
+                return fmpq_mat(height, 1, [1] * height)
+            case "injection":
+                offset, length, _ = (size.at(point.sizes) for size in args)
+                return mx.part(mx.eye(height), range(height), range(offset, offset + length))
+            case "tr":
+                return mx.scalar(mx.trace(self._word(algebra, args[0])))
+            case "transpose":
+                return self._word(algebra, args[0]).transpose()
+            case "name":
+                return self._value(args[0])
+            case "eigenvector":
+                return _top_eigenvector(self._value(args[0]))
+            case "power":
+                return point.call("sizepower", self._value(args[0]), value=args[1])
+        return point.call(kind, *map(self._value, args))
+
+    def _word(self, algebra: Algebra, word: str) -> Matrix:
+        if word not in self._words:
+            self._words[word] = None  # if it is undefined, that is remembered
+            if len(word) == 1:
+                self._words[word] = self._letter(algebra, word)
+            else:
+                self._words[word] = self._word(algebra, word[:-1]) * self._word(algebra, word[-1])
+        if self._words[word] is None:
+            raise Undefined("a letter has no value here")
+        return self._words[word]
+
+    def _value(self, poly: Poly) -> Matrix:
+        algebra, sizes = poly.algebra, self.point.sizes
+        total = fmpq_mat(poly.rows.at(sizes), poly.cols.at(sizes))
+        for (scalars, word), c in poly.terms.items():
+            for letter in scalars:
+                c = self._word(algebra, letter)[0, 0] * c
+            total += mx.scaled(self._word(algebra, word) if word else mx.eye(total.nrows()), c)
+        return total
+
+    def holds(self, judgement: Judgement) -> bool | None:
+        """None where something in it has no value."""
+        if judgement not in self._held:
+            try:
+                self._held[judgement] = _seems(judgement.kind, self._value(judgement.poly))
+            except (Undefined, ZeroDivisionError):
+                self._held[judgement] = None
+        return self._held[judgement]
 
 
 class Oracle:
-    """Instances are drawn, and NumPy is imported, only when the first question is asked."""
+    """It draws more instances as the search goes on, so that an easy proof pays for few."""
 
-    def __init__(self, samples: Callable[[], Sequence["Sample"]]) -> None:
-        self._samples = samples
+    def __init__(self, instances: Callable[[], Iterator[Valuation]]) -> None:
+        self._instances = instances
 
     @staticmethod
-    def of(instances: Callable[[], Sequence[Instance]]) -> "Oracle":
-        def samples() -> list["Sample"]:
-            from proofs_checks.prover.sample import Sample
+    def of(claim: Claim, link: Link, meter: SearchMeter) -> "Oracle":
+        pool, valuation = cache(partial(Pool, claim, link)), cache(Valuation)
 
-            return [Sample(instance) for instance in instances()]
+        def instances() -> Iterator[Valuation]:
+            stage = (meter.spent // limits.ORACLE_STEP).bit_length()
+            count, work = limits.ORACLE_DRAWS[min(stage, len(limits.ORACLE_DRAWS) - 1)]
+            hostile = islice(pool().hostile(work), limits.MOST_HOSTILE)
+            return map(valuation, chain(pool().assorted(count), hostile))
 
-        return Oracle(cache(samples))
+        return Oracle(instances)
 
-    @cached_property
-    def samples(self) -> Sequence["Sample"]:
-        return self._samples()
+    @property
+    def has_instances(self) -> bool:
+        with enclosures.precisely():
+            return any(self._instances())
 
     def allows(self, judgement: Judgement) -> bool:
-        """False only if the judgement plainly fails at an instance."""
-        return all(sample.holds(judgement) is not False for sample in self.samples)
+        """False only if the judgement fails at an instance."""
+        with enclosures.precisely():
+            return all(instance.holds(judgement) is not False for instance in self._instances())
 
     def allows_zero(self, poly: Poly) -> bool:
         return self.allows(Judgement(ZERO, poly))
@@ -42,4 +136,4 @@ class Oracle:
         return self.allows(Judgement(SEMIDEFINITE, poly))
 
     def where(self, judgement: Judgement) -> "Oracle":
-        return Oracle(lambda: [sample for sample in self.samples if sample.holds(judgement)])
+        return Oracle(lambda: (instance for instance in self._instances() if instance.holds(judgement)))

@@ -8,10 +8,11 @@ from typing import Any
 from proofs_checks.algebra.budget import Budget, Doubt, SearchMeter
 from proofs_checks.kernel import library
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.lemmas import Lemma, apply_lemma
 from proofs_checks.prover.limits import FULL
 from proofs_checks.prover.link import LinkSearch
+from proofs_checks.prover.precedents import Lemma
 from proofs_checks.prover.stock import stock_lemma
+from proofs_checks.prover.triggers import apply_precedent
 from theory.language import Claim
 
 
@@ -41,11 +42,13 @@ def prove(
         meter.deadline += time.process_time() - start  # checking them is no part of this claim's time
         for lemma in proved:
             lemmas[lemma.claim] = lemma
-            apply_lemma(context, lemma.claim)
+            apply_precedent(context, lemma.claim)
 
     meter = SearchMeter(budget, doubt)
     search = partial(LinkSearch, claim, meter=meter, lemma=named, advise=advise)
-    proofs = [search(link=link).run(budget.top) for link in claim.statement.links]
+    proofs = [search(link=link).run(min(budget.top, FULL.top)) for link in claim.statement.links]
     used = [lemmas[lemma] for proof in proofs for lemma in proof.lemmas if lemma in lemmas]
-    entries = {entry["key"]: entry for lemma in used for entry in lemma.entries}
+    entries: dict[str, Any] = {}
+    for entry in (entry for lemma in used for entry in lemma.entries):
+        entries.setdefault(entry["key"], entry)  # a repeated claim's later proof may rest on its first
     return {"lemmas": list(entries.values()), "links": [proof.data for proof in proofs]}

@@ -5,37 +5,39 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from proofs_checks.algebra.budget import Budget
 from proofs_checks.kernel import Rejected, verify
-from proofs_checks.prover.lemmas import Lemma, as_lemma
-from proofs_checks.prover.limits import FULL
+from proofs_checks.prover.limits import RESTOCKING
+from proofs_checks.prover.precedents import Lemma, as_lemma
 from proofs_checks.prover.proving import prove
 from proofs_checks.prover.stock import PROOFS, STATEMENTS, stock_lemma
 from theory import load
-from theory.language import Claim
+from theory.language import Claim, Statement, make_claim
 
-BUDGET = Budget(FULL.top, 5 * FULL.work)
+
+def without_leads(claim: Claim) -> Claim:
+    """The lemma that a claim states: only the last fact of its conclusion is kept."""
+    assert claim.raw is not None
+    *premises, conclusions = claim.raw.parts
+    return make_claim(claim.name, Statement((*premises, conclusions[-1:]), claim.raw.arrows), claim.scope)
 
 
 def _saved(claim: Claim, lemmas: dict[str, Lemma]) -> dict[str, Any] | None:
     """The certificate that is saved for a lemma, if it still proves it."""
-    with suppress(Rejected, KeyError):
+    with suppress(Rejected):
         if saved := stock_lemma(claim.name):
             *uses, entry = saved.entries
-            certificate = {
-                "lemmas": [lemmas[use["key"]].entries[-1] for use in uses],
-                "links": entry["links"],
-            }
-            verify(claim, certificate)
+            above = [lemmas[use["key"]].entries[-1] for use in uses if use["key"] in lemmas]
+            verify(claim, certificate := {"lemmas": above, "links": entry["links"]})
             return certificate
     return None
 
 
 def lines() -> Iterator[str]:
-    claims, lemmas = load(STATEMENTS).claims, dict[str, Lemma]()
-    for place, claim in enumerate(claims):
-        above = [lemmas[other.name] for other in claims[:place] if other.scope.section == claim.scope.section]
-        certificate = _saved(claim, lemmas) or prove(claim, BUDGET, above.copy, stock=lemmas.get)
+    lemmas: dict[str, Lemma] = {}
+    for led in load(STATEMENTS).claims:
+        claim = without_leads(led)
+        above = [lemmas[other.name] for other in led.scope.section.claims if other.name in lemmas]
+        certificate = _saved(claim, lemmas) or prove(led, RESTOCKING, above.copy, stock=lemmas.get)
         lemma = as_lemma(claim, claim.name, certificate)
         assert lemma is not None and not verify(claim, certificate).conditions, claim.name
         lemmas[claim.name] = lemma

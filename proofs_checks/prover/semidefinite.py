@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import clarabel
 import numpy as np
@@ -10,41 +9,37 @@ from flint import fmpq
 from numpy.typing import NDArray
 from scipy import sparse
 
-if TYPE_CHECKING:
-    from proofs_checks.prover.gram_program import Entry, GramProgram, Vector
+from proofs_checks.prover import limits
 
+Entries = dict[tuple[int, int], float]  # the entries of the Gram matrices, on and above their diagonals
+Face = list[list[dict[int, fmpq]]]  # for each block that is left, combinations of its elements
 SLACK = 1e-8  # eigenvalues may be this negative, so that a program with no interior can still be solved
 NEGLIGIBLE = 1e-5  # an eigenvalue below this share of the largest is taken to be zero
 
 
-def interior_point(program: "GramProgram") -> "dict[Entry, float] | None":
+def interior_point(
+    blocks: list[list[int]], equations: list[tuple[dict[tuple[int, int], fmpq], fmpq]]
+) -> Entries | None:
     """Gram matrices of the greatest rank that nearly meet the equations."""
-    blocks = sorted(program.blocks, key=len)
+    blocks = sorted(blocks, key=len)
     entries = [(i, j) for block in blocks for k, j in enumerate(block) for i in block[: k + 1]]
-    program.meter.spend(
-        1500
-        + 10 * sum(len(program.rows[name]) for name in program.independent)
-        + 25 * len(entries)
-        + sum(len(block) ** 6 for block in blocks) // 30_000
-    )
     place = {entry: k for k, entry in enumerate(entries)}
-    triples, bounds = [], []
-    scale = max(abs(float(c)) for c in program.target.values())
-    for r, name in enumerate(program.independent):
-        triples += [(r, place[entry], float(c)) for entry, c in program.rows[name].items()]
-        bounds.append(float(program.target.get(name, 0)) / scale)
-    equations = len(bounds)
-    triples += [(equations + k, k, -1 if i == j else -(2**0.5)) for k, (i, j) in enumerate(entries)]
-    bounds += [SLACK * (i == j) for i, j in entries]
+    scale = max(abs(float(value)) for _, value in equations)
+    triples = [
+        (r, place[entry], float(c)) for r, (row, _) in enumerate(equations) for entry, c in row.items()
+    ]
+    bounds = [float(value) / scale for _, value in equations]
+    triples += [(len(equations) + k, k, -1 if i == j else -(2**0.5)) for k, (i, j) in enumerate(entries)]
+    bounds += [SLACK if i == j else 0 for i, j in entries]
     rows, cols, values = zip(*triples, strict=True)
     A = sparse.csc_matrix((values, (rows, cols)), shape=(len(bounds), len(entries)), dtype=float)
     cones = [
-        clarabel.ZeroConeT(equations),
+        clarabel.ZeroConeT(len(equations)),
         clarabel.NonnegativeConeT(sum(len(block) == 1 for block in blocks)),
     ]
     cones += [clarabel.PSDTriangleConeT(len(block)) for block in blocks if len(block) > 1]
     settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_iter, settings.max_threads = False, 40, 1
+    settings.verbose, settings.max_iter, settings.max_threads = False, limits.SOLVER_ITERATIONS, 1
     settings.chordal_decomposition_enable = False
     nothing = sparse.csc_matrix((len(entries), len(entries)))
     try:
@@ -83,17 +78,15 @@ def _rational(x: float, tolerance: float) -> fmpq:
     return fmpq(near.numerator, near.denominator)
 
 
-def faces(
-    blocks: list[list[int]], point: "dict[Entry, float]"
-) -> "Iterator[tuple[list[list[Vector]], dict[Entry, float]]]":
+def faces(blocks: list[list[int]], point: Entries) -> Iterator[tuple[Face, Entries]]:
     """Guesses at a rational basis for the range of each Gram matrix, with the point in that basis."""
     grams = [np.array([[point[min(i, j), max(i, j)] for j in block] for i in block]) for block in blocks]
     spectra = [np.linalg.eigh(Q) for Q in grams]
     largest = max(values[-1] for values, _ in spectra)
     seen = [[[{i: fmpq(1)} for i in block] for block in blocks]]
     for share, tolerance in ((NEGLIGIBLE, 2e-2), (NEGLIGIBLE, 1e-3), (1e-3, 2e-2), (NEGLIGIBLE, None)):
-        face: list[list[Vector]] = []
-        inner: dict[Entry, float] = {}
+        face: Face = []
+        inner: Entries = {}
         for block, Q, (values, vectors) in zip(blocks, grams, spectra, strict=True):
             if tolerance is None:
                 pivots = np.flatnonzero(Q.diagonal() > share * largest).tolist()

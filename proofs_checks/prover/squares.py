@@ -1,22 +1,34 @@
 """Sums of squares: a goal as a sum of terms m Z' F Z, and what follows when such a sum is zero."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from math import prod
 
 from flint import fmpq
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, traced_words
+from proofs_checks.algebra.words import letters_of, traced_words
 from proofs_checks.kernel.algebra import UNIT, Monomial, Poly, Terms, times
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
-from proofs_checks.prover import gram_program
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.gram_basis import GramBasis, GramBlock
+from proofs_checks.prover.gram_program import Column, Entry, GramProgram, solve
 from theory.language import ONE
+
+_ONE = [(("", ""), UNIT)]  # the terms of an identity
+
+
+def is_count(poly: Poly) -> bool:
+    """Whether it is a scalar made of sizes, their reciprocals and ranks."""
+    atoms = [poly.algebra.atoms[x] for x in letters_of(poly)] if poly.is_scalar else []
+    return bool(atoms) and all(
+        kind in ("size", "rank") or (kind == "pinv" and is_count(args[0])) for kind, args, _, _ in atoms
+    )
 
 
 def usable_facts(context: Context, goal: Poly, extra: Sequence[Step]) -> list[Step]:
-    """The semidefinite facts in normal form, each once. One about sizes alone is kept only if they occur."""
+    """The semidefinite facts in normal form, each once. One about counts is kept only if they occur."""
     facts: dict[Poly, Step] = {}
     context.meter.spend(12 * (len(context.facts) + len(extra)))
     for fact in (*context.facts, *extra):
@@ -31,56 +43,73 @@ def usable_facts(context: Context, goal: Poly, extra: Sequence[Step]) -> list[St
         if reduced is not fact and (invertible := context.at_hand(INVERTIBLE, fact.poly)):
             invertible = context.system.reduced(invertible)
             context.known.setdefault(invertible.judgement, invertible)
-    atoms = context.algebra.atoms
-    letters = {poly: all_letters([poly]) if poly.is_scalar else set() for poly in facts}
-    of_sizes = {
-        poly
-        for poly in facts
-        if letters[poly] and all(atoms[x].kind in ("size", "pinv") for x in letters[poly])
-    }
-    used = {
-        x for poly in (goal, *facts) if poly not in of_sizes or poly is goal for s, _ in poly.terms for x in s
-    }
-    for poly in [*of_sizes] * 2:
-        used |= letters[poly] if letters[poly] & used else set()
-    return [fact for poly, fact in facts.items() if poly not in of_sizes or letters[poly] & used]
+    counts = {poly: set(letters_of(poly)) for poly in facts if is_count(poly)}
+    used = {x for poly in (goal, *facts) if poly is goal or poly not in counts for x in letters_of(poly)}
+    while near := [poly for poly, letters in counts.items() if not used.isdisjoint(letters)]:
+        used.update(*map(counts.pop, near))
+    return [fact for poly, fact in facts.items() if poly not in counts]
+
+
+def _work(block: GramBlock, count: int) -> int:
+    """The least that the columns of a block with so many elements can cost."""
+    steps = (*block.factors, *filter(None, (block.F, block.G)))
+    return 2 * count * (count + 1) * prod(len(step.poly.terms) for step in steps)
+
+
+def _product(context: Context, block: GramBlock, left: str, right: str, traced: bool) -> Terms:
+    """left' F right, or its trace with G, multiplied out."""
+    algebra, terms = context.algebra, dict[Monomial, fmpq]()
+    left = algebra.mirror(left)
+    for (s, middle), c in block.F.poly.terms.items() if block.F else _ONE:
+        for (t, end), d in block.G.poly.terms.items() if block.G else _ONE:
+            if found := algebra.normal(left + middle + right + end):
+                scalars, images = times(times(s, t), found[0]), {("", found[1]): UNIT}
+                if traced and block.cols is not ONE:
+                    images = algebra.trace_of_word(found[1], block.cols).terms
+                for (more, word), e in images.items():
+                    monomial = times(scalars, more), word
+                    terms[monomial] = terms[monomial] + c * d * e if monomial in terms else c * d * e
+    return terms
 
 
 class _Columns:
-    """The normal forms of the products of two elements of a block."""
+    """The normal forms of the products of two elements. Many blocks differ only in their scalars."""
 
-    def __init__(self, context: Context, block: GramBlock, traced: bool) -> None:
-        self.context, self.algebra, self.block, self.traced = context, context.algebra, block, traced
-        start = block.F.poly if block.F else self.algebra.identity(block.rows)
-        self.middle = prod((factor.poly for factor in block.factors), start=start)
-        self.ends = list(block.G.poly.terms.items()) if block.G else [(("", ""), UNIT)]
-        self.symmetric = (
-            traced and self.middle == self.middle.T and (not block.G or block.G.poly == block.G.poly.T)
-        )
+    def __init__(self, context: Context, traced: bool) -> None:
+        self.context, self.traced = context, traced
+        self._sums: dict[tuple[object, ...], dict[tuple[str, str, bool], Terms]] = defaultdict(dict)
 
-    def column(self, first: Monomial, second: Monomial) -> Terms:
-        algebra, system = self.algebra, self.context.system
-        scalars = times(first[0], second[0])
-        ways = [(first[1], second[1], 1), (second[1], first[1], 1)]
-        if first == second or self.symmetric:
-            ways = [(first[1], second[1], 1 if first == second else 2)]
-        column: Terms = {}
-        for left, right, count in ways:
-            left = algebra.mirror(left)
-            for (s, middle), c in self.middle.terms.items():
-                for (t, end), d in self.ends:
-                    if not (found := algebra.normal(left + middle + right + end)):
-                        continue
-                    factor, weight = times(times(scalars, s), times(t, found[0])), c * d * count
-                    images = {(factor, found[1]): weight}
-                    if self.traced and self.block.cols is not ONE:
-                        images = algebra.trace(Poly(algebra, self.block.cols, self.block.cols, images)).terms
-                    for monomial, value in images.items():
-                        terms = system.normal_terms(monomial)
-                        self.context.meter.spend(3 + len(terms))
+    def _sum(self, block: GramBlock, left: str, right: str, diagonal: bool) -> Terms:
+        """An entry off the diagonal stands for both orders of its elements."""
+        terms = _product(self.context, block, left, right, self.traced)
+        if diagonal:
+            return terms
+        for monomial, c in _product(self.context, block, right, left, self.traced).items():
+            terms[monomial] = terms[monomial] + c if monomial in terms else c
+        return terms
+
+    def of(self, block: GramBlock, elements: list[Monomial], start: int) -> Iterator[tuple[Entry, Terms]]:
+        """The column of each entry of a block, whose elements are numbered from `start`."""
+        context, sums = self.context, self._sums[block.F, block.G, block.cols]
+        normal_terms = context.system.normal_terms
+        multiplier = prod((factor.poly for factor in block.factors), start=context.logic.one).terms.items()
+        for j, (t, right) in enumerate(elements):
+            work = 0
+            for i, (s, left) in enumerate(elements[: j + 1]):
+                if (key := (left, right, i == j)) not in sums:
+                    sums[key] = self._sum(block, *key)
+                column: Terms = {}
+                for (factor, _), c in multiplier:
+                    scalars = times(times(s, t), factor)
+                    for (more, word), d in sums[key].items():
+                        terms, weight = normal_terms((times(scalars, more), word)), c * d
+                        work += 3 + len(terms)
                         for part, e in terms.items():
-                            column[part] = column[part] + value * e if part in column else value * e
-        return {monomial: c for monomial, c in column.items() if c}
+                            column[part] = column[part] + weight * e if part in column else weight * e
+                if not all(column.values()):
+                    column = {part: c for part, c in column.items() if c}
+                yield (start + i, start + j), column
+            context.meter.spend(work)
 
 
 def decompose(
@@ -95,33 +124,32 @@ def decompose(
     goal = context.normal(poly)
     if not goal:
         return []
-    basis = GramBasis(
-        context,
-        goal,
-        usable_facts(context, goal, extra),
-        [*seeds, *[poly] * (level > 0 and len(poly.terms) <= 12)],
-    )
-    atoms = context.algebra.atoms
-    wide = any(atoms[word[0]].rows is not ONE for word in traced_words(goal))
+    problem = "squares", context.version, goal, *(fact.poly for fact in extra)
+    if not context.first(*problem, level, *seeds):
+        return None
+    if context.meter.spent > limits.ORACLE_STEP and not context.oracle.allows_semidefinite(poly):
+        return None
+    written = [poly] if level > 0 and len(poly.terms) <= limits.LONG else []
+    basis = GramBasis(context, goal, usable_facts(context, goal, extra), [*seeds, *written])
+    wide = any(context.algebra.atoms[word[0]].rows is not ONE for word in traced_words(goal))
     paired = goal.is_scalar and (wide or level > 0) and context.logic.lemma("trace_of_two") is not None
     blocks = basis.blocks(level, paired)
-    if not context.first("decompose", context.version, goal, tuple(extra), sum(map(len, blocks.values()))):
+    if sum(_work(block, len(monomials)) for block, monomials in blocks.items()) > context.meter.left:
+        context.forget(*problem, level, *seeds)
+        return None
+    if not context.first(*problem, "of size", size := sum(map(len, blocks.values()))):
         return None
     elements: list[tuple[GramBlock, Monomial]] = []
-    groups, columns = [], dict[gram_program.Entry, gram_program.Column]()
-    for block, monomials in sorted(
-        blocks.items(), key=lambda item: (len(item[0].factors), item[0].F is None)
-    ):
-        groups.append(list(range(len(elements), len(elements) + len(monomials))))
-        elements += [(block, monomial) for monomial in monomials]
-        products = _Columns(context, block, goal.is_scalar)
-        for k, j in enumerate(groups[-1]):
-            for i in groups[-1][: k + 1]:
-                columns[i, j] = products.column(elements[i][1], elements[j][1])
-    found = gram_program.solve(gram_program.GramProgram(groups, columns, goal.terms, context.meter), fullest)
+    groups, columns, products = [], dict[Entry, Column](), _Columns(context, goal.is_scalar)
+    for block in sorted(blocks, key=lambda block: (len(block.factors), block.F is None)):
+        groups.append(list(range(len(elements), len(elements) + len(blocks[block]))))
+        columns.update(products.of(block, blocks[block], len(elements)))
+        elements += [(block, monomial) for monomial in blocks[block]]
+    found = solve(GramProgram(groups, columns, goal.terms, context.meter), fullest)
     if found is None:
         return None
-    context.forget("decompose", context.version, goal, tuple(extra), sum(map(len, blocks.values())))
+    context.forget(*problem, level, *seeds)
+    context.forget(*problem, "of size", size)
     squares = []
     for weight, vector in found:
         block = elements[next(iter(vector))][0]
@@ -130,17 +158,17 @@ def decompose(
     return squares
 
 
-def unfolded(context: Context, squares: Sequence[Square], depth: int = 3) -> list[Square]:
+def unfolded(
+    context: Context, squares: Sequence[Square], depth: int = limits.DEEPEST_UNFOLDING
+) -> list[Square]:
     """The same sum, with each F that is not known to be invertible replaced by its own squares."""
     found = []
     for square in squares:
         F = square.F
-        inner = (
-            context.squares.get(F.poly) if F and depth and not context.at_hand(INVERTIBLE, F.poly) else None
-        )
-        if not inner:
+        if not (F and depth and context.squares.get(F.poly)) or context.at_hand(INVERTIBLE, F.poly):
             found.append(square)
-        for part in unfolded(context, inner, depth - 1) if inner else ():
+            continue
+        for part in unfolded(context, context.squares[F.poly], depth - 1):
             weight, factors = square.weight * part.weight, square.factors + part.factors
             found.append(Square(weight, factors, part.F, part.Z * square.Z, square.G))
     return found
@@ -149,9 +177,9 @@ def unfolded(context: Context, squares: Sequence[Square], depth: int = 3) -> lis
 def _middle(context: Context, square: Square) -> Step:
     logic = context.logic
     middle = square.F or logic.identity(square.Z.rows)
-    for factor in (*square.factors, *[logic.identity(ONE, square.weight)] * (square.weight != 1)):
+    for factor in square.factors:
         middle = logic.apply("scale", factor, middle)
-    return middle
+    return middle if square.weight == 1 else logic.apply("scale", logic.identity(ONE, square.weight), middle)
 
 
 def _term(context: Context, square: Square, traced: bool) -> Step:
@@ -187,13 +215,8 @@ def vanishing(context: Context, total: Step, squares: Sequence[Square]) -> list[
         middle, Z = _middle(context, square), square.Z
         form = logic.apply("sandwich", middle, Z)
         if square.G:
-            if not (
-                found := logic.using(
-                    "zero_trace_of_two",
-                    {s.judgement: s for s in (form, square.G, zero)}.get,
-                    {"A": form.poly, "B": square.G.poly},
-                )
-            ):
+            at_hand = {step.judgement: step for step in (form, square.G, zero)}.get
+            if not (found := logic.using("zero_trace_of_two", at_hand, {"A": form.poly, "B": square.G.poly})):
                 continue
             Z = Z * square.G.poly
             zero = context.restated(found[-1], Z.T * middle.poly * Z) or zero

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from proofs_checks.kernel.replay import read_lemma
-from proofs_checks.prover.lemmas import Lemma
+from proofs_checks.prover.precedents import Lemma
 
 STATEMENTS = Path(__file__).with_name("lemmas.claims")
 PROOFS = STATEMENTS.with_suffix(".jsonl")

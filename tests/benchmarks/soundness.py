@@ -19,7 +19,7 @@ from proofs_checks.kernel import Rejected, verify
 from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.prover import LIGHT, Stuck, TimedOut, prove
-from proofs_checks.prover.lemmas import standalone
+from proofs_checks.prover.precedents import standalone
 from theory import load
 from theory.language import Link
 

@@ -6,13 +6,10 @@ from proofs_checks.algebra.steps import Multiple, Step
 from proofs_checks.algebra.words import partition_by, row_partition, sole_letter
 from proofs_checks.kernel import functions
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.translation import INVERTIBLE, ZERO, injections
+from proofs_checks.kernel.translation import INVERTIBLE, injections
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
 from theory.language import ONE, Size
-
-MOST_ENTRIES = 36
-LARGEST_DETERMINANT = 5
-MOST_TERMS = 8000  # in the expansion of one determinant
 
 
 def meet_injection(context: Context, letter: str) -> None:
@@ -32,22 +29,6 @@ def split_letter(context: Context, A: Poly, heights: list[Size], widths: list[Si
         context.system.eliminate(sole_letter(A), equation)
 
 
-def by_block_rows(context: Context, goal: Poly, level: int) -> Step | None:
-    """A matrix is zero if each of its block rows is, or each of its block columns."""
-    logic = context.logic
-    rest, step = context.system.to_normal(goal)
-    for whole in (rest, rest.T):
-        if lengths := row_partition(whole):
-            parts = []
-            for J in injections(context.algebra, lengths):
-                if (part := context.prove(ZERO, J.T * whole, level)) is None:
-                    return None
-                parts.append(part)
-            proof = logic.from_blocks(whole, lengths, parts)
-            return logic.changed(proof if whole is rest else logic.transposed(proof), step)
-    return None
-
-
 def _units(size: Size) -> list[Size]:
     return [ONE] * (size.constant or 0)
 
@@ -58,12 +39,14 @@ def by_entries(kind: str) -> Tactic:
         fixed = [
             A
             for A, _ in context.atoms("var", "pinv", "sqrt", "ones", "eigenvector")
-            if 1 < (A.rows.constant or 1) * (A.cols.constant or 1) <= MOST_ENTRIES
+            if 1 < (A.rows.constant or 1) * (A.cols.constant or 1) <= limits.MOST_ENTRIES
         ]
-        small = [M for _, (M,) in context.atoms("det") if 0 < len(_units(M.rows)) <= LARGEST_DETERMINANT]
+        small = [
+            M for _, (M,) in context.atoms("det") if 0 < len(_units(M.rows)) <= limits.LARGEST_DETERMINANT
+        ]
         if (
             not (fixed or small or len(_units(goal.rows)) > 1)
-            or context.depth > 1
+            or context.depth >= limits.DEEPEST_CASE
             or not context.first("entries")
         ):
             return None
@@ -76,11 +59,11 @@ def by_entries(kind: str) -> Tactic:
         for M in small:
             rest, step = inner.system.to_normal(M)
             size = len(_units(M.rows))
-            if factorial(size) * (len(rest.terms) / size**2) ** size <= MOST_TERMS:
-                same = inner.logic.apply("substitute", "det", [M], 0, step)
+            if factorial(size) * (len(rest.terms) / size**2) ** size <= limits.MOST_EXPANDED_TERMS:
+                same = inner.logic.substituted("det", M, step)
                 inner.learn(same, inner.logic.apply("laplace", rest))
         for fact in context.facts:
-            if 1 < len(_units(fact.poly.rows)) <= 3:
+            if 1 < len(_units(fact.poly.rows)) <= limits.LARGEST_MINORS:
                 _principal_minors(inner, fact)
         return inner.attack(kind, goal, level)
 
@@ -94,7 +77,7 @@ def _principal_minors(context: Context, fact: Step) -> None:
         expansion = context.logic.apply("laplace", fact.poly)
         context.learn(context.logic.changed(signs[-1], context.logic.scaled(expansion, -1)))
         if context.at_hand(INVERTIBLE, fact.poly):
-            context.learn(expansion, *context.use("det_is_nonzero", A=fact.poly)[-1:])
+            context.learn(expansion, *context.use("det_is_nonzero", A=fact.poly))
             context.learn(*(context.invertible(e.T * fact.poly * e) for e in units))
     context.meet(functions.det(fact.poly))
 
@@ -106,7 +89,7 @@ def corners(context: Context, goal: Poly, level: int) -> None:
         lengths = row_partition(fact.poly)
         if (
             len(lengths) == 2
-            and len(fact.poly.terms) <= 8
+            and len(fact.poly.terms) <= limits.MEDIUM
             and context.untried(level, "corners", fact, len(context.dormant), len(context.met))
         ):
             J, K = injections(context.algebra, lengths)
@@ -115,7 +98,7 @@ def corners(context: Context, goal: Poly, level: int) -> None:
                 context.learn(corner)
                 if context.at_hand(INVERTIBLE, fact.poly):
                     context.learn(context.prove(INVERTIBLE, corner.poly))
-                if context.at_hand(INVERTIBLE, corner.poly) and any(context.atoms("det")):
+                if context.at_hand(INVERTIBLE, corner.poly) and "det" in context.topics:
                     Z = far - near * functions.pinv(corner.poly) * near.T * fact.poly * far
                     context.meet(Z)
                     context.learn(context.system.reduced(logic.apply("sandwich", fact, Z)))
@@ -140,4 +123,4 @@ def inverse_by_blocks(context: Context, M: Poly) -> tuple[Poly, Step] | None:
 
 def by_diagonal_blocks(context: Context, M: Poly, level: int) -> Step | None:
     found = inverse_by_blocks(context, M)
-    return context.logic.law("one_sided_inverse", found[1], A=M, B=found[0])[0] if found else None
+    return context.logic.invertible_by(found[1], M, found[0]) if found else None

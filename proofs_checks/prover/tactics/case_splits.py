@@ -8,11 +8,10 @@ from proofs_checks.algebra.words import all_letters, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
 from proofs_checks.prover.tactics.loewner_order import by_squares
 from proofs_checks.prover.tactics.reals import split_zero_sum
-
-DEEPEST = 2
 
 
 def absurdity(context: Context, level: int) -> Step | None:
@@ -22,14 +21,12 @@ def absurdity(context: Context, level: int) -> Step | None:
         if effort:
             context.extend(one, effort)
         system.complete(effort)
-        if system.absurd or (
-            not effort and not any(len(fact.poly.terms) > 1 for fact in context.facts) and not level
-        ):
+        if system.absurd or (not level and all(len(fact.poly.terms) == 1 for fact in context.facts)):
             return system.absurd
         strict = [fact for fact in context.facts if context.at_hand(INVERTIBLE, fact.poly)]
         strict.sort(key=lambda fact: -len(fact.poly.terms))
-        for fact in (context.logic.identity(one.rows), *strict[: 2 + 2 * effort]):
-            with context.meter.attempt(6_000 + 20_000 * effort):
+        for fact in (context.logic.identity(one.rows), *strict[: limits.MOST_STRICT_FACTS[effort]]):
+            with context.meter.attempt(limits.ABSURDITY_WORK[effort]):
                 if below := by_squares(context, -fact.poly, effort):
                     [zero] = context.logic.law("order_is_antisymmetric", fact, below, A=fact.poly)
                     invertible = context.at_hand(INVERTIBLE, fact.poly)
@@ -45,7 +42,7 @@ def from_absurdity(context: Context, absurd: Step, kind: str, goal: Poly) -> Ste
     logic = context.logic
     if kind == INVERTIBLE:
         product = logic.times(goal * pinv(goal) - context.algebra.identity(goal.rows), absurd)
-        return logic.law("one_sided_inverse", product, A=goal, B=pinv(goal))[0]
+        return logic.invertible_by(product, goal, pinv(goal))
     return logic.times(goal, absurd) if kind == ZERO else logic.add([logic.times(goal, absurd)])
 
 
@@ -54,7 +51,7 @@ def where_zero(context: Context, s: Poly, level: int) -> Context:
     zero = context.logic.apply("suppose", ZERO, s)
     inner = context.supposing(zero)
     split_zero_sum(context.fork(), inner, zero, level)
-    for factor, rest in scalar_factors(s)[:2]:
+    for factor, rest in scalar_factors(s)[: limits.MOST_FACTORS]:
         if invertible := context.invertible(factor):
             split_zero_sum(
                 context.fork(), inner, cancelled := context.logic.cancel(invertible, zero, rest), level
@@ -65,7 +62,7 @@ def where_zero(context: Context, s: Poly, level: int) -> Context:
 
 def by_contradiction(context: Context, s: Poly, level: int) -> Step | None:
     """A scalar is not zero if that leads to 1 = 0."""
-    if not s.is_scalar or context.depth > DEEPEST:
+    if not s.is_scalar or context.depth > limits.DEEPEST_CASE:
         return None
     absurd = absurdity(where_zero(context, s, level), level)
     if absurd is None:
@@ -99,20 +96,20 @@ def _splits(context: Context, goal: Poly) -> Iterator[tuple[Poly, int]]:
 
 def by_cases(kind: str) -> Tactic:
     def tactic(context: Context, goal: Poly, level: int) -> Step | None:
-        if context.depth >= DEEPEST or context.nested or context.blind:
+        if context.depth >= limits.DEEPEST_CASE or context.nested or context.blind:
             return None
         logic = context.logic
 
         def solve(inner: Context) -> Step | None:
-            if not inner.oracle.samples and (absurd := absurdity(inner, 1)):
+            if not inner.oracle.has_instances and (absurd := absurdity(inner, 1)):
                 return from_absurdity(inner, absurd, kind, goal)
             return inner.attack(kind, goal, level - 1)
 
         splits = [
             (s, sign) for s, sign in _splits(context, goal) if sign or not context.at_hand(INVERTIBLE, s)
         ]
-        for s, sign in list(dict.fromkeys(splits))[:6]:
-            with context.meter.attempt(100_000 * level):
+        for s, sign in list(dict.fromkeys(splits))[: limits.MOST_CASES]:
+            with context.meter.attempt(limits.CASE_WORK[level]):
                 other = (
                     logic.apply("suppose", SEMIDEFINITE, -s)
                     if sign

@@ -8,11 +8,10 @@ from proofs_checks.algebra.words import rotations, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.loewner_order import by_squares, trace_sign
 from theory.language import ONE
-
-MOST_FACTS = 14
 
 
 def _scalars(poly: Poly) -> set[str]:
@@ -22,7 +21,7 @@ def _scalars(poly: Poly) -> set[str]:
 def _halves(context: Context, traces: set[str], polys: list[Poly]) -> list[Poly]:
     """Matrices Z for which some tr(Z' F Z) may be in play."""
     algebra = context.algebra
-    found = [Z for Z in context.written if not Z.is_scalar and len(Z.terms) <= 8]
+    found = [Z for Z in context.written if not Z.is_scalar and len(Z.terms) <= limits.MEDIUM]
     for letter in sorted(traces):
         if algebra.atoms[letter].kind == "tr":
             word = algebra.atoms[letter].args[0]
@@ -35,7 +34,7 @@ def _halves(context: Context, traces: set[str], polys: list[Poly]) -> list[Poly]
     for _, word in (monomial for poly in polys for monomial in poly.terms):
         if len(pieces := algebra.pieces(word)) > 1:
             found.append(algebra.word(pieces[0]))
-    return list(dict.fromkeys(filter(None, map(context.normal, dict.fromkeys(found)))))[:60]
+    return list(dict.fromkeys(filter(None, map(context.normal, dict.fromkeys(found)))))[: limits.MOST_IN_PLAY]
 
 
 def _facts(context: Context, goal: Poly) -> Iterator[Step]:
@@ -43,9 +42,10 @@ def _facts(context: Context, goal: Poly) -> Iterator[Step]:
     polys = [context.normal(goal), *(context.normal(fact.poly) for fact in context.facts)]
     sums = [context.normal(s) for _, (s,) in context.atoms("sqrt", "pinv") if s.is_scalar]
     traces = set().union(*map(_scalars, (*polys, *sums)))
-    if not any(algebra.atoms[x].kind == "tr" for x in traces) and not any(
-        context.atoms("ones", "eigenvector")
-    ):
+    if not any(algebra.atoms[x].kind == "tr" for x in traces) and not context.topics & {
+        "ones",
+        "eigenvector",
+    }:
         return
     middles = [fact for fact in context.facts if not fact.poly.is_scalar]
     forms: dict[tuple[Step | None, Poly], list[Poly]] = {}
@@ -56,7 +56,7 @@ def _facts(context: Context, goal: Poly) -> Iterator[Step]:
                 forms.setdefault((F, algebra.zero(Z.rows, Z.cols)), []).append(Z)
                 middle = F or logic.identity(Z.rows)
                 if Z.cols is ONE:
-                    for step in context.use("cauchy_schwarz", F=middle.poly, v=Z)[-1:]:
+                    for step in context.use("cauchy_schwarz", F=middle.poly, v=Z):
                         yield step
                         if F and context.at_hand(INVERTIBLE, F.poly) and sole_letter(pinv(F.poly)):
                             context.meet(pinv(F.poly))
@@ -65,16 +65,16 @@ def _facts(context: Context, goal: Poly) -> Iterator[Step]:
                     context.known.setdefault(
                         Judgement(SEMIDEFINITE, form), logic.apply("sandwich", middle, Z)
                     )
-                    yield from context.use("below_its_trace", A=form)[-1:]
-    letters = [fact.poly for fact in middles if sole_letter(fact.poly)]
-    for A, G in permutations(letters[:6], 2) if not goal.is_scalar else ():
+                    yield from context.use("below_its_trace", A=form)
+    letters = [fact.poly for fact in middles if sole_letter(fact.poly) and not goal.is_scalar]
+    for A, G in permutations(letters[: limits.MOST_WEIGHTS], 2):
         if A.conforms(G) and context.at_hand(INVERTIBLE, G) and sole_letter(algebra.trace(A * G)) in traces:
-            yield from context.use("below_its_relative_trace", A=A, G=G)[-1:]
+            yield from context.use("below_its_relative_trace", A=A, G=G)
     for (F, _), alike in forms.items():
-        for U, V in combinations(alike[:8], 2):
+        for U, V in combinations(alike[: limits.MOST_PAIRED], 2):
             weight = F.poly if F else algebra.identity(U.rows)
             if goal.is_scalar and _scalars(context.normal(algebra.trace(U.T * weight * V))) <= traces:
-                yield from context.use("cauchy_schwarz_for_traces", F=weight, U=U, V=V)[-1:]
+                yield from context.use("cauchy_schwarz_for_traces", F=weight, U=U, V=V)
 
 
 def by_cauchy_schwarz(context: Context, goal: Poly, level: int) -> Step | None:
@@ -86,5 +86,5 @@ def by_cauchy_schwarz(context: Context, goal: Poly, level: int) -> Step | None:
         return None
     for poly in facts:
         context.learn(*(trace_sign(context, x) for x in sorted(_scalars(poly))))
-    chosen = sorted(facts.values(), key=lambda fact: len(fact.poly.terms))[: MOST_FACTS * level]
+    chosen = sorted(facts.values(), key=lambda fact: len(fact.poly.terms))[: limits.MOST_INEQUALITIES[level]]
     return by_squares(context, goal, level, tuple(chosen))

@@ -4,6 +4,7 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 
 
@@ -26,16 +27,16 @@ def by_outer_products(context: Context, goal: Poly, level: int) -> Step | None:
     outer = [
         (rule, pieces[1]) for rule in system.plain.values() if len(pieces := algebra.pieces(rule.word)) > 1
     ]
-    words = traced_words(context.normal(goal))
-    for rule, row in outer[:12]:
-        for word in dict.fromkeys([*words[:8], *map(algebra.mirror, words[:8])]):
+    words = traced_words(context.normal(goal))[: limits.MOST_PAIRED]
+    for rule, row in outer[: limits.MOST_PAIRED_LETTERS]:
+        for word in dict.fromkeys([*words, *map(algebra.mirror, words)]):
             if word.startswith(row) and context.first("outer", rule.word, word):
                 system.add(context.logic.times(None, rule.step, algebra.word(word[len(row) :])))
     return by_rewriting(context, goal, level) if outer else None
 
 
 def by_cyclic_overlaps(context: Context, goal: Poly, level: int) -> Step | None:
-    if not traced_words(context.normal(goal)):
+    if (context.nested and not level) or not traced_words(context.normal(goal)):
         return None
     context.system.close_traces([goal], rounds=2 + level)
     return by_rewriting(context, goal, level)
@@ -53,7 +54,7 @@ def by_clearing_inverses(context: Context, goal: Poly, level: int) -> Step | Non
             {x for s, w in rest.terms for x in s + w[:1] if atoms[x].kind == "pinv"}, reverse=True
         )
         proof = None
-        for letter in letters[:2]:
+        for letter in letters[: limits.MOST_FACTORS]:
             if invertible := context.at_hand(INVERTIBLE, atoms[letter].args[0]):
                 if product := clear(invertible.poly * rest, depth - 1, False):
                     proof = logic.cancel(invertible, product, rest)
@@ -62,14 +63,13 @@ def by_clearing_inverses(context: Context, goal: Poly, level: int) -> Step | Non
             proof = logic.transposed(proof)
         return proof and logic.changed(proof, step)
 
-    return clear(goal, 3 + level, False)
+    return clear(goal, limits.DEEPEST_CLEARING, False)
 
 
 def by_two_bounds(context: Context, goal: Poly, level: int) -> Step | None:
     """A = 0, from A >= 0 and -A >= 0."""
-    atoms = context.algebra.atoms
     ordered = any(not fact.poly.is_scalar or len(fact.poly.terms) > 1 for fact in context.facts)
-    if not goal.is_square or not (ordered or any(atoms[x].kind == "sqrt" for x in context.met)):
+    if not goal.is_square or not (ordered or "sqrt" in context.topics):
         return None
     above = context.prove(SEMIDEFINITE, goal, level) if context.prove(ZERO, goal - goal.T) else None
     below = above and context.prove(SEMIDEFINITE, -goal, level)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from proofs_checks.algebra.factoring import Ring, coefficients, scalar_factors
+from proofs_checks.algebra.factoring import ScalarRing, coefficients, scalar_factors
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import scalar
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.case_splits import where_zero
 from proofs_checks.prover.tactics.cauchy_schwarz import by_cauchy_schwarz
@@ -29,7 +30,7 @@ def _cofactor(context: Context, product: Poly, goal: Poly) -> Poly | None:
 
     below, other = denominator(product), denominator(goal)
     dividend, divisor = context.normal(below * product), context.normal(other * goal)
-    if not (ring := Ring(dividend, divisor)).small or not dividend or not divisor:
+    if not (ring := ScalarRing(dividend, divisor)).small or not dividend or not divisor:
         return None
     quotient, remainder = divmod(ring.exact(dividend), ring.exact(divisor))
     return None if remainder else context.normal(goal.like(ring.terms(quotient)) * other * pinv(below))
@@ -81,6 +82,7 @@ def by_dividing(context: Context, goal: Poly, level: int) -> Step | None:
             h = _cofactor(context, context.normal(form.poly), rest)
             if (
                 h
+                and not _cofactor(context, h, rest)  # or its sign would be as hard to show as the goal's
                 and (sign := context.semidefinite(h, level))
                 and (product := context.restated(form, h * goal))
             ):
@@ -89,7 +91,9 @@ def by_dividing(context: Context, goal: Poly, level: int) -> Step | None:
                 nonzero = context.fork()
                 nonzero.known[Judgement(INVERTIBLE, h)] = logic.apply("suppose", INVERTIBLE, h)
                 first = (
-                    where_zero(context, h, 0).attack(SEMIDEFINITE, goal, level) if context.depth < 2 else None
+                    where_zero(context, h, 0).attack(SEMIDEFINITE, goal, level)
+                    if context.depth < limits.DEEPEST_CASE
+                    else None
                 )
                 if first and (second := divided(nonzero, product, sign, goal)):
                     return logic.apply("cases", h, 0, first, second)
@@ -99,7 +103,11 @@ def by_dividing(context: Context, goal: Poly, level: int) -> Step | None:
 def _images(context: Context, v: Poly, fact: Step) -> list[Poly]:
     """The vector, and each variable times it, where the fact applies to that."""
     maps = [way for A, _ in context.atoms("var") for way in dict.fromkeys((A, A.T)) if way.cols is v.rows]
-    return [w for w in (v, *(A * v for A in maps[:6])) if w.rows is fact.poly.cols and not w.is_scalar]
+    return [
+        w
+        for w in (v, *(A * v for A in maps[: limits.MOST_WEIGHTS]))
+        if w.rows is fact.poly.cols and not w.is_scalar
+    ]
 
 
 def _signed(context: Context, s: Poly, rest: Poly, level: int) -> tuple[Step, Poly] | None:
@@ -110,7 +118,7 @@ def _signed(context: Context, s: Poly, rest: Poly, level: int) -> tuple[Step, Po
 
 
 def by_scalar_factors(context: Context, goal: Poly, level: int) -> Step | None:
-    for s, rest in scalar_factors(context.normal(goal))[:3]:
+    for s, rest in scalar_factors(context.normal(goal))[: limits.MOST_FACTORS]:
         if (signed := _signed(context, s, rest, level)) and (other := context.semidefinite(signed[1], level)):
             return context.restated(context.logic.apply("scale", signed[0], other), goal)
     return None
@@ -130,7 +138,7 @@ def cancelled_facts(context: Context, goal: Poly, level: int) -> None:
     for fact in list(context.facts):
         if context.first("factors", fact):
             reduced = context.system.reduced(fact)
-            for s, rest in scalar_factors(reduced.poly)[:2]:
+            for s, rest in scalar_factors(reduced.poly)[: limits.MOST_FACTORS]:
                 if (signed := _signed(context, s, rest, 0)) and (step := divided(context, reduced, *signed)):
                     context.learn(step)
                     if strict := context.at_hand(INVERTIBLE, fact.poly):
@@ -138,9 +146,10 @@ def cancelled_facts(context: Context, goal: Poly, level: int) -> None:
                         product = inverse and context.logic.invertible_product(inverse, strict)
                         context.learn(context.restated(product, step.poly))
     for step, _ in context.stated:
-        for s, rest in scalar_factors(step.poly)[:2] if context.first("factors", step) else ():
-            if invertible := context.invertible(s):
-                context.learn(context.logic.cancel(invertible, step, rest))
+        if context.first("factors", step):
+            for s, rest in scalar_factors(step.poly)[: limits.MOST_FACTORS]:
+                if invertible := context.invertible(s):
+                    context.learn(context.logic.cancel(invertible, step, rest))
 
 
 def by_multiplying(context: Context, goal: Poly, level: int) -> Step | None:
@@ -151,16 +160,16 @@ def by_multiplying(context: Context, goal: Poly, level: int) -> Step | None:
         for poly in polys
         if not poly.is_scalar
         for s in coefficients(poly).values()
-        if 1 < len(s.terms) <= 3
+        if 1 < len(s.terms) <= limits.SHORT
     ]
     sums += [
         poly
         for poly in polys[1:]
         if poly.is_scalar and len(poly.terms) == 2 and context.at_hand(INVERTIBLE, poly)
     ]
-    for s in list(dict.fromkeys(sums))[: 2 * level + 1]:
+    for s in list(dict.fromkeys(sums))[: limits.MOST_FACTORS]:
         if (signed := _signed(context, s, goal, 0)) and context.invertible(signed[0].poly):
-            with context.meter.attempt(25_000 * level):
+            with context.meter.attempt(limits.SUBGOAL_WORK[level]):
                 product = signed[0].poly * goal
                 if step := by_squares(context, product, level) or by_cauchy_schwarz(context, product, level):
                     return divided(context, step, signed[0], goal)

@@ -13,13 +13,15 @@ from proofs_checks.algebra.words import (
     cuts,
     letters_of,
     monomial_factors,
+    proportion,
     row_partition,
     sole_letter,
     solved_for,
 )
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, summed, unfolded, vanishing
 from proofs_checks.prover.tactics.blocks import inverse_by_blocks, split_letter
@@ -42,7 +44,7 @@ def _simpler_pinv(context: Context, M: Poly, invertible: Step | None) -> Step | 
     rest, equation = context.system.to_normal(M)
     if len(rest.terms) == 1 < len(M.terms):
         context.learn(invertible and logic.changed(invertible, logic.scaled(equation, -1)))
-        return logic.apply("substitute", "pinv", [M], 0, equation)
+        return logic.substituted("pinv", M, equation)
     return None
 
 
@@ -55,7 +57,7 @@ def meet_pinv(context: Context, letter: str) -> None:
     else:
         split_letter(context, G, row_partition(M.T), row_partition(M))
     if M.is_square and M != M.T and (symmetric := context.equal(M - M.T)):
-        context.system.add(context.logic.apply("substitute", "pinv", [M], 0, symmetric))
+        context.system.add(context.logic.substituted("pinv", M, symmetric))
     if invertible:
         context.activate(invertible)
     elif not simpler:
@@ -64,8 +66,10 @@ def meet_pinv(context: Context, letter: str) -> None:
 
 def wake_inverses(context: Context, goal: Poly, level: int) -> None:
     """The inverse of the gap in a strict inequality seldom helps, so it comes last."""
-    for v, _ in context.atoms("ones") if level else ():
-        context.learn(context.at_hand(INVERTIBLE, context.algebra.count(v.rows)))
+    if level:
+        context.learn(
+            *(context.at_hand(INVERTIBLE, context.algebra.count(v.rows)) for v, _ in context.atoms("ones"))
+        )
     for step in list(context.dormant):
         if (
             level > 1
@@ -83,19 +87,21 @@ def hidden_inverses(context: Context, goal: Poly, level: int) -> None:
     guesses = [A for A, _ in context.atoms("var", "sqrt") if sole_letter(A) in related and A.is_square]
     for _, (M,) in context.atoms("pinv", "rank"):
         guesses += [M] if M.is_square else [M.T * M, M * M.T]
-    for rule in context.system.plain.values() if level > 1 else ():
+    for rule in context.system.plain.values():
         # A B = a A + b B + c I says that (A - b I)(B - a I) is a multiple of I.
         if (
-            len(rule.word) == 2
+            level > 1
+            and len(rule.word) == 2
             and rule.step.poly.is_square
             and all(w in ("", *rule.word) for _, w, _ in rule.tail)
         ):
             A = context.algebra.word(rule.word[0])
             shift = A.like({(s, ""): c for s, w, c in rule.tail if w == rule.word[1]})
-            guesses += [A - shift] if shift and A.is_square else []
+            if shift and A.is_square:
+                guesses.append(A - shift)
     for A in guesses:
         if not context.at_hand(INVERTIBLE, A) and context.untried(level, "invertible", A):
-            with context.meter.attempt(8_000 * level):
+            with context.meter.attempt(limits.GUESS_WORK[level]):
                 if step := context.invertible(A, level - 1):
                     context.learn(step)
                     context.activate(step)
@@ -104,7 +110,7 @@ def hidden_inverses(context: Context, goal: Poly, level: int) -> None:
 def checked_inverse(context: Context, M: Poly, Y: Poly, level: int) -> Step | None:
     """That M is invertible, because Y is its inverse."""
     product = context.prove(ZERO, M * Y - context.algebra.identity(M.rows), level)
-    return product and context.logic.law("one_sided_inverse", product, A=M, B=Y)[0]
+    return product and context.logic.invertible_by(product, M, Y)
 
 
 def checked_pinv(context: Context, M: Poly, Y: Poly, level: int) -> Step | None:
@@ -128,7 +134,7 @@ def _factorisations(context: Context, A: Poly) -> Iterator[list[Poly]]:
         yield list(multiple)
     else:
         yield from ([left, right] for left, right in cuts(A) if left.is_square)
-        yield from (pair for pair in context.products.get(A, ()) if all(part.is_square for part in pair))
+        yield from (pair for pair in context.written.factors(A) if all(part.is_square for part in pair))
 
 
 def by_factors(context: Context, A: Poly, level: int) -> Step | None:
@@ -144,20 +150,14 @@ def by_factors(context: Context, A: Poly, level: int) -> Step | None:
         return context.at_hand(INVERTIBLE, A)
     if atom and atom.kind == "sqrt" and (inner := context.prove(INVERTIBLE, atom.args[0], level)):
         if square := context.restated(inner, A * A):
-            return logic.law("one_sided_inverse", logic.inverse(square)[0], A=A, B=A * pinv(A * A))[0]
+            return logic.invertible_by(logic.inverse(square)[0], A, A * pinv(A * A))
     rest, change = context.system.to_normal(A)
     if not rest:
         return None
     for (kind, other), step in list(context.known.items()):
-        if (
-            kind == INVERTIBLE
-            and other.conforms(A)
-            and (theirs := context.normal(other)).terms.keys() == rest.terms.keys()
-        ):
-            monomial, c = next(iter(rest.terms.items()))
-            ratio = context.algebra.number(c / theirs.terms[monomial])
-            if equation := context.equal(A - ratio * other):
-                return logic.changed(logic.invertible_product(logic.given(INVERTIBLE, ratio), step), equation)
+        if kind == INVERTIBLE and other.conforms(A) and (ratio := proportion(rest, context.normal(other))):
+            multiple = logic.invertible_product(logic.given(INVERTIBLE, context.algebra.number(ratio)), step)
+            return context.restated(multiple, A)
     if (
         len(rest.terms) == 1
         and rest != A
@@ -198,7 +198,11 @@ def by_null_space(context: Context, M: Poly, level: int) -> Step | None:
         if zero := inner.equal(x):
             return conclude(zero)
     inner.learn(annihilated)
-    zero = inner.attack(ZERO, x, level) if level and context.depth < 2 else inner.prove(ZERO, x)
+    zero = (
+        inner.attack(ZERO, x, level)
+        if level and context.depth < limits.DEEPEST_CASE
+        else inner.prove(ZERO, x)
+    )
     return zero and conclude(zero)
 
 
@@ -209,7 +213,7 @@ def by_null_space_of_transpose(context: Context, M: Poly, level: int) -> Step | 
 
 def _outer_product(context: Context, R: Poly) -> tuple[Poly, Poly] | None:
     """u and v, if R is u v'."""
-    for u, row in (*context.products.get(R, ()), *context.products.get(-R, ()), *cuts(R)):
+    for u, row in (*context.written.factors(R), *context.written.factors(-R), *cuts(R)):
         if u.cols is ONE and row.rows is ONE and not u.is_scalar and not row.is_scalar:
             return (u if u * row == R else -u), row.T
     return None
@@ -226,15 +230,20 @@ def rank_one_updates(context: Context, goal: Poly, level: int) -> None:
             base = M.like({(s, w): c for (s, w), c in M.terms.items() if len(algebra.pieces(w)) < 2})
             last = [M - part for part in by_word(M - base)]
             for A in dict.fromkeys(
-                [base, *(other for _, other in inverted[:place] if other.conforms(M)), *last[:3]]
+                [
+                    base,
+                    *(other for _, other in inverted[:place] if other.conforms(M)),
+                    *last[: limits.MOST_FACTORS],
+                ]
             ):
                 pair = _outer_product(context, M - A) if A and A != M else None
                 if pair and (
                     step := context.at_hand(INVERTIBLE, A)
                     or (by_factors(context, A, 0) if len(A.terms) == 1 else context.invertible(A))
                 ):
-                    if found := context.use("rank_one_update", A=A, u=pair[0], v=pair[1]):
-                        context.learn(step, found[1])
+                    values = {"A": A, "u": pair[0], "v": pair[1]}
+                    if found := context.use("rank_one_update", **values):
+                        context.learn(step, *context.use("rank_one_denominator", **values))
                         context.meet(found[-1].poly)
                         context.system.eliminate(sole_letter(G), found[-1])
                         return rank_one_updates(context, goal, level)
@@ -245,9 +254,9 @@ def ordered_inverses(context: Context, goal: Poly, level: int) -> None:
     """Where two inverted matrices are in order, their inverses are in the opposite order."""
     inverted = [M for G, (M,) in context.atoms("pinv") if context.at_hand(SEMIDEFINITE, G)]
     inverted = [M for M in inverted if context.at_hand(INVERTIBLE, M) and not M.is_scalar]
-    for A, B in permutations(inverted[:8], 2):
+    for A, B in permutations(inverted[: limits.MOST_PAIRED], 2):
         if A.conforms(B) and context.untried(level, "antitone", A, B) and context.normal(B - A):
-            with context.meter.attempt(10_000 * level):
+            with context.meter.attempt(limits.GUESS_WORK[level]):
                 if (gap := context.semidefinite(B - A, level)) and (F := context.semidefinite(A, level)):
                     D = pinv(A) - pinv(B)
                     context.squares[D] = [Square(UNIT, (), gap, pinv(B)), Square(UNIT, (), F, D)]
@@ -257,20 +266,6 @@ def ordered_inverses(context: Context, goal: Poly, level: int) -> None:
 def ranges_of_powers(context: Context, goal: Poly, level: int) -> None:
     """Where a power of A is zero, the projectors onto the ranges of lower powers give its traces."""
     for rule in context.system.rules:
-        if not rule.tail and len(set(rule.word)) == 1 < len(rule.word) <= 4:
+        if not rule.tail and len(set(rule.word)) == 1 < len(rule.word) <= limits.HIGHEST_NILPOTENT:
             for k in range(1, len(rule.word)):
                 context.meet(pinv(context.algebra.word(rule.word[:k])))
-
-
-def block_projectors(context: Context, goal: Poly, level: int) -> None:
-    """The projector onto the range of [A, B] is that of A plus that of what B adds."""
-    for _, (M,) in context.atoms("pinv"):
-        lengths = row_partition(M.T)
-        if (
-            lengths
-            and not context.at_hand(INVERTIBLE, M)
-            and M * pinv(M) in context.written
-            and context.first("row", M)
-        ):
-            J, K = injections(context.algebra, [lengths[0], M.cols - lengths[0]])
-            context.learn(*context.use("projector_of_blocks", A=M * J, B=M * K))

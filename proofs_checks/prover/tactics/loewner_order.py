@@ -7,8 +7,10 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import all_letters, rotations, sole_letter
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO, Judgement
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Square
-from proofs_checks.prover.squares import decompose, summed
+from proofs_checks.prover.gram_basis import LINEAR
+from proofs_checks.prover.squares import decompose, is_count, summed
 
 
 def semidefinite_inverses(context: Context, letters: Container[str], level: int) -> None:
@@ -16,7 +18,7 @@ def semidefinite_inverses(context: Context, letters: Container[str], level: int)
     for G, (M,) in context.atoms("pinv"):
         if M.is_square and sole_letter(G) in letters and not context.at_hand(SEMIDEFINITE, G):
             if context.untried(level, "semidefinite", frozenset((G, G.T))) and not context.normal(M - M.T):
-                with context.meter.attempt(20_000):
+                with context.meter.attempt(limits.LETTER_WORK):
                     step = context.semidefinite(M, level) if level else context.prove(SEMIDEFINITE, M)
                     context.learn(step and context.restated(context.logic.apply("sandwich", step, G), G))
                     if M.is_scalar:
@@ -41,8 +43,8 @@ def _traced_palindrome(context: Context, letter: str) -> Square | None:
 
 def _plain_term(context: Context, goal: Poly, scalars: str, word: str) -> Square | None:
     algebra, square = context.algebra, _palindrome(context, word, goal)
-    for letter in reversed(scalars) if goal.is_scalar else ():
-        if scalars.count(letter) % 2 and (traced := _traced_palindrome(context, letter)):
+    for letter in reversed(scalars):
+        if goal.is_scalar and scalars.count(letter) % 2 and (traced := _traced_palindrome(context, letter)):
             square, scalars = traced, scalars.replace(letter, "", 1)
             break
     for letter in dict.fromkeys(scalars):
@@ -77,33 +79,50 @@ def plain_squares(context: Context, goal: Poly) -> list[Square] | None:
     return squares
 
 
+def _written_square(context: Context, goal: Poly) -> list[Square] | None:
+    """The goal as it is written, if that is Z' Z or Z' F Z, or is under the root of a norm."""
+    written = context.written
+    for (Z,) in written.all_parts("norm"):
+        if goal.is_scalar and context.algebra.trace(Z.T * Z) == goal:
+            return [Square(UNIT, (), None, Z)]
+    for left, Z in written.parts(goal, "mul"):
+        if left == Z.T:
+            return [Square(UNIT, (), None, Z)]
+        for first, middle in written.parts(left, "mul"):
+            if first == Z.T and (F := context.at_hand(SEMIDEFINITE, middle)):
+                return [Square(UNIT, (), F, Z)]
+    return None
+
+
 def by_inspection(context: Context, goal: Poly, level: int) -> Step | None:
     semidefinite_inverses(context, all_letters([goal]), 0)
-    for form in (goal, context.normal(goal)):
-        if (squares := plain_squares(context, form)) is not None:
-            context.squares[goal] = squares
-            return summed(context, goal, squares)
-    return None
+    squares = plain_squares(context, goal) or _written_square(context, goal)
+    if (squares := squares or plain_squares(context, context.normal(goal))) is None:
+        return None
+    context.squares[goal] = squares
+    return summed(context, goal, squares)
 
 
 def by_squares(context: Context, goal: Poly, level: int, extra: tuple[Step, ...] = ()) -> Step | None:
     """Searches for a sum of squares, with cheaper choices first."""
     if goal != goal.T and not context.prove(ZERO, goal - goal.T, level):
         return None
-    context.system.complete(min(level, 1) if level < 3 else 2)
+    context.system.complete(min(level, 1))
     if level or not context.nested:
         semidefinite_inverses(context, context.met, 0)
     rest = context.normal(goal)
     if level and rest.is_scalar and context.first("closed", context.system.version, rest):
-        context.system.close_traces([rest], rounds=2)
+        context.system.close_traces([rest])
     for scalars, word in rest.terms:
-        for letter in scalars if word or len(scalars) > 1 else ():
-            context.learn(trace_sign(context, letter))
+        if word or len(scalars) > 1:
+            context.learn(*(trace_sign(context, letter) for letter in scalars))
     seeds = [v for v, _ in context.atoms("eigenvector")]
     linear = (
         rest.is_scalar and sum(fact.poly.is_scalar and len(fact.poly.terms) > 1 for fact in context.facts) > 2
     )
-    for effort in range(-linear, level + 1):
+    if is_count(rest) and "rank" in context.topics and all(len(s) < 2 for s, _ in rest.terms):
+        level = 0  # what the lemmas say of ranks is linear
+    for effort in range(LINEAR if linear else 0, level + 1):
         if (squares := decompose(context, goal, effort, extra, seeds)) is not None:
             context.squares[goal] = squares
             return summed(context, goal, squares)
@@ -112,10 +131,16 @@ def by_squares(context: Context, goal: Poly, level: int, extra: tuple[Step, ...]
 
 def projectors(context: Context, goal: Poly, level: int) -> None:
     """A projector P is P' P: those written, their complements, and the gaps between nested ones."""
-    written = [P for P in context.written if P.is_square and not P.is_scalar and 0 < len(P.terms) <= 4]
+    written = [
+        P for P in context.written if P.is_square and not P.is_scalar and 0 < len(P.terms) <= limits.SHORT
+    ]
     found = [P for P in dict.fromkeys(map(context.normal, written)) if any(word for _, word in P.terms)]
     found = [P for P in found if context.equal(P - P.T) and context.equal(P * P - P)]
-    gaps = [Q - P for P, Q in permutations(found[:5], 2) if P.conforms(Q) and context.equal(Q * P - P)]
+    gaps = [
+        Q - P
+        for P, Q in permutations(found[: limits.MOST_WEIGHTS], 2)
+        if P.conforms(Q) and context.equal(Q * P - P)
+    ]
     for P in (*found, *(context.algebra.identity(P.rows) - P for P in found), *gaps):
         if context.first("projector", P):
             square = context.logic.apply("sandwich", context.logic.identity(P.rows), P)
@@ -124,7 +149,7 @@ def projectors(context: Context, goal: Poly, level: int) -> None:
 
 def semidefinite_definitions(context: Context, goal: Poly, level: int) -> None:
     """What the author gave a name is likely to be a piece of the proof."""
-    for A in context.defined:
+    for (A,) in context.written.all_parts("ref"):
         if len(A.terms) > 1 and A.is_square and not A.is_scalar and context.untried(level, "defined", A):
-            with context.meter.attempt(10_000 * level):
+            with context.meter.attempt(limits.GUESS_WORK[level]):
                 context.learn(context.semidefinite(A, level - 1))

@@ -8,6 +8,7 @@ from proofs_checks.algebra.words import common_prefix, cuts, row_partition, side
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Square
 from proofs_checks.prover.squares import decompose, vanishing
 from proofs_checks.prover.tactics.loewner_order import plain_squares, semidefinite_inverses
@@ -35,7 +36,9 @@ def _zero_forms(context: Context, rest: Poly) -> Iterator[tuple[Step | None, Pol
     """F and Z for which F Z = 0 would help: Z is the goal, with or without its first letters."""
     for g in dict.fromkeys((rest, rest.T)):
         facts = [fact for fact in context.facts if fact.poly.rows is g.rows and not g.is_scalar]
-        yield from ((F, g) for F in (None, *facts[:6]) if not F or context.normal(F.poly * g))
+        yield from (
+            (F, g) for F in (None, *facts[: limits.MOST_WEIGHTS]) if not F or context.normal(F.poly * g)
+        )
     for prefix, Z in _stripped(rest):
         if F := context.at_hand(SEMIDEFINITE, context.algebra.word(prefix[-1])):
             yield F, Z
@@ -46,12 +49,12 @@ def by_zero_square(context: Context, goal: Poly, level: int) -> Step | None:
     semidefinite_inverses(context, context.met, 0)
     for effort in (None, *range(level)):
         rest = context.normal(goal)
-        if not 0 < len(rest.terms) <= (60 if effort is None else 12):
+        if not 0 < len(rest.terms) <= (limits.LONGEST_SQUARED if effort is None else limits.LONG):
             return None
         for F, Z in _zero_forms(context, rest):
-            for traced in (True, False)[Z.cols is ONE or context.blind :]:
+            for traced in (False,) if Z.cols is ONE or context.blind else (True, False):
                 if traced and effort is None and F is None:
-                    context.system.close_traces([context.algebra.trace(Z.T * Z)], rounds=2)
+                    context.system.close_traces([context.algebra.trace(Z.T * Z)])
                 if form_vanishes(context, F, Z, effort, traced):
                     context.system.complete(level)
                     if step := context.equal(goal):
@@ -65,8 +68,8 @@ def by_zero_trace_of_two(context: Context, goal: Poly, level: int) -> Step | Non
     definite = [
         fact for fact in letters if context.at_hand(INVERTIBLE, fact.poly) and not fact.poly.is_scalar
     ]
-    for F, G in product(definite[:6], repeat=2) if len(g.terms) <= 8 else ():
-        if F.poly.cols is g.rows and G.poly.rows is g.cols:
+    for F, G in product(definite[: limits.MOST_WEIGHTS], repeat=2):
+        if len(g.terms) <= limits.MEDIUM and F.poly.cols is g.rows and G.poly.rows is g.cols:
             if total := context.equal(context.algebra.trace(g.T * F.poly * g * G.poly)):
                 context.learn(*vanishing(context, total, [Square(UNIT, (), F, g, G)]))
                 return context.prove(ZERO, g) and context.equal(goal)
@@ -90,16 +93,19 @@ def zero_sums(context: Context, goal: Poly, level: int) -> None:
     for step, earlier in context.stated:
         likely = level > 1 or step.poly.is_scalar or not all(sides(step.poly))
         if likely and step.poly.is_square and context.first("zero sum", level, step):
-            with context.meter.attempt(15_000 * level):
+            with context.meter.attempt(limits.ZERO_SUM_WORK[level]):
                 split_zero_sum(earlier.fork(), context, step, level - 1)
-    for fact in context.facts[:30]:
+    for fact in context.facts[: limits.MOST_FACTS]:
         if context.untried(level, "zero fact", fact) and not context.at_hand(INVERTIBLE, fact.poly):
             if context.oracle.allows_zero(fact.poly) and (
-                context.oracle.samples or len(fact.poly.terms) > 1 or context.normal(fact.poly) != fact.poly
+                context.oracle.has_instances
+                or len(fact.poly.terms) > 1
+                or context.normal(fact.poly) != fact.poly
             ):
-                with context.meter.attempt(15_000 * level):
+                with context.meter.attempt(limits.ZERO_SUM_WORK[level]):
                     I = context.algebra.identity(fact.poly.rows)
-                    any(form_vanishes(context, fact, I, level - 1, traced) for traced in (True, False))
+                    if not form_vanishes(context, fact, I, level - 1, traced=True):
+                        form_vanishes(context, fact, I, level - 1)
 
 
 def split_zero_sum(before: Context, after: Context, equation: Step, level: int) -> None:
@@ -123,7 +129,7 @@ def split_zero_sum(before: Context, after: Context, equation: Step, level: int) 
 def _stripped(poly: Poly) -> Iterator[tuple[str, Poly]]:
     for way in (poly, poly.T):
         prefix = common_prefix(way)
-        for i in range(1, min(len(prefix), 3) + 1):
+        for i in range(1, min(len(prefix), limits.LONGEST_STRIPPED) + 1):
             yield prefix[:i], without_prefix(way, i)
 
 
@@ -131,7 +137,7 @@ def cancellations(context: Context, goal: Poly, level: int) -> None:
     """From X' X A = 0, X A = 0: a rule with its first letters removed may have a zero square."""
     context.system.complete(level)
     rules = sorted(context.system.rules, key=lambda rule: len(rule.word))
-    for rule in [rule for rule in rules if len(rule.tail) <= 6][: 40 * level]:
+    for rule in [rule for rule in rules if len(rule.tail) <= limits.MEDIUM][: limits.MOST_RULES_TRIED[level]]:
         for _, g in _stripped(rule.step.poly):
             if context.untried(level, "cancel", g) and (g := context.normal(g)):
                 facts = [
@@ -139,7 +145,7 @@ def cancellations(context: Context, goal: Poly, level: int) -> None:
                 ]
                 any(
                     form_vanishes(context, F, g, None)
-                    for F in (None, *facts[:4])
+                    for F in (None, *facts[: limits.MOST_WEIGHTS])
                     if not F or context.normal(F.poly * g)
                 )
 
@@ -153,17 +159,17 @@ def _null_projectors(context: Context) -> Iterator[Poly]:
 def ranges(context: Context, goal: Poly, level: int) -> None:
     """A semidefinite matrix annihilates each null space on which its form is at most zero."""
     projectors = list(filter(None, _null_projectors(context)))
-    for F in list(context.facts):
+    for F in [fact for fact in context.facts if not fact.poly.is_scalar]:
         lengths = row_partition(F.poly)
         places = [
             *injections(context.algebra, lengths or [F.poly.rows]),
             context.algebra.identity(F.poly.rows),
         ]
         guesses = [J * N for J in places for N in projectors if J.cols is N.rows] + places[: len(lengths)]
-        for Z in dict.fromkeys(guesses) if not F.poly.is_scalar else ():
+        for Z in dict.fromkeys(guesses):
             if context.untried(level, "range", F, Z) and context.normal(F.poly * Z):
                 if not form_vanishes(context, F, Z, None) and context.oracle.allows_zero(F.poly * Z):
-                    with context.meter.attempt(10_000 * level):
+                    with context.meter.attempt(limits.GUESS_WORK[level]):
                         form_vanishes(context, F, Z, level - 1)
     for _, (M,) in context.atoms("pinv"):
         if M.is_square and not context.at_hand(INVERTIBLE, M) and context.untried(level, "null space", M):

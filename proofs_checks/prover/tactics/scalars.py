@@ -5,6 +5,7 @@ from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.case_splits import from_absurdity
 from proofs_checks.prover.tactics.loewner_order import semidefinite_inverses
@@ -36,7 +37,7 @@ def whole_numbers(context: Context, goal: Poly, level: int) -> None:
     for fact in list(context.facts):
         nonzero = context.at_hand(INVERTIBLE, fact.poly)
         if nonzero and fact.poly.is_scalar and context.first("whole", fact):
-            with context.meter.attempt(2_000):
+            with context.meter.attempt(limits.LETTER_WORK):
                 context.learn(context.logic.apply("whole", fact, nonzero))
 
 
@@ -59,12 +60,12 @@ def signs(context: Context, goal: Poly, level: int) -> None:
     for s in scalars:
         known = context.at_hand(SEMIDEFINITE, s) or context.at_hand(SEMIDEFINITE, -s)
         if context.untried(level, "sign", s) and not any(fact is known for fact in context.facts):
-            with context.meter.attempt(10_000 * level):
+            with context.meter.attempt(limits.GUESS_WORK[level]):
                 context.learn(context.semidefinite(s, level - 1) or context.semidefinite(-s, level - 1))
     for fact in list(context.facts):
         if len(fact.poly.terms) > 1 and context.first("cleared", fact):
             cleared = fact
-            for _ in range(4):
+            for _ in range(limits.DEEPEST_CLEARING):
                 if factor := _denominator(context, cleared.poly):
                     cleared = context.system.reduced(context.logic.apply("scale", factor, cleared))
             context.learn(cleared)
@@ -72,7 +73,7 @@ def signs(context: Context, goal: Poly, level: int) -> None:
 
 def by_clearing_denominators(context: Context, goal: Poly, level: int) -> Step | None:
     logic, cleared, factors = context.logic, context.normal(goal), list[Step]()
-    while len(factors) < 6 and (factor := _denominator(context, cleared)):
+    while len(factors) < limits.DEEPEST_CLEARING and (factor := _denominator(context, cleared)):
         factors.append(factor)
         cleared = context.normal(factor.poly * cleared)
     step = factors and not _denominator(context, cleared) and context.prove(SEMIDEFINITE, cleared, level)

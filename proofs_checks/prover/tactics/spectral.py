@@ -4,24 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import cuts, letters_of, sole_letter, solved_for
+from proofs_checks.algebra.words import letters_of, sole_letter, solved_for
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eigenvector, lmax, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
-from theory.language import ONE
-
-MOST_PRODUCTS = 10
-
-
-def meet_root(context: Context, letter: str) -> None:
-    (A,) = context.algebra.atoms[letter].args
-    context.learn(*context.use("root", A=A))
-
-
-def meet_eigenvalue(context: Context, letter: str) -> None:
-    (A,) = context.algebra.atoms[letter].args
-    context.learn(*context.use("largest_eigenvalue", A=A))
 
 
 def eigenvectors(context: Context, goal: Poly, level: int) -> None:
@@ -29,14 +17,8 @@ def eigenvectors(context: Context, goal: Poly, level: int) -> None:
         if context.first("eigenvector", value):
             length, equation = (context.logic.apply("eigenvector", A, which) for which in (1, 0))
             context.learn(length, equation, context.logic.times(eigenvector(A).T, equation))
-        for u, row in cuts(context.normal(A)) if context.first("outer", value) else ():
-            if u.cols is ONE and (same := context.equal(A - u * u.T)) and not row.is_scalar:
-                context.learn(
-                    context.logic.apply("substitute", "lmax", [A], 0, same),
-                    *context.use("lmax_of_outer", u=u)[-1:],
-                )
-        if context.untried(level, "bound", value):
-            context.learn(*context.use("largest_eigenvalue", level, A=A))
+            if len((rest := context.system.to_normal(A))[0].terms) == 1:
+                context.learn(context.logic.substituted("lmax", A, rest[1]))
 
 
 def _linking(context: Context, R: Poly, S: Poly) -> Iterator[Poly]:
@@ -59,8 +41,6 @@ def equal_roots(context: Context, goal: Poly, level: int) -> None:
     """R X = X S wherever R^2 X = X S^2, for semidefinite R and S. With X = I, a root is unique."""
     roots = [(R, A) for R, (A,) in context.atoms("sqrt")]
     for R, A in roots:
-        if not context.at_hand(SEMIDEFINITE, R) and context.untried(level, "root", R):
-            context.learn(*context.use("root", level, A=A))
         if (
             not context.at_hand(INVERTIBLE, R)
             and context.at_hand(INVERTIBLE, A)
@@ -87,25 +67,35 @@ def equal_roots(context: Context, goal: Poly, level: int) -> None:
     for R, S, X in guesses:
         if context.untried(level, "roots", R, S, X) and context.oracle.allows_zero(R * X - X * S):
             if context.normal(R * X - X * S) and context.prove(ZERO, R * R * X - X * S * S):
-                with context.meter.attempt(20_000):
-                    context.learn(*context.use("roots_intertwine", level, R=R, S=S, X=X)[-1:])
+                with context.meter.attempt(limits.LETTER_WORK):
+                    context.learn(*context.use("roots_intertwine", level, R=R, S=S, X=X))
+
+
+def _factor_count(context: Context, fact: Step) -> int:
+    counts = range(2, limits.MOST_COMMUTING_FACTORS + 1)
+    return next((count for count in counts if context.done("product of", count, fact.poly)), 1)
 
 
 def commuting_products(context: Context, goal: Poly, level: int) -> None:
     """The product of commuting semidefinite matrices is semidefinite."""
-    facts = [fact for fact in context.facts if not fact.poly.is_scalar and len(fact.poly.terms) <= 6]
+    facts = [
+        fact for fact in context.facts if not fact.poly.is_scalar and len(fact.poly.terms) <= limits.MEDIUM
+    ]
     seen = {context.normal(fact.poly) for fact in facts}
+    made = sum(_factor_count(context, fact) > 1 for fact in context.facts)
     for F, G in combinations(facts, 2):
         if F.poly.conforms(G.poly) and context.untried(1, "commute", F, G):
-            factors = context.factor_counts.get(F.poly, 1) + context.factor_counts.get(G.poly, 1)
-            product = context.normal(F.poly * G.poly)
-            if factors > 3 or len(context.factor_counts) >= MOST_PRODUCTS * level or product in seen:
+            factors = _factor_count(context, F) + _factor_count(context, G)
+            if factors > limits.MOST_COMMUTING_FACTORS or made >= limits.MOST_PRODUCTS[level]:
+                continue
+            if (product := context.normal(F.poly * G.poly)) in seen:
                 continue
             if _evidently_square(product) or product != context.normal(G.poly * F.poly):
                 continue
-            for step in context.use("commuting_product", A=F.poly, B=G.poly)[-1:]:
+            for step in context.use("commuting_product", A=F.poly, B=G.poly):
                 seen.add(product)
-                context.factor_counts[product] = factors
+                made += 1
+                context.first("product of", factors, product)
                 context.learn(context.system.reduced(step))
 
 
@@ -121,8 +111,9 @@ def by_comparing_squares(context: Context, goal: Poly, level: int) -> Step | Non
     below = rest.like({m: -c for m, c in rooted.items() if c < 0})
     positive = rest.like({m: c for m, c in rest.terms.items() if c > 0})
     bounded = any(len(set(word)) == 1 < len(word) for fact in context.facts for _, word in fact.poly.terms)
-    choices = [above, rest + below, positive] if rooted else [positive] * (bounded and not context.nested)
-    for S in dict.fromkeys(filter(None, choices)):
+    if not rooted and (context.nested or not bounded):
+        return None
+    for S in dict.fromkeys(filter(None, [above, rest + below, positive])):
         if S != rest and context.oracle.allows_semidefinite(S * S - (S - rest) * (S - rest)):
             if found := context.use("order_of_roots", level, R=S - rest, S=S):
                 return context.restated(found[-1], goal)
@@ -131,7 +122,7 @@ def by_comparing_squares(context: Context, goal: Poly, level: int) -> Step | Non
 
 def by_least_eigenvalue(context: Context, goal: Poly, level: int) -> Step | None:
     """A >= lmin(A) I, and what is known may be tried on the eigenvector."""
-    if goal.is_scalar or context.nested or context.depth or len(context.normal(goal).terms) > 4:
+    if goal.is_scalar or context.nested or context.depth or len(context.normal(goal).terms) > limits.SHORT:
         return None
     inner, least = context.fork(), -lmax(-goal)
     inner.reopen()
@@ -151,4 +142,4 @@ def bounded_traces(context: Context, goal: Poly, level: int) -> None:
     mentioned = {x for poly in stated if poly.is_scalar and len(poly.terms) > 1 for x in letters_of(poly)}
     for F in [fact.poly for fact in context.facts if sole_letter(fact.poly) and not fact.poly.is_scalar]:
         if sole_letter(context.algebra.trace(F)) in mentioned and context.first("below", F):
-            context.learn(*context.use("below_its_trace", A=F)[-1:])
+            context.learn(*context.use("below_its_trace", A=F))

@@ -3,10 +3,11 @@
 from itertools import permutations, product
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, letters_of, sides, sole_letter
+from proofs_checks.algebra.words import all_letters, letters_of, sides
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import det, hadamard, pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
+from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.determinants import factorisations, matrices_of
 from theory.language import Size
@@ -17,13 +18,13 @@ def _compare(context: Context, matrices: list[Poly], level: int) -> None:
     forms = {context.normal(M) for M in matrices}
     for A, B in permutations([*matrices, *units], 2):
         if A.conforms(B) and context.untried(level, "det order", A, B) and context.normal(det(A) - det(B)):
-            with context.meter.attempt(20_000 * level):
+            with context.meter.attempt(limits.SUBGOAL_WORK[level]):
                 if context.semidefinite(B - A, level):
                     if context.normal(B - A) in forms:
                         context.learn(*context.use("minkowski_determinant_inequality", A=A, B=B - A))
-                    context.learn(*context.use("det_keeps_order", A=A, B=B)[-1:])
+                    context.learn(*context.use("det_keeps_order", A=A, B=B))
                     if context.invertible(B - A):
-                        context.learn(*context.use("det_keeps_strict_order", A=A, B=B)[-1:])
+                        context.learn(*context.use("det_keeps_strict_order", A=A, B=B))
                     _returns(context, A, B, [*matrices, *units], forms)
 
 
@@ -36,7 +37,7 @@ def _returns(context: Context, A: Poly, B: Poly, matrices: list[Poly], forms: se
             and context.normal(B + M - A) in forms
             and context.semidefinite(M - A)
         ):
-            for step in context.use("det_returns_diminish", A=A, B=B, C=M - A)[-1:]:
+            for step in context.use("det_returns_diminish", A=A, B=B, C=M - A):
                 context.learn(step)
 
 
@@ -59,7 +60,7 @@ def _pairs(context: Context, goal: Poly, level: int) -> None:
         for (K, L), (N, Q) in dict.fromkeys(product(ways, permutations(inner))):
             if context.untried(level, title, K, L, N, Q) and oracle.allows_semidefinite(N):
                 if oracle.allows_semidefinite((Q - K * pinv(N) * L).scaled(sign)):
-                    with context.meter.attempt(50_000 * level):
+                    with context.meter.attempt(limits.PAIR_WORK[level]):
                         values: dict[str, Poly | Size] = {"K": K, "L": L, "N": N, "Q": Q}
                         if found := context.logic.using(
                             title, lambda need: _aside(context, need, level), values
@@ -72,6 +73,7 @@ def _aside(context: Context, need: Judgement, level: int) -> Step | None:
     """Proves a hypothesis of a lemma with all the extensions but those for determinants."""
     inner = context.fork()
     inner.met = {x: None for x in inner.met if context.algebra.atoms[x].kind != "det"}
+    inner.topics.remove("det")
     return inner.attack(*need, level)
 
 
@@ -79,10 +81,10 @@ def _sign(context: Context, M: Poly, level: int) -> bool:
     """Whether M is semidefinite."""
     semidefinite = context.semidefinite(M, level - 1)
     if not context.normal(det(M)) and context.at_hand(INVERTIBLE, M):
-        context.learn(*context.use("det_is_nonzero", A=M)[-1:])
+        context.learn(*context.use("det_is_nonzero", A=M))
     if context.untried(level, "det sign", M):
         if semidefinite:
-            context.learn(*context.use("det_is_nonnegative", A=M)[-1:])
+            context.learn(*context.use("det_is_nonnegative", A=M))
         if context.at_hand(INVERTIBLE, det(M)):
             context.learn(*context.use("det_nonzero", A=M))
     return bool(semidefinite)
@@ -91,12 +93,13 @@ def _sign(context: Context, M: Poly, level: int) -> bool:
 def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
     """Signs, order, and the inequalities of Minkowski, Hadamard and the means."""
     algebra, letters = context.algebra, all_letters(matrices_of(context))
-    for fact in list(context.facts) if level > 1 else ():
-        if len(fact.poly.terms) == 2 and not fact.poly.is_scalar and letters & all_letters([fact.poly]):
-            for M in (*sides(fact.poly), fact.poly) if context.first("det of a fact", fact) else ():
+    gaps = [fact.poly for fact in context.facts if len(fact.poly.terms) == 2 and not fact.poly.is_scalar]
+    for gap in gaps:
+        if level > 1 and letters & all_letters([gap]) and context.first("det of a fact", gap):
+            for M in (*sides(gap), gap):
                 context.meet(det(M))
                 if context.at_hand(INVERTIBLE, M):
-                    context.learn(*context.use("det_is_nonzero", A=M)[-1:])
+                    context.learn(*context.use("det_is_nonzero", A=M))
     for (power, (s, k)), M in product(list(context.atoms("power")), matrices_of(context)):
         if (
             power in context.written
@@ -104,16 +107,16 @@ def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
             and k == M.rows
             and context.first("det of a power", power)
         ):
-            context.written[det(s * algebra.identity(k))] = None
+            context.written.add(det(s * algebra.identity(k)))
             context.learn(*context.use("det_of_multiple", s=s, n=k))
     _pairs(context, goal, level)
-    if goal.is_scalar and len(goal.terms) == 2 and matrices_of(context) and context.prove(SEMIDEFINITE, goal):
+    if goal.is_scalar and len(goal.terms) == 2 and context.prove(SEMIDEFINITE, goal):
         return
     matrices = [
         M for M in matrices_of(context) if any(word for _, word in M.terms) or det(M) in context.written
-    ][:20]
+    ][: limits.MOST_SIGNED]
     semidefinite = [M for M in matrices if _sign(context, M, level)]
-    if not goal.is_scalar or (context.oracle.samples and context.oracle.allows_zero(goal)):
+    if not goal.is_scalar or (context.oracle.has_instances and context.oracle.allows_zero(goal)):
         return
     bases = {x for _, (s, _) in context.atoms("power") for x in letters_of(s)}
     for M in semidefinite:
@@ -131,11 +134,8 @@ def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
 
 
 def by_determinant(context: Context, goal: Poly, level: int) -> Step | None:
-    """A matrix is invertible exactly when its determinant is not zero."""
-    atom = context.algebra.atoms.get(sole_letter(goal))
-    if atom and atom.kind == "det" and goal == det(atom.args[0]):
-        return next(reversed(context.use("det_is_nonzero", level, A=atom.args[0])), None)
-    if not level or goal.is_scalar or not (matrices_of(context) or goal.rows.constant):
+    """A matrix is invertible if its determinant is not zero."""
+    if goal.is_scalar or not ("det" in context.topics or goal.rows.constant):
         return None
     if context.nested or not context.attack(INVERTIBLE, det(goal), level):
         return None

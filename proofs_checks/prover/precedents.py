@@ -1,0 +1,106 @@
+"""Proved claims as lemmas: written out so that they stand alone, and chosen for a later claim."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from itertools import combinations, islice
+from typing import Any, NamedTuple
+
+from proofs_checks.kernel import Rejected
+from proofs_checks.kernel.replay import read_lemma
+from proofs_checks.prover import limits
+from theory.language import Claim, Definition, Term, Variable, content_key, show, subterms
+
+
+class Lemma(NamedTuple):
+    """`entries` is the part of a certificate that proves the claim: the lemmas that it uses, then itself."""
+
+    claim: Claim
+    entries: list[dict[str, Any]]
+
+
+def standalone(claim: Claim, key: str) -> str:
+    """The claim with its scope, in the claim language."""
+    scope, lines = claim.scope, dict[str, str]()
+
+    def write(name: str) -> None:
+        meaning = scope.names.get(name)
+        if name not in lines and isinstance(meaning, Variable | Definition):
+            for term in subterms([meaning.raw] if isinstance(meaning, Definition) else meaning.law):
+                if term.op in ("name", "var", "ref"):
+                    write(term.value)
+            lines[name] = show(meaning)
+
+    for name in scope.names:
+        write(name)
+    assumptions = [f"assume {show(fact)}" for fact in scope.assumptions]
+    return "\n".join([*lines.values(), *assumptions, show(replace(claim, name=key, slip=False))])
+
+
+def as_lemma(claim: Claim, key: str, certificate: dict[str, Any]) -> Lemma | None:
+    text = standalone(claim, key)
+    with suppress(Rejected):
+        if read_lemma(text).statement == claim.statement:
+            entry = {"key": key, "text": text, "links": certificate["links"]}
+            return Lemma(read_lemma(text), [*certificate["lemmas"], entry])
+    return None
+
+
+def _outline(term: Term, depth: int) -> Hashable:
+    """The operators of a term down to this depth. Below it, any term is like a variable."""
+    while term.op == "ref":
+        term = term.args[0]
+    if not depth or not term.args:
+        return None
+    return term.op, *(_outline(arg, depth - 1) for arg in term.args)
+
+
+def _features(claim: Claim) -> list[Hashable]:
+    """What a lemma may share with a claim: subterms, their outlines, and pairs of operators."""
+    compound = [term for term in claim.terms if term.args]
+    depths = range(1, limits.DEEPEST_OUTLINE + 1)
+    outlines = dict.fromkeys(_outline(term, depth) for term in compound for depth in depths)
+    return [*claim.terms, *outlines, *combinations(sorted({term.op for term in compound}), 2)]
+
+
+class Precedents:
+    """The claims of one section, each of which may serve any below it, indexed by their features.
+
+    `claim(place)` gives a claim, and `certificate(place)` its outright proof, if it has one.
+    """
+
+    def __init__(
+        self, claim: Callable[[int], Claim], certificate: Callable[[int], dict[str, Any] | None]
+    ) -> None:
+        self._claim, self._certificate = cache(claim), certificate
+        self._features: list[list[Hashable]] = []
+        self._places: dict[Hashable, list[int]] = defaultdict(list)
+        self._lemma = cache(self._as_lemma)
+
+    def _as_lemma(self, place: int) -> Lemma | None:
+        claim, certificate = self._claim(place), self._certificate(place)
+        return as_lemma(claim, f"claim_{content_key(claim)[:12]}", certificate) if certificate else None
+
+    def candidates(self, place: int) -> list[int]:
+        """The places just above, then those with the rarest features in common. No verdict bears on them."""
+        for new in range(len(self._features), place + 1):
+            self._features.append(_features(self._claim(new)))
+            for feature in self._features[new]:
+                self._places[feature].append(new)
+        scores: dict[int, float] = defaultdict(float)
+        for feature in self._features[place]:
+            count = bisect_left(self._places[feature], place)
+            for other in self._places[feature][max(count - limits.MOST_CANDIDATES, 0) : count]:
+                scores[other] += 1 / count
+        nearest = range(place - 1, -1, -1)
+        alike = sorted(scores, key=lambda other: (scores[other], other), reverse=True)
+        ranked = [*nearest[: limits.NEAREST_PRECEDENTS], *alike, *nearest[: limits.MOST_CANDIDATES]]
+        return list(dict.fromkeys(ranked))[: limits.MOST_CANDIDATES]
+
+    def lemmas(self, place: int) -> list[Lemma]:
+        """The best of the candidates that are proved, in their written order."""
+        chosen = islice(filter(self._lemma, self.candidates(place)), limits.MOST_PRECEDENTS)
+        return list(filter(None, map(self._lemma, sorted(chosen))))

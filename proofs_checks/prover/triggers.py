@@ -1,0 +1,227 @@
+"""Applies laws, stock lemmas and the user's proved claims, wherever the matcher finds their triggers.
+
+A comment below a claim of laws.claims, theorems.claims or lemmas.claims gives it a trigger:
+
+    # trigger (OPTION, ...): PATTERN and PATTERN ...
+
+docs/prover.md lists the options. The triggers of a user's claim are the sides of its conclusions.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain, islice
+from math import inf
+from typing import NamedTuple
+
+from proofs_checks.algebra.patterns import Values, matches, matches_each
+from proofs_checks.algebra.steps import Step
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import FUNCTIONS
+from proofs_checks.kernel.lemmas import library_path
+from proofs_checks.kernel.translation import ZERO, Judgement
+from proofs_checks.prover import limits
+from proofs_checks.prover.context import Context, Tactic
+from proofs_checks.prover.stock import STATEMENTS
+from theory.language import Claim, Size, Term, Variable, parse_term, terms_of, type_term
+
+Subjects = Sequence[Sequence[Poly]]  # for each pattern, what it may be
+Words = Sequence[tuple[str, bool]]  # those in play, each with whether it is inside a trace
+_LINE = re.compile(r"^claim (?P<name>\w+):|^ *# trigger(?: \((?P<options>.*?)\))?: (?P<patterns>.*)", re.M)
+
+
+class Trigger(NamedTuple):
+    """Raw patterns in the scope of a lemma. `kinds` holds the first kind of letter that each writes."""
+
+    name: str
+    patterns: tuple[Term, ...]
+    kinds: tuple[str, ...]
+    level: int = 0
+    met: bool = False  # it fires as soon as its letter is met, and again at each level until it succeeds
+    written: int = 0  # so many of its patterns, from the first, look only at what the author wrote
+    patient: bool = False  # its hypotheses get the effort of the level in hand, and not only of level 0
+    choice: int = 0  # of the ways to take one subject apart, only those with the lowest number are used
+    goal: str = ""  # it looks only at a goal of this kind
+
+
+def _kinds(raw: Term) -> Iterator[str]:
+    """The kinds of letter that a raw term writes, from the left."""
+    if raw.op == "diag" and len(raw.args) == 1:
+        yield "diagvec"
+    elif raw.op in FUNCTIONS and raw.op not in ("name", "tr", "transpose", "power"):
+        yield raw.op
+    for arg in raw.args:
+        yield from _kinds(arg)
+
+
+def read_triggers(text: str) -> Iterator[Trigger]:
+    name = ""
+    for line in _LINE.finditer(text):
+        name = line["name"] or name
+        if line["patterns"]:
+            patterns = tuple(map(parse_term, line["patterns"].split(" and ")))
+            trigger = Trigger(name, patterns, tuple(next(_kinds(pattern)) for pattern in patterns))
+            for option in filter(None, (line["options"] or "").split(", ")):
+                key, _, value = option.partition(" ")
+                trigger = trigger._replace(**{key: int(value) if value.isdigit() else value or True})  # type: ignore[arg-type]
+            yield trigger
+
+
+@cache
+def all_triggers() -> list[Trigger]:
+    """Those that look at letters come first, and among them the better choices."""
+    paths = library_path("laws"), library_path("theorems"), STATEMENTS
+    triggers = [trigger for path in paths for trigger in read_triggers(path.read_text("utf-8"))]
+    return sorted(
+        triggers, key=lambda trigger: (trigger.patterns[0].op in ("mul", "tr"), trigger.choice or inf)
+    )
+
+
+@cache
+def _typed(trigger: Trigger, lemma: Claim) -> list[Term]:
+    return [type_term(pattern, lemma.scope) for pattern in trigger.patterns]
+
+
+def _found(context: Context, trigger: Trigger, subjects: Subjects) -> Iterator[Values]:
+    if lemma := context.logic.lemma(trigger.name):
+        patterns = _typed(trigger, lemma)
+        context.meter.spend(5 * sum(map(len, subjects)))
+        for values in matches_each(patterns, subjects, context.written, {}):
+            polys = [value for value in values.values() if isinstance(value, Poly)]
+            if len(patterns) == 1 or len(set(polys)) > 1:  # nothing is compared with itself
+                yield values
+
+
+def _is_known(context: Context, name: str, values: Values) -> bool:
+    """Whether rewriting already gives the conclusions, so that the hypotheses are not worth an effort."""
+    conclusions = context.logic.using(name, lambda need: context.logic.given(*need), values) or ()
+    return all(step.kind == ZERO and context.equal(step.poly) for step in conclusions)
+
+
+def _fire(context: Context, trigger: Trigger, subjects: Subjects, level: int) -> bool:
+    """Learns the lemma at each match. A hypothesis that failed is tried again at the next level."""
+    show = context.likely if level else context.prove
+    effort, applied = level if trigger.patient else 0, False
+    for values in islice(_found(context, trigger, subjects), limits.MOST_MATCHES * len(subjects[-1])):
+        instance = trigger.name, frozenset(values.items())
+        if not context.done(*instance) and context.untried(level, *instance):
+            with context.meter.attempt(limits.GUESS_WORK[level] if effort else limits.LETTER_WORK):
+                context.meter.spend(60)
+                if effort and _is_known(context, trigger.name, values):
+                    continue
+                if steps := context.logic.using(trigger.name, lambda need: show(*need, effort), values):
+                    context.first(*instance)
+                    context.learn(*steps)
+        applied |= context.done(*instance)
+    return applied
+
+
+def on_meeting(context: Context, letter: str) -> None:
+    for trigger in all_triggers():
+        if trigger.met and trigger.kinds[0] == context.algebra.atoms[letter].kind:
+            _fire(context, trigger, [[context.algebra.word(letter)]], 0)
+
+
+def _stretches(context: Context, kind: str, words: Words) -> Iterator[Poly]:
+    """Each letter of this kind, or its transpose, with the next letter and with all up to a column's end."""
+    algebra = context.algebra
+    for word, traced in words:
+        ring = (
+            word + word[0] if traced and len(word) > 1 and len(algebra.pieces(word + word[0])) < 2 else word
+        )
+        for i, letter in enumerate(ring[:-1]):
+            if kind in (algebra.atoms[letter].kind, algebra.atoms[algebra.mirror(letter)].kind):
+                yield algebra.word(ring[i : i + 2])
+                if algebra.atoms[(column := algebra.pieces(word[i:])[0])[-1]].cols.constant == 1:
+                    yield algebra.word(column)
+
+
+def _subjects(
+    context: Context, head: str, kind: str, written: bool, words: Callable[[], Words]
+) -> list[Poly]:
+    """Where a pattern looks: at what is written, at traces, at stretches of words, or at letters."""
+    algebra = context.algebra
+    found: Iterable[Poly]
+    if head not in ("mul", "tr"):
+        found = (letter for letter, _ in context.atoms(kind) if not written or letter in context.written)
+        if kind == "rank":
+            found = islice(found, limits.MOST_RANKS)
+    elif written:
+        found = context.written
+    elif head == "tr":
+        found = (algebra.trace(algebra.word(word)) for word, traced in words() if traced)
+    else:
+        found = _stretches(context, kind, words())
+    return list(dict.fromkeys(found))
+
+
+def fire(
+    context: Context, triggers: Iterable[Trigger], level: int, words: Callable[[], Words] = tuple
+) -> None:
+    """One round. What it brings into play waits for the next."""
+    subjects_of = cache(partial(_subjects, context, words=words))
+    for trigger in triggers:
+        if not context.topics.issuperset(trigger.kinds):
+            continue
+        subjects = [
+            subjects_of(pattern.op, trigger.kinds[place], place < trigger.written)
+            for place, pattern in enumerate(trigger.patterns)
+        ]
+        if len(subjects) > 1:
+            _fire(context, trigger, subjects, level)
+            continue
+        for poly in subjects[0]:
+            if any(context.done("taken apart", poly, choice) for choice in range(trigger.choice)):
+                continue
+            if context.untried(level, id(trigger), poly) and _fire(context, trigger, [[poly]], level):
+                context.first("taken apart", poly, trigger.choice or None)
+
+
+def by_lemma(kind: str) -> Tactic:
+    def tactic(context: Context, goal: Poly, level: int) -> Step | None:
+        """The goal is the conclusion of a lemma whose trigger it matches."""
+        for trigger in all_triggers():
+            if trigger.goal == kind and trigger.kinds[0] in context.topics:
+                for values in _found(context, trigger, [list(dict.fromkeys([goal, context.normal(goal)]))]):
+                    for step in context.use(trigger.name, level, **values):
+                        return context.restated(step, goal)
+        return None
+
+    return tactic
+
+
+def _substitutions(context: Context, sides: list[Term]) -> Iterator[Values]:
+    """Whatever makes the largest side of a claim a written term, and as many of the others as it can."""
+    written = context.written
+    first, *others = sorted((side for side in sides if side.args), key=lambda side: -side.nodes) or [None]
+    for poly in written if first else ():
+        context.meter.spend(10)
+        for values in matches(first, poly, written, {}):
+            for side in others:
+                values = next(matches_each([side], [list(written)], written, values), values)
+            yield values
+
+
+def apply_precedent(context: Context, lemma: Claim) -> None:
+    """Learns a proved claim as it stands, and at its matches, wherever its hypotheses can be shown."""
+    setting = context.logic.setting
+    assert lemma.statement is not None
+    names = (variable.name for variable in lemma.scope.variables)
+    own: Values = {
+        x: setting.variable(x) for x in names if isinstance(setting.claim.scope.names.get(x), Variable)
+    }
+    as_it_stands = own | {name: Size.of(name) for name in lemma.sizes if name in setting.claim.sizes}
+
+    def show(need: Judgement) -> Step | None:
+        return context.logic.given(*need) if need in setting.givens else context.likely(*need, 1)
+
+    for index, link in enumerate(lemma.statement.links):
+        found: list[Values] = []
+        for values in chain([as_it_stands], _substitutions(context, terms_of(link.conclusions))):
+            if len(found) == limits.MOST_MATCHES:
+                break
+            if (polys := own | {x: A for x, A in values.items() if isinstance(A, Poly)}) not in found:
+                found.append(polys)
+                with context.meter.attempt(limits.PRECEDENT_WORK):
+                    for step in context.logic.instance(lemma, polys | values, show, index) or ():
+                        context.assume(step)
