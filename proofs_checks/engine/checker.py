@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checking import decide, widened
@@ -11,8 +12,12 @@ from proofs_checks.engine.faults import fault_remark
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.engine.workers import collector_paused
 from proofs_checks.exact.narrowing import narrowings
-from proofs_checks.prover import Lemma, as_lemma
-from theory.language import Claim, content_key, core_of
+from proofs_checks.prover import Lemma, Precedents
+from theory.language import Claim, Section, content_key, core_of
+
+_MOST_NESTED = (
+    3  # searches that wait for a claim above to be checked. Past that, all above are, from the top.
+)
 
 
 class Checker:
@@ -21,7 +26,11 @@ class Checker:
     def __init__(self, claims: Sequence[Claim], cache: Cache | None = None) -> None:
         self.claims, self.cache = claims, cache or Cache(wanted=False)
         self._results: dict[int, Result] = {}
-        self._lemmas: dict[int, Lemma | None] = {}
+        self._starts: dict[Section, int] = {}
+        for place, claim in enumerate(claims):
+            self._starts.setdefault(claim.scope.section, place)
+        self._precedents: dict[int, Precedents] = {}  # by the start of their section
+        self._nested = 0
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker is sent the claims, and none of what has been found about them."""
@@ -64,16 +73,21 @@ class Checker:
         return result
 
     def _lemmas_above(self, place: int) -> list[Lemma]:
-        section, start = self.claims[place].scope.section, place
-        while start and start - 1 not in self._results and self.claims[start - 1].scope.section is section:
-            start -= 1
-        for other in range(start, place):
-            self.result(other)
-        above = [k for k in range(max(place - 12, 0), place) if self.claims[k].scope.section is section]
-        for other in above:
-            if other not in self._lemmas:
-                result, core = self.result(other), core_of(self.claims[other])
-                certificate = result.certificate if result.verdict == Verdict.PROVED else None
-                name = f"claim_{content_key(core)[:12]}"
-                self._lemmas[other] = as_lemma(core, name, certificate) if certificate else None
-        return [lemma for other in above if (lemma := self._lemmas[other])]
+        start = self._starts[self.claims[place].scope.section]
+        if start not in self._precedents:
+            self._precedents[start] = Precedents(
+                lambda k: core_of(self.claims[start + k]), lambda k: self._proof(start, start + k)
+            )
+        return self._precedents[start].lemmas(place - start)
+
+    def _proof(self, start: int, place: int) -> dict[str, Any] | None:
+        """The certificate of a claim that is proved outright, in the section that begins at `start`."""
+        if place not in self._results:
+            self._nested += 1
+            try:
+                for other in range(start if self._nested > _MOST_NESTED else place, place + 1):
+                    self.result(other)
+            finally:
+                self._nested -= 1
+        result = self._results[place]
+        return result.certificate if result.verdict == Verdict.PROVED else None

@@ -75,6 +75,6 @@ def related_ranks(context: Context, goal: Poly, level: int) -> None:
             if rank(M) in context.written:
                 _mixed_blocks(context, M)
     grams = {context.normal(M) for M in _matrices(context) if M.is_square and rank(M) in context.written}
-    for M in (way for M in _matrices(context) if len(M.terms) <= limits.SHORT for way in (M, M.T)):
+    for M in (way for N in _matrices(context) if len(N.terms) <= limits.SHORT for way in (N, N.T)):
         if grams and context.normal(M.T * M) in grams and context.first("gram", M):
             context.learn(*context.use("rank_of_gram", A=M))

@@ -1,7 +1,8 @@
 import pytest
 
-from proofs_checks import check
+from proofs_checks import Result, Verdict, check
 from proofs_checks.engine import checking
+from proofs_checks.engine.checker import Checker
 from proofs_checks.engine.checking import check_claim
 from proofs_checks.exact import first_false
 from proofs_checks.kernel import verify
@@ -60,6 +61,24 @@ def test_a_verdict_does_not_depend_on_which_claims_are_asked_for():
     model = parse(SYMMETRIC + STEPS + HARD)
     alone, together = check(model, "hard", repairs=False, jobs=1), check(model, repairs=False, jobs=1)
     assert alone["hard"].certificate == together["hard"].certificate
+
+
+def test_a_proved_claim_serves_from_far_above_but_not_from_another_section():
+    filler = "".join(f"claim {k} A + A = {k + 1} A\n" for k in range(1, 60))
+    model = parse(SYMMETRIC + STEPS + filler + HARD + "\nsection\n" + SYMMETRIC + "claim A = A")
+    checker = Checker(model.claims)
+    assert any(lemma["key"].startswith("claim_") for lemma in checker.result(61).certificate["lemmas"])
+    assert checker._lemmas_above(62) == []
+
+
+def test_a_long_chain_of_claims_that_ask_for_lemmas_does_not_exhaust_the_stack(monkeypatch):
+    def asking(claim, effort, earlier):
+        earlier()
+        return Result(claim, Verdict.UNKNOWN)
+
+    monkeypatch.setattr("proofs_checks.engine.checker.decide", asking)
+    claims = parse("let A : n x n\n" + "claim A = A\n" * 500).claims
+    assert not Checker(claims).result(499).remark
 
 
 def test_a_claim_that_was_not_proved_is_no_lemma():
