@@ -1,22 +1,27 @@
-"""The one generator of instances: draw each variable from its family, then repair what is not yet met."""
+"""The one generator of instances: draw each variable from its family, then adjust what is not yet met."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.adjusting import Adjuster
 from proofs_checks.exact.choices import Choices, chance
-from proofs_checks.exact.conditions import ORDERS, RESIDUALS, Condition, condition, existence
+from proofs_checks.exact.conditions import ORDERS, RESIDUALS, condition, existence
 from proofs_checks.exact.enclosures import precisely
-from proofs_checks.exact.evaluation import Meter, Point
-from proofs_checks.exact.families import CORNER, STYLES, Families, simplest
-from proofs_checks.exact.graph import Graph, below
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.families import CORNER, STYLES, Families
+from proofs_checks.exact.graph import Condition, Graph, Meter, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.inversion import gram_side
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.repair import Repair
-from proofs_checks.exact.sizing import Sizes, Sizing
+from proofs_checks.exact.sizing import VAST, Sizes, Sizing
+from theory.language.evident import rank_bounds
 from theory.language.facts import Fact
+from theory.language.properties import gives
 from theory.language.scope import Scope
 from theory.language.sizes import Size
 from theory.language.terms import Term
+
+_ATTEMPTS, _TRIES = 3, 8  # for one draw, and moves for one condition
 
 
 def _urgency(goal: Condition) -> int:
@@ -49,8 +54,11 @@ class Generator:
         self.graph = graph = Graph(scope)
         self.meter = Meter()
         means = [variable.mean for variable in scope.variables if variable.mean is not None]
-        goals = [condition(graph, fact) for fact in (*scope.hypotheses, *premises)]
-        goals += [existence(graph, term) for term in (*means, *terms)]
+        facts = (*scope.hypotheses, *premises)
+        goals = [condition(graph, fact) for fact in facts]
+        goals += [existence(graph, term) for term in means]
+        self.hypotheses = frozenset(goals)  # the conditions, but for the existence of `terms`
+        goals += [existence(graph, term) for term in terms]
         self.conditions = sorted(dict.fromkeys(goals), key=_urgency)
 
         declared: dict[str, set[str]] = {name: set() for name in graph.variables}
@@ -60,6 +68,7 @@ class Generator:
         self.kinds = {name: frozenset(kinds) for name, kinds in declared.items()}
 
         sizes = {*scope.dimensions, *dimensions, *(size for shape in graph.shapes.values() for size in shape)}
+        sizes.update(bound for fact in facts for bound in rank_bounds(fact))
         written = [*sizes, *(node.value for node in graph.nodes.values() if node.op == "sizepower")]
         found = sorted({name for size in written for name in size.names})
         self.sizing = Sizing(
@@ -75,32 +84,36 @@ class Generator:
         return rows.at(sizes), cols.at(sizes)
 
     def simplest(self, name: str, sizes: Sizes) -> Matrix:
-        return simplest(*self.shape(name, sizes), self.kinds[name])
+        """Zero where the properties of a variable allow it, and otherwise I."""
+        is_nonzero = any(gives(kind, "nonzero") for kind in self.kinds[name])
+        return (mx.eye if is_nonzero else mx.zeros)(*self.shape(name, sizes))
 
     def point(self, sizes: Sizes, values: dict[str, Matrix]) -> Point:
         return Point(self.graph, sizes, values, self.meter, self.sizing.weight(sizes))
 
-    def repair(self, choices: Choices, style: str) -> Repair:
+    def adjuster(self, choices: Choices, style: str) -> Adjuster:
         squares = self.has_roots or self.has_grams
         if squares and style != "generic":
             # A Gram matrix that is no square often has no rational factor, and the draw is then lost.
             squares = not chance(choices, 1, 3 if self.has_roots else 6)
-        return Repair(Families(choices, style, squares), self.kinds, self.conditions)
+        return Adjuster(Families(choices, style, squares), self.kinds, self.conditions)
 
-    def drawn(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
+    def drawn(self, adjuster: Adjuster, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
         """One draw of the variables that are not given."""
-        if self.sizing.weight(sizes) > 300:
-            repair.draw.densest = CORNER  # even modest variables make some large term
+        if self.sizing.weight(sizes) > VAST:
+            adjuster.draw.densest = CORNER  # even modest variables make some large term
         values = {
-            name: given[name] if name in given else repair.draw.matrix(*self.shape(name, sizes), kinds)
+            name: given[name] if name in given else adjuster.draw.matrix(*self.shape(name, sizes), kinds)
             for name, kinds in self.kinds.items()
         }
         point = self.point(sizes, values)
         self.meter.work += 10 + (len(values) - len(given)) * 14 * point.weight
         return point
 
-    def attempt(self, repair: Repair, sizes: Sizes, given: Mapping[str, Matrix], tries: int) -> Point | None:
-        return repair.run(self.drawn(repair, sizes, given), tries)
+    def attempt(
+        self, adjuster: Adjuster, sizes: Sizes, given: Mapping[str, Matrix], tries: int
+    ) -> Point | None:
+        return adjuster.run(self.drawn(adjuster, sizes, given), tries)
 
     def draw(
         self,
@@ -121,11 +134,11 @@ class Generator:
         if min(largest, *fixed.values(), 1) < 1:
             raise ValueError("every size is at least 1")
         with precisely():
-            for _ in range(3):
+            for _ in range(_ATTEMPTS):
                 wanted = [fixed.get(name) or 1 + choices.choose(largest) for name in self.sizing.names]
                 fitted = self.sizing.fit(wanted)
                 if fitted is not None and all(fitted.get(name, n) == n for name, n in fixed.items()):
-                    point = self.attempt(self.repair(choices, style), fitted, {}, tries=8)
+                    point = self.attempt(self.adjuster(choices, style), fitted, {}, _TRIES)
                     if point is not None:
                         return point.instance()
         return None

@@ -1,7 +1,8 @@
 """The search of one link for instances and counterexamples. It is the same every time: budgets count work."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Literal
 
@@ -12,15 +13,16 @@ from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.exact.sizing import Sizes
-from proofs_checks.exact.strategies import Strategies
+from proofs_checks.exact.sources import Sources
 from theory.language.facts import Fact, Link
 from theory.language.scope import Claim
 
 Depth = Literal["quick", "thorough", "witness"]
 
-# A unit of work is about one operation on small exact matrices: two microseconds or so.
-THOROUGH_WORK = 500_000
-SHRINKING_WORK = 30_000
+# A unit of work is about one operation on small exact matrices: about a microsecond.
+THOROUGH_WORK = 450_000
+SHRINKING_WORK, _MOST_SHRINKING_WORK = 20_000, 120_000
+_WORK_PER_EFFORT, _MOST_EFFORT = 5_000, 8  # what was hard to find is shrunk for longer
 _EXAMPLES = 50  # the example is the best of the first so many instances
 
 
@@ -35,18 +37,27 @@ class Finding:
     sizes: tuple[dict[str, int], ...]
 
 
+def _while(points: Iterator[Point | None], is_wanted: Callable[[], bool]) -> Iterator[Point | None]:
+    """Draws no point once they are no longer wanted, so that a later call can go on."""
+    while is_wanted():
+        try:
+            yield next(points)
+        except StopIteration:
+            return
+
+
 class Search:
     """Looks for instances of one link of a claim, and for one at which a conclusion is false."""
 
     def __init__(self, claim: Claim, link: Link, *, work: float = THOROUGH_WORK, seed: int = 0) -> None:
         self._problem = Refutation(claim, link)
-        self._strategies = Strategies(self._problem, seed)
+        self._sources = Sources(self._problem, seed)
         self._meter = self._problem.generator.meter
-        self._seen: set[int] = set()
+        self._seen: set[tuple[tuple[int, ...], ...]] = set()
         self._sizes: dict[tuple[int, ...], Sizes] = {}
         self._example: tuple[tuple[int, ...], Instance] | None = None
         self._refuted: tuple[Instance, Fact] | None = None
-        self._quick, self._thorough = self._strategies.generic(), self._schedule(work)
+        self._quick, self._thorough = self._sources.generic(), self._schedule(work)
 
     def run(self, depth: Depth, until: float = inf) -> Finding:
         """Goes on from where the last run stopped, until a counterexample or the end of the budget.
@@ -57,49 +68,46 @@ class Search:
         if depth not in ("quick", "thorough", "witness"):
             raise ValueError(f"the depth is quick, thorough or witness, not {depth!r}")
 
-        def finished() -> bool:
+        def is_wanted() -> bool:
             paused = self._meter.work > until or (depth == "witness" and bool(self._seen))
-            return self._refuted is not None or paused
+            return self._refuted is None and not paused
 
         with precisely():
             for points in (self._quick,) if depth == "quick" else (self._quick, self._thorough):
-                for point in () if finished() else points:
+                for point in _while(points, is_wanted):
                     if point is not None:
                         self._record(point)
-                    if finished():
-                        break
         counterexample, failed = self._refuted or (None, None)
         sizes = tuple(dict(self._sizes[key]) for key in sorted(self._sizes, key=lambda key: (sum(key), key)))
         return Finding(counterexample, failed, self._example and self._example[1], len(self._seen), sizes)
 
     def _schedule(self, work: float) -> Iterator[Point | None]:
         """Each strategy for its share of the work. The draws take over what the others leave."""
-        strategies, meter = self._strategies, self._meter
-        draws, ladder, numerical = strategies.draws(), strategies.ladder(), strategies.numerical()
-        sweep, start = strategies.sweep(), meter.work
+        sources, meter = self._sources, self._meter
+        draws, ladder, numerical = sources.draws(), sources.ladder(), sources.numerical()
+        sweep, start = sources.sweep(), meter.work
         turns = [
-            (draws, 0.06),
-            (sweep, 0.14),
-            (ladder, 0.11),
-            (draws, 0.16),
-            (numerical, 0.36),
-            (ladder, 0.42),
-            (sweep, 0.58),
-            (draws, 0.62),
+            (draws, 0.065),
+            (sweep, 0.155),
+            (ladder, 0.12),
+            (draws, 0.18),
+            (numerical, 0.4),
+            (ladder, 0.46),
+            (sweep, 0.64),
+            (draws, 0.75),
+            (numerical, 0.86),
+            (draws, 1),
         ]
-        for points, until in (*turns, (numerical, 0.85), (draws, 1)):
-            for point in points if meter.work < start + until * work else ():
-                yield point
-                if meter.work >= start + until * work:
-                    break
+        for points, share in turns:
+            yield from _while(points, partial(meter.is_below, start + share * work))
         if not self._seen:
-            yield from strategies.simplest()
+            yield from sources.simplest()
 
     def _record(self, point: Point) -> None:
         problem = self._problem
         key, values = tuple(point.sizes.values()), [point.values[name] for name in problem.active]
         self._meter.work += 4 * len(values) * point.weight
-        fingerprint = hash((key, *map(mx.fingerprint, values)))
+        fingerprint = (key, *map(mx.fingerprint, values))
         if fingerprint in self._seen:
             return
         self._seen.add(fingerprint)
@@ -110,10 +118,9 @@ class Search:
             rank = (trivial, sum(key), sum(map(mx.height, values)))
             if self._example is None or rank < self._example[0]:
                 self._example = rank, point.instance()
-        self._strategies.keep(point)
+        self._sources.keep(point)
         if problem.fails(point):
-            effort = 1 + min(int(self._meter.work / 5000), 7)
-            instance = (
-                Shrinker(self._strategies, point, SHRINKING_WORK * min(effort, 5), effort).run().instance()
-            )
+            effort = min(1 + int(self._meter.work / _WORK_PER_EFFORT), _MOST_EFFORT)
+            budget = min(SHRINKING_WORK * effort, _MOST_SHRINKING_WORK)
+            instance = Shrinker(self._sources, point, budget, effort).run().instance()
             self._refuted = instance, problem.confirm(instance)

@@ -5,22 +5,30 @@ from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
-from proofs_checks.exact.conditions import Condition, is_met
-from proofs_checks.exact.evaluation import Meter, Point
-from proofs_checks.exact.graph import Graph, below
+from proofs_checks.exact.conditions import is_met
+from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.graph import Condition, Graph, Meter, below
 from theory.language.sizes import ONE, Size
 
 Sizes = dict[str, int]
+# Weights, or costs of one operation: a 4 x 4 matrix has 1.3, and these about 14 x 14, 23 x 23 and 58 x 58.
+LIGHT, HEAVY, VAST = 10, 30, 300
 MOST_ENTRIES = 250_000  # in one matrix
+_MOST_MENDED = 3  # broken rules that one step looks at
+_REACH, _LONG_REACH = (
+    14,
+    210,
+)  # how far a size is moved: further for a rule on it alone, or with large numbers
+_SMALL_MARK, _SMALL_COEFFICIENT, _SMALL_RISE = 8, 4, 3
 
 
-class Rule(NamedTuple):
+class SizeRule(NamedTuple):
     names: frozenset[str]
     test: Callable[[Sizes], bool]
 
 
-def _at_least_one(size: Size) -> Rule:
-    return Rule(size.names, lambda sizes: size.at(sizes) >= 1)
+def _at_least_one(size: Size) -> SizeRule:
+    return SizeRule(size.names, lambda sizes: size.at(sizes) >= 1)
 
 
 class Sizing:
@@ -42,7 +50,7 @@ class Sizing:
         self._fitted: dict[tuple[int, ...], Sizes | None] = {}
         self._weights: dict[tuple[int, ...], float] = {}
 
-    def _rules(self, goal: Condition) -> list[Rule]:
+    def _rules(self, goal: Condition) -> list[SizeRule]:
         if goal.kind in ("full column rank", "orthonormal columns", "full row rank"):
             rows, cols = self.graph.shapes[goal.node]
             return [_at_least_one((cols - rows if goal.kind == "full row rank" else rows - cols) + ONE)]
@@ -52,7 +60,9 @@ class Sizing:
         names = {node.value for node in nodes if node.op == "size"}
         if not names or any(node.op in ("identity", "zeros", "ones") for node in nodes):
             return []
-        return [Rule(frozenset(names), lambda sizes: is_met(Point(self.graph, sizes, {}, self.meter), goal))]
+        return [
+            SizeRule(frozenset(names), lambda sizes: is_met(Point(self.graph, sizes, {}, self.meter), goal))
+        ]
 
     @cached_property
     def landmarks(self) -> list[int]:
@@ -81,6 +91,17 @@ class Sizing:
             self._fitted[key] = self._fit(dict(zip(self.names, wanted, strict=True)))
         return self._fitted[key]
 
+    def roomier(self, sizes: Sizes) -> Sizes | None:
+        """With more observations than all else together, which hypotheses on ranks often need; or None."""
+        oblong = [
+            variable.shape for variable in self.graph.variables.values() if not variable.shape.is_square
+        ]
+        tall = {name for shape in oblong for name in shape.rows.names}
+        tall -= {name for shape in oblong for name in shape.cols.names}
+        room = 1 + sum(size for name, size in sizes.items() if name not in tall)
+        fitted = self.fit([max(size, room) if name in tall else size for name, size in sizes.items()])
+        return fitted if fitted and fitted != sizes and self.weight(fitted) <= HEAVY else None
+
     def _fit(self, sizes: Sizes) -> Sizes | None:
         # Mend a broken rule by moving one name, upwards if possible, and move on through the other rules.
         visited = [sizes]
@@ -92,7 +113,7 @@ class Sizing:
             moves = [
                 moved
                 for name in self.names
-                for rule in broken[:3]
+                for rule in broken[:_MOST_MENDED]
                 if name in rule.names
                 for moved in self._mended(sizes, name, rule)
                 if moved not in visited
@@ -108,9 +129,9 @@ class Sizing:
         self.meter.work += 2 * len(self.rules)
         return sum(not rule.test(sizes) for rule in self.rules)
 
-    def _mended(self, sizes: Sizes, name: str, rule: Rule) -> Iterable[Sizes]:
-        far = [mark + step for mark in self.landmarks for step in (0, 1) if mark > 8]
-        reach = 210 if len(rule.names) == 1 or far or self._has_long_side else 14
+    def _mended(self, sizes: Sizes, name: str, rule: SizeRule) -> Iterable[Sizes]:
+        far = [mark + step for mark in self.landmarks for step in (0, 1) if mark > _SMALL_MARK]
+        reach = _LONG_REACH if len(rule.names) == 1 or far or self._has_long_side else _REACH
         upwards = (*islice(count(sizes[name] + 1), reach), *far)
         for values in (upwards, range(min(sizes[name] - 1, reach), 0, -1)):
             self.meter.work += len(values) / 4
@@ -118,10 +139,14 @@ class Sizing:
 
     @cached_property
     def _has_long_side(self) -> bool:
-        return any(abs(c) > 4 for shape in self.shapes for size in shape for _, c in size.terms)
+        return any(
+            abs(c) > _SMALL_COEFFICIENT for shape in self.shapes for size in shape for _, c in size.terms
+        )
 
 
 def _distance(sizes: Sizes, total: int) -> tuple[int, int]:
     """Ranks a small rise before a fall, and a fall before a large rise."""
     change = sum(sizes.values()) - total
-    return (1 if change < 0 else 2 * (change > 3)), abs(change)
+    if change < 0:
+        return 1, -change
+    return (0 if change <= _SMALL_RISE else 2), change

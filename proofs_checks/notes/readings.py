@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofs_checks.notes.guessing import circularity, contradiction
-from proofs_checks.notes.sampling import Sample
+from proofs_checks.notes.probing import Probe
 from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, subterms, terms_of
 from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
@@ -39,10 +39,10 @@ class Trial:
     objection: str = ""  # to a guess without which it would not hold
 
     @cached_property
-    def samples(self) -> list[Sample]:
+    def samples(self) -> list[Probe]:
         if not self.built or not self.built.claim.statement:
             return []
-        return [Sample(self.built.claim, link, self.built.tall) for link in self.built.claim.statement.links]
+        return [Probe(self.built.claim, link, self.built.tall) for link in self.built.claim.statement.links]
 
     @cached_property
     def truth(self) -> bool | None:
@@ -171,6 +171,10 @@ class Reader:
             yield Reading({name: self.revived(name, old)}), ()
         if plain.truth is None:
             free = {name: Meaning() for name in trees.names_in(*terms) if meanings[name].body is not None}
+            # Without its definition a symbol would be fixed and real, which it may not be.
+            barred = any(self.knowledge[name].barred for name in meanings)
+            if barred or any(trees.has_op(term, *MOMENTS) for term in terms):
+                free = {}
             if free or plain.conflict:
                 yield Reading(free, memory="none"), ()
 

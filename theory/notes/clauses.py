@@ -33,6 +33,8 @@ _ENTRYWISE = re.compile(
     r"(?i)(?:entry|element|component) ?wise|\b(?:all|its|every|each) (?:\w+ )?(?:entr|elem)"
 )
 _ROUGHLY = re.compile(r"(?i)approximate|asymptotic|roughly|large samples")
+_COMPLEX = re.compile(r"\\mathbb\{?C\}?|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}")
+_GRANTS = re.compile(r"(?i)\b(?:let|where|with|consider|assum\w+|suppos\w+|given|for)\b")
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
@@ -41,6 +43,12 @@ Said = Declaration | Caveat | Independence
 
 def _names(formula: Formula) -> list[str]:
     return [term.value for term in formula.subjects if term.op == "name"]
+
+
+def _bases(formula: Formula) -> list[str]:
+    """Its subjects, with `s` for `s^2`."""
+    terms = (term.args[0] if term.op == "power" else term for term in formula.subjects)
+    return [term.value for term in terms if term.op == "name"]
 
 
 class Clauses:
@@ -119,6 +127,12 @@ class Clauses:
             return
         if said.generic and said.stance in _HYPOTHESES and self.met.intersection(_names(formula)):
             said = replace(said, stance=Stance.SUPPOSED)
+        if (
+            self.extents.states_theorem
+            and said.stance is Stance.STATED
+            and not _GRANTS.search(self.extents.words)
+        ):
+            said = replace(said, stance=Stance.CONCLUDED) if self.met.intersection(_names(formula)) else said
         # "the covariance matrix $A B = C$" speaks of a symbol only if one stands alone on the left.
         for term in formula.subjects:
             if not formula.chains or term.op == "name":
@@ -143,7 +157,7 @@ class Clauses:
         for number, nature in natures(clause):
             if number is None:
                 yield replace(caveat, nature=nature)
-            elif names := tuple(_names(formulas[number])):
+            elif names := tuple(_bases(formulas[number])):
                 yield replace(caveat, names=names, nature=nature)
         if pronoun := _PRONOUN.match(clause):
             for number, nature in natures("@S0 " + re.sub(r"@S\d+", "", clause[pronoun.end() :])):
@@ -153,12 +167,24 @@ class Clauses:
             for term, nature in formulas[number].natures:
                 if term.op in ("name", "block"):
                     yield replace(caveat, names=tuple(names_in(term)), nature=nature)
+        if self.extents.generalises:
+            yield replace(caveat, nature="general")
+        for mark in re.findall(r"@[SF](\d+)", clause):
+            text = "".join(token.text for token in formulas[int(mark)].math.tokens).replace(" ", "")
+            if _COMPLEX.fullmatch(text):
+                yield replace(caveat, nature="complex")
+        supposed = self.extents.begin(Stance.SUPPOSED) if re.match(r"(?i) *(?:even )?if\b", clause) else None
         for number, mentioned, denied in doubts(clause):
             names = self.topic if number is None else tuple(_names(formulas[number]))
             expressions = () if number is None else tuple(formulas[number].subjects)
             if denied or number is not None:
                 yield replace(
-                    caveat, names=names, mentioned=mentioned, denied=denied, expressions=expressions
+                    caveat,
+                    names=names,
+                    mentioned=mentioned,
+                    denied=denied,
+                    expressions=expressions,
+                    extent=supposed,
                 )
         if denies_independence(clause):
             yield replace(caveat, names=own if len(own) > 1 else (*own, *self.topic), nature="correlated")

@@ -29,7 +29,7 @@ _NEUTRAL = (
     r"|given|arbitrary|constant|non ?random|non ?stochastic|deterministic|random|matrix|matrices|vectors?"
     r"|scalars?|numbers?|constants|parameters?|integers?|column(?= vector)|row(?= vector)|design|model|data"
     r"|weights?|weighting|hat|regressor|coefficient|transition|precision|information|correlation|error|noise"
-    r"|large|small|new|second|adjacency|distance|similarity|smoother|smoothing|centering|centring"
+    r"|large|small|new|second|adjacency|distance|similarity|centering|centring"
     r"|hessian|laplacian|toeplitz|banded|scatter|scale|scaling|loadings?|eigenvalue|eigenvector"
     r"|observation|covariate|predictor"
     r"|input|feature|contrast|restriction|constraint|residual maker|annihilator|transformation"
@@ -65,7 +65,7 @@ def read_properties(phrase: str) -> tuple[tuple[str, ...], str]:
     """The properties in the words that are known at the start of a phrase, and the rest of it."""
     found, rest = _read_known(phrase)
     if re.search(r"matri(?:x|ces) $", phrase.removesuffix(rest)) and _CONTENTS.match(rest):
-        rest = "with " + rest
+        rest = "whose " + rest
     if waiver := _WAIVER.match(rest):
         waived, after = _read_known(rest[waiver.end() :])
         if waived:

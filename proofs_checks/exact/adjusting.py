@@ -6,69 +6,60 @@ from itertools import chain
 
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.exact import enclosures, linear, lines
+from proofs_checks.exact import affine, enclosures, lines
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.affine import Equation
 from proofs_checks.exact.choices import chance, pick, shuffled
-from proofs_checks.exact.conditions import (
-    DEFINITE,
-    FULL_RANKS,
-    LINEAR_KINDS,
-    ORDERS,
-    RESIDUALS,
-    SEMIDEFINITE,
-    Condition,
-    decide,
-    is_met,
-)
+from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, RESIDUALS, decide, is_met
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.families import Families
-from proofs_checks.exact.graph import Node
+from proofs_checks.exact.graph import Condition, Node
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.inversion import Inversion
-from proofs_checks.exact.linear import Equation
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.patterns import LONG_PATTERNS, PATTERNS
+from proofs_checks.exact.sizing import HEAVY
+from theory.language.operators import OPERATORS
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 
-# What the last argument of an operation must be for the operation to exist.
-_NEEDS = {
-    **dict.fromkeys(("inverse", "sizepower", "div"), "invertible"),
-    **dict.fromkeys(("lmax", "lmin"), "symmetric"),
-    "sqrt": SEMIDEFINITE,
-}
 RIGID = frozenset({"orthogonal", "orthonormal columns", "idempotent", "projector"})
-_MOST_BITS = 400  # in an entry that a repair makes
+TRIES = 3  # moves for one condition, unless the caller gives more
+_MOST_BITS = 400  # in an entry that a move makes
 
+Unmet = tuple[int, Condition]
 Move = Callable[[Point, Condition, str], Point | None]
 
 
-def unmet(point: Point, conditions: Sequence[Condition]) -> tuple[int, Condition] | None:
+def unmet(point: Point, conditions: Sequence[Condition]) -> Unmet | None:
     """The place of the first condition that is not met, and it or what it needs in order to exist."""
     for index, goal in enumerate(conditions):
         try:
-            if decide(point, goal) is not True:
+            if goal not in point.met and decide(point, goal) is not True:
                 return index, goal
         except Undefined as error:
             node = error.node
-            if node is None or node.op not in _NEEDS:
+            if node is None:
                 return index, Condition("defined", goal.node)
-            return index, Condition(_NEEDS[node.op], node.args[-1])
+            needs = "invertible" if node.op == "sizepower" else OPERATORS[node.op].needs
+            return index, Condition(needs, node.args[-1]) if needs else Condition("defined", goal.node)
     return None
 
 
-class Repair:
+class Adjuster:
     """The moves that may make a condition true. None of them is trusted: every result is checked."""
 
     def __init__(self, draw: Families, kinds: dict[str, frozenset[str]], conditions: Sequence[Condition]):
         self.draw, self.choices, self.kinds, self.conditions = draw, draw.choices, kinds, conditions
         self.kept: Sequence[Condition] = ()  # the conditions that the present move should not break
 
-    def run(self, point: Point, tries: int) -> Point | None:
+    def run(self, point: Point, tries: int = TRIES) -> Point | None:
         """A point that meets every condition, within about this many moves for each."""
         left = tries * 2 + len(self.conditions)
         fault = unmet(point, self.conditions)
         while fault is not None:
             index, goal = fault
-            self.kept, fallback = self.conditions[:index], None
+            self.kept = self.conditions[:index]
+            fallback: tuple[Point, Unmet | None] | None = None
             for _, candidate in zip(range(tries), self.candidates(point, goal), strict=False):
                 left -= 1
                 if candidate is not None and is_met(candidate, goal):
@@ -79,12 +70,20 @@ class Repair:
                     if fault[1].node.op != "var":
                         fallback = candidate, fault
             else:
+                fallback = fallback or self._zeroed(point, goal)
                 if fallback is None:
                     return None
                 point, fault = fallback
             if fault is not None and left <= 0:
                 return None
         return point
+
+    def _zeroed(self, point: Point, goal: Condition) -> tuple[Point, Unmet | None] | None:
+        """The last resort of a sparse draw, since an equation in one variable may leave it only zero."""
+        if self.draw.style not in ("sparse", "extreme") or goal.kind != "zero" or len(goal.node.reads) != 1:
+            return None
+        zeroed = point.changed({name: point.values[name] * 0 for name in goal.node.reads})
+        return (zeroed, None) if unmet(zeroed, self.conditions) is None else None
 
     def _follows(self, broken: Condition, goal: Condition) -> bool:
         """Whether a broken equation only defines a variable, which can follow without disturbing the goal."""
@@ -109,17 +108,18 @@ class Repair:
         if not names:
             return
         names.sort(key=partial(self._stiffness, point, goal))
-        if self.draw.style != "generic" and chance(self.choices, 1, 2):
-            names = shuffled(self.choices, names)
         moves = self._moves(goal)
-        if self.draw.style != "generic" and chance(self.choices, 1, 3):
-            moves = shuffled(self.choices, moves)
-        if self.draw.style == "special" and self.match in moves and len(goal.node.reads) == 1:
+        if self.draw.style == "special" and self.match in moves and len(names) == 1:
             moves = [self.match, *(move for move in moves if move != self.match)]
-        if point.weight > 30:
+        if point.weight > HEAVY:
             moves = [move for move in moves if move in (self.invert, self.redraw, self.match, self.rescale)]
-        # The likelier moves and variables first, then any.
+        # The likelier moves and variables first. For variety, an unlikely pair often goes before them.
         pairs = sorted((i + j, i, j) for i in range(len(moves)) for j in range(len(names)))
+        if self.draw.style != "generic" and chance(self.choices, 2, 3):
+            i = self.choices.choose(len(moves)) if chance(self.choices, 1, 2) else 0
+            j = self.choices.choose(len(names))
+            pairs.remove((i + j, i, j))
+            pairs.insert(0, (0, i, j))
         for _, i, j in pairs:
             if self._applies(moves[i], point, goal, names[j]):
                 yield self._attempt(moves[i], point, goal, names[j])
@@ -130,12 +130,17 @@ class Repair:
         """Low for a variable that can change without breaking much."""
         kinds, (rows, cols) = self.kinds[name], mx.shape(point.values[name])
         tied = [x.kind for x in self.conditions if name in x.node.reads and x.node.op != "var" and x != goal]
-        cost = sum(3 if kind in RESIDUALS else kind in ORDERS for kind in tied) - (name in goal.defines)
-        cost += 4 * (not RIGID.isdisjoint(kinds)) + ("diagonal" in kinds)
-        if goal.kind in ORDERS and goal.sides:
-            cost += name not in goal.sides[0].reads
-        elif goal.kind in RESIDUALS:
-            cost += not kinds.isdisjoint(ORDERS)
+        cost = 3 * sum(kind in RESIDUALS for kind in tied) + sum(kind in ORDERS for kind in tied)
+        if name in goal.defines:
+            cost -= 1
+        if not RIGID.isdisjoint(kinds):
+            cost += 4
+        if "diagonal" in kinds:
+            cost += 1
+        if goal.kind in ORDERS and goal.sides and name not in goal.sides[0].reads:
+            cost += 1
+        if goal.kind in RESIDUALS and not kinds.isdisjoint(ORDERS):
+            cost += 1
         return cost, -rows * cols
 
     def _moves(self, goal: Condition) -> list[Move]:
@@ -153,7 +158,7 @@ class Repair:
         if goal.kind in ORDERS:
             return [self.invert, self.rescale, self.redraw, self.solve, self.along_line]
         if goal.kind in RESIDUALS:
-            return [self.invert, self.redraw, self.solve]
+            return [self.invert, self.redraw]
         return [self.redraw] if goal.kind == "defined" else [self.redraw, self.invert]
 
     def _applies(self, move: Move, point: Point, goal: Condition, name: str) -> bool:
@@ -161,7 +166,7 @@ class Repair:
             return len(goal.node.reads) == 1
         if move == self.secant:
             return bool(mx.shape(point.value(goal.node)) == (1, 1))
-        return move != self.solve or linear.degree(point.graph, goal.node, frozenset([name])) <= 1
+        return move != self.solve or affine.degree(point.graph, goal.node, frozenset([name])) <= 1
 
     def _attempt(self, move: Move, point: Point, goal: Condition, name: str) -> Point | None:
         point.meter.work += 10
@@ -218,22 +223,22 @@ class Repair:
         others = [x for x in self.kinds if x in goal.node.reads and x != name]
         for other in [name, *shuffled(self.choices, others)]:
             together = frozenset([*names, other])
-            if RIGID.isdisjoint(self.kinds[other]) and linear.degree(point.graph, goal.node, together) <= 1:
+            if RIGID.isdisjoint(self.kinds[other]) and affine.degree(point.graph, goal.node, together) <= 1:
                 names.append(other)
         return self._solve(point, self._equation(point, goal), names) if names else None
 
     def _solve(self, point: Point, equation: Equation, names: list[str]) -> Point | None:
         """Solves an equation together with the earlier ones that are affine in the same variables."""
         unknown = frozenset(names)
-        if linear.degree(point.graph, equation.node, unknown) > 1:
+        if affine.degree(point.graph, equation.node, unknown) > 1:
             return None
         equations = [equation] + [
             Equation(kept.node, RESIDUALS[kept.kind if kept.kind in LINEAR_KINDS else "symmetric"])
             for kept in self.kept
             if (kept.kind in LINEAR_KINDS or kept.kind in ORDERS) and kept.node.op != "var"
-            if linear.degree(point.graph, kept.node, unknown) == 1
+            if affine.degree(point.graph, kept.node, unknown) == 1
         ]
-        solved = linear.solve(point, equations, {name: self.kinds[name] for name in names}, self.choices)
+        solved = affine.solve(point, equations, {name: self.kinds[name] for name in names}, self.choices)
         for name in names:
             if solved is not None and not self.kinds[name].isdisjoint(ORDERS):
                 solved = self._lifted(solved, equation, name)
@@ -268,7 +273,9 @@ class Repair:
             bits += turned.height_bits()
         elif not gentle:
             bits = pick(self.choices, (0, 3, 6, 6, 12, 12, 60, 60))
-        for _ in range(0 if point.weight > 30 else bits):
+        if point.weight > HEAVY:
+            return at(inside)
+        for _ in range(bits):
             middle = (inside + outside) / 2
             inside, outside = (middle, outside) if is_met(at(middle), goal) else (inside, middle)
         return at(inside)

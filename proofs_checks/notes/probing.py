@@ -1,0 +1,61 @@
+"""A quick test of a claim at a few instances. It only steers the reading, and gives no verdict."""
+
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from proofs_checks.exact import Point, Pool, Screen, Undefined, truth
+from proofs_checks.exact import matrices as mx
+from theory.language import Claim, Link, Problem, Relation, type_fact
+
+_POINTS, _DELICATE_POINTS = 2, 10
+
+
+def _is_trivial(matrix: mx.Matrix) -> bool:
+    rows, cols = mx.shape(matrix)
+    return mx.is_zero(matrix) or (rows == cols > 1 and matrix == mx.eye(rows) * matrix[0, 0])
+
+
+class Probe:
+    """One link at some instances of its hypotheses. The size names in `tall` are drawn larger."""
+
+    def __init__(self, claim: Claim, link: Link, tall: Container[str] = ()) -> None:
+        self.claim, self.link, self.pool = claim, link, Pool(claim, link, tall)
+        equations = all(isinstance(fact, Relation) and fact.op == "=" for fact in link.conclusions)
+        # An order, a rank and a pseudo-inverse can be right at generic values and wrong at special ones.
+        delicate = not equations or any(term.op in ("pinv", "rank") for term in claim.terms)
+        self.wanted = _DELICATE_POINTS if delicate else _POINTS
+
+    def __iter__(self) -> Iterator[Point]:
+        return self.pool.assorted(self.wanted)
+
+    def truth(self) -> bool | None:
+        """None where no instance was found."""
+        seen = None
+        for point in self:
+            with suppress(Undefined):
+                if any(truth(point, fact) is False for fact in self.link.conclusions):
+                    return False
+                seen = True
+        return seen
+
+    @cached_property
+    def _screen(self) -> Screen:
+        return Screen(next(iter(self)), self.claim.scope)
+
+    @cached_property
+    def _is_telling(self) -> bool:
+        """Hard hypotheses may be met only with matrices like 0 and I, at which false edits hold too."""
+        defined = {name for goal in self.pool.problem.ties for name in goal.defines}
+        free = [name for name in self.pool.problem.active if name not in {*defined, *self.claim.scope.random}]
+        return any(not any(_is_trivial(point.values[name]) for name in free) for point in self)
+
+    def satisfies(self, raw: Relation) -> bool:
+        """Whether another relation between the same symbols holds at these instances."""
+        if not self._is_telling or self._screen.spoils(Link((), (raw,))):
+            return False
+        try:
+            fact = type_fact(raw, self.claim.scope)
+            return all(truth(point, fact) for point in self)
+        except (Problem, Undefined):
+            return False
