@@ -1,4 +1,5 @@
 import os
+import random
 import re
 from itertools import count
 from pathlib import Path
@@ -6,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from theory import parse
+from theory.language import Problem, parse_term, type_term
+from theory.language.builders import rebuilt
 
 _TESTS = count()
 
@@ -51,6 +54,28 @@ EXAMPLES = {
     "ginv": "ginv(X)  X ginv(G) X'  ginv(s)",
     "eig": "eig(S)  eig(S)[1]  eig(s)  sum(i, eig(S)[i])",
 }
+# How random terms grow: `a` and `b` stand for any two that were found before.
+FORMS = {
+    "matrices": """
+        -a  a'  a'  tr(a)  diag(a)  vec(a)  det(a)  a + b  a - b  a b  a b  a b  a' b  hadamard(a, b)
+        diag(a, b)  kron(a, b)  a^2  [a, b]  [a; b]
+    """,
+    "quotients": "a^-1  a^+  a / b  sqrt(a)  a^n  norm(a)  rank(a)  quadratic(a, b)  average(a)",
+    "moments": "Y  a Y  E[a]  Cov[a]  Cov[a, b]  MSE[a, b]",
+    "entries": """
+        a[i]  a[j]  a[l]  a[1]  a[n]  a[-i]  a[1:n-1]  a[i, j]  a[i, l]  a[i, :]  a[:, j]  a[:, l]  a[-i, :]
+        a[-j, -j]  a[2:n, 1]  a[-1, j]  sum(i, a)  sum(j, a)  sum(l, a)  prod(i, a)  sum(i, a b)
+    """,
+    "scalars": "r  pi  log(a)  exp(a)  abs(a)  r^(a)  a^(b)  a^(-n/2)  a^(1/3)  a^(-b)",
+    "derivatives": "grad(a, u)  grad(a, A)  grad(a, X)  hessian(a, u)  jacobian(a, v)  diff(a, s)",
+    "conditioning": "Y  Z  a Z  E[a | b]  E[a | Z]  Cov[a | Y]  Cov[a, b | Z]  Var[a | b, Z]",
+    "ginv": "ginv(a)",
+    "eig": "S  eig(a)  eig(a' a)",
+}
+
+
+def listed(table, subjects):
+    return [text for subject in subjects for text in re.split(r"\s\s+", table[subject].strip())]
 
 
 def pytest_configure():
@@ -85,12 +110,36 @@ def declared():
 @pytest.fixture(scope="session")
 def examples_of(declared):
     """`examples_of("entries", "eig")` lists the formulas of those parts of EXAMPLES."""
+    return lambda *subjects: [declared.formula(text) for text in listed(EXAMPLES, subjects)]
 
-    def formulas(*subjects):
-        texts = (text for subject in subjects for text in re.split(r"\s\s+", EXAMPLES[subject].strip()))
-        return [declared.formula(text) for text in texts]
 
-    return formulas
+@pytest.fixture(scope="session")
+def random_terms(declared):
+    """`random_terms(100, "entries", seed=1)`: terms in `declared.scope`, from those parts of FORMS.
+
+    Polynomials are always mixed in. The terms are well-formed, but need not exist: log(-3) is one.
+    """
+
+    def grown(count, *subjects, seed=0):
+        rng, found, names = random.Random(seed), {}, declared.scope.names
+        pool = [parse_term(text) for text in "A B X u v s t G n 3".split()]  # noqa: SIM905
+        kinds = [
+            [parse_term(text, {**names, "a": None, "b": None}) for text in listed(FORMS, [one])]
+            for one in ("matrices", *subjects)
+        ]
+        while len(found) < count:
+            parts = {parse_term(name): rng.choice(pool) for name in "ab"}
+            raw = rebuilt(rng.choice(rng.choice(kinds)), parts.get)
+            try:
+                typed = type_term(raw, declared.scope)
+            except Problem:
+                continue
+            if raw.nodes < 16 and all(0 < size.at({"n": 2, "p": 3}) < 7 for size in typed.shape):
+                pool.append(raw)
+                found[typed] = None
+        return list(found)
+
+    return grown
 
 
 @pytest.fixture(scope="session")

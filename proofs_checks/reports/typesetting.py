@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from proofs_checks.lessons import Value
 from proofs_checks.reports.evidence import MOST_SHOWN, entries
-from theory.language import Statement, Term
+from theory.language import Relation, Statement, Term
 from theory.language.layout import Box, layout, row, step_rows
 from theory.language.printing import steps
 
@@ -43,6 +43,6 @@ def size_box(name: str, size: int) -> Box:
 
 def chain_rows(statement: Statement) -> Iterator[tuple[Box, Box, str]]:
     """Each step, cut where it lines up with the others, and its reason."""
-    for (box, reason), (_, _, continues) in zip(step_rows(statement), steps(statement), strict=True):
-        whole = continues or statement.arrows or box.parts[-1].text.startswith(" is ")
+    for (box, reason), (_, fact, continues) in zip(step_rows(statement), steps(statement), strict=True):
+        whole = continues or statement.arrows or not isinstance(fact, Relation)
         yield (NOTHING, box, reason) if whole else (row(*box.parts[:-2]), row(*box.parts[-2:]), reason)

@@ -1,6 +1,6 @@
 """Fuzzes the `.claims` reader with damaged sections of the files in tests/claims.
 
-    python tests/benchmarks/fuzz_claims.py [SECONDS [SEED]]
+    python tests/benchmarks/fuzz_claims.py [CPU_SECONDS [SEED [FOLDER]]]
 
 No text may raise. Every span lies in its text, everything read can be typeset, and a model with no faulty
 declaration prints as a text that reads back to the same claims. Exits 1 on a failure, and shows its text.
@@ -21,6 +21,7 @@ from theory.language.mathml import to_mathml
 from theory.language.operators import FUNCTIONS
 from theory.language.properties import PROPERTIES, RELATIONS
 
+CLAIMS = Path(__file__).parents[1] / "claims"
 WORDS = [
     *FUNCTIONS,
     *PROPERTIES,
@@ -29,11 +30,37 @@ WORDS = [
     *("=>", "<=>", " and ", " is ", "^-1", "^+", "^(1/2)", "^n", "^T", "^0", " I ", " 0 ", "I(n)", "ones(n)"),
     *("zeros(n, p)", "1e99", "1e-99", "9" * 99, "^999", "(n - p)", "(n p)", "scalar", ", normal", ", mean 0"),
     *("\nlet ", "\ndefine ", "\nassume ", "\nclaim ", "\nslip ", "\nsection ", "\n  "),
+    *(
+        "[i]",
+        "[i, j]",
+        "[i, :]",
+        "[:, -j]",
+        "[1:p]",
+        "[n - 1]",
+        "[-1]",
+        "^-",
+        "^(-n/2)",
+        "^k",
+        " pi ",
+        " | Y",
+    ),
+    *(
+        " ~ N(0, I)",
+        " ~ chi2(n)",
+        " ~ t(1, 0)",
+        " ~ F(p, n)",
+        " in col(X)",
+        "col(",
+        "independent(",
+        "sum(i, ",
+    ),
+    *("(for all beta: ", " for some k: ", "∀", "∃", "∈", "~", "|", "index of n", ", row cov ", ", 0 < k < 1"),
+    *("(k)", "(A, z)", "\ninclude ", '"no-such.claims"', "\nassume Cov[Y, Z] = "),
 ]
 
 
-def sections():
-    texts = (path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].glob("claims/*.claims")))
+def sections(folder):
+    texts = (path.read_text("utf-8") for path in sorted(Path(folder).glob("**/*.claims")))
     return [part for text in texts for part in re.split(r"(?m)^(?=section)", re.sub("#.*", "", text))]
 
 
@@ -61,7 +88,10 @@ def damaged(rng, corpus):
 
 
 def meaning(model):
-    return [(claim.name, claim.slip, claim.statement, claim.scope.hypotheses) for claim in model.claims]
+    return [
+        (claim.name, claim.slip, claim.statement, claim.scope.variables, claim.scope.hypotheses)
+        for claim in model.claims
+    ]
 
 
 def examine(text, counts):
@@ -74,15 +104,16 @@ def examine(text, counts):
             counts["well-formed claims"] += 1
             ElementTree.fromstring(to_mathml(claim.statement))
         to_latex(claim)
+    for variable in model.scope.variables:
+        ElementTree.fromstring(to_mathml(variable))
     if not model.problems:
         counts["models printed and read back"] += 1
         assert meaning(parse(model.to_claims())) == meaning(model)
 
 
-def main(seconds=600.0, seed=0):
-    rng, corpus, counts, failures, slowest = random.Random(seed), sections(), Counter(), {}, 0.0
-    end = time.monotonic() + seconds
-    while time.monotonic() < end:
+def main(seconds=600, seed=0, folder=CLAIMS):
+    rng, corpus, counts, failures, slowest = random.Random(int(seed)), sections(folder), Counter(), {}, 0.0
+    while time.process_time() < float(seconds):
         text, start = damaged(rng, corpus), time.process_time()
         counts["texts"] += 1
         try:
@@ -102,4 +133,4 @@ def main(seconds=600.0, seed=0):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))

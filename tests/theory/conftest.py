@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from theory import parse
-from theory.language import Term, type_term
+from theory.language import Term, parse_term
+from theory.language.builders import rebuilt
 from theory.language.sizes import Size
 
 DECLARATIONS = """
@@ -30,7 +31,20 @@ def read():
     return lambda text: parse(DECLARATIONS + text).claims[-1]
 
 
-def _any_raw(rng, depth):
+def _any_binding(rng, names, a, b):
+    """A subscript, sum, derivative, condition, real power or use of a define."""
+    form = rng.choice(
+        [
+            *("a[i]", "a[n - 1, :]", "a[-i, 1:p + 1]", "a[-(n - 1)]", "sum(i, a)", "grad(a, u)", "E[a | b]"),
+            *("Cov[a, b | u, a]", "a^(s b)", "a^(-s)", "a^(1/3)", "quadratic(a, b)"),
+        ]
+    )
+    if form.startswith("a[") and (a.op == "number" or a.value in ("rank", "E")):
+        a = parse_term("A")  # a number or a size has no entries
+    return rebuilt(parse_term(form, names), {parse_term("a"): a, parse_term("b"): b}.get)
+
+
+def _any_raw(rng, names, depth):
     """A raw term of the kind that the parser makes, whether or not its shapes conform."""
     size = rng.choice([Size.of("n"), Size.of("T"), -Size.of("T"), Size.of("n") - Size.of(2) * Size.of("p")])
     if depth == 0 or rng.random() < 0.1:
@@ -44,43 +58,35 @@ def _any_raw(rng, depth):
                 Term("zeros", value=(size, Size.of(3))),
             ]
         )
+    if rng.random() < 0.2:
+        return _any_binding(rng, names, *(_any_raw(rng, names, depth - 1) for _ in "ab"))
     op, count, value = rng.choice(
         [
+            *((op, 1, None) for op in ("log", "abs", "eig", "ginv")),
             *((op, 1, None) for op in ("neg", "transpose", "inverse", "pinv", "sqrt", "tr", "E", "diag")),
             *((op, 2, None) for op in ("add", "mul", "mul", "mul", "div", "kron", "Cov", "MSEM")),
             *(("add", 3, None), ("power", 1, rng.randrange(4)), ("sizepower", 1, size)),
             *(("block", 2, (1, 2)), ("block", 2, (2, 1)), ("block", 4, (2, 2))),
         ]
     )
-    return Term(op, tuple(_any_raw(rng, depth - 1) for _ in range(count)), value)
+    return Term(op, tuple(_any_raw(rng, names, depth - 1) for _ in range(count)), value)
 
 
 @pytest.fixture(scope="session")
-def raw_terms():
+def raw_terms(declared):
+    """To be read with the names of `declared`."""
     rng = random.Random(1)
-    return [_any_raw(rng, 4) for _ in range(500)]
+    return [_any_raw(rng, declared.scope.names, 4) for _ in range(500)]
 
 
 @pytest.fixture(scope="session")
-def typed_terms(declared):
-    """Seeded well-formed terms, grown by keeping whichever random combinations conform."""
-    rng, found = random.Random(2), {}
-    pool = [Term("name", value=name) for name in ["A", "B", "X", "u", "v", "s", "t", "G", "n"]] + [
-        Term("number", value=Fraction(3))
-    ]
-    forms = [
-        *((op, 1, None) for op in ("neg", "transpose", "transpose", "tr", "diag", "vec", "det")),
-        *((op, 2, None) for op in ("add", "add", "mul", "mul", "mul", "mul", "hadamard", "diag", "kron")),
-        *(("power", 1, 2), ("block", 2, (1, 2)), ("block", 2, (2, 1))),
-    ]
-    while len(found) < 150:
-        op, count, value = rng.choice(forms)
-        raw = Term(op, tuple(rng.choice(pool) for _ in range(count)), value)
-        try:
-            typed = type_term(raw, declared.scope)
-        except ValueError:
-            continue
-        if raw.nodes < 12 and all(size.at({"n": 2, "p": 3}) < 7 for size in typed.shape):
-            pool.append(raw)
-            found[typed] = None
-    return list(found)
+def typed_terms(random_terms):
+    """Polynomials, which exist everywhere."""
+    return random_terms(150)
+
+
+@pytest.fixture(scope="session")
+def course_terms(random_terms):
+    """Every construct, inside every other."""
+    subjects = ("quotients", "moments", "entries", "scalars", "derivatives", "conditioning", "ginv", "eig")
+    return random_terms(500, *subjects)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from theory.language import limits
 from theory.language.operators import FUNCTIONS, MOMENTS, Operator
@@ -316,19 +316,19 @@ class TermParser:
 
     def whole(self) -> Size | None:
         """An exponent that is a size, if one comes."""
+        start = self.position
         try:
             size = -self.size() if self.accept("-") else self.size()
         except Problem as problem:
             if problem.kind == "limit":
                 raise
             return None
-        is_call = (
-            self.token.text in CLOSERS and self.touches and is_built_in(self.tokens[self.position - 1].text)
-        )
-        if is_call or any(
-            self.is_declared(name) or name == "pi" or is_built_in(name) for name in size.names - {"E"}
-        ):
-            return None
+        # Each word counts, although it may have cancelled, as `exp` does in the size exp(0).
+        for word, after in pairwise(self.tokens[start : self.position + 1]):
+            is_call = after.text in CLOSERS and after.start == word.end
+            is_function = is_built_in(word.text) and (word.text != "E" or is_call)
+            if self.is_declared(word.text) or word.text == "pi" or is_function:
+                return None
         return size
 
     def atom(self) -> Term:

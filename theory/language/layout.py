@@ -111,14 +111,30 @@ def _number(value: Fraction) -> Box:
 
 
 def _within(term: Term, level: int) -> Box:
-    # In print, a sum over an index has no closing bracket, so it would take in what follows it.
-    tightness = SUM if term.op in BINDERS else binding(term)
+    tightness = PRODUCT if term.op in BINDERS else binding(term)
     return _term(term) if tightness >= level else _fence(_term(term))
+
+
+def _runs_on(term: Term) -> bool:
+    """In print, a sum over an index has no closing bracket, so it would take in a factor that follows."""
+    return term.op in BINDERS or (term.op in ("mul", "scale") and term.args[1].op in BINDERS)
 
 
 def _raised(base: Term, exponent: Box) -> Box:
     box = _within(base, ATOM)
-    return Box("sup", parts=(_fence(box) if box.kind in ("sup", "fraction") else box, exponent))
+    is_open = box.kind in ("sup", "fraction") or base.op in DERIVATIVES
+    return Box("sup", parts=(_fence(box) if is_open else box, exponent))
+
+
+def _exponent(term: Term) -> Box:
+    """A quotient is set with a stroke, as in (2 pi)^(-n/2)."""
+    if term.op == "neg" and term.args[0].op == "div":
+        return row(_sign("-"), _exponent(term.args[0]))
+    if term.op != "div":
+        return _term(term)
+    above, below = term.args
+    is_plain = above.op == "neg" and not above.args[0].args
+    return row(_term(above) if is_plain else _within(above, PRODUCT), _sign("/"), _within(below, ATOM))
 
 
 def _power(term: Term) -> Box:
@@ -147,11 +163,12 @@ def _add(term: Term) -> Box:
 
 def _product(term: Term) -> Box:
     left, right = term.args
-    first = last = _term(right) if right.op == "div" else _within(right, ATOM)
+    first = last = _term(right) if right.op in ("div", *BINDERS) else _within(right, ATOM)
     while first.kind in ("sup", "row"):
         first = first.parts[0]
     # Side by side, 2 and 3 would read as 23, and 2 and a half as a mixed number.
-    return row(_within(left, PRODUCT), _sign("⋅" if first.kind in ("number", "fraction") else ""), last)
+    is_number = first.kind in ("number", "fraction") and right.op not in DERIVATIVES
+    return row(_within(left, ATOM if _runs_on(left) else PRODUCT), _sign("⋅" if is_number else ""), last)
 
 
 def _block(term: Term) -> Box:
@@ -191,7 +208,10 @@ def _selector(term: Term) -> Box:
 
 
 def _select(term: Term) -> Box:
-    base = _within(term.args[0], ATOM)
+    matrix, (first, *others) = term.args[0], map(untyped, subscripts_of(term))
+    if matrix.op == "eig" and first.op == "at" and not others:
+        return row(_sub(_word("lambda"), _term(first)), _fence(_term(matrix.args[0])))
+    base = _within(matrix, ATOM)
     is_plain = base.kind in ("letter", "word", "accent", "fence")
     return _sub(base if is_plain else _fence(base), _listed(map(_term, subscripts_of(term))))
 
@@ -203,15 +223,15 @@ def _binder(term: Term) -> Box:
 
 def _derivative(term: Term) -> Box:
     of, within = term.args
+    if term.op in ("grad", "hessian"):
+        head = _sub(Box("letter", "∇"), _term(within))
+        return row(head if term.op == "grad" else Box("sup", parts=(head, _word("2"))), _fence(_term(of)))
+    # The Jacobian is the derivative in a row, so that it has a column for each entry.
     partial = Box("letter", "∂")
-    if term.op == "diff":
-        head = Box("fraction", parts=(partial, row(partial, _term(within))))
-    else:
-        nabla = Box("letter", "∇") if term.op != "jacobian" else Box("function", "D")
-        head = _sub(nabla, _term(within))
-        if term.op == "hessian":
-            head = Box("sup", parts=(head, _word("2")))
-    return row(head, _fence(_term(of), "[]"))
+    below = row(partial, _term(within) if term.op == "diff" else _raised(within, _sign("′")))
+    if of.op in ("name", "var", "ref", "use"):
+        return Box("fraction", parts=(row(partial, _term(of)), below))
+    return row(Box("fraction", parts=(partial, below)), _fence(_term(of)))
 
 
 def _given(term: Term) -> Box:
@@ -245,7 +265,7 @@ LAYOUTS: dict[str, Callable[[Term], Box]] = {
     "pi": lambda term: _word("pi"),
     "abs": lambda term: _fence(_term(term.args[0]), "||"),
     "ginv": lambda term: _raised(term.args[0], _sign("-")),
-    "realpower": lambda term: _raised(term.args[1], _term(term.args[0])),
+    "realpower": lambda term: _raised(term.args[1], _exponent(term.args[0])),
 }
 
 
@@ -277,7 +297,7 @@ def _fact(fact: Fact) -> list[Box]:
             return [_listed(map(_term, fact.terms)), Box("text", " are independent")]
         case Quantified():
             words = Box("text", f"for {fact.quantifier} ")
-            return [_fence(row(words, _listed(map(_term, fact.bound)), Box("text", ": "), layout(fact.body)))]
+            return [words, _listed(map(_term, fact.bound)), Box("text", ": "), layout(fact.body)]
         case _:
             assert_never(fact)
 
@@ -289,6 +309,8 @@ def step_rows(statement: Statement) -> list[tuple[Box, str]]:
         parts = [Box("text", " and ") if joint == "and" else _sign(joint)] if joint else []
         if continues and isinstance(fact, Relation):
             parts += [_sign(fact.op), _term(fact.right)]
+        elif isinstance(fact, Quantified) and len(statement.facts) > 1:
+            parts.append(_fence(row(*_fact(fact))))
         else:
             parts += _fact(fact)
         rows.append((row(*parts), fact.reason))
@@ -305,12 +327,14 @@ def _variable(variable: Variable) -> Box:
     parts += [Box("text", f", {name}") for name in variable.properties]
     if variable.mean is not None and variable.cov is not None:
         mean, cov = _term(variable.mean), _term(variable.cov)
-        if variable.shape.cols is not ONE:
-            cov = row(Box("text", "uncorrelated rows of covariance "), cov)
-        family = [_word("N")] if variable.normal else []
-        parts += [Box("text", ", "), _name(variable.name), _sign("∼"), *family, _fence(_listed([mean, cov]))]
-    for fact in variable.conditions:
-        parts += [Box("text", ", "), *_fact(fact)]
+        if variable.shape.cols is ONE:
+            law = [*([_word("N")] if variable.normal else []), _fence(_listed([mean, cov]))]
+            parts += [Box("text", ", "), _name(variable.name), _sign("∼"), *law]
+        else:
+            parts += [Box("text", f", {'normal' if variable.normal else 'random'} with mean "), mean]
+            parts += [Box("text", " and uncorrelated rows of covariance "), cov]
+    if variable.conditions:
+        parts += [Box("text", ", "), layout(Statement((variable.conditions,)))]
     return row(*parts)
 
 

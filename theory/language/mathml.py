@@ -7,6 +7,8 @@ from theory.language.layout import Box, Printable, layout
 _TAGS = {"letter": "mi", "number": "mn", "row": "mrow", "sub": "msub", "sup": "msup", "fraction": "mfrac"}
 _TAGS["subsup"] = "msubsup"
 _ACCENTS = {"hat": "^", "tilde": "~", "bar": "¯"}
+_TIGHT = ("/", ":")  # they stand in exponents and subscripts
+_UPRIGHT = "∇…"  # browsers would slant them, as they do a letter
 _INVISIBLE_TIMES = "\u2062"
 
 
@@ -18,11 +20,15 @@ def _element(box: Box) -> str:
     match box.kind:
         case "word":
             return f'<mi style="font-style:italic">{text}</mi>'
+        case "letter" if text in _UPRIGHT:
+            return f'<mi mathvariant="normal">{text}</mi>'
         case "function":
             return f'<mi mathvariant="normal">{text}</mi>'
         case "sign" if not text:
             # A thin space keeps the factors apart where names have several letters.
             return f'<mo lspace="0" rspace="0.15em">{_INVISIBLE_TIMES}</mo>'
+        case "sign" if text in _TIGHT:
+            return f'<mo lspace="0" rspace="0">{text}</mo>'
         case "sign":
             return f"<mo>{text}</mo>"
         case "text":

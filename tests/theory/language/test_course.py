@@ -194,3 +194,10 @@ def test_a_faulty_include_bars_what_follows(tmp_path, name, cause):
     (tmp_path / "main.claims").write_text(f'include "{name}"\nclaim 1 = 1\n')
     model = load(tmp_path / "main.claims")
     assert cause in model.problems[0].message and model.claims[-1].statement is None
+
+
+@pytest.mark.parametrize(
+    "exponent", ["exp(0)", "exp(n - n)", "log(2) - log(2)", "E(n)", "1 + abs(0) + s - s"]
+)
+def test_a_function_in_an_exponent_is_not_taken_for_a_size(exponent):
+    assert parse(NAMES).formula(f"k^({exponent})").term.op == "realpower"

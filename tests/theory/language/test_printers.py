@@ -4,8 +4,9 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.mathtext import MathTextParser
 
-from theory import load
+from theory import load, parse
 from theory.language import Term, parse_statement, parse_term, show
+from theory.language.binders import written_out
 from theory.language.latex import latex_text, to_latex
 from theory.language.layout import LAYOUTS
 from theory.language.mathml import to_mathml
@@ -22,14 +23,14 @@ def characters(markup):
     return "".join(root.itertext()).replace("\u2062", "").replace("\u00a0", " ")
 
 
-def test_printing_then_parsing_gives_the_same_raw_tree(raw_terms):
+def test_printing_then_parsing_gives_the_same_raw_tree(raw_terms, declared):
     for term in raw_terms:
-        assert parse_term(show(term)) == term, show(term)
+        assert parse_term(show(term), declared.scope.names) == term, show(term)
 
 
-def test_printing_then_parsing_gives_the_same_typed_tree(typed_terms, every_operator, declared):
-    for term in [*typed_terms, *(formula.term for formula in every_operator)]:
-        assert declared.formula(show(term)).term == term, show(term)
+def test_printing_then_parsing_gives_the_same_typed_tree(course_terms, every_operator, declared):
+    for term in [*course_terms, *(formula.term for formula in every_operator)]:
+        assert written_out(declared.formula(show(term)).term) == written_out(term), show(term)
 
 
 def test_a_chain_prints_as_a_chain():
@@ -71,6 +72,61 @@ def test_a_term_is_set_as_a_lecturer_would(text, latex, shown):
     assert characters(to_mathml(parse_term(text))) == shown
 
 
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("X[i, :]'", r"X_{i , \cdot}^{\prime}"),
+        ("G^-1[l, l]", "(G^{- 1})_{l , l}"),
+        ("S[-j, 1:n-1]", "S_{- j , 1 : n - 1}"),
+        ("s sum(i, 1 / eig(S)[i])", r"s \sum_{i} \frac{1}{\lambda_{i} (S)}"),
+        ("sum(i, sum(j, A[i, j])) - sum(i, s + u[i])", r"\sum_{i} \sum_{j} A_{i , j} - \sum_{i} (s + u_{i})"),
+        ("s sum(i, u[i]) v[i]", r"(s \sum_{i} u_{i}) v_{i}"),
+        ("prod(i, u[i])^2", r"(\prod_{i} u_{i})^{2}"),
+        ("(2 pi)^(-n/2) abs(s)", r"(2 \pi)^{- n / 2} |s|"),
+        ("r^((s + t) / (2 n))", "r^{(s + t) / (2 n)}"),
+        ("s diff(G, s)", r"s \frac{\partial G}{\partial s}"),
+        ("jacobian(A u, u)", r"\frac{\partial}{\partial u^{\prime}} (A u)"),
+        ("hessian(u'u, u)^-1", r"(\nabla_{u}^{2} (u^{\prime} u))^{- 1}"),
+        ("Cov[Y | Z]", r"\operatorname{Cov} [Y \mid Z]"),
+        ("ginv(X'X)", r"(X^{\prime} X)^{-}"),
+    ],
+)
+def test_the_constructs_of_a_course_are_set_as_in_a_book_whether_raw_or_typed(declared, text, latex):
+    assert to_latex(parse_term(text, declared.scope.names)) == to_latex(declared.formula(text).term) == latex
+
+
+FACTS = [
+    ("Z | Y ~ N(A Y, I) and Y'Y ~ chi2(n, s)", "Z∣Y∼N(AY,I) and Y′Y∼χ2(n,s)"),
+    ("independent(Y, Z) => u in col(X)", "Y,Z are independent⟹u∈col(X)"),
+    ("for all u, i: u[i] = 0 => s = 0", "for all u,i: ui=0⟹s=0"),
+    ("(for all u: u = 0) => s = 0", "(for all u: u=0)⟹s=0"),
+    ("for some s: (for all t: s = t) and s = 0", "for some s: (for all t: s=t) and s=0"),
+]
+
+
+@pytest.mark.parametrize(("text", "shown"), FACTS)
+def test_a_quantifier_keeps_its_brackets_unless_it_is_the_whole_statement(declared, text, shown):
+    statement = parse_statement(text, declared.scope.names)
+    assert characters(to_mathml(statement)) == shown
+    latex = to_latex(statement).replace("implies", "Longrightarrow")  # this parser has no amsmath
+    assert MathTextParser("path").parse(f"${latex}$").width > 0
+
+
+def test_indices_random_matrices_and_parameters_are_declared_in_print():
+    text = """
+        let i : index of n
+        let d : scalar, 0 < d < 1
+        let W : n x p, random, mean 0, row cov d I
+        define f(z) = z
+    """
+    assert [characters(to_mathml(line)) for line in parse(text).lines] == [
+        "i∈{1,…,n}",
+        "d∈ℝ, 0<d<1",
+        "W∈ℝn×p, random with mean 0 and uncorrelated rows of covariance dI",
+        "f(z)≔z",
+    ]
+
+
 def test_statements_and_declarations_are_typeset(declared):
     statement = parse_statement("A < B <= C => C is symmetric and A != 0")
     assert to_latex(statement) == r"A < B \le C \implies C \text{ is symmetric} \text{ and } A \ne 0"
@@ -82,15 +138,15 @@ def test_statements_and_declarations_are_typeset(declared):
     ]
 
 
-def test_every_term_and_claim_gives_valid_mathml(raw_terms, every_operator, claims_folder):
+def test_every_term_and_claim_gives_valid_mathml(raw_terms, course_terms, every_operator, claims_folder):
     claims = load(claims_folder / "statistics.claims").claims
-    for thing in [*raw_terms, *(formula.term for formula in every_operator), *claims]:
+    for thing in [*raw_terms, *course_terms, *(formula.term for formula in every_operator), *claims]:
         assert characters(to_mathml(thing))
 
 
-def test_an_independent_tex_parser_accepts_the_latex(every_operator):
+def test_an_independent_tex_parser_accepts_the_latex(every_operator, course_terms):
     parser = MathTextParser("path")
-    for latex in (to_latex(formula.term) for formula in every_operator):
+    for latex in map(to_latex, [*(formula.term for formula in every_operator), *course_terms[-60:]]):
         if "begin{matrix}" not in latex:  # which this parser does not know
             assert parser.parse(f"${latex}$").width > 0
 

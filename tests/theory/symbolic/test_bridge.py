@@ -122,7 +122,10 @@ def substituted(expression):
     for symbol in expression.free_symbols:
         rows = VALUES[symbol.name]
         values[symbol] = sympy.ImmutableMatrix(rows) if symbol.is_Matrix else sympy.Integer(rows[0][0])
-    result = expression.subs(values).doit()
+    # SymPy's `doit` does not go inside a DiagMatrix.
+    result = (
+        expression.subs(values).replace(sympy.DiagMatrix, lambda v: sympy.DiagMatrix(v.as_explicit())).doit()
+    )
     return np.array(result.as_explicit() if result.is_Matrix else [[result]], dtype=float)
 
 
