@@ -76,10 +76,15 @@ class Run:
         self.repairer = Repairer(self.checker.cache)
         self.unfinished: dict[int, Result] = {}
 
-    def verdicts(self, only: Container[str] | None, jobs: int | None) -> Iterator[tuple[int, Result]]:
+    def places(self, only: Container[str] | None) -> list[int]:
+        """Of the claims that have these names, or of all."""
+        return [
+            place for place, claim in enumerate(self.checker.claims) if only is None or claim.name in only
+        ]
+
+    def verdicts(self, places: Sequence[int], jobs: int | None) -> Iterator[tuple[int, Result]]:
         """Each result in order. One whose repairs are slow comes without them, and is `unfinished`."""
         claims = self.checker.claims
-        places = [place for place, claim in enumerate(claims) if only is None or claim.name in only]
         with closing(spread(self._verdict, places, jobs)) as found:
             for (fields, finished), place in zip(found, places, strict=True):
                 result = Result(claims[place], **fields)
@@ -126,7 +131,7 @@ def check(
         raise TypeError(f"check takes a Model, not a {kind}: use theory.parse(text) or theory.load(path)")
     run, tell = Run(model.claims, repairs, cache), progress or (lambda result: None)
     results = {}
-    for place, result in run.verdicts({only} if isinstance(only, str) else only, jobs):
+    for place, result in run.verdicts(run.places({only} if isinstance(only, str) else only), jobs):
         results[place] = result
         if place not in run.unfinished:
             tell(shown_result(result))

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -139,6 +139,31 @@ def _say(passed_over: dict[Path, str]) -> None:
         click.echo(printable(f"Passed over {', '.join(names)}{more}: {reason}."), err=True)
 
 
+def _included(each: Input) -> set[Path]:
+    """The real path of each file that it includes. Notes do so in their companion."""
+    model = each.model
+    if model is None and each.path:
+        from theory.notes.helps import companion_of
+
+        with suppress(OSError, Problem):  # which the check itself reports
+            model = load(companion) if (companion := companion_of(each.path)) else None
+    return {path.resolve() for path in model.included} if model else set()
+
+
+def _without_included(inputs: Sequence[Input]) -> list[Input]:
+    """A file that another includes is read there. It is also read alone if it is named and has claims."""
+    includes = [_included(each) for each in inputs]
+    paths = [each.path.resolve() if each.path else None for each in inputs]
+    included = set().union(*includes)
+    # Files that only include one another must stay, or their fault would go unseen.
+    covered = set().union(*(its for path, its in zip(paths, includes, strict=True) if path not in included))
+    return [
+        each
+        for each, path in zip(inputs, paths, strict=True)
+        if path not in covered or each.model is None or (each.named and each.model.claims)
+    ]
+
+
 def gather(paths: Sequence[Path]) -> list[Input]:
     """Each file once, in the order given. With no paths, the built-in lectures."""
     if not paths:
@@ -154,13 +179,14 @@ def gather(paths: Sequence[Path]) -> list[Input]:
     for path, inside in found.items():
         if not inside and not any(Path(real).is_relative_to(path.resolve()) for real in files):
             raise Refusal(f"{path} holds no claims files or notes")
-    return [each for real, file in files.items() for each in _read(file, real in named)]
+    return _without_included([each for real, file in files.items() for each in _read(file, real in named)])
 
 
 def sources(inputs: Iterable[Input], macros: Sequence[Path]) -> Iterator[Path]:
-    """Each file that is read for the inputs, the chapters and macros of notes among them."""
+    """Each file that is read for the inputs, with what they include, and the chapters and macros of notes."""
     yield from macros
     for each in inputs:
+        yield from _included(each)
         if each.path and each.model is None:
             from proofs_checks.notes import files_read
 

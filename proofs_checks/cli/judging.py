@@ -13,7 +13,8 @@ from proofs_checks.cli.output import progress_bar
 from proofs_checks.engine.results import Report
 from proofs_checks.engine.workers import spread
 from proofs_checks.running import Run
-from theory.language import Problem
+from theory import Model
+from theory.language import Claim, Problem, Span, content_key, core_of
 from theory.language.source import suggestion
 
 
@@ -32,6 +33,28 @@ def _notes_report(path: Path, macros: Sequence[Path]) -> Report:
         return check_notes(path, macros)
     except Problem as problem:
         return Report(problems=(problem,))
+
+
+class _Repeats:
+    """A line of an included file counts once, unless the lines above give it another meaning."""
+
+    def __init__(self, models: Iterable[Model]) -> None:
+        self.included = {path.resolve() for model in models for path in model.included}
+        self.seen: set[tuple[Path, int, str]] = set()
+
+    def is_new(self, span: Span | None, meaning: str) -> bool:
+        if (
+            not self.included
+            or span is None
+            or (file := Path(span.source.name).resolve()) not in self.included
+        ):
+            return True
+        is_new = (file, span.start, meaning) not in self.seen
+        self.seen.add((file, span.start, meaning))
+        return is_new
+
+    def is_new_claim(self, claim: Claim) -> bool:
+        return not self.included or self.is_new(claim.span, content_key(core_of(claim)))
 
 
 class Judging:
@@ -61,11 +84,14 @@ class Judging:
         """As they are reached: the faulty lines of models, their verdicts, the notes, then slow repairs."""
         if not self.notes:
             self._require_names()
+        repeats = _Repeats(self.models.values())
         for source, model in self.models.items():
-            yield Piece(source, Report(problems=tuple(model.problems)))
-        total = sum(not self.only or claim.name in self.only for claim in self.run.checker.claims)
-        with progress_bar("Checking", total) as advance:
-            for place, result in self.run.verdicts(self.only, self.jobs):
+            problems = [one for one in model.problems if repeats.is_new(one.span, one.message)]
+            yield Piece(source, Report(problems=tuple(problems)))
+        claims = self.run.checker.claims
+        places = [place for place in self.run.places(self.only) if repeats.is_new_claim(claims[place])]
+        with progress_bar("Checking", len(places)) as advance:
+            for place, result in self.run.verdicts(places, self.jobs):
                 advance(result)
                 yield Piece(self.sources[place], Report((result,)))
         yield from self._read_notes()

@@ -11,7 +11,7 @@ from theory.language import Problem
 from theory.language.limits import FILE_BYTES
 
 # In bytes, so that claims which cannot be decoded still fail.
-_DECLARATION = re.compile(rb"(?im)^[^\w\n]{0,80}let[ \t]+[^\s:,]+([ \t]*,[ \t]*[^\s:,]+)*[ \t]*:")
+_DECLARATION = re.compile(rb"(?im)^[^\w\n]{0,80}let[ \t]+[^\s:,]+([ \t]*,[ \t]*[^\s:,]+)*[ \t]*[:~]")
 
 
 @cache

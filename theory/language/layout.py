@@ -18,7 +18,16 @@ from theory.language.facts import (
     Statement,
 )
 from theory.language.operators import BINDERS, DERIVATIVES, FUNCTIONS, MOMENTS, SELECTORS
-from theory.language.printing import ATOM, PRODUCT, SUM, binding, exponent_of, number_text, steps
+from theory.language.printing import (
+    ATOM,
+    PRODUCT,
+    SUM,
+    binding,
+    exponent_of,
+    has_wrong_count,
+    number_text,
+    steps,
+)
 from theory.language.scope import Claim, Definition, Variable
 from theory.language.sizes import ONE, Size
 from theory.language.terms import Term, Use
@@ -209,7 +218,7 @@ def _selector(term: Term) -> Box:
 
 def _select(term: Term) -> Box:
     matrix, (first, *others) = term.args[0], map(untyped, subscripts_of(term))
-    if matrix.op == "eig" and first.op == "at" and not others:
+    if matrix.op == "eig" and not has_wrong_count(matrix) and first.op == "at" and not others:
         return row(_sub(_word("lambda"), _term(first)), _fence(_term(matrix.args[0])))
     base = _within(matrix, ATOM)
     is_plain = base.kind in ("letter", "word", "accent", "fence")
@@ -270,7 +279,7 @@ LAYOUTS: dict[str, Callable[[Term], Box]] = {
 
 
 def _term(term: Term) -> Box:
-    return LAYOUTS[term.op](term)
+    return _call(term) if has_wrong_count(term) else LAYOUTS[term.op](term)
 
 
 def _fact(fact: Fact) -> list[Box]:

@@ -42,6 +42,11 @@ def binding(term: Term) -> int:
     return PRODUCT if term.op in ("mul", "scale", "div") else ATOM
 
 
+def has_wrong_count(term: Term) -> bool:
+    """Whether a raw call has too few arguments or too many. It is then shown as a call, with them all."""
+    return term.op in FUNCTIONS and not FUNCTIONS[term.op].accepts(len(term.args))
+
+
 def exponent_of(term: Term) -> tuple[Term, Fraction]:
     """A `power`, `inverse` or `sqrt` as one base and exponent: power(inverse(A), 2) is A and -2."""
     exponent = Fraction(1)
@@ -51,7 +56,7 @@ def exponent_of(term: Term) -> tuple[Term, Fraction]:
         term, exponent = term.args[0], Fraction(term.value)
     if term.op == "inverse":
         term, exponent = term.args[0], -exponent
-    if term.op == "sqrt" and exponent.numerator % 2:
+    if term.op == "sqrt" and exponent.numerator % 2 and not has_wrong_count(term):
         term, exponent = term.args[0], exponent / 2
     return term, exponent
 
@@ -139,6 +144,8 @@ def _selector(term: Term) -> str:
 def _term(term: Term) -> str:
     args = term.args
     match term.op:
+        case _ if has_wrong_count(term):
+            pass
         case "ref" if isinstance(term.value, Use):
             return _term(untyped(term))
         case "name" | "var" | "size" | "ref":

@@ -151,6 +151,12 @@ def test_an_independent_tex_parser_accepts_the_latex(every_operator, course_term
             assert parser.parse(f"${latex}$").width > 0
 
 
+@pytest.mark.parametrize("text", ["sum(A)", "grad(A, B, C)", "pinv(A, B)", "sqrt(A, B)^-1", "norm(A, B)"])
+def test_a_call_with_the_wrong_number_of_arguments_is_shown_with_them_all(text):
+    assert show(parse_term(text)) == text
+    assert text.removesuffix("^-1").replace(" ", "") in characters(to_mathml(parse_term(text)))
+
+
 def test_user_text_stays_text(read):
     hostile = r"</math><script>$\input{x}%&"
     for thing in (Term("name", value=hostile), read(f"claim {hostile}")):

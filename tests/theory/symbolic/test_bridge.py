@@ -124,7 +124,9 @@ def substituted(expression):
         values[symbol] = sympy.ImmutableMatrix(rows) if symbol.is_Matrix else sympy.Integer(rows[0][0])
     # SymPy's `doit` does not go inside a DiagMatrix.
     result = (
-        expression.subs(values).replace(sympy.DiagMatrix, lambda v: sympy.DiagMatrix(v.as_explicit())).doit()
+        expression.subs(values)
+        .replace(sympy.DiagMatrix, lambda v: sympy.diag(*v.doit().as_explicit()).as_immutable())
+        .doit()
     )
     return np.array(result.as_explicit() if result.is_Matrix else [[result]], dtype=float)
 
