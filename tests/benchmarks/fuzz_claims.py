@@ -57,6 +57,19 @@ WORDS = [
     *("(for all beta: ", " for some k: ", "∀", "∃", "∈", "~", "|", "index of n", ", row cov ", ", 0 < k < 1"),
     *("(k)", "(A, z)", "\ninclude ", '"no-such.claims"', "\nassume Cov[Y, Z] = "),
 ]
+AROUND = [
+    *("{0}[{1}]", "{0}[i, :]", "{0}[-{1}, :]", "{0}[1:{1}]", "{0}[:, 1]", "sum({1}, {0})", "sum(i, {0})"),
+    *("{0}^({1})", "{0}^{1}", "{0}^-{1}", "{0}^- {1}", "{0}^(-{1}/2)", "2^log({0})", "abs({0})", "pi {0}"),
+    *(
+        "grad({0}, {1})",
+        "diff({0}, {1})",
+        "E[{0} | {1}]",
+        "ginv({0})",
+        "eig({0})[1]",
+        "{0}({1})",
+        "({0} {1})",
+    ),
+]
 
 
 def sections(folder):
@@ -70,7 +83,7 @@ def damaged(rng, corpus):
     pieces = re.findall(r"\w+|\W", text) or [""]
     for _ in range(rng.choice((1, 1, 2, 3, 8))):
         at = rng.randrange(len(pieces))
-        match rng.randrange(6):
+        match rng.randrange(9):
             case 0:
                 pieces[at] = ""
             case 1:
@@ -84,6 +97,10 @@ def damaged(rng, corpus):
             case 5 if names := [piece for piece in pieces if piece.isalnum() and len(piece) < 3]:
                 old, new = rng.choice(names), rng.choice([*names, "I", "0", "T", "E"])
                 pieces = [new if piece == old and rng.random() < 0.7 else piece for piece in pieces]
+            case _ if places := [k for k, piece in enumerate(pieces) if piece.isalpha() and len(piece) < 3]:
+                # Late in the text, so that the declarations stay sound and the claims are read to the end.
+                at = max(rng.choice(places), rng.choice(places))
+                pieces[at] = rng.choice(AROUND).format(pieces[at], pieces[rng.choice(places)])
     return "".join(pieces)
 
 

@@ -67,12 +67,13 @@ def names_in_play(terms: Iterable[Term], scope: Scope) -> set[str]:
     )
     while True:
         more = set(names)
-        for variable in scope.variables:
-            if variable.name in names:
+        # A line writes earlier names, so going upwards follows a whole chain in one pass.
+        for variable in reversed(scope.variables):
+            if variable.name in more:
                 more |= _names([variable.term, *variable.law, *terms_of(variable.conditions)])
                 more |= variable.index_of.names if variable.index_of else set()
-        for definition in scope.definitions:
-            if definition.name in names:
+        for definition in reversed(scope.definitions):
+            if definition.name in more:
                 more |= written_names([definition.raw]).difference(definition.parameters)
         more = _with_bounds(more, scope.variables)
         if more == names:

@@ -91,8 +91,14 @@ def _with_typed_law(raw: Variable, scope: Scope) -> Variable:
     return replace(raw, mean=mean, cov=cov)
 
 
+def check_parameter_count(parameters: Sequence[str], span: Span | None) -> None:
+    if len(parameters) > limits.PARAMETERS:
+        raise Problem("limit", f"a define may have {limits.PARAMETERS} parameters", span)
+
+
 def _check_parameters(raw: Term, parameters: Sequence[str], scope: Scope, span: Span | None) -> None:
     """Shapes are checked at each use, but every name must have its meaning now."""
+    check_parameter_count(parameters, span)
     if len(set(parameters)) < len(parameters):
         raise Problem("name", "a parameter is named twice", span)
     for size, term in written_sizes([raw]):
@@ -265,6 +271,9 @@ class Document:
             scope = with_sizes(self.scope, terms_of(facts))
             for fact in facts:
                 if _may_correlate(fact) and (correlation := _correlation(type_fact(fact, scope), scope)):
+                    if len(scope.correlations) >= limits.CORRELATIONS:
+                        message = f"a section may give a covariance to {limits.CORRELATIONS} pairs of vectors"
+                        raise Problem("limit", message, fact.span)
                     scope = replace(scope, correlations=(*scope.correlations, correlation))
                 else:
                     scope = replace(scope, assumptions=(*scope.assumptions, self._hypothesis(fact, scope)))

@@ -1,7 +1,7 @@
 """Tokens to raw terms. The parser only builds a tree: meaning is given by shape checking."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise, takewhile
@@ -64,6 +64,10 @@ class TermParser:
 
     def peek(self, steps: int) -> Token:
         return self.tokens[min(self.position + steps, len(self.tokens) - 1)]
+
+    def ahead(self, steps: int = 0) -> Iterator[Token]:
+        """The tokens from so many steps on. A slice would copy the rest of a long line at each call."""
+        return (self.tokens[place] for place in range(self.position + steps, len(self.tokens)))
 
     @property
     def touches(self) -> bool:
@@ -224,7 +228,7 @@ class TermParser:
         """Whether a touching bracket holds one or two subscripts, and nothing that could be a matrix."""
         if self.token.text != "[" or not self.touches:
             return False
-        inside = list(takewhile(lambda token: token.text not in ("]", ""), self.tokens[self.position + 1 :]))
+        inside = list(takewhile(lambda token: token.text not in ("]", ""), self.ahead(1)))
         for token in inside:
             if token.kind == "name" and token.text in self.declared and token.text not in self.parameters:
                 meaning = self.meaning(token.text)
@@ -262,7 +266,7 @@ class TermParser:
             return False
         is_spaced = self.token.end < after.start
         if after.text == "(" and is_spaced:
-            inside = takewhile(lambda token: token.text != ")", self.tokens[self.position + 1 :])
+            inside = takewhile(lambda token: token.text != ")", self.ahead(1))
             return any(self.is_declared(token.text) or is_built_in(token.text) for token in inside)
         if after.kind != "name" or after.text.lower() in (*RESERVED, "in"):
             return after.text != "("

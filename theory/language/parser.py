@@ -65,11 +65,12 @@ class Parser(TermParser):
         """Whether `and` goes on with a property of the same matrix, as in `symmetric and idempotent`."""
         if self.token.text.lower() != "and":
             return False
-        ahead = self.tokens[self.position + 1 :]
         words = list(
-            takewhile(lambda t: (t.kind == "name" or t.text == "-") and t.text.lower() != "and", ahead)
+            takewhile(
+                lambda t: (t.kind == "name" or t.text == "-") and t.text.lower() != "and", self.ahead(1)
+            )
         )
-        is_whole = ahead[len(words)].text.lower() in ("", "and", "=>", "<=>", ")", ",")
+        is_whole = self.peek(1 + len(words)).text.lower() in ("", "and", "=>", "<=>", ")", ",")
         return is_whole and is_property(" ".join(word.text for word in words))
 
     def distribution(self) -> tuple[str, list[Term]]:

@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 from theory.language import limits
 from theory.language.ambiguities import refuse_ambiguities
 from theory.language.cores import written_names
-from theory.language.document import Document, law_shape
+from theory.language.document import Document, check_parameter_count, law_shape
 from theory.language.expressions import is_built_in
 from theory.language.facts import Fact, Statement, terms_of
 from theory.language.parser import QUANTIFIER, Parser, parser_of
@@ -127,7 +127,7 @@ def _read_normal(parser: Parser, variable: Variable | None, scope: Scope) -> Var
 def _at_fact(parser: Parser) -> bool:
     """Whether a relation comes before the next comma."""
     depth = 0
-    for token in parser.tokens[parser.position :]:
+    for token in parser.ahead():
         if token.text in (*RELATIONS, "is", "in") or (token.text == "," and not depth):
             return token.text != ","
         depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
@@ -218,6 +218,7 @@ def _read_define(document: Document, span: Span, rest: Span) -> None:
     if parser.accept("("):
         parameters = tuple(name for name, _ in _read_names(parser))
         parser.expect(")")
+        check_parameter_count(parameters, span)
     parser.expect("=", "write `define NAME = EXPRESSION`")
     with document.recording_faults(name):
         parser = Parser(Span(rest.source, cut, rest.end), document.scope.names)
@@ -286,6 +287,8 @@ def include(document: Document, name: str | Path, place: Span | None, within: tu
             raise Problem("limit", f"a model may include {limits.INCLUDES} files", place)
         if not is_file:
             raise Problem("name", f"there is no file {path} to include", place)
+        if sum(file.stat().st_size for file in (*document.included, path)) > limits.FILE_BYTES:
+            raise Problem("limit", f"a model may include {limits.FILE_BYTES // 10**6} MB in all", place)
         document.included.append(path)
         source = read_source(path)
     except OSError as error:
