@@ -11,7 +11,8 @@ from proofs_checks.kernel.algebra import Poly
 
 MOST_TERMS = 80
 WORK = 16_000  # for one search, in the products of terms that the algebra counts
-SIMPLIFYING_WORK = 5_000
+SIMPLIFYING_WORK, STAGE_WORK = 5_000, 40
+MOST_TIDYINGS = 12  # rounds of the tidy rules, after each step
 
 
 class Stage(NamedTuple):
@@ -52,7 +53,7 @@ class Frontier:
     def _tidied(self, stage: Stage) -> list[Stage]:
         """The stages of applying tidy rules until none applies: those inside functions, and then the rest."""
         stages, poly, used = [], stage.poly, list[Replacement]()
-        for _ in range(12):
+        for _ in range(MOST_TIDYINGS):
             rules = [rule for rule in (*self.equations.stated, *self.equations.of_letters(poly)) if rule.tidy]
             before, text, inner = poly, spelling(poly), _arguments(poly)
             for rule in rules:
@@ -65,7 +66,7 @@ class Frontier:
                     used.append(rule)
             if poly is before or len(poly.terms) > MOST_TERMS:
                 break
-        return stages + [Stage(poly, stage, tuple(dict.fromkeys(used)), stage.cost + 0.8)] * bool(used)
+        return [*stages, Stage(poly, stage, tuple(dict.fromkeys(used)), stage.cost + 0.8)] if used else stages
 
     def _add(self, stage: Stage) -> None:
         known = self.reached.get(stage.poly)
@@ -85,7 +86,7 @@ class Frontier:
             self._add(stage)
         poly = stage.poly
         text, inner, weight = spelling(poly), _arguments(poly), size(poly)
-        self.algebra.spend(40)
+        self.algebra.spend(STAGE_WORK)
         for rule in (*self.rules, *self.equations.of_letters(poly)):
             results = [rule(poly)] if rule.pattern.key in text else []
             if rule.pattern.key in inner:

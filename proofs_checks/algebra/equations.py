@@ -7,8 +7,15 @@ from functools import cached_property
 from math import prod
 
 from proofs_checks.algebra.known import Known
-from proofs_checks.algebra.replacing import Pattern, Substitution, note_invertible, size, spelling
-from proofs_checks.algebra.words import all_letters, row_partition
+from proofs_checks.algebra.replacing import (
+    MOST_PASSES,
+    Pattern,
+    Substitution,
+    note_invertible,
+    size,
+    spelling,
+)
+from proofs_checks.algebra.words import all_letters, row_partition, sides
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
@@ -18,6 +25,7 @@ from theory.language import Fact, Problem, Property, Relation, Scope, Term, show
 from theory.language.builders import IDENTITY, applied, factors, untyped
 
 STATED = "by hypothesis"
+MOST_SOLVED_FOR = 6  # terms of an equation
 
 
 def as_equations(fact: Fact, scope: Scope) -> list[Relation]:
@@ -63,7 +71,7 @@ class Replacement:
     @cached_property
     def passes(self) -> int:
         """One, if the rule would apply again to what it wrote."""
-        return 1 if self.pattern.key in spelling(self.right) else 4
+        return 1 if self.pattern.key in spelling(self.right) else MOST_PASSES
 
     def __call__(self, poly: Poly) -> Poly:
         return self.pattern.replaced(poly, self.right, self.passes)
@@ -90,9 +98,10 @@ def replacements(
     """An equation read each way and solved for each of its terms, and the same of its transpose."""
     difference = left - right
     ways = {(left, right): cost, (right, left): cost + 0.1} if difference else {}
-    for monomial, c in difference.terms.items() if len(difference.terms) <= 6 else ():
-        lead = difference.like({monomial: UNIT})
-        ways.setdefault((lead, lead - difference.scaled(1 / c)), cost + 0.5)
+    if len(difference.terms) <= MOST_SOLVED_FOR:
+        for monomial, c in difference.terms.items():
+            lead = difference.like({monomial: UNIT})
+            ways.setdefault((lead, lead - difference.scaled(1 / c)), cost + 0.5)
     for (old, new), price in list(ways.items()):
         ways.setdefault((old.T, new.T), price)
     rules = (
@@ -109,11 +118,9 @@ def _in_blocks(left: Poly, right: Poly) -> list[tuple[Poly, Poly]]:
     return [(J.T * left * K, J.T * right * K) for J in rows for K in columns]
 
 
-def sides(poly: Poly) -> tuple[Poly, Poly]:
+def as_sides(poly: Poly) -> tuple[Poly, Poly]:
     """An equation `poly` = 0 as its terms of the sign of the longest, and the rest."""
-    poly = poly.scaled(1 / Pattern(poly).coefficient)
-    left = poly.like({monomial: c for monomial, c in poly.terms.items() if c > 0})
-    return left, left - poly
+    return sides(poly.scaled(1 / Pattern(poly).coefficient))
 
 
 class Equations:

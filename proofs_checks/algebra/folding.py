@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from fractions import Fraction
-from functools import reduce
 from itertools import groupby
+
+from flint import fmpq
 
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.replacing import Pattern, size, spelling
-from proofs_checks.algebra.words import common_prefix, divide, gcd, row_partition, sole_letter, without_prefix
+from proofs_checks.algebra.words import (
+    common_factor,
+    common_prefix,
+    row_partition,
+    sole_letter,
+    without_prefix,
+)
 from proofs_checks.algebra.writing import letter_term
 from proofs_checks.kernel import Rejected
-from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import injections
 from theory.language import ONE, Problem, Shape, Term, show, subterms, terms_of, type_term
 from theory.language.builders import (
@@ -28,6 +34,8 @@ from theory.language.builders import (
 from theory.language.operators import MOMENTS
 
 MOST_TERMS = 60  # in a polynomial that is still worth writing
+MOST_GROUPED = 16  # terms that are gathered into brackets
+LARGEST_WHOLE = 400  # symbols, of a part of the claim that is folded back in
 
 
 class Unreadable(Exception):
@@ -62,7 +70,7 @@ class Folder:
         ]
         wholes: dict[Poly, Term] = {}
         for term in sorted([*written, *spare], key=lambda term: term.op != "ref"):
-            if term.nodes < 400 and not has_moment(term):
+            if term.nodes < LARGEST_WHOLE and not has_moment(term):
                 with suppress(Rejected):
                     self._consider(term, wholes)
         order = sorted(wholes, key=lambda poly: (-size(poly), wholes[poly].op != "ref"))
@@ -86,7 +94,7 @@ class Folder:
             "mark", (term, poly), poly.rows, poly.cols, (term, poly) if symmetric else None
         )
         self.marks[sole_letter(mark)] = term
-        return [(Pattern(poly), mark), (Pattern(poly.T), mark.T)][: 2 - symmetric]
+        return [(Pattern(poly), mark)] if symmetric else [(Pattern(poly), mark), (Pattern(poly.T), mark.T)]
 
     def remember(self, poly: Poly) -> None:
         """From here on a sum is kept whole, as if the claim had written it."""
@@ -168,27 +176,23 @@ class Folder:
             found += [term] * count if stacked else [raised(term, count)]
         return found
 
-    def _scaled(self, c: Fraction, scalars: str, matrices: list[Term]) -> Term:
-        """A positive multiple of a product, with the reciprocals among its scalars as a divisor."""
-        above, below = (
-            [number(c.numerator)] * (c.numerator > 1),
-            [number(c.denominator)] * (c.denominator > 1),
-        )
+    def _scaled(self, c: fmpq, scalars: str, matrices: list[Term]) -> Term:
+        """A multiple of a product, with the reciprocals among its scalars as a divisor."""
+        above, below = ([number(int(n))] if n > 1 else [] for n in (abs(c.p), c.q))
         for letter, run in groupby(sorted(scalars, key=lambda x: self.algebra.atoms[x].kind != "var")):
             term, count = self._letter(letter), len(list(run))
             (below if term.op == "inverse" else above).append(
                 raised(term.args[0] if term.op == "inverse" else term, count)
             )
         whole = product([*above, *matrices])
-        return applied("div", whole, product(below)) if below else whole
+        whole = applied("div", whole, product(below)) if below else whole
+        return whole if c > 0 else applied("neg", whole)
 
     def _flat(self, poly: Poly) -> list[Term]:
-        terms = []
-        for (scalars, word), c in poly.terms.items():
-            one = [] if poly.is_scalar else [Term("identity", value=(poly.rows,))]
-            term = self._scaled(abs(Fraction(int(c.p), int(c.q))), scalars, self._factors(word) or one)
-            terms.append(term if c > 0 else applied("neg", term))
-        return terms
+        one = [] if poly.is_scalar else [Term("identity", value=(poly.rows,))]
+        return [
+            self._scaled(c, scalars, self._factors(word) or one) for (scalars, word), c in poly.terms.items()
+        ]
 
     def _written(self, poly: Poly, grouped: bool = True) -> Term:
         """The shortest of a few ways to bracket it."""
@@ -199,34 +203,28 @@ class Folder:
         ways = [_sum(self._flat(poly))]
         if len(poly.terms) > 1:
             way = self._factored(poly, grouped)
-            ways += [way] if way else self._grouped(poly) if grouped else []
+            ways += (
+                [way] if way else self._grouped(poly) if grouped and len(poly.terms) <= MOST_GROUPED else []
+            )
         return min(ways, key=lambda term: term.nodes)
 
     def _factored(self, poly: Poly, grouped: bool) -> Term | None:
         """With the number, scalars and letters that all the terms share outside a bracket."""
-        scalars = reduce(gcd, (s for s, _ in poly.terms))
-        sizes = {abs(c) for c in poly.terms.values()}
-        c = sizes.pop() if len(sizes) == 1 else UNIT
-        sign = -1 if all(d < 0 for d in poly.terms.values()) else 1
-        inner = poly.like({(divide(s, scalars) or "", w): sign * d / c for (s, w), d in poly.terms.items()})
+        outside, inner = common_factor(poly)
+        [((scalars, _), c)] = outside.terms.items()
         if left := common_prefix(inner):
             inner = without_prefix(inner, len(left))
         if right := common_prefix(inner.T):
             inner = without_prefix(inner.T, len(right)).T
-        if not (scalars or left or right or c != 1):
+        if not (scalars or left or right or abs(c) != 1):
             return None
-        parts = [
-            *self._factors(left),
-            self._written(inner, grouped),
-            *self._factors(self.algebra.mirror(right)),
-        ]
-        term = self._scaled(Fraction(int(c.p), int(c.q)), scalars, parts)
-        return term if sign > 0 else applied("neg", term)
+        last = self._factors(self.algebra.mirror(right))
+        return self._scaled(c, scalars, [*self._factors(left), self._written(inner, grouped), *last])
 
     def _grouped(self, poly: Poly) -> list[Term]:
         """With the terms gathered by their scalars, by their first letter, or by their last."""
         ways = []
-        for end in range(3) if 2 < len(poly.terms) <= 16 else ():
+        for end in range(3):
             groups: dict[str, Poly] = {}
             for (s, w), c in poly.terms.items():
                 key = (s, w[:1], w[-1:])[end]

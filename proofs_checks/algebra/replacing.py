@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from math import prod
 
-from proofs_checks.algebra.words import divide, scalar
+from proofs_checks.algebra.words import divide, rotations, scalar
 from proofs_checks.kernel.algebra import UNIT, Algebra, Monomial, Poly
 from proofs_checks.kernel.functions import FUNCTIONS
 
+MOST_PASSES = 6  # of one replacement over a polynomial
 Place = Callable[[Poly], Poly]  # linear: what the polynomial would hold with another thing in this place
 
 
@@ -27,6 +28,13 @@ def spelling(poly: Poly) -> str:
     letters = {x for scalars, _ in poly.terms for x in scalars}
     traces = [algebra.atoms[x].args[0] * 2 for x in letters if algebra.atoms[x].kind == "tr"]
     return "\0".join([*letters, *(word for _, word in poly.terms), *traces, *map(algebra.mirror, traces)])
+
+
+def closings(algebra: Algebra, ring: str, sought: str) -> Iterator[str]:
+    """Each word that follows `sought` to give the ring, rotated or transposed: a trace sees no difference."""
+    for way in dict.fromkeys((ring, algebra.mirror(ring))):
+        if sought in way + way:
+            yield from (turn[len(sought) :] for turn in rotations(way) if turn.startswith(sought))
 
 
 class Pattern:
@@ -50,19 +58,15 @@ class Pattern:
         if not sought:
             yield term.like({(rest, word): c}).__mul__
             return
-        for i in range(len(word)) if sought in word else ():
-            if word.startswith(sought, i):
-                left = scalar(algebra, rest).scaled(c) * algebra.word(word[:i])
-                yield _between(left, algebra.word(word[i + len(sought) :]))
+        start = word.find(sought)
+        while start >= 0:
+            left = scalar(algebra, rest).scaled(c) * algebra.word(word[:start])
+            yield _between(left, algebra.word(word[start + len(sought) :]))
+            start = word.find(sought, start + 1)
         for letter in dict.fromkeys(rest):
-            if algebra.atoms[letter].kind == "tr" and len(ring := algebra.atoms[letter].args[0]) >= len(
-                sought
-            ):
-                for way in (ring, algebra.mirror(ring)):
-                    for i in range(len(way)) if sought in way * 2 else ():
-                        if (turned := way[i:] + way[:i]).startswith(sought):
-                            outside = term.like({(rest.replace(letter, "", 1), word): c})
-                            yield _traced(outside, algebra.word(turned[len(sought) :]))
+            if algebra.atoms[letter].kind == "tr":
+                for closing in closings(algebra, algebra.atoms[letter].args[0], sought):
+                    yield _traced(term.like({(rest.replace(letter, "", 1), word): c}), algebra.word(closing))
 
     def _once(self, poly: Poly, new: Poly) -> Poly:
         rest, made = poly, []
@@ -76,7 +80,7 @@ class Pattern:
                         break
         return self.algebra.sum(poly.rows, poly.cols, [*made, rest]) if made else poly
 
-    def replaced(self, poly: Poly, new: Poly, passes: int = 6) -> Poly:
+    def replaced(self, poly: Poly, new: Poly, passes: int = MOST_PASSES) -> Poly:
         """With `new` wherever all of the pattern's terms occur together. If nowhere, the very same object."""
         for _ in range(passes if self.key else 0):
             poly, before = self._once(poly, new), poly
@@ -143,5 +147,7 @@ def note_invertible(poly: Poly, invertible: set[Poly]) -> None:
         [(scalars, word)] = poly.terms
         letters = [algebra.word(x) for x in word]
         parts = [*map(algebra.word, scalars), poly.like({("", word): UNIT})]
-        for part in parts + letters * all(letter.is_square for letter in letters):
+        if all(letter.is_square for letter in letters):
+            parts += letters
+        for part in parts:
             invertible.update((part, part.T))

@@ -1,25 +1,24 @@
-"""Worked examples: the smallest instance that shows something, and the step at which a false claim breaks."""
+"""Worked examples: the smallest instance that shows something."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from proofs_checks.engine.results import Result, Verdict
-from proofs_checks.exact import Instance, Pool, Search, Undefined
+from proofs_checks.exact import Instance, Pool, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import Sizes
-from proofs_checks.lessons.parts import Example, Failure, Value
-from proofs_checks.prover import LIGHT
-from proofs_checks.repairs.search import outright_proof
-from proofs_checks.repairs.variants import bearing, broken, is_order, links, stating
+from proofs_checks.lessons.contents import Example, Value
+from proofs_checks.repairs.variants import bearing, is_order, links
 from theory.language import Claim, Fact, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero
 
 EXAMPLE_DRAWS, EXAMPLE_WORK = 100, 4_000
-EARLIER_STEP_WORK = 20_000
+MOST_SIZES = 8  # that are chosen to be telling
+DULL, PLAIN = 60, 12  # in clutter: a zero or two equal sides, and a matrix that is like I
 
 
 def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Sequence[Fact] = ()) -> Example:
@@ -54,7 +53,7 @@ def clutter(matrix: Matrix) -> float:
     """How hard a matrix is to read: long numbers, fractions and irrational numbers count against it."""
     if not mx.is_exact(matrix):
         return float(12 * matrix.nrows() * matrix.ncols())
-    return float(sum(x.height_bits() ** 2 / 4 + 2 * (x.q != 1) for x in matrix.entries() if x))
+    return float(sum(x.height_bits() ** 2 / 4 + (0 if x.q == 1 else 2) for x in matrix.entries() if x))
 
 
 def _is_plain(matrix: Matrix) -> bool:
@@ -82,7 +81,7 @@ def _telling_sizes(pool: Pool) -> Sizes | None:
         return generator.sizing.fit([wanted.get(name, 1) for name in generator.sizing.names])
 
     best = dict.fromkeys(names, 2)
-    for name in names[:8] * 2:
+    for name in names[:MOST_SIZES] * 2:
         best = min((best | {name: size} for size in (1, 2, 3)), key=lambda plan: dullness(fitted(plan)))
     return fitted(best)
 
@@ -90,13 +89,14 @@ def _telling_sizes(pool: Pool) -> Sizes | None:
 def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
     graph = point.graph
     values = [point.values[name] for name in pool.problem.active]
-    score = sum(60 * mx.is_zero(x) + 12 * _is_plain(x) + 2 * clutter(x) for x in values)
+    score = sum(2 * clutter(x) for x in values)
+    score += DULL * sum(map(mx.is_zero, values)) + PLAIN * sum(map(_is_plain, values))
     for fact in facts:
         sides = [point.value(graph.node(term)) for term in fact.terms if not is_zero(term)]
         exact = [side for side in sides if mx.is_exact(side)]
-        score += sum(map(clutter, sides)) / len(facts) + 60 * any(map(mx.is_zero, exact))
-        if isinstance(fact, Relation) and fact.op != "=" and len(exact) == 2:
-            score += 60 * (exact[0] == exact[1])
+        score += sum(map(clutter, sides)) / len(facts)
+        if any(map(mx.is_zero, exact)) or (fact.kind != "zero" and len(exact) == 2 and exact[0] == exact[1]):
+            score += DULL
     return score
 
 
@@ -109,32 +109,12 @@ def worked_example(result: Result) -> Example | None:
     pool, facts = Pool(claim, link), (*link.premises, *link.conclusions)
     scored: list[tuple[float, Instance]] = []
     with precisely():
-        sizes = _telling_sizes(pool)
-        for point in pool.at(sizes, EXAMPLE_DRAWS) if sizes else ():
+        if not (sizes := _telling_sizes(pool)):
+            return work_out(claim, result.example, facts)
+        for point in pool.at(sizes, EXAMPLE_DRAWS):
             if not pool.problem.fails(point):
                 scored.append((_dullness(pool, point, facts), point.instance()))
             if pool.meter.work > EXAMPLE_WORK * (1 if scored else 4):
                 break
     instance = min(scored, key=lambda pair: pair[0])[1] if scored else result.example
     return work_out(claim, instance, facts)
-
-
-def failure(result: Result) -> Failure | None:
-    """The first step of a refuted claim that is false. It may come before the one that refuted the claim."""
-    claim, instance, failed = result.claim, result.counterexample, result.failed
-    if claim.statement is None or instance is None or failed is None:
-        return None
-    point = Point(Graph(claim.scope), instance.sizes, instance.values)
-    link = next(link for link in links(claim) if broken(point, link) == failed)
-    sound = []
-    for fact in link.conclusions[: link.conclusions.index(failed)]:
-        step = stating(claim, link.premises, fact)
-        if outright_proof(step, LIGHT):
-            sound.append(fact)
-            continue
-        found = Search(step, links(step)[0], work=EARLIER_STEP_WORK).run("thorough").counterexample
-        if found and set(found.sizes) >= set(instance.sizes):
-            instance, failed = found, fact
-            break
-    place = next(place for place, fact in enumerate(claim.statement.facts) if fact == failed)
-    return Failure(work_out(claim, instance, [failed], link.premises), link, place, tuple(sound))

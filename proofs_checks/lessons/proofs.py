@@ -9,10 +9,10 @@ from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.kernel.translation import INVERTIBLE
+from proofs_checks.lessons.contents import Derivation, Proof
 from proofs_checks.lessons.derivation.argument import Argument, Item
-from proofs_checks.lessons.derivation.chains import Chain, shorten
+from proofs_checks.lessons.derivation.chaining import Chain, shorten
 from proofs_checks.lessons.derivation.record import Record
-from proofs_checks.lessons.parts import Derivation, Proof
 from proofs_checks.repairs.variants import fails_at, links
 from theory.language import Claim, Fact, Link, Property, Statement, Term
 from theory.language.operators import MOMENTS

@@ -1,20 +1,19 @@
 """What each hypothesis is for: the result is tried again with it dropped, and with it weakened."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Pool, first_false
 from proofs_checks.kernel.setting import obligations
+from proofs_checks.lessons.contents import Need, Outcome
 from proofs_checks.lessons.examples import work_out
-from proofs_checks.lessons.parts import Need, Outcome
 from proofs_checks.prover import Budget
 from proofs_checks.repairs.offers import accepts
 from proofs_checks.repairs.search import outright_proof
-from proofs_checks.repairs.variants import bearing, links
-from theory.language import Claim, Fact, Link, Property, Scope, Section, Statement, Variable, terms_of
+from proofs_checks.repairs.variants import bearing, facts_of, links, stating
+from theory.language import Claim, Fact, Link, Property, Scope, core_of, terms_of
 
 MOST_LINKS, MOST_DUTIES = 2, 4  # of a claim, and of the things that must exist in each, that are searched
 SEARCH_WORK = 2_500
@@ -43,19 +42,13 @@ def _swapped(facts: tuple[Fact, ...], old: Fact, new: Fact | None) -> tuple[Fact
     return tuple(filter(None, (new if fact == old else fact for fact in facts)))
 
 
-@lru_cache(maxsize=256)
-def _scope(variables: tuple[Variable, ...], assumptions: tuple[Fact, ...], sizes: tuple[str, ...]) -> Scope:
-    """One object for equal hypotheses, so that what is learnt is shared. Typed terms need no defines."""
-    return Scope(Section(), sizes, variables, (), assumptions)
-
-
 def _scope_with(scope: Scope, old: Fact, new: Fact | None) -> Scope:
     variables = []
     for variable in scope.variables:
         facts = _swapped(tuple(Property(variable.term, name) for name in variable.properties), old, new)
         names = tuple(fact.name for fact in facts if isinstance(fact, Property))
         variables.append(replace(variable, properties=names))
-    return _scope(tuple(variables), _swapped(scope.assumptions, old, new), scope.sizes)
+    return replace(scope, variables=tuple(variables), assumptions=_swapped(scope.assumptions, old, new))
 
 
 def _premises(claim: Claim) -> tuple[Fact, ...]:
@@ -69,36 +62,26 @@ def variant(claim: Claim, old: Fact, new: Fact | None) -> Claim:
     statement = claim.statement
     if statement is None or old not in _premises(claim):
         return replace(claim, scope=_scope_with(claim.scope, old, new))
-    premises, conclusions = _swapped(statement.parts[0], old, new), statement.parts[1]
-    return replace(
-        claim,
-        statement=Statement((premises, conclusions), ("=>",)) if premises else Statement((conclusions,)),
-    )
+    return stating(claim, _swapped(statement.parts[0], old, new), *statement.parts[1])
 
 
 def _hypotheses(claim: Claim) -> list[Fact]:
     """Those that share a variable with the claim, directly or through others, and those on sizes alone."""
-    variables = bearing(claim, claim.statement.facts if claim.statement else ())
+    variables = bearing(claim, facts_of(claim))
     names = {variable.name for variable in variables}
     facts: list[Fact] = [Property(x.term, name, x.span) for x in variables for name in x.properties]
     facts += [fact for fact in claim.scope.assumptions if variables_of(claim, fact.terms) <= names]
     return list(dict.fromkeys([*facts, *_premises(claim)]))
 
 
-def _around(claim: Claim, hypothesis: Fact) -> Scope:
-    """The part of a scope that bears on a hypothesis. Many scopes of a model share it."""
-    variables = tuple(bearing(claim, [hypothesis]))
-    names = {variable.name for variable in variables}
-    facts = tuple(fact for fact in claim.scope.assumptions if variables_of(claim, fact.terms) <= names)
-    return _scope(variables, facts, claim.scope.sizes)
-
-
-@lru_cache(maxsize=256)
-def _follows(scope: Scope, hypothesis: Fact) -> bool:
-    """Whether the other hypotheses of a scope prove this one."""
-    claim = Claim("", scope, None, Statement(((hypothesis,),)))
-    tied = variables_of(claim, hypothesis.terms) & variables_of(claim, terms_of(scope.assumptions))
-    return bool(tied and not Pool(claim, links(claim)[0]).counterexample() and outright_proof(claim, IMPLIED))
+def _follows(claim: Claim, hypothesis: Fact) -> bool:
+    """Whether the other hypotheses of the claim's scope prove this one."""
+    if variables_of(claim, hypothesis.terms).isdisjoint(
+        variables_of(claim, terms_of(claim.scope.assumptions))
+    ):
+        return False
+    implied = core_of(stating(claim, (), hypothesis))
+    return not Pool(implied, links(implied)[0]).counterexample() and bool(outright_proof(implied, IMPLIED))
 
 
 def _broken(claim: Claim, hypothesis: Fact, weaker: Fact | None) -> Need | None:
@@ -130,7 +113,7 @@ def _need(original: Claim, certificate: dict[str, Any], hypothesis: Fact, weaker
     if need := _broken(claim, hypothesis, weaker):
         return need
     short = sum(len(link["steps"]) for link in certificate["links"]) <= LONGEST_REPROVED
-    proved = _follows(_around(claim, hypothesis), hypothesis) or (short and outright_proof(claim, PROOF))
+    proved = _follows(claim, hypothesis) or (short and outright_proof(claim, PROOF))
     return Need(hypothesis, weaker, Outcome.PROVED if proved else Outcome.UNDECIDED)
 
 

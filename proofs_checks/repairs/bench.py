@@ -12,49 +12,66 @@ from proofs_checks.repairs.variants import facts_of, is_order
 from theory.language import Claim, Link
 
 
+def is_lively(pool: Pool) -> bool:
+    """Whether at some instance no variable is zero, and some size is above 1."""
+    problem = pool.problem
+    return any(
+        not any(mx.is_zero(point.values[name]) for name in problem.active)
+        and (not problem.sizes or any(point.sizes[name] > 1 for name in problem.sizes))
+        for point in pool.seen
+    )
+
+
 class Bench:
     """Points that meet the claim's hypotheses. The one that last spoilt a candidate is tried first."""
 
     def __init__(self, claim: Claim, counterexample: Instance | None) -> None:
-        self.scope, self.pool = claim.scope, Pool(claim)
+        self.scope, self.start, self.pool = claim.scope, counterexample, Pool(claim)
+        self.meter = self.pool.meter
         self.counterexample = self.pool.point(counterexample) if counterexample else None
-        self.screens = [Screen(self.counterexample, self.scope)] if self.counterexample else []
-        self.screens += [Screen(point, self.scope) for point in self.near()]
-        self._reserve = islice(
-            self.pool.assorted(limits.FAR_POINTS, limits.BENCH_WORK), len(self.near()), None
-        )
-        self._far: list[Screen] = []
-
-    def near(self) -> list[Point]:
-        return list(self.pool.assorted(limits.NEAR_POINTS, limits.BENCH_WORK))
+        self._reserve = self.pool.assorted(limits.FAR_POINTS, limits.BENCH_WORK)
+        near = list(islice(self._reserve, limits.NEAR_POINTS))
+        self.dense = near[:2]
+        self.screens = [Screen(point, self.scope) for point in (self.counterexample, *near) if point]
 
     @property
     def points(self) -> list[Point]:
         return [screen.point for screen in self.screens]
 
-    def add(self, point: Point) -> None:
-        if len(self.screens) < limits.MOST_POINTS:
-            self.screens.append(Screen(self.pool.point(point.instance()), self.scope))
+    def widen(self) -> None:
+        """Adds points in units far apart, since a false order may hold at whole numbers."""
+        self.screens += [Screen(point, self.scope) for point in self._reserve]
 
     def spoils(self, links: Sequence[Link]) -> bool:
         """Whether one of these raw links is surely false or ill-shaped."""
+        self.meter.work += limits.SCREENING_WORK
         for place, screen in enumerate(self.screens):
             if any(map(screen.spoils, links)):
                 self.screens.insert(0, self.screens.pop(place))
                 return True
         return False
 
-    def spoils_in_other_units(self, links: Sequence[Link]) -> bool:
-        """For an order, which may hold at whole numbers only. These points are drawn when first needed."""
-        if not any(is_order(fact) for link in links for fact in link.conclusions):
+    def survives(self, pool: Pool, work: int) -> bool:
+        """Whether a candidate holds at its own instances. There are none if no sizes suit its hypotheses."""
+        if all(pool.sizing.fit([size] * len(pool.sizing.names)) is None for size in (2, 1, 3)):
             return False
-        self._far += [Screen(point, self.scope) for point in self._reserve]
-        for screen in self._far:
-            if any(map(screen.spoils, links)):
-                self._far.remove(screen)
-                self.screens.insert(0, screen)
-                return True
-        return False
+        before, failed = pool.meter.work, pool.counterexample(work)
+        if failed is None and pool.seen and not (is_lively(pool) and any(pool.generic())):
+            failed = pool.counterexample(limits.LONGER_IF_SCARCE * work)
+        return self._noted(failed, pool.meter.work - before)
+
+    def survives_nearby(self, pool: Pool) -> bool:
+        """Whether it holds about the counterexample, where one that is nearly as false fails too."""
+        before, points = pool.meter.work, pool.near(self.start, limits.NEAR_DRAWS) if self.start else ()
+        with precisely():
+            return self._noted(next(filter(pool.problem.fails, points), None), pool.meter.work - before)
+
+    def _noted(self, failed: Point | None, work: float) -> bool:
+        """An instance that kills one candidate is tried on the next."""
+        self.meter.work += limits.POOL_WORK + work
+        if failed and len(self.screens) < limits.MOST_POINTS:
+            self.screens.insert(0, Screen(self.pool.point(failed.instance()), self.scope))
+        return failed is None
 
 
 def says(claim: Claim, points: Sequence[Point]) -> tuple[str, ...]:

@@ -92,7 +92,7 @@ def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
         shapes.setdefault(toggled("transpose", term), Shape(cols, rows))
         shapes.setdefault(toggled("inverse", term), Shape(cols, rows))
     written = [term.value for term in subterms(terms_of(raw.facts)) if term.op == "name"]
-    declared = [*scope.sizes, *(x.name for x in (*scope.variables, *scope.definitions))]
+    declared = [*scope.sizes, *(x.name for x in scope.variables), *(x.name for x in scope.definitions)]
     names = [named(x) for x in dict.fromkeys([*written, *declared[::-1]]) if x in declared][:MOST_NAMES]
 
     def cost(old: Term, new: Term) -> float:

@@ -6,10 +6,11 @@ The costs are on the scale of those of edits. A weak and usual hypothesis costs 
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from proofs_checks.repairs.variants import bearing
+from proofs_checks.repairs.variants import bearing, facts_of
 from theory.language import Claim, Fact, Property, Relation, Term, Variable
 from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped
 from theory.language.degrees import random_names
+from theory.language.properties import gives
 
 Guess = tuple[float, tuple[Fact, ...]]
 MOST_MATRICES = 10
@@ -27,11 +28,9 @@ _OF_SQUARE = {
     "diagonal": 2.74,
     "projector": 2.76,
 }
-_REGULAR = {"invertible", "positive definite", "orthogonal"}
-_FULL_RANK = {
-    "row": _REGULAR | {"full row rank"},
-    "column": _REGULAR | {"full column rank", "orthonormal columns"},
-}
+OF_PART, OF_PART_OF_PAIR = 0.1, 0.12  # the further cost of a fact about more than a variable
+OF_BOTH = 0.5  # and of one property of two variables
+LARGEST_PART, LONGEST_PART, MOST_SIZES = 6, 3, 6  # in symbols, and in factors
 
 
 def _properties(term: Term) -> dict[str, float]:
@@ -63,7 +62,9 @@ def _of_one(term: Term) -> Iterator[Guess]:
 def _declared(claim: Claim, term: Term, rank: str) -> bool:
     """Whether the declaration of a variable gives it this full rank."""
     variable = claim.scope.names.get(term.value) if term.op == "var" else None
-    return isinstance(variable, Variable) and not _FULL_RANK[rank].isdisjoint(variable.properties)
+    return isinstance(variable, Variable) and any(
+        gives(said, f"full {rank} rank") for said in variable.properties
+    )
 
 
 def _of_two(claim: Claim, first: Term, second: Term) -> Iterator[Guess]:
@@ -76,7 +77,7 @@ def _of_two(claim: Claim, first: Term, second: Term) -> Iterator[Guess]:
         return
     if first.shape.rows == second.shape.rows:
         if first.shape.cols.constant != 1:
-            yield 2.3 - 0.1 * (second.op == "ones"), _equal([A, applied("pinv", A), B], [B])
+            yield 2.2 if second.op == "ones" else 2.3, _equal([A, applied("pinv", A), B], [B])
         if not (_declared(claim, first, "row") or _declared(claim, second, "row")):
             yield 2.4, _equal([toggled("transpose", A), B], [number(0)])
     if first.shape.cols == second.shape.rows:
@@ -89,23 +90,25 @@ def _of_two(claim: Claim, first: Term, second: Term) -> Iterator[Guess]:
 
 
 def _guesses(claim: Claim) -> Iterator[Guess]:
-    facts = claim.statement.facts if claim.statement else []
+    facts = facts_of(claim)
     variables = [variable.term for variable in bearing(claim, facts)][:MOST_MATRICES]
     variables = [term for term in variables if term.value not in claim.scope.random]
     parts = [
         term
         for term in claim.terms
         if term.op in ("ref", "block", "ones", "add", "mul")
-        and len(factors(untyped(term))) <= 3
-        and untyped(term).nodes <= 6
+        and len(factors(untyped(term))) <= LONGEST_PART
+        and untyped(term).nodes <= LARGEST_PART
         and not term.shape.is_scalar
         and not random_names(term, claim.scope)
     ]
     parts = sorted(parts, key=lambda term: untyped(term).nodes)[:MOST_MATRICES]
     for term in (*variables, *parts):
         for name, cost in _properties(term).items():
-            if term.op == "var" or (cost < 2.5 and term.op != "ones"):
-                yield cost + 0.1 * (term.op != "var"), (Property(untyped(term), name),)
+            if term.op == "var":
+                yield cost, (Property(untyped(term), name),)
+            elif cost < 2.5 and term.op != "ones":
+                yield cost + OF_PART, (Property(untyped(term), name),)
     for term in variables:
         yield from _of_one(term)
     for a, b in permutations([*variables, *(term for term in parts if term.op == "ones")], 2):
@@ -114,14 +117,14 @@ def _guesses(claim: Claim) -> Iterator[Guess]:
     for a, b in combinations([x for x in squares if x.op != "add"], 2):
         if a.shape == b.shape:
             A, B = untyped(a), untyped(b)
-            yield 2.1 + 0.12 * (a.op != "var") + 0.12 * (b.op != "var"), _equal([A, B], [B, A])
-    for m, n in combinations(claim.sizes[:6], 2):
+            yield 2.1 + sum(OF_PART_OF_PAIR for x in (a, b) if x.op != "var"), _equal([A, B], [B, A])
+    for m, n in combinations(claim.sizes[:MOST_SIZES], 2):
         yield from ((2.28, (Relation(op, named(m), named(n)),)) for op in ("<=", ">="))
         yield 2.45, (Relation("=", named(m), named(n)),)
     for a, b in combinations(variables, 2):
         for name, cost in _properties(a).items():
             if name in _properties(b) and cost < 2.3:
-                yield cost + 0.5, (Property(untyped(a), name), Property(untyped(b), name))
+                yield cost + OF_BOTH, (Property(untyped(a), name), Property(untyped(b), name))
         if not a.shape.is_square and not b.shape.is_square:
             for x, y in permutations((a, b)):
                 if x.shape.cols == y.shape.rows and y.shape.cols.constant != 1:

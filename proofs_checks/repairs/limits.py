@@ -12,17 +12,17 @@ SLOW = 75_000  # the work after which whoever waits is told that the search has 
 
 # The instances that all candidates share.
 NEAR_POINTS, FAR_POINTS = 6, 32  # the later ones are in units far apart, and are for orders
-MOST_POINTS = 40
+MOST_POINTS = 60
 BENCH_WORK = 12_000
 SCREENING_WORK = 20  # counted for each candidate, beside its arithmetic
 
 # The instances of one candidate, before and after a proof has failed.
-NEAR_DRAWS = 12  # about the counterexample, where a candidate that is nearly as false fails too
+NEAR_DRAWS = 12
+COMPARED_POINTS = 3  # at which two repairs are compared
 GLANCE, FIRST_LOOK, SECOND_LOOK = 800, 2_500, 8_000
 LONGER_IF_SCARCE = 3  # times the work, where no instance so far is dense, or each has a variable zero
 POOL_WORK = 300  # counted for setting them up
 
-# Nine in ten of the proofs that succeed take half of the first budget or less.
-MOST_FAILED_PROOFS, SMALL_BUDGET = 5, Budget(1, 45_000)
-MOST_LARGE_BUDGETS, LARGE_BUDGET = 1, Budget(3, 120_000)
+# Nine in ten of the proofs that succeed take a third of the least budget. A failure takes all of it.
+MOST_FAILURES, FIRST_BUDGET, LATER_BUDGET = 5, Budget(3, 120_000), Budget(1, 45_000)
 LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 800_000)  # for a first edit so cheap that it is almost surely right

@@ -5,24 +5,26 @@ easily made true by an edit that loses its point, and so is anything by a strong
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from math import inf
 
 from proofs_checks.algebra.relevance import variables_of
-from proofs_checks.exact import Point, Pool
+from proofs_checks.exact import Point, Pool, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.conditions import condition
+from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.repairs.bench import Bench
+from proofs_checks.repairs.bench import Bench, is_lively
 from proofs_checks.repairs.trivial import Forms
 from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_order, links
 from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of
-from theory.language.builders import gap, is_zero
+from theory.language.builders import gap, is_zero, negated
 from theory.language.degrees import random_names
 from theory.language.facts import existence
 from theory.language.operators import MOMENTS
 
 # The costs up to which a slip is too common to doubt (a transpose, a sign, a stray inverse), and so on.
-COMMON, USUAL, RARE, RAREST = 1.01, 1.3, 1.55, 2.8
+COMMON, USUAL, UNUSUAL, RARE, RAREST = 1.01, 1.3, 1.55, 1.6, 2.8
 
 # The doubts. Beside them, an assumption costs 2 or more.
 PREMISE_TOUCHED, PREMISE_CHANGED, PREMISE_GRANTS_MORE = 0.02, 0.9, 2.2
@@ -67,7 +69,7 @@ def _is_multiple_of_identity(value: Matrix) -> bool:
 def _by_signs_alone(fact: Fact, points: Iterable[Point]) -> bool:
     """Whether the smaller side of an order is never positive, and the larger never negative."""
     large, small = fact.operands
-    signs = [Property(x, "positive semidefinite") for x in (large, Term("neg", (small,), shape=small.shape))]
+    signs = [Property(x, "positive semidefinite") for x in (large, negated(small))]
     return not any(map(is_zero, fact.terms)) and not any(fails_at(x, sign) for x in points for sign in signs)
 
 
@@ -78,16 +80,6 @@ def _is_attained(point: Point, fact: Fact) -> bool:
     if not all(map(mx.is_exact, (between, *sides))):
         return False
     return bool(between.rank() < (between.nrows() if len(sides) == 1 else min(side.rank() for side in sides)))
-
-
-def is_lively(pool: Pool) -> bool:
-    """Whether at some instance no variable is zero, and some size is above 1."""
-    problem = pool.problem
-    return any(
-        not any(mx.is_zero(point.values[name]) for name in problem.active)
-        and (not problem.sizes or any(point.sizes[name] > 1 for name in problem.sizes))
-        for point in pool.seen
-    )
 
 
 def _forces_sizes(pool: Pool) -> bool:
@@ -137,7 +129,7 @@ class Critic:
         variables = variables_of(repaired, terms_of(facts_of(repaired)))
         if self.variables and self.variables.isdisjoint(variables):
             return inf
-        strays = not variables >= self.variables or (cost > RARE and any(x.op in MOMENTS for x in new))
+        strays = not variables >= self.variables or (cost > UNUSUAL and any(x.op in MOMENTS for x in new))
         return max((x for fact in edited for x in self._of_fact(repaired, fact, cost, strays)), default=0.0)
 
     def _of_fact(self, repaired: Claim, fact: Fact, cost: float, strays: bool) -> Iterator[float]:
@@ -155,7 +147,7 @@ class Critic:
                 yield inf
             if strays:
                 yield OTHER_QUANTITIES
-        elif has_zero and cost > 1.6:
+        elif has_zero and cost > RARE:
             yield MADE_TO_VANISH
         for link in concluding:
             apart = [x for x in self.bench.points if not all(holds_at(x, y) for y in link.premises)]
@@ -164,8 +156,13 @@ class Critic:
         if all(fact.terms[0].shape != side.shape for side in self.sides) and fact.terms[0].op != "tr":
             yield TURNED_SHAPE if cost <= USUAL and not is_order(fact) else OTHER_SHAPE
 
-    def of_values(self, repaired: Claim, cost: float, pool: Pool) -> float:
-        """What the instances of one link show."""
+    def of_values(self, cost: float, pool: Pool) -> float:
+        """What the instances of one link of a repaired claim show."""
+        with suppress(Undefined), precisely():
+            return self._of_values(pool.claim, cost, pool)
+        return inf
+
+    def _of_values(self, repaired: Claim, cost: float, pool: Pool) -> float:
         if not is_lively(pool):
             return inf
         doubt, edited = 0.0, self._edited(repaired)

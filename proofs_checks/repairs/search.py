@@ -1,25 +1,23 @@
 """The search for repairs: candidates by their cost, sifted on exact instances, and then proved."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache, partial
 from heapq import heappop, heappush, merge
 from itertools import count, islice
 from math import inf
-from operator import attrgetter
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from proofs_checks.engine.results import Repair, Result, Verdict
-from proofs_checks.exact import Point, Pool, Undefined
-from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.prover import Budget, Doubt, Stuck, TimedOut, prove
 from proofs_checks.repairs import limits
 from proofs_checks.repairs.bench import Bench, says
 from proofs_checks.repairs.edits import Editor, vocabulary
 from proofs_checks.repairs.forgotten import guesses
-from proofs_checks.repairs.merit import Critic, doubt_of_place, is_lively
+from proofs_checks.repairs.merit import Critic, doubt_of_place
 from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
 from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links
 from theory.language import Claim, Fact, Link, Problem, Statement, make_claim, show, terms_of
@@ -38,24 +36,13 @@ class _Refuted(Exception):
     """A candidate has failed at an instance, while its proof was being looked for."""
 
 
-@dataclass
-class Candidate:
-    """An edited raw statement, or the claim's own with raw facts to assume. The rest is filled in later."""
+class Candidate(NamedTuple):
+    """An edited raw statement, or the claim's own with raw facts to assume. `price` includes doubt."""
 
+    price: float
     cost: float
     statement: Statement
     assumed: tuple[Fact, ...] = ()
-    doubt: float = 0.0
-    claim: Claim | None = None
-    pools: list[Pool] = field(default_factory=list)  # one for each link
-
-    @property
-    def price(self) -> float:
-        return self.cost + self.doubt
-
-    @property
-    def links(self) -> list[Link]:
-        return [Link((*self.assumed, *x.premises), x.conclusions) for x in self.statement.links]
 
 
 def _suspects(result: Result, raw: Statement) -> list[bool]:
@@ -67,7 +54,7 @@ def _suspects(result: Result, raw: Statement) -> list[bool]:
     return [fact == result.failed or fact in premises for fact in claim.statement.facts]
 
 
-def _edited(result: Result, raw: Statement) -> Iterator[Candidate]:
+def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
     """Cheapest first, and among equals the later place: it is a copy that is left unchanged by mistake."""
     claim, editor = result.claim, Editor(raw, vocabulary(result.claim, raw))
     suspects, typed = _suspects(result, raw), facts_of(claim)
@@ -75,179 +62,123 @@ def _edited(result: Result, raw: Statement) -> Iterator[Candidate]:
     for i in range(len(editor.sides)):
         if places := [j for j, sides in enumerate(editor.places) if i in sides and suspects[j]]:
             doubt = cache(partial(doubt_of_place, claim, typed[places[0]])) if typed else lambda cost: 0.0
-            edits += [(cost, doubt(cost), build) for cost, build in editor.of_side(i)]
-    edits += [(cost, 0.0, build) for cost, build in editor.of_whole()]
+            edits += [(cost + doubt(cost), cost, build) for cost, build in editor.of_side(i)]
+    edits += [(cost, cost, build) for cost, build in editor.of_whole()]
     edits.reverse()
-    edits = sorted(edits, key=lambda edit: edit[0] + edit[1])[: limits.MOST_EDITS]
-    singles = (Candidate(cost, build(), doubt=doubt) for cost, doubt, build in edits)
-    pairs = (Candidate(cost, build()) for cost, build in islice(editor.pairs(), limits.MOST_PAIRS))
-    return merge(singles, pairs, key=_price)
-
-
-def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
-    assuming = (Candidate(cost, raw, facts) for cost, facts in guesses(result.claim))
-    seen = {(raw, tuple[Fact, ...]())}
-    for candidate in merge(_edited(result, raw), assuming, key=_price):
-        if (key := (candidate.statement, candidate.assumed)) not in seen:
-            seen.add(key)
-            yield candidate
-
-
-_price = attrgetter("price")
+    edits.sort(key=itemgetter(0))
+    singles = (Candidate(price, cost, build()) for price, cost, build in edits[: limits.MOST_EDITS])
+    pairs = (Candidate(cost, cost, build()) for cost, build in islice(editor.pairs(), limits.MOST_PAIRS))
+    assuming = (Candidate(cost, cost, raw, facts) for cost, facts in guesses(claim))
+    return merge(singles, pairs, assuming, key=itemgetter(0))
 
 
 class Workshop:
-    """The search for the repairs of one claim. An instance that kills a candidate is tried on the next."""
+    """The search for the repairs of one claim. The cheapest candidate always takes the next test."""
 
     def __init__(self, result: Result, raw: Statement) -> None:
         self.claim, self.fresh = result.claim, _candidates(result, raw)
         self.bench = Bench(result.claim, result.counterexample)
         self.critic = Critic(result.claim, self.bench)
-        self.counterexample = result.counterexample
-        self.meter = self.bench.pool.meter
-        self.symbols_typed = self.proving_work = 0
-        self.said: set[tuple[str, ...]] = set()  # by the edits of orders that have survived their instances
+        self.met: set[Hashable] = {(raw, ())}  # the candidates typed, and what the edits of orders say
         self.found: list[Mended] = []
+        self.dearest = inf  # the price at which the search ends
+        self.symbols_typed = self.failures = self.failed_work = 0
 
-    def _typed(self, candidate: Candidate) -> Claim | None:
-        self.symbols_typed += sum(
-            term.nodes for term in terms_of(candidate.assumed or candidate.statement.facts)
-        )
-        if self.symbols_typed <= limits.TYPING_WORK:
-            with suppress(Problem):
-                return amended(self.claim, candidate.statement, candidate.assumed)
-        return None
-
-    def _survives(self, pool: Pool, work: int) -> bool:
-        before = pool.meter.work
-        failed = pool.counterexample(work)
-        if failed is None and pool.seen and not (is_lively(pool) and any(pool.generic())):
-            failed = pool.counterexample(limits.LONGER_IF_SCARCE * work)
-        return self._noted(failed, pool.meter.work - before)
-
-    def _survives_nearby(self, pool: Pool) -> bool:
-        before, start = pool.meter.work, self.counterexample
-        with precisely():
-            failed = (
-                next(filter(pool.problem.fails, pool.near(start, limits.NEAR_DRAWS)), None) if start else None
-            )
-        return self._noted(failed, pool.meter.work - before)
-
-    def _noted(self, failed: Point | None, work: float) -> bool:
-        self.meter.work += limits.POOL_WORK + work
-        if failed is not None:
-            self.bench.add(failed)
-        return failed is None
-
-    def _doubt_of_values(self, candidate: Candidate, claim: Claim) -> float:
-        is_bound = not candidate.assumed and any(map(is_order, candidate.statement.facts))
-        said = says(claim, self.bench.near()[:2]) if is_bound else ()
-        if said in self.said or self.bench.spoils_in_other_units(candidate.links):
-            return inf
-        doubt, look = 0.0, limits.FIRST_LOOK if candidate.price <= limits.LIKELY else limits.GLANCE
-        for link in links(claim):
-            candidate.pools.append(pool := Pool(claim, link))
-            if not (_has_sizes(pool) and self._survives(pool, look)):
-                return inf
-            try:
-                with precisely():
-                    doubt = max(doubt, self.critic.of_values(claim, candidate.cost, pool))
-            except Undefined:
-                return inf
-            if doubt == inf:
-                return inf
-        if is_bound:
-            self.said.add(said)
-        return doubt
-
-    def _examine(self, candidate: Candidate) -> None:
-        """Takes a candidate through its next test, which can only add to the doubt."""
-        self.meter.work += limits.SCREENING_WORK
-        if self.bench.spoils(candidate.links):
-            candidate.doubt = inf
-        elif candidate.claim:
-            candidate.doubt = max(candidate.doubt, self._doubt_of_values(candidate, candidate.claim))
-        elif claim := self._typed(candidate):
-            candidate.claim = claim
-            candidate.doubt = max(candidate.doubt, self.critic.of_form(claim, candidate.cost))
-        else:
-            candidate.doubt = inf
-
-    def _queue(self) -> Iterator[Candidate]:
-        """The cheapest candidate, again and again. One that has pools has passed every test, and leaves."""
-        waiting: list[tuple[float, int, Candidate]] = []
+    def run(self) -> Iterator[None]:
+        """Fills `found`, and pauses between tests once it has become slow."""
+        waiting: list[tuple[float, int, float, Iterator[float]]] = []
         order, upcoming = count(), next(self.fresh, None)
-        while (waiting or upcoming) and self.meter.work < limits.INSTANCE_WORK:
+        while (waiting or upcoming) and self.bench.meter.work < limits.INSTANCE_WORK:
             if upcoming and not (waiting and waiting[0][0] <= upcoming.price):
-                candidate, upcoming = upcoming, next(self.fresh, None)
+                price, cost, tests = upcoming.price, upcoming.cost, self._tests(upcoming)
+                upcoming = next(self.fresh, None)
             else:
-                candidate = heappop(waiting)[2]
-            yield candidate
-            if not candidate.pools:
-                self._examine(candidate)
-                if candidate.doubt < inf:
-                    heappush(waiting, (candidate.price, next(order), candidate))
+                price, _, cost, tests = heappop(waiting)
+            if (
+                price > self.dearest
+                or len(self.found) == limits.MOST_REPAIRS
+                or self.failures == limits.MOST_FAILURES
+            ):
+                return
+            if self.bench.meter.work + self.failed_work > limits.SLOW:
+                yield
+            if (doubt := next(tests, inf)) < inf:
+                heappush(waiting, (max(price, cost + doubt), next(order), cost, tests))
 
-    def _repeats(self, candidate: Candidate, better: Mended) -> bool:
-        """Whether it only says again what a better repair says, or assumes more."""
-        assert candidate.claim
-        points = list(islice(candidate.pools[0].seen, 3))
-        if candidate.assumed or better.assumed:
-            return bool(better.assumed) and all(holds_at(x, fact) for fact in better.assumed for x in points)
-        return says(candidate.claim, points) == says(better.claim, points)
+    def _tests(self, candidate: Candidate) -> Iterator[float]:
+        """Ever dearer tests, with the doubt that each leaves, and last the proof."""
+        _, cost, statement, assumed = candidate
+        raw_links = [Link((*assumed, *link.premises), link.conclusions) for link in statement.links]
+        if self.bench.spoils(raw_links) or (statement, assumed) in self.met:
+            return
+        self.met.add((statement, assumed))
+        self.symbols_typed += sum(term.nodes for term in terms_of(assumed or statement.facts))
+        if self.symbols_typed > limits.TYPING_WORK:
+            return
+        try:
+            claim = amended(self.claim, statement, assumed)
+        except Problem:
+            return
+        yield (doubt := self.critic.of_form(claim, cost))
 
-    def _look_again(self, candidate: Candidate, work: float = 0) -> None:
-        """Stops the search for a proof that has become long, if more instances show that there is none."""
-        if not all(self._survives(pool, limits.SECOND_LOOK) for pool in candidate.pools):
-            raise _Refuted
+        has_order = any(map(is_order, statement.facts))
+        if has_order:
+            self.bench.widen()
+        said = says(claim, self.bench.dense) if has_order and not assumed else ()
+        if self.bench.spoils(raw_links) or said in self.met:
+            return
+        pools, look = [], limits.FIRST_LOOK if cost + doubt <= limits.LIKELY else limits.GLANCE
+        for link in links(claim):
+            pools.append(pool := Pool(claim, link))
+            if (
+                not self.bench.survives(pool, look)
+                or (doubt := max(doubt, self.critic.of_values(cost, pool))) == inf
+            ):
+                return
+        if said:
+            self.met.add(said)
+        yield doubt
 
-    def _proves(self, candidate: Candidate, budget: Budget) -> bool:
+        if not any(_repeats(pools[0], better, bool(assumed)) for better in self.found):
+            with suppress(_Refuted, Problem):
+                self._prove(candidate._replace(price=cost + doubt), pools)
+
+    def _prove(self, candidate: Candidate, pools: list[Pool]) -> None:
         """Keeps the repair if it is proved as its text reads."""
+
+        def look_again(work: float = 0) -> None:
+            if not all(self.bench.survives(pool, limits.SECOND_LOOK) for pool in pools):
+                raise _Refuted
+
+        if not all(map(self.bench.survives_nearby, pools)):
+            return
         if candidate.assumed:
             repair = Repair("assume", show(Statement((candidate.assumed,))))
         else:
             repair = Repair("edit", show(candidate.statement))
-        try:
-            claim = as_read(self.claim, repair)
-        except Problem:
-            return False
-        if not (certificate := outright_proof(claim, budget, partial(self._look_again, candidate))):
-            self.proving_work += budget.work
-            return False
-        assumed = claim.scope.assumptions[len(self.claim.scope.assumptions) :]
-        instances = tuple(next(iter(pool.seen)).instance() for pool in candidate.pools)
-        self.found.append(Mended(repair, claim, assumed, certificate, instances))
-        return True
-
-    def run(self) -> Iterator[None]:
-        """Fills `found`, and pauses between steps once it has become slow."""
-        dearest, failures = inf, 0
-        for candidate in self._queue():
-            if candidate.price > dearest or len(self.found) == limits.MOST_REPAIRS:
-                return
-            if self.meter.work + self.proving_work > limits.SLOW:
-                yield
-            if not candidate.pools or any(self._repeats(candidate, better) for better in self.found):
-                continue
-            if not all(map(self._survives_nearby, candidate.pools)):
-                continue
-            budget = limits.SMALL_BUDGET
-            if not self.found and failures < limits.MOST_LARGE_BUDGETS and not (failures and candidate.doubt):
-                likely = not failures and not candidate.doubt and candidate.cost < limits.LIKELY
-                budget = limits.LIKELY_BUDGET if likely else limits.LARGE_BUDGET
-            with suppress(_Refuted):
-                if self._proves(candidate, budget):
-                    dearest = min(dearest, candidate.price + limits.RUNNER_UP)
-                elif not self.found:
-                    self._look_again(candidate)
-                    failures += 1
-            if failures == limits.MOST_FAILED_PROOFS:
-                return
+        budget = (
+            limits.LIKELY_BUDGET if candidate.price == candidate.cost < limits.LIKELY else limits.FIRST_BUDGET
+        )
+        if self.found or self.failures:
+            budget = limits.LATER_BUDGET
+        claim = as_read(self.claim, repair)
+        if certificate := outright_proof(claim, budget, look_again):
+            assumed = claim.scope.assumptions[len(self.claim.scope.assumptions) :]
+            instances = tuple(next(iter(pool.seen)).instance() for pool in pools)
+            self.found.append(Mended(repair, claim, assumed, certificate, instances))
+            self.dearest = min(self.dearest, candidate.price + limits.RUNNER_UP)
+        elif not self.found:
+            self.failed_work += budget.work
+            look_again()
+            self.failures += 1
 
 
-def _has_sizes(pool: Pool) -> bool:
-    """Whether some sizes suit the hypotheses. None do if a tall matrix is to have full row rank."""
-    return any(pool.sizing.fit([size] * len(pool.sizing.names)) is not None for size in (2, 1, 3))
+def _repeats(pool: Pool, better: Mended, assumes: bool) -> bool:
+    """Whether the pool's claim only says again what a better repair says, or assumes more."""
+    points = list(islice(pool.seen, limits.COMPARED_POINTS))
+    if assumes or better.assumed:
+        return bool(better.assumed) and all(holds_at(x, fact) for fact in better.assumed for x in points)
+    return says(pool.claim, points) == says(better.claim, points)
 
 
 def searching(result: Result) -> Iterator[Mended | None]:

@@ -9,16 +9,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from theory.language import ONE, SCALAR, Shape, Term
-from theory.language.builders import (
-    IDENTITY,
-    ONE_TERM,
-    ZERO_TERM,
-    applied,
-    number,
-    product,
-    raised,
-    toggled,
-)
+from theory.language.builders import IDENTITY, ONE_TERM, ZERO_TERM, applied, number, product, raised, toggled
 from theory.language.operators import OPERATORS
 
 Change = tuple[float, Term]

@@ -10,8 +10,8 @@ from proofs_checks.engine.results import Result
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import is_zero, midpoint, precisely
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.lessons.contents import Example, Value
 from proofs_checks.lessons.examples import work_out
-from proofs_checks.lessons.parts import Example, Value
 from theory.language import Property, Relation, Term
 from theory.language.builders import gap
 

@@ -1,11 +1,10 @@
 """Building terms as a person writes them: flat products and sums, with no needless 1, I or bracket."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from theory.language.facts import Fact, Property, Relation
+from theory.language.facts import Relation
 from theory.language.terms import Term
 
 IDENTITY = Term("identity")
@@ -35,13 +34,6 @@ def untyped(term: Term) -> Term:
         return number(0)
     args = () if term.op == "ref" else tuple(map(untyped, term.args))
     return Term(_RAW_OPS.get(term.op, term.op), args, term.value)
-
-
-def with_terms(fact: Fact, terms: Iterable[Term]) -> Fact:
-    left, *right = terms
-    return (
-        replace(fact, term=left) if isinstance(fact, Property) else replace(fact, left=left, right=right[0])
-    )
 
 
 def rebuilt(term: Term, change: Callable[[Term], Term | None]) -> Term:
@@ -103,10 +95,18 @@ def transposed(term: Term) -> Term:
     return min(toggled("transpose", term), reverse, key=lambda way: way.nodes)
 
 
+def negated(term: Term) -> Term:
+    """The negative of a raw or a typed term."""
+    return Term("neg", (term,), shape=term.shape)
+
+
 def gap(fact: Relation) -> Term:
     """The larger side of a typed order minus the smaller."""
-    large, small = (fact.right, fact.left) if fact.op[0] == "<" else (fact.left, fact.right)
+    large, small = fact.operands
     if is_zero(small):
         return large
-    minus = Term("neg", (small,), shape=small.shape)
-    return minus if is_zero(large) else Term("add", (*summands(large), minus), shape=large.shape)
+    return (
+        negated(small)
+        if is_zero(large)
+        else Term("add", (*summands(large), negated(small)), shape=large.shape)
+    )

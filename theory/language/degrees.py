@@ -30,6 +30,14 @@ def _random_degree(term: Term, degree: dict[Term, float]) -> float:
     return inf
 
 
+def random_degrees(parts: Iterable[Term], scope: Scope) -> dict[Term, float]:
+    """That degree of each of some terms, which come after their own parts."""
+    degree: dict[Term, float] = {}
+    for term in parts:
+        degree[term] = int(term.value in scope.random) if term.op == "var" else _random_degree(term, degree)
+    return degree
+
+
 def _factors(term: Term, count: dict[Term, int]) -> int:
     """A bound on the factors in one product of the expansion; a long number counts as several."""
     parts = [count[arg] for arg in term.args]
@@ -82,8 +90,7 @@ def check_degrees(terms: Iterable[Term], scope: Scope) -> None:
             raise Problem("limit", message, term.span)
     if MOMENTS.isdisjoint(term.op for term in parts):
         return
-    degree: dict[Term, float] = {}
+    degree = random_degrees(parts, scope)
     for term in parts:
-        degree[term] = int(term.value in scope.random) if term.op == "var" else _random_degree(term, degree)
         if term.op in MOMENTS:
             _check_moment(term, [degree[arg] for arg in term.args], scope)

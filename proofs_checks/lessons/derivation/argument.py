@@ -6,34 +6,25 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from proofs_checks.algebra.calculation import Stage, meeting, simplified
-from proofs_checks.algebra.equations import Equations, Replacement, as_equations, sides
+from proofs_checks.algebra.equations import Equations, Replacement, as_equations, as_sides
 from proofs_checks.algebra.folding import FAILURES, Folder, Unreadable
 from proofs_checks.algebra.replacing import size
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
-from proofs_checks.lessons.derivation.chains import LONGEST_TERM, Chain, cited, extend
-from proofs_checks.lessons.derivation.moments import moment_reasons, opened, outermost, without_risks
+from proofs_checks.lessons.derivation.chaining import LONGEST_TERM, Chain, cited, extend
+from proofs_checks.lessons.derivation.reasons import Reason, law_title, listed, phrase, since
 from proofs_checks.lessons.derivation.record import DERIVED, Origin, Record, is_covariance
+from proofs_checks.lessons.derivation.risks import moment_reasons, opened, outermost, without_risks
 from proofs_checks.lessons.derivation.signs import Signs
 from proofs_checks.lessons.derivation.summands import Summand, Writer, squares_of
-from proofs_checks.lessons.derivation.wording import Reason, law_title, listed, since
 from theory.language import Fact, Property, Relation, Term, show, type_fact, type_term
-from theory.language.builders import (
-    flattened,
-    gap,
-    is_zero,
-    named,
-    number,
-    product,
-    rebuilt,
-    untyped,
-    with_terms,
-)
+from theory.language.builders import flattened, gap, is_zero, named, number, product, rebuilt, untyped
 
 Item = Chain | Fact
 DEPTH = 2  # of asides within asides
 MOST_ASIDES = 5
+MOST_CLEARED, MOST_CLEARINGS = 2, 5  # inverses on each side that may be multiplied away, and ways to do it
 SMALL_EQUATION = 12  # the largest of the certificate's that an aside may cite in turn
 
 
@@ -170,7 +161,7 @@ class Argument:
         starts = self._outer_inverses(left, right)
         ends = [N.T for N in self._outer_inverses(left.T, right.T) if not N.is_scalar]
         pairs = [(M, one) for M in starts] + [(one, N) for N in ends] + [(M, N) for M in starts for N in ends]
-        for M, N in pairs[:5]:
+        for M, N in pairs[:MOST_CLEARINGS]:
             before, after = ([] if x is one else [self.folder.term(x)] for x in (M, N))
             terms = [self.folder.shown(x.poly) if x.reasons else x.chain.end for x in (first, last)]
             halves = []
@@ -195,7 +186,7 @@ class Argument:
         for poly in sorted(polys, key=lambda poly: len(poly.terms)):
             for scalars, word in poly.terms:
                 found += [atoms[x].args[0] for x in word[:1] + scalars if atoms[x].kind == "pinv"]
-        return [M for M in dict.fromkeys(found) if M in self.record.invertible][:2]
+        return [M for M in dict.fromkeys(found) if M in self.record.invertible][:MOST_CLEARED]
 
     # Asides.
 
@@ -213,9 +204,10 @@ class Argument:
         if not origin.law:
             return self.record.summary(theorem.judgement)
         grounds: list[Fact] = []
-        for value in origin.args[3].values() if origin.premises else ():
-            with suppress(*FAILURES):
-                self.folder.remember(self.record.plain(value))
+        if origin.premises:
+            for value in origin.args[3].values():
+                with suppress(*FAILURES):
+                    self.folder.remember(self.record.plain(value))
         waiting = {Judgement(x.kind, self.record.plain(x.poly)): x for x in origin.premises}
         for fact in self._as_stated(origin):
             judgements = self.record.translator.judgements(fact)
@@ -225,7 +217,7 @@ class Argument:
         for judgement, premise in waiting.items():
             with suppress(*FAILURES):
                 grounds += [] if judgement in self._shown else self._grounds(premise, needed=False)
-        return ", ".join(filter(None, [f"by {law_title(origin.args[0])}", since(grounds)]))
+        return phrase(f"by {law_title(origin.args[0])}", since(grounds))
 
     def _as_stated(self, origin: Origin) -> Iterator[Fact]:
         """The premises of a law in its own form, with the matrices that it is applied to."""
@@ -234,7 +226,7 @@ class Argument:
             with suppress(*FAILURES):
                 terms = {named(x): self.folder.term(self.record.plain(value)) for x, value in values.items()}
                 sides = (flattened(rebuilt(untyped(side), terms.get)) for side in premise.terms)
-                fact = type_fact(with_terms(premise, sides), self.scope)
+                fact = type_fact(premise.with_terms(sides), self.scope)
                 self.record.translator.judgements(fact)
                 yield fact
 
@@ -258,7 +250,7 @@ class Argument:
     def _fact(self, theorem: Theorem, two_sided: bool = False) -> Fact:
         poly, shown = self.record.plain(theorem.poly), self.folder.shown
         if theorem.kind == ZERO and len(poly.terms) > 1 and (two_sided or shown(poly).op in ("add", "neg")):
-            left, right = sides(poly)
+            left, right = as_sides(poly)
             return Relation("=", shown(left), shown(right))
         return Relation("=" if theorem.kind == ZERO else ">=", shown(poly), shown(poly.like({})))
 
@@ -349,7 +341,7 @@ class Argument:
             reason = self._of_squares(squares)
         except Unreadable:
             form = f"a sum of {len(squares)} squares, too long to show" if len(squares) > 1 else ""
-            return ", ".join(filter(None, [form, record.summary(goal)]))
+            return phrase(form, record.summary(goal))
         if total != poly or len(squares) > 1 or squares[0].Z is not None or squares[0].factors:
             chain.then(term, *self._check(poly, total, goal), kept=True)
         return reason
@@ -371,5 +363,5 @@ class Argument:
         if bare and len(bases) == 1 and bases[0].judgement not in self.record.givens:
             return self._by_law(bases[0])
         grounds = [fact for base in bases for fact in self._grounds(base, needed=True)]
-        forms = ("", "a sum of semidefinite terms") if bare else ("a square", "a sum of squares")
-        return ", ".join(filter(None, [forms[len(squares) > 1], since(grounds)])) or "it cannot be negative"
+        one, many = ("", "a sum of semidefinite terms") if bare else ("a square", "a sum of squares")
+        return phrase(many if len(squares) > 1 else one, since(grounds)) or "it cannot be negative"

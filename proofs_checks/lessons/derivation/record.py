@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from proofs_checks.algebra.equations import Replacement, replacements, sides
+from proofs_checks.algebra.equations import Replacement, as_sides, replacements
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.replacing import size
 from proofs_checks.algebra.words import all_letters, row_partition
@@ -12,12 +12,12 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
-from proofs_checks.lessons.derivation.wording import law_title, listed, since
+from proofs_checks.lessons.derivation.reasons import law_title, listed, phrase, since
 from theory.language import Claim, Fact, Link, Property, core_of
 
 DERIVED = "from above"
 MOST_DERIVED, LARGEST_DERIVED = 40, 60
-MOST_TERMS_CITED = 12
+MOST_TERMS_CITED, MOST_LAWS_NAMED = 12, 4
 _METHODS = {
     "cases": "a split into cases",
     "eigenvector": "an eigenvector of the largest eigenvalue",
@@ -102,8 +102,8 @@ class Record(Known):
         origins = [self.origins[x] for x in used if x.kind != INVERTIBLE or x in theorems]
         laws = [law_title(x.args[0]) for x in origins if x.law and x.law not in _SILENT]
         laws += [_METHODS[x.rule] for x in origins if x.rule in _METHODS]
-        parts = [laws and f"by {listed(laws[::-1], 4)}", since(self.hypotheses_of(*judgements))]
-        return ", ".join(part for part in parts if part) or otherwise
+        named = f"by {listed(laws[::-1], MOST_LAWS_NAMED)}" if laws else ""
+        return phrase(named, since(self.hypotheses_of(*judgements))) or otherwise
 
     @cached_property
     def _proved(self) -> dict[Poly, Theorem]:
@@ -124,9 +124,9 @@ class Record(Known):
         for poly, theorem in self._proved.items():
             origin = self.origins[theorem]
             if origin.law not in ("", "inverse", "penrose"):
-                rules += replacements(*sides(poly), f"by {law_title(origin.args[0])}", theorem=theorem)
+                rules += replacements(*as_sides(poly), f"by {law_title(origin.args[0])}", theorem=theorem)
             elif origin.rule == "laplace":
-                rules += replacements(*sides(poly), "by expanding along the rows", theorem=theorem)
+                rules += replacements(*as_sides(poly), "by expanding along the rows", theorem=theorem)
         return rules
 
     @cached_property
@@ -142,5 +142,5 @@ class Record(Known):
         return [
             rule
             for poly, theorem in sorted(found, key=lambda pair: size(pair[0]))[:MOST_DERIVED]
-            for rule in replacements(*sides(poly), DERIVED, cost=2 + size(poly) / 10, theorem=theorem)
+            for rule in replacements(*as_sides(poly), DERIVED, cost=2 + size(poly) / 10, theorem=theorem)
         ]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
+from proofs_checks.lessons.derivation.reasons import phrase, since
 from proofs_checks.lessons.derivation.record import Record
-from proofs_checks.lessons.derivation.wording import since
 from theory.language import Fact, Property, Term
 
 Grounds = list[Fact]
@@ -56,7 +56,7 @@ class Signs:
     def at_sight(self, term: Term, strict: bool = False) -> str:
         """Why a term is semidefinite, or definite if `strict`. Empty if it is not so at sight."""
         sign = self.sign(term)
-        if sign is None or sign.strict < strict:
+        if sign is None or (strict and not sign.strict):
             return ""
         while term.op in ("ref", "div"):
             term = term.args[0]
@@ -64,10 +64,10 @@ class Signs:
         if not self._stated(SEMIDEFINITE, self.poly(term)):
             matrices = [x for x in _factors(term) if not x.shape.is_scalar]
             if term.op == "add":
-                form = "a sum of semidefinite terms" + ", not all singular" * strict
+                form = "a sum of semidefinite terms" + (", not all singular" if strict else "")
             elif len(matrices) > 1 or term.op in ("mul", "power"):
-                form = "a square" + " that vanishes only at 0" * strict
-        return ", ".join(filter(None, [form, since(sign.grounds)])) or "it cannot be negative"
+                form = "a square" + (" that vanishes only at 0" if strict else "")
+        return phrase(form, since(sign.grounds)) or "it cannot be negative"
 
     def why_invertible(self, judgement: Judgement, fact: Fact | None = None) -> str:
         """Why the matrix of a judgement is invertible. `fact` is how the claim writes that."""
@@ -77,7 +77,7 @@ class Signs:
         if isinstance(fact, Property) and self.poly(fact.term) == judgement.poly:
             if (sign := self.sign(fact.term)) and sign.strict:
                 adjective = "positive" if fact.term.shape.is_scalar else "positive definite"
-                return ", ".join(filter(None, [f"it is {adjective}", since(sign.grounds)]))
+                return phrase(f"it is {adjective}", since(sign.grounds))
             if grounds := self.invertible(fact.term):
                 return since(grounds)
         theorem = record.theorems.get(judgement)
@@ -85,7 +85,7 @@ class Signs:
         if origins and origins[-1].law == "one_sided_inverse" and not judgement.poly.is_scalar:
             null_space = any(origin.rule == "unfold" for origin in origins)
             how = "it sends no nonzero vector to 0" if null_space else "it has a one-sided inverse"
-            return ", ".join(filter(None, [how, since(record.hypotheses_of(judgement))]))
+            return phrase(how, since(record.hypotheses_of(judgement)))
         return record.summary(judgement, otherwise="it is a nonzero multiple of I")
 
     def _by_form(self, term: Term) -> Sign | None:

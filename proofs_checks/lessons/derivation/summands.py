@@ -15,7 +15,8 @@ from proofs_checks.lessons.derivation.record import Record
 from theory.language import Term
 from theory.language.builders import applied, number, product, raised, transposed
 
-MOST_SQUARES = 6
+MOST_SQUARES, MOST_UNMERGED = 6, 24
+MOST_SCALES = 8  # the numbers that are tried as a factor of one square
 
 
 class Summand(NamedTuple):
@@ -78,15 +79,15 @@ class Writer:
 
     def merged(self, squares: list[Summand]) -> list[Summand]:
         """With each Z simplified, and equal squares added up."""
-        if len(squares) > 4 * MOST_SQUARES:
+        if len(squares) > MOST_UNMERGED:
             raise Unreadable
         weights: dict[Summand, fmpq] = {}
         for square in squares:
             weight, Z = square.weight, None if square.Z is None else self.simplify(square.Z)
             if Z is not None:
                 c = Pattern(Z).coefficient
-                weight, Z = weight * c * c * bool(Z), Z.scaled(1 / c)
-            if weight:
+                weight, Z = weight * c * c, Z.scaled(1 / c)
+            if weight and (Z is None or Z):
                 key = square._replace(weight=UNIT, Z=Z)
                 weights[key] = weights.get(key, 0) + weight
         return [square._replace(weight=weight) for square, weight in weights.items()]
@@ -124,7 +125,7 @@ class Writer:
                 break
         if len(F.terms) == 1 and not (monomial := next(iter(F.terms)))[1] and not Z.is_scalar:
             outside, F = outside * scalar(algebra, monomial[0]).scaled(F.terms[monomial]), algebra.number(1)
-        scales = sorted({sign * c for c in Z.terms.values() for sign in (1, -1)}, reverse=True)[:8]
+        scales = sorted({sign * c for c in Z.terms.values() for sign in (1, -1)}, reverse=True)[:MOST_SCALES]
         c = min(scales, key=lambda c: (term(Z.scaled(1 / c)).nodes, abs(c) != 1))
         return outside.scaled(c * c), F, Z.scaled(1 / c)
 

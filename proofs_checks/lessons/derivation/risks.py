@@ -1,9 +1,9 @@
 """Moments in a derivation: risks taken apart into covariances and biases, and the reasons for those."""
 
-from proofs_checks.lessons.derivation.wording import Reason, listed
+from proofs_checks.lessons.derivation.reasons import Reason, listed
 from theory.language import Scope, Term, Variable, show, subterms, type_term
 from theory.language.builders import applied, raised, total, transposed, untyped
-from theory.language.degrees import random_names
+from theory.language.degrees import random_degrees, random_names
 from theory.language.operators import MOMENTS
 
 _RISKS = {
@@ -46,15 +46,6 @@ def without_risks(term: Term, scope: Scope) -> tuple[Term, list[Reason]]:
     return type_term(raw, scope, term.shape), [Reason(_RISKS[risk.op]) for risk in risks]
 
 
-def _degree(term: Term, scope: Scope) -> int:
-    if term.op == "var" or term.op in MOMENTS or not term.args:
-        return int(term.op == "var" and term.value in scope.random)
-    degrees = [_degree(arg, scope) for arg in term.args]
-    if term.op == "power":
-        return degrees[0] * int(term.value)
-    return sum(degrees) if term.op in ("mul", "scale", "kron", "hadamard") else max(degrees)
-
-
 def moment_reasons(moment: Term, scope: Scope) -> list[Reason]:
     """How a mean or a covariance follows from those declared."""
     names = {part.value for part in subterms(moment.args) if part.op == "var"}
@@ -67,7 +58,10 @@ def moment_reasons(moment: Term, scope: Scope) -> list[Reason]:
             f"{op}[{variable.name}] = {show((variable.mean if op == 'E' else variable.cov) or variable.term)}"
         )
 
-    Y, degree = vectors[0].name if len(vectors) == 1 else "u", max(_degree(arg, scope) for arg in moment.args)
+    Y, degree = (
+        vectors[0].name if len(vectors) == 1 else "u",
+        max(map(random_degrees(subterms(moment.args), scope).__getitem__, moment.args)),
+    )
     A, B = [x for x in (*"ABCGKLMNRSTUVZ", "A_", "B_") if x not in scope.names][:2]
     means, covariances = ([declared(op, x) for x in vectors] for op in ("E", "Cov"))
     is_mean = moment.op in ("E", "Bias")
@@ -83,6 +77,7 @@ def moment_reasons(moment: Term, scope: Scope) -> list[Reason]:
         law, used = f"Cov[{A} {Y}] = {A} Cov[{Y}] {A}'", covariances
     if moment.args[0].op == "var" and len(moment.args) == 1:
         return [Reason("as declared")]
-    apart = len(vectors) > 1 and used is not means
     reasons = [Reason(f"{law}, with {listed(used)}", brief=listed(used))]
-    return reasons + [Reason(f"{listed(x.name for x in vectors)} are independent")] * apart
+    if len(vectors) > 1 and used is not means:
+        reasons.append(Reason(f"{listed(x.name for x in vectors)} are independent"))
+    return reasons

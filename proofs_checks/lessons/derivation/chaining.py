@@ -8,13 +8,15 @@ from typing import NamedTuple
 from proofs_checks.algebra.calculation import Stage
 from proofs_checks.algebra.equations import STATED, Replacement
 from proofs_checks.algebra.folding import Folder, Unreadable
+from proofs_checks.lessons.derivation.reasons import Reason, joined, listed, since
 from proofs_checks.lessons.derivation.record import DERIVED
-from proofs_checks.lessons.derivation.wording import Reason, joined, listed, since
 from theory.language import Fact, Relation, Term, show, subterms
 from theory.language.builders import factors, product, unsized, untyped
 
 LONGEST_TERM = 130  # characters, for a stage that is worth a line
 LONGEST_EQUATION = 60  # for one quoted in a reason
+WORTH_REPEATING = 25  # for a term that may be shown twice
+OF_ASIDE, OF_LINE = 60, 15  # what being in an aside, and each line of its chain, adds to the length of a term
 
 
 class Line(NamedTuple):
@@ -71,7 +73,7 @@ class Chain:
             fact = Relation(step.op, left, step.term)
             own = {show(fact), show(Relation(step.op, step.term, left))}
             reasons = [
-                x._replace(text=x.brief * (not x.ground)) if x.text in own else x for x in step.reasons
+                x._replace(text="" if x.ground else x.brief) if x.text in own else x for x in step.reasons
             ]
             facts.append(replace(fact, reason=joined(reasons)))
         return facts
@@ -83,7 +85,7 @@ def regrouping(before: Term, after: Term) -> Reason:
     defined = {part.value for part in subterms([before, after]) if part.op == "ref"}
     names = [{part.value for part in parts if part.op == "name"} & defined for parts in (ours, theirs)]
     if changed := sorted(names[0] - names[1]) or sorted(names[1] - names[0]):
-        return Reason(f"the definition{'s' * (len(changed) > 1)} of {listed(changed)}")
+        return Reason(f"the definition{'s' if len(changed) > 1 else ''} of {listed(changed)}")
     differing = set(ours).symmetric_difference(theirs)
     ops = {part.op for part in differing}
     if ops & {"block", "diag"}:
@@ -151,9 +153,8 @@ def extend(chain: Chain, folder: Folder, stage: Stage, opening: Sequence[Reason]
 
 def _reveals(before: Term, after: Term) -> bool:
     """Whether two ways of writing a term differ by more than order and brackets."""
-    return sorted(show(before).replace("(", "").replace(")", "")) != sorted(
-        show(after).replace("(", "").replace(")", "")
-    )
+    first, second = (sorted(x for x in show(term) if x not in "()") for term in (before, after))
+    return first != second
 
 
 def shorten(chains: Sequence[Chain], lines: int) -> None:
@@ -162,12 +163,12 @@ def shorten(chains: Sequence[Chain], lines: int) -> None:
     for chain in chains:
         texts = [show(step.term) for step in chain.steps]
         for _, place in reversed(chain.merges()):
-            if texts[place] in seen and len(texts[place]) > 25:
+            if texts[place] in seen and len(texts[place]) > WORTH_REPEATING:
                 chain.merge(place)
         seen.update(texts)
     while sum(len(chain.steps) for chain in chains) > lines:
         options = [
-            (length + 60 * chain.aside + 15 * len(chain.steps), i, place)
+            (length + (OF_ASIDE if chain.aside else 0) + OF_LINE * len(chain.steps), i, place)
             for i, chain in enumerate(chains)
             for length, place in chain.merges()
         ]

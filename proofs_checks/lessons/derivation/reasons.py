@@ -1,5 +1,6 @@
 """The words of reasons: names for laws, and facts and lists as phrases."""
 
+import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ _PHRASES = {
     "orthonormal columns": "has orthonormal columns",
     "projector": "is a projector",
 }
+LONGEST_REASON = 110  # characters, beyond which each part is given in brief
 _PLURALS = {"is a projector": "are projectors"}
 
 
@@ -68,9 +70,9 @@ class Reason(NamedTuple):
 
 
 def _predicate(name: str, many: bool) -> str:
-    phrase = _PHRASES.get(name, f"is {name}")
-    verb, rest = phrase.split(" ", 1)
-    return _PLURALS.get(phrase, f"{'are' if verb == 'is' else 'have'} {rest}") if many else phrase
+    words = _PHRASES.get(name, f"is {name}")
+    verb, rest = words.split(" ", 1)
+    return _PLURALS.get(words, f"{'are' if verb == 'is' else 'have'} {rest}") if many else words
 
 
 def said(facts: Iterable[Fact]) -> str:
@@ -82,16 +84,20 @@ def said(facts: Iterable[Fact]) -> str:
         else:
             subjects[show(fact)] = {}
     phrases = [f"{listed(x)} {_predicate(key, len(x) > 1)}" if x else key for key, x in subjects.items()]
-    if len(phrases) > 1 and any(" and " in phrase for phrase in phrases):
+    if len(phrases) > 1 and any(" and " in x for x in phrases):
         return f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
     return listed(phrases)
 
 
-def listed(items: Iterable[str], most: int = 99) -> str:
+def listed(items: Iterable[str], most: int = sys.maxsize) -> str:
     *first, last = list(dict.fromkeys(items)) or [""]
     if len(first) >= most:
         first, last = first[: most - 1], f"{len(first) + 2 - most} more"
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def phrase(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
 
 
 def since(facts: Iterable[Fact]) -> str:
@@ -107,7 +113,7 @@ def law_title(law: Claim) -> str:
     if law.name.startswith("claim_"):
         return f"the earlier result {show(law.statement)}"
     needs = said([*law.scope.hypotheses, *(premises[0] if premises else ())])
-    return f"the rule {show(conclusions[-1])}" + f" (where {needs})" * bool(needs)
+    return f"the rule {show(conclusions[-1])}" + (f" (where {needs})" if needs else "")
 
 
 def joined(reasons: Iterable[Reason]) -> str:
@@ -117,10 +123,10 @@ def joined(reasons: Iterable[Reason]) -> str:
     for reason in reasons:
         grounds.setdefault(reason.ground or reason.text, []).append(reason.text)
     text = "; ".join(
-        ground if texts[0] == ground else ", ".join(filter(None, [listed(filter(None, texts)), ground]))
+        ground if texts[0] == ground else phrase(listed(filter(None, texts)), ground)
         for ground, texts in grounds.items()
     )
-    if len(text) <= 110:
+    if len(text) <= LONGEST_REASON:
         return text
     briefs = (reason.brief or reason.ground.removeprefix("since ") or reason.text for reason in reasons)
     return "; ".join(dict.fromkeys(briefs))
