@@ -227,7 +227,9 @@ class Blamer:
         walk = self.edits(trial.built, relation, written, setting)
         matrices = {name for name in names if not trial.built.shapes.found.get(name, SCALAR).is_scalar}
         restated = [set(map(trees.regrouped, given.fact.terms)) for given in trial.givens]
-        for new in islice(walk.of_relation(relation), _EDITS_TRIED):
+        # The right side is the line at hand, and the left one has been checked.
+        edited = islice(walk.of_relation(relation), _EDITS_TRIED)
+        for new in sorted(edited, key=lambda new: new.left != relation.left):
             if trial.samples[0].satisfies(new) and set(map(trees.regrouped, new.terms)) not in restated:
                 if says_nothing(new) or (trial.givens and not matrices <= set(trees.names_in(*new.terms))):
                     continue

@@ -70,6 +70,8 @@ class Follower:
             self.findings.append(self.link(walk, index))
             self.postponed.retry()
             walk.earlier = None
+        if (chain.presented or chain.renews) and left and not self.findings[-1].claim:
+            self.learner.operator(left, chain.sides[1].text)
         sound = walk.good and not walk.bad and chain.sides[-1].term and trees.names_in(walk.good)
         if (
             sound

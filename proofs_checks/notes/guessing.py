@@ -20,13 +20,24 @@ def contradiction(knowledge: Knowledge, built: Built) -> str:
     for name, meaning in built.meanings.items():
         if meaning.contested:
             return f"it holds only with a formula for `{name}` that is itself in doubt, or no longer in force"
+    stated = [given.fact for given in knowledge.givens]
+    stated += [guess for meaning in built.meanings.values() for guess in meaning.guesses]
+    stated = [trees.on_terms(fact, trees.shown) for fact in stated] if built.assuming else []
     for guess in built.assuming:
         if _is_denied(knowledge, guess, built):
             return f"it holds only if `{show(guess)}`, which goes against the text"
+        if guess not in stated and (name := _strange_subject(knowledge, guess)):
+            described = f'`{name}` is described with the word "{knowledge[name].strange}"'
+            return f"it holds only if `{show(guess)}`, which is not guessed, since {described}"
     for needed in existence(built.claim.terms):
         if _is_singular(knowledge, needed.terms[0]):
             return f"it holds only if `{show(needed)}`, which goes against the text"
     return ""
+
+
+def _strange_subject(knowledge: Knowledge, guess: Fact) -> str:
+    """A symbol of which custom says nothing, since its description was not understood."""
+    return next((name for name in trees.names_in(guess.terms[0]) if knowledge[name].strange), "")
 
 
 def _is_singular(knowledge: Knowledge, term: Term) -> bool:

@@ -29,6 +29,7 @@ from theory.notes import trees
 from theory.notes.grounds import Ground, grounds_of
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
+from theory.notes.marks import is_written_with
 from theory.notes.randomness import (
     check_conditions,
     is_parameter,
@@ -121,10 +122,22 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
     shapes, hypotheses = shape_link(knowledge, statement.facts, reading)
     shapes.prefer(reading.sizes)
     _refuse_barred(knowledge, shapes.meanings)
+    if knowledge.marks or knowledge.marked:
+        meant = (term for meaning in shapes.meanings.values() for term in meaning.terms)
+        _refuse_marks(knowledge, [*terms_of(statement.facts), *meant])
     try:
         return _Builder(knowledge, shapes, reading).build(statement, hypotheses)
     except Problem as problem:
         raise Unreadable(problem.message) from None
+
+
+def _refuse_marks(knowledge: Knowledge, terms: list[Term]) -> None:
+    for term in subterms(terms):
+        used = (mark for mark in sorted(knowledge.marks) if is_written_with(term, mark))
+        if mark := knowledge.marked.get(term) or next(used, ""):
+            raise Unreadable(
+                f"the text gives {mark} a meaning of its own, which the claim language cannot say"
+            )
 
 
 def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning]) -> None:
@@ -219,6 +232,12 @@ class _Builder:
             term.op == "pinv" and term.shape.is_scalar and term.args[0].op == "add" for term in claim.terms
         ):
             raise Unreadable("its `^+` may be a positive part")
+        if "an order" in self.knowledge.marks and claim.statement:
+            orders = (fact for fact in claim.statement.facts if isinstance(fact, Relation) and fact.op != "=")
+            if not all(fact.left.shape.is_scalar for fact in orders):
+                raise Unreadable(
+                    "the text compares matrices entry by entry, which the claim language cannot say"
+                )
         guesses, grounds = self.independence(claim)
         guesses[:0] = [*self.reading.assuming, *(fact for each in used.values() for fact in each.guesses)]
         assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in guesses))

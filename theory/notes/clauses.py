@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from theory.language import Shape
 from theory.notes.extents import Extents
-from theory.notes.natures import denies_independence, independences, natures, numbers
+from theory.notes.familiar import unfamiliar
+from theory.notes.marks import redefined
+from theory.notes.natures import PARTS, denies_independence, independences, natures, numbers
 from theory.notes.prose import Description, descriptions, doubts
 from theory.notes.stances import (
     Stance,
@@ -33,8 +35,26 @@ _ENTRYWISE = re.compile(
     r"(?i)(?:entry|element|component) ?wise|\b(?:all|its|every|each) (?:\w+ )?(?:entr|elem)"
 )
 _ROUGHLY = re.compile(r"(?i)approximate|asymptotic|roughly|large samples")
-_COMPLEX = re.compile(r"\\mathbb\{?C\}?|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}")
+_COMPLEX = re.compile(r"\\mathbb\{?(?:C\}?|[FZ]\}?_.*)|.*GF\}?\(.*|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}")
 _GRANTS = re.compile(r"(?i)\b(?:let|where|with|consider|assum\w+|suppos\w+|given|for)\b")
+_REFERS_BACK = re.compile(
+    r"(?i) *(?:it|they|its|their|both|each|but"
+    r"|(?:the|this|these) (?:\w+ ){1,2}(?:is|are|was|were|ha\w+|\w+s\b))\b"
+)
+_CHANGES = re.compile(
+    r"(?i)\b(?:from (?:here|now|this point) on|henceforth|hereafter|re ?us\w+|redefin\w+|recycl\w+"
+    r"|overwrit\w+|shrink|threshold|round|clip|standardi[sz]e|normali[sz]e|permute"
+    r"|instead|replac\w+|discard\w*|truncat\w+|delet\w+|modif\w+|perturb\w*|updat\w+|rescal\w+|switch\w*"
+    r"|becomes?|this time|(?:same|its|the) (?:letter|name|symbol)|(?:is|are|be) now"
+    r"|now (?:is|denotes?|stands?"
+    r"|means|holds|refers))\b|^ *now,? (?:let )?@S\d+ (?:is|be|denotes?|stands?)"
+)
+_ACCOUNT = re.compile(r"@S(?P<subject>\d+) (?P<verb>is|be|denotes?) ")
+_LET_IT_DO = re.compile(r" @S\d+ (?:minimi[sz]e|maximi[sz]e|solve|stand for) ")
+_OF_ITS_LAW = re.compile(
+    r"(?i)mean|expect|variance|dispersion|precision|dimension|length|size|parameter|coefficient|distribution"
+    r"|independent|uncorrelated|fixed|constant|non ?random"
+)
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
@@ -55,6 +75,7 @@ class Clauses:
     def __init__(self, extents: Extents) -> None:
         self.extents = extents
         self.topic: tuple[str, ...] = ()  # the symbols that "it" or "they" may stand for
+        self.described: tuple[str, ...] = ()  # those that the clause before this one described
         self.met: set[str] = set()  # the symbols that have been a subject
         self.opening = ""  # the words that lead into a list of statements
 
@@ -71,6 +92,7 @@ class Clauses:
             self.extents.enter_clause(clause, any(formulas[int(mark[1])].chains for mark in marks))
             words = clause if len(clause) <= _LONGEST_CLAUSE else ""
             caveats = list(self.caveats(clause[-_LONGEST_CLAUSE:], formulas))
+            caveats += self.strangeness(clause[-_LONGEST_CLAUSE:], formulas)
             declared = [each for one in descriptions(words) for each in self.declarations(one, formulas)]
             for mark in marks:
                 declared += self.place(
@@ -188,6 +210,55 @@ class Clauses:
                 )
         if denies_independence(clause):
             yield replace(caveat, names=own if len(own) > 1 else (*own, *self.topic), nature="correlated")
+
+    def strangeness(self, clause: str, formulas: list[Formula]) -> Iterator[Caveat]:
+        """The marks that a clause gives another meaning, and the symbols it describes in strange words."""
+        caveat = Caveat((), clause=self.extents.clause)
+        for mark, term in redefined(clause, formulas):
+            yield replace(caveat, nature="notation", word=mark, expressions=(term,) if term else ())
+        described = self.described if _REFERS_BACK.match(clause) else ()
+        for part in PARTS.split(clause):
+            subjects = {
+                name: number
+                for number in numbers(part)
+                if not formulas[number].chains
+                for name in _bases(formulas[number])
+            }
+            if "@" in part:
+                described = tuple(
+                    name for name, number in subjects.items() if self.describes(part, name, number)
+                )
+            if (word := unfamiliar(part)) and described:
+                yield replace(caveat, names=described, nature="strange", word=word)
+            if word and subjects and (_CHANGES.search(part) or _LET_IT_DO.match(part)):
+                yield replace(caveat, names=tuple(subjects), nature="changed", word=word)
+            yield from self.accounts(part, formulas)
+        self.described = described
+
+    def accounts(self, words: str, formulas: list[Formula]) -> Iterator[Caveat]:
+        """What follows from "A is ...": it may be a new A, or be made of other symbols."""
+        account = _ACCOUNT.search(words)
+        if not account or formulas[int(account["subject"])].chains:
+            return
+        names, rest = tuple(_bases(formulas[int(account["subject"])])), words[account.end() :]
+        caveat = Caveat(names, clause=self.extents.clause)
+        word = unfamiliar(re.split(r"[,(]|\b(?:of|which|that)\b", rest)[0])
+        if word and self.met.intersection(names) and re.match(r"the\b", rest):
+            yield replace(caveat, nature="changed" if account["verb"] == "be" else "recast", word=word)
+        if not _OF_ITS_LAW.search(rest):
+            parts = (formulas[int(number)] for number in re.findall(r"\b(?:of|is|from) @S(\d+)", rest))
+            yield replace(
+                caveat, nature="made of", expressions=tuple(t for part in parts for t in part.subjects)
+            )
+
+    def describes(self, words: str, name: str, number: int) -> bool:
+        """Whether words introduce a symbol or speak of it, and do not merely refer to it."""
+        mark = rf"@S{number}\b"
+        noun = re.search(rf"(?:matrix|matrices|vectors?|scalars?|(?:entries|rows|columns) of) {mark}", words)
+        verb = re.search(rf"{mark}(?:,| and| @S\d+)* (?:is|are|be|whose|was|were|\w+s)\b", words)
+        referred = re.search(rf"\b(?:of|on|to|between|than|at|given) (?:@S\d+(?:,| and) )*{mark}", words)
+        acted_on = (found := re.search(rf"(?i)\bwe (?:\w+ )?(\w+) {mark}", words)) and unfamiliar(found[1])
+        return bool(noun or verb or acted_on) or not (referred or name in self.met)
 
     def independences(self, clause: str, formulas: list[Formula]) -> Iterator[Independence]:
         for pairs, how, stance in independences(clause):

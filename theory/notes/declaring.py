@@ -1,6 +1,7 @@
 """Takes what the prose declares, and what it puts in doubt, into what is known."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 from theory.language import SCALAR, Property
@@ -8,6 +9,7 @@ from theory.notes import trees
 from theory.notes.extents import Extent
 from theory.notes.knowledge import FACTS_KEPT, Entry, Given, Knowledge, Meaning
 from theory.notes.properties import mentioned
+from theory.notes.randomness import is_said_random
 from theory.notes.stances import Stance
 from theory.notes.statements import Caveat, Declaration
 from theory.notes.symbols import Symbol
@@ -153,6 +155,11 @@ class Declarer:
             for pair in [pair for pair in knowledge.unrelated if any(said <= pair for said in pairs)]:
                 del knowledge.unrelated[pair]
             return
+        if caveat.nature == "notation":
+            knowledge.marked |= dict.fromkeys(caveat.expressions, caveat.word)
+            if not caveat.expressions:
+                knowledge.marks.add(caveat.word)
+            return
         if caveat.denied:
             terms = [*map(trees.name, caveat.names), *caveat.expressions]
             gone = {Property(term, said) for term in terms for said in caveat.mentioned}
@@ -166,6 +173,9 @@ class Declarer:
             if not knowledge[name].pinned:
                 self._doubt(knowledge[name], caveat)
                 self._note_nature(name, caveat.nature)
+                if caveat.nature == "made of":
+                    self._tie(name, trees.names_in(*caveat.expressions))
+                knowledge[name].strange = knowledge[name].strange or caveat.word
 
     def _note_of_all(self, nature: str) -> None:
         knowledge = self.knowledge
@@ -173,7 +183,9 @@ class Declarer:
             case "random":
                 knowledge.random_design = True
             case "complex":
-                knowledge.barred = "the text speaks of complex entries, and the claim language is real"
+                knowledge.barred = (
+                    "the text speaks of numbers other than real ones, and the claim language is real"
+                )
             case "general":
                 knowledge.givens = [given for given in knowledge.givens if given.granted]
 
@@ -214,6 +226,27 @@ class Declarer:
                 entry.function = True
             case "renamed" if entry.section < self.knowledge.section:
                 self._lapse(name)
+            case "recast" if entry.section < self.knowledge.section and entry.meanings[-1].body:
+                self._change(name)
+            case "changed" if not (entry.in_model or entry.response) or entry.properties:
+                self._change(name)
+
+    def _tie(self, name: str, parts: list[str]) -> None:
+        """ "The first entry of y" is random if y is."""
+        for part in parts:
+            if part != name and (is_said_random(self.knowledge, part) or self.knowledge[part].response):
+                self.knowledge[name].dependent = True
+                self.knowledge.correlated.add(frozenset((name, part)))
+
+    def _change(self, name: str) -> None:
+        """The text changes a symbol in words, so nothing that was known of it is safe."""
+        knowledge, entry = self.knowledge, self.knowledge[name]
+        entry.mentioned, entry.properties = entry.mentioned.union(entry.properties), ()
+        entry.meanings = [*(replace(old, contested=True) for old in entry.meanings if old.terms), Meaning()]
+        entry.special = True
+        knowledge.givens = [
+            given for given in knowledge.givens if name not in trees.names_in(*given.fact.terms)
+        ]
 
     def _lapse(self, name: str) -> None:
         """ "Let M be the Jacobian", in a later section: this may be another M."""

@@ -65,6 +65,7 @@ class Entry:
     arbitrary: bool = False  # it was introduced as any matrix or vector
     dependent: bool = False  # on something that may be random
     function: bool = False
+    strange: str = ""  # a word of its description that is not known to be harmless
     barred: str = ""  # why no link that holds it can be read
     cased: bool = False  # its shape was given for one case
     mentioned: frozenset[str] = frozenset()  # the properties that were denied, qualified or only supposed
@@ -75,7 +76,7 @@ class Entry:
     @property
     def unread(self) -> frozenset[str]:
         """The properties that it may have been given in words that were not understood."""
-        return self.mentioned - self.denied
+        return self.mentioned.difference(self.denied, *map(mentioned, self.properties))
 
     def doubts(self, name: str) -> bool:
         """Whether to guess that it has a property might go against the text."""
@@ -111,6 +112,8 @@ class Knowledge:
         self.unrelated: dict[frozenset[str], Independence] = {}  # by the pair
         self.correlated: set[frozenset[str]] = set()  # pairs, or one name for a symbol and every other
         self.denied: set[Fact] = set()  # what the text denied, or supposed for a case that has ended
+        self.marks: set[str] = set()  # to which the text gives a meaning of its own
+        self.marked: dict[Term, str] = {}  # the single terms to which it does, each with its mark
         self.section = 0
         self.random_design = False
         self.barred = ""  # why no link can be read for now

@@ -138,6 +138,17 @@ class Learner:
             if entry.meanings[-1].body:
                 self.knowledge.give(name, Meaning())
 
+    def operator(self, left: Term, right: str) -> None:
+        """`|x| = max_i |x_i|`, which is not true as it is read, defines the mark anew."""
+        term = left.args[0] if left.op == "power" else left
+        symbols = [self.notation.symbol(arg.value) for arg in term.args if arg.op == "name"]
+        mark = {"norm": "a norm", "hadamard": "a circle"}.get(term.op)
+        if not mark or len(symbols) != len(term.args) or any(s.letter not in right for s in symbols):
+            return
+        squares = rf"(?:sqrt|sum|dots|frac|{symbols[0].letter}|[ijkmnp]|[\W\d_])*+"
+        if not ("^{2}" in right and re.fullmatch(squares, right)):
+            self.knowledge.marks.add(mark)
+
     def depends(self, name: str, text: str) -> None:
         """A formula that could not be read may hold something random, unless it only lists entries."""
         random = (other for other, entry in self.knowledge.entries.items() if entry.random or entry.response)

@@ -32,7 +32,7 @@ _NATURES = {
     "function": r"\b(?:function|map|mapping)s?\b(?! of)",
 }
 _PATTERNS = {nature: re.compile(words, re.I) for nature, words in _NATURES.items()}
-_PARTS = re.compile(
+PARTS = re.compile(
     r"\b(?:where|let|then|so|since|because|if|when)\b|(?<!\d)(?:, and|,| and) (?=@S|the\b|an?\b)"
     r"|(?<=\d)(?:, and|,| and) (?=the\b|an?\b|@S\d+ (?:is|an?)\b)",
     re.I,
@@ -48,6 +48,9 @@ _OF_ALL = {
     ),
     "complex": re.compile(
         r"\bcomplex (?:valued|matri|vector|entries|field|case)|over (?:the complex|a finite field)"
+        r"|\bphasor|\bquantum|\bqubit|wave ?function|\bimpedance|roots? of unity|\bgalois|\bGF\b|\bboolean"
+        r"|\btropical|\bsemiring|\bmax plus|\bmod(?:ulo)? (?:\d|two|@)|\b(?:binary|finite) field"
+        r"|\barithmetic (?:is|here)|\bfield (?:of|with) (?:\w+|@S\d+) elements|characteristic (?:two|\d)"
         r"|\b(?:matrices|vectors|entries|scalars)(?: \w+){1,5} complex\b",
         re.I,
     ),
@@ -82,14 +85,21 @@ def _subjects(part: str, word: re.Match[str]) -> str:
     return "".join(found[0] for found in (before, beside) if found)
 
 
+def _is_of_one(clause: str) -> bool:
+    """Whether "complex" describes the subject of a clause, and so leaves the other symbols real."""
+    return bool(
+        numbers(clause) and re.search(r"(?i)\bcomplex\b", clause) and not re.search(r"(?i)\ball\b", clause)
+    )
+
+
 def natures(clause: str) -> Iterator[tuple[int | None, str]]:
     """Each formula that is said to be random, complex, a function or dependent. None stands for them all."""
-    for part in _PARTS.split(clause):
+    for part in PARTS.split(clause):
         for nature, pattern in _PATTERNS.items():
             for found in pattern.finditer(part):
                 yield from ((number, nature) for number in numbers(_subjects(part, found)))
     for nature, pattern in _OF_ALL.items():
-        if pattern.search(clause) and (nature == "random" or not numbers(clause)):
+        if pattern.search(clause) and not (nature == "complex" and _is_of_one(clause)):
             yield None, nature
 
 

@@ -13,6 +13,7 @@ from theory.notes.symbols import Symbol
 PARAMETERS = frozenset(
     ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
 )
+_ALWAYS_FIXED = frozenset(["beta", "mu", "sigma", "n"])  # unless the text says that they are random
 _PLAIN = Entry()
 _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
 
@@ -48,6 +49,9 @@ def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collec
         fixed = entry.random is False and (entry.in_model or not entry.dependent)
         if entry.pinned or (fixed and not is_said_random(knowledge, name)):
             continue
+        if entry.strange and not entry.in_model and symbol.letter not in _ALWAYS_FIXED:
+            described = f'`{name}` is described with the word "{entry.strange}"'
+            raise Unreadable(f"{described}, so it may be random; if it is not, call it fixed")
         inner = symbol.indices if symbol.arguments or symbol.label else frozenset()
         holds = inner & letters or any(knowledge.entries.get(each, _PLAIN).random for each in inner)
         part = symbol.letter in letters and (symbol.accents or (symbol.subscript and not symbol.capital))

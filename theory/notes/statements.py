@@ -95,6 +95,7 @@ class Caveat:
     denied: bool = False  # nor kept
     expressions: tuple[Term, ...] = ()  # of which that is said, other than symbols
     extent: Extent | None = None  # of a denial that is only supposed
+    word: str = ""  # that is strange, or the mark that has another meaning
 
 
 @dataclass(frozen=True)

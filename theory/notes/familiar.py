@@ -1,0 +1,49 @@
+"""The words that say nothing of a symbol beyond what the reader takes from them.
+
+Custom (a matrix is fixed, a covariance symmetric, `H` the hat matrix) speaks only for a symbol that the text
+describes in these words. Any other word may be the one that says otherwise.
+"""
+
+import re
+
+_GRAMMAR = """
+a an the this that these those its their our it they we us one two three each every any all some both other
+another such and or but so then thus hence therefore if when whenever where which whose while since because
+as of in on to for from with by at into than also again now here there above below before not no non is are
+be been being was has have having do does can will shall must let i e g ie eg s th respectively further
+furthermore moreover similarly finally first second next just simply always throughout following follows
+previous earlier clearly indeed still already well very what how
+"""
+_DISCOURSE = """
+assume assumed assuming assumption assumptions suppose consider define defined definition denote denotes
+denoted call called write written note recall see show shown prove proof obtain get gives give given yields
+find take use using used know known unknown satisfy satisfies satisfying exist exists holds hold means
+express expressed expression equation equations formula result results theorem lemma example section chapter
+property properties fact form term terms case usual standard ordinary classical simple appropriate suitable
+conformable compatible compute derive derived multiply multiplying substitute substituting apply applying
+equal equals contains containing corresponding associated respect interest notation
+"""
+_ALGEBRA = """
+matrix matrices vector vectors scalar scalars number numbers constant constants entry entries element
+elements row rows column columns size sizes dimension dimensions dimensional length order real square
+symmetric diagonal positive negative definite semidefinite semi nonnegative nonzero zero ones invertible
+nonsingular singular inverse full rank orthogonal orthonormal idempotent projection projector identity
+transpose trace determinant product sum linear linearly independent combination transformation quadratic
+block blocks partition partitioned arbitrary general fixed deterministic nonrandom nonstochastic valued
+value values space onto x
+"""
+_STATISTICS = """
+random variable variables mean means variance variances covariance covariances expectation expected
+dispersion normal normally gaussian multivariate distribution distributed uncorrelated finite moments model
+regression design response responses error errors noise coefficient coefficients parameter parameters
+observation observations predictor predictors regressor regressors covariate covariates intercept slope
+least squares ols estimator estimators estimate unbiased fitted residual residuals hat contrast contrasts
+weight weights precision true
+"""
+_FAMILIAR = frozenset(f"{_GRAMMAR} {_DISCOURSE} {_ALGEBRA} {_STATISTICS}".split())
+
+
+def unfamiliar(words: str) -> str:
+    """The first word that is not known to be harmless, or nothing."""
+    found = re.findall(r"[^\W\d_]+|\ufffc", re.sub(r"@[SDF]\d+", " ", words).lower())
+    return next((word for word in found if word not in _FAMILIAR), "")

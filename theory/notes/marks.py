@@ -1,0 +1,179 @@
+"""Notation to which the text gives a meaning of its own: "a prime denotes the derivative"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from theory.language import Term
+from theory.notes.familiar import unfamiliar
+from theory.notes.statements import Formula
+
+
+@dataclass(frozen=True)
+class _Mark:
+    ops: tuple[str, ...]  # that it is read as
+    typed: str  # in a formula
+    called: str  # in prose
+    standard: str  # the meaning that it is read with
+    unless: str = "(?!)"  # the spellings of those operators that are not this mark
+
+
+_TRANSPOSE = "transpos"
+MARKS = {
+    "an order": _Mark((), "(?!)", "(?!)", "semi ?definite|l[oö]e?wner"),
+    "prime": _Mark(
+        ("transpose",), r"'|\\prime", "primes?|dash(?:es)?|apostrophes?", _TRANSPOSE, r"(?:T|top|cal)\W*$"
+    ),
+    "^T": _Mark(
+        ("transpose",),
+        r"\^\W*(?:\\\w+\{)?(?:[Tt]\b|\\?top|\\?intercal)",
+        "superscripts?",
+        _TRANSPOSE,
+        r"'$|prime\W*$",
+    ),
+    "^+": _Mark(
+        ("pinv",), r"\^\{?(?:\+|\\dagger)", "daggers?|superscript plus", "moore penrose|pseudo ?inverse"
+    ),
+    "^{-1}": _Mark(("inverse",), r"\^\{-1\}", "(?!)", "inverse|reciprocal|precision|information"),
+    "a power": _Mark(
+        ("power", "sqrt"), r"\^\{?(?:2|1/2|-1/2)|\\sqrt", "powers|square roots", "square|power|root"
+    ),
+    "bars": _Mark(
+        ("det", "norm"),
+        r"(?<![\\|])\|(?!\|)|\\[lr]?vert",
+        "(?:vertical )?bars|vertical lines",
+        "determinant",
+        r"^\\?\w*\W?det|^\\\||Vert",
+    ),
+    "a norm": _Mark(
+        ("norm",),
+        r"\\\||\\[lr]?Vert|\|\|",
+        "norms?|double bars",
+        r"euclidean|length|norm(?! (?:is|induced|given|defined))",
+        r"_\{?[2F]",
+    ),
+    "a circle": _Mark(
+        ("hadamard",), r"\\circ|\\odot", "circles?", "hadamard|schur|(?:entry|element|component) ?wise"
+    ),
+    r"\otimes": _Mark(("kron",), r"\\otimes", "(?!)", "kronecker|tensor"),
+    "a product": _Mark(
+        ("mul",),
+        r"^(?:\w|\\cdot)?(?:\\cdot|\\times|\*|\\ast|\\star)\w?$|\\langle",
+        "juxtaposition|products|multiplication|angle brackets",
+        "(?:inner |dot |scalar )?product|multiplication",
+    ),
+    "a sum": _Mark(("add",), r"^\+$", "addition|plus sign", "sum|addition"),
+    "a mean": _Mark(("E",), r"^(?:\\\w+\{E\}|\\E|E)[(\[]|^\\mathbb\{E\}$", "expectations", "expect|mean"),
+    "a variance": _Mark(
+        ("Var", "Cov"), r"(?i)^\W*(?:\w+\{)?(?:var|cov)\b", "(?!)", "(?:co)?variance|dispersion"
+    ),
+    "a trace": _Mark(("tr",), r"(?i)^\W*(?:\w+\{)?tr\b", "(?!)", "trace|sum of (?:the |its )?diagonal"),
+}
+_NAMES = (
+    r"(?:will |always |here |now )?(?:denotes?|stands? for|means?|indicates?|signif\w+|represents?|marks?)\b"
+)
+_IS = r"(?:is|are|be)\b"
+_VERB = re.compile(rf"for|to denote|to mean|we mean|{_NAMES}|(?P<copula>{_IS})|(?=the|an?\b)")
+_USUAL = (
+    r"(?:the|its|their|an?|usual|standard|ordinary|matrix|vector|unique|symmetric|positive|squared|taken)"
+)
+_WRITES = re.compile(r"(?i)\b(?:writ(?:e|ing)|use|denote by|by|notation|symbol) $")
+_OFTEN_NAMED = ("E", "Var", "Cov", "power", "mul")  # "s^2 denotes the spread" is of `s`, and not of squares
+_IN_ANOTHER_SENSE = re.compile(
+    r"(?i)(?:entry|element|component|coordinate|point) ?wise|entry by entry|absolute|derivative|conjugate"
+    r"|\b(?:sample|empirical|weighted|maximum|largest|spectral|operator|cholesky|modulo|convolution|composition"
+    r"|conditional|hadamard|kronecker|taxicab|manhattan|nuclear|mahalanobis|sup|induced)\b"
+)
+_ENTRYWISE = r"(?:entry|element|component) ?wise|entry by entry"
+# A mark, by its name or a specimen, in one clause with these words, whatever the grammar.
+_OTHER_SENSES = {
+    "prime": ("primes?|dash(?:es)?|apostrophes?", "derivative|conjugate"),
+    "^+": (
+        "daggers?",
+        r"(?<!penrose )(?:generali[sz]ed|g) inverse(?!.*penrose)|positive part|conjugate|adjoint",
+    ),
+    "^{-1}": ("(?!)", rf"generali[sz]ed inverse|pseudo ?inverse|{_ENTRYWISE}"),
+    "bars": ("bars", rf"absolute values|cardinalit|{_ENTRYWISE}"),
+    "a norm": (
+        "norms?",
+        r"(?:use|throughout|always|with)\b.*\b(?:max\w*|sup\w*|taxicab|manhattan|weighted) norm",
+    ),
+    "an order": ("inequalities|comparisons|orderings?", _ENTRYWISE),
+}
+_FUNCTION = re.compile(r"(?:[fghb]|\\(?:rho|psi|phi|ell))(?:'|\^\{?\\prime)")  # whose prime is its own affair
+_LONGEST_SPECIMEN = 24  # characters, in a formula that only shows a mark
+_T_AS_POWER = re.compile(r"(?:power|exponent|raised to(?: the)?) @S(\d+)|@S(\d+) (?:th power|fold product)")
+
+
+def _is_standard(mark: _Mark, predicate: str) -> bool:
+    return bool(re.match(rf"(?i) *(?:{_USUAL} )*(?:{mark.standard})", predicate))
+
+
+def _typed(formula: Formula) -> str:
+    return "".join(token.text for token in formula.math.tokens).replace(" ", "")
+
+
+def _is_specimen(formula: Formula) -> bool:
+    """Whether a formula shows one mark, alone or on bare symbols."""
+    if formula.chains or formula.lone is None:
+        return False
+    term = formula.lone.term
+    return term is None or (bool(term.args) and all(arg.op == "name" for arg in term.args))
+
+
+def _shows(formula: Formula, name: str) -> bool:
+    term = formula.lone.term if formula.lone and _is_specimen(formula) else None
+    return term is not None and is_written_with(term, name) and not _FUNCTION.match(_typed(formula))
+
+
+def _shown(formula: Formula, lead: str, rest: str) -> Iterator[tuple[str, Term | None]]:
+    """The marks of a specimen that the words around it explain."""
+    verb = _VERB.match(rest)
+    names = verb and (_WRITES.search(lead) or re.match(_NAMES, rest))
+    if not verb or not (names or verb["copula"]) or not _is_specimen(formula):
+        return
+    term, predicate, typed = formula.lone.term if formula.lone else None, rest[verb.end() :], _typed(formula)
+    marks = {name: mark for name, mark in MARKS.items() if re.search(mark.typed, typed)}
+    if any(_is_standard(mark, predicate) for mark in marks.values()):
+        return
+    if term is None:
+        if len(typed) <= _LONGEST_SPECIMEN and not re.search(
+            "[a-zA-DF-Z]", re.sub(r"\\\w+|(?i:var|cov|tr)", "", typed)
+        ):
+            yield from ((name, None) for name in marks)
+        return
+    strange = re.match(r" *(?:the|an?|any|its)\b", predicate) and unfamiliar(predicate.partition(",")[0])
+    for name in (name for name, mark in marks.items() if term.op in mark.ops):
+        if term.op in _OFTEN_NAMED:
+            if strange and _IN_ANOTHER_SENSE.search(predicate):
+                yield name, term
+        elif names or (strange and _IN_ANOTHER_SENSE.search(predicate)):
+            yield name, term if _FUNCTION.match(typed) else None
+        elif strange:
+            yield name, term
+
+
+def redefined(clause: str, formulas: Sequence[Formula]) -> Iterator[tuple[str, Term | None]]:
+    """Each mark that a clause explains otherwise than it is read, with the one term if it is only that."""
+    for found in re.finditer(r"@[SF](\d+) ", clause):
+        yield from _shown(formulas[int(found[1])], clause[: found.start()], clause[found.end() :])
+    for name, mark in MARKS.items():
+        called = rf"(?i)\b(?:{mark.called})(?: @[SF]\d+| here| below)? (?:{_NAMES}|(?P<copula>{_IS}))"
+        if subject := re.search(called, clause):
+            predicate = clause[subject.end() :]
+            explained = not subject["copula"] or _IN_ANOTHER_SENSE.search(predicate)
+            if explained and not _is_standard(mark, predicate):
+                yield name, None
+    for name, (called, sense) in _OTHER_SENSES.items():
+        specimens = (formulas[int(number)] for number in re.findall(r"@S(\d+)", clause))
+        shown = any(_shows(formula, name) for formula in specimens)
+        if (shown or re.search(rf"(?i)\b(?:{called})\b", clause)) and re.search(f"(?i){sense}", clause):
+            yield name, None
+    for found in _T_AS_POWER.finditer(clause):
+        if _typed(formulas[int(found[1] or found[2])]) in ("T", "t"):
+            yield "^T", None
+
+
+def is_written_with(term: Term, name: str) -> bool:
+    mark = MARKS[name]
+    return term.op in mark.ops and not (term.span and re.search(mark.unless, term.span.text))
