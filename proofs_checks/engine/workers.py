@@ -75,7 +75,10 @@ def _by_workers(task: Callable[[Item], Outcome], items: Sequence[Item], count: i
 def _unpickled(task: bytes) -> Any:
     import pickle
 
-    return pickle.loads(task)
+    with collector_paused():
+        loaded = pickle.loads(task)
+        gc.freeze()  # this process is ours, and the task is no garbage
+    return loaded
 
 
 def _batch(task: bytes, items: Sequence[Any]) -> list[Any]:

@@ -46,6 +46,7 @@ def test_verify_sees_a_hypothesis_that_was_added_after_the_proof(loewner):
     text = "let A : n x n\n{}claim twice: A + A = 2 A\n"
     loewner("check", "b.claims", "--certificates", "b.json", files={"b.claims": text.format("")})
     assert SAID not in loewner("verify", "b.claims", "b.json").stdout
-    for added in ("assume A'A = 0\n", "assume A > 0 and A < 0\n"):
-        outcome = loewner("verify", "b.claims", "b.json", files={"b.claims": text.format(added)})
-        assert outcome.exit_code == 0 and SAID in outcome.stdout
+    outcome = loewner("verify", "b.claims", "b.json", files={"b.claims": text.format("assume A'A = 0\n")})
+    assert outcome.exit_code == 0 and f"{SAID} `A = 0`" in outcome.stdout
+    empty = loewner("verify", "b.claims", "b.json", files={"b.claims": text.format("assume 0 < A < 0\n")})
+    assert empty.exit_code == 0 and "Only `loewner check` shows that they can be met" in empty.stdout
