@@ -249,7 +249,21 @@ def _total(rows: Iterable[Size], cols: Iterable[Size], raw: Term) -> Shape:
     return check_shape(shape, raw.span)
 
 
+def _check_not_borrowed(checker: Checker, raw: Term, parts: list[Node]) -> None:
+    """In R, diag(n) is the identity. In NumPy and MATLAB, diag(v, 1) puts v above the diagonal."""
+    last = parts[-1].parts[0] if parts[-1].raw.op == "neg" else parts[-1]
+    is_count = last.raw.op == "number" or (last.typed is not None and last.typed.op == "size")
+    if is_count and len(parts) == 1:
+        raise Problem(
+            "shape", f"{brief(raw)} can be read in two ways", raw.span, "write `I(n)`, or the number"
+        )
+    if is_count and len(parts) == 2 and ONE in parts[0].shape and not parts[0].shape.is_scalar:
+        advice = "write a block as `s I(1)`, or a shifted diagonal by blocks"
+        raise Problem("shape", f"{brief(raw)} can be read in two ways", raw.span, advice)
+
+
 def _diag(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+    _check_not_borrowed(checker, raw, parts)
     if len(parts) > 1:
         return _total((part.shape.rows for part in parts), (part.shape.cols for part in parts), raw)
     rows, cols = checker.equations.shape(parts[0].shape)

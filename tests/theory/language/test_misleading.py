@@ -91,6 +91,8 @@ def test_the_overruled_claims_are_refused():
         ("E(u - m)(u - m)'", ["E[(u - m)(u - m)']", "E(u - m) * (u - m)'"]),
         ("E[u - m]' A (u - m)", ["E[u - m]' * A (u - m)"]),
         ("tr(X'X)^-1", ["tr[(X'X)^-1]", "(tr(X'X))^-1"]),
+        ("diag(n)", ["I(n)"]),
+        ("diag(v, -1)", ["I(1)"]),
         ("1'v", ["ones(n)'"]),
         ("X'1", ["ones(n)"]),
         ("(1 - a)^+", ["pinv(1 - a)"]),
