@@ -105,13 +105,17 @@ class Workshop:
             if (doubt := next(tests, inf)) < inf:
                 heappush(waiting, (max(price, cost + doubt), next(order), cost, tests))
 
+    def _is_new(self, key: Hashable) -> bool:
+        is_new = key not in self.met
+        self.met.add(key)
+        return is_new
+
     def _tests(self, candidate: Candidate) -> Iterator[float]:
         """Ever dearer tests, with the doubt that each leaves, and last the proof."""
         _, cost, statement, assumed = candidate
         raw_links = [Link((*assumed, *link.premises), link.conclusions) for link in statement.links]
-        if self.bench.spoils(raw_links) or (statement, assumed) in self.met:
+        if self.bench.spoils(raw_links) or not self._is_new((statement, assumed)):
             return
-        self.met.add((statement, assumed))
         self.symbols_typed += sum(term.nodes for term in terms_of(assumed or statement.facts))
         if self.symbols_typed > limits.TYPING_WORK:
             return
@@ -124,10 +128,12 @@ class Workshop:
         has_order = any(map(is_order, statement.facts))
         if has_order:
             self.bench.widen()
-        said = says(claim, self.bench.dense) if has_order and not assumed else ()
-        if self.bench.spoils(raw_links) or said in self.met:
+        if self.bench.spoils(raw_links):
             return
-        pools, look = [], limits.FIRST_LOOK if cost + doubt <= limits.LIKELY else limits.GLANCE
+        if has_order and not assumed and not self._is_new(says(claim, self.bench.dense)):
+            return
+        unlikely = (has_order or assumed) and cost + doubt > limits.LIKELY
+        pools, look = [], limits.GLANCE if unlikely else limits.FIRST_LOOK
         for link in links(claim):
             pools.append(pool := Pool(claim, link))
             if (
@@ -135,8 +141,6 @@ class Workshop:
                 or (doubt := max(doubt, self.critic.of_values(cost, pool))) == inf
             ):
                 return
-        if said:
-            self.met.add(said)
         yield doubt
 
         if not any(_repeats(pools[0], better, bool(assumed)) for better in self.found):

@@ -100,3 +100,7 @@ def test_an_inverse_left_off_some_factors_of_a_product_is_put_back():
     claim cov: Cov[b] = sigma^2 X'X
     """)
     assert check(model)["cov"].repairs[0].text == "Cov[b] = sigma^2 (X' X)^-1"
+
+
+def test_a_converse_whose_telling_instances_are_rare_is_found(result_of):
+    assert repairs(result_of("let A : n x n", "claim A^3 = 0 => A^2 = 0"))[0].text == "A^2 = 0 => A^3 = 0"
