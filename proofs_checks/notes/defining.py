@@ -147,11 +147,14 @@ class Definer:
                 left.value, right, chain
             ):
                 again = self.knowledge.meaning(left.value).body is not None
-                contested = again and not _presents_anew(chain)
-                learner.define(left.value, right, chain, contested=contested)
+                doubtful = again and not _presents_anew(chain)
+                # A later section may well set down another formula under the same name.
+                later = self.knowledge[left.value].section < self.knowledge.section
+                contested = doubtful and not (later and chain.stance is Stance.STATED)
+                learner.define(left.value, right, chain, granted=not doubtful, contested=contested)
                 step.defines = left.value
                 finding.teach(f"{'a new' if again else 'the'} definition of `{left.value}`")
-                if contested:
+                if doubtful:
                     finding.ask(
                         f"it differs from the definition of `{left.value}`, and is not given as a new one"
                     )

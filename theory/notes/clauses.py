@@ -77,6 +77,7 @@ class Clauses:
         self.topic: tuple[str, ...] = ()  # the symbols that "it" or "they" may stand for
         self.described: tuple[str, ...] = ()  # those that the clause before this one described
         self.met: set[str] = set()  # the symbols that have been a subject
+        self.parameters: set[str] = set()  # those that came in with their range
         self.opening = ""  # the words that lead into a list of statements
 
     def read(self, sentence: str, formulas: list[Formula]) -> list[Said]:
@@ -115,7 +116,9 @@ class Clauses:
         stance, presented = stance_of_formula(lead, tail), presents(lead)
         cased = is_conditional(lead) or bool(re.match(r" *,? *(?:if|when|under)\b", tail))
         ranges = [chain.relations for chain in formula.chains] in ([[">"]], [[">="]])
-        if ranges and not cased and stance is Stance.SUPPOSED and self.met.isdisjoint(_names(formula)):
+        unmet = self.met.isdisjoint(_names(formula)) or self.parameters.issuperset(_names(formula))
+        if ranges and not cased and stance is Stance.SUPPOSED and unmet:
+            self.parameters.update(_names(formula))
             stance = Stance.ASSUMED  # "for lambda > 0" introduces a parameter
         if (ranges and _ENTRYWISE.search(lead + tail)) or (
             any(chain.law for chain in formula.chains) and _ROUGHLY.search(lead + tail.partition("@")[0])
