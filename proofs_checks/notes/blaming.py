@@ -14,7 +14,7 @@ from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
 from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Walk
 from proofs_checks.repairs.slips import Slips, Vocabulary
-from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, make_claim, subterms
+from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, builders, make_claim, subterms
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
@@ -179,7 +179,7 @@ class Blamer:
             # What the text mentioned in words that were not understood may well be meant.
             usual += [said for said in _STRUCTURES if said in entry.unread]
             for said in usual if name in trees.names_in(*outcome.relation.terms) else ():
-                fact = Property(trees.name(name), said)
+                fact = Property(builders.named(name), said)
                 if (
                     said not in entry.properties
                     and self.reader.attempt(outcome.statement, Reading(hypotheses=(fact,))).truth
@@ -226,11 +226,11 @@ class Blamer:
         names = trees.names_in(*relation.terms)
         walk = self.edits(trial.built, relation, written, setting)
         matrices = {name for name in names if not trial.built.shapes.found.get(name, SCALAR).is_scalar}
-        restated = [set(map(trees.regrouped, given.fact.terms)) for given in trial.givens]
+        restated = [set(map(builders.flattened, given.fact.terms)) for given in trial.givens]
         # The right side is the line at hand, and the left one has been checked.
         edited = islice(walk.of_relation(relation), _EDITS_TRIED)
         for new in sorted(edited, key=lambda new: new.left != relation.left):
-            if trial.samples[0].satisfies(new) and set(map(trees.regrouped, new.terms)) not in restated:
+            if trial.samples[0].satisfies(new) and set(map(builders.flattened, new.terms)) not in restated:
                 if says_nothing(new) or (trial.givens and not matrices <= set(trees.names_in(*new.terms))):
                     continue
                 meant = make_claim("", stated(new), claim.scope)
@@ -277,7 +277,7 @@ class Blamer:
         random = any(
             meaning.has_law
             for meaning in self.knowledge.closure(
-                map(trees.name, trees.outside_moments(relation.right))
+                map(builders.named, trees.outside_moments(relation.right))
             ).values()
         )
         free = {name for name, meaning in right.items() if meaning.body is None}

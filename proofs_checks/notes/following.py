@@ -8,7 +8,7 @@ from proofs_checks.notes.defining import Definer
 from proofs_checks.notes.findings import Finding, Setting, Step
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
 from proofs_checks.notes.skipping import Postponed, restatement, set_aside
-from theory.language import Relation, Statement, Term, subterms
+from theory.language import Relation, Statement, Term, builders, subterms
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Reading
@@ -114,12 +114,12 @@ class Follower:
             if right is not None or not equal:
                 walk.good, walk.bad, walk.defines = right, None, None
             return finding
-        if left == trees.ZERO or (right == trees.ZERO and chain.sides[0].term is None):
+        if left == builders.ZERO_TERM or (right == builders.ZERO_TERM and chain.sides[0].term is None):
             mood |= Mood.SUPPOSING  # a derivative is set to zero
         following = (
             self.term(chain.sides[index + 1].term) if chain.relations[index : index + 1] == ["="] else None
         )
-        first = walk.opens or sign != "=" or trees.ZERO in (left, right) or right.op == "name"
+        first = walk.opens or sign != "=" or builders.ZERO_TERM in (left, right) or right.op == "name"
         setting = Setting(mood, first, following, loose=bool(walk.earlier))
         relation = Relation("=" if equal else sign, left, right, side.span)
         step = Step(chain, relation, setting, finding, walk.opens, walk.defines)
@@ -257,7 +257,9 @@ def _peeled(relation: Relation) -> Relation:
     if relation.op != "=" or len(calls[0] - calls[1]) != 1 or len(calls[1] - calls[0]) != 1:
         return relation
     (left,), (right,) = calls[0] - calls[1], calls[1] - calls[0]
-    alike = trees.regrouped(trees.substitute(relation.left, {left: right})) == trees.regrouped(relation.right)
+    alike = builders.flattened(trees.substitute(relation.left, {left: right})) == builders.flattened(
+        relation.right
+    )
     return (
         replace(relation, left=left.args[0], right=right.args[0])
         if alike and left.value == right.value

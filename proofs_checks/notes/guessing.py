@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from theory.language import Fact, Property, Relation, Statement, Term, show, subterms
+from theory.language import Fact, Property, Relation, Statement, Term, builders, show, subterms
 from theory.language.facts import existence
 from theory.language.operators import MOMENTS
 from theory.notes import trees
@@ -71,7 +71,7 @@ def _is_denied(knowledge: Knowledge, guess: Fact, built: Built) -> bool:
         return entry.arbitrary and subject.value not in trees.names_in(guess.right) and not entry.special
     if subject.op not in MOMENTS or len(names) != 1:
         return False
-    if subject.op == "Var" and guess.right == trees.ZERO:
+    if subject.op == "Var" and guess.right == builders.ZERO_TERM:
         written = [term for fact in built.claim.raw.facts for term in fact.terms] if built.claim.raw else []
         return is_said_random(knowledge, names[0]) or names[0] in subjects_of_moments(written)
     return knowledge[names[0]].doubts("centred" if subject.op == "E" else "spherical")
@@ -83,31 +83,33 @@ def _gap(fact: Fact) -> Term | None:
         return _minus(*fact.operands)
     match fact.name:
         case "symmetric":
-            return _minus(fact.term, trees.transposed(fact.term))
+            return _minus(fact.term, builders.primed(fact.term))
         case "skew":
-            return trees.apply("add", fact.term, trees.transposed(fact.term))
+            return builders.applied("add", fact.term, builders.primed(fact.term))
         case "idempotent" | "projector":
-            return _minus(trees.product([fact.term, fact.term]), fact.term)
+            return _minus(builders.chained([fact.term, fact.term]), fact.term)
         case "orthogonal" | "orthonormal columns":
-            return _minus(trees.product([trees.transposed(fact.term), fact.term]), Term("identity"))
+            return _minus(builders.chained([builders.primed(fact.term), fact.term]), Term("identity"))
     return fact.term
 
 
 def _minus(left: Term, right: Term) -> Term:
-    return left if right == trees.ZERO else trees.apply("add", left, trees.apply("neg", right))
+    return (
+        left if right == builders.ZERO_TERM else builders.applied("add", left, builders.applied("neg", right))
+    )
 
 
 def _sameness(link: Fact, guess: Fact) -> Iterator[Relation]:
     """Equations, any of which shows that a link says no more than a guess."""
     one, other = _gap(link), _gap(guess)
     if one and other:
-        for turned in (other, trees.transposed(other)):
+        for turned in (other, builders.primed(other)):
             yield Relation("=", one, turned)
-            yield Relation("=", one, trees.apply("neg", turned))
+            yield Relation("=", one, builders.applied("neg", turned))
 
 
 def _is_about_spread(guess: Fact) -> bool:
-    return guess.terms[0].op in ("Var", "Cov") and guess.terms[-1] == trees.ZERO
+    return guess.terms[0].op in ("Var", "Cov") and guess.terms[-1] == builders.ZERO_TERM
 
 
 def circularity(statement: Statement, built: Built, holds: Holds) -> str:
@@ -124,9 +126,9 @@ def circularity(statement: Statement, built: Built, holds: Holds) -> str:
             return f"it holds only if `{show(guess)}`, which is what it says itself"
     bodies = [meaning.body for meaning in built.meanings.values() if meaning.body]
     moments = [term for term in subterms([*link.terms, *bodies]) if term.op in MOMENTS] if spreads else []
-    if trees.ZERO in link.terms or len(moments) > 1:
+    if builders.ZERO_TERM in link.terms or len(moments) > 1:
         for moment in moments[-_MOMENTS_TRIED:]:
-            vanishes = Relation("=", moment, trees.ZERO)
+            vanishes = Relation("=", moment, builders.ZERO_TERM)
             guessed = replace(built.reading, also=(*built.reading.also, *link.terms))
             if holds(guessed, vanishes) and not holds(bare, vanishes) and not holds(bare, link):
                 return (

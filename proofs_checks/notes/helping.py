@@ -16,6 +16,7 @@ from theory.language import (
     Span,
     Term,
     Variable,
+    builders,
     read_source,
 )
 from theory.notes import trees
@@ -93,7 +94,7 @@ class Helper:
                 case Variable(name, mean=mean, cov=cov):
                     mean, cov = mean and self.renamed(mean), cov and self.renamed(cov)
                     self.knowledge.pin(replace(statement, name=self.name(name), mean=mean, cov=cov))
-                    term = trees.name(self.name(name))
+                    term = builders.named(self.name(name))
                     self.conforms(Relation("=", term, term), statement.span)
                 case Definition(name, raw):
                     raw = self.renamed(raw)

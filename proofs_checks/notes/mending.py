@@ -9,7 +9,7 @@ from proofs_checks.notes.readings import Reader, stated
 from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Walk
 from proofs_checks.repairs.slips import Change, Slips, Vocabulary
-from theory.language import Claim, Problem, Relation, Scope, Term
+from theory.language import Claim, Problem, Relation, Scope, Term, builders
 from theory.language.builders import flattened, named
 from theory.language.inference import unknowns
 from theory.notes import trees
@@ -134,7 +134,7 @@ class Mender:
         """Whether this section has given the symbol a value for an example, perhaps of another shape."""
         facts = (given.fact.terms for given in self.knowledge.givens if not given.lasting)
         return any(
-            terms[0] == trees.name(name) and trees.has_op(terms[-1], "block", "ones") for terms in facts
+            terms[0] == builders.named(name) and trees.has_op(terms[-1], "block", "ones") for terms in facts
         )
 
     def is_shaped(self, name: str) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from proofs_checks.notes.guessing import circularity, contradiction
 from proofs_checks.notes.probing import Probe
-from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, subterms, terms_of
+from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, builders, subterms, terms_of
 from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
 from theory.notes import trees
@@ -83,7 +83,7 @@ def _solved(fact: Fact) -> Fact:
     ):
         left, right = fact.left.args
         if left.op == right.op == "block" and left.value == right.value == (2, 2):
-            return Relation("=", right, trees.apply("inverse", left))
+            return Relation("=", right, builders.applied("inverse", left))
     return fact
 
 
@@ -201,7 +201,7 @@ class Reader:
         )
         guessed = {
             (size, Size.of(letter)): Relation(
-                "=", trees.name(f"the number of {side} of {name}"), trees.name(letter)
+                "=", builders.named(f"the number of {side} of {name}"), builders.named(letter)
             )
             for name, shape in shapes.items()
             for size, usual, side in zip(shape, ("nNT", "pkKd"), ("rows", "columns"), strict=True)
@@ -239,7 +239,7 @@ class Reader:
             for name, s in members.items()
             if (key := (s.letter.lower(), s.accents)) in wholes
         }
-        return Reading(dict.fromkeys(twins, Meaning()), also=tuple(map(trees.name, twins.values())))
+        return Reading(dict.fromkeys(twins, Meaning()), also=tuple(map(builders.named, twins.values())))
 
     def relevant(self, statement: Statement, names: set[str], previous: Given | None) -> list[Given]:
         """The facts that may bear on a link, the latest first."""
@@ -293,7 +293,7 @@ class Reader:
                 bare = self.notation.names.get(replace(symbol, accents=(), label=""))
                 bare = bare or self.notation.names.get(replace(symbol, accents=(), label="", subscript=""))
                 if bare in own and bare not in written and name not in own:
-                    table = {trees.name(bare): trees.name(name)}
+                    table = {builders.named(bare): builders.named(name)}
                     return trees.on_terms(fact, lambda term: trees.substitute(term, table))  # noqa: B023
         return fact
 
@@ -343,7 +343,11 @@ class Reader:
             if t.op == "var"
         }
         for variable in free:
-            name, symbol, term = variable.name, self.notation.symbol(variable.name), trees.name(variable.name)
+            name, symbol, term = (
+                variable.name,
+                self.notation.symbol(variable.name),
+                builders.named(variable.name),
+            )
             if self.knowledge[name].pinned or variable.shape.is_scalar:
                 continue
             pair = symbol.label if len(symbol.label) == 2 else symbol.subscript
@@ -356,8 +360,8 @@ class Reader:
             rarely_turned = 3 * self.notation.used(name, "transposed") <= self.notation.used(name, "written")
             if twin and twin != name:
                 if pair > pair[::-1] and twin in built.meanings and not built.meanings[twin].terms:
-                    instead[name] = Meaning(trees.transposed(trees.name(twin)))
-                    mirrored.append(Relation("=", term, trees.transposed(trees.name(twin))))
+                    instead[name] = Meaning(builders.primed(builders.named(twin)))
+                    mirrored.append(Relation("=", term, builders.primed(builders.named(twin))))
             elif variable.shape.is_square and (
                 symbol.letter in _SYMMETRIC or (rarely_turned and name not in self.knowledge.bread)
             ):
@@ -378,12 +382,13 @@ class Reader:
                 if self.notation.symbol(name).letter not in _NOISE
                 and not is_said_random(self.knowledge, name)
             )
-            zero = trees.ZERO
+            zero = builders.ZERO_TERM
             if steady and len(steady) < sum(
                 v.random or v.name.startswith("root_") for v in built.claim.scope.variables
             ):
                 fixed = tuple(
-                    Relation("=", trees.apply("Var", trees.name(name)), zero) for name in sorted(steady)
+                    Relation("=", builders.applied("Var", builders.named(name)), zero)
+                    for name in sorted(steady)
                 )
                 yield Reading(assuming=fixed, fixed=steady)
             if usual := usual_law(self.knowledge, built):
@@ -398,11 +403,14 @@ class Reader:
                 for name in noises
                 if not self.notation.symbol(name).accents and name in self.knowledge.entries
             ]:
-                centred = {name: replace(self.knowledge.meaning(name), mean=trees.ZERO) for name in noises}
+                centred = {
+                    name: replace(self.knowledge.meaning(name), mean=builders.ZERO_TERM) for name in noises
+                }
                 yield Reading(
                     centred,
                     assuming=tuple(
-                        Relation("=", trees.apply("E", trees.name(name)), trees.ZERO) for name in noises
+                        Relation("=", builders.applied("E", builders.named(name)), builders.ZERO_TERM)
+                        for name in noises
                     ),
                 )
         for fact in facts[:4] if len(facts) + len(mirrored) > 1 else ():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.findings import Step, listed
 from proofs_checks.notes.readings import Outcome
-from theory.language import Property, Relation, Statement, Term, show, terms_of
+from theory.language import Property, Relation, Statement, Term, builders, show, terms_of
 from theory.notes import trees
 from theory.notes.building import Reading
 from theory.notes.grounds import equations_of
@@ -21,7 +21,7 @@ _WAITING = 8  # links for one symbol
 def restatement(knowledge: Knowledge, relation: Relation) -> str:
     """What a link merely says again: a definition, a law or an assumption."""
     sides = set(map(_canonical, relation.terms))
-    if relation.kind == "positive definite" and relation.operands[1] == trees.ZERO:
+    if relation.kind == "positive definite" and relation.operands[1] == builders.ZERO_TERM:
         assumed = Property(relation.operands[0], "positive definite") in knowledge.standing
         return "an assumption" if assumed else ""
     if relation.op != "=" or len(sides) == 1:
@@ -45,8 +45,8 @@ def restatement(knowledge: Knowledge, relation: Relation) -> str:
 
 def _canonical(term: Term) -> Term:
     if term.op in ("E", "Var", "Cov") and len(set(term.args)) == 1:
-        term = trees.apply("E" if term.op == "E" else "Cov", term.args[0])
-    return trees.regrouped(term)
+        term = builders.applied("E" if term.op == "E" else "Cov", term.args[0])
+    return builders.flattened(term)
 
 
 def set_aside(blamer: Blamer, outcome: Outcome, step: Step) -> None:
@@ -145,7 +145,7 @@ class Postponed:
         if link.step.chain in self.solved:
             return
         law = self.learner.law_part(outcome.relation)
-        if law and (self.learner.is_free(trees.name(law[0])) or self.knowledge[law[0]].response):
+        if law and (self.learner.is_free(builders.named(law[0])) or self.knowledge[law[0]].response):
             return
         if any(
             self.knowledge[other] is not entry or not set(entry.properties) <= set(properties)

@@ -50,9 +50,14 @@ def factors(term: Term) -> list[Term]:
     return [part for arg in term.args for part in factors(arg)] if term.op in ("mul", "scale") else [term]
 
 
+def chained(parts: Iterable[Term]) -> Term:
+    """The product of one or more terms, each of which keeps its brackets."""
+    return reduce(lambda left, right: Term("mul", (left, right)), parts)
+
+
 def product(parts: Iterable[Term]) -> Term:
     flat = [factor for part in parts for factor in factors(part)]
-    return reduce(lambda left, right: applied("mul", left, right), flat) if flat else number(1)
+    return chained(flat) if flat else ONE_TERM
 
 
 def flattened(term: Term) -> Term:
@@ -87,6 +92,11 @@ def toggled(op: str, term: Term) -> Term:
 
 def raised(term: Term, count: int) -> Term:
     return term if count == 1 else Term("power", (term,), count)
+
+
+def primed(term: Term) -> Term:
+    """With one transpose more or less, at the same place in its source."""
+    return term.args[0] if term.op == "transpose" else Term("transpose", (term,), span=term.span)
 
 
 def transposed(term: Term) -> Term:

@@ -1,5 +1,6 @@
 """What a typed term's form and the declared properties show at sight. No proof rests on it."""
 
+from theory.language.builders import factors
 from theory.language.facts import Fact
 from theory.language.properties import DEFINITE, PROPERTIES, SEMIDEFINITE, gives
 from theory.language.scope import Scope, Variable
@@ -16,12 +17,6 @@ def _declared(term: Term, wanted: str, scope: Scope) -> bool:
     return isinstance(variable, Variable) and any(gives(said, wanted) for said in variable.properties)
 
 
-def _factors(term: Term) -> list[Term]:
-    if term.op in ("mul", "scale"):
-        return [factor for arg in term.args for factor in _factors(arg)]
-    return [term]
-
-
 def _is_symmetric(term: Term, scope: Scope) -> bool:
     return term.shape.is_scalar or _declared(term, "symmetric", scope) or is_semidefinite(term, scope)
 
@@ -36,11 +31,11 @@ def _are_transposes(left: Term, right: Term, scope: Scope) -> bool:
 
 def _is_sandwich(term: Term, scope: Scope) -> bool:
     """Nonnegative scalars times Z' F Z, for a semidefinite F or none."""
-    factors = _factors(term)
-    matrices = [factor for factor in factors if not factor.shape.is_scalar]
+    parts = factors(term)
+    matrices = [factor for factor in parts if not factor.shape.is_scalar]
     while len(matrices) > 1 and _are_transposes(matrices[0], matrices[-1], scope):
         matrices = matrices[1:-1]
-    rest = [*matrices, *(factor for factor in factors if factor.shape.is_scalar)]
+    rest = [*matrices, *(factor for factor in parts if factor.shape.is_scalar)]
     return len(matrices) <= 1 and all(is_semidefinite(factor, scope) for factor in rest)
 
 

@@ -6,6 +6,7 @@ assumed of a random vector's value says nothing inside a moment.
 
 from collections.abc import Iterable, Sequence
 
+from theory.language.builders import is_zero
 from theory.language.degrees import random_names
 from theory.language.facts import Fact, Statement, terms_of
 from theory.language.operators import MOMENTS, OPERATORS, Degree
@@ -14,10 +15,6 @@ from theory.language.properties import PROPERTIES
 from theory.language.scope import Scope
 from theory.language.source import Problem
 from theory.language.terms import Term, subterms
-
-
-def _is_zero(term: Term) -> bool:
-    return term.op == "zeros" or (term.op == "number" and not term.value)
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -41,7 +38,7 @@ def _paired(moment: Term) -> Sequence[Term]:
 def check_moments(hypothesis: Fact, scope: Scope) -> None:
     """Refuses a hypothesis that gives a moment to what is fixed, or a covariance to what is independent."""
     moments = [term for term in subterms(hypothesis.terms) if term.op in MOMENTS]
-    is_uncorrelated = hypothesis.kind == "zero" and any(map(_is_zero, hypothesis.terms))
+    is_uncorrelated = hypothesis.kind == "zero" and any(map(is_zero, hypothesis.terms))
     for moment in moments:
         fixed = [arg for arg in moment.args if not random_names(arg, scope)]
         if len(fixed) == len(moment.args) or (fixed and moment.op == "Cov" and not is_uncorrelated):

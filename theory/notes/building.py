@@ -18,6 +18,7 @@ from theory.language import (
     Statement,
     Term,
     Variable,
+    builders,
     make_claim,
     subterms,
     terms_of,
@@ -101,7 +102,7 @@ def shape_link(
                 for said in knowledge[name].properties
                 if said in ("symmetric", "orthogonal", "positive definite")
             ]
-            hypotheses += [Property(trees.name(name), said) for said in kept]
+            hypotheses += [Property(builders.named(name), said) for said in kept]
     return solve(knowledge, meanings, facts, hypotheses, reading.memory, search, reading.scalars), hypotheses
 
 
@@ -187,7 +188,7 @@ class _Builder:
             if part.op == "apply":
                 name = self.opaque.setdefault(part, f"{part.value}_{len(self.opaque) + 1}_")
                 self.meanings[name], self.shapes.found[name] = Meaning(), Shape(ONE, ONE)
-                return replace(trees.name(name), span=part.span)
+                return replace(builders.named(name), span=part.span)
             return part
 
         if trees.has_op(term, "ones", "sum", "block"):
@@ -390,7 +391,7 @@ class _Builder:
 
     def helper(self, name: str, shape: Shape, *properties: str) -> Term:
         self.document.add_variable(Variable(name, shape, properties))
-        return trees.name(name)
+        return builders.named(name)
 
     def declare(self, name: str) -> None:
         if name in self.done:
@@ -425,10 +426,10 @@ class _Builder:
                 self.document.add_variable(self.noise)
             root = self.helper(f"root_{name}", Shape(shape.rows, self.noise.shape.rows))
             self.document.add_definition(
-                name, trees.apply("add", mean, trees.product([root, trees.name("noise_")]))
+                name, builders.applied("add", mean, builders.chained([root, builders.named("noise_")]))
             )
             if law.cov is not None:
-                spread = trees.product([root, trees.transposed(root)])
+                spread = builders.chained([root, builders.primed(root)])
                 self.spreads.append(Relation("=", self.sized(law.cov), spread))
             return
         square = Shape(shape.rows, shape.rows)
@@ -473,6 +474,10 @@ class _Builder:
                     grounds.append(Ground(f"{one} and {other} are {said.how}", said.span))
                 else:
                     guesses.append(
-                        Relation("=", trees.apply("Cov", *map(trees.name, (one, other))), trees.ZERO)
+                        Relation(
+                            "=",
+                            builders.applied("Cov", *map(builders.named, (one, other))),
+                            builders.ZERO_TERM,
+                        )
                     )
         return guesses, grounds

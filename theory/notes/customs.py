@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from theory.language import Fact, Relation, Term, parse_term
+from theory.language import Fact, Relation, Term, builders, parse_term
 from theory.notes import trees
 from theory.notes.building import Built, Reading
 from theory.notes.knowledge import Knowledge, Meaning
@@ -63,7 +63,7 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
         cast.setdefault(role, name)
     if "X" not in cast or cast["X"] not in knowledge.oblong:
         return None
-    table = {trees.name(role): trees.name(name) for role, name in cast.items()}
+    table = {builders.named(role): builders.named(name) for role, name in cast.items()}
     moments = any(trees.has_op(term, "E", "Var", "Cov", "MSE", "MSEM", "Bias") for term in terms)
     noise = cast.get("noise", "")
     for name in dict.fromkeys([*meanings, *filter(None, [cast.get("y")])]):
@@ -77,11 +77,11 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
             instead[name] = Meaning(trees.unplaced(trees.substitute(body, table)))
     assuming = _equations(instead)
     if moments and noise in knowledge.closure(terms, instead) and not (law := knowledge.meaning(noise)).body:
-        mean, cov = law.mean or trees.ZERO, law.cov
-        assuming += [Relation("=", trees.apply("E", trees.name(noise)), mean)] * (law.mean is None)
+        mean, cov = law.mean or builders.ZERO_TERM, law.cov
+        assuming += [Relation("=", builders.applied("E", builders.named(noise)), mean)] * (law.mean is None)
         if cov is None and cast.get("sigma") in meanings:
             cov = trees.unplaced(trees.substitute(parse_term("sigma^2 I"), table))
-            assuming.append(Relation("=", trees.apply("Cov", trees.name(noise)), cov))
+            assuming.append(Relation("=", builders.applied("Cov", builders.named(noise)), cov))
         instead[noise] = Meaning(None, mean, cov, law.normal)
     return Reading(instead, assuming=tuple(assuming)) if assuming else None
 
@@ -103,13 +103,13 @@ def _twins(knowledge: Knowledge, meanings: Mapping[str, Meaning]) -> dict[str, M
                 twin
                 and twin != name
                 and twin not in found
-                and name not in knowledge.closure([trees.name(twin)])
+                and name not in knowledge.closure([builders.named(twin)])
             ):
                 known = knowledge.meaning(twin).terms or knowledge[twin].firm
                 if known or (
                     twin in meanings and notation.used(twin, "written") >= notation.used(name, "written")
                 ):
-                    found[name] = Meaning(trees.name(twin))
+                    found[name] = Meaning(builders.named(twin))
                     break
     return found
 
@@ -121,7 +121,9 @@ def twin_readings(knowledge: Knowledge, terms: Sequence[Term]) -> Reading | None
 
 def _equations(meanings: Mapping[str, Meaning]) -> list[Fact]:
     return [
-        Relation("=", trees.name(name), meaning.body) for name, meaning in meanings.items() if meaning.body
+        Relation("=", builders.named(name), meaning.body)
+        for name, meaning in meanings.items()
+        if meaning.body
     ]
 
 
@@ -131,7 +133,7 @@ def usual_law(knowledge: Knowledge, built: Built) -> Reading | None:
         return None
     law, assuming = knowledge.meaning(name), list[Fact]()
     for other, meaning in built.meanings.items():
-        symbol, term = knowledge.notation.symbol(other), trees.name(other)
+        symbol, term = knowledge.notation.symbol(other), builders.named(other)
         if (
             meaning.terms
             or symbol.accents
@@ -140,8 +142,8 @@ def usual_law(knowledge: Knowledge, built: Built) -> Reading | None:
             continue
         if symbol.letter == "mu" and law.mean is None:
             law = replace(law, mean=term)
-            assuming.append(Relation("=", trees.apply("E", trees.name(name)), term))
+            assuming.append(Relation("=", builders.applied("E", builders.named(name)), term))
         elif symbol.letter == "Sigma" and law.cov is None:
             law = replace(law, cov=term)
-            assuming.append(Relation("=", trees.apply("Cov", trees.name(name)), term))
+            assuming.append(Relation("=", builders.applied("Cov", builders.named(name)), term))
     return Reading({name: law}, assuming=tuple(assuming)) if assuming else None

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import combinations
 
-from theory.language import SCALAR, Property
+from theory.language import SCALAR, Property, builders
 from theory.notes import trees
 from theory.notes.extents import Extent
 from theory.notes.knowledge import FACTS_KEPT, Entry, Given, Knowledge, Meaning
@@ -161,7 +161,7 @@ class Declarer:
                 knowledge.marks.add(caveat.word)
             return
         if caveat.denied:
-            terms = [*map(trees.name, caveat.names), *caveat.expressions]
+            terms = [*map(builders.named, caveat.names), *caveat.expressions]
             gone = {Property(term, said) for term in terms for said in caveat.mentioned}
             knowledge.standing = [f for f in knowledge.standing if f.reason == "author" or f not in gone]
             knowledge.givens = [given for given in knowledge.givens if given.fact not in gone]

@@ -12,6 +12,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from theory.language import Size, Term
+from theory.language.builders import ZERO_TERM
 from theory.language.limits import DIGITS
 from theory.notes import limits
 from theory.notes import vocabulary as words
@@ -20,7 +21,7 @@ from theory.notes.items import Item, depths, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.naming import NameParser
 from theory.notes.scripts import read_dimensions, read_size
-from theory.notes.trees import ZERO, has_op, names_in
+from theory.notes.trees import has_op, names_in
 
 _DIVISORS = frozenset(["n", "N", "m", "p", "s", "sigma", "tau", "lambda", "pi"])
 _INDEX = re.compile(r"[a-z]|[-+,:\di-nt]+")
@@ -274,7 +275,7 @@ class FormulaParser(NameParser):
         cells = [self.read(cell or zero) for row in rows for cell in row]
         term = (
             cells[0]
-            if len(cells) == 1 or set(cells) == {ZERO}
+            if len(cells) == 1 or set(cells) == {ZERO_TERM}
             else self.node(first, "block", *cells, value=(len(rows), len(rows[0])))
         )
         return self.node(first, "det", term) if item.word == "det" else term

@@ -6,8 +6,9 @@ That makes g the gradient of f, and it holds for the gradient of every quadratic
 from fractions import Fraction
 
 from theory.language import Relation, Term
+from theory.language.builders import applied, chained, named, primed
 from theory.notes.knowledge import Entry, Knowledge
-from theory.notes.trees import apply, name, names_in, product, rewrite, substitute, transposed
+from theory.notes.trees import names_in, rewrite, substitute
 
 _LARGEST = 300  # nodes in a function, with its definitions written out
 
@@ -21,7 +22,7 @@ def _written_out(knowledge: Knowledge, function: Term, variable: str) -> Term | 
             if body.nodes > _LARGEST:
                 return None
             if variable in names_in(body):
-                table[name(other)] = body
+                table[named(other)] = body
     whole = substitute(function, table)
     return whole if variable in names_in(whole) and whole.nodes <= _LARGEST else None
 
@@ -31,17 +32,17 @@ def gradient_relations(knowledge: Knowledge, function: Term, variable: str, grad
     if (whole := _written_out(knowledge, function, variable)) is None:
         return []
     matrix = knowledge.notation.symbol(variable).capital
-    step = name("Step" if matrix else "step")
+    step = named("Step" if matrix else "step")
     knowledge.entries[step.value] = Entry(shape=knowledge[variable].shape, introduced=True)
 
     def at(shift: Term) -> Term:
-        return rewrite(whole, lambda part: apply("add", part, shift) if part == name(variable) else part)
+        return rewrite(whole, lambda part: applied("add", part, shift) if part == named(variable) else part)
 
-    difference = apply("add", at(step), apply("neg", at(apply("neg", step))))
-    half = apply("div", difference, Term("number", value=Fraction(2)))
-    pairings = [product([transposed(step), gradient]), product([gradient, step])]
+    difference = applied("add", at(step), applied("neg", at(applied("neg", step))))
+    half = applied("div", difference, Term("number", value=Fraction(2)))
+    pairings = [chained([primed(step), gradient]), chained([gradient, step])]
     if matrix:
-        pairings = [apply("tr", pairing) for pairing in pairings]
+        pairings = [applied("tr", pairing) for pairing in pairings]
     else:
-        pairings.append(product([transposed(gradient), step]))
+        pairings.append(chained([primed(gradient), step]))
     return [Relation("=", half, pairing, gradient.span) for pairing in pairings]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from theory.language import Claim, Fact, Property, Relation, Span, Term, show, subterms
+from theory.language import Claim, Fact, Property, Relation, Span, Term, builders, show, subterms
 from theory.notes import trees
 from theory.notes.knowledge import Knowledge, Meaning
 
@@ -21,11 +21,11 @@ def place_of(terms: Iterable[Term]) -> Span | None:
 
 def equations_of(name: str, meaning: Meaning) -> list[Relation]:
     """A definition or a law as facts."""
-    symbol = trees.name(name)
+    symbol = builders.named(name)
     sides = (
         (symbol, meaning.body),
-        (trees.apply("E", symbol), meaning.mean),
-        (trees.apply("Cov", symbol), meaning.cov),
+        (builders.applied("E", symbol), meaning.mean),
+        (builders.applied("Cov", symbol), meaning.cov),
     )
     return [Relation("=", left, right, right.span) for left, right in sides if right is not None]
 
@@ -48,7 +48,7 @@ def grounds_of(
         for said in variable.properties:
             kin = (said, "full rank", "orthogonal")
             if span := next((entry.places[each] for each in kin if each in entry.places), None):
-                stated.append(Property(trees.name(variable.name), said, span))
+                stated.append(Property(builders.named(variable.name), said, span))
         if variable.normal and (span := entry.places.get("normal")):
             yield Ground(f"{variable.name} is normal", span)
     for name, meaning in meanings.items():

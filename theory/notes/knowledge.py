@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
 from itertools import count
 
-from theory.language import Definition, Fact, Property, Shape, Size, Span, Term, Variable, subterms
+from theory.language import Definition, Fact, Property, Shape, Size, Span, Term, Variable, builders, subterms
 from theory.language.inference import Equations, unknowns
 from theory.language.properties import OF_SQUARES
 from theory.notes import trees
@@ -135,8 +135,8 @@ class Knowledge:
         if symbol.accents == ("bar",) and symbol.subscript in ("", "n") and not symbol.arguments:
             for letter in "itk":
                 if member := self.notation.names.get(replace(symbol, accents=(), subscript=letter)):
-                    total = Term("sum", (trees.name(member),), Range(letter, None))
-                    return Meaning(trees.apply("div", total, trees.name("n")))
+                    total = Term("sum", (builders.named(member),), Range(letter, None))
+                    return Meaning(builders.applied("div", total, builders.named("n")))
         return Meaning()
 
     def meaning(self, name: str) -> Meaning:
@@ -251,7 +251,7 @@ class Knowledge:
 
     def _keep_in_blocks(self, block: Term, properties: list[str]) -> None:
         corners = block.args[:: block.value[1] + 1]
-        if {*block.args} == {*corners, trees.ZERO} and all(corner.op == "name" for corner in corners):
+        if {*block.args} == {*corners, builders.ZERO_TERM} and all(corner.op == "name" for corner in corners):
             for corner in corners:
                 self.attribute(corner.value, *properties)
         else:
@@ -349,8 +349,8 @@ def _oblong(written: list[Term], notation: Notation) -> frozenset[str]:
             square.add(term.args[0].value)
         if term.op == "inverse":
             for part in term.args[0].args if term.args[0].op == "add" else term.args:
-                first, *rest = trees.factors(part)
-                if rest and trees.transposed(first) == rest[-1]:
+                first, *rest = builders.factors(part)
+                if rest and builders.primed(first) == rest[-1]:
                     inner = first.args[0] if first.op == "transpose" else first
                     usual = inner.op == "name" and notation.symbol(inner.value).letter in tuple("XZH")
                     if usual or (inner.op == "name" and len(rest) == 1):
@@ -364,8 +364,8 @@ def _bread(written: list[Term]) -> frozenset[str]:
     for term in written:
         if (
             term.op == "mul"
-            and len(parts := trees.factors(term)) > 2
-            and trees.transposed(parts[-1]) == parts[-3]
+            and len(parts := builders.factors(term)) > 2
+            and builders.primed(parts[-1]) == parts[-3]
         ):
             found.update(part.value for part in (parts[-1], parts[-3]) if part.op == "name")
     return frozenset(found)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from theory.language import Fact, Property, Relation, Term, subterms
+from theory.language import Fact, Property, Relation, Term, builders, subterms
 from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
 from theory.notes import trees
@@ -34,7 +34,7 @@ _OF_LOW_RANK = re.compile(r"(?i)compact|truncated|\brank @|low rank")
 
 def is_partition(term: Term) -> bool:
     """Whether it only gives names to the blocks of a matrix."""
-    return term.op == "block" and all(cell.op == "name" or cell == trees.ZERO for cell in term.args)
+    return term.op == "block" and all(cell.op == "name" or cell == builders.ZERO_TERM for cell in term.args)
 
 
 class Learner:
@@ -105,9 +105,9 @@ class Learner:
         for other, meaning in knowledge.closure([body]).items():
             if meaning.body and name in trees.names_in(meaning.body):
                 knowledge.give(other, Meaning())
-                knowledge.state(Given(Relation("=", trees.name(other), meaning.body), chain, True))
+                knowledge.state(Given(Relation("=", builders.named(other), meaning.body), chain, True))
         before = knowledge.meaning(name)
-        guesses = () if granted else (Relation("=", trees.name(name), body),)
+        guesses = () if granted else (Relation("=", builders.named(name), body),)
         knowledge.give(name, Meaning(body, guesses=guesses, contested=contested))
         cased = chain.stance in (Stance.SUPPOSED, Stance.ASSUMED) and name in self.seen
         if cased or (before.body and chain.extent and chain.extent.stance is Stance.SUPPOSED):
@@ -127,7 +127,7 @@ class Learner:
                         knowledge[other].random = knowledge[other].random or part is noise
             self.introduce([body])
         self.decomposition(body, chain)
-        self.accept(Relation("=", trees.name(name), body))
+        self.accept(Relation("=", builders.named(name), body))
         self.introduce([body])
 
     def unread(self, name: str) -> None:
@@ -160,10 +160,10 @@ class Learner:
         lasting = relation.op == "=" and self.decomposition(relation.right, chain)
         if (
             lasting
-            and len(parts := trees.factors(relation.left)) == 2
-            and trees.transposed(parts[0]) == parts[1]
+            and len(parts := builders.factors(relation.left)) == 2
+            and builders.primed(parts[0]) == parts[1]
         ):
-            middle = trees.factors(relation.right)[1].value
+            middle = builders.factors(relation.right)[1].value
             inverted = self.knowledge.oblong.intersection(trees.names_in(relation.left))
             self.knowledge.attribute(middle, "positive definite" if inverted else "positive semidefinite")
         cells = [self.notation.symbol(name) for name in trees.names_in(relation.right)]
@@ -171,11 +171,11 @@ class Learner:
             relation.right.op == "block" and bool(cells) and all(cell.capital or cell.bold for cell in cells)
         )
         for product, whole in (relation.terms, relation.terms[::-1]):
-            parts = trees.factors(product)
+            parts = builders.factors(product)
             lasting |= (
-                granted and whole.op == "name" and len(parts) == 2 and trees.transposed(parts[0]) == parts[1]
+                granted and whole.op == "name" and len(parts) == 2 and builders.primed(parts[0]) == parts[1]
             )
-            if len(parts) == 2 and trees.transposed(parts[0]) == parts[1] and whole.op in ("name", "inverse"):
+            if len(parts) == 2 and builders.primed(parts[0]) == parts[1] and whole.op in ("name", "inverse"):
                 for root in set(trees.names_in(product)) - self.knowledge.oblong:
                     if self.notation.symbol(root).letter in tuple("CGLPRT"):  # a Cholesky factor, or the like
                         self.knowledge[root].kind, self.knowledge[root].shape = "square", None
@@ -186,7 +186,11 @@ class Learner:
 
     def sign(self, relation: Relation) -> bool:
         """`lambda > 0`, and `A > 0` for a matrix."""
-        if relation.op not in (">", ">=") or not self.is_free(relation.left) or relation.right != trees.ZERO:
+        if (
+            relation.op not in (">", ">=")
+            or not self.is_free(relation.left)
+            or relation.right != builders.ZERO_TERM
+        ):
             return False
         entry, symbol = self.knowledge[relation.left.value], self.notation.symbol(relation.left.value)
         if symbol.capital or not symbol.bold:
@@ -212,7 +216,7 @@ class Learner:
 
     def decomposition(self, term: Term, chain: Chain) -> bool:
         """The factors of `P L P'` and `U D V'`, where the text names the decomposition."""
-        parts = trees.factors(term)
+        parts = builders.factors(term)
         if (
             len(parts) == 2
             and self.is_free(parts[0])
@@ -252,7 +256,7 @@ class Learner:
         forms = (Relation("=", left, right), Relation("=", right, left))
         knowledge.denied.update(forms)
         knowledge.givens = [given for given in knowledge.givens if given.fact not in forms]
-        if left == trees.transposed(right):
+        if left == builders.primed(right):
             knowledge.denied.update(Property(side, "symmetric") for side in relation.terms)
         if left.op == "rank" and left.args[0].op == "name":
             knowledge[left.args[0].value].mentioned |= {"full column rank"}
@@ -261,7 +265,11 @@ class Learner:
         """Notes what `Cov(u, v) = C` says of a pair. True if it grants that they are uncorrelated."""
         moment = relation.left
         sides = (
-            trees.factors(moment.args[0]) if moment.op == "E" else moment.args if moment.op == "Cov" else ()
+            builders.factors(moment.args[0])
+            if moment.op == "E"
+            else moment.args
+            if moment.op == "Cov"
+            else ()
         )
         bare = [side.args[0] if side.op == "transpose" else side for side in sides]
         pair = frozenset(side.value for side in bare if side.op == "name")
@@ -269,13 +277,13 @@ class Learner:
             return False
         if moment.op == "E" and not all(is_said_random(self.knowledge, name) for name in pair):
             return False
-        zero = relation.op == "=" and (relation.right == trees.ZERO or relation.right.op == "zeros")
+        zero = relation.op == "=" and (relation.right == builders.ZERO_TERM or relation.right.op == "zeros")
         if not zero or chain.stance is Stance.UNCLEAR:
             self.knowledge.correlated.add(pair)
             self.knowledge.unrelated.pop(pair, None)
             return False
         means = [self.knowledge.meaning(name).mean for name in pair]
-        if not chain.presented or not chain.extent or (moment.op == "E" and trees.ZERO not in means):
+        if not chain.presented or not chain.extent or (moment.op == "E" and builders.ZERO_TERM not in means):
             return False
         self.knowledge.separate(
             Independence(pair, "uncorrelated", chain.math.span, chain.clause, chain.extent)
@@ -288,11 +296,11 @@ class Learner:
         if relation.op != "=" or moment.op not in ("E", "Var", "Cov") or len(set(moment.args)) > 1:
             return None
         inner, part = moment.args[0], "mean" if moment.op == "E" else "cov"
-        parts = [inner.args[0]] * 2 if inner.op == "power" and inner.value == 2 else trees.factors(inner)
+        parts = [inner.args[0]] * 2 if inner.op == "power" and inner.value == 2 else builders.factors(inner)
         if (
             part == "mean"
             and len(parts) == 2
-            and (parts[1] == trees.transposed(parts[0]) or inner.op == "power")
+            and (parts[1] == builders.primed(parts[0]) or inner.op == "power")
         ):
             inner, part = parts[0], "cov"
             if (
@@ -302,12 +310,15 @@ class Learner:
                 and inner.args[1].op == "neg"
             ):
                 centre = inner.args[1].args[0]
-                known = (self.knowledge.meaning(inner.args[0].value).mean, trees.apply("E", inner.args[0]))
+                known = (
+                    self.knowledge.meaning(inner.args[0].value).mean,
+                    builders.applied("E", inner.args[0]),
+                )
                 inner = inner.args[0] if centre in known else inner
             elif inner.op == "name":
                 mean = self.knowledge.meaning(inner.value).mean
                 noise = self.notation.symbol(inner.value).letter in _NOISE
-                if not (mean.op == "zeros" or mean == trees.ZERO if mean else noise):
+                if not (mean.op == "zeros" or mean == builders.ZERO_TERM if mean else noise):
                     return None
         if inner.op != "name" or trees.has_op(relation.right, *MOMENTS):
             return None
@@ -330,12 +341,12 @@ class Learner:
             rest = [arg for arg in body.args if arg is not noise]
             if any(m.has_law or self.knowledge[n].random for n, m in self.knowledge.closure(rest).items()):
                 return None
-            systematic = rest[0] if len(rest) == 1 else trees.apply("add", *rest)
+            systematic = rest[0] if len(rest) == 1 else builders.applied("add", *rest)
             if part == "mean":
                 value = (
-                    trees.ZERO
+                    builders.ZERO_TERM
                     if value == systematic
-                    else trees.apply("add", value, trees.apply("neg", systematic))
+                    else builders.applied("add", value, builders.applied("neg", systematic))
                 )
             name = noise.value
         old = self.knowledge.meaning(name)
@@ -345,13 +356,13 @@ class Learner:
             and old.mean is None
             and relation.left.args[0].args[0].op == "name"
         )
-        for candidate in (value, trees.product([value, Term("identity")])) if part == "cov" else (value,):
-            new = replace(old, mean=trees.ZERO) if centred else old
+        for candidate in (value, builders.chained([value, Term("identity")])) if part == "cov" else (value,):
+            new = replace(old, mean=builders.ZERO_TERM) if centred else old
             new = replace(new, mean=candidate) if part == "mean" else replace(new, cov=candidate)
             own = equations_of(name, Meaning(mean=candidate) if part == "mean" else Meaning(cov=candidate))
             guesses = [fact for fact in old.guesses if fact.terms[0] != own[0].left]
             if centred:
-                guesses += equations_of(name, Meaning(mean=trees.ZERO))
+                guesses += equations_of(name, Meaning(mean=builders.ZERO_TERM))
             if not granted:
                 guesses += own
             contested = old.contested or (
@@ -360,7 +371,7 @@ class Learner:
             normal = old.normal or chain.law == "normal"
             new = replace(new, normal=normal, guesses=tuple(guesses), contested=contested)
             with suppress(Conflict, Unreadable):
-                same = Relation("=", trees.name(name), trees.name(name))
+                same = Relation("=", builders.named(name), builders.named(name))
                 shape_link(self.knowledge, [same], Reading({name: new}))[0].keep()
                 meanings = self.knowledge[name].meanings
                 if old.has_law and getattr(old, part) is None:
@@ -370,7 +381,7 @@ class Learner:
                 self.end_with_case(name, new, old)
                 if granted:
                     self.defined.append(name)
-                self.introduce([value, trees.name(name)])
+                self.introduce([value, builders.named(name)])
                 return name
         self.knowledge.give(name, Meaning())
         return None
@@ -417,7 +428,7 @@ class Learner:
         label = {"pinv": "+", "transpose": "'"}.get(left.op, "2")
         spelling = base.spelling + ("'" if left.op == "transpose" else f"^{label}")
         symbol = replace(base, label=base.label + label, spelling=spelling)
-        self.knowledge.aliases[left] = trees.name(self.notation.name(symbol))
+        self.knowledge.aliases[left] = builders.named(self.notation.name(symbol))
         return self.knowledge.aliases[left]
 
     def alternative(
@@ -426,7 +437,7 @@ class Learner:
         """Keeps both versions of a definition, since either may be the one that later lines use."""
         if name not in self.knowledge.closure([body]) and trees.names_in(body):
             current = self.knowledge.meaning(name)
-            needs = (Relation("=", trees.name(name), body),) if guesses is None else tuple(guesses)
+            needs = (Relation("=", builders.named(name), body),) if guesses is None else tuple(guesses)
             self.knowledge.give(name, Meaning(body, guesses=needs, contested=not in_force, second=True))
             if not in_force and current.body:
                 self.knowledge.give(name, current)
@@ -445,7 +456,7 @@ class Learner:
         part = self.law_part(relation)
         if part is None or self.knowledge[part[0]].settled:
             return False
-        return self.is_free(trees.name(part[0])) or self.knowledge[part[0]].response
+        return self.is_free(builders.named(part[0])) or self.knowledge[part[0]].response
 
     def special_case(self, relation: Relation, chain: Chain) -> None:
         if relation.left.value not in self.notation.sizes:
@@ -459,11 +470,11 @@ class Learner:
         if any(trees.has_op(term, "det") for term in relation.terms):
             return []
         entrywise = outright and relation.left.op == relation.right.op == "block"
-        for pair in trees.differences(*map(trees.regrouped, relation.terms)):
+        for pair in trees.differences(*map(builders.flattened, relation.terms)):
             for new, old in (pair, pair[::-1]):
                 fresh = self.is_open(new) and (entrywise or old.op == "block" or self.is_new(new, outright))
                 compound = trees.names_in(old) and not (
-                    self.is_free(old) or self.is_free(trees.transposed(old))
+                    self.is_free(old) or self.is_free(builders.primed(old))
                 )
                 if (
                     fresh
@@ -515,6 +526,8 @@ class Learner:
         ):
             return None
         self.define(
-            noise.value, trees.apply("add", relation.left, *(trees.apply("neg", arg) for arg in rest)), chain
+            noise.value,
+            builders.applied("add", relation.left, *(builders.applied("neg", arg) for arg in rest)),
+            chain,
         )
         return str(noise.value)

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-from theory.language import Claim, Term, subterms
+from theory.language import Claim, Term, builders, subterms
 from theory.language.operators import MOMENTS, OPERATORS, Degree
-from theory.notes import trees
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
 from theory.notes.symbols import Symbol
@@ -77,7 +76,7 @@ def check_conditions(knowledge: Knowledge, terms: Sequence[Term]) -> None:
         everywhere = all(name in (moment.value or ()) for moment in moments)
         averaged = knowledge.closure(arg for moment in moments for arg in moment.args)
         inside = name in averaged and averaged[name].body is None
-        rests = knowledge.closure([trees.name(name)])
+        rests = knowledge.closure([builders.named(name)])
         varies = entry.response or any(meaning.has_law for meaning in rests.values())
         varies |= symbol.letter in PARAMETERS and is_said_random(knowledge, name)
         regressor = symbol.letter in ("X", "x", "Z") or symbol.letter in PARAMETERS

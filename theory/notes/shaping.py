@@ -3,17 +3,18 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from theory.language import ONE, SCALAR, Fact, Problem, Property, Shape, Size, Span, Term
+from theory.language import ONE, SCALAR, Fact, Problem, Property, Shape, Size, Span, Term, builders
+from theory.language.builders import ZERO_TERM
 from theory.language.inference import Equations, unknowns
 from theory.language.printing import brief
 from theory.language.properties import OF_SQUARES
 from theory.language.scope import Scope
 from theory.language.shapes import Checker, Node
 from theory.language.sizes import Form
-from theory.notes import limits, trees
+from theory.notes import limits
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
-from theory.notes.trees import ZERO, has_op, names_in, shown
+from theory.notes.trees import has_op, names_in, shown
 
 _SCALAR_LETTERS = frozenset(
     [
@@ -151,7 +152,7 @@ class Shapes(Checker):
         node = super().infer(raw, depth)
         if raw.op == "block":
             self.cells.setdefault(raw, [part.shape for part in node.parts])
-            if all(self.is_scalar(part) or part.raw == ZERO for part in node.parts):
+            if all(self.is_scalar(part) or part.raw == ZERO_TERM for part in node.parts):
                 self.prefer(
                     (size, ONE) for part in node.parts for size in part.shape if len(set(raw.args)) > 2
                 )
@@ -328,7 +329,7 @@ def solve(
         span = best.problem.span
         near = loose
         if best.in_link and span:
-            involved = knowledge.closure(map(trees.name, _names_within(facts, span)))
+            involved = knowledge.closure(map(builders.named, _names_within(facts, span)))
             near = [name for name in loose if name in involved]
         changes = [{name: options[name][1]} for name in near]
         changes += [{name: "scalar" for name in loose if "scalar" in options[name]}]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from theory.language import Term
+from theory.language import Term, builders
 from theory.notes import trees
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.symbols import Symbol
@@ -33,7 +33,7 @@ def shifted_meanings(knowledge: Knowledge, names: Iterable[str]) -> dict[str, Me
             symbol = _shifted(notation.symbols[part.value], step)
             new = notation.name(symbol if symbol in notation.names else replace(symbol, spelling=""))
             knowledge[new].introduced = True
-            return trees.name(new)
+            return builders.named(new)
 
         return term and trees.rewrite(term, change)
 

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from theory.language import ONE, Shape, Size, Term
+from theory.language.builders import applied, chained, factors, named, primed
 from theory.notes.formulas import Range
 from theory.notes.knowledge import Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.shaping import Shapes
-from theory.notes.trees import apply, factors, name, names_in, product, size_term, transposed
+from theory.notes.trees import names_in, size_term
 
 _BEYOND = "it holds a sum that is not a product of matrices"
 
@@ -54,29 +55,29 @@ class Stacker:
         if self.range.letter in names_in(term):
             raise Unreadable(_BEYOND)
         if not self.varies(term):
-            return product([size_term(self.length), self.rewrite(term)])
+            return chained([size_term(self.length), self.rewrite(term)])
         if term.op in ("add", "neg", "transpose", "E", "tr"):
             return replace(term, args=tuple(map(self.total, term.args)))
         if term.op == "div" and not self.varies(term.args[1]):
-            return apply("div", self.total(term.args[0]), self.rewrite(term.args[1]))
+            return applied("div", self.total(term.args[0]), self.rewrite(term.args[1]))
         if body := self.body(term):
             return self.total(body)
         parts = [term.args[0]] * 2 if term.op == "power" and term.value == 2 else factors(term)
         for cut in range(1, len(parts)):
-            left, right = product(parts[:cut]), product(parts[cut:])
+            left, right = chained(parts[:cut]), chained(parts[cut:])
             if (
                 self.varies(left)
                 and self.varies(right)
                 and self.shapes.of(left).cols == ONE == self.shapes.of(right).rows
             ):
-                return product([transposed(self.stack(left)), self.stack(right)])
+                return chained([primed(self.stack(left)), self.stack(right)])
         if self.shapes.of(term).rows == ONE:
-            return product([transposed(self.ones), self.stack(term)])
-        return product([transposed(self.stack(term)), self.ones])
+            return chained([primed(self.ones), self.stack(term)])
+        return chained([primed(self.stack(term)), self.ones])
 
     def as_row(self, term: Term) -> Term:
         fixed = self.rewrite(term)
-        return fixed if self.shapes.of(term).rows == ONE else transposed(fixed)
+        return fixed if self.shapes.of(term).rows == ONE else primed(fixed)
 
     def stack(self, term: Term) -> Term:
         """The matrix whose row i is the term: a scalar, a row, or a column laid flat."""
@@ -84,7 +85,7 @@ class Stacker:
         if ONE not in shape:
             raise Unreadable(_BEYOND)
         if not self.varies(term):
-            return product([self.ones, self.as_row(term)])
+            return chained([self.ones, self.as_row(term)])
         match term.op, term.args:
             case "name", _:
                 body = self.body(term)
@@ -95,14 +96,16 @@ class Stacker:
                 return replace(term, args=tuple(map(self.stack, args)))
             case "div", (above, below):
                 if self.varies(below):
-                    return product([apply("inverse", apply("diag", self.stack(below))), self.stack(above)])
-                return apply("div", self.stack(above), self.rewrite(below))
+                    return chained(
+                        [applied("inverse", applied("diag", self.stack(below))), self.stack(above)]
+                    )
+                return applied("div", self.stack(above), self.rewrite(below))
             case "inverse", (inner,):
-                return product([apply("inverse", apply("diag", self.stack(inner))), self.ones])
+                return chained([applied("inverse", applied("diag", self.stack(inner))), self.ones])
             case "power", (inner,) if term.value == 2 and inner.op == "norm":
-                return self.stack_product(transposed(inner.args[0]), inner.args[0])
+                return self.stack_product(primed(inner.args[0]), inner.args[0])
             case "power", (inner,) if 2 <= term.value <= 4:
-                return self.stack(product([inner] * term.value))
+                return self.stack(chained([inner] * term.value))
             case "mul", (left, right):
                 return self.stack_product(left, right)
         raise Unreadable(_BEYOND)
@@ -111,17 +114,17 @@ class Stacker:
         for scalar, other in ((left, right), (right, left)):
             if self.shapes.of(scalar).is_scalar:
                 if not self.varies(scalar):
-                    return product([self.rewrite(scalar), self.stack(other)])
+                    return chained([self.rewrite(scalar), self.stack(other)])
                 if not self.varies(other):
-                    return product([self.stack(scalar), self.as_row(other)])
-                return product([apply("diag", self.stack(scalar)), self.stack(other)])
+                    return chained([self.stack(scalar), self.as_row(other)])
+                return chained([applied("diag", self.stack(scalar)), self.stack(other)])
         if not self.varies(left) and self.shapes.of(right).cols == ONE:
-            return product([self.stack(right), transposed(self.rewrite(left))])
+            return chained([self.stack(right), primed(self.rewrite(left))])
         if not self.varies(right) and self.shapes.of(left).rows == ONE:
-            return product([self.stack(left), self.rewrite(right)])
+            return chained([self.stack(left), self.rewrite(right)])
         if self.shapes.of(left).rows == ONE == self.shapes.of(right).cols:
             ones = Term("ones", value=(self.shapes.of(left).cols,))
-            return product([apply("hadamard", self.stack(left), self.stack(right)), ones])
+            return chained([applied("hadamard", self.stack(left), self.stack(right)), ones])
         raise Unreadable(_BEYOND)
 
     def matrix(self, member: str, shape: Shape) -> Term:
@@ -136,7 +139,7 @@ class Stacker:
             ):
                 self.guessed = True
                 if not twin.label and self.shapes.prefer(zip(self.shapes.found[other], whole, strict=True)):
-                    return name(other)
+                    return named(other)
         if symbol.opaque:
             new = f"{member}_all"
         else:
@@ -158,10 +161,10 @@ class Stacker:
             if law.cov is not None:
                 identity = Term("identity", value=(self.length,))
                 cov = (
-                    apply("diag", self.stack(law.cov))
+                    applied("diag", self.stack(law.cov))
                     if self.varies(law.cov)
-                    else product([law.cov, identity])
+                    else chained([law.cov, identity])
                 )
             self.meanings[new], self.members[new] = Meaning(None, mean, cov, law.normal), member
             self.shapes.found[new] = whole
-        return name(new)
+        return named(new)

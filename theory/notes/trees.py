@@ -1,34 +1,16 @@
 """Small operations on raw terms."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
 
 from theory.language import Fact, Property, Shape, Size, Term, show, subterms
+from theory.language.builders import ZERO_TERM, applied, chained, factors, named
 from theory.language.operators import MOMENTS
-
-ZERO = Term("number", value=Fraction(0))
 
 
 def name(text: str) -> Term:
     return Term("name", value=text)
-
-
-def apply(op: str, *args: Term) -> Term:
-    return Term(op, args)
-
-
-def product(terms: Iterable[Term]) -> Term:
-    return reduce(lambda left, right: Term("mul", (left, right)), terms)
-
-
-def transposed(term: Term) -> Term:
-    return term.args[0] if term.op == "transpose" else Term("transpose", (term,), span=term.span)
-
-
-def factors(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in factors(arg)] if term.op == "mul" else [term]
 
 
 def names_in(*terms: Term) -> list[str]:
@@ -67,19 +49,14 @@ def on_terms(fact: Fact, change: Callable[[Term], Term]) -> Fact:
     return replace(fact, left=change(fact.left), right=change(fact.right))
 
 
-def regrouped(term: Term) -> Term:
-    """The term with every product grouped from the left."""
-    return rewrite(term, lambda part: product(factors(part)) if part.op == "mul" else part)
-
-
 def size_term(size: Size) -> Term:
     """A size as a number."""
     parts = []
     for names, count in sorted(size.terms, key=lambda term: term[1] < 0):
         numbers = [Term("number", value=Fraction(abs(count)))] * (abs(count) != 1 or not names)
-        part = product([*numbers, *map(name, names)])
-        parts.append(apply("neg", part) if count < 0 else part)
-    return parts[0] if len(parts) == 1 else apply("add", *parts)
+        part = chained([*numbers, *map(named, names)])
+        parts.append(applied("neg", part) if count < 0 else part)
+    return parts[0] if len(parts) == 1 else applied("add", *parts)
 
 
 def differences(left: Term, right: Term) -> list[tuple[Term, Term]]:
@@ -96,9 +73,9 @@ def shown(term: Term) -> Term:
 
     def change(part: Term) -> Term:
         if part.op == "sum":
-            return name(f"sum({show(part.args[0])})")
+            return named(f"sum({show(part.args[0])})")
         if part.op == "apply":
-            return name(f"{part.value}({show(part.args[0])})")
+            return named(f"{part.value}({show(part.args[0])})")
         if part.op == "ones" and part.value is None:
             return replace(part, value=(Size.of("n"),))
         return replace(part, value=None) if part.op in MOMENTS else part
@@ -126,6 +103,6 @@ def with_sized_zeros(block: Term, shapes: list[Shape]) -> Term:
     width, cells = block.value[1], list(block.args)
     for index, shape in enumerate(shapes):
         start = index - index % width
-        if {ZERO} in (set(block.args[start : start + width]), set(block.args[index % width :: width])):
+        if {ZERO_TERM} in (set(block.args[start : start + width]), set(block.args[index % width :: width])):
             cells[index] = Term("zeros", value=tuple(shape), span=cells[index].span)
     return replace(block, args=tuple(cells))
