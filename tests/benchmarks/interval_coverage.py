@@ -1,6 +1,6 @@
 """How often 95% intervals cover the truth: from the bootstrap, and for rare shares in small domains.
 
-Run as `python tests/benchmarks/interval_coverage.py`. It takes about ten minutes.
+Run as `python tests/benchmarks/interval_coverage.py`. It takes about twenty minutes.
 """
 
 from dataclasses import replace
@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from numeric import Design
+from numeric import Design, Infeasible
 
 STRATA, PSUS, HOMES, SIZE = 10, 40, 30, 3  # each within the one before
 UNITS = np.arange(STRATA * PSUS * HOMES * SIZE)
@@ -51,19 +51,24 @@ def covers(estimate, truth):
 def bootstrap_coverage(rng, samples, psus, homes, options, replicates=100):
     X = np.c_[np.ones(len(UNITS)), rng.random(len(UNITS)) < 0.5, clustered_noise(rng)]
     y, x = 10 + X[:, 1] + X[:, 2] + clustered_noise(rng), rng.uniform(1, 3, len(UNITS))
-    inside, options, covered = rng.random(len(UNITS)) < 0.25, dict(options), np.zeros(3)
+    inside, options, covered = rng.random(len(UNITS)) < 0.25, dict(options), []
     households = options.pop("households", False)
     for seed in range(samples):
         rows, design = draw(rng, psus, homes)
         homes_of_rows = HOME[rows] if households else None
         resampled = design.bootstrap(replicates, seed)
-        done = resampled.calibrate(X[rows], X.sum(axis=0), equal_within=homes_of_rows, **options)
-        covered += [
-            covers(done.total(y[rows]), y.sum()),
-            covers(done.ratio(y[rows], x[rows]), y.sum() / x.sum()),
-            covers(done.mean(y[rows], domain=inside[rows]), y[inside].mean()),
-        ]
-    return covered / samples
+        try:
+            done = resampled.calibrate(X[rows], X.sum(axis=0), equal_within=homes_of_rows, **options)
+        except Infeasible:
+            continue
+        covered.append(
+            [
+                covers(done.total(y[rows]), y.sum()),
+                covers(done.ratio(y[rows], x[rows]), y.sum() / x.sum()),
+                covers(done.mean(y[rows], domain=inside[rows]), y[inside].mean()),
+            ]
+        )
+    return *np.mean(covered, axis=0), samples - len(covered)
 
 
 def share_coverage(rng, samples, share, domains):
@@ -86,10 +91,11 @@ def main(samples=2000):
     for seed, (share, domains) in enumerate((s, d) for s in (0.01, 0.05, 0.2) for d in (30, 6, 1)):
         ours, plain, rows = share_coverage(np.random.default_rng(seed), samples, share, domains)
         print(f"| {share:.0%} | {rows:.0f} | {ours:.1%} | {plain:.1%} |", flush=True)
-    print(f"\n| Bootstrap, {samples:,} samples | total | ratio | mean of a domain |\n|---|---|---|---|")
+    print(f"\n| Bootstrap, {samples:,} samples | total | ratio | mean of a domain | no weights |")
+    print("|---|---|---|---|---|")
     for seed, (name, setting) in enumerate(SETTINGS.items(), 100):
         covered = bootstrap_coverage(np.random.default_rng(seed), samples, *setting)
-        print("| {} | {:.1%} | {:.1%} | {:.1%} |".format(name, *covered), flush=True)
+        print("| {} | {:.1%} | {:.1%} | {:.1%} | {} |".format(name, *covered), flush=True)
 
 
 if __name__ == "__main__":
