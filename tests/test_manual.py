@@ -44,7 +44,7 @@ def run_tests(names):
 
 def without_figures(text):
     """The last digits of a floating-point result depend on the machine."""
-    return re.sub(r"\d+\.\d+", lambda found: f"{float(found[0]):.4g}", text)
+    return re.sub(r"\d+\.\d{6,}", lambda found: f"{float(found[0]):.4g}", text)
 
 
 @pytest.mark.parametrize("reader", ["lecturer", "student"])
