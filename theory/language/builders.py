@@ -1,11 +1,10 @@
 """Building terms as a person writes them: flat products and sums, with no needless 1, I or bracket."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from theory.language.facts import Fact, Property, Relation
+from theory.language.facts import Relation
 from theory.language.operators import BINDERS
 from theory.language.sizes import Size
 from theory.language.terms import Term, Use
@@ -68,13 +67,6 @@ def untyped(term: Term) -> Term:
     return Term(_RAW_OPS.get(term.op, term.op), args, term.value)
 
 
-def with_terms(fact: Fact, terms: Iterable[Term]) -> Fact:
-    left, *right = terms
-    return (
-        replace(fact, term=left) if isinstance(fact, Property) else replace(fact, left=left, right=right[0])
-    )
-
-
 def rebuilt(term: Term, change: Callable[[Term], Term | None]) -> Term:
     """A raw term with each outermost part that `change` answers for replaced."""
     if (new := change(term)) is not None:
@@ -89,9 +81,14 @@ def factors(term: Term) -> list[Term]:
     return [part for arg in term.args for part in factors(arg)] if term.op in ("mul", "scale") else [term]
 
 
+def chained(parts: Iterable[Term]) -> Term:
+    """The product of one or more terms, each of which keeps its brackets."""
+    return reduce(lambda left, right: Term("mul", (left, right)), parts)
+
+
 def product(parts: Iterable[Term]) -> Term:
     flat = [factor for part in parts for factor in factors(part)]
-    return reduce(lambda left, right: applied("mul", left, right), flat) if flat else number(1)
+    return chained(flat) if flat else ONE_TERM
 
 
 def flattened(term: Term) -> Term:
@@ -128,16 +125,29 @@ def raised(term: Term, count: int) -> Term:
     return term if count == 1 else Term("power", (term,), count)
 
 
+def primed(term: Term) -> Term:
+    """With one transpose more or less, at the same place in its source."""
+    return term.args[0] if term.op == "transpose" else Term("transpose", (term,), span=term.span)
+
+
 def transposed(term: Term) -> Term:
     """The transpose of a raw term, with a product's factors reversed only if that writes fewer symbols."""
     reverse = product(toggled("transpose", factor) for factor in reversed(factors(term)))
     return min(toggled("transpose", term), reverse, key=lambda way: way.nodes)
 
 
+def negated(term: Term) -> Term:
+    """The negative of a raw or a typed term."""
+    return Term("neg", (term,), shape=term.shape)
+
+
 def gap(fact: Relation) -> Term:
     """The larger side of a typed order minus the smaller."""
-    large, small = (fact.right, fact.left) if fact.op[0] == "<" else (fact.left, fact.right)
+    large, small = fact.operands
     if is_zero(small):
         return large
-    minus = Term("neg", (small,), shape=small.shape)
-    return minus if is_zero(large) else Term("add", (*summands(large), minus), shape=large.shape)
+    return (
+        negated(small)
+        if is_zero(large)
+        else Term("add", (*summands(large), negated(small)), shape=large.shape)
+    )

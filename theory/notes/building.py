@@ -18,6 +18,7 @@ from theory.language import (
     Statement,
     Term,
     Variable,
+    builders,
     make_claim,
     subterms,
     terms_of,
@@ -29,6 +30,7 @@ from theory.notes import trees
 from theory.notes.grounds import Ground, grounds_of
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
+from theory.notes.marks import is_written_with
 from theory.notes.randomness import (
     check_conditions,
     is_parameter,
@@ -100,7 +102,7 @@ def shape_link(
                 for said in knowledge[name].properties
                 if said in ("symmetric", "orthogonal", "positive definite")
             ]
-            hypotheses += [Property(trees.name(name), said) for said in kept]
+            hypotheses += [Property(builders.named(name), said) for said in kept]
     return solve(knowledge, meanings, facts, hypotheses, reading.memory, search, reading.scalars), hypotheses
 
 
@@ -121,10 +123,22 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
     shapes, hypotheses = shape_link(knowledge, statement.facts, reading)
     shapes.prefer(reading.sizes)
     _refuse_barred(knowledge, shapes.meanings)
+    if knowledge.marks or knowledge.marked:
+        meant = (term for meaning in shapes.meanings.values() for term in meaning.terms)
+        _refuse_marks(knowledge, [*terms_of(statement.facts), *meant])
     try:
         return _Builder(knowledge, shapes, reading).build(statement, hypotheses)
     except Problem as problem:
         raise Unreadable(problem.message) from None
+
+
+def _refuse_marks(knowledge: Knowledge, terms: list[Term]) -> None:
+    for term in subterms(terms):
+        used = (mark for mark in sorted(knowledge.marks) if is_written_with(term, mark))
+        if mark := knowledge.marked.get(term) or next(used, ""):
+            raise Unreadable(
+                f"the text gives {mark} a meaning of its own, which the claim language cannot say"
+            )
 
 
 def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning]) -> None:
@@ -174,7 +188,7 @@ class _Builder:
             if part.op == "apply":
                 name = self.opaque.setdefault(part, f"{part.value}_{len(self.opaque) + 1}_")
                 self.meanings[name], self.shapes.found[name] = Meaning(), Shape(ONE, ONE)
-                return replace(trees.name(name), span=part.span)
+                return replace(builders.named(name), span=part.span)
             return part
 
         if trees.has_op(term, "ones", "sum", "block"):
@@ -219,6 +233,12 @@ class _Builder:
             term.op == "pinv" and term.shape.is_scalar and term.args[0].op == "add" for term in claim.terms
         ):
             raise Unreadable("its `^+` may be a positive part")
+        if "an order" in self.knowledge.marks and claim.statement:
+            orders = (fact for fact in claim.statement.facts if isinstance(fact, Relation) and fact.op != "=")
+            if not all(fact.left.shape.is_scalar for fact in orders):
+                raise Unreadable(
+                    "the text compares matrices entry by entry, which the claim language cannot say"
+                )
         guesses, grounds = self.independence(claim)
         guesses[:0] = [*self.reading.assuming, *(fact for each in used.values() for fact in each.guesses)]
         assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in guesses))
@@ -371,7 +391,7 @@ class _Builder:
 
     def helper(self, name: str, shape: Shape, *properties: str) -> Term:
         self.document.add_variable(Variable(name, shape, properties))
-        return trees.name(name)
+        return builders.named(name)
 
     def declare(self, name: str) -> None:
         if name in self.done:
@@ -406,10 +426,10 @@ class _Builder:
                 self.document.add_variable(self.noise)
             root = self.helper(f"root_{name}", Shape(shape.rows, self.noise.shape.rows))
             self.document.add_definition(
-                name, trees.apply("add", mean, trees.product([root, trees.name("noise_")]))
+                name, builders.applied("add", mean, builders.chained([root, builders.named("noise_")]))
             )
             if law.cov is not None:
-                spread = trees.product([root, trees.transposed(root)])
+                spread = builders.chained([root, builders.primed(root)])
                 self.spreads.append(Relation("=", self.sized(law.cov), spread))
             return
         square = Shape(shape.rows, shape.rows)
@@ -454,6 +474,10 @@ class _Builder:
                     grounds.append(Ground(f"{one} and {other} are {said.how}", said.span))
                 else:
                     guesses.append(
-                        Relation("=", trees.apply("Cov", *map(trees.name, (one, other))), trees.ZERO)
+                        Relation(
+                            "=",
+                            builders.applied("Cov", *map(builders.named, (one, other))),
+                            builders.ZERO_TERM,
+                        )
                     )
         return guesses, grounds

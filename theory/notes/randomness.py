@@ -3,9 +3,8 @@
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-from theory.language import Claim, Term, subterms
+from theory.language import Claim, Term, builders, subterms
 from theory.language.operators import MOMENTS, OPERATORS, Degree
-from theory.notes import trees
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
 from theory.notes.symbols import Symbol
@@ -13,6 +12,7 @@ from theory.notes.symbols import Symbol
 PARAMETERS = frozenset(
     ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
 )
+_ALWAYS_FIXED = frozenset(["beta", "mu", "sigma", "n"])  # unless the text says that they are random
 _PLAIN = Entry()
 _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
 
@@ -48,6 +48,9 @@ def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collec
         fixed = entry.random is False and (entry.in_model or not entry.dependent)
         if entry.pinned or (fixed and not is_said_random(knowledge, name)):
             continue
+        if entry.strange and not entry.in_model and symbol.letter not in _ALWAYS_FIXED:
+            described = f'`{name}` is described with the word "{entry.strange}"'
+            raise Unreadable(f"{described}, so it may be random; if it is not, call it fixed")
         inner = symbol.indices if symbol.arguments or symbol.label else frozenset()
         holds = inner & letters or any(knowledge.entries.get(each, _PLAIN).random for each in inner)
         part = symbol.letter in letters and (symbol.accents or (symbol.subscript and not symbol.capital))
@@ -73,7 +76,7 @@ def check_conditions(knowledge: Knowledge, terms: Sequence[Term]) -> None:
         everywhere = all(name in (moment.value or ()) for moment in moments)
         averaged = knowledge.closure(arg for moment in moments for arg in moment.args)
         inside = name in averaged and averaged[name].body is None
-        rests = knowledge.closure([trees.name(name)])
+        rests = knowledge.closure([builders.named(name)])
         varies = entry.response or any(meaning.has_law for meaning in rests.values())
         varies |= symbol.letter in PARAMETERS and is_said_random(knowledge, name)
         regressor = symbol.letter in ("X", "x", "Z") or symbol.letter in PARAMETERS

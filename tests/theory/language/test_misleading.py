@@ -90,6 +90,8 @@ def test_the_overruling_lines_are_honoured_or_refused():
         ("E(u - m)(u - m)'", ["E[(u - m)(u - m)']", "E(u - m) * (u - m)'"]),
         ("E[u - m]' A (u - m)", ["E[u - m]' * A (u - m)"]),
         ("tr(X'X)^-1", ["tr[(X'X)^-1]", "(tr(X'X))^-1"]),
+        ("diag(n)", ["I(n)"]),
+        ("diag(v, -1)", ["I(1)"]),
         ("1'v", ["ones(n)'"]),
         ("X'1", ["ones(n)"]),
         ("(1 - a)^+", ["pinv(1 - a)"]),
