@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 
+from proofs_checks.algebra.words import sole_atom
 from proofs_checks.kernel.algebra import Algebra, Poly
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
-from theory.language import ONE, Fact, Property, Relation, Term
+from theory.language import ONE, Fact, Property, Relation, Term, parse_term
 from theory.language.builders import named, number, product, raised, total
 
 
@@ -30,6 +31,8 @@ def letter_term(algebra: Algebra, letter: str, read: Callable[[Poly], Term] | No
             )
             parts = (*above, number(1) if length == ONE else Term("identity", value=(length,)), *below)
             return Term("block", parts, (len(parts), 1))
+        case "index" | "without" | "place" | "summation":
+            return _indexed(algebra, letter, read)
         case "ones":
             return Term(kind, value=(rows,))
         case "name":
@@ -40,6 +43,27 @@ def letter_term(algebra: Algebra, letter: str, read: Callable[[Poly], Term] | No
             place = sum(atom.kind == kind for x, atom in algebra.atoms.items() if x <= letter)
             return named(f"v{place}_top")
     return Term("diag" if kind == "diagvec" else kind, tuple(map(read, args)))
+
+
+def _place(e: Poly, read: Callable[[Poly], Term]) -> Term:
+    """The subscript that a column of the identity stands for. A generic index is i0, and a bound one k1."""
+    if atom := sole_atom(e, "index"):
+        label = atom.args[0]
+        return named(label if isinstance(label, str) else f"i{label}" if label >= 0 else f"k{-label}")
+    if atom := sole_atom(e, "injection"):
+        return parse_term(str(atom.args[0] + ONE))
+    return read(e)
+
+
+def _indexed(algebra: Algebra, letter: str, read: Callable[[Poly], Term]) -> Term:
+    kind, args, rows, _ = algebra.atoms[letter]
+    place = _place(algebra.word(letter) if kind == "index" else args[0], read)
+    if kind == "place":
+        return place
+    if kind == "summation":
+        return Term("sum", (place, read(args[1])))
+    selector = Term("at" if kind == "index" else "without", (place,))
+    return Term("select", (Term("identity", value=(rows,)), Term("all"), selector))
 
 
 def _factors(algebra: Algebra, letters: str) -> list[Term]:

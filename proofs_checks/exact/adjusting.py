@@ -11,6 +11,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.affine import Equation
 from proofs_checks.exact.choices import chance, pick, shuffled
 from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, RESIDUALS, decide, is_met
+from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.families import Families
 from proofs_checks.exact.graph import Condition, Node
@@ -18,11 +19,12 @@ from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.inversion import Inversion
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.patterns import LONG_PATTERNS, PATTERNS
-from proofs_checks.exact.sizing import HEAVY
+from proofs_checks.exact.sizing import HEAVY, Sizes
 from theory.language.operators import OPERATORS
 from theory.language.properties import DEFINITE, SEMIDEFINITE
+from theory.language.scope import Variable
 
-RIGID = frozenset({"orthogonal", "orthonormal columns", "idempotent", "projector"})
+RIGID = frozenset({"orthogonal", "orthonormal columns", "idempotent", "projector", INDEX})
 TRIES = 3  # moves for one condition, unless the caller gives more
 _MOST_BITS = 400  # in an entry that a move makes
 
@@ -38,7 +40,7 @@ def unmet(point: Point, conditions: Sequence[Condition]) -> Unmet | None:
                 return index, goal
         except Undefined as error:
             node = error.node
-            if node is None:
+            if node is None or node.op not in OPERATORS:
                 return index, Condition("defined", goal.node)
             needs = "invertible" if node.op == "sizepower" else OPERATORS[node.op].needs
             return index, Condition(needs, node.args[-1]) if needs else Condition("defined", goal.node)
@@ -51,6 +53,12 @@ class Adjuster:
     def __init__(self, draw: Families, kinds: dict[str, frozenset[str]], conditions: Sequence[Condition]):
         self.draw, self.choices, self.kinds, self.conditions = draw, draw.choices, kinds, conditions
         self.kept: Sequence[Condition] = ()  # the conditions that the present move should not break
+
+    def drawn(self, variable: Variable, sizes: Sizes) -> Matrix:
+        if variable.index_of:
+            return mx.scalar(1 + self.choices.choose(variable.index_of.at(sizes)))
+        rows, cols = variable.shape
+        return self.draw.matrix(rows.at(sizes), cols.at(sizes), self.kinds[variable.name])
 
     def run(self, point: Point, tries: int = TRIES) -> Point | None:
         """A point that meets every condition, within about this many moves for each."""
@@ -170,6 +178,8 @@ class Adjuster:
 
     def _attempt(self, move: Move, point: Point, goal: Condition, name: str) -> Point | None:
         point.meter.work += 10
+        if INDEX in self.kinds[name]:
+            return point.changed({name: self.drawn(point.graph.variables[name], point.sizes)})
         try:
             result = move(point, goal, name)
         except Undefined:

@@ -7,6 +7,7 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import Choices, chance, shuffled
+from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Graph, Node, degree_of
 from proofs_checks.exact.matrices import Matrix
@@ -64,6 +65,8 @@ Direction = tuple[tuple[int, int, int], ...]  # row, column and sign of each non
 def directions(rows: int, cols: int, kinds: Collection[str]) -> list[Direction]:
     """A basis of the matrices that have the linear ones of these properties."""
     diagonal: list[Direction] = [((i, i, 1),) for i in range(rows)]
+    if INDEX in kinds:
+        return []
     if "diagonal" in kinds:
         return diagonal
     if "skew" in kinds:

@@ -1,6 +1,7 @@
 """Facts as properties of one node, and whether they hold at a point."""
 
 from collections.abc import Callable, Sequence
+from math import prod
 
 from proofs_checks.exact import enclosures, structure
 from proofs_checks.exact import matrices as mx
@@ -8,9 +9,11 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition, Graph, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
-from theory.language.facts import Fact
+from theory.language.binders import bound_name, free_names
+from theory.language.facts import Fact, PlainFact, Quantified
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 from theory.language.scope import Scope
+from theory.language.sizes import ONE, Shape
 from theory.language.terms import Term
 
 ORDERS = (SEMIDEFINITE, DEFINITE)
@@ -19,7 +22,38 @@ SYNONYMS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
 
 
 def condition(graph: Graph, fact: Fact) -> Condition:
+    if isinstance(fact, Quantified) and is_indexwise(fact, graph.scope):
+        return _at_each_index(graph, fact)
     return condition_of(graph, fact, [graph.node(term) for term in fact.operands])
+
+
+def is_indexwise(fact: Quantified, scope: Scope) -> bool:
+    """Whether it is `for all i: ...` of one fact, which then holds just when it does of a block diagonal."""
+    names = set(map(bound_name, fact.bound))
+    (inner, *others) = fact.body.facts
+    if others or fact.quantifier != "all" or any(term.op != "at" for term in fact.bound):
+        return False
+    if any(v.range for v in scope.variables if v.name in names) or names & free_names(
+        scope.laws_behind(fact.terms)
+    ):
+        return False
+    if isinstance(inner, Quantified):
+        return is_indexwise(inner, scope)
+    return isinstance(inner, PlainFact) and (inner.kind != "nonzero" or inner.operands[0].shape.is_scalar)
+
+
+def _at_each_index(graph: Graph, fact: Quantified) -> Condition:
+    """Only where `is_indexwise`."""
+    inner: Fact = fact
+    bound: list[Term] = []
+    while isinstance(inner, Quantified):
+        bound += inner.bound
+        [inner] = inner.body.facts
+    assert isinstance(inner, PlainFact)
+    found = condition_of(graph, inner, [graph.loop("each", bound, side) for side in inner.operands])
+    blocks = prod((at.shape.rows for at in bound), start=ONE)
+    graph.shapes[found.node] = Shape(*(blocks * size for size in inner.operands[0].shape))
+    return found._replace(kind="invertible") if found.kind == "nonzero" else found
 
 
 def condition_of(graph: Graph, fact: Fact, nodes: Sequence[Node]) -> Condition:

@@ -7,7 +7,8 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import enclosures, structure
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.graph import Condition, Graph, Meter, Node
+from proofs_checks.exact.entries import ENTRY_VALUES, unrolled
+from proofs_checks.exact.graph import LOOPS, Condition, Graph, Meter, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.moments import MOMENT_VALUES, Expansions, Noise
@@ -64,6 +65,8 @@ class Point:
                 value = MOMENT_VALUES[node.op](Noise(self, self.expansions), node)
             elif len(args) == 2:
                 value = self.table[node.op](self, node, self.value(args[0]), self.value(args[1]))
+            elif node.op in LOOPS:
+                value = self.value(unrolled(self.graph, node, self.sizes))
             elif len(args) == 1:
                 value = self.table[node.op](self, node, self.value(args[0]))
             else:
@@ -223,6 +226,7 @@ VALUES: dict[str, Callable[..., Matrix]] = {
     "vec": lambda point, node, a: mx.vec(a),
     "kron": lambda point, node, a, b: mx.kron(a, b),
     "hadamard": lambda point, node, a, b: mx.hadamard(a, b),
+    **ENTRY_VALUES,
 }
 
 

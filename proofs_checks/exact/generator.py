@@ -7,6 +7,7 @@ from proofs_checks.exact.adjusting import Adjuster
 from proofs_checks.exact.choices import Choices, chance
 from proofs_checks.exact.conditions import ORDERS, RESIDUALS, condition, existence
 from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.families import CORNER, STYLES, Families
 from proofs_checks.exact.graph import Condition, Graph, Meter, below
@@ -27,7 +28,7 @@ _ATTEMPTS, _TRIES = 3, 8  # for one draw, and moves for one condition
 def _urgency(goal: Condition) -> int:
     """Properties of one variable come first, then equations, which leave the least room."""
     if goal.kind == "defined":
-        return 5
+        return -1 if goal.node.op == "at" else 5
     if goal.node.op == "var":
         return 0
     if goal.kind in RESIDUALS:
@@ -57,11 +58,14 @@ class Generator:
         facts = (*scope.hypotheses, *premises)
         goals = [condition(graph, fact) for fact in facts]
         goals += [existence(graph, term) for term in means]
+        goals += [Condition("defined", graph.index(v.name)) for v in scope.variables if v.index_of]
         self.hypotheses = frozenset(goals)  # the conditions, but for the existence of `terms`
         goals += [existence(graph, term) for term in terms]
         self.conditions = sorted(dict.fromkeys(goals), key=_urgency)
 
-        declared: dict[str, set[str]] = {name: set() for name in graph.variables}
+        declared: dict[str, set[str]] = {
+            name: {INDEX} if v.index_of else set() for name, v in graph.variables.items()
+        }
         for goal in goals:
             if goal.node.op == "var" and goal.kind not in ("defined", "zero"):
                 declared[goal.node.value].add(goal.kind)
@@ -85,7 +89,7 @@ class Generator:
 
     def simplest(self, name: str, sizes: Sizes) -> Matrix:
         """Zero where the properties of a variable allow it, and otherwise I."""
-        is_nonzero = any(gives(kind, "nonzero") for kind in self.kinds[name])
+        is_nonzero = any(kind == INDEX or gives(kind, "nonzero") for kind in self.kinds[name])
         return (mx.eye if is_nonzero else mx.zeros)(*self.shape(name, sizes))
 
     def point(self, sizes: Sizes, values: dict[str, Matrix]) -> Point:
@@ -103,8 +107,8 @@ class Generator:
         if self.sizing.weight(sizes) > VAST:
             adjuster.draw.densest = CORNER  # even modest variables make some large term
         values = {
-            name: given[name] if name in given else adjuster.draw.matrix(*self.shape(name, sizes), kinds)
-            for name, kinds in self.kinds.items()
+            name: given[name] if name in given else adjuster.drawn(self.graph.variables[name], sizes)
+            for name in self.kinds
         }
         point = self.point(sizes, values)
         self.meter.work += 10 + (len(values) - len(given)) * 14 * point.weight

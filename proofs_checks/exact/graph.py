@@ -7,21 +7,24 @@ from typing import Any, NamedTuple, Protocol
 from flint import fmpq
 
 from proofs_checks.exact.matrices import Matrix
+from theory.language.binders import bound_name, substituted
 from theory.language.operators import MOMENTS, OPERATORS, Degree
 from theory.language.scope import Scope
 from theory.language.sizes import ONE, Shape
 from theory.language.terms import Term
 
 _NOTHING: frozenset[str] = frozenset()
+LOOPS = frozenset({"sum", "prod", "each"})  # see `entries.unrolled`
 
 
 class Node:
     """An operation. A constant matrix holds its shape as `value`, and a scaling has its scalar first.
 
     `reads` are the variables that its value depends on, and `averaged` those that its moments depend on.
+    `bound` are the indices in it that a sum around it runs over.
     """
 
-    __slots__ = ("args", "averaged", "is_moment", "op", "random", "reads", "value")
+    __slots__ = ("args", "averaged", "bound", "is_moment", "op", "random", "reads", "value")
 
     def __init__(self, op: str, args: tuple["Node", ...], value: Any) -> None:
         self.op, self.args, self.value = op, args, value
@@ -33,6 +36,10 @@ class Node:
             self.reads |= arg.reads
             self.averaged |= arg.averaged
             self.random |= arg.random
+        self.bound = frozenset([value]) if op == "bound" else _NOTHING
+        for arg in args:
+            if arg.bound:
+                self.bound |= arg.bound - {value[0]} if op in LOOPS else arg.bound
         self.is_moment = op in MOMENTS
         if self.is_moment:
             self.reads, self.random = self.averaged, False
@@ -77,6 +84,7 @@ class Evaluator(Protocol):
     """What the parts of the evaluator need of a point."""
 
     graph: "Graph"
+    sizes: dict[str, int]
     meter: Meter
 
     def value(self, node: Node) -> Matrix: ...
@@ -88,10 +96,12 @@ class Graph:
     """The nodes of some terms of one scope, and the shapes that those terms have."""
 
     def __init__(self, scope: Scope) -> None:
+        self.scope = scope
         self.variables = {variable.name: variable for variable in scope.variables}
         self.laws: dict[str, tuple[Node, Node]] = {}  # the mean and covariance of each random vector
         self.nodes: dict[tuple[Any, ...], Node] = {}
         self.shapes: dict[Node, Shape] = {}
+        self.unrolled: dict[tuple[Node, int], Node] = {}  # each sum, by its number of terms
         self._seen: dict[int, tuple[Term, Node]] = {}
 
     def make(self, op: str, *args: Node, value: Any = None) -> Node:
@@ -134,7 +144,35 @@ class Graph:
             self.shapes[seen[1]] = term.shape
         return seen[1]
 
+    def index(self, name: str) -> Node:
+        """The selector of a declared index, which has a value only where that is in its range."""
+        return self.make("at", self.make("var", value=name), value=self.variables[name].index_of)
+
+    def loop(self, op: str, indices: Sequence[Term], body: Term) -> Node:
+        """One of the `LOOPS`, over the `at` of each index."""
+        node = self.node(
+            substituted(body, {at.args[0]: Term("bound", value=bound_name(at)) for at in indices})
+        )
+        for at in reversed(indices):
+            node = self.make(op, node, value=(bound_name(at), at.shape.rows))
+        return node
+
+    def _selected(self, matrix: Term, *selectors: Term) -> Node:
+        node = self.node(matrix)
+        for side, selector in zip(("rows", "cols"), selectors, strict=True):
+            if selector.op != "all":
+                node = self.make("select", self.node(selector), node, value=side)
+        return node
+
     def _build(self, term: Term) -> Node:
+        if term.op in LOOPS:
+            return self.loop(term.op, term.args[:1], term.args[1])
+        if term.op == "select":
+            return self._selected(*term.args)
+        if term.op == "span":
+            return self.make("span", value=term.value)
+        if term.op in ("at", "without"):
+            return self.make(term.op, self.node(term.args[0]), value=term.shape.rows)
         op, value, args = term.op, term.value, list(map(self.node, term.args))
         if op == "ref":
             return args[0]
@@ -165,6 +203,8 @@ class Graph:
 
 def degree_of(node: Node) -> Degree:
     """A constant, which only searches make, has no record."""
+    if node.op in ("select", "each"):
+        return Degree.PRODUCT if node.op == "select" else Degree.LINEAR
     return OPERATORS[node.op].degree if node.args else Degree.OTHER
 
 

@@ -8,9 +8,10 @@ from flint import fmpq, fmpq_mat
 from proofs_checks.exact import enclosures
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
+from proofs_checks.exact.entries import unrolled, with_selected
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.families import Families
-from proofs_checks.exact.graph import Node
+from proofs_checks.exact.graph import LOOPS, Node
 from proofs_checks.exact.matrices import Matrix
 
 _NEAR_ROOT = 6
@@ -192,6 +193,7 @@ _RULES: dict[str, Undoing] = {
     "lmax": _of_eigenvalue,
     "lmin": _of_eigenvalue,
     "diagvec": _on_diagonal,
+    "select": lambda draw, node, target, args, index: with_selected(node, *args, target) if index else None,
 }
 
 
@@ -209,6 +211,8 @@ class Inversion:
             target = enclosures.nearby(target)
         if node.op == "var":
             return point.changed({node.value: target})
+        if node.op in LOOPS:
+            return self.assign(point, unrolled(point.graph, node, point.sizes), target)
         if node.op in ("block", "diag"):
             return self._blocks(point, node, target)
         point.meter.work += 6 * point.weight

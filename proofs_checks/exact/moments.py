@@ -11,7 +11,8 @@ from typing import NamedTuple
 from flint import fmpq_mat
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.graph import Evaluator, Node, degree_of
+from proofs_checks.exact.entries import unrolled
+from proofs_checks.exact.graph import LOOPS, Evaluator, Node, degree_of
 from proofs_checks.exact.instance import Undecided
 from proofs_checks.exact.matrices import Matrix, Number
 from theory.language.operators import Degree
@@ -62,6 +63,8 @@ class Noise:
         point.meter.work += 2
         if op == "var":
             return {node.value: mx.eye(point.value(point.graph.laws[node.value][0]).nrows())}
+        if op in LOOPS:
+            return self.loadings(unrolled(point.graph, node, point.sizes))
         if op == "add":
             total: Loadings = {}
             for part in map(self.loadings, node.args):
@@ -69,7 +72,8 @@ class Noise:
                     return None
                 total |= {name: total[name] + a if name in total else a for name, a in part.items()}
             return total
-        if op == "neg" or (op in ("mul", "scale") and not node.args[0].random):
+        is_rows = op == "select" and node.value == "rows"
+        if op == "neg" or is_rows or (op in ("mul", "scale") and not node.args[0].random):
             fixed, part = [point.value(arg) for arg in node.args[:-1]], self.loadings(node.args[-1])
             return None if part is None else {name: point.apply(node, *fixed, a) for name, a in part.items()}
         return None
@@ -112,6 +116,8 @@ class Noise:
                 unit = result[((node.value, i),)] = fmpq_mat(mean.nrows(), 1)
                 unit[i, 0] = 1
             return result
+        if node.op in LOOPS:
+            return self.polynomial(unrolled(self.point.graph, node, self.point.sizes))
         parts = [self.polynomial(arg) for arg in node.args]
         apply = partial(self.point.apply, node)
         if degree_of(node) is Degree.PRODUCT:
@@ -172,6 +178,8 @@ class Noise:
             return self.point.value(node)
         if node.op == "var":
             return self.point.value(self.point.graph.laws[node.value][0])
+        if node.op in LOOPS:
+            return self.mean(unrolled(self.point.graph, node, self.point.sizes))
         if node.op == "power":
             return self.average(self.polynomial(node))
         if degree_of(node) is Degree.PRODUCT and all(arg.random for arg in node.args):

@@ -4,9 +4,10 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.adjusting import unmet
 from proofs_checks.exact.conditions import condition, decide, truth
 from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.entries import is_place
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.generator import Generator
-from proofs_checks.exact.graph import Condition, Graph, below
+from proofs_checks.exact.graph import LOOPS, Condition, Graph, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
@@ -47,6 +48,12 @@ class Refutation:
             if node.op == "var":
                 names.update(*(size.names for size in graph.variables[node.value].shape))
             elif node.op in ("identity", "zeros", "ones"):
+                names.update(*(size.names for size in node.value))
+            elif node.op in LOOPS:
+                names.update(node.value[1].names)
+            elif node.op == "at":
+                names.update(node.value.names)
+            elif node.op == "span":
                 names.update(*(size.names for size in node.value))
             elif node.op in ("size", "sizepower"):
                 names.update([node.value] if node.op == "size" else node.value.names)
@@ -95,6 +102,8 @@ def first_false(claim: Claim, link: Link, instance: Instance) -> Fact | None:
         value = values.get(variable.name)
         if not mx.is_exact(value) or mx.shape(value) != tuple(size.at(sizes) for size in variable.shape):
             raise ValueError(f"{variable.name} is no rational matrix of its declared shape")
+        if variable.index_of and not is_place(value, variable.index_of.at(sizes)):
+            raise ValueError(f"{variable.name} is no whole number from 1 to {variable.index_of}")
     point = Point(Graph(scope), sizes, values)
     with precisely():
         for term in (*scope.granted, *terms_of(link.conclusions)):

@@ -7,6 +7,7 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.affine import directions
+from proofs_checks.exact.entries import places
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import HEAVY, LIGHT, Sizes
@@ -70,6 +71,17 @@ def _content(matrices: list[Matrix]) -> fmpq:
         for x in filter(None, matrix.entries()):
             content = content.gcd(x)
     return content or fmpq(1)
+
+
+def _kept(start: int, was: int, now: int) -> list[int]:
+    """The places that a cut keeps."""
+    return sorted((start + i) % was for i in range(now))
+
+
+def _moved(index: Matrix, kept: list[int]) -> Matrix:
+    """An index follows its row, unless that is cut."""
+    [place] = places(index)
+    return mx.scalar(1 + kept.index(place) if place in kept else 1)
 
 
 class Shrinker:
@@ -176,8 +188,13 @@ class Shrinker:
             for start in range(min(longest, _MOST_CUTS)):
                 values = dict(self.problem.idle(sizes))
                 for name in self.problem.active:
+                    if size := self.generator.graph.variables[name].index_of:
+                        values[name] = _moved(
+                            old.values[name], _kept(start, size.at(old.sizes), size.at(sizes))
+                        )
+                        continue
                     pairs = zip(mx.shape(old.values[name]), self.generator.shape(name, sizes), strict=True)
-                    rows, cols = (sorted((start + i) % was for i in range(now)) for was, now in pairs)
+                    rows, cols = (_kept(start, was, now) for was, now in pairs)
                     values[name] = mx.part(old.values[name], rows, cols)
                 if self._spent():
                     return False

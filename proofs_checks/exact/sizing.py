@@ -3,16 +3,18 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import count, islice
+from math import prod
 from typing import NamedTuple
 
 from proofs_checks.exact.conditions import is_met
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Condition, Graph, Meter, below
+from proofs_checks.exact.graph import LOOPS, Condition, Graph, Meter, Node, below
 from theory.language.sizes import ONE, Size
 
 Sizes = dict[str, int]
 # Weights, or costs of one operation: a 4 x 4 matrix has 1.3, and these about 14 x 14, 23 x 23 and 58 x 58.
 LIGHT, HEAVY, VAST = 10, 30, 300
+MOST_TERMS = 1_000  # of a sum, with those of the sums inside it
 MOST_ENTRIES = 250_000  # in one matrix
 _MOST_MENDED = 3  # broken rules that one step looks at
 _REACH, _LONG_REACH = (
@@ -31,6 +33,16 @@ def _at_least_one(size: Size) -> SizeRule:
     return SizeRule(size.names, lambda sizes: size.at(sizes) >= 1)
 
 
+def _nest(node: Node) -> tuple[Size, ...]:
+    """The ranges of a sum and of the deepest run of sums inside it."""
+    return (node.value[1], *max(map(_nest, below(node.args)), key=len)) if node.op in LOOPS else ()
+
+
+def _few_terms(nest: tuple[Size, ...]) -> SizeRule:
+    names = frozenset().union(*(size.names for size in nest))
+    return SizeRule(names, lambda sizes: prod(size.at(sizes) for size in nest) <= MOST_TERMS)
+
+
 class Sizing:
     """The size names of a problem, and the rules that they must meet."""
 
@@ -45,6 +57,7 @@ class Sizing:
         self.graph, self.names, self.meter = graph, tuple(names), meter
         self.shapes = set(graph.shapes.values()) | {variable.shape for variable in graph.variables.values()}
         self.rules = [_at_least_one(size) for size in dimensions if not size.surely_positive]
+        self.rules += [_few_terms(nest) for nest in dict.fromkeys(map(_nest, graph.nodes.values())) if nest]
         for goal in conditions:
             self.rules += self._rules(goal)
         self._fitted: dict[tuple[int, ...], Sizes | None] = {}

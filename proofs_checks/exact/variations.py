@@ -8,6 +8,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.adjusting import RIGID, Adjuster
 from proofs_checks.exact.choices import Choices, Seeded, chance, pick, shuffled
 from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
+from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.refutation import Refutation
@@ -61,7 +62,9 @@ class Variations:
         """An instance from an earlier one: in another basis, doubled, or with one variable drawn again."""
         point, adjuster = pick(self.choices, starts), self.generator.adjuster(self.choices, style)
         draw, kinds, way = adjuster.draw, self.generator.kinds, self.choices.choose(4)
-        shapes = {name: mx.shape(point.values[name]) for name in self.problem.active}
+        shapes = {
+            name: mx.shape(point.values[name]) for name in self.problem.active if INDEX not in kinds[name]
+        }
         self.meter.work += 25 * len(shapes) * point.weight
         if way == 0 and point.weight < LIGHT:
             orthogonal = any(not kinds[name] <= {"idempotent", "nonzero", *FULL_RANKS} for name in shapes)
@@ -74,7 +77,7 @@ class Variations:
             point = self._direct_sum(point, pick(self.choices, starts)) or point
         elif shapes:
             name = pick(self.choices, self.problem.active)
-            point = point.changed({name: draw.matrix(*shapes[name], kinds[name])})
+            point = point.changed({name: adjuster.drawn(point.graph.variables[name], point.sizes)})
         return adjuster.run(point)
 
     def _direct_sum(self, first: Point, second: Point) -> Point | None:

@@ -163,6 +163,7 @@ class Algebra:
 
     def __init__(self, dimensions: Iterable[Size], allowance: float = 3_000_000) -> None:
         self.atoms: dict[str, Atom] = {}
+        self.contents: dict[str, set[str]] = {}  # of each letter, as far as `indices.within` has looked
         self.allowance = allowance
         self._differences = sorted(size for size in dimensions if not size.surely_positive)
         self._letters: dict[tuple[str, tuple[Any, ...]], str] = {}

@@ -87,6 +87,18 @@ def ones(A: Poly) -> Poly:
     return one if one.is_scalar else A.algebra.atom("ones", (one,), A.rows, ONE)
 
 
+def place(e: Poly) -> Poly:
+    """The sum of k e[k]: for a column of the identity, its place from 1."""
+    require(e.cols is ONE, "a place needs a column")
+    return e if e.is_scalar else e.algebra.atom("place", (e,), ONE, ONE)
+
+
+def without(e: Poly) -> Poly:
+    """The identity, less the column at the place of the first largest entry of e."""
+    require(e.cols is ONE, "a place needs a column")
+    return e.algebra.atom("without", (e,), e.rows, e.algebra.dimension(e.rows - ONE))
+
+
 def _linear(A: Poly, rows: Size, cols: Size, of_word: Callable[[Poly], Poly]) -> Poly:
     A.algebra.spend(5 * len(A.terms))
     return A.algebra.sum(rows, cols, (factor * of_word(word) for factor, word in A.split()))
@@ -157,6 +169,8 @@ FUNCTIONS: dict[str, Callable[..., Poly]] = {
     "name": name,
     "power": power,
     "ones": ones,
+    "place": place,
+    "without": without,
     "vec": vec,
     "diagvec": diagvec,
     "kron": kron,

@@ -16,6 +16,7 @@ from flint import fmpq
 
 from proofs_checks.kernel.algebra import Poly, Rejected, require
 from proofs_checks.kernel.functions import apply
+from proofs_checks.kernel.indices import index, summation
 from proofs_checks.kernel.lemmas import library, measured_lemma
 from proofs_checks.kernel.rules import RULES, Theorem, evident
 from proofs_checks.kernel.setting import Setting, obligations
@@ -72,6 +73,11 @@ _VALUES: dict[str, tuple[Callable[..., Size | Poly], tuple[object, ...]]] = {
     "var": (Setting.variable, (str,)),
     "identity": (lambda setting, size: setting.algebra.identity(setting.algebra.dimension(size)), (Size,)),
     "injection": (_injection, (Size, Size, Size)),
+    "index": (
+        lambda setting, k, size: index(setting.algebra, k, setting.algebra.dimension(size)),
+        (int, Size),
+    ),
+    "summation": (lambda _, e, body: summation(e, body), (Poly, Poly)),
     "apply": (lambda _, function, args: apply(function, args), (str, [Poly | Size])),
     "product": (lambda _, factors: prod(factors[1:], start=factors[0]), ([Poly],)),
     "sum": (_sum, (Size, Size, [(fmpq, Poly)])),
@@ -106,7 +112,7 @@ class Replay:
         self._weights: list[int] = []
         self.used: dict[str, Claim] = {}
         needed = dict(enumerate(obligations(link)))
-        self.assumed = [needed[index] for index in dict.fromkeys(proof["assumed"])]
+        self.assumed = [needed[place] for place in dict.fromkeys(proof["assumed"])]
         self.setting = Setting(claim, link, self.assumed)
         self.algebra = self.setting.algebra
         self.algebra.allowance = allowance

@@ -9,8 +9,9 @@ from itertools import chain
 
 from flint import fmpq
 
-from proofs_checks.kernel import functions
+from proofs_checks.kernel import functions, indices
 from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, require
+from proofs_checks.kernel.indices import generic_numbers, is_unit, letters, numbered_letter, summation
 from proofs_checks.kernel.setting import Setting, hypotheses
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, Translator, injections
 from theory.language import ONE, Claim, Fact, Size
@@ -165,6 +166,44 @@ def laplace(setting: Setting, A: Poly) -> Theorem:
     return Theorem(ZERO, functions.det(A) - minor(tuple(range(size))))
 
 
+def _supposed(theorem: Theorem) -> list[Poly]:
+    return [case.poly for case in theorem.cases]
+
+
+def _at(e: Poly, unit: Poly, poly: Poly) -> Poly:
+    require(is_unit(unit) and unit.conforms(e), "an index is a column of the identity of its size")
+    return indices.replaced(poly, {numbered_letter(e): unit})
+
+
+def specialise(_: Setting, theorem: Theorem, e: Poly, unit: Poly) -> Theorem:
+    """What holds at a generic index holds at any one."""
+    supposed = frozenset(Judgement(kind, _at(e, unit, poly)) for kind, poly in theorem.cases)
+    return Theorem(theorem.kind, _at(e, unit, theorem.poly), supposed)
+
+
+def summed(_: Setting, theorem: Theorem, e: Poly) -> Theorem:
+    require(theorem.kind != INVERTIBLE, "a sum of invertible matrices may be singular")
+    require(numbered_letter(e) not in letters(*_supposed(theorem)), "something is supposed of the index")
+    return derived(theorem.kind, summation(e, theorem.poly), [theorem])
+
+
+def distribute(setting: Setting, e: Poly, L: Poly, A: Poly, R: Poly, traced: int) -> Theorem:
+    """L (the sum of A) R is the sum of L A R, and so are their traces."""
+    require(numbered_letter(e) not in letters(L, R), "a factor holds the index")
+    linear = setting.algebra.trace if traced else lambda poly: poly
+    return Theorem(ZERO, linear(L * summation(e, A) * R) - summation(e, linear(L * A * R)))
+
+
+def interchange(_: Setting, e: Poly, f: Poly, A: Poly) -> Theorem:
+    return Theorem(ZERO, summation(e, summation(f, A)) - summation(f, summation(e, A)))
+
+
+def single_term(_: Setting, e: Poly, unit: Poly, A: Poly) -> Theorem:
+    """The sum of (e'u) A is A at u."""
+    require(numbered_letter(e) not in letters(unit), "the place holds the index")
+    return Theorem(ZERO, summation(e, e.T * unit * A) - _at(e, unit, A))
+
+
 @lru_cache(maxsize=1024)
 def _facts_of(lemma: Claim, link: int) -> tuple[Sequence[Fact], Sequence[Fact]]:
     if lemma.statement is None:
@@ -178,7 +217,7 @@ def instantiate(
 ) -> tuple[Iterator[Judgement], Iterator[Judgement]]:
     """The hypotheses and the conclusions of one link of a true claim, at these sizes and values.
 
-    A size that is not given is 1, and a value that is not given is 0. A fact is translated when read.
+    A size that is not given is 1, a value 0, and an index the first. A fact is translated when read.
     """
     algebra.spend(10 + len(lemma.sizes) + len(lemma.dimensions) + 2 * len(lemma.scope.variables))
     chosen: dict[str, Poly] = {}
@@ -188,9 +227,13 @@ def instantiate(
     for size in (*sizes.values(), *(translator.size(d) for d in lemma.dimensions if not d.surely_positive)):
         algebra.dimension(size)
     for variable in lemma.scope.variables:
-        zero = algebra.zero(*map(translator.size, variable.shape))
-        chosen[variable.name] = values.get(variable.name, zero)
-        require(chosen[variable.name].conforms(zero), "a value does not have its variable's shape")
+        default = algebra.zero(*map(translator.size, variable.shape))
+        if variable.index_of:
+            size = translator.size(variable.index_of)
+            default = algebra.word(algebra.injection(Size(()), ONE, size), size)
+        value = chosen[variable.name] = values.get(variable.name, default)
+        require(value.conforms(default), "a value does not have its variable's shape")
+        require(not variable.index_of or is_unit(value), "an index is a column of the identity")
     needs, gives = (
         chain.from_iterable(map(translator.judgements, facts)) for facts in _facts_of(lemma, link)
     )
@@ -208,8 +251,13 @@ def instance(
 ) -> Theorem:
     """One conclusion of a law, a trusted theorem or a proved lemma, where its hypotheses are theorems."""
     needs, gives = instantiate(setting.algebra, lemma, link, sizes, values)
-    shown = {premise.judgement for premise in premises}
-    require(all(need in shown or evident(need) for need in needs), "a hypothesis of the lemma is not shown")
+    shown, needed = {premise.judgement for premise in premises}, list(needs)
+    require(all(need in shown or evident(need) for need in needed), "a hypothesis of the lemma is not shown")
+    if lemma.scope.has_indices:
+        held = generic_numbers(*(values[v.name] for v in lemma.scope.variables if v.name in values))
+        every = generic_numbers(*(need.poly for need in needed)) - held
+        supposed = generic_numbers(*(poly for premise in premises for poly in _supposed(premise)))
+        require(every.isdisjoint(supposed), "a hypothesis of the lemma is not shown at every index")
     return derived(*list(gives)[conclusion], premises)
 
 
@@ -230,5 +278,10 @@ RULES: dict[str, tuple[Callable[..., Theorem], tuple[object, ...]]] = {
     "partition": (partition, ([Size],)),
     "eigenvector": (eigenvector, (Poly, int)),
     "laplace": (laplace, (Poly,)),
+    "specialise": (specialise, (Theorem, Poly, Poly)),
+    "summed": (summed, (Theorem, Poly)),
+    "distribute": (distribute, (Poly, Poly, Poly, Poly, int)),
+    "interchange": (interchange, (Poly, Poly, Poly)),
+    "single_term": (single_term, (Poly, Poly, Poly)),
     "instance": (instance, (Claim, int, {str: Size}, {str: Poly}, [Theorem], int)),
 }

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from proofs_checks.kernel.algebra import Algebra, Poly, Rejected
+from proofs_checks.kernel.indices import index
 from proofs_checks.kernel.translation import Judgement, Translator
 from theory.language import Claim, Fact, Link, Property, Variable, outer_terms
 from theory.language.existence import existence
@@ -41,6 +42,8 @@ class Setting:
         variable = self.claim.scope.names.get(name)
         if not isinstance(variable, Variable):
             raise Rejected(f"`{name}` is not declared")
+        if variable.index_of:
+            return index(self.algebra, name, variable.index_of)
         rows, cols = variable.shape
         return self.algebra.atom("var", (name,), rows, cols, (name,) if name in self._symmetric else None)
 

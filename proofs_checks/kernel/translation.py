@@ -1,19 +1,22 @@
 """Typed terms to polynomials, and facts to the three things that the kernel can know of a polynomial."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
-from itertools import accumulate
+from itertools import accumulate, count
 from math import prod
 from operator import sub
 from typing import NamedTuple
 
 from flint import fmpq
 
-from proofs_checks.kernel import functions
-from proofs_checks.kernel.algebra import Algebra, Poly, bounded
+from proofs_checks.kernel import functions, indices
+from proofs_checks.kernel.algebra import Algebra, Poly, bounded, require
 from proofs_checks.kernel.functions import hadamard, pinv, power
 from proofs_checks.kernel.moments import NoiseLetters
-from theory.language import Fact, Scope, Size, Term, Variable, operators
+from theory.language import ONE, Fact, Scope, Size, Term, Variable, operators, outer_terms
+from theory.language.binders import bound_name, free_names, substituted
+from theory.language.existence import existence
+from theory.language.facts import Quantified
 
 ZERO, SEMIDEFINITE, INVERTIBLE = "zero", "semidefinite", "invertible"
 
@@ -23,6 +26,13 @@ class Judgement(NamedTuple):
 
     kind: str
     poly: Poly
+
+
+class Generic(NamedTuple):
+    """What a bound index is renamed to: the name of a generic letter."""
+
+    number: int
+    size: Size
 
 
 def _identity(A: Poly) -> Poly:
@@ -84,6 +94,8 @@ class Translator:
         return found
 
     def judgements(self, fact: Fact) -> list[Judgement]:
+        if isinstance(fact, Quantified):
+            return self._at_every_index(fact)
         poly = reduce(sub, map(self.poly, fact.operands))
         self.algebra.spend(4 + poly.weight)
         return [Judgement(*pair) for pair in MEANINGS[fact.kind](poly)]
@@ -96,6 +108,11 @@ class Translator:
                 poly = _MOMENTS[term.op](self.noise.expectation, args[0], args[-1])
             elif term.op == "var":
                 poly = self._variable(term.value, bound)
+            elif term.op == "at":
+                poly = self._index(term.args[0].value)
+            elif term.op in operators.BINDERS:
+                at, body = self.generic(term.args[:1], term.args)
+                poly = OPERATORS[term.op](self, term, self.poly(at), self.poly(body, bound))
             elif norm := _squared_norm(term):
                 poly = power(_gram_trace(self.poly(norm, bound)), Size.of(term.value // 2))
             else:
@@ -105,11 +122,40 @@ class Translator:
         return poly
 
     def _variable(self, name: str, bound: bool) -> Poly:
-        variable = self.scope.names[name]
+        variable = self.scope.names.get(name)
+        if not isinstance(variable, Variable) or variable.index_of:
+            return functions.place(self._index(name))
         if bound and isinstance(variable, Variable) and variable.mean and variable.cov:
             mean, cov = self.poly(variable.mean), self.poly(variable.cov)
             return mean + self.noise.declare(name, cov, variable.normal)
         return self.value(name)
+
+    def _index(self, name: str | Generic) -> Poly:
+        if isinstance(name, Generic):
+            return indices.index(self.algebra, name.number, self.size(name.size))
+        require(name in self.scope.names, "an index stands outside its sum")
+        return self.value(name)
+
+    def generic(self, bound: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
+        """The terms, with a generic letter for each bound index: one that neither they nor a value hold."""
+        self.algebra.spend(len(self.scope.variables) + sum(term.nodes for term in terms) // 8)
+        taken = indices.generic_numbers(*(self.value(variable.name) for variable in self.scope.variables))
+        taken.update(name.number for name in free_names(terms) if isinstance(name, Generic))
+        free = (number for number in count() if number not in taken)
+        values = {at.args[0]: Term("var", value=Generic(next(free), at.shape.rows)) for at in bound}
+        return [substituted(term, values) for term in terms]
+
+    def _at_every_index(self, fact: Quantified) -> list[Judgement]:
+        """What `for all i` says is said at a generic letter, with the existence of what it writes."""
+        scope, names = self.scope, set(map(bound_name, fact.bound))
+        require(fact.quantifier == "all" and not fact.body.arrows, "this quantifier is not supported")
+        require(all(term.op == "at" for term in fact.bound), "only an index has a generic letter")
+        require(not any(v.range for v in scope.variables if v.name in names), "an index has conditions")
+        require(names.isdisjoint(free_names(scope.laws_behind(fact.terms))), "a distribution holds the index")
+        facts = fact.with_terms(self.generic(fact.bound, fact.terms)).body.facts
+        needed = existence(outer_terms(facts))
+        require(needed == existence(outer_terms(facts), granting=True), "the sign of an exponent is open")
+        return [judgement for one in (*needed, *facts) for judgement in self.judgements(one)]
 
 
 def _squared_norm(term: Term) -> Term | None:
@@ -148,6 +194,11 @@ def _diag(_: Translator, term: Term, *args: Poly) -> Poly:
     return _blocks(blocks, [arg.rows for arg in args], [arg.cols for arg in args])
 
 
+def _span(t: Translator, term: Term, _: Poly) -> Poly:
+    total, length = map(t.size, term.shape)
+    return t.algebra.word(t.algebra.injection(t.size(term.value[0]) - ONE, length, total), total)
+
+
 def _applying(kind: str) -> Callable[..., Poly]:
     return lambda _, term, *args: functions.FUNCTIONS[kind](*args)
 
@@ -173,6 +224,11 @@ OPERATORS: dict[str, Callable[..., Poly]] = {
     "lmin": lambda t, term, A: -functions.lmax(-A),
     "block": _block,
     "diag": _diag,
+    "select": lambda t, term, A, rows, cols: rows.T * A * cols,
+    "all": lambda t, term: t.algebra.identity(t.size(term.shape.rows)),
+    "span": _span,
+    "sum": lambda t, term, e, A: indices.summation(e, A),
+    "prod": lambda t, term, e, s: functions.det(indices.summation(e, s * e * e.T)),
 }
 
 _MOMENTS: dict[str, Callable[[Callable[[Poly], Poly], Poly, Poly], Poly]] = {

@@ -1,12 +1,13 @@
 """Exact values at a few instances, to tell which guesses are worth a proof. They decide nothing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from itertools import chain, islice
 
 from flint import arb, arb_mat, fmpq_mat
 
 from proofs_checks.algebra.budget import SearchMeter
+from proofs_checks.algebra.words import sole_letter
 from proofs_checks.exact import Point, Pool, Undefined, enclosures
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.matrices import Matrix
@@ -38,13 +39,26 @@ def _seems(kind: str, A: Matrix) -> bool:
     return enclosures.form_is_semidefinite(A, strictly=False) is not False
 
 
+def _some_place(point: Point, label: str | int, size: int) -> int:
+    """That of a declared index. A generic one may be anywhere, so it moves with the sizes."""
+    if isinstance(label, str):
+        return int(point.values[label][0, 0])
+    return 1 + (label + sum(point.sizes.values()) // 2) % size
+
+
 class Valuation:
     """The values of one proof's letters at one point. Functions have those of the exact evaluator."""
 
-    def __init__(self, point: Point) -> None:
-        self.point = point
+    def __init__(self, point: Point, places: Mapping[str, int] | None = None) -> None:
+        self.point, self._places = point, places or {}  # of the letters that sums bind
+        self._inner: dict[tuple[str, int], Valuation] = {}
         self._words: dict[str, Matrix] = {}
         self._held: dict[Judgement, bool | None] = {}
+
+    def _where(self, bound: str, place: int) -> "Valuation":
+        if (bound, place) not in self._inner:
+            self._inner[bound, place] = Valuation(self.point, {**self._places, bound: place})
+        return self._inner[bound, place]
 
     def _letter(self, algebra: Algebra, letter: str) -> Matrix:
         kind, args, rows, _ = algebra.atoms[letter]
@@ -59,6 +73,20 @@ class Valuation:
             case "injection":
                 offset, length, _ = (size.at(point.sizes) for size in args)
                 return mx.part(mx.eye(height), range(height), range(offset, offset + length))
+            case "index":
+                place = self._places.get(letter) or _some_place(point, args[0], height)
+                return mx.part(mx.eye(height), range(height), [place - 1])
+            case "place":
+                return fmpq_mat(
+                    1, args[0].rows.at(point.sizes), range(1, args[0].rows.at(point.sizes) + 1)
+                ) * self._value(args[0])
+            case "without":
+                gone = self._value(args[0]).entries().index(1)
+                return mx.part(mx.eye(height), range(height), [k for k in range(height) if k != gone])
+            case "summation":
+                bound, places = sole_letter(args[0]), range(1, args[0].rows.at(point.sizes) + 1)
+                first, *rest = (self._where(bound, place)._value(args[1]) for place in places)
+                return sum(rest, first)
             case "tr":
                 return mx.scalar(mx.trace(self._word(algebra, args[0])))
             case "transpose":

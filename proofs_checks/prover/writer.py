@@ -7,6 +7,7 @@ from flint import fmpq
 
 from proofs_checks.algebra.steps import Step
 from proofs_checks.kernel.algebra import Algebra, Poly
+from proofs_checks.kernel.indices import opened
 from theory.language import ONE, Claim, Size
 
 
@@ -93,6 +94,12 @@ class StepWriter:
         match kind:
             case "var":
                 return self._write("var", *args)
+            case "index" if isinstance(args[0], str):
+                return self._write("var", args[0])
+            case "index":
+                return self._write(kind, *map(self._argument, args))
+            case "summation":
+                return self._write(kind, *map(self._argument, opened(self.algebra.word(letter))))
             case "size":
                 return self._write("count", self._argument(Size.of(args[0])))
             case "injection":

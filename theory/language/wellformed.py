@@ -64,8 +64,12 @@ def check_bindable(body: Sequence[Term], name: str, scope: Scope) -> None:
 def _check_binder(term: Term, scope: Scope) -> None:
     name, body = bound_name(term.args[0]), term.args[1]
     check_bindable([body], name, scope)
-    for random in free_names([body]) & scope.random:
-        if name in scope.depends_on(scope.variable(random).law):
+    if name in scope.names and scope.variable(name).range:
+        message = f"`{term.op}` runs over every value of `{name}`, but its `let` line leaves some out"
+        raise Problem("shape", message, term.span, "declare another index, with no condition")
+    random_terms = [scope.variable(random).term for random in sorted(free_names([body]) & scope.random)]
+    for count, random in enumerate((vector.value for vector in random_terms), 1):
+        if name in free_names(scope.laws_behind(random_terms[:count])):
             message = f"`{random}` is one random vector, although its distribution holds `{name}`"
             raise Problem("shape", message, term.span, "declare a vector with an entry for each index")
 

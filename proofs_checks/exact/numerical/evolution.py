@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mat
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
 from proofs_checks.exact.enclosures import nearby
+from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition, Node
 from proofs_checks.exact.numerical import goals
@@ -69,8 +70,11 @@ class Chart:
     def __init__(self, problem: Refutation, start: Point, limits: list[Condition]) -> None:
         self.graph, self.start = start.graph, start
         self.free: dict[str, tuple[int, int]] = {}
-        self.terms = {name: self._term(name, problem.generator.kinds[name]) for name in problem.active}
-        self._build_in(limits, problem.generator.kinds)
+        kinds = problem.generator.kinds
+        self.terms = {
+            name: self._term(name, kinds[name]) for name in problem.active if INDEX not in kinds[name]
+        }
+        self._build_in(limits, kinds)
         self.free = {
             x: shape for x, shape in self.free.items() if any(x in t.reads for t in self.terms.values())
         }

@@ -7,8 +7,9 @@ from itertools import product as pairs_of
 
 import numpy as np
 
+from proofs_checks.exact.entries import unrolled
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node, degree_of
+from proofs_checks.exact.graph import LOOPS, Node, degree_of
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical import portable
 from proofs_checks.exact.numerical.portable import Array, eigenvalues, product
@@ -96,6 +97,9 @@ OPERATIONS: dict[str, Callable[..., Array]] = {
     "lmin": lambda node, a: _scalar(eigenvalues(a)[..., 0]),
     "vec": lambda node, a: a.mT.reshape(*a.shape[:-2], -1, 1),
     "kron": _kron,
+    "select": lambda node, at, a: np.take(
+        a, at[:, 0].astype(int) - 1, axis=-2 if node.value == "rows" else -1
+    ),
 }
 
 
@@ -147,6 +151,8 @@ class Batch:
             return self.constants[node]
         if node.op == "var":
             return self.values[node.value]
+        if node.op in LOOPS:
+            return self.value(unrolled(self.point.graph, node, self.point.sizes))
         if node.is_moment:
             return self._moment(node)
         return self.apply(node, [self.value(arg) for arg in node.args])
@@ -177,6 +183,8 @@ class Batch:
             samples[self.point.graph.make("var", value=name)] = mean + product(root, noise)
 
         def sample(node: Node) -> Array:
+            if node.op in LOOPS:
+                return sample(unrolled(self.point.graph, node, self.point.sizes))
             if node not in samples:
                 samples[node] = (
                     self.apply(node, list(map(sample, node.args))) if node.random else self.value(node)

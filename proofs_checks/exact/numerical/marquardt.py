@@ -8,6 +8,7 @@ from flint import fmpq_mat
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.affine import directions, moved
 from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
+from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition, Node
 from proofs_checks.exact.numerical import goals
@@ -32,6 +33,7 @@ class Residuals:
         wanted = [goal for goal in conditions if goal.is_smooth]
         names = [name for name in kinds if name in problem.active or against is None]
         names = [x for x in names if x in problem.active or any(x in goal.node.reads for goal in wanted)]
+        names = [name for name in names if INDEX not in kinds[name]]
         wanted = [goal for goal in wanted if not goal.node.reads.isdisjoint(names)]
         shapes = {name: mx.shape(start.values[name]) for name in names}
         self.origin = start.changed({name: fmpq_mat(*shapes[name]) for name in names})

@@ -1,0 +1,156 @@
+"""Indices and sums.
+
+An index is a column of the identity. A declared one is a letter with a name. A letter with a number from 0
+is *generic*: a theorem that holds it is true of every place. One with a negative number is bound by a sum.
+"""
+
+from collections.abc import Mapping
+from itertools import count
+from math import prod
+
+from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, require
+from proofs_checks.kernel.functions import FUNCTIONS, ones
+from theory.language import ONE, Size
+
+LOOSE = {"noise"}  # the kinds of letter that are moved out of a sum wherever they can be
+
+
+def index(algebra: Algebra, label: str | int, size: Size) -> Poly:
+    return algebra.number(1) if size is ONE else algebra.atom("index", (label, size), size, ONE)
+
+
+def is_unit(poly: Poly) -> bool:
+    """Whether it is plainly one column of the identity."""
+    word = "".join(word for _, word in poly.terms)
+    kinds = {poly.algebra.atoms[letter].kind for letter in word}
+    return poly.cols is ONE and poly.terms == {("", word): UNIT} and kinds <= {"index", "injection"}
+
+
+def numbered_letter(e: Poly) -> str:
+    letter = "".join(word for _, word in e.terms)
+    require(is_unit(e) and len(letter) == 1, "this is no index")
+    require(isinstance(e.algebra.atoms[letter].args[0], int), "this index is not generic")
+    return letter
+
+
+def within(algebra: Algebra, word: str) -> set[str]:
+    """These letters and all that they are made of, bound ones too."""
+    for letter in word:
+        if letter not in algebra.contents:
+            kind, args, _, _ = algebra.atoms[letter]
+            polys = [arg for arg in args if isinstance(arg, Poly)]
+            inner = within(algebra, args[0]) if kind in ("tr", "transpose") else letters(*polys)
+            algebra.contents[letter] = inner | {letter}
+    parts = [algebra.contents[letter] for letter in set(word)]
+    algebra.spend(sum(map(len, parts)) // 32)
+    return set().union(*parts)
+
+
+def letters(*polys: Poly) -> set[str]:
+    return set().union(*(within(A.algebra, "".join(s + w for s, w in A.terms)) for A in polys))
+
+
+def generic_numbers(*polys: Poly) -> set[int]:
+    atoms = (polys[0].algebra.atoms[letter] for letter in letters(*polys))
+    return {k for kind, (k, *_), _, _ in atoms if kind == "index" and isinstance(k, int) and k >= 0}
+
+
+def unused(size: Size, *polys: Poly, bound: bool = False) -> Poly:
+    """The first generic or bound letter of this size that the polynomials do not hold."""
+    taken = letters(*polys)
+    choices = (index(polys[0].algebra, k, size) for k in (count(-1, -1) if bound else count()))
+    return next(e for e in choices if taken.isdisjoint(letters(e)))
+
+
+def replaced(poly: Poly, values: Mapping[str, Poly]) -> Poly:
+    """With a value of the same shape for each of some letters, wherever it is free."""
+    algebra, done = poly.algebra, dict(values)
+
+    def of_letter(letter: str) -> Poly:
+        kind, args, _, _ = algebra.atoms[letter]
+        if within(algebra, letter).isdisjoint(values):
+            return algebra.word(letter)
+        if kind == "summation":
+            e = unused(args[0].rows, args[1], *values.values())
+            return summation(e, replaced(args[1], {**values, numbered_letter(args[0]): e}))
+        require(kind in FUNCTIONS, "nothing can be put into this function")
+        if kind in ("tr", "transpose"):
+            return FUNCTIONS[kind](of_word(args[0], algebra.number(1)))
+        return FUNCTIONS[kind](*(of_poly(arg) if isinstance(arg, Poly) else arg for arg in args))
+
+    def of_word(word: str, start: Poly) -> Poly:
+        done.update((letter, of_letter(letter)) for letter in word if letter not in done)
+        return prod(map(done.__getitem__, word), start=start)
+
+    def of_poly(A: Poly) -> Poly:
+        left = algebra.identity(A.rows)
+        parts = (of_word(s, algebra.number(c)) * of_word(w, left) for (s, w), c in A.terms.items())
+        return algebra.sum(A.rows, A.cols, parts)
+
+    return of_poly(poly)
+
+
+def opened(total: Poly, *others: Poly) -> tuple[Poly, Poly]:
+    """The letter of a sum as a generic index, which the others do not hold, and the summand there."""
+    bound, body = total.algebra.atoms["".join(*total.terms)].args
+    e = unused(bound.rows, total, *others)
+    return e, replaced(body, {numbered_letter(bound): e})
+
+
+def summation(e: Poly, body: Poly) -> Poly:
+    """The sum of the body over every place of a generic index."""
+    if e == e.algebra.number(1):
+        return body
+    letter = numbered_letter(e)
+    parts = (_sum_of_monomial(letter, *term, body).scaled(c) for term, c in body.terms.items())
+    return e.algebra.sum(body.rows, body.cols, parts)
+
+
+def _sum_of_monomial(e: str, scalars: str, word: str, body: Poly) -> Poly:
+    """What does not hold e stands outside. So may the a of a factor a'e, since that is also e'a."""
+    algebra = body.algebra
+    algebra.spend(10 + len(scalars + word))
+    row, size = algebra.mirror(e), algebra.atoms[e].rows
+    places = [i for i, letter in enumerate(word) if e in within(algebra, letter)]
+    start, end = (places[0], places[-1] + 1) if places else (len(word), len(word))
+    left, core = algebra.word(word[:start], body.rows), word[start:end]
+    right = algebra.word(word[end:], body.cols)
+    inside = [s for s in scalars if e in within(algebra, s)]
+    left = prod((algebra.word(s) for s in scalars if s not in inside), start=left)
+    before = after = algebra.number(1)
+    ends = {s: found for s in inside if (found := _row_before(algebra, s, e))}
+    room = 2 - len(core) if core in ("", e, row) else 0
+    loose = [s for s in inside if any(algebra.atoms[x].kind in LOOSE for x in within(algebra, s))]
+    for s in next(
+        (list(some) for some in (inside, loose) if len(some) <= room and set(some) <= set(ends)), ()
+    ):
+        inside.remove(s)
+        if core == e:
+            core, after = e + row, ends[s].T
+        else:
+            core, before = e + core, ends[s]
+    return left * (before * _bare_sum(algebra, e, inside, core, size) * after) * right
+
+
+def _row_before(algebra: Algebra, scalar: str, e: str) -> Poly | None:
+    """a', if the scalar letter is a'e, and a does not hold e."""
+    kind, args, _, _ = algebra.atoms[scalar]
+    for word in (args[0], algebra.mirror(args[0])) if kind == "tr" else ():
+        if word[-1] == e and e not in within(algebra, word[:-1]):
+            return algebra.word(word[:-1])
+    return None
+
+
+def _bare_sum(algebra: Algebra, e: str, scalars: list[str], core: str, size: Size) -> Poly:
+    """The e add up to the ones, the e e' to I, and the e'A e to the trace. Any other sum is a letter."""
+    row, identity = algebra.mirror(e), algebra.identity(size)
+    if not scalars and core in ("", e, row, e + row):
+        return {"": algebra.count(size), e: ones(identity), row: ones(identity).T}.get(core, identity)
+    if len(scalars) == 1 and not core and algebra.atoms[scalars[0]].kind == "tr":
+        word = algebra.atoms[scalars[0]].args[0]
+        if word[0] + word[-1] == row + e and e not in within(algebra, word[1:-1]):
+            return algebra.trace(algebra.word(word[1:-1], size))
+    body = prod(map(algebra.word, scalars), start=algebra.word(core))
+    bound = unused(size, body, bound=True)
+    body = replaced(body, {e: bound})
+    return algebra.atom("summation", (bound, body), body.rows, body.cols, (bound, body.T))
