@@ -63,6 +63,7 @@ def setting(scope: Scope, before: Scope | None = None) -> list[Sentence]:
     return [
         *(_say(variable, kind="let") for variable in scope.variables[len(old.variables) :]),
         *(_say(definition, kind="define") for definition in scope.definitions[len(old.definitions) :]),
+        *(_say(one.fact, kind="assume") for one in scope.correlations[len(old.correlations) :]),
         *(_say(fact, kind="assume") for fact in scope.assumptions[len(old.assumptions) :]),
     ]
 

@@ -83,7 +83,7 @@ def _taught_card(results: Sequence[tuple[Result, bool]], number: int) -> Markup:
 
 def _extends(scope: Scope, before: Scope) -> bool:
     """Whether it has the very declarations of an earlier scope, and so is not a new section of that title."""
-    lines = attrgetter("variables", "definitions", "assumptions")
+    lines = attrgetter("variables", "definitions", "correlations", "assumptions")
     pairs = zip(lines(scope), lines(before), strict=True)
     return all(len(new) >= len(old) and all(map(is_, new, old)) for new, old in pairs)
 
