@@ -39,9 +39,9 @@ def letter_term(algebra: Algebra, letter: str, read: Callable[[Poly], Term] | No
             return read(args[0])
         case "power":
             return Term("sizepower", (read(args[0]),), args[1])
-        case "eigenvector":
+        case "eigenvector" | "eigenbasis":
             place = sum(atom.kind == kind for x, atom in algebra.atoms.items() if x <= letter)
-            return named(f"v{place}_top")
+            return named(f"v{place}_top" if kind == "eigenvector" else f"Q{place}_eig")
     return Term("diag" if kind == "diagvec" else kind, tuple(map(read, args)))
 
 

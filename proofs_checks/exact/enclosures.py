@@ -102,7 +102,7 @@ def _require_small(block: Matrix) -> None:
         raise Undecided("an irrational matrix is too large")
 
 
-def _approximate_eigenvalues(matrix: Matrix) -> list[fmpq]:
+def approximate_eigenvalues(matrix: Matrix) -> list[fmpq]:
     _require_small(matrix)
     with precisely():
         return [rational(x.real) for x in acb_mat(arb_mat(matrix)).eig(algorithm="approx")]
@@ -110,7 +110,7 @@ def _approximate_eigenvalues(matrix: Matrix) -> list[fmpq]:
 
 def _checked_eigenvalue(matrix: Matrix) -> Number:
     """The largest, guessed and then bracketed exactly. Isolating roots is slow where they nearly tie."""
-    guess = max(x for block in mx.diagonal_blocks(matrix) for x in _approximate_eigenvalues(block))
+    guess = max(x for block in mx.diagonal_blocks(matrix) for x in approximate_eigenvalues(block))
     identity = mx.eye(matrix.nrows())
     margin = rational(_total(arb_mat(matrix))) / 2 ** (PRECISION - 32)
     above, below = (identity * (guess + sign * margin) - matrix for sign in (1, -1))

@@ -12,13 +12,14 @@ from proofs_checks.exact.graph import LOOPS, Condition, Graph, Meter, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.moments import MOMENT_VALUES, Expansions, Noise
+from proofs_checks.exact.spectra import eigenvalue_column
 from theory.language.scope import Scope
 from theory.language.terms import Term
 
 _MOST_BITS = 1 << 22  # in all the entries of a power to a size
 _SHORT = 60  # bits; a longer number costs more work
 _LONG_NUMBER_COSTS = {"inverse": 4, "pinv": 8, "power": 4, "sizepower": 4, "det": 2}
-_ENCLOSURE_COSTS = {"sqrt": 60, "lmax": 60, "lmin": 60}
+_ENCLOSURE_COSTS = {"sqrt": 60, "lmax": 60, "lmin": 60, "eig": 120}
 
 
 class Point:
@@ -185,6 +186,8 @@ def _root(point: Point, node: Node, matrix: Matrix) -> Matrix:
 def _eigenvalue(point: Point, node: Node, matrix: Matrix) -> Matrix:
     _require(point.is_symmetric(node.args[0]), "an eigenvalue is taken of a matrix that is not symmetric")
     point.meter.work += 10 * point.effort(matrix) * min(matrix.nrows() - 1, 3)
+    if node.op == "eig":
+        return eigenvalue_column(matrix)
     sign = 1 if node.op == "lmax" else -1
     return mx.scalar(sign * enclosures.largest_eigenvalue(matrix * sign))
 
@@ -223,6 +226,7 @@ VALUES: dict[str, Callable[..., Matrix]] = {
     "norm": lambda point, node, a: mx.scalar(enclosures.number_root(mx.squared_norm(a))),
     "lmax": _eigenvalue,
     "lmin": _eigenvalue,
+    "eig": _eigenvalue,
     "vec": lambda point, node, a: mx.vec(a),
     "kron": lambda point, node, a, b: mx.kron(a, b),
     "hadamard": lambda point, node, a, b: mx.hadamard(a, b),

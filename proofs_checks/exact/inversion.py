@@ -171,6 +171,12 @@ def _of_eigenvalue(draw: Families, node: Node, target: Matrix, args: list[Matrix
     return basis * mx.diagonal([edge + sign * gap * unit for gap in gaps]) * basis.transpose()
 
 
+def _of_spectrum(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
+    size = args[0].nrows()
+    basis = mx.eye(size) if mx.is_zero(mx.off_diagonal(args[0])) else draw.orthogonal(size)
+    return basis * mx.diagonal(target.entries()) * basis.transpose()
+
+
 def _on_diagonal(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
     return fmpq_mat(target.nrows(), 1, [target[i, i] for i in range(target.nrows())])
 
@@ -192,6 +198,7 @@ _RULES: dict[str, Undoing] = {
     "norm": _of_norm,
     "lmax": _of_eigenvalue,
     "lmin": _of_eigenvalue,
+    "eig": _of_spectrum,
     "diagvec": _on_diagonal,
     "select": lambda draw, node, target, args, index: with_selected(node, *args, target) if index else None,
 }

@@ -38,6 +38,8 @@ def _operation(point: Evaluator, node: Node, flipped: bool) -> Hashable:
         return node.op, node.value, *(form(point, arg, flipped) for arg in node.args)
     if node.op in ("sqrt", "diagvec", "lmax", "lmin", "norm", "tr", "det"):
         return node.op, form(point, node.args[0], False)
+    if node.op == "eig":
+        return node.op, form(point, node.args[0], False), flipped
     if node.op == "block":
         height, width = node.value
         rows = [[form(point, node.args[i * width + j], flipped) for j in range(width)] for i in range(height)]

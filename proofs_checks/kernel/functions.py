@@ -59,6 +59,18 @@ def eigenvector(A: Poly) -> Poly:
     return A.algebra.atom("eigenvector", (A,), A.rows, ONE)
 
 
+def eig(A: Poly) -> Poly:
+    """The column of the eigenvalues of (A + A') / 2, largest first."""
+    require(A.is_square, "eig needs a square matrix")
+    return A if A.is_scalar else A.algebra.atom("eig", (A,), A.rows, ONE)
+
+
+def eigenbasis(A: Poly) -> Poly:
+    """Orthonormal eigenvectors of (A + A') / 2 in that order: any ones, chosen once for each matrix."""
+    require(A.is_square, "an eigenbasis needs a square matrix")
+    return A.algebra.atom("eigenbasis", (A,), A.rows, A.cols)
+
+
 def rank(A: Poly) -> Poly:
     return A.algebra.atom("rank", (A,), ONE, ONE, (A.T,))
 
@@ -165,6 +177,8 @@ FUNCTIONS: dict[str, Callable[..., Poly]] = {
     "det": det,
     "lmax": lmax,
     "eigenvector": eigenvector,
+    "eig": eig,
+    "eigenbasis": eigenbasis,
     "rank": rank,
     "name": name,
     "power": power,

@@ -204,7 +204,7 @@ def _replay_lemma(lemma: Claim, links: Any, lemmas: Mapping[str, Claim], allowan
 
 
 def verify(claim: Claim, certificate: Any) -> Acceptance:
-    """Raises Rejected unless the certificate proves the claim."""
+    """Raises Rejected unless the certificate proves the claim. A rule named `..._theorem` is classical."""
     lemmas: dict[str, Claim] = {}
     proofs: list[_Proof] = []
     left: float = MOST_WORK
@@ -222,5 +222,7 @@ def verify(claim: Claim, certificate: Any) -> Acceptance:
     except _MALFORMED as error:
         raise Rejected("the certificate is malformed") from error
     applied = {item for proof in proofs for item in proof.used.items()}
-    rests_on = (key for key, used in applied if used is library("theorems").get(key))
+    rests_on = {key for key, used in applied if used is library("theorems").get(key)}
+    links = [link for part in (*certificate["lemmas"], certificate) for link in part["links"]]
+    rests_on.update(name for link in links for name, *_ in link["steps"] if name.endswith("_theorem"))
     return Acceptance(proofs[-1].assumed, tuple(sorted(rests_on)))

@@ -9,7 +9,7 @@ from itertools import chain
 
 from flint import fmpq
 
-from proofs_checks.kernel import functions, indices
+from proofs_checks.kernel import functions, indices, spectra
 from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, require
 from proofs_checks.kernel.indices import generic_numbers, is_unit, letters, numbered_letter, summation
 from proofs_checks.kernel.setting import Setting, hypotheses
@@ -148,6 +148,14 @@ def eigenvector(setting: Setting, A: Poly, length: int) -> Theorem:
     return Theorem(ZERO, (A + A.T).scaled(fmpq(1, 2)) * v - functions.lmax(A) * v)
 
 
+def spectral_theorem(_: Setting, A: Poly, part: int) -> Theorem:
+    return Theorem(ZERO, spectra.decomposition(A)[part])
+
+
+def eigenvalue_order_theorem(_: Setting, A: Poly, unit: Poly, part: int) -> Theorem:
+    return Theorem(SEMIDEFINITE, spectra.counts(A, unit)[part])
+
+
 def laplace(setting: Setting, A: Poly) -> Theorem:
     """A determinant of a fixed size is its expansion by rows."""
     algebra, size = setting.algebra, A.rows.constant or 0
@@ -277,6 +285,8 @@ RULES: dict[str, tuple[Callable[..., Theorem], tuple[object, ...]]] = {
     "whole": (whole, (Theorem, Theorem)),
     "partition": (partition, ([Size],)),
     "eigenvector": (eigenvector, (Poly, int)),
+    "spectral_theorem": (spectral_theorem, (Poly, int)),
+    "eigenvalue_order_theorem": (eigenvalue_order_theorem, (Poly, Poly, int)),
     "laplace": (laplace, (Poly,)),
     "specialise": (specialise, (Theorem, Poly, Poly)),
     "summed": (summed, (Theorem, Poly)),

@@ -17,7 +17,7 @@ from proofs_checks.exact.numerical.floats import OPERATIONS, eigenvalues, to_arr
 from proofs_checks.properties.cases import to_exact
 from theory.language import Term, subterms
 
-_SPECTRAL = ("sqrt", "lmax", "lmin")
+_SPECTRAL = ("sqrt", "lmax", "lmin", "eig")
 
 
 def _is_nested(term: Term) -> bool:
@@ -43,7 +43,7 @@ def _spectral(point: Point, node: Node, argument: Matrix) -> Matrix:
     if np.abs(matrix - matrix.T).max() > slack or (node.op == "sqrt" and eigenvalues(matrix)[0] < -slack):
         raise Undefined("a matrix is not symmetric, or not semidefinite")
     result = OPERATIONS[node.op](node, matrix)
-    return to_exact((result + result.T) / 2)
+    return to_exact((result + result.T) / 2 if node.op == "sqrt" else result)
 
 
 _REFERENCE_VALUES = VALUES | dict.fromkeys(_SPECTRAL, _spectral)

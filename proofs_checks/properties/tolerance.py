@@ -109,7 +109,7 @@ def _size(node: Node, args: list[Array], result: Array) -> Array:
     """What the rounding error of an operation is in proportion to."""
     if degree_of(node) is Degree.PRODUCT:
         return _largest(args[0]) * _largest(args[1])
-    if node.op in ("add", "tr", "lmax", "lmin"):
+    if node.op in ("add", "tr", "lmax", "lmin", "eig"):
         return sum(map(_largest, args)) / len(args)
     if node.op == "det":
         return _largest(args[0]) ** args[0].shape[-1]

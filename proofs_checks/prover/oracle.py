@@ -95,6 +95,8 @@ class Valuation:
                 return self._value(args[0])
             case "eigenvector":
                 return _top_eigenvector(self._value(args[0]))
+            case "eigenbasis":
+                raise Undefined("no eigenbasis is chosen")
             case "power":
                 return point.call("sizepower", self._value(args[0]), value=args[1])
         return point.call(kind, *map(self._value, args))

@@ -16,7 +16,7 @@ from proofs_checks.exact.numerical.portable import Array, eigenvalues, product
 from theory.language.operators import Degree
 
 _RANK_TOLERANCE = 1e-13  # of an eigenvalue of A'A, against the largest
-_COSTS = {"inverse": 5, "det": 5, "pinv": 30, "rank": 15, "sqrt": 20, "lmax": 10, "lmin": 10}
+_COSTS = {"inverse": 5, "det": 5, "pinv": 30, "rank": 15, "sqrt": 20, "lmax": 10, "lmin": 10, "eig": 10}
 
 
 __all__ = ["OPERATIONS", "Array", "Batch", "eigenvalues", "length", "to_array"]
@@ -95,6 +95,7 @@ OPERATIONS: dict[str, Callable[..., Array]] = {
     "norm": lambda node, a: _scalar(length(a)),
     "lmax": lambda node, a: _scalar(eigenvalues(a)[..., -1]),
     "lmin": lambda node, a: _scalar(eigenvalues(a)[..., 0]),
+    "eig": lambda node, a: eigenvalues(a)[..., ::-1, None],
     "vec": lambda node, a: a.mT.reshape(*a.shape[:-2], -1, 1),
     "kron": _kron,
     "select": lambda node, at, a: np.take(

@@ -21,6 +21,8 @@ MOST_TERMS_CITED, MOST_LAWS_NAMED = 12, 4
 _METHODS = {
     "cases": "a split into cases",
     "eigenvector": "an eigenvector of the largest eigenvalue",
+    "spectral_theorem": "the spectral theorem",
+    "eigenvalue_order_theorem": "the order of the eigenvalues",
     "laplace": "the expansion of a determinant by rows",
     "whole": "a positive whole number being at least 1",
     "dimension": "every size being at least 1",
@@ -112,7 +114,7 @@ class Record(Known):
         for (kind, poly), theorem in self.theorems.items():
             if kind == ZERO and 0 < len(poly.terms) <= MOST_TERMS_CITED and (poly := self.plain(poly)):
                 atoms = self.algebra.atoms
-                hidden = any(atoms[x].kind == "eigenvector" for x in all_letters([poly]))
+                hidden = any(atoms[x].kind in ("eigenvector", "eigenbasis") for x in all_letters([poly]))
                 if not hidden and not any(x in found for x in (poly, -poly, poly.T, -poly.T)):
                     found[poly] = theorem
         return found

@@ -30,7 +30,7 @@ def _rational(array):
 
 def _sqrt(A):
     values, vectors = _spectrum(A)
-    root = _rational(vectors * np.sqrt(values.clip(0)) @ vectors.T)
+    root = _rational(vectors * np.sqrt(np.where(values > 1e-12, values, 0)) @ vectors.T)
     if mx.is_semidefinite(A) and A == A.transpose() and root * root != A:
         raise Irrational
     return root
@@ -42,6 +42,8 @@ MEANINGS = {
     "det": lambda A: mx.scalar(A.det()),
     "lmax": lambda A: _rational(_spectrum(A)[0][-1]),
     "eigenvector": lambda A: _rational(_spectrum(A)[1][:, -1:]),
+    "eig": lambda A: _rational(_spectrum(A)[0][::-1, None]),
+    "eigenbasis": lambda A: _rational(_spectrum(A)[1][:, ::-1]),
     "rank": lambda A: mx.scalar(fmpq(A.rank())),
     "name": lambda A: A,
     "power": lambda A, k: mx.power(mx.pinv(A) if k < 0 else A, abs(k)),

@@ -86,6 +86,9 @@ REFUSED_STEPS = [
     ("only sizes and ranks", "whole", psd("n s"), invertible("n s")),
     ("does not lie inside", "partition", [n, nought]),
     ("does not lie inside", "partition", [m - ONE, ONE]),
+    ("eigenbasis needs a square", "spectral_theorem", X, 1),
+    ("a place needs a column of the identity", "eigenvalue_order_theorem", A, functions.ones(A), 0),
+    ("the place is not one of this matrix", "eigenvalue_order_theorem", A, A.algebra.number(1), 0),
     ("eigenvector needs a square", "eigenvector", X, 1),
     ("small number", "laplace", A),
     ("small number", "laplace", poly("H")),
@@ -117,6 +120,8 @@ def test_every_rule_that_has_a_condition_is_refused_above():
 REFUSED_VALUES = [
     ("trace needs a square", ALGEBRA.trace, X),
     ("root needs a square", functions.sqrt, X),
+    ("eig needs a square", functions.eig, X),
+    ("eigenbasis needs a square", functions.eigenbasis, X),
     ("lmax needs a square", functions.lmax, X),
     ("power needs a square", functions.power, X, n),
     ("power is past the limit", functions.power, one, Size.of(1001)),
