@@ -35,6 +35,10 @@ def letter_term(algebra: Algebra, letter: str, read: Callable[[Poly], Term] | No
             return _indexed(algebra, letter, read)
         case "ones":
             return Term(kind, value=(rows,))
+        case "pi":
+            return named("pi")
+        case "adjugate" | "adjugate_slope":
+            return Term("use", tuple(map(read, args)), kind)
         case "name":
             return read(args[0])
         case "power":

@@ -7,12 +7,14 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import enclosures, structure
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.entries import ENTRY_VALUES, unrolled
-from proofs_checks.exact.graph import LOOPS, Condition, Graph, Meter, Node
+from proofs_checks.exact.entries import ENTRY_VALUES
+from proofs_checks.exact.graph import Condition, Graph, Meter, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.moments import MOMENT_VALUES, Expansions, Noise
 from proofs_checks.exact.spectra import eigenvalue_column
+from proofs_checks.exact.tangents import UNWRITTEN, written_out
+from proofs_checks.exact.transcendental import SCALAR_VALUES
 from theory.language.scope import Scope
 from theory.language.terms import Term
 
@@ -64,10 +66,10 @@ class Point:
             if node.is_moment:
                 self.expansions = self.expansions or Expansions({}, {}, {})
                 value = MOMENT_VALUES[node.op](Noise(self, self.expansions), node)
+            elif node.op in UNWRITTEN:
+                value = self.value(written_out(self, node))
             elif len(args) == 2:
                 value = self.table[node.op](self, node, self.value(args[0]), self.value(args[1]))
-            elif node.op in LOOPS:
-                value = self.value(unrolled(self.graph, node, self.sizes))
             elif len(args) == 1:
                 value = self.table[node.op](self, node, self.value(args[0]))
             else:
@@ -231,6 +233,7 @@ VALUES: dict[str, Callable[..., Matrix]] = {
     "kron": lambda point, node, a, b: mx.kron(a, b),
     "hadamard": lambda point, node, a, b: mx.hadamard(a, b),
     **ENTRY_VALUES,
+    **SCALAR_VALUES,
 }
 
 

@@ -102,6 +102,7 @@ class Graph:
         self.nodes: dict[tuple[Any, ...], Node] = {}
         self.shapes: dict[Node, Shape] = {}
         self.unrolled: dict[tuple[Node, int], Node] = {}  # each sum, by its number of terms
+        self.derivatives: dict[tuple[Any, ...], tuple[Node, ...] | None] = {}  # see `tangents.written_out`
         self._seen: dict[int, tuple[Term, Node]] = {}
 
     def make(self, op: str, *args: Node, value: Any = None) -> Node:

@@ -8,11 +8,12 @@ from flint import fmpq, fmpq_mat
 from proofs_checks.exact import enclosures
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
-from proofs_checks.exact.entries import unrolled, with_selected
+from proofs_checks.exact.entries import with_selected
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.families import Families
-from proofs_checks.exact.graph import LOOPS, Node
+from proofs_checks.exact.graph import Node
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.tangents import UNWRITTEN, written_out
 
 _NEAR_ROOT = 6
 _MOST_SQUARES = 4  # every whole number is a sum of so many
@@ -218,8 +219,8 @@ class Inversion:
             target = enclosures.nearby(target)
         if node.op == "var":
             return point.changed({node.value: target})
-        if node.op in LOOPS:
-            return self.assign(point, unrolled(point.graph, node, point.sizes), target)
+        if node.op in UNWRITTEN:
+            return self.assign(point, written_out(point, node), target)
         if node.op in ("block", "diag"):
             return self._blocks(point, node, target)
         point.meter.work += 6 * point.weight

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from flint import fmpq_mat
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.entries import unrolled
-from proofs_checks.exact.graph import LOOPS, Evaluator, Node, degree_of
+from proofs_checks.exact.graph import Evaluator, Node, degree_of
 from proofs_checks.exact.instance import Undecided
 from proofs_checks.exact.matrices import Matrix, Number
+from proofs_checks.exact.tangents import UNWRITTEN, written_out
 from theory.language.operators import Degree
 
 Entry = tuple[str, int]  # of the noise of a random vector
@@ -63,8 +63,8 @@ class Noise:
         point.meter.work += 2
         if op == "var":
             return {node.value: mx.eye(point.value(point.graph.laws[node.value][0]).nrows())}
-        if op in LOOPS:
-            return self.loadings(unrolled(point.graph, node, point.sizes))
+        if op in UNWRITTEN:
+            return self.loadings(written_out(point, node))
         if op == "add":
             total: Loadings = {}
             for part in map(self.loadings, node.args):
@@ -116,8 +116,8 @@ class Noise:
                 unit = result[((node.value, i),)] = fmpq_mat(mean.nrows(), 1)
                 unit[i, 0] = 1
             return result
-        if node.op in LOOPS:
-            return self.polynomial(unrolled(self.point.graph, node, self.point.sizes))
+        if node.op in UNWRITTEN:
+            return self.polynomial(written_out(self.point, node))
         parts = [self.polynomial(arg) for arg in node.args]
         apply = partial(self.point.apply, node)
         if degree_of(node) is Degree.PRODUCT:
@@ -178,8 +178,8 @@ class Noise:
             return self.point.value(node)
         if node.op == "var":
             return self.point.value(self.point.graph.laws[node.value][0])
-        if node.op in LOOPS:
-            return self.mean(unrolled(self.point.graph, node, self.point.sizes))
+        if node.op in UNWRITTEN:
+            return self.mean(written_out(self.point, node))
         if node.op == "power":
             return self.average(self.polynomial(node))
         if degree_of(node) is Degree.PRODUCT and all(arg.random for arg in node.args):

@@ -111,6 +111,30 @@ def without(e: Poly) -> Poly:
     return e.algebra.atom("without", (e,), e.rows, e.algebra.dimension(e.rows - ONE))
 
 
+def _of_scalar(kind: str) -> Callable[[Poly], Poly]:
+    def function(s: Poly) -> Poly:
+        require(s.is_scalar, f"{kind} needs a scalar")
+        return s.algebra.atom(kind, (s,), ONE, ONE)
+
+    return function
+
+
+log = _of_scalar("log")  # 0 where its argument is not positive
+exp = _of_scalar("exp")
+
+
+def adjugate(A: Poly) -> Poly:
+    """The transpose of the matrix of cofactors."""
+    require(A.is_square, "an adjugate needs a square matrix")
+    return A.algebra.number(1) if A.is_scalar else A.algebra.atom("adjugate", (A,), A.rows, A.cols, (A.T,))
+
+
+def adjugate_slope(A: Poly, B: Poly) -> Poly:
+    """The coefficient of t in the adjugate of A + t B."""
+    require(A.is_square and A.conforms(B), "an adjugate needs a square matrix")
+    return A.algebra.atom("adjugate_slope", (A, B), A.rows, A.cols, (A.T, B.T))
+
+
 def _linear(A: Poly, rows: Size, cols: Size, of_word: Callable[[Poly], Poly]) -> Poly:
     A.algebra.spend(5 * len(A.terms))
     return A.algebra.sum(rows, cols, (factor * of_word(word) for factor, word in A.split()))
@@ -189,12 +213,19 @@ FUNCTIONS: dict[str, Callable[..., Poly]] = {
     "diagvec": diagvec,
     "kron": kron,
     "hadamard": hadamard,
+    "log": log,
+    "exp": exp,
+    "pi": lambda A: A.algebra.atom("pi", (A.algebra.number(1),), ONE, ONE),
+    "adjugate": adjugate,
+    "adjugate_slope": adjugate_slope,
 }
 
 
 def apply(function: str, args: Sequence[Poly | Size]) -> Poly:
     """One of the `FUNCTIONS`, by its name. Every argument is a polynomial, except the exponent of a power."""
     require(function in FUNCTIONS, "there is no such function")
-    types = {"power": [Poly, Size], "kron": [Poly, Poly], "hadamard": [Poly, Poly]}.get(function, [Poly])
+    types: list[type] = [Poly, Poly] if function in ("kron", "hadamard", "adjugate_slope") else [Poly]
+    if function == "power":
+        types = [Poly, Size]
     require(list(map(type, args)) == types, "the function does not take these arguments")
     return FUNCTIONS[function](*args)

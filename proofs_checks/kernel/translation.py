@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from proofs_checks.kernel import functions, indices
+from proofs_checks.kernel import derivatives, functions, indices
 from proofs_checks.kernel.algebra import Algebra, Poly, bounded, require
 from proofs_checks.kernel.functions import hadamard, pinv, power
 from proofs_checks.kernel.moments import NoiseLetters
@@ -113,6 +113,8 @@ class Translator:
             elif term.op in operators.BINDERS:
                 at, body = self.generic(term.args[:1], term.args)
                 poly = OPERATORS[term.op](self, term, self.poly(at), self.poly(body, bound))
+            elif term.op in operators.DERIVATIVES:
+                poly = self._derivative(term, bound)
             elif norm := _squared_norm(term):
                 poly = power(_gram_trace(self.poly(norm, bound)), Size.of(term.value // 2))
             else:
@@ -129,6 +131,26 @@ class Translator:
             mean, cov = self.poly(variable.mean), self.poly(variable.cov)
             return mean + self.noise.declare(name, cov, variable.normal)
         return self.value(name)
+
+    def _derivative(self, term: Term, bound: bool) -> Poly:
+        """The function is translated at a fresh letter, and every other name is held still."""
+        function, variable = term.args
+        point = self.poly(variable, bound)
+        x = derivatives.fresh(point)
+
+        def value(name: str) -> Poly:
+            if name == variable.value:
+                return x
+            return (
+                self.poly(self.scope.variable(name).term, bound)
+                if name in self.scope.random
+                else self.value(name)
+            )
+
+        inner = Translator(
+            self.algebra, derivatives.with_symmetric_covariances(self.scope), value, self.sizes
+        )
+        return derivatives.derivative(term.op, inner.poly(function), x, point)
 
     def _index(self, name: str | Generic) -> Poly:
         if isinstance(name, Generic):
@@ -222,6 +244,9 @@ OPERATORS: dict[str, Callable[..., Poly]] = {
     "sizepower": lambda t, term, A: power(A, t.size(term.value)),
     "norm": lambda t, term, A: functions.sqrt(_gram_trace(A)),
     "lmin": lambda t, term, A: -functions.lmax(-A),
+    "pi": lambda t, term: functions.FUNCTIONS["pi"](t.algebra.number(1)),
+    "abs": lambda t, term, s: functions.sqrt(s * s),
+    "realpower": lambda t, term, exponent, s: functions.exp(exponent * functions.log(s)),
     "block": _block,
     "diag": _diag,
     "select": lambda t, term, A, rows, cols: rows.T * A * cols,

@@ -26,6 +26,16 @@ def _top_eigenvector(A: Matrix) -> Matrix:
     return v / mx.squared_norm(v).sqrt() + arb_mat(size, 1, [arb(0, near.sqrt().upper())] * size)
 
 
+def _adjugate(A: Matrix, B: Matrix | None = None) -> tuple[Matrix, Matrix]:
+    """That of A, and its slope in the direction B, by the recurrence of Faddeev and LeVerrier."""
+    identity = mx.eye(A.nrows())
+    value, slope = identity, identity * 0
+    for k in range(1, A.nrows()):
+        steps = A * value, A * slope if B is None else A * slope + B * value
+        value, slope = (mx.scaled(identity, mx.trace(step) / k) - step for step in steps)
+    return value, slope
+
+
 def _seems(kind: str, A: Matrix) -> bool:
     """An enclosure that holds zero is taken to be zero."""
     if kind == ZERO:
@@ -97,6 +107,12 @@ class Valuation:
                 return _top_eigenvector(self._value(args[0]))
             case "eigenbasis":
                 raise Undefined("no eigenbasis is chosen")
+            case "pi":
+                return point.call(kind)
+            case "adjugate":
+                return _adjugate(self._value(args[0]))[0]
+            case "adjugate_slope":
+                return _adjugate(*map(self._value, args))[1]
             case "power":
                 return point.call("sizepower", self._value(args[0]), value=args[1])
         return point.call(kind, *map(self._value, args))

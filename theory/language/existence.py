@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from theory.language.binders import bound_name, free_names
 from theory.language.facts import Fact, Property, Quantified, Statement
 from theory.language.operators import BINDERS, DERIVATIVES, MOMENTS, OPERATORS
-from theory.language.sizes import ONE, Shape
+from theory.language.sizes import ONE, Shape, Size
 from theory.language.terms import Term, subterms
 
 
@@ -24,8 +24,16 @@ def conditioning(conditions: Sequence[Term]) -> Fact:
     return Property(covariance, "invertible", joint.span)
 
 
-def _steep(term: Term, name: str, seen: set[Term]) -> Iterator[Fact]:
-    """That each root and norm which may vary with the name is positive. A squared norm is a polynomial."""
+def has_open_sign(exponent: Size) -> bool:
+    return not ((-exponent).surely_positive or (exponent + ONE).surely_positive)
+
+
+def steep_parts(term: Term, name: str, seen: set[Term]) -> Iterator[Fact]:
+    """What a derivative needs of the parts that write the name or a moment, which may vary with it.
+
+    A root or a norm is positive, but a squared norm is a polynomial. A base is invertible if the sign of its
+    exponent is open.
+    """
     if term in seen:
         return
     seen.add(term)
@@ -33,12 +41,16 @@ def _steep(term: Term, name: str, seen: set[Term]) -> Iterator[Fact]:
     while base.op == "ref":
         base = base.args[0]
     is_squared_norm = term.op == "power" and base.op == "norm"
-    inner = [fact for arg in (base if is_squared_norm else term).args for fact in _steep(arg, name, seen)]
-    yield from _for_each(term, inner) if term.op in BINDERS else inner
-    is_root = term.op == "norm" or (term.op == "sqrt" and term.shape.is_scalar)
-    # Any moment may vary with the name, through a mean or a covariance.
-    if is_root and (name in free_names([term]) or any(part.op in MOMENTS for part in subterms([term]))):
-        yield Property(term.args[0], "nonzero" if term.op == "norm" else "positive", term.span)
+    parts = (base if is_squared_norm else term).args
+    if term.op in BINDERS:
+        yield from _for_each(term, steep_parts(term.args[1], name, set()))
+    else:
+        yield from (fact for part in parts for fact in steep_parts(part, name, seen))
+    needs = {"norm": "nonzero", "sqrt": "positive" if term.shape.is_scalar else ""}.get(term.op)
+    if term.op == "sizepower" and has_open_sign(term.value):
+        needs = "invertible"
+    if needs and (name in free_names([term]) or any(part.op in MOMENTS for part in subterms([term]))):
+        yield Property(term.args[0], needs, term.span)
 
 
 def _for_each(binder: Term, facts: Iterable[Fact]) -> Iterator[Fact]:
@@ -53,16 +65,15 @@ def _for_each(binder: Term, facts: Iterable[Fact]) -> Iterator[Fact]:
 
 def _own(term: Term, granting: bool) -> Iterator[Fact]:
     needs = OPERATORS[term.op].needs
-    if term.op == "sizepower":
-        negative, natural = (-term.value).surely_positive, (term.value + ONE).surely_positive
-        if negative or not (natural or granting):
-            needs = "invertible"
+    k = term.value
+    if term.op == "sizepower" and ((-k).surely_positive or (has_open_sign(k) and not granting)):
+        needs = "invertible"
     if needs:
         yield Property(term.args[-1], needs, term.span)
     elif term.op == "given":
         yield conditioning(term.args[1:])
     elif term.op in DERIVATIVES:
-        yield from _steep(term.args[0], term.args[1].value, set())
+        yield from steep_parts(term.args[0], term.args[1].value, set())
 
 
 def _collect(terms: Iterable[Term], granting: bool, seen: set[Term], facts: dict[Fact, None]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from theory.language import limits
 from theory.language.binders import bound_name, free_names
+from theory.language.existence import steep_parts
 from theory.language.operators import BINDERS, DERIVATIVES, MOMENTS, OPERATORS, Degree
 from theory.language.printing import brief
 from theory.language.randomness import check_random
@@ -85,6 +86,12 @@ def _check_derivative(term: Term, scope: Scope) -> None:
         if is_rough and variable.value in scope.depends_on([part]):
             message = f"a derivative in `{variable.value}` cannot pass through {brief(part)}"
             raise Problem("shape", message, part.span or term.span)
+    name = variable.value
+    for law in laws:
+        if name in scope.depends_on([law]) and any(steep_parts(law, name, set())):
+            message = f"a derivative in `{name}` cannot pass through the mean or covariance {brief(law)}"
+            advice = "write it with no root, no norm and no exponent of either sign"
+            raise Problem("shape", message, term.span, advice)
 
 
 def check_terms(terms: Sequence[Term], scope: Scope) -> None:

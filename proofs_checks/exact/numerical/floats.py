@@ -7,12 +7,12 @@ from itertools import product as pairs_of
 
 import numpy as np
 
-from proofs_checks.exact.entries import unrolled
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import LOOPS, Node, degree_of
+from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical import portable
 from proofs_checks.exact.numerical.portable import Array, eigenvalues, product
+from proofs_checks.exact.tangents import UNWRITTEN, written_out
 from theory.language.operators import Degree
 
 _RANK_TOLERANCE = 1e-13  # of an eigenvalue of A'A, against the largest
@@ -98,6 +98,10 @@ OPERATIONS: dict[str, Callable[..., Array]] = {
     "eig": lambda node, a: eigenvalues(a)[..., ::-1, None],
     "vec": lambda node, a: a.mT.reshape(*a.shape[:-2], -1, 1),
     "kron": _kron,
+    "log": lambda node, s: portable.log(s),
+    "exp": lambda node, s: portable.exp(s),
+    "abs": lambda node, s: np.abs(s),
+    "realpower": lambda node, t, s: portable.exp(t * portable.log(s)),
     "select": lambda node, at, a: np.take(
         a, at[:, 0].astype(int) - 1, axis=-2 if node.value == "rows" else -1
     ),
@@ -152,8 +156,8 @@ class Batch:
             return self.constants[node]
         if node.op == "var":
             return self.values[node.value]
-        if node.op in LOOPS:
-            return self.value(unrolled(self.point.graph, node, self.point.sizes))
+        if node.op in UNWRITTEN:
+            return self.value(written_out(self.point, node))
         if node.is_moment:
             return self._moment(node)
         return self.apply(node, [self.value(arg) for arg in node.args])
@@ -184,8 +188,8 @@ class Batch:
             samples[self.point.graph.make("var", value=name)] = mean + product(root, noise)
 
         def sample(node: Node) -> Array:
-            if node.op in LOOPS:
-                return sample(unrolled(self.point.graph, node, self.point.sizes))
+            if node.op in UNWRITTEN:
+                return sample(written_out(self.point, node))
             if node not in samples:
                 samples[node] = (
                     self.apply(node, list(map(sample, node.args))) if node.random else self.value(node)

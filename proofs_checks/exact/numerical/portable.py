@@ -13,6 +13,8 @@ Array = Any
 _CHEQUERED = np.array([[1.0, -1.0], [-1.0, 1.0]])
 _FEW_TERMS = 3  # of an inner product, which a loop then adds faster
 _MOST_SWEEPS = 10
+_ROOT_OF_TWO, _LOG_OF_TWO = 1.4142135623730951, 0.6931471805599453
+_SERIES_TERMS, _WIDEST_EXPONENT = 13, 700
 _DIAGONAL_ENOUGH = 1e-18  # the squares off the diagonal over those on it; an eigenvalue errs by about this
 
 
@@ -30,6 +32,27 @@ def power(a: Array, exponent: int) -> Array:
         return a if exponent else np.broadcast_to(np.eye(a.shape[-1]), a.shape)
     half = power(product(a, a), exponent // 2)
     return product(half, a) if exponent % 2 else half
+
+
+def log(a: Array) -> Array:
+    """From the series of artanh, after taking out a power of 2. It is not a number unless a > 0."""
+    mantissa, exponent = np.frexp(np.where(a > 0, a, np.nan) * _ROOT_OF_TWO)
+    mantissa = mantissa * _ROOT_OF_TWO
+    z = (mantissa - 1) / (mantissa + 1)
+    total = np.zeros_like(z)
+    for k in reversed(range(_SERIES_TERMS)):
+        total = total * z * z + 1 / (2 * k + 1)
+    return 2 * z * total + (exponent - 1) * _LOG_OF_TWO
+
+
+def exp(a: Array) -> Array:
+    """From its series, after taking out a power of 2."""
+    a = np.clip(a, -_WIDEST_EXPONENT, _WIDEST_EXPONENT)
+    exponent = np.rint(np.nan_to_num(a) / _LOG_OF_TWO)
+    rest, total = a - exponent * _LOG_OF_TWO, np.ones_like(exponent)
+    for k in range(_SERIES_TERMS, 0, -1):
+        total = total * rest / k + 1
+    return np.ldexp(total, exponent.astype(int))
 
 
 def _eliminated(a: Array, b: Array) -> tuple[Array, list[Array], list[Array]]:
