@@ -16,7 +16,9 @@ def variables_of(claim: Claim, terms: Iterable[Term]) -> set[str]:
         for moment in (variable.mean, variable.cov)
         if moment is not None
     ]
-    return names | variables_of(claim, moments) if moments else names
+    names |= variables_of(claim, moments) if moments else set()
+    between = [one.covariance for one in claim.scope.correlations if {one.first, one.second} <= names]
+    return names | variables_of(claim, between) if between else names
 
 
 def relevant_hypotheses(setting: Setting) -> list[Fact]:

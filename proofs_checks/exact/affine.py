@@ -41,10 +41,14 @@ def degree(graph: Graph, node: Node, names: frozenset[str]) -> int:
 
     def compute(node: Node, averaged: bool) -> int:
         if node.op == "var":
-            return max(visit(x, False) for x in graph.laws[node.value]) if averaged and node.random else 1
+            return max(visit(x, True) for x in graph.laws[node.value]) if averaged and node.random else 1
+        if node.op == "given" or (
+            node.is_moment and any(visit(C, False) for C in graph.correlations.values())
+        ):
+            return NONLINEAR
         if node.op in ("Cov", "Var", "MSEM", "MSE"):
             # A covariance enters once where a mean enters twice.
-            means = [graph.laws[name][0] for arg in node.args for name in arg.reads if name in graph.laws]
+            means = [graph.laws[name][0] for name in graph.sources(node.args)]
             if all(names.isdisjoint(x.reads) for x in (*node.args, *means)):
                 return max(visit(arg, True) for arg in node.args)
             parts = [visit(arg, True) for arg in node.args]

@@ -8,7 +8,9 @@ from flint import fmpq
 
 from proofs_checks.exact.matrices import Matrix
 from theory.language.binders import bound_name, substituted
+from theory.language.existence import stacked
 from theory.language.operators import MOMENTS, OPERATORS, Degree
+from theory.language.randomness import degrees
 from theory.language.scope import Scope
 from theory.language.sizes import ONE, Shape
 from theory.language.terms import Term
@@ -40,8 +42,10 @@ class Node:
         for arg in args:
             if arg.bound:
                 self.bound |= arg.bound - {value[0]} if op in LOOPS else arg.bound
-        self.is_moment = op in MOMENTS
-        if self.is_moment:
+        self.is_moment = op in MOMENTS or op == "given"
+        if op == "given":  # the mean of its first argument, as a function of its second
+            self.reads = self.averaged | args[1].reads
+        elif self.is_moment:
             self.reads, self.random = self.averaged, False
 
 
@@ -67,7 +71,7 @@ class Condition(NamedTuple):
     def is_smooth(self) -> bool:
         """Whether a search in floating point can steer towards it."""
         movable = self.kind != "defined" and bool(self.node.reads)
-        return movable and all(node.op != "rank" for node in below([self.node]))
+        return movable and all(node.op not in ("rank", "given") for node in below([self.node]))
 
 
 @dataclass
@@ -91,6 +95,8 @@ class Evaluator(Protocol):
 
     def apply(self, node: Node, *args: Matrix) -> Matrix: ...
 
+    def call(self, op: str, *args: Matrix) -> Matrix: ...
+
 
 class Graph:
     """The nodes of some terms of one scope, and the shapes that those terms have."""
@@ -99,6 +105,7 @@ class Graph:
         self.scope = scope
         self.variables = {variable.name: variable for variable in scope.variables}
         self.laws: dict[str, tuple[Node, Node]] = {}  # the mean and covariance of each random vector
+        self.correlations: dict[tuple[str, str], Node] = {}  # those that bear on some moment
         self.nodes: dict[tuple[Any, ...], Node] = {}
         self.shapes: dict[Node, Shape] = {}
         self.unrolled: dict[tuple[Node, int], Node] = {}  # each sum, by its number of terms
@@ -112,6 +119,8 @@ class Graph:
             node = self.nodes[key] = Node(op, args, value)
             if op == "var":
                 self._declare(node)
+            elif node.is_moment and self.scope.correlations:
+                self._correlate(node)
         return node
 
     def _declare(self, node: Node) -> None:
@@ -119,7 +128,38 @@ class Graph:
         node.reads = node.averaged = frozenset([variable.name])
         if variable.mean is not None and variable.cov is not None:
             mean, cov = self.laws[variable.name] = self.node(variable.mean), self.node(variable.cov)
-            node.random, node.averaged = True, mean.reads | cov.reads
+            node.random, node.averaged = True, mean.averaged | cov.reads
+
+    def sources(self, nodes: Iterable[Node]) -> list[str]:
+        """The random vectors that some nodes read, with those that their means hold, as they are declared."""
+        names = set().union(*(node.reads for node in nodes))
+        found = []
+        for name in reversed(self.variables):
+            if name in names and name in self.laws:
+                names |= self.laws[name][0].reads
+                found.append(name)
+        return found[::-1]
+
+    def _correlate(self, moment: Node) -> None:
+        names = self.sources(moment.args)
+        for one in self.scope.correlations:
+            if one.first in names and one.second in names:
+                C = self.correlations[one.first, one.second] = self.node(one.covariance)
+                moment.reads, moment.averaged = moment.reads | C.reads, moment.averaged | C.reads
+
+    def conditional(self, moment: Term, conditions: Sequence[Term]) -> Node:
+        """An affine column has its regression and its Schur complement. Any other mean is a `given` node."""
+        make, v, degree = self.make, self.node(stacked(conditions)), degrees(moment.args, self.scope)
+        u, w = self.node(moment.args[0]), self.node(moment.args[-1])
+        if moment.args[0].shape.cols is ONE and all(degree[arg] <= 1 for arg in moment.args):
+            gain = make("mul", make("Cov", u, v), make("inverse", make("Cov", v)))
+            if moment.op == "E":
+                return make("add", make("E", u), make("mul", gain, self.difference(v, make("E", v))))
+            return self.difference(make("Cov", u, w), make("mul", gain, make("Cov", v, w)))
+        if moment.op == "E":
+            return make("given", u, v)
+        means = make("mul", make("given", u, v), self.transposed(make("given", w, v)))
+        return self.difference(make("given", make("mul", u, self.transposed(w)), v), means)
 
     def constant(self, matrix: Matrix) -> Node:
         return self.make("constant", value=(matrix.nrows(), matrix.ncols(), tuple(matrix.entries())))
@@ -170,6 +210,8 @@ class Graph:
             return self.loop(term.op, term.args[:1], term.args[1])
         if term.op == "select":
             return self._selected(*term.args)
+        if term.op == "given":
+            return self.conditional(term.args[0], term.args[1:])
         if term.op == "span":
             return self.make("span", value=term.value)
         if term.op in ("at", "without"):

@@ -24,6 +24,10 @@ def scalar(number: Number) -> Matrix:
     return (arb_mat if type(number) is arb else fmpq_mat)(1, 1, [number])
 
 
+def of_rows(rows: Sequence[Sequence[Number]]) -> Matrix:
+    return (arb_mat if any(type(x) is arb for row in rows for x in row) else fmpq_mat)(rows)
+
+
 def diagonal(entries: Sequence[Number], rows: int = 0, cols: int = 0) -> Matrix:
     kind = arb_mat if entries and type(entries[0]) is arb else fmpq_mat
     result = kind(rows or len(entries), cols or len(entries))

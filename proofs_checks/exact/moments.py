@@ -5,19 +5,22 @@ with a matrix for each monomial, and its mean is the sum of those matrices weigh
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from itertools import product as pairs_of
+from operator import mul
 from typing import NamedTuple
 
 from flint import fmpq_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.graph import Evaluator, Node, degree_of
-from proofs_checks.exact.instance import Undecided
+from proofs_checks.exact.instance import Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix, Number
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
 from theory.language.operators import Degree
+from theory.language.sizes import ONE
 
-Entry = tuple[str, int]  # of the noise of a random vector
+Entry = tuple[str, int]  # of the noise of a random vector, or of a matrix row by row
 Monomial = tuple[Entry, ...]  # sorted
 Polynomial = dict[Monomial, Matrix]  # always has the constant term, which gives the shape
 Loadings = dict[str, Matrix]  # of an affine column: the matrix that multiplies each vector's noise
@@ -35,12 +38,16 @@ def _inner(u: Matrix, v: Matrix) -> Matrix:
     return u.transpose() * v
 
 
+def _total(first: Matrix, *rest: Matrix) -> Matrix:
+    return sum(rest, first)
+
+
 class Expansions(NamedTuple):
     """What a point remembers of its random terms."""
 
     polynomials: dict[Node, Polynomial]
     loadings: dict[Node, Loadings | None]
-    covariances: dict[str, list[list[Number]]]
+    covariances: dict[tuple[str, str], list[list[Number]] | None]
 
 
 class Noise:
@@ -62,7 +69,9 @@ class Noise:
         point, op = self.point, node.op
         point.meter.work += 2
         if op == "var":
-            return {node.value: mx.eye(point.value(point.graph.laws[node.value][0]).nrows())}
+            rows, cols = point.graph.variables[node.value].shape
+            inherited = self.loadings(point.graph.laws[node.value][0]) if cols is ONE else None
+            return None if inherited is None else {**inherited, node.value: mx.eye(rows.at(point.sizes))}
         if op in UNWRITTEN:
             return self.loadings(written_out(point, node))
         if op == "add":
@@ -78,27 +87,76 @@ class Noise:
             return None if part is None else {name: point.apply(node, *fixed, a) for name, a in part.items()}
         return None
 
+    def block(self, name: str, other: str) -> Matrix | None:
+        """The covariance of the entries of two noises; None stands for zero."""
+        graph, value = self.point.graph, self.point.value
+        if name == other:
+            (rows, cols), C = graph.variables[name].shape, value(graph.laws[name][1])
+            return C if cols is ONE else mx.block_diagonal([C] * rows.at(self.point.sizes))
+        if (other, name) in graph.correlations:
+            return value(graph.correlations[other, name]).transpose()
+        return value(graph.correlations[name, other]) if (name, other) in graph.correlations else None
+
     def _between(self, left: Loadings, right: Loadings, start: Matrix) -> Matrix:
         """`start` plus the covariance of two affine columns."""
-        for name, matrix in left.items():
-            if name in right:
+        for name, other in pairs_of(left, right):
+            if (C := self.block(name, other)) is not None:
                 self.point.meter.work += 3
-                start = (
-                    start
-                    + matrix * self.point.value(self.point.graph.laws[name][1]) * right[name].transpose()
-                )
+                start = start + left[name] * C * right[other].transpose()
         return start
+
+    def pair(self, first: Entry, second: Entry) -> Number:
+        names = first[0], second[0]
+        if names not in self.covariances:
+            C = self.block(*names)
+            self.covariances[names] = None if C is None else C.tolist()
+        return rows[first[1]][second[1]] if (rows := self.covariances[names]) else 0
 
     def weight(self, monomial: Monomial) -> Number:
         """The mean of a product of entries: the sum over its pairings. Degrees 3 and 4 are normal."""
         if len(monomial) == 2:
-            (name, i), (other, j) = monomial
-            return self.covariances[name][i][j] if name == other else 0
+            return self.pair(*monomial)
+        if len(monomial) > 4:
+            raise Undecided("a moment is of too high a degree")
         if len(monomial) != 4:
             return 0 if monomial else 1
         a, b, c, d = monomial
-        pair = self.weight
-        return pair((a, b)) * pair((c, d)) + pair((a, c)) * pair((b, d)) + pair((a, d)) * pair((b, c))
+        pair = self.pair
+        return pair(a, b) * pair(c, d) + pair(a, c) * pair(b, d) + pair(a, d) * pair(b, c)
+
+    def joint(self, entries: list[Entry]) -> Matrix:
+        self._charge(len(entries) ** 2 // 4)
+        return mx.of_rows([[self.pair(a, b) for b in entries] for a in entries])
+
+    def conditioned(self, node: Node, observed: Polynomial) -> Polynomial:
+        """The mean of a `given` node, where its condition has this value.
+
+        Each entry of the noise is then its regression on the condition, plus independent noise.
+        """
+        u, v = map(self.polynomial, node.args)
+        entries = sorted({entry for monomial in (*u, *v) for entry in monomial})
+        zero = fmpq_mat(*mx.shape(v[()]))
+        if not entries:
+            raise Undefined("a condition has a singular covariance")
+        S, B = self.joint(entries), mx.block([v.get((entry,), zero) for entry in entries], len(entries))
+        gain = S * B.transpose() * self.point.call("inverse", B * S * B.transpose())
+        left, place = S - gain * B * S, {entry: i for i, entry in enumerate(entries)}
+        shifts = {m: gain * (a - v[()] if not m else a) for m, a in observed.items()}
+        centres = {entry: {m: mx.scalar(a[i, 0]) for m, a in shifts.items()} for entry, i in place.items()}
+
+        @cache
+        def mean(monomial: Monomial) -> Polynomial:
+            if not monomial:
+                return {(): mx.eye(1)}
+            first, rest = monomial[0], monomial[1:]
+            parts = [self.product(centres[first], mean(rest), mul)]
+            for k, other in enumerate(rest):
+                C = left[place[first], place[other]]
+                parts.append({m: mx.scaled(a, C) for m, a in mean(rest[:k] + rest[k + 1 :]).items()})
+            return self.linear(parts, _total)
+
+        parts = [{m: mx.scaled(a, s[0, 0]) for m, s in mean(monomial).items()} for monomial, a in u.items()]
+        return self.linear(parts, _total)
 
     def polynomial(self, node: Node) -> Polynomial:
         if not node.random:
@@ -109,13 +167,14 @@ class Noise:
 
     def _expand(self, node: Node) -> Polynomial:
         if node.op == "var":
-            mean, cov = map(self.point.value, self.point.graph.laws[node.value])
-            self.covariances[node.value] = cov.tolist()
-            result: Polynomial = {(): mean}
-            for i in range(mean.nrows()):
-                unit = result[((node.value, i),)] = fmpq_mat(mean.nrows(), 1)
-                unit[i, 0] = 1
+            result = dict(self.polynomial(self.point.graph.laws[node.value][0]))
+            rows, cols = mx.shape(result[()])
+            for i in range(rows * cols):
+                unit = result[((node.value, i),)] = fmpq_mat(rows, cols)
+                unit[divmod(i, cols)] = 1
             return result
+        if node.op == "given":
+            return self.conditioned(node, self.polynomial(node.args[1]))
         if node.op in UNWRITTEN:
             return self.polynomial(written_out(self.point, node))
         parts = [self.polynomial(arg) for arg in node.args]
@@ -177,10 +236,10 @@ class Noise:
         if not node.random:
             return self.point.value(node)
         if node.op == "var":
-            return self.point.value(self.point.graph.laws[node.value][0])
+            return self.mean(self.point.graph.laws[node.value][0])
         if node.op in UNWRITTEN:
             return self.mean(written_out(self.point, node))
-        if node.op == "power":
+        if node.op in ("power", "given"):
             return self.average(self.polynomial(node))
         if degree_of(node) is Degree.PRODUCT and all(arg.random for arg in node.args):
             left, right = map(self.polynomial, node.args)
@@ -206,6 +265,7 @@ class Noise:
 MOMENT_VALUES: dict[str, Callable[[Noise, Node], Matrix]] = {
     "E": lambda noise, node: noise.mean(node.args[0]),
     "Bias": lambda noise, node: noise.mean(node.args[0]) - noise.mean(node.args[1]),
+    "given": lambda noise, node: noise.conditioned(node, {(): noise.point.value(node.args[1])})[()],
     "Var": Noise.covariance,
     "Cov": Noise.covariance,
     "MSEM": lambda noise, node: noise.squared_error(node, _outer),

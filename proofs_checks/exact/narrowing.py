@@ -31,6 +31,7 @@ from theory.language.evident import is_semidefinite, rank_bounds, stated_bounds
 from theory.language.existence import existence
 from theory.language.operators import MOMENTS
 from theory.language.properties import PROPERTIES, SEMIDEFINITE
+from theory.language.scope import Correlation
 
 SEARCH_WORK = 25_000  # for an instance that escapes one suspected narrowing
 LONG_SEARCH_WORK = 150_000
@@ -95,7 +96,7 @@ def _covariances(scope: Scope) -> Iterator[Narrowing]:
         if _holds_no_moment(variable.cov):
             fixed = tuple(replace(one, mean=None, cov=None) for one in scope.variables)
             assumed = tuple(one for one in scope.assumptions if all(map(_holds_no_moment, one.terms)))
-            if not _escapes(replace(scope, variables=fixed, assumptions=assumed), fact):
+            if not _escapes(replace(scope, variables=fixed, assumptions=assumed, correlations=()), fact):
                 continue
         text = show(variable.cov)
         said = f"{text} >= 0" if variable.cov.shape.is_scalar else f"{text} is symmetric and {text} >= 0"
@@ -229,7 +230,8 @@ def narrowings(claim: Claim) -> tuple[Narrowing, ...]:
     written = (
         Relation("=", one, one) for one in sized if not all(size.surely_positive for size in one.shape)
     )
-    found += _forced(scope.sizes, scope.variables, (*scope.assumptions, *premises, *written), tuple(known))
+    assumed = (*scope.assumptions, *premises, *written)
+    found += _forced(scope.sizes, scope.variables, assumed, scope.correlations, tuple(known))
     concluded = {show(fact) for fact in statement.parts[-1]} if statement.arrows else set()
     return tuple(one for one in found if one.fact not in concluded)
 
@@ -239,12 +241,13 @@ def _forced(
     sizes: tuple[str, ...],
     variables: tuple[Variable, ...],
     assumptions: tuple[Fact, ...],
+    correlations: tuple[Correlation, ...],
     known: tuple[Size, ...],
 ) -> tuple[Narrowing, ...]:
     """By content, since the claims of a section mostly share their hypotheses."""
-    scope = Scope(sizes=sizes, variables=variables, assumptions=assumptions)
+    scope = Scope(sizes=sizes, variables=variables, assumptions=assumptions, correlations=correlations)
     opposed = any(_follows(Size.of(2) - bound, known) for bound in known)
-    if not (assumptions or opposed) and all(map(_is_plain, variables)):
+    if not (assumptions or correlations or opposed) and all(map(_is_plain, variables)):
         return ()
     hypotheses = _Hypotheses(scope)
     return (*_covariances(scope), *hypotheses.on_sizes(list(known)), *hypotheses.on_values())

@@ -14,6 +14,7 @@ from proofs_checks.exact.choices import Seeded, pick
 from proofs_checks.exact.generator import Generator
 from proofs_checks.exact.matrices import Matrix
 from theory.language import Fact, Scope, Variable
+from theory.language.scope import Correlation
 
 _SHELVES = 64  # that are remembered
 # Whole entries alone make too much at least I. The factors are squares, which keep a rational root rational.
@@ -60,8 +61,14 @@ class Shelf:
 
 
 @lru_cache(maxsize=_SHELVES)
-def shelf_of(variables: tuple[Variable, ...], facts: tuple[Fact, ...], has_roots: bool, seed: int) -> Shelf:
+def shelf_of(
+    variables: tuple[Variable, ...],
+    facts: tuple[Fact, ...],
+    correlations: tuple[Correlation, ...],
+    has_roots: bool,
+    seed: int,
+) -> Shelf:
     """`has_roots` asks for semidefinite matrices whose roots are rational."""
-    generator = Generator(Scope(variables=variables, assumptions=facts))
+    generator = Generator(Scope(variables=variables, assumptions=facts, correlations=correlations))
     generator.has_roots = has_roots
     return Shelf(generator, seed)

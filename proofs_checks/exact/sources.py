@@ -58,7 +58,7 @@ class Sources:
         self.ties = problem.ties
         scope = problem.claim.scope
         facts = (*scope.hypotheses, *problem.link.premises)
-        self._shelf = shelf_of(scope.variables, facts, self.generator.has_roots, seed)
+        self._shelf = shelf_of(scope.variables, facts, scope.correlations, self.generator.has_roots, seed)
         self._idle, self._taken = (
             frozenset(self.generator.kinds).difference(problem.active),
             Counter[DrawPlan](),

@@ -1,48 +1,103 @@
-"""Expectations of polynomials in independent noise vectors of mean zero, by Isserlis' theorem.
+"""Expectations of polynomials in noise of mean zero, by Isserlis' theorem.
 
 Second moments need only the covariances. Any higher one is refused unless every vector in it is normal.
 """
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from math import prod
 from typing import NamedTuple
 
 from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, Rejected, require
-from proofs_checks.kernel.functions import FUNCTIONS, hadamard, ones
+from proofs_checks.kernel.functions import FUNCTIONS, hadamard, kron, ones
+from proofs_checks.kernel.indices import opened, replaced, summation
 from theory.language import ONE
 
-_LINEAR = {"tr", "transpose", "kron", "hadamard", "diagvec", "vec"}
+_LINEAR = {"tr", "transpose", "kron", "hadamard", "diagvec", "vec", "summation"}
 _ROWS, _COLS = "rows", "cols"
 
 
 class Strand(NamedTuple):
-    """A matrix with what stands at each end: a noise letter, the result's rows or columns, or nothing."""
+    """A matrix, with what each end is joined to: a side of a noise letter, or that of the result."""
 
-    left: str
+    left: Hashable
     body: Poly
-    right: str
+    right: Hashable
 
     def turned(self) -> "Strand":
         return Strand(self.right, self.body.T, self.left)
 
 
+def _joined(strands: list[Strand], one: Hashable, between: Poly, other: Hashable) -> list[Strand]:
+    """With a matrix between two ends. A ring is a trace."""
+    first = next(way for s in strands for way in (s, s.turned()) if way.right == one)
+    rest = [s for s in strands if one not in (s.left, s.right) and other not in (s.left, s.right)]
+    if first.left == other:
+        return [*rest, Strand(None, between.algebra.trace(first.body * between), None)]
+    second = next(way for s in strands for way in (s, s.turned()) if way.left == other)
+    return [*rest, Strand(first.left, first.body * between * second.body, second.right)]
+
+
+def _surface(algebra: Algebra, word: str) -> set[str]:
+    """The letters that stand inside no function but a trace or a transpose."""
+    inner = (algebra.atoms[x].args[0] for x in set(word) if algebra.atoms[x].kind in ("tr", "transpose"))
+    return set(word).union(*(_surface(algebra, letters) for letters in inner))
+
+
 class NoiseLetters:
-    """The noise letters of one translation. They never leave an expectation."""
+    """Letters that never leave an expectation. Those of another `NoiseLetters` count as fixed.
+
+    Where two names have the covariances (R, S), entry (i, a) and entry (j, b) have R[i, j] S[a, b].
+    Letters of different copies are independent.
+    """
 
     def __init__(self, algebra: Algebra) -> None:
         self.algebra = algebra
-        self.covariances: dict[str, Poly] = {}
+        self.covariances: dict[tuple[str, str], tuple[Poly, Poly]] = {}
+        self.names: dict[str, str] = {}
+        self.copies: dict[str, Hashable] = {}
         self.normal: set[str] = set()
         self._held: dict[str, list[str]] = {}
+        self._stacked: dict[str, Poly] = {}
 
-    def declare(self, name: str, covariance: Poly, normal: bool) -> Poly:
-        noise = self.algebra.atom("noise", (name, covariance.rows), covariance.rows, ONE)
+    def declare(self, name: str, R: Poly, normal: bool, S: Poly | None = None, copy: Hashable = 0) -> Poly:
+        """A new letter. Without S it is a vector."""
+        S = self.algebra.number(1) if S is None else S
+        noise = self.algebra.atom("noise", (len(self.algebra.atoms),), R.rows, S.rows)
         letter = "".join(*noise.terms)
-        self.covariances[letter] = covariance
+        self.covariances[name, name], self.names[letter], self.copies[letter] = (R, S), name, copy
         if normal:
             self.normal.add(letter)
         return noise
+
+    def covariance(self, a: str, b: str) -> tuple[Poly, Poly] | None:
+        """That of two letters, were they of one copy. None stands for zero."""
+        first, second = self.names[a], self.names[b]
+        is_mixed = first != second and first.split()[0] == second.split()[0]
+        require(not is_mixed, "this moment of a random matrix and its vec is not supported")
+        return self.covariances.get((first, second))
+
+    def loosened(self, poly: Poly) -> Poly:
+        """With kron(B', A) vec(Z) for each vec(A Z B). The vec of a noise matrix is a new letter."""
+        algebra, values = self.algebra, {}
+        for letter in sorted(_surface(algebra, "".join(s + w for s, w in poly.terms))):
+            kind, args, _, _ = algebra.atoms[letter]
+            word = "".join(*args[0].terms) if kind == "vec" else ""
+            if word and len(self.held(word)) == 1 and (Z := next(filter(self._end, word), "")):
+                before, _, after = word.partition(Z)
+                A, B = algebra.word(before, args[0].rows), algebra.word(after, args[0].cols)
+                values[letter] = kron(B.T, A) * self._vec(Z)
+        return replaced(poly, values) if values else poly
+
+    def _vec(self, Z: str) -> Poly:
+        if ONE in self.algebra.atoms[Z][2:]:
+            return FUNCTIONS["vec"](self.algebra.word(Z))
+        if Z not in self._stacked:
+            noise = self._end(Z)
+            R, S = self.covariances[self.names[noise], self.names[noise]]
+            name, C = ("stacked", kron(S, R)) if Z == noise else ("transposed", kron(R, S))
+            name = f"{self.names[noise]} {name}"
+            self._stacked[Z] = self.declare(name, C, noise in self.normal, copy=self.copies[noise])
+        return self._stacked[Z]
 
     def held(self, letters: str) -> list[str]:
         """The noise letters in these letters, with repeats."""
@@ -51,7 +106,7 @@ class NoiseLetters:
     def _held_by(self, letter: str) -> list[str]:
         if letter not in self._held:
             kind, args, _, _ = self.algebra.atoms[letter]
-            found = [letter] if kind == "noise" else []
+            found = [letter] if letter in self.names else []
             for arg in args:
                 if isinstance(arg, Poly):
                     found += [noise for scalars, word in arg.terms for noise in self.held(scalars + word)]
@@ -62,28 +117,34 @@ class NoiseLetters:
         return self._held[letter]
 
     def expectation(self, poly: Poly) -> Poly:
-        parts = (
-            self._of_monomial(poly.like({monomial: UNIT})).scaled(c) for monomial, c in poly.terms.items()
-        )
+        terms = self.loosened(poly).terms.items()
+        parts = (self._of_monomial(poly.like({monomial: UNIT})).scaled(c) for monomial, c in terms)
         return self.algebra.sum(poly.rows, poly.cols, parts)
 
     def _of_monomial(self, monomial: Poly) -> Poly:
         algebra = self.algebra
         algebra.spend(10 * monomial.weight)
         [(scalars, word)] = monomial.terms
-        counts = Counter(self.held(scalars + word))
-        require(counts.total() <= 2 or self.normal.issuperset(counts), "this moment needs normal vectors")
-        if not counts or any(count % 2 for count in counts.values()):
-            return monomial.scaled(0 if counts else 1)
+        held = self.held(scalars + word)
+        require(len(held) <= 2 or self.normal.issuperset(held), "this moment needs normal vectors")
+        if not held or len(held) % 2:
+            return monomial.scaled(0 if held else 1)
+        if not all(any(self.covariance(a, b) for b in held[:i] + held[i + 1 :]) for i, a in enumerate(held)):
+            return monomial.scaled(0)
         fixed = prod((algebra.word(s) for s in scalars if not self.held(s)), start=algebra.number(1))
         noisy = [
             algebra.atoms[s].args[0] if algebra.atoms[s].kind == "tr" else s for s in scalars if self.held(s)
         ]
-        bare = "".join(letter for letter in "".join([*noisy, word]) if self._end(letter))
-        if len(bare) == counts.total():
-            strands = [self._strand(piece) for piece in [*noisy, *algebra.pieces(word)]]
-            result = algebra.sum(monomial.rows, monomial.cols, self._pairings(strands, monomial, word))
-            return fixed * result
+        everything = "".join([*noisy, word])
+        if sum(bool(self._end(letter)) for letter in everything) == len(held):
+            ends: dict[int, str] = {}
+            strands = [s for ring in noisy for s in self._strands(ring, ends)]
+            strands += self._strands(word, ends, monomial)
+            return fixed * algebra.sum(monomial.rows, monomial.cols, self._pairings(strands, ends))
+        if total := next(
+            (x for x in everything if algebra.atoms[x].kind == "summation" and self.held(x)), ""
+        ):
+            return fixed * self._of_sum(total, [*noisy, word], monomial)
         require(
             len(noisy) == (0 if self.held(word) else 1), "this moment of entrywise products is not supported"
         )
@@ -92,43 +153,52 @@ class NoiseLetters:
             return fixed * inner * monomial.like({("", word): UNIT})
         return fixed * self._inside_atoms(word)
 
+    def _of_sum(self, total: str, words: list[str], monomial: Poly) -> Poly:
+        """The traces of some words times the last, with all of it moved into one of its sums."""
+        algebra, (_, _, rows, cols) = self.algebra, self.algebra.atoms[total]
+        e, body = opened(
+            algebra.word(total), monomial, *(C for two in self.covariances.values() for C in two)
+        )
+        factors = [algebra.word(word, monomial.rows) for word in words]
+        place = next(i for i, word in enumerate(words) if total in word)
+        before, _, after = words[place].partition(total)
+        factors[place] = algebra.word(before, rows) * body * algebra.word(after, cols)
+        return summation(e, self.expectation(prod(map(algebra.trace, factors[:-1]), start=factors[-1])))
+
     def _end(self, letter: str) -> str:
         """The noise letter that this letter is, or is the transpose of."""
-        return next((x for x in (letter, self.algebra.mirror(letter)) if x in self.covariances), "")
+        return next((x for x in (letter, self.algebra.mirror(letter)) if x in self.names), "")
 
-    def _strand(self, piece: str) -> Strand:
-        rows, cols = self.algebra.atoms[piece[0]].rows, self.algebra.atoms[piece[-1]].cols
-        right = self._end(piece[-1]) if cols is ONE else ""
-        if right:
-            piece = piece[:-1]
-        left = self._end(piece[0]) if piece and rows is ONE else ""
-        if left:
-            piece = piece[1:]
-        body = self.algebra.word(piece, self.covariances[left or right].rows if left or right else ONE)
-        return Strand(left or ("" if rows is ONE else _ROWS), body, right or ("" if cols is ONE else _COLS))
+    def _strands(self, word: str, ends: dict[int, str], result: Poly | None = None) -> list[Strand]:
+        """The word of a result or of a trace, cut at its noise letters, which are numbered in `ends`."""
+        algebra, strands, piece = self.algebra, [], ""
+        left: Hashable = _ROWS
+        for letter in word:
+            if noise := self._end(letter):
+                near, far = (_ROWS, _COLS) if letter == noise else (_COLS, _ROWS)
+                strands.append(
+                    Strand(left, algebra.word(piece, algebra.atoms[letter].rows), (len(ends), near))
+                )
+                left, piece, ends[len(ends)] = (len(ends), far), "", noise
+            else:
+                piece += letter
+        last = algebra.word(piece, algebra.atoms[word[-1]].cols if result is None else result.cols)
+        if result is None:
+            return [Strand(left, last * strands[0].body, strands[0].right), *strands[1:]]
+        return [*strands, Strand(left, last, _COLS)]
 
-    def _pairings(self, strands: list[Strand], shape: Poly, word: str) -> Iterator[Poly]:
-        """The product of the strands, for each way of joining their noise ends in pairs."""
-        for i, strand in enumerate(strands):
-            for first in (strand, strand.turned()):
-                if first.right in self.covariances:
-                    others, joined = (
-                        strands[:i] + strands[i + 1 :],
-                        first.body * self.covariances[first.right],
-                    )
-                    if first.left == first.right:
-                        yield from self._pairings(
-                            [*others, Strand("", self.algebra.trace(joined), "")], shape, word
-                        )
-                    for j, other in enumerate(others):
-                        for second in (other, other.turned()):
-                            if second.left == first.right:
-                                both = Strand(first.left, joined * second.body, second.right)
-                                yield from self._pairings([*others[:j], *others[j + 1 :], both], shape, word)
-                    return
-        turned = [s.turned() if s.left == _COLS or s.right == _ROWS else s for s in strands]
-        bodies = (strand.body for strand in sorted(turned, key=lambda strand: strand.right == _COLS))
-        yield prod(bodies, start=self.algebra.identity(ONE if word else shape.rows))
+    def _pairings(self, strands: list[Strand], ends: dict[int, str]) -> Iterator[Poly]:
+        """The product of the strands, for each way of joining their noise letters in pairs."""
+        if not ends:
+            bodies = (s.body.T if s.left == _COLS else s.body for s in strands)
+            yield prod(bodies, start=self.algebra.number(1))
+            return
+        (k, a), *others = ends.items()
+        for m, b in others:
+            if self.copies[a] == self.copies[b] and (covariance := self.covariance(a, b)):
+                joined = _joined(strands, (k, _COLS), covariance[1], (m, _COLS))
+                joined = _joined(joined, (k, _ROWS), covariance[0], (m, _ROWS))
+                yield from self._pairings(joined, {i: x for i, x in others if i != m})
 
     def _inside_atoms(self, word: str) -> Poly:
         """The expectation of a word whose noise is inside one linear atom, or can be moved into one."""
@@ -150,7 +220,7 @@ class NoiseLetters:
         if (
             len(places) == 2
             and first.kind == "diagvec"
-            and (last.kind == "diagvec" or self._end(word[j]) == word[j])
+            and (last.kind == "diagvec" or (word[j] in self.names and last.cols is ONE))
         ):
             b = last.args[0] if last.kind == "diagvec" else algebra.word(word[j])
             middle = hadamard(

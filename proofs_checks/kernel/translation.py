@@ -11,8 +11,8 @@ from flint import fmpq
 
 from proofs_checks.kernel import derivatives, functions, indices
 from proofs_checks.kernel.algebra import Algebra, Poly, bounded, require
+from proofs_checks.kernel.draws import MOMENTS, Draw, conditional_moment
 from proofs_checks.kernel.functions import hadamard, pinv, power
-from proofs_checks.kernel.moments import NoiseLetters
 from theory.language import ONE, Fact, Scope, Size, Term, Variable, operators, outer_terms
 from theory.language.binders import bound_name, free_names, substituted
 from theory.language.existence import existence
@@ -78,9 +78,9 @@ class Translator:
         sizes: Mapping[str, Size] | None = None,
     ) -> None:
         self.algebra, self.scope, self.value = algebra, scope, value
-        self.sizes, self.noise = sizes, NoiseLetters(algebra)
+        self.sizes, self.draw = sizes, Draw(self)
         self._sizes: dict[Size, Size] = {}
-        self._polys: dict[tuple[Term, bool], Poly] = {}
+        self._polys: dict[tuple[Term, Draw | None], Poly] = {}
 
     def size(self, size: Size) -> Size:
         if not self.sizes:
@@ -100,12 +100,14 @@ class Translator:
         self.algebra.spend(4 + poly.weight)
         return [Judgement(*pair) for pair in MEANINGS[fact.kind](poly)]
 
-    def poly(self, term: Term, bound: bool = False) -> Poly:
-        """Inside a moment (`bound`) a random vector is its mean plus noise; outside it is any vector."""
+    def poly(self, term: Term, bound: Draw | None = None) -> Poly:
+        """Inside a moment a random vector is `bound` to a draw; outside it is any vector."""
         if (poly := self._polys.get((term, bound))) is None:
-            if term.op in _MOMENTS:
-                args = [self.poly(arg, True) for arg in term.args]
-                poly = _MOMENTS[term.op](self.noise.expectation, args[0], args[-1])
+            if term.op in MOMENTS:
+                args = [self.poly(arg, self.draw) for arg in term.args]
+                poly = MOMENTS[term.op](self.draw.noise.expectation, args[0], args[-1])
+            elif term.op == "given":
+                poly = conditional_moment(self, term, bound)
             elif term.op == "var":
                 poly = self._variable(term.value, bound)
             elif term.op == "at":
@@ -123,14 +125,11 @@ class Translator:
             self._polys[term, bound] = poly
         return poly
 
-    def _variable(self, name: str, bound: bool) -> Poly:
+    def _variable(self, name: str, bound: Draw | None) -> Poly:
         variable = self.scope.names.get(name)
         if not isinstance(variable, Variable) or variable.index_of:
             return functions.place(self._index(name))
-        if bound and isinstance(variable, Variable) and variable.mean and variable.cov:
-            mean, cov = self.poly(variable.mean), self.poly(variable.cov)
-            return mean + self.noise.declare(name, cov, variable.normal)
-        return self.value(name)
+        return bound.value(variable) if bound and variable.random else self.value(name)
 
     def _derivative(self, term: Term, bound: bool) -> Poly:
         """The function is translated at a fresh letter, and every other name is held still."""
@@ -254,12 +253,4 @@ OPERATORS: dict[str, Callable[..., Poly]] = {
     "span": _span,
     "sum": lambda t, term, e, A: indices.summation(e, A),
     "prod": lambda t, term, e, s: functions.det(indices.summation(e, s * e * e.T)),
-}
-
-_MOMENTS: dict[str, Callable[[Callable[[Poly], Poly], Poly, Poly], Poly]] = {
-    "E": lambda E, u, _: E(u),
-    **dict.fromkeys(("Cov", "Var"), lambda E, u, v: E((u - E(u)) * (v - E(v)).T)),
-    "Bias": lambda E, u, t: E(u - t),
-    "MSEM": lambda E, u, t: E((u - t) * (u - t).T),
-    "MSE": lambda E, u, t: E((u - t).T * (u - t)),
 }

@@ -39,12 +39,17 @@ class _Degrees:
         self.balances: list[Array] = []
         nodes = below(roots)
         self._visit(nodes)
-        averaged = below(node for node in nodes if node.is_moment)
-        for node in (node for node in averaged if node.op == "var" and node.random):
-            mean, cov = point.graph.laws[node.value]
-            self._visit(below([mean, cov]))
+        graph = point.graph
+        averaged = graph.sources(below(node for node in nodes if node.is_moment))
+        for name in averaged:
+            node, (mean, cov) = graph.make("var", value=name), graph.laws[name]
+            self._visit(below([node, mean, cov]))
             spread = self.of[cov]
             self._common([self.of[node], self.of[mean], None if spread is None else spread / 2])
+        for pair, C in graph.correlations.items():
+            if set(pair) <= set(averaged):
+                self._visit(below([C]))
+                self._common([np.array([float(name in pair) for name in names]), self.of[C]])
 
     def _visit(self, nodes: list[Node]) -> None:
         for node in nodes:
@@ -66,6 +71,8 @@ class _Degrees:
             if left is None or right is None:
                 return None
             return left - right if node.op == "div" else left + right
+        if node.op == "given":
+            return args[0]
         degree = self._common(args)
         return None if degree is None else degree * self._power(node)
 

@@ -36,7 +36,7 @@ def standalone(claim: Claim, key: str) -> str:
 
     for name in scope.names:
         write(name)
-    assumptions = [f"assume {show(fact)}" for fact in scope.assumptions]
+    assumptions = [f"assume {show(fact)}" for fact in scope.assumed]
     return "\n".join([*lines.values(), *assumptions, show(replace(claim, name=key, slip=False))])
 
 

@@ -31,7 +31,7 @@ def stating(claim: Claim, premises: Iterable[Fact], *conclusions: Fact) -> Claim
 def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
     """The variables of some facts, with those that assumptions tie to them."""
     names = variables_of(claim, terms_of(facts))
-    ties = [variables_of(claim, fact.terms) for fact in claim.scope.assumptions]
+    ties = [variables_of(claim, fact.terms) for fact in claim.scope.assumed]
     while more := set().union(*(tie for tie in ties if tie & names)) - names:
         names |= more
     return [variable for variable in claim.scope.variables if variable.name in names]

@@ -206,6 +206,11 @@ class Scope:
                 names |= self.depends_on(fact.terms)
         return names
 
+    @property
+    def assumed(self) -> tuple[Fact, ...]:
+        """What its `assume` lines say: the correlations, then the rest."""
+        return *(one.fact for one in self.correlations), *self.assumptions
+
     @cached_property
     def joint_covariances(self) -> tuple[Fact, ...]:
         """That each group of correlated vectors has a semidefinite covariance."""

@@ -171,25 +171,46 @@ class Batch:
         self.charge(result, 2)
         return result
 
+    def _covariance(self, name: str, other: str, shape: tuple[int, int]) -> Array:
+        """Of the entries of two noises, row by row."""
+        graph = self.point.graph
+        if name == other:
+            C = self.value(graph.laws[name][1])
+            return _block_diagonal(graph.laws[name][1], *[C] * (shape[0] // C.shape[-1]))
+        if (other, name) in graph.correlations:
+            return self.value(graph.correlations[other, name]).mT
+        is_given = (name, other) in graph.correlations
+        return self.value(graph.correlations[name, other]) if is_given else np.zeros(shape)
+
+    def _noises(self, names: list[str], shapes: list[list[int]], points: Array) -> list[Array]:
+        """The noise of each name, at each of some points of the standard normal."""
+        lengths = {name: rows * cols for name, (rows, cols) in zip(names, shapes, strict=True)}
+        groups = [names] if self.point.graph.correlations and names else [[name] for name in names]
+        parts: list[Array] = []
+        start = 0
+        for group in groups:
+            blocks = (self._covariance(a, b, (lengths[a], lengths[b])) for a, b in pairs_of(group, repeat=2))
+            root = _root(_block(tuple(blocks), len(group)))
+            self.charge(root, 20)
+            noise = product(root, points[:, None, start : (start := start + root.shape[-1]), None])
+            parts += np.split(noise, np.cumsum([lengths[name] for name in group[:-1]], dtype=int), axis=-2)
+        return [part.reshape(*part.shape[:-2], *shape) for part, shape in zip(parts, shapes, strict=True)]
+
     def _moment(self, node: Node) -> Array:
         """A weighted sum over cubature points, which lie along a new first axis."""
-        laws = {
-            name: (self.value(mean), _root(self.value(cov)))
-            for name, (mean, cov) in self.point.graph.laws.items()
-            if any(name in arg.reads for arg in node.args)
-        }
+        graph = self.point.graph
+        names = graph.sources(node.args)
+        shapes = [[size.at(self.point.sizes) for size in graph.variables[name].shape] for name in names]
         degree = max(map(_noise_degree, node.args)) * (1 if node.op in ("E", "Bias") else 2)
-        points, weights = _cubature(sum(mean.shape[-2] for mean, _ in laws.values()) or 1, degree > 3)
+        points, weights = _cubature(sum(rows * cols for rows, cols in shapes) or 1, degree > 3)
+        noises = dict(zip(names, self._noises(names, shapes, points), strict=True))
         samples: dict[Node, Array] = {}
-        start = 0
-        for name, (mean, root) in laws.items():
-            self.charge(root, 20)
-            noise = points[:, None, start : (start := start + mean.shape[-2]), None]
-            samples[self.point.graph.make("var", value=name)] = mean + product(root, noise)
 
         def sample(node: Node) -> Array:
             if node.op in UNWRITTEN:
                 return sample(written_out(self.point, node))
+            if node not in samples and node.op == "var" and node.random:
+                samples[node] = sample(graph.laws[node.value][0]) + noises[node.value]
             if node not in samples:
                 samples[node] = (
                     self.apply(node, list(map(sample, node.args))) if node.random else self.value(node)

@@ -1,20 +1,22 @@
 """Moments in a derivation: risks taken apart into covariances and biases, and the reasons for those."""
 
 from proofs_checks.lessons.derivation.reasons import Reason, listed
-from theory.language import Scope, Term, Variable, show, subterms, type_term
+from theory.language import ONE, Scope, Term, Variable, show, subterms, type_term
 from theory.language.builders import applied, raised, total, transposed, untyped
 from theory.language.operators import MOMENTS
-from theory.language.randomness import degrees, random_names
+from theory.language.randomness import degrees, random_names, sources
 
 _RISKS = {
     "MSEM": "risk is covariance plus squared bias",
     "MSE": "risk is total variance plus squared bias",
 }
+_REGRESSION = "for normal vectors, E[u | v] = E[u] + Cov[u, v] Cov[v]^-1 (v - E[v])"
+_SCHUR_COMPLEMENT = "for normal vectors, Cov[u | v] = Cov[u] - Cov[u, v] Cov[v]^-1 Cov[v, u]"
 
 
 def outermost(term: Term) -> list[Term]:
     """The moments in a term that are not inside others."""
-    if term.op in MOMENTS:
+    if term.op in (*MOMENTS, "given"):
         return [term]
     return list(dict.fromkeys(found for arg in term.args for found in outermost(arg)))
 
@@ -48,15 +50,20 @@ def without_risks(term: Term, scope: Scope) -> tuple[Term, list[Reason]]:
 
 def moment_reasons(moment: Term, scope: Scope) -> list[Reason]:
     """How a mean or a covariance follows from those declared."""
-    names = {part.value for part in subterms(moment.args) if part.op == "var"}
+    if moment.op == "given":
+        return [Reason(_REGRESSION if moment.args[0].op == "E" else _SCHUR_COMPLEMENT)]
+    names = sources(moment.args, scope)
     vectors = [x for x in scope.variables if x.name in names and x.random]
     if not vectors:
         return [Reason("nothing in it is random")]
 
     def declared(op: str, variable: Variable) -> str:
-        return (
-            f"{op}[{variable.name}] = {show((variable.mean if op == 'E' else variable.cov) or variable.term)}"
-        )
+        mean, cov = variable.law
+        given = ", ".join(sorted(random_names(mean, scope)))
+        subject = f"{variable.name} | {given}" if given else variable.name
+        if op == "Cov" and variable.shape.cols is not ONE:
+            return f"the row covariance {show(cov)} of {subject}"
+        return f"{op}[{subject}] = {show(mean if op == 'E' else cov)}"
 
     Y, degree = (
         vectors[0].name if len(vectors) == 1 else "u",
@@ -75,9 +82,12 @@ def moment_reasons(moment: Term, scope: Scope) -> list[Reason]:
         law, used = f"Cov[{A} {Y}, {B} {Y}] = {A} Cov[{Y}] {B}'", covariances
     else:
         law, used = f"Cov[{A} {Y}] = {A} Cov[{Y}] {A}'", covariances
-    if moment.args[0].op == "var" and len(moment.args) == 1:
+    if moment.args[0].op == "var" and len(moment.args) == len(vectors) == 1:
         return [Reason("as declared")]
     reasons = [Reason(f"{law}, with {listed(used)}", brief=listed(used))]
-    if len(vectors) > 1 and used is not means:
+    pairs = [show(one.fact) for one in scope.correlations if {one.first, one.second} <= names]
+    if pairs and used is not means:
+        reasons.append(Reason(listed(pairs)))
+    elif len(vectors) > 1 and used is not means and not sources((x.law[0] for x in vectors), scope):
         reasons.append(Reason(f"{listed(x.name for x in vectors)} are independent"))
     return reasons
