@@ -49,7 +49,7 @@ class Example:
     instance: Instance
     facts: tuple[Fact, ...]
     sizes: tuple[tuple[str, int], ...]  # those that bear on the facts
-    variables: tuple[Value, ...]  # likewise
+    variables: tuple[Value, ...]  # likewise, and then the choice of each generalised inverse
     definitions: tuple[Value, ...]  # those that the facts use
     sides: tuple[Value, ...]  # each distinct side of the facts, in order
     gaps: tuple[Value, ...]  # the larger side minus the smaller, for each order between matrices

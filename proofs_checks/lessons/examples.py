@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import combinations
 
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Instance, Pool, Undefined
@@ -13,12 +14,67 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.contents import Example, Value
 from proofs_checks.repairs.variants import bearing, is_order, links
-from theory.language import Claim, Fact, Relation, Term, subterms, terms_of
+from theory.language import (
+    ONE,
+    Claim,
+    Distribution,
+    Fact,
+    Independence,
+    Quantified,
+    Relation,
+    Scope,
+    Shape,
+    Term,
+    subterms,
+    terms_of,
+)
+from theory.language.binders import bound_name
 from theory.language.builders import gap, is_zero
+from theory.language.operators import BINDERS
+from theory.language.terms import Use
 
 EXAMPLE_DRAWS, EXAMPLE_WORK = 100, 4_000
 MOST_SIZES = 8  # that are chosen to be telling
+MOST_PAIRED = 6  # of independent terms, whose covariances are worked out
 DULL, PLAIN = 60, 12  # in clutter: a zero or two equal sides, and a matrix that is like I
+
+
+def _moment(op: str, terms: tuple[Term, ...], given: tuple[Term, ...] = ()) -> Term:
+    shape = Shape(terms[0].shape.rows, ONE if op == "E" else terms[-1].shape.rows)
+    moment = Term(op, terms, None, shape)
+    return Term("given", (moment, *given), None, shape) if given else moment
+
+
+def sides_of(fact: Fact) -> list[Term]:
+    """The terms whose values say something about a fact. Those of a distribution are its moments."""
+    match fact:
+        case Quantified():
+            return []
+        case Distribution(family="N" | "chi2"):
+            return [*(_moment(op, (fact.subject,), fact.given) for op in ("E", "Cov")), *fact.parameters]
+        case Distribution():
+            return list(fact.parameters)
+        case Independence():
+            columns = [term for term in fact.terms if term.shape.cols is ONE]
+            return [_moment("Cov", pair) for pair in combinations(columns[:MOST_PAIRED], 2)]
+    return list(fact.terms)
+
+
+def _bound_names(facts: Iterable[Fact]) -> set[str]:
+    names = set()
+    for fact in facts:
+        if isinstance(fact, Quantified):
+            names |= {*map(bound_name, fact.bound), *_bound_names(fact.body.facts)}
+        names |= {bound_name(part.args[0]) for part in subterms(fact.terms) if part.op in BINDERS}
+    return names
+
+
+def _defines(parts: Sequence[Term], bound: set[str], scope: Scope) -> list[Term]:
+    """Those with one value and a name for it. In the body of f(z), g(z) would be named by the parameter."""
+    uses = {part for part in parts if part.op == "ref" and isinstance(part.value, Use)}
+    nameless = uses.intersection(subterms(use.args[0] for use in uses))
+    defines = [part for part in parts if part.op == "ref" and part not in nameless]
+    return [part for part in defines if not bound or bound.isdisjoint(scope.depends_on([part]))]
 
 
 def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Sequence[Fact] = ()) -> Example:
@@ -33,6 +89,11 @@ def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Seq
         return tuple(found)
 
     variables, parts = bearing(claim, [*facts, *given]), list(subterms(terms_of([*facts, *given])))
+    bound = _bound_names([*facts, *given, *claim.scope.assumptions])
+    if bound:
+        free = claim.scope.facts_depend_on([*facts, *given, *claim.scope.assumptions])
+        variables = [variable for variable in variables if variable.name not in bound - free]
+    choices = {part.value: part for part in parts if part.op == "ginv"}
     shapes = [*(variable.shape for variable in variables), *(part.shape for part in parts)]
     names = {name for shape in shapes for size in shape for name in size.names}
     names.update(part.value for part in parts if part.op == "size")
@@ -42,9 +103,9 @@ def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Seq
         instance,
         tuple(facts),
         tuple((name, size) for name, size in instance.sizes.items() if name in names),
-        values(variable.term for variable in variables),
-        values(part for part in parts if part.op == "ref"),
-        values(terms_of(facts)),
+        values([*(variable.term for variable in variables), *choices.values()]),
+        values(_defines(parts, bound, claim.scope)),
+        values(side for fact in facts for side in sides_of(fact)),
         values(gap(x) for x in orders if not x.left.shape.is_scalar and not any(map(is_zero, x.terms))),
     )
 
@@ -92,7 +153,7 @@ def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
     score = sum(2 * clutter(x) for x in values)
     score += DULL * sum(map(mx.is_zero, values)) + PLAIN * sum(map(_is_plain, values))
     for fact in facts:
-        sides = [point.value(graph.node(term)) for term in fact.terms if not is_zero(term)]
+        sides = [point.value(graph.node(term)) for term in sides_of(fact) if not is_zero(term)]
         exact = [side for side in sides if mx.is_exact(side)]
         score += sum(map(clutter, sides)) / len(facts)
         if any(map(mx.is_zero, exact)) or (fact.kind != "zero" and len(exact) == 2 and exact[0] == exact[1]):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Context
+from typing import assert_never
 
 from flint import fmpq, fmpq_mat
 
@@ -11,8 +12,9 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import is_zero, midpoint, precisely
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.lessons.contents import Example, Value
-from proofs_checks.lessons.examples import work_out
-from theory.language import Property, Relation, Term
+from proofs_checks.lessons.examples import sides_of, work_out
+from theory.language import Distribution, Fact, Inclusion, Independence, Property, Quantified, Relation, Term
+from theory.language.binders import bound_name
 from theory.language.builders import gap
 
 MOST_SHOWN = 10  # rows or columns of a matrix; amsmath sets no more columns
@@ -49,8 +51,8 @@ def cells(matrix: Matrix, in_full: bool = False) -> tuple[list[list[str]], bool]
 
 
 def entries(value: Value) -> tuple[list[list[str]], bool]:
-    """As `cells`. A declared name is never rounded, since the reader may want to try it."""
-    return cells(value.matrix, value.term.op == "var")
+    """As `cells`. A declared name or a choice is never rounded, since the reader may want to try it."""
+    return cells(value.matrix, value.term.op in ("var", "ginv"))
 
 
 def _number(matrix: Matrix) -> str:
@@ -141,6 +143,67 @@ def _relation(fact: Relation, left: Matrix, right: Matrix) -> tuple[list[Value],
     return sides, f"so the left side is {'larger' if fact.op[0] == '<' else 'smaller'} by {_number(-margin)}"
 
 
+def _inclusion(fact: Inclusion, left: Matrix, right: Matrix) -> tuple[list[Value], str]:
+    which = "the first" if left.ncols() == 1 else "some column of the first"
+    return [Value(fact.left, left), Value(fact.right, right)], f"so {which} is outside the span of the second"
+
+
+def _differ(left: Matrix, right: Matrix) -> bool:
+    return is_zero(left - right) is False
+
+
+def _distribution(fact: Distribution, sides: list[Value]) -> tuple[list[Value], str]:
+    if fact.family not in ("N", "chi2"):
+        return sides, f"so it does not have this {fact.family} distribution"
+    mean, cov, first, *rest = (side.matrix for side in sides)
+    if fact.family == "N" and _differ(mean, first):
+        return [sides[0], sides[2]], "so the mean is another"
+    if fact.family == "N" and _differ(cov, rest[0]):
+        return [sides[1], sides[3]], "so the covariance is another"
+    if fact.family == "chi2":
+        noncentrality = rest[0] if rest else first * 0
+        for side, name, wanted in zip(
+            sides, ("mean", "variance"), (first + noncentrality, first * 2 + noncentrality * 4), strict=False
+        ):
+            if _differ(side.matrix, wanted):
+                return [side], f"so it lacks the {name} {_number(wanted)} of this chi-squared"
+    return sides[:2], "so two moments are right, but the distribution is another"
+
+
+def _independence(covariances: list[Value]) -> tuple[list[Value], str]:
+    for covariance in covariances:
+        if is_zero(covariance.matrix) is False:
+            return [covariance], "so they are correlated"
+    return (
+        covariances,
+        "so they are uncorrelated, and yet dependent" if covariances else "so they are dependent",
+    )
+
+
+def _quantified(fact: Quantified) -> tuple[list[Value], str]:
+    names = ", ".join(map(bound_name, fact.bound))
+    return [], f"so it fails for {'some' if fact.quantifier == 'all' else 'every'} {names}"
+
+
+def _why_not(fact: Fact, sides: list[Value]) -> tuple[list[Value], str]:
+    """The values that show a fact to be false, and the words that follow them."""
+    match fact:
+        case Property():
+            return _property(fact, sides[0].matrix)
+        case Relation():
+            return _relation(fact, sides[0].matrix, sides[1].matrix)
+        case Inclusion():
+            return _inclusion(fact, sides[0].matrix, sides[1].matrix)
+        case Distribution():
+            return _distribution(fact, sides)
+        case Independence():
+            return _independence(sides)
+        case Quantified():
+            return _quantified(fact)
+        case _:
+            assert_never(fact)
+
+
 def _written(values: Iterable[Value]) -> tuple[Value, ...]:
     """Without those that would read `0 = 0`."""
     return tuple(value for value in values if value.term.op not in ("number", "zeros"))
@@ -157,13 +220,10 @@ def holding(example: Example) -> Evidence:
 def failing(example: Example) -> Evidence:
     """An instance at which the one fact of the example is false, and why it is."""
     (fact,), known = example.facts, {value.term: value.matrix for value in example.sides}
-    if not known.keys() >= set(fact.terms):
+    if not known.keys() >= set(sides_of(fact)):
         return Evidence(example.sizes, example.variables)
     with precisely():
-        if isinstance(fact, Property):
-            found, reason = _property(fact, known[fact.term])
-        else:
-            found, reason = _relation(fact, known[fact.left], known[fact.right])
+        found, reason = _why_not(fact, [Value(term, known[term]) for term in sides_of(fact)])
     return Evidence(example.sizes, example.variables, _written(found), reason)
 
 

@@ -1,0 +1,73 @@
+"""Counterexamples and declarations with the constructs of a course."""
+
+import pytest
+from flint import fmpq_mat
+
+from proofs_checks.exact import Instance
+from proofs_checks.lessons.examples import work_out
+from proofs_checks.reports.evidence import failing
+from proofs_checks.reports.outline import setting
+from theory import parse
+from theory.language import show
+
+NAMES = """
+let v, w : n x 1
+let i, j : index of n
+let Y, Z ~ N(v, I)
+define h = v[j]
+define total(z) = sum(j, z[j])
+define centred(z) = z - total(z) ones(n) / n
+"""
+VALUES = {"v": [[1], [0]], "w": [[0], [3]], "i": [[2]], "j": [[1]], "Y": [[0], [0]], "Z": [[0], [0]]}
+
+
+def example(text):
+    claim = parse(f"{NAMES}claim {text}").claims[0]
+    instance = Instance({"n": 2}, {name: fmpq_mat(rows) for name, rows in VALUES.items()})
+    return work_out(claim, instance, claim.statement.facts)
+
+
+def labels(values):
+    return [show(value.term) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("text", "found", "reason"),
+    [
+        ("w in col(v)", ["w", "v"], "so the first is outside the span of the second"),
+        ("Y ~ N(w, I)", ["E[Y]", "w"], "so the mean is another"),
+        ("Y + Z | Z ~ N(v + Z, 2 I)", ["Cov[Y + Z | Z]", "2 I"], "so the covariance is another"),
+        ("Y'Y ~ chi2(n)", ["E[Y' Y]"], "so it lacks the mean 2 of this chi-squared"),
+        ("Y'Y ~ chi2(3)", ["Cov[Y' Y]"], "so it lacks the variance 6 of this chi-squared"),
+        (
+            "Y'Z ~ N(1, 4)",
+            ["E[Y' Z]", "Cov[Y' Z]"],
+            "so two moments are right, but the distribution is another",
+        ),
+        ("Y[1] / Z[1] ~ t(n)", ["n"], "so it does not have this t distribution"),
+        ("independent(Z, Y, Y[i])", ["Cov[Y, Y[i]]"], "so they are correlated"),
+        ("independent(Y[2], Y[2]^2)", ["Cov[Y[2], Y[2]^2]"], "so they are uncorrelated, and yet dependent"),
+        ("for all w: w'v = 0", [], "so it fails for some w"),
+        ("for some j: h = 2", [], "so it fails for every j"),
+    ],
+)
+def test_each_kind_of_fact_is_shown_to_fail(text, found, reason):
+    evidence = failing(example(text))
+    assert (labels(evidence.found), evidence.reason) == (found, reason)
+
+
+def test_a_name_that_is_only_bound_gets_no_value():
+    assert labels(example("sum(j, h) = v[i]").variables) == ["v", "i"]
+    assert labels(example("sum(j, h) = v[j]").variables) == ["v", "j"]
+    assert labels(example("for all w: w'v = 0").variables) == ["v"]
+
+
+def test_a_define_gets_a_value_only_where_it_has_one_and_a_name_for_it():
+    assert labels(example("h = 0").definitions) == ["h"]
+    assert labels(example("sum(j, h) = 0").definitions) == []
+    assert labels(example("centred(w) = 0").definitions) == ["centred(w)"]
+
+
+def test_a_correlation_is_among_the_declarations():
+    *_, last = setting(parse(f"{NAMES}assume Cov[Y, Z] = I / 2").scope)
+    assert (last.kind, show(*last.pieces)) == ("assume", "Cov[Y, Z] = I / 2")
