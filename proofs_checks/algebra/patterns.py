@@ -21,6 +21,7 @@ from proofs_checks.algebra.words import (
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import FUNCTIONS
+from proofs_checks.kernel.indices import is_unit
 from proofs_checks.kernel.translation import Translator, injections
 from theory.language import ONE, Size, Term, subterms
 
@@ -56,6 +57,12 @@ class Written:
         """The arguments of each term that writes this polynomial with one of these operators."""
         terms = self._terms.get(poly, ())
         return [[self._translator.poly(arg) for arg in term.args] for term in terms if term.op in ops]
+
+    def terms(self, poly: Poly) -> list[Term]:
+        return self._terms.get(poly, [])
+
+    def with_operator(self, op: str) -> list[Term]:
+        return [term for terms in self._terms.values() for term in terms if term.op == op]
 
     def all_parts(self, op: str) -> list[Parts]:
         return [parts for poly in self for parts in self.parts(poly, op)]
@@ -208,7 +215,11 @@ def matches(pattern: Term, poly: Poly, written: Written, given: Values) -> Itera
     """Each way to add to the `given` values so that the typed pattern is the polynomial."""
     if (values := _shaped(pattern, poly, given)) is None:
         return
-    if pattern.op == "var":
+    if pattern.op == "at":
+        name = pattern.args[0].value
+        if is_unit(poly) and values.get(name, poly) == poly:
+            yield {**values, name: poly}
+    elif pattern.op == "var":
         if values.get(pattern.value, poly) == poly:
             yield {**values, pattern.value: poly}
     elif not pattern.args:

@@ -88,7 +88,8 @@ class Logic:
         sizes = {name: value for name, value in given.items() if isinstance(value, Size)}
         for variable in lemma.scope.variables:
             if (value := values.get(variable.name)) is not None:
-                for size, actual in zip(variable.shape, (value.rows, value.cols), strict=True):
+                shape = (variable.index_of, ONE) if variable.index_of else variable.shape
+                for size, actual in zip(shape, (value.rows, value.cols), strict=True):
                     match size.terms:
                         case [((size_name,), 1)]:
                             sizes.setdefault(size_name, actual)

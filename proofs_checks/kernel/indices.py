@@ -118,7 +118,7 @@ def _sum_of_monomial(e: str, scalars: str, word: str, body: Poly) -> Poly:
     inside = [s for s in scalars if e in within(algebra, s)]
     left = prod((algebra.word(s) for s in scalars if s not in inside), start=left)
     before = after = algebra.number(1)
-    ends = {s: found for s in inside if (found := _row_before(algebra, s, e))}
+    ends = {s: found for s in inside if (found := row_before(algebra, s, e))}
     room = 2 - len(core) if core in ("", e, row) else 0
     loose = [s for s in inside if any(algebra.atoms[x].kind in LOOSE for x in within(algebra, s))]
     for s in next(
@@ -132,7 +132,7 @@ def _sum_of_monomial(e: str, scalars: str, word: str, body: Poly) -> Poly:
     return left * (before * _bare_sum(algebra, e, inside, core, size) * after) * right
 
 
-def _row_before(algebra: Algebra, scalar: str, e: str) -> Poly | None:
+def row_before(algebra: Algebra, scalar: str, e: str) -> Poly | None:
     """a', if the scalar letter is a'e, and a does not hold e."""
     kind, args, _, _ = algebra.atoms[scalar]
     for word in (args[0], algebra.mirror(args[0])) if kind == "tr" else ():

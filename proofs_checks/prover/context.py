@@ -70,6 +70,8 @@ class Context:
         self.topics: set[str] = set()  # the kinds of those letters, and "diagonal" if a hypothesis says so
         self.squares: dict[Poly, list[Square]] = {}  # the sums of squares found so far
         self.depth = 0  # suppositions made
+        self.supposed: tuple[Poly, ...] = ()  # what they are about
+        self.universals: Sequence[Judgement] = ()  # the hypotheses and goals that are about every index
         self.blind = False  # whether a letter stands for a null space, which the oracle cannot see
         self._done: set[tuple[Hashable, ...]] = set()
         self._failed: dict[Judgement, tuple[int, int]] = {}
@@ -86,6 +88,7 @@ class Context:
         other = self.fork()
         other.depth, other.oracle, other._open = self.depth + 1, self.oracle.where(step.judgement), set()
         other._done = {key for key in self._done if key[0] != "tried"}
+        other.supposed = (*self.supposed, step.poly)
         other.assume(step)
         return other
 
@@ -139,7 +142,7 @@ class Context:
                     letter, partner = partner, letter
                 kind, args, _, _ = self.algebra.atoms[letter]
                 for arg in args:
-                    if isinstance(arg, Poly) and kind != "name":
+                    if isinstance(arg, Poly) and kind not in ("name", "summation"):
                         self.meet(arg)
                 if letter not in self.met:
                     self.met.update({letter: None, partner: None})

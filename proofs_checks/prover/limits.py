@@ -81,6 +81,10 @@ ORACLE_STEP = 10_000
 ORACLE_DRAWS = ((3, 0), (5, 0), (8, 0), (8, 1_000), (12, 3_000))
 MOST_HOSTILE = 24
 
+# Indices.
+MOST_GENERIC = 2  # generic indices in one goal
+MOST_SPECIALISATIONS = 9  # of one fact about every index
+
 # Fixed sizes.
 MOST_ENTRIES = 36
 LARGEST_DETERMINANT = 5

@@ -14,6 +14,7 @@ from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.indices import generic_numbers
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.prover import limits
@@ -69,6 +70,9 @@ class LinkSearch:
             with suppress(Rejected):
                 givens += [context.logic.given(*judgement) for judgement in self.judgements(fact)]
         context.known.update((step.judgement, step) for step in givens)
+        if self.setting.claim.scope.has_indices:
+            stated = (*context.known, *(goal for _, goal in (*self.needs, *self.goals)))
+            context.universals = [one for one in dict.fromkeys(stated) if generic_numbers(one.poly)]
         for step in givens:
             with self.meter.attempt(limits.FACT_WORK):
                 context.assume(step)

@@ -1,0 +1,212 @@
+"""What holds of each term holds of the sum."""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+
+from flint import fmpq
+
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import sole_letter
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.indices import generic_numbers, replaced
+from proofs_checks.kernel.translation import Generic, Judgement, Translator
+from proofs_checks.prover import limits
+from proofs_checks.prover.context import Context, Tactic
+from proofs_checks.prover.tactics.indices import at_index, fresh, units
+from theory.language import ONE, Relation, Shape, Size, Term
+from theory.language.binders import substituted
+
+
+def _plain(term: Term) -> Term:
+    """Through defines, and with a square as a product."""
+    while term.op == "ref":
+        term = term.args[0]
+    if term.op == "power" and term.value == 2:
+        base = _plain(term.args[0])
+        if base.op == "norm" and (u := base.args[0]).shape.cols is ONE:
+            return Term("mul", (Term("transpose", (u,), None, Shape(ONE, u.shape.rows)), u))
+        return Term("scale" if term.shape.is_scalar else "mul", (base, base), None, term.shape)
+    return term
+
+
+class Spreader:
+    """Writes a term as a sum over indices of one size, in the way that its author would."""
+
+    def __init__(self, translator: Translator, size: Size) -> None:
+        self.translator, self.size, self.algebra = translator, size, translator.algebra
+
+    def depth(self, term: Term, written: bool = False) -> int:
+        """How many sums it is a product of. An inner product or a trace is one, unless only `written` ones count."""
+        term = _plain(term)
+        if term.op == "sum":
+            return 1 + self.depth(term.args[1], True) if term.args[0].shape.rows is self.size else 0
+        if term.op in ("add", "neg", "div", "transpose"):
+            return max(self.depth(arg, written) for arg in (term.args[:1] if term.op == "div" else term.args))
+        if term.op == "scale":
+            return sum(self.depth(arg, written) for arg in term.args)
+        if term.op == "mul" and (inside := sum(self.depth(arg, True) for arg in term.args)):
+            return inside
+        if written:
+            return 0
+        if term.op == "size":
+            return int(Size.of(term.value) is self.size)
+        if term.op in ("mul", "tr") and term.args[0].shape.cols is self.size:
+            return 1
+        return max(map(self.depth, term.args)) if term.op == "mul" else 0
+
+    def summand(self, term: Term, indices: Sequence[Poly]) -> Poly:
+        """What sums to the term, over these generic indices."""
+        whole, term = self.translator.poly(term), _plain(term)
+        if not indices or not self.depth(term):
+            return prod([pinv(self.algebra.count(self.size))] * len(indices), start=whole)
+        e, *others = indices
+        if term.op == "sum":
+            number = min(generic_numbers(e))
+            index = Term("var", value=Generic(number, self.size))
+            return self.summand(substituted(term.args[1], {term.args[0].args[0]: index}), others)
+        if term.op in ("add", "neg", "transpose"):
+            total = self.algebra.sum(
+                *self._shape(term.args[0]), (self.summand(arg, indices) for arg in term.args)
+            )
+            return total.T if term.op == "transpose" else -total if term.op == "neg" else total
+        if term.op == "div":
+            return self.summand(term.args[0], indices) * pinv(self.translator.poly(term.args[1]))
+        evenly = prod([pinv(self.algebra.count(self.size))] * len(others), start=self.algebra.number(1))
+        if term.op == "size":
+            return evenly
+        A = self.translator.poly(term.args[0])
+        if term.op == "tr":
+            return evenly * (e.T * A * e)
+        if term.op == "mul" and A.cols is self.size and not self.depth(term, True):
+            return evenly * (A * e) * (e.T * self.translator.poly(term.args[1]))
+        first, second = term.args
+        written = min(self.depth(second, True), len(indices))
+        count = min(self.depth(first), len(indices) - written) if written else self.depth(first)
+        if self.depth(first, True):
+            count = self.depth(first, True)
+        return self.summand(first, indices[:count]) * self.summand(second, indices[count:])
+
+    def _shape(self, term: Term) -> tuple[Size, Size]:
+        return term.shape.rows, term.shape.cols
+
+
+def _written_as(context: Context, goal: Poly) -> Iterator[Term]:
+    """The terms that the author wrote for the goal."""
+    setting = context.logic.setting
+    for fact in setting.link.conclusions:
+        if isinstance(fact, Relation):
+            larger, smaller = fact.operands
+            gap = Term("add", (larger, Term("neg", (smaller,), None, smaller.shape)), None, larger.shape)
+            if setting.translator.poly(gap) == goal:
+                yield gap
+    yield from context.written.terms(goal)
+
+
+def _summand_of_monomial(context: Context, monomial: Poly, e: Poly) -> Poly:
+    """Cut at its first weight letter, or else wherever it has the size of the index."""
+    algebra = context.algebra
+    [((scalars, word), c)] = monomial.terms.items()
+    traces = [x for x in scalars if algebra.atoms[x].kind == "tr"]
+    options = [(word, ""), *((algebra.atoms[x].args[0], x) for x in traces)]
+    places = [
+        (w, x, k) for w, x in options for k in range(1, len(w) + 1) if algebra.atoms[w[k - 1]].cols is e.rows
+    ]
+    if not places:
+        return monomial * pinv(algebra.count(e.rows))
+    w, x, k = max(
+        places,
+        key=lambda p: (
+            algebra.atoms[p[0][p[2] - 1]].kind in ("summation", "diagvec"),
+            -abs(2 * p[2] - len(p[0])),
+        ),
+    )
+    cut = algebra.word(w[:k]) * e * (e.T * algebra.word(w[k:], e.rows))
+    if not x:
+        return Poly(algebra, ONE, ONE, {(scalars, ""): c}) * cut
+    return monomial.like({(scalars.replace(x, "", 1), word): c}) * algebra.trace(cut)
+
+
+def _summands(context: Context, goal: Poly) -> Iterator[tuple[list[Poly], Poly]]:
+    """Generic indices, and a guess at what sums to the goal over them."""
+    sizes = dict.fromkeys(e.rows for e, _ in context.atoms("index"))
+    for size in sizes:
+        spreader = Spreader(context.logic.setting.translator, size)
+        e = fresh(context, size, goal)
+        for term in _written_as(context, goal):
+            if depth := spreader.depth(term):
+                yield [e], spreader.summand(term, [e])
+            if depth > 1:
+                pair = [e, fresh(context, size, goal, e)]
+                yield pair, spreader.summand(term, pair)
+        if "summation" in context.topics:
+            rest = context.normal(goal)
+            parts = (_summand_of_monomial(context, factor * word, e) for factor, word in rest.split())
+            yield [e], context.algebra.sum(goal.rows, goal.cols, parts)
+
+
+def _summed(context: Context, kind: str, indices: list[Poly], summand: Poly, level: int) -> Step | None:
+    """The judgement of the sum. A double sum may have it only of the mean of two mirrored terms."""
+    logic, inner, wanted = context.logic, context.fork(), summand
+    if len(indices) == 2:
+        e, f = indices
+        wanted = (summand + replaced(summand, {sole_letter(e): f, sole_letter(f): e})).scaled(fmpq(1, 2))
+    if not context.oracle.allows(Judgement(kind, wanted)):
+        return None
+    inner.reopen()
+    inner.first("summands")
+    if not (step := inner.attack(kind, wanted, level)):
+        return None
+    for index in reversed(indices):
+        step = logic.apply("summed", step, index)
+    if len(indices) == 2:
+        step = logic.changed(step, logic.scaled(logic.apply("interchange", e, f, summand), fmpq(1, 2)))
+    return step
+
+
+def _gathered(context: Context, step: Step, goal: Poly, level: int) -> Step | None:
+    context.meet(step.poly)
+    context.extend(step.poly - goal, 0)
+    return context.restated(step, goal)
+
+
+def by_summands(kind: str) -> Tactic:
+    def tactic(context: Context, goal: Poly, level: int) -> Step | None:
+        if context.done("summands") or context.blind or len(generic_numbers(goal)) >= limits.MOST_GENERIC:
+            return None
+        for indices, summand in _summands(context, goal):
+            if context.untried(level, "summand", summand):
+                with context.meter.attempt(limits.SUBGOAL_WORK[level] * 2):
+                    if step := _summed(context, kind, indices, summand, level):
+                        if found := _gathered(context, step, goal, level):
+                            return found
+        return None
+
+    return tactic
+
+
+def terms_below_sums(context: Context, goal: Poly, level: int) -> None:
+    """A written sum of semidefinite terms is semidefinite, and at least each of them."""
+    if context.done("summands"):
+        return
+    logic, translator = context.logic, context.logic.setting.translator
+    for term in context.written.with_operator("sum"):
+        total = translator.poly(term)
+        if not total.is_square or context.done("bounded", term) or not context.untried(level, "terms", term):
+            continue
+        e = fresh(context, term.args[0].shape.rows, total)
+        summand = Spreader(translator, e.rows).summand(term, [e])
+        with context.meter.attempt(limits.GUESS_WORK[level]):
+            at_index(context, summand)
+            if not (sign := context.semidefinite(summand, level - 1)):
+                continue
+            context.first("bounded", term)
+            context.learn(logic.apply("summed", sign, e))
+            if summand.is_scalar:
+                context.learn(context.invertible(summand))
+            f = fresh(context, e.rows, total, e)
+            [share] = context.use("overlap_of_units", u=e, v=f)
+            others = logic.apply("summed", logic.apply("scale", share, sign), e)
+            bound = logic.changed(others, logic.apply("single_term", e, f, summand))
+            for u in [e, *(u for u in units(context) if u.conforms(e) and not generic_numbers(u))]:
+                context.learn(logic.apply("specialise", bound, f, u))

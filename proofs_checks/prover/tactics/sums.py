@@ -1,0 +1,154 @@
+"""Sums as matrix algebra.
+
+A summand is simplified at a generic index e. A sum of terms f (a'e) (b'e) is then a'W b, where the *weight
+letter* W is the diagonal matrix that sums f e e'. A word that holds diagonal letters is brought to the same
+form, so that equal sums meet.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import all_letters, letters_of, sole_atom, sole_letter
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import hadamard, ones
+from proofs_checks.kernel.indices import generic_numbers, opened, row_before
+from proofs_checks.kernel.translation import ZERO
+from proofs_checks.prover import limits
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.tactics.congruence import words_in_play
+from proofs_checks.prover.tactics.indices import at_index, fresh, unit_laws
+from theory.language import ONE
+
+
+def _replace(context: Context, letter: str, equation: Step) -> None:
+    """Learns an equation that gives a letter, so that the letter goes."""
+    rest = equation.poly - context.algebra.word(letter)
+    context.meet(rest)
+    if letter in all_letters([context.normal(rest)]):
+        context.system.add(equation)
+    else:
+        context.system.eliminate(letter, equation)
+
+
+def _simplified(context: Context, e: Poly, body: Poly) -> Step | None:
+    """That the sum of the body is that of its normal form, if that is another."""
+    rest, step = at_index(context, body)
+    return context.logic.apply("summed", step, e) if rest != body else None
+
+
+def _with_weight_letter(context: Context, e: Poly, body: Poly) -> Step | None:
+    """The sum of one monomial as L W R. The heaviest factors a'e stand outside, and else the ones."""
+    algebra, logic, letter = context.algebra, context.logic, sole_letter(e)
+    [(scalars, word)] = body.terms
+    if word not in ("", letter, sole_letter(e.T)):
+        return None
+    rows = [(s, row) for s in scalars if (row := row_before(algebra, s, letter))]
+    rows.sort(
+        key=lambda pair: (bool(generic_numbers(pair[1])), context.system.key(next(iter(pair[1].terms))))
+    )
+    ends, weights = [], list(scalars)
+    for _ in range(2 - len(word)):
+        if rows:
+            s, row = rows.pop()
+            weights.remove(s)
+            ends.append(row)
+        else:
+            context.learn(unit_laws(context, e)[1])
+            ends.append(ones(e).T)
+    left = logic.one if word == letter else ends.pop()
+    right = ends.pop().T if ends else logic.one
+    term = prod(map(algebra.word, weights), start=e * e.T)
+    if not (padded := context.equal(body - left * term * right)):
+        return None
+    spread = logic.apply("distribute", e, left, term, right, 0)
+    return logic.changed(logic.apply("summed", padded, e), logic.scaled(spread, -1))
+
+
+def _opened(context: Context, total: Poly) -> tuple[Poly, Poly]:
+    return opened(total, *context.supposed)
+
+
+def meet_sum(context: Context, letter: str) -> None:
+    e, body = _opened(context, context.algebra.word(letter))
+    if equation := _simplified(context, e, body) or _with_weight_letter(context, e, body):
+        _replace(context, letter, equation)
+
+
+def _live(context: Context, *kinds: str) -> list[Poly]:
+    return [A for A, _ in context.atoms(*kinds) if context.normal(A) == A]
+
+
+def _is_diagonal(context: Context, letter: str) -> bool:
+    """Whether the letter is one that a column of the identity may pass through."""
+    A = context.algebra.word(letter)
+    kind, args, _, _ = context.algebra.atoms[letter]
+    if kind in ("diagvec", "hadamard"):
+        return True
+    if not A.is_square:
+        return False
+    if kind == "summation":
+        return len(next(iter(args[1].terms))[1]) == 2 and A == A.T
+    if kind in ("pinv", "sqrt"):
+        return all(_is_diagonal(context, x) for _, word in args[0].terms for x in word)
+    return bool(context.at_hand(ZERO, hadamard(A, context.algebra.identity(A.rows)) - A))
+
+
+def _cut_open(context: Context, word: str, traced: bool) -> Iterator[tuple[Poly, Poly]]:
+    """An index and a summand whose sum is the word or its trace, for each run of diagonal letters."""
+    algebra = context.algebra
+    diagonal = [_is_diagonal(context, letter) for letter in word]
+    for k in range(1, len(word) + 1):
+        if diagonal[k - 1] and not any(diagonal[k : k + 1]):
+            left = algebra.word(word[:k])
+            right = algebra.word(word[k:], left.cols)
+            e = fresh(context, left.cols, left, right)
+            yield e, e.T * right * left * e if traced and left.rows is not ONE else left * e * (e.T * right)
+
+
+def _short_products(context: Context) -> Iterator[Poly]:
+    """Each weight letter times another, or times a column letter."""
+    weights = [W for W in _live(context, "summation", "diagvec") if _is_diagonal(context, sole_letter(W))]
+    weights = [W for W in weights if not generic_numbers(W)][: limits.MOST_PAIRED]
+    columns = [v for v, _ in context.atoms("var", "ones") if v.cols is ONE and not v.is_scalar]
+    return (W * other for W, other in product(weights, [*weights, *columns]) if W.cols is other.rows)
+
+
+def sum_laws(context: Context, goal: Poly, level: int) -> None:
+    """Simplifies summands again with what has been learnt since, and gathers diagonal letters into one."""
+    for _ in range(limits.LAW_ROUNDS[level]):
+        version = context.version
+        for total in _live(context, "summation"):
+            if equation := _simplified(context, *_opened(context, total)):
+                if context.first("summand", equation.poly):
+                    _replace(context, sole_letter(total), equation)
+        for word, traced in words_in_play(context, goal):
+            if word <= context.algebra.mirror(word) and not generic_numbers(context.algebra.word(word)):
+                for e, body in _cut_open(context, word, traced):
+                    if (equation := _simplified(context, e, body)) and context.first(
+                        "summand", equation.poly
+                    ):
+                        context.learn(equation)
+        if context.version == version or not context.normal(goal):
+            return
+
+
+def weight_laws(context: Context, goal: Poly, level: int) -> None:
+    """The signs of weight letters, and those of their products that bring no new letter."""
+    for A in _short_products(context):
+        for e, body in _cut_open(context, next(iter(A.terms))[1], False):
+            if context.untried(level, "product", A) and (equation := _simplified(context, e, body)):
+                if all(
+                    x in context.met or sole_atom(context.algebra.word(x), "ones")
+                    for x in letters_of(equation.poly)
+                ):
+                    context.learn(equation)
+    for W in _live(context, "summation", "diagvec"):
+        if (
+            _is_diagonal(context, sole_letter(W))
+            and not generic_numbers(W)
+            and context.untried(level, "sign", W)
+        ):
+            with context.meter.attempt(limits.GUESS_WORK[level]):
+                context.learn(context.semidefinite(W, level - 1))
