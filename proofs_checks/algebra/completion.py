@@ -142,8 +142,8 @@ class RuleSystem(Rewriter):
 
     def _install(self, rule: Rule) -> None:
         self.meter.spent += 10 + len(self.plain) + len(self.scaled)
-        for old in self.rules:
-            if rule.word in old.word and divide(old.scalars, rule.scalars) is not None:
+        for old in [old for old in self.rules if rule.word in old.word]:
+            if divide(old.scalars, rule.scalars) is not None:
                 self._withdraw(old)
         self.version += 1
         self.changed()
@@ -151,14 +151,17 @@ class RuleSystem(Rewriter):
             self.scaled[rule.scalars, rule.word] = rule
         else:
             self.plain[rule.word] = rule
-            for old in list(self.scaled.values()):
-                if any(self._holds(x, rule.word) and self.trace_rule(x) for x in old.scalars):
+            letters = dict.fromkeys("".join([scalars for scalars, _ in self.scaled]))
+            if reducible := {x for x in letters if self._holds(x, rule.word) and self.trace_rule(x)}:
+                for old in [old for old in self.scaled.values() if not reducible.isdisjoint(old.scalars)]:
                     self._withdraw(old)
-            self.changed()
+                self.changed()
+        u = rule.word
         for other in self.rules:
-            if other.word[:1] in rule.word:
+            v = other.word
+            if v[:2] in u or v[0] == u[-1:]:
                 self._pair(rule, other)
-            if other is not rule and rule.word[:1] in other.word:
+            if other is not rule and (u[:2] in v or u[0] == v[-1:]):
                 self._pair(other, rule)
 
     def _holds(self, letter: str, word: str) -> bool:

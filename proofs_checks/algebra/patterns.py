@@ -6,7 +6,7 @@ what its words show. A match is only a suggestion, and asserts nothing.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 from proofs_checks.algebra.limits import LARGEST_WRITTEN, LONGEST_SPLIT_SUM
@@ -54,7 +54,8 @@ class Written:
 
     def parts(self, poly: Poly, *ops: str) -> list[Parts]:
         """The arguments of each term that writes this polynomial with one of these operators."""
-        terms = self._terms.get(poly, ())
+        if not (terms := self._terms.get(poly)):
+            return []
         return [[self._translator.poly(arg) for arg in term.args] for term in terms if term.op in ops]
 
     def all_parts(self, op: str) -> list[Parts]:
@@ -65,19 +66,30 @@ class Written:
         return self.parts(poly, "mul", "scale") if len(poly.terms) > 1 else []
 
 
+@cache
+def _sole_name(size: Size) -> str:
+    match size.terms:
+        case [((name,), 1)]:
+            return name
+    return ""
+
+
 def _bound(size: Size, values: Values) -> Size | None:
-    sizes = {name: value for name in size.names if isinstance(value := values.get(name), Size)}
-    return size.substitute(sizes) if len(sizes) == len(size.names) else None
+    if not size.names <= values.keys():
+        return None
+    return size.substitute({name: value for name, value in values.items() if isinstance(value, Size)})
 
 
 def _shaped(pattern: Term, poly: Poly, values: Values) -> Values | None:
     """The values with the size names that the polynomial's shape settles, unless it does not fit."""
     for size, actual in zip(pattern.shape, (poly.rows, poly.cols), strict=True):
-        if (known := _bound(size, values)) is not None:
-            if known is not actual:
+        if name := _sole_name(size):
+            if name not in values:
+                values = {**values, name: actual}
+            elif values[name] is not actual:
                 return None
-        elif size is Size.of(name := min(size.names)):
-            values = {**values, name: actual}
+        elif size is not actual and _bound(size, values) not in (None, actual):
+            return None
     return values
 
 

@@ -117,11 +117,9 @@ class Rewriter:
 
     def match(self, monomial: Monomial) -> Match | None:
         """The first rule that applies to a monomial."""
-        try:
-            return self._matches[monomial]
-        except KeyError:
+        if (found := self._matches.get(monomial, False)) is False:
             found = self._matches[monomial] = self._match(*monomial)
-            return found
+        return found or None
 
     def _match(self, scalars: str, word: str) -> Match | None:
         self.meter.spent += 1 + (len(self.plain) >> 5) + (len(self.scaled) >> 3 if scalars else 0)
@@ -134,7 +132,7 @@ class Rewriter:
             if letter not in self._plain_traces and (rule := self.trace_rule(letter)):
                 return rule, scalars.replace(letter, "", 1), word, ""
         for (factor, lead), rule in self.scaled.items():
-            if factor[:1] in scalars and lead in word and (rest := divide(scalars, factor)) is not None:
+            if factor[-1:] in scalars and lead in word and (rest := divide(scalars, factor)) is not None:
                 left, _, right = word.partition(lead) if lead else (word, "", "")
                 return rule, rest, left, right
         return None

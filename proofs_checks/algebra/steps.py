@@ -17,6 +17,7 @@ from theory.language import ONE, Claim, Size
 Reason = tuple[str, tuple[Any, ...]]
 Show = Callable[[Judgement], "Step | None"]
 Multiple = tuple[fmpq | int, Poly | None, "Step", Poly | None]
+_NO_CASES = frozenset[Judgement]()  # the search keeps no account of suppositions: the kernel does
 
 
 class Step(Theorem):
@@ -25,8 +26,7 @@ class Step(Theorem):
     __slots__ = ("_reason",)
 
     def __init__(self, kind: str, poly: Poly, reason: Reason | Callable[[], "Reason | Step"]) -> None:
-        super().__init__(kind, poly)
-        self._reason = reason
+        self.kind, self.poly, self.cases, self._reason = kind, poly, _NO_CASES, reason
 
     @property
     def reason(self) -> Reason:

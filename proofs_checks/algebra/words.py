@@ -38,8 +38,8 @@ def sole_letter(poly: Poly) -> str:
 
 def sole_atom(poly: Poly, kind: str) -> Atom | None:
     """What the polynomial stands for, if it is just one letter, of this kind."""
-    atom = poly.algebra.atoms.get(letter := sole_letter(poly))
-    return atom if atom and atom.kind == kind and poly == poly.algebra.word(letter) else None
+    atom = poly.algebra.atoms.get(sole_letter(poly))
+    return atom if atom and atom.kind == kind and UNIT in poly.terms.values() else None
 
 
 def proportion(poly: Poly, other: Poly) -> fmpq | None:

@@ -78,7 +78,7 @@ class Poly:
         self._transpose: Poly | None = None
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and self.terms == other.terms and self.conforms(other)
+        return type(other) is Poly and self.terms == other.terms and self.conforms(other)
 
     def __hash__(self) -> int:
         if not self._hash:
@@ -322,17 +322,15 @@ class Algebra:
 
     def normal(self, word: str) -> Monomial | None:
         """The normal form of conforming matrix letters, or None if their product is zero."""
-        try:
-            return self._normal[word]
-        except KeyError:
+        if word not in self._normal:
             self.spend(len(word) // 8)
-            found = self._normal[word] = self._normalise(word)
-            return found
+            self._normal[word] = self._normalise(word)
+        return self._normal[word]
 
     def _joined(self, word: str) -> str | None:
         """The word with its first two injections that multiply out replaced, or None if they give zero."""
-        for i in range(len(word) - 1):
-            if word[i] in self._ranges and word[i + 1] in self._ranges:
+        for i in [i for i, letter in enumerate(word[:-1]) if letter in self._ranges]:
+            if word[i + 1] in self._ranges:
                 if (pair := word[i : i + 2]) == word:
                     return self._meet(*pair)
                 if (met := self.normal(pair)) is None:
@@ -346,7 +344,7 @@ class Algebra:
             return None if joined is None else self.normal(joined)
         scalars = rest = ""
         for piece in self.pieces(word):
-            if self.atoms[piece[0]].rows is ONE and self.atoms[piece[-1]].cols is ONE:
+            if self.atoms[piece[-1]].cols is ONE and self.atoms[piece[0]].rows is ONE:
                 scalars = times(scalars, self._trace_letter([piece, self.mirror(piece)]))
             else:
                 rest += piece

@@ -73,8 +73,11 @@ class Translator:
         self._polys: dict[tuple[Term, bool], Poly] = {}
 
     def size(self, size: Size) -> Size:
-        if not self.sizes:
+        if not self.sizes or not size.names:
             return size
+        match size.terms:
+            case [((name,), 1)]:
+                return self.sizes[name]
         if (found := self._sizes.get(size)) is None:
             products = [[(name, self.sizes[name]) for name in names] for names, _ in size.terms]
             expanded = sum(prod(len(value.terms) for _, value in factors) for factors in products)

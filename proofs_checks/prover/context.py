@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
 from copy import copy
+from functools import partial
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -41,6 +42,7 @@ class Move(NamedTuple):
     level: int
     function: Tactic
     topics: Set[str] = frozenset()
+    top: int = limits.FULL.top  # above this level it is tried again, but no harder
 
 
 class Strategy(NamedTuple):
@@ -206,7 +208,7 @@ class Context:
         self.dormant = [step for step in self.dormant if step.poly != A]
         self.meet(G)
         right, left = self.logic.inverse(invertible)
-        inverse = Step(INVERTIBLE, G, lambda: self.logic.law("one_sided_inverse", right, A=A, B=G)[1])
+        inverse = Step(INVERTIBLE, G, partial(self.logic.invertible_by, left, G, A))
         self.known.setdefault(inverse.judgement, inverse)
         if A.is_scalar and (reciprocal := sole_letter(G)):
             self.system.units[reciprocal] = sole_letter(A)
@@ -228,10 +230,10 @@ class Context:
         equation = step and self.prove(ZERO, poly - step.poly, level)
         return step and equation and self.logic.changed(step, equation)
 
-    def _due(self, moves: Sequence[Move], level: int) -> Iterator[Tactic]:
-        for start, function, topics in moves:
+    def _due(self, moves: Sequence[Move], level: int) -> Iterator[tuple[Tactic, int]]:
+        for start, function, topics, top in moves:
             if start <= level and (not topics or not self.topics.isdisjoint(topics)):
-                yield function
+                yield function, min(level, top)
 
     def prove(self, kind: str, poly: Poly, level: int = 0) -> Step | None:
         """Tries each tactic up to this level."""
@@ -251,9 +253,9 @@ class Context:
         try:
             self.meter.spend(20)
             self.meet(poly)
-            for tactic in self._due(self.strategy.tactics[kind], level):
-                with self.meter.attempt(limits.TACTIC_WORK[level]):
-                    if step := tactic(self, poly, level):
+            for tactic, effort in self._due(self.strategy.tactics[kind], level):
+                with self.meter.attempt(limits.TACTIC_WORK[effort]):
+                    if step := tactic(self, poly, effort):
                         assert step.judgement == goal, tactic
                         self.known[goal] = step
                         return step
@@ -274,10 +276,13 @@ class Context:
         return self.logic.using(title, lambda need: self.prove(*need, level), values) or []
 
     def extend(self, goal: Poly, level: int) -> None:
-        """Adds consequences that may bear on a goal."""
-        for extension in self._due(self.strategy.extensions, level):
-            with self.meter.attempt(limits.TACTIC_WORK[level]):
-                extension(self, goal, level)
+        """Adds consequences that may bear on a goal, until it reduces to zero."""
+        for extension, effort in self._due(self.strategy.extensions, level):
+            version = self.system.version
+            with self.meter.attempt(limits.TACTIC_WORK[effort]):
+                extension(self, goal, effort)
+                if self.system.version != version and not self.normal(goal):
+                    return
 
     def attack(self, kind: str, poly: Poly, top: int, start: int = 0) -> Step | None:
         """Extends what is known and tries the tactics, with growing effort."""

@@ -4,16 +4,17 @@ A sum of squares for a homogeneous goal may be taken homogeneous, and a sign sym
 """
 
 from collections import Counter
-from collections.abc import Iterable
-from functools import cache, reduce
+from collections.abc import Callable, Iterable
+from functools import cache, partial, reduce
 from operator import xor
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from flint import fmpz_mat
 
 from proofs_checks.kernel.algebra import Algebra, Poly
 
+Value = TypeVar("Value")
 Ratio = tuple[tuple[str, int], ...]  # of two monomials, as the power of each letter
 
 
@@ -25,38 +26,63 @@ class _Balance(NamedTuple):
     odd_in_term: int
 
 
+class _ByLetter(dict[str, Value]):
+    """Works out the entry of a letter when it is first asked for."""
+
+    def __init__(self, compute: Callable[[str], Value]) -> None:
+        self.compute = compute
+
+    def __missing__(self, letter: str) -> Value:
+        return self.setdefault(letter, self.compute(letter))
+
+
+def _roots(algebra: Algebra, letters: str) -> str:
+    """The letters with traces opened, and each letter and its transpose made one."""
+    atoms = algebra.atoms
+    return "".join(
+        [
+            _roots(algebra, atoms[x].args[0]) if atoms[x].kind == "tr" else min(x, algebra.mirror(x))
+            for x in letters
+        ]
+    )
+
+
+def _scales(algebra: Algebra, letter: str) -> bool:
+    return algebra.atoms[letter].kind not in ("size", "injection")
+
+
+def _odd(algebra: Algebra, roots: str) -> int:
+    """One bit for each letter that occurs an odd number of times, and whose sign could change."""
+    return reduce(xor, [1 << ord(x) for x in roots if algebra.atoms[x].kind != "size"], 0)
+
+
+def _reduced(rows: list[int], bits: int) -> int:
+    for row in rows:
+        if bits ^ row < bits:
+            bits ^= row
+    return bits
+
+
 class Gradings:
     """Finds the gradings of one proof's problems. Most of them recur, and so do their polynomials."""
 
     def __init__(self, algebra: Algebra) -> None:
-        self.algebra = algebra
-        self.root = cache(self._root)
+        self.algebra, self._roots = algebra, _ByLetter(partial(_roots, algebra))
         self._balances: dict[Poly, _Balance] = {}
         self._found: dict[tuple[frozenset[Ratio], frozenset[int]], Grading] = {}
 
-    def _root(self, letter: str) -> str:
-        """A trace is opened, a letter and its transpose are one, and an injection is nothing but a sign."""
-        kind, args, _, _ = self.algebra.atoms[letter]
-        return "".join(map(self.root, args[0])) if kind == "tr" else min(letter, self.algebra.mirror(letter))
-
-    def scales(self, letter: str) -> bool:
-        return self.algebra.atoms[letter].kind not in ("size", "injection")
-
-    def odd(self, roots: str) -> int:
-        """One bit for each letter that occurs an odd number of times, and whose sign could change."""
-        atoms = self.algebra.atoms
-        return reduce(xor, [1 << ord(x) for x in roots if atoms[x].kind != "size"], 0)
-
     def _balance(self, poly: Poly) -> _Balance:
         if poly not in self._balances:
-            first, *others = sorted({"".join(sorted("".join(map(self.root, s + w)))) for s, w in poly.terms})
+            first, *others = sorted(
+                {"".join(sorted("".join(map(self._roots.__getitem__, s + w)))) for s, w in poly.terms}
+            )
             ratios = set()
             for other in others:
                 powers = Counter(other)
                 powers.subtract(first)
-                ratios.add(tuple(sorted((x, k) for x, k in powers.items() if k and self.scales(x))))
-            odd = frozenset(self.odd(first + other) for other in others)
-            self._balances[poly] = _Balance(frozenset(ratios), odd, self.odd(first))
+                ratios.add(tuple(sorted((x, k) for x, k in powers.items() if k and _scales(self.algebra, x))))
+            odd = frozenset(_odd(self.algebra, first + other) for other in others)
+            self._balances[poly] = _Balance(frozenset(ratios), odd, _odd(self.algebra, first))
         return self._balances[poly]
 
     def of(self, equations: Iterable[Poly], signed: Iterable[Poly]) -> "Grading":
@@ -66,33 +92,26 @@ class Gradings:
         ratios = frozenset().union(*[balance.ratios for balance in balances])
         even = frozenset([each.odd_in_term for each in kept]).union(*[each.odd for each in balances])
         if (ratios, even) not in self._found:
-            self._found[ratios, even] = Grading(self, ratios, even)
+            self._found[ratios, even] = Grading(self.algebra, self._roots, ratios, even)
         return self._found[ratios, even]
 
 
 class Grading:
     """`degree` folds every scaling that keeps the ratios into one integer, and `parity` every sign change."""
 
-    def __init__(self, gradings: Gradings, ratios: frozenset[Ratio], even: frozenset[int]) -> None:
-        self._gradings, self._root_degrees = gradings, _null_vector(ratios)
-        self._even: list[int] = []
+    def __init__(
+        self, algebra: Algebra, roots: dict[str, str], ratios: frozenset[Ratio], even: frozenset[int]
+    ) -> None:
+        degrees, rows = _null_vector(ratios), list[int]()
         for bits in sorted(even):
-            if bits := self._reduced(bits):
-                self._even.append(bits)
-        self._degree, self._parity = cache(self._letter_degree), cache(self._letter_parity)
+            if bits := _reduced(rows, bits):
+                rows.append(bits)
 
-    def _reduced(self, bits: int) -> int:
-        for row in self._even:
-            if bits ^ row < bits:
-                bits ^= row
-        return bits
+        def degree(letter: str) -> int:
+            return sum(degrees.get(x, _generic(-ord(x))) for x in roots[letter] if _scales(algebra, x))
 
-    def _letter_degree(self, letter: str) -> int:
-        roots = filter(self._gradings.scales, self._gradings.root(letter))
-        return sum(self._root_degrees.get(x, _generic(-ord(x))) for x in roots)
-
-    def _letter_parity(self, letter: str) -> int:
-        return self._reduced(self._gradings.odd(self._gradings.root(letter)))
+        self._degree = _ByLetter(degree).__getitem__
+        self._parity = _ByLetter(lambda letter: _reduced(rows, _odd(algebra, roots[letter]))).__getitem__
 
     def degree(self, letters: str) -> int:
         return sum(map(self._degree, letters))

@@ -31,6 +31,9 @@ class GramBlock(NamedTuple):
     parity: int
 
 
+Blocks = dict[GramBlock, list[Monomial]]  # each with its elements
+
+
 class GramBasis:
     """Candidates have a cost, which is 0 for pieces of the goal and grows with each letter that is added."""
 
@@ -232,8 +235,8 @@ class GramBasis:
                 middles += [(F, G, degree + more) for G, more in (right[place:] if rows is cols else right)]
         return middles
 
-    def blocks(self, level: int, paired: bool) -> dict[GramBlock, list[Monomial]]:
-        """Each Gram block with its elements. `paired` allows the terms tr(Z' F Z G)."""
+    def blocks(self, level: int, paired: bool) -> Blocks:
+        """The cheapest elements first, for as long as there is room. `paired` allows the terms tr(Z' F Z G)."""
         chips, level = self._chips(level), max(level, 0)
         grading, target, middles = self.grading, self._degree(self.goal), cache(self._middles)
         rests = {chip: target - 2 * grading.degree(chip[0]) for chip in chips}
@@ -255,7 +258,7 @@ class GramBasis:
             for F, G, (extra, length), group in fitting[rests[chip], chip[1], chip[2]]:
                 if cost + extra <= level:
                     offers[cost + extra, length + len(chip[0])].append((chip, F, G, group))
-        blocks: dict[GramBlock, list[Monomial]] = defaultdict(list)
+        blocks: Blocks = defaultdict(list)
         unknowns = limits.MOST_UNKNOWNS[level]
         for price in sorted(offers):
             for (word, rows, cols), F, G, group in offers[price]:

@@ -5,18 +5,19 @@ Work is in the units of `SearchMeter`. The caps on rewriting are in algebra/limi
 
 from proofs_checks.algebra.budget import Budget
 
-FULL = Budget(2, 1_000_000)
+FULL = Budget(2, 750_000)
 LIGHT = Budget(1, 80_000)
 RESTOCKING = Budget(2, 5_000_000)
 
 # The work of one attempt.
-TACTIC_WORK = (40_000, 150_000, 400_000)  # one tactic or extension
-EXISTENCE_WORK = (30_000, 150_000, 300_000)  # showing that one written term exists
+TACTIC_WORK = (40_000, 150_000, 150_000)  # one tactic or extension
+EXISTENCE_WORK = (30_000, 100_000, 150_000)  # showing that one written term exists
 GUESS_WORK = (0, 10_000, 20_000)  # a fact that may help
 ZERO_SUM_WORK = (0, 15_000, 30_000)  # finding that a hypothesis is a vanishing sum of squares
 SUBGOAL_WORK = (0, 25_000, 50_000)  # a goal that would settle the one in hand
 PAIR_WORK = (0, 50_000, 100_000)  # the order that compares two products of determinants
-CASE_WORK = (0, 3_000, 200_000)  # both cases of one split
+BOUNDS_WORK = (0, 60_000, 150_000)  # the two inequalities that make an equation
+CASE_WORK = (0, 3_000, 60_000)  # both cases of one split
 ABSURDITY_WORK = (6_000, 26_000, 46_000)  # showing that one positive thing is at most zero
 LETTER_WORK = 20_000  # all that is learnt of one letter, or by one trigger
 FACT_WORK = 100_000  # taking in one hypothesis, or one conclusion that has been proved

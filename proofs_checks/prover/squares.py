@@ -12,7 +12,7 @@ from proofs_checks.kernel.algebra import UNIT, Monomial, Poly, Terms, times
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Square
-from proofs_checks.prover.gram_basis import GramBasis, GramBlock
+from proofs_checks.prover.gram_basis import Blocks, GramBasis, GramBlock
 from proofs_checks.prover.gram_program import Column, Entry, GramProgram, solve
 from theory.language import ONE
 
@@ -50,8 +50,9 @@ def usable_facts(context: Context, goal: Poly, extra: Sequence[Step]) -> list[St
     return [fact for poly, fact in facts.items() if poly not in counts]
 
 
-def _work(block: GramBlock, count: int) -> int:
-    """The least that the columns of a block with so many elements can cost."""
+def _least_work(item: tuple[GramBlock, list[Monomial]]) -> int:
+    """The least that the columns of a block can cost."""
+    block, count = item[0], len(item[1])
     steps = (*block.factors, *filter(None, (block.F, block.G)))
     return 2 * count * (count + 1) * prod(len(step.poly.terms) for step in steps)
 
@@ -112,6 +113,23 @@ class _Columns:
             context.meter.spend(work)
 
 
+def _solved(context: Context, goal: Poly, blocks: Blocks, fullest: bool) -> list[Square] | None:
+    elements: list[tuple[GramBlock, Monomial]] = []
+    groups, columns, products = [], dict[Entry, Column](), _Columns(context, goal.is_scalar)
+    for block in sorted(blocks, key=lambda block: (len(block.factors), block.F is None)):
+        groups.append(list(range(len(elements), len(elements) + len(blocks[block]))))
+        columns.update(products.of(block, blocks[block], len(elements)))
+        elements += [(block, monomial) for monomial in blocks[block]]
+    if (found := solve(GramProgram(groups, columns, goal.terms, context.meter), fullest)) is None:
+        return None
+    squares = []
+    for weight, vector in found:
+        block = elements[next(iter(vector))][0]
+        Z = Poly(context.algebra, block.rows, block.cols, {elements[i][1]: c for i, c in vector.items()})
+        squares.append(Square(weight, block.factors, block.F, Z, block.G))
+    return squares
+
+
 def decompose(
     context: Context,
     poly: Poly,
@@ -120,12 +138,19 @@ def decompose(
     seeds: Sequence[Poly] = (),
     fullest: bool = False,
 ) -> list[Square] | None:
-    """Squares whose sum has the normal form of `poly`. The ends of the `seeds` are also tried as Z."""
-    goal = context.normal(poly)
-    if not goal:
+    """Squares whose sum has the normal form of `poly`. The ends of the `seeds` are also tried as Z.
+
+    Nearly every search fails, so none is repeated: neither with the same facts, nor with more facts after
+    it has run out of as much work as is left now.
+    """
+    if not (goal := context.normal(poly)):
         return []
     problem = "squares", context.version, goal, *(fact.poly for fact in extra)
-    if not context.first(*problem, level, *seeds):
+    failed, unfinished = (
+        (*problem, level, *seeds),
+        ("unfinished", goal, level, context.meter.left.bit_length()),
+    )
+    if context.done(*failed) or context.done(*unfinished):
         return None
     if context.meter.spent > limits.ORACLE_STEP and not context.oracle.allows_semidefinite(poly):
         return None
@@ -134,27 +159,15 @@ def decompose(
     wide = any(context.algebra.atoms[word[0]].rows is not ONE for word in traced_words(goal))
     paired = goal.is_scalar and (wide or level > 0) and context.logic.lemma("trace_of_two") is not None
     blocks = basis.blocks(level, paired)
-    if sum(_work(block, len(monomials)) for block, monomials in blocks.items()) > context.meter.left:
-        context.forget(*problem, level, *seeds)
+    same_blocks = *problem, "elements", sum(map(len, blocks.values()))
+    if context.done(*same_blocks) or sum(map(_least_work, blocks.items())) > context.meter.left:
         return None
-    if not context.first(*problem, "of size", size := sum(map(len, blocks.values()))):
-        return None
-    elements: list[tuple[GramBlock, Monomial]] = []
-    groups, columns, products = [], dict[Entry, Column](), _Columns(context, goal.is_scalar)
-    for block in sorted(blocks, key=lambda block: (len(block.factors), block.F is None)):
-        groups.append(list(range(len(elements), len(elements) + len(blocks[block]))))
-        columns.update(products.of(block, blocks[block], len(elements)))
-        elements += [(block, monomial) for monomial in blocks[block]]
-    found = solve(GramProgram(groups, columns, goal.terms, context.meter), fullest)
-    if found is None:
-        return None
-    context.forget(*problem, level, *seeds)
-    context.forget(*problem, "of size", size)
-    squares = []
-    for weight, vector in found:
-        block = elements[next(iter(vector))][0]
-        Z = Poly(context.algebra, block.rows, block.cols, {elements[i][1]: c for i, c in vector.items()})
-        squares.append(Square(weight, block.factors, block.F, Z, block.G))
+    context.first(*unfinished)
+    squares = _solved(context, goal, blocks, fullest)
+    context.forget(*unfinished)
+    if squares is None:
+        context.first(*failed)
+        context.first(*same_blocks)
     return squares
 
 

@@ -101,7 +101,7 @@ def _is_known(context: Context, name: str, values: Values) -> bool:
 def _fire(context: Context, trigger: Trigger, subjects: Subjects, level: int) -> bool:
     """Learns the lemma at each match. A hypothesis that failed is tried again at the next level."""
     show = context.likely if level else context.prove
-    effort, applied = level if trigger.patient else 0, False
+    effort, applied = level if trigger.patient and level and context.oracle.has_instances else 0, False
     for values in islice(_found(context, trigger, subjects), limits.MOST_MATCHES * len(subjects[-1])):
         instance = trigger.name, frozenset(values.items())
         if not context.done(*instance) and context.untried(level, *instance):

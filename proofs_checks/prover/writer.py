@@ -1,6 +1,6 @@
 """Writes steps as the plain data that the kernel replays."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from flint import fmpq
@@ -10,15 +10,16 @@ from proofs_checks.kernel.algebra import Algebra, Poly
 from theory.language import ONE, Claim, Size
 
 
-def premises(step: Step) -> Iterator[Step]:
+def premises(step: Step) -> list[Step]:
     """The steps that this one's rule is applied to."""
-    waiting: list[Any] = [step.reason[1]]
+    found, waiting = [], list(step.reason[1])
     while waiting:
         item = waiting.pop()
-        if isinstance(item, Step):
-            yield item
-        elif isinstance(item, list | tuple):
+        if type(item) is Step:
+            found.append(item)
+        elif type(item) in (list, tuple):
             waiting += item
+    return found
 
 
 def in_order(goals: Iterable[Step]) -> list[Step]:
@@ -51,18 +52,21 @@ class StepWriter:
         return len(self.steps) - 1
 
     def _argument(self, item: Any) -> Any:
-        if isinstance(item, list | tuple):
-            return list(map(self._argument, item))
-        if isinstance(item, dict):
-            return {key: self._argument(value) for key, value in item.items()}
-        if isinstance(item, Claim):
-            self.lemmas[item] = None
-            return item.name
-        if isinstance(item, Step | Size | Poly):
-            if item not in self._places:
-                self._places[item] = self._poly(item) if isinstance(item, Poly) else self._size(item)
-            return self._places[item]
-        return str(item) if isinstance(item, fmpq) else item
+        match item:
+            case Poly() | Step() | Size():
+                if (place := self._places.get(item)) is None:
+                    place = self._places[item] = self._poly(item) if type(item) is Poly else self._size(item)
+                return place
+            case list() | tuple():
+                return list(map(self._argument, item))
+            case fmpq():
+                return str(item)
+            case dict():
+                return {key: self._argument(value) for key, value in item.items()}
+            case Claim():
+                self.lemmas[item] = None
+                return item.name
+        return item
 
     def _size(self, size: Any) -> int:
         return self._write("size", [[str(c), list(names)] for names, c in size.terms])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from proofs_checks.algebra.factoring import scalar_factors
-from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.steps import Logic, Step
 from proofs_checks.algebra.words import all_letters, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
@@ -38,10 +38,9 @@ def absurdity(context: Context, level: int) -> Step | None:
     return system.absurd
 
 
-def from_absurdity(context: Context, absurd: Step, kind: str, goal: Poly) -> Step:
-    logic = context.logic
+def from_absurdity(logic: Logic, absurd: Step, kind: str, goal: Poly) -> Step:
     if kind == INVERTIBLE:
-        product = logic.times(goal * pinv(goal) - context.algebra.identity(goal.rows), absurd)
+        product = logic.times(goal * pinv(goal) - logic.algebra.identity(goal.rows), absurd)
         return logic.invertible_by(product, goal, pinv(goal))
     return logic.times(goal, absurd) if kind == ZERO else logic.add([logic.times(goal, absurd)])
 
@@ -68,7 +67,7 @@ def by_contradiction(context: Context, s: Poly, level: int) -> Step | None:
     if absurd is None:
         return None
     first, second = (
-        from_absurdity(context, absurd, INVERTIBLE, s),
+        from_absurdity(context.logic, absurd, INVERTIBLE, s),
         context.logic.apply("suppose", INVERTIBLE, s),
     )
     return context.logic.apply("cases", s, 0, first, second)
@@ -102,7 +101,7 @@ def by_cases(kind: str) -> Tactic:
 
         def solve(inner: Context) -> Step | None:
             if not inner.oracle.has_instances and (absurd := absurdity(inner, 1)):
-                return from_absurdity(inner, absurd, kind, goal)
+                return from_absurdity(logic, absurd, kind, goal)
             return inner.attack(kind, goal, level - 1)
 
         splits = [

@@ -42,28 +42,23 @@ def by_cyclic_overlaps(context: Context, goal: Poly, level: int) -> Step | None:
     return by_rewriting(context, goal, level)
 
 
+def _cleared(context: Context, poly: Poly, depth: int, flipped: bool = False) -> Step | None:
+    logic, atoms = context.logic, context.algebra.atoms
+    rest, step = context.system.to_normal(poly)
+    if not rest or not depth:
+        return None if rest else step
+    letters = sorted({x for s, w in rest.terms for x in s + w[:1] if atoms[x].kind == "pinv"}, reverse=True)
+    for letter in letters[: limits.MOST_FACTORS]:
+        if invertible := context.at_hand(INVERTIBLE, atoms[letter].args[0]):
+            if product := _cleared(context, invertible.poly * rest, depth - 1):
+                return logic.changed(logic.cancel(invertible, product, rest), step)
+    proof = None if flipped else _cleared(context, rest.T, depth - 1, flipped=True)
+    return proof and logic.changed(logic.transposed(proof), step)
+
+
 def by_clearing_inverses(context: Context, goal: Poly, level: int) -> Step | None:
     """Multiplies the goal by matrices whose inverses its words start or end with, and by its denominators."""
-    logic, atoms = context.logic, context.algebra.atoms
-
-    def clear(poly: Poly, depth: int, flipped: bool) -> Step | None:
-        rest, step = context.system.to_normal(poly)
-        if not rest or not depth:
-            return None if rest else step
-        letters = sorted(
-            {x for s, w in rest.terms for x in s + w[:1] if atoms[x].kind == "pinv"}, reverse=True
-        )
-        proof = None
-        for letter in letters[: limits.MOST_FACTORS]:
-            if invertible := context.at_hand(INVERTIBLE, atoms[letter].args[0]):
-                if product := clear(invertible.poly * rest, depth - 1, False):
-                    proof = logic.cancel(invertible, product, rest)
-                    break
-        if proof is None and not flipped and (proof := clear(rest.T, depth - 1, True)):
-            proof = logic.transposed(proof)
-        return proof and logic.changed(proof, step)
-
-    return clear(goal, limits.DEEPEST_CLEARING, False)
+    return _cleared(context, goal, limits.DEEPEST_CLEARING)
 
 
 def by_two_bounds(context: Context, goal: Poly, level: int) -> Step | None:
@@ -71,6 +66,8 @@ def by_two_bounds(context: Context, goal: Poly, level: int) -> Step | None:
     ordered = any(not fact.poly.is_scalar or len(fact.poly.terms) > 1 for fact in context.facts)
     if not goal.is_square or not (ordered or "sqrt" in context.topics):
         return None
-    above = context.prove(SEMIDEFINITE, goal, level) if context.prove(ZERO, goal - goal.T) else None
-    below = above and context.prove(SEMIDEFINITE, -goal, level)
-    return above and below and context.logic.law("order_is_antisymmetric", above, below, A=goal)[0]
+    with context.meter.attempt(limits.BOUNDS_WORK[level]):
+        above = context.prove(ZERO, goal - goal.T) and context.prove(SEMIDEFINITE, goal, level)
+        if above and (below := context.prove(SEMIDEFINITE, -goal, level)):
+            return context.logic.law("order_is_antisymmetric", above, below, A=goal)[0]
+    return None

@@ -10,7 +10,7 @@ from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Square
-from proofs_checks.prover.squares import decompose, vanishing
+from proofs_checks.prover.squares import decompose, is_count, vanishing
 from proofs_checks.prover.tactics.loewner_order import plain_squares, semidefinite_inverses
 from theory.language import ONE
 
@@ -95,7 +95,9 @@ def zero_sums(context: Context, goal: Poly, level: int) -> None:
         if likely and step.poly.is_square and context.first("zero sum", level, step):
             with context.meter.attempt(limits.ZERO_SUM_WORK[level]):
                 split_zero_sum(earlier.fork(), context, step, level - 1)
-    for fact in context.facts[: limits.MOST_FACTS]:
+    for fact in [fact for fact in context.facts if not is_count(context.normal(fact.poly))][
+        : limits.MOST_FACTS
+    ]:
         if context.untried(level, "zero fact", fact) and not context.at_hand(INVERTIBLE, fact.poly):
             if context.oracle.allows_zero(fact.poly) and (
                 context.oracle.has_instances

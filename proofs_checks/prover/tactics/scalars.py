@@ -1,6 +1,6 @@
 """Signs, denominators and whole numbers."""
 
-from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.steps import Logic, Step
 from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
@@ -17,18 +17,17 @@ def meet_size(context: Context, letter: str) -> None:
     n, size = algebra.word(letter), Size.of(algebra.atoms[letter].args[0])
     above = logic.apply("dimension", size)
     context.learn(above, logic.add([above, logic.identity(n.rows)]))
-    context.known[Judgement(INVERTIBLE, n)] = Step(INVERTIBLE, n, lambda: _size_is_nonzero(context, above, n))
+    context.known[Judgement(INVERTIBLE, n)] = Step(INVERTIBLE, n, lambda: _size_is_nonzero(logic, above, n))
     for other in sorted(logic.setting.claim.dimensions):
         if not other.surely_positive and size.names & other.names and context.first("dimension", other):
             context.learn(logic.apply("dimension", other))
 
 
-def _size_is_nonzero(context: Context, above: Step, n: Poly) -> Step:
-    logic = context.logic
+def _size_is_nonzero(logic: Logic, above: Step, n: Poly) -> Step:
     zero = logic.apply("suppose", ZERO, n)
     below = logic.add([above, logic.scaled(zero, -1)])
     [absurd] = logic.law("order_is_antisymmetric", logic.identity(n.rows), below, A=logic.one)
-    first = from_absurdity(context, absurd, INVERTIBLE, n)
+    first = from_absurdity(logic, absurd, INVERTIBLE, n)
     return logic.apply("cases", n, 0, first, logic.apply("suppose", INVERTIBLE, n))
 
 

@@ -82,11 +82,8 @@ def _sign(context: Context, M: Poly, level: int) -> bool:
     semidefinite = context.semidefinite(M, level - 1)
     if not context.normal(det(M)) and context.at_hand(INVERTIBLE, M):
         context.learn(*context.use("det_is_nonzero", A=M))
-    if context.untried(level, "det sign", M):
-        if semidefinite:
-            context.learn(*context.use("det_is_nonnegative", A=M))
-        if context.at_hand(INVERTIBLE, det(M)):
-            context.learn(*context.use("det_nonzero", A=M))
+    if context.untried(level, "det sign", M) and semidefinite:
+        context.learn(*context.use("det_is_nonnegative", A=M))
     return bool(semidefinite)
 
 
