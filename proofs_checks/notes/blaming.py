@@ -15,6 +15,7 @@ from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Walk
 from proofs_checks.repairs.slips import Slips, Vocabulary
 from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, builders, make_claim, subterms
+from theory.language.builders import named
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
@@ -22,6 +23,7 @@ from theory.notes.grounds import shapes_of
 from theory.notes.prose import Mood
 from theory.notes.shaping import is_solid
 
+_MOST_NAMESAKES = 4
 _EDITS_TRIED = 400
 _MOST_SCALARS, _MOST_MATRICES = 4, 8  # that may have been left out
 _OF_LOST_MATRIX = 1.7  # its cost, among those of the other slips
@@ -115,6 +117,8 @@ class Blamer:
             settled = all(trial.truth is False or trial.conflict for trial in outcome.trials if trial.givens)
             if settled and self.is_result(built, relation, setting):
                 return Blame(built.claim)
+            if blame := self.namesake(built, relation):
+                return blame
         elif relation.left.op == "name" and relation.right.nodes >= 8 and Mood.SUPPOSING not in setting.mood:
             # A long formula is hardly defined anew with one sign changed, though its inverse may be.
             blame = self.near_miss(plain, relation, setting)
@@ -235,6 +239,29 @@ class Blamer:
                     continue
                 meant = make_claim("", stated(new), claim.scope)
                 return Blame(claim, meant, trial.built.assuming, trial.built.grounds)
+        return None
+
+    def namesake(self, built: Built, relation: Relation) -> Blame | None:
+        """A moment of one estimator is given the value that belongs to another of nearly the same name."""
+        if relation.left.op not in MOMENTS or relation.left.args[0].op != "name":
+            return None
+        written = relation.left.args[0]
+        symbol = self.notation.symbol(written.value)
+        if not symbol.accents or self.knowledge.meaning(written.value).body is None:
+            return None
+        others = [
+            name
+            for name, entry in self.knowledge.entries.items()
+            if name != written.value
+            and entry.meanings[-1].body
+            and (other := self.notation.symbol(name)).accents == symbol.accents
+            and other.letter == symbol.letter
+        ]
+        for name in others[-_MOST_NAMESAKES:]:
+            meant = replace(relation, left=trees.substitute(relation.left, {written: named(name)}))
+            trial = self.reader.vetted(stated(meant), Reading())
+            if trial.built and trial.truth and not trial.objection and not says_nothing(meant):
+                return Blame(built.claim, trial.built.claim, trial.built.assuming, built.grounds)
         return None
 
     def between_equals(self, relation: Relation, setting: Setting) -> bool:

@@ -7,6 +7,7 @@ from proofs_checks.notes.findings import Blame, Step, listed
 from proofs_checks.notes.readings import stated
 from proofs_checks.notes.skipping import Postponed
 from theory.language import Relation
+from theory.language.builders import named
 from theory.notes import trees
 from theory.notes.building import Reading
 from theory.notes.customs import customs_of_regression
@@ -44,9 +45,7 @@ class Definer:
             return False
         for said in (relation, *[Relation("=", right, left)] * learner.is_free(left)):
             name, part = learner.law_part(said) or ("", "")
-            unset = (
-                name and learner.is_free(trees.name(name)) and not getattr(self.knowledge.meaning(name), part)
-            )
+            unset = name and learner.is_free(named(name)) and not getattr(self.knowledge.meaning(name), part)
             if unset and learner.law(said, step.chain):
                 self.postponed.add(step, stated(said))
                 step.finding.teach(f"the {part} of `{name}`")

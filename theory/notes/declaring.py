@@ -216,6 +216,8 @@ class Declarer:
                 entry.random = True
             case "estimated" if symbol.letter not in _ESTIMANDS:
                 entry.dependent = True
+            case "matrix" if not (symbol.capital or entry.kind or entry.firm):
+                entry.kind = "matrix"
             case "dependent":
                 entry.dependent = True
             case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:

@@ -19,6 +19,8 @@ class _Mark:
 
 
 _TRANSPOSE = "transpos"
+_PRODUCT = "(?:inner |dot |scalar )?product|multiplication"
+_STAR = r"(?:\*|\\ast|\\star)"
 MARKS = {
     "an order": _Mark((), "(?!)", "(?!)", "semi ?definite|l[oö]e?wner"),
     "prime": _Mark(
@@ -56,11 +58,15 @@ MARKS = {
         ("hadamard",), r"\\circ|\\odot", "circles?", "hadamard|schur|(?:entry|element|component) ?wise"
     ),
     r"\otimes": _Mark(("kron",), r"\\otimes", "(?!)", "kronecker|tensor"),
+    "a star": _Mark(("mul",), rf"^\w?{_STAR}\w?$", "asterisks?", _PRODUCT, rf"(?s)^(?!.*{_STAR})"),
+    "a dot": _Mark(("mul",), r"^\w?\\cdot\w?$", "(?!)", _PRODUCT, r"(?s)^(?!.*\\cdot)"),
+    "a cross": _Mark(("mul",), r"^\w?\\times\w?$", "(?!)", _PRODUCT, r"(?s)^(?!.*\\times)"),
+    "angle brackets": _Mark(("mul",), r"\\langle", "angle brackets", _PRODUCT, r"^(?!.*\\langle)"),
     "a product": _Mark(
         ("mul",),
-        r"^(?:\w|\\cdot)?(?:\\cdot|\\times|\*|\\ast|\\star)\w?$|\\langle",
-        "juxtaposition|products|multiplication|angle brackets",
-        "(?:inner |dot |scalar )?product|multiplication",
+        "(?!)",
+        "juxtaposition|products|multiplication",
+        _PRODUCT,
     ),
     "a sum": _Mark(("add",), r"^\+$", "addition|plus sign", "sum|addition"),
     "a mean": _Mark(("E",), r"^(?:\\\w+\{E\}|\\E|E)[(\[]|^\\mathbb\{E\}$", "expectations", "expect|mean"),
@@ -126,8 +132,25 @@ def _shows(formula: Formula, name: str) -> bool:
     return term is not None and is_written_with(term, name) and not _FUNCTION.match(_typed(formula))
 
 
+def _bare_marks(typed: str, lead: str, rest: str) -> Iterator[str]:
+    """A mark that stands with no symbol is being explained, and only its standard meaning is harmless."""
+    if len(typed) > _LONGEST_SPECIMEN or re.search(
+        "[a-zA-DF-Z]", re.sub(r"\\\w+|(?i:var|cov|tr)", "", typed)
+    ):
+        return
+    words = f"{lead.rpartition('@')[2]} {rest.partition('@')[0]}"
+    marks = {name: mark for name, mark in MARKS.items() if re.search(mark.typed, typed)}
+    usual = (rf"(?i)\b(?:{_USUAL}|for|denotes?|means) (?:{mark.standard})" for mark in marks.values())
+    qualified = marks.keys().isdisjoint(("a circle", r"\otimes")) and _IN_ANOTHER_SENSE.search(words)
+    if qualified or not any(re.search(pattern, words) for pattern in usual):
+        yield from marks
+
+
 def _shown(formula: Formula, lead: str, rest: str) -> Iterator[tuple[str, Term | None]]:
     """The marks of a specimen that the words around it explain."""
+    if formula.lone and formula.lone.term is None and not formula.chains:
+        yield from ((name, None) for name in _bare_marks(_typed(formula), lead, rest))
+        return
     verb = _VERB.match(rest)
     names = verb and (_WRITES.search(lead) or re.match(_NAMES, rest))
     if not verb or not (names or verb["copula"]) or not _is_specimen(formula):
@@ -136,12 +159,7 @@ def _shown(formula: Formula, lead: str, rest: str) -> Iterator[tuple[str, Term |
     marks = {name: mark for name, mark in MARKS.items() if re.search(mark.typed, typed)}
     if any(_is_standard(mark, predicate) for mark in marks.values()):
         return
-    if term is None:
-        if len(typed) <= _LONGEST_SPECIMEN and not re.search(
-            "[a-zA-DF-Z]", re.sub(r"\\\w+|(?i:var|cov|tr)", "", typed)
-        ):
-            yield from ((name, None) for name in marks)
-        return
+    assert term is not None
     strange = re.match(r" *(?:the|an?|any|its)\b", predicate) and unfamiliar(predicate.partition(",")[0])
     for name in (name for name, mark in marks.items() if term.op in mark.ops):
         if term.op in _OFTEN_NAMED:

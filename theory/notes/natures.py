@@ -29,6 +29,8 @@ _NATURES = {
     r"|\bhermitian|\bunitary|\bimaginary|\bfourier matri|\bdft\b|\bquaternion|\bfinite field|\bmodulo\b",
     "renamed": r"\b(?:called|denoted(?: by)?|denote by|write(?= @S\d+ for))\b"
     r"|^(?= @S\d+ (?:be|denote) the\b)",
+    "matrix": r"\b(?:is|are|be) (?:(?:an?|\w+(?:ary|al|ic|ible)|square|two|both|@D\d+) )*"
+    r"(?:matri|operators?\b)",
     "function": r"\b(?:function|map|mapping)s?\b(?! of)",
 }
 _PATTERNS = {nature: re.compile(words, re.I) for nature, words in _NATURES.items()}
@@ -78,7 +80,7 @@ def _subjects(part: str, word: re.Match[str]) -> str:
     takes_object = "denote" not in word[0].lower() and word[0].endswith(
         (" on", " upon", " of", " from", " using", " by", " with")
     )
-    if not takes_object and (after := _ADJACENT.match(part, word.end())):
+    if not takes_object and not word[0].endswith("matri") and (after := _ADJACENT.match(part, word.end())):
         return after[1]
     before = re.search(rf"(?<![Ff]or )(?<![Gg]iven )(?<!onal on ){GROUP}", part[: word.start()])
     beside = re.search(rf"{GROUP} $", part[: word.start()])

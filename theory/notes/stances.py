@@ -97,6 +97,13 @@ _PRESENTS = re.compile(
 )
 _ALTERNATIVES = re.compile(r"(?i)^\W*conjecture|\b(?:possibilities|cases)\W*$")
 _IN_OTHER_WORDS = re.compile(r"(?i)\b(?:that is|i\.e\.?|in other words|equivalently|meaning),? *$")
+# Only "we assume" and the imperative bind these notes: "beginners like to assume" does not.
+_BY_OTHERS = re.compile(
+    r"\b(?!(?:we|us|and|then|so|now|also|further|first|next|will|shall|must|can|always|throughout|simplicity"
+    r"|here|finally|furthermore|moreover|addition|additionally|instead|again|just|simply|only|generality)\b)"
+    r"[a-z]+ (?:assume|suppose|impose|require)\b",
+    re.I,
+)
 _NEW_THOUGHT = re.compile(
     r"(?=\b(?:then|so|hence|thus|therefore|where|let|define|we (?:get|have|obtain|find))\b)", re.I
 )
@@ -153,6 +160,8 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
     if re.match(r" *,? *(?:(?:is|does|need|may|will|can) ?(?:not|n['’]t|false|wrong)|fails|only)\b", tail):
         return Stance.UNCLEAR
     presented = presents(lead)
+    if presented and _BY_OTHERS.search(clause):
+        return Stance.UNCLEAR
     if presented and re.match(r" *,? *or\b", tail):
         return Stance.UNCLEAR
     if presented and re.search(r"(?i)\b(?:some|many|often|sometimes|others|people|could|would)\b", clause):

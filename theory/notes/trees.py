@@ -9,10 +9,6 @@ from theory.language.builders import ZERO_TERM, applied, chained, factors, named
 from theory.language.operators import MOMENTS
 
 
-def name(text: str) -> Term:
-    return Term("name", value=text)
-
-
 def names_in(*terms: Term) -> list[str]:
     return [term.value for term in subterms(terms) if term.op == "name"]
 

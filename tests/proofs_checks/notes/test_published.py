@@ -33,7 +33,7 @@ def test_the_slips_of_a_chapter_are_flagged_and_nothing_else(shared, name, macro
 
 def test_shapes_reveal_slips_in_the_lecture_with_no_help(shared):
     slips = {finding.span.line for finding in walk(shared / LECTURE).findings if finding.slip}
-    assert {31, 44, 45, 117, 125} <= slips <= {31, 33, 44, 45, 47, 49, 54, 90, 97, 98, 117, 125}
+    assert {31, 44, 45, 47, 49, 117, 125} <= slips <= {31, 33, 44, 45, 47, 49, 54, 90, 97, 98, 117, 125}
 
 
 def test_a_companion_finds_every_slip_that_the_lecture_prints(shared):
