@@ -245,6 +245,8 @@ class Blamer:
         """A moment of one estimator is given the value that belongs to another of nearly the same name."""
         if relation.left.op not in MOMENTS or relation.left.args[0].op != "name":
             return None
+        if trees.has_op(relation.right, *MOMENTS):  # which may only spell the estimator out
+            return None
         written = relation.left.args[0]
         symbol = self.notation.symbol(written.value)
         if not symbol.accents or self.knowledge.meaning(written.value).body is None:
@@ -259,8 +261,8 @@ class Blamer:
         ]
         for name in others[-_MOST_NAMESAKES:]:
             meant = replace(relation, left=trees.substitute(relation.left, {written: named(name)}))
-            trial = self.reader.vetted(stated(meant), Reading())
-            if trial.built and trial.truth and not trial.objection and not says_nothing(meant):
+            trial = self.reader.decide(stated(meant)).holding
+            if trial and trial.built and not trial.built.assuming:
                 return Blame(built.claim, trial.built.claim, trial.built.assuming, built.grounds)
         return None
 

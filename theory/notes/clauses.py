@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from theory.language import Shape
+from theory.language.operators import MOMENTS
 from theory.notes.extents import Extents
 from theory.notes.familiar import unfamiliar
 from theory.notes.marks import redefined
@@ -71,6 +72,12 @@ def _bases(formula: Formula) -> list[str]:
     return [term.value for term in terms if term.op == "name"]
 
 
+def _is_framed(lead: str) -> bool:
+    """Whether an assumption is made for a setting that is not understood: "in a balanced design"."""
+    frame = re.match(r"(?i)\W*(?:in|for|under|with) (?:an?|the) ([^,@]*?)(?:,| we\b)", lead)
+    return bool(frame and unfamiliar(frame[1]))
+
+
 class Clauses:
     def __init__(self, extents: Extents) -> None:
         self.extents = extents
@@ -128,7 +135,9 @@ class Clauses:
             chain.stance, chain.clause = stance, self.extents.clause
             chain.presented |= presented
             chain.renews = bool(_RENEWS.search(lead + tail[:40]))
-            chain.extent = self.extents.begin(Stance.SUPPOSED if cased else stance)
+            left = chain.sides[0].term
+            framed = presented and left is not None and left.op not in MOMENTS and _is_framed(lead)
+            chain.extent = self.extents.begin(Stance.SUPPOSED if cased or framed else stance)
         if formula.declarations:
             stance = stance_of_phrase(lead, tail, attributive=True)
         for declaration in formula.declarations:
@@ -184,7 +193,7 @@ class Clauses:
                 yield replace(caveat, nature=nature)
             elif names := tuple(_bases(formulas[number])):
                 yield replace(caveat, names=names, nature=nature)
-        if pronoun := _PRONOUN.match(clause):
+        if pronoun := _PRONOUN.match(clause) or re.search(r"\bit(?= is )", clause if not own else ""):
             for number, nature in natures("@S0 " + re.sub(r"@S\d+", "", clause[pronoun.end() :])):
                 if self.topic and number is not None:
                     yield replace(caveat, names=self.topic, nature=nature)

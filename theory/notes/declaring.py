@@ -218,6 +218,11 @@ class Declarer:
                 entry.dependent = True
             case "matrix" if not (symbol.capital or entry.kind or entry.firm):
                 entry.kind = "matrix"
+            case "strange":  # a special value that it was given is no longer safe
+                givens = self.knowledge.givens
+                givens[:] = [
+                    given for given in givens if given.lasting or given.fact.terms[0] != builders.named(name)
+                ]
             case "dependent":
                 entry.dependent = True
             case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:

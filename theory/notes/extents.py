@@ -13,7 +13,8 @@ _CONTINUES = re.compile(
 _SAME_CASE = re.compile(r"\W*in (?:this|that|such a|which) case", re.I)
 _GENERALISES = re.compile(
     r"\b(?:in general|(?:more )?generally|general (?:case|setting|situation|matri\w+)|otherwise"
-    r"|without (?:this|that|it)|for an? (?:general|arbitrary)|impossible|absurd|under the alternative"
+    r"|without (?:this|that|it)|for an? (?:general|arbitrary)|impossible|absurd"
+    r"|under the alternative|now for\b"
     r"|(?:other|second|opposite|remaining) (?:case|situation)|contradiction|conversely|return(?:ing)? to"
     r"|back to|(?:ends?|concludes?|completes?) (?:the|this|our) (?:\w+ )?(?:example|case|digression|aside))\b"
     r"|^\W*(?:(?:now|next),? suppose|(?:suppose|assume) (?:now|next|instead))\b"
@@ -35,6 +36,7 @@ _DROPS = re.compile(
 _LABEL = re.compile(
     r"\W*(?:example|exercise|problem|case|theorem|lemma|proposition|corollary) ?(?:\d|\W*$)", re.I
 )
+_PART = re.compile(r" *\(?(?:[a-h]|[iv]{1,3})\) +")
 _FOR_A_WHILE = re.compile(r"(?i)\b(?:in this (?!chapter)|for (?:now|the moment|the time)|temporar|first\b)")
 _OTHER_CASE = re.compile(
     r"(?i)\b(?:general(?! linear)|arbitrary|other|non|without|deficient|singular|beyond|cases?)\b"
@@ -68,6 +70,7 @@ class Extents:
         self.states_theorem = False  # so what it says without "let" or "if" is still to be proved
         self.section = 0  # the clause at which it began
         self.label: int | None = None  # likewise the latest "Example 2"
+        self.part: int | None = None  # likewise the latest "(b)"
         self.blocks: list[int] = []  # likewise each example or theorem that has not ended
         self.theorem: int | None = None  # likewise one that has just ended, and whose proof may follow
         self.derives = False  # the clause before this one had a relation, which this one may carry on
@@ -95,6 +98,10 @@ class Extents:
             self.end(ending="scope" if re.search("(?i)normal|gaussian", text) else "dropped")
         elif _GENERALISES.search(text):
             self.end(Stance.SUPPOSED, Stance.ASSUMED, Stance.CONCLUDED)
+        if part := _PART.match(text):
+            if self.part is not None and not re.match(r"(?i)assume|suppose|@", text[part.end() :]):
+                self.end(Stance.ASSUMED, since=self.part)
+            self.part = self.clause + 1
         if _LABEL.match(text):
             if self.label is not None:
                 self.end(since=self.label)
@@ -114,7 +121,7 @@ class Extents:
 
     def enter_section(self, title: str) -> None:
         self.end(Stance.SUPPOSED)
-        self.states_theorem = False
+        self.states_theorem, self.part = False, None
         if _OTHER_CASE.search(title):
             self.end(since=self.section)
         for start in (self.label, self.theorem):

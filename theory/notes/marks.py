@@ -22,6 +22,7 @@ _TRANSPOSE = "transpos"
 _PRODUCT = "(?:inner |dot |scalar )?product|multiplication"
 _STAR = r"(?:\*|\\ast|\\star)"
 MARKS = {
+    "a pair of brackets": _Mark(("block",), "(?!)", "(?!)", "block"),
     "an order": _Mark((), "(?!)", "(?!)", "semi ?definite|l[oö]e?wner"),
     "prime": _Mark(
         ("transpose",), r"'|\\prime", "primes?|dash(?:es)?|apostrophes?", _TRANSPOSE, r"(?:T|top|cal)\W*$"
@@ -88,11 +89,12 @@ _OFTEN_NAMED = ("E", "Var", "Cov", "power", "mul")  # "s^2 denotes the spread" i
 _IN_ANOTHER_SENSE = re.compile(
     r"(?i)(?:entry|element|component|coordinate|point) ?wise|entry by entry|absolute|derivative|conjugate"
     r"|\b(?:sample|empirical|weighted|maximum|largest|spectral|operator|cholesky|modulo|convolution|composition"
-    r"|conditional|hadamard|kronecker|taxicab|manhattan|nuclear|mahalanobis|sup|induced)\b"
+    r"|conditional|hadamard|kronecker|taxicab|manhattan|nuclear|mahalanobis|sup|induced|unequal)\b"
 )
 _ENTRYWISE = r"(?:entry|element|component) ?wise|entry by entry"
 # A mark, by its name or a specimen, in one clause with these words, whatever the grammar.
 _OTHER_SENSES = {
+    "a pair of brackets": ("brackets", "commutator|lie bracket"),
     "prime": ("primes?|dash(?:es)?|apostrophes?", "derivative|conjugate"),
     "^+": (
         "daggers?",
@@ -107,7 +109,7 @@ _OTHER_SENSES = {
     "an order": ("inequalities|comparisons|orderings?", _ENTRYWISE),
 }
 _FUNCTION = re.compile(r"(?:[fghb]|\\(?:rho|psi|phi|ell))(?:'|\^\{?\\prime)")  # whose prime is its own affair
-_LONGEST_SPECIMEN = 24  # characters, in a formula that only shows a mark
+_LONGEST_SPECIMEN = 40  # characters, in a formula that only shows a mark
 _T_AS_POWER = re.compile(r"(?:power|exponent|raised to(?: the)?) @S(\d+)|@S(\d+) (?:th power|fold product)")
 
 
@@ -176,7 +178,8 @@ def redefined(clause: str, formulas: Sequence[Formula]) -> Iterator[tuple[str, T
     for found in re.finditer(r"@[SF](\d+) ", clause):
         yield from _shown(formulas[int(found[1])], clause[: found.start()], clause[found.end() :])
     for name, mark in MARKS.items():
-        called = rf"(?i)\b(?:{mark.called})(?: @[SF]\d+| here| below)? (?:{_NAMES}|(?P<copula>{_IS}))"
+        noun = rf"(?i)\b(?:{mark.called})(?: @[SF]\d+| here| below| of(?: \w+){{1,2}})?"
+        called = rf"{noun} (?:{_NAMES}|(?P<copula>{_IS}))"
         if subject := re.search(called, clause):
             predicate = clause[subject.end() :]
             explained = not subject["copula"] or _IN_ANOTHER_SENSE.search(predicate)

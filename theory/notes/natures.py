@@ -26,6 +26,7 @@ _NATURES = {
     r"|\b(?:tuned|trained|fitted|fit)\b|\b(?:from|on|to|of|using) the (?:data|sample|residuals|responses?)\b",
     "weighted": r"\b(?:weighted|trimmed|population|geometric|harmonic) (?:mean|average)",
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem|eigen|root))"
+    r"|\b(?:not|non) real\b"
     r"|\bhermitian|\bunitary|\bimaginary|\bfourier matri|\bdft\b|\bquaternion|\bfinite field|\bmodulo\b",
     "renamed": r"\b(?:called|denoted(?: by)?|denote by|write(?= @S\d+ for))\b"
     r"|^(?= @S\d+ (?:be|denote) the\b)",
@@ -50,6 +51,7 @@ _OF_ALL = {
     ),
     "complex": re.compile(
         r"\bcomplex (?:valued|matri|vector|entries|field|case)|over (?:the complex|a finite field)"
+        r"|imaginary unit"
         r"|\bphasor|\bquantum|\bqubit|wave ?function|\bimpedance|roots? of unity|\bgalois|\bGF\b|\bboolean"
         r"|\btropical|\bsemiring|\bmax plus|\bmod(?:ulo)? (?:\d|two|@)|\b(?:binary|finite) field"
         r"|\barithmetic (?:is|here)|\bfield (?:of|with) (?:\w+|@S\d+) elements|characteristic (?:two|\d)"

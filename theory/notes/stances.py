@@ -101,7 +101,7 @@ _IN_OTHER_WORDS = re.compile(r"(?i)\b(?:that is|i\.e\.?|in other words|equivalen
 _BY_OTHERS = re.compile(
     r"\b(?!(?:we|us|and|then|so|now|also|further|first|next|will|shall|must|can|always|throughout|simplicity"
     r"|here|finally|furthermore|moreover|addition|additionally|instead|again|just|simply|only|generality)\b)"
-    r"[a-z]+ (?:assume|suppose|impose|require)\b",
+    r"[a-z]+ (?-i:assume|suppose|impose|require)\b",
     re.I,
 )
 _NEW_THOUGHT = re.compile(
