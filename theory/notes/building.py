@@ -42,6 +42,7 @@ from theory.notes.randomness import (
 )
 from theory.notes.shaping import Shapes, solve
 from theory.notes.stacking import Stacker
+from theory.notes.symbols import Symbol
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,10 @@ def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning]) -> Non
         entry = knowledge[name]
         if not entry.pinned and (reason := entry.barred or knowledge.barred):
             raise Unreadable(reason)
-        if entry.function and not (meaning.terms or entry.firm or entry.pinned):
+        differences = knowledge.notation.symbol(name) == Symbol("Delta") and not (
+            entry.kind or entry.properties
+        )
+        if (entry.function or differences) and not (meaning.terms or entry.firm or entry.pinned):
             raise Unreadable(f"`{name}` is a function, which the claim language cannot say")
 
 

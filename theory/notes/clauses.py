@@ -19,7 +19,7 @@ from theory.notes.stances import (
     stance_of_formula,
     stance_of_phrase,
 )
-from theory.notes.statements import Caveat, Declaration, Formula, Independence
+from theory.notes.statements import Caveat, Chain, Declaration, Formula, Independence
 from theory.notes.trees import names_in
 
 _TURN = re.compile(
@@ -72,9 +72,17 @@ def _bases(formula: Formula) -> list[str]:
     return [term.value for term in terms if term.op == "name"]
 
 
+def _is_a_constraint(chain: Chain) -> bool:
+    """Whether it can be neither a law nor a definition."""
+    left, right = chain.sides[0].term, chain.sides[-1].term
+    if left is None or right is None or left.op in MOMENTS:
+        return False
+    return left.op != "name" or not names_in(right)
+
+
 def _is_framed(lead: str) -> bool:
     """Whether an assumption is made for a setting that is not understood: "in a balanced design"."""
-    frame = re.match(r"(?i)\W*(?:in|for|under|with) (?:an?|the) ([^,@]*?)(?:,| we\b)", lead)
+    frame = re.match(r"(?i)\W*(?:in|on|for|under|with) (?:an?|the) ([^,@]*?)(?:,| we\b)", lead)
     return bool(frame and unfamiliar(frame[1]))
 
 
@@ -135,8 +143,7 @@ class Clauses:
             chain.stance, chain.clause = stance, self.extents.clause
             chain.presented |= presented
             chain.renews = bool(_RENEWS.search(lead + tail[:40]))
-            left = chain.sides[0].term
-            framed = presented and left is not None and left.op not in MOMENTS and _is_framed(lead)
+            framed = _is_framed(lead) and _is_a_constraint(chain)
             chain.extent = self.extents.begin(Stance.SUPPOSED if cased or framed else stance)
         if formula.declarations:
             stance = stance_of_phrase(lead, tail, attributive=True)

@@ -32,7 +32,8 @@ _NATURES = {
     r"|^(?= @S\d+ (?:be|denote) the\b)",
     "matrix": r"\b(?:is|are|be) (?:(?:an?|\w+(?:ary|al|ic|ible)|square|two|both|@D\d+) )*"
     r"(?:matri|operators?\b)",
-    "function": r"\b(?:function|map|mapping)s?\b(?! of)",
+    "function": r"\b(?:function|map|mapping|operator)s?\b(?! of)"
+    r"|^(?= @S\d+ (?:take|act|apply|send|shift|difference|differentiate)\b)",
 }
 _PATTERNS = {nature: re.compile(words, re.I) for nature, words in _NATURES.items()}
 PARTS = re.compile(

@@ -34,8 +34,9 @@ _NEUTRAL = (
     r"|observation|covariate|predictor"
     r"|input|feature|contrast|restriction|constraint|residual maker|annihilator|transformation"
     r"|penalty|tuning|regulari[sz]ation|ridge|sample|population|prior|posterior|complementary|sparse"
-    r"|(?:upper|lower) triangular|tridiagonal|singular|rectangular|dimensional|by|x|@[DS]\d+"
-    r"|(?:size|order|dimensions?|length|rank)(?= @)"
+    r"|(?:upper|lower) triangular|tridiagonal|singular|rectangular|dimensional|@D\d+"
+    r"|@S\d+ (?:by|x) @S\d+|@S\d+(?= dimensional| (?:\w+ )?vector)"
+    r"|(?:size|order|dimensions?|length|rank) @[DS]\d+"
 )
 _PHRASES = {
     re.compile(rf"(?:{words})\b[ ,]*", re.I): names

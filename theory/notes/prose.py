@@ -256,7 +256,7 @@ def _is_anew(left: str, before: str, right: str) -> bool:
         r"(?i)\b(?:any|every|all|arbitrary|two|for an?|consider an?)\b(?: \S+){0,5} $", left
     ):
         return True
-    if re.search(r"(?i)\b(?:any|arbitrary|general) $", left):
+    if re.search(r"(?i)\b(?:any|arbitrary|general|for an?(?: [a-z]+){1,3}) $", left):
         return True
     if re.search(r"(?i)\b(?:let|suppose|if)(?: that| now)? $", left):
         return bool(re.match(r" (?:now )?(?:is|are|be|denotes?) (?:an?|any|two|arbitrary|@D\d+)\b", right))

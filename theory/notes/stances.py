@@ -6,6 +6,8 @@ Only the openings that are listed here make a hypothesis. Any other wording make
 import re
 from enum import Enum, auto
 
+from theory.notes.familiar import unfamiliar
+
 
 class Stance(Enum):
     STATED = auto()  # "let", "where": it holds until the text takes it back
@@ -104,6 +106,10 @@ _BY_OTHERS = re.compile(
     r"[a-z]+ (?-i:assume|suppose|impose|require)\b",
     re.I,
 )
+_HANDLES = re.compile(  # as in "we abandon the assumption"
+    r"(?i)\b(?!make|add|impos|under|subject|introduc|adopt)(\w+) (?:the|an?) (?:\w+ )?"
+    r"(?:assumption|constraint|restriction|hypothesis|condition)s? (?:that )?$"
+)
 _NEW_THOUGHT = re.compile(
     r"(?=\b(?:then|so|hence|thus|therefore|where|let|define|we (?:get|have|obtain|find))\b)", re.I
 )
@@ -160,6 +166,8 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
     if re.match(r" *,? *(?:(?:is|does|need|may|will|can) ?(?:not|n['’]t|false|wrong)|fails|only)\b", tail):
         return Stance.UNCLEAR
     presented = presents(lead)
+    if presented and (handled := _HANDLES.search(clause)) and unfamiliar(handled[1]):
+        return Stance.UNCLEAR
     if presented and _BY_OTHERS.search(clause):
         return Stance.UNCLEAR
     if presented and re.match(r" *,? *or\b", tail):
