@@ -117,9 +117,9 @@ class Rewriter:
 
     def match(self, monomial: Monomial) -> Match | None:
         """The first rule that applies to a monomial."""
-        if (found := self._matches.get(monomial, False)) is False:
-            found = self._matches[monomial] = self._match(*monomial)
-        return found or None
+        if monomial not in self._matches:
+            self._matches[monomial] = self._match(*monomial)
+        return self._matches[monomial]
 
     def _match(self, scalars: str, word: str) -> Match | None:
         self.meter.spent += 1 + (len(self.plain) >> 5) + (len(self.scaled) >> 3 if scalars else 0)

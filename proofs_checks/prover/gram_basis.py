@@ -236,7 +236,7 @@ class GramBasis:
         return middles
 
     def blocks(self, level: int, paired: bool) -> Blocks:
-        """The cheapest elements first, for as long as there is room. `paired` allows the terms tr(Z' F Z G)."""
+        """The cheapest elements, while there is room. `paired` allows the terms tr(Z' F Z G)."""
         chips, level = self._chips(level), max(level, 0)
         grading, target, middles = self.grading, self._degree(self.goal), cache(self._middles)
         rests = {chip: target - 2 * grading.degree(chip[0]) for chip in chips}

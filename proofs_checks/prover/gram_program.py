@@ -19,7 +19,7 @@ Column = Mapping[Any, fmpq]
 Vector = dict[int, fmpq]
 Squares = list[tuple[fmpq, Vector]]
 # The denominators that a point is rounded to. For the greatest rank, only the fine ones will do.
-COARSE, FINE = (0, 1, 4), (48, 10_000, 10**8)
+COARSE, FINE = (0, 1, 4), (48, 9_973, 999_983)
 
 
 class GramProgram:

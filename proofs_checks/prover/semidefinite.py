@@ -14,7 +14,9 @@ from proofs_checks.prover import limits
 Entries = dict[tuple[int, int], float]  # the entries of the Gram matrices, on and above their diagonals
 Face = list[list[dict[int, fmpq]]]  # for each block that is left, combinations of its elements
 SLACK = 1e-8  # eigenvalues may be this negative, so that a program with no interior can still be solved
+TOLERANCE = 1e-6  # finer iterations are so ill-conditioned that the processor's rounding steers them
 NEGLIGIBLE = 1e-5  # an eigenvalue below this share of the largest is taken to be zero
+SMALL_PIVOT = 0.093  # as a share of the largest; no simple fraction is near it, so rounding breaks no tie
 
 
 def interior_point(
@@ -40,6 +42,7 @@ def interior_point(
     cones += [clarabel.PSDTriangleConeT(len(block)) for block in blocks if len(block) > 1]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_iter, settings.max_threads = False, limits.SOLVER_ITERATIONS, 1
+    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = TOLERANCE
     settings.chordal_decomposition_enable = False
     nothing = sparse.csc_matrix((len(entries), len(entries)))
     try:
@@ -56,18 +59,17 @@ def interior_point(
     return dict(zip(entries, (x * scale).tolist(), strict=True))
 
 
-def _echelon(rows: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[int]]:
-    """The reduced echelon form of independent rows, pivoting on early columns that are not small."""
-    rows, pivots = rows.copy(), []
-    for r in range(len(rows)):
-        sizes = abs(rows[r:]).max(axis=0)
-        column = int(np.argmax(sizes > 0.3 * sizes.max()))
-        best = r + int(np.argmax(abs(rows[r:, column])))
-        rows[[r, best]] = rows[[best, r]]
-        rows[r] /= rows[r, column]
-        rows -= np.outer(rows[:, column] * (np.arange(len(rows)) != r), rows[r])
-        pivots.append(column)
-    return rows, pivots
+def _echelon(basis: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[int]]:
+    """The reduced echelon form of the span of orthonormal columns, with early pivots that are not small.
+
+    Only the projector is looked at, since the basis that LAPACK picks depends on the processor.
+    """
+    projector, pivots = basis @ basis.T, list[int]()
+    rest = projector.copy()
+    for _ in range(basis.shape[1]):
+        pivots.append(pivot := int(np.argmax(rest.diagonal() > SMALL_PIVOT * rest.diagonal().max())))
+        rest -= np.outer(rest[:, pivot], rest[pivot]) / rest[pivot, pivot]
+    return np.asarray(np.linalg.solve(projector[np.ix_(pivots, pivots)], projector[pivots])), pivots
 
 
 def _rational(x: float, tolerance: float) -> fmpq:
@@ -92,7 +94,7 @@ def faces(blocks: list[list[int]], point: Entries) -> Iterator[tuple[Face, Entri
                 pivots = np.flatnonzero(Q.diagonal() > share * largest).tolist()
                 rows = np.eye(len(block))[pivots]
             else:
-                rows, pivots = _echelon(vectors[:, values > share * largest].T)
+                rows, pivots = _echelon(vectors[:, values > share * largest])
             start, near = sum(map(len, face)), tolerance or 0
             inner |= {
                 (start + a, start + b): Q[i, j] for a, i in enumerate(pivots) for b, j in enumerate(pivots)

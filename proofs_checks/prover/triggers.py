@@ -193,8 +193,10 @@ def by_lemma(kind: str) -> Tactic:
 def _substitutions(context: Context, sides: list[Term]) -> Iterator[Values]:
     """Whatever makes the largest side of a claim a written term, and as many of the others as it can."""
     written = context.written
-    first, *others = sorted((side for side in sides if side.args), key=lambda side: -side.nodes) or [None]
-    for poly in written if first else ():
+    if not (compound := [side for side in sides if side.args]):
+        return
+    first, *others = sorted(compound, key=lambda side: -side.nodes)
+    for poly in written:
         context.meter.spend(10)
         for values in matches(first, poly, written, {}):
             for side in others:

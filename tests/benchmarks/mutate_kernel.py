@@ -22,11 +22,12 @@ KERNEL = Path(proofs_checks.__file__).parent / "kernel"
 TESTS = Path(__file__).parents[1] / "proofs_checks" / "kernel"
 EDITS = {
     "algebra": [
-        ("self.conforms(other) and ", ""),
+        (" and self.conforms(other)", ""),
         ("self.rows is other.rows and self.cols is other.cols", "self.rows is other.rows"),
         ("self.rows is other.rows and self.cols is other.cols", "self.cols is other.cols"),
         ("size - d, bound - 1", "size - d, bound - 2"),
         ("self.at_least(offset, 0) and ", ""),
+        ("is None and not self.is_scalar", "is None and not self.is_square"),
         (" and self.at_least(total - offset - length, 0)", ""),
         ("elif transposed != atom.args", "elif not transposed"),
         ("self.at_least(b - a - m, 0)", "self.at_least(b - a, 1)"),
@@ -35,8 +36,8 @@ EDITS = {
         (" and self.at_least(a + m - b - n, 0)", ""),
         ("self.at_least(a - b, 0) and ", ""),
         (" and self.at_least(b + n - a - m, 0)", ""),
-        ("self.atoms[piece[0]].rows is ONE and ", ""),
-        (" and self.atoms[piece[-1]].cols is ONE", ""),
+        (" and self.atoms[piece[0]].rows is ONE", ""),
+        ("self.atoms[piece[-1]].cols is ONE and ", ""),
     ],
     "functions": [
         ("atom.kind == kind and ", ""),
@@ -52,20 +53,13 @@ EDITS = {
         ("len(places) == 2\n            and ", ""),
     ],
     "translation": [
-        ("not (natural or granting)", "not natural"),
-        ("negative or not (natural or granting)", "negative"),
-        ('    "inverse": "invertible",\n', ""),
-        ('    "div": "invertible",\n', ""),
-        ('    "sqrt": "positive semidefinite",\n', ""),
-        ('    "lmax": "symmetric",\n', ""),
-        ('    "lmin": "symmetric",\n', ""),
         ("if bound and ", "if "),
         (" or term.value % 2", ""),
         ("[(SEMIDEFINITE, A), (INVERTIBLE, A)]", "[(SEMIDEFINITE, A)]"),
         ("[(ZERO, A - A.T), (ZERO, A * A - A)]", "[(ZERO, A * A - A)]"),
     ],
     "setting": [
-        (" and fact.name in _SYMMETRIC", ""),
+        (' and gives(fact.name, "symmetric")', ""),
         (
             "(*claim.scope.hypotheses, *link.premises)\n",
             "(*claim.scope.hypotheses, *claim.statement.facts)\n",
@@ -75,10 +69,10 @@ EDITS = {
     ],
     "rules": [
         ("SEMIDEFINITE and poly.is_square", "SEMIDEFINITE"),
-        (" and value > 0", " and value != 0"),
-        (" and value != 0", ""),
-        (" if len(poly.terms) == 1 else 0", ""),
-        ("frozenset().union(*(premise.cases for premise in premises))", "frozenset()"),
+        (' and poly.terms["", ""] > 0', ""),
+        ("len(poly.terms) > 1 or ", ""),
+        ("kind == INVERTIBLE or (", "kind != SEMIDEFINITE or ("),
+        ("frozenset().union(*[premise.cases for premise in premises])", "frozenset()"),
         ("[factor, F]", "[F]"),
         ("[nonnegative, nonzero]", "[nonzero]"),
         ("(first.cases - {one}) | (second.cases - {other})", "(first.cases | second.cases) - {one, other}"),

@@ -119,8 +119,3 @@ def inverse_by_blocks(context: Context, M: Poly) -> tuple[Poly, Step] | None:
         terms.append((1, J, logic.inverse(invertible)[0], J.T))
     Y = context.algebra.sum(M.rows, M.cols, (J * functions.pinv(A) * J.T for J, A in pairs))
     return Y, logic.combine(terms)
-
-
-def by_diagonal_blocks(context: Context, M: Poly, level: int) -> Step | None:
-    found = inverse_by_blocks(context, M)
-    return context.logic.invertible_by(found[1], M, found[0]) if found else None

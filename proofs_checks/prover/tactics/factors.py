@@ -1,4 +1,4 @@
-"""Scalar factors that are sums: taking them out of goals and facts, and putting them in."""
+"""Scalar factors that are sums: taking them out of goals, and putting them in."""
 
 from collections.abc import Iterator
 
@@ -132,24 +132,6 @@ def divided(context: Context, product: Step, factor: Step, rest: Poly) -> Step |
     scaled = logic.apply("scale", logic.apply("sandwich", factor, pinv(s)), product)
     one = logic.inverse(invertible)[0]
     return logic.changed(scaled, logic.times(-(s * pinv(s) + logic.one) * rest, one))
-
-
-def cancelled_facts(context: Context, goal: Poly, level: int) -> None:
-    for fact in list(context.facts):
-        if context.first("factors", fact):
-            reduced = context.system.reduced(fact)
-            for s, rest in scalar_factors(reduced.poly)[: limits.MOST_FACTORS]:
-                if (signed := _signed(context, s, rest, 0)) and (step := divided(context, reduced, *signed)):
-                    context.learn(step)
-                    if strict := context.at_hand(INVERTIBLE, fact.poly):
-                        inverse = context.invertible(pinv(signed[0].poly))
-                        product = inverse and context.logic.invertible_product(inverse, strict)
-                        context.learn(context.restated(product, step.poly))
-    for step, _ in context.stated:
-        if context.first("factors", step):
-            for s, rest in scalar_factors(step.poly)[: limits.MOST_FACTORS]:
-                if invertible := context.invertible(s):
-                    context.learn(context.logic.cancel(invertible, step, rest))
 
 
 def by_multiplying(context: Context, goal: Poly, level: int) -> Step | None:

@@ -1,6 +1,6 @@
 """Inverses: that they exist, and what is known of a Moore-Penrose inverse where they may not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import permutations
 
@@ -127,7 +127,7 @@ def solved_inverses(context: Context, goal: Poly, level: int) -> None:
                 context.learn(checked_pinv(context, M, Y, level - 1))
 
 
-def _factorisations(context: Context, A: Poly) -> Iterator[list[Poly]]:
+def _factorisations(context: Context, A: Poly) -> Iterator[Sequence[Poly]]:
     if factors := monomial_factors(A):
         yield factors
     elif multiple := as_multiple(A):

@@ -145,11 +145,3 @@ def projectors(context: Context, goal: Poly, level: int) -> None:
         if context.first("projector", P):
             square = context.logic.apply("sandwich", context.logic.identity(P.rows), P)
             context.learn(context.restated(square, P))
-
-
-def semidefinite_definitions(context: Context, goal: Poly, level: int) -> None:
-    """What the author gave a name is likely to be a piece of the proof."""
-    for (A,) in context.written.all_parts("ref"):
-        if len(A.terms) > 1 and A.is_square and not A.is_scalar and context.untried(level, "defined", A):
-            with context.meter.attempt(limits.GUESS_WORK[level]):
-                context.learn(context.semidefinite(A, level - 1))

@@ -1,10 +1,10 @@
 """Steps that hold because the entries are real: a sum of squares is zero only if each square is."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import common_prefix, cuts, row_partition, sides, sole_letter, without_prefix
+from proofs_checks.algebra.words import common_prefix, cuts, row_partition, sides, without_prefix
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
@@ -59,20 +59,6 @@ def by_zero_square(context: Context, goal: Poly, level: int) -> Step | None:
                     context.system.complete(level)
                     if step := context.equal(goal):
                         return step
-    return None
-
-
-def by_zero_trace_of_two(context: Context, goal: Poly, level: int) -> Step | None:
-    """g = 0, because tr(g' F g G) is, for definite F and G. This is how dimensions are counted."""
-    g, letters = context.normal(goal), [fact for fact in context.facts if sole_letter(fact.poly)]
-    definite = [
-        fact for fact in letters if context.at_hand(INVERTIBLE, fact.poly) and not fact.poly.is_scalar
-    ]
-    for F, G in product(definite[: limits.MOST_WEIGHTS], repeat=2):
-        if len(g.terms) <= limits.MEDIUM and F.poly.cols is g.rows and G.poly.rows is g.cols:
-            if total := context.equal(context.algebra.trace(g.T * F.poly * g * G.poly)):
-                context.learn(*vanishing(context, total, [Square(UNIT, (), F, g, G)]))
-                return context.prove(ZERO, g) and context.equal(goal)
     return None
 
 

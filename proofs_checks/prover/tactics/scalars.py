@@ -3,7 +3,6 @@
 from proofs_checks.algebra.steps import Logic, Step
 from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
@@ -68,20 +67,3 @@ def signs(context: Context, goal: Poly, level: int) -> None:
                 if factor := _denominator(context, cleared.poly):
                     cleared = context.system.reduced(context.logic.apply("scale", factor, cleared))
             context.learn(cleared)
-
-
-def by_clearing_denominators(context: Context, goal: Poly, level: int) -> Step | None:
-    logic, cleared, factors = context.logic, context.normal(goal), list[Step]()
-    while len(factors) < limits.DEEPEST_CLEARING and (factor := _denominator(context, cleared)):
-        factors.append(factor)
-        cleared = context.normal(factor.poly * cleared)
-    step = factors and not _denominator(context, cleared) and context.prove(SEMIDEFINITE, cleared, level)
-    if not step:
-        return None
-    for factor in factors:
-        if not (invertible := context.prove(INVERTIBLE, factor.poly)):
-            return None
-        context.learn(invertible)
-        context.activate(invertible)
-        step = logic.apply("scale", logic.apply("sandwich", factor, pinv(factor.poly)), step)
-    return context.restated(step, goal, level)

@@ -128,12 +128,3 @@ def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
             return
     _compare(context, semidefinite, level)
     factorisations(context, goal, level)
-
-
-def by_determinant(context: Context, goal: Poly, level: int) -> Step | None:
-    """A matrix is invertible if its determinant is not zero."""
-    if goal.is_scalar or not ("det" in context.topics or goal.rows.constant):
-        return None
-    if context.nested or not context.attack(INVERTIBLE, det(goal), level):
-        return None
-    return context.use("det_nonzero", A=goal)[0]

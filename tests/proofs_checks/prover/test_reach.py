@@ -2,10 +2,8 @@
 
 import pytest
 
-from proofs_checks.algebra.budget import Budget
 from proofs_checks.kernel import verify
 from proofs_checks.prover import prove
-from proofs_checks.prover.limits import FULL
 from theory import parse
 from theory.language import show
 
@@ -86,4 +84,4 @@ claim rank([1, a; a, a^2]) = 1
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: show(claim.raw))
 def test_it_is_proved_outright(claim):
-    assert verify(claim, prove(claim, Budget(FULL.top, FULL.work))).conditions == ()
+    assert verify(claim, prove(claim)).conditions == ()

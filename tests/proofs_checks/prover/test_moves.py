@@ -1,0 +1,52 @@
+"""Each tactic and extension earns its place: one claim of moves.claims is proved with it and not without."""
+
+from pathlib import Path
+
+import pytest
+
+from proofs_checks.kernel import verify
+from proofs_checks.prover import FULL, LIGHT, Stuck, link, prove
+from proofs_checks.prover.tactics import STRATEGY
+from theory import load
+from theory.language import core_of
+
+CLAIMS = {claim.name: claim for claim in load(Path(__file__).with_name("moves.claims")).claims}
+# Other moves get there in the end, but not on the budget that repairs have.
+SHORT_CUTS = {"equal_roots", "ordered_inverses", "signs"}
+
+
+def name(move):
+    return move.function.__qualname__.partition(".")[0]
+
+
+MOVES = {f"{name(move)}_{kind}": move for kind, moves in STRATEGY.tactics.items() for move in moves}
+MOVES |= {name(move): move for move in STRATEGY.extensions}
+
+
+def conditions(claim, budget):
+    """None if no proof is found."""
+    try:
+        return verify(claim, prove(claim, budget)).conditions
+    except Stuck:
+        return None
+
+
+def test_there_is_one_claim_for_each_move():
+    assert sorted(CLAIMS) == sorted(MOVES)
+
+
+@pytest.mark.parametrize("title", MOVES)
+def test_its_claim_is_proved_with_it_and_not_without(title, monkeypatch):
+    claim, budget = core_of(CLAIMS[title]), LIGHT if title in SHORT_CUTS else FULL
+    found = conditions(claim, budget)
+    assert found is not None
+
+    def others(moves):
+        return [move for move in moves if move is not MOVES[title]]
+
+    tactics = {kind: others(moves) for kind, moves in STRATEGY.tactics.items()}
+    monkeypatch.setattr(
+        link, "STRATEGY", STRATEGY._replace(tactics=tactics, extensions=others(STRATEGY.extensions))
+    )
+    without = conditions(claim, budget)
+    assert without is None or len(without) > len(found)
