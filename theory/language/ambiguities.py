@@ -11,7 +11,15 @@ from typing import NamedTuple
 
 from theory.language.degrees import random_names
 from theory.language.parser import Parser, is_built_in, parse_term
-from theory.language.printing import BLOCK_LABELS, MARKS, exponent_of, is_positive_part, is_tower, show
+from theory.language.printing import (
+    BLOCK_LABELS,
+    MARKS,
+    exponent_of,
+    is_positive_part,
+    is_tower,
+    may_go_inside,
+    show,
+)
 from theory.language.properties import RELATIONS
 from theory.language.scope import Definition, Scope
 from theory.language.shapes import SizeNotGiven, type_term
@@ -280,7 +288,7 @@ def _mark(line: _Line, term: Term) -> None:
     is_new = name not in line.scope.sizes and name not in line.scope.names
     if is_new and (name[1:] in line.scope.names or re.match("[Tt][A-Z]", name)):
         raise _refusal(term, term, f"`{_text(base)}^{name[0]} {name[1:]}`", f"`{_text(base)}^(1 {name})`")
-    if name in MARKS and (is_new or name == "t") and not line.is_scalar(base):
+    if name in MARKS and (is_new or name in ("t", "H")) and not line.is_scalar(base):
         marks = f"`{_text(base)}'`, `{_text(base)}^-1` or `{_text(base)}^+` for a mark"
         raise _refusal(term, term, marks, f"`{show(term)}` for a power")
 
@@ -301,6 +309,8 @@ def _raised(line: _Line, term: Term) -> None:
         return
     if term.op == "transpose" and _is_bare_one(line, base):
         raise _refusal(term, term, "`ones(n)'` for the row of ones", "`1`")
+    if term.op == "transpose" and base.op == "tr" and not line.is_scalar(base.args[0]):
+        raise _refusal(term, term, f"`tr[({_text(base.args[0])})' ...]`", f"`{_text(base)}`")
     if term.op not in _POWERS:
         return
     outside = f"`({_text(base)}){exponent}`"
@@ -314,7 +324,7 @@ def _raised(line: _Line, term: Term) -> None:
         doubtful = is_deviation or (line.call_bracket(base) == "(" and bool(inner.args))
     else:
         is_inverse = term.op != "sizepower" and exponent_of(term)[1] < 0
-        doubtful = base.op in ("tr", "lmax", "lmin") and is_inverse and not line.is_scalar(base.args[0])
+        doubtful = may_go_inside(base, is_inverse) and not line.is_scalar(base.args[0])
     if doubtful:
         raise _refusal(term, term, f"`{base.op}[({_text(base.args[0])}){exponent}]`", outside)
 
@@ -374,6 +384,25 @@ def _with_commas(tokens: list[Token], source: str) -> str | None:
     return f"{text}]" if cut else None
 
 
+def _is_list(line: _Line, term: Term) -> bool:
+    return term.op in ("mul", "add") and not line.bracket(term) and " " in _span(term).text
+
+
+def _listed_diagonal(line: _Line, term: Term) -> None:
+    """`diag(a b)` has two entries."""
+    if term.op == "diag" and len(term.args) == 1 and line.is_scalar(term) and _is_list(line, term.args[0]):
+        raise _refusal(term, term, "commas between the entries", f"`{_text(term.args[0])}` for one number")
+
+
+def _trace_of_product(line: _Line, factors: list[Factor], place: int) -> None:
+    """`tr(A + B)(A - B)` is how many books write the trace of the whole product."""
+    trace, (joint, after) = factors[place - 1].term, factors[place]
+    if trace.op != "tr" or trace.args[0].op != "add" or line.bracket(trace) or joint:
+        return
+    if line.bracket(line.head(after)) and line.is_matrix(after):
+        raise _refusal(trace, after, f"`tr[{_text(trace, after)[2:]}]`", f"`{_text(trace)} * {_text(after)}`")
+
+
 def _block_row(line: _Line, term: Term, parent: str) -> None:
     """`[A B]` and `[A B; C D]` are blocks side by side, wherever the blocks would fit."""
     is_rank = term.op == "rank" and line.call_bracket(term) == "["
@@ -389,7 +418,7 @@ def _block_row(line: _Line, term: Term, parent: str) -> None:
     other = parse_term(blocks, line.scope.names)
     if parent in _POWERS:
         other = Term("inverse", (other,))
-    if line.is_matrix(other):
+    if line.is_matrix(other) or re.search(r"^\[1,|, 1\]$", blocks):
         raise _refusal(term, term, f"`{blocks}` for blocks", "a product in round brackets, or with `*`")
 
 
@@ -399,6 +428,7 @@ _ON_FACTORS = (
     _denominator,
     _exponent_runs_on,
     _mean_of_product,
+    _trace_of_product,
     _times_ones,
     _second_fact,
 )
@@ -426,6 +456,7 @@ def refuse_ambiguities(terms: Iterable[Term], parser: Parser, scope: Scope) -> N
     for top in tops:
         for term, parent in _nodes(line, top):
             _block_row(line, term, parent)
+            _listed_diagonal(line, term)
             if term.op in _POSTFIX:
                 _mark(line, term)
                 _label(line, term)

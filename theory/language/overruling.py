@@ -35,11 +35,27 @@ def _paired(moment: Term) -> Sequence[Term]:
     return inner.args if moment.op == "E" and OPERATORS[inner.op].degree is Degree.PRODUCT else ()
 
 
+def _gives_a_covariance(hypothesis: Fact, moment: Term, scope: Scope) -> set[str]:
+    """The two vectors of `Var[u + v] = t` or `MSE[u, v] = t`, which says how they are correlated."""
+    is_given = moment in hypothesis.terms and any(term.op in ("var", "number") for term in hypothesis.terms)
+    if hypothesis.kind != "zero" or not is_given or moment.op not in ("Var", "Cov", "MSE", "MSEM"):
+        return set()
+    inner = _bare(moment.args[0])
+    parts = moment.args if moment.op in ("MSE", "MSEM") else inner.args if inner.op == "add" else ()
+    bare = [part.args[0] if part.op == "neg" else part for part in parts]
+    names = {part.value for part in bare if part.op == "var" and part.value in scope.random}
+    return names if len(names) == len(parts) == 2 else set()
+
+
 def check_moments(hypothesis: Fact, scope: Scope) -> None:
     """Refuses a hypothesis that gives a moment to what is fixed, or a covariance to what is independent."""
     moments = [term for term in subterms(hypothesis.terms) if term.op in MOMENTS]
     is_uncorrelated = hypothesis.kind == "zero" and any(map(is_zero, hypothesis.terms))
     for moment in moments:
+        if names := _gives_a_covariance(hypothesis, moment, scope):
+            message = f"{_listed(names)} are independent, so {brief(moment)} is settled"
+            advice = "state their covariance itself, or `define` a name for this moment"
+            raise Problem("moment", message, moment.span, advice)
         fixed = [arg for arg in moment.args if not random_names(arg, scope)]
         if len(fixed) == len(moment.args) or (fixed and moment.op == "Cov" and not is_uncorrelated):
             message = f"this assumes something of {brief(moment)}, but {brief(fixed[0])} is not random"

@@ -55,6 +55,11 @@ def is_tower(power: Term, base: Term) -> bool:
     return stacked and not _is_reciprocal(base) and not (power.op == "inverse" and power.args[0] is base)
 
 
+def may_go_inside(base: Term, is_inverse: bool) -> bool:
+    """Whether books put the exponent of such a call on its argument, as in tr(X'X)^-1."""
+    return base.op in ("tr", "lmax", "lmin") and is_inverse
+
+
 def is_positive_part(term: Term) -> bool:
     """Whether `^+` would be taken for that, as in (1 - c)^+."""
     inner = term.args[0]
@@ -77,7 +82,7 @@ def _base(power: Term, base: Term, is_inverse: bool) -> str:
     """In brackets wherever the exponent could seem to go inside it."""
     is_mean = base.op == "E" and base.args[0].op == "add"
     is_label = power.op == "power" and power.value in BLOCK_LABELS and base is power.args[0]
-    if is_mean or is_label or is_tower(power, base) or (is_inverse and base.op in ("tr", "lmax", "lmin")):
+    if is_mean or is_label or is_tower(power, base) or may_go_inside(base, is_inverse):
         return f"({_term(base)})"
     return _within(base, ATOM)
 
@@ -134,7 +139,7 @@ def _term(term: Term) -> str:
             return _product(*args)
         case "div":
             return f"{_within(args[0], PRODUCT)} / {_within(args[1], ATOM)}"
-        case "transpose" if args[0].op == "number":
+        case "transpose" if args[0].op in ("number", "tr"):
             return f"({_term(args[0])})'"
         case "transpose" | "pinv" if not is_positive_part(term):
             return _within(args[0], ATOM) + _POSTFIX[term.op]
@@ -152,6 +157,8 @@ def _term(term: Term) -> str:
         case "block":
             return _block(term)
     inner = ", ".join(map(_term, args))
+    if term.op in ("diag", "diagvec") and term.shape.is_scalar and len(args) == 1 and binding(args[0]) < ATOM:
+        inner = f"({inner})"  # diag(a b) would be taken for two entries
     name = term.op if term.op in FUNCTIONS else "diag"
     return f"{name}[{inner}]" if term.op in MOMENTS else f"{name}({inner})"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from theory.language import Claim, Document, Problem, Scope, Shape, Size, Term, Variable, subterms, terms_of
 from theory.language.operators import FUNCTIONS
-from theory.language.parser import Parser, parse_word
+from theory.language.parser import Parser, is_property, parse_word
 from theory.symbolic.expressions import Expression, Operand, held, lift, size_of
 from theory.symbolic.places import here, later, placed
 from theory.symbolic.reading import from_sympy
@@ -107,7 +107,7 @@ def claim(document: Document, name: str, statement: Assertion, note: str, slip: 
         message = "a claim starts with its name: a short string with none of `: # = < >`"
         raise Problem("name", message, span, 'write `m.claim("name", A == B)`')
     statement = assertion(statement)
-    if not isinstance(note, str):
+    if not isinstance(note, str) or is_property(note):
         raise Problem("syntax", "a claim has one statement and then a note", span, "join facts with `&`")
     _check_home(terms_of(statement.statement.facts), statement.scope, document)
     return document.add_claim(name, statement.statement, span, slip, note)

@@ -257,6 +257,12 @@ def test_an_argument_is_never_dropped_as_a_reason(call):
         call(*Model().matrices("A B", "n", "n"))
 
 
+def test_a_property_is_never_dropped_as_a_note():
+    m = Model()
+    with pytest.raises(Problem, match="one statement and then a note"):
+        m.claim("c", m.matrix("A", "n", "n").is_("symmetric"), "positive definite")
+
+
 def test_a_root_that_python_would_read_as_a_quotient_is_refused(tmp_path):
     (tmp_path / "root.py").write_text("S**-1 / 2\nS**-1/2\n")
     with pytest.raises(Problem, match=r"root.py:2: Python takes this power first"):
