@@ -29,6 +29,7 @@ def _hidden_products(context: Context) -> list[tuple[str, bool]]:
 def laws_in_play(context: Context, goal: Poly, level: int) -> None:
     """The triggers of level 0, and the laws that replace a letter or need a diagonal factor."""
     triggers = [each for each in all_triggers() if not (each.level or each.met or each.goal)]
+    start = context.version
     for _ in range(limits.LAW_ROUNDS[level]):
         version, words = (
             context.version,
@@ -40,7 +41,7 @@ def laws_in_play(context: Context, goal: Poly, level: int) -> None:
         if context.topics & {"hadamard", "diagvec"}:
             for word, _ in words():
                 column_laws(context, word, level)
-        if context.version != version:
+        if context.version != start:
             equal_arguments(context, goal, level)
         if context.version == version or len(context.met) > limits.MOST_LETTERS or not context.normal(goal):
             return

@@ -79,6 +79,10 @@ claim a^2 + b^2 + c^2 >= a b + b c + c a
 claim a > 0 and b > 0 => sqrt(a b) <= (a + b) / 2
 claim B is skew => det(B) = 0
 claim rank([1, a; a, a^2]) = 1
+section Laws in several rounds
+let A : m x n
+let B : p x q
+claim kron(A, B) kron(A^+, B^+) kron(A, B) = kron(A, B)
 """).claims
 
 
