@@ -78,12 +78,12 @@ def expression(rng, rows, cols, depth, noisy=False):
         left, right = rng.choice(SPLITS[cols])
         forms += [lambda: f"[{part(rows, left)}, {part(rows, right)}]"] * 4
     if rows in SPLITS and cols in SPLITS:
-        forms.append(lambda: f"diag({part(top, left)}, {part(bottom, right)})")
+        forms.append(lambda: f"diag({part(top, left)}, 1 {part(bottom, right)})")
     if cols == "1":
         forms.append(lambda: f"vec({part(a, b)})")
     if rows == cols:
         exponent = rng.choice(["0", "2", "-1", "n", "(n - 2)", "(-m)", "(1 - n)"])
-        forms += [lambda: f"diag({part(rows, '1')})", lambda: f"{part(noisy=False)}^{exponent}"]
+        forms += [lambda: f"diag(1 {part(rows, '1')})", lambda: f"{part(noisy=False)}^{exponent}"]
     if rows == cols == "1":
         forms += [lambda: f"tr({part(inner, inner)})"] * 4 + [lambda: f"norm({part(inner, other)})^2"]
         forms += [lambda: f"det({part(inner, inner, False)})", lambda: f"rank({part(inner, other, False)})"]
