@@ -101,7 +101,7 @@ def _is_known(context: Context, name: str, values: Values) -> bool:
 def _fire(context: Context, trigger: Trigger, subjects: Subjects, level: int) -> bool:
     """Learns the lemma at each match. A hypothesis that failed is tried again at the next level."""
     show = context.likely if level else context.prove
-    effort, applied = level if trigger.patient else 0, False
+    effort, applied = level if trigger.patient and level and context.oracle.has_instances else 0, False
     for values in islice(_found(context, trigger, subjects), limits.MOST_MATCHES * len(subjects[-1])):
         instance = trigger.name, frozenset(values.items())
         if not context.done(*instance) and context.untried(level, *instance):
@@ -193,8 +193,10 @@ def by_lemma(kind: str) -> Tactic:
 def _substitutions(context: Context, sides: list[Term]) -> Iterator[Values]:
     """Whatever makes the largest side of a claim a written term, and as many of the others as it can."""
     written = context.written
-    first, *others = sorted((side for side in sides if side.args), key=lambda side: -side.nodes) or [None]
-    for poly in written if first else ():
+    if not (compound := [side for side in sides if side.args]):
+        return
+    first, *others = sorted(compound, key=lambda side: -side.nodes)
+    for poly in written:
         context.meter.spend(10)
         for values in matches(first, poly, written, {}):
             for side in others:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from theory.language import Shape
+from theory.language.operators import MOMENTS
 from theory.notes.extents import Extents
 from theory.notes.familiar import unfamiliar
 from theory.notes.marks import redefined
@@ -18,7 +19,7 @@ from theory.notes.stances import (
     stance_of_formula,
     stance_of_phrase,
 )
-from theory.notes.statements import Caveat, Declaration, Formula, Independence
+from theory.notes.statements import Caveat, Chain, Declaration, Formula, Independence
 from theory.notes.trees import names_in
 
 _TURN = re.compile(
@@ -69,6 +70,20 @@ def _bases(formula: Formula) -> list[str]:
     """Its subjects, with `s` for `s^2`."""
     terms = (term.args[0] if term.op == "power" else term for term in formula.subjects)
     return [term.value for term in terms if term.op == "name"]
+
+
+def _is_a_constraint(chain: Chain) -> bool:
+    """Whether it can be neither a law nor a definition."""
+    left, right = chain.sides[0].term, chain.sides[-1].term
+    if left is None or right is None or left.op in MOMENTS:
+        return False
+    return left.op != "name" or not names_in(right)
+
+
+def _is_framed(lead: str) -> bool:
+    """Whether an assumption is made for a setting that is not understood: "in a balanced design"."""
+    frame = re.match(r"(?i)\W*(?:in|on|for|under|with) (?:an?|the) ([^,@]*?)(?:,| we\b)", lead)
+    return bool(frame and unfamiliar(frame[1]))
 
 
 class Clauses:
@@ -128,7 +143,8 @@ class Clauses:
             chain.stance, chain.clause = stance, self.extents.clause
             chain.presented |= presented
             chain.renews = bool(_RENEWS.search(lead + tail[:40]))
-            chain.extent = self.extents.begin(Stance.SUPPOSED if cased else stance)
+            framed = _is_framed(lead) and _is_a_constraint(chain)
+            chain.extent = self.extents.begin(Stance.SUPPOSED if cased or framed else stance)
         if formula.declarations:
             stance = stance_of_phrase(lead, tail, attributive=True)
         for declaration in formula.declarations:
@@ -184,7 +200,7 @@ class Clauses:
                 yield replace(caveat, nature=nature)
             elif names := tuple(_bases(formulas[number])):
                 yield replace(caveat, names=names, nature=nature)
-        if pronoun := _PRONOUN.match(clause):
+        if pronoun := _PRONOUN.match(clause) or re.search(r"\bit(?= is )", clause if not own else ""):
             for number, nature in natures("@S0 " + re.sub(r"@S\d+", "", clause[pronoun.end() :])):
                 if self.topic and number is not None:
                     yield replace(caveat, names=self.topic, nature=nature)

@@ -26,10 +26,14 @@ _NATURES = {
     r"|\b(?:tuned|trained|fitted|fit)\b|\b(?:from|on|to|of|using) the (?:data|sample|residuals|responses?)\b",
     "weighted": r"\b(?:weighted|trimmed|population|geometric|harmonic) (?:mean|average)",
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem|eigen|root))"
+    r"|\b(?:not|non) real\b"
     r"|\bhermitian|\bunitary|\bimaginary|\bfourier matri|\bdft\b|\bquaternion|\bfinite field|\bmodulo\b",
     "renamed": r"\b(?:called|denoted(?: by)?|denote by|write(?= @S\d+ for))\b"
     r"|^(?= @S\d+ (?:be|denote) the\b)",
-    "function": r"\b(?:function|map|mapping)s?\b(?! of)",
+    "matrix": r"\b(?:is|are|be) (?:(?:an?|\w+(?:ary|al|ic|ible)|square|two|both|@D\d+) )*"
+    r"(?:matri|operators?\b)",
+    "function": r"\b(?:function|map|mapping|operator)s?\b(?! of)"
+    r"|^(?= @S\d+ (?:take|act|apply|send|shift|difference|differentiate)\b)",
 }
 _PATTERNS = {nature: re.compile(words, re.I) for nature, words in _NATURES.items()}
 PARTS = re.compile(
@@ -48,6 +52,7 @@ _OF_ALL = {
     ),
     "complex": re.compile(
         r"\bcomplex (?:valued|matri|vector|entries|field|case)|over (?:the complex|a finite field)"
+        r"|imaginary unit"
         r"|\bphasor|\bquantum|\bqubit|wave ?function|\bimpedance|roots? of unity|\bgalois|\bGF\b|\bboolean"
         r"|\btropical|\bsemiring|\bmax plus|\bmod(?:ulo)? (?:\d|two|@)|\b(?:binary|finite) field"
         r"|\barithmetic (?:is|here)|\bfield (?:of|with) (?:\w+|@S\d+) elements|characteristic (?:two|\d)"
@@ -78,7 +83,7 @@ def _subjects(part: str, word: re.Match[str]) -> str:
     takes_object = "denote" not in word[0].lower() and word[0].endswith(
         (" on", " upon", " of", " from", " using", " by", " with")
     )
-    if not takes_object and (after := _ADJACENT.match(part, word.end())):
+    if not takes_object and not word[0].endswith("matri") and (after := _ADJACENT.match(part, word.end())):
         return after[1]
     before = re.search(rf"(?<![Ff]or )(?<![Gg]iven )(?<!onal on ){GROUP}", part[: word.start()])
     beside = re.search(rf"{GROUP} $", part[: word.start()])

@@ -29,7 +29,7 @@ from theory.language import (
 from theory.language.cores import written_names
 from theory.language.document import law_shape
 from theory.language.operators import FUNCTIONS
-from theory.language.parser import Parser, parse_word
+from theory.language.parser import Parser, is_property, parse_word
 from theory.symbolic.expressions import Expression, Operand, held, lift, size_of
 from theory.symbolic.places import here, later, placed
 from theory.symbolic.reading import from_sympy
@@ -242,6 +242,6 @@ def claim(document: Document, name: str, statement: Assertion, note: str, slip: 
         message = "a claim starts with its name: a short string with none of `: # = < >`"
         raise Problem("name", message, span, 'write `m.claim("name", A == B)`')
     raw = _statement(document, statement)
-    if not isinstance(note, str):
+    if not isinstance(note, str) or is_property(note):
         raise Problem("syntax", "a claim has one statement and then a note", span, "join facts with `&`")
     return document.add_claim(name, raw, span, slip, note)

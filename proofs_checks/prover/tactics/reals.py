@@ -1,16 +1,16 @@
 """Steps that hold because the entries are real: a sum of squares is zero only if each square is."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import common_prefix, cuts, row_partition, sides, sole_letter, without_prefix
+from proofs_checks.algebra.words import common_prefix, cuts, row_partition, sides, without_prefix
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, injections
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Square
-from proofs_checks.prover.squares import decompose, vanishing
+from proofs_checks.prover.squares import decompose, is_count, vanishing
 from proofs_checks.prover.tactics.loewner_order import plain_squares, semidefinite_inverses
 from theory.language import ONE
 
@@ -62,20 +62,6 @@ def by_zero_square(context: Context, goal: Poly, level: int) -> Step | None:
     return None
 
 
-def by_zero_trace_of_two(context: Context, goal: Poly, level: int) -> Step | None:
-    """g = 0, because tr(g' F g G) is, for definite F and G. This is how dimensions are counted."""
-    g, letters = context.normal(goal), [fact for fact in context.facts if sole_letter(fact.poly)]
-    definite = [
-        fact for fact in letters if context.at_hand(INVERTIBLE, fact.poly) and not fact.poly.is_scalar
-    ]
-    for F, G in product(definite[: limits.MOST_WEIGHTS], repeat=2):
-        if len(g.terms) <= limits.MEDIUM and F.poly.cols is g.rows and G.poly.rows is g.cols:
-            if total := context.equal(context.algebra.trace(g.T * F.poly * g * G.poly)):
-                context.learn(*vanishing(context, total, [Square(UNIT, (), F, g, G)]))
-                return context.prove(ZERO, g) and context.equal(goal)
-    return None
-
-
 def complementary_projectors(context: Context, goal: Poly, level: int) -> None:
     """The projectors onto two orthogonal ranges sum to I if their traces sum to the size."""
     grams = [
@@ -95,7 +81,9 @@ def zero_sums(context: Context, goal: Poly, level: int) -> None:
         if likely and step.poly.is_square and context.first("zero sum", level, step):
             with context.meter.attempt(limits.ZERO_SUM_WORK[level]):
                 split_zero_sum(earlier.fork(), context, step, level - 1)
-    for fact in context.facts[: limits.MOST_FACTS]:
+    for fact in [fact for fact in context.facts if not is_count(context.normal(fact.poly))][
+        : limits.MOST_FACTS
+    ]:
         if context.untried(level, "zero fact", fact) and not context.at_hand(INVERTIBLE, fact.poly):
             if context.oracle.allows_zero(fact.poly) and (
                 context.oracle.has_instances

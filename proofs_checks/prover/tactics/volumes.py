@@ -82,11 +82,8 @@ def _sign(context: Context, M: Poly, level: int) -> bool:
     semidefinite = context.semidefinite(M, level - 1)
     if not context.normal(det(M)) and context.at_hand(INVERTIBLE, M):
         context.learn(*context.use("det_is_nonzero", A=M))
-    if context.untried(level, "det sign", M):
-        if semidefinite:
-            context.learn(*context.use("det_is_nonnegative", A=M))
-        if context.at_hand(INVERTIBLE, det(M)):
-            context.learn(*context.use("det_nonzero", A=M))
+    if context.untried(level, "det sign", M) and semidefinite:
+        context.learn(*context.use("det_is_nonnegative", A=M))
     return bool(semidefinite)
 
 
@@ -131,12 +128,3 @@ def determinant_bounds(context: Context, goal: Poly, level: int) -> None:
             return
     _compare(context, semidefinite, level)
     factorisations(context, goal, level)
-
-
-def by_determinant(context: Context, goal: Poly, level: int) -> Step | None:
-    """A matrix is invertible if its determinant is not zero."""
-    if goal.is_scalar or not ("det" in context.topics or goal.rows.constant):
-        return None
-    if context.nested or not context.attack(INVERTIBLE, det(goal), level):
-        return None
-    return context.use("det_nonzero", A=goal)[0]

@@ -2,10 +2,8 @@
 
 import pytest
 
-from proofs_checks.algebra.budget import Budget
 from proofs_checks.kernel import verify
 from proofs_checks.prover import prove
-from proofs_checks.prover.limits import FULL
 from theory import parse
 from theory.language import show
 
@@ -81,9 +79,13 @@ claim a^2 + b^2 + c^2 >= a b + b c + c a
 claim a > 0 and b > 0 => sqrt(a b) <= (a + b) / 2
 claim B is skew => det(B) = 0
 claim rank([1, a; a, a^2]) = 1
+section Laws in several rounds
+let A : m x n
+let B : p x q
+claim kron(A, B) kron(A^+, B^+) kron(A, B) = kron(A, B)
 """).claims
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: show(claim.raw))
 def test_it_is_proved_outright(claim):
-    assert verify(claim, prove(claim, Budget(FULL.top, FULL.work))).conditions == ()
+    assert verify(claim, prove(claim)).conditions == ()
