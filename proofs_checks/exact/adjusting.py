@@ -23,6 +23,7 @@ from proofs_checks.exact.sizing import HEAVY, Sizes
 from theory.language.operators import OPERATORS
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 from theory.language.scope import Variable
+from theory.language.sizes import Shape
 
 RIGID = frozenset({"orthogonal", "orthonormal columns", "idempotent", "projector", INDEX})
 TRIES = 3  # moves for one condition, unless the caller gives more
@@ -152,6 +153,11 @@ class Adjuster:
         return cost, -rows * cols
 
     def _moves(self, goal: Condition) -> list[Move]:
+        if goal.node.is_transcendental:
+            if goal.kind == "zero":
+                return [self.solve, self.along_line, self.copy, self.by_chords, self.invert, self.redraw]
+            if goal.kind in ORDERS:
+                return [self.invert, self.rescale, self.redraw, self.copy, self.by_chords]
         if goal.kind in LINEAR_KINDS:
             return [
                 self.invert,
@@ -174,7 +180,7 @@ class Adjuster:
             return len(goal.node.reads) == 1
         if move == self.secant:
             return bool(mx.shape(point.value(goal.node)) == (1, 1))
-        return move != self.solve or affine.degree(point.graph, goal.node, frozenset([name])) <= 1
+        return move != self.solve or affine.degree(point, goal.node, frozenset([name])) <= 1
 
     def _attempt(self, move: Move, point: Point, goal: Condition, name: str) -> Point | None:
         point.meter.work += 10
@@ -233,20 +239,20 @@ class Adjuster:
         others = [x for x in self.kinds if x in goal.node.reads and x != name]
         for other in [name, *shuffled(self.choices, others)]:
             together = frozenset([*names, other])
-            if RIGID.isdisjoint(self.kinds[other]) and affine.degree(point.graph, goal.node, together) <= 1:
+            if RIGID.isdisjoint(self.kinds[other]) and affine.degree(point, goal.node, together) <= 1:
                 names.append(other)
         return self._solve(point, self._equation(point, goal), names) if names else None
 
     def _solve(self, point: Point, equation: Equation, names: list[str]) -> Point | None:
         """Solves an equation together with the earlier ones that are affine in the same variables."""
         unknown = frozenset(names)
-        if affine.degree(point.graph, equation.node, unknown) > 1:
+        if affine.degree(point, equation.node, unknown) > 1:
             return None
         equations = [equation] + [
             Equation(kept.node, RESIDUALS[kept.kind if kept.kind in LINEAR_KINDS else "symmetric"])
             for kept in self.kept
             if (kept.kind in LINEAR_KINDS or kept.kind in ORDERS) and kept.node.op != "var"
-            if affine.degree(point.graph, kept.node, unknown) == 1
+            if affine.degree(point, kept.node, unknown) == 1
         ]
         solved = affine.solve(point, equations, {name: self.kinds[name] for name in names}, self.choices)
         for name in names:
@@ -327,6 +333,23 @@ class Adjuster:
         own = [kept for kept in self.kept if kept.node.op == "var" and kept.node.value == name]
         found = (at(t) for t in shuffled(self.choices, places))
         return next((x for x in found if all(is_met(x, wanted) for wanted in (goal, *own))), None)
+
+    def by_chords(self, point: Point, goal: Condition, name: str) -> Point | None:
+        """Moves a variable along a line, to a short fraction that seems to be a root."""
+        start, direction = self._line(point, name)
+
+        def at(t: fmpq) -> Point:
+            return point.changed({name: start + direction * t})
+
+        point.meter.work += 150
+        root = lines.near_root(lambda t: sum(enclosures.midpoint(at(t).value(goal.node)).entries()))
+        return None if root is None else at(root)
+
+    def copy(self, point: Point, goal: Condition, name: str) -> Point:
+        """Makes the variables of each shape equal, which is where a divergence is zero."""
+        variables, first = point.graph.variables, dict[Shape, Matrix]()
+        names = [name, *(x for x in self.kinds if x in goal.node.reads and INDEX not in self.kinds[x])]
+        return point.changed({x: first.setdefault(variables[x].shape, point.values[x]) for x in names})
 
     def match(self, point: Point, goal: Condition, name: str) -> Point | None:
         """Tries each pattern, for the most of the conditions that are on this variable alone."""

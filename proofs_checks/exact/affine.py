@@ -9,8 +9,9 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import Choices, chance, shuffled
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Graph, Node, degree_of
+from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.tangents import UNWRITTEN, written_out
 from theory.language.operators import Degree
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
@@ -28,9 +29,9 @@ class Equation(NamedTuple):
     residual: Callable[[Matrix], Matrix]
 
 
-def degree(graph: Graph, node: Node, names: frozenset[str]) -> int:
+def degree(point: Point, node: Node, names: frozenset[str]) -> int:
     """A bound on the degree as a polynomial in these variables; NONLINEAR or more if it is none."""
-    found: dict[tuple[Node, bool], int] = {}
+    graph, found = point.graph, dict[tuple[Node, bool], int]()
 
     def visit(node: Node, averaged: bool) -> int:
         if names.isdisjoint(node.averaged if averaged else node.reads):
@@ -40,6 +41,8 @@ def degree(graph: Graph, node: Node, names: frozenset[str]) -> int:
         return found[node, averaged]
 
     def compute(node: Node, averaged: bool) -> int:
+        if node.op in UNWRITTEN:
+            return visit(written_out(point, node), averaged)
         if node.op == "var":
             return max(visit(x, True) for x in graph.laws[node.value]) if averaged and node.random else 1
         if node.op == "given" or (

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import prod
 
-from proofs_checks.exact import enclosures, structure
+from proofs_checks.exact import closed_forms, enclosures, structure
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition, Graph, Node
@@ -132,7 +132,9 @@ def decide(point: Point, goal: Condition) -> bool | None:
     point.value(goal.node)
     point.meter.work += 2 * point.weight
     found = TESTS[goal.kind](point, goal.node)
-    if found is None and goal.sides and _surely_equal(point, *goal.sides):
+    if found is None and (
+        (goal.sides and _surely_equal(point, *goal.sides)) or closed_forms.is_surely_zero(point, goal.node)
+    ):
         found = goal.kind in ("zero", SEMIDEFINITE)
     if found:
         point.met.add(goal)

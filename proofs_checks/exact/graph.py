@@ -16,6 +16,7 @@ from theory.language.sizes import ONE, Shape
 from theory.language.terms import Term
 
 _NOTHING: frozenset[str] = frozenset()
+_TRANSCENDENTAL = frozenset({"log", "exp", "pi", "realpower"})
 LOOPS = frozenset({"sum", "prod", "each"})  # see `entries.unrolled`
 
 
@@ -26,7 +27,17 @@ class Node:
     `bound` are the indices in it that a sum around it runs over.
     """
 
-    __slots__ = ("args", "averaged", "bound", "is_moment", "op", "random", "reads", "value")
+    __slots__ = (
+        "args",
+        "averaged",
+        "bound",
+        "is_moment",
+        "is_transcendental",
+        "op",
+        "random",
+        "reads",
+        "value",
+    )
 
     def __init__(self, op: str, args: tuple["Node", ...], value: Any) -> None:
         self.op, self.args, self.value = op, args, value
@@ -39,7 +50,9 @@ class Node:
             self.averaged |= arg.averaged
             self.random |= arg.random
         self.bound = frozenset([value]) if op == "bound" else _NOTHING
+        self.is_transcendental = op in _TRANSCENDENTAL
         for arg in args:
+            self.is_transcendental |= arg.is_transcendental
             if arg.bound:
                 self.bound |= arg.bound - {value[0]} if op in LOOPS else arg.bound
         self.is_moment = op in MOMENTS or op == "given"
@@ -120,7 +133,7 @@ class Graph:
             if op == "var":
                 self._declare(node)
             elif node.is_moment and self.scope.correlations:
-                self._correlate(node)
+                self.correlate(node)
         return node
 
     def _declare(self, node: Node) -> None:
@@ -140,7 +153,7 @@ class Graph:
                 found.append(name)
         return found[::-1]
 
-    def _correlate(self, moment: Node) -> None:
+    def correlate(self, moment: Node) -> None:
         names = self.sources(moment.args)
         for one in self.scope.correlations:
             if one.first in names and one.second in names:

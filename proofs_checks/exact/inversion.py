@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import isqrt
 
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from proofs_checks.exact import enclosures
 from proofs_checks.exact import matrices as mx
@@ -16,6 +16,7 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
 
 _NEAR_ROOT = 6
+_LARGEST_ROUGH = 1 << 60
 _MOST_SQUARES = 4  # every whole number is a sum of so many
 
 
@@ -182,6 +183,11 @@ def _on_diagonal(draw: Families, node: Node, target: Matrix, args: list[Matrix],
     return fmpq_mat(target.nrows(), 1, [target[i, i] for i in range(target.nrows())])
 
 
+def _roughly(function: Callable[[arb], arb], target: Matrix) -> Matrix | None:
+    value = function(arb(target[0, 0]))
+    return enclosures.nearby(mx.scalar(value)) if abs(value) < _LARGEST_ROUGH else None
+
+
 _RULES: dict[str, Undoing] = {
     "add": _summand,
     "neg": lambda draw, node, target, args, index: -target,
@@ -201,6 +207,9 @@ _RULES: dict[str, Undoing] = {
     "lmin": _of_eigenvalue,
     "eig": _of_spectrum,
     "diagvec": _on_diagonal,
+    "abs": lambda draw, node, target, args, index: target * pick(draw.choices, (1, -1)),
+    "log": lambda draw, node, target, args, index: _roughly(arb.exp, target),
+    "exp": lambda draw, node, target, args, index: _roughly(arb.log, target),
     "select": lambda draw, node, target, args, index: with_selected(node, *args, target) if index else None,
 }
 

@@ -1,6 +1,7 @@
 """Equations along a line of matrices, where a term is a rational function of one number."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat
@@ -11,6 +12,7 @@ from proofs_checks.exact.families import Families
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.matrices import Matrix
 
+_MOST_CHORDS, _SHORT = 24, 1 << 12
 _SAMPLES, _SPARE_SAMPLES = 14, 4
 
 
@@ -31,6 +33,30 @@ def numerator(function: Callable[[fmpq], Any]) -> Any:
             solution = next(mx.null_space(fmpq_mat(fmpz_mat(rows))), None)
             return fmpq_poly(solution[::2]) if solution else None
     return None
+
+
+def near_root(function: Callable[[fmpq], fmpq]) -> fmpq | None:
+    """The short fraction near where the method of chords ends. Nothing shows that it is a root."""
+    t, step = fmpq(1), fmpq(1, 16)
+    value = function(t)
+    for _ in range(_MOST_CHORDS):
+        try:
+            ahead = function(t + step)
+        except Undefined:
+            step /= 4
+            continue
+        t += step
+        if ahead == value or abs(t) > _SHORT:
+            return None
+        step, value = step * ahead / (value - ahead), ahead
+        if abs(step) * _SHORT**3 < 1:
+            return _shortened(t, _SHORT)
+        step = fmpq((step * _SHORT**4).floor(), _SHORT**4)
+    return None
+
+
+def _shortened(x: fmpq, denominator: int) -> fmpq:
+    return fmpq(*Fraction(int(x.p), int(x.q)).limit_denominator(denominator).as_integer_ratio())
 
 
 def _companion(factor: Any) -> Matrix:

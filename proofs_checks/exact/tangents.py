@@ -17,6 +17,7 @@ from proofs_checks.exact.graph import LOOPS, Evaluator, Node, degree_of
 from proofs_checks.exact.instance import Undecided
 from theory.language.existence import has_open_sign
 from theory.language.operators import DERIVATIVES, Degree
+from theory.language.sizes import ONE
 
 UNWRITTEN = LOOPS | DERIVATIVES  # the operations that `written_out` takes
 MOST_OPERATIONS = 20_000  # in one derivative, once it is written out
@@ -68,7 +69,9 @@ class Writer:
             if len(self._nodes) > MOST_OPERATIONS:
                 raise _TooLong
             self.point.meter.work += _NODE_WORK
-            self._nodes[key] = Node(op, args, value)
+            node = self._nodes[key] = Node(op, args, value)
+            if node.is_moment:
+                self.graph.correlate(node)
         return self._nodes[key]
 
     def shape(self, node: Node) -> tuple[int, int]:
@@ -172,6 +175,8 @@ class Duals:
             return self.of_variable(node.value)
         if node.op in UNWRITTEN:
             return self(written_out(write.point, node))
+        if node.op == "given":
+            raise Undecided("a derivative cannot pass through a conditional moment of this degree")
         if node.is_moment:
             return self.of_moment(node)
         parts = list(map(self, node.args))
@@ -223,20 +228,18 @@ class _Parameters(_Noise):
 
     def _spread(self, u: Node) -> Iterator[Tangent]:
         """Price's theorem: a covariance that moves by dC moves E[u] by half of E[tr(dC hessian(u))]."""
-        write = self.write
-        for name, (mean, cov) in write.graph.laws.items():
-            for unit, change in self._moves(mean, cov):
-                first = _Noise(write, {name: change})(u)
-                second = first and _Noise(write, {name: unit})(first)
-                yield second and write.times(fmpq(1, 2), second)
-
-    def _moves(self, mean: Node, cov: Node) -> Iterator[tuple[Node, Node]]:
-        """Each unit of a noise, with dC applied to it."""
-        write = self.write
-        if change := self(cov):
-            rows, cols = write.shape(mean)
-            for unit in write.units(rows, cols):
-                yield unit, write("mul", change, unit) if cols == 1 else write("mul", unit, change)
+        write, graph = self.write, self.write.graph
+        names = graph.sources([u])
+        blocks = [(name, name, graph.laws[name][1]) for name in names]
+        blocks += [(*pair, C) for pair, C in graph.correlations.items() if set(pair) <= set(names)]
+        for name, other, C in blocks:
+            if change := self(C):
+                is_column = graph.variables[other].shape.cols is ONE
+                for unit in write.units(*write.shape(graph.laws[other][0])):
+                    moved = write("mul", change, unit) if is_column else write("mul", unit, change)
+                    first = _Noise(write, {name: moved})(u)
+                    second = first and _Noise(write, {other: unit})(first)
+                    yield write.times(fmpq(1, 2), second) if second and name == other else second
 
 
 def _of_power(d: Duals, write: Writer, node: Node, A: Node) -> Tangent:
