@@ -33,12 +33,12 @@ class Written:
     """The subterms that an author wrote, as polynomials. They suggest what to try."""
 
     def __init__(self, translator: Translator, terms: Sequence[Term]) -> None:
-        self._translator, self._roots = translator, terms
+        self._translator, self.roots = translator, terms
 
     @cached_property
     def _terms(self) -> dict[Poly, list[Term]]:
         found: dict[Poly, list[Term]] = {}
-        for term in subterms(self._roots):
+        for term in subterms(self.roots):
             if term.nodes <= LARGEST_WRITTEN:
                 with suppress(Rejected):
                     found.setdefault(self._translator.poly(term), []).append(term)
@@ -50,8 +50,10 @@ class Written:
     def __iter__(self) -> Iterator[Poly]:
         return iter(self._terms)
 
-    def add(self, poly: Poly) -> None:
+    def add(self, poly: Poly, first: bool = False) -> None:
         self._terms.setdefault(poly, [])
+        if first:
+            self._terms = {poly: self._terms[poly], **self._terms}
 
     def parts(self, poly: Poly, *ops: str) -> list[Parts]:
         """The arguments of each term that writes this polynomial with one of these operators."""

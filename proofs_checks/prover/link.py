@@ -23,7 +23,7 @@ from proofs_checks.prover.oracle import Oracle
 from proofs_checks.prover.tactics import STRATEGY
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.writer import StepWriter
-from theory.language import Claim, Fact, Link, show, terms_of
+from theory.language import Claim, Fact, Link, show, subterms, terms_of
 
 
 class LinkProof(NamedTuple):
@@ -70,6 +70,8 @@ class LinkSearch:
             with suppress(Rejected):
                 givens += [context.logic.given(*judgement) for judgement in self.judgements(fact)]
         context.known.update((step.judgement, step) for step in givens)
+        if any(term.op == "select" for term in subterms(context.written.roots)):
+            context.topics.add("subscript")
         if self.setting.claim.scope.has_indices:
             stated = (*context.known, *(goal for _, goal in (*self.needs, *self.goals)))
             context.universals = [one for one in dict.fromkeys(stated) if generic_numbers(one.poly)]

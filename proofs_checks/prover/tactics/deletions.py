@@ -6,7 +6,8 @@ from proofs_checks.algebra.rewriting import Rewriter, Rule
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import cuts, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.indices import is_unit
+from proofs_checks.kernel.functions import ones
+from proofs_checks.kernel.indices import generic_numbers, is_unit
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.indices import unit_laws
@@ -32,6 +33,25 @@ def meet_deletion(context: Context, letter: str) -> None:
 
 def _deletions(context: Context) -> Iterator[tuple[Poly, Poly]]:
     return ((D, e) for D, (e,) in context.atoms("without") if is_unit(e))
+
+
+def _shorter_letters(context: Context) -> None:
+    """The ones, and a diagonal matrix, of the size that a deletion leaves."""
+    for D, e in _deletions(context):
+        for letter, (arg,) in context.atoms("ones", "diagvec"):
+            if letter.rows is D.cols and context.first("shorter", letter, D):
+                if letter == ones(letter):
+                    [step] = context.logic.law("deletion_of_ones", i=e)
+                    step = context.logic.scaled(step, -1)
+                elif (word := next(iter(arg.terms))[1]).startswith(sole_letter(D.T)):
+                    [step] = context.logic.law("deletion_of_diag", i=e, u=context.algebra.word(word[1:]))
+                else:
+                    continue
+                context.meet(step.poly)
+                if generic_numbers(e):
+                    context.system.add(step, context.logic.times(D, step))
+                else:
+                    context.system.eliminate(sole_letter(letter), step)
 
 
 def _as_update(context: Context, M: Poly) -> tuple[Poly, Step]:
@@ -61,6 +81,7 @@ def _as_minor(context: Context, M: Poly) -> tuple[Poly, Poly] | None:
 def inverses_after_deletion(context: Context, goal: Poly, level: int) -> None:
     """Writes them with the inverse of the whole matrix."""
     logic = context.logic
+    _shorter_letters(context)
     for G, (M,) in context.atoms("pinv"):
         invertible = context.at_hand(INVERTIBLE, M)
         if not context.first("deleted", frozenset((G, G.T)), bool(invertible)):

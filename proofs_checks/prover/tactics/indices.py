@@ -14,7 +14,7 @@ from proofs_checks.prover.context import Context, Tactic
 from proofs_checks.prover.tactics.congruence import words_in_play
 from theory.language import ONE, Size
 
-TOPICS = frozenset({"index", "summation", "without"})
+TOPICS = frozenset({"index", "subscript", "summation", "without"})
 
 
 def units(context: Context) -> list[Poly]:
@@ -152,12 +152,12 @@ def _column_laws(context: Context, words: Iterable[str]) -> None:
         for way in (word, algebra.mirror(word)):
             for letter, following in zip(way, way[1:], strict=False):
                 kind, _, _, cols = algebra.atoms[following]
-                if (
-                    kind in ("index", "injection")
-                    and cols is ONE
-                    and context.first("column", letter, following)
-                ):
-                    context.learn(_column_law(context, letter, algebra.word(following)))
+                key = "column", letter, following
+                if kind in ("index", "injection") and cols is ONE and context.first(*key):
+                    step = _column_law(context, letter, algebra.word(following))
+                    context.learn(step)
+                    if step is None and algebra.atoms[letter].kind in ("pinv", "sqrt"):
+                        context.forget(*key)  # more may be known of its argument later
 
 
 def at_index(context: Context, poly: Poly) -> tuple[Poly, Step]:
@@ -204,6 +204,14 @@ def _diagonal_entries(context: Context) -> None:
                     steps += context.use("definite_form", A=F, v=e)
                 at_index(context, steps[0].poly)
                 context.learn(*map(context.system.reduced, steps))
+
+
+def projected_units(context: Context, goal: Poly, level: int) -> None:
+    """The part of a column of the identity that a written projector leaves is worth trying in inequalities."""
+    squares = [P for (P,) in context.written.all_parts("ref") if P.is_square and not P.is_scalar]
+    for P, e in product(squares, units(context)):
+        if P.cols is e.rows and context.first("projected", P, e) and context.equal(P * P - P):
+            context.written.add(e - P * e, first=True)
 
 
 def index_laws(context: Context, goal: Poly, level: int) -> None:

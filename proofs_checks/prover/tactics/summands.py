@@ -1,19 +1,20 @@
 """What holds of each term holds of the sum."""
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from math import prod
 
 from flint import fmpq
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import sole_letter
+from proofs_checks.algebra.words import sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.indices import generic_numbers, replaced
-from proofs_checks.kernel.translation import Generic, Judgement, Translator
+from proofs_checks.kernel.indices import generic_numbers, replaced, summation
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Generic, Judgement, Translator
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
-from proofs_checks.prover.tactics.indices import at_index, fresh, units
+from proofs_checks.prover.tactics.indices import at_index, fresh, unit_laws, units
 from theory.language import ONE, Relation, Shape, Size, Term
 from theory.language.binders import substituted
 
@@ -139,10 +140,24 @@ def _summands(context: Context, goal: Poly) -> Iterator[tuple[list[Poly], Poly]]
             if depth > 1:
                 pair = [e, fresh(context, size, goal, e)]
                 yield pair, spreader.summand(term, pair)
-        if "summation" in context.topics:
+        if context.universals or context.written.with_operator("sum") or "summation" in context.topics:
             rest = context.normal(goal)
             parts = (_summand_of_monomial(context, factor * word, e) for factor, word in rest.split())
             yield [e], context.algebra.sum(goal.rows, goal.cols, parts)
+
+
+def _above_term(context: Context, sign: Step, e: Poly) -> Step:
+    """That the sum of semidefinite terms is at least the one at e, since 1 - e'f is nonnegative."""
+    logic, f = context.logic, fresh(context, e.rows, sign.poly, e)
+    share = logic.law("overlap_of_units", unit_laws(context, e)[0], unit_laws(context, f)[0], u=e, v=f)[0]
+    others = logic.apply("summed", logic.apply("scale", share, sign), e)
+    return logic.apply("specialise", logic.changed(others, logic.apply("single_term", e, f, sign.poly)), f, e)
+
+
+def _definite_sum(context: Context, sign: Step, invertible: Step, e: Poly) -> Step:
+    """That the sum of definite terms is invertible."""
+    values = {"A": sign.poly, "B": summation(e, sign.poly)}
+    return context.logic.law("above_definite", sign, invertible, _above_term(context, sign, e), **values)[0]
 
 
 def _summed(context: Context, kind: str, indices: list[Poly], summand: Poly, level: int) -> Step | None:
@@ -153,10 +168,15 @@ def _summed(context: Context, kind: str, indices: list[Poly], summand: Poly, lev
         wanted = (summand + replaced(summand, {sole_letter(e): f, sole_letter(f): e})).scaled(fmpq(1, 2))
     if not context.oracle.allows(Judgement(kind, wanted)):
         return None
+    if kind == INVERTIBLE and (len(indices) > 1 or not context.oracle.allows_semidefinite(summand)):
+        return None
     inner.reopen()
     inner.first("summands")
     if not (step := inner.attack(kind, wanted, level)):
         return None
+    if kind == INVERTIBLE:
+        sign = inner.attack(SEMIDEFINITE, summand, level)
+        return sign and _definite_sum(context, sign, step, indices[0])
     for index in reversed(indices):
         step = logic.apply("summed", step, index)
     if len(indices) == 2:
@@ -185,28 +205,44 @@ def by_summands(kind: str) -> Tactic:
     return tactic
 
 
+def _written_sums(context: Context) -> list[tuple[Poly, Poly]]:
+    """A generic index and the summand there, for each written sum that has a square value."""
+    translator, found = context.logic.setting.translator, []
+    for term in context.written.with_operator("sum"):
+        if (total := translator.poly(term)).is_square and (size := term.args[0].shape.rows) is not ONE:
+            e = fresh(context, size, total)
+            found.append((e, Spreader(translator, size).summand(term, [e])))
+    return list(dict.fromkeys(found))
+
+
 def terms_below_sums(context: Context, goal: Poly, level: int) -> None:
     """A written sum of semidefinite terms is semidefinite, and at least each of them."""
-    if context.done("summands"):
-        return
-    logic, translator = context.logic, context.logic.setting.translator
-    for term in context.written.with_operator("sum"):
-        total = translator.poly(term)
-        if not total.is_square or context.done("bounded", term) or not context.untried(level, "terms", term):
+    logic = context.logic
+    for e, summand in _written_sums(context) if not context.done("summands") else ():
+        if context.done("bounded", summand) or not context.untried(
+            level, "terms", summand, len(context.known)
+        ):
             continue
-        e = fresh(context, term.args[0].shape.rows, total)
-        summand = Spreader(translator, e.rows).summand(term, [e])
         with context.meter.attempt(limits.GUESS_WORK[level]):
             at_index(context, summand)
-            if not (sign := context.semidefinite(summand, level - 1)):
-                continue
-            context.first("bounded", term)
-            context.learn(logic.apply("summed", sign, e))
-            if summand.is_scalar:
-                context.learn(context.invertible(summand))
-            f = fresh(context, e.rows, total, e)
-            [share] = context.use("overlap_of_units", u=e, v=f)
-            others = logic.apply("summed", logic.apply("scale", share, sign), e)
-            bound = logic.changed(others, logic.apply("single_term", e, f, summand))
-            for u in [e, *(u for u in units(context) if u.conforms(e) and not generic_numbers(u))]:
-                context.learn(logic.apply("specialise", bound, f, u))
+            if sign := context.semidefinite(summand, level - 1) or _of_inner_sum(context, summand):
+                context.first("bounded", summand)
+                context.learn(logic.apply("summed", sign, e), bound := _above_term(context, sign, e))
+                for u in units(context):
+                    if u.conforms(e) and not generic_numbers(u):
+                        context.learn(logic.apply("specialise", bound, e, u))
+
+
+def _of_inner_sum(context: Context, summand: Poly) -> Step | None:
+    is_sum = any(generic_numbers(one.poly) - generic_numbers(summand) for one in context.universals)
+    return context.semidefinite(summand, 1) if is_sum else None
+
+
+def compared_sums(context: Context, goal: Poly, level: int) -> None:
+    """Where a written sum holds a root, which may be an absolute value, it may bound another on either side."""
+    for (e, large), (f, small) in permutations(_written_sums(context)[: limits.MOST_PAIRED], 2):
+        if e == f and large.conforms(small) and sole_atom(large, "sqrt") and not context.done("summands"):
+            for gap in (large - small, large + small):
+                if context.untried(level, "compared", gap):
+                    with context.meter.attempt(limits.SUBGOAL_WORK[level]):
+                        context.learn(_summed(context, SEMIDEFINITE, [e], gap, level))

@@ -18,7 +18,9 @@ from proofs_checks.kernel.translation import ZERO
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.congruence import words_in_play
+from proofs_checks.prover.tactics.deletions import inverses_after_deletion
 from proofs_checks.prover.tactics.indices import at_index, fresh, unit_laws
+from proofs_checks.prover.tactics.inverses import rank_one_updates
 from theory.language import ONE
 
 
@@ -34,6 +36,10 @@ def _replace(context: Context, letter: str, equation: Step) -> None:
 
 def _simplified(context: Context, e: Poly, body: Poly) -> Step | None:
     """That the sum of the body is that of its normal form, if that is another."""
+    context.meet(body)
+    if "without" in context.topics:
+        inverses_after_deletion(context, body, 0)
+        rank_one_updates(context, body, 0)
     rest, step = at_index(context, body)
     return context.logic.apply("summed", step, e) if rest != body else None
 
@@ -152,3 +158,13 @@ def weight_laws(context: Context, goal: Poly, level: int) -> None:
         ):
             with context.meter.attempt(limits.GUESS_WORK[level]):
                 context.learn(context.semidefinite(W, level - 1))
+
+
+def interchanges(context: Context, goal: Poly, level: int) -> None:
+    """A sum of sums, in the other order."""
+    logic = context.logic
+    for total, (_, summand) in context.atoms("summation"):
+        if sole_atom(summand, "summation") and context.first("interchanged", total):
+            e, inner = _opened(context, total)
+            f, body = opened(inner, e, *context.supposed)
+            context.learn(logic.apply("interchange", e, f, body))
