@@ -50,10 +50,8 @@ class Written:
     def __iter__(self) -> Iterator[Poly]:
         return iter(self._terms)
 
-    def add(self, poly: Poly, first: bool = False) -> None:
+    def add(self, poly: Poly) -> None:
         self._terms.setdefault(poly, [])
-        if first:
-            self._terms = {poly: self._terms[poly], **self._terms}
 
     def parts(self, poly: Poly, *ops: str) -> list[Parts]:
         """The arguments of each term that writes this polynomial with one of these operators."""

@@ -75,6 +75,8 @@ class Rewriter:
         weight = 1
         if kind == "tr" or kind == "transpose":
             weight = self.weight(args[0])
+        elif kind == "summation":
+            weight = 1 + self.weight("".join(*args[1].terms))
         elif kind in _EXPANDING:
             weight = 1 + _EXPANDING[kind] * sum(self.weight(word) for arg in args for _, word in arg.terms)
         elif rows is ONE and cols is ONE and kind in _LIGHT:

@@ -48,6 +48,7 @@ STRATEGY = Strategy(
         SEMIDEFINITE: [
             Move(0, loewner_order.by_inspection),
             Move(0, indices.by_diagonal(SEMIDEFINITE), indices.TOPICS),
+            Move(1, indices.by_projected_index, {"index"}, top=1),
             Move(1, summands.by_summands(SEMIDEFINITE), indices.TOPICS),
             Move(1, entrywise.by_schur_product, {"hadamard", "diagvec"}, top=1),
             Move(1, factors.by_scalar_factors),
@@ -89,7 +90,6 @@ STRATEGY = Strategy(
         Move(1, summands.terms_below_sums, indices.TOPICS),
         Move(1, summands.compared_sums, {"sqrt"}),
         Move(1, sums.interchanges, {"summation"}),
-        Move(1, indices.projected_units, {"index"}),
         Move(1, blocks.corners, {"injection"}),
         Move(1, inverses.hidden_inverses),
         Move(1, inverses.solved_inverses, {"pinv"}),
@@ -118,6 +118,7 @@ STRATEGY = Strategy(
     meetings={
         "index": indices.meet_index,
         "without": deletions.meet_deletion,
+        "diagvec": sums.meet_diagonal,
         "summation": sums.meet_sum,
         "pinv": inverses.meet_pinv,
         "injection": blocks.meet_injection,

@@ -11,6 +11,7 @@ from proofs_checks.kernel.indices import generic_numbers, is_unit
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.indices import unit_laws
+from proofs_checks.prover.tactics.inverses import rank_one_updates
 from theory.language import ONE
 
 
@@ -97,6 +98,7 @@ def inverses_after_deletion(context: Context, goal: Poly, level: int) -> None:
             continue
         for step in found:
             context.meet(step.poly)
+            rank_one_updates(context, goal, level)
             context.system.eliminate(sole_letter(G), step)
     for _, (M,) in context.atoms("det"):
         N, equation = _as_update(context, M)

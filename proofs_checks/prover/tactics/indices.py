@@ -156,6 +156,8 @@ def _column_laws(context: Context, words: Iterable[str]) -> None:
                 if kind in ("index", "injection") and cols is ONE and context.first(*key):
                     step = _column_law(context, letter, algebra.word(following))
                     context.learn(step)
+                    if step and algebra.atoms[letter].kind == "sqrt":
+                        context.learn(context.logic.times(algebra.word(following).T, step))
                     if step is None and algebra.atoms[letter].kind in ("pinv", "sqrt"):
                         context.forget(*key)  # more may be known of its argument later
 
@@ -204,14 +206,6 @@ def _diagonal_entries(context: Context) -> None:
                     steps += context.use("definite_form", A=F, v=e)
                 at_index(context, steps[0].poly)
                 context.learn(*map(context.system.reduced, steps))
-
-
-def projected_units(context: Context, goal: Poly, level: int) -> None:
-    """The part of a column of the identity that a written projector leaves is worth trying in inequalities."""
-    squares = [P for (P,) in context.written.all_parts("ref") if P.is_square and not P.is_scalar]
-    for P, e in product(squares, units(context)):
-        if P.cols is e.rows and context.first("projected", P, e) and context.equal(P * P - P):
-            context.written.add(e - P * e, first=True)
 
 
 def index_laws(context: Context, goal: Poly, level: int) -> None:
@@ -296,3 +290,28 @@ def by_coincidence(kind: str) -> Tactic:
         return None
 
     return tactic
+
+
+def _projectors(context: Context, size: Size) -> Iterator[Poly]:
+    """The written ones and that onto the ones, with their complements."""
+    algebra = context.algebra
+    identity = algebra.identity(size)
+    found = [P for P in context.written if P.conforms(identity) and 0 < len(P.terms) <= limits.SHORT]
+    found += [pinv(algebra.count(size)) * v * v.T for v, _ in context.atoms("ones") if v.rows is size]
+    for P in dict.fromkeys(map(context.normal, found)):
+        if P and P != identity and context.equal(P.T * P - P):
+            yield from (P, identity - P)
+
+
+def by_projected_index(context: Context, goal: Poly, level: int) -> Step | None:
+    """Cauchy-Schwarz for P e and P v, where P is a projector: an entry of a residual against all of them."""
+    held = letters(goal) if goal.is_scalar else set()
+    columns = [v for v, _ in context.atoms("var", "index") if v.cols is ONE and sole_letter(v) in held]
+    for e, v in product(units(context), columns):
+        for P in _projectors(context, e.rows) if sole_letter(e) in held and v.conforms(e) and v != e else ():
+            F = context.algebra.identity(e.rows)
+            gap = (e.T * P * e) * (v.T * P * v) - (e.T * P * v) * (e.T * P * v)
+            if context.equal(gap - goal):
+                for step in context.use("cauchy_schwarz_for_traces", F=F, U=P * e, V=P * v):
+                    return context.restated(step, goal)
+    return None

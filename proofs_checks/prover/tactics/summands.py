@@ -10,7 +10,7 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.indices import generic_numbers, replaced, summation
+from proofs_checks.kernel.indices import generic_numbers, letters, replaced, summation
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Generic, Judgement, Translator
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
@@ -160,6 +160,12 @@ def _definite_sum(context: Context, sign: Step, invertible: Step, e: Poly) -> St
     return context.logic.law("above_definite", sign, invertible, _above_term(context, sign, e), **values)[0]
 
 
+def _bears_on(fact: Poly, summand: Poly) -> bool:
+    """Whether a fact holds no other generic index, and no other sum, than the summand."""
+    others = letters(fact) - letters(summand)
+    return not any(fact.algebra.atoms[x].kind in ("index", "summation") for x in others)
+
+
 def _summed(context: Context, kind: str, indices: list[Poly], summand: Poly, level: int) -> Step | None:
     """The judgement of the sum. A double sum may have it only of the mean of two mirrored terms."""
     logic, inner, wanted = context.logic, context.fork(), summand
@@ -172,6 +178,7 @@ def _summed(context: Context, kind: str, indices: list[Poly], summand: Poly, lev
         return None
     inner.reopen()
     inner.first("summands")
+    inner.facts = [fact for fact in inner.facts if _bears_on(fact.poly, wanted)]
     if not (step := inner.attack(kind, wanted, level)):
         return None
     if kind == INVERTIBLE:

@@ -20,7 +20,7 @@ from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.congruence import words_in_play
 from proofs_checks.prover.tactics.deletions import inverses_after_deletion
 from proofs_checks.prover.tactics.indices import at_index, fresh, unit_laws
-from proofs_checks.prover.tactics.inverses import rank_one_updates
+from proofs_checks.prover.triggers import on_meeting
 from theory.language import ONE
 
 
@@ -39,7 +39,6 @@ def _simplified(context: Context, e: Poly, body: Poly) -> Step | None:
     context.meet(body)
     if "without" in context.topics:
         inverses_after_deletion(context, body, 0)
-        rank_one_updates(context, body, 0)
     rest, step = at_index(context, body)
     return context.logic.apply("summed", step, e) if rest != body else None
 
@@ -80,6 +79,17 @@ def meet_sum(context: Context, letter: str) -> None:
     e, body = _opened(context, context.algebra.word(letter))
     if equation := _simplified(context, e, body) or _with_weight_letter(context, e, body):
         _replace(context, letter, equation)
+
+
+def meet_diagonal(context: Context, letter: str) -> None:
+    """Where entries are written, diag(u) is a weight letter, which needs none of the laws of `diag`."""
+    if "subscript" not in context.topics:
+        return on_meeting(context, letter)
+    context.topics.remove("diagvec")
+    D = context.algebra.word(letter)
+    e = fresh(context, D.rows, D)
+    [column] = context.logic.law("diag_at_index", u=context.algebra.atoms[letter].args[0], i=e)
+    return _replace(context, letter, context.logic.apply("summed", context.logic.times(None, column, e.T), e))
 
 
 def _live(context: Context, *kinds: str) -> list[Poly]:
