@@ -83,6 +83,7 @@ ORACLE_DRAWS = ((3, 0), (5, 0), (8, 0), (8, 1_000), (12, 3_000))
 MOST_HOSTILE = 24
 
 # Indices.
+SUMMAND_WORK = (15_000, 60_000, 120_000)  # one guess at the terms of a sum
 MOST_GENERIC = 2  # generic indices in one goal
 MOST_SPECIALISATIONS = 9  # of one fact about every index
 

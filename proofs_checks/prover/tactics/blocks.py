@@ -119,3 +119,18 @@ def inverse_by_blocks(context: Context, M: Poly) -> tuple[Poly, Step] | None:
         terms.append((1, J, logic.inverse(invertible)[0], J.T))
     Y = context.algebra.sum(M.rows, M.cols, (J * functions.pinv(A) * J.T for J, A in pairs))
     return Y, logic.combine(terms)
+
+
+def by_schur_complement(context: Context, M: Poly, level: int) -> Step | None:
+    """A matrix of four blocks is invertible if its upper corner and the complement of that are."""
+    lengths = row_partition(M)
+    if len(lengths) != 2:
+        return None
+    J, K = injections(context.algebra, lengths)
+    A, B, C, D = (left.T * M * right for left in (J, K) for right in (J, K))
+    if not (corner := context.invertible(A)):
+        return None
+    context.learn(corner)
+    context.activate(corner)
+    found = context.use("blocks_are_invertible", level - 1, A=A, B=B, C=C, D=D)
+    return context.restated(found[0], M) if found else None

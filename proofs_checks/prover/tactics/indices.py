@@ -156,8 +156,6 @@ def _column_laws(context: Context, words: Iterable[str]) -> None:
                 if kind in ("index", "injection") and cols is ONE and context.first(*key):
                     step = _column_law(context, letter, algebra.word(following))
                     context.learn(step)
-                    if step and algebra.atoms[letter].kind == "sqrt":
-                        context.learn(context.logic.times(algebra.word(following).T, step))
                     if step is None and algebra.atoms[letter].kind in ("pinv", "sqrt"):
                         context.forget(*key)  # more may be known of its argument later
 

@@ -49,6 +49,17 @@ def _hadamard(context: Context, M: Poly, e: Poly) -> None:
                 context.learn(same, *context.use("hadamard_determinant_inequality", A=A))
 
 
+def _constant_diagonal(context: Context, M: Poly) -> None:
+    """Hadamard's inequality, where the diagonal is the same everywhere, as that of a correlation matrix is."""
+    e, identity = fresh(context, M.rows, M), context.algebra.identity(M.rows)
+    s = at_index(context, e.T * M * e)[0]
+    if not generic_numbers(s) and (
+        same := _same_determinant(context, s * identity, hadamard(M, identity), e)
+    ):
+        context.learn(same, *context.use("det_of_multiple", s=s, n=M.rows))
+        context.learn(*context.use("hadamard_determinant_inequality", A=M))
+
+
 def _logarithm(context: Context, M: Poly, s: Poly, e: Poly, level: int) -> None:
     """The logarithm of the product is the sum of the logarithms."""
     v = summation(e, s * e)
@@ -70,6 +81,8 @@ def product_laws(context: Context, goal: Poly, level: int) -> None:
         if generic_numbers(M) or not context.untried(level, "product", M):
             continue
         if not context.oracle.allows_zero(hadamard(M, context.algebra.identity(M.rows)) - M):
+            if level and context.universals:
+                _constant_diagonal(context, M)
             continue
         e = fresh(context, M.rows, M)
         if not (found := multiple_of(context, M, e)):

@@ -7,14 +7,16 @@ from math import prod
 from flint import fmpq
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import sole_atom, sole_letter
+from proofs_checks.algebra.words import letters_of, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.indices import generic_numbers, letters, replaced, summation
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Generic, Judgement, Translator
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
+from proofs_checks.prover.tactics.factors import divided
 from proofs_checks.prover.tactics.indices import at_index, fresh, unit_laws, units
+from proofs_checks.prover.tactics.sums import sum_laws
 from theory.language import ONE, Relation, Shape, Size, Term
 from theory.language.binders import substituted
 
@@ -128,20 +130,32 @@ def _summand_of_monomial(context: Context, monomial: Poly, e: Poly) -> Poly:
     return monomial.like({(scalars.replace(x, "", 1), word): c}) * algebra.trace(cut)
 
 
-def _summands(context: Context, goal: Poly) -> Iterator[tuple[list[Poly], Poly]]:
+def _is_sum(context: Context, goal: Poly, size: Size) -> bool:
+    """Whether the goal may be one, although nobody wrote it so."""
+    atoms = [context.algebra.atoms[letter] for letter in letters(goal)]
+    if generic_numbers(goal):
+        return any(atom.kind in ("ones", "summation") and atom.rows is size for atom in atoms)
+    return bool(context.universals or context.written.with_operator("sum") or "summation" in context.topics)
+
+
+def _summands(context: Context, goal: Poly, level: int) -> Iterator[tuple[list[Poly], Poly]]:
     """Generic indices, and a guess at what sums to the goal over them."""
-    sizes = dict.fromkeys(e.rows for e, _ in context.atoms("index"))
-    for size in sizes:
+    sizes = [term.args[0].shape.rows for term in context.written.with_operator("sum")]
+    for size in dict.fromkeys([*sizes, *(e.rows for e, _ in context.atoms("index"))]):
         spreader = Spreader(context.logic.setting.translator, size)
-        e = fresh(context, size, goal)
-        for term in _written_as(context, goal):
-            if depth := spreader.depth(term):
+        for term in _written_as(context, goal) if size is not ONE else ():
+            if spreader.depth(term, written=not level):
+                e = fresh(context, size, goal)
                 yield [e], spreader.summand(term, [e])
-            if depth > 1:
+            if level and spreader.depth(term) > 1:
                 pair = [e, fresh(context, size, goal, e)]
                 yield pair, spreader.summand(term, pair)
-        if context.universals or context.written.with_operator("sum") or "summation" in context.topics:
-            rest = context.normal(goal)
+        if (
+            (level or generic_numbers(goal))
+            and size is not ONE
+            and _is_sum(context, rest := context.normal(goal), size)
+        ):
+            e = fresh(context, size, goal)
             parts = (_summand_of_monomial(context, factor * word, e) for factor, word in rest.split())
             yield [e], context.algebra.sum(goal.rows, goal.cols, parts)
 
@@ -191,23 +205,40 @@ def _summed(context: Context, kind: str, indices: list[Poly], summand: Poly, lev
     return step
 
 
-def _gathered(context: Context, step: Step, goal: Poly, level: int) -> Step | None:
-    context.meet(step.poly)
-    context.extend(step.poly - goal, 0)
+def _gathered(context: Context, step: Step, goal: Poly) -> Step | None:
+    if step.poly != goal:
+        context.meet(step.poly)
+        sum_laws(context, step.poly - goal, 0)
     return context.restated(step, goal)
+
+
+def _by_summands(context: Context, kind: str, goal: Poly, level: int) -> Step | None:
+    for indices, summand in _summands(context, goal, level):
+        if context.untried(level, "summand", kind, summand):
+            with context.meter.attempt(limits.SUMMAND_WORK[level]):
+                step = _summed(context, kind, indices, summand, level)
+                if step and (found := _gathered(context, step, goal)):
+                    return found
+    return None
+
+
+def _without_denominator(context: Context, goal: Poly, level: int) -> Step | None:
+    """A quotient of sums is no sum, but its multiple by the denominator may be."""
+    held = letters_of(context.normal(goal))
+    for G, (s,) in context.atoms("pinv"):
+        if s.is_scalar and sole_letter(G) in held and not sole_atom(s, "size") and not generic_numbers(s):
+            if context.at_hand(INVERTIBLE, s) and (sign := context.semidefinite(s)):
+                step = _by_summands(context, SEMIDEFINITE, s * goal, level)
+                return step and divided(context, step, sign, goal)
+    return None
 
 
 def by_summands(kind: str) -> Tactic:
     def tactic(context: Context, goal: Poly, level: int) -> Step | None:
         if context.done("summands") or context.blind or len(generic_numbers(goal)) >= limits.MOST_GENERIC:
             return None
-        for indices, summand in _summands(context, goal):
-            if context.untried(level, "summand", summand):
-                with context.meter.attempt(limits.SUBGOAL_WORK[level] * 2):
-                    if step := _summed(context, kind, indices, summand, level):
-                        if found := _gathered(context, step, goal, level):
-                            return found
-        return None
+        step = _without_denominator(context, goal, level) if level and kind == SEMIDEFINITE else None
+        return step or _by_summands(context, kind, goal, level)
 
     return tactic
 
@@ -232,17 +263,12 @@ def terms_below_sums(context: Context, goal: Poly, level: int) -> None:
             continue
         with context.meter.attempt(limits.GUESS_WORK[level]):
             at_index(context, summand)
-            if sign := context.semidefinite(summand, level - 1) or _of_inner_sum(context, summand):
+            if sign := context.semidefinite(summand, level - 1):
                 context.first("bounded", summand)
                 context.learn(logic.apply("summed", sign, e), bound := _above_term(context, sign, e))
                 for u in units(context):
                     if u.conforms(e) and not generic_numbers(u):
                         context.learn(logic.apply("specialise", bound, e, u))
-
-
-def _of_inner_sum(context: Context, summand: Poly) -> Step | None:
-    is_sum = any(generic_numbers(one.poly) - generic_numbers(summand) for one in context.universals)
-    return context.semidefinite(summand, 1) if is_sum else None
 
 
 def compared_sums(context: Context, goal: Poly, level: int) -> None:

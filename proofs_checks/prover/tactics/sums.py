@@ -19,7 +19,7 @@ from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.congruence import words_in_play
 from proofs_checks.prover.tactics.deletions import inverses_after_deletion
-from proofs_checks.prover.tactics.indices import at_index, fresh, unit_laws
+from proofs_checks.prover.tactics.indices import at_index, fresh, multiple_of, unit_laws
 from proofs_checks.prover.triggers import on_meeting
 from theory.language import ONE
 
@@ -111,10 +111,22 @@ def _is_diagonal(context: Context, letter: str) -> bool:
     return bool(context.at_hand(ZERO, hadamard(A, context.algebra.identity(A.rows)) - A))
 
 
+def _as_weight_letter(context: Context, D: Poly) -> None:
+    """An inverse or a root of a diagonal matrix, or the diagonal part of any."""
+    if not D.is_scalar and not generic_numbers(D) and _is_diagonal(context, sole_letter(D)):
+        e = fresh(context, D.rows, D)
+        if D.is_square and (found := multiple_of(context, D, e)) and context.first("weight letter", D):
+            summed = context.logic.apply("summed", context.logic.times(None, found[1], e.T), e)
+            _replace(context, sole_letter(D), summed)
+
+
 def _cut_open(context: Context, word: str, traced: bool) -> Iterator[tuple[Poly, Poly]]:
     """An index and a summand whose sum is the word or its trace, for each run of diagonal letters."""
     algebra = context.algebra
     diagonal = [_is_diagonal(context, letter) for letter in word]
+    if word and "index" in (algebra.atoms[word[-1]].kind, algebra.atoms[algebra.mirror(word[0])].kind):
+        if (diagonal[1:2] and diagonal[1]) or (diagonal[-2:-1] and diagonal[-2]):
+            return  # the index passes through them
     for k in range(1, len(word) + 1):
         if diagonal[k - 1] and not any(diagonal[k : k + 1]):
             left = algebra.word(word[:k])
@@ -139,6 +151,8 @@ def sum_laws(context: Context, goal: Poly, level: int) -> None:
             if equation := _simplified(context, *_opened(context, total)):
                 if context.first("summand", equation.poly):
                     _replace(context, sole_letter(total), equation)
+        for D in _live(context, "pinv", "sqrt", "hadamard"):
+            _as_weight_letter(context, D)
         for word, traced in words_in_play(context, goal):
             if word <= context.algebra.mirror(word) and not generic_numbers(context.algebra.word(word)):
                 for e, body in _cut_open(context, word, traced):
