@@ -9,7 +9,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import Choices, chance, shuffled
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node, degree_of
+from proofs_checks.exact.graph import LAWS, Node, degree_of
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
 from theory.language.operators import Degree
@@ -49,6 +49,11 @@ def degree(point: Point, node: Node, names: frozenset[str]) -> int:
             node.is_moment and any(visit(C, False) for C in graph.correlations.values())
         ):
             return NONLINEAR
+        if node.op in LAWS:
+            # That of two scalars is linear in each, where their covariance is held still.
+            spreads = [graph.laws[name][1] for name in graph.sources(node.args)]
+            is_plain = node.op == "dependence" and node.value and not any(visit(x, False) for x in spreads)
+            return sum(visit(arg, True) for arg in node.args) if is_plain else NONLINEAR
         if node.op in ("Cov", "Var", "MSEM", "MSE"):
             # A covariance enters once where a mean enters twice.
             means = [graph.laws[name][0] for name in graph.sources(node.args)]

@@ -1,16 +1,17 @@
 """Facts as properties of one node, and whether they hold at a point."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import prod
 
 from proofs_checks.exact import closed_forms, enclosures, structure
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.distributions import Law, law_condition
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition, Graph, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from theory.language.binders import bound_name, free_names
-from theory.language.facts import Fact, PlainFact, Quantified
+from theory.language.facts import Fact, PlainFact, Quantified, outer_terms
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 from theory.language.scope import Scope
 from theory.language.sizes import ONE, Shape
@@ -22,6 +23,8 @@ SYNONYMS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
 
 
 def condition(graph: Graph, fact: Fact) -> Condition:
+    if isinstance(fact, Law):
+        return law_condition(graph, fact)
     if isinstance(fact, Quantified) and is_indexwise(fact, graph.scope):
         return _at_each_index(graph, fact)
     return condition_of(graph, fact, [graph.node(term) for term in fact.operands])
@@ -63,8 +66,17 @@ def condition_of(graph: Graph, fact: Fact, nodes: Sequence[Node]) -> Condition:
     return Condition(fact.kind, graph.difference(*nodes), tuple(nodes))
 
 
-def existence(graph: Graph, term: Term) -> Condition:
-    return Condition("defined", graph.node(term))
+def existence(graph: Graph, written: Term | Law) -> Condition:
+    node = graph.node(written) if isinstance(written, Term) else law_condition(graph, written).node
+    return Condition("defined", node)
+
+
+def required(facts: Iterable[Fact]) -> list[Term | Law]:
+    """What must exist for these facts to be true or false."""
+    found: list[Term | Law] = []
+    for fact in facts:
+        found += [*outer_terms([fact]), fact] if isinstance(fact, Law) else fact.terms
+    return found
 
 
 def _gram_error(matrix: Matrix) -> Matrix:

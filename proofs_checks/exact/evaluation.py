@@ -7,11 +7,13 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import enclosures, structure
 from proofs_checks.exact import matrices as mx
+from proofs_checks.exact.distributions import LAW_VALUES
 from proofs_checks.exact.entries import ENTRY_VALUES
 from proofs_checks.exact.graph import Condition, Graph, Meter, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.moments import MOMENT_VALUES, Expansions, Noise
+from proofs_checks.exact.ratios import ratio_value
 from proofs_checks.exact.spectra import eigenvalue_column
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
 from proofs_checks.exact.transcendental import SCALAR_VALUES
@@ -22,6 +24,7 @@ _MOST_BITS = 1 << 22  # in all the entries of a power to a size
 _SHORT = 60  # bits; a longer number costs more work
 _LONG_NUMBER_COSTS = {"inverse": 4, "pinv": 8, "power": 4, "sizepower": 4, "det": 2}
 _ENCLOSURE_COSTS = {"sqrt": 60, "lmax": 60, "lmin": 60, "eig": 120}
+_AVERAGES = {**MOMENT_VALUES, **LAW_VALUES, "t": ratio_value, "F": ratio_value}
 
 
 class Point:
@@ -65,7 +68,7 @@ class Point:
         try:
             if node.is_moment:
                 self.expansions = self.expansions or Expansions({}, {}, {})
-                value = MOMENT_VALUES[node.op](Noise(self, self.expansions), node)
+                value = _AVERAGES[node.op](Noise(self, self.expansions), node)
             elif node.op in UNWRITTEN:
                 value = self.value(written_out(self, node))
             elif len(args) == 2:

@@ -6,6 +6,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.adjusting import Adjuster
 from proofs_checks.exact.choices import Choices, chance
 from proofs_checks.exact.conditions import ORDERS, RESIDUALS, condition, existence
+from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
@@ -48,7 +49,7 @@ class Generator:
         self,
         scope: Scope,
         premises: Iterable[Fact] = (),
-        terms: Iterable[Term] = (),
+        terms: Iterable[Term | Law] = (),
         dimensions: Iterable[Size] = (),
         names: Sequence[str] = (),
     ) -> None:

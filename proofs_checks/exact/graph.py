@@ -18,6 +18,7 @@ from theory.language.terms import Term
 _NOTHING: frozenset[str] = frozenset()
 _TRANSCENDENTAL = frozenset({"log", "exp", "pi", "realpower"})
 LOOPS = frozenset({"sum", "prod", "each"})  # see `entries.unrolled`
+LAWS = frozenset({"curvature", "dependence", "chi2", "t", "F"})  # see `distributions`
 
 
 class Node:
@@ -55,7 +56,7 @@ class Node:
             self.is_transcendental |= arg.is_transcendental
             if arg.bound:
                 self.bound |= arg.bound - {value[0]} if op in LOOPS else arg.bound
-        self.is_moment = op in MOMENTS or op == "given"
+        self.is_moment = op in MOMENTS or op in LAWS or op == "given"
         if op == "given":  # the mean of its first argument, as a function of its second
             self.reads = self.averaged | args[1].reads
         elif self.is_moment:
@@ -84,7 +85,7 @@ class Condition(NamedTuple):
     def is_smooth(self) -> bool:
         """Whether a search in floating point can steer towards it."""
         movable = self.kind != "defined" and bool(self.node.reads)
-        return movable and all(node.op not in ("rank", "given") for node in below([self.node]))
+        return movable and all(node.op not in ("rank", "given", *LAWS) for node in below([self.node]))
 
 
 @dataclass
@@ -261,7 +262,7 @@ def degree_of(node: Node) -> Degree:
     """A constant, which only searches make, has no record."""
     if node.op in ("select", "each"):
         return Degree.PRODUCT if node.op == "select" else Degree.LINEAR
-    return OPERATORS[node.op].degree if node.args else Degree.OTHER
+    return OPERATORS[node.op].degree if node.op in OPERATORS and node.args else Degree.OTHER
 
 
 def below(nodes: Iterable[Node]) -> list[Node]:

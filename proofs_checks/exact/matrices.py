@@ -24,6 +24,11 @@ def scalar(number: Number) -> Matrix:
     return (arb_mat if type(number) is arb else fmpq_mat)(1, 1, [number])
 
 
+def unknown() -> Matrix:
+    """A scalar that may be zero, and may not."""
+    return scalar(arb(0, 1))
+
+
 def of_rows(rows: Sequence[Sequence[Number]]) -> Matrix:
     return (arb_mat if any(type(x) is arb for row in rows for x in row) else fmpq_mat)(rows)
 

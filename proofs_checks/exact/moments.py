@@ -7,6 +7,7 @@ with a matrix for each monomial, and its mean is the sum of those matrices weigh
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import product as pairs_of
+from math import inf
 from operator import mul
 from typing import NamedTuple
 
@@ -40,6 +41,19 @@ def _inner(u: Matrix, v: Matrix) -> Matrix:
 
 def _total(first: Matrix, *rest: Matrix) -> Matrix:
     return sum(rest, first)
+
+
+def noise_degree(node: Node) -> float:
+    """A bound on its degree as a polynomial in the noise; infinite where it is none."""
+    if not node.random or node.op == "var":
+        return int(node.random)
+    parts = [noise_degree(arg) for arg in node.args]
+    if degree_of(node) is Degree.PRODUCT:
+        return sum(parts)
+    if node.op == "power":
+        return parts[0] * max(int(node.value), 1)
+    is_linear = degree_of(node) is Degree.LINEAR or node.op == "given" or (node.op == "div" and not parts[1])
+    return max(parts) if is_linear else inf
 
 
 class Expansions(NamedTuple):
@@ -125,7 +139,7 @@ class Noise:
         return pair(a, b) * pair(c, d) + pair(a, c) * pair(b, d) + pair(a, d) * pair(b, c)
 
     def joint(self, entries: list[Entry]) -> Matrix:
-        self._charge(len(entries) ** 2 // 4)
+        self.charge(len(entries) ** 2 // 4)
         return mx.of_rows([[self.pair(a, b) for b in entries] for a in entries])
 
     def conditioned(self, node: Node, observed: Polynomial) -> Polynomial:
@@ -193,16 +207,16 @@ class Noise:
     def linear(self, parts: list[Polynomial], apply: Callable[..., Matrix]) -> Polynomial:
         padded = [(part, fmpq_mat(*mx.shape(part[()]))) for part in parts]
         monomials = dict.fromkeys(monomial for part in parts for monomial in part)
-        self._charge(len(monomials))
+        self.charge(len(monomials))
         return {m: apply(*[part.get(m, zero) for part, zero in padded]) for m in monomials}
 
-    def _charge(self, pairs: int) -> None:
+    def charge(self, pairs: int) -> None:
         if pairs > _MOST_PAIRS:
             raise Undecided("a moment has too many terms")
         self.point.meter.work += pairs
 
     def product(self, left: Polynomial, right: Polynomial, times: Product) -> Polynomial:
-        self._charge(len(left) * len(right))
+        self.charge(len(left) * len(right))
         rows, cols = mx.shape(times(left[()], right[()]))
         if rows * cols * len(left) * len(right) > _MOST_ENTRIES:
             raise Undecided("a moment has too many terms")
@@ -227,7 +241,7 @@ class Noise:
         return total
 
     def mean_of_product(self, left: Polynomial, right: Polynomial, times: Product) -> Matrix:
-        self._charge(len(left) * len(right))
+        self.charge(len(left) * len(right))
         parts = [(a, self.average(right, monomial)) for monomial, a in left.items()]
         first, *rest = (pair for pair in parts if pair[1] is not None)
         return sum((times(a, b) for a, b in rest), times(*first))

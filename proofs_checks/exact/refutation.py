@@ -2,7 +2,7 @@
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.adjusting import unmet
-from proofs_checks.exact.conditions import condition, decide, truth
+from proofs_checks.exact.conditions import condition, decide, existence, required, truth
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import is_place
 from proofs_checks.exact.evaluation import Point
@@ -11,7 +11,7 @@ from proofs_checks.exact.graph import LOOPS, Condition, Graph, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
-from theory.language import Claim, Fact, Link, subterms, terms_of
+from theory.language import Claim, Fact, Link, subterms
 
 
 class Refutation:
@@ -19,7 +19,7 @@ class Refutation:
 
     def __init__(self, claim: Claim, link: Link) -> None:
         self.claim, self.link = claim, link
-        terms = terms_of(link.conclusions)
+        terms = required(link.conclusions)
         self.generator = Generator(claim.scope, link.premises, terms, claim.dimensions, claim.sizes)
         self.conclusions: list[Condition] = [condition(self.generator.graph, x) for x in link.conclusions]
 
@@ -106,8 +106,8 @@ def first_false(claim: Claim, link: Link, instance: Instance) -> Fact | None:
             raise ValueError(f"{variable.name} is no whole number from 1 to {variable.index_of}")
     point = Point(Graph(scope), sizes, values)
     with precisely():
-        for term in (*scope.granted, *terms_of(link.conclusions)):
-            point.value(point.graph.node(term))
+        for term in (*scope.granted, *required(link.conclusions)):
+            point.value(existence(point.graph, term).node)
     if not all(truth(point, fact) for fact in (*scope.hypotheses, *link.premises)):
         raise ValueError("a hypothesis or a premise does not hold")
     return next((fact for fact in link.conclusions if truth(point, fact) is False), None)

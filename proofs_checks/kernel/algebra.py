@@ -165,6 +165,7 @@ class Algebra:
         self.atoms: dict[str, Atom] = {}
         self.contents: dict[str, set[str]] = {}  # of each letter, as far as `indices.within` has looked
         self.allowance = allowance
+        self.cited: set[str] = set()  # the classical theorems that translations have taken on trust
         self._differences = sorted(size for size in dimensions if not size.surely_positive)
         self._letters: dict[tuple[str, tuple[Any, ...]], str] = {}
         self._mirrors: dict[int, str] = {}

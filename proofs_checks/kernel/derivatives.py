@@ -164,12 +164,12 @@ def _slope(A: Poly, t: Poly) -> Poly:
     return _Differential(A, t, t.algebra.number(1))(A)
 
 
-def _gradient(f: Poly, x: Poly) -> Poly:
+def gradient(f: Poly, x: Poly) -> Poly:
     D = fresh(x)
     return _slope(f, x) if x.is_scalar else _adjoint(_Differential(f, x, D)(f), x.algebra.number(1), D)
 
 
-def _jacobian(u: Poly, x: Poly) -> Poly:
+def jacobian(u: Poly, x: Poly) -> Poly:
     if x.is_scalar:
         return _slope(u, x)
     D, e = fresh(x), unused(u.rows, u)
@@ -178,9 +178,9 @@ def _jacobian(u: Poly, x: Poly) -> Poly:
 
 _DERIVATIVES: dict[str, Callable[[Poly, Poly], Poly]] = {
     "diff": _slope,
-    "grad": _gradient,
-    "jacobian": _jacobian,
-    "hessian": lambda f, x: _jacobian(_gradient(f, x), x),
+    "grad": gradient,
+    "jacobian": jacobian,
+    "hessian": lambda f, x: jacobian(gradient(f, x), x),
 }
 
 

@@ -168,6 +168,7 @@ class _Proof(NamedTuple):
     assumed: tuple[Fact, ...]
     used: dict[str, Claim]
     work: float
+    cited: set[str]
 
 
 def _replay(claim: Claim, proofs: Sequence[Any], lemmas: Mapping[str, Claim], allowance: float) -> _Proof:
@@ -176,13 +177,15 @@ def _replay(claim: Claim, proofs: Sequence[Any], lemmas: Mapping[str, Claim], al
     require(len(proofs) == len(claim.statement.links), "each link of the claim needs one proof")
     assumed: list[Fact] = []
     used: dict[str, Claim] = {}
+    cited: set[str] = set()
     left = allowance
     for link, proof in zip(claim.statement.links, proofs, strict=True):
         replay = Replay(claim, link, proof, lemmas, left)
         assumed += replay.assumed
         used |= replay.used
+        cited |= replay.algebra.cited
         left = replay.algebra.allowance
-    return _Proof(tuple(dict.fromkeys(assumed)), used, allowance - left)
+    return _Proof(tuple(dict.fromkeys(assumed)), used, allowance - left, cited)
 
 
 @lru_cache(maxsize=256)
@@ -223,6 +226,7 @@ def verify(claim: Claim, certificate: Any) -> Acceptance:
         raise Rejected("the certificate is malformed") from error
     applied = {item for proof in proofs for item in proof.used.items()}
     rests_on = {key for key, used in applied if used is library("theorems").get(key)}
+    rests_on.update(*(proof.cited for proof in proofs))
     links = [link for part in (*certificate["lemmas"], certificate) for link in part["links"]]
     rests_on.update(name for link in links for name, *_ in link["steps"] if name.endswith("_theorem"))
     return Acceptance(proofs[-1].assumed, tuple(sorted(rests_on)))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from proofs_checks.kernel.algebra import Algebra, Poly, Rejected
+from proofs_checks.kernel.distributions import sufficient
 from proofs_checks.kernel.indices import index
 from proofs_checks.kernel.translation import Judgement, Translator
 from theory.language import Claim, Fact, Link, Property, Variable, outer_terms
@@ -57,5 +58,8 @@ class Setting:
         return found
 
     def goals(self) -> list[Judgement]:
-        facts = [*obligations(self.link), *self.link.conclusions]
+        facts = [
+            *obligations(self.link),
+            *(one for fact in self.link.conclusions for one in sufficient(fact)),
+        ]
         return [judgement for fact in facts for judgement in self.translator.judgements(fact)]

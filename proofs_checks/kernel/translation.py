@@ -9,11 +9,22 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from proofs_checks.kernel import derivatives, functions, indices
+from proofs_checks.kernel import derivatives, distributions, functions, indices
 from proofs_checks.kernel.algebra import Algebra, Poly, bounded, require
 from proofs_checks.kernel.draws import MOMENTS, Draw, conditional_moment
 from proofs_checks.kernel.functions import hadamard, pinv, power
-from theory.language import ONE, Fact, Scope, Size, Term, Variable, operators, outer_terms
+from theory.language import (
+    ONE,
+    Distribution,
+    Fact,
+    Independence,
+    Scope,
+    Size,
+    Term,
+    Variable,
+    operators,
+    outer_terms,
+)
 from theory.language.binders import bound_name, free_names, substituted
 from theory.language.existence import existence
 from theory.language.facts import Quantified
@@ -99,6 +110,8 @@ class Translator:
     def judgements(self, fact: Fact) -> list[Judgement]:
         if isinstance(fact, Quantified):
             return self._at_every_index(fact)
+        if isinstance(fact, Distribution | Independence):
+            return [Judgement(ZERO, poly) for poly in distributions.zeros(self, fact)]
         poly = reduce(sub, map(self.poly, fact.operands))
         self.algebra.spend(4 + poly.weight)
         return [Judgement(*pair) for pair in MEANINGS[fact.kind](poly)]

@@ -13,6 +13,7 @@ from proofs_checks.algebra.writing import judgement_fact
 from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.distributions import sufficient
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.indices import generic_numbers
 from proofs_checks.kernel.setting import Setting, obligations
@@ -21,6 +22,7 @@ from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.oracle import Oracle
 from proofs_checks.prover.tactics import STRATEGY
+from proofs_checks.prover.tactics.distributions import unnamed, without_names
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.writer import StepWriter
 from theory.language import Claim, Fact, Link, show, subterms, terms_of
@@ -60,7 +62,8 @@ class LinkSearch:
         )
         self.steps: list[Step] = []
         self.assumed: list[int] = []
-        self.goals = [(fact, goal) for fact in link.conclusions for goal in self.judgements(fact)]
+        wanted = [(fact, part) for fact in link.conclusions for part in sufficient(fact)]
+        self.goals = [(fact, goal) for fact, part in wanted for goal in self.judgements(part)]
         self.needs = [(fact, goal) for fact in obligations(link) for goal in self.judgements(fact)]
 
     def _load(self) -> None:
@@ -77,7 +80,7 @@ class LinkSearch:
             context.universals = [one for one in dict.fromkeys(stated) if generic_numbers(one.poly)]
         for step in givens:
             with self.meter.attempt(limits.FACT_WORK):
-                context.assume(step)
+                context.assume(unnamed(context, step))
 
     def _advised(self) -> Context | None:
         """The context with what earlier claims say. It is kept apart, because that can crowd out a proof."""
@@ -155,6 +158,7 @@ class LinkSearch:
     def _keep(self, step: Step) -> None:
         self.steps.append(step)
         with self.meter.attempt(limits.FACT_WORK):
+            step = unnamed(self.context, step)
             if step.kind != ZERO or self.context.normal(step.poly):
                 self.context.learn(step)
 
@@ -171,6 +175,13 @@ class LinkSearch:
             break
         return None
 
+    def _reach(self, goal: Judgement, top: int) -> Step | None:
+        if goal.kind != ZERO:
+            return self._attack(goal, top)
+        rest, same = without_names(self.context, goal.poly)
+        step = self._by_penrose(rest, top) or self._attack(Judgement(ZERO, rest), top)
+        return self.context.logic.changed(step, same) if step and same else step
+
     def run(self, top: int) -> LinkProof:
         """Raises Stuck if the tactics up to level `top` do not reach it."""
         context = self.context
@@ -179,8 +190,7 @@ class LinkSearch:
             self._load()
             self._show_existence(top)
             for fact, goal in self.goals:  # noqa: B007
-                step = self._by_penrose(goal.poly, top) if goal.kind == ZERO else None
-                if not (step := step or self._attack(goal, top)):
+                if not (step := self._reach(goal, top)):
                     break
                 if goal is self.goals[-1][1]:
                     writer = StepWriter(context.algebra, [*self.steps, step])
@@ -193,6 +203,6 @@ class LinkSearch:
         remaining = show(fact)
         self.meter.limit = self.meter.spent + limits.REMAINDER_WORK
         with suppress(Exhausted, Rejected):
-            if 0 < len((rest := context.normal(goal.poly)).terms) <= limits.LONG:
+            if 0 < len((rest := context.normal(without_names(context, goal.poly)[0])).terms) <= limits.LONG:
                 remaining = show(judgement_fact(Judgement(goal.kind, rest)))
         raise Stuck(fact, remaining)

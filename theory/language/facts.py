@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import ClassVar, Literal
 
+from theory.language import ratios
+from theory.language.degrees import degrees_in
 from theory.language.properties import RELATIONS
 from theory.language.source import Span
 from theory.language.terms import Term
@@ -101,11 +103,23 @@ class Distribution:
     given: tuple[Term, ...] = ()
     span: Span | None = field(default=None, compare=False, repr=False)
     reason: str = field(default="", compare=False, repr=False)
+    random: frozenset[str] = field(default=frozenset(), compare=False, repr=False)  # such names, once typed
     kind: ClassVar[str] = "distribution"
 
     @property
     def terms(self) -> tuple[Term, ...]:
         return self.subject, *self.parameters, *self.given
+
+    @property
+    def required(self) -> tuple[Term, ...]:
+        """The typed terms that exist wherever it has a meaning. A ratio need not at every value."""
+        subject = self.subject
+        if self.family in ("t", "F"):
+            return *ratios.fixed_parts(subject, degrees_in([subject], self.random)), *self.parameters
+        if self.given:
+            mean = Term("E", (subject,), None, subject.shape)
+            return Term("given", (mean, *self.given), None, subject.shape, self.span), *self.parameters
+        return self.terms
 
     def with_terms(self, terms: Iterable[Term]) -> "Distribution":
         subject, *rest = terms
@@ -167,7 +181,10 @@ def terms_of(facts: Iterable[Fact]) -> list[Term]:
 
 def outer_terms(facts: Iterable[Fact]) -> list[Term]:
     """Those that stand under no quantifier, whose existence is a matter for the link that they are in."""
-    return terms_of(fact for fact in facts if not isinstance(fact, Quantified))
+    outer = (fact for fact in facts if not isinstance(fact, Quantified))
+    return [
+        term for fact in outer for term in (fact.required if isinstance(fact, Distribution) else fact.terms)
+    ]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,18 +1,16 @@
 """Which moments, conditions and distributions the declarations determine."""
 
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 from math import inf
 
+from theory.language import ratios
+from theory.language.degrees import MOST_DEGREE, MOST_NORMAL_DEGREE, degrees_in
 from theory.language.facts import Distribution, Independence
-from theory.language.operators import MOMENTS, OPERATORS, Degree
+from theory.language.operators import MOMENTS
 from theory.language.printing import brief
 from theory.language.scope import Scope
 from theory.language.source import Problem
 from theory.language.terms import Term, subterms
-
-MOST_DEGREE, MOST_NORMAL_DEGREE = 2, 4  # of a moment
-HALF = Fraction(1, 2)
 
 
 def random_names(term: Term, scope: Scope) -> set[str]:
@@ -34,35 +32,8 @@ def sources(terms: Iterable[Term], scope: Scope) -> set[str]:
     return names
 
 
-def _degree(term: Term, degree: dict[Term, float]) -> float:
-    parts = [degree[arg] for arg in term.args]
-    if term.op == "given":
-        moment = term.args[0]
-        if moment.op == "E":
-            return degree[moment.args[0]]
-        return max(degree[moment.args[0]] + degree[moment.args[-1]] - 2, 0)
-    if term.op in MOMENTS or not any(parts):
-        return 0
-    kind = OPERATORS[term.op].degree
-    if kind is Degree.PRODUCT:
-        return sum(parts)
-    if kind is Degree.LINEAR or (term.op == "div" and not parts[1]):
-        return max(parts)
-    if term.op == "power":
-        base = term.args[0]
-        while base.op == "ref":
-            base = base.args[0]
-        inner = degree[base.args[0]] if base.op == "norm" and term.value % 2 == 0 else parts[0]
-        return inner * max(int(term.value), 1)
-    return inf
-
-
 def degrees(terms: Iterable[Term], scope: Scope) -> dict[Term, float]:
-    """Of each subterm, a bound on its degree in the random vectors; infinite where it is no polynomial."""
-    degree: dict[Term, float] = {}
-    for term in subterms(terms):
-        degree[term] = int(term.value in scope.random) if term.op == "var" else _degree(term, degree)
-    return degree
+    return degrees_in(terms, scope.random)
 
 
 def _not_normal(terms: Sequence[Term], scope: Scope) -> str:
@@ -107,37 +78,10 @@ def check_random(terms: Iterable[Term], scope: Scope) -> None:
             _check_normal([*conditions, *moment.args], "conditioning", scope)
 
 
-def ratio_factors(
-    term: Term, degree: dict[Term, float], exponent: Fraction = Fraction(1)
-) -> list[tuple[Term, Fraction]]:
-    """A scalar as a product of powers of terms that are fixed or of degree at most 2, where it is one.
-
-    This only takes the term apart: sqrt(u v) gives u and v, each to the power 1/2, whatever their signs.
-    """
-    if degree[term] > MOST_DEGREE and all(arg.shape.is_scalar for arg in term.args):
-        powers: dict[str, list[Fraction | int]] = {
-            "ref": [1],
-            "transpose": [1],
-            "scale": [1, 1],
-            "div": [1, -1],
-            "inverse": [-1],
-            "sqrt": [HALF],
-        }
-        if term.op == "neg":
-            minus = Term("neg", (Term("number", value=Fraction(1)),))
-            return [(minus, exponent), *ratio_factors(term.args[0], degree, exponent)]
-        if term.op in powers or term.op == "power":
-            pairs = zip(term.args, powers.get(term.op, [term.value]), strict=True)
-            return [factor for arg, power in pairs for factor in ratio_factors(arg, degree, exponent * power)]
-    if term.op == "norm" and degree[term]:
-        return [(Term("power", (term,), 2, span=term.span), exponent * HALF)]
-    return [(term, exponent)]
-
-
 def check_distribution(fact: Distribution, scope: Scope) -> None:
     degree, what = degrees(fact.terms, scope), f"`~ {fact.family}`"
     if fact.family in ("t", "F"):
-        factors = [factor for factor, _ in ratio_factors(fact.subject, degree)]
+        factors = [factor.term for factor in ratios.factors(fact.subject, degree)]
         _check_at_most(factors, MOST_DEGREE, f"each factor before {what}", degrees(factors, scope))
     else:
         _check_at_most([fact.subject], 1 if fact.given else MOST_DEGREE, f"the subject of {what}", degree)

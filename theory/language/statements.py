@@ -53,7 +53,7 @@ def _distribution(checker: Checker, raw: Distribution, nodes: list[Node]) -> Dis
         for node in (subject, *parameters):
             checker.fit(Form.SCALAR, what, node)
     fact = raw.with_terms(checker.settle(*nodes))
-    fact = replace(fact, given=checker.conditions(fact.given))
+    fact = replace(fact, given=checker.conditions(fact.given), random=checker.scope.random)
     check_distribution(fact, checker.scope)
     return fact
 

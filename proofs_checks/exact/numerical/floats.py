@@ -8,12 +8,12 @@ from itertools import product as pairs_of
 import numpy as np
 
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node, degree_of
+from proofs_checks.exact.graph import Node
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.moments import noise_degree
 from proofs_checks.exact.numerical import portable
 from proofs_checks.exact.numerical.portable import Array, eigenvalues, product
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
-from theory.language.operators import Degree
 
 _RANK_TOLERANCE = 1e-13  # of an eigenvalue of A'A, against the largest
 _COSTS = {"inverse": 5, "det": 5, "pinv": 30, "rank": 15, "sqrt": 20, "lmax": 10, "lmin": 10, "eig": 10}
@@ -121,19 +121,6 @@ def _cubature(size: int, quartic: bool) -> tuple[Array, Array]:
     return np.vstack([np.zeros(size), axes, *pairs]) * np.sqrt(3), np.array(weights)
 
 
-def _noise_degree(node: Node) -> int:
-    if not node.random:
-        return 0
-    if node.op == "var":
-        return 1
-    parts = [_noise_degree(arg) for arg in node.args]
-    return (
-        sum(parts)
-        if degree_of(node) is Degree.PRODUCT
-        else max(parts) * (node.value if node.op == "power" else 1)
-    )
-
-
 class Batch:
     """Float values for some variables. The other variables keep their values at the exact point."""
 
@@ -201,7 +188,7 @@ class Batch:
         graph = self.point.graph
         names = graph.sources(node.args)
         shapes = [[size.at(self.point.sizes) for size in graph.variables[name].shape] for name in names]
-        degree = max(map(_noise_degree, node.args)) * (1 if node.op in ("E", "Bias") else 2)
+        degree = max(map(noise_degree, node.args)) * (1 if node.op in ("E", "Bias") else 2)
         points, weights = _cubature(sum(rows * cols for rows, cols in shapes) or 1, degree > 3)
         noises = dict(zip(names, self._noises(names, shapes, points), strict=True))
         samples: dict[Node, Array] = {}
