@@ -79,7 +79,7 @@ class Rewriter:
             weight = 1 + self.weight("".join(*args[1].terms))
         elif kind in _EXPANDING:
             weight = 1 + _EXPANDING[kind] * sum(self.weight(word) for arg in args for _, word in arg.terms)
-        elif rows is ONE and cols is ONE and kind in _LIGHT:
+        elif rows is ONE and cols is ONE and kind in (*_LIGHT, "generic", "witness", "ginv", "all", "some"):
             weight = 0
         elif rows is ONE and cols is ONE:
             heaviest = max((self.weight(s + w) for s, w in args[0].terms), default=0)

@@ -11,6 +11,8 @@ from proofs_checks.kernel.functions import kron
 from proofs_checks.kernel.translation import injections
 from theory.language import ONE, Size
 
+UNKNOWNS = ("var", "generic", "witness")  # the kinds of letter of which only hypotheses tell anything
+
 
 @lru_cache(maxsize=1 << 14)
 def divide(scalars: str, divisor: str) -> str | None:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from proofs_checks.algebra.words import sole_atom
 from proofs_checks.kernel.algebra import Algebra, Poly
+from proofs_checks.kernel.quantifiers import atom_of, bound_letters
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from theory.language import ONE, Fact, Property, Relation, Term, parse_term
 from theory.language.builders import named, number, product, raised, total
@@ -18,6 +19,15 @@ def letter_term(algebra: Algebra, letter: str, read: Callable[[Poly], Term] | No
     match kind:
         case "var" | "size":
             return named(args[0])
+        case "generic":
+            return named(args[1])
+        case "witness":
+            return named(_witness_name(algebra.word(letter)))
+        case "ginv":
+            return parse_term(args[0])
+        case "all" | "some":
+            place = sum(atom.kind == kind for x, atom in algebra.atoms.items() if x <= letter)
+            return named(f"for_{kind}_{place}")
         case "transpose":
             return Term(kind, (letter_term(algebra, args[0], read),))
         case "tr":
@@ -49,10 +59,16 @@ def letter_term(algebra: Algebra, letter: str, read: Callable[[Poly], Term] | No
     return Term("diag" if kind == "diagvec" else kind, tuple(map(read, args)))
 
 
+def _witness_name(letter: Poly) -> str:
+    statement, place = atom_of(letter, "witness").args
+    kind, args, _, _ = atom_of(bound_letters(statement, "some")[place], "generic", "index")
+    return f"{args[1] if kind == 'generic' else 'i'}_0"
+
+
 def _place(e: Poly, read: Callable[[Poly], Term]) -> Term:
     """The subscript that a column of the identity stands for. A generic index is i0, and a bound one k1."""
     if atom := sole_atom(e, "index"):
-        label = atom.args[0]
+        label = _witness_name(atom.args[0]) if isinstance(atom.args[0], Poly) else atom.args[0]
         return named(label if isinstance(label, str) else f"i{label}" if label >= 0 else f"k{-label}")
     if atom := sole_atom(e, "injection"):
         return parse_term(str(atom.args[0] + ONE))

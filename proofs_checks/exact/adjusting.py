@@ -14,7 +14,7 @@ from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, RES
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.families import Families
-from proofs_checks.exact.graph import Condition, Node
+from proofs_checks.exact.graph import QUANTIFIED, Condition, Node
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.inversion import Inversion
 from proofs_checks.exact.matrices import Matrix
@@ -173,6 +173,8 @@ class Adjuster:
             return [self.invert, self.rescale, self.redraw, self.solve, self.along_line]
         if goal.kind in RESIDUALS:
             return [self.invert, self.redraw]
+        if goal.kind == QUANTIFIED:
+            return [self.redraw, self.rescale]
         return [self.redraw] if goal.kind == "defined" else [self.redraw, self.invert]
 
     def _applies(self, move: Move, point: Point, goal: Condition, name: str) -> bool:

@@ -43,6 +43,10 @@ def degree(point: Point, node: Node, names: frozenset[str]) -> int:
     def compute(node: Node, averaged: bool) -> int:
         if node.op in UNWRITTEN:
             return visit(written_out(point, node), averaged)
+        if node.op == "coefficients" and node.value.is_linear_over(names):
+            return max(visit(part, False) for part in node.value.nodes)
+        if node.op == "ginv" and not visit(node.args[0], averaged):
+            return 1
         if node.op == "var":
             return max(visit(x, True) for x in graph.laws[node.value]) if averaged and node.random else 1
         if node.op == "given" or (

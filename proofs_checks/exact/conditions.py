@@ -1,17 +1,20 @@
 """Facts as properties of one node, and whether they hold at a point."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from math import prod
 
 from proofs_checks.exact import closed_forms, enclosures, structure
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.distributions import Law, law_condition
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Condition, Graph, Node
+from proofs_checks.exact.generalised import inclusion, is_included
+from proofs_checks.exact.graph import QUANTIFIED, Condition, Graph, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from theory.language.binders import bound_name, free_names
-from theory.language.facts import Fact, PlainFact, Quantified, outer_terms
+from theory.language.existence import standing_terms
+from theory.language.facts import Fact, Inclusion, PlainFact, Quantified, Statement
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 from theory.language.scope import Scope
 from theory.language.sizes import ONE, Shape
@@ -27,7 +30,26 @@ def condition(graph: Graph, fact: Fact) -> Condition:
         return law_condition(graph, fact)
     if isinstance(fact, Quantified) and is_indexwise(fact, graph.scope):
         return _at_each_index(graph, fact)
+    if isinstance(fact, Quantified):
+        from proofs_checks.exact.quantified import quantified
+
+        return quantified(graph, fact)
+    if isinstance(fact, Inclusion):
+        return inclusion(graph, fact)
     return condition_of(graph, fact, [graph.node(term) for term in fact.operands])
+
+
+def conjuncts(fact: Fact) -> list[Fact]:
+    """A `for all` as one for each of its conclusions, each of which a search can meet by itself."""
+    if not isinstance(fact, Quantified) or fact.quantifier != "all":
+        return [fact]
+    bodies = (
+        Statement((link.premises, (part,)), ("=>",)) if link.premises else Statement(((part,),))
+        for link in fact.body.links
+        for conclusion in link.conclusions
+        for part in conjuncts(conclusion)
+    )
+    return [replace(fact, body=body) for body in bodies]
 
 
 def is_indexwise(fact: Quantified, scope: Scope) -> bool:
@@ -75,7 +97,7 @@ def required(facts: Iterable[Fact]) -> list[Term | Law]:
     """What must exist for these facts to be true or false."""
     found: list[Term | Law] = []
     for fact in facts:
-        found += [*outer_terms([fact]), fact] if isinstance(fact, Law) else fact.terms
+        found += [*standing_terms([fact]), fact] if isinstance(fact, Law) else standing_terms([fact])
     return found
 
 
@@ -120,6 +142,7 @@ def _has_full_rank(side: int) -> Callable[[Point, Node], bool | None]:
 TESTS: dict[str, Callable[[Point, Node], bool | None]] = {
     **{kind: _solves(kind) for kind in RESIDUALS},
     "defined": lambda point, node: True,
+    QUANTIFIED: lambda point, node: node.value.truth(point),
     "symmetric": Point.is_symmetric,
     "nonzero": _is_nonzero,
     SEMIDEFINITE: Point.is_semidefinite,
@@ -165,6 +188,13 @@ def truth(point: Point, fact: Fact) -> bool | None:
     """None where an enclosure cannot tell. Raises `Undefined` where a part surely does not exist."""
     try:
         with enclosures.precisely():
+            if isinstance(fact, Inclusion):
+                A, B = (point.value(point.graph.node(term)) for term in fact.terms)
+                if mx.is_exact(A) and mx.is_exact(B):
+                    return is_included(A, B)
+            if isinstance(fact, Quantified):
+                parts = [decide(point, condition(point.graph, part)) for part in conjuncts(fact)]
+                return False if False in parts else all(parts) or None
             return decide(point, condition(point.graph, fact))
     except Undecided:
         return None

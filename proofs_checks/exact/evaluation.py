@@ -9,7 +9,8 @@ from proofs_checks.exact import enclosures, structure
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.distributions import LAW_VALUES
 from proofs_checks.exact.entries import ENTRY_VALUES
-from proofs_checks.exact.graph import Condition, Graph, Meter, Node
+from proofs_checks.exact.generalised import choices_at, generalised_inverse, value_of_name
+from proofs_checks.exact.graph import BINDING, Condition, Graph, Meter, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.moments import MOMENT_VALUES, Expansions, Noise
@@ -56,7 +57,7 @@ class Point:
         return point
 
     def instance(self) -> Instance:
-        return Instance(dict(self.sizes), dict(self.values))
+        return Instance(dict(self.sizes), self.values | choices_at(self))
 
     def value(self, node: Node) -> Matrix:
         """Nearly all the time of a search is spent here, so the usual numbers of arguments are spelt out."""
@@ -206,7 +207,7 @@ def _constant(point: Point, node: Node) -> Matrix:
 
 # A `ref` is its body in the graph, and the moments are in MOMENT_VALUES.
 VALUES: dict[str, Callable[..., Matrix]] = {
-    "var": lambda point, node: point.values[node.value],
+    "var": value_of_name,
     "size": lambda point, node: mx.scalar(point.sizes[node.value]),
     "number": lambda point, node: mx.scalar(node.value),
     **dict.fromkeys(("identity", "zeros", "ones"), _constant),
@@ -219,6 +220,8 @@ VALUES: dict[str, Callable[..., Matrix]] = {
     "transpose": lambda point, node, a: a.transpose(),
     "inverse": _inverse,
     "pinv": _pinv,
+    "ginv": generalised_inverse,
+    **dict.fromkeys(BINDING, lambda point, node, *free: node.value.matrix(point)),
     "power": _power,
     "sizepower": _size_power,
     "sqrt": _root,

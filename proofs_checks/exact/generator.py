@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.adjusting import Adjuster
 from proofs_checks.exact.choices import Choices, chance
-from proofs_checks.exact.conditions import ORDERS, RESIDUALS, condition, existence
+from proofs_checks.exact.conditions import ORDERS, RESIDUALS, condition, conjuncts, existence
 from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import INDEX
@@ -42,7 +42,8 @@ def _urgency(goal: Condition) -> int:
 class Generator:
     """Instances of a scope's hypotheses and of `premises`, at which `terms` exist.
 
-    `dimensions` are further sizes that must be at least 1, and `names` further size names.
+    `dimensions` are further sizes that must be at least 1, and `names` further size names. The facts in
+    `weighed` need not hold, but what decides them must exist.
     """
 
     def __init__(
@@ -52,16 +53,18 @@ class Generator:
         terms: Iterable[Term | Law] = (),
         dimensions: Iterable[Size] = (),
         names: Sequence[str] = (),
+        weighed: Iterable[Fact] = (),
     ) -> None:
         self.graph = graph = Graph(scope)
         self.meter = Meter()
         means = [variable.mean for variable in scope.variables if variable.mean is not None]
         facts = (*scope.hypotheses, *premises)
-        goals = [condition(graph, fact) for fact in facts]
+        goals = [condition(graph, fact) for whole in facts for fact in conjuncts(whole)]
         goals += [existence(graph, term) for term in means]
         goals += [Condition("defined", graph.index(v.name)) for v in scope.variables if v.index_of]
         self.hypotheses = frozenset(goals)  # the conditions, but for the existence of `terms`
         goals += [existence(graph, term) for term in terms]
+        goals += [Condition("defined", condition(graph, fact).node) for fact in weighed]
         self.conditions = sorted(dict.fromkeys(goals), key=_urgency)
 
         declared: dict[str, set[str]] = {

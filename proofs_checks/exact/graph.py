@@ -11,7 +11,7 @@ from theory.language.binders import bound_name, substituted
 from theory.language.existence import stacked
 from theory.language.operators import MOMENTS, OPERATORS, Degree
 from theory.language.randomness import degrees
-from theory.language.scope import Scope
+from theory.language.scope import Scope, Variable
 from theory.language.sizes import ONE, Shape
 from theory.language.terms import Term
 
@@ -19,6 +19,8 @@ _NOTHING: frozenset[str] = frozenset()
 _TRANSCENDENTAL = frozenset({"log", "exp", "pi", "realpower"})
 LOOPS = frozenset({"sum", "prod", "each"})  # see `entries.unrolled`
 LAWS = frozenset({"curvature", "dependence", "chi2", "t", "F"})  # see `distributions`
+QUANTIFIED = "quantified"  # the kind of a condition, and the operation of its node
+BINDING = frozenset({QUANTIFIED, "coefficients"})  # see quantified.py
 
 
 class Node:
@@ -85,7 +87,9 @@ class Condition(NamedTuple):
     def is_smooth(self) -> bool:
         """Whether a search in floating point can steer towards it."""
         movable = self.kind != "defined" and bool(self.node.reads)
-        return movable and all(node.op not in ("rank", "given", *LAWS) for node in below([self.node]))
+        return movable and all(
+            node.op not in ("rank", "given", *LAWS, *BINDING) for node in below([self.node])
+        )
 
 
 @dataclass
@@ -120,6 +124,7 @@ class Graph:
         self.variables = {variable.name: variable for variable in scope.variables}
         self.laws: dict[str, tuple[Node, Node]] = {}  # the mean and covariance of each random vector
         self.correlations: dict[tuple[str, str], Node] = {}  # those that bear on some moment
+        self.inverses: dict[str, Node] = {}  # each `ginv`, by the name of its hidden variable
         self.nodes: dict[tuple[Any, ...], Node] = {}
         self.shapes: dict[Node, Shape] = {}
         self.unrolled: dict[tuple[Node, int], Node] = {}  # each sum, by its number of terms
@@ -226,6 +231,11 @@ class Graph:
             return self._selected(*term.args)
         if term.op == "given":
             return self.conditional(term.args[0], term.args[1:])
+        if term.op == "ginv":
+            if self.variables.setdefault(term.value, Variable(term.value, term.shape)).shape != term.shape:
+                return self.make("bound", value=term.value)  # one text, such as ginv(I), names two choices
+            choice = self.make("var", value=term.value)
+            return self.inverses.setdefault(term.value, self.make("ginv", self.node(term.args[0]), choice))
         if term.op == "span":
             return self.make("span", value=term.value)
         if term.op in ("at", "without"):

@@ -1,31 +1,43 @@
 """One link of a claim, as a test that a point can fail."""
 
+from collections.abc import Iterable
+
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.adjusting import unmet
-from proofs_checks.exact.conditions import condition, decide, existence, required, truth
+from proofs_checks.exact.conditions import condition, conjuncts, decide, existence, required, truth
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import is_place
 from proofs_checks.exact.evaluation import Point
+from proofs_checks.exact.generalised import check_choices
 from proofs_checks.exact.generator import Generator
-from proofs_checks.exact.graph import LOOPS, Condition, Graph, below
+from proofs_checks.exact.graph import BINDING, LOOPS, Condition, Graph, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.opening import with_witnesses
 from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
-from theory.language import Claim, Fact, Link, subterms
+from theory.language import Claim, Fact, Link, Quantified, subterms, terms_of
 
 
 class Refutation:
     """The generator of a link's instances, and the link's conclusions."""
 
-    def __init__(self, claim: Claim, link: Link) -> None:
-        self.claim, self.link = claim, link
-        terms = required(link.conclusions)
-        self.generator = Generator(claim.scope, link.premises, terms, claim.dimensions, claim.sizes)
-        self.conclusions: list[Condition] = [condition(self.generator.graph, x) for x in link.conclusions]
+    def __init__(self, claim: Claim, whole: Link, part: Link | None = None) -> None:
+        """The search is of `part`, if one of the link's `opening.parts` is given."""
+        link = with_witnesses(claim.scope, part or whole)
+        self.claim, self.whole, self.link = claim, whole, link
+        said = dict.fromkeys((*whole.conclusions, *link.conclusions))
+        quantified = [one for fact in said if isinstance(fact, Quantified) for one in conjuncts(fact)]
+        self.generator = Generator(
+            claim.scope, link.premises, required(said), claim.dimensions, claim.sizes, quantified
+        )
+        self.conclusions, self._whole = (
+            self._conditions(link.conclusions),
+            self._conditions(whole.conclusions),
+        )
 
         # The variables that bear on the conclusions, directly or through a hypothesis.
         goals = [goal.node.reads for goal in self.generator.conditions]
-        facts = [condition(self.generator.graph, fact) for fact in link.premises] + self.conclusions
+        facts = self._conditions(link.premises) + self.conclusions
         active = {name for fact in facts for name in fact.node.reads} or set(self.generator.kinds)
         while joined := [reads for reads in goals if not reads.isdisjoint(active) and not reads <= active]:
             active.update(*joined)
@@ -38,6 +50,9 @@ class Refutation:
         self.sizes = self._sizes_that_matter(facts)
         self._idle: dict[tuple[int, ...], dict[str, Matrix]] = {}
 
+    def _conditions(self, facts: Iterable[Fact]) -> list[Condition]:
+        return [condition(self.generator.graph, part) for fact in facts for part in conjuncts(fact)]
+
     def _sizes_that_matter(self, facts: list[Condition]) -> list[str]:
         """The size names of the link, and of the hypotheses that say more than a property of a variable."""
         graph = self.generator.graph
@@ -49,6 +64,8 @@ class Refutation:
                 names.update(*(size.names for size in graph.variables[node.value].shape))
             elif node.op in ("identity", "zeros", "ones"):
                 names.update(*(size.names for size in node.value))
+            elif node.op in BINDING:
+                names.update(self.generator.sizing.names)
             elif node.op in LOOPS:
                 names.update(node.value[1].names)
             elif node.op == "at":
@@ -73,14 +90,15 @@ class Refutation:
 
     def fails(self, point: Point) -> bool:
         """Whether a conclusion is rigorously false at an instance."""
-        return any(decide(point, goal) is False for goal in self.conclusions)
+        fails = any(decide(point, goal) is False for goal in self.conclusions)
+        return fails and any(decide(point, goal) is False for goal in self._whole)
 
     def is_counterexample(self, point: Point) -> bool:
         return unmet(point, self.generator.conditions) is None and self.fails(point)
 
     def confirm(self, instance: Instance) -> Fact:
         """The first false conclusion, after a check from scratch that shares nothing with the search."""
-        failed = first_false(self.claim, self.link, instance)
+        failed = first_false(self.claim, self.whole, instance)
         if failed is None:
             raise AssertionError(f"internal error: a counterexample to {self.claim.name} failed its check")
         return failed
@@ -106,6 +124,11 @@ def first_false(claim: Claim, link: Link, instance: Instance) -> Fact | None:
             raise ValueError(f"{variable.name} is no whole number from 1 to {variable.index_of}")
     point = Point(Graph(scope), sizes, values)
     with precisely():
+        facts = (*scope.hypotheses, *link.premises, *link.conclusions)
+        for term in subterms([*scope.granted, *terms_of(facts)]):
+            if term.op == "ginv":
+                point.graph.node(term)
+        check_choices(point)
         for term in (*scope.granted, *required(link.conclusions)):
             point.value(existence(point.graph, term).node)
     if not all(truth(point, fact) for fact in (*scope.hypotheses, *link.premises)):
@@ -114,7 +137,10 @@ def first_false(claim: Claim, link: Link, instance: Instance) -> Fact | None:
 
 
 def completed(instance: Instance, claim: Claim) -> Instance:
-    """An instance with 1 for each size that it lacks, and 0 or I for each variable. Nothing is checked."""
+    """An instance with 1 for each size that it lacks, and 0 or I for each variable. Nothing is checked.
+
+    It keeps its choices of generalised inverses.
+    """
     sizes = {name: instance.sizes.get(name, 1) for name in claim.sizes}
     values = {}
     for variable in claim.scope.variables:
@@ -123,4 +149,5 @@ def completed(instance: Instance, claim: Claim) -> Instance:
         else:
             plainest = mx.eye if variable.plainest_diagonal else mx.zeros
             values[variable.name] = plainest(variable.shape.rows.at(sizes), variable.shape.cols.at(sizes))
-    return Instance(sizes, values)
+    choices = {name: value for name, value in instance.values.items() if name.startswith("ginv(")}
+    return Instance(sizes, values | choices)

@@ -10,6 +10,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.instance import Instance
+from proofs_checks.exact.opening import parts
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.exact.sizing import Sizes
@@ -50,14 +51,10 @@ class Search:
     """Looks for instances of one link of a claim, and for one at which a conclusion is false."""
 
     def __init__(self, claim: Claim, link: Link, *, work: float = THOROUGH_WORK, seed: int = 0) -> None:
-        self._problem = Refutation(claim, link)
-        self._sources = Sources(self._problem, seed)
-        self._meter = self._problem.generator.meter
-        self._seen: set[tuple[tuple[int, ...], ...]] = set()
-        self._sizes: dict[tuple[int, ...], Sizes] = {}
-        self._example: tuple[tuple[int, ...], Instance] | None = None
-        self._refuted: tuple[Instance, Fact] | None = None
-        self._quick, self._thorough = self._sources.generic(), self._schedule(work)
+        opened = parts(claim.scope, link)
+        self._searches = [
+            _PartSearch(Refutation(claim, link, part), work / len(opened), seed) for part in opened
+        ]
 
     def run(self, depth: Depth, until: float = inf) -> Finding:
         """Goes on from where the last run stopped, until a counterexample or the end of the budget.
@@ -67,7 +64,26 @@ class Search:
         """
         if depth not in ("quick", "thorough", "witness"):
             raise ValueError(f"the depth is quick, thorough or witness, not {depth!r}")
+        findings = []
+        for search in self._searches:
+            findings.append(search.run(depth, until / len(self._searches)))
+            if findings[-1].counterexample:
+                return findings[-1]
+        return max(findings, key=lambda finding: finding.instances)
 
+
+class _PartSearch:
+    def __init__(self, problem: Refutation, work: float, seed: int) -> None:
+        self._problem = problem
+        self._sources = Sources(self._problem, seed)
+        self._meter = self._problem.generator.meter
+        self._seen: set[tuple[tuple[int, ...], ...]] = set()
+        self._sizes: dict[tuple[int, ...], Sizes] = {}
+        self._example: tuple[tuple[int, ...], Instance] | None = None
+        self._refuted: tuple[Instance, Fact] | None = None
+        self._quick, self._thorough = self._sources.generic(), self._schedule(work)
+
+    def run(self, depth: Depth, until: float) -> Finding:
         def is_wanted() -> bool:
             paused = self._meter.work > until or (depth == "witness" and bool(self._seen))
             return self._refuted is None and not paused

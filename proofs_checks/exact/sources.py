@@ -58,7 +58,13 @@ class Sources:
         self.ties = problem.ties
         scope = problem.claim.scope
         facts = (*scope.hypotheses, *problem.link.premises)
-        self._shelf = shelf_of(scope.variables, facts, scope.correlations, self.generator.has_roots, seed)
+        self._shelf = shelf_of(
+            tuple(self.generator.graph.variables.values()),
+            facts,
+            scope.correlations,
+            self.generator.has_roots,
+            seed,
+        )
         self._idle, self._taken = (
             frozenset(self.generator.kinds).difference(problem.active),
             Counter[DrawPlan](),

@@ -18,6 +18,7 @@ from proofs_checks.kernel.algebra import Poly, Rejected, require
 from proofs_checks.kernel.functions import apply
 from proofs_checks.kernel.indices import index, summation
 from proofs_checks.kernel.lemmas import library, measured_lemma
+from proofs_checks.kernel.quantifiers import generic, ginv, statement, witness
 from proofs_checks.kernel.rules import RULES, Theorem, evident
 from proofs_checks.kernel.setting import Setting, obligations
 from theory.language import Claim, Fact, Link, Problem, Size
@@ -78,6 +79,13 @@ _VALUES: dict[str, tuple[Callable[..., Size | Poly], tuple[object, ...]]] = {
         (int, Size),
     ),
     "summation": (lambda _, e, body: summation(e, body), (Poly, Poly)),
+    "generic": (lambda _, like, k, name, flag: generic(like, k, name, flag), (Poly, int, str, int)),
+    "statement": (
+        lambda _, word, free, ifs, thens: statement(word, free, ifs, thens),
+        (str, [Poly], [(str, Poly)], [(str, Poly)]),
+    ),
+    "witness": (lambda _, letter, place: witness(letter, place), (Poly, int)),
+    "ginv": (lambda _, text, A: ginv(text, A), (str, Poly)),
     "apply": (lambda _, function, args: apply(function, args), (str, [Poly | Size])),
     "product": (lambda _, factors: prod(factors[1:], start=factors[0]), ([Poly],)),
     "sum": (_sum, (Size, Size, [(fmpq, Poly)])),

@@ -9,7 +9,7 @@ from itertools import chain
 
 from flint import fmpq
 
-from proofs_checks.kernel import functions, indices, spectra
+from proofs_checks.kernel import functions, indices, quantifiers, spectra
 from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, require
 from proofs_checks.kernel.indices import generic_numbers, is_unit, letters, numbered_letter, summation
 from proofs_checks.kernel.setting import Setting, hypotheses
@@ -212,6 +212,51 @@ def single_term(_: Setting, e: Poly, unit: Poly, A: Poly) -> Theorem:
     return Theorem(ZERO, summation(e, e.T * unit * A) - _at(e, unit, A))
 
 
+def _require_shown(needs: Iterable[quantifiers.Said], theorems: Sequence[Theorem]) -> None:
+    shown = {theorem.judgement for theorem in theorems}
+    require(all(need in shown or evident(Judgement(*need)) for need in needs), "a part of it is not shown")
+
+
+def generalise(_: Setting, statement: Poly, numbers: Sequence[int], theorems: Sequence[Theorem]) -> Theorem:
+    """What follows at generic letters, of which nothing is supposed but the ifs, follows at all values."""
+    pairs = zip(quantifiers.bound_letters(statement, "all"), numbers, strict=True)
+    free = [quantifiers.renumbered(letter, number) for letter, number in pairs]
+    ifs, thens = quantifiers.said_at(statement, "all", free)
+    _require_shown(thens, theorems)
+    left = derived(ZERO, statement, theorems).cases.difference(ifs)
+    require(len(set(free)) == len(free), "two bound letters are given one generic letter")
+    require(letters(*free).isdisjoint(letters(statement)), "the statement holds the generic letter")
+    require(
+        letters(*free).isdisjoint(letters(*(case.poly for case in left))), "more is supposed of the letter"
+    )
+    return Theorem(ZERO, statement, left)
+
+
+def at_values(
+    _: Setting, every: Theorem, values: Sequence[Poly], premises: Sequence[Theorem], place: int
+) -> Theorem:
+    require(every.kind == ZERO, "the `for all` is not known to hold")
+    ifs, thens = quantifiers.said_at(every.poly, "all", values)
+    _require_shown(ifs, premises)
+    return derived(*thens[place], [every, *premises])
+
+
+def exhibit(_: Setting, statement: Poly, values: Sequence[Poly], theorems: Sequence[Theorem]) -> Theorem:
+    _require_shown(quantifiers.said_at(statement, "some", values)[1], theorems)
+    return derived(ZERO, statement, theorems)
+
+
+def at_witness(_: Setting, some: Theorem, place: int) -> Theorem:
+    require(some.kind == ZERO, "the `for some` is not known to hold")
+    count = len(quantifiers.bound_letters(some.poly, "some"))
+    values = [quantifiers.witness(some.poly, k) for k in range(count)]
+    return derived(*quantifiers.said_at(some.poly, "some", values)[1][place], [some])
+
+
+def generalised_inverse(_: Setting, text: str, A: Poly) -> Theorem:
+    return Theorem(ZERO, A * quantifiers.ginv(text, A) * A - A)
+
+
 @lru_cache(maxsize=1024)
 def _facts_of(lemma: Claim, link: int) -> tuple[Sequence[Fact], Sequence[Fact]]:
     if lemma.statement is None:
@@ -293,5 +338,10 @@ RULES: dict[str, tuple[Callable[..., Theorem], tuple[object, ...]]] = {
     "distribute": (distribute, (Poly, Poly, Poly, Poly, int)),
     "interchange": (interchange, (Poly, Poly, Poly)),
     "single_term": (single_term, (Poly, Poly, Poly)),
+    "generalise": (generalise, (Poly, [int], [Theorem])),
+    "at_values": (at_values, (Theorem, [Poly], [Theorem], int)),
+    "exhibit": (exhibit, (Poly, [Poly], [Theorem])),
+    "at_witness": (at_witness, (Theorem, int)),
+    "generalised_inverse": (generalised_inverse, (str, Poly)),
     "instance": (instance, (Claim, int, {str: Size}, {str: Poly}, [Theorem], int)),
 }

@@ -9,7 +9,7 @@ from proofs_checks.kernel.distributions import sufficient
 from proofs_checks.kernel.indices import index
 from proofs_checks.kernel.translation import Judgement, Translator
 from theory.language import Claim, Fact, Link, Property, Variable, outer_terms
-from theory.language.existence import existence
+from theory.language.existence import existence, standing_terms
 from theory.language.properties import gives
 
 
@@ -21,7 +21,7 @@ def hypotheses(claim: Claim, link: Link) -> list[Fact]:
 
 def obligations(link: Link) -> list[Fact]:
     """What has to hold for everything in the conclusions to exist."""
-    return existence(outer_terms(link.conclusions))
+    return existence(standing_terms(link.conclusions))
 
 
 class Setting:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from proofs_checks.kernel import derivatives, distributions, functions, indices
+from proofs_checks.kernel import derivatives, distributions, functions, indices, quantifiers
 from proofs_checks.kernel.algebra import Algebra, Poly, bounded, require
 from proofs_checks.kernel.draws import MOMENTS, Draw, conditional_moment
 from proofs_checks.kernel.functions import hadamard, pinv, power
+from proofs_checks.kernel.quantifiers import Said
 from theory.language import (
     ONE,
     Distribution,
@@ -27,7 +28,8 @@ from theory.language import (
 )
 from theory.language.binders import bound_name, free_names, substituted
 from theory.language.existence import existence
-from theory.language.facts import Quantified
+from theory.language.facts import Inclusion, Link, Quantified
+from theory.language.properties import gives
 
 ZERO, SEMIDEFINITE, INVERTIBLE = "zero", "semidefinite", "invertible"
 
@@ -109,9 +111,12 @@ class Translator:
 
     def judgements(self, fact: Fact) -> list[Judgement]:
         if isinstance(fact, Quantified):
-            return self._at_every_index(fact)
+            return self._at_every_index(fact) if self._is_indexwise(fact) else self._statements(fact)
         if isinstance(fact, Distribution | Independence):
             return [Judgement(ZERO, poly) for poly in distributions.zeros(self, fact)]
+        if isinstance(fact, Inclusion):
+            A, B = map(self.poly, fact.terms)
+            return [Judgement(ZERO, B * pinv(B) * A - A)]
         poly = reduce(sub, map(self.poly, fact.operands))
         self.algebra.spend(4 + poly.weight)
         return [Judgement(*pair) for pair in MEANINGS[fact.kind](poly)]
@@ -182,17 +187,65 @@ class Translator:
         values = {at.args[0]: Term("var", value=Generic(next(free), at.shape.rows)) for at in bound}
         return [substituted(term, values) for term in terms]
 
-    def _at_every_index(self, fact: Quantified) -> list[Judgement]:
-        """What `for all i` says is said at a generic letter, with the existence of what it writes."""
-        scope, names = self.scope, set(map(bound_name, fact.bound))
-        require(fact.quantifier == "all" and not fact.body.arrows, "this quantifier is not supported")
-        require(all(term.op == "at" for term in fact.bound), "only an index has a generic letter")
-        require(not any(v.range for v in scope.variables if v.name in names), "an index has conditions")
-        require(names.isdisjoint(free_names(scope.laws_behind(fact.terms))), "a distribution holds the index")
-        facts = fact.with_terms(self.generic(fact.bound, fact.terms)).body.facts
+    def _is_indexwise(self, fact: Quantified) -> bool:
+        """Whether it has only `for all`, of indices that no distribution holds, and no arrow."""
+        names = set(map(bound_name, fact.bound))
+        ranged = (v for v in self.scope.variables if v.name in names and v.index_of and v.range)
+        require(not any(ranged), "an index has conditions")
+        return (
+            fact.quantifier == "all"
+            and not fact.body.arrows
+            and all(term.op == "at" for term in fact.bound)
+            and names.isdisjoint(free_names(self.scope.laws_behind(fact.terms)))
+            and all(self._is_indexwise(one) for one in fact.body.facts if isinstance(one, Quantified))
+        )
+
+    def _with_existence(self, facts: Sequence[Fact]) -> list[Judgement]:
         needed = existence(outer_terms(facts))
         require(needed == existence(outer_terms(facts), granting=True), "the sign of an exponent is open")
         return [judgement for one in (*needed, *facts) for judgement in self.judgements(one)]
+
+    def _at_every_index(self, fact: Quantified) -> list[Judgement]:
+        """What `for all i` says is said at a generic letter, with the existence of what it writes."""
+        return self._with_existence(fact.with_terms(self.generic(fact.bound, fact.terms)).body.facts)
+
+    def binding(self, bound: Mapping[str, Poly]) -> "Translator":
+        """With other values for some names, which means and covariances see too."""
+        values = {variable.name: self.value(variable.name) for variable in self.scope.variables} | dict(bound)
+        self.algebra.spend(len(values))
+        return Translator(self.algebra, self.scope, values.__getitem__, self.sizes)
+
+    def _letter_like(self, variable: Variable) -> Poly:
+        if variable.index_of:
+            return indices.index(self.algebra, 0, self.size(variable.index_of))
+        symmetric = any(gives(said, "symmetric") for said in variable.properties)
+        return quantifiers.generic(
+            self.algebra.zero(*map(self.size, variable.shape)), 0, variable.name, symmetric
+        )
+
+    def _statements(self, fact: Quantified) -> list[Judgement]:
+        """One letter for a `for some`, and one for each link of a `for all`."""
+        variables = [self.scope.variable(bound_name(term)) for term in fact.bound]
+        places = {
+            v.name: self.algebra.number(1) for v in variables if v.index_of and self.size(v.index_of) is ONE
+        }
+        likes = {v.name: self._letter_like(v) for v in variables if v.name not in places}
+        values = [self.value(variable.name) for variable in self.scope.variables]
+        free = quantifiers.apart(list(likes.values()), values)
+        inner = self.binding(places | dict(zip(likes, free, strict=True)))
+
+        def said(facts: Sequence[Fact]) -> list[Said]:
+            return [quantifiers.closed(one, [*values, *free]) for one in inner._with_existence(facts)]
+
+        def implication(letters: Sequence[Poly], link: Link, allowed: list[Said]) -> Judgement:
+            ifs = [*allowed, *said(link.premises)]
+            return Judgement(ZERO, quantifiers.statement("all", letters, ifs, said(link.conclusions)))
+
+        allowed, body = said([one for variable in variables for one in variable.range]), fact.body
+        if fact.quantifier == "all":
+            return [implication(free, link, allowed) for link in body.links]
+        thens = [implication([], link, []) for link in body.links] if body.arrows else said(body.facts)
+        return [Judgement(ZERO, quantifiers.statement("some", free, [], [*allowed, *thens]))]
 
 
 def _squared_norm(term: Term) -> Term | None:
@@ -262,6 +315,7 @@ OPERATORS: dict[str, Callable[..., Poly]] = {
     "pi": lambda t, term: functions.FUNCTIONS["pi"](t.algebra.number(1)),
     "abs": lambda t, term, s: functions.sqrt(s * s),
     "realpower": lambda t, term, exponent, s: functions.exp(exponent * functions.log(s)),
+    "ginv": lambda t, term, A: quantifiers.ginv(term.value, A),
     "block": _block,
     "diag": _diag,
     "select": lambda t, term, A, rows, cols: rows.T * A * cols,

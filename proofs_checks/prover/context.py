@@ -11,7 +11,7 @@ from proofs_checks.algebra.budget import SearchMeter
 from proofs_checks.algebra.completion import RuleSystem
 from proofs_checks.algebra.patterns import Written
 from proofs_checks.algebra.steps import Logic, Step
-from proofs_checks.algebra.words import all_letters, letters_of, monomial_factors, sole_letter
+from proofs_checks.algebra.words import UNKNOWNS, all_letters, letters_of, monomial_factors, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import hadamard, pinv
 from proofs_checks.kernel.rules import evident
@@ -20,6 +20,8 @@ from proofs_checks.prover import limits
 from proofs_checks.prover.grading import Gradings
 from proofs_checks.prover.oracle import Oracle
 from theory.language import Size
+
+_SEALED = ("name", "summation", "all", "some", "witness")  # letters whose arguments are not met with them
 
 
 class Square(NamedTuple):
@@ -144,7 +146,7 @@ class Context:
                     letter, partner = partner, letter
                 kind, args, _, _ = self.algebra.atoms[letter]
                 for arg in args:
-                    if isinstance(arg, Poly) and kind not in ("name", "summation"):
+                    if isinstance(arg, Poly) and kind not in _SEALED:
                         self.meet(arg)
                 if letter not in self.met:
                     self.met.update({letter: None, partner: None})
@@ -168,7 +170,7 @@ class Context:
             letter = sole_letter(part := poly.like({monomial: poly.terms[monomial]}))
             if (
                 letter
-                and self.algebra.atoms[letter].kind == "var"
+                and self.algebra.atoms[letter].kind in UNKNOWNS
                 and letter not in all_letters([poly - part])
             ):
                 return self.system.eliminate(letter, step)

@@ -12,6 +12,7 @@ from proofs_checks.exact import Point, Pool, Undefined, enclosures
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.kernel.algebra import Algebra, Poly
+from proofs_checks.kernel.quantifiers import apart, bound_letters, said_at
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
 from theory.language import Claim, Link
@@ -83,6 +84,17 @@ class Valuation:
             case "injection":
                 offset, length, _ = (size.at(point.sizes) for size in args)
                 return mx.part(mx.eye(height), range(height), range(offset, offset + length))
+            case "generic":
+                return self._named(args[1], algebra.word(letter))
+            case "witness":
+                return self._witnesses(args[0])[args[1]]
+            case "ginv":
+                choice = self._named(args[0], algebra.word(letter))
+                return point.call(kind, self._value(args[1]), choice)
+            case "all" | "some":
+                raise Undefined("a statement is not weighed here")
+            case "index" if isinstance(args[0], Poly):
+                raise Undefined("no index is chosen")
             case "index":
                 place = self._places.get(letter) or _some_place(point, args[0], height)
                 return mx.part(mx.eye(height), range(height), [place - 1])
@@ -116,6 +128,23 @@ class Valuation:
             case "power":
                 return point.call("sizepower", self._value(args[0]), value=args[1])
         return point.call(kind, *map(self._value, args))
+
+    def _named(self, name: str, letter: Poly) -> Matrix:
+        """The point's value of this name, where that has the letter's shape and symmetry."""
+        value, shape = (
+            self.point.values.get(name),
+            (letter.rows.at(self.point.sizes), letter.cols.at(self.point.sizes)),
+        )
+        if value is None or mx.shape(value) != shape or (letter == letter.T and value != value.transpose()):
+            raise Undefined("a letter has no value here")
+        return value
+
+    def _witnesses(self, statement: Poly) -> list[Matrix]:
+        """The point's values of the bound names, where they are witnesses."""
+        free = apart(bound_letters(statement, "some"), [statement])
+        if not all(self.holds(Judgement(*said)) for said in said_at(statement, "some", free)[1]):
+            raise Undefined("no witness is known")
+        return list(map(self._value, free))
 
     def _word(self, algebra: Algebra, word: str) -> Matrix:
         if word not in self._words:

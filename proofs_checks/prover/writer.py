@@ -8,6 +8,7 @@ from flint import fmpq
 from proofs_checks.algebra.steps import Step
 from proofs_checks.kernel.algebra import Algebra, Poly
 from proofs_checks.kernel.indices import opened
+from proofs_checks.kernel.quantifiers import apart, atom_of, bound_letters, said_at
 from theory.language import ONE, Claim, Size
 
 
@@ -100,7 +101,18 @@ class StepWriter:
                 return self._write("var", *args)
             case "index" if isinstance(args[0], str):
                 return self._write("var", args[0])
-            case "index":
+            case "index" if isinstance(args[0], Poly):
+                return self._write("witness", *map(self._argument, atom_of(args[0], "witness").args))
+            case "generic":
+                like = self._argument(self.algebra.zero(*args[2:4]))
+                return self._write(kind, like, args[0], args[1], args[4])
+            case "all" | "some":
+                statement = self.algebra.word(letter)
+                free = apart(bound_letters(statement, kind), [statement])
+                return self._write(
+                    "statement", kind, *map(self._argument, (free, *said_at(statement, kind, free)))
+                )
+            case "index" | "witness" | "ginv":
                 return self._write(kind, *map(self._argument, args))
             case "summation":
                 return self._write(kind, *map(self._argument, opened(self.algebra.word(letter))))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from theory.language.binders import bound_name, free_names
-from theory.language.facts import Fact, Property, Quantified, Statement
+from theory.language.facts import Fact, Property, Quantified, Statement, outer_terms
 from theory.language.operators import BINDERS, DERIVATIVES, MOMENTS, OPERATORS
 from theory.language.sizes import ONE, Shape, Size
 from theory.language.terms import Term, subterms
@@ -95,3 +95,24 @@ def existence(terms: Iterable[Term], granting: bool = False) -> list[Fact]:
     facts: dict[Fact, None] = {}
     _collect(terms, granting, set(), facts)
     return list(facts)
+
+
+def _apart_from(term: Term, names: set[str]) -> Iterator[Term]:
+    """The largest parts that ask for something and cannot vary with these names, as any moment may."""
+    if names.isdisjoint(free_names([term])) and all(part.op not in MOMENTS for part in subterms([term])):
+        yield from [term] if existence([term]) else []
+    elif term.op not in BINDERS:
+        for arg in dict.fromkeys(term.args):
+            yield from _apart_from(arg, names)
+
+
+def standing_terms(conclusions: Iterable[Fact]) -> list[Term]:
+    """What must exist whatever the bound names are: the `outer_terms`, and parts under a plain quantifier."""
+    found: list[Term] = []
+    for fact in conclusions:
+        if not isinstance(fact, Quantified):
+            found += outer_terms([fact])
+        elif not fact.body.arrows:
+            names = set(map(bound_name, fact.bound))
+            found += (part for term in standing_terms(fact.body.facts) for part in _apart_from(term, names))
+    return found

@@ -84,6 +84,7 @@ OPERATIONS: dict[str, Callable[..., Array]] = {
     "transpose": lambda node, a: a.mT,
     "inverse": lambda node, a: portable.inverse(a),
     "pinv": lambda node, a: _pinv(a),
+    "ginv": lambda node, a, z: (g := _pinv(a)) + z - product(product(product(g, a), z), product(a, g)),
     "power": lambda node, a: _power(a, node.value),
     "sqrt": lambda node, a: _root(a),
     "block": lambda node, *parts: _block(parts, node.value[1]),

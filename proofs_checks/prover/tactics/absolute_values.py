@@ -45,7 +45,9 @@ def by_signs(kind: str) -> Tactic:
             return step
         if not unsigned:
             absurd = None if context.oracle.has_instances else absurdity(context, 0)
-            return from_absurdity(context.logic, absurd, kind, goal) if absurd else context.attack(kind, goal, 1)
+            return (
+                from_absurdity(context.logic, absurd, kind, goal) if absurd else context.attack(kind, goal, 1)
+            )
         s, found = unsigned[0], []
         for way in (s, -s):
             inner = context.supposing(sign := context.logic.apply("suppose", SEMIDEFINITE, way))

@@ -3,7 +3,7 @@
 from math import factorial
 
 from proofs_checks.algebra.steps import Multiple, Step
-from proofs_checks.algebra.words import partition_by, row_partition, sole_letter
+from proofs_checks.algebra.words import UNKNOWNS, partition_by, row_partition, sole_letter
 from proofs_checks.kernel import functions
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, injections
@@ -38,7 +38,7 @@ def by_entries(kind: str) -> Tactic:
         """Writes out each matrix of a fixed size, and each determinant of one."""
         fixed = [
             A
-            for A, _ in context.atoms("var", "pinv", "sqrt", "ones", "eigenvector")
+            for A, _ in context.atoms(*UNKNOWNS, "pinv", "sqrt", "ones", "eigenvector")
             if 1 < (A.rows.constant or 1) * (A.cols.constant or 1) <= limits.MOST_ENTRIES
         ]
         small = [

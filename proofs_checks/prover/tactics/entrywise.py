@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, product
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import halves, letters_of, sole_letter, traced_words
+from proofs_checks.algebra.words import UNKNOWNS, halves, letters_of, sole_letter, traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import diagvec, hadamard, ones, pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
@@ -66,7 +66,7 @@ def _diagonal_letter(context: Context, letter: str, I: Poly) -> Step | None:
 
 
 def _diagonal_letters(context: Context) -> list[tuple[Poly, Step]]:
-    letters = [D for D, _ in context.atoms("var", "pinv", "sqrt", "diagvec", "hadamard", "transpose")]
+    letters = [D for D, _ in context.atoms(*UNKNOWNS, "pinv", "sqrt", "diagvec", "hadamard", "transpose")]
     return [(D, step) for D in letters if not D.is_scalar and (step := diagonal(context, D))]
 
 
@@ -116,7 +116,9 @@ def _declared(context: Context) -> list[tuple[Poly, Step]]:
     """The variables that are diagonal."""
     if "diagonal" not in context.topics:
         return []
-    return [(D, step) for D, _ in context.atoms("var") if not D.is_scalar and (step := diagonal(context, D))]
+    return [
+        (D, step) for D, _ in context.atoms(*UNKNOWNS) if not D.is_scalar and (step := diagonal(context, D))
+    ]
 
 
 def _indicators(context: Context) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from proofs_checks.algebra.factoring import ScalarRing, coefficients, scalar_factors
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import scalar
+from proofs_checks.algebra.words import UNKNOWNS, scalar
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
@@ -102,7 +102,7 @@ def by_dividing(context: Context, goal: Poly, level: int) -> Step | None:
 
 def _images(context: Context, v: Poly, fact: Step) -> list[Poly]:
     """The vector, and each variable times it, where the fact applies to that."""
-    maps = [way for A, _ in context.atoms("var") for way in dict.fromkeys((A, A.T)) if way.cols is v.rows]
+    maps = [way for A, _ in context.atoms(*UNKNOWNS) for way in dict.fromkeys((A, A.T)) if way.cols is v.rows]
     return [
         w
         for w in (v, *(A * v for A in maps[: limits.MOST_WEIGHTS]))

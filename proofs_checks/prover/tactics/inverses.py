@@ -9,6 +9,7 @@ from flint import fmpq
 from proofs_checks.algebra.factoring import as_multiple, by_word
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import (
+    UNKNOWNS,
     all_letters,
     cuts,
     letters_of,
@@ -84,7 +85,7 @@ def hidden_inverses(context: Context, goal: Poly, level: int) -> None:
     """Finds that a matrix is invertible, or has full rank, where nothing written says so."""
     related = {x for step in context.system.sources for x in letters_of(step.poly)}
     related |= {x for fact in context.facts if len(fact.poly.terms) > 1 for x in letters_of(fact.poly)}
-    guesses = [A for A, _ in context.atoms("var", "sqrt") if sole_letter(A) in related and A.is_square]
+    guesses = [A for A, _ in context.atoms(*UNKNOWNS, "sqrt") if sole_letter(A) in related and A.is_square]
     for _, (M,) in context.atoms("pinv", "rank"):
         guesses += [M] if M.is_square else [M.T * M, M * M.T]
     for rule in context.system.plain.values():

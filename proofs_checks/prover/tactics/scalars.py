@@ -1,7 +1,7 @@
 """Signs, denominators and whole numbers."""
 
 from proofs_checks.algebra.steps import Logic, Step
-from proofs_checks.algebra.words import sole_letter
+from proofs_checks.algebra.words import UNKNOWNS, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
@@ -54,7 +54,7 @@ def signs(context: Context, goal: Poly, level: int) -> None:
     """The signs of inverses and eigenvalues, and the facts with their denominators cleared."""
     semidefinite_inverses(context, context.met, level)
     scalars = [s for _, (s,) in context.atoms("pinv") if s.is_scalar] + [s for s, _ in context.atoms("lmax")]
-    scalars += [s for s, _ in context.atoms("var") if s.is_scalar]
+    scalars += [s for s, _ in context.atoms(*UNKNOWNS) if s.is_scalar]
     for s in scalars:
         known = context.at_hand(SEMIDEFINITE, s) or context.at_hand(SEMIDEFINITE, -s)
         if context.untried(level, "sign", s) and not any(fact is known for fact in context.facts):

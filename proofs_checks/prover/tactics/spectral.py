@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import letters_of, sole_letter, solved_for
+from proofs_checks.algebra.words import UNKNOWNS, letters_of, sole_letter, solved_for
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eigenvector, lmax, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
@@ -25,7 +25,7 @@ def _linking(context: Context, R: Poly, S: Poly) -> Iterator[Poly]:
     """Matrices X for which R X = X S may hold."""
     if R.conforms(S) and R != S:
         yield context.algebra.identity(R.rows)
-    letters = [X for X, _ in context.atoms("var", "pinv", "sqrt", "injection")]
+    letters = [X for X, _ in context.atoms(*UNKNOWNS, "pinv", "sqrt", "injection")]
     for X in dict.fromkeys([*letters, *(X.T for X in letters), *context.written]):
         if (
             X.rows is R.rows
