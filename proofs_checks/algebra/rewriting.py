@@ -79,6 +79,8 @@ class Rewriter:
             weight = 1 + self.weight("".join(*args[1].terms))
         elif kind in _EXPANDING:
             weight = 1 + _EXPANDING[kind] * sum(self.weight(word) for arg in args for _, word in arg.terms)
+        elif kind == "log":
+            weight = 2 + self._bulk(args[0])
         elif rows is ONE and cols is ONE and kind in (*_LIGHT, "generic", "witness", "ginv", "all", "some"):
             weight = 0
         elif rows is ONE and cols is ONE:
@@ -86,6 +88,18 @@ class Rewriter:
             weight = 2 + heaviest * (2 if kind == "rank" else 1)
         self.weights[letter] = weight
         return weight
+
+    def _bulk(self, poly: Poly) -> int:
+        """It counts every symbol, so that the logarithm of a product outweighs those of its factors."""
+        total = 0
+        for (scalars, word), c in poly.terms.items():
+            total += c.p.bit_length() + c.q.bit_length()
+            for letter in scalars + word:
+                inner = sum(
+                    self._bulk(arg) for arg in self.algebra.atoms[letter].args if isinstance(arg, Poly)
+                )
+                total += 1 + max(self.weight(letter), inner)
+        return total
 
     def reweigh(self, letter: str, weight: int) -> None:
         """Gives a letter and its transpose a new weight. Rules that hold it have to be oriented again."""

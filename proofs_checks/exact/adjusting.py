@@ -10,7 +10,15 @@ from proofs_checks.exact import affine, enclosures, lines
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.affine import Equation
 from proofs_checks.exact.choices import chance, pick, shuffled
-from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, RESIDUALS, decide, is_met
+from proofs_checks.exact.conditions import (
+    FULL_RANKS,
+    LINEAR_KINDS,
+    ORDERS,
+    RESIDUALS,
+    SYNONYMS,
+    decide,
+    is_met,
+)
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.families import Families
@@ -44,6 +52,7 @@ def unmet(point: Point, conditions: Sequence[Condition]) -> Unmet | None:
             if node is None or node.op not in OPERATORS:
                 return index, Condition("defined", goal.node)
             needs = "invertible" if node.op == "sizepower" else OPERATORS[node.op].needs
+            needs = SYNONYMS.get(needs, needs)
             return index, Condition(needs, node.args[-1]) if needs else Condition("defined", goal.node)
     return None
 

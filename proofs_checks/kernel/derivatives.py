@@ -47,19 +47,8 @@ def _factors(A: Poly, x: Poly) -> Iterator[tuple[Poly, str]]:
 class _Differential:
     """The rate at which the parts of a function change, as the letter x moves in a direction."""
 
-    def __init__(self, function: Poly, x: Poly, direction: Poly) -> None:
-        self.algebra, self.function, self.x = x.algebra, function, x
-        self.known = {_letter(x): direction}
-        self.invertible: set[Poly] = set()
-        self.note_invertible(function)
-
-    def note_invertible(self, A: Poly) -> None:
-        for letter in letters(A):
-            kind, args, _, _ = self.algebra.atoms[letter]
-            if kind in ("pinv", "log", "sqrt") and _letter(self.x) in within(self.algebra, letter):
-                self.invertible |= {args[0], args[0].T}
-                if len(args[0].terms) == 1:
-                    self.invertible.update(map(self.algebra.word, next(iter(args[0].terms))[0]))
+    def __init__(self, x: Poly, direction: Poly) -> None:
+        self.algebra, self.x, self.known = x.algebra, x, {_letter(x): direction}
 
     def __call__(self, A: Poly) -> Poly:
         parts = [rest * self.of_letter(letter) for rest, letter in _factors(A, self.x)]
@@ -77,6 +66,29 @@ class _Differential:
             parts = DIFFERENTIALS[kind](self, self.algebra.word(letter), *args)
             self.known[letter] = self.algebra.sum(rows, cols, parts)
         return self.known[letter]
+
+    def relative(self, s: Poly) -> Poly:
+        """ds / s, where s is not zero. Nor is any factor, so a determinant among them has an inverse."""
+        require(s.is_scalar, "a derivative cannot pass through the root of a matrix")
+        if len(s.terms) != 1:
+            return pinv(s) * self(s)
+        parts = [self._relative_letter(letter) for _, letter in _factors(s, self.x)]
+        return self.algebra.sum(ONE, ONE, parts)
+
+    def _relative_letter(self, letter: str) -> Poly:
+        kind, (A, *_), _, _ = self.algebra.atoms[letter]
+        if kind in ("pinv", "sqrt"):
+            return self.relative(A).scaled(-1 if kind == "pinv" else fmpq(1, 2))
+        if kind == "exp":
+            return self(A)
+        if kind == "det" and not _as_power(A):
+            return self.algebra.trace(pinv(A) * self(A))
+        return pinv(self.algebra.word(letter)) * self.of_letter(letter)
+
+
+def _as_power(A: Poly) -> tuple[Poly, Size] | None:
+    atom = A.algebra.atoms.get(_letter(A))
+    return (atom.args[0], atom.args[1]) if atom and atom.kind == "power" and atom.rows is A.rows else None
 
 
 def _of_linear(kind: str) -> Callable[..., list[Poly]]:
@@ -99,17 +111,14 @@ def _of_power(d: _Differential, _: Poly, A: Poly, k: Size) -> list[Poly]:
     return [_power_rule(d, A, k)]
 
 
-def _of_determinant(d: _Differential, value: Poly, A: Poly) -> list[Poly]:
-    atom = d.algebra.atoms.get(_letter(A))
-    if atom and atom.kind == "power" and atom.rows is A.rows:
-        return [d(power(det(atom.args[0]), atom.args[1]))]
-    cofactors = value * pinv(A) if d.invertible & {A, value} else adjugate(A)
-    return [d.algebra.trace(cofactors * d(A))]
+def _of_determinant(d: _Differential, _: Poly, A: Poly) -> list[Poly]:
+    if found := _as_power(A):
+        return [d(power(det(found[0]), found[1]))]
+    return [d.algebra.trace(adjugate(A) * d(A))]
 
 
 def _of_sum(d: _Differential, total: Poly, *_: Poly) -> list[Poly]:
-    e, body = opened(total, d.function)
-    d.note_invertible(body)
+    e, body = opened(total)
     return [summation(e, d(body))]
 
 
@@ -119,9 +128,9 @@ DIFFERENTIALS: dict[str, Callable[..., list[Poly]]] = {
     "transpose": lambda d, _, word: [part.T for part in d.of_word(word)],
     "tr": _of_trace,
     "summation": _of_sum,
-    "pinv": lambda d, G, A: [-G * d(A) * G],
-    "sqrt": lambda d, root, s: [pinv(root).scaled(fmpq(1, 2)) * d(s)],
-    "log": lambda d, _, s: [pinv(s) * d(s)],
+    "pinv": lambda d, G, A: [-G * d.relative(A) if A.is_scalar else -G * d(A) * G],
+    "sqrt": lambda d, root, s: [root.scaled(fmpq(1, 2)) * d.relative(s)],
+    "log": lambda d, _, s: [d.relative(s)],
     "exp": lambda d, value, s: [value * d(s)],
     "power": _of_power,
     "det": _of_determinant,
@@ -161,19 +170,25 @@ def _adjoint_of_letter(letter: str, W: Poly, D: Poly) -> Poly:
 
 
 def _slope(A: Poly, t: Poly) -> Poly:
-    return _Differential(A, t, t.algebra.number(1))(A)
+    return _Differential(t, t.algebra.number(1))(A)
 
 
 def gradient(f: Poly, x: Poly) -> Poly:
     D = fresh(x)
-    return _slope(f, x) if x.is_scalar else _adjoint(_Differential(f, x, D)(f), x.algebra.number(1), D)
+    return _slope(f, x) if x.is_scalar else _adjoint(_Differential(x, D)(f), x.algebra.number(1), D)
 
 
 def jacobian(u: Poly, x: Poly) -> Poly:
+    """Column by column, unless each row can be read off."""
     if x.is_scalar:
         return _slope(u, x)
-    D, e = fresh(x), unused(u.rows, u)
-    return summation(e, e * _adjoint(_Differential(u, x, D)(u), e, D).T)
+    D = fresh(x)
+    change = _Differential(x, D)(u)
+    if any(x.algebra.atoms[letter].kind in ("vec", "kron") for letter in letters(change)):
+        e = unused(x.rows, change)
+        return summation(e, replaced(change, {_letter(D): e}) * e.T)
+    e = unused(u.rows, u)
+    return summation(e, e * _adjoint(change, e, D).T)
 
 
 _DERIVATIVES: dict[str, Callable[[Poly, Poly], Poly]] = {

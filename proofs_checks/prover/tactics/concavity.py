@@ -12,11 +12,13 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import letters_of, proportion, sole_atom
 from proofs_checks.kernel.algebra import Poly, Terms
 from proofs_checks.kernel.functions import exp, log, pinv
+from proofs_checks.kernel.indices import generic_numbers
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.case_splits import from_absurdity
 from proofs_checks.prover.tactics.factors import divided
+from proofs_checks.prover.tactics.indices import at_index, fresh
 from proofs_checks.prover.tactics.logarithms import (
     Positive,
     exponentiated,
@@ -27,6 +29,7 @@ from proofs_checks.prover.tactics.logarithms import (
     product_of,
     two_products,
 )
+from proofs_checks.prover.tactics.summands import Spreader
 
 
 class Ratio(NamedTuple):
@@ -158,7 +161,7 @@ def _slack(context: Context, ratio: Ratio, bound: Bound, level: int) -> Step | N
 
 
 class Estimate(NamedTuple):
-    """A scalar is the sum of the `rest` and of each weight times its slack, and all of them are nonnegative."""
+    """A scalar as the `rest` plus each weight times its slack, all of which are nonnegative."""
 
     parts: list[tuple[Ratio, Bound, Step]]
     rest: Step
@@ -319,10 +322,10 @@ def _tight_exponentials(context: Context) -> None:
 
 def tangents(context: Context, goal: Poly, level: int) -> None:
     """For each two exponentials or logarithms, their order if it can be shown, and their tangents."""
+    if any(context.algebra.atoms[x].kind == "pi" for x in letters_of(goal)) and context.first("pi"):
+        context.learn(*context.use("digits_of_pi"))
     if not goal.is_scalar or context.oracle.allows_zero(goal):
         return
-    if "pi" in context.topics and level > 1 and context.first("digits of pi"):
-        context.learn(*context.use("digits_of_pi"))
     points = [s for x, (s,) in context.atoms("log") if x in context.written and positive(context, s)]
     for laws, places in (
         (("exp_keeps_order", "exp_above_tangent"), _exponents(context)),
@@ -337,6 +340,28 @@ def tangents(context: Context, goal: Poly, level: int) -> None:
                         context.learn(*context.use(laws[1], s=s, t=t))
     if "exp" in context.topics and context.first("exp_of_zero"):
         context.learn(*context.use("exp_of_zero"))
+
+
+def summed_tangents(context: Context, goal: Poly, level: int) -> None:
+    """Sums the tangent to each term w log(a / b), taken at 1 and at what the other logarithms are of."""
+    logic, translator = context.logic, context.logic.setting.translator
+    outer = [s for x, (s,) in context.atoms("log") if x in context.written and not generic_numbers(s)]
+    scales = [logic.one, *(way for s in outer[: limits.MOST_TANGENTS] for way in (s, pinv(s)))]
+    for term in context.written.with_operator("sum") if goal.is_scalar else ():
+        if not term.shape.is_scalar or not context.first("summed tangents", term):
+            continue
+        e = fresh(context, term.args[0].shape.rows, translator.poly(term), goal)
+        summand = Spreader(translator, e.rows).summand(term, [e])
+        at_index(context, summand)
+        for ratio in filter(None, _by_weight(context, _by_logarithm(summand)[0], 0)):
+            for (a, b), c in product(permutations(ratio[1:]), scales):
+                if scale := positive(context, c):
+                    b = product_of(context, [b, scale])
+                    [slack] = logic.law("log_below_tangent", *a, *b, s=b.poly, t=a.poly)
+                    context.meet(slack.poly)
+                    logarithms(context, logic.one, 0)
+                    bound = context.system.reduced(logic.apply("scale", ratio.weight, slack))
+                    context.learn(logic.apply("summed", bound, e))
 
 
 def by_injectivity(context: Context, goal: Poly, level: int) -> Step | None:

@@ -137,6 +137,8 @@ def _factor(context: Context, M: Poly, level: int) -> None:
         if A.conforms(B):
             context.learn(*context.use("det_of_product", A=A, B=B))
     atom = algebra.atoms.get(sole_letter(M))
+    if atom and atom.kind == "power" and algebra.at_least(atom.args[1], 1):
+        context.learn(*context.use("det_of_power", A=atom.args[0], k=atom.args[1]))
     if atom and atom.kind == "sqrt":
         _product(context, atom.args[0], M, M)
     if atom and atom.kind == "pinv" and context.at_hand(INVERTIBLE, atom.args[0]):

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from proofs_checks.algebra.factoring import ScalarRing
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import common_factor, letters_of, proportion, scalar, sole_atom
+from proofs_checks.algebra.words import common_factor, letters_of, proportion, scalar, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly, Terms
 from proofs_checks.kernel.functions import exp, log, pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
@@ -70,6 +70,13 @@ def positive(context: Context, s: Poly, level: int = 0) -> Positive | None:
             parts = (context.algebra.number(c), *map(context.algebra.word, scalars))
             if all(factors := [positive(context, part, level) for part in parts]):
                 return product_of(context, list(filter(None, factors)))
+    if (atom := sole_atom(s, "pinv")) and (base := positive(context, atom.args[0], level)):
+        logic, G = context.logic, s
+        right, left = logic.inverse(base.nonzero)
+        sign = logic.changed(logic.apply("sandwich", base.nonnegative, G), logic.times(-G, right))
+        return _kept(context, Positive(sign, logic.invertible_by(left, G, base.poly)))
+    if (atom := sole_atom(s, "sqrt")) and (base := positive(context, atom.args[0], level)):
+        context.learn(*context.logic.law("root", base.nonnegative, A=base.poly))
     if (atom := sole_atom(s, "power")) and positive(context, atom.args[0], level):
         if context.algebra.at_least(atom.args[1], 0):
             return _kept(
@@ -121,6 +128,9 @@ def _relate(context: Context, left: list[Poly], right: list[Poly], level: int) -
         for side in (left, right)
     )
     context.meet(a.poly - b.poly)
+    for size, _ in sizes.values():
+        if sole_letter(pinv(size.poly)) in context.met:
+            context.learn(size.nonzero)
     if not (equation := context.prove(ZERO, a.poly - b.poly)):
         return False
     same = context.logic.substituted("log", a.poly, equation)

@@ -1,10 +1,14 @@
-"""The adjugate, which the derivative of a determinant holds where the matrix may be singular."""
+"""What derivatives leave behind: adjugates, and gradients that are given entry by entry."""
 
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.indices import generic_numbers
+from proofs_checks.kernel.translation import ZERO
 from proofs_checks.prover.context import Context
+from proofs_checks.prover.tactics.indices import at_index, fresh
+from theory.language import ONE
 
 
 def _product(context: Context, args: tuple[Poly, ...]) -> Step:
@@ -25,7 +29,8 @@ def adjugates(context: Context, goal: Poly, level: int) -> None:
         if invertible := context.invertible(A, min(level, 1)):
             context.learn(invertible)
             context.activate(invertible)
-            context.first("adjugate", letter), context.first("adjugate", letter.T)
+            for way in (letter, letter.T):
+                context.first("adjugate", way)
             value = logic.combine(
                 [(1, pinv(A), product, None), (-1, None, logic.inverse(invertible)[1], letter)]
             )
@@ -33,3 +38,21 @@ def adjugates(context: Context, goal: Poly, level: int) -> None:
             context.system.eliminate(sole_letter(letter), value)
         else:
             context.learn(product)
+
+
+def by_partial_derivatives(context: Context, goal: Poly, level: int) -> Step | None:
+    """A gradient through `kron` or `vec` is a sum of its entries, and their laws apply to each entry."""
+    if context.nested or goal.is_scalar or generic_numbers(goal) or "summation" not in context.topics:
+        return None
+    logic, inner = context.logic, context.fork()
+    inner.reopen()
+    f = fresh(inner, goal.cols, goal)
+    is_stacked = goal.rows is ONE or any(len(names) > 1 for names, _ in goal.rows.terms)
+    e = logic.one if is_stacked else fresh(inner, goal.rows, goal, f)
+    rest, step = at_index(inner, e.T * goal * f)
+    if not (zero := inner.attack(ZERO, rest, 0)):
+        return None
+    step = logic.times(e, logic.changed(step, zero), f.T)
+    for index in (f, e):
+        step = step if index.is_scalar else logic.apply("summed", step, index)
+    return step
