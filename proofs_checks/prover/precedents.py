@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.prover import limits
-from theory.language import Claim, Definition, Term, Variable, content_key, show, subterms
+from theory.language import Claim, Definition, Term, Variable, content_key, show, terms_of
+from theory.language.cores import typed_names, written_names
 
 
 class Lemma(NamedTuple):
@@ -22,6 +23,13 @@ class Lemma(NamedTuple):
     entries: list[dict[str, Any]]
 
 
+def _written_names(meaning: Variable | Definition) -> set[str]:
+    """The other names that its line writes."""
+    if isinstance(meaning, Definition):
+        return written_names([meaning.raw]).difference(meaning.parameters)
+    return typed_names([*meaning.law, *terms_of(meaning.conditions)]) - {meaning.name}
+
+
 def standalone(claim: Claim, key: str) -> str:
     """The claim with its scope, in the claim language."""
     scope, lines = claim.scope, dict[str, str]()
@@ -29,9 +37,9 @@ def standalone(claim: Claim, key: str) -> str:
     def write(name: str) -> None:
         meaning = scope.names.get(name)
         if name not in lines and isinstance(meaning, Variable | Definition):
-            for term in subterms([meaning.raw] if isinstance(meaning, Definition) else meaning.law):
-                if term.op in ("name", "var", "ref"):
-                    write(term.value)
+            above = _written_names(meaning)
+            for other in filter(above.__contains__, scope.names):
+                write(other)
             lines[name] = show(meaning)
 
     for name in scope.names:

@@ -46,6 +46,18 @@ EDITS = {
         ("in b.terms:\n            return algebra", "in a.terms:\n            return algebra"),
         ("in b.terms:\n            return a\n", "in a.terms:\n            return a\n"),
     ],
+    "indices": [
+        ("poly.cols is ONE and poly.terms", "poly.terms"),
+        (' and poly.terms == {("", word): UNIT}', ""),
+        (' and kinds <= {"index", "injection"}', ""),
+        ("args[1], *values.values())", "args[1])"),
+        ("if taken.isdisjoint(letters(e))", ""),
+        ("word[-1] == e and e not in within(algebra, word[:-1])", "word[-1] == e"),
+        (" and e not in within(algebra, word[1:-1])", ""),
+        ('2 - len(core) if core in ("", e, row) else 0', "2 - len(core)"),
+        ("len(some) <= room and ", ""),
+        ("len(scalars) == 1 and not core", "len(scalars) == 1"),
+    ],
     "moments": [
         ("if len(bare) == counts.total()", "if bare"),
         ("if first.left == first.right", "if first.left in self.covariances"),
@@ -55,6 +67,8 @@ EDITS = {
     "translation": [
         ("if bound and ", "if "),
         (" or term.value % 2", ""),
+        ("for one in (*needed, *facts)", "for one in facts"),
+        ("if number not in taken)", "if True)"),
         ("[(SEMIDEFINITE, A), (INVERTIBLE, A)]", "[(SEMIDEFINITE, A)]"),
         ("[(ZERO, A - A.T), (ZERO, A * A - A)]", "[(ZERO, A * A - A)]"),
     ],
@@ -74,6 +88,11 @@ EDITS = {
         ("kind == INVERTIBLE or (", "kind != SEMIDEFINITE or ("),
         ("frozenset().union(*[premise.cases for premise in premises])", "frozenset()"),
         ("[factor, F]", "[F]"),
+        ("Judgement(kind, _at(e, unit, poly))", "Judgement(kind, poly)"),
+        ("summation(e, theorem.poly), [theorem]", "summation(e, theorem.poly), []"),
+        ("letters(L, R)", "letters(L)"),
+        ("letters(L, R)", "letters(R)"),
+        ("*(values[v.name] for v in lemma.scope.variables if v.name in values)", "*values.values()"),
         ("[nonnegative, nonzero]", "[nonzero]"),
         ("(first.cases - {one}) | (second.cases - {other})", "(first.cases | second.cases) - {one, other}"),
         ("algebra.count(algebra.dimension(size))", "algebra.count(size)"),
@@ -137,7 +156,7 @@ def main():
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
     import_module("proofs_checks.exact")  # once, for all the children
-    files, counts, survivors = ["conditions", "certificates", "exact"], {}, []
+    files, counts, survivors = ["conditions", "certificates", "exact", "indices"], {}, []
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copytree(KERNEL, Path(folder, "kernel"), ignore=shutil.ignore_patterns("*.pyc")))
         if any(status(folder, test) for test in files):

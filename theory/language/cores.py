@@ -20,7 +20,7 @@ def written_names(raw: Iterable[Term]) -> set[str]:
     return {term.value for term in subterms(raw) if term.op in ("name", "use")}
 
 
-def _names(terms: Iterable[Term]) -> set[str]:
+def typed_names(terms: Iterable[Term]) -> set[str]:
     """The variables, defines and sizes that typed terms write."""
     names: set[str] = set()
     for term in subterms(terms):
@@ -55,14 +55,14 @@ def _with_bounds(names: set[str], variables: Iterable[Variable]) -> set[str]:
             return names
         for bound in near:
             if bound not in met:
-                names |= _names([waiting[bound].term])
+                names |= typed_names([waiting[bound].term])
                 met.update(waiting[bound].bounds)
 
 
 def names_in_play(terms: Iterable[Term], scope: Scope) -> set[str]:
     """The names that these typed terms write, and those whose declarations can bear on them."""
     restricting = [variable.term for variable in scope.variables if variable.restricts]
-    names = _names(
+    names = typed_names(
         [*terms, *terms_of([*scope.assumptions, *(one.fact for one in scope.correlations)]), *restricting]
     )
     while True:
@@ -70,7 +70,7 @@ def names_in_play(terms: Iterable[Term], scope: Scope) -> set[str]:
         # A line writes earlier names, so going upwards follows a whole chain in one pass.
         for variable in reversed(scope.variables):
             if variable.name in more:
-                more |= _names([variable.term, *variable.law, *terms_of(variable.conditions)])
+                more |= typed_names([variable.term, *variable.law, *terms_of(variable.conditions)])
                 more |= variable.index_of.names if variable.index_of else set()
         for definition in reversed(scope.definitions):
             if definition.name in more:

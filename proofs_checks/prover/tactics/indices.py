@@ -1,7 +1,7 @@
 """Indices: what a matrix does to a column of the identity, and what holds at every index."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import sole_atom, sole_letter, traced_words
@@ -150,7 +150,7 @@ def _column_laws(context: Context, words: Iterable[str]) -> None:
     algebra = context.algebra
     for word in words:
         for way in (word, algebra.mirror(word)):
-            for letter, following in zip(way, way[1:], strict=False):
+            for letter, following in pairwise(way):
                 kind, _, _, cols = algebra.atoms[following]
                 key = "column", letter, following
                 if kind in ("index", "injection") and cols is ONE and context.first(*key):

@@ -50,7 +50,7 @@ def _hadamard(context: Context, M: Poly, e: Poly) -> None:
 
 
 def _constant_diagonal(context: Context, M: Poly) -> None:
-    """Hadamard's inequality, where the diagonal is the same everywhere, as that of a correlation matrix is."""
+    """Hadamard's inequality, where the diagonal is constant, as that of a correlation matrix is."""
     e, identity = fresh(context, M.rows, M), context.algebra.identity(M.rows)
     s = at_index(context, e.T * M * e)[0]
     if not generic_numbers(s) and (

@@ -40,7 +40,7 @@ class Spreader:
         self.translator, self.size, self.algebra = translator, size, translator.algebra
 
     def depth(self, term: Term, written: bool = False) -> int:
-        """How many sums it is a product of. An inner product or a trace is one, unless only `written` ones count."""
+        """How many sums it is a product of. Unless they must be `written`, an inner product is one."""
         term = _plain(term)
         if term.op == "sum":
             return 1 + self.depth(term.args[1], True) if term.args[0].shape.rows is self.size else 0
@@ -272,7 +272,7 @@ def terms_below_sums(context: Context, goal: Poly, level: int) -> None:
 
 
 def compared_sums(context: Context, goal: Poly, level: int) -> None:
-    """Where a written sum holds a root, which may be an absolute value, it may bound another on either side."""
+    """A written sum of roots, such as absolute values, may bound another sum on either side."""
     for (e, large), (f, small) in permutations(_written_sums(context)[: limits.MOST_PAIRED], 2):
         if e == f and large.conforms(small) and sole_atom(large, "sqrt") and not context.done("summands"):
             for gap in (large - small, large + small):

@@ -36,6 +36,12 @@ def _sqrt(A):
     return root
 
 
+def _without(e):
+    entries = e.entries()
+    kept = [k for k in range(len(entries)) if k != entries.index(max(entries))]
+    return mx.part(mx.eye(len(entries)), range(len(entries)), kept)
+
+
 MEANINGS = {
     "pinv": mx.pinv,
     "sqrt": _sqrt,
@@ -48,6 +54,8 @@ MEANINGS = {
     "name": lambda A: A,
     "power": lambda A, k: mx.power(mx.pinv(A) if k < 0 else A, abs(k)),
     "ones": lambda A: fmpq_mat([[1]] * A.nrows()),
+    "place": lambda e: mx.scalar(sum(k * x for k, x in enumerate(e.entries(), 1))),
+    "without": _without,
     "vec": mx.vec,
     "diagvec": lambda v: mx.diagonal(v.entries()),
     "kron": mx.kron,
@@ -61,12 +69,24 @@ MEANINGS = {
 class Meaning:
     Irrational = Irrational
 
-    def __init__(self, algebra, instance):
+    def __init__(self, algebra, instance, places=None):
+        self.algebra, self.instance, self.places = algebra, instance, places or {}
         self.atoms, self.sizes, self.values = algebra.atoms, instance.sizes, instance.values
         self.letter = cache(self._letter)
 
+    def where(self, places):
+        """With these places, from 1, for the indices that have these numbers."""
+        return Meaning(self.algebra, self.instance, self.places | places)
+
     def _letter(self, letter):
         kind, args, _, _ = self.atoms[letter]
+        if kind == "index":
+            place = self.values[args[0]][0, 0] if isinstance(args[0], str) else self.places[args[0]]
+            return fmpq_mat([[int(k + 1 == place)] for k in range(args[1].at(self.sizes))])
+        if kind == "summation":
+            number, size = self.atoms["".join(*args[0].terms)].args
+            first, *rest = (self.where({number: k + 1})(args[1]) for k in range(size.at(self.sizes)))
+            return sum(rest, first)
         if kind == "var":
             return self.values[args[0]]
         if kind == "size":

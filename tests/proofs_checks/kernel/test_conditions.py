@@ -48,6 +48,7 @@ def invertible(text):
 A, X, s, one = map(poly, "AXs1")
 NARROW = read_lemma("let C : (p - q) x q\nclaim C = C")
 ILL_FORMED = Claim("broken", Scope(), None, None)
+INDEX_RULES = ("specialise", "summed", "distribute", "interchange", "single_term")  # see test_indices.py
 
 REFUSED_STEPS = [
     ("not a hypothesis", "given", SEMIDEFINITE, A),
@@ -114,7 +115,7 @@ def test_a_rule_refuses_a_step_that_breaks_its_condition(step):
 
 
 def test_every_rule_that_has_a_condition_is_refused_above():
-    assert {step[1] for step in REFUSED_STEPS} == set(RULES) - {"unfold"}
+    assert {step[1] for step in REFUSED_STEPS} == set(RULES) - {"unfold", *INDEX_RULES}
 
 
 REFUSED_VALUES = [

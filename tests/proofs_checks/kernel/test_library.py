@@ -40,7 +40,7 @@ def test_no_two_trusted_claims_share_a_name():
 
 
 def test_everything_in_the_language_has_a_translation():
-    assert {*translation.OPERATORS, *translation.MOMENTS, "given", "var"} == set(operators.OPERATORS)
+    assert {*translation.OPERATORS, *translation.MOMENTS, "at", "given", "var"} == set(operators.OPERATORS)
     assert set(translation.MEANINGS) == {*properties.PROPERTIES, "zero"}
 
 
