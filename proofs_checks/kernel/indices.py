@@ -51,16 +51,20 @@ def letters(*polys: Poly) -> set[str]:
     return set().union(*(within(A.algebra, "".join(s + w for s, w in A.terms)) for A in polys))
 
 
-def generic_numbers(*polys: Poly) -> set[int]:
+def _numbers(*polys: Poly) -> set[int]:
     atoms = (polys[0].algebra.atoms[letter] for letter in letters(*polys))
-    return {k for kind, (k, *_), _, _ in atoms if kind == "index" and isinstance(k, int) and k >= 0}
+    return {args[0] for kind, args, _, _ in atoms if kind == "index" and isinstance(args[0], int)}
+
+
+def generic_numbers(*polys: Poly) -> set[int]:
+    return {number for number in _numbers(*polys) if number >= 0}
 
 
 def unused(size: Size, *polys: Poly, bound: bool = False) -> Poly:
-    """The first generic or bound letter of this size that the polynomials do not hold."""
-    taken = letters(*polys)
-    choices = (index(polys[0].algebra, k, size) for k in (count(-1, -1) if bound else count()))
-    return next(e for e in choices if taken.isdisjoint(letters(e)))
+    """The first generic or bound index whose number the polynomials do not hold."""
+    taken = _numbers(*polys)
+    number = next(k for k in (count(-1, -1) if bound else count()) if k not in taken)
+    return index(polys[0].algebra, number, size)
 
 
 def replaced(poly: Poly, values: Mapping[str, Poly]) -> Poly:

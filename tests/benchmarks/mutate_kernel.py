@@ -51,7 +51,7 @@ EDITS = {
         (' and poly.terms == {("", word): UNIT}', ""),
         (' and kinds <= {"index", "injection"}', ""),
         ("args[1], *values.values())", "args[1])"),
-        ("if taken.isdisjoint(letters(e))", ""),
+        (" if k not in taken", ""),
         ("word[-1] == e and e not in within(algebra, word[:-1])", "word[-1] == e"),
         (" and e not in within(algebra, word[1:-1])", ""),
         ('2 - len(core) if core in ("", e, row) else 0', "2 - len(core)"),
