@@ -1,15 +1,30 @@
 """Survey calibration: move the design weights as little as possible, so that known totals come out right.
 
 The rows of X are the sampled units, D holds their design weights w0 on its diagonal, and tx holds the
-population totals of the columns. The loss of weights w is the sum of (w - w0)^2 / w0. The first three
+population totals of the columns. The loss of weights w is the sum of (w - w0)^2 / w0. The first five
 sections follow the slides, and the others answer what algebra can answer of their research problems.
 """
 
 from theory import Model
-from theory.symbolic import MSE, Bias, E, Expression, I, Var, diag, hstack, norm, ones, vstack
+from theory.symbolic import (
+    MSE,
+    Bias,
+    E,
+    Expression,
+    I,
+    Var,
+    diag,
+    grad,
+    hessian,
+    hstack,
+    norm,
+    ones,
+    sum,
+    vstack,
+)
 
 model = Model("Survey calibration")
-n, m, p, p0, p1, q = model.sizes("n m p p0 p1 q")
+N, n, m, p, p0, p1, q = model.sizes("N n m p p0 p1 q")
 
 
 def loss(weights: Expression) -> Expression:
@@ -17,6 +32,68 @@ def loss(weights: Expression) -> Expression:
     D, w0 = model.symbols("D w0")
     return (weights - w0).T * D.I * (weights - w0)
 
+
+# The population has N units, and only the sample is random: s[i] is 1 if unit i is drawn, and 0 if not.
+
+model.section("The Horvitz-Thompson estimator")
+y = model.vector("y", N)
+prob = model.vector("pi", N, where=lambda prob: (diag(prob) > 0) & (diag(prob) <= I))
+Delta = model.matrix("Delta", N, N, "positive semidefinite")
+i, j = model.indices("i j", N)
+s = model.random("s", N, mean=prob, cov=Delta)
+ht = model.define("ht", sum(i, s[i] * y[i] / prob[i]))
+
+model.claim(
+    "ht_unbiased",
+    E(ht)
+    .eq(sum(i, E(s[i]) * y[i] / prob[i]), "a mean passes through a sum")
+    .eq(sum(i, y[i]), "unit i is drawn with probability pi[i]"),
+    "Weighting each sampled unit by one over its probability is unbiased for the total, with no model for y.",
+)
+model.claim(
+    "ht_variance",
+    Var(ht).eq(
+        sum(i, sum(j, Delta[i, j] * y[i] * y[j] / (prob[i] * prob[j]))),
+        "the variance of a sum has a term for each pair",
+    ),
+    "Its variance needs the covariance with which each pair of units is drawn.",
+)
+model.claim(
+    "ht_poisson_variance",
+    (Delta == diag(prob) - diag(prob) ** 2).implies(
+        Var(ht) == sum(i, (1 - prob[i]) * y[i] ** 2 / prob[i]), "only the pairs with i = j are left"
+    ),
+    "When units are drawn independently, those with a small probability make most of the variance.",
+)
+
+model.section("Calibration from its Lagrangian")
+X = model.matrix("X", n, p, "full column rank")
+w0 = model.vector("w0", n, where=lambda w0: diag(w0) > 0)
+v = model.vector("v", n)
+tx, lam = model.matrices("tx lambda", p, 1)
+i = model.index("i", n)
+total = model.define("total", lambda u: sum(i, u[i] * X[i, :].T))
+T = model.define("T", sum(i, w0[i] * X[i, :].T * X[i, :]))
+L = model.define("L", sum(i, (v[i] - w0[i]) ** 2 / w0[i]) / 2 - lam.T * (total(v) - tx))
+
+model.claim(
+    "lagrangian_weights",
+    (grad(L, v) == 0).iff(v == w0 + diag(w0) * X * lam, "the gradient is diag(w0)^-1 (v - w0) - X lambda"),
+    "Each design weight is multiplied by 1 plus a linear function of its unit's variables.",
+)
+model.claim(
+    "lagrangian_multiplier",
+    ((grad(L, v) == 0) & (grad(L, lam) == 0)).iff(
+        (lam == T.I * (tx - total(w0))) & (v == w0 + diag(w0) * X * lam),
+        "such weights give the total of w0 plus T lambda, which must be tx",
+    ),
+    "The constraints fix the multiplier, and with it the calibrated weights.",
+)
+model.claim(
+    "lagrangian_convex",
+    hessian(L, v).eq(diag(w0).I, "the constraints are linear").gt(0, "the design weights are positive"),
+    "The Lagrangian is strictly convex in the weights, so its stationary point is their minimum.",
+)
 
 model.section("Calibration and the regression estimator")
 X = model.matrix("X", n, p, "full column rank")

@@ -5,7 +5,14 @@ from importlib import import_module
 
 from theory.model import Model
 
-NAMES = ("least_squares", "principal_components", "matrix_identities", "mixed_blue", "calibration")
+NAMES = (
+    "least_squares",
+    "principal_components",
+    "matrix_identities",
+    "mixed_blue",
+    "calibration",
+    "normal_theory",
+)
 
 
 def lecture(name: str) -> Model:

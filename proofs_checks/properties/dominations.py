@@ -24,18 +24,19 @@ _CLEAR = 1e-7  # a strict order by a smaller share than this may not show in flo
 _NEAR = (0.97, 1.03)  # times the sigma at which the principal component estimator starts to dominate
 
 
-def _claim(home: str, name: str) -> Claim:
+def claim_of(home: str, name: str) -> Claim:
     return next(claim for claim in lecture(home).claims if claim.name == name)
 
 
-def _tally(
+def tally(
     scope: Scope,
     test: Callable[[Case], str],
     cases: int,
     vary: Callable[[Instance], list[Instance]] | None = None,
+    largest: int = 5,
 ) -> Counter[str]:
     """How often the test gave each outcome, on instances of a scope and the variations of each."""
-    sampler, outcomes = Sampler(scope, TAME, largest=3 if vary else 5), Counter[str]()
+    sampler, outcomes = Sampler(scope, TAME, largest=largest), Counter[str]()
 
     choices = Seeded()
     with precisely():
@@ -65,7 +66,7 @@ def _is_below(A: Array, B: Array, **options: Any) -> bool:
 def pc_domination() -> str:
     """The matrix risks are in order exactly where the lecture's scalar condition holds."""
     scope = lecture("principal_components")["bq"].scope
-    statement = _claim("principal_components", "pc_dominates_scalar").statement
+    statement = claim_of("principal_components", "pc_dominates_scalar").statement
     assert statement is not None
     (condition,) = statement.parts[-1]
 
@@ -90,7 +91,7 @@ def pc_domination() -> str:
         assert_loewner(risk.cov, of_ols)
         return "dominates" if expected else "does not"
 
-    seen = _tally(scope, test, 22, near_the_boundary)
+    seen = tally(scope, test, 22, near_the_boundary, largest=3)
     account = f"{seen.total()} cases: {seen['dominates']} dominate, {seen['does not']} do not"
     if len(seen) < 2:
         raise AssertionError(f"one side of the boundary was not reached in {account}")
@@ -111,7 +112,7 @@ def mixed_domination() -> str:
         assert_loewner(mixed, (first + second) / 4)
         return "helps" if _is_below((first + second) / 4, first) else "spoils"
 
-    seen = _tally(_claim("mixed_blue", "mixed_dominates_first").scope, test, 40)
+    seen = tally(claim_of("mixed_blue", "mixed_dominates_first").scope, test, 40)
     return (
         f"{seen.total()} cases: it beats both BLUEs in all, where a plain average fails in {seen['spoils']}"
     )
@@ -130,5 +131,5 @@ def loss_grows_with_constraints() -> str:
         assert_loewner(fewer, more, atol=1e-20 * w0.sum())
         return "grows" if more > fewer * (1 + 1e-9) + 1e-20 * w0.sum() else "stays"
 
-    seen = _tally(_claim("calibration", "loss_grows_with_constraints").scope, test, 30)
+    seen = tally(claim_of("calibration", "loss_grows_with_constraints").scope, test, 30)
     return f"{seen.total()} cases: the loss grows in {seen['grows']}, and stays the same in {seen['stays']}"

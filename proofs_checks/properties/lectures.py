@@ -40,4 +40,5 @@ _DOMINATIONS = ("pc_domination", "mixed_domination", "loss_grows_with_constraint
 PROPERTIES = (
     *(LectureProperty(name, "estimators") for name in _ESTIMATORS),
     *(LectureProperty(name, "dominations") for name in _DOMINATIONS),
+    LectureProperty("pc_f_test", "significance"),
 )

@@ -182,7 +182,7 @@ def _independence(covariances: list[Value]) -> tuple[list[Value], str]:
 
 def _quantified(fact: Quantified) -> tuple[list[Value], str]:
     names = ", ".join(map(bound_name, fact.bound))
-    return [], f"so it fails for {'some' if fact.quantifier == 'all' else 'every'} {names}"
+    return [], f"it fails for {'some' if fact.quantifier == 'all' else 'every'} {names}"
 
 
 def _why_not(fact: Fact, sides: list[Value]) -> tuple[list[Value], str]:

@@ -6,9 +6,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import numeric
-from numeric import Block, Design, gls, mixed_blue, ols, pc_moments, ridge_path, weighted_average
+from numeric import Block, Design, gls, mixed_blue, ols, pc_moments, pcr, ridge_path, weighted_average
 from proofs_checks.properties.lectures import PROPERTIES
 
 BY_NAME = {test.name: test for test in PROPERTIES}
@@ -42,6 +43,19 @@ def forgets_all_but_the_last_total(w0):
     return SimpleNamespace(calibrate=lambda X, totals: Design(w0).calibrate(X[:, -1:], totals[-1:]))
 
 
+def central_f_test(X, y):
+    path = pcr(X, y)
+    dropped = np.arange(len(path.coefs) - 1, 0, -1)
+    statistics = stats.ncf.isf(path.p_values[:-1], dropped, path.df, 1)
+    vars(path)["p_values"] = np.append(stats.f.sf(statistics, dropped, path.df), 1)
+    return path
+
+
+def lost_degree_of_freedom(X, y):
+    path = pcr(X, y)
+    return replace(path, df=path.df + 1)
+
+
 PLANTED = [
     ("ols", "ols", lambda X, y: ols(X, y[::-1])),
     ("weighted_ols", "ols", lambda X, y, weights: ols(X, y, 1 / weights)),
@@ -59,6 +73,8 @@ PLANTED = [
     ("pc_domination", "pc_moments", too_much_bias),
     ("mixed_domination", "mixed_blue", lambda parts: gls(*parts[0])),
     ("loss_grows_with_constraints", "Design", forgets_all_but_the_last_total),
+    ("pc_f_test", "pcr", central_f_test),
+    ("pc_f_test", "pcr", lost_degree_of_freedom),
 ]
 
 
@@ -80,7 +96,7 @@ def test_every_property_has_a_planted_bug():
 
 
 def test_another_process_gives_the_same_account_and_leaves_no_file(tmp_path):
-    code = "from proofs_checks.properties.lectures import *; print(PROPERTIES[-3].run())"
+    code = "from proofs_checks.properties.lectures import *; print(PROPERTIES[-4].run())"
     run = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, timeout=120
     )

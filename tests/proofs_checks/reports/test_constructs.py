@@ -47,8 +47,8 @@ def labels(values):
         ("Y[1] / Z[1] ~ t(n)", ["n"], "so it does not have this t distribution"),
         ("independent(Z, Y, Y[i])", ["Cov[Y, Y[i]]"], "so they are correlated"),
         ("independent(Y[2], Y[2]^2)", ["Cov[Y[2], Y[2]^2]"], "so they are uncorrelated, and yet dependent"),
-        ("for all w: w'v = 0", [], "so it fails for some w"),
-        ("for some j: h = 2", [], "so it fails for every j"),
+        ("for all w: w'v = 0", [], "it fails for some w"),
+        ("for some j: h = 2", [], "it fails for every j"),
     ],
 )
 def test_each_kind_of_fact_is_shown_to_fail(text, found, reason):
