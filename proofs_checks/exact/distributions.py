@@ -17,6 +17,7 @@ from proofs_checks.exact.matrices import Matrix, Number
 from proofs_checks.exact.moments import Entry, Noise, Polynomial
 from theory.language import ONE, Distribution, Independence, Term
 from theory.language.randomness import degrees
+from theory.language.ratios import Ratio
 
 Law = Distribution | Independence
 
@@ -162,4 +163,5 @@ def law_condition(graph: Graph, fact: Law) -> Condition:
         return _normal(graph, fact)
     parameters = [*map(graph.node, fact.parameters), graph.constant(mx.scalar(0))]
     count = 3 if fact.family == "F" else 2
-    return Condition("zero", graph.make(fact.family, graph.node(fact.subject), *parameters[:count]))
+    subject = fact.subject if fact.family == "chi2" else Ratio(fact.subject, graph.scope.random).term
+    return Condition("zero", graph.make(fact.family, graph.node(subject), *parameters[:count]))

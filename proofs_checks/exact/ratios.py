@@ -61,7 +61,7 @@ class Product(NamedTuple):
         return Product(self.sign ** abs(power), self.square**power, powers)
 
 
-class Ratio:
+class Split:
     """A subject, taken apart at one point."""
 
     def __init__(self, noise: Noise, subject: Node) -> None:
@@ -107,11 +107,6 @@ class Ratio:
         is_scaled = node.op in ("scale", "div", "neg") and sum(arg.random for arg in node.args) == 1
         if noise_degree(node) <= MOST_DEGREE and not is_scaled:
             return self._factor(node)
-        if node.op == "norm":
-            column = self.point.graph.make("vec", *node.args)
-            return self._root(
-                self._factor(self.point.graph.make("mul", self.point.graph.transposed(column), column))
-            )
         first, *rest = map(self._split, node.args)
         if node.op in ("scale", "div"):
             return first.times(rest[0].raised(1 if node.op == "scale" else -1))
@@ -182,7 +177,7 @@ def _is_f(top: Quadratic, bottom: Quadratic, scale: Number, k: Number, m: Number
     raise _OpenError
 
 
-def _has_f(ratio: Ratio, k: Node, m: Node, d: Node) -> bool:
+def _has_f(ratio: Split, k: Node, m: Node, d: Node) -> bool:
     product, numbers = ratio.product, [ratio.point.value(node)[0, 0] for node in (k, m, d)]
     if not product.sign:
         return False
@@ -195,7 +190,7 @@ def _has_f(ratio: Ratio, k: Node, m: Node, d: Node) -> bool:
     return _is_f(top.scaled(above), bottom.scaled(below), enclosures.number_root(product.square), *numbers)
 
 
-def _has_t(ratio: Ratio, k: Node, d: Node) -> bool:
+def _has_t(ratio: Split, k: Node, d: Node) -> bool:
     """Its square is an F, and its sign is right."""
     product, shift, signed = ratio.product, ratio.fixed(d), ratio.signed(ratio.product)
     if not product.sign or not signed:
@@ -213,7 +208,7 @@ def ratio_value(noise: Noise, node: Node) -> Matrix:
     """0 if the subject has the distribution, 1 if it has not, and otherwise an enclosure of both."""
     subject, *parameters = node.args
     try:
-        ratio = Ratio(noise, subject)
+        ratio = Split(noise, subject)
         return mx.scalar(int(not (_has_t if node.op == "t" else _has_f)(ratio, *parameters)))
     except _OpenError:
         return mx.unknown()

@@ -15,15 +15,14 @@ from proofs_checks.kernel.algebra import Poly, require
 from proofs_checks.kernel.derivatives import gradient, jacobian
 from proofs_checks.kernel.draws import Draw
 from proofs_checks.kernel.moments import NoiseLetters
-from theory.language import ONE, Distribution, Fact, Independence, Property, Relation, Term, ratios
-from theory.language.builders import applied, number
-from theory.language.degrees import degrees_in
-from theory.language.existence import existence
+from theory.language import ONE, Distribution, Independence, Term
+from theory.language.builders import number
 
 if TYPE_CHECKING:
     from proofs_checks.kernel.translation import Translator
 
 THEOREM = "normal_quadratic_form_theorem"
+_CENTRAL = number(0)
 
 
 def _named(A: Poly) -> Poly:
@@ -123,7 +122,7 @@ class _Forms:
         miss = self.compact(self.subject(centre) - self.subject(mean))
         return [*self.vanishing(miss), self.t.poly(spread) - self.t.poly(cov)]
 
-    def chi_squared(self, q: Term, k: Term, d: Term = number(0)) -> list[Poly]:  # noqa: B008
+    def chi_squared(self, q: Term, k: Term, d: Term = _CENTRAL) -> list[Poly]:
         f = self.subject(q)
         slopes, constant = self.slopes(f), _named(self.part(f, 0))
         # Euler's identity gives the rest of f in the letters of its gradient.
@@ -139,45 +138,9 @@ def zeros(t: "Translator", fact: Distribution | Independence) -> list[Poly]:
     t.algebra.cited.add(THEOREM)
     if isinstance(fact, Independence):
         return [zero for pair in combinations(fact.terms, 2) for zero in forms.independent(*pair)]
-    require(fact.family in ("N", "chi2"), "a t or an F distribution can only be a conclusion")
+    require(
+        fact.family in ("N", "chi2"), "a t or an F distribution is only shown, and only by its definition"
+    )
     if fact.given:
         return forms.conditional(fact.subject, fact.parameters[0], fact.parameters[1], fact.given)
     return (forms.normal if fact.family == "N" else forms.chi_squared)(fact.subject, *fact.parameters)
-
-
-def sufficient(fact: Fact) -> list[Fact]:
-    """The fact itself, or for a t or an F the facts of its definition, which also make it exist.
-
-    Let c be the ratio with 1 for the factors of its numerator u, and with E[q] for its denominator q. Where
-    q / E[q] is positive, the ratio is c u over that (F), or over its root (t).
-    """
-    if not isinstance(fact, Distribution) or fact.family not in ("t", "F"):
-        return [fact]
-    is_t, degree = fact.family == "t", degrees_in([fact.subject], fact.random)
-    *freedoms, d = (*fact.parameters, number(0))[: 2 if is_t else 3]
-    random = [factor for factor in ratios.factors(fact.subject, degree) if degree.get(factor.term) != 0]
-    rooted = {factor.term for factor in random if factor.is_rooted}
-    powers = {one.term: sum(x.exponent for x in random if x.term == one.term) for one in random}
-    base = min(powers, key=powers.__getitem__, default=number(1))
-    times = -powers.pop(base, 0) / (ratios.HALF if is_t else 1)
-    require(times == 1 or (times == 2 and base not in rooted), "this denominator is no chi-squared")
-    require(all(power in (1, 2) for power in powers.values()), "this numerator is no polynomial")
-    q = Term("power", (base,), int(times))
-    mean = applied("E", q) if times == 1 else applied("sqrt", applied("E", q))
-    c = ratios.with_factors(fact.subject, degree, {**dict.fromkeys(powers, number(1)), base: mean})
-    top = number(1)
-    for factor, power in powers.items():
-        top = applied("scale", top, Term("power", (factor,), int(power)))
-    u = applied("scale", c, top)
-    facts: list[Fact] = [*(Property(k, "positive") for k in freedoms), *existence([c])]
-    if rooted - {base}:
-        require(not is_t and list(powers.values()) == [1], "the sign of this numerator is open")
-        facts.append(Property(c, "nonnegative"))
-    if is_t and times == 2:  # the denominator has a random sign, which only a symmetric numerator absorbs
-        facts.append(Relation("=", d, number(0)))
-    bottom = applied("div", applied("scale", freedoms[-1], q), applied("E", q))
-    if is_t:
-        facts.append(Distribution(u, "N", (d, number(1))))
-    else:
-        facts.append(Distribution(applied("scale", freedoms[0], u), "chi2", (freedoms[0], d)))
-    return [*facts, Distribution(bottom, "chi2", (freedoms[-1],)), Independence((top, base))]

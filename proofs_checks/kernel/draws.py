@@ -33,7 +33,7 @@ class Draw:
         if name not in self._letters:
             C, (rows, cols) = t.poly(cov), variable.shape
             R, S = (C, None) if cols is ONE else (t.algebra.identity(t.size(rows)), C)
-            self._letters[name] = self.noise.declare(name, R, variable.normal, S, id(self))
+            self._letters[name] = self.noise.declare(name, R, variable.normal, S, self)
             for one in t.scope.correlations:
                 if name in (one.first, one.second) and {one.first, one.second} <= self._letters.keys():
                     C, unit = t.poly(one.covariance), t.algebra.number(1)

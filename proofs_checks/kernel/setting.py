@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from proofs_checks.kernel.algebra import Algebra, Poly, Rejected
-from proofs_checks.kernel.distributions import sufficient
 from proofs_checks.kernel.indices import index
 from proofs_checks.kernel.translation import Judgement, Translator
 from theory.language import Claim, Fact, Link, Property, Variable, outer_terms
+from theory.language.definitions import sufficient
 from theory.language.existence import existence, standing_terms
 from theory.language.properties import gives
 

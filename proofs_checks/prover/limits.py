@@ -72,6 +72,7 @@ MOST_DETERMINANTS = (16, 36, 60)
 MOST_RANKS = 30
 MOST_SIGNED = 20  # determinants whose sign is looked for
 MOST_POWERS = 20  # in one round
+MOST_ADDED_RANKS = 5  # in the hypotheses, for Cochran's theorem
 MOST_INNER_INVERSES = 30
 MOST_MATCHES = 6  # of one earlier claim, or of a trigger for each subject
 MOST_PRODUCTS = (0, 10, 20)  # of commuting facts

@@ -13,7 +13,6 @@ from proofs_checks.algebra.writing import judgement_fact
 from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.distributions import sufficient
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.indices import generic_numbers
 from proofs_checks.kernel.setting import Setting, obligations
@@ -26,6 +25,7 @@ from proofs_checks.prover.tactics.distributions import unnamed, without_names
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.writer import StepWriter
 from theory.language import Claim, Fact, Link, show, subterms, terms_of
+from theory.language.definitions import sufficient
 
 
 class LinkProof(NamedTuple):

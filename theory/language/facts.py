@@ -10,7 +10,6 @@ from itertools import islice
 from typing import ClassVar, Literal
 
 from theory.language import ratios
-from theory.language.degrees import degrees_in
 from theory.language.properties import RELATIONS
 from theory.language.source import Span
 from theory.language.terms import Term
@@ -115,7 +114,7 @@ class Distribution:
         """The typed terms that exist wherever it has a meaning. A ratio need not at every value."""
         subject = self.subject
         if self.family in ("t", "F"):
-            return *ratios.fixed_parts(subject, degrees_in([subject], self.random)), *self.parameters
+            return *ratios.Ratio(subject, self.random).required, *self.parameters
         if self.given:
             mean = Term("E", (subject,), None, subject.shape)
             return Term("given", (mean, *self.given), None, subject.shape, self.span), *self.parameters

@@ -81,8 +81,9 @@ def check_random(terms: Iterable[Term], scope: Scope) -> None:
 def check_distribution(fact: Distribution, scope: Scope) -> None:
     degree, what = degrees(fact.terms, scope), f"`~ {fact.family}`"
     if fact.family in ("t", "F"):
-        factors = [factor.term for factor in ratios.factors(fact.subject, degree)]
-        _check_at_most(factors, MOST_DEGREE, f"each factor before {what}", degrees(factors, scope))
+        ratio = ratios.Ratio(fact.subject, scope.random)
+        factors = [factor.term for factor in ratio.factors]
+        _check_at_most(factors, MOST_DEGREE, f"each factor before {what}", ratio.degree)
     else:
         _check_at_most([fact.subject], 1 if fact.given else MOST_DEGREE, f"the subject of {what}", degree)
     if fact.given and fact.family != "N":

@@ -1,70 +1,109 @@
-"""The subject of a t or an F distribution, as a product of powers."""
+"""The subject of a t or an F distribution, as a product of powers. Trusted, like the kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
-from theory.language.degrees import MOST_DEGREE
+from theory.language.degrees import MOST_DEGREE, degrees_in
 from theory.language.terms import Term
 
 HALF = Fraction(1, 2)
+# The power to which each of these takes a scalar factor of each argument, whatever the shapes.
 _POWERS: dict[str, tuple[Fraction | int, ...]] = {
-    **dict.fromkeys(("ref", "transpose", "neg"), (1,)),
-    "scale": (1, 1),
+    **dict.fromkeys(("ref", "transpose", "neg", "tr", "select"), (1,)),
+    **dict.fromkeys(("scale", "mul"), (1, 1)),
     "div": (1, -1),
     "inverse": (-1,),
-    "sqrt": (HALF,),
 }
-
-Degrees = Mapping[Term, float]
 
 
 class Factor(NamedTuple):
     term: Term
     exponent: Fraction
+    is_random: bool
     is_rooted: bool  # it stands under a root, so that its sign matters
 
 
-def _powers(term: Term, degree: Degrees) -> tuple[Fraction | int, ...]:
-    """The power to which a term takes each of its arguments; none if it is a single factor."""
-    if not degree[term] or not all(arg.shape.is_scalar for arg in term.args):
-        return ()
-    if term.op == "power":
-        return (term.value,) if degree[term] > MOST_DEGREE else ()
-    is_quadratic = degree[term] <= MOST_DEGREE and all(degree[arg] for arg in term.args)
-    return () if term.op == "scale" and is_quadratic else _POWERS.get(term.op, ())
+def _times(left: Term, right: Term) -> Term:
+    return Term("scale", (left, right), span=right.span)
 
 
-def _squared(norm: Term) -> Term:
-    return Term("power", (norm,), 2, span=norm.span)
+def _reciprocal(scalar: Term) -> Term:
+    return Term("inverse", (scalar,), span=scalar.span)
 
 
-def factors(
-    term: Term, degree: Degrees, exponent: Fraction = Fraction(1), rooted: bool = False
-) -> list[Factor]:
-    """Its factors, up to sign. This only takes it apart: sqrt(u v) gives u and v, whatever their signs."""
-    if term.op == "norm" and degree[term]:
-        return [Factor(_squared(term), exponent * HALF, True)]
-    pairs = zip(term.args, _powers(term, degree), strict=False)
-    rooted_below = rooted or term.op == "sqrt"
-    parts = [one for arg, power in pairs for one in factors(arg, degree, exponent * power, rooted_below)]
-    return parts or [Factor(term, exponent, rooted)]
+def _is_arithmetic(term: Term) -> bool:
+    return (term.op in _POWERS or term.op in ("sqrt", "power")) and all(x.shape.is_scalar for x in term.args)
 
 
-def with_factors(term: Term, degree: Degrees, values: Mapping[Term, Term]) -> Term:
-    """With a value in the place of each of its random factors."""
-    if term.op == "norm" and degree[term]:
-        return Term("sqrt", (values[_squared(term)],))
-    if not _powers(term, degree):
-        return values[term] if degree[term] else term
-    args = tuple(with_factors(arg, degree, values) for arg in term.args)
-    return args[0] if term.op == "ref" else Term(term.op, args, term.value)
+def _hoisted(term: Term, degree: Mapping[Term, float]) -> tuple[list[Term], Term]:
+    """The scalars that multiply or divide the matrices of a product, and the product without them."""
+    if not degree[term] or term.op not in _POWERS:
+        return [], term
+    scalars, args = [], list(term.args)
+    for place, (arg, power) in enumerate(zip(term.args, _POWERS[term.op], strict=False)):
+        if arg.shape.is_scalar and term.op in ("scale", "div"):
+            found = [_arranged(arg, degree)]
+        else:
+            found, args[place] = _hoisted(arg, degree) if not arg.shape.is_scalar else ([], arg)
+        scalars += found if power == 1 else map(_reciprocal, found)
+    if term.op in ("scale", "div", "ref"):
+        return scalars, next((arg for arg in args if not arg.shape.is_scalar), args[0])
+    return scalars, Term(term.op, tuple(args), term.value, term.shape, term.span)
 
 
-def fixed_parts(term: Term, degree: Degrees) -> list[Term]:
-    """Terms that exist wherever the ratio does with probability one: its factors, and some inverses."""
-    parts = []
-    for factor, exponent, _ in factors(term, degree):
-        is_divisor = exponent < 0 and degree.get(factor) == 0
-        parts.append(Term("inverse", (factor,), span=factor.span) if is_divisor else factor)
-    return parts
+def _arranged(term: Term, degree: Mapping[Term, float]) -> Term:
+    """A scalar, with u' (s A)^-1 u written as s^-1 (u' A^-1 u). The two exist together."""
+    if not degree[term]:
+        return term
+    if term.op == "power" and degree[term] <= MOST_DEGREE:
+        return term
+    if _is_arithmetic(term):
+        args = tuple(_arranged(arg, degree) for arg in term.args)
+        return args[0] if term.op == "ref" else Term(term.op, args, term.value, span=term.span)
+    if term.op == "norm":
+        return Term("sqrt", (Term("power", (term,), 2, span=term.span),), span=term.span)
+    scalars, rest = _hoisted(term, degree)
+    return reduce(_times, [*scalars, rest])
+
+
+class Ratio:
+    """A typed scalar and its factors, up to sign: sqrt(u v) gives u and v, whatever their signs."""
+
+    def __init__(self, subject: Term, random: Container[str]) -> None:
+        self.term = _arranged(subject, degrees_in([subject], random))
+        self.degree = degrees_in([self.term], random)
+        self.factors = self._factors(self.term, Fraction(1), False)
+
+    def _powers(self, term: Term) -> tuple[Fraction | int, ...]:
+        """The power to which a term takes each of its arguments; none if it is a single factor."""
+        degree = self.degree
+        if not degree[term] or not _is_arithmetic(term):
+            return ()
+        if term.op == "power" and term.args[0].op == "norm":
+            return ()
+        if (
+            degree[term] <= MOST_DEGREE
+            and all(degree[arg] for arg in term.args)
+            and term.op in ("power", "scale")
+        ):
+            return ()
+        return {"power": (term.value,), "sqrt": (HALF,)}.get(term.op) or _POWERS[term.op]
+
+    def _factors(self, term: Term, exponent: Fraction, rooted: bool) -> list[Factor]:
+        pairs, below = zip(term.args, self._powers(term), strict=False), rooted or term.op == "sqrt"
+        parts = [one for arg, power in pairs for one in self._factors(arg, exponent * power, below)]
+        return parts or [Factor(term, exponent, bool(self.degree[term]), rooted)]
+
+    def at(self, values: Mapping[Term, Term], part: Term | None = None) -> Term:
+        """With a value in the place of each random factor."""
+        part = part or self.term
+        if not self._powers(part):
+            return values[part] if self.degree[part] else part
+        return Term(part.op, tuple(self.at(values, arg) for arg in part.args), part.value)
+
+    @property
+    def required(self) -> list[Term]:
+        """What exists if it does with probability one: its factors, and each fixed divisor's inverse."""
+        return [x.term if x.is_random or x.exponent >= 0 else _reciprocal(x.term) for x in self.factors]

@@ -4,6 +4,8 @@ from proofs_checks.algebra.completion import RuleSystem
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import letters_of
 from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.context import Context
 
 
@@ -28,3 +30,16 @@ def unnamed(context: Context, given: Step) -> Step:
     """An equation, restated without names."""
     _, same = without_names(context, given.poly)
     return given if same is None else context.logic.changed(given, context.logic.scaled(same, -1))
+
+
+def singular_traces(context: Context, goal: Poly, level: int) -> None:
+    """V M V = 0 gives tr(V M) = 0, although a covariance V may be singular: multiply by V^+."""
+    if not goal.is_scalar or not context.logic.setting.claim.scope.random:
+        return
+    for step, _ in context.stated:
+        ends = {word[:1] + word[-1:] for _, word in step.poly.terms}
+        if len(ends) == 1 and (both := ends.pop()) and both[0] == both[1]:
+            V = context.algebra.word(both[0])
+            if not context.at_hand(INVERTIBLE, V) and context.first("singular trace", step.poly):
+                context.meet(pinv(V))
+                context.learn(context.logic.traced(context.logic.times(None, step, pinv(V))))

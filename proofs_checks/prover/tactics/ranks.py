@@ -1,6 +1,7 @@
 """Rank as the trace of a projector, and the ranks that may bear on a goal. Its inequalities are lemmas."""
 
-from itertools import islice
+from collections.abc import Sequence
+from itertools import combinations, islice, product
 
 from proofs_checks.algebra.words import all_letters, cuts, halves, proportion, sides, sole_letter
 from proofs_checks.kernel.algebra import Poly
@@ -78,3 +79,46 @@ def related_ranks(context: Context, goal: Poly, level: int) -> None:
     for M in (way for N in _matrices(context) if len(N.terms) <= limits.SHORT for way in (N, N.T)):
         if grams and context.normal(M.T * M) in grams and context.first("gram", M):
             context.learn(*context.use("rank_of_gram", A=M))
+
+
+def _is_idempotent(context: Context, M: Poly) -> bool:
+    return not context.normal(M * M - M)
+
+
+def additive_ranks(context: Context, goal: Poly, level: int) -> None:
+    """Cochran's theorem: if matrices add up to an idempotent, and their ranks to its own, each is one too.
+
+    A weight G, such as a covariance, may multiply them all.
+    """
+    stated = dict.fromkeys(x for step, _ in context.stated for x in all_letters([step.poly]))
+    ranked = [
+        M for M in _matrices(context) if sole_letter(rank(M)) in stated and M.is_square and not M.is_scalar
+    ]
+    for M in ranked if 1 < len(ranked) <= limits.MOST_ADDED_RANKS else ():
+        I = context.algebra.identity(M.rows)
+        weights = [G for G in context.written if G.conforms(M) and len(G.terms) == 1 and G not in ranked]
+        others = [N for N in ranked if N != M and N.conforms(M)]
+        subsets = [some for count in range(len(others), 0, -1) for some in combinations(others, count)]
+        for G, some in product(dict.fromkeys([I, *weights[: limits.MOST_INNER_INVERSES]]), subsets):
+            if _is_idempotent(context, sum(some, M) * G) and context.oracle.allows_zero(
+                M * G * M * G - M * G
+            ):
+                if not _is_idempotent(context, M * G) and context.untried(level, "cochran", M):
+                    _split_off(context, M, some, G)
+                break
+
+
+def _split_off(context: Context, M: Poly, others: Sequence[Poly], G: Poly) -> None:
+    """The rank of I - M G is at most what the other summands and the complement of their sum leave."""
+    inner, I = context.fork(), context.algebra.identity(M.rows)
+    total = sum(others, M) * G
+    rest = I - total
+    inner.learn(
+        *inner.use("rank_by_inner_inverse", X=rest, Y=I), *inner.use("rank_by_inner_inverse", X=total, Y=I)
+    )
+    for N in (M, *others):
+        inner.learn(*inner.use("rank_of_product", A=N, B=G)[-1:])
+        if N is not M:
+            inner.learn(*inner.use("rank_of_sum", A=rest, B=N * G)[-1:])
+            rest += N * G
+    context.learn(*inner.use("cochran", A=M * G)[-1:])
