@@ -15,6 +15,21 @@ from proofs_checks.cli import main
 
 ONE = "let X : n x p, full column rank\nclaim X'X is positive definite\n"
 LOEWNER = [sys.executable, "-m", "proofs_checks.cli"]
+# Makes a claim take until the bar has appeared, however fast the machine is.
+UNTIL_THE_BAR = """
+import time
+from proofs_checks.cli.output import _Screen
+from proofs_checks.engine import checker
+
+def slowly(*args, decide=checker.decide, **options):
+    for _ in range(3000):
+        if _Screen.bar and _Screen.bar.live.is_started:
+            break
+        time.sleep(0.01)
+    return decide(*args, **options)
+
+checker.decide = slowly
+"""
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's /proc and terminals")
 
 
@@ -27,14 +42,14 @@ def imported(*arguments):
     return set(done.stdout.splitlines()[-1].split())
 
 
-def eager(*arguments):
+def eager(*arguments, first=""):
     """The command, with workers and the progress bar started at once."""
     code = (
         "from proofs_checks import cli; from proofs_checks.engine import workers; "
         "from proofs_checks.cli import output; "
         "workers.SAMPLE, workers.WORTH_A_WORKER, output._PATIENCE = 0, 1e-9, 0; cli.main()"
     )
-    return [sys.executable, "-c", code, *arguments]
+    return [sys.executable, "-c", first + code, *arguments]
 
 
 def is_running(pid):
@@ -108,12 +123,15 @@ def test_ctrl_c_leaves_no_worker_and_no_output(loewner):
 
 @linux
 def test_a_terminal_gets_colour_and_a_progress_bar(loewner):
-    Path("a.claims").write_text(f"section\n{ONE}" * 1000)
+    Path("a.claims").write_text(ONE)
     ours, theirs = os.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
     shown = b""
     with subprocess.Popen(
-        eager("check", "a.claims", "-qj1", "--no-cache"), stdout=theirs, stderr=theirs, env=environment
+        eager("check", "a.claims", "-qj1", "--no-cache", first=UNTIL_THE_BAR),
+        stdout=theirs,
+        stderr=theirs,
+        env=environment,
     ):
         os.close(theirs)
         with suppress(OSError), open(ours, "rb", buffering=0) as terminal:

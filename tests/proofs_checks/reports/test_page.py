@@ -38,7 +38,7 @@ def pages(tmp_path_factory):
         (folder / name).write_text(text)
     calls = {
         "lectures": (["--only", "pc_mean", "--only", "slip_ols_split", "--only", "gls_whitened"], 0),
-        "files": ([str(folder), "--title", MARKUP], 1),
+        "files": ([str(folder), str(folder / "b.py"), "--title", MARKUP], 1),
     }
     for name, (arguments, code) in calls.items():
         arguments = ["report", "-j1", *arguments, "-o", str(folder / f"{name}.html")]
