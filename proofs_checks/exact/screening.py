@@ -16,6 +16,8 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.instance import Undecided, Undefined
 from theory.language import Fact, Link, Problem, Scope, Shape, Term, type_term
+from theory.language.facts import PlainFact
+from theory.language.operators import BINDERS, DERIVATIVES
 from theory.language.shapes import SizeNotGiven
 
 
@@ -34,6 +36,9 @@ class _Unsized(NamedTuple):
     factor: Node
 
 
+# The arguments of these mean nothing on their own.
+_TYPED_WHOLE = frozenset({"select", "use", "given", "ginv", "realpower", *BINDERS, *DERIVATIVES})
+
 _Part = Node | _Unsized | Sifted
 
 
@@ -50,6 +55,8 @@ class Screen:
         return found
 
     def _sifted(self, raw: Fact) -> Sifted:
+        if not isinstance(raw, PlainFact):
+            return Sifted.UNSURE
         with precisely():
             sides = self._sized([self._part(term) for term in raw.operands])
             if isinstance(sides, Sifted):
@@ -111,6 +118,10 @@ class Screen:
 
     def _built(self, raw: Term) -> _Part:
         graph, op = self.graph, raw.op
+        if op in _TYPED_WHOLE:
+            return graph.node(type_term(raw, self.scope))
+        if op == "name" and raw.value in graph.variables:
+            return graph.make("var", value=raw.value)
         if op in ("identity", "number") and not raw.value:
             return _Unsized(graph.make("number", value=fmpq(1 if op == "identity" else 0)))
         parts = list(map(self._part, raw.args))

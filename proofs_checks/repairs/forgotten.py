@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from proofs_checks.repairs.variants import bearing, facts_of
-from theory.language import Claim, Fact, Property, Relation, Term, Variable
+from theory.language import Claim, Fact, Property, Relation, Term, Variable, terms_of
+from theory.language.binders import free_names
 from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped
+from theory.language.facts import Inclusion
 from theory.language.properties import gives
 from theory.language.randomness import random_names
 
@@ -89,9 +91,34 @@ def _of_two(claim: Claim, first: Term, second: Term) -> Iterator[Guess]:
         yield 2.55, (Relation("<=", A, B),)
 
 
+def _of_entries(claim: Claim, variables: list[Variable]) -> Iterator[Guess]:
+    """Where entries are written: that indices differ, weights are positive, data centred, or ones fitted."""
+    if not any(term.op == "select" for term in claim.terms):
+        return
+    free = free_names(terms_of(facts_of(claim)))
+    indices = [variable for variable in variables if variable.index_of and variable.name in free]
+    for i, j in combinations(indices, 2):
+        if i.index_of is j.index_of:
+            yield 1.9, (Relation("!=", named(i.name), named(j.name)),)
+            yield 2.6, (Relation("=", named(i.name), named(j.name)),)
+    for variable in variables[:MOST_MATRICES]:
+        (rows, cols), A = variable.shape, named(variable.name)
+        ones = Term("ones", value=(rows,))
+        if variable.random or variable.shape.is_square:
+            continue
+        if cols.constant == 1:
+            yield 2.1, (Relation(">=", applied("diag", A), number(0)),)
+            yield 2.12, (Relation(">", applied("diag", A), number(0)),)
+            yield 2.3, _equal([toggled("transpose", ones), A], [number(0)])
+            yield 2.35, _equal([toggled("transpose", ones), A], [number(1)])
+        elif rows.constant != 1:
+            yield 2.2, (Inclusion(ones, A),)
+
+
 def _guesses(claim: Claim) -> Iterator[Guess]:
     facts = facts_of(claim)
-    variables = [variable.term for variable in bearing(claim, facts)][:MOST_MATRICES]
+    yield from _of_entries(claim, bearing(claim, facts))
+    variables = [variable.term for variable in bearing(claim, facts) if not variable.index_of][:MOST_MATRICES]
     variables = [term for term in variables if term.value not in claim.scope.random]
     parts = [
         term
