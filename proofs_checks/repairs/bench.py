@@ -9,7 +9,8 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.repairs import limits
 from proofs_checks.repairs.variants import facts_of, is_order
-from theory.language import Claim, Link
+from theory.language import Claim, Link, show
+from theory.language.facts import PlainFact
 
 
 def is_lively(pool: Pool) -> bool:
@@ -78,6 +79,9 @@ def says(claim: Claim, points: Sequence[Point]) -> tuple[str, ...]:
     """Equal for claims whose sides have the same values at these points, or proportional ones in an order."""
     found = []
     for fact in facts_of(claim):
+        if not isinstance(fact, PlainFact):
+            found.append(show(fact))
+            continue
         found.append(fact.kind)
         for point in points:
             with suppress(Undefined), precisely():

@@ -20,6 +20,7 @@ from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_orde
 from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of
 from theory.language.builders import gap, is_zero, negated
 from theory.language.existence import existence
+from theory.language.facts import PlainFact
 from theory.language.operators import MOMENTS
 from theory.language.randomness import random_names
 
@@ -49,7 +50,8 @@ def doubt_of_place(claim: Claim, fact: Fact, cost: float) -> float:
 def _is_idle(moment: Term, claim: Claim) -> bool:
     """Whether nothing in a moment is random, or it is the error of something about itself."""
     same = len(moment.args) == 2 and moment.op != "Cov" and moment.args[0] == moment.args[1]
-    return same or not random_names(moment.args[0], claim.scope)
+    averaged = moment.args if moment.op == "Cov" else moment.args[:1]
+    return same or not all(random_names(arg, claim.scope) for arg in averaged)
 
 
 def _aims_at_random(terms: Iterable[Term], claim: Claim) -> bool:
@@ -66,7 +68,7 @@ def _is_multiple_of_identity(value: Matrix) -> bool:
     return bool(value.nrows() == value.ncols() and value == mx.eye(value.nrows()) * value[0, 0])
 
 
-def _by_signs_alone(fact: Fact, points: Iterable[Point]) -> bool:
+def _by_signs_alone(fact: Relation, points: Iterable[Point]) -> bool:
     """Whether the smaller side of an order is never positive, and the larger never negative."""
     large, small = fact.operands
     signs = [Property(x, "positive semidefinite") for x in (large, negated(small))]
@@ -168,7 +170,9 @@ class Critic:
         doubt, edited = 0.0, self._edited(repaired)
         evident = self.original.statement is None and cost <= USUAL  # a usual slip that the shapes betray
         assumed = repaired.scope.assumptions[len(self.original.scope.assumptions) :]
-        for fact in (x for x in pool.link.conclusions if assumed or x in edited):
+        for fact in (
+            x for x in pool.link.conclusions if isinstance(x, PlainFact) and (assumed or x in edited)
+        ):
             if not any(map(is_zero, fact.terms)) and all(_always(pool, x, mx.is_zero) for x in fact.terms):
                 return inf
             if isinstance(fact, Property) and not fact.term.shape.is_scalar:

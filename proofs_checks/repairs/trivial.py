@@ -14,6 +14,7 @@ from itertools import combinations, pairwise
 from proofs_checks.repairs.variants import facts_of, is_order, links
 from theory.language import Claim, Fact, Property, Term, subterms, terms_of
 from theory.language.builders import factors, summands
+from theory.language.facts import PlainFact
 from theory.language.properties import DEFINITE, SEMIDEFINITE, gives
 
 _SCALAR_KINDS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
@@ -81,6 +82,8 @@ class Forms:
 
     def _of_fact(self, fact: Fact) -> tuple[str, frozenset[Form]]:
         """Equal for facts that differ only in the side on which their terms stand."""
+        if not isinstance(fact, PlainFact):
+            return fact.kind, frozenset([frozenset([((frozenset(), (fact,)), Fraction(1))])])  # as one letter
         kind = _SCALAR_KINDS.get(fact.kind, fact.kind)
         signs = [(1, -1), (-1, 1)] if kind in ("zero", "nonzero") else [(1, -1)]
         return kind, frozenset(self._sum(zip(pair, fact.operands, strict=False)) for pair in signs)
