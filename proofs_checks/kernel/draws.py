@@ -35,7 +35,8 @@ class Draw:
             R, S = (C, None) if cols is ONE else (t.algebra.identity(t.size(rows)), C)
             self._letters[name] = self.noise.declare(name, R, variable.normal, S, self)
             for one in t.scope.correlations:
-                if name in (one.first, one.second) and {one.first, one.second} <= self._letters.keys():
+                pair = {one.first, one.second}
+                if name in pair and pair.issubset(self.noise.names.values()):  # in any draw of this noise
                     C, unit = t.poly(one.covariance), t.algebra.number(1)
                     self.noise.covariances[one.first, one.second] = C, unit
                     self.noise.covariances[one.second, one.first] = C.T, unit
