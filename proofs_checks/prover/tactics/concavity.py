@@ -9,26 +9,24 @@ from typing import NamedTuple
 from flint import fmpq
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import letters_of, proportion, sole_atom
+from proofs_checks.algebra.words import all_letters, letters_of, proportion, sole_atom
 from proofs_checks.kernel.algebra import Poly, Terms
 from proofs_checks.kernel.functions import exp, log, pinv
 from proofs_checks.kernel.indices import generic_numbers
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover import limits
-from proofs_checks.prover.context import Context
+from proofs_checks.prover.context import Context, Tactic
 from proofs_checks.prover.tactics.case_splits import from_absurdity
 from proofs_checks.prover.tactics.factors import divided
 from proofs_checks.prover.tactics.indices import at_index, fresh
 from proofs_checks.prover.tactics.logarithms import (
-    Positive,
     exponentiated,
     is_radical,
     logarithms,
     nonzero_by,
-    positive,
-    product_of,
     two_products,
 )
+from proofs_checks.prover.tactics.positivity import Positive, positive, product_of
 from proofs_checks.prover.tactics.summands import Spreader
 
 
@@ -114,10 +112,10 @@ def _by_weight(context: Context, logs: dict[Poly, Poly], level: int) -> list[Rat
 def _ratios(context: Context, logs: dict[Poly, Poly], level: int) -> Iterator[list[Ratio]]:
     """Ways to write a sum of logarithms: by equal weights, each against one of them, or each against 1."""
     ways = [_by_weight(context, logs, level)]
-    if len(logs) > 2 and not context.normal(reduce(Poly.__add__, logs.values())):
-        for pivot in logs:
-            others = ((s, weight) for s, weight in logs.items() if s != pivot)
-            ways.append([_ratio(context, weight, {s: 1, pivot: -1}, level) for s, weight in others])
+    for pivot, sign in product(logs, (-1, 1)) if len(logs) > 2 else ():
+        others = {s: weight for s, weight in logs.items() if s != pivot}
+        if not context.normal(sum(others.values(), logs[pivot].scaled(-sign))):
+            ways.append([_ratio(context, weight, {s: 1, pivot: sign}, level) for s, weight in others.items()])
     if len(logs) > 1:
         ways.append([_ratio(context, weight, {s: 1}, level) for s, weight in logs.items()])
     return (list(filter(None, way)) for way in ways if all(way))
@@ -322,8 +320,6 @@ def _tight_exponentials(context: Context) -> None:
 
 def tangents(context: Context, goal: Poly, level: int) -> None:
     """For each two exponentials or logarithms, their order if it can be shown, and their tangents."""
-    if any(context.algebra.atoms[x].kind == "pi" for x in letters_of(goal)) and context.first("pi"):
-        context.learn(*context.use("digits_of_pi"))
     if not goal.is_scalar or context.oracle.allows_zero(goal):
         return
     points = [s for x, (s,) in context.atoms("log") if x in context.written and positive(context, s)]
@@ -377,3 +373,18 @@ def by_injectivity(context: Context, goal: Poly, level: int) -> Step | None:
     logarithms(context, context.logic.one, 0)
     nonzero = nonzero_by(context, ratio.gap, apart, lambda zero: exponentiated(context, a, b, zero))
     return context.restated(context.logic.invertible_product(w, nonzero), goal)
+
+
+def by_digits(kind: str) -> Tactic:
+    def tactic(context: Context, goal: Poly, level: int) -> Step | None:
+        """A sum that holds nothing but pi, from its digits."""
+        kinds = {context.algebra.atoms[x].kind for x in all_letters([goal])}
+        if len(goal.terms) < 2 or not {"pi"} <= kinds <= {"pi", "pinv", "sqrt"} or context.done("digits"):
+            return None
+        inner = context.fork()
+        inner.first("digits")
+        inner.reopen()
+        inner.learn(*inner.use("digits_of_pi"))
+        return inner.prove(kind, goal, 1)
+
+    return tactic

@@ -5,9 +5,7 @@ An equation between products of exponentials, roots and powers is proved by taki
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
 from math import prod
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -16,75 +14,14 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import common_factor, letters_of, proportion, scalar, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly, Terms
 from proofs_checks.kernel.functions import exp, log, pinv
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
+from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.case_splits import from_absurdity
 from proofs_checks.prover.tactics.determinants import factorisations
+from proofs_checks.prover.tactics.positivity import Positive, kept, positive, product_of
 from proofs_checks.prover.tactics.powers import power_laws
 from theory.language import ONE
-
-
-class Positive(NamedTuple):
-    nonnegative: Step
-    nonzero: Step
-
-    @property
-    def poly(self) -> Poly:
-        return self.nonzero.poly
-
-
-def meet_exp(context: Context, letter: str) -> None:
-    context.learn(*context.use("exp_is_positive", s=context.algebra.atoms[letter].args[0]))
-
-
-def meet_pi(context: Context, letter: str) -> None:
-    context.learn(*context.use("pi_is_positive"))
-
-
-def product_of(context: Context, factors: Sequence[Positive]) -> Positive:
-    logic = context.logic
-
-    def times(a: Positive, b: Positive) -> Positive:
-        return Positive(logic.apply("scale", a[0], b[0]), logic.invertible_product(a[1], b[1]))
-
-    one = Positive(logic.identity(ONE), logic.given(INVERTIBLE, logic.one))
-    return _kept(context, reduce(times, factors) if factors else one)
-
-
-def _kept(context: Context, found: Positive) -> Positive:
-    for step in found:
-        context.known.setdefault(step.judgement, step)
-    return found
-
-
-def positive(context: Context, s: Poly, level: int = 0) -> Positive | None:
-    nonnegative, nonzero = context.at_hand(SEMIDEFINITE, s), context.at_hand(INVERTIBLE, s)
-    if nonnegative and nonzero:
-        return Positive(nonnegative, nonzero)
-    if len(s.terms) == 1:
-        [((scalars, _), c)] = s.terms.items()
-        if not scalars:
-            return None
-        if c > 0 and (c != 1 or len(scalars) > 1):
-            parts = (context.algebra.number(c), *map(context.algebra.word, scalars))
-            if all(factors := [positive(context, part, level) for part in parts]):
-                return product_of(context, list(filter(None, factors)))
-    if (atom := sole_atom(s, "pinv")) and (base := positive(context, atom.args[0], level)):
-        logic, G = context.logic, s
-        right, left = logic.inverse(base.nonzero)
-        sign = logic.changed(logic.apply("sandwich", base.nonnegative, G), logic.times(-G, right))
-        return _kept(context, Positive(sign, logic.invertible_by(left, G, base.poly)))
-    if (atom := sole_atom(s, "sqrt")) and (base := positive(context, atom.args[0], level)):
-        context.learn(*context.logic.law("root", base.nonnegative, A=base.poly))
-    if (atom := sole_atom(s, "power")) and positive(context, atom.args[0], level):
-        if context.algebra.at_least(atom.args[1], 0):
-            return _kept(
-                context, Positive(*context.use("log_of_power", s=atom.args[0], k=atom.args[1] + ONE)[:2])
-            )
-    nonnegative = context.semidefinite(s, level)
-    nonzero = nonnegative and context.invertible(s, level)
-    return Positive(nonnegative, nonzero) if nonnegative and nonzero else None
 
 
 def _magnitude(context: Context, s: Poly, level: int) -> tuple[Positive, bool] | None:
@@ -93,7 +30,7 @@ def _magnitude(context: Context, s: Poly, level: int) -> tuple[Positive, bool] |
         return found, False
     if nonzero := context.invertible(s, level):
         square = context.logic.apply("sandwich", context.logic.identity(ONE), s)
-        return _kept(context, Positive(square, context.logic.invertible_product(nonzero, nonzero))), True
+        return kept(context, Positive(square, context.logic.invertible_product(nonzero, nonzero))), True
     return None
 
 
@@ -207,7 +144,7 @@ def _split(context: Context, s: Poly, level: int) -> None:
         known = positive(context, s)
         assert known
         change = context.logic.scaled(equation, -1)
-        _kept(context, Positive(*(context.logic.changed(step, change) for step in known)))
+        kept(context, Positive(*(context.logic.changed(step, change) for step in known)))
         context.learn(context.logic.substituted("log", s, equation))
     return None
 
