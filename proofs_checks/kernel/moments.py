@@ -4,7 +4,9 @@ Second moments need only the covariances. Any higher one is refused unless every
 """
 
 from collections.abc import Hashable, Iterator
+from functools import reduce
 from math import prod
+from operator import mul
 from typing import NamedTuple
 
 from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, Rejected, require
@@ -175,11 +177,10 @@ class NoiseLetters:
         left: Hashable = _ROWS
         for letter in word:
             if noise := self._end(letter):
-                near, far = (_ROWS, _COLS) if letter == noise else (_COLS, _ROWS)
-                strands.append(
-                    Strand(left, algebra.word(piece, algebra.atoms[letter].rows), (len(ends), near))
-                )
-                left, piece, ends[len(ends)] = (len(ends), far), "", noise
+                sides = (len(ends), _ROWS), None if algebra.atoms[noise].cols is ONE else (len(ends), _COLS)
+                near, far = sides if letter == noise else sides[::-1]
+                strands.append(Strand(left, algebra.word(piece, algebra.atoms[letter].rows), near))
+                left, piece, ends[len(ends)] = far, "", noise
             else:
                 piece += letter
         last = algebra.word(piece, algebra.atoms[word[-1]].cols if result is None else result.cols)
@@ -188,17 +189,23 @@ class NoiseLetters:
         return [*strands, Strand(left, last, _COLS)]
 
     def _pairings(self, strands: list[Strand], ends: dict[int, str]) -> Iterator[Poly]:
-        """The product of the strands, for each way of joining their noise letters in pairs."""
+        """The product of the strands, for each way of joining their noise letters in pairs.
+
+        Which letter comes first decides between C and C', so saved certificates depend on it.
+        """
         if not ends:
-            bodies = (s.body.T if s.left == _COLS else s.body for s in strands)
-            yield prod(bodies, start=self.algebra.number(1))
+            turned = [s.turned() if s.left == _COLS or s.right == _ROWS else s for s in strands]
+            yield reduce(mul, (s.body for s in sorted(turned, key=lambda s: s.right == _COLS)))
             return
-        (k, a), *others = ends.items()
-        for m, b in others:
-            if self.copies[a] == self.copies[b] and (covariance := self.covariance(a, b)):
-                joined = _joined(strands, (k, _COLS), covariance[1], (m, _COLS))
-                joined = _joined(joined, (k, _ROWS), covariance[0], (m, _ROWS))
-                yield from self._pairings(joined, {i: x for i, x in others if i != m})
+        k = next(k for s in strands for end in (s.right, s.left) for k in ends if end == (k, _ROWS))
+        for m, b in ends.items():
+            if m != k and self.copies[b] == self.copies[ends[k]] and (C := self.covariance(ends[k], b)):
+                joined = _joined(strands, (k, _ROWS), C[0], (m, _ROWS))
+                if self.algebra.atoms[b].cols is not ONE:
+                    joined = _joined(joined, (k, _COLS), C[1], (m, _COLS))
+                else:
+                    joined.append(Strand(None, C[1], None))
+                yield from self._pairings(joined, {i: x for i, x in ends.items() if i not in (k, m)})
 
     def _inside_atoms(self, word: str) -> Poly:
         """The expectation of a word whose noise is inside one linear atom, or can be moved into one."""
