@@ -4,7 +4,7 @@ Multiplying out loses the shape of a term, so the matcher looks both at how a po
 what its words show. A match is only a suggestion, and asserts nothing.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import product
@@ -23,7 +23,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import FUNCTIONS
 from proofs_checks.kernel.indices import is_unit
 from proofs_checks.kernel.translation import Translator, injections
-from theory.language import ONE, Size, Term, subterms
+from theory.language import ONE, Size, Term, Variable, subterms
 
 Values = dict[str, Poly | Size]  # of a pattern's variables and size names
 Parts = Sequence[Poly]
@@ -33,7 +33,15 @@ class Written:
     """The subterms that an author wrote, as polynomials. They suggest what to try."""
 
     def __init__(self, translator: Translator, terms: Sequence[Term]) -> None:
-        self._translator, self.roots = translator, terms
+        self.translator, self.roots = translator, terms
+
+    def at(self, values: Mapping[str, Poly]) -> "Written":
+        """The same terms, with other values for those of these names that are declared in that shape."""
+        names, value = self.translator.scope.names, self.translator.value
+        fitting = {
+            x: A for x, A in values.items() if isinstance(names.get(x), Variable) and value(x).conforms(A)
+        }
+        return Written(self.translator.binding(fitting), self.roots)
 
     @cached_property
     def _terms(self) -> dict[Poly, list[Term]]:
@@ -41,7 +49,7 @@ class Written:
         for term in subterms(self.roots):
             if term.nodes <= LARGEST_WRITTEN:
                 with suppress(Rejected):
-                    found.setdefault(self._translator.poly(term), []).append(term)
+                    found.setdefault(self.translator.poly(term), []).append(term)
         return found
 
     def __contains__(self, poly: Poly) -> bool:
@@ -57,7 +65,7 @@ class Written:
         """The arguments of each term that writes this polynomial with one of these operators."""
         if not (terms := self._terms.get(poly)):
             return []
-        return [[self._translator.poly(arg) for arg in term.args] for term in terms if term.op in ops]
+        return [[self.translator.poly(arg) for arg in term.args] for term in terms if term.op in ops]
 
     def terms(self, poly: Poly) -> list[Term]:
         return self._terms.get(poly, [])

@@ -91,10 +91,14 @@ class Context:
     def supposing(self, step: Step) -> "Context":
         other = self.fork()
         other.depth, other.oracle, other._open = self.depth + 1, self.oracle.where(step.judgement), set()
-        other._done = {key for key in self._done if key[0] != "tried"}
+        other.retry()
         other.supposed = (*self.supposed, step.poly)
         other.assume(step)
         return other
+
+    def retry(self) -> None:
+        """What was tried in vain may succeed under a new supposition."""
+        self._done = {key for key in self._done if key[0] != "tried"}
 
     def reopen(self, blind: bool = False) -> None:
         """Makes a fork the start of a search of its own."""

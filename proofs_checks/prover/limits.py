@@ -116,3 +116,12 @@ MOST_PRECEDENTS = 12  # that are applied to one claim
 MOST_CANDIDATES = 24  # that are asked whether they are proved
 NEAREST_PRECEDENTS = 4  # that are candidates whatever they say
 DEEPEST_OUTLINE = 3
+
+# Quantifiers.
+STATEMENT_ROUNDS = 3  # of statements that come out of statements
+MOST_INSTANCES = (2, 6, 10)  # of a `for all`, for each letter that it binds
+MOST_SOLUTIONS = 8  # of the equations in a `for some`
+MOST_GUESSES = 60  # at a witness, among the terms in play
+MOST_WITNESSES = 6  # that the instances allow, and for which a proof is tried
+WITNESS_SHARE = 1 / 4  # of the work that is left, for one of them at the first two levels
+LAST_WITNESS_SHARE = 2 / 3

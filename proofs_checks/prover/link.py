@@ -21,8 +21,10 @@ from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.oracle import Oracle
 from proofs_checks.prover.tactics import STRATEGY
+from proofs_checks.prover.tactics.binding import quantifier_of
 from proofs_checks.prover.tactics.distributions import unnamed, without_names
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
+from proofs_checks.prover.tactics.statements import prove_statement
 from proofs_checks.prover.writer import StepWriter
 from theory.language import Claim, Fact, Link, show, subterms, terms_of
 from theory.language.definitions import sufficient
@@ -92,6 +94,8 @@ class LinkSearch:
     def _attack(self, goal: Judgement, top: int) -> Step | None:
         """The earlier claims are called on after the first two levels, and before the costly ones."""
         context, meter = self.context, self.meter
+        if quantifier := quantifier_of(goal):
+            return self._attack_statement(goal, top, quantifier)
         if top < 2:
             return context.attack(*goal, top)
         step = None
@@ -104,6 +108,26 @@ class LinkSearch:
         with meter.attempt(meter.left * limits.UNADVISED_SHARE if advised else meter.left):
             step = step or context.attack(*goal, top, 2)
         return step or (advised.attack(*goal, top, 2) if advised else None)
+
+    def _attack_in(self, context: Context, goal: Judgement, top: int) -> Step | None:
+        """A part of a statement gets all that a conclusion gets."""
+        outer, self.context = self.context, context
+        try:
+            return (self._by_penrose(goal.poly, top) if goal.kind == ZERO else None) or self._attack(
+                goal, top
+            )
+        finally:
+            self.context = outer
+
+    def _attack_statement(self, goal: Judgement, top: int, quantifier: str) -> Step | None:
+        """An earlier claim may have the witness that a `for some` needs."""
+        if quantifier == "all" or top < 2:
+            return prove_statement(self.context, goal, self._attack_in, top)
+        with self.meter.attempt(self.meter.left * limits.UNADVISED_SHARE):
+            if step := prove_statement(self.context, goal, self._attack_in, top):
+                return step
+        advised = self._advised()
+        return advised and prove_statement(advised, goal, self._attack_in, 1)
 
     def _claimed_inverses(self) -> dict[Poly, Poly]:
         return {M: Y for _, goal in self.goals if goal.kind == ZERO for M, Y in solved_for(goal.poly, "pinv")}
@@ -203,6 +227,11 @@ class LinkSearch:
         remaining = show(fact)
         self.meter.limit = self.meter.spent + limits.REMAINDER_WORK
         with suppress(Exhausted, Rejected):
-            if 0 < len((rest := context.normal(without_names(context, goal.poly)[0])).terms) <= limits.LONG:
+            if (
+                not quantifier_of(goal)
+                and 0
+                < len((rest := context.normal(without_names(context, goal.poly)[0])).terms)
+                <= limits.LONG
+            ):
                 remaining = show(judgement_fact(Judgement(goal.kind, rest)))
         raise Stuck(fact, remaining)

@@ -5,6 +5,7 @@ from proofs_checks.prover import triggers
 from proofs_checks.prover.context import Move, Strategy
 from proofs_checks.prover.tactics import (
     absolute_values,
+    binding,
     blocks,
     case_splits,
     cauchy_schwarz,
@@ -31,6 +32,7 @@ from proofs_checks.prover.tactics import (
     reals,
     scalars,
     spectral,
+    statements,
     summands,
     sums,
     volumes,
@@ -39,6 +41,7 @@ from proofs_checks.prover.tactics import (
 STRATEGY = Strategy(
     tactics={
         ZERO: [
+            Move(0, statements.by_parts, binding.TOPICS),
             Move(0, equalities.by_rewriting),
             Move(0, equalities.by_cyclic_overlaps),
             Move(0, derivatives.by_partial_derivatives, {"kron", "vec"}),
@@ -96,6 +99,7 @@ STRATEGY = Strategy(
         ],
     },
     extensions=[
+        Move(0, statements.consequences, binding.TOPICS),
         Move(0, inverses.wake_inverses),
         Move(0, indices.index_laws, indices.TOPICS),
         Move(0, deletions.inverses_after_deletion, {"without"}),

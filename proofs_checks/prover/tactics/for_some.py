@@ -1,0 +1,274 @@
+"""Witnesses: by solving, among the terms in play, or from a sufficient condition."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, product
+from typing import NamedTuple
+
+from flint import fmpq
+
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.unknowns import affine, at_zero, by_powers, holds_letter, put, quadratic, two_sided
+from proofs_checks.algebra.words import UNKNOWNS, all_letters, sides, sole_atom
+from proofs_checks.kernel.algebra import Poly, Rejected
+from proofs_checks.kernel.derivatives import gradient
+from proofs_checks.kernel.functions import eigenvector, lmax, pinv, sqrt
+from proofs_checks.kernel.indices import is_unit
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
+from proofs_checks.prover import limits
+from proofs_checks.prover.context import Context
+from proofs_checks.prover.oracle import Oracle
+from proofs_checks.prover.tactics.binding import (
+    Attack,
+    at_values,
+    everywhere,
+    fresh_letters,
+    opened,
+    quantifier_of,
+    rename,
+    shown_in_turn,
+    under,
+    undoing,
+)
+from proofs_checks.prover.tactics.case_splits import where_zero
+from proofs_checks.prover.tactics.for_all import learn_eigenvectors
+from theory.language import ONE
+
+_HALF = fmpq(1, 2)
+
+
+class Candidate(NamedTuple):
+    """Values for the bound letters. What is `enough` of their generic letters may be all that a proof needs."""
+
+    values: tuple[Poly, ...]
+    enough: tuple[Judgement, ...] = ()
+
+
+def _plain(context: Context, thens: Sequence[Judgement], *others: Poly) -> Iterator[Judgement]:
+    """With each `for all` that has no ifs said of generic letters, and an affine equation by coefficients."""
+    for then in thens:
+        if not (quantifier := quantifier_of(then)):
+            yield then
+        elif quantifier == "all":
+            free = fresh_letters(context, then.poly, "all", *others)
+            ifs, inner = opened(then.poly, "all", free)
+            for one in () if ifs else _plain(context, inner, *others, *free):
+                parts = [one.poly]
+                for x in free if one.kind == ZERO else ():
+                    parts = [part for A in parts for part in affine(A, x) or affine(A.T, x) or [A]]
+                yield from (Judgement(one.kind, part) for part in parts if part)
+
+
+def _solutions(context: Context, x: Poly, equations: Sequence[Poly]) -> Iterator[Poly]:
+    """The shortest solution of all the equations L x + C = 0 together, then of each; then null vectors."""
+    algebra = context.algebra
+    systems = [found for poly in equations for found in two_sided(poly, x) if found[0]]
+    if len(systems) > 1 and all(R == algebra.identity(x.cols) for _, R, _ in systems):
+        gram = algebra.sum(x.rows, x.rows, (L.T * L for L, _, _ in systems))
+        yield -pinv(gram) * algebra.sum(x.rows, x.cols, (L.T * C for L, _, C in systems))
+    for L, R, C in systems:
+        yield -undoing(context, L) * C * undoing(context, R)
+        if not C and x.cols is ONE:
+            null = algebra.identity(x.rows) - undoing(context, L) * L
+            yield null * eigenvector(null)
+    for poly in equations:
+        if x.is_scalar and len(parts := by_powers(poly, x) or ()) == 2:
+            corner = context.logic.corner(poly) if poly.is_square else None
+            if parts[1].is_square and parts[1] == algebra.identity(poly.rows).scaled(-1) and corner:
+                yield corner.T * parts[0] * corner
+            yield -algebra.trace(parts[1].T * parts[0]) * pinv(algebra.trace(parts[1].T * parts[1]))
+        elif poly.is_scalar and x.cols is not ONE:
+            with suppress(Rejected):
+                if not holds_letter(G := gradient(poly, x), x):
+                    yield -at_zero(poly, x) * pinv(algebra.trace(G.T * G)) * G
+        elif x.is_square or x.is_scalar:
+            for sign, square in product((1, -1), (x * x, x * x.T, x.T * x)):
+                if (
+                    not holds_letter(rest := square - poly.scaled(sign), x)
+                    if square.conforms(poly)
+                    else False
+                ):
+                    yield from (sqrt(rest), rest)
+
+
+def _solved(context: Context, free: Sequence[Poly], equations: Sequence[Poly]) -> Iterator[tuple[Poly, ...]]:
+    """Each letter in turn, as if those after it were 0."""
+    if not free:
+        yield ()
+        return
+    x, later = free[0], {y: y.scaled(0) for y in free[1:]}
+    own = [rest for poly in equations if holds_letter(rest := context.normal(put(poly, later)), x)]
+    for value in (*_solutions(context, x, own), *islice(_simple(context, x), 0 if own else 2)):
+        value = (value + value.T).scaled(_HALF) if x == x.T else value
+        rest_of_them = [put(poly, {x: value}) for poly in equations]
+        yield from ((value, *others) for others in _solved(context, free[1:], rest_of_them))
+
+
+def _simple(context: Context, x: Poly) -> Iterator[Poly]:
+    algebra = context.algebra
+    if is_unit(x):
+        found = [
+            *(e for e, _ in context.atoms("index", "injection") if is_unit(e)),
+            context.logic.corner(x.T),
+        ]
+        yield from (e for e in found if e.conforms(x))
+        return
+    yield x.scaled(0)
+    yield algebra.identity(x.rows) if x.is_square else context.logic.corner(x.T) * context.logic.corner(x).T
+
+
+def _in_play(context: Context, x: Poly, thens: Sequence[Judgement]) -> Iterator[Poly]:
+    """The letters, what is written, the special points of a quadratic, and products of two letters."""
+    yield from _simple(context, x)
+    if is_unit(x):
+        return
+    atoms = context.algebra.atoms
+    used = sorted(all_letters(then.poly for then in thens) | set(context.met))
+    letters = [
+        context.algebra.word(y)
+        for y in used
+        if atoms[y].kind in (*UNKNOWNS, "pinv", "ginv", "sqrt", "transpose")
+    ]
+    yield from letters
+    for then in thens:
+        if (form := quadratic(then.poly, x)) and form.S:
+            rest = form.S.like({(s, w): c for (s, w), c in form.S.terms.items() if w})
+            yield -pinv(form.S) * form.u
+            if rest and not x.is_scalar:
+                yield from (eigenvector(rest), eigenvector(-rest))
+    yield from (A for A in context.written if all_letters([A]) <= set(used))
+    matrices = [A for A in letters if not A.is_scalar]
+    yield from (A * B for A, B in product(matrices, repeat=2) if A.cols is B.rows)
+    yield from (pinv(A) * B for A, B in product(matrices, repeat=2) if A.rows is B.rows and A.cols is not ONE)
+    yield from (-A for A in letters)
+    yield from map(pinv, letters)
+
+
+def _scalars(context: Context, k: Poly, thens: Sequence[Judgement]) -> Iterator[Candidate]:
+    """A number that is large enough for P + k Q, or small enough beside the lengths in play."""
+    algebra, one = context.algebra, context.logic.one
+    positive = (Judgement(SEMIDEFINITE, k), Judgement(INVERTIBLE, k))
+    lines = [
+        parts
+        for then in thens
+        if then.kind == SEMIDEFINITE and len(parts := by_powers(then.poly, k) or ()) == 2
+    ]
+    roots = [-P * pinv(Q) for P, Q in lines if P.is_scalar]
+    for root in roots:
+        yield from (Candidate((value,)) for value in (root, root + one, root - one, root * root + one))
+    yield from (Candidate(((a + b).scaled(_HALF),)) for a, b in product(roots, repeat=2))
+    for P, Q in (line for line in lines if not line[0].is_scalar):
+        if Q == algebra.identity(Q.rows) or -Q == algebra.identity(Q.rows):
+            edge = lmax(-P) * (one if context.at_hand(SEMIDEFINITE, Q) else -one)
+            yield from (
+                Candidate((value,)) for value in (edge, edge + one, edge * edge + one, edge.scaled(_HALF))
+            )
+        yield Candidate((one + algebra.trace(-P * pinv(Q)),))
+        yield Candidate((pinv(one + algebra.trace(-Q * pinv(P))),))
+        for large, small in ((-P, Q), (-Q, P)):
+            ratio = -(lmax(large) * lmax(large) + one) * pinv(lmax(-small))
+            yield Candidate((ratio if small is Q else pinv(ratio),))
+    held = [algebra.word(y) for y in sorted(all_letters(then.poly for then in thens))]
+    unknowns = [y for y in held if y != k and any(sole_atom(y, kind) for kind in UNKNOWNS)]
+    lengths = [
+        algebra.trace(y.T * y) for y in sorted(unknowns, key=lambda y: y.cols is not ONE) if not y.is_scalar
+    ]
+    scales = [s for y in unknowns if y.is_scalar and context.at_hand(INVERTIBLE, y) for s in (y * y, y)]
+    for length, scale in product(lengths, [*scales, one]):
+        room = scale - k * length
+        yield Candidate(
+            (scale * pinv(one + length),),
+            (*positive, Judgement(SEMIDEFINITE, room), Judgement(INVERTIBLE, room)),
+        )
+    yield from (Candidate((one + length,)) for length in lengths)
+
+
+def _candidates(context: Context, free: Sequence[Poly], thens: Sequence[Judgement]) -> Iterator[Candidate]:
+    plain = list(_plain(context, thens, *free))
+    equations = [then.poly for then in plain if then.kind == ZERO]
+    if equations and not any(map(is_unit, free)):
+        yield from map(Candidate, islice(_solved(context, free, equations), limits.MOST_SOLUTIONS))
+    choices = [
+        list(
+            dict.fromkeys(y for y in _in_play(context, x, plain) if y.conforms(x) and (x != x.T or y == y.T))
+        )
+        for x in free
+    ]
+    yield from map(Candidate, islice(product(*choices), limits.MOST_GUESSES))
+    if len(free) == 1 and free[0].is_scalar:
+        yield from _scalars(context, free[0], plain)
+
+
+def _is_allowed(context: Context, oracle: Oracle, thens: Sequence[Judgement]) -> bool:
+    return all(map(oracle.allows, _plain(context, thens)))
+
+
+def _exhibited(
+    context: Context, letter: Poly, free: list[Poly], candidate: Candidate, attack: Attack, top: int
+) -> Step | None:
+    values, inner = list(candidate.values), context.fork()
+    inner.reopen()
+    if candidate.enough:
+        steps = shown_in_turn(
+            under(context, free, candidate.enough), opened(letter, "some", free)[1], attack, top
+        )
+        needs = [
+            Judgement(kind, put(poly, dict(zip(free, values, strict=True))))
+            for kind, poly in candidate.enough
+        ]
+        if steps and shown_in_turn(inner, needs, attack, top):
+            steps = at_values(inner, everywhere(context, free, candidate.enough, steps), values)
+            return context.logic.apply("exhibit", letter, values, steps)
+        return None
+    rename(inner, free, values)
+    learn_eigenvectors(inner, values)
+    thens = opened(letter, "some", values)[1]
+    _learn_bounds(inner, free, opened(letter, "some", free)[1])
+    steps = shown_in_turn(inner, thens, attack, top)
+    return None if steps is None else context.logic.apply("exhibit", letter, values, steps)
+
+
+def _learn_bounds(context: Context, free: Sequence[Poly], thens: Sequence[Judgement]) -> None:
+    """Where k V is to be above F, or V above k F, the trace of F V^+ is a bound."""
+    for then in thens if len(free) == 1 and free[0].is_scalar else ():
+        if then.kind == SEMIDEFINITE and not then.poly.is_scalar:
+            V, F = (put(side, {free[0]: context.logic.one}) for side in sides(then.poly))
+            if V and F and V != context.algebra.identity(V.rows):
+                with context.meter.attempt(limits.PRECEDENT_WORK):
+                    context.learn(*context.use("below_its_trace_in_a_range", 1, F=F, V=V)[-2:])
+
+
+def by_witness(
+    context: Context, letter: Poly, attack: Attack, top: int, may_split: bool = True
+) -> Step | None:
+    """Instances sift the candidates. One that is right unless it is 0 leaves that case to another."""
+    free = fresh_letters(context, letter, "some")
+    thens, tried, unless_zero = opened(letter, "some", free)[1], [], []
+    for candidate in dict.fromkeys(_candidates(context, free, thens)):
+        if len(tried) == limits.MOST_WITNESSES or any(
+            holds_letter(y, x) for y in candidate.values for x in free
+        ):
+            continue
+        with context.meter.attempt(context.meter.left * limits.WITNESS_SHARE):
+            context.meter.spend(150)
+            said = opened(letter, "some", candidate.values)[1]
+            if _is_allowed(context, context.oracle, said):
+                tried.append(candidate)
+                if step := _exhibited(context, letter, free, candidate, attack, min(top, 1)):
+                    return step
+            lengths = [
+                one for one in said if one.kind == INVERTIBLE and one.poly.is_scalar and any(one.poly.terms)
+            ]
+            if lengths and _is_allowed(context, context.oracle, [one for one in said if one != lengths[-1]]):
+                unless_zero.append((candidate, lengths[-1].poly))
+    for candidate, s in unless_zero[: limits.MOST_FACTORS] if may_split else ():
+        with context.meter.attempt(context.meter.left * limits.WITNESS_SHARE):
+            nonzero = context.supposing(context.logic.apply("suppose", INVERTIBLE, s))
+            second = _exhibited(nonzero, letter, free, candidate, attack, min(top, 1))
+            if second and (first := by_witness(where_zero(context, s, 1), letter, attack, top, False)):
+                return context.logic.apply("cases", s, 0, first, second)
+    for candidate in tried[: limits.MOST_FACTORS] if top > 1 else ():
+        with context.meter.attempt(context.meter.left * limits.LAST_WITNESS_SHARE):
+            if step := _exhibited(context, letter, free, candidate, attack, top):
+                return step
+    return None
