@@ -13,7 +13,6 @@ from proofs_checks.kernel.functions import FUNCTIONS, ones
 from theory.language import ONE, Size
 
 LOOSE = {"noise"}  # the kinds of letter that are moved out of a sum wherever they can be
-BOUND = "bound"  # in the layout of a statement: see quantifiers.py
 
 
 def index(algebra: Algebra, label: str | int, size: Size) -> Poly:
@@ -79,9 +78,9 @@ def replaced(poly: Poly, values: Mapping[str, Poly]) -> Poly:
             e = unused(args[0].rows, args[1], *values.values())
             return summation(e, replaced(args[1], {**values, numbered_letter(args[0]): e}))
         if kind in ("all", "some"):
-            hidden = letters(*args[1 : 1 + args[0].count(BOUND)])
-            free = {x: value for x, value in values.items() if x not in hidden}
-            return algebra.atom(kind, (args[0], *(replaced(A, free) for A in args[1:])), ONE, ONE)
+            from proofs_checks.kernel.quantifiers import restated  # which substitutes in turn
+
+            return restated(algebra.word(letter), kind, values)
         require(kind in FUNCTIONS, "nothing can be put into this function")
         if kind in ("tr", "transpose"):
             return FUNCTIONS[kind](of_word(args[0], algebra.number(1)))

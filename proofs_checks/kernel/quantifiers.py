@@ -5,15 +5,15 @@ matrix is numbered as an index is: from 0 it is generic, and below 0 it is bound
 its shape, or any symmetric one. All else that its `let` line says is written out in the statement.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from proofs_checks.kernel.algebra import Atom, Poly, require
-from proofs_checks.kernel.indices import BOUND, index, is_unit, letters, replaced
+from proofs_checks.kernel.indices import index, is_unit, letters, replaced
 from theory.language import ONE
 
 Said = tuple[str, Poly]  # a judgement
-IF, THEN = "if", "then"
+BOUND, IF, THEN = "bound", "if", "then"  # the layout of a statement says which of these each argument is
 
 
 def atom_of(letter: Poly, *kinds: str) -> Atom:
@@ -87,6 +87,17 @@ def said_at(letter: Poly, quantifier: str, values: Sequence[Poly]) -> tuple[list
     parts = list(zip(layout, polys, strict=True))[len(bound) :]
     ifs, thens = ([(kind, poly) for (role, kind), poly in parts if role == side] for side in (IF, THEN))
     return _put(ifs, bound, values), _put(thens, bound, values)
+
+
+def restated(letter: Poly, quantifier: str, values: Mapping[str, Poly]) -> Poly:
+    """A statement with values for some of its free letters. Nothing is captured."""
+    free = apart(
+        bound_letters(letter, quantifier), [letter, *values.values(), *map(letter.algebra.word, values)]
+    )
+    ifs, thens = (
+        [(kind, replaced(A, values)) for kind, A in side] for side in said_at(letter, quantifier, free)
+    )
+    return statement(quantifier, free, ifs, thens)
 
 
 def witness(letter: Poly, place: int) -> Poly:
