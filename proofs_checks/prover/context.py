@@ -67,6 +67,7 @@ class Context:
         self.system = RuleSystem(logic, meter)
         self.gradings = Gradings(self.algebra)
         self.known: dict[Judgement, Step] = {}
+        self.theorems: list[Step] = []  # what was assumed, and the goals of the link that have been shown
         self.facts: list[Step] = []  # what is semidefinite, for sums of squares to use
         self.dormant: list[Step] = []  # what is invertible, but whose inverse has not been needed
         self.stated: list[tuple[Step, Context]] = []  # equations, each with what was known before it
@@ -84,6 +85,7 @@ class Context:
     def fork(self) -> "Context":
         other = copy(self)
         other.system, other._failed = self.system.fork(), {}
+        other.theorems = list(self.theorems)
         for name in ("known", "facts", "dormant", "stated", "met", "topics", "squares", "_done", "_open"):
             setattr(other, name, getattr(self, name).copy())
         return other
@@ -159,6 +161,7 @@ class Context:
 
     def assume(self, step: Step) -> None:
         """Learns a hypothesis. One that gives the value of a variable replaces the variable."""
+        self.theorems.append(step)
         if step.kind != ZERO:
             return self.learn(step)
         self.known[step.judgement] = step

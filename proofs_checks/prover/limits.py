@@ -125,3 +125,13 @@ MOST_GUESSES = 60  # at a witness, among the terms in play
 MOST_WITNESSES = 6  # that the instances allow, and for which a proof is tried
 WITNESS_SHARE = 1 / 4  # of the work that is left, for one of them at the first two levels
 LAST_WITNESS_SHARE = 2 / 3
+# Methods.
+METHOD_WORK = 250_000  # one method on one goal
+PART_WORK = (10_000, 80_000)  # the tactics on one part of a goal, by level
+METHODS_SHARE = 2 / 3  # of the work that is left
+DEEPEST_PLAN = 3  # methods, one inside another
+MOST_BASES = 4  # matrices or pairs whose eigenvalues are tried for one goal
+MOST_UNDOINGS = 8  # steps of the search for a left inverse
+SIGN_DRAWS = 80  # points at which the sign of a scalar is looked at
+MOST_ORDERS = 12  # known ones, the latest first, of which a goal may be a congruence
+MOST_CLEARED_TERMS = 60

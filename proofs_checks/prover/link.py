@@ -25,7 +25,8 @@ from proofs_checks.prover.tactics.binding import quantifier_of
 from proofs_checks.prover.tactics.distributions import unnamed, without_names
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.tactics.statements import prove_statement
-from proofs_checks.prover.writer import StepWriter
+from proofs_checks.prover.triggers import apply_precedent
+from proofs_checks.prover.writer import StepWriter, in_order
 from theory.language import Claim, Fact, Link, show, subterms, terms_of
 from theory.language.definitions import sufficient
 
@@ -43,7 +44,7 @@ class Stuck(Exception):
 
 
 class LinkSearch:
-    """`advise` adds what earlier claims say to a context, and is called only when the quick tactics fail."""
+    """`precedents` gives the proved claims above, and is called only when the quick tactics fail."""
 
     def __init__(
         self,
@@ -51,10 +52,10 @@ class LinkSearch:
         link: Link,
         meter: SearchMeter,
         lemma: Callable[[str], Claim | None],
-        advise: Callable[[Context], None],
+        precedents: Callable[[], list[Claim]],
     ) -> None:
         self.link, self.meter = link, meter
-        self.advise = advise
+        self.precedents = precedents
         self.setting = Setting(claim, link)
         self.judgements = self.setting.translator.judgements
         self.hypotheses = relevant_hypotheses(self.setting)
@@ -64,6 +65,8 @@ class LinkSearch:
         )
         self.steps: list[Step] = []
         self.assumed: list[int] = []
+        # Whether the methods come first. Only they know `eig`, and once one has served another is likely to.
+        self.planning = any(term.op == "eig" for term in subterms(written.roots))
         wanted = [(fact, part) for fact in link.conclusions for part in sufficient(fact)]
         self.goals = [(fact, goal) for fact, part in wanted for goal in self.judgements(part)]
         self.needs = [(fact, goal) for fact in obligations(link) for goal in self.judgements(fact)]
@@ -88,19 +91,39 @@ class LinkSearch:
         """The context with what earlier claims say. It is kept apart, because that can crowd out a proof."""
         advised = self.context.fork()
         with self.meter.attempt(self.meter.left * limits.ADVICE_SHARE):
-            self.advise(advised)
+            for lemma in self.precedents():
+                apply_precedent(advised, lemma)
         return advised if advised.version != self.context.version else None
 
+    def _planned(self, goal: Judgement) -> Step | None:
+        """By the chain of the claims above, and then by the methods, with what that chain has given."""
+        from proofs_checks.prover.methods import METHODS, Planner, follow  # few claims need them
+
+        with self.meter.attempt(self.meter.left * limits.METHODS_SHARE):
+            planner, step = Planner(self.context, METHODS), None
+            with self.meter.attempt(self.meter.left * limits.ADVICE_SHARE):
+                step = follow(planner, self.precedents(), goal)
+            if step := step or planner.by_methods(*goal):
+                in_order([step])  # its steps are made only now, and one may need a lemma that is not in stock
+                self.planning = True
+                return step
+        return None
+
     def _attack(self, goal: Judgement, top: int) -> Step | None:
-        """The earlier claims are called on after the first two levels, and before the costly ones."""
+        """Methods and earlier claims are called on after the first two levels, and before the costly ones."""
         context, meter = self.context, self.meter
         if quantifier := quantifier_of(goal):
             return self._attack_statement(goal, top, quantifier)
+        early = self.planning
+        if early and (step := context.at_hand(*goal) or self._planned(goal)):
+            return step
         if top < 2:
             return context.attack(*goal, top)
         step = None
         with meter.attempt(meter.left * limits.EARLY_SHARE):
             step = context.attack(*goal, 1)
+        if not step and not early:
+            step = self._planned(goal)
         advised = None if step else self._advised()
         if advised:
             with meter.attempt(meter.left * limits.ADVISED_SHARE):
@@ -139,6 +162,8 @@ class LinkSearch:
             inner.extend(M * claimed[M], 0)
             if step := checked_inverse(inner, M, claimed[M], level):
                 return step
+        if level == (1 if self.planning else 2) and (step := self._planned(goal)):
+            return step
         if level == 2 and (advised := self._advised()) and (step := advised.attack(*goal, 1)):
             return step
         return context.attack(*goal, level, level)
@@ -183,6 +208,7 @@ class LinkSearch:
         self.steps.append(step)
         with self.meter.attempt(limits.FACT_WORK):
             step = unnamed(self.context, step)
+            self.context.theorems.append(step)
             if step.kind != ZERO or self.context.normal(step.poly):
                 self.context.learn(step)
 

@@ -7,12 +7,10 @@ from typing import Any
 
 from proofs_checks.algebra.budget import Budget, Doubt, SearchMeter
 from proofs_checks.kernel import library
-from proofs_checks.prover.context import Context
 from proofs_checks.prover.limits import FULL
 from proofs_checks.prover.link import LinkSearch
 from proofs_checks.prover.precedents import Lemma
 from proofs_checks.prover.stock import stock_lemma
-from proofs_checks.prover.triggers import apply_precedent
 from theory.language import Claim
 
 
@@ -36,16 +34,15 @@ def prove(
         lemma = stock(title)
         return lemma and lemmas.setdefault(lemma.claim, lemma).claim
 
-    def advise(context: Context) -> None:
+    def precedents() -> list[Claim]:
         start = time.process_time()
         proved = earlier()
         meter.deadline += time.process_time() - start  # checking them is no part of this claim's time
-        for lemma in proved:
-            lemmas[lemma.claim] = lemma
-            apply_precedent(context, lemma.claim)
+        lemmas.update((lemma.claim, lemma) for lemma in proved)
+        return [lemma.claim for lemma in proved]
 
     meter = SearchMeter(budget, doubt)
-    search = partial(LinkSearch, claim, meter=meter, lemma=named, advise=advise)
+    search = partial(LinkSearch, claim, meter=meter, lemma=named, precedents=precedents)
     proofs = [search(link=link).run(min(budget.top, FULL.top)) for link in claim.statement.links]
     used = [lemmas[lemma] for proof in proofs for lemma in proof.lemmas if lemma in lemmas]
     entries: dict[str, Any] = {}

@@ -204,8 +204,8 @@ def _substitutions(context: Context, sides: list[Term]) -> Iterator[Values]:
             yield values
 
 
-def apply_precedent(context: Context, lemma: Claim) -> None:
-    """Learns a proved claim as it stands, and at its matches, wherever its hypotheses can be shown."""
+def precedent_values(context: Context, lemma: Claim) -> Iterator[tuple[int, Values]]:
+    """Each link of a proved claim, with its values as it stands and at its matches."""
     setting = context.logic.setting
     assert lemma.statement is not None
     names = (variable.name for variable in lemma.scope.variables)
@@ -213,17 +213,26 @@ def apply_precedent(context: Context, lemma: Claim) -> None:
         x: setting.variable(x) for x in names if isinstance(setting.claim.scope.names.get(x), Variable)
     }
     as_it_stands = own | {name: Size.of(name) for name in lemma.sizes if name in setting.claim.sizes}
-
-    def show(need: Judgement) -> Step | None:
-        return context.logic.given(*need) if need in setting.givens else context.likely(*need, 1)
-
     for index, link in enumerate(lemma.statement.links):
         found: list[Values] = []
-        for values in chain([as_it_stands], _substitutions(context, terms_of(link.conclusions))):
+        matched = (_substitutions(context, terms_of(facts)) for facts in (link.conclusions, link.premises))
+        for values in chain([as_it_stands], *matched):
             if len(found) == limits.MOST_MATCHES:
                 break
             if (polys := own | {x: A for x, A in values.items() if isinstance(A, Poly)}) not in found:
                 found.append(polys)
-                with context.meter.attempt(limits.PRECEDENT_WORK):
-                    for step in context.logic.instance(lemma, polys | values, show, index) or ():
-                        context.assume(step)
+                yield index, polys | values
+
+
+def apply_precedent(context: Context, lemma: Claim) -> None:
+    """Learns a proved claim wherever its hypotheses can be shown."""
+
+    def show(need: Judgement) -> Step | None:
+        return (
+            context.logic.given(*need) if need in context.logic.setting.givens else context.likely(*need, 1)
+        )
+
+    for index, values in precedent_values(context, lemma):
+        with context.meter.attempt(limits.PRECEDENT_WORK):
+            for step in context.logic.instance(lemma, values, show, index) or ():
+                context.assume(step)

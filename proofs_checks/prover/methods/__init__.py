@@ -1,0 +1,29 @@
+"""Methods, which take a hard goal apart before the tactics see it, and the order in which they are tried."""
+
+from proofs_checks.prover.methods import (
+    chords,
+    consequences,
+    eigenwise,
+    interlacing,
+    rank_one,
+    ratios,
+    sandwiches,
+)
+from proofs_checks.prover.methods.leading import follow
+from proofs_checks.prover.methods.planning import Method, Planner
+
+__all__ = ["METHODS", "Planner", "follow"]
+
+METHODS: list[Method] = [
+    consequences.by_a_known_order,
+    sandwiches.by_dropping_outer_products,
+    rank_one.by_farebrother,
+    eigenwise.by_written_eigenvalues,
+    interlacing.by_interlacing,
+    ratios.by_rational_function,
+    eigenwise.by_each_eigenvalue,
+    sandwiches.by_outer_factors,
+    sandwiches.by_clearing_an_inverse,
+    chords.by_chord,
+    consequences.by_matrix_risk,
+]

@@ -1,0 +1,74 @@
+"""Inverses that nobody wrote: of a product, and from the left of a matrix of full column rank."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from itertools import count
+from math import prod
+
+from proofs_checks.algebra.factoring import coefficients
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import all_letters
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.translation import INVERTIBLE, ZERO
+from proofs_checks.prover import limits
+from proofs_checks.prover.methods.planning import Planner
+
+
+def inverse_of(planner: Planner, H: Poly) -> Poly | None:
+    """A guess at the inverse, in the plainest letters."""
+    algebra = planner.algebra
+    if len(H.terms) == 1:
+        letters = [algebra.word(x) for x in next(iter(H.terms))[1]]
+        if all(x.is_square for x in letters):
+            inverse = prod(map(pinv, reversed(letters)), start=algebra.identity(H.rows))
+            return inverse * pinv(*coefficients(H).values())
+    if not (invertible := planner.show(INVERTIBLE, H)):
+        return None
+    planner.keep(invertible)
+    return pinv(H)
+
+
+def _undoings(planner: Planner, K: Poly) -> Iterator[Poly]:
+    """Matrices that may make K simpler from the left."""
+    algebra = planner.algebra
+    for letter in sorted(all_letters([K])):
+        kind, args, rows, _ = algebra.atoms[letter]
+        if kind == "pinv" and rows is K.rows:
+            yield from (args[0], algebra.word(letter))
+    for X in dict.fromkeys(algebra.word(word[0]) for _, word in K.terms if word):
+        if X.is_square and planner.plain.at_hand(INVERTIBLE, X):
+            yield pinv(X)
+        elif planner.plain.at_hand(INVERTIBLE, X.T * X):
+            yield pinv(X.T * X) * X.T
+
+
+def left_inverse(planner: Planner, K: Poly) -> tuple[Poly, Step] | None:
+    """L, and L K = I. The factors are taken off one at a time, the simplest remainder first."""
+    logic, order = planner.logic, count()
+    identity = planner.algebra.identity(K.rows)
+    waiting = [(0, next(order), K, identity, logic.given(ZERO, K.like({})))]
+    seen = {K}
+    for _ in range(limits.MOST_UNDOINGS):
+        if not waiting:
+            break
+        _, _, rest, L, equation = heappop(waiting)  # L K less the rest is zero
+        if list(parts := coefficients(rest)) == [""] and (
+            nonzero := planner.show(INVERTIBLE, s := parts[""])
+        ):
+            terms = [
+                (1, pinv(s), equation, None),
+                (1, planner.algebra.identity(K.cols), logic.inverse(nonzero)[0], None),
+            ]
+            return pinv(s) * L, logic.combine(terms)
+        for A in dict.fromkeys(
+            [*_undoings(planner, rest), *(x for x in _undoings(planner, K) if x.cols is rest.rows)]
+        ):
+            simpler, change = planner.normal(A * rest)
+            if simpler and simpler not in seen:
+                seen.add(simpler)
+                step = logic.changed(logic.times(A, equation), change)
+                heappush(waiting, (sum(map(len, coefficients(simpler))), next(order), simpler, A * L, step))
+    if K.is_square and (invertible := planner.show(INVERTIBLE, K)):
+        return pinv(K), logic.inverse(invertible)[1]
+    return None

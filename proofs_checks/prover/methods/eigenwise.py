@@ -1,0 +1,240 @@
+"""The calculus of one matrix or a definite pair: a goal is a sum with one term for each eigenvalue."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, permutations
+
+from proofs_checks.algebra.factoring import coefficients
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import all_letters, letters_of, rotations, scalar, sole_letter, traced_words
+from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.indices import replaced, unused
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover import limits
+from proofs_checks.prover.methods import frames
+from proofs_checks.prover.methods.bounds import definite_sum
+from proofs_checks.prover.methods.frames import Basis, Frame
+from proofs_checks.prover.methods.interlacing import by_interlacing, eigenvalues_in
+from proofs_checks.prover.methods.planning import Planner
+from proofs_checks.prover.methods.positivity import by_positivity
+from proofs_checks.prover.methods.rank_one import ellipsoids
+from theory.language import ONE
+
+Spread = tuple[Poly, Step | None]  # a term at one eigenvalue, and that its sum less the whole is zero
+
+
+def _arguments(poly: Poly, letters: set[str] | list[str], *kinds: str) -> list[Poly]:
+    atoms = [poly.algebra.atoms[letter] for letter in sorted(letters)]
+    return [atom.args[0] for atom in atoms if atom.kind in kinds and not atom.args[0].is_scalar]
+
+
+def _is_function_of(M: Poly, words: tuple[str, ...]) -> bool:
+    """Whether its words are made of these, and of the inverses of such matrices."""
+    atoms = M.algebra.atoms
+    for _, word in M.terms:
+        for letter in re.sub("|".join(map(re.escape, words)), "", word):
+            if atoms[letter].kind != "pinv" or not _is_function_of(atoms[letter].args[0], words):
+                return False
+    return True
+
+
+def _bases(planner: Planner, goal: Poly) -> Iterator[tuple[Poly, ...]]:
+    """The matrices, and then the pairs, of which the inverted sums in the goal are functions."""
+    algebra, deep = planner.algebra, all_letters([goal])
+    inverted = _arguments(goal, deep, "pinv")
+    sums = [M for M in _arguments(goal, letters_of(goal), "pinv") if len(M.terms) > 1]
+    spectral = _arguments(goal, deep, "eig") + [A for A in _arguments(goal, deep, "lmax") if len(A.terms) > 1]
+    words = [word for M in (*inverted, *_arguments(goal, deep, "lmax"), goal) for _, word in M.terms]
+    words += [x for x in letters_of(goal) if algebra.atoms[x].kind == "var"]
+    if spectral:
+        words += [turn for word in traced_words(goal) for turn in rotations(word)]
+    words = [x for x in dict.fromkeys(words) if x and x == algebra.mirror(x) and len(algebra.pieces(x)) == 1]
+    words = [x for x in words if algebra.atoms[x[0]].rows is not ONE]
+    yield from ((S,) for S in spectral)
+    for word in words:
+        if all(_is_function_of(M, (word,)) for M in sums):
+            yield (algebra.word(word),)
+    for A, B in permutations(words[: limits.MOST_PAIRED], 2):
+        together = any({A, B} <= {word for _, word in M.terms} for M in inverted)
+        if together and all(_is_function_of(M, (A, B)) for M in sums):
+            yield algebra.word(A), algebra.word(B)
+
+
+class Spreading:
+    """Writes monomials as sums over the eigenvalues, by putting the sum of the u v' for an I."""
+
+    def __init__(self, basis: Basis) -> None:
+        self.basis, self.logic, self.algebra = basis, basis.logic, basis.algebra
+        self._letters: dict[str, tuple[int, Spread] | None] = {}
+
+    def _cuts(self, word: str, shape: Poly) -> Iterator[Spread]:
+        algebra, logic, basis = self.algebra, self.logic, self.basis
+        for k in range(len(word), -1, -1):
+            left = algebra.word(word[:k], shape.rows)
+            if left.cols is basis.e.rows:
+                right = algebra.word(word[k:], left.cols)
+                if "eig" in {algebra.atoms[x].kind for x in word + algebra.mirror(word)}:
+                    yield left * basis.e * (basis.e.T * right), None
+                    continue
+                for x, y in basis.sides:
+                    complete = basis.complete if y == basis.u else logic.transposed(basis.complete)
+                    step = logic.times(left, complete, right)
+                    yield left * y * (x.T * right), step
+
+    def _heft(self, spread: Spread) -> int:
+        return self.basis.heft(self.basis.rules.normal(spread[0]))
+
+    def of_word(self, word: str, shape: Poly) -> Spread | None:
+        return min(self._cuts(word, shape), key=self._heft, default=None)
+
+    def _of_letter(self, letter: str) -> tuple[int, Spread] | None:
+        """With how much simpler that makes it."""
+        algebra, e = self.algebra, self.basis.e
+        kind, args, _, _ = algebra.atoms[letter]
+        if kind == "summation" and args[0].conforms(e):
+            return limits.LONG, (replaced(args[1], {sole_letter(args[0]): e}), None)
+        if algebra.word(letter) == algebra.count(e.rows):
+            return 0, (self.logic.one, None)
+        if kind != "tr" or frames.is_eigenvalue(e, args[0]):
+            return None
+        spreads = [
+            (algebra.trace(term), step) for term, step in self._cuts(args[0], algebra.word(args[0][0]))
+        ]
+        if not spreads:
+            return None
+        term, step = best = min(spreads, key=self._heft)
+        ends = 2 * len(next(iter(self.basis.v.terms))[1])
+        return len(args[0]) + ends - self._heft(best), (term, step and self.logic.traced(step))
+
+    def _of_scalars(self, scalars: str) -> Spread | None:
+        for letter in set(scalars) - self._letters.keys():
+            self._letters[letter] = self._of_letter(letter)
+        options = [(found, x) for x in scalars if (found := self._letters[x])]
+        if options:
+            (_, (term, step)), letter = max(options, key=lambda option: option[0][0])
+            others = scalar(self.algebra, scalars.replace(letter, "", 1))
+            return others * term, step and self.logic.times(others, step)
+        n = self.algebra.count(self.basis.e.rows)
+        if not (nonzero := self.basis.planner.show(INVERTIBLE, n, 0)):
+            return None
+        whole = scalar(self.algebra, scalars)
+        return whole * pinv(n), self.logic.times(whole, self.logic.inverse(nonzero)[0])
+
+    def of(self, goal: Poly) -> tuple[Poly, Step] | None:
+        """The term, and that the goal less its sum is zero."""
+        terms, steps = [], []
+        parts = (
+            coefficients(goal)
+            if not goal.is_scalar
+            else {s: self.algebra.number(c) for (s, _), c in goal.terms.items()}
+        )
+        for letters, factor in parts.items():
+            if not (spread := self._of_scalars(letters) if goal.is_scalar else self.of_word(letters, goal)):
+                return None
+            terms.append(factor * spread[0])
+            if spread[1]:
+                steps.append((-1, factor, spread[1], None))
+        nothing = self.logic.given(ZERO, goal.like({}))
+        return self.algebra.sum(goal.rows, goal.cols, terms), self.logic.combine(steps) if steps else nothing
+
+
+def _of_number(frame: Frame, kind: str, number: Poly, goal: Poly) -> Step | None:
+    """Decides a number at one eigenvalue."""
+    planner = frame.planner
+    facts = (
+        [] if kind == ZERO else [*planner.facts, *frame.facts(goal, ellipsoids(planner, frame.v.rows, goal))]
+    )
+    facts = [fact for fact in facts if fact.poly != goal]
+    if step := by_positivity(planner.plain, kind, number, facts):
+        return step
+    return by_interlacing(planner, kind, number)
+
+
+def _of_term(frame: Frame, kind: str, term: Poly, goal: Poly) -> Step | None:
+    logic, algebra = frame.logic, frame.algebra
+    rest, change = frame.rules.to_normal(term)
+    parts = coefficients(rest)
+    if not parts:
+        return change if kind == ZERO else logic.add([change]) if kind == SEMIDEFINITE else None
+    if kind == ZERO:
+        zeros = []
+        for word, number in parts.items():
+            if not (zero := _of_number(frame, ZERO, number, goal)):
+                return None
+            zeros.append((1, None, zero, algebra.word(word, rest.rows)))
+        return logic.changed(logic.combine(zeros), change)
+    [word, *others] = parts
+    if others or word != algebra.mirror(word) or not (step := _of_number(frame, kind, parts[word], goal)):
+        return None
+    return logic.changed(
+        logic.apply("sandwich", step, algebra.word(word[len(word) // 2 :])) if word else step, change
+    )
+
+
+def _invertible_matrix(basis: Basis, F: Poly) -> Step | None:
+    """If F x = s y with s never zero, what F' sends to zero is orthogonal to every y."""
+    if not (found := basis.multiple(F)) or not (nonzero := _of_number(basis, INVERTIBLE, found[1], F)):
+        return None
+    logic, (x, _, y, action) = basis.logic, found
+    z, annihilated, conclude = logic.null_space(F.T)
+    product = logic.combine([(1, None, logic.transposed(annihilated), x), (-1, z.T, action, None)])
+    total = logic.apply("summed", logic.times(None, logic.cancel(nonzero, product, z.T * y), x.T), basis.e)
+    complete = basis.complete if y == basis.u else logic.transposed(basis.complete)
+    zero = logic.transposed(logic.combine([(1, None, total, None), (-1, z.T, complete, None)]))
+    return logic.invertible_transpose(conclude(zero))
+
+
+def _positive_sum(basis: Basis, sign: Step, nonzero: Step) -> Step:
+    """A sum of positive terms is its first term, and something nonnegative."""
+    logic, e = basis.logic, basis.e
+    first = logic.corner(e.T)
+    lengths = [logic.law("index_is_a_unit", i=unit)[0] for unit in (e, first)]
+    share = logic.law("overlap_of_units", *lengths, u=e, v=first)[-1]
+    others = logic.apply("summed", logic.apply("scale", share, sign), e)
+    rest = logic.changed(others, logic.apply("single_term", e, first, sign.poly))
+    return definite_sum(logic, *(logic.apply("specialise", step, e, first) for step in (sign, nonzero)), rest)
+
+
+def _in_basis(basis: Basis, kind: str, goal: Poly) -> Step | None:
+    logic = basis.logic
+    basis.meet(goal)
+    if kind == INVERTIBLE and not goal.is_scalar:
+        return _invertible_matrix(basis, goal)
+    rest, change = basis.rules.to_normal(goal)
+    if not (spread := Spreading(basis).of(rest)) or not (step := _of_term(basis, kind, spread[0], goal)):
+        return None
+    if kind != INVERTIBLE:
+        total = logic.apply("summed", step, basis.e)
+    elif sign := _of_term(basis, SEMIDEFINITE, spread[0], goal):
+        total = _positive_sum(basis, sign, step)
+    else:
+        return None
+    total = logic.changed(logic.changed(total, spread[1]), change)
+    return total if total.poly == goal else None
+
+
+def by_each_eigenvalue(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    held = [goal, *planner.plain.supposed]
+    for matrices in islice(dict.fromkeys(_bases(planner, goal)), limits.MOST_BASES):
+        e = unused(matrices[0].rows, *held)
+        basis = (
+            frames.of_one(planner, *matrices, e)
+            if len(matrices) == 1
+            else frames.of_pair(planner, *matrices, e)
+        )
+        if basis and (step := _in_basis(basis, kind, goal)):
+            return step
+    return None
+
+
+def by_written_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """A scalar goal, from what the hypotheses say at the eigenvector of each eigenvalue that it holds."""
+    if not goal.is_scalar:
+        return None
+    found: list[Frame | None] = [
+        frames.of_largest(planner, A) for A in _arguments(goal, all_letters([goal]), "lmax")
+    ]
+    found += [frames.of_one(planner, A, unit) for A, unit in eigenvalues_in(goal).values()]
+    facts = [fact for frame in found if frame and kind != ZERO for fact in frame.facts(goal)]
+    return by_positivity(planner.plain, kind, goal, [*planner.facts, *facts]) if facts else None
