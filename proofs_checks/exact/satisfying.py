@@ -49,7 +49,7 @@ def is_satisfiable(point: Point, names: Sequence[str], demands: Sequence[Demand]
         found = _in_space(Space.around(point, names), moving)
     except Undefined:
         found = None
-    if found is None and any(_meets(other, moving) for other in _drawn(point, names)):
+    if found is None and any(_meets(other, moving) for other in redrawn(point, names)):
         found = True
     return all_hold([fixed, found])
 
@@ -58,7 +58,7 @@ def _meets(point: Point, demands: Sequence[Demand]) -> bool:
     return all(demand.status(point) for demand in demands)
 
 
-def _drawn(point: Point, names: Sequence[str]) -> Iterator[Point]:
+def redrawn(point: Point, names: Sequence[str]) -> Iterator[Point]:
     choices, variables = Seeded(), [point.graph.variables[name] for name in names]
     for style, factor in _TRIES:
         draw = Families(choices, style)

@@ -1,8 +1,8 @@
 """Worked examples: the smallest instance that shows something."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, islice, product
 
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Instance, Pool, Undefined
@@ -11,15 +11,17 @@ from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.satisfying import redrawn
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.contents import Example, Value
-from proofs_checks.repairs.variants import bearing, is_order, links
+from proofs_checks.repairs.variants import bearing, broken, is_order, links
 from theory.language import (
     ONE,
     Claim,
     Distribution,
     Fact,
     Independence,
+    Link,
     Quantified,
     Relation,
     Scope,
@@ -35,6 +37,7 @@ from theory.language.terms import Use
 
 EXAMPLE_DRAWS, EXAMPLE_WORK = 100, 4_000
 MOST_SIZES = 8  # that are chosen to be telling
+MOST_TRIED = 50  # values of the names that a false `for all` binds
 MOST_PAIRED = 6  # of independent terms, whose covariances are worked out
 DULL, PLAIN = 60, 12  # in clutter: a zero or two equal sides, and a matrix that is like I
 
@@ -108,6 +111,31 @@ def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Seq
         values(side for fact in facts for side in sides_of(fact)),
         values(gap(x) for x in orders if not x.left.shape.is_scalar and not any(map(is_zero, x.terms))),
     )
+
+
+def _values_to_try(point: Point, fact: Quantified) -> Iterator[Point]:
+    """Other values of the bound names: every place of the indices, and a few draws of the rest."""
+    places = {
+        bound_name(at): range(1, at.shape.rows.at(point.sizes) + 1) for at in fact.bound if at.op == "at"
+    }
+    others = [name for name in map(bound_name, fact.bound) if name not in places]
+    for drawn in [point, *(redrawn(point, others) if others else ())]:
+        for chosen in product(*places.values()):
+            yield drawn.changed(dict(zip(places, map(mx.scalar, chosen), strict=True)))
+
+
+def work_out_failure(claim: Claim, instance: Instance, fact: Fact, given: Sequence[Fact] = ()) -> Example:
+    """A false fact. In place of a `for all`, the false fact inside it, if a few tries find such values."""
+    if isinstance(fact, Quantified) and fact.quantifier == "all":
+        variables = [claim.scope.variable(name) for name in map(bound_name, fact.bound)]
+        allowed = [one for variable in variables for one in variable.range]
+        start = Point(Graph(claim.scope), instance.sizes, instance.values)
+        for point in islice(_values_to_try(start, fact), MOST_TRIED):
+            for link in fact.body.links:
+                if inner := broken(point, Link((*allowed, *link.premises), link.conclusions)):
+                    moved = Instance(instance.sizes, point.values)
+                    return work_out_failure(claim, moved, inner, [*given, *link.premises])
+    return work_out(claim, instance, [fact], given)
 
 
 def clutter(matrix: Matrix) -> float:

@@ -3,7 +3,7 @@
 from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool, Search
 from proofs_checks.lessons.contents import Failure, Lesson
-from proofs_checks.lessons.examples import work_out, worked_example
+from proofs_checks.lessons.examples import work_out_failure, worked_example
 from proofs_checks.lessons.proofs import proof
 from proofs_checks.lessons.weakening import needs
 from proofs_checks.prover import LIGHT
@@ -31,7 +31,7 @@ def failure(result: Result) -> Failure | None:
             instance, failed = found, fact
             break
     place = next(place for place, fact in enumerate(claim.statement.facts) if fact == failed)
-    return Failure(work_out(claim, instance, [failed], link.premises), link, place, tuple(sound))
+    return Failure(work_out_failure(claim, instance, failed, link.premises), link, place, tuple(sound))
 
 
 def lesson(result: Result) -> Lesson:

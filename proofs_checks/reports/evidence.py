@@ -12,7 +12,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import is_zero, midpoint, precisely
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.lessons.contents import Example, Value
-from proofs_checks.lessons.examples import sides_of, work_out
+from proofs_checks.lessons.examples import sides_of, work_out_failure
 from theory.language import Distribution, Fact, Inclusion, Independence, Property, Quantified, Relation, Term
 from theory.language.binders import bound_name
 from theory.language.builders import gap
@@ -232,4 +232,4 @@ def counterexample(result: Result) -> Example | None:
     statement = result.claim.statement
     if not (result.counterexample and result.failed and statement):
         return None
-    return work_out(result.claim, result.counterexample, [result.failed], statement.facts)
+    return work_out_failure(result.claim, result.counterexample, result.failed, statement.facts)

@@ -99,6 +99,8 @@ def _failure(claim: Claim, failure: Failure | None, example: Example) -> Iterato
     elif claim.statement and len(claim.statement.facts) > 1:
         start = f"Step {failure.step + 1} is the first found to fail: " if failure else "This fails: "
         yield _say(start, example.facts[0], ".")
+    if failure and failure.fact != example.facts[0]:
+        yield _say("At these values of the bound names, ", example.facts[0], " fails.")
     yield failing(example)
 
 

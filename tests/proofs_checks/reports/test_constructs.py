@@ -3,10 +3,14 @@
 import pytest
 from flint import fmpq_mat
 
+from proofs_checks import check, lessons
 from proofs_checks.exact import Instance
 from proofs_checks.lessons.examples import work_out
-from proofs_checks.reports.evidence import failing
+from proofs_checks.reports.evidence import counterexample, failing
+from proofs_checks.reports.latex import lesson_latex
 from proofs_checks.reports.outline import setting
+from proofs_checks.reports.page import result_html
+from proofs_checks.reports.text import lesson_lines
 from theory import parse
 from theory.language import show
 
@@ -71,3 +75,34 @@ def test_a_define_gets_a_value_only_where_it_has_one_and_a_name_for_it():
 def test_a_correlation_is_among_the_declarations():
     *_, last = setting(parse(f"{NAMES}assume Cov[Y, Z] = I / 2").scope)
     assert (last.kind, show(*last.pieces)) == ("assume", "Cov[Y, Z] = I / 2")
+
+
+def refuted(text):
+    (result,) = check(parse(f"{NAMES}claim {text}"), repairs=False)
+    assert result.verdict == "refuted"
+    return result
+
+
+def test_a_false_for_all_is_shown_at_values_of_its_names():
+    evidence = failing(counterexample(refuted("for all w, j: w[j] > 0 => w'w <= v'v + 1")))
+    given = {show(value.term): value.matrix for value in evidence.given}
+    w, j = given["w"], int(given["j"][0, 0])
+    assert w[j - 1, 0] > 0 and (w.transpose() * w - given["v"].transpose() * given["v"])[0, 0] > 1
+    assert evidence.reason.startswith("so the left side is larger")
+
+
+def test_the_choice_of_a_generalised_inverse_is_among_the_values():
+    result = refuted("ginv(v v') is symmetric")
+    *_, choice = failing(counterexample(result)).given
+    assert (show(choice.term), choice.matrix) == ("ginv(v v')", result.counterexample.values["ginv(v v')"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["v[i] = h", "w in col(v)", "Y'Y ~ chi2(n)", "independent(Y, Y + Z)", "for all j: h = 0", "E[Y | Z] = Z"],
+)
+def test_a_false_claim_is_a_lesson_in_every_form(text):
+    result = refuted(text)
+    lesson = lessons.lesson(result)
+    for shown in ("\n".join(lesson_lines(lesson)), "\n".join(lesson_latex(lesson)), result_html(result)):
+        assert "Counterexample" in shown and "internal error" not in shown
