@@ -14,6 +14,7 @@ from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, require
 from proofs_checks.kernel.indices import generic_numbers, is_unit, letters, numbered_letter, summation
 from proofs_checks.kernel.setting import Setting, hypotheses
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, Translator, injections
+from theory.language.definitions import parts_of
 from theory.language import ONE, Claim, Fact, Size
 
 LARGEST_EXPANDED_DETERMINANT = 8
@@ -257,6 +258,17 @@ def generalised_inverse(_: Setting, text: str, A: Poly) -> Theorem:
     return Theorem(ZERO, A * quantifiers.ginv(text, A) * A - A)
 
 
+def numerator(setting: Setting, place: int, premises: Sequence[Theorem], conclusion: int) -> Theorem:
+    """A t or F hypothesis settles its numerator, once its denominator is shown to be as it should."""
+    parts, judgements = parts_of(setting.hypotheses[place]), setting.translator.judgements
+    if parts is None or not parts.is_reversible:
+        raise Rejected("this hypothesis does not settle a numerator")
+    shown = {premise.judgement for premise in premises if not premise.cases}
+    needs = chain.from_iterable(map(judgements, parts.denominator))
+    require(all(need in shown or evident(need) for need in needs), "the denominator is not shown")
+    return Theorem(*judgements(parts.numerator)[conclusion])
+
+
 @lru_cache(maxsize=1024)
 def _facts_of(lemma: Claim, link: int) -> tuple[Sequence[Fact], Sequence[Fact]]:
     if lemma.statement is None:
@@ -343,5 +355,6 @@ RULES: dict[str, tuple[Callable[..., Theorem], tuple[object, ...]]] = {
     "exhibit": (exhibit, (Poly, [Poly], [Theorem])),
     "at_witness": (at_witness, (Theorem, int)),
     "generalised_inverse": (generalised_inverse, (str, Poly)),
+    "mellin_cancellation_theorem": (numerator, (int, [Theorem], int)),
     "instance": (instance, (Claim, int, {str: Size}, {str: Poly}, [Theorem], int)),
 }

@@ -27,6 +27,7 @@ DOUBT_WORK = 3_000  # looking for an instance at which a written term does not e
 
 # Shares of the work that is left.
 EXISTENCE_SHARE = 1 / 4
+NUMERATOR_SHARE = 0.4  # to show that the denominator of a t or F hypothesis is a chi-squared
 PENROSE_SHARE = 1 / 3  # checking a claimed Moore-Penrose inverse
 EARLY_SHARE = 1 / 2  # the first two levels
 ADVICE_SHARE = 1 / 5  # applying earlier claims

@@ -28,7 +28,7 @@ from proofs_checks.prover.tactics.statements import prove_statement
 from proofs_checks.prover.triggers import apply_precedent
 from proofs_checks.prover.writer import StepWriter, in_order
 from theory.language import Claim, Fact, Link, show, subterms, terms_of
-from theory.language.definitions import sufficient
+from theory.language.definitions import parts_of, sufficient
 
 
 class LinkProof(NamedTuple):
@@ -232,6 +232,22 @@ class LinkSearch:
         step = self._by_penrose(rest, top) or self._attack(Judgement(ZERO, rest), top)
         return self.context.logic.changed(step, same) if step and same else step
 
+    def _settle_numerators(self, top: int) -> None:
+        """Learns what each t or F hypothesis says, where its denominator can be shown to be as it should."""
+        context = self.context
+        for place, fact in enumerate(self.setting.hypotheses):
+            if (parts := parts_of(fact)) and parts.is_reversible and fact in self.hypotheses:
+                needs = [need for part in parts.denominator for need in self.judgements(part)]
+                shown = []
+                with self.meter.attempt(self.meter.left * limits.NUMERATOR_SHARE):
+                    while len(shown) < len(needs) and (step := self._reach(needs[len(shown)], min(top, 1))):
+                        shown.append(step)
+                        context.learn(None if step.kind == ZERO else step)
+                for i in range(len(self.judgements(parts.numerator)) if len(shown) == len(needs) else 0):
+                    step = context.logic.apply("mellin_cancellation_theorem", place, shown, i)
+                    with self.meter.attempt(limits.FACT_WORK):
+                        context.assume(unnamed(context, step))
+
     def run(self, top: int) -> LinkProof:
         """Raises Stuck if the tactics up to level `top` do not reach it."""
         context = self.context
@@ -239,6 +255,7 @@ class LinkSearch:
         try:
             self._load()
             self._show_existence(top)
+            self._settle_numerators(top)
             for fact, goal in self.goals:  # noqa: B007
                 if not (step := self._reach(goal, top)):
                     break
