@@ -14,8 +14,8 @@ from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, require
 from proofs_checks.kernel.indices import generic_numbers, is_unit, letters, numbered_letter, summation
 from proofs_checks.kernel.setting import Setting, hypotheses
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, Translator, injections
-from theory.language.definitions import parts_of
 from theory.language import ONE, Claim, Fact, Size
+from theory.language.definitions import parts_of
 
 LARGEST_EXPANDED_DETERMINANT = 8
 

@@ -58,10 +58,27 @@ EDITS = {
         ("len(some) <= room and ", ""),
         ("len(scalars) == 1 and not core", "len(scalars) == 1"),
     ],
+    "distributions": [
+        ("self.subject(h, draw)", "self.subject(h)"),
+        ("if self.noise.covariance(z, w)]", "if False]"),
+        ("widths == {ONE} and ", ""),
+        ("[*self.vanishing(self.probed(self.part(f, 2))), *moments]", "[*moments]"),
+        ("[*self.vanishing(miss), ", "["),
+        ("[*moments, *self.vanishing(self.inner(", "[*moments] or [*self.vanishing(self.inner("),
+        ("combinations(fact.terms, 2)", "[fact.terms[:2]]"),
+        ("    t.algebra.cited.add(THEOREM)\n", ""),
+    ],
+    "draws": [
+        ("pair.issubset(self.noise.names.values())", "pair.issubset(self._letters)"),
+        ("= C.T, unit", "= C, unit"),
+        ("t.poly(mean, self)", "t.poly(mean)"),
+        ("[last] <= 1", "[last] <= 2"),
+    ],
     "moments": [
-        ("if len(bare) == counts.total()", "if bare"),
-        ("if first.left == first.right", "if first.left in self.covariances"),
-        ("if second.left == first.right", "if second.left in self.covariances"),
+        ("for letter in everything) == len(held)", "for letter in everything)"),
+        ("self.copies[b] == self.copies[ends[k]] and ", ""),
+        ("joined.append(Strand(None, C[1], None))", "pass"),
+        (" and last.cols is ONE", ""),
         ("len(places) == 2\n            and ", ""),
     ],
     "translation": [
@@ -82,6 +99,8 @@ EDITS = {
         ("*obligations(self.link), ", ""),
     ],
     "rules": [
+        (" if not premise.cases}", "}"),
+        (" or not parts.is_reversible", ""),
         ("SEMIDEFINITE and poly.is_square", "SEMIDEFINITE"),
         (' and poly.terms["", ""] > 0', ""),
         ("len(poly.terms) > 1 or ", ""),
@@ -156,7 +175,7 @@ def main():
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
     import_module("proofs_checks.exact")  # once, for all the children
-    files, counts, survivors = ["conditions", "certificates", "exact", "indices"], {}, []
+    files, counts, survivors = ["conditions", "certificates", "exact", "distributions", "indices"], {}, []
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copytree(KERNEL, Path(folder, "kernel"), ignore=shutil.ignore_patterns("*.pyc")))
         if any(status(folder, test) for test in files):

@@ -1,10 +1,10 @@
 """Moments and distributions: the kernel's polynomials against the second witness, at exact instances."""
 
-from itertools import product
+from itertools import chain, islice, product
 
 import pytest
 
-from proofs_checks.exact import Instance, Point, Seeded, Undefined, draw, evaluate, holds
+from proofs_checks.exact import Generator, Instance, Point, Seeded, Undefined, draw, evaluate, holds
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.graph import Graph
 from proofs_checks.kernel import Rejected, verify
@@ -72,7 +72,7 @@ FACTS = [
     "independent(u'A v, u'B u + b'v)",
     "u | b'v ~ N(a + A v, T)",
 ]
-DRAWS = 80
+DRAWS = 40
 
 
 def setting_of(world, statement):
@@ -111,7 +111,9 @@ def test_the_equations_of_a_fact_hold_just_when_it_does(world, text):
     setting = setting_of(world, text)
     scope, [fact] = setting.claim.scope, setting.link.conclusions
     judgements, seen = setting.translator.judgements(fact), set()
-    for instance in instances(scope, ["sparse", "special"], 2, DRAWS):
+    meeting = Generator(scope, [fact])
+    met = filter(None, (meeting.draw(Seeded(seed), largest=2, style="sparse") for seed in range(DRAWS)))
+    for instance in chain(instances(scope, ["sparse", "special"], 2, DRAWS), islice(met, 5)):
         try:
             truth = holds(fact, instance, scope)
         except Undefined:
@@ -127,6 +129,35 @@ SCALARS = "let c, k, d : scalar\nlet z ~ N(0, 1)\nlet x ~ N(0, 1)\nlet w ~ N(0, 
 def scalar_setting(statement):
     claim = read_lemma(SCALARS + statement)
     return Setting(claim, claim.statement.links[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("(6 z^2 + 2 x^2) / 5 ~ chi2(8 / 5)", False),  # its mean and variance are right
+        ("z^2 + 1 ~ chi2(1, 1)", False),
+        ("z^2 + 2 x + 1 ~ chi2(1, 1)", False),
+        ("(z + 1)^2 ~ chi2(1, 2)", False),
+        ("(z + 1)^2 ~ chi2(2, 1)", False),
+        ("(z + x + 2)^2 / 2 ~ chi2(1, 2)", True),
+        ("0 z ~ chi2(0)", True),
+        ("0 z + 1 ~ chi2(0, 1)", False),
+        ("z x ~ N(0, 0)", False),
+        ("z x ~ N(0, 1)", False),
+        ("independent(z^2 - x^2, z x)", False),  # their gradients are orthogonal at each point
+        ("independent(z, x, z x)", False),
+        ("independent(z + x, (z - x)^2, w)", True),
+        ("z | z + x ~ N((z + x) / 2, 1 / 2)", True),
+        ("z | z + x ~ N(z, 1 / 2)", False),
+        ("z | z + x ~ N((z + x) / 2, 1)", False),
+    ],
+)
+def test_both_witnesses_know_the_classical_traps(text, truth):
+    setting = scalar_setting(text)
+    scope, [fact] = setting.claim.scope, setting.link.conclusions
+    instance = draw(scope, Seeded(0))
+    assert holds(fact, instance, scope) is truth
+    assert all(map(valuation(scope, instance).holds, setting.goals())) is truth
 
 
 @pytest.mark.parametrize(
@@ -190,6 +221,11 @@ def test_a_vector_that_is_not_normal_has_no_distribution():
         Setting(claim, claim.statement.links[0]).translator.judgements(Distribution(z, "N", (mean, cov)))
 
 
+def test_a_noise_matrix_is_not_taken_for_a_column():
+    with pytest.raises(Rejected, match="not supported"):
+        setting_of("independent", "E[diag(Y c) Y] = 0").goals()
+
+
 def test_a_random_matrix_is_not_paired_with_its_vec():
     with pytest.raises(Rejected, match="its vec"):
         setting_of("independent", "independent(vec(Y), Y)").goals()
@@ -222,9 +258,7 @@ def test_a_numerator_whose_sign_is_hidden_is_not_settled(ratio):
 
 
 def test_a_lemma_on_a_random_matrix_holds_where_it_has_one_column():
-    lemma = read_lemma(
-        "let R : m x m, positive semidefinite\nlet Y : n x m, random, mean 0, row cov R\nclaim E[Y Y'] = tr(R) I"
-    )
+    lemma = read_lemma("let R : m x m\nlet Y : n x m, random, mean 0, row cov R\nclaim E[Y Y'] = tr(R) I")
     setting = setting_of("independent", "1 = 1")
     sizes = {"n": Size.of("n"), "m": ONE}
     _, gives = instantiate(setting.algebra, lemma, 0, sizes, {"R": setting.variable("s")})
