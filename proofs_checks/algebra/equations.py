@@ -31,7 +31,7 @@ MOST_SOLVED_FOR = 6  # terms of an equation
 def as_equations(fact: Fact, scope: Scope) -> list[Relation]:
     """The equations that a fact comes to, if it is an equation or such a property as `symmetric`."""
     if not isinstance(fact, Property):
-        return [fact] if fact.op == "=" else []
+        return [fact] if isinstance(fact, Relation) and fact.op == "=" else []
     A = untyped(fact.term)
     At = applied("transpose", A)
     symmetric, idempotent, orthonormal = (At, A), (applied("mul", A, A), A), (applied("mul", At, A), IDENTITY)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from proofs_checks.algebra.equations import as_equations
+from proofs_checks.algebra.subscripting import subscripted
 from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool
 from proofs_checks.kernel.setting import obligations
@@ -15,9 +16,22 @@ from proofs_checks.lessons.derivation.chaining import Chain, shorten
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.repairs.variants import fails_at, links
 from theory.language import Claim, Fact, Link, Property, Statement, Term
+from theory.language.facts import Quantified
 from theory.language.operators import MOMENTS
 
 LINES = 10  # a derived proof is shortened to this many, where merging steps can do it
+
+
+def _plainly(fact: Fact) -> Fact:
+    """An invertible scalar is a nonzero one, and two quantifiers are one."""
+    if isinstance(fact, Quantified):
+        inner = _plainly(fact.body.facts[0])
+        if isinstance(inner, Quantified):
+            return replace(inner, bound=(*fact.bound, *inner.bound))
+        return replace(fact, body=Statement(((inner,),)))
+    if isinstance(fact, Property) and fact.name == "invertible" and fact.term.shape.is_scalar:
+        return replace(fact, name="nonzero")
+    return fact
 
 
 def _existence(argument: Argument) -> list[Fact]:
@@ -35,15 +49,14 @@ def _existence(argument: Argument) -> list[Fact]:
             or not any(x.poly for x in judgements)
         ):
             continue
+        elif isinstance(fact, Quantified):
+            reason = record.summary(*judgements)
         elif judgements[0].kind == INVERTIBLE:
             reason = argument.signs.why_invertible(judgements[0], fact)
         else:
             reason = argument.signs.at_sight(term) or record.summary(*judgements)
         seen.add(tuple(judgements))
-        nonzero = term.shape.is_scalar and judgements[0].kind == INVERTIBLE
-        lines.append(
-            Property(term, "nonzero", fact.span, reason) if nonzero else replace(fact, reason=reason)
-        )
+        lines.append(replace(_plainly(fact), reason=reason))
     return lines
 
 
@@ -91,7 +104,14 @@ def _derived(arguments: Sequence[Argument]) -> Proof:
     items = [item for *_, each in parts for item in each]
     chains = [item for item in items if isinstance(item, Chain)]
     shorten(chains, LINES - len(said) - len(items) + len(chains))
-    return Proof(tuple(Derivation(given, why, Statement((tuple(_facts(x)),))) for given, why, x in parts))
+    scope = arguments[0].scope
+    lines = [tuple(subscripted(fact, scope) for fact in _facts(each)) for *_, each in parts]
+    return Proof(
+        tuple(
+            Derivation(given, why, Statement((steps,)))
+            for (given, why, _), steps in zip(parts, lines, strict=True)
+        )
+    )
 
 
 def _authored(statement: Statement, arguments: Sequence[Argument]) -> Proof:

@@ -13,7 +13,7 @@ from proofs_checks.prover import Budget
 from proofs_checks.repairs.offers import accepts
 from proofs_checks.repairs.search import outright_proof
 from proofs_checks.repairs.variants import bearing, facts_of, links, stating
-from theory.language import Claim, Fact, Link, Property, Scope, core_of, terms_of
+from theory.language import Claim, Fact, Link, Property, Relation, Scope, core_of, terms_of
 
 MOST_LINKS, MOST_DUTIES = 2, 4  # of a claim, and of the things that must exist in each, that are searched
 SEARCH_WORK = 2_500
@@ -35,7 +35,7 @@ _WEAKER = {
 def _weaker(fact: Fact) -> Fact | None:
     if isinstance(fact, Property):
         return replace(fact, name=_WEAKER[fact.name]) if fact.name in _WEAKER else None
-    return replace(fact, op=_WEAKER[fact.op]) if fact.op in _WEAKER else None
+    return replace(fact, op=_WEAKER[fact.op]) if isinstance(fact, Relation) and fact.op in _WEAKER else None
 
 
 def _swapped(facts: tuple[Fact, ...], old: Fact, new: Fact | None) -> tuple[Fact, ...]:

@@ -8,6 +8,7 @@ from proofs_checks.algebra.budget import Exhausted, SearchMeter
 from proofs_checks.algebra.patterns import Written
 from proofs_checks.algebra.relevance import relevant_hypotheses
 from proofs_checks.algebra.steps import Logic, Step
+from proofs_checks.algebra.subscripting import subscripted
 from proofs_checks.algebra.words import sole_letter, solved_for
 from proofs_checks.algebra.writing import judgement_fact
 from proofs_checks.exact import Pool
@@ -270,11 +271,8 @@ class LinkSearch:
         remaining = show(fact)
         self.meter.limit = self.meter.spent + limits.REMAINDER_WORK
         with suppress(Exhausted, Rejected):
-            if (
-                not quantifier_of(goal)
-                and 0
-                < len((rest := context.normal(without_names(context, goal.poly)[0])).terms)
-                <= limits.LONG
-            ):
-                remaining = show(judgement_fact(Judgement(goal.kind, rest)))
+            rest = context.normal(without_names(context, goal.poly)[0])
+            if not quantifier_of(goal) and 0 < len(rest.terms) <= limits.LONG:
+                left = judgement_fact(Judgement(goal.kind, rest))
+                remaining = show(subscripted(left, self.setting.claim.scope))
         raise Stuck(fact, remaining)

@@ -24,11 +24,14 @@ _METHODS = {
     "spectral_theorem": "the spectral theorem",
     "eigenvalue_order_theorem": "the order of the eigenvalues",
     "laplace": "the expansion of a determinant by rows",
+    "summed": "summing over the index",
+    "interchange": "changing the order of summation",
     "whole": "a positive whole number being at least 1",
     "dimension": "every size being at least 1",
 }
 # Laws too elementary to be worth naming in a summary.
 _SILENT = {"inverse", "one_sided_inverse", "semidefinite_is_symmetric", "order_is_antisymmetric", "root"}
+_SILENT |= {"index_is_a_unit", "overlap_of_units"}
 
 
 class Origin(NamedTuple):
