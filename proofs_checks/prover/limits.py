@@ -80,7 +80,7 @@ MOST_PRODUCTS = (0, 10, 20)  # of commuting facts
 MOST_INEQUALITIES = (0, 14, 28)  # instances of Cauchy-Schwarz in one sum of squares
 
 # Logarithms, exponentials and absolute values.
-LOGARITHM_ROUNDS = 12
+LOGARITHM_ROUNDS = 20
 MOST_LOGGED_FACTORS = 40  # of a product whose logarithm is taken
 SMALL_PRIME_BITS = 15  # of the primes that are taken out of a number
 HIGHEST_RADICAL = 12

@@ -1,24 +1,31 @@
 """The order of logarithms and exponentials: both rise, and each stays on one side of its tangents."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
 from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from flint import fmpq
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, letters_of, proportion, sole_atom
-from proofs_checks.kernel.algebra import Poly, Terms
+from proofs_checks.algebra.words import all_letters, letters_of, sole_atom
+from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import exp, log, pinv
 from proofs_checks.kernel.indices import generic_numbers
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
-from proofs_checks.prover.tactics.case_splits import from_absurdity
+from proofs_checks.prover.tactics.case_splits import absurdity, from_absurdity
 from proofs_checks.prover.tactics.factors import divided
 from proofs_checks.prover.tactics.indices import at_index, fresh
+from proofs_checks.prover.tactics.loewner_order import by_squares
+from proofs_checks.prover.tactics.log_ratios import (
+    Ratio,
+    as_ratios,
+    by_weight,
+    log_coefficients,
+    log_forms,
+    one_ratio,
+)
 from proofs_checks.prover.tactics.logarithms import (
     exponentiated,
     is_radical,
@@ -26,20 +33,10 @@ from proofs_checks.prover.tactics.logarithms import (
     nonzero_by,
     two_products,
 )
-from proofs_checks.prover.tactics.positivity import Positive, positive, product_of
+from proofs_checks.prover.tactics.positivity import positive, product_of
 from proofs_checks.prover.tactics.summands import Spreader
 
-
-class Ratio(NamedTuple):
-    """weight (log(above) - log(below)), where the weight is nonnegative."""
-
-    weight: Step
-    above: Positive
-    below: Positive
-
-    @property
-    def gap(self) -> Poly:
-        return log(self.above.poly) - log(self.below.poly)
+_MARGIN = fmpq(1, 10**7)  # by which digits show that a number is not zero
 
 
 class Bound(NamedTuple):
@@ -48,77 +45,6 @@ class Bound(NamedTuple):
     least: Poly
     law: str
     values: dict[str, Poly]
-
-
-def _by_logarithm(poly: Poly) -> tuple[dict[Poly, Poly], Poly]:
-    """The coefficient of the logarithm of each scalar, and what is left."""
-    algebra, parts = poly.algebra, defaultdict[str, Terms](dict)
-    for (scalars, _), c in poly.terms.items():
-        logs = [x for x in scalars if algebra.atoms[x].kind == "log"]
-        x = logs[0] if len(logs) == 1 else ""
-        parts[x][scalars.replace(x, "", 1), ""] = c
-    rest = poly.like(parts.pop("", {}))
-    return {algebra.atoms[x].args[0]: poly.like(terms) for x, terms in parts.items()}, rest
-
-
-def _taken_apart(s: Poly) -> Poly:
-    """log(s), by the letters of a product."""
-    algebra = s.algebra
-    if atom := sole_atom(s, "pinv"):
-        return -_taken_apart(atom.args[0])
-    if len(s.terms) != 1 or min(s.terms.values()) < 0:
-        return log(s)
-    [((scalars, _), c)] = s.terms.items()
-    factors = [algebra.number(c)] if c != 1 else []
-    factors += map(algebra.word, scalars)
-    return log(s) if factors == [s] else algebra.sum(s.rows, s.cols, map(_taken_apart, factors))
-
-
-def _forms(context: Context, poly: Poly) -> list[Poly]:
-    logs, rest = _by_logarithm(poly)
-    apart = sum((weight * _taken_apart(s) for s, weight in logs.items()), rest)
-    return list(dict.fromkeys([apart, poly, context.normal(poly)]))
-
-
-def _ratio(context: Context, weight: Poly, counts: dict[Poly, int], level: int) -> Ratio | None:
-    """The weight times the sum of count log(s)."""
-    sign = context.semidefinite(weight, level) or context.semidefinite(-weight, level)
-    if not sign or sum(map(abs, counts.values())) > limits.MOST_LOGGED_FACTORS:
-        return None
-    sides: tuple[list[Positive], list[Positive]] = [], []
-    for s, count in counts.items():
-        if not (factor := positive(context, s, level)):
-            return None
-        side = sides[0] if (count > 0) == (sign.poly == weight) else sides[1]
-        side += [factor] * abs(count)
-    return Ratio(sign, *(product_of(context, side) for side in sides))
-
-
-def _by_weight(context: Context, logs: dict[Poly, Poly], level: int) -> list[Ratio | None]:
-    """The logarithms whose coefficients are in a rational proportion make one ratio."""
-    groups: dict[Poly, dict[Poly, fmpq]] = {}
-    for s, weight in logs.items():
-        first = next((other for other in groups if proportion(weight, other)), weight)
-        groups.setdefault(first, {})[s] = proportion(weight, first) or fmpq(1)
-    found = []
-    for weight, parts in groups.items():
-        unit = reduce(fmpq.gcd, parts.values(), fmpq(0))
-        found.append(
-            _ratio(context, weight.scaled(unit), {s: int(c / unit) for s, c in parts.items()}, level)
-        )
-    return found
-
-
-def _ratios(context: Context, logs: dict[Poly, Poly], level: int) -> Iterator[list[Ratio]]:
-    """Ways to write a sum of logarithms: by equal weights, each against one of them, or each against 1."""
-    ways = [_by_weight(context, logs, level)]
-    for pivot, sign in product(logs, (-1, 1)) if len(logs) > 2 else ():
-        others = {s: weight for s, weight in logs.items() if s != pivot}
-        if not context.normal(sum(others.values(), logs[pivot].scaled(-sign))):
-            ways.append([_ratio(context, weight, {s: 1, pivot: sign}, level) for s, weight in others.items()])
-    if len(logs) > 1:
-        ways.append([_ratio(context, weight, {s: 1}, level) for s, weight in logs.items()])
-    return (list(filter(None, way)) for way in ways if all(way))
 
 
 def _matrices(a: Poly, b: Poly) -> tuple[Poly, Poly] | None:
@@ -172,15 +98,15 @@ class Estimate(NamedTuple):
 
 
 def _estimates(context: Context, poly: Poly, level: int) -> Iterator[Estimate]:
-    for form in _forms(context, poly):
-        logs, rest = _by_logarithm(form)
-        for ratios in _ratios(context, logs, 0) if 0 < len(logs) <= limits.MOST_PAIRED else ():
+    for form in log_forms(context, poly):
+        logs, rest = log_coefficients(form)
+        for ratios in as_ratios(context, logs, 0) if 0 < len(logs) <= limits.MOST_PAIRED else ():
             choices = product(*(list(_bounds(context, ratio)) for ratio in ratios))
             for bounds in islice(choices, limits.MOST_PAIRED):
                 pairs = list(zip(ratios, bounds, strict=True))
                 least = sum((ratio.weight.poly * bound.least for ratio, bound in pairs), rest)
                 if context.oracle.allows_semidefinite(least) and context.untried(
-                    level, "estimate", poly, least
+                    level, "estimate", form, least
                 ):
                     slacks = [_slack(context, *pair, level) for pair in pairs]
                     if all(slacks) and (sign := context.attack(SEMIDEFINITE, least, level)):
@@ -188,7 +114,7 @@ def _estimates(context: Context, poly: Poly, level: int) -> Iterator[Estimate]:
 
 
 def _has_logarithm(poly: Poly) -> bool:
-    return poly.is_scalar and bool(_by_logarithm(poly)[0])
+    return poly.is_scalar and bool(log_coefficients(poly)[0])
 
 
 def by_tangents(context: Context, goal: Poly, level: int) -> Step | None:
@@ -226,35 +152,48 @@ def _by_strictness(context: Context, law: str, s: Poly, t: Poly, zero: Step) -> 
     return None
 
 
-def _equality_case(context: Context, fact: Step, level: int) -> None:
+def _equality_case(context: Context, fact: Step, estimate: Estimate) -> None:
     """Where a sum of slacks is at most zero, each is zero."""
-    logic, inner = context.logic, context.fork()
-    for estimate in _estimates(inner, -fact.poly, level):
-        terms = estimate.terms(inner)
-        if not (total := inner.restated(fact, -logic.add(terms).poly, level)):
-            continue
-        opposites = (logic.add([total, *terms[:i], *terms[i + 1 :]]) for i in range(len(terms)))
-        *zeros, rest = (
-            logic.law("order_is_antisymmetric", term, opposite, A=term.poly)[0]
-            for term, opposite in zip(terms, opposites, strict=True)
-        )
-        for (ratio, bound, slack), zero in zip(estimate.parts, zeros, strict=True):
-            if nonzero := inner.invertible(ratio.weight.poly):
-                if equal := _where_tight(inner, bound, logic.cancel(nonzero, zero, slack.poly)):
-                    context.assume(equal)
-        return context.assume(context.system.reduced(rest))
+    logic, terms = context.logic, estimate.terms(context)
+    context.meet(total := logic.add(terms).poly)
+    logarithms(context, logic.one, 0)
+    if not (below := context.restated(fact, -total)):
+        return
+    opposites = (logic.add([below, *terms[:i], *terms[i + 1 :]]) for i in range(len(terms)))
+    *zeros, rest = (
+        logic.law("order_is_antisymmetric", term, opposite, A=term.poly)[0]
+        for term, opposite in zip(terms, opposites, strict=True)
+    )
+    for (ratio, bound, slack), zero in zip(estimate.parts, zeros, strict=True):
+        if nonzero := context.invertible(ratio.weight.poly):
+            if equal := _where_tight(context, bound, logic.cancel(nonzero, zero, slack.poly)):
+                context.assume(equal)
+    context.assume(context.system.reduced(rest))
+
+
+def by_strict_tangents(context: Context, goal: Poly, level: int) -> Step | None:
+    """A sum of slacks is not zero, if their cases of equality are absurd."""
+    if context.nested or not _has_logarithm(goal):
+        return None
+    logic, outer = context.logic, context.fork()
+    for sign in (1, -1):
+        for estimate in _estimates(outer, goal.scaled(sign), 0):
+            zero, inner = logic.apply("suppose", ZERO, goal), outer.fork()
+            _equality_case(inner, logic.add([logic.scaled(zero, -sign)]), estimate)
+            inner.reopen(blind=True)
+            inner.oracle = inner.oracle.where(zero.judgement)
+            inner.extend(logic.one, 0)
+            if absurd := absurdity(inner, level):
+                first = from_absurdity(logic, absurd, INVERTIBLE, goal)
+                return logic.apply("cases", goal, 0, first, logic.apply("suppose", INVERTIBLE, goal))
     return None
 
 
 def _without_logarithms(context: Context, fact: Step) -> None:
     """From w (log(a) - log(b)) + r >= 0, or = 0, the same of a exp(r / w) - b."""
-    logic, (logs, rest) = context.logic, _by_logarithm(fact.poly)
-    ratios = _by_weight(context, logs, 0)
-    if len(ratios) != 1 or not (ratio := ratios[0]) or not (w := positive(context, ratio.weight.poly)):
+    if not (single := one_ratio(context, fact.poly)):
         return
-    context.learn(w.nonzero)
-    context.activate(w.nonzero)
-    a, b = ratio.above, ratio.below
+    logic, ((_, a, b), w, rest) = context.logic, single
     if shift := context.normal(rest * pinv(w.poly)):
         if not (factor := positive(context, exp(shift))):
             return
@@ -295,7 +234,8 @@ def transcendental_facts(context: Context, goal: Poly, level: int) -> None:
                 else:
                     ways = [fact] if context.oracle.allows_zero(fact.poly) else []
                 for way in ways:
-                    _equality_case(context, way, 0)
+                    for estimate in islice(_estimates(context, -way.poly, 0), 1):
+                        _equality_case(context, way, estimate)
                 _without_logarithms(context, fact)
             elif any(is_radical(context, x) for x in letters_of(fact.poly)):
                 _with_logarithms(context, fact)
@@ -312,10 +252,35 @@ def _tight_exponentials(context: Context) -> None:
     context.learn(*context.use("exp_of_zero"))
     for s, t in permutations(_exponents(context), 2):
         slack = exp(s) - exp(t) * (context.logic.one + s - t)
-        if (zero := context.equal(slack)) and (
+        if (zero := context.prove(ZERO, slack)) and (
             equal := _by_strictness(context, "exp_leaves_tangent", s, t, zero)
         ):
             context.assume(equal)
+
+
+def _against_multiples(context: Context, points: list[Poly]) -> None:
+    """The tangent to the logarithm of a determinant, at each scalar times I."""
+    matrices = [atom.args[0] for s in points if (atom := sole_atom(s, "det"))]
+    for M, s in product(matrices, points):
+        if not sole_atom(s, "det") and context.first("multiple", M, s):
+            if found := context.use(
+                "log_determinant_inequality", A=M, B=s * context.algebra.identity(M.rows)
+            ):
+                context.learn(*found, *context.use("det_of_multiple", s=s, n=M.rows))
+
+
+def _thresholds(context: Context, points: list[Poly]) -> list[Poly]:
+    """The numbers that a hypothesis compares one of these with."""
+    gaps = (
+        s + fact.poly.scaled(sign)
+        for s, sign in product(points, (1, -1))
+        for fact in context.facts
+        if fact.poly.is_scalar
+    )
+    found = [c for c in gaps if set(c.terms) == {("", "")} and c.terms["", ""] > 1]
+    if found and context.first("digits_of_logarithms"):
+        context.learn(*context.use("digits_of_logarithms"))
+    return found
 
 
 def tangents(context: Context, goal: Poly, level: int) -> None:
@@ -323,9 +288,14 @@ def tangents(context: Context, goal: Poly, level: int) -> None:
     if not goal.is_scalar or context.oracle.allows_zero(goal):
         return
     points = [s for x, (s,) in context.atoms("log") if x in context.written and positive(context, s)]
+    _against_multiples(context, points)
+    points += _thresholds(context, points)
     for laws, places in (
-        (("exp_keeps_order", "exp_above_tangent"), _exponents(context)),
-        (("log_keeps_order", "log_below_tangent"), [*points[: limits.MOST_TANGENTS], context.logic.one]),
+        (("exp_keeps_order", "exp_above_tangent", "exp_leaves_tangent"), _exponents(context)),
+        (
+            ("log_keeps_order", "log_below_tangent", "log_leaves_tangent"),
+            [*points[: limits.MOST_TANGENTS], context.logic.one],
+        ),
     ):
         for s, t in permutations(places, 2):
             if context.untried(level, *laws, s, t):
@@ -334,12 +304,17 @@ def tangents(context: Context, goal: Poly, level: int) -> None:
                         context.learn(*context.use(laws[0], s=s, t=t))
                     if level > 1 or laws[1] == "exp_above_tangent":
                         context.learn(*context.use(laws[1], s=s, t=t))
+                        if len((s - t).terms) == 1 and context.invertible(s - t):
+                            context.learn(*context.use(laws[2], s=s, t=t))
     if "exp" in context.topics and context.first("exp_of_zero"):
         context.learn(*context.use("exp_of_zero"))
+    logarithms(context, goal, 0)
 
 
 def summed_tangents(context: Context, goal: Poly, level: int) -> None:
-    """Sums the tangent to each term w log(a / b), taken at 1 and at what the other logarithms are of."""
+    """Sums the tangents to each term w log(a / b) or exp(s), taken where the others of its kind are."""
+    if context.oracle.allows_zero(goal):
+        return
     logic, translator = context.logic, context.logic.setting.translator
     outer = [s for x, (s,) in context.atoms("log") if x in context.written and not generic_numbers(s)]
     scales = [logic.one, *(way for s in outer[: limits.MOST_TANGENTS] for way in (s, pinv(s)))]
@@ -349,7 +324,12 @@ def summed_tangents(context: Context, goal: Poly, level: int) -> None:
         e = fresh(context, term.args[0].shape.rows, translator.poly(term), goal)
         summand = Spreader(translator, e.rows).summand(term, [e])
         at_index(context, summand)
-        for ratio in filter(None, _by_weight(context, _by_logarithm(summand)[0], 0)):
+        for x in letters_of(summand):
+            if atom := sole_atom(context.algebra.word(x), "exp"):
+                for t in (t for t in _exponents(context) if not generic_numbers(t)):
+                    [slack] = logic.law("exp_above_tangent", s=atom.args[0], t=t)
+                    context.learn(logic.apply("summed", slack, e), *context.use("exp_of_zero"))
+        for ratio in filter(None, by_weight(context, log_coefficients(summand)[0], 0)):
             for (a, b), c in product(permutations(ratio[1:]), scales):
                 if scale := positive(context, c):
                     b = product_of(context, [b, scale])
@@ -360,31 +340,27 @@ def summed_tangents(context: Context, goal: Poly, level: int) -> None:
                     context.learn(logic.apply("summed", bound, e))
 
 
-def by_injectivity(context: Context, goal: Poly, level: int) -> Step | None:
-    """log(a) != log(b) where a != b."""
-    logs, rest = _by_logarithm(goal) if goal.is_scalar else ({}, goal)
-    ratios = _by_weight(context, logs, 0) if logs and not rest else []
-    if len(ratios) != 1 or not (ratio := ratios[0]) or not (w := context.invertible(ratio.weight.poly)):
-        return None
-    a, b = ratio.above, ratio.below
-    if not (apart := context.invertible(a.poly - b.poly, level)):
-        return None
-    context.meet(ratio.gap)
-    logarithms(context, context.logic.one, 0)
-    nonzero = nonzero_by(context, ratio.gap, apart, lambda zero: exponentiated(context, a, b, zero))
-    return context.restated(context.logic.invertible_product(w, nonzero), goal)
-
-
 def by_digits(kind: str) -> Tactic:
     def tactic(context: Context, goal: Poly, level: int) -> Step | None:
-        """A sum that holds nothing but pi, from its digits."""
+        """A sum of numbers, from the digits of pi, e and the least logarithms."""
         kinds = {context.algebra.atoms[x].kind for x in all_letters([goal])}
-        if len(goal.terms) < 2 or not {"pi"} <= kinds <= {"pi", "pinv", "sqrt"} or context.done("digits"):
+        if len(goal.terms) < 2 or not kinds <= {"pi", "log", "exp", "pinv", "sqrt"} or context.done("digits"):
             return None
-        inner = context.fork()
+        logic, inner = context.logic, context.fork()
         inner.first("digits")
-        inner.reopen()
-        inner.learn(*inner.use("digits_of_pi"))
-        return inner.prove(kind, goal, 1)
+        inner.learn(*inner.use("digits_of_pi") if "pi" in kinds else ())
+        inner.learn(*inner.use("digits_of_logarithms") if kinds & {"log", "exp"} else ())
+        logarithms(inner, goal, 0)
+        if kind == SEMIDEFINITE:
+            return by_squares(inner, goal, 1)
+        sign, margin = 1 if context.oracle.allows_semidefinite(goal) else -1, logic.one.scaled(_MARGIN)
+        if not (above := by_squares(inner, goal.scaled(sign) - margin, 1)):
+            return None
+
+        def vanishing(zero: Step) -> Step:
+            below = logic.add([above, logic.scaled(zero, -sign)])
+            return logic.law("order_is_antisymmetric", below, A=margin)[0]
+
+        return nonzero_by(context, goal, logic.given(INVERTIBLE, margin), vanishing)
 
     return tactic

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from math import prod
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from proofs_checks.algebra.factoring import ScalarRing
 from proofs_checks.algebra.steps import Step
@@ -16,11 +16,11 @@ from proofs_checks.kernel.algebra import Poly, Terms
 from proofs_checks.kernel.functions import exp, log, pinv
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.prover import limits
-from proofs_checks.prover.context import Context
+from proofs_checks.prover.context import Context, Tactic
 from proofs_checks.prover.tactics.case_splits import from_absurdity
-from proofs_checks.prover.tactics.determinants import factorisations
+from proofs_checks.prover.tactics.indices import at_index
+from proofs_checks.prover.tactics.log_ratios import one_ratio, structurally
 from proofs_checks.prover.tactics.positivity import Positive, kept, positive, product_of
-from proofs_checks.prover.tactics.powers import power_laws
 from theory.language import ONE
 
 
@@ -129,24 +129,29 @@ def _explain(context: Context, x: Poly, level: int) -> None:
 
 
 def _split(context: Context, s: Poly, level: int) -> None:
-    if not s or not positive(context, s, level):
-        return None
+    if (
+        context.done("factored", s)
+        or not context.untried(level, "factored", s)
+        or not positive(context, s, level)
+    ):
+        return
     if s == context.logic.one:
-        return context.learn(log_of_product(context, [])[1])
-    if not context.done("factored", s) and context.untried(level, "factored", s):
-        above, below = _factors(context, s)
-        if _relate(context, [s, *below], above, level):
-            context.first("factored", s)
-        for x in dict.fromkeys(above):
-            _explain(context, x, level)
-    rest, equation = context.system.to_normal(s)
+        context.learn(log_of_product(context, [])[1])
+    above, below = _factors(context, s)
+    if _relate(context, [s, *below], above, level):
+        context.first("factored", s)
+    for x in dict.fromkeys(above):
+        _explain(context, x, level)
+
+
+def _rewrite(context: Context, s: Poly, level: int) -> None:
+    """The logarithm of s is that of its normal form."""
+    rest, equation = at_index(context, s) if "index" in context.topics else context.system.to_normal(s)
     if rest != s and context.first("log of a normal form", s, rest):
-        known = positive(context, s)
-        assert known
-        change = context.logic.scaled(equation, -1)
-        kept(context, Positive(*(context.logic.changed(step, change) for step in known)))
+        if context.done("factored", s) and (known := positive(context, s)):
+            change = context.logic.scaled(equation, -1)
+            kept(context, Positive(*(context.logic.changed(step, change) for step in known)))
         context.learn(context.logic.substituted("log", s, equation))
-    return None
 
 
 def _logged_rules(context: Context, level: int) -> None:
@@ -165,9 +170,10 @@ def _logged_rules(context: Context, level: int) -> None:
 def logarithms(context: Context, goal: Poly, level: int) -> None:
     for _ in range(limits.LOGARITHM_ROUNDS):
         version = context.version
-        for _, (s,) in context.atoms("log"):
-            with context.meter.attempt(limits.LETTER_WORK):
-                _split(context, s, min(level, 1))
+        for learn in (_split, _rewrite):
+            for _, (s,) in context.atoms("log") if context.version == version else ():
+                with context.meter.attempt(limits.LETTER_WORK):
+                    learn(context, s, min(level, 1))
         if not context.normal(goal):
             return
         if context.version == version:
@@ -195,16 +201,76 @@ def nonzero_by(context: Context, s: Poly, nonzero: Step, consequence: Callable[[
     return logic.apply("cases", s, 0, first, logic.apply("suppose", INVERTIBLE, s))
 
 
+def _without_logs(context: Context, kind: str, a: Positive, b: Positive, level: int) -> Step | None:
+    """What `kind` says of log(a) - log(b), from the same of a - b."""
+    logic, inner = context.logic, context.fork()
+    inner.topics.discard("log")
+    inner.first("in logarithms")
+    inner.reopen()
+    if not (step := inner.attack(kind, a.poly - b.poly, level)):
+        return None
+    if kind == INVERTIBLE:
+        return nonzero_by(
+            context, log(a.poly) - log(b.poly), step, lambda zero: exponentiated(context, a, b, zero)
+        )
+    if kind == ZERO:
+        return logic.substituted("log", a.poly, step)
+    return logic.law("log_keeps_order", *a, *b, step, s=b.poly, t=a.poly)[0]
+
+
+def _expanded(context: Context, step: Step, goal: Poly, level: int) -> Step | None:
+    context.meet(gap := goal - step.poly)
+    if context.prove(ZERO, structurally(gap), level) or context.normal(gap):
+        logarithms(context, gap, 0)
+    return context.restated(step, goal, level)
+
+
+def _by_determinants(context: Context, gap: Poly, level: int) -> Step | None:
+    """The logarithms in a sum are of determinants whose products are equal, and the rest is zero too."""
+    if not (single := one_ratio(context, structurally(gap))) or not context.oracle.allows_zero(single[0].gap):
+        return None
+    (_, a, b), weight, _ = single
+    step = _without_logs(context, ZERO, a, b, level)
+    return step and _expanded(context, context.logic.times(weight.poly, step), gap, level)
+
+
+def by_exponentiating(kind: str) -> Tactic:
+    def tactic(context: Context, goal: Poly, level: int) -> Step | None:
+        """w (log(a) - log(b)) + r compares with 0 as a does with b exp(-r / w)."""
+        if not goal.is_scalar or context.nested or context.done("in logarithms"):
+            return None
+        logic, inner = context.logic, context.fork()
+        if not (single := one_ratio(inner, goal) or one_ratio(inner, inner.normal(goal))):
+            return None
+        (_, a, b), w, rest = single
+        if (shift := inner.normal(-rest * pinv(w.poly))) and not inner.oracle.allows_zero(shift):
+            b = product_of(inner, [b, *filter(None, [positive(inner, exp(shift))])])
+        if not (step := _without_logs(inner, kind, a, b, level)):
+            return None
+        if kind == ZERO:
+            step = logic.times(w.poly, step)
+        else:
+            step = (
+                logic.invertible_product(w[1], step)
+                if kind == INVERTIBLE
+                else logic.apply("scale", w[0], step)
+            )
+        return _expanded(inner, step, goal, level)
+
+    return tactic
+
+
 def compared_by_logs(context: Context, kind: str, a: Positive, b: Positive, level: int) -> Step | None:
     """What `kind` says of a - b, from the same of log(a) - log(b)."""
     gap = log(a.poly) - log(b.poly)
     context.meet(gap)
-    logarithms(context, gap, level)
-    if context.normal(gap) and not context.topics.isdisjoint(("det", "power")):
-        factorisations(context, gap, level)
-        power_laws(context, gap, 0)
+    context.first("in logarithms")
+    context.reopen()
+    step = _by_determinants(context, gap, level) if kind == ZERO and "det" in context.topics else None
+    if not step:
         logarithms(context, gap, level)
-    if not (step := context.prove(kind, gap, level)):
+        step = context.prove(kind, gap) or context.attack(kind, gap, level)
+    if not step:
         return None
     if kind == INVERTIBLE:
         return nonzero_by(
@@ -240,9 +306,9 @@ def two_products(context: Context, poly: Poly, level: int) -> Iterator[tuple[Pos
                 break
 
 
-def by_logarithms(kind: str) -> Callable[[Context, Poly, int], Step | None]:
+def by_logarithms(kind: str) -> Tactic:
     def tactic(context: Context, goal: Poly, level: int) -> Step | None:
-        if context.nested and not level:
+        if (context.nested and not level) or context.done("in logarithms"):
             return None
         logic = context.logic
         for form in dict.fromkeys((goal, context.normal(goal))):
@@ -279,7 +345,7 @@ def exponentials(context: Context, goal: Poly, level: int) -> None:
     """Writes the exponentials, roots and powers as products of one exponential for each monomial."""
     radicals = [x for x, _ in context.atoms("exp", "sqrt", "power") if x.is_scalar and positive(context, x)]
     radicals = radicals[: limits.MOST_PAIRED_LETTERS]
-    if not context.untried(level, "exponentials", *radicals):
+    if context.done("in logarithms") or not context.untried(level, "exponentials", *radicals):
         return
     for x in radicals:
         context.meet(log(x))
@@ -290,6 +356,10 @@ def exponentials(context: Context, goal: Poly, level: int) -> None:
         for (m, _), c in exponent.terms.items():
             is_log = sole_atom(scalar(context.algebra, m), "log")
             units[m] = units.get(m, fmpq(1 if is_log else 0)).gcd(c)
+    free = [m for m in units if not sole_atom(scalar(context.algebra, m), "log")]
+    table = [exponent.terms.get((m, ""), 0) for exponent in exponents.values() for m in free]
+    if fmpq_mat(len(exponents), len(free), table).rank() == len(exponents):
+        return  # no product of them is anything simpler
     bases = {}
     for m, unit in units.items():
         bases[m] = exp(scalar(context.algebra, m).scaled(unit))

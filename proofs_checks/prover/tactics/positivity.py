@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import cuts, sole_letter
+from proofs_checks.algebra.words import cuts, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import det
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
@@ -73,7 +73,12 @@ def _power(context: Context, _: Poly, level: int, s: Poly, k: Size) -> Positive 
 def _determinant(context: Context, value: Poly, level: int, M: Poly) -> Positive | None:
     """That of a definite matrix, or of a product whose factors have positive ones."""
     logic = context.logic
-    if (sign := context.semidefinite(M, level)) and (invertible := context.invertible(M, level)):
+    is_symmetric = not context.normal(M - M.T)
+    if (
+        is_symmetric
+        and (sign := context.semidefinite(M, level))
+        and (invertible := context.invertible(M, level))
+    ):
         found = logic.using("det_is_nonnegative", lambda _: sign, {"A": M})
         nonzero = logic.using("det_is_nonzero", lambda _: invertible, {"A": M})
         return Positive(found[0], nonzero[0]) if found and nonzero else None
@@ -113,6 +118,8 @@ def positive(context: Context, s: Poly, level: int = 0) -> Positive | None:
         return Positive(nonnegative, nonzero)
     if found := _by_form(context, s, level):
         return found
+    if sole_atom(s, "det") and not (level or nonnegative):
+        return None
     nonnegative = context.semidefinite(s, level)
     nonzero = nonnegative and context.invertible(s, level)
     return Positive(nonnegative, nonzero) if nonnegative and nonzero else None
