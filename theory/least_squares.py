@@ -5,7 +5,7 @@ covariance. That risk is a sum of reciprocal eigenvalues of X'X, and one small e
 """
 
 from theory import Model
-from theory.symbolic import MSE, MSEM, Bias, Cov, E, I, det, lmin, norm, pinv, tr
+from theory.symbolic import MSE, MSEM, Bias, Cov, E, I, det, eig, lmin, norm, pinv, sum, tr
 
 model = Model("Least squares")
 n, p = model.sizes("n p")
@@ -94,6 +94,26 @@ model.claim(
     .eq(det(P * L * P.T), "the eigendecomposition")
     .eq(det(L), "the determinants of P and P' multiply to 1"),
     "The determinant is the product of the eigenvalues, so collinearity shows as a small determinant.",
+)
+
+model.section("The risk as a sum over eigenvalues")
+X = model.matrix("X", n, p, "full column rank")
+beta = model.vector("beta", p)
+sigma = model.scalar("sigma", "positive")
+j = model.index("j", p)
+Y = model.random("Y", n, mean=X * beta, cov=sigma**2 * I)
+b = model.define("b", (X.T * X).I * X.T * Y)
+lam = model.define("lambda", eig(X.T * X))
+
+model.claim(
+    "ols_mse_spectrum",
+    MSE(b, beta)
+    .eq(sigma**2 * tr((X.T * X).I), "the scalar risk")
+    .eq(
+        sigma**2 * sum(j, 1 / lam[j]),
+        "the inverse has the reciprocal eigenvalues, and its trace is their sum",
+    ),
+    "The risk has one term for each eigenvalue of X'X, and needs no eigenvector.",
 )
 
 model.section("The least squares fit and its estimated covariance")
