@@ -160,8 +160,8 @@ def _term(term: Term) -> str:
         case "use":
             return f"{term.value}({_listed(args)})"
         case "select":
-            base = f"({_term(args[0])})" if args[0].op == "number" else _within(args[0], ATOM)
-            return f"{base}[{_listed(subscripts_of(term))}]"
+            matrix = f"({_term(args[0])})" if args[0].op == "number" else _within(args[0], ATOM)
+            return f"{matrix}[{_listed(subscripts_of(term))}]"
         case "all" | "at" | "span" | "without":
             return _selector(term)
         case "given":

@@ -7,8 +7,21 @@ from theory.language.operators import FUNCTIONS
 from theory.language.properties import FAMILIES
 from theory.symbolic.building import symbol
 from theory.symbolic.expressions import Expression
-from theory.symbolic.facts import col, for_all, for_some, independent, law_of
-from theory.symbolic.functions import I, block, function, hstack, ones, pi, vstack, zeros
+from theory.symbolic.functions import (
+    I,
+    block,
+    col,
+    for_all,
+    for_some,
+    function,
+    hstack,
+    independent,
+    law_of,
+    ones,
+    pi,
+    vstack,
+    zeros,
+)
 from theory.symbolic.statements import Assertion
 from theory.symbolic.subscripts import without
 

@@ -30,9 +30,10 @@ from theory.language.cores import written_names
 from theory.language.document import law_shape
 from theory.language.operators import FUNCTIONS
 from theory.language.parser import Parser, is_property, parse_word
-from theory.symbolic.expressions import Expression, Operand, held, lift, size_of
+from theory.symbolic.expressions import Expression, Operand, held, lift
 from theory.symbolic.places import here, later, placed
 from theory.symbolic.reading import from_sympy
+from theory.symbolic.sizes import size_of
 from theory.symbolic.statements import Assertion, assertion
 
 _WRITTEN_AS = {**{name: name for name in (*FUNCTIONS, "zeros", "ones", "pi")}, "identity": "I"}

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Rational
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import sympy
 
@@ -20,7 +20,6 @@ from theory.language import (
     Problem,
     Property,
     Scope,
-    Size,
     Statement,
     Term,
     limits,
@@ -30,15 +29,14 @@ from theory.language import (
 from theory.language.latex import to_latex
 from theory.language.parser import Parser, is_property, parse_word
 from theory.language.printing import brief
-from theory.language.sizes import check_size
 from theory.language.terms import ROOTS, raised
 from theory.symbolic.export import size_to_sympy, to_sympy
+from theory.symbolic.facts import ColumnSpace, Law, distributed
 from theory.symbolic.places import here, later, latest, placed
 from theory.symbolic.reading import number_term
+from theory.symbolic.sizes import as_size, size_of
 from theory.symbolic.statements import Assertion, Steps, checked_reason, refuse_truth, relate
-
-if TYPE_CHECKING:
-    from theory.symbolic.facts import Law, col
+from theory.symbolic.subscripts import selectors
 
 
 def _binary(build: Callable[["Expression", "Expression"], "Expression"], reflected: bool = False) -> Any:
@@ -88,10 +86,8 @@ class Conditioned:
     subject: "Expression"
     conditions: tuple["Expression", ...]
 
-    def follows(self, law: "Law", reason: str = "") -> Assertion:
-        from theory.symbolic.facts import distributed
-
-        return distributed(self, law, reason)
+    def follows(self, law: Law, reason: str = "") -> Assertion:
+        return distributed(self.subject, self.conditions, law, reason)
 
 
 class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
@@ -153,9 +149,7 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
 
     def __getitem__(self, key: object) -> "Expression":
         """Counted from 1, as in the claim language: `A[i, j]`, `A[i, :]`, `v[1:p]`, `v[-i]`."""
-        from theory.symbolic.subscripts import selected
-
-        return selected(self, key)
+        return apply("select", self, *(apply(op, *places) for op, places in selectors(key, lift)))
 
     def __iter__(self) -> NoReturn:
         advice = "for a sum over an index, import `sum` from theory.symbolic and write `sum(i, v[i])`"
@@ -183,15 +177,13 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
         facts = tuple(Property(placed(self.term, span), name, span, reason) for name in names)
         return Assertion(Statement((facts,)), self.scope, None)
 
-    def follows(self, law: "Law", reason: str = "") -> Assertion:
+    def follows(self, law: Law, reason: str = "") -> Assertion:
         """`b.follows(N(beta, S))`."""
         return Conditioned(self, ()).follows(law, reason)
 
-    def in_(self, space: "col", reason: str = "") -> Assertion:
+    def in_(self, space: ColumnSpace, reason: str = "") -> Assertion:
         """`A.in_(col(B))`."""
-        from theory.symbolic.facts import col
-
-        return col(self).in_(space, reason)
+        return ColumnSpace(self).in_(space, reason)
 
     def _step(self, op: str, other: object, reason: str) -> Assertion:
         return relate(op, self, lift(other), reason)
@@ -327,31 +319,3 @@ def _constant(term: Term) -> Fraction | None:
         case "div", [Fraction() as above, Fraction() as below] if below:
             return above / below
     return None
-
-
-def as_size(expression: Expression) -> Size | None:
-    """Its normal form, if it is a sum of products of sizes and whole numbers."""
-
-    def polynomial(term: Term) -> Size | None:
-        if term.op == "name" and expression.scope is None:
-            return Size.of(term.value)
-        if term.op == "number" and term.value.denominator == 1:
-            return Size.of(int(term.value))
-        if term.op not in ("add", "neg", "mul"):
-            return None
-        parts = [part for part in map(polynomial, term.args) if part is not None]
-        if len(parts) < len(term.args):
-            return None
-        size, *rest = parts
-        size = -size if term.op == "neg" else size * rest[0] if term.op == "mul" else sum(rest, size)
-        check_size(size, term.span)
-        return size
-
-    return polynomial(expression.term)
-
-
-def size_of(expression: Expression) -> Size:
-    if (size := as_size(expression)) is None:
-        advice = "a size is a sum of products of whole numbers and of names from `m.sizes`"
-        raise Problem("shape", f"{brief(expression.term)} is not a size", here(), advice)
-    return size

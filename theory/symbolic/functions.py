@@ -1,11 +1,15 @@
-"""The functions and constants of the claim language, under the same names."""
+"""The functions, constants, distributions and quantifiers of the claim language, under the same names."""
 
 from collections.abc import Callable, Sequence
 
 from theory.language import Problem, Term
 from theory.language.operators import Operator
-from theory.symbolic.expressions import Conditioned, Expression, Operand, apply, lift, size_of
+from theory.language.properties import Family
+from theory.symbolic.expressions import Conditioned, Expression, Operand, apply, lift
+from theory.symbolic.facts import ColumnSpace, Law, independence, quantified
 from theory.symbolic.places import here
+from theory.symbolic.sizes import size_of
+from theory.symbolic.statements import Assertion
 
 # It takes its size from the context, and `I(n)` has one.
 I = Expression(Term("identity"))
@@ -63,3 +67,50 @@ def function(record: Operator) -> Callable[..., Expression]:
     call.__name__ = call.__qualname__ = record.name
     call.__doc__ = record.summary
     return call
+
+
+def law_of(family: Family) -> Callable[..., Law]:
+    """The Python function for one of the language's families."""
+
+    def call(*parameters: Operand) -> Law:
+        if not family.fewest <= len(parameters) <= len(family.parameters):
+            raise TypeError(f"{family.name}() takes: {', '.join(family.parameters)}")
+        return Law(family.name, tuple(map(lift, parameters)))
+
+    call.__name__ = call.__qualname__ = family.name
+    call.__doc__ = f"A distribution for `follows`, with its {', '.join(family.parameters)}."
+    return call
+
+
+def independent(*operands: Operand) -> Assertion:
+    """They are mutually independent."""
+    if len(operands) < 2:
+        raise TypeError(f"independent() takes 2 or more arguments, but was given {len(operands)}")
+    return independence([lift(operand) for operand in operands])
+
+
+def col(matrix: Operand) -> ColumnSpace:
+    """A column space: `A.in_(col(B))`, `col(A) == col(B)`."""
+    return ColumnSpace(lift(matrix))
+
+
+def _bound(arguments: Sequence[object]) -> list[Expression]:
+    """All the arguments of a quantifier but the last."""
+    names = arguments[:-1]
+    if len(names) == 1 and isinstance(names[0], tuple | list):
+        names = names[0]
+    bound = [name for name in names if isinstance(name, Expression) and name.term.op == "name"]
+    if not bound or len(bound) < len(names):
+        message = "a quantifier takes declared names, and then one statement"
+        raise Problem("syntax", message, here(), "write `for_all(x, y, A * x == y)`")
+    return bound
+
+
+def for_all(*names_then_statement: object) -> Assertion:
+    """`for_all(beta, E(A * Y) == beta)`."""
+    return quantified("all", _bound(names_then_statement), names_then_statement[-1])
+
+
+def for_some(*names_then_statement: object) -> Assertion:
+    """`for_some(B, V * X == X * B)`."""
+    return quantified("some", _bound(names_then_statement), names_then_statement[-1])

@@ -20,6 +20,9 @@ class Side(Protocol):
     term: Term
     scope: Scope | None
 
+    @property
+    def args(self) -> tuple["Side", ...]: ...
+
     def _step(self, op: str, other: object, reason: str) -> "Assertion": ...
 
 

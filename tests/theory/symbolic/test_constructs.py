@@ -187,7 +187,7 @@ def test_what_python_would_read_otherwise_is_refused(m):
         (lambda: col(A) == A, "expected a column space"),
         (lambda: col(A) != col(A), "cannot chain"),
         (lambda: col(A) == col(A) == col(A), "cannot chain"),
-        (lambda: A == col(A), "of type col"),
+        (lambda: A == col(A), "of type ColumnSpace"),
         (lambda: tr(Y | Z), "a bar stands once"),
         (lambda: E(Y | Z | v), "a bar stands once"),
         (lambda: Cov(Y | Z, Y | v), "a bar stands once"),
