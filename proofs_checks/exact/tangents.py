@@ -4,7 +4,7 @@ A derivative is written out at the sizes in hand, with one tangent for each entr
 out is made of the ordinary operations, so it has a value, floats, moments and a derivative of its own.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import product
 from typing import Any
@@ -264,6 +264,28 @@ def _of_norm(d: Duals, write: Writer, node: Node, A: Node) -> Tangent:
     return dA and write("div", write("tr", write("mul", write("transpose", A), dA)), node)
 
 
+def _relative(d: Duals, write: Writer, s: Node) -> Tangent:
+    """ds / s, factor by factor, so that it stays rational beside a factor such as pi."""
+    if not d.may_move(s):
+        return None
+    if s.op == "exp":
+        return d(s.args[0])
+    counts: Sequence[fmpq | int] = {
+        "scale": [1, 1],
+        "div": [1, -1],
+        "inverse": [-1],
+        "sqrt": [fmpq(1, 2)],
+    }.get(s.op, [])
+    factors = s.args
+    if s.op == "det" and (A := s.args[0]).op == "scale":
+        counts, factors = [write.shape(A)[0], 1], (A.args[0], write("det", A.args[1]))
+    if not counts:
+        ds = d(s)
+        return ds and write("div", ds, s)
+    rates = (_relative(d, write, factor) for factor in factors)
+    return write.total(rate and write.times(k, rate) for k, rate in zip(counts, rates, strict=True))
+
+
 def _of_real_power(d: Duals, write: Writer, node: Node, t: Node, s: Node) -> Tangent:
     dt, ds = d(t), d(s)
     rate = write.total(
@@ -282,6 +304,6 @@ TANGENTS: dict[str, Callable[..., Tangent]] = {
     "det": lambda d, write, _, A: write("tr", write("mul", write.adjugate(A), d(A))),
     "sqrt": lambda d, write, root, s: write("div", d(s), write.times(2, root)),
     "norm": _of_norm,
-    "log": lambda d, write, _, s: write("div", d(s), s),
+    "log": lambda d, write, _, s: _relative(d, write, s),
     "exp": lambda d, write, value, s: write("mul", d(s), value),
 }

@@ -5,15 +5,13 @@ invertible matrix, and each logarithm or root that varies is of a positive numbe
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from fractions import Fraction
 
 from flint import fmpq
 
 from proofs_checks.kernel.algebra import Poly, require
 from proofs_checks.kernel.functions import FUNCTIONS, adjugate, adjugate_slope, det, hadamard, pinv, power
 from proofs_checks.kernel.indices import letters, opened, replaced, summation, unused, within
-from theory.language import ONE, Scope, Size, Term
+from theory.language import ONE, Size
 
 _LINEAR = ("vec", "diagvec", "kron", "hadamard")  # in each argument
 
@@ -202,14 +200,3 @@ _DERIVATIVES: dict[str, Callable[[Poly, Poly], Poly]] = {
 def derivative(op: str, function: Poly, x: Poly, point: Poly) -> Poly:
     """That derivative in the fresh letter x, at x = point."""
     return replaced(_DERIVATIVES[op](function, x), {_letter(x): point})
-
-
-def with_symmetric_covariances(scope: Scope) -> Scope:
-    """A covariance need not stay symmetric as a variable moves, and it counts by its symmetric part."""
-
-    def symmetric_part(C: Term) -> Term:
-        twice = Term("add", (C, Term("transpose", (C,), None, C.shape)), None, C.shape)
-        return Term("scale", (Term("number", value=Fraction(1, 2)), twice), None, C.shape)
-
-    variables = (replace(one, cov=symmetric_part(one.cov)) if one.cov else one for one in scope.variables)
-    return replace(scope, variables=tuple(variables)) if scope.random else scope

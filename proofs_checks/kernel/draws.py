@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from flint import fmpq
+
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.moments import NoiseLetters
@@ -32,6 +34,7 @@ class Draw:
         t, name, (mean, cov) = self.t, variable.name, variable.law
         if name not in self._letters:
             C, (rows, cols) = t.poly(cov), variable.shape
+            C = (C + C.T).scaled(fmpq(1, 2)) if t.is_moving else C
             R, S = (C, None) if cols is ONE else (t.algebra.identity(t.size(rows)), C)
             self._letters[name] = self.noise.declare(name, R, variable.normal, S, self)
             for one in t.scope.correlations:

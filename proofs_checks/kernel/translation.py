@@ -83,6 +83,8 @@ def _substituted(size: Size, sizes: tuple[tuple[str, Size], ...]) -> Size:
 class Translator:
     """Gives each `let` name the polynomial `value(name)`, and each size name its entry in `sizes`."""
 
+    is_moving = False  # under a derivative, where a covariance counts by its symmetric part
+
     def __init__(
         self,
         algebra: Algebra,
@@ -152,24 +154,18 @@ class Translator:
             return functions.place(self._index(name))
         return bound.value(variable) if bound and variable.random else self.value(name)
 
-    def _derivative(self, term: Term, bound: bool) -> Poly:
+    def _derivative(self, term: Term, bound: Draw | None) -> Poly:
         """The function is translated at a fresh letter, and every other name is held still."""
         function, variable = term.args
-        point = self.poly(variable, bound)
-        x = derivatives.fresh(point)
+        x = derivatives.fresh(point := self.poly(variable, bound))
 
         def value(name: str) -> Poly:
             if name == variable.value:
                 return x
-            return (
-                self.poly(self.scope.variable(name).term, bound)
-                if name in self.scope.random
-                else self.value(name)
-            )
+            return self._variable(name, bound) if name in self.scope.random else self.value(name)
 
-        inner = Translator(
-            self.algebra, derivatives.with_symmetric_covariances(self.scope), value, self.sizes
-        )
+        inner = Translator(self.algebra, self.scope, value, self.sizes)
+        inner.is_moving = True
         return derivatives.derivative(term.op, inner.poly(function), x, point)
 
     def _index(self, name: str | Generic) -> Poly:

@@ -41,7 +41,7 @@ def holds_at(point: Point, fact: Fact) -> bool | None:
     """None where it cannot be told, or where something in the fact does not exist."""
     try:
         return truth(point, fact)
-    except Undefined:
+    except (Undefined, KeyError):  # the point may have no number for a size name
         return None
 
 

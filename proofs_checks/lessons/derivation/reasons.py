@@ -63,6 +63,23 @@ _TITLES = {
     "minor_denominator": "the inverse of a minor",
     "inverse_of_minor": "the inverse of a minor",
     "cofactor": "Cramer's rule",
+    **dict.fromkeys(
+        ("log_of_product", "log_of_one", "log_of_power", "log_of_entries"), "the laws of logarithms"
+    ),
+    **dict.fromkeys(("exp_of_log", "log_of_exp"), "exp and log undoing each other"),
+    **dict.fromkeys(("log_below_tangent", "log_leaves_tangent"), "log(s) <= s - 1, with equality only at 1"),
+    **dict.fromkeys(("exp_above_tangent", "exp_leaves_tangent"), "exp(s) >= 1 + s, with equality only at 0"),
+    **dict.fromkeys(
+        ("log_determinant_inequality", "log_determinant_equality"), "the strict concavity of log(det(A))"
+    ),
+    **dict.fromkeys(("cofactor_expansion", "cofactor_slope"), "the expansion of a determinant by cofactors"),
+    **dict.fromkeys(("below_abs", "abs_of_nonnegative"), "the definition of the absolute value"),
+    **dict.fromkeys(("digits_of_pi", "digits_of_logarithms"), "the digits of the constants"),
+    "exp_of_zero": "exp(0) = 1",
+    "exp_is_positive": "the sign of an exponential",
+    "pi_is_positive": "the sign of pi",
+    "exp_keeps_order": "the monotonicity of exp",
+    "log_keeps_order": "the monotonicity of log",
     "inverse_reverses_order": "the inverse reversing the order",
 }
 _PHRASES = {

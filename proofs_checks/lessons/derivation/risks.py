@@ -1,9 +1,10 @@
 """Moments in a derivation: risks taken apart into covariances and biases, and the reasons for those."""
 
+from proofs_checks.lessons.derivation.differentials import derivative_reason
 from proofs_checks.lessons.derivation.reasons import Reason, listed
 from theory.language import ONE, Scope, Term, Variable, show, subterms, type_term
 from theory.language.builders import applied, raised, total, transposed, untyped
-from theory.language.operators import MOMENTS
+from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.language.randomness import degrees, random_names, sources
 
 _RISKS = {
@@ -15,8 +16,8 @@ _SCHUR_COMPLEMENT = "for normal vectors, Cov[u | v] = Cov[u] - Cov[u, v] Cov[v]^
 
 
 def outermost(term: Term) -> list[Term]:
-    """The moments in a term that are not inside others."""
-    if term.op in (*MOMENTS, "given"):
+    """The moments and derivatives in a term that are not inside others."""
+    if term.op in (*MOMENTS, *DERIVATIVES, "given"):
         return [term]
     return list(dict.fromkeys(found for arg in term.args for found in outermost(arg)))
 
@@ -49,7 +50,14 @@ def without_risks(term: Term, scope: Scope) -> tuple[Term, list[Reason]]:
 
 
 def moment_reasons(moment: Term, scope: Scope) -> list[Reason]:
-    """How a mean or a covariance follows from those declared."""
+    """How a derivative is worked out, or a mean or a covariance follows from those declared."""
+    if moment.op in DERIVATIVES:
+        return [derivative_reason(moment, scope)]
+    inner = [derivative_reason(x, scope) for x in subterms(moment.args) if x.op in DERIVATIVES]
+    return inner + _from_declarations(moment, scope)
+
+
+def _from_declarations(moment: Term, scope: Scope) -> list[Reason]:
     if moment.op == "given":
         return [Reason(_REGRESSION if moment.args[0].op == "E" else _SCHUR_COMPLEMENT)]
     names = sources(moment.args, scope)
