@@ -43,7 +43,7 @@ def degree(point: Point, node: Node, names: frozenset[str]) -> int:
     def compute(node: Node, averaged: bool) -> int:
         if node.op in UNWRITTEN:
             return visit(written_out(point, node), averaged)
-        if node.op == "coefficients" and node.value.is_linear_over(names):
+        if node.op == "coefficients" and node.value.is_linear_over(graph, names):
             return max(visit(part, False) for part in node.value.nodes)
         if node.op == "ginv" and not visit(node.args[0], averaged):
             return 1

@@ -120,12 +120,13 @@ class Space:
         *free, particular = (self.moved(vector[:size]) for vector in null)
         return Space(self.point, self.names, self.origin + particular, free)
 
-    def solving(self, equations: Sequence[Condition]) -> "Space | None":
-        """The part in which some equations of degree at most 1 hold."""
-        if not equations:
-            return self
+    def system(self, equations: Sequence[Condition]) -> Matrix:
+        """The matrix that gives the residuals of equations of degree at most 1, from the column (1, t)."""
         start, *others = (_exact(residuals(point, equations)) for point in self.lattice(1))
-        return self.where(mx.block([start, *(column - start for column in others)], 1 + len(others)))
+        return mx.block([start, *(column - start for column in others)], 1 + len(others))
+
+    def solving(self, equations: Sequence[Condition]) -> "Space | None":
+        return self.where(self.system(equations)) if equations else self
 
     def bordered(self, node: Node) -> Matrix:
         """The symmetric H for which a scalar of degree at most 2 is (1, t)' H (1, t)."""

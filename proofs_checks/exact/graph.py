@@ -86,6 +86,8 @@ class Condition(NamedTuple):
     @property
     def is_smooth(self) -> bool:
         """Whether a search in floating point can steer towards it."""
+        if self.node.op == "coefficients":
+            return self.kind != "defined" and bool(self.node.reads) and bool(self.node.value.is_smooth)
         movable = self.kind != "defined" and bool(self.node.reads)
         return movable and all(
             node.op not in ("rank", "given", *LAWS, *BINDING) for node in below([self.node])

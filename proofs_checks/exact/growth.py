@@ -64,7 +64,7 @@ class Growth:
             return Form(_product(law).denominator, max(0, *(form.excess for form in law)))
         if op == "var":
             return Form(_ONE, 1)
-        if op == "coefficients" and node.value.is_linear_over(self.names):
+        if op == "coefficients" and node.value.is_linear_over(self.graph, self.names):
             return _sum([self.form(part) for part in node.value.nodes])
         if op not in (*_LINEAR, *_PRODUCTS, "power", "div", "Cov", "Var", "MSE", "MSEM"):
             return self.other(node, averaged)

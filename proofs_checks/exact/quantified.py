@@ -4,9 +4,9 @@ Where it is the same as an equation or an order on its coefficients, it becomes 
 and an outer quantifier can use. Otherwise its node only carries it, and it is decided at each point.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, condition, conjuncts
@@ -19,7 +19,7 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.satisfying import degree_of_equation, is_satisfiable
 from theory.language.binders import bound_name
 from theory.language.facts import Fact, Quantified
-from theory.language.properties import SEMIDEFINITE
+from theory.language.properties import DEFINITE, SEMIDEFINITE
 from theory.language.sizes import SCALAR
 
 Conditions = tuple[Condition, ...]
@@ -60,34 +60,56 @@ class Statement:
 
 @dataclass(frozen=True)
 class Coefficients:
-    """What settles polynomials in the bound names, on the space where the linear `premises` hold.
+    """A matrix that settles polynomials in the bound names, on the space where the linear `premises` hold.
 
-    For equations, that is their residuals on a lattice. For a quadratic `>= 0`, it is its bordered matrix.
+    By its `form`, it is the residuals of equations on a "lattice", the "bordered" matrix of a quadratic, the
+    value at the "origin", or the "remainder" that linear equations leave at their least-squares solution.
     """
 
+    form: Literal["lattice", "bordered", "origin", "remainder"]
     names: tuple[str, ...]
     premises: Conditions
     conclusions: Conditions
-    degree: int
+    degree: int = 1
 
     @property
     def nodes(self) -> list[Node]:
         return [one.node for one in self.conclusions]
 
-    def is_linear_over(self, names: frozenset[str]) -> bool:
+    def is_linear_over(self, graph: Graph, names: frozenset[str]) -> bool:
         """Whether, as these names move, it is one linear function of the values of its `nodes`."""
+        if self.form == "remainder" and any(
+            degree_in(graph, x, names.union(self.names)) not in (0, 1) for x in self.nodes
+        ):
+            return False
         is_fixed = all(names.isdisjoint(one.node.reads) for one in self.premises)
-        return is_fixed and all(one.kind in (*LINEAR_KINDS, SEMIDEFINITE) for one in self.conclusions)
+        return is_fixed and all(one.kind in (*LINEAR_KINDS, *ORDERS) for one in self.conclusions)
+
+    def _on(self, space: Space) -> Matrix:
+        if self.form == "bordered":
+            return space.bordered(self.nodes[0])
+        if self.form == "origin":
+            return space.corner().value(self.nodes[0])
+        if self.form == "lattice":
+            return mx.block([residuals(x, self.conclusions) for x in space.lattice(self.degree)], 1)
+        system = space.system(self.conclusions)
+        start, slopes = system * mx.eye(system.ncols(), 1), system * mx.diagonal([0] + [1] * len(space.basis))
+        return start - slopes * (mx.pinv(slopes) * start)
+
+    @property
+    def is_smooth(self) -> bool:
+        is_plain = all(one.kind == "zero" and one.is_smooth for one in self.conclusions)
+        return self.form == "lattice" and not self.premises and is_plain
+
+    def points(self, point: Point) -> list[Point]:
+        """Its lattice, where it has no premises."""
+        return list(Space.around(point, self.names).lattice(self.degree))
 
     def matrix(self, point: Point) -> Matrix:
         """What does not exist in it makes the fact neither true nor false."""
         try:
             space = Space.around(point, self.names).solving(self.premises)
-            if space is None:
-                return mx.zeros(1, 1)
-            if self.conclusions[0].kind == SEMIDEFINITE:
-                return space.bordered(self.conclusions[0].node)
-            return mx.block([residuals(x, self.conclusions) for x in space.lattice(self.degree)], 1)
+            return mx.zeros(1, 1) if space is None else self._on(space)
         except Undefined as error:
             undecided = Undecided(*error.args)
             undecided.node = error.node
@@ -119,47 +141,98 @@ def _stated(graph: Graph, quantifier: str, names: tuple[str, ...], links: Iterab
     return Condition(QUANTIFIED, _node(graph, QUANTIFIED, statement, parts))
 
 
-def _by_coefficients(graph: Graph, names: tuple[str, ...], link: Implication) -> Condition | None:
-    """An equation that holds on a set with an interior holds on all of its space."""
-    variables, bound = [graph.variables[name] for name in names], frozenset(names)
+def _coefficients(graph: Graph, kind: str, value: Coefficients) -> Condition:
+    return Condition(kind, _node(graph, "coefficients", value, (*value.premises, *value.conclusions)))
+
+
+def _range_kinds(graph: Graph, names: tuple[str, ...]) -> set[str] | None:
+    """The properties of the names, if each has at most one and nothing else is said of it."""
+    variables = [graph.variables[name] for name in names]
     if any(v.index_of or v.conditions or len(v.properties) > 1 for v in variables):
         return None
-    kinds = set().union(*map(kinds_of, variables))
-    is_flat = kinds <= set(LINEAR_KINDS)
-    if not is_flat and (link.premises or not kinds <= {*LINEAR_KINDS, *ORDERS, *FULL_RANKS, "nonzero"}):
+    return set().union(*map(kinds_of, variables))
+
+
+def _is_flat(graph: Graph, names: tuple[str, ...]) -> bool:
+    """Whether they range over a whole linear space."""
+    kinds = _range_kinds(graph, names)
+    return kinds is not None and kinds <= set(LINEAR_KINDS)
+
+
+def _are_linear(graph: Graph, names: tuple[str, ...], equations: Conditions) -> bool:
+    return all(degree_of_equation(graph, one, frozenset(names)) == 1 for one in equations)
+
+
+def _bordered(
+    graph: Graph, names: tuple[str, ...], premises: Conditions, order: Condition
+) -> Condition | None:
+    """That the trace of a quadratic is nowhere negative."""
+    if not _is_flat(graph, names) or not _are_linear(graph, names, premises):
         return None
-    if any(degree_of_equation(graph, one, bound) != 1 for one in link.premises):
+    if order.kind not in ORDERS or degree_in(graph, order.node, frozenset(names)) not in (0, 1, 2):
         return None
-    degrees = [degree_of_equation(graph, one, bound) for one in link.conclusions]
+    trace = Condition(SEMIDEFINITE, graph.make("tr", order.node))
+    return _coefficients(graph, SEMIDEFINITE, Coefficients("bordered", names, premises, (trace,), 2))
+
+
+def _by_coefficients(graph: Graph, names: tuple[str, ...], link: Implication) -> Condition | None:
+    """An equation that holds on a set with an interior holds on all of its space."""
     match link.conclusions:
-        case [Condition(kind, node, sides)] if kind == SEMIDEFINITE and is_flat:
+        case [Condition(kind, node, sides) as order] if kind == SEMIDEFINITE:
             shape = graph.shapes.get(node) or (graph.shapes.get(sides[0]) if sides else None)
-            is_quadratic = degree_in(graph, node, bound) in (0, 1, 2)
-            degrees = [2 if is_quadratic and shape is not None and shape.is_scalar else None]
-        case _:
-            kind = "zero"
+            return _bordered(graph, names, link.premises, order) if shape == SCALAR else None
+    kinds = _range_kinds(graph, names)
+    is_thick = kinds is not None and kinds <= {*LINEAR_KINDS, *ORDERS, *FULL_RANKS, "nonzero"}
+    if not (_is_flat(graph, names) if link.premises else is_thick) or not _are_linear(
+        graph, names, link.premises
+    ):
+        return None
+    degrees = [degree_of_equation(graph, one, frozenset(names)) for one in link.conclusions]
     if None in degrees:
         return None
-    value = Coefficients(names, *link, max(degree or 0 for degree in degrees))
-    return Condition(kind, _node(graph, "coefficients", value, (*link.premises, *link.conclusions)))
+    return _coefficients(
+        graph, "zero", Coefficients("lattice", names, *link, max(filter(None, degrees), default=0))
+    )
+
+
+def _implied(graph: Graph, conditions: Conditions) -> Iterator[Condition]:
+    """What follows from each `for all` of an order, in a form with which an outer quantifier can argue."""
+    for said in (one.node.value for one in conditions if one.kind == QUANTIFIED):
+        if said.quantifier != "all" or len(said.links) != 1:
+            continue
+        allowed = _range(graph, said.names)
+        premises = said.links[0].premises[len(allowed) :]
+        for order in (one for one in said.links[0].conclusions if one.kind in ORDERS):
+            if found := _bordered(graph, said.names, premises, order):
+                yield found
+            elif not premises and _range_kinds(graph, said.names) == {DEFINITE}:
+                if degree_in(graph, order.node, frozenset(said.names)) is not None:
+                    yield _coefficients(graph, SEMIDEFINITE, Coefficients("origin", said.names, (), (order,)))
+
+
+def _range(graph: Graph, names: tuple[str, ...]) -> Conditions:
+    return _conditions(graph, (one for name in names for one in graph.variables[name].range))
 
 
 def quantified(graph: Graph, fact: Quantified) -> Condition:
     names = tuple(map(bound_name, fact.bound))
     if any(name not in graph.variables for name in names):  # the renamed index of a sum
         return _stated(graph, fact.quantifier, (), ())
-    allowed = _conditions(graph, (one for name in names for one in graph.variables[name].range))
+    allowed = _range(graph, names)
     links = [
-        Implication(_conditions(graph, link.premises), _conditions(graph, link.conclusions))
-        for link in fact.body.links
+        Implication(_conditions(graph, one.premises), _conditions(graph, one.conclusions))
+        for one in fact.body.links
     ]
-    if fact.quantifier == "some":
-        said = (
-            tuple(_stated(graph, "all", (), [link]) for link in links)
-            if fact.body.arrows
-            else links[0].conclusions
+    if fact.quantifier == "all":
+        found = _by_coefficients(graph, names, links[0]) if len(links) == 1 else None
+        return found or _stated(
+            graph, "all", names, (Implication((*allowed, *ifs), thens) for ifs, thens in links)
         )
-        return _stated(graph, "some", names, [Implication((*allowed, *said), ())])
-    if len(links) == 1 and (found := _by_coefficients(graph, names, links[0])):
-        return found
-    return _stated(graph, "all", names, (Implication((*allowed, *ifs), thens) for ifs, thens in links))
+    said = (
+        tuple(_stated(graph, "all", (), [link]) for link in links)
+        if fact.body.arrows
+        else links[0].conclusions
+    )
+    if _is_flat(graph, names) and _are_linear(graph, names, said):
+        return _coefficients(graph, "zero", Coefficients("remainder", names, (), said))
+    return _stated(graph, "some", names, [Implication((*allowed, *said, *_implied(graph, said)), ())])

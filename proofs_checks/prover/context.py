@@ -77,6 +77,7 @@ class Context:
         self.depth = 0  # suppositions made
         self.supposed: tuple[Poly, ...] = ()  # what they are about
         self.universals: Sequence[Judgement] = ()  # the hypotheses and goals that are about every index
+        self.inside: tuple[Poly, ...] = ()  # the quantified statements that are being proved
         self.blind = False  # whether a letter stands for a null space, which the oracle cannot see
         self._done: set[tuple[Hashable, ...]] = set()
         self._failed: dict[Judgement, tuple[int, int]] = {}

@@ -119,13 +119,14 @@ NEAREST_PRECEDENTS = 4  # that are candidates whatever they say
 DEEPEST_OUTLINE = 3
 
 # Quantifiers.
+DEEPEST_STATEMENT = 5
 STATEMENT_ROUNDS = 3  # of statements that come out of statements
 MOST_INSTANCES = (2, 6, 10)  # of a `for all`, for each letter that it binds
 MOST_SOLUTIONS = 8  # of the equations in a `for some`
 MOST_GUESSES = 60  # at a witness, among the terms in play
-MOST_WITNESSES = 6  # that the instances allow, and for which a proof is tried
-WITNESS_SHARE = 1 / 4  # of the work that is left, for one of them at the first two levels
-LAST_WITNESS_SHARE = 2 / 3
+MOST_WITNESSES = (8, 5, 2)  # that the instances allow, and for which a proof is tried
+WITNESS_SHARE = (1 / 20, 1 / 4, 2 / 3)  # of the work that is left, for one of them
+SUFFICIENT_SHARE = 4 / 5  # for a proof from a sufficient condition
 # Methods.
 METHOD_WORK = 250_000  # one method on one goal
 PART_WORK = (10_000, 80_000)  # the tactics on one part of a goal, by level

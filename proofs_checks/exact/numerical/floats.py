@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import combinations
 from itertools import product as pairs_of
+from typing import Any
 
 import numpy as np
 
@@ -148,7 +149,16 @@ class Batch:
             return self.value(written_out(self.point, node))
         if node.is_moment:
             return self._moment(node)
+        if node.op == "coefficients":
+            return self._on_lattice(node.value)
         return self.apply(node, [self.value(arg) for arg in node.args])
+
+    def _on_lattice(self, equations: Any) -> Array:
+        """What a `for all` says is zero, at each point that settles it, in one column."""
+        free = {name: value for name, value in self.values.items() if name not in equations.names}
+        batches = [Batch(point, free, {}) for point in equations.points(self.point)]
+        parts = [batch.value(node) for batch in batches for node in equations.nodes]
+        return _block(tuple(part.reshape(*part.shape[:-2], -1, 1) for part in parts), 1)
 
     def apply(self, node: Node, args: list[Array]) -> Array:
         """The operation of a node on these arguments. Every one passes here, for a subclass to alter."""

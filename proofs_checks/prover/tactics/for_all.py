@@ -7,7 +7,7 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.unknowns import affine, by_powers, holds_letter, put, quadratic, two_sided
 from proofs_checks.algebra.words import UNKNOWNS, all_letters, sides, sole_atom
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import eigenvector, lmax, pinv, power
+from proofs_checks.kernel.functions import eigenvector, lmax, pinv, power, sqrt
 from proofs_checks.kernel.indices import is_unit
 from proofs_checks.kernel.quantifiers import apart, bound_letters, generic
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
@@ -64,7 +64,7 @@ class Coefficients:
         free = fresh_letters(self.context, every.poly, "all", *self.taken)
         self.taken += free
         values, columns = self._general(free, opened(every.poly, "all", free)[0])
-        steps = at_values(self.context, every, values)
+        steps = at_values(self.context, every, values, 1)
         self.is_whole &= bool(steps)
         for step in steps:
             yield from self._without(step, columns)
@@ -78,6 +78,8 @@ class Coefficients:
                 ((x, found) for x in free for found in two_sided(rest, x) if found[0]), 1
             ):
                 solved = x - undoing(self.context, L) * (L * x * R + C) * undoing(self.context, R)
+                if undoing(self.context, L) == pinv(L):
+                    self.context.learn(self.logic.times(None, self.logic.penrose(L)[0], x * R))
                 values = {y: put(value, {x: solved}) for y, value in values.items()}
         columns = [x for x in free if x.cols is ONE and not is_unit(x)]
         for x in free:
@@ -222,6 +224,9 @@ def _telling_values(context: Context, x: Poly, thens: Sequence[Judgement]) -> It
         if (form := quadratic(then.poly, x)) and form.S and not x.is_scalar:
             rest = form.S.like({(s, w): c for (s, w), c in form.S.terms.items() if w})
             yield from (eigenvector(A) for A in ([-rest] if then.kind != ZERO else [rest, -rest]) if rest)
+        elif form and form.u and not x.is_scalar:
+            unit = form.u * pinv(sqrt(form.u.T * form.u))
+            yield from (unit, -unit, form.u, -form.u)
     if x.is_scalar:
         yield from map(algebra.number, (1, 0, 2, -1, 3))
     yield algebra.identity(x.rows)

@@ -17,7 +17,6 @@ from proofs_checks.kernel.indices import is_unit
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.oracle import Oracle
 from proofs_checks.prover.tactics.binding import (
     Attack,
     at_values,
@@ -30,7 +29,7 @@ from proofs_checks.prover.tactics.binding import (
     under,
     undoing,
 )
-from proofs_checks.prover.tactics.case_splits import where_zero
+from proofs_checks.prover.tactics.case_splits import absurdity, where_zero
 from proofs_checks.prover.tactics.for_all import learn_eigenvectors
 from theory.language import ONE
 
@@ -45,18 +44,30 @@ class Candidate(NamedTuple):
 
 
 def _plain(context: Context, thens: Sequence[Judgement], *others: Poly) -> Iterator[Judgement]:
-    """With each `for all` that has no ifs said of generic letters, and an affine equation by coefficients."""
+    """With what each `for all` asks of its coefficients, unless its ifs tie its letters to others."""
     for then in thens:
         if not (quantifier := quantifier_of(then)):
             yield then
         elif quantifier == "all":
             free = fresh_letters(context, then.poly, "all", *others)
             ifs, inner = opened(then.poly, "all", free)
-            for one in () if ifs else _plain(context, inner, *others, *free):
-                parts = [one.poly]
-                for x in free if one.kind == ZERO else ():
-                    parts = [part for A in parts for part in affine(A, x) or affine(A.T, x) or [A]]
-                yield from (Judgement(one.kind, part) for part in parts if part)
+            if all(one.poly in free for one in ifs):
+                found = list(_plain(context, inner, *others, *free))
+                for x in free:
+                    is_ranged = any(one.poly == x for one in ifs)
+                    found = [part for one in found for part in _by_coefficients(one, x, is_ranged)]
+                yield from (one for one in found if one.poly or one.kind == INVERTIBLE)
+
+
+def _by_coefficients(said: Judgement, x: Poly, is_ranged: bool) -> list[Judgement]:
+    kind, poly = said
+    form = quadratic(poly, x)
+    if kind == ZERO:
+        parts = by_powers(poly, x) if x.is_scalar else form or affine(poly, x) or affine(poly.T, x)
+        return [Judgement(ZERO, part) for part in parts or [poly]]
+    if kind == SEMIDEFINITE and form and not is_ranged:
+        return [Judgement(kind, form.S), Judgement(kind, put(poly, {x: -pinv(form.S) * form.u}))]
+    return [said]
 
 
 def _solutions(context: Context, x: Poly, equations: Sequence[Poly]) -> Iterator[Poly]:
@@ -72,7 +83,10 @@ def _solutions(context: Context, x: Poly, equations: Sequence[Poly]) -> Iterator
             null = algebra.identity(x.rows) - undoing(context, L) * L
             yield null * eigenvector(null)
     for poly in equations:
-        if x.is_scalar and len(parts := by_powers(poly, x) or ()) == 2:
+        if x.is_scalar and (form := quadratic(poly, x)) and form.S:
+            root = sqrt(form.u * form.u - form.S * form.c)
+            yield from ((way - form.u) * pinv(form.S) for way in (root, -root))
+        elif x.is_scalar and len(parts := by_powers(poly, x) or ()) == 2:
             corner = context.logic.corner(poly) if poly.is_square else None
             if parts[1].is_square and parts[1] == algebra.identity(poly.rows).scaled(-1) and corner:
                 yield corner.T * parts[0] * corner
@@ -92,16 +106,17 @@ def _solutions(context: Context, x: Poly, equations: Sequence[Poly]) -> Iterator
 
 
 def _solved(context: Context, free: Sequence[Poly], equations: Sequence[Poly]) -> Iterator[tuple[Poly, ...]]:
-    """Each letter in turn, as if those after it were 0."""
+    """Each letter in turn: as if those after it were 0, and then in terms of them."""
     if not free:
         yield ()
         return
-    x, later = free[0], {y: y.scaled(0) for y in free[1:]}
-    own = [rest for poly in equations if holds_letter(rest := context.normal(put(poly, later)), x)]
-    for value in (*_solutions(context, x, own), *islice(_simple(context, x), 0 if own else 2)):
-        value = (value + value.T).scaled(_HALF) if x == x.T else value
-        rest_of_them = [put(poly, {x: value}) for poly in equations]
-        yield from ((value, *others) for others in _solved(context, free[1:], rest_of_them))
+    x, later = free[0], free[1:]
+    for fixed in [{y: y.scaled(0) for y in later}, {}] if later else [{}]:
+        own = [rest for poly in equations if holds_letter(rest := context.normal(put(poly, fixed)), x)]
+        for found in _solutions(context, x, own) if own else _simple(context, x):
+            value = (found + found.T).scaled(_HALF) if x == x.T else found
+            for others in _solved(context, later, [put(poly, {x: value}) for poly in equations]):
+                yield put(value, dict(zip(later, others, strict=True))), *others
 
 
 def _simple(context: Context, x: Poly) -> Iterator[Poly]:
@@ -117,7 +132,7 @@ def _simple(context: Context, x: Poly) -> Iterator[Poly]:
     yield algebra.identity(x.rows) if x.is_square else context.logic.corner(x.T) * context.logic.corner(x).T
 
 
-def _in_play(context: Context, x: Poly, thens: Sequence[Judgement]) -> Iterator[Poly]:
+def _in_play(context: Context, x: Poly, free: Sequence[Poly], thens: Sequence[Judgement]) -> Iterator[Poly]:
     """The letters, what is written, the special points of a quadratic, and products of two letters."""
     yield from _simple(context, x)
     if is_unit(x):
@@ -129,7 +144,10 @@ def _in_play(context: Context, x: Poly, thens: Sequence[Judgement]) -> Iterator[
         for y in used
         if atoms[y].kind in (*UNKNOWNS, "pinv", "ginv", "sqrt", "transpose")
     ]
+    letters = [A for A in letters if not any(holds_letter(A, y) for y in free)]
     yield from letters
+    for A in (A for A in letters if A == A.T and not A.is_scalar):
+        yield from (lmax(A), eigenvector(A), -lmax(-A), eigenvector(-A))
     for then in thens:
         if (form := quadratic(then.poly, x)) and form.S:
             rest = form.S.like({(s, w): c for (s, w), c in form.S.terms.items() if w})
@@ -170,10 +188,9 @@ def _scalars(context: Context, k: Poly, thens: Sequence[Judgement]) -> Iterator[
             yield Candidate((ratio if small is Q else pinv(ratio),))
     held = [algebra.word(y) for y in sorted(all_letters(then.poly for then in thens))]
     unknowns = [y for y in held if y != k and any(sole_atom(y, kind) for kind in UNKNOWNS)]
-    lengths = [
-        algebra.trace(y.T * y) for y in sorted(unknowns, key=lambda y: y.cols is not ONE) if not y.is_scalar
-    ]
-    scales = [s for y in unknowns if y.is_scalar and context.at_hand(INVERTIBLE, y) for s in (y * y, y)]
+    positives = [y for y in unknowns if y.is_scalar and context.at_hand(INVERTIBLE, y)]
+    others = sorted((y for y in unknowns if y not in positives), key=lambda y: y.cols is not ONE)
+    lengths, scales = [algebra.trace(y.T * y) for y in others], [s for y in positives for s in (y * y, y)]
     for length, scale in product(lengths, [*scales, one]):
         room = scale - k * length
         yield Candidate(
@@ -190,7 +207,9 @@ def _candidates(context: Context, free: Sequence[Poly], thens: Sequence[Judgemen
         yield from map(Candidate, islice(_solved(context, free, equations), limits.MOST_SOLUTIONS))
     choices = [
         list(
-            dict.fromkeys(y for y in _in_play(context, x, plain) if y.conforms(x) and (x != x.T or y == y.T))
+            dict.fromkeys(
+                y for y in _in_play(context, x, free, plain) if y.conforms(x) and (x != x.T or y == y.T)
+            )
         )
         for x in free
     ]
@@ -199,14 +218,12 @@ def _candidates(context: Context, free: Sequence[Poly], thens: Sequence[Judgemen
         yield from _scalars(context, free[0], plain)
 
 
-def _is_allowed(context: Context, oracle: Oracle, thens: Sequence[Judgement]) -> bool:
-    return all(map(oracle.allows, _plain(context, thens)))
+def _is_allowed(context: Context, thens: Sequence[Judgement]) -> bool:
+    return all(map(context.oracle.allows, _plain(context, thens)))
 
 
-def _exhibited(
-    context: Context, letter: Poly, free: list[Poly], candidate: Candidate, attack: Attack, top: int
-) -> Step | None:
-    values, inner = list(candidate.values), context.fork()
+def _exhibited(context: Context, letter: Poly, candidate: Candidate, attack: Attack, top: int) -> Step | None:
+    free, values, inner = fresh_letters(context, letter, "some"), list(candidate.values), context.fork()
     inner.reopen()
     if candidate.enough:
         steps = shown_in_turn(
@@ -238,37 +255,77 @@ def _learn_bounds(context: Context, free: Sequence[Poly], thens: Sequence[Judgem
                     context.learn(*context.use("below_its_trace_in_a_range", 1, F=F, V=V)[-2:])
 
 
-def by_witness(
-    context: Context, letter: Poly, attack: Attack, top: int, may_split: bool = True
-) -> Step | None:
-    """Instances sift the candidates. One that is right unless it is 0 leaves that case to another."""
-    free = fresh_letters(context, letter, "some")
-    thens, tried, unless_zero = opened(letter, "some", free)[1], [], []
-    for candidate in dict.fromkeys(_candidates(context, free, thens)):
-        if len(tried) == limits.MOST_WITNESSES or any(
-            holds_letter(y, x) for y in candidate.values for x in free
-        ):
-            continue
-        with context.meter.attempt(context.meter.left * limits.WITNESS_SHARE):
-            context.meter.spend(150)
-            said = opened(letter, "some", candidate.values)[1]
-            if _is_allowed(context, context.oracle, said):
-                tried.append(candidate)
-                if step := _exhibited(context, letter, free, candidate, attack, min(top, 1)):
+def _by_cases(context: Context, letter: Poly, candidate: Candidate, attack: Attack, top: int) -> Step | None:
+    """A witness that is right unless it is 0 leaves that case to another."""
+    said = opened(letter, "some", candidate.values)[1]
+    lengths = [one for one in said if one.kind == INVERTIBLE and one.poly.is_scalar and one.poly]
+    if not lengths or not _is_allowed(context, [one for one in said if one != lengths[-1]]):
+        return None
+    s = lengths[-1].poly
+    nonzero = context.supposing(context.logic.apply("suppose", INVERTIBLE, s))
+    second = nonzero.oracle.has_instances and _exhibited(nonzero, letter, candidate, attack, min(top, 1))
+    first = second and by_witness(where_zero(context, s, 1), letter, attack, min(top, 1))
+    return context.logic.apply("cases", s, 0, first, second) if first else None
+
+
+def by_witness(context: Context, letter: Poly, attack: Attack, top: int) -> Step | None:
+    """Instances sift the candidates, again before each level of effort."""
+    meter, free = context.meter, fresh_letters(context, letter, "some")
+    found = dict.fromkeys(_candidates(context, free, opened(letter, "some", free)[1]))
+    candidates = [one for one in found if not any(holds_letter(y, x) for y in one.values for x in free)]
+
+    def allowed() -> Iterator[Candidate]:
+        for one in candidates:
+            meter.spend(100)
+            if _is_allowed(context, opened(letter, "some", one.values)[1]):
+                yield one
+
+    for level in range(top + 1):
+        for candidate in islice(allowed(), limits.MOST_WITNESSES[level]):
+            is_last = bool(candidate.enough and level)
+            with meter.attempt(
+                meter.left * (limits.SUFFICIENT_SHARE if is_last else limits.WITNESS_SHARE[level])
+            ):
+                if step := _exhibited(context, letter, candidate, attack, top if is_last else level):
                     return step
-            lengths = [
-                one for one in said if one.kind == INVERTIBLE and one.poly.is_scalar and any(one.poly.terms)
-            ]
-            if lengths and _is_allowed(context, context.oracle, [one for one in said if one != lengths[-1]]):
-                unless_zero.append((candidate, lengths[-1].poly))
-    for candidate, s in unless_zero[: limits.MOST_FACTORS] if may_split else ():
-        with context.meter.attempt(context.meter.left * limits.WITNESS_SHARE):
-            nonzero = context.supposing(context.logic.apply("suppose", INVERTIBLE, s))
-            second = _exhibited(nonzero, letter, free, candidate, attack, min(top, 1))
-            if second and (first := by_witness(where_zero(context, s, 1), letter, attack, top, False)):
-                return context.logic.apply("cases", s, 0, first, second)
-    for candidate in tried[: limits.MOST_FACTORS] if top > 1 else ():
-        with context.meter.attempt(context.meter.left * limits.LAST_WITNESS_SHARE):
-            if step := _exhibited(context, letter, free, candidate, attack, top):
-                return step
+        if level == 0:
+            candidates.sort(key=lambda one: not one.enough)
+        for candidate in candidates if level == 1 and not context.depth else ():
+            with meter.attempt(meter.left * limits.WITNESS_SHARE[level]):
+                if step := _by_cases(context, letter, candidate, attack, top):
+                    return step
     return None
+
+
+def by_denial(context: Context, letter: Poly, top: int) -> Step | None:
+    """Were there no witness, a scalar would be 0, or at most 0, everywhere; and that is absurd."""
+    logic, free = context.logic, fresh_letters(context, letter, "some")
+    thens = opened(letter, "some", free)[1]
+    s = thens[-1].poly
+    kinds = {one.kind for one in thens if one.poly == s}
+    if not top or not s.is_scalar or ZERO in kinds or context.depth:
+        return None
+    ifs = [one for one in thens if one.poly != s]
+    denied = logic.apply("suppose", INVERTIBLE, letter)
+    holds = logic.apply("exhibit", letter, free, [logic.apply("suppose", *one) for one in thens])
+    absurd, zero = logic.cancel(denied, holds, logic.one), logic.apply("suppose", ZERO, s)
+    if SEMIDEFINITE in kinds:
+        below = logic.apply(
+            "cases", s, 0, logic.add([logic.scaled(zero, -1)]), logic.add([logic.times(-s, absurd)])
+        )
+        step = logic.apply("cases", s, 1, below, logic.apply("suppose", SEMIDEFINITE, -s))
+    else:
+        step = logic.apply("cases", s, 0, zero, logic.times(s, absurd))
+    inner = context.supposing(denied)
+    inner.supposed = context.supposed
+    if not ifs and all(map(is_unit, free)):
+        inner.universals = [*inner.universals, step.judgement]
+        inner.assume(step)
+        for e in free:
+            step = logic.apply("summed", step, e)
+        inner.assume(step)
+    else:
+        inner.assume(everywhere(context, free, ifs, [step]))
+    if not (found := absurdity(inner, 1)):
+        return None
+    return logic.apply("cases", letter, 0, logic.apply("suppose", ZERO, letter), logic.times(letter, found))

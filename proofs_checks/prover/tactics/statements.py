@@ -59,15 +59,20 @@ def prove_statement(context: Context, goal: Judgement, attack: Attack, top: int)
     """`attack` proves the parts, which may be statements again."""
     if step := context.at_hand(*goal):
         return step
+    if goal.poly in context.inside or len(context.inside) >= limits.DEEPEST_STATEMENT:
+        return None
     if quantifier_of(goal) == "some":
-        from proofs_checks.prover.tactics.for_some import by_witness
+        from proofs_checks.prover.tactics.for_some import by_denial, by_witness
 
         with context.meter.attempt(limits.TACTIC_WORK[1]):
             consequences(context, goal.poly, 0)
-        return by_witness(context, goal.poly, attack, top)
+        inner = context.fork()
+        inner.inside += (goal.poly,)
+        return by_witness(inner, goal.poly, attack, top) or by_denial(inner, goal.poly, top)
     free = fresh_letters(context, goal.poly, "all")
     ifs, thens = opened(goal.poly, "all", free)
     inner = under(context, free, ifs)
+    inner.inside += (goal.poly,)
     for x in free:
         inner.meet(x)
     steps = shown_in_turn(inner, thens, attack, top)
