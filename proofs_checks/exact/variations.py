@@ -39,7 +39,8 @@ class Variations:
         free = [name for name in active if self.generator.kinds[name].isdisjoint(RIGID)]
         for step in range(draws):
             adjuster = self.generator.adjuster(choices, "generic" if step % 2 else "sparse")
-            values, drawn = dict(start.values), self.generator.drawn(adjuster, start.sizes, {}).values
+            drawn = self.generator.drawn(adjuster, start.sizes, {}).values
+            values = drawn | start.values  # a point of another claim may lack the choice of a `ginv`
             if step % 2 == 1:
                 values |= {name: values[name] + drawn[name] * pick(choices, _BLURS) for name in free}
             if step % 3 == 2 and active:

@@ -83,7 +83,7 @@ def _argued(argument: Argument) -> list[Item]:
 
 
 def _summarised(record: Record, fact: Fact) -> Fact:
-    return replace(fact, reason=record.summary(*record.translator.judgements(fact)))
+    return replace(fact, reason=record.reason_for(fact))
 
 
 def _derived(arguments: Sequence[Argument]) -> Proof:

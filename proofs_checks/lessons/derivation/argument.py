@@ -14,11 +14,11 @@ from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.lessons.derivation.chaining import LONGEST_TERM, Chain, cited, extend
 from proofs_checks.lessons.derivation.reasons import Reason, law_title, listed, phrase, since
-from proofs_checks.lessons.derivation.record import DERIVED, Origin, Record, is_covariance
+from proofs_checks.lessons.derivation.record import BY_DEFINITION, DERIVED, Origin, Record, is_covariance
 from proofs_checks.lessons.derivation.risks import moment_reasons, opened, outermost, without_risks
 from proofs_checks.lessons.derivation.signs import Signs
 from proofs_checks.lessons.derivation.summands import Summand, Writer, squares_of
-from theory.language import Fact, Property, Relation, Term, show, type_fact, type_term
+from theory.language import Distribution, Fact, Property, Relation, Term, show, type_fact, type_term
 from theory.language.builders import flattened, gap, is_zero, named, number, product, rebuilt, untyped
 
 Item = Chain | Fact
@@ -50,6 +50,9 @@ class Argument:
 
     def conclude(self, fact: Fact) -> None:
         """Adds the lines for one fact. If they cannot be written, one line names all that its proof uses."""
+        if isinstance(fact, Distribution) and fact.family in BY_DEFINITION:
+            self._state(fact, self.record.reason_for(fact))
+            return
         if not self._depth:
             self.record.refill()
         before = list(self.items), dict(self._values), dict(self._bases), set(self._shown)

@@ -13,11 +13,16 @@ from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.lessons.derivation.reasons import law_title, listed, phrase, since
-from theory.language import Claim, Fact, Link, Property, core_of
+from theory.language import Claim, Distribution, Fact, Link, Property, core_of
 
 DERIVED = "from above"
 MOST_DERIVED, LARGEST_DERIVED = 40, 60
 MOST_TERMS_CITED, MOST_LAWS_NAMED = 12, 4
+# The kernel shows these by their definitions, and has no judgements for them.
+BY_DEFINITION = {
+    "t": "a normal of variance 1, over the root of an independent chi-squared per degree of freedom",
+    "F": "a ratio of independent chi-squared variables, each per degree of freedom",
+}
 _METHODS = {
     "cases": "a split into cases",
     "eigenvector": "an eigenvector of the largest eigenvalue",
@@ -109,6 +114,12 @@ class Record(Known):
         laws += [_METHODS[x.rule] for x in origins if x.rule in _METHODS]
         named = f"by {listed(laws[::-1], MOST_LAWS_NAMED)}" if laws else ""
         return phrase(named, since(self.hypotheses_of(*judgements))) or otherwise
+
+    def reason_for(self, fact: Fact) -> str:
+        """All that the proof of a fact uses, in one line."""
+        if isinstance(fact, Distribution) and fact.family in BY_DEFINITION:
+            return BY_DEFINITION[fact.family]
+        return self.summary(*self.translator.judgements(fact))
 
     @cached_property
     def _proved(self) -> dict[Poly, Theorem]:
