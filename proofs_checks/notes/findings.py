@@ -47,6 +47,7 @@ class Finding:
     grounds: tuple[Ground, ...] = ()
     reason: str = ""
     query: bool = False  # it is false as it was read, and the `reason` says why it is not blamed
+    doubt: str = ""  # why its claim holds, and is only a query
     shown: bool = False  # it is listed even if it is inline
     taught: bool = False  # it was read as a definition, a law or an assumption
     statement: Statement | None = None  # of a link that may be decided once more is known
@@ -64,7 +65,7 @@ class Finding:
     def hold(self, trial: Trial) -> None:
         assert trial.built is not None
         self.claim, self.assuming, self.reason = trial.built.claim, trial.built.assuming, ""
-        self.grounds, self.query = trial.built.grounds, False
+        self.grounds, self.query, self.doubt = trial.built.grounds, False, trial.doubt
 
     def blame(self, blame: Blame) -> None:
         self.claim, self.slip, self.meant = blame.claim, True, blame.meant

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from proofs_checks.notes.guessing import circularity, contradiction
 from proofs_checks.notes.probing import Probe
+from proofs_checks.notes.remarking import outdated, reinterpreted, undeclared
 from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, builders, subterms, terms_of
 from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
@@ -37,6 +38,7 @@ class Trial:
     reason: str = ""
     givens: tuple[Given, ...] = ()
     objection: str = ""  # to a guess without which it would not hold
+    doubt: str = ""  # why it gets no verdict though it holds: words that were not understood
 
     @cached_property
     def samples(self) -> list[Probe]:
@@ -106,6 +108,14 @@ class Reader:
             trial.objection = contradiction(self.knowledge, trial.built)
             if trial.truth and trial.built.assuming and not trial.objection:
                 trial.objection = circularity(statement, trial.built, self.holds)
+            if trial.truth and not trial.objection:
+                trial.doubt = (
+                    undeclared(self.knowledge, trial.built)
+                    or reinterpreted(self.knowledge, trial.built)
+                    or outdated(
+                        self.knowledge, trial.built, givens, lambda bare: self.attempt(statement, bare).truth
+                    )
+                )
         return trial
 
     def holds(self, reading: Reading, *facts: Fact) -> bool | None:

@@ -97,6 +97,10 @@ def walk(path: str | Path, macros: Iterable[str | Path] = ()) -> Walked:
             case Help():
                 helper.add_comment(step)
     helper.finish()
+    for finding in findings:
+        if finding.claim and finding.doubt and not finding.slip:
+            finding.claim = None
+            finding.ask(finding.doubt)
     findings += [*_without_links(notes, findings), *helper.findings]
     order = {name: number for number, name in enumerate(dict.fromkeys(f.span.source.name for f in findings))}
     findings.sort(

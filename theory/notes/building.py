@@ -60,6 +60,7 @@ class Reading:
     uncorrelated: bool = False
     correlated: bool = False  # even vectors with a law are not taken to be independent
     without: frozenset[Fact] = frozenset()  # the guesses whose meanings are set aside
+    doubted: frozenset[tuple[str, str]] = frozenset()  # the symbols' properties that are set aside
     memory: str = "all"
 
 
@@ -453,6 +454,8 @@ class _Builder:
         ):
             yield "positive"
         for said in entry.properties:
+            if (name, said) in self.reading.doubted:
+                continue
             if said == "full rank":
                 tall = name in self.knowledge.oblong and symbol.letter != "H"
                 yield from ["invertible"] if shape.is_square else ["full column rank"] * tall

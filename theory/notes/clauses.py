@@ -9,8 +9,9 @@ from theory.language.operators import MOMENTS
 from theory.notes.extents import Extents
 from theory.notes.familiar import unfamiliar
 from theory.notes.marks import redefined
-from theory.notes.natures import PARTS, denies_independence, independences, natures, numbers
+from theory.notes.natures import GROUP, PARTS, denies_independence, independences, natures, numbers
 from theory.notes.prose import Description, descriptions, doubts
+from theory.notes.remarks import operators_spoken_of, strange_word, symbols_spoken_of
 from theory.notes.stances import (
     Stance,
     is_conditional,
@@ -56,6 +57,13 @@ _OF_ITS_LAW = re.compile(
     r"(?i)mean|expect|variance|dispersion|precision|dimension|length|size|parameter|coefficient|distribution"
     r"|independent|uncorrelated|fixed|constant|non ?random"
 )
+_NEW_CASE = re.compile(r"(?i)\W*suppose\b(?!.*\b(?:also|further\w*|moreover|addition\w*|too|as well)\b)")
+_CONDITIONS_ON = re.compile(
+    rf"(?i)\b(condition\w*(?= (?:up)?on)|^ *given|knowing|observed|holding)(?: (?!an?\b)[a-z]+){{0,4}} {GROUP}"
+)
+_LIKEWISE = re.compile(
+    rf"(?i)\b(?:(?:so|as) (?:is|are)|likewise|same \w+ (?:of|for)) {GROUP}|{GROUP} (?:is )?too"
+)
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
@@ -93,6 +101,9 @@ class Clauses:
         self.described: tuple[str, ...] = ()  # those that the clause before this one described
         self.met: set[str] = set()  # the symbols that have been a subject
         self.parameters: set[str] = set()  # those that came in with their range
+        self.latest: tuple[str, ...] = ()  # those of the latest sentence that had any
+        self.supposed: set[str] = set()  # the subjects of a "suppose"
+        self.natures: list[str] = []  # those that the clause before this one gave
         self.opening = ""  # the words that lead into a list of statements
 
     def read(self, sentence: str, formulas: list[Formula]) -> list[Said]:
@@ -121,9 +132,13 @@ class Clauses:
                 else replace(each, clause=first)
                 for each in declared
             ]
+            said += [*self.remarks(clause[-_LONGEST_CLAUSE:], formulas)]
             said += [*_in_order(caveats, early), *self.independences(words, formulas)]
             self.topic = tuple(name for n in numbers(clause) for name in _names(formulas[n])) or self.topic
             self.met.update(self.topic)
+        subjects = (term for formula in formulas if not formula.math.display for term in formula.subjects)
+        if formulas:
+            self.latest = tuple(names_in(*subjects))
         return said
 
     def place(self, formula: Formula, lead: str, tail: str) -> Iterator[Declaration]:
@@ -200,6 +215,11 @@ class Clauses:
                 yield replace(caveat, nature=nature)
             elif names := tuple(_bases(formulas[number])):
                 yield replace(caveat, names=names, nature=nature)
+        given = [nature for _, nature in natures(clause)]
+        for found in _LIKEWISE.finditer(clause):
+            alike = tuple(name for number in numbers(found[0]) for name in _bases(formulas[number]))
+            yield from (replace(caveat, names=alike, nature=each) for each in given or self.natures if alike)
+        self.natures = given
         if pronoun := _PRONOUN.match(clause) or re.search(r"\bit(?= is )", clause if not own else ""):
             for number, nature in natures("@S0 " + re.sub(r"@S\d+", "", clause[pronoun.end() :])):
                 if self.topic and number is not None:
@@ -253,6 +273,21 @@ class Clauses:
                 yield replace(caveat, names=tuple(subjects), nature="changed", word=word)
             yield from self.accounts(part, formulas)
         self.described = described
+
+    def remarks(self, clause: str, formulas: list[Formula]) -> Iterator[Caveat]:
+        """What a clause may take back or change, in words that are not understood."""
+        caveat = Caveat((), self.extents.clause, "remark")
+        if word := strange_word(clause):
+            names = symbols_spoken_of(clause, formulas, self.latest)
+            yield replace(caveat, names=tuple(names), word=word, operators=tuple(operators_spoken_of(clause)))
+        if _NEW_CASE.match(clause):
+            subjects = {name for number in numbers(clause)[:1] for name in _names(formulas[number])}
+            if again := subjects & self.supposed:
+                yield replace(caveat, names=tuple(again), word="suppose")
+            self.supposed |= subjects
+        for found in _CONDITIONS_ON.finditer(clause):
+            names = [name for number in numbers(found[0]) for name in _names(formulas[number])]
+            yield replace(caveat, names=tuple(names), nature="conditioned", word=found[1].lower())
 
     def accounts(self, words: str, formulas: list[Formula]) -> Iterator[Caveat]:
         """What follows from "A is ...": it may be a new A, or be made of other symbols."""

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import combinations
 
 from theory.language import SCALAR, Property, builders
+from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.extents import Extent
-from theory.notes.knowledge import FACTS_KEPT, Entry, Given, Knowledge, Meaning
+from theory.notes.knowledge import FACTS_KEPT, Entry, Given, Knowledge, Meaning, Remark
 from theory.notes.properties import mentioned
 from theory.notes.randomness import is_said_random
 from theory.notes.stances import Stance
@@ -160,6 +161,13 @@ class Declarer:
             if not caveat.expressions:
                 knowledge.marks.add(caveat.word)
             return
+        if caveat.nature == "remark":
+            self._remark(caveat)
+            return
+        if caveat.nature == "conditioned":
+            if any(knowledge.meaning(name).has_law or self._varies(name) for name in caveat.names):
+                knowledge.remarked |= dict.fromkeys(MOMENTS, caveat.word.strip())
+            return
         if caveat.denied:
             terms = [*map(builders.named, caveat.names), *caveat.expressions]
             gone = {Property(term, said) for term in terms for said in caveat.mentioned}
@@ -176,6 +184,28 @@ class Declarer:
                 if caveat.nature == "made of":
                     self._tie(name, trees.names_in(*caveat.expressions))
                 knowledge[name].strange = knowledge[name].strange or caveat.word
+
+    def _varies(self, name: str) -> bool:
+        entry = self.knowledge[name]
+        return entry.response or (bool(entry.random) and not entry.in_model)
+
+    def _remark(self, caveat: Caveat) -> None:
+        """All that is known of the symbols that it names is in doubt, and so is every passing assumption."""
+        knowledge = self.knowledge
+        knowledge.remarked |= dict.fromkeys(caveat.operators, caveat.word)
+        facts = [given.fact for given in knowledge.givens if not given.lasting]
+        passing = [g.fact for g in knowledge.givens if g.extent and g.extent.is_passing and not g.lasting]
+        for name, entry in knowledge.entries.items():
+            named, old = name in caveat.names, entry.remark
+            own = {fact for fact in (facts if named else passing) if name in trees.names_in(*fact.terms)}
+            properties = set(entry.properties) if named else entry.passing.intersection(entry.properties)
+            settled = entry.in_model or entry.response or self.notation.symbol(name).accents
+            meaning = entry.meanings[-1] if named and not settled else None
+            if not entry.pinned and (own or properties or meaning):
+                if old:
+                    own, properties = own | old.facts, properties | old.properties
+                    meaning = meaning or old.meaning
+                entry.remark = Remark(caveat.word, frozenset(properties), meaning, frozenset(own))
 
     def _note_of_all(self, nature: str) -> None:
         knowledge = self.knowledge

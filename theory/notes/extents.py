@@ -55,6 +55,11 @@ class Extent:
     sequel: "Extent | None" = None  # how far it goes on, for what outlasts a heading
 
     @property
+    def is_passing(self) -> bool:
+        """Whether the text leaves it open how far it holds."""
+        return self.stance in (Stance.ASSUMED, Stance.SUPPOSED)
+
+    @property
     def is_standing(self) -> bool:
         """Whether it is worded as an assumption of the whole model."""
         return bool(re.search(r"(?i)\bassum", self.words))

@@ -40,10 +40,30 @@ observation observations predictor predictors regressor regressors covariate cov
 least squares ols estimator estimators estimate unbiased fitted residual residuals hat contrast contrasts
 weight weights precision true
 """
+_NARRATION = """
+notice observe observing additionally addition consequently likewise specifically particular namely note
+noting recalling finally lastly last under want need like would could you your can cannot may did even only
+same hard easy easily straightforward directly immediately obviously simplify simplifies simplifying expand
+expanding rearrange rearranging rewrite rewriting plug plugging insert inserting combine combining collect
+collecting taking computing calculate calculating calculation verify check showing shows proves proved proving
+seen said step steps line lines side sides left right hand implies imply leads conclude get gets getting
+obtained invert inverting eigenvalue eigenvalues eigenvector eigenvectors decomposition bias risk loss
+derivation derivative gradient solution solve solving minimum rule definitions identities substitution
+estimating writing stuck leverage combined mixed multicollinearity euclidean norm norms prime hadamard
+kronecker moore penrose algebraic blue useful important known well often sometimes usually commonly measures
+estimates estimated depend depends
+"""
 _FAMILIAR = frozenset(f"{_GRAMMAR} {_DISCOURSE} {_ALGEBRA} {_STATISTICS}".split())
+_EXPLAINED = _FAMILIAR.union(_NARRATION.split())
 
 
 def unfamiliar(words: str) -> str:
     """The first word that is not known to be harmless, or nothing."""
     found = re.findall(r"[^\W\d_]+|\ufffc", re.sub(r"@[SDF]\d+", " ", words).lower())
     return next((word for word in found if word not in _FAMILIAR), "")
+
+
+def unexplained(words: str) -> str:
+    """The first word that is neither harmless nor one with which a derivation is told, or nothing."""
+    found = re.findall(r"[a-z]{3,}", re.sub(r"@[SDF]\d+", " ", words).lower())
+    return next((word for word in found if word not in _EXPLAINED), "")

@@ -44,6 +44,16 @@ class Meaning:
         return [term for term in (self.body, self.mean, self.cov) if term is not None]
 
 
+@dataclass(frozen=True)
+class Remark:
+    """Words about a symbol that were not understood, and what was known of it before them."""
+
+    word: str
+    properties: frozenset[str]
+    meaning: Meaning | None
+    facts: frozenset[Fact]
+
+
 @dataclass
 class Entry:
     """One symbol. Its last meaning is the one in force."""
@@ -66,6 +76,8 @@ class Entry:
     dependent: bool = False  # on something that may be random
     function: bool = False
     strange: str = ""  # a word of its description that is not known to be harmless
+    passing: frozenset[str] = frozenset()  # the properties that were only assumed
+    remark: Remark | None = None  # the latest of this section
     barred: str = ""  # why no link that holds it can be read
     cased: bool = False  # its shape was given for one case
     mentioned: frozenset[str] = frozenset()  # the properties that were denied, qualified or only supposed
@@ -114,6 +126,7 @@ class Knowledge:
         self.denied: set[Fact] = set()  # what the text denied, or supposed for a case that has ended
         self.marks: set[str] = set()  # to which the text gives a meaning of its own
         self.marked: dict[Term, str] = {}  # the single terms to which it does, each with its mark
+        self.remarked: dict[str, str] = {}  # the operators that this section speaks of, with a strange word
         self.section = 0
         self.random_design = False
         self.barred = ""  # why no link can be read for now
@@ -190,6 +203,10 @@ class Knowledge:
         new = [said for said in properties if said not in entry.properties]
         entry.properties += tuple(dict.fromkeys(new))
         entry.section = self.section
+        if self.extent and self.extent.is_passing and not (entry.in_model or name in self.oblong):
+            entry.passing = entry.passing.union(new)
+        if entry.remark:
+            entry.remark = replace(entry.remark, properties=entry.remark.properties.difference(properties))
         entry.denied = entry.denied.difference(*map(mentioned, new))
         if self.here:
             entry.places |= dict.fromkeys(new, self.here)
@@ -265,6 +282,9 @@ class Knowledge:
         given = replace(given, extent=self.extent)
         self.givens = [*(old for old in self.givens[-FACTS_KEPT:] if old.fact != given.fact), given]
         self.denied.discard(given.fact)
+        for entry in map(self.__getitem__, trees.names_in(*given.fact.terms)):
+            if entry.remark:
+                entry.remark = replace(entry.remark, facts=entry.remark.facts - {given.fact})
 
         def undo(extent: Extent) -> None:
             if extent.ending != "heading" and not (given.lasting and extent.stance is Stance.STATED):
@@ -291,6 +311,9 @@ class Knowledge:
         self.givens = [given for given in self.givens if given.lasting]
         self.section += 1
         self.steady.clear()
+        self.remarked.clear()
+        for entry in self.entries.values():
+            entry.remark = None
         self.correlated.discard(frozenset())
         self.standing = [fact for fact in self.standing if fact.reason]
         needed = {

@@ -96,6 +96,7 @@ class Caveat:
     expressions: tuple[Term, ...] = ()  # of which that is said, other than symbols
     extent: Extent | None = None  # of a denial that is only supposed
     word: str = ""  # that is strange, or the mark that has another meaning
+    operators: tuple[str, ...] = ()  # of which a remark speaks
 
 
 @dataclass(frozen=True)

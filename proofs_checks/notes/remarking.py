@@ -1,0 +1,62 @@
+"""A link gets no verdict that a remark, which the reader did not understand, may have taken away."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from theory.language import Relation, subterms, terms_of
+from theory.notes import trees
+from theory.notes.building import Built, Reading
+from theory.notes.knowledge import Given, Knowledge, Meaning
+
+
+def outdated(
+    knowledge: Knowledge, built: Built, givens: Sequence[Given], holds: Callable[[Reading], bool | None]
+) -> str:
+    """Why a link may not use what was known of a symbol before such a remark, if it needs that."""
+    reading = built.reading
+    for name, meaning in built.meanings.items():
+        entry = knowledge.entries.get(name)
+        if entry is None or (remark := entry.remark) is None:
+            continue
+        objection = (
+            f'it rests on what was said of `{name}` before the word "{remark.word}", which was not '
+            "understood; if that still holds, say it again"
+        )
+        if any(given.fact in remark.facts and not given.derived for given in givens):
+            return objection
+        bare = replace(reading, doubted=frozenset((name, said) for said in remark.properties))
+        if meaning.terms and knowledge.meaning(name) is remark.meaning and name not in reading.instead:
+            bare = replace(bare, instead={**reading.instead, name: Meaning()})
+        if bare != reading and not holds(bare):
+            return objection
+    return ""
+
+
+def undeclared(knowledge: Knowledge, built: Built) -> str:
+    """Why a symbol in strange words is not taken for a real number, as a link would have it."""
+    facts = built.claim.raw.facts if built.claim.raw else ()
+    ordered = any(isinstance(fact, Relation) and fact.op != "=" for fact in facts)
+    scalars = {variable.name for variable in built.claim.scope.variables if variable.shape.is_scalar}
+    for name in trees.names_in(*terms_of(facts)):
+        entry = knowledge.entries.get(name)
+        if entry is None or not entry.strange or entry.pinned or entry.in_model or entry.properties:
+            continue
+        if knowledge.notation.symbol(name).subscript:
+            continue
+        declared = entry.kind or entry.firm or name in knowledge.notation.sizes
+        if (name in scalars and not declared) or (ordered and not built.meanings[name].terms):
+            described = f'`{name}` is described with the word "{entry.strange}"'
+            return f"{described}, so it may be no real number or matrix; declare it with `let`"
+    return ""
+
+
+def reinterpreted(knowledge: Knowledge, built: Built) -> str:
+    """Why the operators of a link may not mean here what they do in the claim language."""
+    facts = built.claim.raw.facts if built.claim.raw else ()
+    for term in subterms(terms_of(facts)):
+        if word := knowledge.remarked.get(term.op):
+            return (
+                f'its notation may have another meaning after the word "{word}", which was not understood; '
+                "if it has not, state it as a `claim`"
+            )
+    return ""

@@ -1,0 +1,67 @@
+"""Remarks: clauses with a word that the reader cannot account for. What they speak of is in doubt."""
+
+import re
+from collections.abc import Sequence
+
+from theory.language.operators import MOMENTS
+from theory.notes.familiar import unexplained
+from theory.notes.statements import Formula
+from theory.notes.trees import names_in
+
+EVERY_OPERATOR = "name"  # each link has one
+_HARMLESS = re.compile(r"(?i)\b(?:called|known as|referred to as)(?: [a-z]+){1,4}|\bno complex\b")
+_STANDS_FOR = re.compile(
+    r"(?i)\b(?:its?|they|them|their|both|former|latter"
+    r"|(?:the|this|these|that|our) (?:\w+ )?(?:matri\w+|vectors?|entr\w+|rows?|columns?|property))\b"
+)
+_FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
+    r"(?i)\W*(?:\w\) )?(?:(?:now|but|and|so|then),? )?"
+    r"(?:for|in|on|at|with(?:out)?|under|after\w*|once|outside|beyond|over|when|if|here)\b[^,@]*"
+)
+_CONVENTION = re.compile(
+    r"(?i)\b(?:here|throughout|always|all|every\w*|below|we (?:use|write|work|take|measure)|denot\w+|meant"
+    r"|taken|understood|read|interpreted|computed|notation|convention|sense|as in|in (?:this|these))\b"
+)
+_OPERATORS = {
+    r"transpos\w+|primes?|dash(?:es)?": ("transpose",),
+    r"inverses?|inversion|daggers?": ("inverse", "pinv"),
+    r"traces?": ("tr",),
+    r"determinants?|bars": ("det",),
+    r"ranks?": ("rank",),
+    r"norms?|lengths|distances": ("norm",),
+    r"products|multiplications?|juxtaposition": ("mul",),
+    r"division|fractions|quotients": ("div",),
+    r"powers|exponents?|superscripts?|square roots?": ("power", "sqrt", "inverse"),
+    r"expectations?|averages|(?:co)?variances|moments": tuple(MOMENTS),
+    r"sums|additions?(?<!in addition)|subtraction": ("add",),
+    r"arithmetic|operations|everything|equalit(?:y|ies)|(?:all|every) (?:the |our )?"
+    r"(?:numbers?|entr\w+|scalars?|matri\w+|vectors?|quantit\w+|symbols?|letters?)|we work": (
+        EVERY_OPERATOR,
+    ),
+}
+
+
+def strange_word(clause: str) -> str:
+    return unexplained(_HARMLESS.sub("", clause))
+
+
+def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence[str]) -> list[str]:
+    """Its own symbols, or the `latest` if it has a pronoun, and all those of a formula in a strange setting."""
+    marked = [formulas[int(number)] for number in re.findall(r"@[SF](\d+)", clause)]
+    subjects = (term for formula in marked if not formula.chains for term in formula.subjects)
+    names = names_in(*(term for term in subjects if term.op in ("name", "power")))
+    if _STANDS_FOR.search(clause) and not names:
+        names += latest
+    if (frame := _FRAME.match(clause)) and unexplained(frame[0]):
+        sides = (side for formula in marked for chain in formula.chains for side in chain.sides)
+        names += names_in(*(side.term for side in sides if side.term))
+    return names
+
+
+def operators_spoken_of(clause: str) -> list[str]:
+    """Those that it names, if it may be laying down a convention."""
+    if not _CONVENTION.search(clause):
+        return []
+    return [
+        op for words, ops in _OPERATORS.items() if re.search(rf"(?i)\b(?:{words})\b", clause) for op in ops
+    ]
