@@ -103,6 +103,14 @@ def _covariances(scope: Scope) -> Iterator[Narrowing]:
         yield Narrowing(said, f"since that is the covariance of {variable.name}")
 
 
+def _identities(scope: Scope) -> Iterator[Narrowing]:
+    """`orthogonal, projector` is not an orthogonal projector."""
+    for variable in scope.variables:
+        said = set(variable.properties)
+        if said & {"idempotent", "projector"} and said & {"orthogonal", "invertible", "positive definite"}:
+            yield Narrowing(f"{variable.name} = I", "since it is both idempotent and invertible")
+
+
 def _holds_no_moment(term: Term) -> bool:
     return MOMENTS.isdisjoint(part.op for part in subterms([term]))
 
@@ -224,7 +232,7 @@ def narrowings(claim: Claim) -> tuple[Narrowing, ...]:
     # Neither side of `<=>` narrows anything: the claim speaks of every instance.
     premises = statement.parts[0] if statement.arrows[:1] == ("=>",) else ()
     known = _stated(scope, [*scope.assumptions, *premises])
-    found = list(_written_sizes(claim, known))
+    found = [*_written_sizes(claim, known), *_identities(scope)]
     # A term that equals itself says no more than that its sizes are at least 1.
     sized = (term for term in claim.terms if not term.args and not scope.dimensions.issuperset(term.shape))
     written = (

@@ -1,12 +1,17 @@
 """A link gets no verdict that a remark, which the reader did not understand, may have taken away."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from theory.language import Relation, subterms, terms_of
+from theory.language import Relation, show, subterms, terms_of
+from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
 from theory.notes.knowledge import Given, Knowledge, Meaning
+from theory.notes.symbols import Symbol
+
+_FROBENIUS = re.compile(r"(?:\||Vert) *_\W*(?:\w+\{)?F")
 
 
 def outdated(
@@ -14,8 +19,15 @@ def outdated(
 ) -> str:
     """Why a link may not use what was known of a symbol before such a remark, if it needs that."""
     reading = built.reading
+    for given in givens:
+        if not given.granted and given.chain and (word := given.chain.strange):
+            return (
+                f'it rests on `{show(given.fact)}`, which follows the word "{word}" and may be no assumption'
+            )
     for name, meaning in built.meanings.items():
         entry = knowledge.entries.get(name)
+        if entry and entry.strange and meaning.guesses and meaning.has_law:
+            return f"it rests on a law of `{name}` that is given as a result, and was not proved"
         if entry is None or (remark := entry.remark) is None:
             continue
         objection = (
@@ -36,6 +48,7 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
     """Why a symbol in strange words is not taken for a real number, as a link would have it."""
     facts = built.claim.raw.facts if built.claim.raw else ()
     ordered = any(isinstance(fact, Relation) and fact.op != "=" for fact in facts)
+    ordered |= any(term.span and _FROBENIUS.search(term.span.text) for term in terms_of(facts))
     scalars = {variable.name for variable in built.claim.scope.variables if variable.shape.is_scalar}
     for name in trees.names_in(*terms_of(facts)):
         entry = knowledge.entries.get(name)
@@ -54,6 +67,10 @@ def reinterpreted(knowledge: Knowledge, built: Built) -> str:
     """Why the operators of a link may not mean here what they do in the claim language."""
     facts = built.claim.raw.facts if built.claim.raw else ()
     for term in subterms(terms_of(facts)):
+        letter = re.match(r"[EV](?![a-z])", term.span.text) if term.op in MOMENTS and term.span else None
+        name = knowledge.notation.names.get(Symbol(letter[0])) if letter else None
+        if letter and name and (knowledge[name].kind or knowledge[name].firm):
+            return f"`{letter[0]}` is declared, so here it may be a factor and no moment"
         if word := knowledge.remarked.get(term.op):
             return (
                 f'its notation may have another meaning after the word "{word}", which was not understood; '

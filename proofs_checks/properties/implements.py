@@ -50,8 +50,11 @@ def assert_implements(
     choices = Seeded(seed)
     with precisely():
         passed, drawn = try_cases(harness, choices, cases, _NOW_AND_THEN if largest is None else largest)
-        if mismatch := Twins(harness, choices).gather():
+        twins = Twins(harness, choices)
+        if mismatch := twins.gather():
             _fail(harness, mismatch)
+        if sizes or largest is not None:
+            twins.refuse_constants(Harness(function, formula))
     return Agreement(passed, drawn - passed, harness.margin)
 
 

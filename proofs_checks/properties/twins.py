@@ -90,6 +90,26 @@ class Twins:
                 return mismatch
         return None
 
+    def refuse_constants(self, unbounded: Harness) -> None:
+        """Raises ValueError for a formula that is constant only because of the sizes that were asked for."""
+        for place, formula in enumerate(self.harness.outputs.formulas):
+            tallies = {name: tally for (name, other), tally in self.of_variables.items() if other == place}
+            if any(tally.telling or tally.blind for tally in tallies.values()):
+                continue
+            if any(self._varies(unbounded, name, place) for name in tallies):
+                raise ValueError(
+                    f"{formula} is constant at the given sizes, though not at all sizes, so no case can "
+                    "tell a right answer from a constant. Allow other sizes"
+                )
+
+    def _varies(self, harness: Harness, name: str, place: int) -> bool:
+        for _ in range(FEWEST_ROUNDS):
+            point = harness.sampler.draw(self.choices, 0)
+            twin = harness.sampler.twin(self.choices, point, name) if point else None
+            if point and twin and _differing(point, twin, harness.nodes[place]).any():
+                return True
+        return False
+
     def _round(self, case: Scaled) -> Iterator[Mismatch]:
         harness = self.harness
         targets = harness.judge(case)

@@ -368,6 +368,22 @@ def _factorial(line: _Line, left: Term, right: Term) -> None:
         raise _refusal(left, right, "a space before `!=`", "a factorial as a product")
 
 
+def _assignment(line: _Line, left: Term, right: Term) -> None:
+    """`k <- 2` gives a value, as in R."""
+    place = line.places[_span(right).start]
+    sign, minus = line.tokens[place - 1 : place + 1]
+    if (sign.text, minus.text) == ("<", "-") and sign.end == minus.start:
+        raise _refusal(left, right, "`=` for a value", "`< -` for a bound")
+
+
+def _sample_moment(line: _Line, term: Term) -> None:
+    """`var(x)` and `cov(x, y)` of fixed columns are those of a sample, as in R."""
+    if term.op not in ("Var", "Cov") or line.call_bracket(term) != "(":
+        return
+    if all(line.is_matrix(arg) and not line.is_random(arg) for arg in term.args):
+        raise _refusal(term, term, "the formula of the sample's", f"`{show(term)}` for that of a constant")
+
+
 def _real_tower(line: _Line, term: Term) -> None:
     exponent, base = term.args
     if is_tower(term, base) and not line.bracket(base) and base.op != "sqrt":
@@ -461,10 +477,12 @@ def refuse_ambiguities(terms: Iterable[Term], parser: Parser, scope: Scope) -> N
     tops = list(terms)
     for left, right in pairwise(tops):
         _factorial(line, left, right)
+        _assignment(line, left, right)
     for top in tops:
         for term, parent in _nodes(line, top):
             _block_row(line, term, parent)
             _listed_diagonal(line, term)
+            _sample_moment(line, term)
             if term.op == "realpower":
                 _real_tower(line, term)
             elif term.op in _POSTFIX:

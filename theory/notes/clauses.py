@@ -11,7 +11,7 @@ from theory.notes.familiar import unfamiliar
 from theory.notes.marks import redefined
 from theory.notes.natures import GROUP, PARTS, denies_independence, independences, natures, numbers
 from theory.notes.prose import Description, descriptions, doubts
-from theory.notes.remarks import operators_spoken_of, strange_word, symbols_spoken_of
+from theory.notes.remarks import operators_spoken_of, outlasts_section, strange_word, symbols_spoken_of
 from theory.notes.stances import (
     Stance,
     is_conditional,
@@ -59,7 +59,8 @@ _OF_ITS_LAW = re.compile(
 )
 _NEW_CASE = re.compile(r"(?i)\W*suppose\b(?!.*\b(?:also|further\w*|moreover|addition\w*|too|as well)\b)")
 _CONDITIONS_ON = re.compile(
-    rf"(?i)\b(condition\w*(?= (?:up)?on)|^ *given|knowing|observed|holding)(?: (?!an?\b)[a-z]+){{0,4}} {GROUP}"
+    rf"(?i)\b(condition\w*(?= (?:up)?on)|^ *given|knowing|observed|holding)"
+    rf"(?: (?!an?\b)[a-z]+){{0,4}} {GROUP}"
 )
 _LIKEWISE = re.compile(
     rf"(?i)\b(?:(?:so|as) (?:is|are)|likewise|same \w+ (?:of|for)) {GROUP}|{GROUP} (?:is )?too"
@@ -157,6 +158,7 @@ class Clauses:
         for chain in formula.chains:
             chain.stance, chain.clause = stance, self.extents.clause
             chain.presented |= presented
+            chain.strange = "" if formula.math.display else strange_word(lead)
             chain.renews = bool(_RENEWS.search(lead + tail[:40]))
             framed = _is_framed(lead) and _is_a_constraint(chain)
             chain.extent = self.extents.begin(Stance.SUPPOSED if cased or framed else stance)
@@ -278,8 +280,11 @@ class Clauses:
         """What a clause may take back or change, in words that are not understood."""
         caveat = Caveat((), self.extents.clause, "remark")
         if word := strange_word(clause):
+            operators = tuple(operators_spoken_of(clause))
             names = symbols_spoken_of(clause, formulas, self.latest)
-            yield replace(caveat, names=tuple(names), word=word, operators=tuple(operators_spoken_of(clause)))
+            yield replace(caveat, names=tuple(names), word=word, operators=operators)
+            if operators and outlasts_section(clause):
+                yield replace(caveat, nature="convention", word=word, operators=operators)
         if _NEW_CASE.match(clause):
             subjects = {name for number in numbers(clause)[:1] for name in _names(formulas[number])}
             if again := subjects & self.supposed:

@@ -164,6 +164,9 @@ class Declarer:
         if caveat.nature == "remark":
             self._remark(caveat)
             return
+        if caveat.nature == "convention":
+            knowledge.conventions |= dict.fromkeys(caveat.operators, caveat.word)
+            return
         if caveat.nature == "conditioned":
             if any(knowledge.meaning(name).has_law or self._varies(name) for name in caveat.names):
                 knowledge.remarked |= dict.fromkeys(MOMENTS, caveat.word.strip())

@@ -50,7 +50,8 @@ seen said step steps line lines side sides left right hand implies imply leads c
 obtained invert inverting eigenvalue eigenvalues eigenvector eigenvectors decomposition bias risk loss
 derivation derivative gradient solution solve solving minimum rule definitions identities substitution
 estimating writing stuck leverage combined mixed multicollinearity euclidean norm norms prime hadamard
-kronecker moore penrose algebraic blue useful important known well often sometimes usually commonly measures
+kronecker moore penrose
+equality algebraic blue useful important known well often sometimes usually commonly measures
 estimates estimated depend depends
 """
 _FAMILIAR = frozenset(f"{_GRAMMAR} {_DISCOURSE} {_ALGEBRA} {_STATISTICS}".split())

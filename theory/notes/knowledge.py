@@ -127,6 +127,7 @@ class Knowledge:
         self.marks: set[str] = set()  # to which the text gives a meaning of its own
         self.marked: dict[Term, str] = {}  # the single terms to which it does, each with its mark
         self.remarked: dict[str, str] = {}  # the operators that this section speaks of, with a strange word
+        self.conventions: dict[str, str] = {}  # those of them that are spoken of for all sections
         self.section = 0
         self.random_design = False
         self.barred = ""  # why no link can be read for now
@@ -311,7 +312,7 @@ class Knowledge:
         self.givens = [given for given in self.givens if given.lasting]
         self.section += 1
         self.steady.clear()
-        self.remarked.clear()
+        self.remarked = dict(self.conventions)
         for entry in self.entries.values():
             entry.remark = None
         self.correlated.discard(frozenset())

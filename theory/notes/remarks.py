@@ -20,10 +20,13 @@ _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
 )
 _CONVENTION = re.compile(
     r"(?i)\b(?:here|throughout|always|all|every\w*|below|we (?:use|write|work|take|measure)|denot\w+|meant"
-    r"|taken|understood|read|interpreted|computed|notation|convention|sense|as in|in (?:this|these))\b"
+    r"|taken|understood|read|interpreted|computed|notation|convention|sense|as in|in (?:this|these)"
+    r"|follow(?:ing)?(?<!the following)|adopt\w*|argument|paramet(?:e?ri[sz]\w+))\b"
 )
+_FOR_GOOD = re.compile(r"(?i)\b(?:throughout|conventions?|th(?:ese notes|is (?:book|course)))\b")
+_ROW_VECTORS = re.compile(r"(?i)^[^@]*\bvectors (?:\w+ ){0,2}(?:are|as) (?:\w+ ){0,2}rows?\b")
 _OPERATORS = {
-    r"transpos\w+|primes?|dash(?:es)?": ("transpose",),
+    r"transpos\w+|rows? vectors|vectors(?: \w+){1,4} rows?|primes?|dash(?:es)?": ("transpose",),
     r"inverses?|inversion|daggers?": ("inverse", "pinv"),
     r"traces?": ("tr",),
     r"determinants?|bars": ("det",),
@@ -32,7 +35,9 @@ _OPERATORS = {
     r"products|multiplications?|juxtaposition": ("mul",),
     r"division|fractions|quotients": ("div",),
     r"powers|exponents?|superscripts?|square roots?": ("power", "sqrt", "inverse"),
-    r"expectations?|averages|(?:co)?variances|moments": tuple(MOMENTS),
+    r"expectations?|averages|(?:co)?variances|moments|(?:normal|gaussian) (?:laws?|distributions?)": tuple(
+        MOMENTS
+    ),
     r"sums|additions?(?<!in addition)|subtraction": ("add",),
     r"arithmetic|operations|everything|equalit(?:y|ies)|(?:all|every) (?:the |our )?"
     r"(?:numbers?|entr\w+|scalars?|matri\w+|vectors?|quantit\w+|symbols?|letters?)|we work": (
@@ -42,11 +47,15 @@ _OPERATORS = {
 
 
 def strange_word(clause: str) -> str:
-    return unexplained(_HARMLESS.sub("", clause))
+    return "rows" if _ROW_VECTORS.search(clause) else unexplained(_HARMLESS.sub("", clause))
+
+
+def outlasts_section(clause: str) -> bool:
+    return bool(_FOR_GOOD.search(clause) or _ROW_VECTORS.search(clause))
 
 
 def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence[str]) -> list[str]:
-    """Its own symbols, or the `latest` if it has a pronoun, and all those of a formula in a strange setting."""
+    """Its own symbols, the `latest` if it has a pronoun, and those of a formula in a strange setting."""
     marked = [formulas[int(number)] for number in re.findall(r"@[SF](\d+)", clause)]
     subjects = (term for formula in marked if not formula.chains for term in formula.subjects)
     names = names_in(*(term for term in subjects if term.op in ("name", "power")))
@@ -60,7 +69,7 @@ def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence
 
 def operators_spoken_of(clause: str) -> list[str]:
     """Those that it names, if it may be laying down a convention."""
-    if not _CONVENTION.search(clause):
+    if not (_CONVENTION.search(clause) or _ROW_VECTORS.search(clause)):
         return []
     return [
         op for words, ops in _OPERATORS.items() if re.search(rf"(?i)\b(?:{words})\b", clause) for op in ops

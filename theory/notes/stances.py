@@ -182,7 +182,8 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
         return Stance.ANNOUNCED
     if presented:
         return _lasting(lead)
-    return Stance.CONCLUDED if _CONCLUDING.match(thought) else Stance.STATED
+    concluded = _CONCLUDING.match(thought) or re.search(r"(?i)\b(?:follows|implies) that *$", thought)
+    return Stance.CONCLUDED if concluded else Stance.STATED
 
 
 def presents(lead: str) -> bool:

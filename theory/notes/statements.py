@@ -61,6 +61,7 @@ class Chain:
     topic: str = ""  # the words of its sentence and of the one before
     stance: Stance = Stance.STATED
     presented: bool = False  # the text gives it as an assumption, a definition or an equation to solve
+    strange: str = ""  # a word before an inline formula that was not understood
     renews: bool = False  # it speaks of something new: "now", "instead", "define"
     clause: int = 0
     extent: Extent | None = None

@@ -69,3 +69,10 @@ def test_a_function_is_never_given_its_answer():
         assert_implements(lambda A, b, x: x, solution)
     with pytest.raises(AssertionError, match="does not implement"):
         assert_implements(lambda A, b, x=None: b if x is None else x, solution)
+
+
+@pytest.mark.parametrize("bounds", [{"sizes": {"n": 3, "p": 3}}, {"largest": 1}])
+def test_sizes_that_make_a_formula_constant_are_no_evidence(bounds):
+    model = parse("let X : n x p, full column rank\ndefine M = I - X X^+")
+    with pytest.raises(ValueError, match="constant at the given sizes"):
+        assert_implements(lambda n: np.zeros((n, n)), model["M"], **bounds)

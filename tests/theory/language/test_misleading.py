@@ -213,3 +213,21 @@ def test_a_hypothesis_that_a_rule_would_overrule_is_refused(lines):
 )
 def test_other_hypotheses_on_random_vectors_stand(lines):
     assert read(lines) is None
+
+
+@pytest.mark.parametrize(
+    ("refused", "kept"),
+    [
+        ("a <- 1 => a < 0", "a < -1 => a < 0"),
+        ("var(v) = 0", "Var[v] = 0"),
+        ("cov(v, w) = 0", "cov(u, w) = 0"),
+    ],
+)
+def test_what_r_reads_otherwise_is_refused(refused, kept):
+    assert "two ways" in read(f"claim {refused}").message
+    assert read(f"claim {kept}") is None
+
+
+def test_a_projector_that_is_also_orthogonal_is_said_to_be_the_identity():
+    (result,) = check(parse("let P : n x n, orthogonal, projector\nclaim P'P = I"))
+    assert [each.fact for each in result.narrowed] == ["P = I"]
