@@ -94,6 +94,8 @@ def functions(term: Term, words: Vocabulary) -> Iterator[Change]:
         yield 1.9, args[0]
     if term.op == "name":
         yield from ((cost, applied(op, term)) for cost, op in ((1.8, "sqrt"), (1.8, "pinv"), (1.9, "E")))
+    if term.op == "det":
+        yield from ((cost, applied(op, term)) for cost, op in ((1.6, "abs"), (1.7, "log"), (1.7, "sqrt")))
     if words.misshapen and term.op not in _CONSTANTS:
         yield 1.8, applied("tr", term)
 

@@ -15,12 +15,17 @@ from proofs_checks.repairs.variants import facts_of, is_order, links
 from theory.language import Claim, Fact, Property, Term, subterms, terms_of
 from theory.language.builders import factors, summands
 from theory.language.facts import PlainFact
+from theory.language.operators import DERIVATIVES
 from theory.language.properties import DEFINITE, SEMIDEFINITE, gives
 
 _SCALAR_KINDS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
 LARGEST_POWER = 8  # that is written out
 Monomial = tuple[frozenset[tuple[Hashable, int]], tuple[Hashable, ...]]
 Form = frozenset[tuple[Monomial, Fraction]]
+
+
+def _is_square(term: Term) -> bool:
+    return term.shape.is_scalar and (term.op == "abs" or (term.op == "power" and term.value % 2 == 0))
 
 
 class Forms:
@@ -89,13 +94,15 @@ class Forms:
         return kind, frozenset(self._sum(zip(pair, fact.operands, strict=False)) for pair in signs)
 
     def cancels(self, term: Term) -> bool:
-        """Whether two terms of a sum undo each other, or a factor stands beside its inverse."""
+        """Whether two terms or factors undo each other, or a constant is differentiated."""
         if term.op == "mul":
             return any(
                 x.op == "inverse" and x.args[0] == y
                 for pair in pairwise(factors(term))
                 for x, y in (pair, pair[::-1])
             )
+        if term.op in DERIVATIVES:
+            return term.args[1].value not in self.original.scope.depends_on(term.args[:1])
         return term.op == "add" and any(
             self.of(a) and not self._sum([(1, a), (1, b)]) for a, b in combinations(term.args, 2)
         )
@@ -105,11 +112,14 @@ class Forms:
         facts = facts_of(claim)
         orders = [fact.terms for fact in facts if is_order(fact)]
         shared = sum(len({*map(self.of, summands(a))} & {*map(self.of, summands(b))}) for a, b in orders)
-        sums = [term for term in subterms(terms_of(facts)) if term.op == "add" or orders]
+        sums = [term for term in subterms(terms_of(facts)) if term.op in ("add", *DERIVATIVES) or orders]
         return shared + sum(map(self.cancels, sums))
 
     def is_empty(self, fact: Fact) -> bool:
-        """Whether its sides are the same, or it speaks of constants alone."""
+        """Whether its sides are the same, it speaks of constants alone, or says a square is nonnegative."""
+        if fact.kind == SEMIDEFINITE and isinstance(fact, PlainFact) and _is_square(fact.operands[0]):
+            if not any(map(self.of, fact.operands[1:])):
+                return True
         return all(monomial == (frozenset(), ()) for form in self.of_fact(fact)[1] for monomial, _ in form)
 
     def _circles(self, claim: Claim) -> int:

@@ -74,6 +74,15 @@ EDITS = {
         ("t.poly(mean, self)", "t.poly(mean)"),
         ("[last] <= 1", "[last] <= 2"),
     ],
+    "derivatives": [
+        (" and atom.rows is A.rows", ""),
+        ('kind == "power" and len(word) == 1', 'kind == "power"'),
+        ("if len(s.terms) != 1:", "if False:"),
+        (" and not _as_power(A)", ""),
+        ("trace(adjugate(A) * d(A))", "trace(det(A) * pinv(A) * d(A))"),
+        ("(len(like.algebra.atoms),)", "(like.rows, like.cols)"),
+        ("opened(algebra.word(letter), W)", "opened(algebra.word(letter))"),
+    ],
     "moments": [
         ("for letter in everything) == len(held)", "for letter in everything)"),
         ("self.copies[b] == self.copies[ends[k]] and ", ""),
@@ -82,6 +91,8 @@ EDITS = {
         ("len(places) == 2\n            and ", ""),
     ],
     "translation": [
+        ("inner.is_moving = True", "pass"),
+        ("self._variable(name, bound) if name in self.scope.random else ", ""),
         ("if bound and ", "if "),
         (" or term.value % 2", ""),
         ("for one in (*needed, *facts)", "for one in facts"),
@@ -175,7 +186,11 @@ def main():
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
     import_module("proofs_checks.exact")  # once, for all the children
-    files, counts, survivors = ["conditions", "certificates", "exact", "distributions", "indices"], {}, []
+    files, counts, survivors = (
+        ["conditions", "certificates", "exact", "distributions", "indices", "derivatives"],
+        {},
+        [],
+    )
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copytree(KERNEL, Path(folder, "kernel"), ignore=shutil.ignore_patterns("*.pyc")))
         if any(status(folder, test) for test in files):
