@@ -130,8 +130,11 @@ def whole(setting: Setting, nonnegative: Theorem, nonzero: Theorem) -> Theorem:
     require(nonnegative.kind == SEMIDEFINITE, "the number must be nonnegative")
     require(nonzero.judgement == (INVERTIBLE, s), "the number must be nonzero")
     require(all(c.q == 1 for c in s.terms.values()), "the coefficients must be whole")
-    counts = all(atoms[x].kind in ("size", "rank") for monomial in s.terms for x in "".join(monomial))
-    require(counts, "only sizes and ranks are whole")
+    held = [atoms[x] for monomial in s.terms for x in "".join(monomial)]
+    counts = all(
+        kind in ("size", "rank") or (kind == "place" and is_unit(args[0])) for kind, args, _, _ in held
+    )
+    require(counts, "only sizes and ranks, and the places of indices, are whole")
     return derived(SEMIDEFINITE, s - setting.algebra.number(1), [nonnegative, nonzero])
 
 

@@ -8,6 +8,7 @@ from proofs_checks.prover.methods import (
     rank_one,
     ratios,
     sandwiches,
+    spectral_mapping,
 )
 from proofs_checks.prover.methods.leading import follow
 from proofs_checks.prover.methods.planning import Method, Planner
@@ -20,6 +21,9 @@ METHODS: list[Method] = [
     rank_one.by_farebrother,
     eigenwise.by_written_eigenvalues,
     interlacing.by_interlacing,
+    spectral_mapping.by_entries_of_a_spectrum,
+    spectral_mapping.by_increasing_functions,
+    spectral_mapping.by_products_of_eigenvalues,
     ratios.by_rational_function,
     eigenwise.by_each_eigenvalue,
     sandwiches.by_outer_factors,

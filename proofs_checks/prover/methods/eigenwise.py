@@ -1,7 +1,7 @@
 """The calculus of one matrix or a definite pair: a goal is a sum with one term for each eigenvalue."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, permutations
 
 from proofs_checks.algebra.factoring import coefficients
@@ -9,23 +9,24 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import all_letters, letters_of, rotations, scalar, sole_letter, traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.indices import replaced, unused
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.kernel.indices import letters, replaced, unused
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.methods import frames
 from proofs_checks.prover.methods.bounds import definite_sum
 from proofs_checks.prover.methods.frames import Basis, Frame
-from proofs_checks.prover.methods.interlacing import by_interlacing, eigenvalues_in
+from proofs_checks.prover.methods.interlacing import by_interlacing
 from proofs_checks.prover.methods.planning import Planner
-from proofs_checks.prover.methods.positivity import by_positivity
 from proofs_checks.prover.methods.rank_one import ellipsoids
+from proofs_checks.prover.methods.rational_signs import by_rational_sign, scalar_letters
+from proofs_checks.prover.tactics.eigenvalues import as_eigenvalue, eigenvalues_in
 from theory.language import ONE
 
 Spread = tuple[Poly, Step | None]  # a term at one eigenvalue, and that its sum less the whole is zero
 
 
-def _arguments(poly: Poly, letters: set[str] | list[str], *kinds: str) -> list[Poly]:
-    atoms = [poly.algebra.atoms[letter] for letter in sorted(letters)]
+def _arguments(poly: Poly, among: Iterable[str], *kinds: str) -> list[Poly]:
+    atoms = [poly.algebra.atoms[letter] for letter in sorted(among)]
     return [atom.args[0] for atom in atoms if atom.kind in kinds and not atom.args[0].is_scalar]
 
 
@@ -44,7 +45,9 @@ def _bases(planner: Planner, goal: Poly) -> Iterator[tuple[Poly, ...]]:
     algebra, deep = planner.algebra, all_letters([goal])
     inverted = _arguments(goal, deep, "pinv")
     sums = [M for M in _arguments(goal, letters_of(goal), "pinv") if len(M.terms) > 1]
-    spectral = _arguments(goal, deep, "eig") + [A for A in _arguments(goal, deep, "lmax") if len(A.terms) > 1]
+    held = letters(goal, *(step.poly for step in planner.theorems))
+    spectral = _arguments(goal, letters(goal), "eig") or _arguments(goal, held, "eig")
+    spectral += [A for A in _arguments(goal, deep, "lmax") if len(A.terms) > 1]
     words = [word for M in (*inverted, *_arguments(goal, deep, "lmax"), goal) for _, word in M.terms]
     words += [x for x in letters_of(goal) if algebra.atoms[x].kind == "var"]
     if spectral:
@@ -96,7 +99,7 @@ class Spreading:
             return limits.LONG, (replaced(args[1], {sole_letter(args[0]): e}), None)
         if algebra.word(letter) == algebra.count(e.rows):
             return 0, (self.logic.one, None)
-        if kind != "tr" or frames.is_eigenvalue(e, args[0]):
+        if kind != "tr" or as_eigenvalue(algebra, args[0]):
             return None
         spreads = [
             (algebra.trace(term), step) for term, step in self._cuts(args[0], algebra.word(args[0][0]))
@@ -129,8 +132,8 @@ class Spreading:
             if not goal.is_scalar
             else {s: self.algebra.number(c) for (s, _), c in goal.terms.items()}
         )
-        for letters, factor in parts.items():
-            if not (spread := self._of_scalars(letters) if goal.is_scalar else self.of_word(letters, goal)):
+        for part, factor in parts.items():
+            if not (spread := self._of_scalars(part) if goal.is_scalar else self.of_word(part, goal)):
                 return None
             terms.append(factor * spread[0])
             if spread[1]:
@@ -140,15 +143,25 @@ class Spreading:
 
 
 def _of_number(frame: Frame, kind: str, number: Poly, goal: Poly) -> Step | None:
-    """Decides a number at one eigenvalue."""
+    """Decides a number at one eigenvalue. What is no rational function is left to the tactics."""
     planner = frame.planner
-    facts = (
-        [] if kind == ZERO else [*planner.facts, *frame.facts(goal, ellipsoids(planner, frame.v.rows, goal))]
-    )
-    facts = [fact for fact in facts if fact.poly != goal]
-    if step := by_positivity(planner.plain, kind, number, facts):
+    if not planner.oracle.allows(Judgement(kind, number)):
+        return None
+    if kind == ZERO and (step := by_rational_sign(planner.plain, kind, number, ())):
         return step
-    return by_interlacing(planner, kind, number)
+    own = list(frame.facts(goal, ellipsoids(planner, frame.v.rows, goal)))
+    facts = [fact for fact in (*planner.facts, *own) if fact.poly != goal]
+    if step := by_rational_sign(planner.plain, kind, number, facts) or by_interlacing(planner, kind, number):
+        return step
+    equations, kinds = (
+        list(frame.equations()),
+        {planner.algebra.atoms[x].kind for x in scalar_letters(number)},
+    )
+    if frame.heft(number) or not (equations or kinds & {"sqrt", "log", "exp", "power"}):
+        return None
+    own = [fact for fact in own if not frame.heft(fact.poly)]
+    strict = filter(None, (planner.plain.at_hand(INVERTIBLE, fact.poly) for fact in own))
+    return planner.by_tactics(kind, number, 1, [*equations, *own, *strict])
 
 
 def _of_term(frame: Frame, kind: str, term: Poly, goal: Poly) -> Step | None:
@@ -232,9 +245,10 @@ def by_written_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step | No
     """A scalar goal, from what the hypotheses say at the eigenvector of each eigenvalue that it holds."""
     if not goal.is_scalar:
         return None
-    found: list[Frame | None] = [
-        frames.of_largest(planner, A) for A in _arguments(goal, all_letters([goal]), "lmax")
-    ]
-    found += [frames.of_one(planner, A, unit) for A, unit in eigenvalues_in(goal).values()]
+    values = eigenvalues_in(goal)
+    found = [frames.of_largest(planner, A) for A in _arguments(goal, all_letters([goal]), "lmax")]
+    found += [frames.of_one(planner, A, unit) for A, unit in values.values()]
+    if len(found) == 1 and found[0] and values:
+        return _of_number(found[0], kind, goal, goal)
     facts = [fact for frame in found if frame and kind != ZERO for fact in frame.facts(goal)]
-    return by_positivity(planner.plain, kind, goal, [*planner.facts, *facts]) if facts else None
+    return by_rational_sign(planner.plain, kind, goal, [*planner.facts, *facts]) if facts else None

@@ -6,19 +6,22 @@ columns v and u have A v = u and B v = d u. For one matrix, A is I and both are 
 
 from collections.abc import Iterable, Iterator
 
-from flint import fmpq
-
 from proofs_checks.algebra.completion import RuleSystem
 from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import all_letters, sole_letter
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import diagvec, eig, eigenbasis, eigenvector, lmax, name, pinv, sqrt
+from proofs_checks.kernel.functions import eig, eigenbasis, eigenvector, lmax, name, pinv, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.methods.planning import Planner
-from proofs_checks.prover.methods.positivity import note_nonzero
-
-HALF = fmpq(1, 2)
+from proofs_checks.prover.methods.rational_signs import note_nonzero
+from proofs_checks.prover.tactics.eigenvalues import (
+    HALF,
+    as_eigenvalue,
+    as_extreme,
+    eigenequation,
+    eigenvalues_in,
+)
 
 
 class Frame:
@@ -59,12 +62,21 @@ class Frame:
         )
         return True
 
+    def _root(self, M: Poly) -> None:
+        if (found := self.multiple(M)) and (sign := self.planner.show(SEMIDEFINITE, M, 0)):
+            value = self.rules.reduced(self.logic.apply("sandwich", sign, self.v))
+            self.rules.add(
+                self.logic.law("root_at_eigenvector", sign, value, found[3], A=M, v=self.v, s=found[1])[-1]
+            )
+
     def meet(self, *polys: Poly) -> None:
-        """Learns what their inverses do."""
+        """Learns what their inverses and roots do."""
         for letter in sorted(all_letters(polys) - self._met):
             self._met.add(letter)
             kind, args, rows, cols = self.algebra.atoms[letter]
             G = self.algebra.word(letter)
+            if kind == "sqrt" and self.u == self.v:
+                self._root(args[0])
             if kind != "pinv" or G.is_scalar or rows is not cols:
                 continue
             if invertible := self.planner.plain.at_hand(INVERTIBLE, args[0]):
@@ -75,7 +87,8 @@ class Frame:
 
     def _known_signs(self, goal: Poly) -> Iterator[tuple[Step, Step | None]]:
         """The semidefinite matrices of this size, each with the step that it is invertible, if it is."""
-        planner, held = self.planner, all_letters([goal, *(fact.poly for fact in self.planner.facts)])
+        planner, polys = self.planner, [goal, *(fact.poly for fact in self.planner.facts)]
+        held = all_letters(polys)
         for fact in planner.facts:
             if fact.poly.rows is self.v.rows:
                 yield fact, planner.plain.at_hand(INVERTIBLE, fact.poly)
@@ -85,6 +98,12 @@ class Frame:
             for A in (B, -B):
                 if sole_letter(lmax(A)) in held and (bound := planner.use("largest_eigenvalue", A=A)):
                     yield bound, None
+            for A, unit in eigenvalues_in(*polys).values():
+                if A == B and (extreme := as_extreme(planner.plain, A, unit)):
+                    side = 1 if sole_letter(lmax(A)) in all_letters([extreme.poly]) else -1
+                    change = self.logic.times(self.algebra.identity(A.rows).scaled(side), extreme)
+                    if bound := planner.use("largest_eigenvalue", A=A.scaled(side)):
+                        yield self.logic.changed(bound, change), None
 
     def facts(self, goal: Poly, extra: Iterable[tuple[Step, Step | None]] = ()) -> Iterator[Step]:
         """What the semidefinite matrices say at the columns."""
@@ -100,33 +119,28 @@ class Frame:
                 note_nonzero(self.planner.plain, self.rules.reduced(strict))
             yield self.rules.reduced(form)
 
+    def equations(self) -> Iterator[Step]:
+        """What the equations of the matrix, or of its column of eigenvalues, say at the columns."""
+        for step in self.planner.theorems:
+            if step.kind == ZERO and step.poly.rows is self.v.rows:
+                self.meet(step.poly)
+                rest = self.rules.reduced(self._at_columns(step))
+                if rest.poly and rest.poly.is_scalar and not self.heft(rest.poly):
+                    yield rest
+
+    def _at_columns(self, equation: Step) -> Step:
+        return self.logic.times(self.v.T, equation, self.v if equation.poly.is_square else None)
+
     def heft(self, poly: Poly) -> int:
         """The letters that are left, in traces too. It is least where the most has become numbers."""
         atoms = self.algebra.atoms
         traced = {x for scalars, _ in poly.terms for x in scalars if atoms[x].kind == "tr"}
         words = {word for _, word in poly.terms} | {atoms[x].args[0] for x in traced}
-        return sum(len(word) for word in words if not is_eigenvalue(poly, word))
-
-
-def is_eigenvalue(poly: Poly, word: str) -> bool:
-    """Whether the word of a trace is an entry of a column of eigenvalues."""
-    atoms, both = poly.algebra.atoms, word + poly.algebra.mirror(word)
-    kinds = [atoms[x].kind for x in both if atoms[x].kind != "transpose"]
-    return kinds.count("eig") == 1 and set(kinds) <= {"eig", "index", "injection"}
+        return sum(len(word) for word in words if not word or not as_eigenvalue(self.algebra, word))
 
 
 def _symmetry(planner: Planner, S: Poly) -> Step | None:
     return planner.show(ZERO, S - S.T, 0)
-
-
-def _eigenequation(planner: Planner, S: Poly, symmetry: Step, e: Poly) -> tuple[Step, Step]:
-    """S Q e = (e' eig(S)) Q e, and Q'Q = I."""
-    logic, Q = planner.logic, eigenbasis(S)
-    decomposition, orthogonal = (logic.apply("spectral_theorem", S, part) for part in (0, 1))
-    [entry] = logic.law("diag_at_index", u=eig(S), i=e)
-    terms = [(1, None, decomposition, Q * e), (HALF, None, symmetry, Q * e)]
-    terms += [(1, Q * diagvec(eig(S)), orthogonal, e), (1, Q, entry, None)]
-    return logic.combine(terms), orthogonal
 
 
 class Basis(Frame):
@@ -146,11 +160,16 @@ class Basis(Frame):
         super().__init__(planner, bases, V * e, U * e, [dual, *logic.law("index_is_a_unit", i=e), *equations])
         self.e, self.complete = e, logic.law("inverse_commutes", dual, A=V.T, B=U)[-1]
 
+    def _at_columns(self, equation: Step) -> Step:
+        return (
+            super()._at_columns(equation) if equation.poly.is_square else self.logic.times(self.e.T, equation)
+        )
+
 
 def of_one(planner: Planner, S: Poly, e: Poly) -> Basis | None:
     if not (symmetry := _symmetry(planner, S)):
         return None
-    equation, orthogonal = _eigenequation(planner, S, symmetry, e)
+    equation, orthogonal = eigenequation(planner.logic, S, symmetry, e)
     return Basis(planner, [S], eigenbasis(S), eigenbasis(S), e, orthogonal, [equation])
 
 
@@ -160,7 +179,7 @@ def of_pair(planner: Planner, A: Poly, B: Poly, e: Poly) -> Basis | None:
         return None
     T = pinv(sqrt(A))
     C = T * B * T
-    equation, orthogonal = _eigenequation(planner, C, logic.given(ZERO, C - C.T), e)
+    equation, orthogonal = eigenequation(planner.logic, C, logic.given(ZERO, C - C.T), e)
     Q = eigenbasis(C)
     V = name(T * Q)
     U = name(A * V)

@@ -5,21 +5,22 @@ n - j. Such bounds add up and can be compressed. If the ranks come to less than 
 to all of them, and an inequality between the matrices gives one between their eigenvalues.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, scalar
+from proofs_checks.algebra.words import all_letters, letters_of, scalar, sole_atom
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import rank, sqrt
-from proofs_checks.kernel.indices import is_unit
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
-from proofs_checks.prover.methods.frames import HALF, is_eigenvalue
+from proofs_checks.kernel.functions import eig, rank, sqrt
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.prover.methods.bounds import definite_sum
+from proofs_checks.prover.methods.frames import of_largest
 from proofs_checks.prover.methods.planning import Planner
+from proofs_checks.prover.methods.rational_signs import by_rational_sign
+from proofs_checks.prover.tactics.eigenvalues import HALF, eigenvalues_in
 
 
 class Slack(NamedTuple):
-    """`order` says that some matrix plus R is semidefinite, and `count` that a number less rank(R) is."""
+    """`order` says that 2 (t I - A) + R, or 2 (A - t I) + R, is semidefinite; `count` bounds rank(R)."""
 
     R: Poly
     order: Step
@@ -30,19 +31,7 @@ class Slack(NamedTuple):
         return self.count.poly + rank(self.R)
 
 
-def eigenvalues_in(poly: Poly) -> dict[str, tuple[Poly, Poly]]:
-    """The letters that are one eigenvalue, each with its matrix and its column of the identity."""
-    algebra, found = poly.algebra, {}
-    for letter in sorted(all_letters([poly])):
-        kind, args, _, _ = algebra.atoms[letter]
-        if kind == "tr" and is_eigenvalue(poly, args[0]):
-            word = args[0] if algebra.atoms[args[0][-1]].kind == "eig" else algebra.mirror(args[0])
-            if is_unit(unit := algebra.word(word[:-1]).T):
-                found[letter] = algebra.atoms[word[-1]].args[0], unit
-    return found
-
-
-def _slack(planner: Planner, A: Poly, unit: Poly, value: Poly, sign: int) -> Slack | None:
+def slack(planner: Planner, A: Poly, unit: Poly, value: Poly, sign: int) -> Slack:
     """For sign (t I - A), where t is the eigenvalue at this place."""
     logic = planner.logic
     M = (A + A.T).scaled(HALF) - value * planner.algebra.identity(A.rows)
@@ -51,87 +40,121 @@ def _slack(planner: Planner, A: Poly, unit: Poly, value: Poly, sign: int) -> Sla
     return Slack(sqrt(M * M) + M.scaled(sign), order, count)
 
 
-def _compressions(planner: Planner, A: Poly, small: Poly) -> Iterator[Poly]:
-    """Matrices with orthonormal columns that may take a larger matrix to the size of a smaller one."""
-    algebra = planner.algebra
-    if A.rows is small.rows:
-        yield algebra.identity(A.rows)
-        return
-    for end in dict.fromkeys(word[k:] for _, word in small.terms for k in reversed(range(len(word)))):
-        if (Z := algebra.word(end)).rows is A.rows:
-            yield Z
+def _below_largest(planner: Planner, A: Poly, value: Poly) -> Slack | None:
+    """For A - lmax(A) I, which is made up by a singular matrix."""
+    R = (value * planner.algebra.identity(A.rows) - A).scaled(2)
+    if not (frame := of_largest(planner, A)):
+        return None
+    premises = (frame.rules.to_normal(poly)[1] for poly in (R * frame.v, frame.v.T * frame.v))
+    count = planner.logic.law("rank_with_null_vector", *premises, R=R, v=frame.v)[-1]
+    return Slack(R, planner.logic.given(SEMIDEFINITE, R - R), count)
 
 
-def _terms(goal: Poly, letters: set[str]) -> dict[str, Poly] | None:
-    """The coefficient of each of these letters and, under "", the rest, if the goal is linear in them."""
-    found = {"": goal.like({})}
+def _compression(A: Poly, small: Poly) -> Poly | None:
+    """Z, with orthonormal columns if all is well, that takes a matrix to the size and basis of another."""
+    algebra = A.algebra
+    ends = dict.fromkeys(word[k:] for _, word in small.terms for k in reversed(range(len(word))))
+    fitting = [Z for Z in map(algebra.word, ends) if Z.rows is A.rows]
+    plain = algebra.identity(A.rows) if A.rows is small.rows else next(iter(fitting), None)
+    return next((Z for Z in fitting if Z.T * A * Z in (small, -small)), plain)
+
+
+def _factors(goal: Poly, letters: set[str]) -> dict[str, Poly]:
+    """The coefficient of each of these letters, unless the goal is not linear in them."""
+    found: dict[str, Poly] = {}
     for (scalars, _), c in goal.terms.items():
         letter = "".join(x for x in scalars if x in letters)
         if len(letter) > 1:
-            return None
-        found[letter] = found.get(letter, goal.like({})) + scalar(
-            goal.algebra, scalars.replace(letter, "", 1)
-        ).scaled(c)
+            return {}
+        if letter:
+            term = scalar(goal.algebra, scalars.replace(letter, "", 1)).scaled(c)
+            found[letter] = found[letter] + term if letter in found else term
     return found
 
 
-def _added(planner: Planner, total: Slack | None, part: Slack, weight: Step, Z: Poly) -> Slack:
+def _compressed(planner: Planner, part: Slack, weight: Step, Z: Poly) -> Slack:
     logic = planner.logic
     order = logic.apply("scale", weight, logic.apply("sandwich", part.order, Z))
     count = logic.law("rank_of_compression", part.count, R=part.R, Z=Z, s=weight.poly, r=part.most)[-1]
-    R = weight.poly * Z.T * part.R * Z
-    if total is None:
-        return Slack(R, order, count)
-    summed = logic.law("rank_of_sum", A=total.R, B=R)[-1]
-    return Slack(total.R + R, logic.add([total.order, order]), logic.add([total.count, count, summed]))
+    return Slack(weight.poly * Z.T * part.R * Z, order, count)
 
 
-def _remainder(planner: Planner, total: Slack, gap: Poly) -> Slack | None:
-    """With the gap between the matrices added, which is semidefinite or else of a low rank."""
+def added(planner: Planner, first: Slack, second: Slack) -> Slack:
     logic = planner.logic
+    summed = logic.law("rank_of_sum", A=first.R, B=second.R)[-1]
+    count = logic.add([first.count, second.count, summed])
+    return Slack(first.R + second.R, logic.add([first.order, second.order]), count)
+
+
+def _has_room(planner: Planner, room: Poly, values: list[tuple[Poly, Poly]]) -> Step | None:
+    """That a count of places is nonnegative. Each place lies between 1 and its size."""
+    logic, facts = planner.logic, [fact for fact in planner.facts if fact.poly.is_scalar]
+    for fact in list(facts):
+        nonzero = planner.plain.at_hand(INVERTIBLE, fact.poly)
+        if nonzero and "place" in {planner.algebra.atoms[x].kind for x in letters_of(fact.poly)}:
+            facts.append(logic.apply("whole", fact, nonzero))
+    for A, unit in values:
+        for sign in (1, -1):
+            part = slack(planner, A, unit, unit.T * eig(A), sign)
+            facts.append(logic.add([part.count, logic.law("rank_is_nonnegative", A=part.R)[-1]]))
+    return by_rational_sign(planner.plain, SEMIDEFINITE, room, facts) or planner.show(SEMIDEFINITE, room)
+
+
+def concluded(planner: Planner, kind: str, goal: Poly, total: Slack) -> Step | None:
+    """The gap that is left between the matrices is semidefinite, or else of rank 1."""
+    logic, identity = planner.logic, planner.algebra.identity(total.R.rows)
+    gap = (goal * identity).scaled(2) + total.R - total.order.poly
     if sign := planner.show(SEMIDEFINITE, gap):
-        return total._replace(order=logic.add([total.order, sign]))
-    if not (count := planner.show(SEMIDEFINITE, logic.one - rank(-gap))):
+        order = logic.add([total.order, sign])
+    elif count := planner.show(SEMIDEFINITE, logic.one - rank(-gap)):
+        total = added(planner, total, Slack(-gap, logic.given(SEMIDEFINITE, gap - gap), count))
+        order = total.order
+    else:
         return None
-    summed = logic.law("rank_of_sum", A=total.R, B=-gap)[-1]
-    return Slack(total.R - gap, total.order, logic.add([total.count, count, summed]))
+    room = planner.algebra.count(identity.rows) - logic.one - total.most
+    if not (enough := _has_room(planner, room, list(eigenvalues_in(goal).values()))):
+        return None
+    count = logic.add([total.count, enough])
+    if kind == SEMIDEFINITE:
+        return logic.law("blind_to_a_low_rank", order, count, R=total.R, s=goal)[-1]
+    if not sign or not (nonzero := planner.show(INVERTIBLE, gap)):
+        return None
+    definite = definite_sum(logic, sign, nonzero, total.order)
+    return logic.law("lifted_from_a_low_rank", definite, count, R=total.R, s=goal)[-1]
 
 
-def _nonnegative(planner: Planner, goal: Poly, margin: Poly | None = None) -> Step | None:
-    logic, algebra, values = planner.logic, planner.algebra, eigenvalues_in(goal)
-    if not (terms := _terms(goal, set(values))) or len(terms) < 2:
-        return None
-    matrices = [values[letter][0] for letter in terms if letter]
-    small = next((B for B in matrices if all(any(_compressions(planner, A, B)) for A in matrices)), None)
+def _positive(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    algebra, values = planner.algebra, eigenvalues_in(goal)
+    largest = {x: atom.args[0] for x in letters_of(goal) if (atom := sole_atom(algebra.word(x), "lmax"))}
+    matrices = {x: A for x, (A, _) in values.items()} | largest
+    factors = _factors(goal, set(matrices))
+    used = sorted((matrices[letter] for letter in factors), key=lambda A: -len(all_letters([A])))
+    small = next((B for B in used if all(_compression(A, B) for A in used)), None)
     total = None
-    for letter, factor in terms.items() if small else ():
-        if letter:
-            (A, unit), sign = values[letter], 1 if planner.oracle.allows_semidefinite(factor) else -1
-            weight = planner.show(SEMIDEFINITE, factor.scaled(sign))
-            if not weight or not (part := _slack(planner, A, unit, algebra.word(letter), sign)):
-                return None
-            total = _added(planner, total, part, weight, next(_compressions(planner, A, small)))
-    if total is None:
-        return None
-    identity = algebra.identity(total.R.rows)
-    if not (total := _remainder(planner, total, (goal * identity).scaled(2) + total.R - total.order.poly)):
-        return None
-    room = planner.show(SEMIDEFINITE, algebra.count(identity.rows) - logic.one - total.most)
-    if not room:
-        return None
-    return logic.law("blind_to_a_low_rank", total.order, logic.add([total.count, room]), R=total.R, s=goal)[
-        -1
-    ]
+    for letter, factor in factors.items():
+        A, value = matrices[letter], algebra.word(letter)
+        sign = 1 if planner.oracle.allows_semidefinite(factor) else -1
+        if letter in largest and sign > 0:
+            continue  # it bounds its matrix as it is
+        part = (
+            slack(planner, A, values[letter][1], value, sign)
+            if letter in values
+            else _below_largest(planner, A, value)
+        )
+        Z = small and _compression(A, small)
+        if not part or not Z or not (weight := planner.show(SEMIDEFINITE, factor.scaled(sign))):
+            return None
+        part = _compressed(planner, part, weight, Z)
+        total = added(planner, total, part) if total else part
+    return total and concluded(planner, kind, goal, total)
 
 
 def by_interlacing(planner: Planner, kind: str, goal: Poly) -> Step | None:
     """A goal that is linear in eigenvalues."""
     if not goal.is_scalar or not eigenvalues_in(goal):
         return None
-    if kind == INVERTIBLE:
-        return None
-    above = _nonnegative(planner, goal)
-    if kind == SEMIDEFINITE or not above:
-        return above
-    below = _nonnegative(planner, -goal)
-    return below and planner.logic.law("order_is_antisymmetric", above, below, A=goal)[0]
+    if kind != ZERO:
+        return _positive(planner, kind, goal)
+    above = _positive(planner, SEMIDEFINITE, goal)
+    below = above and _positive(planner, SEMIDEFINITE, -goal)
+    return above and below and planner.logic.law("order_is_antisymmetric", above, below, A=goal)[0]

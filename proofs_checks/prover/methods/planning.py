@@ -92,10 +92,11 @@ class Planner:
             self._depth -= 1
         return None
 
-    def by_tactics(self, kind: str, goal: Poly, level: int) -> Step | None:
+    def by_tactics(self, kind: str, goal: Poly, level: int, more: Sequence[Step] = ()) -> Step | None:
         with self.meter.attempt(limits.PART_WORK[level]):
-            context = self.focused(goal)
-            return (context.fork() if level else context).attack(kind, goal, level)
+            context = self.focused(goal).fork() if level else self.focused(goal)
+            context.learn(*more)
+            return context.attack(kind, goal, level)
         return None
 
     def show(self, kind: str, goal: Poly, level: int = 1) -> Step | None:

@@ -15,6 +15,7 @@ from proofs_checks.prover.tactics import (
     derivatives,
     determinants,
     distributions,
+    eigenvalues,
     entrywise,
     equalities,
     factors,
@@ -104,6 +105,8 @@ STRATEGY = Strategy(
     extensions=[
         Move(0, statements.consequences, binding.TOPICS),
         Move(0, inverses.wake_inverses),
+        Move(0, eigenvalues.eigenvalue_laws, {"eig"}),
+        Move(0, eigenvalues.decompositions, {"eigenbasis"}),
         Move(0, indices.index_laws, indices.TOPICS),
         Move(0, deletions.inverses_after_deletion, {"without"}),
         Move(0, derivatives.adjugates, {"adjugate", "adjugate_slope"}),

@@ -30,6 +30,7 @@ from proofs_checks.prover.tactics.binding import (
     undoing,
 )
 from proofs_checks.prover.tactics.case_splits import absurdity, where_zero
+from proofs_checks.prover.tactics.eigenvalues import spectral_witnesses
 from proofs_checks.prover.tactics.for_all import learn_eigenvectors
 from theory.language import ONE
 
@@ -134,6 +135,7 @@ def _simple(context: Context, x: Poly) -> Iterator[Poly]:
 
 def _in_play(context: Context, x: Poly, free: Sequence[Poly], thens: Sequence[Judgement]) -> Iterator[Poly]:
     """The letters, what is written, the special points of a quadratic, and products of two letters."""
+    yield from spectral_witnesses(context, x, thens)
     yield from _simple(context, x)
     if is_unit(x):
         return

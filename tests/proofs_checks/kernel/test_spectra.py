@@ -7,11 +7,14 @@ from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import Instance
 from proofs_checks.exact import matrices as mx
+from proofs_checks.kernel import Rejected
+from proofs_checks.kernel.functions import place
+from proofs_checks.kernel.indices import index
 from proofs_checks.kernel.replay import read_lemma
-from proofs_checks.kernel.rules import RULES
+from proofs_checks.kernel.rules import RULES, Theorem
 from proofs_checks.kernel.setting import Setting
 from proofs_checks.kernel.spectra import position
-from proofs_checks.kernel.translation import injections
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, injections
 from theory.language import ONE
 
 ROTATION = fmpq_mat([[1, 2, 2], [2, 1, -2], [2, -2, 1]]) / 3
@@ -41,3 +44,15 @@ def test_the_order_counts_the_eigenvalues_on_either_side(meaning, setting, spect
         ties = ordered[j + 1 :] if part else ordered[:j]
         assert at(position(unit))[0, 0] == j + 1
         assert at(theorem.poly)[0, 0] == fmpq(ties.count(ordered[j]))
+
+
+def test_only_the_place_of_an_index_is_whole(setting):
+    def whole(column):
+        return RULES["whole"][0](
+            setting, *(Theorem(kind, place(column)) for kind in (SEMIDEFINITE, INVERTIBLE))
+        )
+
+    e = index(setting.algebra, 0, setting.variable("A").rows)
+    assert whole(e).poly == place(e) - setting.algebra.number(1)
+    with pytest.raises(Rejected, match="are whole"):
+        whole(setting.variable("A") * e)

@@ -65,7 +65,7 @@ def note_nonzero(context: Context, step: Step) -> None:
             )
 
 
-class Positivity:
+class SignSearch:
     """Decides scalars in the letters of `goal`, from the facts that shared letters tie to it."""
 
     def __init__(self, context: Context, goal: Poly, facts: Sequence[Step]) -> None:
@@ -324,13 +324,13 @@ class Positivity:
         return None
 
 
-def by_positivity(context: Context, kind: str, goal: Poly, facts: Sequence[Step]) -> Step | None:
+def by_rational_sign(context: Context, kind: str, goal: Poly, facts: Sequence[Step]) -> Step | None:
     if step := context.at_hand(kind, goal):
         return step
     if not scalar_letters(goal):
         return None
     for letter in sorted(scalar_letters(goal)):
         function, args, _, _ = context.algebra.atoms[letter]
-        if function == "pinv" and (base := by_positivity(context, INVERTIBLE, args[0], facts)):
+        if function == "pinv" and (base := by_rational_sign(context, INVERTIBLE, args[0], facts)):
             note_nonzero(context, base)
-    return Positivity(context, goal, facts if kind != ZERO else ()).prove(kind, goal)
+    return SignSearch(context, goal, facts if kind != ZERO else ()).prove(kind, goal)
