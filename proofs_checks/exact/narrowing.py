@@ -111,6 +111,16 @@ def _identities(scope: Scope) -> Iterator[Narrowing]:
             yield Narrowing(f"{variable.name} = I", "since it is both idempotent and invertible")
 
 
+def _settled_moments(scope: Scope, facts: Iterable[Fact]) -> Iterator[Narrowing]:
+    """`Var[e] = Omega` does not give e another law: it leaves Omega no choice."""
+    for fact in facts:
+        for moment, other in permutations(fact.terms, 2) if fact.kind == "zero" else ():
+            names = {term.value for term in subterms([moment]) if term.op == "var"}
+            subject = next((one for one in scope.variables if names == {one.name} and one.random), None)
+            if subject and moment.op in MOMENTS and other.op == "var" and other not in subterms(subject.law):
+                yield Narrowing(show(fact), f"which the declared law of {subject.name} settles")
+
+
 def _holds_no_moment(term: Term) -> bool:
     return MOMENTS.isdisjoint(part.op for part in subterms([term]))
 
@@ -233,6 +243,7 @@ def narrowings(claim: Claim) -> tuple[Narrowing, ...]:
     premises = statement.parts[0] if statement.arrows[:1] == ("=>",) else ()
     known = _stated(scope, [*scope.assumptions, *premises])
     found = [*_written_sizes(claim, known), *_identities(scope)]
+    found += _settled_moments(scope, scope.assumptions)
     # A term that equals itself says no more than that its sizes are at least 1.
     sized = (term for term in claim.terms if not term.args and not scope.dimensions.issuperset(term.shape))
     written = (

@@ -91,15 +91,12 @@ class Twins:
         return None
 
     def refuse_constants(self, unbounded: Harness) -> None:
-        """Raises ValueError for a formula that is constant only because of the sizes that were asked for."""
-        for place, formula in enumerate(self.harness.outputs.formulas):
-            tallies = {name: tally for (name, other), tally in self.of_variables.items() if other == place}
-            if any(tally.telling or tally.blind for tally in tallies.values()):
-                continue
-            if any(self._varies(unbounded, name, place) for name in tallies):
+        """Raises ValueError if a formula ignores a variable only at the sizes that were asked for."""
+        for (name, place), tally in self.of_variables.items():
+            if not (tally.telling or tally.blind) and self._varies(unbounded, name, place):
                 raise ValueError(
-                    f"{formula} is constant at the given sizes, though not at all sizes, so no case can "
-                    "tell a right answer from a constant. Allow other sizes"
+                    f"{self.harness.outputs.formulas[place]} depends on {name}, but is constant at the given "
+                    "sizes, so no case can show that. Allow other sizes"
                 )
 
     def _varies(self, harness: Harness, name: str, place: int) -> bool:

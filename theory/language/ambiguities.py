@@ -324,6 +324,8 @@ def _raised(line: _Line, term: Term) -> None:
             arg.op == "neg" or not line.is_random(arg) for arg in inner.args
         )
         doubtful = is_deviation or (line.call_bracket(base) == "(" and bool(inner.args))
+    elif base.op in ("Var", "Cov") and len(set(base.args)) == 1 and line.is_scalar(base):
+        doubtful = line.call_bracket(base) == "(" and base.args[0].op == "add"
     else:
         is_inverse = term.op != "sizepower" and exponent_of(term)[1] < 0
         doubtful = may_go_inside(base, is_inverse) and not line.is_scalar(base.args[0])
@@ -382,6 +384,14 @@ def _sample_moment(line: _Line, term: Term) -> None:
         return
     if all(line.is_matrix(arg) and not line.is_random(arg) for arg in term.args):
         raise _refusal(term, term, "the formula of the sample's", f"`{show(term)}` for that of a constant")
+
+
+def _plus_or_minus(line: _Line, left: Term, right: Term) -> None:
+    """`m +- 2 s` has two values."""
+    place = line.places[_span(right).start]
+    for one, other in pairwise(line.tokens[place - 1 : place + 2]):
+        if (one.text, other.text) in (("+", "-"), ("-", "+")) and one.end == other.start:
+            raise _refusal(left, right, "one line for each sign", "a single `-`")
 
 
 def _real_tower(line: _Line, term: Term) -> None:
@@ -492,6 +502,7 @@ def refuse_ambiguities(terms: Iterable[Term], parser: Parser, scope: Scope) -> N
             elif term.op == "add":
                 for left, right in pairwise(term.args):
                     _trailing_sign(line, left.args[0] if left.op == "neg" else left, right)
+                    _plus_or_minus(line, left, right)
             elif term.op in ("mul", "div"):
                 factors = line.factors(term)
                 for place in range(1, len(factors)):

@@ -181,6 +181,8 @@ class Declarer:
         if not caveat.names:
             self._note_of_all(caveat.nature)
         for name in caveat.names:
+            for member in self._members(name) if caveat.mentioned else ():
+                knowledge[member].mentioned |= set(caveat.mentioned)
             if not knowledge[name].pinned:
                 self._doubt(knowledge[name], caveat)
                 self._note_nature(name, caveat.nature)
@@ -295,6 +297,14 @@ class Declarer:
             entry.mentioned, entry.properties = entry.mentioned.union(entry.properties), ()
             if entry.meanings[-1].body:
                 self.knowledge.give(name, Meaning())
+
+    def _members(self, name: str) -> list[str]:
+        """The `A_1` and `A_2` for which `A_i` may stand."""
+        family = self.notation.symbol(name)
+        if family.subscript not in ("i", "j", "k", "t"):
+            return []
+        numbered = (self.notation.names.get(replace(family, subscript=digit)) for digit in "0123")
+        return [member for member in numbered if member]
 
     def _wholes(self, symbol: Symbol) -> list[str]:
         """The vectors and matrices of which `x_i` or `A_ij` may be a part."""

@@ -18,7 +18,7 @@ from theory.notes.symbols import Notation
 
 Step = Heading | Help | Unread | Declaration | Caveat | Independence | Chain
 _SENTENCE_END = re.compile(
-    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bs\.t)(?<!\b[eE]q)(?<!\bw\.r\.t)[.!](?=\s|$)|(?<=\?)(?=\s|$)|\\item\b|\\end\{frame\}"
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bs\.t)(?<!\b[eE]q)(?<!\bw\.r\.t)[.!](?=[\s}]|$|\\footnote|\^\[)|(?<=\?)(?=\s|$)|\\item\b|\\end\{frame\}"
     r"|\n[ \t]*(?:[-*+]|\d+\.)[ ]|\n(?=\([a-h]\) )"
 )
 _BLOCKS = (

@@ -76,3 +76,9 @@ def test_sizes_that_make_a_formula_constant_are_no_evidence(bounds):
     model = parse("let X : n x p, full column rank\ndefine M = I - X X^+")
     with pytest.raises(ValueError, match="constant at the given sizes"):
         assert_implements(lambda n: np.zeros((n, n)), model["M"], **bounds)
+
+
+def test_sizes_at_which_a_variable_cancels_are_no_evidence():
+    model = parse("let A : n x n\nlet x : n x 1, nonzero\ndefine q = x'A x / (x'x)")
+    with pytest.raises(ValueError, match="depends on x"):
+        assert_implements(lambda A: A[0, 0], model["q"], largest=1)

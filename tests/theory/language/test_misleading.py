@@ -220,10 +220,12 @@ def test_other_hypotheses_on_random_vectors_stand(lines):
     [
         ("a <- 1 => a < 0", "a < -1 => a < 0"),
         ("var(v) = 0", "Var[v] = 0"),
+        ("a +- b = a - b", "a + -b = a - b"),
+        ("Var(Y - mu)^2 = s^4", "Var[Y - mu]^2 = s^4"),
         ("cov(v, w) = 0", "cov(u, w) = 0"),
     ],
 )
-def test_what_r_reads_otherwise_is_refused(refused, kept):
+def test_what_r_or_a_textbook_reads_otherwise_is_refused(refused, kept):
     assert "two ways" in read(f"claim {refused}").message
     assert read(f"claim {kept}") is None
 
@@ -231,3 +233,8 @@ def test_what_r_reads_otherwise_is_refused(refused, kept):
 def test_a_projector_that_is_also_orthogonal_is_said_to_be_the_identity():
     (result,) = check(parse("let P : n x n, orthogonal, projector\nclaim P'P = I"))
     assert [each.fact for each in result.narrowed] == ["P = I"]
+
+
+def test_an_assumed_moment_that_the_law_settles_is_said_to_narrow_the_claim():
+    (result,) = check(parse(NAMES + "assume Cov[u] = A\nclaim Cov[A u] = A"))
+    assert "Cov[u] = A" in [each.fact for each in result.narrowed]
