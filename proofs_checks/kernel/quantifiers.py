@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 
 from proofs_checks.kernel.algebra import Atom, Poly, require
-from proofs_checks.kernel.indices import index, is_unit, letters, replaced
+from proofs_checks.kernel.indices import is_unit, letters, replaced
 from theory.language import ONE
 
 Said = tuple[str, Poly]  # a judgement
@@ -31,17 +31,17 @@ def generic(like: Poly, number: int, name: str, symmetric: int) -> Poly:
 
 
 def renumbered(letter: Poly, number: int) -> Poly:
-    kind, args, rows, _ = atom_of(letter, "generic", "index")
-    require(isinstance(args[0], int), "this index is not generic")
-    return (
-        index(letter.algebra, number, rows) if kind == "index" else generic(letter, number, args[1], args[4])
-    )
+    kind, (label, *rest), rows, cols = atom_of(letter, "generic", "index")
+    require(isinstance(label, int), "this index is not generic")
+    args = (number, *rest)
+    return letter.algebra.atom(kind, args, rows, cols, args if letter == letter.T else None)
 
 
 def apart(likes: Sequence[Poly], others: Sequence[Poly], step: int = 1) -> list[Poly]:
     """Distinct letters like these that the others do not hold: generic, or with a step of -1 bound."""
     found: list[Poly] = []
     for like in likes:
+        like.algebra.spend(len(found) + len(others))
         taken = letters(*others, *found)
         choices = (renumbered(like, number) for number in count(min(step, 0), step))
         found.append(next(letter for letter in choices if taken.isdisjoint(letters(letter))))
@@ -91,12 +91,10 @@ def said_at(letter: Poly, quantifier: str, values: Sequence[Poly]) -> tuple[list
 
 def restated(letter: Poly, quantifier: str, values: Mapping[str, Poly]) -> Poly:
     """A statement with values for some of its free letters. Nothing is captured."""
-    free = apart(
-        bound_letters(letter, quantifier), [letter, *values.values(), *map(letter.algebra.word, values)]
-    )
-    ifs, thens = (
-        [(kind, replaced(A, values)) for kind, A in side] for side in said_at(letter, quantifier, free)
-    )
+    taken = [letter, *values.values(), *map(letter.algebra.word, values)]
+    free = apart(bound_letters(letter, quantifier), taken)
+    sides = said_at(letter, quantifier, free)
+    ifs, thens = ([(kind, replaced(A, values)) for kind, A in side] for side in sides)
     return statement(quantifier, free, ifs, thens)
 
 

@@ -230,9 +230,7 @@ def generalise(_: Setting, statement: Poly, numbers: Sequence[int], theorems: Se
     left = derived(ZERO, statement, theorems).cases.difference(ifs)
     require(len(set(free)) == len(free), "two bound letters are given one generic letter")
     require(letters(*free).isdisjoint(letters(statement)), "the statement holds the generic letter")
-    require(
-        letters(*free).isdisjoint(letters(*(case.poly for case in left))), "more is supposed of the letter"
-    )
+    require(letters(*free).isdisjoint(letters(*(A for _, A in left))), "more is supposed of the letter")
     return Theorem(ZERO, statement, left)
 
 

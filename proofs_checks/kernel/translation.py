@@ -174,10 +174,13 @@ class Translator:
         require(name in self.scope.names, "an index stands outside its sum")
         return self.value(name)
 
+    def _values(self) -> list[Poly]:
+        return [self.value(variable.name) for variable in self.scope.variables]
+
     def generic(self, bound: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
         """The terms, with a generic letter for each bound index: one that neither they nor a value hold."""
         self.algebra.spend(len(self.scope.variables) + sum(term.nodes for term in terms) // 8)
-        taken = indices.generic_numbers(*(self.value(variable.name) for variable in self.scope.variables))
+        taken = indices.generic_numbers(*self._values())
         taken.update(name.number for name in free_names(terms) if isinstance(name, Generic))
         free = (number for number in count() if number not in taken)
         values = {at.args[0]: Term("var", value=Generic(next(free), at.shape.rows)) for at in bound}
@@ -214,24 +217,20 @@ class Translator:
     def _letter_like(self, variable: Variable) -> Poly:
         if variable.index_of:
             return indices.index(self.algebra, 0, self.size(variable.index_of))
+        zero = self.algebra.zero(*map(self.size, variable.shape))
         symmetric = any(gives(said, "symmetric") for said in variable.properties)
-        return quantifiers.generic(
-            self.algebra.zero(*map(self.size, variable.shape)), 0, variable.name, symmetric
-        )
+        return quantifiers.generic(zero, 0, variable.name, symmetric)
 
     def _statements(self, fact: Quantified) -> list[Judgement]:
-        """One letter for a `for some`, and one for each link of a `for all`."""
+        """One letter for a `for some`, and one for each link of a `for all`. An index of 1 is just 1."""
         variables = [self.scope.variable(bound_name(term)) for term in fact.bound]
-        places = {
-            v.name: self.algebra.number(1) for v in variables if v.index_of and self.size(v.index_of) is ONE
-        }
-        likes = {v.name: self._letter_like(v) for v in variables if v.name not in places}
-        values = [self.value(variable.name) for variable in self.scope.variables]
-        free = quantifiers.apart(list(likes.values()), values)
-        inner = self.binding(places | dict(zip(likes, free, strict=True)))
+        likes = {variable.name: self._letter_like(variable) for variable in variables}
+        names = [name for name, like in likes.items() if like != self.algebra.number(1)]
+        free = quantifiers.apart([likes[name] for name in names], self._values())
+        inner = self.binding(likes | dict(zip(names, free, strict=True)))
 
         def said(facts: Sequence[Fact]) -> list[Said]:
-            return [quantifiers.closed(one, [*values, *free]) for one in inner._with_existence(facts)]
+            return [quantifiers.closed(one, inner._values()) for one in inner._with_existence(facts)]
 
         def implication(letters: Sequence[Poly], link: Link, allowed: list[Said]) -> Judgement:
             ifs = [*allowed, *said(link.premises)]

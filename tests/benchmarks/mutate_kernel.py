@@ -90,9 +90,29 @@ EDITS = {
         (" and last.cols is ONE", ""),
         ("len(places) == 2\n            and ", ""),
     ],
+    "quantifiers": [
+        ("letters(*others, *found)", "letters(*others)"),
+        ("letters(*others, *found)", "letters(*found)"),
+        (' or (quantifier == "some" and not ifs)', ' or quantifier == "some"'),
+        ("letters(said[1]) - letters(*values)", "letters(said[1])"),
+        ("[], [said])) if free else said", "[], [said])) if False else said"),
+        ("[letter, *values.values(), ", "[letter, "),
+        (", *map(letter.algebra.word, values)]", "]"),
+        ("args if x == x.T else None", "args if x.is_square else None"),
+        ("(letter, place)", "(letter, 0)"),
+        ("(text, A), A.cols", '("", A), A.cols'),
+        ("(text, A), A.cols", "(text,), A.cols"),
+    ],
     "translation": [
         ("inner.is_moving = True", "pass"),
         ("self._variable(name, bound) if name in self.scope.random else ", ""),
+        ("[*allowed, *said(link.premises)]", "said(link.premises)"),
+        ("[*allowed, *thens]", "thens"),
+        ("inner._values()", "[*self._values(), *free]"),
+        ('any(gives(said, "symmetric") for said in variable.properties)', "zero.is_square"),
+        ('fact.quantifier == "all"\n            and ', ""),
+        ("            and not fact.body.arrows\n", ""),
+        ("            and names.isdisjoint(free_names(self.scope.laws_behind(fact.terms)))\n", ""),
         ("if bound and ", "if "),
         (" or term.value % 2", ""),
         ("for one in (*needed, *facts)", "for one in facts"),
@@ -110,6 +130,14 @@ EDITS = {
         ("*obligations(self.link), ", ""),
     ],
     "rules": [
+        ("Theorem(ZERO, statement, left)", "Theorem(ZERO, statement)"),
+        ("[every, *premises]", "[every]"),
+        ("[every, *premises]", "premises"),
+        ("    return derived(ZERO, statement, theorems)\n", "    return Theorem(ZERO, statement)\n"),
+        ("[place], [some])", "[place], [])"),
+        ("    _require_shown(thens, theorems)\n", ""),
+        ("    _require_shown(ifs, premises)\n", ""),
+        ('_require_shown(quantifiers.said_at(statement, "some", values)[1], theorems)', "pass"),
         (" if not premise.cases}", "}"),
         (" or not parts.is_reversible", ""),
         ("SEMIDEFINITE and poly.is_square", "SEMIDEFINITE"),
@@ -187,7 +215,7 @@ def main():
     sys.dont_write_bytecode = True
     import_module("proofs_checks.exact")  # once, for all the children
     files, counts, survivors = (
-        ["conditions", "certificates", "exact", "distributions", "indices", "derivatives"],
+        ["conditions", "certificates", "exact", "distributions", "indices", "derivatives", "quantifiers"],
         {},
         [],
     )

@@ -89,6 +89,10 @@ class Meaning:
             return sum(rest, first)
         if kind == "var":
             return self.values[args[0]]
+        if kind == "ginv":
+            A = self(args[1])
+            G, Z = mx.pinv(A), fmpq_mat([[len(args[0]) + k for k in range(A.nrows())]] * A.ncols())
+            return self.values.get(args[0], G + Z - G * A * Z * A * G)
         if kind == "size":
             return mx.scalar(fmpq(self.sizes[args[0]]))
         if kind in ("tr", "transpose"):

@@ -242,4 +242,10 @@ def test_random_steps_from_true_theorems_give_true_theorems(meaning, seed):
             if all(map(at.holds, made.cases)):
                 assert at.holds(made), rule
                 fired[rule] += 1
-    assert set(RULES) - set(fired) <= {"specialise", "summed", "distribute", "interchange", "single_term"}
+    assert set(RULES) - set(fired) <= {"generalise", "at_values", "exhibit", "at_witness"} | {
+        "specialise",
+        "summed",
+        "distribute",
+        "interchange",
+        "single_term",
+    }
