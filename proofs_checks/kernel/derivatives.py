@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterator
 from flint import fmpq
 
 from proofs_checks.kernel.algebra import Poly, require
-from proofs_checks.kernel.functions import FUNCTIONS, adjugate, adjugate_slope, det, hadamard, pinv, power
-from proofs_checks.kernel.indices import letters, opened, replaced, summation, unused, within
+from proofs_checks.kernel.functions import FUNCTIONS, adjugate, adjugate_slope, det, pinv, power
+from proofs_checks.kernel.indices import opened, replaced, summation, unused, within
 from theory.language import ONE, Size
 
 _LINEAR = ("vec", "diagvec", "kron", "hadamard")  # in each argument
 
 
-def fresh(like: Poly) -> Poly:
-    return like.algebra.atom("moving", (len(like.algebra.atoms),), like.rows, like.cols)
+def fresh(like: Poly, kind: str = "moving") -> Poly:
+    return like.algebra.atom(kind, (len(like.algebra.atoms),), like.rows, like.cols)
 
 
 def _letter(A: Poly) -> str:
@@ -136,61 +136,26 @@ DIFFERENTIALS: dict[str, Callable[..., list[Poly]]] = {
 }
 
 
-def _adjoint(A: Poly, W: Poly, D: Poly) -> Poly:
-    """The G with tr(W' A) = tr(G' D), where A is linear in the letter D."""
-    algebra = A.algebra
-    parts = [_adjoint_of_letter(s, algebra.trace(W.T * rest), D) for rest, s in _factors(A, D)]
-    for factor, word in A.split():
-        parts += [factor * _adjoint_of_letter(x, L.T * W * R.T, D) for L, x, R in _places(_letter(word), D)]
-    return algebra.sum(D.rows, D.cols, parts)
+def _partials(A: Poly, x: Poly) -> tuple[Poly, Poly, Poly]:
+    """Generic indices e and f, and the partial derivative of A in that entry of x."""
+    e = unused(x.rows, A)
+    f = unused(x.cols, A, e)
+    direction = fresh(x, "direction")  # a letter of its own, so that it moves out of sums
+    return e, f, replaced(_Differential(x, direction)(A), {_letter(direction): e * f.T})
 
 
-def _adjoint_of_letter(letter: str, W: Poly, D: Poly) -> Poly:
-    algebra = D.algebra
-    kind, args, _, _ = algebra.atoms[letter]
-    if letter == _letter(D):
-        return W
-    if kind in ("tr", "transpose"):
-        [(L, inner, R)] = _places(args[0], D)
-        return _adjoint_of_letter(inner, L.T * W.T * R.T, D)
-    if kind == "summation":
-        e, body = opened(algebra.word(letter), W)
-        return summation(e, _adjoint(body, W, D))
-    require(kind in _LINEAR, "this derivative has no closed form")
-    [(place, A)] = [(i, arg) for i, arg in enumerate(args) if _letter(D) in letters(arg)]
-    if kind == "hadamard":
-        return _adjoint(A, hadamard(W, args[1 - place]), D)
-    # Otherwise the weight of A is found entry by entry.
-    e = unused(A.rows, W, *args)
-    f = unused(A.cols, W, e, *args)
-    entry = algebra.trace(W.T * FUNCTIONS[kind](*args[:place], e * f.T, *args[place + 1 :]))
-    return _adjoint(A, summation(e, summation(f, entry * e * f.T)), D)
-
-
-def _slope(A: Poly, t: Poly) -> Poly:
-    return _Differential(t, t.algebra.number(1))(A)
-
-
-def gradient(f: Poly, x: Poly) -> Poly:
-    D = fresh(x)
-    return _slope(f, x) if x.is_scalar else _adjoint(_Differential(x, D)(f), x.algebra.number(1), D)
+def gradient(s: Poly, x: Poly) -> Poly:
+    e, f, partial = _partials(s, x)
+    return summation(e, summation(f, partial * e * f.T))
 
 
 def jacobian(u: Poly, x: Poly) -> Poly:
-    """Column by column, unless each row can be read off."""
-    if x.is_scalar:
-        return _slope(u, x)
-    D = fresh(x)
-    change = _Differential(x, D)(u)
-    if any(x.algebra.atoms[letter].kind in ("vec", "kron") for letter in letters(change)):
-        e = unused(x.rows, change)
-        return summation(e, replaced(change, {_letter(D): e}) * e.T)
-    e = unused(u.rows, u)
-    return summation(e, e * _adjoint(change, e, D).T)
+    e, _, partial = _partials(u, x)
+    return summation(e, partial * e.T)
 
 
 _DERIVATIVES: dict[str, Callable[[Poly, Poly], Poly]] = {
-    "diff": _slope,
+    "diff": lambda A, t: _partials(A, t)[2],
     "grad": gradient,
     "jacobian": jacobian,
     "hessian": lambda f, x: jacobian(gradient(f, x), x),

@@ -12,7 +12,7 @@ from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, require
 from proofs_checks.kernel.functions import FUNCTIONS, ones
 from theory.language import ONE, Size
 
-LOOSE = {"noise"}  # the kinds of letter that are moved out of a sum wherever they can be
+LOOSE = {"direction", "noise"}  # the kinds of letter that are moved out of a sum wherever they can be
 
 
 def index(algebra: Algebra, label: str | int, size: Size) -> Poly:

@@ -81,7 +81,8 @@ EDITS = {
         (" and not _as_power(A)", ""),
         ("trace(adjugate(A) * d(A))", "trace(det(A) * pinv(A) * d(A))"),
         ("(len(like.algebra.atoms),)", "(like.rows, like.cols)"),
-        ("opened(algebra.word(letter), W)", "opened(algebra.word(letter))"),
+        ("unused(x.cols, A, e)", "unused(x.cols, A)"),
+        ("unused(x.rows, A)", "unused(x.rows, x)"),
     ],
     "moments": [
         ("for letter in everything) == len(held)", "for letter in everything)"),

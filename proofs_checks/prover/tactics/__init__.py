@@ -45,7 +45,7 @@ STRATEGY = Strategy(
             Move(0, statements.by_parts, binding.TOPICS),
             Move(0, equalities.by_rewriting),
             Move(0, equalities.by_cyclic_overlaps),
-            Move(0, derivatives.by_partial_derivatives, {"kron", "vec"}),
+            Move(0, derivatives.by_partial_derivatives, {"kron", "vec", "hadamard"}),
             Move(0, logarithms.by_logarithms(ZERO), {"exp"}),
             Move(1, logarithms.by_exponentiating(ZERO), {"log"}),
             Move(1, indices.by_columns, indices.TOPICS),
@@ -59,7 +59,6 @@ STRATEGY = Strategy(
             Move(1, absolute_values.by_signs(ZERO), {"sqrt"}),
             Move(1, case_splits.by_cases(ZERO)),
             Move(1, equalities.by_two_bounds),
-            Move(2, logarithms.by_logarithms(ZERO), {"sqrt", "power"}),
         ],
         SEMIDEFINITE: [
             Move(0, loewner_order.by_inspection),

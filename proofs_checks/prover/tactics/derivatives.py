@@ -4,7 +4,7 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.indices import generic_numbers
+from proofs_checks.kernel.indices import generic_numbers, is_unit
 from proofs_checks.kernel.translation import ZERO
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.indices import at_index, fresh
@@ -40,8 +40,16 @@ def adjugates(context: Context, goal: Poly, level: int) -> None:
             context.learn(product)
 
 
+def _diagonal_of_unit(context: Context, u: Poly) -> Step:
+    """diag(u) = u u'."""
+    logic, e = context.logic, fresh(context, u.rows, u)
+    [column] = logic.law("diag_at_index", u=u, i=e)
+    total = logic.apply("summed", logic.times(None, column, e.T), e)
+    return logic.changed(total, logic.apply("single_term", e, u, e * e.T))
+
+
 def by_partial_derivatives(context: Context, goal: Poly, level: int) -> Step | None:
-    """A gradient through `kron` or `vec` is a sum of its entries, and their laws apply to each entry."""
+    """A gradient through `kron`, `vec` or `hadamard` is a sum of entries, to which their laws apply."""
     if context.nested or goal.is_scalar or generic_numbers(goal) or "summation" not in context.topics:
         return None
     logic, inner = context.logic, context.fork()
@@ -50,6 +58,10 @@ def by_partial_derivatives(context: Context, goal: Poly, level: int) -> Step | N
     is_stacked = goal.rows is ONE or any(len(names) > 1 for names, _ in goal.rows.terms)
     e = logic.one if is_stacked else fresh(inner, goal.rows, goal, f)
     rest, step = at_index(inner, e.T * goal * f)
+    inner.extend(rest, 0)
+    for _, (u,) in inner.atoms("diagvec"):
+        if is_unit(u):
+            inner.learn(_diagonal_of_unit(inner, u))
     if not (zero := inner.attack(ZERO, rest, 0)):
         return None
     step = logic.times(e, logic.changed(step, zero), f.T)

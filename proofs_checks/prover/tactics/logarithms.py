@@ -21,6 +21,7 @@ from proofs_checks.prover.tactics.case_splits import from_absurdity
 from proofs_checks.prover.tactics.indices import at_index
 from proofs_checks.prover.tactics.log_ratios import one_ratio, structurally
 from proofs_checks.prover.tactics.positivity import Positive, kept, positive, product_of
+from proofs_checks.prover.tactics.sums import sum_laws
 from theory.language import ONE
 
 
@@ -176,6 +177,8 @@ def logarithms(context: Context, goal: Poly, level: int) -> None:
                     learn(context, s, min(level, 1))
         if not context.normal(goal):
             return
+        if context.version == version and "summation" in context.topics:
+            sum_laws(context, goal, 0)
         if context.version == version:
             _logged_rules(context, 0)
         if context.version == version:

@@ -34,6 +34,7 @@ assume Cov[e, f] = t X
 CLAIM = read_lemma(LINES + "claim 1 = 1")
 SCOPE = CLAIM.scope
 TERMS = """
+    hessian(det(A + u u'), u)  grad(tr(grad(det(A), A) B), A)  diff(diff(t^3 A, t) t, t)
     grad(u' S v, S)  grad(tr(S A S'), S)  grad(det(A), A)  grad(det(A) + log(det(B B')), A)
     diff(det(A + t B), t)  diff(diff(det(A + t B), t), t)  diff(grad(det(A + t B), A), t)  grad(det(A^n), A)
     diff(det(t^n I(n)), t)  grad(log(det(A)^2), A)  grad(log(det(A^n)^2), A)  grad(1 / det(X'X), X)
@@ -128,7 +129,6 @@ def test_a_lemma_is_differentiated_before_its_variables_get_their_values():
     [
         "diff((A + t B)^n, t)",
         "grad(tr(B A^n), A)",
-        "hessian(det(A + u u'), u)",
         "diff(diff(diff(det(A + t B), t), t), t)",
     ],
 )
