@@ -373,7 +373,7 @@ def _factorial(line: _Line, left: Term, right: Term) -> None:
 def _assignment(line: _Line, left: Term, right: Term) -> None:
     """`k <- 2` gives a value, as in R."""
     place = line.places[_span(right).start]
-    sign, minus = line.tokens[place - 1 : place + 1]
+    sign, minus = line.tokens[place - 1], line.tokens[place]
     if (sign.text, minus.text) == ("<", "-") and sign.end == minus.start:
         raise _refusal(left, right, "`=` for a value", "`< -` for a bound")
 
@@ -389,7 +389,7 @@ def _sample_moment(line: _Line, term: Term) -> None:
 def _plus_or_minus(line: _Line, left: Term, right: Term) -> None:
     """`m +- 2 s` has two values."""
     place = line.places[_span(right).start]
-    for one, other in pairwise(line.tokens[place - 1 : place + 2]):
+    for one, other in pairwise(line.tokens[max(place - 1, 0) : place + 2]):
         if (one.text, other.text) in (("+", "-"), ("-", "+")) and one.end == other.start:
             raise _refusal(left, right, "one line for each sign", "a single `-`")
 

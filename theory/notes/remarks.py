@@ -35,7 +35,8 @@ _OPERATORS = {
     r"products|multiplications?|juxtaposition": ("mul",),
     r"division|fractions|quotients": ("div",),
     r"powers|exponents?|superscripts?|square roots?": ("power", "sqrt", "inverse"),
-    r"expectations?|averages|(?:co)?variances|moments|standard deviations?|(?:normal|gaussian) (?:laws?|distributions?)": tuple(
+    r"expectations?|averages|(?:co)?variances|moments|standard deviations?"
+    r"|(?:normal|gaussian) (?:laws?|distributions?)": tuple(
         MOMENTS
     ),
     r"sums|additions?(?<!in addition)|subtraction": ("add",),

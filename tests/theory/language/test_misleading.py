@@ -238,3 +238,7 @@ def test_a_projector_that_is_also_orthogonal_is_said_to_be_the_identity():
 def test_an_assumed_moment_that_the_law_settles_is_said_to_narrow_the_claim():
     (result,) = check(parse(NAMES + "assume Cov[u] = A\nclaim Cov[A u] = A"))
     assert "Cov[u] = A" in [each.fact for each in result.narrowed]
+
+
+def test_two_properties_of_the_first_name_of_a_line_are_read():
+    assert read("claim A is symmetric and idempotent") is None
