@@ -149,15 +149,21 @@ def row_before(algebra: Algebra, scalar: str, e: str) -> Poly | None:
     return None
 
 
+def matrix_between(algebra: Algebra, scalar: str, e: str) -> Poly | None:
+    """A, if the scalar letter is e'A e, and A does not hold e."""
+    kind, (word, *_), _, _ = algebra.atoms[scalar]
+    if kind == "tr" and word[0] + word[-1] == algebra.mirror(e) + e and e not in within(algebra, word[1:-1]):
+        return algebra.word(word[1:-1], algebra.atoms[e].rows)
+    return None
+
+
 def _bare_sum(algebra: Algebra, e: str, scalars: list[str], core: str, size: Size) -> Poly:
     """The e add up to the ones, the e e' to I, and the e'A e to the trace. Any other sum is a letter."""
     row, identity = algebra.mirror(e), algebra.identity(size)
     if not scalars and core in ("", e, row, e + row):
         return {"": algebra.count(size), e: ones(identity), row: ones(identity).T}.get(core, identity)
-    if len(scalars) == 1 and not core and algebra.atoms[scalars[0]].kind == "tr":
-        word = algebra.atoms[scalars[0]].args[0]
-        if word[0] + word[-1] == row + e and e not in within(algebra, word[1:-1]):
-            return algebra.trace(algebra.word(word[1:-1], size))
+    if len(scalars) == 1 and not core and (A := matrix_between(algebra, scalars[0], e)):
+        return algebra.trace(A)
     body = prod(map(algebra.word, scalars), start=algebra.word(core))
     bound = unused(size, body, bound=True)
     body = replaced(body, {e: bound})

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from itertools import chain, islice
+from random import Random
 
 from flint import arb, arb_mat, fmpq_mat
 
@@ -51,10 +52,11 @@ def _seems(kind: str, A: Matrix) -> bool:
 
 
 def _some_place(point: Point, label: str | int, size: int) -> int:
-    """That of a declared index. A generic one may be anywhere, so it moves with the sizes."""
+    """That of a declared index. A generic one may be anywhere, so it moves with the values."""
     if isinstance(label, str):
         return int(point.values[label][0, 0])
-    return 1 + (label + sum(point.sizes.values()) // 2) % size
+    corners = [str(value[0, 0]) for value in point.values.values()]
+    return 1 + Random(f"{label} {size} {corners}").randrange(size)
 
 
 class Valuation:

@@ -125,6 +125,8 @@ STRATEGY = Strategy(
         Move(1, logarithms.exponentials, {"exp"}),
         Move(1, sums.weight_laws, indices.TOPICS),
         Move(1, summands.terms_below_sums, indices.TOPICS),
+        Move(1, summands.summed_hypotheses, {"index"}),
+        Move(1, summands.cauchy_schwarz_sums, indices.TOPICS),
         Move(1, summands.compared_sums, {"sqrt"}),
         Move(1, sums.interchanges, {"summation"}),
         Move(1, blocks.corners, {"injection"}),

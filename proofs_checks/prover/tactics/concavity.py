@@ -34,7 +34,7 @@ from proofs_checks.prover.tactics.logarithms import (
     two_products,
 )
 from proofs_checks.prover.tactics.positivity import positive, product_of
-from proofs_checks.prover.tactics.summands import Spreader
+from proofs_checks.prover.tactics.spreading import Spreader
 
 _MARGIN = fmpq(1, 10**7)  # by which digits show that a number is not zero
 

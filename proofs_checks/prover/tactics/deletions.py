@@ -1,16 +1,16 @@
 """Matrices with a row or a column left out. D is the identity without its column e, so D D' = I - e e'."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from proofs_checks.algebra.rewriting import Rewriter, Rule
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import cuts, sole_atom, sole_letter
-from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import ones
-from proofs_checks.kernel.indices import generic_numbers, is_unit
+from proofs_checks.algebra.words import cuts, letters_of, sole_atom, sole_letter
+from proofs_checks.kernel.algebra import Algebra, Poly
+from proofs_checks.kernel.indices import generic_numbers, is_unit, letters
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.context import Context
-from proofs_checks.prover.tactics.indices import unit_laws
+from proofs_checks.prover.tactics.indices import at_index, unit_laws
 from proofs_checks.prover.tactics.inverses import rank_one_updates
 from theory.language import ONE
 
@@ -36,53 +36,85 @@ def _deletions(context: Context) -> Iterator[tuple[Poly, Poly]]:
     return ((D, e) for D, (e,) in context.atoms("without") if is_unit(e))
 
 
-def _shorter_letters(context: Context) -> None:
-    """The ones, and a diagonal matrix, of the size that a deletion leaves."""
-    for D, e in _deletions(context):
-        for letter, (arg,) in context.atoms("ones", "diagvec"):
-            if letter.rows is D.cols and context.first("shorter", letter, D):
-                if letter == ones(letter):
-                    [step] = context.logic.law("deletion_of_ones", i=e)
-                    step = context.logic.scaled(step, -1)
-                elif (word := next(iter(arg.terms))[1]).startswith(sole_letter(D.T)):
-                    [step] = context.logic.law("deletion_of_diag", i=e, u=context.algebra.word(word[1:]))
-                else:
-                    continue
-                context.meet(step.poly)
-                if generic_numbers(e):
-                    context.system.add(step, context.logic.times(D, step))
-                else:
-                    context.system.eliminate(sole_letter(letter), step)
+def _shorter_ones(context: Context) -> None:
+    """The ones of the size that a deletion leaves."""
+    for (D, e), (column, _) in product(_deletions(context), context.atoms("ones")):
+        if column.rows is D.cols and context.first("shorter", column, D):
+            step = context.logic.scaled(context.logic.law("deletion_of_ones", i=e)[0], -1)
+            context.meet(step.poly)
+            if generic_numbers(e):
+                context.system.add(step, context.logic.times(D, step))
+            else:
+                context.system.eliminate(sole_letter(column), step)
+
+
+def shortened_diagonal(context: Context, letter: Poly) -> Step | None:
+    """diag(D'u) = D' diag(u) D, if that is the letter."""
+    algebra = context.algebra
+    if not (atom := sole_atom(letter, "diagvec")):
+        return None
+    [(_, word)] = atom.args[0].terms
+    deletion = sole_atom(algebra.word(word[0]).T, "without")
+    if not deletion or not is_unit(deletion.args[0]):
+        return None
+    return context.logic.law("deletion_of_diag", i=deletion.args[0], u=algebra.word(word[1:]))[0]
+
+
+def _unchanged(M: Poly) -> Poly:
+    """The terms that are no outer product."""
+    return M.like({(s, w): c for (s, w), c in M.terms.items() if len(M.algebra.pieces(w)) < 2})
 
 
 def _as_update(context: Context, M: Poly) -> tuple[Poly, Step]:
-    """M with each D D' written out and nothing else changed, and that M minus it is zero."""
-    rewriter = Rewriter(context.logic, context.meter)
-    for D, e in _deletions(context):
-        if any(sole_letter(D) + sole_letter(D.T) in word for _, word in M.terms):
-            wide, word = context.logic.law("deletion", i=e)[1], sole_letter(D) + sole_letter(D.T)
-            tail = [(s, w, -c) for (s, w), c in wide.poly.terms.items() if w != word]
-            rewriter.plain[word] = Rule(wide, "", word, tail)
-    return rewriter.to_normal(M)
+    """M with each D D' written out, and that M minus it is zero. Only what that adds is simplified."""
+    algebra, rewriter = context.algebra, Rewriter(context.logic, context.meter)
+    equations = [shortened_diagonal(context, algebra.word(letter)) for letter in letters_of(M)]
+    held = letters(M)
+    equations += [
+        context.logic.law("deletion", i=e)[1] for D, e in _deletions(context) if sole_letter(D) in held
+    ]
+    for step in filter(None, equations):
+        lead = next(word for (_, word), c in step.poly.terms.items() if _is_lead(algebra, word))
+        tail = [(s, w, -c) for (s, w), c in step.poly.terms.items() if w != lead]
+        rewriter.plain[lead] = Rule(step, "", lead, tail)
+    N, equation = rewriter.to_normal(M)
+    if N == M or M.is_scalar:
+        return N, equation
+    change, simpler = at_index(context, N - _unchanged(N))
+    return _unchanged(N) + change, context.logic.changed(equation, simpler)
 
 
-def _as_minor(context: Context, M: Poly) -> tuple[Poly, Poly] | None:
-    """An invertible A and e, if M is D'A D."""
+def _is_lead(algebra: Algebra, word: str) -> bool:
+    """Whether it is D D', or a diagonal matrix on its own."""
+    return [algebra.atoms[x].kind for x in word] in (["without", "transpose"], ["diagvec"])
+
+
+def _as_minor(context: Context, M: Poly) -> tuple[Poly, Poly, Step] | None:
+    """An invertible A, e, and that M is D'A D."""
     for D, e in _deletions(context):
         ends = sole_letter(D.T), sole_letter(D)
         if M.is_square and M.rows is D.cols and not M.is_scalar:
             if all(not word or (word[0], word[-1]) == ends for _, word in M.terms):
                 A = Poly(context.algebra, e.rows, e.rows, {(s, w[1:-1]): c for (s, w), c in M.terms.items()})
-                if D.T * A * D == M and (invertible := context.invertible(A)):
+                if (same := context.equal(M - D.T * A * D)) and (invertible := context.invertible(A)):
                     context.learn(invertible)
-                    return A, e
+                    return A, e, same
     return None
+
+
+def _inverse_of_minor(context: Context, invertible: Step, A: Poly, e: Poly, same: Step) -> list[Step]:
+    logic = context.logic
+    minor = logic.changed(invertible, logic.scaled(same, -1))
+    context.known[minor.judgement] = minor
+    context.learn(*context.use("minor_denominator", A=A, i=e))
+    change = logic.substituted("pinv", invertible.poly, same)
+    return [logic.changed(step, change) for step in context.use("inverse_of_minor", A=A, i=e)]
 
 
 def inverses_after_deletion(context: Context, goal: Poly, level: int) -> None:
     """Writes them with the inverse of the whole matrix."""
     logic = context.logic
-    _shorter_letters(context)
+    _shorter_ones(context)
     for G, (M,) in context.atoms("pinv"):
         invertible = context.at_hand(INVERTIBLE, M)
         if not context.first("deleted", frozenset((G, G.T)), bool(invertible)):
@@ -92,8 +124,7 @@ def inverses_after_deletion(context: Context, goal: Poly, level: int) -> None:
             context.learn(invertible and logic.changed(invertible, logic.scaled(equation, -1)))
             found = [logic.substituted("pinv", M, equation)]
         elif invertible and (minor := _as_minor(context, M)):
-            context.learn(*context.use("minor_denominator", A=minor[0], i=minor[1]))
-            found = context.use("inverse_of_minor", A=minor[0], i=minor[1])
+            found = _inverse_of_minor(context, invertible, *minor)
         else:
             continue
         for step in found:
@@ -105,7 +136,9 @@ def inverses_after_deletion(context: Context, goal: Poly, level: int) -> None:
         if N != M and context.first("deleted det", M):
             context.learn(logic.substituted("det", M, equation))
         elif context.untried(level, "cofactor", M) and (minor := _as_minor(context, M)):
-            context.learn(*context.use("cofactor", A=minor[0], i=minor[1]))
+            A, e, same = minor
+            change = logic.substituted("det", M, same)
+            context.learn(*(logic.changed(step, change) for step in context.use("cofactor", A=A, i=e)))
 
 
 def by_update(context: Context, M: Poly, level: int) -> Step | None:
@@ -113,8 +146,7 @@ def by_update(context: Context, M: Poly, level: int) -> Step | None:
     N, equation = _as_update(context, M)
     if N == M or M.is_scalar:
         return None
-    pieces = context.algebra.pieces
-    A = N.like({(s, w): c for (s, w), c in N.terms.items() if len(pieces(w)) < 2})
+    A = _unchanged(N)
     for u, row in cuts(N - A):
         if u.cols is ONE and (whole := context.invertible(A)):
             context.learn(whole)

@@ -100,6 +100,13 @@ def _of_diagonal_part(context: Context, A: Poly, e: Poly) -> Step:
     return logic.changed(column, logic.law("diag_at_index", u=A * e, i=e)[0])
 
 
+def _of_stated_diagonal(context: Context, A: Poly, e: Poly) -> Step | None:
+    diagonal = context.at_hand(ZERO, hadamard(A, context.algebra.identity(e.rows)) - A)
+    return diagonal and context.logic.combine(
+        [(1, None, _of_diagonal_part(context, A, e), None), (-1, None, diagonal, e)]
+    )
+
+
 def _of_sum(context: Context, total: Poly, u: Poly) -> Step | None:
     """A sum of terms A e', times the column u, is A at u."""
     logic, (e, body) = context.logic, opened(total, u)
@@ -140,9 +147,7 @@ def _column_law(context: Context, letter: str, e: Poly) -> Step | None:
         return _of_sum(context, A, e)
     if kind in ("pinv", "sqrt"):
         return _of_function(context, kind, args[0], e)
-    if A.is_square and (diagonal := context.at_hand(ZERO, hadamard(A, identity) - A)):
-        return logic.combine([(1, None, _of_diagonal_part(context, A, e), None), (-1, None, diagonal, e)])
-    return None
+    return _of_stated_diagonal(context, A, e) if A.is_square else None
 
 
 def _column_laws(context: Context, words: Iterable[str]) -> None:
@@ -206,6 +211,15 @@ def _diagonal_entries(context: Context) -> None:
                 context.learn(*map(context.system.reduced, steps))
 
 
+def _diagonal_products(context: Context) -> None:
+    """What is stated to be diagonal, and is more than one letter, only scales each index too."""
+    setting = context.logic.setting
+    stated = (fact.term for fact in setting.hypotheses if fact.kind == "diagonal")
+    for A, e in product(map(setting.translator.poly, stated), units(context)):
+        if A.cols is e.rows and not sole_letter(A) and context.first("diagonal product", A, e):
+            context.learn(_of_stated_diagonal(context, A, e))
+
+
 def index_laws(context: Context, goal: Poly, level: int) -> None:
     specialisations(context)
     for step in _universals(context):
@@ -214,6 +228,7 @@ def index_laws(context: Context, goal: Poly, level: int) -> None:
     for (column, _), e in product(context.atoms("ones"), units(context)):
         if column == ones(e):
             _column_laws(context, [sole_letter(column.T) + sole_letter(e)])
+    _diagonal_products(context)
     _coincidences(context, level)
     _diagonal_entries(context)
     for _ in range(limits.LAW_ROUNDS[level]):
@@ -234,7 +249,7 @@ def by_columns(context: Context, goal: Poly, level: int) -> Step | None:
     inner.extend(A * e, level)
     rest, step = at_index(inner, A * e)
     if len(rest.terms) > limits.MEDIUM or not (
-        zero := inner.prove(ZERO, rest, level if rest.is_scalar else 0)
+        zero := inner.prove(ZERO, rest, level if rest.is_scalar or len(rest.terms) <= limits.SHORT else 0)
     ):
         return None
     logic = context.logic

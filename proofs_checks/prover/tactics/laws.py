@@ -38,7 +38,7 @@ def laws_in_play(context: Context, goal: Poly, level: int) -> None:
         kronecker_laws(context)
         letter_laws(context)
         fire(context, triggers, 0, words)
-        if context.topics & {"hadamard", "diagvec"}:
+        if context.topics & {"hadamard", "diagvec"} and "subscript" not in context.topics:
             for word, _ in words():
                 column_laws(context, word, level)
         if context.version != start:

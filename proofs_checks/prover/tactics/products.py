@@ -10,6 +10,7 @@ from proofs_checks.kernel.indices import generic_numbers, summation
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.indices import at_index, fresh, multiple_of, units
+from proofs_checks.prover.tactics.spreading import written_sums
 
 
 def _same_determinant(context: Context, M: Poly, N: Poly, e: Poly) -> Step | None:
@@ -24,7 +25,7 @@ def _same_determinant(context: Context, M: Poly, N: Poly, e: Poly) -> Step | Non
 def _factors(context: Context, M: Poly, s: Poly, e: Poly) -> None:
     """The product of a product, and of what is the same at every index."""
     algebra, identity = context.algebra, context.algebra.identity(M.rows)
-    if len(s.terms) != 1:
+    if len(s.terms) != 1 or not generic_numbers(s):
         return
     [((scalars, _), c)] = s.terms.items()
     varying = [factor for factor in map(algebra.word, scalars) if generic_numbers(factor)]
@@ -43,7 +44,11 @@ def _factors(context: Context, M: Poly, s: Poly, e: Poly) -> None:
 def _hadamard(context: Context, M: Poly, e: Poly) -> None:
     """Hadamard's inequality, for each other matrix whose diagonal this is."""
     for _, (A,) in context.atoms("det"):
-        if A != M and A.conforms(M) and context.oracle.allows_zero(e.T * (A - M) * e):
+        if (
+            A.conforms(M)
+            and context.oracle.allows_zero(e.T * (A - M) * e)
+            and not context.oracle.allows_zero(A - M)
+        ):
             diagonal = hadamard(A, context.algebra.identity(A.rows))
             if same := _same_determinant(context, M, diagonal, e):
                 context.learn(same, *context.use("hadamard_determinant_inequality", A=A))
@@ -76,7 +81,16 @@ def _entrywise(context: Context, kind: str, entry: Poly, level: int) -> Step | N
     return context.restated(context.prove(kind, at_index(context, entry)[0], level), entry)
 
 
+def _sums_of_logarithms(context: Context) -> None:
+    """Beside a determinant, such a sum is the logarithm of a product."""
+    for e, summand in written_sums(context):
+        if atom := sole_atom(summand, "log"):
+            context.meet(log(det(summation(e, atom.args[0] * e * e.T))))
+
+
 def product_laws(context: Context, goal: Poly, level: int) -> None:
+    if level and context.topics >= {"det", "log"}:
+        _sums_of_logarithms(context)
     for _, (M,) in context.atoms("det"):
         if generic_numbers(M) or not context.untried(level, "product", M):
             continue
@@ -95,7 +109,7 @@ def product_laws(context: Context, goal: Poly, level: int) -> None:
                     context.learn(*context.use("det_with_null_vector", A=M, v=u))
         if level:
             _hadamard(context, M, e)
-            if "power" in context.topics:
-                context.learn(*context.use("determinant_trace_inequality", level, A=M))
+            if "power" in context.topics and not context.oracle.allows_zero(goal):
+                context.learn(*context.use("determinant_trace_inequality", A=M))
             if context.topics & {"log", "exp"}:
                 _logarithm(context, M, s, e, level)

@@ -10,15 +10,15 @@ from itertools import product
 from math import prod
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, letters_of, sole_atom, sole_letter
+from proofs_checks.algebra.words import all_letters, divide, letters_of, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import hadamard, ones
-from proofs_checks.kernel.indices import generic_numbers, opened, row_before
+from proofs_checks.kernel.indices import generic_numbers, matrix_between, opened, row_before
 from proofs_checks.kernel.translation import ZERO
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.congruence import words_in_play
-from proofs_checks.prover.tactics.deletions import inverses_after_deletion
+from proofs_checks.prover.tactics.deletions import inverses_after_deletion, shortened_diagonal
 from proofs_checks.prover.tactics.indices import at_index, fresh, multiple_of, unit_laws
 from proofs_checks.prover.triggers import on_meeting
 from theory.language import ONE
@@ -43,31 +43,47 @@ def _simplified(context: Context, e: Poly, body: Poly) -> Step | None:
     return context.logic.apply("summed", step, e) if rest != body else None
 
 
+def _heaviness(context: Context, *parts: Poly) -> tuple[bool, int]:
+    """A factor that holds an outer index has to leave the sum first."""
+    words = "".join(word for part in parts for _, word in part.terms)
+    return bool(generic_numbers(*parts)), context.system.weight(words)
+
+
+def _ends(context: Context, e: Poly, scalars: str) -> list[tuple[str, Poly]]:
+    """Each factor a'e with its a', the heaviest first."""
+    rows = [(s, row) for s in scalars if (row := row_before(context.algebra, s, sole_letter(e)))]
+    return sorted(rows, key=lambda pair: (_heaviness(context, pair[1]), list(pair[1].terms)), reverse=True)
+
+
+def _forms(context: Context, e: Poly, scalars: str) -> list[tuple[str, Poly]]:
+    """Each factor e'A e with its A, the heaviest first."""
+    inner = ((s, matrix_between(context.algebra, s, sole_letter(e))) for s in scalars)
+    forms = [(s, A) for s, A in inner if A]
+    return sorted(forms, key=lambda pair: (_heaviness(context, pair[1]), list(pair[1].terms)), reverse=True)
+
+
 def _with_weight_letter(context: Context, e: Poly, body: Poly) -> Step | None:
-    """The sum of one monomial as L W R. The heaviest factors a'e stand outside, and else the ones."""
-    algebra, logic, letter = context.algebra, context.logic, sole_letter(e)
+    """The sum of one monomial as a'W b, with the ones for a missing end, or as tr(A W)."""
+    algebra, logic = context.algebra, context.logic
     [(scalars, word)] = body.terms
-    if word not in ("", letter, sole_letter(e.T)):
+    if word not in ("", sole_letter(e), sole_letter(e.T)):
         return None
-    rows = [(s, row) for s in scalars if (row := row_before(algebra, s, letter))]
-    rows.sort(
-        key=lambda pair: (bool(generic_numbers(pair[1])), context.system.key(next(iter(pair[1].terms))))
-    )
-    ends, weights = [], list(scalars)
-    for _ in range(2 - len(word)):
-        if rows:
-            s, row = rows.pop()
-            weights.remove(s)
-            ends.append(row)
-        else:
+    taken, forms = _ends(context, e, scalars)[: 2 - len(word)], _forms(context, e, scalars)
+    rows = [row for _, row in taken]
+    traced = bool(forms) and not word and _heaviness(context, forms[0][1]) > _heaviness(context, *rows)
+    if traced:
+        taken, left, right = forms[:1], forms[0][1], logic.one
+    else:
+        if len(rows) + len(word) < 2:
             context.learn(unit_laws(context, e)[1])
-            ends.append(ones(e).T)
-    left = logic.one if word == letter else ends.pop()
-    right = ends.pop().T if ends else logic.one
+            rows += [ones(e).T] * (2 - len(rows) - len(word))
+        left = logic.one if word == sole_letter(e) else rows.pop()
+        right = rows.pop().T if rows else logic.one
+    weights = divide(scalars, "".join(s for s, _ in taken)) or ""
     term = prod(map(algebra.word, weights), start=e * e.T)
-    if not (padded := context.equal(body - left * term * right)):
+    if not (padded := context.equal(body - (algebra.trace(left * term) if traced else left * term * right))):
         return None
-    spread = logic.apply("distribute", e, left, term, right, 0)
+    spread = logic.apply("distribute", e, left, term, right, int(traced))
     return logic.changed(logic.apply("summed", padded, e), logic.scaled(spread, -1))
 
 
@@ -87,6 +103,8 @@ def meet_diagonal(context: Context, letter: str) -> None:
         return on_meeting(context, letter)
     context.topics.remove("diagvec")
     D = context.algebra.word(letter)
+    if shortened := shortened_diagonal(context, D):
+        return _replace(context, letter, shortened)
     e = fresh(context, D.rows, D)
     [column] = context.logic.law("diag_at_index", u=context.algebra.atoms[letter].args[0], i=e)
     return _replace(context, letter, context.logic.apply("summed", context.logic.times(None, column, e.T), e))
@@ -137,7 +155,7 @@ def _cut_open(context: Context, word: str, traced: bool) -> Iterator[tuple[Poly,
 
 def _short_products(context: Context) -> Iterator[Poly]:
     """Each weight letter times another, or times a column letter."""
-    weights = [W for W in _live(context, "summation", "diagvec") if _is_diagonal(context, sole_letter(W))]
+    weights = [W for W in _live(context, "summation") if _is_diagonal(context, sole_letter(W))]
     weights = [W for W in weights if not generic_numbers(W)][: limits.MOST_PAIRED]
     columns = [v for v, _ in context.atoms("var", "ones") if v.cols is ONE and not v.is_scalar]
     return (W * other for W, other in product(weights, [*weights, *columns]) if W.cols is other.rows)
@@ -174,7 +192,7 @@ def weight_laws(context: Context, goal: Poly, level: int) -> None:
                     for x in letters_of(equation.poly)
                 ):
                     context.learn(equation)
-    for W in _live(context, "summation", "diagvec"):
+    for W in _live(context, "summation"):
         if (
             _is_diagonal(context, sole_letter(W))
             and not generic_numbers(W)
