@@ -46,6 +46,7 @@ class Rewriter:
         self.plain: dict[str, Rule] = {}  # by their word
         self.scaled: dict[Monomial, Rule] = {}  # those with scalars on the left, or no word
         self.weights: dict[str, int] = {}
+        self._reweighed: frozenset[str] = frozenset()
         self._keys: dict[Monomial, Key] = {}
         self._traces: dict[str, Rule] = {}
         self.changed()
@@ -104,7 +105,12 @@ class Rewriter:
     def reweigh(self, letter: str, weight: int) -> None:
         """Gives a letter and its transpose a new weight. Rules that hold it have to be oriented again."""
         atoms = self.algebra.atoms
-        self.weights = {x: w for x, w in self.weights.items() if atoms[x].kind not in ("tr", *_EXPANDING)}
+        self._reweighed |= {letter}
+        self.weights = {
+            x: w
+            for x, w in self.weights.items()
+            if x in self._reweighed or atoms[x].kind not in ("tr", *_EXPANDING)
+        }
         self.weights[letter] = self.weights[self.algebra.mirror(letter)] = weight
         self._keys, self._traces = {}, {}
         self.changed()

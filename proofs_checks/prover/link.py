@@ -24,6 +24,7 @@ from proofs_checks.prover.oracle import Oracle
 from proofs_checks.prover.tactics import STRATEGY
 from proofs_checks.prover.tactics.binding import quantifier_of
 from proofs_checks.prover.tactics.distributions import unnamed, without_names
+from proofs_checks.prover.tactics.indices import lift_equations
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.tactics.statements import prove_statement
 from proofs_checks.prover.triggers import apply_precedent
@@ -84,6 +85,8 @@ class LinkSearch:
         if self.setting.claim.scope.has_indices:
             stated = (*context.known, *(goal for _, goal in (*self.needs, *self.goals)))
             context.universals = [one for one in dict.fromkeys(stated) if generic_numbers(one.poly)]
+            with self.meter.attempt(limits.FACT_WORK):
+                lift_equations(context)
         for step in givens:
             with self.meter.attempt(limits.FACT_WORK):
                 context.assume(unnamed(context, step))

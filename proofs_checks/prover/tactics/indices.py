@@ -8,7 +8,7 @@ from proofs_checks.algebra.words import sole_atom, sole_letter, traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import hadamard, ones, pinv, place
 from proofs_checks.kernel.indices import generic_numbers, is_unit, letters, opened, summation, unused
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
 from proofs_checks.prover.tactics.congruence import words_in_play
@@ -83,6 +83,13 @@ def _lifted(context: Context, step: Step) -> Iterator[Step]:
         yield from _lifted(context, logic.apply("summed", logic.times(e, step), e))
     elif step.poly.cols is ONE:
         yield from _lifted(context, logic.apply("summed", logic.times(None, step, e.T), e))
+
+
+def lift_equations(context: Context) -> None:
+    """Best done before the equations are rules, by which their own sums would be simplified to nothing."""
+    for step in _universals(context):
+        if step.kind == ZERO and context.first("lifted", step.judgement):
+            context.learn(*_lifted(context, step))
 
 
 def multiple_of(context: Context, A: Poly, e: Poly) -> tuple[Poly, Step] | None:
@@ -222,9 +229,7 @@ def _diagonal_products(context: Context) -> None:
 
 def index_laws(context: Context, goal: Poly, level: int) -> None:
     specialisations(context)
-    for step in _universals(context):
-        if step.kind == ZERO and context.first("lifted", step.judgement):
-            context.learn(*_lifted(context, step))
+    lift_equations(context)
     for (column, _), e in product(context.atoms("ones"), units(context)):
         if column == ones(e):
             _column_laws(context, [sole_letter(column.T) + sole_letter(e)])
@@ -242,7 +247,7 @@ def by_columns(context: Context, goal: Poly, level: int) -> Step | None:
     """A matrix is zero if its column at a generic index is."""
     flipped = goal.cols is ONE
     A = goal.T if flipped else goal
-    if goal.is_scalar or len(generic_numbers(goal)) >= limits.MOST_GENERIC:
+    if goal.is_scalar or context.blind or len(generic_numbers(goal)) >= limits.MOST_GENERIC:
         return None
     inner = context.fork()
     e = fresh(inner, A.cols, goal)
@@ -266,9 +271,11 @@ def by_diagonal(kind: str) -> Tactic:
         if not (found := multiple_of(context, goal, e)):
             return None
         s, column = found
-        if level:
-            context.extend(s, level)
-        if not (entry := context.likely(kind, s, level)):
+        _diagonal_entries(context)
+        entry = context.likely(kind, s)
+        if not entry and level and context.oracle.allows(Judgement(kind, s)):
+            entry = context.attack(kind, s, level, level)
+        if not entry:
             return None
         if kind == SEMIDEFINITE:
             term = logic.add([logic.apply("sandwich", entry, e.T), logic.times(None, column, e.T)])

@@ -10,7 +10,7 @@ from itertools import product
 from math import prod
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, divide, letters_of, sole_atom, sole_letter
+from proofs_checks.algebra.words import all_letters, divide, letters_of, sole_atom, sole_letter, traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import hadamard, ones
 from proofs_checks.kernel.indices import generic_numbers, matrix_between, opened, row_before
@@ -39,6 +39,10 @@ def _simplified(context: Context, e: Poly, body: Poly) -> Step | None:
     context.meet(body)
     if "without" in context.topics:
         inverses_after_deletion(context, body, 0)
+    for word in traced_words(at_index(context, body)[0]) if "hadamard" in context.topics else ():
+        if any(_is_diagonal(context, x) and generic_numbers(context.algebra.word(x)) for x in word):
+            if len(generic_numbers(body)) < limits.MOST_GENERIC and context.first("inner", word):
+                _gather(context, word, True)
     rest, step = at_index(context, body)
     return context.logic.apply("summed", step, e) if rest != body else None
 
@@ -142,8 +146,8 @@ def _cut_open(context: Context, word: str, traced: bool) -> Iterator[tuple[Poly,
     """An index and a summand whose sum is the word or its trace, for each run of diagonal letters."""
     algebra = context.algebra
     diagonal = [_is_diagonal(context, letter) for letter in word]
-    if word and "index" in (algebra.atoms[word[-1]].kind, algebra.atoms[algebra.mirror(word[0])].kind):
-        if (diagonal[1:2] and diagonal[1]) or (diagonal[-2:-1] and diagonal[-2]):
+    for way, flags in ((word, diagonal), (algebra.mirror(word), diagonal[::-1])):
+        if len(way) > 1 and algebra.atoms[way[-1]].kind == "index" and flags[-2]:
             return  # the index passes through them
     for k in range(1, len(word) + 1):
         if diagonal[k - 1] and not any(diagonal[k : k + 1]):
@@ -151,6 +155,13 @@ def _cut_open(context: Context, word: str, traced: bool) -> Iterator[tuple[Poly,
             right = algebra.word(word[k:], left.cols)
             e = fresh(context, left.cols, left, right)
             yield e, e.T * right * left * e if traced and left.rows is not ONE else left * e * (e.T * right)
+
+
+def _gather(context: Context, word: str, traced: bool) -> None:
+    """Learns the word, or its trace, with each run of diagonal letters as one."""
+    for e, body in _cut_open(context, word, traced):
+        if (equation := _simplified(context, e, body)) and context.first("summand", equation.poly):
+            context.learn(equation)
 
 
 def _short_products(context: Context) -> Iterator[Poly]:
@@ -173,11 +184,7 @@ def sum_laws(context: Context, goal: Poly, level: int) -> None:
             _as_weight_letter(context, D)
         for word, traced in words_in_play(context, goal):
             if word <= context.algebra.mirror(word) and not generic_numbers(context.algebra.word(word)):
-                for e, body in _cut_open(context, word, traced):
-                    if (equation := _simplified(context, e, body)) and context.first(
-                        "summand", equation.poly
-                    ):
-                        context.learn(equation)
+                _gather(context, word, traced)
         if context.version == version or not context.normal(goal):
             return
 
