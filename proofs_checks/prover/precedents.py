@@ -42,6 +42,11 @@ def standalone(claim: Claim, key: str) -> str:
                 write(other)
             lines[name] = show(meaning)
 
+    declared = typed_names(variable.term for variable in scope.variables)
+    declared.update(*(variable.index_of.names for variable in scope.variables if variable.index_of))
+    for size in scope.sizes:
+        if size not in declared:  # the line that brought it in has been left out
+            lines[size] = f"let {key}_{size} : {size} x 1"
     for name in scope.names:
         write(name)
     assumptions = [f"assume {show(fact)}" for fact in scope.assumed]

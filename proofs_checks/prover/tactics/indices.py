@@ -87,9 +87,14 @@ def _lifted(context: Context, step: Step) -> Iterator[Step]:
 
 def lift_equations(context: Context) -> None:
     """Best done before the equations are rules, by which their own sums would be simplified to nothing."""
-    for step in _universals(context):
-        if step.kind == ZERO and context.first("lifted", step.judgement):
-            context.learn(*_lifted(context, step))
+    equations = [step for step in _universals(context) if step.kind == ZERO]
+    universals, context.universals = context.universals, ()
+    try:
+        for step in equations:
+            if context.first("lifted", step.judgement):
+                context.learn(*_lifted(context, step))
+    finally:
+        context.universals = universals
 
 
 def multiple_of(context: Context, A: Poly, e: Poly) -> tuple[Poly, Step] | None:

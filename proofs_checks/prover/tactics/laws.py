@@ -38,9 +38,9 @@ def laws_in_play(context: Context, goal: Poly, level: int) -> None:
         kronecker_laws(context)
         letter_laws(context)
         fire(context, triggers, 0, words)
-        if context.topics & {"hadamard", "diagvec"} and "subscript" not in context.topics:
+        if context.topics & {"hadamard", "diagvec"}:
             for word, _ in words():
-                column_laws(context, word, level)
+                column_laws(context, word, 0 if "subscript" in context.topics else level)
         if context.version != start:
             equal_arguments(context, goal, level)
         if context.version == version or len(context.met) > limits.MOST_LETTERS or not context.normal(goal):

@@ -10,7 +10,7 @@ from itertools import product
 from math import prod
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, divide, letters_of, sole_atom, sole_letter, traced_words
+from proofs_checks.algebra.words import all_letters, divide, letters_of, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import hadamard, ones
 from proofs_checks.kernel.indices import generic_numbers, matrix_between, opened, row_before
@@ -39,10 +39,6 @@ def _simplified(context: Context, e: Poly, body: Poly) -> Step | None:
     context.meet(body)
     if "without" in context.topics:
         inverses_after_deletion(context, body, 0)
-    for word in traced_words(at_index(context, body)[0]) if "hadamard" in context.topics else ():
-        if any(_is_diagonal(context, x) and generic_numbers(context.algebra.word(x)) for x in word):
-            if len(generic_numbers(body)) < limits.MOST_GENERIC and context.first("inner", word):
-                _gather(context, word, True)
     rest, step = at_index(context, body)
     return context.logic.apply("summed", step, e) if rest != body else None
 
