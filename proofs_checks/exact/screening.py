@@ -10,12 +10,13 @@ from typing import NamedTuple
 from flint import fmpq
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.conditions import condition_of, decide
+from proofs_checks.exact.conditions import condition_of, decide, truth
+from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.instance import Undecided, Undefined
-from theory.language import Fact, Link, Problem, Scope, Shape, Term, type_term
+from theory.language import Fact, Link, Problem, Scope, Shape, Term, type_fact, type_term
 from theory.language.facts import PlainFact
 from theory.language.operators import BINDERS, DERIVATIVES
 from theory.language.shapes import SizeNotGiven
@@ -38,6 +39,7 @@ class _Unsized(NamedTuple):
 
 # The arguments of these mean nothing on their own.
 _TYPED_WHOLE = frozenset({"select", "use", "given", "ginv", "realpower", *BINDERS, *DERIVATIVES})
+_TYPING_WORK = 8  # for each symbol
 
 _Part = Node | _Unsized | Sifted
 
@@ -55,6 +57,8 @@ class Screen:
         return found
 
     def _sifted(self, raw: Fact) -> Sifted:
+        if isinstance(raw, Law):
+            return self._sifted_law(raw)
         if not isinstance(raw, PlainFact):
             return Sifted.UNSURE
         with precisely():
@@ -62,14 +66,31 @@ class Screen:
             if isinstance(sides, Sifted):
                 return sides
             try:
-                truth = decide(self.point, condition_of(self.graph, raw, sides))
+                found = decide(self.point, condition_of(self.graph, raw, sides))
             except Undecided:
                 return Sifted.UNSURE
             except (ValueError, IndexError):
                 return Sifted.MISSHAPEN
-        if truth is None:
+        if found is None:
             return Sifted.UNSURE
-        return Sifted.HOLDS if truth else Sifted.FAILS
+        return Sifted.HOLDS if found else Sifted.FAILS
+
+    def _sifted_law(self, raw: Law) -> Sifted:
+        """It has to be typed, so its subject's shape is looked at first."""
+        with precisely():
+            parts = [self._part(term) for term in raw.terms]
+        if Sifted.MISSHAPEN in parts:
+            return Sifted.MISSHAPEN
+        self.point.meter.work += _TYPING_WORK * sum(term.nodes for term in raw.terms)
+        try:
+            found = truth(self.point, type_fact(raw, self.scope))
+        except Problem:
+            return Sifted.MISSHAPEN
+        except KeyError:  # the point has no number for a size name
+            return Sifted.UNSURE
+        except Undefined:
+            return Sifted.FAILS
+        return {True: Sifted.HOLDS, False: Sifted.FAILS, None: Sifted.UNSURE}[found]
 
     def spoils(self, raw: Link) -> bool:
         """True only if it is ill-shaped, or its premises hold here and a conclusion fails."""

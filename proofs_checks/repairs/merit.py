@@ -17,12 +17,24 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.repairs.bench import Bench, is_lively
 from proofs_checks.repairs.trivial import Forms
 from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_order, links
-from theory.language import ONE, Claim, Fact, Property, Relation, Term, subterms, terms_of
+from theory.language import (
+    ONE,
+    Claim,
+    Distribution,
+    Fact,
+    Independence,
+    Property,
+    Relation,
+    Shape,
+    Term,
+    subterms,
+    terms_of,
+)
 from theory.language.builders import gap, is_zero, negated
 from theory.language.existence import existence
 from theory.language.facts import PlainFact
 from theory.language.operators import MOMENTS
-from theory.language.randomness import random_names
+from theory.language.randomness import degrees, random_names
 
 # The costs up to which a slip is too common to doubt (a transpose, a sign, a stray inverse), and so on.
 COMMON, USUAL, UNUSUAL, RARE, RAREST = 1.01, 1.3, 1.55, 1.6, 2.8
@@ -52,6 +64,31 @@ def _is_idle(moment: Term, claim: Claim) -> bool:
     same = len(moment.args) == 2 and moment.op != "Cov" and moment.args[0] == moment.args[1]
     averaged = moment.args if moment.op == "Cov" else moment.args[:1]
     return same or not all(random_names(arg, claim.scope) for arg in averaged)
+
+
+def _is_its_own_condition(given: Term) -> bool:
+    moment, *conditions = given.args
+    return any(arg in conditions for arg in moment.args)
+
+
+def _subjects(fact: Fact) -> tuple[Term, ...]:
+    if isinstance(fact, Distribution):
+        return (fact.subject,)
+    return fact.terms if isinstance(fact, Independence) else ()
+
+
+def _says_nothing(fact: Fact, claim: Claim) -> bool:
+    """Whether it gives a distribution, or an independence, to what is fixed or is given."""
+    given = fact.given if isinstance(fact, Distribution) else ()
+    return any(term in given or not random_names(term, claim.scope) for term in _subjects(fact))
+
+
+def _drops_conditions(original: Claim, repaired: Claim) -> bool:
+    """Whether every condition has become a fixed one, which changes nothing."""
+    written = subterms(terms_of(original.raw.facts if original.raw else ()))
+    kept = subterms(terms_of(repaired.raw.facts if repaired.raw else ()))
+    is_idle = all(term.op != "given" for term in repaired.terms)
+    return is_idle and any(term.op == "given" and term not in written for term in kept)
 
 
 def _aims_at_random(terms: Iterable[Term], claim: Claim) -> bool:
@@ -121,6 +158,10 @@ class Critic:
         new = [term for term in subterms(terms_of(edited)) if term not in self.parts]
         if any(term.op in MOMENTS and _is_idle(term, repaired) for term in new):
             return inf
+        if any(term.op == "given" and _is_its_own_condition(term) for term in new):
+            return inf
+        if any(_says_nothing(fact, repaired) for fact in edited) or _drops_conditions(original, repaired):
+            return inf
         if self.forms.is_trivial(repaired):
             return inf
         if original.statement is None:
@@ -170,6 +211,11 @@ class Critic:
         doubt, edited = 0.0, self._edited(repaired)
         evident = self.original.statement is None and cost <= USUAL  # a usual slip that the shapes betray
         assumed = repaired.scope.assumptions[len(self.original.scope.assumptions) :]
+        for subject in (term for fact in edited for term in _subjects(fact) if term not in self.sides):
+            is_affine = subject.shape.cols is ONE and degrees([subject], repaired.scope)[subject] <= 1
+            spread = Term("Cov", (subject,), None, Shape(subject.shape.rows, subject.shape.rows))
+            if is_affine and _always(pool, spread, mx.is_zero):
+                return inf
         for fact in (
             x for x in pool.link.conclusions if isinstance(x, PlainFact) and (assumed or x in edited)
         ):

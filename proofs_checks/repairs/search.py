@@ -15,12 +15,13 @@ from proofs_checks.kernel import Rejected
 from proofs_checks.prover import Budget, Doubt, Stuck, TimedOut, prove
 from proofs_checks.repairs import limits
 from proofs_checks.repairs.bench import Bench, says
+from proofs_checks.repairs.distributions import Fitter
 from proofs_checks.repairs.edits import Editor, vocabulary
 from proofs_checks.repairs.forgotten import guesses
 from proofs_checks.repairs.merit import Critic, doubt_of_place
 from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
 from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links
-from theory.language import Claim, Fact, Link, Problem, Statement, make_claim, show, terms_of
+from theory.language import Claim, Distribution, Fact, Link, Problem, Statement, make_claim, show, terms_of
 
 
 def outright_proof(claim: Claim, budget: Budget, doubt: Doubt | None = None) -> dict[str, Any] | None:
@@ -54,6 +55,22 @@ def _suspects(result: Result, raw: Statement) -> list[bool]:
     return [fact == result.failed or fact in premises for fact in claim.statement.facts]
 
 
+def _fitted(result: Result, raw: Statement) -> list[Candidate]:
+    """With the distribution that the subject of the false one seems to have."""
+    claim, failed = result.claim, result.failed
+    if not isinstance(failed, Distribution):
+        return []
+    written = raw.facts[facts_of(claim).index(failed)]
+    assert isinstance(written, Distribution)
+    premises = next(link.premises for link in links(claim) if failed in link.conclusions)
+    found = sorted(Fitter(claim, premises, written, failed).guesses(), key=itemgetter(0))
+    return [Candidate(cost, cost, _with_fact(raw, written, guess)) for cost, guess in found]
+
+
+def _with_fact(statement: Statement, old: Fact, new: Fact) -> Statement:
+    return statement.with_facts(lambda fact: new if fact is old else fact)
+
+
 def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
     """Cheapest first, and among equals the later place: it is a copy that is left unchanged by mistake."""
     claim, editor = result.claim, Editor(raw, vocabulary(result.claim, raw))
@@ -69,7 +86,7 @@ def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
     singles = (Candidate(price, cost, build()) for price, cost, build in edits[: limits.MOST_EDITS])
     pairs = (Candidate(cost, cost, build()) for cost, build in islice(editor.pairs(), limits.MOST_PAIRS))
     assuming = (Candidate(cost, cost, raw, facts) for cost, facts in guesses(claim))
-    return merge(singles, pairs, assuming, key=itemgetter(0))
+    return merge(_fitted(result, raw), singles, pairs, assuming, key=itemgetter(0))
 
 
 class Workshop:

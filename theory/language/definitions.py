@@ -1,6 +1,7 @@
 """The t and F distributions, by their definitions. Trusted, like the kernel."""
 
 from fractions import Fraction
+from functools import partial, reduce
 from typing import NamedTuple
 
 from theory.language import ratios
@@ -14,9 +15,19 @@ class Parts(NamedTuple):
     """The facts that make a ratio exist, and be a t or an F."""
 
     freedoms: list[Fact]  # that they are positive
-    denominator: list[Fact]  # its distribution, its independence, and the scale
-    numerator: Fact
-    is_reversible: bool  # the ratio's distribution and the `denominator` give the rest
+    scale: list[Fact]  # that it exists, and what signs need
+    chi_squared: Distribution  # the subject of this, and of the numerator, is a fixed scalar times another
+    independence: Independence
+    numerator: Distribution
+    is_reversible: bool  # the ratio's distribution and the `denominator` give the numerator's
+
+    @property
+    def denominator(self) -> list[Fact]:
+        return [*self.scale, self.chi_squared, self.independence]
+
+
+def _power(base: Term, exponent: Fraction | int) -> Term:
+    return base if exponent == 1 else Term("power", (base,), int(exponent))
 
 
 def sufficient(fact: Fact) -> list[Fact]:
@@ -44,9 +55,8 @@ def parts_of(fact: Fact) -> Parts | None:
     # The signs: a base that q is the square of has none, and a numerator under a root gets that of c.
     if (times == 2 and base in rooted) or (rooted - {base} and (is_t or list(powers.values()) != [1])):
         return None
-    q, u = Term("power", (base,), int(times)), number(1)
-    for factor, power in powers.items():
-        u = applied("scale", u, Term("power", (factor,), int(power)))
+    q = _power(base, times)
+    u = reduce(partial(applied, "scale"), [_power(*pair) for pair in powers.items()] or [number(1)])
     mean = applied("E", q)
     c = ratio.at({**dict.fromkeys(powers, number(1)), base: mean if times == 1 else applied("sqrt", mean)})
     facts = existence([c])
@@ -54,12 +64,11 @@ def parts_of(fact: Fact) -> Parts | None:
         facts.append(Property(c, "nonnegative"))
     if is_t and times == 2:  # only a symmetric numerator hides the sign of the base
         facts.append(Relation("=", d, number(0)))
-    top, bottom = applied("scale", c, u), applied("div", applied("scale", freedoms[-1], q), mean)
-    facts += [Distribution(bottom, "chi2", (freedoms[-1],)), Independence((u, base))]
+    k = freedoms[-1]
+    bottom = Distribution(applied("scale", applied("div", k, mean), q), "chi2", (k,))
     if is_t:
-        numerator = Distribution(top, "N", (d, number(1)))
+        top = Distribution(applied("scale", c, u), "N", (d, number(1)))
     else:
-        numerator = Distribution(applied("scale", freedoms[0], top), "chi2", (freedoms[0], d))
-    return Parts(
-        [Property(k, "positive") for k in freedoms], facts, numerator, times == 1 and rooted <= {base}
-    )
+        top = Distribution(applied("scale", applied("scale", freedoms[0], c), u), "chi2", (freedoms[0], d))
+    positive: list[Fact] = [Property(freedom, "positive") for freedom in freedoms]
+    return Parts(positive, facts, bottom, Independence((u, base)), top, times == 1 and rooted <= {base})

@@ -13,12 +13,23 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.lessons.derivation.chaining import LONGEST_TERM, Chain, cited, extend
+from proofs_checks.lessons.derivation.distributions import Laws
 from proofs_checks.lessons.derivation.reasons import Reason, law_title, listed, phrase, since
-from proofs_checks.lessons.derivation.record import BY_DEFINITION, DERIVED, Origin, Record, is_covariance
+from proofs_checks.lessons.derivation.record import DERIVED, Origin, Record, is_covariance
 from proofs_checks.lessons.derivation.risks import moment_reasons, opened, outermost, without_risks
 from proofs_checks.lessons.derivation.signs import Signs
 from proofs_checks.lessons.derivation.summands import Summand, Writer, squares_of
-from theory.language import Distribution, Fact, Property, Relation, Term, show, type_fact, type_term
+from theory.language import (
+    Distribution,
+    Fact,
+    Independence,
+    Property,
+    Relation,
+    Term,
+    show,
+    type_fact,
+    type_term,
+)
 from theory.language.builders import flattened, gap, is_zero, named, number, product, rebuilt, untyped
 
 Item = Chain | Fact
@@ -50,13 +61,10 @@ class Argument:
 
     def conclude(self, fact: Fact) -> None:
         """Adds the lines for one fact. If they cannot be written, one line names all that its proof uses."""
-        if isinstance(fact, Distribution) and fact.family in BY_DEFINITION:
-            self._state(fact, self.record.reason_for(fact))
-            return
         if not self._depth:
             self.record.refill()
         before = list(self.items), dict(self._values), dict(self._bases), set(self._shown)
-        judgements = self.record.translator.judgements(fact)
+        judgements = self.record.goals_of(fact)
         try:
             self._conclude(fact, judgements)
         except FAILURES:
@@ -76,6 +84,8 @@ class Argument:
         if all(x in givens for x in judgements):
             facts = [givens[x] for x in judgements]
             self._state(fact, "by hypothesis" if facts[0] == fact else since(facts))
+        elif isinstance(fact, Distribution | Independence):
+            self._law(fact, judgements)
         elif equations := as_equations(fact, self.scope):
             for equation in equations:
                 self._equation(equation)
@@ -87,6 +97,19 @@ class Argument:
             self._state(fact, self.signs.why_invertible(judgements[0], fact))
         else:
             raise Unreadable
+
+    def _law(self, fact: Fact, judgements: list[Judgement]) -> None:
+        laws = Laws(self.record, self.folder, self.equations)
+        if parts := laws.parts(fact):
+            self.items += parts
+            grounds = since(self.record.hypotheses_of(*judgements))
+            return self._state(fact, phrase(laws.theorem(fact), grounds))
+        if moments := laws.moments(fact):
+            with suppress(*FAILURES):
+                for moment in moments:
+                    self._equation(moment)
+                return self._state(fact, laws.theorem(fact))
+        return self._state(fact, phrase(laws.theorem(fact), self.record.summary(*judgements, otherwise="")))
 
     # Moments.
 

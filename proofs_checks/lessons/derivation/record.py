@@ -13,21 +13,18 @@ from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.lessons.derivation.reasons import law_title, listed, phrase, since
-from theory.language import Claim, Distribution, Fact, Link, Property, core_of
+from theory.language import Claim, Fact, Link, Property, core_of
+from theory.language.definitions import sufficient
 
 DERIVED = "from above"
 MOST_DERIVED, LARGEST_DERIVED = 40, 60
 MOST_TERMS_CITED, MOST_LAWS_NAMED = 12, 4
-# The kernel shows these by their definitions, and has no judgements for them.
-BY_DEFINITION = {
-    "t": "a normal of variance 1, over the root of an independent chi-squared per degree of freedom",
-    "F": "a ratio of independent chi-squared variables, each per degree of freedom",
-}
 _METHODS = {
     "cases": "a split into cases",
     "eigenvector": "an eigenvector of the largest eigenvalue",
     "spectral_theorem": "the spectral theorem",
     "eigenvalue_order_theorem": "the order of the eigenvalues",
+    "mellin_cancellation_theorem": "the distribution of a ratio settling that of its numerator",
     "laplace": "the expansion of a determinant by rows",
     "summed": "summing over the index",
     "interchange": "changing the order of summation",
@@ -80,6 +77,9 @@ class Record(Known):
         super().__init__(replay.setting, self.theorems)
         self.claim = claim  # whose unused defines may still name a part
 
+    def goals_of(self, conclusion: Fact) -> list[Judgement]:
+        return [goal for part in sufficient(conclusion) for goal in self.translator.judgements(part)]
+
     def ancestry(self, theorem: Theorem, whole: bool = True) -> list[Theorem]:
         """The theorem and what it was made from, in order. Unless `whole`, not why inverses exist."""
         found, waiting = {theorem}, [theorem]
@@ -117,9 +117,7 @@ class Record(Known):
 
     def reason_for(self, fact: Fact) -> str:
         """All that the proof of a fact uses, in one line."""
-        if isinstance(fact, Distribution) and fact.family in BY_DEFINITION:
-            return BY_DEFINITION[fact.family]
-        return self.summary(*self.translator.judgements(fact))
+        return self.summary(*self.goals_of(fact))
 
     @cached_property
     def _proved(self) -> dict[Poly, Theorem]:

@@ -48,6 +48,7 @@ def invertible(text):
 A, X, s, one = map(poly, "AXs1")
 NARROW = read_lemma("let C : (p - q) x q\nclaim C = C")
 ILL_FORMED = Claim("broken", Scope(), None, None)
+LAW_RULES = ("mellin_cancellation_theorem",)  # see test_distributions.py
 INDEX_RULES = ("specialise", "summed", "distribute", "interchange", "single_term")  # see test_indices.py
 # See test_quantifiers.py.
 QUANTIFIER_RULES = ("generalise", "at_values", "exhibit", "at_witness", "generalised_inverse")
@@ -117,7 +118,12 @@ def test_a_rule_refuses_a_step_that_breaks_its_condition(step):
 
 
 def test_every_rule_that_has_a_condition_is_refused_above():
-    assert {step[1] for step in REFUSED_STEPS} == set(RULES) - {"unfold", *INDEX_RULES, *QUANTIFIER_RULES}
+    assert {step[1] for step in REFUSED_STEPS} == set(RULES) - {
+        "unfold",
+        *LAW_RULES,
+        *INDEX_RULES,
+        *QUANTIFIER_RULES,
+    }
 
 
 REFUSED_VALUES = [

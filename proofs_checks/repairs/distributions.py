@@ -1,0 +1,108 @@
+"""The distribution that a subject does have: its parameters and its scale, worked out from its moments."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from proofs_checks.algebra.folding import has_moment
+from proofs_checks.algebra.simplest import simplest
+from theory.language import Claim, Distribution, Fact, Term, show
+from theory.language.binders import substituted
+from theory.language.builders import applied, is_zero, number, untyped
+from theory.language.definitions import parts_of
+
+# On the scale of the costs of edits.
+OTHER_PARAMETERS, OTHER_SCALE, OTHER_BOTH = 1.0, 1.45, 1.6
+LONGEST_PARAMETER = 90  # characters
+_ONE, _TWO = number(1), number(2)
+
+
+class _Unknown(Exception):
+    """A moment has no short closed form."""
+
+
+def _minus(left: Term, right: Term) -> Term:
+    return Term("add", (left, Term("neg", (right,), None, right.shape)), None, left.shape)
+
+
+class Fitter:
+    """Guesses for one false distribution, which is both `raw` and `typed`. None is trusted."""
+
+    def __init__(
+        self, claim: Claim, premises: Sequence[Fact], raw: Distribution, typed: Distribution
+    ) -> None:
+        self.scope, self.premises, self.raw, self.typed = claim.scope, premises, raw, typed
+
+    def closed(self, term: Term) -> Term:
+        found = simplest(term, self.scope, self.premises, cancelling=True)
+        if has_moment(found) or len(show(found)) > LONGEST_PARAMETER:
+            raise _Unknown
+        return found
+
+    def at_mean(self, q: Term) -> Term:
+        vectors = (self.scope.variable(name).term for name in self.scope.random)
+        return substituted(q, {Y: Term("E", (Y,), None, Y.shape) for Y in vectors})
+
+    def with_parameters(self, *found: Term, scale: Term = _ONE) -> Distribution:
+        """What is unchanged keeps its spelling, and a noncentrality of 0 is left out."""
+        parameters = [untyped(term) for term in found]
+        for place, (raw, typed) in enumerate(zip(self.raw.parameters, self.typed.parameters, strict=True)):
+            if found[place] == typed or is_zero(
+                simplest(_minus(found[place], typed), self.scope, self.premises, cancelling=True)
+            ):
+                parameters[place] = raw
+        if self.raw.family != "N" and is_zero(found[-1]):
+            parameters.pop()
+        subject = self.raw.subject if scale == _ONE else applied("div", self.raw.subject, untyped(scale))
+        return replace(self.raw, subject=subject, parameters=tuple(parameters))
+
+    def normal(self) -> Distribution:
+        fact, moments = self.typed, []
+        for op, like in zip(("E", "Cov"), fact.parameters, strict=True):
+            moment = Term(op, (fact.subject,), None, like.shape)
+            moments.append(Term("given", (moment, *fact.given), None, like.shape) if fact.given else moment)
+        return self.with_parameters(*map(self.closed, moments))
+
+    def freedom(self, q: Term) -> Term:
+        """Of a multiple of a central chi-squared."""
+        mean, variance = self.closed(applied("E", q)), self.closed(applied("Var", q))
+        return self.closed(applied("div", applied("scale", _TWO, Term("power", (mean,), 2)), variance))
+
+    def scaled_chi_squared(self, q: Term, k: Term) -> tuple[Term, Term]:
+        """s and d, were q the multiple s of chi2(k, d)."""
+        centre = self.closed(self.at_mean(q))
+        s = self.closed(applied("div", _minus(applied("E", q), centre), k))
+        return s, self.closed(applied("div", centre, s))
+
+    def chi_squared(self) -> Distribution:
+        q = self.typed.subject
+        d = self.closed(self.at_mean(q))
+        return self.with_parameters(self.closed(_minus(applied("E", q), d)), d)
+
+    def rescaled_chi_squared(self) -> Distribution:
+        k = self.typed.parameters[0]
+        s, d = self.scaled_chi_squared(self.typed.subject, k)
+        return self.with_parameters(k, d, scale=s)
+
+    def ratio(self) -> Distribution:
+        if (parts := parts_of(self.typed)) is None:
+            raise _Unknown
+        top, k = parts.numerator.subject, self.freedom(parts.chi_squared.subject.args[1])
+        top = applied("scale", self.closed(top.args[0]), top.args[1])
+        if self.typed.family == "t":
+            s = self.closed(applied("sqrt", self.closed(applied("Var", top))))
+            return self.with_parameters(k, self.closed(applied("div", applied("E", top), s)), scale=s)
+        m = self.typed.parameters[0]
+        s, d = self.scaled_chi_squared(top, m)
+        return self.with_parameters(m, k, d, scale=s)
+
+    def guesses(self) -> Iterator[tuple[float, Distribution]]:
+        ways = {"N": [self.normal], "chi2": [self.chi_squared, self.rescaled_chi_squared]}
+        for way in ways.get(self.raw.family, [self.ratio]):
+            try:
+                guess = way()
+            except _Unknown:
+                continue
+            if guess.subject == self.raw.subject:
+                yield OTHER_PARAMETERS, guess
+            else:
+                yield OTHER_SCALE if guess.parameters == self.raw.parameters else OTHER_BOTH, guess
