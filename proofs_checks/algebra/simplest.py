@@ -18,7 +18,8 @@ def simplest(term: Term, scope: Scope, premises: Iterable[Fact] = (), cancelling
     """The shortest term found that equals a typed term wherever that exists and the premises hold.
 
     Moments are worked out. If nothing shorter is found it is the term itself. No proof is made: whoever
-    reports the equation has it proved first. With `cancelling`, scalars are guessed to be positive where that helps.
+    reports the equation has it proved first.
+    With `cancelling`, scalars are guessed to be positive where that helps.
     """
     link = Link(tuple(premises), (Relation("=", term, term),))
     claim = Claim("", scope, None, Statement(((*link.premises, *link.conclusions),)))
