@@ -202,12 +202,12 @@ def _implied(graph: Graph, conditions: Conditions) -> Iterator[Condition]:
             continue
         allowed = _range(graph, said.names)
         premises = said.links[0].premises[len(allowed) :]
+        is_cone = not premises and _range_kinds(graph, said.names) == {DEFINITE}  # whose tip is a limit
         for order in (one for one in said.links[0].conclusions if one.kind in ORDERS):
             if found := _bordered(graph, said.names, premises, order):
                 yield found
-            elif not premises and _range_kinds(graph, said.names) == {DEFINITE}:
-                if degree_in(graph, order.node, frozenset(said.names)) is not None:
-                    yield _coefficients(graph, SEMIDEFINITE, Coefficients("origin", said.names, (), (order,)))
+            elif is_cone and degree_in(graph, order.node, frozenset(said.names)) is not None:
+                yield _coefficients(graph, SEMIDEFINITE, Coefficients("origin", said.names, (), (order,)))
 
 
 def _range(graph: Graph, names: tuple[str, ...]) -> Conditions:

@@ -4,11 +4,11 @@ An index is a column of the identity. A declared one is a letter with a name. A 
 is *generic*: a theorem that holds it is true of every place. One with a negative number is bound by a sum.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import count
 from math import prod
 
-from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, require
+from proofs_checks.kernel.algebra import UNIT, Algebra, Atom, Poly, require
 from proofs_checks.kernel.functions import FUNCTIONS, ones
 from theory.language import ONE, Size
 
@@ -52,7 +52,9 @@ def letters(*polys: Poly) -> set[str]:
 
 def _numbers(*polys: Poly) -> set[int]:
     atoms = (polys[0].algebra.atoms[letter] for letter in letters(*polys))
-    return {args[0] for kind, args, _, _ in atoms if kind == "index" and isinstance(args[0], int)}
+    return {
+        args[0] for kind, args, _, _ in atoms if kind in ("index", "generic") and isinstance(args[0], int)
+    }
 
 
 def generic_numbers(*polys: Poly) -> set[int]:
@@ -61,9 +63,34 @@ def generic_numbers(*polys: Poly) -> set[int]:
 
 def unused(size: Size, *polys: Poly, bound: bool = False) -> Poly:
     """The first generic or bound index whose number the polynomials do not hold."""
-    taken = _numbers(*polys)
-    number = next(k for k in (count(-1, -1) if bound else count()) if k not in taken)
-    return index(polys[0].algebra, number, size)
+    first = index(polys[0].algebra, 0, size)
+    return first if size is ONE else apart([first], polys, bound)[0]
+
+
+def renumbered(x: Poly, number: int) -> Poly:
+    kind, (_, *rest), rows, cols = x.algebra.atoms["".join(*x.terms)]
+    return x.algebra.atom(kind, args := (number, *rest), rows, cols, args if x == x.T else None)
+
+
+def apart(likes: Sequence[Poly], others: Sequence[Poly], bound: bool = False) -> list[Poly]:
+    """Like each numbered letter, a generic or a bound one whose number the others do not hold."""
+    taken = _numbers(*others)
+    numbers = (k for k in (count(-1, -1) if bound else count()) if k not in taken)
+    return [renumbered(like, next(numbers)) for like in likes]
+
+
+def binder(kind: str, layout: object, free: Sequence[Poly], parts: Sequence[Poly]) -> Poly:
+    """The letter of a statement, in which these generic letters are bound."""
+    bound = apart(free, parts, bound=True)
+    values = {"".join(*x.terms): new for x, new in zip(free, bound, strict=True)}
+    return parts[0].algebra.atom(
+        kind, (layout, len(bound), *bound, *(replaced(A, values) for A in parts)), ONE, ONE
+    )
+
+
+def bound_in(statement: Atom) -> tuple[list[Poly], list[Poly]]:
+    _, number, *polys = statement.args
+    return polys[:number], polys[number:]
 
 
 def replaced(poly: Poly, values: Mapping[str, Poly]) -> Poly:
@@ -78,9 +105,10 @@ def replaced(poly: Poly, values: Mapping[str, Poly]) -> Poly:
             e = unused(args[0].rows, args[1], *values.values())
             return summation(e, replaced(args[1], {**values, numbered_letter(args[0]): e}))
         if kind in ("all", "some"):
-            from proofs_checks.kernel.quantifiers import restated  # which substitutes in turn
-
-            return restated(algebra.word(letter), kind, values)
+            bound, parts = bound_in(algebra.atoms[letter])
+            free = apart(bound, [*parts, *values.values()])
+            inner = {**values, **{"".join(*x.terms): new for x, new in zip(bound, free, strict=True)}}
+            return binder(kind, args[0], free, [replaced(part, inner) for part in parts])
         require(kind in FUNCTIONS, "nothing can be put into this function")
         if kind in ("tr", "transpose"):
             return FUNCTIONS[kind](of_word(args[0], algebra.number(1)))

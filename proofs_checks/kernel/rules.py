@@ -216,15 +216,17 @@ def single_term(_: Setting, e: Poly, unit: Poly, A: Poly) -> Theorem:
     return Theorem(ZERO, summation(e, e.T * unit * A) - _at(e, unit, A))
 
 
-def _require_shown(needs: Iterable[quantifiers.Said], theorems: Sequence[Theorem]) -> None:
+def _require_shown(
+    needs: Iterable[quantifiers.Said], theorems: Sequence[Theorem], what: str = "a part of it"
+) -> None:
     shown = {theorem.judgement for theorem in theorems}
-    require(all(need in shown or evident(Judgement(*need)) for need in needs), "a part of it is not shown")
+    require(all(need in shown or evident(Judgement(*need)) for need in needs), f"{what} is not shown")
 
 
 def generalise(_: Setting, statement: Poly, numbers: Sequence[int], theorems: Sequence[Theorem]) -> Theorem:
     """What follows at generic letters, of which nothing is supposed but the ifs, follows at all values."""
     pairs = zip(quantifiers.bound_letters(statement, "all"), numbers, strict=True)
-    free = [quantifiers.renumbered(letter, number) for letter, number in pairs]
+    free = [indices.renumbered(letter, number) for letter, number in pairs]
     ifs, thens = quantifiers.said_at(statement, "all", free)
     _require_shown(thens, theorems)
     left = derived(ZERO, statement, theorems).cases.difference(ifs)
@@ -234,9 +236,7 @@ def generalise(_: Setting, statement: Poly, numbers: Sequence[int], theorems: Se
     return Theorem(ZERO, statement, left)
 
 
-def at_values(
-    _: Setting, every: Theorem, values: Sequence[Poly], premises: Sequence[Theorem], place: int
-) -> Theorem:
+def at_values(_: Setting, every: Theorem, values: list[Poly], premises: list[Theorem], place: int) -> Theorem:
     require(every.kind == ZERO, "the `for all` is not known to hold")
     ifs, thens = quantifiers.said_at(every.poly, "all", values)
     _require_shown(ifs, premises)
@@ -317,8 +317,7 @@ def instance(
 ) -> Theorem:
     """One conclusion of a law, a trusted theorem or a proved lemma, where its hypotheses are theorems."""
     needs, gives = instantiate(setting.algebra, lemma, link, sizes, values)
-    shown, needed = {premise.judgement for premise in premises}, list(needs)
-    require(all(need in shown or evident(need) for need in needed), "a hypothesis of the lemma is not shown")
+    _require_shown(needed := list(needs), premises, "a hypothesis of the lemma")
     if lemma.scope.has_indices:
         held = generic_numbers(*(values[v.name] for v in lemma.scope.variables if v.name in values))
         every = generic_numbers(*(need.poly for need in needed)) - held

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from proofs_checks.kernel import derivatives, distributions, functions, indices, quantifiers
-from proofs_checks.kernel.algebra import Algebra, Poly, bounded, require
+from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, bounded, require
 from proofs_checks.kernel.draws import MOMENTS, Draw, conditional_moment
 from proofs_checks.kernel.functions import hadamard, pinv, power
-from proofs_checks.kernel.quantifiers import Said
+from proofs_checks.kernel.quantifiers import statement
 from theory.language import (
     ONE,
     Distribution,
@@ -28,7 +28,7 @@ from theory.language import (
 )
 from theory.language.binders import bound_name, free_names, substituted
 from theory.language.existence import existence
-from theory.language.facts import Inclusion, Link, Quantified
+from theory.language.facts import Inclusion, Quantified
 from theory.language.properties import gives
 
 ZERO, SEMIDEFINITE, INVERTIBLE = "zero", "semidefinite", "invertible"
@@ -84,6 +84,7 @@ class Translator:
     """Gives each `let` name the polynomial `value(name)`, and each size name its entry in `sizes`."""
 
     is_moving = False  # under a derivative, where a covariance counts by its symmetric part
+    is_inside = False  # of a statement, where no index may be left generic
 
     def __init__(
         self,
@@ -113,7 +114,8 @@ class Translator:
 
     def judgements(self, fact: Fact) -> list[Judgement]:
         if isinstance(fact, Quantified):
-            return self._at_every_index(fact) if self._is_indexwise(fact) else self._statements(fact)
+            is_open = self._is_indexwise(fact) and not self.is_inside
+            return self._at_every_index(fact) if is_open else self._statements(fact)
         if isinstance(fact, Distribution | Independence):
             return [Judgement(ZERO, poly) for poly in distributions.zeros(self, fact)]
         if isinstance(fact, Inclusion):
@@ -191,13 +193,9 @@ class Translator:
         names = set(map(bound_name, fact.bound))
         ranged = (v for v in self.scope.variables if v.name in names and v.index_of and v.range)
         require(not any(ranged), "an index has conditions")
-        return (
-            fact.quantifier == "all"
-            and not fact.body.arrows
-            and all(term.op == "at" for term in fact.bound)
-            and names.isdisjoint(free_names(self.scope.laws_behind(fact.terms)))
-            and all(self._is_indexwise(one) for one in fact.body.facts if isinstance(one, Quantified))
-        )
+        plain = fact.quantifier == "all" and not fact.body.arrows and all(at.op == "at" for at in fact.bound)
+        inner = all(self._is_indexwise(one) for one in fact.body.facts if isinstance(one, Quantified))
+        return plain and inner and names.isdisjoint(free_names(self.scope.laws_behind(fact.terms)))
 
     def _with_existence(self, facts: Sequence[Fact]) -> list[Judgement]:
         needed = existence(outer_terms(facts))
@@ -210,37 +208,33 @@ class Translator:
 
     def binding(self, bound: Mapping[str, Poly]) -> "Translator":
         """With other values for some names, which means and covariances see too."""
-        values = {variable.name: self.value(variable.name) for variable in self.scope.variables} | dict(bound)
-        self.algebra.spend(len(values))
-        return Translator(self.algebra, self.scope, values.__getitem__, self.sizes)
+        inner = Translator(
+            self.algebra, self.scope, lambda x: bound[x] if x in bound else self.value(x), self.sizes
+        )
+        inner.is_inside = True
+        return inner
 
-    def _letter_like(self, variable: Variable) -> Poly:
+    def _letter_like(self, name: str) -> Poly:
+        if not isinstance(variable := self.scope.names.get(name), Variable):
+            raise Rejected("a sum under a quantifier has a renamed index")
         if variable.index_of:
             return indices.index(self.algebra, 0, self.size(variable.index_of))
-        zero = self.algebra.zero(*map(self.size, variable.shape))
         symmetric = any(gives(said, "symmetric") for said in variable.properties)
-        return quantifiers.generic(zero, 0, variable.name, symmetric)
+        return quantifiers.generic(self.algebra.zero(*map(self.size, variable.shape)), 0, name, symmetric)
 
     def _statements(self, fact: Quantified) -> list[Judgement]:
         """One letter for a `for some`, and one for each link of a `for all`. An index of 1 is just 1."""
-        variables = [self.scope.variable(bound_name(term)) for term in fact.bound]
-        likes = {variable.name: self._letter_like(variable) for variable in variables}
+        likes = {name: self._letter_like(name) for name in map(bound_name, fact.bound)}
         names = [name for name, like in likes.items() if like != self.algebra.number(1)]
-        free = quantifiers.apart([likes[name] for name in names], self._values())
-        inner = self.binding(likes | dict(zip(names, free, strict=True)))
-
-        def said(facts: Sequence[Fact]) -> list[Said]:
-            return [quantifiers.closed(one, inner._values()) for one in inner._with_existence(facts)]
-
-        def implication(letters: Sequence[Poly], link: Link, allowed: list[Said]) -> Judgement:
-            ifs = [*allowed, *said(link.premises)]
-            return Judgement(ZERO, quantifiers.statement("all", letters, ifs, said(link.conclusions)))
-
-        allowed, body = said([one for variable in variables for one in variable.range]), fact.body
+        free = indices.apart([likes[name] for name in names], self._values())
+        said = self.binding(likes | dict(zip(names, free, strict=True)))._with_existence
+        allowed = said([one for name in likes for one in self.scope.variable(name).range])
+        links = [(said(link.premises), said(link.conclusions)) for link in fact.body.links]
         if fact.quantifier == "all":
-            return [implication(free, link, allowed) for link in body.links]
-        thens = [implication([], link, []) for link in body.links] if body.arrows else said(body.facts)
-        return [Judgement(ZERO, quantifiers.statement("some", free, [], [*allowed, *thens]))]
+            return [Judgement(ZERO, statement("all", free, allowed + ifs, thens)) for ifs, thens in links]
+        for ifs, thens in links:
+            allowed += [Judgement(ZERO, statement("all", [], ifs, thens))] if ifs else thens
+        return [Judgement(ZERO, statement("some", free, [], allowed))]
 
 
 def _squared_norm(term: Term) -> Term | None:

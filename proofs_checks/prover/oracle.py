@@ -13,7 +13,8 @@ from proofs_checks.exact import Point, Pool, Undefined, enclosures
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.kernel.algebra import Algebra, Poly
-from proofs_checks.kernel.quantifiers import apart, bound_letters, said_at
+from proofs_checks.kernel.indices import apart
+from proofs_checks.kernel.quantifiers import bound_letters, said_at
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
 from theory.language import Claim, Link

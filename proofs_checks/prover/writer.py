@@ -7,8 +7,8 @@ from flint import fmpq
 
 from proofs_checks.algebra.steps import Step
 from proofs_checks.kernel.algebra import Algebra, Poly
-from proofs_checks.kernel.indices import opened
-from proofs_checks.kernel.quantifiers import apart, atom_of, bound_letters, said_at
+from proofs_checks.kernel.indices import apart, opened
+from proofs_checks.kernel.quantifiers import atom_of, bound_letters, said_at
 from theory.language import ONE, Claim, Size
 
 

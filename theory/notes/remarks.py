@@ -36,9 +36,7 @@ _OPERATORS = {
     r"division|fractions|quotients": ("div",),
     r"powers|exponents?|superscripts?|square roots?": ("power", "sqrt", "inverse"),
     r"expectations?|averages|(?:co)?variances|moments|standard deviations?"
-    r"|(?:normal|gaussian) (?:laws?|distributions?)": tuple(
-        MOMENTS
-    ),
+    r"|(?:normal|gaussian) (?:laws?|distributions?)": tuple(MOMENTS),
     r"sums|additions?(?<!in addition)|subtraction": ("add",),
     r"arithmetic|operations|everything|equalit(?:y|ies)|(?:all|every) (?:the |our )?"
     r"(?:numbers?|entr\w+|scalars?|matri\w+|vectors?|quantit\w+|symbols?|letters?)|we work": (

@@ -1,4 +1,4 @@
-"""What the tactics for quantifiers share: statements, fresh letters, and contexts in which they have values."""
+"""What the tactics for quantifiers share: statements, fresh letters, and contexts that hold them."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,7 +8,8 @@ from proofs_checks.algebra.words import sole_atom
 from proofs_checks.exact.opening import parts
 from proofs_checks.kernel.algebra import Poly, Rejected
 from proofs_checks.kernel.functions import pinv
-from proofs_checks.kernel.quantifiers import apart, atom_of, bound_letters, said_at, statement
+from proofs_checks.kernel.indices import apart
+from proofs_checks.kernel.quantifiers import atom_of, bound_letters, said_at, statement
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
@@ -119,7 +120,7 @@ def shown_in_turn(
 
 
 def undoing(context: Context, L: Poly) -> Poly:
-    """A simple G with L G L = L: plus or minus I for an idempotent, and otherwise the Moore-Penrose inverse."""
+    """A simple G with L G L = L: plus or minus I for an idempotent, or else the Moore-Penrose inverse."""
     for sign in (1, -1) if L.is_square and not context.at_hand(INVERTIBLE, L) else ():
         if context.equal(L * L - L.scaled(sign)):
             return context.algebra.identity(L.rows).scaled(sign)

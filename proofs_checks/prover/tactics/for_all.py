@@ -4,12 +4,20 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.unknowns import affine, by_powers, holds_letter, put, quadratic, two_sided
+from proofs_checks.algebra.unknowns import (
+    Quadratic,
+    affine,
+    by_powers,
+    holds_letter,
+    put,
+    quadratic,
+    two_sided,
+)
 from proofs_checks.algebra.words import UNKNOWNS, all_letters, sides, sole_atom
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eigenvector, lmax, pinv, power, sqrt
-from proofs_checks.kernel.indices import is_unit
-from proofs_checks.kernel.quantifiers import apart, bound_letters, generic
+from proofs_checks.kernel.indices import apart, is_unit, unused
+from proofs_checks.kernel.quantifiers import bound_letters, generic
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
@@ -74,9 +82,8 @@ class Coefficients:
         values = dict(zip(free, free, strict=True))
         for equation in (one.poly for one in ifs if one.kind == ZERO):
             rest = self.context.normal(put(equation, values))
-            for x, (L, R, C) in islice(
-                ((x, found) for x in free for found in two_sided(rest, x) if found[0]), 1
-            ):
+            found = ((y, parts) for y in free for parts in two_sided(rest, y) if parts[0])
+            for x, (L, R, C) in islice(found, 1):
                 solved = x - undoing(self.context, L) * (L * x * R + C) * undoing(self.context, R)
                 if undoing(self.context, L) == pinv(L):
                     self.context.learn(self.logic.times(None, self.logic.penrose(L)[0], x * R))
@@ -126,18 +133,34 @@ class Coefficients:
             yield from ((found, []) for found in self._by_degree(step, x))
 
     def _by_degree(self, step: Step, x: Poly) -> list[Step]:
-        context, every = self.context, everywhere(self.context, [x], [], [step])
-        if step.kind == ZERO and (line := affine(step.poly, x)):
-            return _by_law(context, "affine_identity", every, A=line[0], b=line[1])
+        context, logic, every = self.context, self.logic, everywhere(self.context, [x], [], [step])
+        at_origin = at_values(context, every, [x.scaled(0)])
+        if step.kind == ZERO and affine(step.poly, x):
+            e = unused(x.rows, *self.taken, step.poly)
+            [at_unit] = at_values(context, every, [e])
+            columns = logic.combine([(1, None, at_unit, e.T), (-1, None, at_origin[0], e.T)])
+            return [columns if x.is_scalar else logic.apply("summed", columns, e), *at_origin]
         if step.kind == INVERTIBLE or not (form := quadratic(step.poly, x)):
             self.is_whole = False
-            return at_values(context, every, [x.scaled(0)])
+            return at_origin
         if step.kind == ZERO:
-            return _by_law(context, "quadratic_identity", every, **form._asdict())
-        found = _by_law(context, "nonnegative_quadratic", every, **form._asdict())
-        lowest = -pinv(form.S) * form.u
+            above, in_range = self._nonnegative(logic.add([step]), x, form)
+            below, _ = self._nonnegative(
+                logic.add([logic.scaled(step, -1)]), x, Quadratic(*(-A for A in form))
+            )
+            [S] = logic.law("order_is_antisymmetric", above, below, A=form.S)
+            return [
+                S,
+                logic.combine([(1, None, S, pinv(form.S) * form.u), (-1, None, in_range, None)]),
+                *at_origin,
+            ]
         self.is_whole &= not form.u  # another point may serve better than the lowest
-        return [*found[: 2 if form.u else 1], *at_values(context, every, [lowest])]
+        return [*self._nonnegative(step, x, form), *at_values(context, every, [-pinv(form.S) * form.u])]
+
+    def _nonnegative(self, step: Step, x: Poly, form: Quadratic) -> list[Step]:
+        """That S is semidefinite, and that u lies in its column space."""
+        every = everywhere(self.context, [x], [], [step])
+        return _by_law(self.context, "nonnegative_quadratic", every, **form._asdict())
 
 
 def _squared(context: Context, step: Step) -> Step | None:

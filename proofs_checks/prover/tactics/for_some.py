@@ -38,7 +38,7 @@ _HALF = fmpq(1, 2)
 
 
 class Candidate(NamedTuple):
-    """Values for the bound letters. What is `enough` of their generic letters may be all that a proof needs."""
+    """Values for the bound letters. A proof may need only what is `enough` of the generic letters."""
 
     values: tuple[Poly, ...]
     enough: tuple[Judgement, ...] = ()

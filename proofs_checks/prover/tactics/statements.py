@@ -26,7 +26,7 @@ def _learn(context: Context, steps: list[Step]) -> None:
 
 
 def consequences(context: Context, goal: Poly, level: int) -> None:
-    """A `for some` gives witnesses. A `for all` gives coefficients, and instances where those lose something."""
+    """A `for some` gives witnesses. A `for all` gives coefficients, and instances if those fall short."""
     from proofs_checks.prover.tactics import for_all
 
     for _ in range(limits.STATEMENT_ROUNDS):

@@ -9,7 +9,17 @@ from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.kernel.rules import RULES, Theorem, instantiate
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
-from theory.language import Size, parse_statement, parse_term, show, type_fact, type_term
+from theory.language import (
+    Quantified,
+    Size,
+    Statement,
+    Term,
+    parse_statement,
+    parse_term,
+    show,
+    type_fact,
+    type_term,
+)
 
 DECLARATIONS = """let A, B : n x n
 let S : n x n, symmetric
@@ -56,6 +66,7 @@ A, S, x, y, s, one = map(poly, "ASxys1")
 x0, y0, e0 = generic(x, 0, "x", 0), generic(x, 0, "y", 0), index(ALGEBRA, 0, n)
 EVERY, SOME = letter("for all x: A x = 0 => x = y"), letter("for some x: A x = y")
 TWICE = statement("all", [x0, generic(x, 1, "x", 0)], [], [(ZERO, x0 - generic(x, 1, "x", 0))])
+RENAMED = Quantified("all", (Term("var", value="i.1"),), Statement((CLAIM.statement.parts[1],)))
 
 REFUSED = [
     ("part of it is not shown", "generalise", EVERY, [0], []),
@@ -71,11 +82,11 @@ REFUSED = [
     ),
     ("one generic letter", "generalise", TWICE, [0, 0], []),
     ("holds the generic letter", "generalise", replaced(EVERY, {"".join(*y.terms): x0}), [0], []),
-    ("another kind", "generalise", SOME, [0], [zero(A * x0 - y)]),
-    ("not one letter", "generalise", EVERY.scaled(2), [0], [zero(x0 - y)]),
-    ("not one letter", "generalise", EVERY * s, [0], [zero(x0 - y)]),
+    ("no such letter", "generalise", SOME, [0], [zero(A * x0 - y)]),
+    ("no such letter", "generalise", EVERY.scaled(2), [0], [zero(x0 - y)]),
+    ("no such letter", "generalise", EVERY * s, [0], [zero(x0 - y)]),
     ("not known to hold", "at_values", Theorem(SEMIDEFINITE, EVERY), [x.scaled(0)], [], 0),
-    ("another kind", "at_values", zero(SOME), [x], [], 0),
+    ("no such letter", "at_values", zero(SOME), [x], [], 0),
     ("part of it is not shown", "at_values", zero(EVERY), [x], [], 0),
     ("part of it is not shown", "at_values", holds("for all k: k >= s"), [one.scaled(0)], [], 0),
     ("shape", "at_values", holds("for all t: t s = 0"), [A], [], 0),
@@ -85,9 +96,9 @@ REFUSED = [
     ("part of it is not shown", "exhibit", letter("for some k: k = s"), [s], []),
     ("part of it is not shown", "exhibit", letter("for some t: t^-1 t = t"), [one.scaled(0)], []),
     ("column of the identity", "exhibit", letter("for some i: x[i] = 0"), [x.scaled(0)], []),
-    ("another kind", "exhibit", letter("for all x: x = y"), [y], []),
+    ("no such letter", "exhibit", letter("for all x: x = y"), [y], []),
     ("not known to hold", "at_witness", Theorem(INVERTIBLE, SOME), 0),
-    ("another kind", "at_witness", zero(EVERY), 0),
+    ("no such letter", "at_witness", zero(EVERY), 0),
     ("no such function", "substitute", "ginv", [A], 0, zero(A - S)),
     ("no such function", "substitute", "all", [A], 0, zero(A - S)),
     ("nothing can be put", "specialise", zero(ginv("G", e0)), e0, poly("I(n)[:, i]")),
@@ -107,9 +118,10 @@ def test_a_step_that_breaks_a_condition_is_refused(step):
         ("no statement", statement, ("all", [x0], [], [])),
         ("no statement", statement, ("var", [x0], [], [(ZERO, x0)])),
         ("no statement", statement, ("some", [x0], [(ZERO, x0)], [(ZERO, x0)])),
-        ("another kind", statement, ("all", [x], [], [(ZERO, x)])),
+        ("no such letter", statement, ("all", [x], [], [(ZERO, x)])),
         ("not generic", statement, ("all", [poly("I(n)[:, i]")], [], [(ZERO, x)])),
         ("has conditions", judgements, ("for some l: x[l] = 0",)),
+        ("renamed index", SETTING.translator.binding({}).judgements, (RENAMED,)),
         ("sign of an exponent", judgements, ("for all s: s^(n - 2) s = s",)),
     ],
 )
@@ -181,7 +193,6 @@ def test_an_index_of_one_place_is_not_bound():
 
 
 def test_every_index_inside_a_statement_means_every_one():
-    """The inner `for all j` takes the generic index that the outer `i`, which is hidden, had."""
     outer = letter("for some i: (for some i: x[i] = 0 and (for all j: y[j] = 0))")
     [(_, inner)] = said_at(outer, "some", [poly("I(n)[:, h]")])[1]
     first, (_, every) = said_at(inner, "some", [e0])[1]
