@@ -9,9 +9,8 @@ from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
 from theory.notes.knowledge import Given, Knowledge, Meaning
+from theory.notes.stances import Stance
 from theory.notes.symbols import Symbol
-
-_FROBENIUS = re.compile(r"(?:\||Vert) *_\W*(?:\w+\{)?F")
 
 
 def outdated(
@@ -20,7 +19,11 @@ def outdated(
     """Why a link may not use what was known of a symbol before such a remark, if it needs that."""
     reading = built.reading
     for given in givens:
-        if not given.granted and given.chain and (word := given.chain.strange):
+        chain = given.chain
+        stands = (
+            given.lasting or given.derived or (given.granted and chain and chain.stance is Stance.SUPPOSED)
+        )
+        if chain and (word := chain.strange) and given.fact.kind == "zero" and not stands:
             return (
                 f'it rests on `{show(given.fact)}`, which follows the word "{word}" and may be no assumption'
             )
@@ -48,7 +51,10 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
     """Why a symbol in strange words is not taken for a real number, as a link would have it."""
     facts = built.claim.raw.facts if built.claim.raw else ()
     ordered = any(isinstance(fact, Relation) and fact.op != "=" for fact in facts)
-    ordered |= any(term.span and _FROBENIUS.search(term.span.text) for term in terms_of(facts))
+    ordered |= any(term.span and re.search(r"\\\||Vert", term.span.text) for term in terms_of(facts))
+    inverted = {
+        term.args[0].value for term in built.claim.terms if term.op == "inverse" and term.args[0].op == "var"
+    }
     scalars = {variable.name for variable in built.claim.scope.variables if variable.shape.is_scalar}
     for name in trees.names_in(*terms_of(facts)):
         entry = knowledge.entries.get(name)
@@ -56,9 +62,12 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
             continue
         if knowledge.notation.symbol(name).subscript:
             continue
-        declared = entry.kind or entry.firm or name in knowledge.notation.sizes
+        described = f'`{name}` is described with the word "{entry.strange}"'
+        if name in inverted - scalars:
+            return f"{described}, so it may have no inverse; if it has, call it invertible"
+        capital = knowledge.notation.symbol(name).capital
+        declared = (entry.kind and not capital) or entry.firm or name in knowledge.notation.sizes
         if (name in scalars and not declared) or (ordered and not built.meanings[name].terms):
-            described = f'`{name}` is described with the word "{entry.strange}"'
             return f"{described}, so it may be no real number or matrix; declare it with `let`"
     return ""
 

@@ -394,6 +394,20 @@ def _plus_or_minus(line: _Line, left: Term, right: Term) -> None:
             raise _refusal(left, right, "one line for each sign", "a single `-`")
 
 
+def _integer_part(line: _Line, term: Term) -> None:
+    """`[n/2]` is rounded down in many books."""
+    if term.op == "div" and line.bracket(term) == "[" and term.args[1].op == "number":
+        names = [part for part in subterms([term]) if not part.args and part.op != "number"]
+        if names and all(map(line.is_size, names)):
+            raise _refusal(term, term, "round brackets for the quotient", "a size of its own for its floor")
+
+
+def _lost_caret(line: _Line, left: Term, right: Term) -> None:
+    """`(x'x)-1` is an inverse that was pasted as plain text."""
+    if left.op == "mul" and line.bracket(left) and _span(left, right).text == f"{_span(left).text}-1":
+        raise _refusal(left, right, f"`{_text(left)}^-1`", f"`{_text(left)} - 1`")
+
+
 def _real_tower(line: _Line, term: Term) -> None:
     exponent, base = term.args
     if is_tower(term, base) and not line.bracket(base) and base.op != "sqrt":
@@ -493,6 +507,7 @@ def refuse_ambiguities(terms: Iterable[Term], parser: Parser, scope: Scope) -> N
             _block_row(line, term, parent)
             _listed_diagonal(line, term)
             _sample_moment(line, term)
+            _integer_part(line, term)
             if term.op == "realpower":
                 _real_tower(line, term)
             elif term.op in _POSTFIX:
@@ -503,6 +518,7 @@ def refuse_ambiguities(terms: Iterable[Term], parser: Parser, scope: Scope) -> N
                 for left, right in pairwise(term.args):
                     _trailing_sign(line, left.args[0] if left.op == "neg" else left, right)
                     _plus_or_minus(line, left, right)
+                    _lost_caret(line, left, right)
             elif term.op in ("mul", "div"):
                 factors = line.factors(term)
                 for place in range(1, len(factors)):

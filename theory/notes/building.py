@@ -332,6 +332,9 @@ class _Builder:
         inside = self.reach(set(trees.names_in(*moments)), True)
         laws = [term for name in inside for term in self.meanings[name].terms]
         fixed = self.reach({*trees.names_in(*laws), *self.given.intersection(self.meanings)}, False)
+        for name in sorted(self.reach(set(trees.names_in(*laws)), False)):
+            if self.meanings[name].has_law and self.knowledge[self.member(name)].pinned:
+                raise Unreadable(f"a law holds the random vector `{name}`; `define` the one from the other")
         outside = self.reach(set().union(*map(trees.outside_moments, terms)), False)
         alone = subjects_of_moments(terms)
         for name in sorted(inside - fixed - self.size_names):

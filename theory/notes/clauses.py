@@ -11,7 +11,13 @@ from theory.notes.familiar import unfamiliar
 from theory.notes.marks import redefined
 from theory.notes.natures import GROUP, PARTS, denies_independence, independences, natures, numbers
 from theory.notes.prose import Description, descriptions, doubts
-from theory.notes.remarks import operators_spoken_of, outlasts_section, strange_word, symbols_spoken_of
+from theory.notes.remarks import (
+    operators_spoken_of,
+    outlasts_section,
+    renames_identity,
+    strange_word,
+    symbols_spoken_of,
+)
 from theory.notes.stances import (
     Stance,
     is_conditional,
@@ -137,7 +143,12 @@ class Clauses:
             said += [*_in_order(caveats, early), *self.independences(words, formulas)]
             self.topic = tuple(name for n in numbers(clause) for name in _names(formulas[n])) or self.topic
             self.met.update(self.topic)
-        subjects = (term for formula in formulas if not formula.math.display for term in formula.subjects)
+        subjects = (
+            term
+            for formula in formulas
+            for term in formula.subjects
+            if term.op == "name" or not formula.math.display
+        )
         if formulas:
             self.latest = tuple(names_in(*subjects))
         return said
@@ -273,6 +284,8 @@ class Clauses:
                 yield replace(caveat, names=described, nature="strange", word=word)
             if word and subjects and (_CHANGES.search(part) or _LET_IT_DO.match(part)):
                 yield replace(caveat, names=tuple(subjects), nature="changed", word=word)
+            if word and "@" not in part and re.search(r"(?i)\bsame (?:letter|symbol|name)", part):
+                yield replace(caveat, names=self.latest, nature="changed", word=word)
             yield from self.accounts(part, formulas)
         self.described = described
 
@@ -283,6 +296,8 @@ class Clauses:
             operators = tuple(operators_spoken_of(clause))
             names = symbols_spoken_of(clause, formulas, self.latest)
             yield replace(caveat, names=tuple(names), word=word, operators=operators)
+            if renames_identity(clause, formulas):
+                yield replace(caveat, word=word, operators=("identity",))
             if operators and outlasts_section(clause):
                 yield replace(caveat, nature="convention", word=word, operators=operators)
         if _NEW_CASE.match(clause):

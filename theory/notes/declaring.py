@@ -202,6 +202,8 @@ class Declarer:
         passing = [g.fact for g in knowledge.givens if g.extent and g.extent.is_passing and not g.lasting]
         for name, entry in knowledge.entries.items():
             named, old = name in caveat.names, entry.remark
+            if entry.kind == "scalar" and self.notation.symbol(name).capital and not entry.random:
+                entry.strange = entry.strange or caveat.word  # the text may have gone on to matrices
             own = {fact for fact in (facts if named else passing) if name in trees.names_in(*fact.terms)}
             properties = set(entry.properties) if named else entry.passing.intersection(entry.properties)
             settled = entry.in_model or entry.response or self.notation.symbol(name).accents

@@ -51,7 +51,7 @@ obtained invert inverting eigenvalue eigenvalues eigenvector eigenvectors decomp
 derivation derivative gradient solution solve solving minimum rule definitions identities substitution
 estimating writing stuck leverage combined mixed multicollinearity euclidean norm norms prime hadamard
 kronecker moore penrose
-equality algebraic blue useful important known well often sometimes usually commonly measures
+equality make algebraic blue useful important known well often sometimes usually commonly measures
 estimates estimated depend depends
 """
 _FAMILIAR = frozenset(f"{_GRAMMAR} {_DISCOURSE} {_ALGEBRA} {_STATISTICS}".split())

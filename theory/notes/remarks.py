@@ -12,7 +12,8 @@ EVERY_OPERATOR = "name"  # each link has one
 _HARMLESS = re.compile(r"(?i)\b(?:called|known as|referred to as)(?: [a-z]+){1,4}|\bno complex\b")
 _STANDS_FOR = re.compile(
     r"(?i)\b(?:its?|they|them|their|both|former|latter"
-    r"|(?:the|this|these|that|our) (?:\w+ )?(?:matri\w+|vectors?|entr\w+|rows?|columns?|property))\b"
+    r"|(?:the|this|these|that|our) (?:\w+ )?(?:matri\w+|vectors?|entr\w+|rows?|columns?"
+    r"|property|letters?|symbols?|names?))\b"
 )
 _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
     r"(?i)\W*(?:\w\) )?(?:(?:now|but|and|so|then),? )?"
@@ -64,6 +65,15 @@ def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence
         sides = (side for formula in marked for chain in formula.chains for side in chain.sides)
         names += names_in(*(side.term for side in sides if side.term))
     return names
+
+
+def renames_identity(clause: str, formulas: Sequence[Formula]) -> bool:
+    """Whether it says what `I` is, and that is not the identity."""
+    for found in re.finditer(r"@S(\d+) (?:is|be|denotes?)\b|matrix @S(\d+)", clause):
+        lone = formulas[int(found[1] or found[2])].lone
+        if lone and lone.term and lone.term.op == "identity":
+            return not re.search(r"(?i)identity|unit matrix", clause)
+    return False
 
 
 def operators_spoken_of(clause: str) -> list[str]:

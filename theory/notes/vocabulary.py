@@ -42,7 +42,7 @@ IGNORED = {" ", "~", "$", "\\ ", "\\\n", "\\\t", "\\[", "\\]"} | _commands(
 )
 DROPPED = _commands(
     "label tag phantom hphantom vphantom color vspace eqref ref cline footnote mspace textcolor colorbox "
-    "class cssId htmlClass fontfamily cancelto require"
+    "class cssId htmlClass fontfamily require"
 )  # each with its first argument
 TRANSPARENT = _commands(
     "ensuremath mathop mathbin mathrel mathord mathopen mathclose boxed smash lefteqn cancel bcancel xcancel "

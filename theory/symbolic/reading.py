@@ -83,6 +83,8 @@ class _Reader:
             return _Reader(self.scope, {}).term(self.bound[symbol])
         if isinstance(symbol, sympy.Dummy):
             raise Problem("name", f"`{symbol}` is a dummy symbol, and no name of the model", self.span)
+        if symbol.is_Symbol and symbol.is_real is False:
+            raise Problem("name", f"`{symbol}` is not real, and every name of a model is", self.span)
         # SymPy may have reordered or simplified by a shape that the name does not have.
         known = self.scope.names.get(symbol.name)
         shape = tuple(map(self.size, symbol.shape if symbol.is_Matrix else (1, 1)))

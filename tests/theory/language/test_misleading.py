@@ -220,6 +220,8 @@ def test_other_hypotheses_on_random_vectors_stand(lines):
     [
         ("a <- 1 => a < 0", "a < -1 => a < 0"),
         ("var(v) = 0", "Var[v] = 0"),
+        ("[n/3] < n", "(n/3) < n"),
+        ("(v'w)-1 = a", "(v'w) - 1 = a"),
         ("a +- b = a - b", "a + -b = a - b"),
         ("Var(Y - mu)^2 = s^4", "Var[Y - mu]^2 = s^4"),
         ("cov(v, w) = 0", "cov(u, w) = 0"),

@@ -270,3 +270,9 @@ U = sympy.MatrixSymbol("u", N, 1)
 def test_what_the_language_cannot_say_is_refused(declared, expression, words):
     with pytest.raises(Problem, match=words):
         declared["A"].from_sympy(expression)
+
+
+def test_a_symbol_that_is_not_real_is_refused():
+    model = parse("let z : scalar")
+    with pytest.raises(Problem, match="not real"):
+        model.from_sympy(sympy.Symbol("z", imaginary=True) ** 2)
