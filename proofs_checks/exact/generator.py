@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.adjusting import Adjuster
 from proofs_checks.exact.choices import Choices, chance
-from proofs_checks.exact.conditions import ORDERS, RESIDUALS, condition, conjuncts, existence
+from proofs_checks.exact.conditions import ORDERS, RESIDUALS, existence
 from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import INDEX
@@ -16,6 +16,7 @@ from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.inversion import gram_side
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.sizing import VAST, Sizes, Sizing
+from proofs_checks.exact.stating import conditions
 from theory.language.evident import rank_bounds
 from theory.language.facts import Fact
 from theory.language.properties import gives
@@ -59,12 +60,12 @@ class Generator:
         self.meter = Meter()
         means = [variable.mean for variable in scope.variables if variable.mean is not None]
         facts = (*scope.hypotheses, *premises)
-        goals = [condition(graph, fact) for whole in facts for fact in conjuncts(whole)]
+        goals = conditions(graph, facts)
         goals += [existence(graph, term) for term in means]
         goals += [Condition("defined", graph.index(v.name)) for v in scope.variables if v.index_of]
         self.hypotheses = frozenset(goals)  # the conditions, but for the existence of `terms`
         goals += [existence(graph, term) for term in terms]
-        goals += [Condition("defined", condition(graph, fact).node) for fact in weighed]
+        goals += [Condition("defined", goal.node) for goal in conditions(graph, weighed)]
         self.conditions = sorted(dict.fromkeys(goals), key=_urgency)
 
         declared: dict[str, set[str]] = {

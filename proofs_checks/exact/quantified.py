@@ -4,12 +4,12 @@ Where it is the same as an equation or an order on its coefficients, it becomes 
 and an outer quantifier can use. Otherwise its node only carries it, and it is decided at each point.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, condition, conjuncts
+from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS
 from proofs_checks.exact.demands import Demand, Space, any_holds, kinds_of, opposite, residuals
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import QUANTIFIED, Condition, Graph, Node
@@ -36,6 +36,7 @@ class Statement:
 
     quantifier: str
     names: tuple[str, ...]
+    allowed: Conditions  # what their `let` lines say
     links: tuple[Implication, ...]
 
     def matrix(self, point: Point) -> Matrix:
@@ -48,7 +49,7 @@ class Statement:
 
         def is_met(true: Conditions, *false: Condition) -> bool | None:
             demands = [
-                *(Demand(one, True, names) for one in true),
+                *(Demand(one, True, names) for one in (*self.allowed, *true)),
                 *(Demand(one, False, names) for one in false),
             ]
             return is_satisfiable(point, self.names, demands)
@@ -116,10 +117,6 @@ class Coefficients:
             raise undecided from None
 
 
-def _conditions(graph: Graph, facts: Iterable[Fact]) -> Conditions:
-    return tuple(_without_roots(graph, condition(graph, part)) for fact in facts for part in conjuncts(fact))
-
-
 def _without_roots(graph: Graph, said: Condition) -> Condition:
     """Norms compare as their squares do, which are polynomials."""
     if not said.sides or any(side.op != "norm" for side in said.sides):
@@ -135,10 +132,9 @@ def _node(graph: Graph, op: str, value: Statement | Coefficients, parts: Iterabl
     return graph.make(op, *(graph.make("var", value=name) for name in sorted(reads)), value=value)
 
 
-def _stated(graph: Graph, quantifier: str, names: tuple[str, ...], links: Iterable[Implication]) -> Condition:
-    statement = Statement(quantifier, names, tuple(links))
+def _stated(graph: Graph, statement: Statement) -> Condition:
     parts = (one for link in statement.links for side in link for one in side)
-    return Condition(QUANTIFIED, _node(graph, QUANTIFIED, statement, parts))
+    return Condition(QUANTIFIED, _node(graph, QUANTIFIED, statement, (*statement.allowed, *parts)))
 
 
 def _coefficients(graph: Graph, kind: str, value: Coefficients) -> Condition:
@@ -200,8 +196,7 @@ def _implied(graph: Graph, conditions: Conditions) -> Iterator[Condition]:
     for said in (one.node.value for one in conditions if one.kind == QUANTIFIED):
         if said.quantifier != "all" or len(said.links) != 1:
             continue
-        allowed = _range(graph, said.names)
-        premises = said.links[0].premises[len(allowed) :]
+        premises = said.links[0].premises
         is_cone = not premises and _range_kinds(graph, said.names) == {DEFINITE}  # whose tip is a limit
         for order in (one for one in said.links[0].conclusions if one.kind in ORDERS):
             if found := _bordered(graph, said.names, premises, order):
@@ -210,29 +205,27 @@ def _implied(graph: Graph, conditions: Conditions) -> Iterator[Condition]:
                 yield _coefficients(graph, SEMIDEFINITE, Coefficients("origin", said.names, (), (order,)))
 
 
-def _range(graph: Graph, names: tuple[str, ...]) -> Conditions:
-    return _conditions(graph, (one for name in names for one in graph.variables[name].range))
+def quantified(
+    graph: Graph, fact: Quantified, conditions: Callable[[Iterable[Fact]], list[Condition]]
+) -> Condition:
+    """`conditions` gives those of the facts inside."""
 
+    def inside(facts: Iterable[Fact]) -> Conditions:
+        return tuple(_without_roots(graph, one) for one in conditions(facts))
 
-def quantified(graph: Graph, fact: Quantified) -> Condition:
     names = tuple(map(bound_name, fact.bound))
     if any(name not in graph.variables for name in names):  # the renamed index of a sum
-        return _stated(graph, fact.quantifier, (), ())
-    allowed = _range(graph, names)
-    links = [
-        Implication(_conditions(graph, one.premises), _conditions(graph, one.conclusions))
-        for one in fact.body.links
-    ]
+        return _stated(graph, Statement(fact.quantifier, (), (), ()))
+    allowed = inside(one for name in names for one in graph.variables[name].range)
+    links = tuple(Implication(inside(link.premises), inside(link.conclusions)) for link in fact.body.links)
     if fact.quantifier == "all":
         found = _by_coefficients(graph, names, links[0]) if len(links) == 1 else None
-        return found or _stated(
-            graph, "all", names, (Implication((*allowed, *ifs), thens) for ifs, thens in links)
-        )
-    said = (
-        tuple(_stated(graph, "all", (), [link]) for link in links)
-        if fact.body.arrows
-        else links[0].conclusions
-    )
+        return found or _stated(graph, Statement("all", names, allowed, links))
+    said = links[0].conclusions
+    if fact.body.arrows:
+        said = tuple(_stated(graph, Statement("all", (), (), (link,))) for link in links)
     if _is_flat(graph, names) and _are_linear(graph, names, said):
         return _coefficients(graph, "zero", Coefficients("remainder", names, (), said))
-    return _stated(graph, "some", names, [Implication((*allowed, *said, *_implied(graph, said)), ())])
+    return _stated(
+        graph, Statement("some", names, allowed, (Implication((*said, *_implied(graph, said)), ()),))
+    )

@@ -1,10 +1,8 @@
 """One link of a claim, as a test that a point can fail."""
 
-from collections.abc import Iterable
-
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.adjusting import unmet
-from proofs_checks.exact.conditions import condition, conjuncts, decide, existence, required, truth
+from proofs_checks.exact.conditions import decide, existence, required
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import is_place
 from proofs_checks.exact.evaluation import Point
@@ -15,6 +13,7 @@ from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.opening import with_witnesses
 from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
+from proofs_checks.exact.stating import conditions, truth
 from theory.language import Claim, Fact, Link, Quantified, subterms, terms_of
 
 
@@ -26,18 +25,16 @@ class Refutation:
         link = with_witnesses(claim.scope, part or whole)
         self.claim, self.whole, self.link = claim, whole, link
         said = dict.fromkeys((*whole.conclusions, *link.conclusions))
-        quantified = [one for fact in said if isinstance(fact, Quantified) for one in conjuncts(fact)]
+        quantified = [fact for fact in said if isinstance(fact, Quantified)]
         self.generator = Generator(
             claim.scope, link.premises, required(said), claim.dimensions, claim.sizes, quantified
         )
-        self.conclusions, self._whole = (
-            self._conditions(link.conclusions),
-            self._conditions(whole.conclusions),
-        )
+        self.conclusions = conditions(self.generator.graph, link.conclusions)
+        self._whole = conditions(self.generator.graph, whole.conclusions)
 
         # The variables that bear on the conclusions, directly or through a hypothesis.
         goals = [goal.node.reads for goal in self.generator.conditions]
-        facts = self._conditions(link.premises) + self.conclusions
+        facts = conditions(self.generator.graph, link.premises) + self.conclusions
         active = {name for fact in facts for name in fact.node.reads} or set(self.generator.kinds)
         while joined := [reads for reads in goals if not reads.isdisjoint(active) and not reads <= active]:
             active.update(*joined)
@@ -49,9 +46,6 @@ class Refutation:
         self.has_idle_ties = any(x.node.reads and x.node.op != "var" and x.kind != "defined" for x in others)
         self.sizes = self._sizes_that_matter(facts)
         self._idle: dict[tuple[int, ...], dict[str, Matrix]] = {}
-
-    def _conditions(self, facts: Iterable[Fact]) -> list[Condition]:
-        return [condition(self.generator.graph, part) for fact in facts for part in conjuncts(fact)]
 
     def _sizes_that_matter(self, facts: list[Condition]) -> list[str]:
         """The size names of the link, and of the hypotheses that say more than a property of a variable."""

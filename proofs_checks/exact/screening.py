@@ -10,12 +10,13 @@ from typing import NamedTuple
 from flint import fmpq
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.conditions import condition_of, decide, truth
+from proofs_checks.exact.conditions import condition_of, decide
 from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.instance import Undecided, Undefined
+from proofs_checks.exact.stating import truth
 from theory.language import Fact, Link, Problem, Scope, Shape, Term, type_fact, type_term
 from theory.language.facts import PlainFact
 from theory.language.operators import BINDERS, DERIVATIVES

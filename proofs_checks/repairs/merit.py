@@ -11,9 +11,9 @@ from math import inf
 from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.exact import Point, Pool, Undefined
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.conditions import condition
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.stating import condition
 from proofs_checks.repairs.bench import Bench, is_lively
 from proofs_checks.repairs.trivial import Forms
 from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_order, links
