@@ -7,8 +7,7 @@ from itertools import groupby
 from proofs_checks.algebra.words import sole_atom
 from proofs_checks.kernel.algebra import Algebra, Poly
 from proofs_checks.kernel.quantifiers import atom_of, bound_letters
-from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
-from theory.language import ONE, Fact, Property, Relation, Term, parse_term
+from theory.language import ONE, Term, parse_term
 from theory.language.builders import named, number, product, raised, total
 
 
@@ -103,10 +102,3 @@ def poly_term(poly: Poly, sized: bool = False) -> Term:
         term = term if c.q == 1 else Term("div", (term, number(int(c.q))))
         terms.append(term if c > 0 else Term("neg", (term,)))
     return total(terms)
-
-
-def judgement_fact(judgement: Judgement) -> Fact:
-    term = poly_term(judgement.poly)
-    if judgement.kind == INVERTIBLE:
-        return Property(term, "invertible")
-    return Relation("=" if judgement.kind == ZERO else ">=", term, number(0))

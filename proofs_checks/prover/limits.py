@@ -137,3 +137,4 @@ MOST_UNDOINGS = 8  # steps of the search for a left inverse
 SIGN_DRAWS = 80  # points at which the sign of a scalar is looked at
 MOST_ORDERS = 12  # known ones, the latest first, of which a goal may be a congruence
 MOST_CLEARED_TERMS = 60
+LONGEST_REMAINDER = 160  # characters of what was left to prove; beyond it the conclusion is shown as written

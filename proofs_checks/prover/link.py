@@ -8,9 +8,7 @@ from proofs_checks.algebra.budget import Exhausted, SearchMeter
 from proofs_checks.algebra.patterns import Written
 from proofs_checks.algebra.relevance import relevant_hypotheses
 from proofs_checks.algebra.steps import Logic, Step
-from proofs_checks.algebra.subscripting import subscripted
 from proofs_checks.algebra.words import sole_letter, solved_for
-from proofs_checks.algebra.writing import judgement_fact
 from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
@@ -67,6 +65,7 @@ class LinkSearch:
         )
         self.steps: list[Step] = []
         self.assumed: list[int] = []
+        self.top = 0  # the highest level for the link; a witness is tried with less
         # Whether the methods come first. Only they know `eig`, and once one has served another is likely to.
         self.planning = any(term.op == "eig" for term in subterms(written.roots))
         wanted = [(fact, part) for fact in link.conclusions for part in sufficient(fact)]
@@ -122,7 +121,7 @@ class LinkSearch:
         if early and (step := context.at_hand(*goal) or self._planned(goal)):
             return step
         if top < 2:
-            return context.attack(*goal, top)
+            return context.attack(*goal, top) or (self._planned(goal) if self.top > 1 and not early else None)
         step = None
         with meter.attempt(meter.left * limits.EARLY_SHARE):
             step = context.attack(*goal, 1)
@@ -255,7 +254,7 @@ class LinkSearch:
     def run(self, top: int) -> LinkProof:
         """Raises Stuck if the tactics up to level `top` do not reach it."""
         context = self.context
-        fact, goal = self.goals[0]
+        (fact, goal), self.top = self.goals[0], top
         try:
             self._load()
             self._show_existence(top)
@@ -271,11 +270,16 @@ class LinkSearch:
                 self._keep(step)
         except Exhausted:
             pass
-        remaining = show(fact)
+        raise Stuck(fact, self._remaining(goal) or show(fact))
+
+    def _remaining(self, goal: Judgement) -> str | None:
+        from proofs_checks.prover.remainder import remainder  # most claims are decided
+
+        if quantifier_of(goal) or self.top < 2:  # a light search is one of many, and nobody reads it
+            return None
         self.meter.limit = self.meter.spent + limits.REMAINDER_WORK
+        forms = []
         with suppress(Exhausted, Rejected):
-            rest = context.normal(without_names(context, goal.poly)[0])
-            if not quantifier_of(goal) and 0 < len(rest.terms) <= limits.LONG:
-                left = judgement_fact(Judgement(goal.kind, rest))
-                remaining = show(subscripted(left, self.setting.claim.scope))
-        raise Stuck(fact, remaining)
+            forms.append(without_names(self.context, goal.poly)[0])
+            forms.insert(0, self.context.normal(forms[0]))
+        return remainder(self.setting, self.context.known, goal.kind, forms)

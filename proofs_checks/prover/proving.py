@@ -43,7 +43,12 @@ def prove(
 
     meter = SearchMeter(budget, doubt)
     search = partial(LinkSearch, claim, meter=meter, lemma=named, precedents=precedents)
-    proofs = [search(link=link).run(min(budget.top, FULL.top)) for link in claim.statement.links]
+    proofs, planning = [], False
+    for link in claim.statement.links:
+        searching = search(link=link)
+        searching.planning |= planning
+        proofs.append(searching.run(min(budget.top, FULL.top)))
+        planning = searching.planning
     used = [lemmas[lemma] for proof in proofs for lemma in proof.lemmas if lemma in lemmas]
     entries: dict[str, Any] = {}
     for entry in (entry for lemma in used for entry in lemma.entries):

@@ -1,10 +1,13 @@
 """Methods, which take a hard goal apart before the tactics see it, and the order in which they are tried."""
 
 from proofs_checks.prover.methods import (
+    bases,
     chords,
+    completing,
     consequences,
     eigenwise,
     interlacing,
+    monotone,
     rank_one,
     ratios,
     sandwiches,
@@ -18,6 +21,7 @@ __all__ = ["METHODS", "Planner", "follow"]
 METHODS: list[Method] = [
     consequences.by_a_known_order,
     sandwiches.by_dropping_outer_products,
+    monotone.by_monotone_function,
     rank_one.by_farebrother,
     eigenwise.by_written_eigenvalues,
     interlacing.by_interlacing,
@@ -27,7 +31,12 @@ METHODS: list[Method] = [
     ratios.by_rational_function,
     eigenwise.by_each_eigenvalue,
     sandwiches.by_outer_factors,
+    sandwiches.by_kronecker_factors,
+    completing.by_block_pivot,
+    completing.by_best_weight,
     sandwiches.by_clearing_an_inverse,
     chords.by_chord,
     consequences.by_matrix_risk,
+    monotone.by_tangent_of_determinant,
+    bases.by_blocks_of_a_basis,
 ]

@@ -46,6 +46,8 @@ def _undoings(planner: Planner, K: Poly) -> Iterator[Poly]:
 def left_inverse(planner: Planner, K: Poly) -> tuple[Poly, Step] | None:
     """L, and L K = I. The factors are taken off one at a time, the simplest remainder first."""
     logic, order = planner.logic, count()
+    if gram := planner.plain.at_hand(INVERTIBLE, K.T * K):
+        return pinv(gram.poly) * K.T, logic.inverse(gram)[1]
     identity = planner.algebra.identity(K.rows)
     waiting = [(0, next(order), K, identity, logic.given(ZERO, K.like({})))]
     seen = {K}

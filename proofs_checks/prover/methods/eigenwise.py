@@ -6,7 +6,15 @@ from itertools import islice, permutations
 
 from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, letters_of, rotations, scalar, sole_letter, traced_words
+from proofs_checks.algebra.words import (
+    UNKNOWNS,
+    all_letters,
+    letters_of,
+    rotations,
+    scalar,
+    sole_letter,
+    traced_words,
+)
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.indices import letters, replaced, unused
@@ -19,6 +27,7 @@ from proofs_checks.prover.methods.interlacing import by_interlacing
 from proofs_checks.prover.methods.planning import Planner
 from proofs_checks.prover.methods.rank_one import ellipsoids
 from proofs_checks.prover.methods.rational_signs import by_rational_sign, scalar_letters
+from proofs_checks.prover.methods.substituting import with_normal_traces
 from proofs_checks.prover.tactics.eigenvalues import as_eigenvalue, eigenvalues_in
 from theory.language import ONE
 
@@ -49,14 +58,14 @@ def _bases(planner: Planner, goal: Poly) -> Iterator[tuple[Poly, ...]]:
     spectral = _arguments(goal, letters(goal), "eig") or _arguments(goal, held, "eig")
     spectral += [A for A in _arguments(goal, deep, "lmax") if len(A.terms) > 1]
     words = [word for M in (*inverted, *_arguments(goal, deep, "lmax"), goal) for _, word in M.terms]
-    words += [x for x in letters_of(goal) if algebra.atoms[x].kind == "var"]
+    words += [x for x in letters_of(goal) if algebra.atoms[x].kind in UNKNOWNS]
     if spectral:
         words += [turn for word in traced_words(goal) for turn in rotations(word)]
     words = [x for x in dict.fromkeys(words) if x and x == algebra.mirror(x) and len(algebra.pieces(x)) == 1]
     words = [x for x in words if algebra.atoms[x[0]].rows is not ONE]
     yield from ((S,) for S in spectral)
     for word in words:
-        if all(_is_function_of(M, (word,)) for M in sums):
+        if all(_is_function_of(M, (word,)) for M in sums) and list(coefficients(goal)) != [word]:
             yield (algebra.word(word),)
     for A, B in permutations(words[: limits.MOST_PAIRED], 2):
         together = any({A, B} <= {word for _, word in M.terms} for M in inverted)
@@ -142,6 +151,12 @@ class Spreading:
         return self.algebra.sum(goal.rows, goal.cols, terms), self.logic.combine(steps) if steps else nothing
 
 
+def _at_extremes(planner: Planner, goal: Poly) -> list[Step]:
+    """What the hypotheses say at the eigenvector of each lmax."""
+    found = [frames.of_largest(planner, A) for A in _arguments(goal, all_letters([goal]), "lmax")]
+    return [fact for frame in found if frame for fact in frame.facts(goal)]
+
+
 def _of_number(frame: Frame, kind: str, number: Poly, goal: Poly) -> Step | None:
     """Decides a number at one eigenvalue. What is no rational function is left to the tactics."""
     planner = frame.planner
@@ -150,8 +165,11 @@ def _of_number(frame: Frame, kind: str, number: Poly, goal: Poly) -> Step | None
     if kind == ZERO and (step := by_rational_sign(planner.plain, kind, number, ())):
         return step
     own = list(frame.facts(goal, ellipsoids(planner, frame.v.rows, goal)))
+    own += _at_extremes(planner, number)
     facts = [fact for fact in (*planner.facts, *own) if fact.poly != goal]
-    if step := by_rational_sign(planner.plain, kind, number, facts) or by_interlacing(planner, kind, number):
+    if step := by_rational_sign(planner.plain, kind, number, facts):
+        return step
+    if len(eigenvalues_in(number)) > 1 and (step := by_interlacing(planner, kind, number)):
         return step
     equations, kinds = (
         list(frame.equations()),
@@ -198,15 +216,38 @@ def _invertible_matrix(basis: Basis, F: Poly) -> Step | None:
     return logic.invertible_transpose(conclude(zero))
 
 
+def _above_a_term(planner: Planner, sign: Step, e: Poly, unit: Poly) -> Step:
+    """A sum of nonnegative terms is at least its term at this place."""
+    logic = planner.logic
+    lengths = [logic.law("index_is_a_unit", i=column)[0] for column in (e, unit)]
+    share = logic.law("overlap_of_units", *lengths, u=e, v=unit)[-1]
+    others = logic.apply("summed", logic.apply("scale", share, sign), e)
+    return logic.changed(others, logic.apply("single_term", e, unit, sign.poly))
+
+
 def _positive_sum(basis: Basis, sign: Step, nonzero: Step) -> Step:
-    """A sum of positive terms is its first term, and something nonnegative."""
     logic, e = basis.logic, basis.e
     first = logic.corner(e.T)
-    lengths = [logic.law("index_is_a_unit", i=unit)[0] for unit in (e, first)]
-    share = logic.law("overlap_of_units", *lengths, u=e, v=first)[-1]
-    others = logic.apply("summed", logic.apply("scale", share, sign), e)
-    rest = logic.changed(others, logic.apply("single_term", e, first, sign.poly))
-    return definite_sum(logic, *(logic.apply("specialise", step, e, first) for step in (sign, nonzero)), rest)
+    term = (logic.apply("specialise", step, e, first) for step in (sign, nonzero))
+    return definite_sum(logic, *term, _above_a_term(basis.planner, sign, e, first))
+
+
+def _above_their_terms(frame: Basis, goal: Poly) -> Iterator[Step]:
+    """Each trace or sum in the goal whose terms are nonnegative is at least its term at the frame."""
+    planner, algebra = frame.planner, frame.algebra
+    wholes = [x for x in letters_of(goal) if algebra.atoms[x].kind in ("summation", "tr")]
+    wholes = [x for x in wholes if algebra.atoms[x].rows is ONE and x not in eigenvalues_in(goal)]
+    e = unused(frame.e.rows, goal, frame.e, *planner.plain.supposed)
+    basis = frames.of_one(planner, frame.bases[0], e) if wholes else None
+    for whole in map(algebra.word, wholes) if basis else ():
+        basis.meet(whole)
+        frame.meet(whole)
+        if (spread := Spreading(basis).of(whole)) and (
+            sign := _of_term(basis, SEMIDEFINITE, spread[0], whole)
+        ):
+            yield frame.rules.reduced(
+                frame.logic.changed(_above_a_term(planner, sign, e, frame.e), spread[1])
+            )
 
 
 def _in_basis(basis: Basis, kind: str, goal: Poly) -> Step | None:
@@ -245,10 +286,14 @@ def by_written_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step | No
     """A scalar goal, from what the hypotheses say at the eigenvector of each eigenvalue that it holds."""
     if not goal.is_scalar:
         return None
-    values = eigenvalues_in(goal)
-    found = [frames.of_largest(planner, A) for A in _arguments(goal, all_letters([goal]), "lmax")]
-    found += [frames.of_one(planner, A, unit) for A, unit in values.values()]
-    if len(found) == 1 and found[0] and values:
-        return _of_number(found[0], kind, goal, goal)
-    facts = [fact for frame in found if frame and kind != ZERO for fact in frame.facts(goal)]
-    return by_rational_sign(planner.plain, kind, goal, [*planner.facts, *facts]) if facts else None
+    found = list(filter(None, (frames.of_one(planner, *value) for value in eigenvalues_in(goal).values())))
+    if len(found) == 1 and (step := _of_number(found[0], kind, goal, goal)):
+        return step
+    if kind == ZERO:
+        return None
+    if not found and not _arguments(goal, all_letters([goal]), "lmax"):
+        return None
+    rest, change = with_normal_traces(planner, [goal]).to_normal(goal)
+    facts = [fact for frame in found for fact in (*frame.facts(rest), *_above_their_terms(frame, rest))]
+    step = by_rational_sign(planner.plain, kind, rest, [*planner.facts, *facts, *_at_extremes(planner, rest)])
+    return step and planner.logic.changed(step, change)

@@ -8,12 +8,13 @@ to all of them, and an inequality between the matrices gives one between their e
 from typing import NamedTuple
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, letters_of, scalar, sole_atom
+from proofs_checks.algebra.words import all_letters, letters_of, sole_atom
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eig, rank, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.methods.bounds import definite_sum
 from proofs_checks.prover.methods.frames import of_largest
+from proofs_checks.prover.methods.outer_products import linear_factors
 from proofs_checks.prover.methods.planning import Planner
 from proofs_checks.prover.methods.rational_signs import by_rational_sign
 from proofs_checks.prover.tactics.eigenvalues import HALF, eigenvalues_in
@@ -57,19 +58,6 @@ def _compression(A: Poly, small: Poly) -> Poly | None:
     fitting = [Z for Z in map(algebra.word, ends) if Z.rows is A.rows]
     plain = algebra.identity(A.rows) if A.rows is small.rows else next(iter(fitting), None)
     return next((Z for Z in fitting if Z.T * A * Z in (small, -small)), plain)
-
-
-def _factors(goal: Poly, letters: set[str]) -> dict[str, Poly]:
-    """The coefficient of each of these letters, unless the goal is not linear in them."""
-    found: dict[str, Poly] = {}
-    for (scalars, _), c in goal.terms.items():
-        letter = "".join(x for x in scalars if x in letters)
-        if len(letter) > 1:
-            return {}
-        if letter:
-            term = scalar(goal.algebra, scalars.replace(letter, "", 1)).scaled(c)
-            found[letter] = found[letter] + term if letter in found else term
-    return found
 
 
 def _compressed(planner: Planner, part: Slack, weight: Step, Z: Poly) -> Slack:
@@ -127,7 +115,7 @@ def _positive(planner: Planner, kind: str, goal: Poly) -> Step | None:
     algebra, values = planner.algebra, eigenvalues_in(goal)
     largest = {x: atom.args[0] for x in letters_of(goal) if (atom := sole_atom(algebra.word(x), "lmax"))}
     matrices = {x: A for x, (A, _) in values.items()} | largest
-    factors = _factors(goal, set(matrices))
+    factors = linear_factors(goal, set(matrices))
     used = sorted((matrices[letter] for letter in factors), key=lambda A: -len(all_letters([A])))
     small = next((B for B in used if all(_compression(A, B) for A in used)), None)
     total = None

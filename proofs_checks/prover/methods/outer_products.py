@@ -4,7 +4,7 @@ from functools import reduce
 
 from proofs_checks.algebra.factoring import ScalarRing, coefficients
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import sole_letter
+from proofs_checks.algebra.words import scalar, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import ZERO
@@ -30,6 +30,19 @@ def quotient(above: Poly, below: Poly) -> Poly | None:
         return above * pinv(below)
     whole, remainder = divmod(ring.exact(above), ring.exact(below))
     return None if remainder else above.like(ring.terms(whole))
+
+
+def linear_factors(goal: Poly, letters: set[str]) -> dict[str, Poly]:
+    """The coefficient of each of these letters, unless the goal is not linear in them."""
+    found: dict[str, Poly] = {}
+    for (scalars, _), c in goal.terms.items():
+        letter = "".join(x for x in scalars if x in letters)
+        if len(letter) > 1:
+            return {}
+        if letter:
+            term = scalar(goal.algebra, scalars.replace(letter, "", 1)).scaled(c)
+            found[letter] = found[letter] + term if letter in found else term
+    return found
 
 
 def has_outer_product(M: Poly) -> bool:
@@ -58,11 +71,12 @@ def without_outer(planner: Planner, M: Poly) -> tuple[Poly, Poly, Step]:
 
 
 def one_outer_product(U: Poly, b: Poly) -> tuple[Poly, Poly] | None:
-    """s and K with U = s K b b'K'."""
+    """s and K for which the terms of U that hold b b' are s K b b'K'."""
     algebra, letter = U.algebra, sole_letter(b)
+    U = U.like({(s, word): c for (s, word), c in U.terms.items() if letter + algebra.mirror(letter) in word})
     pieces = {word: algebra.pieces(word) for word in coefficients(U)}
     row = next((second for first, second in pieces.values() if first == algebra.mirror(second)), None)
-    if not row or not all(first.endswith(letter) for first, _ in pieces.values()):
+    if not row:
         return None
     column = {(s, pieces[word][0][:-1]): c for (s, word), c in U.terms.items() if pieces[word][1] == row}
     K = content(Poly(algebra, U.rows, b.rows, column))[1]

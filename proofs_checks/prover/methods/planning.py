@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters
+from proofs_checks.algebra.words import UNKNOWNS, all_letters
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 
 Method = Callable[["Planner", str, Poly], Step | None]
-_PLAIN = ("var", "transpose", "tr", "size", "injection", "lmax", "ones", "index", "place")
+_PLAIN = (*UNKNOWNS, "transpose", "tr", "size", "injection", "lmax", "ones", "index", "place")
 
 
 class Planner:
@@ -94,7 +94,8 @@ class Planner:
 
     def by_tactics(self, kind: str, goal: Poly, level: int, more: Sequence[Step] = ()) -> Step | None:
         with self.meter.attempt(limits.PART_WORK[level]):
-            context = self.focused(goal).fork() if level else self.focused(goal)
+            context = self.focused(goal, *(step.poly for step in more))
+            context = context.fork() if level else context
             context.learn(*more)
             return context.attack(kind, goal, level)
         return None
@@ -112,6 +113,11 @@ class Planner:
         step = self.by_tactics(kind, goal, 0) or self.by_methods(kind, goal) or self.by_tactics(kind, goal, 1)
         self._settled[judgement] = step
         return step
+
+    def show_zero_or_semidefinite(self, gap: Poly) -> Step | None:
+        """That it is semidefinite. What is left by a good guess is often zero."""
+        zero = self.show(ZERO, gap)
+        return self.logic.add([zero]) if zero else self.show(SEMIDEFINITE, gap)
 
     def restated(self, step: Step | None, poly: Poly) -> Step | None:
         """What a step says, said of a polynomial that equals its own."""

@@ -9,7 +9,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, letters_of, scalar, sole_letter
+from proofs_checks.algebra.words import UNKNOWNS, all_letters, letters_of, scalar
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.methods.bounds import definite_sum, over
@@ -39,6 +39,20 @@ class Ellipsoid(NamedTuple):
         return self.t * self.G - self.c * self.b * self.b.T
 
 
+def _columns(planner: Planner) -> list[Poly]:
+    written = (x for A in planner.written for x in (A, A.T))
+    return list(dict.fromkeys(x for x in written if x.cols is ONE and not x.is_scalar))
+
+
+def _vector_in(b: Poly) -> Poly | None:
+    """A vector that the column holds just once, as a term of its own, such as r in R beta - r."""
+    for (scalars, word), c in b.terms.items():
+        alone = not scalars and abs(c) == 1 and len(word) == 1 and b.algebra.atoms[word].kind in UNKNOWNS
+        if alone and word not in all_letters([b - b.like({("", word): c})]):
+            return b.algebra.word(word)
+    return None
+
+
 def _in_variable(planner: Planner, s: Poly, letter: str) -> Ellipsoid | None:
     """The scalar as a quadratic form in one vector."""
     algebra, b = planner.algebra, planner.algebra.word(letter)
@@ -50,7 +64,11 @@ def _in_variable(planner: Planner, s: Poly, letter: str) -> Ellipsoid | None:
                 middle = algebra.word(args[0][1:-1], b.rows)
                 forms -= (scalar(algebra, scalars.replace(x, "", 1)) * (middle + middle.T)).scaled(c / 2)
                 break
-    if not forms or letter in all_letters([forms, t := s + b.T * forms * b]):
+    if not forms or letter in all_letters([forms]):
+        return None
+    shifted = [x for x in _columns(planner) if x.conforms(b) and _vector_in(x) and letter in letters_of(x)]
+    b = next((x for x in (b, *shifted) if letter not in all_letters([s + x.T * forms * x])), b)
+    if letter in all_letters([t := s + b.T * forms * b]):
         return None
     c, H = content(forms)
     if not planner.oracle.allows_semidefinite(H):
@@ -62,13 +80,12 @@ def _in_variable(planner: Planner, s: Poly, letter: str) -> Ellipsoid | None:
 def _as_written(planner: Planner, s: Poly) -> Iterator[Ellipsoid]:
     """The scalar as a form of an inverse in a column that the author wrote."""
     algebra = planner.algebra
-    columns = [x for A in planner.written for x in (A, A.T) if x.cols is ONE and not x.is_scalar]
     for letter in reversed(letters_of(s)):
         kind, args, rows, cols = algebra.atoms[letter]
         if kind == "pinv" and rows is cols and rows is not ONE:
             H = algebra.word(letter)
             holding = s.like({m: c for m, c in s.terms.items() if letter in letters_of(s.like({m: c}))})
-            for b in dict.fromkeys(columns):
+            for b in _columns(planner):
                 c = quotient(-holding, b.T * H * b) if b.rows is rows and len(b.terms) > 1 else None
                 if c and letter not in letters_of(c):
                     yield Ellipsoid(s - holding, c, b, H, args[0])
@@ -78,11 +95,11 @@ def _readings(planner: Planner, s: Poly) -> Iterator[Ellipsoid]:
     atoms = planner.algebra.atoms
     if s.is_scalar and len(s.terms) > 1:
         if len(s.terms) > 2:
-            yield from _as_written(planner, s)
+            yield from (form for form in _as_written(planner, s) if not _vector_in(form.b))
         for letter in letters_of(s):
             kind, _, rows, cols = atoms[letter]
             if (
-                kind == "var"
+                kind in UNKNOWNS
                 and cols is ONE
                 and rows is not ONE
                 and (found := _in_variable(planner, s, letter))
@@ -109,13 +126,13 @@ def ellipsoids(planner: Planner, size: Size, goal: Poly) -> Iterator[tuple[Step,
 def _factorisations(planner: Planner, M: Poly, form: Ellipsoid) -> Iterator[tuple[Poly, Poly, Poly, Step]]:
     """r, s, K and an equation, by which r M less s K (t G - c b b') K' holds no outer product."""
     one, N = planner.logic.one, form.matrix
-    if not sole_letter(form.b):
+    if not (vector := _vector_in(form.b)):
         for r, s in ((one, one), (form.t, one), (form.c, one)):
             if M.conforms(N) and planner.oracle.allows_zero(r * M - s * N):
                 yield r, s, planner.algebra.identity(M.rows), planner.logic.given(ZERO, M.like({}))
         return
     _, U, equation = without_outer(planner, M)
-    if U and (found := one_outer_product(U, form.b)):
+    if U and (found := one_outer_product(U, vector)):
         s = quotient(found[0], form.c)
         yield (one, s, found[1], equation) if s else (form.c, *found, equation)
 
@@ -131,8 +148,7 @@ def _matrix_from_scalar(planner: Planner, kind: str, M: Poly, fact: Step, form: 
         gap = r * (M - equation.poly) - s * K * form.matrix * K.T
         if not planner.oracle.allows_semidefinite(gap) or not (inside := _as_matrix(planner, fact, form)):
             continue
-        zero = planner.show(ZERO, gap)
-        rest = logic.add([zero]) if zero else planner.show(SEMIDEFINITE, gap)
+        rest = planner.show_zero_or_semidefinite(gap)
         if not rest or not (scale := _signs(planner, r)) or not (weight := planner.show(SEMIDEFINITE, s)):
             continue
         part = logic.apply("scale", weight, logic.apply("sandwich", inside[0], K.T))
@@ -159,8 +175,7 @@ def _scalar_from_matrix(planner: Planner, kind: str, fact: Step, form: Ellipsoid
         gap = s * K * N * K.T - r * (M - equation.poly)
         if not planner.oracle.allows_semidefinite(gap) or not (undoing := left_inverse(planner, K)):
             continue
-        zero = planner.show(ZERO, gap)
-        rest = logic.add([zero]) if zero else planner.show(SEMIDEFINITE, gap)
+        rest = planner.show_zero_or_semidefinite(gap)
         if not rest or not (scale := _signs(planner, s)) or not (weight := planner.show(SEMIDEFINITE, r)):
             continue
         L, product = undoing

@@ -6,26 +6,18 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.methods.planning import Planner
 from proofs_checks.prover.methods.rational_signs import by_rational_sign, note_nonzero, scalar_letters
-from proofs_checks.prover.methods.substituting import scalar_rules
+from proofs_checks.prover.methods.substituting import with_normal_traces
 
 
 def by_rational_function(planner: Planner, kind: str, goal: Poly) -> Step | None:
     if not goal.is_scalar:
         return None
-    algebra, plain, context = planner.algebra, planner.plain, planner.focused(goal)
+    algebra, plain = planner.algebra, planner.plain
     facts = [fact for fact in planner.facts if fact.poly.is_scalar]
     for function, args, _, _ in map(algebra.atoms.__getitem__, sorted(scalar_letters(goal))):
         if kind != ZERO and function == "pinv" and not sole_letter(base := args[0]):
             facts += filter(None, [planner.show(SEMIDEFINITE, base) or planner.show(SEMIDEFINITE, -base)])
-
-    def normal(letter: str) -> Step | None:
-        if algebra.atoms[letter].kind != "tr":
-            return None
-        context.meet(algebra.word(letter))
-        context.system.complete(0)
-        return context.system.to_normal(algebra.word(letter))[1]
-
-    rules = scalar_rules(planner, [goal, *(fact.poly for fact in facts)], normal)
+    rules = with_normal_traces(planner, [goal, *(fact.poly for fact in facts)])
     for fact in facts:
         if strict := plain.at_hand(INVERTIBLE, fact.poly):
             note_nonzero(plain, rules.reduced(strict))

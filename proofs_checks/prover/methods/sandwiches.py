@@ -7,6 +7,7 @@ from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import all_letters, common_prefix, letters_of
 from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.functions import kron
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover import limits
 from proofs_checks.prover.methods.bounds import definite_sum
@@ -75,6 +76,22 @@ def by_outer_factors(planner: Planner, kind: str, goal: Poly) -> Step | None:
         if step := sandwiched(planner, kind, F, N):
             return step
     return None
+
+
+def by_kronecker_factors(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """X' kron(A, Z M Z') X has the outer factor X' kron(I, Z), as in three-stage least squares."""
+    algebra, [word, *others] = planner.algebra, coefficients(goal) or [""]
+    half = len(word) // 2
+    if kind == ZERO or others or not len(word) % 2 or algebra.atoms[word[half]].kind != "kron":
+        return None
+    A, B = algebra.atoms[word[half]].args
+    [inner] = coefficients(B)
+    if len(inner) < 2 or inner != algebra.mirror(inner):
+        return None
+    Z = algebra.word(inner[0])
+    F = algebra.word(word[:half], goal.rows) * kron(algebra.identity(A.rows), Z)
+    N = coefficients(goal)[word] * kron(A, algebra.word(inner[1:-1], Z.cols))
+    return planner.restated(sandwiched(planner, kind, F, N), goal)
 
 
 def _stripped(planner: Planner, M: Poly, G: str, invertible: Step) -> tuple[Poly, Step]:

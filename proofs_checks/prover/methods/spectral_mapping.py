@@ -118,7 +118,7 @@ def _as_product(basis: Basis, F: Poly, entries: list[Poly]) -> Step | None:
 
 
 def by_products_of_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step | None:
-    algebra, before = planner.algebra, len(planner.theorems)
+    algebra, equations = planner.algebra, list[Step]()
     matrices = [
         algebra.atoms[x].args[0] for x in sorted(all_letters([goal])) if algebra.atoms[x].kind == "det"
     ]
@@ -128,11 +128,8 @@ def by_products_of_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step 
         basis = frames.of_one(planner, S, e)
         for F in (W for W, entry in entries.items() if basis and entry is None):
             if equation := _as_product(basis, F, list(filter(None, entries.values()))):
-                planner.keep(equation)
-    if len(planner.theorems) == before:
-        return None
-    context = planner.focused(goal, *(step.poly for step in planner.theorems[before:]))
-    return context.attack(kind, goal, 1)
+                equations.append(equation)
+    return planner.by_tactics(kind, goal, 1, equations) if equations else None
 
 
 def by_entries_of_a_spectrum(planner: Planner, kind: str, goal: Poly) -> Step | None:

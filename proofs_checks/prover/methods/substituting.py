@@ -9,6 +9,7 @@ from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover.methods.planning import Planner
 from proofs_checks.prover.methods.rational_signs import note_nonzero, scalar_letters
+from proofs_checks.prover.tactics.eigenvalues import eigenvalues_in
 
 
 def scalar_rules(planner: Planner, polys: Iterable[Poly], value: Callable[[str], Step | None]) -> RuleSystem:
@@ -25,3 +26,17 @@ def scalar_rules(planner: Planner, polys: Iterable[Poly], value: Callable[[str],
                 note_nonzero(planner.plain, rules.reduced(nonzero))
                 rules.eliminate(letter, planner.logic.substituted("pinv", args[0], change))
     return rules
+
+
+def with_normal_traces(planner: Planner, polys: list[Poly]) -> RuleSystem:
+    """Each trace on its own is put in normal form, so that no reciprocal beside it is multiplied in."""
+    algebra, context = planner.algebra, planner.focused(polys[0])
+
+    def normal(letter: str) -> Step | None:
+        if algebra.atoms[letter].kind != "tr" or letter in eigenvalues_in(*polys):
+            return None
+        context.meet(algebra.word(letter))
+        context.system.complete(0)
+        return context.system.to_normal(algebra.word(letter))[1]
+
+    return scalar_rules(planner, polys, normal)

@@ -114,6 +114,7 @@ def shown_in_turn(
         steps.append(step)
         if goal is not goals[-1]:
             with context.meter.attempt(limits.FACT_WORK):
+                context.theorems.append(step)
                 if step.kind != ZERO or context.normal(step.poly):
                     context.learn(step)
     return steps
