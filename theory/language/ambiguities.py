@@ -266,6 +266,15 @@ def _times_ones(line: _Line, factors: list[Factor], place: int) -> None:
         raise _refusal(before, one, "`ones(n)` for the column of ones", f"`{_text(before)} * 1`")
 
 
+def _lost_exponent(line: _Line, factors: list[Factor], place: int) -> None:
+    """`(a + b)2` is a square that was pasted as plain text."""
+    before, (joint, after) = factors[place - 1].term, factors[place]
+    if not joint and line.bracket(before) and after.op == "number" and not line.bracket(after):
+        raise _refusal(
+            before, after, f"`{_text(before)}^{_text(after)}`", f"`{_text(before)} * {_text(after)}`"
+        )
+
+
 def _second_fact(line: _Line, factors: list[Factor], place: int) -> None:
     """An indented line that holds a relation of its own is a second fact, not more factors."""
     before, (joint, after) = factors[place - 1].term, factors[place]
@@ -478,6 +487,7 @@ _ON_FACTORS = (
     _mean_of_product,
     _trace_of_product,
     _times_ones,
+    _lost_exponent,
     _second_fact,
 )
 

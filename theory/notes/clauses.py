@@ -58,6 +58,9 @@ _CHANGES = re.compile(
     r"|means|holds|refers))\b|^ *now,? (?:let )?@S\d+ (?:is|be|denotes?|stands?)"
 )
 _ACCOUNT = re.compile(r"@S(?P<subject>\d+) (?P<verb>is|be|denotes?) ")
+_DEFINED_IN_WORDS = re.compile(
+    r"(?:the|its|their) (inverse|transpose|square|product|sum|difference)\b[^@]*@S"
+)
 _LET_IT_DO = re.compile(r" @S\d+ (?:minimi[sz]e|maximi[sz]e|solve|stand for) ")
 _OF_ITS_LAW = re.compile(
     r"(?i)mean|expect|variance|dispersion|precision|dimension|length|size|parameter|coefficient|distribution"
@@ -319,6 +322,8 @@ class Clauses:
         word = unfamiliar(re.split(r"[,(]|\b(?:of|which|that)\b", rest)[0])
         if word and self.met.intersection(names) and re.match(r"the\b", rest):
             yield replace(caveat, nature="changed" if account["verb"] == "be" else "recast", word=word)
+        if account["verb"] != "is" and (worded := _DEFINED_IN_WORDS.match(rest)):
+            yield replace(caveat, nature="worded", word=worded[1])
         if not _OF_ITS_LAW.search(rest):
             parts = (formulas[int(number)] for number in re.findall(r"\b(?:of|is|from) @S(\d+)", rest))
             yield replace(

@@ -164,6 +164,10 @@ class Declarer:
         if caveat.nature == "remark":
             self._remark(caveat)
             return
+        if caveat.nature == "worded":
+            for name in caveat.names:
+                knowledge[name].worded = caveat.word
+            return
         if caveat.nature == "convention":
             knowledge.conventions |= dict.fromkeys(caveat.operators, caveat.word)
             return

@@ -40,6 +40,7 @@ observation observations predictor predictors regressor regressors covariate cov
 least squares ols estimator estimators estimate unbiased fitted residual residuals hat contrast contrasts
 weight weights precision true
 """
+# These may leave a symbol other than plain, but take nothing back that was said of it.
 _NARRATION = """
 notice observe observing additionally addition consequently likewise specifically particular namely note
 noting recalling finally lastly last under want need like would could you your can cannot may did even only
@@ -48,10 +49,9 @@ expanding rearrange rearranging rewrite rewriting plug plugging insert inserting
 collecting taking computing calculate calculating calculation verify check showing shows proves proved proving
 seen said step steps line lines side sides left right hand implies imply leads conclude get gets getting
 obtained invert inverting eigenvalue eigenvalues eigenvector eigenvectors decomposition bias risk loss
-derivation derivative gradient solution solve solving minimum rule definitions identities substitution
-estimating writing stuck leverage combined mixed multicollinearity euclidean norm norms prime hadamard
-kronecker moore penrose
-equality make algebraic blue useful important known well often sometimes usually commonly measures
+derivation derivative gradient solution solve solving rule definitions identities substitution estimating
+writing stuck leverage combined mixed multicollinearity euclidean norm norms prime hadamard kronecker moore
+penrose equality make algebraic blue useful important known well often sometimes usually commonly measures
 estimates estimated depend depends
 """
 _FAMILIAR = frozenset(f"{_GRAMMAR} {_DISCOURSE} {_ALGEBRA} {_STATISTICS}".split())

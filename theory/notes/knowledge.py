@@ -77,6 +77,7 @@ class Entry:
     function: bool = False
     strange: str = ""  # a word of its description that is not known to be harmless
     passing: frozenset[str] = frozenset()  # the properties that were only assumed
+    worded: str = ""  # the word that defined it, as in "let G be the inverse of A"
     remark: Remark | None = None  # the latest of this section
     barred: str = ""  # why no link that holds it can be read
     cased: bool = False  # its shape was given for one case

@@ -12,7 +12,7 @@ from theory.notes import trees
 from theory.notes.building import Reading, shape_link
 from theory.notes.extents import Extent
 from theory.notes.grounds import equations_of
-from theory.notes.knowledge import Given, Knowledge, Meaning
+from theory.notes.knowledge import Given, Knowledge, Meaning, Remark
 from theory.notes.macros import Unreadable
 from theory.notes.prose import Mood
 from theory.notes.randomness import check_conditions, is_said_random
@@ -109,6 +109,8 @@ class Learner:
         before = knowledge.meaning(name)
         guesses = () if granted else (Relation("=", builders.named(name), body),)
         knowledge.give(name, Meaning(body, guesses=guesses, contested=contested))
+        if (word := knowledge[name].worded) and not chain.presented:  # so this is a result
+            knowledge[name].remark = Remark(word, frozenset(), knowledge.meaning(name), frozenset())
         cased = chain.stance in (Stance.SUPPOSED, Stance.ASSUMED) and name in self.seen
         if cased or (before.body and chain.extent and chain.extent.stance is Stance.SUPPOSED):
             self.end_with_case(name, Meaning(body), before)

@@ -26,6 +26,8 @@ _CONVENTION = re.compile(
 )
 _FOR_GOOD = re.compile(r"(?i)\b(?:throughout|conventions?|th(?:ese notes|is (?:book|course)))\b")
 _ROW_VECTORS = re.compile(r"(?i)^[^@]*\bvectors (?:\w+ ){0,2}(?:are|as) (?:\w+ ){0,2}rows?\b")
+# Plain words that leave the case at hand: "in the second it does not", "at any other b".
+_TURNS_AWAY = re.compile(r"(?i)(?<=(?:es|is|as|do|re) )not(?= *(?:[,.]|and\b|$))|\b(?:an)?other(?= @S)")
 _OPERATORS = {
     r"transpos\w+|rows? vectors|vectors(?: \w+){1,4} rows?|primes?|dash(?:es)?": ("transpose",),
     r"inverses?|inversion|daggers?": ("inverse", "pinv"),
@@ -47,7 +49,11 @@ _OPERATORS = {
 
 
 def strange_word(clause: str) -> str:
-    return "rows" if _ROW_VECTORS.search(clause) else unexplained(_HARMLESS.sub("", clause))
+    if _ROW_VECTORS.search(clause):
+        return "rows"
+    if turn := _TURNS_AWAY.search(clause):
+        return turn[0]
+    return unexplained(_HARMLESS.sub("", clause))
 
 
 def outlasts_section(clause: str) -> bool:
@@ -69,7 +75,7 @@ def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence
 
 def renames_identity(clause: str, formulas: Sequence[Formula]) -> bool:
     """Whether it says what `I` is, and that is not the identity."""
-    for found in re.finditer(r"@S(\d+) (?:is|be|denotes?)\b|matrix @S(\d+)", clause):
+    for found in re.finditer(r"@S(\d+) (?:is|be|denotes?|for|stands?|means)\b|matrix @S(\d+)", clause):
         lone = formulas[int(found[1] or found[2])].lone
         if lone and lone.term and lone.term.op == "identity":
             return not re.search(r"(?i)identity|unit matrix", clause)

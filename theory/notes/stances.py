@@ -165,6 +165,8 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
         return Stance.UNCLEAR
     if re.match(r" *,? *(?:(?:is|does|need|may|will|can) ?(?:not|n['’]t|false|wrong)|fails|only)\b", tail):
         return Stance.UNCLEAR
+    if re.search(r"(?i)\((?:for (?:instance|example)|e\.g\.?|say|such as),? $", lead):
+        return Stance.UNCLEAR
     presented = presents(lead)
     if presented and (handled := _HANDLES.search(clause)) and unfamiliar(handled[1]):
         return Stance.UNCLEAR

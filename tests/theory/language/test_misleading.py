@@ -220,6 +220,7 @@ def test_other_hypotheses_on_random_vectors_stand(lines):
     [
         ("a <- 1 => a < 0", "a < -1 => a < 0"),
         ("var(v) = 0", "Var[v] = 0"),
+        ("(a - b)3 = s", "(a - b) * 3 = s"),
         ("[n/3] < n", "(n/3) < n"),
         ("(v'w)-1 = a", "(v'w) - 1 = a"),
         ("a +- b = a - b", "a + -b = a - b"),
