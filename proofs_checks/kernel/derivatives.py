@@ -94,9 +94,8 @@ def _of_linear(kind: str) -> Callable[..., list[Poly]]:
 
 
 def _of_trace(d: _Differential, _: Poly, word: str) -> list[Poly]:
-    kind, args, _, _ = d.algebra.atoms[word[0]]
-    if kind == "power" and len(word) == 1:
-        return [d.algebra.trace(_power_rule(d, *args))]
+    if found := _as_power(d.algebra.word(word)):
+        return [d.algebra.trace(_power_rule(d, *found))]
     return list(map(d.algebra.trace, d.of_word(word)))
 
 

@@ -79,13 +79,12 @@ MOST_MATCHES = 6  # of one earlier claim, or of a trigger for each subject
 MOST_PRODUCTS = (0, 10, 20)  # of commuting facts
 MOST_INEQUALITIES = (0, 14, 28)  # instances of Cauchy-Schwarz in one sum of squares
 
-# Logarithms, exponentials and absolute values.
+# Logarithms and exponentials.
 LOGARITHM_ROUNDS = 20
 MOST_LOGGED_FACTORS = 40  # of a product whose logarithm is taken
 SMALL_PRIME_BITS = 15  # of the primes that are taken out of a number
 HIGHEST_RADICAL = 12
 MOST_TANGENTS = 3  # logarithms or exponentials that are compared two at a time
-MOST_SIGNS = 5  # absolute values that are split on together
 
 # The oracle's assorted instances, and the work of its hostile ones, grow each time that the work doubles.
 ORACLE_STEP = 10_000

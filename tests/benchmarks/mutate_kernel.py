@@ -78,7 +78,6 @@ EDITS = {
     ],
     "derivatives": [
         (" and atom.rows is A.rows", ""),
-        ('kind == "power" and len(word) == 1', 'kind == "power"'),
         ("if len(s.terms) != 1:", "if False:"),
         (" and not _as_power(A)", ""),
         ("trace(adjugate(A) * d(A))", "trace(det(A) * pinv(A) * d(A))"),

@@ -85,7 +85,7 @@ def _primes(context: Context, whole: int) -> list[Poly]:
 
 def _fraction(context: Context, s: Poly) -> tuple[Poly, list[Poly]]:
     """A sum with its denominators multiplied away, and those denominators."""
-    atoms, below = context.algebra.atoms, []
+    atoms, below = context.algebra.atoms, list[Poly]()
     while len(s.terms) > 1 and len(below) < 2 * limits.DEEPEST_CLEARING:
         reciprocals = sorted({x for scalars, _ in s.terms for x in scalars if atoms[x].kind == "pinv"})
         x = next((x for x in reversed(reciprocals) if context.at_hand(INVERTIBLE, atoms[x].args[0])), None)
@@ -250,14 +250,10 @@ def by_exponentiating(kind: str) -> Tactic:
             b = product_of(inner, [b, *filter(None, [positive(inner, exp(shift))])])
         if not (step := _without_logs(inner, kind, a, b, level)):
             return None
-        if kind == ZERO:
-            step = logic.times(w.poly, step)
+        if kind == INVERTIBLE:
+            step = logic.invertible_product(w.nonzero, step)
         else:
-            step = (
-                logic.invertible_product(w[1], step)
-                if kind == INVERTIBLE
-                else logic.apply("scale", w[0], step)
-            )
+            step = logic.apply("scale", w.nonnegative, step)
         return _expanded(inner, step, goal, level)
 
     return tactic

@@ -9,7 +9,7 @@ from proofs_checks.algebra.words import cuts, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import det
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
-from proofs_checks.prover.context import Context, Tactic
+from proofs_checks.prover.context import Context
 from theory.language import ONE, Size
 
 
@@ -125,9 +125,6 @@ def positive(context: Context, s: Poly, level: int = 0) -> Positive | None:
     return Positive(nonnegative, nonzero) if nonnegative and nonzero else None
 
 
-def by_positive_factors(kind: str) -> Tactic:
-    def tactic(context: Context, goal: Poly, level: int) -> Step | None:
-        found = _by_form(context, goal, level)
-        return found and (found.nonzero if kind == INVERTIBLE else found.nonnegative)
-
-    return tactic
+def by_positive_factors(context: Context, goal: Poly, level: int) -> Step | None:
+    found = _by_form(context, goal, level)
+    return found and found.nonnegative

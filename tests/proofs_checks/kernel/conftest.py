@@ -42,7 +42,26 @@ def _without(e):
     return mx.part(mx.eye(len(entries)), range(len(entries)), kept)
 
 
+def _transcendental(A):
+    raise Irrational
+
+
+def _adjugate(A, B=None):
+    """By cofactors. With B, each column of a minor is taken from B in turn."""
+    size = A.nrows()
+
+    def cofactor(i, j):
+        rows, cols = ([k for k in range(size) if k != gone] for gone in (i, j))
+        turns = [None] if B is None else cols
+        minors = ([(B if c == turn else A)[r, c] for r in rows for c in cols] for turn in turns)
+        return (-1) ** (i + j) * sum(fmpq_mat(size - 1, size - 1, minor).det() for minor in minors)
+
+    return fmpq_mat([[cofactor(j, i) for j in range(size)] for i in range(size)])
+
+
 MEANINGS = {
+    **dict.fromkeys(("log", "exp", "pi"), _transcendental),
+    **dict.fromkeys(("adjugate", "adjugate_slope"), _adjugate),
     "pinv": mx.pinv,
     "sqrt": _sqrt,
     "det": lambda A: mx.scalar(A.det()),

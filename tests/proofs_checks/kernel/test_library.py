@@ -40,7 +40,8 @@ def test_no_two_trusted_claims_share_a_name():
 
 
 def test_everything_in_the_language_has_a_translation():
-    assert {*translation.OPERATORS, *translation.MOMENTS, "at", "given", "var"} == set(operators.OPERATORS)
+    apart = {*translation.MOMENTS, *operators.DERIVATIVES, "at", "given", "var"}
+    assert {*translation.OPERATORS, *apart} == set(operators.OPERATORS)
     assert set(translation.MEANINGS) == {*properties.PROPERTIES, "zero"}
 
 

@@ -12,7 +12,13 @@ from theory.language import core_of
 
 CLAIMS = {claim.name: claim for claim in load(Path(__file__).with_name("moves.claims")).claims}
 # Other moves get there in the end, but not on the budget that repairs have.
-SHORT_CUTS = {"equal_roots", "ordered_inverses", "signs"}
+SHORT_CUTS = {
+    "absolute_values",
+    "by_positive_factors_semidefinite",
+    "equal_roots",
+    "ordered_inverses",
+    "signs",
+}
 
 
 def name(move):

@@ -1,0 +1,69 @@
+"""Claims with derivatives and logarithms, from the verdict to the lemma, the repair and the lesson."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from proofs_checks import check, explain
+from proofs_checks.engine.checking import check_claim
+from proofs_checks.prover.precedents import as_lemma
+from proofs_checks.repairs.search import repairs
+from theory import load, parse
+from theory.language import core_of, show
+
+FOLDER = Path(__file__).parents[2] / "claims" / "course"
+RIGHT = {"true": "proved", "false": "refuted"}
+KEY = re.compile(r"[^#\n]*#\s*([a-z-]+)")
+# True claims that the prover does not reach. They must never be refuted.
+OPEN = {"l_normal_likelihood", "k_kernel_gram", "k_ornstein_uhlenbeck"}
+
+
+@pytest.mark.parametrize("name", ["calculus", "derivatives", "logarithms", "likelihoods"])
+def test_each_claim_gets_the_verdict_of_its_key_and_can_serve_as_a_lemma(name):
+    wrong = {}
+    for claim in load(FOLDER / f"{name}.claims").claims:
+        key = KEY.match(claim.span.source.text, claim.span.end)[1]
+        result = check_claim(claim, "light" if claim.name in OPEN else "full")
+        if result.verdict != RIGHT.get(key, key) and (claim.name not in OPEN or result.verdict == "refuted"):
+            wrong[claim.name] = result.verdict
+        if result.verdict == "proved" and not as_lemma(core_of(claim), "lemma", result.certificate):
+            wrong[claim.name] = "no lemma"
+    assert not wrong
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("x = a => grad(x'a, x) = 2 a", "refuted"),  # a hypothesis holds at the point only
+        ("grad(a' S x, S) = grad(x' S a, S)", "refuted"),  # every entry of a symmetric matrix is free
+        ("grad(det(S), S) = det(S) S^+", "refuted"),
+        ("t diff(sqrt(t^2), t) = abs(t)", "conditional"),
+        ("diff((S + t a x')^n, t) = diff((S + t a x')^n, t) + 0 S", "tested"),
+        ("diff(log(t^2 + 1), t) = 2 t / (1 + t^2)", "proved"),
+    ],
+)
+def test_the_traps_of_a_derivative(claim, verdict):
+    text = f"let x, a : n x 1\nlet S : n x n, symmetric\nlet t : scalar\nclaim {claim}"
+    assert [result.verdict for result in check(parse(text), repairs=False, jobs=1)] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("slip", "mended"),
+    [
+        ("grad(norm(A x - a)^2, x) = A' (A x - a)", "grad(norm(A x - a)^2, x) = 2 A' (A x - a)"),
+        ("grad(x' A a, A) = a x'", "grad(x' A a, A) = x a'"),
+        ("grad(a' A x, x) = A a", "grad(a' A x, x) = A' a"),
+        ("sqrt(det(A A')) = det(A)", "sqrt(det(A A')) = abs(det(A))"),
+    ],
+)
+def test_a_slip_is_mended(slip, mended):
+    [claim] = parse(f"let x, a : n x 1\nlet A : n x n\nclaim {slip}").claims
+    assert mended in [show(repair.claim.statement) for repair in repairs(check_claim(claim))]
+
+
+def test_a_lesson_names_the_rules_of_differentiation():
+    model = parse("let S : n x n, positive definite\nclaim c: grad(log(det(S)) + tr(S^-1), S) = S^-1 - S^-2")
+    text = str(explain(model, "c"))
+    assert "differentiate in S" in text
+    assert "d log(det(A)) = tr(A^-1 dA)" in text
