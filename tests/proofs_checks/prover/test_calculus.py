@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from proofs_checks import check, explain
+from proofs_checks import check
 from proofs_checks.engine.checking import check_claim
+from proofs_checks.lessons.proofs import proof
 from proofs_checks.prover.precedents import as_lemma
 from proofs_checks.repairs.search import repairs
 from theory import load, parse
-from theory.language import core_of, show
+from theory.language import core_of
 
 FOLDER = Path(__file__).parents[2] / "claims" / "course"
 RIGHT = {"true": "proved", "false": "refuted"}
@@ -59,11 +60,12 @@ def test_the_traps_of_a_derivative(claim, verdict):
 )
 def test_a_slip_is_mended(slip, mended):
     [claim] = parse(f"let x, a : n x 1\nlet A : n x n\nclaim {slip}").claims
-    assert mended in [show(repair.claim.statement) for repair in repairs(check_claim(claim))]
+    assert mended in [repair.text for repair in repairs(check_claim(claim))]
 
 
 def test_a_lesson_names_the_rules_of_differentiation():
     model = parse("let S : n x n, positive definite\nclaim c: grad(log(det(S)) + tr(S^-1), S) = S^-1 - S^-2")
-    text = str(explain(model, "c"))
+    [derivation] = proof(check_claim(model.claims[0])).derivations
+    text = " ".join(fact.reason for fact in derivation.steps.facts)
     assert "differentiate in S" in text
     assert "d log(det(A)) = tr(A^-1 dA)" in text
