@@ -37,12 +37,14 @@ from theory.language.builders import (
     total,
     untyped,
 )
+from theory.language.operators import DERIVATIVES
 from theory.language.printing import steps
 
 Whole = TypeVar("Whole")
 Put = Callable[[Term], Whole]  # the whole, with another term at one place
 MOST_NAMES = 24
 OF_SUBJECT = 0.04  # the first side is what a claim is about, so the slip is more likely elsewhere
+OF_DIFFERENTIATED = 0.5  # the slip is more likely in a derivative than in the function
 REPEATED, REPEATED_ON_EVERY_SIDE = 0.3, 1.3  # the further cost of making one slip at several places
 OF_WHOLE_SIGN = 1.1
 PAIRED, OF_PAIR = 1.2, 3.0  # the dearest slip that is looked for twice over, and the cost of both
@@ -195,6 +197,10 @@ class Walk(NamedTuple):
 
         if factor.op in ("add", "neg"):
             yield from self._of_sum(factor, put)
+        elif factor.op in DERIVATIVES:
+            edits = self._of_sum(factor.args[0], partial(put_argument, 0))
+            yield from ((cost + OF_DIFFERENTIATED, build) for cost, build in edits)
+            yield from self._of_sum(factor.args[1], partial(put_argument, 1))
         else:
             for i, arg in enumerate(factor.args):
                 yield from self._of_sum(arg, partial(put_argument, i))

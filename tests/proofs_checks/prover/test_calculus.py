@@ -55,7 +55,7 @@ def test_the_traps_of_a_derivative(claim, verdict):
         ("grad(norm(A x - a)^2, x) = A' (A x - a)", "grad(norm(A x - a)^2, x) = 2 A' (A x - a)"),
         ("grad(x' A a, A) = a x'", "grad(x' A a, A) = x a'"),
         ("grad(a' A x, x) = A a", "grad(a' A x, x) = A' a"),
-        ("sqrt(det(A A')) = det(A)", "sqrt(det(A A')) = abs(det(A))"),
+        ("sqrt(det(A A')) = det(A)", "det(A A')^(1/2) = abs(det(A))"),
     ],
 )
 def test_a_slip_is_mended(slip, mended):
