@@ -64,10 +64,12 @@ def _roots(polynomials: Sequence[Polynomial]) -> list[Root]:
     roots = []
     for factor in factors.values():
         for root in enclosures.real_roots(factor):
-            ends = (
-                [root] * 2 if type(root) is fmpq else map(enclosures.rational, (root.lower(), root.upper()))
-            )
-            roots.append(Root(*ends, factor))
+            if type(root) is fmpq:
+                roots.append(Root(root, root, factor))
+            else:
+                roots.append(
+                    Root(enclosures.rational(root.lower()), enclosures.rational(root.upper()), factor)
+                )
     roots.sort(key=lambda root: root.low)
     if any(left.high >= right.low for left, right in pairwise(roots)):
         raise Undecided("two roots are too close")

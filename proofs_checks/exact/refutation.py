@@ -9,7 +9,7 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.generalised import check_choices
 from proofs_checks.exact.generator import Generator
 from proofs_checks.exact.graph import BINDING, LOOPS, Condition, Graph, below
-from proofs_checks.exact.instance import Instance
+from proofs_checks.exact.instance import Instance, Undefined
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.opening import with_witnesses
 from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
@@ -25,9 +25,11 @@ class Refutation:
         link = with_witnesses(claim.scope, part or whole)
         self.claim, self.whole, self.link = claim, whole, link
         said = dict.fromkeys((*whole.conclusions, *link.conclusions))
-        quantified = [fact for fact in said if isinstance(fact, Quantified)]
+        quantified = [fact for fact in link.conclusions if isinstance(fact, Quantified)]
+        inverses = [term for term in subterms(terms_of(whole.conclusions)) if term.op == "ginv"]
+        terms = [*required(said), *inverses]  # every choice is made, whichever part is searched
         self.generator = Generator(
-            claim.scope, link.premises, required(said), claim.dimensions, claim.sizes, quantified
+            claim.scope, link.premises, terms, claim.dimensions, claim.sizes, quantified
         )
         self.conclusions = conditions(self.generator.graph, link.conclusions)
         self._whole = conditions(self.generator.graph, whole.conclusions)
@@ -84,8 +86,12 @@ class Refutation:
 
     def fails(self, point: Point) -> bool:
         """Whether a conclusion is rigorously false at an instance."""
-        fails = any(decide(point, goal) is False for goal in self.conclusions)
-        return fails and any(decide(point, goal) is False for goal in self._whole)
+        if not any(decide(point, goal) is False for goal in self.conclusions):
+            return False
+        try:
+            return False in [decide(point, goal) for goal in self._whole]
+        except Undefined:
+            return False
 
     def is_counterexample(self, point: Point) -> bool:
         return unmet(point, self.generator.conditions) is None and self.fails(point)

@@ -63,8 +63,11 @@ def redrawn(point: Point, names: Sequence[str]) -> Iterator[Point]:
     for style, factor in _TRIES:
         draw = Families(choices, style)
         point.meter.work += 15 * len(names) * point.weight
-        shapes = {v: [size.at(point.sizes) for size in v.shape] for v in variables}
-        yield point.changed({v.name: draw.matrix(*shapes[v], kinds_of(v)) * factor for v in variables})
+        values = {}
+        for variable in variables:
+            rows, cols = (size.at(point.sizes) for size in variable.shape)
+            values[variable.name] = draw.matrix(rows, cols, kinds_of(variable)) * factor
+        yield point.changed(values)
 
 
 def _in_space(whole: Space, demands: Sequence[Demand]) -> bool | None:

@@ -153,7 +153,7 @@ class LinkSearch:
             if step := prove_statement(self.context, goal, self._attack_in, top):
                 return step
         advised = self._advised()
-        return advised and prove_statement(advised, goal, self._attack_in, 1)
+        return prove_statement(advised, goal, self._attack_in, 1) if advised else None
 
     def _claimed_inverses(self) -> dict[Poly, Poly]:
         return {M: Y for _, goal in self.goals if goal.kind == ZERO for M, Y in solved_for(goal.poly, "pinv")}

@@ -14,6 +14,7 @@ from theory.language import (
     Claim,
     Fact,
     Property,
+    Quantified,
     Relation,
     Shape,
     Span,
@@ -47,6 +48,7 @@ OF_SUBJECT = 0.04  # the first side is what a claim is about, so the slip is mor
 OF_DIFFERENTIATED = 0.5  # the slip is more likely in a derivative than in the function
 REPEATED, REPEATED_ON_EVERY_SIDE = 0.3, 1.3  # the further cost of making one slip at several places
 OF_WHOLE_SIGN = 1.1
+OF_ORDER, OF_QUANTIFIER = 1.2, 2.3
 PAIRED, OF_PAIR = 1.2, 3.0  # the dearest slip that is looked for twice over, and the cost of both
 
 _RELATIONS = {
@@ -229,6 +231,13 @@ def _confused(term: Term, op: str) -> Term:
     return Term(CONFUSED[op] if term.op == op else term.op, args, term.value)
 
 
+def _binding(fact: Fact) -> list[bool]:
+    """For each of its terms, whether it only names what a quantifier binds."""
+    if not isinstance(fact, Quantified):
+        return [False for _ in fact.terms]
+    return [*(True for _ in fact.bound), *(mark for inner in fact.body.facts for mark in _binding(inner))]
+
+
 class Editor:
     """The edits of a whole statement. The middle of a chain is one side, which two facts share."""
 
@@ -239,6 +248,11 @@ class Editor:
         for _, fact, continues in steps(statement):
             self.sides += fact.terms[1:] if continues else fact.terms
             self.places.append(range(len(self.sides) - len(fact.terms), len(self.sides)))
+        marks = (
+            zip(place, _binding(fact), strict=True)
+            for fact, place in zip(statement.facts, self.places, strict=True)
+        )
+        self.bound = {i for pairs in marks for i, is_bound in pairs if is_bound}  # these are no sides
 
     def _with_fact(self, place: int, new: Fact) -> Statement:
         facts = self.statement.facts
@@ -272,6 +286,8 @@ class Editor:
                 yield 1.5, partial(self._replaced, [i], {a: b, b: a})
 
     def of_side(self, i: int) -> list[Edit[Statement]]:
+        if i in self.bound:
+            return []
         walk, put = Walk(EVERY_SLIP, self.words), partial(self._with_side, self.sides, i)
         side = self.sides[i]
         others = [self.sides[j] for place in self.places if i in place for j in place if j != i]
@@ -285,7 +301,7 @@ class Editor:
         written = [set(subterms([side])) for side in self.sides]
         for old, changes in self.words.alike.items():
             places = [i for i, parts in enumerate(written) if old in parts]
-            if len(places) > 1:
+            if len(places) > 1 and self.bound.isdisjoint(places):
                 for cost, new in changes:
                     yield cost + REPEATED_ON_EVERY_SIDE, partial(self._replaced, places, {old: new})
 
@@ -297,6 +313,22 @@ class Editor:
                     yield 2.9, fact.with_terms(x if x == ZERO_TERM else applied("tr", x) for x in fact.terms)
             case Property() if fact.name in _PROPERTIES:
                 yield 2.35, replace(fact, name=_PROPERTIES[fact.name])
+            case Quantified():
+                yield from self._of_quantified(fact)
+
+    def _of_quantified(self, fact: Quantified) -> Iterator[tuple[float, Fact]]:
+        """The other quantifier, two in the other order, and what can be done to a fact inside."""
+        yield OF_QUANTIFIER, replace(fact, quantifier="some" if fact.quantifier == "all" else "all")
+        facts = fact.body.facts
+        if (
+            len(facts) == 1
+            and isinstance(inner := facts[0], Quantified)
+            and inner.quantifier != fact.quantifier
+        ):
+            yield OF_ORDER, replace(inner, body=Statement(((replace(fact, body=inner.body),),)))
+        for old in facts:
+            for cost, new in self._of_fact(old):
+                yield cost, replace(fact, body=fact.body.with_facts(lambda x: new if x is old else x))  # noqa: B023
 
     def of_whole(self) -> Iterator[Edit[Statement]]:
         """The names, the arrows, the relations and the properties."""
@@ -315,10 +347,10 @@ class Editor:
     def pairs(self) -> Iterator[Edit[Statement]]:
         """One of the commonest slips, made twice."""
         walk = Walk(COMMONEST, self.words)
-        for i, side in reversed(list(enumerate(self.sides))):
+        for i, side in reversed([pair for pair in enumerate(self.sides) if pair[0] not in self.bound]):
             for cost, build in reversed(list(walk.of_side(side, lambda new: new))):
                 if cost <= PAIRED:
                     sides = _with(self.sides, i, build())
-                    for j in range(i, len(sides)):
+                    for j in (j for j in range(i, len(sides)) if j not in self.bound):
                         seconds = walk.of_side(sides[j], partial(self._with_side, sides, j))
                         yield from ((OF_PAIR, second) for other, second in seconds if other == cost)

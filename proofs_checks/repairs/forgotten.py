@@ -115,6 +115,17 @@ def _of_entries(claim: Claim, variables: list[Variable]) -> Iterator[Guess]:
             yield 2.2, (Inclusion(ones, A),)
 
 
+def _of_spaces(claim: Claim, variables: list[Term]) -> Iterator[Guess]:
+    """Where a generalised inverse is written, one matrix may have to lie in the span of another."""
+    if any(term.op == "ginv" for term in claim.terms):
+        for a, b in permutations(variables, 2):
+            A, B = untyped(a), untyped(b)
+            if b.shape.cols.constant != 1 and a.shape.rows == b.shape.rows:
+                yield 1.95, (Inclusion(A, B),)
+            if b.shape.rows.constant != 1 and a.shape.rows == b.shape.cols and not b.shape.is_square:
+                yield 1.95, (Inclusion(A, toggled("transpose", B)),)
+
+
 def _guesses(claim: Claim) -> Iterator[Guess]:
     facts = facts_of(claim)
     yield from _of_entries(claim, bearing(claim, facts))
@@ -136,6 +147,7 @@ def _guesses(claim: Claim) -> Iterator[Guess]:
                 yield cost, (Property(untyped(term), name),)
             elif cost < 2.5 and term.op != "ones":
                 yield cost + OF_PART, (Property(untyped(term), name),)
+    yield from _of_spaces(claim, variables)
     for term in variables:
         yield from _of_one(term)
     for a, b in permutations([*variables, *(term for term in parts if term.op == "ones")], 2):

@@ -24,6 +24,7 @@ from theory.language import (
     Fact,
     Independence,
     Property,
+    Quantified,
     Relation,
     Shape,
     Term,
@@ -54,6 +55,8 @@ def doubt_of_place(claim: Claim, fact: Fact, cost: float) -> float:
     """What is known of every edit of a typed fact's sides, before it is made."""
     if not any(fact in link.conclusions for link in links(claim)):
         return PREMISE_TOUCHED if cost <= COMMON else PREMISE_CHANGED
+    if isinstance(fact, Quantified) and fact.quantifier == "some" and cost > COMMON:
+        return inf  # nearly any edit leaves room for some witness
     if isinstance(fact, Property) and not fact.term.shape.is_scalar and cost > USUAL:
         return OTHER_SUBJECT
     return 0.0
@@ -110,6 +113,13 @@ def _by_signs_alone(fact: Relation, points: Iterable[Point]) -> bool:
     large, small = fact.operands
     signs = [Property(x, "positive semidefinite") for x in (large, negated(small))]
     return not any(map(is_zero, fact.terms)) and not any(fails_at(x, sign) for x in points for sign in signs)
+
+
+def _inside(facts: Iterable[Fact]) -> Iterator[Fact]:
+    """The facts under quantifiers."""
+    for fact in facts:
+        if isinstance(fact, Quantified):
+            yield from (*fact.body.facts, *_inside(fact.body.facts))
 
 
 def _is_attained(point: Point, fact: Fact) -> bool:
@@ -215,6 +225,9 @@ class Critic:
             is_affine = subject.shape.cols is ONE and degrees([subject], repaired.scope)[subject] <= 1
             spread = Term("Cov", (subject,), None, Shape(subject.shape.rows, subject.shape.rows))
             if is_affine and _always(pool, spread, mx.is_zero):
+                return inf
+        for fact in _inside(x for x in pool.link.conclusions if x in edited):
+            if isinstance(fact, Relation) and is_order(fact) and _by_signs_alone(fact, pool.seen):
                 return inf
         for fact in (
             x for x in pool.link.conclusions if isinstance(x, PlainFact) and (assumed or x in edited)

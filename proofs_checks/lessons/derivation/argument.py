@@ -19,11 +19,13 @@ from proofs_checks.lessons.derivation.record import DERIVED, Origin, Record, is_
 from proofs_checks.lessons.derivation.risks import moment_reasons, opened, outermost, without_risks
 from proofs_checks.lessons.derivation.signs import Signs
 from proofs_checks.lessons.derivation.summands import Summand, Writer, squares_of
+from proofs_checks.lessons.derivation.witnesses import taken
 from theory.language import (
     Distribution,
     Fact,
     Independence,
     Property,
+    Quantified,
     Relation,
     Term,
     show,
@@ -63,6 +65,12 @@ class Argument:
         """Adds the lines for one fact. If they cannot be written, one line names all that its proof uses."""
         if not self._depth:
             self.record.refill()
+        if isinstance(fact, Quantified) and fact not in self.record.hypotheses:
+            judgements = self.record.translator.judgements(fact)
+            reason = self.record.summary(*judgements)
+            if chosen := taken(self.record, self.folder, judgements):
+                self._state(fact, f"{chosen}: {reason}")
+                return
         before = list(self.items), dict(self._values), dict(self._bases), set(self._shown)
         judgements = self.record.goals_of(fact)
         try:

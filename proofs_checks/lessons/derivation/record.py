@@ -28,6 +28,7 @@ _METHODS = {
     "laplace": "the expansion of a determinant by rows",
     "summed": "summing over the index",
     "interchange": "changing the order of summation",
+    "generalised_inverse": "A ginv(A) A = A",
     "whole": "a positive whole number being at least 1",
     "dimension": "every size being at least 1",
 }
@@ -111,9 +112,15 @@ class Record(Known):
         used = [x for theorem in theorems for x in self.ancestry(theorem, whole=False)]
         origins = [self.origins[x] for x in used if x.kind != INVERTIBLE or x in theorems]
         laws = [law_title(x.args[0]) for x in origins if x.law and x.law not in _SILENT]
-        laws += [_METHODS[x.rule] for x in origins if x.rule in _METHODS]
+        laws += [self._method(x) for x in origins if x.rule in _METHODS]
         named = f"by {listed(laws[::-1], MOST_LAWS_NAMED)}" if laws else ""
         return phrase(named, since(self.hypotheses_of(*judgements))) or otherwise
+
+    def _method(self, origin: Origin) -> str:
+        """To sum the values of a `for all` at the columns of I is to read off its coefficient."""
+        parts = self.origins[origin.premises[0]].premises if origin.rule == "summed" else []
+        is_coefficient = parts and all(self.origins[part].rule == "at_values" for part in parts)
+        return "comparing coefficients" if is_coefficient else _METHODS[origin.rule]
 
     def reason_for(self, fact: Fact) -> str:
         """All that the proof of a fact uses, in one line."""

@@ -87,7 +87,7 @@ def _solutions(context: Context, x: Poly, equations: Sequence[Poly]) -> Iterator
         if x.is_scalar and (form := quadratic(poly, x)) and form.S:
             root = sqrt(form.u * form.u - form.S * form.c)
             yield from ((way - form.u) * pinv(form.S) for way in (root, -root))
-        elif x.is_scalar and len(parts := by_powers(poly, x) or ()) == 2:
+        elif x.is_scalar and len(parts := by_powers(poly, x) or []) == 2:
             corner = context.logic.corner(poly) if poly.is_square else None
             if parts[1].is_square and parts[1] == algebra.identity(poly.rows).scaled(-1) and corner:
                 yield corner.T * parts[0] * corner
@@ -171,7 +171,7 @@ def _scalars(context: Context, k: Poly, thens: Sequence[Judgement]) -> Iterator[
     lines = [
         parts
         for then in thens
-        if then.kind == SEMIDEFINITE and len(parts := by_powers(then.poly, k) or ()) == 2
+        if then.kind == SEMIDEFINITE and len(parts := by_powers(then.poly, k) or []) == 2
     ]
     roots = [-P * pinv(Q) for P, Q in lines if P.is_scalar]
     for root in roots:
