@@ -51,7 +51,9 @@ def _is_singular(knowledge: Knowledge, term: Term) -> bool:
     if term.op == "mul" and term.args[0].shape.cols != term.shape.rows:
         outer, inner = (trees.size_term(size) for size in term.args[0].shape)
         orders = (given.fact for given in knowledge.givens if given.fact.kind == "positive definite")
-        if any(fact.operands == (outer, inner) for fact in orders):  # as in X'X with p > n
+        if any(
+            isinstance(fact, Relation) and fact.operands == (outer, inner) for fact in orders
+        ):  # as in X'X with p > n
             return True
     parts = term.args if term.op in ("mul", "transpose", "ref") else ()
     return any(_is_singular(knowledge, part) for part in parts)
@@ -68,10 +70,10 @@ def _is_denied(knowledge: Knowledge, guess: Fact, built: Built) -> bool:
         return knowledge.are_correlated(*names)
     if subject.op == "name":
         entry = knowledge[subject.value]
-        return entry.arbitrary and subject.value not in trees.names_in(guess.right) and not entry.special
+        return entry.arbitrary and subject.value not in trees.names_in(guess.terms[-1]) and not entry.special
     if subject.op not in MOMENTS or len(names) != 1:
         return False
-    if subject.op == "Var" and guess.right == builders.ZERO_TERM:
+    if subject.op == "Var" and guess.terms[-1] == builders.ZERO_TERM:
         written = [term for fact in built.claim.raw.facts for term in fact.terms] if built.claim.raw else []
         return is_said_random(knowledge, names[0]) or names[0] in subjects_of_moments(written)
     return knowledge[names[0]].doubts("centred" if subject.op == "E" else "spherical")
@@ -81,6 +83,7 @@ def _gap(fact: Fact) -> Term | None:
     """The term that a fact says is zero or, if it is an order, is definite."""
     if isinstance(fact, Relation):
         return _minus(*fact.operands)
+    assert isinstance(fact, Property)  # notes state no other facts
     match fact.name:
         case "symmetric":
             return _minus(fact.term, builders.primed(fact.term))

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from theory.language import ONE, SCALAR, Fact, Problem, Property, Shape, Size, Span, Term, builders
+from theory.language import ONE, SCALAR, Fact, Problem, Property, Relation, Shape, Size, Span, Term, builders
 from theory.language.builders import ZERO_TERM
 from theory.language.inference import Equations, unknowns
 from theory.language.printing import brief
 from theory.language.properties import OF_SQUARES
 from theory.language.scope import Scope
-from theory.language.shapes import Checker, Node
+from theory.language.shapes import Checker
 from theory.language.sizes import Form
+from theory.language.solving import Node
 from theory.notes import limits
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
@@ -195,6 +196,7 @@ class Shapes(Checker):
             if fact.name in OF_SQUARES:
                 self.fit(Form.SQUARE, f"`{fact.name}`", nodes[0])
             return
+        assert isinstance(fact, Relation)  # notes state no other facts
         self.same(f"`{fact.op}` needs equal shapes", *nodes)
         if fact.op not in ("=", "!="):
             self.fit(Form.SQUARE, f"`{fact.op}`", nodes[0])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from theory.language import Fact, Property, Shape, Size, Term, show, subterms
+from theory.language import Fact, Shape, Size, Term, show, subterms
 from theory.language.builders import ZERO_TERM, applied, chained, factors, named
 from theory.language.operators import MOMENTS
 
@@ -40,9 +40,7 @@ def substitute(term: Term, table: Mapping[Term, Term]) -> Term:
 
 
 def on_terms(fact: Fact, change: Callable[[Term], Term]) -> Fact:
-    if isinstance(fact, Property):
-        return replace(fact, term=change(fact.term))
-    return replace(fact, left=change(fact.left), right=change(fact.right))
+    return fact.with_terms(map(change, fact.terms))
 
 
 def size_term(size: Size) -> Term:

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from theory.language import Fact, Property, Size, Statement, Term
+from theory.language import Fact, Property, Relation, Size, Statement, Term
 from theory.language.operators import MOMENTS
 from theory.language.printing import ATOM, PRODUCT, SUM, binding, exponent_of
 from theory.notes.symbols import Notation
@@ -90,6 +90,7 @@ class _Writer:
     def fact(self, fact: Fact) -> str:
         if isinstance(fact, Property):
             return f"{self.term(fact.term)} \\text{{ is {fact.name}}}"
+        assert isinstance(fact, Relation)  # notes state no other facts
         return f"{self.term(fact.left)} {_SIGNS.get(fact.op, fact.op)} {self.term(fact.right)}"
 
 
