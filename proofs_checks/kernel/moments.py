@@ -3,15 +3,16 @@
 Second moments need only the covariances. Any higher one is refused unless every vector in it is normal.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import reduce
 from math import prod
 from operator import mul
 from typing import NamedTuple
 
-from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, Rejected, require
-from proofs_checks.kernel.functions import FUNCTIONS, hadamard, kron, ones
-from proofs_checks.kernel.indices import opened, replaced, summation
+from proofs_checks.kernel.algebra import UNIT, Algebra, Atom, Poly, Rejected, require
+from proofs_checks.kernel.derivatives import fresh
+from proofs_checks.kernel.functions import FUNCTIONS, hadamard, kron, ones, pinv, vec
+from proofs_checks.kernel.indices import letters, opened, replaced, summation
 from theory.language import ONE
 
 _LINEAR = {"tr", "transpose", "kron", "hadamard", "diagvec", "vec", "summation"}
@@ -39,76 +40,81 @@ def _joined(strands: list[Strand], one: Hashable, between: Poly, other: Hashable
     return [*rest, Strand(first.left, first.body * between * second.body, second.right)]
 
 
-def _surface(algebra: Algebra, word: str) -> set[str]:
-    """The letters that stand inside no function but a trace or a transpose."""
-    inner = (algebra.atoms[x].args[0] for x in set(word) if algebra.atoms[x].kind in ("tr", "transpose"))
-    return set(word).union(*(_surface(algebra, letters) for letters in inner))
+class Noise(NamedTuple):
+    """Its entries (i, a) and (j, b) have the covariance R[i, j] S[a, b]."""
+
+    name: str
+    normal: bool
+    R: Poly
+    S: Poly
+    stacking: str = ""  # if it is the vec of the noise matrix of that name: by rows or by columns
 
 
-class NoiseLetters:
-    """Letters that never leave an expectation. Those of another `NoiseLetters` count as fixed.
+class Draw:
+    """The noise letters of one joint draw. They never leave an expectation, and others count as fixed."""
 
-    Where two names have the covariances (R, S), entry (i, a) and entry (j, b) have R[i, j] S[a, b].
-    Letters of different copies are independent.
-    """
-
-    def __init__(self, algebra: Algebra) -> None:
-        self.algebra = algebra
-        self.covariances: dict[tuple[str, str], tuple[Poly, Poly]] = {}
-        self.names: dict[str, str] = {}
-        self.copies: dict[str, Hashable] = {}
-        self.normal: set[str] = set()
+    def __init__(self, algebra: Algebra, between: Callable[[str, str], Poly | None] | None = None) -> None:
+        self.algebra, self.between = algebra, between
+        self.noises: dict[str, Noise] = {}
         self._held: dict[str, list[str]] = {}
-        self._stacked: dict[str, Poly] = {}
 
-    def declare(self, name: str, R: Poly, normal: bool, S: Poly | None = None, copy: Hashable = 0) -> Poly:
-        """A new letter. Without S it is a vector."""
-        S = self.algebra.number(1) if S is None else S
-        noise = self.algebra.atom("noise", (len(self.algebra.atoms),), R.rows, S.rows)
-        letter = "".join(*noise.terms)
-        self.covariances[name, name], self.names[letter], self.copies[letter] = (R, S), name, copy
-        if normal:
-            self.normal.add(letter)
-        return noise
+    def letter(self, noise: Noise) -> Poly:
+        if noise not in self.noises.values():
+            new = Atom("noise", (len(self.algebra.atoms),), noise.R.rows, noise.S.rows)
+            self.noises[self.algebra.letter(new)] = noise
+        return self.algebra.word(next(z for z, other in self.noises.items() if other == noise))
 
-    def covariance(self, a: str, b: str) -> tuple[Poly, Poly] | None:
-        """That of two letters, were they of one copy. None stands for zero."""
-        first, second = self.names[a], self.names[b]
-        is_mixed = first != second and first.split()[0] == second.split()[0]
-        require(not is_mixed, "this moment of a random matrix and its vec is not supported")
-        return self.covariances.get((first, second))
+    def covariance(self, a: Noise, b: Noise) -> tuple[Poly, Poly] | None:
+        """R and S. None stands for zero."""
+        if a.name == b.name:
+            require(a == b, "this moment of a random matrix and its vec is not supported")
+            return a.R, a.S
+        return (C, a.S) if self.between and (C := self.between(a.name, b.name)) else None
 
     def loosened(self, poly: Poly) -> Poly:
-        """With kron(B', A) vec(Z) for each vec(A Z B). The vec of a noise matrix is a new letter."""
+        """With kron(B', A) vec(Z) for each vec(A Z B), unless it has a sum, in which they could be bound."""
         algebra, values = self.algebra, {}
-        for letter in sorted(_surface(algebra, "".join(s + w for s, w in poly.terms))):
-            kind, args, _, _ = algebra.atoms[letter]
+        atoms = {x: algebra.atoms[x] for x in sorted(letters(poly))}
+        for x, (kind, args, _, _) in atoms.items():
             word = "".join(*args[0].terms) if kind == "vec" else ""
             if word and len(self.held(word)) == 1 and (Z := next(filter(self._end, word), "")):
                 before, _, after = word.partition(Z)
                 A, B = algebra.word(before, args[0].rows), algebra.word(after, args[0].cols)
-                values[letter] = kron(B.T, A) * self._vec(Z)
-        return replaced(poly, values) if values else poly
+                values[x] = kron(B.T, A) * self._stacked(Z)
+        is_free = values and all(atom.kind != "summation" for atom in atoms.values())
+        return replaced(poly, values) if is_free else poly
 
-    def _vec(self, Z: str) -> Poly:
-        if ONE in self.algebra.atoms[Z][2:]:
-            return FUNCTIONS["vec"](self.algebra.word(Z))
-        if Z not in self._stacked:
-            noise = self._end(Z)
-            R, S = self.covariances[self.names[noise], self.names[noise]]
-            name, C = ("stacked", kron(S, R)) if Z == noise else ("transposed", kron(R, S))
-            name = f"{self.names[noise]} {name}"
-            self._stacked[Z] = self.declare(name, C, noise in self.normal, copy=self.copies[noise])
-        return self._stacked[Z]
+    def _stacked(self, Z: str) -> Poly:
+        name, normal, R, S, _ = self.noises[self._end(Z)]
+        if R.is_scalar or S.is_scalar:
+            return vec(self.algebra.word(Z))
+        C, stacking = (kron(S, R), _COLS) if Z in self.noises else (kron(R, S), _ROWS)
+        return self.letter(Noise(name, normal, C, self.algebra.number(1), stacking))
 
-    def held(self, letters: str) -> list[str]:
-        """The noise letters in these letters, with repeats."""
-        return [noise for letter in letters for noise in self._held_by(letter)]
+    def conditioned(self, u: Poly, conditions: list[tuple[Poly, Poly]]) -> Poly:
+        """Matheron's rule: given that each v has its value, z is z plus its regression on what they miss."""
+        E, shifted = self.expectation, {z: self.algebra.word(z) for z in letters(u) if z in self.noises}
+        earlier: list[tuple[Poly, Poly, Poly]] = []  # what is new in each v, its precision, and its miss
+        for v, value in conditions:
+            new, miss = v - E(v), value - v
+            for known, inverse, missed in earlier:
+                gain = E(v * known.T) * inverse
+                new, miss = new - gain * known, miss - gain * missed
+            earlier.append((new, inverse := pinv(E(v * new.T)), miss))
+            x = fresh(v)  # it stands for the weight, which is not to be averaged
+            for z in sorted(shifted):
+                shift = E(self.algebra.word(z) * (new.T * x))
+                shifted[z] += replaced(shift, {"".join(*x.terms): inverse * miss})
+        return replaced(u, shifted)
+
+    def held(self, word: str) -> list[str]:
+        """The noise letters in some letters, with repeats."""
+        return [noise for letter in word for noise in self._held_by(letter)]
 
     def _held_by(self, letter: str) -> list[str]:
         if letter not in self._held:
             kind, args, _, _ = self.algebra.atoms[letter]
-            found = [letter] if letter in self.names else []
+            found = [letter] if letter in self.noises else []
             for arg in args:
                 if isinstance(arg, Poly):
                     found += [noise for scalars, word in arg.terms for noise in self.held(scalars + word)]
@@ -127,26 +133,24 @@ class NoiseLetters:
         algebra = self.algebra
         algebra.spend(10 * monomial.weight)
         [(scalars, word)] = monomial.terms
-        held = self.held(scalars + word)
-        require(len(held) <= 2 or self.normal.issuperset(held), "this moment needs normal vectors")
-        if not held or len(held) % 2:
+        held = [self.noises[z] for z in self.held(scalars + word)]
+        require(len(held) <= 2 or all(z.normal for z in held), "this moment needs normal vectors")
+        pairs = [[self.covariance(a, b) for b in held[:i] + held[i + 1 :]] for i, a in enumerate(held)]
+        if not held or len(held) % 2 or not all(map(any, pairs)):
             return monomial.scaled(0 if held else 1)
-        if not all(any(self.covariance(a, b) for b in held[:i] + held[i + 1 :]) for i, a in enumerate(held)):
-            return monomial.scaled(0)
         fixed = prod((algebra.word(s) for s in scalars if not self.held(s)), start=algebra.number(1))
         noisy = [
             algebra.atoms[s].args[0] if algebra.atoms[s].kind == "tr" else s for s in scalars if self.held(s)
         ]
         everything = "".join([*noisy, word])
         if sum(bool(self._end(letter)) for letter in everything) == len(held):
-            ends: dict[int, str] = {}
+            ends: dict[int, Noise] = {}
             strands = [s for ring in noisy for s in self._strands(ring, ends)]
             strands += self._strands(word, ends, monomial)
             return fixed * algebra.sum(monomial.rows, monomial.cols, self._pairings(strands, ends))
-        if total := next(
-            (x for x in everything if algebra.atoms[x].kind == "summation" and self.held(x)), ""
-        ):
-            return fixed * self._of_sum(total, [*noisy, word], monomial)
+        if sums := [x for x in everything if algebra.atoms[x].kind == "summation" and self.held(x)]:
+            spreads = [R for row in pairs for C in row for R in C or ()]
+            return fixed * self._of_sum(sums[0], [*noisy, word], monomial, spreads)
         require(
             len(noisy) == (0 if self.held(word) else 1), "this moment of entrywise products is not supported"
         )
@@ -155,12 +159,10 @@ class NoiseLetters:
             return fixed * inner * monomial.like({("", word): UNIT})
         return fixed * self._inside_atoms(word)
 
-    def _of_sum(self, total: str, words: list[str], monomial: Poly) -> Poly:
+    def _of_sum(self, total: str, words: list[str], monomial: Poly, spreads: list[Poly]) -> Poly:
         """The traces of some words times the last, with all of it moved into one of its sums."""
         algebra, (_, _, rows, cols) = self.algebra, self.algebra.atoms[total]
-        e, body = opened(
-            algebra.word(total), monomial, *(C for two in self.covariances.values() for C in two)
-        )
+        e, body = opened(algebra.word(total), monomial, *spreads)
         factors = [algebra.word(word, monomial.rows) for word in words]
         place = next(i for i, word in enumerate(words) if total in word)
         before, _, after = words[place].partition(total)
@@ -169,9 +171,9 @@ class NoiseLetters:
 
     def _end(self, letter: str) -> str:
         """The noise letter that this letter is, or is the transpose of."""
-        return next((x for x in (letter, self.algebra.mirror(letter)) if x in self.names), "")
+        return next((x for x in (letter, self.algebra.mirror(letter)) if x in self.noises), "")
 
-    def _strands(self, word: str, ends: dict[int, str], result: Poly | None = None) -> list[Strand]:
+    def _strands(self, word: str, ends: dict[int, Noise], result: Poly | None = None) -> list[Strand]:
         """The word of a result or of a trace, cut at its noise letters, which are numbered in `ends`."""
         algebra, strands, piece = self.algebra, [], ""
         left: Hashable = _ROWS
@@ -180,7 +182,7 @@ class NoiseLetters:
                 sides = (len(ends), _ROWS), None if algebra.atoms[noise].cols is ONE else (len(ends), _COLS)
                 near, far = sides if letter == noise else sides[::-1]
                 strands.append(Strand(left, algebra.word(piece, algebra.atoms[letter].rows), near))
-                left, piece, ends[len(ends)] = far, "", noise
+                left, piece, ends[len(ends)] = far, "", self.noises[noise]
             else:
                 piece += letter
         last = algebra.word(piece, algebra.atoms[word[-1]].cols if result is None else result.cols)
@@ -188,7 +190,7 @@ class NoiseLetters:
             return [Strand(left, last * strands[0].body, strands[0].right), *strands[1:]]
         return [*strands, Strand(left, last, _COLS)]
 
-    def _pairings(self, strands: list[Strand], ends: dict[int, str]) -> Iterator[Poly]:
+    def _pairings(self, strands: list[Strand], ends: dict[int, Noise]) -> Iterator[Poly]:
         """The product of the strands, for each way of joining their noise letters in pairs.
 
         Which letter comes first decides between C and C', so saved certificates depend on it.
@@ -199,12 +201,13 @@ class NoiseLetters:
             return
         k = next(k for s in strands for end in (s.right, s.left) for k in ends if end == (k, _ROWS))
         for m, b in ends.items():
-            if m != k and self.copies[b] == self.copies[ends[k]] and (C := self.covariance(ends[k], b)):
-                joined = _joined(strands, (k, _ROWS), C[0], (m, _ROWS))
-                if self.algebra.atoms[b].cols is not ONE:
-                    joined = _joined(joined, (k, _COLS), C[1], (m, _COLS))
-                else:
-                    joined.append(Strand(None, C[1], None))
+            if m != k and (C := self.covariance(ends[k], b)):
+                joined, S = _joined(strands, (k, _ROWS), C[0], (m, _ROWS)), C[1]
+                joined = (
+                    [*joined, Strand(None, S, None)]
+                    if S.is_scalar
+                    else _joined(joined, (k, _COLS), S, (m, _COLS))
+                )
                 yield from self._pairings(joined, {i: x for i, x in ends.items() if i not in (k, m)})
 
     def _inside_atoms(self, word: str) -> Poly:
@@ -227,7 +230,7 @@ class NoiseLetters:
         if (
             len(places) == 2
             and first.kind == "diagvec"
-            and (last.kind == "diagvec" or (word[j] in self.names and last.cols is ONE))
+            and (last.kind == "diagvec" or (word[j] in self.noises and last.cols is ONE))
         ):
             b = last.args[0] if last.kind == "diagvec" else algebra.word(word[j])
             middle = hadamard(

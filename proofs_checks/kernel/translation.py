@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
-from itertools import accumulate, count
+from itertools import accumulate, combinations, count
 from math import prod
 from operator import sub
 from typing import NamedTuple
 
 from flint import fmpq
 
-from proofs_checks.kernel import derivatives, distributions, functions, indices, quantifiers
+from proofs_checks.kernel import derivatives, functions, indices, quantifiers
 from proofs_checks.kernel.algebra import Algebra, Poly, Rejected, bounded, require
-from proofs_checks.kernel.draws import MOMENTS, Draw, conditional_moment
+from proofs_checks.kernel.distributions import Forms
 from proofs_checks.kernel.functions import hadamard, pinv, power
+from proofs_checks.kernel.moments import Draw, Noise
 from proofs_checks.kernel.quantifiers import statement
 from theory.language import (
     ONE,
@@ -94,7 +95,7 @@ class Translator:
         sizes: Mapping[str, Size] | None = None,
     ) -> None:
         self.algebra, self.scope, self.value = algebra, scope, value
-        self.sizes, self.draw = sizes, Draw(self)
+        self.sizes, self.draw = sizes, Draw(algebra, self._between)
         self._sizes: dict[Size, Size] = {}
         self._polys: dict[tuple[Term, Draw | None], Poly] = {}
 
@@ -117,7 +118,7 @@ class Translator:
             is_open = self._is_indexwise(fact) and not self.is_inside
             return self._at_every_index(fact) if is_open else self._statements(fact)
         if isinstance(fact, Distribution | Independence):
-            return [Judgement(ZERO, poly) for poly in distributions.zeros(self, fact)]
+            return [Judgement(ZERO, poly) for poly in self._of_law(fact)]
         if isinstance(fact, Inclusion):
             A, B = map(self.poly, fact.terms)
             return [Judgement(ZERO, B * pinv(B) * A - A)]
@@ -130,9 +131,9 @@ class Translator:
         if (poly := self._polys.get((term, bound))) is None:
             if term.op in MOMENTS:
                 args = [self.poly(arg, self.draw) for arg in term.args]
-                poly = MOMENTS[term.op](self.draw.noise.expectation, args[0], args[-1])
+                poly = MOMENTS[term.op](self.draw.expectation, args[0], args[-1])
             elif term.op == "given":
-                poly = conditional_moment(self, term, bound)
+                poly = self._conditional(term.args[0].op, term.args[0].args, term.args[1:], bound)
             elif term.op == "var":
                 poly = self._variable(term.value, bound)
             elif term.op == "at":
@@ -154,7 +155,39 @@ class Translator:
         variable = self.scope.names.get(name)
         if not isinstance(variable, Variable) or variable.index_of:
             return functions.place(self._index(name))
-        return bound.value(variable) if bound and variable.random else self.value(name)
+        if not (bound and variable.random):
+            return self.value(name)
+        C, (rows, cols) = self.poly(variable.law[1]), variable.shape
+        C = (C + C.T).scaled(fmpq(1, 2)) if self.is_moving else C
+        R, S = (C, self.algebra.number(1)) if cols is ONE else (self.algebra.identity(self.size(rows)), C)
+        return self.poly(variable.law[0], bound) + bound.letter(Noise(name, variable.normal, R, S))
+
+    def _between(self, first: str, second: str) -> Poly | None:
+        for one in self.scope.correlations:
+            if {one.first, one.second} == {first, second}:
+                return self.poly(one.covariance) if one.first == first else self.poly(one.covariance).T
+        return None
+
+    def _conditional(self, op: str, args: Sequence[Term], given: Sequence[Term], bound: Draw | None) -> Poly:
+        """An affine factor of a covariance stays as it is: the part that would go is independent."""
+        draw = Draw(self.algebra, self._between)
+        conditions = [(self.poly(v, draw), self.poly(v, bound)) for v in given]
+        u, w = self.poly(args[0], draw), self.poly(args[-1], draw)
+        if any(len(draw.held(scalars + word)) > 1 for scalars, word in w.terms):
+            w = draw.conditioned(w, conditions)
+        return MOMENTS[op](draw.expectation, draw.conditioned(u, conditions), w)
+
+    def _of_law(self, fact: Distribution | Independence) -> list[Poly]:
+        draws = [Draw(self.algebra, self._between) for _ in range(2)]
+        if isinstance(fact, Independence):
+            pairs = (map(self.poly, pair, draws) for pair in combinations(fact.terms, 2))
+            return [zero for pair in pairs for zero in Forms(*draws).independent(*pair)]
+        require(fact.family in ("N", "chi2"), "a t or an F is only shown, and only by its definition")
+        u, *parameters = (self.poly(term, draws[0]) for term in (fact.subject, *fact.parameters))
+        if fact.family == "chi2":
+            return Forms(draws[0]).chi_squared(u, *parameters)
+        mean, cov = (self._conditional(op, [fact.subject], fact.given, draws[0]) for op in ("E", "Cov"))
+        return Forms(draws[0]).normal(u, mean - parameters[0], cov - parameters[1])
 
     def _derivative(self, term: Term, bound: Draw | None) -> Poly:
         """The function is translated at a fresh letter, and every other name is held still."""
@@ -312,4 +345,12 @@ OPERATORS: dict[str, Callable[..., Poly]] = {
     "span": _span,
     "sum": lambda t, term, e, A: indices.summation(e, A),
     "prod": lambda t, term, e, s: functions.det(indices.summation(e, s * e * e.T)),
+}
+
+MOMENTS: dict[str, Callable[[Callable[[Poly], Poly], Poly, Poly], Poly]] = {
+    "E": lambda E, u, _: E(u),
+    **dict.fromkeys(("Cov", "Var"), lambda E, u, v: E((u - E(u)) * (v - E(v)).T)),
+    "Bias": lambda E, u, t: E(u - t),
+    "MSEM": lambda E, u, t: E((u - t) * (u - t).T),
+    "MSE": lambda E, u, t: E((u - t).T * (u - t)),
 }

@@ -10,7 +10,6 @@ from proofs_checks.algebra.folding import FAILURES, Folder
 from proofs_checks.algebra.lowest_terms import lowest_terms
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.derivatives import gradient, jacobian
-from proofs_checks.kernel.draws import Draw
 from proofs_checks.lessons.derivation.chaining import LONGEST_TERM
 from proofs_checks.lessons.derivation.record import Record
 from theory.language import ONE, Distribution, Fact, Independence, Relation, Shape, Term, show
@@ -75,9 +74,9 @@ class Laws:
         names = sources([q], self.scope)
         if len(names) != 1 or (Y := self.scope.variable(names.pop())).shape.cols is not ONE:
             return ""
-        t, draw = self.record.translator, Draw(self.record.translator)
+        t = self.record.translator
         with suppress(*FAILURES):
-            f, z = t.poly(q, draw), draw.value(Y) - t.poly(Y.law[0])
+            f, z = t.poly(q, t.draw), t.poly(Y.term, t.draw) - t.poly(Y.law[0])
             P = self._short(jacobian(gradient(f, z), z) * t.poly(Y.law[1]) * t.poly(number(Fraction(1, 2))))
             if not self._short(P * P - P) and len(text := show(self.folder.shown(P))) <= LONGEST_TERM:
                 return f"its matrix times Cov[{Y.name}] is {text}, which is idempotent and has that trace"

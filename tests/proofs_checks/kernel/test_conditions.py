@@ -5,7 +5,7 @@ from flint import fmpq
 
 from proofs_checks.kernel import Rejected, TooLarge, functions, library, rules
 from proofs_checks.kernel.algebra import Algebra, bounded
-from proofs_checks.kernel.moments import NoiseLetters
+from proofs_checks.kernel.moments import Draw, Noise
 from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.kernel.rules import RULES, Theorem, evident
 from proofs_checks.kernel.setting import Setting
@@ -247,7 +247,7 @@ def test_only_a_complete_pair_of_cases_is_discharged(by_sign):
     ],
 )
 def test_a_moment_that_the_kernel_cannot_compute_is_refused(message, normal, build):
-    noise = NoiseLetters(ALGEBRA)
-    vectors = [noise.declare(name, poly("P"), normal) for name in "YZ"]
+    noise = Draw(ALGEBRA)
+    vectors = [noise.letter(Noise(name, normal, poly("P"), ALGEBRA.number(1))) for name in "YZ"]
     with pytest.raises(Rejected, match=message):
         noise.expectation(build(*vectors))
