@@ -9,6 +9,8 @@ from flint import fmpq
 from proofs_checks.algebra.words import scalar, sole_letter
 from proofs_checks.kernel.algebra import UNIT, Poly, Rejected
 from proofs_checks.kernel.functions import name, pinv
+from proofs_checks.kernel.indices import generic_numbers
+from proofs_checks.kernel.quantifiers import statement
 from proofs_checks.kernel.rules import RULES, Theorem, evident, instantiate
 from proofs_checks.kernel.setting import Setting
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, injections
@@ -115,6 +117,12 @@ class Logic:
     def using(self, title: str, show: Show, values: Mapping[str, Poly | Size]) -> list[Step] | None:
         lemma = self.lemma(title)
         return self.instance(lemma, values, show) if lemma else None
+
+    def specialised(self, step: Step, generic: Sequence[Poly], values: Sequence[Poly]) -> Step:
+        """What holds at generic indices holds at any."""
+        numbers = [min(generic_numbers(e)) for e in generic]
+        every = self.apply("generalise", statement("all", generic, [], [step.judgement]), numbers, [step])
+        return self.apply("at_values", every, list(values), [], 0)
 
     def invertible_by(self, product: Step, A: Poly, B: Poly) -> Step:
         """That A is invertible, from A B = I."""

@@ -12,8 +12,6 @@ from proofs_checks.kernel.algebra import UNIT, Algebra, Atom, Poly, require
 from proofs_checks.kernel.functions import FUNCTIONS, ones
 from theory.language import ONE, Size
 
-LOOSE = {"direction", "noise"}  # the kinds of letter that are moved out of a sum wherever they can be
-
 
 def index(algebra: Algebra, label: str | int, size: Size) -> Poly:
     return algebra.number(1) if size is ONE else algebra.atom("index", (label, size), size, ONE)
@@ -52,9 +50,8 @@ def letters(*polys: Poly) -> set[str]:
 
 def _numbers(*polys: Poly) -> set[int]:
     atoms = (polys[0].algebra.atoms[letter] for letter in letters(*polys))
-    return {
-        args[0] for kind, args, _, _ in atoms if kind in ("index", "generic") and isinstance(args[0], int)
-    }
+    labels = (atom.args[0] for atom in atoms if atom.kind in ("index", "generic"))
+    return {label for label in labels if isinstance(label, int)}
 
 
 def generic_numbers(*polys: Poly) -> set[int]:
@@ -143,29 +140,15 @@ def summation(e: Poly, body: Poly) -> Poly:
 
 
 def _sum_of_monomial(e: str, scalars: str, word: str, body: Poly) -> Poly:
-    """What does not hold e stands outside. So may the a of a factor a'e, since that is also e'a."""
+    """What does not hold e stands outside."""
     algebra = body.algebra
     algebra.spend(10 + len(scalars + word))
-    row, size = algebra.mirror(e), algebra.atoms[e].rows
     places = [i for i, letter in enumerate(word) if e in within(algebra, letter)]
     start, end = (places[0], places[-1] + 1) if places else (len(word), len(word))
-    left, core = algebra.word(word[:start], body.rows), word[start:end]
-    right = algebra.word(word[end:], body.cols)
+    left, right = algebra.word(word[:start], body.rows), algebra.word(word[end:], body.cols)
     inside = [s for s in scalars if e in within(algebra, s)]
     left = prod((algebra.word(s) for s in scalars if s not in inside), start=left)
-    before = after = algebra.number(1)
-    ends = {s: found for s in inside if (found := row_before(algebra, s, e))}
-    room = 2 - len(core) if core in ("", e, row) else 0
-    loose = [s for s in inside if any(algebra.atoms[x].kind in LOOSE for x in within(algebra, s))]
-    for s in next(
-        (list(some) for some in (inside, loose) if len(some) <= room and set(some) <= set(ends)), ()
-    ):
-        inside.remove(s)
-        if core == e:
-            core, after = e + row, ends[s].T
-        else:
-            core, before = e + core, ends[s]
-    return left * (before * _bare_sum(algebra, e, inside, core, size) * after) * right
+    return left * _bare_sum(algebra, e, inside, word[start:end]) * right
 
 
 def row_before(algebra: Algebra, scalar: str, e: str) -> Poly | None:
@@ -185,14 +168,18 @@ def matrix_between(algebra: Algebra, scalar: str, e: str) -> Poly | None:
     return None
 
 
-def _bare_sum(algebra: Algebra, e: str, scalars: list[str], core: str, size: Size) -> Poly:
-    """The e add up to the ones, the e e' to I, and the e'A e to the trace. Any other sum is a letter."""
-    row, identity = algebra.mirror(e), algebra.identity(size)
-    if not scalars and core in ("", e, row, e + row):
-        return {"": algebra.count(size), e: ones(identity), row: ones(identity).T}.get(core, identity)
+def _bare_sum(algebra: Algebra, e: str, scalars: list[str], core: str) -> Poly:
+    """The e e' add up to I, where a'e is also e'a, and 1 is ones'e. Any other sum but a trace is a letter."""
+    row, size = algebra.mirror(e), algebra.atoms[e].rows
+    if not scalars and not core:
+        return algebra.count(size)
+    ends = [found for s in scalars if (found := row_before(algebra, s, e))]
+    if core in ("", e, row, e + row) and len(ends) == len(scalars) <= 2 - len(core):
+        ends += [ones(algebra.identity(size)).T for _ in range(2 - len(core) - len(ends))]
+        left = algebra.identity(size) if core.startswith(e) else ends.pop()
+        return left * ends.pop().T if ends else left
     if len(scalars) == 1 and not core and (A := matrix_between(algebra, scalars[0], e)):
         return algebra.trace(A)
     body = prod(map(algebra.word, scalars), start=algebra.word(core))
-    bound = unused(size, body, bound=True)
-    body = replaced(body, {e: bound})
+    body = replaced(body, {e: (bound := unused(size, body, bound=True))})
     return algebra.atom("summation", (bound, body), body.rows, body.cols, (bound, body.T))

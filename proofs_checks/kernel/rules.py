@@ -178,24 +178,9 @@ def laplace(setting: Setting, A: Poly) -> Theorem:
     return Theorem(ZERO, functions.det(A) - minor(tuple(range(size))))
 
 
-def _supposed(theorem: Theorem) -> list[Poly]:
-    return [case.poly for case in theorem.cases]
-
-
-def _at(e: Poly, unit: Poly, poly: Poly) -> Poly:
-    require(is_unit(unit) and unit.conforms(e), "an index is a column of the identity of its size")
-    return indices.replaced(poly, {numbered_letter(e): unit})
-
-
-def specialise(_: Setting, theorem: Theorem, e: Poly, unit: Poly) -> Theorem:
-    """What holds at a generic index holds at any one."""
-    supposed = frozenset(Judgement(kind, _at(e, unit, poly)) for kind, poly in theorem.cases)
-    return Theorem(theorem.kind, _at(e, unit, theorem.poly), supposed)
-
-
 def summed(_: Setting, theorem: Theorem, e: Poly) -> Theorem:
     require(theorem.kind != INVERTIBLE, "a sum of invertible matrices may be singular")
-    require(numbered_letter(e) not in letters(*_supposed(theorem)), "something is supposed of the index")
+    require(numbered_letter(e) not in letters(*(A for _, A in theorem.cases)), "it is supposed of the index")
     return derived(theorem.kind, summation(e, theorem.poly), [theorem])
 
 
@@ -212,8 +197,9 @@ def interchange(_: Setting, e: Poly, f: Poly, A: Poly) -> Theorem:
 
 def single_term(_: Setting, e: Poly, unit: Poly, A: Poly) -> Theorem:
     """The sum of (e'u) A is A at u."""
-    require(numbered_letter(e) not in letters(unit), "the place holds the index")
-    return Theorem(ZERO, summation(e, e.T * unit * A) - _at(e, unit, A))
+    require(is_unit(unit) and unit.conforms(e), "an index is a column of the identity of its size")
+    require((letter := numbered_letter(e)) not in letters(unit), "the place holds the index")
+    return Theorem(ZERO, summation(e, e.T * unit * A) - indices.replaced(A, {letter: unit}))
 
 
 def _require_shown(
@@ -294,8 +280,7 @@ def instantiate(
         algebra.dimension(size)
     for variable in lemma.scope.variables:
         default = algebra.zero(*map(translator.size, variable.shape))
-        if variable.index_of:
-            size = translator.size(variable.index_of)
+        if size := variable.index_of and translator.size(variable.index_of):
             default = algebra.word(algebra.injection(Size(()), ONE, size), size)
         value = chosen[variable.name] = values.get(variable.name, default)
         require(value.conforms(default), "a value does not have its variable's shape")
@@ -321,7 +306,7 @@ def instance(
     if lemma.scope.has_indices:
         held = generic_numbers(*(values[v.name] for v in lemma.scope.variables if v.name in values))
         every = generic_numbers(*(need.poly for need in needed)) - held
-        supposed = generic_numbers(*(poly for premise in premises for poly in _supposed(premise)))
+        supposed = generic_numbers(*(poly for premise in premises for _, poly in premise.cases))
         require(every.isdisjoint(supposed), "a hypothesis of the lemma is not shown at every index")
     return derived(*list(gives)[conclusion], premises)
 
@@ -345,7 +330,6 @@ RULES: dict[str, tuple[Callable[..., Theorem], tuple[object, ...]]] = {
     "spectral_theorem": (spectral_theorem, (Poly, int)),
     "eigenvalue_order_theorem": (eigenvalue_order_theorem, (Poly, Poly, int)),
     "laplace": (laplace, (Poly,)),
-    "specialise": (specialise, (Theorem, Poly, Poly)),
     "summed": (summed, (Theorem, Poly)),
     "distribute": (distribute, (Poly, Poly, Poly, Poly, int)),
     "interchange": (interchange, (Poly, Poly, Poly)),

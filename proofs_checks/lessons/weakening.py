@@ -47,7 +47,9 @@ def _scope_with(scope: Scope, old: Fact, new: Fact | None) -> Scope:
     for variable in scope.variables:
         facts = _swapped(tuple(Property(variable.term, name) for name in variable.properties), old, new)
         names = tuple(fact.name for fact in facts if isinstance(fact, Property))
-        variables.append(replace(variable, properties=names))
+        variables.append(
+            replace(variable, properties=names, conditions=_swapped(variable.conditions, old, new))
+        )
     return replace(scope, variables=tuple(variables), assumptions=_swapped(scope.assumptions, old, new))
 
 
@@ -69,7 +71,7 @@ def _hypotheses(claim: Claim) -> list[Fact]:
     """Those that share a variable with the claim, directly or through others, and those on sizes alone."""
     variables = bearing(claim, facts_of(claim))
     names = {variable.name for variable in variables}
-    facts: list[Fact] = [Property(x.term, name, x.span) for x in variables for name in x.properties]
+    facts: list[Fact] = [fact for variable in variables for fact in variable.range]
     facts += [fact for fact in claim.scope.assumptions if variables_of(claim, fact.terms) <= names]
     return list(dict.fromkeys([*facts, *_premises(claim)]))
 

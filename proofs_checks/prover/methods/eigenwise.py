@@ -228,7 +228,7 @@ def _above_a_term(planner: Planner, sign: Step, e: Poly, unit: Poly) -> Step:
 def _positive_sum(basis: Basis, sign: Step, nonzero: Step) -> Step:
     logic, e = basis.logic, basis.e
     first = logic.corner(e.T)
-    term = (logic.apply("specialise", step, e, first) for step in (sign, nonzero))
+    term = (logic.specialised(step, [e], [first]) for step in (sign, nonzero))
     return definite_sum(logic, *term, _above_a_term(basis.planner, sign, e, first))
 
 

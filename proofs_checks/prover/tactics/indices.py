@@ -58,18 +58,7 @@ def specialisations(context: Context) -> None:
         choices = ([u for u in units(context) if u.conforms(e)] for e in generic)
         for chosen in list(product(*choices))[: limits.MOST_SPECIALISATIONS]:
             if list(chosen) != generic and context.first("specialised", step.judgement, chosen):
-                context.learn(_specialised(context, step, generic, chosen))
-
-
-def _specialised(context: Context, step: Step, generic: list[Poly], chosen: Iterable[Poly]) -> Step:
-    """By way of unused letters, so that one index is not mistaken for the next."""
-    values, spare = list(chosen), list[Poly]()
-    for e in generic:
-        spare.append(unused(e.rows, step.poly, *generic, *values, *spare))
-        step = context.logic.apply("specialise", step, e, spare[-1])
-    for e, value in zip(spare, values, strict=True):
-        step = context.logic.apply("specialise", step, e, value)
-    return step
+                context.learn(context.logic.specialised(step, generic, chosen))
 
 
 def _lifted(context: Context, step: Step) -> Iterator[Step]:

@@ -22,7 +22,7 @@ def _above_term(context: Context, sign: Step, e: Poly) -> Step:
     logic, f = context.logic, fresh(context, e.rows, sign.poly, e)
     share = logic.law("overlap_of_units", unit_laws(context, e)[0], unit_laws(context, f)[0], u=e, v=f)[0]
     others = logic.apply("summed", logic.apply("scale", share, sign), e)
-    return logic.apply("specialise", logic.changed(others, logic.apply("single_term", e, f, sign.poly)), f, e)
+    return logic.specialised(logic.changed(others, logic.apply("single_term", e, f, sign.poly)), [f], [e])
 
 
 def _definite_sum(context: Context, sign: Step, invertible: Step, e: Poly) -> Step:
@@ -115,7 +115,7 @@ def terms_below_sums(context: Context, goal: Poly, level: int) -> None:
                 context.learn(logic.apply("summed", sign, e), bound := _above_term(context, sign, e))
                 for u in units(context):
                     if u.conforms(e) and not generic_numbers(u):
-                        context.learn(logic.apply("specialise", bound, e, u))
+                        context.learn(logic.specialised(bound, [e], [u]))
 
 
 def compared_sums(context: Context, goal: Poly, level: int) -> None:

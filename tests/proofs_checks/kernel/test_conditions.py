@@ -49,7 +49,7 @@ A, X, s, one = map(poly, "AXs1")
 NARROW = read_lemma("let C : (p - q) x q\nclaim C = C")
 ILL_FORMED = Claim("broken", Scope(), None, None)
 LAW_RULES = ("mellin_cancellation_theorem",)  # see test_distributions.py
-INDEX_RULES = ("specialise", "summed", "distribute", "interchange", "single_term")  # see test_indices.py
+INDEX_RULES = ("summed", "distribute", "interchange", "single_term")  # see test_indices.py
 # See test_quantifiers.py.
 QUANTIFIER_RULES = ("generalise", "at_values", "exhibit", "at_witness", "generalised_inverse")
 

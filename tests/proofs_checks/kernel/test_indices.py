@@ -91,6 +91,7 @@ NESTED = [
     "sum(i, (A[:, i] A[i, :])^+ u) + sum(i, u[i] (A[:, i] A[i, :])^+ u)",
     "sum(i, u' diag(A[:, i]) v) + sum(i, u[i] v[i] u[i]) + sum(i, 2)",
     "prod(i, sum(j, A[i, j]^3))",
+    "sum(i, u[i] B[:, i]) + sum(i, A[:, i]) + sum(i, u[i] B[i, :])' + sum(i, u[i]) u",
     "Var[sum(i, v[i]^2 Y[i])] + E[sum(i, v[i] Y[i]^2)]",
 ]
 
@@ -193,12 +194,12 @@ def test_random_steps_from_true_theorems_give_true_theorems(meaning, seed):
     true = [each for each in claimed if is_true(at, each)]
     true += [RULES["suppose"][0](SETTING, kind, x) for kind, x in product(kinds, scalars[::2])]
     pools = {Poly: polys, Theorem: true, int: [0, 1]}
-    for rule in ["specialise", "summed", "distribute", "interchange", "single_term"] * 1000:
+    for rule in ["summed", "distribute", "interchange", "single_term"] * 1000:
         with suppress(Rejected):
             made = RULES[rule][0](SETTING, *(rng.choice(pools[kind]) for kind in RULES[rule][1]))
             assert is_true(at, made), rule
             fired[rule] += 1
-    assert len(fired) == 5 and min(fired.values()) > 5
+    assert len(fired) == 4 and min(fired.values()) > 5
 
 
 EVERYWHERE = read_lemma(
@@ -240,14 +241,12 @@ REFUSED = [
     ("needs a column", functions.without, A),
     ("at least 1", functions.without, SETTING.variable("l")),
     ("outside its sum", SETTING.translator.poly, Term("var", value="i.1")),
-    ("column of the identity", RULES["specialise"][0], SETTING, Theorem(ZERO, u.T * g), g, v),
-    ("column of the identity", RULES["specialise"][0], SETTING, Theorem(ZERO, u.T * g), g, one),
-    ("not generic", RULES["specialise"][0], SETTING, Theorem(ZERO, u.T * i), i, g),
     ("may be singular", RULES["summed"][0], SETTING, Theorem(INVERTIBLE, u.T * g), g),
     ("supposed of the index", RULES["summed"][0], SETTING, RULES["suppose"][0](SETTING, ZERO, u.T * g), g),
     ("factor holds the index", RULES["distribute"][0], SETTING, g, g.T, g, one, 0),
     ("factor holds the index", RULES["distribute"][0], SETTING, g, one, g.T, g, 0),
     ("not generic", RULES["interchange"][0], SETTING, g, i, A),
+    ("column of the identity", RULES["single_term"][0], SETTING, g, one, A),
     ("place holds the index", RULES["single_term"][0], SETTING, g, g, A),
     ("column of the identity", RULES["single_term"][0], SETTING, g, u, A),
 ]

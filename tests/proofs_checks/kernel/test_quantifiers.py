@@ -101,7 +101,7 @@ REFUSED = [
     ("no such letter", "at_witness", zero(EVERY), 0),
     ("no such function", "substitute", "ginv", [A], 0, zero(A - S)),
     ("no such function", "substitute", "all", [A], 0, zero(A - S)),
-    ("nothing can be put", "specialise", zero(ginv("G", e0)), e0, poly("I(n)[:, i]")),
+    ("nothing can be put", "single_term", e0, poly("I(n)[:, i]"), ginv("G", e0)),
 ]
 
 
