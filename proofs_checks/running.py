@@ -13,8 +13,9 @@ from proofs_checks.engine.workers import collector_paused, spread
 from proofs_checks.repairs.offers import Mended, rechecked
 from proofs_checks.reports.display import shown, shown_result
 from theory.language import Claim, Document, content_key
+from theory.language.questions import answered
 
-Fields = dict[str, Any]  # of a Result, without its claim, which a worker need not send back
+Fields = dict[str, Any]  # of a Result, with only the answer of its claim: a worker need send no more
 _MOST_PAUSED = 50  # searches for repairs that are kept in memory. Any more start again.
 
 
@@ -87,7 +88,7 @@ class Run:
         claims = self.checker.claims
         with closing(spread(self._verdict, places, jobs)) as found:
             for (fields, finished), place in zip(found, places, strict=True):
-                result = Result(claims[place], **fields)
+                result = _result(claims[place], fields)
                 if not finished:
                     self.unfinished[place] = result
                 yield place, result
@@ -97,7 +98,7 @@ class Run:
         places = list(self.unfinished)
         with closing(spread(self._finish, places, jobs)) as found:
             for fields, place in zip(found, places, strict=True):
-                yield place, Result(self.checker.claims[place], **fields)
+                yield place, _result(self.checker.claims[place], fields)
 
     def _verdict(self, place: int) -> tuple[Fields, bool]:
         result = self.checker.result(place)
@@ -109,7 +110,11 @@ class Run:
 
 
 def _fields(result: Result) -> Fields:
-    return {name: value for name, value in vars(result).items() if name != "claim"}
+    return vars(result) | {"claim": result.claim.answer}
+
+
+def _result(claim: Claim, fields: Fields) -> Result:
+    return Result(**fields | {"claim": answered(claim, fields["claim"]) if fields["claim"] else claim})
 
 
 def check(

@@ -208,6 +208,22 @@ class Model(Document):
 
         return building.claim(self, name, statement, note, slip=True)
 
+    def find(
+        self,
+        name: str,
+        expression: "Operand | None" = None,
+        *,
+        law_of: "Operand | None" = None,
+        where: "Assertion | None" = None,
+        when: "Assertion | None" = None,
+        using: "Iterable[Expression] | None" = None,
+        note: str = "",
+    ) -> Claim:
+        """A question: an expression, `law_of=` one, a name `where=` facts hold, or `when=` they do."""
+        from theory.symbolic import building
+
+        return building.find(self, name, expression, law_of, where, when, using, note)
+
     def symbols(self, names: str) -> tuple["Expression", ...]:
         """The symbols of names in the current section, to go on in Python with a model read from text."""
         from theory.symbolic import building
@@ -259,6 +275,10 @@ class Model(Document):
         claim = super().add_claim(name, raw, span, slip, note)
         self._record(claim)
         return claim
+
+    def add_question(self, claim: Claim) -> None:
+        super().add_question(claim)
+        self._record(claim)
 
     # Reading out.
 

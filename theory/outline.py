@@ -7,7 +7,8 @@ from theory.language import Claim, Definition, Problem, Statement, Variable, sho
 from theory.language.latex import box_to_latex, latex_text
 from theory.language.layout import Box, layout, step_rows
 from theory.language.mathml import box_to_mathml
-from theory.language.printing import step_texts
+from theory.language.printing import question_text, step_texts
+from theory.language.scope import Question
 
 # A string is the title of a section, and a statement is an `assume`.
 Line = str | Variable | Definition | Statement | Claim
@@ -53,6 +54,10 @@ def _rows(lines: Iterable[Line], problems: Iterable[Problem]) -> Iterator[tuple[
         match line:
             case str():
                 yield "section", line, ""
+            case Claim(question=Question() as question):
+                yield f"find {line.name}", question_text(question), line.note
+                if line.problem:
+                    yield "", f"ill-formed: {line.problem.message}", ""
             case Claim():
                 label = f"{'slip' if line.slip else 'claim'} {line.name}"
                 rows: list[tuple[Box | str, str]] = [(line.note, "")] if line.note else []

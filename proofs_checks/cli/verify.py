@@ -14,7 +14,8 @@ from proofs_checks.cli.output import echo_json, echo_lines, progress_bar
 from proofs_checks.engine.certificates import Replayed, read, replay
 from proofs_checks.exact.narrowing import Narrowing, narrowings
 from proofs_checks.reports import excerpts
-from proofs_checks.reports.wording import only_where
+from proofs_checks.reports.data import answer_data
+from proofs_checks.reports.wording import answer_remarks, only_where
 from theory.language import Problem, core_of, show
 
 _CAVEAT = "An accepted claim follows from its hypotheses. Only `loewner check` shows that they can be met."
@@ -35,6 +36,7 @@ def _data(outcome: Replayed, strict: bool) -> dict[str, Any]:
         "narrowed": list(map(asdict, _narrowed(outcome))),
         "rests_on": list(outcome.rests_on),
         "reason": outcome.reason,
+        **answer_data(outcome.claim),
     }
 
 
@@ -49,6 +51,7 @@ def _lines(outcomes: Sequence[Replayed], problems: Sequence[Problem]) -> Iterato
         claim = outcome.claim
         subject = f"{claim.name} (marked as a slip)" if claim.slip else claim.name
         yield excerpts.headline(excerpts.place(claim.span), _word(outcome), subject)
+        yield from (excerpts.labelled(*remark) for remark in answer_remarks(claim))
         for narrowing in _narrowed(outcome):
             yield excerpts.labelled("note", only_where(narrowing))
         for fact in outcome.conditions:

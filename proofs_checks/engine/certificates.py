@@ -12,6 +12,9 @@ from typing import Any, Literal
 from proofs_checks.kernel import Rejected, verify
 from proofs_checks.kernel.replay import Acceptance
 from theory.language import Claim, Fact, Problem, core_of, show
+from theory.language.printing import question_text
+from theory.language.questions import answered
+from theory.language.scope import Answer
 
 FORMAT, VERSION = "loewner certificates", 1
 MOST_BYTES = 100_000_000
@@ -36,12 +39,17 @@ class Replayed:
 
 
 def _label(claim: Claim) -> dict[str, Any]:
-    return {
+    label: dict[str, Any] = {
         "name": claim.name,
         "section": claim.scope.section.title,
         "line": claim.span.line if claim.span else None,
         "statement": show(claim.raw) if claim.raw else "",
     }
+    if claim.question:
+        label["statement"] = f"find {question_text(claim.question)}"
+    if claim.answer:
+        label |= {"answer": claim.answer.text, "necessary": claim.answer.necessary}
+    return label
 
 
 def dumps(entries: Iterable[dict[str, Any]]) -> str:
@@ -94,21 +102,34 @@ def _verify(claim: Claim, certificate: Any) -> Acceptance:
     return verify(claim, certificate)
 
 
+def _stated(claim: Claim, entry: dict[str, Any]) -> Claim:
+    """The claim, or what the entry's answer to a question states."""
+    if claim.question is None or claim.answer:
+        return claim
+    if not isinstance(entry.get("answer"), str):
+        raise Rejected("the certificate holds no answer")
+    try:
+        return answered(claim, Answer(entry["answer"], entry.get("necessary") is not False))
+    except Problem as problem:
+        raise Rejected(f"the saved answer does not fit the question: {problem.message}") from None
+
+
 def _replay(claim: Claim, entries: Iterable[dict[str, Any]]) -> Replayed:
     if claim.problem:
         return Replayed(claim, "rejected", reason=f"the claim is ill-formed: {claim.problem.message}")
     best = Replayed(claim, "missing", reason="no certificate was saved for it")
     for entry in entries:
         try:
-            conditions, rests_on = _verify(claim, entry["certificate"])
+            stated = _stated(claim, entry)
+            conditions, rests_on = _verify(stated, entry["certificate"])
         except Rejected as refusal:
             if best.status == "missing" and entry.get("name") == claim.name:
                 best = Replayed(claim, "rejected", reason=str(refusal))
         else:
             if not conditions:
-                return Replayed(claim, "accepted", (), rests_on)
+                return Replayed(stated, "accepted", (), rests_on)
             if best.status != "conditional":
-                best = Replayed(claim, "conditional", conditions, rests_on)
+                best = Replayed(stated, "conditional", conditions, rests_on)
     return best
 
 

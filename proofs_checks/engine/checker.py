@@ -3,8 +3,10 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from proofs_checks.engine.answering import answer
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checking import decide, widened
 from proofs_checks.engine.evidence import evidence, rechecked
@@ -14,6 +16,7 @@ from proofs_checks.engine.workers import collector_paused
 from proofs_checks.exact.narrowing import narrowings
 from proofs_checks.prover import Lemma, Precedents
 from theory.language import Claim, Section, content_key, core_of
+from theory.language.questions import posed
 
 _MOST_NESTED = (
     3  # searches that wait for a claim above to be checked. Past that, all above are, from the top.
@@ -41,11 +44,17 @@ class Checker:
             claim, start = self.claims[place], time.perf_counter()
             try:
                 with collector_paused():
-                    result = widened(self._decide(place, core_of(claim)), claim)
+                    if claim.question and not claim.problem:
+                        result = answer(claim, partial(self._judge, place), self.cache)
+                    else:
+                        result = self._judge(place, claim)
             except Exception as error:
                 result = Result(claim, Verdict.UNKNOWN, remark=fault_remark(error))
             self._results[place] = replace(result, seconds=time.perf_counter() - start)
         return self._results[place]
+
+    def _judge(self, place: int, claim: Claim) -> Result:
+        return widened(self._decide(place, core_of(claim)), claim)
 
     def _decide(self, place: int, core: Claim) -> Result:
         """A search that asked for lemmas is recalled only while it would be given the same ones."""
@@ -76,12 +85,12 @@ class Checker:
         start = self._starts[self.claims[place].scope.section]
         if start not in self._precedents:
             self._precedents[start] = Precedents(
-                lambda k: core_of(self.claims[start + k]), lambda k: self._proof(start, start + k)
+                lambda k: core_of(posed(self.claims[start + k])), lambda k: self._proof(start, start + k)
             )
         return self._precedents[start].lemmas(place - start)
 
-    def _proof(self, start: int, place: int) -> dict[str, Any] | None:
-        """The certificate of a claim that is proved outright, in the section that begins at `start`."""
+    def _proof(self, start: int, place: int) -> tuple[Claim, dict[str, Any]] | None:
+        """What is proved outright at a place, and its certificate, in the section that begins at `start`."""
         if place not in self._results:
             self._nested += 1
             try:
@@ -90,4 +99,6 @@ class Checker:
             finally:
                 self._nested -= 1
         result = self._results[place]
-        return result.certificate if result.verdict == Verdict.PROVED else None
+        if result.verdict != Verdict.PROVED or result.certificate is None:
+            return None
+        return core_of(result.claim), result.certificate

@@ -69,6 +69,17 @@ class Result:
         return self.claim.name
 
     @property
+    def answer(self) -> str | None:
+        """Of a question that has one, in the claim language."""
+        return self.claim.answer.text if self.claim.answer else None
+
+    @property
+    def necessary(self) -> bool | None:
+        """Whether the condition that answers a `when` was proved to be necessary, as well as sufficient."""
+        question, answer = self.claim.question, self.claim.answer
+        return answer.necessary if question and answer and question.kind == "when" else None
+
+    @property
     def example(self) -> Instance | None:
         return completed(self.examples[0], self.claim) if self.examples else None
 

@@ -49,7 +49,7 @@ def _outcome(file: str, test: str, strict: bool) -> dict[str, str]:
         result = _read(file)[1][test].check(strict)
     except AssertionError as failure:
         return {"failure": str(failure) or repr(failure)}
-    return {"remark": str(result)} if result.narrowed else {}
+    return {"remark": str(result)} if result.narrowed or result.answer else {}
 
 
 def serve() -> None:

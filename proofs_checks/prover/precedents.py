@@ -82,20 +82,22 @@ def _features(claim: Claim) -> list[Hashable]:
 class Precedents:
     """The claims of one section, each of which may serve any below it, indexed by their features.
 
-    `claim(place)` gives a claim, and `certificate(place)` its outright proof, if it has one.
+    `claim(place)` gives a claim, and `proof(place)` what is proved outright there, with its certificate.
     """
 
     def __init__(
-        self, claim: Callable[[int], Claim], certificate: Callable[[int], dict[str, Any] | None]
+        self, claim: Callable[[int], Claim], proof: Callable[[int], tuple[Claim, dict[str, Any]] | None]
     ) -> None:
-        self._claim, self._certificate = cache(claim), certificate
+        self._claim, self._proof = cache(claim), proof
         self._features: list[list[Hashable]] = []
         self._places: dict[Hashable, list[int]] = defaultdict(list)
         self._lemma = cache(self._as_lemma)
 
     def _as_lemma(self, place: int) -> Lemma | None:
-        claim, certificate = self._claim(place), self._certificate(place)
-        return as_lemma(claim, f"claim_{content_key(claim)[:12]}", certificate) if certificate else None
+        if (proof := self._proof(place)) is None:
+            return None
+        claim, certificate = proof
+        return as_lemma(claim, f"claim_{content_key(claim)[:12]}", certificate)
 
     def candidates(self, place: int) -> list[int]:
         """The places just above, then those with the rarest features in common. No verdict bears on them."""

@@ -5,7 +5,16 @@ from typing import Any
 
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.reports.excerpts import located, problem_data
-from theory.language import show
+from theory.language import Claim, show
+from theory.language.printing import question_text
+
+
+def answer_data(claim: Claim) -> dict[str, Any]:
+    if not claim.question or not claim.answer:
+        return {}
+    if claim.question.kind == "when":
+        return {"answer": claim.answer.text, "necessary": claim.answer.necessary}
+    return {"answer": claim.answer.text}
 
 
 def result_data(result: Result, strict: bool = False) -> dict[str, Any]:
@@ -22,6 +31,7 @@ def result_data(result: Result, strict: bool = False) -> dict[str, Any]:
     optional = {
         "section": claim.scope.section.title,
         "statement": claim.raw and show(claim.raw),
+        "question": claim.question and question_text(claim.question),
         "slip": claim.slip,
         "counterexample": result.counterexample and result.counterexample.to_json(),
         "failed": result.failed and show(result.failed),
@@ -35,6 +45,7 @@ def result_data(result: Result, strict: bool = False) -> dict[str, Any]:
         "remark": result.remark,
     }
     data |= {key: value for key, value in optional.items() if value}
+    data |= answer_data(claim)
     if result.verdict in (Verdict.PROVED, Verdict.CONDITIONAL):
         data["rests_on"] = list(result.rests_on)
     if result.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED):

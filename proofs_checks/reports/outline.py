@@ -12,6 +12,7 @@ from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import Evidence, counterexample, failing, holding
 from theory.language import Claim, Fact, Problem, Relation, Scope, Statement, parse_statement
 from theory.language.layout import Printable
+from theory.language.printing import question_text
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,8 @@ def outline(lesson: Lesson) -> list[Block]:
     """All that follows the statement of a claim."""
     result, example = lesson.result, shown_example(lesson)
     blocks: list[Block] = [_say(text, kind=label) for label, text in wording.remarks(result)]
+    if result.claim.question:
+        blocks.insert(0, _say(f"`find {question_text(result.claim.question)}`", kind="question"))
     if example and result.verdict == Verdict.REFUTED:
         shown = tuple(_failure(result.claim, lesson.failure, example))
         blocks.append(Part(_say("Counterexample", kind="counterexample"), shown))

@@ -7,7 +7,7 @@ from itertools import groupby
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.exact.narrowing import Narrowing
 from proofs_checks.reports.excerpts import headline, place, plural
-from theory.language import Span, show
+from theory.language import Claim, Span, show
 
 
 def sizes_tried(sizes: tuple[dict[str, int], ...]) -> str:
@@ -32,9 +32,20 @@ def only_where(narrowing: Narrowing) -> str:
     return f"it speaks only of the case `{narrowing.fact}`, {narrowing.reason}"
 
 
+def answer_remarks(claim: Claim) -> Iterator[tuple[str, str]]:
+    if claim.question and claim.answer:
+        standing = ""
+        if claim.question.kind == "when" and claim.answer.necessary:
+            standing = ", which is necessary and sufficient"
+        elif claim.question.kind == "when":
+            standing = ", which is sufficient, and was not shown to be necessary"
+        yield "answer", f"`{claim.answer.text}`{standing}"
+
+
 def remarks(result: Result) -> Iterator[tuple[str, str]]:
     """Labelled sentences, with mathematics in backquotes."""
     claim = result.claim
+    yield from answer_remarks(claim)
     if claim.problem:
         yield "error", claim.problem.message
         if claim.problem.advice:

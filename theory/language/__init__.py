@@ -19,7 +19,7 @@ from theory.language.facts import (
 from theory.language.parser import parse_statement, parse_term
 from theory.language.printing import show
 from theory.language.reader import read_claims, read_source
-from theory.language.scope import Claim, Definition, Scope, Section, Variable
+from theory.language.scope import Answer, Claim, Definition, Question, Scope, Section, Variable
 from theory.language.shapes import type_term
 from theory.language.sizes import ONE, SCALAR, Shape, Size
 from theory.language.source import Problem, Source, Span
@@ -29,6 +29,7 @@ from theory.language.terms import Term, subterms
 __all__ = [
     "ONE",
     "SCALAR",
+    "Answer",
     "Claim",
     "Definition",
     "Distribution",
@@ -41,6 +42,7 @@ __all__ = [
     "Problem",
     "Property",
     "Quantified",
+    "Question",
     "Relation",
     "Scope",
     "Section",

@@ -108,7 +108,7 @@ def content_key(claim: Claim) -> str:
     scope = claim.scope
     lines = [" ".join(scope.sizes), *map(show, (*scope.variables, *scope.definitions, *scope.assumptions))]
     lines += [f"assume {show(one.fact)}" for one in scope.correlations]
-    lines.append(show(claim.raw or claim.statement or claim))
+    lines.append(show(claim.raw or claim.statement or replace(claim, name="")))
     if claim.problem:
         lines.append(claim.problem.message)
     return sha256("\n".join(lines).encode(errors="surrogatepass")).hexdigest()

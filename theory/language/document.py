@@ -292,3 +292,8 @@ class Document:
         self.claims.append(claim)
         self.scope.section.claims.append(claim)
         return claim
+
+    def add_question(self, claim: Claim) -> None:
+        """Takes one that `questions.ask` has made."""
+        self.claims.append(claim)
+        self.scope.section.claims.append(claim)

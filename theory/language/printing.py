@@ -17,7 +17,7 @@ from theory.language.facts import (
     Statement,
 )
 from theory.language.operators import FUNCTIONS, MOMENTS
-from theory.language.scope import Claim, Definition, Variable
+from theory.language.scope import Claim, Definition, Question, Variable
 from theory.language.sizes import ONE
 from theory.language.terms import Term, Use
 
@@ -265,6 +265,18 @@ def _variable(variable: Variable) -> str:
     return f"let {variable.name} : {', '.join([*words, *map(_fact, variable.conditions)])}"
 
 
+def question_text(question: Question) -> str:
+    """What follows the name on a `find` line."""
+    subject = _term(question.subject) if question.subject else ""
+    if question.facts:
+        text = f"{subject} {question.kind} {show(Statement((question.facts,)))}".lstrip()
+    else:
+        text = f"law of {subject}" if question.kind == "law" else subject
+    if question.given:
+        text += f" | {', '.join(map(_term, question.given))}"
+    return text if question.using is None else f"{text} using {', '.join(question.using)}"
+
+
 def show(thing: Term | Fact | Statement | Variable | Definition | Claim) -> str:
     """A tree, raw or typed, or a whole line, in the claim language."""
     match thing:
@@ -277,6 +289,8 @@ def show(thing: Term | Fact | Statement | Variable | Definition | Claim) -> str:
         case Definition():
             parameters = f"({', '.join(thing.parameters)})" if thing.parameters else ""
             return f"define {thing.name}{parameters} = {_term(thing.raw)}"
+        case Claim(question=Question() as question, answer=None):
+            return f"find {thing.name}: {question_text(question)}"
         case Claim():
             return (
                 f"{'slip' if thing.slip else 'claim'} {thing.name}: {show(thing.raw) if thing.raw else '?'}"

@@ -17,12 +17,13 @@ from theory.language.expressions import is_built_in
 from theory.language.facts import Fact, Statement, terms_of
 from theory.language.parser import QUANTIFIER, Parser, parser_of
 from theory.language.properties import RELATIONS
-from theory.language.scope import Scope, Variable
+from theory.language.questions import ask, read_question
+from theory.language.scope import Question, Scope, Variable
 from theory.language.sizes import ONE, SCALAR, Shape
 from theory.language.source import Problem, Source, Span, suggestion
 from theory.language.terms import Term
 
-KEYWORDS = ("section", "let", "define", "assume", "claim", "slip", "include")
+KEYWORDS = ("section", "let", "define", "assume", "claim", "slip", "find", "include")
 _SHAPES = "write a shape as `n x p`, with spaces, `(p + q) x 1` for a vector, or `scalar`"
 _LINE = re.compile(r"(?P<indent>[^\S\r\n]*)\ufeff?(?P<body>(?P<word>\w*)[^\r\n#]*)[^\r\n]*")
 _CLAIM_NAME = re.compile(r"\s*([^\s:#][^:#\r\n=<>]*?)?\s*:(?!=)")
@@ -235,19 +236,33 @@ def is_claim_name(text: str) -> bool:
     return not is_open and not QUANTIFIER.fullmatch(text)
 
 
-def _read_claim(document: Document, span: Span, rest: Span, slip: bool) -> None:
+def _name_and_body(rest: Span) -> tuple[str | None, Span]:
     named = _CLAIM_NAME.match(rest.source.text, rest.start, min(rest.end, rest.start + 300))
-    if named and not is_claim_name(named[1] or ""):
-        named = None
+    if named and is_claim_name(named[1] or ""):
+        return named[1], Span(rest.source, named.end(), rest.end)
+    return None, rest
+
+
+def _read_find(document: Document, span: Span, rest: Span) -> None:
+    name, body = _name_and_body(rest)
+    question: Question | Problem
+    try:
+        question = read_question(body, document.scope)
+    except Problem as problem:
+        question = problem
+    ask(document, name, question, span)
+
+
+def _read_claim(document: Document, span: Span, rest: Span, slip: bool) -> None:
+    name, body = _name_and_body(rest)
     raw: Statement | Problem
     try:
-        body = Span(rest.source, named.end() if named else rest.start, rest.end)
         parser = Parser(body, document.scope.names)
         raw = parser.statement()
         _vet(document, parser, terms_of(raw.facts))
     except Problem as problem:
         raw = problem
-    document.add_claim(named[1] if named else None, raw, span, slip)
+    document.add_claim(name, raw, span, slip)
 
 
 def _read_declaration(document: Document, word: str, span: Span, rest: Span) -> None:
@@ -304,6 +319,8 @@ def read_claims(text: Source | Span, document: Document, within: tuple[Path, ...
             document.add_section(rest.text.strip())
         elif word in ("claim", "slip"):
             _read_claim(document, span, rest, word == "slip")
+        elif word == "find" and not document.literal:
+            _read_find(document, span, rest)
         elif word == "include":
             with suppress(Problem), document.recording_faults():
                 _read_included(document, rest, within)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from typing import Literal, NamedTuple
 
 from theory.language.binders import bound_name, free_names
 from theory.language.facts import (
@@ -257,9 +258,34 @@ class Scope:
         return frozenset([*(size for term in terms for size in term.shape), *ranges])
 
 
+@dataclass(frozen=True)
+class Question:
+    """What a `find` line asks, in raw terms. The `subject` of `x where FACTS` is x, and `when` has none."""
+
+    kind: Literal["value", "law", "where", "when"]
+    subject: Term | None = None
+    facts: tuple[Fact, ...] = ()
+    given: tuple[Term, ...] = ()  # the conditions of a law
+    using: tuple[str, ...] | None = None
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*filter(None, [self.subject]), *self.given, *terms_of(self.facts)]
+
+
+class Answer(NamedTuple):
+    """An expression, a law or a condition, in the claim language. Only a condition may not be `necessary`."""
+
+    text: str
+    necessary: bool = True
+
+
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """A statement in its scope. An ill-formed one has a `problem` and no typed `statement`."""
+    """A statement in its scope. An ill-formed one has a `problem` and no typed `statement`.
+
+    A `question` states nothing until it has an `answer`.
+    """
 
     name: str
     scope: Scope
@@ -269,6 +295,8 @@ class Claim:
     span: Span | None = None
     slip: bool = False  # expected to be refuted or ill-formed
     note: str = ""  # what the result says, or what is wrong with the slip
+    question: Question | None = None
+    answer: Answer | None = None
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:

@@ -30,6 +30,8 @@ from theory.language.cores import written_names
 from theory.language.document import law_shape
 from theory.language.operators import FUNCTIONS
 from theory.language.parser import Parser, is_property, parse_word
+from theory.language.questions import ask
+from theory.language.scope import Question
 from theory.symbolic.expressions import Expression, Operand, held, lift
 from theory.symbolic.places import here, later, placed
 from theory.symbolic.reading import from_sympy
@@ -237,11 +239,52 @@ def include(document: Document, path: str | Path) -> None:
         raise document.problems[known]
 
 
-def claim(document: Document, name: str, statement: Assertion, note: str, slip: bool) -> Claim:
+def find(
+    document: Document,
+    name: str,
+    expression: Operand | None,
+    law_of: Operand | None,
+    where: Assertion | None,
+    when: Assertion | None,
+    using: Iterable[Expression] | None,
+    note: str,
+) -> Claim:
     span = here()
+    _check_claim_name(name, span)
+    forms = [one for one in (expression, law_of, when) if one is not None]
+    if len(forms) != 1 or (where is not None and expression is None):
+        message = "a question has one of: an expression, `law_of=`, a name with `where=`, or `when=`"
+        raise Problem("syntax", message, span)
+    if when is not None:
+        question = Question("when", facts=tuple(_hypotheses(document, when)))
+    elif where is not None:
+        unknown = _name_of(document, expression, span)
+        question = Question("where", unknown, tuple(_hypotheses(document, where)))
+    else:
+        question = Question("value" if law_of is None else "law", _term(document, forms[0]))
+    if using is not None:
+        if not isinstance(using, list | tuple) or not using:
+            raise Problem("syntax", "`using` takes a list of symbols, such as `[S, b, k]`", span)
+        question = replace(question, using=tuple(_name_of(document, one, span).value for one in using))
+    return ask(document, name, question, span, note)
+
+
+def _name_of(document: Document, symbol: Operand, span: Span | None) -> Term:
+    term = _term(document, symbol)
+    if term.op != "name":
+        raise Problem("name", "`using`, and what `where` finds, are symbols and not expressions", span)
+    return term
+
+
+def _check_claim_name(name: str, span: Span | None) -> None:
     if not isinstance(name, str) or not _CLAIM_NAME.fullmatch(name) or not reader.is_claim_name(name):
         message = "a claim starts with its name: a short string with none of `: # = < >`"
         raise Problem("name", message, span, 'write `m.claim("name", A == B)`')
+
+
+def claim(document: Document, name: str, statement: Assertion, note: str, slip: bool) -> Claim:
+    span = here()
+    _check_claim_name(name, span)
     raw = _statement(document, statement)
     if not isinstance(note, str) or is_property(note):
         raise Problem("syntax", "a claim has one statement and then a note", span, "join facts with `&`")

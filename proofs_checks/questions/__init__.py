@@ -1,0 +1,47 @@
+"""Candidate answers to `find` lines. Nothing here is trusted: the engine has each one proved."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from proofs_checks.algebra.simplest import simplest
+from proofs_checks.kernel import Rejected
+from proofs_checks.questions.conditions import conditions
+from proofs_checks.questions.equations import solutions
+from proofs_checks.questions.laws import laws
+from proofs_checks.questions.workshop import NoInstance, Workshop
+from theory.language import Answer, Claim, Problem, Question, show
+from theory.language.questions import posed
+
+__all__ = ["candidates"]
+
+
+def _values(shop: Workshop, question: Question) -> Iterator[str]:
+    """The shortest form; then one that rests on no comparison of values; and last, the question's words."""
+    assert question.subject
+    term, texts = shop.facts[0].terms[0], []
+    with suppress(Rejected):
+        texts.append(show(shop.forms.written(shop.shortest(shop.translator.poly(term)))))
+    own = show(question.subject)
+    yield from (text for text in texts if shop.forms.measure(text) <= shop.forms.measure(own))
+    texts += [show(simplest(term, shop.scope)), own]
+    yield from sorted(texts, key=shop.forms.measure)
+
+
+def _answers(shop: Workshop, question: Question) -> Iterator[Answer]:
+    if question.kind == "when":
+        yield from conditions(shop, question.facts)
+    elif question.kind == "where" and question.subject:
+        yield from (Answer(show(shop.forms.written(x))) for x in solutions(shop, question.subject.value))
+    else:
+        yield from map(Answer, laws(shop) if question.kind == "law" else _values(shop, question))
+
+
+def candidates(claim: Claim) -> Iterator[Answer]:
+    """For a well-formed question, the best first."""
+    assert claim.question
+    seen: set[Answer] = set()
+    with suppress(NoInstance, Rejected, Problem):
+        for answer in _answers(Workshop(claim.question, posed(claim)), claim.question):
+            if answer not in seen:
+                seen.add(answer)
+                yield answer

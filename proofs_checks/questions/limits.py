@@ -1,0 +1,22 @@
+"""The caps on the search for an answer. Each counts work, so that an answer does not depend on the machine."""
+
+INSTANCES = 5  # at which terms are compared, each at sizes of its own
+SMALLEST_SIZE, SIZE_CHOICES = 3, 6  # in smaller matrices, too much is equal by accident
+
+LONGEST_KNOWN_WORD = 3  # letters of a product that is recognised by its value
+MOST_KNOWN_WORDS = 2500
+MOST_SCALARS = 16  # whose products are recognised
+MOST_PAIRS = 12  # of known terms, that are tried as the two terms of a sum
+LARGEST_NUMBER = 200  # above or below, in a coefficient that is recognised
+
+ALLOWANCE = 3_000_000  # products of terms, for one question
+MOST_TERMS = 400  # in a polynomial that is shortened
+MOST_SEARCHED = 350  # polynomials that are taken apart, for one term
+DEPTH = 5  # of taking apart
+MOST_UNKNOWNS = 40  # of a polynomial that FLINT factors
+SHORT = 7  # the length of a form that is not worth shortening
+LONG = 20  # the length of a letter that is worth a deep search to remove
+BARRED = 1000  # the length of a name that the answer may not use
+
+SCREENING_WORK = 2500  # for a counterexample to a sign, a rank or a condition
+MOST_SCREENED = 10  # products that vanish where a condition holds
