@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import inf
 
 from proofs_checks.algebra.simplest import simplest
 from proofs_checks.kernel import Rejected
 from proofs_checks.questions.conditions import conditions
 from proofs_checks.questions.equations import solutions
 from proofs_checks.questions.laws import laws
-from proofs_checks.questions.workshop import NoInstance, Workshop
+from proofs_checks.questions.workshop import NoInstance, Workshop, is_closed
 from theory.language import Answer, Claim, Problem, Question, show
 from theory.language.questions import posed
 
@@ -22,7 +23,8 @@ def _values(shop: Workshop, question: Question) -> Iterator[str]:
     with suppress(Rejected):
         texts.append(show(shop.forms.written(shop.shortest(shop.translator.poly(term)))))
     own = show(question.subject)
-    yield from (text for text in texts if shop.forms.measure(text) <= shop.forms.measure(own))
+    longest = shop.forms.measure(own) if is_closed([term]) else inf
+    yield from (text for text in texts if shop.forms.measure(text) <= longest)
     texts += [show(simplest(term, shop.scope)), own]
     yield from sorted(texts, key=shop.forms.measure)
 

@@ -8,8 +8,9 @@ from proofs_checks.algebra.words import sides
 from proofs_checks.exact import Pool
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.questions import limits, splitting
-from proofs_checks.questions.equations import stripped, unbracketed, zeros
+from proofs_checks.questions.equations import stripped, zeros
 from proofs_checks.questions.fingerprints import Fingerprints
+from proofs_checks.questions.forms import unbracketed
 from proofs_checks.questions.quotients import factored
 from proofs_checks.questions.workshop import Workshop, is_closed
 from theory.language import (
@@ -24,8 +25,9 @@ from theory.language import (
     Statement,
     show,
     terms_of,
+    type_fact,
 )
-from theory.language.builders import number, untyped
+from theory.language.builders import is_zero, number, untyped
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 Condition = tuple[Fact, ...]  # raw facts, all of which hold
@@ -37,15 +39,19 @@ def _text(condition: Condition) -> str:
 
 
 def _length(shop: Workshop, condition: Condition) -> float:
-    return shop.forms.measure(_text(condition))
+    """An order of matrices is harder to check than one of numbers, so it counts three times."""
+    orders = (type_fact(fact, shop.scope) for fact in condition if fact.kind in (DEFINITE, SEMIDEFINITE))
+    of_matrices = any(not fact.terms[0].shape.is_scalar for fact in orders)
+    return shop.forms.measure(_text(condition)) * (3 if of_matrices else 1)
 
 
 def _relation(shop: Workshop, op: str, form: Poly) -> Relation:
     """0 op form, with the terms on the sides where they are shortest."""
     form, written = unbracketed(form), shop.forms.written
     splits = [sides(form), (form, form.like({})), (form.like({}), -form)]
-    if 1 < len(form.terms) <= limits.LONG:
+    if 1 < len(form.terms) <= limits.MOST_MOVED:
         pairs = [groups for groups in splitting.groupings(form) if len(groups) == 2]
+        pairs += [[x, form - x] for x in splitting.grouped(form, lambda *monomial: monomial)]
         splits += [(x, -y) for pair in pairs for x, y in (pair, pair[::-1])]
     found = []
     for split in splits:
@@ -56,7 +62,14 @@ def _relation(shop: Workshop, op: str, form: Poly) -> Relation:
             found.append(Relation(op, written(large), written(small)))
         else:
             found.append(Relation(op, written(small), written(large)))
-    return min(found, key=lambda fact: _length(shop, (fact,)) + 2 * sum(x.op == "neg" for x in fact.terms))
+    return min(found, key=lambda fact: shop.forms.measure(show(fact)) + _awkwardness(fact))
+
+
+def _awkwardness(fact: Relation) -> int:
+    """A reader would move a negative side, or a term of a sum that is compared with 0, across."""
+    return 2 * sum(x.op == "neg" for x in fact.terms) + (
+        3 if is_zero(fact.right) and fact.left.op == "add" else 0
+    )
 
 
 def _sign(shop: Workshop, form: Poly, name: str = DEFINITE) -> int:
@@ -75,7 +88,8 @@ def _signed(shop: Workshop, form: Poly) -> Iterator[Poly]:
                     rest = rest.scaled(sign ** abs(power))
                 else:
                     rest = prod([shop.forms.bracket(short)] * (2 - power % 2), start=rest)
-            yield rest
+            if rest.is_scalar or shop.prints.equal(rest, rest.T):
+                yield rest
             if len(rest.terms) == 1 and not rest.is_scalar:
                 yield from _within_congruence(shop, rest)
 
@@ -98,9 +112,22 @@ def _farebrother(shop: Workshop, large: Poly, small: Poly) -> Iterator[tuple[Pol
         outer = tidy.like({m: c for m, c in tidy.terms.items() if len(shop.algebra.pieces(m[1])) > 1})
         pair = splitting.as_outer_product(shop.forms, outer)
         if pair and (C := shop.shortest(large - small + outer)):
-            column, row = (shop.forms.bracket(shop.shortest(factor)) for factor in pair)
-            yield C, shop.algebra.number(1) - shop.shortest(row * shop.forms.inverse(C) * column)
-            return
+            [(s, column)] = shop.forms.bracket(shop.shortest(pair[0])).split()
+            [(t, v)] = shop.forms.bracket(shop.shortest(pair[1].T)).split()
+            for sign in (1, -1):
+                if shop.prints.equal(v.scaled(sign), column):
+                    [(_, word)], scale = column.terms, (s * t).scaled(sign)
+                    forms = [_in_its_ends(shop, scale, word, cut, C) for cut in range(len(word))[-2:]]
+                    yield C, shop.algebra.number(1) - shop.forms.least(forms)
+                    return
+
+
+def _in_its_ends(shop: Workshop, scale: Poly, word: str, cut: int, C: Poly) -> Poly:
+    """s u' C^+ u, where u = K v is cut in two and K' C^+ K is shortened."""
+    v = shop.algebra.word(word[cut:])
+    K = shop.algebra.word(word[:cut], v.rows)
+    middle = shop.shortest(scale * K.T * shop.forms.inverse(C) * K)
+    return v.T * shop.forms.bracket(middle) * v
 
 
 def _orders(shop: Workshop, op: str, large: Poly, small: Poly) -> Iterator[Condition]:

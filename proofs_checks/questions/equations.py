@@ -11,21 +11,11 @@ from proofs_checks.kernel.derivatives import jacobian
 from proofs_checks.kernel.functions import pinv, sqrt
 from proofs_checks.kernel.translation import ZERO
 from proofs_checks.questions import splitting
+from proofs_checks.questions.forms import unbracketed
 from proofs_checks.questions.quotients import factored
 from proofs_checks.questions.workshop import Workshop
 from theory.language import ONE, Fact, Quantified
 from theory.language.binders import bound_name
-
-
-def unbracketed(form: Poly) -> Poly:
-    """The sum, if the form is a number times one bracket."""
-    if len(form.terms) == 1:
-        [((scalars, word), c)] = form.terms.items()
-        atom = form.algebra.atoms.get(scalars + word)
-        if atom and atom.kind == "bracket" and (word or form.is_scalar):
-            inner: Poly = atom.args[0]
-            return inner.scaled(c)
-    return form
 
 
 def stripped(shop: Workshop, form: Poly) -> Poly:

@@ -8,16 +8,13 @@ from random import Random
 from flint import fmpq, fmpq_mat, nmod_mat
 
 from proofs_checks.algebra.writing import letter_term
-from proofs_checks.exact import Generator, Instance, Seeded, Undefined, evaluate
-from proofs_checks.exact.adjusting import unmet
-from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact import Instance, Undefined, evaluate
 from proofs_checks.kernel.algebra import Algebra, Poly
 from proofs_checks.questions import limits
-from theory.language import Claim, Problem, Scope, Size, Term, subterms, type_term
+from theory.language import Problem, Scope, Size, Term, type_term
 
 PRIME = 2**61 - 1
 Numbers = tuple[int, ...]  # a scalar at each instance
-_OF_ANY_RANK = ("pinv", "ginv", "rank")
 
 
 def reciprocal(x: int) -> int:
@@ -69,61 +66,6 @@ def pseudo_inverse(matrix: nmod_mat) -> nmod_mat:
     return rows * (columns * matrix * rows).inv() * columns
 
 
-def _varied(value: fmpq_mat, choices: Seeded, lower_rank: bool) -> fmpq_mat | None:
-    """A scalar that is no special number, or a matrix that has lost a rank."""
-    rows, cols = value.nrows(), value.ncols()
-    if rows == cols == 1:
-        return (value if value[0, 0] else fmpq_mat([[1]])) * fmpq(900 + choices.choose(100), 1009) ** 2
-    if not lower_rank or min(rows, cols) == 1:
-        return None
-    v = fmpq_mat(cols, 1, [1 + choices.choose(9) for _ in range(cols)])
-    image = value * v
-    if value == value.transpose() and (weight := (v.transpose() * image)[0, 0]):
-        return value - image * image.transpose() / weight
-    return value - image * v.transpose() / (v.transpose() * v)[0, 0]
-
-
-def typical_instances(claim: Claim, terms: Sequence[Term]) -> list[Instance]:
-    """Dense instances of the hypotheses, at which the terms exist. Where ranks may matter, some are low."""
-    generator, choices = Generator(claim.scope, (), terms, claim.dimensions, claim.sizes), Seeded()
-    ranks_matter = any(term.op in _OF_ANY_RANK for term in subterms([*terms, *claim.scope.granted]))
-    found: list[Instance] = []
-    for attempt in range(4 * limits.INSTANCES):
-        least = limits.SMALLEST_SIZE if attempt < 2 * limits.INSTANCES else 1
-        wanted = [least + choices.choose(limits.SIZE_CHOICES) for _ in generator.sizing.names]
-        sizes = generator.sizing.fit(wanted)
-        if sizes is not None and len(set(sizes.values())) < len(sizes):
-            sizes = _apart(generator, sizes)
-        if sizes is None:
-            continue
-        with precisely():
-            point = generator.attempt(generator.adjuster(choices, "generic"), sizes, {}, 8)
-            if point is None:
-                continue
-            for name, kinds in generator.kinds.items():
-                lower = "projector" in kinds or "idempotent" in kinds
-                for _ in range(1 + choices.choose(2) if lower else 1):
-                    value = _varied(point.values[name], choices, lower or (ranks_matter and attempt % 3 != 2))
-                    if (
-                        value is not None
-                        and unmet(new := point.changed({name: value}), generator.conditions) is None
-                    ):
-                        point = new
-            found.append(point.instance())
-        if len(found) == limits.INSTANCES:
-            break
-    return found
-
-
-def _apart(generator: Generator, sizes: dict[str, int]) -> dict[str, int]:
-    """With no two sizes equal, where the hypotheses allow it."""
-    for _ in range(2 * len(sizes)):
-        twins = [name for name, size in sizes.items() if list(sizes.values()).count(size) > 1]
-        larger = ({**sizes, name: sizes[name] + 2} for name in twins)
-        sizes = next(filter(generator.sizing.allows, larger), sizes)
-    return sizes
-
-
 class Fingerprints:
     """A letter with no rational value, such as a logarithm, is given an arbitrary one."""
 
@@ -153,6 +95,8 @@ class Fingerprints:
                 return nmod_mat(1, 1, [sum(int(square[i, i]) for i in range(square.nrows()))], PRIME)
             case "pinv":
                 return pseudo_inverse(self.value(args[0], place))
+            case "det":
+                return nmod_mat(1, 1, [self.value(args[0], place).det()], PRIME)
             case "named" | "bracket" | "name":
                 return self.value(args[0], place)
         mirror = self.algebra.mirror(letter)

@@ -1,4 +1,4 @@
-"""A *form* is a polynomial that is written as it stands, so a bracket or a defined name is one of its letters."""
+"""A *form* is a polynomial that is written as it stands: a bracket, or a define, is one letter of it."""
 
 import re
 from collections.abc import Callable, Container, Iterable
@@ -9,13 +9,13 @@ from math import prod
 
 from flint import fmpq
 
-from proofs_checks.algebra.words import rotations, sole_letter
+from proofs_checks.algebra.words import common_factor, rotations, sole_letter
 from proofs_checks.algebra.writing import letter_term
-from proofs_checks.kernel.algebra import UNIT, Poly
+from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import Fingerprints
-from theory.language import ONE, Problem, Shape, Term, show, type_term
+from theory.language import ONE, Problem, Relation, Term, show, type_fact
 from theory.language.builders import (
     applied,
     named,
@@ -29,7 +29,8 @@ from theory.language.builders import (
     unsized,
 )
 
-_TOKEN = re.compile(r"\^-?\d+|\w+|\S")
+_TOKEN = re.compile(r"\bI\([^()]*\)|\^-?\d+|\w+|\S")
+_WEIGHTS = {"(": 0.4, ")": 0.4, "'": 0.6, "I(": 1}  # of signs, where a letter is 1
 _SELECTORS = ("index", "without", "injection")
 
 
@@ -42,13 +43,26 @@ def mapped(poly: Poly, scalar: Callable[[str], Poly], word: Callable[[str], Poly
     return algebra.sum(poly.rows, poly.cols, parts)
 
 
+def unbracketed(form: Poly) -> Poly:
+    """The sum, if the form is a number times one bracket."""
+    if len(form.terms) == 1:
+        [((scalars, word), c)] = form.terms.items()
+        atom = form.algebra.atoms.get(scalars + word)
+        if atom and atom.kind == "bracket" and (word or form.is_scalar):
+            inner: Poly = atom.args[0]
+            return inner.scaled(c)
+    return form
+
+
 class Forms:
     """Makes, opens, writes and measures the forms of one question. No answer may use a `barred` name."""
 
-    def __init__(self, prints: Fingerprints, barred: Container[str], invertible: Container[Poly]) -> None:
+    def __init__(self, prints: Fingerprints, barred: Container[str], pseudo: Container[Poly]) -> None:
+        """`pseudo` holds the matrices that the user inverts only by `^+`."""
         self.prints, self.algebra, self.atoms = prints, prints.algebra, prints.algebra.atoms
-        self.barred, self._invertible, self._inverted = barred, invertible, set[Poly]()
+        self.barred, self._pseudo, self.inverted = barred, pseudo, cache(self._inverted)
         self._arguments: dict[Poly, Poly] = {}
+        self.short: set[Poly] = set()  # the arguments of functions that need no more shortening
         self.length, self._letter = cache(self._length), cache(self._letter_term)
         self._opened_letter = cache(self._open)
 
@@ -68,21 +82,19 @@ class Forms:
 
     def inverse(self, form: Poly) -> Poly:
         """It is written as an inverse if it is one at every instance, and otherwise as a pseudo-inverse."""
-        if len(form.terms) > 1 and all(c < 0 for c in form.terms.values()):
-            return -self.inverse(-form)
-        for part in [form] if len(form.terms) > 1 else [form.like({("", w): UNIT}) for _, w in form.terms]:
-            if self.prints.is_invertible(part):
-                self._inverted |= {part, part.T}
-        return pinv(form)
+        form = unbracketed(form)
+        if not form:
+            return form.T
+        outside, inner = common_factor(form)
+        self.short |= {inner, inner.T}
+        return pinv(outside) * pinv(inner)
 
-    def inverted(self, letter: str) -> Poly | None:
+    def _inverted(self, letter: str) -> Poly | None:
         """What a letter is the true inverse of."""
-        kind, args, rows, cols = self.atoms[letter]
-        if kind != "pinv" or rows is not cols:
+        kind, args, _, _ = self.atoms[letter]
+        if kind != "pinv" or args[0] in self._pseudo or args[0].T in self._pseudo:
             return None
-        A: Poly = args[0]
-        is_known = A in self._invertible or A.T in self._invertible or A in self._inverted
-        return A if is_known or (A.is_scalar and self.prints.is_invertible(A)) else None
+        return args[0] if self.prints.is_invertible(args[0]) else None
 
     def write_argument_as(self, argument: Poly, form: Poly) -> None:
         self._arguments |= {argument.T: form.T, argument: form}
@@ -111,10 +123,11 @@ class Forms:
     def measure(self, text: str) -> float:
         tokens = _TOKEN.findall(text)
         barred = sum(token in self.barred for token in tokens)
-        return 0.8 * len(tokens) + 0.1 * sum(map(len, tokens)) + limits.BARRED * barred
+        return sum(_WEIGHTS.get(x[:2], 0.9 + len(x) / 10) for x in tokens) + limits.BARRED * barred
 
     def _length(self, form: Poly) -> float:
-        return self.measure(show(unsized(self.term(form))))
+        repeats = 0 if form.is_scalar else max(sum(not word for _, word in form.terms) - 1, 0)
+        return self.measure(show(self.term(form))) + repeats  # (1 + d) I is better than I + d I
 
     def least(self, forms: Iterable[Poly | None]) -> Poly:
         return min((form for form in forms if form is not None), key=self.length)
@@ -125,8 +138,9 @@ class Forms:
         """A raw term, with the sizes of I and 0 left out if they follow."""
         term = self.term(form)
         with suppress(Problem):
-            type_term(unsized(term), self.prints.scope, Shape(form.rows, form.cols))
-            return unsized(term)
+            bare = Relation("=", unsized(term), term)
+            type_fact(bare, self.prints.scope)
+            return bare.left
         return term
 
     def term(self, form: Poly) -> Term:
@@ -146,7 +160,7 @@ class Forms:
         if c < 0 and (turned := self._with_a_bracket_negated(scalars, word)):
             c, (scalars, word) = -c, turned
         above, below = ([number(int(n))] if n > 1 else [] for n in (abs(c.p), c.q))
-        order = {"size": 0, "bracket": 1, "var": 2, "named": 2}
+        order = {"size": 0, "var": 1, "named": 1, "bracket": 2}
         for letter, run in groupby(sorted(scalars, key=lambda x: order.get(self.atoms[x].kind, 3))):
             term, count = self._letter(letter), len(list(run))
             if term.op == "inverse":
@@ -208,8 +222,9 @@ class Forms:
         if word == self.algebra.mirror(half) + half:
             terms.append(raised(applied("norm", product(self._factors(half))), 2))
         first, last = self._selector(ways[1][-1]), self._selector(word[-1])
-        if first and last and len(word) > 2:
-            terms.append(applied("select", product(self._factors(word[1:-1])), first, last))
+        if first and last:
+            middle = self._factors(word[1:-1]) or [Term("identity", value=(self.atoms[word[-1]].rows,))]
+            terms.append(applied("select", product(middle), first, last))
         return _shorter(*terms)
 
     def _selector(self, letter: str) -> Term | None:

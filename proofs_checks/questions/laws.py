@@ -7,9 +7,10 @@ from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.questions.fingerprints import PRIME, Numbers, reciprocal
 from proofs_checks.questions.workshop import Workshop
-from theory.language import Distribution, Problem, Term, ratios, show, type_term
+from theory.language import Distribution, Problem, Term, show, type_term
 from theory.language.builders import applied, untyped
 from theory.language.degrees import degrees_in
+from theory.language.ratios import Ratio
 
 
 def _law(shop: Workshop, family: str, *forms: Poly) -> str:
@@ -48,8 +49,8 @@ def _freedom(shop: Workshop, q: Term) -> Poly | None:
 
 
 def _ratio(shop: Workshop, subject: Term) -> Iterator[str]:
-    degree = degrees_in([subject], shop.scope.random)
-    random = [factor for factor in ratios.factors(subject, degree) if degree.get(factor.term) != 0]
+    ratio = Ratio(subject, shop.scope.random)
+    degree, random = ratio.degree, [factor for factor in ratio.factors if factor.is_random]
     powers = {one.term: sum(x.exponent for x in random if x.term == one.term) for one in random}
     base = min(powers, key=powers.__getitem__)
     lowest = powers.pop(base)
@@ -59,7 +60,7 @@ def _ratio(shop: Workshop, subject: Term) -> Iterator[str]:
     is_linear = degree.get(base) == 1
     q = Term("power", (base,), 2) if is_linear else base
     mean = applied("sqrt", applied("E", q)) if is_linear else applied("E", q)
-    scaled = ratios.with_factors(subject, degree, {**{factor: factor for factor in powers}, base: mean})
+    scaled = ratio.at({**{factor: factor for factor in powers}, base: mean})
     top = type_term(untyped(scaled), shop.scope)
     d = shop.at_means(top)
     shop.shortener(d)

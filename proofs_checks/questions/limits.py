@@ -1,4 +1,4 @@
-"""The caps on the search for an answer. Each counts work, so that an answer does not depend on the machine."""
+"""The caps on the search for an answer. Each counts work, so that no answer depends on the machine."""
 
 INSTANCES = 5  # at which terms are compared, each at sizes of its own
 SMALLEST_SIZE, SIZE_CHOICES = 3, 6  # in smaller matrices, too much is equal by accident
@@ -11,11 +11,12 @@ LARGEST_NUMBER = 200  # above or below, in a coefficient that is recognised
 
 ALLOWANCE = 3_000_000  # products of terms, for one question
 MOST_TERMS = 400  # in a polynomial that is shortened
-MOST_SEARCHED = 350  # polynomials that are taken apart, for one term
+MOST_SEARCHED = 800  # terms of all the polynomials that are taken apart, to shorten one
+MOST_BLOCKS = 9  # in an answer
 DEPTH = 5  # of taking apart
 MOST_UNKNOWNS = 40  # of a polynomial that FLINT factors
-SHORT = 7  # the length of a form that is not worth shortening
-LONG = 20  # the length of a letter that is worth a deep search to remove
+SHORT, SHORTEST = 7, 3  # the lengths of a form that is not worth a deep search, and any search
+MOST_MOVED = 20  # terms of a condition, among which the two sides are sought
 BARRED = 1000  # the length of a name that the answer may not use
 
 SCREENING_WORK = 2500  # for a counterexample to a sign, a rank or a condition

@@ -48,8 +48,8 @@ class _Unknowns:
         if poly not in self._known:
             kind, args, _, _ = self.algebra.atoms[letters[0]]
             if len(letters) == 1 and (base := self.forms.inverted(letters)):
-                self._known[poly] = self.quotient(base)[::-1]
-            elif len(letters) == 1 and kind == "bracket":
+                self._known[poly] = self.quotient(base if base.is_scalar else self.forms.opened(base))[::-1]
+            elif len(letters) == 1 and (kind == "bracket" or (kind == "named" and not poly.is_scalar)):
                 self._known[poly] = self.quotient(args[0])
             else:
                 self._known[poly] = self._unknown(poly)

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from functools import cache
 from math import prod
 
-from proofs_checks.algebra.words import common_factor, common_prefix, rotations, without_prefix
+from proofs_checks.algebra.words import common_factor, common_prefix, partition_by, rotations, without_prefix
 from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.translation import injections
 from proofs_checks.questions import limits, splitting
 from proofs_checks.questions.forms import Forms, mapped
 from proofs_checks.questions.quotients import Factored, factored
 from proofs_checks.questions.tidying import Tidier
 from proofs_checks.questions.vocabulary import Vocabulary
-from theory.language import ONE
+from theory.language import ONE, Term
 
 
 class Shortener:
@@ -30,10 +31,15 @@ class Shortener:
         if self.forms.length(found[-1]) > limits.SHORT:
             for form in self.vocabulary.recognised(poly, deep=True):
                 found += [form, *self._as_quotient(form, 1)]
+        found += self._in_blocks(poly)
         if len(poly.terms) == 1:
-            found.append(self.spelt(poly))
+            found += [self.spelt(poly), self.tidier.cancelled(poly)]
         best = self.forms.least(found)
         return self.forms.least([best, *self._as_quotient(best, 0), self._gathered(best)])
+
+    def suggest(self, form: Poly) -> None:
+        """A form to beat, wherever its value is met."""
+        self._keep(self.prints.key(form), form)
 
     def _shortest(self, poly: Poly, depth: int) -> Poly:
         poly = self.tidier.tidy(poly)
@@ -44,14 +50,28 @@ class Shortener:
             self._depths[poly] = 0
             self._keep(key, self.spelt(poly), *self.vocabulary.recognised(poly))
         if self._depths[poly] < depth and self._left > 0:
-            self._depths[poly], self._left = depth, self._left - 1
+            self._depths[poly], self._left = depth, self._left - len(poly.terms)
             ways = self._ways(poly, depth - 1)
-            while self.forms.length(self._best[key]) > limits.SHORT - 3 and (form := next(ways, None)):
+            while self.forms.length(self._best[key]) > limits.SHORTEST and (form := next(ways, None)):
                 self._keep(key, form)
+                if self._left <= 0:
+                    break
         return self._best[key]
 
     def _keep(self, key: object, *forms: Poly) -> None:
-        self._best[key] = self.forms.least([self._best.get(key), *forms])
+        """Of two that are as long, the later is the more factored."""
+        self._best[key] = self.forms.least([*forms, self._best.get(key)])
+
+    def _in_blocks(self, poly: Poly) -> Iterator[Poly]:
+        """As a block matrix, where the question cuts its rows or its columns."""
+        heights, widths = (
+            partition_by(self.algebra, [x for x, atom in self.atoms.items() if atom.rows is size]) or [size]
+            for size in (poly.rows, poly.cols)
+        )
+        if 1 < len(heights) * len(widths) <= limits.MOST_BLOCKS:
+            rows, columns = injections(self.algebra, heights), injections(self.algebra, widths)
+            blocks = [self.forms.term(self.shortest(J.T * poly * K)) for J in rows for K in columns]
+            yield self.forms.named(Term("block", tuple(blocks), (len(rows), len(columns))), poly)
 
     # Single terms.
 
@@ -71,13 +91,13 @@ class Shortener:
 
     def _length_as_factor(self, form: Poly) -> float:
         is_one = set(form.terms) == {("", "")}
-        return 0 if is_one else self.forms.length(form) + (1.8 if self._is_bracket(form) else 0)
+        return 0 if is_one else self.forms.length(form) + (0.8 if self._is_bracket(form) else 0)
 
     def _is_bracket(self, form: Poly) -> bool:
         return [self.atoms[x].kind for pair in form.terms for x in "".join(pair)] == ["bracket"]
 
     def _recognised_word(self, word: str) -> list[Poly]:
-        deep = any(self.forms.length(self.algebra.word(x)) > limits.LONG for x in word)
+        deep = any(self.forms.length(self.algebra.word(x)) >= limits.BARRED for x in word)
         return self.vocabulary.recognised(self.algebra.word(word), deep and self._left > 0)
 
     def _spelt_scalar(self, letter: str) -> Poly:
@@ -101,7 +121,8 @@ class Shortener:
         if set(outside.terms) != {("", "")}:
             yield self._product(outside, self._shortest(inner, depth + 1))
             return
-        yield from self._as_quotient(poly, depth)
+        quotients = list(self._as_quotient(poly, depth))
+        yield from quotients
         if poly.is_scalar:
             for row, column in splitting.behind_one_row(poly):
                 yield self._product(row, self._shortest(column, depth + 1))
@@ -113,11 +134,12 @@ class Shortener:
                 return
         for pair in splitting.factorings(self.forms, poly):
             yield self._product(*(self._shortest(factor, depth) for factor in pair))
-        yield from self._over_one_inverse(poly, depth)
+        if not quotients or not poly.is_square:
+            yield from self._over_one_inverse(poly, depth)
         for groups in splitting.groupings(poly):
             parts = [self._shortest(group, depth) for group in groups]
             total = self.algebra.sum(poly.rows, poly.cols, parts)
-            yield self.forms.least([total, self._gathered(total)])
+            yield self.forms.least([self._gathered(total), total])
 
     def _as_quotient(self, poly: Poly, depth: int) -> Iterator[Poly]:
         """Over one denominator, and factored: in its scalars, and in its matrices if they commute."""

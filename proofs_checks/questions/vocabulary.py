@@ -8,7 +8,7 @@ from flint import nmod_mat
 
 from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import rank
+from proofs_checks.kernel.functions import det, rank
 from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import PRIME, probed, reciprocal
 from proofs_checks.questions.forms import Forms
@@ -88,7 +88,18 @@ class Vocabulary:
                     found += [form.T * x * form for x in squares if x.rows is form.rows]
             elif form.is_square and len(word) <= 2:
                 found.append(self.algebra.trace(form))
+        if any(atom.kind == "det" for atom in self.algebra.atoms.values()):
+            found += [det(x) for x in map(self.algebra.word, self._lengths) if x.is_square]
         return list(dict.fromkeys(found))
+
+    def _quotients(self, poly: Poly) -> Iterator[Poly]:
+        """The inverse of one symmetric product, times another product."""
+        value = self.prints.value(poly)
+        for word, _ in self._of_shape[poly.rows, poly.rows]:
+            if word == word.T and _direction(probe := probed(self.prints.value(word) * value)):
+                is_known = self._alike.get((poly.rows, poly.cols, _direction(probe)))
+                if is_known and self.prints.is_invertible(word):
+                    yield from (self.forms.inverse(word) * x for x in self._multiples(word * poly, False))
 
     def _multiples(self, poly: Poly, deep: bool) -> Iterator[Poly]:
         first = probed(self.prints.value(poly))
@@ -126,7 +137,7 @@ class Vocabulary:
         found = list(self._multiples(poly, deep))
         if deep:
             values = self.prints.values(poly)
-            found += self._binomials(poly, values)
+            found += [*self._binomials(poly, values), *islice(self._quotients(poly), limits.MOST_PAIRS)]
             if self.prints.is_invertible(poly):
                 found += map(self.forms.inverse, self._binomials(poly, [value.inv() for value in values]))
         return [form for form in found if self.prints.equal(form, poly)]

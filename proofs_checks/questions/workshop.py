@@ -10,8 +10,9 @@ from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.questions import limits
-from proofs_checks.questions.fingerprints import Fingerprints, typical_instances
+from proofs_checks.questions.fingerprints import Fingerprints
 from proofs_checks.questions.forms import Forms
+from proofs_checks.questions.instances import typical_instances
 from proofs_checks.questions.shortening import Shortener
 from proofs_checks.questions.tidying import Tidier
 from proofs_checks.questions.vocabulary import Vocabulary
@@ -62,7 +63,11 @@ class Workshop:
         self.prints = Fingerprints(self.algebra, self.scope, instances)
         self._defined = [type_term(named(x.name), self.scope) for x in self.scope.definitions if x.body]
         self._written = subterms([*posed.terms, *self._defined, *self.scope.granted])
-        self.forms = Forms(self.prints, self._barred(question), self._inverted() | known.invertible)
+        self.forms = Forms(
+            self.prints,
+            self._barred(question),
+            self._inverted("pinv") - self._inverted("inverse") - known.invertible,
+        )
         self.tidier = Tidier(self.forms)
         self._letters = list(self._names())
         self._plain = Shortener(self.forms, self.tidier, Vocabulary(self.forms, self._letters, 2))
@@ -88,10 +93,10 @@ class Workshop:
                 with suppress(Rejected):
                     yield term, self.translator.poly(term)
 
-    def _inverted(self) -> set[Poly]:
+    def _inverted(self, op: str) -> set[Poly]:
         """What the user's own lines invert, with the scalars taken out as the kernel does."""
         found: set[Poly] = set()
-        for _, poly in self._polys("inverse", "given"):
+        for _, poly in self._polys(op):
             atoms = (self.algebra.atoms[x] for x in "".join(map("".join, poly.terms)))
             found.update(atom.args[0] for atom in atoms if atom.kind == "pinv")
         return found
@@ -112,7 +117,9 @@ class Workshop:
             kind, args, _, _ = self.algebra.atoms[letter]
             arguments = [arg for arg in args if isinstance(arg, Poly)]
             if arguments and kind not in ("named", "bracket", "name", "summation"):
-                for argument in arguments:
+                for argument in (
+                    x for x in arguments if x not in self.forms.short or self._shortener is None
+                ):
                     self.forms.write_argument_as(argument, self._plain.shortest(argument))
                 functions.append(self.algebra.word(letter))
         return functions
@@ -145,8 +152,16 @@ class Workshop:
             letters = [*self._letters, *usable, *self._brackets(), *self._inverses()]
             vocabulary = Vocabulary(self.forms, letters, limits.LONGEST_KNOWN_WORD)
             self._shortener = Shortener(self.forms, self.tidier, vocabulary)
+            self._suggest_biases(self._shortener)
         self._meet(poly)
         return self._shortener
+
+    def _suggest_biases(self, shortener: Shortener) -> None:
+        """A risk holds the square of a bias, which is easier to shorten before it is squared."""
+        for term in self.posed.terms:
+            if term.op in ("MSE", "MSEM"):
+                bias = self.forms.bracket(self.shortest(self.poly(applied("Bias", *map(untyped, term.args)))))
+                shortener.suggest(bias.T * bias if term.op == "MSE" else bias * bias.T)
 
     def shortest(self, poly: Poly) -> Poly:
         return self.shortener(poly).shortest(poly)

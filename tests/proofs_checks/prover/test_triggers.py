@@ -82,7 +82,7 @@ def section(text):
 
     def certificate(place):
         asked.append(place)
-        return prove(claims[place])
+        return claims[place], prove(claims[place])
 
     return claims, Precedents(claims.__getitem__, certificate), asked
 
