@@ -45,7 +45,7 @@ Whole = TypeVar("Whole")
 Put = Callable[[Term], Whole]  # the whole, with another term at one place
 MOST_NAMES = 24
 OF_SUBJECT = 0.04  # the first side is what a claim is about, so the slip is more likely elsewhere
-OF_DIFFERENTIATED = 0.5  # the slip is more likely in a derivative than in the function
+OF_DIFFERENTIATED = 0.5  # the slip is more likely in the value of a derivative than in what is asked
 REPEATED, REPEATED_ON_EVERY_SIDE = 0.3, 1.3  # the further cost of making one slip at several places
 OF_WHOLE_SIGN = 1.1
 OF_ORDER, OF_QUANTIFIER = 1.2, 2.3
@@ -142,7 +142,8 @@ class Walk(NamedTuple):
 
     def changes(self, factor: Term) -> Iterator[Change]:
         for slip in self.slips.in_factor:
-            yield from slip(factor, self.words)
+            for cost, new in slip(factor, self.words):
+                yield cost + OF_DIFFERENTIATED if factor.op in DERIVATIVES else cost, new
 
     def _meets(self, term: Term) -> bool:
         span, within = term.span, self.within

@@ -117,9 +117,9 @@ class Forms:
 
     def is_empty(self, fact: Fact) -> bool:
         """Whether its sides are the same, it speaks of constants alone, or says a square is nonnegative."""
-        if fact.kind == SEMIDEFINITE and isinstance(fact, PlainFact) and _is_square(fact.operands[0]):
-            if not any(map(self.of, fact.operands[1:])):
-                return True
+        sides = fact.operands if isinstance(fact, PlainFact) and fact.kind == SEMIDEFINITE else ()
+        if sides and _is_square(sides[0]) and not any(map(self.of, sides[1:])):
+            return True
         return all(monomial == (frozenset(), ()) for form in self.of_fact(fact)[1] for monomial, _ in form)
 
     def _circles(self, claim: Claim) -> int:
