@@ -33,7 +33,7 @@ def test_the_three_ways_to_narrow_a_claim_are_reported():
         ("let A : n x n, positive semidefinite | assume tr(A) <= 0 | claim A A = A", ["A = 0"]),
         ("let v : n x 1, nonzero | assume v v' is invertible | claim v = v", ["n = 1"]),
         ("let P : n x n, projector | assume tr(P) = 3 | claim P = P", ["n > 2"]),
-        ("let P : n x n, projector, invertible | assume tr(P) = 2 | claim P = P", ["n = 2"]),
+        ("let P : n x n, projector, invertible | assume tr(P) = 2 | claim P = P", ["P = I", "n = 2"]),
         ("let s : scalar | let u : scalar, random, mean 0, cov -s^2 | claim s^2 = s", ["-s^2 >= 0", "s = 0"]),
         (
             "let r : scalar | let x, e : scalar, random, mean 0, cov 1"
