@@ -1,8 +1,10 @@
 """What was left to prove, in the claim's own words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from proofs_checks.algebra.calculation import simplifications
+from proofs_checks.algebra.equations import Equations
 from proofs_checks.algebra.folding import FAILURES, Folder
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.subscripting import subscripted
@@ -24,12 +26,14 @@ def _stated(folder: Folder, kind: str, poly: Poly) -> Fact:
     return Relation("=" if kind == ZERO else ">=", total(left), total(right))
 
 
-def remainder(setting: Setting, shown: Iterable[Judgement], kind: str, forms: Iterable[Poly]) -> str | None:
+def remainder(setting: Setting, shown: Iterable[Judgement], kind: str, forms: Sequence[Poly]) -> str | None:
     """The shortest of some equal forms of a goal, with the defines folded in, unless all are too long."""
     texts = []
     with suppress(*FAILURES):
-        folder = Folder(Known(setting, shown))
-        for poly in filter(None, forms):
+        known = Known(setting, shown)
+        folder = Folder(known)
+        simplified = simplifications(Equations(known), forms[-1])[:1] if forms else []
+        for poly in filter(None, [*forms, *(stage.poly for stage in simplified)]):
             with suppress(*FAILURES):
                 texts.append(show(subscripted(_stated(folder, kind, poly), setting.claim.scope)))
     return min((text for text in texts if len(text) <= limits.LONGEST_REMAINDER), key=len, default=None)

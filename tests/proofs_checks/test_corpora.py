@@ -23,6 +23,7 @@ OPEN = {
     *("u6_powers_stormer", "u6_ostrowski_taussky", "u6_block_lmax", "u7_cohen_symmetrised"),
     *("u7_marshall_olkin", "u8_reml_harville_det", "u8_rank_one_pinv", "u8_weyl_perturbation"),
     *("u8_det_commuting_squares", "u9_relative_equal_det", "w2_block_largest_eigenvalue"),
+    *("dom_restricted_ridge", "dom_bloomfield_watson"),
 }
 
 

@@ -7,6 +7,7 @@ from proofs_checks.prover.methods import (
     consequences,
     eigenwise,
     interlacing,
+    ky_fan,
     monotone,
     rank_one,
     ratios,
@@ -25,6 +26,7 @@ METHODS: list[Method] = [
     rank_one.by_farebrother,
     eigenwise.by_written_eigenvalues,
     interlacing.by_interlacing,
+    ky_fan.by_ky_fan,
     spectral_mapping.by_entries_of_a_spectrum,
     spectral_mapping.by_increasing_functions,
     spectral_mapping.by_products_of_eigenvalues,
@@ -38,5 +40,6 @@ METHODS: list[Method] = [
     chords.by_chord,
     consequences.by_matrix_risk,
     monotone.by_tangent_of_determinant,
+    spectral_mapping.by_expanded_determinant,
     bases.by_blocks_of_a_basis,
 ]

@@ -60,7 +60,7 @@ class BoundMaker:
         return Poly(self.logic.algebra, ONE, ONE, self.ring.terms(value))
 
     def stated(self, sign: Step, nonzero: Step | None) -> Bound:
-        return Bound(self.ring.exact(sign.poly), lambda: sign, nonzero and (lambda: nonzero))
+        return Bound(self.ring.exact(sign.poly), lambda: sign, (lambda: nonzero) if nonzero else None)
 
     def number(self, c: fmpq) -> Bound:
         poly = self.logic.algebra.number(c)

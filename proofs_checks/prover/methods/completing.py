@@ -22,7 +22,7 @@ def _pivots(planner: Planner, F: Poly, goal: Poly) -> Iterator[tuple[Poly, Poly]
                 if found and not after.startswith(cross):
                     L, R = algebra.word(before, goal.rows), algebra.word(after, goal.rows)
                     corner = coefficients(planner.normal(L * J.T * F * J * L.T)[0])
-                    if len(corner) == 1 and (a := parts.get(*corner)):
+                    if len(corner) == 1 and (a := parts.get(min(corner))):
                         yield a, a * J * L.T + c * K * R
 
 

@@ -228,8 +228,8 @@ def _above_a_term(planner: Planner, sign: Step, e: Poly, unit: Poly) -> Step:
 def _positive_sum(basis: Basis, sign: Step, nonzero: Step) -> Step:
     logic, e = basis.logic, basis.e
     first = logic.corner(e.T)
-    term = (logic.specialised(step, [e], [first]) for step in (sign, nonzero))
-    return definite_sum(logic, *term, _above_a_term(basis.planner, sign, e, first))
+    term, strict = (logic.specialised(step, [e], [first]) for step in (sign, nonzero))
+    return definite_sum(logic, term, strict, _above_a_term(basis.planner, sign, e, first))
 
 
 def _above_their_terms(frame: Basis, goal: Poly) -> Iterator[Step]:
@@ -238,8 +238,9 @@ def _above_their_terms(frame: Basis, goal: Poly) -> Iterator[Step]:
     wholes = [x for x in letters_of(goal) if algebra.atoms[x].kind in ("summation", "tr")]
     wholes = [x for x in wholes if algebra.atoms[x].rows is ONE and x not in eigenvalues_in(goal)]
     e = unused(frame.e.rows, goal, frame.e, *planner.plain.supposed)
-    basis = frames.of_one(planner, frame.bases[0], e) if wholes else None
-    for whole in map(algebra.word, wholes) if basis else ():
+    if not wholes or not (basis := frames.of_one(planner, frame.bases[0], e)):
+        return
+    for whole in map(algebra.word, wholes):
         basis.meet(whole)
         frame.meet(whole)
         if (spread := Spreading(basis).of(whole)) and (
@@ -268,18 +269,24 @@ def _in_basis(basis: Basis, kind: str, goal: Poly) -> Step | None:
     return total if total.poly == goal else None
 
 
-def by_each_eigenvalue(planner: Planner, kind: str, goal: Poly) -> Step | None:
+def _in_some_basis(planner: Planner, kind: str, goal: Poly) -> Step | None:
     held = [goal, *planner.plain.supposed]
     for matrices in islice(dict.fromkeys(_bases(planner, goal)), limits.MOST_BASES):
         e = unused(matrices[0].rows, *held)
-        basis = (
-            frames.of_one(planner, *matrices, e)
-            if len(matrices) == 1
-            else frames.of_pair(planner, *matrices, e)
-        )
+        *definite, B = matrices
+        basis = frames.of_pair(planner, definite[0], B, e) if definite else frames.of_one(planner, B, e)
         if basis and (step := _in_basis(basis, kind, goal)):
             return step
     return None
+
+
+def by_each_eigenvalue(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """As the goal is written, and else as the stated equations simplify it."""
+    if step := _in_some_basis(planner, kind, goal):
+        return step
+    rest, change = planner.plain.system.to_normal(goal)
+    step = _in_some_basis(planner, kind, rest) if rest != goal else None
+    return step and planner.logic.changed(step, change)
 
 
 def by_written_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step | None:

@@ -21,15 +21,15 @@ from proofs_checks.prover.tactics.eigenvalues import HALF, eigenvalues_in
 
 
 class Slack(NamedTuple):
-    """`order` says that 2 (t I - A) + R, or 2 (A - t I) + R, is semidefinite; `count` bounds rank(R)."""
+    """`order` says that 2 (t I - A) + R, or 2 (A - t I) + R, is semidefinite. `low_rank` bounds its rank."""
 
     R: Poly
     order: Step
-    count: Step
+    low_rank: Step
 
     @property
     def most(self) -> Poly:
-        return self.count.poly + rank(self.R)
+        return self.low_rank.poly + rank(self.R)
 
 
 def slack(planner: Planner, A: Poly, unit: Poly, value: Poly, sign: int) -> Slack:
@@ -60,17 +60,17 @@ def _compression(A: Poly, small: Poly) -> Poly | None:
     return next((Z for Z in fitting if Z.T * A * Z in (small, -small)), plain)
 
 
-def _compressed(planner: Planner, part: Slack, weight: Step, Z: Poly) -> Slack:
+def compressed(planner: Planner, part: Slack, weight: Step, Z: Poly) -> Slack:
     logic = planner.logic
     order = logic.apply("scale", weight, logic.apply("sandwich", part.order, Z))
-    count = logic.law("rank_of_compression", part.count, R=part.R, Z=Z, s=weight.poly, r=part.most)[-1]
+    count = logic.law("rank_of_compression", part.low_rank, R=part.R, Z=Z, s=weight.poly, r=part.most)[-1]
     return Slack(weight.poly * Z.T * part.R * Z, order, count)
 
 
 def added(planner: Planner, first: Slack, second: Slack) -> Slack:
     logic = planner.logic
     summed = logic.law("rank_of_sum", A=first.R, B=second.R)[-1]
-    count = logic.add([first.count, second.count, summed])
+    count = logic.add([first.low_rank, second.low_rank, summed])
     return Slack(first.R + second.R, logic.add([first.order, second.order]), count)
 
 
@@ -84,7 +84,7 @@ def _has_room(planner: Planner, room: Poly, values: list[tuple[Poly, Poly]]) -> 
     for A, unit in values:
         for sign in (1, -1):
             part = slack(planner, A, unit, unit.T * eig(A), sign)
-            facts.append(logic.add([part.count, logic.law("rank_is_nonnegative", A=part.R)[-1]]))
+            facts.append(logic.add([part.low_rank, logic.law("rank_is_nonnegative", A=part.R)[-1]]))
     return by_rational_sign(planner.plain, SEMIDEFINITE, room, facts) or planner.show(SEMIDEFINITE, room)
 
 
@@ -102,7 +102,7 @@ def concluded(planner: Planner, kind: str, goal: Poly, total: Slack) -> Step | N
     room = planner.algebra.count(identity.rows) - logic.one - total.most
     if not (enough := _has_room(planner, room, list(eigenvalues_in(goal).values()))):
         return None
-    count = logic.add([total.count, enough])
+    count = logic.add([total.low_rank, enough])
     if kind == SEMIDEFINITE:
         return logic.law("blind_to_a_low_rank", order, count, R=total.R, s=goal)[-1]
     if not sign or not (nonzero := planner.show(INVERTIBLE, gap)):
@@ -132,7 +132,7 @@ def _positive(planner: Planner, kind: str, goal: Poly) -> Step | None:
         Z = small and _compression(A, small)
         if not part or not Z or not (weight := planner.show(SEMIDEFINITE, factor.scaled(sign))):
             return None
-        part = _compressed(planner, part, weight, Z)
+        part = compressed(planner, part, weight, Z)
         total = added(planner, total, part) if total else part
     return total and concluded(planner, kind, goal, total)
 

@@ -3,7 +3,7 @@
 from functools import reduce
 
 from proofs_checks.algebra.factoring import ScalarRing, coefficients
-from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.steps import Multiple, Step
 from proofs_checks.algebra.words import scalar, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
@@ -57,7 +57,7 @@ def without_outer(planner: Planner, M: Poly) -> tuple[Poly, Poly, Step]:
     context = planner.focused(M - D)
     context.meet(M - D)
     context.system.complete(0)
-    terms = [(1, None, logic.given(ZERO, M.like({})), None)]
+    terms: list[Multiple] = [(1, None, logic.given(ZERO, M.like({})), None)]
     for word, factor in outer.items():
         column, row = map(algebra.word, algebra.pieces(word))
         (left, first), (_, second) = map(context.system.to_normal, (column, row.T))

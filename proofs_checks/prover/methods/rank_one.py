@@ -133,8 +133,8 @@ def _factorisations(planner: Planner, M: Poly, form: Ellipsoid) -> Iterator[tupl
         return
     _, U, equation = without_outer(planner, M)
     if U and (found := one_outer_product(U, vector)):
-        s = quotient(found[0], form.c)
-        yield (one, s, found[1], equation) if s else (form.c, *found, equation)
+        ratio = quotient(found[0], form.c)
+        yield (one, ratio, found[1], equation) if ratio else (form.c, *found, equation)
 
 
 def _signs(planner: Planner, s: Poly) -> tuple[Step, Step] | None:

@@ -132,7 +132,7 @@ class SignSearch:
     def _multiplied(self, value: fmpq_mpoly, place: int, degree: int) -> tuple[fmpq_mpoly, Later]:
         """m^degree times the value, freed of the reciprocal of m, and that this changes nothing."""
         base, letter = self.ring.exact(self._bases[place].poly), value.context().gen(place)
-        cleared = sum(c * base ** (degree - k) for k, c in enumerate(_coefficients(value, place)))
+        cleared = sum((c * base ** (degree - k) for k, c in enumerate(_coefficients(value, place))), base * 0)
         self.context.meter.spend(10 + len(value) + len(cleared))
 
         def equation() -> Step:
@@ -202,7 +202,7 @@ class SignSearch:
         letter, nonzero = self.make.one.context().gen(place), self._nonzero[self.ring.letters[place]]
         if sign := next((x for x in facts if x.strict and x.value in (letter, -letter)), None):
             return self.make.product([sign, sign])
-        return self.make.square(letter, nonzero and (lambda: nonzero))
+        return self.make.square(letter, (lambda: nonzero) if nonzero else None)
 
     def _by_terms(self, value: fmpq_mpoly, facts: Facts, strict: bool) -> Iterator[Bound]:
         letters, parts = value.context().gens(), []
@@ -280,7 +280,7 @@ class SignSearch:
             total = [x + part * y for x, y in zip(_times(total, [-b, d]), power, strict=True)]
         self.context.meter.spend(20 + 2 * sum(map(len, total)))
         facts = facts if positive.value.is_constant() else (*facts, positive)
-        terms = []
+        terms: list[Bound] = []
         for k, coefficient in enumerate(total):
             ends = make.product([*[low] * k, *[high] * (degree - k)])
             wanted = strict and ends.strict and not any(term.strict for term in terms)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from flint import fmpq
 
-from proofs_checks.algebra.steps import Logic, Step
-from proofs_checks.algebra.words import all_letters, sole_letter
+from proofs_checks.algebra.steps import Logic, Multiple, Step
+from proofs_checks.algebra.words import all_letters, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Algebra, Poly
 from proofs_checks.kernel.functions import diagvec, eig, eigenbasis, pinv
 from proofs_checks.kernel.indices import is_unit
@@ -41,7 +41,7 @@ def eigenequation(logic: Logic, S: Poly, symmetry: Step, e: Poly) -> tuple[Step,
     Q = eigenbasis(S)
     decomposition, orthogonal = (logic.apply("spectral_theorem", S, part) for part in (0, 1))
     [entry] = logic.law("diag_at_index", u=eig(S), i=e)
-    terms = [(1, None, decomposition, Q * e), (HALF, None, symmetry, Q * e)]
+    terms: list[Multiple] = [(1, None, decomposition, Q * e), (HALF, None, symmetry, Q * e)]
     terms += [(1, Q * diagvec(eig(S)), orthogonal, e), (1, Q, entry, None)]
     return logic.combine(terms), orthogonal
 
@@ -86,9 +86,13 @@ def spectral_witnesses(context: Context, x: Poly, thens: Sequence[Judgement]) ->
     yield from (eigenbasis(A) * unit for A, unit in eigenvalues_in(*polys).values())
     letters = [algebra.word(y) for y in sorted(all_letters(polys))]
     squares = [Q for Q in letters if Q.is_square and Q.rows is not ONE]
-    if any(Q.T * Q - algebra.identity(Q.rows) in polys for Q in squares if Q.rows is x.rows):
-        matrices = [A for _, (A,) in context.atoms("eig")]
+    if any(
+        Q.T * Q - algebra.identity(Q.cols) in polys for Q in letters if Q.rows is x.rows and Q.cols is not ONE
+    ):
+        matrices = [atom.args[0] for y in letters if (atom := sole_atom(y, "eig"))]
         matrices += [A for A in squares if A == A.T and algebra.atoms[sole_letter(A)].kind == "var"]
+        places = [J for J in letters if sole_atom(J, "injection")]
+        yield from (eigenbasis(A) * J for A in matrices for J in places if J.rows is A.rows)
         for A in matrices:
             is_basis = x.T * x - algebra.identity(x.cols) in polys
             yield from [eigenbasis(A)] if is_basis else [diagvec(eig(A)), eig(A)]
