@@ -129,8 +129,8 @@ def first_false(claim: Claim, link: Link, instance: Instance) -> Fact | None:
             if term.op == "ginv":
                 point.graph.node(term)
         check_choices(point)
-        for term in (*scope.granted, *required(link.conclusions)):
-            point.value(existence(point.graph, term).node)
+        for written in (*scope.granted, *required(link.conclusions)):
+            point.value(existence(point.graph, written).node)
     if not all(truth(point, fact) for fact in (*scope.hypotheses, *link.premises)):
         raise ValueError("a hypothesis or a premise does not hold")
     return next((fact for fact in link.conclusions if truth(point, fact) is False), None)
