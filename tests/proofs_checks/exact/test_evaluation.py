@@ -11,6 +11,7 @@ from proofs_checks.exact import Instance, Undecided, Undefined, evaluate, holds
 from proofs_checks.exact.conditions import SYNONYMS, TESTS
 from proofs_checks.exact.evaluation import VALUES
 from proofs_checks.exact.moments import MOMENT_VALUES
+from proofs_checks.exact.tangents import UNWRITTEN
 from theory.language.operators import OPERATORS
 from theory.language.properties import PROPERTIES
 
@@ -35,7 +36,8 @@ def truth(statement, text=SQUARES, n=2, **values):
 
 
 def test_every_operation_and_property_has_an_entry():
-    assert {*VALUES, *MOMENT_VALUES, "ref"} - {"constant"} == set(OPERATORS)
+    made_here = {"constant", "bound", "each", "quantified", "coefficients"}
+    assert {*VALUES, *MOMENT_VALUES, *UNWRITTEN, "ref", "all"} - made_here == set(OPERATORS)
     assert {SYNONYMS.get(name, name) for name in PROPERTIES} <= set(TESTS)
 
 

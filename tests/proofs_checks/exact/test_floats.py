@@ -15,6 +15,7 @@ from theory.language.facts import terms_of
 def test_every_operation_has_a_float_entry():
     leaves = {"var", "size", "number", "constant", "identity", "zeros", "ones", "pi"}
     leaves |= {"at", "span", "without", "bound"}  # a selector is always evaluated exactly
+    leaves |= {"quantified", "coefficients"}  # and so is a quantified fact
     assert {*OPERATIONS, "sizepower"} == set(VALUES) - leaves
 
 
