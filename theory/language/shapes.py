@@ -181,7 +181,7 @@ class Checker(Solver):
             message = f"the size of {brief(raw)} does not follow from its context"
             raise SizeNotGiven("shape", message, raw.span, "write I(n) or zeros(n, p)")
         if op == "use":
-            return _applied(node, args)
+            return _applied(node, args, self.scope)
         self.is_unfinished |= op in ("given", "ginv")
         if op == "name":
             op = "ref"
@@ -225,7 +225,7 @@ def _parameter(argument: Node, shape: Shape) -> Term:
     return Term("parameter", value=id(argument), shape=shape)
 
 
-def _applied(use: Node, typed: Sequence[Term]) -> Term:
+def _applied(use: Node, typed: Sequence[Term], scope: Scope) -> Term:
     *arguments, body = typed
     values = {_parameter(node, term.shape): term for node, term in zip(use.parts, arguments, strict=False)}
     for binder in subterms([body]):
@@ -236,6 +236,11 @@ def _applied(use: Node, typed: Sequence[Term]) -> Term:
             raise Problem(
                 "name", message, use.raw.span, "pass the whole vector, and subscript it in the define"
             )
+        if binder.op in DERIVATIVES and _moves_twice(binder, values, scope):
+            name = brief(values[binder.args[1]])
+            message = f"in {brief(use.raw)}, it is unclear whether the rest of the function moves with {name}"
+            advice = f"take the derivative in another name, and put `NAME = {name[1:-1]} =>` before the claim"
+            raise Problem("name", message, use.raw.span, advice)
     body = substituted(body, values)
     return Term("ref", (body,), Use(use.raw.value, use.raw.args), body.shape, use.raw.span)
 
@@ -244,6 +249,15 @@ def _is_plainly_apart(binder: Term, values: dict[Term, Term]) -> bool:
     """An argument's index is never captured. That would surprise in a summand with no index of its own."""
     index, inside = binder.args[0].args[0], free_leaves(binder.args[1])
     return index in inside or all(index not in free_leaves(values[leaf]) for leaf in inside if leaf in values)
+
+
+def _moves_twice(derivative: Term, values: dict[Term, Term], scope: Scope) -> bool:
+    """Whether it is taken in a parameter, whose argument the function also depends on in another way."""
+    function, parameter = derivative.args
+    if parameter not in values or values[parameter].op != "var" or parameter not in free_leaves(function):
+        return False
+    others = {old: new for old, new in values.items() if old != parameter}
+    return values[parameter].value in scope.depends_on([substituted(function, others)])
 
 
 def _with_arguments(definition: Definition, raw: Term) -> Problem:
