@@ -196,6 +196,13 @@ def test_a_faulty_include_bars_what_follows(tmp_path, name, cause):
     assert cause in model.problems[0].message and model.claims[-1].statement is None
 
 
+def test_only_a_claims_file_is_included(tmp_path):
+    (tmp_path / "private.txt").write_text("a secret")
+    (tmp_path / "main.claims").write_text('include "private.txt"\n')
+    (problem,) = load(tmp_path / "main.claims").problems
+    assert "no `.claims` file" in problem.message
+
+
 @pytest.mark.parametrize(
     "exponent", ["exp(0)", "exp(n - n)", "log(2) - log(2)", "E(n)", "1 + abs(0) + s - s"]
 )
