@@ -14,7 +14,7 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.opening import with_witnesses
 from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
 from proofs_checks.exact.stating import conditions, truth
-from theory.language import Claim, Fact, Link, Quantified, subterms, terms_of
+from theory.language import Claim, Fact, Inclusion, Link, Quantified, subterms, terms_of
 
 
 class Refutation:
@@ -25,12 +25,10 @@ class Refutation:
         link = with_witnesses(claim.scope, part or whole)
         self.claim, self.whole, self.link = claim, whole, link
         said = dict.fromkeys((*whole.conclusions, *link.conclusions))
-        quantified = [fact for fact in link.conclusions if isinstance(fact, Quantified)]
+        weighed = [fact for fact in link.conclusions if isinstance(fact, Quantified | Inclusion)]
         inverses = [term for term in subterms(terms_of(whole.conclusions)) if term.op == "ginv"]
         terms = [*required(said), *inverses]  # every choice is made, whichever part is searched
-        self.generator = Generator(
-            claim.scope, link.premises, terms, claim.dimensions, claim.sizes, quantified
-        )
+        self.generator = Generator(claim.scope, link.premises, terms, claim.dimensions, claim.sizes, weighed)
         self.conclusions = conditions(self.generator.graph, link.conclusions)
         self._whole = conditions(self.generator.graph, whole.conclusions)
 

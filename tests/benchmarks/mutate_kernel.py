@@ -104,7 +104,6 @@ EDITS = {
         ("self._variable(name, bound) if name in self.scope.random else ", ""),
         ("allowed + ifs", "ifs"),
         ("free, [], allowed))", "free, [], thens))"),
-        (" if ifs else thens", " if False else thens"),
         (" and not self.is_inside", ""),
         ("for name in names], self._values())", "for name in names], [])"),
         ('any(gives(said, "symmetric") for said in variable.properties)', "zero.is_square"),

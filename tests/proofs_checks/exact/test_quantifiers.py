@@ -206,3 +206,7 @@ def test_a_column_space_is_the_same_by_rank_as_by_projection():
         }
         assert truth_of("b in col(A)", **given) is truth_of("A A^+ b = b", **given)
         assert truth_of("b in col(A)", **given) is truth_of("for some x: A x = b", **given)
+
+
+def test_a_column_space_whose_rank_cannot_be_told_is_passed_over():
+    assert check_claim(claim_of("A' in col(sqrt(A A'))")).verdict == "refuted"

@@ -170,6 +170,12 @@ def test_a_witness_cannot_leave_the_quantifier_around_it():
         rule("generalise", swapped, [0], [equation])
 
 
+def test_a_statement_about_a_witness_binds_no_letter_that_the_witness_holds():
+    some = letter("for some y: (for all x: y'x = 0)")
+    every = rule("at_witness", zero(some), 0)
+    assert rule("at_values", every, [x], [], 0).poly == witness(some, 0).T * x
+
+
 def test_a_value_is_not_captured():
     [(_, inner)] = said_at(letter("for all y: for all x: x = y"), "all", [x0])[1]
     assert said_at(inner, "all", [y])[1] == [(ZERO, y - x0)]
