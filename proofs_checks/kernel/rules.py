@@ -280,7 +280,8 @@ def instantiate(
         algebra.dimension(size)
     for variable in lemma.scope.variables:
         default = algebra.zero(*map(translator.size, variable.shape))
-        if size := variable.index_of and translator.size(variable.index_of):
+        if variable.index_of:
+            size = translator.size(variable.index_of)
             default = algebra.word(algebra.injection(Size(()), ONE, size), size)
         value = chosen[variable.name] = values.get(variable.name, default)
         require(value.conforms(default), "a value does not have its variable's shape")

@@ -26,6 +26,7 @@ from theory.language import (
     Variable,
     operators,
     outer_terms,
+    subterms,
 )
 from theory.language.binders import bound_name, free_names, substituted
 from theory.language.existence import existence
@@ -216,7 +217,7 @@ class Translator:
         """The terms, with a generic letter for each bound index: one that neither they nor a value hold."""
         self.algebra.spend(len(self.scope.variables) + sum(term.nodes for term in terms) // 8)
         taken = indices.generic_numbers(*self._values())
-        taken.update(name.number for name in free_names(terms) if isinstance(name, Generic))
+        taken.update(x.value.number for x in subterms(terms) if isinstance(x.value, Generic))
         free = (number for number in count() if number not in taken)
         values = {at.args[0]: Term("var", value=Generic(next(free), at.shape.rows)) for at in bound}
         return [substituted(term, values) for term in terms]

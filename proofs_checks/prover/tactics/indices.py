@@ -215,7 +215,7 @@ def _diagonal_entries(context: Context) -> None:
 def _diagonal_products(context: Context) -> None:
     """What is stated to be diagonal, and is more than one letter, only scales each index too."""
     setting = context.logic.setting
-    stated = (fact.term for fact in setting.hypotheses if fact.kind == "diagonal")
+    stated = (fact.terms[0] for fact in setting.hypotheses if fact.kind == "diagonal")
     for A, e in product(map(setting.translator.poly, stated), units(context)):
         if A.cols is e.rows and not sole_letter(A) and context.first("diagonal product", A, e):
             context.learn(_of_stated_diagonal(context, A, e))

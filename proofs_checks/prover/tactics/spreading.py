@@ -103,7 +103,7 @@ def _cut(context: Context, monomial: Poly, e: Poly) -> Poly:
     algebra = context.algebra
     [((scalars, word), c)] = monomial.terms.items()
 
-    def merit(option: tuple[str, str, int]) -> tuple[bool, bool, int]:
+    def merit(option: tuple[str, str, int]) -> tuple[bool, bool, float]:
         letters, _, k = option
         kinds = [algebra.atoms[x].kind for x in algebra.mirror(letters[:k])[:1] + letters[k : k + 1]]
         return "index" not in kinds, "summation" in kinds[:1], -abs(2 * k - len(letters) - 1 / 2)

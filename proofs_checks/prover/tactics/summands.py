@@ -1,6 +1,6 @@
 """What holds of each term holds of the sum."""
 
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 
 from flint import fmpq
 
@@ -116,16 +116,6 @@ def terms_below_sums(context: Context, goal: Poly, level: int) -> None:
                 for u in units(context):
                     if u.conforms(e) and not generic_numbers(u):
                         context.learn(logic.specialised(bound, [e], [u]))
-
-
-def compared_sums(context: Context, goal: Poly, level: int) -> None:
-    """A written sum of roots, such as absolute values, may bound another sum on either side."""
-    for (e, large), (f, small) in permutations(written_sums(context)[: limits.MOST_PAIRED], 2):
-        if e == f and large.conforms(small) and sole_atom(large, "sqrt") and not context.done("summands"):
-            for gap in (large - small, large + small):
-                if context.untried(level, "compared", gap):
-                    with context.meter.attempt(limits.SUBGOAL_WORK[level]):
-                        context.learn(_summed(context, SEMIDEFINITE, [e], gap, level))
 
 
 def summed_hypotheses(context: Context, goal: Poly, level: int) -> None:
