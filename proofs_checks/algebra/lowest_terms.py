@@ -1,12 +1,14 @@
 """Scalar coefficients as fractions in lowest terms. It is a guess: each divisor is taken to be positive."""
 
+from itertools import permutations
 from math import prod
 
 from proofs_checks.algebra.factoring import ScalarRing, coefficients
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.replacing import note_invertible
+from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel.algebra import UNIT, Poly
-from proofs_checks.kernel.functions import pinv, sqrt
+from proofs_checks.kernel.functions import ones, pinv, rank, sqrt
 from proofs_checks.kernel.indices import letters
 
 Fraction = tuple[Poly, Poly]
@@ -38,11 +40,24 @@ def _of_root(s: Poly) -> Fraction:
     return above if inside == s.algebra.number(1) else above * sqrt(inside), below
 
 
+def _counted(trace: Poly, word: str) -> Poly:
+    """The trace of a word; that of ones' ones is a size, and that of X X^+ a rank."""
+    algebra = trace.algebra
+    for first, second in permutations(map(algebra.word, word), 2) if len(word) == 2 else ():
+        if first == ones(first) and second == first.T:
+            return algebra.count(first.rows)
+        if second == pinv(first) and algebra.atoms[sole_letter(second)].kind == "pinv":
+            return rank(first)
+    return trace
+
+
 def _of_power(s: Poly, letter: str, count: int) -> Fraction:
     """Of a scalar letter, in the algebra of s."""
     one, (kind, args, _, _) = s.algebra.number(1), s.algebra.atoms[letter]
     parts = [(s.algebra.word(letter), one)] * count
-    if kind == "sqrt":
+    if kind == "tr":
+        parts = [(_counted(s.algebra.word(letter), args[0]), one)] * count
+    elif kind == "sqrt":
         parts = [_fraction(args[0])] * (count // 2) + [_of_root(args[0])] * (count % 2)
     elif kind == "pinv":
         top, bottom = _fraction(prod([args[0]] * count, start=one))

@@ -17,7 +17,7 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.instance import Undecided, Undefined
 from proofs_checks.exact.stating import truth
-from theory.language import Fact, Link, Problem, Scope, Shape, Term, type_fact, type_term
+from theory.language import Distribution, Fact, Link, Problem, Scope, Shape, Term, type_fact, type_term
 from theory.language.facts import PlainFact
 from theory.language.operators import BINDERS, DERIVATIVES
 from theory.language.shapes import SizeNotGiven
@@ -91,6 +91,8 @@ class Screen:
             return Sifted.UNSURE
         except Undefined:
             return Sifted.FAILS
+        if found is None and isinstance(raw, Distribution) and raw.family in ("t", "F"):
+            return Sifted.FAILS  # it is none by its definition, which is all that a proof can use
         return {True: Sifted.HOLDS, False: Sifted.FAILS, None: Sifted.UNSURE}[found]
 
     def spoils(self, raw: Link) -> bool:
