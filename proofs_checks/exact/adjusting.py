@@ -386,6 +386,14 @@ class Adjuster:
                     best, most = candidate, met
         return best
 
+    def _followed(self, point: Point) -> Point:
+        """With each scalar that an earlier equation defines set to its value."""
+        for kept in self.kept:
+            for side, other in zip(kept.sides, kept.sides[::-1], strict=True):
+                if side.op == "var" and side.value in kept.defines and mx.shape(point.value(side)) == (1, 1):
+                    point = point.changed({side.value: enclosures.nearby(point.value(other))})
+        return point
+
     def secant(self, point: Point, goal: Condition, name: str) -> Point | None:
         """From a simple solution of a scalar equation to a less simple one: a chord meets a quadric twice."""
         names = [x for x in self.kinds if x in goal.node.reads and RIGID.isdisjoint(self.kinds[x])]
@@ -397,14 +405,16 @@ class Adjuster:
             point.meter.work += 15 * len(names) * point.weight
             return {x: draw.matrix(*mx.shape(point.values[x]), _linear_kinds(self.kinds[x])) for x in names}
 
-        starts = chain([point], (point.changed(drawn(style)) for style in ("sparse", "special") * 4))
+        starts = chain(
+            [point], (self._followed(point.changed(drawn(style))) for style in ("sparse", "special") * 4)
+        )
         start = next((x for x in starts if is_met(x, goal)), None)
         if start is None:
             return None
         direction = drawn("plain")
 
         def at(t: fmpq) -> Point:
-            return start.changed({x: start.values[x] + direction[x] * t for x in names})
+            return self._followed(start.changed({x: start.values[x] + direction[x] * t for x in names}))
 
         point.meter.work += 150
         polynomial = lines.numerator(lambda t: at(t).value(goal.node)[0, 0])

@@ -16,7 +16,7 @@ from proofs_checks.exact.distributions import Quadratic, entries_of, quadratics
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.instance import Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix, Number
-from proofs_checks.exact.moments import Noise, noise_degree
+from proofs_checks.exact.moments import Noise, Polynomial, noise_degree
 from theory.language.degrees import MOST_DEGREE
 
 
@@ -78,7 +78,7 @@ class Split:
         """The product of some polynomials, each made nonnegative if its sign is fixed."""
         if sum(map(noise_degree, factors)) > MOST_DEGREE:
             raise _OpenError
-        polynomial = {(): mx.eye(1)}
+        polynomial: Polynomial = {(): mx.eye(1)}
         for node in factors:
             factor = {m: a * (self.signs.get(node) or 1) for m, a in self.noise.polynomial(node).items()}
             polynomial = self.noise.product(polynomial, factor, lambda a, b: a * b)

@@ -38,7 +38,9 @@ class Forms:
         if f.is_scalar:
             return f
         self.draws.append(Draw(self.algebra))
-        probe = Noise(f"probe {len(self.draws)}", True, *map(self.algebra.identity, (f.rows, f.cols)))
+        probe = Noise(
+            f"probe {len(self.draws)}", True, self.algebra.identity(f.rows), self.algebra.identity(f.cols)
+        )
         return self.algebra.trace(self.draws[-1].letter(probe).T * f)
 
     def is_plain(self, f: Poly) -> bool:

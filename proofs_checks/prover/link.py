@@ -241,7 +241,7 @@ class LinkSearch:
         for place, fact in enumerate(self.setting.hypotheses):
             if (parts := parts_of(fact)) and parts.is_reversible and fact in self.hypotheses:
                 needs = [need for part in parts.denominator for need in self.judgements(part)]
-                shown = []
+                shown: list[Step] = []
                 with self.meter.attempt(self.meter.left * limits.NUMERATOR_SHARE):
                     while len(shown) < len(needs) and (step := self._reach(needs[len(shown)], min(top, 1))):
                         shown.append(step)

@@ -47,9 +47,11 @@ def parts_of(fact: Fact) -> Parts | None:
     *freedoms, d = (*fact.parameters, number(0))[: 2 if is_t else 3]
     random = [factor for factor in ratio.factors if factor.is_random]
     rooted = {factor.term for factor in random if factor.is_rooted}
-    powers = {one.term: sum(x.exponent for x in random if x.term == one.term) for one in random}
+    powers = {
+        one.term: sum((x.exponent for x in random if x.term == one.term), Fraction(0)) for one in random
+    }
     base = min(powers, key=powers.__getitem__, default=number(1))
-    times = -powers.pop(base, Fraction(0)) / (ratios.HALF if is_t else 1)
+    times = -powers.pop(base, Fraction(0)) / (ratios.HALF if is_t else Fraction(1))
     if times not in (1, 2) or any(power not in (1, 2) for power in powers.values()):
         return None
     # The signs: a base that q is the square of has none, and a numerator under a root gets that of c.

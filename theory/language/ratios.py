@@ -41,7 +41,8 @@ def _hoisted(term: Term, degree: Mapping[Term, float]) -> tuple[list[Term], Term
     """The scalars that multiply or divide the matrices of a product, and the product without them."""
     if not degree[term] or term.op not in _POWERS:
         return [], term
-    scalars, args = [], list(term.args)
+    scalars: list[Term] = []
+    args = list(term.args)
     for place, (arg, power) in enumerate(zip(term.args, _POWERS[term.op], strict=False)):
         if arg.shape.is_scalar and term.op in ("scale", "div"):
             found = [_arranged(arg, degree)]

@@ -1,4 +1,4 @@
-"""The claims on entries, sums and calculus against their keys, each on its own."""
+"""The claims on entries, sums, calculus and distributions against their keys, each on its own."""
 
 import re
 from pathlib import Path
@@ -18,11 +18,24 @@ OPEN = {
     *("mo_order_apart", "mo_leverage_squares", "fu_largest_leverage", "fu_mahalanobis_bound"),
     *("fu_log_hadamard", "fu_uniqueness_bound"),
     *("l_normal_likelihood", "k_kernel_gram", "k_ornstein_uhlenbeck"),
+    "t_squared",
 }
 
 
 @pytest.mark.parametrize(
-    "name", ["entries", "sums", "observations", "calculus", "derivatives", "logarithms", "likelihoods"]
+    "name",
+    [
+        "entries",
+        "sums",
+        "observations",
+        "calculus",
+        "derivatives",
+        "logarithms",
+        "likelihoods",
+        "laws",
+        "conditioning",
+        "distributions",
+    ],
 )
 def test_each_claim_gets_the_verdict_of_its_key_and_can_serve_as_a_lemma(name):
     wrong = {}
