@@ -34,7 +34,7 @@ _METHODS = {
 }
 # Laws too elementary to be worth naming in a summary.
 _SILENT = {"inverse", "one_sided_inverse", "semidefinite_is_symmetric", "order_is_antisymmetric", "root"}
-_SILENT |= {"index_is_a_unit", "overlap_of_units"}
+_SILENT |= {"index_is_a_unit", "overlap_of_units", "inverse_commutes", "definite_at_column", "pair_is_dual"}
 
 
 class Origin(NamedTuple):

@@ -4,26 +4,43 @@ from collections.abc import Iterator
 
 from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import halves, sole_atom
+from proofs_checks.algebra.words import UNKNOWNS, all_letters, halves, letters_of, sole_atom
 from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
 from proofs_checks.prover.methods.bounds import over
+from proofs_checks.prover.methods.outer_products import content, quotient
 from proofs_checks.prover.methods.planning import Planner
+
+
+def _around(goal: Poly, cross: str) -> dict[tuple[str, str], Poly]:
+    """The coefficient of each word that holds these letters once, by what stands before and after them."""
+    found = {word: word.partition(cross) for word in coefficients(goal) if word.count(cross) == 1}
+    return {(before, after): coefficients(goal)[word] for word, (before, _, after) in found.items()}
 
 
 def _pivots(planner: Planner, F: Poly, goal: Poly) -> Iterator[tuple[Poly, Poly]]:
     """a and Z, for which a times the goal and Z' F Z have the same first block and cross term of F."""
-    algebra, blocks = planner.algebra, halves(F)
-    parts = coefficients(goal)
-    for J, K in (blocks, blocks[::-1]) if blocks else ():
-        for cross in coefficients(J.T * F * K):
-            for word, c in parts.items():
-                before, found, after = word.partition(cross) if cross else ("", "", "")
-                if found and not after.startswith(cross):
-                    L, R = algebra.word(before, goal.rows), algebra.word(after, goal.rows)
-                    corner = coefficients(planner.normal(L * J.T * F * J * L.T)[0])
-                    if len(corner) == 1 and (a := parts.get(min(corner))):
-                        yield a, a * J * L.T + c * K * R
+    algebra, (J, K) = planner.algebra, halves(F)
+    for cross in filter(None, coefficients(J.T * F * K)):
+        if not (terms := _around(goal, cross)):
+            continue
+        before, after = max(terms, key=lambda ends: len("".join(ends)))
+        lefts = (c * algebra.word(x, goal.rows) for (x, y), c in terms.items() if y == after)
+        rights = (c * algebra.word(y, goal.rows) for (x, y), c in terms.items() if x == before)
+        L, R = (
+            content(algebra.sum(goal.rows, J.cols, lefts))[1],
+            content(algebra.sum(K.cols, goal.rows, rights))[1],
+        )
+        corner = coefficients(planner.normal(L * J.T * F * J * L.T)[0])
+        lead = max(corner, key=len, default="")
+        a = (
+            quotient(coefficients(goal)[lead], corner[lead])
+            if lead in corner and lead in coefficients(goal)
+            else None
+        )
+        if a and (c := quotient(terms[before, after], coefficients(L)[before] * coefficients(R)[after])):
+            yield a, a * J * L.T + c * K * R
 
 
 def by_block_pivot(planner: Planner, kind: str, goal: Poly) -> Step | None:
@@ -60,4 +77,30 @@ def by_best_weight(planner: Planner, kind: str, goal: Poly) -> Step | None:
                 sign = planner.show(SEMIDEFINITE, parts[word] * F)
                 if step := planner.restated(sign and planner.logic.apply("sandwich", sign, Z - Y), goal):
                     return step
+    return None
+
+
+def by_best_gain(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """For a free K: K W K' + K B + B'K' + C is (K + B'W^-1) W (K + B'W^-1)' + C - B'W^-1 B."""
+    algebra, logic = planner.algebra, planner.logic
+    bound = all_letters(step.poly for step in planner.theorems)
+    free = [x for x in letters_of(goal) if algebra.atoms[x].kind in UNKNOWNS and x not in bound]
+    for x in (y for letter in free for y in (letter, algebra.mirror(letter))) if kind == SEMIDEFINITE else ():
+        K, end = algebra.word(x), algebra.mirror(x)
+        starting = {(s, word[1:]): c for (s, word), c in goal.terms.items() if word.startswith(x)}
+        W = Poly(
+            algebra, K.cols, K.cols, {(s, w[:-1]): c for (s, w), c in starting.items() if w.endswith(end)}
+        )
+        B = Poly(
+            algebra, K.cols, goal.cols, {(s, w): c for (s, w), c in starting.items() if not w.endswith(end)}
+        )
+        C = goal - K * W * K.T - K * B - B.T * K.T if W and B and x != end else K
+        if x in all_letters([W, B, C]):
+            continue
+        if not (sign := planner.show(kind, W)) or not (nonzero := planner.show(INVERTIBLE, W)):
+            continue
+        planner.keep(nonzero)
+        if rest := planner.show_zero_or_semidefinite(C - B.T * pinv(W) * B):
+            square = logic.apply("sandwich", sign, K.T + pinv(W) * B)
+            return planner.restated(logic.add([square, rest]), goal)
     return None

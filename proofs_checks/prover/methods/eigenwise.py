@@ -16,7 +16,7 @@ from proofs_checks.algebra.words import (
     traced_words,
 )
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.functions import hadamard, pinv
 from proofs_checks.kernel.indices import letters, replaced, unused
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
@@ -24,6 +24,7 @@ from proofs_checks.prover.methods import frames
 from proofs_checks.prover.methods.bounds import definite_sum
 from proofs_checks.prover.methods.frames import Basis, Frame
 from proofs_checks.prover.methods.interlacing import by_interlacing
+from proofs_checks.prover.methods.outer_products import content
 from proofs_checks.prover.methods.planning import Planner
 from proofs_checks.prover.methods.rank_one import ellipsoids
 from proofs_checks.prover.methods.rational_signs import by_rational_sign, scalar_letters
@@ -67,6 +68,11 @@ def _bases(planner: Planner, goal: Poly) -> Iterator[tuple[Poly, ...]]:
     for word in words:
         if all(_is_function_of(M, (word,)) for M in sums) and list(coefficients(goal)) != [word]:
             yield (algebra.word(word),)
+    for M in sums:
+        core = content(M.like({(s, word): c for (s, word), c in M.terms.items() if word}))[1]
+        parts = tuple(coefficients(core))
+        if len(parts) > 1 and core != M and all(_is_function_of(other, parts) for other in sums):
+            yield (core,)
     for A, B in permutations(words[: limits.MOST_PAIRED], 2):
         together = any({A, B} <= {word for _, word in M.terms} for M in inverted)
         if together and all(_is_function_of(M, (A, B)) for M in sums):
@@ -271,6 +277,16 @@ def _in_basis(basis: Basis, kind: str, goal: Poly) -> Step | None:
 
 def _in_some_basis(planner: Planner, kind: str, goal: Poly) -> Step | None:
     held = [goal, *planner.plain.supposed]
+    squares = [
+        A for A in map(planner.algebra.word, sorted(all_letters([goal]))) if A.is_square and not A.is_scalar
+    ]
+    diagonal = [
+        D for D in squares if planner.plain.at_hand(ZERO, hadamard(D, planner.algebra.identity(D.rows)) - D)
+    ]
+    if len(diagonal) > 1 and all(D.conforms(diagonal[0]) for D in diagonal):
+        shared = frames.of_diagonals(planner, diagonal, unused(diagonal[0].rows, *held))
+        if step := _in_basis(shared, kind, goal):
+            return step
     for matrices in islice(dict.fromkeys(_bases(planner, goal)), limits.MOST_BASES):
         e = unused(matrices[0].rows, *held)
         *definite, B = matrices

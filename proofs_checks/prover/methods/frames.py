@@ -22,6 +22,7 @@ from proofs_checks.prover.tactics.eigenvalues import (
     eigenequation,
     eigenvalues_in,
 )
+from proofs_checks.prover.tactics.indices import at_index
 
 
 class Frame:
@@ -170,7 +171,21 @@ def of_one(planner: Planner, S: Poly, e: Poly) -> Basis | None:
     if not (symmetry := _symmetry(planner, S)):
         return None
     equation, orthogonal = eigenequation(planner.logic, S, symmetry, e)
-    return Basis(planner, [S], eigenbasis(S), eigenbasis(S), e, orthogonal, [equation])
+    basis = Basis(planner, [S], eigenbasis(S), eigenbasis(S), e, orthogonal, [equation])
+    words = sorted(coefficients(S), key=len)
+    if len(words) > 1 and S == S.T and len(words[-1]) > 1:
+        basis.rules.add(planner.logic.apply("unfold", S))  # a sum is kept whole, as one letter
+    elif len(words) > 1 and S == S.T and coefficients(S)[words[-1]].terms.keys() == {("", "")}:
+        basis.rules.eliminate(words[-1], planner.logic.apply("unfold", S))
+    return basis
+
+
+def of_diagonals(planner: Planner, matrices: list[Poly], e: Poly) -> Basis:
+    """Diagonal matrices share the columns of the identity as their eigenvectors."""
+    identity, context = planner.algebra.identity(e.rows), planner.plain.fork()
+    dual = planner.logic.given(ZERO, identity - identity)
+    equations = [at_index(context, D * e)[1] for D in matrices]
+    return Basis(planner, matrices, identity, identity, e, dual, equations)
 
 
 def of_pair(planner: Planner, A: Poly, B: Poly, e: Poly) -> Basis | None:

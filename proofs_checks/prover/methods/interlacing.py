@@ -41,6 +41,13 @@ def slack(planner: Planner, A: Poly, unit: Poly, value: Poly, sign: int) -> Slac
     return Slack(sqrt(M * M) + M.scaled(sign), order, count)
 
 
+def _above_largest(planner: Planner, A: Poly) -> Slack | None:
+    """For lmax(A) I - A, which needs nothing."""
+    logic, bound = planner.logic, planner.use("largest_eigenvalue", A=A)
+    low_rank = logic.law("rank_of_zero", R=A - A)[-1]
+    return bound and Slack(A - A, logic.add([bound, bound]), low_rank)
+
+
 def _below_largest(planner: Planner, A: Poly, value: Poly) -> Slack | None:
     """For A - lmax(A) I, which is made up by a singular matrix."""
     R = (value * planner.algebra.identity(A.rows) - A).scaled(2)
@@ -122,13 +129,10 @@ def _positive(planner: Planner, kind: str, goal: Poly) -> Step | None:
     for letter, factor in factors.items():
         A, value = matrices[letter], algebra.word(letter)
         sign = 1 if planner.oracle.allows_semidefinite(factor) else -1
-        if letter in largest and sign > 0:
-            continue  # it bounds its matrix as it is
-        part = (
-            slack(planner, A, values[letter][1], value, sign)
-            if letter in values
-            else _below_largest(planner, A, value)
-        )
+        if letter in values:
+            part: Slack | None = slack(planner, A, values[letter][1], value, sign)
+        else:
+            part = _above_largest(planner, A) if sign > 0 else _below_largest(planner, A, value)
         Z = small and _compression(A, small)
         if not part or not Z or not (weight := planner.show(SEMIDEFINITE, factor.scaled(sign))):
             return None
@@ -139,7 +143,8 @@ def _positive(planner: Planner, kind: str, goal: Poly) -> Step | None:
 
 def by_interlacing(planner: Planner, kind: str, goal: Poly) -> Step | None:
     """A goal that is linear in eigenvalues."""
-    if not goal.is_scalar or not eigenvalues_in(goal):
+    largest = [x for x in letters_of(goal) if planner.algebra.atoms[x].kind == "lmax"]
+    if not goal.is_scalar or not (eigenvalues_in(goal) or largest):
         return None
     if kind != ZERO:
         return _positive(planner, kind, goal)

@@ -25,19 +25,21 @@ def by_monotone_function(planner: Planner, kind: str, goal: Poly) -> Step | None
 
 
 def by_tangent_of_determinant(planner: Planner, kind: str, goal: Poly) -> Step | None:
-    """Each determinant that is added is bounded by its tangent at the one that is subtracted."""
-    logic, atoms = planner.logic, planner.algebra.atoms
-    factors = linear_factors(goal, {x for x in letters_of(goal) if atoms[x].kind == "det"})
+    """Each determinant, or its logarithm, that is added is bounded by its tangent at the one subtracted."""
+    logic, algebra = planner.logic, planner.algebra
+    plain = {x: atom.args[0] for x in letters_of(goal) if (atom := sole_atom(algebra.word(x), "det"))}
+    logs = {x: atom.args[0] for x in letters_of(goal) if (atom := sole_atom(algebra.word(x), "log"))}
+    matrices = plain or {x: atom.args[0] for x, s in logs.items() if (atom := sole_atom(s, "det"))}
+    factors = linear_factors(goal, set(matrices))
     if kind != SEMIDEFINITE or len(factors) < 3:
         return None
     below = [x for x, factor in factors.items() if not planner.oracle.allows_semidefinite(factor)]
     if len(below) != 1:
         return None
-    B, parts = atoms[below[0]].args[0], []
+    title, A, parts = "det_above_tangent" if plain else "log_determinant_inequality", matrices[below[0]], []
     for letter in [x for x in factors if x not in below]:
-        A = atoms[letter].args[0]
-        weight = planner.show(SEMIDEFINITE, factors[letter])
-        if not weight or not A.conforms(B) or not (tangent := planner.use("det_above_tangent", A=A, B=B)):
+        weight, B = planner.show(SEMIDEFINITE, factors[letter]), matrices[letter]
+        if not weight or not A.conforms(B) or not (tangent := planner.use(title, A=A, B=B)):
             return None
         parts.append(logic.apply("scale", weight, tangent))
     rest = planner.show(SEMIDEFINITE, goal - logic.add(parts).poly)

@@ -124,11 +124,11 @@ def ellipsoids(planner: Planner, size: Size, goal: Poly) -> Iterator[tuple[Step,
 
 
 def _factorisations(planner: Planner, M: Poly, form: Ellipsoid) -> Iterator[tuple[Poly, Poly, Poly, Step]]:
-    """r, s, K and an equation, by which r M less s K (t G - c b b') K' holds no outer product."""
+    """r, s, K and an equation, by which r M less s K (t G - c b b') K' is free of b b'."""
     one, N = planner.logic.one, form.matrix
     if not (vector := _vector_in(form.b)):
-        for r, s in ((one, one), (form.t, one), (form.c, one)):
-            if M.conforms(N) and planner.oracle.allows_zero(r * M - s * N):
+        for r, s in dict.fromkeys([(one, one), (form.t, one), (form.c, one)]):
+            if M.conforms(N):
                 yield r, s, planner.algebra.identity(M.rows), planner.logic.given(ZERO, M.like({}))
         return
     _, U, equation = without_outer(planner, M)

@@ -4,7 +4,7 @@ from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import all_letters, letters_of, sole_letter
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import eig, eigenbasis
+from proofs_checks.kernel.functions import eig, eigenbasis, lmax
 from proofs_checks.kernel.indices import letters, replaced, summation, unused
 from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO
 from proofs_checks.prover.methods import frames
@@ -14,7 +14,7 @@ from proofs_checks.prover.methods.outer_products import linear_factors
 from proofs_checks.prover.methods.planning import Planner
 from proofs_checks.prover.methods.rational_signs import by_rational_sign
 from proofs_checks.prover.methods.substituting import scalar_rules
-from proofs_checks.prover.tactics.eigenvalues import eigenvalues_in
+from proofs_checks.prover.tactics.eigenvalues import as_extreme, eigenvalues_in
 from theory.language import ONE
 
 
@@ -68,21 +68,50 @@ def _spectra(goal: Poly) -> list[Poly]:
     return [atom.args[0] for atom in atoms if atom.kind == "eig"]
 
 
-def by_increasing_functions(planner: Planner, kind: str, goal: Poly) -> Step | None:
-    values = eigenvalues_in(goal) if goal.is_scalar else {}
+def _at_an_end(planner: Planner, S: Poly, F: Poly) -> Step | None:
+    """lmax(F) = f(lmax(S)), where F = f(S) has its largest value there."""
+    logic, frame, own = planner.logic, frames.of_largest(planner, S), frames.of_largest(planner, F)
+    if not frame or not own:
+        return None
+    frame.meet(F)
+    if not (found := frame.multiple(F)) or not planner.oracle.allows_zero(lmax(F) - found[1]):
+        return None
+    above = planner.use("largest_eigenvalue", A=F)
+    below = planner.show(SEMIDEFINITE, found[1] * planner.algebra.identity(F.rows) - F)
+    if not above or not below:
+        return None
+    bounds = (at.rules.reduced(logic.apply("sandwich", x, at.v)) for at, x in ((frame, above), (own, below)))
+    return logic.law("order_is_antisymmetric", *bounds, A=lmax(F) - found[1])[0]
+
+
+def _simpler(F: Poly, matrices: list[Poly]) -> list[Poly]:
+    """Those of which F may be a function."""
+    return [
+        S for S in matrices if S not in (F, -F) and S.conforms(F) and all_letters([S]) <= all_letters([F])
+    ]
+
+
+def by_spectral_mapping(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """Puts f(t) for each eigenvalue of f(S), where the goal also holds an eigenvalue of S."""
+    atoms, values = planner.algebra.atoms, eigenvalues_in(goal)
+    extremes = {x: atoms[x].args[0] for x in sorted(all_letters([goal])) if atoms[x].kind == "lmax"}
+    if not goal.is_scalar or len(values) + len(extremes) < 2:
+        return None
 
     def image(letter: str) -> Step | None:
+        if letter in extremes:
+            F = extremes[letter]
+            bases = [S for S in _simpler(F, list(extremes.values())) if len(S.terms) == 1]
+            return next(filter(None, (_at_an_end(planner, S, F) for S in bases)), None)
         if letter not in values:
             return None
         F, unit = values[letter]
-        simpler = [
-            S for S in _spectra(goal) if S != F and S.conforms(F) and all_letters([S]) <= all_letters([F])
-        ]
-        return next(filter(None, (_increasing(planner, S, F, unit) for S in simpler)), None)
+        found = (_increasing(planner, S, F, unit) for S in _simpler(F, _spectra(goal)))
+        return as_extreme(planner.plain, F, unit) or next(filter(None, found), None)
 
-    rest, change = scalar_rules(planner, [goal], image).to_normal(goal) if len(values) > 1 else (goal, None)
+    rest, change = scalar_rules(planner, [goal], image).to_normal(goal)
     step = planner.show(kind, rest) if rest != goal else None
-    return step and change and planner.logic.changed(step, change)
+    return step and planner.logic.changed(step, change)
 
 
 def _entry(W: Poly, e: Poly) -> Poly | None:

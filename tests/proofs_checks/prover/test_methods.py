@@ -16,7 +16,7 @@ from theory.language import core_of
 
 FOLDER = Path(__file__).parents[2] / "claims" / "course"
 # True claims that the prover does not reach. They must never be refuted.
-OPEN = {"projector_rank", "inverse_ends", "fan_general", "fan_sum", "fan_det", "shisha_mond", "trace_form"}
+OPEN = {"projector_rank", "bar_shalom", "fan_general", "fan_sum", "fan_det", "shisha_mond", "trace_form"}
 
 MATRICES = """let A, B : n x n, symmetric
 let P, V : n x n, positive definite
@@ -54,7 +54,7 @@ EXAMPLES = {
     "by_interlacing": (MATRICES, "eig(A + B)[j] <= eig(A)[j] + eig(B)[1]"),
     "by_ky_fan": (MATRICES, "A[1, 1] + A[2, 2] <= eig(A)[1] + eig(A)[2]"),
     "by_entries_of_a_spectrum": (MATRICES, "eig(A + t I) = eig(A) + t ones(n)"),
-    "by_increasing_functions": (MATRICES, "eig(P^3)[j] = eig(P)[j]^3"),
+    "by_spectral_mapping": (MATRICES, "eig(P^3)[j] = eig(P)[j]^3"),
     "by_products_of_eigenvalues": (MATRICES, "det(A + t I) = prod(j, eig(A)[j] + t)"),
     "by_rational_function": (MATRICES, "a <= b => a / (a + k) <= b / (b + k)"),
     "by_each_eigenvalue": (MATRICES, "a <= b => (P + b V)^-1 P (P + b V)^-1 <= (P + a V)^-1 P (P + a V)^-1"),
@@ -62,6 +62,7 @@ EXAMPLES = {
     "by_kronecker_factors": (SYSTEM, "X' kron(W, Z (Z'Z)^-1 Z') X > 0"),
     "by_block_pivot": (MATRICES, "[P, C; C', V] >= 0 => C + C' <= k P + V / k"),
     "by_best_weight": (MATRICES, "(X'V^-1 X)^-1 <= (X'X)^-1 X'V X (X'X)^-1"),
+    "by_best_gain": (MATRICES, "(P^-1 + k V^-1)^-1 <= C P C' + (I - C) V (I - C)' / k"),
     "by_clearing_an_inverse": (MATRICES, "(P + V + C C')^-1 P (P + V + C C')^-1 <= (P + V + C C')^-1"),
     "by_chord": (MATRICES, "a I <= V <= b I => 4 a b X'V X <= (a + b)^2 X'X (X'V^-1 X)^-1 X'X"),
     "by_matrix_risk": (
@@ -106,7 +107,7 @@ def test_a_method_proves_its_example(by_method, name):
         ("by_a_known_order", "A <= B => tr(X'A X) < tr(X'B X)"),
         ("by_farebrother", "u u' <= k V <=> u'V^-1 u < k"),
         ("by_interlacing", "eig(A + B)[j] <= eig(A)[j] + eig(B)[j]"),
-        ("by_increasing_functions", "eig(A^2)[j] = eig(A)[j]^2"),
+        ("by_spectral_mapping", "eig(A^2)[j] = eig(A)[j]^2"),
         ("by_each_eigenvalue", "F <= I"),
         ("by_rational_function", "a <= b => a / (a + k) < b / (b + k)"),
     ],
