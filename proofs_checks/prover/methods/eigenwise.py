@@ -181,7 +181,11 @@ def _of_number(frame: Frame, kind: str, number: Poly, goal: Poly) -> Step | None
         list(frame.equations()),
         {planner.algebra.atoms[x].kind for x in scalar_letters(number)},
     )
-    if frame.heft(number) or not (equations or kinds & {"sqrt", "log", "exp", "power"}):
+    if (
+        frame.heft(number)
+        or not eigenvalues_in(number)
+        or not (equations or kinds & {"sqrt", "log", "exp", "power"})
+    ):
         return None
     own = [fact for fact in own if not frame.heft(fact.poly)]
     strict = filter(None, (planner.plain.at_hand(INVERTIBLE, fact.poly) for fact in own))
