@@ -232,6 +232,7 @@ def test_the_index_of_a_lemma_takes_only_a_column_of_the_identity(value):
 FIRST_TWO = ALGEBRA.word(ALGEBRA.injection(Size(()), Size.of(2), n))
 REFUSED = [
     ("no index", summation, u, u),
+    ("no index", summation, FIRST_TWO, u),
     ("no index", summation, g.scaled(2), u),
     ("no index", summation, ALGEBRA.word(ALGEBRA.injection(ONE, n - ONE, n)) * index(ALGEBRA, 0, n - ONE), u),
     ("not generic", summation, i, u),
