@@ -125,7 +125,14 @@ EDITS = {
         ("*terms_of(link.premises)]", "*terms_of(claim.statement.facts)]"),
         ("*obligations(self.link), ", ""),
     ],
+    "spectra": [
+        ("[(A + A.T).scaled(fmpq(1, 2)) - Q", "[A - Q"),
+        ("M = (A + A.T).scaled(fmpq(1, 2))", "M = A"),
+        ("rank(size + M)", "rank(size - M)"),
+        ("j - rank(size - M)", "j - rank(size + M)"),
+    ],
     "rules": [
+        (" and is_unit(args[0])", ""),
         ("Theorem(ZERO, statement, left)", "Theorem(ZERO, statement)"),
         ("[every, *premises]", "[every]"),
         ("[every, *premises]", "premises"),
@@ -210,7 +217,16 @@ def main():
     sys.dont_write_bytecode = True
     import_module("proofs_checks.exact")  # once, for all the children
     files, counts, survivors = (
-        ["conditions", "certificates", "exact", "distributions", "indices", "derivatives", "quantifiers"],
+        [
+            "conditions",
+            "certificates",
+            "exact",
+            "distributions",
+            "indices",
+            "derivatives",
+            "quantifiers",
+            "spectra",
+        ],
         {},
         [],
     )
