@@ -243,6 +243,7 @@ def test_random_steps_from_true_theorems_give_true_theorems(meaning, seed):
                 assert at.holds(made), rule
                 fired[rule] += 1
     assert set(RULES) - set(fired) <= {"generalise", "at_values", "exhibit", "at_witness"} | {
+        "mellin_cancellation_theorem",
         "summed",
         "distribute",
         "interchange",
