@@ -15,7 +15,7 @@ from theory.language import Claim
 
 
 def evidence(result: Result) -> dict[str, Any] | None:
-    if result.counterexample and result.claim.statement:
+    if result.counterexample and result.failed and result.claim.statement:
         failed = result.claim.statement.facts.index(result.failed)
         return {"counterexample": result.counterexample.to_json(), "failed": failed}
     if result.certificate:

@@ -210,7 +210,9 @@ _RULES: dict[str, Undoing] = {
     "abs": lambda draw, node, target, args, index: target * pick(draw.choices, (1, -1)),
     "log": lambda draw, node, target, args, index: _roughly(arb.exp, target),
     "exp": lambda draw, node, target, args, index: _roughly(arb.log, target),
-    "select": lambda draw, node, target, args, index: with_selected(node, *args, target) if index else None,
+    "select": lambda draw, node, target, args, index: (
+        with_selected(node, args[0], args[1], target) if index else None
+    ),
 }
 
 

@@ -170,8 +170,10 @@ class Scope:
 
     def laws_behind(self, terms: Iterable[Term]) -> list[Term]:
         """The means and covariances on which the distribution of these terms rests."""
-        names, laws = free_names(terms), []
-        for variable in reversed(self.variables) if not names.isdisjoint(self.random) else ():
+        names, laws = free_names(terms), list[Term]()
+        if names.isdisjoint(self.random):
+            return laws
+        for variable in reversed(self.variables):
             if variable.name in names:
                 laws += variable.law
                 names |= free_names(variable.law)

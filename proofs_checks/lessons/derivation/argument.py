@@ -318,7 +318,7 @@ class Argument:
 
     def _gap(self, fact: Fact) -> tuple[Term, Term]:
         """What the fact says is semidefinite, and a zero of its shape."""
-        term = fact.term if isinstance(fact, Property) else gap(fact)
+        term = gap(fact) if isinstance(fact, Relation) else fact.terms[0]
         return term, type_term(number(0), self.scope, term.shape)
 
     def _order(self, fact: Fact, judgements: list[Judgement]) -> None:
