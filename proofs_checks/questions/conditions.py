@@ -1,7 +1,7 @@
 """`when`: conditions under which facts hold, found by taking out the factors whose sign or rank is known."""
 
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import chain, islice, product
 from math import prod
 
 from proofs_checks.algebra.words import sides
@@ -161,7 +161,8 @@ def _equations(shop: Workshop, polys: list[Poly]) -> Iterator[Condition]:
 def _vanishing_products(shop: Workshop, form: Poly) -> Iterator[Condition]:
     """Short products that are zero at instances of the facts, though not everywhere."""
     pool = Pool(shop.posed, Link(tuple(shop.facts), ()))
-    instances = [point.instance() for point in (*pool.generic(), *pool.assorted(4 * limits.INSTANCES))]
+    roomy = (islice(pool.at(typical.sizes, 2), 2) for typical in shop.prints.instances)
+    instances = [point.instance() for point in chain(*roomy, pool.generic(), pool.assorted(4 * limits.INSTANCES))]
     special = Fingerprints(shop.algebra, shop.scope, instances)
     words = map(shop.algebra.word, shop.shortener(form).vocabulary.words if instances else ())
     found = [word for word in words if special.is_zero(word) and not shop.prints.is_zero(word)]

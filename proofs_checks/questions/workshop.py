@@ -117,10 +117,9 @@ class Workshop:
             kind, args, _, _ = self.algebra.atoms[letter]
             arguments = [arg for arg in args if isinstance(arg, Poly)]
             if arguments and kind not in ("named", "bracket", "name", "summation"):
-                for argument in (
-                    x for x in arguments if x not in self.forms.short or self._shortener is None
-                ):
-                    self.forms.write_argument_as(argument, self._plain.shortest(argument))
+                for argument in arguments:
+                    if self._shortener is None or argument not in self.forms.short:
+                        self.forms.write_argument_as(argument, self._plain.shortest(argument))
                 functions.append(self.algebra.word(letter))
         return functions
 
