@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.results import Result, Verdict
-from theory.language import Claim, Problem, content_key
+from theory.language import Claim, Problem, content_key, show
 from theory.language.questions import answered
 from theory.language.scope import Answer
 
@@ -36,7 +35,7 @@ def answer(claim: Claim, judge: Callable[[Claim], Result], cache: Cache) -> Resu
             unproved.append(result)
             if len(unproved) == MOST_UNPROVED:
                 break
-    return replace(Result(claim, Verdict.UNKNOWN), remark=_why_none(unproved))
+    return Result(claim, Verdict.UNKNOWN, remark=_why_none(unproved))
 
 
 def _judged(claim: Claim, candidate: Answer, judge: Callable[[Claim], Result]) -> Result | None:
@@ -47,7 +46,10 @@ def _judged(claim: Claim, candidate: Answer, judge: Callable[[Claim], Result]) -
 
 
 def _why_none(unproved: list[Result]) -> str:
-    guesses = [result.claim.answer.text for result in unproved if result.claim.answer]
-    if not guesses:
+    if not unproved:
         return "no answer was found"
-    return f"no answer was proved, though `{guesses[0]}` held on every instance that was tried"
+    best = max(unproved, key=lambda result: bool(result.conditions))
+    if best.conditions:
+        needs = " and ".join(map(show, best.conditions))
+        return f"no answer was proved outright: `{best.answer}` is one if you add `assume {needs}`"
+    return f"no answer was proved, though `{best.answer}` held on every instance that was tried"

@@ -56,7 +56,7 @@ class _Verdicts:
         from proofs_checks.repairs.search import repaired  # most notes have no slip, and need not load it
 
         self.searches -= 1
-        found = (each for each in repaired(result) if each.claim.raw and not each.assumed)
+        found = (each for each in repaired(result, deriving=False) if each.claim.raw and not each.assumed)
         return tuple(
             replace(m.repair, written=write(m.claim.raw, notation), conditions=finding.assuming)
             for m in found

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, product
 from math import prod
 
+from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.words import sides
 from proofs_checks.exact import Pool
 from proofs_checks.kernel.algebra import Poly
@@ -27,7 +28,8 @@ from theory.language import (
     terms_of,
     type_fact,
 )
-from theory.language.builders import is_zero, number, untyped
+from theory.language.builders import applied, is_zero, number, untyped
+from theory.language.cores import written_names
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 Condition = tuple[Fact, ...]  # raw facts, all of which hold
@@ -130,12 +132,23 @@ def _in_its_ends(shop: Workshop, scale: Poly, word: str, cut: int, C: Poly) -> P
     return v.T * shop.forms.bracket(middle) * v
 
 
+def _eigenvalue_bounds(shop: Workshop, op: str, form: Poly) -> Iterator[Condition]:
+    """For a multiple of I plus a multiple of one product."""
+    parts = coefficients(form)
+    s, matrix = parts.pop("", None), form.like({m: c for m, c in form.terms.items() if m[1]})
+    if s is not None and len(parts) == 1:
+        written = shop.forms.written
+        yield (Relation(op, applied("lmax", written(-matrix)), written(s)),)
+        yield (Relation(op, written(-s), applied("lmin", written(matrix))),)
+
+
 def _orders(shop: Workshop, op: str, large: Poly, small: Poly) -> Iterator[Condition]:
     form = shop.shortest(large - small)
     if op == "<=" and shop.seems_to_be(-form, SEMIDEFINITE):
         yield from _equations(shop, [form])
     for rest in _signed(shop, form):
         yield (_relation(shop, op, rest),)
+        yield from _eigenvalue_bounds(shop, op, unbracketed(rest))
     for C, margin in () if form.is_scalar else _farebrother(shop, large, small):
         for rest in _signed(shop, margin):
             bound = _relation(shop, op, rest)
@@ -154,20 +167,26 @@ def _equations(shop: Workshop, polys: list[Poly]) -> Iterator[Condition]:
             if others and shop.seems(Statement((others, (fact,)), ("=>",))):
                 facts.remove(fact)
         yield tuple(facts)
-    if forms and sum(shop.forms.length(stripped(shop, form)) for form in forms) > limits.SHORT:
+    if forms and sum(shop.forms.length(stripped(shop, form)) for form in forms) > limits.SHORTEST + 2:
         yield from _vanishing_products(shop, forms[0])
 
 
 def _vanishing_products(shop: Workshop, form: Poly) -> Iterator[Condition]:
-    """Short products that are zero at instances of the facts, though not everywhere."""
+    """Short products that are zero, or equal, at instances of the facts, though not everywhere."""
     pool = Pool(shop.posed, Link(tuple(shop.facts), ()))
     roomy = (islice(pool.at(typical.sizes, 2), 2) for typical in shop.prints.instances)
-    instances = [point.instance() for point in chain(*roomy, pool.generic(), pool.assorted(4 * limits.INSTANCES))]
+    instances = [
+        point.instance() for point in chain(*roomy, pool.generic(), pool.assorted(4 * limits.INSTANCES))
+    ]
     special = Fingerprints(shop.algebra, shop.scope, instances)
     words = map(shop.algebra.word, shop.shortener(form).vocabulary.words if instances else ())
-    found = [word for word in words if special.is_zero(word) and not shop.prints.is_zero(word)]
-    for word in sorted(found, key=shop.forms.length)[: limits.MOST_SCREENED]:
-        yield (Relation("=", shop.forms.written(word), number(0)),)
+    first: dict[object, Poly] = {}
+    found = []
+    for word in sorted(words, key=shop.forms.length):
+        other = word.like({}) if special.is_zero(word) else first.setdefault(special.key(word), word)
+        if not shop.prints.equal(word, other):
+            found.append((Relation("=", shop.forms.written(word), shop.forms.written(other)),))
+    yield from sorted(found, key=lambda condition: _length(shop, condition))[: limits.MOST_SCREENED]
 
 
 def _of_fact(shop: Workshop, fact: Fact) -> Iterator[Condition]:
@@ -197,7 +216,11 @@ def conditions(shop: Workshop, facts: Condition) -> Iterator[Answer]:
     joined = [
         tuple(dict.fromkeys(sum(parts, ()))) for parts in islice(product(*each), 4 * limits.MOST_SCREENED)
     ]
-    joined = [x for x in joined if x and _length(shop, x) < limits.BARRED and not _has_moments(x)]
+    joined = [
+        x
+        for x in joined
+        if written_names(terms_of(x)) and _length(shop, x) < limits.BARRED and not _has_moments(x)
+    ]
     joined.sort(key=lambda condition: _length(shop, condition))
     for arrow, most in (("<=>", _MOST_OFFERED), ("=>", _MOST_OFFERED)):
         likely = (x for x in joined if shop.seems(Statement((x, facts), (arrow,))))

@@ -95,6 +95,8 @@ class Fingerprints:
                 return nmod_mat(1, 1, [sum(int(square[i, i]) for i in range(square.nrows()))], PRIME)
             case "pinv":
                 return pseudo_inverse(self.value(args[0], place))
+            case "adjugate" if determinant := self.value(args[0], place).det():
+                return self.value(args[0], place).inv() * determinant
             case "det":
                 return nmod_mat(1, 1, [self.value(args[0], place).det()], PRIME)
             case "named" | "bracket" | "name":

@@ -12,7 +12,7 @@ from flint import fmpq
 from proofs_checks.algebra.words import common_factor, rotations, sole_letter
 from proofs_checks.algebra.writing import letter_term
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.functions import det, pinv
 from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import Fingerprints
 from theory.language import ONE, Problem, Relation, Term, show, type_fact
@@ -105,6 +105,8 @@ class Forms:
         kind, args, _, _ = self.atoms[letter]
         if kind in ("named", "bracket", "name"):
             return self.opened(args[0])
+        if kind == "adjugate" and self.prints.is_invertible(args[0]):
+            return det(args[0]) * pinv(args[0])
         if kind == "transpose":
             return self._opened_letter(args[0]).T
         if kind == "tr":
@@ -126,6 +128,8 @@ class Forms:
         return sum(_WEIGHTS.get(x[:2], 0.9 + len(x) / 10) for x in tokens) + limits.BARRED * barred
 
     def _length(self, form: Poly) -> float:
+        if not form:
+            return 1
         repeats = 0 if form.is_scalar else max(sum(not word for _, word in form.terms) - 1, 0)
         return self.measure(show(self.term(form))) + repeats  # (1 + d) I is better than I + d I
 

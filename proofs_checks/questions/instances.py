@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 from flint import fmpq, fmpq_mat
 
-from proofs_checks.exact import Generator, Instance, Seeded
+from proofs_checks.exact import Generator, Instance, Pool, Seeded
 from proofs_checks.exact.adjusting import unmet
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.questions import limits
-from theory.language import Claim, Term, subterms
+from theory.language import Claim, Link, Relation, Term, subterms
 
 _OF_ANY_RANK = ("pinv", "ginv", "rank")
-_SIZE_TRIES, _MOVES = 60, 8
+# A style of draw and a least size. The later ones serve hypotheses that dense matrices do not meet.
+_PLANS = [(style, least) for least in (limits.SMALLEST_SIZE, 1) for style in ("generic", "aligned", "plain")]
+_SIZE_TRIES, _MOVES, _LAST_RESORT_WORK = 60, 8, 50_000
 
 
 def _varied(value: fmpq_mat, choices: Seeded, lower_rank: bool) -> fmpq_mat | None:
@@ -43,10 +45,10 @@ def typical_instances(claim: Claim, terms: Sequence[Term]) -> list[Instance]:
     generator, choices = Generator(claim.scope, (), terms, claim.dimensions, claim.sizes), Seeded()
     ranks_matter = any(term.op in _OF_ANY_RANK for term in subterms([*terms, *claim.scope.granted]))
     found: list[Instance] = []
-    for attempt in range(4 * limits.INSTANCES):
-        sizes = _sizes(generator, choices, limits.SMALLEST_SIZE if attempt < 2 * limits.INSTANCES else 1)
+    for style, least in (plan for plan in _PLANS for _ in range(limits.INSTANCES + 2)):
+        sizes = _sizes(generator, choices, least)
         with precisely():
-            adjuster = generator.adjuster(choices, "generic")
+            adjuster = generator.adjuster(choices, style)
             point = None if sizes is None else generator.attempt(adjuster, sizes, {}, _MOVES)
             if point is None:
                 continue
@@ -61,4 +63,8 @@ def typical_instances(claim: Claim, terms: Sequence[Term]) -> list[Instance]:
             found.append(point.instance())
         if len(found) == limits.INSTANCES:
             break
-    return found
+    if len(found) < limits.INSTANCES:
+        pool = Pool(claim, Link((), tuple(Relation("=", term, term) for term in terms)))
+        drawn = dict.fromkeys(point.instance() for point in pool.hostile(_LAST_RESORT_WORK))
+        found += sorted(drawn, key=lambda instance: -sum(instance.sizes.values()))
+    return found[: limits.INSTANCES]

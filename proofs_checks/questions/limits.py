@@ -15,7 +15,7 @@ MOST_SEARCHED = 800  # terms of all the polynomials that are taken apart, to sho
 MOST_BLOCKS = 9  # in an answer
 DEPTH = 5  # of taking apart
 MOST_UNKNOWNS = 40  # of a polynomial that FLINT factors
-SHORT, SHORTEST = 7, 3  # the lengths of a form that is not worth a deep search, and any search
+SHORTEST = 3  # the length of a form that is not worth a search
 MOST_MOVED = 20  # terms of a condition, among which the two sides are sought
 BARRED = 1000  # the length of a name that the answer may not use
 

@@ -26,9 +26,11 @@ class Shortener:
 
     def shortest(self, poly: Poly) -> Poly:
         """Of a polynomial or a form. The search is made deeper while work is left."""
+        if self.prints.is_zero(poly):
+            return poly.like({})
         self._left = limits.MOST_SEARCHED
         found = [self._shortest(poly, depth) for depth in (2, limits.DEPTH)]
-        if self.forms.length(found[-1]) > limits.SHORT:
+        if self.forms.length(found[-1]) > limits.SHORTEST:
             for form in self.vocabulary.recognised(poly, deep=True):
                 found += [form, *self._as_quotient(form, 1)]
         found += self._in_blocks(poly)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.words import all_letters, sole_letter
-from proofs_checks.exact import Pool
+from proofs_checks.exact import Pool, Undefined, first_false
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.setting import Setting, obligations
@@ -78,6 +78,10 @@ class Workshop:
     def _barred(self, question: Question) -> set[str]:
         names = set(self.scope.names) - {x.name for x in self.scope.variables if x.index_of}
         barred = set() if question.using is None else names.difference(question.using)
+        barred |= {"adjugate", "adjugate_slope"}.difference(self.scope.names)  # only the kernel has these
+        if question.kind == "when":
+            unseen = self.scope.random.difference(self.scope.facts_depend_on(self.facts))
+            barred |= unseen | {x.value for x in self._defined if unseen & free_names([x])}
         barred |= {term.value for term in self._defined if not is_closed([term])}
         if question.subject and question.subject.op == "name":
             name = question.subject.value
@@ -176,11 +180,18 @@ class Workshop:
     def seems(self, raw: Statement) -> bool:
         """Whether a short search finds instances of each link, and no counterexample."""
         if raw not in self._seems:
-            claim = core_of(make_claim("", raw, self.scope))
-            pools = (Pool(claim, link) for link in claim.statement.links) if claim.statement else ()
-            holds = (pool.counterexample(limits.SCREENING_WORK) is None and pool.seen for pool in pools)
-            self._seems[raw] = claim.statement is not None and all(holds)
+            claim = make_claim("", raw, self.scope)
+            links = claim.statement.links if claim.statement else []
+            self._seems[raw] = bool(links) and all(self._seems_to_hold(claim, link) for link in links)
         return self._seems[raw]
+
+    def _seems_to_hold(self, claim: Claim, link: Link) -> bool:
+        for instance in self.prints.instances:
+            with suppress(ValueError, Undefined, KeyError):  # it does not meet the premises
+                if first_false(claim, link, instance):
+                    return False
+        pool = Pool(core_of(claim), link)
+        return pool.counterexample(limits.SCREENING_WORK) is None and bool(pool.seen)
 
     def seems_true(self, raw: Fact) -> bool:
         return self.seems(Statement(((raw,),)))

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
-from proofs_checks.prover import Budget, Doubt, Stuck, TimedOut, prove
-from proofs_checks.repairs import limits
+from proofs_checks.prover import FULL, Budget, Doubt, Stuck, TimedOut, prove
+from proofs_checks.repairs import derived, limits
 from proofs_checks.repairs.bench import Bench, says
 from proofs_checks.repairs.distributions import Fitter
 from proofs_checks.repairs.edits import Editor, vocabulary
@@ -202,10 +202,37 @@ def _repeats(pool: Pool, better: Mended, assumes: bool) -> bool:
     return says(pool.claim, points) == says(better.claim, points)
 
 
-def searching(result: Result) -> Iterator[Mended | None]:
+def _derived(result: Result, subject: derived.Subject) -> Mended | None:
+    """The first of the repairs that are worked out that holds at an instance, and is proved."""
+    for repair in islice(derived.derivations(result, subject), limits.MOST_DERIVED):
+        with suppress(Problem):
+            claim = as_read(result.claim, repair)
+            pools = [Pool(claim, link) for link in links(claim)]
+            if any(pool.counterexample(limits.DERIVED_LOOK) or not pool.seen for pool in pools):
+                continue
+            if certificate := outright_proof(claim, FULL):
+                assumed = claim.scope.assumptions[len(result.claim.scope.assumptions) :]
+                instances = tuple(next(iter(pool.seen)).instance() for pool in pools)
+                return Mended(repair, claim, assumed, certificate, instances)
+    return None
+
+
+def _with_derived(result: Result, subject: derived.Subject, guessed: list[Mended]) -> Iterator[Mended | None]:
+    """A guess comes first only if it says the same in the author's words, and none may change the subject."""
+    best = [x for x in guessed if derived.does_as_well(subject, x.repair, x.claim)][:1]
+    if not best and is_order(subject.raw):
+        yield None
+    best = best or list(filter(None, [_derived(result, subject)]))
+    others = (x for x in guessed if not best or x.repair != best[0].repair)
+    yield from [*best, *(x for x in others if not derived.changes_the_subject(subject, x.claim))][
+        : limits.MOST_REPAIRS
+    ]
+
+
+def searching(result: Result, deriving: bool = True) -> Iterator[Mended | None]:
     """The repairs of a refuted or ill-shaped claim, best first. Each None before them is a chance to pause.
 
-    There is none unless the search is slow, as counted in work.
+    There is none unless the search is slow, as counted in work. Without `deriving` each is a small change.
     """
     claim = result.claim
     barred = claim.problem is not None and claim.problem.kind in ("scope", "limit")
@@ -214,12 +241,13 @@ def searching(result: Result) -> Iterator[Mended | None]:
     if sum(term.nodes for term in terms_of(claim.raw.facts)) <= limits.LARGEST_CLAIM:
         workshop = Workshop(result, claim.raw)
         yield from workshop.run()
-        yield from workshop.found
+        subject = derived.subject_of(result) if deriving else None
+        yield from _with_derived(result, subject, workshop.found) if subject else workshop.found
 
 
-def repaired(result: Result) -> tuple[Mended, ...]:
+def repaired(result: Result, deriving: bool = True) -> tuple[Mended, ...]:
     """The repairs of a refuted or ill-shaped claim, best first, each with the claim that it makes."""
-    return tuple(mended for mended in searching(result) if mended)
+    return tuple(mended for mended in searching(result, deriving) if mended)
 
 
 def repairs(result: Result) -> tuple[Repair, ...]:
