@@ -9,8 +9,9 @@ from proofs_checks.kernel import Rejected
 from proofs_checks.questions.conditions import conditions
 from proofs_checks.questions.equations import solutions
 from proofs_checks.questions.laws import laws
+from proofs_checks.questions.sums import resummed
 from proofs_checks.questions.workshop import NoInstance, Workshop, is_closed
-from theory.language import Answer, Claim, Problem, Question, show
+from theory.language import Answer, Claim, Problem, Question, show, subterms
 from theory.language.questions import posed
 
 __all__ = ["candidates"]
@@ -21,9 +22,11 @@ def _values(shop: Workshop, question: Question) -> Iterator[str]:
     assert question.subject
     term, texts = shop.facts[0].terms[0], []
     with suppress(Rejected):
-        texts.append(show(shop.forms.written(shop.shortest(shop.translator.poly(term)))))
+        forms = map(shop.shortest, resummed(shop.translator.poly(term)))
+        texts += sorted((show(shop.forms.written(form)) for form in forms), key=shop.forms.measure)
     own = show(question.subject)
-    longest = shop.forms.measure(own) if is_closed([term]) else inf
+    is_plain = is_closed([term]) and all(part.op != "sum" for part in subterms([term]))
+    longest = shop.forms.measure(own) if is_plain else inf
     yield from (text for text in texts if shop.forms.measure(text) <= longest)
     texts += [show(simplest(term, shop.scope)), own]
     yield from sorted(texts, key=shop.forms.measure)

@@ -13,6 +13,7 @@ from proofs_checks.kernel.translation import ZERO
 from proofs_checks.questions import splitting
 from proofs_checks.questions.forms import unbracketed
 from proofs_checks.questions.quotients import factored
+from proofs_checks.questions.sums import resummed
 from proofs_checks.questions.workshop import Workshop
 from theory.language import ONE, Fact, Quantified
 from theory.language.binders import bound_name
@@ -58,7 +59,10 @@ def zeros(shop: Workshop, fact: Fact) -> list[Poly] | None:
     """The polynomials that a typed fact says are zero, if that is all that it says."""
     if not isinstance(fact, Quantified):
         judgements = shop.translator.judgements(fact)
-        return [poly for _, poly in judgements] if all(kind == ZERO for kind, _ in judgements) else None
+        if any(kind != ZERO for kind, _ in judgements):
+            return None
+        ways = (resummed(poly) for _, poly in judgements)
+        return [each[0] if len(each) == 1 else shop.forms.least(map(shop.shortest, each)) for each in ways]
     inner = [zeros(shop, one) for one in fact.body.facts]
     if fact.quantifier != "all" or fact.body.arrows or None in inner:
         return None

@@ -30,7 +30,7 @@ from theory.language.builders import (
 )
 
 _TOKEN = re.compile(r"\bI\([^()]*\)|\^-?\d+|\w+|\S")
-_WEIGHTS = {"(": 0.4, ")": 0.4, "'": 0.6, "I(": 1}  # of signs, where a letter is 1
+_WEIGHTS = {"(": 0.4, ")": 0.4, "'": 0.6, "I": 1, "sum": 4}  # of signs, where a letter is 1
 _SELECTORS = ("index", "without", "injection")
 
 
@@ -125,7 +125,10 @@ class Forms:
     def measure(self, text: str) -> float:
         tokens = _TOKEN.findall(text)
         barred = sum(token in self.barred for token in tokens)
-        return sum(_WEIGHTS.get(x[:2], 0.9 + len(x) / 10) for x in tokens) + limits.BARRED * barred
+        return (
+            sum(_WEIGHTS.get("I" if x[:2] == "I(" else x, 0.9 + len(x) / 10) for x in tokens)
+            + limits.BARRED * barred
+        )
 
     def _length(self, form: Poly) -> float:
         if not form:

@@ -72,13 +72,20 @@ def _edited(subject: Subject, claim: Claim) -> Relation | None:
 
 
 def does_as_well(subject: Subject, repair: Repair, claim: Claim) -> bool:
-    """Whether a guessed edit also gives the value of the side that is kept, or only turns an order round."""
+    """Whether a guessed edit also gives the value of the side that is kept, or only turns an order round.
+
+    One that changes that side does, if the other writes names on which only the new side depends.
+    """
     new, old = _edited(subject, claim), subject.typed
     if repair.kind != "edit" or new is None:
         return False
     if is_order(old):
         return set(new.terms) == set(old.terms)
-    return new.op == "=" and all(new.terms[k] == old.terms[k] for k in subject.sides)
+    [kept] = subject.sides
+    if new.op != "=" or new.terms[1 - kept] != old.terms[1 - kept]:
+        return new.op == "=" and new.terms[kept] == old.terms[kept]
+    strangers = free_names([old.terms[1 - kept]]) - claim.scope.depends_on([old.terms[kept]])
+    return bool(strangers) and strangers <= claim.scope.depends_on([new.terms[kept]])
 
 
 def changes_the_subject(subject: Subject, claim: Claim) -> bool:

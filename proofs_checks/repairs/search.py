@@ -223,10 +223,9 @@ def _with_derived(result: Result, subject: derived.Subject, guessed: list[Mended
     if not best and is_order(subject.raw):
         yield None
     best = best or list(filter(None, [_derived(result, subject)]))
-    others = (x for x in guessed if not best or x.repair != best[0].repair)
-    yield from [*best, *(x for x in others if not derived.changes_the_subject(subject, x.claim))][
-        : limits.MOST_REPAIRS
-    ]
+    others = [x for x in guessed if not best or x.repair != best[0].repair]
+    others = [x for x in others if not derived.changes_the_subject(subject, x.claim)]
+    yield from [*best, *others][: limits.MOST_REPAIRS]
 
 
 def searching(result: Result, deriving: bool = True) -> Iterator[Mended | None]:

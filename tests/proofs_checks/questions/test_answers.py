@@ -1,0 +1,97 @@
+"""Each question of the corpora gets an answer that says what its key does, and is about as short."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from proofs_checks import Verdict
+from proofs_checks.engine.checker import Checker
+from proofs_checks.engine.checking import check_claim
+from theory import load, parse
+from theory.language import Answer, Relation, Statement, make_claim
+from theory.language.questions import answered
+
+FOLDER = Path(__file__).parents[2] / "claims" / "course"
+KEYS = {
+    (file, name): (kind, key)
+    for file in ("questions.claims", "more-questions.claims")
+    for name, kind, key in re.findall(r"find (\w+):.*# (\w+): (.*)", (FOLDER / file).read_text("utf-8"))
+}
+
+
+@cache
+def checker(file):
+    return Checker(load(FOLDER / file).claims)
+
+
+def is_proved(claim, statement):
+    return check_claim(make_claim("", statement, claim.scope)).verdict == Verdict.PROVED
+
+
+@pytest.mark.parametrize(("file", "name"), KEYS)
+def test_the_answer_is_proved_to_say_what_the_key_does(file, name):
+    claims, (kind, key) = checker(file).claims, KEYS[file, name]
+    place = next(place for place, claim in enumerate(claims) if claim.name == name)
+    result = checker(file).result(place)
+    assert result.verdict == Verdict.PROVED and result.claim.answer.necessary
+    ours, theirs = result.claim.raw, answered(claims[place], Answer(key, kind == "answer"))
+    if kind == "answer":
+        assert len(result.answer.replace(" ", "")) <= 1.5 * len(key.replace(" ", ""))
+    if claims[place].question.kind == "when":
+        # Ours is equivalent to what was asked, so it is to any key that is.
+        assert ours == theirs.raw or check_claim(theirs).verdict == Verdict.PROVED
+    else:
+        pairs = zip(ours.facts[-1].terms[1:], theirs.raw.facts[-1].terms[1:], strict=True)
+        equations = tuple(Relation("=", *pair) for pair in pairs if pair[0] != pair[1])
+        assert not equations or is_proved(result.claim, Statement((equations,)))
+
+
+def asked(lines, question):
+    return Checker(parse(f"{lines}\nfind q: {question}").claims).result(0)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("A + B", "A + B"),
+        ("A B + A B B", "A B (B + I)"),
+        ("C", "A B"),
+        ("A - A", "0"),
+        ("when S >= 0", "0 = 0"),
+        ("when t I <= S", "t <= lmin(S)"),
+    ],
+)
+def test_a_questions_own_words_answer_it_only_if_nothing_is_simpler(question, answer):
+    lines = "let A, B : n x n\nlet S : n x n, positive definite\nlet t : scalar\ndefine C = A B"
+    assert asked(lines, question).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "remark"),
+    [
+        ("x where A x = a", "`A^-1 a` is one if you add `assume A is invertible`"),
+        ("t where t^2 = 1", "no answer was found"),
+        ("A a using A, x", "no answer was found"),
+        ("law of 3 Y'Y", "no answer was found"),
+        ("when Y'Y < 0", "no answer was found"),
+    ],
+)
+def test_with_no_answer_the_verdict_is_unknown(question, remark):
+    result = asked("let A : n x n\nlet a, x : n x 1\nlet t : scalar\nlet Y ~ N(0, I(n))", question)
+    assert (result.verdict, result.answer) == (Verdict.UNKNOWN, None)
+    assert remark in result.remark and not result.passes()
+
+
+def test_contradictory_hypotheses_give_no_answer():
+    assert asked("let t : scalar, positive\nassume t < 0", "t + t").verdict == Verdict.UNKNOWN
+
+
+def test_a_condition_that_is_only_sufficient_is_said_to_be():
+    lines = "let C : n x n, symmetric\nlet u : n x 1\nlet Y : n x 1, random, mean u, cov I"
+    result = asked(lines, "when E[Y] E[Y]' <= C using C, u")
+    assert result.verdict == Verdict.PROVED
+    assert result.claim.statement.arrows == (("<=>",) if result.necessary else ("=>",))
+    claim = parse(f"{lines}\nfind when E[Y] = 0").claims[0]
+    assert answered(claim, Answer("u = 0 and C = 0", necessary=False)).statement.arrows == ("=>",)
