@@ -114,7 +114,8 @@ def _fields(result: Result) -> Fields:
 
 
 def _result(claim: Claim, fields: Fields) -> Result:
-    return Result(**fields | {"claim": answered(claim, fields["claim"]) if fields["claim"] else claim})
+    whole: Fields = {"claim": answered(claim, fields["claim"]) if fields["claim"] else claim}
+    return Result(**fields | whole)
 
 
 def check(

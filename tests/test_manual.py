@@ -99,6 +99,12 @@ class TestTheTestingPage:
         assert list(names["profile"].slopes.values()) == pytest.approx(list(map(float, shown)), abs=0.2)
 
 
+def test_the_questions_get_the_answers_shown(manual):
+    page = manual("questions.md")
+    assert page.blocks("console")
+    follow(page)
+
+
 def test_the_readme_shows_what_its_command_prints(manual):
     page = manual("../README.md")
     assert page.blocks("console")

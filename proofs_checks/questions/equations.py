@@ -99,7 +99,7 @@ def _linear_solutions(shop: Workshop, poly: Poly, x: Poly) -> Iterator[Poly]:
     elif x.cols is ONE and poly.cols is ONE and not _holds(slope := jacobian(varying, x), letter):
         yield _quotient(shop, slope, rest, one)
     elif all(word.count(letter) == 1 for _, word in varying.terms):
-        terms = [(s, *word.split(letter)) for s, word in splitting.spread(varying)]
+        terms = [(s, word.split(letter)[0], word.split(letter)[1]) for s, word in splitting.spread(varying)]
         lefts, rights = {u for _, u, _ in terms}, {v for _, _, v in terms}
         if len(rights) == 1:
             left = splitting.joined(algebra, [(s, u) for s, u, _ in terms], x.rows)

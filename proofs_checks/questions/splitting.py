@@ -36,10 +36,10 @@ def groupings(poly: Poly) -> list[list[Poly]]:
 
     keys: list[Callable[[str, str], Hashable]] = [lambda s, w: bool(vectors(s, w)), vectors]
     letters = sorted({x for scalars, _ in poly.terms for x in scalars if algebra.atoms[x].kind != "tr"})
-    keys += [lambda s, w, x=x: x in s for x in letters]  # type: ignore[misc]
+    keys += [lambda s, w, x=x: x in s for x in letters]
     keys += [lambda s, w: (w, *_traced(algebra, s)), lambda s, w: w[:1], lambda s, w: w[-1:]]
     if len(poly.terms) <= _FEW_TERMS:
-        keys += [lambda s, w, one=one: (s, w) == one for one in poly.terms]  # type: ignore[misc]
+        keys += [lambda s, w, one=one: (s, w) == one for one in poly.terms]
     ways = {frozenset(groups): groups for groups in (grouped(poly, key) for key in keys)}
     return [groups for groups in ways.values() if 1 < len(groups) < len(poly.terms)]
 

@@ -85,7 +85,7 @@ def does_as_well(subject: Subject, repair: Repair, claim: Claim) -> bool:
     if new.op != "=" or new.terms[1 - kept] != old.terms[1 - kept]:
         return new.op == "=" and new.terms[kept] == old.terms[kept]
     strangers = free_names([old.terms[1 - kept]]) - claim.scope.depends_on([old.terms[kept]])
-    return bool(strangers) and strangers <= claim.scope.depends_on([new.terms[kept]])
+    return not strangers.isdisjoint(claim.scope.depends_on([new.terms[kept]]))
 
 
 def changes_the_subject(subject: Subject, claim: Claim) -> bool:

@@ -258,7 +258,7 @@ def find(
     if when is not None:
         question = Question("when", facts=tuple(_hypotheses(document, when)))
     elif where is not None:
-        unknown = _name_of(document, expression, span)
+        unknown = _name_of(document, forms[0], span)
         question = Question("where", unknown, tuple(_hypotheses(document, where)))
     else:
         question = Question("value" if law_of is None else "law", _term(document, forms[0]))

@@ -42,7 +42,7 @@ def test_the_terminal_a_lesson_and_the_page_show_the_answer(loewner):
         "answer: `beta = 0`, which is necessary and sufficient"
         in loewner("check", "a.claims", files=FILES).stdout
     )
-    assert "answer: `-k (S + k I)^-1 beta`" in loewner("explain", "a.claims", "bias").stdout
+    assert "answer: `-k (S + k I)^-1 beta`" in loewner("explain", "bias", "a.claims").stdout
     assert loewner("report", "a.claims", "-o", "a.html").exit_code == 0
     assert Path("a.html").read_text("utf-8").count('class="said answer"') == len(ANSWERS)
 
@@ -52,7 +52,7 @@ def test_a_question_with_no_answer_or_no_meaning_fails_in_each_output(loewner):
     outcome = loewner("check", "b.claims", "--json", files=files)
     assert [claim["verdict"] for claim in outcome.data["claims"]] == ["unknown", "ill-formed", "ill-formed"]
     assert outcome.exit_code == loewner("check", "b.claims").exit_code == 1
-    assert "no answer was found" in loewner("explain", "b.claims", "none").stdout
+    assert "no answer was found" in loewner("explain", "none", "b.claims").stdout
     loewner("report", "b.claims", "-o", "b.html")
     assert "no answer was found" in Path("b.html").read_text("utf-8")
 

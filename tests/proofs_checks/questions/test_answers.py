@@ -9,6 +9,7 @@ import pytest
 from proofs_checks import Verdict
 from proofs_checks.engine.checker import Checker
 from proofs_checks.engine.checking import check_claim
+from proofs_checks.reports.wording import remarks
 from theory import load, parse
 from theory.language import Answer, Relation, Statement, make_claim
 from theory.language.questions import answered
@@ -56,7 +57,7 @@ def asked(lines, question):
     ("question", "answer"),
     [
         ("A + B", "A + B"),
-        ("A B + A B B", "A B (B + I)"),
+        ("S A S + S B S", "S (A + B) S"),
         ("C", "A B"),
         ("A - A", "0"),
         ("when S >= 0", "0 = 0"),
@@ -88,10 +89,9 @@ def test_contradictory_hypotheses_give_no_answer():
     assert asked("let t : scalar, positive\nassume t < 0", "t + t").verdict == Verdict.UNKNOWN
 
 
-def test_a_condition_that_is_only_sufficient_is_said_to_be():
-    lines = "let C : n x n, symmetric\nlet u : n x 1\nlet Y : n x 1, random, mean u, cov I"
-    result = asked(lines, "when E[Y] E[Y]' <= C using C, u")
-    assert result.verdict == Verdict.PROVED
-    assert result.claim.statement.arrows == (("<=>",) if result.necessary else ("=>",))
-    claim = parse(f"{lines}\nfind when E[Y] = 0").claims[0]
-    assert answered(claim, Answer("u = 0 and C = 0", necessary=False)).statement.arrows == ("=>",)
+def test_a_condition_is_necessary_only_if_that_is_proved_and_has_an_instance(monkeypatch):
+    offered = [Answer("u = 0"), Answer("u'u < 0", necessary=False), Answer("u = 0", necessary=False)]
+    monkeypatch.setattr("proofs_checks.questions.candidates", lambda claim: iter(offered))
+    result = asked("let C : n x n\nlet u : n x 1\nlet Y ~ N(u, I)", "when E[C Y] = 0")
+    assert (result.verdict, result.answer, result.necessary) == (Verdict.PROVED, "u = 0", False)
+    assert "which is sufficient, and was not shown to be necessary" in dict(remarks(result))["answer"]

@@ -8,7 +8,8 @@ from proofs_checks.engine.checking import check_claim
 from proofs_checks.repairs.search import repaired, repairs
 from theory import load
 
-CLAIMS = {claim.name: claim for claim in load(Path(__file__).with_name("mistakes.claims")).claims}
+MISTAKES = Path(__file__).parents[2] / "claims" / "course" / "mistakes.claims"
+CLAIMS = {claim.name: claim for claim in load(MISTAKES).claims}
 MEANT = {
     "f1": "E[e' e / n] = sigma^2 (1 - p / n)",
     "f2": "Cov[e] = sigma^2 (I - H)",
