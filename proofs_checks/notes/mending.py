@@ -37,6 +37,12 @@ def is_telling(conflict: Conflict) -> bool:
     return conflict.in_link and ("do not conform" in message or not shorthand)
 
 
+def _gets_further(new: Conflict, old: Conflict) -> bool:
+    """An edit that leaves the same clash in the same place has only made the link longer."""
+    same = (new.problem.message, new.problem.span) == (old.problem.message, old.problem.span)
+    return new.in_link and new.progress > old.progress and not same
+
+
 class Mender:
     """Of a link that is `defining`, only the right side has to conform."""
 
@@ -85,7 +91,7 @@ class Mender:
                     continue
                 if (remaining := self.conflict(new, "all", defining, search=False)) is None:
                     mended.append(new)
-                elif remaining.in_link and remaining.progress > conflict.progress:
+                elif _gets_further(remaining, conflict):
                     relation, conflict = new, remaining
             if mended or relation is start:
                 break

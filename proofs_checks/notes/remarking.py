@@ -60,7 +60,7 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
         entry = knowledge.entries.get(name)
         if entry is None or not entry.strange or entry.pinned or entry.in_model or entry.properties:
             continue
-        if knowledge.notation.symbol(name).subscript:
+        if knowledge.notation.symbol(name).subscript or entry.number:
             continue
         described = f'`{name}` is described with the word "{entry.strange}"'
         if name in inverted - scalars:

@@ -68,12 +68,20 @@ _OF_ITS_LAW = re.compile(
 )
 _NEW_CASE = re.compile(r"(?i)\W*suppose\b(?!.*\b(?:also|further\w*|moreover|addition\w*|too|as well)\b)")
 _CONDITIONS_ON = re.compile(
-    rf"(?i)\b(condition\w*(?= (?:up)?on)|^ *given|knowing|observed|holding)"
+    rf"(?i)\b(condition\w*(?= (?:up)?on)|^ *given|knowing|holding"
+    r"|(?<!the )observed(?! (?:for|in|at|on|by)\b))"
     rf"(?: (?!an?\b)[a-z]+){{0,4}} {GROUP}"
 )
 _LIKEWISE = re.compile(
     rf"(?i)\b(?:(?:so|as) (?:is|are)|likewise|same \w+ (?:of|for)) {GROUP}|{GROUP} (?:is )?too"
 )
+_CALLED_A_NUMBER = {
+    "variable": re.compile(
+        rf"(?<!valued )\b(?:random|response) variables? {GROUP}"
+        rf"|(?<!of ){GROUP} (?:is|are|be) (?:an? )?(?:\w+ )?random variable"
+    ),
+    "quantity": re.compile(r"\b(?:variance|probability|(?:rate|scale|shape) parameter) @S\d+"),
+}
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
@@ -271,6 +279,9 @@ class Clauses:
         caveat = Caveat((), clause=self.extents.clause)
         for mark, term in redefined(clause, formulas):
             yield replace(caveat, nature="notation", word=mark, expressions=(term,) if term else ())
+        for nature, pattern in _CALLED_A_NUMBER.items():
+            for number in numbers(" ".join(pattern.findall(clause))):
+                yield replace(caveat, names=tuple(_bases(formulas[number])), nature=nature)
         described = self.described if _REFERS_BACK.match(clause) else ()
         for part in PARTS.split(clause):
             subjects = {

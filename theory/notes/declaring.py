@@ -264,6 +264,10 @@ class Declarer:
                 givens[:] = [
                     given for given in givens if given.lasting or given.fact.terms[0] != builders.named(name)
                 ]
+            case "variable":
+                entry.number = True
+            case "quantity" if not (symbol.capital or symbol.bold):
+                entry.number = True
             case "dependent":
                 entry.dependent = True
             case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:

@@ -14,6 +14,8 @@ be been being was has have having do does can will shall must let i e g ie eg s 
 furthermore moreover similarly finally first second next just simply always throughout following follows
 previous earlier clearly indeed still already well very what how
 """
+# The verbs that only join a subject to what is said of it: "is said to be", "is treated as".
+_LINKING = "said modeled modelled treated regarded viewed considered described stated referred thought"
 _DISCOURSE = """
 assume assumed assuming assumption assumptions suppose consider define defined definition denote denotes
 denoted call called write written note recall see show shown prove proof obtain get gives give given yields
@@ -30,12 +32,12 @@ symmetric diagonal positive negative definite semidefinite semi nonnegative nonz
 nonsingular singular inverse full rank orthogonal orthonormal idempotent projection projector identity
 transpose trace determinant product sum linear linearly independent combination transformation quadratic
 block blocks partition partitioned arbitrary general fixed deterministic nonrandom nonstochastic valued
-value values space onto x
+value values space onto x independence
 """
 _STATISTICS = """
 random variable variables mean means variance variances covariance covariances expectation expected
-dispersion normal normally gaussian multivariate distribution distributed uncorrelated finite moments model
-regression design response responses error errors noise coefficient coefficients parameter parameters
+dispersion normal normally gaussian multivariate distribution distributed uncorrelated finite moment moments
+model regression design response responses error errors noise coefficient coefficients parameter parameters
 observation observations predictor predictors regressor regressors covariate covariates intercept slope
 least squares ols estimator estimators estimate unbiased fitted residual residuals hat contrast contrasts
 weight weights precision true
@@ -47,14 +49,14 @@ noting recalling finally lastly last under want need like would could you your c
 same hard easy easily straightforward directly immediately obviously simplify simplifies simplifying expand
 expanding rearrange rearranging rewrite rewriting plug plugging insert inserting combine combining collect
 collecting taking computing calculate calculating calculation verify check showing shows proves proved proving
-seen said step steps line lines side sides left right hand implies imply leads conclude get gets getting
+seen step steps line lines side sides left right hand implies imply leads conclude get gets getting
 obtained invert inverting eigenvalue eigenvalues eigenvector eigenvectors decomposition bias risk loss
 derivation derivative gradient solution solve solving rule definitions identities substitution estimating
 writing stuck leverage combined mixed multicollinearity euclidean norm norms prime hadamard kronecker moore
 penrose equality make algebraic blue useful important known well often sometimes usually commonly measures
 estimates estimated depend depends
 """
-_FAMILIAR = frozenset(f"{_GRAMMAR} {_DISCOURSE} {_ALGEBRA} {_STATISTICS}".split())
+_FAMILIAR = frozenset(f"{_GRAMMAR} {_LINKING} {_DISCOURSE} {_ALGEBRA} {_STATISTICS}".split())
 _EXPLAINED = _FAMILIAR.union(_NARRATION.split())
 
 

@@ -13,6 +13,8 @@ _RUN = re.compile(
 )
 _FUNCTION = re.compile(r"[Vv]ar|[Cc]ov|[Tt]race|tr|diag|rank|det|vec|exp|log|ln|sin|cos")
 _ACRONYM = re.compile(r"[RTE]SS|SS[A-Z]?|MS[ER]|[AB]IC|VIF|PRESS|G?CV|df|const|plim|argm(?:in|ax)|min|max")
+_COLUMN = re.compile(r"\{([A-Za-z]{3,}(?:_[A-Za-z0-9]+)+)\}")  # the name of one in a data set: body_mass
+_LONGEST_COLUMN = 60  # tokens
 _REMARKS = re.compile(
     r"and|or|where|with|for|if|so|since|as|by|then|thus|hence|is|but|now|when|iff|let", re.I
 )
@@ -140,6 +142,9 @@ class _Reader:
             if text in words.TRANSPARENT:
                 self.raw("<", ">")
                 return []
+        if text in ("\\mathtt", "\\texttt") and (column := _COLUMN.match(self.next_text())):
+            self.raw()
+            return [Item("\\word", start, self.end, word=column[1])]
         if text in words.FONTS or text in words.UPRIGHT or text in words.USUAL_BOLD:
             new = "upright" if text in words.UPRIGHT else words.FONTS.get(text, "bold")
             inner = self.item(font if font == "bold" and new in ("upright", "plain") else new)
@@ -170,6 +175,9 @@ class _Reader:
 
     def ahead(self, count: int) -> Sequence[Token]:
         return self.tokens[self.position : self.position + count]
+
+    def next_text(self) -> str:
+        return "".join(words.SYNONYMS.get(token.text, token.text) for token in self.ahead(_LONGEST_COLUMN))
 
     def text(self, start: int, font: str) -> list[Item]:
         tokens = self.raw()

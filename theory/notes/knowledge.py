@@ -75,6 +75,7 @@ class Entry:
     arbitrary: bool = False  # it was introduced as any matrix or vector
     dependent: bool = False  # on something that may be random
     function: bool = False
+    number: bool = False  # it was called a random variable or a probability, whatever else was said of it
     strange: str = ""  # a word of its description that is not known to be harmless
     passing: frozenset[str] = frozenset()  # the properties that were only assumed
     worded: str = ""  # the word that defined it, as in "let G be the inverse of A"

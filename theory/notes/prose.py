@@ -92,6 +92,14 @@ _NO_FURTHER = r"\b(?:not|neither|or|and (?:the|an?|@[SD]))\b"
 _LENGTH = re.compile(
     r"@S(\d+) (?:dimensional )?(?:\w+ )?vector|vector (?:\w+ ){0,3}(?:length|dimension|size) @S(\d+)"
 )
+_MARKUP = re.compile(
+    r"\\(?:begin|end|label|(?:eq|auto|page|name|[cCv])?ref|cite\w*|index)\*?\{[^{}]*\}"
+    r"|\\?@ref\([^()\s]*\)|\(\\?#[\w:-]+\)|\{[#.][^{}\n]*\}"  # bookdown's references, and labels
+    r"|(?<!\w)@\w[\w:-]*|\{(?:eq|ref|numref|cite)\}\ufffc"  # those of Pandoc, Quarto and MyST
+    r"|https?://\S+|&\w+;|\\[a-zA-Z]+|</?\w+>"
+)
+# "A has full rank (n > p, and no column is ...)": what this denies is not what it explains.
+_GLOSS = re.compile(r"\((?:@[SF]\d+ and|i\.e\.|that is,)[^()]*\)")
 
 
 @dataclass(frozen=True)
@@ -121,7 +129,7 @@ def mood_of(text: str) -> Mood:
 
 def tidy(text: str) -> str:
     """Prose without markup and hyphens."""
-    text = re.sub(r"\\(?:begin|end|label|ref|eqref|cite\w*|index)\{[^{}]*\}|\\[a-zA-Z]+|</?\w+>", " ", text)
+    text = _MARKUP.sub(" ", text)
     text = re.sub(r"[\s~*_{}\[\]\\\u2010-\u2013-]+", " ", text.replace("@", " ").replace("~~", " not "))
     return re.sub(r"(?i)\bwith(?:out| no) loss of generality\b,?", " ", text)
 
@@ -272,6 +280,7 @@ def doubts(clause: str) -> Iterator[tuple[int | None, tuple[str, ...], bool]]:
     """
     if _ARBITRARY.search(clause):
         yield from ((subject, ("symmetric", "full column rank"), False) for subject in numbers(clause))
+    clause = _GLOSS.sub(lambda gloss: gloss[0] if mentioned(gloss[0]) else "", clause)
     denied = bool(NEGATION.search(clause) or _CONTRARY.search(clause))
     if names := mentioned(clause):
         yield from ((subject, names, denied) for subject in numbers(clause))

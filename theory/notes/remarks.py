@@ -9,7 +9,12 @@ from theory.notes.statements import Formula
 from theory.notes.trees import names_in
 
 EVERY_OPERATOR = "name"  # each link has one
-_HARMLESS = re.compile(r"(?i)\b(?:called|known as|referred to as)(?: [a-z]+){1,4}|\bno complex\b")
+_HARMLESS = re.compile(
+    r"(?i)\b(?:called|known as|referred to as)(?: [a-z]+){1,4}|\bno complex\b"
+    # A pointer to another place: "the assumptions listed in Section 2".
+    r"|\b(?:assumptions?|model|results?|notation|definitions?) (?:\w+ly )?\w+ed"
+    r" (?:above|earlier|in (?:equation|section|chapter|theorem|lemma|appendix))\b"
+)
 _STANDS_FOR = re.compile(
     r"(?i)\b(?:its?|they|them|their|both|former|latter"
     r"|(?:the|this|these|that|our) (?:\w+ )?(?:matri\w+|vectors?|entr\w+|rows?|columns?"
@@ -20,10 +25,15 @@ _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
     r"(?:for|in|on|at|with(?:out)?|under|after\w*|once|outside|beyond|over|when|if|here)\b[^,@]*"
 )
 _CONVENTION = re.compile(
-    r"(?i)\b(?:here|throughout|always|all|every\w*|below|we (?:use|write|work|take|measure)|denot\w+|meant"
-    r"|taken|understood|read|interpreted|computed|notation|convention|sense|as in|in (?:this|these)"
-    r"|follow(?:ing)?(?<!the following)|adopt\w*|argument|paramet(?:e?ri[sz]\w+))\b"
+    r"(?i)\b(?:here|throughout|we (?:use|write|work|take|measure)|denot\w+|meant|understood|interpreted"
+    r"|convention|sense|adopt\w*|argument|paramet(?:e?ri[sz]\w+))\b"
 )
+# These are common in any prose, and lay down a convention only for the subject of their clause.
+_GENERALITY = re.compile(
+    r"(?i)\b(?:always|all|every\w*|below|taken|read|computed|notation|as in|in (?:this|these)"
+    r"|follow(?:ing)?(?<!the following))\b"
+)
+_LAST_PREDICATE = re.compile(r"\b(?:is|are|be|has|have)\b(?!.*\b(?:is|are|be)\b).*")
 _FOR_GOOD = re.compile(r"(?i)\b(?:throughout|conventions?|th(?:ese notes|is (?:book|course)))\b")
 _ROW_VECTORS = re.compile(r"(?i)^[^@]*\bvectors (?:\w+ ){0,2}(?:are|as) (?:\w+ ){0,2}rows?\b")
 # Plain words that leave the case at hand: "in the second it does not", "at any other b".
@@ -41,7 +51,7 @@ _OPERATORS = {
     r"expectations?|averages|(?:co)?variances|moments|standard deviations?"
     r"|(?:normal|gaussian) (?:laws?|distributions?)": tuple(MOMENTS),
     r"sums|additions?(?<!in addition)|subtraction": ("add",),
-    r"arithmetic|operations|everything|equalit(?:y|ies)|(?:all|every) (?:the |our )?"
+    r"arithmetic|operations|everything|equalit(?:y|ies)|(?<!for )(?:all|every) (?:the |our )?"
     r"(?:numbers?|entr\w+|scalars?|matri\w+|vectors?|quantit\w+|symbols?|letters?)|we work": (
         EVERY_OPERATOR,
     ),
@@ -67,7 +77,7 @@ def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence
     names = names_in(*(term for term in subjects if term.op in ("name", "power")))
     if _STANDS_FOR.search(clause) and not names:
         names += latest
-    if (frame := _FRAME.match(clause)) and unexplained(frame[0]):
+    if (frame := _FRAME.match(clause)) and unexplained(_HARMLESS.sub("", frame[0])):
         sides = (side for formula in marked for chain in formula.chains for side in chain.sides)
         names += names_in(*(side.term for side in sides if side.term))
     return names
@@ -85,7 +95,9 @@ def renames_identity(clause: str, formulas: Sequence[Formula]) -> bool:
 def operators_spoken_of(clause: str) -> list[str]:
     """Those that it names, if it may be laying down a convention."""
     if not (_CONVENTION.search(clause) or _ROW_VECTORS.search(clause)):
-        return []
+        if not _GENERALITY.search(clause):
+            return []
+        clause = _LAST_PREDICATE.sub("", clause)
     return [
         op for words, ops in _OPERATORS.items() if re.search(rf"(?i)\b(?:{words})\b", clause) for op in ops
     ]
