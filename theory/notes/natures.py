@@ -63,7 +63,7 @@ _OF_ALL = {
 _UNRELATED = r"(?:mutually |statistically |pairwise )?(?P<how>independent|uncorrelated)"
 _KIND = r"(?:(?:random|normal|gaussian|standard|zero mean|@D\d+|vectors?|variables?|errors?) ?)*"
 _INDEPENDENCE = (
-    re.compile(rf"(?P<a>{GROUP}) (?:are|be) (?:two )?{_UNRELATED}(?: of each other)? ?{_KIND}", re.I),
+    re.compile(rf"(?P<a>{GROUP}) (?:are|be) (?:two |also )?{_UNRELATED}(?: of each other)? ?{_KIND}", re.I),
     re.compile(rf"(?P<a>@S\d+),? (?:is |be |are )?{_UNRELATED} (?:of|from|with) (?P<b>{GROUP})", re.I),
     re.compile(rf"(?:(?<=for )|(?<=two )|(?<=the )|(?<=consider )){_UNRELATED} {_KIND}(?P<a>{GROUP})", re.I),
 )
