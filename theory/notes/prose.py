@@ -5,6 +5,7 @@ expression), `@D3` for dimensions such as n x p, and `@F3` for anything else.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Flag, auto
@@ -129,7 +130,7 @@ def mood_of(text: str) -> Mood:
 
 def tidy(text: str) -> str:
     """Prose without markup and hyphens."""
-    text = _MARKUP.sub(" ", text)
+    text = _MARKUP.sub(" ", unicodedata.normalize("NFC", text))
     text = re.sub(r"[\s~*_{}\[\]\\\u2010-\u2013-]+", " ", text.replace("@", " ").replace("~~", " not "))
     return re.sub(r"(?i)\bwith(?:out| no) loss of generality\b,?", " ", text)
 
