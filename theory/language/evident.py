@@ -1,4 +1,4 @@
-"""What a typed term's form and the declared properties show at sight. No proof rests on it."""
+"""What a typed term's form and the declared properties show at sight. `is_semidefinite` is trusted."""
 
 from theory.language.builders import factors
 from theory.language.facts import Fact, Property, Relation

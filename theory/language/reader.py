@@ -302,12 +302,12 @@ def include(document: Document, name: str | Path, place: Span | None, within: tu
             raise Problem("limit", f"a model may include {limits.INCLUDES} files", place)
         if not is_file:
             raise Problem("name", f"there is no file {path} to include", place)
-        # A faulty line is quoted in messages, so any other file could leak through them.
-        if path.resolve().suffix.lower() != ".claims":
-            raise Problem("name", f"{path} cannot be included, since it is no `.claims` file", place)
         if sum(file.stat().st_size for file in (*document.included, path)) > limits.FILE_BYTES:
             raise Problem("limit", f"a model may include {limits.FILE_BYTES // 10**6} MB in all", place)
         document.included.append(path)
+        # A faulty line is quoted in messages, so any other file could leak through them.
+        if path.resolve().suffix.lower() != ".claims":
+            raise Problem("name", f"{path} cannot be included, since it is no `.claims` file", place)
         source = read_source(path)
     except OSError as error:
         raise Problem("name", f"{path} cannot be included: {error.strerror}", place) from None

@@ -73,7 +73,14 @@ def test_each_trigger_is_well_formed_in_the_scope_of_its_lemma(trigger):
 def test_a_function_of_the_kernel_is_translated_with_no_entry_of_its_own():
     shared = functions.FUNCTIONS.keys() & operators.OPERATORS.keys()
     assert shared <= translation.OPERATORS.keys()
-    assert functions.FUNCTIONS.keys() - shared == {"eigenvector", "name"}
+    assert functions.FUNCTIONS.keys() - shared == {
+        "adjugate",
+        "adjugate_slope",
+        "eigenbasis",
+        "eigenvector",
+        "name",
+        "place",
+    }
 
 
 def section(text):
