@@ -38,9 +38,8 @@ class Forms:
         if f.is_scalar:
             return f
         self.draws.append(Draw(self.algebra))
-        probe = Noise(
-            f"probe {len(self.draws)}", True, self.algebra.identity(f.rows), self.algebra.identity(f.cols)
-        )
+        R, S = map(self.algebra.identity, (f.rows, f.cols))
+        probe = Noise(f"probe {len(self.draws)}", True, R, S)
         return self.algebra.trace(self.draws[-1].letter(probe).T * f)
 
     def is_plain(self, f: Poly) -> bool:
@@ -86,10 +85,8 @@ class Forms:
         return f
 
     def independent(self, f: Poly, g: Poly) -> list[Poly]:
-        left, right = (
-            self.slopes(self.scalar(h, place), self.draws[place]) for place, h in enumerate((f, g))
-        )
-        return self.vanishing(self.inner(left, right))
+        left, right = self.scalar(f, 0), self.scalar(g, 1)
+        return self.vanishing(self.inner(self.slopes(left, self.draws[0]), self.slopes(right, self.draws[1])))
 
     def normal(self, u: Poly, mean_gap: Poly, covariance_gap: Poly) -> list[Poly]:
         curved = self.part(self.scalar(u), 2 if u.is_scalar else 3)  # the new noise counts too

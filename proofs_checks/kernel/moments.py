@@ -17,6 +17,7 @@ from theory.language import ONE
 
 _LINEAR = {"tr", "transpose", "kron", "hadamard", "diagvec", "vec", "summation"}
 _ROWS, _COLS = "rows", "cols"
+_UNSUPPORTED = "this moment of entrywise products is not supported"
 
 
 class Strand(NamedTuple):
@@ -139,9 +140,8 @@ class Draw:
         if not held or len(held) % 2 or not all(map(any, pairs)):
             return monomial.scaled(0 if held else 1)
         fixed = prod((algebra.word(s) for s in scalars if not self.held(s)), start=algebra.number(1))
-        noisy = [
-            algebra.atoms[s].args[0] if algebra.atoms[s].kind == "tr" else s for s in scalars if self.held(s)
-        ]
+        factors = {s: algebra.atoms[s] for s in scalars}
+        noisy = [factors[s].args[0] if factors[s].kind == "tr" else s for s in scalars if self.held(s)]
         everything = "".join([*noisy, word])
         if sum(bool(self._end(letter)) for letter in everything) == len(held):
             ends: dict[int, Noise] = {}
@@ -151,9 +151,7 @@ class Draw:
         if sums := [x for x in everything if algebra.atoms[x].kind == "summation" and self.held(x)]:
             spreads = [R for row in pairs for C in row for R in C or ()]
             return fixed * self._of_sum(sums[0], [*noisy, word], monomial, spreads)
-        require(
-            len(noisy) == (0 if self.held(word) else 1), "this moment of entrywise products is not supported"
-        )
+        require(len(noisy) == (0 if self.held(word) else 1), _UNSUPPORTED)
         if noisy:
             inner = algebra.trace(self._inside_atoms(noisy[0]))
             return fixed * inner * monomial.like({("", word): UNIT})
@@ -202,12 +200,11 @@ class Draw:
         k = next(k for s in strands for end in (s.right, s.left) for k in ends if end == (k, _ROWS))
         for m, b in ends.items():
             if m != k and (C := self.covariance(ends[k], b)):
-                joined, S = _joined(strands, (k, _ROWS), C[0], (m, _ROWS)), C[1]
-                joined = (
-                    [*joined, Strand(None, S, None)]
-                    if S.is_scalar
-                    else _joined(joined, (k, _COLS), S, (m, _COLS))
-                )
+                joined = _joined(strands, (k, _ROWS), C[0], (m, _ROWS))
+                if C[1].is_scalar:
+                    joined.append(Strand(None, C[1], None))
+                else:
+                    joined = _joined(joined, (k, _COLS), C[1], (m, _COLS))
                 yield from self._pairings(joined, {i: x for i, x in ends.items() if i not in (k, m)})
 
     def _inside_atoms(self, word: str) -> Poly:
@@ -220,23 +217,15 @@ class Draw:
         if i == j:
             if first.kind == "transpose":
                 return self._inside_atoms(algebra.mirror(word)).T
-            noisy = [bool(self.held("".join(*arg.terms))) for arg in first.args]
-            require(sum(noisy) == 1, "this moment of entrywise products is not supported")
-            args = (
-                self.expectation(arg) if flag else arg for arg, flag in zip(first.args, noisy, strict=True)
-            )
-            return before * FUNCTIONS[first.kind](*args) * after
+            require(sum(bool(self.held("".join(*arg.terms))) for arg in first.args) == 1, _UNSUPPORTED)
+            return before * FUNCTIONS[first.kind](*map(self.expectation, first.args)) * after
         # diag(a) M diag(b) = hadamard(M, a b'), and a column b is diag(b) times ones.
-        if (
-            len(places) == 2
-            and first.kind == "diagvec"
-            and (last.kind == "diagvec" or (word[j] in self.noises and last.cols is ONE))
-        ):
+        is_column = word[j] in self.noises and last.cols is ONE
+        if len(places) == 2 and first.kind == "diagvec" and (last.kind == "diagvec" or is_column):
             b = last.args[0] if last.kind == "diagvec" else algebra.word(word[j])
-            middle = hadamard(
-                algebra.word(word[i + 1 : j], first.cols), self.expectation(first.args[0] * b.T)
-            )
+            M = algebra.word(word[i + 1 : j], first.cols)
+            middle = hadamard(M, self.expectation(first.args[0] * b.T))
             return before * (middle if last.kind == "diagvec" else middle * ones(b)) * after
         if last.kind == "diagvec" and first.kind == "transpose":
             return self._inside_atoms(algebra.mirror(word)).T
-        raise Rejected("this moment of entrywise products is not supported")
+        raise Rejected(_UNSUPPORTED)

@@ -58,8 +58,6 @@ class Setting:
         return found
 
     def goals(self) -> list[Judgement]:
-        facts = [
-            *obligations(self.link),
-            *(one for fact in self.link.conclusions for one in sufficient(fact)),
-        ]
+        wanted = [part for fact in self.link.conclusions for part in sufficient(fact)]
+        facts = [*obligations(self.link), *wanted]
         return [judgement for fact in facts for judgement in self.translator.judgements(fact)]

@@ -15,22 +15,10 @@ from proofs_checks.kernel.distributions import Forms
 from proofs_checks.kernel.functions import hadamard, pinv, power
 from proofs_checks.kernel.moments import Draw, Noise
 from proofs_checks.kernel.quantifiers import statement
-from theory.language import (
-    ONE,
-    Distribution,
-    Fact,
-    Independence,
-    Scope,
-    Size,
-    Term,
-    Variable,
-    operators,
-    outer_terms,
-    subterms,
-)
+from theory.language import ONE, Scope, Size, Term, Variable, operators, subterms
 from theory.language.binders import bound_name, free_names, substituted
 from theory.language.existence import existence
-from theory.language.facts import Inclusion, Quantified
+from theory.language.facts import Distribution, Fact, Inclusion, Independence, Quantified, outer_terms
 from theory.language.properties import gives
 
 ZERO, SEMIDEFINITE, INVERTIBLE = "zero", "semidefinite", "invertible"

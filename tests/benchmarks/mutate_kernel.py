@@ -82,10 +82,10 @@ EDITS = {
     ],
     "moments": [
         ("for letter in everything) == len(held)", "for letter in everything)"),
-        ("Strand(None, S, None)]", "]"),
+        ("joined.append(Strand(None, C[1], None))", "pass"),
         ("if Z in self.noises else", "if Z else"),
         (" and last.cols is ONE", ""),
-        ("len(places) == 2\n            and ", ""),
+        ("len(places) == 2 and ", ""),
     ],
     "quantifiers": [
         (' or (quantifier == "some" and not ifs)', ' or quantifier == "some"'),
@@ -122,7 +122,7 @@ EDITS = {
             "(*claim.scope.hypotheses, *link.premises)\n",
             "(*claim.scope.hypotheses, *claim.statement.facts)\n",
         ),
-        ("*terms_of(link.premises)]", "*terms_of(claim.statement.facts)]"),
+        ("*outer_terms(link.premises)]", "*outer_terms(claim.statement.facts)]"),
         ("*obligations(self.link), ", ""),
     ],
     "spectra": [
