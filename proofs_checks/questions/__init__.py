@@ -8,8 +8,8 @@ from proofs_checks.algebra.simplest import simplest
 from proofs_checks.kernel import Rejected
 from proofs_checks.questions.conditions import conditions
 from proofs_checks.questions.equations import solutions
+from proofs_checks.questions.identities import equals
 from proofs_checks.questions.laws import laws
-from proofs_checks.questions.sums import resummed
 from proofs_checks.questions.workshop import NoInstance, Workshop, is_closed
 from theory.language import Answer, Claim, Problem, Question, show, subterms
 from theory.language.questions import posed
@@ -22,7 +22,7 @@ def _values(shop: Workshop, question: Question) -> Iterator[str]:
     assert question.subject
     term, texts = shop.facts[0].terms[0], []
     with suppress(Rejected):
-        forms = map(shop.shortest, resummed(shop.translator.poly(term)))
+        forms = map(shop.shortest, equals(shop.tidier, shop.translator.poly(term)))
         texts += sorted((show(shop.forms.written(form)) for form in forms), key=shop.forms.measure)
     own = show(question.subject)
     is_plain = is_closed([term]) and all(part.op != "sum" for part in subterms([term]))

@@ -30,7 +30,7 @@ from theory.language.builders import (
 )
 
 _TOKEN = re.compile(r"\bI\([^()]*\)|\^-?\d+|\w+|\S")
-_WEIGHTS = {"(": 0.4, ")": 0.4, "'": 0.6, "I": 1, "sum": 4}  # of signs, where a letter is 1
+_WEIGHTS = {"(": 0.2, ")": 0.2, "'": 0.6, "I": 0.8, "sum": 4}  # of signs, where a letter is 1
 _SELECTORS = ("index", "without", "injection")
 
 

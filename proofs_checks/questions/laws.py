@@ -6,6 +6,7 @@ from contextlib import suppress
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.questions.fingerprints import PRIME, Numbers, reciprocal
+from proofs_checks.questions.identities import equals
 from proofs_checks.questions.workshop import Workshop
 from theory.language import Distribution, Problem, Term, show, type_term
 from theory.language.builders import applied, untyped
@@ -25,7 +26,9 @@ def _normal(shop: Workshop, fact: Distribution) -> str:
         moments = [applied("given", moment, *map(untyped, fact.given)) for moment in moments]
     mean, cov = map(shop.poly, moments)
     shop.shortener(cov)
-    return _law(shop, "N", shop.shortest(mean), shop.shortest(cov))
+    return _law(
+        shop, "N", *(shop.forms.least(map(shop.shortest, equals(shop.tidier, x))) for x in (mean, cov))
+    )
 
 
 def _chi_squared(shop: Workshop, q: Term) -> str:

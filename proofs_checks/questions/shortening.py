@@ -93,7 +93,7 @@ class Shortener:
 
     def _length_as_factor(self, form: Poly) -> float:
         is_one = set(form.terms) == {("", "")}
-        return 0 if is_one else self.forms.length(form) + (0.8 if self._is_bracket(form) else 0)
+        return 0 if is_one else self.forms.length(form) + (0.4 if self._is_bracket(form) else 0)
 
     def _is_bracket(self, form: Poly) -> bool:
         return [self.atoms[x].kind for pair in form.terms for x in "".join(pair)] == ["bracket"]
