@@ -257,11 +257,13 @@ def find(
         raise Problem("syntax", message, span)
     if when is not None:
         question = Question("when", facts=tuple(_hypotheses(document, when)))
-    elif where is not None:
-        unknown = _name_of(document, forms[0], span)
+    elif where is not None and expression is not None:
+        unknown = _name_of(document, expression, span)
         question = Question("where", unknown, tuple(_hypotheses(document, where)))
     else:
-        question = Question("value" if law_of is None else "law", _term(document, forms[0]))
+        subject = expression if law_of is None else law_of
+        assert subject is not None
+        question = Question("value" if law_of is None else "law", _term(document, subject))
     if using is not None:
         if not isinstance(using, list | tuple) or not using:
             raise Problem("syntax", "`using` takes a list of symbols, such as `[S, b, k]`", span)
