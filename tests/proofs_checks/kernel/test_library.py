@@ -26,7 +26,7 @@ TRUSTED = {**library("laws"), **library("theorems")}
 def test_a_law_or_theorem_has_instances_and_survives_the_refuter(name):
     claim = TRUSTED[name]
     for link in claim.statement.links:
-        found = Search(claim, link, work=10_000).run("thorough")
+        found = Search(claim, link, work=40_000).run("thorough")
         assert found.instances >= 3
         assert not found.counterexample
         # The kernel applies a law without asking whether its conclusion exists.
