@@ -45,7 +45,7 @@ def _above_largest(planner: Planner, A: Poly) -> Slack | None:
     """For lmax(A) I - A, which needs nothing."""
     logic, bound = planner.logic, planner.use("largest_eigenvalue", A=A)
     low_rank = logic.law("rank_of_zero", R=A - A)[-1]
-    return bound and Slack(A - A, logic.add([bound, bound]), low_rank)
+    return Slack(A - A, logic.add([bound, bound]), low_rank) if bound else None
 
 
 def _below_largest(planner: Planner, A: Poly, value: Poly) -> Slack | None:

@@ -11,10 +11,16 @@ from theory import load
 from theory.language import core_of
 
 CLAIMS = {claim.name: claim for claim in load(Path(__file__).with_name("moves.claims")).claims}
-# Other moves get there in the end, but not on the budget that repairs have.
+# Other moves, or the methods, get there in the end, but not on the budget that repairs have.
 SHORT_CUTS = {
     "absolute_values",
+    "by_comparing_squares_semidefinite",
+    "by_contradiction_invertible",
+    "by_null_space_invertible",
     "by_positive_factors_semidefinite",
+    "by_scalar_factors_semidefinite",
+    "diagonals_commute",
+    "eigenvectors",
     "equal_roots",
     "ordered_inverses",
     "signs",
