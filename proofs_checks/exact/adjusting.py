@@ -178,6 +178,9 @@ class Adjuster:
                 self.annihilate,
                 self.secant,
             ]
+        if goal.kind in ORDERS and goal.node.op == "coefficients":
+            # Each variable gives only some entries of the matrix of a quadratic, so they move together.
+            return [self.solve_jointly, self.invert, self.rescale, self.redraw, self.solve, self.along_line]
         if goal.kind in ORDERS:
             return [self.invert, self.rescale, self.redraw, self.solve, self.along_line]
         if goal.kind in RESIDUALS:
