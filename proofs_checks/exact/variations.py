@@ -127,7 +127,7 @@ class Variations:
         if goal.kind not in (*ORDERS, *FULL_RANKS):
             return None
         if goal.kind == "full row rank":
-            node, cols = graph.transposed(node), rows
+            node, rows, cols = graph.transposed(node), cols, rows
         if goal.kind != SEMIDEFINITE and rows == cols and chance(self.choices, 1, 3):
             return Condition("zero", graph.make("det", node))
         entries = shuffled(self.choices, [1, *adjuster.draw.numbers(cols - 1)])

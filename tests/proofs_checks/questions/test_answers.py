@@ -95,3 +95,7 @@ def test_a_condition_is_necessary_only_if_that_is_proved_and_has_an_instance(mon
     result = asked("let C : n x n\nlet u : n x 1\nlet Y ~ N(u, I)", "when E[C Y] = 0")
     assert (result.verdict, result.answer, result.necessary) == (Verdict.PROVED, "u = 0", False)
     assert "which is sufficient, and was not shown to be necessary" in dict(remarks(result))["answer"]
+
+
+def test_a_rank_of_a_matrix_that_is_not_square_can_be_asked_about():
+    assert asked("let C : n x m", "when C is full row rank").answer == "C is full row rank"
