@@ -2,7 +2,7 @@
 
 from proofs_checks.kernel import library
 from proofs_checks.kernel.rules import RULES
-from theory.language import Property, Term
+from theory.language import Property, Relation, Term, show
 
 ZERO = Term("zeros")
 SIZED = ("identity", "zeros", "ones", "size", "sizepower")  # their values are sizes, which may be any
@@ -20,6 +20,8 @@ def spellings(fact):
         symmetric, semidefinite = Term("=", (A, Term("transpose", (A,)))), Term(">=", (A, ZERO))
         usual = {"symmetric": symmetric, "positive semidefinite": semidefinite, "nonnegative": semidefinite}
         return [usual.get(fact.name) or Term(fact.name, (A,))]
+    if not isinstance(fact, Relation):
+        return [Term(show(fact))]  # a quantifier or a distribution matches only its own words
     if fact.op in FLIPPED:
         return [Term(FLIPPED[fact.op], fact.terms[::-1])]
     orders = [fact.terms, fact.terms[::-1]] if fact.op in ("=", "!=") else [fact.terms]
