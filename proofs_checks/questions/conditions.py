@@ -112,7 +112,7 @@ def _farebrother(shop: Workshop, large: Poly, small: Poly) -> Iterator[tuple[Pol
     for whole in (small - large, small):
         tidy = shop.tidier.tidy(whole)
         outer = tidy.like({m: c for m, c in tidy.terms.items() if len(shop.algebra.pieces(m[1])) > 1})
-        pair = splitting.as_outer_product(shop.forms, outer)
+        pair = None if shop.prints.is_zero(outer) else splitting.as_outer_product(shop.forms, outer)
         if pair and (C := shop.shortest(large - small + outer)):
             [(s, column)] = shop.forms.bracket(shop.shortest(pair[0])).split()
             [(t, v)] = shop.forms.bracket(shop.shortest(pair[1].T)).split()
