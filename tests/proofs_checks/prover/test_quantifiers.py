@@ -78,11 +78,16 @@ def test_the_outer_name_of_the_same_spelling_is_another():
     [
         ("for some y: (for all x: y = A x)", "(for all x: (for some y: y = A x))"),
         ("(for some beta: E[x'Y] = c'beta) => X'x = c", "(for all beta: E[x' Y] = c' beta)"),
-        ("E[c' ginv(X'X) X'Y] = c'beta", "c in col(X')"),
     ],
 )
-def test_a_wrong_quantifier_or_a_missing_column_space_is_repaired(text, repaired):
+def test_a_wrong_quantifier_is_repaired(text, repaired):
     assert repaired in last(f"claim {text}", repairs=True).repairs[0].text
+
+
+def test_a_mean_that_is_not_estimable_gets_its_value_and_then_the_column_space():
+    value, assumed, *_ = last("claim E[c' ginv(X'X) X'Y] = c'beta", repairs=True).repairs
+    assert value.text == "E[c' ginv(X' X) X' Y] = c' ginv(X' X) X' X beta"
+    assert (assumed.kind, assumed.text) == ("assume", "c in col(X')")
 
 
 @pytest.mark.parametrize(
