@@ -75,10 +75,6 @@ class Use(NamedTuple):
     arguments: tuple[Term, ...]
 
 
-def defined_name(ref: Term) -> str:
-    return ref.value.name if isinstance(ref.value, Use) else str(ref.value)
-
-
 def raised(base: Term, exponent: Fraction, span: Span | None = None) -> Term:
     """The raw term for `base` to a power."""
     if exponent.denominator not in ROOTS:
