@@ -1,6 +1,6 @@
 """Trees to LaTeX, for amsmath and amssymb or for MathJax."""
 
-from theory.language.layout import GREEK, Box, Printable, layout
+from theory.language.layout import GREEK, Box, Printable, is_tall, layout
 
 _ESCAPES = str.maketrans(
     {
@@ -48,10 +48,6 @@ def latex_text(text: str) -> str:
     return rf"\text{{{text.translate(_ESCAPES)}}}"
 
 
-def _is_tall(box: Box) -> bool:
-    return box.kind in ("fraction", "table") or any(map(_is_tall, box.parts))
-
-
 def box_to_latex(box: Box) -> str:
     if box.kind == "table":
         lines = (" & ".join(map(box_to_latex, line.parts)) for line in box.parts)
@@ -70,7 +66,7 @@ def box_to_latex(box: Box) -> str:
             return latex_text(box.text)
         case "fence":
             left, right = (_COMMANDS.get(bracket, bracket) for bracket in box.text)
-            return rf"\left{left} {parts[0]} \right{right}" if _is_tall(box) else left + parts[0] + right
+            return rf"\left{left} {parts[0]} \right{right}" if is_tall(box) else left + parts[0] + right
         case "accent":
             return f"{_ACCENTS[box.text]}{{{parts[0]}}}"
         case "sub" | "sup":

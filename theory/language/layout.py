@@ -50,6 +50,7 @@ class Box(NamedTuple):
     kind: str
     text: str = ""
     parts: tuple["Box", ...] = ()
+    name: str = ""  # the name that the whole box spells, if it spells one
 
 
 def _greek(word: str) -> str:
@@ -67,6 +68,10 @@ _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "=>": "⟹", "<=>": "⟺", "-":
 
 def row(*parts: Box) -> Box:
     return parts[0] if len(parts) == 1 else Box("row", parts=parts)
+
+
+def is_tall(box: Box) -> bool:
+    return box.kind in ("fraction", "table") or any(map(is_tall, box.parts))
 
 
 def _sign(text: str) -> Box:
@@ -96,14 +101,14 @@ def _name(name: str) -> Box:
     """`beta1` has a subscript, `b_hat` and `bhat` an accent, and `beta_hat_q` both."""
     head, *rest = name.split("_")
     if not (match := _HEAD.fullmatch(head)) or not all(rest):
-        return Box("word", name)
+        return Box("word", name, name=name)
     box, indices = _word(match[1]), []
     for part in filter(None, [match[2], match[3], *rest]):
         if part in ACCENTS:
             box = Box("accent", part, (box,))
         else:
             indices.append(_word(part))
-    return _sub(box, _listed(indices)) if indices else box
+    return (_sub(box, _listed(indices)) if indices else box)._replace(name=name)
 
 
 def _size(size: Size, bracketed: bool = False) -> Box:

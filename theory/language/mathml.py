@@ -1,22 +1,34 @@
-"""Trees to MathML Core, which browsers show with no script and no network."""
+"""Trees to MathML Core, which browsers show with no script and no network.
 
+Beside the boxes of `layout`, it sets those that breaking a formula makes: a `subsup`, and a `bracket` or a
+`tall bracket` whose partner is on another line.
+"""
+
+from collections.abc import Mapping
 from html import escape
 
-from theory.language.layout import Box, Printable, layout
+from theory.language.layout import Box, Printable, is_tall, layout
 
 _TAGS = {"letter": "mi", "number": "mn", "row": "mrow", "sub": "msub", "sup": "msup", "fraction": "mfrac"}
 _TAGS["subsup"] = "msubsup"
 _ACCENTS = {"hat": "^", "tilde": "~", "bar": "¯"}
 _TIGHT = ("/", ":")  # they stand in exponents and subscripts
 _UPRIGHT = "∇…"  # browsers would slant them, as they do a letter
+_LARGE = ("∑", "∏")  # in a display, the index stands under them
+_STRUT = '<mspace height="1.3em" depth="0.8em"></mspace>'  # as tall as a fraction
 _INVISIBLE_TIMES = "\u2062"
 
 
-def _element(box: Box) -> str:
+def element(box: Box, links: Mapping[str, str], target: str = "") -> str:
+    """`links` gives the address, if any, of each name and function. `target` is that of a name around it."""
+    target = target or links.get(box.text if box.kind == "function" else box.name, "")
     if box.kind == "table":
-        rows = ("".join(f"<mtd>{_element(cell)}</mtd>" for cell in line.parts) for line in box.parts)
+        rows = ("".join(f"<mtd>{element(cell, links)}</mtd>" for cell in line.parts) for line in box.parts)
         return f"<mtable>{''.join(f'<mtr>{cells}</mtr>' for cells in rows)}</mtable>"
-    text, inside = escape(box.text), "".join(map(_element, box.parts))
+    text, inside = escape(box.text), "".join(element(part, links, target) for part in box.parts)
+    if target and box.kind in ("letter", "word", "function", "number"):
+        # MathML Core has no links of its own, but a token may hold HTML.
+        text = f'<a href="{escape(target)}" tabindex="-1">{text}</a>'
     match box.kind:
         case "word":
             return f'<mi style="font-style:italic">{text}</mi>'
@@ -35,16 +47,22 @@ def _element(box: Box) -> str:
             # Browsers trim ordinary spaces at the ends of an element.
             return f"<mtext>{text.replace(' ', '&#160;')}</mtext>"
         case "fence":
-            mo = "<mo>" if "<mtable>" in inside or "<mfrac>" in inside else '<mo stretchy="false">'
+            mo = "<mo>" if is_tall(box) else '<mo stretchy="false">'
             return f"<mrow>{mo}{text[0]}</mo>{inside}{mo}{text[1]}</mo></mrow>"
+        case "bracket":
+            return f'<mo stretchy="false" lspace="0" rspace="0">{text}</mo>'
+        case "tall bracket":
+            return f'<mrow><mo stretchy="true" lspace="0" rspace="0">{text}</mo>{_STRUT}</mrow>'
         case "accent":
             return f'<mover accent="true">{inside}<mo stretchy="false">{_ACCENTS[text]}</mo></mover>'
+        case "sub" if box.parts[0].text in _LARGE:
+            return f"<munder>{inside}</munder>"
     return f"<{_TAGS[box.kind]}>{text}{inside}</{_TAGS[box.kind]}>"
 
 
 def box_to_mathml(box: Box, display: bool = False) -> str:
     mode = "block" if display else "inline"
-    return f'<math xmlns="http://www.w3.org/1998/Math/MathML" display="{mode}">{_element(box)}</math>'
+    return f'<math xmlns="http://www.w3.org/1998/Math/MathML" display="{mode}">{element(box, {})}</math>'
 
 
 def to_mathml(thing: Printable, display: bool = False) -> str:
