@@ -9,3 +9,4 @@ EXPANSION = 50_000  # tokens that the macros of one display produce
 MACRO_DEPTH = 50  # macros inside macros
 NESTING = 40  # braces or brackets inside each other
 LINK_NODES = 3000  # symbols and operators in one link, with its definitions written out
+BLOCK_DEPTH = 60  # sections, environments and lists inside each other; deeper ones are read as plain text

@@ -1,6 +1,7 @@
 """Blanks out what is not part of the text (programs, comments), so that every offset stays as it was."""
 
 import re
+from typing import NamedTuple
 
 from theory.notes.files import Passage
 
@@ -21,7 +22,8 @@ _LATEX = re.compile(
     re.X | re.S | re.M,
 )
 _MARKDOWN = re.compile(
-    r"""(?P<fence>^[ \t>]*(?:[-*][ ]|\d+\.[ ])?(?P<ticks>`{3,}|~{3,})(?P<info>[^`\n]*)$)
+    r"""\A---[ ]*\n(?=[\w"'-]+[ ]*:|\#).{0,20000}?\n(?:---|\.\.\.)[ ]*$
+    |(?P<fence>^[ \t>]*(?:[-*][ ]|\d+\.[ ])?(?P<ticks>`{3,}|~{3,})(?P<info>[^`\n]*)$)
     |<!--+(?P<comment>.*?)(?:-->|\Z)
     |<(?P<tag>pre|code|style)\b.*?(?:</(?P=tag)>|\Z)
     |(?<=\$)`(?!r[ ]|\{\w+\}[ ])|`(?=\$(?!\w))
@@ -33,22 +35,30 @@ _MARKDOWN = re.compile(
 _PROSE_FENCE = re.compile(
     r"\s*\{\s*[.=]?(?:prf:\w+|theorem|lemma|corollary|proposition|conjecture|definition|example|exercise"
     r"|hypothesis|proof|remark|solution|block2?|asis|latex|tex|note|admonition|tip|important|warning|hint"
-    r"|margin|dropdown|seealso|callout|exercise-start|solution-start)\b",
+    r"|margin|dropdown|seealso|callout|exercise-end|solution-end|epigraph|caution|attention|only|div)\b",
     re.I,
 )
 _MATH_FENCE = re.compile(r"\s*\{?math\}?\s*")
+
+
+class Masked(NamedTuple):
+    """A text with LF line ends, and blanks for what is not read."""
+
+    text: str
+    comments: list[tuple[int, int]]
+    fences: list[tuple[int, int, str]]  # the lines that open a block of prose, with their words, or close one
 
 
 def blank(text: str) -> str:
     return re.sub(r"[^\n]", " ", text)
 
 
-def mask(passage: Passage) -> tuple[str, list[tuple[int, int]]]:
-    """The text with LF line ends and blanks for what is not read, and where each comment is."""
+def mask(passage: Passage) -> Masked:
     text = passage.text.replace("\r\n", " \n").replace("\r", "\n")
     pattern = _LATEX if passage.latex else _MARKDOWN
     parts: list[str] = []
     comments: list[tuple[int, int]] = []
+    fences: list[tuple[int, int, str]] = []
     position, open_fences = 0, list[str]()
     while found := pattern.search(text, position):
         start, end = found.span()
@@ -63,12 +73,15 @@ def mask(passage: Passage) -> tuple[str, list[tuple[int, int]]]:
             # A line that is all comment does not end a paragraph.
             shown = "~" + shown[1:] if passage.latex else shown
         elif kind == "fence":
+            depth = len(open_fences)
             shown, end = _fence(text, found, open_fences)
+            if len(open_fences) != depth:
+                fences.append((start, end, found["info"]))
         if kind == "fence" or found[0].lstrip().startswith("<<"):
             shown = _with_child(found[0].partition("\n")[0], shown)
         parts += [text[position:start], shown]
         position = end
-    return "".join(parts) + text[position:], comments
+    return Masked("".join(parts) + text[position:], comments, fences)
 
 
 def _with_child(header: str, shown: str) -> str:

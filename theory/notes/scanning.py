@@ -1,0 +1,342 @@
+"""Cuts one passage into pieces and blocks. Markdown may hold LaTeX, so its scanner builds on this one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count, pairwise
+from typing import NamedTuple
+
+from theory.language import Span
+from theory.notes import limits
+from theory.notes.definitions import MacroDefinition, define, find_definitions, group_end
+from theory.notes.document import Block, Heading, Help, Kind, Math, Piece, Prose
+from theory.notes.files import Passage
+from theory.notes.kinds import head_at, kind_of
+from theory.notes.macros import Macro, Unreadable, expand, tokenize
+from theory.notes.masking import CHILD, blank, mask
+from theory.notes.outline import Outline
+from theory.notes.references import labels_of, references_in
+from theory.notes.standard import standardised
+
+_DISPLAYS = (
+    r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray|aligned)\*?"
+)
+_LEVELS = ("part", "chapter", "section", "subsection", "subsubsection")
+MARKS = rf"""(?P<line>\n(?:[ \t]*\n)*)
+    |\\begin\s*\{{(?P<display>{_DISPLAYS})\}}
+    |\\(?P<edge>begin|end)\s*\{{(?P<environment>[\w*-]{{1,60}})\}}
+    |(?P<open>\$\$?|(?<!\\)\\\\[(\[](?![\d.-]+\s*[a-z]{{2}}\])|\\[(\[])
+    |\\(?P<level>{"|".join(_LEVELS)})\*?\s*(?:\[[^\]\n]{{0,200}}\])?(?=\{{)
+    |\\(?:(?P<command>input|include|subfile|subfileinclude|SweaveInput|usepackage|RequirePackage
+            |documentclass|LoadClass|InputIfFileExists)
+        |(?:sub)?(?:import|inputfrom|includefrom)\*?\{{(?P<folder>[^{{}}\n]{{0,300}})\}})
+        \s*(?:\[[^\]]{{0,400}}\]\s*)?
+        (?:\{{(?P<input>(?:[^{{}}]|\{{\}}){{1,300}})\}}|(?<=\\input[ ])(?P<bare>[\w./-]{{1,300}}))
+    |\{{\{{<\s*include\s+(?P<included>[^\s>]{{1,300}})\s*>\}}\}}
+    |(?P<child>{CHILD}+)
+    |\\label\s*\{{(?P<label>[^{{}}]{{1,200}})\}}
+    |\\(?P<aside>footnote|footnotetext|marginpar|marginnote|sidenote|sout|xout|st)\s*(?=\{{)
+    |(?P<qed>\\qed\b|[∎□■◻]|\bQ\.?E\.?D\b)
+    |(?P<macro>\\[a-zA-Z]+)|\\."""
+_VISIBLE = re.compile(r"\S")
+_BODY = re.compile(r"\\begin\s*\{document\}")
+_CLOSERS = {
+    "$": re.compile(r"\\.|(?P<close>\$)|(?P<stop>\n[ \t]*\n)|(?P<text>(?<=\\text)\{|(?<=\\[mh]box)\{)", re.S),
+    "$$": re.compile(r"\\.|(?P<close>\$\$)", re.S),
+    "\\(": re.compile(r"(?P<close>\\\))|(?P<stop>\\\()|\\."),
+    "\\[": re.compile(r"(?P<close>\\\])|(?P<stop>\\\[)|\\."),
+    "\\\\(": re.compile(r"(?P<close>\\\\\))|(?P<stop>\\\\\()"),
+    "\\\\[": re.compile(r"(?P<close>\\\\\])|(?P<stop>\\\\\[(?!\d))"),
+}
+_RUNS_INTO_PROSE = re.compile(r"\n[ \t]*\n[ \t]*(?:#+ |[A-Za-z*][a-z]+[,:]?\s+[a-z]{2,}|[A-Z][a-z]{2,}\b)")
+_OPENS_DISPLAY = re.compile(rf" ?(?:\\begin ?\{{{_DISPLAYS}\}}|\\\[|\$\$)")
+_CLOSES_DISPLAY = re.compile(rf"(?:\\end ?\{{{_DISPLAYS}\}}|\\\]) ?$")
+_EDGE = re.compile(r" ?\\(begin|end) ?\{([\w*-]+)\}")
+_TITLE = re.compile(r"(?:<[^<>\n]{0,20}>)?[ \t]*(?:\[([^\]\n]{0,200})\])?(?:\{([^{}\n]{0,200})\})?")
+_QED = re.compile(r"\s*(?:\\(?:hfill|q?quad)\s*)*\\(?:blacksquare|square|Box|qed)\s*")
+_STATEMENT = re.compile(
+    r"\s*loewner\b(?!:?\s*ignore\b):?|(?=\s*(?:let\s+\w+(?:\s*,\s*\w+)*\s*:\s*(?:scalar|\S[^,\n]{0,30} [x×] )"
+    r"|define\s+\w+\s*=[^$\\]*$|assume\s[^$\\.]*(?:[=<>]|\bis\b)[^$\\.]*$))",
+    re.I,
+)
+
+
+class Input(NamedTuple):
+    """A file that the text names. One in the `preamble`, like a package, gives only its macros."""
+
+    name: str
+    command: str
+    span: Span
+    preamble: bool
+
+
+@dataclass
+class Context:
+    """What the passages of one document share."""
+
+    outline: Outline
+    macros: dict[str, Macro] = field(default_factory=dict)
+
+
+class Scanner:
+    """Reads LaTeX. `read_input` is called at each file that the text names."""
+
+    marks = re.compile(MARKS, re.X)
+
+    def __init__(
+        self, passage: Passage, context: Context, read_input: Callable[[Input], None], preamble: bool
+    ) -> None:
+        self.passage, self.outline, self.macros = passage, context.outline, context.macros
+        self.read_input = read_input
+        self.masked = mask(passage)
+        definitions = list(find_definitions(self.masked.text))
+        self.text = _without(self.masked.text, definitions)
+        body = _BODY.search(self.text) if passage.latex else None
+        self.body = body.start() if body else len(self.text) + 1 if preamble else 0
+        self.said = 0  # the text before it has become pieces
+        self.events: list[tuple[int, int, Callable[[], None]]] = []
+        self.order = count()
+        for definition in definitions:
+            self.at(definition.start, partial(define, self.macros, definition))
+        for start, end in self.masked.comments:
+            self.at(start, partial(self.comment, start, end))
+
+    def at(self, position: int, action: Callable[[], None]) -> None:
+        """Does something once the scan has come this far."""
+        heappush(self.events, (position, next(self.order), action))
+
+    def next_event(self) -> None:
+        heappop(self.events)[2]()
+
+    def scan(self) -> None:
+        position = self.line(0, 0)
+        while True:
+            mark = self.marks.search(self.text, position)
+            while self.events and self.events[0][0] <= (mark.start() if mark else len(self.text)):
+                self.next_event()
+            if not mark:
+                break
+            if mark["input"] or mark["bare"] or mark["included"] or mark["child"]:
+                position = self.input(mark)
+            else:
+                position = self.read(mark) if mark.start() >= self.body else mark.end()
+        self.say(len(self.text), "\n\n")
+        self.outline.end_paragraph()
+
+    def say(self, end: int, ending: str = "") -> None:
+        """Makes prose of the text up to here."""
+        start = max(self.said, self.body)
+        if start < end or (ending and start == end):
+            references = references_in(self.passage, self.text, start, end, prose=True)
+            self.outline.add(Prose(self.text[start:end] + ending, self.passage.span(start, end), references))
+        self.said = max(self.said, end)
+
+    def add(self, piece: Piece, start: int, end: int) -> int:
+        self.say(start)
+        self.outline.add(piece)
+        self.outline.reach(self.passage.span(start, end))
+        self.said = end
+        return end
+
+    def open(
+        self, kind: Kind, start: int, name: str = "", closer: str = "", indent: int | None = None
+    ) -> Block:
+        self.say(start)
+        if self.text[start : start + 1] == "\n" and (first := _VISIBLE.search(self.passage.text, start)):
+            start = first.start()
+        block = Block(kind, self.passage.span(start, start), name)
+        self.outline.open(block, closer, indent)
+        return block
+
+    def close(self, closer: str, end: int) -> None:
+        self.say(end)
+        self.outline.close(closer)
+
+    def enclose(self, kind: Kind, start: int, end: int, name: str = "") -> None:
+        """A block whose end is known as it opens."""
+        self.open(kind, start, name, closer=f"at {end}")
+        self.at(end, partial(self.close, f"at {end}", end))
+
+    def comment(self, start: int, end: int) -> None:
+        if found := _STATEMENT.match(self.passage.text, start, end):
+            span = self.passage.span(found.end(), end)
+            self.say(start)
+            self.outline.add(Help(self.passage.text[found.end() : end], span, bool(found[0])))
+        else:
+            self.outline.add_comment(self.passage.span(start, end))
+
+    def read(self, mark: re.Match[str]) -> int:
+        """Reads what starts at a mark, and says where the scan goes on."""
+        start, end = mark.span()
+        if mark["line"]:
+            return self.line(start, end)
+        if mark["display"]:
+            return self.display(mark, mark["display"])
+        if mark["open"] and not (self.passage.latex and mark["open"].startswith("\\\\")):
+            return self.math(mark, _CLOSERS[mark["open"]])
+        if mark["edge"]:
+            if mark["edge"] == "begin" and self.opens_display(f"\\begin{{{mark['environment']}}}"):
+                return self.display(mark, mark["environment"])
+            self.environment(mark["edge"], mark["environment"], start, end)
+        elif mark["level"] and (last := group_end(self.text, end)):
+            self.heading(
+                self.text[end + 1 : last - 1], _LEVELS.index(mark["level"]), start, last, mark["level"]
+            )
+            return last
+        elif mark["label"]:
+            self.outline.container.labels.append(mark["label"].strip())
+        elif mark["aside"] and (last := group_end(self.text, end)):
+            self.enclose(
+                Kind.STRUCK if mark["aside"] in ("sout", "xout", "st") else Kind.FOOTNOTE, start, last
+            )
+        elif mark["qed"]:
+            self.say(end)
+            self.outline.end_proof()
+        elif mark["macro"]:
+            return self.macro(mark)
+        return end
+
+    def line(self, start: int, end: int) -> int:
+        """At the line that starts at `end`, after the line ends that start at `start`."""
+        parted = self.text.count("\n", start, end) > 1
+        if parted:
+            self.say(start)
+            self.outline.end_paragraph()
+        self.head(start, end, parted or not end)
+        return end
+
+    def head(self, start: int, end: int, parted: bool) -> None:
+        """Within a paragraph, a line that starts with a plain "Theorem 2." only ends a sentence."""
+        head = head_at(self.text, end) if end >= self.body else None
+        if head and (
+            parted or head.kind == Kind.PROOF or not self.text[end : end + 40].lstrip()[0].isalpha()
+        ):
+            self.say(start)
+            self.outline.open_head(head, self.passage.span(end, end))
+
+    def heading(self, title: str, level: int, start: int, end: int, name: str = "") -> None:
+        self.say(start)
+        span = self.passage.span(start, end)
+        self.outline.open_section(Heading(" ".join(title.split()), span, level), name, latex=bool(name))
+        self.said = end
+        if head := head_at(title, 0, heading=True):
+            self.outline.open_head(head, span, open_ended=False)
+
+    def kind_of(self, environment: str) -> Kind | None:
+        """What `\\newtheorem` calls it says more than its name, and what it is made of says less."""
+        defined = self.macros.get(f"\\begin{{{environment}}}", Macro(()))
+        inner = _EDGE.search("".join(defined.body))
+        if defined.caption:
+            return kind_of(defined.caption) or kind_of(environment) or Kind.OTHER
+        return kind_of(environment) or (kind_of(inner[2]) if inner else None)
+
+    def environment(self, edge: str, name: str, start: int, end: int) -> None:
+        if edge == "end":
+            if self.outline.depth_of(lambda entry: entry.closer == name, past_closers=True):
+                self.close(name, end)
+        elif kind := self.kind_of(name):
+            block = self.open(kind, start, name.lower().rstrip("*"), closer=name)
+            if kind not in (Kind.LIST, Kind.TABLE, Kind.FIGURE) and (title := _TITLE.match(self.text, end)):
+                block.title = title[2] or ("" if kind == Kind.FRAME else title[1] or "")
+
+    def opens_display(self, name: str) -> bool:
+        return name in self.macros and bool(_OPENS_DISPLAY.match("".join(self.macros[name].body[:30])))
+
+    def macro(self, mark: re.Match[str]) -> int:
+        start, end = mark.span()
+        macro = self.macros.get(mark[0])
+        if mark[0] == "\\item":
+            self.say(start)
+            self.outline.end(lambda entry: entry.block.kind == Kind.ITEM)
+            self.open(Kind.ITEM, start)
+        elif mark[0] == "\\frametitle":
+            if (frame := self.outline.top.within(Kind.FRAME)) and (title := _TITLE.match(self.text, end)):
+                frame.title = title[2] or frame.title
+        elif macro and self.opens_display(mark[0]):
+            again = self.text.find(mark[0] + "{", end, end + limits.FORMULA_CHARACTERS)
+            most = again - end if again >= 0 else limits.FORMULA_CHARACTERS
+            if macro.arity and (last := group_end(self.text, end, most)):
+                return self.add(self.formula(start, last, True, last), start, last)
+            ends = [name for name, m in self.macros.items() if _CLOSES_DISPLAY.search("".join(m.body[-30:]))]
+            names = "|".join([*(re.escape(name) + r"\b" for name in ends), rf"\\end\{{{_DISPLAYS}\}}"])
+            return self.math(mark, re.compile(rf"(?P<close>{names})|(?P<stop>{re.escape(mark[0])}\b)"))
+        elif macro and not macro.arity and (edge := _EDGE.fullmatch("".join(macro.body[:40]).rstrip())):
+            self.environment(edge[1], edge[2], start, end)
+        return end
+
+    def input(self, mark: re.Match[str]) -> int:
+        start, end = mark.span()
+        self.say(start)
+        self.said = end
+        if mark["child"]:
+            names = re.findall(r"""["']([^"'\n]+)["']""", self.passage.text[start:end])
+        else:
+            name = mark["input"] or mark["bare"] or mark["included"]
+            names = [f"{mark['folder'].rstrip('/')}/{name}" if mark["folder"] else name]
+        for name in names:
+            self.read_input(
+                Input(name.strip(), mark["command"] or "", self.passage.span(start, end), start < self.body)
+            )
+        return end
+
+    def display(self, mark: re.Match[str], environment: str) -> int:
+        name = re.escape(environment)
+        return self.math(
+            mark, re.compile(rf"(?P<close>\\end\s*\{{{name}\}})|(?P<stop>\\begin\s*\{{{name}\}})")
+        )
+
+    def closing(self, closer: re.Pattern[str], position: int) -> re.Match[str] | None:
+        """The mark that closes a formula. Text inside it may hold formulas of its own."""
+        while found := closer.search(self.text, position):
+            if found.lastgroup in ("close", "stop"):
+                return found if found.lastgroup == "close" else None
+            position = (found.lastgroup and group_end(self.text, found.start(), 200)) or found.end()
+        return None
+
+    def math(self, mark: re.Match[str], closer: re.Pattern[str]) -> int:
+        text, latex = self.text, self.passage.latex
+        start, display = mark.end(), mark[0][-1] != "(" and mark[0] != "$"
+        if found := self.closing(closer, start):
+            end = found.start()
+            money = text[start].isdigit() and (text[end - 1].isspace() or text[end + 1 : end + 2].isdigit())
+            if mark[0] == "$" and money and not latex and not re.search(r"[\\^_=]", text[start:end]):
+                return start
+            if mark[0] != "$$" or not _RUNS_INTO_PROSE.search(text, start, end):
+                line = text[max(mark.start() - 2, 0) : mark.start()] + text[found.end() : found.end() + 2]
+                inline = len(line) == 4 and "\n" not in line + text[start:end] and not latex
+                display = display and not (mark[0] == "$$" and inline and "=" not in text[start:end])
+                first, last = (start, end) if mark["open"] else (mark.start(), found.end())
+                self.add(self.formula(first, last, display, found.end()), mark.start(), found.end())
+                if _QED.fullmatch(text, start, end):
+                    self.outline.end_proof()
+                return found.end()
+        if not display:
+            return start
+        unclosed = Math(
+            self.passage, self.passage.span(*mark.span()), True, fault=f"`{mark[0]}` is never closed"
+        )
+        return self.add(unclosed, *mark.span())
+
+    def source_of(self, start: int, end: int) -> str:
+        return self.text[start:end]
+
+    def formula(self, start: int, end: int, display: bool, after: int) -> Math:
+        span = self.passage.span(start, end)
+        try:
+            if end - start > limits.FORMULA_CHARACTERS:
+                raise Unreadable(f"it is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
+            tokens = standardised(expand(tokenize(self.source_of(start, end), offset=start), self.macros))
+        except Unreadable as fault:
+            return Math(self.passage, span, display, fault=str(fault))
+        if not display:
+            return Math(self.passage, span, False, tokens)
+        labels = labels_of(self.passage, start, end, after)
+        references = references_in(self.passage, self.text, start, end, prose=False)
+        return Math(self.passage, span, True, tokens, labels=labels, references=references)
+
+
+def _without(text: str, definitions: list[MacroDefinition]) -> str:
+    cuts = [0, *(edge for each in definitions for edge in (each.start, each.end)), len(text)]
+    return "".join(blank(text[a:b]) if i % 2 else text[a:b] for i, (a, b) in enumerate(pairwise(cuts)))
