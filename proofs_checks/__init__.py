@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from proofs_checks.properties.accuracy import accuracy_profile as accuracy_profile
     from proofs_checks.properties.cases import Case as Case
     from proofs_checks.properties.claims import claim_tests as claim_tests
+    from proofs_checks.properties.distributed import assert_distributed as assert_distributed
     from proofs_checks.properties.implements import assert_implements as assert_implements
     from proofs_checks.properties.order import assert_loewner as assert_loewner
+    from proofs_checks.properties.satisfies import assert_satisfies as assert_satisfies
     from proofs_checks.properties.strategies import definite_matrices as definite_matrices
     from proofs_checks.properties.strategies import instances as instances
     from proofs_checks.properties.strategies import matrices_of_rank as matrices_of_rank
@@ -27,8 +29,10 @@ _HOMES = {
     "check": "running",
     "Case": "properties.cases",
     "accuracy_profile": "properties.accuracy",
+    "assert_distributed": "properties.distributed",
     "assert_implements": "properties.implements",
     "assert_loewner": "properties.order",
+    "assert_satisfies": "properties.satisfies",
     "claim_tests": "properties.claims",
     "definite_matrices": "properties.strategies",
     "instances": "properties.strategies",

@@ -12,7 +12,8 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import as_matrix, name_of
 from proofs_checks.properties.cases import to_exact
-from proofs_checks.properties.harness import Harness
+from proofs_checks.properties.comparison import Comparison
+from proofs_checks.properties.harness import Options
 from theory import Formula
 from theory.language import ONE
 from theory.language.properties import DEFINITE, SEMIDEFINITE
@@ -93,12 +94,14 @@ def accuracy_profile(
     if not len(grid) or not np.all((grid >= 1) & (grid < np.inf)) or repeats < 1:
         raise ValueError("a profile needs finite condition numbers of at least 1, and at least one repeat")
     named = _by_name(functions)
-    first = Harness(next(iter(named.values())), formula)
+    first = Comparison(next(iter(named.values())), formula, Options())
     varied = _varied(first, vary)
     rows = first.generator.graph.variables[varied].shape.rows.names
     usual = [_ROWS if name in rows else _OTHER_SIZES for name in first.generator.sizing.names]
     wanted = {**(first.generator.sizing.fit(usual) or {}), **(sizes or {})}
-    harnesses = {name: Harness(function, formula, wanted) for name, function in named.items()}
+    harnesses = {
+        name: Comparison(function, formula, Options(sizes=wanted)) for name, function in named.items()
+    }
     choices, random = Seeded(seed), np.random.default_rng(seed)
     lost = np.empty((len(harnesses), len(grid), repeats))
     with precisely():
@@ -123,7 +126,7 @@ def _by_name(functions: Function | Iterable[Function] | Mapping[str, Function]) 
     return named
 
 
-def _varied(harness: Harness, vary: str | None) -> str:
+def _varied(harness: Comparison, vary: str | None) -> str:
     matrices = [
         name for name, term in harness.call.terms.items() if term.op == "var" and ONE not in term.shape
     ]
@@ -132,7 +135,7 @@ def _varied(harness: Harness, vary: str | None) -> str:
     return vary or matrices[0]
 
 
-def _conditioned(harness: Harness, varied: str, condition: float, choices: Seeded, random: Any) -> Point:
+def _conditioned(harness: Comparison, varied: str, condition: float, choices: Seeded, random: Any) -> Point:
     """An instance in floats, where one matrix has singular values from 1 to 1 / condition."""
     kinds = harness.generator.kinds[varied]
     for _ in range(_MOST_DRAWS):
@@ -165,12 +168,12 @@ def _conditioned(harness: Harness, varied: str, condition: float, choices: Seede
     )
 
 
-def _digits_lost(harness: Harness, point: Point) -> float:
+def _digits_lost(harness: Comparison, point: Point) -> float:
     exact, inputs = to_array(point.value(harness.nodes[0])), harness.inputs(point)
     try:
         result = harness.call(inputs)
     except (ArithmeticError, ValueError, Warning):  # a refusal; LinAlgError is a ValueError
         return ALL_DIGITS
-    got = as_matrix(result, harness.outputs.formulas[0].term.shape, exact.shape)
+    got = as_matrix(result, harness.formulas[0].term.shape, exact.shape)
     error = np.abs(got - exact).max() / np.abs(exact).max()
     return float(np.log10(max(error / _EPSILON, 1))) if error < 1 else ALL_DIGITS

@@ -10,7 +10,7 @@ from proofs_checks.exact import Instance, evaluate
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import Array, to_array
 from theory import Formula
-from theory.language import ONE, Scope, Shape, Term
+from theory.language import ONE, Scope, Shape, Term, Variable
 
 
 def in_form(array: Array, shape: Shape) -> Any:
@@ -30,6 +30,8 @@ def as_code(value: Any) -> str:
     array = np.asarray(value)
     if array.dtype.kind != "f":
         return f"np.array({array.tolist()})" if array.ndim else repr(array.item())
+    if array.dtype == np.float32:
+        return f"np.float32({as_code(array.astype(float))})"
     power = _common_power(array)
     text = str(np.ldexp(array, -power).tolist()).replace("nan", "np.nan").replace("inf", "np.inf")
     text = f"np.array({text})" if array.ndim else text
@@ -47,6 +49,9 @@ def _common_power(array: Array) -> int:
 
 def named(name: str, scope: Scope) -> Term:
     """The typed term of a `let`, a `define` or a size."""
+    found = scope.names.get(name)
+    if isinstance(found, Variable):
+        return found.term
     return Formula.of(Term("name", value=name), scope).term
 
 
@@ -72,8 +77,9 @@ class Case(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if name in self.exact.values:
-            shape = next(variable.shape for variable in self._scope.variables if variable.name == name)
-            return in_form(to_array(self.exact.values[name]), shape)
+            variable = self._scope.variable(name)
+            value = in_form(to_array(self.exact.values[name]), variable.shape)
+            return int(value) - 1 if variable.index_of else value
         if name in self._scope.names:
             return self._rounded(named(name, self._scope))
         return self.exact.sizes[name]

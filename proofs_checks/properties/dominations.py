@@ -15,7 +15,8 @@ from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import Case
 from proofs_checks.properties.order import OrderError, assert_loewner
-from proofs_checks.properties.sampler import TAME, Sampler
+from proofs_checks.properties.precision import TAME
+from proofs_checks.properties.sampler import Sampler
 from theory.language import Claim, Scope
 from theory.lectures import lecture
 

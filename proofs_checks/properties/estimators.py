@@ -9,21 +9,22 @@ import numpy as np
 import numeric
 from numeric.regression import TiedEigenvaluesWarning
 from proofs_checks.exact import Seeded
-from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.calling import Formulas
-from proofs_checks.properties.harness import Harness
-from proofs_checks.properties.implements import try_cases
+from proofs_checks.properties.comparison import Comparison
+from proofs_checks.properties.harness import Options
+from proofs_checks.properties.trials import reporting, try_cases
 from theory.lectures import lecture
 
 
 def _agrees(function: Callable[..., Any], formulas: Formulas, cases: int = 40, largest: int = 5) -> str:
-    harness = Harness(function, formulas, largest=largest)
-    with precisely():
-        passed, drawn = try_cases(harness, Seeded(), cases, largest)
+    harness = Comparison(function, formulas, Options(cases, largest=largest))
+    with reporting(harness):
+        agreement = try_cases(harness, Seeded())
+    passed, drawn = agreement.cases, agreement.cases + agreement.set_aside
     if 2 * passed < drawn:
         raise AssertionError(f"only {passed} of {drawn} cases were well enough conditioned to judge by")
-    return f"{passed} cases agree with {', '.join(map(str, harness.outputs.formulas))}"
+    return f"{passed} cases agree with {', '.join(map(str, harness.formulas))}"
 
 
 def ols() -> str:

@@ -1,157 +1,198 @@
-"""One function against its formulas, at one instance."""
+"""Cases for one function, and calling it on them. What makes a result right is left to a subclass."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from proofs_checks.exact import Choices, Instance
-from proofs_checks.exact.choices import chance
+from proofs_checks.exact.choices import chance, pick
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import below
 from proofs_checks.exact.numerical.floats import Array, to_array
-from proofs_checks.properties.calling import Formulas, Misfit, NamedCall, Outputs, as_matrix
+from proofs_checks.properties import hardships
+from proofs_checks.properties.calling import Misfit, NamedCall, Outputs
 from proofs_checks.properties.cases import as_code, in_form
-from proofs_checks.properties.sampler import TAME, Sampler
+from proofs_checks.properties.forms import INTEGER, PLAIN, Forms, argument, argument_code, form_for, layouts
+from proofs_checks.properties.precision import DOUBLE, Precision
+from proofs_checks.properties.sampler import Sampler
 from proofs_checks.properties.scaling import Exponents
-from proofs_checks.properties.tolerance import Target, targets
-from theory import Formula
-from theory.language import show
+from theory.language import Scope, Term
 
-
-class Scaled(NamedTuple):
-    """An instance of moderate size, and the units in which it is passed."""
-
-    instance: Instance
-    exponents: Exponents
+LARGEST = 6  # the usual bound on a size
+_MOST_PRINTED = 600  # entries of all the inputs
+_HARDSHIPS = (hardships.shifted,) * 3 + (hardships.in_column_units,) * 2 + (hardships.in_integers,) * 2
 
 
 @dataclass(frozen=True)
-class Mismatch:
+class Options:
+    """What the caller may ask of the cases and of the tolerance. The manual says what each means."""
+
+    cases: int | None = None
+    seed: int = 0
+    sizes: Mapping[str, int] | None = None
+    largest: int | None = None
+    hard: bool = False
+    precision: Precision = DOUBLE
+    rtol: float = 0.0
+    units: bool = True
+
+    def __post_init__(self) -> None:
+        if self.cases is not None and self.cases < 1:
+            raise ValueError(f"cases must be at least 1, not {self.cases}")
+        if not 0 <= self.rtol <= 0.01:
+            raise ValueError(f"rtol must lie between 0 and 0.01, not {self.rtol}")
+
+    @property
+    def useless(self) -> float:
+        """A case that allows this share of its answer tests nothing."""
+        return float(max(self.precision.useless, 2 * self.rtol**0.5))
+
+
+class Trial(NamedTuple):
+    """An instance, and the units and forms in which it is passed.
+
+    A case too large for exact arithmetic has its values in `arrays`, and only its sizes in the instance.
+    """
+
+    instance: Instance
+    exponents: Exponents
+    forms: Forms
+    is_hard: bool = False
+    arrays: dict[str, Array] | None = None
+
+
+@dataclass(eq=False)
+class Mismatch(Exception):
     """`kind` tells one fault from another, so that shrinking keeps to the one that was found."""
 
     kind: str
     cause: str
-    case: Scaled
+    case: Trial
     inputs: dict[str, Any]
-    formula: Formula
-    expected: Array
-    got: Array | None = None
+    duty: str = ""  # what the function does not do, if it is one of several things
+    expected: Any = None
+    got: Any = None
     error: Exception | None = None
     excess: float = np.inf  # the error over its allowance
+    notes: list[str] = field(default_factory=list)
 
 
-class Harness:
+class Harness(ABC):
     """Use it under `precisely()`. `margin` is the largest share of its allowance that a passing case used."""
 
+    duty: str  # completes "it does not ..."
+
     def __init__(
-        self,
-        function: Callable[..., Any],
-        formulas: Formulas,
-        sizes: Mapping[str, int] | None = None,
-        largest: int = 6,
+        self, call: NamedCall, outputs: Outputs, scope: Scope, terms: Sequence[Term], options: Options
     ) -> None:
-        self.outputs = Outputs(formulas)
-        self.call = NamedCall(function, self.outputs.scope, [x.term for x in self.outputs.formulas])
-        self.terms = [*(formula.term for formula in self.outputs.formulas), *self.call.terms.values()]
-        self.sampler = Sampler(self.outputs.scope, TAME, self.terms, sizes=sizes, largest=largest)
+        self.call, self.outputs, self.scope, self.options = call, outputs, scope, options
+        self.precision = options.precision
+        self.terms = [*terms, *call.terms.values()]
+        largest = LARGEST if options.largest is None else options.largest
+        self.sampler = Sampler(scope, self.precision.tame, self.terms, options.sizes, largest)
         self.generator = self.sampler.generator
-        self.nodes = [self.generator.graph.node(formula.term) for formula in self.outputs.formulas]
         self.margin = 0.0
 
-    def draw(self, choices: Choices, largest: int = 0) -> Scaled | None:
+    @abstractmethod
+    def judge(self, case: Trial) -> bool:
+        """True if the function passes, and False if the case is set aside. Raises a `Mismatch`."""
+
+    def draw(self, choices: Choices, largest: int = 0) -> Trial | None:
         point = self.sampler.draw(choices, largest)
         if point is None:
             return None
         if chance(choices, 1, 10):
             point = self.sampler.graded(choices, point)
         elif chance(choices, 1, 6):
-            point = self.sampler.lengthened(choices, point)
-        return Scaled(
-            point.instance(), self.sampler.units.draw(choices, point) if chance(choices, 7, 10) else {}
-        )
+            point = self.sampler.lengthened(choices, point, self.precision.long_bits)
+        exponents = self.units(choices, point) if chance(choices, 7, 10) else {}
+        return Trial(point.instance(), exponents, layouts(choices, self.call.terms))
+
+    def draw_hard(self, choices: Choices, largest: int = 0) -> Trial | None:
+        hardship = pick(choices, _HARDSHIPS)
+        point = self.sampler.draw(choices, largest, pick(choices, ("generic", "generic", "plain")))
+        point = point and hardship(self.sampler, self.precision, choices, point)
+        if point is None:
+            return None
+        if hardship is hardships.in_integers:
+            return Trial(point.instance(), {}, {x: INTEGER for x in self.call.terms if chance(choices, 4, 5)})
+        return Trial(point.instance(), {}, layouts(choices, self.call.terms), is_hard=True)
+
+    def units(self, choices: Choices, point: Point) -> Exponents:
+        return self.sampler.units.draw(choices, point, self.precision.reach) if self.options.units else {}
 
     def point(self, instance: Instance) -> Point:
         return self.generator.point(instance.sizes, instance.values)
 
+    def in_units(self, case: Trial) -> Point | None:
+        return self.sampler.in_units(self.point(case.instance), case.exponents)
+
     def inputs(self, point: Point) -> dict[str, Any]:
-        """Fresh arguments for the function."""
-        return {
-            name: point.sizes[name]
-            if term.op == "size"
-            else in_form(to_array(point.value(self.generator.graph.node(term))), term.shape)
-            for name, term in self.call.terms.items()
-        }
+        """The value of each parameter."""
+        nodes = {name: self.generator.graph.node(term) for name, term in self.call.terms.items()}
+        return self.inputs_from({name: to_array(point.value(node)) for name, node in nodes.items()})
 
-    def judge(self, case: Scaled) -> Mismatch | list[Target] | None:
-        """How the function fails, or the targets that it met, or None if the case is set aside."""
-        point = self.sampler.in_units(self.point(case.instance), case.exponents)
-        wanted = None if point is None else targets(point, self.nodes, case.exponents)
-        if point is None or wanted is None:
-            return None
-        inputs, formulas = self.inputs(point), self.outputs.formulas
-        passed = {name: x.copy() if isinstance(x, np.ndarray) else x for name, x in inputs.items()}
+    def inputs_from(self, arrays: Mapping[str, Array]) -> dict[str, Any]:
+        """From a two-dimensional array for some parameters. An index counts from 0, as Python's do."""
+        inputs = {}
+        for name in arrays:
+            term = self.call.terms[name]
+            if term.op == "size":
+                inputs[name] = int(arrays[name][0, 0])
+            elif term.op == "var" and self.scope.variable(name).index_of:
+                inputs[name] = int(arrays[name][0, 0]) - 1
+            else:
+                inputs[name] = in_form(arrays[name].astype(self.precision.dtype), term.shape)
+        return inputs
 
-        def failure(kind: str, cause: str, place: int = 0, **details: Any) -> Mismatch:
-            return Mismatch(kind, cause, case, inputs, formulas[place], wanted[place].value, **details)
-
+    def results(
+        self, case: Trial, inputs: dict[str, Any], extras: Mapping[str, Any] | None = None
+    ) -> list[Any]:
+        """Calls the function on copies of the inputs, and takes its result apart."""
+        passed = {name: argument(value, case.forms.get(name)) for name, value in inputs.items()}
         try:
-            results = self.outputs.split(self.call(passed))
+            results = self.outputs.split(self.call({**passed, **(extras or {})}))
         except Misfit as misfit:
-            return failure("shape", str(misfit))
+            raise Mismatch("shape", str(misfit), case, inputs) from None
         except Exception as error:
-            return failure(type(error).__name__, f"it raised {type(error).__name__}: {error}", error=error)
+            kind = type(error).__name__
+            raise Mismatch(kind, f"it raised {kind}: {error}", case, inputs, error=error) from None
         for name, value in inputs.items():
             if not np.array_equal(passed[name], value):
-                return failure("changed", f"it changed its input {name}, to {as_code(passed[name])}")
-        for place, (result, formula, target) in enumerate(zip(results, formulas, wanted, strict=True)):
-            try:
-                got = as_matrix(result, formula.term.shape, target.value.shape)
-            except Misfit as misfit:
-                return failure("shape", str(misfit), place)
-            if not np.isfinite(got).all():
-                cause = f"its result holds {'NaN' if np.isnan(got).any() else 'infinity'}"
-                return failure("finite", cause, place, got=got)
-            miss, allowance = float(np.abs(got - target.value).max()), target.allowance
-            if miss > allowance:
-                cause = f"it is off by {miss:.3g}, where rounding explains {allowance:.2g} at most"
-                return failure(
-                    "value", cause, place, got=got, excess=miss / allowance if allowance else np.inf
+                raise Mismatch(
+                    "changed", f"it changed its input {name}, to {_shown(passed[name])}", case, inputs
                 )
-            if miss:
-                self.margin = max(self.margin, miss / allowance)
-        return wanted
+        return results
 
-    def report(self, failure: Mismatch) -> str:
+    def report(self, failure: Mismatch, heading: str = "The smallest failing input that was found") -> str:
         """What went wrong, and the input as code to paste."""
-        formula, shape = failure.formula, failure.formula.term.shape
-        written = show(formula.term) + (
-            f" = {show(formula.term.args[0])}" if formula.term.op == "ref" else ""
-        )
+        forms, inputs = failure.case.forms, failure.inputs
         sizes = ", ".join(f"{name} = {size}" for name, size in failure.case.instance.sizes.items())
-        lines = [
-            f"{self.call.name} does not implement {written}: {failure.cause}",
-            f"The smallest failing input that was found{sizes and f' ({sizes})'}:",
-            "",
-            "    import numpy as np",
-            *(f"    {name} = {as_code(value)}" for name, value in failure.inputs.items()),
-            f"    expected = {as_code(in_form(failure.expected, shape))}",
-            f"    {self.call}",
-        ]
-        if failure.got is not None:
-            got = failure.got if failure.got.dtype.kind == "c" else in_form(failure.got, shape)
-            lines[-1] += f"  # gave {as_code(got)}"
-        if failure.kind == "value" and (unseen := self._unseen()):
+        lines = [f"{self.call.name} does not {failure.duty or self.duty}: {failure.cause}"]
+        if sum(map(np.size, inputs.values())) > _MOST_PRINTED:
+            lines.append(f"The input ({sizes}) is too long to print. It is the `inputs` of this error.")
+        else:
             lines += [
+                f"{heading}{sizes and f' ({sizes})'}:",
                 "",
-                f"The formula also depends on {', '.join(unseen)}, which the function is not given.",
+                "    import numpy as np",
+                *(f"    {name} = {argument_code(value, forms.get(name))}" for name, value in inputs.items()),
             ]
-        return "\n".join(lines)
+            if failure.expected is not None:
+                lines.append(f"    expected = {_shown(failure.expected)}")
+            gave = "" if failure.got is None else f"  # gave {_shown(failure.got)}"
+            lines.append(f"    {self.call}{gave}")
+        taken = {name: form_for(value, forms.get(name)) for name, value in inputs.items()}
+        notes = [f"It matters that {name} {form.said}." for name, form in taken.items() if form is not PLAIN]
+        if failure.case.is_hard:
+            notes.append("This is one of the cases of `hard=True`.")
+        notes += failure.notes
+        return "\n".join([*lines, "", *notes] if notes else lines)
 
-    def _unseen(self) -> list[str]:
-        """The variables that the formulas read, and that neither a parameter nor an equation tells of."""
-        given = [self.generator.graph.node(term) for term in self.call.terms.values()]
-        equations = [goal.node for goal in self.generator.conditions if goal.kind == "zero"]
-        seen = {node.value for node in below(given + equations) if node.op == "var"}
-        return sorted({name for node in self.nodes for name in node.reads} - seen)
+
+def _shown(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_shown, value))
+    return as_code(value) if np.size(value) <= _MOST_PRINTED else "..."

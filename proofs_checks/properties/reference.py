@@ -36,7 +36,7 @@ def exact_parts(terms: Iterable[Term]) -> list[Term]:
 
 
 def _spectral(point: Point, node: Node, argument: Matrix) -> Matrix:
-    if mx.is_exact(argument) or argument.nrows() == 1:
+    if argument.nrows() == 1 or mx.is_exact(argument):
         return VALUES[node.op](point, node, argument)
     matrix = to_array(argument)
     slack = 1e-14 * np.abs(matrix).max()
@@ -46,10 +46,10 @@ def _spectral(point: Point, node: Node, argument: Matrix) -> Matrix:
     return to_exact((result + result.T) / 2 if node.op == "sqrt" else result)
 
 
-_REFERENCE_VALUES = VALUES | dict.fromkeys(_SPECTRAL, _spectral)
+REFERENCE_VALUES = VALUES | dict.fromkeys(_SPECTRAL, _spectral)
 
 
 def for_reference(point: Point) -> Point:
     reference = point.changed({})
-    reference.table = _REFERENCE_VALUES
+    reference.table = REFERENCE_VALUES
     return reference

@@ -2,7 +2,6 @@
 from a breach of the hypotheses."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -16,30 +15,13 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import to_array
+from proofs_checks.properties.precision import DrawRange
 from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents, UnitSpace, rescaled
 from theory.language import Scope, Term
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
-
-class DrawRange(NamedTuple):
-    """What is drawn. `condition` bounds a matrix, and `definite_condition` one that is semidefinite."""
-
-    styles: tuple[str, ...]
-    condition: float
-    definite_condition: float
-    magnitude: float  # the largest entry of a nonzero variable is within this factor of 1, before its units
-
-
-# WIDE keeps each hypothesis true in floating point, for X'X too. Within TAME, squaring a condition number
-# costs less than the tolerance of a comparison allows, so that the normal equations count as honest.
-WIDE = DrawRange(
-    ("sparse", "plain", "generic", "aligned", "special", "scaled", "scaled"), 2**22, 2**36, 2**60
-)
-TAME = DrawRange(
-    ("plain",) * 4 + ("generic",) * 2 + ("sparse", "aligned", "special", "scaled"), 2**12, 2**18, 2**14
-)
-_LONG_FACTORS = tuple(fmpq(2**32 + 2**32 // k, 2**32) for k in (3, 5, 7, 11))
+_LONG_DIVISORS = (3, 5, 7, 11)
 
 
 def condition_number(matrix: Matrix, rank: int) -> float:
@@ -104,8 +86,8 @@ class Sampler:
                 return moved if self.admits(moved) else point
         return point
 
-    def lengthened(self, choices: Choices, point: Point) -> Point:
-        """The point with entries that single precision cannot hold, though double precision can.
+    def lengthened(self, choices: Choices, point: Point, bits: int) -> Point:
+        """The point with entries of so many bits, which a lower precision cannot hold.
 
         Their products are rounded, which blurs a rank. So a formula that turns on one keeps short entries,
         unless the matrix is invertible.
@@ -114,14 +96,16 @@ class Sampler:
         if not all(is_met(point, Condition(kind, node)) for node in ranked for kind in FULL_RANKS):
             return point
         for name, value in point.values.items():
-            moved = point.changed({name: value * pick(choices, _LONG_FACTORS)})
+            moved = point.changed(
+                {name: value * fmpq(2**bits + 2**bits // pick(choices, _LONG_DIVISORS), 2**bits)}
+            )
             point = moved if self.admits(moved) else point
         return point
 
     def twin(self, choices: Choices, point: Point, name: str) -> Point | None:
         """The point with one variable drawn again, and others moved only where a hypothesis ties them."""
         adjuster = self.generator.adjuster(choices, pick(choices, ("generic", "plain")))
-        value = adjuster.draw.matrix(*mx.shape(point.values[name]), self.generator.kinds[name])
+        value = adjuster.drawn(self.generator.graph.variables[name], point.sizes)
         moved = adjuster.run(point.changed({name: value}))
         return moved if moved is not None and self.in_range(moved) else None
 
@@ -142,25 +126,28 @@ class Sampler:
                 point = moved if self.admits(moved) else point
         return point
 
-    def in_range(self, point: Point) -> bool:
+    def in_range(self, point: Point, within: DrawRange | None = None) -> bool:
+        within = within or self.within
         for name, value in point.values.items():
             rank, kinds = value.rank(), self.generator.kinds[name]
             definite = DEFINITE in kinds or SEMIDEFINITE in kinds
-            limit = self.within.definite_condition if definite else self.within.condition
-            if rank and not 1 / self.within.magnitude <= largest_entry(value) <= self.within.magnitude:
+            limit = within.definite_condition if definite else within.condition
+            if rank and not 1 / within.magnitude <= largest_entry(value) <= within.magnitude:
                 return False
             if condition_number(value, rank) > limit:
                 return False
         try:
-            return all(self._is_clear(point, goal) for goal in self.units.hypotheses if goal.node.op != "var")
+            return all(
+                self._is_clear(point, goal, within) for goal in self.units.hypotheses if goal.node.op != "var"
+            )
         except Undefined:
             return False
 
-    def _is_clear(self, point: Point, goal: Condition) -> bool:
+    def _is_clear(self, point: Point, goal: Condition, within: DrawRange) -> bool:
         """Whether a strict hypothesis holds by a margin, measured against the sides that it compares."""
         if goal.kind not in (DEFINITE, "nonzero", *FULL_RANKS):
             return True
         values = np.linalg.svd(to_array(point.value(goal.node)), compute_uv=False)
         size = max([values[0], *(largest_entry(point.value(side)) for side in goal.sides)])
-        limit = self.within.definite_condition if goal.kind == DEFINITE else self.within.condition
+        limit = within.definite_condition if goal.kind == DEFINITE else within.condition
         return bool(values[0 if goal.kind == "nonzero" else -1] * limit >= size)

@@ -13,11 +13,12 @@ from flint import fmpq
 from proofs_checks.exact import Choices, Generator
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
+from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node, below, degree_of
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import to_exact
-from theory.language.operators import Degree
+from theory.language.operators import DERIVATIVES, Degree
 
 Exponents = dict[str, int]
 
@@ -27,7 +28,9 @@ FURTHEST = 70  # of any exponent
 IMBALANCE = 8  # of two terms of a sum; at 20, honest rearrangements of a formula cancel too much
 
 _RIGID = ("orthogonal", "orthonormal columns", "idempotent", "projector")
-_POWERS = {"inverse": -1, "pinv": -1, "sqrt": 0.5, "rank": 0, "Var": 2, "MSEM": 2, "MSE": 2}
+_POWERS = {"inverse": -1, "pinv": -1, "sqrt": 0.5, "rank": 0, "Var": 2, "MSEM": 2, "MSE": 2, "ginv": -1}
+_SIZED = ("det", "sizepower", "prod", "realpower")  # their degree may depend on the sizes
+_PLACES = ("at", "without", "span", "bound")
 
 
 class _Degrees:
@@ -35,6 +38,7 @@ class _Degrees:
 
     def __init__(self, point: Point, names: Sequence[str], roots: Iterable[Node]) -> None:
         self.point, self.names = point, names
+        self.none = np.zeros(len(names))
         self.of: dict[Node, Array | None] = {}
         self.balances: list[Array] = []
         nodes = below(roots)
@@ -62,6 +66,8 @@ class _Degrees:
         return first
 
     def _degree(self, node: Node, args: list[Array | None]) -> Array | None:
+        if node.op in (*_PLACES, "log"):  # other units only add a constant to a logarithm
+            return self.none
         if not args:
             if node.op == "zeros" or (node.op == "number" and not node.value):
                 return None
@@ -71,12 +77,25 @@ class _Degrees:
             if left is None or right is None:
                 return None
             return left - right if node.op == "div" else left + right
-        if node.op == "given":
-            return args[0]
+        if node.op in ("given", "ginv"):
+            return None if args[0] is None else args[0] * self._power(node)
+        if node.op in DERIVATIVES:
+            function, variable = args
+            order = 2 if node.op == "hessian" else 1
+            return None if function is None or variable is None else function - order * variable
+        if node.op == "realpower" and not node.args[0].reads:
+            return None if args[1] is None else args[1] * self._exponent(node.args[0])
+        if node.op in ("exp", "realpower"):
+            return self._common([self.none, *args])
         degree = self._common(args)
         return None if degree is None else degree * self._power(node)
 
+    def _exponent(self, node: Node) -> float:
+        return float(self.point.value(node)[0, 0])
+
     def _power(self, node: Node) -> float:
+        if node.op == "prod":
+            return int(node.value[1].at(self.point.sizes))
         if node.op == "det":
             return self.point.graph.shapes[node.args[0]].rows.at(self.point.sizes)
         if node.op in ("power", "sizepower"):
@@ -101,9 +120,10 @@ class UnitSpace:
     """Exponents that keep a generator's hypotheses, and that balance the sums in some formulas."""
 
     def __init__(self, generator: Generator, formulas: Sequence[Node]) -> None:
-        self.names, self.formulas = list(generator.kinds), formulas
+        self.names = [name for name, kinds in generator.kinds.items() if INDEX not in kinds]
+        self.formulas = formulas
         self.hypotheses = [goal for goal in generator.conditions if goal.kind != "defined"]
-        self.sized = any(node.op in ("det", "sizepower") for node in generator.graph.nodes.values())
+        self.sized = any(node.op in _SIZED for node in generator.graph.nodes.values())
         self._spaces: dict[tuple[int, ...], tuple[Array, Array, Array]] = {}
 
     def _space(self, point: Point) -> tuple[Array, Array, Array]:
@@ -118,16 +138,17 @@ class UnitSpace:
             self._spaces[key] = _solutions(hard, count), _solutions(hard + soft, count), forms
         return self._spaces[key]
 
-    def draw(self, choices: Choices, point: Point) -> Exponents:
+    def draw(self, choices: Choices, point: Point, reach: float = 1) -> Exponents:
+        """`reach` is a share of the usual range."""
         allowed, balanced, _ = self._space(point)
         if chance(choices, 1, 6):
-            steps = np.full(len(balanced), pick(choices, FAR))
+            steps = np.full(len(balanced), int(pick(choices, FAR) * reach))
         else:
-            steps = np.array([_signed(choices, REACH) for _ in balanced], dtype=int)
-        while np.abs(steps @ balanced).max(initial=0) > FURTHEST:
+            steps = np.array([_signed(choices, int(REACH * reach)) for _ in balanced], dtype=int)
+        while np.abs(steps @ balanced).max(initial=0) > FURTHEST * reach:
             steps = np.trunc(steps * 0.75).astype(int)
-        for reach in (4, 2, 1):
-            tilt = np.array([_signed(choices, reach) for _ in allowed], dtype=int) @ allowed
+        for lean in (4, 2, 1):
+            tilt = np.array([_signed(choices, lean) for _ in allowed], dtype=int) @ allowed
             if self._balances(point, tilt):
                 return self._named(steps @ balanced + tilt)
         return self._named(steps @ balanced)

@@ -15,7 +15,8 @@ from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.cases import Case, to_exact
-from proofs_checks.properties.sampler import WIDE, Sampler, condition_number, largest_entry
+from proofs_checks.properties.precision import WIDE
+from proofs_checks.properties.sampler import Sampler, condition_number, largest_entry
 from theory import Formula, Model, parse
 from theory.language import Scope
 

@@ -4,7 +4,7 @@ The formula is evaluated as written, several times over, with noise of a few hun
 in every input and every intermediate result. The spread of the answers is its conditioning at that point.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,20 +13,14 @@ from proofs_checks.exact import Undefined
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.numerical.floats import Array, Batch, to_array
-from proofs_checks.properties.reference import for_reference
+from proofs_checks.properties.precision import Precision
 from proofs_checks.properties.sampler import condition_number
-from proofs_checks.properties.scaling import Exponents
 from theory.language.operators import Degree
 
-NOISE = 2.0**-44
 RUNS = 3
 SAFETY = 32  # times the worst deviation of a noisy run
-FLOOR = 2.0**-30  # of the largest entry: well above double precision, and well below single
-HAZARD = 2.0**-46  # of the largest entry, for each unit of `hazard`
-USELESS = 1e-3  # a case that allows this share of its answer tests nothing
-_EXTENT = 2.0**400  # a result within this factor of 1 can be squared
-_EXACT = frozenset({"neg", "transpose", "block", "diag", "diagvec", "vec", "rank"})
-_LEVELS = np.array([0.0] + [NOISE] * RUNS)[:, None, None]  # the first run has no noise
+UNROUNDED = frozenset({"neg", "transpose", "block", "diag", "diagvec", "vec", "rank", "select"})
+_IS_NOISY = np.array([0.0] + [1.0] * RUNS)[:, None, None]  # the first run has no noise
 
 
 class Target(NamedTuple):
@@ -36,30 +30,70 @@ class Target(NamedTuple):
     allowance: float
 
 
-class _Unfair(ArithmeticError):
+class Unfair(ArithmeticError):
     """Floating point cannot be expected to get this case right."""
+
+
+UNJUDGED = (Unfair, Undefined, OverflowError, np.linalg.LinAlgError)  # each sets a case aside
 
 
 def _largest(array: Array) -> Array:
     return np.abs(array).max(axis=(-2, -1), keepdims=True)
 
 
-class _Noisy(Batch):
-    def __init__(self, point: Point, exponents: Exponents) -> None:
+def is_blurred(matrix: Array, rank: int, precision: Precision) -> bool:
+    """Whether the singular values in floating point leave doubt about this rank."""
+    values = np.linalg.svd(matrix.astype(precision.dtype), compute_uv=False)
+    if rank and values[rank - 1] < values[0] * precision.plain_rank:
+        return True
+    return bool(rank < len(values) and values[rank] > values[0] * precision.unit)
+
+
+class Noisy(Batch):
+    """Use it with NumPy's warnings off.
+
+    `units` are the sizes of variables that may be zero, and those in `computed` hold rounding errors.
+    """
+
+    def __init__(
+        self, point: Point, precision: Precision, units: Mapping[str, float], computed: Collection[str] = ()
+    ) -> None:
         self.random = np.random.Generator(np.random.SFC64(0))
+        self.precision, self.computed = precision, frozenset(computed)
+        given = (matrix for name, matrix in point.values.items() if name not in computed)
+        self.input_condition = max((condition_number(x, x.rank()) for x in given), default=1.0)
         # What another honest route may lose where the formula does not: the square of the condition number
-        # of a matrix that is inverted, or that of an input times the ratio between the terms of a sum.
-        conditions = (condition_number(matrix, matrix.rank()) for matrix in point.values.values())
-        self.hazard = self.input_condition = max(conditions, default=1.0)
+        # of a matrix that is inverted, that of an input times the ratio between the terms of a sum, or the
+        # ratio between an exponential and 1.
+        self.hazard = self.input_condition
         values = {}
         for name, matrix in point.values.items():
-            array = to_array(matrix)
-            values[name] = self._shaken(array, np.abs(array).max() or 2.0 ** exponents.get(name, 0))
+            if not point.graph.variables[name].index_of:
+                array = to_array(matrix)
+                values[name] = self._shaken(array, np.abs(array).max() or units.get(name, 1.0))
         super().__init__(point, values, {})
 
     def _shaken(self, array: Array, size: Array) -> Array:
-        level = size * _LEVELS
+        level = size * self.precision.noise * _IS_NOISY
         return array + level * self.random.standard_normal(level.shape[:-2] + array.shape[-2:])
+
+    def value(self, node: Node) -> Array:
+        if node.op == "given" and node not in self.known:  # it has no evaluation in floats
+            exact = to_array(self.point.value(node))
+            self.known[node] = self._shaken(exact, _largest(exact) * self.input_condition**2)
+        return super().value(node)
+
+    def runs(self, node: Node) -> Array:
+        """The value in each run. The first has no noise."""
+        value = self.value(node)
+        return np.broadcast_to(value, (RUNS + 1, *value.shape[-2:]))
+
+    def move_indices(self, point: Point) -> None:
+        """Goes on at a point that differs only in its indices."""
+        for kept in (self.known, self.constants):
+            for node in [node for node in kept if not node.reads <= self.values.keys()]:
+                del kept[node]
+        self.point = point
 
     def apply(self, node: Node, args: list[Array]) -> Array:
         if node.op == "sqrt":
@@ -67,35 +101,63 @@ class _Noisy(Batch):
             values, vectors = np.linalg.eigh((args[0] + args[0].mT) / 2)
             result = (vectors * np.sqrt(np.abs(values))[..., None, :]) @ vectors.mT
         elif node.op in ("pinv", "rank"):
-            result = self._at_exact_rank(node, args[0])
+            result = self._at_plain_rank(node, args[0])
+        elif node.op == "ginv":
+            (A, Z), G = args, self._at_plain_rank(node, args[0])
+            result = G + Z - G @ A @ Z @ A @ G
         else:
             result = super().apply(node, args)
-        if node.op in _EXACT:
+        if node.op in UNROUNDED:
             return result
-        if node.op in ("inverse", "pinv"):
+        if node.op in ("inverse", "pinv", "ginv"):
             self.hazard = max(self.hazard, (np.abs(args[0]).max() * np.abs(result).max()) ** 2)
         elif node.op == "add" and not node.random:
             self.hazard = max(self.hazard, self.input_condition * _imbalance(args))
-        size = _size(node, args, result)
-        if not np.all(size < _EXTENT) or 0 < size.max() < 1 / _EXTENT:
-            raise _Unfair
+        elif node.op == "exp":
+            self.hazard = max(self.hazard, np.exp(np.abs(args[0]).max()))
+        size, extent = _size(node, args, result), self.precision.extent
+        if not np.all(size < extent) or 0 < size.max() < 1 / extent:
+            raise Unfair
         return self._shaken(result, size)
 
-    def _at_exact_rank(self, node: Node, matrix: Array) -> Array:
-        """These two jump where the rank drops, so a case is fair only if rounding leaves the rank plain."""
-        argument = node.args[0]
-        rank = self.point.rank(argument)
+    def _at_plain_rank(self, node: Node, matrix: Array) -> Array:
+        """These jump where the rank drops, so a case is fair only if rounding leaves the rank plain."""
+        matrix = np.broadcast_to(matrix, (RUNS + 1, *matrix.shape[-2:]))
         left, values, right = np.linalg.svd(matrix, full_matrices=False)
-        plain = values[0]
-        if rank and plain[rank - 1] < plain[0] * 2.0**-24:
-            raise _Unfair
-        if rank < len(plain):
-            unrounded = np.array_equal(matrix[0], to_array(self.point.value(argument)))
-            if not unrounded or plain[rank] > plain[0] * 2.0**-53:
-                raise _Unfair
+        rank = self._rank(node.args[0], matrix[0], values[0])
         if node.op == "rank":
             return np.full((len(matrix), 1, 1), float(rank))
         return (right[:, :rank].mT / values[:, None, :rank]) @ left[..., :rank].mT
+
+    def _rank(self, node: Node, matrix: Array, values: Array) -> int:
+        precision = self.precision
+        if not self.computed.isdisjoint(node.reads):
+            rank = int(np.sum(values > values[0] * precision.noise))
+            if rank and values[rank - 1] < values[0] * precision.plain_rank:
+                raise Unfair
+            return rank
+        rank = self.point.rank(node)
+        if is_blurred(matrix, rank, precision):
+            raise Unfair
+        is_rounded = not np.array_equal(matrix.astype(precision.dtype), to_array(self.point.value(node)))
+        if rank < len(values) and is_rounded:
+            raise Unfair
+        return rank
+
+    def inverted_condition(self) -> float:
+        """The largest condition number of an input, or of a matrix that has been inverted."""
+        inverted = [self.known[node.args[0]] for node in self.known if node.op == "inverse"]
+        return float(max([self.input_condition, *(np.linalg.cond(x).max() for x in inverted)]))
+
+    def target(self, node: Node, value: Array, rtol: float) -> Target:
+        """An iteration that stops at a relative residual of `rtol` errs by that times the conditioning."""
+        precision = self.precision
+        deviation, size = np.abs(self.value(node) - value).max(), np.abs(value).max()
+        allowance = SAFETY * deviation + (precision.floor + precision.hazard * self.hazard) * size
+        if rtol:
+            amplified = self.inverted_condition() * np.linalg.norm(value)
+            allowance += rtol * max(amplified, deviation / precision.noise / RUNS)
+        return Target(value, float(allowance))
 
 
 def _imbalance(terms: list[Array]) -> float:
@@ -116,25 +178,3 @@ def _size(node: Node, args: list[Array], result: Array) -> Array:
     if node.op == "power":
         return np.maximum(_largest(args[0]) ** node.value, _largest(result))
     return _largest(result)
-
-
-def targets(point: Point, nodes: Sequence[Node], exponents: Exponents) -> list[Target] | None:
-    """A target for each node, or None if the case is too ill-conditioned to judge by.
-
-    `exponents` give the units of a variable that is zero.
-    """
-    found, point = [], for_reference(point)
-    try:
-        with np.errstate(all="ignore"):
-            noisy = _Noisy(point, exponents)
-            for node in nodes:
-                runs, value = noisy.value(node), to_array(point.value(node))
-                size = np.abs(value).max()
-                floor = FLOOR + HAZARD * noisy.hazard
-                allowance = float(SAFETY * np.abs(runs - value).max() + floor * size)
-                if not allowance < (USELESS * size or np.inf):
-                    return None
-                found.append(Target(value, allowance))
-    except (_Unfair, Undefined, OverflowError, np.linalg.LinAlgError):
-        return None
-    return found

@@ -5,7 +5,6 @@ variable alone. A case is evidence if each entry that such twins change is chang
 tolerances. Each formula needs some for each of its variables, and some at which each size is above 1.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +13,8 @@ from proofs_checks.exact import Choices, Point, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array
-from proofs_checks.properties.harness import Harness, Mismatch, Scaled
+from proofs_checks.properties.comparison import Comparison
+from proofs_checks.properties.harness import Trial
 from proofs_checks.properties.scaling import rescaled
 from proofs_checks.properties.tolerance import Target
 
@@ -55,11 +55,11 @@ def _are_apart(first: Target, second: Target) -> Array:
 class Twins:
     """Use it under `precisely()`."""
 
-    def __init__(self, harness: Harness, choices: Choices) -> None:
+    def __init__(self, harness: Comparison, choices: Choices) -> None:
         self.harness, self.choices, self.rounds = harness, choices, 0
         self.of_variables: dict[tuple[str, int], _Tally] = {}  # by name, and the place of the formula
         self.of_sizes: dict[tuple[str, int], _Tally] = {}
-        for place, formula in enumerate(harness.outputs.formulas):
+        for place, formula in enumerate(harness.formulas):
             for name in harness.generator.kinds:
                 if name in harness.nodes[place].reads:
                     self.of_variables[name, place] = _Tally(
@@ -75,7 +75,7 @@ class Twins:
     def _is_open(self, tally: _Tally) -> bool:
         return tally.telling < ENOUGH and (self.rounds < FEWEST_ROUNDS or tally.blind > tally.telling)
 
-    def gather(self) -> Mismatch | None:
+    def gather(self) -> None:
         """Tries pairs of cases until the function fails one. Raises ValueError if too few can tell."""
         while unanswered := next(filter(self._is_open, self.tallies), None):
             if self.rounds == MOST_ROUNDS:
@@ -86,20 +86,19 @@ class Twins:
                 )
             self.rounds += 1
             case = self.harness.draw(self.choices)
-            if case is not None and (mismatch := next(self._round(case), None)):
-                return mismatch
-        return None
+            if case is not None:
+                self._round(case)
 
-    def refuse_constants(self, unbounded: Harness) -> None:
+    def refuse_constants(self, unbounded: Comparison) -> None:
         """Raises ValueError if a formula ignores a variable only at the sizes that were asked for."""
         for (name, place), tally in self.of_variables.items():
             if not (tally.telling or tally.blind) and self._varies(unbounded, name, place):
                 raise ValueError(
-                    f"{self.harness.outputs.formulas[place]} depends on {name}, but is constant at the given "
+                    f"{self.harness.formulas[place]} depends on {name}, but is constant at the given "
                     "sizes, so no case can show that. Allow other sizes"
                 )
 
-    def _varies(self, harness: Harness, name: str, place: int) -> bool:
+    def _varies(self, harness: Comparison, name: str, place: int) -> bool:
         for _ in range(FEWEST_ROUNDS):
             point = harness.sampler.draw(self.choices, 0)
             twin = harness.sampler.twin(self.choices, point, name) if point else None
@@ -107,12 +106,8 @@ class Twins:
                 return True
         return False
 
-    def _round(self, case: Scaled) -> Iterator[Mismatch]:
-        harness = self.harness
-        targets = harness.judge(case)
-        if isinstance(targets, Mismatch):
-            yield targets
-            return
+    def _round(self, case: Trial) -> None:
+        targets = self.harness.compare(case)
         inputs = [case.instance.values[name] for name, _ in self.of_variables]
         self.of_zeros.count(not inputs or not all(map(mx.is_zero, inputs)))
         sizes_open = {place for (_, place), tally in self.of_sizes.items() if self._is_open(tally)}
@@ -120,9 +115,9 @@ class Twins:
         if not wanted:
             wanted = [name for name, place in self.of_variables if place in sizes_open]
         for name in dict.fromkeys(wanted):
-            yield from self._pairs(case, targets, name)
+            self._pairs(case, targets, name)
 
-    def _pairs(self, case: Scaled, targets: list[Target] | None, name: str) -> Iterator[Mismatch]:
+    def _pairs(self, case: Trial, targets: list[Target] | None, name: str) -> None:
         """Pairs the case with twins in one variable: more than one while only some entries are told apart."""
         harness = self.harness
         point = harness.point(case.instance)
@@ -132,10 +127,7 @@ class Twins:
             twin = harness.sampler.twin(self.choices, point, name)
             if twin is None:
                 break
-            others = harness.judge(Scaled(twin.instance(), case.exponents)) if targets else None
-            if isinstance(others, Mismatch):
-                yield others
-                return
+            others = harness.compare(case._replace(instance=twin.instance())) if targets else None
             pair = rescaled(point, case.exponents), rescaled(twin, case.exponents)
             for place in places:
                 differing[place] = differing[place] | _differing(*pair, harness.nodes[place])

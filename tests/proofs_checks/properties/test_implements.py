@@ -80,7 +80,7 @@ def test_the_same_seed_gives_the_same_run():
         (lambda X, y: 1 / 0, "it raised ZeroDivisionError"),
         (lambda X, y: None, "it returned a NoneType"),
         (lambda X, y: np.linalg.lstsq(X, y), "it returned a tuple"),
-        (lambda X, y: ols(X, y)[None, :], "its result has shape (1, 2), and the formula is 2 x 1"),
+        (lambda X, y: ols(X, y)[None, :], "its result has shape (1, 2), where the model has 2 x 1"),
         (lambda X, y: ols(X, y) * np.nan, "holds NaN"),
         (lambda X, y: ols(X, y) + 1j, "it is off by 1"),
         (lambda X, y: (ols(X, y), y.sort())[0], "it changed its input y"),

@@ -1,0 +1,52 @@
+"""What the function itself shows of its rounding, when it is called again at inputs that are barely moved.
+
+A formula cannot tell how large the rounding errors are in a residual whose target is zero, or how much a
+`define` lost when it was rounded. A fault of logic moves smoothly with the input, and rounding does not.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+import numpy as np
+
+from proofs_checks.exact.numerical.floats import Array
+from proofs_checks.properties.precision import Precision
+from proofs_checks.properties.tolerance import RUNS, SAFETY
+
+Run = Callable[[dict[str, Any]], Array | None]  # a result, unless the function fails outright
+
+_ERRATIC_TRIES = 12
+_ERRATIC_MOVE = 8  # units in the last place
+_ERRATIC_SAFETY = 8
+
+
+class Scatter:
+    def __init__(self, run: Run, inputs: dict[str, Any], result: Array, precision: Precision) -> None:
+        self.run, self.inputs, self.result, self.precision = run, inputs, result, precision
+        self.random = np.random.Generator(np.random.SFC64(0))
+
+    def _moved(self, value: Any, share: float) -> Any:
+        if isinstance(value, int):
+            return value
+        noise = self.random.standard_normal(np.shape(value))
+        if np.ndim(value) == 2 and np.array_equal(value, value.T):
+            noise = np.triu(noise) + np.triu(noise, 1).T
+        moved = value * (1 + share * noise)
+        return moved.astype(value.dtype) if isinstance(value, np.ndarray) else float(moved)
+
+    def _changes(self, names: Collection[str], share: float, tries: int) -> Iterator[float]:
+        for _ in range(tries):
+            other = self.run(self.inputs | {name: self._moved(self.inputs[name], share) for name in names})
+            if other is not None:
+                yield float(np.abs(other - self.result).max())
+
+    def from_rounding(self, names: Collection[str]) -> float:
+        """What rounding these inputs explains. The move is long, so that the slope shows above any noise."""
+        lever = self.precision.unit**-0.3
+        changes = self._changes(names, lever * self.precision.unit, RUNS)
+        return SAFETY * max(changes, default=0.0) / lever
+
+    def is_noise(self, miss: float) -> bool:
+        """Whether the last bits of the inputs move the result by about as much as it misses."""
+        changes = self._changes(self.inputs, _ERRATIC_MOVE * self.precision.unit, _ERRATIC_TRIES)
+        return any(_ERRATIC_SAFETY * change >= miss for change in changes)
