@@ -7,14 +7,15 @@ from pathlib import Path
 
 from theory.language import Problem, Source, Span
 from theory.notes import limits
-from theory.notes.definitions import define, find_definitions, mathjax_macros
+from theory.notes.definitions import mathjax_macros
 from theory.notes.document import Block, Heading, Help, Math, Piece, Prose, Unread
+from theory.notes.expansion import Definitions, expand
 from theory.notes.files import Passage, find_input, project_folder, read_passages
-from theory.notes.macros import Macro, Unreadable, expand, tokenize
+from theory.notes.macros import Macro, Unreadable, tokenize
 from theory.notes.markdown import MarkdownScanner
 from theory.notes.masking import mask
 from theory.notes.outline import Outline
-from theory.notes.packages import BUILT_IN, PACKAGES
+from theory.notes.packages import macros_of
 from theory.notes.scanning import Context, Input, Scanner
 
 __all__ = ["Finder", "Heading", "Help", "Math", "Piece", "Prose", "Unread"]
@@ -32,7 +33,7 @@ class Finder:
 
     def __init__(self, path: Path, macro_files: Iterable[Path] = ()) -> None:
         self.path, self.project = path, project_folder(path)
-        self.macros: dict[str, Macro] = dict(BUILT_IN)
+        self.macros: dict[str, Macro] = dict(macros_of())
         self.outline = Outline(Span(Source(str(path), ""), 0, 0))
         self.reading: list[Path] = []
         self.read: set[Path] = set()
@@ -40,8 +41,7 @@ class Finder:
             self.read.add(file.resolve())
             for passage in read_passages(file):
                 self.macros |= mathjax_macros(passage.text)
-                for definition in find_definitions(mask(passage).text if passage.latex else passage.text):
-                    define(self.macros, definition)
+                Definitions(mask(passage).text if passage.latex else passage.text, self.macros).run_all()
         self.given = {file.name for file in self.read} | {file.stem for file in self.read}
 
     def document(self) -> Block:
@@ -70,13 +70,13 @@ class Finder:
 
     def _define_early(self, passage: Passage) -> None:
         """Markdown keeps its macros anywhere: in the header, in a comment, after their first use."""
-        early = {each.name: each.macro for each in find_definitions(passage.text) if not each.weak}
+        early = Definitions(passage.text, dict(self.macros)).run_all()
         if re.search(r"(?i)mathjax|katex|\bmath:", passage.text):
             early |= mathjax_macros(passage.text)
         self.macros |= {
             name: macro
             for name, macro in early.items()
-            if self.macros.get(name, macro) in (macro, BUILT_IN.get(name))
+            if self.macros.get(name, macro) in (macro, macros_of().get(name))
         }
 
     def _input(self, parent: Path, wanted: Input) -> None:
@@ -89,7 +89,7 @@ class Finder:
                 try:
                     self._follow(parent, package, suffix, wanted._replace(preamble=True))
                 except (Problem, OSError):
-                    self.macros |= PACKAGES.get(package, {})
+                    self.macros |= macros_of(package) if package else {}
         else:
             try:
                 self._follow(parent, name, ".tex", wanted)

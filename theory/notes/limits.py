@@ -10,3 +10,4 @@ MACRO_DEPTH = 50  # macros inside macros
 NESTING = 40  # braces or brackets inside each other
 LINK_NODES = 3000  # symbols and operators in one link, with its definitions written out
 BLOCK_DEPTH = 60  # sections, environments and lists inside each other; deeper ones are read as plain text
+FAULTY_DEFINITIONS = 200  # in one file, after which its others are not tried

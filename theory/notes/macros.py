@@ -1,12 +1,14 @@
-"""LaTeX tokens, macro definitions and their expansion. What a macro produces has the place of its call."""
+"""LaTeX tokens, macros, and the stream from which a macro takes its arguments."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from theory.notes import limits
+
+NO_VALUE, PRESENT, ABSENT = "\\NoValue", "\\BooleanTrue", "\\BooleanFalse"
 
 
 class Unreadable(Exception):
@@ -19,14 +21,22 @@ class Token(NamedTuple):
     end: int
 
 
+class Parameter(NamedTuple):
+    """With an `opener` it is optional, and with no `closer` besides it is a flag, such as a star."""
+
+    opener: str = ""
+    closer: tuple[str, ...] = ()
+    default: tuple[str, ...] = (NO_VALUE,)
+
+
 class Macro(NamedTuple):
     body: tuple[str, ...]
-    arity: int = 0
-    default: tuple[str, ...] | None = None  # of an optional first argument
+    parameters: tuple[Parameter, ...] = ()
+    prefix: tuple[str, ...] = ()  # what must follow its name, as in `\def\f(#1)`
     caption: str = ""  # of an environment that `\newtheorem` makes
 
 
-TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|%[^\r\n]*|#[1-9]|&(?:amp|lt|gt);|\s+|.", re.S)
+_TOKEN = re.compile(r"\\@*[a-zA-Z][a-zA-Z@]*|\\.|%[^\r\n]*|#[1-9]|&(?:amp|lt|gt);|\s+|.", re.S)
 _SPELLINGS = {
     "&amp;": "&",
     "&lt;": "<",
@@ -70,70 +80,108 @@ def _plain(text: str) -> str:
     return _SPELLINGS.get(text, text)
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None, *, offset: int = 0) -> list[Token]:
+def tokens_in(text: str, start: int, end: int, offset: int = 0) -> Iterator[Token]:
     """`offset` is the place of the text in its passage."""
-    found = TOKEN.finditer(text, start, len(text) if end is None else end)
-    return [Token(_plain(m[0]), m.start() + offset, m.end() + offset) for m in found if m[0][0] != "%"]
+    for found in _TOKEN.finditer(text, start, end):
+        if found[0][0] != "%":
+            yield Token(_plain(found[0]), found.start() + offset, found.end() + offset)
 
 
-_Pending = list[tuple[Token, int]]  # the tokens still to read, last first, each with its depth in macros
+def tokenize(text: str, start: int = 0, end: int | None = None, *, offset: int = 0) -> list[Token]:
+    return list(tokens_in(text, start, len(text) if end is None else end, offset))
 
 
-def _argument(pending: _Pending, name: str, closer: str = "}") -> _Pending:
-    taken: _Pending = []
+def texts_of(text: str) -> tuple[str, ...]:
+    return tuple(token.text for token in tokenize(text))
+
+
+def group_end(text: str, start: int, most: int = limits.MACRO_CHARACTERS) -> int | None:
+    """Where the braced group or the single token at `start` ends."""
     depth = 0
-    while pending:
-        taken.append(pending.pop())
-        text = taken[-1][0].text
-        depth += (text == "{") - (text == "}")
-        if depth < 0:
-            break
-        if depth == 0 and (closer == "}" or text == closer):
-            return taken
-    raise Unreadable(f"an argument of `{name}` is missing, or its braces are unbalanced")
+    for token in _TOKEN.finditer(text, start, start + most):
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth <= 0 and not token[0].isspace():
+            return token.end()
+    return None
 
 
-def _next(pending: _Pending) -> str:
-    while pending and pending[-1][0].text == " ":
-        pending.pop()
-    return pending[-1][0].text if pending else ""
+class Pending(NamedTuple):
+    token: Token
+    depth: int  # in macros
 
 
-def expand(tokens: list[Token], macros: Mapping[str, Macro]) -> list[Token]:
-    """The tokens with every macro written out."""
-    pending: _Pending = [(token, 0) for token in reversed(tokens)]
-    done: list[Token] = []
-    produced = 0
-    while pending:
-        token, depth = pending.pop()
-        if token.text == "\\noexpand" and pending:
-            done.append(pending.pop()[0])
-            continue
-        if (macro := macros.get(token.text)) is None:
-            done.append(token)
-            continue
-        arguments: list[_Pending] = []
-        end = token.end
-        if macro.arity and _next(pending) == "*":
-            pending.pop()
-        for number in range(macro.arity):
-            optional = number == 0 and macro.default is not None
-            if _next(pending) != "[" and optional:
-                arguments.append([(token._replace(text=text), depth + 1) for text in macro.default or ()])
-                continue
-            taken = _argument(pending, token.text, "]" if optional else "}")
-            end = max(end, taken[-1][0].end)
-            arguments.append(taken[1:-1] if len(taken) > 1 else taken)
-        body: _Pending = []
-        for text in macro.body:
-            if text[0] == "#" and text[1:].isdigit() and int(text[1:]) <= len(arguments):
-                body += arguments[int(text[1:]) - 1]
-            else:
-                body.append((Token(text, token.start, end), depth + 1))
-            if depth > limits.MACRO_DEPTH or produced + len(body) > limits.EXPANSION:
-                raise Unreadable(
-                    f"the macro `{token.text}` recurses, or grows past {limits.EXPANSION:,} tokens"
-                )
-        produced += len(body) + 1
-        pending += reversed(body)
-    return done
+def spelled(taken: Iterable[Pending]) -> tuple[str, ...]:
+    return tuple(each.token.text for each in taken)
+
+
+def word(taken: Iterable[Pending]) -> str:
+    return "".join(spelled(taken)).strip()
+
+
+class Stream:
+    """The tokens still to read: those that macros have put back, and then those of the text."""
+
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self.source = iter(tokens)
+        self.pending: list[Pending] = []  # the next one last
+        self.end = 0  # of the furthest token that was taken
+        self.caller = ""
+
+    def peek(self) -> str:
+        if not self.pending and (token := next(self.source, None)):
+            self.pending.append(Pending(token, 0))
+        return self.pending[-1].token.text if self.pending else ""
+
+    def take(self) -> Pending:
+        if not self.peek():
+            raise Unreadable(f"an argument of `{self.caller}` is missing, or its braces are unbalanced")
+        self.end = max(self.end, self.pending[-1].token.end)
+        return self.pending.pop()
+
+    def push(self, taken: Sequence[Pending]) -> None:
+        self.pending += reversed(taken)
+
+    def follows(self, text: str) -> bool:
+        """Whether this comes next. Spaces before it are dropped only if it does."""
+        spaces = []
+        while self.peek() == " ":
+            spaces.append(self.pending.pop())
+        if self.peek() != text:
+            self.push(spaces)
+            return False
+        return True
+
+    def skip(self, text: str) -> bool:
+        return self.follows(text) and bool(self.take())
+
+    def next_token(self) -> Pending:
+        while self.peek() == " ":
+            self.take()
+        return self.take()
+
+    def argument(self) -> list[Pending]:
+        """One token, or what is inside a pair of braces."""
+        first = self.next_token()
+        if first.token.text == "}":
+            raise Unreadable(f"an argument of `{self.caller}` is missing, or its braces are unbalanced")
+        return self.until(("}",)) if first.token.text == "{" else [first]
+
+    def until(self, closer: tuple[str, ...], opener: str = "") -> list[Pending]:
+        """What comes before the `closer`, which is dropped. Braces or a further `opener` hide one."""
+        taken: list[Pending] = []
+        braces = nested = 0
+        while True:
+            taken.append(self.take())
+            text = taken[-1].token.text
+            if not braces and text == closer[-1] and spelled(taken[-len(closer) :]) == closer:
+                if not nested:
+                    return taken[: -len(closer)]
+                nested -= 1
+            elif not braces and text == opener != "{":
+                nested += 1
+            braces += (text == "{") - (text == "}")
+            if braces < 0:
+                raise Unreadable(f"an argument of `{self.caller}` is missing, or its braces are unbalanced")
+
+    def optional(self, opener: str = "[", closer: str = "]") -> list[Pending] | None:
+        return self.until((closer,), opener) if self.skip(opener) else None

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from heapq import heappop, heappush
-from itertools import count, pairwise
+from itertools import count
 from typing import NamedTuple
 
 from theory.language import Span
 from theory.notes import limits
-from theory.notes.definitions import MacroDefinition, define, find_definitions, group_end
-from theory.notes.document import Block, Heading, Help, Kind, Math, Piece, Prose
+from theory.notes.document import Block, Heading, Help, Kind, Math, Prose
+from theory.notes.expansion import Definitions, expand
 from theory.notes.files import Passage
 from theory.notes.kinds import head_at, kind_of
-from theory.notes.macros import Macro, Unreadable, expand, tokenize
-from theory.notes.masking import CHILD, blank, mask
+from theory.notes.macros import Macro, Unreadable, group_end, tokenize
+from theory.notes.masking import CHILD, mask
 from theory.notes.outline import Outline
 from theory.notes.references import labels_of, references_in
 from theory.notes.standard import standardised
@@ -39,9 +39,9 @@ MARKS = rf"""(?P<line>\n(?:[ \t]*\n)*)
     |\\label\s*\{{(?P<label>[^{{}}]{{1,200}})\}}
     |\\(?P<aside>footnote|footnotetext|marginpar|marginnote|sidenote|sout|xout|st)\s*(?=\{{)
     |(?P<qed>\\qed\b|[∎□■◻]|\bQ\.?E\.?D\b)
-    |(?P<macro>\\[a-zA-Z]+)|\\."""
+    |(?P<macro>\\@*[a-zA-Z][a-zA-Z@]*)|\\."""
 _VISIBLE = re.compile(r"\S")
-_BODY = re.compile(r"\\begin\s*\{document\}")
+_BODY = re.compile(r"(?<!\{)\\begin\s*\{document\}")
 _CLOSERS = {
     "$": re.compile(r"\\.|(?P<close>\$)|(?P<stop>\n[ \t]*\n)|(?P<text>(?<=\\text)\{|(?<=\\[mh]box)\{)", re.S),
     "$$": re.compile(r"\\.|(?P<close>\$\$)", re.S),
@@ -91,15 +91,13 @@ class Scanner:
         self.passage, self.outline, self.macros = passage, context.outline, context.macros
         self.read_input = read_input
         self.masked = mask(passage)
-        definitions = list(find_definitions(self.masked.text))
-        self.text = _without(self.masked.text, definitions)
+        self.text = self.masked.text
+        self.definitions = Definitions(self.text, self.macros)
         body = _BODY.search(self.text) if passage.latex else None
         self.body = body.start() if body else len(self.text) + 1 if preamble else 0
         self.said = 0  # the text before it has become pieces
         self.events: list[tuple[int, int, Callable[[], None]]] = []
         self.order = count()
-        for definition in definitions:
-            self.at(definition.start, partial(define, self.macros, definition))
         for start, end in self.masked.comments:
             self.at(start, partial(self.comment, start, end))
 
@@ -120,6 +118,9 @@ class Scanner:
                 break
             if mark["input"] or mark["bare"] or mark["included"] or mark["child"]:
                 position = self.input(mark)
+            elif mark["macro"] and (end := self.definitions.run(mark[0], mark.start())):
+                self.say(mark.start())
+                position = self.said = end
             else:
                 position = self.read(mark) if mark.start() >= self.body else mark.end()
         self.say(len(self.text), "\n\n")
@@ -133,9 +134,10 @@ class Scanner:
             self.outline.add(Prose(self.text[start:end] + ending, self.passage.span(start, end), references))
         self.said = max(self.said, end)
 
-    def add(self, piece: Piece, start: int, end: int) -> int:
+    def add(self, math: Math, start: int, end: int) -> int:
         self.say(start)
-        self.outline.add(piece)
+        if math.fault or any(token.text != " " for token in math.tokens):
+            self.outline.add(math)
         self.outline.reach(self.passage.span(start, end))
         self.said = end
         return end
@@ -257,12 +259,12 @@ class Scanner:
         elif macro and self.opens_display(mark[0]):
             again = self.text.find(mark[0] + "{", end, end + limits.FORMULA_CHARACTERS)
             most = again - end if again >= 0 else limits.FORMULA_CHARACTERS
-            if macro.arity and (last := group_end(self.text, end, most)):
+            if macro.parameters and (last := group_end(self.text, end, most)):
                 return self.add(self.formula(start, last, True, last), start, last)
             ends = [name for name, m in self.macros.items() if _CLOSES_DISPLAY.search("".join(m.body[-30:]))]
             names = "|".join([*(re.escape(name) + r"\b" for name in ends), rf"\\end\{{{_DISPLAYS}\}}"])
             return self.math(mark, re.compile(rf"(?P<close>{names})|(?P<stop>{re.escape(mark[0])}\b)"))
-        elif macro and not macro.arity and (edge := _EDGE.fullmatch("".join(macro.body[:40]).rstrip())):
+        elif macro and not macro.parameters and (edge := _EDGE.fullmatch("".join(macro.body[:40]).rstrip())):
             self.environment(edge[1], edge[2], start, end)
         return end
 
@@ -335,8 +337,3 @@ class Scanner:
         labels = labels_of(self.passage, start, end, after)
         references = references_in(self.passage, self.text, start, end, prose=False)
         return Math(self.passage, span, True, tokens, labels=labels, references=references)
-
-
-def _without(text: str, definitions: list[MacroDefinition]) -> str:
-    cuts = [0, *(edge for each in definitions for edge in (each.start, each.end)), len(text)]
-    return "".join(blank(text[a:b]) if i % 2 else text[a:b] for i, (a, b) in enumerate(pairwise(cuts)))
