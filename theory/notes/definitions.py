@@ -73,6 +73,7 @@ def _command(
     read: Callable[[Stream], tuple[Parameter, ...]], stream: Stream, macros: Macros, weak: bool = False
 ) -> None:
     name, parameters = _name(stream), read(stream)
+    name = "\\" + name.removeprefix("\\")  # MathJax needs no backslash
     body = spelled(stream.argument())
     if not (weak and name in macros):
         _set(macros, name, Macro(body, parameters))

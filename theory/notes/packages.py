@@ -16,10 +16,10 @@ _ALWAYS = r"""
 \def\bgroup{} \def\egroup{} \def\mathinner{} \def\mathpunct{} \def\vcentcolon{:} \def\par{} \def\indent{}
 \def\setlength#1#2{} \def\addtocounter#1#2{} \def\setcounter#1#2{} \def\stepcounter#1{} \def\index#1{}
 \def\scalebox#1#2{#2} \def\resizebox#1#2#3{#3} \def\raisebox#1#2{#2} \def\rlap#1{#1} \def\llap#1{#1}
-\def\mathlarger#1{#1} \def\mathsmaller#1{#1} \def\cramped#1{#1} \def\adjustlimits{} \def\cancelto#1#2{#2}
+\def\mathlarger#1{#1} \def\mathsmaller#1{#1} \def\cramped#1{#1} \def\adjustlimits{}
 \def\mathcolor#1#2{#2} \def\fcolorbox#1#2#3{#3} \def\Aboxed#1{#1} \def\style#1#2{#2}
 \newcommand\MoveEqLeft[1][]{} \newcommand\bbox[2][]{#2} \newcommand\smashoperator[2][]{#2}
-\newcommand\rule[3][]{} \def\splitfrac#1#2{#1#2} \def\splitdfrac#1#2{#1#2}
+\def\splitfrac#1#2{#1#2} \def\splitdfrac#1#2{#1#2}
 \def\dbinom{\binom} \def\tbinom{\binom} \def\dag{\dagger} \def\mathbold{\mathbf} \def\mathbfup{\mathbf}
 \def\mathup{\mathrm} \def\symup{\mathrm} \def\bfseries{\bf} \def\operatornamewithlimits{\operatorname}
 \def\dotsm{\cdots} \def\dotso{\ldots} \def\dotsi{\cdots} \def\ldotp{.} \def\cdotp{\cdot} \def\centerdot{\cdot}
