@@ -29,7 +29,7 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.patterns import LONG_PATTERNS, PATTERNS
 from proofs_checks.exact.sizing import HEAVY, Sizes
 from theory.language.operators import OPERATORS
-from theory.language.properties import DEFINITE, SEMIDEFINITE
+from theory.language.properties import DEFINITE, SEMIDEFINITE, TRIANGLES
 from theory.language.scope import Variable
 from theory.language.sizes import Shape
 
@@ -222,7 +222,7 @@ class Adjuster:
                 small = pick(self.choices, (fmpq(1, 4), fmpq(1, 100), fmpq(1, 10**16)))
                 return self.draw.matrix(rows, cols, (goal.kind,)) * small
         if goal.kind in LINEAR_KINDS and mx.is_exact(value) and chance(self.choices, 1, 2):
-            return value - RESIDUALS[goal.kind](value) / (1 if goal.kind == "diagonal" else 2)
+            return value - RESIDUALS[goal.kind](value) / (2 if goal.kind in ("symmetric", "skew") else 1)
         return self.draw.matrix(rows, cols, (goal.kind,))
 
     def redraw(self, point: Point, goal: Condition, name: str) -> Point:
@@ -438,7 +438,7 @@ class Adjuster:
 
 
 def _linear_kinds(kinds: frozenset[str]) -> set[str]:
-    return _symmetry(kinds) | (kinds & {"skew", "diagonal"})
+    return _symmetry(kinds) | (kinds & {"skew", "diagonal", *TRIANGLES})
 
 
 def _symmetry(kinds: frozenset[str]) -> set[str]:

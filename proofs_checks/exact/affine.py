@@ -13,7 +13,7 @@ from proofs_checks.exact.graph import LAWS, Node, degree_of
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
 from theory.language.operators import Degree
-from theory.language.properties import DEFINITE, SEMIDEFINITE
+from theory.language.properties import DEFINITE, LOWER, SEMIDEFINITE, UPPER
 
 _MOST_UNKNOWNS = 64
 _MOST_COEFFICIENTS = 200_000
@@ -80,6 +80,12 @@ Direction = tuple[tuple[int, int, int], ...]  # row, column and sign of each non
 
 def directions(rows: int, cols: int, kinds: Collection[str]) -> list[Direction]:
     """A basis of the matrices that have the linear ones of these properties."""
+    if LOWER in kinds or UPPER in kinds:
+        return [
+            direction
+            for direction in directions(rows, cols, set(kinds) - {LOWER, UPPER})
+            if not any((i < j and LOWER in kinds) or (i > j and UPPER in kinds) for i, j, _ in direction)
+        ]
     diagonal: list[Direction] = [((i, i, 1),) for i in range(rows)]
     if INDEX in kinds:
         return []

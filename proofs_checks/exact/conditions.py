@@ -11,7 +11,7 @@ from proofs_checks.exact.instance import Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from theory.language.existence import standing_terms
 from theory.language.facts import Fact
-from theory.language.properties import DEFINITE, SEMIDEFINITE
+from theory.language.properties import DEFINITE, LOWER, SEMIDEFINITE, UPPER
 from theory.language.terms import Term
 
 ORDERS = (SEMIDEFINITE, DEFINITE)
@@ -43,18 +43,20 @@ def _gram_error(matrix: Matrix) -> Matrix:
     return matrix.transpose() * matrix - mx.eye(matrix.ncols())
 
 
-# The kinds that are equations, and what each says is zero. The first four are linear.
+# The kinds that are equations, and what each says is zero.
 RESIDUALS: dict[str, Callable[[Matrix], Matrix]] = {
     "zero": lambda a: a,
     "symmetric": lambda a: a - a.transpose(),
     "skew": lambda a: a + a.transpose(),
     "diagonal": mx.off_diagonal,
+    LOWER: mx.above_diagonal,
+    UPPER: mx.below_diagonal,
     "idempotent": lambda a: a * a - a,
     "projector": lambda a: a.transpose() * a - a,
     "orthogonal": _gram_error,
     "orthonormal columns": _gram_error,
 }
-LINEAR_KINDS = ("zero", "symmetric", "skew", "diagonal")
+LINEAR_KINDS = ("zero", "symmetric", "skew", "diagonal", LOWER, UPPER)
 
 
 def _solves(kind: str) -> Callable[[Point, Node], bool | None]:

@@ -10,7 +10,7 @@ from proofs_checks.exact.conditions import FULL_RANKS
 from proofs_checks.exact.elements import REGULAR, Elements, of_full_rank
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.patterns import PATTERNS
-from theory.language.properties import DEFINITE, SEMIDEFINITE
+from theory.language.properties import DEFINITE, LOWER, SEMIDEFINITE, UPPER
 
 # generic  dense and of full rank
 # plain    integers up to 1, 3 or 9, of lower rank four times in ten
@@ -79,6 +79,16 @@ class Families(Elements):
         matrix = fmpq_mat(size, size, mirrored)
         return matrix if sign == 1 else mx.off_diagonal(matrix)
 
+    def triangular(self, rows: int, cols: int, kinds: Collection[str]) -> Matrix:
+        if "skew" in kinds:
+            return fmpq_mat(rows, cols)
+        diagonal = mx.diagonal(self.spectrum(min(rows, cols), kinds), rows, cols)
+        others = set(kinds) - {"nonzero", *FULL_RANKS}
+        if others not in ({LOWER}, {UPPER}):
+            return diagonal  # most other properties leave nothing off the diagonal
+        part = mx.below_diagonal if LOWER in kinds else mx.above_diagonal
+        return diagonal + part(self.free(rows, cols))
+
     def extreme(self, rows: int, cols: int, kinds: Collection[str]) -> Matrix:
         way = self.choices.choose(4)
         if way == 0 or (way == 1 and cols > 1):
@@ -142,6 +152,8 @@ class Families(Elements):
             return mx.eye(rows)
         if "diagonal" in kinds:
             return mx.diagonal(self.spectrum(rows, kinds))
+        if LOWER in kinds or UPPER in kinds:
+            return self.triangular(rows, cols, kinds)
         if "skew" in kinds:
             return self.symmetric(rows, -1)
         if self.style == "binary" and rows == cols and all(kind in _OBLIQUE_KINDS for kind in kinds):

@@ -117,6 +117,18 @@ def hadamard(a: Matrix, b: Matrix) -> Matrix:
     return _kind((a, b))(*shape(a), [x * y for x, y in zip(a.entries(), b.entries(), strict=True)])
 
 
+def above_diagonal(matrix: Matrix) -> Matrix:
+    result = type(matrix)(matrix)
+    for i in range(matrix.nrows()):
+        for j in range(min(i + 1, matrix.ncols())):
+            result[i, j] = 0
+    return result
+
+
+def below_diagonal(matrix: Matrix) -> Matrix:
+    return above_diagonal(matrix.transpose()).transpose()
+
+
 def off_diagonal(matrix: Matrix) -> Matrix:
     result = type(matrix)(matrix)
     for i in range(matrix.nrows()):

@@ -19,7 +19,8 @@ from theory.language import ONE, Scope, Size, Term, Variable, operators, subterm
 from theory.language.binders import bound_name, free_names, substituted
 from theory.language.existence import existence
 from theory.language.facts import Distribution, Fact, Inclusion, Independence, Quantified, outer_terms
-from theory.language.properties import gives
+from theory.language.properties import TRIANGLES, gives
+from theory.language.triangles import as_equation
 
 ZERO, SEMIDEFINITE, INVERTIBLE = "zero", "semidefinite", "invertible"
 
@@ -111,6 +112,7 @@ class Translator:
         if isinstance(fact, Inclusion):
             A, B = map(self.poly, fact.terms)
             return [Judgement(ZERO, B * pinv(B) * A - A)]
+        fact = as_equation(fact) if fact.kind in TRIANGLES else fact
         poly = reduce(sub, map(self.poly, fact.operands))
         self.algebra.spend(4 + poly.weight)
         return [Judgement(*pair) for pair in MEANINGS[fact.kind](poly)]

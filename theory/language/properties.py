@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from theory.language.sizes import Form
 
 SEMIDEFINITE, DEFINITE = "positive semidefinite", "positive definite"
+LOWER, UPPER = TRIANGLES = "lower triangular", "upper triangular"
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ _REGULAR = ("full column rank", "full row rank", "nonzero")
 _TRAITS = (
     Trait("symmetric", Form.SQUARE),
     Trait("skew", Form.SQUARE, spellings=("skew symmetric",), of_identity=False),
-    Trait("diagonal", Form.SQUARE, ("symmetric",)),
+    Trait("diagonal", Form.SQUARE, ("symmetric", *TRIANGLES)),
+    Trait(LOWER, Form.ANY),
+    Trait(UPPER, Form.ANY),
     Trait("invertible", Form.SQUARE, _REGULAR, spellings=("nonsingular",), generic=True),
     Trait("orthogonal", Form.SQUARE, ("orthonormal columns", "invertible", *_REGULAR)),
     Trait(DEFINITE, Form.SQUARE, (SEMIDEFINITE, "symmetric", "invertible", *_REGULAR)),

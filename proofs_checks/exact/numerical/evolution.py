@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.exact import matrices as mx
-from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
+from proofs_checks.exact.conditions import FULL_RANKS, ORDERS, RESIDUALS
 from proofs_checks.exact.enclosures import nearby
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
@@ -17,7 +17,7 @@ from proofs_checks.exact.numerical import goals
 from proofs_checks.exact.numerical.floats import Array, Batch, length
 from proofs_checks.exact.numerical.portable import noise, product
 from proofs_checks.exact.refutation import Refutation
-from theory.language.properties import SEMIDEFINITE
+from theory.language.properties import SEMIDEFINITE, TRIANGLES
 
 _LOOSE = frozenset({"symmetric", "nonzero", *ORDERS, *FULL_RANKS})
 _POPULATION = 48
@@ -109,6 +109,13 @@ class Chart:
         make, flip, value = self.graph.make, self.graph.transposed, self.start.values[name]
         (rows, cols), rank = mx.shape(value), max(value.rank(), 1)
         own, positive = self.graph.constant(value), not kinds.isdisjoint(ORDERS)
+        if not kinds.isdisjoint(TRIANGLES):
+            if not kinds <= {*TRIANGLES, "nonzero", *FULL_RANKS}:
+                return own
+            free = fmpq_mat(rows, cols, [1] * (rows * cols))
+            for kind in kinds.intersection(TRIANGLES):
+                free -= RESIDUALS[kind](free)
+            return make("hadamard", self.graph.constant(free), self._new(rows, cols))
         if not kinds.isdisjoint(("orthogonal", "orthonormal columns", "projector", "idempotent")):
             if "diagonal" in kinds:
                 return own

@@ -10,6 +10,7 @@ from proofs_checks.exact.conditions import FULL_RANKS, ORDERS
 from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.numerical.floats import Array, Batch, eigenvalues, length
 from proofs_checks.exact.numerical.portable import product
+from theory.language.properties import LOWER, UPPER
 
 
 def _gram_error(a: Array) -> Array:
@@ -22,6 +23,8 @@ RESIDUALS: dict[str, Callable[[Array], Array]] = {
     **dict.fromkeys(("symmetric", *ORDERS), lambda a: a - a.mT),
     "skew": lambda a: a + a.mT,
     "diagonal": lambda a: a * (1 - np.eye(a.shape[-1])),
+    LOWER: lambda a: np.triu(a, 1),
+    UPPER: lambda a: np.tril(a, -1),
     "idempotent": lambda a: product(a, a) - a,
     "projector": lambda a: product(a.mT, a) - a,
     **dict.fromkeys(("orthogonal", "orthonormal columns"), _gram_error),

@@ -42,7 +42,7 @@ def test_no_two_trusted_claims_share_a_name():
 def test_everything_in_the_language_has_a_translation():
     apart = {*translation.MOMENTS, *operators.DERIVATIVES, "at", "given", "var"}
     assert {*translation.OPERATORS, *apart} == set(operators.OPERATORS)
-    assert set(translation.MEANINGS) == {*properties.PROPERTIES, "zero"}
+    assert {*translation.MEANINGS, *properties.TRIANGLES} == {*properties.PROPERTIES, "zero"}
 
 
 def test_each_step_states_a_type_for_each_of_its_arguments():
