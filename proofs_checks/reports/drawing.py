@@ -8,6 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 Point = Any  # two numbers
+_NAMES_MARGIN = 24
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,17 @@ class Canvas:
         )
 
 
-def plane(reach: float, width: int, height: int) -> Canvas:
-    """Equal scales on two axes that cross in the middle, with `reach` above and below."""
-    across = reach * width / height
-    canvas = Canvas([-across, -reach], [across, reach], width, height, margin=0)
+def plane(reach: float, width: int, height: int, axes: tuple[str, str] | None = None) -> Canvas:
+    """Equal scales on two axes that cross in the middle, with `reach` above and below.
+
+    The names of the `axes`, across and up, stand in a margin, where they cover nothing.
+    """
+    margin = _NAMES_MARGIN if axes else 0
+    across = reach * (width - 2 * margin) / (height - 2 * margin)
+    canvas = Canvas([-across, -reach], [across, reach], width, height, margin)
     canvas.line([[-across, 0], [across, 0]], "axis")
     canvas.line([[0, -reach], [0, reach]], "axis")
+    if axes:
+        canvas.text([across, -reach], f"{axes[0]} →", dy=margin - 6, kind="end")
+        canvas.text([0, reach], f"↑ {axes[1]}", dx=-4, dy=-7, kind="start")
     return canvas

@@ -8,6 +8,7 @@ from proofs_checks import lessons
 from proofs_checks.engine.faults import fault_remark
 from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.lessons import Example, Failure, Lesson, Need, Outcome, Proof
+from proofs_checks.lessons.prose import Prose, pieces
 from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import Evidence, counterexample, failing, holding
 from theory.language import Claim, Fact, Problem, Relation, Scope, Statement, parse_statement
@@ -34,8 +35,8 @@ class Part:
 Block = Sentence | Statement | Evidence | Part
 
 
-def _say(*pieces: str | Printable, kind: str = "") -> Sentence:
-    return Sentence(pieces, kind)
+def _say(*parts: str | Printable, kind: str = "") -> Sentence:
+    return Sentence(parts, kind)
 
 
 def _all_of(facts: Sequence[Fact]) -> Statement:
@@ -116,6 +117,13 @@ def _repair(repair: Repair, scope: Scope) -> Sentence:
     return _say("Did you mean ", typeset, f"? {wording.standing(repair)}.{written}", kind="help")
 
 
+def _remark(label: str, text: str, claim: Claim) -> Sentence:
+    """What is in backquotes is mathematics, unless the remark is about how to spell it."""
+    if label == "help" or (label == "error" and claim.problem and claim.problem.kind == "syntax"):
+        return _say(text, kind=label)
+    return Sentence(pieces(Prose.of(text), claim.scope), label)
+
+
 def shown_example(lesson: Lesson) -> Example | None:
     """The instance that the lesson works out."""
     return lesson.failure.example if lesson.failure else counterexample(lesson.result) or lesson.example
@@ -124,7 +132,7 @@ def shown_example(lesson: Lesson) -> Example | None:
 def outline(lesson: Lesson) -> list[Block]:
     """All that follows the statement of a claim."""
     result, example = lesson.result, shown_example(lesson)
-    blocks: list[Block] = [_say(text, kind=label) for label, text in wording.remarks(result)]
+    blocks: list[Block] = [_remark(label, text, result.claim) for label, text in wording.remarks(result)]
     if result.claim.question:
         blocks.insert(0, _say(f"`find {question_text(result.claim.question)}`", kind="question"))
     if example and result.verdict == Verdict.REFUTED:

@@ -1,12 +1,11 @@
 """Reports as one page that works offline, and as output in a notebook."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 from importlib.resources import files
-from itertools import count
 from operator import attrgetter, is_
 
 from markupsafe import Markup
@@ -14,15 +13,18 @@ from markupsafe import Markup
 from proofs_checks.engine.results import Report, Result, Verdict
 from proofs_checks.engine.workers import spread
 from proofs_checks.lessons import Lesson
-from proofs_checks.reports import wording
+from proofs_checks.reports import questions, wording
+from proofs_checks.reports.anchors import Anchors
 from proofs_checks.reports.drawing import Figure
 from proofs_checks.reports.ellipses import order_figure
 from proofs_checks.reports.excerpts import place
 from proofs_checks.reports.html import templates
 from proofs_checks.reports.outline import Part, Sentence, outline, setting, shown_example, taught, upshot
-from theory.language import Scope, show
+from theory.language import Scope, Span, show
 
 _MOST_IN_NOTEBOOK = 200  # claims shown in full
+_MOST_NAMED = 60  # claims in an overview that starts with their names shown
+_RISK_LINKS = dict.fromkeys(("Bias()", "MSEM()", "MSE()"), "#notation.risks")
 
 
 @dataclass(frozen=True)
@@ -38,37 +40,58 @@ class Chapter:
 
 @dataclass(frozen=True)
 class _Entry:
-    """A claim, after the heading and the declarations that are new since the claim before it."""
+    """A claim, after the heading and the declarations that are new since the claim before it.
 
-    number: int
+    `links` has the address of each name in force. With `own_setting`, its card holds the declarations.
+    """
+
     result: Result
-    card: Markup
-    heading: str | None
-    setting: Sequence[Sentence]
+    anchor: str = ""
+    heading: str | None = None
+    setting: Sequence[Sentence] = ()
+    links: Mapping[str, str] = field(default_factory=dict)
+    own_setting: bool = True
 
 
 def _asset(name: str) -> Markup:
     return Markup(files(__package__).joinpath("templates", name).read_text(encoding="utf-8"))
 
 
-def _card(lesson: Lesson, with_setting: bool) -> Markup:
-    result, example = lesson.result, shown_example(lesson)
-    blocks, claim = outline(lesson), result.claim
-    if with_setting and (lines := setting(claim.scope)):
+def _style(*names: str) -> Markup:
+    return Markup().join(map(_asset, ("formula.css", "card.css", *names)))
+
+
+def _source(result: Result) -> Span | None:
+    """The lines of a faulty claim. Those of a Python model say less than its mathematics does."""
+    span = wording.blamed(result) if result.claim.problem else None
+    return None if span and result.claim.raw and span.source.name.endswith(".py") else span
+
+
+def _card(lesson: Lesson, entry: _Entry) -> Markup:
+    result, example, claim = lesson.result, shown_example(lesson), lesson.result.claim
+    # The card sets a question and its answer itself, in the place of the statement.
+    blocks = [
+        block
+        for block in outline(lesson)
+        if not (isinstance(block, Sentence) and block.kind in ("question", "answer"))
+    ]
+    if entry.own_setting and (lines := setting(claim.scope)):
         blocks.append(Part(Sentence(("Declarations and hypotheses",), "setting"), tuple(lines)))
-    where = place(claim.span, result.cell).replace("\\", "/").rpartition("/")[2]
+    repeats = claim.raw and claim.note.endswith(show(claim.raw))
     card = (
         templates()
         .get_template("card.html")
         .render(
             result=result,
+            anchor=entry.anchor,
+            links=entry.links,
+            scope=claim.scope,
             kind=wording.kind(result),
-            place=where,
-            note=""
-            if claim.raw and claim.note.endswith(show(claim.raw))
-            else claim.note,  # said once is enough
-            statement=upshot(result),
-            source=wording.blamed(result) if claim.problem else None,
+            place=place(claim.span, result.cell).replace("\\", "/").rpartition("/")[2],
+            note="" if repeats else claim.note,
+            question=claim.question and questions.asked(claim.question),
+            statement=questions.answer(claim) or upshot(result),
+            source=_source(result),
             blocks=blocks,
             figure=example and order_figure(example, result.verdict != Verdict.REFUTED),
         )
@@ -76,9 +99,8 @@ def _card(lesson: Lesson, with_setting: bool) -> Markup:
     return Markup(card)
 
 
-def _taught_card(results: Sequence[tuple[Result, bool]], number: int) -> Markup:
-    result, with_setting = results[number]
-    return _card(taught(result), with_setting)
+def _taught_card(entries: Sequence[_Entry], number: int) -> Markup:
+    return _card(taught(entries[number].result), entries[number])
 
 
 def _extends(scope: Scope, before: Scope) -> bool:
@@ -88,8 +110,9 @@ def _extends(scope: Scope, before: Scope) -> bool:
     return all(len(new) >= len(old) and all(map(is_, new, old)) for new, old in pairs)
 
 
-def _entries(chapter: Chapter, cards: Iterator[Markup], numbers: Iterator[int]) -> Iterator[_Entry]:
+def _entries(chapter: Chapter, claim_anchors: Iterator[str], anchors: Anchors) -> Iterator[_Entry]:
     before: Scope | None = None
+    links: dict[str, str] = {}
     for result in chapter.report:
         scope = result.claim.scope
         if before and not (
@@ -97,8 +120,12 @@ def _entries(chapter: Chapter, cards: Iterator[Markup], numbers: Iterator[int]) 
         ):
             before = None
         heading = None if before or scope.section.title in ("", chapter.title) else scope.section.title
+        if chapter.notes or not before:
+            links = dict(_RISK_LINKS)
+        if new := [x.name for x in (*scope.variables, *scope.definitions) if x.name not in links]:
+            links = links | {name: "#" + anchors.new("symbol", name) for name in new}
         lines = [] if chapter.notes else setting(scope, before)
-        yield _Entry(next(numbers), result, next(cards), heading, lines)
+        yield _Entry(result, next(claim_anchors), heading, lines, links, own_setting=chapter.notes)
         before = scope
 
 
@@ -109,13 +136,19 @@ def page(
     jobs: int | None = None,
 ) -> str:
     """The whole page, with a lesson for each claim."""
-    results = [(result, chapter.notes) for chapter in chapters for result in chapter.report]
-    cards, numbers = [], count(1)
-    for card in spread(partial(_taught_card, results), range(len(results)), jobs):
-        cards.append(card)
+    anchors = Anchors("unfold")  # the one fixed `id` that a claim could have for its name
+    titled = [(chapter.title, result) for chapter in chapters for result in chapter.report]
+    claim_anchors = iter(anchors.of_claims(titled))
+    contents = [
+        (chapter, anchors.new("chapter", chapter.title), list(_entries(chapter, claim_anchors, anchors)))
+        for chapter in chapters
+    ]
+    entries = [entry for _, _, some in contents for entry in some]
+    cards = {}
+    for number, card in enumerate(spread(partial(_taught_card, entries), range(len(entries)), jobs)):
+        cards[entries[number].anchor] = card
         if progress:
             progress(card)
-    unused = iter(cards)
     script = _asset("page.js")
     return (
         templates()
@@ -123,10 +156,12 @@ def page(
         .render(
             title=title,
             whole=Report.joined(chapter.report for chapter in chapters),
-            chapters=[(chapter, list(_entries(chapter, unused, numbers))) for chapter in chapters],
+            chapters=contents,
+            cards=cards,
+            named=len(entries) <= _MOST_NAMED,
             wording=wording,
             place=place,
-            style=_asset("card.css") + _asset("page.css"),
+            style=_style("page.css"),
             script=script,
             digest=b64encode(sha256(script.encode()).digest()).decode(),
         )
@@ -135,9 +170,9 @@ def page(
 
 def _in_notebook(results: Sequence[Result], report: Report | None = None) -> str:
     """What has been found already, so that showing it takes no search."""
-    cards = [_card(Lesson(result), True) for result in results]
+    cards = [_card(Lesson(result), _Entry(result)) for result in results]
     template = templates().get_template("notebook.html")
-    return template.render(cards=cards, report=report, wording=wording, place=place, style=_asset("card.css"))
+    return template.render(cards=cards, report=report, wording=wording, place=place, style=_style())
 
 
 def result_html(result: Result) -> str:

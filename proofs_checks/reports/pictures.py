@@ -33,7 +33,7 @@ def risk_curves() -> Figure:
         canvas.dots(list(zip(qs, curve, strict=True)), f"large {kind}")
     best, least = risk.best_q, risk.mse[risk.best_q - 1]
     canvas.text([best, least], f"least at q = {best}", dy=-22, kind="strong")
-    canvas.text([p, risk.mse[-1]], "least squares", dx=-60, dy=2, kind="strong")
+    canvas.text([p, risk.mse[-1]], "least squares", dx=8, dy=-12, kind="strong end")
     caption = (
         "Each component kept removes bias and adds variance, and those with the smallest eigenvalues "
         f"add the most. In this design of {p} columns, keeping {best} cuts the MSE of least squares from "
@@ -50,13 +50,12 @@ def domination_region() -> Figure:
     X, beta = np.diag(np.sqrt(EIGENVALUES)), np.zeros(3)
     # The gap in risk is the variance that is dropped, less the outer product of the bias.
     dropped = (pc_moments(X, 3, beta, 1.0).cov - pc_moments(X, 1, beta, 1.0).cov)[:0:-1, :0:-1]
-    canvas = plane(2.1, 500, 320)
+    canvas = plane(2.4, 460, 400, ("last component", "last but one"))
     canvas.ellipse(dropped, "first")
     canvas.ellipse(dropped[1, 1] * np.eye(2), "third")
-    canvas.text([3.28, 0], "last component", dy=18, kind="end")
-    canvas.text([0, 2.1], "last but one", dx=8, dy=14, kind="start")
     canvas.line([[0, 0], [0, 0]], "guide ray")
     canvas.dots([[0, 0]], "huge marker")
+    canvas.dots([[0, 0]], "handle")
     controls = {"across": dropped[0, 0], "up": dropped[1, 1], "scale": canvas.scale[0]}
     legend: list[tuple[str, Markup | str]] = [
         ("first", Markup("it dominates: ") + math(parse_statement("beta' P2 L2 P2' beta <= sigma^2"))),
@@ -64,7 +63,8 @@ def domination_region() -> Figure:
     ]
     caption = (
         "The plane holds the part of β along the two dropped eigenvectors. Inside the ellipse, dropping them "
-        "raises the risk in no direction. The lecture's sufficient condition sees only the disc."
+        "raises the risk in no direction. The lecture's sufficient condition sees only the disc. "
+        "Drag the dot, or use the sliders."
     )
     svg = canvas.svg("An ellipse of domination, with the disc of the sufficient condition inside it")
     return Figure(svg, legend, caption, "Where it dominates least squares", controls)
@@ -76,12 +76,10 @@ def mixed_ellipses() -> Figure:
     designs = [np.column_stack([np.ones(8), np.linspace(*ends, 8)]) for ends in ((0.1, 1.7), (-1.7, -0.1))]
     fits = [mixed_blue([(X, rng.standard_normal(8)) for X in designs]) for _ in range(draws)]
     first, second = zip(*(fit.fits for fit in fits), strict=True)
-    canvas = plane(1.9, 460, 320)
+    canvas = plane(1.9, 460, 380, ("error in the intercept", "error in the slope"))
     for kind, group in (("first", first), ("second", second), ("third", fits)):
         canvas.ellipse(_NINE_IN_TEN * group[0].cov_unscaled, kind)
         canvas.dots([fit.coef for fit in group], kind)
-    canvas.text([2.7, 0], "error in the intercept", dy=18, kind="end")
-    canvas.text([0, 1.9], "error in the slope", dx=8, dy=14, kind="start")
     legend = [("first", "first sample"), ("second", "second sample"), ("third", "mixed BLUE")]
     caption = (
         f"Two samples fit one straight line, from opposite sides of the origin. The dots are {draws} "

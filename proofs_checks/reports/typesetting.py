@@ -41,6 +41,21 @@ def size_box(name: str, size: int) -> Box:
     return row(layout(Term("name", value=name)), Box("sign", "="), Box("number", str(size)))
 
 
+def chains(statement: Statement) -> list[tuple[Box, list[tuple[Box, str]]]]:
+    """The steps and their reasons, under the left side that they share. A step on its own is left whole."""
+    found: list[tuple[Box, list[tuple[Box, str]]]] = []
+    for (box, reason), (joint, _, continues) in zip(step_rows(statement), steps(statement), strict=True):
+        if joint == "and" and not statement.arrows:
+            box = row(*box.parts[1:])  # a new line says as much
+        if not continues:
+            found.append((NOTHING, []))
+        elif found[-1][0] == NOTHING:
+            ((first, why),) = found[-1][1]
+            found[-1] = row(*first.parts[:-2]), [(row(*first.parts[-2:]), why)]
+        found[-1][1].append((box, reason))
+    return found
+
+
 def chain_rows(statement: Statement) -> Iterator[tuple[Box, Box, str]]:
     """Each step, cut where it lines up with the others, and its reason."""
     for (box, reason), (_, fact, continues) in zip(step_rows(statement), steps(statement), strict=True):

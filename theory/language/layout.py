@@ -137,6 +137,9 @@ def _runs_on(term: Term) -> bool:
 def _raised(base: Term, exponent: Box) -> Box:
     box = _within(base, ATOM)
     is_open = box.kind in ("sup", "fraction") or base.op in DERIVATIVES
+    if base.op == "select" and box.kind == "sub" and exponent.text != "′":
+        # Set over the subscript, it would turn the inverse of a block into a block of the inverse.
+        is_open = exponent.kind != "number" or box.parts[0].kind == "fence"
     return Box("sup", parts=(_fence(box) if is_open else box, exponent))
 
 

@@ -15,20 +15,22 @@ _ACCENTS = {"hat": "^", "tilde": "~", "bar": "¯"}
 _TIGHT = ("/", ":")  # they stand in exponents and subscripts
 _UPRIGHT = "∇…"  # browsers would slant them, as they do a letter
 _LARGE = ("∑", "∏")  # in a display, the index stands under them
-_STRUT = '<mspace height="1.3em" depth="0.8em"></mspace>'  # as tall as a fraction
+_STRUT = '<mfrac linethickness="0"><mspace height="0.8em"/><mspace height="0.7em" depth="0.1em"/></mfrac>'
 _INVISIBLE_TIMES = "\u2062"
 
 
-def element(box: Box, links: Mapping[str, str], target: str = "") -> str:
-    """`links` gives the address, if any, of each name and function. `target` is that of a name around it."""
-    target = target or links.get(box.text if box.kind == "function" else box.name, "")
+def element(box: Box, links: Mapping[str, str]) -> str:
+    """`links` gives the address, if any, of each `name` and `function()`."""
+    address = links.get(f"{box.text}()" if box.kind == "function" else box.name)
+    markup = _unlinked(box, links)
+    return f'<a href="{escape(address)}" tabindex="-1">{markup}</a>' if address else markup
+
+
+def _unlinked(box: Box, links: Mapping[str, str]) -> str:
     if box.kind == "table":
         rows = ("".join(f"<mtd>{element(cell, links)}</mtd>" for cell in line.parts) for line in box.parts)
         return f"<mtable>{''.join(f'<mtr>{cells}</mtr>' for cells in rows)}</mtable>"
-    text, inside = escape(box.text), "".join(element(part, links, target) for part in box.parts)
-    if target and box.kind in ("letter", "word", "function", "number"):
-        # MathML Core has no links of its own, but a token may hold HTML.
-        text = f'<a href="{escape(target)}" tabindex="-1">{text}</a>'
+    text, inside = escape(box.text), "".join(element(part, links) for part in box.parts)
     match box.kind:
         case "word":
             return f'<mi style="font-style:italic">{text}</mi>'

@@ -1,7 +1,5 @@
 """The page, in headless Chromium."""
 
-import shutil
-
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -44,34 +42,6 @@ def pages(tmp_path_factory):
         arguments = ["report", "-j1", *arguments, "-o", str(folder / f"{name}.html")]
         assert CliRunner().invoke(main, arguments, catch_exceptions=False).exit_code == code
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser, pages):
-    """Opens a page. Every test also fails on a console message, an error or a request."""
-    complaints, contexts = [], []
-
-    def call(name, **options):
-        contexts.append(browser.new_context(offline=True, **options))
-        tab, address = contexts[-1].new_page(), (pages / f"{name}.html").as_uri()
-        tab.on("console", lambda message: complaints.append(message))
-        tab.on("pageerror", lambda error: complaints.append(error))
-        tab.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))
-        tab.goto(address)
-        return tab
-
-    yield call
-    for context in contexts:
-        context.close()
-    assert complaints == []
 
 
 def card(tab, name):
@@ -117,7 +87,7 @@ def test_the_control_crosses_the_boundary_by_keyboard_where_numeric_says(visit):
     assert tab.locator("section > figure").count() == 3
     tab.focus("input[name=length]")
     states = []
-    for keys in (["Home"], ["PageUp"] * 5 + ["ArrowRight"] * 4, ["End"], ["Tab", "Home"], ["PageUp"] * 2):
+    for keys in (["Home"], ["PageUp"] * 5, ["PageUp"] * 3, ["Tab", "Home"], ["PageUp"] * 2):
         for key in keys:
             tab.keyboard.press(key)
         length, angle = (float(tab.input_value(f"input[name={name}]")) for name in ("length", "angle"))
@@ -126,6 +96,91 @@ def test_the_control_crosses_the_boundary_by_keyboard_where_numeric_says(visit):
         dominates = pc_moments(np.diag(np.sqrt(EIGENVALUES)), 1, beta, 1.0).dominates
         assert (states[-1] != "outside") == dominates == ("It dominates" in tab.inner_text("output"))
     assert states == ["sufficient", "dominates", "outside", "dominates", "outside"]
+
+
+def dot_and_sliders(tab):
+    """Where the dot is drawn, in the units of the picture, and where the sliders say that it is."""
+    dot, frame = tab.locator(".marker").bounding_box(), tab.locator(".region svg").bounding_box()
+    unit = float(tab.get_attribute(".region", "data-scale")) * frame["width"] / 460
+    length, angle = (float(tab.input_value(f"input[name={name}]")) for name in ("length", "angle"))
+    drawn = (middle(dot) - middle(frame)) * [1, -1] / unit
+    return drawn, length * np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+
+
+def middle(box):
+    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+
+def test_the_dot_is_dragged_and_the_sliders_follow(visit):
+    tab = visit("lectures")
+    tab.locator(".region").scroll_into_view_if_needed()
+    goal = middle(tab.locator(".region svg").bounding_box()) + np.array([-60, 130])
+    tab.mouse.move(*middle(tab.locator(".marker").bounding_box()))
+    tab.mouse.down()
+    tab.mouse.move(*goal, steps=3)
+    tab.mouse.up()
+    tab.mouse.move(*(goal + 20))
+    assert middle(tab.locator(".marker").bounding_box()) == pytest.approx(goal, abs=3)
+    drawn, said = dot_and_sliders(tab)
+    assert drawn == pytest.approx(said, abs=0.02) and "does not dominate" in tab.inner_text("output")
+
+
+def test_a_finger_drags_the_dot_and_not_the_page(visit):
+    tab = visit("lectures", viewport={"width": 390, "height": 800}, has_touch=True)
+    tab.locator(".region svg").scroll_into_view_if_needed()
+    (x, y), top = middle(tab.locator(".marker").bounding_box()), tab.evaluate("scrollY")
+    screen = tab.context.new_cdp_session(tab)
+    for kind, rise in (("touchStart", 0), ("touchMove", 30), ("touchMove", 70)):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - rise}]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    tab.wait_for_selector(".region[data-state=outside]")
+    assert tab.evaluate("scrollY") == top
+
+
+def test_after_back_the_picture_agrees_with_the_sliders(visit):
+    tab = visit("lectures")
+    tab.press("input[name=length]", "End")
+    tab.goto("about:blank")
+    tab.go_back()
+    tab.wait_for_selector(".region[data-state=outside]")
+    drawn, said = dot_and_sliders(tab)
+    assert tab.input_value("input[name=length]") == "2.4" and drawn == pytest.approx(said, abs=0.02)
+
+
+COVERING = """() => [...document.querySelectorAll('svg text')].filter((label) => {
+    const {x, y, width, height} = label.getBBox();
+    return [...label.closest('svg').querySelectorAll('.shape, .line:not(.axis, .guide)')].some((path) => {
+        const along = (_, k) => path.getPointAtLength((path.getTotalLength() * k) / 400);
+        const inside = (p) => x < p.x && p.x < x + width && y < p.y && p.y < y + height;
+        return Array.from({length: 400}, along).some(inside);
+    });
+}).map((label) => label.textContent)"""
+
+
+@pytest.mark.parametrize("width", [390, 1920])
+def test_no_label_covers_an_ellipse_or_a_curve(visit, width):
+    tab = visit("lectures", viewport={"width": width, "height": 800})
+    assert tab.locator("svg text").count() > 10 and tab.evaluate(COVERING) == []
+
+
+def test_a_slip_of_a_python_model_shows_mathematics_and_no_source(visit):
+    slip = card(visit("lectures"), "slip_ols_split")
+    assert slip.locator(".statement math").count() and slip.locator(".said.error math").count()
+    assert slip.locator("pre, code").count() == 0
+
+
+def test_the_overview_names_each_claim_and_tab_reaches_it(visit):
+    tab = visit("files")
+    marks = tab.locator(".marks a")
+    assert marks.all_inner_texts() == tab.locator("article h4").all_inner_texts()
+    second = marks.nth(1).inner_text()
+    tab.press(".naming", "Enter")
+    assert not any(marks.all_inner_texts())
+    for _ in range(4):  # two chapters, and a claim of each
+        tab.keyboard.press("Tab")
+    assert tab.locator(".marks a:focus").inner_text() == second
+    tab.keyboard.press("Enter")
+    assert tab.locator(":target h4").inner_text() == second
 
 
 def test_proofs_fold_by_keyboard_and_are_all_printed(visit):
