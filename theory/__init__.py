@@ -1,4 +1,4 @@
-"""What is claimed: the claim language, and the lectures' derivations. No verdicts and no floats."""
+"""What is claimed: the claim language, and the lectures' derivations. No verdicts."""
 
 from theory.model import Formula, Model, load, parse
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from theory.language import (
     Claim,
+    Definition,
     Document,
     Fact,
     Problem,
@@ -31,6 +33,8 @@ from theory.outline import Line, as_claims, as_html, as_latex
 if TYPE_CHECKING:
     from theory.symbolic.expressions import Expression, Operand
     from theory.symbolic.statements import Assertion
+    from theory.values.calculator import Calculator
+    from theory.values.parameters import Parametrised
 
     Dimension = Expression | int | str
     Where = Callable[[Expression], Assertion] | None
@@ -50,6 +54,23 @@ class Formula:
             raise scope.faults[0].problem
         scope = with_sizes(scope, [raw])
         return Formula(type_term(raw, scope), scope)
+
+    @cached_property
+    def calculator(self) -> "Calculator":
+        from theory.values.calculator import Calculator
+
+        return Calculator(self.term, self.scope)
+
+    def __call__(self, /, **values: Any) -> Any:
+        """Its value at these `let` names: a float, a vector with one axis, or a matrix."""
+        return self.calculator.as_declared(self.calculator.floats(values))
+
+    def exact(self, /, **values: Any) -> Any:
+        """The same in rationals: a `Fraction`, or an array of them."""
+        return self.calculator.as_declared(self.calculator.fractions(values))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Formula, (self.term, self.scope)
 
     def to_sympy(self) -> Any:
         """A plain, unevaluated SymPy expression, with every `define` written out."""
@@ -80,6 +101,35 @@ class Formula:
         return to_mathml(self._body)
 
 
+@dataclass(frozen=True, repr=False)
+class Function:
+    """A define with parameters. It is called as a formula is, and has a shape only once they have values."""
+
+    definition: Definition
+    scope: Scope
+
+    @cached_property
+    def _parametrised(self) -> "Parametrised":
+        from theory.values.parameters import Parametrised
+
+        return Parametrised(self.definition, self.scope)
+
+    def __call__(self, /, **values: Any) -> Any:
+        calculator, named = self._parametrised.bound(values)
+        return calculator.as_declared(calculator.floats(named))
+
+    def exact(self, /, **values: Any) -> Any:
+        calculator, named = self._parametrised.bound(values)
+        return calculator.as_declared(calculator.fractions(named))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Function, (self.definition, self.scope)
+
+    def __repr__(self) -> str:
+        name, parameters = self.definition.name, ", ".join(self.definition.parameters)
+        return f"<Function {name}({parameters}) = {show(self.definition.raw)}>"
+
+
 class Model(Document):
     """Declarations, hypotheses, definitions and claims.
 
@@ -90,6 +140,8 @@ class Model(Document):
     def __init__(self, title: str = "") -> None:
         super().__init__(title)
         self.lines: list[Line] = []
+        self._formulas: dict[tuple[Term, Scope], Formula] = {}
+        self._functions: dict[tuple[str, Scope], Function] = {}
 
     # Building in Python.
 
@@ -282,25 +334,46 @@ class Model(Document):
 
     # Reading out.
 
-    def __getitem__(self, name: str) -> Formula:
-        """The formula of a `define` or `let`, under all the hypotheses of the last section that has it."""
+    def _formula(self, raw: Term, scope: Scope) -> Formula:
+        """The same one each time, since it keeps its plans for being called."""
+        if (raw, scope) not in self._formulas:
+            self._formulas[raw, scope] = Formula.of(raw, scope)
+        return self._formulas[raw, scope]
+
+    def __getitem__(self, name: str) -> Any:
+        """The Formula of a `define` or `let`, under all the hypotheses of the last section that has it.
+
+        A define with parameters gives a Function, and a `find` of an expression the Formula of that.
+        """
         for scope in reversed(self.scopes):
-            if name in scope.names:
-                return Formula.of(Term("name", value=name), scope)
+            meaning = scope.names.get(name)
+            if isinstance(meaning, Definition) and meaning.parameters and not scope.faults:
+                return self._functions.setdefault((name, scope), Function(meaning, scope))
+            if meaning is not None:
+                return self._formula(Term("name", value=name), scope)
+        for claim in reversed(self.claims):
+            if claim.name == name and claim.question:
+                if claim.question.kind != "value" or claim.question.subject is None:
+                    raise KeyError(f"{name!r} must be answered first: use check(model)[{name!r}].formula")
+                return self._formula(claim.question.subject, claim.scope)
         # A name is most often missing because its line is faulty, which `parse` only records.
         names = [known for scope in self.scopes for known in scope.names]
         causes = [suggestion(str(name), names), *map(str, self.problems[:1])]
         raise KeyError("; ".join(filter(None, [f"the model does not declare {name!r}", *causes])))
 
-    def formula(self, text: str, section: str | None = None) -> Formula:
-        """An expression in the claim language, in the last section (of this title) that has its names."""
+    def formula(self, text: "str | Operand", section: str | None = None) -> Formula:
+        """An expression, as text or in Python, in the last section (of this title) that has its names."""
         scopes = [scope for scope in self.scopes if section in (None, scope.section.title)]
         if not scopes:
             raise KeyError(section)
+        if not isinstance(text, str):
+            from theory.symbolic import building
+
+            return self._formula(*building.meant(text, scopes))
         unknown = []
         for scope in reversed(scopes):
             try:
-                return Formula.of(read_term(text, scope), scope)
+                return self._formula(read_term(text, scope), scope)
             except Problem as problem:
                 if problem.kind != "name" or scope.faults:
                     raise

@@ -32,7 +32,7 @@ from theory.language.operators import FUNCTIONS
 from theory.language.parser import Parser, is_property, parse_word
 from theory.language.questions import ask
 from theory.language.scope import Question
-from theory.symbolic.expressions import Expression, Operand, held, lift
+from theory.symbolic.expressions import Expression, Operand, held, lift, size_names
 from theory.symbolic.places import here, later, placed
 from theory.symbolic.reading import from_sympy
 from theory.symbolic.sizes import size_of
@@ -77,6 +77,15 @@ def declared(document: Document, name: str) -> Expression:
 
 def adopt(document: Document, expression: Any) -> Expression:
     return held(from_sympy(expression, document.scope), document.scope if document.scope.names else None)
+
+
+def meant(operand: object, scopes: Sequence[Scope]) -> tuple[Term, Scope]:
+    """The raw term of an expression, and the scope of its section. One of sizes alone takes the last."""
+    expression = lift(operand)
+    for scope in reversed(scopes):
+        if expression.scope is None or expression.scope.section is scope.section:
+            return expression.term, scope.sizing(size_names(expression))
+    raise Problem("scope", "this uses a symbol of another section or another model", here())
 
 
 def _check_unhidden(word: str | None, span: Span | None, hiding: Container[str]) -> None:

@@ -246,13 +246,16 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
 
     func = subs = xreplace = replace = expand = simplify = _eval_simplify = _entry = _refuse_rewriting
 
+    def _typed(self) -> Term:
+        return type_term(self.term, (self.scope or Scope()).sizing(size_names(self)))
+
     @property
     def shape(self) -> tuple[Any, ...]:
-        return tuple(map(size_to_sympy, type_term(self.term, self.scope or Scope()).shape))
+        return tuple(map(size_to_sympy, self._typed().shape))
 
     def to_sympy(self) -> Any:
         """A plain, unevaluated SymPy expression, with every `define` written out."""
-        return to_sympy(type_term(self.term, self.scope or Scope()))
+        return to_sympy(self._typed())
 
     def doit(self, **hints: Any) -> Any:
         return self.to_sympy().doit(**hints)
@@ -268,6 +271,19 @@ class Expression(Steps, sympy.MatrixExpr):  # type: ignore[misc]
 
 
 Operand = Expression | int | float | Fraction
+
+
+def size_names(expression: Expression) -> list[str]:
+    """Those of its symbols that belong to no section, which are sizes."""
+    found, seen, waiting = set[str](), set[int](), [expression]
+    while waiting:
+        part = waiting.pop()
+        if id(part) not in seen:
+            seen.add(id(part))
+            waiting += part.args
+            if part.term.op == "name" and part.scope is None:
+                found.add(part.term.value)
+    return sorted(found.difference(expression.scope.names if expression.scope else ()))
 
 
 def _checked(term: Term, scope: Scope | None, *args: Expression) -> Expression:

@@ -13,6 +13,7 @@ Array = Any
 _CHEQUERED = np.array([[1.0, -1.0], [-1.0, 1.0]])
 _FEW_TERMS = 3  # of an inner product, which a loop then adds faster
 _MOST_SWEEPS = 10
+_RANK_TOLERANCE = 1e-13  # of an eigenvalue of A'A, against the largest
 _ROOT_OF_TWO, _LOG_OF_TWO = 1.4142135623730951, 0.6931471805599453
 _SERIES_TERMS, _WIDEST_EXPONENT = 13, 700
 _DIAGONAL_ENOUGH = 1e-18  # the squares off the diagonal over those on it; an eigenvalue errs by about this
@@ -139,6 +140,33 @@ def eigenvalues(a: Array) -> Array:
 
 def recomposed(vectors: Array, values: Array) -> Array:
     return product(vectors * values[..., None, :], vectors.mT)
+
+
+def sqrt(a: Array) -> Array:
+    if a.shape[-1] == 1:
+        return np.sqrt(a)
+    values, vectors = spectrum(a, with_vectors=True)
+    is_negative = values < -1e-9 * values.max(axis=-1, keepdims=True)
+    return recomposed(vectors, np.sqrt(np.where(is_negative, np.nan, np.maximum(values, 0))))
+
+
+def _is_clear(squares: Array) -> Array:
+    return squares > _RANK_TOLERANCE * squares.max(axis=-1, keepdims=True)
+
+
+def rank(a: Array) -> Array:
+    return _is_clear(eigenvalues(product(a.mT, a))).sum(axis=-1, dtype=float)
+
+
+def pinv(a: Array) -> Array:
+    if a.shape[-2] < a.shape[-1]:
+        return pinv(a.mT).mT
+    squares, vectors = spectrum(product(a.mT, a), with_vectors=True)
+    return product(recomposed(vectors, 1 / np.where(_is_clear(squares), squares, np.inf)), a.mT)
+
+
+def real_power(base: Array, exponent: Array) -> Array:
+    return exp(exponent * log(base))
 
 
 def noise(random: np.random.Generator, *shape: int) -> Array:
