@@ -34,7 +34,7 @@ def prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", str(escape(text))))
 
 
-def _mixed(context: Context, parts: Sequence[str | Printable]) -> Markup:
+def _mixed(context: Context, parts: Sequence[str | Box | Printable]) -> Markup:
     """Words and formulas. A formula takes the punctuation that follows it, lest that start a line."""
     html, ending = Markup(), ""
     for part, following in zip(parts, [*parts[1:], ""], strict=False):
@@ -55,7 +55,13 @@ def linked_math(context: Context, thing: Box | Printable) -> Markup:
 
 @pass_context
 def sentence(context: Context, said: Sentence) -> Markup:
-    return _mixed(context, said.pieces)
+    parts: list[str | Box | Printable] = []
+    for piece in said.pieces:
+        if said.kind == "error" and isinstance(piece, str) and "`" not in piece:
+            parts += typesetting.with_shapes(piece)
+        else:
+            parts.append(piece)
+    return _mixed(context, parts)
 
 
 @pass_context

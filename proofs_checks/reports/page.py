@@ -23,7 +23,7 @@ from proofs_checks.reports.outline import Part, Sentence, outline, setting, show
 from theory.language import Scope, Span, show
 
 _MOST_IN_NOTEBOOK = 200  # claims shown in full
-_MOST_NAMED = 60  # claims in an overview that starts with their names shown
+_MOST_NAMED = 150  # claims in an overview that starts with their names shown
 _RISK_LINKS = dict.fromkeys(("Bias()", "MSEM()", "MSE()"), "#notation.risks")
 
 

@@ -1,14 +1,17 @@
 """Values and derivations as the boxes of `theory.language.layout`, for LaTeX and for MathML."""
 
+import re
 from collections.abc import Iterator
 
 from proofs_checks.lessons import Value
 from proofs_checks.reports.evidence import MOST_SHOWN, entries
-from theory.language import Relation, Statement, Term
-from theory.language.layout import Box, layout, row, step_rows
+from theory.language import Relation, Statement
+from theory.language.layout import Box, layout, row, size_row, step_rows
 from theory.language.printing import steps
 
 NOTHING = Box("row")
+_SIZE = r"\([\w +-]+\)|\w+"
+_SHAPE = re.compile(rf"({_SIZE}) x ({_SIZE})")
 
 
 def _number(text: str) -> Box:
@@ -38,7 +41,18 @@ def value_box(value: Value) -> Box:
 
 
 def size_box(name: str, size: int) -> Box:
-    return row(layout(Term("name", value=name)), Box("sign", "="), Box("number", str(size)))
+    return row(size_row(name), Box("sign", "="), Box("number", str(size)))
+
+
+def with_shapes(message: str) -> Iterator[str | Box]:
+    """The words of a message, and each `n x p` in it as mathematics."""
+    done = 0
+    for shape in _SHAPE.finditer(message):
+        yield message[done : shape.start()]
+        rows, cols = (size_row(size.strip("()"), bracketed=True) for size in shape.groups())
+        yield row(rows, Box("sign", "×"), cols)
+        done = shape.end()
+    yield message[done:]
 
 
 def chains(statement: Statement) -> list[tuple[Box, list[tuple[Box, str]]]]:

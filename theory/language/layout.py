@@ -28,6 +28,7 @@ from theory.language.printing import (
     number_text,
     steps,
 )
+from theory.language.properties import PROPERTIES
 from theory.language.scope import Claim, Definition, Variable
 from theory.language.sizes import ONE, Size
 from theory.language.terms import Term, Use
@@ -111,7 +112,7 @@ def _name(name: str) -> Box:
     return (_sub(box, _listed(indices)) if indices else box)._replace(name=name)
 
 
-def _size(size: Size, bracketed: bool = False) -> Box:
+def size_row(size: Size | str, bracketed: bool = False) -> Box:
     words = re.findall(r"[-+]|[^-+\s]+", str(size))
     box = row(*(_sign(w) if w in "+-" else _word(w) if w.isdigit() else _name(w) for w in words))
     return _fence(box) if bracketed and len(words) > 1 else box
@@ -166,7 +167,7 @@ def _constant(term: Term) -> Box:
     box = _word({"identity": "I", "zeros": "0", "ones": "1"}[term.op])
     if term.value is None:
         return box
-    return _sub(box, _listed((_size(size, len(term.value) > 1) for size in term.value), "×"))
+    return _sub(box, _listed((size_row(size, len(term.value) > 1) for size in term.value), "×"))
 
 
 def _add(term: Term) -> Box:
@@ -273,7 +274,7 @@ LAYOUTS: dict[str, Callable[[Term], Box]] = {
     "div": lambda term: Box("fraction", parts=tuple(map(_term, term.args))),
     "transpose": lambda term: _raised(term.args[0], _sign("′")),
     "pinv": lambda term: _raised(term.args[0], _sign("+")),
-    "sizepower": lambda term: _raised(term.args[0], _size(term.value)),
+    "sizepower": lambda term: _raised(term.args[0], size_row(term.value)),
     "norm": lambda term: _fence(_term(term.args[0]), "‖‖"),
     "block": _block,
     "use": _used,
@@ -295,7 +296,7 @@ def _fact(fact: Fact) -> list[Box]:
         case Relation():
             return [_term(fact.left), _sign(fact.op), _term(fact.right)]
         case Property():
-            return [_term(fact.term), Box("text", f" is {fact.name}")]
+            return [_term(fact.term), Box("text", f" {PROPERTIES[fact.name].predicate}")]
         case Inclusion():
             return [_term(fact.left), _sign("∈"), Box("function", "col"), _fence(_term(fact.right))]
         case Distribution():
@@ -337,9 +338,9 @@ def step_rows(statement: Statement) -> list[tuple[Box, str]]:
 def _variable(variable: Variable) -> Box:
     space = _word("ℝ")
     if not variable.shape.is_scalar:
-        space = Box("sup", parts=(space, _listed((_size(size, True) for size in variable.shape), "×")))
+        space = Box("sup", parts=(space, _listed((size_row(size, True) for size in variable.shape), "×")))
     if variable.index_of:
-        space = _fence(_listed([_word("1"), Box("letter", "…"), _size(variable.index_of)]), "{}")
+        space = _fence(_listed([_word("1"), Box("letter", "…"), size_row(variable.index_of)]), "{}")
     parts = [_name(variable.name), _sign("∈"), space]
     parts += [Box("text", f", {name}") for name in variable.properties]
     if variable.mean is not None and variable.cov is not None:

@@ -20,6 +20,11 @@ class Trait:
     tall: bool = False  # it needs as many rows as columns, or more
     wide: bool = False  # it needs as many columns as rows, or more
     of_identity: bool = True  # ones on the diagonal, and zeros elsewhere, have it
+    verb: str = "is"  # what comes before the name in a sentence
+
+    @property
+    def predicate(self) -> str:
+        return f"{self.verb} {self.name}"
 
 
 _REGULAR = ("full column rank", "full row rank", "nonzero")
@@ -34,10 +39,10 @@ _TRAITS = (
     Trait(DEFINITE, Form.SQUARE, (SEMIDEFINITE, "symmetric", "invertible", *_REGULAR)),
     Trait(SEMIDEFINITE, Form.SQUARE, ("symmetric",)),
     Trait("idempotent", Form.SQUARE),
-    Trait("projector", Form.SQUARE, ("idempotent", SEMIDEFINITE, "symmetric")),
-    Trait("full column rank", Form.ANY, ("nonzero",), generic=True, tall=True),
-    Trait("full row rank", Form.ANY, ("nonzero",), generic=True, wide=True),
-    Trait("orthonormal columns", Form.ANY, ("full column rank", "nonzero"), tall=True),
+    Trait("projector", Form.SQUARE, ("idempotent", SEMIDEFINITE, "symmetric"), verb="is a"),
+    Trait("full column rank", Form.ANY, ("nonzero",), generic=True, tall=True, verb="has"),
+    Trait("full row rank", Form.ANY, ("nonzero",), generic=True, wide=True, verb="has"),
+    Trait("orthonormal columns", Form.ANY, ("full column rank", "nonzero"), tall=True, verb="has"),
     Trait("nonzero", Form.ANY, generic=True),
     Trait("positive", Form.SCALAR, ("nonnegative", DEFINITE, SEMIDEFINITE, "invertible", *_REGULAR)),
     Trait("nonnegative", Form.SCALAR, (SEMIDEFINITE,)),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from theory.language import Claim, Fact, Property, show
+from theory.language.properties import PROPERTIES
 
 # A law that is not here is quoted in full.
 _TITLES = {
@@ -93,12 +94,6 @@ _TITLES = {
     "log_keeps_order": "the monotonicity of log",
     "inverse_reverses_order": "the inverse reversing the order",
 }
-_PHRASES = {
-    "full column rank": "has full column rank",
-    "full row rank": "has full row rank",
-    "orthonormal columns": "has orthonormal columns",
-    "projector": "is a projector",
-}
 LONGEST_REASON = 110  # characters, beyond which each part is given in brief
 _PLURALS = {"is a projector": "are projectors"}
 
@@ -115,7 +110,7 @@ class Reason(NamedTuple):
 
 
 def _predicate(name: str, many: bool) -> str:
-    words = _PHRASES.get(name, f"is {name}")
+    words = PROPERTIES[name].predicate
     verb, rest = words.split(" ", 1)
     return _PLURALS.get(words, f"{'are' if verb == 'is' else 'have'} {rest}") if many else words
 

@@ -166,7 +166,7 @@ def test_no_label_covers_an_ellipse_or_a_curve(visit, width):
 def test_a_slip_of_a_python_model_shows_mathematics_and_no_source(visit):
     slip = card(visit("lectures"), "slip_ols_split")
     assert slip.locator(".statement math").count() and slip.locator(".said.error math").count()
-    assert slip.locator("pre, code").count() == 0
+    assert slip.locator("pre, code").count() == 0 and "(q+r)×r" in slip.locator(".said.error").text_content()
 
 
 def test_the_overview_names_each_claim_and_tab_reaches_it(visit):
