@@ -8,16 +8,22 @@ from proofs_checks.exact import Instance, Point, Pool, Screen, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.repairs import limits
-from proofs_checks.repairs.variants import facts_of, is_order
-from theory.language import Claim, Link, show
+from proofs_checks.repairs.variants import facts_of, is_order, parameters
+from theory.language import Claim, Fact, Link, show
+from theory.language.builders import is_zero
 from theory.language.facts import PlainFact
 
 
+def _is_null_hypothesis(fact: Fact, claim: Claim) -> bool:
+    return fact.kind == "zero" and is_zero(fact.terms[-1]) and fact.terms[0] in parameters(claim)
+
+
 def is_lively(pool: Pool) -> bool:
-    """Whether at some instance no variable is zero, and some size is above 1."""
-    problem = pool.problem
+    """Whether at some instance some size is above 1, and no variable is zero but by a null hypothesis."""
+    problem, facts = pool.problem, (*pool.claim.scope.assumptions, *pool.link.premises)
+    nulls = {x.terms[0].value for x in facts if _is_null_hypothesis(x, pool.claim)}
     return any(
-        not any(mx.is_zero(point.values[name]) for name in problem.active)
+        not any(mx.is_zero(point.values[name]) for name in problem.active if name not in nulls)
         and (not problem.sizes or any(point.sizes[name] > 1 for name in problem.sizes))
         for point in pool.seen
     )

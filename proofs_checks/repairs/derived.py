@@ -1,101 +1,163 @@
-"""Repairs that are worked out: the value of a moment, and the condition for an order of risks."""
+"""Repairs that are worked out and not guessed: a value, a term that is missing, or a condition."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
 from typing import NamedTuple
 
-from proofs_checks.engine.results import Repair, Result
-from proofs_checks.repairs.variants import facts_of, is_order, links
-from theory.language import Claim, Problem, Question, Relation, Term, parse_term, show, subterms
-from theory.language.binders import free_names
-from theory.language.operators import DERIVATIVES, MOMENTS
+from proofs_checks.engine.results import Repair
+from proofs_checks.repairs.rules import rewritten
+from proofs_checks.repairs.subject import Subject, is_worked_out
+from proofs_checks.repairs.variants import is_order, links
+from theory.language import (
+    Claim,
+    Distribution,
+    Fact,
+    Independence,
+    Problem,
+    Question,
+    Relation,
+    Scope,
+    Statement,
+    Term,
+    parse_statement,
+    parse_term,
+    show,
+    subterms,
+    terms_of,
+)
+from theory.language.builders import applied, factors, is_zero, toggled, total
+
+# On the scale of the costs of edits. Every guess that is cheaper is tried first.
+OF_RISKS = 1.45  # the condition for an order of two moments
+OF_RULE = 1.5
+OF_BOUND = 1.85  # the condition for a bound on one moment
+OF_CONDITION = 2.3  # in place of the author's
+OF_VALUE = 2.5
+OF_LAW = 2.8  # the condition for a distribution or an independence
+OF_DEFINITION = 3.5  # the value of a fixed name
 
 
-class Subject(NamedTuple):
-    """The false relation, raw and typed, and which of its sides are to be worked out."""
+class Derivation(NamedTuple):
+    """Repairs of one kind, the best first. None is worked out until it is asked for, and none is proved."""
 
-    place: int
-    raw: Relation
-    typed: Relation
-    sides: tuple[int, ...]
-
-
-def _is_worked_out(term: Term) -> bool:
-    return any(part.op in MOMENTS or part.op in DERIVATIVES for part in subterms([term]))
+    price: float
+    repairs: Iterator[Repair]
+    is_slow: bool = False
 
 
-def _is_estimator(term: Term, claim: Claim) -> bool:
-    return term.op == "ref" and not claim.scope.random.isdisjoint(free_names([term]))
-
-
-def subject_of(result: Result) -> Subject | None:
-    """An equation with a moment, a derivative or an estimator on just one side, or an order of moments."""
-    claim, typed = result.claim, result.failed
-    if not isinstance(typed, Relation) or claim.raw is None or typed not in facts_of(claim):
-        return None
-    place = facts_of(claim).index(typed)
-    raw = claim.raw.facts[place]
-    assert isinstance(raw, Relation)
-    sides = tuple(k for k, term in enumerate(typed.terms) if _is_worked_out(term))
-    if is_order(typed):
-        return Subject(place, raw, typed, sides) if sides else None
-    sides = sides or tuple(k for k, term in enumerate(typed.terms) if _is_estimator(term, claim))
-    return Subject(place, raw, typed, sides) if typed.op == "=" and len(sides) == 1 else None
-
-
-def derivations(result: Result, subject: Subject) -> Iterator[Repair]:
-    """The best first. None has been proved."""
+def _answers(scope: Scope, question: Question) -> Iterator[str]:
     from proofs_checks.questions import candidates
 
-    claim, raw = result.claim, subject.raw
-    assert claim.raw
-    premises = next(link.premises for link in links(claim) if subject.typed in link.conclusions)
-    scope = replace(claim.scope, assumptions=(*claim.scope.assumptions, *premises))
-    if is_order(raw):
-        asked = Claim("", scope, None, None, question=Question("when", facts=(raw,)))
-        yield from (Repair("assume", answer.text) for answer in candidates(asked))
-        return
-    [kept] = subject.sides
-    for answer in candidates(Claim("", scope, None, None, question=Question("value", raw.terms[kept]))):
-        with suppress(Problem):
-            value = parse_term(answer.text, scope.names)
-            if not _is_worked_out(value) and value != raw.terms[kept]:
-                new = raw.with_terms((raw.left, value) if kept == 0 else (value, raw.right))
-                yield Repair("edit", show(claim.raw.with_facts(lambda x, new=new: new if x is raw else x)))  # type: ignore[misc]
+    for answer in candidates(Claim("", scope, None, None, question=question)):
+        yield answer.text
 
 
-def _edited(subject: Subject, claim: Claim) -> Relation | None:
-    facts = facts_of(claim)
-    fact = facts[subject.place] if subject.place < len(facts) else None
-    return fact if isinstance(fact, Relation) else None
+def _is_about_moments(fact: Fact) -> bool:
+    return isinstance(fact, Distribution | Independence) or any(map(is_worked_out, fact.terms))
 
 
-def does_as_well(subject: Subject, repair: Repair, claim: Claim) -> bool:
-    """Whether a guessed edit also gives the value of the side that is kept, or only turns an order round.
-
-    One that changes that side does, if the other writes names on which only the new side depends.
-    """
-    new, old = _edited(subject, claim), subject.typed
-    if repair.kind != "edit" or new is None:
+def _is_one_term(raw: Term) -> bool:
+    """Whether it is no sum in disguise. Sums may be inverted, or stand on both sides of a product."""
+    if raw.op in ("add", "block"):
         return False
-    if is_order(old):
-        return set(new.terms) == set(old.terms)
-    [kept] = subject.sides
-    if new.op != "=" or new.terms[1 - kept] != old.terms[1 - kept]:
-        return new.op == "=" and new.terms[kept] == old.terms[kept]
-    strangers = free_names([old.terms[1 - kept]]) - claim.scope.depends_on([old.terms[kept]])
-    return not strangers.isdisjoint(claim.scope.depends_on([new.terms[kept]]))
+    if raw.op == "mul":
+        parts = factors(raw)
+        return all(_is_one_term(x) or toggled("transpose", x) in parts or x.op == "transpose" for x in parts)
+    return raw.op in ("inverse", "power") or all(map(_is_one_term, raw.args[:1]))
 
 
-def changes_the_subject(subject: Subject, claim: Claim) -> bool:
-    """Whether a guessed edit takes a moment of other random things than the author's."""
+class Deriver:
+    def __init__(self, claim: Claim, subject: Subject) -> None:
+        assert claim.raw and claim.statement
+        self.claim, self.raw, self.typed, self.subject = claim, claim.raw, claim.statement, subject
+        premises = next(link.premises for link in links(claim) if subject.typed in link.conclusions)
+        self.scope = replace(claim.scope, assumptions=(*claim.scope.assumptions, *premises))
 
-    def spoken_of(fact: Relation) -> set[Term]:
-        parts = subterms(fact.terms[k] for k in subject.sides)
-        return {
-            x for x in parts if x.op in ("var", "ref") and not claim.scope.random.isdisjoint(free_names([x]))
-        }
+    def derivations(self) -> list[Derivation]:
+        """The cheapest first."""
+        fact, sides = self.subject.typed, self.subject.sides
+        is_equation = isinstance(fact, Relation) and fact.op == "="
+        found = []
+        if (place := self._part_with_a_condition()) is not None:
+            price = OF_RISKS if len(sides) == 2 else OF_CONDITION
+            found.append(Derivation(price, self._other_conditions(place), is_slow=True))
+        if is_order(fact) and sides:
+            found.append(
+                Derivation(OF_RISKS if len(sides) == 2 else OF_BOUND, self._conditions(), is_slow=True)
+            )
+        elif isinstance(fact, Distribution | Independence):
+            found.append(Derivation(OF_LAW, self._conditions(), is_slow=True))
+        elif is_equation and sides:
+            if all(map(is_worked_out, fact.terms)):
+                found.append(Derivation(OF_VALUE, self._missing_terms()))
+            found.append(Derivation(OF_VALUE, self._values(sides[0])))
+        elif is_equation:
+            found.append(
+                Derivation(OF_RULE, (self._with_side(1, x) for x in rewritten(self.claim, fact.terms[0])))
+            )
+            found += [
+                Derivation(OF_VALUE, self._missing_terms()),
+                Derivation(OF_DEFINITION if fact.terms[0].op == "ref" else OF_VALUE, self._values(0)),
+            ]
+        return sorted(found, key=lambda derivation: derivation.price)
 
-    new = _edited(subject, claim)
-    return new is not None and not spoken_of(subject.typed) <= spoken_of(new)
+    def _with_side(self, side: int, term: Term) -> Repair:
+        old = self.subject.raw
+        new = old.with_terms((term, old.terms[1]) if side == 0 else (old.terms[0], term))
+        return Repair("edit", show(self.raw.with_facts(lambda fact: new if fact is old else fact)))
+
+    def _closed_forms(self, raw: Term) -> Iterator[Term]:
+        for text in _answers(self.scope, Question("value", raw)):
+            with suppress(Problem):
+                if not is_worked_out(value := parse_term(text, self.scope.names)) and value != raw:
+                    yield value
+
+    def _values(self, kept: int) -> Iterator[Repair]:
+        """What is plain already, and is no name, has a value only if that is shorter."""
+        raw = self.subject.raw.terms[kept]
+        is_plain = raw.op != "name" and not is_worked_out(raw) and all(x.op != "sum" for x in subterms([raw]))
+        for value in self._closed_forms(raw):
+            if self.subject.sides or not is_plain or value.nodes < raw.nodes:
+                yield self._with_side(1 - kept, value)
+
+    def _missing_terms(self) -> Iterator[Repair]:
+        """The difference of the sides, if it is one term."""
+        left, right = self.subject.raw.terms
+        if not is_zero(right):
+            for value in self._closed_forms(applied("add", left, applied("neg", right))):
+                if _is_one_term(value):
+                    yield self._with_side(1, total([right, value]))
+                return
+
+    def _conditions(self) -> Iterator[Repair]:
+        for text in _answers(self.scope, Question("when", facts=(self.subject.raw,))):
+            yield Repair("assume", text)
+
+    def _part_with_a_condition(self) -> int | None:
+        """The place of a fact about moments, if the statement gives a condition for it.
+
+        A formula for a moment is likelier to be wrong than the premise is.
+        """
+        parts, arrows = self.typed.parts, self.typed.arrows
+        places = [k for k, part in enumerate(parts) if any(map(_is_about_moments, part))]
+        if len(arrows) != 1 or len(places) != 1:
+            return None
+        fact = parts[places[0]][0]
+        is_formula = fact.kind == "zero" and all(term.args for term in terms_of([fact]))
+        return places[0] if arrows == ("<=>",) or (places == [1] and not is_formula) else None
+
+    def _other_conditions(self, place: int) -> Iterator[Repair]:
+        """A condition that solves for a name is replaced by the solution."""
+        facts, (old, *_) = self.raw.parts[place], self.raw.parts[1 - place]
+        scope, typed = self.claim.scope, self.typed.parts[1 - place][0]
+        texts = _answers(scope, Question("when", facts=facts))
+        if typed.kind == "zero" and typed.terms[0].op == "var" and not is_zero(typed.terms[1]):
+            solutions = _answers(scope, Question("where", old.terms[0], facts))
+            texts = chain((f"{show(old.terms[0])} = {x}" for x in islice(solutions, 1)), texts)
+        for text in texts:
+            with suppress(Problem):
+                condition = tuple(parse_statement(text, scope.names).facts)
+                parts = (facts, condition) if place == 0 else (condition, facts)
+                yield Repair("edit", show(Statement(parts, self.raw.arrows)))

@@ -7,7 +7,7 @@ from proofs_checks.algebra.folding import has_moment
 from proofs_checks.algebra.simplest import simplest
 from theory.language import Claim, Distribution, Fact, Term, show
 from theory.language.binders import substituted
-from theory.language.builders import applied, is_zero, number, untyped
+from theory.language.builders import applied, is_zero, number, product, untyped
 from theory.language.definitions import parts_of
 
 # On the scale of the costs of edits.
@@ -22,6 +22,15 @@ class _Unknown(Exception):
 
 def _minus(left: Term, right: Term) -> Term:
     return Term("add", (left, Term("neg", (right,), None, right.shape)), None, left.shape)
+
+
+def _divided(term: Term, divisor: Term) -> Term:
+    """As one quotient."""
+    if divisor.op == "sqrt" and divisor.args[0].op == "div" and divisor.args[0].args[0] == _ONE:
+        divisor = applied("div", _ONE, applied("sqrt", divisor.args[0].args[1]))
+    (a, b), (c, d) = (x.args if x.op == "div" else (x, _ONE) for x in (term, divisor))
+    above, below = (product(x for x in pair if x != _ONE) for pair in ((d, a), (c, b)))
+    return above if below == _ONE else applied("div", above, below)
 
 
 class Fitter:
@@ -52,7 +61,7 @@ class Fitter:
                 parameters[place] = raw
         if self.raw.family != "N" and is_zero(found[-1]):
             parameters.pop()
-        subject = self.raw.subject if scale == _ONE else applied("div", self.raw.subject, untyped(scale))
+        subject = self.raw.subject if scale == _ONE else _divided(self.raw.subject, untyped(scale))
         return replace(self.raw, subject=subject, parameters=tuple(parameters))
 
     def normal(self) -> Distribution:

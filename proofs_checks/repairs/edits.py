@@ -7,16 +7,28 @@ from functools import partial
 from itertools import chain, combinations
 from typing import NamedTuple, TypeVar
 
-from proofs_checks.repairs.slips import COMMONEST, CONFUSED, EVERY_SLIP, Change, Parts, Slips, Vocabulary
-from proofs_checks.repairs.variants import is_order
+from proofs_checks.repairs.slips import (
+    COMMONEST,
+    CONFUSED,
+    EVERY_SLIP,
+    Change,
+    Parts,
+    Slips,
+    Vocabulary,
+    sizes,
+)
+from proofs_checks.repairs.variants import facts_of, is_order
 from theory.language import (
+    ONE,
     SCALAR,
     Claim,
+    Distribution,
     Fact,
     Property,
     Quantified,
     Relation,
     Shape,
+    Size,
     Span,
     Statement,
     Term,
@@ -28,11 +40,14 @@ from theory.language.builders import (
     ZERO_TERM,
     applied,
     factors,
+    gap,
+    is_zero,
     named,
     number,
     product,
     raised,
     rebuilt,
+    size_term,
     summands,
     toggled,
     total,
@@ -43,7 +58,7 @@ from theory.language.printing import steps
 
 Whole = TypeVar("Whole")
 Put = Callable[[Term], Whole]  # the whole, with another term at one place
-MOST_NAMES = 24
+MOST_NAMES, MOST_SIZES = 24, 4
 OF_SUBJECT = 0.04  # the first side is what a claim is about, so the slip is more likely elsewhere
 OF_DIFFERENTIATED = 0.5  # the slip is more likely in the value of a derivative than in what is asked
 REPEATED, REPEATED_ON_EVERY_SIDE = 0.3, 1.3  # the further cost of making one slip at several places
@@ -69,6 +84,8 @@ _PROPERTIES = {
     "full row rank": "full column rank",
     "invertible": "positive semidefinite",
 }
+_SUBADDITIVE = ("rank", "norm", "lmax", "lmin", "abs")  # of which a course gives bounds, and few values
+OF_BOUND_FOR_EQUATION = 1.95
 _MARKS = ("transpose", "inverse", "power", "sqrt", "pinv")
 
 Edit = tuple[float, Callable[[], Whole]]
@@ -79,6 +96,11 @@ def _likeness(old: str, new: str) -> float:
     if old[0].lower() == new[0].lower():
         return 1.05
     return 1.45 if old[1:] == new[1:] else 1.55
+
+
+def _ones(shape: Shape) -> int:
+    """2 for a scalar, 1 for a vector. Nobody writes a matrix for either."""
+    return shape.count(ONE)
 
 
 def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
@@ -101,6 +123,8 @@ def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
 
     def cost(old: Term, new: Term) -> float:
         odd = (new.value in scope.sizes) != (old.value in scope.sizes)
+        if claim.statement and old in shapes and _ones(shapes.get(new, shapes[old])) > _ones(shapes[old]):
+            return _likeness(old.value, new.value) + 1.2
         if odd or (claim.statement and old in shapes and shapes.get(new) != shapes[old]):
             return _likeness(old.value, new.value) + 0.4
         return _likeness(old.value, new.value)
@@ -115,7 +139,34 @@ def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
             matrices.append((least + 0.05, applied("inverse", name)))
     scalars += [raised(name, 2) for name in scalars if name.value not in scope.sizes]
     shapes |= dict.fromkeys(scalars, SCALAR)
-    return Vocabulary(alike, names, scalars, matrices, shapes, claim.statement is None)
+    counts = _sizes(claim)
+    amounts = _amounts(claim, counts)
+    shapes |= dict.fromkeys(amounts, SCALAR)
+    return Vocabulary(alike, names, scalars, matrices, shapes, claim.statement is None, counts, amounts)
+
+
+def _sizes(claim: Claim) -> list[Size]:
+    """The claim's own, and its degrees of freedom: the rows of each matrix less its columns."""
+    own = [*map(Size.of, claim.sizes), *(size for size in claim.dimensions if size.names)]
+    shapes = dict.fromkeys(term.shape for term in claim.terms if term.op in ("var", "ref"))
+    spare = [rows - cols for rows, cols in shapes if rows.names and rows.names.isdisjoint(cols.names)]
+    return list(dict.fromkeys([*own[:MOST_SIZES], *spare]))[: 3 * MOST_SIZES]
+
+
+def _amounts(claim: Claim, counts: Sequence[Size]) -> list[Term]:
+    """The longer scalars that the claim writes, the sizes that are sums, and the squared lengths."""
+    written = [x for x in claim.terms if x.shape.is_scalar and x.op in ("add", "det", "tr", "rank")]
+    columns = [
+        untyped(x) for x in claim.terms if x.op == "var" and x.shape.cols is ONE and not x.shape.is_scalar
+    ]
+    found = [*map(untyped, written), *(size_term(size) for size in counts if len(size.terms) > 1)]
+    for fact in facts_of(claim):
+        if isinstance(fact, Relation) and fact.op == "!=" and fact.left.shape.is_scalar:
+            found.append(
+                untyped(fact.left if is_zero(fact.right) else gap(fact.with_terms(fact.terms[::-1])))
+            )
+    found += [product([applied("transpose", column), column]) for column in columns]
+    return list(dict.fromkeys(found))[:MOST_NAMES]
 
 
 class Walk(NamedTuple):
@@ -180,8 +231,6 @@ class Walk(NamedTuple):
                 (cost, partial(put_product, new)) for cost, new in changes if self.words.conforms(new, wanted)
             )
 
-        for slip in self.slips.in_product:
-            yield from conforming(slip(parts, self.words))
         for i, part in enumerate(parts):
             if self._meets(part):
                 yield from conforming((cost, _with(parts, i, new)) for cost, new in self.changes(part))
@@ -193,6 +242,8 @@ class Walk(NamedTuple):
                     )
                 else:
                     yield from self._inside(part, partial(put_factor, i))
+        for slip in self.slips.in_product:
+            yield from conforming(slip(parts, self.words))
 
     def _inside(self, factor: Term, put: Put[Whole]) -> Iterator[Edit[Whole]]:
         def put_argument(i: int, new: Term) -> Whole:
@@ -298,22 +349,30 @@ class Editor:
         return [(cost + OF_SUBJECT, build) for cost, build in edits] if i == 0 else edits
 
     def _of_names(self) -> Iterator[Edit[Statement]]:
-        """A name that is wrong on several sides."""
+        """A name, or a count such as n - p, that is wrong on several sides."""
         written = [set(subterms([side])) for side in self.sides]
-        for old, changes in self.words.alike.items():
+        counts = (size_term(size) for size in self.words.sizes if len(size.terms) > 1)
+        for old, changes in (*self.words.alike.items(), *((x, sizes(x, self.words)) for x in counts)):
             places = [i for i, parts in enumerate(written) if old in parts]
             if len(places) > 1 and self.bound.isdisjoint(places):
                 for cost, new in changes:
-                    yield cost + REPEATED_ON_EVERY_SIDE, partial(self._replaced, places, {old: new})
+                    yield (
+                        cost + (REPEATED_ON_EVERY_SIDE if old.op == "name" else 0),
+                        partial(self._replaced, places, {old: new}),
+                    )
 
     def _of_fact(self, fact: Fact) -> Iterator[tuple[float, Fact]]:
         match fact:
             case Relation():
-                yield from ((cost, replace(fact, op=op)) for cost, op in _RELATIONS[fact.op])
+                is_bound = fact.op == "=" and fact.left.op in _SUBADDITIVE
+                for cost, op in _RELATIONS[fact.op]:
+                    yield OF_BOUND_FOR_EQUATION if is_bound else cost, replace(fact, op=op)
                 if is_order(fact) and len(self.sides) == len(terms_of(self.statement.facts)):
                     yield 2.9, fact.with_terms(x if x == ZERO_TERM else applied("tr", x) for x in fact.terms)
             case Property() if fact.name in _PROPERTIES:
-                yield 2.35, replace(fact, name=_PROPERTIES[fact.name])
+                yield 0.9 if fact.name.endswith("rank") else 2.35, replace(fact, name=_PROPERTIES[fact.name])
+            case Distribution(family="F", parameters=(above, below, *rest)):
+                yield 0.9, replace(fact, parameters=(below, above, *rest))
             case Quantified():
                 yield from self._of_quantified(fact)
 
@@ -335,7 +394,7 @@ class Editor:
         """The names, the arrows, the relations and the properties."""
         yield from self._of_names()
         parts, arrows = self.statement.parts, self.statement.arrows
-        if len(arrows) == 1:
+        if len(arrows) == 1 and not all(fact.kind == "nonzero" for fact in parts[0]):
             yield 2.35, partial(Statement, parts[::-1], ("=>",))
         for i, arrow in enumerate(arrows):
             if arrow == "<=>":

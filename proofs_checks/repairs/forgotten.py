@@ -6,7 +6,7 @@ The costs are on the scale of those of edits. A weak and usual hypothesis costs 
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from proofs_checks.repairs.variants import bearing, facts_of
+from proofs_checks.repairs.variants import bearing, facts_of, parameters
 from theory.language import Claim, Fact, Property, Relation, Term, Variable, terms_of
 from theory.language.binders import free_names
 from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped
@@ -70,7 +70,7 @@ def _declared(claim: Claim, term: Term, rank: str) -> bool:
 
 
 def _of_two(claim: Claim, first: Term, second: Term) -> Iterator[Guess]:
-    """That one lies in the range of the other, that they are orthogonal, or that they are ordered.
+    """That one lies in the range of the other, that they are orthogonal, ordered, or unbiased weights.
 
     A product is not said to vanish where a factor of full rank would make the other one zero.
     """
@@ -84,7 +84,9 @@ def _of_two(claim: Claim, first: Term, second: Term) -> Iterator[Guess]:
             yield 2.4, _equal([toggled("transpose", A), B], [number(0)])
     if first.shape.cols == second.shape.rows:
         if not (_declared(claim, first, "column") or _declared(claim, second, "row")):
-            yield 2.42, _equal([A, B], [number(0)])
+            yield 2.39 if first.shape.is_square else 2.42, _equal([A, B], [number(0)])
+        if first.shape.rows == second.shape.cols and not first.shape.is_square and claim.scope.random:
+            yield 2.26, _equal([A, B], [IDENTITY])
         if first.shape.cols.constant != 1:
             yield 2.32, _equal([applied("pinv", A), A, B], [B])
     if first.shape == second.shape and first.shape.is_square:
@@ -148,6 +150,7 @@ def _guesses(claim: Claim) -> Iterator[Guess]:
             elif cost < 2.5 and term.op != "ones":
                 yield cost + OF_PART, (Property(untyped(term), name),)
     yield from _of_spaces(claim, variables)
+    yield from ((2.44, _equal([untyped(x)], [number(0)])) for x in parameters(claim) if x in variables)
     for term in variables:
         yield from _of_one(term)
     for a, b in permutations([*variables, *(term for term in parts if term.op == "ones")], 2):

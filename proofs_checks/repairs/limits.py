@@ -4,10 +4,12 @@ from proofs_checks.prover import Budget
 
 MOST_REPAIRS = 3
 RUNNER_UP = 0.08  # how much dearer than the best repair another may be
+DEAREST = 6.0  # the price past which a repair is beside the point
+DEAREST_BESIDE_A_VALUE = 3.4
 LARGEST_CLAIM = 400  # symbols
 MOST_EDITS, MOST_PAIRS = 4_000, 600
 TYPING_WORK = 40_000  # symbols, over all the candidates
-INSTANCE_WORK = 400_000  # over all the candidates
+WORK_ON_FRESH, INSTANCE_WORK = 300_000, 400_000  # after which no candidate is started, and none is finished
 SLOW = 75_000  # the work after which whoever waits is told that the search has become slow
 
 # The instances that all candidates share.

@@ -4,8 +4,9 @@ An equation that holds after a small edit is almost surely what was meant. An in
 easily made true by an edit that loses its point, and so is anything by a strong enough hypothesis.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from math import inf
 
 from proofs_checks.algebra.relevance import variables_of
@@ -23,6 +24,7 @@ from theory.language import (
     Distribution,
     Fact,
     Independence,
+    Problem,
     Property,
     Quantified,
     Relation,
@@ -30,8 +32,10 @@ from theory.language import (
     Term,
     subterms,
     terms_of,
+    type_term,
 )
-from theory.language.builders import gap, is_zero, negated
+from theory.language.binders import free_names
+from theory.language.builders import factors, gap, is_zero, negated, product, untyped
 from theory.language.existence import existence
 from theory.language.facts import PlainFact
 from theory.language.operators import MOMENTS
@@ -44,21 +48,24 @@ COMMON, USUAL, UNUSUAL, RARE, RAREST = 1.01, 1.3, 1.55, 1.6, 2.8
 PREMISE_TOUCHED, PREMISE_CHANGED, PREMISE_GRANTS_MORE = 0.02, 0.9, 2.2
 PREMISE_NOT_NEEDED = 1.6
 OTHER_SUBJECT = 1.2  # a property is said of another matrix
+OTHER_LEFT_SIDE = 0.35  # an equation gives the value of something else
 OTHER_QUANTITIES = 1.8  # an order or a property has lost a variable, or is of other moments
 OTHER_SHAPE, TURNED_SHAPE = 2.0, 0.2
-MADE_TO_VANISH = 1.0
+MADE_TO_VANISH, IDLE_FACTOR = 1.0, 2.0
 NOT_ATTAINED, STRICT = 1.4, 0.6
 FORCES_SIZES = 1.2
 
 
-def doubt_of_place(claim: Claim, fact: Fact, cost: float) -> float:
-    """What is known of every edit of a typed fact's sides, before it is made."""
+def doubt_of_place(claim: Claim, fact: Fact, is_first: bool, cost: float) -> float:
+    """What is known of every edit of a typed fact's first side, or of another, before it is made."""
     if not any(fact in link.conclusions for link in links(claim)):
         return PREMISE_TOUCHED if cost <= COMMON else PREMISE_CHANGED
     if isinstance(fact, Quantified) and fact.quantifier == "some" and cost > COMMON:
         return inf  # nearly any edit leaves room for some witness
     if isinstance(fact, Property) and not fact.term.shape.is_scalar and cost > USUAL:
         return OTHER_SUBJECT
+    if is_first and fact.kind == "zero" and cost > USUAL and free_names(fact.terms[1:]):
+        return OTHER_LEFT_SIDE
     return 0.0
 
 
@@ -108,6 +115,17 @@ def _is_multiple_of_identity(value: Matrix) -> bool:
     return bool(value.nrows() == value.ncols() and value == mx.eye(value.nrows()) * value[0, 0])
 
 
+def _has_an_idle_factor(pool: Pool, fact: Fact) -> bool:
+    """Whether it says that a product is zero, which is zero without its first or its last factor."""
+    parts = [untyped(factor) for factor in factors(fact.terms[0])]
+    if len(parts) < 3 or not is_zero(fact.terms[-1]):
+        return False
+    with suppress(Problem):
+        shorter = (type_term(product(some), pool.claim.scope) for some in (parts[1:], parts[:-1]))
+        return any(_always(pool, term, mx.is_zero) for term in shorter)
+    return False
+
+
 def _by_signs_alone(fact: Relation, points: Iterable[Point]) -> bool:
     """Whether the smaller side of an order is never positive, and the larger never negative."""
     large, small = fact.operands
@@ -148,15 +166,32 @@ def _forces_sizes(pool: Pool) -> bool:
     return False
 
 
+def _symmetric_defines(claim: Claim, points: Sequence[Point]) -> Iterator[Term]:
+    """Those that the claim does not transpose, and that are symmetric at these points."""
+    transposed = {term.args[0] for term in claim.terms if term.op == "transpose"}
+    for term in claim.terms:
+        is_square = term.op == "ref" and term.shape.is_square and term not in transposed
+        if is_square and points and all(holds_at(point, Property(term, "symmetric")) for point in points):
+            yield term
+
+
 class Critic:
     """Doubts the repairs of one claim."""
 
     def __init__(self, original: Claim, bench: Bench) -> None:
-        self.original, self.bench, self.forms = original, bench, Forms(original)
+        self.original, self.bench = original, bench
+        self.forms = Forms(original, _symmetric_defines(original, bench.dense))
         self.sides, self.parts = set(terms_of(facts_of(original))), set(original.terms)
         self.variables = variables_of(original, self.sides)
         written = subterms(terms_of(original.raw.facts if original.raw else ()))
         self.names = {term.value for term in written if term.op == "name"}
+
+    @cached_property
+    def _general_squares(self) -> list[Term]:
+        """The claim's square variables that need not be multiples of I."""
+        squares = (x for x in self.parts if x.op == "var" and x.shape.is_square)
+        values = ((x, point.values[x.value]) for x in squares for point in self.bench.dense)
+        return [x for x, value in values if mx.is_exact(value) and not _is_multiple_of_identity(value)]
 
     def _edited(self, repaired: Claim) -> list[Fact]:
         """The facts that have a side that the original has not."""
@@ -182,6 +217,8 @@ class Critic:
         variables = variables_of(repaired, terms_of(facts_of(repaired)))
         if self.variables and self.variables.isdisjoint(variables):
             return inf
+        if (variables - self.variables) & original.scope.random and any(map(_subjects, edited)):
+            return inf  # it gives the distribution, or the independence, of another random vector
         strays = not variables >= self.variables or (cost > UNUSUAL and any(x.op in MOMENTS for x in new))
         return max((x for fact in edited for x in self._of_fact(repaired, fact, cost, strays)), default=0.0)
 
@@ -190,11 +227,11 @@ class Critic:
         concluding = [link for link in links(repaired) if fact in link.conclusions]
         start, has_zero = self.bench.counterexample, any(map(is_zero, fact.terms))
         if not concluding:
-            yield doubt_of_place(repaired, fact, cost)
+            yield doubt_of_place(repaired, fact, False, cost)
             if start and any(fails_at(start, granted) for granted in existence(fact.terms)):
                 yield PREMISE_GRANTS_MORE
         elif fact.kind != "zero":
-            yield doubt_of_place(repaired, fact, cost)
+            yield doubt_of_place(repaired, fact, False, cost)
             squares = [x for x in fact.terms if x.op == "power" and x.args[0] in self.parts]
             if not self.parts.issuperset(squares) and (has_zero or len(fact.terms) == 1):
                 yield inf
@@ -206,7 +243,8 @@ class Critic:
             apart = [x for x in self.bench.points if not all(holds_at(x, y) for y in link.premises)]
             if len(apart) > 1 and all(holds_at(x, fact) for x in apart):
                 yield PREMISE_NOT_NEEDED
-        if all(fact.terms[0].shape != side.shape for side in self.sides) and fact.terms[0].op != "tr":
+        first = fact.terms[0]
+        if concluding and all(first.shape != side.shape for side in self.sides) and first.op != "tr":
             yield TURNED_SHAPE if cost <= USUAL and not is_order(fact) else OTHER_SHAPE
 
     def of_values(self, cost: float, pool: Pool) -> float:
@@ -234,6 +272,8 @@ class Critic:
         ):
             if not any(map(is_zero, fact.terms)) and all(_always(pool, x, mx.is_zero) for x in fact.terms):
                 return inf
+            if fact.kind == "zero" and not assumed and _has_an_idle_factor(pool, fact):
+                doubt = max(doubt, IDLE_FACTOR)
             if isinstance(fact, Property) and not fact.term.shape.is_scalar:
                 if _always(pool, fact.term, _is_multiple_of_identity):
                     return inf
@@ -242,6 +282,8 @@ class Critic:
                     return inf
                 if not assumed and not evident and cost < RAREST and not self._is_sharp(fact, pool):
                     doubt = max(doubt, STRICT if fact.op in "<>" else NOT_ATTAINED)
+        if assumed and any(_always(pool, x, _is_multiple_of_identity) for x in self._general_squares):
+            return inf
         says_sizes = any(x.kind == "zero" and x.terms[0].op == "size" for x in assumed)
         return FORCES_SIZES if assumed and not says_sizes and _forces_sizes(pool) else doubt
 

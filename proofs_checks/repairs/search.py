@@ -13,14 +13,16 @@ from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.prover import FULL, Budget, Doubt, Stuck, TimedOut, prove
-from proofs_checks.repairs import derived, limits
-from proofs_checks.repairs.bench import Bench, says
+from proofs_checks.repairs import limits
+from proofs_checks.repairs.bench import Bench, is_lively, says
+from proofs_checks.repairs.derived import Deriver
 from proofs_checks.repairs.distributions import Fitter
 from proofs_checks.repairs.edits import Editor, vocabulary
 from proofs_checks.repairs.forgotten import guesses
 from proofs_checks.repairs.merit import Critic, doubt_of_place
 from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
-from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links
+from proofs_checks.repairs.subject import subject_of
+from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links, stating
 from theory.language import Claim, Distribution, Fact, Link, Problem, Statement, make_claim, show, terms_of
 
 
@@ -78,7 +80,12 @@ def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
     edits = []
     for i in range(len(editor.sides)):
         if places := [j for j, sides in enumerate(editor.places) if i in sides and suspects[j]]:
-            doubt = cache(partial(doubt_of_place, claim, typed[places[0]])) if typed else lambda cost: 0.0
+            is_first = i == editor.places[places[0]][0]
+            doubt = (
+                cache(partial(doubt_of_place, claim, typed[places[0]], is_first))
+                if typed
+                else lambda cost: 0.0
+            )
             edits += [(cost + doubt(cost), cost, build) for cost, build in editor.of_side(i)]
     edits += [(cost, cost, build) for cost, build in editor.of_whole()]
     edits.reverse()
@@ -89,38 +96,88 @@ def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
     return merge(_fitted(result, raw), singles, pairs, assuming, key=itemgetter(0))
 
 
-class Workshop:
+class RepairSearch:
     """The search for the repairs of one claim. The cheapest candidate always takes the next test."""
 
-    def __init__(self, result: Result, raw: Statement) -> None:
+    def __init__(self, result: Result, raw: Statement, deriving: bool) -> None:
         self.claim, self.fresh = result.claim, _candidates(result, raw)
+        self.subject = subject_of(result) if deriving else None
         self.bench = Bench(result.claim, result.counterexample)
         self.critic = Critic(result.claim, self.bench)
         self.met: set[Hashable] = {(raw, ())}  # the candidates typed, and what the edits of orders say
+        self.waiting: list[tuple[float, int, float, Iterator[float]]] = []  # for their next test
+        self.upcoming, self.order = next(self.fresh, None), count()
         self.found: list[Mended] = []
         self.dearest = inf  # the price at which the search ends
         self.symbols_typed = self.failures = self.failed_work = 0
 
     def run(self) -> Iterator[None]:
         """Fills `found`, and pauses between tests once it has become slow."""
-        waiting: list[tuple[float, int, float, Iterator[float]]] = []
-        order, upcoming = count(), next(self.fresh, None)
-        while (waiting or upcoming) and self.bench.meter.work < limits.INSTANCE_WORK:
-            if upcoming and not (waiting and waiting[0][0] <= upcoming.price):
-                price, cost, tests = upcoming.price, upcoming.cost, self._tests(upcoming)
-                upcoming = next(self.fresh, None)
-            else:
-                price, _, cost, tests = heappop(waiting)
-            if (
-                price > self.dearest
-                or len(self.found) == limits.MOST_REPAIRS
-                or self.failures == limits.MOST_FAILURES
-            ):
+        derivations = Deriver(self.claim, self.subject).derivations() if self.subject else []
+        for price, repairs, is_slow in derivations:
+            yield from self._guess(price)
+            if self.found:
+                break
+            if is_slow:
+                yield
+            if mended := next(filter(None, map(self._derived, islice(repairs, limits.MOST_DERIVED))), None):
+                if self._restates(mended):
+                    yield from self._guess(limits.DEAREST_BESIDE_A_VALUE)
+                self.found = [*self.found, mended][: limits.MOST_REPAIRS]
+                if is_slow or not (self.subject and self.subject.sides):
+                    return
+                # The hypothesis under which the author's value is right may follow.
+                self.fresh = (candidate for candidate in self.fresh if candidate.assumed)
+                self.dearest = limits.DEAREST_BESIDE_A_VALUE
+                break
+        yield from self._guess(limits.DEAREST)
+
+    def _guess(self, dearest: float) -> Iterator[None]:
+        """Tests candidates up to this price."""
+        waiting = self.waiting
+        while (
+            self.bench.meter.work < limits.INSTANCE_WORK
+            and len(self.found) < limits.MOST_REPAIRS
+            and self.failures < limits.MOST_FAILURES
+        ):
+            upcoming = self.upcoming if self.bench.meter.work < limits.WORK_ON_FRESH else None
+            price = min(waiting[0][0] if waiting else inf, upcoming.price if upcoming else inf)
+            if price > min(dearest, self.dearest):
                 return
+            if upcoming and not (waiting and waiting[0][0] == price):
+                cost, tests, self.upcoming = upcoming.cost, self._tests(upcoming), next(self.fresh, None)
+            else:
+                _, _, cost, tests = heappop(waiting)
             if self.bench.meter.work + self.failed_work > limits.SLOW:
                 yield
             if (doubt := next(tests, inf)) < inf:
-                heappush(waiting, (max(price, cost + doubt), next(order), cost, tests))
+                heappush(waiting, (max(price, cost + doubt), next(self.order), cost, tests))
+
+    def _derived(self, repair: Repair) -> Mended | None:
+        """If it says something new, holds at its instances, and is proved."""
+        with suppress(Problem):
+            claim = as_read(self.claim, repair)
+            if self.critic.forms.is_trivial(claim):
+                return None
+            pools = [Pool(claim, link) for link in links(claim)]
+            if any(pool.counterexample(limits.DERIVED_LOOK) or not is_lively(pool) for pool in pools):
+                return None
+            if certificate := outright_proof(claim, FULL):
+                return self._mended(repair, claim, certificate, pools)
+        return None
+
+    def _restates(self, mended: Mended) -> bool:
+        """Whether a condition is only the false order with its moments worked out."""
+        if not (mended.assumed and self.subject and self.subject.sides):
+            return False
+        old, new = stating(self.claim, (), self.subject.typed), stating(self.claim, (), *mended.assumed)
+        return says(old, self.bench.dense) == says(new, self.bench.dense)
+
+    def _mended(self, repair: Repair, claim: Claim, certificate: dict[str, Any], pools: list[Pool]) -> Mended:
+        assumed = claim.scope.assumptions[len(self.claim.scope.assumptions) :]
+        return Mended(
+            repair, claim, assumed, certificate, tuple(next(iter(pool.seen)).instance() for pool in pools)
+        )
 
     def _is_new(self, key: Hashable) -> bool:
         is_new = key not in self.met
@@ -140,7 +197,8 @@ class Workshop:
             claim = amended(self.claim, statement, assumed)
         except Problem:
             return
-        yield (doubt := self.critic.of_form(claim, cost))
+        doubt = self.critic.of_form(claim, cost)
+        yield (doubt := max(doubt, self.subject.doubt(claim, cost, bool(assumed))) if self.subject else doubt)
 
         has_order = any(map(is_order, statement.facts))
         if has_order:
@@ -184,9 +242,7 @@ class Workshop:
             budget = limits.LATER_BUDGET
         claim = as_read(self.claim, repair)
         if certificate := outright_proof(claim, budget, look_again):
-            assumed = claim.scope.assumptions[len(self.claim.scope.assumptions) :]
-            instances = tuple(next(iter(pool.seen)).instance() for pool in pools)
-            self.found.append(Mended(repair, claim, assumed, certificate, instances))
+            self.found.append(self._mended(repair, claim, certificate, pools))
             self.dearest = min(self.dearest, candidate.price + limits.RUNNER_UP)
         elif not self.found:
             self.failed_work += budget.work
@@ -202,32 +258,6 @@ def _repeats(pool: Pool, better: Mended, assumes: bool) -> bool:
     return says(pool.claim, points) == says(better.claim, points)
 
 
-def _derived(result: Result, subject: derived.Subject) -> Mended | None:
-    """The first of the repairs that are worked out that holds at an instance, and is proved."""
-    for repair in islice(derived.derivations(result, subject), limits.MOST_DERIVED):
-        with suppress(Problem):
-            claim = as_read(result.claim, repair)
-            pools = [Pool(claim, link) for link in links(claim)]
-            if any(pool.counterexample(limits.DERIVED_LOOK) or not pool.seen for pool in pools):
-                continue
-            if certificate := outright_proof(claim, FULL):
-                assumed = claim.scope.assumptions[len(result.claim.scope.assumptions) :]
-                instances = tuple(next(iter(pool.seen)).instance() for pool in pools)
-                return Mended(repair, claim, assumed, certificate, instances)
-    return None
-
-
-def _with_derived(result: Result, subject: derived.Subject, guessed: list[Mended]) -> Iterator[Mended | None]:
-    """A guess comes first only if it says the same in the author's words, and none may change the subject."""
-    best = [x for x in guessed if derived.does_as_well(subject, x.repair, x.claim)][:1]
-    if not best and is_order(subject.raw):
-        yield None
-    best = best or list(filter(None, [_derived(result, subject)]))
-    others = [x for x in guessed if not best or x.repair != best[0].repair]
-    others = [x for x in others if not derived.changes_the_subject(subject, x.claim)]
-    yield from [*best, *others][: limits.MOST_REPAIRS]
-
-
 def searching(result: Result, deriving: bool = True) -> Iterator[Mended | None]:
     """The repairs of a refuted or ill-shaped claim, best first. Each None before them is a chance to pause.
 
@@ -238,10 +268,9 @@ def searching(result: Result, deriving: bool = True) -> Iterator[Mended | None]:
     if result.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED) or claim.raw is None or barred:
         return
     if sum(term.nodes for term in terms_of(claim.raw.facts)) <= limits.LARGEST_CLAIM:
-        workshop = Workshop(result, claim.raw)
-        yield from workshop.run()
-        subject = derived.subject_of(result) if deriving else None
-        yield from _with_derived(result, subject, workshop.found) if subject else workshop.found
+        search = RepairSearch(result, claim.raw, deriving)
+        yield from search.run()
+        yield from search.found
 
 
 def repaired(result: Result, deriving: bool = True) -> tuple[Mended, ...]:

@@ -8,9 +8,20 @@ from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from theory.language import ONE, SCALAR, Shape, Term
-from theory.language.builders import IDENTITY, ONE_TERM, ZERO_TERM, applied, number, product, raised, toggled
-from theory.language.operators import OPERATORS
+from theory.language import ONE, SCALAR, Shape, Size, Term
+from theory.language.builders import (
+    IDENTITY,
+    ONE_TERM,
+    ZERO_TERM,
+    applied,
+    number,
+    product,
+    raised,
+    size_term,
+    toggled,
+    total,
+)
+from theory.language.operators import BINDERS, FUNCTIONS, OPERATORS
 
 Change = tuple[float, Term]
 Parts = tuple[float, list[Term]]
@@ -19,6 +30,7 @@ LARGEST_DENOMINATOR = 12  # of the fraction that a decimal may have been meant f
 
 CONFUSED = {"lmax": "lmin", "tr": "det", "MSE": "MSEM", "kron": "hadamard"}
 CONFUSED |= {second: first for first, second in CONFUSED.items()} | {"inverse": "pinv"}
+_SCALAR_FUNCTIONS = ("log", "exp", "tr", "det", "rank")
 _CONSTANTS = ("number", "identity", "zeros")
 
 
@@ -32,6 +44,8 @@ class Vocabulary:
     matrices: Sequence[Change] = ()
     shapes: Mapping[Term, Shape] = field(default_factory=dict)
     misshapen: bool = False  # whether the statement is
+    sizes: Sequence[Size] = ()  # such as n and n - p
+    amounts: Sequence[Term] = ()  # longer scalars that may have been left out
 
     def is_scalar(self, term: Term) -> bool:
         return term in self.shapes and self.shapes[term].is_scalar
@@ -100,6 +114,23 @@ def functions(term: Term, words: Vocabulary) -> Iterator[Change]:
         yield 1.8, applied("tr", term)
 
 
+def nestings(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """A sum for a product over an index, or a power on the wrong side of a function's bracket."""
+    if term.op in BINDERS:
+        yield 1.3, applied("prod" if term.op == "sum" else "sum", *term.args)
+    elif len(term.args) == 1 and len((inner := term.args[0]).args) == 1:
+        ops = {term.op, inner.op}
+        if "power" in ops and not ops.isdisjoint(FUNCTIONS):
+            yield 1.25, Term(inner.op, (Term(term.op, inner.args, term.value),), inner.value)
+
+
+def grams(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """A^2, written for A'A or A A'."""
+    if term.op == "power" and term.value == 2 and not words.is_scalar(A := term.args[0]):
+        yield 1.5, product([toggled("transpose", A), A])
+        yield 1.55, product([A, toggled("transpose", A)])
+
+
 def constants(term: Term, words: Vocabulary) -> Iterator[Change]:
     """A number or an exponent that is a little off, or a constant and a name mistaken for each other."""
     value = term.value
@@ -118,6 +149,19 @@ def constants(term: Term, words: Vocabulary) -> Iterator[Change]:
         yield from ((1.75, name) for name in words.names if not words.is_scalar(name))
     elif term.op == "name":
         yield 1.95, IDENTITY
+
+
+def sizes(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """The wrong count, as a number or as an exponent, or an exponent that was left off."""
+    counts = [size_term(size) for size in words.sizes]
+    if term in counts:
+        yield from ((1.44, count) for count in counts if count != term)
+    if term.op == "sizepower":
+        yield from ((1.4, Term(term.op, term.args, size)) for size in words.sizes if size != term.value)
+    elif words.is_scalar(term) and term not in counts and term.op not in _CONSTANTS:
+        base, times = (term.args[0], term.value) if term.op == "power" else (term, 1)
+        named = (size for size in words.sizes if len(size.terms) == 1)
+        yield from ((1.75, Term("sizepower", (base,), size * Size.of(times))) for size in named)
 
 
 # In the factors of a product.
@@ -169,7 +213,8 @@ def stray_factors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
 
 
 def lost_scalars(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
-    if parts != [ZERO_TERM]:
+    """Before a quotient, it is put into the numerator."""
+    if parts != [ZERO_TERM] and parts[0].op != "div":
         yield from ((1.6, [factor, *parts]) for factor in (number(2), *words.scalars))
 
 
@@ -177,6 +222,26 @@ def lost_divisors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     if parts != [ZERO_TERM]:
         whole = product(parts)
         yield from ((1.7, [applied("div", whole, factor)]) for factor in (number(2), *words.scalars))
+
+
+def lost_amounts(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """A factor or a divisor such as n - p or x'x."""
+    if parts != [ZERO_TERM]:
+        for amount in (x for x in words.amounts if x not in parts):
+            yield 1.8, [amount, *parts]
+            yield 1.85, [applied("div", product(parts), amount)]
+
+
+def lost_roots(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """A root or a square that was left off a whole product."""
+    if len(parts) > 1:
+        yield 1.7, [raised(product(parts), 2)]
+        yield 1.85, [applied("sqrt", product(parts))]
+
+
+def products_for_sums(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if len(parts) > 1 and all(part.op in _SCALAR_FUNCTIONS for part in parts):
+        yield 1.5, [total(parts)]
 
 
 def lost_matrices(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
@@ -188,6 +253,13 @@ def lost_matrices(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
             yield from ((cost, [*before, factor, *after]) for cost, factor in words.matrices)
 
 
+def lost_sandwiches(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """A matrix on the left, and its transpose on the right."""
+    if parts != [ZERO_TERM]:
+        for cost, factor in words.matrices:
+            yield cost + 0.2, [factor, *parts, toggled("transpose", factor)]
+
+
 # In the terms of a sum. A side, an argument or a bracket that is no sum counts as a sum of one term.
 
 
@@ -197,6 +269,13 @@ def signs(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
             yield 1.0, [*parts[:i], toggled("neg", part), *parts[i + 1 :]]
     if len(parts) == 2 and parts[1].op == "neg":
         yield 1.2, [parts[1].args[0], toggled("neg", parts[0])]
+
+
+def sums_for_products(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """As in exp(s) + exp(t), and in exp(s) - exp(t) for a quotient."""
+    if len(parts) == 2 and parts[0].op in _SCALAR_FUNCTIONS:
+        first, second = parts
+        yield 1.5, [applied("div", first, second.args[0]) if second.op == "neg" else product(parts)]
 
 
 def terms(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
@@ -220,7 +299,7 @@ class Slips(NamedTuple):
 
 COMMONEST = Slips((transposes, inverses, squares, names), (), (signs,))
 EVERY_SLIP = Slips(
-    (*COMMONEST.in_factor, divisors, functions, constants),
+    (*COMMONEST.in_factor, divisors, functions, nestings, grams, constants, sizes),
     (
         orders,
         moves,
@@ -230,6 +309,10 @@ EVERY_SLIP = Slips(
         lost_scalars,
         lost_divisors,
         lost_matrices,
+        lost_sandwiches,
+        lost_amounts,
+        lost_roots,
+        products_for_sums,
     ),
-    (signs, terms),
+    (signs, terms, sums_for_products),
 )

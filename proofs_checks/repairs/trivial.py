@@ -31,10 +31,11 @@ def _is_square(term: Term) -> bool:
 class Forms:
     """Canonical forms of the typed terms and facts of one claim and of its repairs."""
 
-    def __init__(self, original: Claim) -> None:
+    def __init__(self, original: Claim, symmetric: Iterable[Term] = ()) -> None:
+        """`symmetric` holds terms that seem to be, beside those that are said to be."""
         self.original = original
         said = (x for x in original.scope.hypotheses if isinstance(x, Property))
-        self.symmetric = {x.term for x in said if gives(x.name, "symmetric")}
+        self.symmetric = {x.term for x in said if gives(x.name, "symmetric")}.union(symmetric)
         self.of, self.of_fact = cache(self._of), cache(self._of_fact)
         self.cancellations = cache(self._cancellations)
 
@@ -78,6 +79,8 @@ class Forms:
                 return self._product([(args[0], term.value)])
             case "transpose" if args[0] in self.symmetric or term.shape.is_scalar:
                 return self.of(args[0])
+            case "transpose" | "inverse" | "pinv" if args[0].op == "identity":
+                return self.of(args[0])
             case "transpose" | "inverse" if args[0].op == term.op:
                 return self.of(args[0].args[0])
             case "tr" if args[0].shape.is_scalar:
@@ -112,7 +115,8 @@ class Forms:
         facts = facts_of(claim)
         orders = [fact.terms for fact in facts if is_order(fact)]
         shared = sum(len({*map(self.of, summands(a))} & {*map(self.of, summands(b))}) for a, b in orders)
-        sums = [term for term in subterms(terms_of(facts)) if term.op in ("add", *DERIVATIVES) or orders]
+        inexact = orders or any(isinstance(fact, Property) for fact in facts)
+        sums = [term for term in subterms(terms_of(facts)) if term.op in ("add", *DERIVATIVES) or inexact]
         return shared + sum(map(self.cancels, sums))
 
     def is_empty(self, fact: Fact) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.exact import Point, Undefined, truth
-from theory.language import Claim, Fact, Link, Relation, Statement, Variable, terms_of
+from theory.language import ONE, Claim, Fact, Link, Relation, Statement, Term, Variable, terms_of
+from theory.language.binders import free_names
 from theory.language.properties import RELATIONS
 
 
@@ -35,6 +36,13 @@ def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
     while more := set().union(*(tie for tie in ties if tie & names)) - names:
         names |= more
     return [variable for variable in claim.scope.variables if variable.name in names]
+
+
+def parameters(claim: Claim) -> list[Term]:
+    """The fixed vectors and scalars on which the means of random vectors depend."""
+    scope = claim.scope
+    names = free_names(x.mean for x in scope.variables if x.mean) - scope.random
+    return [x.term for x in scope.variables if x.name in names and x.shape.cols is ONE]
 
 
 def holds_at(point: Point, fact: Fact) -> bool | None:

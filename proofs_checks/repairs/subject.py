@@ -1,0 +1,93 @@
+"""What a false claim is about. A repair that keeps to it is likelier to be what was meant."""
+
+from collections.abc import Iterable
+from math import inf
+from typing import NamedTuple
+
+from proofs_checks.engine.results import Result
+from proofs_checks.repairs.variants import facts_of, is_order
+from theory.language import Claim, Fact, Relation, Term, subterms
+from theory.language.binders import free_names
+from theory.language.builders import is_zero
+from theory.language.operators import DERIVATIVES, MOMENTS
+
+# The doubts, which put a guess behind the value or the condition that is worked out.
+ASSUMES, STRAYS = 0.6, 2.0
+SLIP_OF_THE_PEN = 1.1  # the cost of a direction, a mark, a sign or a similar name
+_COUNTING = ("tr", "rank", "sum")
+
+
+def is_worked_out(term: Term) -> bool:
+    """Whether it holds a moment or a derivative."""
+    return any(part.op in MOMENTS or part.op in DERIVATIVES for part in subterms([term]))
+
+
+def _is_random(term: Term, claim: Claim) -> bool:
+    return not claim.scope.random.isdisjoint(free_names([term]))
+
+
+class Subject(NamedTuple):
+    """The false fact, raw and typed, and its sides that a repair should keep, if any stand out."""
+
+    raw: Fact
+    typed: Fact
+    place: int
+    sides: tuple[int, ...]
+
+    def doubt(self, repaired: Claim, cost: float, assumes: bool) -> float:
+        """About a guessed repair."""
+        if not self.sides:
+            return 0.0
+        if assumes:
+            return ASSUMES
+        if self.typed in facts_of(repaired):  # a premise has changed
+            return 0.0 if cost <= SLIP_OF_THE_PEN else STRAYS
+        new = facts_of(repaired)[self.place]
+        if not isinstance(new, Relation) or self._is_kept(new, repaired):
+            return 0.0
+        before, after = (_random_parts((x.terms[k] for k in self.sides), repaired) for x in (self.typed, new))
+        return STRAYS if before <= after else inf
+
+    def _is_kept(self, new: Relation, claim: Claim) -> bool:
+        """Whether an edit gives the value of the side that is kept, or bounds it, or turns an order round.
+
+        One that changes that side does as well, if it brings in what the other side speaks of.
+        """
+        old = self.typed.terms
+        if all(new.terms[k] == old[k] for k in self.sides):
+            return is_order(new) == is_order(self.typed)
+        if is_order(self.typed) or is_order(new):
+            return set(new.terms) == set(old)
+        [kept], depends_on = self.sides, claim.scope.depends_on
+        other, edited = [old[1 - kept]], [new.terms[kept]]
+        strangers = free_names(other) - depends_on([old[kept]])
+        named = _random_parts(other, claim) - _random_parts([old[kept]], claim)
+        return new.terms[1 - kept] in other and bool(
+            strangers & depends_on(edited) or named & _random_parts(edited, claim)
+        )
+
+
+def _random_parts(terms: Iterable[Term], claim: Claim) -> set[Term]:
+    return {x for x in subterms(terms) if x.op in ("var", "ref") and _is_random(x, claim)}
+
+
+def _kept_sides(fact: Relation, claim: Claim) -> tuple[int, ...]:
+    """An order's moments. An equation's first moment or derivative, its only estimator, or what it counts."""
+    worked_out = tuple(k for k, term in enumerate(fact.terms) if is_worked_out(term))
+    if fact.op != "=":
+        return worked_out if is_order(fact) else ()
+    if worked_out:
+        return worked_out[:1]
+    if fact.left.op in _COUNTING and not free_names([fact.right]) and not is_zero(fact.right):
+        return (0,)
+    estimators = tuple(k for k, term in enumerate(fact.terms) if term.op == "ref" and _is_random(term, claim))
+    return estimators if len(estimators) == 1 else ()
+
+
+def subject_of(result: Result) -> Subject | None:
+    claim, typed = result.claim, result.failed
+    if typed is None or claim.raw is None or typed not in facts_of(claim):
+        return None
+    place = facts_of(claim).index(typed)
+    sides = _kept_sides(typed, claim) if isinstance(typed, Relation) else ()
+    return Subject(claim.raw.facts[place], typed, place, sides)

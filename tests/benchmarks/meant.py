@@ -1,0 +1,74 @@
+"""How often the first repair of a mistake is what was meant: python tests/benchmarks/meant.py [FILE...].
+
+Each `# meant:` comment above a claim is a statement, or an `assume` line, that counts. Edits are compared by
+the values of their sides, and assumptions by whether each gives the other.
+"""
+
+import re
+import sys
+import time
+from pathlib import Path
+
+from proofs_checks import Verdict
+from proofs_checks.engine.checking import check_claim
+from proofs_checks.engine.results import Repair
+from proofs_checks.exact import Pool
+from proofs_checks.repairs.bench import says
+from proofs_checks.repairs.offers import amended, as_read
+from proofs_checks.repairs.search import repaired
+from proofs_checks.repairs.variants import facts_of, stating
+from theory import load
+from theory.language import Distribution, Relation, parse_statement, show
+
+MISTAKES = Path(__file__).parents[1] / "claims" / "course" / "more-mistakes.claims"
+
+
+def mistakes(path):
+    """Each claim, with the texts that were meant."""
+    found = re.findall(r"((?:^# meant: .*\n)+)claim (\w+):", Path(path).read_text("utf-8"), re.MULTILINE)
+    meant = {name: re.findall(r"# meant: (.*)", lines) for lines, name in found}
+    return [(claim, meant[claim.name]) for claim in load(path).claims]
+
+
+def values(claim, points):
+    facts = []
+    for fact in facts_of(claim):
+        if isinstance(fact, Distribution):
+            facts += [Relation("=", term, term) for term in (fact.subject, *fact.parameters)]
+        else:
+            facts.append(fact)
+    return says(stating(claim, (), *facts), points)
+
+
+def is_meant(claim, text, mended):
+    if text.startswith("assume ") != bool(mended.assumed):
+        return False
+    if mended.assumed:
+        both = parse_statement(f"{text.removeprefix('assume ')} <=> {mended.repair.text}", claim.scope.names)
+        return check_claim(amended(claim, both), "light").verdict != Verdict.REFUTED
+    meant = as_read(claim, Repair("edit", text))
+    points = list(Pool(meant).assorted(2))
+    return values(meant, points) == values(mended.claim, points)
+
+
+def main():
+    cases, right, seconds = [case for path in sys.argv[1:] or [MISTAKES] for case in mistakes(path)], 0, 0
+    for claim, meant in cases:
+        result, start = check_claim(claim), time.process_time()
+        offered = repaired(result)
+        seconds += time.process_time() - start
+        if offered and any(is_meant(claim, text, offered[0]) for text in meant):
+            right += 1
+        else:
+            texts = [f"{mended.repair.kind}: {mended.repair.text}" for mended in offered]
+            print(
+                f"{claim.name}, {result.verdict}: {claim.raw and show(claim.raw)}",
+                *meant,
+                *texts,
+                sep="\n    ",
+            )
+    print(f"{right} of {len(cases)} get what was meant first, in {seconds:.1f} CPU s")
+
+
+if __name__ == "__main__":
+    main()
