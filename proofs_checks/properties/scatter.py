@@ -4,7 +4,7 @@ A formula cannot tell how large the rounding errors are in a residual whose targ
 `define` lost when it was rounded. A fault of logic moves smoothly with the input, and rounding does not.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,7 @@ from proofs_checks.properties.tolerance import RUNS, SAFETY
 
 Run = Callable[[dict[str, Any]], Array | None]  # a result, unless the function fails outright
 
-_ERRATIC_TRIES = 12
-_ERRATIC_MOVE = 8  # units in the last place
+_ERRATIC_TRIES = 16
 _ERRATIC_SAFETY = 8
 
 
@@ -34,8 +33,8 @@ class Scatter:
         moved = value * (1 + share * noise)
         return moved.astype(value.dtype) if isinstance(value, np.ndarray) else float(moved)
 
-    def _changes(self, names: Collection[str], share: float, tries: int) -> Iterator[float]:
-        for _ in range(tries):
+    def _changes(self, names: Collection[str], shares: Iterable[float]) -> Iterator[float]:
+        for share in shares:
             other = self.run(self.inputs | {name: self._moved(self.inputs[name], share) for name in names})
             if other is not None:
                 yield float(np.abs(other - self.result).max())
@@ -43,10 +42,12 @@ class Scatter:
     def from_rounding(self, names: Collection[str]) -> float:
         """What rounding these inputs explains. The move is long, so that the slope shows above any noise."""
         lever = self.precision.unit**-0.3
-        changes = self._changes(names, lever * self.precision.unit, RUNS)
+        changes = self._changes(names, [lever * self.precision.unit] * RUNS)
         return SAFETY * max(changes, default=0.0) / lever
 
     def is_noise(self, miss: float) -> bool:
         """Whether the last bits of the inputs move the result by about as much as it misses."""
-        changes = self._changes(self.inputs, _ERRATIC_MOVE * self.precision.unit, _ERRATIC_TRIES)
+        # A short move may leave every rounding as it was, so they grow to a quarter of the digits.
+        unit = self.precision.unit
+        changes = self._changes(self.inputs, np.geomspace(4 * unit, unit**0.75, _ERRATIC_TRIES).tolist())
         return any(_ERRATIC_SAFETY * change >= miss for change in changes)

@@ -19,6 +19,7 @@ from theory.language.operators import Degree
 
 RUNS = 3
 SAFETY = 32  # times the worst deviation of a noisy run
+_STOPPING = 4  # times `rtol`, since each solver measures its residual in its own way
 UNROUNDED = frozenset({"neg", "transpose", "block", "diag", "diagvec", "vec", "rank", "select"})
 _IS_NOISY = np.array([0.0] + [1.0] * RUNS)[:, None, None]  # the first run has no noise
 
@@ -65,7 +66,7 @@ class Noisy(Batch):
         # What another honest route may lose where the formula does not: the square of the condition number
         # of a matrix that is inverted, that of an input times the ratio between the terms of a sum, or the
         # ratio between an exponential and 1.
-        self.hazard = self.input_condition
+        self.hazard, self.imbalance = self.input_condition, 1.0
         values = {}
         for name, matrix in point.values.items():
             if not point.graph.variables[name].index_of:
@@ -112,7 +113,8 @@ class Noisy(Batch):
         if node.op in ("inverse", "pinv", "ginv"):
             self.hazard = max(self.hazard, (np.abs(args[0]).max() * np.abs(result).max()) ** 2)
         elif node.op == "add" and not node.random:
-            self.hazard = max(self.hazard, self.input_condition * _imbalance(args))
+            self.imbalance = max(self.imbalance, _imbalance(args))
+            self.hazard = max(self.hazard, self.input_condition * self.imbalance)
         elif node.op == "exp":
             self.hazard = max(self.hazard, np.exp(np.abs(args[0]).max()))
         size, extent = _size(node, args, result), self.precision.extent
@@ -155,7 +157,7 @@ class Noisy(Batch):
         deviation, size = np.abs(self.value(node) - value).max(), np.abs(value).max()
         allowance = SAFETY * deviation + (precision.floor + precision.hazard * self.hazard) * size
         if rtol:
-            amplified = self.inverted_condition() * np.linalg.norm(value)
+            amplified = _STOPPING * self.inverted_condition() * self.imbalance * np.linalg.norm(value)
             allowance += rtol * max(amplified, deviation / precision.noise / RUNS)
         return Target(value, float(allowance))
 
