@@ -13,10 +13,10 @@ from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import as_matrix, name_of
 from proofs_checks.properties.cases import to_exact
 from proofs_checks.properties.comparison import Comparison
-from proofs_checks.properties.harness import Options
+from proofs_checks.properties.harness import Options, Trial
 from theory import Formula
 from theory.language import ONE
-from theory.language.properties import DEFINITE, SEMIDEFINITE
+from theory.language.properties import DEFINITE, LOWER, SEMIDEFINITE, UPPER
 
 Function = Callable[..., Any]
 
@@ -154,6 +154,11 @@ def _conditioned(harness: Comparison, varied: str, condition: float, choices: Se
         elif kinds & {DEFINITE, SEMIDEFINITE, "symmetric"}:
             matrix = (left * values) @ left.T
             matrix = (matrix + matrix.T) / 2
+        elif kinds & {LOWER, UPPER}:
+            triangle = np.linalg.qr((left * values) @ right.T, mode="complete")[1]
+            matrix = (
+                triangle if UPPER in kinds else np.linalg.qr(right @ (left * values).T, mode="complete")[1].T
+            )
         else:
             matrix = (left * values) @ right.T
         point = point.changed({varied: to_exact(matrix)})
@@ -169,7 +174,7 @@ def _conditioned(harness: Comparison, varied: str, condition: float, choices: Se
 
 
 def _digits_lost(harness: Comparison, point: Point) -> float:
-    exact, inputs = to_array(point.value(harness.nodes[0])), harness.inputs(point)
+    exact, inputs = to_array(point.value(harness.nodes[0])), harness.inputs(Trial(point.instance(), {}, {}))
     try:
         result = harness.call(inputs)
     except (ArithmeticError, ValueError, Warning):  # a refusal; LinAlgError is a ValueError

@@ -6,19 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import below
-from proofs_checks.exact.numerical.floats import Array, to_array
+from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.calling import Formulas, Misfit, NamedCall, Outputs, as_matrix, one_scope
 from proofs_checks.properties.cases import in_form
+from proofs_checks.properties.estimates import SAFETY, UNJUDGED, Estimate, Target
 from proofs_checks.properties.harness import Harness, Mismatch, Options, Trial
+from proofs_checks.properties.large import Calculated
+from proofs_checks.properties.noisy import Noisy
 from proofs_checks.properties.precision import DOUBLE, SINGLE
-from proofs_checks.properties.reference import for_reference
 from proofs_checks.properties.scatter import Scatter
-from proofs_checks.properties.stability import stable_targets
-from proofs_checks.properties.tolerance import SAFETY, UNJUDGED, Noisy, Target
+from proofs_checks.properties.stability import Stable
 from theory import Formula
 from theory.language import show
+
+# Times the function's own noise. LAPACK stops its iterations some hundred roundings short, without noise.
+_NOISE, _NOISE_AT_ZERO = 8, 256
 
 
 def _duty(formula: Formula) -> str:
@@ -47,11 +50,10 @@ class Comparison(Harness):
 
     def compare(self, case: Trial) -> list[Target] | None:
         """The targets that the function met, or None if the case is set aside."""
-        point = self.in_units(case)
-        wanted = point and self.targets(case, point)
-        if point is None or wanted is None:
+        wanted = self.targets(case)
+        if wanted is None:
             return None
-        inputs = self.inputs(point)
+        inputs = self.inputs(case)
         results = self.results(case, inputs)
         met = [
             self._met(case, inputs, place, *pair)
@@ -59,22 +61,22 @@ class Comparison(Harness):
         ]
         return [target for target in met if target] if all(met) else None
 
-    def targets(self, case: Trial, point: Point) -> list[Target] | None:
+    def targets(self, case: Trial) -> list[Target] | None:
         """One for each formula, or None if the case is too ill-conditioned to judge by."""
-        point, rtol = for_reference(point), self.options.rtol
         try:
             with np.errstate(all="ignore"):
-                values = {node: to_array(point.value(node)) for node in self.nodes}
-                if case.is_hard:
-                    found = dict(
-                        zip(values, stable_targets(point, values, self.precision, rtol), strict=True)
-                    )
-                else:
-                    noisy = Noisy(point, self.precision, {x: 2.0**e for x, e in case.exponents.items()})
-                    found = {node: noisy.target(node, value, rtol) for node, value in values.items()}
+                estimate = self._estimate(case)
+                found = [estimate.target(formula.term, self.options.rtol) for formula in self.formulas]
         except UNJUDGED:
             return None
-        return [found[node] for node in self.nodes] if all(map(self._is_useful, found.values())) else None
+        return found if all(map(self._is_useful, found)) else None
+
+    def _estimate(self, case: Trial) -> Estimate:
+        if case.arrays is not None:
+            return Calculated(self.calculators, case.instance.sizes, case.arrays, self.precision)
+        if case.is_hard:
+            return Stable(self.in_units(case), self.precision)
+        return Noisy(self.in_units(case), self.precision, case.units)
 
     def _is_useful(self, target: Target) -> bool:
         return bool(target.allowance < (self.options.useless * np.abs(target.value).max() or np.inf))
@@ -131,14 +133,14 @@ class Comparison(Harness):
             return allowance
         if size:
             is_small = miss <= self.precision.erratic * size and not case.is_hard
-            return miss if is_small and scatter.is_noise(miss) else allowance
+            return miss if is_small and scatter.is_noise(miss, _NOISE) else allowance
         if miss <= SAFETY * self.precision.unit + self.options.rtol * _reach(inputs):
             return miss
         # Zero has no scale. The inputs give one, but only in plain units.
-        if case.exponents or case.is_hard:
-            return np.inf if self.options.rtol or scatter.is_noise(miss) else allowance
+        if case.exponents or case.is_hard or case.arrays:
+            return np.inf if self.options.rtol or scatter.is_noise(miss, _NOISE_AT_ZERO) else allowance
         is_small = miss <= self.precision.erratic * _reach(inputs)
-        return miss if is_small and scatter.is_noise(miss) else allowance
+        return miss if is_small and scatter.is_noise(miss, _NOISE_AT_ZERO) else allowance
 
     def _notes(self, result: Any) -> list[str]:
         notes = []

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
 from proofs_checks.exact import Choices
 from proofs_checks.exact import matrices as mx
@@ -12,10 +13,10 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array, Batch
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs, as_array, as_matrix
+from proofs_checks.properties.estimates import UNJUDGED
 from proofs_checks.properties.harness import Harness, Mismatch, Options, Trial
 from proofs_checks.properties.laws import Law, Normal, OutOfRange, scoring
 from proofs_checks.properties.scaling import UnitSpace
-from proofs_checks.properties.tolerance import UNJUDGED, Unfair
 from theory.language import ONE, Scope
 
 _STYLES = ("generic", "generic", "plain")
@@ -51,7 +52,7 @@ class Simulation(Harness):
         if self.law.family == "N":
             sums = [make("add", self.parameters[0], make("sqrt", self.parameters[1]))]
         else:
-            sums = [make("add", node, make("number", value=1)) for node in self.parameters]
+            sums = [make("add", node, make("number", value=fmpq(1))) for node in self.parameters]
         means = [make("E", make("var", value=name)) for name in (*self.redrawn, *self.conditions)]
         return [*sums, *means, *self.arguments.values()]
 
@@ -89,12 +90,10 @@ class Experiment:
 
     def __init__(self, simulation: Simulation, case: Trial) -> None:
         point = simulation.in_units(case)
-        if point is None:
-            raise Unfair
         self.simulation, self.case, self.point = simulation, case, point
         self.scoring = scoring(simulation.law, [point.value(node) for node in simulation.parameters])
         self.noise = simulation.noise(point) if simulation.redrawn else None
-        self.inputs = simulation.inputs(point)
+        self.inputs = simulation.inputs(case)
 
     def _drawn_inputs(self, count: int) -> Iterator[dict[str, Any]]:
         simulation = self.simulation

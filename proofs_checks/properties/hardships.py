@@ -29,11 +29,11 @@ def _some_of(choices: Choices, names: list[str]) -> list[str]:
 def _in_range(
     sampler: Sampler, precision: Precision, bits: int, changed: Callable[[int], Point]
 ) -> Point | None:
-    """The point that is changed by so many bits, or by fewer if need be, as the function will see it."""
+    """The point that is changed by so many bits, or by fewer if need be."""
     for fewer in range(bits, 0, -_STEP_BACK):
         point = changed(fewer)
-        if sampler.in_range(point, precision.hard):
-            return point if sampler.admits(point) else None
+        if sampler.in_range(point, precision.hard) and sampler.admits(point):
+            return point
     return None
 
 

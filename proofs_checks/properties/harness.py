@@ -3,24 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from proofs_checks.exact import Choices, Instance
+from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties import hardships
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs
 from proofs_checks.properties.cases import as_code, in_form
+from proofs_checks.properties.estimates import Unfair
 from proofs_checks.properties.forms import INTEGER, PLAIN, Forms, argument, argument_code, form_for, layouts
+from proofs_checks.properties.large import Calculators, large_arrays, large_sizes, meeting_hypotheses
 from proofs_checks.properties.precision import DOUBLE, Precision
+from proofs_checks.properties.reference import SPECTRAL
 from proofs_checks.properties.sampler import Sampler
 from proofs_checks.properties.scaling import Exponents
-from theory.language import Scope, Term
+from theory.language import Scope, Term, subterms
 
 LARGEST = 6  # the usual bound on a size
+MOST_EXACT = 32  # a larger size that is fixed leaves only cases in floating point
+_FACTORED = ("var", "inverse", "det", "pinv", "rank", "ginv", *SPECTRAL)
 _MOST_PRINTED = 600  # entries of all the inputs
 _HARDSHIPS = (hardships.shifted,) * 3 + (hardships.in_column_units,) * 2 + (hardships.in_integers,) * 2
 
@@ -45,6 +52,10 @@ class Options:
             raise ValueError(f"rtol must lie between 0 and 0.01, not {self.rtol}")
 
     @property
+    def is_only_large(self) -> bool:
+        return any(size > MOST_EXACT for size in (self.sizes or {}).values())
+
+    @property
     def useless(self) -> float:
         """A case that allows this share of its answer tests nothing."""
         return float(max(self.precision.useless, 2 * self.rtol**0.5))
@@ -61,6 +72,10 @@ class Trial(NamedTuple):
     forms: Forms
     is_hard: bool = False
     arrays: dict[str, Array] | None = None
+
+    @property
+    def units(self) -> dict[str, float]:
+        return {name: 2.0**e for name, e in self.exponents.items()}
 
 
 @dataclass(eq=False)
@@ -93,7 +108,9 @@ class Harness(ABC):
         largest = LARGEST if options.largest is None else options.largest
         self.sampler = Sampler(scope, self.precision.tame, self.terms, options.sizes, largest)
         self.generator = self.sampler.generator
+        self.usual = largest if largest <= mx.SMALL else LARGEST  # the bound on the sizes of an exact case
         self.margin = 0.0
+        self._last: tuple[Trial, Point | None] | None = None
 
     @abstractmethod
     def judge(self, case: Trial) -> bool:
@@ -120,19 +137,51 @@ class Harness(ABC):
             return Trial(point.instance(), {}, {x: INTEGER for x in self.call.terms if chance(choices, 4, 5)})
         return Trial(point.instance(), {}, layouts(choices, self.call.terms), is_hard=True)
 
+    @cached_property
+    def calculators(self) -> Calculators:
+        return Calculators(self.scope)
+
+    def draw_large(self, choices: Choices) -> Trial | None:
+        sizes = large_sizes(self.generator, choices, self.sampler.sizes, self.sampler.largest)
+        if sizes is None:
+            return None
+        arrays = large_arrays(self.generator, choices, sizes)
+        unfilled = Point(self.generator.graph, sizes, {})
+        exponents = self.units(choices, unfilled) if chance(choices, 1, 2) else {}
+        scaled = {name: np.ldexp(array, exponents.get(name, 0)) for name, array in arrays.items()}
+        met = meeting_hypotheses(self.calculators, sizes, scaled)
+        forms = layouts(choices, self.call.terms)
+        return None if met is None else Trial(Instance(sizes, {}), exponents, forms, arrays=met)
+
+    def has_large_square(self) -> bool:
+        """Whether the fixed sizes make an input, or a matrix that is factored, large on both sides."""
+        sizes = dict.fromkeys(self.generator.sizing.names, self.usual) | self.sampler.sizes
+        factored = [(x.args or [x])[0] for x in subterms(self.terms) if x.op in _FACTORED]
+        return any(min(side.at(sizes) for side in x.shape) > MOST_EXACT for x in factored)
+
     def units(self, choices: Choices, point: Point) -> Exponents:
         return self.sampler.units.draw(choices, point, self.precision.reach) if self.options.units else {}
 
     def point(self, instance: Instance) -> Point:
         return self.generator.point(instance.sizes, instance.values)
 
-    def in_units(self, case: Trial) -> Point | None:
-        return self.sampler.in_units(self.point(case.instance), case.exponents)
+    def in_units(self, case: Trial) -> Point:
+        """Of an exact case. Raises `Unfair` if its units break a hypothesis."""
+        if self._last is None or self._last[0] is not case:
+            self._last = case, self.sampler.in_units(self.point(case.instance), case.exponents)
+        if self._last[1] is None:
+            raise Unfair
+        return self._last[1]
 
-    def inputs(self, point: Point) -> dict[str, Any]:
+    def inputs(self, case: Trial) -> dict[str, Any]:
         """The value of each parameter."""
-        nodes = {name: self.generator.graph.node(term) for name, term in self.call.terms.items()}
-        return self.inputs_from({name: to_array(point.value(node)) for name, node in nodes.items()})
+        terms = self.call.terms.items()
+        if case.arrays is None:
+            point, node = self.in_units(case), self.generator.graph.node
+            return self.inputs_from({name: to_array(point.value(node(term))) for name, term in terms})
+        sizes, value = case.instance.sizes, self.calculators.value
+        arrays = {name: value(term, sizes, case.arrays) for name, term in terms if name not in case.arrays}
+        return self.inputs_from({name: (arrays | case.arrays)[name] for name, _ in terms})
 
     def inputs_from(self, arrays: Mapping[str, Array]) -> dict[str, Any]:
         """From a two-dimensional array for some parameters. An index counts from 0, as Python's do."""

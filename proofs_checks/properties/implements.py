@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from proofs_checks.exact import Seeded
@@ -39,8 +40,12 @@ def assert_implements(
     comparison, choices = Comparison(function, formula, options), Seeded(seed)
     with reporting(comparison):
         agreement = try_cases(comparison, choices)
-        twins = Twins(comparison, choices)
-        twins.gather()
-        if sizes or largest is not None:
-            twins.refuse_constants(Comparison(function, formula, Options()))
-    return replace(agreement, margin=comparison.margin)
+        unbounded = partial(Comparison, function, formula, replace(options, sizes=None, largest=None))
+        if options.is_only_large:  # the function need not take the small cases that examine the formula
+            Twins(unbounded(), choices, calls=False).gather()
+        else:
+            twins = Twins(comparison, choices)
+            twins.gather()
+            if sizes or largest is not None:
+                twins.refuse_constants(unbounded())
+    return replace(agreement, margin=float(comparison.margin))

@@ -1,7 +1,7 @@
 """One function against the facts that its results must meet, at one case."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,20 +9,25 @@ import numpy as np
 from proofs_checks.exact import Choices, Generator
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Condition
 from proofs_checks.exact.numerical.floats import Array, to_array
+from proofs_checks.exact.sizing import Sizes
 from proofs_checks.exact.stating import condition, truth
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs, as_array, as_matrix
 from proofs_checks.properties.cases import in_form, to_exact
 from proofs_checks.properties.duties import Duties, scope_with
+from proofs_checks.properties.estimates import SAFETY, UNJUDGED, Estimate, Unfair
 from proofs_checks.properties.harness import Harness, Mismatch, Options, Trial
-from proofs_checks.properties.reference import for_reference
+from proofs_checks.properties.large import Calculated, Calculators
+from proofs_checks.properties.noisy import Noisy, is_blurred
+from proofs_checks.properties.reference import at_places, for_reference
 from proofs_checks.properties.scaling import Exponents, UnitSpace
-from proofs_checks.properties.shortfalls import NORMALISED, RESIDUALS, is_degenerate
-from proofs_checks.properties.tolerance import SAFETY, UNJUDGED, Noisy, Unfair, is_blurred
+from proofs_checks.properties.shortfalls import NORMALISED, RESIDUALS, is_degenerate, sides_of
+from proofs_checks.properties.stability import Stable
 from theory import Model
-from theory.language import Fact, Quantified, Statement, Variable, show, terms_of
+from theory.language import Fact, Inclusion, PlainFact, Quantified, Statement, Variable, show, terms_of
 from theory.language.binders import bound_name, free_names
+
+_MOST_PLACES = 40  # values of the indices at which one statement is tried
 
 
 class _Breach(NamedTuple):
@@ -31,24 +36,39 @@ class _Breach(NamedTuple):
     excess: float = np.inf
 
 
+def _deviation(runs: Array) -> float:
+    return float(np.abs(runs[1:] - runs[0]).max())
+
+
 def _plain_facts(facts: Sequence[Fact]) -> Iterator[Fact]:
     for fact in facts:
         yield from _plain_facts(fact.body.facts) if isinstance(fact, Quantified) else [fact]
 
 
-def _asked(statement: Statement, point: Point, indices: Sequence[Variable]) -> Iterator[tuple[Fact, Point]]:
-    """Each plain fact that a statement asks for, at each value of these indices and of those it binds."""
-    ranges = [range(1, index.index_of.at(point.sizes) + 1) for index in indices if index.index_of]
-    for places in product(*ranges):
-        at = point.changed({x.name: mx.scalar(place) for x, place in zip(indices, places, strict=True)})
+def _places(indices: Sequence[Variable], sizes: Sizes) -> list[dict[str, int]]:
+    """All values of some indices, or where they are too many, the first, the last and some between."""
+    lengths = [index.index_of.at(sizes) for index in indices if index.index_of]
+    steps = np.linspace(0, prod(lengths) - 1, _MOST_PLACES).round().astype(int)
+    chosen = (np.unravel_index(step, lengths) for step in sorted(set(steps)))
+    return [{x.name: 1 + int(k) for x, k in zip(indices, place, strict=True)} for place in chosen]
+
+
+def _asked(
+    statement: Statement, point: Point, indices: Sequence[Variable], outer: dict[str, int]
+) -> Iterator[tuple[Fact, dict[str, int]]]:
+    """Each plain fact that a statement asks for, with the values of these indices and of those it binds."""
+    for inner in _places(indices, point.sizes):
+        places = outer | inner
+        at = at_places(point, places) if places else point
         for link in statement.links:
-            if all(truth(at, fact) for fact in (*(f for x in indices for f in x.range), *link.premises)):
+            premises = [*(fact for index in indices for fact in index.range), *link.premises]
+            if free_names(terms_of(premises)) <= at.values.keys() and all(truth(at, x) for x in premises):
                 for fact in link.conclusions:
                     if isinstance(fact, Quantified):
                         bound = [point.graph.variables[bound_name(term)] for term in fact.bound]
-                        yield from _asked(fact.body, at, bound)
+                        yield from _asked(fact.body, point, bound, places)
                     else:
-                        yield fact, at
+                        yield fact, places
 
 
 class Inspection(Harness):
@@ -68,9 +88,9 @@ class Inspection(Harness):
 
         whole = Generator(scope, terms=self.terms)  # of inputs and results, for its graph
         self.graph = whole.graph
-        self.goals = {fact: condition(self.graph, fact) for fact in _plain_facts(duties.facts)}
-        self.fixed = [self.graph.node(term) for term in self.terms]
-        self._units = UnitSpace(whole, [*self.fixed, *(goal.node for goal in self.goals.values())])
+        goals = [condition(self.graph, fact).node for fact in _plain_facts(duties.facts)]
+        self._units = UnitSpace(whole, [*map(self.graph.node, self.terms), *goals])
+        self._calculators = Calculators(scope)
         self._looped = [
             [x for x in duties.looped if x.name in scope.facts_depend_on(statement.facts)]
             for statement in duties.statements
@@ -82,56 +102,58 @@ class Inspection(Harness):
             return {}
         whole = Point(self.graph, point.sizes | dict.fromkeys(self.duties.found, 1), point.values)
         exponents = self._units.draw(choices, whole, self.precision.reach)
-        return {name: e for name, e in exponents.items() if name in point.values}
+        return {name: e for name, e in exponents.items() if name in self.generator.kinds}
 
     def judge(self, case: Trial) -> bool:
-        point = self.in_units(case)
-        if point is None:
-            return False
         try:
             with np.errstate(all="ignore"):
-                hazard = self._hazard(case, for_reference(Point(self.graph, point.sizes, point.values)))
+                share = self._share(self._estimate(case, self._point(case, {}, {}), {}))
         except UNJUDGED:
             return False
-        inputs = self.inputs(point)
-        sizes, values = self._read(case, inputs, point.sizes)
-        exact = {name: to_exact(value) for name, value in values.items() if value.size}
-        whole = for_reference(Point(self.graph, sizes, point.values | exact, point.meter))
+        inputs = self.inputs(case)
+        sizes, values = self._read(case, inputs)
+        filled = {name: value for name, value in values.items() if value.size}
+        point = self._point(case, sizes, filled)
         try:
             with np.errstate(all="ignore"):
-                breach = self._first_breach(case, whole, hazard)
+                breach = self._first_breach(case, point, filled, share)
         except UNJUDGED:
             return False
         if breach is None:
-            return bool(exact)
-        if self._has_blurred_rank(whole):
+            return bool(filled)
+        if case.arrays is None and self._has_blurred_rank(point):
             return False
         got = tuple(in_form(values[x.name], x.shape) for x in self.duties.results)
         duty = f"meet {show(breach.fact)}"
         raise Mismatch(duty, breach.cause, case, inputs, duty, got=got, excess=breach.excess)
 
-    def _noisy(self, case: Trial, point: Point) -> Noisy:
-        units = {name: 2.0**e for name, e in case.exponents.items()}
-        return Noisy(point, self.precision, units, self.outputs.parts)
+    def _point(self, case: Trial, sizes: Sizes, results: dict[str, Array]) -> Point:
+        """Of the inputs and these results. That of a large case has only its sizes."""
+        values = {}
+        if case.arrays is None:
+            values = self.in_units(case).values | {name: to_exact(x) for name, x in results.items()}
+        return for_reference(Point(self.graph, case.instance.sizes | sizes, values, self.generator.meter))
 
-    def _hazard(self, case: Trial, point: Point) -> float:
-        """What an honest route may lose, as a share of the size of a fact's terms."""
-        noisy, precision = self._noisy(case, point), self.precision
-        for node in self.fixed:
-            noisy.value(node)
-        share = precision.hazard * max(noisy.hazard, noisy.input_condition**2)
+    def _estimate(self, case: Trial, point: Point, results: dict[str, Array]) -> Estimate:
+        if case.arrays is not None:
+            sizes = {name: size for name, size in point.sizes.items() if size}
+            return Calculated(self._calculators, sizes, case.arrays, self.precision, results)
         if case.is_hard:
-            share = 0
-        share += precision.floor + self.options.rtol * noisy.inverted_condition()
+            return Stable(point, self.precision)
+        return Noisy(point, self.precision, case.units, results)
+
+    def _share(self, estimate: Estimate) -> float:
+        """What an honest route may lose, as a share of the size of a fact's terms. The inputs decide it."""
+        for term in self.terms:
+            estimate.runs(term)
+        share = estimate.share(self.options.rtol, max(estimate.hazard, estimate.input_condition**2))
         if not share < self.options.useless:
             raise Unfair
         return share
 
-    def _read(
-        self, case: Trial, inputs: dict[str, Any], given: dict[str, int]
-    ) -> tuple[dict[str, int], dict[str, Array]]:
+    def _read(self, case: Trial, inputs: dict[str, Any]) -> tuple[Sizes, dict[str, Array]]:
         """All the sizes, and each result as a real matrix."""
-        sizes, values = dict(given), {}
+        sizes, values = dict(case.instance.sizes), {}
         for variable, result in zip(self.duties.results, self.results(case, inputs), strict=True):
             try:
                 lengths = (*as_array(result).shape, 1, 1)
@@ -148,63 +170,63 @@ class Inspection(Harness):
             values[variable.name] = value.real
         return sizes, values
 
-    def _first_breach(self, case: Trial, point: Point, share: float) -> _Breach | None:
+    def _first_breach(
+        self, case: Trial, point: Point, results: dict[str, Array], share: float
+    ) -> _Breach | None:
         """A fact about a result that is empty asks nothing."""
-        noisy = self._noisy(case, point)
-        empty = {name for name in self.outputs.parts if name not in point.values}
-        unjudged = None
+        estimate, unjudged = self._estimate(case, point, results), None
+        empty = set(self.outputs.parts) - results.keys()
         for statement, indices in zip(self.duties.statements, self._looped, strict=True):
-            if empty.isdisjoint(free_names(terms_of(statement.facts))):
-                for fact, at in _asked(statement, point, indices):
-                    noisy.move_indices(at)
-                    try:
-                        if breach := self._breach(case, fact, noisy, share):
-                            return breach
-                    except UNJUDGED as error:  # another fact may still show the fault
-                        unjudged = error
+            for fact, places in _asked(statement, point, indices, {}):
+                if empty and empty & free_names(fact.terms):
+                    continue
+                if places:
+                    estimate.move_indices(places)
+                try:
+                    if breach := self._breach(case, fact, estimate, share):
+                        return breach
+                except UNJUDGED as error:  # another fact may still show the fault
+                    unjudged = error
         if unjudged:
             raise unjudged
         return None
 
-    def _breach(self, case: Trial, fact: Fact, noisy: Noisy, share: float) -> _Breach | None:
-        goal = self.goals[fact]
-        runs = noisy.runs(goal.node)
-        residuals = RESIDUALS[goal.kind](runs)
+    def _breach(self, case: Trial, fact: Fact, estimate: Estimate, share: float) -> _Breach | None:
+        assert isinstance(fact, PlainFact | Inclusion)
+        kind, terms = sides_of(fact)
+        sides = [estimate.runs(term) for term in terms]
+        runs = sides[0] - sum(sides[1:])
+        residuals = RESIDUALS[kind](runs)
         if not np.isfinite(residuals[0]).all():
             return _Breach(fact, "a part of it does not exist")
         miss = float(np.abs(residuals[0]).max())
-        deviation = max(np.abs(x[1:] - x[0]).max() for x in (runs, residuals))
-        allowance = deviation * (SAFETY + share / self.precision.noise)
+        deviation = max(_deviation(x) for x in (*sides, residuals))
+        allowance = deviation * (SAFETY + share / estimate.noise)
         # Results that are far too large would otherwise widen their own tolerance.
-        if not allowance <= (most := self._most(goal, noisy)):
+        known = [x for term, x in zip(terms, sides, strict=True) if term in self.terms]
+        if not allowance <= (most := self._most(kind, known)):
             if case.is_hard:
                 raise Unfair
             allowance = most
         if miss > allowance:
             cause = f"it is off by {miss:.3g}, where rounding explains {allowance:.2g} at most"
             return _Breach(fact, cause, miss / allowance if allowance else np.inf)
-        if is_degenerate(goal.kind, runs[0], 0 if case.is_hard else self.precision.unit):
+        if is_degenerate(kind, runs[0], 0 if case.is_hard else self.precision.unit):
             return _Breach(fact, "it is singular or zero")
         self.margin = max(self.margin, miss and miss / allowance)
         return None
 
-    def _most(self, goal: Condition, noisy: Noisy) -> float:
-        """The largest allowance that tests anything, where the inputs alone decide one side of a fact."""
-        if goal.kind in NORMALISED:
+    def _most(self, kind: str, known: list[Array]) -> float:
+        """The largest allowance that tests anything, from a side of a fact that the inputs alone decide."""
+        if kind in NORMALISED:
             return self.options.useless
-        for side in goal.sides:
-            runs = noisy.runs(side)
-            if side.reads.isdisjoint(self.outputs.parts) and (size := np.abs(runs[0]).max()):
-                deviation = np.abs(runs[1:] - runs[0]).max()
-                return (
-                    float(self.options.useless * size + SAFETY * deviation)
-                    if size > SAFETY * deviation
-                    else np.inf
-                )
+        for runs in known:
+            if (size := np.abs(runs[0]).max()) > (noise := SAFETY * _deviation(runs)):
+                return float(self.options.useless * size + noise)
         return np.inf
 
     def _has_blurred_rank(self, point: Point) -> bool:
         """Whether a matrix is singular, but not plainly so in floating point."""
-        ranked = [(x, x.rank()) for x in map(point.value, self.fixed) if mx.is_exact(x)]
+        ranked = [(x, x.rank()) for x in map(point.value, map(self.graph.node, self.terms)) if mx.is_exact(x)]
         singular = [(to_array(x), rank) for x, rank in ranked if rank < min(mx.shape(x))]
         return any(is_blurred(array, rank, self.precision) for array, rank in singular)

@@ -1,6 +1,7 @@
 """A stated distribution, and draws from it turned into numbers that are standard normal if it is right."""
 
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import stats
@@ -9,7 +10,7 @@ from scipy.special import ndtri
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import Array, to_array
-from proofs_checks.properties.tolerance import Unfair
+from proofs_checks.properties.estimates import Unfair
 from theory import Model
 from theory.language import SCALAR, Distribution, Scope, Shape, Term, show, type_term
 from theory.language.ambiguities import refuse_ambiguities
@@ -25,7 +26,8 @@ _MOST_NONCENTRAL = 30
 _SMALLEST_TAIL = 1e-12  # so that a draw which rounds to the end of its range has a finite score
 
 
-class Law(NamedTuple):
+@dataclass(frozen=True)
+class Law:
     family: str
     parameters: tuple[Term, ...]
 

@@ -4,7 +4,7 @@ To enclose one of those rigorously can take seconds where eigenvalues are tied. 
 instead, which errs by a ten-thousandth of what the tolerance allows for that step.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -17,14 +17,14 @@ from proofs_checks.exact.numerical.floats import OPERATIONS, eigenvalues, to_arr
 from proofs_checks.properties.cases import to_exact
 from theory.language import Term, subterms
 
-_SPECTRAL = ("sqrt", "lmax", "lmin", "eig")
+SPECTRAL = ("sqrt", "lmax", "lmin", "eig")
 
 
 def _is_nested(term: Term) -> bool:
     """Whether it is a root or an eigenvalue of a matrix that holds another."""
-    if term.op not in _SPECTRAL or term.args[0].shape.is_scalar:
+    if term.op not in SPECTRAL or term.args[0].shape.is_scalar:
         return False
-    return any(part.op in _SPECTRAL for part in subterms(term.args))
+    return any(part.op in SPECTRAL for part in subterms(term.args))
 
 
 def exact_parts(terms: Iterable[Term]) -> list[Term]:
@@ -46,10 +46,17 @@ def _spectral(point: Point, node: Node, argument: Matrix) -> Matrix:
     return to_exact((result + result.T) / 2 if node.op == "sqrt" else result)
 
 
-REFERENCE_VALUES = VALUES | dict.fromkeys(_SPECTRAL, _spectral)
+REFERENCE_VALUES = VALUES | dict.fromkeys(SPECTRAL, _spectral)
 
 
 def for_reference(point: Point) -> Point:
     reference = point.changed({})
     reference.table = REFERENCE_VALUES
     return reference
+
+
+def at_places(point: Point, places: Mapping[str, int]) -> Point:
+    """The point with other values for some indices, and with its own table of operations."""
+    moved = point.changed({name: mx.scalar(place) for name, place in places.items()})
+    moved.table = point.table
+    return moved

@@ -59,8 +59,10 @@ class Sampler:
             if not isinstance(size, int | np.integer) or size < 1:
                 raise ValueError(f"{name} must be a whole number of at least 1, not {size!r}")
         self.sizes = {name: int(size) for name, size in self.sizes.items()}
-        if self.sizes.keys() == set(names) and not self.generator.sizing.allows(self.sizes):
-            raise ValueError(f"the sizes {self.sizes} break the hypotheses, or are too large")
+        if self.sizes.keys() == set(names) and not all(
+            x.test(self.sizes) for x in self.generator.sizing.rules
+        ):
+            raise ValueError(f"the sizes {self.sizes} break the hypotheses, or make a sum too long")
 
     def draw(self, choices: Choices, largest: int = 0, style: str = "") -> Point | None:
         """An instance, or None if these choices lead to none that is in range."""

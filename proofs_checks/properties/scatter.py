@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from proofs_checks.exact.numerical.floats import Array
+from proofs_checks.properties.estimates import RUNS, SAFETY, normal_like
 from proofs_checks.properties.precision import Precision
-from proofs_checks.properties.tolerance import RUNS, SAFETY
 
 Run = Callable[[dict[str, Any]], Array | None]  # a result, unless the function fails outright
 
 _ERRATIC_TRIES = 16
-_ERRATIC_SAFETY = 8
 
 
 class Scatter:
@@ -27,10 +26,7 @@ class Scatter:
     def _moved(self, value: Any, share: float) -> Any:
         if isinstance(value, int):
             return value
-        noise = self.random.standard_normal(np.shape(value))
-        if np.ndim(value) == 2 and np.array_equal(value, value.T):
-            noise = np.triu(noise) + np.triu(noise, 1).T
-        moved = value * (1 + share * noise)
+        moved = value + share * np.abs(value).max() * normal_like(self.random, value)
         return moved.astype(value.dtype) if isinstance(value, np.ndarray) else float(moved)
 
     def _changes(self, names: Collection[str], shares: Iterable[float]) -> Iterator[float]:
@@ -45,9 +41,9 @@ class Scatter:
         changes = self._changes(names, [lever * self.precision.unit] * RUNS)
         return SAFETY * max(changes, default=0.0) / lever
 
-    def is_noise(self, miss: float) -> bool:
-        """Whether the last bits of the inputs move the result by about as much as it misses."""
+    def is_noise(self, miss: float, safety: float) -> bool:
+        """Whether the last bits of the inputs move the result by a `safety`th of what it misses."""
         # A short move may leave every rounding as it was, so they grow to a quarter of the digits.
         unit = self.precision.unit
         changes = self._changes(self.inputs, np.geomspace(4 * unit, unit**0.75, _ERRATIC_TRIES).tolist())
-        return any(_ERRATIC_SAFETY * change >= miss for change in changes)
+        return any(safety * change >= miss for change in changes)

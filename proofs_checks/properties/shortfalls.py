@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from proofs_checks.exact.conditions import FULL_RANKS
+from proofs_checks.exact.conditions import FULL_RANKS, SYNONYMS
 from proofs_checks.exact.numerical.floats import Array
-from theory.language.properties import DEFINITE, SEMIDEFINITE
+from theory.language import Inclusion, PlainFact, Shape, Term
+from theory.language.properties import DEFINITE, LOWER, SEMIDEFINITE, UPPER
 
 NORMALISED = ("orthogonal", "orthonormal columns")  # these compare a product with I
 _STRICT = (DEFINITE, "nonzero", *FULL_RANKS)
@@ -28,14 +29,29 @@ RESIDUALS: dict[str, Callable[[Array], Array]] = {
     "symmetric": lambda a: a - a.mT,
     "skew": lambda a: a + a.mT,
     "diagonal": lambda a: np.triu(a, 1) + np.tril(a, -1),
-    "lower triangular": lambda a: np.triu(a, 1),
-    "upper triangular": lambda a: np.tril(a, -1),
+    LOWER: lambda a: np.triu(a, 1),
+    UPPER: lambda a: np.tril(a, -1),
     "idempotent": lambda a: a @ a - a,
     "projector": lambda a: a.mT @ a - a,
     **dict.fromkeys(NORMALISED, _gram_error),
     **dict.fromkeys((SEMIDEFINITE, DEFINITE), _negative_part),
     **dict.fromkeys(("nonzero", *FULL_RANKS), np.zeros_like),
 }
+
+
+def sides_of(fact: PlainFact | Inclusion) -> tuple[str, tuple[Term, ...]]:
+    """A kind of fact, and the term that it is said of, or the two whose difference it is said of."""
+    if not isinstance(fact, Inclusion):
+        return SYNONYMS.get(fact.kind, fact.kind), fact.operands
+    A, B = fact.terms
+    inverse = Term("pinv", (B,), None, Shape(B.shape.cols, B.shape.rows))
+    weights = _product(inverse, A)
+    return "zero", (_product(B, weights), A)
+
+
+def _product(A: Term, B: Term) -> Term:
+    op = "scale" if A.shape.is_scalar or B.shape.is_scalar else "mul"
+    return Term(op, (A, B), None, Shape(A.shape.rows, B.shape.cols))
 
 
 def is_degenerate(kind: str, matrix: Array, share: float) -> bool:

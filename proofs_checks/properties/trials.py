@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from math import ceil
+from typing import Any, NamedTuple
 
 from proofs_checks.exact import Choices
+from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.properties.forms import argument
-from proofs_checks.properties.harness import Harness, Mismatch, Trial
+from proofs_checks.properties.harness import LARGEST, MOST_EXACT, Harness, Mismatch, Trial
 from proofs_checks.properties.reproduction import smallest
 
 CASES = 300
@@ -16,7 +19,7 @@ _FEWEST = 60  # where instances are dear, the default stops at so many once the 
 _WORK = 400_000
 _DRAWS = 10  # for each case that is wanted, before the model is said to have too few instances
 _SPARE_DRAWS = 200
-_NOW_AND_THEN = 12  # the bound on sizes in one case of sixteen
+_LARGE_CASES, _LARGE_DRAWS, _FEWEST_LARGE = 24, 72, 6
 _HARD_SHARE = 0.35  # hard cases that are drawn, for each ordinary one
 
 
@@ -27,6 +30,11 @@ class Agreement:
     cases: int
     set_aside: int
     margin: float
+
+
+class Tally(NamedTuple):
+    passed: int
+    drawn: int
 
 
 class Disagreement(AssertionError):
@@ -58,28 +66,60 @@ def too_few(passed: int, drawn: int) -> ValueError:
     )
 
 
-def _ordinary(harness: Harness, choices: Choices) -> tuple[int, int]:
-    """How many cases passed, and how many were drawn."""
-    cases, largest = harness.options.cases, harness.options.largest or _NOW_AND_THEN
+def _ordinary(harness: Harness, choices: Choices, largest: int) -> Tally:
+    """Sizes go up to `largest` in one case of sixteen."""
+    cases = harness.options.cases
     wanted, needed, passed, drawn = cases or CASES, cases or _FEWEST, 0, 0
     while passed < wanted and (passed < needed or harness.generator.meter.work < _WORK):
         if drawn >= _DRAWS * passed + _SPARE_DRAWS:
             raise too_few(passed, drawn)
         drawn += 1
-        case = harness.draw(choices, 0 if drawn % 16 else largest)
+        case = harness.draw(choices, harness.usual if drawn % 16 else largest)
         if case is not None and harness.judge(case):
             passed += 1
-    return passed, drawn
+    return Tally(passed, drawn)
 
 
-def _passes(harness: Harness, draw: Callable[[], Trial | None], draws: int) -> int:
-    return sum(map(harness.judge, filter(None, (draw() for _ in range(draws)))))
+def _until(harness: Harness, draw: Callable[[], Trial | None], wanted: int, most: int) -> Tally:
+    """Until so many cases have passed, or the most have been drawn."""
+    passed = drawn = 0
+    while passed < wanted and drawn < most:
+        drawn += 1
+        case = draw()
+        if case is not None and harness.judge(case):
+            passed += 1
+    return Tally(passed, drawn)
+
+
+def _large(harness: Harness, choices: Choices) -> Tally:
+    """Dense cases, or patterned exact ones where dense draws do not meet the hypotheses."""
+    for draw in (harness.draw_large, harness.draw):
+        tally = _until(harness, partial(draw, choices), _LARGE_CASES, _LARGE_DRAWS)
+        if tally.passed >= _FEWEST_LARGE:
+            return tally
+    raise too_few(*tally)
+
+
+def _hard(harness: Harness, choices: Choices) -> Tally:
+    draws = ceil(_HARD_SHARE * (harness.options.cases or CASES))
+    if harness.options.is_only_large:
+        if harness.has_large_square():
+            raise ValueError(
+                "hard cases are worked exactly, so one side of each input or inverted matrix "
+                f"may be {MOST_EXACT} at most: leave out `sizes=` or `hard=`"
+            )
+        draws = _LARGE_CASES
+    return _until(harness, partial(harness.draw_hard, choices, min(harness.usual, LARGEST)), draws, draws)
 
 
 def try_cases(harness: Harness, choices: Choices) -> Agreement:
     """Use it under `reporting`."""
-    passed, drawn = _ordinary(harness, choices)
-    if harness.options.hard:
-        draws = round(_HARD_SHARE * (harness.options.cases or CASES))
-        passed, drawn = passed + _passes(harness, lambda: harness.draw_hard(choices), draws), drawn + draws
-    return Agreement(passed, drawn - passed, harness.margin)
+    options, tallies = harness.options, []
+    if not options.is_only_large:
+        tallies.append(_ordinary(harness, choices, min(options.largest or mx.SMALL, mx.SMALL)))
+    if max([options.largest or 1, *(options.sizes or {}).values()]) > mx.SMALL:
+        tallies.append(_large(harness, choices))
+    if options.hard:
+        tallies.append(_hard(harness, choices))
+    passed, drawn = map(sum, zip(*tallies, strict=True))
+    return Agreement(passed, drawn - passed, float(harness.margin))

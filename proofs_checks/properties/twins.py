@@ -14,9 +14,9 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.comparison import Comparison
+from proofs_checks.properties.estimates import Target
 from proofs_checks.properties.harness import Trial
 from proofs_checks.properties.scaling import rescaled
-from proofs_checks.properties.tolerance import Target
 
 ENOUGH = 3  # cases that answer a question
 FEWEST_ROUNDS = 20  # before a question that has hardly arisen is dropped: the formula may be constant
@@ -55,7 +55,9 @@ def _are_apart(first: Target, second: Target) -> Array:
 class Twins:
     """Use it under `precisely()`."""
 
-    def __init__(self, harness: Comparison, choices: Choices) -> None:
+    def __init__(self, harness: Comparison, choices: Choices, calls: bool = True) -> None:
+        """Without `calls`, the function is left out, and only the formulas are examined."""
+        self._targets = harness.compare if calls else harness.targets
         self.harness, self.choices, self.rounds = harness, choices, 0
         self.of_variables: dict[tuple[str, int], _Tally] = {}  # by name, and the place of the formula
         self.of_sizes: dict[tuple[str, int], _Tally] = {}
@@ -85,7 +87,7 @@ class Twins:
                     "formula, or a part of it: test a form that cancels less, or each part by itself"
                 )
             self.rounds += 1
-            case = self.harness.draw(self.choices)
+            case = self.harness.draw(self.choices, self.harness.usual)
             if case is not None:
                 self._round(case)
 
@@ -107,7 +109,7 @@ class Twins:
         return False
 
     def _round(self, case: Trial) -> None:
-        targets = self.harness.compare(case)
+        targets = self._targets(case)
         inputs = [case.instance.values[name] for name, _ in self.of_variables]
         self.of_zeros.count(not inputs or not all(map(mx.is_zero, inputs)))
         sizes_open = {place for (_, place), tally in self.of_sizes.items() if self._is_open(tally)}
@@ -127,7 +129,7 @@ class Twins:
             twin = harness.sampler.twin(self.choices, point, name)
             if twin is None:
                 break
-            others = harness.compare(case._replace(instance=twin.instance())) if targets else None
+            others = self._targets(case._replace(instance=twin.instance())) if targets else None
             pair = rescaled(point, case.exponents), rescaled(twin, case.exponents)
             for place in places:
                 differing[place] = differing[place] | _differing(*pair, harness.nodes[place])

@@ -1,41 +1,20 @@
-"""How far rounding may take an honest program from the exact value of a formula.
-
-The formula is evaluated as written, several times over, with noise of a few hundred units in the last place
-in every input and every intermediate result. The spread of the answers is its conditioning at that point.
-"""
+"""The estimate for an ordinary case: the formula as written, in floats, with noise in every step."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
-from proofs_checks.exact import Undefined
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.numerical.floats import Array, Batch, to_array
+from proofs_checks.properties.estimates import RUNS, UNROUNDED, Estimate, Unfair
 from proofs_checks.properties.precision import Precision
+from proofs_checks.properties.reference import at_places, for_reference
 from proofs_checks.properties.sampler import condition_number
+from theory.language import Term
 from theory.language.operators import Degree
 
-RUNS = 3
-SAFETY = 32  # times the worst deviation of a noisy run
-_STOPPING = 4  # times `rtol`, since each solver measures its residual in its own way
-UNROUNDED = frozenset({"neg", "transpose", "block", "diag", "diagvec", "vec", "rank", "select"})
-_IS_NOISY = np.array([0.0] + [1.0] * RUNS)[:, None, None]  # the first run has no noise
-
-
-class Target(NamedTuple):
-    """The exact value, rounded, and the largest error that an entry may have."""
-
-    value: Array
-    allowance: float
-
-
-class Unfair(ArithmeticError):
-    """Floating point cannot be expected to get this case right."""
-
-
-UNJUDGED = (Unfair, Undefined, OverflowError, np.linalg.LinAlgError)  # each sets a case aside
+_IS_NOISY = np.array([0.0] + [1.0] * RUNS)[:, None, None]
 
 
 def _largest(array: Array) -> Array:
@@ -50,32 +29,25 @@ def is_blurred(matrix: Array, rank: int, precision: Precision) -> bool:
     return bool(rank < len(values) and values[rank] > values[0] * precision.unit)
 
 
-class Noisy(Batch):
-    """Use it with NumPy's warnings off.
-
-    `units` are the sizes of variables that may be zero, and those in `computed` hold rounding errors.
-    """
+class Noisy(Estimate, Batch):
+    """`units` are the sizes of variables that may be zero, and those in `computed` hold rounding errors."""
 
     def __init__(
         self, point: Point, precision: Precision, units: Mapping[str, float], computed: Collection[str] = ()
     ) -> None:
-        self.random = np.random.Generator(np.random.SFC64(0))
-        self.precision, self.computed = precision, frozenset(computed)
+        Estimate.__init__(self, precision, precision.noise)
+        self.computed = frozenset(computed)
         given = (matrix for name, matrix in point.values.items() if name not in computed)
-        self.input_condition = max((condition_number(x, x.rank()) for x in given), default=1.0)
-        # What another honest route may lose where the formula does not: the square of the condition number
-        # of a matrix that is inverted, that of an input times the ratio between the terms of a sum, or the
-        # ratio between an exponential and 1.
-        self.hazard, self.imbalance = self.input_condition, 1.0
+        self.hazard = self.input_condition = max((condition_number(x, x.rank()) for x in given), default=1.0)
         values = {}
         for name, matrix in point.values.items():
             if not point.graph.variables[name].index_of:
                 array = to_array(matrix)
                 values[name] = self._shaken(array, np.abs(array).max() or units.get(name, 1.0))
-        super().__init__(point, values, {})
+        Batch.__init__(self, for_reference(point), values, {})
 
     def _shaken(self, array: Array, size: Array) -> Array:
-        level = size * self.precision.noise * _IS_NOISY
+        level = size * self.noise * _IS_NOISY
         return array + level * self.random.standard_normal(level.shape[:-2] + array.shape[-2:])
 
     def value(self, node: Node) -> Array:
@@ -84,17 +56,18 @@ class Noisy(Batch):
             self.known[node] = self._shaken(exact, _largest(exact) * self.input_condition**2)
         return super().value(node)
 
-    def runs(self, node: Node) -> Array:
-        """The value in each run. The first has no noise."""
-        value = self.value(node)
+    def runs(self, term: Term) -> Array:
+        value = self.value(self.point.graph.node(term))
         return np.broadcast_to(value, (RUNS + 1, *value.shape[-2:]))
 
-    def move_indices(self, point: Point) -> None:
-        """Goes on at a point that differs only in its indices."""
+    def reference(self, term: Term) -> Array:
+        return to_array(self.point.value(self.point.graph.node(term)))
+
+    def move_indices(self, places: Mapping[str, int]) -> None:
         for kept in (self.known, self.constants):
-            for node in [node for node in kept if not node.reads <= self.values.keys()]:
+            for node in [node for node in kept if not node.reads.isdisjoint(places)]:
                 del kept[node]
-        self.point = point
+        self.point = at_places(self.point, places)
 
     def apply(self, node: Node, args: list[Array]) -> Array:
         if node.op == "sqrt":
@@ -146,20 +119,10 @@ class Noisy(Batch):
             raise Unfair
         return rank
 
-    def inverted_condition(self) -> float:
+    def condition(self) -> float:
         """The largest condition number of an input, or of a matrix that has been inverted."""
         inverted = [self.known[node.args[0]] for node in self.known if node.op == "inverse"]
         return float(max([self.input_condition, *(np.linalg.cond(x).max() for x in inverted)]))
-
-    def target(self, node: Node, value: Array, rtol: float) -> Target:
-        """An iteration that stops at a relative residual of `rtol` errs by that times the conditioning."""
-        precision = self.precision
-        deviation, size = np.abs(self.value(node) - value).max(), np.abs(value).max()
-        allowance = SAFETY * deviation + (precision.floor + precision.hazard * self.hazard) * size
-        if rtol:
-            amplified = _STOPPING * self.inverted_condition() * self.imbalance * np.linalg.norm(value)
-            allowance += rtol * max(amplified, deviation / precision.noise / RUNS)
-        return Target(value, float(allowance))
 
 
 def _imbalance(terms: list[Array]) -> float:
