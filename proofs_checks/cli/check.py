@@ -1,19 +1,20 @@
 """`loewner check`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import gather, sources
+from proofs_checks.cli.inputs import Input, gather, sources
 from proofs_checks.cli.judging import Judging, Piece
 from proofs_checks.cli.output import check_output, echo_json, echo_lines, progress_bar, write_output
 from proofs_checks.engine.certificates import dumps, merged, read
 from proofs_checks.engine.results import Report
 from proofs_checks.engine.workers import spread
-from proofs_checks.reports import terminal
+from proofs_checks.reports import books, terminal
+from proofs_checks.reports.excerpts import plural
 from theory.language import Problem
 
 
@@ -37,20 +38,48 @@ def _test_estimators(jobs: int | None) -> list[tuple[str, bool, str]]:
     return outcomes
 
 
-def _echo_as_reached(judging: Judging, strict: bool, quiet: bool, hypotheses: bool) -> list[Report]:
+def _echo_as_reached(
+    judging: Judging, strict: bool, quiet: bool, hypotheses: bool, brief: bool
+) -> list[Report]:
+    """In `brief`, the notes wait until they are all checked, so that the surest slip can come first."""
     reached: list[Piece] = []
+    chapters: dict[int, Report] = {}
 
     def groups() -> Iterator[list[str]]:
         for piece in pieces:
             reached.append(piece)
-            if not piece.late:
+            if brief and piece.source in judging.notes:
+                chapters[piece.source] = chapters.get(piece.source, Report()) + piece.report
+            elif not piece.late:
                 yield from terminal.report_groups(piece.report, strict, quiet, hypotheses)
             elif not (quiet and piece.report.passes(strict)):
                 yield from filter(None, map(terminal.late_repair_lines, piece.report))
+        yield from books.alarm_groups(Report.joined(chapters.values()), strict, quiet)
 
     with closing(judging.pieces()) as pieces:
         echo_lines(terminal.spaced(groups()))
+    if not quiet:
+        echo_lines(books.chapter_lines([(judging.inputs[n].title, each) for n, each in chapters.items()]))
     return judging.reports(reached)
+
+
+def _write_baseline(path: Path, inputs: Sequence[Input], jobs: int | None, cache: bool) -> Report:
+    """What the file says of other notes stays. Gives the faults that kept anything from being checked."""
+    from proofs_checks.notes.dismissing import Baseline
+
+    baseline = options.read_baseline(path) if path.exists() and path.stat().st_size else Baseline(path)
+    notes = [each for each in inputs if each.chapter]
+    if not notes:
+        raise Refusal("a baseline holds the alarms of notes, and no notes were named")
+    judging = Judging(notes, jobs=jobs, cache=cache)
+    reports = judging.reports()
+    for chapter in judging.notes.values():
+        baseline.forget(chapter)
+    for chapter, report in zip(judging.notes.values(), reports, strict=True):
+        baseline.add(report, chapter)
+    write_output(path, baseline.text())
+    echo_lines([f"Wrote {path}, with {plural(baseline.known.total(), 'alarm')}."])
+    return Report(problems=Report.joined(reports).problems)
 
 
 def _holds_certificates(path: Path) -> bool:
@@ -79,6 +108,11 @@ def _save(path: Path, report: Report) -> None:
 @options.macros
 @click.option("--certificates", type=options.PATH, metavar="OUT.json", help="Save the proofs, for `verify`.")
 @click.option("--quiet", "-q", is_flag=True, help="Show only what fails or is narrowed, and the summary.")
+@click.option("--all", "everything", is_flag=True, help="Show every link of notes, not only the alarms.")
+@options.baseline
+@click.option(
+    "--write-baseline", type=options.PATH, metavar="OUT.json", help="Record the alarms of notes as known."
+)
 @click.option("--hypotheses", is_flag=True, help="Show what each verdict took from the notes, and where.")
 @click.option("--no-repairs", is_flag=True, help="Do not look for repairs of false claims.")
 @options.no_cache
@@ -93,6 +127,9 @@ def check(
     macros: tuple[Path, ...],
     certificates: Path | None,
     quiet: bool,
+    everything: bool,
+    baseline: Path | None,
+    write_baseline: Path | None,
     hypotheses: bool,
     no_repairs: bool,
     no_cache: bool,
@@ -106,15 +143,26 @@ def check(
 
     Exits 0 when no claim is refuted, ill-formed or unknown, 1 otherwise, and 2 on a wrong call.
     """
-    inputs = gather(files)
+    if write_baseline and (as_json or only or certificates or baseline):
+        raise Refusal("--write-baseline cannot go with --json, --only, --certificates or --baseline")
+    known = options.read_baseline(baseline) if baseline else None
+    inputs = gather(files, macros)
+    if write_baseline:
+        check_output(write_baseline, sources(inputs, macros), lambda path: bool(options.read_baseline(path)))
+        faults = _write_baseline(write_baseline, inputs, jobs, not no_cache)
+        echo_lines(terminal.report_lines(faults))
+        context.exit(0 if faults.passes() else 1)
     if certificates:
         check_output(certificates, sources(inputs, macros), _holds_certificates)
     overview = not files and not only
     # The overview of the lectures gives each slip's own note, and no repairs.
     repairs = not no_repairs and (as_json or not overview)
-    judging = Judging(inputs, macros, only, repairs=repairs, jobs=jobs, cache=not no_cache)
+    judging = Judging(inputs, only, repairs=repairs, jobs=jobs, cache=not no_cache, baseline=known)
+    brief = not (everything or hypotheses or only)
     reports = (
-        judging.reports() if as_json or overview else _echo_as_reached(judging, strict, quiet, hypotheses)
+        judging.reports()
+        if as_json or overview
+        else _echo_as_reached(judging, strict, quiet, hypotheses, brief)
     )
     report = Report.joined(reports)
     tests = _test_estimators(jobs) if overview else []

@@ -38,7 +38,7 @@ def explain(
 
     if Path(name).suffix and Path(name).is_file():
         raise Refusal(f"the name of the claim comes first: `loewner explain NAME {name}`")
-    report = Report.joined(Judging(gather(files), macros, {name}, cache=not no_cache).reports())
+    report = Report.joined(Judging(gather(files, macros), {name}, cache=not no_cache).reports())
     echo_lines((line for problem in report.problems for line in problem_lines(problem)), error=True)
     for number, result in enumerate(report):
         if number:

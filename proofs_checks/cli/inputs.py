@@ -2,11 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,18 +20,23 @@ from theory.language.source import suggestion
 from theory.lectures import lectures
 from theory.notes import SUFFIXES
 
+if TYPE_CHECKING:
+    from theory.notes.books import Chapter, Shelf
+
 _NOT_ENTERED = ("node_modules", "site-packages", "renv")
 _MOST_LISTED = 20  # of the paths that were passed over for one reason
 
 
 @dataclass(frozen=True)
 class Input:
-    """A model, or notes that are still to be read. One found in a folder is not `named`, and may be empty."""
+    """A model, or a chapter of notes. One found in a folder is not `named`, and may be empty."""
 
     title: str
     path: Path | None = None
     model: Model | None = None
     named: bool = True
+    chapter: "Chapter | None" = None
+    read: Collection[Path] = ()  # every file that was read for the notes
 
 
 def is_notes(path: Path) -> bool:
@@ -39,7 +46,7 @@ def is_notes(path: Path) -> bool:
 def _reason_not_to_enter(folder: Path) -> str:
     if folder.is_symlink():
         return "a linked folder is entered only if it is named"
-    if folder.name.startswith("_") or folder.name in _NOT_ENTERED:
+    if (folder.name.startswith("_") and folder.name != "_posts") or folder.name in _NOT_ENTERED:
         return "such a folder is entered only if it is named"
     return ""
 
@@ -68,7 +75,7 @@ def _inside(folder: Path, passed_over: dict[Path, str]) -> list[Path]:
                     passed_over[path] = "a broken link, or no ordinary file"
     if not any(map(is_notes, found)):
         return found
-    from theory.notes.helps import companion_of
+    from theory.notes.files import companion_of
 
     companions = {companion_of(path) for path in found if is_notes(path)}
     return [path for path in found if path not in companions]
@@ -120,15 +127,44 @@ def _module_models(path: Path) -> list[Model]:
 
 
 def _read(path: Path, named: bool) -> Iterator[Input]:
-    if is_notes(path):
-        yield Input(str(path), path, None, named)
-        return
     try:
         models = _module_models(path) if path.suffix.lower() == ".py" else [load(path)]
     except Problem as problem:
         models = [_faulty(problem)]
     for model in [model for model in models if model.claims or model.problems] or models[:1]:
         yield Input(model.title or str(path), path, model, named)
+
+
+def _as_built(files: list[Path], folder: Path, shelf: "Shelf", passed_over: dict[Path, str]) -> list[Path]:
+    """The files of a folder without the built copies, and with the chapters that its settings list."""
+    kept = [path for path in files if not is_notes(path)]
+    notes = shelf.in_order([path for path in files if is_notes(path)], folder)
+    for path in notes:
+        if shelf.is_built(path):
+            passed_over[path] = "a built copy is read only if it is named"
+        else:
+            kept.append(path)
+    for parent in {parent for path in notes for parent in path.parents}:
+        passed_over.pop(parent, None)
+    return kept
+
+
+def _chapters(paths: Sequence[Path], named: Collection[str], shelf: "Shelf") -> Iterator[Input]:
+    """A named file that gives no chapter stands as an empty one."""
+    from theory.notes.books import Chapter
+
+    chapters = list(shelf.chapters(paths))
+    covered = {path for each in chapters for path in (*each.files, (each.main or each.path).resolve())}
+    chapters += [
+        Chapter(path) for path in paths if os.path.realpath(path) in named and path.resolve() not in covered
+    ]
+    counts, read = Counter(chapter.path for chapter in chapters), shelf.read
+    mains = Counter(chapter.main for chapter in chapters)
+    for chapter in chapters:
+        alone = counts[chapter.path] == 1
+        title = str(chapter.path) if alone or not chapter.title else f"{chapter.path}: {chapter.title}"
+        is_named = alone and mains[chapter.path] <= 1 and os.path.realpath(chapter.path) in named
+        yield Input(title, chapter.path, None, is_named, chapter, read)
 
 
 def _say(passed_over: dict[Path, str]) -> None:
@@ -143,7 +179,7 @@ def _included(each: Input) -> set[Path]:
     """The real path of each file that it includes. Notes do so in their companion."""
     model = each.model
     if model is None and each.path:
-        from theory.notes.helps import companion_of
+        from theory.notes.files import companion_of
 
         with suppress(OSError, Problem):  # which the check itself reports
             model = load(companion) if (companion := companion_of(each.path)) else None
@@ -164,13 +200,20 @@ def _without_included(inputs: Sequence[Input]) -> list[Input]:
     ]
 
 
-def gather(paths: Sequence[Path]) -> list[Input]:
-    """Each file once, in the order given. With no paths, the built-in lectures."""
+def gather(paths: Sequence[Path], macros: Sequence[Path] = ()) -> list[Input]:
+    """Each file once, in the order given, and the notes last. With no paths, the built-in lectures."""
+    require([*paths, *macros])
     if not paths:
         return [Input(model.title, model=model) for model in lectures()]
-    require(paths)
     passed_over: dict[Path, str] = {}
     found = {path: _inside(path, passed_over) if path.is_dir() else [path] for path in paths}
+    shelf = None
+    if any(map(is_notes, chain.from_iterable(found.values()))):
+        from theory.notes.books import Shelf
+
+        folders = [path for path in paths if path.is_dir()]
+        shelf = Shelf(macros, folders)
+        found |= {folder: _as_built(found[folder], folder, shelf, passed_over) for folder in folders}
     named = set(map(os.path.realpath, paths))
     _say({path: reason for path, reason in passed_over.items() if os.path.realpath(path) not in named})
     files: dict[str, Path] = {}
@@ -179,20 +222,24 @@ def gather(paths: Sequence[Path]) -> list[Input]:
     for path, inside in found.items():
         if not inside and not any(Path(real).is_relative_to(path.resolve()) for real in files):
             raise Refusal(f"{path} holds no claims files or notes")
-    return _without_included([each for real, file in files.items() for each in _read(file, real in named)])
+    inputs = [
+        each for real, file in files.items() if not is_notes(file) for each in _read(file, real in named)
+    ]
+    if shelf:
+        inputs += _chapters(list(filter(is_notes, files.values())), named, shelf)
+    return _without_included(inputs)
 
 
 def sources(inputs: Iterable[Input], macros: Sequence[Path]) -> Iterator[Path]:
     """Each file that is read for the inputs, with what they include, and the chapters and macros of notes."""
     yield from macros
+    read: Collection[Path] = ()
     for each in inputs:
         yield from _included(each)
-        if each.path and each.model is None:
-            from proofs_checks.notes import files_read
-
-            yield from files_read(each.path, macros)
-        elif each.path:
+        read = each.read or read
+        if each.path:
             yield each.path
+    yield from read
 
 
 def emptiness(title: str) -> Problem:

@@ -5,17 +5,22 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.cli import Refusal
-from proofs_checks.cli.inputs import Input, emptiness, require
+from proofs_checks.cli.inputs import Input, emptiness
 from proofs_checks.cli.output import progress_bar
+from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.results import Report
 from proofs_checks.engine.workers import spread
 from proofs_checks.running import Run
 from theory import Model
 from theory.language import Claim, Problem, Span, content_key, core_of
 from theory.language.source import suggestion
+
+if TYPE_CHECKING:
+    from proofs_checks.notes.dismissing import Baseline
+    from theory.notes.books import Chapter
 
 
 class Piece(NamedTuple):
@@ -26,11 +31,11 @@ class Piece(NamedTuple):
     late: bool = False
 
 
-def _notes_report(path: Path, macros: Sequence[Path]) -> Report:
-    from proofs_checks.notes import check_notes
+def _notes_report(chapter: "Chapter", cache: Cache) -> Report:
+    from proofs_checks.notes.checking import check_chapter
 
     try:
-        return check_notes(path, macros)
+        return check_chapter(chapter, cache)
     except Problem as problem:
         return Report(problems=(problem,))
 
@@ -63,20 +68,21 @@ class Judging:
     def __init__(
         self,
         inputs: Sequence[Input],
-        macros: Sequence[Path] = (),
         only: Collection[str] = (),
         *,
         repairs: bool = False,
         jobs: int | None = None,
         cache: bool = True,
+        baseline: "Baseline | None" = None,
     ) -> None:
-        require(macros)
-        self.inputs, self.macros, self.only, self.jobs = inputs, macros, set(only) or None, jobs
+        self.inputs, self.only, self.jobs = inputs, set(only) or None, jobs
         self.models = {source: each.model for source, each in enumerate(inputs) if each.model}
-        self.notes = {source: each.path for source, each in enumerate(inputs) if each.path and not each.model}
+        self.notes = {source: each.chapter for source, each in enumerate(inputs) if each.chapter}
+        self.cache, self.baseline = cache, baseline
         self.sources = [source for source, model in self.models.items() for _ in model.claims]
         self.run = Run([claim for model in self.models.values() for claim in model.claims], repairs, cache)
         self.names = {claim.name for claim in self.run.checker.claims}
+        self.dismissed = False
         self.faulty = any(model.problems for model in self.models.values())
         self.empty = [source for source, model in self.models.items() if not (model.claims or model.problems)]
 
@@ -97,7 +103,7 @@ class Judging:
         yield from self._read_notes()
         self._require_names()
         for source in self.empty:
-            if self.inputs[source].named or not self.names:
+            if self.inputs[source].named or not (self.names or self.dismissed):
                 yield Piece(source, Report(problems=(emptiness(self.inputs[source].title),)))
         with progress_bar("Looking for repairs", len(self.run.unfinished)) as advance:
             for place, result in self.run.slow_repairs(self.jobs):
@@ -105,13 +111,19 @@ class Judging:
                 yield Piece(self.sources[place], Report((result,)), late=True)
 
     def _read_notes(self) -> Iterator[Piece]:
-        reports = spread(partial(_notes_report, macros=self.macros), list(self.notes.values()), self.jobs)
+        reports = spread(
+            partial(_notes_report, cache=Cache(self.cache)), list(self.notes.values()), self.jobs
+        )
         with closing(reports), progress_bar("Reading notes", len(self.notes)) as advance:
             for report, source in zip(reports, self.notes, strict=True):
                 advance(report)
                 self.names.update(result.name for result in report)
                 self.faulty |= bool(report.problems)
-                if not (report.results or report.queries or report.problems):
+                if self.baseline:
+                    report = self.baseline.applied(report, self.notes[source])
+                dismissed = any(each.dismissed for each in report.skipped)
+                self.dismissed |= dismissed
+                if not (report.results or report.queries or report.problems or dismissed):
                     self.empty.append(source)
                 if self.only:
                     report = Report(tuple(each for each in report if each.name in self.only), report.problems)

@@ -1,8 +1,14 @@
 """The arguments and options that several commands take."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+from proofs_checks.cli import Refusal
+
+if TYPE_CHECKING:
+    from proofs_checks.notes.dismissing import Baseline
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -20,3 +26,16 @@ jobs = click.option(
     help="The most processes to use. [default: the cores]",
 )
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+baseline = click.option(
+    "--baseline", type=PATH, metavar="FILE.json", help="Put aside the alarms that it records."
+)
+
+
+def read_baseline(path: Path) -> "Baseline":
+    from proofs_checks.notes.dismissing import Baseline
+    from theory.language import Problem
+
+    try:
+        return Baseline.read(path)
+    except Problem as problem:
+        raise Refusal(str(problem)) from None

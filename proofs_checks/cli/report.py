@@ -70,9 +70,9 @@ def report(
     from proofs_checks.engine.results import Report
     from proofs_checks.reports import page, terminal
 
-    inputs = gather(files)
+    inputs = gather(files, macros)
     check_output(output, sources(inputs, macros), _is_page)
-    reports = Judging(inputs, macros, only, jobs=jobs, cache=not no_cache).reports()
+    reports = Judging(inputs, only, jobs=jobs, cache=not no_cache).reports()
     whole = Report.joined(reports)
     echo_lines(terminal.report_lines(Report(problems=whole.problems)))
     if not (whole.results or whole.skipped or whole.queries):

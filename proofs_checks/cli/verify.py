@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import emptiness, gather, require
+from proofs_checks.cli.inputs import emptiness, gather, is_notes, require
 from proofs_checks.cli.output import echo_json, echo_lines, progress_bar
 from proofs_checks.engine.certificates import Replayed, read, replay
 from proofs_checks.exact.narrowing import Narrowing, narrowings
@@ -87,15 +87,13 @@ def verify(context: click.Context, files: tuple[Path, ...], saved: Path, as_json
         entries = read(saved)
     except Problem as problem:
         raise Refusal(str(problem)) from None
+    if notes := [path for path in files if is_notes(path) and path.is_file()]:
+        raise Refusal(f"reading notes takes more than the kernel: verify `loewner draft {notes[0]}` instead")
     claims, problems = [], []
     for each in gather(files):
         if each.model:
             claims += each.model.claims
             problems += each.model.problems
-        if each.named and not each.model:
-            raise Refusal(
-                f"reading notes takes more than the kernel: verify `loewner draft {each.path}` instead"
-            )
         if each.named and each.model and not each.model.claims and not each.model.problems:
             problems.append(emptiness(each.title))
         if not each.model:

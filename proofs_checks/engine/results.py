@@ -8,7 +8,7 @@ from typing import Any
 
 from proofs_checks.exact import Instance, completed
 from proofs_checks.exact.narrowing import Narrowing
-from theory.language import Claim, Fact, Problem
+from theory.language import Claim, Fact, Problem, Span
 from theory.language.source import suggestion
 
 
@@ -63,6 +63,7 @@ class Result:
     assuming: tuple[Fact, ...] = ()  # in notes: the customary hypotheses that a link needed
     cell: int | None = None  # in a notebook
     hypotheses: tuple[Hypothesis, ...] | None = None  # in notes: what was taken from the text
+    sureness: float = 0.0  # of a slip in notes: the surest is shown first
 
     @property
     def name(self) -> str:
@@ -105,6 +106,8 @@ class Skipped:
     line: int
     reason: str
     cell: int | None = None
+    span: Span | None = field(default=None, compare=False, repr=False)
+    dismissed: bool = False  # it is an alarm that the author has put aside
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,8 @@ class Query:
     line: int
     reason: str
     cell: int | None = None
+    span: Span | None = field(default=None, compare=False, repr=False)
+    sureness: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,6 @@ vets its guesses, `blaming` says whether one that fails is the author's slip, an
 
 from proofs_checks.notes.checking import check_notes
 from proofs_checks.notes.drafting import draft
-from proofs_checks.notes.walking import files_read
+from theory.notes.books import files_read
 
 __all__ = ["check_notes", "draft", "files_read"]

@@ -1,11 +1,13 @@
 """What was read from notes, as a `.claims` file."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofs_checks.notes.walking import walk
 from theory.language import Claim, Definition, Problem, Scope, Variable, show, subterms
+from theory.notes.books import read_chapters
 
 
 def declarations(scope: Scope) -> dict[str, str]:
@@ -51,12 +53,12 @@ class _Section:
 
 def draft(path: str | Path, macros: Iterable[str | Path] = ()) -> str:
     """Each link that was read, under the declarations that were inferred for it; the rest as comments."""
-    walked = walk(path, macros)
+    findings = [finding for chapter in read_chapters(path, macros) for finding in walk(chapter).findings]
     lines = [
         f"# Read from {' '.join(Path(path).name.split())}. Correct what was misread, and check this file."
     ]
-    section = _Section()
-    for finding in walked.findings:
+    section, names = _Section(), Counter[str]()
+    for finding in findings:
         place, claim = f"line {finding.span.line}", finding.claim
         if claim is None or claim.raw is None:
             if finding.listed:
@@ -70,5 +72,7 @@ def draft(path: str | Path, macros: Iterable[str | Path] = ()) -> str:
         lines += [
             f"# {place}: guess, which the notes do not state: {show(fact)}" for fact in finding.assuming
         ]
-        lines.append(f"claim {claim.name}: {show(claim.raw)}")
+        names[claim.name] += 1  # chapters number their lines alike
+        name = claim.name if names[claim.name] == 1 else f"{claim.name}_again_{names[claim.name]}"
+        lines.append(f"claim {name}: {show(claim.raw)}")
     return "\n".join(lines) + "\n"

@@ -1,18 +1,16 @@
 """One pass over a set of notes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
 from theory.language import Problem, show
+from theory.notes.books import Chapter
 from theory.notes.declaring import Declarer
-from theory.notes.finding import Finder, Heading, Help, Unread
-from theory.notes.helps import companion_of
+from theory.notes.finding import Heading, Help, Unread
 from theory.notes.knowledge import Knowledge
 from theory.notes.reading import Notes, read_notes
 from theory.notes.statements import Caveat, Chain, Declaration, Independence
@@ -52,26 +50,14 @@ def _name_claims(findings: list[Finding]) -> None:
             finding.claim = replace(claim, name=name, span=finding.span, note=note)
 
 
-def files_read(path: str | Path, macros: Iterable[str | Path] = ()) -> set[Path]:
-    """The real path of each file that checking the notes reads: they, their inputs, macros and companions."""
-    path, files = Path(path), [Path(file) for file in macros]
-    finder = Finder(path)
-    with suppress(OSError, Problem):  # which the check itself reports
-        for _ in finder.pieces():
-            pass
-    return finder.read | {file.resolve() for file in (path, *files, companion_of(path)) if file}
-
-
-def walk(path: str | Path, macros: Iterable[str | Path] = ()) -> Walked:
-    """Raises OSError, or a Problem that names a file. A `.claims` file among `macros` is a companion."""
-    path, files = Path(path), [Path(file) for file in macros]
-    companions = [file for file in files if file.suffix == ".claims"]
-    notes = read_notes(path, [file for file in files if file not in companions])
+def walk(chapter: Chapter) -> Walked:
+    """Raises OSError, or a Problem that names a companion."""
+    path, notes = chapter.path, read_notes(chapter)
     knowledge = Knowledge(notes)
     follower, declarer = Follower(knowledge), Declarer(knowledge)
     sources = (formula.math.span.source for formula in notes.formulas)
     helper = Helper(follower.reader, next((source for source in sources if source.name == str(path)), None))
-    for companion in companions or filter(None, [companion_of(path)]):
+    for companion in chapter.companions:
         helper.add_companion(companion)
     findings = follower.findings
     for step in notes.steps:

@@ -73,12 +73,17 @@ def _place(item: Hypothesis | Query | Skipped) -> dict[str, Any]:
     return {"file": item.file, "line": item.line, **cell}
 
 
+def _skipped_data(skipped: Skipped) -> dict[str, Any]:
+    dismissed = {"dismissed": True} if skipped.dismissed else {}
+    return {**_place(skipped), "reason": skipped.reason, **dismissed}
+
+
 def report_data(report: Report, strict: bool = False) -> dict[str, Any]:
     counts = report.counts
     return {
         "claims": [result_data(result, strict) for result in report],
         "problems": [problem_data(problem) for problem in report.problems],
-        "skipped": [{**_place(skipped), "reason": skipped.reason} for skipped in report.skipped],
+        "skipped": list(map(_skipped_data, report.skipped)),
         "queries": [{**_place(query), "reason": query.reason} for query in report.queries],
         "counts": {str(verdict): counts[verdict] for verdict in reversed(Verdict)},
         "passed": report.passes(strict),

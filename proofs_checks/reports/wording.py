@@ -124,8 +124,10 @@ def tally(report: Report) -> list[tuple[int, str, str]]:
     best, *rest = map(str, reversed(Verdict))
     counts = [(kinds[each], each) for each in (best, "caught", *rest)]
     found = [(n, f"slip{'s' * (n != 1)} caught" if each == "caught" else each, each) for n, each in counts]
-    errors, skipped = len(report.problems), len(report.skipped)
+    dismissed = sum(each.dismissed for each in report.skipped)
+    errors, skipped = len(report.problems), len(report.skipped) - dismissed
     found.append((errors, "other error" + "s" * (errors != 1), "error"))
     found.append((len(report.queries), "query" if len(report.queries) == 1 else "queries", "query"))
+    found.append((dismissed, "dismissed", "skipped"))
     found.append((skipped, f"display{'s' * (skipped != 1)} skipped", "skipped"))
     return [each for each in found if each[0]]

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from proofs_checks.notes import check_notes, draft
 from theory.notes import vocabulary
-from theory.notes.reading import read_notes
+from theory.notes.books import read_chapters
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/notes"
 HANG = 20  # CPU seconds
@@ -153,7 +153,9 @@ def main():
             cases, start = cases + 1, time.process_time()
             signal.setitimer(signal.ITIMER_PROF, HANG)
             try:
-                (rng.choice((check_notes, draft)) if len(text) < 500 or cases % 10 == 0 else read_notes)(path)
+                (rng.choice((check_notes, draft)) if len(text) < 500 or cases % 10 == 0 else read_chapters)(
+                    path
+                )
             except Exception as error:
                 place = traceback.extract_tb(error.__traceback__)[-1][:2]
                 if failures.setdefault(place, text) is text:

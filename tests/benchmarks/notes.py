@@ -15,6 +15,7 @@ from proofs_checks.engine.results import Verdict
 from proofs_checks.notes import check_notes
 from proofs_checks.notes.walking import walk
 from theory.notes import SUFFIXES
+from theory.notes.books import read_chapters
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/fixtures/notes"
@@ -50,12 +51,12 @@ def planted(path, report):
 def score_slips(path, report, folder):
     """How many planted slips were found, missed and blamed on another line. A slip may happen to be right."""
     macros = [*macros_of(path), *sorted(path.parent.glob("../../latex-math/*.tex"))]
-    before = {finding.span.line for finding in walk(path, macros).findings if finding.slip}
+    before = {finding.span.line for finding in walk(*read_chapters(path, macros)).findings if finding.slip}
     found = missed = elsewhere = 0
     for kind, text, lines in planted(path, report):
         copy = folder / path.name
         copy.write_bytes(text.encode())
-        findings = walk(copy, macros).findings
+        findings = walk(*read_chapters(copy, macros)).findings
         flagged = {finding.span.line for finding in findings if finding.slip} - before
         elsewhere += len(flagged.difference(lines))
         held = sum(bool(f.claim) for f in findings if f.span.line == lines[0])

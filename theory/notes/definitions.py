@@ -15,10 +15,11 @@ _DRAWS = frozenset(
     texts_of(r"\mathpalette\ooalign\setbox\sbox\vbox\vcenter\mathaccent\tikz\rotatebox\halign")
 )
 _INDEPENDENT = texts_of(r"\perp\!\!\!\perp")
+_SYMBOL = "symbol"
 _STRUCTURE = frozenset(texts_of(r"\begin\end\left\right\label\item\over\choose\else\fi"))
 _MATHJAX = re.compile(
     r"""(?<![\w\\])["']?\\{0,2}([a-zA-Z]+)["']?[ \t]*:[ \t]*\[?\s*"""
-    r"""(?:"(?P<double>[^"\n]*\\[^"\n]*)"|'(?P<single>[^'\n]*\\[^'\n]*)'|(?P<bare>\{?\\[^\n]*))"""
+    r"""(?:"(?P<double>[^"\n]*\\[^"\n]*)"|'(?P<single>[^'\n]*\\[^'\n]*)')"""
     r"""(?:\s*,\s*["']?(\d)["']?\s*,\s*["']([^"'\n]*)["']\s*\])?"""
 )
 
@@ -134,6 +135,8 @@ def _let(stream: Stream, macros: Macros) -> None:
     target = word(stream.argument())
     if target in ("\\relax", "\\undefined", "\\@undefined"):
         macros.pop(name, None)
+    elif target in macros and macros[target].caption == _SYMBOL:
+        return  # it only borrows a sign from another font
     elif name not in macros.get(target, Macro(())).body:  # else these definitions are being read again
         _set(macros, name, macros.get(target) or Macro(("\\noexpand", target)))
 
@@ -143,6 +146,14 @@ def _alphabet(stream: Stream, macros: Macros) -> None:
     name, _, _, series, _ = (word(stream.argument()) for _ in range(5))
     if name not in ("\\mathcal", "\\mathbb", "\\mathscr", "\\mathsf", "\\mathrm", "\\mathit"):
         _set(macros, name, Macro(("\\noexpand", "\\mathbf" if series.startswith("b") else "\\mathscr")))
+
+
+def _symbol(stream: Stream, macros: Macros) -> None:
+    """A sign from a font, which keeps its name."""
+    name = _name(stream)
+    macros.setdefault(name, Macro(("\\noexpand", name), caption=_SYMBOL))
+    for _ in range(3):
+        stream.argument()
 
 
 def _named(names: str, definer: Definer) -> dict[str, Definer]:
@@ -162,6 +173,7 @@ DEFINERS: dict[str, Definer] = {
     **_named("DeclarePairedDelimiter", _delimiters),
     **_named("DeclarePairedDelimiterX", partial(_delimiters, with_body=True)),
     **_named("DeclareMathAlphabet", _alphabet),
+    **_named("DeclareMathSymbol", _symbol),
     **_named("def gdef", _def),
     **_named("edef xdef", partial(_def, expanded=True)),
     **_named("let NewCommandCopy LetLtxMacro", _let),
@@ -171,8 +183,8 @@ DEFINERS: dict[str, Definer] = {
 def mathjax_macros(text: str) -> Macros:
     """The macros in the settings of MathJax or KaTeX, such as `vx: ["\\\\mathbf{#1}", 1]`."""
     macros: Macros = {}
-    for name, double, single, bare, _, default in _MATHJAX.findall(text):
-        body = bare or (double or single).replace("\\\\", "\\")
+    for name, double, single, _, default in _MATHJAX.findall(text):
+        body = (double or single).replace("\\\\", "\\")
         parameters = [Parameter()] * max(map(int, re.findall(r"#(\d)", body)), default=0)
         if parameters and default:
             parameters[0] = Parameter("[", ("]",), texts_of(default))

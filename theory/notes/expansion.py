@@ -228,16 +228,21 @@ _PRIMITIVES: dict[str, Callable[[_Expander, Pending], None]] = {
         for branches in ("TF", "T", "F")
     },
 }
+_ACTIVE = {*DEFINERS, *_PRIMITIVES, "\\begin", "\\end", "\\noexpand"}
 _TOO_DEEP = f"its macros are nested more than {limits.MACRO_DEPTH} deep"
 
 
 def expand(tokens: list[Token], macros: Macros) -> list[Token]:
     """The tokens with every macro written out. Definitions among them are carried out."""
-    expander = _Expander((), macros)
-    expander.push([Pending(token, 0) for token in tokens])
+    expander = _Expander(tokens, macros)
     try:
-        while expander.pending:
-            expander.step()
+        for token in expander.source:
+            if token.text in macros or token.text in _ACTIVE:
+                expander.push([Pending(token, 0)])
+                while expander.pending:
+                    expander.step()
+            else:
+                expander.done.append(token)
     except RecursionError:
         raise Unreadable(_TOO_DEEP) from None
     return expander.done

@@ -14,7 +14,9 @@ from theory.notes import limits
 
 _LATEX = (".tex", ".ltx", ".rnw", ".sty", ".cls")
 _PROJECT_MARKS = re.compile(
-    r"\.git|_quarto\.ya?ml|_bookdown\.yml|_toc\.yml|myst\.yml|\.?latexmkrc|.*\.rproj|licen[cs]e(\.\w+)?", re.I
+    r"\.git|_quarto\.ya?ml|_bookdown\.yml|_toc\.yml|myst\.yml|mkdocs\.ya?ml|_config\.yml"
+    r"|\.?latexmkrc|.*\.rproj|licen[cs]e(\.\w+)?",
+    re.I,
 )
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.S)
@@ -36,6 +38,16 @@ class Passage:
         return Span(self.source, start, max(start, end))
 
 
+def is_latex(path: Path) -> bool:
+    return path.suffix.lower() in _LATEX
+
+
+def companion_of(path: Path) -> Path | None:
+    """`notes.tex.claims`, or else `notes.claims`."""
+    candidates = (path.with_name(path.name + ".claims"), path.with_suffix(".claims"))
+    return next((candidate for candidate in candidates if candidate.is_file()), None)
+
+
 def read_passages(path: Path) -> list[Passage]:
     """The text of a file. Raises OSError, or a Problem that names the file."""
     notebook = path.suffix.lower() == ".ipynb"
@@ -47,7 +59,7 @@ def read_passages(path: Path) -> list[Passage]:
     source = decoded(data, str(path))
     if "\0" in source.text:
         raise Problem("syntax", f"{path} is not text", advice="save it as UTF-8")
-    return _cells(source) if notebook else [Passage(source, source.text, path.suffix.lower() in _LATEX)]
+    return _cells(source) if notebook else [Passage(source, source.text, is_latex(path))]
 
 
 def _cells(source: Source) -> list[Passage]:
@@ -90,14 +102,20 @@ def project_folder(path: Path) -> Path:
     return own
 
 
+def is_inside(path: Path, project: Path) -> bool:
+    """Whether it is a file of the project. Links are followed first."""
+    try:
+        return path.is_file() and path.resolve().is_relative_to(project)
+    except (OSError, RuntimeError, ValueError):
+        return False
+
+
 def find_input(name: str, suffix: str, folders: Sequence[Path], project: Path) -> Path:
-    """The file that an input names, in the first of `folders` that has it. Links are followed first."""
+    """The file that an input names, in the first of `folders` that has it."""
     for path in (folder / spelling for folder in folders for spelling in (name + suffix, name)):
-        try:
-            if path.resolve().is_relative_to(project) and path.is_file():
-                return path
-        except (OSError, RuntimeError, ValueError):
-            continue
+        if is_inside(path, project):
+            plain = Path(os.path.normpath(path))
+            return plain if plain.resolve() == path.resolve() else path
     outside = not Path(os.path.realpath(folders[0] / (name + suffix))).is_relative_to(project)
     cause = "is outside the notes' project folder, so it is not read" if outside else "was not found"
     raise Problem("name", f"the input `{name}` {cause}; give any macros that it holds with --macros")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import NamedTuple
 
 from theory.language import (
@@ -129,12 +128,6 @@ def read_help(comment: Help) -> Statements:
     if text == comment.span.text:
         return Statements(comment.span)
     return Statements(Source(source.name, "\n" * (source.line_at(start) - 1) + text))
-
-
-def companion_of(path: Path) -> Path | None:
-    """`notes.tex.claims`, or else `notes.claims`."""
-    candidates = (path.with_name(path.name + ".claims"), path.with_suffix(".claims"))
-    return next((candidate for candidate in candidates if candidate.is_file()), None)
 
 
 def start_of(part: Part, source: Source, after: int) -> int | None:

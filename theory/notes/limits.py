@@ -11,3 +11,5 @@ NESTING = 40  # braces or brackets inside each other
 LINK_NODES = 3000  # symbols and operators in one link, with its definitions written out
 BLOCK_DEPTH = 60  # sections, environments and lists inside each other; deeper ones are read as plain text
 FAULTY_DEFINITIONS = 200  # in one file, after which its others are not tried
+SETTINGS_CHARACTERS = 200_000  # in the YAML settings of a book, or the header of a file
+SIDE_FOLDERS = 50  # beside that of a chapter, in which its main file is sought

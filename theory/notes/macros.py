@@ -33,7 +33,7 @@ class Macro(NamedTuple):
     body: tuple[str, ...]
     parameters: tuple[Parameter, ...] = ()
     prefix: tuple[str, ...] = ()  # what must follow its name, as in `\def\f(#1)`
-    caption: str = ""  # of an environment that `\newtheorem` makes
+    caption: str = ""  # of an environment that `\newtheorem` makes, or of a sign from a font
 
 
 _TOKEN = re.compile(r"\\@*[a-zA-Z][a-zA-Z@]*|\\.|%[^\r\n]*|#[1-9]|&(?:amp|lt|gt);|\s+|.", re.S)

@@ -7,7 +7,9 @@ from theory.notes.files import Passage
 
 CODE = "\ufffc"  # stands for inline code, which may print anything
 CHILD = "\ufff9"  # stands for the option by which a chunk reads other files as part of the text
-_CHILD_OPTION = re.compile(r"""\bchild\s*[=:]\s*(?:c\([^()\n]*\)|"[^"\n]*"|'[^'\n]*')""")
+_CHILD_OPTION = re.compile(
+    r"""\bchild\s*[=:]\s*(?:c\([^()\n]*\)|"[^"\n]*"|'[^'\n]*')|(?<=\{include\}[ ])\S+"""
+)
 _LATEX = re.compile(
     r"""^[ \t]*<<[^\r\n]*>>=.*?(?:^[ \t]*@|\Z)
     |\\begin\{(?P<env>[vV]erbatim\*?|lstlisting|minted|comment|Sinput|Soutput|Scode|alltt|tikzpicture)\}

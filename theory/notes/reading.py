@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
-from pathlib import Path
 
+from theory.notes.books import Chapter
 from theory.notes.clauses import Clauses
+from theory.notes.document import Heading, Help, Math, Piece, Prose, Unread
 from theory.notes.extents import Extents
 from theory.notes.files import Passage
-from theory.notes.finding import Finder, Heading, Help, Math, Piece, Prose, Unread
 from theory.notes.items import plain
 from theory.notes.macros import tokenize
 from theory.notes.prose import Mood, mood_of, tidy
@@ -180,10 +180,9 @@ def _counts_steps(pieces: list[Piece], readers: dict[Math, FormulaReader]) -> bo
     return bool(_WHOLE_T.search(text))
 
 
-def read_notes(path: Path, macro_files: Iterable[Path] = ()) -> Notes:
-    """Reads notes, and the files that they input. Raises OSError, or a Problem that names the file."""
+def read_notes(chapter: Chapter) -> Notes:
     notation = Notation()
-    pieces = list(_with_bare_subjects(Finder(path, macro_files).pieces()))
+    pieces = list(_with_bare_subjects(chapter.pieces()))
     readers = {piece: FormulaReader(piece, notation) for piece in pieces if isinstance(piece, Math)}
     notation.counts_steps = _counts_steps(pieces, readers)
     for reader in readers.values():

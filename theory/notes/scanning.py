@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from heapq import heappop, heappush
 from itertools import count
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from theory.language import Span
 from theory.notes import limits
+from theory.notes.definitions import Macros
 from theory.notes.document import Block, Heading, Help, Kind, Math, Prose
 from theory.notes.expansion import Definitions, expand
 from theory.notes.files import Passage
@@ -72,29 +72,30 @@ class Input(NamedTuple):
     preamble: bool
 
 
-@dataclass
-class Context:
-    """What the passages of one document share."""
-
-    outline: Outline
-    macros: dict[str, Macro] = field(default_factory=dict)
-
-
 class Scanner:
-    """Reads LaTeX. `read_input` is called at each file that the text names."""
+    """Reads LaTeX. `read_input` is called at each file that the text names.
+
+    A `silent` passage gives only its macros and its inputs, like a preamble.
+    """
 
     marks = re.compile(MARKS, re.X)
 
     def __init__(
-        self, passage: Passage, context: Context, read_input: Callable[[Input], None], preamble: bool
+        self,
+        passage: Passage,
+        outline: Outline,
+        macros: Macros,
+        read_input: Callable[[Input], None],
+        silent: bool,
     ) -> None:
-        self.passage, self.outline, self.macros = passage, context.outline, context.macros
+        self.passage, self.outline, self.macros = passage, outline, macros
         self.read_input = read_input
         self.masked = mask(passage)
         self.text = self.masked.text
         self.definitions = Definitions(self.text, self.macros)
         body = _BODY.search(self.text) if passage.latex else None
-        self.body = body.start() if body else len(self.text) + 1 if preamble else 0
+        self.preamble = body.start() if body else 0  # where it ends
+        self.body = len(self.text) + 1 if silent else self.preamble  # where the text that is read starts
         self.said = 0  # the text before it has become pieces
         self.events: list[tuple[int, int, Callable[[], None]]] = []
         self.order = count()
@@ -109,7 +110,7 @@ class Scanner:
         heappop(self.events)[2]()
 
     def scan(self) -> None:
-        position = self.line(0, 0)
+        position = 0 if self.body else self.line(0, 0)
         while True:
             mark = self.marks.search(self.text, position)
             while self.events and self.events[0][0] <= (mark.start() if mark else len(self.text)):
@@ -274,12 +275,15 @@ class Scanner:
         self.said = end
         if mark["child"]:
             names = re.findall(r"""["']([^"'\n]+)["']""", self.passage.text[start:end])
+            names = names or [self.passage.text[start:end]]
         else:
             name = mark["input"] or mark["bare"] or mark["included"]
             names = [f"{mark['folder'].rstrip('/')}/{name}" if mark["folder"] else name]
         for name in names:
             self.read_input(
-                Input(name.strip(), mark["command"] or "", self.passage.span(start, end), start < self.body)
+                Input(
+                    name.strip(), mark["command"] or "", self.passage.span(start, end), start < self.preamble
+                )
             )
         return end
 

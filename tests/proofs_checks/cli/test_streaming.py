@@ -42,7 +42,7 @@ def test_a_verdict_is_printed_before_the_next_claim_is_searched(loewner, monkeyp
 
 def test_a_slow_repair_comes_after_every_verdict_with_or_without_the_cache(loewner, slow):
     files = {"a.claims": CLAIMS, "b.md": "Let $A$ be an $n \\times n$ matrix. Then\n\n$$(A')' = A$$\n"}
-    cold, warm = (loewner("check", "a.claims", "b.md", files=files) for _ in range(2))
+    cold, warm = (loewner("check", "a.claims", "b.md", "--all", files=files) for _ in range(2))
     late = "a.claims:2: repair: false"
     assert in_order(
         cold.output, "refuted: false", "proved: true", "b.md:3: proved", "resumed", late, HELP, "3 claims"

@@ -6,6 +6,7 @@ import pytest
 
 from proofs_checks.notes import check_notes
 from proofs_checks.notes.walking import walk
+from theory.notes.books import read_chapters
 
 COMPANION = Path(__file__).resolve().parents[2] / "fixtures/notes/pc-and-mixed-estimators.claims"
 LECTURE = "lectures/pc-and-mixed-estimators.md"
@@ -32,7 +33,7 @@ def test_the_slips_of_a_chapter_are_flagged_and_nothing_else(shared, name, macro
 
 
 def test_shapes_reveal_slips_in_the_lecture_with_no_help(shared):
-    slips = {finding.span.line for finding in walk(shared / LECTURE).findings if finding.slip}
+    slips = {finding.span.line for finding in walk(*read_chapters(shared / LECTURE)).findings if finding.slip}
     assert {31, 44, 45, 47, 49, 117, 125} <= slips <= {31, 33, 44, 45, 47, 49, 54, 90, 97, 98, 117, 125}
 
 

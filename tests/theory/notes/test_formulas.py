@@ -6,6 +6,7 @@ import pytest
 
 from theory.language import parse_term, show
 from theory.notes import trees
+from theory.notes.books import read_chapters
 from theory.notes.reading import read_notes
 from theory.notes.statements import Chain, Declaration
 from theory.notes.writing import write
@@ -15,7 +16,7 @@ from theory.notes.writing import write
 def read(tmp_path):
     def steps(text, name="notes.md"):
         (tmp_path / name).write_text(text, encoding="utf-8")
-        return read_notes(tmp_path / name)
+        return read_notes(*read_chapters(tmp_path / name))
 
     return steps
 

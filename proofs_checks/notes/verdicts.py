@@ -1,0 +1,60 @@
+"""The verdicts on the links of one chapter, within its budget, and from the cache where it has them."""
+
+from dataclasses import replace
+
+from proofs_checks.engine.cache import Cache
+from proofs_checks.engine.checking import Effort, check_claim, widened
+from proofs_checks.engine.evidence import evidence, rechecked
+from proofs_checks.engine.results import Result, Verdict
+from theory.language import Claim, content_key, core_of
+
+_FULL_EFFORTS = 3  # links that may get the full budget at first; then one more in every so many
+_LINKS_PER_EFFORT = 50
+_UNDECIDED = (Verdict.TESTED, Verdict.UNKNOWN)
+
+
+class Verdicts:
+    """Notes repeat themselves, so each distinct claim is checked once. Only a few get the full budget."""
+
+    def __init__(self, cache: Cache) -> None:
+        self.cache = cache
+        self.effort = _FULL_EFFORTS * _LINKS_PER_EFFORT
+        self.known: dict[str, Result] = {}
+
+    def of(self, claim: Claim, insist: bool = False) -> Result:
+        if claim.statement is None:
+            return check_claim(claim)
+        core = core_of(claim)
+        key = content_key(core)
+        if key not in self.known:
+            result = self._checked(core, key, "light")
+            self.effort += 1
+            if result.verdict in _UNDECIDED and (insist or self.effort >= _LINKS_PER_EFFORT):
+                if not insist:
+                    self.effort -= _LINKS_PER_EFFORT
+                result = self._checked(core, key, "full")
+            self.known[key] = result
+        return widened(self.known[key], claim)
+
+    def _checked(self, core: Claim, key: str, effort: Effort) -> Result:
+        """A proof or a counterexample from the cache is checked again. That none was found is believed."""
+        assert core.statement
+        key, facts = f"link {effort} {key}", core.statement.facts
+        match self.cache.get(key):
+            case {"evidence": data} if result := rechecked(core, data):
+                return result
+            case {"tested": [int(instances), list(sizes), str(remaining), int(failed)]} if (
+                -1 <= failed < len(facts)
+            ):
+                verdict = Verdict.TESTED if instances else Verdict.UNKNOWN
+                result = Result(core, verdict, instances=instances, sizes=tuple(sizes), remaining=remaining)
+                return replace(result, failed=facts[failed]) if failed >= 0 else result
+        result = check_claim(core, effort)
+        if result.verdict in _UNDECIDED:
+            result = replace(result, examples=())
+        if self.cache.folder and (data := evidence(result)):
+            self.cache.put(key, {"evidence": data})
+        elif result.verdict in _UNDECIDED and not result.remark:
+            failed = facts.index(result.failed) if result.failed in facts else -1
+            self.cache.put(key, {"tested": [result.instances, result.sizes, result.remaining, failed]})
+        return result
