@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from proofs_checks.exact.graph import below
-from proofs_checks.exact.numerical.floats import Array
+from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import Formulas, Misfit, NamedCall, Outputs, as_matrix, one_scope
 from proofs_checks.properties.cases import in_form
-from proofs_checks.properties.estimates import SAFETY, UNJUDGED, Estimate, Target
+from proofs_checks.properties.estimates import SAFETY, UNJUDGED, Estimate, Target, Unfair
 from proofs_checks.properties.harness import Harness, Mismatch, Options, Trial
 from proofs_checks.properties.large import Calculated
 from proofs_checks.properties.noisy import Noisy
 from proofs_checks.properties.precision import DOUBLE, SINGLE
+from proofs_checks.properties.reference import for_reference
 from proofs_checks.properties.scatter import Scatter
 from proofs_checks.properties.stability import Stable
 from theory import Formula
@@ -22,6 +23,7 @@ from theory.language import show
 
 # Times the function's own noise. LAPACK stops its iterations some hundred roundings short, without noise.
 _NOISE, _NOISE_AT_ZERO = 8, 256
+_PLAINLY = 2.0**-6  # of the floor
 
 
 def _duty(formula: Formula) -> str:
@@ -46,7 +48,25 @@ class Comparison(Harness):
         self.duty = _duty(self.formulas[0])
 
     def judge(self, case: Trial) -> bool:
-        return self.compare(case) is not None
+        return self._is_plainly_right(case) or self.compare(case) is not None
+
+    def _is_plainly_right(self, case: Trial) -> bool:
+        """Most results are far within the floor of the tolerance, so the rest of it need not be estimated."""
+        if case.arrays is not None or self.options.rtol:
+            return False
+        try:
+            with np.errstate(all="ignore"):
+                point = for_reference(self.in_units(case))
+                values = [to_array(point.value(node)) for node in self.nodes]
+                results = self.results(case, self.inputs(case))
+                shares = [
+                    np.abs(as_matrix(result, formula.term.shape, value.shape) - value).max()
+                    / np.abs(value).max()
+                    for result, formula, value in zip(results, self.formulas, values, strict=True)
+                ]
+        except (*UNJUDGED, Mismatch, Misfit):
+            return False
+        return all(share <= _PLAINLY * self.precision.floor for share in shares)
 
     def compare(self, case: Trial) -> list[Target] | None:
         """The targets that the function met, or None if the case is set aside."""
@@ -54,7 +74,10 @@ class Comparison(Harness):
         if wanted is None:
             return None
         inputs = self.inputs(case)
-        results = self.results(case, inputs)
+        try:
+            results = self.results(case, inputs)
+        except Unfair:
+            return None
         met = [
             self._met(case, inputs, place, *pair)
             for place, pair in enumerate(zip(results, wanted, strict=True))
@@ -121,7 +144,7 @@ class Comparison(Harness):
                 other = as_matrix(
                     self.results(case, moved)[place], self.formulas[place].term.shape, got.shape
                 )
-            except (Mismatch, Misfit):
+            except (Mismatch, Misfit, Unfair):
                 return None
             return other if np.isfinite(other).all() else None
 

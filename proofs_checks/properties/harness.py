@@ -13,6 +13,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
+from proofs_checks.exact.sizing import Sizes
 from proofs_checks.properties import hardships
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs
 from proofs_checks.properties.cases import as_code, in_form
@@ -28,6 +29,8 @@ from theory.language import Scope, Term, subterms
 LARGEST = 6  # the usual bound on a size
 MOST_EXACT = 32  # a larger size that is fixed leaves only cases in floating point
 _FACTORED = ("var", "inverse", "det", "pinv", "rank", "ginv", *SPECTRAL)
+_LONG_TRIES = 8
+_REFUSALS = (ValueError, Warning)  # LinAlgError is a ValueError
 _MOST_PRINTED = 600  # entries of all the inputs
 _HARDSHIPS = (hardships.shifted,) * 3 + (hardships.in_column_units,) * 2 + (hardships.in_integers,) * 2
 
@@ -127,9 +130,9 @@ class Harness(ABC):
         exponents = self.units(choices, point) if chance(choices, 7, 10) else {}
         return Trial(point.instance(), exponents, layouts(choices, self.call.terms))
 
-    def draw_hard(self, choices: Choices, largest: int = 0) -> Trial | None:
-        hardship = pick(choices, _HARDSHIPS)
-        point = self.sampler.draw(choices, largest, pick(choices, ("generic", "generic", "plain")))
+    def draw_hard(self, choices: Choices, sizes: Sizes | None = None) -> Trial | None:
+        hardship, style = pick(choices, _HARDSHIPS), pick(choices, ("generic", "generic", "plain"))
+        point = self.sampler.draw(choices, min(self.usual, LARGEST), style, sizes)
         point = point and hardship(self.sampler, self.precision, choices, point)
         if point is None:
             return None
@@ -153,11 +156,15 @@ class Harness(ABC):
         forms = layouts(choices, self.call.terms)
         return None if met is None else Trial(Instance(sizes, {}), exponents, forms, arrays=met)
 
-    def has_large_square(self) -> bool:
-        """Whether the fixed sizes make an input, or a matrix that is factored, large on both sides."""
-        sizes = dict.fromkeys(self.generator.sizing.names, self.usual) | self.sampler.sizes
-        factored = [(x.args or [x])[0] for x in subterms(self.terms) if x.op in _FACTORED]
-        return any(min(side.at(sizes) for side in x.shape) > MOST_EXACT for x in factored)
+    def draw_hard_and_long(self, choices: Choices) -> Trial | None:
+        """Hard cases are worked exactly, so no input or factored matrix may be large on both sides."""
+        factored = [(x.args or [x])[0].shape for x in subterms(self.terms) if x.op in _FACTORED]
+        for _ in range(_LONG_TRIES):
+            sizes = large_sizes(self.generator, choices, self.sampler.sizes, self.sampler.largest)
+            is_thin = sizes and all(min(side.at(sizes) for side in x) <= MOST_EXACT for x in factored)
+            if sizes and is_thin and max(sizes.values()) > mx.SMALL:
+                return self.draw_hard(choices, sizes)
+        return None
 
     def units(self, choices: Choices, point: Point) -> Exponents:
         return self.sampler.units.draw(choices, point, self.precision.reach) if self.options.units else {}
@@ -199,13 +206,18 @@ class Harness(ABC):
     def results(
         self, case: Trial, inputs: dict[str, Any], extras: Mapping[str, Any] | None = None
     ) -> list[Any]:
-        """Calls the function on copies of the inputs, and takes its result apart."""
+        """Calls the function on copies of the inputs, and takes its result apart.
+
+        To refuse a hard case is no fault, and raises `Unfair`.
+        """
         passed = {name: argument(value, case.forms.get(name)) for name, value in inputs.items()}
         try:
             results = self.outputs.split(self.call({**passed, **(extras or {})}))
         except Misfit as misfit:
             raise Mismatch("shape", str(misfit), case, inputs) from None
         except Exception as error:
+            if case.is_hard and isinstance(error, _REFUSALS):
+                raise Unfair from None
             kind = type(error).__name__
             raise Mismatch(kind, f"it raised {kind}: {error}", case, inputs, error=error) from None
         for name, value in inputs.items():
@@ -235,6 +247,10 @@ class Harness(ABC):
             lines.append(f"    {self.call}{gave}")
         taken = {name: form_for(value, forms.get(name)) for name, value in inputs.items()}
         notes = [f"It matters that {name} {form.said}." for name, form in taken.items() if form is not PLAIN]
+        if failure.case.exponents:
+            notes.append(
+                "The data are in other units. If the code has a scale by design, give `units=False`."
+            )
         if failure.case.is_hard:
             notes.append("This is one of the cases of `hard=True`.")
         notes += failure.notes

@@ -47,9 +47,11 @@ def _plain_facts(facts: Sequence[Fact]) -> Iterator[Fact]:
 
 def _places(indices: Sequence[Variable], sizes: Sizes) -> list[dict[str, int]]:
     """All values of some indices, or where they are too many, the first, the last and some between."""
+    if not indices:
+        return [{}]
     lengths = [index.index_of.at(sizes) for index in indices if index.index_of]
-    steps = np.linspace(0, prod(lengths) - 1, _MOST_PLACES).round().astype(int)
-    chosen = (np.unravel_index(step, lengths) for step in sorted(set(steps)))
+    steps = {k * (prod(lengths) - 1) // (_MOST_PLACES - 1) for k in range(_MOST_PLACES)}
+    chosen = zip(*np.unravel_index(sorted(steps), lengths), strict=True)
     return [{x.name: 1 + int(k) for x, k in zip(indices, place, strict=True)} for place in chosen]
 
 
@@ -108,10 +110,10 @@ class Inspection(Harness):
         try:
             with np.errstate(all="ignore"):
                 share = self._share(self._estimate(case, self._point(case, {}, {}), {}))
+            inputs = self.inputs(case)
+            sizes, values = self._read(case, inputs)
         except UNJUDGED:
             return False
-        inputs = self.inputs(case)
-        sizes, values = self._read(case, inputs)
         filled = {name: value for name, value in values.items() if value.size}
         point = self._point(case, sizes, filled)
         try:

@@ -94,8 +94,15 @@ def large_sizes(
     sizing = generator.sizing
 
     def one() -> int:
-        near = (largest, largest, largest - choices.choose(1 + largest // 8))
-        return pick(choices, (*near, 1 + choices.choose(largest), round(largest ** (choices.choose(9) / 10))))
+        power = 1 << largest.bit_length() - 1  # where blocks begin and end
+        near = (
+            largest,
+            largest,
+            largest - choices.choose(1 + largest // 8),
+            min(power + choices.choose(2), largest),
+        )
+        smaller = (1 + choices.choose(largest), *(round(largest ** (choices.choose(k) / 10)) for k in (5, 9)))
+        return pick(choices, (*near, *smaller))
 
     for _ in range(_SIZE_DRAWS):
         wanted = {name: fixed.get(name) or one() for name in sizing.names}

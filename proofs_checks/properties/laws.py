@@ -20,7 +20,7 @@ from theory.language.properties import FAMILIES
 
 UNIFORM = "uniform"
 _CONDITION = 2.0**24  # of a covariance, on its range
-_FARTHEST_MEAN = 2.0**24  # in standard deviations, before rounding shows in the draws
+_FARTHEST_MEAN = 2.0**14  # in standard deviations, before rounding shows in the draws
 _OFF_RANGE = 1e-5  # of the largest standard deviation: a root of a singular matrix errs by 1e-8 of it
 _MOST_NONCENTRAL = 30
 _SMALLEST_TAIL = 1e-12  # so that a draw which rounds to the end of its range has a finite score

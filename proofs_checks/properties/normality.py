@@ -8,7 +8,7 @@ from scipy.special import bdtr, bdtrc, chdtr, chdtrc, ndtr
 
 from proofs_checks.exact.numerical.floats import Array
 
-_TAILS = (0.05, 0.005)  # the shares of the draws beyond which they are counted
+_TAILS = (0.05, 0.01, 0.001)  # the shares of the draws beyond which they are counted
 
 
 class Departure(NamedTuple):

@@ -13,6 +13,7 @@ class DrawRange(NamedTuple):
     condition: float
     definite_condition: float
     magnitude: float  # the largest entry of a nonzero variable is within this factor of 1, before its units
+    is_clear: bool = True  # a strict hypothesis on several variables holds by a like margin
 
 
 _STYLES = ("plain",) * 4 + ("generic",) * 2 + ("sparse", "aligned", "special", "scaled")
@@ -61,7 +62,7 @@ DOUBLE = Precision(
     reach=1,
     long_bits=32,
     tame=TAME,
-    hard=DrawRange(_STYLES, 2**30, 2**30, 2**60),
+    hard=DrawRange(_STYLES, 2**30, 2**30, 2**60, is_clear=False),
     offsets=(5, 9, 14, 18, 22, 24, 26),
     spreads=(12, 20, 26, 28, 29),
 )
@@ -79,7 +80,7 @@ SINGLE = Precision(
     reach=0.5,
     long_bits=14,
     tame=DrawRange(_STYLES, 2**6, 2**9, 2**7),
-    hard=DrawRange(_STYLES, 2**13, 2**13, 2**24),
+    hard=DrawRange(_STYLES, 2**13, 2**13, 2**24, is_clear=False),
     offsets=(4, 6, 7, 8, 9, 10),
     spreads=(6, 9, 11, 12),
 )

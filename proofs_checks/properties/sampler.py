@@ -64,10 +64,14 @@ class Sampler:
         ):
             raise ValueError(f"the sizes {self.sizes} break the hypotheses, or make a sum too long")
 
-    def draw(self, choices: Choices, largest: int = 0, style: str = "") -> Point | None:
+    def draw(
+        self, choices: Choices, largest: int = 0, style: str = "", sizes: Mapping[str, int] | None = None
+    ) -> Point | None:
         """An instance, or None if these choices lead to none that is in range."""
         style = style or pick(choices, self.within.styles)
-        found = self.generator.draw(choices, largest=largest or self.largest, sizes=self.sizes, style=style)
+        found = self.generator.draw(
+            choices, largest=largest or self.largest, sizes=sizes or self.sizes, style=style
+        )
         if found is None:
             return None
         point = self._in_binary(self.generator.point(found.sizes, found.values))
@@ -138,6 +142,8 @@ class Sampler:
                 return False
             if condition_number(value, rank) > limit:
                 return False
+        if not within.is_clear:
+            return True
         try:
             return all(
                 self._is_clear(point, goal, within) for goal in self.units.hypotheses if goal.node.op != "var"

@@ -11,7 +11,7 @@ from proofs_checks.exact import Choices
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.properties.forms import argument
-from proofs_checks.properties.harness import LARGEST, MOST_EXACT, Harness, Mismatch, Trial
+from proofs_checks.properties.harness import MOST_EXACT, Harness, Mismatch, Trial
 from proofs_checks.properties.reproduction import smallest
 
 CASES = 300
@@ -100,16 +100,14 @@ def _large(harness: Harness, choices: Choices) -> Tally:
     raise too_few(*tally)
 
 
-def _hard(harness: Harness, choices: Choices) -> Tally:
-    draws = ceil(_HARD_SHARE * (harness.options.cases or CASES))
-    if harness.options.is_only_large:
-        if harness.has_large_square():
-            raise ValueError(
-                "hard cases are worked exactly, so one side of each input or inverted matrix "
-                f"may be {MOST_EXACT} at most: leave out `sizes=` or `hard=`"
-            )
-        draws = _LARGE_CASES
-    return _until(harness, partial(harness.draw_hard, choices, min(harness.usual, LARGEST)), draws, draws)
+def _hard_and_long(harness: Harness, choices: Choices) -> Tally:
+    tally = _until(harness, partial(harness.draw_hard_and_long, choices), _LARGE_CASES, _LARGE_CASES)
+    if harness.options.is_only_large and not tally.passed:
+        raise ValueError(
+            "no hard case was found at these sizes. They are worked exactly, so each input and each inverted "
+            f"matrix needs a side of {MOST_EXACT} at most: leave out `sizes=` or `hard=`"
+        )
+    return tally
 
 
 def try_cases(harness: Harness, choices: Choices) -> Agreement:
@@ -117,9 +115,12 @@ def try_cases(harness: Harness, choices: Choices) -> Agreement:
     options, tallies = harness.options, []
     if not options.is_only_large:
         tallies.append(_ordinary(harness, choices, min(options.largest or mx.SMALL, mx.SMALL)))
+        if options.hard:
+            draws = ceil(_HARD_SHARE * (options.cases or CASES))
+            tallies.append(_until(harness, partial(harness.draw_hard, choices), draws, draws))
     if max([options.largest or 1, *(options.sizes or {}).values()]) > mx.SMALL:
         tallies.append(_large(harness, choices))
-    if options.hard:
-        tallies.append(_hard(harness, choices))
+        if options.hard:
+            tallies.append(_hard_and_long(harness, choices))
     passed, drawn = map(sum, zip(*tallies, strict=True))
     return Agreement(passed, drawn - passed, float(harness.margin))
