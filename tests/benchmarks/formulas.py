@@ -76,6 +76,11 @@ def variance(Z, u):
     return residuals @ residuals / (Z.shape[0] - Z.shape[1])
 
 
+def likelihood(Z, u, gamma, s):
+    residuals = u - Z @ gamma
+    return -len(u) / 2 * np.log(2 * np.pi * s**2) - residuals @ residuals / (2 * s**2)
+
+
 def sandwich(Z, u):
     G = inv(Z.T @ Z)
     scores = Z * (u - Z @ (G @ (Z.T @ u)))[:, None]
@@ -96,6 +101,7 @@ CASES = {
     "its covariance": ("Cov[(Z'Z)^-1 Z'U]", lambda Z, s: s**2 * inv(Z.T @ Z)),
     "residual variance": ("u'(I - Z (Z'Z)^-1 Z') u / (n - p)", variance),
     "sandwich": ("(Z'Z)^-1 Z' diag(u - Z b)^2 Z (Z'Z)^-1", sandwich),
+    "likelihood": ("-n/2 log(2 pi s^2) - norm(u - Z gamma)^2 / (2 s^2)", likelihood),
     "one product": ("X beta", lambda X, beta: X @ beta),
 }
 
@@ -118,6 +124,7 @@ def ratios(n, p):
     random = np.random.default_rng(0)
     X, y, beta = random.standard_normal((n, p)), random.standard_normal(n), random.standard_normal(p) / p
     data = {"X": X, "Z": X, "y": y, "u": y, "w": 1 + y * y, "beta": beta, "k": 0.5, "sigma": 2.0, "s": 2.0}
+    data["gamma"] = beta
     print(f"{n} x {p}: microseconds of the formula, of NumPy, their ratio, and the first call")
     for name, (text, by_hand) in CASES.items():
         code, formula = by_hand.__code__, MODEL.formula(text)

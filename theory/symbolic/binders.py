@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy
 
-from theory.symbolic.nodes import Call, MatrixNode, explicit
+from theory.symbolic.nodes import Call, MatrixNode, explicit, refuse_lambdify
 
 
 class MatrixSum(MatrixNode):
@@ -31,13 +31,17 @@ class MatrixSum(MatrixNode):
     def doit(self, **hints: Any) -> Any:
         summand, index, count = self.args
         if not count.is_Integer:
-            return self.func(summand.doit(**hints), index, count)
+            return self.func(summand.doit(**hints), index, count.doit())
         terms = (summand.subs(index, place).doit(**hints) for place in range(1, count + 1))
         return sympy.MatAdd(*terms).doit(**hints)
 
     def _sympystr(self, printer: Any) -> str:
         summand, index, count = map(printer._print, self.args)
         return f"MatrixSum({summand}, ({index}, 1, {count}))"
+
+    def _numpycode(self, printer: Any) -> str:
+        summand, index, count = map(printer._print, self.args)
+        return f"builtins.sum({summand} for {index} in range(1, {count} + 1))"
 
     def _latex(self, printer: Any) -> str:
         summand, index, count = map(printer._print, self.args)
@@ -53,8 +57,8 @@ class MatrixDerivative(MatrixNode):
 
     @property
     def shape(self) -> Any:
-        _, function, variable, _ = self.args
-        rows, cols = variable.shape if variable.is_Matrix else (sympy.S.One, sympy.S.One)
+        _, function, variable, point = self.args
+        rows, cols = point.shape if variable.is_Matrix else (sympy.S.One, sympy.S.One)
         shapes = {"grad": (rows, cols), "hessian": (rows, rows), "jacobian": (function.rows, rows)}
         return shapes.get(self.op, function.shape)
 
@@ -67,15 +71,18 @@ class MatrixDerivative(MatrixNode):
         name, function, variable, point = self.args
         point = point.doit(**hints)
         places = explicit(point) if variable.is_Matrix else sympy.ImmutableMatrix([[point]])
-        sizes = (size for part in function.atoms(sympy.MatrixExpr) for size in part.shape)
-        if places is None or not all(sympy.S(size).is_Integer for size in sizes):
+        others = function.atoms(sympy.MatrixSymbol) - {one.args[2] for one in self.atoms(MatrixDerivative)}
+        if places is None or any(explicit(other) is None for other in others):
             return self.func(name, function, variable, point)
         x = sympy.ImmutableMatrix(*places.shape, [sympy.Dummy(real=True) for _ in places])
-        value = explicit(function.xreplace({variable: x if variable.is_Matrix else x[0]}).doit(**hints))
+        value = explicit(function.subs(variable, x if variable.is_Matrix else x[0]).doit(**hints))
         # A moment may vary with the variable although it does not show it.
         if value is None or any(isinstance(part, Call) for part in sympy.preorder_traversal(value)):
             return self.func(name, function, variable, point)
         return sympy.ImmutableMatrix(_differentiated(self.op, value, x)).subs(zip(x, places, strict=True))
+
+    def _numpycode(self, printer: Any) -> str:
+        refuse_lambdify(self.op)
 
     def _written(self, printer: Any) -> str:
         _, function, variable, point = self.args

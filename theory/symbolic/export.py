@@ -3,7 +3,9 @@
 An index still runs from 1, and SymPy counts entries from 0, so `A[i, j]` becomes `A[i - 1, j - 1]`.
 """
 
+import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 import sympy
@@ -13,22 +15,38 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from theory.language import ONE, Size, Term, subterms
 from theory.language.binders import bound_name, substituted
 from theory.language.operators import DERIVATIVES, SELECTORS
+from theory.symbolic import mended
 from theory.symbolic.binders import MatrixDerivative, MatrixSum
 from theory.symbolic.nodes import MatrixCall, ScalarCall, Selection, is_scalar_valued
 
 Export = Callable[[Term], Any]
+# For each size symbol, its length in a matrix of the term that is being exported.
+_LENGTHS: ContextVar[dict[Any, Any]] = ContextVar("lengths")
 
 
 def size_to_sympy(size: Size) -> Any:
     return sympy.Add(*(sympy.Mul(c, *map(sympy.Symbol, names)) for names, c in size.terms))
 
 
+def _size(size: Size) -> Any:
+    return size_to_sympy(size).xreplace(_LENGTHS.get())
+
+
+def _symbol(name: str) -> Any:
+    """An index that was renamed holds a full stop, which `lambdify` could not print."""
+    return sympy.Symbol(re.sub(r"\.(?=\d)", "__", name))
+
+
+def _matrix_symbol(term: Term) -> Any:
+    return sympy.MatrixSymbol(term.value, *map(size_to_sympy, term.shape))
+
+
 def _shape(term: Term) -> list[Any]:
-    return [size_to_sympy(size) for size in term.shape]
+    return [_size(size) for size in term.shape]
 
 
 def _parts(term: Term) -> list[Any]:
-    return [to_sympy(arg) for arg in term.args]
+    return [_exported(arg) for arg in term.args]
 
 
 def _matrices(term: Term) -> list[Any]:
@@ -36,7 +54,7 @@ def _matrices(term: Term) -> list[Any]:
 
 
 def _as_matrix(term: Term) -> Any:
-    value = to_sympy(term)
+    value = _exported(term)
     if not term.shape.is_scalar:
         return value
     is_whole = isinstance(value, MatrixElement) and value.parent.shape == (1, 1)
@@ -44,7 +62,7 @@ def _as_matrix(term: Term) -> Any:
 
 
 def _exponent(term: Term) -> Any:
-    return size_to_sympy(Size.of(term.value))
+    return _size(Size.of(term.value))
 
 
 def _factors(term: Term) -> list[Any]:
@@ -52,10 +70,10 @@ def _factors(term: Term) -> list[Any]:
     if term.op == "neg":
         return [sympy.S.NegativeOne, *_factors(term.args[0])]
     if term.op not in ("mul", "scale", "div"):
-        return [to_sympy(term)]
+        return [_exported(term)]
     left, right = term.args
-    last = sympy.Pow(to_sympy(right), -1, evaluate=False) if term.op == "div" else to_sympy(right)
-    return [*([to_sympy(left)] if left.shape.is_scalar and left.op == "mul" else _factors(left)), last]
+    last = sympy.Pow(_exported(right), -1, evaluate=False) if term.op == "div" else _exported(right)
+    return [*([_exported(left)] if left.shape.is_scalar and left.op == "mul" else _factors(left)), last]
 
 
 def _product(term: Term) -> Any:
@@ -66,7 +84,7 @@ def _product(term: Term) -> Any:
 
 def _block(term: Term) -> Any:
     cells, width = _matrices(term), term.value[1]
-    return sympy.BlockMatrix([cells[i : i + width] for i in range(0, len(cells), width)])
+    return mended.BlockMatrix([cells[i : i + width] for i in range(0, len(cells), width)])
 
 
 def _selector(term: Term) -> Any:
@@ -74,16 +92,16 @@ def _selector(term: Term) -> Any:
     if term.op == "without":
         return sympy.Tuple(*_selector(term.args[0])[:2], False)
     if term.op == "at":
-        first = last = to_sympy(term.args[0])
+        first = last = _exported(term.args[0])
     else:
-        first, last = map(size_to_sympy, term.value or (ONE, term.shape.rows))
+        first, last = map(_size, term.value or (ONE, term.shape.rows))
     return sympy.Tuple(first - 1, last, True)
 
 
 def _selection(term: Term) -> Any:
     matrix, rows, cols = _parts(term)
     if rows[2] and cols[2] and not isinstance(matrix, sympy.MatrixSlice):
-        return sympy.MatrixSlice(matrix, rows[:2], cols[:2])
+        return mended.MatrixSlice(matrix, rows[:2], cols[:2])
     return Selection(matrix, rows, cols)
 
 
@@ -96,10 +114,10 @@ def _entry(term: Term) -> Any:
 
 def _over_index(term: Term) -> Any:
     bound, body = term.args
-    index, count = sympy.Symbol(bound_name(bound)), size_to_sympy(bound.shape.rows)
+    index, count = _symbol(bound_name(bound)), _size(bound.shape.rows)
     if not term.shape.is_scalar:
-        return MatrixSum(to_sympy(body), index, count)
-    return (sympy.Sum if term.op == "sum" else sympy.Product)(to_sympy(body), (index, 1, count))
+        return MatrixSum(_exported(body), index, count)
+    return (sympy.Sum if term.op == "sum" else mended.Product)(_exported(body), (index, 1, count))
 
 
 def _derivative(term: Term) -> Any:
@@ -107,7 +125,7 @@ def _derivative(term: Term) -> Any:
     # No declared name can hold a full stop.
     variable = Term("var", value=f"{point.value}.", shape=point.shape)
     function = substituted(function, {point: variable})
-    return MatrixDerivative(Str(term.op), _as_matrix(function), to_sympy(variable), to_sympy(point))
+    return MatrixDerivative(Str(term.op), _as_matrix(function), _exported(variable), _exported(point))
 
 
 def _scalar_derivative(term: Term) -> Any:
@@ -120,9 +138,10 @@ def _scalar_derivative(term: Term) -> Any:
 
 
 _SCALARS: dict[str, Export] = {
-    **dict.fromkeys(("var", "size"), lambda term: sympy.Symbol(term.value)),
+    "var": lambda term: _symbol(term.value),
+    "size": _exponent,
     **dict.fromkeys(("identity", "ones"), lambda term: sympy.S.One),
-    **dict.fromkeys(("ref", "transpose", "diagvec", "vec"), lambda term: to_sympy(term.args[0])),
+    **dict.fromkeys(("ref", "transpose", "diagvec", "vec"), lambda term: _exported(term.args[0])),
     **dict.fromkeys(("neg", "scale", "div"), _product),
     **dict.fromkeys(("kron", "hadamard"), lambda term: sympy.Mul(*_parts(term), evaluate=False)),
     **dict.fromkeys(
@@ -142,17 +161,17 @@ _SCALARS: dict[str, Export] = {
     "sum": _over_index,
     "prod": _over_index,
     "diff": _scalar_derivative,
-    "tr": lambda term: sympy.Trace(*_matrices(term)),
-    "det": lambda term: sympy.Determinant(*_matrices(term)),
+    "tr": lambda term: mended.Trace(*_matrices(term)),
+    "det": lambda term: mended.Determinant(*_matrices(term)),
 }
 _MATRICES: dict[str, Export] = {
     **dict.fromkeys(("neg", "mul", "scale", "div"), _product),
     **dict.fromkeys(("power", "sizepower"), lambda term: sympy.MatPow(*_parts(term), _exponent(term))),
-    "var": lambda term: sympy.MatrixSymbol(term.value, *_shape(term)),
-    "ref": lambda term: to_sympy(term.args[0]),
-    "identity": lambda term: sympy.Identity(_shape(term)[0]),
-    "zeros": lambda term: sympy.ZeroMatrix(*_shape(term)),
-    "ones": lambda term: sympy.OneMatrix(*_shape(term)),
+    "var": _matrix_symbol,
+    "ref": lambda term: _exported(term.args[0]),
+    "identity": lambda term: mended.Identity(_shape(term)[0]),
+    "zeros": lambda term: mended.ZeroMatrix(*_shape(term)),
+    "ones": lambda term: mended.OneMatrix(*_shape(term)),
     "add": lambda term: sympy.MatAdd(*_parts(term)),
     "transpose": lambda term: sympy.Transpose(*_parts(term)),
     "inverse": lambda term: sympy.Inverse(*_parts(term)),
@@ -160,15 +179,14 @@ _MATRICES: dict[str, Export] = {
     "select": _selection,
     "sum": _over_index,
     "block": _block,
-    "diag": lambda term: sympy.BlockDiagMatrix(*_matrices(term)),
-    "diagvec": lambda term: sympy.DiagMatrix(*_parts(term)),
+    "diag": lambda term: mended.BlockDiagMatrix(*_matrices(term)),
+    "diagvec": lambda term: mended.DiagMatrix(*_parts(term)),
     "kron": lambda term: sympy.KroneckerProduct(*_matrices(term)),
     "hadamard": lambda term: sympy.HadamardProduct(*_parts(term)),
 }
 
 
-def to_sympy(term: Term) -> Any:
-    """The SymPy expression of a typed term, with every `define` written out."""
+def _exported(term: Term) -> Any:
     if term.op in SELECTORS:
         return _selector(term)
     if term.shape.is_scalar and term.op in _SCALARS:
@@ -180,3 +198,10 @@ def to_sympy(term: Term) -> Any:
     else:
         matrix = MatrixCall(Str(term.op), *_matrices(term))
     return MatrixElement(matrix, 0, 0) if term.shape.is_scalar else matrix
+
+
+def to_sympy(term: Term) -> Any:
+    """The SymPy expression of a typed term, with every `define` written out."""
+    matrices = [part for part in subterms([term]) if part.op == "var" and not part.shape.is_scalar]
+    _LENGTHS.set(mended.lengths_of(map(_matrix_symbol, matrices)))
+    return _exported(term)

@@ -1,7 +1,8 @@
 """SymPy nodes for the functions that SymPy lacks. `doit()` evaluates them on explicit matrices only."""
 
+import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -31,6 +32,30 @@ _VALUES: dict[str, Callable[[Any], Any]] = {
     "lmin": lambda matrix: sympy.Min(*_eigenvalues(matrix)),
     "eig": _spectrum,
 }
+
+
+_IN_NUMPY = {
+    "pinv": "{linalg.pinv}(A)",
+    "ginv": "{linalg.pinv}(A)",
+    "sqrt": "(lambda w, V: V * {sqrt}(w.clip(0)) @ V.T)(*{linalg.eigh}(A))",
+    "vec": "A.T.reshape(-1, 1)",
+    "rank": "{linalg.matrix_rank}(A)",
+    "norm": "{linalg.norm}(A)",
+    "lmax": "{linalg.eigvalsh}(A)[-1]",
+    "lmin": "{linalg.eigvalsh}(A)[0]",
+    "eig": "{linalg.eigvalsh}(A)[::-1, None]",
+}
+
+
+def numpy_call(printer: Any, function: str, *args: Any) -> str:
+    """The code that `lambdify` runs."""
+    return f"{printer._module_format(f'numpy.{function}')}({', '.join(map(printer._print, args))})"
+
+
+def refuse_lambdify(op: str) -> NoReturn:
+    raise NotImplementedError(
+        f"lambdify cannot evaluate `{op}`: call the formula itself, as in `f(X=X, y=y)`"
+    )
 
 
 def explicit(matrix: Any) -> Any:
@@ -69,6 +94,12 @@ class Call:
     def _sympystr(self, printer: Any) -> str:
         return f"{self.op}({', '.join(map(printer._print, self.args[1:]))})"
 
+    def _numpycode(self, printer: Any) -> str:
+        if self.op not in _IN_NUMPY:
+            refuse_lambdify(self.op)
+        code = re.sub(r"{(.*?)}", lambda name: printer._module_format(f"numpy.{name[1]}"), _IN_NUMPY[self.op])
+        return f"(lambda A: {code})({printer._print(self.args[1])})"
+
     def _latex(self, printer: Any) -> str:
         return rf"\operatorname{{{self.op}}}\left({', '.join(map(printer._print, self.args[1:]))}\right)"
 
@@ -102,8 +133,7 @@ class Selection(MatrixNode):
         return tuple(stop - start if kept else size - stop + start for size, (start, stop, kept) in sides)
 
     def doit(self, **hints: Any) -> Any:
-        matrix, *sides = self.args
-        matrix = matrix.doit(**hints)
+        matrix, *sides = (arg.doit(**hints) for arg in self.args)
         entries = explicit(matrix)
         if entries is None or any(side.free_symbols for side in sides):
             return self.func(matrix, *sides)
@@ -117,6 +147,13 @@ class Selection(MatrixNode):
         matrix, *sides = self.args
         ranges = (f"{start}:{stop}" if kept else f"not {start}:{stop}" for start, stop, kept in sides)
         return f"Selection({printer._print(matrix)}, {', '.join(ranges)})"
+
+    def _numpycode(self, printer: Any) -> str:
+        code = printer._print(self.args[0])
+        for axis, (start, stop, kept) in enumerate(self.args[1:]):
+            function = printer._module_format("numpy.take" if kept else "numpy.delete")
+            code = f"{function}({code}, {numpy_call(printer, 'arange', start, stop)}, {axis})"
+        return code
 
 
 class ScalarCall(Call, sympy.Expr):  # type: ignore[misc]

@@ -17,6 +17,7 @@ from theory.language.cores import written_names
 from theory.language.printing import number_text
 from theory.language.terms import ROOTS, raised
 from theory.symbolic.binders import MatrixDerivative, MatrixSum
+from theory.symbolic.mended import Length, without_lengths
 from theory.symbolic.nodes import Call, Selection
 from theory.symbolic.places import here
 
@@ -64,7 +65,8 @@ class _Reader:
         return Term(op, args, value, span=self.span)
 
     def size(self, expression: Any) -> Size:
-        if not sympy.S(expression).free_symbols.isdisjoint(self.bound):
+        expression = without_lengths(expression)
+        if not expression.free_symbols.isdisjoint(self.bound):
             raise Problem("shape", f"the size `{expression}` varies with a bound symbol", self.span)
         terms = []
         for monomial, coefficient in sympy.expand(expression).as_coefficients_dict().items():
@@ -106,6 +108,7 @@ class _Reader:
         return term
 
     def power(self, base: Any, exponent: Any) -> Term:
+        exponent = without_lengths(exponent)
         if exponent.is_Rational and exponent.q in ROOTS:
             return raised(self.term(base), Fraction(exponent.p, exponent.q), self.span)
         if all(symbol.name not in self.scope.names for symbol in exponent.free_symbols):
@@ -115,7 +118,7 @@ class _Reader:
 
     def place(self, offset: Any) -> Term:
         """SymPy counts entries from 0."""
-        place = sympy.expand(sympy.S(offset).xreplace(self.bound) + 1)
+        place = sympy.expand(without_lengths(offset).xreplace(self.bound) + 1)
         if all(symbol.name not in self.scope.names for symbol in place.free_symbols):
             return size_term(_Reader(self.scope, {}).size(place))
         if not place.is_Symbol:
@@ -124,6 +127,7 @@ class _Reader:
         return self.node("name", value=place.name)
 
     def selector(self, start: Any, stop: Any, kept: Any, size: Any) -> Term:
+        start, stop, size = map(without_lengths, (start, stop, size))
         if sympy.expand(stop - start) == 1:
             return self.node("at" if kept else "without", self.place(start))
         if not kept:
@@ -191,6 +195,8 @@ class _Reader:
                 return number_term(float(e), self.span)
             case sympy.Symbol() | sympy.MatrixSymbol():
                 return self.name(e)
+            case Length():
+                return self.term(e.doit())
             case Call():
                 return self.node(e.op, *map(self.term, e.args[1:]))
             case sympy.Identity():

@@ -1,7 +1,6 @@
 """A formula as a function of arrays. A plan is made once for each set of shapes."""
 
 from collections.abc import Mapping
-from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from theory.values.plans import TOO_LARGE, Plan, Singular
 from theory.values.program import After
 
 _MOST_PLANS = 32
+_DOUBLE = np.dtype(float)
 _SINGLE_SLACK = 1e-5  # of the hypotheses, where an input is in single precision
 
 
@@ -31,20 +31,34 @@ class Calculator:
         arrays, sizes = self._read(values, inputs.as_floats)
         slack = floating.SLACK
         for name, array in arrays.items():
-            if array.dtype != np.float64:
-                arrays[name], slack = (
-                    array.astype(float),
-                    max(slack, _SINGLE_SLACK if array.itemsize < 8 else 0),
-                )
-        # An overflow may still end well, as in 1 / (1 + exp(x)).
-        with np.errstate(over="ignore", under="ignore", divide="raise", invalid="raise"):
-            try:
-                found = self._value(values, arrays, sizes, floating, slack if checked else None, after)
-            except OverflowError:
-                found = np.array(np.inf)
-        if not (isfinite(found.item()) if found.size == 1 else np.isfinite(found).all()):
+            if array.dtype != _DOUBLE:
+                arrays[name] = array.astype(float)
+                if array.itemsize < _DOUBLE.itemsize:
+                    slack = _SINGLE_SLACK
+        try:
+            return self._finite_value(values, arrays, sizes, slack if checked else None, after)
+        except (ValueError, OverflowError) as error:
+            failure = error
+        for name, array in arrays.items():
+            inputs.require_finite(name, values[name], array)
+        if isinstance(failure, OverflowError):
             raise ValueError(f"{brief(self.term)} has no value: {TOO_LARGE}")
-        return found.copy()
+        raise failure
+
+    # An overflow may still end well, as in 1 / (1 + exp(x)).
+    @np.errstate(over="ignore", under="ignore", divide="raise", invalid="raise")
+    def _finite_value(
+        self,
+        values: Mapping[str, Any],
+        arrays: dict[str, Array],
+        sizes: dict[str, int],
+        slack: float | None,
+        after: After | None,
+    ) -> Array:
+        found = self._value(values, arrays, sizes, floating, slack, after).copy()
+        if not floating.is_finite(found):
+            raise OverflowError
+        return found
 
     def fractions(self, values: Mapping[str, Any]) -> Array:
         arrays, sizes = self._read(values, inputs.as_fractions)

@@ -1,5 +1,7 @@
 """Arithmetic in double precision, by BLAS and LAPACK. What does not exist raises `ArithmeticError`."""
 
+from math import isfinite
+
 import numpy as np
 from scipy.linalg import lapack
 
@@ -10,6 +12,7 @@ SLACK = 1e-9  # of a matrix's size: by how much rounding may keep it from being 
 _CUT_OFF = 4 * EPSILON  # times the longer side: the share of the largest singular value that counts as 0
 _PLAINLY_REGULAR = 1e-10  # a reciprocal condition number
 _BALANCING_SWEEPS = 4
+_SPARE_ROWS = 10
 
 product, power, determinant, inverse = np.matmul, np.linalg.matrix_power, np.linalg.det, np.linalg.inv
 log, exp, root = np.log, np.exp, np.sqrt
@@ -54,9 +57,19 @@ def sqrt(a: Array) -> Array:
     return (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
 
 
-def has_full_column_rank(a: Array, gram: "Factored") -> bool:
-    """Whatever the units of the columns. A'A settles it, unless that is nearly singular."""
-    if gram.is_definite and gram.regularity > _PLAINLY_REGULAR:
+def is_finite(a: Array) -> bool:
+    flat = a.ravel("K")
+    return isfinite(flat.dot(flat)) or bool(np.isfinite(flat).all())
+
+
+def has_full_column_rank(a: Array, gram: "Factored | None" = None) -> bool:
+    """Whatever the units of the columns. As a rule A'A settles it, or else a few of the rows do."""
+    if gram is None:
+        some = a[:: max(len(a) // (a.shape[1] + _SPARE_ROWS), 1)]
+        if Factored(some.T @ some, True).regularity > _PLAINLY_REGULAR:
+            return True
+        gram = Factored(a.T @ a, True)
+    if gram.regularity > _PLAINLY_REGULAR:
         return True
     largest = np.abs(a).max(axis=0)
     return bool(largest.all()) and rank(a / largest) == a.shape[1]

@@ -104,7 +104,9 @@ class Checks:
             yield step("invertible", steps.factored(A))
         elif kind in ("full column rank", "full row rank"):
             X = A if kind == "full column rank" else A.T
-            yield step("full rank", steps(X), steps.factored(al.product(X.T, X)))
+            gram = al.product(X.T, X)
+            in_hand = [steps.factored(gram)] if gram in steps.known else []
+            yield step("full rank", steps(X), *in_hand)
         elif kind in TRIANGLES:
             above = step("above", steps(A if kind == LOWER else A.T))
             yield step("sign", above, self._allowance(A), value="zero")
@@ -155,8 +157,10 @@ def _equations(kind: str, A: Expr) -> list[tuple[Expr, Expr]]:
 
 
 def _sign(node: Expr, gap: Array, allowance: Any = 0) -> Array:
+    if gap.size == 1:
+        gap = gap.item()  # a number is compared far faster than an array
     if node.value == "zero":
-        return np.abs(gap) <= allowance
+        return abs(gap) <= allowance
     if node.value == SEMIDEFINITE:
         return gap >= -allowance
     return gap > 0 if node.value == DEFINITE else gap != 0
@@ -181,7 +185,7 @@ def check_operations(arithmetic: Any) -> Table:
         "definite": lambda node, factored: bool(factored.is_definite),
         "invertible": lambda node, factored: bool(factored.is_invertible),
         "semidefinite": lambda node, factored, slack: bool(arithmetic.is_semidefinite(factored, slack)),
-        "full rank": lambda node, a, gram: bool(arithmetic.has_full_column_rank(a, gram)),
+        "full rank": lambda node, *args: bool(arithmetic.has_full_column_rank(*args)),
         "require": _require,
         "require inverse": lambda node, factored: factored.require_inverse(),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
-from math import isfinite
+from math import isfinite, isnan
 from numbers import Integral, Rational
 from typing import Any
 
@@ -35,11 +35,15 @@ def _unpacked(name: str, data: Any) -> Array:
     return array
 
 
-def _place(name: str, data: Any, place: tuple[int, ...]) -> str:
+def _place(name: str, data: Any, place: tuple[Any, ...]) -> str:
     if is_pandas(data):
         labels = (axis[k : k + 1].tolist()[0] for axis, k in zip(data.axes, place, strict=True))
         return f"{name}.loc[{', '.join(map(repr, labels))}]"
     return f"{name}[{', '.join(map(str, place))}]" if place else name
+
+
+def _not_finite(place: str, entry: Any) -> ValueError:
+    return ValueError(f"{place} is {'missing (NaN)' if entry is None or isnan(entry) else 'infinite'}")
 
 
 def _entries(name: str, data: Any, array: Array, convert: Any, dtype: type) -> Array:
@@ -48,8 +52,7 @@ def _entries(name: str, data: Any, array: Array, convert: Any, dtype: type) -> A
     for place, entry in np.ndenumerate(array):
         is_float = isinstance(entry, float | np.floating | Decimal)
         if entry is None or (is_float and not isfinite(entry)):
-            what = "infinite" if entry is not None and entry == entry else "missing (NaN)"
-            raise ValueError(f"{_place(name, data, place)} is {what}")
+            raise _not_finite(_place(name, data, place), entry)
         try:
             if not (is_float or isinstance(entry, Rational | np.bool_) or getattr(entry, "is_real", False)):
                 raise TypeError
@@ -62,17 +65,17 @@ def _entries(name: str, data: Any, array: Array, convert: Any, dtype: type) -> A
 
 
 def as_floats(name: str, data: Any) -> Array:
-    """Float64 is not copied. Float32 keeps its type here, since it earns hypotheses a wider slack."""
-    if type(data) is float and isfinite(data):
-        return np.array(data)
-    array = data if type(data) is np.ndarray else _unpacked(name, data)
-    if array.dtype.kind in "biu":
-        return array.astype(float)
+    """Floats are not copied and keep their type. They may hold NaN: see `require_finite`."""
+    array = np.asarray(data) if type(data) in (np.ndarray, float) else _unpacked(name, data)
     if array.dtype.kind == "f":
-        flat = array.ravel("K")
-        if isfinite(np.vdot(flat, flat)) or np.isfinite(flat).all():
-            return array
-    return _entries(name, data, array, float, float)
+        return array
+    return array.astype(float) if array.dtype.kind in "biu" else _entries(name, data, array, float, float)
+
+
+def require_finite(name: str, data: Any, array: Array) -> None:
+    if not (finite := np.isfinite(array)).all():
+        place = np.unravel_index(finite.argmin(), array.shape)
+        raise _not_finite(_place(name, data, place), array[place])
 
 
 def _fraction(entry: Any) -> Fraction:

@@ -56,6 +56,30 @@ def _chain(parts: Sequence[Expr]) -> Expr:
     return parts[0] if len(parts) == 1 else al.make("chain", *parts, shape=(parts[0].rows, parts[-1].cols))
 
 
+def _gathered(terms: Sequence[Expr]) -> list[Expr]:
+    """X'D X + X'E X as X'(D + E) X, and X'u + X'v as X'(u + v)."""
+    groups: dict[tuple[Any, ...], dict[Expr, Expr]] = {}
+    for term in terms:
+        coefficient, scalars, core = al.split(term)
+        chain = al.factors(core)
+        places = [k for k, one in enumerate(chain) if one.op == "diagonal" or one.cols == 1]
+        if len(chain) == 1 or not places:
+            groups[term,] = {term: term}
+        else:
+            k = places[0]
+            part = al.product(al.number(coefficient), *scalars, chain[k])
+            groups.setdefault((chain[:k], chain[k + 1 :]), {})[term] = part
+    found = []
+    for around, group in groups.items():
+        if len(group) == 1:
+            found += group
+        else:
+            middle = al.add(*group.values())
+            middle = al.diagonal(al.diagonal_of(middle)) if al.is_diagonal(middle) else middle
+            found.append(al.product(*around[0], middle, *around[1]))
+    return found
+
+
 class Steps:
     """Gives the step that computes an expression. What is computed once, or its transpose, is used again."""
 
@@ -78,7 +102,8 @@ class Steps:
         if x.op in _CONSTANTS:
             return step(x.op, value=(x.value, *x.shape))
         if x.op == "add":
-            return reduce(self._added, x.args[1:], self(x.args[0]))
+            first, *rest = _gathered(x.args)
+            return reduce(self._added, rest, self(first))
         if x.op == "scale":
             return self._scaled(x)
         if x.op == "chain":

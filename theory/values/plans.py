@@ -12,6 +12,7 @@ from theory.language.operators import DERIVATIVES
 from theory.language.printing import brief
 from theory.language.properties import SEMIDEFINITE, gives
 from theory.values import algebra as al
+from theory.values import floating
 from theory.values.algebra import Expr
 from theory.values.hypotheses import Checks, Violated, check_operations
 from theory.values.inputs import is_by_diagonal
@@ -87,16 +88,19 @@ class Plan:
         self.inverts_for_derivative = bool(ops & DERIVATIVES and ops & {"det", "prod"})
         required = {one: written for one, written in self._translate.required.items() if not one.free}
         self._refuse_missing(_names([x, *required]))
-        self._hypotheses = [] if slack is None else list(self._checks(slack))
         self._origins: dict[Expr, Term] = {}
         for one, written in required.items():
             for part in al.below([one]):
                 if part.op in _PARTIAL and not part.free:
                     self._origins.setdefault(self._existence(part), written)
         result = self._steps(x)
+        self._places = [self._place_of(name) for name in self._given]
+        witnesses = self._witnesses(result) if arithmetic is floating else []
+        self._first = self._program.lines(witnesses, self._done)
+        self._finite = [self._program.place(one) for one in witnesses]
+        self._hypotheses = [] if slack is None else list(self._checks(slack))
         self._lines = self._program.lines([*self._origins, result], self._done)
         self._result = self._program.place(result)
-        self._places = [self._place_of(name) for name in self._given]
 
     def _input(self, variable: Variable) -> Expr:
         rows, cols = self._translate.shape(variable.term)
@@ -133,6 +137,17 @@ class Plan:
                 known = ", ".join(f"{name} = {self.sizes[name]}" for name in sorted(size.names))
                 raise ValueError(f"the sizes and subscripts that are written need {size} >= 1, but {known}")
 
+    def _witnesses(self, result: Expr) -> list[Expr]:
+        """Steps that are finite only if the inputs are. X'X or X b, where it is needed anyway, stands for X."""
+        inputs = [al.below([self._inputs[name]])[0] for name in self._given]
+        found, needed = {x: x for x in inputs}, set(al.below([result]))
+        for x, one in self._steps.known.items():
+            if one.op == "mul" and one in needed:
+                parts = [arg.args[0] if arg.op == "transpose" else arg for arg in one.args]
+                if all(part in found for part in parts):
+                    found |= {part: one for part in parts if x.rows * x.cols < part.rows * part.cols}
+        return list(dict.fromkeys(found.values()))
+
     def _existence(self, x: Expr) -> Expr:
         return (
             step("require inverse", self._steps.factored(x.args[0])) if x.op == "inverse" else self._steps(x)
@@ -167,10 +182,20 @@ class Plan:
                 yield _Hypothesis(fact, self._program.lines(required, self._done), None)
 
     def __call__(self, arrays: Collection[Array], after: After | None = None) -> Array:
-        """The value, which may share its memory with an input or a constant."""
+        """The value, which may share its memory with an input or a constant.
+
+        Raises `OverflowError` if an input is not finite.
+        """
         values = self._program.start.copy()
         for (place, shape), array in zip(self._places, arrays, strict=True):
             values[place] = array.reshape(shape)
+        try:
+            run(self._first, values, after)
+        except Failed as failed:
+            raise self._undefined(failed) from None
+        for place in self._finite:
+            if not floating.is_finite(values[place]):
+                raise OverflowError
         for hypothesis in self._hypotheses:
             seen = (
                 None

@@ -124,8 +124,8 @@ def sqrt(a: Array) -> Array:
     return total
 
 
-def has_full_column_rank(a: Array, gram: "Factored") -> bool:
-    return gram.is_invertible
+def has_full_column_rank(a: Array, gram: "Factored | None" = None) -> bool:
+    return bool(rank(a) == a.shape[1])
 
 
 def is_semidefinite(factored: "Factored", slack: Any = 0) -> bool:

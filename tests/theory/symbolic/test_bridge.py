@@ -217,7 +217,9 @@ def test_sympy_s_own_nodes_serve_where_it_has_them(declared):
         ("diff(exp(s), s)", sympy.Derivative(sympy.exp(s), s)),
         ("pi^log(abs(s))", sympy.pi ** sympy.log(abs(s))),
     ]:
-        assert declared.formula(text).to_sympy() == expected, text
+        found = declared.formula(text).to_sympy()
+        assert isinstance(found, type(expected)) and str(found) == str(expected), text
+        assert found.doit() == expected.doit(), text
 
 
 def test_sympy_s_own_way_of_counting_is_read(declared):

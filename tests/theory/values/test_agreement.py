@@ -42,8 +42,9 @@ HARDER = """
     Var[Y' (I - H) Y]  Cov[hadamard(Y, W)]  grad(E[Y'Y], c)  grad(Var[W'v], u)  grad(E[Y'A Y], S)
     E[grad(norm(Y - X c)^2, c)]  E[hessian(norm(Y - X c)^4, c)]  grad(E[e | f]'u, f)  diff(MSE[H Y, u], r)
     grad(det(A), A)  hessian(det(u u' + S), u)  grad(det(u v'), u)  grad(prod(i, u[i] - u[1]), u)
-    hessian(sum(i, log(1 + exp(X[i, :] c))), c)  grad(tr(D A D), D)  grad(tr(S A), S)  jacobian(diag(u) A u, u)
-    grad(log(det(X' diag(hadamard(u, u)) X + I)), u)  grad(norm([u; X'u])^2, u)  grad(u' kron(c', A) vec(X), X)
+    hessian(sum(i, log(1 + exp(X[i, :] c))), c)  grad(tr(D A D), D)  grad(tr(S A), S)
+    jacobian(diag(u) A u, u)  grad(log(det(X' diag(hadamard(u, u)) X + I)), u)
+    grad(norm([u; X'u])^2, u)  grad(u' kron(c', A) vec(X), X)
     sum(i, (u[i] - X[i, :] loo)^2)  sum(i, loo loo')  sum(i, H[i, i]^2)  sum(i, u[i] (S + u[i]^2 I)^-1)
     sum(i, sum(j, (u[i] - u[j])^2 A[i, j]))  sum(i, sum(j, det(T + X[i, :]' X[j, :])))  X'C X  u'C A C v
     tr((I - H) D (I - H))  hadamard(C, I)  norm(I - H)  D^-1 u  D^(1/2) X  diag(S, T)^-1 [u; c]  (D)^11
