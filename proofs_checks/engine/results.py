@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from proofs_checks.exact import Instance, completed
 from proofs_checks.exact.narrowing import Narrowing
 from theory.language import Claim, Fact, Problem, Span
+from theory.language.questions import answer_terms
 from theory.language.source import suggestion
+from theory.model import Formula
 
 
 class Verdict(StrEnum):
@@ -73,6 +76,20 @@ class Result:
     def answer(self) -> str | None:
         """Of a question that has one, in the claim language."""
         return self.claim.answer.text if self.claim.answer else None
+
+    @cached_property
+    def formulas(self) -> tuple[Formula, ...]:
+        """What an answer writes, to be called: its value, a law's parameters or a condition's sides."""
+        claim = self.claim
+        if not (claim.question and claim.answer and claim.statement):
+            return ()
+        return tuple(Formula(term, claim.scope) for term in answer_terms(claim.question, claim.statement))
+
+    @property
+    def formula(self) -> Formula:
+        if len(self.formulas) != 1:
+            raise ValueError(f"`{self.name}` has no single expression as its answer: see `formulas`")
+        return self.formulas[0]
 
     @property
     def necessary(self) -> bool | None:

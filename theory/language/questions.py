@@ -152,7 +152,7 @@ def answered(claim: Claim, answer: Answer) -> Claim:
     made = make_claim(claim.name, raw, claim.scope, claim.span, note=claim.note)
     if made.statement is None:
         raise made.problem or Problem("syntax", "this is no answer")
-    written, typed = (_answer_terms(question, each) for each in (raw, made.statement))
+    written, typed = (answer_terms(question, each) for each in (raw, made.statement))
     refuse_ambiguities(written, parser, claim.scope)
     _check_form(question, written, typed, made.scope)
     if question.kind == "when" and any(map(_speaks_of_laws, raw.parts[0])):
@@ -160,7 +160,7 @@ def answered(claim: Claim, answer: Answer) -> Claim:
     return replace(made, question=question, answer=answer)
 
 
-def _answer_terms(question: Question, statement: Statement) -> list[Term]:
+def answer_terms(question: Question, statement: Statement) -> list[Term]:
     if question.kind == "when":
         return terms_of(statement.parts[0])
     last = statement.facts[-1]

@@ -123,7 +123,8 @@ class BlockDiagMatrix(_Arranged, sympy.BlockDiagMatrix):  # type: ignore[misc]
         return sympy.Basic.__new__(cls, *blocks)
 
     def _numpycode(self, printer: Any) -> str:
-        return f"{printer._module_format('scipy.linalg.block_diag')}({', '.join(map(printer._print, self.args))})"
+        blocks = ", ".join(map(printer._print, self.args))
+        return f"{printer._module_format('scipy.linalg.block_diag')}({blocks})"
 
 
 class BlockMatrix(_Arranged, sympy.BlockMatrix):  # type: ignore[misc]

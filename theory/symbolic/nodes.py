@@ -149,7 +149,7 @@ class Selection(MatrixNode):
         return f"Selection({printer._print(matrix)}, {', '.join(ranges)})"
 
     def _numpycode(self, printer: Any) -> str:
-        code = printer._print(self.args[0])
+        code: str = printer._print(self.args[0])
         for axis, (start, stop, kept) in enumerate(self.args[1:]):
             function = printer._module_format("numpy.take" if kept else "numpy.delete")
             code = f"{function}({code}, {numpy_call(printer, 'arange', start, stop)}, {axis})"

@@ -76,7 +76,7 @@ def has_full_column_rank(a: Array, gram: "Factored | None" = None) -> bool:
 
 
 def is_semidefinite(factored: "Factored", slack: float) -> bool:
-    return factored.is_definite or np.linalg.eigvalsh(factored.matrix)[0] >= -slack
+    return bool(factored.is_definite or np.linalg.eigvalsh(factored.matrix)[0] >= -slack)
 
 
 def _balancing(a: Array) -> tuple[Array, Array]:

@@ -43,7 +43,7 @@ class Noise:
 
     def _pairings(self) -> Iterator[_Pairing]:
         for first, second, C, by_rows in self.links:
-            over = (self.new_index(C.cols),)
+            over: tuple[Expr, ...] = (self.new_index(C.cols),)
             e = indices.unit(over[0])
             directions = [al.product(C, e), e]
             if by_rows:

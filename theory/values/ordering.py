@@ -69,7 +69,7 @@ def _gathered(terms: Sequence[Expr]) -> list[Expr]:
             k = places[0]
             part = al.product(al.number(coefficient), *scalars, chain[k])
             groups.setdefault((chain[:k], chain[k + 1 :]), {})[term] = part
-    found = []
+    found: list[Expr] = []
     for around, group in groups.items():
         if len(group) == 1:
             found += group

@@ -138,7 +138,7 @@ class Plan:
                 raise ValueError(f"the sizes and subscripts that are written need {size} >= 1, but {known}")
 
     def _witnesses(self, result: Expr) -> list[Expr]:
-        """Steps that are finite only if the inputs are. X'X or X b, where it is needed anyway, stands for X."""
+        """Steps that are finite only if the inputs are. X'X or X b, if needed anyway, stands for X."""
         inputs = [al.below([self._inputs[name]])[0] for name in self._given]
         found, needed = {x: x for x in inputs}, set(al.below([result]))
         for x, one in self._steps.known.items():

@@ -10,6 +10,7 @@ from theory.language import Problem, show, subterms
 from theory.language.binders import bound_name
 from theory.language.operators import BINDERS, DERIVATIVES, MOMENTS, OPERATORS
 from theory.symbolic.export import to_sympy
+from theory.symbolic.mended import without_lengths
 
 SIZES = {"n": 2, "p": 3}
 VALUES = {
@@ -218,8 +219,8 @@ def test_sympy_s_own_nodes_serve_where_it_has_them(declared):
         ("pi^log(abs(s))", sympy.pi ** sympy.log(abs(s))),
     ]:
         found = declared.formula(text).to_sympy()
-        assert isinstance(found, type(expected)) and str(found) == str(expected), text
-        assert found.doit() == expected.doit(), text
+        assert isinstance(found, type(expected)) and without_lengths(found.doit()) == expected.doit(), text
+        assert declared["A"].from_sympy(found) == declared["A"].from_sympy(expected), text
 
 
 def test_sympy_s_own_way_of_counting_is_read(declared):
@@ -278,3 +279,29 @@ def test_a_symbol_that_is_not_real_is_refused():
     model = parse("let z : scalar")
     with pytest.raises(Problem, match="not real"):
         model.from_sympy(sympy.Symbol("z", imaginary=True) ** 2)
+
+
+def self_sized(formula):
+    """Whether its matrices give every size that it writes."""
+    parts = subterms([formula.term])
+    given = {size for part in parts if part.op == "var" for size in part.shape}
+    written = {name for part in parts for size in part.shape for name in size.names}
+    written |= {"n" for part in parts if part.op in ("size", "sizepower")}
+    return written <= set(map(str, given))
+
+
+def test_values_for_the_matrices_settle_the_sizes(every_operator, declared):
+    for formula in filter(self_sized, [*every_operator, declared.formula("(X'X + r I)^-1 X'u / (n - p)")]):
+        ops = {part.op for part in subterms([formula.term])}
+        if ops & {*MOMENTS, "ginv"}:
+            continue
+        plain, right = formula.to_sympy(), value(formula.term)
+        symbols = list(plain.free_symbols)
+        arrays = [np.array(VALUES[x.name]) if x.is_Matrix else VALUES[x.name][0][0] for x in symbols]
+        exact = [sympy.ImmutableMatrix(a) if np.ndim(a) else a for a in arrays]
+        found = plain.subs(dict(zip(symbols, exact, strict=True))).doit()
+        assert isinstance(found, sympy.MatrixBase) or found.is_number, formula
+        assert np.allclose(np.array(found, dtype=float), right), formula
+        if not ops & DERIVATIVES:
+            floats = [a / 1 if x.name not in "ijl" else a for x, a in zip(symbols, arrays, strict=True)]
+            assert np.allclose(sympy.lambdify(symbols, plain)(*floats), right), formula
