@@ -54,12 +54,16 @@ def _entries(name: str, data: Any, array: Array, convert: Any, dtype: type) -> A
         if entry is None or (is_float and not isfinite(entry)):
             raise _not_finite(_place(name, data, place), entry)
         try:
+            if isinstance(entry, np.timedelta64):  # NumPy counts it as an integer, in a unit of its own
+                raise TypeError
             if not (is_float or isinstance(entry, Rational | np.bool_) or getattr(entry, "is_real", False)):
                 raise TypeError
             found[place] = convert(entry)
-        except (TypeError, ValueError, OverflowError):
+        except OverflowError:
+            raise ValueError(f"{_place(name, data, place)} is too large for double precision") from None
+        except (TypeError, ValueError):
             raise TypeError(
-                f"{_place(name, data, place)} is {entry!s:.40}, which is no real number"
+                f"{_place(name, data, place)} is {entry!r:.40}, which is no real number"
             ) from None
     return found
 

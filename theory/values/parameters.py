@@ -17,9 +17,11 @@ _MOST_READINGS = 500  # of the parameters' shapes
 class Parametrised:
     def __init__(self, definition: Definition, scope: Scope) -> None:
         self.definition, self.scope = definition, scope
-        # A parameter hides a name in its own line alone. No declared name can hold a full stop.
+        # A parameter hides a name in its own line alone. No declared name can hold a space.
         taken = {*scope.names, *scope.sizes}
-        self._names = {name: f"{name}." if name in taken else name for name in definition.parameters}
+        self._names = {
+            name: f"the parameter {name}" if name in taken else name for name in definition.parameters
+        }
         self._calculators: dict[tuple[Any, ...], Calculator] = {}
 
     def bound(self, values: Mapping[str, Any]) -> tuple[Calculator, dict[str, Any]]:

@@ -77,7 +77,7 @@ def agrees(term, scope, sizes, rng):
     except Undecided:
         return False
     except Undefined:
-        with pytest.raises(ValueError, match="has no value"):
+        with pytest.raises(ValueError, match=r"has no value|subscripts that are written"):
             calculator.fractions(given)
         return False
     rounded = to_array(midpoint(right))

@@ -129,6 +129,7 @@ def test_sizes_come_from_the_arrays_or_by_name():
         ("y[1]", {"y": pd.Series([1, None], ["a", "b"], "Int64")}, ValueError, r"y.loc\['b'\] is missing"),
         ("y[1]", {"y": ["1", "a"]}, TypeError, "no real number"),
         ("y[1]", {"y": [1j]}, TypeError, "no real number"),
+        ("y[1]", {"y": np.array([1], "m8[s]")}, TypeError, "no real number"),
         ("y[1]", {"y": []}, ValueError, "y is empty"),
         ("X", {"X": [[1, 2], [3]]}, ValueError, "not of one length"),
         ("y[3]", {"y": [1, 2]}, ValueError, "n - 2 >= 1, but n = 2"),
