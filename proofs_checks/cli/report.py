@@ -1,5 +1,6 @@
 """`loewner report`."""
 
+import os
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -22,15 +23,21 @@ def _is_page(path: Path) -> bool:
         return any(line.strip() == b'<body class="loewner">' for line in file)
 
 
-def _chapters(inputs: Sequence[Input], reports: Sequence["Report"]) -> Iterator["Chapter"]:
+def _chapters(inputs: Sequence[Input], reports: Sequence["Report"], whole: bool) -> Iterator["Chapter"]:
+    """Notes are shown formula by formula, if the `whole` of them was checked."""
     from proofs_checks.reports.page import Chapter
 
+    alone = len({each.chapter.path.parent for each in inputs if each.chapter}) == 1
     for number, (each, report) in enumerate(zip(inputs, reports, strict=True)):
         if not (report.results or report.problems or report.skipped or report.queries):
             continue
-        if each.path:
-            title = each.path.name if each.title == str(each.path) else each.title
-            yield Chapter(title, report, notes=each.model is None)
+        if each.chapter:
+            from proofs_checks.reports.sheets import sheet
+
+            title = each.title.removeprefix(f"{each.chapter.path.parent}{os.sep}") if alone else each.title
+            yield Chapter(title, report, notes=True, sheet=sheet(each.chapter, report) if whole else None)
+        elif each.path:
+            yield Chapter(each.path.name if each.title == str(each.path) else each.title, report)
         else:
             from proofs_checks.reports.pictures import FIGURES
 
@@ -77,7 +84,7 @@ def report(
     echo_lines(terminal.report_lines(Report(problems=whole.problems)))
     if not (whole.results or whole.skipped or whole.queries):
         raise click.ClickException(f"there is no claim to report, so {output} was not written")
-    chapters = list(_chapters(inputs, reports))
+    chapters = list(_chapters(inputs, reports, not only))
     usual = "Checked claims" if files else "The matrix results of linear estimation"
     with progress_bar("Writing the lessons", len(whole)) as advance:
         text = page.page(

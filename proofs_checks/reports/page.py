@@ -7,6 +7,7 @@ from functools import partial
 from hashlib import sha256
 from importlib.resources import files
 from operator import attrgetter, is_
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -22,6 +23,9 @@ from proofs_checks.reports.html import templates
 from proofs_checks.reports.outline import Part, Sentence, outline, setting, shown_example, taught, upshot
 from theory.language import Scope, Span, show
 
+if TYPE_CHECKING:
+    from proofs_checks.reports.sheets import Sheet
+
 _MOST_IN_NOTEBOOK = 200  # claims shown in full
 _MOST_NAMED = 150  # claims in an overview that starts with their names shown
 _RISK_LINKS = dict.fromkeys(("Bias()", "MSEM()", "MSE()"), "#notation.risks")
@@ -36,6 +40,7 @@ class Chapter:
     introduction: str = ""
     figures: Sequence[Figure] = ()
     notes: bool = False
+    sheet: "Sheet | None" = None  # of notes: their own formulas, among which the claims are shown
 
 
 @dataclass(frozen=True)
@@ -149,6 +154,7 @@ def page(
         cards[entries[number].anchor] = card
         if progress:
             progress(card)
+    addresses = {id(entry.result): entry.anchor for entry in entries}
     script = _asset("page.js")
     return (
         templates()
@@ -158,10 +164,13 @@ def page(
             whole=Report.joined(chapter.report for chapter in chapters),
             chapters=contents,
             cards=cards,
+            anchor_of=lambda result: addresses[id(result)],
+            sheets=any(chapter.sheet for chapter in chapters),
+            show=show,
             named=len(entries) <= _MOST_NAMED,
             wording=wording,
             place=place,
-            style=_style("page.css"),
+            style=_style("page.css", "sheet.css"),
             script=script,
             digest=b64encode(sha256(script.encode()).digest()).decode(),
         )

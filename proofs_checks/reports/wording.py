@@ -55,7 +55,7 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
     for fact in result.conditions:
         yield "where", f"`{show(fact)}`, which the hypotheses were not shown to guarantee"
     for fact in result.assuming:
-        yield "assuming", f"`{show(fact)}`, which the notes do not state"
+        yield "assuming", f"`{show(fact)}`, which was not found in the notes"
     if result.verdict == Verdict.TESTED:
         sizes = sizes_tried(result.sizes)
         yield (
@@ -86,7 +86,7 @@ def standing(repair: Repair) -> str:
     if not repair.conditions:
         return "That is proved"
     needs = " and ".join(f"`{show(fact)}`" for fact in repair.conditions)
-    return f"That is conditional on {needs}, which the notes do not state"
+    return f"That is conditional on {needs}, which was not shown to follow from the notes"
 
 
 def whereabouts(item: Hypothesis | Query | Skipped) -> str:

@@ -161,9 +161,12 @@ def _cut(root: Block) -> list[list[Block | Piece]]:
             source = own
         parts[-1].append(node)
     # What the author declares before the first chapter holds in all of them.
-    front = Block(Kind.DOCUMENT, root.span, children=parts[0]).pieces()
+    front = list(Block(Kind.DOCUMENT, root.span, children=parts[0]).pieces())
     declared = [piece for piece in front if isinstance(piece, Help) and piece.marked]
-    return [parts[0], *([*declared, *part] for part in parts[1:])]
+    chapters = [[*declared, *part] for part in parts[1:]]
+    if not chapters or any(isinstance(piece, Math | Unread) for piece in front):
+        chapters.insert(0, parts[0])
+    return chapters
 
 
 def files_read(path: str | Path, macros: Iterable[str | Path] = ()) -> set[Path]:

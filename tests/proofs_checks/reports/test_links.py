@@ -90,6 +90,7 @@ def test_a_parameter_does_not_lead_to_the_name_that_it_hides(visit):
 
 def test_a_symbol_of_notes_unfolds_its_declaration(visit):
     tab = visit("notes")
+    tab.click(".held > summary")
     tab.locator(".statement a").first.click()
     tab.wait_for_selector(".said.let:target")
 

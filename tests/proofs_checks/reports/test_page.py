@@ -66,7 +66,7 @@ def test_claims_show_their_lessons_and_notes_what_was_skipped(visit):
     assert card(tab, "squares").locator("svg .alarm").first.is_visible()
     assert card(tab, "squares").locator(".help math").count() > 0
     assert card(tab, "shapes").locator("mark").inner_text() == "[A, B] A"
-    assert "Not checked: 1" in tab.locator(".card.skipped").inner_text()
+    assert "Not checked on line 5" in tab.locator(".written.skipped").inner_text()
     assert "internal error" not in tab.content() and tab.locator("section > figure").count() == 0
 
 

@@ -1,0 +1,110 @@
+"""A book in brief, alarms that are put aside, and the cache of chapters."""
+
+import json
+import pickle
+import zlib
+from base64 import b64encode
+from pathlib import Path
+
+import pytest
+
+from proofs_checks.engine.cache import Cache
+from proofs_checks.notes import recalling, verdicts
+
+OPENING = "Let $A$ and $B$ be $n \\times n$ matrices. Then\n\n"
+RIGHT, WRONG, ALSO_WRONG = "$$(AB)' = B'A'$$\n\n", "$$(AB)' = A'B'$$\n\n", "$$(A - B)' = A' + B'$$\n\n"
+BOOK = {"a.md": OPENING + RIGHT + "$$\\oint f$$\n", "b.md": OPENING + WRONG, "c.md": "Words."}
+
+
+def slips(outcome):
+    return [(each["file"], each["line"]) for each in outcome.data["claims"] if not each["passed"]]
+
+
+def test_a_book_gives_its_slips_and_then_a_line_for_each_chapter(loewner):
+    brief, everything = loewner("check", ".", files=BOOK), loewner("check", ".", "--all")
+    assert brief.output.startswith("b.md:3: refuted")
+    assert (
+        "\na.md  1 proved, 1 display skipped\nb.md  1 refuted\nNothing was checked in 1 chapter."
+        in brief.output
+    )
+    for line in ("a.md:3: proved", "a.md:5: skipped"):
+        assert line in everything.output
+        assert line not in brief.output
+    assert brief.exit_code == everything.exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "<!-- loewner: ignore (a mistake to discuss) -->\n\n" + WRONG),
+        ("a.md", WRONG.strip() + " <!-- loewner: ignore -->\n\n"),
+        ("a.tex", "% loewner: ignore\n\\begin{equation}\n(AB)'\n= A'B'\n\\end{equation}\n"),
+        ("a.tex", "\\[\n(AB)' = A'B' % loewner: ignore\n\\]\n"),
+    ],
+)
+def test_a_comment_dismisses_its_own_alarm_and_no_other(loewner, name, text):
+    assert loewner("check", name, files={name: OPENING + text}).exit_code == 0
+    outcome = loewner("check", name, "--json", files={name: OPENING + text + "Also\n" + ALSO_WRONG})
+    assert slips(outcome) == [(name, (OPENING + text).count("\n") + 2)]
+    assert sum(each.get("dismissed", 0) for each in outcome.data["skipped"]) == 1
+
+
+def test_a_baseline_survives_moved_lines_and_hides_no_new_slip(loewner):
+    assert "with 1 alarm" in loewner("check", ".", "--write-baseline", "old.json", files=BOOK).output
+    moved = {"b.md": "New words.\n\n" + OPENING + WRONG.replace(" = ", "\n  = ")}
+    assert loewner("check", ".", "--baseline", "old.json", files=moved).exit_code == 0
+    more = {"b.md": OPENING + ALSO_WRONG + WRONG + "Once more,\n" + WRONG}
+    assert slips(loewner("check", ".", "--baseline", "old.json", "--json", files=more)) == [
+        ("b.md", 3),
+        ("b.md", 8),
+    ]
+
+
+def test_writing_a_baseline_keeps_what_it_says_of_other_files_and_replaces_no_other_work(loewner):
+    loewner(
+        "check", ".", "--write-baseline", "old.json", files=BOOK | {"a.md": OPENING + WRONG, "x.json": "{}"}
+    )
+    loewner("check", "a.md", "--write-baseline", "old.json", files=BOOK)
+    assert [each["file"] for each in json.loads(Path("old.json").read_text())["alarms"]] == ["b.md"]
+    for option in ("--write-baseline", "--baseline"):
+        refused = loewner("check", ".", option, "x.json")
+        assert (refused.exit_code, Path("x.json").read_text()) == (2, "{}")
+        assert "x.json is not a baseline" in refused.output
+
+
+@pytest.fixture
+def walked(monkeypatch):
+    paths, real = [], recalling.walk
+    monkeypatch.setattr(recalling, "walk", lambda chapter: paths.append(chapter.title) or real(chapter))
+    return paths
+
+
+def test_after_an_edit_only_its_chapter_is_read_and_nothing_known_is_searched(loewner, walked, monkeypatch):
+    text = f"\\def\\t{{'}}\\chapter{{One}}\n{OPENING}{RIGHT}\\chapter{{Two}}\n{OPENING}$$(AB)\\t = A'B'$$"
+    cold = loewner("check", "a.tex", "--hypotheses", files={"a.tex": text})
+    with monkeypatch.context() as patch:
+        patch.setattr(verdicts, "check_claim", None)
+        warm = loewner("check", "a.tex", "--hypotheses", files={"a.tex": text.replace("One", "First")})
+    assert (warm.output, walked) == (cold.output, ["One", "Two", "First"])
+    loewner("check", "a.tex", files={"a.tex": text.replace("{'}", "{^T}").replace("One", "First")})
+    assert walked[3:] == ["Two"]
+
+
+def test_a_cached_verdict_is_checked_again(loewner, monkeypatch):
+    kept = []
+    monkeypatch.setattr(Cache, "put", lambda self, key, value: kept.append(value))
+    loewner("check", "a.md", files=BOOK)
+    proof = next(value for value in kept if isinstance(value, dict) and "evidence" in value)
+    monkeypatch.setattr(Cache, "get", lambda self, key: proof if key.startswith("link") else None)
+    assert slips(loewner("check", "b.md", "--json")) == [("b.md", 3)]
+
+
+def test_a_cached_reading_calls_no_function(loewner, monkeypatch):
+    class Call:
+        def __reduce__(self):
+            return open, ("made", "w")
+
+    entry = b64encode(zlib.compress(pickle.dumps(Call()))).decode()
+    monkeypatch.setattr(Cache, "get", lambda self, key: entry if key.startswith("chapter") else None)
+    assert slips(loewner("check", "b.md", "--json", files=BOOK)) == [("b.md", 3)]
+    assert not Path("made").exists()
