@@ -55,9 +55,13 @@ def _relation(shop: Workshop, op: str, form: Poly) -> Relation:
         pairs = [groups for groups in splitting.groupings(form) if len(groups) == 2]
         pairs += [[x, form - x] for x in splitting.grouped(form, lambda *monomial: monomial)]
         splits += [(x, -y) for pair in pairs for x, y in (pair, pair[::-1])]
-    found = []
+    found, short = [], dict[Poly, Poly]()
+    for side in chain.from_iterable(splits):
+        if side not in short:
+            short[side] = shop.forms.least([side, shop.shortest(side)])
+            short.setdefault(-side, -short[side])
     for split in splits:
-        large, small = (shop.forms.least([side, shop.shortest(side)]) for side in split)
+        large, small = map(short.__getitem__, split)
         if not small:
             found.append(Relation(op.replace("<", ">"), written(large), written(small)))
         elif op == "=" and shop.forms.length(large) > shop.forms.length(small):

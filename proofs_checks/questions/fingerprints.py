@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from random import Random
 
-from flint import fmpq, fmpq_mat, nmod_mat
+from flint import fmpq, fmpq_mat, nmod, nmod_mat
 
 from proofs_checks.algebra.writing import letter_term
 from proofs_checks.exact import Instance, Undefined, evaluate
@@ -18,7 +18,7 @@ Numbers = tuple[int, ...]  # a scalar at each instance
 
 
 def reciprocal(x: int) -> int:
-    return pow(x, -1, PRIME) if x % PRIME else 0
+    return int(~nmod(x, PRIME)) if x % PRIME else 0
 
 
 def residue(x: fmpq) -> int:
@@ -74,6 +74,8 @@ class Fingerprints:
         self.places = range(len(instances))
         self._words: list[dict[str, nmod_mat]] = [{} for _ in instances]
         self._scalars: list[dict[str, int]] = [{"": 1} for _ in instances]
+        self._values: list[dict[Poly, nmod_mat]] = [{} for _ in instances]
+        self._numbers: dict[Poly, Numbers] = {}
 
     def size(self, size: Size, place: int) -> int:
         return size.at(self.instances[place].sizes)
@@ -128,6 +130,12 @@ class Fingerprints:
         return known[letters]
 
     def value(self, poly: Poly, place: int = 0) -> nmod_mat:
+        known = self._values[place]
+        if (found := known.get(poly)) is None:
+            found = known[poly] = self._value(poly, place)
+        return found
+
+    def _value(self, poly: Poly, place: int) -> nmod_mat:
         rows = self.size(poly.rows, place)
         total = nmod_mat(rows, self.size(poly.cols, place), PRIME)
         for (scalars, word), c in poly.terms.items():
@@ -139,8 +147,11 @@ class Fingerprints:
         return [self.value(poly, place) for place in self.places]
 
     def numbers(self, scalar: Poly) -> Numbers:
-        terms = [(residue(c), letters) for (letters, _), c in scalar.terms.items()]
-        return tuple(sum(c * self.scalars(x, place) for c, x in terms) % PRIME for place in self.places)
+        if (found := self._numbers.get(scalar)) is None:
+            terms = [(residue(c), letters) for (letters, _), c in scalar.terms.items()]
+            sums = (sum(c * self.scalars(x, place) for c, x in terms) for place in self.places)
+            found = self._numbers[scalar] = tuple(total % PRIME for total in sums)
+        return found
 
     def equal(self, left: Poly, right: Poly) -> bool:
         return left.conforms(right) and all(self.value(left, k) == self.value(right, k) for k in self.places)

@@ -28,6 +28,7 @@ from theory.language import (
     terms_of,
 )
 from theory.language.builders import applied, factors, is_zero, toggled, total
+from theory.language.operators import FUNCTIONS
 
 # On the scale of the costs of edits. Every guess that is cheaper is tried first.
 OF_RISKS = 1.45  # the condition for an order of two moments
@@ -78,30 +79,30 @@ class Deriver:
     def derivations(self) -> list[Derivation]:
         """The cheapest first."""
         fact, sides = self.subject.typed, self.subject.sides
-        is_equation = isinstance(fact, Relation) and fact.op == "="
         found = []
         if (place := self._part_with_a_condition()) is not None:
             price = OF_RISKS if len(sides) == 2 else OF_CONDITION
             found.append(Derivation(price, self._other_conditions(place), is_slow=True))
         if is_order(fact) and sides:
-            found.append(
-                Derivation(OF_RISKS if len(sides) == 2 else OF_BOUND, self._conditions(), is_slow=True)
-            )
+            price = OF_RISKS if len(sides) == 2 else OF_BOUND
+            found.append(Derivation(price, self._conditions(), is_slow=True))
         elif isinstance(fact, Distribution | Independence):
             found.append(Derivation(OF_LAW, self._conditions(), is_slow=True))
-        elif is_equation and sides:
-            if all(map(is_worked_out, fact.terms)):
-                found.append(Derivation(OF_VALUE, self._missing_terms()))
-            found.append(Derivation(OF_VALUE, self._values(sides[0])))
-        elif is_equation:
-            found.append(
-                Derivation(OF_RULE, (self._with_side(1, x) for x in rewritten(self.claim, fact.terms[0])))
-            )
-            found += [
-                Derivation(OF_VALUE, self._missing_terms()),
-                Derivation(OF_DEFINITION if fact.terms[0].op == "ref" else OF_VALUE, self._values(0)),
-            ]
+        elif fact.kind == "zero":
+            found += self._of_equation(*fact.terms)
         return sorted(found, key=lambda derivation: derivation.price)
+
+    def _of_equation(self, left: Term, right: Term) -> Iterator[Derivation]:
+        sides = self.subject.sides
+        if not sides:
+            yield Derivation(OF_RULE, (self._with_side(1, x) for x in rewritten(self.claim, left)))
+        is_formula = bool(right.args) and right.op != "ref"
+        if is_formula and (not sides or (is_worked_out(left) and is_worked_out(right))):
+            yield Derivation(OF_VALUE, self._missing_terms())
+        if sides or left.op in FUNCTIONS:
+            yield Derivation(OF_VALUE, self._values(sides[0] if sides else 0))
+        elif left.op == "ref":
+            yield Derivation(OF_DEFINITION, self._values(0))
 
     def _with_side(self, side: int, term: Term) -> Repair:
         old = self.subject.raw
@@ -125,11 +126,9 @@ class Deriver:
     def _missing_terms(self) -> Iterator[Repair]:
         """The difference of the sides, if it is one term."""
         left, right = self.subject.raw.terms
-        if not is_zero(right):
-            for value in self._closed_forms(applied("add", left, applied("neg", right))):
-                if _is_one_term(value):
-                    yield self._with_side(1, total([right, value]))
-                return
+        for value in islice(self._closed_forms(applied("add", left, applied("neg", right))), 1):
+            if _is_one_term(value):
+                yield self._with_side(1, total([right, value]))
 
     def _conditions(self) -> Iterator[Repair]:
         for text in _answers(self.scope, Question("when", facts=(self.subject.raw,))):
