@@ -81,8 +81,8 @@ def _stacked(box: Box) -> Box:
         primed = Box("row", parts=(base, _PRIME))
         return Box("sub", parts=(primed, *index), name=parts[0].name) if index else primed
     if box.kind == "sup" and parts[0].kind == "sub":
-        base, index = (part._replace(name=parts[0].name or part.name) for part in parts[0].parts)
-        return Box("subsup", parts=(base, index, parts[1]))
+        letter, below = (part._replace(name=parts[0].name or part.name) for part in parts[0].parts)
+        return Box("subsup", parts=(letter, below, parts[1]))
     return box._replace(parts=parts) if parts else box
 
 
@@ -141,8 +141,11 @@ def _cut(boxes: Sequence[Box]) -> list[Sequence[Box]]:
             places.setdefault(level, []).append(place)
     cuts = [0]
     for place in places[min(places)] if places else ():
-        is_stray = min(_width(*boxes[cuts[-1] : place]), _width(*boxes[place:])) < _STRAY
-        if place > cuts[-1] and not (is_stray and boxes[place - 1] == _TIMES):
+        if boxes[place - 1] == _TIMES:
+            left, right = boxes[cuts[-1] : place], boxes[place:]
+            if min(_width(*left), _width(*right)) < _STRAY:
+                continue
+        if place > cuts[-1]:
             cuts.append(place)
     return [boxes[start:end] for start, end in pairwise([*cuts, len(boxes)])]
 

@@ -127,7 +127,7 @@ def _entries(chapter: Chapter, claim_anchors: Iterator[str], anchors: Anchors) -
         heading = None if before or scope.section.title in ("", chapter.title) else scope.section.title
         if chapter.notes or not before:
             links = dict(_RISK_LINKS)
-        if new := [x.name for x in (*scope.variables, *scope.definitions) if x.name not in links]:
+        if new := [name for name in scope.names if name not in links and name not in dict(scope.broken)]:
             links = links | {name: "#" + anchors.new("symbol", name) for name in new}
         lines = [] if chapter.notes else setting(scope, before)
         yield _Entry(result, next(claim_anchors), heading, lines, links, own_setting=chapter.notes)

@@ -21,12 +21,8 @@ _INVISIBLE_TIMES = "\u2062"
 
 def element(box: Box, links: Mapping[str, str]) -> str:
     """`links` gives the address, if any, of each `name` and `function()`."""
-    address = links.get(f"{box.text}()" if box.kind == "function" else box.name)
-    markup = _unlinked(box, links)
-    return f'<a href="{escape(address)}" tabindex="-1">{markup}</a>' if address else markup
-
-
-def _unlinked(box: Box, links: Mapping[str, str]) -> str:
+    if address := links.get(f"{box.text}()" if box.kind == "function" else box.name):
+        return f'<a href="{escape(address)}" tabindex="-1">{element(box, {})}</a>'
     if box.kind == "table":
         rows = ("".join(f"<mtd>{element(cell, links)}</mtd>" for cell in line.parts) for line in box.parts)
         return f"<mtable>{''.join(f'<mtr>{cells}</mtr>' for cells in rows)}</mtable>"

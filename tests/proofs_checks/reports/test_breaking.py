@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from proofs_checks.cli import main
 from proofs_checks.reports.html import math
-from theory.language import parse_statement
+from theory.language import Problem, parse_statement
 from theory.language.mathml import to_mathml
 
 CLAIMS = Path(__file__).with_name("wide.claims")
@@ -129,6 +129,15 @@ def test_the_printed_page_keeps_every_word_within_its_margins(visit, tmp_path):
     tab = unfolded(visit, "print", A4_TEXT)
     wanted = tab.locator("h1").evaluate("(h1) => ((h1.style.width = 'fit-content'), h1.offsetWidth)")
     assert float(title.get("xMax")) - float(title.get("xMin")) == pytest.approx(wanted * 72 / 96, rel=0.02)
+
+
+@pytest.mark.parametrize("level", ["(A + {})'", "tr(A + {})", "1 / (s + {})", "[A, {}; A, A]"])
+def test_a_formula_is_broken_however_deep_the_reader_lets_it_be(level):
+    text = "A"
+    with pytest.raises(Problem):
+        while True:
+            deepest, text = parse_statement(f"{text} = A"), level.format(text)
+    assert characters(math(deepest)).count("A") == characters(to_mathml(deepest)).count("A") > 1
 
 
 def characters(markup):

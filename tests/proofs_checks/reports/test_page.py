@@ -172,15 +172,15 @@ def test_a_slip_of_a_python_model_shows_mathematics_and_no_source(visit):
 def test_the_overview_names_each_claim_and_tab_reaches_it(visit):
     tab = visit("files")
     marks = tab.locator(".marks a")
-    assert marks.all_inner_texts() == tab.locator("article h4").all_inner_texts()
-    second = marks.nth(1).inner_text()
+    names = marks.all_inner_texts()
+    assert names == tab.locator("article h4").all_inner_texts()
     tab.press(".naming", "Enter")
     assert not any(marks.all_inner_texts())
-    for _ in range(4):  # two chapters, and a claim of each
+    reached = []
+    for _ in range(tab.locator("nav a").count()):
         tab.keyboard.press("Tab")
-    assert tab.locator(".marks a:focus").inner_text() == second
-    tab.keyboard.press("Enter")
-    assert tab.locator(":target h4").inner_text() == second
+        reached += tab.locator(".marks a:focus").all_inner_texts()
+    assert reached == names
 
 
 def test_proofs_fold_by_keyboard_and_are_all_printed(visit):
