@@ -96,7 +96,7 @@ def from_columns(
     import numpy as np
 
     from numeric.survey.columns import Columns
-    from numeric.survey.parts import Factor
+    from numeric.survey.parts import Indicators
 
     for name in [*force, *variables, *categorical]:
         table.cells(name)  # refuses a column that is not there
@@ -107,7 +107,7 @@ def from_columns(
             block = Columns([table.numbers(name)[:, None]], [name])
         else:
             labels, codes = table.categories(name)
-            factor = Factor(np.argsort(np.argsort(labels))[codes], len(labels))
+            factor = Indicators(np.argsort(np.argsort(labels))[codes], len(labels))
             block = Columns([factor], [f"{name}={label}" for label in sorted(labels)])
         blocks.append((block, position in forced))
     return _join(blocks, None)
@@ -151,7 +151,7 @@ def _join(blocks: "list[tuple[Columns, bool]]", totals: "Array | None") -> Candi
     import numpy as np
 
     from numeric.survey.columns import Columns
-    from numeric.survey.parts import Factor
+    from numeric.survey.parts import Indicators
 
     every = Columns.join([block for block, _ in blocks])
     n, p = every.shape
@@ -165,7 +165,7 @@ def _join(blocks: "list[tuple[Columns, bool]]", totals: "Array | None") -> Candi
     for block, _ in blocks:
         masks.append(np.ones(block.shape[1], dtype=bool))
         counts = block.totals(np.ones(n))
-        if isinstance(block.parts[0], Factor) and counts.sum() == n:
+        if isinstance(block.parts[0], Indicators) and counts.sum() == n:
             masks[-1][counts.argmax()] = False  # the population size and the other levels imply this one
     kept = np.flatnonzero(np.concatenate(masks))
     if not len(kept):

@@ -24,7 +24,7 @@ from numeric.commands.options import FILE, crossed_option, parts, split_names
 from numeric.output import aligned
 
 if TYPE_CHECKING:
-    from numeric.studies.summary import Figure, Inflation, Summary
+    from numeric.studies.summary import Inflation, Measured, Summary
     from numeric.tables import Table
 
 MOST_CELLS = 200_000_000
@@ -135,7 +135,7 @@ def study(
 
     from numeric.selection.strategies import STRATEGIES
     from numeric.studies.populations import SCENARIOS, Population, simulate
-    from numeric.studies.study import Plan, run_study
+    from numeric.studies.study import StudyPlan, run_study
     from numeric.studies.summary import inflation, residual_variance, summarise
 
     with one_line_errors():
@@ -153,7 +153,7 @@ def study(
             known = simulate(scenario, size, candidates, seed)
             forced, about = simulated_positions(known.names, force), SCENARIOS[scenario]
         usual = [*STRATEGIES, *([] if population else ["true"])]
-        plan = Plan(known, n, list(dict.fromkeys(strategies or usual)), forced, seed, bounds)
+        plan = StudyPlan(known, n, list(dict.fromkeys(strategies or usual)), forced, seed, bounds)
         residual_variance(known, range(len(known.names)))  # refuses an exact fit before the work, not after
         with _progress(replicates) as advance:
             done = run_study(plan, replicates, jobs or -1, scheduler, advance)
@@ -226,7 +226,7 @@ def _inflation_table(inflations: "list[Inflation]") -> list[str]:
     return ["", *aligned([header, *rows], text_columns=[])] if rows else []
 
 
-def _shown(figure: "Figure", times: float = 1, digits: int = 2) -> str:
+def _shown(figure: "Measured", times: float = 1, digits: int = 2) -> str:
     value, error = (round(times * x, digits) + 0.0 for x in figure)
     return "-" if math.isnan(value) else f"{value:.{digits}f} ({error:.{digits}f})"
 

@@ -5,8 +5,8 @@ from numeric.regression.fit import Fit
 from numeric.regression.linear import gls, ols
 from numeric.regression.mixed import MixedFit, mixed_blue
 from numeric.regression.principal import PCFit, PCPath, TiedEigenvaluesWarning, pcr
+from numeric.regression.qr import RankDeficient
 from numeric.regression.risk import PCMoments, PCRisk, pc_moments, pc_risk
-from numeric.regression.triangles import RankDeficient
 
 __all__ = [
     "Fit",

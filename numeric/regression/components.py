@@ -14,8 +14,7 @@ from scipy.linalg import lapack
 
 from numeric.gram import gram, row_blocks
 from numeric.inputs import Array, column_labels, name_columns, require_finite
-from numeric.regression.solver import SAFE_SQUARES
-from numeric.regression.triangles import (
+from numeric.regression.qr import (
     GRAM_LOSS,
     column_lengths,
     numerical_rank,
@@ -24,6 +23,7 @@ from numeric.regression.triangles import (
     require_full_rank,
     triangle,
 )
+from numeric.regression.solver import SAFE_SQUARES
 
 TIE = 1e-9  # eigenvalues closer than this, relatively, are equal but for rounding
 OFFSET_LOSS = 32  # the most by which centring after the products may magnify rounding errors

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from numeric.inputs import Array, as_floats, column_labels, label_of, require_finite, row_labels
-from numeric.regression.triangles import EPS
+from numeric.regression.qr import EPS
 
 ROUNDING = 1e-8  # on the scale of a correlation: what inverting or multiplying matrices may leave behind
 TILE = 256  # a tile and its mirror image fit in cache together

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import special
 
 from numeric.inputs import Array, Labels, labelled
-from numeric.regression.results import column_names, new_rows, require_probability, text_table
+from numeric.regression.fitted import column_names, new_rows, require_probability, text_table
+from numeric.regression.qr import column_lengths
 from numeric.regression.solver import Solution
-from numeric.regression.triangles import column_lengths
 
 
 @dataclass(frozen=True, eq=False, repr=False)

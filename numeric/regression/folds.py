@@ -24,7 +24,7 @@ from numeric.regression.components import (
     shifted,
     shifted_blocks,
 )
-from numeric.regression.triangles import require_enough_rows, triangle
+from numeric.regression.qr import require_enough_rows, triangle
 
 Folds = NDArray[np.unsignedinteger[Any]]  # the fold of each row, numbered from 0 with none empty
 MOST_GRAM_ENTRIES = 2**22  # many folds that need more than this in all are taken one by one, as triangles

@@ -20,7 +20,7 @@ from numeric.regression.fit import Fit
 from numeric.regression.solver import solve_by_gram, solve_by_qr
 
 
-class Problem(NamedTuple):
+class WhitenedRows(NamedTuple):
     """Rows with uncorrelated errors. X is yet to be searched for NaN, which its Gram matrix would show."""
 
     X: Array
@@ -51,8 +51,8 @@ def ols(X: Any, y: Any, weights: Any = None) -> Fit:
     response = as_vector(y, "y", len(values))
     require_same_rows(X=X, y=y, weights=weights)
     if weights is None:
-        return Problem(values, response, None, X).fit("Ordinary least squares")
-    return Problem(values, response, as_weights(weights, len(values)), X).fit("Weighted least squares")
+        return WhitenedRows(values, response, None, X).fit("Ordinary least squares")
+    return WhitenedRows(values, response, as_weights(weights, len(values)), X).fit("Weighted least squares")
 
 
 def gls(X: Any, y: Any, sigma: Any) -> Fit:
@@ -63,17 +63,17 @@ def gls(X: Any, y: Any, sigma: Any) -> Fit:
     return whiten(X, y, sigma).fit("Generalised least squares")
 
 
-def whiten(X: Any, y: Any, sigma: Any) -> Problem:
+def whiten(X: Any, y: Any, sigma: Any) -> WhitenedRows:
     """The problem with uncorrelated errors that has the same solution. No `sigma` means the identity."""
     values = as_matrix(X, check_finite=False)
     n, p = values.shape
     response = as_vector(y, "y", n)
     require_same_rows(X=X, y=y, sigma=sigma)
     if sigma is None:
-        return Problem(values, response, None, X)
+        return WhitenedRows(values, response, None, X)
     shape = as_floats(sigma, "sigma").shape
     if len(shape) == 1 or shape == (n, 1):
-        return Problem(values, response, 1 / as_weights(sigma, n, "sigma", positive=True), X)
+        return WhitenedRows(values, response, 1 / as_weights(sigma, n, "sigma", positive=True), X)
     if shape != (n, n):
         raise ValueError(
             f"X has {n} rows, so sigma must be {n} x {n} or {n} variances, but its shape is {shape}"
@@ -81,4 +81,4 @@ def whiten(X: Any, y: Any, sigma: Any) -> Problem:
     require_finite(values, "X", X)
     U = cholesky(as_symmetric(sigma, "sigma"), "sigma", sigma)
     white = blas.dtrsm(1.0, U, np.column_stack([values, response]).T, side=1, overwrite_b=True).T
-    return Problem(white[:, :p], white[:, p], None, X)
+    return WhitenedRows(white[:, :p], white[:, p], None, X)

@@ -16,18 +16,18 @@ from numeric.graded import GRADED, Graded, graded_qr
 from numeric.inputs import Array, Labels, column_labels, in_column_order, labelled, require_finite
 from numeric.regression.fit import Fit
 from numeric.regression.linear import whiten
-from numeric.regression.solver import Solution, solve_by_gram, solve_by_qr
-from numeric.regression.triangles import (
+from numeric.regression.qr import (
     RankDeficient,
     column_lengths,
     rank_tolerance,
     triangle,
     weighted_blocks,
 )
+from numeric.regression.solver import Solution, solve_by_gram, solve_by_qr
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class ReducedData:
     """One data set, reduced."""
 
     rows: Array  # the triangle of the whitened [X, y]
@@ -40,7 +40,7 @@ class Part:
 class MixedFit(Fit):
     """The mixed BLUE, with one sigma2 for all its data sets."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[ReducedData, ...]
 
     @property
     def fits(self) -> list[Fit | None]:
@@ -68,7 +68,7 @@ def mixed_blue(parts: Iterable[Any]) -> MixedFit:
     A part is (X, y, sigma) as for `gls`, or (X, y) for sigma = I, or a fit from `ols`, `gls` or
     `mixed_blue`. Only the parts together need to have full column rank.
     """
-    reduced: list[Part] = []
+    reduced: list[ReducedData] = []
     for part in parts:
         reduced += _reduce(part, reduced)
     if not reduced:
@@ -76,7 +76,7 @@ def mixed_blue(parts: Iterable[Any]) -> MixedFit:
     return _combine(reduced)
 
 
-def _reduce(given: Any, earlier: list[Part]) -> list[Part]:
+def _reduce(given: Any, earlier: list[ReducedData]) -> list[ReducedData]:
     """What `given` adds to the earlier parts. An error names the part."""
     columns = _columns(earlier)
     try:
@@ -97,7 +97,7 @@ def _reduce(given: Any, earlier: list[Part]) -> list[Part]:
     return new
 
 
-def _from_data(columns: Labels, X: Any, y: Any, sigma: Any = None) -> Part:
+def _from_data(columns: Labels, X: Any, y: Any, sigma: Any = None) -> ReducedData:
     if columns is not None and np.shape(X)[1:] == (len(columns),):
         X = in_column_order(X, columns, "X")
     problem = whiten(X, y, sigma)
@@ -106,21 +106,21 @@ def _from_data(columns: Labels, X: Any, y: Any, sigma: Any = None) -> Part:
     except RankDeficient:
         require_finite(problem.X, "X", X)
         rows = triangle(weighted_blocks(problem.X, problem.y, problem.weights), problem.X.shape[1] + 1)
-        return Part(rows, len(problem.y), column_labels(X), None)
+        return ReducedData(rows, len(problem.y), column_labels(X), None)
 
 
-def _from_fit(fit: Fit) -> Part:
+def _from_fit(fit: Fit) -> ReducedData:
     coef, R, _, rss, n = fit.solution
     rows = np.zeros((len(coef) + 1,) * 2)
     rows[:-1, :-1], rows[:-1, -1], rows[-1, -1] = R, R @ coef, np.sqrt(rss)
-    return Part(rows, n, fit.columns, fit)
+    return ReducedData(rows, n, fit.columns, fit)
 
 
-def _columns(parts: list[Part]) -> Labels:
+def _columns(parts: list[ReducedData]) -> Labels:
     return next((part.columns for part in parts if part.columns is not None), None)
 
 
-def _combine(parts: list[Part]) -> MixedFit:
+def _combine(parts: list[ReducedData]) -> MixedFit:
     rows, columns = np.vstack([part.rows for part in parts]), _columns(parts)
     X, y, n = rows[:, :-1], rows[:, -1], sum(part.n for part in parts)
     solution = None
@@ -130,13 +130,13 @@ def _combine(parts: list[Part]) -> MixedFit:
     return MixedFit("Mixed BLUE", solution, columns, tuple(parts))
 
 
-def _is_graded(parts: Sequence[Part]) -> bool:
+def _is_graded(parts: Sequence[ReducedData]) -> bool:
     """Whether a column of X is far longer in one part than in another."""
     lengths = np.array([column_lengths(part.rows[:, :-1]) for part in parts])
     return bool(np.any((lengths > 0) & (lengths < lengths.max(axis=0) / GRADED)))
 
 
-def _merge(parts: Sequence[Part], rights: Sequence[Array]) -> tuple[Graded, float]:
+def _merge(parts: Sequence[ReducedData], rights: Sequence[Array]) -> tuple[Graded, float]:
     """The factor of the stacked X, with a right-hand side for each part, and the residual sum of squares.
 
     The largest parts go in first. What they leave undetermined is then known before small ones blur it.
@@ -156,7 +156,7 @@ def _merge(parts: Sequence[Part], rights: Sequence[Array]) -> tuple[Graded, floa
     return found, rss
 
 
-def _solve_graded(parts: list[Part], n: int) -> Solution | None:
+def _solve_graded(parts: list[ReducedData], n: int) -> Solution | None:
     """The solution with the digits of every part, or None if the columns are dependent."""
     found, rss = _merge(parts, [part.rows[:, -1:] for part in parts])
     R, back = found.R, np.argsort(found.order)
@@ -166,7 +166,7 @@ def _solve_graded(parts: list[Part], n: int) -> Solution | None:
     return Solution(coef[back], R[:, back], inverse[back], rss, n)
 
 
-def _graded_weight(parts: Sequence[Part], i: int) -> Array:
+def _graded_weight(parts: Sequence[ReducedData], i: int) -> Array:
     """W^-1 W_i is the regression on the stacked X of a copy in which all but part i are zero."""
     rights = [np.zeros_like(part.rows[:, :-1]) for part in parts]
     rights[i] = parts[i].rows[:, :-1]

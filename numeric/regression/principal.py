@@ -10,8 +10,8 @@ import numpy as np
 
 from numeric.inputs import Array, Labels, as_matrix, as_vector, column_labels, labelled, require_same_rows
 from numeric.regression.components import Components, Preparation, decompose
+from numeric.regression.fitted import column_names, new_rows, require_probability, text_table
 from numeric.regression.folds import as_folds, cross_validate
-from numeric.regression.results import column_names, new_rows, require_probability, text_table
 
 RULES = ("f-test", "plug-in", "cv")
 DEFAULT_RULE = "f-test"

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from numeric.inputs import Array, as_floats, as_matrix, as_vector, column_labels, in_column_order, labelled
 from numeric.regression.components import Components, Preparation, decompose
+from numeric.regression.fitted import text_table
 from numeric.regression.principal import checked_q, dropped_sums
-from numeric.regression.results import text_table
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from scipy.linalg import lapack
 from numeric.gram import BLOCK_ENTRIES, gram, row_blocks
 from numeric.inputs import Array, Labels
 from numeric.regression.compensated import compensated_gradient, power_of_two_above
-from numeric.regression.triangles import (
+from numeric.regression.qr import (
     EPS,
     GRAM_LOSS,
     column_lengths,

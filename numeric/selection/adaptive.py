@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from numeric.inputs import Array
-from numeric.selection.problem import Problem
+from numeric.selection.problem import SelectionProblem
 
 # Variances are in units of the sampling variance of a coefficient that is fitted alone.
 COMMON = np.append(0.0, np.geomspace(3e-3, 1e4, 17))
@@ -22,7 +22,7 @@ HOPELESS = 8.0  # the search ends when its models fall this far below the best, 
 TINY = 1e-10
 
 
-def learned_variances(problem: Problem, large_effects: bool = True) -> Array:
+def learned_variances(problem: SelectionProblem, large_effects: bool = True) -> Array:
     """A variance for the coefficient of each column of F. Without `large_effects`, this is ridge."""
     eigenvalues, V, inner = problem.spectrum
     p, total = len(V), float(problem.y @ problem.y)

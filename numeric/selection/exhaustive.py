@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.inputs import Array
-from numeric.selection.problem import Positions, Problem
+from numeric.selection.problem import Positions, SelectionProblem
 from numeric.selection.stepwise import backward, forward, full_model
 
 BATCH_ENTRIES = 2**19  # of T in one batch: four megabytes
@@ -34,7 +34,7 @@ class _Nodes(NamedTuple):
         return _Nodes(self.T[which], self.open[which], self.member[which], self.rss[which])
 
 
-def exhaustive(problem: Problem, max_size: int) -> NDArray[np.bool_]:
+def exhaustive(problem: SelectionProblem, max_size: int) -> NDArray[np.bool_]:
     """Row k marks the best k columns of F, for k from 0 to `max_size`."""
     if len(problem.free) <= MOST_COLUMNS:
         search = _Search(problem, max_size)
@@ -47,7 +47,7 @@ def exhaustive(problem: Problem, max_size: int) -> NDArray[np.bool_]:
 
 
 class _Search:
-    def __init__(self, problem: Problem, max_size: int) -> None:
+    def __init__(self, problem: SelectionProblem, max_size: int) -> None:
         p = len(problem.free)
         T, self.z, rss = full_model(problem)
         self.root = _Nodes(T[None], np.arange(p)[None], np.ones((1, p), dtype=bool), np.array([rss]))

@@ -8,7 +8,7 @@ from scipy.linalg import blas, qr_delete
 
 from numeric.inputs import Array
 from numeric.selection.paths import DEFAULT_LENGTH, Path, read_lambdas
-from numeric.selection.problem import DEPENDENT, Positions, Problem, read_problem
+from numeric.selection.problem import DEPENDENT, Positions, SelectionProblem, read_problem
 
 TIE = 1e-12  # kinks closer than this, relatively, are one kink
 KINKS_PER_COLUMN = 100  # paths have about 1.5; only rounding that cycles among ties could reach this
@@ -57,7 +57,7 @@ def lasso_path(
     return Path(penalties, *problem.coefficients(b), rss, df, labels)
 
 
-def segments(problem: Problem, factors: Array) -> Iterator[Segment]:
+def segments(problem: SelectionProblem, factors: Array) -> Iterator[Segment]:
     """The pieces of the path for the penalty lambda Σ factors |b|, from lambda = infinity down to 0.
 
     The optimality conditions say that |F'residual| <= lambda * bound, with equality and the coefficient's

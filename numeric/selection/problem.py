@@ -26,7 +26,7 @@ GUESS_ROWS = 256  # enough to tell roughly where the means are
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SelectionProblem:
     """For any b, |y - F b|² is the weighted residual sum of squares of the model `coefficients(b)`.
 
     The columns of `F` have length 1 and stand for the columns `free` of X. A column that is constant, or
@@ -72,7 +72,7 @@ class Problem:
         return rank, rss if rank < self.n and rss > DEPENDENT**2 * (self.y @ self.y) else 0.0
 
 
-def read_problem(X: Any, y: Any, weights: Any, forced: Iterable[Any]) -> tuple[Problem, Labels]:
+def read_problem(X: Any, y: Any, weights: Any, forced: Iterable[Any]) -> tuple[SelectionProblem, Labels]:
     """Check a user's input and reduce it. Also gives the labels of the columns."""
     inputs.require_same_rows(X=X, y=y, weights=weights)
     matrix, labels = inputs.as_matrix(X, check_finite=False), inputs.column_labels(X)
@@ -103,8 +103,8 @@ def forced_positions(forced: Any, labels: Labels, p: int) -> Positions:
     return np.array(sorted(positions), dtype=np.intp)
 
 
-def reduce(X: Array, y: Array, weights: Array | None, forced: Positions) -> Problem:
-    """The `Problem` for arrays that are already checked."""
+def reduce(X: Array, y: Array, weights: Array | None, forced: Positions) -> SelectionProblem:
+    """The `SelectionProblem` for arrays that are already checked."""
     R, means = _factor(X, y, weights)
     lengths = np.linalg.norm(R, axis=0)
     deviations = lengths / np.sqrt(len(y) if weights is None else weights.sum())
@@ -119,7 +119,7 @@ def reduce(X: Array, y: Array, weights: Array | None, forced: Positions) -> Prob
     remaining = np.linalg.norm(left, axis=0)
     useful = remaining > DEPENDENT * lengths[rest]
     kept = np.flatnonzero(useful[:-1])
-    return Problem(
+    return SelectionProblem(
         F=left[:, kept] / remaining[kept],
         y=left[:, -1] * useful[-1],
         free=rest[kept],

@@ -9,7 +9,7 @@ from scipy.linalg import cho_factor, cho_solve, lapack
 from numeric.graded import GRADED, graded_qr
 from numeric.inputs import Array
 from numeric.selection.paths import DEFAULT_LENGTH, Path, read_lambdas
-from numeric.selection.problem import DEPENDENT, Problem, read_problem
+from numeric.selection.problem import DEPENDENT, SelectionProblem, read_problem
 
 REACH = 1e3  # the default path runs from keeping 0.1% of every component to losing 0.1% of every one
 
@@ -45,14 +45,14 @@ def ridge_path(
     return Path(penalties, *problem.coefficients(b), rss, problem.fixed + kept.sum(axis=1), labels)
 
 
-def _by_svd(problem: Problem, factors: Array) -> Solver:
+def _by_svd(problem: SelectionProblem, factors: Array) -> Solver:
     rank = len(problem.spectrum[0])
     U, singular, Vt = np.linalg.svd(problem.F / factors, full_matrices=False)
     singular, Vt, inner = singular[:rank], Vt[:rank], problem.y @ U[:, :rank]
     return singular, lambda penalties: (singular * inner / (singular**2 + penalties[:, None])) @ Vt
 
 
-def _by_graded_qr(problem: Problem, factors: Array) -> Solver:
+def _by_graded_qr(problem: SelectionProblem, factors: Array) -> Solver:
     """For columns on vastly different scales, whose singular vectors would lose their small entries.
 
     The coefficients are R'(R R' + lambda I)^-1 Q'y. Pivoting leaves R well conditioned but for the scales of

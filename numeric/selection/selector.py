@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from numeric import inputs
 from numeric.inputs import Array
-from numeric.selection.problem import Positions, Problem, read_problem, reduce
+from numeric.selection.problem import Positions, SelectionProblem, read_problem, reduce
 from numeric.selection.strategies import DEFAULT, STRATEGIES, Choice, Rule
 from numeric.survey import Block, Calibrated, Columns, Design, Estimate
 
@@ -73,16 +73,16 @@ class Selector:
         self.names = list(range(self.X.shape[1]) if self.labels is None else self.labels)
 
     @cached_property
-    def training(self) -> list[Problem]:
+    def training(self) -> list[SelectionProblem]:
         """The problem without each fold."""
         return self._without_each_fold(self.design.weights * self.known)
 
     @cached_property
-    def _domain_training(self) -> list[Problem]:
+    def _domain_training(self) -> list[SelectionProblem]:
         """The same on all the rows, with zero for a missing y: what the calibration itself regresses."""
         return self._without_each_fold(self.design.weights)
 
-    def _without_each_fold(self, w: Array) -> list[Problem]:
+    def _without_each_fold(self, w: Array) -> list[SelectionProblem]:
         forced = self.problem.forced
         return [reduce(self.X, self.y, w * (self.fold != k), forced) for k in range(self.fold.max() + 1)]
 

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import lapack
 
 from numeric.inputs import Array
-from numeric.selection.problem import DEPENDENT, Positions, Problem
+from numeric.selection.problem import DEPENDENT, Positions, SelectionProblem
 
 
-def forward(problem: Problem) -> Iterator[tuple[Positions, float]]:
+def forward(problem: SelectionProblem) -> Iterator[tuple[Positions, float]]:
     """Each model's columns of F and its residual sum of squares, while another column adds to the span."""
     left, residual = problem.F.copy(), problem.y.copy()
     columns: list[int] = []
@@ -26,7 +26,7 @@ def forward(problem: Problem) -> Iterator[tuple[Positions, float]]:
         yield np.array(columns), float(residual @ residual)
 
 
-def full_model(problem: Problem) -> tuple[Array, Array, float]:
+def full_model(problem: SelectionProblem) -> tuple[Array, Array, float]:
     """T, z and the residual sum of squares of the model with every column, which must be independent.
 
     T T' is the inverse of F'F and T z the coefficients, so dropping column j costs (T_j z)² / |T_j|², and
@@ -37,7 +37,7 @@ def full_model(problem: Problem) -> tuple[Array, Array, float]:
     return np.ascontiguousarray(lapack.dtrtri(R)[0]), z, float(((problem.y - Q @ z) ** 2).sum())
 
 
-def backward(problem: Problem) -> Iterator[tuple[Positions, float]]:
+def backward(problem: SelectionProblem) -> Iterator[tuple[Positions, float]]:
     """Each model's columns of F and its residual sum of squares, from the full model down to one column."""
     T, z, rss = full_model(problem)
     columns = np.arange(len(T))

@@ -1,4 +1,4 @@
-"""Rules that say which variables to calibrate on, and how closely. Each sees only a `Problem`."""
+"""Rules that say which variables to calibrate on, and how closely. Each sees only a `SelectionProblem`."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from scipy.linalg import lstsq
 from numeric.inputs import Array
 from numeric.selection.adaptive import learned_variances
 from numeric.selection.lasso import segments
-from numeric.selection.problem import Positions, Problem
+from numeric.selection.problem import Positions, SelectionProblem
 from numeric.selection.stepwise import forward
 from numeric.selection.subsets import bic, mallows_cp
 
@@ -27,7 +27,7 @@ class Choice:
     rotation: Array | None = None
 
     @classmethod
-    def exact(cls, problem: Problem, columns: Positions | list[int]) -> "Choice":
+    def exact(cls, problem: SelectionProblem, columns: Positions | list[int]) -> "Choice":
         """Meet the totals of these columns of F, and ignore the rest."""
         variances = np.zeros(len(problem.free))
         variances[columns] = np.inf
@@ -38,14 +38,14 @@ class Choice:
         """The combinations of the columns of F that `variances` speaks of."""
         return np.eye(len(self.variances)) if self.rotation is None else self.rotation
 
-    def restated(self, own: Problem, other: Problem) -> "Choice":
+    def restated(self, own: SelectionProblem, other: SelectionProblem) -> "Choice":
         """The same calibration for `other`, a problem on the same columns of X with more rows."""
         directions = np.zeros((len(own.means), len(self.variances)))
         directions[own.free] = self.directions / own.lengths[:, None]
         directions = directions[other.free] * other.lengths[:, None]
         return Choice(np.where(directions.any(axis=0), self.variances, 0.0), directions)
 
-    def coefficients(self, problem: Problem) -> Array:
+    def coefficients(self, problem: SelectionProblem) -> Array:
         """The coefficients of F in the regression estimator that this calibration equals."""
         used = self.variances > 0
         directions = self.directions[:, used]
@@ -58,18 +58,18 @@ class Choice:
         return np.asarray(directions @ (fit / scale))
 
 
-Rule: TypeAlias = Callable[[Problem], Choice]
+Rule: TypeAlias = Callable[[SelectionProblem], Choice]
 
 
-def _none(problem: Problem) -> Choice:
+def _none(problem: SelectionProblem) -> Choice:
     return Choice.exact(problem, [])
 
 
-def _all(problem: Problem) -> Choice:
+def _all(problem: SelectionProblem) -> Choice:
     return Choice(np.full(len(problem.free), np.inf))
 
 
-def _least(problem: Problem, models: Iterable[tuple[Positions, float]], criterion: str) -> Choice:
+def _least(problem: SelectionProblem, models: Iterable[tuple[Positions, float]], criterion: str) -> Choice:
     """The model with the least Cp or BIC, among models (columns and rss) that come smallest first.
 
     No model may use over half of the degrees of freedom, for both criteria reward a nearly exact fit.
@@ -86,17 +86,17 @@ def _least(problem: Problem, models: Iterable[tuple[Positions, float]], criterio
     return Choice.exact(problem, chosen)
 
 
-def _forward(problem: Problem, criterion: str) -> Choice:
+def _forward(problem: SelectionProblem, criterion: str) -> Choice:
     return _least(problem, forward(problem), criterion)
 
 
-def _lasso(problem: Problem) -> Choice:
+def _lasso(problem: SelectionProblem) -> Choice:
     """The columns that the lasso keeps, with lambda chosen by the BIC of their unpenalised refit."""
     pieces = segments(problem, problem.penalty_factors(standardize=True))
     return _least(problem, ((piece.active, piece.rss) for piece in pieces), "bic")
 
 
-def _components(problem: Problem) -> Choice:
+def _components(problem: SelectionProblem) -> Choice:
     """The leading principal components, as many as generalised cross-validation asks for."""
     eigenvalues, V, inner = problem.spectrum
     rss = problem.y @ problem.y - np.append(0, inner**2 / eigenvalues).cumsum()
@@ -106,7 +106,7 @@ def _components(problem: Problem) -> Choice:
     return Choice(np.full(size, np.inf), V[:, :size])
 
 
-def _penalised(problem: Problem, large_effects: bool) -> Choice:
+def _penalised(problem: SelectionProblem, large_effects: bool) -> Choice:
     return Choice(learned_variances(problem, large_effects))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from numeric.inputs import Labels, name_columns
 from numeric.selection.exhaustive import exhaustive
-from numeric.selection.problem import DEPENDENT, Positions, Problem, read_problem
+from numeric.selection.problem import DEPENDENT, Positions, SelectionProblem, read_problem
 from numeric.selection.stepwise import backward, forward
 
 METHODS = ("exhaustive", "forward", "backward")
@@ -73,7 +73,7 @@ def select_subsets(
 
 
 def search(
-    problem: Problem, method: str, most: int | None = None, labels: Labels = None
+    problem: SelectionProblem, method: str, most: int | None = None, labels: Labels = None
 ) -> list[tuple[Positions, float]]:
     """The columns of F and the residual sum of squares of the models of size 0, 1, ... `most`."""
     if method not in METHODS:
@@ -88,23 +88,23 @@ def search(
     return [(columns, _rss(problem, columns)) for columns in map(np.flatnonzero, exhaustive(problem, most))]
 
 
-def mallows_cp(problem: Problem, q: int, rss: float) -> float:
+def mallows_cp(problem: SelectionProblem, q: int, rss: float) -> float:
     """(n - p) rss / rss_full - n + 2q, where p and q count the intercept. NaN if the full model is exact."""
     p, full = problem.full_fit
     return (problem.n - p) * rss / full - problem.n + 2 * q if full else np.nan
 
 
-def bic(problem: Problem, q: int, rss: float) -> float:
+def bic(problem: SelectionProblem, q: int, rss: float) -> float:
     """n log(rss / n) + q log n, where q counts the intercept."""
     return problem.n * log(rss / problem.n) + q * log(problem.n) if rss else -np.inf
 
 
-def _rss(problem: Problem, columns: Positions) -> float:
+def _rss(problem: SelectionProblem, columns: Positions) -> float:
     Q = np.linalg.qr(problem.F[:, columns])[0]
     return float(((problem.y - Q @ (problem.y @ Q)) ** 2).sum())
 
 
-def _require_independent(problem: Problem, method: str, labels: Labels) -> None:
+def _require_independent(problem: SelectionProblem, method: str, labels: Labels) -> None:
     p, advice = len(problem.free), 'or use the "forward" method'
     if problem.n < problem.fixed + p:
         raise ValueError(

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from threadpoolctl import threadpool_limits
 
 from numeric.inputs import Array
-from numeric.pool import on_cores
+from numeric.processes import on_cores
 
 Job: TypeAlias = Callable[[range], Array]
 

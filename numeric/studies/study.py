@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from numeric.inputs import Array
-from numeric.selection.problem import Problem, forced_positions
+from numeric.selection.problem import SelectionProblem, forced_positions
 from numeric.selection.selector import Selector
 from numeric.selection.strategies import STRATEGIES, Choice, Rule
 from numeric.studies.backends import run_batches
@@ -20,7 +20,7 @@ MEASURES = ("error", "covered", "naive_covered", "spread", "negative")
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class StudyPlan:
     """Samples of `n` from `population`, each calibrated in every way that `strategies` names.
 
     Besides the strategies of `Selector`, "true" calibrates on the columns that matter, and "first:K" on the
@@ -90,7 +90,7 @@ class Plan:
         return measures
 
 
-def _these(columns: list[int], problem: Problem) -> Choice:
+def _these(columns: list[int], problem: SelectionProblem) -> Choice:
     return Choice.exact(problem, np.flatnonzero(np.isin(problem.free, columns)))
 
 
@@ -98,7 +98,7 @@ def _these(columns: list[int], problem: Problem) -> Choice:
 class Study:
     """A plan and its results: replicates by strategies by `MEASURES`."""
 
-    plan: Plan
+    plan: StudyPlan
     results: Array
 
     def measure(self, strategy: str, name: str) -> Array:
@@ -107,7 +107,7 @@ class Study:
 
 
 def run_study(
-    plan: Plan,
+    plan: StudyPlan,
     replicates: int,
     jobs: int = -1,
     scheduler: str | None = None,

@@ -16,12 +16,12 @@ from numeric.studies.populations import Population
 from numeric.studies.study import Study
 
 
-class Figure(NamedTuple):
+class Measured(NamedTuple):
     value: float
     error: float
 
 
-UNKNOWN = Figure(np.nan, np.nan)
+UNKNOWN = Measured(np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,15 @@ class Summary:
     """One strategy, over the samples in which it had weights. The ideal uses every candidate."""
 
     strategy: str
-    bias: Figure  # in ideal standard errors
-    variance: Figure
-    mse: Figure
-    against_all: Figure  # the MSE over that of calibrating on every candidate
-    gap_closed: Figure  # 0 at the MSE of "all", and 1 at that of "true"
-    coverage: Figure  # of the 95% interval
-    naive_coverage: Figure
-    spread: Figure  # the standard deviation of w / w0
-    negative: Figure  # the share of weights below zero
+    bias: Measured  # in ideal standard errors
+    variance: Measured
+    mse: Measured
+    against_all: Measured  # the MSE over that of calibrating on every candidate
+    gap_closed: Measured  # 0 at the MSE of "all", and 1 at that of "true"
+    coverage: Measured  # of the 95% interval
+    naive_coverage: Measured
+    spread: Measured  # the standard deviation of w / w0
+    negative: Measured  # the share of weights below zero
     infeasible: int
 
 
@@ -46,10 +46,10 @@ class Inflation:
     """The MSE with `k` fixed regressors, over the ideal for those regressors, and three formulas for it."""
 
     k: int
-    observed: Figure
+    observed: Measured
     normal: float  # (n - 2) / (n - k - 2)
     finite: float  # that, times (N - 1) / (N - k - 1)
-    from_weights: Figure  # (1 + var(w / w0) / (1 - n/N)) (N - 1) / (N - k - 1)
+    from_weights: Measured  # (1 + var(w / w0) / (1 - n/N)) (N - 1) / (N - k - 1)
 
 
 def summarise(study: Study) -> list[Summary]:
@@ -113,17 +113,17 @@ def _ideal(study: Study, columns: Sequence[int]) -> float:
     return population.size**2 * (1 / n - 1 / population.size) * residual_variance(population, columns)
 
 
-def _mean(values: Array) -> Figure:
+def _mean(values: Array) -> Measured:
     return _ratio(values, np.ones(len(values)))
 
 
-def _ratio(above: Array, below: Array) -> Figure:
+def _ratio(above: Array, below: Array) -> Measured:
     """The ratio of two means over the replicates that have both, with its linearised standard error."""
     known = np.isfinite(above + below)
     above, below = above[known], below[known]
     if len(above) < 2 or below.sum() <= 0:
         return UNKNOWN
     value = above.sum() / below.sum()
-    return Figure(
+    return Measured(
         float(value), float((above - value * below).std(ddof=1) / np.sqrt(len(above)) / below.mean())
     )

@@ -36,7 +36,7 @@ class Hessian(ABC):
         """x'T H^-1 T'x for each row x: its leverage over its weight."""
 
 
-class Basis(ABC):
+class ColumnBasis(ABC):
     """The independent columns `X`, with `totals`, a penalty root' root, and T with T'(X'WX + penalty)T = I.
 
     `kept` holds their positions among the original columns. `contradiction` is a vector v with X v = 0 and
@@ -128,7 +128,7 @@ class Reduction:
         return full
 
 
-class DenseBasis(Reduction, Basis):
+class DenseBasis(Reduction, ColumnBasis):
     """A basis with dense square matrices."""
 
     def __init__(self, X: Columns, w0: Array, totals: Array, softness: Array) -> None:

@@ -11,7 +11,7 @@ from scipy import sparse
 from numeric.gram import row_blocks
 from numeric.inputs import Array, Labels, first_row_labels, require_finite, require_same_rows
 from numeric.survey.parts import (
-    Factor,
+    Indicators,
     Part,
     Positions,
     as_operand,
@@ -58,7 +58,9 @@ class Columns:
 
     def many_levels(self) -> Positions:
         """The columns of the categorical variable that has the most levels, if it has MANY_LEVELS."""
-        spans = [span for part, span in zip(self.parts, self._spans, strict=True) if isinstance(part, Factor)]
+        spans = [
+            span for part, span in zip(self.parts, self._spans, strict=True) if isinstance(part, Indicators)
+        ]
         widest = max((np.arange(span.start, span.stop) for span in spans), key=len, default=np.arange(0))
         return widest if len(widest) >= MANY_LEVELS else widest[:0]
 
@@ -72,8 +74,8 @@ class Columns:
         for part in self.parts:
             last = parts[-1] if parts else None
             if (
-                isinstance(last, Factor)
-                and isinstance(part, Factor)
+                isinstance(last, Indicators)
+                and isinstance(part, Indicators)
                 and (last.levels + 1) * (part.levels + 1) <= BUNDLED_CELLS
             ):
                 parts[-1], columns[-1] = crossed_factor(last, columns[-1], part)
@@ -102,7 +104,10 @@ class Columns:
 
     def rows(self, which: slice | Positions) -> "Columns":
         """Some of the rows."""
-        parts = [Factor(p.codes[which], p.levels) if isinstance(p, Factor) else p[which] for p in self.parts]
+        parts = [
+            Indicators(p.codes[which], p.levels) if isinstance(p, Indicators) else p[which]
+            for p in self.parts
+        ]
         return Columns(parts, self.names)
 
     def select(self, which: Positions) -> "Columns":
@@ -115,10 +120,10 @@ class Columns:
         names = [self.names[j] for j in which]
         return Columns(parts or [np.empty((self.shape[0], 0))], names, self.row_labels)
 
-    def factor(self, which: Positions) -> Factor:
+    def factor(self, which: Positions) -> Indicators:
         """Some columns of one categorical variable."""
-        factor: Factor = (
-            self.select(which).parts[0] if len(which) else Factor(np.zeros(self.shape[0], int), 0)
+        factor: Indicators = (
+            self.select(which).parts[0] if len(which) else Indicators(np.zeros(self.shape[0], int), 0)
         )
         return factor
 
@@ -162,7 +167,7 @@ class Columns:
             require_finite(self.select(np.array([j])).toarray()[:, 0], self.names[j], self)
             raise ValueError(f"{self.names[j]} is too large to square: rescale it and its total")
 
-    def cross(self, levels: Factor, w: Array) -> Array:
+    def cross(self, levels: Indicators, w: Array) -> Array:
         """The totals X'w within each level: one row a level."""
         return np.hstack([cross_products(levels, part, w) for part in self.parts])
 
@@ -199,7 +204,7 @@ class _Bundled(NamedTuple):
 
 
 def sparse_parts(matrix: Any) -> list[Part]:
-    """A CSR matrix as parts, with a Factor for its longest run of indicators that never overlap."""
+    """A CSR matrix as parts, with a Indicators for its longest run of indicators that never overlap."""
     n, p = matrix.shape
     if p < MANY_LEVELS or not matrix.has_canonical_format:
         return [matrix]
@@ -216,5 +221,7 @@ def sparse_parts(matrix: Any) -> list[Part]:
     codes, inside = np.full(n, stop - start), (start <= column) & (column < stop)
     codes[row[inside]] = column[inside] - start
     return [
-        part for part in (matrix[:, :start], Factor(codes, stop - start), matrix[:, stop:]) if part.shape[1]
+        part
+        for part in (matrix[:, :start], Indicators(codes, stop - start), matrix[:, stop:])
+        if part.shape[1]
     ]

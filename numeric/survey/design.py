@@ -14,13 +14,13 @@ from numeric.survey.diagnostics import Diagnostics
 from numeric.survey.estimates import Weighted
 from numeric.survey.households import Households, Units
 from numeric.survey.jackknife import Jackknife
-from numeric.survey.limits import read_limits
 from numeric.survey.linearised import Linearised
-from numeric.survey.problem import Problem
+from numeric.survey.problem import CalibrationProblem
 from numeric.survey.replicates import CalibratedReplicates, Replicates, Supplied
 from numeric.survey.residuals import Regression
 from numeric.survey.stages import LONELY, Stage, build_stages
 from numeric.survey.statement import Block, read_blocks, state_problem
+from numeric.survey.weight_bounds import read_limits
 
 
 class Design(Weighted):
@@ -124,7 +124,7 @@ class Design(Weighted):
 class Calibrated(Weighted):
     """Calibrated `weights`, their ratios `g` to the design weights, and estimates that allow for both."""
 
-    def __init__(self, design: Design, problem: Problem, row_labels: inputs.Labels) -> None:
+    def __init__(self, design: Design, problem: CalibrationProblem, row_labels: inputs.Labels) -> None:
         self.design, self.stages, self.row_labels = design, design.stages, row_labels
         self._problem, units, w0 = problem, problem.units, design.weights
         self._basis = problem.basis(units.sums(w0))

@@ -12,7 +12,7 @@ from numeric import inputs
 from numeric.inputs import Array
 from numeric.survey.columns import Columns
 from numeric.survey.labels import encode_complete, label_columns, one_each, tuples
-from numeric.survey.parts import Factor, summing
+from numeric.survey.parts import Indicators, summing
 from numeric.survey.stages import Stage
 
 
@@ -68,11 +68,11 @@ class Households(Units):
         return Columns([self._part(part) for part in X.parts], X.names)
 
     def _part(self, part: Any) -> Any:
-        if not isinstance(part, Factor):
+        if not isinstance(part, Indicators):
             return self.averaging @ part
         shared = one_each(self.codes, part.codes)
         if np.array_equal(shared[self.codes], part.codes):
-            return Factor(shared, part.levels)
+            return Indicators(shared, part.levels)
         return self.averaging @ part.tocsr()
 
     def means(self, Y: Any) -> Any:

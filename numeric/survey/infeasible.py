@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from numeric.inputs import Array
-from numeric.survey.basis import Basis
-from numeric.survey.certificates import least_half_width, one_sided
+from numeric.survey.basis import ColumnBasis
 from numeric.survey.columns import Columns
 from numeric.survey.distances import Distance
-from numeric.survey.limits import UNLIMITED, Limits
 from numeric.survey.parts import Positions
+from numeric.survey.separation import least_half_width, one_sided
+from numeric.survey.weight_bounds import UNLIMITED, Limits
 from numeric.survey.wide import find_basis
 
 NARROWING_WORK = 2e9  # rows times columns squared, summed over the trials that shrink a conflict
@@ -71,7 +71,7 @@ class ExactTotals:
     def lengths(self) -> Array:
         return np.sqrt(self.X.squares(self.w0))
 
-    def basis(self, which: Positions) -> Basis:
+    def basis(self, which: Positions) -> ColumnBasis:
         return find_basis(self.X.select(which), self.w0, self.totals[which], np.zeros(len(which)))
 
     def sizes(self, v: Array) -> Array:

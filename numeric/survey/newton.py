@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric.inputs import Array
-from numeric.survey.basis import Basis, DenseBasis, solve_flat
+from numeric.survey.basis import ColumnBasis, DenseBasis, solve_flat
 from numeric.survey.distances import Distance
 from numeric.survey.wide import WideBasis
 
@@ -20,7 +20,7 @@ COSTLY_HESSIAN = 2e6  # rows times columns squared, above which a Hessian is upd
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Multipliers:
     """The ratios g = w / w0 at eta = start + X mu, for multipliers mu on the basis, and the totals X'w."""
 
     g: Array
@@ -30,7 +30,7 @@ class Solution:
     steps: int
 
 
-def solve(basis: Basis, distance: Distance, start: Solution | None = None) -> Solution | None:
+def solve(basis: ColumnBasis, distance: Distance, start: Multipliers | None = None) -> Multipliers | None:
     """Start from the design weights, or from `start`. None means that the totals were not met."""
     X, w0, T, root = basis.X, basis.w0, basis.T, basis.root
     eta, mu = (start.eta, start.mu) if start else (np.full(len(w0), distance.start), np.zeros(X.shape[1]))
@@ -51,7 +51,7 @@ def solve(basis: Basis, distance: Distance, start: Solution | None = None) -> So
         error, size = np.linalg.norm(descent), np.sqrt(w @ g)
         met = np.all(np.abs(residual) <= ACCEPTED * (basis.lengths * (size + floor) + np.abs(basis.totals)))
         if met and (error <= GOAL * np.sqrt(len(g)) * size or error > previous / 2):
-            return Solution(g, eta, mu, achieved, steps)
+            return Multipliers(g, eta, mu, achieved, steps)
         if steps >= 4 and steps % 2 == 0 and _runs_away(basis, distance, mu):
             return None
         previous = float(error)
@@ -66,7 +66,7 @@ def solve(basis: Basis, distance: Distance, start: Solution | None = None) -> So
         bend = float(np.square(root @ direction).sum())
         found = _search(distance, w0, eta, g, z, float(descent @ step), bend)
         if found is None:
-            return Solution(g, eta, mu, achieved, steps) if met else None
+            return Multipliers(g, eta, mu, achieved, steps) if met else None
         length, eta, g = found
         mu = mu + length * direction
         if curvature is not None:
@@ -165,7 +165,7 @@ def _search(
     return None
 
 
-def _runs_away(basis: Basis, distance: Distance, mu: Array) -> bool:
+def _runs_away(basis: ColumnBasis, distance: Distance, mu: Array) -> bool:
     """Whether the exact totals' multipliers already show that no admissible weights exist."""
     v = mu * basis.exact
     if not (distance.bounded and v.any()):

@@ -14,7 +14,7 @@ Positions: TypeAlias = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
-class Factor:
+class Indicators:
     """The indicator columns of a categorical variable, held as one code a row.
 
     A row whose code is `levels` is in none of the columns.
@@ -33,16 +33,16 @@ class Factor:
         return sparse.csr_array(entries, shape=(n, self.levels + 1))[:, :-1]
 
 
-Part: TypeAlias = Any  # a two-dimensional array, a SciPy CSR matrix or a Factor
+Part: TypeAlias = Any  # a two-dimensional array, a SciPy CSR matrix or `Indicators`
 
 
-def crossed_factor(left: Factor, columns: Any, right: Factor) -> tuple[Factor, Any]:
+def crossed_factor(left: Indicators, columns: Any, right: Indicators) -> tuple[Indicators, Any]:
     """The factor of both, and the matrix that takes its cells to [left columns, right]."""
     count = (left.levels + 1) * (right.levels + 1) - 1  # the last cell is in no column of either
     codes = left.codes.astype(np.uint16) * np.uint16(right.levels + 1) + right.codes.astype(np.uint16)
     in_left, in_right = np.divmod(np.arange(count), right.levels + 1)
-    own = [Factor(in_left, left.levels).tocsr() @ columns, Factor(in_right, right.levels).tocsr()]
-    return Factor(codes.astype(np.uint8), count), sparse.hstack(own)
+    own = [Indicators(in_left, left.levels).tocsr() @ columns, Indicators(in_right, right.levels).tocsr()]
+    return Indicators(codes.astype(np.uint8), count), sparse.hstack(own)
 
 
 def dense(matrix: Any) -> Array:
@@ -58,15 +58,15 @@ def summing(codes: Positions, count: int, weights: Array | None = None) -> Any:
 
 
 def part_times(part: Part, v: Array) -> Array:
-    if isinstance(part, Factor):
+    if isinstance(part, Indicators):
         return np.asarray(np.concatenate([v, np.zeros((1, *v.shape[1:]))]).take(part.codes, axis=0))
     return np.asarray(part @ v)
 
 
 def part_totals(part: Part, w: Array) -> Array:
-    if isinstance(part, Factor) and w.ndim == 1:
+    if isinstance(part, Indicators) and w.ndim == 1:
         return np.asarray(np.bincount(part.codes, w, part.levels + 1)[:-1], dtype=np.float64)
-    if isinstance(part, Factor) and isinstance(w, np.ndarray) and w.shape[1] == 1:
+    if isinstance(part, Indicators) and isinstance(w, np.ndarray) and w.shape[1] == 1:
         return part_totals(part, w[:, 0])[:, None]
     return dense(as_operand(part).T @ w)
 
@@ -74,7 +74,7 @@ def part_totals(part: Part, w: Array) -> Array:
 def part_squares(part: Part, w: Array) -> Array:
     if isinstance(part, np.ndarray):
         return np.asarray(np.einsum("i,ij,ij->j", w, part, part))
-    return part_totals(part if isinstance(part, Factor) else part.power(2), w)
+    return part_totals(part if isinstance(part, Indicators) else part.power(2), w)
 
 
 def was_single(values: Array) -> bool:
@@ -87,20 +87,20 @@ def was_single(values: Array) -> bool:
 
 
 def positive_part(part: Part, sign: float) -> Part:
-    if isinstance(part, Factor):
+    if isinstance(part, Indicators):
         return part if sign > 0 else sparse.csr_array(part.shape)
     return np.maximum(sign * part, 0) if isinstance(part, np.ndarray) else (sign * part).maximum(0)
 
 
 def as_operand(part: Part) -> Any:
-    return part.tocsr() if isinstance(part, Factor) else part
+    return part.tocsr() if isinstance(part, Indicators) else part
 
 
 def part_columns(part: Part, own: Positions) -> Part:
-    if isinstance(part, Factor):
+    if isinstance(part, Indicators):
         recode = np.full(part.levels + 1, len(own), dtype=np.min_scalar_type(len(own)))
         recode[own] = np.arange(len(own))
-        return Factor(recode.take(part.codes), len(own))
+        return Indicators(recode.take(part.codes), len(own))
     return part.take(own, axis=1) if isinstance(part, np.ndarray) else part[:, own]
 
 
@@ -116,7 +116,7 @@ def dense_gram(parts: list[Array], w: Array) -> Array:
 
 def cross_products(left: Part, right: Part, w: Array) -> Array:
     """left' diag(w) right, where at most one of the two is dense."""
-    if isinstance(left, Factor) and isinstance(right, Factor):
+    if isinstance(left, Indicators) and isinstance(right, Indicators):
         if left is right:
             return np.diag(part_totals(left, w))
         count = (left.levels + 1) * (right.levels + 1)

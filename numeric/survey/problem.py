@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.inputs import Array
-from numeric.survey.basis import Basis
+from numeric.survey.basis import ColumnBasis
 from numeric.survey.columns import Columns
 from numeric.survey.distances import Distance
 from numeric.survey.households import Units
 from numeric.survey.infeasible import ExactTotals, Infeasible, contradiction, explain
-from numeric.survey.limits import Limits
-from numeric.survey.newton import Solution, solve
+from numeric.survey.newton import Multipliers, solve
 from numeric.survey.parts import Positions
+from numeric.survey.weight_bounds import Limits
 from numeric.survey.wide import find_basis
 
 STAGE = 16.0
@@ -33,7 +33,7 @@ class Solved:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class CalibrationProblem:
     """All the columns, exact ones first, with one row for each of the `units`.
 
     `softness` is 1 / (2 a): 0 if exact, and infinite if a = 0.
@@ -66,7 +66,7 @@ class Problem:
         one_sign = 1.0 * ((above.totals(np.ones(n)) == 0) | (below.totals(np.ones(n)) == 0))
         return above.times(one_sign) + below.times(one_sign) > 0
 
-    def basis(self, w0: Array) -> Basis:
+    def basis(self, w0: Array) -> ColumnBasis:
         """The problem on independent columns. Raises Infeasible if redundant totals disagree."""
         basis = self._eased(w0, 1.0)
         if basis.contradiction is not None:
@@ -76,13 +76,13 @@ class Problem:
             raise contradiction([self.X.names[j] for j in exact], self.totals[exact], v[exact])
         return basis
 
-    def _eased(self, w0: Array, easing: float) -> Basis:
+    def _eased(self, w0: Array, easing: float) -> ColumnBasis:
         """The basis with the penalties divided by `easing`."""
         used = self.used
         X = self.X if len(used) == len(self.softness) else self.X.select(used)
         return find_basis(X, w0, self.totals[used], self.softness[used] * easing)
 
-    def solve(self, whole: Basis) -> Solved:
+    def solve(self, whole: ColumnBasis) -> Solved:
         """The weights' ratios and multipliers. Weights that miss an exact total are never returned."""
         basis = self._eased(whole.w0 * ~self.emptied, 1.0) if self.emptied.any() else whole
         possible = basis.contradiction is None
@@ -101,7 +101,9 @@ class Problem:
         g = np.where(basis.w0 > 0, solution.g, 0.0)
         return Solved(g, multipliers, whole.X.totals(whole.w0 * g), solution.steps)
 
-    def _without_vanishing_rows(self, basis: Basis, solution: Solution) -> tuple[Basis, Solution]:
+    def _without_vanishing_rows(
+        self, basis: ColumnBasis, solution: Multipliers
+    ) -> tuple[ColumnBasis, Multipliers]:
         """Solve again if several totals together force weights to zero, as the approach costs digits."""
         if self.distance.piecewise_linear or np.any(self.distance.lower != 0):
             return basis, solution
@@ -120,7 +122,7 @@ class Problem:
             causes.append("a penalty is too large for the scale of its variables")
         return f"the weights did not converge: {', or '.join(causes) or 'the variables are nearly dependent'}"
 
-    def _by_stages(self, basis: Basis) -> Solution | None:
+    def _by_stages(self, basis: ColumnBasis) -> Multipliers | None:
         """Raise the penalties from mild to their own, since a stiff one with bounds is all corners."""
         softness = self.softness[self.used][basis.kept][~basis.exact]
         stiffness = np.max(basis.lengths[~basis.exact] ** 2 / softness, initial=1.0)

@@ -12,7 +12,7 @@ from scipy import sparse
 from numeric import inputs
 from numeric.inputs import Array
 from numeric.survey.infeasible import Infeasible
-from numeric.survey.problem import Problem
+from numeric.survey.problem import CalibrationProblem
 
 MOST_WORK = 2e11  # replicates times rows times columns: about an hour
 METHODS = ("bootstrap", "jackknife", "brr", "sdr")
@@ -165,7 +165,7 @@ class CalibratedReplicates(Replicates):
     weight, since it then stands for the rows that the replicate lacks too.
     """
 
-    def __init__(self, source: Replicates, problem: Problem) -> None:
+    def __init__(self, source: Replicates, problem: CalibrationProblem) -> None:
         count, (n, p) = len(source.scales), problem.X.shape
         if count * n * max(p - len(problem.X.many_levels()), 10) > MOST_WORK:
             raise ValueError(

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from numeric.inputs import Array
-from numeric.survey.basis import Basis
-from numeric.survey.problem import Problem
+from numeric.survey.basis import ColumnBasis
+from numeric.survey.problem import CalibrationProblem
 
 
 class Regression:
@@ -18,7 +18,7 @@ class Regression:
     Dividing by its square would count overfitting twice, since the calibrated weights carry it too.
     """
 
-    def __init__(self, problem: Problem, basis: Basis, g: Array) -> None:
+    def __init__(self, problem: CalibrationProblem, basis: ColumnBasis, g: Array) -> None:
         self.problem, self.basis, self.units = problem, basis, problem.units
         self.weights, self.inflation = basis.w0, np.ones(len(g))
         self.hessian = None  # the identity, in the coordinates of the basis

@@ -1,4 +1,4 @@
-"""The variables and totals as the user gives them, checked and joined into a `Problem`."""
+"""The variables and totals as the user gives them, checked and joined into a `CalibrationProblem`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from numeric import inputs
 from numeric.inputs import Array
 from numeric.survey.columns import Columns, sparse_parts
 from numeric.survey.households import Units
-from numeric.survey.limits import Limits
-from numeric.survey.problem import Problem
+from numeric.survey.problem import CalibrationProblem
+from numeric.survey.weight_bounds import Limits
 
 MOST_TOTALS = 10_000
 
@@ -55,7 +55,7 @@ def read_blocks(X: Any, totals: Any, soft: Sequence[Block] | Block | None) -> di
 
 def state_problem(
     w0: Array, blocks: dict[str, Block], limits: Limits, units: Units, row_labels: inputs.Labels
-) -> Problem:
+) -> CalibrationProblem:
     """Check and join the blocks."""
     targets: list[Array] = []
     matrices, softness, covariances = [], [], []
@@ -75,7 +75,7 @@ def state_problem(
     joined = Columns.join(matrices)
     if joined.shape[1] > MOST_TOTALS:
         raise ValueError(f"there are {joined.shape[1]:,} totals, and the limit is {MOST_TOTALS:,}")
-    return Problem(
+    return CalibrationProblem(
         X=units.columns(joined),
         totals=np.concatenate(targets),
         softness=np.concatenate(softness),

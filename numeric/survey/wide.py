@@ -14,7 +14,7 @@ from scipy import sparse
 from numeric.gram import gram as dense_gram
 from numeric.gram import row_blocks
 from numeric.inputs import Array
-from numeric.survey.basis import Basis, DenseBasis, Hessian, Reduction, solve_flat
+from numeric.survey.basis import ColumnBasis, DenseBasis, Hessian, Reduction, solve_flat
 from numeric.survey.columns import Columns
 from numeric.survey.distances import Distance
 from numeric.survey.parts import Positions
@@ -25,7 +25,7 @@ UNSETTLED = 1e-6  # and one that only a lack of digits can leave
 MOST_ROUNDS = 100
 
 
-def find_basis(X: Columns, w0: Array, totals: Array, softness: Array) -> Basis:
+def find_basis(X: Columns, w0: Array, totals: Array, softness: Array) -> ColumnBasis:
     """The basis that suits these columns."""
     levels = X.many_levels()
     if len(levels):
@@ -78,7 +78,7 @@ def _centre(Z: Columns, F: Columns, weights: Array, softness: Array) -> tuple[Ce
     return Centred(Z, F, M, -np.sqrt(softness[soft, None]) * M[soft]), sizes
 
 
-class WideBasis(Basis):
+class WideBasis(ColumnBasis):
     """The levels that have rows or a penalty, and then the other columns that are independent of them."""
 
     def __init__(self, X: Columns, w0: Array, totals: Array, softness: Array, levels: Positions) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.survey.parts import Factor
+from numeric.survey.parts import Indicators
 from numeric.tables import text
 from numeric.tables.cells import Cells, Codes
 from numeric.tables.table import Table
 from numeric.tables.totals import Total
 
 
-def code_levels(table: Table, totals: Sequence[Total]) -> Factor:
+def code_levels(table: Table, totals: Sequence[Total]) -> Indicators:
     """Each row's position among the totals of one variable. A row that matches none is an error.
 
     A variable `a:b` that is not a column is the cross-classification of `a` and `b`, with levels `x:y`.
@@ -25,7 +25,7 @@ def code_levels(table: Table, totals: Sequence[Total]) -> Factor:
     return factor
 
 
-def code_groups(table: Table, totals: Sequence[Total]) -> Factor:
+def code_groups(table: Table, totals: Sequence[Total]) -> Indicators:
     """Each row's position among the groups that the totals are within. A row may be in none."""
     places = {total.within.level: total.place for total in totals if total.within}
     variable = next(total.within.variable for total in totals if total.within)
@@ -37,7 +37,7 @@ def code_groups(table: Table, totals: Sequence[Total]) -> Factor:
     return factor
 
 
-def code_levels_within(table: Table, totals: Sequence[Total], groups: Factor) -> Factor:
+def code_levels_within(table: Table, totals: Sequence[Total], groups: Indicators) -> Indicators:
     """Each row's position among totals within groups. A row in a group must match one."""
     _refuse_repeats(totals)
     variable, within = totals[0].variable, [total.within for total in totals if total.within]
@@ -69,7 +69,7 @@ def _refuse_unlisted(table: Table, unlisted: NDArray[np.bool_], *variables: str)
         raise ValueError(f"{table.place(row)}: {found}, which has no total")
 
 
-def _coded(table: Table, variable: str, places: Mapping[str, str], *, strict: bool) -> Factor:
+def _coded(table: Table, variable: str, places: Mapping[str, str], *, strict: bool) -> Indicators:
     """Each row's position among the levels that are the keys of `places`."""
     names = table.crossed(variable)
     if len(names) == 1:
@@ -83,7 +83,7 @@ def _coded(table: Table, variable: str, places: Mapping[str, str], *, strict: bo
     return _crossed(factors, [axis.codes for axis in axes])
 
 
-def _crossed(factors: Sequence[Factor], listed: Sequence[Codes]) -> Factor:
+def _crossed(factors: Sequence[Indicators], listed: Sequence[Codes]) -> Indicators:
     """Each row's position among the cells, which are `listed` by their code in each factor."""
     shape = [factor.levels + 1 for factor in factors]
     rows = np.ravel_multi_index([factor.codes for factor in factors], shape)
@@ -91,10 +91,10 @@ def _crossed(factors: Sequence[Factor], listed: Sequence[Codes]) -> Factor:
     order = np.argsort(cells)
     codes = order[np.searchsorted(cells[order], rows).clip(max=len(order) - 1)]
     codes[cells[codes] != rows] = len(cells)
-    return Factor(codes.astype(np.min_scalar_type(len(cells))), len(cells))
+    return Indicators(codes.astype(np.min_scalar_type(len(cells))), len(cells))
 
 
-def _matched(table: Table, name: str, levels: Sequence[str], strict: bool) -> Factor:
+def _matched(table: Table, name: str, levels: Sequence[str], strict: bool) -> Indicators:
     """Match exactly, then in any letter case, then by value label, then by number: 01 for 1.
 
     If `strict`, a label that matches nothing is an error.
@@ -122,7 +122,7 @@ def _matched(table: Table, name: str, levels: Sequence[str], strict: bool) -> Fa
             )
             raise ValueError(f"{where} {shown} ({count}), which has no total: {hint}")
     positions = [len(levels) if position is None else position for position in found]
-    return Factor(np.array(positions, dtype=np.min_scalar_type(len(levels))).take(codes), len(levels))
+    return Indicators(np.array(positions, dtype=np.min_scalar_type(len(levels))).take(codes), len(levels))
 
 
 def _value(label: str) -> str:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from numeric.inputs import Array
 from numeric.survey import Block, Columns
-from numeric.survey.parts import Factor
+from numeric.survey.parts import Indicators
 from numeric.tables.levels import code_groups, code_levels, code_levels_within
 from numeric.tables.table import Table
 from numeric.tables.text import loose
@@ -30,7 +30,7 @@ class Margin:
     name: str
     X: Columns
     rows: tuple[Total, ...]
-    groups: Factor | None = None
+    groups: Indicators | None = None
 
     @property
     def totals(self) -> Array:
@@ -38,7 +38,7 @@ class Margin:
 
     @property
     def categorical(self) -> bool:
-        return isinstance(self.X.parts[0], Factor)
+        return isinstance(self.X.parts[0], Indicators)
 
     @property
     def complete(self) -> bool:
@@ -105,7 +105,7 @@ def code_margin(table: Table, rows: Sequence[Total], notes: list[str]) -> Margin
     return _numeric(table, rows, groups) if first.level is None else _categorical(table, rows, groups, notes)
 
 
-def _numeric(table: Table, rows: Sequence[Total], groups: Factor | None) -> Margin:
+def _numeric(table: Table, rows: Sequence[Total], groups: Indicators | None) -> Margin:
     for group in by_group(rows):
         if len(group) > 1:
             raise ValueError(f"{rows[group[1]].place}: {rows[group[1]].name} is given twice with no level")
@@ -114,7 +114,7 @@ def _numeric(table: Table, rows: Sequence[Total], groups: Factor | None) -> Marg
     return Margin(rows[0].margin, Columns([part], [row.name for row in rows]), tuple(rows), groups)
 
 
-def _categorical(table: Table, rows: Sequence[Total], groups: Factor | None, notes: list[str]) -> Margin:
+def _categorical(table: Table, rows: Sequence[Total], groups: Indicators | None, notes: list[str]) -> Margin:
     name = rows[0].margin
     factor = code_levels(table, rows) if groups is None else code_levels_within(table, rows, groups)
     sampled = np.bincount(factor.codes, minlength=factor.levels + 1)[:-1] > 0
@@ -132,7 +132,7 @@ def _categorical(table: Table, rows: Sequence[Total], groups: Factor | None, not
     if kept != list(range(len(rows))):  # group by group, so that `groups` keeps its order
         recode = np.full(factor.levels + 1, len(kept), dtype=factor.codes.dtype)
         recode[kept] = np.arange(len(kept))
-        factor, rows = Factor(recode.take(factor.codes), len(kept)), [rows[j] for j in kept]
+        factor, rows = Indicators(recode.take(factor.codes), len(kept)), [rows[j] for j in kept]
     sums = [sum(rows[j].value for j in group) for group in by_group(rows)]
     if rows[0].kind == "total" and all(abs(whole - 1) <= MOST_ROUNDING for whole in sums):
         notes.append(f"The totals of {name} add up to 1, and are read as shares.")

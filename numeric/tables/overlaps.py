@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from numeric.inputs import Array
 from numeric.survey.basis import AGREEMENT
-from numeric.survey.parts import Factor, Positions
+from numeric.survey.parts import Indicators, Positions
 from numeric.tables.margins import Margin
 
 ROUNDING_OF_PART = 0.05  # a larger difference is no rounding,
@@ -90,7 +90,7 @@ def _overlap(margin: Margin, other: Margin) -> Overlap:
     return Overlap(other, parts[own_levels], parts[their_levels], sizes)
 
 
-def _linked(first: Factor, second: Factor, rows: slice) -> Positions:
+def _linked(first: Indicators, second: Indicators, rows: slice) -> Positions:
     """The part of each code of the first and then of the second, where a row joins its two codes."""
     size = first.levels + second.levels + 2
     ends = first.codes[rows], second.codes[rows].astype(np.intp) + first.levels + 1

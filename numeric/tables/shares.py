@@ -8,7 +8,7 @@ from scipy import sparse
 
 from numeric.inputs import Array
 from numeric.survey import Columns
-from numeric.survey.parts import Factor
+from numeric.survey.parts import Indicators
 from numeric.tables.margins import MOST_ROUNDING, Margin, by_group
 from numeric.tables.totals import Total
 
@@ -102,9 +102,9 @@ def within_groups(margin: Margin, factors: Array, counts: Sequence[Margin]) -> M
     return Margin(margin.name, Columns([centred.tocsr()[:, kept]], names), rows)
 
 
-def _group_sizes(groups: Factor, counts: Margin) -> Array | None:
+def _group_sizes(groups: Indicators, counts: Margin) -> Array | None:
     """The size of each group, if it is made up of whole levels of this margin."""
-    levels: Factor = counts.X.parts[0]
+    levels: Indicators = counts.X.parts[0]
     group_of = np.full(levels.levels + 1, groups.levels, dtype=groups.codes.dtype)
     group_of[levels.codes] = groups.codes
     if group_of[-1] != groups.levels or not np.array_equal(group_of.take(levels.codes), groups.codes):

@@ -15,7 +15,7 @@ from theory.language import ONE
 _HALF = fmpq(1, 2)
 
 
-class Quadratic(NamedTuple):
+class QuadraticInUnknown(NamedTuple):
     """x'S x + 2 u'x + c."""
 
     S: Poly
@@ -44,11 +44,11 @@ def affine(column: Poly, x: Poly) -> tuple[Poly, Poly] | None:
     return None
 
 
-def quadratic(s: Poly, x: Poly) -> Quadratic | None:
+def quadratic(s: Poly, x: Poly) -> QuadraticInUnknown | None:
     with suppress(Rejected):
         if s.is_scalar and (slope := affine(gradient(s, x).scaled(_HALF), x)):
             S, u, c = *slope, at_zero(s, x)
-            return Quadratic(S, u, c) if x.T * S * x + (u.T * x).scaled(2) + c == s else None
+            return QuadraticInUnknown(S, u, c) if x.T * S * x + (u.T * x).scaled(2) + c == s else None
     return None
 
 

@@ -59,7 +59,7 @@ def _by_workers(task: Callable[[Item], Outcome], items: Sequence[Item], count: i
     """The outcomes, as far as workers can give them."""
     import pickle
 
-    from numeric.pool import on_cores
+    from numeric.processes import on_cores
 
     size = ceil(len(items) / (_BATCHES * count))
     batches = [items[start : start + size] for start in range(0, len(items), size)]

@@ -26,8 +26,8 @@ from proofs_checks.exact.graph import QUANTIFIED, Condition, Node
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.inversion import Inversion
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.patterns import LONG_PATTERNS, PATTERNS
 from proofs_checks.exact.sizing import HEAVY, Sizes
+from proofs_checks.exact.special_matrices import LONG_PATTERNS, PATTERNS
 from theory.language.operators import OPERATORS
 from theory.language.properties import DEFINITE, SEMIDEFINITE, TRIANGLES
 from theory.language.scope import Variable

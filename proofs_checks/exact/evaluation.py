@@ -14,8 +14,8 @@ from proofs_checks.exact.graph import BINDING, Condition, Graph, Meter, Node
 from proofs_checks.exact.instance import Instance, Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.moments import MOMENT_VALUES, Expansions, Noise
-from proofs_checks.exact.ratios import ratio_value
 from proofs_checks.exact.spectra import eigenvalue_column
+from proofs_checks.exact.t_and_f import ratio_value
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
 from proofs_checks.exact.transcendental import SCALAR_VALUES
 from theory.language.scope import Scope

@@ -9,7 +9,7 @@ from proofs_checks.exact.choices import Choices, chance, pick
 from proofs_checks.exact.conditions import FULL_RANKS
 from proofs_checks.exact.elements import REGULAR, Elements, of_full_rank
 from proofs_checks.exact.matrices import Matrix
-from proofs_checks.exact.patterns import PATTERNS
+from proofs_checks.exact.special_matrices import PATTERNS
 from theory.language.properties import DEFINITE, LOWER, SEMIDEFINITE, UPPER
 
 # generic  dense and of full rank

@@ -124,7 +124,7 @@ def _places(degree: int, is_fit: Callable[[int], bool] = lambda t: True) -> list
     return list(islice(filter(is_fit, count(1)), max(degree, 0) + 1))
 
 
-class Line(Growth):
+class AlongLine(Growth):
     """Nodes as rational functions of t at the points `at(t)` of a line, away from the `poles`."""
 
     def __init__(self, names: frozenset[str], at: Callable[[int], Point]) -> None:

@@ -15,7 +15,7 @@ from proofs_checks.exact import enclosures
 from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, ORDERS, RESIDUALS
 from proofs_checks.exact.demands import Demand, all_hold, any_holds
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.growth import Line, Polynomial, interpolated
+from proofs_checks.exact.growth import AlongLine, Polynomial, interpolated
 from proofs_checks.exact.instance import Undecided
 from proofs_checks.exact.lines import simplest_between
 from theory.language.properties import DEFINITE, SEMIDEFINITE
@@ -39,7 +39,7 @@ def _common(polynomials: Sequence[Polynomial]) -> Polynomial:
     return reduce(fmpq_poly.gcd, polynomials, fmpq_poly([]))
 
 
-def _turns(line: Line, demand: Demand) -> Turns:
+def _turns(line: AlongLine, demand: Demand) -> Turns:
     kind, P = demand.condition.kind, line.numerators(demand.condition.node)
 
     def where_solved(equation: str) -> Polynomial:
@@ -94,7 +94,7 @@ def is_met_on_line(
     known: dict[Demand, Turns] = {}
     for demand in demands:
         try:
-            known[demand] = _turns(Line(names, at), demand)
+            known[demand] = _turns(AlongLine(names, at), demand)
         except Undecided:
             continue
     roots = _roots([p for turns in known.values() for p in (*turns.obscure, turns.edge)])

@@ -31,7 +31,7 @@ class Implication(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Statement:
+class QuantifiedLinks:
     """For all values each of the `links` holds; or for some, the premises of the one link do."""
 
     quantifier: str
@@ -60,7 +60,7 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Coefficients:
+class CoefficientMatrix:
     """A matrix that settles polynomials in the bound names, on the space where the linear `premises` hold.
 
     By its `form`, it is the residuals of equations on a "lattice", the "bordered" matrix of a quadratic, the
@@ -126,18 +126,20 @@ def _without_roots(graph: Graph, said: Condition) -> Condition:
     return Condition(said.kind, graph.difference(left, right), (left, right))
 
 
-def _node(graph: Graph, op: str, value: Statement | Coefficients, parts: Iterable[Condition]) -> Node:
+def _node(
+    graph: Graph, op: str, value: QuantifiedLinks | CoefficientMatrix, parts: Iterable[Condition]
+) -> Node:
     """Its arguments are the free names, so that it is known what it reads."""
     reads = {name for part in parts for name in part.node.reads}.difference(value.names)
     return graph.make(op, *(graph.make("var", value=name) for name in sorted(reads)), value=value)
 
 
-def _stated(graph: Graph, statement: Statement) -> Condition:
+def _stated(graph: Graph, statement: QuantifiedLinks) -> Condition:
     parts = (one for link in statement.links for side in link for one in side)
     return Condition(QUANTIFIED, _node(graph, QUANTIFIED, statement, (*statement.allowed, *parts)))
 
 
-def _coefficients(graph: Graph, kind: str, value: Coefficients) -> Condition:
+def _coefficients(graph: Graph, kind: str, value: CoefficientMatrix) -> Condition:
     return Condition(kind, _node(graph, "coefficients", value, (*value.premises, *value.conclusions)))
 
 
@@ -168,7 +170,7 @@ def _bordered(
     if order.kind not in ORDERS or degree_in(graph, order.node, frozenset(names)) not in (0, 1, 2):
         return None
     trace = Condition(SEMIDEFINITE, graph.make("tr", order.node))
-    return _coefficients(graph, SEMIDEFINITE, Coefficients("bordered", names, premises, (trace,), 2))
+    return _coefficients(graph, SEMIDEFINITE, CoefficientMatrix("bordered", names, premises, (trace,), 2))
 
 
 def _by_coefficients(graph: Graph, names: tuple[str, ...], link: Implication) -> Condition | None:
@@ -187,7 +189,7 @@ def _by_coefficients(graph: Graph, names: tuple[str, ...], link: Implication) ->
     if None in degrees:
         return None
     return _coefficients(
-        graph, "zero", Coefficients("lattice", names, *link, max(filter(None, degrees), default=0))
+        graph, "zero", CoefficientMatrix("lattice", names, *link, max(filter(None, degrees), default=0))
     )
 
 
@@ -202,7 +204,9 @@ def _implied(graph: Graph, conditions: Conditions) -> Iterator[Condition]:
             if found := _bordered(graph, said.names, premises, order):
                 yield found
             elif is_cone and degree_in(graph, order.node, frozenset(said.names)) is not None:
-                yield _coefficients(graph, SEMIDEFINITE, Coefficients("origin", said.names, (), (order,)))
+                yield _coefficients(
+                    graph, SEMIDEFINITE, CoefficientMatrix("origin", said.names, (), (order,))
+                )
 
 
 def quantified(
@@ -215,17 +219,17 @@ def quantified(
 
     names = tuple(map(bound_name, fact.bound))
     if any(name not in graph.variables for name in names):  # the renamed index of a sum
-        return _stated(graph, Statement(fact.quantifier, (), (), ()))
+        return _stated(graph, QuantifiedLinks(fact.quantifier, (), (), ()))
     allowed = inside(one for name in names for one in graph.variables[name].range)
     links = tuple(Implication(inside(link.premises), inside(link.conclusions)) for link in fact.body.links)
     if fact.quantifier == "all":
         found = _by_coefficients(graph, names, links[0]) if len(links) == 1 else None
-        return found or _stated(graph, Statement("all", names, allowed, links))
+        return found or _stated(graph, QuantifiedLinks("all", names, allowed, links))
     said = links[0].conclusions
     if fact.body.arrows:
-        said = tuple(_stated(graph, Statement("all", (), (), (link,))) for link in links)
+        said = tuple(_stated(graph, QuantifiedLinks("all", (), (), (link,))) for link in links)
     if _is_flat(graph, names) and _are_linear(graph, names, said):
-        return _coefficients(graph, "zero", Coefficients("remainder", names, (), said))
+        return _coefficients(graph, "zero", CoefficientMatrix("remainder", names, (), said))
     return _stated(
-        graph, Statement("some", names, allowed, (Implication((*said, *_implied(graph, said)), ()),))
+        graph, QuantifiedLinks("some", names, allowed, (Implication((*said, *_implied(graph, said)), ()),))
     )

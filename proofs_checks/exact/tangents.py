@@ -45,7 +45,7 @@ def written_out(point: Evaluator, node: Node) -> Node:
         if len(graph.derivatives) >= _MOST_KEPT:
             del graph.derivatives[next(iter(graph.derivatives))]
         try:
-            graph.derivatives[key] = Writer(point).derivative(node)
+            graph.derivatives[key] = TangentWriter(point).derivative(node)
         except _TooLong:
             graph.derivatives[key] = None
     if (found := graph.derivatives[key]) is None:
@@ -55,7 +55,7 @@ def written_out(point: Evaluator, node: Node) -> Node:
     return found[0]
 
 
-class Writer:
+class TangentWriter:
     """Makes the nodes of one derivative. They are kept out of the graph, since they suit these sizes only."""
 
     def __init__(self, point: Evaluator) -> None:
@@ -148,7 +148,7 @@ class Writer:
 class Duals:
     """The tangents of nodes, where the variables have the tangents in `seeds`."""
 
-    def __init__(self, write: Writer, seeds: dict[str, Node]) -> None:
+    def __init__(self, write: TangentWriter, seeds: dict[str, Node]) -> None:
         self.write, self.seeds = write, seeds
         self._known: dict[Node, Tangent] = {}
 
@@ -242,7 +242,7 @@ class _Parameters(_Noise):
                     yield write.times(fmpq(1, 2), second) if second and name == other else second
 
 
-def _of_power(d: Duals, write: Writer, node: Node, A: Node) -> Tangent:
+def _of_power(d: Duals, write: TangentWriter, node: Node, A: Node) -> Tangent:
     """By halving the exponent."""
     k = node.value if node.op == "power" else node.value.at(write.point.sizes)
     if k < 0:
@@ -253,18 +253,18 @@ def _of_power(d: Duals, write: Writer, node: Node, A: Node) -> Tangent:
     return d(write("mul", left, right))
 
 
-def _of_quotient(d: Duals, write: Writer, node: Node, A: Node, s: Node) -> Tangent:
+def _of_quotient(d: Duals, write: TangentWriter, node: Node, A: Node, s: Node) -> Tangent:
     ds = d(s)
     top = write.total([d(A), ds and write("scale", write("neg", ds), node)])
     return top and write("div", top, s)
 
 
-def _of_norm(d: Duals, write: Writer, node: Node, A: Node) -> Tangent:
+def _of_norm(d: Duals, write: TangentWriter, node: Node, A: Node) -> Tangent:
     dA = d(A)
     return dA and write("div", write("tr", write("mul", write("transpose", A), dA)), node)
 
 
-def _relative(d: Duals, write: Writer, s: Node) -> Tangent:
+def _relative(d: Duals, write: TangentWriter, s: Node) -> Tangent:
     """ds / s, factor by factor, so that it stays rational beside a factor such as pi."""
     if not d.may_move(s):
         return None
@@ -286,7 +286,7 @@ def _relative(d: Duals, write: Writer, s: Node) -> Tangent:
     return write.total(rate and write.times(k, rate) for k, rate in zip(counts, rates, strict=True))
 
 
-def _of_real_power(d: Duals, write: Writer, node: Node, t: Node, s: Node) -> Tangent:
+def _of_real_power(d: Duals, write: TangentWriter, node: Node, t: Node, s: Node) -> Tangent:
     dt, ds = d(t), d(s)
     rate = write.total(
         [dt and write("mul", dt, write("log", s)), ds and write("div", write("mul", t, ds), s)]

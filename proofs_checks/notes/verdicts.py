@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checking import Effort, check_claim, widened
-from proofs_checks.engine.evidence import evidence, rechecked
 from proofs_checks.engine.results import Result, Verdict
+from proofs_checks.engine.stored_verdicts import evidence, rechecked
 from theory.language import Claim, content_key, core_of
 
 _FULL_EFFORTS = 3  # links that may get the full budget at first; then one more in every so many

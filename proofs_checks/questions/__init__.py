@@ -6,10 +6,10 @@ from math import inf
 
 from proofs_checks.algebra.simplest import simplest
 from proofs_checks.kernel import Rejected
-from proofs_checks.questions.conditions import conditions
-from proofs_checks.questions.equations import solutions
 from proofs_checks.questions.identities import equals
-from proofs_checks.questions.laws import laws
+from proofs_checks.questions.law_of import laws
+from proofs_checks.questions.solutions import solutions
+from proofs_checks.questions.when import conditions
 from proofs_checks.questions.workshop import NoInstance, Workshop, is_closed
 from theory.language import Answer, Claim, Problem, Question, show, subterms
 from theory.language.questions import posed

@@ -8,7 +8,7 @@ from proofs_checks.kernel.functions import kron, pinv
 from proofs_checks.kernel.indices import replaced
 from proofs_checks.questions import splitting
 from proofs_checks.questions.forms import mapped
-from proofs_checks.questions.sums import resummed
+from proofs_checks.questions.resumming import resummed
 from proofs_checks.questions.tidying import Tidier
 
 

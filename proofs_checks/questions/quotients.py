@@ -14,7 +14,7 @@ _ONE = _RING.constant(1)
 Quotient = tuple[fmpq_mpoly, fmpq_mpoly]
 
 
-class Factored(NamedTuple):
+class Factorisation(NamedTuple):
     number: fmpq
     powers: list[tuple[Poly, int]]
 
@@ -86,7 +86,7 @@ class _Unknowns:
         return self.algebra.sum(like.rows, like.cols, (x if x.conforms(like) else x * one for x in terms))
 
 
-def factored(forms: Forms, poly: Poly, commuting: bool) -> Factored | None:
+def factored(forms: Forms, poly: Poly, commuting: bool) -> Factorisation | None:
     """Its irreducible factors. If no factor is a matrix, the identity is understood."""
     unknowns = _Unknowns(forms, commuting)
     try:
@@ -99,4 +99,4 @@ def factored(forms: Forms, poly: Poly, commuting: bool) -> Factored | None:
     powers = [(unknowns.poly(x), int(k)) for x, k in uppers] + [
         (unknowns.poly(x), -int(k)) for x, k in lowers
     ]
-    return Factored(top / bottom, powers)
+    return Factorisation(top / bottom, powers)

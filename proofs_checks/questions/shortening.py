@@ -9,14 +9,14 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import injections
 from proofs_checks.questions import limits, splitting
 from proofs_checks.questions.forms import Forms, mapped
-from proofs_checks.questions.quotients import Factored, factored
+from proofs_checks.questions.known_words import KnownWords
+from proofs_checks.questions.quotients import Factorisation, factored
 from proofs_checks.questions.tidying import Tidier
-from proofs_checks.questions.vocabulary import Vocabulary
 from theory.language import ONE, Term
 
 
 class Shortener:
-    def __init__(self, forms: Forms, tidier: Tidier, vocabulary: Vocabulary) -> None:
+    def __init__(self, forms: Forms, tidier: Tidier, vocabulary: KnownWords) -> None:
         self.forms, self.tidier, self.vocabulary = forms, tidier, vocabulary
         self.prints, self.algebra, self.atoms = forms.prints, forms.algebra, forms.atoms
         self._best: dict[object, Poly] = {}  # by value
@@ -150,7 +150,7 @@ class Shortener:
             if found and (commuting or [power for _, power in found.powers] != [1] or abs(found.number) != 1):
                 yield self.multiplied(found, poly, depth)
 
-    def multiplied(self, found: Factored, like: Poly, depth: int) -> Poly:
+    def multiplied(self, found: Factorisation, like: Poly, depth: int) -> Poly:
         parts = [self.algebra.number(found.number)]
         for factor, power in found.powers:
             form = self.forms.least([self._shortest(factor, depth), factor])

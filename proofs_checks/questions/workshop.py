@@ -13,9 +13,9 @@ from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import Fingerprints
 from proofs_checks.questions.forms import Forms
 from proofs_checks.questions.instances import typical_instances
+from proofs_checks.questions.known_words import KnownWords
 from proofs_checks.questions.shortening import Shortener
 from proofs_checks.questions.tidying import Tidier
-from proofs_checks.questions.vocabulary import Vocabulary
 from theory.language import (
     Claim,
     Fact,
@@ -70,7 +70,7 @@ class Workshop:
         )
         self.tidier = Tidier(self.forms)
         self._letters = list(self._names())
-        self._plain = Shortener(self.forms, self.tidier, Vocabulary(self.forms, self._letters, 2))
+        self._plain = Shortener(self.forms, self.tidier, KnownWords(self.forms, self._letters, 2))
         self._shortener: Shortener | None = None
         self._met: set[str] = set()
         self._seems: dict[Statement, bool] = {}
@@ -153,7 +153,7 @@ class Workshop:
             functions = self._meet(poly, *(poly for _, poly in self._polys("ref", "add")))
             usable = [x for x in functions if not x.is_scalar or self.forms.inverted(sole_letter(x)) is None]
             letters = [*self._letters, *usable, *self._brackets(), *self._inverses()]
-            vocabulary = Vocabulary(self.forms, letters, limits.LONGEST_KNOWN_WORD)
+            vocabulary = KnownWords(self.forms, letters, limits.LONGEST_KNOWN_WORD)
             self._shortener = Shortener(self.forms, self.tidier, vocabulary)
             self._suggest_biases(self._shortener)
         self._meet(poly)

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from proofs_checks.engine.results import Repair
-from proofs_checks.repairs.rules import rewritten
+from proofs_checks.repairs.course_rules import rewritten
 from proofs_checks.repairs.subject import Subject, is_worked_out
 from proofs_checks.repairs.variants import is_order, links
 from theory.language import (
@@ -17,7 +17,6 @@ from theory.language import (
     Independence,
     Problem,
     Question,
-    Relation,
     Scope,
     Statement,
     Term,
@@ -40,7 +39,7 @@ OF_LAW = 2.8  # the condition for a distribution or an independence
 OF_DEFINITION = 3.5  # the value of a fixed name
 
 
-class Derivation(NamedTuple):
+class Route(NamedTuple):
     """Repairs of one kind, the best first. None is worked out until it is asked for, and none is proved."""
 
     price: float
@@ -76,33 +75,33 @@ class Deriver:
         premises = next(link.premises for link in links(claim) if subject.typed in link.conclusions)
         self.scope = replace(claim.scope, assumptions=(*claim.scope.assumptions, *premises))
 
-    def derivations(self) -> list[Derivation]:
+    def derivations(self) -> list[Route]:
         """The cheapest first."""
         fact, sides = self.subject.typed, self.subject.sides
         found = []
         if (place := self._part_with_a_condition()) is not None:
             price = OF_RISKS if len(sides) == 2 else OF_CONDITION
-            found.append(Derivation(price, self._other_conditions(place), is_slow=True))
+            found.append(Route(price, self._other_conditions(place), is_slow=True))
         if is_order(fact) and sides:
             price = OF_RISKS if len(sides) == 2 else OF_BOUND
-            found.append(Derivation(price, self._conditions(), is_slow=True))
+            found.append(Route(price, self._conditions(), is_slow=True))
         elif isinstance(fact, Distribution | Independence):
-            found.append(Derivation(OF_LAW, self._conditions(), is_slow=True))
+            found.append(Route(OF_LAW, self._conditions(), is_slow=True))
         elif fact.kind == "zero":
             found += self._of_equation(*fact.terms)
         return sorted(found, key=lambda derivation: derivation.price)
 
-    def _of_equation(self, left: Term, right: Term) -> Iterator[Derivation]:
+    def _of_equation(self, left: Term, right: Term) -> Iterator[Route]:
         sides = self.subject.sides
         if not sides:
-            yield Derivation(OF_RULE, (self._with_side(1, x) for x in rewritten(self.claim, left)))
+            yield Route(OF_RULE, (self._with_side(1, x) for x in rewritten(self.claim, left)))
         is_formula = bool(right.args) and right.op != "ref"
         if is_formula and (not sides or (is_worked_out(left) and is_worked_out(right))):
-            yield Derivation(OF_VALUE, self._missing_terms())
+            yield Route(OF_VALUE, self._missing_terms())
         if sides or left.op in FUNCTIONS:
-            yield Derivation(OF_VALUE, self._values(sides[0] if sides else 0))
+            yield Route(OF_VALUE, self._values(sides[0] if sides else 0))
         elif left.op == "ref":
-            yield Derivation(OF_DEFINITION, self._values(0))
+            yield Route(OF_DEFINITION, self._values(0))
 
     def _with_side(self, side: int, term: Term) -> Repair:
         old = self.subject.raw

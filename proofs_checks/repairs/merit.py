@@ -16,7 +16,7 @@ from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.stating import condition
 from proofs_checks.repairs.bench import Bench, is_lively
-from proofs_checks.repairs.trivial import Forms
+from proofs_checks.repairs.trivial import NormalForms
 from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_order, links
 from theory.language import (
     ONE,
@@ -180,7 +180,7 @@ class Critic:
 
     def __init__(self, original: Claim, bench: Bench) -> None:
         self.original, self.bench = original, bench
-        self.forms = Forms(original, _symmetric_defines(original, bench.dense))
+        self.forms = NormalForms(original, _symmetric_defines(original, bench.dense))
         self.sides, self.parts = set(terms_of(facts_of(original))), set(original.terms)
         self.variables = variables_of(original, self.sides)
         written = subterms(terms_of(original.raw.facts if original.raw else ()))

@@ -16,8 +16,8 @@ from proofs_checks.prover import FULL, Budget, Doubt, Stuck, TimedOut, prove
 from proofs_checks.repairs import limits
 from proofs_checks.repairs.bench import Bench, is_lively, says
 from proofs_checks.repairs.derived import Deriver
-from proofs_checks.repairs.distributions import Fitter
 from proofs_checks.repairs.edits import Editor, vocabulary
+from proofs_checks.repairs.fitting import Fitter
 from proofs_checks.repairs.forgotten import guesses
 from proofs_checks.repairs.merit import Critic, doubt_of_place
 from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
@@ -39,7 +39,7 @@ class _Refuted(Exception):
     """A candidate has failed at an instance, while its proof was being looked for."""
 
 
-class Candidate(NamedTuple):
+class Amendment(NamedTuple):
     """An edited raw statement, or the claim's own with raw facts to assume. `price` includes doubt."""
 
     price: float
@@ -57,7 +57,7 @@ def _suspects(result: Result, raw: Statement) -> list[bool]:
     return [fact == result.failed or fact in premises for fact in claim.statement.facts]
 
 
-def _fitted(result: Result, raw: Statement) -> list[Candidate]:
+def _fitted(result: Result, raw: Statement) -> list[Amendment]:
     """With the distribution that the subject of the false one seems to have."""
     claim, failed = result.claim, result.failed
     if not isinstance(failed, Distribution):
@@ -66,14 +66,14 @@ def _fitted(result: Result, raw: Statement) -> list[Candidate]:
     assert isinstance(written, Distribution)
     premises = next(link.premises for link in links(claim) if failed in link.conclusions)
     found = sorted(Fitter(claim, premises, written, failed).guesses(), key=itemgetter(0))
-    return [Candidate(cost, cost, _with_fact(raw, written, guess)) for cost, guess in found]
+    return [Amendment(cost, cost, _with_fact(raw, written, guess)) for cost, guess in found]
 
 
 def _with_fact(statement: Statement, old: Fact, new: Fact) -> Statement:
     return statement.with_facts(lambda fact: new if fact is old else fact)
 
 
-def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
+def _candidates(result: Result, raw: Statement) -> Iterator[Amendment]:
     """Cheapest first, and among equals the later place: it is a copy that is left unchanged by mistake."""
     claim, editor = result.claim, Editor(raw, vocabulary(result.claim, raw))
     suspects, typed = _suspects(result, raw), facts_of(claim)
@@ -90,9 +90,9 @@ def _candidates(result: Result, raw: Statement) -> Iterator[Candidate]:
     edits += [(cost, cost, build) for cost, build in editor.of_whole()]
     edits.reverse()
     edits.sort(key=itemgetter(0))
-    singles = (Candidate(price, cost, build()) for price, cost, build in edits[: limits.MOST_EDITS])
-    pairs = (Candidate(cost, cost, build()) for cost, build in islice(editor.pairs(), limits.MOST_PAIRS))
-    assuming = (Candidate(cost, cost, raw, facts) for cost, facts in guesses(claim))
+    singles = (Amendment(price, cost, build()) for price, cost, build in edits[: limits.MOST_EDITS])
+    pairs = (Amendment(cost, cost, build()) for cost, build in islice(editor.pairs(), limits.MOST_PAIRS))
+    assuming = (Amendment(cost, cost, raw, facts) for cost, facts in guesses(claim))
     return merge(_fitted(result, raw), singles, pairs, assuming, key=itemgetter(0))
 
 
@@ -184,7 +184,7 @@ class RepairSearch:
         self.met.add(key)
         return is_new
 
-    def _tests(self, candidate: Candidate) -> Iterator[float]:
+    def _tests(self, candidate: Amendment) -> Iterator[float]:
         """Ever dearer tests, with the doubt that each leaves, and last the proof."""
         _, cost, statement, assumed = candidate
         raw_links = [Link((*assumed, *link.premises), link.conclusions) for link in statement.links]
@@ -222,7 +222,7 @@ class RepairSearch:
             with suppress(_Refuted, Problem):
                 self._prove(candidate._replace(price=cost + doubt), pools)
 
-    def _prove(self, candidate: Candidate, pools: list[Pool]) -> None:
+    def _prove(self, candidate: Amendment, pools: list[Pool]) -> None:
         """Keeps the repair if it is proved as its text reads."""
 
         def look_again(work: float = 0) -> None:

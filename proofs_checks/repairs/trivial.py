@@ -28,7 +28,7 @@ def _is_square(term: Term) -> bool:
     return term.shape.is_scalar and (term.op == "abs" or (term.op == "power" and term.value % 2 == 0))
 
 
-class Forms:
+class NormalForms:
     """Canonical forms of the typed terms and facts of one claim and of its repairs."""
 
     def __init__(self, original: Claim, symmetric: Iterable[Term] = ()) -> None:

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from numeric import Block, Design
 from numeric.survey.columns import Columns
-from numeric.survey.parts import Factor
+from numeric.survey.parts import Indicators
 
 
 def best_times(jobs, repeats):
@@ -89,8 +89,8 @@ def scale(rows, groups):
     rng = np.random.default_rng(0)
     w0, y, group = rng.lognormal(4, 0.5, rows), rng.normal(size=rows), rng.permutation(rows) % groups
     design = Design(w0, np.arange(rows) % 10, np.arange(rows) // 200)
-    few = Columns([Factor(rng.integers(levels, size=rows), levels) for levels in (2, 10)])
-    many, w = Columns.join([few, Columns([Factor(group, groups)])]), w0 * rng.uniform(0.8, 1.4, rows)
+    few = Columns([Indicators(rng.integers(levels, size=rows), levels) for levels in (2, 10)])
+    many, w = Columns.join([few, Columns([Indicators(group, groups)])]), w0 * rng.uniform(0.8, 1.4, rows)
     jobs = {
         "by": lambda: design.calibrate(few, few.totals(w), "raking").means_by(y, group),
         "levels": lambda: design.calibrate(many, many.totals(w), "raking").mean(y),

@@ -35,7 +35,7 @@ _OPENERS, _CLOSERS = ("(", "["), (")", "]")
 _QUOTED = 60  # characters of a line that a message repeats
 
 
-class Factor(NamedTuple):
+class WrittenFactor(NamedTuple):
     """One of a product, and what stands before it: `/`, `*`, a space, or nothing."""
 
     joint: str
@@ -90,7 +90,7 @@ class _Line:
             term = term.args[0]
         return term
 
-    def factors(self, term: Term) -> list[Factor]:
+    def factors(self, term: Term) -> list[WrittenFactor]:
         left, right = term.args
         is_chain = left.op in ("mul", "div") and not self.bracket(left)
         before = self.tokens[self.places[_span(right).start] - 1]
@@ -98,7 +98,10 @@ class _Line:
             joint = "/" if term.op == "div" else "*"
         else:
             joint = " " if _span(left).end < _span(right).start else ""
-        return [*(self.factors(left) if is_chain else [Factor("*", left)]), Factor(joint, right)]
+        return [
+            *(self.factors(left) if is_chain else [WrittenFactor("*", left)]),
+            WrittenFactor(joint, right),
+        ]
 
     # What it means. Where that cannot be told, shape checking will say why.
 
@@ -130,7 +133,7 @@ class _Line:
         return term.op == "name" and term.value in self.scope.sizes and term.value not in self.scope.names
 
 
-def _run(factors: list[Factor], start: int) -> list[Term]:
+def _run(factors: list[WrittenFactor], start: int) -> list[Term]:
     """The factors from `start` on that stand side by side with the one before."""
     run = []
     for joint, term in factors[start:]:
@@ -140,7 +143,7 @@ def _run(factors: list[Factor], start: int) -> list[Term]:
     return run
 
 
-def _subscript(line: _Line, factors: list[Factor], place: int) -> None:
+def _subscript(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """`v[2]`, `A[i, j]` and `v[n - 1]` are entries, not products."""
     base, inside = factors[place - 1].term, line.head(factors[place].term)
     if factors[place].joint or line.bracket(inside) != "[" or base.op == "number":
@@ -170,7 +173,7 @@ def _is_argument(line: _Line, name: Term, inside: Term) -> bool:
     return inside.op == "add" and not held.isdisjoint(subterms([argument]))
 
 
-def _function_value(line: _Line, factors: list[Factor], place: int) -> None:
+def _function_value(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """`f(x)`, `f'(x)` and `b(0)` are values of functions, and so are `I (n)` and a hidden `tr(A B)`."""
     before, inside = factors[place - 1].term, line.head(factors[place].term)
     if not line.bracket(inside) or factors[place].joint not in ("", " "):
@@ -200,7 +203,7 @@ def _has_scalar_start(line: _Line, run: list[Term]) -> bool:
     return line.is_scalar(product)
 
 
-def _denominator(line: _Line, factors: list[Factor], place: int) -> None:
+def _denominator(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """In `s^2/2n` and `a / b c` the last factor may be below the line. In `1/2 x'A x` it is not."""
     if factors[place - 1].joint != "/" or not (run := _run(factors, place)):
         return
@@ -222,7 +225,7 @@ def _denominator(line: _Line, factors: list[Factor], place: int) -> None:
         raise _refusal(above, after, f"`{top} / ({bottom} {rest})`", f"`({top} / {bottom}) {rest}`")
 
 
-def _exponent_runs_on(line: _Line, factors: list[Factor], place: int) -> None:
+def _exponent_runs_on(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """`S^1/2`, `s^n/2` and `s^2n` may have one exponent. `sigma^2/2` and `sigma^2I` do not."""
     power, after = factors[place - 1].term, factors[place].term
     if power.op not in (*_POWERS, "realpower") or line.bracket(power):
@@ -243,7 +246,7 @@ def _exponent_runs_on(line: _Line, factors: list[Factor], place: int) -> None:
         raise _refusal(power, after, whole, f"`({_text(power)}){joint or ' '}{_text(after)}`")
 
 
-def _mean_of_product(line: _Line, factors: list[Factor], place: int) -> None:
+def _mean_of_product(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """`E(Y - mu)(Y - mu)'` is how many books write the mean of the whole product."""
     first = factors[place - 1].term
     mean = line.head(first)
@@ -259,14 +262,14 @@ def _is_bare_one(line: _Line, term: Term) -> bool:
     return term.op == "number" and term.value == 1 and not line.bracket(term)
 
 
-def _times_ones(line: _Line, factors: list[Factor], place: int) -> None:
+def _times_ones(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """In `X'1`, the 1 is a column of ones."""
     before, (joint, one) = factors[place - 1].term, factors[place]
     if joint in ("", " ") and _is_bare_one(line, one) and not line.is_scalar(before):
         raise _refusal(before, one, "`ones(n)` for the column of ones", f"`{_text(before)} * 1`")
 
 
-def _lost_exponent(line: _Line, factors: list[Factor], place: int) -> None:
+def _lost_exponent(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """`(a + b)2` is a square that was pasted as plain text."""
     before, (joint, after) = factors[place - 1].term, factors[place]
     if not joint and line.bracket(before) and after.op == "number" and not line.bracket(after):
@@ -275,7 +278,7 @@ def _lost_exponent(line: _Line, factors: list[Factor], place: int) -> None:
         )
 
 
-def _second_fact(line: _Line, factors: list[Factor], place: int) -> None:
+def _second_fact(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """An indented line that holds a relation of its own is a second fact, not more factors."""
     before, (joint, after) = factors[place - 1].term, factors[place]
     source, number = _span(after).source, _span(after).line
@@ -451,7 +454,7 @@ def _listed_diagonal(line: _Line, term: Term) -> None:
         raise _refusal(term, term, "commas between the entries", f"`{_text(term.args[0])}` for one number")
 
 
-def _trace_of_product(line: _Line, factors: list[Factor], place: int) -> None:
+def _trace_of_product(line: _Line, factors: list[WrittenFactor], place: int) -> None:
     """`tr(A + B)(A - B)` is how many books write the trace of the whole product."""
     trace, (joint, after) = factors[place - 1].term, factors[place]
     if trace.op != "tr" or trace.args[0].op != "add" or line.bracket(trace) or joint:

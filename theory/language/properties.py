@@ -57,7 +57,7 @@ def gives(said: str, wanted: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RelationRecord:
     """What `left SIGN right` says."""
 
     sign: str
@@ -71,12 +71,12 @@ class Comparison:
 
 
 _COMPARISONS = (
-    Comparison("=", "zero", "="),
-    Comparison("!=", "nonzero", "!="),
-    Comparison("<=", SEMIDEFINITE, ">=", rising=True),
-    Comparison("<", DEFINITE, ">", rising=True),
-    Comparison(">=", SEMIDEFINITE, "<="),
-    Comparison(">", DEFINITE, "<"),
+    RelationRecord("=", "zero", "="),
+    RelationRecord("!=", "nonzero", "!="),
+    RelationRecord("<=", SEMIDEFINITE, ">=", rising=True),
+    RelationRecord("<", DEFINITE, ">", rising=True),
+    RelationRecord(">=", SEMIDEFINITE, "<="),
+    RelationRecord(">", DEFINITE, "<"),
 )
 RELATIONS = {comparison.sign: comparison for comparison in _COMPARISONS}
 

@@ -5,7 +5,7 @@ from itertools import islice, product
 
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.unknowns import (
-    Quadratic,
+    QuadraticInUnknown,
     affine,
     by_powers,
     holds_letter,
@@ -146,7 +146,7 @@ class Coefficients:
         if step.kind == ZERO:
             above, in_range = self._nonnegative(logic.add([step]), x, form)
             below, _ = self._nonnegative(
-                logic.add([logic.scaled(step, -1)]), x, Quadratic(*(-A for A in form))
+                logic.add([logic.scaled(step, -1)]), x, QuadraticInUnknown(*(-A for A in form))
             )
             [S] = logic.law("order_is_antisymmetric", above, below, A=form.S)
             return [
@@ -157,7 +157,7 @@ class Coefficients:
         self.is_whole &= not form.u  # another point may serve better than the lowest
         return [*self._nonnegative(step, x, form), *at_values(context, every, [-pinv(form.S) * form.u])]
 
-    def _nonnegative(self, step: Step, x: Poly, form: Quadratic) -> list[Step]:
+    def _nonnegative(self, step: Step, x: Poly, form: QuadraticInUnknown) -> list[Step]:
         """That S is semidefinite, and that u lies in its column space."""
         every = everywhere(self.context, [x], [], [step])
         return _by_law(self.context, "nonnegative_quadratic", every, **form._asdict())

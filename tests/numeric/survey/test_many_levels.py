@@ -9,7 +9,7 @@ from scipy import sparse
 from numeric import Block, Design, Infeasible
 from numeric.survey import columns
 from numeric.survey.columns import Columns
-from numeric.survey.parts import Factor
+from numeric.survey.parts import Indicators
 
 LIMITS = [
     ("linear", None, None),
@@ -36,11 +36,11 @@ def random_problem(seed):
     n, levels = 240, int(rng.integers(12, 30))
     area = rng.permutation(n) % (levels + rng.integers(2))  # some rows may be in no level
     others = [
-        Factor(rng.integers(2, size=n), 2),
-        Factor(np.minimum(area // 5, 3), 4),
+        Indicators(rng.integers(2, size=n), 2),
+        Indicators(np.minimum(area // 5, 3), 4),
         np.c_[np.ones(n), rng.normal(50, 10, n), rng.normal(size=levels + 1)[area]],
     ]
-    big, rest = Columns([Factor(area, levels)]), Columns(others[: rng.integers(1, 4)])
+    big, rest = Columns([Indicators(area, levels)]), Columns(others[: rng.integers(1, 4)])
     w0 = rng.uniform(5, 20, n) * ((area != 0) | (rng.random() < 0.8))
     w = w0 * rng.lognormal(0, rng.choice([0.1, 0.5]), n)
     distance, bounds, weight_bounds = LIMITS[seed % len(LIMITS)]
@@ -83,7 +83,7 @@ def test_crossing_small_factors_changes_nothing(seed, monkeypatch):
 def wide():
     rng = np.random.default_rng(0)
     n = 27_000
-    X = Columns([Factor(rng.integers(2, size=n), 2), Factor(np.arange(n) % 9000, 9000)])
+    X = Columns([Indicators(rng.integers(2, size=n), 2), Indicators(np.arange(n) % 9000, 9000)])
     w0 = rng.uniform(5, 20, n)
     return Design(w0), X, X.totals(w0 * rng.uniform(0.75, 1.35, n))
 

@@ -8,7 +8,7 @@ import pytest
 from flint import fmpq, fmpq_mat
 
 from proofs_checks.engine.checking import check_claim
-from proofs_checks.engine.evidence import evidence, rechecked
+from proofs_checks.engine.stored_verdicts import evidence, rechecked
 from proofs_checks.exact import Instance, Search, Undefined, first_false, holds
 from theory import parse
 

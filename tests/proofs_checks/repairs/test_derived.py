@@ -6,7 +6,7 @@ import pytest
 
 from proofs_checks import Verdict
 from proofs_checks.engine.checking import check_claim
-from proofs_checks.repairs.rules import PATH
+from proofs_checks.repairs.course_rules import PATH
 from proofs_checks.repairs.search import repaired, repairs
 from theory import load
 

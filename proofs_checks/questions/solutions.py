@@ -13,7 +13,7 @@ from proofs_checks.kernel.translation import ZERO
 from proofs_checks.questions import splitting
 from proofs_checks.questions.forms import unbracketed
 from proofs_checks.questions.quotients import factored
-from proofs_checks.questions.sums import resummed
+from proofs_checks.questions.resumming import resummed
 from proofs_checks.questions.workshop import Workshop
 from theory.language import ONE, Fact, Quantified
 from theory.language.binders import bound_name

@@ -12,7 +12,7 @@ from proofs_checks.kernel.functions import det, rank
 from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import PRIME, probed, reciprocal
 from proofs_checks.questions.forms import Forms
-from proofs_checks.questions.scalars import Scalars
+from proofs_checks.questions.known_scalars import Scalars
 from theory.language import ONE, Size
 
 Probe = tuple[int, int, int]
@@ -23,7 +23,7 @@ def _direction(probe: Probe) -> int:
     return probe[1] * reciprocal(probe[0]) % PRIME
 
 
-class Vocabulary:
+class KnownWords:
     """The products of at most so many of these letters, of which only the shortest of equals is kept."""
 
     def __init__(self, forms: Forms, letters: Sequence[Poly], longest: int) -> None:

@@ -1,4 +1,4 @@
-"""What the rules of a course, in `rules.claims`, say that a term equals."""
+"""What the rules of a course, in `course_rules.claims`, say that a term equals."""
 
 from collections.abc import Iterator
 from contextlib import suppress

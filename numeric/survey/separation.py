@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from numeric.inputs import Array
-from numeric.survey.basis import Basis
+from numeric.survey.basis import ColumnBasis
 from numeric.survey.distances import Bound
 from numeric.survey.wide import WideBasis
 
 FAR = 1e4  # a box this many times as wide as any that the totals need stands in for a side with no bound
 
 
-def least_half_width(basis: Basis, centre: Bound, widths: Bound = 1.0) -> tuple[float, Array]:
+def least_half_width(basis: ColumnBasis, centre: Bound, widths: Bound = 1.0) -> tuple[float, Array]:
     """The least h for which |g - centre| <= h widths meets the totals, and the v that proves it.
 
     With r the miss at g = centre, this is the linear programme: maximise s subject to X'W d = s r and
@@ -63,7 +63,7 @@ def _room(values: Array, step: Array) -> float:
     return 0.9995 / max(float((-step / values).max()), 0.9995)
 
 
-def one_sided(basis: Basis, bound: Bound, side: float) -> Array:
+def one_sided(basis: ColumnBasis, bound: Bound, side: float) -> Array:
     """A v for one bound alone: g >= bound if `side` is 1, g <= bound if it is -1."""
     if isinstance(basis, WideBasis):
         reach = FAR * least_half_width(basis, bound)[0]
@@ -73,7 +73,7 @@ def one_sided(basis: Basis, bound: Bound, side: float) -> Array:
     return _strictly_inside(basis, v, side)
 
 
-def _outside_cone(basis: Basis, bound: Bound, side: float) -> Array:
+def _outside_cone(basis: ColumnBasis, bound: Bound, side: float) -> Array:
     """The miss at g = bound must be a sum of rows with coefficients of one sign.
 
     The residual of that non-negative least squares problem separates. Rows join it as they are needed.
@@ -99,7 +99,7 @@ def _outside_cone(basis: Basis, bound: Bound, side: float) -> Array:
     return np.asarray(side * (T @ residual))
 
 
-def _strictly_inside(basis: Basis, v: Array, side: float) -> Array:
+def _strictly_inside(basis: ColumnBasis, v: Array, side: float) -> Array:
     """v moved by a hair, so that rounding leaves no x'v on the side where weights are unbounded."""
     z = side * basis.X.times(v) * (basis.w0 > 0)
     hair = 1e-12 * np.abs(z).max()

@@ -9,10 +9,10 @@ from proofs_checks.algebra.words import sides
 from proofs_checks.exact import Pool
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.questions import limits, splitting
-from proofs_checks.questions.equations import stripped, zeros
 from proofs_checks.questions.fingerprints import Fingerprints
 from proofs_checks.questions.forms import unbracketed
 from proofs_checks.questions.quotients import factored
+from proofs_checks.questions.solutions import stripped, zeros
 from proofs_checks.questions.workshop import Workshop, is_closed
 from theory.language import (
     Answer,
