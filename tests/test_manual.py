@@ -54,6 +54,12 @@ def test_a_tutorial_shows_what_its_commands_print(manual, reader):
     follow(page)
 
 
+def test_the_page_on_books_shows_what_its_command_prints(manual):
+    page = manual("books.md")
+    assert page.blocks("console")
+    follow(page)
+
+
 def test_the_engineers_tests_pass_and_the_hasty_version_fails_as_shown(manual, capsys):
     page = manual("tutorial-engineer.md")
     follow(page)

@@ -1,5 +1,6 @@
-"""Fuzzes the readers of notes: python tests/benchmarks/fuzz_notes.py {mathematics,macros} [SECONDS [SEED]]
+"""Fuzzes the readers of notes: python tests/benchmarks/fuzz_notes.py TARGET [SECONDS [SEED]]
 
+TARGET is mathematics, macros, or books: blocks, settings and the typesetting of the page.
 Each case is a fixture with pieces cut, repeated and replaced, or a soup of tokens. It must give no
 traceback, and take no more than a few seconds of CPU.
 Each soup and one fixture in ten is judged, not only read.
@@ -12,11 +13,17 @@ import sys
 import tempfile
 import time
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
+from proofs_checks.engine.results import Report
 from proofs_checks.notes import check_notes, draft
+from proofs_checks.reports.sheets import sheet
+from theory.language import Problem
 from theory.notes import vocabulary
 from theory.notes.books import read_chapters
+from theory.notes.document import targets
+from theory.notes.macros import texts_of
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/notes"
 HANG = 20  # CPU seconds
@@ -114,6 +121,58 @@ MACROS = [
         "\n# ",
     ),
 ]
+BOOKS = [
+    *MACROS,
+    *MATHEMATICS[:20],
+    *(
+        "\n",
+        "\n\n",
+        "\n- ",
+        "\n    ",
+        "\n> ",
+        "\n1. ",
+        "\n| ",
+        "\n## Proof\n",
+        "\n\n**Lemma 1.** ",
+        "\n---\n",
+        "\r",
+    ),
+    *(
+        "\n::: {#thm-a}\n",
+        "\n:::\n",
+        "\n```{note} Proof\n",
+        "\n```{math}\n",
+        "\n```\n",
+        "\n!!! note\n",
+        "~~",
+        "^[",
+    ),
+    *(
+        "\n: ",
+        "\nchapters: [case]\n",
+        "\nmacros: {a: '\\b'}\n",
+        "&a ",
+        "*a",
+        "\noutput_dir: ",
+        "\0",
+        "$",
+        "$",
+    ),
+    *texts_of(r"\item\over\choose\hskip\eqno\csname\endcsname\expandafter\ifx\else\fi\foreach\@for\pdv"),
+    *texts_of(r"\ifthenelse\newenvironment\NewDocumentCommand\IfValueTF\mqty\newtheorem\input@path"),
+    *(r"\begin{document}", r"\begin{proof}", r"\end{proof}", r"\footnote{", r"\chapter{", r"\text{"),
+    *(r"\label{a}", r"\eqref{a}", r"\usepackage{physics}"),
+]
+
+
+def typeset(path):
+    """With the same text as the settings of its book."""
+    path.with_name("_quarto.yml").write_text(path.read_text()[-200:].rpartition("$$ A =")[2])
+    with suppress(Problem):  # a file that is not text
+        for chapter in read_chapters(path):
+            targets(chapter.root)
+            for formula in sheet(chapter, Report()).formulas:
+                list(formula.rows())
 
 
 def case(rng, pieces, seeds):
@@ -121,6 +180,8 @@ def case(rng, pieces, seeds):
         soup = "".join(
             rng.choice(pieces if rng.random() < 0.85 else COMMANDS) for _ in range(rng.randint(1, 30))
         )
+        if pieces is BOOKS and rng.random() < 0.6:
+            return rng.choice((".tex", ".md")), soup
         return rng.choice((".tex", ".md")), f"Let $X$ be a matrix. $$ A = {soup} $$"
     suffix, text = rng.choice(seeds)
     tokens = re.findall(r"\\[a-zA-Z]+|.", text, re.S)
@@ -139,7 +200,10 @@ def hang(*_):
 
 def main():
     target, seconds, seed = [*sys.argv[1:], *["mathematics", "600", "0"][len(sys.argv) - 1 :]]
-    pieces, rng = {"mathematics": MATHEMATICS, "macros": MACROS}[target], random.Random(int(seed))
+    pieces, rng = (
+        {"mathematics": MATHEMATICS, "macros": MACROS, "books": BOOKS}[target],
+        random.Random(int(seed)),
+    )
     seeds = [
         (path.suffix, path.read_text()) for path in sorted(FIXTURES.iterdir()) if path.suffix != ".claims"
     ]
@@ -153,9 +217,12 @@ def main():
             cases, start = cases + 1, time.process_time()
             signal.setitimer(signal.ITIMER_PROF, HANG)
             try:
-                (rng.choice((check_notes, draft)) if len(text) < 500 or cases % 10 == 0 else read_chapters)(
-                    path
-                )
+                if target == "books":
+                    typeset(path)
+                elif len(text) < 500 or cases % 10 == 0:
+                    rng.choice((check_notes, draft))(path)
+                else:
+                    read_chapters(path)
             except Exception as error:
                 place = traceback.extract_tb(error.__traceback__)[-1][:2]
                 if failures.setdefault(place, text) is text:

@@ -258,11 +258,11 @@ def _may_define(name: str, macros: Macros) -> bool:
 
 
 class Definitions:
-    """Carries out the definitions in a text. It gives up on a text in which too many fail."""
+    """Carries out the definitions in a text, until too many have failed or they have grown too large."""
 
     def __init__(self, text: str, macros: Macros) -> None:
         self.text, self.macros = text, macros
-        self.failures = 0
+        self.failures = self.produced = 0
 
     def run(self, name: str, start: int) -> int | None:
         """Of the command at `start`. Where it ends, if it only defines, itself or by a loop or a macro."""
@@ -272,7 +272,7 @@ class Definitions:
             and name not in _LOOPS
             and name != "\\expandafter"
         )
-        if plain or self.failures > limits.FAULTY_DEFINITIONS:
+        if plain or self.failures > limits.UNCLOSED or self.produced > limits.DEFINING:
             return None
         if name in self.macros and not _may_define(name, self.macros):
             return None
@@ -286,6 +286,8 @@ class Definitions:
         except (Unreadable, RecursionError):
             self.failures += 1
             return None
+        finally:
+            self.produced += expander.produced
         return None if any(token.text not in (" ", "{", "}", "\\relax") for token in expander.done) else end
 
     def run_all(self) -> Macros:

@@ -14,7 +14,7 @@ from theory.notes import limits
 
 _LATEX = (".tex", ".ltx", ".rnw", ".sty", ".cls")
 _PROJECT_MARKS = re.compile(
-    r"\.git|_quarto\.ya?ml|_bookdown\.yml|_toc\.yml|myst\.yml|mkdocs\.ya?ml|_config\.yml"
+    r"\.git|_quarto\.ya?ml|_bookdown\.yml|_toc\.yml|myst\.yml|mkdocs\.ya?ml"
     r"|\.?latexmkrc|.*\.rproj|licen[cs]e(\.\w+)?",
     re.I,
 )

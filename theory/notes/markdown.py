@@ -6,6 +6,7 @@ They are found in the same pass as the formulas, since a line of a formula may s
 import re
 from functools import partial
 
+from theory.notes import limits
 from theory.notes.document import Block, Kind, Prose
 from theory.notes.kinds import head_at, kind_of
 from theory.notes.outline import Open
@@ -53,13 +54,14 @@ class MarkdownScanner(Scanner):
         elif mark["struck"]:
             if self.outline.container.kind != Kind.STRUCK:
                 self.enclose(Kind.STRUCK, start, mark.end("words"))
-        elif mark["note"]:
+        elif mark["note"] and self.unclosed < limits.UNCLOSED:
             depth = 0
             for found in _NOTE_END.finditer(self.text, start, start + _LONGEST_NOTE):
                 depth += (found[0] == "[") - (found[0] == "]")
                 if not depth:
                     self.enclose(Kind.FOOTNOTE, start, found.end())
                     break
+            self.unclosed += depth > 0
         else:
             return super().read(mark)
         return end

@@ -33,6 +33,7 @@ _NAMED = re.compile(  # it may be in a comment, as a chapter often is while anot
 )
 _ROOT = re.compile(r"(?im)^%+ *! ?TeX +root *= *(\S[^\r\n]*)")
 _BY_PANDOC = re.compile(r"pandoc|\\tightlist|\\PassOptionsToPackage\{unicode")
+_MOST_SCRIPTS = 20  # tables of macros in one file
 _SOURCES = {  # of a file with each suffix
     ".md": (".Rmd", ".rmd", ".qmd", ".ipynb"),
     ".ipynb": (".qmd", ".Rmd", ".md"),
@@ -42,7 +43,7 @@ _SOURCES = {  # of a file with each suffix
 
 def learn_macros(passage: Passage, macros: Macros) -> None:
     """Adds all that a text defines, wherever it does so."""
-    for found in islice(_SCRIPT.finditer(passage.text), limits.FAULTY_DEFINITIONS):
+    for found in islice(_SCRIPT.finditer(passage.text), _MOST_SCRIPTS):
         end = group_end(passage.text, found.end(), limits.FORMULA_CHARACTERS)
         macros |= mathjax_macros(passage.text[found.end() : end or found.end()])
     Definitions(mask(passage).text if passage.latex else passage.text, macros).run_all()
@@ -64,7 +65,7 @@ class Project:
         self.read: set[Path] = set()
         self._passages: dict[Path, list[Passage]] = {}
         self._settings: dict[Path, Settings] = {}
-        self._inputs: dict[Path, dict[str, list[Path]]] = {}
+        self._inputs: dict[Path, dict[str, list[tuple[Path, str]]]] = {}
         self.preambles: dict[object, Preamble] = {}  # many lectures share one
         self._folders: dict[Path, list[Path]] = {}
         self._shared: dict[Path, Macros] = {}
@@ -158,14 +159,14 @@ class Project:
                 if path.suffix.lower() in suffixes and is_inside(path, self.folder):
                     yield path
 
-    def _inputs_in(self, folder: Path, suffixes: tuple[str, ...]) -> dict[str, list[Path]]:
-        """The files of a folder, by the stem of each name that they input."""
+    def _inputs_in(self, folder: Path, suffixes: tuple[str, ...]) -> dict[str, list[tuple[Path, str]]]:
+        """The files of a folder, each with a name that it inputs, by the stem of that name."""
         key = folder / suffixes[0]
         if key not in self._inputs:
             self._inputs[key] = {}
             for path in self._neighbours(folder, suffixes):
                 for name in _names_in(self.text(path)):
-                    self._inputs[key].setdefault(_ENDING.sub("", Path(name).name), []).append(path)
+                    self._inputs[key].setdefault(_ENDING.sub("", Path(name).name), []).append((path, name))
         return self._inputs[key]
 
     def parents(self, path: Path) -> Iterator[Path]:
@@ -181,9 +182,11 @@ class Project:
         if latex and len(folders) > 1:  # the main file may be in a folder beside this one
             folders += sorted(each for each in folders[1].iterdir() if each.is_dir())[: limits.SIDE_FOLDERS]
         for folder in folders:
-            yield from self._inputs_in(folder, _LATEX if latex else (".qmd", ".rmd", ".md")).get(
-                path.stem, ()
-            )
+            inputs = self._inputs_in(folder, _LATEX if latex else (".qmd", ".rmd", ".md"))
+            for parent, name in inputs.get(path.stem, ()):
+                there = folder / Path(name).with_name(path.name)
+                if not is_inside(there, self.folder) or there.resolve() == path.resolve():
+                    yield parent
 
     def main_of(self, path: Path) -> Path:
         """The file from which this one is built: maybe itself, or the nearest book if none inputs it."""

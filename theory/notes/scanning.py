@@ -96,6 +96,7 @@ class Scanner:
         body = _BODY.search(self.text) if passage.latex else None
         self.preamble = body.start() if body else 0  # where it ends
         self.body = len(self.text) + 1 if silent else self.preamble  # where the text that is read starts
+        self.unclosed = 0
         self.said = 0  # the text before it has become pieces
         self.events: list[tuple[int, int, Callable[[], None]]] = []
         self.order = count()
@@ -126,6 +127,11 @@ class Scanner:
                 position = self.read(mark) if mark.start() >= self.body else mark.end()
         self.say(len(self.text), "\n\n")
         self.outline.end_paragraph()
+
+    def group_end(self, start: int) -> int | None:
+        end = group_end(self.text, start) if self.unclosed < limits.UNCLOSED else None
+        self.unclosed += end is None
+        return end
 
     def say(self, end: int, ending: str = "") -> None:
         """Makes prose of the text up to here."""
@@ -183,14 +189,14 @@ class Scanner:
             if mark["edge"] == "begin" and self.opens_display(f"\\begin{{{mark['environment']}}}"):
                 return self.display(mark, mark["environment"])
             self.environment(mark["edge"], mark["environment"], start, end)
-        elif mark["level"] and (last := group_end(self.text, end)):
+        elif mark["level"] and (last := self.group_end(end)):
             self.heading(
                 self.text[end + 1 : last - 1], _LEVELS.index(mark["level"]), start, last, mark["level"]
             )
             return last
         elif mark["label"]:
             self.outline.container.labels.append(mark["label"].strip())
-        elif mark["aside"] and (last := group_end(self.text, end)):
+        elif mark["aside"] and (last := self.group_end(end)):
             self.enclose(
                 Kind.STRUCK if mark["aside"] in ("sout", "xout", "st") else Kind.FOOTNOTE, start, last
             )

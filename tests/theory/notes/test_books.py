@@ -136,3 +136,8 @@ def test_settings_reach_no_file_outside_the_project(book):
     settings = "include-in-header: ../secret.tex\nchapters: [../secret.md]"
     book({"secret.tex": DEFINITION, "secret.md": "$s$", "p/_quarto.yml": settings, "p/a.qmd": "$\\m$"})
     assert formulas(each.chapter for each in gather([Path("p")])) == ["\\m"]
+
+
+def test_a_namesake_in_another_course_lends_no_macros(book):
+    book({"a/main.tex": MAIN.format(DEFINITION, r"\input{one}"), "a/one.tex": "", "b/one.tex": "$\\m$"})
+    assert formulas(read_chapters("b/one.tex")) == ["\\m"]
