@@ -163,7 +163,7 @@ def study(
         click.echo(json.dumps({"N": known.size, "n": n, "replicates": replicates, **figures}, indent=1))
         return
     title = (
-        f"{replicates:,} samples of {n:,}{' clusters' * bool(psu)} from {known.size:,} units, with "
+        f"{replicates:,} samples of {n:,}{' clusters' if psu else ''} from {known.size:,} units, with "
         f"{len(known.names)} candidates ({len(forced)} forced): {about}."
     )
     click.echo("\n".join([title, *_tables(summaries), *_inflation_table(inflations)]))

@@ -109,7 +109,7 @@ def explain(exact: ExactTotals, distance: Distance, limits: Limits) -> Infeasibl
     v = v / np.abs(v).max()
     names = tuple(exact.X.names[j] for j in _involved(exact, v))
     half_width = least_half_width(basis, 1.0)[0]
-    reason = f"no weights {limits} meet the total{'s' * (len(names) > 1)} of {_listed(names)}"
+    reason = f"no weights {limits} meet the total{'s' if len(names) > 1 else ''} of {_listed(names)}"
     if len(names) == 1:
         j = int(np.abs(v).argmax())
         end = v[j] * exact.reach(distance, v[j])[j] + 0.0

@@ -271,4 +271,4 @@ def _last_adds_up(cells: Cells, mark: str) -> bool:
 
 
 def _others(count: int) -> str:
-    return f" (and so in {count - 1:,} more row{'s' * (count > 2)})" if count > 1 else ""
+    return f" (and so in {count - 1:,} more row{'s' if count > 2 else ''})" if count > 1 else ""

@@ -43,11 +43,12 @@ def _of_root(s: Poly) -> Fraction:
 def _counted(trace: Poly, word: str) -> Poly:
     """The trace of a word; that of ones' ones is a size, and that of X X^+ a rank."""
     algebra = trace.algebra
-    for first, second in permutations(map(algebra.word, word), 2) if len(word) == 2 else ():
-        if first == ones(first) and second == first.T:
-            return algebra.count(first.rows)
-        if second == pinv(first) and algebra.atoms[sole_letter(second)].kind == "pinv":
-            return rank(first)
+    if len(word) == 2:
+        for first, second in permutations(map(algebra.word, word), 2):
+            if first == ones(first) and second == first.T:
+                return algebra.count(first.rows)
+            if second == pinv(first) and algebra.atoms[sole_letter(second)].kind == "pinv":
+                return rank(first)
     return trace
 
 

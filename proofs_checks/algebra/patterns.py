@@ -1,4 +1,4 @@
-"""The matcher: the values of its variables at which a term is a given polynomial.
+"""The matcher: the values at which a term is a given polynomial, and the places of a monomial in one.
 
 Multiplying out loses the shape of a term, so the matcher looks both at how a polynomial was written and at
 what its words show. A match is only a suggestion, and asserts nothing.
@@ -13,13 +13,15 @@ from proofs_checks.algebra.limits import LARGEST_WRITTEN, LONGEST_SPLIT_SUM
 from proofs_checks.algebra.words import (
     common_factor,
     cuts,
+    divide,
     halves,
     kronecker_factors,
     rotations,
+    scalar,
     sole_atom,
 )
 from proofs_checks.kernel import Rejected
-from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.algebra import Algebra, Monomial, Poly
 from proofs_checks.kernel.functions import FUNCTIONS
 from proofs_checks.kernel.indices import is_unit
 from proofs_checks.kernel.translation import Translator, injections
@@ -27,6 +29,7 @@ from theory.language import ONE, Size, Term, Variable, subterms
 
 Values = dict[str, Poly | Size]  # of a pattern's variables and size names
 Parts = Sequence[Poly]
+Place = Callable[[Poly], Poly]  # linear: what the polynomial would hold with another thing in this place
 
 
 class Written:
@@ -139,14 +142,20 @@ def _summands(pattern: Term, poly: Poly, values: Values) -> Iterator[Parts]:
         yield from ((factor * word, poly - factor * word) for factor, word in poly.split())
 
 
+def _closings(algebra: Algebra, ring: str, sought: str) -> Iterator[str]:
+    """Each word that follows `sought` to give the ring, rotated or transposed: a trace sees no difference."""
+    for way in dict.fromkeys((ring, algebra.mirror(ring))):
+        if sought in way + way:
+            yield from (turn[len(sought) :] for turn in rotations(way) if turn.startswith(sought))
+
+
 def _rings(pattern: Term, poly: Poly, values: Values) -> Iterator[Parts]:
     algebra = poly.algebra
     if (atom := sole_atom(poly, "tr")) and algebra.atoms[atom.args[0][0]].rows is not ONE:
-        for word in (atom.args[0], algebra.mirror(atom.args[0])):
-            yield from ([algebra.word(turn)] for turn in rotations(word))
+        yield from ([algebra.word(turn)] for turn in _closings(algebra, atom.args[0], ""))
 
 
-def _places(poly: Poly, lengths: list[Size], values: Values) -> list[Poly]:
+def _block_rows(poly: Poly, lengths: list[Size], values: Values) -> list[Poly]:
     """The injections of so many block rows: as long as the values say, or as the polynomial shows."""
     known = [length for size in lengths if (length := _bound(size, values))]
     if len(lengths) == 1:
@@ -158,8 +167,8 @@ def _places(poly: Poly, lengths: list[Size], values: Values) -> list[Poly]:
 
 def _blocks(pattern: Term, poly: Poly, values: Values) -> Iterator[Parts]:
     width = pattern.value[1]
-    left = _places(poly, [arg.shape.rows for arg in pattern.args[::width]], values)
-    right = _places(poly.T, [arg.shape.cols for arg in pattern.args[:width]], values)
+    left = _block_rows(poly, [arg.shape.rows for arg in pattern.args[::width]], values)
+    right = _block_rows(poly.T, [arg.shape.cols for arg in pattern.args[:width]], values)
     yield [J.T * poly * K for J, K in product(left, right)]
 
 
@@ -263,3 +272,31 @@ def matches_each(
     for poly in choices[0]:
         for values in matches(patterns[0], poly, written, given):
             yield from matches_each(patterns[1:], choices[1:], written, values)
+
+
+def places(sought: Monomial, term: Poly) -> Iterator[Place]:
+    """Each place in a polynomial of one term that holds the monomial, within its traces too."""
+    algebra, (factor, letters) = term.algebra, sought
+    [((scalars, word), c)] = term.terms.items()
+    if (rest := divide(scalars, factor)) is None:
+        return
+    if not letters:
+        yield term.like({(rest, word): c}).__mul__
+        return
+    start = word.find(letters)
+    while start >= 0:
+        left = scalar(algebra, rest).scaled(c) * algebra.word(word[:start])
+        yield _between(left, algebra.word(word[start + len(letters) :]))
+        start = word.find(letters, start + 1)
+    for letter in dict.fromkeys(rest):
+        if algebra.atoms[letter].kind == "tr":
+            for closing in _closings(algebra, algebra.atoms[letter].args[0], letters):
+                yield _traced(term.like({(rest.replace(letter, "", 1), word): c}), algebra.word(closing))
+
+
+def _between(left: Poly, right: Poly) -> Place:
+    return lambda middle: left * middle * right
+
+
+def _traced(outside: Poly, closing: Poly) -> Place:
+    return lambda opening: outside * outside.algebra.trace(opening * closing)

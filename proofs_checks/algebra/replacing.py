@@ -1,14 +1,13 @@
-"""Finding one polynomial inside another, and putting a third in its place."""
+"""Putting one polynomial in the place of another, wherever the matcher finds it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import prod
 
-from proofs_checks.algebra.words import divide, rotations, scalar
+from proofs_checks.algebra.patterns import places
 from proofs_checks.kernel.algebra import UNIT, Algebra, Monomial, Poly
 from proofs_checks.kernel.functions import FUNCTIONS
 
 MOST_PASSES = 6  # of one replacement over a polynomial
-Place = Callable[[Poly], Poly]  # linear: what the polynomial would hold with another thing in this place
 
 
 def _length(algebra: Algebra, monomial: Monomial) -> int:
@@ -30,49 +29,24 @@ def spelling(poly: Poly) -> str:
     return "\0".join([*letters, *(word for _, word in poly.terms), *traces, *map(algebra.mirror, traces)])
 
 
-def closings(algebra: Algebra, ring: str, sought: str) -> Iterator[str]:
-    """Each word that follows `sought` to give the ring, rotated or transposed: a trace sees no difference."""
-    for way in dict.fromkeys((ring, algebra.mirror(ring))):
-        if sought in way + way:
-            yield from (turn[len(sought) :] for turn in rotations(way) if turn.startswith(sought))
-
-
 class Pattern:
     """A polynomial to look for, by its longest monomial."""
 
     def __init__(self, poly: Poly) -> None:
         self.poly, self.algebra = poly, poly.algebra
-        self.scalars, self.word = anchor = max(
+        self.anchor = scalars, word = max(
             poly.terms, key=lambda x: (len(x[1]), _length(poly.algebra, x)), default=("", "")
         )
-        self.coefficient = poly.terms.get(anchor, UNIT)
-        self.key = self.word or (self.scalars[:1] if poly.is_scalar else "")  # empty if it cannot be found
-
-    def _places(self, term: Poly) -> Iterator[Place]:
-        """Each place in one term that holds the longest monomial."""
-        algebra, sought = self.algebra, self.word
-        [((scalars, word), c)] = term.terms.items()
-        if (rest := divide(scalars, self.scalars)) is None:
-            return
-        c /= self.coefficient
-        if not sought:
-            yield term.like({(rest, word): c}).__mul__
-            return
-        start = word.find(sought)
-        while start >= 0:
-            left = scalar(algebra, rest).scaled(c) * algebra.word(word[:start])
-            yield _between(left, algebra.word(word[start + len(sought) :]))
-            start = word.find(sought, start + 1)
-        for letter in dict.fromkeys(rest):
-            if algebra.atoms[letter].kind == "tr":
-                for closing in closings(algebra, algebra.atoms[letter].args[0], sought):
-                    yield _traced(term.like({(rest.replace(letter, "", 1), word): c}), algebra.word(closing))
+        self.coefficient = poly.terms.get(self.anchor, UNIT)
+        self.key = word or (scalars[:1] if poly.is_scalar else "")  # empty if it cannot be found
 
     def _once(self, poly: Poly, new: Poly) -> Poly:
         rest, made = poly, []
         for monomial in poly.terms:
             if monomial in rest.terms:
-                for place in self._places(rest.like({monomial: rest.terms[monomial]})):
+                for place in places(
+                    self.anchor, rest.like({monomial: rest.terms[monomial] / self.coefficient})
+                ):
                     old = place(self.poly)
                     if old and all(x in rest.terms and rest.terms[x] / c >= 1 for x, c in old.terms.items()):
                         rest -= old
@@ -87,14 +61,6 @@ class Pattern:
             if poly is before:
                 break
         return poly
-
-
-def _between(left: Poly, right: Poly) -> Place:
-    return lambda middle: left * middle * right
-
-
-def _traced(outside: Poly, closing: Poly) -> Place:
-    return lambda opening: outside * outside.algebra.trace(opening * closing)
 
 
 class Substitution:

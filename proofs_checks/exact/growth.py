@@ -168,8 +168,8 @@ class AlongLine(Growth):
 
     def other(self, node: Node, averaged: bool) -> Form:
         if node.op in UNWRITTEN and not averaged:
-            for arg in node.args[:1] if node.op in DERIVATIVES else ():
-                self.form(arg)  # for its poles
+            if node.op in DERIVATIVES:
+                self.form(node.args[0])  # for its poles
             return self.form(written_out(self.at(1), node))
         if node.random or node.op not in ("inverse", "pinv", "rank", "det"):
             raise Undecided("this is no rational function")

@@ -114,7 +114,9 @@ def _identities(scope: Scope) -> Iterator[Narrowing]:
 def _settled_moments(scope: Scope, facts: Iterable[Fact]) -> Iterator[Narrowing]:
     """`Var[e] = Omega` does not give e another law: it leaves Omega no choice."""
     for fact in facts:
-        for moment, other in permutations(fact.terms, 2) if fact.kind == "zero" else ():
+        if fact.kind != "zero":
+            continue
+        for moment, other in permutations(fact.terms, 2):
             names = {term.value for term in subterms([moment]) if term.op == "var"}
             subject = next((one for one in scope.variables if names == {one.name} and one.random), None)
             if subject and moment.op in MOMENTS and other.op == "var" and other not in subterms(subject.law):

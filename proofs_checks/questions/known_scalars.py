@@ -76,7 +76,9 @@ class Scalars:
         if key in self._products:
             yield self._multiple(numbers, self._products[key])
         starts = [(key, ())] + [(key * reciprocal(k), (x,)) for k, x in self._units.items() if deep]
-        for start, first in starts if key else ():
+        if not key:
+            return
+        for start, first in starts:
             for divisor, second in self._divisors:
                 if (third := self._products.get(start * divisor % PRIME)) is not None:
                     yield self._multiple(numbers, (*first, *second, *third))
@@ -89,10 +91,11 @@ class Scalars:
     def _binomials(self, v: Numbers) -> Iterator[Poly]:
         """Two summands lie in one plane with their sum."""
         planes: dict[int, list[tuple[Poly, Numbers]]] = defaultdict(list)
-        for form, w in self._summands if len(v) > 3 else ():
-            across = [w[k] * v[0] - w[0] * v[k] for k in (1, 2, 3)]
-            if slope := (across[0] + 7 * across[2]) * reciprocal(across[1]) % PRIME:
-                planes[slope].append((form, w))
+        if len(v) > 3:
+            for form, w in self._summands:
+                across = [w[k] * v[0] - w[0] * v[k] for k in (1, 2, 3)]
+                if slope := (across[0] + 7 * across[2]) * reciprocal(across[1]) % PRIME:
+                    planes[slope].append((form, w))
         pairs = (pair for plane in planes.values() for pair in combinations(plane, 2))
         for (x, a), (y, b) in islice(pairs, 10 * limits.MOST_PAIRS):
             scale = reciprocal(a[0] * b[1] - a[1] * b[0])

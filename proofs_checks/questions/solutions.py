@@ -115,8 +115,8 @@ def _factors(shop: Workshop, poly: Poly) -> Iterator[Poly]:
     form = shop.shortest(poly)
     yield shop.tidier.tidy(stripped(shop, form))
     for each in (form, poly):
-        found = factored(shop.forms, each, commuting=False)
-        yield from (shop.tidier.tidy(x) for x, power in (found.powers if found else ()) if power > 0)
+        if found := factored(shop.forms, each, commuting=False):
+            yield from (shop.tidier.tidy(x) for x, power in found.powers if power > 0)
 
 
 def solutions(shop: Workshop, name: str) -> Iterator[Poly]:

@@ -77,7 +77,9 @@ def behind_one_row(scalar: Poly) -> Iterator[tuple[Poly, Poly]]:
     """A row that each of its 1 x 1 products starts with, and the column that this multiplies."""
     algebra, terms = scalar.algebra, _carried(scalar, True)
     ways = [(s, (word, algebra.mirror(word))) for s, word in terms]
-    for row in dict.fromkeys(way[0] for way in ways[0][1]) if ways else ():
+    if not ways:
+        return
+    for row in dict.fromkeys(way[0] for way in ways[0][1]):
         starting = [(s, [way[1:] for way in both if way[0] == row]) for s, both in ways]
         if all(rests for _, rests in starting):
             yield algebra.word(row), joined(algebra, [(s, rests[0]) for s, rests in starting], ONE)
@@ -89,7 +91,9 @@ def under_one_trace(scalar: Poly) -> Iterator[Poly]:
     """Matrices whose trace it is."""
     algebra, terms = scalar.algebra, _carried(scalar, False)
     turns = [(s, [*rotations(word), *rotations(algebra.mirror(word))]) for s, word in terms]
-    for size in dict.fromkeys(algebra.atoms[x].rows for x in terms[0][1]) if terms else ():
+    if not terms:
+        return
+    for size in dict.fromkeys(algebra.atoms[x].rows for x in terms[0][1]):
         fitting = [(s, [w for w in words if algebra.atoms[w[0]].rows is size]) for s, words in turns]
         if all(words for _, words in fitting):
             for end in (min, max):

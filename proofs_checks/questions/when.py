@@ -153,12 +153,13 @@ def _orders(shop: Workshop, op: str, large: Poly, small: Poly) -> Iterator[Condi
     for rest in _signed(shop, form):
         yield (_relation(shop, op, rest),)
         yield from _eigenvalue_bounds(shop, op, unbracketed(rest))
-    for C, margin in () if form.is_scalar else _farebrother(shop, large, small):
-        for rest in _signed(shop, margin):
-            bound = _relation(shop, op, rest)
-            yield (bound,)
-            if not shop.seems_to_be(C, SEMIDEFINITE):
-                yield from ((_relation(shop, "<", each), bound) for each in _signed(shop, C))
+    if not form.is_scalar:
+        for C, margin in _farebrother(shop, large, small):
+            for rest in _signed(shop, margin):
+                bound = _relation(shop, op, rest)
+                yield (bound,)
+                if not shop.seems_to_be(C, SEMIDEFINITE):
+                    yield from ((_relation(shop, "<", each), bound) for each in _signed(shop, C))
     yield (_relation(shop, op, form),)
 
 

@@ -10,8 +10,8 @@ from proofs_checks.repairs.variants import bearing, facts_of, parameters
 from theory.language import Claim, Fact, Property, Relation, Term, Variable, terms_of
 from theory.language.binders import free_names
 from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped
+from theory.language.evident import is_declared
 from theory.language.facts import Inclusion
-from theory.language.properties import gives
 from theory.language.randomness import random_names
 
 Guess = tuple[float, tuple[Fact, ...]]
@@ -62,11 +62,7 @@ def _of_one(term: Term) -> Iterator[Guess]:
 
 
 def _declared(claim: Claim, term: Term, rank: str) -> bool:
-    """Whether the declaration of a variable gives it this full rank."""
-    variable = claim.scope.names.get(term.value) if term.op == "var" else None
-    return isinstance(variable, Variable) and any(
-        gives(said, f"full {rank} rank") for said in variable.properties
-    )
+    return is_declared(term, f"full {rank} rank", claim.scope)
 
 
 def _of_two(claim: Claim, first: Term, second: Term) -> Iterator[Guess]:

@@ -140,13 +140,14 @@ def _cut(boxes: Sequence[Box]) -> list[Sequence[Box]]:
         if (level := _level(box)) is not None and 0 < place < len(boxes):
             places.setdefault(level, []).append(place)
     cuts = [0]
-    for place in places[min(places)] if places else ():
-        if boxes[place - 1] == _TIMES:
-            left, right = boxes[cuts[-1] : place], boxes[place:]
-            if min(_width(*left), _width(*right)) < _STRAY:
-                continue
-        if place > cuts[-1]:
-            cuts.append(place)
+    if places:
+        for place in places[min(places)]:
+            if boxes[place - 1] == _TIMES:
+                left, right = boxes[cuts[-1] : place], boxes[place:]
+                if min(_width(*left), _width(*right)) < _STRAY:
+                    continue
+            if place > cuts[-1]:
+                cuts.append(place)
     return [boxes[start:end] for start, end in pairwise([*cuts, len(boxes)])]
 
 

@@ -19,13 +19,14 @@ def bound_name(bound: Term) -> str:
 def free_leaves(term: Term, known: dict[Term, frozenset[Term]] | None = None) -> frozenset[Term]:
     """The variables and parameters that a term writes, but for those that it binds."""
     known = {} if known is None else known
-    for part in subterms([term]) if term not in known else ():
-        if part.op in ("var", "parameter"):
-            known[part] = frozenset([part])
-            continue
-        known[part] = frozenset().union(*(known[arg] for arg in part.args))
-        if part.op in BINDERS:
-            known[part] -= known[part.args[0]]
+    if term not in known:
+        for part in subterms([term]):
+            if part.op in ("var", "parameter"):
+                known[part] = frozenset([part])
+                continue
+            known[part] = frozenset().union(*(known[arg] for arg in part.args))
+            if part.op in BINDERS:
+                known[part] -= known[part.args[0]]
     return known[term]
 
 

@@ -27,13 +27,13 @@ _KEPT_BY = {"ref", "add", "div", "transpose", "inverse", "pinv", "sqrt", "power"
 _KEPT_BY |= {"diag", "kron", "hadamard"}
 
 
-def _declared(term: Term, wanted: str, scope: Scope) -> bool:
+def is_declared(term: Term, wanted: str, scope: Scope) -> bool:
     variable = scope.names.get(term.value) if term.op == "var" else None
     return isinstance(variable, Variable) and any(gives(said, wanted) for said in variable.properties)
 
 
 def _is_symmetric(term: Term, scope: Scope) -> bool:
-    return term.shape.is_scalar or _declared(term, "symmetric", scope) or is_semidefinite(term, scope)
+    return term.shape.is_scalar or is_declared(term, "symmetric", scope) or is_semidefinite(term, scope)
 
 
 def _are_transposes(left: Term, right: Term, scope: Scope) -> bool:
@@ -64,7 +64,7 @@ def is_semidefinite(term: Term, scope: Scope) -> bool:
         return _is_symmetric(term.args[0], scope)
     if term.op in _KEPT_BY:
         return all(is_semidefinite(arg, scope) for arg in term.args)
-    return _declared(term, SEMIDEFINITE, scope)
+    return is_declared(term, SEMIDEFINITE, scope)
 
 
 def stated_bounds(fact: Fact) -> list[Size]:

@@ -22,11 +22,14 @@ def by_blocks_of_a_basis(planner: Planner, kind: str, goal: Poly) -> Step | None
         step = logic.changed(step, logic.scaled(without_outer(planner, step.poly)[2], -1))
         return logic.changed(step, logic.scaled(planner.normal(step.poly)[1], -1))
 
-    for fact in planner.facts if len(parts) > 1 else ():
-        for T in (T for T in parts if T.rows is fact.poly.rows and len(fact.poly.terms) > 1):
-            if zero := planner.show(ZERO, T.T * fact.poly * T):
-                [row] = logic.law("zero_form", fact, zero, A=fact.poly, Z=T)
-                blocks += [simplified(logic.times(U.T, row)) for U in parts if U.rows is T.rows and U != T]
-            else:
-                blocks.append(simplified(logic.apply("sandwich", fact, T)))
+    if len(parts) > 1:
+        for fact in planner.facts:
+            for T in (T for T in parts if T.rows is fact.poly.rows and len(fact.poly.terms) > 1):
+                if zero := planner.show(ZERO, T.T * fact.poly * T):
+                    [row] = logic.law("zero_form", fact, zero, A=fact.poly, Z=T)
+                    blocks += [
+                        simplified(logic.times(U.T, row)) for U in parts if U.rows is T.rows and U != T
+                    ]
+                else:
+                    blocks.append(simplified(logic.apply("sandwich", fact, T)))
     return planner.by_tactics(kind, goal, 1, blocks) if blocks else None

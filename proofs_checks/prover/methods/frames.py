@@ -40,11 +40,12 @@ class Frame:
 
     def multiple(self, M: Poly) -> tuple[Poly, Poly, Poly, Step] | None:
         """x, s and y with M x = s y, and that equation, where x and y are the two columns."""
-        for x, y in self.sides if M.is_square and M.cols is self.v.rows else ():
-            rest, step = self.rules.to_normal(M * x)
-            parts = coefficients(rest)
-            if parts.keys() == coefficients(y).keys():
-                return x, *parts.values(), y, step  # type: ignore[return-value]
+        if M.is_square and M.cols is self.v.rows:
+            for x, y in self.sides:
+                rest, step = self.rules.to_normal(M * x)
+                parts = coefficients(rest)
+                if parts.keys() == coefficients(y).keys():
+                    return x, *parts.values(), y, step  # type: ignore[return-value]
         return None
 
     def _invert(self, M: Poly, G: Poly, product: Step) -> bool:

@@ -118,7 +118,9 @@ def _as_matrix(planner: Planner, fact: Step, form: Ellipsoid) -> tuple[Step, Ste
 def ellipsoids(planner: Planner, size: Size, goal: Poly) -> Iterator[tuple[Step, Step | None]]:
     """The scalar hypotheses on a vector of this size, as orders between matrices."""
     for fact in planner.facts:
-        for form in _readings(planner, fact.poly) if fact.poly != goal else ():
+        if fact.poly == goal:
+            continue
+        for form in _readings(planner, fact.poly):
             if form.b.rows is size and (found := _as_matrix(planner, fact, form)):
                 yield found
 

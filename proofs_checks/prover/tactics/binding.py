@@ -90,14 +90,15 @@ def _oracle(inner: Context, ifs: Sequence[Judgement]) -> Oracle:
     """Premises that the claim itself writes have instances of their own. Others only sift the old ones."""
     claim, link = inner.logic.setting.claim, inner.logic.setting.link
     oracle, rest = inner.oracle, ifs
-    for part in parts(claim.scope, link) if ifs else ():
-        with suppress(Rejected):
-            added = part.premises[len(link.premises) :]
-            said = [one for fact in added for one in inner.written.translator.judgements(fact)]
-            if any(one in ifs for one in said) and all(inner.at_hand(*one) for one in said):
-                oracle = Oracle.of(claim, Link(part.premises, part.conclusions), inner.meter)
-                rest = [one for one in ifs if one not in said]
-                break
+    if ifs:
+        for part in parts(claim.scope, link):
+            with suppress(Rejected):
+                added = part.premises[len(link.premises) :]
+                said = [one for fact in added for one in inner.written.translator.judgements(fact)]
+                if any(one in ifs for one in said) and all(inner.at_hand(*one) for one in said):
+                    oracle = Oracle.of(claim, Link(part.premises, part.conclusions), inner.meter)
+                    rest = [one for one in ifs if one not in said]
+                    break
     for one in rest:
         oracle = oracle.where(one)
     return oracle
@@ -122,7 +123,8 @@ def shown_in_turn(
 
 def undoing(context: Context, L: Poly) -> Poly:
     """A simple G with L G L = L: plus or minus I for an idempotent, or else the Moore-Penrose inverse."""
-    for sign in (1, -1) if L.is_square and not context.at_hand(INVERTIBLE, L) else ():
-        if context.equal(L * L - L.scaled(sign)):
-            return context.algebra.identity(L.rows).scaled(sign)
+    if L.is_square and not context.at_hand(INVERTIBLE, L):
+        for sign in (1, -1):
+            if context.equal(L * L - L.scaled(sign)):
+                return context.algebra.identity(L.rows).scaled(sign)
     return -pinv(-L) if all(c < 0 for c in L.terms.values()) else pinv(L)

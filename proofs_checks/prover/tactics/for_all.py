@@ -183,7 +183,9 @@ def _solvable(context: Context, some: Step) -> Iterator[Step]:
         witnesses = [
             x for x in map(context.algebra.word, sorted(all_letters([step.poly]))) if sole_atom(x, "witness")
         ]
-        for x in witnesses if step.kind == ZERO else ():
+        if step.kind != ZERO:
+            continue
+        for x in witnesses:
             for L, R, C in two_sided(step.poly, x):
                 if L * x * R + C == step.poly and not any(holds_letter(C, y) for y in witnesses):
                     inner = context.fork()

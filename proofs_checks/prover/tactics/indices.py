@@ -322,10 +322,11 @@ def by_projected_index(context: Context, goal: Poly, level: int) -> Step | None:
     held = letters(goal) if goal.is_scalar else set()
     columns = [v for v, _ in context.atoms("var", "index") if v.cols is ONE and sole_letter(v) in held]
     for e, v in product(units(context), columns):
-        for P in _projectors(context, e.rows) if sole_letter(e) in held and v.conforms(e) and v != e else ():
-            F = context.algebra.identity(e.rows)
-            gap = (e.T * P * e) * (v.T * P * v) - (e.T * P * v) * (e.T * P * v)
-            if context.equal(gap - goal):
-                for step in context.use("cauchy_schwarz_for_traces", F=F, U=P * e, V=P * v):
-                    return context.restated(step, goal)
+        if sole_letter(e) in held and v.conforms(e) and v != e:
+            for P in _projectors(context, e.rows):
+                F = context.algebra.identity(e.rows)
+                gap = (e.T * P * e) * (v.T * P * v) - (e.T * P * v) * (e.T * P * v)
+                if context.equal(gap - goal):
+                    for step in context.use("cauchy_schwarz_for_traces", F=F, U=P * e, V=P * v):
+                        return context.restated(step, goal)
     return None

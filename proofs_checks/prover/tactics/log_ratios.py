@@ -99,10 +99,13 @@ def by_weight(context: Context, logs: dict[Poly, Poly], level: int) -> list[Rati
 def as_ratios(context: Context, logs: dict[Poly, Poly], level: int) -> Iterator[list[Ratio]]:
     """Ways to write a sum of logarithms: by equal weights, each against one of them, or each against 1."""
     ways = [by_weight(context, logs, level)]
-    for pivot, sign in product(logs, (-1, 1)) if len(logs) > 2 else ():
-        others = {s: weight for s, weight in logs.items() if s != pivot}
-        if not context.normal(sum(others.values(), logs[pivot].scaled(-sign))):
-            ways.append([_ratio(context, weight, {s: 1, pivot: sign}, level) for s, weight in others.items()])
+    if len(logs) > 2:
+        for pivot, sign in product(logs, (-1, 1)):
+            others = {s: weight for s, weight in logs.items() if s != pivot}
+            if not context.normal(sum(others.values(), logs[pivot].scaled(-sign))):
+                ways.append(
+                    [_ratio(context, weight, {s: 1, pivot: sign}, level) for s, weight in others.items()]
+                )
     if len(logs) > 1:
         ways.append([_ratio(context, weight, {s: 1}, level) for s, weight in logs.items()])
     return (list(filter(None, way)) for way in ways if all(way))

@@ -172,7 +172,9 @@ def logarithms(context: Context, goal: Poly, level: int) -> None:
     for _ in range(limits.LOGARITHM_ROUNDS):
         version = context.version
         for learn in (_split, _rewrite):
-            for _, (s,) in context.atoms("log") if context.version == version else ():
+            if context.version != version:
+                continue
+            for _, (s,) in context.atoms("log"):
                 with context.meter.attempt(limits.LETTER_WORK):
                     learn(context, s, min(level, 1))
         if not context.normal(goal):

@@ -94,18 +94,19 @@ def additive_ranks(context: Context, goal: Poly, level: int) -> None:
     ranked = [
         M for M in _matrices(context) if sole_letter(rank(M)) in stated and M.is_square and not M.is_scalar
     ]
-    for M in ranked if 1 < len(ranked) <= limits.MOST_ADDED_RANKS else ():
-        I = context.algebra.identity(M.rows)
-        weights = [G for G in context.written if G.conforms(M) and len(G.terms) == 1 and G not in ranked]
-        others = [N for N in ranked if N != M and N.conforms(M)]
-        subsets = [some for count in range(len(others), 0, -1) for some in combinations(others, count)]
-        for G, some in product(dict.fromkeys([I, *weights[: limits.MOST_INNER_INVERSES]]), subsets):
-            if _is_idempotent(context, sum(some, M) * G) and context.oracle.allows_zero(
-                M * G * M * G - M * G
-            ):
-                if not _is_idempotent(context, M * G) and context.untried(level, "cochran", M):
-                    _split_off(context, M, some, G)
-                break
+    if 1 < len(ranked) <= limits.MOST_ADDED_RANKS:
+        for M in ranked:
+            I = context.algebra.identity(M.rows)
+            weights = [G for G in context.written if G.conforms(M) and len(G.terms) == 1 and G not in ranked]
+            others = [N for N in ranked if N != M and N.conforms(M)]
+            subsets = [some for count in range(len(others), 0, -1) for some in combinations(others, count)]
+            for G, some in product(dict.fromkeys([I, *weights[: limits.MOST_INNER_INVERSES]]), subsets):
+                if _is_idempotent(context, sum(some, M) * G) and context.oracle.allows_zero(
+                    M * G * M * G - M * G
+                ):
+                    if not _is_idempotent(context, M * G) and context.untried(level, "cochran", M):
+                        _split_off(context, M, some, G)
+                    break
 
 
 def _split_off(context: Context, M: Poly, others: Sequence[Poly], G: Poly) -> None:

@@ -103,19 +103,20 @@ def by_summands(kind: str) -> Tactic:
 def terms_below_sums(context: Context, goal: Poly, level: int) -> None:
     """A written sum of semidefinite terms is semidefinite, and at least each of them."""
     logic = context.logic
-    for e, summand in written_sums(context) if not context.done("summands") else ():
-        if context.done("bounded", summand) or not context.untried(
-            level, "terms", summand, len(context.known)
-        ):
-            continue
-        with context.meter.attempt(limits.GUESS_WORK[level]):
-            at_index(context, summand)
-            if sign := context.semidefinite(summand, level - 1):
-                context.first("bounded", summand)
-                context.learn(logic.apply("summed", sign, e), bound := _above_term(context, sign, e))
-                for u in units(context):
-                    if u.conforms(e) and not generic_numbers(u):
-                        context.learn(logic.specialised(bound, [e], [u]))
+    if not context.done("summands"):
+        for e, summand in written_sums(context):
+            if context.done("bounded", summand) or not context.untried(
+                level, "terms", summand, len(context.known)
+            ):
+                continue
+            with context.meter.attempt(limits.GUESS_WORK[level]):
+                at_index(context, summand)
+                if sign := context.semidefinite(summand, level - 1):
+                    context.first("bounded", summand)
+                    context.learn(logic.apply("summed", sign, e), bound := _above_term(context, sign, e))
+                    for u in units(context):
+                        if u.conforms(e) and not generic_numbers(u):
+                            context.learn(logic.specialised(bound, [e], [u]))
 
 
 def summed_hypotheses(context: Context, goal: Poly, level: int) -> None:
