@@ -31,7 +31,7 @@ class Chapter:
     @cached_property
     def files(self) -> set[Path]:
         """The real path of each file that holds some of it."""
-        names = {self.path, *(piece.span.source.name for piece in self.pieces())}
+        names = {str(self.path), *(piece.span.source.name for piece in self.pieces())}
         return {Path(name).resolve() for name in names}
 
     @cached_property

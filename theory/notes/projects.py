@@ -180,7 +180,7 @@ class Project:
                         yield Path(os.path.normpath(named))
         folders = self.folders(path)
         if latex and len(folders) > 1:  # the main file may be in a folder beside this one
-            folders += sorted(each for each in folders[1].iterdir() if each.is_dir())[: limits.SIDE_FOLDERS]
+            folders = [*folders, *sorted(folders[1].glob("[!.]*/"))[: limits.SIDE_FOLDERS]]
         for folder in folders:
             inputs = self._inputs_in(folder, _LATEX if latex else (".qmd", ".rmd", ".md"))
             for parent, name in inputs.get(path.stem, ()):
