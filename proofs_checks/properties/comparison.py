@@ -21,8 +21,7 @@ from proofs_checks.properties.stability import Stable
 from theory import Formula
 from theory.language import show
 
-# Times the function's own noise. LAPACK stops its iterations some hundred roundings short, without noise.
-_NOISE, _NOISE_AT_ZERO = 8, 256
+_NOISE = 8  # times the function's own noise
 _PLAINLY = 2.0**-6  # of the floor
 
 
@@ -154,16 +153,18 @@ class Comparison(Harness):
             allowance += scatter.from_rounding(defines)
         if miss <= allowance:
             return allowance
+        if case.is_hard and miss <= self.precision.doubt * allowance:
+            return np.inf
         if size:
-            is_small = miss <= self.precision.erratic * size and not case.is_hard
+            is_small = miss <= self.precision.erratic * size and not (case.is_hard or self.options.rtol)
             return miss if is_small and scatter.is_noise(miss, _NOISE) else allowance
         if miss <= SAFETY * self.precision.unit + self.options.rtol * _reach(inputs):
             return miss
         # Zero has no scale. The inputs give one, but only in plain units.
         if case.exponents or case.is_hard or case.arrays:
-            return np.inf if self.options.rtol or scatter.is_noise(miss, _NOISE_AT_ZERO) else allowance
+            return np.inf if self.options.rtol or scatter.is_noise(miss, self.precision.bias) else allowance
         is_small = miss <= self.precision.erratic * _reach(inputs)
-        return miss if is_small and scatter.is_noise(miss, _NOISE_AT_ZERO) else allowance
+        return miss if is_small and scatter.is_noise(miss, self.precision.bias) else allowance
 
     def _notes(self, result: Any) -> list[str]:
         notes = []

@@ -30,6 +30,7 @@ LARGEST = 6  # the usual bound on a size
 MOST_EXACT = 32  # a larger size that is fixed leaves only cases in floating point
 _FACTORED = ("var", "inverse", "det", "pinv", "rank", "ginv", *SPECTRAL)
 _LONG_TRIES = 8
+_ITERATION_REACH = 0.3
 _REFUSALS = (ValueError, Warning)  # LinAlgError is a ValueError
 _MOST_PRINTED = 600  # entries of all the inputs
 _HARDSHIPS = (hardships.shifted,) * 3 + (hardships.in_column_units,) * 2 + (hardships.in_integers,) * 2
@@ -57,6 +58,11 @@ class Options:
     @property
     def is_only_large(self) -> bool:
         return any(size > MOST_EXACT for size in (self.sizes or {}).values())
+
+    @property
+    def reach(self) -> float:
+        """Of changes of units. SciPy's iterations add an absolute eps to what they divide by."""
+        return min(self.precision.reach, _ITERATION_REACH) if self.rtol else self.precision.reach
 
     @property
     def useless(self) -> float:
@@ -167,7 +173,7 @@ class Harness(ABC):
         return None
 
     def units(self, choices: Choices, point: Point) -> Exponents:
-        return self.sampler.units.draw(choices, point, self.precision.reach) if self.options.units else {}
+        return self.sampler.units.draw(choices, point, self.options.reach) if self.options.units else {}
 
     def point(self, instance: Instance) -> Point:
         return self.generator.point(instance.sizes, instance.values)

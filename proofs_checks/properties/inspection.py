@@ -103,7 +103,7 @@ class Inspection(Harness):
         if not self.options.units:
             return {}
         whole = Point(self.graph, point.sizes | dict.fromkeys(self.duties.found, 1), point.values)
-        exponents = self._units.draw(choices, whole, self.precision.reach)
+        exponents = self._units.draw(choices, whole, self.options.reach)
         return {name: e for name, e in exponents.items() if name in self.generator.kinds}
 
     def judge(self, case: Trial) -> bool:
@@ -115,6 +115,8 @@ class Inspection(Harness):
         except UNJUDGED:
             return False
         filled = {name: value for name, value in values.items() if value.size}
+        if case.arrays is not None and len(filled) < len(values):
+            return False
         point = self._point(case, sizes, filled)
         try:
             with np.errstate(all="ignore"):
@@ -138,8 +140,7 @@ class Inspection(Harness):
 
     def _estimate(self, case: Trial, point: Point, results: dict[str, Array]) -> Estimate:
         if case.arrays is not None:
-            sizes = {name: size for name, size in point.sizes.items() if size}
-            return Calculated(self._calculators, sizes, case.arrays, self.precision, results)
+            return Calculated(self._calculators, point.sizes, case.arrays, self.precision, results)
         if case.is_hard:
             return Stable(point, self.precision)
         return Noisy(point, self.precision, case.units, results)
@@ -211,6 +212,8 @@ class Inspection(Harness):
                 raise Unfair
             allowance = most
         if miss > allowance:
+            if case.is_hard and miss <= self.precision.doubt * allowance:
+                raise Unfair
             cause = f"it is off by {miss:.3g}, where rounding explains {allowance:.2g} at most"
             return _Breach(fact, cause, miss / allowance if allowance else np.inf)
         if is_degenerate(kind, runs[0], 0 if case.is_hard else self.precision.unit):

@@ -37,6 +37,8 @@ class Precision:
     floor: float  # the share that is always allowed
     hazard: float  # the share for each unit of what another route may lose
     erratic: float  # the largest share that the function's own rounding may excuse
+    bias: float  # times that rounding, at a target of zero: LAPACK's iterations stop short without any noise
+    doubt: float  # times its allowance: a hard case that misses by less is set aside
     useless: float  # a case that allows this share tests nothing
     plain_rank: float  # a singular value above this share of the largest is clearly not zero
     extent: float  # a result within this factor of 1 can be squared
@@ -56,6 +58,8 @@ DOUBLE = Precision(
     floor=2.0**-30,  # well above double precision, and well below single
     hazard=2.0**-46,
     erratic=2.0**-16,
+    bias=2.0**14,
+    doubt=64,
     useless=1e-3,
     plain_rank=2.0**-24,
     extent=2.0**400,
@@ -74,6 +78,8 @@ SINGLE = Precision(
     floor=2.0**-16,
     hazard=2.0**-21,
     erratic=2.0**-9,
+    bias=2.0**8,
+    doubt=2,
     useless=2.0**-5,
     plain_rank=2.0**-10,
     extent=2.0**48,

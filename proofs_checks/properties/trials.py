@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 from proofs_checks.exact import Choices
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.sizing import MOST_TERMS
 from proofs_checks.properties.forms import argument
 from proofs_checks.properties.harness import MOST_EXACT, Harness, Mismatch, Trial
+from proofs_checks.properties.large import MOST_ENTRIES, large_sizes
 from proofs_checks.properties.reproduction import smallest
 
 CASES = 300
@@ -67,14 +69,14 @@ def too_few(passed: int, drawn: int) -> ValueError:
 
 
 def _ordinary(harness: Harness, choices: Choices, largest: int) -> Tally:
-    """Sizes go up to `largest` in one case of sixteen."""
-    cases = harness.options.cases
+    """Sizes go up to `largest` now and then, and often for an iteration, which is exact at small sizes."""
+    cases, period = harness.options.cases, 2 if harness.options.rtol else 16
     wanted, needed, passed, drawn = cases or CASES, cases or _FEWEST, 0, 0
     while passed < wanted and (passed < needed or harness.generator.meter.work < _WORK):
         if drawn >= _DRAWS * passed + _SPARE_DRAWS:
             raise too_few(passed, drawn)
         drawn += 1
-        case = harness.draw(choices, harness.usual if drawn % 16 else largest)
+        case = harness.draw(choices, harness.usual if drawn % period else largest)
         if case is not None and harness.judge(case):
             passed += 1
     return Tally(passed, drawn)
@@ -93,6 +95,11 @@ def _until(harness: Harness, draw: Callable[[], Trial | None], wanted: int, most
 
 def _large(harness: Harness, choices: Choices) -> Tally:
     """Dense cases, or patterned exact ones where dense draws do not meet the hypotheses."""
+    if large_sizes(harness.generator, choices, harness.sampler.sizes, harness.sampler.largest) is None:
+        raise ValueError(
+            f"the sizes break the hypotheses, or are too large: a term may have {MOST_ENTRIES:,} entries, "
+            f"and a sum {MOST_TERMS:,} terms"
+        )
     for draw in (harness.draw_large, harness.draw):
         tally = _until(harness, partial(draw, choices), _LARGE_CASES, _LARGE_DRAWS)
         if tally.passed >= _FEWEST_LARGE:
