@@ -17,6 +17,7 @@ from theory.notes.files import read_passages
 Alarm = Result | Query
 _COMMENT = re.compile(r"(?i)(?:(?<!\\)%+|<!--+)\s*loewner:?\s*ignore\b")
 _FORMAT = "loewner baseline"
+_KINDS = ("slip", "query")
 _LONGEST_QUOTATION = 300  # characters of a formula in a baseline
 
 
@@ -99,6 +100,10 @@ class Baseline:
             if (data["format"], data["version"]) != (_FORMAT, 1):
                 raise KeyError
             baseline.known.update((each["file"], each["kind"], each["formula"]) for each in data["alarms"])
+            if not all(
+                kind in _KINDS and type(file) is type(words) is str for file, kind, words in baseline.known
+            ):
+                raise TypeError
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             cause = f": {error}" if isinstance(error, json.JSONDecodeError) else ""
             advice = "`loewner check --write-baseline` writes one"

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from theory.language import Problem, Source, Span
@@ -31,6 +32,11 @@ class Passage:
     latex: bool = False
     cell: int | None = None
     offsets: Sequence[int] | None = None
+
+    @cached_property
+    def lines(self) -> str:
+        """The text with LF line ends, at the same offsets."""
+        return self.text.replace("\r\n", " \n").replace("\r", "\n")
 
     def span(self, start: int, end: int) -> Span:
         if self.offsets is not None:

@@ -23,10 +23,10 @@ _LINE = re.compile(
     re.X | re.M,
 )
 _QUOTE = re.compile(r"(?:[ \t]*>)*")
-_INDENTED = re.compile(r"(?:(?:[ ]{4}|[ ]{0,3}\t)[^\n]*(?:\n|\Z)|[ \t\r]*\n)+")
+_INDENTED = re.compile(r"(?:(?:[ ]{4}|[ ]{0,3}\t)[^\n]*(?:\n|\Z)|[ \t]*\n)+")
 _ID = re.compile(r"""(?:#|\blabel\s*=\s*["']|^\{\w+[ ,]+(?=[\w-]+\s*[,}]))([\w:.-]+)""")
 _NAME = re.compile(r"""\b(?:name|title)\s*=\s*["']([^"'\n]*)|^\s*\{[\w:-]+\}[ ]+(.+)""")
-_OPTION = re.compile(r"\s*?\n[ \t]*:(\w+):[ ]*([^\r\n]*)")
+_OPTION = re.compile(r"\s*?\n[ \t]*:(\w+):[ ]*([^\n]*)")
 _NOTE_END = re.compile(r"\\.|\$[^$]{1,500}\$|[\[\]]")
 _LONGEST_NOTE = 4000  # characters
 
@@ -83,7 +83,7 @@ class MarkdownScanner(Scanner):
         block.labels += _ID.findall(info.strip())
         if title := _NAME.search(info):
             self.retitle(block, title[1] or title[2] or "")
-        while option := _OPTION.match(self.passage.text, end):
+        while option := _OPTION.match(self.passage.lines, end):
             end = option.end()
             if option[1] in ("label", "name"):
                 block.labels.append(option[2].strip())
@@ -96,7 +96,7 @@ class MarkdownScanner(Scanner):
 
     def quotes(self, position: int) -> int:
         """How many marks of quotation start the line that starts here."""
-        found = _QUOTE.match(self.passage.text, position)
+        found = _QUOTE.match(self.passage.lines, position)
         return found[0].count(">") if found else 0
 
     def line(self, start: int, end: int) -> int:
@@ -125,11 +125,11 @@ class MarkdownScanner(Scanner):
 
     def code_end(self, start: int, end: int) -> int | None:
         """Of a program that is set off by its indent. Inside a list or a box, an indent is only layout."""
-        above = self.passage.text[max(start - 200, 0) : end].rstrip(" \t\r").removesuffix("\n")
+        above = self.passage.lines[max(start - 200, 0) : end].rstrip(" \t").removesuffix("\n")
         inside = any(entry.closer or entry.indent is not None for entry in self.outline.stack)
         if inside or above.rpartition("\n")[2].strip() or above.rstrip().endswith(">"):
             return None
-        found = _INDENTED.match(self.passage.text, end)
+        found = _INDENTED.match(self.passage.lines, end)
         return end + len(found[0].rstrip()) if found and found[0].strip() else None
 
     def containers(self, found: re.Match[str], start: int, parted: bool) -> None:
@@ -201,7 +201,7 @@ class MarkdownScanner(Scanner):
         depth = self.quotes(self.text.rfind("\n", 0, start) + 1)
         characters = list(text)
         for line in re.finditer("\n", text):
-            marks = _QUOTE.match(self.passage.text, start + line.end(), end)
+            marks = _QUOTE.match(self.passage.lines, start + line.end(), end)
             for mark in list(re.finditer(">", marks[0] if marks else ""))[depth:]:
                 characters[line.end() + mark.start()] = ">"
         return "".join(characters)

@@ -56,7 +56,7 @@ def blank(text: str) -> str:
 
 
 def mask(passage: Passage) -> Masked:
-    text = passage.text.replace("\r\n", " \n").replace("\r", "\n")
+    text = passage.lines
     pattern = _LATEX if passage.latex else _MARKDOWN
     parts: list[str] = []
     comments: list[tuple[int, int]] = []

@@ -16,7 +16,7 @@ _LABEL = re.compile(
 )
 _LABEL_AFTER = re.compile(
     r"[ \t]*\n?[ \t]*\{\#(?P<quarto>eq-[^\s{}]{1,200})[^{}\n]{0,200}\}"
-    r"|[ \t]*\((?P<myst>[\w:.-]{1,200})\)[ \t\r]*$",
+    r"|[ \t]*\((?P<myst>[\w:.-]{1,200})\)[ \t]*$",
     re.M,
 )
 _REFERENCE = re.compile(
@@ -35,8 +35,8 @@ _REFERENCE = re.compile(
 
 def labels_of(passage: Passage, start: int, end: int, after: int) -> tuple[Label, ...]:
     """Those inside a display, and the one that follows its closing mark, which ends at `after`."""
-    found = [*_LABEL.finditer(passage.text, start, end)]
-    if not passage.latex and (following := _LABEL_AFTER.match(passage.text, after)):
+    found = [*_LABEL.finditer(passage.lines, start, end)]
+    if not passage.latex and (following := _LABEL_AFTER.match(passage.lines, after)):
         found.append(following)
     return tuple(Label(each[each.lastgroup or 0].strip(), passage.span(*each.span())) for each in found)
 
@@ -45,9 +45,9 @@ def references_in(passage: Passage, masked: str, start: int, end: int, prose: bo
     """A number in brackets counts only in prose, or as the note on a relation in a formula."""
     references = []
     origin = start if prose else 0
-    for found in _REFERENCE.finditer(passage.text, start, end):
+    for found in _REFERENCE.finditer(passage.lines, start, end):
         first, last = found.span()
-        if masked[first] != passage.text[first] and found.lastgroup != "link":
+        if masked[first] != passage.lines[first] and found.lastgroup != "link":
             continue
         if found["number"] and not prose:
             before = masked[max(first - 30, start) : first]

@@ -52,7 +52,7 @@ def test_latex_environments_nest(tree):
     assert lemma.span.text.endswith(r"\end{satz}")
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("text", "kinds"),
     [
