@@ -13,7 +13,8 @@ from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import as_matrix, name_of
 from proofs_checks.properties.cases import to_exact
 from proofs_checks.properties.comparison import Comparison
-from proofs_checks.properties.harness import Options, Trial
+from proofs_checks.properties.harness import Trial
+from proofs_checks.properties.options import Options
 from theory import Formula
 from theory.language import ONE
 from theory.language.properties import DEFINITE, LOWER, SEMIDEFINITE, UPPER

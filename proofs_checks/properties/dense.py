@@ -34,7 +34,7 @@ def dense(random: np.random.Generator, rows: int, cols: int, kinds: Collection[s
     if "orthogonal" in kinds or "orthonormal columns" in kinds:
         return _orthonormal(random, rows, cols)
     if "projector" in kinds or "idempotent" in kinds:
-        return _symmetric(_orthonormal(random, rows, random.integers(1, rows + 1)), np.ones(1))
+        return _symmetric(_orthonormal(random, rows, int(random.integers(1, rows + 1))), np.ones(1))
     if LOWER in kinds or UPPER in kinds:
         longer = max(rows, cols)
         square = _symmetric(_orthonormal(random, longer, longer), _singular_values(random, longer))

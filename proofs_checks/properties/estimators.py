@@ -12,7 +12,7 @@ from proofs_checks.exact import Seeded
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.calling import Formulas
 from proofs_checks.properties.comparison import Comparison
-from proofs_checks.properties.harness import Options
+from proofs_checks.properties.options import Options
 from proofs_checks.properties.trials import reporting, try_cases
 from theory.lectures import lecture
 

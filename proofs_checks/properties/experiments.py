@@ -14,8 +14,9 @@ from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array, Batch
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs, as_array, as_matrix
 from proofs_checks.properties.estimates import UNJUDGED
-from proofs_checks.properties.harness import Harness, Mismatch, Options, Trial
+from proofs_checks.properties.harness import Harness, Mismatch, Trial
 from proofs_checks.properties.laws import Law, Normal, OutOfRange, scoring
+from proofs_checks.properties.options import Options
 from proofs_checks.properties.scaling import UnitSpace
 from theory.language import ONE, Scope
 
@@ -58,9 +59,9 @@ class Simulation(Harness):
 
     def draw(self, choices: Choices, largest: int = 0) -> Trial | None:
         point = self.sampler.draw(choices, largest, pick(choices, _STYLES))
-        return point and Trial(
-            point.instance(), self.units(choices, point) if chance(choices, 1, 2) else {}, {}
-        )
+        if point is None:
+            return None
+        return Trial(point.instance(), self.units(choices, point) if chance(choices, 1, 2) else {}, {})
 
     def judge(self, case: Trial) -> bool:
         """Only for the faults that are no matter of chance."""

@@ -20,54 +20,18 @@ from proofs_checks.properties.cases import as_code, in_form
 from proofs_checks.properties.estimates import Unfair
 from proofs_checks.properties.forms import INTEGER, PLAIN, Forms, argument, argument_code, form_for, layouts
 from proofs_checks.properties.large import Calculators, large_arrays, large_sizes, meeting_hypotheses
-from proofs_checks.properties.precision import DOUBLE, Precision
+from proofs_checks.properties.options import MOST_EXACT, Options
 from proofs_checks.properties.reference import SPECTRAL
 from proofs_checks.properties.sampler import Sampler
 from proofs_checks.properties.scaling import Exponents
 from theory.language import Scope, Term, subterms
 
 LARGEST = 6  # the usual bound on a size
-MOST_EXACT = 32  # a larger size that is fixed leaves only cases in floating point
 _FACTORED = ("var", "inverse", "det", "pinv", "rank", "ginv", *SPECTRAL)
 _LONG_TRIES = 8
-_ITERATION_REACH = 0.3
 _REFUSALS = (ValueError, Warning)  # LinAlgError is a ValueError
 _MOST_PRINTED = 600  # entries of all the inputs
 _HARDSHIPS = (hardships.shifted,) * 3 + (hardships.in_column_units,) * 2 + (hardships.in_integers,) * 2
-
-
-@dataclass(frozen=True)
-class Options:
-    """What the caller may ask of the cases and of the tolerance. The manual says what each means."""
-
-    cases: int | None = None
-    seed: int = 0
-    sizes: Mapping[str, int] | None = None
-    largest: int | None = None
-    hard: bool = False
-    precision: Precision = DOUBLE
-    rtol: float = 0.0
-    units: bool = True
-
-    def __post_init__(self) -> None:
-        if self.cases is not None and self.cases < 1:
-            raise ValueError(f"cases must be at least 1, not {self.cases}")
-        if not 0 <= self.rtol <= 0.01:
-            raise ValueError(f"rtol must lie between 0 and 0.01, not {self.rtol}")
-
-    @property
-    def is_only_large(self) -> bool:
-        return any(size > MOST_EXACT for size in (self.sizes or {}).values())
-
-    @property
-    def reach(self) -> float:
-        """Of changes of units. SciPy's iterations add an absolute eps to what they divide by."""
-        return min(self.precision.reach, _ITERATION_REACH) if self.rtol else self.precision.reach
-
-    @property
-    def useless(self) -> float:
-        """A case that allows this share of its answer tests nothing."""
-        return float(max(self.precision.useless, 2 * self.rtol**0.5))
 
 
 class Trial(NamedTuple):

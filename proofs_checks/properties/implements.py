@@ -8,7 +8,7 @@ from typing import Any
 from proofs_checks.exact import Seeded
 from proofs_checks.properties.calling import Formulas
 from proofs_checks.properties.comparison import Comparison
-from proofs_checks.properties.harness import Options
+from proofs_checks.properties.options import Options
 from proofs_checks.properties.precision import precision_of
 from proofs_checks.properties.trials import Agreement, reporting, try_cases
 from proofs_checks.properties.twins import Twins

@@ -16,9 +16,10 @@ from proofs_checks.properties.calling import Misfit, NamedCall, Outputs, as_arra
 from proofs_checks.properties.cases import in_form, to_exact
 from proofs_checks.properties.duties import Duties, scope_with
 from proofs_checks.properties.estimates import SAFETY, UNJUDGED, Estimate, Unfair
-from proofs_checks.properties.harness import Harness, Mismatch, Options, Trial
+from proofs_checks.properties.harness import Harness, Mismatch, Trial
 from proofs_checks.properties.large import Calculated, Calculators
 from proofs_checks.properties.noisy import Noisy, is_blurred
+from proofs_checks.properties.options import Options
 from proofs_checks.properties.reference import at_places, for_reference
 from proofs_checks.properties.scaling import Exponents, UnitSpace
 from proofs_checks.properties.shortfalls import NORMALISED, RESIDUALS, is_degenerate, sides_of

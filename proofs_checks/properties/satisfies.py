@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from proofs_checks.exact import Seeded
-from proofs_checks.properties.harness import Options
 from proofs_checks.properties.inspection import Inspection
+from proofs_checks.properties.options import Options
 from proofs_checks.properties.precision import precision_of
 from proofs_checks.properties.trials import Agreement, reporting, try_cases
 from theory import Model

@@ -37,7 +37,7 @@ class Scatter:
 
     def from_rounding(self, names: Collection[str]) -> float:
         """What rounding these inputs explains. The move is long, so that the slope shows above any noise."""
-        lever = self.precision.unit**-0.3
+        lever: float = self.precision.unit**-0.3
         changes = self._changes(names, [lever * self.precision.unit] * RUNS)
         return SAFETY * max(changes, default=0.0) / lever
 

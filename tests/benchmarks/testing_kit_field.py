@@ -35,9 +35,7 @@ def verdicts(seeds):
                     wrong += 1
                     print(f"judged wrongly: {kind} {label}, seed {seed}", flush=True)
                 seconds.append(time.process_time() - start)
-        print(
-            f"{len(batch.PROGRAMS)} {kind}: {wrong} of {len(seconds)} runs wrong, median {median(seconds):.2f} s"
-        )
+        print(f"{kind}: {wrong} of {len(seconds)} runs wrong, median {median(seconds):.2f} s")
 
 
 def alarms(runs):
