@@ -58,7 +58,8 @@ def _echo_as_reached(
 
     with closing(judging.pieces()) as pieces:
         echo_lines(terminal.spaced(groups()))
-    if not quiet:
+    if chapters and not quiet:
+        echo_lines(books.unread_lines(judging.notes.values()))
         echo_lines(books.chapter_lines([(judging.inputs[n].title, each) for n, each in chapters.items()]))
     return judging.reports(reached)
 

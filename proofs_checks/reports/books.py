@@ -1,12 +1,17 @@
 """A book in brief, for the terminal: its slips, its queries, and a line for each chapter."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from proofs_checks.engine.results import Report, Verdict
 from proofs_checks.reports import terminal, wording
-from proofs_checks.reports.excerpts import excerpt, headline, plural, printable, problem_lines
+from proofs_checks.reports.excerpts import excerpt, headline, place, plural, printable, problem_lines
 
+if TYPE_CHECKING:
+    from theory.notes.books import Chapter
+
+_MOST_UNREAD = 5
 _COMMONEST_REASONS = 3
 _WIDEST_TITLE = 50
 
@@ -20,6 +25,20 @@ def alarm_groups(report: Report, strict: bool, quiet: bool) -> Iterator[list[str
     if strict or not quiet:
         for query in sorted(report.queries, key=lambda each: -each.sureness):
             yield [headline(wording.whereabouts(query), "query", query.reason), *excerpt(query.span)]
+
+
+def unread_lines(chapters: Iterable["Chapter"]) -> Iterator[str]:
+    """The inputs and settings that were not read, each once. Their macros may be why links are skipped."""
+    from theory.notes.document import Unread
+
+    places: dict[str, str] = {}
+    for piece in (piece for chapter in chapters for piece in chapter.pieces()):
+        if isinstance(piece, Unread) and not piece.chapter:
+            places.setdefault(piece.reason, place(piece.span))
+    for reason, where in list(places.items())[:_MOST_UNREAD]:
+        yield headline(where, "skipped", reason)
+    if len(places) > _MOST_UNREAD:
+        yield f"And {plural(len(places) - _MOST_UNREAD, 'other input')}."
 
 
 def chapter_lines(chapters: Sequence[tuple[str, Report]]) -> Iterator[str]:

@@ -28,7 +28,7 @@ _NAMES = {
     Kind.REMARK: "rem rmk tip important admonition callout margin seealso attention danger",
     Kind.ALGORITHM: "alg algo algorithmic",
     Kind.QUOTATION: "quote quotation blockquote displayquote epigraph",
-    Kind.FRAME: "frame vbframe slide framei",
+    Kind.FRAME: "frame vbframe slide",
     Kind.LIST: "itemize enumerate description compactitem compactenum inparaenum list parts",
     Kind.TABLE: "table tabular tabularx longtable tbl",
     Kind.FIGURE: "figure wrapfigure marginfigure fig",
@@ -36,6 +36,7 @@ _NAMES = {
 _KINDS = {name: kind for table in (_NAMES, _WORDS) for kind, names in table.items() for name in names.split()}
 _WORD = "|".join(" ".join(_WORDS.values()).split())
 _ENDS_A_NAME = re.compile(rf"(?:my|new|named|boxed|rmd|num)?({_WORD})(?:s|box|env|block)?")
+_VARIANT = re.compile(r"(itemize|enumerate|frame)(?!d)[a-z]")
 _HEAD = re.compile(
     rf"""[ \t~]*(?:\\(?:noindent|medskip|bigskip|smallskip|par)\b\s*){{0,3}}
     (?P<stress>(?:[*_]{{1,3}}|\\(?:text(?:bf|it|sc)|emph|underline|paragraph\*?)\{{
@@ -62,6 +63,8 @@ def kind_of(name: str) -> Kind | None:
             return _KINDS[found[1]]
         if word in _KINDS:
             return _KINDS[word]
+        if found := _VARIANT.fullmatch(word):
+            return _KINDS[found[1]]
     return None
 
 

@@ -72,6 +72,7 @@ class MarkdownScanner(Scanner):
             self.close(closer, end)
             return
         names = re.findall(r"(?<![\w=\"'-])[A-Za-z][\w:-]*", re.sub(r"""".*?"|'.*?'|(?<=\}) .*""", "", info))
+        names += re.findall(r"""\btype\s*=\s*["'](\w+)""", info)
         if names and names[0].endswith("-end"):
             self.say(start)
             self.outline.close(names[0].removesuffix("-end"))

@@ -108,3 +108,8 @@ def test_a_cached_reading_calls_no_function(loewner, monkeypatch):
     monkeypatch.setattr(Cache, "get", lambda self, key: entry if key.startswith("chapter") else None)
     assert slips(loewner("check", "b.md", "--json", files=BOOK)) == [("b.md", 3)]
     assert not Path("made").exists()
+
+
+def test_settings_that_cannot_be_read_are_named_once(loewner):
+    output = loewner("check", ".", files=BOOK | {"_quarto.yml": "book:\n\tchapters: []"}).output
+    assert output.count("skipped: the settings in _quarto.yml are not read") == 1
