@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from itertools import product
 
+from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.limits import LARGEST_WRITTEN, LONGEST_SPLIT_SUM
 from proofs_checks.algebra.words import (
     common_factor,
@@ -129,7 +130,9 @@ def _products(pattern: Term, poly: Poly, values: Values) -> Iterator[Parts]:
 
 
 def _multiples(pattern: Term, poly: Poly, values: Values) -> Iterator[Parts]:
-    if poly and (parts := common_factor(poly))[1] != poly:
+    if pattern.args[1].op == "identity" and list(numbers := coefficients(poly)) == [""]:
+        yield numbers[""], poly.algebra.identity(poly.rows)
+    elif poly and (parts := common_factor(poly))[1] != poly:
         yield parts if pattern.args[0].shape.is_scalar else parts[::-1]
 
 

@@ -1,6 +1,6 @@
 """The search for a proof of one link: what is given, then that everything exists, then each conclusion."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context
 from proofs_checks.prover.oracle import Oracle
+from proofs_checks.prover.precedents import Lemma
 from proofs_checks.prover.tactics import STRATEGY
 from proofs_checks.prover.tactics.binding import quantifier_of
 from proofs_checks.prover.tactics.distributions import unnamed, without_names
@@ -27,7 +28,7 @@ from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.tactics.statements import prove_statement
 from proofs_checks.prover.triggers import apply_precedent
 from proofs_checks.prover.writer import StepWriter, in_order
-from theory.language import Claim, Fact, Link, show, subterms, terms_of
+from theory.language import Claim, Fact, Link, Relation, show, subterms, terms_of
 from theory.language.definitions import parts_of, sufficient
 
 
@@ -44,7 +45,10 @@ class Stuck(Exception):
 
 
 class LinkSearch:
-    """`precedents` gives the proved claims above, and is called only when the quick tactics fail."""
+    """`precedents` gives the proved claims above, and is called only when the quick tactics fail.
+
+    `general` proves a more general claim, unless this one is such a claim itself.
+    """
 
     def __init__(
         self,
@@ -52,10 +56,11 @@ class LinkSearch:
         link: Link,
         meter: SearchMeter,
         lemma: Callable[[str], Claim | None],
-        precedents: Callable[[], list[Claim]],
+        precedents: Callable[[], Sequence[Lemma]],
+        general: Callable[[Claim], Lemma | None] | None = None,
     ) -> None:
         self.link, self.meter = link, meter
-        self.precedents = precedents
+        self.precedents, self.general = precedents, general
         self.setting = Setting(claim, link)
         self.judgements = self.setting.translator.judgements
         self.hypotheses = relevant_hypotheses(self.setting)
@@ -112,6 +117,20 @@ class LinkSearch:
                 return step
         return None
 
+    def _generalised(self, goal: Judgement) -> Step | None:
+        """From the same claim about any matrix in place of a define."""
+        if not self.general or not self.setting.claim.scope.definitions:
+            return None
+        from proofs_checks.prover.generalising import general_lemmas  # few claims need it
+        from proofs_checks.prover.methods import METHODS, Planner, follow
+
+        with self.meter.attempt(self.meter.left * limits.GENERALISATION_SHARE):
+            planner = Planner(self.context, METHODS)
+            for lemma in general_lemmas(planner, self.general):
+                if step := follow(planner, [lemma], goal):
+                    return step
+        return None
+
     def _attack(self, goal: Judgement, top: int) -> Step | None:
         """Methods and earlier claims are called on after the first two levels, and before the costly ones."""
         context, meter = self.context, self.meter
@@ -127,6 +146,7 @@ class LinkSearch:
             step = context.attack(*goal, 1)
         if not step and not early:
             step = self._planned(goal)
+        step = step or self._generalised(goal)
         advised = None if step else self._advised()
         if advised:
             with meter.attempt(meter.left * limits.ADVISED_SHARE):
@@ -270,12 +290,15 @@ class LinkSearch:
                 self._keep(step)
         except Exhausted:
             pass
-        raise Stuck(fact, self._remaining(goal) or show(fact))
+        remaining = self._remaining(goal) or show(fact)
+        if isinstance(fact, Relation) and len(self.judgements(fact)) == 1:
+            remaining = min(show(fact), remaining, key=len)
+        raise Stuck(fact, remaining)
 
     def _remaining(self, goal: Judgement) -> str | None:
         from proofs_checks.prover.remainder import remainder  # most claims are decided
 
-        if quantifier_of(goal) or self.top < 2:  # a light search is one of many, and nobody reads it
+        if quantifier_of(goal) or self.top < 2 or not self.general:  # nobody reads what those leave
             return None
         self.meter.limit = self.meter.spent + limits.REMAINDER_WORK
         forms = []

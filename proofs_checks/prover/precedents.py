@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -17,10 +17,14 @@ from theory.language.cores import typed_names, written_names
 
 
 class Lemma(NamedTuple):
-    """`entries` is the part of a certificate that proves the claim: the lemmas that it uses, then itself."""
+    """`entries` is the part of a certificate that proves the claim: the lemmas that it uses, then itself.
+
+    `at` gives values for some of its variables, in the scope of the claim that it is to serve.
+    """
 
     claim: Claim
     entries: list[dict[str, Any]]
+    at: tuple[tuple[str, Term], ...] = ()
 
 
 def _written_names(meaning: Variable | Definition) -> set[str]:
@@ -30,8 +34,8 @@ def _written_names(meaning: Variable | Definition) -> set[str]:
     return typed_names([*meaning.law, *terms_of(meaning.conditions)]) - {meaning.name}
 
 
-def standalone(claim: Claim, key: str) -> str:
-    """The claim with its scope, in the claim language."""
+def standalone(claim: Claim, key: str, redeclared: Mapping[str, str] | None = None) -> str:
+    """The claim with its scope, in the claim language. Some names may be given other lines."""
     scope, lines = claim.scope, dict[str, str]()
 
     def write(name: str) -> None:
@@ -40,7 +44,7 @@ def standalone(claim: Claim, key: str) -> str:
             above = _written_names(meaning)
             for other in filter(above.__contains__, scope.names):
                 write(other)
-            lines[name] = show(meaning)
+            lines[name] = (redeclared or {}).get(name) or show(meaning)
 
     declared = typed_names(variable.term for variable in scope.variables)
     declared.update(*(variable.index_of.names for variable in scope.variables if variable.index_of))
@@ -60,6 +64,10 @@ def as_lemma(claim: Claim, key: str, certificate: dict[str, Any]) -> Lemma | Non
             entry = {"key": key, "text": text, "links": certificate["links"]}
             return Lemma(read_lemma(text), [*certificate["lemmas"], entry])
     return None
+
+
+def key_of(claim: Claim) -> str:
+    return f"claim_{content_key(claim)[:12]}"
 
 
 def _outline(term: Term, depth: int) -> Hashable:
@@ -97,7 +105,7 @@ class Precedents:
         if (proof := self._proof(place)) is None:
             return None
         claim, certificate = proof
-        return as_lemma(claim, f"claim_{content_key(claim)[:12]}", certificate)
+        return as_lemma(claim, key_of(claim), certificate)
 
     def candidates(self, place: int) -> list[int]:
         """The places just above, then those with the rarest features in common. No verdict bears on them."""

@@ -23,6 +23,8 @@ def _stated(folder: Folder, kind: str, poly: Poly) -> Fact:
         return Relation("!=", term, number(0)) if poly.is_scalar else Property(term, "invertible")
     parts = summands(term)
     left, right = [x for x in parts if x.op != "neg"], [x.args[0] for x in parts if x.op == "neg"]
+    if not left:
+        return Relation("=" if kind == ZERO else "<=", total(right), number(0))
     return Relation("=" if kind == ZERO else ">=", total(left), total(right))
 
 

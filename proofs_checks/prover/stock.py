@@ -1,7 +1,7 @@
 """The lemmas that tactics may apply, with their proofs.
 
-`python -m proofs_checks.prover.restock` writes lemmas.jsonl from lemmas.claims. Nothing trusts that file:
-a lemma's proof goes into every certificate that uses it, and the kernel replays it there.
+`python -m proofs_checks.prover.restock` writes lemmas.jsonl from lemmas.claims and classics.claims. Nothing
+trusts that file: a lemma's proof goes into every certificate that uses it, and the kernel replays it there.
 """
 
 import json
@@ -12,6 +12,7 @@ from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.prover.precedents import Lemma
 
 STATEMENTS = Path(__file__).with_name("lemmas.claims")
+CLASSICS = STATEMENTS.with_name("classics.claims")
 PROOFS = STATEMENTS.with_suffix(".jsonl")
 
 

@@ -22,6 +22,7 @@ from proofs_checks.kernel.lemmas import library_path
 from proofs_checks.kernel.translation import ZERO, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
+from proofs_checks.prover.precedents import Lemma
 from proofs_checks.prover.stock import STATEMENTS
 from theory.language import Claim, Size, Term, Variable, parse_term, terms_of, type_term
 
@@ -41,17 +42,21 @@ class Trigger(NamedTuple):
     written: int = 0  # so many of its patterns, from the first, look only at what the author wrote
     patient: bool = False  # its hypotheses get the effort of the level in hand, and not only of level 0
     choice: int = 0  # of the ways to take one subject apart, only those with the lowest number are used
+    bounded: bool = False  # a classic's V, a and b are those of a known a I <= V <= b I
+    placed: bool = False  # a classic's index i is the place of an eigenvalue in the goal
     goal: str = ""  # it looks only at a goal of this kind
 
 
-def _kinds(raw: Term) -> Iterator[str]:
+def kinds_of(raw: Term) -> Iterator[str]:
     """The kinds of letter that a raw term writes, from the left."""
     if raw.op == "diag" and len(raw.args) == 1:
         yield "diagvec"
+    elif raw.op == "inverse":
+        yield "pinv"
     elif raw.op in FUNCTIONS and raw.op not in ("name", "tr", "transpose", "power"):
         yield raw.op
     for arg in raw.args:
-        yield from _kinds(arg)
+        yield from kinds_of(arg)
 
 
 def read_triggers(text: str) -> Iterator[Trigger]:
@@ -60,7 +65,7 @@ def read_triggers(text: str) -> Iterator[Trigger]:
         name = line["name"] or name
         if line["patterns"]:
             patterns = tuple(map(parse_term, line["patterns"].split(" and ")))
-            trigger = Trigger(name, patterns, tuple(next(_kinds(pattern)) for pattern in patterns))
+            trigger = Trigger(name, patterns, tuple(next(kinds_of(pattern), "") for pattern in patterns))
             for option in filter(None, (line["options"] or "").split(", ")):
                 key, _, value = option.partition(" ")
                 trigger = trigger._replace(**{key: int(value) if value.isdigit() else value or True})  # type: ignore[arg-type]
@@ -78,13 +83,13 @@ def all_triggers() -> list[Trigger]:
 
 
 @cache
-def _typed(trigger: Trigger, lemma: Claim) -> list[Term]:
+def typed_patterns(trigger: Trigger, lemma: Claim) -> list[Term]:
     return [type_term(pattern, lemma.scope) for pattern in trigger.patterns]
 
 
 def _found(context: Context, trigger: Trigger, subjects: Subjects) -> Iterator[Values]:
     if lemma := context.logic.lemma(trigger.name):
-        patterns = _typed(trigger, lemma)
+        patterns = typed_patterns(trigger, lemma)
         context.meter.spend(5 * sum(map(len, subjects)))
         for values in matches_each(patterns, subjects, context.written, {}):
             polys = [value for value in values.values() if isinstance(value, Poly)]
@@ -204,9 +209,9 @@ def _substitutions(context: Context, sides: list[Term]) -> Iterator[Values]:
             yield values
 
 
-def precedent_values(context: Context, lemma: Claim) -> Iterator[tuple[int, Values]]:
-    """Each link of a proved claim, with its values as it stands and at its matches."""
-    setting = context.logic.setting
+def precedent_values(context: Context, precedent: Lemma) -> Iterator[tuple[int, Values]]:
+    """Each link of a proved claim, with its values as it stands and at its matches, or as it says."""
+    setting, lemma = context.logic.setting, precedent.claim
     assert lemma.statement is not None
     names = (variable.name for variable in lemma.scope.variables)
     own: Values = {
@@ -214,6 +219,9 @@ def precedent_values(context: Context, lemma: Claim) -> Iterator[tuple[int, Valu
     }
     as_it_stands = own | {name: Size.of(name) for name in lemma.sizes if name in setting.claim.sizes}
     for index, link in enumerate(lemma.statement.links):
+        if precedent.at:
+            yield index, own | {x: setting.translator.poly(term) for x, term in precedent.at}
+            continue
         found: list[Values] = []
         matched = (_substitutions(context, terms_of(facts)) for facts in (link.conclusions, link.premises))
         for values in chain([as_it_stands], *matched):
@@ -224,7 +232,7 @@ def precedent_values(context: Context, lemma: Claim) -> Iterator[tuple[int, Valu
                 yield index, polys | values
 
 
-def apply_precedent(context: Context, lemma: Claim) -> None:
+def apply_precedent(context: Context, lemma: Lemma) -> None:
     """Learns a proved claim wherever its hypotheses can be shown."""
 
     def show(need: Judgement) -> Step | None:
@@ -234,5 +242,5 @@ def apply_precedent(context: Context, lemma: Claim) -> None:
 
     for index, values in precedent_values(context, lemma):
         with context.meter.attempt(limits.PRECEDENT_WORK):
-            for step in context.logic.instance(lemma, values, show, index) or ():
+            for step in context.logic.instance(lemma.claim, values, show, index) or ():
                 context.assume(step)

@@ -38,6 +38,13 @@ def definite_sum(logic: Logic, sign: Step, nonzero: Step, rest: Step) -> Step:
     return logic.law("definite_sum", sign, nonzero, rest, A=sign.poly, B=rest.poly)[-1]
 
 
+def scaled_by(logic: Logic, factor: Step, step: Step) -> Step:
+    """What is said of both a scalar s and A, said of s A."""
+    if step.kind == SEMIDEFINITE:
+        return logic.apply("scale", factor, step)
+    return logic.invertible_product(factor, step)
+
+
 def over(logic: Logic, product: Step, sign: Step | None, nonzero: Step, rest: Poly) -> Step:
     """What is said of s A, said of A, for a nonzero scalar s. Only an order needs the `sign` s >= 0."""
     s, one = nonzero.poly, logic.inverse(nonzero)[0]

@@ -73,4 +73,6 @@ def left_inverse(planner: Planner, K: Poly) -> tuple[Poly, Step] | None:
                 heappush(waiting, (sum(map(len, coefficients(simpler))), next(order), simpler, A * L, step))
     if K.is_square and (invertible := planner.show(INVERTIBLE, K)):
         return pinv(K), logic.inverse(invertible)[1]
+    if not K.is_square and (gram := planner.show(INVERTIBLE, K.T * K, 0)):
+        return pinv(gram.poly) * K.T, logic.inverse(gram)[1]
     return None

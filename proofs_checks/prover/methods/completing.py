@@ -1,13 +1,15 @@
 """Completing a square whose side has to be guessed: by a pivot among blocks, or as Gauss and Markov do."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
-from proofs_checks.algebra.factoring import coefficients
+from proofs_checks.algebra.factoring import by_word, coefficients
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import UNKNOWNS, all_letters, halves, letters_of, sole_atom
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import pinv
+from proofs_checks.kernel.functions import name, pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
+from proofs_checks.prover import limits
 from proofs_checks.prover.methods.bounds import over
 from proofs_checks.prover.methods.outer_products import content, quotient
 from proofs_checks.prover.methods.planning import Planner
@@ -20,7 +22,10 @@ def _around(goal: Poly, cross: str) -> dict[tuple[str, str], Poly]:
 
 
 def _pivots(planner: Planner, F: Poly, goal: Poly) -> Iterator[tuple[Poly, Poly]]:
-    """a and Z, for which a times the goal and Z' F Z have the same first block and cross term of F."""
+    """a and Z, for which a times the goal and Z' F Z have the same cross term of F.
+
+    They have the same first block too, or else the two blocks get equal weights.
+    """
     algebra, (J, K) = planner.algebra, halves(F)
     for cross in filter(None, coefficients(J.T * F * K)):
         if not (terms := _around(goal, cross)):
@@ -34,13 +39,12 @@ def _pivots(planner: Planner, F: Poly, goal: Poly) -> Iterator[tuple[Poly, Poly]
         )
         corner = coefficients(planner.normal(L * J.T * F * J * L.T)[0])
         lead = max(corner, key=len, default="")
-        a = (
-            quotient(coefficients(goal)[lead], corner[lead])
-            if lead in corner and lead in coefficients(goal)
-            else None
-        )
-        if a and (c := quotient(terms[before, after], coefficients(L)[before] * coefficients(R)[after])):
-            yield a, a * J * L.T + c * K * R
+        if not (c := quotient(terms[before, after], coefficients(L)[before] * coefficients(R)[after])):
+            continue
+        own = coefficients(goal).get(lead) if lead in corner else None
+        for a in filter(None, (own and quotient(own, corner[lead]), c, -c)):
+            if planner.oracle.allows_semidefinite(a):
+                yield a, a * J * L.T + c * K * R
 
 
 def by_block_pivot(planner: Planner, kind: str, goal: Poly) -> Step | None:
@@ -103,4 +107,59 @@ def by_best_gain(planner: Planner, kind: str, goal: Poly) -> Step | None:
         if rest := planner.show_zero_or_semidefinite(C - B.T * pinv(W) * B):
             square = logic.apply("sandwich", sign, K.T + pinv(W) * B)
             return planner.restated(logic.add([square, rest]), goal)
+    return None
+
+
+def _form_of(goal: Poly, letter: str) -> tuple[Poly, Poly] | None:
+    """s and L for which the terms of the goal that hold the letter G are s L G L'."""
+    algebra, terms = goal.algebra, _around(goal, letter)
+    G, holding = algebra.word(letter), goal.like({m: c for m, c in goal.terms.items() if letter in m[1]})
+    end = next((after for before, after in terms if before == algebra.mirror(after)), None)
+    if end is None:
+        return None
+    lefts = (c * algebra.word(before, goal.rows) for (before, after), c in terms.items() if after == end)
+    L, word = content(algebra.sum(goal.rows, G.rows, lefts))[1], algebra.mirror(end) + letter + end
+    s = quotient(coefficients(goal)[word], coefficients(L * G * L.T)[word])
+    return (s, L) if s and s * L * G * L.T == holding else None
+
+
+def _gains(planner: Planner, L: Poly, W: Poly, rest: Poly) -> Iterator[Poly]:
+    """Guesses at L W^-1: what is written, the weights of a harmonic mean, or a term for each block."""
+    algebra = planner.algebra
+    for K in planner.written:
+        if K.is_scalar and L.is_square and not L.is_scalar:
+            yield K * algebra.identity(L.rows)
+        elif len(K.terms) <= limits.SHORT:
+            yield from (K, K.T)
+    for x in letters_of(rest):
+        if (atom := sole_atom(G := algebra.word(x), "pinv")) and G.conforms(rest):
+            yield from (G * part for part in by_word(atom.args[0]))
+    places = halves(W)
+    if places and all(J.cols is rest.cols for J in places):
+        for A, B in permutations(by_word(-rest)[: limits.SHORT], 2):
+            yield A * places[0].T + B * places[1].T
+
+
+def by_tangent_of_inverse(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """For a definite W and any K, L W^-1 L' is above K L' + L K' - K W K'."""
+    logic, algebra, oracle = planner.logic, planner.algebra, planner.oracle
+    for letter in reversed(letters_of(goal)) if kind == SEMIDEFINITE and not goal.is_scalar else ():
+        atom = sole_atom(G := algebra.word(letter), "pinv")
+        if not atom or G.is_scalar or len((W := atom.args[0]).terms) < 2 or not G.is_square:
+            continue
+        if not (form := _form_of(goal, letter)) or not oracle.allows_semidefinite(form[0]):
+            continue
+        s, L = form
+        rest = goal - s * L * G * L.T
+        for K in dict.fromkeys(K for K in _gains(planner, L, W, rest) if K.conforms(L)):
+            planner.meter.spend(60)
+            cross = name(K) * name(L).T
+            if letter in all_letters([K]) or not oracle.allows_semidefinite(
+                name(rest) + s * (cross + cross.T - name(K) * name(W) * name(K).T)
+            ):
+                continue
+            left = planner.show_zero_or_semidefinite(rest + s * (K * L.T + L * K.T - K * W * K.T))
+            tangent = left and planner.use("inverse_above_tangent", W=W, K=K, L=L)
+            if left and tangent and (weight := planner.show(kind, s)):
+                return logic.add([logic.apply("scale", weight, tangent), left])
     return None

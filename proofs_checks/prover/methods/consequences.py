@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import proportion
+from proofs_checks.algebra.words import UNKNOWNS, all_letters, proportion
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import name
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover import limits
-from proofs_checks.prover.methods.bounds import over
+from proofs_checks.prover.methods.bounds import over, scaled_by
+from proofs_checks.prover.methods.outer_products import linear_factors, quotient
 from proofs_checks.prover.methods.planning import Planner
 from proofs_checks.prover.methods.sandwiches import sandwiched
 from theory.language import Relation, Shape, Term
@@ -36,12 +37,7 @@ def _as_multiple(planner: Planner, goal: Poly, step: Step, ratio: tuple[Poly, Po
     signs = [planner.show(*need) for need in ((step.kind, s), (SEMIDEFINITE, r), (INVERTIBLE, r))]
     if not (signs[0] and signs[2]) or (step.kind == SEMIDEFINITE and not signs[1]):
         return None
-    scaled = (
-        logic.apply("scale", signs[0], step)
-        if step.kind == SEMIDEFINITE
-        else logic.invertible_product(signs[0], step)
-    )
-    product = planner.restated(scaled, r * goal)
+    product = planner.restated(scaled_by(logic, signs[0], step), r * goal)
     return product and over(logic, product, signs[1], signs[2], goal)
 
 
@@ -93,6 +89,54 @@ def by_a_known_order(planner: Planner, kind: str, goal: Poly) -> Step | None:
             and (kind == SEMIDEFINITE or planner.plain.at_hand(INVERTIBLE, F))
             and (step := from_order(planner, kind, goal, F))
         ):
+            return step
+    return None
+
+
+def compounds(*polys: Poly) -> set[str]:
+    """The letters that are functions of something."""
+    atoms = polys[0].algebra.atoms
+    return {
+        x for x in all_letters(polys) if atoms[x].kind not in (*UNKNOWNS, "transpose", "size", "injection")
+    }
+
+
+def _shared_terms(goal: Poly, F: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """The coefficients in F and in the goal of each word, or each function, that both hold linearly."""
+    if not goal.is_scalar:
+        own, other = coefficients(goal), coefficients(F)
+        yield from ((other[word], own[word]) for word in sorted(own.keys() & other.keys(), key=len)[::-1])
+        return
+    for x in sorted(compounds(goal) & compounds(F), reverse=True):
+        own, other = linear_factors(goal, {x}), linear_factors(F, {x})
+        if own and other and goal.algebra.atoms[x].kind != "pinv":
+            yield other[x], own[x]
+
+
+def after_order(planner: Planner, goal: Poly, fact: Step) -> Step | None:
+    """r times the goal is s times the fact, and a rest from which some function has gone."""
+    logic, oracle, F = planner.logic, planner.oracle, fact.poly
+    for r, s in dict.fromkeys(_shared_terms(goal, F)) if F.conforms(goal) else ():
+        if ratio := quotient(s, r):
+            r, s = logic.one, ratio
+        elif not oracle.allows_semidefinite(r):
+            r, s = -r, -s
+        rest = r * goal - s * F
+        planner.meter.spend(20 + len(rest.terms))
+        if compounds(goal) <= compounds(rest) or not all(map(oracle.allows_semidefinite, (r, s, rest))):
+            continue
+        weight, sign, nonzero = (
+            planner.show(*need) for need in ((SEMIDEFINITE, s), (SEMIDEFINITE, r), (INVERTIBLE, r))
+        )
+        if weight and sign and nonzero and (left := planner.show_zero_or_semidefinite(rest)):
+            return over(logic, logic.add([logic.apply("scale", weight, fact), left]), sign, nonzero, goal)
+    return None
+
+
+def by_transitivity(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    orders = [fact for fact in reversed(planner.facts) if len(fact.poly.terms) > 1]
+    for fact in orders[: limits.MOST_ORDERS] if kind == SEMIDEFINITE else ():
+        if step := after_order(planner, goal, fact):
             return step
     return None
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import all_letters, letters_of, sole_atom
 from proofs_checks.kernel.algebra import Poly
-from proofs_checks.kernel.functions import eig, rank, sqrt
+from proofs_checks.kernel.functions import eig, lmax, rank, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover.methods.bounds import definite_sum
 from proofs_checks.prover.methods.frames import of_largest
@@ -122,7 +122,7 @@ def _positive(planner: Planner, kind: str, goal: Poly) -> Step | None:
     algebra, values = planner.algebra, eigenvalues_in(goal)
     largest = {x: atom.args[0] for x in letters_of(goal) if (atom := sole_atom(algebra.word(x), "lmax"))}
     matrices = {x: A for x, (A, _) in values.items()} | largest
-    factors = linear_factors(goal, set(matrices))
+    factors = linear_factors(goal, set(matrices)) or linear_factors(goal, set(values))
     used = sorted((matrices[letter] for letter in factors), key=lambda A: -len(all_letters([A])))
     small = next((B for B in used if all(_compression(A, B) for A in used)), None)
     total = None
@@ -134,6 +134,8 @@ def _positive(planner: Planner, kind: str, goal: Poly) -> Step | None:
         else:
             part = _above_largest(planner, A) if sign > 0 else _below_largest(planner, A, value)
         Z = small and _compression(A, small)
+        if Z and letters_of(factor) and planner.oracle.allows_zero(factor - lmax((Z.T * Z).scaled(sign))):
+            factor = algebra.number(sign)  # Ostrowski's theorem: the congruence itself scales by that much
         if not part or not Z or not (weight := planner.show(SEMIDEFINITE, factor.scaled(sign))):
             return None
         part = compressed(planner, part, weight, Z)

@@ -6,11 +6,11 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.kernel.translation import Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.methods.planning import Planner
+from proofs_checks.prover.precedents import Lemma
 from proofs_checks.prover.triggers import precedent_values
-from theory.language import Claim
 
 
-def follow(planner: Planner, lemmas: Sequence[Claim], goal: Judgement) -> Step | None:
+def follow(planner: Planner, lemmas: Sequence[Lemma], goal: Judgement) -> Step | None:
     """Keeps every conclusion that can be reached, until the goal is one. No rule is made of any."""
     logic = planner.logic
 
@@ -28,7 +28,7 @@ def follow(planner: Planner, lemmas: Sequence[Claim], goal: Judgement) -> Step |
             conclusions: list[Step] | None = []
             with planner.meter.attempt(limits.PRECEDENT_WORK):
                 planner.meter.spend(60)
-                conclusions = logic.instance(lemma, values, show, link)
+                conclusions = logic.instance(lemma.claim, values, show, link)
             if conclusions is None:
                 left.append((lemma, link, values))
             for conclusion in conclusions or ():

@@ -29,10 +29,21 @@ class Planner:
         self._settled: dict[Judgement, Step | None] = {}
         self._depth = 0
 
+    def holding(self, theorems: Sequence[Step], *done: Method) -> "Planner":
+        """One that starts from other theorems. Methods that are `done` hand their goal on to the others."""
+        other = Planner(self._whole, [method for method in self._methods if method not in done])
+        other.theorems, other._depth = list(theorems), self._depth - 1 if done else self._depth
+        return other
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether the goal in hand was set by a method."""
+        return self._depth > 1
+
     def _empty(self) -> Context:
         whole = self._whole
         context = Context(self.logic, self.meter, self.oracle, self.written, whole.strategy)
-        context.depth, context.supposed = whole.depth, whole.supposed
+        context.depth, context.supposed, context.universals = whole.depth, whole.supposed, whole.universals
         for step in self.theorems:
             context.known[step.judgement] = step
             if step.kind == INVERTIBLE:
@@ -112,6 +123,13 @@ class Planner:
         self._settled[judgement] = None
         step = self.by_tactics(kind, goal, 0) or self.by_methods(kind, goal) or self.by_tactics(kind, goal, 1)
         self._settled[judgement] = step
+        return step
+
+    def premise(self, need: Judgement) -> Step | None:
+        """A hypothesis of a lemma. It may follow from a theorem that is said in other functions."""
+        step = self.show(*need, 0) or self._whole.fork().attack(*need, 0) or self.show(*need)
+        if step and step.kind == INVERTIBLE:
+            self.keep(step)
         return step
 
     def show_zero_or_semidefinite(self, gap: Poly) -> Step | None:

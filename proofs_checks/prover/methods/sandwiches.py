@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import combinations
 
-from proofs_checks.algebra.factoring import coefficients
+from proofs_checks.algebra.factoring import by_word, coefficients
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import all_letters, common_prefix, letters_of
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.kernel.functions import kron
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover import limits
-from proofs_checks.prover.methods.bounds import definite_sum
+from proofs_checks.prover.methods.bounds import definite_sum, scaled_by
 from proofs_checks.prover.methods.cancelling import left_inverse
 from proofs_checks.prover.methods.outer_products import content, has_outer_product, quotient, without_outer
 from proofs_checks.prover.methods.planning import Planner
+
+Factoring = tuple[Poly, Poly, Step]  # F, N, and that a matrix less F N F' is zero
 
 
 def left_quotient(M: Poly, F: Poly) -> Poly | None:
@@ -31,16 +34,22 @@ def left_quotient(M: Poly, F: Poly) -> Poly | None:
     return found if lead else None
 
 
-def _outer_factors(planner: Planner, M: Poly) -> Iterator[tuple[Poly, Poly]]:
-    """F and N with M = F N F', for the sums that the author wrote and the letters that start every term."""
+def left_factors(planner: Planner, M: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """F and W with M = F W, for the sums that the author wrote and the letters that start every term."""
     algebra, prefix = planner.algebra, common_prefix(M)
     sums = [F for A in planner.written if len(A.terms) > 1 and not A.is_scalar for F in (A, A.T)]
     sums.sort(key=lambda F: -len(F.terms))
     for F in dict.fromkeys([*sums, *(algebra.word(prefix[:k]) for k in range(len(prefix), 0, -1))]):
         if F.rows is M.rows and len(F.terms) <= len(M.terms) and not has_outer_product(F):
             planner.meter.spend(len(M.terms))
-            if (half := left_quotient(M, F)) and (N := left_quotient(half.T, F)):
-                yield F, N.T
+            if W := left_quotient(M, F):
+                yield F, W
+
+
+def _outer_factors(planner: Planner, M: Poly) -> Iterator[Factoring]:
+    for F, W in left_factors(planner, M):
+        if N := left_quotient(W.T, F):
+            yield F, N.T, planner.logic.given(ZERO, M.like({}))
 
 
 def sandwiched(planner: Planner, kind: str, F: Poly, N: Poly) -> Step | None:
@@ -57,41 +66,20 @@ def sandwiched(planner: Planner, kind: str, F: Poly, N: Poly) -> Step | None:
     return undoing and planner.use("definite_compression", inner, undoing[1], A=N, Z=F.T, K=undoing[0])
 
 
-def by_outer_factors(planner: Planner, kind: str, goal: Poly) -> Step | None:
-    if kind == ZERO or goal.is_scalar or not goal:
-        return None
-    s, A = content(goal)
-    if s != planner.logic.one and len(A.terms) > 1:
-        for sign in (1, -1):
-            if (factor := planner.show(kind, s.scaled(sign))) and (
-                rest := planner.show(kind, A.scaled(sign))
-            ):
-                logic = planner.logic
-                return (
-                    logic.apply("scale", factor, rest)
-                    if kind == SEMIDEFINITE
-                    else logic.invertible_product(factor, rest)
-                )
-    for F, N in _outer_factors(planner, goal):
-        if step := sandwiched(planner, kind, F, N):
-            return step
-    return None
-
-
-def by_kronecker_factors(planner: Planner, kind: str, goal: Poly) -> Step | None:
+def _kronecker_factors(planner: Planner, M: Poly) -> Iterator[Factoring]:
     """X' kron(A, Z M Z') X has the outer factor X' kron(I, Z), as in three-stage least squares."""
-    algebra, [word, *others] = planner.algebra, coefficients(goal) or [""]
+    algebra, [word, *others] = planner.algebra, coefficients(M)
     half = len(word) // 2
-    if kind == ZERO or others or not len(word) % 2 or algebra.atoms[word[half]].kind != "kron":
-        return None
+    if others or not len(word) % 2 or algebra.atoms[word[half]].kind != "kron":
+        return
     A, B = algebra.atoms[word[half]].args
     [inner] = coefficients(B)
-    if len(inner) < 2 or inner != algebra.mirror(inner):
-        return None
-    Z = algebra.word(inner[0])
-    F = algebra.word(word[:half], goal.rows) * kron(algebra.identity(A.rows), Z)
-    N = coefficients(goal)[word] * kron(A, algebra.word(inner[1:-1], Z.cols))
-    return planner.restated(sandwiched(planner, kind, F, N), goal)
+    if len(inner) > 1 and inner == algebra.mirror(inner):
+        Z = algebra.word(inner[0])
+        F = algebra.word(word[:half], M.rows) * kron(algebra.identity(A.rows), Z)
+        N = coefficients(M)[word] * kron(A, algebra.word(inner[1:-1], Z.cols))
+        if equation := planner.show(ZERO, M - F * N * F.T):
+            yield F, N, equation
 
 
 def _stripped(planner: Planner, M: Poly, G: str, invertible: Step) -> tuple[Poly, Step]:
@@ -102,28 +90,81 @@ def _stripped(planner: Planner, M: Poly, G: str, invertible: Step) -> tuple[Poly
     return N + invertible.poly * others, planner.logic.times(None, left, -others)
 
 
-def by_clearing_an_inverse(planner: Planner, kind: str, goal: Poly) -> Step | None:
-    """The goal is G N G' for an inverse G that N no longer holds."""
+def _cleared_inverses(planner: Planner, M: Poly) -> Iterator[Factoring]:
+    """M is G N G' for an inverse G that N no longer holds."""
     logic, algebra = planner.logic, planner.algebra
-    if kind == ZERO or goal.is_scalar:
-        return None
-    for letter in reversed(letters_of(goal)):
+    for letter in reversed(letters_of(M)):
         function, args, _, _ = algebra.atoms[letter]
-        if function != "pinv" or not args[0].conforms(goal) or len(args[0].terms) < 2:
+        if function != "pinv" or not args[0].conforms(M):
             continue
-        if len(goal.terms) > limits.MOST_CLEARED_TERMS or not (
-            invertible := planner.plain.at_hand(INVERTIBLE, args[0])
-        ):
+        if len(args[0].terms) < 2 and not all(word.startswith(letter) for _, word in M.terms):
+            continue
+        invertible = planner.plain.at_hand(INVERTIBLE, args[0])
+        if len(M.terms) > limits.MOST_CLEARED_TERMS or not invertible:
             continue
         G = algebra.word(letter)
-        half, first = _stripped(planner, goal, letter, invertible)
+        half, first = _stripped(planner, M, letter, invertible)
         N, second = _stripped(planner, half.T, letter, invertible)
-        if letter in all_letters([N]):
-            continue
-        rest, change = planner.normal(N.T)
-        if step := sandwiched(planner, kind, G, rest):
+        if letter not in all_letters([N]):
+            rest, change = planner.normal(N.T)
             terms = [(1, None, first, None), (1, G, logic.transposed(second), None), (1, G, change, G.T)]
-            return logic.changed(step, logic.combine(terms))
+            yield G, rest, logic.combine(terms)
+
+
+def factorings(planner: Planner, M: Poly) -> Iterator[Factoring]:
+    yield from _outer_factors(planner, M)
+    yield from _kronecker_factors(planner, M)
+    yield from _cleared_inverses(planner, M)
+
+
+def _by_scalar_factor(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    logic, (s, A) = planner.logic, content(goal)
+    for sign in (1, -1) if s != logic.one and len(A.terms) > 1 else ():
+        if (factor := planner.show(kind, s.scaled(sign))) and (rest := planner.show(kind, A.scaled(sign))):
+            return scaled_by(logic, factor, rest)
+    return None
+
+
+def by_congruence(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """s N and F N F' come down to N."""
+    if kind == ZERO or goal.is_scalar or not goal:
+        return None
+    if step := _by_scalar_factor(planner, kind, goal):
+        return step
+    for F, N, equation in factorings(planner, goal):
+        if step := sandwiched(planner, kind, F, N):
+            return planner.logic.changed(step, equation)
+    return None
+
+
+def _is_inverse(A: Poly) -> bool:
+    return all(len(word) == 1 and A.algebra.atoms[word].kind == "pinv" for word in coefficients(A))
+
+
+def _matrices(A: Poly) -> set[str]:
+    return set("".join(coefficients(A)))
+
+
+def by_paired_terms(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """Two terms are in order on their own: two inverses, or two whose matrices the rest does not hold."""
+    parts = by_word(goal)
+    for A, B in combinations(parts, 2) if kind != ZERO and 2 < len(parts) <= limits.MEDIUM else ():
+        pair, rest = A + B, goal - A - B
+        if not (_is_inverse(A) and _is_inverse(B)) and _matrices(pair) & _matrices(rest):
+            continue
+        first = planner.oracle.allows_semidefinite(rest) and planner.show(SEMIDEFINITE, pair)
+        if first and (second := planner.show(SEMIDEFINITE, rest)):
+            return summed_as(planner, kind, first, second)
+    return None
+
+
+def summed_as(planner: Planner, kind: str, first: Step, second: Step) -> Step | None:
+    """That the sum of two semidefinite matrices is semidefinite, or invertible because one of them is."""
+    if kind == SEMIDEFINITE:
+        return planner.logic.add([first, second])
+    for sign, rest in ((first, second), (second, first)):
+        if nonzero := planner.show(INVERTIBLE, sign.poly):
+            return definite_sum(planner.logic, sign, nonzero, rest)
     return None
 
 
@@ -139,7 +180,5 @@ def by_dropping_outer_products(planner: Planner, kind: str, goal: Poly) -> Step 
         return None
     if not (outer := planner.show(SEMIDEFINITE, -U)) or not (sign := planner.show(SEMIDEFINITE, D)):
         return None
-    if kind == SEMIDEFINITE:
-        return logic.changed(logic.add([sign, outer]), equation)
-    nonzero = planner.show(INVERTIBLE, D)
-    return nonzero and logic.changed(definite_sum(logic, sign, nonzero, outer), equation)
+    total = summed_as(planner, kind, sign, outer)
+    return total and logic.changed(total, equation)

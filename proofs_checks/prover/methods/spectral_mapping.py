@@ -95,7 +95,7 @@ def by_spectral_mapping(planner: Planner, kind: str, goal: Poly) -> Step | None:
     """Puts f(t) for each eigenvalue of f(S), where the goal also holds an eigenvalue of S."""
     atoms, values = planner.algebra.atoms, eigenvalues_in(goal)
     extremes = {x: atoms[x].args[0] for x in sorted(all_letters([goal])) if atoms[x].kind == "lmax"}
-    if not goal.is_scalar or len(values) + len(extremes) < 2:
+    if not goal.is_scalar or (not values and len(extremes) < 2):
         return None
 
     def image(letter: str) -> Step | None:
@@ -170,7 +170,7 @@ def by_entries_of_a_spectrum(planner: Planner, kind: str, goal: Poly) -> Step | 
     context = planner.plain.fork()
     context.learn(*logic.law("index_is_a_unit", i=e))
     rest, change = context.system.to_normal(e.T * goal)
-    entry = planner.show(ZERO, rest)
+    entry = planner.holding(planner.theorems, by_entries_of_a_spectrum).show(ZERO, rest)
     return entry and logic.apply("summed", logic.times(e, logic.changed(entry, change)), e)
 
 

@@ -23,7 +23,8 @@ def scalar_rules(planner: Planner, polys: Iterable[Poly], value: Callable[[str],
         elif nonzero := planner.plain.at_hand(INVERTIBLE, args[0]):
             rest, change = rules.to_normal(args[0])
             if letter not in scalar_letters(pinv(rest)):
-                note_nonzero(planner.plain, rules.reduced(nonzero))
+                planner.keep(reduced := rules.reduced(nonzero))
+                note_nonzero(planner.plain, reduced)
                 rules.eliminate(letter, planner.logic.substituted("pinv", args[0], change))
     return rules
 

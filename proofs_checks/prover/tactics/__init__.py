@@ -123,6 +123,7 @@ STRATEGY = Strategy(
         Move(1, summands.summed_hypotheses, {"index"}),
         Move(1, summands.cauchy_schwarz_sums, indices.TOPICS),
         Move(1, sums.interchanges, {"summation"}),
+        Move(1, kronecker.kronecker_blocks, {"kron", "vec"}),
         Move(1, blocks.corners, {"injection"}),
         Move(1, ranks.additive_ranks, {"rank"}),
         Move(1, distributions.singular_traces),

@@ -1,16 +1,17 @@
 """Entries of `eig`: the first is lmax and the last lmin, and each has its column of the eigenbasis."""
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 from flint import fmpq
 
 from proofs_checks.algebra.steps import Logic, Multiple, Step
 from proofs_checks.algebra.words import all_letters, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Algebra, Poly
-from proofs_checks.kernel.functions import diagvec, eig, eigenbasis, pinv
+from proofs_checks.kernel.functions import diagvec, eig, eigenbasis, pinv, sqrt
 from proofs_checks.kernel.indices import is_unit
 from proofs_checks.kernel.spectra import position
-from proofs_checks.kernel.translation import ZERO, Judgement
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover.context import Context
 from theory.language import ONE
 
@@ -80,12 +81,23 @@ def decompositions(context: Context, goal: Poly, level: int) -> None:
             context.learn(*context.use("diag_is_diagonal", u=eig(A)))
 
 
+def _joint_bases(context: Context, matrices: list[Poly]) -> Iterator[Poly]:
+    """What takes a definite A to B, what takes A to I and B to a diagonal, and what undoes that."""
+    for A, B in permutations(matrices, 2):
+        if A.conforms(B) and context.at_hand(SEMIDEFINITE, A) and context.at_hand(INVERTIBLE, A):
+            T = pinv(sqrt(A))
+            Q = eigenbasis(T * B * T)
+            yield from (T * sqrt(B), sqrt(B) * T, T * Q, Q.T * T, sqrt(A) * Q, Q.T * sqrt(A))
+            yield from (diagvec(eig(T * B * T)), eig(T * B * T))
+
+
 def spectral_witnesses(context: Context, x: Poly, thens: Sequence[Judgement]) -> Iterator[Poly]:
     """Eigenvectors where a statement holds an eigenvalue, and a decomposition where it asks for a basis."""
     algebra, polys = context.algebra, [context.logic.one, *(then.poly for then in thens)]
     yield from (eigenbasis(A) * unit for A, unit in eigenvalues_in(*polys).values())
     letters = [algebra.word(y) for y in sorted(all_letters(polys))]
     squares = [Q for Q in letters if Q.is_square and Q.rows is not ONE]
+    yield from _joint_bases(context, [A for A in squares if A == A.T and sole_atom(A, "var")])
     if any(
         Q.T * Q - algebra.identity(Q.cols) in polys for Q in letters if Q.rows is x.rows and Q.cols is not ONE
     ):

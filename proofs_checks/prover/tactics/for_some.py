@@ -164,10 +164,13 @@ def _in_play(context: Context, x: Poly, free: Sequence[Poly], thens: Sequence[Ju
     yield from map(pinv, letters)
 
 
+def _positive(*scalars: Poly) -> tuple[Judgement, ...]:
+    return tuple(Judgement(kind, s) for s in scalars for kind in (SEMIDEFINITE, INVERTIBLE))
+
+
 def _scalars(context: Context, k: Poly, thens: Sequence[Judgement]) -> Iterator[Candidate]:
-    """A number that is large enough for P + k Q, or small enough beside the lengths in play."""
+    """A number that is large enough for P + k Q, or near enough to 0 or 1 beside the lengths in play."""
     algebra, one = context.algebra, context.logic.one
-    positive = (Judgement(SEMIDEFINITE, k), Judgement(INVERTIBLE, k))
     lines = [
         parts
         for then in thens
@@ -194,11 +197,12 @@ def _scalars(context: Context, k: Poly, thens: Sequence[Judgement]) -> Iterator[
     others = sorted((y for y in unknowns if y not in positives), key=lambda y: y.cols is not ONE)
     lengths, scales = [algebra.trace(y.T * y) for y in others], [s for y in positives for s in (y * y, y)]
     for length, scale in product(lengths, [*scales, one]):
-        room = scale - k * length
-        yield Candidate(
-            (scale * pinv(one + length),),
-            (*positive, Judgement(SEMIDEFINITE, room), Judgement(INVERTIBLE, room)),
-        )
+        if Judgement(SEMIDEFINITE, one - k) not in thens:
+            yield Candidate((scale * pinv(one + length),), _positive(k, scale - k * length))
+            continue
+        small = scale * pinv(scale + scale + length)
+        yield Candidate((small,), _positive(k, one - k, scale - k * length))
+        yield Candidate((one - small,), _positive(k, one - k, scale - (one - k) * length))
     yield from (Candidate((one + length,)) for length in lengths)
 
 

@@ -1,8 +1,17 @@
 """Functions of Kronecker products. The laws of their products are applied by triggers."""
 
+from collections.abc import Sequence
 from itertools import product
 
-from proofs_checks.algebra.words import kronecker_factors, letters_of, sole_letter
+from proofs_checks.algebra.steps import Step
+from proofs_checks.algebra.words import (
+    common_prefix,
+    halves,
+    kronecker_factors,
+    letters_of,
+    sole_letter,
+    without_prefix,
+)
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eigenvector, kron
 from proofs_checks.kernel.translation import INVERTIBLE
@@ -46,6 +55,40 @@ def kronecker_laws(context: Context) -> None:
         _ones_of_products(context)
         for letter, (M,) in context.atoms("pinv", "det", "sqrt", "rank"):
             _of_product(context, letter, M)
+
+
+def _by_entries(context: Context, A: Poly, B: Poly) -> Step:
+    """kron(A, B), with the rows of A, which are of a fixed number, written one by one."""
+    logic = context.logic
+    whole = logic.apply("partition", [ONE] * (A.rows.constant or 0))
+    return logic.apply("substitute", "kron", [A, B], 0, logic.times(-logic.one, whole, A))
+
+
+def _in_blocks(context: Context, kind: str, args: Sequence[Poly]) -> Step | None:
+    """The value of a `kron` or `vec`, by the block rows of the first factor or the block columns."""
+    algebra, logic, A = context.algebra, context.logic, args[0]
+    if kind == "vec":
+        if not halves(A.T):
+            return None
+        J, rest = algebra.word(common_prefix(A.T)[0]), without_prefix(A.T, 1)
+        return logic.scaled(logic.law("kron_times_vec", A=J, B=algebra.identity(A.rows), X=rest.T)[0], -1)
+    if places := halves(A):
+        return logic.law("kron_of_blocks", A=places[0].T * A, C=A.T * places[1], B=args[1])[0]
+    is_cut = any(J.rows == A.rows * args[1].rows for J, _ in context.atoms("injection"))
+    if is_cut and 1 < (A.rows.constant or 0) <= limits.LARGEST_MINORS:
+        return _by_entries(context, *args)
+    return None
+
+
+def kronecker_blocks(context: Context, goal: Poly, level: int) -> None:
+    """Brings blocks out of `kron` and `vec`."""
+    for _ in range(limits.LAW_ROUNDS[level] if "injection" in context.topics else 0):
+        for letter, args in context.atoms("kron", "vec"):
+            x = sole_letter(letter)
+            if context.normal(letter) == letter and context.first("in blocks", x):
+                if equation := _in_blocks(context, context.algebra.atoms[x].kind, args):
+                    context.meet(equation.poly)
+                    context.system.eliminate(x, equation)
 
 
 def semidefinite_products(context: Context, goal: Poly, level: int) -> None:

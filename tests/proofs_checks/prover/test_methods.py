@@ -58,12 +58,19 @@ EXAMPLES = {
     "by_products_of_eigenvalues": (MATRICES, "det(A + t I) = prod(j, eig(A)[j] + t)"),
     "by_rational_function": (MATRICES, "a <= b => a / (a + k) <= b / (b + k)"),
     "by_each_eigenvalue": (MATRICES, "a <= b => (P + b V)^-1 P (P + b V)^-1 <= (P + a V)^-1 P (P + a V)^-1"),
-    "by_outer_factors": (MATRICES, "F (V + P)^-1 F' <= F V^-1 F'"),
-    "by_kronecker_factors": (SYSTEM, "X' kron(W, Z (Z'Z)^-1 Z') X > 0"),
+    "by_congruence": (SYSTEM, "X' kron(W, Z (Z'Z)^-1 Z') X > 0"),
+    "by_transitivity": (MATRICES, "det(P) <= a lmax(A) and lmax(A) <= b => det(P) <= a b"),
+    "by_both_signs": (MATRICES, "abs(eig(A)[j] - eig(B)[j]) <= norm(A - B)"),
+    "by_a_classic": (MATRICES, "det(a I + t u v') = a^(n - 1) (a + t v'u)"),
+    "by_classics_together": (MATRICES, "norm(eig(A) - eig(B)) <= norm(A - B)"),
+    "by_simpler_ranks": (MATRICES, "rank(C C^+ P C C^+) = rank(C)"),
+    "by_inverting": (MATRICES, "a <= 1 => a (P + V)^-1 <= (P / a + V)^-1"),
+    "by_paired_terms": (MATRICES, "(P + V)^-1 + (P + C C')^-1 <= V^-1 + P^-1"),
+    "by_tangent_of_inverse": (MATRICES, "P - P (P + V)^-1 P <= t^2 P + (1 - t)^2 V"),
+    "by_a_simpler_hypothesis": (MATRICES, "(P + V)^-1 (P + A) (P + V)^-1 <= P^-1 => A <= 2 V + V P^-1 V"),
     "by_block_pivot": (MATRICES, "[P, C; C', V] >= 0 => C + C' <= k P + V / k"),
     "by_best_weight": (MATRICES, "(X'V^-1 X)^-1 <= (X'X)^-1 X'V X (X'X)^-1"),
     "by_best_gain": (MATRICES, "(P^-1 + k V^-1)^-1 <= C P C' + (I - C) V (I - C)' / k"),
-    "by_clearing_an_inverse": (MATRICES, "(P + V + C C')^-1 P (P + V + C C')^-1 <= (P + V + C C')^-1"),
     "by_chord": (MATRICES, "a I <= V <= b I => 4 a b X'V X <= (a + b)^2 X'X (X'V^-1 X)^-1 X'X"),
     "by_matrix_risk": (
         MODEL,
@@ -164,9 +171,10 @@ def test_each_step_towards_a_dominance_theorem_is_proved_alone_too():
 
 def test_what_is_left_to_prove_is_in_the_defines_and_has_plain_inverses():
     result = last(
-        """let A, B : n x n, positive definite
+        """let A : n x n
+let B : n x n, positive definite
 define H = A + B^-1
-claim I <= H <= 2 I => 8 tr(H) tr(H^-1) + tr(B B^-1) <= 9 n^2 + n"""
+claim H H = -I => tr(H^-1) + tr(B B^-1) = n"""
     )
     assert result.verdict == "tested"
-    assert result.remaining == "9 n^2 >= 8 tr(H^-1) tr(H)"
+    assert result.remaining == "tr(H) = 0"
