@@ -23,7 +23,7 @@ from proofs_checks.properties.large import Calculators, large_arrays, large_size
 from proofs_checks.properties.options import MOST_EXACT, Options
 from proofs_checks.properties.reference import SPECTRAL
 from proofs_checks.properties.sampler import Sampler
-from proofs_checks.properties.scaling import Exponents
+from proofs_checks.properties.scaling import Exponents, UnitSpace
 from theory.language import Scope, Term, subterms
 
 LARGEST = 6  # the usual bound on a size
@@ -114,13 +114,13 @@ class Harness(ABC):
     def calculators(self) -> Calculators:
         return Calculators(self.scope)
 
-    def draw_large(self, choices: Choices) -> Trial | None:
-        sizes = large_sizes(self.generator, choices, self.sampler.sizes, self.sampler.largest)
+    def draw_large(self, choices: Choices, largest: int = 0) -> Trial | None:
+        sizes = large_sizes(self.generator, choices, self.sampler.sizes, largest or self.sampler.largest)
         if sizes is None:
             return None
         arrays = large_arrays(self.generator, choices, sizes)
         unfilled = Point(self.generator.graph, sizes, {})
-        exponents = self.units(choices, unfilled) if chance(choices, 1, 2) else {}
+        exponents = self.units(choices, unfilled) if chance(choices, 2, 3) else {}
         scaled = {name: np.ldexp(array, exponents.get(name, 0)) for name, array in arrays.items()}
         met = meeting_hypotheses(self.calculators, sizes, scaled)
         forms = layouts(choices, self.call.terms)
@@ -137,7 +137,14 @@ class Harness(ABC):
         return None
 
     def units(self, choices: Choices, point: Point) -> Exponents:
-        return self.sampler.units.draw(choices, point, self.options.reach) if self.options.units else {}
+        return self.units_from(self.sampler.units, choices, point)
+
+    def units_from(self, space: UnitSpace, choices: Choices, point: Point) -> Exponents:
+        if not self.options.units:
+            return {}
+        if self.options.rtol:
+            return space.draw_together(choices, point)
+        return space.draw(choices, point, self.precision.reach)
 
     def point(self, instance: Instance) -> Point:
         return self.generator.point(instance.sizes, instance.values)

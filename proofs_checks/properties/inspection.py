@@ -101,10 +101,8 @@ class Inspection(Harness):
 
     def units(self, choices: Choices, point: Point) -> Exponents:
         """They keep the facts in balance, as if the results were inputs too."""
-        if not self.options.units:
-            return {}
         whole = Point(self.graph, point.sizes | dict.fromkeys(self.duties.found, 1), point.values)
-        exponents = self._units.draw(choices, whole, self.options.reach)
+        exponents = self.units_from(self._units, choices, whole)
         return {name: e for name, e in exponents.items() if name in self.generator.kinds}
 
     def judge(self, case: Trial) -> bool:
@@ -205,7 +203,9 @@ class Inspection(Harness):
             return _Breach(fact, "a part of it does not exist")
         miss = float(np.abs(residuals[0]).max())
         deviation = max(_deviation(x) for x in (*sides, residuals))
-        allowance = deviation * (SAFETY + share / estimate.noise)
+        # The deviation tells the size of the terms, also where they cancel. In a hard case it tells far more.
+        size = max(np.abs(x[0]).max() for x in sides) if case.is_hard else deviation / estimate.noise
+        allowance = deviation * (SAFETY + self.options.rtol / estimate.noise) + share * size
         # Results that are far too large would otherwise widen their own tolerance.
         known = [x for term, x in zip(terms, sides, strict=True) if term in self.terms]
         if not allowance <= (most := self._most(kind, known)):

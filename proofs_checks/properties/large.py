@@ -52,7 +52,7 @@ class Calculated(Estimate):
         computed: Mapping[str, Array] | None = None,
     ) -> None:
         super().__init__(precision, precision.noise)
-        self.calculators, self.sizes = calculators, sizes
+        self.calculators, self.sizes, self._factored = calculators, sizes, dict[int, Array]()
         spectra = (np.linalg.svd(x, compute_uv=False) for x in arrays.values() if x.any())
         conditions = (x[0] / x[x > x[0] * DOUBLE.plain_rank][-1] for x in spectra)
         self.input_condition = float(max(conditions, default=1.0))
@@ -71,13 +71,19 @@ class Calculated(Estimate):
     def _after(self, op: str, args: list[Any], result: Any) -> Any:
         if op == "exp":
             self.hazard = max(self.hazard, np.exp(np.abs(args[0]).max()))
-        is_rounded = op not in UNROUNDED and isinstance(result, np.ndarray) and result.dtype == float
-        return result * (1 + DOUBLE.noise * normal_like(self.random, result)) if is_rounded else result
+        if op == "solve":
+            self._factored[id(args[0])] = args[0].matrix
+        return (
+            result * (1 + DOUBLE.noise * normal_like(self.random, result)) if op not in UNROUNDED else result
+        )
 
     def runs(self, term: Term) -> Array:
         plain = self.calculators.value(term, self.sizes, self.arrays[0])
         noisy = [self.calculators.value(term, self.sizes, arrays, self._after) for arrays in self.arrays[1:]]
         return plain + (np.array([plain, *noisy]) - plain) * (self.noise / DOUBLE.noise)
+
+    def condition(self) -> float:
+        return float(max([self.input_condition, *map(np.linalg.cond, self._factored.values())]))
 
     def reference(self, term: Term) -> Array:
         return self.calculators.value(term, self.sizes, self.arrays[0])

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from proofs_checks.properties.precision import DOUBLE, Precision
 
 MOST_EXACT = 32  # a larger size that is fixed leaves only cases in floating point
-_ITERATION_REACH = 0.3
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,6 @@ class Options:
     @property
     def is_only_large(self) -> bool:
         return any(size > MOST_EXACT for size in (self.sizes or {}).values())
-
-    @property
-    def reach(self) -> float:
-        """Of changes of units. SciPy's iterations add an absolute eps to what they divide by."""
-        return min(self.precision.reach, _ITERATION_REACH) if self.rtol else self.precision.reach
 
     @property
     def useless(self) -> float:

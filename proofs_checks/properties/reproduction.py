@@ -66,7 +66,7 @@ class _Reproduction(Refutation):
 
     def choose_units(self) -> None:
         """The plainest units in which the fault is about as clear as units can make it."""
-        if self.failure.case.is_hard or not self.harness.options.units:
+        if self.failure.case.is_hard or self.harness.options.rtol or not self.harness.options.units:
             return
         for _ in range(2):
             if self.failure.excess < _PLAIN:

@@ -24,6 +24,7 @@ Exponents = dict[str, int]
 
 REACH = 20  # of the exponent along one free direction; 10 misses absolute thresholds
 FAR = (-34, -34, -30, 30)  # along all directions at once, past the 1e-8 of `allclose`
+TOGETHER = (-13, -13, -6, 6, 13)  # short of the absolute eps that SciPy's iterations add to a divisor
 FURTHEST = 70  # of any exponent
 IMBALANCE = 8  # of two terms of a sum; at 20, honest rearrangements of a formula cancel too much
 
@@ -152,6 +153,11 @@ class UnitSpace:
             if self._balances(point, tilt):
                 return self._named(steps @ balanced + tilt)
         return self._named(steps @ balanced)
+
+    def draw_together(self, choices: Choices, point: Point) -> Exponents:
+        """One step along all directions, since a test to stop may add the norms of two inputs."""
+        balanced = self._space(point)[1]
+        return self._named(np.full(len(balanced), pick(choices, TOGETHER)) @ balanced)
 
     def neighbours(self, point: Point, exponents: Exponents) -> list[Exponents]:
         """Balanced exponents near these, and none at all, with the plainest first."""

@@ -23,6 +23,7 @@ _WORK = 400_000
 _DRAWS = 10  # for each case that is wanted, before the model is said to have too few instances
 _SPARE_DRAWS = 200
 _LARGE_CASES, _LARGE_DRAWS, _FEWEST_LARGE = 24, 72, 6
+_ITERATION_SIZE = 20  # far below it an iteration ends exactly, and above it SciPy's GMRES restarts
 _HARD_SHARE = 0.35  # hard cases that are drawn, for each ordinary one
 
 
@@ -70,14 +71,14 @@ def too_few(passed: int, drawn: int) -> ValueError:
 
 
 def _ordinary(harness: Harness, choices: Choices, largest: int) -> Tally:
-    """Sizes go up to `largest` now and then, and often for an iteration, which is exact at small sizes."""
-    cases, period = harness.options.cases, 2 if harness.options.rtol else 16
+    """Sizes go up to `largest` in one case of sixteen."""
+    cases = harness.options.cases
     wanted, needed, passed, drawn = cases or CASES, cases or _FEWEST, 0, 0
     while passed < wanted and (passed < needed or harness.generator.meter.work < _WORK):
         if drawn >= _DRAWS * passed + _SPARE_DRAWS:
             raise too_few(passed, drawn)
         drawn += 1
-        case = harness.draw(choices, harness.usual if drawn % period else largest)
+        case = harness.draw(choices, harness.usual if drawn % 16 else largest)
         if case is not None and harness.judge(case):
             passed += 1
     return Tally(passed, drawn)
@@ -130,5 +131,8 @@ def try_cases(harness: Harness, choices: Choices) -> Agreement:
         tallies.append(_large(harness, choices))
         if options.hard:
             tallies.append(_hard_and_long(harness, choices))
+    elif options.rtol and options.largest is None:
+        draw = partial(harness.draw_large, choices, _ITERATION_SIZE)
+        tallies.append(_until(harness, draw, _LARGE_CASES, _LARGE_DRAWS))
     passed, drawn = map(sum, zip(*tallies, strict=True))
     return Agreement(passed, drawn - passed, float(harness.margin))
