@@ -1,4 +1,4 @@
-"""The parts of a lesson, as data. Terms and facts are typed, and reasons are plain text."""
+"""The parts of a lesson, as data. Terms and facts are typed, and reasons are `prose`."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,20 +6,28 @@ from enum import StrEnum
 from proofs_checks.engine.results import Repair, Result
 from proofs_checks.exact import Instance
 from proofs_checks.exact.matrices import Matrix
-from theory.language import Fact, Link, Statement, Term
+from theory.language import Fact, Link, Scope, Statement, Term
 
 
 @dataclass(frozen=True)
 class Derivation:
-    """Supposing the `given` facts: why each inverse or root exists, then the steps.
+    """Supposing the `given` facts: why each inverse or root exists, then sentences and chains of steps.
 
-    Each fact of `existence` and of `steps` is one line, and carries its `reason`. The printers' `step_texts`
-    and `step_rows` set the steps as a chain.
+    Each fact of `existence` and of a chain is one line, and carries its `reason`. `scope` is the claim's,
+    with the names that the sentences bring in.
     """
 
+    scope: Scope
     given: tuple[Fact, ...]
     existence: tuple[Fact, ...]
-    steps: Statement
+    passages: tuple[str | Statement, ...]
+    opening: str = ""  # what is supposed, and what is to be shown
+
+    @property
+    def steps(self) -> Statement:
+        """All the chains as one statement."""
+        chains = [x for x in self.passages if isinstance(x, Statement)]
+        return chains[0] if len(chains) == 1 else Statement((tuple(x for y in chains for x in y.facts),))
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class Proof:
 
     derivations: tuple[Derivation, ...]
     authored: bool = False  # the steps and their reasons are the claim's own
+    idea: str = ""
 
     @property
     def lines(self) -> list[Fact]:

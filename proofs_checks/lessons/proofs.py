@@ -1,134 +1,172 @@
-"""Proofs to read: the author's own checked steps, or a derivation drawn from the certificate."""
+"""Proofs to read: the author's own checked steps, a textbook's method, or else what the certificate does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from itertools import islice
 
-from proofs_checks.algebra.equations import as_equations
+from proofs_checks.algebra.folding import Folder
 from proofs_checks.algebra.subscripting import subscripted
 from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool
-from proofs_checks.kernel.setting import obligations
-from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.lessons.contents import Derivation, Proof
-from proofs_checks.lessons.derivation.argument import Argument, Item
+from proofs_checks.lessons.derivation.argument import Argument
 from proofs_checks.lessons.derivation.chaining import Chain, shorten
+from proofs_checks.lessons.derivation.existence import existence_lines
+from proofs_checks.lessons.derivation.reasons import listed, said
 from proofs_checks.lessons.derivation.record import Record
+from proofs_checks.lessons.derivation.witnesses import choices, written
+from proofs_checks.lessons.methods.tutor import FAILURES, prepared
+from proofs_checks.lessons.prose import Prose, marking
+from proofs_checks.lessons.working.board import Board
 from proofs_checks.repairs.variants import fails_at, links
-from theory.language import Claim, Fact, Link, Property, Statement, Term
-from theory.language.facts import Quantified
-from theory.language.operators import MOMENTS
+from theory.language import Claim, Fact, Link, Property, Quantified, Relation, Scope, Statement, Term, subterms
+from theory.language.binders import bound_name, free_names
 
-LINES = 10  # a derived proof is shortened to this many, where merging steps can do it
-
-
-def _plainly(fact: Fact) -> Fact:
-    """An invertible scalar is a nonzero one, and two quantifiers are one."""
-    if isinstance(fact, Quantified):
-        inner = _plainly(fact.body.facts[0])
-        if isinstance(inner, Quantified):
-            return replace(inner, bound=(*fact.bound, *inner.bound))
-        return replace(fact, body=Statement(((inner,),)))
-    if isinstance(fact, Property) and fact.name == "invertible" and fact.term.shape.is_scalar:
-        return replace(fact, name="nonzero")
-    return fact
-
-
-def _existence(argument: Argument) -> list[Fact]:
-    """Why each inverse, root and eigenvalue exists, but for those of a name that is declared to have one."""
-    record, lines, seen = argument.record, [], set()
-    for fact in obligations(record.link):
-        term, judgements = fact.terms[0], record.translator.judgements(fact)
-        declared = all(x in record.givens for x in judgements) and term.op == "var"
-        if fact in record.assumed:
-            reason = "assumed: it was not shown to follow from the hypotheses"
-        elif (
-            declared
-            or term.op == "number"
-            or tuple(judgements) in seen
-            or not any(x.poly for x in judgements)
-        ):
-            continue
-        elif isinstance(fact, Quantified):
-            reason = record.summary(*judgements)
-        elif judgements[0].kind == INVERTIBLE:
-            reason = argument.signs.why_invertible(judgements[0], fact)
-        else:
-            reason = argument.signs.at_sight(term) or record.summary(*judgements)
-        seen.add(tuple(judgements))
-        lines.append(replace(_plainly(fact), reason=reason))
-    return lines
-
-
-def _facts(items: Sequence[Item]) -> list[Fact]:
-    return [fact for item in items for fact in (item.facts() if isinstance(item, Chain) else [item])]
+LINES = 8  # what the certificate does for one fact is shortened to this many, where merging steps can do it
+MOST_IDEAS = 2
+Passage = str | Statement
 
 
 def _hold(claim: Claim, link: Link, lines: Sequence[Fact]) -> bool:
     """The second witness: whether the lines hold, and all in them exists, at some instances of the link."""
-    return not any(
-        fails_at(point, line) for point in islice(Pool(claim, link).generic(), 2) for line in lines
-    )
-
-
-def _argued(argument: Argument) -> list[Item]:
-    """The lines for a link's conclusions, or bare summaries if an instance contradicts one of them."""
-    record = argument.record
-    for fact in record.link.conclusions:
-        argument.conclude(fact)
-    if _hold(record.claim, record.link, _facts(argument.items)):
-        return argument.items
-    record.refill()
-    return [_summarised(record, fact) for fact in record.link.conclusions]
+    return not any(fails_at(point, line) for point in islice(Pool(claim, link).generic(), 2) for line in lines)
 
 
 def _summarised(record: Record, fact: Fact) -> Fact:
+    record.refill()
     return replace(fact, reason=record.reason_for(fact))
 
 
-def _derived(arguments: Sequence[Argument]) -> Proof:
-    said: list[Fact] = []
-    moments: set[tuple[Term, Term]] = set()
-    parts = []
-    for argument in arguments:
-        existence = [fact for fact in _existence(argument) if fact not in said]
-        said += existence
-        premises, items = argument.record.link.premises, _argued(argument)
-        if not any(as_equations(fact, argument.scope) for fact in premises):
-            # Under orders alone a moment has one value, so it is worked out once.
-            items = [
-                x for x in items if not (isinstance(x, Chain) and x.aside and (x.start, x.end) in moments)
-            ]
-            moments |= {(x.start, x.end) for x in items if isinstance(x, Chain) and x.start.op in MOMENTS}
-        parts.append((premises, tuple(existence), items))
-    items = [item for *_, each in parts for item in each]
-    chains = [item for item in items if isinstance(item, Chain)]
-    shorten(chains, LINES - len(said) - len(items) + len(chains))
-    scope = arguments[0].scope
-    lines = [tuple(subscripted(fact, scope) for fact in _facts(each)) for *_, each in parts]
-    return Proof(
-        tuple(
-            Derivation(given, why, Statement((steps,)))
-            for (given, why, _), steps in zip(parts, lines, strict=True)
-        )
-    )
+def _from_certificate(record: Record, fact: Fact) -> Iterator[Statement]:
+    """The certificate's way to one conclusion, or a bare summary if an instance contradicts a line of it."""
+    argument, scope = Argument(record), record.claim.scope
+    argument.conclude(fact)
+    chains = [item for item in argument.items if isinstance(item, Chain)]
+    shorten(chains, LINES - len(argument.items) + len(chains))
+    groups = [item.facts() if isinstance(item, Chain) else [item] for item in argument.items]
+    if not _hold(record.claim, record.link, [line for group in groups for line in group]):
+        groups = [[_summarised(record, fact)]]
+    for group in filter(None, groups):
+        yield Statement((tuple(replace(subscripted(x, scope), reason=marking(x.reason, scope)) for x in group),))
 
 
-def _authored(statement: Statement, arguments: Sequence[Argument]) -> Proof:
+def _worded(passage: Passage) -> Passage:
+    if isinstance(passage, str):
+        return Prose.of(passage)
+    return passage.with_facts(lambda fact: replace(fact, reason=Prose.of(fact.reason)))
+
+
+def _supposing(facts: Sequence[Fact]) -> str:
+    return f"Suppose that {said(facts)}." if facts else ""
+
+
+def _inner_links(link: Link, fact: Quantified, record: Record | None) -> list[tuple[Link, str]]:
+    """What it takes to show a quantified fact, each with the words that open it."""
+    if fact.quantifier == "all":
+        start = f"Take any {listed(f'`{bound_name(x)}`' for x in fact.bound)}."
+        return [
+            (Link((*link.premises, *x.premises), x.conclusions), f"{start} {_supposing(x.premises)}".strip())
+            for x in fact.body.links
+        ]
+    found = choices(record, record.goals_of(fact)) if record and not fact.body.arrows else []
+    if not record or len(found) != 1:
+        return []
+    variables = [record.claim.scope.variable(name) for name in found[0]]
+    values = [written(Folder(record), value) for value in found[0].values()]
+    if not all(values) or any(x.name in free_names([y]) for x in variables for y in filter(None, values)):
+        return []
+    taken = [Relation("=", x.term, value) for x, value in zip(variables, values, strict=True) if value]
+    allowed = [x.with_terms([y.right]) for y, one in zip(taken, variables, strict=True) for x in one.range if isinstance(x, Property)]
+    words = f"Take {said(taken)}" + (", which is allowed." if allowed else ".")
+    return [(Link((*link.premises, *taken), tuple(fact.body.facts)), words)]
+
+
+class _Writer:
+    """Gathers the derivations of a claim, link by link."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.derivations: list[Derivation] = []
+        self.ideas: list[str] = []
+        self.hints: list[str] = []
+        self.values: dict[Term, Term] = {}  # worked out so far, and true without any premise
+
+    def _add(self, scope: Scope, link: Link, existence: Sequence[Fact], passages: Sequence[Passage], opening: str) -> None:
+        before = [fact for part in self.derivations for fact in part.existence]
+        new = tuple(replace(x, reason=Prose.of(x.reason)) for x in existence if x not in before)
+        self.derivations.append(Derivation(scope, link.premises, new, tuple(map(_worded, passages)), Prose.of(opening)))
+
+    def _keep(self, board: Board) -> list[Passage]:
+        """Takes what is written off the board."""
+        page, ours = board.page, {*board.helpers, *board.steps.values()}
+        self.ideas += page.ideas
+        self.hints += page.hints
+        values = [Relation("=", *pair) for pair in page.values.items() if ours.isdisjoint(subterms(pair))]
+        self.values |= {x.left: x.right for x in values if not board.link.premises or _hold(self.claim, Link((), (x,)), [x])}
+        passages, page.passages, board.work = page.passages, [], 0
+        return passages
+
+    def _plain(self, link: Link, opening: str, existence: Sequence[Fact], record: Record | None) -> bool:
+        """Without a `record` to fall back on, it fails unless the methods show every conclusion."""
+        board, passages = None, list[Passage]()
+        with suppress(*FAILURES):
+            board = prepared(self.claim, link, self.values)
+        for fact in link.conclusions:
+            if board and board.shows(fact):
+                passages += self._keep(board)
+            elif record:
+                passages += _from_certificate(record, fact)
+            else:
+                return False
+        shown = [x for x in board.page.facts if x.reason == "from above"] if board else []
+        self._add(board.scope if board else self.claim.scope, link, [x for x in existence if x not in shown], passages, opening)
+        return True
+
+    def _quantified(self, link: Link, fact: Quantified, opening: str, existence: Sequence[Fact], record: Record | None) -> bool:
+        inner = _inner_links(link, fact, record)
+        before = copy(self.derivations), copy(self.ideas), copy(self.hints), copy(self.values)
+        openings = [f"{opening} {words}".strip() if place == 0 else words for place, (_, words) in enumerate(inner)]
+        if inner and all(self.taught(x, words, existence, None) for (x, _), words in zip(inner, openings, strict=True)):
+            return True
+        self.derivations, self.ideas, self.hints, self.values = before
+        if record:
+            self._add(self.claim.scope, link, existence, list(_from_certificate(record, fact)), opening)
+        return record is not None
+
+    def taught(self, link: Link, opening: str, existence: Sequence[Fact], record: Record | None) -> bool:
+        plain = tuple(x for x in link.conclusions if not isinstance(x, Quantified))
+        if plain and not self._plain(Link(link.premises, plain), opening, existence, record):
+            return False
+        quantified = [x for x in link.conclusions if isinstance(x, Quantified)]
+        return all(self._quantified(link, x, "" if plain or place else opening, existence, record) for place, x in enumerate(quantified))
+
+    @property
+    def proof(self) -> Proof:
+        ideas = list(dict.fromkeys(self.ideas or self.hints))[:MOST_IDEAS]
+        return Proof(tuple(self.derivations), idea=Prose.of(" ".join(f"{x[0].upper()}{x[1:]}." for x in ideas)))
+
+
+def _authored(claim: Claim, statement: Statement, records: Sequence[Record]) -> Proof:
     """The claim's own steps. One that has no reason gets the laws and hypotheses that its proof uses."""
-    existence = dict.fromkeys(fact for argument in arguments for fact in _existence(argument))
-    records = {x: argument.record for argument in arguments[::-1] for x in argument.record.link.conclusions}
-    parts = [
-        tuple(x if x.reason or x not in records else _summarised(records[x], x) for x in part)
-        for part in statement.parts
-    ]
+    scope = claim.scope
+    lines = dict.fromkeys(fact for record in records for fact in existence_lines(record))
+    existence = tuple(replace(x, reason=Prose.of(x.reason)) for x in lines)
+    homes = {x: record for record in records[::-1] for x in record.link.conclusions}
+
+    def explained(fact: Fact) -> Fact:
+        if fact.reason or fact not in homes:
+            return fact
+        return replace(fact, reason=Prose.of(marking(_summarised(homes[fact], fact).reason, scope)))
+
+    parts = [tuple(map(explained, part)) for part in statement.parts]
     if statement.arrows == ("=>",):
-        return Proof((Derivation(parts[0], tuple(existence), Statement((parts[1],))),), authored=True)
+        opening = Prose.of(_supposing(parts[0]))
+        return Proof((Derivation(scope, parts[0], existence, (Statement((parts[1],)),), opening),), authored=True)
     if statement.arrows:
         parts[0] = tuple(replace(x, reason=x.reason or "to begin with") for x in statement.parts[0])
-    return Proof(
-        (Derivation((), tuple(existence), Statement(tuple(parts), statement.arrows)),), authored=True
-    )
+    return Proof((Derivation(scope, (), existence, (Statement(tuple(parts), statement.arrows),)),), authored=True)
 
 
 def proof(result: Result) -> Proof | None:
@@ -136,7 +174,13 @@ def proof(result: Result) -> Proof | None:
     claim, certificate = result.claim, result.certificate
     if claim.statement is None or certificate is None:
         return None
-    arguments = [Argument(Record(claim, link, certificate, i)) for i, link in enumerate(links(claim))]
+    records = [Record(claim, link, certificate, i) for i, link in enumerate(links(claim))]
     if any(fact.reason for fact in claim.statement.facts):
-        return _authored(claim.statement, arguments)
-    return _derived(arguments)
+        return _authored(claim, claim.statement, records)
+    writer = _Writer(claim)
+    for before, record in zip([None, *records], records, strict=False):
+        link, opening = record.link, _supposing(record.link.premises)
+        if before and before.link == Link(link.conclusions, link.premises):
+            opening = opening.replace("Suppose", "Conversely, suppose", 1)
+        writer.taught(link, opening, existence_lines(record), record)
+    return writer.proof

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from theory.language import Problem, Scope, parse_statement, parse_term
+from theory.language import Problem, Scope, parse_statement, parse_term, show
 from theory.language.layout import GREEK, Printable
 from theory.language.operators import FUNCTIONS
 
@@ -100,3 +100,8 @@ def pieces(text: str, scope: Scope) -> tuple[Piece, ...]:
         else:
             found += _bare(part, scope)
     return tuple(piece for piece in found if piece != "")
+
+
+def marking(text: str, scope: Scope) -> str:
+    """The text with every formula in backquotes."""
+    return "".join(piece if isinstance(piece, str) else f"`{show(piece)}`" for piece in pieces(text, scope))

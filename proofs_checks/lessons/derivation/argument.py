@@ -14,6 +14,7 @@ from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.lessons.derivation.chaining import LONGEST_TERM, Chain, cited, extend
 from proofs_checks.lessons.derivation.distributions import Laws
+from proofs_checks.lessons.derivation.existence import why_invertible
 from proofs_checks.lessons.derivation.reasons import Reason, law_title, listed, phrase, since
 from proofs_checks.lessons.derivation.record import DERIVED, Origin, Record, is_covariance
 from proofs_checks.lessons.derivation.risks import moment_reasons, opened, outermost, without_risks
@@ -102,7 +103,7 @@ class Argument:
         elif judgements[0].kind == SEMIDEFINITE:
             self._order(fact, judgements)
         elif judgements[0].kind == INVERTIBLE:
-            self._state(fact, self.signs.why_invertible(judgements[0], fact))
+            self._state(fact, why_invertible(self.record, judgements[0], fact))
         else:
             raise Unreadable
 
@@ -344,7 +345,7 @@ class Argument:
         side.chain.then(zero, Reason(reason), op=">=")
         self._add(side.chain)
         if strict:
-            self._state(fact, f"the gap is also invertible: {self.signs.why_invertible(judgements[1])}")
+            self._state(fact, f"the gap is also invertible: {why_invertible(self.record, judgements[1])}")
         return None
 
     def _base(self, theorem: Theorem) -> Poly:

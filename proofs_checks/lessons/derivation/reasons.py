@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from proofs_checks.lessons.working.board import quoted
 from theory.language import Claim, Fact, Property, show
 from theory.language.properties import PROPERTIES
 
@@ -120,9 +121,9 @@ def said(facts: Iterable[Fact]) -> str:
     subjects: dict[str, dict[str, None]] = {}
     for fact in facts:
         if isinstance(fact, Property):
-            subjects.setdefault(fact.name, {})[show(fact.term)] = None
+            subjects.setdefault(fact.name, {})[quoted(fact.term)] = None
         else:
-            subjects[show(fact)] = {}
+            subjects[quoted(fact)] = {}
     phrases = [f"{listed(x)} {_predicate(key, len(x) > 1)}" if x else key for key, x in subjects.items()]
     if len(phrases) > 1 and any(" and " in x for x in phrases):
         return f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
@@ -151,9 +152,9 @@ def law_title(law: Claim) -> str:
         return _TITLES.get(law.name, law.name)
     *premises, conclusions = law.statement.parts
     if law.name.startswith("claim_"):
-        return f"the earlier result {show(law.statement)}"
+        return f"the earlier result `{show(law.statement)}`"
     needs = said([*law.scope.hypotheses, *(premises[0] if premises else ())])
-    return f"the rule {show(conclusions[-1])}" + (f" (where {needs})" if needs else "")
+    return f"the rule `{show(conclusions[-1])}`" + (f" (where {needs})" if needs else "")
 
 
 def joined(reasons: Iterable[Reason]) -> str:

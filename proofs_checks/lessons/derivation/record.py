@@ -1,11 +1,12 @@
 """The checked certificate of one link: its theorems, how each was made, and what each rests on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from proofs_checks.algebra.equations import Replacement, as_sides, replacements
 from proofs_checks.algebra.known import Known
+from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.algebra.replacing import size
 from proofs_checks.algebra.words import all_letters, row_partition
 from proofs_checks.kernel.algebra import Poly
@@ -103,8 +104,20 @@ class Record(Known):
         ancestors = [y for x in judgements if x in self.theorems for y in self.ancestry(self.theorems[x])]
         givens = (x.judgement for x in ancestors if self.origins[x].rule == "given")
         used = {self.givens.get(x) for x in (*givens, *judgements)}
-        facts = [fact for fact in dict.fromkeys(self.hypotheses) if fact in used]
-        return [fact for fact in facts if not is_covariance(fact)] or facts
+        facts = [fact for fact in dict.fromkeys(self.hypotheses) if fact in used and not is_covariance(fact)]
+        return self._bearing_on(judgements, facts)
+
+    def _bearing_on(self, judgements: Sequence[Judgement], facts: list[Fact]) -> list[Fact]:
+        """Without the facts that share no name with some theorems, even through others.
+
+        A search may multiply by a positive scalar that it finds at hand, and divide by it again.
+        """
+        atoms = (self.algebra.atoms[x] for x in all_letters(x.poly for x in judgements))
+        reached = {atom.args[0] for atom in atoms if atom.kind == "var"}
+        names = {fact: variables_of(self.claim, fact.terms) for fact in facts}
+        while more := set().union(*(used for used in names.values() if used & reached)) - reached:
+            reached |= more
+        return [fact for fact in facts if names[fact] <= reached or not reached]
 
     def summary(self, *judgements: Judgement, otherwise: str = "multiply out") -> str:
         """The laws and hypotheses from which the certificate has these, as a reason."""

@@ -1,22 +1,31 @@
 """Why a term is semidefinite, definite or invertible, where its form and the hypotheses show it at sight."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
+from proofs_checks.algebra.known import Known
+from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.lessons.derivation.reasons import phrase, since
-from proofs_checks.lessons.derivation.record import Record
 from theory.language import Fact, Property, Term
 
 Grounds = list[Fact]
 
 
 class Sign(NamedTuple):
-    """That a term is semidefinite on some `grounds`, and definite if `strict`."""
+    """That a term is semidefinite on some `grounds`, and definite on some `more`, unless that is None."""
 
-    strict: bool
     grounds: Grounds
+    more: Grounds | None = None
+
+    @property
+    def strict(self) -> bool:
+        return self.more is not None
+
+    def why(self, strict: bool) -> Grounds:
+        return self.grounds + (self.more or []) if strict else self.grounds
 
 
 def _together(parts: Iterable[Grounds | None]) -> Grounds | None:
@@ -26,8 +35,11 @@ def _together(parts: Iterable[Grounds | None]) -> Grounds | None:
 
 def _every(signs: list[Sign | None], is_sum: bool = False) -> Sign | None:
     found = [sign for sign in signs if sign]
-    strict = (any if is_sum else all)(sign.strict for sign in found)
-    return Sign(strict, [x for sign in found for x in sign.grounds]) if len(found) == len(signs) else None
+    if len(found) < len(signs):
+        return None
+    mores = [sign.more for sign in found]
+    more = min((x for x in mores if x is not None), key=len, default=None) if is_sum else _together(mores)
+    return Sign([x for sign in found for x in sign.grounds], more)
 
 
 def _factors(term: Term) -> list[Term]:
@@ -38,19 +50,26 @@ def _factors(term: Term) -> list[Term]:
 
 
 class Signs:
-    def __init__(self, record: Record) -> None:
-        self.record, self.poly = record, record.translator.poly
+    """From the hypotheses, and some facts that were `shown`."""
+
+    def __init__(self, known: Known, shown: Iterable[Fact] = ()) -> None:
+        self.poly, self.givens = known.translator.poly, dict(known.givens)
+        known.refill()
+        for fact in shown:
+            with suppress(Rejected):
+                for judgement in known.translator.judgements(fact):
+                    self.givens.setdefault(judgement, fact)
 
     def _stated(self, kind: str, poly: Poly) -> Grounds | None:
-        givens = self.record.givens
-        fact = givens.get(Judgement(kind, poly)) or givens.get(Judgement(kind, poly.T))
+        fact = self.givens.get(Judgement(kind, poly)) or self.givens.get(Judgement(kind, poly.T))
         return [fact] if fact else None
 
     def sign(self, term: Term) -> Sign | None:
         """None where the term is not semidefinite at sight."""
         if grounds := self._stated(SEMIDEFINITE, self.poly(term)):
-            more = self._stated(INVERTIBLE, self.poly(term))
-            return (term.op == "scale" and self._by_form(term)) or Sign(bool(more), grounds + (more or []))
+            stated = Sign(grounds, self._stated(INVERTIBLE, self.poly(term)))
+            seen = self._by_form(term) if term.op in ("scale", "power", "mul") else None
+            return seen if seen and seen.strict >= stated.strict else stated
         return self._by_form(term)
 
     def at_sight(self, term: Term, strict: bool = False) -> str:
@@ -62,51 +81,43 @@ class Signs:
             term = term.args[0]
         form = ""
         if not self._stated(SEMIDEFINITE, self.poly(term)):
-            matrices = [x for x in _factors(term) if not x.shape.is_scalar]
-            if term.op == "add":
-                form = "a sum of semidefinite terms" + (", not all singular" if strict else "")
-            elif len(matrices) > 1 or term.op in ("mul", "power"):
+            parts = _factors(term)
+            matrices = [x for x in parts if not x.shape.is_scalar]
+            if term.op == "add" and term.shape.is_scalar:
+                form = "no term is negative" + (" and one is positive" if strict else "")
+            elif term.op == "add":
+                form = "a sum of semidefinite terms" + (", one of them definite" if strict else "")
+            elif any(x.op == "tr" for x in parts):
+                form = f"the trace of a {'definite' if strict else 'semidefinite'} matrix"
+            elif any(x.op == "select" for x in parts) and not matrices:
+                form = f"a diagonal entry of a {'definite' if strict else 'semidefinite'} matrix"
+            elif len(matrices) > 1 or (not matrices and any(x.op in ("mul", "power") for x in parts)):
                 form = "a square" + (" that vanishes only at 0" if strict else "")
-        return phrase(form, since(sign.grounds)) or "it cannot be negative"
-
-    def why_invertible(self, judgement: Judgement, fact: Fact | None = None) -> str:
-        """Why the matrix of a judgement is invertible. `fact` is how the claim writes that."""
-        record = self.record
-        if judgement in record.givens:
-            return since([record.givens[judgement]])
-        if isinstance(fact, Property) and self.poly(fact.term) == judgement.poly:
-            if (sign := self.sign(fact.term)) and sign.strict:
-                adjective = "positive" if fact.term.shape.is_scalar else "positive definite"
-                return phrase(f"it is {adjective}", since(sign.grounds))
-            if grounds := self.invertible(fact.term):
-                return since(grounds)
-        theorem = record.theorems.get(judgement)
-        origins = [record.origins[x] for x in record.ancestry(theorem, whole=False)] if theorem else []
-        if origins and origins[-1].law == "one_sided_inverse" and not judgement.poly.is_scalar:
-            null_space = any(origin.rule == "unfold" for origin in origins)
-            how = "it sends no nonzero vector to 0" if null_space else "it has a one-sided inverse"
-            return phrase(how, since(record.hypotheses_of(judgement)))
-        return record.summary(judgement, otherwise="it is a nonzero multiple of I")
+        return phrase(form, since(sign.why(strict))) or "it cannot be negative"
 
     def _by_form(self, term: Term) -> Sign | None:
         args = term.args
         match term.op:
-            case "number" | "identity" | "size" | "zeros":
-                return Sign(bool(self.poly(term)), [])
+            case "number" | "identity" | "size" | "zeros" | "exp" | "pi":
+                return Sign([], [] if self.poly(term) else None)
             case "ref" | "transpose" | "pinv" | "sqrt" | "tr" | "det" | "lmax" | "lmin":
                 return self.sign(args[0])
+            case "select" if args[0].op == "eig":
+                return self.sign(args[0].args[0])
+            case "select" if args[1] == args[2]:
+                return self.sign(args[0])
+            case "sum":
+                return self.sign(args[1])
             case "inverse":
-                return (sign := self.sign(args[0])) and Sign(True, sign.grounds)
+                return (sign := self.sign(args[0])) and Sign(sign.why(True), [])
             case "norm" | "rank":
                 Z = self.poly(args[0])
-                stated = self._stated(INVERTIBLE, Z.algebra.trace(Z.T * Z)) if term.op == "norm" else None
-                return Sign(bool(stated), stated or [])
+                return Sign([], self._stated(INVERTIBLE, Z.algebra.trace(Z.T * Z)) if term.op == "norm" else None)
             case "add" | "diag" | "div" | "kron":
                 return _every([self.sign(arg) for arg in args], is_sum=term.op == "add")
             case "power":
                 if term.value % 2 == 0 and self.poly(args[0]) == self.poly(args[0]).T:
-                    grounds = self.invertible(args[0])
-                    return Sign(grounds is not None, grounds or [])
+                    return Sign([], self.invertible(args[0]))
                 return self.sign(args[0])
             case "mul" | "scale":
                 parts = [x for arg in args for x in _factors(arg)]
@@ -117,12 +128,11 @@ class Signs:
     def _sandwich(self, parts: list[Term]) -> Sign | None:
         """Z' F Z, by peeling off the first factor with as many of the last as make its transpose."""
         if len(parts) < 2:
-            return self.sign(parts[0]) if parts else Sign(True, [])
+            return self.sign(parts[0]) if parts else Sign([], [])
         Z = self.poly(parts[-1])
         for count in range(1, len(parts)):
             if self.poly(parts[0]) == Z.T and (inner := self._sandwich(parts[1:-count])):
-                grounds = _together(map(self._injective, parts[-count:])) if inner.strict else None
-                return Sign(grounds is not None, inner.grounds + (grounds or []))
+                return Sign(inner.grounds, _together([inner.more, *map(self._injective, parts[-count:])]))
             Z = self.poly(parts[-count - 1]) * Z
         return None
 
@@ -134,9 +144,13 @@ class Signs:
         gram = Z.T * Z
         if grounds := self._stated(INVERTIBLE, gram) or self._stated(ZERO, gram - Z.algebra.identity(Z.cols)):
             return grounds
+        if term.op == "select" and term.args[1].op == "all":
+            return self._injective(term.args[0])
         if term.op == "block" and term.value[1] == 1:
             return next((found for arg in term.args if (found := self._injective(arg)) is not None), None)
-        return _together(map(self._injective, term.args)) if term.op in ("ref", "mul") else None
+        if term.op in ("ref", "mul") and (grounds := _together(map(self._injective, term.args))) is not None:
+            return grounds
+        return next(([x] for x in self.givens.values() if _has_among_its_columns(x, term)), None)
 
     def invertible(self, term: Term) -> Grounds | None:
         A = self.poly(term)
@@ -147,6 +161,14 @@ class Signs:
         if term.op == "inverse":
             return self.invertible(term.args[0]) or []
         if (sign := self.sign(term)) and sign.strict:
-            return sign.grounds
+            return sign.why(True)
         keeps = ("ref", "transpose", "neg", "power", "mul", "scale", "div", "diag", "kron", "det")
         return _together(map(self.invertible, term.args)) if term.op in keeps else None
+
+
+def _has_among_its_columns(fact: Fact, part: Term) -> bool:
+    """Whether it says that a matrix has full column rank, of which the part is a block of columns."""
+    if not isinstance(fact, Property) or fact.name != "full column rank":
+        return False
+    whole = fact.term.args[0] if fact.term.op == "ref" else fact.term
+    return whole.op == "block" and whole.value[0] == 1 and part in whole.args

@@ -1,0 +1,78 @@
+"""Why each inverse, root and logarithm of a claim exists."""
+
+from dataclasses import replace
+
+from proofs_checks.kernel.setting import obligations
+from proofs_checks.kernel.translation import INVERTIBLE, Judgement
+from proofs_checks.lessons.derivation.reasons import phrase, since
+from proofs_checks.lessons.derivation.record import Record
+from proofs_checks.lessons.derivation.signs import Signs
+from theory.language import Fact, Property, Statement, subterms
+from theory.language.facts import Quantified
+
+ASSUMED = "assumed: it was not shown to follow from the hypotheses"
+
+
+def why_invertible(record: Record, judgement: Judgement, fact: Fact | None = None) -> str:
+    """Why the matrix of a judgement is invertible. `fact` is how the claim writes that."""
+    signs = Signs(record)
+    if judgement in record.givens:
+        return since([record.givens[judgement]])
+    if isinstance(fact, Property) and signs.poly(fact.term) == judgement.poly:
+        if (sign := signs.sign(fact.term)) and sign.strict:
+            adjective = "positive" if fact.term.shape.is_scalar else "positive definite"
+            return phrase(f"it is {adjective}", since(sign.why(True)))
+        if grounds := signs.invertible(fact.term):
+            return since(grounds)
+    theorem = record.theorems.get(judgement)
+    origins = [record.origins[x] for x in record.ancestry(theorem, whole=False)] if theorem else []
+    if origins and origins[-1].law == "one_sided_inverse" and not judgement.poly.is_scalar:
+        null_space = any(origin.rule == "unfold" for origin in origins)
+        how = "it sends no nonzero vector to 0" if null_space else "it has a one-sided inverse"
+        return phrase(how, since(record.hypotheses_of(judgement)))
+    return record.summary(judgement, otherwise="it is a nonzero multiple of `I`")
+
+
+def _plainly(fact: Fact) -> Fact:
+    """An invertible scalar is a nonzero one, and two quantifiers are one."""
+    if isinstance(fact, Quantified):
+        inner = _plainly(fact.body.facts[0])
+        if isinstance(inner, Quantified):
+            return replace(inner, bound=(*fact.bound, *inner.bound))
+        return replace(fact, body=Statement(((inner,),)))
+    if isinstance(fact, Property) and fact.name == "invertible" and fact.term.shape.is_scalar:
+        return replace(fact, name="nonzero")
+    return fact
+
+
+def _goes_without_saying(record: Record, fact: Fact) -> bool:
+    """It is a hypothesis, or all but one, or is arithmetic on sizes and on scalars that are declared."""
+    term, judgements = fact.terms[0], record.translator.judgements(fact)
+    if isinstance(fact, Quantified):
+        return False
+    if all(part.shape.is_scalar for part in subterms([term])) or not any(x.poly for x in judgements):
+        return True
+    if term.shape.is_scalar and (sign := Signs(record).sign(term)) and sign.strict and len(set(sign.why(True))) < 2:
+        return True
+    turned = [Judgement(x.kind, x.poly.T) for x in judgements]
+    stated = [record.givens.get(x) or record.givens.get(y) for x, y in zip(judgements, turned, strict=True)]
+    return all(x and not (isinstance(x, Property) and x.name.startswith("full")) for x in stated)
+
+
+def existence_lines(record: Record) -> list[Fact]:
+    lines, seen = [], set()
+    for fact in obligations(record.link):
+        judgements = record.translator.judgements(fact)
+        if fact in record.assumed:
+            reason = ASSUMED
+        elif tuple(judgements) in seen or _goes_without_saying(record, fact):
+            continue
+        elif isinstance(fact, Quantified):
+            reason = record.summary(*judgements)
+        elif judgements[0].kind == INVERTIBLE:
+            reason = why_invertible(record, judgements[0], fact)
+        else:
+            reason = Signs(record).at_sight(fact.terms[0], len(judgements) > 1) or record.summary(*judgements)
+        seen.add(tuple(judgements))
+        lines.append(replace(_plainly(fact), reason=reason))
+    return lines

@@ -1,0 +1,244 @@
+"""Equations: by calculation, by multiplying out a proposed inverse, and by clearing inverses."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from proofs_checks.algebra.equations import as_equations
+from proofs_checks.lessons.derivation.reasons import listed
+from proofs_checks.lessons.methods.moments import is_open, remember, worked
+from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
+from proofs_checks.lessons.working.calculator import calculation, calculations, simplified
+from proofs_checks.lessons.working.moves import inverted
+from proofs_checks.lessons.working.notation import (
+    cells_of,
+    equal,
+    eye,
+    factors_of,
+    flip,
+    holds_any,
+    length,
+    meaning,
+    minus,
+    monomial,
+    replaced,
+    times,
+    visible,
+    zero,
+)
+from theory.language import Fact, Property, Relation, Term
+from theory.language.builders import is_zero, summands
+
+WORTH_A_NAME = 7  # symbols of a matrix whose inverse is written several times
+MOST_CLEARINGS = 4
+_HINTS = {
+    "rotated": "the factors under a trace may be rotated, which brings an inverse next to its matrix",
+    "term by term": "multiply out under the sum, and take out of it what does not depend on the index",
+    "and cancel": "add and subtract, so that the matrix that is inverted appears beside its inverse",
+    "= I`": "write out the definitions, so that each inverse meets its matrix",
+}
+
+
+def sides(fact: Fact) -> tuple[Term, Term]:
+    """Of an equation without moments, the one with more in it first."""
+    if not isinstance(fact, Relation) or fact.op != "=" or is_open(*fact.terms):
+        raise NoWay
+    return fact.left, fact.right
+
+
+def joined(board: Board, left: Term, right: Term) -> Chain:
+    """A calculation between two terms or, where another method is needed, one step that cites it."""
+    before = board.page.copy()
+    with suppress(NoWay):
+        chain = calculation(board, left, right)
+        if sum(length(step.term) for step in chain.steps) < 150:
+            return chain
+    board.page = before
+    board.prove(equal(left, right))
+    return Chain(left).then(right, "from above")
+
+
+def by_moments(board: Board, fact: Fact) -> None:
+    if not isinstance(fact, Relation) or fact.op != "=" or not is_open(*fact.terms):
+        raise NoWay
+    left, right = fact.terms if is_open(fact.left) else fact.terms[::-1]
+    if is_open(right):
+        last = simplified(board, worked(board, right))
+        if len(last.steps) > 1:
+            board.write(last)
+            remember(board, equal(right, last.end))
+            last = Chain(right).then(last.end, "from above")
+    else:
+        last = Chain(right)
+    first = worked(board, left)
+    board.write(first.along(joined(board, first.end, last.end)).along(last.reversed()))
+    remember(board, fact)
+
+
+def by_calculation(board: Board, fact: Fact) -> None:
+    left, right = sides(fact)
+    chains = calculations(board, left, right)
+    reasons = " ".join(step.reason for chain in chains for step in chain.steps)
+    for word, hint in _HINTS.items():
+        if word in reasons:
+            board.hint(hint)
+    for chain in chains:
+        board.write(chain)
+    if len(chains) > 1:
+        board.state(fact, "both sides come to the same")
+    elif not chains[0].steps:
+        board.state(fact, "the sides are the same")
+
+
+def by_definition(board: Board, fact: Fact) -> None:
+    """A property that is some equations."""
+    equations = as_equations(fact, board.scope) if isinstance(fact, Property) else []
+    if not isinstance(fact, Property) or not equations:
+        raise NoWay
+    for equation in equations:
+        if equation.left == flip(fact.term) and board.routine.is_symmetric(fact.term):
+            _symmetry(board, fact.term)
+        else:
+            board.prove(equation)
+    if len(equations) > 1 and len(board.goals) == 1:
+        board.say(f"So {quoted(fact.term)} is {'a projector' if fact.name == 'projector' else fact.name}.")
+
+
+def _symmetry(board: Board, term: Term) -> None:
+    inverses = [quoted(x) for x in visible(meaning(term)) if inverted(x) or (x.op == "ref" and x.shape.is_square)]
+    reasons = ["transposing reverses a product"] if holds_any(term, ["mul"]) else []
+    if inverses:
+        reasons.append(f"{listed(inverses)} {'is' if len(inverses) == 1 else 'are'} symmetric")
+    chain = Chain(flip(term)).then(flip(meaning(term)), f"the definition of {quoted(term)}")
+    board.write(chain.then(meaning(term), ", and ".join(reasons) or "each term is symmetric").then(term, "the definition again"))
+
+
+def with_short_inverses(board: Board, term: Term) -> Term:
+    """With a name for each long sum that it inverts."""
+
+    def change(part: Term) -> Term | None:
+        if part.op == "inverse" and part.args[0].op == "add" and length(part.args[0]) >= WORTH_A_NAME:
+            return Term("inverse", (board.name(part.args[0], "KMNT"),), None, part.shape)
+        if part.op == "div" and part.args[1].op == "add" and length(part.args[1]) >= WORTH_A_NAME - 1:
+            top = with_short_inverses(board, part.args[0])
+            return Term("div", (top, board.name(part.args[1], "cdst")), None, part.shape)
+        return None
+
+    return replaced(term, change)
+
+
+def by_multiplying(board: Board, fact: Fact) -> None:
+    """A formula for an inverse is checked by multiplying it by the matrix."""
+    left, right = sides(fact)
+    if not inverted(left) or (inverted(right) and length(meaning(right)) > length(meaning(left))):
+        left, right = right, left
+    matrix = inverted(left)
+    if matrix is None or (len(board.goals) > 1 and len(summands(meaning(right))) < 2):
+        raise NoWay
+    board.idea("multiply the proposed inverse by the matrix, and see the identity come out")
+    product = times(matrix, with_short_inverses(board, right))
+    if meaning(matrix).op == "block" and meaning(right).op == "block":
+        rows = cells_of(board.expander.blockwise(times(meaning(matrix), with_short_inverses(board, meaning(right)))))
+        board.say("The blocks of the product, row by row, are")
+        for i, row in enumerate(rows):
+            for j, cell in enumerate(row):
+                board.write(calculation(board, board.neat(cell), eye(cell.shape.rows) if i == j else zero(cell.shape)))
+    else:
+        board.write(calculation(board, product, eye(matrix.shape.rows)))
+    board.say(f"The product is the identity, so the square matrix {quoted(matrix)} is invertible, with that inverse.")
+    board.learn(Property(matrix, "invertible"), "from above")
+
+
+def by_blocks(board: Board, fact: Fact) -> None:
+    left, right = (board.neat(board.expander.blockwise(meaning(x))) for x in sides(fact))
+    if left.op != "block" or right.op != "block" or [x.shape for x in left.args] != [x.shape for x in right.args]:
+        raise NoWay
+    board.say("Multiply the blocks out, and compare them one by one.")
+    for pair in zip(left.args, right.args, strict=True):
+        board.prove(equal(*pair))
+
+
+def by_common_factors(board: Board, fact: Fact) -> None:
+    """Sides that start or end alike are equal if the rest is."""
+    (s, left), (t, right) = (factors_of(board.neat(_opened(x))) for x in sides(fact))
+    size = len(left) + len(right)
+    while min(len(left), len(right)) > 1 and left[-1] == right[-1]:
+        left, right = left[:-1], right[:-1]
+    while min(len(left), len(right)) > 1 and left[0] == right[0]:
+        left, right = left[1:], right[1:]
+    if len(left) + len(right) == size:
+        raise NoWay
+    board.prove(equal(board.neat(times(s, *left)), board.neat(times(t, *right))))
+    board.state(fact, "multiply both sides by the factors that they share")
+
+
+def _opened(term: Term) -> Term:
+    return term if inverted(term) else meaning(term)
+
+
+def _leading_inverses(term: Term) -> Iterator[Term]:
+    for summand in summands(meaning(term)):
+        word = monomial(summand).word
+        if word and (matrix := inverted(word[0])):
+            yield matrix
+        elif word and word[0].op in ("ref", "add"):
+            yield from _leading_inverses(word[0])
+
+
+def by_clearing(board: Board, fact: Fact) -> None:
+    """Multiplies both sides by matrices whose inverses start or end them."""
+    left, right = sides(fact)
+    starts = [x for side in sorted((left, right), key=length) for x in _leading_inverses(side)]
+    ends = [flip(x) for side in (left, right) for x in _leading_inverses(board.neat(flip(meaning(side))))]
+    ways = [([M], []) for M in starts] + [([M], [N]) for M in starts for N in ends if M != N] + [([], [N]) for N in ends]
+    ways = list({(tuple(a), tuple(b)): (a, b) for a, b in ways}.values())
+    for before, after in ways[:MOST_CLEARINGS]:
+        after = [board.neat(x) for x in after]
+        first, last = sorted((times(*before, x, *after) for x in (left, right)), key=length, reverse=True)
+        with suppress(NoWay):
+            chains = calculations(board, first, last, most=60)
+            places = [f"{quoted(x)} on the left" for x in before] + [f"{quoted(x)} on the right" for x in after]
+            board.idea("clear the inverses, by multiplying both sides by the matrices that are inverted")
+            board.say(f"Multiply both sides by {listed(places)}.")
+            for chain in chains:
+                board.write(chain)
+            return board.state(fact, f"the products agree, and {listed(map(quoted, (*before, *after)))} can be cancelled, being invertible")
+    raise NoWay
+
+
+def by_columns(board: Board, fact: Fact) -> None:
+    """What a matrix does to X it does to each block of columns of X."""
+    left, right = sides(fact)
+    for turn in (lambda x: x, flip):
+        word = monomial(board.neat(turn(left))).word
+        for whole in _wider(board, word[-1]) if len(word) > 1 else ():
+            image = zero(times(*word[:-1], whole).shape) if is_zero(right) else whole
+            if (is_zero(right) or turn(right) == word[-1]) and board.shows(lemma := equal(times(*word[:-1], whole), image)):
+                return board.state(fact, f"{quoted(lemma)}, and {quoted(word[-1])} is some columns of {quoted(whole)}")
+    raise NoWay
+
+
+def _wider(board: Board, part: Term) -> Iterator[Term]:
+    inner = meaning(part)
+    if inner.op == "select" and inner.args[1].op == "all":
+        yield inner.args[0]
+    for name in board.names:
+        if meaning(name).op == "block" and meaning(name).value[0] == 1 and part in meaning(name).args:
+            yield name
+
+
+def by_squaring(board: Board, fact: Fact) -> None:
+    """A matrix D with D' D = 0 is 0."""
+    left, right = sides(fact)
+    if left.shape.is_scalar or length(left) > 12 or len(monomial(left).word) < 2:
+        raise NoWay
+    difference = minus(left, right)
+    for D in (difference, board.neat(board.expander.expanded(flip(difference)))):
+        with suppress(NoWay):
+            gram = times(flip(D), D)
+            chain = calculation(board, gram, zero(gram.shape), most=15)
+            board.idea("a matrix `D` with `D' D = 0` is zero")
+            board.write(chain)
+            return board.state(fact, "the diagonal of that product holds the squared lengths of the columns of the difference")
+    raise NoWay
+
+

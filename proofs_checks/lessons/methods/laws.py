@@ -1,0 +1,218 @@
+"""Distributions and independence, from the means and covariances of normal vectors."""
+
+from itertools import combinations
+
+from proofs_checks.lessons.derivation.reasons import listed
+from proofs_checks.lessons.methods.linear import Form, quadratic, random_leaves
+from proofs_checks.lessons.methods.moments import value
+from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
+from proofs_checks.lessons.working.calculator import asked, calculation, simplified
+from proofs_checks.lessons.working.notation import (
+    UNIT,
+    call,
+    count,
+    covariance,
+    equal,
+    eye,
+    flip,
+    holds_any,
+    inverse,
+    length,
+    mean,
+    monomial,
+    over,
+    power,
+    times,
+    zero,
+)
+from theory.language import ONE, Distribution, Fact, Independence, Property, Term
+from theory.language.builders import is_zero, number
+from theory.language.definitions import parts_of
+from theory.language.randomness import sources
+
+WORTH_A_NAME = 9  # symbols of a vector or a matrix that is written again and again
+
+
+def _law(fact: Fact, *families: str) -> Distribution:
+    if not isinstance(fact, Distribution) or fact.family not in families:
+        raise NoWay
+    return fact
+
+
+def _normal_vectors(board: Board, *terms: Term) -> str:
+    names = sorted(sources(terms, board.scope))
+    return f"the {'jointly ' if len(names) > 1 else ''}normal {listed(f'`{x}`' for x in names)}"
+
+
+def normal(board: Board, fact: Fact) -> None:
+    law = _law(fact, "N")
+    if board.degree(law.subject) > 1:
+        raise NoWay
+    if not law.given:
+        board.idea("a linear function of a normal vector is normal, so only its mean and covariance are needed")
+    for moment, wanted in zip((mean(law.subject), covariance(law.subject)), law.parameters, strict=True):
+        board.prove(equal(Term("given", (moment, *law.given), None, moment.shape) if law.given else moment, wanted))
+    if law.given:
+        return board.state(fact, "the conditional distributions of jointly normal vectors are normal")
+    return board.state(fact, f"it is a linear function of {_normal_vectors(board, law.subject)}, with these moments")
+
+
+def _written(board: Board, q: Term, form: Form) -> Form:
+    """With short names, and after a line that gives the form unless it is plain."""
+    scalar, u, W, _ = form
+    if length(u) > WORTH_A_NAME // 2:
+        u = _named(board, u)
+    form = Form(scalar, u, W, u)
+    if not board.routine.alike(form.term, q):
+        board.write(calculation(board, q, form.term))
+    elif holds_any(q, ["sum"]) or quoted(form.term) != quoted(board.neat(q)):
+        board.write(Chain(q).then(form.term, "write the sum as a matrix product" if holds_any(q, ["sum"]) else "write it as a quadratic form"))
+    return form
+
+
+def chi_squared(board: Board, fact: Fact) -> None:
+    law = _law(fact, "chi2")
+    k, noncentrality = (*law.parameters, number(0))[:2]
+    form = quadratic(board, law.subject)
+    is_central = board.seems(equal(mean(form.left), zero(form.left.shape)))
+    if not is_central and not board.seems(Property(covariance(form.left), "invertible")):
+        form = quadratic(board, law.subject, in_declared=True)
+        if not board.seems(Property(covariance(form.left), "invertible")):
+            raise NoWay
+    scalar, u, middle, _ = _written(board, law.subject, form)
+    W = board.neat(times(scalar, middle))
+    m, V = value(board, mean(u))[0], value(board, covariance(u))[0]
+    if board.seems(equal(times(W, V), eye(u.shape.rows))):
+        reason = _standardised(board, law.subject, u, W, V, k)
+    else:
+        reason = _idempotent(board, u, W, V, k)
+    if not is_zero(m):
+        board.say("The noncentrality is the form at the mean:")
+        board.prove(equal(board.neat(times(flip(m), W, m)), noncentrality))
+    board.state(fact, reason)
+
+
+def _standardised(board: Board, q: Term, u: Term, W: Term, V: Term, k: Term) -> str:
+    board.idea("standardise the normal vector, so that the form is a sum of independent squares")
+    if not board.routine.alike(W, inverse(V)):
+        board.write(calculation(board, times(W, V), eye(u.shape.rows)))
+    if not board.routine.same(count(u.shape.rows), k):
+        raise NoWay
+    root = call("sqrt", V)
+    z = board.name(over(u, root) if u.shape.is_scalar else times(inverse(root), u), "zZw")
+    board.state(equal(covariance(z), eye(u.shape.rows)), f"the root of {quoted(covariance(u))} cancels on both sides")
+    board.state(equal(q, power(z, 2) if u.shape.is_scalar else times(flip(z), z)), f"the matrix of the form is the inverse of {quoted(covariance(u))}")
+    if u.shape.is_scalar:
+        return "the square of a normal variable of variance 1"
+    return f"the sum of the squares of {quoted(k)} independent normal variables of variance 1"
+
+
+def _idempotent(board: Board, u: Term, W: Term, V: Term, k: Term) -> str:
+    board.idea(
+        "a form `u' A u` in a normal vector is chi-squared when `A Cov[u]` is idempotent, "
+        "with the trace of that as its degrees of freedom"
+    )
+    chain = simplified(board, Chain(board.neat(times(W, V))))
+    P = chain.end
+    board.write(Chain(monomial(times(W, covariance(u))).term).then(chain.start, f"the matrix of the form, times {quoted(equal(covariance(u), V))}").along(chain))
+    if length(P) > WORTH_A_NAME:
+        P = board.name(P, "PQMN")
+    board.prove(equal(times(P, P), P))
+    board.prove(equal(call("tr", P), k))
+    return f"{quoted(u)} is normal, and {quoted(P)} is idempotent with trace {quoted(k)}"
+
+
+def _uncorrelated(board: Board, vectors: list[Term]) -> bool:
+    return all(board.seems(equal(C := covariance(u, v), zero(C.shape))) for u, v in combinations(vectors, 2))
+
+
+def _named(board: Board, u: Term) -> Term:
+    return board.name(u, "eruw" if u.op == "add" and u.args[0].op == "var" else "uwd")
+
+
+def _carriers(board: Board, terms: tuple[Term, ...]) -> list[Term]:
+    """Linear functions of the normal vectors, of which the terms are functions."""
+    forms = [quadratic(board, x) if board.degree(x) > 1 else None for x in terms]
+    inner = [form.left if form else x for x, form in zip(terms, forms, strict=True)]
+    is_enough = _uncorrelated(board, inner)
+    for place, u in enumerate(inner):
+        leaves = random_leaves(board, u)
+        if len(leaves) == 1 and is_enough and _uncorrelated(board, [*inner[:place], *leaves, *inner[place + 1 :]]):
+            inner[place] = leaves[0]
+    found = []
+    for term, form, u in zip(terms, forms, inner, strict=True):
+        if form is None:
+            if u != term:
+                board.say(f"{quoted(term)} is a function of {quoted(u)}.")
+            found.append(u)
+            continue
+        if length(u) > WORTH_A_NAME // 2:
+            u = _named(board, u)
+        if not board.routine.alike(form.term, term):
+            board.write(calculation(board, term, form.term))
+        carrier = u if is_enough or form.middle.op in ("identity", "number") else times(form.middle, u)
+        if carrier == u:
+            board.say(f"{quoted(term)} is a function of {quoted(u)}.", u)
+        else:
+            A = form.middle
+            middle = [] if board.seems(Property(A, "projector")) else [call("pinv", A)]
+            if not middle:
+                board.prove(equal(times(A, A), A))
+            same = equal(times(flip(u), A, u), times(flip(carrier), *middle, Term("mul", (A, u), None, u.shape)))
+            board.say(f"{quoted(term)} is a function of {quoted(carrier)}, since {quoted(same)}.", carrier)
+        found.append(carrier)
+    return found
+
+
+def independent(board: Board, fact: Fact) -> None:
+    if not isinstance(fact, Independence) or any(x.shape.cols is not ONE for x in fact.terms):
+        raise NoWay
+    board.idea("jointly normal vectors that are uncorrelated are independent")
+    carriers = _carriers(board, fact.terms)
+    for u, v in combinations(carriers, 2):
+        board.prove(equal(covariance(u, v), zero(covariance(u, v).shape)))
+    why = f"{listed(map(quoted, carriers))} are linear in {_normal_vectors(board, *carriers)} and uncorrelated"
+    board.state(fact, why + ("" if carriers == list(fact.terms) else ", and functions of independent vectors are independent"))
+
+
+def _scaled(board: Board, part: Distribution) -> Distribution:
+    """With a short form of the fixed scalar before its subject."""
+    scale, core = part.subject.args
+    short = asked(board, scale)
+    if short is None:
+        raise NoWay
+    parameters = part.parameters[:1] if part.family == "chi2" and is_zero(part.parameters[-1]) else part.parameters
+    one = monomial(short)
+    top = times(one._replace(below=()).term, core) if one._replace(below=()).term != UNIT else core
+    return Distribution(over(top, one._replace(weight=one.weight**0, above=one.below, below=()).term) if one.below else top, part.family, parameters, random=board.scope.random)
+
+
+def ratio(board: Board, fact: Fact) -> None:
+    law, parts = _law(fact, "t", "F"), parts_of(fact)
+    if parts is None:
+        raise NoWay
+    bottom = _scaled(board, parts.chi_squared)
+    k = bottom.parameters[0]
+    if law.family == "t":
+        board.idea("a t variable is a standard normal over the root of an independent chi-squared per degree of freedom")
+        u = parts.numerator.subject.args[1]
+        board.say("The numerator:")
+        value(board, mean(u))
+        V = value(board, covariance(u))[0]
+        top = Distribution(over(u, call("sqrt", V)), "N", (parts.numerator.parameters[0], UNIT), random=board.scope.random)
+        board.state(top, f"it is linear in {_normal_vectors(board, u)}, and is divided by its standard deviation")
+        whole = over(top.subject, call("sqrt", over(bottom.subject, k)))
+    else:
+        board.idea("an F variable is a ratio of independent chi-squared variables, each per degree of freedom")
+        top = _scaled(board, parts.numerator)
+        board.say("The numerator:")
+        board.prove(top)
+        whole = over(over(top.subject, top.parameters[0]), over(bottom.subject, k))
+    board.say("The denominator:")
+    board.prove(bottom)
+    board.say("Their independence:")
+    board.prove(parts.independence)
+    board.write(Chain(law.subject).then(whole, "the scale cancels between the numerator and the denominator"), "Together:")
+    board.state(fact, f"the definition of the {law.family} distribution")
+
+

@@ -1,0 +1,189 @@
+"""What the hypotheses give a calculation, and the names that it is likely to want."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from proofs_checks.algebra.equations import as_equations
+from proofs_checks.algebra.relevance import relevant_hypotheses
+from proofs_checks.kernel.setting import Setting
+from proofs_checks.lessons.derivation.reasons import listed, since
+from proofs_checks.lessons.methods.linear import coefficient
+from proofs_checks.lessons.methods.moments import is_open
+from proofs_checks.lessons.methods.orders import Order, evaluated
+from proofs_checks.lessons.working.board import Board, NoWay, quoted
+from proofs_checks.lessons.working.expanding import TooLong
+from proofs_checks.lessons.working.notation import (
+    Monomial,
+    call,
+    count,
+    covariance,
+    equal,
+    eye,
+    flip,
+    meaning,
+    minus,
+    monomial,
+    negative,
+    ones,
+    over,
+    plus,
+    replaced,
+    times,
+    visible,
+    zero,
+)
+from theory.language import (
+    ONE,
+    Fact,
+    Inclusion,
+    Independence,
+    Problem,
+    Property,
+    Quantified,
+    Relation,
+    Shape,
+    Size,
+    Term,
+    subterms,
+    terms_of,
+)
+from theory.language.binders import free_names
+from theory.language.builders import is_zero, summands
+
+
+def anticipate(board: Board) -> None:
+    """Names for the projectors that the claim writes out, which are brought in only if a line uses them."""
+    parts = subterms(terms_of([*board.link.conclusions, *board.link.premises]))
+    found = []
+    for part in parts:
+        word = monomial(meaning(part.args[0])).word if part.op == "inverse" else ()
+        if len(word) == 2 and word[0] == flip(word[1]) and word[1].op in ("var", "ref") and not free_names([part]) & board.scope.random:
+            found.append((times(word[1], part, word[0]), "HPQ"))
+        elif part.op == "ginv":
+            A = part.args[0]
+            board.learn(equal(times(A, part, A), A), "the definition of a generalised inverse")
+        elif part.op == "pinv":
+            A = part.args[0]
+            for left, right in ((times(A, part, A), A), (times(part, A, part), part)):
+                board.learn(equal(left, right), "a Penrose condition")
+            for P in (times(A, part), times(part, A)):
+                board.learn(equal(board.neat(flip(P)), P), "a Penrose condition")
+    sizes = [x.args[0].shape.rows if x.op == "sum" else x.shape.rows for x in parts if x.op in ("sum", "ones")]
+    for n in dict.fromkeys(sizes):
+        _centring(board, n)
+    for term, wishes in found:
+        if (name := board.name(term, wishes)) not in board.names:
+            board.names.append(name)
+
+
+def _centring(board: Board, n: Size) -> None:
+    """The matrix that subtracts the mean. If it is ours, the sentence that brings it in says what it does."""
+    one = ones(n)
+    C = board.centring[n] = board.name(minus(eye(n), over(times(one, flip(one)), count(n))), "CMQ")
+    if C in board.helpers:
+        facts = [equal(times(C, C), C), equal(times(C, one), zero(one.shape)), equal(call("tr", C), count(n - ONE))]
+        board.helpers[C] = (
+            f"Let {quoted(equal(C, C.args[0]))} be the centring matrix, which subtracts from a vector its mean. "
+            f"It is symmetric and, since {quoted(equal(times(flip(one), one), count(n)))}, {listed(map(quoted, facts))}."
+        )
+        for fact in facts:
+            board.learn(fact)
+
+
+def balanced(board: Board, difference: Term) -> Relation:
+    """That a term is 0, without fractions or a common factor, and with its negative terms on the right."""
+    parts = [monomial(x) for x in summands(board.expander.expanded(difference))]
+    below = [x for one in parts for x in one.below]
+    multiple = [x for x in dict.fromkeys(below) for _ in range(max(one.below.count(x) for one in parts))]
+    parts = [monomial(board.neat(times(*multiple, one.term))) for one in parts]
+    shared = [x for x in dict.fromkeys(parts[0].above) for _ in range(min(one.above.count(x) for one in parts))]
+    divisor = Monomial(Fraction(min(abs(one.weight) for one in parts) or 1), tuple(x for x in shared if _is_positive(board, x)))
+    terms = [board.neat(over(one.term, divisor.term)) for one in parts]
+    nothing = zero(difference.shape)
+    left = plus(nothing, *(x for x in terms if x.op != "neg"))
+    right = plus(nothing, *(negative(x) for x in terms if x.op == "neg"))
+    return equal(right, left) if is_zero(left) else equal(left, right)
+
+
+def _is_positive(board: Board, scalar: Term) -> bool:
+    return scalar.op == "size" or Property(scalar, "positive") in board.scope.hypotheses
+
+
+def _worked_out(board: Board, fact: Relation) -> Term:
+    """The difference of the sides, after the lines that take out their moments."""
+    return minus(*(evaluated(board, side) for side in fact.terms))
+
+
+def _equation(board: Board, fact: Relation) -> None:
+    plain = balanced(board, _worked_out(board, fact))
+    board.state(plain, f"since {quoted(fact)}")
+    board.learn(plain, "from above")
+
+
+def _identity(board: Board, fact: Quantified) -> None:
+    """An equation that holds for every vector holds coefficient by coefficient."""
+    equation, *others = fact.body.facts
+    if others or fact.quantifier != "all" or not isinstance(equation, Relation) or equation.op != "=":
+        raise NoWay
+    difference = _worked_out(board, equation)
+    while names := [x for x in visible(difference) if x.op == "ref" and free_names([x]) & free_names(fact.bound)]:
+        difference = replaced(difference, lambda x: x.args[0] if x in names else None)  # noqa: B023
+    if any(x.shape.cols is not ONE or x.op != "var" for x in fact.bound):
+        raise NoWay
+    board.hint("an equation that is linear in a vector holds for every value only if the coefficients agree")
+    constant = board.neat(replaced(difference, lambda x: zero(x.shape) if x in fact.bound else None))
+    found = [(constant, f"put {' and '.join(quoted(equal(x, zero(x.shape))) for x in fact.bound)} in the hypothesis")]
+    found += [(coefficient(difference, x), f"the hypothesis holds for every {quoted(x)}: compare its coefficients") for x in fact.bound]
+    for term, reason in found:
+        if not is_zero(board.neat(term)):
+            board.state(plain := balanced(board, term), reason)
+            board.learn(plain, "from above")
+
+
+def _inclusion(board: Board, fact: Inclusion) -> None:
+    A, B = fact.terms
+    solution = times(Term("pinv", (B,), None, Shape(B.shape.cols, B.shape.rows)), A)
+    kind = "vector" if A.shape.cols is ONE else "matrix"
+    sentence = f"Since {quoted(fact)}, there is a {kind} `@` with `{quoted(A)[1:-1]} = {quoted(times(B, Term('name', value='@', shape=solution.shape)))[1:-1]}`."
+    name = board.name(solution, "cauw" if kind == "vector" else "KLT", sentence)
+    board.learn(equal(A, times(B, name)))
+
+
+def _assume(board: Board, fact: Fact, is_premise: bool) -> None:
+    match fact:
+        case Relation() if not is_open(*fact.terms):
+            board.learn(fact, "by hypothesis")
+        case Relation(op="=") if is_premise:
+            _equation(board, fact)
+        case Relation() if is_premise and fact.op != "!=":
+            order = Order(fact)
+            plain = order.like(evaluated(board, order.large), evaluated(board, order.small))
+            board.state(plain, "by hypothesis")
+            board.learn(plain, "from above")
+        case Property():
+            board.learn(fact, "by hypothesis")
+            for equation in as_equations(fact, board.scope):
+                if not board.routine.same(*equation.terms):
+                    board.learn(equation, since([fact]))
+        case Inclusion():
+            _inclusion(board, fact)
+        case Quantified():
+            _identity(board, fact)
+        case Independence(terms=(u, v)) if is_premise and board.degree(u) == board.degree(v) == 1:
+            C = covariance(u, v)
+            board.state(equal(C, zero(C.shape)), "independent vectors are uncorrelated")
+            _equation(board, equal(C, zero(C.shape)))
+
+
+def assume(board: Board) -> None:
+    """Those that hold moments or derivatives are worked out first, in lines."""
+    stated = (*board.scope.hypotheses, *board.link.premises)
+    for fact in dict.fromkeys(relevant_hypotheses(Setting(board.claim, board.link))):
+        if fact in stated:
+            before = board.page.copy()
+            with suppress(NoWay, TooLong, Problem):
+                _assume(board, fact, fact in board.link.premises)
+                continue
+            board.page = before
+
+

@@ -1,0 +1,128 @@
+"""Tries the methods on a fact, and keeps the proof that is least to read."""
+
+from collections.abc import Callable, Mapping
+
+from proofs_checks.kernel import Rejected
+from proofs_checks.lessons.methods import equations, laws, orders, partitions, premises, spectra, squares, updates
+from proofs_checks.lessons.working.board import Board, NoWay, Page, quoted
+from proofs_checks.lessons.working.calculator import MOST_WORK
+from proofs_checks.lessons.working.expanding import TooLong
+from proofs_checks.lessons.working.notation import flip, minus
+from theory.language import Claim, Fact, Link, Problem, Relation, Term
+
+Method = Callable[[Board, Fact], None]
+DEEPEST = 7  # goals within goals
+EASY = 110  # symbols of a proof that is kept without looking for a shorter
+FAILURES = (NoWay, TooLong, Problem, Rejected)
+
+# Each of these carries the idea of a proof, so the first that succeeds is kept.
+IDEAS: tuple[Method, ...] = (
+    laws.normal,
+    laws.chi_squared,
+    laws.independent,
+    laws.ratio,
+    equations.by_definition,
+    equations.by_moments,
+    updates.by_update,
+    partitions.by_partialling,
+    partitions.by_block_determinant,
+    partitions.by_determinant_lemma,
+    spectra.by_eigenvalues,
+    spectra.by_null_space,
+    spectra.by_idempotence,
+    equations.by_multiplying,
+    orders.at_sight,
+    orders.by_rescaling,
+    spectra.by_rayleigh,
+    spectra.by_bounding,
+    partitions.by_schur_complement,
+    orders.by_known_rank_one,
+    orders.by_orthogonality,
+    orders.by_pythagoras,
+    orders.by_pythagoras_exactly,
+    orders.by_cauchy_schwarz,
+    orders.by_monotonicity,
+    orders.by_values,
+    orders.by_simplifying,
+    orders.by_congruence,
+    orders.by_rank_one,
+    orders.by_factoring,
+    spectra.by_comparing_eigenvalues,
+    squares.by_completing,
+)
+# Of these, the shortest.
+CALCULATIONS: tuple[Method, ...] = (
+    equations.by_calculation,
+    equations.by_blocks,
+    equations.by_columns,
+    equations.by_common_factors,
+    equations.by_clearing,
+    equations.by_squaring,
+)
+
+
+def _says_the_same(board: Board, fact: Fact, other: Fact) -> bool:
+    if not isinstance(fact, Relation) or not isinstance(other, Relation):
+        return fact == other
+    if fact.kind != other.kind or fact.left.shape not in (other.left.shape, flip(other.left).shape):
+        return False
+    same = board.routine.same
+    if fact.op != "=":
+        return same(minus(*fact.operands), minus(*other.operands))
+    if same(*fact.terms):
+        return fact.terms in (other.terms, other.terms[::-1])
+    ways = [way for sides in (other.terms, other.terms[::-1]) for way in (sides, tuple(map(flip, sides)))]
+    return any(all(map(same, fact.terms, way)) for way in ways)
+
+
+def _attempt(board: Board, method: Method, fact: Fact) -> Page | None:
+    before = board.page
+    board.page = before.copy()
+    try:
+        method(board, fact)
+        return board.page
+    except FAILURES:
+        return None
+    finally:
+        board.page = before
+
+
+def _best(board: Board, fact: Fact) -> Page | None:
+    for method in IDEAS:
+        if page := _attempt(board, method, fact):
+            return page
+    pages = []
+    for method in CALCULATIONS:
+        if page := _attempt(board, method, fact):
+            pages.append(page)
+            if page.cost - board.page.cost <= EASY:
+                break
+    return min(pages, key=lambda page: page.cost, default=None)
+
+
+def prove(board: Board, fact: Fact) -> None:
+    if known := next((x for x in board.page.facts if _says_the_same(board, fact, x)), None):
+        if not board.goals and (quoted(known) != quoted(fact) or known.reason == "by hypothesis"):
+            board.state(fact, known.reason or "from above")
+        return
+    is_circular = any(_says_the_same(board, fact, x) for x in board.goals)
+    if is_circular or len(board.goals) > DEEPEST or board.work > MOST_WORK or not board.seems(fact):
+        raise NoWay
+    board.goals.append(fact)
+    try:
+        page = _best(board, fact)
+    finally:
+        board.goals.pop()
+    if page is None:
+        raise NoWay
+    board.page = page
+    board.learn(fact, "from above")
+
+
+def prepared(claim: Claim, link: Link, values: Mapping[Term, Term]) -> Board:
+    """A board on which the hypotheses have been read. `values` were worked out in an earlier part of the proof."""
+    board = Board(claim, link, prove)
+    board.page.values = dict(values)
+    premises.anticipate(board)
+    premises.assume(board)
+    return board

@@ -1,0 +1,131 @@
+"""Leaving one case out: a rank-one update of the inverse, by the formula of Sherman and Morrison."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
+from proofs_checks.lessons.working.calculator import folded
+from proofs_checks.lessons.working.notation import (
+    UNIT,
+    call,
+    equal,
+    flip,
+    is_squared_norm,
+    meaning,
+    minus,
+    monomial,
+    over,
+    plus,
+    power,
+    selected,
+    times,
+)
+from theory.language import Fact, Term, subterms
+
+IDEA = "leaving out a case changes the Gram matrix by rank one, so the formula of Sherman and Morrison gives its inverse"
+
+
+class _Deletion(NamedTuple):
+    """`part` is `whole` without the `row`. `at` selects that row, if it has an index."""
+
+    part: Term
+    whole: Term
+    row: Term
+    at: Term | None
+
+
+def _deletion(board: Board, part: Term) -> _Deletion | None:
+    inner = meaning(part)
+    if inner.op == "select" and inner.args[1].op == "without" and inner.args[2].op == "all":
+        at = inner.args[1].args[0]
+        return _Deletion(part, inner.args[0], selected(inner.args[0], at), at)
+    for name in board.names:
+        stack = meaning(name)
+        if stack.op == "block" and stack.value == (2, 1) and stack.args[0] == part:
+            return _Deletion(part, name, stack.args[1], None) if stack.args[1].shape.rows is UNIT.shape.rows else None
+    return None
+
+
+def _pairs(board: Board, parts: list[Term]) -> Iterator[tuple[Term, Term, _Deletion]]:
+    """Each inverse of a Gram matrix with a row left out, that of the whole, and the row."""
+    for small in (x for x in parts if x.op == "inverse"):
+        for deletion in filter(None, (_deletion(board, x) for x in subterms(small.args))):
+            whole = plus(small.args[0], times(flip(deletion.row), deletion.row))
+            for large in subterms([*parts, *board.names]):
+                if large.op == "inverse" and board.routine.alike(large.args[0], whole):
+                    yield small, large, deletion
+
+
+def _named(board: Board, term: Term, at: Term | None, wishes: str) -> Term:
+    """The user's name for a scalar, which may be an entry of a named matrix; or else a new one."""
+    for name in board.names if at else ():
+        if at and name.shape.rows == at.shape.rows and (name.shape.is_square or name.shape.cols is at.shape.cols):
+            entry = selected(name, at, at if name.shape.is_square else None)
+            if board.routine.alike(entry, term):
+                return entry
+    return board.name(term, wishes)
+
+
+def by_update(board: Board, fact: Fact) -> None:
+    parts = subterms(fact.terms)
+    if IDEA in board.page.ideas or not (found := next(_pairs(board, parts), None)):
+        raise NoWay
+    small, large, deletion = found
+    board.idea(IDEA)
+    G, row = folded(board, large), deletion.row
+    x = flip(row) if deletion.at is None else board.name(flip(row), ("x", "z", "u"))
+    leverage = times(flip(x), G, x)
+    h = _named(board, leverage, deletion.at, "hlg")
+    if h.op == "select":
+        board.state(equal(leverage, h), f"the definition of {quoted(h.args[0])}")
+    board.learn(equal(leverage, h))
+    gram = minus(large.args[0], times(x, flip(x)))
+    board.state(equal(small.args[0], gram), "a Gram matrix is the sum of the outer products of the rows")
+    update = plus(G, over(times(G, x, flip(x), G), minus(UNIT, h)))
+    board.state(equal(small, update), f"Sherman and Morrison, as {quoted(h)} is not 1")
+    board.page.rules[small] = update
+    if deletion.at is not None:
+        board.page.rules[row] = flip(x)
+        board.page.sealed.add(x)
+    for fit in (x for x in parts if x.op in ("ref", "mul") and x.shape == flip(row).shape):
+        word = monomial(meaning(fit)).word
+        if len(word) == 3 and word[0] == small and (response := _deletion(board, word[2])):
+            if not any(y.op == "ref" and y is not fit and meaning(y) == meaning(fit) and y.nodes > fit.nodes for y in parts):
+                _refitted(board, fit, word, update, G, x, h, deletion, response)
+    for square in (x for x in parts if is_squared_norm(x) and x.args[0].args[0].op == "add"):
+        _without_a_term(board, square)
+    board.goals.pop()
+    try:
+        board.prove(fact)
+    finally:
+        board.goals.append(fact)
+
+
+def _refitted(
+    board: Board, fit: Term, word: tuple[Term, ...], update: Term, G: Term, x: Term, h: Term, rows: _Deletion, response: _Deletion
+) -> None:
+    """The estimate without the case, from the estimate with it."""
+    y0, total = response.row, times(flip(rows.whole), response.whole)
+    b = board.name(times(G, total), "bc")
+    residual = minus(y0, times(flip(x), b))
+    e = _named(board, residual, rows.at, "erd")
+    rest, slack = minus(total, times(x, y0)), minus(UNIT, h)
+    chain = Chain(fit).then(times(*word), f"the definition of {quoted(fit)}")
+    chain.then(times(update, rest), f"from above, and likewise {quoted(equal(times(*word[1:]), rest))}")
+    spread = plus(minus(b, times(G, x, y0)), over(times(G, x, minus(times(flip(x), b), times(h, y0))), slack))
+    chain.then(spread, f"multiply out, with {quoted(equal(times(G, total), b))} and {quoted(equal(times(flip(x), G, x), h))}")
+    chain.then(minus(b, over(times(G, x, residual), slack)), "collect the terms over a common denominator")
+    board.write(chain.then(minus(b, over(times(G, x, e), slack)), quoted(equal(e, residual))))
+    board.page.rules[fit] = chain.end
+    board.page.rules[y0] = plus(times(flip(x), b), e)
+
+
+def _without_a_term(board: Board, square: Term) -> None:
+    """A sum of squared residuals with one left out."""
+    response, *rest = square.args[0].args[0].args
+    one = monomial(rest[0])
+    if len(rest) == 1 and len(one.word) == 2 and (y := _deletion(board, response)) and (X := _deletion(board, one.word[0])):
+        whole = power(call("norm", minus(y.whole, times(X.whole, one.word[1]))), 2)
+        value = minus(whole, power(minus(y.row, times(X.row, one.word[1])), 2))
+        board.state(equal(square, value), "one term of the sum of squares is left out")
+        board.page.rules[square] = value

@@ -1,0 +1,291 @@
+"""The proof of one link as it is being written: its lines so far, its names, and instances to try them at."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from flint import fmpq_mat
+
+from proofs_checks.algebra.known import Known
+from proofs_checks.exact import Point, Pool
+from proofs_checks.exact.enclosures import Undecided, precisely
+from proofs_checks.exact.graph import Graph
+from proofs_checks.exact.matrices import is_exact
+from proofs_checks.kernel.setting import Setting, obligations
+from proofs_checks.lessons.working.expanding import Expander
+from proofs_checks.lessons.working.notation import length, replaced, with_args
+from proofs_checks.lessons.working.routine import Routine
+from proofs_checks.questions.instances import typical_instances
+from proofs_checks.repairs.variants import fails_at, holds_at
+from theory.language import (
+    Claim,
+    Definition,
+    Fact,
+    Link,
+    Problem,
+    Quantified,
+    Relation,
+    Shape,
+    Size,
+    Statement,
+    Term,
+    Variable,
+    outer_terms,
+    show,
+    subterms,
+    terms_of,
+    type_fact,
+)
+from theory.language.builders import untyped
+from theory.language.randomness import degrees
+
+LINE_COST = 6  # in symbols, of each line however short
+WORTH_NAMING = 4  # symbols of a define that the claim does not use, and a proof may
+WIDEST = 1e-12  # radius of an enclosure that still tells
+_SIZED = ("tr", "det", "rank", "kron", "select")
+
+
+class NoWay(Exception):
+    """A method does not apply, or one of its steps cannot be shown."""
+
+
+def _unsized(term: Term) -> Term:
+    """With a bare I and 0, but where nothing beside them could give their size."""
+
+    def change(part: Term) -> Term | None:
+        if part.op in ("identity", "zeros"):
+            return Term(part.op, shape=part.shape)
+        if part.op in _SIZED:
+            return with_args(part, (x if x.op == "identity" else _unsized(x) for x in part.args))
+        return None
+
+    return replaced(term, change)
+
+
+def quoted(thing: Term | Fact) -> str:
+    """For a reason."""
+    if isinstance(thing, Term):
+        return f"`{show(_unsized(thing))}`"
+    return f"`{show(thing if isinstance(thing, Quantified) else thing.with_terms(map(_unsized, thing.terms)))}`"
+
+
+def _without_itself(fact: Fact) -> str:
+    """Its reason, which is not to quote the line that it stands beside."""
+    reason = fact.reason
+    for own in (fact, fact.with_terms(fact.terms[::-1])) if isinstance(fact, Relation) else ():
+        reason = reason.removeprefix(f"{quoted(own)}, ")
+    return reason
+
+
+def _is_vague(point: Point, fact: Fact) -> bool:
+    """Whether an equation escapes being false only because the enclosure of a side is wide."""
+    if not isinstance(fact, Relation) or holds_at(point, fact) is not None:
+        return False
+    with suppress(KeyError, Undecided), precisely():
+        sides = (point.value(point.graph.node(side)) for side in fact.terms)
+        return not all(is_exact(side) or all(x.rad() < WIDEST for x in side.entries()) for side in sides)
+    return True
+
+
+class Step(NamedTuple):
+    term: Term
+    reason: str
+    op: str = "="
+
+
+@dataclass
+class Chain:
+    """A term, and the steps that lead on from it."""
+
+    start: Term
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def end(self) -> Term:
+        return self.steps[-1].term if self.steps else self.start
+
+    def then(self, term: Term, reason: str, op: str = "=") -> "Chain":
+        """A step that changes nothing to the eye is left out."""
+        if op != "=" or quoted(term) != quoted(self.end):
+            self.steps.append(Step(term, reason, op))
+        return self
+
+    def along(self, other: "Chain") -> "Chain":
+        for step in other.steps:
+            self.then(*step)
+        return self
+
+    def reversed(self) -> "Chain":
+        terms = [self.start, *(step.term for step in self.steps)]
+        return Chain(self.end, [Step(x, step.reason) for x, step in zip(terms, self.steps, strict=False)][::-1])
+
+    @property
+    def facts(self) -> list[Fact]:
+        lefts = [self.start, *(step.term for step in self.steps)]
+        return [Relation(y.op, x, y.term, reason=y.reason) for x, y in zip(lefts, self.steps, strict=False)]
+
+
+@dataclass
+class Page:
+    """All that an attempt adds, and that goes again if it fails."""
+
+    passages: list[str | Statement] = field(default_factory=list)
+    ideas: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)  # lesser ideas, for a proof that has no other
+    facts: list[Fact] = field(default_factory=list)  # known, each with the words that cite it as its reason
+    introduced: set[Term] = field(default_factory=set)  # the helpers that the reader has met
+    values: dict[Term, Term] = field(default_factory=dict)  # of the moments and derivatives worked out
+    forms: dict[Term, Term] = field(default_factory=dict)  # of random terms, in the declared vectors
+    rules: dict[Term, Term] = field(default_factory=dict)  # what a method wants put in the place of a term
+    sealed: set[Term] = field(default_factory=set)  # the names that are not to be written out
+
+    def copy(self) -> "Page":
+        return Page(*(getattr(self, each.name).copy() for each in fields(self)))
+
+    @property
+    def cost(self) -> int:
+        """How much there is to read."""
+        chains = [x.facts for x in self.passages if isinstance(x, Statement)]
+        return sum(length(x[0].terms[0]) + sum(LINE_COST + length(y.terms[-1]) for y in x) for x in chains)
+
+
+class Board:
+    def __init__(self, claim: Claim, link: Link, prove: Callable[["Board", Fact], None]) -> None:
+        self.claim, self.link, self.scope, self._prove = claim, link, claim.scope, prove
+        self.supposing = replace(claim.scope, assumptions=(*claim.scope.assumptions, *link.premises))
+        instances = typical_instances(replace(claim, scope=self.supposing), outer_terms(link.conclusions))
+        instances += [point.instance() for point in islice(Pool(claim, link).generic(), 1)]
+        if not instances:
+            raise NoWay
+        graph = Graph(self.scope)
+        self.points = [Point(graph, x.sizes, dict(x.values)) for x in instances]
+        self.routine = Routine(self.scope, [x.sizes for x in instances[:2]])
+        self.expander = Expander(self.routine)
+        self.neat = self.expander.neat
+        self.known = Known(Setting(claim, link, obligations(link)))
+        self.page = Page()
+        self.helpers: dict[Term, str] = {}  # each name of our own, and the sentence that brings it in
+        self.described: set[Term] = set()  # the helpers of which nothing but that sentence is to be used
+        self.steps: dict[Term, Term] = {}  # the change of each name that is differentiated in
+        self.goals: list[Fact] = []  # those being proved, outermost first
+        self.centring: dict[Size, Term] = {}  # the name of I - 1 1' / n, for each n that is summed over
+        self.failed: set[Fact] = set()
+        self.work = 0
+        self.names = self._names()
+
+    def _names(self) -> list[Term]:
+        """The defines that a calculation may put back: those of the claim first."""
+        written = subterms(terms_of([*self.link.conclusions, *self.link.premises]))
+        variables = {x for x in subterms([*written, *self.scope.laws_behind(written)]) if x.op == "var"}
+        others = [Term("ref", (x.body,), x.name, x.body.shape) for x in self.scope.definitions if x.body]
+        related = [x for x in others if all(y in variables for y in subterms([x]) if y.op == "var")]
+        related = [x for x in related if length(x.args[0]) >= WORTH_NAMING]
+        return list(dict.fromkeys([*(x for x in written if x.op == "ref"), *related]))
+
+    # What is true.
+
+    def seems(self, fact: Fact) -> bool:
+        """Whether it holds at the instances. That suggests a step, and proves none."""
+        if isinstance(fact, Relation) and fact.left.shape != fact.right.shape:
+            return False
+        return not any(fails_at(point, fact) or _is_vague(point, fact) for point in self.points)
+
+    def degree(self, term: Term) -> float:
+        """In the random vectors."""
+        return degrees([term], self.scope)[term]
+
+    def prove(self, fact: Fact) -> None:
+        """Writes the lines that show it, by any method, or raises NoWay."""
+        self._prove(self, fact)
+
+    def shows(self, fact: Fact) -> bool:
+        with suppress(NoWay):
+            self.prove(fact)
+            return True
+        return False
+
+    def learn(self, fact: Fact, ground: str = "") -> None:
+        self.page.facts.append(replace(fact, reason=ground))
+
+    # Names.
+
+    def _unused(self, wishes: Iterable[str]) -> str:
+        taken = {*self.scope.names, *self.scope.sizes}
+        wishes = list(wishes)
+        return next(x for x in (*wishes, *(f"{wishes[0]}{n}" for n in range(1, 100))) if x not in taken)
+
+    def name(self, term: Term, wishes: Iterable[str], sentence: str = "") -> Term:
+        """A name for a term: the user's own, if there is one. A new one is brought in when it is first used."""
+        if not sentence:
+            met = [x for x in self.helpers if x not in self.described]
+            if found := next((x for x in (*self.names, *met) if self.routine.alike(x, term)), None):
+                return found
+        name = Term("ref", (term,), self._unused(wishes), term.shape)
+        self.scope = self.scope.declaring(Definition(name.value, untyped(term), term))
+        self.helpers[name] = sentence.replace("@", name.value) or f"Write {quoted(Relation('=', name, term))}."
+        if sentence:
+            self.described.add(name)
+        return name
+
+    def variable(self, wishes: Iterable[str], shape: Shape) -> Term:
+        """A new free matrix, such as a differential."""
+        new, draw = Variable(self._unused(wishes), shape), Random(len(self.scope.variables))
+        self.scope = self.scope.declaring(new)
+        graph, points = Graph(self.scope), []
+        for point in self.points:
+            rows, cols = (size.at(point.sizes) for size in shape)
+            value = fmpq_mat(rows, cols, [draw.randint(1, 50) for _ in range(rows * cols)])
+            points.append(Point(graph, point.sizes, {**point.values, new.name: value}))
+        self.points = points
+        return new.term
+
+    # Writing.
+
+    def idea(self, text: str) -> None:
+        if text not in self.page.ideas:
+            self.page.ideas.append(text)
+
+    def hint(self, text: str) -> None:
+        self.page.hints.append(text)
+
+    def introduce(self, *terms: Term) -> None:
+        for part in subterms(terms):
+            if part in self.helpers and part not in self.page.introduced:
+                self.page.introduced.add(part)
+                self.page.passages.append(self.helpers[part])
+
+    def say(self, text: str, *about: Term) -> None:
+        self.introduce(*about)
+        self.page.passages.append(text)
+
+    def _as_read(self, fact: Fact) -> Fact:
+        """With no size that a reader does not need."""
+        if isinstance(fact, Quantified):
+            return fact
+        bare = fact.with_terms(map(_unsized, fact.terms))
+        with suppress(Problem):
+            again = type_fact(bare.with_terms(map(untyped, bare.terms)), self.scope)
+            if [x.shape for x in again.terms] == [x.shape for x in fact.terms]:
+                return bare
+        return fact
+
+    def _put(self, facts: Sequence[Fact]) -> None:
+        if not all(map(self.seems, facts)):
+            raise NoWay
+        self.introduce(*terms_of(facts))
+        lines = [self._as_read(replace(fact, reason=_without_itself(fact))) for fact in facts]
+        for place in range(1, len(lines)):
+            lines[place] = lines[place].with_terms([lines[place - 1].terms[-1], lines[place].terms[-1]])
+        self.page.passages.append(Statement((tuple(lines),)))
+
+    def write(self, chain: Chain, lead: str = "") -> None:
+        if chain.steps:
+            if lead:
+                self.say(lead, *terms_of(chain.facts))
+            self._put(chain.facts)
+
+    def state(self, fact: Fact, reason: str) -> None:
+        self._put([replace(fact, reason=reason)])

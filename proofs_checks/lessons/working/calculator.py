@@ -1,0 +1,270 @@
+"""The search for the calculation that is least to read, from one term to another or to a short form."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from heapq import heappop, heappush
+from itertools import count, islice
+from math import inf
+from typing import NamedTuple
+
+from proofs_checks.lessons.working.board import LINE_COST, Board, Chain, NoWay, Step, quoted
+from proofs_checks.lessons.working.expanding import TooLong
+from proofs_checks.lessons.working.moves import Move, Moves, definitions_of, expanding
+from proofs_checks.lessons.working.notation import count as as_number
+from proofs_checks.lessons.working.notation import equal, flip, length, monomial, visible
+from proofs_checks.questions import candidates
+from theory.language import Claim, Problem, Question, Relation, Term, parse_term, type_term
+from theory.language.builders import summands, untyped
+
+MOST_STAGES = 120  # that one search takes further
+MOST_STAGES_SIMPLIFYING, STAGES_AFTER_MEETING = 25, 20
+MOST_WORK = 4_000  # stages, for all the searches of one conclusion
+LONGEST_LINE = 110  # symbols
+LEMMA_COST = 10
+MOST_RETRIES = 3  # after a lemma could not be shown
+EVIDENT_TERMS = 3  # of a sum that a reader multiplies out at sight
+
+
+class Stage(NamedTuple):
+    move: Move
+    before: "Stage | None" = None
+    cost: int = 0
+
+    @property
+    def path(self) -> list[Move]:
+        return [*self.before.path, self.move] if self.before else []
+
+
+class _Frontier:
+    def __init__(self, moves: Moves, start: Term) -> None:
+        self.moves, self.board = moves, moves.board
+        first = Stage(Move(moves.neat(start), ""))
+        self.seen = {first.move.term: first}
+        self.reached = {moves.routine.key(start): [first]}
+        self.waiting, self.order = [(0, 0, first)], count(1)
+
+    def advance(self) -> Iterator[Stage]:
+        stage = heappop(self.waiting)[2]
+        self.board.work += 1
+        for move in self.moves(stage.move.term):
+            size = length(move.term)
+            cost = stage.cost + LINE_COST + size + move.price + LEMMA_COST * len(move.lemmas)
+            if size > LONGEST_LINE or (move.term in self.seen and self.seen[move.term].cost <= cost):
+                continue
+            self.seen[move.term] = new = Stage(move, stage, cost)
+            self.reached.setdefault(self.moves.routine.key(move.term), []).append(new)
+            heappush(self.waiting, (cost + 3 * size, next(self.order), new))
+            yield new
+
+
+def _spread(board: Board, term: Term) -> Term | None:
+    with suppress(TooLong):
+        return board.expander.expanded(term)
+    return None
+
+
+def _leap(board: Board, first: Term, last: Term) -> int:
+    """What it costs a reader to see that two terms are equal by routine."""
+    if first == last:
+        return 0
+    spreads = [_spread(board, term) for term in (first, last)]
+    if spreads[0] is None or spreads[1] is None:
+        return 4 * LONGEST_LINE
+    work = sum(x != y and length(x) + length(y) for x, y in zip(spreads, (first, last), strict=True) if x)
+    unseen = abs(length(spreads[0]) - length(spreads[1]))
+    return LINE_COST + work + 2 * unseen + min(length(first), length(last))
+
+
+def _regrouping(board: Board, first: Term, last: Term) -> str:
+    """Why two terms are equal that are so by routine."""
+    ours, theirs = set(visible(first)), set(visible(last))
+    ops = {part.op for part in ours ^ theirs}
+    if sizes := [x for x in ours ^ theirs if x.op == "tr" and x.args[0].op == "identity"]:
+        return quoted(equal(sizes[0], as_number(sizes[0].args[0].shape.rows)))
+    if "sum" in ops and not all(any(x.op == "sum" for x in side) for side in (ours, theirs)):
+        return "write the sums as matrix products" if any(x.op == "sum" for x in ours) else "write the products as sums"
+    if names := [x for x in ours ^ theirs if x.op == "ref" and any(y.op == "inverse" and x in visible(y) for y in ours | theirs)]:
+        if not {"add", "div"} & ops:
+            return definitions_of(names)
+    if any(x.op == "select" and x.args[1].op == "without" for x in ours ^ theirs):
+        return "a product of matrices is a sum over the rows, of which one is left out"
+    if "block" in ops:
+        return "multiply the blocks out"
+    if "select" in ops and length(first) + length(last) < 20:
+        return "read off the entry"
+    if "norm" in ops and len(summands(first)) == len(summands(last)):
+        return "a squared norm is an inner product"
+    if "tr" in ops and "add" not in ops:
+        return "a trace is unchanged when its factors are rotated"
+    if board.neat(first) == board.neat(last):
+        return "transposing reverses a product" if "transpose" in ops else "simplify"
+    if "div" in ops and (first.shape.is_scalar or any(x.op == "div" and x.args[1].op == "add" for x in ours)):
+        return "collect the terms over a common denominator" if "add" in ops else "simplify"
+    more = len(summands(last)) - len(summands(first))
+    return expanding(ops) if more > 0 else "collect the terms" if more < 0 else "rearrange"
+
+
+def _chain(start: Term, path: list[Move]) -> Chain:
+    """Names that are written out one after another share a line."""
+    chain, names = Chain(start), tuple[Term, ...]()
+    for move in path:
+        if move.names and names and chain.steps:
+            names += move.names
+            chain.steps[-1] = Step(move.term, definitions_of(names))
+        else:
+            chain.then(move.term, move.reason)
+            names = move.names
+    return chain
+
+
+def bridged(board: Board, chain: Chain, last: Term) -> Chain:
+    """Takes a chain on to a term that equals its end by routine."""
+    first = chain.end
+    if chain.steps and board.neat(first) == board.neat(last):
+        chain.steps[-1] = chain.steps[-1]._replace(term=last)
+        return chain
+    middle = _spread(board, first)
+    if middle and length(middle) <= LONGEST_LINE and len(summands(middle)) > max(2, len(summands(first))):
+        is_new = len(summands(middle)) > len(summands(last)) or len(summands(middle)) > EVIDENT_TERMS
+        if is_new and sorted(quoted(middle)) != sorted(quoted(last)):
+            chain.then(middle, expanding({x.op for x in visible(first)}))
+    reason, ends = _regrouping(board, chain.end, last), [_spread(board, x) or x for x in (chain.end, last)]
+    squares = [[x for x in visible(end) if x.op == "mul" and x.args[1].op == "ones" and x.args[0] == flip(x.args[1])] for end in ends]
+    if found := squares[0] or squares[1]:
+        reason += f", with {quoted(equal(found[0], as_number(found[0].args[1].shape.rows)))}"
+    return chain.then(last, reason)
+
+
+def _barred(board: Board, *ends: Term) -> set[int]:
+    """No lemma may be what it is to show, or what could not be shown."""
+    sides = [x.left for x in (*board.goals, *board.failed) if isinstance(x, Relation) and x.op == "="]
+    return {board.routine.open_key(side) for side in (*sides, *ends)}
+
+
+def _meeting(board: Board, left: Term, right: Term, most: int) -> tuple[Stage, Stage]:
+    moves = Moves(board, _barred(board, left))
+    ours, theirs = _Frontier(moves, left), _Frontier(moves, right)
+    found: list[tuple[int, int, Stage, Stage]] = []
+
+    def meet(x: Stage, y: Stage) -> None:
+        price = x.cost + y.cost + y.cost // 4 + _leap(board, x.move.term, y.move.term)
+        found.append((price, len(found), x, y))
+
+    if moves.routine.same(left, right):
+        meet(ours.waiting[0][2], theirs.waiting[0][2])
+    spare = STAGES_AFTER_MEETING
+    for _ in range(most):
+        best = min(found)[0] if found else inf
+        for frontier in (ours, theirs):
+            while frontier.waiting and frontier.waiting[0][2].cost + LINE_COST >= best:
+                heappop(frontier.waiting)
+        waiting = [x for x in (ours, theirs) if x.waiting]
+        spare -= bool(found)
+        if spare < 0 or not waiting or board.work > MOST_WORK:
+            break
+        frontier = min(waiting, key=lambda x: x.waiting[0][0] + 6 * len(x.seen))
+        for stage in frontier.advance():
+            for other in (theirs if frontier is ours else ours).reached.get(moves.routine.key(stage.move.term), ()):
+                meet(*((stage, other) if frontier is ours else (other, stage)))
+    if not found:
+        raise NoWay
+    return min(found)[2:]
+
+
+def _lemmas_shown(board: Board, moves: list[Move]) -> bool:
+    before = board.page.copy()
+    for lemma in dict.fromkeys(lemma for move in moves for lemma in move.lemmas):
+        if not board.shows(lemma):
+            board.failed.add(lemma)
+            board.page = before
+            return False
+    return True
+
+
+def _halves(board: Board, left: Term, right: Term, most: int) -> tuple[Chain, Chain]:
+    """A chain from each term, to ends that are equal by routine."""
+    for _ in range(MOST_RETRIES):
+        ours, theirs = _meeting(board, left, right, most)
+        if _lemmas_shown(board, [*ours.path, *theirs.path]):
+            return _chain(left, ours.path), _chain(right, theirs.path)
+    raise NoWay
+
+
+def calculation(board: Board, left: Term, right: Term, most: int = MOST_STAGES) -> Chain:
+    """From one term to another. The lemmas that it cites are written first; the chain is left to the caller."""
+    first, last = _halves(board, left, right, most)
+    return bridged(board, first, last.end).along(last.reversed())
+
+
+def calculations(board: Board, left: Term, right: Term, most: int = MOST_STAGES) -> list[Chain]:
+    """The same, but so that no chain has to be read backwards: each side is simplified by itself."""
+    first, last = _halves(board, left, right, most)
+    if len(last.steps) > len(first.steps):
+        first, last = last, first
+    if all(step.reason.startswith("the definition") for step in last.steps):
+        return [bridged(board, first, last.end).along(last.reversed())]
+    if length(first.end) < length(last.end):
+        return [first, bridged(board, last, first.end)]
+    return [last, bridged(board, first, last.end)]
+
+
+def _nearest(board: Board, term: Term) -> Term:
+    """The shortest term that a few steps reach."""
+    frontier = _Frontier(Moves(board, _barred(board)), term)
+    for _ in range(MOST_STAGES_SIMPLIFYING):
+        if frontier.waiting:
+            list(frontier.advance())
+    return min(frontier.seen.values(), key=lambda x: length(x.move.term) + x.cost / 50).move.term
+
+
+def asked(board: Board, term: Term) -> Term | None:
+    """The answer to `find`, in the names that the reader has met."""
+    names = [x for x in (*board.names, *visible(term)) if x.op == "ref"]
+    names = [x for x in names if x not in board.helpers or x in board.page.introduced or x in visible(term)]
+    allowed = [*(x.name for x in board.scope.variables), *(getattr(x.value, "name", x.value) for x in names)]
+    scope = replace(board.scope, assumptions=board.supposing.assumptions)
+    question = Claim("", scope, None, None, question=Question("value", untyped(term), using=tuple(allowed)))
+    with suppress(Problem, AssertionError):
+        for answer in islice(candidates(question), 2):
+            found = type_term(parse_term(answer.text, scope.names), scope, term.shape)
+            if board.seems(equal(term, found)):
+                return found
+    return None
+
+
+def short_forms(board: Board, term: Term) -> Iterator[Term]:
+    """Short terms that seem to equal it, the shortest first."""
+    near = _nearest(board, term)
+    one = monomial(near)
+    has_sums = near.shape.is_scalar or any(x.op in ("add", "div") for x in (*one.above, *one.word, near))
+    answer = asked(board, near) if length(near) > 5 and has_sums else None
+    if answer and length(answer) < length(near) - 1:
+        yield answer
+    yield near
+
+
+def simplified(board: Board, chain: Chain) -> Chain:
+    """Takes a chain on to a short form of its end."""
+    for form in short_forms(board, chain.end):
+        with suppress(NoWay):
+            return chain.along(calculation(board, chain.end, form))
+    return chain
+
+
+def multiplied_out(board: Board, chain: Chain) -> Chain:
+    """Takes a chain on until nothing cancels and no bracket is left."""
+    moves, term = Moves(board, set()), board.neat(chain.end)
+    while (move := moves.tidied(term) or Move(board.expander.expanded(term), "multiply out")).term != term:
+        chain.then(term := move.term, move.reason)
+    return chain
+
+
+def folded(board: Board, term: Term) -> Term:
+    """Written neatly, with names put back."""
+    moves, term = Moves(board, set()), board.neat(term)
+    while move := moves.folded(term):
+        term = move.term
+    return term
+
+

@@ -1,0 +1,375 @@
+"""The steps that a calculation can take from a term, each with the reason that a reader needs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from proofs_checks.lessons.derivation.reasons import listed
+from proofs_checks.lessons.working.board import Board, quoted
+from proofs_checks.lessons.working.expanding import TooLong
+from proofs_checks.lessons.working.notation import (
+    UNIT,
+    call,
+    count,
+    equal,
+    eye,
+    factors_of,
+    flip,
+    holds_any,
+    inverse,
+    is_leaf,
+    length,
+    letters,
+    meaning,
+    minus,
+    monomial,
+    negative,
+    over,
+    plus,
+    replaced,
+    times,
+    visible,
+    with_args,
+    zero,
+)
+from proofs_checks.lessons.working.vectors import vectorised
+from theory.language import Property, Relation, Term
+from theory.language.binders import written_out
+from theory.language.builders import is_zero, summands
+from theory.language.terms import Use
+
+LONGEST_RUN = 7  # of factors that one equation replaces
+LONGEST_QUOTED = 14  # symbols of an equation that is repeated in a reason
+LONGEST_GUESSED = 5  # symbols of a bracket about which a lemma is guessed
+MEAN_PRICE = 40  # of writing out an average, which a reader would rather see kept
+MOST_SOLVED_FOR = 4  # terms of an equation
+
+
+class Finding(NamedTuple):
+    """What stands in the place of a part, and why. A `lemma` is an equation that has yet to be shown."""
+
+    term: Term
+    reason: str
+    lemma: Relation | None = None
+
+
+class Move(NamedTuple):
+    term: Term
+    reason: str
+    lemmas: tuple[Relation, ...] = ()
+    price: int = 0  # beyond the length of its line
+    names: tuple[Term, ...] = ()  # that it writes out
+
+
+Finder = Callable[[Sequence[Term]], Finding | None]  # given some factors in a row, or one whole part
+
+
+def inverted(term: Term) -> Term | None:
+    """The matrix that a factor is the inverse of."""
+    if term.op == "transpose":
+        inner = inverted(term.args[0])
+        return inner and flip(inner)
+    inner = meaning(term)
+    return inner.args[0] if inner.op == "inverse" and not term.shape.is_scalar else None
+
+
+def definitions_of(names: Sequence[Term]) -> str:
+    words = [f"`{x.value.name if isinstance(x.value, Use) else x.value}`" for x in names]
+    return f"the definition{'s' if len(set(words)) > 1 else ''} of {listed(words)}"
+
+
+class Moves:
+    """`tidy` equations are always used, since they only shorten. The `others` are each a move."""
+
+    def __init__(self, board: Board, barred: set[int]) -> None:
+        self.board, self.routine, self.neat, self.barred = board, board.routine, board.neat, barred
+        self.tidy: dict[int, Finding] = {}
+        self.others: list[dict[int, Finding]] = []
+        for fact in board.page.facts:
+            if isinstance(fact, Relation) and fact.op == "=":
+                self._read(fact)
+        names = [x for x in (*board.names, *board.helpers) if x not in board.described]
+        names = [x for x in names if x in board.names or x in board.page.introduced]
+        self.names: dict[int, list[tuple[Term, Term]]] = {}
+        for name in (x for x in names if x not in board.page.rules):
+            for body in _spellings(board, name):
+                self.names.setdefault(self.routine.key(body), []).append((name, body))
+        self.projectors = {x.terms[0] for x in board.page.facts if x.kind in ("projector", "idempotent")}
+        self.means = [x for x in names if x.args[0].op == "div" and x.args[0].args[0].op == "sum" and length(x.args[0]) < 7]
+        totals: dict[int, Finding] = {}
+        for name in self.means:
+            total, multiple = name.args[0].args[0], times(name.args[0].args[1], name)
+            totals |= self._table(total, multiple, quoted(equal(total, multiple)))
+        self.others.append(totals)
+        self.wanted: dict[int, Finding] = {}
+        for old, new in board.page.rules.items():
+            self.wanted |= self._table(old, new, quoted(equal(old, new)) if length(new) < LONGEST_QUOTED // 2 else "from above")
+
+    def _table(self, left: Term, right: Term, reason: str) -> dict[int, Finding]:
+        one = monomial(left)
+        if one.word and one.scalar != UNIT:
+            if not self.board.seems(Property(one.scalar, "nonzero")):
+                return {}
+            left, right = one.matrix, self.neat(over(right, one.scalar))
+        elif one.weight and one.weight != 1:
+            left, right = one._replace(weight=one.weight**0).term, over(right, one._replace(above=(), below=()).term)
+        if is_zero(left) or left.op in ("identity", "number"):
+            return {}
+        pairs = (flip(left), flip(right)), (left, right)
+        return {self.routine.key(old): Finding(self.neat(new), reason) for old, new in pairs}
+
+    def _read(self, fact: Relation) -> None:
+        left, right = sorted(map(self.neat, fact.terms), key=lambda x: (is_zero(x), -length(x)))
+        is_short = length(left) + length(right) <= 2 * LONGEST_QUOTED
+        reason = ", ".join(filter(None, [quoted(fact) if is_short else "", fact.reason])) or "as shown above"
+        if quoted(fact) in fact.reason:
+            reason = fact.reason
+        own = set(visible(left))
+        if is_zero(right) or (length(right) < length(left) and _is_simpler(right, own)):
+            self.tidy |= self._table(left, right, reason)
+            if fact.reason == "from above" and left.op != "add":
+                return
+        else:
+            self.others += [self._table(left, right, reason), self._table(right, left, reason)]
+        with suppress(TooLong):
+            parts = summands(self.board.expander.expanded(minus(left, right)))
+            if len(parts) <= MOST_SOLVED_FOR and "add" in (x.op for x in (*visible(left), *visible(right))):
+                for part in parts:
+                    rest = plus(zero(part.shape), *(negative(x) for x in parts if x is not part))
+                    self.others.append(self._table(part, rest, reason))
+
+    # One pass over a term.
+
+    def _rewritten(self, term: Term, find: Finder, used: list[Finding], longest_first: bool = False) -> Term:
+        def visit(part: Term) -> Term:
+            if part.op not in ("mul", "scale", "neg") and (found := find([part])):
+                used.append(found)
+                return found.term
+            one = monomial(part)
+            if part.op == "mul" and one.above == (part,):
+                return times(*in_word(letters(part)))
+            if (*one.above, *one.word) == (part,):
+                return part if is_leaf(part) else with_args(part, map(visit, part.args))
+            if is_leaf(part):
+                return part
+            above = times(*map(visit, one.above), *(in_word(list(one.word)) or [one.matrix]))
+            below = times(*(visit(x) for x in one.below))
+            return times(one._replace(above=(), below=()).scalar, over(above, below))
+
+        def in_word(word: list[Term]) -> list[Term]:
+            sizes = range(2, min(len(word), LONGEST_RUN) + 1)
+            for size in reversed(sizes) if longest_first else sizes:
+                for start in range(len(word) - size + 1):
+                    if found := find(word[start : start + size]):
+                        used.append(found)
+                        return [*in_word(word[:start]), found.term, *in_word(word[start + size :])]
+            return [visit(x) for x in word]
+
+        return visit(term)
+
+    def _move(self, term: Term, find: Finder, longest_first: bool = False, price: int = 0) -> Move | None:
+        used: list[Finding] = []
+        new = self._rewritten(term, find, used, longest_first)
+        if not used or (new := self.neat(new)) == term:
+            return None
+        lemmas = tuple(dict.fromkeys(x.lemma for x in used if x.lemma))
+        return Move(new, "; ".join(dict.fromkeys(x.reason for x in used)), lemmas, price)
+
+    # What can be found.
+
+    def _cancelling(self, run: Sequence[Term]) -> Finding | None:
+        whole = times(*run)
+        if len(run) == 1:
+            inner = whole.args[0] if whole.args else whole
+            if whole.op in ("tr", "rank", "det") and inner.op == "identity":
+                value = UNIT if whole.op == "det" else count(inner.shape.rows)
+                return Finding(value, quoted(equal(whole, value)))
+            if whole.op in ("tr", "inverse") and inner.op == "kron" and all(x.shape.is_square for x in inner.args):
+                parts = [call(whole.op, x) for x in inner.args]
+                new = times(*parts) if whole.op == "tr" else with_args(inner, parts)
+                return Finding(new, f"the {'trace' if whole.op == 'tr' else 'inverse'} of a Kronecker product is taken factor by factor")
+            if whole.op == "inverse" and (matrix := inverted(inner)):
+                return Finding(matrix, "inverting twice gives the matrix back")
+        elif len(run) == 2 and run[1].op == "ones" and run[0] == flip(run[1]):
+            return Finding(count(run[1].shape.rows), quoted(equal(whole, count(run[1].shape.rows))))
+        elif len(run) == 2 and (product := _mixed_product(*run)):
+            return Finding(product, "Kronecker products multiply factor by factor")
+        elif len(run) == 2 and run[0] == run[1] and meaning(run[0]).op == "sqrt":
+            return Finding(meaning(run[0]).args[0], quoted(equal(whole, meaning(run[0]).args[0])))
+        elif whole.shape.is_square:
+            for end, rest in ((run[0], run[1:]), (run[-1], run[:-1])):
+                if (matrix := inverted(end)) and self.routine.alike(matrix, times(*rest)):
+                    one = eye(whole.shape.rows)
+                    if length(whole) <= LONGEST_QUOTED:
+                        return Finding(one, quoted(equal(whole, one)))
+                    return Finding(one, f"{quoted(matrix)} cancels its inverse")
+        return self.tidy.get(self.routine.key(whole))
+
+    def _folding(self, run: Sequence[Term]) -> Finding | None:
+        whole = times(*run)
+        if is_leaf(whole) or (whole.op == "transpose" and is_leaf(whole.args[0])):
+            return None
+        for turn in (lambda x: x, flip):
+            for name, body in self.names.get(self.routine.key(turn(whole)), ()):
+                if name.shape == turn(whole).shape and abs(length(body) - length(whole)) <= 1:
+                    is_new_form = holds_any(name, ["sum"]) and not holds_any(body, ["sum"])
+                    why = f"{quoted(equal(name, body))}, its definition in matrix form" if is_new_form else definitions_of([name])
+                    return Finding(turn(name), why)
+        return None
+
+    def _guessing(self, run: Sequence[Term]) -> Finding | None:
+        """A short product that seems to be 0, I or one of its factors, or a trace that seems to be a size."""
+        whole = times(*run)
+        cores = [x.args[0] if x.op == "transpose" else x for x in run]
+        if len(run) > 4 or any(x.op == "add" and length(x) > LONGEST_GUESSED for x in cores):
+            return None
+        if not {self.routine.open_key(whole), self.routine.open_key(flip(whole))}.isdisjoint(self.barred):
+            return None
+        if len(run) == 1:
+            if whole.op != "tr" or whole.args[0].op not in ("ref", "add") or length(whole) > LONGEST_GUESSED:
+                return None
+            sizes = [UNIT, *(Term("size", value=x) for x in self.board.scope.sizes)]
+            values = [*sizes, *(minus(x, y) for x in sizes[1:] for y in sizes if x != y)]
+        elif any(x.op == "ginv" or meaning(x).op == "ginv" for x in cores):
+            values = [run[0], run[-1]]
+        elif len(run) == 2 and any((x.op in ("ref", "add") and not inverted(x)) or x in self.projectors for x in cores):
+            values = [zero(whole.shape), *run, *([eye(whole.shape.rows)] if whole.shape.is_square else [])]
+        else:
+            return None
+        for value in values:
+            if self.board.seems(lemma := equal(whole, value)):
+                is_turned = run[0].op == "transpose" and len(run) == 2 and cores[0].op == "var" and value == run[0]
+                lemma = equal(*(self.neat(flip(x)) for x in lemma.terms)) if is_turned else lemma
+                return Finding(value, quoted(lemma), lemma)
+        return None
+
+    def tidied(self, term: Term) -> Move | None:
+        return self._move(term, self._cancelling)
+
+    def folded(self, term: Term) -> Move | None:
+        return self._move(term, self._folding, longest_first=True)
+
+    def opened(self, term: Term, names: Sequence[Term]) -> Move:
+        """An inverse is left as it is, unless the name stands only there."""
+
+        def outside(part: Term) -> Term | None:
+            return part.args[0] if part in names else part if part.op == "inverse" else None
+
+        new = replaced(term, outside)
+        if new == term:
+            new = replaced(term, lambda part: part.args[0] if part in names else None)
+        return Move(self.neat(new), definitions_of(names), price=MEAN_PRICE * len(set(names) & set(self.means)), names=tuple(names))
+
+    def _rotated(self, term: Term) -> Move | None:
+        def change(part: Term) -> Term | None:
+            word = monomial(part.args[0]).word if part.op == "tr" else ()
+            for cut in range(len(word) - 1, 0, -1):
+                turned = times(*word[cut:], *word[:cut])
+                if turned.shape.is_scalar or self.tidied(turned) or self._move(turned, self._guessing):
+                    return call("tr", turned)
+            return None
+
+        new = self.neat(replaced(term, change))
+        return Move(new, "a trace is unchanged when its factors are rotated") if new != term else None
+
+    def _through_inverses(self, term: Term) -> Iterator[Move | None]:
+        """Beside the inverse of a sum, one of its terms is written as the sum less the others."""
+        for factor in visible(term):
+            matrix = inverted(factor) if factor.op != "transpose" else None
+            if matrix is None:
+                continue
+            word = monomial(matrix).word
+            if len(word) > 1 and all(self.board.seems(Property(x, "invertible")) for x in word if x.shape.is_square):
+                if all(x.shape.is_square for x in word):
+                    use = Finding(times(*map(inverse, word[::-1])), "inverting reverses a product")
+                    yield self._move(term, lambda run: use if list(run) == [factor] else None)  # noqa: B023
+            parts = summands(self.neat(meaning(matrix)))
+            for part in parts if len(parts) > 1 else ():
+                one = monomial(part)
+                others = plus(*(x for x in parts if x is not part))
+                for side in (lambda *x: times(*x), lambda *x: times(*x[::-1])) if one.word else ():
+                    new = minus(eye(matrix.shape.rows), side(factor, others))
+                    rest = Term("add", (matrix, negative(others)), None, matrix.shape)
+                    reason = f"write {quoted(part)} as {quoted(rest)}, and cancel"
+                    table = self._table(side(factor, part), new, reason)
+                    yield self._move(term, self._looking_in(table), price=16)
+
+    def _gathered(self, term: Term) -> Move | None:
+        """Terms that differ in one place, where together they make the matrix that is inverted beside it."""
+        parts = summands(term)
+        for first in parts if len(parts) > 1 else ():
+            scalar, word = factors_of(first)
+            for place, factor in enumerate(word):
+                matrix = inverted(factor)
+                pieces = summands(self.neat(meaning(matrix))) if matrix else []
+                for piece in pieces if len(pieces) > 1 else ():
+                    one, size = monomial(piece), len(monomial(piece).word)
+                    for start in (place + 1, place - size):
+                        run = word[max(start, 0) : start + size]
+                        if start < 0 or (size and (not run or not self.routine.alike(times(*run), one.matrix))):
+                            continue
+
+                        def around(middle: Term) -> Term:
+                            inner = times(*word[:start], middle, *word[start + size :])  # noqa: B023
+                            return self.neat(times(over(scalar, one.scalar), inner))  # noqa: B023
+
+                        wanted = {self.routine.open_key(around(x)) for x in pieces}
+                        taken = [x for x in parts if self.routine.open_key(x) in wanted]
+                        if len(taken) == len(pieces):
+                            rest = [around(matrix) if x is taken[0] else x for x in parts if x not in taken[1:]]
+                            return Move(self.neat(plus(*rest)), f"collect the terms that make up {quoted(matrix)}", price=-8)
+        return None
+
+    def _looking_in(self, table: dict[int, Finding]) -> Finder:
+        return lambda run: table.get(self.routine.key(times(*run)))
+
+    def _routine(self, term: Term) -> Iterator[Move]:
+        ops = {part.op for part in visible(term)}
+        if "block" in ops:
+            yield Move(self.neat(self.board.expander.blockwise(term)), "multiply the blocks out")
+        with suppress(TooLong):
+            yield Move(self.board.expander.expanded(term), expanding(ops))
+        if "sum" in ops:
+            yield Move(vectorised(self.board, term), "write the sums as matrix products", price=8)
+
+    def __call__(self, term: Term) -> list[Move]:
+        if tidied := self.tidied(term):
+            return [tidied]
+        if self.wanted and (wanted := self._move(term, self._looking_in(self.wanted))):
+            return [wanted]
+        names = [x for x in visible(term) if x.op == "ref" and x not in self.board.described | self.board.page.sealed]
+        moves = [self._move(term, self._guessing), self._gathered(term), self._rotated(term), self.folded(term)]
+        moves += [self._move(term, self._looking_in(table)) for table in self.others if table]
+        moves += [*self._routine(term), *(self.opened(term, [name]) for name in names)]
+        if len(names) > 1:
+            moves.append(self.opened(term, names))
+        moves += self._through_inverses(term)
+        return [move for move in moves if move and move.term != term]
+
+
+@lru_cache(maxsize=256)
+def _spellings(board: Board, name: Term) -> list[Term]:
+    """The ways in which a name's definition may turn up."""
+    body = name.args[0]
+    return [x for x in dict.fromkeys([body, written_out(name), vectorised(board, body)]) if length(x) > 1]
+
+
+def _mixed_product(*pair: Term) -> Term | None:
+    left, right = ([flip(y) for y in x.args[0].args] if x.op == "transpose" else x.args for x in pair)
+    if any((x.args[0] if x.op == "transpose" else x).op != "kron" for x in pair):
+        return None
+    if any(A.shape.cols != B.shape.rows for A, B in zip(left, right, strict=True)):
+        return None
+    return Term("kron", tuple(map(times, left, right)), None, times(*pair).shape)
+
+
+def _is_simpler(term: Term, parts: set[Term]) -> bool:
+    return all(x in parts or flip(x) in parts or x.op in ("identity", "number", "size") for x in visible(term) if is_leaf(x))
+
+
+def expanding(ops: set[str]) -> str:
+    """The reason for multiplying out a term that has these operators."""
+    if "sum" in ops:
+        return "multiply out, and sum term by term"
+    return "a trace is linear" if "tr" in ops and "add" in ops else "multiply out"
