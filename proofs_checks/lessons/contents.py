@@ -37,6 +37,7 @@ class Proof:
     derivations: tuple[Derivation, ...]
     authored: bool = False  # the steps and their reasons are the claim's own
     idea: str = ""
+    remark: str = ""  # on a fault of ours, which left a part of the proof to the certificate
 
     @property
     def lines(self) -> list[Fact]:
@@ -62,6 +63,7 @@ class Example:
     definitions: tuple[Value, ...]  # those that the facts use
     sides: tuple[Value, ...]  # each distinct side of the facts, in order
     gaps: tuple[Value, ...]  # the larger side minus the smaller, for each order between matrices
+    biases: tuple[Value, ...] = ()  # of each estimator whose risk is written
 
 
 class Outcome(StrEnum):

@@ -22,15 +22,18 @@ from theory.language import (
     Fact,
     Independence,
     Link,
+    Property,
     Quantified,
     Relation,
     Scope,
     Shape,
+    Statement,
     Term,
+    Variable,
     subterms,
     terms_of,
 )
-from theory.language.binders import bound_name
+from theory.language.binders import bound_name, free_names
 from theory.language.builders import gap, is_zero
 from theory.language.operators import BINDERS
 from theory.language.terms import Use
@@ -39,7 +42,7 @@ EXAMPLE_DRAWS, EXAMPLE_WORK = 100, 4_000
 MOST_SIZES = 8  # that are chosen to be telling
 MOST_TRIED = 50  # values of the names that a false `for all` binds
 MOST_PAIRED = 6  # of independent terms, whose covariances are worked out
-DULL, PLAIN = 60, 12  # in clutter: a zero or two equal sides, and a matrix that is like I
+DULL, PLAIN, SPARSE = 60, 12, 6  # in clutter: a zero or two equal sides, a matrix like I, a 0 in a vector
 
 
 def _moment(op: str, terms: tuple[Term, ...], given: tuple[Term, ...] = ()) -> Term:
@@ -80,6 +83,29 @@ def _defines(parts: Sequence[Term], bound: set[str], scope: Scope) -> list[Term]
     return [part for part in defines if not bound or bound.isdisjoint(scope.depends_on([part]))]
 
 
+def _biases(facts: Sequence[Fact]) -> list[Term]:
+    risks = [
+        x for x in subterms(side for fact in facts for side in sides_of(fact)) if x.op in ("MSE", "MSEM")
+    ]
+    return [Term("Bias", risk.args, None, risk.args[0].shape) for risk in risks]
+
+
+def _plays_a_part(point: Point, variable: Variable, facts: Sequence[Fact], scope: Scope) -> bool:
+    """A moment does not depend on the value of a random vector, and need not on all that its law holds."""
+    name = variable.name
+    if name not in scope.facts_depend_on([*facts, *scope.assumptions]):
+        return False
+    is_plain = all(isinstance(fact, Relation | Property) for fact in facts)
+    if name in free_names(terms_of([*facts, *scope.assumed])) or not is_plain:
+        return True
+    old = point.values[name]
+    moved = point.changed({name: old * 2 + mx.eye(*mx.shape(old))})
+    with suppress(Undefined), precisely():
+        nodes = [point.graph.node(side) for side in terms_of(facts)]
+        return any(point.value(node) != moved.value(node) for node in nodes)
+    return True
+
+
 def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Sequence[Fact] = ()) -> Example:
     """The facts at an instance, with the variables of `given` too. What does not exist there is left out."""
     point = Point(Graph(claim.scope), instance.sizes, instance.values)
@@ -96,6 +122,9 @@ def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Seq
     if bound:
         free = claim.scope.facts_depend_on([*facts, *given, *claim.scope.assumptions])
         variables = [variable for variable in variables if variable.name not in bound - free]
+    variables = [x for x in variables if _plays_a_part(point, x, [*facts, *given], claim.scope)]
+    shown = {variable.name for variable in variables}
+    defines = [x for x in _defines(parts, bound, claim.scope) if claim.scope.depends_on([x]) <= shown]
     choices = {part.value: part for part in parts if part.op == "ginv"}
     shapes = [*(variable.shape for variable in variables), *(part.shape for part in parts)]
     names = {name for shape in shapes for size in shape for name in size.names}
@@ -107,9 +136,10 @@ def work_out(claim: Claim, instance: Instance, facts: Sequence[Fact], given: Seq
         tuple(facts),
         tuple((name, size) for name, size in instance.sizes.items() if name in names),
         values([*(variable.term for variable in variables), *choices.values()]),
-        values(_defines(parts, bound, claim.scope)),
+        values(defines),
         values(side for fact in facts for side in sides_of(fact)),
         values(gap(x) for x in orders if not x.left.shape.is_scalar and not any(map(is_zero, x.terms))),
+        values(_biases(facts)),
     )
 
 
@@ -150,6 +180,19 @@ def _is_plain(matrix: Matrix) -> bool:
     return mx.is_exact(matrix) and (mx.is_zero(matrix) or matrix == mx.eye(*mx.shape(matrix)))
 
 
+def _is_diagonal(matrix: Matrix) -> bool:
+    return (
+        mx.is_exact(matrix) and matrix.nrows() == matrix.ncols() > 1 and mx.is_zero(mx.off_diagonal(matrix))
+    )
+
+
+def _headline(statement: Statement) -> list[Fact]:
+    """The facts at the two ends of a statement. Of a plain `for all`, those inside it."""
+    ends = dict.fromkeys((*statement.parts[0], *statement.parts[-1]))
+    is_open = {x: isinstance(x, Quantified) and x.quantifier == "all" and not x.body.arrows for x in ends}
+    return [y for x in ends for y in (_headline(x.body) if isinstance(x, Quantified) and is_open[x] else [x])]
+
+
 def _telling_sizes(pool: Pool) -> Sizes | None:
     """The least sizes at which there is a real matrix, and few shapes are 1 x 1 or square by accident."""
     generator, names = pool.problem.generator, pool.problem.sizes
@@ -180,6 +223,16 @@ def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
     values = [point.values[name] for name in pool.problem.active]
     score = sum(2 * clutter(x) for x in values)
     score += DULL * sum(map(mx.is_zero, values)) + PLAIN * sum(map(_is_plain, values))
+    score += SPARSE * sum(not entry for x in values if x.ncols() == 1 for entry in x.entries())
+    named = [
+        x
+        for x in _defines(subterms(terms_of(facts)), _bound_names(facts), graph.scope)
+        if not graph.scope.random & free_names([x])
+    ]
+    for term in (*named, *_biases(facts)):
+        with suppress(Undefined):
+            matrix = point.value(graph.node(term))
+            score += DULL * (mx.is_exact(matrix) and mx.is_zero(matrix)) + PLAIN * _is_diagonal(matrix)
     for fact in facts:
         sides = [point.value(graph.node(term)) for term in sides_of(fact) if not is_zero(term)]
         exact = [side for side in sides if mx.is_exact(side)]
@@ -192,10 +245,14 @@ def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
 def worked_example(result: Result) -> Example | None:
     """A small instance of a claim that holds, in small numbers, at which little is zero or an identity."""
     claim = result.claim
-    if result.verdict in (Verdict.ILL_FORMED, Verdict.REFUTED) or result.example is None:
+    if (
+        result.verdict in (Verdict.ILL_FORMED, Verdict.REFUTED)
+        or result.example is None
+        or not claim.statement
+    ):
         return None
     link = links(claim)[0]
-    pool, facts = Pool(claim, link), (*link.premises, *link.conclusions)
+    pool, facts = Pool(claim, link), _headline(claim.statement)
     scored: list[tuple[float, Instance]] = []
     with precisely():
         if not (sizes := _telling_sizes(pool)):

@@ -1,13 +1,14 @@
 """Proofs to read: the author's own checked steps, a textbook's method, or else what the certificate does."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from itertools import islice
 
 from proofs_checks.algebra.folding import Folder
 from proofs_checks.algebra.subscripting import subscripted
+from proofs_checks.engine.faults import fault_remark
 from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool
 from proofs_checks.lessons.contents import Derivation, Proof
@@ -21,7 +22,18 @@ from proofs_checks.lessons.methods.tutor import FAILURES, prepared
 from proofs_checks.lessons.prose import Prose, marking
 from proofs_checks.lessons.working.board import Board
 from proofs_checks.repairs.variants import fails_at, links
-from theory.language import Claim, Fact, Link, Property, Quantified, Relation, Scope, Statement, Term, subterms
+from theory.language import (
+    Claim,
+    Fact,
+    Link,
+    Property,
+    Quantified,
+    Relation,
+    Scope,
+    Statement,
+    Term,
+    subterms,
+)
 from theory.language.binders import bound_name, free_names
 
 LINES = 8  # what the certificate does for one fact is shortened to this many, where merging steps can do it
@@ -31,7 +43,9 @@ Passage = str | Statement
 
 def _hold(claim: Claim, link: Link, lines: Sequence[Fact]) -> bool:
     """The second witness: whether the lines hold, and all in them exists, at some instances of the link."""
-    return not any(fails_at(point, line) for point in islice(Pool(claim, link).generic(), 2) for line in lines)
+    return not any(
+        fails_at(point, line) for point in islice(Pool(claim, link).generic(), 2) for line in lines
+    )
 
 
 def _summarised(record: Record, fact: Fact) -> Fact:
@@ -49,7 +63,9 @@ def _from_certificate(record: Record, fact: Fact) -> Iterator[Statement]:
     if not _hold(record.claim, record.link, [line for group in groups for line in group]):
         groups = [[_summarised(record, fact)]]
     for group in filter(None, groups):
-        yield Statement((tuple(replace(subscripted(x, scope), reason=marking(x.reason, scope)) for x in group),))
+        yield Statement(
+            (tuple(replace(subscripted(x, scope), reason=marking(x.reason, scope)) for x in group),)
+        )
 
 
 def _worded(passage: Passage) -> Passage:
@@ -78,7 +94,12 @@ def _inner_links(link: Link, fact: Quantified, record: Record | None) -> list[tu
     if not all(values) or any(x.name in free_names([y]) for x in variables for y in filter(None, values)):
         return []
     taken = [Relation("=", x.term, value) for x, value in zip(variables, values, strict=True) if value]
-    allowed = [x.with_terms([y.right]) for y, one in zip(taken, variables, strict=True) for x in one.range if isinstance(x, Property)]
+    allowed = [
+        x.with_terms([y.right])
+        for y, one in zip(taken, variables, strict=True)
+        for x in one.range
+        if isinstance(x, Property)
+    ]
     words = f"Take {said(taken)}" + (", which is allowed." if allowed else ".")
     return [(Link((*link.premises, *taken), tuple(fact.body.facts)), words)]
 
@@ -91,12 +112,17 @@ class _Writer:
         self.derivations: list[Derivation] = []
         self.ideas: list[str] = []
         self.hints: list[str] = []
+        self.fault = ""
         self.values: dict[Term, Term] = {}  # worked out so far, and true without any premise
 
-    def _add(self, scope: Scope, link: Link, existence: Sequence[Fact], passages: Sequence[Passage], opening: str) -> None:
+    def _add(
+        self, scope: Scope, link: Link, existence: Sequence[Fact], passages: Sequence[Passage], opening: str
+    ) -> None:
         before = [fact for part in self.derivations for fact in part.existence]
         new = tuple(replace(x, reason=Prose.of(x.reason)) for x in existence if x not in before)
-        self.derivations.append(Derivation(scope, link.premises, new, tuple(map(_worded, passages)), Prose.of(opening)))
+        self.derivations.append(
+            Derivation(scope, link.premises, new, tuple(map(_worded, passages)), Prose.of(opening))
+        )
 
     def _keep(self, board: Board) -> list[Passage]:
         """Takes what is written off the board."""
@@ -104,31 +130,62 @@ class _Writer:
         self.ideas += page.ideas
         self.hints += page.hints
         values = [Relation("=", *pair) for pair in page.values.items() if ours.isdisjoint(subterms(pair))]
-        self.values |= {x.left: x.right for x in values if not board.link.premises or _hold(self.claim, Link((), (x,)), [x])}
+        self.values |= {
+            x.left: x.right
+            for x in values
+            if not board.link.premises or _hold(self.claim, Link((), (x,)), [x])
+        }
         passages, page.passages, board.work = page.passages, [], 0
         return passages
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A fault of ours in a method is said, and leaves the proof to the certificate."""
+        try:
+            yield
+        except FAILURES:
+            pass
+        except Exception as error:
+            self.fault = fault_remark(error)
+
+    def _shows(self, board: Board, fact: Fact) -> bool:
+        with self._guarded():
+            return board.shows(board.renamed(fact))
+        return False
 
     def _plain(self, link: Link, opening: str, existence: Sequence[Fact], record: Record | None) -> bool:
         """Without a `record` to fall back on, it fails unless the methods show every conclusion."""
         board, passages = None, list[Passage]()
-        with suppress(*FAILURES):
+        with self._guarded():
             board = prepared(self.claim, link, self.values)
         for fact in link.conclusions:
-            if board and board.shows(fact):
+            if board and self._shows(board, fact):
                 passages += self._keep(board)
             elif record:
                 passages += _from_certificate(record, fact)
             else:
                 return False
         shown = [x for x in board.page.facts if x.reason == "from above"] if board else []
-        self._add(board.scope if board else self.claim.scope, link, [x for x in existence if x not in shown], passages, opening)
+        self._add(
+            board.scope if board else self.claim.scope,
+            link,
+            [x for x in existence if x not in shown],
+            passages,
+            opening,
+        )
         return True
 
-    def _quantified(self, link: Link, fact: Quantified, opening: str, existence: Sequence[Fact], record: Record | None) -> bool:
+    def _quantified(
+        self, link: Link, fact: Quantified, opening: str, existence: Sequence[Fact], record: Record | None
+    ) -> bool:
         inner = _inner_links(link, fact, record)
         before = copy(self.derivations), copy(self.ideas), copy(self.hints), copy(self.values)
-        openings = [f"{opening} {words}".strip() if place == 0 else words for place, (_, words) in enumerate(inner)]
-        if inner and all(self.taught(x, words, existence, None) for (x, _), words in zip(inner, openings, strict=True)):
+        openings = [
+            f"{opening} {words}".strip() if place == 0 else words for place, (_, words) in enumerate(inner)
+        ]
+        if inner and all(
+            self.taught(x, words, existence, None) for (x, _), words in zip(inner, openings, strict=True)
+        ):
             return True
         self.derivations, self.ideas, self.hints, self.values = before
         if record:
@@ -140,12 +197,16 @@ class _Writer:
         if plain and not self._plain(Link(link.premises, plain), opening, existence, record):
             return False
         quantified = [x for x in link.conclusions if isinstance(x, Quantified)]
-        return all(self._quantified(link, x, "" if plain or place else opening, existence, record) for place, x in enumerate(quantified))
+        return all(
+            self._quantified(link, x, "" if plain or place else opening, existence, record)
+            for place, x in enumerate(quantified)
+        )
 
     @property
     def proof(self) -> Proof:
         ideas = list(dict.fromkeys(self.ideas or self.hints))[:MOST_IDEAS]
-        return Proof(tuple(self.derivations), idea=Prose.of(" ".join(f"{x[0].upper()}{x[1:]}." for x in ideas)))
+        idea = Prose.of(" ".join(f"{x[0].upper()}{x[1:]}." for x in ideas))
+        return Proof(tuple(self.derivations), idea=idea, remark=self.fault)
 
 
 def _authored(claim: Claim, statement: Statement, records: Sequence[Record]) -> Proof:
@@ -163,10 +224,14 @@ def _authored(claim: Claim, statement: Statement, records: Sequence[Record]) -> 
     parts = [tuple(map(explained, part)) for part in statement.parts]
     if statement.arrows == ("=>",):
         opening = Prose.of(_supposing(parts[0]))
-        return Proof((Derivation(scope, parts[0], existence, (Statement((parts[1],)),), opening),), authored=True)
+        return Proof(
+            (Derivation(scope, parts[0], existence, (Statement((parts[1],)),), opening),), authored=True
+        )
     if statement.arrows:
         parts[0] = tuple(replace(x, reason=x.reason or "to begin with") for x in statement.parts[0])
-    return Proof((Derivation(scope, (), existence, (Statement(tuple(parts), statement.arrows),)),), authored=True)
+    return Proof(
+        (Derivation(scope, (), existence, (Statement(tuple(parts), statement.arrows),)),), authored=True
+    )
 
 
 def proof(result: Result) -> Proof | None:

@@ -213,7 +213,9 @@ def holding(example: Example) -> Evidence:
     """An instance at which a claim holds, with each side worked out."""
     given = (*example.variables, *example.definitions)
     named = {value.term for value in given}
-    found = _written(value for value in (*example.sides, *example.gaps) if value.term not in named)
+    found = _written(
+        value for value in (*example.biases, *example.sides, *example.gaps) if value.term not in named
+    )
     return Evidence(example.sizes, given, found)
 
 
@@ -221,10 +223,12 @@ def failing(example: Example) -> Evidence:
     """An instance at which the one fact of the example is false, and why it is."""
     (fact,), known = example.facts, {value.term: value.matrix for value in example.sides}
     if not known.keys() >= set(sides_of(fact)):
-        return Evidence(example.sizes, example.variables)
+        return Evidence(example.sizes, (*example.variables, *example.definitions))
     with precisely():
         found, reason = _why_not(fact, [Value(term, known[term]) for term in sides_of(fact)])
-    return Evidence(example.sizes, example.variables, _written(found), reason)
+    sides = {value.term for value in found}
+    given = (*example.variables, *(value for value in example.definitions if value.term not in sides))
+    return Evidence(example.sizes, given, _written(found), reason)
 
 
 def counterexample(result: Result) -> Example | None:

@@ -5,15 +5,36 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from proofs_checks import lessons
+from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.engine.faults import fault_remark
 from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.lessons import Example, Failure, Lesson, Need, Outcome, Proof
 from proofs_checks.lessons.prose import Prose, pieces
+from proofs_checks.repairs.variants import bearing
 from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import Evidence, counterexample, failing, holding
-from theory.language import Claim, Fact, Problem, Relation, Scope, Statement, parse_statement
+from theory.language import (
+    Claim,
+    Fact,
+    Problem,
+    Relation,
+    Scope,
+    Statement,
+    parse_statement,
+    subterms,
+    terms_of,
+)
+from theory.language.cores import written_names
 from theory.language.layout import Printable
 from theory.language.printing import question_text
+
+_SPARE = {
+    Outcome.PROVED: ("The proof does not need that ", "Any one of these can be dropped: "),
+    Outcome.UNDECIDED: (
+        "It was not settled whether it needs that ",
+        "It was not settled whether these are needed: ",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -70,29 +91,61 @@ def setting(scope: Scope, before: Scope | None = None) -> list[Sentence]:
     ]
 
 
+def bearing_setting(lesson: Lesson) -> list[Sentence]:
+    """The declarations that the claim or its proof speaks of, and the hypotheses that bear on them."""
+    claim = lesson.result.claim
+    if claim.statement is None:
+        return setting(claim.scope)
+    scope, facts = claim.scope, [*claim.statement.facts, *(lesson.proof.lines if lesson.proof else ())]
+    names = {variable.name for variable in bearing(claim, facts)}
+    assumed = [x for x in scope.assumed if variables_of(claim, x.terms) <= names]
+    written = subterms(
+        [*terms_of([*facts, *assumed]), *(x for y in names & scope.random for x in scope.variable(y).law)]
+    )
+    names |= {getattr(x.value, "name", x.value) for x in written if x.op == "ref"}
+    names |= written_names([x.raw for x in scope.definitions if x.name in names])
+    return [
+        line
+        for line in setting(scope)
+        if (
+            line.pieces[0] in assumed
+            if line.kind == "assume"
+            else getattr(line.pieces[0], "name", "") in names
+        )
+    ]
+
+
 def _proof(proof: Proof) -> Iterator[Block]:
+    if proof.idea:
+        yield Sentence(pieces(proof.idea, proof.derivations[-1].scope), "idea")
+    if proof.remark:
+        yield _say(proof.remark, kind="note")
     for derivation in proof.derivations:
-        if derivation.given:
-            yield _say("Suppose that ", _all_of(derivation.given), ".")
-        yield from (_all_of([fact]) for fact in derivation.existence)
-        if derivation.steps.facts:
-            yield derivation.steps
+        opening = [derivation.opening] if derivation.opening else []
+        for passage in (*opening, *(_all_of([fact]) for fact in derivation.existence), *derivation.passages):
+            yield Sentence(pieces(passage, derivation.scope)) if isinstance(passage, str) else passage
 
 
-def _need(need: Need) -> Part:
+def _need(need: Need, example: Example) -> Part:
     change: list[str | Printable] = ["Without ", need.hypothesis]
     if need.weaker:
         change = ["With only ", need.weaker, " in place of ", need.hypothesis]
-    ending = {
-        Outcome.FAILS: ", it is false.",
-        Outcome.UNDEFINED: ", the claim may be undefined.",
-        Outcome.PROVED: ", it is still proved.",
-        Outcome.UNDECIDED: ", neither a proof nor a counterexample was found.",
-    }[need.outcome]
-    blocks: tuple[Block, ...] = ()
-    if need.example:
-        blocks = (_say("Here ", need.example.facts[0], " fails."), failing(need.example))
+    ending = ", it is false." if need.outcome == Outcome.FAILS else ", the claim may be undefined."
+    blocks = (_say("Here ", example.facts[0], " fails."), failing(example))
     return Part(_say(*change, ending, kind=str(need.outcome)), blocks)
+
+
+def _needs(needs: Sequence[Need]) -> Iterator[Block]:
+    """The hypotheses that matter, with their counterexamples; then the others, in a sentence."""
+    for outcome in (Outcome.FAILS, Outcome.UNDEFINED):
+        yield from (_need(x, x.example) for x in needs if x.outcome == outcome and x.example)
+    for need in needs:
+        if need.outcome == Outcome.PROVED and need.weaker:
+            yield _say("In place of ", need.hypothesis, ", it is enough that ", need.weaker, ".")
+    for outcome, (one, several) in _SPARE.items():
+        if facts := [x.hypothesis for x in needs if x.outcome == outcome and not x.weaker]:
+            listed = [piece for fact in facts for piece in ("; ", fact)][1:]
+            yield _say(several if len(facts) > 1 else one, *listed, ".")
 
 
 def _failure(claim: Claim, failure: Failure | None, example: Example) -> Iterator[Block]:
@@ -148,10 +201,8 @@ def outline(lesson: Lesson) -> list[Block]:
         blocks.append(Part(_say("Proof", kind="proof"), tuple(_proof(lesson.proof))))
     if lesson.example:
         blocks.append(Part(_say("Worked example", kind="example"), (holding(lesson.example),)))
-    if lesson.needs:
-        blocks.append(
-            Part(_say("Why each hypothesis is there", kind="needs"), tuple(map(_need, lesson.needs)))
-        )
+    if needs := tuple(_needs(lesson.needs)):
+        blocks.append(Part(_say("Why each hypothesis is there", kind="needs"), needs))
     return blocks
 
 

@@ -1,6 +1,7 @@
 """Matrices and lessons as lines of text."""
 
 from collections.abc import Iterable, Iterator
+from textwrap import wrap
 
 import click
 
@@ -8,11 +9,15 @@ from proofs_checks.lessons import Lesson, Value
 from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import MOST_SHOWN, Evidence, entries
 from proofs_checks.reports.excerpts import WIDTH, excerpt, printable
-from proofs_checks.reports.outline import Block, Part, Sentence, outline, setting, upshot
+from proofs_checks.reports.outline import Block, Part, Sentence, bearing_setting, outline, upshot
 from theory.language import Statement, show
 from theory.language.printing import step_texts, steps
 
-_LEAD = " " * 8
+_LEAD, _STEP = " " * 8, " " * 4
+_WIDEST_LEFT, _WIDEST_STEP = (
+    32,
+    70,
+)  # characters of a left side that the signs line up after, and of a step with a reason beside it
 
 
 def _value(value: Value) -> list[str]:
@@ -59,19 +64,22 @@ def _sentence(sentence: Sentence) -> str:
 
 
 def _step_lines(statement: Statement) -> Iterator[str]:
-    """The signs of a chain stand under each other, and the reasons in a column."""
+    """The signs of a chain stand under each other. A reason stands beside its step or, if long, under it."""
     texts, indent = [], 0
     for text, (joint, fact, continues) in zip(step_texts(statement), steps(statement), strict=True):
         if not continues:
             indent = len(f"{joint} {show(fact.terms[0])} ".lstrip())
-        texts.append(" " * (indent if indent < 32 else 4) * continues + text)
-    column = max((len(text) for text in texts if len(text) < 70), default=0)
+            indent = indent if indent < _WIDEST_LEFT else 4
+        texts.append(" " * indent + text if continues else text)
+    column = max((len(text) for text in texts if len(text) < _WIDEST_STEP), default=0)
     for text, fact in zip(texts, statement.facts, strict=True):
-        reason = click.style(f"({printable(fact.reason)})", dim=True) if fact.reason else ""
-        if len(text) > column and reason:
-            yield from (f"  {text}", f"  {'':{column}}   {reason}")
+        reason = f"({printable(fact.reason)})" if fact.reason else ""
+        if not reason or (len(text) <= column and column + len(reason) + len(_STEP) + 3 <= WIDTH):
+            yield f"{_STEP}{text:{column}}   {click.style(reason, dim=True) if reason else ''}".rstrip()
         else:
-            yield f"  {text:{column}}   {reason}".rstrip()
+            margin = _STEP + " " * (min(indent, _WIDEST_LEFT) + 4)
+            yield _STEP + text
+            yield from (margin + click.style(x, dim=True) for x in wrap(reason, WIDTH - len(margin)))
 
 
 def _lines(block: Block, inner: bool = False) -> Iterator[str]:
@@ -95,7 +103,7 @@ def lesson_lines(lesson: Lesson) -> Iterator[str]:
     if claim.note:
         yield printable(claim.note)
     yield ""
-    for line in setting(claim.scope):
+    for line in bearing_setting(lesson):
         yield "  " + "assume " * (line.kind == "assume") + _sentence(line).strip("`")
     if statement := upshot(result):
         yield "  claim " + click.style(show(statement), bold=True)

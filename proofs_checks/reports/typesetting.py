@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from proofs_checks.lessons import Value
 from proofs_checks.reports.evidence import MOST_SHOWN, entries
-from theory.language import Relation, Statement
+from theory.language import Statement
 from theory.language.layout import Box, layout, row, size_row, step_rows
 from theory.language.printing import steps
 
@@ -68,10 +68,3 @@ def chains(statement: Statement) -> list[tuple[Box, list[tuple[Box, str]]]]:
             found[-1] = row(*first.parts[:-2]), [(row(*first.parts[-2:]), why)]
         found[-1][1].append((box, reason))
     return found
-
-
-def chain_rows(statement: Statement) -> Iterator[tuple[Box, Box, str]]:
-    """Each step, cut where it lines up with the others, and its reason."""
-    for (box, reason), (_, fact, continues) in zip(step_rows(statement), steps(statement), strict=True):
-        whole = continues or statement.arrows or not isinstance(fact, Relation)
-        yield (NOTHING, box, reason) if whole else (row(*box.parts[:-2]), row(*box.parts[-2:]), reason)

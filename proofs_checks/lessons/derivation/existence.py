@@ -52,7 +52,12 @@ def _goes_without_saying(record: Record, fact: Fact) -> bool:
         return False
     if all(part.shape.is_scalar for part in subterms([term])) or not any(x.poly for x in judgements):
         return True
-    if term.shape.is_scalar and (sign := Signs(record).sign(term)) and sign.strict and len(set(sign.why(True))) < 2:
+    if (
+        term.shape.is_scalar
+        and (sign := Signs(record).sign(term))
+        and sign.strict
+        and len(set(sign.why(True))) < 2
+    ):
         return True
     turned = [Judgement(x.kind, x.poly.T) for x in judgements]
     stated = [record.givens.get(x) or record.givens.get(y) for x, y in zip(judgements, turned, strict=True)]

@@ -112,7 +112,9 @@ class Signs:
                 return (sign := self.sign(args[0])) and Sign(sign.why(True), [])
             case "norm" | "rank":
                 Z = self.poly(args[0])
-                return Sign([], self._stated(INVERTIBLE, Z.algebra.trace(Z.T * Z)) if term.op == "norm" else None)
+                return Sign(
+                    [], self._stated(INVERTIBLE, Z.algebra.trace(Z.T * Z)) if term.op == "norm" else None
+                )
             case "add" | "diag" | "div" | "kron":
                 return _every([self.sign(arg) for arg in args], is_sum=term.op == "add")
             case "power":

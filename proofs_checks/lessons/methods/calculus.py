@@ -77,7 +77,9 @@ class _Differential:
             case "div" if not self._moves(B):
                 return over(self(A), B)
             case "div":
-                return self._by("the quotient rule", minus(over(self(A), B), over(times(A, self(B)), power(B, 2))))
+                return self._by(
+                    "the quotient rule", minus(over(self(A), B), over(times(A, self(B)), power(B, 2)))
+                )
         return self._of_function(term, A)
 
     def _of_function(self, term: Term, A: Term) -> Term:
@@ -100,7 +102,9 @@ class _Differential:
                 square = self(A) if term.op == "sqrt" else self(power(term, 2))
                 return self._by("the derivative of the square root", over(square, times(number(2), term)))
             case "power" if term.shape.is_scalar:
-                return self._by("the chain rule", times(number(term.value), power(A, term.value - 1), self(A)))
+                return self._by(
+                    "the chain rule", times(number(term.value), power(A, term.value - 1), self(A))
+                )
             case "power":
                 return self(times(*[A] * term.value))
         raise NoWay
@@ -134,7 +138,11 @@ def _adjoint(term: Term, step: Term, S: Term) -> Term:
             rows, cols = (selected(eye(x.shape.rows), None, x) for x in term.args[1:])
             return _adjoint(A, step, times(rows, S, flip(cols)))
         case "mul":
-            return _adjoint(B, step, times(flip(A), S)) if step in visible(B) else _adjoint(A, step, times(S, flip(B)))
+            return (
+                _adjoint(B, step, times(flip(A), S))
+                if step in visible(B)
+                else _adjoint(A, step, times(S, flip(B)))
+            )
         case "scale":
             moving, fixed = (B, A) if step in visible(B) else (A, B)
             if fixed.shape.is_scalar:
@@ -147,7 +155,9 @@ def _adjoint(term: Term, step: Term, S: Term) -> Term:
 def _step(board: Board, x: Term) -> Term:
     """The change of x. One proof uses one name for it."""
     if x not in board.steps:
-        board.steps[x] = board.variable(("h", "delta", "u") if x.shape.cols is ONE else ("Delta", "H", "U"), x.shape)
+        board.steps[x] = board.variable(
+            ("h", "delta", "u") if x.shape.cols is ONE else ("Delta", "H", "U"), x.shape
+        )
     return board.steps[x]
 
 
@@ -161,7 +171,9 @@ def steps(
     (f, x), op, chain = derivative.args, derivative.op, Chain(derivative)
     if op == "hessian":
         gradient = value(board, Term("grad", (f, x), None, x.shape))[0]
-        return chain.then(board.neat(_jacobian(board, gradient, x)[0]), f"differentiate the gradient in {quoted(x)}")
+        return chain.then(
+            board.neat(_jacobian(board, gradient, x)[0]), f"differentiate the gradient in {quoted(x)}"
+        )
     if holds_any(f, MOMENTS | DERIVATIVES):
         if f.op in DERIVATIVES:
             inner = value(board, f)[0]
@@ -171,7 +183,9 @@ def steps(
         return chain.then(with_args(derivative, [inner, x]), "from above")
     if x.shape.is_scalar:
         d = _Differential(x, UNIT)
-        return chain.then(board.neat(d(f)), f"differentiate in {quoted(x)}" + (f", {d.reason}" if d.rules else ""))
+        return chain.then(
+            board.neat(d(f)), f"differentiate in {quoted(x)}" + (f", {d.reason}" if d.rules else "")
+        )
     if op == "jacobian":
         matrix, reason = _jacobian(board, f, x)
         return chain.then(board.neat(matrix), f"differentiate in {quoted(x)}, {reason}")
@@ -187,9 +201,15 @@ def steps(
         return times(flip(G), step) if x.shape.cols is ONE else call("tr", times(flip(G), step))
 
     subject = quoted(f) if length(f) <= NAMED_FUNCTION else "the function"
-    sentence = f"Let {quoted(x)} change by {quoted(step)}, and let `@` be the first-order change in {subject}."
+    sentence = (
+        f"Let {quoted(x)} change by {quoted(step)}, and let `@` be the first-order change in {subject}."
+    )
     df = board.name(paired(derivative), ("df", "dg"), sentence)
-    moved = "a scalar equals its transpose" if x.shape.cols is ONE else "a trace is unchanged by transposing and by rotating"
+    moved = (
+        "a scalar equals its transpose"
+        if x.shape.cols is ONE
+        else "a trace is unchanged by transposing and by rotating"
+    )
     board.write(Chain(df).then(_spread(board, change), d.reason).then(paired(gradient), moved))
     return chain.then(gradient, f"the gradient is the coefficient of {quoted(step)}")
 
@@ -208,7 +228,12 @@ def _jacobian(board: Board, u: Term, x: Term) -> tuple[Term, str]:
 def _coefficient(change: Term, step: Term) -> Term:
     """As `coefficient`, and through sums over an index."""
     if change.op in ("add", "neg"):
-        return Term(change.op, tuple(_coefficient(x, step) for x in change.args), None, Shape(change.shape.rows, step.shape.rows))
+        return Term(
+            change.op,
+            tuple(_coefficient(x, step) for x in change.args),
+            None,
+            Shape(change.shape.rows, step.shape.rows),
+        )
     if change.op == "sum":
         inner = _coefficient(change.args[1], step)
         return Term("sum", (change.args[0], inner), None, inner.shape)

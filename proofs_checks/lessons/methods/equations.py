@@ -104,12 +104,18 @@ def by_definition(board: Board, fact: Fact) -> None:
 
 
 def _symmetry(board: Board, term: Term) -> None:
-    inverses = [quoted(x) for x in visible(meaning(term)) if inverted(x) or (x.op == "ref" and x.shape.is_square)]
+    inverses = [
+        quoted(x) for x in visible(meaning(term)) if inverted(x) or (x.op == "ref" and x.shape.is_square)
+    ]
     reasons = ["transposing reverses a product"] if holds_any(term, ["mul"]) else []
     if inverses:
         reasons.append(f"{listed(inverses)} {'is' if len(inverses) == 1 else 'are'} symmetric")
     chain = Chain(flip(term)).then(flip(meaning(term)), f"the definition of {quoted(term)}")
-    board.write(chain.then(meaning(term), ", and ".join(reasons) or "each term is symmetric").then(term, "the definition again"))
+    board.write(
+        chain.then(meaning(term), ", and ".join(reasons) or "each term is symmetric").then(
+            term, "the definition again"
+        )
+    )
 
 
 def with_short_inverses(board: Board, term: Term) -> Term:
@@ -137,20 +143,30 @@ def by_multiplying(board: Board, fact: Fact) -> None:
     board.idea("multiply the proposed inverse by the matrix, and see the identity come out")
     product = times(matrix, with_short_inverses(board, right))
     if meaning(matrix).op == "block" and meaning(right).op == "block":
-        rows = cells_of(board.expander.blockwise(times(meaning(matrix), with_short_inverses(board, meaning(right)))))
+        rows = cells_of(
+            board.expander.blockwise(times(meaning(matrix), with_short_inverses(board, meaning(right))))
+        )
         board.say("The blocks of the product, row by row, are")
         for i, row in enumerate(rows):
             for j, cell in enumerate(row):
-                board.write(calculation(board, board.neat(cell), eye(cell.shape.rows) if i == j else zero(cell.shape)))
+                board.write(
+                    calculation(board, board.neat(cell), eye(cell.shape.rows) if i == j else zero(cell.shape))
+                )
     else:
         board.write(calculation(board, product, eye(matrix.shape.rows)))
-    board.say(f"The product is the identity, so the square matrix {quoted(matrix)} is invertible, with that inverse.")
+    board.say(
+        f"The product is the identity, so the square matrix {quoted(matrix)} is invertible, with that inverse."
+    )
     board.learn(Property(matrix, "invertible"), "from above")
 
 
 def by_blocks(board: Board, fact: Fact) -> None:
     left, right = (board.neat(board.expander.blockwise(meaning(x))) for x in sides(fact))
-    if left.op != "block" or right.op != "block" or [x.shape for x in left.args] != [x.shape for x in right.args]:
+    if (
+        left.op != "block"
+        or right.op != "block"
+        or [x.shape for x in left.args] != [x.shape for x in right.args]
+    ):
         raise NoWay
     board.say("Multiply the blocks out, and compare them one by one.")
     for pair in zip(left.args, right.args, strict=True):
@@ -189,19 +205,28 @@ def by_clearing(board: Board, fact: Fact) -> None:
     left, right = sides(fact)
     starts = [x for side in sorted((left, right), key=length) for x in _leading_inverses(side)]
     ends = [flip(x) for side in (left, right) for x in _leading_inverses(board.neat(flip(meaning(side))))]
-    ways = [([M], []) for M in starts] + [([M], [N]) for M in starts for N in ends if M != N] + [([], [N]) for N in ends]
+    ways = (
+        [([M], []) for M in starts]
+        + [([M], [N]) for M in starts for N in ends if M != N]
+        + [([], [N]) for N in ends]
+    )
     ways = list({(tuple(a), tuple(b)): (a, b) for a, b in ways}.values())
     for before, after in ways[:MOST_CLEARINGS]:
         after = [board.neat(x) for x in after]
         first, last = sorted((times(*before, x, *after) for x in (left, right)), key=length, reverse=True)
         with suppress(NoWay):
             chains = calculations(board, first, last, most=60)
-            places = [f"{quoted(x)} on the left" for x in before] + [f"{quoted(x)} on the right" for x in after]
+            places = [f"{quoted(x)} on the left" for x in before] + [
+                f"{quoted(x)} on the right" for x in after
+            ]
             board.idea("clear the inverses, by multiplying both sides by the matrices that are inverted")
             board.say(f"Multiply both sides by {listed(places)}.")
             for chain in chains:
                 board.write(chain)
-            return board.state(fact, f"the products agree, and {listed(map(quoted, (*before, *after)))} can be cancelled, being invertible")
+            return board.state(
+                fact,
+                f"the products agree, and {listed(map(quoted, (*before, *after)))} can be cancelled, being invertible",
+            )
     raise NoWay
 
 
@@ -212,8 +237,12 @@ def by_columns(board: Board, fact: Fact) -> None:
         word = monomial(board.neat(turn(left))).word
         for whole in _wider(board, word[-1]) if len(word) > 1 else ():
             image = zero(times(*word[:-1], whole).shape) if is_zero(right) else whole
-            if (is_zero(right) or turn(right) == word[-1]) and board.shows(lemma := equal(times(*word[:-1], whole), image)):
-                return board.state(fact, f"{quoted(lemma)}, and {quoted(word[-1])} is some columns of {quoted(whole)}")
+            if (is_zero(right) or turn(right) == word[-1]) and board.shows(
+                lemma := equal(times(*word[:-1], whole), image)
+            ):
+                return board.state(
+                    fact, f"{quoted(lemma)}, and {quoted(word[-1])} is some columns of {quoted(whole)}"
+                )
     raise NoWay
 
 
@@ -238,7 +267,8 @@ def by_squaring(board: Board, fact: Fact) -> None:
             chain = calculation(board, gram, zero(gram.shape), most=15)
             board.idea("a matrix `D` with `D' D = 0` is zero")
             board.write(chain)
-            return board.state(fact, "the diagonal of that product holds the squared lengths of the columns of the difference")
+            return board.state(
+                fact,
+                "the diagonal of that product holds the squared lengths of the columns of the difference",
+            )
     raise NoWay
-
-

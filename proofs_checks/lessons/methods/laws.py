@@ -49,12 +49,18 @@ def normal(board: Board, fact: Fact) -> None:
     if board.degree(law.subject) > 1:
         raise NoWay
     if not law.given:
-        board.idea("a linear function of a normal vector is normal, so only its mean and covariance are needed")
+        board.idea(
+            "a linear function of a normal vector is normal, so only its mean and covariance are needed"
+        )
     for moment, wanted in zip((mean(law.subject), covariance(law.subject)), law.parameters, strict=True):
-        board.prove(equal(Term("given", (moment, *law.given), None, moment.shape) if law.given else moment, wanted))
+        board.prove(
+            equal(Term("given", (moment, *law.given), None, moment.shape) if law.given else moment, wanted)
+        )
     if law.given:
         return board.state(fact, "the conditional distributions of jointly normal vectors are normal")
-    return board.state(fact, f"it is a linear function of {_normal_vectors(board, law.subject)}, with these moments")
+    return board.state(
+        fact, f"it is a linear function of {_normal_vectors(board, law.subject)}, with these moments"
+    )
 
 
 def _written(board: Board, q: Term, form: Form) -> Form:
@@ -66,7 +72,14 @@ def _written(board: Board, q: Term, form: Form) -> Form:
     if not board.routine.alike(form.term, q):
         board.write(calculation(board, q, form.term))
     elif holds_any(q, ["sum"]) or quoted(form.term) != quoted(board.neat(q)):
-        board.write(Chain(q).then(form.term, "write the sum as a matrix product" if holds_any(q, ["sum"]) else "write it as a quadratic form"))
+        board.write(
+            Chain(q).then(
+                form.term,
+                "write the sum as a matrix product"
+                if holds_any(q, ["sum"])
+                else "write it as a quadratic form",
+            )
+        )
     return form
 
 
@@ -94,14 +107,19 @@ def chi_squared(board: Board, fact: Fact) -> None:
 
 def _standardised(board: Board, q: Term, u: Term, W: Term, V: Term, k: Term) -> str:
     board.idea("standardise the normal vector, so that the form is a sum of independent squares")
-    if not board.routine.alike(W, inverse(V)):
+    if not board.routine.alike(W, inverse(V)) and monomial(V).word:
         board.write(calculation(board, times(W, V), eye(u.shape.rows)))
     if not board.routine.same(count(u.shape.rows), k):
         raise NoWay
     root = call("sqrt", V)
     z = board.name(over(u, root) if u.shape.is_scalar else times(inverse(root), u), "zZw")
-    board.state(equal(covariance(z), eye(u.shape.rows)), f"the root of {quoted(covariance(u))} cancels on both sides")
-    board.state(equal(q, power(z, 2) if u.shape.is_scalar else times(flip(z), z)), f"the matrix of the form is the inverse of {quoted(covariance(u))}")
+    board.state(
+        equal(covariance(z), eye(u.shape.rows)), f"the root of {quoted(covariance(u))} cancels on both sides"
+    )
+    board.state(
+        equal(q, power(z, 2) if u.shape.is_scalar else times(flip(z), z)),
+        f"the matrix of the form is the inverse of {quoted(covariance(u))}",
+    )
     if u.shape.is_scalar:
         return "the square of a normal variable of variance 1"
     return f"the sum of the squares of {quoted(k)} independent normal variables of variance 1"
@@ -114,7 +132,11 @@ def _idempotent(board: Board, u: Term, W: Term, V: Term, k: Term) -> str:
     )
     chain = simplified(board, Chain(board.neat(times(W, V))))
     P = chain.end
-    board.write(Chain(monomial(times(W, covariance(u))).term).then(chain.start, f"the matrix of the form, times {quoted(equal(covariance(u), V))}").along(chain))
+    board.write(
+        Chain(monomial(times(W, covariance(u))).term)
+        .then(chain.start, f"the matrix of the form, times {quoted(equal(covariance(u), V))}")
+        .along(chain)
+    )
     if length(P) > WORTH_A_NAME:
         P = board.name(P, "PQMN")
     board.prove(equal(times(P, P), P))
@@ -137,7 +159,11 @@ def _carriers(board: Board, terms: tuple[Term, ...]) -> list[Term]:
     is_enough = _uncorrelated(board, inner)
     for place, u in enumerate(inner):
         leaves = random_leaves(board, u)
-        if len(leaves) == 1 and is_enough and _uncorrelated(board, [*inner[:place], *leaves, *inner[place + 1 :]]):
+        if (
+            len(leaves) == 1
+            and is_enough
+            and _uncorrelated(board, [*inner[:place], *leaves, *inner[place + 1 :]])
+        ):
             inner[place] = leaves[0]
     found = []
     for term, form, u in zip(terms, forms, inner, strict=True):
@@ -158,7 +184,9 @@ def _carriers(board: Board, terms: tuple[Term, ...]) -> list[Term]:
             middle = [] if board.seems(Property(A, "projector")) else [call("pinv", A)]
             if not middle:
                 board.prove(equal(times(A, A), A))
-            same = equal(times(flip(u), A, u), times(flip(carrier), *middle, Term("mul", (A, u), None, u.shape)))
+            same = equal(
+                times(flip(u), A, u), times(flip(carrier), *middle, Term("mul", (A, u), None, u.shape))
+            )
             board.say(f"{quoted(term)} is a function of {quoted(carrier)}, since {quoted(same)}.", carrier)
         found.append(carrier)
     return found
@@ -171,8 +199,14 @@ def independent(board: Board, fact: Fact) -> None:
     carriers = _carriers(board, fact.terms)
     for u, v in combinations(carriers, 2):
         board.prove(equal(covariance(u, v), zero(covariance(u, v).shape)))
-    why = f"{listed(map(quoted, carriers))} are linear in {_normal_vectors(board, *carriers)} and uncorrelated"
-    board.state(fact, why + ("" if carriers == list(fact.terms) else ", and functions of independent vectors are independent"))
+    why = (
+        f"{listed(map(quoted, carriers))} are linear in {_normal_vectors(board, *carriers)} and uncorrelated"
+    )
+    board.state(
+        fact,
+        why
+        + ("" if carriers == list(fact.terms) else ", and functions of independent vectors are independent"),
+    )
 
 
 def _scaled(board: Board, part: Distribution) -> Distribution:
@@ -181,10 +215,17 @@ def _scaled(board: Board, part: Distribution) -> Distribution:
     short = asked(board, scale)
     if short is None:
         raise NoWay
-    parameters = part.parameters[:1] if part.family == "chi2" and is_zero(part.parameters[-1]) else part.parameters
+    parameters = (
+        part.parameters[:1] if part.family == "chi2" and is_zero(part.parameters[-1]) else part.parameters
+    )
     one = monomial(short)
     top = times(one._replace(below=()).term, core) if one._replace(below=()).term != UNIT else core
-    return Distribution(over(top, one._replace(weight=one.weight**0, above=one.below, below=()).term) if one.below else top, part.family, parameters, random=board.scope.random)
+    return Distribution(
+        over(top, one._replace(weight=one.weight**0, above=one.below, below=()).term) if one.below else top,
+        part.family,
+        parameters,
+        random=board.scope.random,
+    )
 
 
 def ratio(board: Board, fact: Fact) -> None:
@@ -194,16 +235,24 @@ def ratio(board: Board, fact: Fact) -> None:
     bottom = _scaled(board, parts.chi_squared)
     k = bottom.parameters[0]
     if law.family == "t":
-        board.idea("a t variable is a standard normal over the root of an independent chi-squared per degree of freedom")
+        board.idea(
+            "a t variable is a standard normal over the root of an independent chi-squared per degree of freedom"
+        )
         u = parts.numerator.subject.args[1]
         board.say("The numerator:")
         value(board, mean(u))
         V = value(board, covariance(u))[0]
-        top = Distribution(over(u, call("sqrt", V)), "N", (parts.numerator.parameters[0], UNIT), random=board.scope.random)
-        board.state(top, f"it is linear in {_normal_vectors(board, u)}, and is divided by its standard deviation")
+        top = Distribution(
+            over(u, call("sqrt", V)), "N", (parts.numerator.parameters[0], UNIT), random=board.scope.random
+        )
+        board.state(
+            top, f"it is linear in {_normal_vectors(board, u)}, and is divided by its standard deviation"
+        )
         whole = over(top.subject, call("sqrt", over(bottom.subject, k)))
     else:
-        board.idea("an F variable is a ratio of independent chi-squared variables, each per degree of freedom")
+        board.idea(
+            "an F variable is a ratio of independent chi-squared variables, each per degree of freedom"
+        )
         top = _scaled(board, parts.numerator)
         board.say("The numerator:")
         board.prove(top)
@@ -212,7 +261,8 @@ def ratio(board: Board, fact: Fact) -> None:
     board.prove(bottom)
     board.say("Their independence:")
     board.prove(parts.independence)
-    board.write(Chain(law.subject).then(whole, "the scale cancels between the numerator and the denominator"), "Together:")
+    board.write(
+        Chain(law.subject).then(whole, "the scale cancels between the numerator and the denominator"),
+        "Together:",
+    )
     board.state(fact, f"the definition of the {law.family} distribution")
-
-

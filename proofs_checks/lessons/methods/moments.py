@@ -80,7 +80,9 @@ def value(board: Board, moment: Term) -> tuple[Term, str]:
         board.write(chain)
         board.page.values[key] = chain.end
     found_value = board.page.values[key]
-    return found_value, quoted(equal(moment, found_value)) if length(found_value) <= SHORT_VALUE else "from above"
+    return found_value, quoted(equal(moment, found_value)) if length(
+        found_value
+    ) <= SHORT_VALUE else "from above"
 
 
 def remember(board: Board, fact: Relation) -> None:
@@ -103,7 +105,9 @@ def worked(board: Board, term: Term) -> Chain:
             raise NoWay
         sole = moments[0]
         is_of_names = all(x.op in ("ref", "var") and board.degree(x) == 1 for x in sole.args)
-        is_inline = len(moments) == 1 and (sole == term or not is_of_names or sole.op not in ("E", "Cov", "Var"))
+        is_inline = len(moments) == 1 and (
+            sole == term or not is_of_names or sole.op not in ("E", "Cov", "Var")
+        )
         if is_inline and not _declared(board, sole) and _alias(sole) not in board.page.values:
             for step in _steps(board, sole).steps:
                 chain.then(_put(end, {sole: step.term}), step.reason)
@@ -153,7 +157,9 @@ def _risk(board: Board, chain: Chain, risk: Term) -> Chain:
         return chain.then(plus(spread, times(bias, flip(bias))), "risk is covariance plus squared bias")
     if u.shape.is_scalar:
         return chain.then(plus(spread, power(bias, 2)), "risk is variance plus squared bias")
-    return chain.then(plus(call("tr", spread), times(flip(bias), bias)), "risk is total variance plus squared bias")
+    return chain.then(
+        plus(call("tr", spread), times(flip(bias), bias)), "risk is total variance plus squared bias"
+    )
 
 
 def _mean(board: Board, chain: Chain, u: Term) -> Chain:
@@ -171,7 +177,9 @@ def _mean(board: Board, chain: Chain, u: Term) -> Chain:
             leaves = random_leaves(board, inner)
         return chain.then(_put(inner, {x: mean(x) for x in leaves}), f"{named}a mean is linear")
     if (outside := _linearly(board, inner)) != mean(inner):
-        action = "write the sum as a matrix product" if vectorised(board, inner) != inner else "a mean is linear"
+        action = (
+            "write the sum as a matrix product" if vectorised(board, inner) != inner else "a mean is linear"
+        )
         return chain.then(outside, named + action)
     chain.then(mean(inner), named.removesuffix("; "))
     if not u.shape.is_scalar:
@@ -213,16 +221,24 @@ def _mean_of_form(board: Board, chain: Chain, form: Form) -> Chain:
     _, u, A, v = form
     if u.shape.is_scalar:
         means = power(mean(u), 2) if u == v else times(mean(u), mean(v))
-        return chain.then(plus(covariance(u, v), means), "a second moment is the variance plus the squared mean")
+        return chain.then(
+            plus(covariance(u, v), means), "a second moment is the variance plus the squared mean"
+        )
     middle = [] if A.op == "identity" else [A]
     result = plus(call("tr", times(*middle, covariance(v, u))), times(flip(mean(u)), *middle, mean(v)))
     if TRACE_TRICK in board.page.ideas:
         return chain.then(result, "the trace trick, as above")
     board.idea(TRACE_TRICK)
-    chain.then(mean(call("tr", times(*middle, v, flip(u)))), "a scalar is its own trace, whose factors may be rotated")
+    chain.then(
+        mean(call("tr", times(*middle, v, flip(u)))),
+        "a scalar is its own trace, whose factors may be rotated",
+    )
     chain.then(call("tr", times(*middle, mean(times(v, flip(u))))), "a mean passes through a trace")
     second = equal(mean(times(v, flip(u))), plus(covariance(v, u), times(mean(v), flip(mean(u)))))
-    return chain.then(result, quoted(second) if length(u) == 1 else "a second moment is the covariance plus the squared mean")
+    return chain.then(
+        result,
+        quoted(second) if length(u) == 1 else "a second moment is the covariance plus the squared mean",
+    )
 
 
 def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
@@ -233,10 +249,15 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     moving = [plus(*(y for y in summands(x) if board.degree(y))) for x in (u, v)]
     if moving != [u, v] and all(x.op in ("ref", "select") for x in moving):
         return chain.then(covariance(*moving), "adding a constant does not change a covariance")
-    (x, rows), (y, cols) = ((w.args[0], w.args[1]) if w.op == "select" and w.args[0].shape.cols is ONE else (w, None) for w in (u, v))
+    (x, rows), (y, cols) = (
+        (w.args[0], w.args[1]) if w.op == "select" and w.args[0].shape.cols is ONE else (w, None)
+        for w in (u, v)
+    )
     if rows or cols:
         return chain.then(selected(covariance(x, y), rows, cols), "read it off the covariance matrix")
-    board.hint("write what is random as a fixed matrix `A` times a vector `u` whose covariance is known, and use `Cov[A u] = A Cov[u] A'`")
+    board.hint(
+        "write what is random as a fixed matrix `A` times a vector `u` whose covariance is known, and use `Cov[A u] = A Cov[u] A'`"
+    )
     left = linear(board, u, in_declared=u != v and v.op != "var")
     right = left if u == v else linear(board, v, in_declared=True)
     pairs = [(A, covariance(x, y), B) for A, x in left.parts for B, y in right.parts]
@@ -249,7 +270,9 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         rule = "a fixed matrix comes out on the left, and its transpose on the right"
     else:
         rule = "a fixed matrix comes out on its own side, transposed on the right"
-    result = plus(zero(chain.start.shape), *(monomial(times(A, C, board.neat(flip(B)))).term for A, C, B in pairs))
+    result = plus(
+        zero(chain.start.shape), *(monomial(times(A, C, board.neat(flip(B)))).term for A, C, B in pairs)
+    )
     return chain.then(result, "; ".join([rule, *dict.fromkeys(apart)]))
 
 
@@ -301,7 +324,11 @@ def _of_forms(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         result = times(number(2), t, C, B, mean(y))
     else:
         rule = "for a normal vector with mean `m` and covariance `V`, "
-        rule += "`Var[u' A u] = 2 tr(A V A V) + 4 m' A V A m`" if u == v else "`Cov[u' A u, u' B u] = 2 tr(A V B V) + 4 m' A V B m`"
+        rule += (
+            "`Var[u' A u] = 2 tr(A V A V) + 4 m' A V A m`"
+            if u == v
+            else "`Cov[u' A u, u' B u] = 2 tr(A V B V) + 4 m' A V B m`"
+        )
         inner = times(A, C, B, covariance(y, x))
         traced = times(number(2), inner if inner.shape.is_scalar else call("tr", inner))
         result = times(s, t, plus(traced, times(number(4), flip(mean(x)), A, C, B, mean(y))))
@@ -347,14 +374,20 @@ def _conditional(board: Board, moment: Term) -> Chain:
     board.idea("jointly normal vectors are conditioned by regression")
     gain = times(covariance(u, v), inverse(covariance(v)))
     if inner.op == "E":
-        return Chain(moment).then(plus(mean(u), times(gain, minus(v, mean(v)))), "the conditional mean of jointly normal vectors")
+        return Chain(moment).then(
+            plus(mean(u), times(gain, minus(v, mean(v)))), "the conditional mean of jointly normal vectors"
+        )
     schur = minus(covariance(u, w), times(gain, covariance(v, w)))
-    return Chain(moment).then(schur, "the conditional covariance of jointly normal vectors is the Schur complement")
+    return Chain(moment).then(
+        schur, "the conditional covariance of jointly normal vectors is the Schur complement"
+    )
 
 
 def _by_the_residual(board: Board, moment: Term, u: Term, v: Term) -> Chain:
     """Derives the formula, where the claim is about a pair whose covariances are declared."""
-    board.idea(f"take from {quoted(u)} its regression on {quoted(v)}: what is left is independent of {quoted(v)}")
+    board.idea(
+        f"take from {quoted(u)} its regression on {quoted(v)}: what is left is independent of {quoted(v)}"
+    )
     gain = times(value(board, covariance(u, v))[0], inverse(value(board, covariance(v))[0]))
     w = board.name(minus(u, times(gain, v)), "wze")
     if covariance(w, v) not in board.page.values:

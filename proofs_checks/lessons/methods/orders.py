@@ -41,6 +41,7 @@ from theory.language.builders import is_zero, number, summands
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 SQUARES = "write the gap as a square: `Z' F Z` is semidefinite whenever `F` is"
+FAREBROTHER = "Farebrother's lemma: for a positive definite `R`, `R >= u u'` exactly when `u' R^-1 u <= 1`"
 MOST_CLEARED = 4  # terms of a gap that has been cleared of inverses
 
 
@@ -81,7 +82,11 @@ def _with_projectors(board: Board, term: Term, strict: bool) -> str:
         sign = Relation(">=", P, zero(P.shape))
         if (reason := sight(board, term, strict, sign)) and board.shows(equal(times(P, P), P)):
             board.idea("a symmetric idempotent matrix is its own square, and so is semidefinite")
-            board.write(Chain(P).then(times(flip(P), P), "it is symmetric and idempotent").then(sign.right, "a square", ">="))
+            board.write(
+                Chain(P)
+                .then(times(flip(P), P), "it is symmetric and idempotent")
+                .then(sign.right, "a square", ">=")
+            )
             board.learn(sign, "from above")
             return reason
     return ""
@@ -89,13 +94,18 @@ def _with_projectors(board: Board, term: Term, strict: bool) -> str:
 
 def _projectors(board: Board, term: Term) -> list[Term]:
     """Those that it shows, and that are not yet known to be semidefinite."""
-    parts = [x for x in visible(term) if x.op in ("ref", "add", "var") and x.shape.is_square and not x.shape.is_scalar]
+    parts = [
+        x
+        for x in visible(term)
+        if x.op in ("ref", "add", "var") and x.shape.is_square and not x.shape.is_scalar
+    ]
     shown = [x.terms[0] for x in board.page.facts if x.kind == SEMIDEFINITE]
     return [x for x in parts if x not in shown and board.seems(Property(x, "projector"))]
 
 
 def _finish(board: Board, order: Order, chain: Chain, reason: str) -> None:
-    board.write(chain.then(order.zero, reason, order.op))
+    if chain.steps or not board.page.facts or quoted(board.page.facts[-1]) != quoted(order.like(order.gap)):
+        board.write(chain.then(order.zero, reason, order.op))
 
 
 def at_sight(board: Board, fact: Fact) -> None:
@@ -147,12 +157,16 @@ def by_orthogonality(board: Board, fact: Fact) -> None:
     key = equal(covariance(u, v), order.small)
     if not board.seems(key):
         raise NoWay
-    board.idea(f"{quoted(v)} is uncorrelated with the difference {quoted(minus(u, v))}, so the gap is the covariance of that difference")
+    board.idea(
+        f"{quoted(v)} is uncorrelated with the difference {quoted(minus(u, v))}, so the gap is the covariance of that difference"
+    )
     board.prove(key)
     spread = plus(order.large, negative(covariance(u, v)), negative(covariance(v, u)), order.small)
     chain = Chain(order.gap).then(spread, f"{quoted(key)}, which is symmetric")
     chain.then(covariance(minus(u, v)), "a covariance is linear in each argument")
-    _finish(board, order, chain, "a covariance matrix is semidefinite" if not u.shape.is_scalar else "a variance")
+    _finish(
+        board, order, chain, "a covariance matrix is semidefinite" if not u.shape.is_scalar else "a variance"
+    )
 
 
 def evaluated(board: Board, term: Term) -> Term:
@@ -171,7 +185,7 @@ def by_values(board: Board, fact: Fact) -> None:
         raise NoWay
     large, small = evaluated(board, order.large), evaluated(board, order.small)
     board.prove(order.like(large, small))
-    board.state(fact, "from above")
+    board.state(fact, "these are the two sides")
 
 
 def by_monotonicity(board: Board, fact: Fact) -> None:
@@ -195,14 +209,20 @@ def _insides(board: Board, large: Term, small: Term) -> Iterator[tuple[Term, Ter
         return
     if large.op == small.op and large.op in ("tr", "select") and large.args[1:] == small.args[1:]:
         why = "the trace of a semidefinite gap is the sum of its diagonal, which is not negative"
-        yield large.args[0], small.args[0], why if large.op == "tr" else "the diagonal of the gap has its sign"
+        yield (
+            large.args[0],
+            small.args[0],
+            why if large.op == "tr" else "the diagonal of the gap has its sign",
+        )
     if (A := inverted(large)) and (B := inverted(small)) and not (A.op == B.op == "var"):
         if sight(board, A, True):
             yield B, A, "inverting reverses the order of positive definite matrices"
     (s, ours), (t, theirs) = factors_of(large), factors_of(small)
     if s == t and len(ours) == len(theirs) > 2 and ours[0] == theirs[0] and ours[-1] == theirs[-1]:
         if board.routine.same(flip(ours[0]), ours[-1]) and sight(board, s, True) and length(large) > 3:
-            why = f"multiplying by {quoted(ours[0])} on the left and its transpose on the right keeps the order"
+            why = (
+                f"multiplying by {quoted(ours[0])} on the left and its transpose on the right keeps the order"
+            )
             yield times(*ours[1:-1]), times(*theirs[1:-1]), why
     if s == t != UNIT and len(ours) == len(theirs) == 1 and sight(board, s, True):
         yield times(*ours), times(*theirs), f"multiply by {quoted(s)}"
@@ -223,7 +243,11 @@ def weighted_squares(term: Term) -> list[tuple[Term, Term]]:
             middle = times(*word[1:-1]) if len(word) > 2 else eye(word[-1].shape.rows)
             found.append((monomial(times(scalar, middle)).term, word[-1]))
         elif len(squares) == 1 and not word:
-            rest = monomial(summand)._replace(above=tuple(x for x in monomial(summand).above if x not in squares)).term
+            rest = (
+                monomial(summand)
+                ._replace(above=tuple(x for x in monomial(summand).above if x not in squares))
+                .term
+            )
             if squares[0].op == "ref":
                 found += [(monomial(times(rest, W)).term, u) for W, u in weighted_squares(squares[0])]
             else:
@@ -253,7 +277,9 @@ def _cross_term(board: Board, parts: list[tuple[Term, Term, Term]]) -> Relation:
         for (W, b, d), word in zip(parts, words, strict=True):
             sign = UNIT if board.routine.same(word[-1], last) else negative(UNIT)
             rows.append(times(sign, monomial(d).scalar, *map(flip, word[-2::-1]), W, b))
-        if len({row.shape for row in rows}) == 1 and board.seems(fact := equal(board.neat(plus(*rows)), zero(last.shape))):
+        if len({row.shape for row in rows}) == 1 and board.seems(
+            fact := equal(board.neat(plus(*rows)), zero(last.shape))
+        ):
             return fact
     return equal(plus(*(_inner(d, W, b) for W, b, d in parts)), number(0))
 
@@ -270,7 +296,9 @@ def pythagoras(board: Board, large: Term, small: Term, rest: Term | None = None)
     for (W, a), (_, b) in zip(ours, theirs, strict=True):
         a, b = board.neat(a), board.neat(b)
         forms = [board.expander.expanded(minus(x, y)) for x in (a, meaning(a)) for y in (b, meaning(b))]
-        d = next((u for u in hints if board.seems(equal(a, plus(b, u)))), _factored(board, min(forms, key=length)))
+        d = next(
+            (u for u in hints if board.seems(equal(a, plus(b, u)))), _factored(board, min(forms, key=length))
+        )
         parts.append((W, b, d))
         if not board.routine.alike(a, plus(b, d)):
             board.prove(equal(a, plus(b, d)))
@@ -302,12 +330,23 @@ def by_pythagoras(board: Board, fact: Fact) -> None:
     extra = plus(*summands(chain.end)[len(summands(order.small)) :])
     if not (reason := sight(board, extra, order.strict)):
         raise NoWay
-    board.write(chain.then(order.small, "what is added is a square" if reason == "a square" else f"in what is added, {reason}", order.op))
+    board.write(
+        chain.then(
+            order.small,
+            "what is added is a square" if reason == "a square" else f"in what is added, {reason}",
+            order.op,
+        )
+    )
 
 
 def by_pythagoras_exactly(board: Board, fact: Fact) -> None:
     """An equation between two sums of squares and a third term."""
-    if not isinstance(fact, Relation) or fact.op != "=" or is_open(*fact.terms) or not fact.left.shape.is_scalar:
+    if (
+        not isinstance(fact, Relation)
+        or fact.op != "="
+        or is_open(*fact.terms)
+        or not fact.left.shape.is_scalar
+    ):
         raise NoWay
     terms = [*summands(fact.left), *map(negative, summands(fact.right))]
     for large, small, rest in permutations(terms) if len(terms) == 3 else ():
@@ -317,7 +356,11 @@ def by_pythagoras_exactly(board: Board, fact: Fact) -> None:
                 chain = pythagoras(board, large, small.args[0], rest.args[0])
                 extra = plus(*summands(chain.end)[1:])
                 is_plain = length(extra) < 12 and board.routine.alike(extra, rest.args[0])
-                last = Chain(extra).then(rest.args[0], "the same square") if is_plain else joined(board, extra, rest.args[0])
+                last = (
+                    Chain(extra).then(rest.args[0], "the same square")
+                    if is_plain
+                    else joined(board, extra, rest.args[0])
+                )
                 for step in last.steps:
                     chain.then(plus(small.args[0], step.term), step.reason)
                 return board.write(chain)
@@ -335,15 +378,21 @@ def congruent(board: Board, gap: Term) -> Iterator[tuple[Term, Term, Chain]]:
         parts = [monomial(x) for x in summands(board.neat(gap))]
         spread = plus(*(x._replace(word=(M, *x.word, turned)).term for x in parts))
         with suppress(TooLong):
-            chain = multiplied_out(board, Chain(times(M, D, turned)).then(spread, f"the definition of {quoted(D)}"))
+            chain = multiplied_out(
+                board, Chain(times(M, D, turned)).then(spread, f"the definition of {quoted(D)}")
+            )
             if len(summands(chain.end)) <= MOST_CLEARED:
                 yield M, chain.end, chain
+
+
+def _clearing(M: Term) -> str:
+    return f"multiply the gap by {quoted(M)} on both sides, which clears its inverses and keeps its sign"
 
 
 def by_congruence(board: Board, fact: Fact) -> None:
     order = closed(fact)
     for M, middle, chain in congruent(board, order.gap):
-        board.idea(f"multiply the gap by {quoted(M)} on both sides, which clears its inverses and keeps its sign")
+        board.idea(_clearing(M))
         if reason := sight(board, middle, order.strict):
             _finish(board, order, chain, reason)
         else:
@@ -379,23 +428,36 @@ def by_rank_one(board: Board, fact: Fact) -> None:
         if (not others or sight(board, plus(*others))) and board.seems(condition) and board.shows(condition):
             bound = minus(times(square, one), times(u, flip(u)))
             board.idea(f"bound the outer product {quoted(times(u, flip(u)))} by {quoted(times(square, one))}")
-            board.state(Relation(">=", bound, order.zero), f"Cauchy-Schwarz: at any `z`, its form is `(z' z) ({quoted(square)[1:-1]}) - (z' {quoted(u)[1:-1]})^2`")
-            form = plus(*others, times(margin, one), board.neat(times(c, bound)) if c != UNIT else Term("add", bound.args, None, bound.shape))
+            why = f"by Cauchy-Schwarz, `(z' {quoted(u)[1:-1]})^2 <= ({quoted(square)[1:-1]}) (z' z)` for every `z`"
+            board.state(Relation(">=", bound, order.zero), why)
+            form = plus(*others, times(margin, one), times(c, bound) if c != UNIT else bound)
             reason = "each term is semidefinite" + (", and one is definite" if order.strict else "")
             return _finish(board, order, Chain(order.gap).then(form, "add and subtract"), reason)
     R = plus(*rest)
     if not (why := sight(board, R, True)) or R.op == "var":
         raise NoWay
-    board.idea("Farebrother's lemma: for a positive definite `R`, `R >= u u'` exactly when `u' R^-1 u <= 1`")
+    board.idea(FAREBROTHER)
     board.state(Relation(">", R, order.zero), why)
     board.prove(order.like(UNIT, board.neat(times(c, flip(u), inverse(R), u))))
     return board.state(fact, "by Farebrother's lemma")
 
 
+def _at_the_worst_vector(board: Board, gap: Term, R: Term, u: Term, q: Term) -> None:
+    z = board.name(times(inverse(R), u), "zwv")
+    board.idea(f"take the quadratic form of the gap at the vector {quoted(z.args[0])}")
+    chain = Chain(number(0)).then(times(flip(z), gap, z), "the form of a semidefinite matrix", "<=")
+    size = times(flip(u), inverse(R), u)
+    board.write(
+        chain.then(times(size, minus(UNIT, q)), f"multiply out, with {quoted(equal(times(R, z), u))}")
+    )
+
+
 def by_known_rank_one(board: Board, fact: Fact) -> None:
     """A scalar condition, from a known order whose gap comes to R - c u u'."""
     order = closed(fact)
-    for known in (x for x in board.page.facts if isinstance(x, Relation) and x.kind in (DEFINITE, SEMIDEFINITE)):
+    for known in (
+        x for x in board.page.facts if isinstance(x, Relation) and x.kind in (DEFINITE, SEMIDEFINITE)
+    ):
         if is_open(*known.terms) or known.left.shape.is_scalar or not order.gap.shape.is_scalar:
             continue
         given = Order(known)
@@ -407,15 +469,25 @@ def by_known_rank_one(board: Board, fact: Fact) -> None:
                 if not sight(board, R, True):
                     raise NoWay
                 if M is not None:
-                    board.write(chain.then(given.zero, f"the gap keeps its sign between {quoted(M)} and its transpose", given.op))
+                    board.idea(_clearing(M))
+                    board.write(
+                        chain.then(
+                            given.zero,
+                            f"the gap keeps its sign between {quoted(M)} and its transpose",
+                            given.op,
+                        )
+                    )
                 q = board.neat(times(c, flip(u), inverse(R), u))
-                board.idea("take the quadratic form of the gap `R - u u'` at the vector `R^-1 u`")
-                z = board.name(times(inverse(R), u), "zwv")
-                form = Chain(number(0)).then(times(flip(z), middle, z), "the form of a semidefinite matrix", "<=")
-                size = times(flip(u), inverse(R), u)
-                board.write(form.then(times(size, minus(UNIT, q)), f"multiply out, with {quoted(equal(times(R, z), u))}"))
                 condition = given.like(UNIT, q)
-                board.state(condition, "the first factor is positive, unless it is 0, and then this is plain")
+                if R.op == "var":
+                    _at_the_worst_vector(board, middle, R, u, q)
+                    board.state(
+                        condition,
+                        "the first factor is positive; or else it is 0, and then so is the right side",
+                    )
+                else:
+                    board.idea(FAREBROTHER)
+                    board.state(condition, f"by Farebrother's lemma, since {quoted(R)} is positive definite")
                 board.learn(condition, "from above")
                 if not board.routine.same(Order(condition).gap, order.gap):
                     by_rescaling(board, fact)
@@ -443,7 +515,11 @@ def by_rescaling(board: Board, fact: Fact) -> None:
     """The gap is a positive multiple of that of a known inequality between scalars."""
     order = closed(fact)
     for known in board.page.facts:
-        if known.kind not in (DEFINITE, SEMIDEFINITE) or not isinstance(known, Relation) or is_open(*known.terms):
+        if (
+            known.kind not in (DEFINITE, SEMIDEFINITE)
+            or not isinstance(known, Relation)
+            or is_open(*known.terms)
+        ):
             continue
         given = Order(known)
         if given.gap.shape.is_scalar and order.gap.shape.is_scalar and (given.strict or not order.strict):
@@ -451,8 +527,18 @@ def by_rescaling(board: Board, fact: Fact) -> None:
                 form = times(factor, given.gap)
                 if sight(board, factor, True) and board.seems(equal(order.gap, form)):
                     form = given.gap if factor == UNIT else form
-                    why = f"since {quoted(known)}"
-                    return _finish(board, order, joined(board, order.gap, form), why)
+                    is_plain = board.routine.alike(order.gap, form)
+                    chain = (
+                        Chain(order.gap).then(form, "take out a positive factor")
+                        if is_plain
+                        else joined(board, order.gap, form)
+                    )
+                    return _finish(
+                        board,
+                        order,
+                        chain,
+                        known.reason if length(given.gap) > 12 else f"since {quoted(known)}",
+                    )
     raise NoWay
 
 
@@ -468,7 +554,12 @@ def by_cauchy_schwarz(board: Board, fact: Fact) -> None:
     """(x' A y)^2 against a product of two forms, perhaps with one of them moved to the other side."""
     order = closed(fact)
     small, large = monomial(order.small), monomial(order.large)
-    if order.strict or len(small.above) != 2 or small.above[0] != small.above[1] or small.weight != large.weight:
+    if (
+        order.strict
+        or len(small.above) != 2
+        or small.above[0] != small.above[1]
+        or small.weight != large.weight
+    ):
         raise NoWay
     forms = [in_matrices(meaning(x)) for x in (*large.above, *small.below)]
     squares = [found[0] for x in forms if len(found := weighted_squares(x)) == 1]
@@ -476,7 +567,11 @@ def by_cauchy_schwarz(board: Board, fact: Fact) -> None:
         raise NoWay
     for (A, a), (B, b) in sorted(permutations(squares), key=lambda pair: length(pair[0][0])):
         root, is_plain = call("sqrt", A), A.op == "identity"
-        for x, y in [(a, b)] if is_plain else [(times(root, a), times(root, b)), (times(root, a), times(inverse(root), b))]:
+        for x, y in (
+            [(a, b)]
+            if is_plain
+            else [(times(root, a), times(root, b)), (times(root, a), times(inverse(root), b))]
+        ):
             inner = power(times(flip(x), y), 2)
             norms = times(power(call("norm", x), 2), power(call("norm", y), 2))
             whole = times(*large.above, *small.below)
@@ -484,12 +579,14 @@ def by_cauchy_schwarz(board: Board, fact: Fact) -> None:
                 continue
             if board.seems(equal(inner, power(small.above[0], 2))) and board.seems(equal(norms, whole)):
                 board.idea(f"the Cauchy-Schwarz inequality, for {quoted(x)} and {quoted(y)}")
-                why = "write the sums as products" if is_plain else f"{quoted(A)} has the symmetric square root {quoted(root)}"
+                why = (
+                    "write the sums as products"
+                    if is_plain
+                    else f"{quoted(A)} has the symmetric square root {quoted(root)}"
+                )
                 chain = Chain(power(small.above[0], 2)).then(inner, why).then(norms, "Cauchy-Schwarz", "<=")
                 board.write(chain.then(whole, "write out the squared norms"))
                 if small.below:
                     board.state(fact, f"divide by the positive {quoted(times(*small.below))}")
                 return
     raise NoWay
-
-

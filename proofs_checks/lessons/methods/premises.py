@@ -57,7 +57,12 @@ def anticipate(board: Board) -> None:
     found = []
     for part in parts:
         word = monomial(meaning(part.args[0])).word if part.op == "inverse" else ()
-        if len(word) == 2 and word[0] == flip(word[1]) and word[1].op in ("var", "ref") and not free_names([part]) & board.scope.random:
+        if (
+            len(word) == 2
+            and word[0] == flip(word[1])
+            and word[1].op in ("var", "ref")
+            and not free_names([part]) & board.scope.random
+        ):
             found.append((times(word[1], part, word[0]), "HPQ"))
         elif part.op == "ginv":
             A = part.args[0]
@@ -68,7 +73,9 @@ def anticipate(board: Board) -> None:
                 board.learn(equal(left, right), "a Penrose condition")
             for P in (times(A, part), times(part, A)):
                 board.learn(equal(board.neat(flip(P)), P), "a Penrose condition")
-    sizes = [x.args[0].shape.rows if x.op == "sum" else x.shape.rows for x in parts if x.op in ("sum", "ones")]
+    sizes = [
+        x.args[0].shape.rows if x.op == "sum" else x.shape.rows for x in parts if x.op in ("sum", "ones")
+    ]
     for n in dict.fromkeys(sizes):
         _centring(board, n)
     for term, wishes in found:
@@ -81,7 +88,11 @@ def _centring(board: Board, n: Size) -> None:
     one = ones(n)
     C = board.centring[n] = board.name(minus(eye(n), over(times(one, flip(one)), count(n))), "CMQ")
     if C in board.helpers:
-        facts = [equal(times(C, C), C), equal(times(C, one), zero(one.shape)), equal(call("tr", C), count(n - ONE))]
+        facts = [
+            equal(times(C, C), C),
+            equal(times(C, one), zero(one.shape)),
+            equal(call("tr", C), count(n - ONE)),
+        ]
         board.helpers[C] = (
             f"Let {quoted(equal(C, C.args[0]))} be the centring matrix, which subtracts from a vector its mean. "
             f"It is symmetric and, since {quoted(equal(times(flip(one), one), count(n)))}, {listed(map(quoted, facts))}."
@@ -96,8 +107,13 @@ def balanced(board: Board, difference: Term) -> Relation:
     below = [x for one in parts for x in one.below]
     multiple = [x for x in dict.fromkeys(below) for _ in range(max(one.below.count(x) for one in parts))]
     parts = [monomial(board.neat(times(*multiple, one.term))) for one in parts]
-    shared = [x for x in dict.fromkeys(parts[0].above) for _ in range(min(one.above.count(x) for one in parts))]
-    divisor = Monomial(Fraction(min(abs(one.weight) for one in parts) or 1), tuple(x for x in shared if _is_positive(board, x)))
+    shared = [
+        x for x in dict.fromkeys(parts[0].above) for _ in range(min(one.above.count(x) for one in parts))
+    ]
+    divisor = Monomial(
+        Fraction(min(abs(one.weight) for one in parts) or 1),
+        tuple(x for x in shared if _is_positive(board, x)),
+    )
     terms = [board.neat(over(one.term, divisor.term)) for one in parts]
     nothing = zero(difference.shape)
     left = plus(nothing, *(x for x in terms if x.op != "neg"))
@@ -126,14 +142,27 @@ def _identity(board: Board, fact: Quantified) -> None:
     if others or fact.quantifier != "all" or not isinstance(equation, Relation) or equation.op != "=":
         raise NoWay
     difference = _worked_out(board, equation)
-    while names := [x for x in visible(difference) if x.op == "ref" and free_names([x]) & free_names(fact.bound)]:
+    while names := [
+        x for x in visible(difference) if x.op == "ref" and free_names([x]) & free_names(fact.bound)
+    ]:
         difference = replaced(difference, lambda x: x.args[0] if x in names else None)  # noqa: B023
     if any(x.shape.cols is not ONE or x.op != "var" for x in fact.bound):
         raise NoWay
     board.hint("an equation that is linear in a vector holds for every value only if the coefficients agree")
     constant = board.neat(replaced(difference, lambda x: zero(x.shape) if x in fact.bound else None))
-    found = [(constant, f"put {' and '.join(quoted(equal(x, zero(x.shape))) for x in fact.bound)} in the hypothesis")]
-    found += [(coefficient(difference, x), f"the hypothesis holds for every {quoted(x)}: compare its coefficients") for x in fact.bound]
+    found = [
+        (
+            constant,
+            f"put {' and '.join(quoted(equal(x, zero(x.shape))) for x in fact.bound)} in the hypothesis",
+        )
+    ]
+    found += [
+        (
+            coefficient(difference, x),
+            f"comparing coefficients, since the hypothesis holds for every {quoted(x)}",
+        )
+        for x in fact.bound
+    ]
     for term, reason in found:
         if not is_zero(board.neat(term)):
             board.state(plain := balanced(board, term), reason)
@@ -182,8 +211,6 @@ def assume(board: Board) -> None:
         if fact in stated:
             before = board.page.copy()
             with suppress(NoWay, TooLong, Problem):
-                _assume(board, fact, fact in board.link.premises)
+                _assume(board, board.renamed(fact), fact in board.link.premises)
                 continue
             board.page = before
-
-

@@ -6,7 +6,7 @@ from itertools import combinations, takewhile
 from proofs_checks.lessons.methods.equations import joined, sides
 from proofs_checks.lessons.methods.orders import Order, closed, sight, weighted_squares
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import asked, folded
+from proofs_checks.lessons.working.calculator import folded
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -20,6 +20,7 @@ from proofs_checks.lessons.working.notation import (
     monomial,
     negative,
     over,
+    plus,
     power,
     replaced,
     times,
@@ -35,7 +36,10 @@ MOST_BOUNDS = 3  # that are added up
 
 
 def _diagonalised(board: Board, A: Term) -> str:
-    Q, L = (next(x for x in names if x not in board.scope.names) for names in (("Q", "U", "Gamma", "Q_0"), ("Lambda", "D", "Delta", "D_0")))
+    Q, L = (
+        next(x for x in names if x not in board.scope.names)
+        for names in (("Q", "U", "Gamma", "Q_0"), ("Lambda", "D", "Delta", "D_0"))
+    )
     return f"`{quoted(A)[1:-1]} = {Q} {L} {Q}'` with `{Q}` orthogonal and the eigenvalues on the diagonal of `{L}`"
 
 
@@ -44,7 +48,12 @@ def _extremes(parts: list[Term]) -> Iterator[tuple[Term, Term, bool]]:
     for part in parts:
         if part.op in ("lmax", "lmin"):
             yield part, part.args[0], part.op == "lmax"
-        elif part.op == "select" and part.args[0].op == "eig" and part.args[1].op == "span" and part.shape.is_scalar:
+        elif (
+            part.op == "select"
+            and part.args[0].op == "eig"
+            and part.args[1].op == "span"
+            and part.shape.is_scalar
+        ):
             yield part, part.args[0].args[0], part.args[1].value[0] is ONE
 
 
@@ -53,10 +62,18 @@ def _bounds(board: Board, term: Term) -> Iterator[tuple[Term, Term, str]]:
     for value, A, is_largest in _extremes(subterms([term])):
         one, start = eye(A.shape.rows), _diagonalised(board, A)
         gap = minus(times(value, one), A) if is_largest else minus(A, times(value, one))
-        yield gap, A, f"{start}; in that basis this is diagonal, and no eigenvalue is {'above' if is_largest else 'below'} {quoted(value)}"
+        yield (
+            gap,
+            A,
+            f"{start}; in that basis this is diagonal, and no eigenvalue is {'above' if is_largest else 'below'} {quoted(value)}",
+        )
         gap = minus(inverse(A), over(one, value)) if is_largest else minus(over(one, value), inverse(A))
         if sight(board, A, True):
-            yield gap, inverse(A), f"{start}; in that basis this is diagonal, since the inverse has the reciprocal eigenvalues"
+            yield (
+                gap,
+                inverse(A),
+                f"{start}; in that basis this is diagonal, since the inverse has the reciprocal eigenvalues",
+            )
 
 
 def _use(board: Board, bound: Term, reason: str) -> None:
@@ -74,9 +91,20 @@ def by_rayleigh(board: Board, fact: Fact) -> None:
             return board.state(fact, reason)
         for part in summands(board.neat(order.gap)):
             core = negative(part) if part.op == "neg" else part
-            form = board.neat(replaced(core, lambda x: bound if board.routine.same(x, A) else x if x.op in ("lmax", "lmin", "eig") else None))  # noqa: B023
+            form = board.neat(
+                replaced(
+                    core,
+                    lambda x: (
+                        bound if board.routine.same(x, A) else x if x.op in ("lmax", "lmin", "eig") else None
+                    ),
+                )
+            )  # noqa: B023
             if form != board.neat(core) and board.routine.alike(order.gap, form):
-                if not any(board.routine.same(bound, Order(x).gap) for x in board.page.facts if x.kind == SEMIDEFINITE):
+                if not any(
+                    board.routine.same(bound, Order(x).gap)
+                    for x in board.page.facts
+                    if x.kind == SEMIDEFINITE
+                ):
                     _use(board, bound, reason)
                 if why := sight(board, form, order.strict):
                     return board.write(joined(board, order.gap, form).then(order.zero, why, order.op))
@@ -95,13 +123,19 @@ def by_bounding(board: Board, fact: Fact) -> None:
         parts = [(x, "") for x in known] + [(x, why) for x, _, why in _bounds(board, other)]
         parts = [part for part in parts if part[0].shape == gap.shape]
         for chosen in (x for size in range(1, MOST_BOUNDS + 1) for x in combinations(parts, size)):
-            total = Term("add", tuple(x for x, _ in chosen), None, gap.shape) if len(chosen) > 1 else chosen[0][0]
+            total = (
+                Term("add", tuple(x for x, _ in chosen), None, gap.shape) if len(chosen) > 1 else chosen[0][0]
+            )
             if board.routine.alike(total, gap):
                 for bound, why in chosen:
                     if why:
                         _use(board, bound, why)
-                board.write(Chain(gap).then(total, "regroup").then(zero(gap.shape), "each term is semidefinite", ">="))
-                return board.state(fact, f"take the quadratic form of that matrix at a unit eigenvector for {quoted(value)}")
+                board.write(
+                    Chain(gap).then(total, "regroup").then(zero(gap.shape), "each term is semidefinite", ">=")
+                )
+                return board.state(
+                    fact, f"take the quadratic form of that matrix at a unit eigenvector for {quoted(value)}"
+                )
     raise NoWay
 
 
@@ -149,9 +183,14 @@ def by_eigenvalues(board: Board, fact: Fact) -> None:
             return Term("sum" if part.op == "tr" else "prod", (value.args[1], inner), None, SCALAR)  # noqa: B023
 
         board.idea(IDEA)
-        chain = Chain(left).then(_gathered(board, left, A), "a trace is unchanged when its factors are rotated")
+        chain = Chain(left).then(
+            _gathered(board, left, A), "a trace is unchanged when its factors are rotated"
+        )
         why = f"{_diagonalised(board, A)}; in that basis the matrix is diagonal, and the change of basis leaves its "
-        chain.then(replaced(chain.end, change), why + ("trace" if binders[0].op == "sum" else "determinant") + " alone")
+        chain.then(
+            replaced(chain.end, change),
+            why + ("trace" if binders[0].op == "sum" else "determinant") + " alone",
+        )
         return board.write(chain.then(right, "simplify"))
     raise NoWay
 
@@ -163,7 +202,11 @@ def _split(board: Board, term: Term, A: Term, value: Term) -> tuple[tuple[Term, 
     one = monomial(_gathered(board, term, A))
     traces = [x for x in one.above if x.op == "tr"]
     if len(traces) == 1 and len(one.above) == 1:
-        return (UNIT,), one.term, one._replace(above=(_at_eigenvalue(board, folded(board, traces[0].args[0]), A, value),)).term
+        return (
+            (UNIT,),
+            one.term,
+            one._replace(above=(_at_eigenvalue(board, folded(board, traces[0].args[0]), A, value),)).term,
+        )
     if term.shape.is_scalar and board.routine.same(term, count(A.shape.rows)):
         return (UNIT,), call("tr", eye(A.shape.rows)), UNIT
     if not term.shape.is_scalar:
@@ -174,6 +217,17 @@ def _split(board: Board, term: Term, A: Term, value: Term) -> tuple[tuple[Term, 
     middle = board.neat(times(*map(flip, inner[::-1]), W, *inner))
     Z = times(*word[len(inner) :])
     return (Z,), times(flip(Z), middle, Z), _at_eigenvalue(board, middle, A, value)
+
+
+def _over_one_denominator(board: Board, scalar: Term) -> Term:
+    parts = [monomial(x) for x in summands(board.neat(scalar))]
+    below = [
+        x
+        for x in dict.fromkeys(y for one in parts for y in one.below)
+        for _ in range(max(one.below.count(x) for one in parts))
+    ]
+    top = plus(*(board.neat(times(*below, one.term)) for one in parts))
+    return board.neat(over(board.expander.expanded(top), times(*below)))
 
 
 def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:
@@ -192,26 +246,45 @@ def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:
     if ours != theirs and not is_zero(small):
         raise NoWay
     gap = minus(board.neat(f), board.neat(g))
-    form = asked(board, gap)
-    if not form or not (reason := sight(board, form, order.strict)):
+    form = _over_one_denominator(board, gap)
+    if not (reason := sight(board, form, order.strict)):
         raise NoWay
     board.idea(IDEA)
     for old, new in ((order.large, large), (order.small, small)):
-        board.write(Chain(old).then(new, "a trace is unchanged when its factors are rotated" if ours == (UNIT,) else "write it as a quadratic form"))
+        board.write(
+            Chain(old).then(
+                new,
+                "a trace is unchanged when its factors are rotated"
+                if ours == (UNIT,)
+                else "write it as a quadratic form",
+            )
+        )
     board.write(Chain(gap).then(form, "put it over a common denominator").then(number(0), reason, order.op))
-    how = "add this up over the eigenvalues" if ours == (UNIT,) else "every eigenvalue of the difference has that sign"
+    how = (
+        "add this up over the eigenvalues"
+        if ours == (UNIT,)
+        else "every eigenvalue of the difference has that sign"
+    )
     board.state(fact, how)
 
 
 def by_idempotence(board: Board, fact: Fact) -> None:
     """The rank of an idempotent matrix is its trace."""
     for left, right in (sides(fact), sides(fact)[::-1]):
-        if left.op == "rank" and left.args[0].shape.is_square and board.shows(equal(times(P := left.args[0], P), P)):
-            board.idea("an idempotent matrix has only the eigenvalues 0 and 1, and its rank and its trace both count the ones")
+        if (
+            left.op == "rank"
+            and left.args[0].shape.is_square
+            and board.shows(equal(times(P := left.args[0], P), P))
+        ):
+            board.idea(
+                "an idempotent matrix has only the eigenvalues 0 and 1, and its rank and its trace both count the ones"
+            )
             why = f"if `{quoted(P)[1:-1]} v = t v` then `t^2 = t`, since {quoted(equal(times(P, P), P))}; it is the identity on its column space and 0 on its null space"
             if P.op == "add":
                 why = f"{quoted(P)} is idempotent, so it is the identity on its column space and 0 on its null space"
-            return board.write(Chain(left).then(call("tr", P), why).along(joined(board, call("tr", P), right)))
+            return board.write(
+                Chain(left).then(call("tr", P), why).along(joined(board, call("tr", P), right))
+            )
     raise NoWay
 
 
@@ -219,7 +292,10 @@ def _null_spaces(board: Board, X: Term) -> Term:
     board.idea("compare null spaces, through the squared length of the image")
     v = board.variable("vuzw", Shape(X.shape.cols, ONE))
     board.say(f"For any vector {quoted(v)},")
-    board.state(equal(times(flip(v), flip(X), X, v), power(call("norm", times(X, v)), 2)), "a squared norm is an inner product")
+    board.state(
+        equal(times(flip(v), flip(X), X, v), power(call("norm", times(X, v)), 2)),
+        "a squared norm is an inner product",
+    )
     return v
 
 
@@ -228,15 +304,24 @@ def by_null_space(board: Board, fact: Fact) -> None:
     if isinstance(fact, Property) and fact.name == "full column rank":
         X, gram = fact.term, times(flip(fact.term), fact.term)
         for known in (x for x in board.page.facts if x.kind in (DEFINITE, "invertible")):
-            whole = monomial(meaning(board.neat(minus(*known.operands) if isinstance(known, Relation) else known.terms[0])))
+            whole = monomial(
+                meaning(board.neat(minus(*known.operands) if isinstance(known, Relation) else known.terms[0]))
+            )
             if board.routine.alike(whole.matrix, gram):
                 v = _null_spaces(board, X)
-                return board.state(fact, f"if {quoted(times(X, v))} is 0 then so is {quoted(times(gram, v))}, and so {quoted(v)} is 0, since {quoted(known)}")
+                return board.state(
+                    fact,
+                    f"if {quoted(times(X, v))} is 0 then so is {quoted(times(gram, v))}, and so {quoted(v)} is 0, since {quoted(known)}",
+                )
         raise NoWay
     for left, right in (sides(fact), sides(fact)[::-1]):
         for X in (right.args[0], flip(right.args[0])) if left.op == right.op == "rank" else ():
             if board.routine.alike(left.args[0], times(flip(X), X)):
                 v = _null_spaces(board, X)
-                board.say(f"So {quoted(times(flip(X), X, v))} is 0 only where {quoted(times(X, v))} is, and the converse is plain.")
-                return board.state(fact, "the matrices have the same null space and the same number of columns")
+                board.say(
+                    f"So {quoted(times(flip(X), X, v))} is 0 only where {quoted(times(X, v))} is, and the converse is plain."
+                )
+                return board.state(
+                    fact, "the matrices have the same null space and the same number of columns"
+                )
     raise NoWay

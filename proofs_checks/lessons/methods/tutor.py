@@ -3,7 +3,16 @@
 from collections.abc import Callable, Mapping
 
 from proofs_checks.kernel import Rejected
-from proofs_checks.lessons.methods import equations, laws, orders, partitions, premises, spectra, squares, updates
+from proofs_checks.lessons.methods import (
+    equations,
+    laws,
+    orders,
+    partitions,
+    premises,
+    spectra,
+    squares,
+    updates,
+)
 from proofs_checks.lessons.working.board import Board, NoWay, Page, quoted
 from proofs_checks.lessons.working.calculator import MOST_WORK
 from proofs_checks.lessons.working.expanding import TooLong
@@ -31,6 +40,7 @@ IDEAS: tuple[Method, ...] = (
     spectra.by_null_space,
     spectra.by_idempotence,
     equations.by_multiplying,
+    updates.by_pushing_through,
     orders.at_sight,
     orders.by_rescaling,
     spectra.by_rayleigh,

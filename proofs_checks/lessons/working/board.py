@@ -10,13 +10,13 @@ from typing import NamedTuple
 from flint import fmpq_mat
 
 from proofs_checks.algebra.known import Known
-from proofs_checks.exact import Point, Pool
-from proofs_checks.exact.enclosures import Undecided, precisely
+from proofs_checks.exact import Point, Pool, Undefined
+from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.matrices import is_exact
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.lessons.working.expanding import Expander
-from proofs_checks.lessons.working.notation import length, replaced, with_args
+from proofs_checks.lessons.working.notation import length, meaning, replaced, truly_named, with_args
 from proofs_checks.lessons.working.routine import Routine
 from proofs_checks.questions.instances import typical_instances
 from proofs_checks.repairs.variants import fails_at, holds_at
@@ -45,6 +45,11 @@ from theory.language.randomness import degrees
 LINE_COST = 6  # in symbols, of each line however short
 WORTH_NAMING = 4  # symbols of a define that the claim does not use, and a proof may
 WIDEST = 1e-12  # radius of an enclosure that still tells
+_BACKWARDS = {
+    "multiply out": "collect the terms",
+    "collect the terms": "multiply out",
+    "take out the common factors": "multiply out",
+}
 _SIZED = ("tr", "det", "rank", "kron", "select")
 
 
@@ -69,14 +74,16 @@ def quoted(thing: Term | Fact) -> str:
     """For a reason."""
     if isinstance(thing, Term):
         return f"`{show(_unsized(thing))}`"
-    return f"`{show(thing if isinstance(thing, Quantified) else thing.with_terms(map(_unsized, thing.terms)))}`"
+    return (
+        f"`{show(thing if isinstance(thing, Quantified) else thing.with_terms(map(_unsized, thing.terms)))}`"
+    )
 
 
 def _without_itself(fact: Fact) -> str:
     """Its reason, which is not to quote the line that it stands beside."""
     reason = fact.reason
     for own in (fact, fact.with_terms(fact.terms[::-1])) if isinstance(fact, Relation) else ():
-        reason = reason.removeprefix(f"{quoted(own)}, ")
+        reason = "as we have seen" if reason == quoted(own) else reason.removeprefix(f"{quoted(own)}, ")
     return reason
 
 
@@ -84,7 +91,7 @@ def _is_vague(point: Point, fact: Fact) -> bool:
     """Whether an equation escapes being false only because the enclosure of a side is wide."""
     if not isinstance(fact, Relation) or holds_at(point, fact) is not None:
         return False
-    with suppress(KeyError, Undecided), precisely():
+    with suppress(KeyError, Undefined), precisely():
         sides = (point.value(point.graph.node(side)) for side in fact.terms)
         return not all(is_exact(side) or all(x.rad() < WIDEST for x in side.entries()) for side in sides)
     return True
@@ -120,7 +127,13 @@ class Chain:
 
     def reversed(self) -> "Chain":
         terms = [self.start, *(step.term for step in self.steps)]
-        return Chain(self.end, [Step(x, step.reason) for x, step in zip(terms, self.steps, strict=False)][::-1])
+        return Chain(
+            self.end,
+            [
+                Step(x, _BACKWARDS.get(step.reason, step.reason))
+                for x, step in zip(terms, self.steps, strict=False)
+            ][::-1],
+        )
 
     @property
     def facts(self) -> list[Fact]:
@@ -178,12 +191,24 @@ class Board:
 
     def _names(self) -> list[Term]:
         """The defines that a calculation may put back: those of the claim first."""
-        written = subterms(terms_of([*self.link.conclusions, *self.link.premises]))
+        written = subterms(terms_of(map(self.renamed, [*self.link.conclusions, *self.link.premises])))
         variables = {x for x in subterms([*written, *self.scope.laws_behind(written)]) if x.op == "var"}
-        others = [Term("ref", (x.body,), x.name, x.body.shape) for x in self.scope.definitions if x.body]
+        others = [
+            truly_named(Term("ref", (x.body,), x.name, x.body.shape), self.scope)
+            for x in self.scope.definitions
+            if x.body
+        ]
         related = [x for x in others if all(y in variables for y in subterms([x]) if y.op == "var")]
-        related = [x for x in related if length(x.args[0]) >= WORTH_NAMING]
-        return list(dict.fromkeys([*(x for x in written if x.op == "ref"), *related]))
+        names = dict.fromkeys(
+            [
+                *(x for x in written if x.op == "ref"),
+                *(x for x in related if length(meaning(x)) >= WORTH_NAMING),
+            ]
+        )
+        return sorted(names, key=lambda name: not isinstance(name.value, str))
+
+    def renamed(self, fact: Fact) -> Fact:
+        return fact.with_terms(truly_named(term, self.scope) for term in fact.terms)
 
     # What is true.
 
@@ -200,6 +225,14 @@ class Board:
     def prove(self, fact: Fact) -> None:
         """Writes the lines that show it, by any method, or raises NoWay."""
         self._prove(self, fact)
+
+    def prove_afresh(self, fact: Fact) -> None:
+        """The goal in hand, once a method has written what it needs."""
+        self.goals.pop()
+        try:
+            self.prove(fact)
+        finally:
+            self.goals.append(fact)
 
     def shows(self, fact: Fact) -> bool:
         with suppress(NoWay):
@@ -225,7 +258,9 @@ class Board:
                 return found
         name = Term("ref", (term,), self._unused(wishes), term.shape)
         self.scope = self.scope.declaring(Definition(name.value, untyped(term), term))
-        self.helpers[name] = sentence.replace("@", name.value) or f"Write {quoted(Relation('=', name, term))}."
+        self.helpers[name] = (
+            sentence.replace("@", name.value) or f"Write {quoted(Relation('=', name, term))}."
+        )
         if sentence:
             self.described.add(name)
         return name
@@ -262,19 +297,15 @@ class Board:
         self.page.passages.append(text)
 
     def _as_read(self, fact: Fact) -> Fact:
-        """With no size that a reader does not need."""
-        if isinstance(fact, Quantified):
-            return fact
-        bare = fact.with_terms(map(_unsized, fact.terms))
-        with suppress(Problem):
-            again = type_fact(bare.with_terms(map(untyped, bare.terms)), self.scope)
-            if [x.shape for x in again.terms] == [x.shape for x in fact.terms]:
-                return bare
-        return fact
+        """With no size that a reader does not need. What is printed must read back as something true."""
+        for form in (fact.with_terms(map(_unsized, fact.terms)), fact):
+            with suppress(Problem):
+                again = type_fact(form.with_terms(map(untyped, form.terms)), self.scope)
+                if [x.shape for x in again.terms] == [x.shape for x in fact.terms] and self.seems(again):
+                    return form
+        raise NoWay
 
     def _put(self, facts: Sequence[Fact]) -> None:
-        if not all(map(self.seems, facts)):
-            raise NoWay
         self.introduce(*terms_of(facts))
         lines = [self._as_read(replace(fact, reason=_without_itself(fact))) for fact in facts]
         for place in range(1, len(lines)):

@@ -83,8 +83,16 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
     if sizes := [x for x in ours ^ theirs if x.op == "tr" and x.args[0].op == "identity"]:
         return quoted(equal(sizes[0], as_number(sizes[0].args[0].shape.rows)))
     if "sum" in ops and not all(any(x.op == "sum" for x in side) for side in (ours, theirs)):
-        return "write the sums as matrix products" if any(x.op == "sum" for x in ours) else "write the products as sums"
-    if names := [x for x in ours ^ theirs if x.op == "ref" and any(y.op == "inverse" and x in visible(y) for y in ours | theirs)]:
+        return (
+            "write the sums as matrix products"
+            if any(x.op == "sum" for x in ours)
+            else "write the products as sums"
+        )
+    if names := [
+        x
+        for x in ours ^ theirs
+        if x.op == "ref" and any(y.op == "inverse" and x in visible(y) for y in ours | theirs)
+    ]:
         if not {"add", "div"} & ops:
             return definitions_of(names)
     if any(x.op == "select" and x.args[1].op == "without" for x in ours ^ theirs):
@@ -101,8 +109,12 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
         return "transposing reverses a product" if "transpose" in ops else "simplify"
     if "div" in ops and (first.shape.is_scalar or any(x.op == "div" and x.args[1].op == "add" for x in ours)):
         return "collect the terms over a common denominator" if "add" in ops else "simplify"
-    more = len(summands(last)) - len(summands(first))
-    return expanding(ops) if more > 0 else "collect the terms" if more < 0 else "rearrange"
+    brackets = [sum(x.op == "add" and x != term for x in visible(term)) for term in (first, last)]
+    if brackets[0] == brackets[1]:
+        return "collect the terms" if len(summands(last)) < len(summands(first)) else "rearrange"
+    if brackets[0] < brackets[1]:
+        return "take out the common factors"
+    return expanding(ops) + (", and collect the terms" if len(summands(last)) <= len(summands(first)) else "")
 
 
 def _chain(start: Term, path: list[Move]) -> Chain:
@@ -121,7 +133,8 @@ def _chain(start: Term, path: list[Move]) -> Chain:
 def bridged(board: Board, chain: Chain, last: Term) -> Chain:
     """Takes a chain on to a term that equals its end by routine."""
     first = chain.end
-    if chain.steps and board.neat(first) == board.neat(last):
+    is_reordered = first.shape.is_scalar and sorted(quoted(first)) == sorted(quoted(last))
+    if chain.steps and (is_reordered or board.neat(first) == board.neat(last)):
         chain.steps[-1] = chain.steps[-1]._replace(term=last)
         return chain
     middle = _spread(board, first)
@@ -130,7 +143,10 @@ def bridged(board: Board, chain: Chain, last: Term) -> Chain:
         if is_new and sorted(quoted(middle)) != sorted(quoted(last)):
             chain.then(middle, expanding({x.op for x in visible(first)}))
     reason, ends = _regrouping(board, chain.end, last), [_spread(board, x) or x for x in (chain.end, last)]
-    squares = [[x for x in visible(end) if x.op == "mul" and x.args[1].op == "ones" and x.args[0] == flip(x.args[1])] for end in ends]
+    squares = [
+        [x for x in visible(end) if x.op == "mul" and x.args[1].op == "ones" and x.args[0] == flip(x.args[1])]
+        for end in ends
+    ]
     if found := squares[0] or squares[1]:
         reason += f", with {quoted(equal(found[0], as_number(found[0].args[1].shape.rows)))}"
     return chain.then(last, reason)
@@ -165,7 +181,9 @@ def _meeting(board: Board, left: Term, right: Term, most: int) -> tuple[Stage, S
             break
         frontier = min(waiting, key=lambda x: x.waiting[0][0] + 6 * len(x.seen))
         for stage in frontier.advance():
-            for other in (theirs if frontier is ours else ours).reached.get(moves.routine.key(stage.move.term), ()):
+            for other in (theirs if frontier is ours else ours).reached.get(
+                moves.routine.key(stage.move.term), ()
+            ):
                 meet(*((stage, other) if frontier is ours else (other, stage)))
     if not found:
         raise NoWay
@@ -247,6 +265,8 @@ def short_forms(board: Board, term: Term) -> Iterator[Term]:
 def simplified(board: Board, chain: Chain) -> Chain:
     """Takes a chain on to a short form of its end."""
     for form in short_forms(board, chain.end):
+        if length(form) >= length(board.neat(chain.end)):
+            return chain.then(board.neat(chain.end), "simplify")
         with suppress(NoWay):
             return chain.along(calculation(board, chain.end, form))
     return chain
@@ -266,5 +286,3 @@ def folded(board: Board, term: Term) -> Term:
     while move := moves.folded(term):
         term = move.term
     return term
-
-

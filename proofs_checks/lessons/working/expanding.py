@@ -60,7 +60,11 @@ def entry(term: Term, rows: Term | None, cols: Term | None = None) -> Term:
         return UNIT
     if term.op == "identity" and rows == cols:
         return eye(whole.shape.rows)
-    if term.op == "select" and (not rows or term.args[1].op == "all") and (not cols or term.args[2].op == "all"):
+    if (
+        term.op == "select"
+        and (not rows or term.args[1].op == "all")
+        and (not cols or term.args[2].op == "all")
+    ):
         return selected(term.args[0], rows or term.args[1], cols or term.args[2])
     return whole
 
@@ -122,7 +126,9 @@ class Expander:
             return term
         if term.op == "transpose":
             inner = self.neat(term.args[0])
-            return inner if self.routine.is_symmetric(inner) and len(monomial(inner).word) < 2 else flip(inner)
+            return (
+                inner if self.routine.is_symmetric(inner) and len(monomial(inner).word) < 2 else flip(inner)
+            )
         if term.op == "mul":
             return times(*self._subscripted([self._factor(x) for x in letters(term)]))
         if term.op == "add":
@@ -214,7 +220,9 @@ class Expander:
             case "neg":
                 return block([[negative(x) for x in row] for row in grids[0]])
             case "scale" | "div":
-                scalar, grid = (term.args[0], grids[1]) if term.args[1].op == "block" else (term.args[1], grids[0])
+                scalar, grid = (
+                    (term.args[0], grids[1]) if term.args[1].op == "block" else (term.args[1], grids[0])
+                )
                 act = over if term.op == "div" else times
                 return block([[act(x, scalar) for x in row] for row in grid])
             case "mul" if [x.shape.cols for x in grids[0][0]] == [row[0].shape.rows for row in grids[1]]:

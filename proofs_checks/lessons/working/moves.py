@@ -16,7 +16,6 @@ from proofs_checks.lessons.working.notation import (
     eye,
     factors_of,
     flip,
-    holds_any,
     inverse,
     is_leaf,
     length,
@@ -28,6 +27,7 @@ from proofs_checks.lessons.working.notation import (
     over,
     plus,
     replaced,
+    selected,
     times,
     visible,
     with_args,
@@ -96,7 +96,11 @@ class Moves:
             for body in _spellings(board, name):
                 self.names.setdefault(self.routine.key(body), []).append((name, body))
         self.projectors = {x.terms[0] for x in board.page.facts if x.kind in ("projector", "idempotent")}
-        self.means = [x for x in names if x.args[0].op == "div" and x.args[0].args[0].op == "sum" and length(x.args[0]) < 7]
+        self.means = [
+            x
+            for x in names
+            if x.args[0].op == "div" and x.args[0].args[0].op == "sum" and length(x.args[0]) < 7
+        ]
         totals: dict[int, Finding] = {}
         for name in self.means:
             total, multiple = name.args[0].args[0], times(name.args[0].args[1], name)
@@ -104,7 +108,9 @@ class Moves:
         self.others.append(totals)
         self.wanted: dict[int, Finding] = {}
         for old, new in board.page.rules.items():
-            self.wanted |= self._table(old, new, quoted(equal(old, new)) if length(new) < LONGEST_QUOTED // 2 else "from above")
+            self.wanted |= self._table(
+                old, new, quoted(equal(old, new)) if length(new) < LONGEST_QUOTED // 2 else "from above"
+            )
 
     def _table(self, left: Term, right: Term, reason: str) -> dict[int, Finding]:
         one = monomial(left)
@@ -113,7 +119,10 @@ class Moves:
                 return {}
             left, right = one.matrix, self.neat(over(right, one.scalar))
         elif one.weight and one.weight != 1:
-            left, right = one._replace(weight=one.weight**0).term, over(right, one._replace(above=(), below=()).term)
+            left, right = (
+                one._replace(weight=one.weight**0).term,
+                over(right, one._replace(above=(), below=()).term),
+            )
         if is_zero(left) or left.op in ("identity", "number"):
             return {}
         pairs = (flip(left), flip(right)), (left, right)
@@ -185,10 +194,17 @@ class Moves:
             if whole.op in ("tr", "rank", "det") and inner.op == "identity":
                 value = UNIT if whole.op == "det" else count(inner.shape.rows)
                 return Finding(value, quoted(equal(whole, value)))
-            if whole.op in ("tr", "inverse") and inner.op == "kron" and all(x.shape.is_square for x in inner.args):
+            if (
+                whole.op in ("tr", "inverse")
+                and inner.op == "kron"
+                and all(x.shape.is_square for x in inner.args)
+            ):
                 parts = [call(whole.op, x) for x in inner.args]
                 new = times(*parts) if whole.op == "tr" else with_args(inner, parts)
-                return Finding(new, f"the {'trace' if whole.op == 'tr' else 'inverse'} of a Kronecker product is taken factor by factor")
+                return Finding(
+                    new,
+                    f"the {'trace' if whole.op == 'tr' else 'inverse'} of a Kronecker product is taken factor by factor",
+                )
             if whole.op == "inverse" and (matrix := inverted(inner)):
                 return Finding(matrix, "inverting twice gives the matrix back")
         elif len(run) == 2 and run[1].op == "ones" and run[0] == flip(run[1]):
@@ -213,8 +229,14 @@ class Moves:
         for turn in (lambda x: x, flip):
             for name, body in self.names.get(self.routine.key(turn(whole)), ()):
                 if name.shape == turn(whole).shape and abs(length(body) - length(whole)) <= 1:
-                    is_new_form = holds_any(name, ["sum"]) and not holds_any(body, ["sum"])
-                    why = f"{quoted(equal(name, body))}, its definition in matrix form" if is_new_form else definitions_of([name])
+                    is_new_form = any(x.op == "sum" for x in visible(meaning(name))) and all(
+                        x.op != "sum" for x in visible(body)
+                    )
+                    why = (
+                        f"{quoted(equal(name, body))}, its definition in matrix form"
+                        if is_new_form
+                        else definitions_of([name])
+                    )
                     return Finding(turn(name), why)
         return None
 
@@ -233,13 +255,17 @@ class Moves:
             values = [*sizes, *(minus(x, y) for x in sizes[1:] for y in sizes if x != y)]
         elif any(x.op == "ginv" or meaning(x).op == "ginv" for x in cores):
             values = [run[0], run[-1]]
-        elif len(run) == 2 and any((x.op in ("ref", "add") and not inverted(x)) or x in self.projectors for x in cores):
+        elif len(run) == 2 and any(
+            (x.op in ("ref", "add") and not inverted(x)) or x in self.projectors for x in cores
+        ):
             values = [zero(whole.shape), *run, *([eye(whole.shape.rows)] if whole.shape.is_square else [])]
         else:
             return None
         for value in values:
             if self.board.seems(lemma := equal(whole, value)):
-                is_turned = run[0].op == "transpose" and len(run) == 2 and cores[0].op == "var" and value == run[0]
+                is_turned = (
+                    run[0].op == "transpose" and len(run) == 2 and cores[0].op == "var" and value == run[0]
+                )
                 lemma = equal(*(self.neat(flip(x)) for x in lemma.terms)) if is_turned else lemma
                 return Finding(value, quoted(lemma), lemma)
         return None
@@ -259,7 +285,12 @@ class Moves:
         new = replaced(term, outside)
         if new == term:
             new = replaced(term, lambda part: part.args[0] if part in names else None)
-        return Move(self.neat(new), definitions_of(names), price=MEAN_PRICE * len(set(names) & set(self.means)), names=tuple(names))
+        return Move(
+            self.neat(new),
+            definitions_of(names),
+            price=MEAN_PRICE * len(set(names) & set(self.means)),
+            names=tuple(names),
+        )
 
     def _rotated(self, term: Term) -> Move | None:
         def change(part: Term) -> Term | None:
@@ -280,7 +311,9 @@ class Moves:
             if matrix is None:
                 continue
             word = monomial(matrix).word
-            if len(word) > 1 and all(self.board.seems(Property(x, "invertible")) for x in word if x.shape.is_square):
+            if len(word) > 1 and all(
+                self.board.seems(Property(x, "invertible")) for x in word if x.shape.is_square
+            ):
                 if all(x.shape.is_square for x in word):
                     use = Finding(times(*map(inverse, word[::-1])), "inverting reverses a product")
                     yield self._move(term, lambda run: use if list(run) == [factor] else None)  # noqa: B023
@@ -307,7 +340,9 @@ class Moves:
                     one, size = monomial(piece), len(monomial(piece).word)
                     for start in (place + 1, place - size):
                         run = word[max(start, 0) : start + size]
-                        if start < 0 or (size and (not run or not self.routine.alike(times(*run), one.matrix))):
+                        if start < 0 or (
+                            size and (not run or not self.routine.alike(times(*run), one.matrix))
+                        ):
                             continue
 
                         def around(middle: Term) -> Term:
@@ -317,8 +352,14 @@ class Moves:
                         wanted = {self.routine.open_key(around(x)) for x in pieces}
                         taken = [x for x in parts if self.routine.open_key(x) in wanted]
                         if len(taken) == len(pieces):
-                            rest = [around(matrix) if x is taken[0] else x for x in parts if x not in taken[1:]]
-                            return Move(self.neat(plus(*rest)), f"collect the terms that make up {quoted(matrix)}", price=-8)
+                            rest = [
+                                around(matrix) if x is taken[0] else x for x in parts if x not in taken[1:]
+                            ]
+                            return Move(
+                                self.neat(plus(*rest)),
+                                f"collect the terms that make up {quoted(matrix)}",
+                                price=-8,
+                            )
         return None
 
     def _looking_in(self, table: dict[int, Finding]) -> Finder:
@@ -330,6 +371,10 @@ class Moves:
             yield Move(self.neat(self.board.expander.blockwise(term)), "multiply the blocks out")
         with suppress(TooLong):
             yield Move(self.board.expander.expanded(term), expanding(ops))
+        if "select" in ops:
+            yield Move(
+                self.neat(replaced(term, _as_entry)), "a row times a matrix is that row of the product"
+            )
         if "sum" in ops:
             yield Move(vectorised(self.board, term), "write the sums as matrix products", price=8)
 
@@ -338,8 +383,17 @@ class Moves:
             return [tidied]
         if self.wanted and (wanted := self._move(term, self._looking_in(self.wanted))):
             return [wanted]
-        names = [x for x in visible(term) if x.op == "ref" and x not in self.board.described | self.board.page.sealed]
-        moves = [self._move(term, self._guessing), self._gathered(term), self._rotated(term), self.folded(term)]
+        names = [
+            x
+            for x in visible(term)
+            if x.op == "ref" and x not in self.board.described | self.board.page.sealed
+        ]
+        moves = [
+            self._move(term, self._guessing),
+            self._gathered(term),
+            self._rotated(term),
+            self.folded(term),
+        ]
         moves += [self._move(term, self._looking_in(table)) for table in self.others if table]
         moves += [*self._routine(term), *(self.opened(term, [name]) for name in names)]
         if len(names) > 1:
@@ -355,6 +409,19 @@ def _spellings(board: Board, name: Term) -> list[Term]:
     return [x for x in dict.fromkeys([body, written_out(name), vectorised(board, body)]) if length(x) > 1]
 
 
+def _as_entry(term: Term) -> Term | None:
+    """A[i, :] B as (A B)[i, :], and likewise at the end of a product."""
+    word = letters(term)
+    if len(word) < 2:
+        return None
+    rows = cols = None
+    if word[0].op == "select" and word[0].args[2].op == "all":
+        word[0], rows = word[0].args[:2]
+    if word[-1].op == "select" and word[-1].args[1].op == "all":
+        word[-1], _, cols = word[-1].args
+    return selected(times(*word), rows, cols)
+
+
 def _mixed_product(*pair: Term) -> Term | None:
     left, right = ([flip(y) for y in x.args[0].args] if x.op == "transpose" else x.args for x in pair)
     if any((x.args[0] if x.op == "transpose" else x).op != "kron" for x in pair):
@@ -365,7 +432,11 @@ def _mixed_product(*pair: Term) -> Term | None:
 
 
 def _is_simpler(term: Term, parts: set[Term]) -> bool:
-    return all(x in parts or flip(x) in parts or x.op in ("identity", "number", "size") for x in visible(term) if is_leaf(x))
+    return all(
+        x in parts or flip(x) in parts or x.op in ("identity", "number", "size")
+        for x in visible(term)
+        if is_leaf(x)
+    )
 
 
 def expanding(ops: set[str]) -> str:

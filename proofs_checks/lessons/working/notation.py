@@ -1,13 +1,14 @@
 """Building typed terms, and taking a product apart into its number, its scalars and its matrices."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from theory.language import ONE, SCALAR, Relation, Shape, Size, Term, subterms
-from theory.language.builders import is_zero, negated, number, summands
+from theory.language import ONE, SCALAR, Relation, Scope, Shape, Size, Term, subterms
+from theory.language.builders import is_zero, negated, number, rebuilt, summands
 from theory.language.operators import DERIVATIVES, MOMENTS, SELECTORS
+from theory.language.terms import Use
 
 UNIT = number(1)
 HIGHEST_UNROLLED = 4  # a power of a matrix that is treated as a product
@@ -162,6 +163,20 @@ def meaning(term: Term) -> Term:
     while term.op == "ref":
         term = term.args[0]
     return term
+
+
+def truly_named(term: Term, scope: Scope, arguments: Mapping[str, Term] | None = None) -> Term:
+    """Inside a define with parameters, the use of another is named by those parameters. This puts in their values."""
+    if term.op == "ref" and isinstance(term.value, Use):
+        given = arguments or {}
+        raw = tuple(
+            rebuilt(x, lambda y: given.get(y.value) if y.op == "name" else None) for x in term.value.arguments
+        )
+        inner = dict(zip(getattr(scope.names[term.value.name], "parameters", ()), raw, strict=True))
+        return Term("ref", (truly_named(term.args[0], scope, inner),), Use(term.value.name, raw), term.shape)
+    return with_args(
+        term, (truly_named(x, scope, None if term.op == "ref" else arguments) for x in term.args)
+    )
 
 
 def holds_any(term: Term, ops: Iterable[str]) -> bool:

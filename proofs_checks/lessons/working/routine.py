@@ -130,7 +130,20 @@ class _Values:
         return _random(("Cov" if op == "Var" else op, str(term.value), *keys), rows, cols, is_symmetric)
 
 
-_ARITHMETIC = {"add", "neg", "mul", "scale", "div", "inverse", "transpose", "power", "tr", "block", "diagvec", "kron"}
+_ARITHMETIC = {
+    "add",
+    "neg",
+    "mul",
+    "scale",
+    "div",
+    "inverse",
+    "transpose",
+    "power",
+    "tr",
+    "block",
+    "diagvec",
+    "kron",
+}
 
 
 def _arithmetic(term: Term, args: list[nmod_mat]) -> nmod_mat:

@@ -81,7 +81,9 @@ class _Sum:
         one = monomial(summand)
         above = [x for x in one.above if self._moves(x)]
         below = [x for x in one.below if self._moves(x)]
-        fixed = Monomial(one.weight, *(tuple(x for x in part if not self._moves(x)) for part in one[1:3])).term
+        fixed = Monomial(
+            one.weight, *(tuple(x for x in part if not self._moves(x)) for part in one[1:3])
+        ).term
         if len(above) == 1 and not below and not one.word and (traced := self._traced(above[0])):
             return times(fixed, traced)
         word, ends = list(one.word), list[Term]()
@@ -112,11 +114,19 @@ def vectorised(board: Board, term: Term) -> Term:
 
     def once(part: Term) -> Term | None:
         word = letters(part)
-        kept = [x for x, y in zip(word, [*word[1:], None], strict=True) if x != y or x not in board.centring.values()]
+        kept = [
+            x
+            for x, y in zip(word, [*word[1:], None], strict=True)
+            if x != y or x not in board.centring.values()
+        ]
         return times(*kept) if len(kept) < len(word) else None
 
     products = in_matrices(term)
-    return term if products == term else board.neat(replaced(board.neat(replaced(board.neat(products), change)), once))
+    return (
+        term
+        if products == term
+        else board.neat(replaced(board.neat(replaced(board.neat(products), change)), once))
+    )
 
 
 def in_matrices(term: Term) -> Term:

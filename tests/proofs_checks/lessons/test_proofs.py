@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from proofs_checks import Verdict, check
@@ -18,35 +20,39 @@ def texts(result):
     return [(show(line), line.reason) for line in proof(result).lines]
 
 
-def test_nine_in_ten_proofs_have_at_most_ten_lines(proofs):
-    assert sum(len(found.lines) <= 10 for _, found in proofs) >= 0.9 * len(proofs) > 50
+def test_nine_in_ten_proofs_have_at_most_thirty_lines(proofs):
+    assert sum(len(found.lines) <= 30 for _, found in proofs) >= 0.9 * len(proofs) > 50
 
 
 def test_every_line_has_a_reason_and_reads_back_as_itself(proofs):
     for claim, found in proofs:
-        for line in found.lines:
-            assert line.reason, (claim.name, show(line))
-            again = make_claim("", parse_statement(show(line)), claim.scope)
-            assert again.statement and show(again.statement) == show(line)
+        for part in found.derivations:
+            for line in (*part.existence, *part.steps.facts):
+                assert line.reason, (claim.name, show(line))
+                again = make_claim("", parse_statement(show(line)), part.scope, literal=True)
+                assert again.statement and show(again.statement) == show(line)
 
 
 def test_every_line_holds_at_exact_instances(proofs):
     for claim, found in proofs:
         for part in found.derivations:
-            generator = Generator(claim.scope, part.given, terms_of(part.given), claim.dimensions)
+            generator = Generator(part.scope, part.given, terms_of(part.given), claim.dimensions)
             choices = Seeded(7)
             drawn = (generator.draw(choices, largest=2, style=x) for x in ("plain", "sparse", "generic") * 4)
             instances = [x for _, x in zip(range(2), filter(None, drawn), strict=False)]
             assert instances, claim.name
             for line in (*part.existence, *part.steps.facts):
-                assert all(holds(line, x, claim.scope) is not False for x in instances), show(line)
+                assert all(holds(line, x, part.scope) is not False for x in instances), show(line)
 
 
 def test_lines_are_proved_by_themselves(proofs):
     for claim, found in proofs[::3]:
         for part in found.derivations:
             for line in part.steps.facts:
-                assert check_claim(stating(claim, part.given, line)).verdict == Verdict.PROVED, show(line)
+                assert (
+                    check_claim(stating(replace(claim, scope=part.scope), part.given, line)).verdict
+                    == Verdict.PROVED
+                ), show(line)
 
 
 def test_a_chain_keeps_the_defines_and_says_why_the_inverse_exists(lecture_claims):

@@ -43,5 +43,4 @@ def test_a_lesson_names_the_rules_of_differentiation():
     model = parse("let S : n x n, positive definite\nclaim c: grad(log(det(S)) + tr(S^-1), S) = S^-1 - S^-2")
     [derivation] = proof(check_claim(model.claims[0])).derivations
     text = " ".join(fact.reason for fact in derivation.steps.facts)
-    assert "differentiate in S" in text
-    assert "d log(det(A)) = tr(A^-1 dA)" in text
+    assert "log(det(A)) changes by tr(A^-1 dA)" in text and "A^-1 changes by -A^-1 dA A^-1" in text

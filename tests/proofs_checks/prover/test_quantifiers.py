@@ -93,7 +93,7 @@ def test_a_mean_that_is_not_estimable_gets_its_value_and_then_the_column_space()
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("y in col(X) => (for some c: X c = y)", "take c = X^+ y"),
+        ("y in col(X) => (for some c: X c = y)", "Take `c = X^+ y`"),
         ("(for all x: A x = 0) => A = 0", "comparing coefficients"),
     ],
 )

@@ -110,4 +110,4 @@ def test_a_false_claim_is_a_lesson_in_every_form(text):
 
 def test_a_t_statistic_is_explained_by_its_definition():
     (result,) = check(parse("let z ~ N(0, 1)\nlet u ~ N(0, I(n))\nclaim z / sqrt(u'u / n) ~ t(n)"))
-    assert "independent chi-squared" in lessons.proof(result).lines[-1].reason
+    assert "independent chi-squared" in lessons.proof(result).idea
