@@ -33,14 +33,23 @@ from theory.language.builders import is_zero, number
 from theory.language.operators import DERIVATIVES, MOMENTS
 
 IDEA = "find the first-order change of the formula, and read the derivative off its coefficient"
+_INVERSE, _JACOBI = "the rule for an inverse", "Jacobi's formula"
+# Why each holds, said once in a proof.
+_RULES = {
+    _INVERSE: "Differentiating `A A^-1 = I` shows that when a matrix `A` changes by `D`, its inverse changes to first "
+    "order by `-A^-1 D A^-1`.",
+    _JACOBI: "When a matrix `A` changes by `D`, its determinant becomes `det(A) det(I + A^-1 D)`, and only the "
+    "diagonal of the second factor counts to first order. So `det(A)` changes by `det(A) tr(A^-1 D)`, and "
+    "its logarithm by `tr(A^-1 D)`: this is Jacobi's formula.",
+}
 NAMED_FUNCTION = 12  # symbols of a function that is written out in a sentence
 
 
 class _Differential:
     """The change of terms when `x` changes by `step`, and the `rules` that were used."""
 
-    def __init__(self, x: Term, step: Term) -> None:
-        self.x, self.step = x, step
+    def __init__(self, board: Board, x: Term, step: Term) -> None:
+        self.board, self.x, self.step = board, x, step
         self.rules: dict[str, None] = {}
 
     def _moves(self, term: Term) -> bool:
@@ -48,6 +57,8 @@ class _Differential:
 
     def _by(self, rule: str, term: Term) -> Term:
         self.rules[rule] = None
+        if rule in _RULES and _RULES[rule] not in self.board.page.passages:
+            self.board.say(_RULES[rule])
         return term
 
     def __call__(self, term: Term) -> Term:
@@ -85,14 +96,14 @@ class _Differential:
     def _of_function(self, term: Term, A: Term) -> Term:
         match term.op:
             case "inverse":
-                rule = "the rule that `A^-1` changes by `-A^-1 dA A^-1`"
+                rule = _INVERSE
                 return self._by(rule, negative(times(term, self(A), term)))
             case "det":
-                rule = "Jacobi's formula, that `det(A)` changes by `det(A) tr(A^-1 dA)`"
+                rule = _JACOBI
                 return self._by(rule, times(term, call("tr", times(inverse(A), self(A)))))
             case "log" if meaning(A).op == "det":
                 M = meaning(A).args[0]
-                rule = "Jacobi's formula, that `log(det(A))` changes by `tr(A^-1 dA)`"
+                rule = _JACOBI
                 return self._by(rule, call("tr", times(inverse(M), self(M))))
             case "log":
                 return self._by("the derivative of the logarithm", over(self(A), A))
@@ -111,7 +122,7 @@ class _Differential:
 
     @property
     def reason(self) -> str:
-        return f"by {listed(self.rules)}" if self.rules else f"it is linear in {quoted(self.x)}"
+        return f"by {listed(self.rules)}" if self.rules else f"as it is linear in {quoted(self.x)}"
 
 
 def _adjoint(term: Term, step: Term, S: Term) -> Term:
@@ -182,16 +193,18 @@ def steps(
             inner = first.end
         return chain.then(with_args(derivative, [inner, x]), "from above")
     if x.shape.is_scalar:
-        d = _Differential(x, UNIT)
+        d = _Differential(board, x, UNIT)
         return chain.then(
             board.neat(d(f)), f"differentiate in {quoted(x)}" + (f", {d.reason}" if d.rules else "")
         )
     if op == "jacobian":
         matrix, reason = _jacobian(board, f, x)
-        return chain.then(board.neat(matrix), f"differentiate in {quoted(x)}, {reason}")
+        return chain.then(
+            board.neat(matrix), f"the change in it is this matrix times that in {quoted(x)}, {reason}"
+        )
     board.idea(IDEA)
     step = _step(board, x)
-    d = _Differential(x, step)
+    d = _Differential(board, x, step)
     change = d(f)
     if is_zero(change):
         return chain.then(zero(x.shape), f"it does not depend on {quoted(x)}")
@@ -221,7 +234,7 @@ def _spread(board: Board, change: Term) -> Term:
 
 def _jacobian(board: Board, u: Term, x: Term) -> tuple[Term, str]:
     step = _step(board, x)
-    d = _Differential(x, step)
+    d = _Differential(board, x, step)
     return _coefficient(board.neat(d(u)), step), d.reason
 
 

@@ -3,10 +3,10 @@
 from itertools import combinations
 
 from proofs_checks.lessons.derivation.reasons import listed
-from proofs_checks.lessons.methods.linear import Form, quadratic, random_leaves
+from proofs_checks.lessons.methods.linear import Form, forms_of, quadratic, random_leaves
 from proofs_checks.lessons.methods.moments import value
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import asked, calculation, simplified
+from proofs_checks.lessons.working.calculator import asked, calculation, folded, simplified
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -21,6 +21,7 @@ from proofs_checks.lessons.working.notation import (
     mean,
     monomial,
     over,
+    plus,
     power,
     times,
     zero,
@@ -66,6 +67,7 @@ def normal(board: Board, fact: Fact) -> None:
 def _written(board: Board, q: Term, form: Form) -> Form:
     """With short names, and after a line that gives the form unless it is plain."""
     scalar, u, W, _ = form
+    u = folded(board, u)
     if length(u) > WORTH_A_NAME // 2:
         u = _named(board, u)
     form = Form(scalar, u, W, u)
@@ -81,6 +83,28 @@ def _written(board: Board, q: Term, form: Form) -> Form:
             )
         )
     return form
+
+
+def added(board: Board, fact: Fact) -> None:
+    """A sum of forms in vectors that are independent as declared."""
+    law = _law(fact, "chi2")
+    parts, k = forms_of(board, law.subject), law.parameters[0]
+    origins = [x for form in parts for x in sources([form.term], board.scope)]
+    if (
+        len(parts) < 2
+        or len(origins) > len(set(origins))
+        or len(law.parameters) > 1
+        or board.scope.correlations
+    ):
+        raise NoWay
+    board.idea("independent chi-squared variables add up to one, and so do their degrees of freedom")
+    board.write(
+        Chain(law.subject).then(plus(*(form.term for form in parts)), "write it as a sum of quadratic forms")
+    )
+    freedoms = [asked(board, mean(form.term)) for form in parts]
+    for form, freedom in zip(parts, freedoms, strict=True):
+        board.prove(Distribution(form.term, "chi2", (freedom or k,), random=board.scope.random))
+    board.state(fact, f"the terms are independent, as {listed(f'`{x}`' for x in origins)} are")
 
 
 def chi_squared(board: Board, fact: Fact) -> None:
@@ -100,8 +124,12 @@ def chi_squared(board: Board, fact: Fact) -> None:
     else:
         reason = _idempotent(board, u, W, V, k)
     if not is_zero(m):
-        board.say("The noncentrality is the form at the mean:")
-        board.prove(equal(board.neat(times(flip(m), W, m)), noncentrality))
+        at_the_mean = board.neat(times(flip(m), W, m))
+        board.say(
+            f"The noncentrality is the value of the form at the mean {quoted(m)}, which is {quoted(at_the_mean)}."
+        )
+        if not board.routine.same(at_the_mean, noncentrality):
+            board.prove(equal(at_the_mean, noncentrality))
     board.state(fact, reason)
 
 
@@ -140,8 +168,15 @@ def _idempotent(board: Board, u: Term, W: Term, V: Term, k: Term) -> str:
     if length(P) > WORTH_A_NAME:
         P = board.name(P, "PQMN")
     board.prove(equal(times(P, P), P))
-    board.prove(equal(call("tr", P), k))
-    return f"{quoted(u)} is normal, and {quoted(P)} is idempotent with trace {quoted(k)}"
+    if k.op == "rank" and k.args[0] != P and board.routine.alike(times(k.args[0], V), P):
+        board.prove(equal(call("tr", P), call("rank", P)))
+        board.state(equal(call("rank", P), k), f"{quoted(V)} is invertible")
+    elif not board.routine.same(call("tr", P), k):
+        board.prove(equal(call("tr", P), k))
+    return (
+        f"{quoted(P)} is idempotent, so {quoted(k)} of its eigenvalues are 1 and the rest 0; in a basis of "
+        f"eigenvectors the form in the normal {quoted(u)} is a sum of that many independent squares of variance 1"
+    )
 
 
 def _uncorrelated(board: Board, vectors: list[Term]) -> bool:
@@ -155,7 +190,7 @@ def _named(board: Board, u: Term) -> Term:
 def _carriers(board: Board, terms: tuple[Term, ...]) -> list[Term]:
     """Linear functions of the normal vectors, of which the terms are functions."""
     forms = [quadratic(board, x) if board.degree(x) > 1 else None for x in terms]
-    inner = [form.left if form else x for x, form in zip(terms, forms, strict=True)]
+    inner = [folded(board, form.left) if form else x for x, form in zip(terms, forms, strict=True)]
     is_enough = _uncorrelated(board, inner)
     for place, u in enumerate(inner):
         leaves = random_leaves(board, u)
@@ -195,6 +230,17 @@ def _carriers(board: Board, terms: tuple[Term, ...]) -> list[Term]:
 def independent(board: Board, fact: Fact) -> None:
     if not isinstance(fact, Independence) or any(x.shape.cols is not ONE for x in fact.terms):
         raise NoWay
+    origins = [x for term in fact.terms for x in sorted(sources([term], board.scope))]
+    if len(origins) == len(set(origins)) and not board.scope.correlations:
+        return board.state(
+            fact, f"they are functions of {listed(f'`{x}`' for x in origins)}, which are independent"
+        )
+    for place, term in enumerate(fact.terms):
+        parts = [form.term for form in forms_of(board, term)] if board.degree(term) > 1 else []
+        origins = [x for part in parts for x in sources([part], board.scope)]
+        if len(parts) > 1 and len(origins) == len(set(origins)):
+            board.prove(Independence((*fact.terms[:place], *parts, *fact.terms[place + 1 :])))
+            return board.state(fact, f"{quoted(term)} is a function of {listed(map(quoted, parts))}")
     board.idea("jointly normal vectors that are uncorrelated are independent")
     carriers = _carriers(board, fact.terms)
     for u, v in combinations(carriers, 2):

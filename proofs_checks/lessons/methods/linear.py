@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from proofs_checks.lessons.working.board import Board, NoWay
-from proofs_checks.lessons.working.calculator import calculation, folded, short_forms
+from proofs_checks.lessons.working.calculator import calculation, folded
 from proofs_checks.lessons.working.moves import inverted
 from proofs_checks.lessons.working.notation import (
     UNIT,
@@ -101,7 +101,7 @@ def linear(board: Board, u: Term, in_declared: bool = False) -> Linear:
         return plain
     if (known := board.page.forms.get(u)) and set(random_leaves(board, known)) <= set(leaves):
         return Linear([(board.neat(coefficient(known, x)), x) for x in leaves], constant)
-    short = Linear([(next(short_forms(board, folded(board, A))), x) for A, x in plain.parts], constant)
+    short = Linear([(next(shortforms_of(board, folded(board, A))), x) for A, x in plain.parts], constant)
     for form in (short, plain):
         try:
             board.write(calculation(board, u, board.neat(form.term)))
@@ -160,20 +160,20 @@ def form_of(board: Board, term: Term) -> Form:
     return Form(scalar, flip(word[0]), middle, word[-1])
 
 
-def _forms(board: Board, q: Term) -> list[Form]:
+def forms_of(board: Board, q: Term) -> list[Form]:
     one = monomial(q)
     random = [x for x in one.above if board.degree(x)]
     if len(random) == 1 and meaning(random[0]).op == "add":
         scalar = one._replace(above=tuple(x for x in one.above if x not in random)).term
-        return [form for x in summands(meaning(random[0])) for form in _forms(board, times(scalar, x))]
+        return [form for x in summands(meaning(random[0])) for form in forms_of(board, times(scalar, x))]
     if len(random) == 1 and random[0].op == "ref":
-        return _forms(board, _opened(q, random))
+        return forms_of(board, _opened(q, random))
     return [form_of(board, q)]
 
 
 def quadratic(board: Board, q: Term, in_declared: bool = False) -> Form:
     """A scalar as a form in one vector. Several forms are added up as one in a declared vector."""
-    forms = _forms(board, q)
+    forms = forms_of(board, q)
     if len(forms) == 1 and forms[0].left == forms[0].right and not in_declared:
         return forms[0]
     matrices, vectors = [], set()
@@ -188,7 +188,7 @@ def quadratic(board: Board, q: Term, in_declared: bool = False) -> Form:
         raise NoWay
     outside = monomial(forms[0].scalar)._replace(weight=abs(monomial(forms[0].scalar).weight)).term
     matrix = folded(board, plus(*(monomial(times(x, _reciprocal(outside))).term for x in matrices)))
-    y, short = vectors.pop(), next(short_forms(board, matrix))
+    y, short = vectors.pop(), next(shortforms_of(board, matrix))
     return Form(outside, y, short, y)
 
 

@@ -2,15 +2,16 @@
 
 from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.methods import calculus
-from proofs_checks.lessons.methods.linear import Form, form_of, linear, quadratic, random_leaves
+from proofs_checks.lessons.methods.linear import Form, Linear, form_of, linear, quadratic, random_leaves
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, Step, quoted
-from proofs_checks.lessons.working.calculator import calculation, simplified
+from proofs_checks.lessons.working.calculator import calculation, factored, simplified
 from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
     covariance,
     equal,
+    eye,
     flip,
     holds_any,
     inverse,
@@ -76,7 +77,7 @@ def value(board: Board, moment: Term) -> tuple[Term, str]:
     if key not in values and key.op == "Cov" and (turned := covariance(*key.args[::-1])) in values:
         values[key] = board.neat(flip(values[turned]))
     if key not in values:
-        chain = simplified(board, worked(board, moment))
+        chain = (factored if moment.op == "Bias" else simplified)(board, worked(board, moment))
         board.write(chain)
         board.page.values[key] = chain.end
     found_value = board.page.values[key]
@@ -258,8 +259,11 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     board.hint(
         "write what is random as a fixed matrix `A` times a vector `u` whose covariance is known, and use `Cov[A u] = A Cov[u] A'`"
     )
-    left = linear(board, u, in_declared=u != v and v.op != "var")
-    right = left if u == v else linear(board, v, in_declared=True)
+    if u in random_leaves(board, meaning(v)) and len(random_leaves(board, meaning(v))) == 1 and u != v:
+        left, right = Linear([(eye(u.shape.rows), u)], zero(u.shape)), linear(board, v)
+    else:
+        left = linear(board, u, in_declared=u != v and v.op != "var")
+        right = left if u == v else linear(board, v, in_declared=True)
     pairs = [(A, covariance(x, y), B) for A, x in left.parts for B, y in right.parts]
     apart = [found[1] for _, C, _ in pairs if (found := _declared(board, C)) and is_zero(found[0])]
     pairs = [pair for pair in pairs if not ((found := _declared(board, pair[1])) and is_zero(found[0]))]

@@ -185,7 +185,7 @@ def by_values(board: Board, fact: Fact) -> None:
         raise NoWay
     large, small = evaluated(board, order.large), evaluated(board, order.small)
     board.prove(order.like(large, small))
-    board.state(fact, "these are the two sides")
+    board.state(fact, "by the values above")
 
 
 def by_monotonicity(board: Board, fact: Fact) -> None:
@@ -281,6 +281,10 @@ def _cross_term(board: Board, parts: list[tuple[Term, Term, Term]]) -> Relation:
             fact := equal(board.neat(plus(*rows)), zero(last.shape))
         ):
             return fact
+        if len(rows) == 1:
+            board.write(chain := simplified(board, Chain(board.neat(rows[0]))))
+            board.learn(equal(chain.start, chain.end), "from above")
+            board.page.rules[chain.start] = chain.end
     return equal(plus(*(_inner(d, W, b) for W, b, d in parts)), number(0))
 
 
@@ -297,7 +301,8 @@ def pythagoras(board: Board, large: Term, small: Term, rest: Term | None = None)
         a, b = board.neat(a), board.neat(b)
         forms = [board.expander.expanded(minus(x, y)) for x in (a, meaning(a)) for y in (b, meaning(b))]
         d = next(
-            (u for u in hints if board.seems(equal(a, plus(b, u)))), _factored(board, min(forms, key=length))
+            (u for u in hints if u.shape == a.shape and board.seems(equal(a, plus(b, u)))),
+            _factored(board, min(forms, key=length)),
         )
         parts.append((W, b, d))
         if not board.routine.alike(a, plus(b, d)):

@@ -10,10 +10,14 @@ from proofs_checks.lessons.derivation.reasons import listed, since
 from proofs_checks.lessons.methods.linear import coefficient
 from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import Order, evaluated
-from proofs_checks.lessons.working.board import Board, NoWay, quoted
+from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.expanding import TooLong
+from proofs_checks.lessons.working.calculator import multiplied_out
+from proofs_checks.lessons.working.moves import inverted
+from proofs_checks.lessons.working.vectors import vectorised
 from proofs_checks.lessons.working.notation import (
     Monomial,
+    block,
     call,
     count,
     covariance,
@@ -64,6 +68,8 @@ def anticipate(board: Board) -> None:
             and not free_names([part]) & board.scope.random
         ):
             found.append((times(word[1], part, word[0]), "HPQ"))
+        elif part.op == "ref" and meaning(part).op == "block" and meaning(part).value == (1, 2):
+            _columns(board, part)
         elif part.op == "ginv":
             A = part.args[0]
             board.learn(equal(times(A, part, A), A), "the definition of a generalised inverse")
@@ -83,11 +89,24 @@ def anticipate(board: Board) -> None:
             board.names.append(name)
 
 
+def _columns(board: Board, X: Term) -> None:
+    """Where the claim picks blocks by I and 0, each group of columns of X is X times such blocks."""
+    written = subterms(terms_of(board.link.conclusions))
+    if any(x.op == "block" and any(y.op == "zeros" for y in x.args) for x in written):
+        for group in meaning(X).args:
+            picks = [
+                [eye(x.shape.cols) if x is group else zero(Shape(x.shape.cols, group.shape.cols))]
+                for x in meaning(X).args
+            ]
+            board.learn(equal(group, times(X, block(picks))))
+
+
 def _centring(board: Board, n: Size) -> None:
     """The matrix that subtracts the mean. If it is ours, the sentence that brings it in says what it does."""
     one = ones(n)
     C = board.centring[n] = board.name(minus(eye(n), over(times(one, flip(one)), count(n))), "CMQ")
     if C in board.helpers:
+        board.names.append(C)
         facts = [
             equal(times(C, C), C),
             equal(times(C, one), zero(one.shape)),
@@ -103,7 +122,7 @@ def _centring(board: Board, n: Size) -> None:
 
 def balanced(board: Board, difference: Term) -> Relation:
     """That a term is 0, without fractions or a common factor, and with its negative terms on the right."""
-    parts = [monomial(x) for x in summands(board.expander.expanded(difference))]
+    parts = [monomial(x) for x in summands(board.expander.expanded(difference, difference.shape.is_scalar))]
     below = [x for one in parts for x in one.below]
     multiple = [x for x in dict.fromkeys(below) for _ in range(max(one.below.count(x) for one in parts))]
     parts = [monomial(board.neat(times(*multiple, one.term))) for one in parts]
@@ -130,9 +149,25 @@ def _worked_out(board: Board, fact: Relation) -> Term:
     return minus(*(evaluated(board, side) for side in fact.terms))
 
 
+def _cleared(board: Board, fact: Relation) -> Relation:
+    """Without the inverse of a declared matrix that starts, or ends, every term."""
+    difference = minus(*fact.terms)
+    words = [monomial(x).word for x in summands(board.expander.expanded(difference))]
+    ends = [{inverted(word[end]) if word else None for word in words} for end in (0, -1)]
+    before, after = ([x for x in found if x and len(found) == 1] for found in ends)
+    if not before and not after:
+        return fact
+    return balanced(board, multiplied_out(board, Chain(times(*before, difference, *after))).end)
+
+
 def _equation(board: Board, fact: Relation) -> None:
-    plain = balanced(board, _worked_out(board, fact))
+    difference = _worked_out(board, fact)
+    if (products := vectorised(board, difference)) != difference:
+        board.write(Chain(difference).then(products, "write the sums as matrix products"))
+    plain = balanced(board, products)
     board.state(plain, f"since {quoted(fact)}")
+    if (cleared := _cleared(board, plain)) != plain:
+        board.state(plain := cleared, "multiply by the matrix that is inverted, on each side where it stands")
     board.learn(plain, "from above")
 
 

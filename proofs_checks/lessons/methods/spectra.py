@@ -6,7 +6,7 @@ from itertools import combinations, takewhile
 from proofs_checks.lessons.methods.equations import joined, sides
 from proofs_checks.lessons.methods.orders import Order, closed, sight, weighted_squares
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import folded
+from proofs_checks.lessons.working.calculator import asked, folded
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -227,7 +227,10 @@ def _over_one_denominator(board: Board, scalar: Term) -> Term:
         for _ in range(max(one.below.count(x) for one in parts))
     ]
     top = plus(*(board.neat(times(*below, one.term)) for one in parts))
-    return board.neat(over(board.expander.expanded(top), times(*below)))
+    top = board.expander.expanded(top)
+    if not sight(board, top):
+        top = asked(board, top) or top
+    return board.neat(over(top, times(*below)))
 
 
 def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:

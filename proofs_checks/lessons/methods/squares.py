@@ -7,7 +7,7 @@ from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.summands import Writer, squares_of
 from proofs_checks.lessons.methods.equations import joined
 from proofs_checks.lessons.methods.orders import Order, closed, sight
-from proofs_checks.lessons.working.board import Board, Chain, NoWay
+from proofs_checks.lessons.working.board import Board, NoWay
 from proofs_checks.lessons.working.notation import flip, length, replaced, visible
 from proofs_checks.prover import Budget
 from proofs_checks.repairs.search import outright_proof
@@ -53,5 +53,6 @@ def by_completing(board: Board, fact: Fact) -> None:
     chain = joined(board, form, order.gap)
     if len(chain.steps) > 1:
         board.write(chain, "Multiplying out the square gives the gap:")
-        chain = Chain(form).then(order.gap, "from above")
-    board.write(chain.reversed().then(order.zero, reason, order.op))
+    elif not any(step.reason == "from above" for step in chain.steps):
+        return board.write(chain.reversed().then(order.zero, reason, order.op))
+    return board.state(fact, f"the gap is {reason}" if reason.startswith("a ") else reason)

@@ -27,6 +27,7 @@ FAILURES = (NoWay, TooLong, Problem, Rejected)
 # Each of these carries the idea of a proof, so the first that succeeds is kept.
 IDEAS: tuple[Method, ...] = (
     laws.normal,
+    laws.added,
     laws.chi_squared,
     laws.independent,
     laws.ratio,

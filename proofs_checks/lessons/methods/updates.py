@@ -5,7 +5,8 @@ from itertools import permutations
 from typing import NamedTuple
 
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import calculation, folded
+from proofs_checks.lessons.working.calculator import folded
+from proofs_checks.lessons.working.moves import inverted
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -89,6 +90,8 @@ def by_pushing_through(board: Board, fact: Fact) -> None:
                 or outer.word[0].shape.is_square
             ):
                 continue
+            if inverted(R.matrix):
+                continue
             gain, inner = times(*outer.word[1:]), [inverse(R.matrix)] if R.word else []
             for scalar in (
                 UNIT,
@@ -103,7 +106,7 @@ def by_pushing_through(board: Board, fact: Fact) -> None:
                     board.idea(
                         "push the matrix through the inverse, as in Woodbury's identity, which trades one inverse for the other"
                     )
-                    board.write(calculation(board, times(second.args[0], gain), times(rest, first.args[0])))
+                    board.prove(equal(times(second.args[0], gain), board.neat(times(rest, first.args[0]))))
                     board.state(
                         equal(old, new),
                         "multiply by the inverse of the bracket on the left, and by that of the other on the right",
@@ -116,7 +119,11 @@ def by_pushing_through(board: Board, fact: Fact) -> None:
 
 def by_update(board: Board, fact: Fact) -> None:
     parts = subterms(fact.terms)
-    if not (found := next(_pairs(board, parts), None)) or found[0] in board.page.rules:
+    if (
+        not (found := next(_pairs(board, parts), None))
+        or found[0] in board.page.rules
+        or found[0] not in subterms(board.goals[0].terms)
+    ):
         raise NoWay
     small, large, deletion = found
     board.idea(IDEA)

@@ -40,6 +40,7 @@ from theory.language import (
     type_fact,
 )
 from theory.language.builders import untyped
+from theory.language.operators import MOMENTS
 from theory.language.randomness import degrees
 
 LINE_COST = 6  # in symbols, of each line however short
@@ -83,7 +84,11 @@ def _without_itself(fact: Fact) -> str:
     """Its reason, which is not to quote the line that it stands beside."""
     reason = fact.reason
     for own in (fact, fact.with_terms(fact.terms[::-1])) if isinstance(fact, Relation) else ():
-        reason = "as we have seen" if reason == quoted(own) else reason.removeprefix(f"{quoted(own)}, ")
+        if reason == quoted(own):
+            if own.terms[0].op in MOMENTS and all(x.op == "var" for x in own.terms[0].args):
+                return "as declared"
+            return "a matrix times its inverse" if own.terms[1].op == "identity" else "from above"
+        reason = reason.removeprefix(f"{quoted(own)}, ")
     return reason
 
 

@@ -1,6 +1,6 @@
 """The search for the calculation that is least to read, from one term to another or to a short form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from heapq import heappop, heappush
@@ -14,13 +14,15 @@ from proofs_checks.lessons.working.moves import Move, Moves, definitions_of, exp
 from proofs_checks.lessons.working.notation import count as as_number
 from proofs_checks.lessons.working.notation import equal, flip, length, monomial, visible
 from proofs_checks.questions import candidates
-from theory.language import Claim, Problem, Question, Relation, Term, parse_term, type_term
+from theory.language import Claim, Problem, Question, Relation, Term, parse_term, subterms, type_term
 from theory.language.builders import summands, untyped
 
 MOST_STAGES = 120  # that one search takes further
 MOST_STAGES_SIMPLIFYING, STAGES_AFTER_MEETING = 25, 20
-MOST_WORK = 4_000  # stages, for all the searches of one conclusion
+MOST_WORK = 1_200  # stages, for all the searches of one conclusion
 LONGEST_LINE = 110  # symbols
+FACTORING_SLACK = 8  # symbols by which a product may be longer than the sum that it replaces
+MOST_FOLDS = 4  # rounds of putting names back
 LEMMA_COST = 10
 MOST_RETRIES = 3  # after a lemma could not be shown
 EVIDENT_TERMS = 3  # of a sum that a reader multiplies out at sight
@@ -133,7 +135,9 @@ def _chain(start: Term, path: list[Move]) -> Chain:
 def bridged(board: Board, chain: Chain, last: Term) -> Chain:
     """Takes a chain on to a term that equals its end by routine."""
     first = chain.end
-    is_reordered = first.shape.is_scalar and sorted(quoted(first)) == sorted(quoted(last))
+    is_reordered = sorted(quoted(first).replace("+", "").replace(" ", "")) == sorted(
+        quoted(last).replace("+", "").replace(" ", "")
+    )
     if chain.steps and (is_reordered or board.neat(first) == board.neat(last)):
         chain.steps[-1] = chain.steps[-1]._replace(term=last)
         return chain
@@ -236,9 +240,9 @@ def _nearest(board: Board, term: Term) -> Term:
     return min(frontier.seen.values(), key=lambda x: length(x.move.term) + x.cost / 50).move.term
 
 
-def asked(board: Board, term: Term) -> Term | None:
+def asked(board: Board, term: Term, names: Iterable[Term] | None = None) -> Term | None:
     """The answer to `find`, in the names that the reader has met."""
-    names = [x for x in (*board.names, *visible(term)) if x.op == "ref"]
+    names = [x for x in ((*board.names, *visible(term)) if names is None else names) if x.op == "ref"]
     names = [x for x in names if x not in board.helpers or x in board.page.introduced or x in visible(term)]
     allowed = [*(x.name for x in board.scope.variables), *(getattr(x.value, "name", x.value) for x in names)]
     scope = replace(board.scope, assumptions=board.supposing.assumptions)
@@ -257,7 +261,7 @@ def short_forms(board: Board, term: Term) -> Iterator[Term]:
     one = monomial(near)
     has_sums = near.shape.is_scalar or any(x.op in ("add", "div") for x in (*one.above, *one.word, near))
     answer = asked(board, near) if length(near) > 5 and has_sums else None
-    if answer and length(answer) < length(near) - 1:
+    if answer and length(answer) < length(near) - 2:
         yield answer
     yield near
 
@@ -272,6 +276,16 @@ def simplified(board: Board, chain: Chain) -> Chain:
     return chain
 
 
+def factored(board: Board, chain: Chain) -> Chain:
+    """Takes a chain on to one product, in no names but those that are inverted, if its end is a sum."""
+    inverted = [y for x in subterms([chain.end]) if x.op == "inverse" for y in visible(x)]
+    product = asked(board, chain.end, inverted) if chain.end.op == "add" else None
+    if product and product.op != "add" and length(product) <= length(chain.end) + FACTORING_SLACK:
+        with suppress(NoWay):
+            return chain.along(calculation(board, chain.end, product))
+    return simplified(board, chain)
+
+
 def multiplied_out(board: Board, chain: Chain) -> Chain:
     """Takes a chain on until nothing cancels and no bracket is left."""
     moves, term = Moves(board, set()), board.neat(chain.end)
@@ -283,6 +297,7 @@ def multiplied_out(board: Board, chain: Chain) -> Chain:
 def folded(board: Board, term: Term) -> Term:
     """Written neatly, with names put back."""
     moves, term = Moves(board, set()), board.neat(term)
-    while move := moves.folded(term):
-        term = move.term
+    for _ in range(MOST_FOLDS):
+        if move := moves.folded(term):
+            term = move.term
     return term

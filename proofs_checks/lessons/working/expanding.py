@@ -12,6 +12,7 @@ from proofs_checks.lessons.working.notation import (
     cells_of,
     count,
     eye,
+    factors_of,
     flip,
     holds_any,
     is_leaf,
@@ -29,7 +30,7 @@ from proofs_checks.lessons.working.notation import (
     zero,
 )
 from proofs_checks.lessons.working.routine import Routine
-from theory.language import Term
+from theory.language import ONE, Term
 from theory.language.binders import bound_name, free_names
 from theory.language.builders import is_zero, summands
 
@@ -85,6 +86,7 @@ class Expander:
     def __init__(self, routine: Routine) -> None:
         self.routine = routine
         self._neat: dict[Term, Term] = {}
+        self._kept: set[Term] = set()  # the brackets that the expansion in hand leaves whole
 
     def neat(self, term: Term) -> Term:
         """With flat products, like terms added up, and no needless I, 0 or transpose. Brackets stay."""
@@ -93,7 +95,15 @@ class Expander:
         return self._neat[term]
 
     def _spread(self, term: Term) -> list[Term]:
-        return [part for arg in term.args for part in self._spread(arg)] if term.op == "add" else [term]
+        """Its terms, with a bracket that is subtracted opened if something in it then cancels."""
+        if term.op != "add":
+            return [term]
+        parts = [part for arg in term.args for part in self._spread(arg)]
+        found = []
+        for part in parts:
+            inner = summands(part.args[0]) if part.op == "neg" else []
+            found += map(negative, inner) if len(inner) > 1 and any(x in parts for x in inner) else [part]
+        return found
 
     def _neat_product(self, term: Term) -> Monomial:
         one = monomial(term)
@@ -130,7 +140,7 @@ class Expander:
                 inner if self.routine.is_symmetric(inner) and len(monomial(inner).word) < 2 else flip(inner)
             )
         if term.op == "mul":
-            return times(*self._subscripted([self._factor(x) for x in letters(term)]))
+            return monomial(times(*self._subscripted([self._factor(x) for x in letters(term)]))).term
         if term.op == "add":
             return self.neat(term)
         args = [self.neat(arg) if not is_leaf(arg) else arg for arg in term.args]
@@ -169,8 +179,10 @@ class Expander:
             terms.reverse()
         return plus(*terms) if terms else zero(like.shape)
 
-    def expanded(self, term: Term) -> Term:
+    def expanded(self, term: Term, keep_vectors: bool = False) -> Term:
         """With the brackets multiplied out, but for those of plain scalars and those inside functions."""
+        last = [word[-1] for x in visible(term) if len(word := factors_of(x)[1]) > 1]
+        self._kept = {x for x in last if x.shape.cols is ONE} if keep_vectors else set()
         return self.neat(plus(zero(term.shape), *self._terms(self.neat(term))))
 
     def _terms(self, term: Term) -> list[Term]:
@@ -192,6 +204,8 @@ class Expander:
             gram = times(flip(args[0].args[0]), args[0].args[0])
             return self._terms(gram if gram.shape.is_scalar else call("tr", gram))
         match factor.op:
+            case "add" if factor in self._kept:
+                return [factor]
             case "add" if not factor.shape.is_scalar or holds_any(factor, ("mul", "select", "tr", "ref")):
                 return self._terms(factor)
             case "transpose":

@@ -18,6 +18,7 @@ from proofs_checks.lessons.working.notation import (
     flip,
     inverse,
     is_leaf,
+    is_squared_norm,
     length,
     letters,
     meaning,
@@ -34,7 +35,7 @@ from proofs_checks.lessons.working.notation import (
     zero,
 )
 from proofs_checks.lessons.working.vectors import vectorised
-from theory.language import Property, Relation, Term
+from theory.language import ONE, Fact, Property, Relation, Term
 from theory.language.binders import written_out
 from theory.language.builders import is_zero, summands
 from theory.language.terms import Use
@@ -106,6 +107,9 @@ class Moves:
             total, multiple = name.args[0].args[0], times(name.args[0].args[1], name)
             totals |= self._table(total, multiple, quoted(equal(total, multiple)))
         self.others.append(totals)
+        for name in names:
+            self._read_cleared(name)
+        self.generalised = {x for fact in board.page.facts for x in _inverts_weakly(fact)}
         self.wanted: dict[int, Finding] = {}
         for old, new in board.page.rules.items():
             self.wanted |= self._table(
@@ -141,10 +145,32 @@ class Moves:
                 return
         else:
             self.others += [self._table(left, right, reason), self._table(right, left, reason)]
+        if any(x.op == "add" for x in (*visible(left), *visible(right))):
+            self._solve(left, right, reason)
+
+    def _read_cleared(self, name: Term) -> None:
+        """A name for M^-1 N says that M times it is N, and likewise on the right."""
+        one = monomial(name.args[0])
+        if len(one.word) < 2 or one.scalar != UNIT or name in self.board.page.rules:
+            return
+        first, last = inverted(one.word[0]), inverted(one.word[-1])
+        if first and not last:
+            fact = equal(times(first, name), times(*one.word[1:]))
+        elif last and not first:
+            fact = equal(times(name, last), times(*one.word[:-1]))
+        else:
+            return
+        reason = f"{quoted(fact)}, by {definitions_of([name])}"
+        self.others.append(self._table(self.neat(fact.left), fact.right, reason))
+        if meaning(first or last or name).op == "add":
+            self._solve(self.neat(fact.left), fact.right, reason, name)
+
+    def _solve(self, left: Term, right: Term, reason: str, name: Term | None = None) -> None:
+        """An equation between sums, solved for each of its terms, or for each that holds a name."""
         with suppress(TooLong):
             parts = summands(self.board.expander.expanded(minus(left, right)))
-            if len(parts) <= MOST_SOLVED_FOR and "add" in (x.op for x in (*visible(left), *visible(right))):
-                for part in parts:
+            for part in parts if len(parts) <= MOST_SOLVED_FOR else ():
+                if name is None or name in visible(part):
                     rest = plus(zero(part.shape), *(negative(x) for x in parts if x is not part))
                     self.others.append(self._table(part, rest, reason))
 
@@ -209,6 +235,8 @@ class Moves:
                 return Finding(matrix, "inverting twice gives the matrix back")
         elif len(run) == 2 and run[1].op == "ones" and run[0] == flip(run[1]):
             return Finding(count(run[1].shape.rows), quoted(equal(whole, count(run[1].shape.rows))))
+        elif len(run) == 2 and (root := _root_left(*run)):
+            return Finding(root, quoted(equal(times(root, root), root.args[0])))
         elif len(run) == 2 and (product := _mixed_product(*run)):
             return Finding(product, "Kronecker products multiply factor by factor")
         elif len(run) == 2 and run[0] == run[1] and meaning(run[0]).op == "sqrt":
@@ -253,7 +281,7 @@ class Moves:
                 return None
             sizes = [UNIT, *(Term("size", value=x) for x in self.board.scope.sizes)]
             values = [*sizes, *(minus(x, y) for x in sizes[1:] for y in sizes if x != y)]
-        elif any(x.op == "ginv" or meaning(x).op == "ginv" for x in cores):
+        elif any(meaning(x).op == "ginv" or x in self.generalised for x in cores):
             values = [run[0], run[-1]]
         elif len(run) == 2 and any(
             (x.op in ("ref", "add") and not inverted(x)) or x in self.projectors for x in cores
@@ -371,6 +399,16 @@ class Moves:
             yield Move(self.neat(self.board.expander.blockwise(term)), "multiply the blocks out")
         with suppress(TooLong):
             yield Move(self.board.expander.expanded(term), expanding(ops))
+        with suppress(TooLong):
+            yield Move(self.board.expander.expanded(term, keep_vectors=True), expanding(ops))
+        if "norm" in ops:
+            yield Move(self.neat(replaced(term, _as_inner_product)), "a squared norm is an inner product")
+        if "log" in ops:
+            yield Move(self.neat(replaced(term, _split_logarithm)), "the logarithm of a product is a sum")
+        if "det" in ops:
+            yield Move(
+                self.neat(replaced(term, _split_determinant)), "the determinant of a product is a product"
+            )
         if "select" in ops:
             yield Move(
                 self.neat(replaced(term, _as_entry)), "a row times a matrix is that row of the product"
@@ -409,6 +447,35 @@ def _spellings(board: Board, name: Term) -> list[Term]:
     return [x for x in dict.fromkeys([body, written_out(name), vectorised(board, body)]) if length(x) > 1]
 
 
+def _inverts_weakly(fact: Fact) -> Iterator[Term]:
+    """G, if the fact says that A G A = A."""
+    if isinstance(fact, Relation) and fact.op == "=":
+        word, A = monomial(fact.left).word, monomial(fact.right).word
+        if A and len(word) == 2 * len(A) + 1 and word[: len(A)] == A == word[len(A) + 1 :]:
+            yield word[len(A)]
+
+
+def _split_logarithm(term: Term) -> Term | None:
+    one = monomial(term.args[0]) if term.op == "log" else None
+    if one is None or one.weight != 1 or (len(one.above) < 2 and not one.below):
+        return None
+    return plus(*(call("log", x) for x in one.above), *(negative(call("log", x)) for x in one.below))
+
+
+def _split_determinant(term: Term) -> Term | None:
+    one = monomial(term.args[0]) if term.op == "det" else None
+    if one is None or one.scalar != UNIT or not all(x.shape.is_square for x in one.word):
+        return None
+    return times(
+        *(inverse(call("det", x.args[0])) if x.op == "inverse" else call("det", x) for x in one.word)
+    )
+
+
+def _as_inner_product(term: Term) -> Term | None:
+    u = term.args[0].args[0] if is_squared_norm(term) else None
+    return times(flip(u), u) if u and u.shape.cols is ONE else None
+
+
 def _as_entry(term: Term) -> Term | None:
     """A[i, :] B as (A B)[i, :], and likewise at the end of a product."""
     word = letters(term)
@@ -420,6 +487,14 @@ def _as_entry(term: Term) -> Term | None:
     if word[-1].op == "select" and word[-1].args[1].op == "all":
         word[-1], _, cols = word[-1].args
     return selected(times(*word), rows, cols)
+
+
+def _root_left(*pair: Term) -> Term | None:
+    """The root of A, if the pair is A and the inverse of that root."""
+    for first, second in (pair, pair[::-1]):
+        if (root := inverted(first)) and root.op == "sqrt" and root.args[0] == second:
+            return root
+    return None
 
 
 def _mixed_product(*pair: Term) -> Term | None:

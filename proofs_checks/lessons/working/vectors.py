@@ -9,6 +9,7 @@ from proofs_checks.lessons.working.notation import (
     flip,
     inverse,
     letters,
+    meaning,
     monomial,
     ones,
     plus,
@@ -41,6 +42,8 @@ class _Sum:
         if row.op == "add":
             return plus(*map(self._stacked, row.args))
         inner = row.args[0] if row.op == "transpose" else row
+        if meaning(inner).op == "add":
+            return plus(*(self._stacked(flip(x)) for x in meaning(inner).args))
         if inner.op == "select" and not self._moves(inner.args[0]):
             matrix, down, across = inner.args
             if down == self.index and not self._moves(across) and (inner is row or row.shape.is_scalar):
