@@ -5,12 +5,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from proofs_checks.lessons.working.board import Board, NoWay
-from proofs_checks.lessons.working.calculator import calculation, folded
+from proofs_checks.lessons.working.calculator import calculation, folded, short_forms
 from proofs_checks.lessons.working.moves import inverted
 from proofs_checks.lessons.working.notation import (
     UNIT,
     Monomial,
-    over,
     block,
     eye,
     flip,
@@ -21,6 +20,7 @@ from proofs_checks.lessons.working.notation import (
     meaning,
     monomial,
     negative,
+    over,
     plus,
     replaced,
     selected,
@@ -101,7 +101,7 @@ def linear(board: Board, u: Term, in_declared: bool = False) -> Linear:
         return plain
     if (known := board.page.forms.get(u)) and set(random_leaves(board, known)) <= set(leaves):
         return Linear([(board.neat(coefficient(known, x)), x) for x in leaves], constant)
-    short = Linear([(next(shortforms_of(board, folded(board, A))), x) for A, x in plain.parts], constant)
+    short = Linear([(next(short_forms(board, folded(board, A))), x) for A, x in plain.parts], constant)
     for form in (short, plain):
         try:
             board.write(calculation(board, u, board.neat(form.term)))
@@ -188,7 +188,7 @@ def quadratic(board: Board, q: Term, in_declared: bool = False) -> Form:
         raise NoWay
     outside = monomial(forms[0].scalar)._replace(weight=abs(monomial(forms[0].scalar).weight)).term
     matrix = folded(board, plus(*(monomial(times(x, _reciprocal(outside))).term for x in matrices)))
-    y, short = vectors.pop(), next(shortforms_of(board, matrix))
+    y, short = vectors.pop(), next(short_forms(board, matrix))
     return Form(outside, y, short, y)
 
 

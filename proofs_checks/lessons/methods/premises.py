@@ -11,10 +11,9 @@ from proofs_checks.lessons.methods.linear import coefficient
 from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import Order, evaluated
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.calculator import multiplied_out
+from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.moves import inverted
-from proofs_checks.lessons.working.vectors import vectorised
 from proofs_checks.lessons.working.notation import (
     Monomial,
     block,
@@ -36,6 +35,7 @@ from proofs_checks.lessons.working.notation import (
     visible,
     zero,
 )
+from proofs_checks.lessons.working.vectors import vectorised
 from theory.language import (
     ONE,
     Fact,
