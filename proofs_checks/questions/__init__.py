@@ -8,6 +8,7 @@ from proofs_checks.algebra.simplest import simplest
 from proofs_checks.kernel import Rejected
 from proofs_checks.questions.identities import equals
 from proofs_checks.questions.law_of import laws
+from proofs_checks.questions.limits import ALLOWANCE
 from proofs_checks.questions.solutions import solutions
 from proofs_checks.questions.when import conditions
 from proofs_checks.questions.workshop import NoInstance, Workshop, is_closed
@@ -41,12 +42,12 @@ def _answers(shop: Workshop, question: Question) -> Iterator[Answer]:
         yield from map(Answer, laws(shop) if question.kind == "law" else _values(shop, question))
 
 
-def candidates(claim: Claim) -> Iterator[Answer]:
-    """For a well-formed question, the best first."""
+def candidates(claim: Claim, allowance: int = ALLOWANCE) -> Iterator[Answer]:
+    """For a well-formed question, the best first. They end after so many products of terms."""
     assert claim.question
     seen: set[Answer] = set()
     with suppress(NoInstance, Rejected, Problem):
-        for answer in _answers(Workshop(claim.question, posed(claim)), claim.question):
+        for answer in _answers(Workshop(claim.question, posed(claim), allowance), claim.question):
             if answer not in seen:
                 seen.add(answer)
                 yield answer

@@ -50,13 +50,13 @@ def is_closed(terms: Iterable[Term]) -> bool:
 class Workshop:
     """`posed` is a claim that writes the terms of the question."""
 
-    def __init__(self, question: Question, posed: Claim) -> None:
+    def __init__(self, question: Question, posed: Claim, allowance: int) -> None:
         assert posed.statement
         self.posed, self.scope, self.facts = posed, posed.scope, posed.statement.facts
         link = Link((), tuple(self.facts))
         known = Known(Setting(posed, link, obligations(link)))
         self.algebra, self.translator = known.algebra, known.translator
-        self.algebra.allowance = limits.ALLOWANCE
+        self.algebra.allowance = allowance
         instances = typical_instances(posed, outer_terms(self.facts))
         if not instances:
             raise NoInstance

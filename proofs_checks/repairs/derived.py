@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from proofs_checks.engine.results import Repair
+from proofs_checks.repairs import limits
 from proofs_checks.repairs.course_rules import rewritten
 from proofs_checks.repairs.subject import Subject, is_worked_out
 from proofs_checks.repairs.variants import is_order, links
@@ -37,6 +38,7 @@ OF_CONDITION = 2.3  # in place of the author's
 OF_VALUE = 2.5
 OF_LAW = 2.8  # the condition for a distribution or an independence
 OF_DEFINITION = 3.5  # the value of a fixed name
+_ALWAYS = "0 = 0"
 
 
 class Route(NamedTuple):
@@ -50,8 +52,11 @@ class Route(NamedTuple):
 def _answers(scope: Scope, question: Question) -> Iterator[str]:
     from proofs_checks.questions import candidates
 
-    for answer in candidates(Claim("", scope, None, None, question=question)):
-        yield answer.text
+    for answer in candidates(Claim("", scope, None, None, question=question), limits.ALLOWANCE):
+        if answer.text == _ALWAYS:
+            return  # its instances miss the counterexample, and would mislead it further
+        if question.kind != "when" or len(answer.text) <= limits.LONGEST_CONDITION:
+            yield answer.text
 
 
 def _is_about_moments(fact: Fact) -> bool:
@@ -82,12 +87,12 @@ class Deriver:
         if (place := self._part_with_a_condition()) is not None:
             price = OF_RISKS if len(sides) == 2 else OF_CONDITION
             found.append(Route(price, self._other_conditions(place), is_slow=True))
-        if is_order(fact) and sides:
+        elif is_order(fact) and sides:
             price = OF_RISKS if len(sides) == 2 else OF_BOUND
             found.append(Route(price, self._conditions(), is_slow=True))
         elif isinstance(fact, Distribution | Independence):
             found.append(Route(OF_LAW, self._conditions(), is_slow=True))
-        elif fact.kind == "zero":
+        if fact.kind == "zero":
             found += self._of_equation(*fact.terms)
         return sorted(found, key=lambda derivation: derivation.price)
 

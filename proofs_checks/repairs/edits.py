@@ -370,7 +370,8 @@ class Editor:
                 if is_order(fact) and len(self.sides) == len(terms_of(self.statement.facts)):
                     yield 2.9, fact.with_terms(x if x == ZERO_TERM else applied("tr", x) for x in fact.terms)
             case Property() if fact.name in _PROPERTIES:
-                yield 0.9 if fact.name.endswith("rank") else 2.35, replace(fact, name=_PROPERTIES[fact.name])
+                is_turned = fact.name.endswith("rank") and "=>" not in self.statement.arrows
+                yield 0.9 if is_turned else 2.35, replace(fact, name=_PROPERTIES[fact.name])
             case Distribution(family="F", parameters=(above, below, *rest)):
                 yield 0.9, replace(fact, parameters=(below, above, *rest))
             case Quantified():

@@ -30,3 +30,5 @@ MOST_FAILURES, FIRST_BUDGET, LATER_BUDGET = 5, Budget(3, 120_000), Budget(1, 45_
 LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 800_000)  # for a first edit so cheap that it is almost surely right
 
 MOST_DERIVED, DERIVED_LOOK = 3, 3000  # values or conditions that are tried, and the work to refute each
+ALLOWANCE = 100_000  # products of terms, to work one out. The condition for ridge regression takes 62,000.
+LONGEST_CONDITION = 120  # characters

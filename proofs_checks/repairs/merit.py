@@ -115,6 +115,11 @@ def _is_multiple_of_identity(value: Matrix) -> bool:
     return bool(value.nrows() == value.ncols() and value == mx.eye(value.nrows()) * value[0, 0])
 
 
+def _is_forced_to_be_scalar(pool: Pool, square: Term) -> bool:
+    is_seen_larger = any(square.shape.rows.at(point.sizes) > 1 for point in pool.seen)
+    return is_seen_larger and _always(pool, square, _is_multiple_of_identity)
+
+
 def _has_an_idle_factor(pool: Pool, fact: Fact) -> bool:
     """Whether it says that a product is zero, which is zero without its first or its last factor."""
     parts = [untyped(factor) for factor in factors(fact.terms[0])]
@@ -282,7 +287,7 @@ class Critic:
                     return inf
                 if not assumed and not evident and cost < RAREST and not self._is_sharp(fact, pool):
                     doubt = max(doubt, STRICT if fact.op in "<>" else NOT_ATTAINED)
-        if assumed and any(_always(pool, x, _is_multiple_of_identity) for x in self._general_squares):
+        if assumed and any(_is_forced_to_be_scalar(pool, x) for x in self._general_squares):
             return inf
         says_sizes = any(x.kind == "zero" and x.terms[0].op == "size" for x in assumed)
         return FORCES_SIZES if assumed and not says_sizes and _forces_sizes(pool) else doubt

@@ -23,7 +23,18 @@ from proofs_checks.repairs.merit import Critic, doubt_of_place
 from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
 from proofs_checks.repairs.subject import subject_of
 from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links, stating
-from theory.language import Claim, Distribution, Fact, Link, Problem, Statement, make_claim, show, terms_of
+from theory.language import (
+    Claim,
+    Distribution,
+    Fact,
+    Link,
+    Problem,
+    Statement,
+    make_claim,
+    parse_statement,
+    show,
+    terms_of,
+)
 
 
 def outright_proof(claim: Claim, budget: Budget, doubt: Doubt | None = None) -> dict[str, Any] | None:
@@ -73,6 +84,10 @@ def _with_fact(statement: Statement, old: Fact, new: Fact) -> Statement:
     return statement.with_facts(lambda fact: new if fact is old else fact)
 
 
+def _under(assumed: tuple[Fact, ...], statement: Statement) -> list[Link]:
+    return [Link((*assumed, *link.premises), link.conclusions) for link in statement.links]
+
+
 def _candidates(result: Result, raw: Statement) -> Iterator[Amendment]:
     """Cheapest first, and among equals the later place: it is a copy that is left unchanged by mistake."""
     claim, editor = result.claim, Editor(raw, vocabulary(result.claim, raw))
@@ -100,7 +115,7 @@ class RepairSearch:
     """The search for the repairs of one claim. The cheapest candidate always takes the next test."""
 
     def __init__(self, result: Result, raw: Statement, deriving: bool) -> None:
-        self.claim, self.fresh = result.claim, _candidates(result, raw)
+        self.claim, self.raw, self.fresh = result.claim, raw, _candidates(result, raw)
         self.subject = subject_of(result) if deriving else None
         self.bench = Bench(result.claim, result.counterexample)
         self.critic = Critic(result.claim, self.bench)
@@ -157,7 +172,7 @@ class RepairSearch:
         """If it says something new, holds at its instances, and is proved."""
         with suppress(Problem):
             claim = as_read(self.claim, repair)
-            if self.critic.forms.is_trivial(claim):
+            if self.critic.forms.is_trivial(claim) or self._is_spoilt(repair):
                 return None
             pools = [Pool(claim, link) for link in links(claim)]
             if any(pool.counterexample(limits.DERIVED_LOOK) or not is_lively(pool) for pool in pools):
@@ -165,6 +180,12 @@ class RepairSearch:
             if certificate := outright_proof(claim, FULL):
                 return self._mended(repair, claim, certificate, pools)
         return None
+
+    def _is_spoilt(self, repair: Repair) -> bool:
+        written = parse_statement(repair.text, self.claim.scope.names)
+        if repair.kind == "edit":
+            return self.bench.spoils(written.links)
+        return self.bench.spoils(_under(tuple(written.facts), self.raw))
 
     def _restates(self, mended: Mended) -> bool:
         """Whether a condition is only the false order with its moments worked out."""
@@ -187,7 +208,7 @@ class RepairSearch:
     def _tests(self, candidate: Amendment) -> Iterator[float]:
         """Ever dearer tests, with the doubt that each leaves, and last the proof."""
         _, cost, statement, assumed = candidate
-        raw_links = [Link((*assumed, *link.premises), link.conclusions) for link in statement.links]
+        raw_links = _under(assumed, statement)
         if self.bench.spoils(raw_links) or not self._is_new((statement, assumed)):
             return
         self.symbols_typed += sum(term.nodes for term in terms_of(assumed or statement.facts))
