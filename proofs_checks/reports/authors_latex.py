@@ -11,6 +11,7 @@ from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
+from latex2mathml.symbols_parser import convert_symbol
 from markupsafe import Markup, escape
 
 from theory.notes.macros import Pending, Stream, Token, Unreadable, texts_of, word
@@ -84,6 +85,7 @@ _ATTRIBUTES = frozenset(
     ]
 )
 _LONGEST_LENGTH = 12  # tokens
+_PRIMES = ("&#x02032;", "&#x02033;")
 _ALPHABETS = {  # browsers know no variant but `normal`, so each letter is replaced by its own character
     "bold": "BOLD",
     "bold-italic": "BOLD ITALIC",
@@ -151,6 +153,16 @@ def _drop_length(stream: Stream) -> None:
         stream.push(taken)
 
 
+def _negated(stream: Stream) -> Token:
+    """The sign after `\\not`, struck through. Browsers do not draw the library's stroke."""
+    while stream.skip("\\!"):
+        pass
+    sign = stream.next_token().token
+    code = convert_symbol(sign.text)
+    struck = unicodedata.normalize("NFC", (chr(int(code, 16)) if code else sign.text) + "\u0338")
+    return sign._replace(text=f"\\text{{ {struck} }}")
+
+
 def _visible(tokens: Sequence[Token]) -> Iterator[Token]:
     """Without labels and styles, and with the edge of an environment as one token."""
     stream = Stream(tokens)
@@ -163,6 +175,8 @@ def _visible(tokens: Sequence[Token]) -> Iterator[Token]:
             stream.until((")",))
         elif token.text in ("\\ref", "\\eqref"):
             yield token._replace(text=f"\\text{{({word(stream.argument())})}}")
+        elif token.text == "\\not":
+            yield _negated(stream)
         elif token.text in _TEXTS:
             yield from _words(token, [each.token for each in stream.argument()])
         elif token.text in ("\\begin", "\\end"):
@@ -172,6 +186,8 @@ def _visible(tokens: Sequence[Token]) -> Iterator[Token]:
             name = "align*" if _LAYOUTS.fullmatch(name) else re.sub("^[dr]cases", "cases", name)
             yield token._replace(text=f"{token.text}{{{name}}}")
         elif token.text not in _UNSEEN:
+            if token.text == "\\operatorname":
+                stream.skip("*")
             if token.text == "\\\\" and stream.peek() == "[":
                 _drop_length(stream)
             yield token._replace(text=_RESPELLED.get(token.text, token.text))
@@ -193,7 +209,7 @@ def rows_of(tokens: Sequence[Token]) -> list[list[Piece]]:
             rows.append([Piece()])
             continue
         before = next((each.text for each in reversed(last) if each.text != " "), "")
-        if not depth and text in _BREAKS and before and before not in (*_BREAKS, *"^_([:", "\\not"):
+        if not depth and text in _BREAKS and before and before not in (*_BREAKS, *"^_([:"):
             rows[-1].append(Piece([token._replace(text="{}")]))  # so that a sign keeps its spaces
         rows[-1][-1].tokens.append(token)
         depth += text in ("{", "\\left") or text.startswith("\\begin{")
@@ -215,7 +231,25 @@ def _letter(character: str, variant: str) -> str:
     return character
 
 
+def _with_prime_beside(element: Element) -> Element:
+    """Fonts draw a prime raised already, so as a superscript it would be raised twice."""
+    if (
+        element.tag not in ("msup", "msubsup")
+        or not len(element)
+        or "".join(element[-1].itertext()) not in _PRIMES
+    ):
+        return element
+    primed = Element("mrow")
+    primed.extend([element[0], element[-1]])
+    if element.tag == "msup":
+        return primed
+    below = Element("msub")
+    below.extend([primed, element[1]])
+    return below
+
+
 def _written(element: Element) -> Markup:
+    element = _with_prime_beside(element)
     tag, variant = element.tag if element.tag in _TAGS else "mrow", element.get("mathvariant", "")
     text = re.sub(
         r"&#x(0[0-9A-F]{4}|1D[0-9A-F]{3}|[0-9A-F]{2,4});",

@@ -10,7 +10,7 @@ _ALWAYS = r"""
 \def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}} \def\matrix#1{\begin{matrix}#1\end{matrix}}
 \def\cases#1{\begin{cases}#1\end{cases}} \def\eqalign#1{\begin{aligned}#1\end{aligned}}
 \def\displaylines#1{\begin{gathered}#1\end{gathered}} \def\cr{\\} \def\crcr{} \def\noalign#1{}
-\def\root#1\of#2{\sqrt[#1]{#2}} \def\buildrel#1\over#2{\overset{#1}{#2}} \def\sp{^} \def\sb{_}
+\def\root#1\of#2{\sqrt[#1]{#2}} \def\buildrel#1\over#2{\overset{#1}{#2}}
 \def\mathchoice#1#2#3#4{#1} \def\hfil{} \def\enskip{\ } \def\medspace{\ } \def\thickspace{\ } \def\nobreak{}
 \def\negmedspace{} \def\negthickspace{} \def\unboldmath{} \def\delimsize{} \def\begingroup{} \def\endgroup{}
 \def\bgroup{} \def\egroup{} \def\mathinner{} \def\mathpunct{} \def\vcentcolon{:} \def\par{} \def\indent{}

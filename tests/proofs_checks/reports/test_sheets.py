@@ -79,3 +79,8 @@ def test_the_page_can_show_only_the_alarms(visit):
 def test_a_row_that_starts_with_a_bracket_keeps_it():
     rows = rows_of(tokenize(r"a \\[1ex] b \\[c] d"))
     assert ["".join(token.text for token in row[0].tokens).strip() for row in rows] == ["a", "b", "[c] d"]
+
+
+def test_a_negated_sign_is_struck_through():
+    ((piece,),) = rows_of(tokenize(r"a \not\in b"))
+    assert "\N{NOT AN ELEMENT OF}" in piece.html

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from proofs_checks.cli.inputs import gather
+from theory.notes import limits
 from theory.notes.books import read_chapters
 from theory.notes.document import Help, Math, Unread
 
@@ -141,3 +142,22 @@ def test_settings_reach_no_file_outside_the_project(book):
 def test_a_namesake_in_another_course_lends_no_macros(book):
     book({"a/main.tex": MAIN.format(DEFINITION, r"\input{one}"), "a/one.tex": "", "b/one.tex": "$\\m$"})
     assert formulas(read_chapters("b/one.tex")) == ["\\m"]
+
+
+def test_inputs_past_the_limit_of_depth_are_an_error(book):
+    book({f"{n}.tex": f"${n}$ \\input{{{n + 1}}}" for n in range(limits.INPUT_DEPTH + 5)})
+    (chapter,) = read_chapters("0.tex")
+    (fault,) = (piece for piece in chapter.pieces() if isinstance(piece, Unread))
+    assert (fault.chapter, len(formulas([chapter]))) == (True, limits.INPUT_DEPTH + 1)
+    assert "past the limit" in fault.reason
+
+
+def test_blocks_past_the_limit_of_depth_lose_no_formula(book):
+    book({"a.tex": "\\begin{proof} $a$ " * 1000})
+    assert formulas(whole()) == ["a"] * 1000
+
+
+def test_settings_that_repeat_themselves_by_aliases_are_read_once(book):
+    lines = (f"k{n}: &k{n} [*k{n - 1}, *k{n - 1}]" for n in range(1, 60))
+    book({"_quarto.yml": "\n".join([f"k0: &k0 ['{DEFINITION}']", *lines]), "a.qmd": "$\\m$"})
+    assert formulas(whole()) == ["M"]
