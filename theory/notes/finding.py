@@ -46,6 +46,7 @@ class Finder:
         self.outline = Outline(Span(Source(str(path), ""), 0, 0))
         self.reading: list[Path] = []
         self.read: set[Path] = set()
+        self.missed = 0
         for file in macro_files:
             self.read.add(file.resolve())
             for passage in self.project.passages(file):
@@ -130,6 +131,8 @@ class Finder:
                 except (Problem, OSError):
                     self.macros |= macros_of(package)
             return
+        if self.missed > limits.INPUT_FILES:
+            return
         reason, fatal = "", False
         try:
             if name is None:
@@ -140,6 +143,12 @@ class Finder:
             if Path(name or "").name not in self.given and named.command != "InputIfFileExists":
                 written = f"\\Opensolutionfile{{{name}}}" in self.project.text(parent)
                 reason, fatal = str(error), not (preamble or written or _BUILT.search(name or ""))
+        self.missed += bool(reason)
+        if self.missed > limits.INPUT_FILES:
+            reason, fatal = (
+                f"over {limits.INPUT_FILES:,} inputs could not be read, so no more are tried",
+                True,
+            )
         if reason and visible:
             self.outline.add(Unread(reason, named.span, chapter=fatal))
 

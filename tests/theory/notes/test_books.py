@@ -161,3 +161,10 @@ def test_settings_that_repeat_themselves_by_aliases_are_read_once(book):
     lines = (f"k{n}: &k{n} [*k{n - 1}, *k{n - 1}]" for n in range(1, 60))
     book({"_quarto.yml": "\n".join([f"k0: &k0 ['{DEFINITION}']", *lines]), "a.qmd": "$\\m$"})
     assert formulas(whole()) == ["M"]
+
+
+def test_the_search_for_missing_inputs_ends_with_an_error(book):
+    book({"a.tex": "\\input{gone}" * (2 * limits.INPUT_FILES)})
+    *missed, last = (piece for piece in whole()[0].pieces() if isinstance(piece, Unread))
+    assert (len(missed), last.chapter) == (limits.INPUT_FILES, True)
+    assert "no more are tried" in last.reason
