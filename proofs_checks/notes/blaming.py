@@ -1,247 +1,187 @@
-"""Whether a link that fails is a slip that the author would agree to, or only something not understood.
+"""What can be held against a link that fails, and how surely it is a slip.
 
-A counterexample alone is not enough, since the notes may rely on a fact that was not read. There must also be
-evidence: one small edit makes the link true, the lines around it agree with each other, or it gives a moment
-of something whose law is fully known.
+A counterexample alone shows little, since the notes may rely on a fact that was not read. So each explanation
+by a slip earns points, each likely explanation without one costs some, and the best one counts.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
+from proofs_checks.notes import rules
+from proofs_checks.notes.excuses import Excuses
 from proofs_checks.notes.findings import Blame, Setting
-from proofs_checks.notes.mending import Mender, is_telling, says_nothing
+from proofs_checks.notes.mending import Mender
+from proofs_checks.notes.misprints import has_repeated_term
+from proofs_checks.notes.misses import KINDS, Miss, Misses
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
-from proofs_checks.repairs import slips
-from proofs_checks.repairs.edits import Walk
-from proofs_checks.repairs.slips import Slips, Vocabulary
-from theory.language import SCALAR, Claim, Problem, Property, Relation, Scope, builders, make_claim, subterms
+from proofs_checks.notes.rules import QUERY, Rule, points
+from theory.language import Claim, Problem, Relation, Scope, builders, make_claim, subterms
 from theory.language.builders import named
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
-from theory.notes.grounds import shapes_of
 from theory.notes.prose import Mood
-from theory.notes.shaping import is_solid
 
 _MOST_NAMESAKES = 4
-_EDITS_TRIED = 400
-_MOST_SCALARS, _MOST_MATRICES = 4, 8  # that may have been left out
-_OF_LOST_MATRIX = 1.7  # its cost, among those of the other slips
-_OF_MARKS = Slips(
-    (slips.transposes, slips.inverses),
-    (slips.orders, slips.lost_inverses, slips.lost_transposes),
-    (slips.signs,),
-)
-_OF_AMOUNTS = Slips(
-    (*_OF_MARKS.in_factor, slips.squares, slips.divisors, slips.names),
-    (
-        *_OF_MARKS.in_product,
-        slips.stray_factors,
-        slips.lost_scalars,
-        slips.lost_matrices,
-    ),
-    _OF_MARKS.in_sum,
-)
-_STRUCTURES = (
-    "symmetric",
-    "diagonal",
-    "skew",
-    "orthogonal",
-    "orthonormal columns",
-    "projector",
-    "positive definite",
-)
+_MOST_READINGS = 4  # in which edits are tried
+_SHORT, _LONG = 7, 24  # symbols and operators, in the longer side
+
+
+def _surest(blames: Iterator[Blame]) -> Blame | None:
+    best = None
+    for blame in blames:
+        if best is None or blame.sureness > best.sureness:
+            best = blame
+        if best.is_slip:
+            break
+    return best
 
 
 class Blamer:
     def __init__(self, reader: Reader) -> None:
         self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
-        self.mender = Mender(reader)
+        self.mender, self.excuses = Mender(reader), Excuses(reader)
 
     def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
-        blame, built = self.find(outcome, setting), outcome.trials[0].built
-        if blame and not blame.grounds:
-            grounds = built.grounds if built else shapes_of(self.knowledge, outcome.relation.terms)
-            blame = replace(blame, grounds=tuple(grounds), guesses=built.assuming if built else ())
-        if blame and blame.meant and blame.meant.raw and blame.claim.problem:
-            mended = self.reader.decide(blame.meant.raw).holding
-            blame = replace(blame, guesses=mended.built.assuming if mended and mended.built else ())
-        return blame
-
-    def find(self, outcome: Outcome, setting: Setting) -> Blame | None:
-        relation, plain = outcome.relation, outcome.trials[0]
         if Mood.DENYING in setting.mood or outcome.objection:
             return None
-        if stray := self.stray(relation):
-            return stray
-        if plain.conflict:
-            blame, conflict = self.mender.blame(relation, plain.conflict, defining=False), plain.conflict
-            if blame or outcome.holding or not is_telling(conflict):
-                return blame
-            if self.pinned(relation) or self.between_equals(relation, setting):
-                return Blame(
-                    self.mender.misshapen(relation, conflict.problem, self.mender.scope_of(relation.left))
-                )
-        if outcome.holding or not plain.built or plain.truth is not False or relation.op != "=":
-            return None
-        blame = self.evidence(outcome, plain.built, setting)
-        return (
-            None
-            if blame and (self.structure(outcome) or self.holds_for_scalar(outcome, plain.built))
-            else blame
-        )
+        blame = self.stray(outcome.relation) or _surest(self.explanations(outcome, setting))
+        if blame and not blame.claim.problem and blame.sureness >= QUERY and self.excuses.holds_if(outcome):
+            return blame.weighed(rules.HOLDS_IF)
+        return blame
 
-    def holds_for_scalar(self, outcome: Outcome, built: Built) -> bool:
-        """Whether it is only a guess that some symbol is no scalar, and the link holds if it is one."""
-        guesses = [
-            name
-            for name in trees.names_in(*outcome.relation.terms)
-            if not (
-                built.shapes.found[name].is_scalar
-                or is_solid(self.knowledge, name)
-                or self.mender.is_shaped(name)
-            )
-        ]
-        groups = [frozenset(guesses), *(frozenset([name]) for name in guesses[:3])] if guesses else []
-        return any(
-            self.reader.attempt(outcome.statement, Reading(scalars=group)).truth
-            for group in dict.fromkeys(groups)
-        )
-
-    def evidence(self, outcome: Outcome, built: Built, setting: Setting) -> Blame | None:
+    def explanations(self, outcome: Outcome, setting: Setting) -> Iterator[Blame]:
         relation, plain = outcome.relation, outcome.trials[0]
-        false = [trial for trial in outcome.trials if trial.truth is False and trial.reading.memory == "all"]
-        if not setting.posits:
-            if blame := self.near_miss(plain, relation, setting):
-                return blame
-            settled = all(trial.truth is False or trial.conflict for trial in outcome.trials if trial.givens)
-            if settled and self.is_result(built, relation, setting):
-                return Blame(built.claim)
-            if blame := self.namesake(built, relation):
-                return blame
-        elif relation.left.op == "name" and relation.right.nodes >= 8 and Mood.SUPPOSING not in setting.mood:
-            # A long formula is hardly defined anew with one sign changed, though its inverse may be.
-            blame = self.near_miss(plain, relation, setting)
-            meant = blame.meant.raw.facts[0].terms if blame and blame.meant and blame.meant.raw else ()
-            if (
-                meant
-                and len({term.op == "inverse" for term in (*meant, relation.right) if term.op != "name"}) == 1
-                and meant[0] == relation.left
-            ):
-                return blame
-        if not built.guessed and self.between_equals(relation, setting):
-            return Blame(built.claim)
-        granted = [trial for trial in false if trial.givens]
-        customary = [
-            trial for trial in false if (trial.reading.assuming or trial.reading.also) and not trial.givens
-        ][-2:]
-        for trial in granted[:3] + ([] if setting.posits else customary):
-            if blame := self.near_miss(trial, relation, setting):
-                return blame
-        return None
-
-    def unknown(self, relation: Relation, strictly: bool = True) -> list[str]:
-        """The symbols whose meaning was not found or, if not `strictly`, that were never even introduced."""
-        found = []
-        for name, meaning in self.knowledge.closure(relation.terms).items():
-            entry, symbol = self.knowledge[name], self.notation.symbol(name)
-            if meaning.terms or entry.pinned or name in self.notation.sizes:
-                continue
-            if symbol.letter in ("sigma", "lambda", "n") and not symbol.accents and not symbol.bold:
-                continue
-            derived = entry.special or symbol.accents or symbol.arguments or symbol.label
-            if not entry.introduced or (strictly and derived):
-                found.append(name)
-        return found
-
-    def pinned(self, relation: Relation) -> bool:
-        free = (
-            name for name, meaning in self.knowledge.closure(relation.terms).items() if meaning.body is None
+        false = [trial for trial in outcome.trials if trial.truth is False] if relation.op == "=" else []
+        clashing = next(
+            (each for each in outcome.trials if each.conflict and each.rules == (rules.TERMWISE,)), plain
         )
-        entries = [self.knowledge[name] for name in free if name not in self.notation.sizes]
-        return bool(entries) and all(entry.pinned for entry in entries)
+        clashing = plain if plain.conflict else clashing
+        if not clashing.conflict and (outcome.holding or not false):
+            return
+        place = list(self.place(relation, setting))
+        if clashing.conflict and (
+            clash := self.mender.blame(clashing.relation, clashing.conflict, defining=False)
+        ):
+            yield clash.weighed(*clashing.rules, *place)
+        if outcome.holding:
+            return
+        if plain.built:
+            for blame in self.without_edit(outcome, plain.built, setting):
+                # The step may use what was said of its symbols, and only the line after it can tell.
+                plus = (rules.STEP, rules.UNDERSTOOD) if rules.ARBITRARY in blame.rules else ()
+                yield blame.weighed(*(rule for rule in place if rule not in plus))
+        for trial in self.likeliest(false):
+            yield from self.near_misses(trial, setting, place)
 
-    def structure(self, outcome: Outcome) -> Property | None:
-        """A property of one matrix, not stated, with which the link would hold."""
-        built = outcome.trials[0].built
-        for variable in built.claim.scope.variables if built else ():
-            name, symbol = variable.name, self.notation.symbol(variable.name)
-            entry = self.knowledge[name]
-            if (
-                entry.pinned
-                or entry.in_model
-                or variable.random
-                or not symbol.capital
-                or variable.shape.cols.constant
-            ):
-                continue
-            usual = ["projector"] * (symbol.letter in ("P", "H", "M", "Q", "Pi", "C", "J"))
-            usual += ["orthogonal" if variable.shape.is_square else "orthonormal columns"] * (
-                symbol.letter in ("U", "V", "Q", "P", "O", "Gamma")
-            )
-            usual = [said for said in usual if not entry.doubts(said)]
-            # What the text mentioned in words that were not understood may well be meant.
-            usual += [said for said in _STRUCTURES if said in entry.unread]
-            for said in usual if name in trees.names_in(*outcome.relation.terms) else ():
-                fact = Property(builders.named(name), said)
-                if (
-                    said not in entry.properties
-                    and self.reader.attempt(outcome.statement, Reading(hypotheses=(fact,))).truth
-                ):
-                    return fact
-        return None
+    def likeliest(self, false: list[Trial]) -> list[Trial]:
+        """The cheapest reading of each kind, and of customs the one that has them all."""
+        kinds: dict[tuple[Rule, ...], Trial] = {}
+        for trial in false:
+            if trial.rules not in kinds or rules.CUSTOM in trial.rules:
+                kinds[trial.rules] = trial
+        return sorted(kinds.values(), key=lambda trial: -points(trial.rules))[:_MOST_READINGS]
 
-    def edits(self, built: Built, relation: Relation, written: Relation, setting: Setting) -> Walk:
-        """The slips of the pen that a link may hold."""
-        if setting.loose or (setting.first and written.left.op == "name"):  # it may well be a new definition
-            return Walk(_OF_MARKS, Vocabulary())
-        scope = built.claim.scope
-        numbers = {*scope.sizes, *(v.name for v in scope.variables if v.shape.is_scalar and not v.random)}
-        every = [*relation.terms, *(term for meaning in built.meanings.values() for term in meaning.terms)]
-        bases = ((term, term.args[0] if term.op == "power" else term) for term in subterms(every))
-        scalars = [term for term, base in bases if base.op == "name" and base.value in numbers][
-            :_MOST_SCALARS
-        ]
-        parts = [] if setting.first else subterms(relation.terms)
-        matrices = [x for x in parts if x.op in ("inverse", "transpose", "name") and x not in scalars]
-        words = Vocabulary(
-            self.mender.siblings(trees.names_in(*relation.terms), built.meanings),
-            scalars=scalars,
-            matrices=[(_OF_LOST_MATRIX, matrix) for matrix in matrices[:_MOST_MATRICES]],
+    def place(self, relation: Relation, setting: Setting) -> Iterator[Rule]:
+        if setting.posits:
+            yield rules.POSED
+        if not setting.first:
+            yield rules.STEP
+        elif setting.inline:
+            yield rules.INLINE
+        if any(map(has_repeated_term, relation.terms)):
+            yield rules.TWICE
+        if setting.understood:
+            yield rules.UNDERSTOOD
+        if self.between_equals(relation, setting):
+            yield rules.BETWEEN_EQUALS
+
+    def near_misses(self, trial: Trial, setting: Setting, place: list[Rule]) -> Iterator[Blame]:
+        assert trial.built is not None
+        built, misses = trial.built, Misses(self.notation, trial)
+        context = [*trial.rules, *place, *self.excuses.of_reading(built, setting)]
+        if setting.first and misses.relation.left.op == "name":
+            context.append(rules.REDEFINED)
+        if self.is_arbitrary(trial.relation):
+            context.append(rules.GENERAL)
+        work = self.work(misses.relation)
+        for kind in misses.kinds():
+            most = [kind.rule, *context, *work, *([rules.RESTATED] if kind in KINDS[:2] else [])]
+            if points(most) < QUERY:
+                return
+            for miss in misses.of_kind(kind, on_left=not setting.understood):
+                found = (kind.rule, *context, *self.of_edit(miss, trial, setting))
+                meant = make_claim("", stated(miss.new), built.claim.scope)
+                span = miss.old.left.span if miss.is_on_left else None
+                yield Blame(built.claim, found, meant, built.assuming, built.grounds, built.written, span)
+
+    def work(self, relation: Relation) -> list[Rule]:
+        sizes = [side.nodes for side in relation.terms]
+        if max(sizes) >= _LONG:
+            return [rules.WORK, rules.LONG]
+        left, right = (set(trees.names_in(side)) for side in relation.terms)
+        if max(sizes) >= _SHORT or (left == right and len(left) > 1):
+            return [rules.WORK]
+        return [] if trees.has_op(relation.left, *MOMENTS, "diff", "grad") else [rules.SHORT]
+
+    def of_edit(self, miss: Miss, trial: Trial, setting: Setting) -> Iterator[Rule]:
+        assert trial.built is not None
+        sides = set(map(builders.flattened, miss.new.terms))
+        restated = any(sides == set(map(builders.flattened, given.fact.terms)) for given in trial.givens)
+        left, right = miss.new.terms
+        body = (
+            trial.built.meanings[left.value].body
+            if left.op == "name" and left.value in trial.built.meanings
+            else None
         )
-        return Walk(_OF_AMOUNTS, words)
+        if miss.undoes or restated:
+            yield rules.UNDONE
+        else:
+            yield from self.work(miss.new)
+        if body and miss.kind in KINDS[:2] and right.nodes > _SHORT and builders.flattened(body) in sides:
+            yield rules.RESTATED
+        if miss.kind.rule is rules.SIGN and any(
+            t.op == "norm" and t.args[0].shape.is_scalar for t in trial.built.claim.terms
+        ):
+            yield rules.SIGNED
+        if miss.kind.may_be_fact and setting.cited:
+            yield rules.CITED
+        if miss.kind.may_be_fact and self.excuses.are_unexplained(miss.names):
+            yield rules.UNEXPLAINED
 
-    def near_miss(self, trial: Trial, written: Relation, setting: Setting) -> Blame | None:
-        """One small edit makes the link true."""
-        assert trial.built is not None and trial.built.claim.raw is not None
-        claim, relation = trial.built.claim, trial.built.claim.raw.facts[-1]
-        assert isinstance(relation, Relation)
-        unknown = set(self.unknown(written, strictly=False))
-        unknown -= {name for given in trial.givens for name in trees.names_in(*given.fact.terms)}
-        unknown -= set(trial.reading.instead)
-        if setting.first and not trial.givens and not trial.reading.instead:
-            sides = [set(self.knowledge.closure([term])) for term in written.terms]
-            unknown |= set(self.unknown(written)) & (sides[0] ^ sides[1])
-            constant = any(not trees.names_in(term) for term in written.terms)
-            if constant and not any(meaning.terms for meaning in trial.built.meanings.values()):
-                return None
-        if unknown or (written.left.op == "name" and not trees.names_in(written.right) and setting.first):
-            return None
-        names = trees.names_in(*relation.terms)
-        walk = self.edits(trial.built, relation, written, setting)
-        matrices = {name for name in names if not trial.built.shapes.found.get(name, SCALAR).is_scalar}
-        restated = [set(map(builders.flattened, given.fact.terms)) for given in trial.givens]
-        # The right side is the line at hand, and the left one has been checked.
-        edited = islice(walk.of_relation(relation), _EDITS_TRIED)
-        for new in sorted(edited, key=lambda new: new.left != relation.left):
-            if trial.samples[0].satisfies(new) and set(map(builders.flattened, new.terms)) not in restated:
-                if says_nothing(new) or (trial.givens and not matrices <= set(trees.names_in(*new.terms))):
-                    continue
-                meant = make_claim("", stated(new), claim.scope)
-                return Blame(claim, meant, trial.built.assuming, trial.built.grounds)
+    def against_textbook(self, trial: Trial) -> Blame | None:
+        """A definition that is one sign, transpose or inverse away from that of every textbook."""
+        assert trial.built is not None
+        built, misses = trial.built, Misses(self.notation, trial)
+        for miss in (miss for kind in KINDS[:2] for miss in misses.of_kind(kind, on_left=False)):
+            if miss.new.right.nodes >= _SHORT:
+                meant = make_claim("", stated(miss.new), built.claim.scope)
+                return Blame(built.claim, (rules.UNUSUAL,), meant, built.assuming, built.grounds)
         return None
 
-    def namesake(self, built: Built, relation: Relation) -> Blame | None:
+    def without_edit(self, outcome: Outcome, built: Built, setting: Setting) -> Iterator[Blame]:
+        relation = outcome.relation
+        if outcome.trials[0].truth is not False:
+            return
+        blame = Blame(built.claim, (), None, built.assuming, built.grounds, built.written)
+        settled = all(trial.truth is False or trial.conflict for trial in outcome.trials if trial.givens)
+        known = settled and not (
+            built.guessed or built.lawless or built.assuming or self.excuses.unknown(relation)
+        )
+        if not trees.names_in(*relation.terms) and max(side.nodes for side in relation.terms) > 1:
+            yield blame.weighed(rules.ARITHMETIC)
+        elif known and self.mender.is_pinned(relation) and self.is_consequence(relation, setting):
+            yield blame.weighed(rules.DECLARED)
+        elif known and self.is_known_moment(built, relation):
+            yield blame.weighed(rules.KNOWN_MOMENT)
+        elif known and self.is_arbitrary(relation):
+            yield blame.weighed(rules.ARBITRARY)
+        if not setting.posits and (namesake := self.namesake(relation)):
+            yield replace(blame, meant=namesake).weighed(rules.NAMESAKE)
+        if not built.guessed:
+            yield blame
+
+    def namesake(self, relation: Relation) -> Claim | None:
         """A moment of one estimator is given the value that belongs to another of nearly the same name."""
         if relation.left.op not in MOMENTS or relation.left.args[0].op != "name":
             return None
@@ -263,7 +203,7 @@ class Blamer:
             meant = replace(relation, left=trees.substitute(relation.left, {written: named(name)}))
             trial = self.reader.decide(stated(meant)).holding
             if trial and trial.built and not trial.built.assuming:
-                return Blame(built.claim, trial.built.claim, trial.built.assuming, built.grounds)
+                return trial.built.claim
         return None
 
     def between_equals(self, relation: Relation, setting: Setting) -> bool:
@@ -273,24 +213,25 @@ class Blamer:
         around = Relation("=", relation.left, setting.following)
         if not set(self.knowledge.closure([relation.right])) <= set(self.knowledge.closure(around.terms)):
             return False
-        if set(self.unknown(relation)) - set(self.unknown(relation, strictly=False)):
-            return False
         return bool(self.reader.attempt(stated(around), Reading()).truth)
 
-    def is_result(self, built: Built, relation: Relation, setting: Setting) -> bool:
-        """All is known, and the link is stated as a consequence."""
-        if built.guessed or built.lawless or built.assuming or self.unknown(relation):
-            return False
+    def is_arbitrary(self, relation: Relation) -> bool:
+        knowledge, names = self.knowledge, self.knowledge.closure(relation.terms)
+        both = all(trees.names_in(side) and side.op != "name" for side in relation.terms)
+        return both and all(
+            knowledge[name].arbitrary and knowledge[name].section == knowledge.section for name in names
+        )
+
+    def is_consequence(self, relation: Relation, setting: Setting) -> bool:
+        left = relation.left
+        defined = left.op == "name" and self.knowledge.meaning(left.value).body is not None
+        concluded = not setting.first or Mood.CONCLUDING in setting.mood
+        return not setting.posits and (concluded or defined or trees.has_op(left, *MOMENTS))
+
+    def is_known_moment(self, built: Built, relation: Relation) -> bool:
+        """It is a moment of an estimator, and all that the estimator is made of is known."""
         left, right = (self.knowledge.closure([term]) for term in relation.terms)
-        if self.pinned(relation):
-            defined = relation.left.op == "name" and left[relation.left.value].body is not None
-            return (
-                not setting.first
-                or defined
-                or Mood.CONCLUDING in setting.mood
-                or trees.has_op(relation.left, *MOMENTS)
-            )
-        if any(
+        if relation.left.op not in MOMENTS or any(
             name in self.knowledge.doubted
             and not meaning.terms
             and not self.knowledge[name].in_model
@@ -303,14 +244,9 @@ class Blamer:
         times = [entry.since for name, entry in entries.items() if left[name].body and not entry.response]
         changed = [e.since for e in entries.values() if sum(bool(old.terms) for old in e.meanings) > 1]
         derived = bool(times) and max(times) >= max(changed, default=0)
-        random = any(
-            meaning.has_law
-            for meaning in self.knowledge.closure(
-                map(builders.named, trees.outside_moments(relation.right))
-            ).values()
-        )
+        outside = self.knowledge.closure(map(named, trees.outside_moments(relation.right)))
         free = {name for name, meaning in right.items() if meaning.body is None}
-        return relation.left.op in MOMENTS and derived and not random and free <= set(left)
+        return derived and free <= set(left) and not any(meaning.has_law for meaning in outside.values())
 
     def stray(self, relation: Relation) -> Blame | None:
         """Among symbols that the author declared, one that is nowhere introduced and is like another."""
@@ -318,11 +254,12 @@ class Blamer:
         strays = [
             term
             for term in names
-            if term.value not in self.notation.sizes and not self.pinned(Relation("=", term, term))
+            if term.value not in self.notation.sizes and not self.mender.is_pinned(Relation("=", term, term))
         ]
         if len(strays) != 1 or len(names) < 4 or strays[0] in relation.terms:
             return None
-        entry, symbol = self.knowledge[strays[0].value], self.notation.symbol(strays[0].value)
+        (stray,) = strays
+        entry, symbol = self.knowledge[stray.value], self.notation.symbol(stray.value)
         if (
             entry.introduced
             or entry.meanings[-1].terms
@@ -336,12 +273,8 @@ class Blamer:
             alike = other.letter == symbol.letter or (
                 symbol.subscript and other.subscript == symbol.subscript
             )
-            if term is not strays[0] and alike and other.capital:
-                problem = Problem(
-                    "name",
-                    f"`{strays[0].value}` is not declared",
-                    strays[0].span,
-                    f"did you mean `{term.value}`?",
-                )
-                return Blame(Claim("", Scope(), stated(relation), None, problem))
+            if term is not stray and alike and other.capital:
+                advice = f"did you mean `{term.value}`?"
+                problem = Problem("name", f"`{stray.value}` is not declared", stray.span, advice)
+                return Blame(Claim("", Scope(), stated(relation), None, problem), (rules.DECLARED,))
         return None

@@ -10,7 +10,7 @@ from proofs_checks.notes.dismissing import after_comments
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.recalling import recalled_walk
 from proofs_checks.notes.verdicts import Verdicts
-from proofs_checks.notes.walking import Walked
+from proofs_checks.notes.walking import Walked, query_of
 from proofs_checks.reports.display import shown
 from theory.language import content_key, show
 from theory.notes.books import Chapter, read_chapters
@@ -27,10 +27,12 @@ class _Verdicts(Verdicts):
 
     def repairs(self, result: Result, finding: Finding, notation: Notation) -> tuple[Repair, ...]:
         """The edit that showed the link to be a slip, if it is proved; or else what a wider search finds."""
-        meant = finding.meant
+        blame = finding.suspicion
+        assert blame is not None
+        meant = blame.meant
         if meant and meant.raw and (mended := self.of(meant)).verdict in _PROVED:
             conditions = (*finding.assuming, *mended.conditions)
-            return (Repair("edit", show(meant.raw), write(meant.raw, notation), conditions),)
+            return (Repair("edit", show(meant.raw), write(meant.raw, notation, blame.written), conditions),)
         if not self.searches or not result.claim.scope.names or result.claim.scope.assumptions:
             return ()
         self.searches -= 1
@@ -41,7 +43,9 @@ class _Verdicts(Verdicts):
 
         found = (each for each in repaired(result, deriving=False) if each.claim.raw and not each.assumed)
         repairs = tuple(
-            replace(m.repair, written=write(m.claim.raw, notation), conditions=finding.assuming)
+            replace(
+                m.repair, written=write(m.claim.raw, notation, blame.written), conditions=finding.assuming
+            )
             for m in found
             if m.claim.raw
         )
@@ -61,17 +65,22 @@ def _hypotheses(finding: Finding, walked: Walked) -> tuple[Hypothesis, ...]:
 def _result(finding: Finding, verdicts: _Verdicts, walked: Walked) -> Result | Query | Skipped:
     file, line, cell = finding.span.source.name, finding.span.line, finding.cell
     if finding.claim is None:
-        return (Query if finding.query else Skipped)(file, line, finding.reason, cell, finding.span)
+        if finding.query:
+            return Query(file, line, finding.reason, cell, finding.span, sureness=finding.sureness)
+        return Skipped(file, line, finding.reason, cell, finding.span)
     result = verdicts.of(finding.claim, insist=finding.slip)
-    result = replace(result, cell=cell, hypotheses=_hypotheses(finding, walked))
+    result = replace(result, cell=cell, hypotheses=_hypotheses(finding, walked), sureness=finding.sureness)
     if finding.math is not None:  # else it is the author's own claim
         if finding.slip and result.verdict in _FAULTS:
             return replace(result, repairs=verdicts.repairs(result, finding, walked.notation))
         if result.verdict == Verdict.UNKNOWN:
             return Skipped(file, line, "no instance of its hypotheses was found", cell, finding.span)
-        if finding.slip or result.verdict in _FAULTS:
-            reason = "it holds for some values and not for others, so it may be an assumption"
-            return Query(file, line, reason, cell, finding.span)
+        if finding.slip:
+            reason = query_of(finding, walked.notation)
+            return Query(file, line, reason, cell, finding.span, sureness=finding.sureness)
+        if result.verdict in _FAULTS:
+            reason = "it holds for some values and not for others, so it may need an assumption"
+            return Skipped(file, line, reason, cell, finding.span)
     if finding.assuming:
         verdict = Verdict.CONDITIONAL if result.verdict in _PROVED else result.verdict
         return replace(result, verdict=verdict, assuming=finding.assuming)

@@ -7,13 +7,15 @@ from proofs_checks.notes.findings import Blame, Step, listed
 from proofs_checks.notes.readings import stated
 from proofs_checks.notes.skipping import Postponed
 from theory.language import Relation
-from theory.language.builders import named
+from theory.language.builders import applied, named
 from theory.notes import trees
 from theory.notes.building import Reading
 from theory.notes.customs import customs_of_regression
+from theory.notes.instances import instances
 from theory.notes.knowledge import Given
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood
+from theory.notes.reductions import reductions
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain
 
@@ -50,7 +52,18 @@ class Definer:
                 self.postponed.add(step, stated(said))
                 step.finding.teach(f"the {part} of `{name}`")
                 return True
+        if (
+            left.op == "log"
+            and left.args[0].op == "name"
+            and left.args[0].value in self.knowledge.notation.calls
+        ):
+            step.relation = replace(relation, left=left.args[0], right=applied("exp", right))
+            if self.introduces(step, previous):
+                return True
+            step.relation = relation
         if not learner.is_free(left) or left.value in trees.names_in(right):
+            return False
+        if self.is_said_already(relation):
             return False
         name, circular = left.value, left.value in self.knowledge.closure([right])
         if learner.is_special_case(name, right, step.chain):
@@ -59,10 +72,6 @@ class Definer:
                 return False
             learner.special_case(relation, step.chain)
             step.finding.teach(f"a special case of `{name}`")
-            if self.knowledge[name].arbitrary and not step.chain.presented:
-                step.finding.ask(
-                    f"`{name}` was introduced as arbitrary, and this is not given as an assumption"
-                )
             return True
         if circular and self.reader.attempt(stated(relation), Reading()).truth:
             return False
@@ -71,29 +80,35 @@ class Definer:
         self._define(step, previous)
         return True
 
+    def is_said_already(self, relation: Relation) -> bool:
+        """Whether its left side is a value of a known function, or of one that the right side has too."""
+        notation = self.knowledge.notation
+        if relation.left.value not in notation.calls:
+            return False
+        return any(reductions(notation, relation)) or bool(instances(self.knowledge, [relation.left], {}))
+
     def _define(self, step: Step, previous: Given | None) -> None:
         """A definition must conform, and may also be the solution of an equation above it."""
         relation, mood, mender = step.relation, step.setting.mood, self.blamer.mender
-        name, blame = relation.left.value, None
+        name = relation.left.value
         equations = (self.reader.with_hats(given.fact, {name}) for given in self.knowledge.givens[-3:])
         solves = any(name in trees.names_in(*e.terms) and e.terms[0] != relation.left for e in equations)
         defining = not self.knowledge[name].pinned
-        if conflict := mender.conflict(relation, "all", defining):
-            blame = None if Mood.DENYING in mood else mender.blame(relation, conflict, defining)
+        finding = step.finding
+        if conflict := mender.conflict(relation, Reading(), defining):
+            if Mood.DENYING not in mood:
+                finding.suspect(mender.blame(relation, conflict, defining))
         elif solves and Mood.DEFINING not in mood:
             outcome = self.reader.decide(stated(relation), previous)
             if outcome.holding and outcome.holding.givens:
-                step.finding.hold(outcome.holding)
+                finding.hold(outcome.holding)
                 self.postponed.solved.update(given.chain for given in outcome.holding.givens)
             elif not outcome.trials[0].conflict:
-                blame = self.blamer.blame(
-                    outcome, replace(step.setting, mood=mood | Mood.SUPPOSING, following=None)
-                )
-        if not (blame or conflict or step.finding.claim or Mood.DENYING in mood):
-            blame = self._against_custom(step)
+                finding.suspect(self.blamer.blame(outcome, replace(step.setting, following=None)))
+        if not (conflict or finding.claim or Mood.DENYING in mood):
+            finding.suspect(self._against_custom(step))
         step.defines = name
-        if blame:
-            step.finding.blame(blame)
+        if finding.slip:
             self.learner.unread(name)
             return
         self.learner.define(name, relation.right, step.chain)
@@ -107,7 +122,7 @@ class Definer:
             return None
         trial = self.reader.attempt(stated(step.relation), custom)
         self.learner.introduce([step.relation.right])
-        return self.blamer.near_miss(trial, step.relation, step.setting) if trial.truth is False else None
+        return self.blamer.against_textbook(trial) if trial.truth is False else None
 
     def explains(self, step: Step) -> bool:
         """Takes a link that failed, and is no slip, as giving some symbol a meaning."""
@@ -124,22 +139,17 @@ class Definer:
             and (step.opens or not self.knowledge.meaning(part[0]).terms)
             and (name := learner.law(relation, chain))
         ):
-            finding.teach(f"the law of `{name}`")
-            if known and not _presents_anew(chain):
-                finding.ask(f"it differs from the law that `{name}` was given, and is read as a new one")
+            finding.teach(f"{'a new' if known else 'the'} law of `{name}`")
         elif step.opens and (name := learner.residual(relation, chain)):
             finding.teach(f"the definition of `{name}`")
         elif names := learner.substitutions(relation, chain, defining):
             finding.teach(f"the definition of {listed(names)}")
-            if any(self.knowledge.meaning(name).guesses for name in names):
-                finding.ask(f"it does not hold for all values, and is taken to define {listed(names)}")
         elif step.opens or (left.op == "power" and step.defines):
             left = learner.alias(relation, defining) or left
             if left.op != "name" or self.knowledge[left.value].settled:
                 return False
             if left.value in trees.names_in(right):
                 learner.unread(left.value)
-                finding.query = not chain.presented
                 finding.reason = f"it has `{left.value}` on both sides: an update, or an equation to solve"
                 return True
             if left.value not in self.knowledge.closure([right]) and not learner.is_special_case(
@@ -153,8 +163,4 @@ class Definer:
                 learner.define(left.value, right, chain, granted=not doubtful, contested=contested)
                 step.defines = left.value
                 finding.teach(f"{'a new' if again else 'the'} definition of `{left.value}`")
-                if doubtful:
-                    finding.ask(
-                        f"it differs from the definition of `{left.value}`, and is not given as a new one"
-                    )
         return finding.taught

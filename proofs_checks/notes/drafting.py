@@ -70,7 +70,7 @@ def draft(path: str | Path, macros: Iterable[str | Path] = ()) -> str:
             lines += ["", f"section {place}"]
         lines += section.add(claim)
         lines += [
-            f"# {place}: guess, which the notes do not state: {show(fact)}" for fact in finding.assuming
+            f"# {place}: guess, which was not found in the notes: {show(fact)}" for fact in finding.assuming
         ]
         names[claim.name] += 1  # chapters number their lines alike
         name = claim.name if names[claim.name] == 1 else f"{claim.name}_again_{names[claim.name]}"

@@ -1,10 +1,12 @@
 """A link while it is being judged, and what becomes of it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from proofs_checks.notes.readings import Trial
+from proofs_checks.notes.rules import QUERY, SLIP, Rule, points
 from theory.language import Claim, Fact, Relation, Span, Statement, Term
-from theory.notes.finding import Math
+from theory.notes.document import Math
 from theory.notes.grounds import Ground
 from theory.notes.prose import Mood
 from theory.notes.statements import Chain
@@ -17,11 +19,14 @@ class Setting:
     mood: Mood
     first: bool
     following: Term | None = None  # the next side of the chain
-    loose: bool = False  # constant factors may have been dropped on purpose
+    inline: bool = False
+    cited: bool = False  # a reference or a remark stands by it
+    understood: bool = False  # the link before it holds, so its left side is right
 
     @property
     def posits(self) -> bool:
-        return self.first and bool(self.mood & (Mood.SUPPOSING | Mood.DEFINING))
+        posing = Mood.DEFINING if Mood.CONCLUDING in self.mood else Mood.SUPPOSING | Mood.DEFINING
+        return self.first and bool(self.mood & posing)
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,23 @@ class Blame:
     """The claim that is false or ill-formed, and one a small edit away that may be what was meant."""
 
     claim: Claim
+    rules: tuple[Rule, ...]
     meant: Claim | None = None
     guesses: tuple[Fact, ...] = ()  # without which `meant` would not hold
     grounds: tuple[Ground, ...] = ()
+    written: Mapping[Term, Term] = field(default_factory=dict)  # as in `Built`
+    span: Span | None = None  # where the slip is, if that is not the link's right side
+
+    @property
+    def sureness(self) -> int:
+        return points(self.rules)
+
+    @property
+    def is_slip(self) -> bool:
+        return self.sureness >= SLIP
+
+    def weighed(self, *rules: Rule) -> "Blame":
+        return replace(self, rules=(*self.rules, *rules))
 
 
 @dataclass(eq=False)
@@ -42,15 +61,26 @@ class Finding:
     span: Span
     claim: Claim | None = None
     assuming: tuple[Fact, ...] = ()
-    slip: bool = False
-    meant: Claim | None = None
     grounds: tuple[Ground, ...] = ()
+    reading: tuple[Rule, ...] = ()  # by which it holds
+    suspicion: Blame | None = None  # the most that can be held against it
     reason: str = ""
-    query: bool = False  # it is false as it was read, and the `reason` says why it is not blamed
-    doubt: str = ""  # why its claim holds, and is only a query
+    doubt: str = ""  # why it gets no verdict, though its claim holds
     shown: bool = False  # it is listed even if it is inline
     taught: bool = False  # it was read as a definition, a law or an assumption
     statement: Statement | None = None  # of a link that may be decided once more is known
+
+    @property
+    def sureness(self) -> int:
+        return self.suspicion.sureness if self.suspicion else 0
+
+    @property
+    def slip(self) -> bool:
+        return self.sureness >= SLIP
+
+    @property
+    def query(self) -> bool:
+        return QUERY <= self.sureness < SLIP
 
     @property
     def cell(self) -> int | None:
@@ -65,17 +95,19 @@ class Finding:
     def hold(self, trial: Trial) -> None:
         assert trial.built is not None
         self.claim, self.assuming, self.reason = trial.built.claim, trial.built.assuming, ""
-        self.grounds, self.query, self.doubt = trial.built.grounds, False, trial.doubt
+        self.grounds, self.doubt = trial.built.grounds, trial.doubt
+        self.reading, self.suspicion = trial.rules, None
 
-    def blame(self, blame: Blame) -> None:
-        self.claim, self.slip, self.meant = blame.claim, True, blame.meant
-        self.assuming, self.grounds, self.query = blame.guesses, blame.grounds, False
-
-    def ask(self, reason: str) -> None:
-        self.reason, self.query = reason, True
+    def suspect(self, blame: Blame | None) -> bool:
+        """Keeps what is held against it, and says whether that makes it a slip."""
+        if blame and (self.suspicion is None or blame.sureness > self.sureness):
+            self.suspicion = blame
+            if blame.is_slip:
+                self.claim, self.assuming, self.grounds = blame.claim, blame.guesses, blame.grounds
+        return self.slip
 
     def restate(self, what: str) -> None:
-        self.claim, self.reason, self.shown, self.query = None, f"it restates {what}", True, False
+        self.claim, self.reason, self.shown, self.suspicion = None, f"it restates {what}", True, None
 
     def teach(self, what: str) -> None:
         self.reason, self.taught = f"it is read as {what}", True
@@ -94,4 +126,4 @@ class Step:
 
 
 def listed(names: list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names[:4]) + ", ..." * (len(names) > 4)
+    return ", ".join(f"`{name}`" for name in names[:4]) + (", ..." if len(names) > 4 else "")

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.defining import Definer
 from proofs_checks.notes.findings import Finding, Setting, Step
+from proofs_checks.notes.misprints import misprint
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
 from proofs_checks.notes.skipping import Postponed, restatement, set_aside
-from theory.language import Relation, Statement, Term, builders, subterms
+from theory.language import Relation, Statement, Term, builders
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Reading
-from theory.notes.gradients import gradient_relations
+from theory.notes.document import Math
 from theory.notes.knowledge import Given, Knowledge
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood
@@ -21,6 +22,7 @@ from theory.notes.statements import Chain, Side
 from theory.notes.vocabulary import ORDERS
 
 _EQUALITIES = {"=": Mood.PLAIN, ":=": Mood.DEFINING, "?=": Mood.SUPPOSING}
+_ANNOTATION = re.compile(r"\\(?:overset|stackrel|underset|underbrace|overbrace|b?cancel)")
 _NOT_JUDGED = {"\\approx": "an approximation", "\\propto": "a proportionality", "\\to": "a limit"}
 
 
@@ -34,6 +36,16 @@ class _Walk:
     bad: Term | None = None
     opens: bool = True
     defines: str | None = None
+
+
+def _is_cited(before: Side, side: Side) -> bool:
+    """Whether a reference, a remark or a brace stands by the step from one side to the next."""
+    text = (
+        side.span.source.text[before.span.start : side.span.end]
+        if before.span.source is side.span.source
+        else ""
+    )
+    return side.remarked or bool(_ANNOTATION.search(text))
 
 
 class Follower:
@@ -59,7 +71,9 @@ class Follower:
         if re.fullmatch("[ijkt](,[ijkt])?", head.text) and len(chain.sides[1].text) < 4:
             return  # the range of an index
         left, earlier = self.term(head.term), self.rights.get(head.text)
-        repeats = earlier and (left is None or left.op != "name" or trees.has_op(earlier, "apply"))
+        repeats = earlier and (
+            left is None or left.op != "name" or left.value in self.knowledge.notation.calls
+        )
         walk = _Walk(chain, left, earlier if repeats else None)
         terms = [term for side in chain.sides if (term := self.term(side.term))]
         if self.previous not in self.knowledge.givens:
@@ -67,7 +81,10 @@ class Follower:
         if any(trees.has_op(term, *MOMENTS) for term in terms):
             self.knowledge.steady.update(*map(trees.outside_moments, terms))
         for index in range(1, len(chain.sides)):
-            self.findings.append(self.link(walk, index))
+            self.findings.append(finding := self.link(walk, index))
+            for side in chain.sides[index if index > 1 else 0 : index + 1]:
+                if Mood.DENYING not in chain.mood and not (finding.claim or finding.slip):
+                    finding.suspect(misprint(self.knowledge.notation, chain, side))
             self.postponed.retry()
             walk.earlier = None
         if (chain.presented or chain.renews) and left and not self.findings[-1].claim:
@@ -83,6 +100,12 @@ class Follower:
             self.rights[head.text] = walk.good
         self.learner.seen.update(trees.names_in(*terms))
 
+    def inspect(self, math: Math, side: Side) -> None:
+        """A display with no relation can only be misshapen."""
+        self.findings.append(finding := Finding(math, side.span, reason="it states no relation"))
+        if not side.doubtful:
+            finding.suspect(self.blamer.mender.misshapen_side(self.term(side.term)))
+
     def link(self, walk: _Walk, index: int) -> Finding:
         chain, (before, side), sign = (
             walk.chain,
@@ -93,9 +116,6 @@ class Follower:
         mood = chain.mood | side.mood & ~Mood.DEFINING | _EQUALITIES.get(sign, Mood.PLAIN)
         if side.doubtful or before.doubtful:
             mood |= Mood.DENYING
-        if sign == "=" and self.calculus(before, side, mood, finding):
-            walk.good, walk.bad, walk.opens = right, None, False
-            return finding
         if right and walk.good and (sign == "!=" or chain.stance is Stance.UNCLEAR):
             denied = Relation("!=", walk.good, right)
             self.learner.doubt(denied)
@@ -109,8 +129,8 @@ class Follower:
                 self.knowledge[left.value].mentioned |= {"centred", "spherical"}
             stating = f"it states {_NOT_JUDGED.get(sign, 'a relation')} that the claim language cannot say"
             finding.reason = side.reason or (before.reason if left is None else "") or stating
-            if finding.query:
-                finding.reason = "it is not the derivative as that was read, though no slip was found"
+            if Mood.DENYING not in mood:
+                finding.suspect(self.blamer.mender.misshapen_side(right))
             if right is not None or not equal:
                 walk.good, walk.bad, walk.defines = right, None, None
             return finding
@@ -119,8 +139,12 @@ class Follower:
         following = (
             self.term(chain.sides[index + 1].term) if chain.relations[index : index + 1] == ["="] else None
         )
-        first = walk.opens or sign != "=" or builders.ZERO_TERM in (left, right) or right.op == "name"
-        setting = Setting(mood, first, following, loose=bool(walk.earlier))
+        valued = bool(trees.names_in(left)) and not trees.names_in(right)
+        first = (
+            walk.opens or sign != "=" or valued or builders.ZERO_TERM == left or "name" in (left.op, right.op)
+        )
+        understood = index > 1 and bool(self.findings[-1].claim) and not self.findings[-1].slip
+        setting = Setting(mood, first, following, not chain.math.display, _is_cited(before, side), understood)
         relation = Relation("=" if equal else sign, left, right, side.span)
         step = Step(chain, relation, setting, finding, walk.opens, walk.defines)
         if not (walk.opens and self.definer.introduces(step, self.previous)):
@@ -138,30 +162,6 @@ class Follower:
             self.learner.alternative(walk.defines, right, in_force=not finding.slip)
         return finding
 
-    def calculus(self, before: Side, side: Side, mood: Mood, finding: Finding) -> bool:
-        """Decides a link between two sides under one operator, or from a derivative to its value."""
-        function, operand, gradient = map(self.term, (before.operand, side.operand, side.term))
-        relations = []
-        if function and operand and side.operator == before.operator:
-            relations = [Relation("=", function, operand)]
-        elif function and before.variable and gradient and trees.names_in(gradient):
-            relations = gradient_relations(self.knowledge, function, before.variable, gradient)
-        failed = []
-        for relation in relations:
-            outcome = self.reader.decide(stated(relation), alone=True)
-            if outcome.holding:
-                finding.hold(outcome.holding)
-                return True
-            failed.append(outcome)
-        failed.sort(key=lambda outcome: outcome.trials[0].built is None)
-        if failed and (
-            blame := self.blamer.blame(failed[0], Setting(mood & Mood.DENYING, False, loose=True))
-        ):
-            finding.blame(blame if operand else replace(blame, meant=None))
-        elif failed and failed[0].trials[0].truth is False and not operand:
-            finding.query = True
-        return finding.slip
-
     def judge(self, step: Step, walk: _Walk) -> None:
         relation, finding = step.relation, step.finding
         previous = self.previous if (step.opens if relation.op == "=" else step.chain.arrow) else None
@@ -169,7 +169,7 @@ class Follower:
             previous = replace(previous, granted=True)
         outcomes: list[Outcome] = []
         for left in dict.fromkeys(filter(None, (relation.left, walk.earlier, walk.bad))):
-            outcomes.append(self.reader.decide(stated(_peeled(replace(relation, left=left))), previous))
+            outcomes.append(self.reader.decide(stated(replace(relation, left=left)), previous))
             if restated := restatement(self.knowledge, outcomes[-1].relation):
                 finding.restate(restated)
                 if step.opens and step.chain.law == "normal":
@@ -182,14 +182,13 @@ class Follower:
                 finding.hold(self.both_ways(step, outcomes[-1], previous) or trial)
                 self.keep(step, trial, as_written=left is relation.left)
                 return
-        by_rights = walk.earlier and (
-            outcomes[0].trials[0].built is None or trees.has_op(walk.earlier, "apply")
-        )
-        outcome = outcomes[-1] if by_rights else outcomes[0]
+        outcome = next((each for each in outcomes if each.trials[0].built), outcomes[0])
         plain = outcome.trials[0]
         remodels = step.opens and not plain.conflict and self.learner.may_be_model(relation)
-        if not remodels and (blame := self.blamer.blame(outcome, step.setting)):
-            finding.blame(blame)
+        for each in () if remodels else outcomes[: 2 if walk.earlier else 1]:
+            if not finding.slip:
+                finding.suspect(self.blamer.blame(each, step.setting))
+        if finding.slip:
             if step.opens and relation.left.op == "name" and not plain.conflict:
                 self.learner.alternative(relation.left.value, relation.right, in_force=False)
         elif not self.definer.explains(step):
@@ -197,8 +196,9 @@ class Follower:
             self.postponed.add(step, outcome.statement)
             if plain.truth is False and step.chain.stance is not Stance.ANNOUNCED:
                 self.knowledge.doubted.update(self.knowledge.closure(relation.terms))
+                self.knowledge.doubted_here.update(trees.names_in(*relation.terms))
             moments = [trees.has_op(term, *MOMENTS) for term in relation.terms]
-            usable = plain.built and not all(moments) and not trees.has_op(relation.left, "apply")
+            usable = plain.built and not all(moments) and not finding.query
             asserted = step.chain.stance not in (Stance.UNCLEAR, Stance.ANNOUNCED)
             if usable and asserted and step.setting.first and Mood.DENYING not in step.setting.mood:
                 self.previous = self.learner.state(relation, step.chain)
@@ -209,11 +209,8 @@ class Follower:
         if trial is None or trial is plain:
             return trial
         reshaped = plain.conflict and trial.reading.memory == "none"
-        return (
-            None
-            if self.blamer.stray(outcome.relation) or (reshaped and self.blamer.blame(outcome, setting))
-            else trial
-        )
+        blame = self.blamer.blame(outcome, setting) if reshaped else self.blamer.stray(outcome.relation)
+        return None if blame and blame.is_slip else trial
 
     def keep(self, step: Step, trial: Trial, as_written: bool) -> None:
         """What a link that holds shows: shapes, that its symbols are arbitrary, and a fact for later rows."""
@@ -249,19 +246,3 @@ class Follower:
             return None
         trial = self.reader.vetted(Statement(((previous.fact,), (outcome.relation,)), ("<=>",)), Reading())
         return trial if trial.truth and not trial.objection else None
-
-
-def _peeled(relation: Relation) -> Relation:
-    """`c exp(a) = c exp(b)` is the link `a = b`."""
-    calls = [{term for term in subterms([side]) if term.op == "apply"} for side in relation.terms]
-    if relation.op != "=" or len(calls[0] - calls[1]) != 1 or len(calls[1] - calls[0]) != 1:
-        return relation
-    (left,), (right,) = calls[0] - calls[1], calls[1] - calls[0]
-    alike = builders.flattened(trees.substitute(relation.left, {left: right})) == builders.flattened(
-        relation.right
-    )
-    return (
-        replace(relation, left=left.args[0], right=right.args[0])
-        if alike and left.value == right.value
-        else relation
-    )

@@ -49,7 +49,7 @@ def _is_singular(knowledge: Knowledge, term: Term) -> bool:
     if any(show(trees.shown(other)) == show(term) for other in doubted):
         return True
     if term.op == "mul" and term.args[0].shape.cols != term.shape.rows:
-        outer, inner = (trees.size_term(size) for size in term.args[0].shape)
+        outer, inner = (builders.size_term(size) for size in term.args[0].shape)
         orders = (given.fact for given in knowledge.givens if given.fact.kind == "positive definite")
         if any(
             isinstance(fact, Relation) and fact.operands == (outer, inner) for fact in orders

@@ -21,7 +21,7 @@ from theory.language import (
 )
 from theory.notes import trees
 from theory.notes.building import Reading
-from theory.notes.finding import Help
+from theory.notes.document import Help
 from theory.notes.helps import Asked, Part, Statements, read_help, start_of
 
 

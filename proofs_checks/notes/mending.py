@@ -1,28 +1,37 @@
 """Whether shapes that clash are a slip: they are if moving a transpose or changing a subscript mends them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
-from proofs_checks.notes.readings import Reader, stated
+from proofs_checks.notes.readings import Reader, Trial, stated
+from proofs_checks.notes.rules import Rule, points
 from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Walk
 from proofs_checks.repairs.slips import Change, Slips, Vocabulary
-from theory.language import Claim, Problem, Relation, Scope, Term, builders
+from theory.language import Claim, Problem, Relation, Scope, Term, builders, subterms
 from theory.language.builders import flattened, named
 from theory.language.inference import unknowns
 from theory.notes import trees
 from theory.notes.building import Reading, shape_link
+from theory.notes.grounds import shapes_of
+from theory.notes.knowledge import Knowledge, Meaning
+from theory.notes.learning import is_partition
 from theory.notes.macros import Unreadable
-from theory.notes.shaping import Conflict
+from theory.notes.shaping import Conflict, is_solid
 from theory.notes.writing import write
 
 _EDITS_TRIED = 60  # in each round
-_ROUNDS = 3
+_SHORTEST_ALONE = 4  # symbols and operators, in a formula without a relation that is looked at
+_ROUNDS, _MENDINGS_TRIED = 3, 4
+_DOT = re.compile(r"\\(?:cdot|times|circ|odot)(?![a-z])|\*")
 _MOST_SIBLINGS, _LATEST_NAMES = 6, 200
 _OF_SUBSCRIPT = 1.05  # the cost of a wrong one
 _OF_SHAPE = Slips((slips.transposes, slips.names), (slips.orders, slips.lost_transposes))
+_OF_FACTOR = Slips(in_product=(slips.lost_matrices,))
 
 
 def says_nothing(relation: Relation) -> bool:
@@ -30,17 +39,29 @@ def says_nothing(relation: Relation) -> bool:
     return flattened(relation.left) == flattened(relation.right)
 
 
-def is_telling(conflict: Conflict) -> bool:
-    """A scalar that is added to a matrix, or a matrix that divides, is shorthand rather than a slip."""
-    message = conflict.problem.message
-    shorthand = "1 x 1" in message or "divide" in message or "blocks" in message
-    return conflict.in_link and ("do not conform" in message or not shorthand)
+def _restates(relation: Relation, trial: Trial) -> bool:
+    """Whether it holds only as an earlier equation said again."""
+    sides = set(map(flattened, relation.terms))
+    return any(sides == set(map(flattened, given.fact.terms)) for given in trial.givens)
 
 
 def _gets_further(new: Conflict, old: Conflict) -> bool:
     """An edit that leaves the same clash in the same place has only made the link longer."""
     same = (new.problem.message, new.problem.span) == (old.problem.message, old.problem.span)
     return new.in_link and new.progress > old.progress and not same
+
+
+def is_shaped(knowledge: Knowledge, name: str) -> bool:
+    """Whether the notes leave no doubt about what kind of thing a symbol is."""
+    said = knowledge[name].firm or knowledge.meaning(name).body is not None
+    return said or name in knowledge.oblong or knowledge.notation.symbol(name).bold
+
+
+def _is_list(term: Term) -> bool:
+    """Whether it is a row that is written with commas, and has small letters or numbers."""
+    if term.op != "block" or term.value[0] != 1 or not term.span or "," not in term.span.text:
+        return False
+    return not any(name[0].isupper() for name in trees.names_in(term)) or term.span.text.startswith("(")
 
 
 class Mender:
@@ -60,11 +81,11 @@ class Mender:
         return found
 
     def conflict(
-        self, relation: Relation, memory: str, defining: bool, search: bool = True
+        self, relation: Relation, reading: Reading, defining: bool, search: bool = True
     ) -> Conflict | None:
         fact = replace(relation, left=relation.right) if defining else relation
         try:
-            shape_link(self.knowledge, [fact], Reading(memory=memory), search)
+            shape_link(self.knowledge, [fact], reading, search)
         except Conflict as conflict:
             return conflict
         except Unreadable as fault:
@@ -89,7 +110,7 @@ class Mender:
             for new in islice(walk.of_relation(start), _EDITS_TRIED):
                 if (defining and new.left != start.left) or new in mended:
                     continue
-                if (remaining := self.conflict(new, "all", defining, search=False)) is None:
+                if (remaining := self.conflict(new, Reading(), defining, search=False)) is None:
                     mended.append(new)
                 elif _gets_further(remaining, conflict):
                     relation, conflict = new, remaining
@@ -97,36 +118,78 @@ class Mender:
                 break
         return mended
 
+    def with_lost_factor(self, relation: Relation, conflict: Conflict) -> list[Relation]:
+        """The edits that make it conform with one more of its own factors."""
+        names = [name for name in self.knowledge.closure(relation.terms) if is_solid(self.knowledge, name)]
+        words = Vocabulary(matrices=[(_OF_SUBSCRIPT, named(name)) for name in names[:_MOST_SIBLINGS]])
+        edits = Walk(_OF_FACTOR, words, within=conflict.problem.span).of_relation(relation)
+        right = (
+            new for new in islice(edits, _EDITS_TRIED) if new.left == relation.left and not says_nothing(new)
+        )
+        return list(
+            islice((new for new in right if not self.conflict(new, Reading(), False, False)), _MENDINGS_TRIED)
+        )
+
     def blame(self, relation: Relation, conflict: Conflict, defining: bool) -> Blame | None:
-        """Either a mended link is true, or the shapes that clash were stated in so many words."""
+        """Either a mended link is true, or the shapes that clash are beyond doubt."""
         names = trees.names_in(*relation.terms)
         if not conflict.in_link or any(map(self.is_recast, names)):
             return None
-        firm = any(map(self.is_shaped, names)) and self.conflict(relation, "firm", defining) is not None
-        bodies = (self.knowledge.meaning(name).body for name in names)
-        firm |= any(
-            body
-            and body.op == "block"
-            and len(trees.names_in(body)) > 1
-            and all(cell.op in ("name", "number") for cell in body.args)
-            for body in bodies
-        )
+        sureness = list(self.weights(relation, conflict, defining))
         general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
-        if (general or defining) and not firm:
+        if (general or defining) and points(sureness) <= 0:
             return None
         mended = self.mendings(relation, conflict, defining)
-        candidates = [] if defining else [new for new in mended if not says_nothing(new)][:4]
-        trials = (self.reader.decide(stated(new)).holding for new in candidates)
-        meant = next((trial.built.claim for trial in trials if trial and trial.built), None)
-        if meant:
-            return Blame(self.misshapen(relation, conflict.problem, meant.scope), meant)
-        if not (mended and firm and not general and is_telling(conflict)):
+        candidates = [] if defining else [new for new in mended if not says_nothing(new)][:_MENDINGS_TRIED]
+        candidates += [] if defining else self.with_lost_factor(relation, conflict)
+        held = ((new, self.reader.decide(stated(new)).holding) for new in candidates)
+        trials = (trial for new, trial in held if trial and not _restates(new, trial))
+        grounds, problem = tuple(shapes_of(self.knowledge, relation.terms)), conflict.problem
+        if built := next((trial.built for trial in trials if trial and trial.built), None):
+            claim = self.misshapen(relation, problem, built.claim.scope)
+            return Blame(
+                claim, (rules.MENDED_SHAPE, *sureness), built.claim, built.assuming, grounds, built.written
+            )
+        if general or conflict.is_shorthand or not (mended or rules.DECLARED in sureness):
             return None
-        problem = conflict.problem
         if len(mended) == 1 and not says_nothing(mended[0]):
             advice = f"this would conform: {write(mended[0], self.notation)}"
             problem = Problem(problem.kind, problem.message, problem.span, advice)
-        return Blame(self.misshapen(relation, problem, self.scope_of(mended[0].right)))
+        claim = self.misshapen(relation, problem, self.scope_of(mended[0].right if mended else relation.left))
+        return Blame(claim, (rules.CLASH, *sureness), grounds=grounds)
+
+    def misshapen_side(self, term: Term | None) -> Blame | None:
+        """Of a formula that is compared with nothing."""
+        if term is None or term.nodes < _SHORTEST_ALONE:
+            return None
+        relation = Relation("=", term, term, term.span)
+        conflict = self.conflict(relation, Reading(), defining=True)
+        return self.blame(relation, conflict, defining=True) if conflict else None
+
+    def weights(self, relation: Relation, conflict: Conflict, defining: bool) -> Iterator[Rule]:
+        """How far the shapes that clash are beyond doubt."""
+        knowledge, meanings = self.knowledge, self.knowledge.closure(relation.terms)
+        if self.is_pinned(relation):
+            yield rules.DECLARED
+        bare = dict.fromkeys(meanings, Meaning())
+        near = {name: Meaning() for name in meanings if knowledge[name].section < knowledge.section}
+        if self.conflict(relation, Reading(bare, memory="none"), defining):
+            yield rules.EVERY_SHAPE
+        if self.conflict(relation, Reading(near, memory="near"), defining):
+            yield rules.SHAPES_AT_HAND
+        if any(meaning.body and is_partition(meaning.body) for meaning in meanings.values()):
+            yield rules.PARTITIONED
+        terms = [*relation.terms, *(term for meaning in meanings.values() for term in meaning.terms)]
+        if any(map(_is_list, subterms(terms))) or _DOT.search(
+            conflict.problem.span.text if conflict.problem.span else ""
+        ):
+            yield rules.LIST
+
+    def is_pinned(self, relation: Relation) -> bool:
+        meanings = self.knowledge.closure(relation.terms)
+        free = (name for name, meaning in meanings.items() if meaning.body is None)
+        entries = [self.knowledge[name] for name in free if name not in self.notation.sizes]
+        return bool(entries) and all(entry.pinned for entry in entries)
 
     def scope_of(self, term: Term) -> Scope:
         built = self.reader.attempt(stated(Relation("=", term, term)), Reading()).built
@@ -142,8 +205,3 @@ class Mender:
         return any(
             terms[0] == builders.named(name) and trees.has_op(terms[-1], "block", "ones") for terms in facts
         )
-
-    def is_shaped(self, name: str) -> bool:
-        """Whether the notes leave no doubt about what kind of thing a symbol is."""
-        said = self.knowledge[name].firm or self.knowledge.meaning(name).body is not None
-        return said or name in self.knowledge.oblong or self.notation.symbol(name).bold

@@ -1,14 +1,14 @@
 """A quick test of a claim at a few instances. It only steers the reading, and gives no verdict."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from proofs_checks.exact import Point, Pool, Screen, Undefined, truth
 from proofs_checks.exact import matrices as mx
-from theory.language import Claim, Link, Problem, Relation, type_fact
+from theory.language import Claim, Fact, Link, Problem, Relation, type_fact
 
-_POINTS, _DELICATE_POINTS = 2, 10
+_POINTS, _DELICATE_POINTS, _CONFIRMING_POINTS = 2, 10, 10
 
 
 def _is_trivial(matrix: mx.Matrix) -> bool:
@@ -37,7 +37,7 @@ class Probe:
                 if any(truth(point, fact) is False for fact in self.link.conclusions):
                     return False
                 seen = True
-        return seen
+        return seen if self._is_telling or not self.claim.scope.assumptions else None
 
     @cached_property
     def _screen(self) -> Screen:
@@ -55,7 +55,17 @@ class Probe:
         if not self._is_telling or self._screen.spoils(Link((), (raw,))):
             return False
         try:
-            fact = type_fact(raw, self.claim.scope)
-            return all(truth(point, fact) for point in self)
+            fact, points = type_fact(raw, self.claim.scope), self.pool.assorted(_CONFIRMING_POINTS)
+            return all(truth(point, fact) is not False for point in self) and self._mends(fact, points)
         except (Problem, Undefined):
             return False
+
+    def _mends(self, fact: Fact, points: Iterable[Point]) -> bool:
+        """At small sizes and round numbers, many an edit holds by chance."""
+        mended = 0
+        for point in points:
+            with suppress(Undefined):
+                if truth(point, fact) is False:
+                    return False
+                mended += any(truth(point, old) is False for old in self.link.conclusions)
+        return mended > 1

@@ -1,24 +1,30 @@
 """Looks for a reading in which a link holds: as it stands, from earlier rows, or by custom."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
+from types import MappingProxyType
+from typing import NamedTuple
 
+from proofs_checks.notes import rules
 from proofs_checks.notes.guessing import circularity, contradiction
 from proofs_checks.notes.probing import Probe
 from proofs_checks.notes.remarking import outdated, reinterpreted, undeclared
+from proofs_checks.notes.rules import Rule
 from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, builders, subterms, terms_of
 from theory.language.inference import unknowns
-from theory.language.operators import MOMENTS
+from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.notes import trees
-from theory.notes.building import Built, Reading, build
+from theory.notes.building import Built, Reading, Unsized, build
 from theory.notes.customs import customs_of_regression, twin_readings, usual_law
 from theory.notes.grounds import equations_of
+from theory.notes.instances import instances, namesakes
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.randomness import is_said_random
+from theory.notes.reductions import abstracted, reductions, turned
 from theory.notes.shaping import Conflict
-from theory.notes.shifting import shifted_meanings
 from theory.notes.stances import Stance
 
 _SYMMETRIC = frozenset(["Sigma", "Omega", "Lambda", "Psi"])
@@ -26,19 +32,46 @@ _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "y", "Y", "z", "eta", "xi", "
 _ERRORS = frozenset({"epsilon", "u", "v", "w", "eta"})
 _SIZE_LETTERS = frozenset("nNTpkKd")
 _GIVENS_TRIED = 4
+_FORMS_READ = 3  # in every way
+
+
+class Form(NamedTuple):
+    """An equation that implies the link, with the letters that it must hold for all values of."""
+
+    statement: Statement
+    rules: tuple[Rule, ...] = ()
+    bound: frozenset[str] = frozenset()
+    instead: Mapping[str, Meaning] = MappingProxyType({})
+
+
+class Way(NamedTuple):
+    """A reading, the rules that give it, and the facts that it uses."""
+
+    reading: Reading
+    rules: tuple[Rule, ...] = ()
+    givens: tuple[Given, ...] = ()
 
 
 @dataclass(eq=False)
 class Trial:
     """One reading of a link: its claim, or why it has none."""
 
+    statement: Statement
     reading: Reading
     built: Built | None = None
     conflict: Conflict | None = None
     reason: str = ""
+    lacks_size: bool = False
     givens: tuple[Given, ...] = ()
+    rules: tuple[Rule, ...] = ()
     objection: str = ""  # to a guess without which it would not hold
     doubt: str = ""  # why it gets no verdict though it holds: words that were not understood
+
+    @property
+    def relation(self) -> Relation:
+        fact = self.statement.facts[-1]
+        assert isinstance(fact, Relation)
+        return fact
 
     @cached_property
     def samples(self) -> list[Probe]:
@@ -95,11 +128,15 @@ class Reader:
 
     def attempt(self, statement: Statement, reading: Reading, givens: tuple[Given, ...] = ()) -> Trial:
         try:
-            return Trial(reading, build(self.knowledge, statement, reading), givens=givens)
+            return Trial(statement, reading, build(self.knowledge, statement, reading), givens=givens)
         except Conflict as conflict:
-            return Trial(reading, conflict=conflict, reason=conflict.problem.message, givens=givens)
+            return Trial(
+                statement, reading, conflict=conflict, reason=conflict.problem.message, givens=givens
+            )
         except Unreadable as fault:
-            return Trial(reading, reason=str(fault), givens=givens)
+            return Trial(
+                statement, reading, reason=str(fault), lacks_size=isinstance(fault, Unsized), givens=givens
+            )
 
     def vetted(self, statement: Statement, reading: Reading, givens: tuple[Given, ...] = ()) -> Trial:
         """An attempt, with any objection to its guesses."""
@@ -121,72 +158,155 @@ class Reader:
     def holds(self, reading: Reading, *facts: Fact) -> bool | None:
         return self.attempt(Statement((facts,)), reading).truth
 
-    def decide(self, statement: Statement, previous: Given | None = None, alone: bool = False) -> Outcome:
-        """The link may follow from the `previous` row. No fact helps one that is `alone`."""
-        outcome = Outcome(statement, [self.vetted(statement, Reading())])
-        outcome.objection = outcome.trials[0].objection
-        if not outcome.holding:
-            for reading, givens in self.readings(outcome, previous):
-                if alone and givens:
-                    continue
-                trial = self.vetted(statement, reading, givens)
-                if not trial.objection:
-                    outcome.trials.append(trial)
-                elif trial.truth and not outcome.objection:
-                    outcome.objection = trial.objection
-                if outcome.holding:
-                    break
+    def decide(self, statement: Statement, previous: Given | None = None) -> Outcome:
+        """The link may follow from the `previous` row."""
+        outcome = Outcome(statement)
+        for trial in self.trials(statement, previous):
+            if not outcome.trials or not trial.objection:
+                outcome.trials.append(trial)
+            if trial.objection and (trial.truth or (len(outcome.trials) == 1 and trial is outcome.trials[0])):
+                outcome.objection = outcome.objection or trial.objection
+            if outcome.holding:
+                break
+        for improve in (self.without_guesses, self.simplest):
+            if (held := outcome.holding) and (better := improve(held)):
+                outcome.trials.append(better)
         return outcome
 
-    def readings(
-        self, outcome: Outcome, previous: Given | None
-    ) -> Iterator[tuple[Reading, tuple[Given, ...]]]:
-        plain, terms = outcome.trials[0], terms_of(outcome.statement.facts)
-        meanings = self.knowledge.closure(terms)
-        customs = list(self.customs(plain.built)) if plain.built else []
-        givens = self.relevant(outcome.statement, set(meanings), previous)
-        if outcome.relation.op != "=":
+    def without_guesses(self, trial: Trial) -> Trial | None:
+        """A definition that is only a guess may play no part."""
+        assert trial.built is not None
+        meanings = trial.built.shapes.meanings
+        guessed = {name: Meaning() for name, meaning in meanings.items() if meaning.guesses and meaning.body}
+        outside = set().union(*map(trees.outside_moments, terms_of(trial.statement.facts)))
+        has_moments = any(term.op in MOMENTS for term in trial.built.claim.terms)
+        if not guessed or (has_moments and not outside.isdisjoint(guessed)):
+            return None
+        reading = replace(trial.reading, instead={**trial.reading.instead, **guessed})
+        found = self.vetted(trial.statement, reading, trial.givens)
+        found.rules = trial.rules
+        return (
+            found if found.truth and not found.objection and not (found.doubt and not trial.doubt) else None
+        )
+
+    def simplest(self, trial: Trial) -> Trial | None:
+        """`c exp(a) = c exp(b)` is best proved as `a = b`."""
+        relation = trial.statement.facts[-1]
+        if (
+            not isinstance(relation, Relation)
+            or relation.op != "="
+            or not trees.has_op(relation.right, "exp", "log")
+        ):
+            return None
+        for simpler in islice(reductions(self.notation, relation), 1):
+            found = self.vetted(stated(simpler.relation), trial.reading, trial.givens)
+            if not simpler.bound and found.truth and not found.objection:
+                found.rules = (*trial.rules, rules.TERMWISE)
+                return found
+        return None
+
+    def trials(self, statement: Statement, previous: Given | None) -> Iterator[Trial]:
+        """Each form of the link as it stands, and then the further readings of those that can be said."""
+        bases: list[tuple[Form, Trial]] = []
+        for form in self.forms(statement):
+            trial = self.tried(form, Way(Reading()))
+            yield trial
+            if filled := self.filled(form):
+                fuller = self.tried(
+                    form._replace(rules=(*form.rules, rules.INSTANCE), instead=filled), Way(Reading())
+                )
+                yield fuller
+                if fuller.built:
+                    form, trial = form._replace(rules=fuller.rules, instead=filled), fuller
+            if not bases or (trial.built and rules.TURNED not in form.rules):
+                bases.append((form, trial))
+        for form, base in bases[:_FORMS_READ]:
+            for way in self.ways(base, previous):
+                letters = (self.notation.letters(term) for given in way.givens for term in given.fact.terms)
+                if all(map(form.bound.isdisjoint, letters)):
+                    yield self.tried(form, way)
+
+    def tried(self, form: Form, way: Way) -> Trial:
+        free = self.knowledge.closure(terms_of(form.statement.facts)) if form.bound else ()
+        bound = {name: Meaning() for name in free if self.notation.symbol(name).key in form.bound}
+        instead = {**form.instead, **way.reading.instead, **bound}
+        trial = self.vetted(form.statement, replace(way.reading, instead=instead), way.givens)
+        trial.rules = (*form.rules, *way.rules)
+        return trial
+
+    def forms(self, statement: Statement) -> Iterator[Form]:
+        """The link, and other equations that imply it."""
+        yield Form(statement)
+        relation = statement.facts[-1]
+        if len(statement.facts) > 1 or not isinstance(relation, Relation) or relation.op != "=":
+            return
+        if other := turned(self.notation, relation):
+            yield Form(stated(other), (rules.TURNED,))
+        for simpler in reductions(self.notation, relation):
+            rule = rules.INSIDE if simpler.is_within_unknown else rules.TERMWISE
+            yield Form(stated(simpler.relation), (rule,), simpler.bound)
+        if (other := abstracted(self.notation, relation)) and not self.attempt(statement, Reading()).built:
+            yield Form(stated(other), (rules.ABSTRACTED,))
+
+    def filled(self, form: Form) -> dict[str, Meaning]:
+        """The meanings that symbols take from their kin."""
+        terms = terms_of(form.statement.facts)
+        functions = (term.args[0] for term in subterms(terms) if term.op == "derivative")
+        found = namesakes(self.knowledge, trees.names_in(*functions))
+        return found | instances(self.knowledge, terms, found)
+
+    def ways(self, base: Trial, previous: Given | None) -> Iterator[Way]:
+        statement, terms = base.statement, terms_of(base.statement.facts)
+        meanings = self.knowledge.closure(terms, base.reading.instead)
+        customs = (
+            [Way(reading, (rules.CUSTOM,)) for reading in self.customs(base.built)] if base.built else []
+        )
+        givens = self.relevant(statement, set(meanings), previous)
+        if getattr(statement.facts[-1], "op", "=") != "=":
             # An inequality is most often a condition, which no reading will make true.
             if near := tuple(given for given in givens if given is previous or given.lasting):
-                yield self.granting(Reading(), near), near
-            yield from ((reading, ()) for reading in customs[-1:])
+                yield self.granting(Way(Reading()), near)
+            yield from customs[-1:]
             return
         roots = tuple(
             given for given in reversed(givens) if given is previous or (given.granted and not given.derived)
         )
-        groups = [(given,) for given in givens] + [roots] * (len(roots) > 1)
-        yield from ((self.granting(Reading(), group), group) for group in groups)
-        yield from ((reading, ()) for reading in customs)
+        groups = [(given,) for given in givens] + ([roots] if len(roots) > 1 else [])
+        yield from (self.granting(Way(Reading()), group) for group in groups)
+        yield from customs
         if (textbook := customs_of_regression(self.knowledge, terms)) is not None:
-            yield textbook, ()
-        for group in groups[-1:] + groups[:-1][:1] if customs else ():
-            yield self.granting(customs[-1], group), group
-        yield from ((reading, ()) for reading in self.sizings(plain, terms, meanings))
+            yield Way(textbook, (rules.TEXTBOOK,))
+        if customs:
+            yield from (self.granting(customs[-1], group) for group in groups[-1:] + groups[:-1][:1])
+        yield from (Way(reading, (rules.SIZE,)) for reading in self.sizings(base, terms, meanings))
         if twins := twin_readings(self.knowledge, terms):
-            yield twins, ()
-        if shifted := shifted_meanings(self.knowledge, meanings):
-            for name in list(shifted)[:3] if len(shifted) > 1 else ():
-                yield Reading({name: shifted[name]}), ()
-            yield Reading(shifted), ()
-        if any(
-            trees.has_op(term, "sum") for term in (*terms, *(m.body for m in meanings.values() if m.body))
+            yield Way(twins, (rules.TWIN,))
+        bodies = [meaning.body for meaning in meanings.values() if meaning.body]
+        if (
+            any(trees.has_op(term, "sum") for term in (*terms, *bodies))
+            and (rows := self.stacked(meanings)).also
         ):
-            yield self.stacked(meanings), ()
-        if any(self.knowledge[name].shape and not self.knowledge[name].firm for name in meanings):
-            yield Reading(memory="firm"), ()
+            yield Way(rows, (rules.ROWS,))
+        yield from self.forgetting(base, terms, meanings)
+
+    def forgetting(self, base: Trial, terms: list[Term], meanings: dict[str, Meaning]) -> Iterator[Way]:
+        """Readings without some of what is known."""
+        knowledge = self.knowledge
+        if any(knowledge[name].shape and not knowledge[name].firm for name in meanings):
+            yield Way(Reading(memory="firm"), (rules.STATED_SHAPES,))
         earlier = [
-            (name, old) for name in reversed(meanings) for old in reversed(self.knowledge[name].meanings[:-1])
+            (name, old) for name in reversed(meanings) for old in reversed(knowledge[name].meanings[:-1])
         ]
         for name, old in [(name, old) for name, old in earlier if old.terms or meanings[name].has_law][:5]:
-            yield Reading({name: self.revived(name, old)}), ()
-        if plain.truth is None:
+            yield Way(Reading({name: self.revived(name, old)}), (rules.LAPSED,))
+        if base.truth is None:
             free = {name: Meaning() for name in trees.names_in(*terms) if meanings[name].body is not None}
             # Without its definition a symbol would be fixed and real, which it may not be.
-            barred = any(self.knowledge[name].barred for name in meanings)
-            if barred or any(trees.has_op(term, *MOMENTS) for term in terms):
+            barred = any(knowledge[name].barred for name in meanings)
+            if barred or any(trees.has_op(term, *MOMENTS, "derivative") for term in terms):
                 free = {}
-            if free or plain.conflict:
-                yield Reading(free, memory="none"), ()
+            if free or base.conflict or any(knowledge[name].shape for name in meanings):
+                yield Way(Reading(free, memory="none"), (rules.ALONE,))
 
     def revived(self, name: str, old: Meaning) -> Meaning:
         """An earlier meaning is a guess if it has lapsed, and goes against the text if it was replaced."""
@@ -221,7 +341,7 @@ class Reader:
         pairs, assuming = tuple(guessed), tuple(guessed.values())
         if pairs:
             yield Reading(sizes=pairs, assuming=assuming)
-        if "size of `I`" in plain.reason:
+        if plain.lacks_size:
             sizes = [
                 *map(Size.of, letters),
                 *(size for shape in shapes.values() for size in shape if size != ONE),
@@ -307,8 +427,9 @@ class Reader:
                     return trees.on_terms(fact, lambda term: trees.substitute(term, table))  # noqa: B023
         return fact
 
-    def granting(self, reading: Reading, givens: tuple[Given, ...]) -> Reading:
+    def granting(self, way: Way, givens: tuple[Given, ...]) -> Way:
         """The reading with these facts: as definitions where they have that form."""
+        reading = way.reading
         instead, hypotheses, assuming = (
             dict(reading.instead),
             list(reading.hypotheses),
@@ -336,7 +457,8 @@ class Reader:
                 hypotheses.append(_solved(fact))
             if not given.granted:
                 assuming.append(fact)
-        return replace(reading, instead=instead, hypotheses=tuple(hypotheses), assuming=tuple(assuming))
+        reading = replace(reading, instead=instead, hypotheses=tuple(hypotheses), assuming=tuple(assuming))
+        return Way(reading, (*way.rules, rules.EARLIER), givens)
 
     def customs(self, built: Built) -> Iterator[Reading]:
         """Readings with hypotheses that go without saying. The last has them all."""
@@ -352,6 +474,8 @@ class Reader:
             for t in subterms([term])
             if t.op == "var"
         }
+        # Where nothing is transposed, as in tr(A B C) = tr(C B A), nobody has used a symmetry.
+        turns = any(term.op in ("transpose", "norm", *MOMENTS, *DERIVATIVES) for term in built.claim.terms)
         for variable in free:
             name, symbol, term = (
                 variable.name,
@@ -373,13 +497,13 @@ class Reader:
                     instead[name] = Meaning(builders.primed(builders.named(twin)))
                     mirrored.append(Relation("=", term, builders.primed(builders.named(twin))))
             elif variable.shape.is_square and (
-                symbol.letter in _SYMMETRIC or (rarely_turned and name not in self.knowledge.bread)
+                symbol.letter in _SYMMETRIC or (turns and rarely_turned and name not in self.knowledge.bread)
             ):
                 if not {"symmetric", "positive definite", "positive semidefinite", "diagonal"} & set(
                     variable.properties
                 ):
                     facts.append(Property(term, "symmetric"))
-            elif name in ranked and not variable.properties:
+            elif name in ranked and not variable.properties and not variable.shape.is_square:
                 facts.append(Property(term, "full column rank"))
         if all(term.nodes <= 2 for term in terms_of(built.claim.raw.facts)):
             return  # the link is itself such a hypothesis

@@ -4,13 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from theory.language import Relation, show, subterms, terms_of
-from theory.language.operators import MOMENTS
+from theory.language import Relation, Term, show, subterms, terms_of
+from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.stances import Stance
 from theory.notes.symbols import Symbol
+
+_NUMBERS = frozenset(
+    ["alpha", "beta", "gamma", "theta", "kappa", "lambda", "mu", "nu", "n", "m"]
+)  # if scalars
 
 
 def outdated(
@@ -47,6 +51,13 @@ def outdated(
     return ""
 
 
+def _is_of_numbers(term: Term) -> bool:
+    """Whether it is written only of real numbers: a logarithm, or a fraction with a symbol below."""
+    if term.op == "div":
+        return term.args[1].op != "number"
+    return term.op in ("log", "realpower", "sum", "prod", *DERIVATIVES)
+
+
 def undeclared(knowledge: Knowledge, built: Built) -> str:
     """Why a symbol in strange words is not taken for a real number, as a link would have it."""
     facts = built.claim.raw.facts if built.claim.raw else ()
@@ -56,6 +67,7 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
         term.args[0].value for term in built.claim.terms if term.op == "inverse" and term.args[0].op == "var"
     }
     scalars = {variable.name for variable in built.claim.scope.variables if variable.shape.is_scalar}
+    has_numbers = any(map(_is_of_numbers, built.claim.terms))
     for name in trees.names_in(*terms_of(facts)):
         entry = knowledge.entries.get(name)
         if entry is None or not entry.strange or entry.pinned or entry.in_model or entry.properties:
@@ -67,6 +79,9 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
             return f"{described}, so it may have no inverse; if it has, call it invertible"
         capital = knowledge.notation.symbol(name).capital
         declared = (entry.kind and not capital) or entry.firm or name in knowledge.notation.sizes
+        declared = declared or knowledge.notation.symbol(name).letter in _NUMBERS
+        if has_numbers:
+            continue
         if (name in scalars and not declared) or (ordered and not built.meanings[name].terms):
             return f"{described}, so it may be no real number or matrix; declare it with `let`"
     return ""

@@ -50,27 +50,22 @@ def _canonical(term: Term) -> Term:
 
 
 def set_aside(blamer: Blamer, outcome: Outcome, step: Step) -> None:
-    """Says why a link gets no verdict. One that is false as read is a query, unless it is an assumption."""
+    """Says why a link gets no verdict."""
     plain, finding = outcome.trials[0], step.finding
     finding.reason = outcome.objection or _reason(blamer, outcome)
-    if outcome.objection or (plain.built and plain.truth is False):
+    if outcome.objection or plain.truth is False:
+        finding.shown = True
         if step.chain.presented and step.opens and step.chain.stance is not Stance.UNCLEAR:
-            finding.reason, finding.shown = "it is read as an assumption", True
-        else:
-            names = trees.names_in(*outcome.relation.terms)
-            unsaid = any(blamer.notation.symbol(name).opaque for name in names)
-            finding.query = not (
-                unsaid or any(trees.has_op(term, "apply") for term in outcome.relation.terms)
-            )
+            finding.reason = "it is read as an assumption"
 
 
 def _reason(blamer: Blamer, outcome: Outcome) -> str:
-    plain, unknown = outcome.trials[0], blamer.unknown(outcome.relation)
+    plain, unknown = outcome.trials[0], blamer.excuses.unknown(outcome.relation)
     if plain.conflict:
         return f"its symbols may mean something else here ({plain.reason}); declare them with `let`"
     if plain.built is None:
         return plain.reason
-    if fact := blamer.structure(outcome):
+    if plain.truth is False and (fact := blamer.excuses.structure(outcome)):
         return f"it does not hold for all values; `assume {show(fact)}` would settle it"
     if opaque := [symbol for name in unknown if (symbol := blamer.notation.symbol(name)).opaque]:
         return f"it holds `{' '.join(opaque[0].spelling.split())[:60]}`, which the claim language cannot say"
@@ -172,5 +167,5 @@ class Postponed:
             outcome = self.reader.decide(link.statement)
             if outcome.holding:
                 finding.hold(outcome.holding)
-            elif blame := self.blamer.blame(outcome, replace(link.step.setting, following=None)):
-                finding.blame(blame)
+            else:
+                finding.suspect(self.blamer.blame(outcome, replace(link.step.setting, following=None)))

@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
+from proofs_checks.notes.rules import QUERY
 from theory.language import Problem, show
 from theory.notes.books import Chapter
 from theory.notes.declaring import Declarer
-from theory.notes.finding import Heading, Help, Unread
+from theory.notes.document import Heading, Help, Unread
 from theory.notes.knowledge import Knowledge
 from theory.notes.reading import Notes, read_notes
 from theory.notes.statements import Caveat, Chain, Declaration, Independence
 from theory.notes.symbols import Notation
+from theory.notes.writing import write
 
 
 @dataclass
@@ -36,6 +39,34 @@ def _without_links(notes: Notes, findings: list[Finding]) -> Iterator[Finding]:
         if formula.fault or (silent and any(token.text != " " for token in math.tokens)):
             reason = "it is read as a declaration" if formula.declarations else "it states no relation"
             yield Finding(math, math.span, reason=formula.fault or reason)
+
+
+def _keep_surest(findings: list[Finding]) -> None:
+    """One slip is one message: so of a line, and of one clash of shapes, only the surest alarm stays."""
+    seen: set[object] = set()
+    for finding in sorted(findings, key=lambda finding: -finding.sureness):
+        if not finding.suspicion or not (finding.slip or finding.query):
+            break
+        problem = finding.suspicion.claim.problem
+        keys = {
+            (finding.span.source.name, finding.span.line),
+            *([problem.message] if problem and rules.CLASH in finding.suspicion.rules else []),
+        }
+        if not seen.isdisjoint(keys) and rules.DECLARED not in finding.suspicion.rules:
+            finding.claim, finding.suspicion, finding.shown = None, None, True
+            finding.reason = "it fails, but most likely for a slip that is shown elsewhere"
+        seen |= keys
+
+
+def query_of(finding: Finding, notation: Notation) -> str:
+    """What is odd about a link, and what may have been meant."""
+    blame = finding.suspicion
+    assert blame is not None
+    if blame.meant and blame.meant.raw:
+        return f"{blame.rules[0].reason}: {write(blame.meant.raw, notation, blame.written)}"
+    if problem := blame.claim.problem:
+        return "; ".join(filter(None, (problem.message, problem.advice)))
+    return blame.rules[0].reason if blame.rules[0].points >= QUERY else finding.reason
 
 
 def _name_claims(findings: list[Finding]) -> None:
@@ -74,6 +105,8 @@ def walk(chapter: Chapter) -> Walked:
                 declarer.note(step)
             case Independence():
                 knowledge.separate(step)
+            case Chain(sides=[side]):
+                follower.inspect(step.math, side)
             case Chain():
                 follower.follow(step)
             case Unread(reason, place, chapter=True):
@@ -85,8 +118,13 @@ def walk(chapter: Chapter) -> Walked:
     helper.finish()
     for finding in findings:
         if finding.claim and finding.doubt and not finding.slip:
-            finding.claim = None
-            finding.ask(finding.doubt)
+            finding.claim, finding.reason, finding.shown = None, finding.doubt, True
+        if finding.suspicion and (finding.slip or finding.query):
+            finding.span = finding.suspicion.span or finding.span
+    _keep_surest(findings)
+    for finding in findings:
+        if finding.query:
+            finding.claim, finding.reason = None, query_of(finding, notes.notation)
     findings += [*_without_links(notes, findings), *helper.findings]
     order = {name: number for number, name in enumerate(dict.fromkeys(f.span.source.name for f in findings))}
     findings.sort(

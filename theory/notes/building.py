@@ -26,14 +26,17 @@ from theory.language import (
 from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
 from theory.language.properties import PROPERTIES
+from theory.language.shapes import SizeNotGiven
 from theory.notes import trees
 from theory.notes.grounds import Ground, grounds_of
 from theory.notes.knowledge import Knowledge, Meaning
+from theory.notes.lowering import Lowering
 from theory.notes.macros import Unreadable
 from theory.notes.marks import is_written_with
 from theory.notes.randomness import (
     check_conditions,
     is_parameter,
+    is_quadratic,
     is_said_random,
     paired,
     refuse_as_constant,
@@ -41,8 +44,11 @@ from theory.notes.randomness import (
     subjects_of_moments,
 )
 from theory.notes.shaping import Shapes, solve
-from theory.notes.stacking import Stacker
 from theory.notes.symbols import Symbol
+
+
+class Unsized(Unreadable):
+    """The size of an I does not follow from its context."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,8 @@ class Built:
     guessed: bool  # the reading rests on a guess, so a counterexample shows nothing
     reading: Reading
     grounds: tuple[Ground, ...]
+    members: Mapping[str, str]  # for each vector of all the `x_i`, one of those
+    written: Mapping[Term, Term]  # what each sum, entry and derivative of the claim was in the notes
 
 
 def standing_facts(knowledge: Knowledge, terms: Sequence[Term], reading: Reading) -> list[Fact]:
@@ -116,6 +124,7 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
             name: Meaning() for name, each in meanings.items() if reading.without.intersection(each.guesses)
         }
         reading = replace(reading, instead=unproved)
+    reading = _with_free_variables(knowledge, terms_of(statement.facts), reading)
     if size := reading.identity:
         parts = (
             tuple(trees.on_terms(fact, partial(trees.with_identity, size=size)) for fact in part)
@@ -124,14 +133,27 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
         statement = replace(statement, parts=tuple(parts))
     shapes, hypotheses = shape_link(knowledge, statement.facts, reading)
     shapes.prefer(reading.sizes)
-    _refuse_barred(knowledge, shapes.meanings)
+    _refuse_barred(knowledge, shapes.meanings, terms_of(statement.facts))
     if knowledge.marks or knowledge.marked:
         meant = (term for meaning in shapes.meanings.values() for term in meaning.terms)
         _refuse_marks(knowledge, [*terms_of(statement.facts), *meant])
     try:
-        return _Builder(knowledge, shapes, reading).build(statement, hypotheses)
+        return _Builder(knowledge, shapes, reading, [*statement.facts, *hypotheses]).build(
+            statement, hypotheses
+        )
+    except SizeNotGiven as problem:
+        raise Unsized(problem.message) from None
     except Problem as problem:
         raise Unreadable(problem.message) from None
+
+
+def _with_free_variables(knowledge: Knowledge, terms: list[Term], reading: Reading) -> Reading:
+    """The variable of a derivative has no definition, and the data do not depend on it."""
+    variables = [trees.variable_of(term).value for term in subterms(terms) if term.op == "derivative"]
+    if not variables:
+        return reading
+    data = [name for name in knowledge.closure(terms, reading.instead) if knowledge[name].response]
+    return replace(reading, instead={**reading.instead, **dict.fromkeys([*variables, *data], Meaning())})
 
 
 def _refuse_marks(knowledge: Knowledge, terms: list[Term]) -> None:
@@ -143,7 +165,13 @@ def _refuse_marks(knowledge: Knowledge, terms: list[Term]) -> None:
             )
 
 
-def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning]) -> None:
+def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning], terms: list[Term]) -> None:
+    parts = subterms([*terms, *(term for meaning in meanings.values() for term in meaning.terms)])
+    applied = set(
+        trees.names_in(
+            *(part.args[0] for part in parts if part.op in ("mul", "power", "inverse", "transpose"))
+        )
+    )
     for name, meaning in meanings.items():
         entry = knowledge[name]
         if not entry.pinned and (reason := entry.barred or knowledge.barred):
@@ -151,20 +179,25 @@ def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning]) -> Non
         differences = knowledge.notation.symbol(name) == Symbol("Delta") and not (
             entry.kind or entry.properties
         )
-        if (entry.function or differences) and not (meaning.terms or entry.firm or entry.pinned):
+        if (
+            name in applied
+            and (entry.function or differences)
+            and not (meaning.terms or entry.firm or entry.pinned)
+        ):
             raise Unreadable(f"`{name}` is a function, which the claim language cannot say")
 
 
 class _Builder:
-    def __init__(self, knowledge: Knowledge, shapes: Shapes, reading: Reading) -> None:
+    def __init__(self, knowledge: Knowledge, shapes: Shapes, reading: Reading, facts: list[Fact]) -> None:
         self.knowledge, self.shapes, self.reading = knowledge, shapes, reading
-        self.stacker = Stacker(shapes)
+        bodies = [meaning.body for meaning in shapes.meanings.values() if meaning.body]
+        self.lowering = Lowering(shapes, [*terms_of(facts), *bodies])
+        self.families = self.lowering.families
         self.document = Document()
         self.meanings = dict(shapes.meanings)
         self.given: set[str] = set()  # what the moments are conditional on
         self.random: set[str] = set()
         self.lawless: list[str] = []
-        self.opaque: dict[Term, str] = {}
         self.named: dict[str, Size] = {}
         self.size_names: set[str] = set()
         self.noise: Variable | None = None
@@ -174,7 +207,7 @@ class _Builder:
 
     def member(self, name: str) -> str:
         """The symbol of the notes that a name stands for: `x_i` for the stack of them."""
-        return self.stacker.members.get(name, name)
+        return self.families.members.get(name, name)
 
     def plain(self, term: Term) -> Term:
         """The term without the operators that only notes have."""
@@ -182,6 +215,9 @@ class _Builder:
         def change(part: Term) -> Term:
             if part.op == "ones" and part.value is None:
                 return replace(part, value=(self.shapes.of(part).rows,))
+            if part.op == "zeros" and len(part.value) == 1:
+                cols = self.shapes.of(part).cols
+                return replace(part, value=(part.value[0], ONE if unknowns(cols) else cols))
             if part.op == "block" and part in self.shapes.cells:
                 return trees.with_sized_zeros(part, self.shapes.cells[part])
             return part
@@ -190,15 +226,22 @@ class _Builder:
             if part.op in MOMENTS and part.value:
                 self.given.update(part.value)
                 return replace(part, value=None)
-            if part.op == "apply":
-                name = self.opaque.setdefault(part, f"{part.value}_{len(self.opaque) + 1}_")
-                self.meanings[name], self.shapes.found[name] = Meaning(), Shape(ONE, ONE)
-                return replace(builders.named(name), span=part.span)
             return part
 
-        if trees.has_op(term, "ones", "sum", "block"):
-            term = self.stacker.rewrite(trees.rewrite(term, change))
-        return trees.rewrite(term, finish)
+        if trees.has_op(term, "ones", "zeros", "block"):
+            term = trees.rewrite(term, change)
+        return trees.rewrite(self.lowering.lower(term), finish)
+
+    def meaning(self, name: str) -> Meaning:
+        if name in self.families.members:
+            return self.lowering.law(name)
+        old = self.meanings.get(name, Meaning())
+        body, mean, cov = (term and self.plain(term) for term in (old.body, old.mean, old.cov))
+        return replace(old, body=body, mean=mean, cov=cov)
+
+    @property
+    def indices(self) -> dict[str, Size]:
+        return {name: size for (_, size), name in self.families.indices.items()}
 
     def build(self, statement: Statement, hypotheses: list[Fact]) -> Built:
         written, taken = terms_of(statement.facts), list(hypotheses)
@@ -211,9 +254,7 @@ class _Builder:
         waiting = trees.names_in(*terms_of([*facts, *hypotheses]))
         while waiting:
             if (name := waiting.pop()) not in used:
-                old = self.meanings.get(name) or self.stacker.meanings.get(name) or Meaning()
-                body, mean, cov = (term and self.plain(term) for term in (old.body, old.mean, old.cov))
-                used[name] = replace(old, body=body, mean=mean, cov=cov)
+                used[name] = self.meaning(name)
                 waiting += trees.names_in(*used[name].terms)
         self.meanings = used
         terms = [
@@ -245,12 +286,15 @@ class _Builder:
                     "the text compares matrices entry by entry, which the claim language cannot say"
                 )
         guesses, grounds = self.independence(claim)
-        guesses[:0] = [*self.reading.assuming, *(fact for each in used.values() for fact in each.guesses)]
+        inlined = [term.value for term in self.lowering.written.values() if term.op == "name"]
+        meanings = [*used.values(), *(self.shapes.meanings[name] for name in inlined)]
+        guesses[:0] = [*self.reading.assuming, *(fact for each in meanings for fact in each.guesses)]
+        guesses += self.uncorrelated_members(claim)
         assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in guesses))
-        stated = {name: self.shapes.meanings.get(self.member(name), Meaning()) for name in used}
-        stated = {self.member(name): meaning for name, meaning in stated.items()}
+        members = [*map(self.member, used), *inlined]
+        stated = {name: self.shapes.meanings.get(name, Meaning()) for name in members}
         grounds[:0] = grounds_of(self.knowledge, claim, stated, taken, guesses)
-        guessed = self.stacker.guessed or bool(self.opaque)
+        guessed = self.families.guessed
         oblong = [name for name in used if name in self.knowledge.oblong and used[name].body is None]
         tall = frozenset(
             size
@@ -269,11 +313,14 @@ class _Builder:
             guessed,
             self.reading,
             tuple(grounds),
+            self.families.members,
+            self.lowering.written,
         )
 
     def name_sizes(self, terms: list[Term]) -> None:
         """Gives each size that is still unknown a name of its own."""
         sizes = [size for name in self.meanings for size in self.shapes.found.get(name, ())]
+        sizes += self.indices.values()
         sizes += [
             size
             for term in subterms(terms)
@@ -310,7 +357,7 @@ class _Builder:
                 and part.value in self.shapes.sizes.solved
                 and self.shape(part.value).is_scalar
             ):
-                return trees.size_term(self.size(Size.of(part.value)))
+                return builders.size_term(self.size(Size.of(part.value)))
             return part
 
         return trees.rewrite(term, change)
@@ -329,7 +376,7 @@ class _Builder:
         """Random are the vectors with a law and, failing that, those that stand only inside moments."""
         bodies = [meaning.body for meaning in self.meanings.values() if meaning.body]
         moments = [term for term in subterms([*terms, *bodies]) if term.op in MOMENTS]
-        inside = self.reach(set(trees.names_in(*moments)), True)
+        inside = self.reach(set(trees.names_in(*moments)), True) - self.indices.keys()
         laws = [term for name in inside for term in self.meanings[name].terms]
         fixed = self.reach({*trees.names_in(*laws), *self.given.intersection(self.meanings)}, False)
         for name in sorted(self.reach(set(trees.names_in(*laws)), False)):
@@ -338,7 +385,7 @@ class _Builder:
         outside = self.reach(set().union(*map(trees.outside_moments, terms)), False)
         alone = subjects_of_moments(terms)
         for name in sorted(inside - fixed - self.size_names):
-            member = self.stacker.members.get(name, name)
+            member = self.families.members.get(name, name)
             entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
             if self.shape(name).cols != ONE or member in self.reading.fixed or member in self.given:
                 continue
@@ -355,9 +402,11 @@ class _Builder:
             set(map(self.member, steady)) - self.given - self.reading.fixed,
             list(map(self.member, self.random)),
         )
-        for call, name in self.opaque.items():
-            if name in steady:
-                refuse_as_constant(self.knowledge, call)
+        for call in subterms(moments):
+            if call.op in ("exp", "log", "realpower"):
+                refuse_as_constant(
+                    self.knowledge, map(self.member, steady.intersection(trees.names_in(call)))
+                )
         for name in sorted(alone & steady):
             entry = self.knowledge[self.member(name)]
             known = entry.random is False or entry.pinned or entry.in_model or name in self.given
@@ -365,7 +414,7 @@ class _Builder:
                 raise Unreadable(f"`{name}` has a moment, so it may be a random matrix")
         for moment in moments:
             # A moment of something that nothing makes random is still no mere constant.
-            own = self.reach(set(trees.names_in(moment)), True) - self.size_names
+            own = self.reach(set(trees.names_in(moment)), True) - self.size_names - self.indices.keys()
             modelled = all(
                 self.knowledge[name].in_model and not is_parameter(self.knowledge.notation.symbol(name))
                 for name in own
@@ -391,7 +440,7 @@ class _Builder:
                 self.joint.update(pair)
 
     def may_vary(self, name: str) -> bool:
-        member = self.stacker.members.get(name, name)
+        member = self.families.members.get(name, name)
         entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
         known = entry.random is False or entry.pinned or member in self.reading.fixed or member in self.given
         known |= member in self.knowledge.steady
@@ -406,6 +455,9 @@ class _Builder:
             return
         self.done.add(name)
         meaning, shape = self.meanings[name], self.shape(name)
+        if name in self.indices:
+            self.document.add_variable(Variable(name, shape, index_of=self.size(self.indices[name])))
+            return
         if (
             meaning.body is None
             and shape.is_scalar
@@ -441,7 +493,10 @@ class _Builder:
                 self.spreads.append(Relation("=", self.sized(law.cov), spread))
             return
         square = Shape(shape.rows, shape.rows)
-        cov = self.sized(law.cov) if law.cov else self.helper(f"cov_{name}", square, "positive semidefinite")
+        properties = ["positive semidefinite"]
+        if name in self.families.members and self.reading.uncorrelated:
+            properties.append("diagonal")
+        cov = self.sized(law.cov) if law.cov else self.helper(f"cov_{name}", square, *properties)
         self.document.add_variable(Variable(name, shape, (), mean, cov, law.normal))
 
     def properties(self, name: str, shape: Shape) -> Iterator[str]:
@@ -449,7 +504,7 @@ class _Builder:
         entry, symbol = self.knowledge[name], self.knowledge.notation.symbol(name)
         if (
             shape.is_scalar
-            and (symbol.letter == "sigma" or name in ("n", "N"))
+            and (symbol.letter == "sigma" or name in ("n", "N", "pi"))
             and not entry.properties
             and not entry.pinned
             and not entry.doubts("positive")
@@ -466,6 +521,14 @@ class _Builder:
                 yield from ["orthonormal columns"] if shape.cols != ONE else []
             elif PROPERTIES[said].said_of.fits(shape):
                 yield said
+
+    def uncorrelated_members(self, claim: Claim) -> Iterator[Fact]:
+        """That `x_i` and `x_j` are uncorrelated is a guess."""
+        for name, member in self.families.members.items():
+            diagonal = name in self.random and (self.meanings[name].cov or self.reading.uncorrelated)
+            if diagonal and is_quadratic(claim, name):
+                pair = builders.named(member), builders.named(f"another {member}")
+                yield Relation("=", builders.applied("Cov", *pair), builders.ZERO_TERM)
 
     def independence(self, claim: Claim) -> tuple[list[Fact], list[Ground]]:
         """Declared vectors are independent in a claim: the pairs for which that is a guess, and the rest."""

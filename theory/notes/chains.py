@@ -71,10 +71,11 @@ def _phrases(row: list[Item], depth: int) -> list[tuple[str, list[Item]]]:
         operand = text == "\\text" and (
             current[-1].text in _JOINING if current else after in _JOINING and not index
         )
+        listed = text == "," and not related and [i.text for i in current].count("|") == 1
         bracketed = text in ("(", "[") and after == "\\text" and between
         if depth <= 0 and text in words.CLOSERS.values() and len(phrases) > 1:
             continue  # the end of a remark that began inside its text
-        if depth <= 0 and (text in words.ARROWS or (text in _STOPS and not decimal and not operand)):
+        if depth <= 0 and (text in words.ARROWS or (text in _STOPS and not (decimal or operand or listed))):
             phrases.append((item.word or text, []))
         elif depth <= 0 and bracketed:
             phrases.append((" ".join(other.word for other in row[index:]) or ",", []))

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from theory.language import Size, Term
@@ -10,10 +11,11 @@ from theory.language.limits import NESTING
 from theory.language.terms import raised
 from theory.notes import vocabulary as words
 from theory.notes.files import Passage
-from theory.notes.items import Item, depths, flat, plain
+from theory.notes.items import Item, depths, flat, plain, split, tokens_of
 from theory.notes.macros import Unreadable
-from theory.notes.scripts import read_dimensions, read_exponent
-from theory.notes.symbols import Notation, Symbol
+from theory.notes.scripts import is_mark, read_dimensions, read_exponent
+from theory.notes.symbols import Call, Notation, Symbol
+from theory.notes.trees import variable_of
 
 END = Item("", 0, 0)
 SCRIPTS = ("^", "_", "'", "\\prime")
@@ -29,11 +31,15 @@ class Cursor(ABC):
         self.items: Sequence[Item] = ()
         self.position = self.nesting = 0
         self.bars: list[str] = []
+        self.summed: list[str] = []  # the indices of the sum that is being read
         self.shapes: dict[str, tuple[Size, Size]] = {}
         self.doubtful = False  # it read a decimal, which may be rounded, or a sign with several meanings
 
     @abstractmethod
     def read(self, items: Sequence[Item]) -> Term: ...
+
+    @abstractmethod
+    def expression(self) -> Term: ...
 
     @abstractmethod
     def product(self, in_sum: bool = False) -> Term: ...
@@ -70,11 +76,46 @@ class Cursor(ABC):
         self.notation.counts[name, "written"] += 1
         return self.node(first, "name", value=name)
 
+    def typed(self, first: int) -> str:
+        return self.passage.text[self.items[first].start : self.items[self.position - 1].end]
+
+    def unread(self, letter: str, items: Sequence[Item]) -> Symbol:
+        """The symbol that stands for a formula with a value, but no meaning here."""
+        letters = frozenset(item.letter for item in flat(items) if item.letter)
+        spelling = self.passage.text[items[0].start : items[-1].end]
+        text = " ".join(tokens_of(items))
+        return Symbol(letter, arguments=text, opaque=True, inner=letters, spelling=spelling)
+
     def opaque(self, first: int, letter: str) -> Term:
-        read = self.items[first : self.position]
-        spelling = self.passage.text[read[0].start : read[-1].end]
-        indices = frozenset(item.letter for item in flat(read))
-        return self.named(first, Symbol(letter, "", (), "", "", plain(read), True, indices, spelling))
+        return self.named(first, self.unread(letter, self.items[first : self.position]))
+
+    def call(self, items: Sequence[Item]) -> Call:
+        """The arguments of a function, and the commas, bars and relations between them."""
+        marks = [",", ";", *words.RELATIONS]
+        marks += [bar for bar in ("|", "\\|") if len(split(items, bar)) == 2]
+        between = [plain([item]) for item, depth in depths(items) if not depth and item.text in marks]
+        parts, doubtful = [], self.doubtful
+        for part in split(items, *marks):
+            try:
+                parts.append(self.read(part))
+            except Unreadable:
+                symbol = self.unread("term", part) if part else Symbol("term", opaque=True)
+                parts.append(Term("name", value=self.notation.name(symbol)))
+        self.doubtful = doubtful
+        return Call("{}" + "".join(f" {mark} {{}}" for mark in between), tuple(parts))
+
+    def called(self, first: int, head: Symbol, call: Call) -> Term:
+        name = self.notation.value_of(replace(head, spelling=head.spelling or self.typed(first)), call)
+        self.notation.counts[name, "written"] += 1
+        return self.node(first, "name", value=name)
+
+    def derivative(self, first: int, function: Term, variable: Term) -> Term:
+        term = self.node(first, "derivative", function, variable)
+        if variable_of(term).op != "name":
+            raise Unreadable("it holds a derivative in something other than a symbol")
+        if function.op == "name":
+            self.notation.counts[function.value, "differentiated"] += 1
+        return term
 
     def at_factor(self) -> bool:
         text = self.item.text
@@ -100,7 +141,9 @@ class Cursor(ABC):
             if self.item.text == "/" and (operators == [1] or self.is_cut_fraction(script)):
                 raise Unreadable("its exponent may have lost its braces, as in `S^1/2` for `S^{1/2}`")
             if label and not read_dimensions(script):
-                return self.opaque(first, "power")
+                term = self.real_power(first, term, script)
+            elif plain(script) in ("'", "prime") and term.op != "name":
+                self.notation.turning_primes += term.op not in ("exp", "log", "div")
             for operator in operators:
                 if term.op == "name" and operator in ("transpose", -1):
                     self.notation.counts[term.value, "inverted" if operator == -1 else "transposed"] += 1
@@ -113,10 +156,25 @@ class Cursor(ABC):
                 self.notation.transposes[plain(script)] += 1
         return term
 
+    def real_power(self, first: int, base: Term, script: list[Item]) -> Term:
+        if is_mark(script):
+            head = Symbol("power", label=" ".join(tokens_of(script)), opaque=True)
+            inner = frozenset(item.letter for item in flat(script) if item.letter)
+            return self.called(first, replace(head, inner=inner), Call("{}", (base,)))
+        return self.node(first, "realpower", self.read(script), base)
+
     def is_cut_fraction(self, script: list[Item]) -> bool:
         """Whether an odd digit without braces is followed by `/2`."""
         bare = len(script) == 1 and script[0].text in tuple("3579") and script[0].end == self.item.start
         return bare and plain(self.items[self.position : self.position + 2]) == "/2"
+
+    def ahead(self) -> list[Item]:
+        """What the brackets that come next hold, if any do."""
+        if self.item.text not in OPENERS:
+            return []
+        start = self.position
+        inner, self.position = self.bracketed(), start
+        return inner
 
     def bracketed(self) -> list[Item]:
         """Passes a pair of brackets, and returns what they hold."""

@@ -50,6 +50,7 @@ class Declarer:
         self._note_shape(name, said)
         if said.shape or (said.kind == "scalar" and not self.notation.symbol(name).bold):
             entry.shape, entry.firm = said.shape or SCALAR, bool(said.shape)
+            entry.shaped_in = self.knowledge.section
         elif said.kind == "column":
             entry.shape, entry.firm = entry.shape if entry.kind == "column" else None, True
         elif said.size and not (entry.shape and said.size in entry.shape):

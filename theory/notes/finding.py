@@ -8,7 +8,7 @@ from pathlib import Path
 from theory.language import Problem, Source, Span
 from theory.notes import limits
 from theory.notes.definitions import mathjax_macros
-from theory.notes.document import Block, Heading, Help, Math, Piece, Prose, Unread
+from theory.notes.document import Block, Piece, Unread
 from theory.notes.expansion import expand
 from theory.notes.files import Passage, find_input, is_latex, project_folder
 from theory.notes.macros import Unreadable, tokenize
@@ -18,8 +18,6 @@ from theory.notes.packages import macros_of
 from theory.notes.projects import Preamble, Project, learn_macros
 from theory.notes.scanning import Input, Scanner
 from theory.notes.settings import header_settings
-
-__all__ = ["Finder", "Heading", "Help", "Math", "Piece", "Prose", "Unread"]
 
 _BUILT = re.compile(r"\.(?:pdf_t|pdf_tex|pstex_t|pgf|tikz|bbl|ind|toc)$")  # a figure or a list, not a chapter
 _PACKAGES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls", "LoadClass": ".cls"}

@@ -1,47 +1,30 @@
-"""Items to raw terms.
-
-Besides the operators of the claim language, a term from notes may hold these, which never reach a claim:
-`sum` (its value is a Range), `apply` (a scalar function, by name), and a moment whose value holds the names
-that it is conditional on. Whatever else has a value but no meaning here becomes an opaque symbol.
-"""
+"""Items to raw terms. Whatever has a value but no meaning here becomes an opaque symbol."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, takewhile
-from typing import NamedTuple
 
 from theory.language import Size, Term
-from theory.language.builders import ZERO_TERM
+from theory.language.builders import ZERO_TERM, chained, factors
 from theory.language.limits import DIGITS
 from theory.notes import limits
 from theory.notes import vocabulary as words
+from theory.notes.calculus import CalculusParser
 from theory.notes.cursor import SCRIPTS
 from theory.notes.items import Item, depths, plain, split
 from theory.notes.macros import Unreadable
-from theory.notes.naming import NameParser
-from theory.notes.scripts import read_dimensions, read_size
+from theory.notes.scripts import read_dimensions, read_size, script_tokens
+from theory.notes.series import DOTS, folded
+from theory.notes.symbols import Call, Symbol
 from theory.notes.trees import has_op, names_in
 
 _DIVISORS = frozenset(["n", "N", "m", "p", "s", "sigma", "tau", "lambda", "pi"])
 _INDEX = re.compile(r"[a-z]|[-+,:\di-nt]+")
 
 
-class Range(NamedTuple):
-    """What a sum runs over: its index, and a size or the name of a set."""
-
-    letter: str
-    size: Size | None
-    over: str = ""
-
-
-def _set_name(text: str) -> str:
-    """A short name for the set that a sum runs over, without the font commands before its letter."""
-    name = re.sub(r"\W", "", text)
-    return name if len(name) <= 3 else name[-1]
-
-
-class FormulaParser(NameParser):
+class FormulaParser(CalculusParser):
     """Reads one side of a relation."""
 
     def read(self, items: Sequence[Item]) -> Term:
@@ -65,8 +48,13 @@ class FormulaParser(NameParser):
             start, negative = self.position, False
             while self.item.text in ("+", "-"):
                 negative ^= self.take().text == "-"
+            if self.item.text == "\\dots":
+                terms.append(DOTS)
+                self.take()
+                continue
             term = self.product()
             terms.append(self.node(start, "neg", term) if negative else term)
+        terms = folded(self.notation, "sum", terms)
         return terms[0] if len(terms) == 1 else self.node(first, "add", *terms)
 
     def product(self, in_sum: bool = False) -> Term:
@@ -78,13 +66,18 @@ class FormulaParser(NameParser):
         return term
 
     def run(self, in_sum: bool) -> Term:
-        """Factors side by side. Under a sum, they stop at the next sum."""
+        """Factors side by side. Under a sum, they stop at the next sum over the same index."""
         first = self.position
         term = self.factor()
         while (sign := self.item.text) in words.TIMES or sign == "/" or self.at_factor():
-            following = self.items[self.position + (sign in words.OPERATORS) :][:1]
-            if in_sum and plain(following) == "sum":
+            following = self.items[self.position + (sign in words.OPERATORS) :][:2]
+            if in_sum and self.starts_other_sum(following):
                 break
+            if sign == "!":
+                raise Unreadable("it is not clear how far a `!` reaches; add brackets")
+            if plain(following[:1]) == "dots":
+                term = self.dotted(first, term)
+                continue
             self.position += sign in words.OPERATORS
             self.doubtful |= sign == "*" and self.item.font == "bold"
             start, negative = self.position, sign in words.OPERATORS and self.item.text == "-"
@@ -103,6 +96,19 @@ class FormulaParser(NameParser):
             factor = self.node(start, "neg", factor) if negative else factor
             term = self.node(first, "div" if sign == "/" else "mul", term, factor)
         return term
+
+    def starts_other_sum(self, items: Sequence[Item]) -> bool:
+        if not items or items[0].text not in ("\\sum", "\\prod"):
+            return False
+        below = items[1].args[0] if len(items) > 1 and items[1].text == "_" else []
+        return not below or not self.summed or below[0].letter in self.summed
+
+    def dotted(self, first: int, before: Term) -> Term:
+        """A product that goes on with dots."""
+        while self.item.text in (*words.TIMES, "\\dots"):
+            self.take()
+        parts = folded(self.notation, "prod", [*factors(before), DOTS, self.factor()])
+        return replace(chained(parts), span=self.node(first, "prod").span)
 
     def is_glued(self) -> bool:
         """Whether the letter that follows a denominator may be part of it, as in `1/2n`."""
@@ -129,16 +135,31 @@ class FormulaParser(NameParser):
 
     def factor(self) -> Term:
         first, item = self.position, self.item
+        if term := self.operator():
+            return term
         if item.letter or item.text in ("\\word", "\\text") or item.text in words.ACCENTS:
             term = self.symbol()
-        elif item.text == "\\sum":
-            return self.sum()
         else:
             term = self.atom()
         below, above = self.scripts()
         if below and not read_dimensions(below):
+            term = self.entry(first, term, below, above)
+        else:
+            term = self.raise_to(first, term, above)
+        while self.item.text == "!":
+            self.take()
+            term = self.called(first, Symbol("factorial", opaque=True), Call("{}", (term,)))
+        return term
+
+    def entry(self, first: int, term: Term, below: list[Item], above: list[list[Item]]) -> Term:
+        """`(A B)_{ij}`. An inverse or a transpose is that of the matrix, and a square that of the entry."""
+        places = tuple(token for token in script_tokens(below) if token != ",")
+        if len(places) > 2 or not all(place in words.INDEX_LETTERS for place in places):
             return self.opaque(first, "entry")
-        return self.raise_to(first, term, above)
+        if list(map(plain, above)) == ["2"]:
+            self.doubtful = True
+            return self.raise_to(first, self.node(first, "entry", term, value=places), above)
+        return self.node(first, "entry", self.raise_to(first, term, above), value=places)
 
     def atom(self) -> Term:
         first, item = self.position, self.item
@@ -155,13 +176,14 @@ class FormulaParser(NameParser):
             return self.node(first, parts[0].op, *parts[0].args, value=parts[0].value)
         if item.text in ("|", "\\|"):
             return self.between_bars()
-        if item.text not in ("\\frac", "\\sqrt", "\\matrix"):
+        if item.text not in ("\\frac", "\\sqrt", "\\matrix", "\\binom"):
             raise self.unexpected()
         self.take()
         if item.text == "\\matrix":
             return self.matrix(first, item)
-        if item.text == "\\frac" and all(plain(part[:1]) == "d" for part in item.args) and item.args[1][1:]:
-            raise Unreadable("it holds a derivative")
+        if item.text == "\\binom":
+            head = Symbol("binomial", opaque=True)
+            return self.called(first, head, Call("{}, {}", tuple(map(self.read, item.args))))
         return self.node(first, "div" if item.text == "\\frac" else "sqrt", *map(self.read, item.args))
 
     def cells(self, opener: Item, inner: list[Item]) -> list[list[Item]]:
@@ -219,6 +241,9 @@ class FormulaParser(NameParser):
         if text not in ("0", "1"):
             return self.node(first, "number", value=Fraction(text))
         below, above = self.scripts()
+        if text == "1" and len(split(self.ahead(), *words.RELATIONS)) > 1:
+            self.bracketed()
+            return self.opaque(first, "indicator")
         if text == "1" and (
             below or font in ("bold", "bb") or "".join(map(plain, above)) in words.TRANSPOSES
         ):
@@ -228,6 +253,8 @@ class FormulaParser(NameParser):
             term = self.node(first, "ones", value=sizes[:1] if below else None)
         elif sizes := text == "0" and read_dimensions(below):  # type: ignore[assignment]
             term = self.node(first, "zeros", value=sizes)
+        elif text == "0" and (length := read_size(below)):
+            term = self.node(first, "zeros", value=(length,))  # a column, or a square
         else:
             term = self.node(first, "number", value=Fraction(text))
         return self.raise_to(first, term, above)
@@ -279,29 +306,3 @@ class FormulaParser(NameParser):
             else self.node(first, "block", *cells, value=(len(rows), len(rows[0])))
         )
         return self.node(first, "det", term) if item.word == "det" else term
-
-    def sum(self) -> Term:
-        first = self.position
-        self.take()
-        below, above = self.scripts()
-        start = self.position
-        if self.item.text == "\\sum":
-            raise Unreadable("it holds a double sum")
-        body = self.product(in_sum=True)
-        lower, letters = plain(below), [self.notation.symbol(name).indices for name in names_in(body)]
-        usual = [letter for letter in "itkj" if any(letter in indices for indices in letters)]
-        if not self.items[start:]:
-            raise self.unexpected()
-        if re.fullmatch(r"[a-z](=1)?|", lower):
-            size = read_size(above[0]) if above else None
-            if size is not None or not above:
-                return self.node(first, "sum", body, value=Range(lower[:1] or [*usual, "i"][0], size))
-        elif found := re.fullmatch(r"([a-z])in(.{1,30})|([A-Z])", lower):
-            index = found[1] or [*usual, "i"][0]
-            return self.node(
-                first,
-                "sum",
-                body,
-                value=Range(index, None, _set_name(found[2] or found[3])),
-            )
-        return self.opaque(first, "sum")

@@ -23,7 +23,7 @@ from theory.language import (
     subterms,
     terms_of,
 )
-from theory.notes.finding import Help
+from theory.notes.document import Help
 
 _INCLUDE = re.compile(r"(?im)^[ \t]*(include)\b")
 _BEYOND_NOTES = {"sum": "a sum over an index", "prod": "a product over an index", "given": "a condition"}

@@ -45,13 +45,16 @@ def flat(items: Iterable[Item]) -> Iterator[Item]:
             yield from flat(arg)
 
 
+def tokens_of(items: Iterable[Item]) -> Iterator[str]:
+    for item in items:
+        yield item.word or item.letter or item.text.lstrip("\\")
+        for arg in item.args:
+            yield from ("{", *tokens_of(arg), "}")
+
+
 def plain(items: Iterable[Item]) -> str:
     """The items as text, the same for every way of typing them."""
-    return "".join(
-        (item.word or item.letter or item.text.lstrip("\\"))
-        + "".join(f"{{{plain(arg)}}}" for arg in item.args)
-        for item in items
-    )
+    return "".join(tokens_of(items))
 
 
 def depths(items: Iterable[Item]) -> Iterator[tuple[Item, int]]:
@@ -155,9 +158,13 @@ class _Reader:
             name = "\\root" if text == "\\sqrt" and self.raw("[", "]") else text
             argument = self.item("" if text in ("^", "_") else font)
             return [Item(name, start, self.end, font, (argument,))]
-        if text in words.FRACTIONS:
+        if text in words.FRACTIONS or text in words.BINOMIALS:
             above, below = self.item(font), self.item(font)
-            return [Item("\\frac", start, self.end, font, (above, below))]
+            return [
+                Item(
+                    "\\frac" if text in words.FRACTIONS else "\\binom", start, self.end, font, (above, below)
+                )
+            ]
         if text in words.BRACES or text in words.STACKED:
             return self.annotated(text, start, font)
         if text == "\\begin":
@@ -268,6 +275,7 @@ def _join(items: list[Item]) -> list[Item]:
         if (
             (len(run) > 1 and first.font != "bold" and _ACRONYM.fullmatch(text))
             or (len(run) > 1 and first.font in ("upright", "plain") and not (text.isupper() and len(run) < 3))
+            or (len(run) > 1 and first.font == "cal" and called)
             or (first.font != "bold" and _FUNCTION.fullmatch(text))
         ):
             cut = 0
@@ -290,7 +298,8 @@ def _join(items: list[Item]) -> list[Item]:
 
 
 def _continues(left: Item, right: Item) -> bool:
-    return right.text.isalpha() and left.font == right.font and left.end >= right.start
+    alike = left.font == right.font or (left.font == "bb" and left.text + right.text in ("Va", "Co"))
+    return right.text.isalpha() and alike and left.end >= right.start
 
 
 def read_items(tokens: Sequence[Token]) -> list[Item]:

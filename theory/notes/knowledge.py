@@ -10,7 +10,6 @@ from theory.language.inference import Equations, unknowns
 from theory.language.properties import OF_SQUARES
 from theory.notes import trees
 from theory.notes.extents import Extent
-from theory.notes.formulas import Range
 from theory.notes.properties import mentioned
 from theory.notes.reading import Notes
 from theory.notes.stances import Stance
@@ -18,6 +17,7 @@ from theory.notes.statements import Chain, Independence
 from theory.notes.symbols import Notation
 
 _PASSING = frozenset("ABCacxv")  # letters that mean something else in each section
+_PASSING_MARKS = frozenset(["a product", "a cross", "a power", "a sum"])  # of which prose often speaks
 FACTS_KEPT = 30
 
 
@@ -61,6 +61,7 @@ class Entry:
     meanings: list[Meaning] = field(default_factory=lambda: [Meaning()])
     shape: Shape | None = None
     firm: bool = False  # the shape was stated, not merely inferred from use
+    shaped_in: int = 0  # the section in which it was
     kind: str = ""
     size: Size | None = None
     properties: tuple[str, ...] = ()
@@ -139,6 +140,7 @@ class Knowledge:
         self.undoing: dict[Extent, list[Callable[[Extent], None]]] = {}
         self.steady: set[str] = set()  # the symbols that this section has moved out of a moment
         self.doubted: set[str] = set()  # the symbols of the links that could not be decided
+        self.doubted_here: set[str] = set()  # those of this section
 
     def __getitem__(self, name: str) -> Entry:
         if name not in self.entries:
@@ -151,7 +153,7 @@ class Knowledge:
         if symbol.accents == ("bar",) and symbol.subscript in ("", "n") and not symbol.arguments:
             for letter in "itk":
                 if member := self.notation.names.get(replace(symbol, accents=(), subscript=letter)):
-                    total = Term("sum", (builders.named(member),), Range(letter, None))
+                    total = Term("sum", (builders.named(member),), trees.Range(letter, None))
                     return Meaning(builders.applied("div", total, builders.named("n")))
         return Meaning()
 
@@ -314,6 +316,8 @@ class Knowledge:
         self.givens = [given for given in self.givens if given.lasting]
         self.section += 1
         self.steady.clear()
+        self.marks -= _PASSING_MARKS
+        self.doubted_here.clear()
         self.remarked = dict(self.conventions)
         for entry in self.entries.values():
             entry.remark = None
@@ -381,7 +385,8 @@ def _oblong(written: list[Term], notation: Notation) -> frozenset[str]:
                     usual = inner.op == "name" and notation.symbol(inner.value).letter in tuple("XZH")
                     if usual or (inner.op == "name" and len(rest) == 1):
                         found.add(inner.value)
-    return frozenset(name for name in found - square if notation.symbol(name).capital)
+    capitals = (name for name in found - square if notation.symbol(name).capital)
+    return frozenset(name for name in capitals if notation.symbol(name).letter != "J")  # a vector of ones
 
 
 def _bread(written: list[Term]) -> frozenset[str]:

@@ -211,7 +211,7 @@ class Learner:
         if relation.op != "=" or left.op != "rank" or not self.is_free(left.args[0]):
             return False
         entry = self.knowledge[left.args[0].value]
-        if not entry.shape or unknowns(entry.shape.cols) or trees.size_term(entry.shape.cols) != right:
+        if not entry.shape or unknowns(entry.shape.cols) or builders.size_term(entry.shape.cols) != right:
             return False
         self.knowledge.attribute(left.args[0].value, "full column rank")
         return True
@@ -475,6 +475,7 @@ class Learner:
         for pair in trees.differences(*map(builders.flattened, relation.terms)):
             for new, old in (pair, pair[::-1]):
                 fresh = self.is_open(new) and (entrywise or old.op == "block" or self.is_new(new, outright))
+                fresh |= new.op == "name" and self.knowledge[new.value].response and bool(self.noise_of(old))
                 compound = trees.names_in(old) and not (
                     self.is_free(old) or self.is_free(builders.primed(old))
                 )
@@ -496,7 +497,7 @@ class Learner:
         if not self.is_free(term) or term.value in self.notation.sizes:
             return False
         entry = self.knowledge[term.value]
-        return not (entry.pinned or entry.in_model)
+        return not (entry.pinned or entry.in_model or self.notation.symbol(term.value).opaque)
 
     def is_new(self, term: Term, outright: bool) -> bool:
         """Whether nothing usable is known of a symbol, not even an equation that it should satisfy."""

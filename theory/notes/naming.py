@@ -3,19 +3,34 @@
 import re
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from theory.language import Size, Term, subterms
 from theory.language.operators import MOMENTS
 from theory.notes import vocabulary as words
 from theory.notes.cursor import END, OPENERS, SCRIPTS, Cursor
-from theory.notes.items import Item, flat, plain, split
+from theory.notes.items import Item, plain, split
 from theory.notes.macros import Unreadable
-from theory.notes.scripts import read_dimensions, read_exponent, read_size
-from theory.notes.symbols import Symbol
+from theory.notes.scripts import (
+    is_exponent,
+    is_mark,
+    read_dimensions,
+    read_exponent,
+    read_size,
+    script_tokens,
+)
+from theory.notes.symbols import Call, Symbol, Tokens
 
 _OF_ESTIMATORS = ("Bias", "MSE", "MSEM")
 _CALLED = frozenset({"f", "g", "h", "p", "q", "L", "ell", "phi", "Phi"})
 _ALWAYS_CALLED = frozenset({"f", "g"})
+_SPECIAL_FUNCTIONS = frozenset({"Gamma", "Phi", "psi"})  # unless they are also factors
+_PRIMES = ("'", "prime")
+_LONGEST_PRODUCT = 12  # items
+
+
+class _Conditional(Exception):
+    """A moment is conditional on something other than symbols."""
 
 
 class NameParser(Cursor):
@@ -35,9 +50,8 @@ class NameParser(Cursor):
         letter = core.letter or core.word
         if not accents and (term := self.function(first, core, below, above)):
             return term
-        exponent = above[0] if letter == "e" and core.font != "bold" and above and not below else []
-        if len(exponent) > 1 and exponent[0].text != "(" and read_exponent(exponent)[0]:
-            return self.node(first, "apply", self.read(exponent), value="exp")
+        if letter == "e" and not (core.font == "bold" or accents or below) and self.is_exponential(above):
+            return self.node(first, "exp", self.read(above[0]))
         dimensions = read_dimensions(below)
         if letter == "O" and not accents and not above and (core.font == "bold" or dimensions):
             return (
@@ -53,51 +67,94 @@ class NameParser(Cursor):
                 return self.raise_to(
                     first, self.node(first, "identity", value=sizes[:1] if written else None), above
                 )
-        exponents = [read_exponent(script, core) for script in above]
-        label = "".join(label.strip("()") for label, _ in exponents)
-        self.refuse_unclear_name(core, accents, above)
-        argument = self.bracketed() if self.takes_argument(core, above) else []
-        if argument:
-            self.notation.calls.add((letter, plain(argument)))
-        if len(argument) == 1 and core.font != "bold":
-            self.notation.functions.add(letter)
-        scripts = [*([] if dimensions else below), *argument]
-        scripts += [
-            item for script, (text, _) in zip(above, exponents, strict=True) if text for item in script
-        ]
-        symbol = Symbol(
-            re.sub(r"\W", "", letter) or "term",
-            core.font if core.font in ("bold", "cal", "bb") else "",
-            tuple(accents),
-            "" if dimensions else plain(below),
-            label,
-            plain(argument),
-            core.text == "\\text" or bool(argument and core.word) or letter.lower().startswith("const"),
-            frozenset(item.letter for item in flat(scripts) if not re.search(r"[a-z]{4}", plain(below))),
-        )
-        if symbol not in self.notation.names:
-            symbol = replace(symbol, spelling=self.spell(first, core, symbol))
-        term = self.named(first, symbol)
+        if self.is_derivative(core, accents, above):
+            function = Symbol(letter, core.font if core.font == "cal" else "")
+            order = len("".join(map(plain, above)).replace("prime", "'"))
+            return self.primed(first, function.with_scripts(script_tokens(below), ()), order)
+        self.refuse_unclear_name(core, above)
+        label, powers = self.superscripts(core, above)
+        font = core.font if core.font in ("bold", "cal", "bb") else ""
+        symbol = Symbol(re.sub(r"\W", "", letter) or "term", font, tuple(accents))
+        symbol = symbol.with_scripts(() if dimensions else script_tokens(below), label)
+        called = self.takes_argument(core, above)
+        opaque = core.text == "\\text" or bool(called and core.word) or letter.lower().startswith("const")
+        symbol = replace(symbol, opaque=opaque)
+        if called:
+            term = self.value(first, symbol, self.bracketed())
+        else:
+            if symbol not in self.notation.names:
+                symbol = replace(symbol, spelling=self.spell(first, core, symbol))
+            term = self.named(first, symbol)
+            if self.position - first < len(self.items) and self.item.text not in OPENERS:
+                self.notation.factors.add(letter)
         if dimensions:
             self.shapes[term.value] = dimensions
-        for script, (text, operators) in zip(above, exponents, strict=True):
-            if operators:
-                term = self.raise_to(first, term, [script[-1:] if text else script])
+        if powers and plain(powers[-1]) in _PRIMES and self.is_gram(core):
+            self.notation.turning_primes += 1
+        return self.raise_to(first, term, powers)
+
+    def is_exponential(self, above: list[list[Item]]) -> bool:
+        """Whether a bare `e` with these superscripts is Euler's number."""
+        if len(above) != 1 or is_mark(above[0]):
+            return False
+        return bool(read_exponent(above[0])[0]) or (plain(above[0]) == "t" and self.item.text != "e")
+
+    def is_gram(self, core: Item) -> bool:
+        """Whether the letter that has just had a prime comes again in its product, as in `X'W X`."""
+        rest = split(self.items[self.position : self.position + _LONGEST_PRODUCT], "+", "-", ",", "|")[0]
+        return any(
+            item.text == core.text and after.text not in SCRIPTS for item, after in pairwise([*rest, END])
+        )
+
+    def superscripts(self, core: Item, above: list[list[Item]]) -> tuple[Tokens, list[list[Item]]]:
+        """Those of a letter: the label that is part of its name, and those that are operators."""
+        label: list[str] = []
+        powers = []
+        for script in above:
+            text, operators = read_exponent(script, core)
+            if plain(script) in _PRIMES and self.notation.prime_is_label:
+                label.append("'")
+            elif not text or (not operators and is_exponent(script, core)):
+                powers.append(script)
+            else:
+                written = script[:-1] if operators else script
+                label += (token for token in script_tokens(written) if token not in ("(", ")"))
+                if operators:
+                    powers.append(script[-1:])
+        return tuple(label), powers
+
+    def value(self, first: int, function: Symbol, argument: list[Item]) -> Term:
+        self.notation.arguments.add((function.letter, plain(argument)))
+        if len([item for item in argument if item.text != "_"]) == 1 and not function.bold:
+            self.notation.functions.add(function.letter)
+        return self.called(first, function, self.call(argument))
+
+    def is_derivative(self, core: Item, accents: list[str], above: list[list[Item]]) -> bool:
+        """`f'(x)`."""
+        primes = "".join(map(plain, above)).replace("prime", "'")
+        if primes not in ("'", "''") or self.item.text != "(" or core.font == "bold" or accents:
+            return False
+        inner = self.ahead()
+        called = core.letter in self.notation.functions and core.letter in (*_CALLED, "F", "G", "M", "K")
+        return called or core.letter in _ALWAYS_CALLED or (core.letter.islower() and len(inner) == 1)
+
+    def primed(self, first: int, function: Symbol, order: int) -> Term:
+        """The derivative of a function at its own variable, and else a function of its own."""
+        call = self.call(self.bracketed())
+        variable = call.parts[0]
+        if len(call.parts) > 1 or variable.op != "name" or self.notation.symbol(variable.value).accents:
+            return self.called(first, function.with_scripts(function.scripts[0], ("'",) * order), call)
+        self.notation.functions.add(function.letter)
+        term = self.called(first, replace(function, spelling=self.typed(first).replace("'", "")), call)
+        for _ in range(order):
+            term = self.derivative(first, term, variable)
         return term
 
-    def refuse_unclear_name(self, core: Item, accents: list[str], above: list[list[Item]]) -> None:
-        """`f'(x)` may be a derivative, and `sd x` a function without brackets."""
-        primed = bool(above) and plain(above[-1]) in ("'", "prime")
-        if primed and self.item.text == "(" and core.font != "bold" and not accents:
-            start = self.position
-            inner, self.position = self.bracketed(), start
-            small = not core.letter[:1].isupper()
-            called = core.letter in self.notation.functions and core.letter in (*_CALLED, "F", "G")
-            if called or core.letter in _ALWAYS_CALLED or (small and len(inner) == 1):
-                raise Unreadable("it holds a prime that may be a derivative")
+    def refuse_unclear_name(self, core: Item, above: list[list[Item]]) -> None:
+        """`A^-1` has lost its braces, and `sd x` may be a function without brackets."""
         if above and plain(above[-1]) == "-" and self.item.text.isdigit():
             raise Unreadable("its exponent has lost its braces, as in `A^-1` for `A^{-1}`")
-        named = core.word.islower() and not core.word.startswith(("df", "const"))
+        named = core.word.islower() and not core.word.startswith(("df", "const")) and "_" not in core.word
         if named and not above and self.at_factor() and self.item.text not in OPENERS:
             raise Unreadable(f"`{core.word}` may be a function of what follows it; add brackets")
 
@@ -116,8 +173,8 @@ class NameParser(Cursor):
                 text = f"\\{accent}{{{text}}}"
         for item in self.items[first + 1 : self.position]:
             if item.text == "_" and symbol.subscript and item.start >= outer.end:
-                return text + self.passage.text[item.start : item.end] + _trimmings(symbol)
-        return text + f"_{{{symbol.subscript}}}" * bool(symbol.subscript) + _trimmings(symbol)
+                return text + self.passage.text[item.start : item.end] + _label(symbol)
+        return text + (f"_{{{symbol.subscript}}}" if symbol.subscript else "") + _label(symbol)
 
     def takes_argument(self, core: Item, above: list[list[Item]]) -> bool:
         """Whether the bracket that follows a name is part of it, as in `K(X, X)`, or a factor."""
@@ -126,9 +183,10 @@ class NameParser(Cursor):
         start = self.position
         inner = self.bracketed()
         after, self.position = self.item.text, start
-        if any(read_exponent(script, core)[1] for script in above):
-            return (core.letter, plain(inner)) in self.notation.calls
-        if len(split(inner, "|", ";", *words.RELATIONS)) % 2 == 0 or core.word:
+        if self.superscripts(core, above)[1]:
+            return (core.letter, plain(inner)) in self.notation.arguments
+        bars = (len(split(inner, bar)) - 1 for bar in ("|", "\\|"))
+        if len(split(inner, ";", *words.RELATIONS)) > 1 or any(count % 2 for count in bars) or core.word:
             return True
         if len(split(inner, ",")) > 1:
             return after not in SCRIPTS or core.letter in ("K", "k") or core.letter in self.notation.functions
@@ -140,11 +198,15 @@ class NameParser(Cursor):
         timed = re.fullmatch(r"[tkn][-+]\d", plain(inner)) and (
             core.font == "bold" or core.letter not in "nkpmt"
         )
-        if core.letter in _ALWAYS_CALLED and core.font != "bold":
+        if timed or core.font == "bold":
+            return bool(timed)
+        known = core.letter in self.notation.functions or core.letter in _SPECIAL_FUNCTIONS
+        if core.letter in _ALWAYS_CALLED or (
+            known and (core.letter in _CALLED or core.letter not in self.notation.factors)
+        ):
             return True
-        return bool(timed) or (
-            core.letter in self.notation.functions and core.font != "bold" and core.letter in _CALLED
-        )
+        self.doubtful |= known
+        return False
 
     def function_of(self, core: Item, above: list[list[Item]]) -> str | None:
         """The function of the claim language that a word or letter is here."""
@@ -155,7 +217,8 @@ class NameParser(Cursor):
             called = (
                 self.item.text == "[" or self.takes_argument(core, above) or "V" in self.notation.functions
             )
-            if core.font == "bold" or not called:
+            called = called and len(split(self.ahead(), ",", ";")) == 1
+            if core.font == "bold" or not called or "V" in self.notation.factors:
                 return None
             self.notation.functions.add(name)
         small = self.item.text in words.ACCENTS or self.item.letter[:1].islower()
@@ -168,16 +231,17 @@ class NameParser(Cursor):
 
     def function(self, first: int, core: Item, below: list[Item], above: list[list[Item]]) -> Term | None:
         """A moment or other function of what follows, if this word or letter is one."""
-        if core.word in words.SCALAR_FUNCTIONS and not below:
-            argument = self.read(self.bracketed()) if self.item.text in OPENERS else self.product()
-            call = self.node(first, "apply", argument, value=core.word.replace("ln", "log"))
-            return self.raise_to(first, call, above)
-        if core.word in ("min", "max", "argmin", "argmax", "arg", "plim", "lim"):
-            raise Unreadable("it holds an optimum or a limit")
+        if core.word in words.SCALAR_FUNCTIONS:
+            return self.raise_to(first, self.elementary(first, core.word, below), above)
         if (op := self.function_of(core, above)) is None or (below and self.item.text not in OPENERS):
             return None
         self.notation.moments.setdefault(op, self.passage.text[core.start : core.end])
-        args, given = self.arguments(op)
+        start = self.position
+        try:
+            args, given = self.arguments(op)
+        except _Conditional:
+            self.position = start
+            return self.other_moment(first, op, below, above)
         if op in _OF_ESTIMATORS and len(args) == 1 and args[0].op == "name":
             args += self.estimand(first, self.notation.symbol(args[0].value))
         counted = op == "diag" or len(args) == 1 + (op in _OF_ESTIMATORS) or (op, len(args)) == ("Cov", 2)
@@ -187,8 +251,37 @@ class NameParser(Cursor):
             or iterated
             or plain(below) not in ("", "theta", "beta", "epsilon", "y", "Y", "u", "x")
         ):
-            return self.opaque(first, op.lower())
+            self.position = start
+            return self.other_moment(first, op, below, above)
         return self.raise_to(first, self.node(first, op, *args, value=given or None), above)
+
+    def elementary(self, first: int, name: str, base: list[Item]) -> Term:
+        """`exp`, `log` or `sin` of a bracket, or else of the factors up to the next function or sign."""
+        if self.item.text in OPENERS:
+            argument = self.read(self.bracketed())
+            self.doubtful |= self.item.text in SCRIPTS
+        else:
+            start, argument = self.position, self.factor()
+            while self.at_factor() and (self.item.letter or self.item.text in words.ACCENTS):
+                self.doubtful |= argument.op != "number"
+                argument = self.node(start, "mul", argument, self.factor())
+            self.doubtful |= self.item.text == "/" or self.item.text in OPENERS
+        if name not in ("exp", "log", "ln"):
+            return self.called(first, Symbol(name, opaque=True), Call("{}", (argument,)))
+        term = self.node(first, "exp" if name == "exp" else "log", argument)
+        if plain(base) in ("", "e"):
+            return term
+        return self.node(first, "div", term, self.node(first, "log", self.read(base)))
+
+    def other_moment(self, first: int, op: str, below: list[Item], above: list[list[Item]]) -> Term:
+        """One that the claim language has no form for is the value of an unknown function."""
+        if self.item.text not in OPENERS:
+            raise Unreadable(f"it is not clear how far `{op}` reaches; add brackets")
+        head = Symbol(op.lower(), opaque=True).with_scripts(script_tokens(below), ())
+        call = self.call(self.bracketed())
+        term = self.called(first, head, call._replace(linear=op == "E" and len(call.parts) == 1))
+        self.doubtful |= self.item.text in SCRIPTS
+        return self.raise_to(first, term, above)
 
     def arguments(self, op: str) -> tuple[list[Term], tuple[str, ...]]:
         """The arguments of a function, and the symbols that a moment is conditional on."""
@@ -208,6 +301,8 @@ class NameParser(Cursor):
         if op in MOMENTS and len(parts := split(inner, "|")) % 2 == 0:
             inner = inner[: len(inner) - len(parts[-1]) - 1]
             given += self.conditions(parts[-1])
+            if "?" in given:
+                raise _Conditional
         return [self.read(part) for part in split(inner, ",")], tuple(given)
 
     def conditions(self, items: list[Item]) -> tuple[str, ...]:
@@ -254,5 +349,5 @@ class NameParser(Cursor):
         return [self.named(first, target)] if estimator.accents else []
 
 
-def _trimmings(symbol: Symbol) -> str:
-    return f"^{{{symbol.label}}}" * bool(symbol.label) + f"({symbol.arguments})" * bool(symbol.arguments)
+def _label(symbol: Symbol) -> str:
+    return "'" if symbol.label == "'" else f"^{{{symbol.label}}}" if symbol.label else ""

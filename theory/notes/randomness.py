@@ -1,6 +1,6 @@
 """Which symbols of a link are random. A link is unreadable if one would have to be fixed against the text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 
 from theory.language import Claim, Term, builders, subterms
@@ -37,7 +37,8 @@ def is_said_random(knowledge: Knowledge, name: str) -> bool:
 def subjects_of_moments(terms: Sequence[Term]) -> set[str]:
     """The symbols that have a moment all to themselves, which nobody writes of a constant."""
     arguments = (arg for term in subterms(terms) if term.op in ("E", "Var", "Cov") for arg in term.args)
-    return {arg.value for arg in arguments if arg.op == "name"}
+    wholes = (arg.args[0] if arg.op == "select" else arg for arg in arguments)
+    return {arg.value for arg in wholes if arg.op == "name"}
 
 
 def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collection[str]) -> None:
@@ -58,14 +59,12 @@ def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collec
             raise Unreadable(f"`{name}` may be random, and here it could only be read as fixed")
 
 
-def refuse_as_constant(knowledge: Knowledge, call: Term) -> None:
-    """`exp(a)` stands inside a moment, and is about to be taken as a number."""
-    for name, meaning in knowledge.closure([call]).items():
+def refuse_as_constant(knowledge: Knowledge, names: Iterable[str]) -> None:
+    """`names` stand in a logarithm or an exponential inside a moment, and are about to be taken as fixed."""
+    for name in names:
         fixed = knowledge[name].random is False or is_parameter(knowledge.notation.symbol(name))
-        if not meaning.body and (
-            is_said_random(knowledge, name) or not (fixed or name in knowledge.notation.sizes)
-        ):
-            raise Unreadable(f"it holds the moment of `{call.value}` of something that may be random")
+        if is_said_random(knowledge, name) or not (fixed or name in knowledge.notation.sizes):
+            raise Unreadable(f"it holds the moment of a function of `{name}`, which may be random")
 
 
 def check_conditions(knowledge: Knowledge, terms: Sequence[Term]) -> None:
@@ -103,11 +102,18 @@ def _degree(term: Term, vectors: Collection[str]) -> int:
         return 0
     if term.op in _SECOND_MOMENTS:
         return sum(degrees) if len(degrees) == 2 and term.op == "Cov" else 2 * degrees[0]
+    if term.op == "div" and not degrees[1]:
+        return degrees[0]
     if term.op == "power" and term.value == 2:
         return 2 * degrees[0]
     if term.op in ("E", "ref", "norm") or OPERATORS[term.op].degree is Degree.LINEAR:
         return max(degrees)
     return sum(degrees) if OPERATORS[term.op].degree is Degree.PRODUCT else 3
+
+
+def is_quadratic(claim: Claim, name: str) -> bool:
+    """Whether a moment of the claim multiplies a vector's entries."""
+    return any(_degree(term, [name]) > 1 for term in claim.terms if term.op in MOMENTS)
 
 
 def paired(claim: Claim, vectors: Collection[str]) -> dict[tuple[str, str], bool]:

@@ -136,7 +136,8 @@ class _Sentences:
                 _WHERE.search(lead.rpartition(f"@S{number - 1} ")[2])
                 or (early and re.search(r"(?:and|,)\s*$", lead))
             )
-            if formula.lone and self.last and not self.last.sides[-1].text:
+            goes_on = self.last and not self.last.sides[-1].text
+            if formula.lone and (goes_on or (formula.math.display and formula.lone.term and not denied)):
                 formula.chains.append(Chain(formula.math, [formula.lone], []))
             for chain in formula.chains:
                 if self.continues(chain):
@@ -153,7 +154,9 @@ class _Sentences:
                     and not chain.math.display
                     and chain.sides[0].text != self.last.sides[0].text
                 )
-                if not (chain.aside or chain.law or (inline and chain.mood & Mood.DEFINING)):
+                if chain.relations and not (
+                    chain.aside or chain.law or (inline and chain.mood & Mood.DEFINING)
+                ):
                     self.last = chain
         return [*early, *late]
 

@@ -3,12 +3,19 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import groupby
 
 from theory.language import Size
 from theory.notes import vocabulary as words
-from theory.notes.items import Item, plain, split
+from theory.notes.items import Item, depths, flat, plain, split, tokens_of
 
 _NUMBER = re.compile(r"(-?)(?:(\d{1,2})|frac\{(\d)\}\{([24])\}|(\d)/([24])|0?\.(5))")
+_STEPS = frozenset("ijklmrst")  # raised, these number the steps of an iteration
+_RAISED = frozenset(
+    ["p", "q", "r", "t", "alpha", "gamma", "delta", "lambda", "phi", "pi", "rho", "sigma", "tau"]
+)
+_EXPONENTS = frozenset(["a", "b", "n", "p", "x", "y", "alpha", "beta", "gamma", "nu"])
+_WORD = re.compile(r"(?![ijklt]+$)[A-Za-z]{3,}")
 
 
 def read_size(items: Sequence[Item], depth: int = 0) -> Size | None:
@@ -73,3 +80,39 @@ def read_exponent(items: Sequence[Item], base: Item | None = None) -> tuple[str,
     if len(items) == 1 and items[0].text == "^" and items[0].args:
         return read_exponent(items[0].args[0], base)
     return text, []
+
+
+def script_tokens(items: Sequence[Item]) -> tuple[str, ...]:
+    """The letters, digits and signs of a subscript or a label. Three letters in a row are a word."""
+    tokens: list[str] = []
+    for is_latin, run in groupby(tokens_of(items), lambda token: len(token) == 1 and token.isalpha()):
+        letters = list(run)
+        tokens += ["".join(letters)] if is_latin and _WORD.fullmatch("".join(letters)) else letters
+    return tuple(tokens)
+
+
+def is_mark(script: Sequence[Item]) -> bool:
+    """Whether a superscript cannot be an exponent: `*`, a word, `(k)`, a capital."""
+    if not script or any(item.word or item.text in ("*", ",", "|", "\\perp") for item in script):
+        return True
+    enclosed = script[0].text in ("(", "[") and all(depth for _, depth in list(depths(script))[1:-1])
+    if enclosed or script[-1].text in words.OPERATORS or plain(script[-1:]) in words.TRANSPOSES - {"t"}:
+        return True
+    return (
+        len(script) == 1
+        and script[0].text not in ("N", "K")
+        and (script[0].text in ("c", "g") or not (script[0].args or script[0].letter.islower()))
+    )
+
+
+def is_exponent(script: Sequence[Item], base: Item) -> bool:
+    """Whether a superscript on a bare letter is surely a power. Else it is part of the name."""
+    letters = {item.letter for item in flat(script) if item.letter}
+    if base.font or base.word or is_mark(script) or len(script_tokens(script)) < len(list(tokens_of(script))):
+        return not letters and script[:1] != [] and script[0].text == "\\frac"
+    if letters <= _STEPS:
+        return base.letter in _RAISED or (not letters and "/" in plain(script))
+    arithmetic = any(item.text in ("+", "-", "/", "\\frac") for item in script)
+    return arithmetic or (
+        base.letter.islower() and (base.letter in _RAISED or script[0].letter in _EXPONENTS)
+    )

@@ -3,9 +3,24 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from theory.language import ONE, SCALAR, Fact, Problem, Property, Relation, Shape, Size, Span, Term, builders
+from theory.language import (
+    ONE,
+    SCALAR,
+    Fact,
+    Problem,
+    Property,
+    Relation,
+    Shape,
+    Size,
+    Span,
+    Term,
+    builders,
+    subterms,
+    terms_of,
+)
 from theory.language.builders import ZERO_TERM
 from theory.language.inference import Equations, unknowns
+from theory.language.operators import BINDERS, MOMENTS
 from theory.language.printing import brief
 from theory.language.properties import OF_SQUARES
 from theory.language.scope import Scope
@@ -44,9 +59,10 @@ _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "
 class Conflict(Exception):
     """Shapes that do not conform, after `progress` nodes that did."""
 
-    def __init__(self, problem: Problem, progress: int, in_link: bool) -> None:
+    def __init__(self, problem: Problem, progress: int, in_link: bool, is_shorthand: bool = False) -> None:
         super().__init__(problem.message)
         self.problem, self.progress, self.in_link = problem, progress, in_link
+        self.is_shorthand = is_shorthand  # as a scalar that is added to a matrix is, or a matrix that divides
 
 
 class Sizes(Equations):
@@ -119,10 +135,19 @@ class Shapes(Checker):
         self.knowledge, self.meanings, self.kinds = knowledge, meanings, kinds
         self.sizes = self.equations = Sizes(knowledge.sizes.count, knowledge.differences)
         self.found: dict[str, Shape] = {}
+        self.open: list[str] = []  # the operators around the term at hand
+        self.is_shorthand = False  # of a clash
         self.shown: dict[str, Size] = {}  # names for the unknown sizes in a message
         self.cells: dict[Term, list[Shape]] = {}  # of each block matrix
         self.diagonal: list[Shape] = []  # the diagonal blocks, which are square in a matrix that is inverted
-        self.ones: dict[int, Size] = {}  # the length of each vector of ones, by the identity of its term
+        self.ones: dict[int, Size] = {}  # the unwritten size of each 1 and 0, by the identity of its term
+
+    def require(self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Node, advice: str = "") -> None:
+        try:
+            super().require(pairs, what, *nodes, advice=advice)
+        except Problem:
+            self.is_shorthand = any(map(self.is_scalar, nodes)) or self.open[-1:] in (["div"], ["block"])
+            raise
 
     def lookup(self, raw: Term, depth: int) -> Node:
         return Node(raw, self.found[raw.value])
@@ -139,18 +164,17 @@ class Shapes(Checker):
     def infer(self, raw: Term, depth: int = 0) -> Node:
         if raw.op == "ones" and raw.value is None:
             return Node(raw, Shape(self.ones.setdefault(id(raw), self.sizes.fresh()), ONE))
-        if raw.op in ("sum", "apply", "norm"):
+        if raw.op == "zeros" and len(raw.value) == 1:
+            return Node(raw, Shape(raw.value[0], self.ones.setdefault(id(raw), self.sizes.fresh())))
+        if raw.op in ("sum", "entry"):
             part = self.infer(raw.args[0], depth + 1)
-            if raw.op != "sum":
-                pairs = (
-                    zip(part.shape, SCALAR, strict=True) if raw.op == "apply" else [(part.shape.cols, ONE)]
-                )
-                if not all(self.sizes.equate(*pair) for pair in pairs):
-                    raise Unreadable(
-                        "it holds a norm or a function of a matrix, which may mean several things"
-                    )
             return Node(raw, part.shape if raw.op == "sum" else SCALAR, [part])
+        if raw.op in ("prod", "exp", "log", "norm", "realpower", "derivative"):
+            parts = [self.infer(arg, depth + 1) for arg in raw.args]
+            return Node(raw, self.of_function(raw, [self.sizes.shape(part.shape) for part in parts]), parts)
+        self.open.append(raw.op)
         node = super().infer(raw, depth)
+        self.open.pop()
         if raw.op == "block":
             self.cells.setdefault(raw, [part.shape for part in node.parts])
             if all(self.is_scalar(part) or part.raw == ZERO_TERM for part in node.parts):
@@ -163,6 +187,23 @@ class Shapes(Checker):
                 part.shape for part in corners if not set(names_in(part.raw)) & self.knowledge.oblong
             ]
         return node
+
+    def of_function(self, raw: Term, shapes: list[Shape]) -> Shape:
+        if raw.op == "derivative":
+            return _of_derivative(shapes[0], shapes[1], is_turned=bool(raw.value))
+        last = shapes[-1]
+        is_count = raw.op == "realpower" and not has_op(raw.args[0], "div", "neg")
+        if is_count and not last.is_scalar:
+            pairs = [*zip(shapes[0], SCALAR, strict=True), (last.rows, last.cols)]
+        elif raw.op == "norm":
+            pairs = [(last.cols, ONE)] if last.rows != ONE else []
+        else:
+            pairs = [(size, ONE) for shape in shapes for size in shape]
+        if not all(self.sizes.equate(*pair) for pair in pairs):
+            self.is_shorthand = True
+            what = "a norm" if raw.op == "norm" else "a function"
+            raise Problem("shape", f"{what} of a matrix may mean several things, and is not 1 x 1", raw.span)
+        return last if is_count else SCALAR
 
     def prefer(self, pairs: Iterable[tuple[Size, Size]]) -> bool:
         """Equates sizes if that is possible."""
@@ -227,7 +268,7 @@ class Shapes(Checker):
         except Problem as problem:
             if problem.kind != "shape":
                 raise Unreadable(problem.message) from None
-            raise Conflict(problem, self.visits, in_link) from None
+            raise Conflict(problem, self.visits, in_link, self.is_shorthand) from None
         if any(
             has_op(term, "identity", "inverse", "det")
             for fact in (*hypotheses, *facts)
@@ -251,18 +292,36 @@ class Shapes(Checker):
         self.knowledge.keep_shapes(shapes, solved)
 
 
+def _of_derivative(function: Shape, variable: Shape, is_turned: bool) -> Shape:
+    if variable.is_scalar:
+        return function
+    if function.is_scalar:
+        return Shape(variable.cols, variable.rows) if is_turned else variable
+    if ONE not in function or ONE not in variable:
+        raise Unreadable("it holds the derivative of a matrix in a vector or a matrix")
+    count, length = (shape.rows * shape.cols for shape in (function, variable))
+    by_rows = function.cols == ONE and (is_turned or variable.rows == ONE)
+    return Shape(count, length) if by_rows else Shape(length, count)
+
+
 def is_solid(knowledge: Knowledge, name: str) -> bool:
     """Whether a symbol is surely no scalar."""
     kind, notation = knowledge[name].kind, knowledge.notation
     return kind not in ("", "scalar") or notation.symbol(name).bold or notation.used(name, "transposed") > 0
 
 
-def _kinds(knowledge: Knowledge, name: str, memory: str) -> list[str]:
+def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_averaged: bool) -> list[str]:
     """What a symbol may be, the likeliest first."""
     entry, notation = knowledge[name], knowledge.notation
     symbol, solid = notation.symbol(name), is_solid(knowledge, name)
-    if entry.shape and (entry.pinned or (entry.firm and memory != "none")):
+    is_kept = memory != "none" and (memory != "near" or entry.shaped_in == knowledge.section)
+    if entry.shape and (entry.pinned or (entry.firm and is_kept)):
         return ["stored"]
+    is_light = (
+        not symbol.capital and (notation.uses_bold or symbol.letter in _SCALAR_LETTERS) and not symbol.bold
+    )
+    if memory == "none" and is_light and not (entry.kind and entry.section == knowledge.section):
+        return ["column", "row", "scalar"] if is_turned else ["scalar", "column", "row"]
     if entry.kind in ("column", "row"):
         kinds = [entry.kind]
     elif entry.kind in ("matrix", "square") or (symbol.capital and solid and entry.kind != "vector"):
@@ -278,6 +337,7 @@ def _kinds(knowledge: Knowledge, name: str, memory: str) -> list[str]:
         kinds = ["scalar", "matrix"]
     elif symbol.capital:
         entries = symbol.letter in _SCALAR_LETTERS or len(symbol.indices & set("ijk")) > 1
+        entries |= entry.number or (is_averaged and symbol.letter in "UWXYZ" and not entry.in_model)
         kinds = ["scalar", "matrix"] if entries else ["matrix", "scalar"]
     else:
         vector = (
@@ -288,7 +348,7 @@ def _kinds(knowledge: Knowledge, name: str, memory: str) -> list[str]:
         vector |= symbol.letter in tuple("uvwxyz") and not symbol.indices & set("ij")
         light = symbol.letter in _SCALAR_LETTERS or (notation.uses_bold and not vector) or symbol.arguments
         kinds = ["scalar", "column", "row"] if light else ["column", "scalar", "row"]
-    if entry.shape and memory == "all":
+    if entry.shape and memory == "all" and not (is_averaged and symbol.capital and kinds[0] == "scalar"):
         return ["stored", *(["scalar"] if not solid and not entry.shape.is_scalar else [])]
     return kinds
 
@@ -304,15 +364,26 @@ def solve(
 ) -> Shapes:
     """The likeliest shapes under which the facts conform. Raises Conflict or Unreadable.
 
-    `memory` says which stored shapes count: "all", the "firm" ones, or "none". Without `search`, each symbol
-    is what it is likeliest to be. `scalars` are taken for scalars whatever else is known.
+    `memory` says which stored shapes count: "all", the "firm" ones, those "near", or "none". Without
+    `search`, each symbol is what it is likeliest to be. `scalars` are scalars whatever else is known.
     """
     nodes: dict[str, int] = {}
     for name, meaning in meanings.items():
         nodes[name] = sum(_weight(term, nodes) for term in meaning.terms) or 1
     if sum(_weight(term, nodes) for fact in facts for term in fact.terms) > limits.LINK_NODES:
         raise Unreadable(f"with its definitions written out it has more than {limits.LINK_NODES:,} symbols")
-    options = {name: ["scalar"] if name in scalars else _kinds(knowledge, name, memory) for name in meanings}
+    scalars = {
+        *scalars,
+        *_counts([*terms_of([*facts, *hypotheses]), *(t for m in meanings.values() for t in m.terms)]),
+    }
+    averaged = set(names_in(*(term for term in subterms(terms_of(facts)) if term.op in MOMENTS)))
+    turned = {term.args[0].value for term in subterms(terms_of(facts)) if term.op == "transpose"}
+    options = {
+        name: ["scalar"]
+        if name in scalars
+        else _kinds(knowledge, name, memory, name in turned, name in averaged)
+        for name in meanings
+    }
     loose = [name for name, kinds in options.items() if len(kinds) > 1 and meanings[name].body is None][:12]
 
     def attempt(kinds: dict[str, str]) -> Shapes | Conflict:
@@ -348,6 +419,12 @@ def solve(
             assert isinstance(first, Conflict)
             raise first if first.in_link else best
     return best
+
+
+def _counts(terms: list[Term]) -> set[str]:
+    """The names at which sums end."""
+    sizes = (term.value.size for term in subterms(terms) if term.op in BINDERS)
+    return {name for size in sizes if size for name in size.names}
 
 
 def _names_within(facts: Sequence[Fact], span: Span) -> set[str]:

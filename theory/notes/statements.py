@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from theory.language import Shape, Size, Span, Term
 from theory.notes import vocabulary as words
-from theory.notes.calculus import read_operation
 from theory.notes.chains import Cut, cut_chains
+from theory.notes.document import Math
 from theory.notes.extents import Extent
-from theory.notes.finding import Math
 from theory.notes.formulas import FormulaParser
 from theory.notes.items import Item, plain, read_items, split
 from theory.notes.macros import Unreadable
 from theory.notes.masking import CODE
 from theory.notes.prose import Mood, mood_of
 from theory.notes.scripts import read_dimensions, read_size
+from theory.notes.series import BrokenSeries
 from theory.notes.stances import Stance, presents
 from theory.notes.symbols import Notation
 
@@ -37,10 +36,8 @@ class Side:
     reason: str = ""
     doubtful: bool = False  # it may not be read as meant, so nothing is held against it
     mood: Mood = Mood.PLAIN  # of the remark beside it
-
-    operator: str = ""  # a derivative or optimum that the whole side is under
-    operand: Term | None = None
-    variable: str = ""  # of a first derivative
+    remarked: bool = False
+    broken: bool = False  # a term before its dots is misprinted
 
     @property
     def name(self) -> str | None:
@@ -180,18 +177,19 @@ class FormulaReader:
         try:
             term = self.parser.read(items)
         except Unreadable as fault:
-            side = Side(None, self.span(items), plain(items), str(fault), doubtful)
-            if not (operation := read_operation(items)):
-                return side
-            with suppress(Unreadable):
-                operand = self.parser.read(operation.operand)
-                variable = self.parser.read(operation.variable) if operation.variable else operand
-                name = variable.value if operation.variable and variable.op == "name" else ""
-                side = replace(side, operator=operation.text, operand=operand, variable=name)
-            return side
-        return Side(
-            term, self.span(items), plain(items), "", doubtful or self.parser.doubtful, mood_of(remark)
+            return Side(
+                None,
+                self.span(items),
+                plain(items),
+                str(fault),
+                doubtful,
+                broken=isinstance(fault, BrokenSeries),
+            )
+        doubtful, worded = (
+            doubtful or self.parser.doubtful,
+            bool(re.search("[a-z]{2}", remark.replace("\\quad", ""))),
         )
+        return Side(term, self.span(items), plain(items), "", doubtful, mood_of(remark), worded)
 
     def read_cut(self, cut: Cut, formula: Formula) -> None:
         count = next(

@@ -2,27 +2,35 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from theory.language import Term, show
+from theory.language.builders import flattened, named
 from theory.language.expressions import RESERVED
-from theory.language.operators import FUNCTIONS
+from theory.language.operators import BINDERS, FUNCTIONS
+from theory.notes import trees
+from theory.notes.vocabulary import is_letter
 
+Tokens = tuple[str, ...]
 _TAKEN = {*FUNCTIONS, *RESERVED, "I", "zeros", "ones", "mean", "cov", "scalar"}
 _SIGNS = {"*": "star", "+": "plus", "-": "minus", "|": "_", ",": "_", "'": "prime"}
+_LONGEST_STEM = 40
 
 
 @dataclass(frozen=True)
 class Symbol:
-    """A letter or word with all that is part of its name. An `opaque` one stands for a formula not read."""
+    """A letter or word with all that is part of its name. An `opaque` one stands for a whole formula."""
 
     letter: str
     font: str = ""
     accents: tuple[str, ...] = ()
     subscript: str = ""
     label: str = ""  # a superscript that is no operator
-    arguments: str = ""
+    arguments: str = ""  # in which no two letters touch
     opaque: bool = False
-    indices: frozenset[str] = field(default=frozenset(), compare=False)  # the letters in its scripts
+    scripts: tuple[Tokens, Tokens] = field(default=((), ()), compare=False)  # the subscript and the label
+    inner: frozenset[str] = field(default=frozenset(), compare=False)  # the free letters of its arguments
     spelling: str = field(default="", compare=False)
 
     @property
@@ -34,13 +42,43 @@ class Symbol:
         return self.letter[:1].isupper()
 
     @property
+    def indices(self) -> frozenset[str]:
+        """The letters in its scripts and arguments."""
+        return self.inner.union(filter(is_letter, (*self.scripts[0], *self.scripts[1])))
+
+    @property
+    def head(self) -> "Symbol":
+        """The function that it is a value of."""
+        return replace(self, arguments="", inner=frozenset(), opaque=False)
+
+    @property
+    def key(self) -> str:
+        """All of it but a bold font, as text in which no two letters touch."""
+        below, above = (f"{{{' '.join(script)}}}" if script else "" for script in self.scripts)
+        parts = (self.letter, "" if self.bold else self.font, *self.accents)
+        text = " ".join(filter(None, parts)) + below + (above and f"^{above}")
+        return f"{text}({self.arguments})" if self.arguments else text
+
+    @property
     def stem(self) -> str:
         """The name that it has unless another symbol has taken it."""
         font = self.font if self.font in ("cal", "bb") else ""
-        label = "sup" * self.label[:1].isdigit() + self.label
+        label = f"sup{self.label}" if self.label[:1].isdigit() else self.label
         parts = (self.letter, font, *self.accents, self.subscript, label, self.arguments)
         text = "_".join(re.sub(r"[*+|,'-]", lambda m: _SIGNS[m[0]], part) for part in parts if part)
-        return re.sub(r"_+", "_", re.sub(r"[^A-Za-z0-9_]", "", text))[:40].strip("_") or "term"
+        return re.sub(r"_+", "_", re.sub(r"[^A-Za-z0-9_]", "", text))[:_LONGEST_STEM].strip("_") or "term"
+
+    def with_scripts(self, below: Tokens, above: Tokens) -> "Symbol":
+        return replace(self, subscript="".join(below), label="".join(above), scripts=(below, above))
+
+
+class Call(NamedTuple):
+    """What a function or an operator is applied to. The `template` has `{}` for each part."""
+
+    template: str
+    parts: tuple[Term, ...]
+    bound: frozenset[str] = frozenset()  # as an integral binds its variable
+    linear: bool = False
 
 
 class Notation:
@@ -49,10 +87,14 @@ class Notation:
     def __init__(self) -> None:
         self.names: dict[Symbol, str] = {}
         self.symbols: dict[str, Symbol] = {}
+        self.calls: dict[str, Call] = {}  # by the name of the value
         self.counts: Counter[tuple[str, str]] = Counter()  # by name and use: written, transposed, inverted
         self.functions: set[str] = set()  # the letters that are written with an argument
-        self.calls: set[tuple[str, str]] = set()  # each letter with each argument that it is written with
+        self.factors: set[str] = set()  # those that are written without one, in a longer formula
+        self.arguments: set[tuple[str, str]] = set()  # each letter with each argument that it is written with
         self.transposes: Counter[str] = Counter()
+        self.turning_primes = 0  # that can only be transposes, as in X'X and (A B)'
+        self.prime_is_label = False
         self.moments: dict[str, str] = {}  # the author's spelling of each function
         self.sizes: set[str] = set()
         self.uses_bold = False
@@ -60,12 +102,35 @@ class Notation:
 
     def name(self, symbol: Symbol) -> str:
         if symbol not in self.names:
-            stem = symbol.stem + "_" * (symbol.stem in _TAKEN)
-            name = stem + "_light" * (stem in self.symbols and self.symbols[stem].bold and not symbol.bold)
+            stem = name = f"{symbol.stem}_" if symbol.stem in _TAKEN else symbol.stem
+            if stem in self.symbols and self.symbols[stem].bold and not symbol.bold:
+                name += "_light"
             while name in self.symbols:
                 name = f"{stem}_{len(self.symbols)}" if name == stem else name + "_"
             self.names[symbol], self.symbols[name] = name, symbol
         return self.names[symbol]
+
+    def value_of(self, head: Symbol, call: Call) -> str:
+        """The name of a function's value. It is the same however its arguments are typed."""
+        keyed = (trees.rewrite(flattened(part), self._keyed) for part in call.parts)
+        texts = [show(trees.shown(part, conditions=True)) for part in keyed]
+        inner = frozenset[str]().union(*map(self.letters, call.parts)) - call.bound
+        name = self.name(replace(head, arguments=call.template.format(*texts), inner=inner | head.inner))
+        self.calls[name] = call
+        return name
+
+    def _keyed(self, term: Term) -> Term:
+        return named(self.symbol(term.value).key) if term.op == "name" else term
+
+    def letters(self, term: Term) -> frozenset[str]:
+        """Those that a term writes anywhere, also as indices and arguments, and does not bind."""
+        if term.op == "name":
+            symbol = self.symbol(term.value)
+            return symbol.indices | {symbol.letter}
+        found: frozenset[str] = frozenset().union(*map(self.letters, term.args))
+        if term.op in BINDERS:
+            return (found - {term.value.letter}).union(term.value.letters)
+        return found.union(filter(is_letter, term.value)) if term.op == "entry" else found
 
     def used(self, name: str, how: str) -> int:
         return self.counts[name, how]
@@ -73,8 +138,10 @@ class Notation:
     def settle(self) -> None:
         """Gives bold symbols the plain names. A light twin that is transposed is the same symbol."""
         first, counts = self.names, self.counts
-        self.names, self.symbols, self.counts = {}, {}, Counter()
+        self.names, self.symbols, self.calls, self.counts = {}, {}, {}, Counter()
         self.uses_bold = sum(symbol.bold for symbol in first) >= 2
+        others = {mark for mark in self.transposes if mark not in ("'", "prime")}
+        self.prime_is_label = bool(others) and not self.turning_primes
         bold = {}
         for symbol in sorted(first, key=lambda symbol: not symbol.bold):
             parts = (symbol.letter, symbol.accents, symbol.subscript, symbol.label, symbol.arguments)

@@ -1,12 +1,26 @@
-"""Small operations on raw terms."""
+"""Small operations on the raw terms of notes.
+
+Besides the operators of the claim language they may hold these, which `lowering` turns into it: `sum` and
+`prod` of one argument, whose value is a Range; `entry`, whose value is its subscripts; `derivative`, of a
+function and a variable; and a moment whose value holds the names that it is conditional on.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from fractions import Fraction
+from typing import NamedTuple
 
 from theory.language import Fact, Shape, Size, Term, show, subterms
-from theory.language.builders import ZERO_TERM, applied, chained, factors, named
-from theory.language.operators import MOMENTS
+from theory.language.builders import ZERO_TERM, factors, named
+from theory.language.operators import BINDERS, MOMENTS
+
+
+class Range(NamedTuple):
+    """What a sum runs over: its index, and 1 to a size or else what the text `over` says."""
+
+    letter: str
+    size: Size | None
+    over: str = ""
+    letters: frozenset[str] = frozenset()  # those that its ends are written with
 
 
 def names_in(*terms: Term) -> list[str]:
@@ -15,6 +29,10 @@ def names_in(*terms: Term) -> list[str]:
 
 def has_op(term: Term, *ops: str) -> bool:
     return any(part.op in ops for part in subterms([term]))
+
+
+def occurrences(part: Term, whole: Term) -> int:
+    return 1 if whole == part else sum(occurrences(part, arg) for arg in whole.args)
 
 
 def outside_moments(term: Term) -> set[str]:
@@ -43,14 +61,14 @@ def on_terms(fact: Fact, change: Callable[[Term], Term]) -> Fact:
     return fact.with_terms(map(change, fact.terms))
 
 
-def size_term(size: Size) -> Term:
-    """A size as a number."""
-    parts = []
-    for names, count in sorted(size.terms, key=lambda term: term[1] < 0):
-        numbers = [Term("number", value=Fraction(abs(count)))] * (abs(count) != 1 or not names)
-        part = chained([*numbers, *map(named, names)])
-        parts.append(applied("neg", part) if count < 0 else part)
-    return parts[0] if len(parts) == 1 else applied("add", *parts)
+def variable_of(derivative: Term) -> Term:
+    """The name in which it is taken, which may be written `x'` or `sigma^2`."""
+    written = derivative.args[1]
+    return (
+        written.args[0]
+        if written.op == "transpose" or (written.op, written.value) == ("power", 2)
+        else written
+    )
 
 
 def differences(left: Term, right: Term) -> list[tuple[Term, Term]]:
@@ -62,14 +80,21 @@ def differences(left: Term, right: Term) -> list[tuple[Term, Term]]:
     return [pair for a, b in zip(left.args, right.args, strict=True) for pair in differences(a, b)]
 
 
-def shown(term: Term) -> Term:
-    """An ill-formed term in operators that the language prints."""
+def shown(term: Term, conditions: bool = False) -> Term:
+    """A term that has not been lowered, in operators that the language prints."""
 
     def change(part: Term) -> Term:
-        if part.op == "sum":
-            return named(f"sum({show(part.args[0])})")
-        if part.op == "apply":
-            return named(f"{part.value}({show(part.args[0])})")
+        if part.op in BINDERS and isinstance(part.value, Range):
+            ends = part.value.size or part.value.over
+            return named(f"{part.op}({f'{part.value.letter} {ends}'.strip()}, {show(part.args[0])})")
+        if part.op == "entry":
+            return named(f"({show(part.args[0])})[{', '.join(part.value)}]")
+        if part.op == "derivative":
+            return named(f"diff({', '.join(map(show, part.args))})")
+        if part.op == "zeros" and len(part.value or ()) < 2:
+            return ZERO_TERM
+        if part.op in MOMENTS and part.value and conditions:
+            return Term("given", (replace(part, value=None), *map(named, part.value)))
         if part.op == "ones" and part.value is None:
             return replace(part, value=(Size.of("n"),))
         return replace(part, value=None) if part.op in MOMENTS else part

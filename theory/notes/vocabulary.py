@@ -14,6 +14,8 @@ _GREEK = (
     "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
 )
 LETTERS = {f"\\{prefix}{name}": name for name in _GREEK.split() for prefix in ("", "var", "up")}
+INDEX_LETTERS = "ijklt"
+_NAMES_OF_LETTERS = frozenset(LETTERS.values())
 FONTS = _meaning(
     bold="mathbf boldsymbol bm pmb bold symbf mathbfit symbfit textbf vec underline utilde undertilde",
     cal="mathcal mathscr mathfrak",
@@ -108,12 +110,9 @@ FUNCTIONS = {
     "msem": "MSEM",
 }
 SCALAR_FUNCTIONS = frozenset({"exp", "log", "ln", "sin", "cos", "tan", "tanh", "logit"})
+BINOMIALS = _commands("binom dbinom tbinom")
 BEYOND = {
-    **dict.fromkeys(_commands("partial nabla"), "a derivative"),
-    **dict.fromkeys(_commands("int iint oint"), "an integral"),
-    **dict.fromkeys(_commands("min max arg argmin argmax sup inf"), "an optimum"),
-    **dict.fromkeys(_commands("lim plim infty"), "a limit"),
-    "\\prod": "a product over an index",
+    "\\infty": "a limit",
     "\\dots": "dots",
     "\\cases": "a choice of cases",
     "\\pm": "a choice of signs",
@@ -121,3 +120,8 @@ BEYOND = {
 # What the usual macros mean where their definitions are in a file that was not given.
 USUAL_BOLD = _commands("bs mb mbf vect mat matr mx bvec vb boldsym bsym")
 TRANSPOSES = frozenset({"T", "top", "prime", "t", "'", "tr", "trans", "transpose", "tp", "transp"})
+
+
+def is_letter(token: str) -> bool:
+    """Whether it is a Latin letter, or the name of a Greek one."""
+    return (len(token) == 1 and token.isalpha()) or token in _NAMES_OF_LETTERS

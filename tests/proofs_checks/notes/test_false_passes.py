@@ -89,9 +89,14 @@ def test_a_later_line_proves_nothing(write):
     assert not lines(report, PASSING)
 
 
-def test_a_row_that_follows_from_a_queried_one_is_conditional_on_it(write):
+def test_nothing_follows_from_a_queried_row(write):
     report = check_notes(write(SQUARES + "Clearly $$A B = A + B.$$ So\n$$A A B = A^2 + A B.$$"))
-    assert [query.line for query in report.queries] == [1]
+    assert 1 in [query.line for query in report.queries]
+    assert not len(report)
+
+
+def test_a_row_that_follows_from_an_undecided_one_is_conditional_on_it(write):
+    report = check_notes(write("We find $$A B = A + B.$$ So\n$$A A B = A^2 + A B.$$"))
     assert [(result.verdict, len(result.assuming)) for result in report] == [("conditional", 1)]
 
 
@@ -99,8 +104,8 @@ def run(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)))
 
 
-def test_a_repair_that_needs_a_guess_is_conditional(tmp_path):
-    path = FAULTS / "notes/repair-called-proved.md"
+def test_a_repair_that_needs_a_guess_is_conditional(write, tmp_path):
+    path = write(SQUARES + "Then $$(A + B)(A + B)' - A B = A^2 + B A - B^2.$$")
     ((repair,),) = (claim["repairs"] for claim in json.loads(run("check", path, "--json").stdout)["claims"])
     assert repair["verdict"] == "conditional"
     assert repair["assuming"] == ["A is symmetric", "B is symmetric"]
@@ -112,7 +117,7 @@ def test_a_repair_that_needs_a_guess_is_conditional(tmp_path):
 
 def test_the_draft_marks_a_guess(write):
     text = draft(write(r"$$x' \Sigma y + y' \Sigma x = 2 x' \Sigma y$$"))
-    assert "guess, which the notes do not state: Sigma is symmetric" in text
+    assert "guess, which was not found in the notes: Sigma is symmetric" in text
 
 
 def test_hypotheses_come_with_their_lines_in_every_output(write, tmp_path):

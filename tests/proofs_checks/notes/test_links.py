@@ -104,10 +104,10 @@ def test_no_alarm_is_raised(notes, text):
     assert report.skipped or report.queries
 
 
-def test_a_query_says_what_would_unlock_it(notes):
-    (query,) = notes(MODEL + "$$X' r = X'(y - X b) + z$$").queries
-    assert query.line == 4
-    assert "`define r = ...`" in query.reason
+def test_a_link_with_an_unknown_symbol_is_skipped_and_says_what_would_unlock_it(notes):
+    report = notes(MODEL + "$$X' r = X'(y - X b) + z$$")
+    assert not report.queries
+    assert any(each.line == 4 and "`define r = ...`" in each.reason for each in report.skipped)
 
 
 def test_a_customary_hypothesis_is_named(notes):

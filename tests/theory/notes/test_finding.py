@@ -8,7 +8,8 @@ import pytest
 
 from theory.language import Problem
 from theory.notes import limits
-from theory.notes.finding import Finder, Math, Unread
+from theory.notes.document import Math, Unread
+from theory.notes.finding import Finder
 
 
 def pieces(path, text, *macro_files):

@@ -52,10 +52,10 @@ def chains(notes):
         (r"I_n \mathbf{1}_n + 0_{n \times 1}", "I(n) ones(n) + zeros(n, 1)"),
         (r"\underbrace{A B}_{=\,0} + \textcolor{red}{C} \label{eq} \nonumber .", "A B + C"),
         (r"A B \quad \text{since } B \text{ is fixed}", "A B"),
-        (r"\sum_{i=1}^n x_i x_i' + A", "sum(x_i x_i') + A"),
+        (r"\sum_{i=1}^n x_i x_i' + A", "sum(i n, x_i x_i') + A"),
         (r"[X_1 \ \ X_2] + [X_1 X_2] + [A | B] + [AB]", "[X_1, X_2] + [X_1, X_2] + [A, B] + A B"),
         (r"a / b c", None),
-        (r"x_1 + \dots + x_n", None),
+        (r"x_1 + \dots + x_n", "sum(i n, x_i)"),
     ],
 )
 def test_a_side_is_read_as_meant(read, latex, meant):

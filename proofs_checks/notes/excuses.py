@@ -1,0 +1,114 @@
+"""The ways in which a link that fails may be right after all."""
+
+from collections.abc import Iterable, Iterator
+
+from proofs_checks.notes import rules
+from proofs_checks.notes.findings import Setting
+from proofs_checks.notes.mending import is_shaped
+from proofs_checks.notes.readings import Outcome, Reader
+from proofs_checks.notes.rules import Rule
+from theory.language import Property, Relation, builders
+from theory.notes import trees
+from theory.notes.building import Built, Reading
+from theory.notes.shaping import is_solid
+
+_PROJECTORS = ("P", "H", "M", "Q", "Pi", "C", "J")
+_ROTATIONS = ("U", "V", "Q", "P", "O", "Gamma")
+_STRUCTURES = (
+    "symmetric",
+    "diagonal",
+    "skew",
+    "orthogonal",
+    "orthonormal columns",
+    "projector",
+    "positive definite",
+)
+
+
+class Excuses:
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
+
+    def of_reading(self, built: Built, setting: Setting) -> Iterator[Rule]:
+        knowledge = self.knowledge
+        defined = [knowledge[name] for name, meaning in built.meanings.items() if meaning.body]
+        if setting.first and any(entry.section < knowledge.section and not entry.pinned for entry in defined):
+            yield rules.FAR
+        symbols = [self.notation.symbol(name) for name, meaning in built.meanings.items() if not meaning.body]
+        valued = [symbol.letter for symbol in symbols if symbol.arguments or symbol.label]
+        if built.guessed or len(valued) > len(set(valued)):
+            yield rules.LOOSE
+
+    def are_unexplained(self, names: Iterable[str]) -> bool:
+        for name in names:
+            entry, symbol = self.knowledge[name], self.notation.symbol(name)
+            is_design = entry.in_model or name in self.knowledge.oblong
+            is_doubted = name in self.knowledge.doubted_here and not is_design
+            is_derived = entry.special or entry.unread or symbol.opaque or is_doubted
+            if is_derived and not entry.pinned and not entry.meanings[-1].body:
+                return True
+        return False
+
+    def holds_if(self, outcome: Outcome) -> bool:
+        built = outcome.trials[0].built
+        return bool(built and (self.structure(outcome) or self.holds_for_scalar(outcome, built)))
+
+    def holds_for_scalar(self, outcome: Outcome, built: Built) -> bool:
+        """Whether it is only a guess that some symbol is no scalar, and the link holds if it is one."""
+        guesses = [
+            name
+            for name in trees.names_in(*outcome.relation.terms)
+            if not (
+                built.shapes.found[name].is_scalar
+                or is_solid(self.knowledge, name)
+                or is_shaped(self.knowledge, name)
+            )
+        ]
+        groups = [frozenset(guesses), *(frozenset([name]) for name in guesses[:3])] if guesses else []
+        return any(
+            self.reader.attempt(outcome.statement, Reading(scalars=group)).truth
+            for group in dict.fromkeys(groups)
+        )
+
+    def unknown(self, relation: Relation) -> list[str]:
+        """The symbols whose meaning was not found."""
+        found = []
+        for name, meaning in self.knowledge.closure(relation.terms).items():
+            entry, symbol = self.knowledge[name], self.notation.symbol(name)
+            if meaning.terms or entry.pinned or name in self.notation.sizes:
+                continue
+            if symbol.letter in ("sigma", "lambda", "n") and not symbol.accents and not symbol.bold:
+                continue
+            derived = entry.special or symbol.accents or symbol.arguments or symbol.label
+            if not entry.introduced or derived:
+                found.append(name)
+        return found
+
+    def structure(self, outcome: Outcome) -> Property | None:
+        """A property of one matrix, not stated, with which the link would hold."""
+        built = outcome.trials[0].built
+        for variable in built.claim.scope.variables if built else ():
+            name, symbol = variable.name, self.notation.symbol(variable.name)
+            entry = self.knowledge[name]
+            if (
+                entry.pinned
+                or entry.in_model
+                or variable.random
+                or not symbol.capital
+                or variable.shape.cols.constant
+            ):
+                continue
+            usual = ["projector"] if symbol.letter in _PROJECTORS else []
+            if symbol.letter in _ROTATIONS:
+                usual.append("orthogonal" if variable.shape.is_square else "orthonormal columns")
+            usual = [said for said in usual if not entry.doubts(said)]
+            # What the text mentioned in words that were not understood may well be meant.
+            usual += [said for said in _STRUCTURES if said in entry.unread]
+            for said in usual if name in trees.names_in(*outcome.relation.terms) else ():
+                fact = Property(builders.named(name), said)
+                if (
+                    said not in entry.properties
+                    and self.reader.attempt(outcome.statement, Reading(hypotheses=(fact,))).truth
+                ):
+                    return fact
+        return None

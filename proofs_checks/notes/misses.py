@@ -1,0 +1,229 @@
+"""Near misses: the small edits that make a false link true, by kind of slip."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import islice
+from typing import NamedTuple
+
+from proofs_checks.notes import rules
+from proofs_checks.notes.readings import Trial
+from proofs_checks.notes.rules import Rule
+from proofs_checks.repairs import slips
+from proofs_checks.repairs.edits import Edit, Walk, vocabulary
+from proofs_checks.repairs.slips import Change, Parts, Slips, Vocabulary
+from theory.language import Relation, Term, builders, show, subterms
+from theory.language.operators import MOMENTS
+from theory.notes.building import Built
+from theory.notes.symbols import Notation
+from theory.notes.trees import names_in, occurrences
+
+_EDITS_OF_A_KIND = 150
+_MOST_NAMES = 12
+_MOST_SCALARS, _MOST_MATRICES = 5, 6  # that may have been left out
+_CANCELLING = 3  # symbols that may vanish in one step
+_COST = 1.0  # within a kind, edits are tried as they come
+
+
+def _lost_signs(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if len(parts) == 1 and parts[0].op != "neg" and parts != [builders.ZERO_TERM]:
+        yield _COST, [builders.applied("neg", parts[0])]
+
+
+def _numbers(term: Term, words: Vocabulary) -> Iterator[Change]:
+    if term.op == "number" and term.value:
+        near = (term.value + 1, term.value - 1, 2 * term.value, term.value / 2)
+        yield from ((_COST, builders.number(value)) for value in near if 0 < value == int(value))
+
+
+def _exponents(term: Term, words: Vocabulary) -> Iterator[Change]:
+    if term.op == "power":
+        near = (term.value + 1, term.value - 1, 2 * term.value)
+        yield from ((_COST, builders.raised(term.args[0], count)) for count in near if count > 1)
+    elif term.op not in ("number", "identity", "zeros", "sqrt") and words.is_scalar(term):
+        yield _COST + 1, builders.applied("sqrt", term)
+
+
+def _stray_terms(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if len(parts) > 1:
+        yield from ((_COST, parts[:i] + parts[i + 1 :]) for i in range(len(parts)))
+
+
+class Kind(NamedTuple):
+    """A slip that `may_be_fact` is also what using a fact looks like: a symmetry, a factor that is 1."""
+
+    rule: Rule
+    slips: Slips
+    may_be_fact: bool
+
+
+KINDS = (
+    Kind(rules.SIGN, Slips(in_sum=(slips.signs, _lost_signs)), False),
+    Kind(
+        rules.MARK,
+        Slips((slips.transposes, slips.inverses), (slips.lost_inverses, slips.lost_transposes)),
+        True,
+    ),
+    Kind(rules.EXPONENT, Slips((slips.squares, _exponents)), False),
+    Kind(rules.NUMBER, Slips((_numbers,), (slips.lost_scalars, slips.lost_divisors)), False),
+    Kind(rules.ORDER, Slips(in_product=(slips.orders, slips.moves)), True),
+    Kind(rules.NAME, Slips((slips.names,)), True),
+    Kind(rules.SCALAR, Slips((slips.divisors,), (slips.lost_scalars, slips.lost_divisors)), True),
+    Kind(rules.FACTOR, Slips(in_product=(slips.stray_factors, slips.lost_matrices)), True),
+    Kind(rules.TERM, Slips(in_sum=(_stray_terms,)), True),
+    Kind(rules.OTHER_NAME, Slips((slips.names,)), True),
+)
+
+
+def _vocabulary(notation: Notation, built: Built, relation: Relation) -> Vocabulary:
+    """An edit writes only what the link or its definitions do."""
+    assert built.claim.raw is not None
+    words = vocabulary(built.claim, built.claim.raw)
+    indices = {variable.name for variable in built.claim.scope.variables if variable.index_of}
+    bodies = [meaning.body for meaning in built.meanings.values() if meaning.body]
+    written = list(map(builders.named, names_in(*relation.terms, *bodies)))[:_MOST_NAMES]
+    bases = (
+        (term, term.args[0] if term.op == "power" else term) for term in subterms([*relation.terms, *bodies])
+    )
+    scalars = [
+        term
+        for term, base in bases
+        if base.op == "name" and words.is_scalar(base) and base.value not in indices
+    ]
+    counts = [
+        builders.size_term(variable.index_of) for variable in built.claim.scope.variables if variable.index_of
+    ]
+    parts = (term for term in subterms(relation.terms) if term.op in ("inverse", "transpose", "name"))
+    matrices = [(_COST, term) for term in parts if not words.is_scalar(term)]
+    plain = [name for name in written if not notation.symbol(name.value).arguments]
+    alike = {
+        old: [
+            (_COST, new)
+            for new in plain
+            if new != old
+            and (new.value in indices, words.shapes.get(new)) == (old.value in indices, words.shapes.get(old))
+        ]
+        for old in plain
+    }
+    subject = set(names_in(relation.left)) if relation.left.op in ("name", *MOMENTS) else set()
+    scalars = [
+        term
+        for term in scalars
+        if not any(built.meanings[name].body for name in subject.intersection(names_in(term)))
+    ]
+    scalars = list(dict.fromkeys([*counts, *scalars]))[:_MOST_SCALARS]
+    return replace(words, alike=alike, scalars=scalars, matrices=matrices[:_MOST_MATRICES])
+
+
+def _likeness(term: Term) -> str:
+    """The same for terms that differ only in the order of their terms and factors' brackets."""
+    if term.op == "add":
+        return "+".join(sorted(map(_likeness, builders.summands(builders.total(term.args)))))
+    if term.op == "mul":
+        return " ".join(
+            f"({_likeness(factor)})" for factor in builders.factors(term) if factor != builders.ONE_TERM
+        )
+    return f"{term.op}{term.value}({','.join(map(_likeness, term.args))})" if term.args else show(term)
+
+
+class Miss(NamedTuple):
+    kind: Kind
+    old: Relation
+    new: Relation
+
+    @property
+    def is_on_left(self) -> bool:
+        return self.new.left != self.old.left
+
+    @property
+    def undoes(self) -> bool:
+        """Whether it merely makes the two sides the same, as it would mend any `A B = B A`."""
+        return _likeness(self.new.left).strip("()") == _likeness(self.new.right).strip("()")
+
+    @property
+    def names(self) -> set[str]:
+        """Those in the smallest part that it changes."""
+        old, new = (relation.left if self.is_on_left else relation.right for relation in (self.old, self.new))
+        before, after = (Counter(subterms([builders.flattened(side)])) for side in (old, new))
+        changed = sorted([*(before - after), *(after - before)], key=lambda term: term.nodes)
+        return set(names_in(*changed[:1]))
+
+
+class Misses:
+    """Those of one reading in which a link is false."""
+
+    def __init__(self, notation: Notation, trial: Trial) -> None:
+        assert trial.built is not None and trial.built.claim.raw is not None
+        relation = trial.built.claim.raw.facts[-1]
+        assert isinstance(relation, Relation)
+        self.relation, self.probe = relation, trial.samples[0]
+        self.notation, self.built = notation, trial.built
+        self.tried: set[Relation] = set()
+
+    @cached_property
+    def words(self) -> Vocabulary:
+        return _vocabulary(self.notation, self.built, self.relation)
+
+    def free(self, side: Term) -> set[str]:
+        """The symbols that a side rests on, other than sizes."""
+        found, waiting = set[str](), names_in(side)
+        while waiting:
+            if (name := waiting.pop()) not in found and (meaning := self.built.meanings.get(name)):
+                found.add(name)
+                waiting += names_in(*meaning.terms)
+        variables = self.built.claim.scope.variables
+        return found.intersection(v.name for v in variables if not v.index_of and not v.random)
+
+    def kinds(self) -> Sequence[Kind]:
+        """Those that may mend it. No edit does if each side has symbols of its own, but one for the other."""
+        left, right = map(self.free, self.relation.terms)
+        lost, new = len(left - right), len(right - left)
+        if (
+            self.built.claim.scope.assumptions
+            or not (left and right)
+            or (not (lost and new) and max(lost, 2 * new) <= _CANCELLING)
+        ):
+            return KINDS
+        return [kind for kind in KINDS if kind.rule in (rules.NAME, rules.OTHER_NAME) and lost == new == 1]
+
+    def are_alike(self, old: Term, new: Term) -> bool:
+        """Whether they have one letter, or one accent or subscript, or are both indices."""
+        one, other = (
+            self.notation.symbol(self.built.members.get(term.value, term.value)) for term in (old, new)
+        )
+        marked = (one.accents or one.subscript.isdigit()) and (one.accents, one.subscript) == (
+            other.accents,
+            other.subscript,
+        )
+        indices = any(v.index_of and v.name == old.value for v in self.built.claim.scope.variables)
+        return bool(one.letter.lower() == other.letter.lower() or marked or indices)
+
+    def repeated(self, walk: Walk) -> Iterator[Edit[Relation]]:
+        """One slip that is made wherever a part stands in the right side."""
+        left, right = self.relation.terms
+        for part in subterms([right]):
+            if part.op in ("name", "power", "inverse", "transpose") and occurrences(part, right) > 1:
+                for cost, new in walk.changes(part):
+                    yield cost, partial(Relation, "=", left, builders.rebuilt(right, {part: new}.get))
+
+    def of_kind(self, kind: Kind, on_left: bool) -> Iterator[Miss]:
+        """Those of the right side first."""
+        words = replace(self.words, scalars=()) if kind.rule is rules.NUMBER else self.words
+        if kind.rule is rules.NAME:
+            alike = {
+                old: [new for new in news if self.are_alike(old, new[1])] for old, news in words.alike.items()
+            }
+            words = replace(words, alike=alike)
+        walk, (left, right) = Walk(kind.slips, words), self.relation.terms
+        sides = [walk.of_side(right, lambda new: Relation("=", left, new), [left])]
+        if on_left:
+            sides.append(walk.of_side(left, lambda new: Relation("=", new, right), [right]))
+        if kind.rule in (rules.MARK, rules.EXPONENT):
+            sides.append(self.repeated(walk))
+        for edits in sides:
+            for _, build in islice(edits, _EDITS_OF_A_KIND):
+                if (new := build()) not in self.tried:
+                    self.tried.add(new)
+                    if self.probe.satisfies(new):
+                        yield Miss(kind, self.relation, new)

@@ -1,0 +1,147 @@
+"""The rules by which a link is read and blamed. Each has a name, a reason and an example.
+
+The points of the rules that apply to a link add up to how sure it is that the link is a slip. They were set
+on real books, by the share of each rule's alarms that were right.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+SLIP, QUERY = 65, 45  # points
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    points: int
+    reason: str
+    example: str
+
+
+def points(rules: Iterable[Rule]) -> int:
+    return sum(rule.points for rule in rules)
+
+
+# Readings. A slip that shows only under one of these is less sure.
+
+TURNED = Rule("row-gradient", -10, "derivatives are laid out as rows", "d(a'x)/dx = a'")
+TERMWISE = Rule("termwise", -5, "what stands under one linear operator is compared", "∫ 2 f dx = 2 ∫ f dx")
+INSIDE = Rule("same-function", -35, "the arguments of one unknown function are compared", "f(x + x) = f(2 x)")
+ABSTRACTED = Rule(
+    "around", -15, "sums, moments and derivatives are left as symbols", "E[u | v] + E[u | v] = 2 E[u | v]"
+)
+INSTANCE = Rule(
+    "other-index", -5, "a definition is used at another index or argument", "f(x) = x^2, so f(2) = 4"
+)
+EARLIER = Rule(
+    "earlier-row", -5, "it follows from an earlier equation or an assumption", "A x = b, so B A x = B b"
+)
+CUSTOM = Rule("custom", -5, "it needs what goes without saying", "Sigma is symmetric")
+TEXTBOOK = Rule(
+    "textbook", -10, "undefined symbols have their usual meaning in regression", "H is X (X'X)^-1 X'"
+)
+SIZE = Rule("usual-size", -5, "a size that the notes leave out is the usual one", "X has n rows")
+TWIN = Rule("twin", -15, "a symbol is the same as its bold or capital twin", "y and Y")
+ROWS = Rule("rows", -10, "the x_i are the rows of X", "sum x_i x_i' = X'X")
+STATED_SHAPES = Rule(
+    "stated-shapes", -5, "shapes that were only inferred from other formulas are forgotten", "x"
+)
+LAPSED = Rule(
+    "earlier-meaning", -20, "a symbol has a meaning that it had before", "b, after it was redefined"
+)
+ALONE = Rule("alone", -15, "every definition and shape from elsewhere is forgotten", "(A B)' = B'A'")
+
+# Evidence of a slip.
+
+SIGN = Rule("sign", 55, "it holds with one sign changed", "(a - b)^2 = a^2 + 2 a b + b^2")
+MARK = Rule("mark", 50, "it holds with one transpose or inverse more or less", "(A B)^-1 = B^-1 A")
+EXPONENT = Rule("exponent", 50, "it holds with another exponent", "Var(c y) = c Var(y)")
+NUMBER = Rule("number", 50, "it holds with another number, or a factor of 2", "d(x^2)/dx = x")
+ORDER = Rule("order", 45, "it holds with factors in another order", "tr(A B C) = tr(C B A)")
+NAME = Rule("symbol", 40, "it holds with one symbol for a like one", "sum (y_i - x_bar) = 0")
+OTHER_NAME = Rule("other-symbol", 15, "it holds with quite another symbol", "tr(H) = k")
+SCALAR = Rule("lost-scalar", 35, "it holds with a scalar factor more or less", "sum (x_i - m) = sum x_i - m")
+FACTOR = Rule("lost-factor", 30, "it holds with a factor more or less", "(y - X b)'(y - b)")
+TERM = Rule("lost-term", 20, "it holds with a term less", "a + b - b = a + b")
+ARITHMETIC = Rule("arithmetic", 60, "it is false, and has numbers alone", "1/3 - 1/4 = 1/6")
+ARBITRARY = Rule(
+    "arbitrary",
+    55,
+    "it is false, and all its symbols were introduced as arbitrary",
+    "det(A + B) = det A + det B",
+)
+DECLARED = Rule(
+    "declared",
+    100,
+    "it is false as a consequence, and the author declared all its symbols",
+    "% loewner: let A : n x n",
+)
+KNOWN_MOMENT = Rule(
+    "known-moment", 60, "it gives a moment of something whose law is fully known", "Var(b) = sigma^2 X'X"
+)
+NAMESAKE = Rule(
+    "namesake", 75, "the value is that of an estimator of nearly the same name", "E[b_1] for E[b_2]"
+)
+UNUSUAL = Rule(
+    "unusual", 75, "it is one sign or mark away from the definition of every textbook", "b = (X'X)' X'y"
+)
+BETWEEN_EQUALS = Rule("between-equals", 35, "the lines before and after it are equal", "a = WRONG = a")
+MENDED_SHAPE = Rule(
+    "mended-shape",
+    60,
+    "its shapes clash, and it holds with one transpose or subscript changed",
+    "X (X'X)^-1 X",
+)
+CLASH = Rule("clash", 30, "its shapes clash, and conform with one transpose or subscript changed", "Var(y X)")
+SHAPES_AT_HAND = Rule(
+    "shapes-at-hand", 25, "the shapes that clash are stated in its own section", "X is n x p"
+)
+PARTITIONED = Rule(
+    "partitioned", 15, "the shapes that clash are those of a matrix and its blocks", "P_1 L P_1'"
+)
+TWICE = Rule("twice", 25, "one term is written twice, and the edit makes them differ", "W_1 + W_1 = W")
+EVERY_SHAPE = Rule("every-shape", 25, "no shapes of its vectors and matrices would conform", "x'x + x")
+STRAY_INDEX = Rule(
+    "stray-index", 70, "a sum's terms have another index than the one summed over", "sum_j x_i y_i"
+)
+ESCAPED_INDEX = Rule("escaped-index", 55, "an index has come out of its sum", "sum_i w_i x_i = x_i sum_i w_i")
+BROKEN_SERIES = Rule(
+    "broken-series", 75, "one term breaks the pattern of a sum with dots", "x_2 + x_2 + ... + x_n"
+)
+REPEATED = Rule("repeated-term", 50, "the same term is written twice in one sum", "log p(a) - log p(a)")
+
+# What the place of a link adds.
+
+STEP = Rule("step", 15, "it is a later step of a chain", "a = b = c")
+UNDERSTOOD = Rule("understood", 10, "the step before it holds", "a = b holds, and b = c does not")
+WORK = Rule(
+    "work",
+    15,
+    "the mended step does some work, so it hardly holds by chance",
+    "(a + b)^2 = a^2 + 2 a b + b^2",
+)
+LONG = Rule("long", 15, "the mended step is long", "a line of twenty symbols or more")
+RESTATED = Rule("restated", 40, "it is a long definition again, but for one sign or mark", "b = (X'X) X'y")
+GENERAL = Rule("general", 15, "all its symbols were introduced as arbitrary", "let A and B be n x n matrices")
+UNDONE = Rule(
+    "undone", -30, "the edit merely makes the sides alike, as a fact that was not read would", "A B = B A"
+)
+INLINE = Rule("inline", -10, "it stands in a sentence", "so $a = b$")
+POSED = Rule(
+    "posed",
+    -30,
+    "the text poses it, as a definition, an assumption or an equation to solve",
+    "suppose A x = b",
+)
+REDEFINED = Rule("may-redefine", -10, "it may give its left side a new meaning", "b = (X'X + k I)^-1 X'y")
+SHORT = Rule("short", -25, "it is so short that a variant may well be meant", "x = m + s, and x = m - s")
+CITED = Rule("cited", -15, "the step cites a fact, which may be what the edit undoes", "a =(3) b")
+UNEXPLAINED = Rule("unexplained", -15, "more is said of the edited symbols than was read", "the centred x")
+FAR = Rule("far", -20, "it needs a definition from another section", "H, ten pages on")
+LOOSE = Rule("loose", -10, "its symbols may be related in a way that was not read", "x^k and x^(k+1)")
+LIST = Rule("list", -45, "a list in brackets may be a column, and a dot an inner product", "x = (a, b)")
+MAY_BE_CONSTANT = Rule(
+    "may-be-constant", -25, "the terms of the sum may be meant to be all alike", "sum_j x_i = n x_i"
+)
+SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may be known", "|w| = -w")
+HOLDS_IF = Rule("holds-if", -100, "it holds under a property that such a symbol often has", "P P = P")

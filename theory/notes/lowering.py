@@ -1,0 +1,185 @@
+"""The sums, entries and derivatives of notes, in the claim language."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from theory.language import ONE, Size, Term, subterms
+from theory.language.builders import ZERO_TERM, applied, chained, number, primed
+from theory.language.operators import BINDERS
+from theory.notes.families import Bound, Families, member_of
+from theory.notes.knowledge import Meaning
+from theory.notes.macros import Unreadable
+from theory.notes.shaping import Shapes
+from theory.notes.trees import Range, variable_of
+
+LOWERED = frozenset({*BINDERS, "entry", "derivative"})
+
+
+class Lowering:
+    """Of one link. `terms` are all that it will be asked for."""
+
+    def __init__(self, shapes: Shapes, terms: Iterable[Term]) -> None:
+        self.shapes, self.notation = shapes, shapes.knowledge.notation
+        self.families = Families(shapes)
+        self.written: dict[Term, Term] = {}  # what each new term was in the notes
+        self.letters: dict[str, frozenset[str]] = {}
+        terms = list(terms)
+        parts = subterms(terms)
+        self.is_needed = any(part.op in LOWERED for part in parts)
+        self.usual = {p.value.letter: p.value.size for p in parts if p.op in BINDERS and p.value.size}
+        for term in terms if self.is_needed else ():
+            self.survey(term, {})
+
+    def size(self, over: Range) -> Size:
+        if over.size:
+            return over.size
+        if not over.over:
+            return self.usual.get(over.letter) or Size.of("n" if over.letter == "i" else f"n_{over.letter}")
+        self.families.guessed = True
+        return Size.of("n_" + re.sub(r"\W", lambda sign: f"{ord(sign[0]):x}", over.over.replace(" ", "")))
+
+    def inside(self, term: Term, bound: Bound) -> Bound:
+        if not term.value.letters.isdisjoint(bound):
+            raise Unreadable("it holds a sum whose range depends on the index of another")
+        return {**bound, term.value.letter: self.size(term.value)}
+
+    def varying_body(self, name: str, bound: Bound) -> Term | None:
+        """The definition of a symbol, if a sum reaches into it."""
+        meanings = self.shapes.meanings
+        if not bound or name not in meanings or (body := meanings[name].body) is None:
+            return None
+        return None if self.free_letters(body).isdisjoint(bound) else body
+
+    def free_letters(self, term: Term) -> frozenset[str]:
+        """Those of a term, with its definitions written out."""
+        if term.op == "name":
+            meaning = self.shapes.meanings.get(term.value)
+            if term.value not in self.letters:
+                own = self.free_letters(meaning.body) if meaning and meaning.body else frozenset()
+                self.letters[term.value] = own | self.notation.letters(term)
+            return self.letters[term.value]
+        found = self.notation.letters(term).union(*map(self.free_letters, term.args))
+        return found - {term.value.letter} if term.op in BINDERS else found
+
+    def survey(self, term: Term, bound: Bound) -> None:
+        if term.op == "name":
+            if body := self.varying_body(term.value, bound):
+                self.survey(body, bound)
+            else:
+                self.families.meet(term.value, bound)
+            return
+        inside = self.inside(term, bound) if term.op in BINDERS else bound
+        for arg in term.args:
+            self.survey(arg, inside)
+
+    def lower(self, term: Term, bound: Bound | None = None) -> Term:
+        bound = bound or {}
+        if not self.is_needed:
+            return term
+        if term.op == "name":
+            return self.symbol(term, bound)
+        if term.op in BINDERS:
+            inside = self.inside(term, bound)
+            index = self.families.index(term.value.letter, inside[term.value.letter])
+            new = Term(term.op, (index, self.lower(term.args[0], inside)), span=term.span)
+            self.written[Term(term.op, (index,))] = term
+            return new
+        if term.op == "entry":
+            return replace(self.entry(term, bound), span=term.span)
+        if term.op == "derivative":
+            new = replace(self.derivative(term, bound), span=term.span)
+            self.written[new] = term
+            return new
+        return replace(term, args=tuple(self.lower(arg, bound) for arg in term.args)) if term.args else term
+
+    def symbol(self, term: Term, bound: Bound) -> Term:
+        if body := self.varying_body(term.value, bound):
+            new = self.lower(body, bound)
+        elif term.value not in self.shapes.meanings or self.shapes.meanings[term.value].body:
+            return term
+        elif entry := self.families.entry(term.value, bound):
+            new = entry
+        elif self.notation.letters(term).isdisjoint(bound):
+            return term
+        else:
+            raise Unreadable(f"it is not clear how `{term.value}` varies in its sum")
+        self.written.setdefault(new, term)
+        return replace(new, span=term.span)
+
+    def entry(self, term: Term, bound: Bound) -> Term:
+        shape = self.shapes.of(term.args[0])
+        sizes = [size for size in shape if size != ONE]
+        if len(sizes) == len(term.value):
+            places = [self.families.place(*pair, bound) for pair in zip(term.value, sizes, strict=True)]
+            if new := self.families.select(self.lower(term.args[0], bound), places):
+                return new
+        raise Unreadable("it holds a subscript that is no entry of what it follows")
+
+    def derivative(self, term: Term, bound: Bound) -> Term:
+        """A gradient is a column, and a Jacobian has one for each function, unless it is `turned`."""
+        written, variable = term.args[1], variable_of(term)
+        self.refuse_unknown_function(term.args[0], variable)
+        function, by = self.lower(term.args[0], bound), self.lower(variable, bound)
+        shape, own = self.shapes.of(term.args[0]), self.shapes.of(variable)
+        is_turned = (written.op == "transpose") != bool(term.value)
+        part = by.args[0] if by.op == "transpose" else by
+        if part.op == "select" and part.args[0].op == "name" and shape.is_scalar:
+            new = replace(part, args=(applied("grad", function, part.args[0]), *part.args[1:]))
+            new = new if part is by else primed(new)
+        elif by.op != "name":
+            raise Unreadable("it holds a derivative in an entry")
+        elif own.is_scalar or shape.is_scalar:
+            new = applied("diff" if own.is_scalar else "grad", function, by)
+        else:
+            new = primed(applied("jacobian", function if shape.cols == ONE else primed(function), by))
+            is_turned = shape.cols == ONE and (written.op == "transpose" or bool(term.value))
+        if written.op == "power":
+            return applied("div", new, chained([number(2), by]))
+        return primed(new) if is_turned and not own.is_scalar else new
+
+    def refuse_unknown_function(self, function: Term, variable: Term) -> None:
+        """Every symbol but the variable is taken as constant, so none may depend on it in another way."""
+        knowledge, own = self.shapes.knowledge, self.notation.symbol(variable.value)
+        free = {
+            name: self.notation.symbol(name)
+            for name, meaning in knowledge.closure([function], self.shapes.meanings).items()
+            if meaning.body is None
+        }
+        if not any((symbol.letter, symbol.accents) == (own.letter, own.accents) for symbol in free.values()):
+            raise Unreadable("it holds the derivative of a function that is not given")
+        for name, symbol in free.items():
+            whole = (
+                symbol.letter == own.letter and not symbol.subscript and not self.shapes.found[name].is_scalar
+            )
+            varies = own.letter in symbol.inner or self.notation.used(name, "differentiated")
+            varies = varies or (symbol.letter in self.notation.functions and not symbol.arguments)
+            if name != variable.value and (varies or (whole and self.lower(variable).op == "name")):
+                raise Unreadable(f"`{name}` may depend on `{variable.value}` in a way that is not given")
+
+    def law(self, whole: str) -> Meaning:
+        """That of the vector of all the `x_i`, which are taken to be uncorrelated."""
+        member = self.families.members[whole]
+        law, (count, width) = self.shapes.meanings[member], self.shapes.sizes.shape(self.shapes.found[whole])
+        if not law.has_law:
+            return Meaning()
+        letters = [x for x in member_of(self.notation.symbol(member), {}).slots if x.isalpha()]
+        if width != ONE or len(letters) != 1:
+            raise Unreadable("it holds a sum of random vectors")
+        bound = {letters[0]: count}
+
+        def stacked(term: Term) -> Term:
+            if letters[0] not in self.notation.letters(term):
+                return chained([self.lower(term), Term("ones", value=(count,))])
+            self.survey(term, bound)
+            index = self.families.index(letters[0], count)
+            unit = self.families.select(Term("identity", value=(count,)), [index], "columns")
+            assert unit is not None
+            return applied("sum", index, chained([self.lower(term, bound), unit]))
+
+        mean = law.mean and (law.mean if law.mean == ZERO_TERM else stacked(law.mean))
+        if law.cov and letters[0] not in self.notation.letters(law.cov):
+            cov: Term | None = chained([self.lower(law.cov), Term("identity", value=(count,))])
+        else:
+            cov = law.cov and applied("diag", stacked(law.cov))
+        return replace(law, mean=mean, cov=cov)
