@@ -62,7 +62,7 @@ MOST_NAMES, MOST_SIZES = 24, 4
 OF_SUBJECT = 0.04  # the first side is what a claim is about, so the slip is more likely elsewhere
 OF_DIFFERENTIATED = 0.5  # the slip is more likely in the value of a derivative than in what is asked
 REPEATED, REPEATED_ON_EVERY_SIDE = 0.3, 1.3  # the further cost of making one slip at several places
-OF_WHOLE_SIGN = 1.1
+OF_WHOLE_SIGN, OF_VANISHING = 1.1, 1.6
 OF_ORDER, OF_QUANTIFIER = 1.2, 2.3
 PAIRED, OF_PAIR = 1.2, 3.0  # the dearest slip that is looked for twice over, and the cost of both
 
@@ -364,6 +364,8 @@ class Editor:
     def _of_fact(self, fact: Fact) -> Iterator[tuple[float, Fact]]:
         match fact:
             case Relation():
+                if fact.op == "=" and fact.right != ZERO_TERM:
+                    yield OF_VANISHING, replace(fact, right=ZERO_TERM)
                 is_bound = fact.op == "=" and fact.left.op in _SUBADDITIVE
                 for cost, op in _RELATIONS[fact.op]:
                     yield OF_BOUND_FOR_EQUATION if is_bound else cost, replace(fact, op=op)

@@ -28,6 +28,7 @@ POOL_WORK = 300  # counted for setting them up
 # Nine in ten of the proofs that succeed take a third of the least budget. A failure takes all of it.
 MOST_FAILURES, FIRST_BUDGET, LATER_BUDGET = 5, Budget(3, 120_000), Budget(1, 45_000)
 LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 800_000)  # for a first edit so cheap that it is almost surely right
+LIKELY_EQUATION = 2.0  # few equations hold by chance
 
 MOST_DERIVED, DERIVED_LOOK = 3, 3000  # values or conditions that are tried, and the work to refute each
 ALLOWANCE = 100_000  # products of terms, to work one out. The condition for ridge regression takes 62,000.

@@ -51,7 +51,7 @@ OTHER_SUBJECT = 1.2  # a property is said of another matrix
 OTHER_LEFT_SIDE = 0.35  # an equation gives the value of something else
 OTHER_QUANTITIES = 1.8  # an order or a property has lost a variable, or is of other moments
 OTHER_SHAPE, TURNED_SHAPE = 2.0, 0.2
-MADE_TO_VANISH, IDLE_FACTOR = 1.0, 2.0
+MADE_TO_VANISH, IDLE_FACTOR = 0.45, 2.0
 NOT_ATTAINED, STRICT = 1.4, 0.6
 FORCES_SIZES = 1.2
 
@@ -116,8 +116,9 @@ def _is_multiple_of_identity(value: Matrix) -> bool:
 
 
 def _is_forced_to_be_scalar(pool: Pool, square: Term) -> bool:
-    is_seen_larger = any(square.shape.rows.at(point.sizes) > 1 for point in pool.seen)
-    return is_seen_larger and _always(pool, square, _is_multiple_of_identity)
+    """One instance may be so by chance."""
+    larger = [point for point in pool.seen if square.shape.rows.at(point.sizes) > 1]
+    return len(larger) > 1 and _always(pool, square, _is_multiple_of_identity)
 
 
 def _has_an_idle_factor(pool: Pool, fact: Fact) -> bool:

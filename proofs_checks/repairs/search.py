@@ -256,9 +256,11 @@ class RepairSearch:
             repair = Repair("assume", show(Statement((candidate.assumed,))))
         else:
             repair = Repair("edit", show(candidate.statement))
-        budget = (
-            limits.LIKELY_BUDGET if candidate.price == candidate.cost < limits.LIKELY else limits.FIRST_BUDGET
+        is_equation = not candidate.assumed and all(x.kind == "zero" for x in pools[0].link.conclusions)
+        is_likely = (
+            candidate.price == candidate.cost < (limits.LIKELY_EQUATION if is_equation else limits.LIKELY)
         )
+        budget = limits.LIKELY_BUDGET if is_likely else limits.FIRST_BUDGET
         if self.found or self.failures:
             budget = limits.LATER_BUDGET
         claim = as_read(self.claim, repair)

@@ -225,8 +225,9 @@ def lost_divisors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
 
 
 def lost_amounts(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
-    """A factor or a divisor such as n - p or x'x."""
-    if parts != [ZERO_TERM]:
+    """A factor or a divisor such as n - p or x'x. A matrix that stands alone is seldom where it belongs."""
+    is_lone_matrix = len(parts) == 1 and parts[0].op == "name" and not words.is_scalar(parts[0])
+    if parts != [ZERO_TERM] and not is_lone_matrix:
         for amount in (x for x in words.amounts if x not in parts):
             yield 1.8, [amount, *parts]
             yield 1.85, [applied("div", product(parts), amount)]

@@ -46,6 +46,9 @@ class Subject(NamedTuple):
         if not isinstance(new, Relation) or self._is_kept(new, repaired):
             return 0.0
         before, after = (_random_parts((x.terms[k] for k in self.sides), repaired) for x in (self.typed, new))
+        is_inside = new.op == "=" and all(new.terms[k].op == self.typed.terms[k].op for k in self.sides)
+        if before and before == after and is_inside and cost <= SLIP_OF_THE_PEN:
+            return 0.0  # a mark or a sign inside the moment
         return STRAYS if before <= after else inf
 
     def _is_kept(self, new: Relation, claim: Claim) -> bool:

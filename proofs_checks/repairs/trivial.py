@@ -12,7 +12,7 @@ from functools import cache
 from itertools import combinations, pairwise
 
 from proofs_checks.repairs.variants import facts_of, is_order, links
-from theory.language import Claim, Fact, Property, Term, subterms, terms_of
+from theory.language import Claim, Fact, Property, Relation, Term, subterms, terms_of
 from theory.language.builders import factors, summands
 from theory.language.facts import PlainFact
 from theory.language.operators import DERIVATIVES
@@ -111,11 +111,11 @@ class NormalForms:
         )
 
     def _cancellations(self, claim: Claim) -> int:
-        """How many parts cancel themselves, and how many terms stand on both sides of an order."""
+        """How many parts cancel themselves, and how many terms stand on both sides."""
         facts = facts_of(claim)
-        orders = [fact.terms for fact in facts if is_order(fact)]
-        shared = sum(len({*map(self.of, summands(a))} & {*map(self.of, summands(b))}) for a, b in orders)
-        inexact = orders or any(isinstance(fact, Property) for fact in facts)
+        pairs = [fact.terms for fact in facts if isinstance(fact, Relation)]
+        shared = sum(len({*map(self.of, summands(a))} & {*map(self.of, summands(b))}) for a, b in pairs)
+        inexact = any(is_order(fact) or isinstance(fact, Property) for fact in facts)
         sums = [term for term in subterms(terms_of(facts)) if term.op in ("add", *DERIVATIVES) or inexact]
         return shared + sum(map(self.cancels, sums))
 
