@@ -5,10 +5,9 @@ from pathlib import Path
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import is_notes, require
+from proofs_checks.cli.inputs import require_notes
 from proofs_checks.cli.output import check_output, echo_lines, write_output
 from theory.language import Problem
-from theory.notes import SUFFIXES
 
 
 @click.command()
@@ -19,9 +18,7 @@ def draft(notes: Path, macros: tuple[Path, ...], output: Path | None) -> None:
     """Print what was read from notes, as a .claims file to edit."""
     from proofs_checks import notes as reading
 
-    require([notes, *macros])
-    if not is_notes(notes):
-        raise Refusal(f"{notes} is not notes: their names end in {', '.join(SUFFIXES)}")
+    require_notes(notes, macros)
     if output:
         check_output(output, reading.files_read(notes, macros))
     try:

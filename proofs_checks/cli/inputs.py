@@ -89,6 +89,12 @@ def require(paths: Iterable[Path]) -> None:
             raise Refusal(f"{path}: no such file" + (f" ({near})" if near else ""))
 
 
+def require_notes(path: Path, macros: Iterable[Path]) -> None:
+    require([path, *macros])
+    if not is_notes(path):
+        raise Refusal(f"{path} is not notes: their names end in {', '.join(SUFFIXES)}")
+
+
 def _faulty(problem: Problem) -> Model:
     model = Model()
     model.add_fault(problem)

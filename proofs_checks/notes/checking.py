@@ -1,6 +1,6 @@
 """Notes to a report. Every verdict comes from the same two witnesses as that of a `.claims` file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -87,16 +87,20 @@ def _result(finding: Finding, verdicts: _Verdicts, walked: Walked) -> Result | Q
     return result
 
 
+def judged(walked: Walked, cache: Cache) -> Iterator[tuple[Finding, Result | Query | Skipped]]:
+    verdicts = _Verdicts(cache)
+    return ((finding, _result(finding, verdicts, walked)) for finding in walked.findings)
+
+
 def check_chapter(chapter: Chapter, cache: Cache) -> Report:
     """Judges each link of one chapter, and lists what was skipped."""
     if chapter.problem:
         return Report(problems=(chapter.problem,))
-    walked, verdicts = recalled_walk(chapter, cache), _Verdicts(cache)
+    walked = recalled_walk(chapter, cache)
     results: list[Result] = []
     skipped: list[Skipped] = []
     queries: list[Query] = []
-    for finding in walked.findings:
-        result = _result(finding, verdicts, walked)
+    for finding, result in judged(walked, cache):
         if isinstance(result, Result):
             results.append(result)
         elif isinstance(result, Query):

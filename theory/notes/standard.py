@@ -17,10 +17,14 @@ _NUMBERS = ("\\eqno", "\\leqno")
 _PRIMITIVES = {*_INFIX, *_SKIPS, *_NUMBERS}
 _LENGTH = r" ?[-+]? ?(?:[\d.,]+ ?(?:true ?)?(?:p[tc]|[cm]m|in|e[mx]|mu|[bs]p|fil+)|[\d.]*\\[a-zA-Z]+)"
 _GLUE = re.compile(rf"{_LENGTH}(?: ?(?:plus|minus){_LENGTH}){{0,2}}")
+_LETTERS = {"\\mbox": "m", "\\hbox": "m", "\\text": "m", "\\boldmath": "b"} | {mark: mark for mark in "{}$ "}
+_BOX = re.compile(r"m ?\{ ?(?P<bold>b ?)?\$(?P<formula>[^$]+)\$ ?\}")
 _LONGEST_GLUE = 40  # tokens
 
 
 def standardised(tokens: list[Token]) -> list[Token]:
+    if any(token.text == "$" for token in tokens):
+        tokens = _unboxed(tokens)
     if not any(token.text in _PRIMITIVES for token in tokens):
         return tokens
     return _prefixed(_without_lengths(tokens))
@@ -28,6 +32,20 @@ def standardised(tokens: list[Token]) -> list[Token]:
 
 def _at(token: Token, text: str) -> list[Token]:
     return [token._replace(text=each.text) for each in tokenize(text)]
+
+
+def _unboxed(tokens: list[Token]) -> list[Token]:
+    """A box that holds only a formula, as in `\\mbox{\\boldmath $x$}`, is that formula."""
+    # Each token stands as one letter, so that a match has the places of its tokens.
+    letters = "".join(_LETTERS.get(token.text, "x") for token in tokens)
+    done: list[Token] = []
+    position = 0
+    for box in _BOX.finditer(letters):
+        first, last = tokens[box.start()], tokens[box.end() - 1]
+        opening = _at(first, "\\boldsymbol{" if box["bold"] else "{")
+        done += [*tokens[position : box.start()], *opening, *tokens[slice(*box.span("formula"))], last]
+        position = box.end()
+    return done + tokens[position:]
 
 
 def _without_lengths(tokens: list[Token]) -> list[Token]:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import zlib
 from base64 import b64encode
 from pathlib import Path
@@ -113,3 +114,31 @@ def test_a_cached_reading_calls_no_function(loewner, monkeypatch):
 def test_settings_that_cannot_be_read_are_named_once(loewner):
     output = loewner("check", ".", files=BOOK | {"_quarto.yml": "book:\n\tchapters: []"}).output
     assert output.count("skipped: the settings in _quarto.yml are not read") == 1
+
+
+def test_why_gives_the_reading_its_grounds_and_points_that_add_up(loewner):
+    output = loewner("why", "b.md:3", files=BOOK).output
+    assert output.startswith("b.md:3: refuted")
+    assert "read as: (A B)' = A' B'\n" in output
+    assert "using: `A : n x n` (b.md:1)" in output
+    points = dict(re.findall(r"(?m)^ +([-+]\d+)  ([\w-]+):", output)).items()
+    listed = loewner("why", "--rules").output
+    assert points
+    assert all(f"{number}  {name}: " in listed for number, name in points)
+    assert f"points: {sum(map(int, re.findall(r'(?m)^ +([-+][0-9]+)  ', output)))} " in output
+
+
+@pytest.mark.parametrize(
+    ("place", "code", "words"),
+    [
+        ("a.md:3", 0, "a.md:3: proved"),
+        ("a.md:5", 0, "a.md:5: skipped"),
+        ("a.md:2", 1, "no formula was found on line 2"),
+        ("a.md", 2, "give either a place"),
+        ("z.md:1", 2, "no such file"),
+    ],
+)
+def test_why_answers_for_any_place(loewner, place, code, words):
+    outcome = loewner("why", place, files=BOOK)
+    assert outcome.exit_code == code
+    assert words in outcome.output

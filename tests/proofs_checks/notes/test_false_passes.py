@@ -142,7 +142,7 @@ def test_an_inline_equation_that_is_false_is_a_query_and_fails_only_when_strict(
     assert strict.exit_code == 1
     assert "notes.md:2: query:" in strict.stdout
     run("report", path, "-o", tmp_path / "page.html")
-    assert 'class="card query"' in (tmp_path / "page.html").read_text()
+    assert 'class="written query"' in (tmp_path / "page.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ LETTERS = r"""\def\each#1{\ifx\each#1\else\one{#1}\expandafter\each\fi}
         ),
         (r"\def\f(#1,#2){#2#1}", r"\f(a,{b,c})", "{b,c}a"),
         (r"\let\old\hat \def\hat#1{\old{\bar#1}}", r"\hat x", r"\hat{\barx}"),
+        (r"\def\H{\mbox{$\mathbf H$}}", r"\H' \mbox{\boldmath $\mu$}", r"{\mathbfH}'\boldsymbol{\mu}"),
         (LETTERS, r"\bA\bz", r"\mathbf{A}\mathbf{z}"),
         (
             r"\foreach \x in {A,...,D}{\expandafter\xdef\csname c\x\endcsname{\noexpand\bar\x}}",
