@@ -38,6 +38,7 @@ from theory.language.binders import bound_name, free_names
 
 LINES = 8  # what the certificate does for one fact is shortened to this many, where merging steps can do it
 MOST_IDEAS = 2
+UNWRITTEN = "For a step of what follows, no argument short enough to print was found. The kernel has checked a longer one."
 Passage = str | Statement
 
 
@@ -53,7 +54,7 @@ def _summarised(record: Record, fact: Fact) -> Fact:
     return replace(fact, reason=record.reason_for(fact))
 
 
-def _from_certificate(record: Record, fact: Fact) -> Iterator[Statement]:
+def _from_certificate(record: Record, fact: Fact) -> Iterator[Passage]:
     """The certificate's way to one conclusion, or a bare summary if an instance contradicts a line of it."""
     argument, scope = Argument(record), record.claim.scope
     argument.conclude(fact)
@@ -61,7 +62,11 @@ def _from_certificate(record: Record, fact: Fact) -> Iterator[Statement]:
     shorten(chains, LINES - len(argument.items) + len(chains))
     groups = [item.facts() if isinstance(item, Chain) else [item] for item in argument.items]
     if not _hold(record.claim, record.link, [line for group in groups for line in group]):
-        groups = [[_summarised(record, fact)]]
+        groups, argument.is_whole = [[_summarised(record, fact)]], False
+    if not argument.is_whole or (
+        len(groups) == len(groups[0]) == 1 and groups[0][0].reason.startswith("since")
+    ):
+        yield UNWRITTEN
     for group in filter(None, groups):
         yield Statement(
             (tuple(replace(subscripted(x, scope), reason=marking(x.reason, scope)) for x in group),)

@@ -12,7 +12,7 @@ from proofs_checks.reports.excerpts import printable
 from proofs_checks.reports.outline import Block, Part, Sentence, bearing_setting, outline, upshot
 from proofs_checks.reports.questions import answer, asked
 from proofs_checks.reports.typesetting import NOTHING, chains, size_box, value_box
-from theory.language import Claim, Scope, Statement
+from theory.language import Claim, Property, Scope, Statement
 from theory.language.latex import box_to_latex, latex_text
 from theory.language.layout import GREEK, Box, layout, row
 
@@ -44,10 +44,15 @@ def _words(text: str) -> str:
     return re.sub(r"[^\x00-\x7f]", _character, escaped)
 
 
+def _loose(text: str) -> str:
+    """Lets TeX break a long product between its factors."""
+    return re.sub(r"(?<=[)}]) (?=[A-Za-z(])", r" \\allowbreak ", text)
+
+
 def _inline(box: Box) -> str:
     """Words at the top of a formula are set as words, so that a line can break between them."""
     if box.kind != "row" or all(part.kind != "text" for part in box.parts):
-        return f"${box_to_latex(box)}$"
+        return f"${_loose(box_to_latex(box)) if width(box) > _LINE / 3 else box_to_latex(box)}$"
     groups: list[list[Box]] = [[]]
     for part in box.parts:
         groups += [[part], []] if part.kind == "text" else [[*groups.pop(), part]]
@@ -92,9 +97,8 @@ def _fitted(box: Box, room: float) -> list[str]:
     for line in _broken(_flat(box), room):
         text = box_to_latex(Box("row", parts=tuple(line)))
         if width(*line) > room + 2:
-            loose = re.sub(r"(?<=[)}]) (?=[A-Za-z(])", r" \\allowbreak ", text)
             text = (
-                rf"\parbox[t]{{{room / _LINE - 0.04:.2f}\linewidth}}{{\raggedright$\displaystyle {loose}$}}"
+                rf"\parbox[t]{{{room / _LINE - 0.04:.2f}\linewidth}}{{\raggedright$\displaystyle {_loose(text)}$}}"
             )
         lines.append(text)
     return lines
@@ -158,6 +162,9 @@ def _lines(block: Block, scope: Scope, inner: bool = False) -> Iterator[str]:
         case Sentence():
             label = "" if block.kind in ("", "help") else rf"\emph{{{block.kind.capitalize()}:}} "
             yield from ("", label + _prose(block.pieces))
+        case Statement(parts=((Property() as fact,),)):
+            reason = f" ({_prose(pieces(fact.reason, scope))})" if fact.reason else ""
+            yield from ("", f"{_prose([fact])}{reason}.")
         case Statement():
             yield from _steps(block, scope)
         case Evidence():

@@ -15,26 +15,21 @@ from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import Evidence, counterexample, failing, holding
 from theory.language import (
     Claim,
+    Distribution,
     Fact,
     Problem,
     Relation,
     Scope,
     Statement,
+    outer_terms,
     parse_statement,
     subterms,
     terms_of,
 )
 from theory.language.cores import written_names
+from theory.language.existence import existence
 from theory.language.layout import Printable
 from theory.language.printing import question_text
-
-_SPARE = {
-    Outcome.PROVED: ("The proof does not need that ", "Any one of these can be dropped: "),
-    Outcome.UNDECIDED: (
-        "It was not settled whether it needs that ",
-        "It was not settled whether these are needed: ",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -127,25 +122,29 @@ def _proof(proof: Proof) -> Iterator[Block]:
 
 
 def _need(need: Need, example: Example) -> Part:
-    change: list[str | Printable] = ["Without ", need.hypothesis]
+    change: list[str | Printable] = ["Without assuming that ", need.hypothesis]
     if need.weaker:
-        change = ["With only ", need.weaker, " in place of ", need.hypothesis]
+        change = ["Assuming only that ", need.weaker]
     ending = ", it is false." if need.outcome == Outcome.FAILS else ", the claim may be undefined."
-    blocks = (_say("Here ", example.facts[0], " fails."), failing(example))
+    blocks = (_say("Here it is false that ", example.facts[0], "."), failing(example))
     return Part(_say(*change, ending, kind=str(need.outcome)), blocks)
 
 
-def _needs(needs: Sequence[Need]) -> Iterator[Block]:
-    """The hypotheses that matter, with their counterexamples; then the others, in a sentence."""
+def _needs(needs: Sequence[Need], claim: Claim) -> Iterator[Block]:
+    """The hypotheses that matter, with their counterexamples; then those that can go, in a sentence.
+
+    One that another hypothesis grants by writing an inverse is not said to be spare.
+    """
+    premises = claim.statement.parts[0] if claim.statement and claim.statement.arrows else ()
+    implied = existence([*claim.scope.granted, *outer_terms(premises)])
     for outcome in (Outcome.FAILS, Outcome.UNDEFINED):
         yield from (_need(x, x.example) for x in needs if x.outcome == outcome and x.example)
     for need in needs:
         if need.outcome == Outcome.PROVED and need.weaker:
             yield _say("In place of ", need.hypothesis, ", it is enough that ", need.weaker, ".")
-    for outcome, (one, several) in _SPARE.items():
-        if facts := [x.hypothesis for x in needs if x.outcome == outcome and not x.weaker]:
-            listed = [piece for fact in facts for piece in ("; ", fact)][1:]
-            yield _say(several if len(facts) > 1 else one, *listed, ".")
+    if spare := [x.hypothesis for x in needs if x.outcome == Outcome.PROVED and not x.weaker and x.hypothesis not in implied]:
+        start = "It also holds without any one of these: " if len(spare) > 1 else "It also holds without assuming that "
+        yield _say(start, *[piece for fact in spare for piece in ("; ", fact)][1:], ".")
 
 
 def _failure(claim: Claim, failure: Failure | None, example: Example) -> Iterator[Block]:
@@ -174,7 +173,14 @@ def _remark(label: str, text: str, claim: Claim) -> Sentence:
     """What is in backquotes is mathematics, unless the remark is about how to spell it."""
     if label == "help" or (label == "error" and claim.problem and claim.problem.kind == "syntax"):
         return _say(text, kind=label)
+    if label == "rests on":
+        text = ", ".join(f"the {name.replace('_', ' ')}" for name in text.split(", "))
     return Sentence(pieces(Prose.of(text), claim.scope), label)
+
+
+def _is_ratio(fact: Fact) -> bool:
+    """Numbers show nothing about a t or an F distribution."""
+    return isinstance(fact, Distribution) and fact.family in ("t", "F")
 
 
 def shown_example(lesson: Lesson) -> Example | None:
@@ -199,9 +205,9 @@ def outline(lesson: Lesson) -> list[Block]:
         blocks.append(Part(_say("Taken from the notes", kind="hypotheses"), tuple(used)))
     if lesson.proof:
         blocks.append(Part(_say("Proof", kind="proof"), tuple(_proof(lesson.proof))))
-    if lesson.example:
+    if lesson.example and not all(map(_is_ratio, lesson.example.facts)):
         blocks.append(Part(_say("Worked example", kind="example"), (holding(lesson.example),)))
-    if needs := tuple(_needs(lesson.needs)):
+    if needs := tuple(_needs(lesson.needs, result.claim)):
         blocks.append(Part(_say("Why each hypothesis is there", kind="needs"), needs))
     return blocks
 

@@ -1,11 +1,13 @@
 """Matrices and lessons as lines of text."""
 
+import re
 from collections.abc import Iterable, Iterator
 from textwrap import wrap
 
 import click
 
 from proofs_checks.lessons import Lesson, Value
+from proofs_checks.lessons.prose import marked
 from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import MOST_SHOWN, Evidence, entries
 from proofs_checks.reports.excerpts import WIDTH, excerpt, printable
@@ -63,6 +65,12 @@ def _sentence(sentence: Sentence) -> str:
     )
 
 
+def _wrapped(text: str, room: int, quote: str = "`") -> list[str]:
+    """No line ends inside a formula."""
+    whole = re.sub(r"`([^`]*)`", lambda found: quote + found[1].replace(" ", "\0") + quote, text)
+    return [line.replace("\0", " ") for line in wrap(whole, room, break_long_words=False, break_on_hyphens=False)]
+
+
 def _step_lines(statement: Statement) -> Iterator[str]:
     """The signs of a chain stand under each other. A reason stands beside its step or, if long, under it."""
     texts, indent = [], 0
@@ -79,13 +87,15 @@ def _step_lines(statement: Statement) -> Iterator[str]:
         else:
             margin = _STEP + " " * (min(indent, _WIDEST_LEFT) + 4)
             yield _STEP + text
-            yield from (margin + click.style(x, dim=True) for x in wrap(reason, WIDTH - len(margin)))
+            yield from (margin + click.style(x, dim=True) for x in _wrapped(f"({printable(marked(fact.reason))})", WIDTH - len(margin), ""))
 
 
 def _lines(block: Block, inner: bool = False) -> Iterator[str]:
     match block:
         case Sentence():
-            yield "  " + f"{block.kind}: " * bool(block.kind) + _sentence(block)
+            text = f"{block.kind}: {_sentence(block)}" if block.kind else _sentence(block)
+            is_prose = block.kind in ("", "idea")
+            yield from (f"  {line}" for line in (_wrapped(text, WIDTH - 2) if is_prose else [text]))
         case Statement():
             yield from _step_lines(block)
         case Evidence():

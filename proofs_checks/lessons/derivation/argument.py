@@ -38,6 +38,7 @@ from theory.language.builders import flattened, gap, is_zero, named, number, pro
 Item = Chain | Fact
 DEPTH = 2  # of asides within asides
 MOST_ASIDES = 5
+LONGEST_SQUARES = 600  # characters of a sum of squares that is written out
 MOST_CLEARED, MOST_CLEARINGS = 2, 5  # inverses on each side that may be multiplied away, and ways to do it
 SMALL_EQUATION = 12  # the largest of the certificate's that an aside may cite in turn
 
@@ -61,6 +62,7 @@ class Argument:
         self._bases: dict[Theorem, Poly] = {}  # of the hypotheses on moments worked out so far
         self._shown: set[Judgement] = set()
         self._depth = self._asides = 0
+        self.is_whole = True  # no step has been left to the kernel
 
     def conclude(self, fact: Fact) -> None:
         """Adds the lines for one fact. If they cannot be written, one line names all that its proof uses."""
@@ -79,6 +81,7 @@ class Argument:
         except FAILURES:
             self.items, self._values, self._bases, self._shown = before
             self._state(fact, self.record.summary(*judgements))
+            self.is_whole = False
         self._shown.update(judgements)
 
     def _state(self, fact: Fact, reason: str) -> None:
@@ -371,12 +374,12 @@ class Argument:
         try:
             squares = writer.merged(squares)
             term, total = writer.written(squares, poly)
-            if len(show(term)) > 2 * LONGEST_TERM:
+            if len(show(term)) > LONGEST_SQUARES:
                 raise Unreadable
             reason = self._of_squares(squares)
         except Unreadable:
-            form = f"a sum of {len(squares)} squares, too long to show" if len(squares) > 1 else ""
-            return phrase(form, record.summary(goal))
+            self.is_whole = False
+            return record.summary(goal)
         if total != poly or len(squares) > 1 or squares[0].Z is not None or squares[0].factors:
             chain.then(term, *self._check(poly, total, goal), kept=True)
         return reason

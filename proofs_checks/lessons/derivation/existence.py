@@ -73,7 +73,12 @@ def existence_lines(record: Record) -> list[Fact]:
         elif tuple(judgements) in seen or _goes_without_saying(record, fact):
             continue
         elif isinstance(fact, Quantified):
-            reason = record.summary(*judgements)
+            sign = Signs(record).sign(fact.body.facts[0].terms[0]) if fact.nesting == 1 else None
+            reason = (
+                phrase("it is positive", since(sign.why(True)))
+                if sign and sign.strict
+                else record.summary(*judgements)
+            )
         elif judgements[0].kind == INVERTIBLE:
             reason = why_invertible(record, judgements[0], fact)
         else:

@@ -1,6 +1,5 @@
 """The words of reasons: names for laws, and facts and lists as phrases."""
 
-import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -130,10 +129,8 @@ def said(facts: Iterable[Fact]) -> str:
     return listed(phrases)
 
 
-def listed(items: Iterable[str], most: int = sys.maxsize) -> str:
+def listed(items: Iterable[str]) -> str:
     *first, last = list(dict.fromkeys(items)) or [""]
-    if len(first) >= most:
-        first, last = first[: most - 1], f"{len(first) + 2 - most} more"
     return f"{', '.join(first)} and {last}" if first else last
 
 
@@ -144,6 +141,10 @@ def phrase(*parts: str) -> str:
 def since(facts: Iterable[Fact]) -> str:
     text = said(facts)
     return text and f"since {text}"
+
+
+def is_named(law: Claim) -> bool:
+    return law.name in _TITLES or law.name.startswith("claim_")
 
 
 def law_title(law: Claim) -> str:

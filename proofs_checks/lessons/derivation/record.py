@@ -13,13 +13,13 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
-from proofs_checks.lessons.derivation.reasons import law_title, listed, phrase, since
+from proofs_checks.lessons.derivation.reasons import is_named, law_title, phrase, since
 from theory.language import Claim, Fact, Link, Property, core_of
 from theory.language.definitions import sufficient
 
 DERIVED = "from above"
 MOST_DERIVED, LARGEST_DERIVED = 40, 60
-MOST_TERMS_CITED, MOST_LAWS_NAMED = 12, 4
+MOST_TERMS_CITED = 12
 _METHODS = {
     "cases": "a split into cases",
     "eigenvector": "an eigenvector of the largest eigenvalue",
@@ -120,14 +120,15 @@ class Record(Known):
         return [fact for fact in facts if names[fact] <= reached or not reached]
 
     def summary(self, *judgements: Judgement, otherwise: str = "multiply out") -> str:
-        """The laws and hypotheses from which the certificate has these, as a reason."""
+        """The main theorem and the hypotheses from which the certificate has these, as a reason."""
         theorems = [self.theorems[x] for x in judgements if x in self.theorems]
         used = [x for theorem in theorems for x in self.ancestry(theorem, whole=False)]
         origins = [self.origins[x] for x in used if x.kind != INVERTIBLE or x in theorems]
-        laws = [law_title(x.args[0]) for x in origins if x.law and x.law not in _SILENT]
-        laws += [self._method(x) for x in origins if x.rule in _METHODS]
-        named = f"by {listed(laws[::-1], MOST_LAWS_NAMED)}" if laws else ""
-        return phrase(named, since(self.hypotheses_of(*judgements))) or otherwise
+        laws = [x.args[0] for x in origins if x.law and x.law not in _SILENT]
+        methods = [self._method(x) for x in origins if x.rule in _METHODS]
+        # The theorem that comes last is the one that the others only prepare for.
+        names = [*methods, *(law_title(law) for law in laws if is_named(law) or len(set(laws)) == 1)]
+        return phrase(f"by {names[-1]}" if names else "", since(self.hypotheses_of(*judgements))) or otherwise
 
     def _method(self, origin: Origin) -> str:
         """To sum the values of a `for all` at the columns of I is to read off its coefficient."""

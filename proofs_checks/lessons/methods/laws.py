@@ -1,5 +1,7 @@
 """Distributions and independence, from the means and covariances of normal vectors."""
 
+from dataclasses import replace
+from fractions import Fraction
 from itertools import combinations
 
 from proofs_checks.lessons.derivation.reasons import listed
@@ -9,6 +11,7 @@ from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import asked, calculation, folded, simplified
 from proofs_checks.lessons.working.notation import (
     UNIT,
+    Monomial,
     call,
     count,
     covariance,
@@ -23,6 +26,7 @@ from proofs_checks.lessons.working.notation import (
     over,
     plus,
     power,
+    replaced,
     times,
     zero,
 )
@@ -31,6 +35,10 @@ from theory.language.builders import is_zero, number
 from theory.language.definitions import parts_of
 from theory.language.randomness import sources
 
+_RATIOS = {
+    "t": "a t variable is a standard normal over the root of an independent chi-squared per degree of freedom",
+    "F": "an F variable is a ratio of independent chi-squared variables, each per degree of freedom",
+}
 WORTH_A_NAME = 9  # symbols of a vector or a matrix that is written again and again
 
 
@@ -187,11 +195,11 @@ def _named(board: Board, u: Term) -> Term:
     return board.name(u, "eruw" if u.op == "add" and u.args[0].op == "var" else "uwd")
 
 
-def _carriers(board: Board, terms: tuple[Term, ...]) -> list[Term]:
+def _carriers(board: Board, terms: tuple[Term, ...], of_vectors: bool) -> list[Term]:
     """Linear functions of the normal vectors, of which the terms are functions."""
     forms = [quadratic(board, x) if board.degree(x) > 1 else None for x in terms]
     inner = [folded(board, form.left) if form else x for x, form in zip(terms, forms, strict=True)]
-    is_enough = _uncorrelated(board, inner)
+    is_enough = of_vectors and _uncorrelated(board, inner)
     for place, u in enumerate(inner):
         leaves = random_leaves(board, u)
         if (
@@ -216,9 +224,8 @@ def _carriers(board: Board, terms: tuple[Term, ...]) -> list[Term]:
             board.say(f"{quoted(term)} is a function of {quoted(u)}.", u)
         else:
             A = form.middle
-            middle = [] if board.seems(Property(A, "projector")) else [call("pinv", A)]
-            if not middle:
-                board.prove(equal(times(A, A), A))
+            is_projector = board.seems(Property(A, "projector")) and board.shows(equal(times(A, A), A))
+            middle = [] if is_projector else [call("pinv", A)]
             same = equal(
                 times(flip(u), A, u), times(flip(carrier), *middle, Term("mul", (A, u), None, u.shape))
             )
@@ -227,7 +234,8 @@ def _carriers(board: Board, terms: tuple[Term, ...]) -> list[Term]:
     return found
 
 
-def independent(board: Board, fact: Fact) -> None:
+def independent(board: Board, fact: Fact, of_vectors: bool = True) -> None:
+    """A form u' A u is taken as a function of u or else, without `of_vectors`, of A u."""
     if not isinstance(fact, Independence) or any(x.shape.cols is not ONE for x in fact.terms):
         raise NoWay
     origins = [x for term in fact.terms for x in sorted(sources([term], board.scope))]
@@ -242,7 +250,7 @@ def independent(board: Board, fact: Fact) -> None:
             board.prove(Independence((*fact.terms[:place], *parts, *fact.terms[place + 1 :])))
             return board.state(fact, f"{quoted(term)} is a function of {listed(map(quoted, parts))}")
     board.idea("jointly normal vectors that are uncorrelated are independent")
-    carriers = _carriers(board, fact.terms)
+    carriers = _carriers(board, fact.terms, of_vectors)
     for u, v in combinations(carriers, 2):
         board.prove(equal(covariance(u, v), zero(covariance(u, v).shape)))
     why = (
@@ -255,60 +263,60 @@ def independent(board: Board, fact: Fact) -> None:
     )
 
 
+def _renamed(board: Board, term: Term) -> Term:
+    """With the user's names for the brackets that taking a ratio apart has written out."""
+    names = [x for x in board.names if x.args[0].op == "add"]
+    return replaced(term, lambda part: next((x for x in names if board.routine.same(part, x.args[0])), None))
+
+
 def _scaled(board: Board, part: Distribution) -> Distribution:
     """With a short form of the fixed scalar before its subject."""
-    scale, core = part.subject.args
+    scale, core = part.subject.args[0], _renamed(board, part.subject.args[1])
     short = asked(board, scale)
     if short is None:
         raise NoWay
-    parameters = (
-        part.parameters[:1] if part.family == "chi2" and is_zero(part.parameters[-1]) else part.parameters
-    )
     one = monomial(short)
-    top = times(one._replace(below=()).term, core) if one._replace(below=()).term != UNIT else core
-    return Distribution(
-        over(top, one._replace(weight=one.weight**0, above=one.below, below=()).term) if one.below else top,
-        part.family,
-        parameters,
+    top, bottom = one._replace(below=()).term, Monomial(Fraction(1), one.below).term
+    subject = core if top == UNIT else times(top, core)
+    is_central = is_zero(part.parameters[-1])
+    return replace(
+        part,
+        subject=subject if bottom == UNIT else over(subject, bottom),
+        parameters=part.parameters[:1] if is_central else part.parameters,
         random=board.scope.random,
     )
+
+
+def _standard(board: Board, part: Distribution) -> Distribution:
+    """The numerator of a t, over its standard deviation."""
+    u = _renamed(board, part.subject.args[1])
+    value(board, mean(u))
+    V = value(board, covariance(u))[0]
+    top = replace(part, subject=over(u, call("sqrt", V)), random=board.scope.random)
+    board.state(top, f"it is linear in {_normal_vectors(board, u)}, and is divided by its standard deviation")
+    return top
 
 
 def ratio(board: Board, fact: Fact) -> None:
     law, parts = _law(fact, "t", "F"), parts_of(fact)
     if parts is None:
         raise NoWay
-    bottom = _scaled(board, parts.chi_squared)
-    k = bottom.parameters[0]
+    board.idea(_RATIOS[law.family])
+    board.say("First the numerator.")
     if law.family == "t":
-        board.idea(
-            "a t variable is a standard normal over the root of an independent chi-squared per degree of freedom"
-        )
-        u = parts.numerator.subject.args[1]
-        board.say("The numerator:")
-        value(board, mean(u))
-        V = value(board, covariance(u))[0]
-        top = Distribution(
-            over(u, call("sqrt", V)), "N", (parts.numerator.parameters[0], UNIT), random=board.scope.random
-        )
-        board.state(
-            top, f"it is linear in {_normal_vectors(board, u)}, and is divided by its standard deviation"
-        )
-        whole = over(top.subject, call("sqrt", over(bottom.subject, k)))
+        top = _standard(board, parts.numerator)
     else:
-        board.idea(
-            "an F variable is a ratio of independent chi-squared variables, each per degree of freedom"
-        )
-        top = _scaled(board, parts.numerator)
-        board.say("The numerator:")
-        board.prove(top)
-        whole = over(over(top.subject, top.parameters[0]), over(bottom.subject, k))
-    board.say("The denominator:")
-    board.prove(bottom)
-    board.say("Their independence:")
-    board.prove(parts.independence)
-    board.write(
-        Chain(law.subject).then(whole, "the scale cancels between the numerator and the denominator"),
-        "Together:",
+        board.prove(top := _scaled(board, parts.numerator))
+    board.say("Next the denominator.")
+    board.prove(bottom := _scaled(board, parts.chi_squared))
+    board.say("The two are independent.")
+    board.prove(Independence(tuple(_renamed(board, x) for x in parts.independence.terms)))
+    above = board.name(top.subject, "ZzU" if law.family == "t" else ("Q1", "U"))
+    below = over(
+        board.name(bottom.subject, "QUW" if law.family == "t" else ("Q2", "W")), bottom.parameters[0]
     )
+    whole = (
+        over(above, call("sqrt", below)) if law.family == "t" else over(over(above, top.parameters[0]), below)
+    )
+    board.write(Chain(law.subject).then(whole, "the scale cancels between the numerator and the denominator"))
     board.state(fact, f"the definition of the {law.family} distribution")

@@ -1,7 +1,7 @@
 """Means, covariances and risks, worked out by the rules of a first course."""
 
 from proofs_checks.lessons.derivation.reasons import listed
-from proofs_checks.lessons.methods import calculus
+from proofs_checks.lessons.methods import calculus, samples
 from proofs_checks.lessons.methods.linear import Form, Linear, form_of, linear, quadratic, random_leaves
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, Step, quoted
 from proofs_checks.lessons.working.calculator import calculation, factored, simplified
@@ -33,6 +33,7 @@ from theory.language import ONE, Relation, Term
 from theory.language.builders import is_zero, number, summands
 from theory.language.existence import stacked
 from theory.language.operators import DERIVATIVES, MOMENTS
+from theory.language.randomness import sources
 
 OPEN = MOMENTS | DERIVATIVES | {"given"}
 TRACE_TRICK = "the trace trick: a quadratic form is a trace, and a mean passes through a trace"
@@ -51,7 +52,10 @@ def _declared(board: Board, moment: Term) -> tuple[Term, str] | None:
         return None
     if not board.degree(moment.args[0]) or not board.degree(moment.args[-1]):
         return (moment.args[0] if moment.op == "E" else zero(moment.shape)), ""
-    if any(x.op != "var" or x.shape.cols is not ONE for x in moment.args):
+    ours, theirs = (sources([x], scope) for x in (moment.args[0], moment.args[-1]))
+    if ours.isdisjoint(theirs) and not scope.correlations:
+        return zero(moment.shape), f"{listed(f'`{x}`' for x in sorted(ours | theirs))} are independent"
+    if any(x.op != "var" or (x.shape.cols is not ONE and moment.op != "E") for x in moment.args):
         return None
     u, v = (scope.variable(x.value) for x in (moment.args[0], moment.args[-1]))
     if board.degree(u.law[0]) or board.degree(v.law[0]):
@@ -166,8 +170,6 @@ def _risk(board: Board, chain: Chain, risk: Term) -> Chain:
 def _mean(board: Board, chain: Chain, u: Term) -> Chain:
     if u.op == "var":
         given = board.scope.variable(u.value).law[0]
-        if u.shape.cols is not ONE and not board.degree(given):
-            return chain.then(given, "as declared")
         return chain.then(mean(given), f"the tower rule, with the conditional mean of {quoted(u)}")
     inner, named = meaning(u), f"{definitions_of([u])}; " if u.op == "ref" else ""
     if board.degree(u) == 1:
@@ -177,6 +179,8 @@ def _mean(board: Board, chain: Chain, u: Term) -> Chain:
             inner, named = board.neat(linear(board, u).term), ""
             leaves = random_leaves(board, inner)
         return chain.then(_put(inner, {x: mean(x) for x in leaves}), f"{named}a mean is linear")
+    if (Y := samples.sample_in(board, u)) and not u.shape.is_scalar:
+        return samples.mean_steps(board, chain, u, Y)
     if (outside := _linearly(board, inner)) != mean(inner):
         action = (
             "write the sum as a matrix product" if vectorised(board, inner) != inner else "a mean is linear"
@@ -245,10 +249,12 @@ def _mean_of_form(board: Board, chain: Chain, form: Form) -> Chain:
 def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     if max(board.degree(u), board.degree(v)) > 1:
         return _of_forms(board, chain, u, v)
+    if Y := samples.sample_in(board, u, v):
+        return samples.covariance_steps(board, chain, u, v, Y)
     if u.op == v.op == "var":
         return _of_levels(board, chain, u, v)
     moving = [plus(*(y for y in summands(x) if board.degree(y))) for x in (u, v)]
-    if moving != [u, v] and all(x.op in ("ref", "select") for x in moving):
+    if moving != [u, v] and all(x.op in ("ref", "select", "var") for x in moving):
         return chain.then(covariance(*moving), "adding a constant does not change a covariance")
     (x, rows), (y, cols) = (
         (w.args[0], w.args[1]) if w.op == "select" and w.args[0].shape.cols is ONE else (w, None)
@@ -310,7 +316,7 @@ def _of_levels(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
 
 def _as_form(board: Board, q: Term) -> Form:
     """With a line that says so, unless that is plain."""
-    random = [x for x in (meaning(q).args if meaning(q).op == "add" else [q]) if board.degree(x)]
+    random = [x for x in summands(board.neat(meaning(q)) if meaning(q).op == "add" else q) if board.degree(x)]
     form = quadratic(board, plus(*random))
     if not board.routine.alike(form.term, plus(*random)) or holds_any(q, ["sum"]):
         board.write(calculation(board, plus(*random), form.term))

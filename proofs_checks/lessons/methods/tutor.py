@@ -1,6 +1,7 @@
 """Tries the methods on a fact, and keeps the proof that is least to read."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from proofs_checks.kernel import Rejected
 from proofs_checks.lessons.methods import (
@@ -9,6 +10,7 @@ from proofs_checks.lessons.methods import (
     orders,
     partitions,
     premises,
+    samples,
     spectra,
     squares,
     updates,
@@ -29,7 +31,9 @@ IDEAS: tuple[Method, ...] = (
     laws.normal,
     laws.added,
     laws.chi_squared,
+    samples.by_centring,
     laws.independent,
+    partial(laws.independent, of_vectors=False),
     laws.ratio,
     equations.by_definition,
     equations.by_moments,

@@ -180,6 +180,8 @@ class Board:
             raise NoWay
         graph = Graph(self.scope)
         self.points = [Point(graph, x.sizes, dict(x.values)) for x in instances]
+        tied = self.scope.facts_depend_on(self.supposing.assumptions)
+        self._draw([x for x in self.scope.variables if x.random and x.name not in tied])
         self.routine = Routine(self.scope, [x.sizes for x in instances[:2]])
         self.expander = Expander(self.routine)
         self.neat = self.expander.neat
@@ -272,15 +274,23 @@ class Board:
 
     def variable(self, wishes: Iterable[str], shape: Shape) -> Term:
         """A new free matrix, such as a differential."""
-        new, draw = Variable(self._unused(wishes), shape), Random(len(self.scope.variables))
+        new = Variable(self._unused(wishes), shape)
         self.scope = self.scope.declaring(new)
-        graph, points = Graph(self.scope), []
-        for point in self.points:
-            rows, cols = (size.at(point.sizes) for size in shape)
-            value = fmpq_mat(rows, cols, [draw.randint(1, 50) for _ in range(rows * cols)])
-            points.append(Point(graph, point.sizes, {**point.values, new.name: value}))
-        self.points = points
+        self._draw([new])
         return new.term
+
+    def _draw(self, variables: Sequence[Variable]) -> None:
+        """Values with nothing special about them, for names that no hypothesis restricts."""
+        graph, draw, points = Graph(self.scope), Random(len(self.scope.variables)), []
+        for point in self.points:
+            values = dict(point.values)
+            for variable in variables:
+                rows, cols = (size.at(point.sizes) for size in variable.shape)
+                values[variable.name] = fmpq_mat(
+                    rows, cols, draw.sample(range(1, 50 * rows * cols), rows * cols)
+                )
+            points.append(Point(graph, point.sizes, values))
+        self.points = points
 
     # Writing.
 

@@ -16,6 +16,7 @@ from proofs_checks.lessons.working.notation import (
     eye,
     factors_of,
     flip,
+    holds_any,
     inverse,
     is_leaf,
     is_squared_norm,
@@ -38,6 +39,7 @@ from proofs_checks.lessons.working.vectors import vectorised
 from theory.language import ONE, Fact, Property, Relation, Term
 from theory.language.binders import written_out
 from theory.language.builders import is_zero, summands
+from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.language.terms import Use
 
 LONGEST_RUN = 7  # of factors that one equation replaces
@@ -88,7 +90,11 @@ class Moves:
         self.tidy: dict[int, Finding] = {}
         self.others: list[dict[int, Finding]] = []
         for fact in board.page.facts:
-            if isinstance(fact, Relation) and fact.op == "=":
+            if (
+                isinstance(fact, Relation)
+                and fact.op == "="
+                and not any(holds_any(x, MOMENTS | DERIVATIVES) for x in fact.terms)
+            ):
                 self._read(fact)
         names = [x for x in (*board.names, *board.helpers) if x not in board.described]
         names = [x for x in names if x in board.names or x in board.page.introduced]
@@ -398,9 +404,9 @@ class Moves:
         if "block" in ops:
             yield Move(self.neat(self.board.expander.blockwise(term)), "multiply the blocks out")
         with suppress(TooLong):
-            yield Move(self.board.expander.expanded(term), expanding(ops))
+            yield Move(self.board.expander.expanded(term), expanding(term))
         with suppress(TooLong):
-            yield Move(self.board.expander.expanded(term, keep_vectors=True), expanding(ops))
+            yield Move(self.board.expander.expanded(term, keep_vectors=True), expanding(term))
         if "norm" in ops:
             yield Move(self.neat(replaced(term, _as_inner_product)), "a squared norm is an inner product")
         if "log" in ops:
@@ -514,8 +520,9 @@ def _is_simpler(term: Term, parts: set[Term]) -> bool:
     )
 
 
-def expanding(ops: set[str]) -> str:
-    """The reason for multiplying out a term that has these operators."""
-    if "sum" in ops:
+def expanding(term: Term) -> str:
+    """The reason for multiplying it out."""
+    sums = [x for x in visible(term) if any(y.op == "add" for y in visible(x)[1:])]
+    if any(x.op == "sum" for x in visible(term)):
         return "multiply out, and sum term by term"
-    return "a trace is linear" if "tr" in ops and "add" in ops else "multiply out"
+    return "a trace is linear" if any(x.op == "tr" for x in sums) else "multiply out"

@@ -30,7 +30,7 @@ def test_a_true_claim_is_explained_with_its_proof_an_example_and_its_hypotheses(
     assert {"  define H = X (X' X)^-1 X'", "Proof", "Worked example", "Why each hypothesis is there"} < set(
         lines
     )
-    assert "Without `X is full column rank`, the claim may be undefined." in outcome.stdout
+    assert "Without assuming that `X is full column rank`, the claim may be undefined." in outcome.stdout
 
 
 def test_a_false_chain_is_explained_at_its_first_broken_step(loewner):
