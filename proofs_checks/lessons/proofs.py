@@ -38,7 +38,10 @@ from theory.language.binders import bound_name, free_names
 
 LINES = 8  # what the certificate does for one fact is shortened to this many, where merging steps can do it
 MOST_IDEAS = 2
-UNWRITTEN = "For a step of what follows, no argument short enough to print was found. The kernel has checked a longer one."
+UNWRITTEN = (
+    "For a step of what follows, no argument short enough to print was found. "
+    "The kernel has checked a longer one."
+)
 Passage = str | Statement
 
 

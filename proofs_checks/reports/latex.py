@@ -97,9 +97,8 @@ def _fitted(box: Box, room: float) -> list[str]:
     for line in _broken(_flat(box), room):
         text = box_to_latex(Box("row", parts=tuple(line)))
         if width(*line) > room + 2:
-            text = (
-                rf"\parbox[t]{{{room / _LINE - 0.04:.2f}\linewidth}}{{\raggedright$\displaystyle {_loose(text)}$}}"
-            )
+            share = rf"{room / _LINE - 0.04:.2f}\linewidth"
+            text = rf"\parbox[t]{{{share}}}{{\raggedright$\displaystyle {_loose(text)}$}}"
         lines.append(text)
     return lines
 
@@ -193,7 +192,10 @@ def lesson_latex(lesson: Lesson) -> Iterator[str]:
     result, claim = lesson.result, lesson.result.claim
     yield r"% Needs \usepackage{amsmath, amssymb}."
     yield r"\begingroup\sloppy\allowdisplaybreaks"
-    yield rf"\paragraph{{{_words(claim.name)} ({result.verdict}).}} {_prose(pieces(claim.note, claim.scope))}".rstrip()
+    yield (
+        rf"\paragraph{{{_words(claim.name)} ({result.verdict}).}} "
+        rf"{_prose(pieces(claim.note, claim.scope))}"
+    ).rstrip()
     yield from (f"{_VERBS[line.kind]} {_prose(line.pieces)}." for line in bearing_setting(lesson))
     if claim.question:
         yield f"Find {_prose(asked(claim.question).pieces)}."

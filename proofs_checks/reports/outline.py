@@ -142,8 +142,16 @@ def _needs(needs: Sequence[Need], claim: Claim) -> Iterator[Block]:
     for need in needs:
         if need.outcome == Outcome.PROVED and need.weaker:
             yield _say("In place of ", need.hypothesis, ", it is enough that ", need.weaker, ".")
-    if spare := [x.hypothesis for x in needs if x.outcome == Outcome.PROVED and not x.weaker and x.hypothesis not in implied]:
-        start = "It also holds without any one of these: " if len(spare) > 1 else "It also holds without assuming that "
+    if spare := [
+        x.hypothesis
+        for x in needs
+        if x.outcome == Outcome.PROVED and not x.weaker and x.hypothesis not in implied
+    ]:
+        start = (
+            "It also holds without any one of these: "
+            if len(spare) > 1
+            else "It also holds without assuming that "
+        )
         yield _say(start, *[piece for fact in spare for piece in ("; ", fact)][1:], ".")
 
 

@@ -68,7 +68,9 @@ def _sentence(sentence: Sentence) -> str:
 def _wrapped(text: str, room: int, quote: str = "`") -> list[str]:
     """No line ends inside a formula."""
     whole = re.sub(r"`([^`]*)`", lambda found: quote + found[1].replace(" ", "\0") + quote, text)
-    return [line.replace("\0", " ") for line in wrap(whole, room, break_long_words=False, break_on_hyphens=False)]
+    return [
+        line.replace("\0", " ") for line in wrap(whole, room, break_long_words=False, break_on_hyphens=False)
+    ]
 
 
 def _step_lines(statement: Statement) -> Iterator[str]:
@@ -87,7 +89,10 @@ def _step_lines(statement: Statement) -> Iterator[str]:
         else:
             margin = _STEP + " " * (min(indent, _WIDEST_LEFT) + 4)
             yield _STEP + text
-            yield from (margin + click.style(x, dim=True) for x in _wrapped(f"({printable(marked(fact.reason))})", WIDTH - len(margin), ""))
+            yield from (
+                margin + click.style(x, dim=True)
+                for x in _wrapped(f"({printable(marked(fact.reason))})", WIDTH - len(margin), "")
+            )
 
 
 def _lines(block: Block, inner: bool = False) -> Iterator[str]:

@@ -401,5 +401,7 @@ class Argument:
         if bare and len(bases) == 1 and bases[0].judgement not in self.record.givens:
             return self._by_law(bases[0])
         grounds = [fact for base in bases for fact in self._grounds(base, needed=True)]
+        if len(squares) == 1 and squares[0].factors and (squares[0].Z is None or squares[0].Z.is_scalar):
+            return phrase("no factor is negative", since(grounds))
         one, many = ("", "a sum of semidefinite terms") if bare else ("a square", "a sum of squares")
         return phrase(many if len(squares) > 1 else one, since(grounds)) or "it cannot be negative"

@@ -21,7 +21,8 @@ def why_invertible(record: Record, judgement: Judgement, fact: Fact | None = Non
     if isinstance(fact, Property) and signs.poly(fact.term) == judgement.poly:
         if (sign := signs.sign(fact.term)) and sign.strict:
             adjective = "positive" if fact.term.shape.is_scalar else "positive definite"
-            return phrase(f"it is {adjective}", since(sign.why(True)))
+            form = signs.at_sight(fact.term, True) if not sign.why(True) else since(sign.why(True))
+            return phrase(f"it is {adjective}", form)
         if grounds := signs.invertible(fact.term):
             return since(grounds)
     theorem = record.theorems.get(judgement)

@@ -10,6 +10,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.lessons.derivation.reasons import phrase, since
 from theory.language import Fact, Property, Term
+from theory.language.builders import negated
 
 Grounds = list[Fact]
 
@@ -47,6 +48,13 @@ def _factors(term: Term) -> list[Term]:
         inner = term.op == "mul" and term.shape.is_scalar
         return [term] if inner else [part for arg in term.args for part in _factors(arg)]
     return [term]
+
+
+def _is_difference_of_squares(term: Term) -> bool:
+    if not term.shape.is_scalar or len(term.args) != 2 or term.args[1].op != "neg":
+        return False
+    parts = term.args[0], term.args[1].args[0]
+    return all((x.op, x.value) in (("power", 2), ("number", 1)) for x in parts) and parts[1].op == "power"
 
 
 class Signs:
@@ -115,6 +123,9 @@ class Signs:
                 return Sign(
                     [], self._stated(INVERTIBLE, Z.algebra.trace(Z.T * Z)) if term.op == "norm" else None
                 )
+            case "add" if _is_difference_of_squares(term):
+                first, second = (x.args[0] if x.op == "power" else x for x in (args[0], args[1].args[0]))
+                return _every([self.sign(Term("add", (first, x))) for x in (second, negated(second))])
             case "add" | "diag" | "div" | "kron":
                 return _every([self.sign(arg) for arg in args], is_sum=term.op == "add")
             case "power":

@@ -1,1 +1,1 @@
-"""The methods of a textbook. Each takes a board and a fact, and writes the lines that show it or raises NoWay."""
+"""The methods of a textbook. Each writes on a board the lines that show a fact, or raises NoWay."""

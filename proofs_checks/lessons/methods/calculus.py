@@ -36,9 +36,11 @@ IDEA = "find the first-order change of the formula, and read the derivative off 
 _INVERSE, _JACOBI = "the rule for an inverse", "Jacobi's formula"
 # Why each holds, said once in a proof.
 _RULES = {
-    _INVERSE: "Differentiating `A A^-1 = I` shows that when a matrix `A` changes by `D`, its inverse changes to first "
+    _INVERSE: "Differentiating `A A^-1 = I` shows that when a matrix `A` changes by `D`, "
+    "its inverse changes to first "
     "order by `-A^-1 D A^-1`.",
-    _JACOBI: "When a matrix `A` changes by `D`, its determinant becomes `det(A) det(I + A^-1 D)`, and only the "
+    _JACOBI: "When a matrix `A` changes by `D`, its determinant becomes `det(A) det(I + A^-1 D)`, "
+    "and only the "
     "diagonal of the second factor counts to first order. So `det(A)` changes by `det(A) tr(A^-1 D)`, and "
     "its logarithm by `tr(A^-1 D)`: this is Jacobi's formula.",
 }

@@ -8,7 +8,7 @@ from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.methods.moments import is_open, remember, worked
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, calculations, simplified
-from proofs_checks.lessons.working.moves import inverted
+from proofs_checks.lessons.working.identities import inverted
 from proofs_checks.lessons.working.notation import (
     cells_of,
     equal,
@@ -25,7 +25,7 @@ from proofs_checks.lessons.working.notation import (
     visible,
     zero,
 )
-from theory.language import Fact, Property, Relation, Term
+from theory.language import Fact, Inclusion, Property, Relation, Term
 from theory.language.builders import is_zero, summands
 
 WORTH_A_NAME = 7  # symbols of a matrix whose inverse is written several times
@@ -138,7 +138,7 @@ def by_multiplying(board: Board, fact: Fact) -> None:
     if not inverted(left) or (inverted(right) and length(meaning(right)) > length(meaning(left))):
         left, right = right, left
     matrix = inverted(left)
-    if matrix is None or (len(board.goals) > 1 and len(summands(meaning(right))) < 2):
+    if matrix is None or (len(board.goals) > 1 and meaning(right).op not in ("add", "block")):
         raise NoWay
     board.idea("multiply the proposed inverse by the matrix, and see the identity come out")
     product = times(matrix, with_short_inverses(board, right))
@@ -155,7 +155,8 @@ def by_multiplying(board: Board, fact: Fact) -> None:
     else:
         board.write(calculation(board, product, eye(matrix.shape.rows)))
     board.say(
-        f"The product is the identity, so the square matrix {quoted(matrix)} is invertible, with that inverse."
+        f"The product is the identity, so the square matrix {quoted(matrix)} is invertible, "
+        "with that inverse."
     )
     board.learn(Property(matrix, "invertible"), "from above")
 
@@ -225,7 +226,8 @@ def by_clearing(board: Board, fact: Fact) -> None:
                 board.write(chain)
             return board.state(
                 fact,
-                f"the products agree, and {listed(map(quoted, (*before, *after)))} can be cancelled, being invertible",
+                f"the products agree, and {listed(map(quoted, (*before, *after)))} can be cancelled, "
+                "being invertible",
             )
     raise NoWay
 
@@ -270,5 +272,24 @@ def by_squaring(board: Board, fact: Fact) -> None:
             return board.state(
                 fact,
                 "the diagonal of that product holds the squared lengths of the columns of the difference",
+            )
+    raise NoWay
+
+
+def by_exhibiting(board: Board, fact: Fact) -> None:
+    """A is in the column space of B if it is B times something."""
+    if not isinstance(fact, Inclusion):
+        raise NoWay
+    A, B = fact.terms
+    equals = [y for x in board.page.facts if x.kind == "zero" and A in x.terms for y in x.terms if y != A]
+    for other in (A, *equals):
+        written = other
+        while (word := monomial(written).word) and word[0] != B and word[0].op == "ref":
+            written = board.neat(monomial(written).around(times(word[0].args[0], *word[1:])))
+        if len(word) > 1 and word[0] == B:
+            board.prove(equal(A, written))
+            return board.state(
+                fact,
+                f"it is {quoted(B)} times {quoted(board.neat(times(monomial(written).scalar, *word[1:])))}",
             )
     raise NoWay

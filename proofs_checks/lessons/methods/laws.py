@@ -36,7 +36,9 @@ from theory.language.definitions import parts_of
 from theory.language.randomness import sources
 
 _RATIOS = {
-    "t": "a t variable is a standard normal over the root of an independent chi-squared per degree of freedom",
+    "t": (
+        "a t variable is a standard normal over the root of an independent chi-squared per degree of freedom"
+    ),
     "F": "an F variable is a ratio of independent chi-squared variables, each per degree of freedom",
 }
 WORTH_A_NAME = 9  # symbols of a vector or a matrix that is written again and again
@@ -134,7 +136,8 @@ def chi_squared(board: Board, fact: Fact) -> None:
     if not is_zero(m):
         at_the_mean = board.neat(times(flip(m), W, m))
         board.say(
-            f"The noncentrality is the value of the form at the mean {quoted(m)}, which is {quoted(at_the_mean)}."
+            f"The noncentrality is the value of the form at the mean {quoted(m)}, "
+            f"which is {quoted(at_the_mean)}."
         )
         if not board.routine.same(at_the_mean, noncentrality):
             board.prove(equal(at_the_mean, noncentrality))
@@ -183,7 +186,8 @@ def _idempotent(board: Board, u: Term, W: Term, V: Term, k: Term) -> str:
         board.prove(equal(call("tr", P), k))
     return (
         f"{quoted(P)} is idempotent, so {quoted(k)} of its eigenvalues are 1 and the rest 0; in a basis of "
-        f"eigenvectors the form in the normal {quoted(u)} is a sum of that many independent squares of variance 1"
+        f"eigenvectors the form in the normal {quoted(u)} is a sum of that many independent squares "
+        "of variance 1"
     )
 
 
@@ -261,6 +265,7 @@ def independent(board: Board, fact: Fact, of_vectors: bool = True) -> None:
         why
         + ("" if carriers == list(fact.terms) else ", and functions of independent vectors are independent"),
     )
+    return None
 
 
 def _renamed(board: Board, term: Term) -> Term:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from proofs_checks.lessons.working.board import Board, NoWay
 from proofs_checks.lessons.working.calculator import calculation, folded, short_forms
-from proofs_checks.lessons.working.moves import inverted
+from proofs_checks.lessons.working.identities import inverted
 from proofs_checks.lessons.working.notation import (
     UNIT,
     Monomial,

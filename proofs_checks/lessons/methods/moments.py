@@ -1,5 +1,7 @@
 """Means, covariances and risks, worked out by the rules of a first course."""
 
+from itertools import permutations
+
 from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.methods import calculus, samples
 from proofs_checks.lessons.methods.linear import Form, Linear, form_of, linear, quadratic, random_leaves
@@ -29,7 +31,7 @@ from proofs_checks.lessons.working.notation import (
     zero,
 )
 from proofs_checks.lessons.working.vectors import vectorised
-from theory.language import ONE, Relation, Term
+from theory.language import ONE, Fact, Relation, Term
 from theory.language.builders import is_zero, number, summands
 from theory.language.existence import stacked
 from theory.language.operators import DERIVATIVES, MOMENTS
@@ -102,7 +104,7 @@ def worked(board: Board, term: Term) -> Chain:
     while is_open(chain.end):
         end = chain.end
         if names := [x for x in visible(end) if x.op == "ref" and is_open(x)]:
-            opened = replaced(end, lambda x: x.args[0] if x in names else None)  # noqa: B023
+            opened = replaced(end, lambda x: x.args[0] if x in names else None)
             chain.then(opened, definitions_of(names))
             continue
         moments = [x for x in visible(end) if x.op in OPEN]
@@ -263,7 +265,8 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     if rows or cols:
         return chain.then(selected(covariance(x, y), rows, cols), "read it off the covariance matrix")
     board.hint(
-        "write what is random as a fixed matrix `A` times a vector `u` whose covariance is known, and use `Cov[A u] = A Cov[u] A'`"
+        "write what is random as a fixed matrix `A` times a vector `u` whose covariance is known, "
+        "and use `Cov[A u] = A Cov[u] A'`"
     )
     if u in random_leaves(board, meaning(v)) and len(random_leaves(board, meaning(v))) == 1 and u != v:
         left, right = Linear([(eye(u.shape.rows), u)], zero(u.shape)), linear(board, v)
@@ -315,8 +318,10 @@ def _of_levels(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
 
 
 def _as_form(board: Board, q: Term) -> Form:
-    """With a line that says so, unless that is plain."""
-    random = [x for x in summands(board.neat(meaning(q)) if meaning(q).op == "add" else q) if board.degree(x)]
+    """Without its constant, and with a line that says so unless that is plain."""
+    has_sums = any(x.op == "add" and x.shape.is_scalar and board.degree(x) > 1 for x in visible(meaning(q)))
+    parts = summands(board.expander.expanded(meaning(q), keep_vectors=True)) if has_sums else [q]
+    random = [x for x in parts if board.degree(x)]
     form = quadratic(board, plus(*random))
     if not board.routine.alike(form.term, plus(*random)) or holds_any(q, ["sum"]):
         board.write(calculation(board, plus(*random), form.term))
@@ -370,7 +375,8 @@ def _centred(board: Board, chain: Chain, u: Term, first: Form, second: Form) -> 
     name = d.value
     return (
         f"for the first term, sum Isserlis' formula `Cov[{name}[i] {name}[j], {name}[k] {name}[l]] = "
-        f"V[i, k] V[j, l] + V[i, l] V[j, k]` over the entries, where `V = Cov[{name}]`; the second is linear in `{name}`"
+        "V[i, k] V[j, l] + V[i, l] V[j, k]` over the entries, where `V = "
+        f"Cov[{name}]`; the second is linear in `{name}`"
     )
 
 
@@ -404,7 +410,54 @@ def _by_the_residual(board: Board, moment: Term, u: Term, v: Term) -> Chain:
         value(board, covariance(w, v))
         board.say(f"So {quoted(w)} and {quoted(v)}, being jointly normal and uncorrelated, are independent.")
     split = quoted(equal(u, plus(w, times(gain, v))))
-    why = f"{split}, where {quoted(w)} is independent of {quoted(v)} and the second term is fixed given {quoted(v)}"
+    why = (
+        f"{split}, where {quoted(w)} is independent of {quoted(v)} and the second term is fixed given "
+        f"{quoted(v)}"
+    )
     if moment.args[0].op == "E":
         return Chain(moment).then(plus(mean(w), times(gain, v)), why)
     return Chain(moment).then(covariance(w), why)
+
+
+def by_splitting(board: Board, fact: Fact) -> None:
+    """A second moment about a fixed point, where the claim is that it is a covariance plus a square."""
+    if not isinstance(fact, Relation) or fact.op != "=":
+        raise NoWay
+    moments = [x for side in fact.terms for x in visible(side) if x.op in MOMENTS]
+    for second, spread in permutations(moments, 2):
+        u = spread.args[0]
+        if spread != covariance(u) and spread != Term("Cov", (u,), None, spread.shape):
+            continue
+        is_risk = second.op in ("MSE", "MSEM") and second.args[0] == u and not board.degree(second.args[1])
+        if is_risk or (second.op == "E" and board.routine.same(second.args[0], times(u, flip(u)))):
+            chain = _split(board, second, u, second.args[1] if is_risk else None)
+            ends = [_put(side, {second: chain.end}) for side in fact.terms]
+            if board.routine.same(*ends):
+                board.idea("add and subtract the mean: the cross terms have mean 0")
+                if second in fact.terms:
+                    return board.write(
+                        chain.then(fact.right if fact.left == second else fact.left, "simplify")
+                    )
+                board.write(chain)
+                return board.state(fact, "rearrange that")
+    raise NoWay
+
+
+def _split(board: Board, second: Term, u: Term, target: Term | None) -> Chain:
+    def square(x: Term, y: Term) -> Term:
+        return times(flip(x), y) if second.shape.is_scalar else times(x, flip(y))
+
+    d = board.name(minus(u, mean(u)), "dwz")
+    b = Term("Bias", (u, target), None, u.shape) if target else mean(u)
+    error, parts = minus(u, target) if target else u, plus(d, b)
+    chain = Chain(second).then(mean(square(error, error)), "the definition of risk")
+    chain.then(mean(square(parts, parts)), "add and subtract the mean")
+    cross = plus(square(mean(d), b), square(b, mean(d)))
+    chain.then(plus(mean(square(d, d)), cross, square(b, b)), f"multiply out; {quoted(b)} is fixed")
+    chain.then(plus(mean(square(d, d)), square(b, b)), quoted(equal(mean(d), zero(u.shape))))
+    if second.shape.is_scalar and not u.shape.is_scalar:
+        why = (
+            f"{quoted(equal(square(d, d), call('tr', times(d, flip(d)))))}, and a mean passes through a trace"
+        )
+        return chain.then(plus(call("tr", covariance(u)), square(b, b)), why)
+    return chain.then(plus(covariance(u), square(b, b)), "the definition of covariance")

@@ -60,7 +60,10 @@ def _eliminated(board: Board, whole: Term, by_first: bool) -> Chain:
         for x in (corner, rest)
         if x.op not in ("identity", "number")
     ]
-    why = "the determinant of a product is the product, and that of a block triangle is the product over its diagonal"
+    why = (
+        "the determinant of a product is the product, and that of a block triangle is the product over "
+        "its diagonal"
+    )
     return Chain(call("det", whole)).then(times(*parts), why)
 
 
@@ -241,8 +244,14 @@ def _partialled(board: Board, pick: Term, G: Term, X: Term, X1: Term, X2: Term, 
     schur = times(flip(X2), M, X2)
     if board.seems(equal(pick, inverse(schur))):
         rest = minus(times(flip(X2), X2), times(flip(X2), X1, inverse(times(flip(X1), X1)), flip(X1), X2))
-        why = f"{quoted(G.args[0])} has the blocks {quoted(times(flip(X1), X1))}, {quoted(times(flip(X1), X2))} and "
-        why += f"{quoted(times(flip(X2), X2))}, and a diagonal block of an inverse is the inverse of the Schur complement"
+        why = (
+            f"{quoted(G.args[0])} has the blocks {quoted(times(flip(X1), X1))}, "
+            f"{quoted(times(flip(X1), X2))} and "
+        )
+        why += (
+            f"{quoted(times(flip(X2), X2))}, and a diagonal block of an inverse is the inverse of the "
+            "Schur complement"
+        )
         board.write(
             Chain(pick).then(inverse(rest), why).then(inverse(schur), f"the definition of {quoted(M)}")
         )
@@ -275,3 +284,27 @@ def _partialled(board: Board, pick: Term, G: Term, X: Term, X1: Term, X2: Term, 
             _residuals(board, M, X2, *parts)
             return True
     return False
+
+
+def by_block_inverse(board: Board, fact: Fact) -> None:
+    """Puts in the inverse of a block matrix, in terms of a Schur complement that the claim inverts."""
+    parts = subterms(fact.terms)
+    for G in (
+        x for side in fact.terms for x in visible(side)[1:] if x.op == "inverse" and x not in board.page.rules
+    ):
+        if meaning(G.args[0]).op != "block":
+            continue
+        A, B, C, D = _quarters(G.args[0])
+        for is_first, (P, Q, R, T) in ((True, (A, B, C, D)), (False, (D, C, B, A))):
+            rest = minus(T, times(R, inverse(P), Q))
+            if not any(x.op in ("add", "ref") and board.routine.alike(x, rest) for x in parts):
+                continue
+            board.idea("invert the block matrix by its Schur complement")
+            W, V = inverse(board.name(rest, "SKM")), inverse(P)
+            cells = [[plus(V, times(V, Q, W, R, V)), negative(times(V, Q, W))], [negative(times(W, R, V)), W]]
+            value = block(cells if is_first else [row[::-1] for row in cells[::-1]])
+            board.say(f"We first check that {quoted(equal(G, value))}.", value)
+            board.prove(equal(G, value))
+            board.page.rules[G] = value
+            return board.prove_afresh(fact)
+    raise NoWay

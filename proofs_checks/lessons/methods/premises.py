@@ -13,7 +13,7 @@ from proofs_checks.lessons.methods.orders import Order, evaluated
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import multiplied_out
 from proofs_checks.lessons.working.expanding import TooLong
-from proofs_checks.lessons.working.moves import inverted
+from proofs_checks.lessons.working.identities import inverted
 from proofs_checks.lessons.working.notation import (
     Monomial,
     block,
@@ -113,8 +113,10 @@ def _centring(board: Board, n: Size) -> None:
             equal(call("tr", C), count(n - ONE)),
         ]
         board.helpers[C] = (
-            f"Let {quoted(equal(C, C.args[0]))} be the centring matrix, which subtracts from a vector its mean. "
-            f"It is symmetric and, since {quoted(equal(times(flip(one), one), count(n)))}, {listed(map(quoted, facts))}."
+            f"Let {quoted(equal(C, C.args[0]))} be the centring matrix, "
+            "which subtracts from a vector its mean. "
+            f"It is symmetric and, since {quoted(equal(times(flip(one), one), count(n)))}, "
+            f"{listed(map(quoted, facts))}."
         )
         for fact in facts:
             board.learn(fact)
@@ -180,7 +182,7 @@ def _identity(board: Board, fact: Quantified) -> None:
     while names := [
         x for x in visible(difference) if x.op == "ref" and free_names([x]) & free_names(fact.bound)
     ]:
-        difference = replaced(difference, lambda x: x.args[0] if x in names else None)  # noqa: B023
+        difference = replaced(difference, lambda x: x.args[0] if x in names else None)
     if any(x.shape.cols is not ONE or x.op != "var" for x in fact.bound):
         raise NoWay
     board.hint("an equation that is linear in a vector holds for every value only if the coefficients agree")
@@ -208,7 +210,10 @@ def _inclusion(board: Board, fact: Inclusion) -> None:
     A, B = fact.terms
     solution = times(Term("pinv", (B,), None, Shape(B.shape.cols, B.shape.rows)), A)
     kind = "vector" if A.shape.cols is ONE else "matrix"
-    sentence = f"Since {quoted(fact)}, there is a {kind} `@` with `{quoted(A)[1:-1]} = {quoted(times(B, Term('name', value='@', shape=solution.shape)))[1:-1]}`."
+    sentence = (
+        f"Since {quoted(fact)}, there is a {kind} `@` with "
+        f"`{quoted(A)[1:-1]} = {quoted(times(B, Term('name', value='@', shape=solution.shape)))[1:-1]}`."
+    )
     name = board.name(solution, "cauw" if kind == "vector" else "KLT", sentence)
     board.learn(equal(A, times(B, name)))
 

@@ -20,7 +20,10 @@ from theory.language import ONE, Fact, Independence, Term
 from theory.language.builders import summands
 from theory.language.randomness import sources
 
-IDEA = "the rows are uncorrelated, so in a double sum over the rows only the diagonal terms add to the covariance"
+IDEA = (
+    "the rows are uncorrelated, so in a double sum over the rows only the diagonal terms add to the "
+    "covariance"
+)
 
 
 def sample_in(board: Board, *terms: Term) -> Term | None:
@@ -51,7 +54,10 @@ def covariance_steps(board: Board, chain: Chain, u: Term, v: Term, Y: Term) -> C
     (A, a), (B, b) = _weighted(board, u, Y), _weighted(board, v, Y)
     S = board.scope.variable(Y.value).law[1]
     board.idea(IDEA)
-    why = f"{quoted(times(flip(Y), a))} is a weighted sum of the rows, which are uncorrelated and have the covariance {quoted(S)}"
+    why = (
+        f"{quoted(times(flip(Y), a))} is a weighted sum of the rows, "
+        f"which are uncorrelated and have the covariance {quoted(S)}"
+    )
     return chain.then(board.neat(times(times(flip(a), b), *A, S, *map(flip, B[::-1]))), why)
 
 
@@ -60,7 +66,10 @@ def _as_form(board: Board, W: Term, Y: Term) -> Term:
     spread, C = _in_the_sample(board, W), board.centring.get(Y.shape.rows)
     for scalar in dict.fromkeys(monomial(x).scalar for x in summands(spread)) if C else ():
         if C and board.routine.alike(W, form := board.neat(times(scalar, flip(Y), C, Y))):
-            why = f"{quoted(times(C, Y))} has the deviations from the mean as its rows, and {quoted(equal(times(C, C), C))}"
+            why = (
+                f"{quoted(times(C, Y))} has the deviations from the mean as its rows, "
+                f"and {quoted(equal(times(C, C), C))}"
+            )
             board.write(Chain(W).then(spread, "write it in matrices").then(form, why))
             return form
     form = board.expander.expanded(spread)
@@ -78,7 +87,8 @@ def mean_steps(board: Board, chain: Chain, W: Term, Y: Term) -> Chain:
         parts.append(times(one.scalar, plus(times(call("tr", A), S), times(flip(mean(Y)), A, mean(Y)))))
     board.idea(IDEA)
     why = (
-        f"`{Y.value}' A {Y.value}` is the sum of `A[i, j]` times the outer product of rows `i` and `j`, whose mean "
+        f"`{Y.value}' A {Y.value}` is the sum of `A[i, j]` times the outer product of rows `i` and "
+        "`j`, whose mean "
         f"is the product of their means, plus {quoted(S)} where `i = j`"
     )
     return chain.then(mean(form), "from above").then(board.neat(plus(*parts)), why)
@@ -101,8 +111,10 @@ def by_centring(board: Board, fact: Fact) -> None:
     board.idea("the deviations from the mean are uncorrelated with the mean, and jointly normal with it")
     S = board.scope.variable(Y.value).law[1]
     board.say(
-        f"So {quoted(W)} is a function of {quoted(times(C, Y))}. The covariance of a row of that with {quoted(u)} is "
-        f"{quoted(S)} times the matching entry of {quoted(board.neat(times(C, a)))}, and {quoted(equal(times(C, ones(Y.shape.rows)), zero(a.shape)))}."
+        f"So {quoted(W)} is a function of {quoted(times(C, Y))}. "
+        f"The covariance of a row of that with {quoted(u)} is "
+        f"{quoted(S)} times the matching entry of {quoted(board.neat(times(C, a)))}, "
+        f"and {quoted(equal(times(C, ones(Y.shape.rows)), zero(a.shape)))}."
     )
     board.state(
         fact, "jointly normal matrices that are uncorrelated are independent, and so are their functions"

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import combinations, takewhile
 
 from proofs_checks.lessons.methods.equations import joined, sides
-from proofs_checks.lessons.methods.orders import Order, closed, sight, weighted_squares
+from proofs_checks.lessons.methods.orders import Order, closed, sight
+from proofs_checks.lessons.methods.pythagoras import weighted_squares
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import asked, folded
 from proofs_checks.lessons.working.notation import (
@@ -14,6 +15,7 @@ from proofs_checks.lessons.working.notation import (
     equal,
     eye,
     flip,
+    holds_any,
     inverse,
     meaning,
     minus,
@@ -40,7 +42,10 @@ def _diagonalised(board: Board, A: Term) -> str:
         next(x for x in names if x not in board.scope.names)
         for names in (("Q", "U", "Gamma", "Q_0"), ("Lambda", "D", "Delta", "D_0"))
     )
-    return f"`{quoted(A)[1:-1]} = {Q} {L} {Q}'` with `{Q}` orthogonal and the eigenvalues on the diagonal of `{L}`"
+    return (
+        f"`{quoted(A)[1:-1]} = {Q} {L} {Q}'` with `{Q}` orthogonal and the eigenvalues on the diagonal "
+        f"of `{L}`"
+    )
 
 
 def _extremes(parts: list[Term]) -> Iterator[tuple[Term, Term, bool]]:
@@ -58,14 +63,15 @@ def _extremes(parts: list[Term]) -> Iterator[tuple[Term, Term, bool]]:
 
 
 def _bounds(board: Board, term: Term) -> Iterator[tuple[Term, Term, str]]:
-    """Semidefinite matrices that the eigenvalues in a term give: each with the matrix that it bounds, and why."""
+    """The semidefinite gaps that the eigenvalues in a term give, each with the matrix in it, and why."""
     for value, A, is_largest in _extremes(subterms([term])):
         one, start = eye(A.shape.rows), _diagonalised(board, A)
         gap = minus(times(value, one), A) if is_largest else minus(A, times(value, one))
         yield (
             gap,
             A,
-            f"{start}; in that basis this is diagonal, and no eigenvalue is {'above' if is_largest else 'below'} {quoted(value)}",
+            f"{start}; in that basis this is diagonal, and no eigenvalue is "
+            f"{'above' if is_largest else 'below'} {quoted(value)}",
         )
         gap = minus(inverse(A), over(one, value)) if is_largest else minus(over(one, value), inverse(A))
         if sight(board, A, True):
@@ -82,6 +88,17 @@ def _use(board: Board, bound: Term, reason: str) -> None:
     board.learn(fact, "from above")
 
 
+def _with_bound(board: Board, term: Term, A: Term, bound: Term) -> Term:
+    """With a bound in the place of the matrix A, but for its own eigenvalues."""
+
+    def change(part: Term) -> Term | None:
+        if part.op in ("lmax", "lmin", "eig"):
+            return part
+        return bound if board.routine.same(part, A) else None
+
+    return board.neat(replaced(term, change))
+
+
 def by_rayleigh(board: Board, fact: Fact) -> None:
     """The gap is a form in, or the trace of, the gap between a matrix and its extreme eigenvalue."""
     order = closed(fact)
@@ -91,14 +108,7 @@ def by_rayleigh(board: Board, fact: Fact) -> None:
             return board.state(fact, reason)
         for part in summands(board.neat(order.gap)):
             core = negative(part) if part.op == "neg" else part
-            form = board.neat(
-                replaced(
-                    core,
-                    lambda x: (
-                        bound if board.routine.same(x, A) else x if x.op in ("lmax", "lmin", "eig") else None
-                    ),
-                )
-            )  # noqa: B023
+            form = _with_bound(board, core, A, bound)
             if form != board.neat(core) and board.routine.alike(order.gap, form):
                 if not any(
                     board.routine.same(bound, Order(x).gap)
@@ -186,7 +196,10 @@ def by_eigenvalues(board: Board, fact: Fact) -> None:
         chain = Chain(left).then(
             _gathered(board, left, A), "a trace is unchanged when its factors are rotated"
         )
-        why = f"{_diagonalised(board, A)}; in that basis the matrix is diagonal, and the change of basis leaves its "
+        why = (
+            f"{_diagonalised(board, A)}; in that basis the matrix is diagonal, "
+            "and the change of basis leaves its "
+        )
         chain.then(
             replaced(chain.end, change),
             why + ("trace" if binders[0].op == "sum" else "determinant") + " alone",
@@ -196,7 +209,7 @@ def by_eigenvalues(board: Board, fact: Fact) -> None:
 
 
 def _split(board: Board, term: Term, A: Term, value: Term) -> tuple[tuple[Term, ...], Term, Term]:
-    """A term as Z' f(A) Z or as the trace of f(A): the factors of Z, the term so written, and f at a number."""
+    """A term as Z' f(A) Z or as the trace of f(A): Z, the term so written, and f at a number."""
     if is_zero(term):
         return (), term, number(0)
     one = monomial(_gathered(board, term, A))
@@ -243,7 +256,10 @@ def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:
     if A.op == "mul":
         board.names.append(A := board.name(A, "SAG"))
         board.introduce(A)
-    sentence = f"Write {_diagonalised(board, A)}. Functions of {quoted(A)} are diagonal in that basis, so compare them at each eigenvalue `@`."
+    sentence = (
+        f"Write {_diagonalised(board, A)}. Functions of {quoted(A)} are diagonal in that basis, "
+        "so compare them at each eigenvalue `@`."
+    )
     value = board.name(call("lmax", A), ("lambda", "lam", "t"), sentence)
     (ours, large, f), (theirs, small, g) = (_split(board, x, A, value) for x in (order.large, order.small))
     if ours != theirs and not is_zero(small):
@@ -254,14 +270,12 @@ def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:
         raise NoWay
     board.idea(IDEA)
     for old, new in ((order.large, large), (order.small, small)):
-        board.write(
-            Chain(old).then(
-                new,
-                "a trace is unchanged when its factors are rotated"
-                if ours == (UNIT,)
-                else "write it as a quadratic form",
-            )
+        why = (
+            "a trace is unchanged when its factors are rotated"
+            if holds_any(old, ["tr"])
+            else "in the same form"
         )
+        board.write(Chain(old).then(new, why))
     board.write(Chain(gap).then(form, "put it over a common denominator").then(number(0), reason, order.op))
     how = (
         "add this up over the eigenvalues"
@@ -280,11 +294,18 @@ def by_idempotence(board: Board, fact: Fact) -> None:
             and board.shows(equal(times(P := left.args[0], P), P))
         ):
             board.idea(
-                "an idempotent matrix has only the eigenvalues 0 and 1, and its rank and its trace both count the ones"
+                "an idempotent matrix has only the eigenvalues 0 and 1, "
+                "and its rank and its trace both count the ones"
             )
-            why = f"if `{quoted(P)[1:-1]} v = t v` then `t^2 = t`, since {quoted(equal(times(P, P), P))}; it is the identity on its column space and 0 on its null space"
+            why = (
+                f"if `{quoted(P)[1:-1]} v = t v` then `t^2 = t`, since {quoted(equal(times(P, P), P))}; "
+                "it is the identity on its column space and 0 on its null space"
+            )
             if P.op == "add":
-                why = f"{quoted(P)} is idempotent, so it is the identity on its column space and 0 on its null space"
+                why = (
+                    f"{quoted(P)} is idempotent, so it is the identity on its column space and 0 on its "
+                    "null space"
+                )
             return board.write(
                 Chain(left).then(call("tr", P), why).along(joined(board, call("tr", P), right))
             )
@@ -314,7 +335,8 @@ def by_null_space(board: Board, fact: Fact) -> None:
                 v = _null_spaces(board, X)
                 return board.state(
                     fact,
-                    f"if {quoted(times(X, v))} is 0 then so is {quoted(times(gram, v))}, and so {quoted(v)} is 0, since {quoted(known)}",
+                    f"if {quoted(times(X, v))} is 0 then so is {quoted(times(gram, v))}, "
+                    f"and so {quoted(v)} is 0, since {quoted(known)}",
                 )
         raise NoWay
     for left, right in (sides(fact), sides(fact)[::-1]):
@@ -322,9 +344,44 @@ def by_null_space(board: Board, fact: Fact) -> None:
             if board.routine.alike(left.args[0], times(flip(X), X)):
                 v = _null_spaces(board, X)
                 board.say(
-                    f"So {quoted(times(flip(X), X, v))} is 0 only where {quoted(times(X, v))} is, and the converse is plain."
+                    f"So {quoted(times(flip(X), X, v))} is 0 only where {quoted(times(X, v))} is, "
+                    "and the converse is plain."
                 )
                 return board.state(
                     fact, "the matrices have the same null space and the same number of columns"
                 )
     raise NoWay
+
+
+def by_extremes(board: Board, fact: Fact) -> None:
+    """An extreme eigenvalue of an inverse, of a multiple or of a shift of A, from one of A."""
+    for left, right in (sides(fact), sides(fact)[::-1]):
+        for value, A, _ in _extremes(visible(right)) if left.op in ("lmax", "lmin") else ():
+            is_monotone = sum(board.routine.alike(x, A) for x in visible(meaning(left.args[0]))) == 1
+            if is_monotone and board.routine.alike(_at_eigenvalue(board, left.args[0], A, value), right):
+                board.idea(IDEA)
+                way = "keeps" if (left.op == "lmax") == (value.op == "lmax") else "reverses"
+                t = Term("name", value="t")
+                why = (
+                    f"{_diagonalised(board, A)}; so each eigenvalue `t` gives the eigenvalue "
+                    f"{quoted(_at_eigenvalue(board, left.args[0], A, t))}"
+                )
+                return board.state(fact, f"{why} of {quoted(left.args[0])}, and that {way} their order")
+    raise NoWay
+
+
+def by_one_eigenvalue(board: Board, fact: Fact) -> None:
+    """The trace of a semidefinite matrix is at least its largest eigenvalue."""
+    order, one = closed(fact), monomial(closed(fact).large)
+    traces = [x for x in one.above if x.op == "tr"]
+    if len(traces) != 1 or order.strict or not (why := sight(board, traces[0].args[0])):
+        raise NoWay
+    scalar, largest = board.neat(over(order.large, traces[0])), call("lmax", traces[0].args[0])
+    board.prove(value := equal(largest, board.neat(over(order.small, scalar))))
+    board.idea("the trace is the sum of the eigenvalues, and none of them is negative")
+    chain = Chain(order.large).then(
+        board.neat(times(scalar, largest)),
+        f"the other eigenvalues of {quoted(largest.args[0])} are not negative, {why}",
+        ">=",
+    )
+    board.write(chain.then(order.small, quoted(value)))

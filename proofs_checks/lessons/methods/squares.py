@@ -8,11 +8,11 @@ from proofs_checks.lessons.derivation.summands import Writer, squares_of
 from proofs_checks.lessons.methods.equations import joined
 from proofs_checks.lessons.methods.orders import Order, closed, sight
 from proofs_checks.lessons.working.board import Board, NoWay
-from proofs_checks.lessons.working.notation import flip, length, replaced, visible
+from proofs_checks.lessons.working.notation import flip, length, replaced, visible, zero
 from proofs_checks.prover import Budget
 from proofs_checks.repairs.search import outright_proof
 from proofs_checks.repairs.variants import links, stating
-from theory.language import Fact, Term
+from theory.language import Fact, Relation, Term
 
 PROOF = Budget(2, 60_000)
 LONGEST_SUM = 70  # symbols
@@ -41,6 +41,11 @@ def _squares(board: Board, order: Order) -> Term:
 def by_completing(board: Board, fact: Fact) -> None:
     order = closed(fact)
     form = board.neat(_squares(board, order))
+    if length(form) <= LONGEST_SUM and not sight(board, form, order.strict):
+        for base in (
+            x for x in visible(form)[1:] if x.op == "add" and x.shape.is_square and not sight(board, x)
+        ):
+            board.shows(Relation(">=", base, zero(base.shape)))
     if length(form) > LONGEST_SUM or not (reason := sight(board, form, order.strict)):
         raise NoWay
     parts = visible(form)

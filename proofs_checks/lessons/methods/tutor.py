@@ -5,11 +5,14 @@ from functools import partial
 
 from proofs_checks.kernel import Rejected
 from proofs_checks.lessons.methods import (
+    dominance,
     equations,
     laws,
+    moments,
     orders,
     partitions,
     premises,
+    pythagoras,
     samples,
     spectra,
     squares,
@@ -36,31 +39,36 @@ IDEAS: tuple[Method, ...] = (
     partial(laws.independent, of_vectors=False),
     laws.ratio,
     equations.by_definition,
+    moments.by_splitting,
     equations.by_moments,
+    equations.by_exhibiting,
     updates.by_update,
     partitions.by_partialling,
     partitions.by_block_determinant,
     partitions.by_determinant_lemma,
     spectra.by_eigenvalues,
+    spectra.by_extremes,
     spectra.by_null_space,
     spectra.by_idempotence,
     equations.by_multiplying,
+    partitions.by_block_inverse,
     updates.by_pushing_through,
     orders.at_sight,
     orders.by_rescaling,
     spectra.by_rayleigh,
     spectra.by_bounding,
+    spectra.by_one_eigenvalue,
     partitions.by_schur_complement,
-    orders.by_known_rank_one,
+    dominance.by_known_rank_one,
     orders.by_orthogonality,
-    orders.by_pythagoras,
-    orders.by_pythagoras_exactly,
-    orders.by_cauchy_schwarz,
+    pythagoras.by_pythagoras,
+    pythagoras.by_pythagoras_exactly,
+    pythagoras.by_cauchy_schwarz,
     orders.by_monotonicity,
     orders.by_values,
     orders.by_simplifying,
-    orders.by_congruence,
-    orders.by_rank_one,
+    dominance.by_congruence,
+    dominance.by_rank_one,
     orders.by_factoring,
     spectra.by_comparing_eigenvalues,
     squares.by_completing,
@@ -135,7 +143,7 @@ def prove(board: Board, fact: Fact) -> None:
 
 
 def prepared(claim: Claim, link: Link, values: Mapping[Term, Term]) -> Board:
-    """A board on which the hypotheses have been read. `values` were worked out in an earlier part of the proof."""
+    """A board on which the hypotheses have been read. `values` are those of earlier parts of the proof."""
     board = Board(claim, link, prove)
     board.page.values = dict(values)
     premises.anticipate(board)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import folded
-from proofs_checks.lessons.working.moves import inverted
+from proofs_checks.lessons.working.identities import inverted
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -26,7 +26,10 @@ from proofs_checks.lessons.working.notation import (
 from theory.language import Fact, Term, subterms
 from theory.language.builders import summands
 
-IDEA = "leaving out a case changes the Gram matrix by rank one, so the formula of Sherman and Morrison gives its inverse"
+IDEA = (
+    "leaving out a case changes the Gram matrix by rank one, "
+    "so the formula of Sherman and Morrison gives its inverse"
+)
 
 
 class _Deletion(NamedTuple):
@@ -104,12 +107,14 @@ def by_pushing_through(board: Board, fact: Fact) -> None:
                 old, new = times(*outer.word[1:], first), board.neat(times(folded(board, second), rest))
                 if old not in board.page.rules and board.seems(equal(old, new)):
                     board.idea(
-                        "push the matrix through the inverse, as in Woodbury's identity, which trades one inverse for the other"
+                        "push the matrix through the inverse, as in Woodbury's identity, "
+                        "which trades one inverse for the other"
                     )
                     board.prove(equal(times(second.args[0], gain), board.neat(times(rest, first.args[0]))))
                     board.state(
                         equal(old, new),
-                        "multiply by the inverse of the bracket on the left, and by that of the other on the right",
+                        "multiply by the inverse of the bracket on the left, "
+                        "and by that of the other on the right",
                     )
                     board.learn(equal(old, new), "from above")
                     board.page.rules[old] = new
@@ -144,14 +149,11 @@ def by_update(board: Board, fact: Fact) -> None:
     if deletion.at is not None:
         board.page.rules[row] = flip(x)
         board.page.sealed.add(x)
-    for fit in (x for x in parts if x.op in ("ref", "mul") and x.shape == flip(row).shape):
+    names = {meaning(x): x for x in parts if x.op in ("ref", "mul")}  # the outermost comes last
+    for fit in names.values():
         word = monomial(meaning(fit)).word
         if len(word) == 3 and word[0] == small and (response := _deletion(board, word[2])):
-            if not any(
-                y.op == "ref" and y is not fit and meaning(y) == meaning(fit) and y.nodes > fit.nodes
-                for y in parts
-            ):
-                _refitted(board, fit, word, update, G, x, h, deletion, response)
+            _refitted(board, fit, word, update, G, x, h, deletion, response)
     for square in (x for x in parts if is_squared_norm(x) and x.args[0].args[0].op == "add"):
         _without_a_term(board, square)
     board.prove_afresh(fact)
@@ -179,7 +181,8 @@ def _refitted(
     spread = plus(minus(b, times(G, x, y0)), over(times(G, x, minus(times(flip(x), b), times(h, y0))), slack))
     chain.then(
         spread,
-        f"multiply out, with {quoted(equal(times(G, total), b))} and {quoted(equal(times(flip(x), G, x), h))}",
+        f"multiply out, with {quoted(equal(times(G, total), b))} and "
+        f"{quoted(equal(times(flip(x), G, x), h))}",
     )
     chain.then(minus(b, over(times(G, x, residual), slack)), "collect the terms over a common denominator")
     board.write(chain.then(minus(b, over(times(G, x, e), slack)), quoted(equal(e, residual))))

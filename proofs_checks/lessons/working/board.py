@@ -40,7 +40,7 @@ from theory.language import (
     type_fact,
 )
 from theory.language.builders import untyped
-from theory.language.operators import MOMENTS
+from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.language.randomness import degrees
 
 LINE_COST = 6  # in symbols, of each line however short
@@ -87,7 +87,8 @@ def _without_itself(fact: Fact) -> str:
         if reason == quoted(own):
             if own.terms[0].op in MOMENTS and all(x.op == "var" for x in own.terms[0].args):
                 return "as declared"
-            return "a matrix times its inverse" if own.terms[1].op == "identity" else "from above"
+            if own.terms[0].op in MOMENTS | DERIVATIVES:
+                return "from above"
         reason = reason.removeprefix(f"{quoted(own)}, ")
     return reason
 
@@ -120,9 +121,14 @@ class Chain:
         return self.steps[-1].term if self.steps else self.start
 
     def then(self, term: Term, reason: str, op: str = "=") -> "Chain":
-        """A step that changes nothing to the eye is left out."""
-        if op != "=" or quoted(term) != quoted(self.end):
-            self.steps.append(Step(term, reason, op))
+        """Steps that only come back to an earlier line are left out."""
+        earlier = [quoted(x) for x in (self.start, *(step.term for step in self.steps))]
+        if op == "=" and quoted(term) in earlier:
+            place = earlier.index(quoted(term))
+            if all(step.op == "=" for step in self.steps[place:]):
+                del self.steps[place:]
+                return self
+        self.steps.append(Step(term, reason, op))
         return self
 
     def along(self, other: "Chain") -> "Chain":
@@ -258,7 +264,10 @@ class Board:
         return next(x for x in (*wishes, *(f"{wishes[0]}{n}" for n in range(1, 100))) if x not in taken)
 
     def name(self, term: Term, wishes: Iterable[str], sentence: str = "") -> Term:
-        """A name for a term: the user's own, if there is one. A new one is brought in when it is first used."""
+        """A name for a term: the user's own, if there is one. A new one is brought in at its first use."""
+        for name, words in self.helpers.items():
+            if sentence and name.args[0] == term and words == sentence.replace("@", name.value):
+                return name
         if not sentence:
             met = [x for x in self.helpers if x not in self.described]
             if found := next((x for x in (*self.names, *met) if self.routine.alike(x, term)), None):

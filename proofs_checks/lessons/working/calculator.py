@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from proofs_checks.lessons.working.board import LINE_COST, Board, Chain, NoWay, Step, quoted
 from proofs_checks.lessons.working.expanding import TooLong
+from proofs_checks.lessons.working.identities import as_inner_product
 from proofs_checks.lessons.working.moves import Move, Moves, definitions_of, expanding
 from proofs_checks.lessons.working.notation import count as as_number
-from proofs_checks.lessons.working.notation import equal, flip, length, monomial, visible
+from proofs_checks.lessons.working.notation import equal, flip, length, monomial, replaced, visible
 from proofs_checks.questions import candidates
 from theory.language import Claim, Problem, Question, Relation, Term, parse_term, subterms, type_term
 from theory.language.builders import summands, untyped
@@ -90,13 +91,14 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
             if any(x.op == "sum" for x in ours)
             else "write the products as sums"
         )
-    if names := [
-        x
-        for x in ours ^ theirs
-        if x.op == "ref" and any(y.op == "inverse" and x in visible(y) for y in ours | theirs)
-    ]:
-        if not {"add", "div"} & ops:
-            return definitions_of(names)
+    if (
+        names := [
+            x
+            for x in ours ^ theirs
+            if x.op == "ref" and any(y.op == "inverse" and x in visible(y) for y in ours | theirs)
+        ]
+    ) and not {"add", "div"} & ops:
+        return definitions_of(names)
     if any(x.op == "select" and x.args[1].op == "without" for x in ours ^ theirs):
         return "a product of matrices is a sum over the rows, of which one is left out"
     if "block" in ops:
@@ -108,7 +110,11 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
     if "tr" in ops and "add" not in ops:
         return "a trace is unchanged when its factors are rotated"
     if board.neat(first) == board.neat(last):
-        return "transposing reverses a product" if "transpose" in ops else "simplify"
+        return (
+            "transposing reverses a product"
+            if "transpose" in ops and len(summands(first)) == len(summands(last))
+            else "simplify"
+        )
     if "div" in ops and (first.shape.is_scalar or any(x.op == "div" and x.args[1].op == "add" for x in ours)):
         return "collect the terms over a common denominator" if "add" in ops else "simplify"
     brackets = [sum(x.op == "add" and x != term for x in visible(term)) for term in (first, last)]
@@ -143,7 +149,8 @@ def bridged(board: Board, chain: Chain, last: Term) -> Chain:
     if chain.steps and (is_reordered or board.neat(first) == board.neat(last)):
         chain.steps[-1] = chain.steps[-1]._replace(term=last)
         return chain
-    middle = _spread(board, first)
+    as_products = [board.neat(replaced(x, as_inner_product)) for x in (first, last)]
+    middle = None if as_products[0] == as_products[1] else _spread(board, first)
     if middle and length(middle) <= LONGEST_LINE and len(summands(middle)) > max(2, len(summands(first))):
         is_new = len(summands(middle)) > len(summands(last)) or len(summands(middle)) > EVIDENT_TERMS
         if is_new and sorted(quoted(middle)) != sorted(quoted(last)):
@@ -216,7 +223,7 @@ def _halves(board: Board, left: Term, right: Term, most: int) -> tuple[Chain, Ch
 
 
 def calculation(board: Board, left: Term, right: Term, most: int = MOST_STAGES) -> Chain:
-    """From one term to another. The lemmas that it cites are written first; the chain is left to the caller."""
+    """From one term to another. The lemmas that it cites are written, and the chain is not."""
     first, last = _halves(board, left, right, most)
     return bridged(board, first, last.end).along(last.reversed())
 
@@ -280,6 +287,8 @@ def simplified(board: Board, chain: Chain) -> Chain:
 
 def factored(board: Board, chain: Chain) -> Chain:
     """Takes a chain on to one product, in no names but those that are inverted, if its end is a sum."""
+    if (gathered := board.expander.by_matrix(chain.end)).op != "add":
+        return simplified(board, chain.then(gathered, "take out the common factor"))
     inverted = [y for x in subterms([chain.end]) if x.op == "inverse" for y in visible(x)]
     product = asked(board, chain.end, inverted) if chain.end.op == "add" else None
     if product and product.op != "add" and length(product) <= length(chain.end) + FACTORING_SLACK:

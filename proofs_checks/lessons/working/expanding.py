@@ -107,6 +107,8 @@ class Expander:
 
     def _neat_product(self, term: Term) -> Monomial:
         one = monomial(term)
+        if not one.weight:
+            return one
         top = times(*map(self._factor, one.above), *map(self._factor, one.word or [one.matrix]))
         bottom = times(*map(self._factor, one.below))
         again = monomial(over(top, bottom))
@@ -148,6 +150,8 @@ class Expander:
             return zero(term.shape)
         if term.op in ("tr", "select", "norm") and is_zero(args[0]):
             return zero(term.shape)
+        if term.op == "sum" and bound_name(args[0]) not in free_names([args[1]]):
+            return times(count(args[0].shape.rows), args[1])
         if term.op == "tr" and args[0].shape.is_scalar:
             return args[0]
         if term.op == "select" and args[0].op in ("ones", "identity", "transpose", "select"):
@@ -179,9 +183,17 @@ class Expander:
             terms.reverse()
         return plus(*terms) if terms else zero(like.shape)
 
+    def by_matrix(self, term: Term) -> Term:
+        """With the terms that differ only in their scalars added up."""
+        groups: dict[Term, list[Term]] = {}
+        for one in map(monomial, summands(self.neat(term))):
+            groups.setdefault(one.matrix, []).append(one.scalar)
+        return self.neat(plus(*(times(plus(*scalars), matrix) for matrix, scalars in groups.items())))
+
     def expanded(self, term: Term, keep_vectors: bool = False) -> Term:
         """With the brackets multiplied out, but for those of plain scalars and those inside functions."""
         last = [word[-1] for x in visible(term) if len(word := factors_of(x)[1]) > 1]
+        last += [x.args[0].args[0] for x in visible(term) if is_squared_norm(x)]
         self._kept = {x for x in last if x.shape.cols is ONE} if keep_vectors else set()
         return self.neat(plus(zero(term.shape), *self._terms(self.neat(term))))
 

@@ -8,6 +8,15 @@ from typing import NamedTuple
 from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.working.board import Board, quoted
 from proofs_checks.lessons.working.expanding import TooLong
+from proofs_checks.lessons.working.identities import (
+    as_entry,
+    as_inner_product,
+    inverted,
+    mixed_product,
+    root_left,
+    split_determinant,
+    split_logarithm,
+)
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -19,7 +28,6 @@ from proofs_checks.lessons.working.notation import (
     holds_any,
     inverse,
     is_leaf,
-    is_squared_norm,
     length,
     letters,
     meaning,
@@ -29,14 +37,13 @@ from proofs_checks.lessons.working.notation import (
     over,
     plus,
     replaced,
-    selected,
     times,
     visible,
     with_args,
     zero,
 )
 from proofs_checks.lessons.working.vectors import vectorised
-from theory.language import ONE, Fact, Property, Relation, Term
+from theory.language import Fact, Property, Relation, Term
 from theory.language.binders import written_out
 from theory.language.builders import is_zero, summands
 from theory.language.operators import DERIVATIVES, MOMENTS
@@ -66,15 +73,6 @@ class Move(NamedTuple):
 
 
 Finder = Callable[[Sequence[Term]], Finding | None]  # given some factors in a row, or one whole part
-
-
-def inverted(term: Term) -> Term | None:
-    """The matrix that a factor is the inverse of."""
-    if term.op == "transpose":
-        inner = inverted(term.args[0])
-        return inner and flip(inner)
-    inner = meaning(term)
-    return inner.args[0] if inner.op == "inverse" and not term.shape.is_scalar else None
 
 
 def definitions_of(names: Sequence[Term]) -> str:
@@ -235,15 +233,16 @@ class Moves:
                 new = times(*parts) if whole.op == "tr" else with_args(inner, parts)
                 return Finding(
                     new,
-                    f"the {'trace' if whole.op == 'tr' else 'inverse'} of a Kronecker product is taken factor by factor",
+                    f"the {'trace' if whole.op == 'tr' else 'inverse'} of a Kronecker product is "
+                    "taken factor by factor",
                 )
             if whole.op == "inverse" and (matrix := inverted(inner)):
                 return Finding(matrix, "inverting twice gives the matrix back")
         elif len(run) == 2 and run[1].op == "ones" and run[0] == flip(run[1]):
             return Finding(count(run[1].shape.rows), quoted(equal(whole, count(run[1].shape.rows))))
-        elif len(run) == 2 and (root := _root_left(*run)):
+        elif len(run) == 2 and (root := root_left(*run)):
             return Finding(root, quoted(equal(times(root, root), root.args[0])))
-        elif len(run) == 2 and (product := _mixed_product(*run)):
+        elif len(run) == 2 and (product := mixed_product(*run)):
             return Finding(product, "Kronecker products multiply factor by factor")
         elif len(run) == 2 and run[0] == run[1] and meaning(run[0]).op == "sqrt":
             return Finding(meaning(run[0]).args[0], quoted(equal(whole, meaning(run[0]).args[0])))
@@ -345,12 +344,13 @@ class Moves:
             if matrix is None:
                 continue
             word = monomial(matrix).word
-            if len(word) > 1 and all(
-                self.board.seems(Property(x, "invertible")) for x in word if x.shape.is_square
+            if (
+                len(word) > 1
+                and all(self.board.seems(Property(x, "invertible")) for x in word if x.shape.is_square)
+                and all(x.shape.is_square for x in word)
             ):
-                if all(x.shape.is_square for x in word):
-                    use = Finding(times(*map(inverse, word[::-1])), "inverting reverses a product")
-                    yield self._move(term, lambda run: use if list(run) == [factor] else None)  # noqa: B023
+                use = Finding(times(*map(inverse, word[::-1])), "inverting reverses a product")
+                yield self._move(term, lambda run: use if list(run) == [factor] else None)  # noqa: B023
             parts = summands(self.neat(meaning(matrix)))
             for part in parts if len(parts) > 1 else ():
                 one = monomial(part)
@@ -408,17 +408,15 @@ class Moves:
         with suppress(TooLong):
             yield Move(self.board.expander.expanded(term, keep_vectors=True), expanding(term))
         if "norm" in ops:
-            yield Move(self.neat(replaced(term, _as_inner_product)), "a squared norm is an inner product")
+            yield Move(self.neat(replaced(term, as_inner_product)), "a squared norm is an inner product")
         if "log" in ops:
-            yield Move(self.neat(replaced(term, _split_logarithm)), "the logarithm of a product is a sum")
+            yield Move(self.neat(replaced(term, split_logarithm)), "the logarithm of a product is a sum")
         if "det" in ops:
             yield Move(
-                self.neat(replaced(term, _split_determinant)), "the determinant of a product is a product"
+                self.neat(replaced(term, split_determinant)), "the determinant of a product is a product"
             )
         if "select" in ops:
-            yield Move(
-                self.neat(replaced(term, _as_entry)), "a row times a matrix is that row of the product"
-            )
+            yield Move(self.neat(replaced(term, as_entry)), "a row times a matrix is that row of the product")
         if "sum" in ops:
             yield Move(vectorised(self.board, term), "write the sums as matrix products", price=8)
 
@@ -459,57 +457,6 @@ def _inverts_weakly(fact: Fact) -> Iterator[Term]:
         word, A = monomial(fact.left).word, monomial(fact.right).word
         if A and len(word) == 2 * len(A) + 1 and word[: len(A)] == A == word[len(A) + 1 :]:
             yield word[len(A)]
-
-
-def _split_logarithm(term: Term) -> Term | None:
-    one = monomial(term.args[0]) if term.op == "log" else None
-    if one is None or one.weight != 1 or (len(one.above) < 2 and not one.below):
-        return None
-    return plus(*(call("log", x) for x in one.above), *(negative(call("log", x)) for x in one.below))
-
-
-def _split_determinant(term: Term) -> Term | None:
-    one = monomial(term.args[0]) if term.op == "det" else None
-    if one is None or one.scalar != UNIT or not all(x.shape.is_square for x in one.word):
-        return None
-    return times(
-        *(inverse(call("det", x.args[0])) if x.op == "inverse" else call("det", x) for x in one.word)
-    )
-
-
-def _as_inner_product(term: Term) -> Term | None:
-    u = term.args[0].args[0] if is_squared_norm(term) else None
-    return times(flip(u), u) if u and u.shape.cols is ONE else None
-
-
-def _as_entry(term: Term) -> Term | None:
-    """A[i, :] B as (A B)[i, :], and likewise at the end of a product."""
-    word = letters(term)
-    if len(word) < 2:
-        return None
-    rows = cols = None
-    if word[0].op == "select" and word[0].args[2].op == "all":
-        word[0], rows = word[0].args[:2]
-    if word[-1].op == "select" and word[-1].args[1].op == "all":
-        word[-1], _, cols = word[-1].args
-    return selected(times(*word), rows, cols)
-
-
-def _root_left(*pair: Term) -> Term | None:
-    """The root of A, if the pair is A and the inverse of that root."""
-    for first, second in (pair, pair[::-1]):
-        if (root := inverted(first)) and root.op == "sqrt" and root.args[0] == second:
-            return root
-    return None
-
-
-def _mixed_product(*pair: Term) -> Term | None:
-    left, right = ([flip(y) for y in x.args[0].args] if x.op == "transpose" else x.args for x in pair)
-    if any((x.args[0] if x.op == "transpose" else x).op != "kron" for x in pair):
-        return None
-    if any(A.shape.cols != B.shape.rows for A, B in zip(left, right, strict=True)):
-        return None
-    return Term("kron", tuple(map(times, left, right)), None, times(*pair).shape)
 
 
 def _is_simpler(term: Term, parts: set[Term]) -> bool:

@@ -166,7 +166,7 @@ def meaning(term: Term) -> Term:
 
 
 def truly_named(term: Term, scope: Scope, arguments: Mapping[str, Term] | None = None) -> Term:
-    """Inside a define with parameters, the use of another is named by those parameters. This puts in their values."""
+    """In a define with parameters, the use of another is named by them. This puts in their values."""
     if term.op == "ref" and isinstance(term.value, Use):
         given = arguments or {}
         raw = tuple(
@@ -283,6 +283,8 @@ def _reciprocal(scalar: Monomial) -> Monomial:
 
 
 def _product(left: Monomial, right: Monomial, shape: Shape) -> Monomial:
+    if not left.weight or not right.weight:
+        return Monomial(Fraction(0), shape=shape)
     word, above = [*left.word, *right.word], left.above + right.above
     starts = [place for place, x in enumerate(left.word) if x.shape.rows is ONE]
     ends = [place for place, x in enumerate(word) if x.shape.cols is ONE and starts and place > starts[-1]]
