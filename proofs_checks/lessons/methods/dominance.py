@@ -19,6 +19,7 @@ from proofs_checks.lessons.working.notation import (
     minus,
     monomial,
     negative,
+    over,
     plus,
     times,
 )
@@ -77,7 +78,10 @@ def _with_signed_scalar(board: Board, term: Term) -> Term:
 
 def less_rank_one(board: Board, gap: Term) -> tuple[list[Term], Term, Term]:
     """The terms of R, the scalar c and the vector u, for a gap R - c u u'."""
-    parts = [_with_signed_scalar(board, x) for x in summands(board.expander.by_matrix(gap))]
+    opened = [
+        y for x in summands(gap) for y in (map(negative, summands(x.args[0])) if x.op == "neg" else [x])
+    ]
+    parts = [_with_signed_scalar(board, x) for x in summands(board.expander.by_matrix(plus(*opened)))]
     for part in parts:
         one = monomial(part)
         ends = [place for place, x in enumerate(one.word) if x.shape.cols is ONE]
@@ -86,6 +90,11 @@ def less_rank_one(board: Board, gap: Term) -> tuple[list[Term], Term, Term]:
             if board.routine.same(times(u, flip(u)), one.matrix):
                 return [x for x in parts if x is not part], negative(one.scalar), u
     raise NoWay
+
+
+def _inverse(R: Term) -> Term:
+    one = monomial(R)
+    return over(inverted(one.matrix) or inverse(one.matrix), one.scalar) if one.word else inverse(R)
 
 
 def by_rank_one(board: Board, fact: Fact) -> None:
@@ -115,7 +124,7 @@ def by_rank_one(board: Board, fact: Fact) -> None:
     board.idea(FAREBROTHER)
     board.write(Chain(order.gap).then(minus(R, board.neat(times(c, u, flip(u)))), "collect the terms"))
     board.state(Relation(">", R, order.zero), why)
-    board.prove(order.like(UNIT, board.neat(times(c, flip(u), inverse(R), u))))
+    board.prove(order.like(UNIT, board.neat(times(c, flip(u), _inverse(R), u))))
     return board.state(fact, "by Farebrother's lemma")
 
 

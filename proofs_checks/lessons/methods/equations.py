@@ -140,6 +140,8 @@ def by_multiplying(board: Board, fact: Fact) -> None:
     matrix = inverted(left)
     if matrix is None or (len(board.goals) > 1 and meaning(right).op not in ("add", "block")):
         raise NoWay
+    if any(x in board.page.rules for side in fact.terms for x in visible(side)):
+        raise NoWay
     board.idea("multiply the proposed inverse by the matrix, and see the identity come out")
     product = times(matrix, with_short_inverses(board, right))
     if meaning(matrix).op == "block" and meaning(right).op == "block":

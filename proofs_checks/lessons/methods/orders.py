@@ -8,7 +8,7 @@ from proofs_checks.lessons.methods.equations import joined
 from proofs_checks.lessons.methods.moments import OPEN, is_open, value, worked
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import short_forms, simplified
-from proofs_checks.lessons.working.identities import inverted
+from proofs_checks.lessons.working.identities import as_inner_product, inverted
 from proofs_checks.lessons.working.notation import (
     UNIT,
     covariance,
@@ -24,6 +24,7 @@ from proofs_checks.lessons.working.notation import (
     ones,
     over,
     plus,
+    replaced,
     selected,
     times,
     visible,
@@ -122,11 +123,20 @@ def _with_entry(board: Board, gap: Term, entry: Term) -> Iterator[Term]:
         yield board.neat(plus(*parts))
 
 
+def _as_one_form(board: Board, gap: Term) -> Iterator[Term]:
+    """x' A x - x' B x as x' (A - B) x."""
+    parts = [factors_of(replaced(x, as_inner_product)) for x in summands(board.neat(gap))]
+    ends = {(word[0], word[-1]) if len(word) > 1 else None for _, word in parts}
+    if len(parts) > 1 and len(ends) == 1 and (pair := ends.pop()) and pair[0] == flip(pair[1]):
+        middles = [times(scalar, eye(pair[1].shape.rows), *word[1:-1]) for scalar, word in parts]
+        yield times(pair[0], board.neat(plus(*middles)), pair[1])
+
+
 def by_simplifying(board: Board, fact: Fact) -> None:
     order = closed(fact)
     entries = [x for x in visible(order.gap) if x.op == "select" and x.args[1] == x.args[2]]
     as_entry = [selected(M, *x.args[1:]) for x in entries[:1] for M in _with_entry(board, order.gap, x)]
-    for form in (order.gap, *as_entry, *short_forms(board, order.gap)):
+    for form in (order.gap, *as_entry, *_as_one_form(board, order.gap), *short_forms(board, order.gap)):
         before = board.page.copy()
         with suppress(NoWay):
             if reason := _with_projectors(board, form, order.strict) or sight(board, form, order.strict):
@@ -192,14 +202,20 @@ def by_monotonicity(board: Board, fact: Fact) -> None:
 
 
 def _insides(board: Board, large: Term, small: Term) -> Iterator[tuple[Term, Term, str]]:
-    if large.op == small.op == "MSE":
+    if large.op == small.op == "MSE" and large.args[0].shape == small.args[0].shape:
         square = large.args[0].shape._replace(cols=large.args[0].shape.rows)
         yield *(Term("MSEM", x.args, None, square) for x in (large, small)), "take traces"
     if large.op == small.op == "Var" and all(x.args[0].op == "select" for x in (large, small)):
         yield *(covariance(x.args[0].args[0]) for x in (large, small)), "compare the diagonal entries"
     if is_open(large, small):
         return
-    if large.op == small.op and large.op in ("tr", "select") and large.args[1:] == small.args[1:]:
+    is_diagonal = large.op == "tr" or (large.op == "select" and large.args[1] == large.args[2])
+    if (
+        is_diagonal
+        and large.op == small.op
+        and large.args[1:] == small.args[1:]
+        and large.args[0].shape == small.args[0].shape
+    ):
         why = "the trace of a semidefinite gap is the sum of its diagonal, which is not negative"
         yield (
             large.args[0],

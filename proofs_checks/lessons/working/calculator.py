@@ -63,7 +63,7 @@ class _Frontier:
 
 def _spread(board: Board, term: Term) -> Term | None:
     with suppress(TooLong):
-        return board.expander.expanded(term)
+        return board.expander.expanded(board.expander.blockwise(term))
     return None
 
 

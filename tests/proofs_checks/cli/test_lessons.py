@@ -19,6 +19,12 @@ claim hat_100%: H H = H
 claim chain: H X = X (X'X)^-1 X'X = 2 X
 claim root: norm(H) <= 1
 claim shapes: X X = X
+let beta : p x 1
+let sigma, k : scalar, positive
+let y : n x 1, random, mean X beta, cov sigma^2 I
+define ridge(k) = (X'X + k I)^-1 X'y
+claim risk: k beta'beta <= 2 sigma^2 => MSEM[ridge(k), beta] <= MSEM[ridge(0), beta]
+find bias: Bias[ridge(k), beta]
 """
 }
 
@@ -62,9 +68,11 @@ def test_a_report_of_nothing_leaves_the_old_page(loewner):
 
 
 def test_latex_escapes_names_and_compiles(loewner):
-    names = ("hat_100%", "chain", "root", "shapes")
+    names = ("hat_100%", "chain", "root", "shapes", "risk", "bias")
     body = "\n".join(loewner("explain", name, "a.claims", "--latex", files=FILES).stdout for name in names)
     assert r"hat\_100\%" in body and r"\begin{align*}" in body and body.isascii()
+    assert r"(X^{\prime} X + k I)^{- 1} \beta \]" in body  # the answer
+    assert not any(raw in body for raw in ("textasciicircum", "sigma^2", "X'"))
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not on PATH")
     start = r"\documentclass{article}\usepackage{amsmath, amssymb}\begin{document}"
@@ -72,7 +80,7 @@ def test_latex_escapes_names_and_compiles(loewner):
     done = subprocess.run(
         ["pdflatex", "-interaction=nonstopmode", "-draftmode", "a.tex"], capture_output=True
     )
-    assert done.returncode == 0, done.stdout
+    assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout
 
 
 @pytest.mark.parametrize(

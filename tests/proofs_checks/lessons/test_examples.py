@@ -4,6 +4,8 @@ from proofs_checks import Verdict
 from proofs_checks.exact import holds
 from proofs_checks.lessons import Outcome, failure, lesson, needs, worked_example
 from proofs_checks.lessons.weakening import variant
+from proofs_checks.reports.evidence import failing
+from proofs_checks.reports.outline import outline
 from theory.language import show
 
 
@@ -66,3 +68,44 @@ def test_the_example_of_the_manual_runs():
     code = page.split("```python\n")[1].split("```")[0]
     assert "assert" in code
     exec(code, {})
+
+
+RIDGE = (
+    "let X : n x p, full column rank",
+    "let beta : p x 1",
+    "let sigma, k : scalar, positive",
+    "let y : n x 1, random, mean X beta, cov sigma^2 I",
+    "define H = X (X'X)^-1 X'",
+    "define b = (X'X)^-1 X'y",
+    "define ridge = (X'X + k I)^-1 X'y",
+)
+
+
+def names(values):
+    return [show(value.term) for value in values]
+
+
+def test_an_example_of_a_risk_has_a_bias_and_no_vector_of_zeros(result_of):
+    example = worked_example(
+        result_of(*RIDGE, "claim k beta'beta <= 2 sigma^2 => MSEM[ridge, beta] <= MSEM[b, beta]")
+    )
+    assert names(example.biases)[0] == "Bias[ridge, beta]" and any(example.biases[0].matrix.entries())
+    assert all(any(value.matrix.entries()) for value in (*example.variables, *example.definitions))
+    assert "k beta' beta" in names(example.sides)
+
+
+def test_an_example_evaluates_the_condition_at_the_end_of_a_chain(result_of):
+    example = worked_example(result_of("let a, b : scalar", "claim a + 1 <= b + 1 <=> a <= b <=> 2 a <= 2 b"))
+    assert names(example.sides) == ["a + 1", "b + 1", "2 a", "2 b"]
+
+
+def test_a_counterexample_shows_the_defines_and_nothing_that_plays_no_part(result_of):
+    evidence = failing(failure(result_of(*RIDGE, "claim Cov[y - H y] = sigma^2 I")).example)
+    assert names(evidence.given) == ["X", "sigma", "H"]
+    assert max(size for _, size in evidence.sizes) <= 2
+
+
+def test_the_hypotheses_that_matter_come_first_and_the_others_share_a_sentence(result_of):
+    result = result_of("let A, B : n x n, symmetric", "let C : m x n", "claim A <= B => C A C' <= C B C'")
+    first, rest = outline(lesson(result))[-1].blocks
+    assert first.title.kind == "fails" and rest.pieces[0].startswith("It also holds without any one")
