@@ -16,6 +16,17 @@ from numeric.regression.folds import as_folds, cross_validate
 RULES = ("f-test", "plug-in", "cv")
 DEFAULT_RULE = "f-test"
 DEFAULT_LEVEL = 0.05
+_MIXED = 160  # terms of a Poisson mixture with the mean 1/2. The rest weigh less than the least float.
+
+
+def _upper_tail(F: Array, above: Array, below: float) -> Array:
+    """Of F with the noncentrality 1, as a mixture of central ones. scipy.stats takes 0.3 s to import."""
+    from scipy.special import betainc, gammaln
+
+    k = np.arange(_MIXED)[:, None]
+    weights = np.exp(-0.5 - k * np.log(2) - gammaln(k + 1))
+    tails = betainc(below / 2, above / 2 + k, below / (below + above * F))
+    return np.asarray(np.minimum((weights * tails).sum(axis=0), 1))
 
 
 class TiedEigenvaluesWarning(UserWarning):
@@ -117,13 +128,11 @@ class PCPath:
     @cached_property
     def p_values(self) -> Array:
         """For each q, the p-value of the hypothesis that its estimator is no worse than least squares."""
-        from scipy.stats import ncf  # slow to import, but scipy.special has no upper tail
-
         dropped = np.arange(len(self.coefs) - 1, 0, -1)
         explained = dropped_sums(self.eigenvalues * self.components.gamma**2)[:-1]
         with np.errstate(divide="ignore", invalid="ignore"):
             F = explained / dropped / self.sigma2
-        return np.append(ncf.sf(F, dropped, self.df, 1.0), 1.0)
+        return np.append(_upper_tail(F, dropped, self.df), 1.0)
 
     def fit(self, q: int | None = None) -> PCFit:
         """The estimate from q components, by default `self.q`, with its standard errors."""

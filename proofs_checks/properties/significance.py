@@ -3,8 +3,7 @@
 import warnings
 
 import numpy as np
-from scipy.special import betainc
-from scipy.stats import poisson
+from scipy.special import ncfdtr
 
 import numeric
 from numeric.regression import TiedEigenvaluesWarning
@@ -14,16 +13,8 @@ from proofs_checks.properties.dominations import claim_of, tally
 from theory.language import Distribution, Term
 from theory.lectures import lecture
 
-_MIXED = 40  # terms of the Poisson mixture. With a noncentrality of 1, the rest weigh less than 1e-50.
 _TOLERANCE = 1e-6  # of a p-value
 _LEAST_RESIDUAL = 1e-8  # as a share of the sum of squares. Below it, rounding decides the statistic.
-
-
-def _upper_tail(x: float, above: float, below: float, noncentrality: float) -> float:
-    """Of the noncentral F, from its definition as a Poisson mixture of central ones."""
-    k = np.arange(_MIXED)
-    tails = betainc(below / 2, above / 2 + k, below / (below + above * x))
-    return float(poisson.pmf(k, noncentrality / 2) @ tails)
 
 
 def pc_f_test() -> str:
@@ -43,7 +34,7 @@ def pc_f_test() -> str:
         q, Y = case["q"], case["Y"]
         if value(variance) <= _LEAST_RESIDUAL * np.sum(Y**2):
             return "exact fit"
-        expected = _upper_tail(*map(value, (law.subject, *law.parameters[:2], boundary)))
+        expected = 1 - ncfdtr(*map(value, (*law.parameters[:2], boundary, law.subject)))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", TiedEigenvaluesWarning)  # of another q: this one splits no tie
             path = numeric.pcr(case["X"], Y)

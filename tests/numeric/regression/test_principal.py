@@ -140,6 +140,9 @@ def test_small_p_values_keep_their_digits(signal):
     # The noncentral F is a Poisson mixture of central ones.
     tail = sum(stats.poisson.pmf(j, 0.5) * stats.beta.cdf(below, 37 / 2, 1 + j) for j in range(60))
     assert path.p_values[0] == pytest.approx(tail, rel=1e-9, abs=0)
+    assert path.p_values[0] == pytest.approx(
+        stats.ncf.sf((1 / below - 1) * 37 / 2, 2, 37, 1), rel=1e-9, abs=0
+    )
 
 
 def test_unknown_rules_and_missing_folds_are_refused():
