@@ -7,7 +7,7 @@ from typing import Any
 
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checker import Checker
-from proofs_checks.engine.faults import fault_remark
+from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Report, Result, Verdict
 from proofs_checks.engine.workers import collector_paused, spread
 from proofs_checks.repairs.offers import Mended, rechecked

@@ -15,16 +15,16 @@ SIMPLIFYING_WORK, STAGE_WORK = 5_000, 40
 MOST_TIDYINGS = 12  # rounds of the tidy rules, after each step
 
 
-class Stage(NamedTuple):
+class Rewritten(NamedTuple):
     """A polynomial, with the stage before it and the rules that led from there."""
 
     poly: Poly
-    before: "Stage | None" = None
+    before: "Rewritten | None" = None
     rules: tuple[Replacement, ...] = ()
     cost: float = 0.0
 
     @property
-    def path(self) -> list["Stage"]:
+    def path(self) -> list["Rewritten"]:
         return [*self.before.path, self] if self.before else [self]
 
 
@@ -40,9 +40,9 @@ class Frontier:
     def __init__(self, equations: Equations, start: Poly, extra: Sequence[Replacement]) -> None:
         self.equations, self.rules = equations, [*equations.stated, *extra]
         start = equations.known.cancelled(start)
-        self.settled: list[Stage] = []  # the stages to which no tidy rule applies
-        self.reached = {start: Stage(start)}
-        self.waiting: list[tuple[float, int, Stage]] = [(0, 0, Stage(start))]
+        self.settled: list[Rewritten] = []  # the stages to which no tidy rule applies
+        self.reached = {start: Rewritten(start)}
+        self.waiting: list[tuple[float, int, Rewritten]] = [(0, 0, Rewritten(start))]
         self.algebra, self._allowance = start.algebra, start.algebra.allowance
 
     @property
@@ -50,7 +50,7 @@ class Frontier:
         """All that the algebra has done since this search began."""
         return self._allowance - self.algebra.allowance
 
-    def _tidied(self, stage: Stage) -> list[Stage]:
+    def _tidied(self, stage: Rewritten) -> list[Rewritten]:
         """The stages of applying tidy rules until none applies: those inside functions, and then the rest."""
         stages, poly, used = [], stage.poly, list[Replacement]()
         for _ in range(MOST_TIDYINGS):
@@ -58,7 +58,7 @@ class Frontier:
             before, text, inner = poly, spelling(poly), _arguments(poly)
             for rule in rules:
                 if rule.pattern.key in inner and (new := self.equations.inside(rule, poly)) != poly:
-                    stages.append(stage := Stage(new, stage, (*used, rule), stage.cost + 1))
+                    stages.append(stage := Rewritten(new, stage, (*used, rule), stage.cost + 1))
                     poly, used = new, []
                     break
                 if rule.pattern.key in text and (new := rule(poly)) is not poly:
@@ -66,9 +66,13 @@ class Frontier:
                     used.append(rule)
             if poly is before or len(poly.terms) > MOST_TERMS:
                 break
-        return [*stages, Stage(poly, stage, tuple(dict.fromkeys(used)), stage.cost + 0.8)] if used else stages
+        return (
+            [*stages, Rewritten(poly, stage, tuple(dict.fromkeys(used)), stage.cost + 0.8)]
+            if used
+            else stages
+        )
 
-    def _add(self, stage: Stage) -> None:
+    def _add(self, stage: Rewritten) -> None:
         known = self.reached.get(stage.poly)
         if known is not None and known.cost <= stage.cost and stage.before is not None:
             return
@@ -95,13 +99,13 @@ class Frontier:
                 self.algebra.spend(weight)
                 if new is not poly and len(new.terms) <= MOST_TERMS:
                     self._add(
-                        Stage(self.equations.known.cancelled(new), stage, (rule,), stage.cost + rule.cost)
+                        Rewritten(self.equations.known.cancelled(new), stage, (rule,), stage.cost + rule.cost)
                     )
             if self.work > WORK:
                 break
 
 
-def simplifications(equations: Equations, poly: Poly) -> list[Stage]:
+def simplifications(equations: Equations, poly: Poly) -> list[Rewritten]:
     """The forms of a polynomial that a short search reaches, simplest first."""
     frontier = Frontier(equations, poly, ())
     while frontier.waiting and frontier.work < SIMPLIFYING_WORK:
@@ -109,13 +113,13 @@ def simplifications(equations: Equations, poly: Poly) -> list[Stage]:
     return sorted(frontier.settled, key=lambda stage: size(stage.poly) + stage.cost / 4)
 
 
-def simplified(equations: Equations, poly: Poly) -> Stage:
+def simplified(equations: Equations, poly: Poly) -> Rewritten:
     return simplifications(equations, poly)[0]
 
 
 def meeting(
     equations: Equations, left: Poly, right: Poly, extra: Sequence[Replacement] = ()
-) -> tuple[Stage, Stage] | None:
+) -> tuple[Rewritten, Rewritten] | None:
     """A way from each of two polynomials to the same one."""
     ours, theirs = Frontier(equations, left, extra), Frontier(equations, right, extra)
     while not (common := [poly for poly in ours.reached if poly in theirs.reached]):

@@ -9,7 +9,7 @@ from typing import Any
 from proofs_checks.engine.answering import answer
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checking import decide, widened
-from proofs_checks.engine.faults import fault_remark
+from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.engine.stored_verdicts import evidence, rechecked
 from proofs_checks.engine.workers import collector_paused

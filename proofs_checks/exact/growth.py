@@ -26,20 +26,22 @@ _ONE = fmpq_poly([1])
 Polynomial = Any  # an fmpq_poly
 
 
-class Form(NamedTuple):
+class GrowthBound(NamedTuple):
     """Times this denominator, each entry is a polynomial whose degree exceeds its own by at most `excess`."""
 
     denominator: Polynomial
     excess: int
 
 
-def _sum(forms: Sequence[Form]) -> Form:
+def _sum(forms: Sequence[GrowthBound]) -> GrowthBound:
     common = reduce(lambda a, b: a * b // a.gcd(b), (form.denominator for form in forms))
-    return Form(common, max(form.excess for form in forms))
+    return GrowthBound(common, max(form.excess for form in forms))
 
 
-def _product(forms: Sequence[Form]) -> Form:
-    return Form(prod((form.denominator for form in forms), start=_ONE), sum(form.excess for form in forms))
+def _product(forms: Sequence[GrowthBound]) -> GrowthBound:
+    return GrowthBound(
+        prod((form.denominator for form in forms), start=_ONE), sum(form.excess for form in forms)
+    )
 
 
 class Growth:
@@ -47,23 +49,23 @@ class Growth:
 
     def __init__(self, graph: Graph, names: frozenset[str]) -> None:
         self.graph, self.names = graph, names
-        self._forms: dict[tuple[Node, bool], Form] = {}
+        self._forms: dict[tuple[Node, bool], GrowthBound] = {}
 
-    def form(self, node: Node, averaged: bool = False) -> Form:
+    def form(self, node: Node, averaged: bool = False) -> GrowthBound:
         """Under a moment (`averaged`), a random vector counts as its mean times its covariance."""
         if self.names.isdisjoint(node.averaged if averaged else node.reads):
-            return Form(_ONE, 0)
+            return GrowthBound(_ONE, 0)
         if (node, averaged) not in self._forms:
             self._forms[node, averaged] = self._computed(node, averaged)
         return self._forms[node, averaged]
 
-    def _computed(self, node: Node, averaged: bool) -> Form:
+    def _computed(self, node: Node, averaged: bool) -> GrowthBound:
         op = node.op
         if op == "var" and averaged and node.random:
             law = [self.form(part, True) for part in self.graph.laws[node.value]]
-            return Form(_product(law).denominator, max(0, *(form.excess for form in law)))
+            return GrowthBound(_product(law).denominator, max(0, *(form.excess for form in law)))
         if op == "var":
-            return Form(_ONE, 1)
+            return GrowthBound(_ONE, 1)
         if op == "coefficients" and node.value.is_linear_over(self.graph, self.names):
             return _sum([self.form(part) for part in node.value.nodes])
         if op not in (*_LINEAR, *_PRODUCTS, "power", "div", "Cov", "Var", "MSE", "MSEM"):
@@ -79,12 +81,12 @@ class Growth:
             return _product([_sum(parts)] * 2)
         return _sum(parts) if op in _LINEAR else _product(parts)
 
-    def inverse(self, node: Node) -> Form:
+    def inverse(self, node: Node) -> GrowthBound:
         if node.random or not self.names.isdisjoint(node.reads):
             raise Undecided("this is no polynomial")
-        return Form(_ONE, 0)
+        return GrowthBound(_ONE, 0)
 
-    def other(self, node: Node, averaged: bool) -> Form:
+    def other(self, node: Node, averaged: bool) -> GrowthBound:
         if node.op not in DERIVATIVES:
             raise Undecided("this is no polynomial")
         return self.form(node.args[0], averaged)
@@ -153,20 +155,20 @@ class AlongLine(Growth):
     def where_rank_falls(self, P: PolynomialMatrix, is_symmetric: bool = False) -> Polynomial:
         return next(filter(None, self.coefficients(P, of_gram=not is_symmetric)))
 
-    def inverse(self, node: Node) -> Form:
+    def inverse(self, node: Node) -> GrowthBound:
         """The adjugate over the determinant."""
         if node.random:
             raise Undecided("this is no rational function")
         P = self.numerators(node)
         return self._quotient(node, (P.rows - 1) * P.degree, self.coefficients(P, of_gram=False)[0])
 
-    def _quotient(self, node: Node, degree: int, below: Polynomial) -> Form:
+    def _quotient(self, node: Node, degree: int, below: Polynomial) -> GrowthBound:
         if not below:
             raise Undecided("an inverse exists nowhere")
         self.poles.append(below)
-        return Form(below, self.form(node).denominator.degree() + degree - below.degree())
+        return GrowthBound(below, self.form(node).denominator.degree() + degree - below.degree())
 
-    def other(self, node: Node, averaged: bool) -> Form:
+    def other(self, node: Node, averaged: bool) -> GrowthBound:
         if node.op in UNWRITTEN and not averaged:
             if node.op in DERIVATIVES:
                 self.form(node.args[0])  # for its poles
@@ -181,6 +183,6 @@ class AlongLine(Growth):
             return _product([self.form(inner)] * P.rows)
         if node.op == "rank":
             self.poles.append(self.where_rank_falls(P))
-            return Form(_ONE, 0)
+            return GrowthBound(_ONE, 0)
         # Decell's formula: a polynomial in P and P', over the last coefficient for P'P that is not 0.
         return self._quotient(inner, (2 * min(P.rows, P.cols) - 1) * P.degree, self.where_rank_falls(P))

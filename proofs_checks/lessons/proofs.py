@@ -8,7 +8,7 @@ from itertools import islice
 
 from proofs_checks.algebra.folding import Folder
 from proofs_checks.algebra.subscripting import subscripted
-from proofs_checks.engine.faults import fault_remark
+from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool
 from proofs_checks.lessons.contents import Derivation, Proof

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from proofs_checks import lessons
 from proofs_checks.algebra.relevance import variables_of
-from proofs_checks.engine.faults import fault_remark
+from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.lessons import Example, Failure, Lesson, Need, Outcome, Proof
 from proofs_checks.lessons.prose import Prose, pieces

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from proofs_checks.algebra.calculation import Stage, meeting, simplified
+from proofs_checks.algebra.calculation import Rewritten, meeting, simplified
 from proofs_checks.algebra.equations import Equations, Replacement, as_equations, as_sides
 from proofs_checks.algebra.folding import FAILURES, Folder, Unreadable
 from proofs_checks.algebra.replacing import size
@@ -228,7 +228,7 @@ class Argument:
 
     # Asides.
 
-    def _support(self, stage: Stage) -> None:
+    def _support(self, stage: Rewritten) -> None:
         """Lines for the equations of the certificate that a calculation cites, or for their premises."""
         for rule in (rule for each in stage.path for rule in each.rules):
             if rule.theorem and rule.ground == DERIVED:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from proofs_checks.algebra.calculation import Stage
+from proofs_checks.algebra.calculation import Rewritten
 from proofs_checks.algebra.equations import STATED, Replacement
 from proofs_checks.algebra.folding import Folder, Unreadable
 from proofs_checks.lessons.derivation.reasons import Reason, joined, listed, since
@@ -132,7 +132,7 @@ def cited(folder: Folder, rule: Replacement) -> Reason:
     return Reason(text, ground, rule.brief)
 
 
-def extend(chain: Chain, folder: Folder, stage: Stage, opening: Sequence[Reason] = ()) -> None:
+def extend(chain: Chain, folder: Folder, stage: Rewritten, opening: Sequence[Reason] = ()) -> None:
     """Adds the stages of a calculation, each written so that what the next one replaces can be seen.
 
     The chain ends at the first stage's value already, or comes to it for the `opening` reasons.

@@ -83,13 +83,14 @@ def from_order(planner: Planner, kind: str, goal: Poly, F: Poly) -> Step | None:
 
 def by_a_known_order(planner: Planner, kind: str, goal: Poly) -> Step | None:
     orders = [fact.poly for fact in reversed(planner.facts) if len(fact.poly.terms) > 1]
-    for F in orders[: limits.MOST_ORDERS] if kind != ZERO else ():
-        if (
-            (goal.is_scalar or not F.is_scalar)
-            and (kind == SEMIDEFINITE or planner.plain.at_hand(INVERTIBLE, F))
-            and (step := from_order(planner, kind, goal, F))
-        ):
-            return step
+    if kind != ZERO:
+        for F in orders[: limits.MOST_ORDERS]:
+            if (
+                (goal.is_scalar or not F.is_scalar)
+                and (kind == SEMIDEFINITE or planner.plain.at_hand(INVERTIBLE, F))
+                and (step := from_order(planner, kind, goal, F))
+            ):
+                return step
     return None
 
 
@@ -116,40 +117,47 @@ def _shared_terms(goal: Poly, F: Poly) -> Iterator[tuple[Poly, Poly]]:
 def after_order(planner: Planner, goal: Poly, fact: Step) -> Step | None:
     """r times the goal is s times the fact, and a rest from which some function has gone."""
     logic, oracle, F = planner.logic, planner.oracle, fact.poly
-    for r, s in dict.fromkeys(_shared_terms(goal, F)) if F.conforms(goal) else ():
-        if ratio := quotient(s, r):
-            r, s = logic.one, ratio
-        elif not oracle.allows_semidefinite(r):
-            r, s = -r, -s
-        rest = r * goal - s * F
-        planner.meter.spend(20 + len(rest.terms))
-        if compounds(goal) <= compounds(rest) or not all(map(oracle.allows_semidefinite, (r, s, rest))):
-            continue
-        weight, sign, nonzero = (
-            planner.show(*need) for need in ((SEMIDEFINITE, s), (SEMIDEFINITE, r), (INVERTIBLE, r))
-        )
-        if weight and sign and nonzero and (left := planner.show_zero_or_semidefinite(rest)):
-            return over(logic, logic.add([logic.apply("scale", weight, fact), left]), sign, nonzero, goal)
+    if F.conforms(goal):
+        for r, s in dict.fromkeys(_shared_terms(goal, F)):
+            if ratio := quotient(s, r):
+                r, s = logic.one, ratio
+            elif not oracle.allows_semidefinite(r):
+                r, s = -r, -s
+            rest = r * goal - s * F
+            planner.meter.spend(20 + len(rest.terms))
+            if compounds(goal) <= compounds(rest) or not all(map(oracle.allows_semidefinite, (r, s, rest))):
+                continue
+            weight, sign, nonzero = (
+                planner.show(*need) for need in ((SEMIDEFINITE, s), (SEMIDEFINITE, r), (INVERTIBLE, r))
+            )
+            if weight and sign and nonzero and (left := planner.show_zero_or_semidefinite(rest)):
+                return over(logic, logic.add([logic.apply("scale", weight, fact), left]), sign, nonzero, goal)
     return None
 
 
 def by_transitivity(planner: Planner, kind: str, goal: Poly) -> Step | None:
     orders = [fact for fact in reversed(planner.facts) if len(fact.poly.terms) > 1]
-    for fact in orders[: limits.MOST_ORDERS] if kind == SEMIDEFINITE else ():
-        if step := after_order(planner, goal, fact):
-            return step
+    if kind == SEMIDEFINITE:
+        for fact in orders[: limits.MOST_ORDERS]:
+            if step := after_order(planner, goal, fact):
+                return step
     return None
 
 
 def by_matrix_risk(planner: Planner, kind: str, goal: Poly) -> Step | None:
     """An order between two mean squared errors, as the trace of that between their matrices."""
     translator = planner.logic.setting.translator
-    for fact in planner.logic.setting.link.conclusions if kind != ZERO else ():
-        if isinstance(fact, Relation) and all(term.op == "MSE" for term in fact.operands):
-            sizes = [term.args[0].shape.rows for term in fact.operands]
-            if sizes[0] is sizes[1] and translator.judgements(fact)[0].poly == goal:
-                shape = Shape(sizes[0], sizes[0])
-                larger, smaller = (translator.poly(Term("MSEM", x.args, None, shape)) for x in fact.operands)
-                if (sign := planner.show(SEMIDEFINITE, larger - smaller)) and planner.show(kind, sign.poly):
-                    return from_order(planner, kind, goal, sign.poly)
+    if kind != ZERO:
+        for fact in planner.logic.setting.link.conclusions:
+            if isinstance(fact, Relation) and all(term.op == "MSE" for term in fact.operands):
+                sizes = [term.args[0].shape.rows for term in fact.operands]
+                if sizes[0] is sizes[1] and translator.judgements(fact)[0].poly == goal:
+                    shape = Shape(sizes[0], sizes[0])
+                    larger, smaller = (
+                        translator.poly(Term("MSEM", x.args, None, shape)) for x in fact.operands
+                    )
+                    if (sign := planner.show(SEMIDEFINITE, larger - smaller)) and planner.show(
+                        kind, sign.poly
+                    ):
+                        return from_order(planner, kind, goal, sign.poly)
     return None
