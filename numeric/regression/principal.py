@@ -19,7 +19,7 @@ DEFAULT_LEVEL = 0.05
 _MIXED = 160  # terms of a Poisson mixture with the mean 1/2. The rest weigh less than the least float.
 
 
-def _upper_tail(F: Array, above: Array, below: float) -> Array:
+def _upper_tail(F: Array, above: Any, below: float) -> Array:
     """Of F with the noncentrality 1, as a mixture of central ones. scipy.stats takes 0.3 s to import."""
     from scipy.special import betainc, gammaln
 
