@@ -7,7 +7,7 @@ from proofs_checks.algebra.equations import as_equations
 from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.methods.moments import is_open, remember, worked
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import calculation, calculations, simplified
+from proofs_checks.lessons.working.calculator import calculation, calculations, multiplied_out, simplified
 from proofs_checks.lessons.working.identities import inverted
 from proofs_checks.lessons.working.notation import (
     cells_of,
@@ -20,6 +20,7 @@ from proofs_checks.lessons.working.notation import (
     meaning,
     minus,
     monomial,
+    negative,
     replaced,
     times,
     visible,
@@ -208,7 +209,7 @@ def by_clearing(board: Board, fact: Fact) -> None:
     left, right = sides(fact)
     starts = [x for side in sorted((left, right), key=length) for x in _leading_inverses(side)]
     ends = [flip(x) for side in (left, right) for x in _leading_inverses(board.neat(flip(meaning(side))))]
-    ways = (
+    ways: list[tuple[list[Term], list[Term]]] = (
         [([M], []) for M in starts]
         + [([M], [N]) for M in starts for N in ends if M != N]
         + [([], [N]) for N in ends]
@@ -294,4 +295,32 @@ def by_exhibiting(board: Board, fact: Fact) -> None:
                 fact,
                 f"it is {quoted(B)} times {quoted(board.neat(times(monomial(written).scalar, *word[1:])))}",
             )
+    raise NoWay
+
+
+def by_multiplying_what_is_known(board: Board, fact: Fact) -> None:
+    """A known equation, times one matrix on the left or on the right."""
+    wanted = minus(*sides(fact))
+    equations = [
+        x for x in board.page.facts if x.kind == "zero" and len(x.terms) == 2 and not is_open(*x.terms)
+    ]
+    for known in equations[::-1][:MOST_CLEARINGS]:
+        atoms = [
+            x
+            for side in known.terms
+            for x in visible(side)
+            if x.op in ("var", "ref") and not x.shape.is_scalar
+        ]
+        for Z in dict.fromkeys([*atoms, *map(flip, atoms)]):
+            rows, cols = known.terms[0].shape
+            ways = [[times(Z, x) for x in known.terms]] if Z.shape.cols == rows else []
+            ways += [[times(x, Z) for x in known.terms]] if Z.shape.rows == cols else []
+            for products in (way for way in ways if way[0].shape == wanted.shape):
+                chains = [multiplied_out(board, Chain(x)) for x in products]
+                difference = minus(chains[0].end, chains[1].end)
+                if any(board.routine.alike(wanted, x) for x in (difference, negative(difference))):
+                    board.idea("multiply the hypothesis by a matrix that makes its outer factors cancel")
+                    for chain in chains:
+                        board.write(chain)
+                    return board.state(fact, f"the two products are equal, since {quoted(known)}")
     raise NoWay

@@ -95,7 +95,7 @@ def linear(board: Board, u: Term, in_declared: bool = False) -> Linear:
     if any(x.op not in ("var", "ref") or x.shape.cols is not ONE for x in leaves):
         raise NoWay
     constant = board.neat(replaced(written, lambda x: zero(x.shape) if x in leaves else None))
-    plain = Linear([(board.neat(coefficient(written, x)), x) for x in leaves], constant)
+    plain = Linear([(board.expander.by_matrix(coefficient(written, x)), x) for x in leaves], constant)
     is_at_sight = length(board.neat(plain.term)) == length(board.neat(meaning(u)))
     if is_at_sight and written == meaning(u):
         return plain

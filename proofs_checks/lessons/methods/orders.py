@@ -24,6 +24,7 @@ from proofs_checks.lessons.working.notation import (
     ones,
     over,
     plus,
+    power,
     replaced,
     selected,
     times,
@@ -202,31 +203,31 @@ def by_monotonicity(board: Board, fact: Fact) -> None:
 
 
 def _insides(board: Board, large: Term, small: Term) -> Iterator[tuple[Term, Term, str]]:
-    if large.op == small.op == "MSE" and large.args[0].shape == small.args[0].shape:
-        square = large.args[0].shape._replace(cols=large.args[0].shape.rows)
-        yield *(Term("MSEM", x.args, None, square) for x in (large, small)), "take traces"
-    if large.op == small.op == "Var" and all(x.args[0].op == "select" for x in (large, small)):
-        yield *(covariance(x.args[0].args[0]) for x in (large, small)), "compare the diagonal entries"
+    A, B = large.args[0] if large.args else large, small.args[0] if small.args else small
+    if large.op == small.op and A.shape == B.shape:
+        if large.op == "MSE":
+            square = A.shape._replace(cols=A.shape.rows)
+            yield (
+                Term("MSEM", large.args, None, square),
+                Term("MSEM", small.args, None, square),
+                "take traces",
+            )
+        elif large.op == "Var" and A.op == B.op == "select":
+            yield covariance(A.args[0]), covariance(B.args[0]), "compare the diagonal entries"
+        elif large.op == "tr":
+            yield A, B, "the trace of a semidefinite gap is the sum of its diagonal, which is not negative"
+        elif large.op == "select" and large.args[1] == large.args[2] and large.args[1:] == small.args[1:]:
+            yield A, B, "a diagonal entry of the gap is its quadratic form at a unit vector"
+        elif large.op == "det" and (B.op == "Cov" or sight(board, B)) and not A.op == B.op == "var":
+            yield A, B, "the determinant, a product of eigenvalues, keeps the order of semidefinite matrices"
+    if large.op == small.op == "norm":
+        yield power(large, 2), power(small, 2), "take square roots"
     if is_open(large, small):
         return
-    is_diagonal = large.op == "tr" or (large.op == "select" and large.args[1] == large.args[2])
-    if (
-        is_diagonal
-        and large.op == small.op
-        and large.args[1:] == small.args[1:]
-        and large.args[0].shape == small.args[0].shape
-    ):
-        why = "the trace of a semidefinite gap is the sum of its diagonal, which is not negative"
-        yield (
-            large.args[0],
-            small.args[0],
-            why if large.op == "tr" else "the diagonal of the gap has its sign",
-        )
-    A, B = inverted(large), inverted(small)
-    if (
-        A and B and not (A.op == B.op == "var") and sight(board, A, True)
-    ):  # of two names, it is the rule itself
-        yield B, A, "inverting reverses the order of positive definite matrices"
+    M, N = inverted(large), inverted(small)
+    is_the_rule = M and N and M.op == N.op == "var"
+    if M and N and not is_the_rule and sight(board, M, True):
+        yield N, M, "inverting reverses the order of positive definite matrices"
     (s, ours), (t, theirs) = factors_of(large), factors_of(small)
     is_flanked = s == t and len(ours) == len(theirs) > 2 and (ours[0], ours[-1]) == (theirs[0], theirs[-1])
     if (

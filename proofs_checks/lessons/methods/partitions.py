@@ -238,7 +238,7 @@ def _by_normal_equations(
 
 
 def _partialled(board: Board, pick: Term, G: Term, X: Term, X1: Term, X2: Term, parts: list[Term]) -> bool:
-    if pick.shape.rows != X2.shape.cols or board.page.sealed & set(visible(pick)):
+    if pick.shape.rows != X2.shape.cols or board.page.sealed & set(subterms([pick])):
         return False
     M = _annihilator(board, X1)
     schur = times(flip(X2), M, X2)

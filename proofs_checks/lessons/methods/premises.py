@@ -11,7 +11,7 @@ from proofs_checks.lessons.methods.linear import coefficient
 from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import Order, evaluated
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import multiplied_out
+from proofs_checks.lessons.working.calculator import folded, multiplied_out
 from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.identities import inverted
 from proofs_checks.lessons.working.notation import (
@@ -165,10 +165,12 @@ def _cleared(board: Board, fact: Relation) -> Relation:
 def _equation(board: Board, fact: Relation) -> None:
     difference = _worked_out(board, fact)
     if (products := vectorised(board, difference)) != difference:
+        products = folded(board, products)
         board.write(Chain(difference).then(products, "write the sums as matrix products"))
     plain = balanced(board, products)
     board.state(plain, f"since {quoted(fact)}")
     if (cleared := _cleared(board, plain)) != plain:
+        board.learn(plain, "from above")
         board.state(plain := cleared, "multiply by the matrix that is inverted, on each side where it stands")
     board.learn(plain, "from above")
 

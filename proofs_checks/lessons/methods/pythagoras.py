@@ -7,7 +7,7 @@ from proofs_checks.lessons.methods.equations import joined
 from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import closed, sight
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import simplified
+from proofs_checks.lessons.working.calculator import calculation, multiplied_out, short_forms
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -24,11 +24,12 @@ from proofs_checks.lessons.working.notation import (
     negative,
     plus,
     power,
+    replaced,
     times,
     zero,
 )
 from proofs_checks.lessons.working.vectors import in_matrices
-from theory.language import Fact, Relation, Term
+from theory.language import ONE, Fact, Relation, Term
 from theory.language.builders import number, summands
 
 
@@ -81,8 +82,10 @@ def _cross_term(board: Board, parts: list[tuple[Term, Term, Term]]) -> Relation:
         ):
             return fact
         if len(rows) == 1:
-            board.write(chain := simplified(board, Chain(board.neat(rows[0]))))
-            board.learn(equal(chain.start, chain.end), "from above")
+            start = board.neat(rows[0])
+            opened = replaced(start, lambda x: x.args[0] if x.op == "ref" and x.shape.cols is ONE else None)
+            end = next(short_forms(board, multiplied_out(board, Chain(opened)).end))
+            board.write(chain := calculation(board, start, end))
             board.page.rules[chain.start] = chain.end
     return equal(plus(*(_inner(d, W, b) for W, b, d in parts)), number(0))
 

@@ -80,6 +80,7 @@ CALCULATIONS: tuple[Method, ...] = (
     equations.by_columns,
     equations.by_common_factors,
     equations.by_clearing,
+    equations.by_multiplying_what_is_known,
     equations.by_squaring,
 )
 

@@ -47,6 +47,7 @@ LINE_COST = 6  # in symbols, of each line however short
 WORTH_NAMING = 4  # symbols of a define that the claim does not use, and a proof may
 WIDEST = 1e-12  # radius of an enclosure that still tells
 _BACKWARDS = {
+    "multiply out, and sum term by term": "gather the terms under one sum",
     "multiply out": "collect the terms",
     "collect the terms": "multiply out",
     "take out the common factors": "multiply out",

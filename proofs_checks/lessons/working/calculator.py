@@ -13,9 +13,9 @@ from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.identities import as_inner_product
 from proofs_checks.lessons.working.moves import Move, Moves, definitions_of, expanding
 from proofs_checks.lessons.working.notation import count as as_number
-from proofs_checks.lessons.working.notation import equal, flip, length, monomial, replaced, visible
+from proofs_checks.lessons.working.notation import equal, flip, length, meaning, monomial, replaced, visible
 from proofs_checks.questions import candidates
-from theory.language import Claim, Problem, Question, Relation, Term, parse_term, subterms, type_term
+from theory.language import ONE, Claim, Problem, Question, Relation, Term, parse_term, subterms, type_term
 from theory.language.builders import summands, untyped
 
 MOST_STAGES = 120  # that one search takes further
@@ -72,7 +72,12 @@ def _leap(board: Board, first: Term, last: Term) -> int:
     if first == last:
         return 0
     spreads = [_spread(board, term) for term in (first, last)]
-    if spreads[0] is None or spreads[1] is None:
+    is_deep = any(x.op == "div" and any(y.op == "sum" for y in visible(x.args[1])) for x in visible(first))
+    if (
+        spreads[0] is None
+        or spreads[1] is None
+        or (is_deep and length(first) + length(last) > LONGEST_LINE // 2)
+    ):
         return 4 * LONGEST_LINE
     work = sum(x != y and length(x) + length(y) for x, y in zip(spreads, (first, last), strict=True) if x)
     unseen = abs(length(spreads[0]) - length(spreads[1]))
@@ -286,10 +291,11 @@ def simplified(board: Board, chain: Chain) -> Chain:
 
 
 def factored(board: Board, chain: Chain) -> Chain:
-    """Takes a chain on to one product, in no names but those that are inverted, if its end is a sum."""
+    """Takes a chain on to one product, in no names of matrices but of inverted ones, if its end is a sum."""
     if (gathered := board.expander.by_matrix(chain.end)).op != "add":
         return simplified(board, chain.then(gathered, "take out the common factor"))
     inverted = [y for x in subterms([chain.end]) if x.op == "inverse" for y in visible(x)]
+    inverted += [x for x in board.names if x.shape.cols is ONE or meaning(x).op == "inverse"]
     product = asked(board, chain.end, inverted) if chain.end.op == "add" else None
     if product and product.op != "add" and length(product) <= length(chain.end) + FACTORING_SLACK:
         with suppress(NoWay):

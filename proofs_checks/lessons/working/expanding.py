@@ -35,6 +35,7 @@ from theory.language.binders import bound_name, free_names
 from theory.language.builders import is_zero, summands
 
 SHORT_BRACKET = 6  # symbols
+NEAT_PASSES = 2  # since one may leave brackets that the next can drop
 MOST_TERMS = 24  # of a sum that is multiplied out
 
 
@@ -91,7 +92,10 @@ class Expander:
     def neat(self, term: Term) -> Term:
         """With flat products, like terms added up, and no needless I, 0 or transpose. Brackets stay."""
         if term not in self._neat:
-            self._neat[term] = self._collected(map(self._neat_product, self._spread(term)), term)
+            new = term
+            for _ in range(NEAT_PASSES):
+                new = self._collected(map(self._neat_product, self._spread(new)), term)
+            self._neat[term] = self._neat[new] = new
         return self._neat[term]
 
     def _spread(self, term: Term) -> list[Term]:
@@ -99,7 +103,7 @@ class Expander:
         if term.op != "add":
             return [term]
         parts = [part for arg in term.args for part in self._spread(arg)]
-        found = []
+        found: list[Term] = []
         for part in parts:
             inner = summands(part.args[0]) if part.op == "neg" else []
             found += map(negative, inner) if len(inner) > 1 and any(x in parts for x in inner) else [part]
@@ -157,13 +161,13 @@ class Expander:
         if term.op == "select" and args[0].op in ("ones", "identity", "transpose", "select"):
             return entry(*args)
         if term.op in ("inverse", "tr", "select"):
-            inner = monomial(args[0])
-            core = with_args(term, [inner.matrix, *args[1:]])
-            if inner.scalar == UNIT and inner.word:
+            one = monomial(args[0])
+            core = with_args(term, [one.matrix, *args[1:]])
+            if one.scalar == UNIT and one.word:
                 return core
             if term.op != "inverse":
-                return times(inner.scalar, core)
-            return over(core if inner.word else inner.matrix, inner.scalar)
+                return times(one.scalar, core)
+            return over(core if one.word else one.matrix, one.scalar)
         return with_args(term, args)
 
     def _at_sight(self, term: Term) -> int:
@@ -201,7 +205,9 @@ class Expander:
         found = []
         for summand in summands(term):
             one = monomial(summand)
-            choices = [self._choices(x) for x in (*one.above, *(one.word or [one.matrix]))]
+            is_matrix = one.word or any(x.op == "mul" for x in one.above)
+            choices = [[x] if is_matrix and _is_plain(x) else self._choices(x) for x in one.above]
+            choices += map(self._choices, one.word or [one.matrix])
             outside = Monomial(one.weight, below=one.below).term
             for chosen in product(*choices):
                 found.append(times(outside, *chosen))
@@ -259,6 +265,11 @@ class Expander:
             case "select":
                 return next((x for x in term.args[0].args if self.routine.same(x, term)), term)
         return term
+
+
+def _is_plain(scalar: Term) -> bool:
+    """Whether it shows only arithmetic on scalars, so that it can stay whole beside a matrix."""
+    return all(part.shape.is_scalar for part in visible(scalar))
 
 
 def _summed(index: Term, summand: Term) -> Term:

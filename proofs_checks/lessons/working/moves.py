@@ -52,7 +52,8 @@ from theory.language.terms import Use
 LONGEST_RUN = 7  # of factors that one equation replaces
 LONGEST_QUOTED = 14  # symbols of an equation that is repeated in a reason
 LONGEST_GUESSED = 5  # symbols of a bracket about which a lemma is guessed
-MEAN_PRICE = 40  # of writing out an average, which a reader would rather see kept
+WHOLE_PRICE = 50  # of writing out an average or the centring matrix, which a reader would rather see kept
+SPLITTING_PRICE, GATHERING_PRICE = 16, -8  # a reader would rather see a sum put together than taken apart
 MOST_SOLVED_FOR = 4  # terms of an equation
 
 
@@ -309,6 +310,9 @@ class Moves:
     def folded(self, term: Term) -> Move | None:
         return self._move(term, self._folding, longest_first=True)
 
+    def _is_better_whole(self, name: Term) -> bool:
+        return name in self.means or (name in self.board.centring.values() and name in self.board.helpers)
+
     def opened(self, term: Term, names: Sequence[Term]) -> Move:
         """An inverse is left as it is, unless the name stands only there."""
 
@@ -321,7 +325,7 @@ class Moves:
         return Move(
             self.neat(new),
             definitions_of(names),
-            price=MEAN_PRICE * len(set(names) & set(self.means)),
+            price=WHOLE_PRICE * sum(map(self._is_better_whole, names)),
             names=tuple(names),
         )
 
@@ -338,66 +342,59 @@ class Moves:
         return Move(new, "a trace is unchanged when its factors are rotated") if new != term else None
 
     def _through_inverses(self, term: Term) -> Iterator[Move | None]:
-        """Beside the inverse of a sum, one of its terms is written as the sum less the others."""
-        for factor in visible(term):
-            matrix = inverted(factor) if factor.op != "transpose" else None
-            if matrix is None:
+        """The inverse of a product is taken apart. Beside that of a sum, a term is the sum less the rest."""
+        for factor in (x for x in visible(term) if x.op != "transpose"):
+            if (matrix := inverted(factor)) is None:
                 continue
             word = monomial(matrix).word
-            if (
-                len(word) > 1
-                and all(self.board.seems(Property(x, "invertible")) for x in word if x.shape.is_square)
-                and all(x.shape.is_square for x in word)
-            ):
-                use = Finding(times(*map(inverse, word[::-1])), "inverting reverses a product")
-                yield self._move(term, lambda run: use if list(run) == [factor] else None)  # noqa: B023
+            if len(word) > 1 and all(x.shape.is_square for x in word):
+                table = self._table(factor, times(*map(inverse, word[::-1])), "inverting reverses a product")
+                yield self._move(term, self._looking_in(table))
             parts = summands(self.neat(meaning(matrix)))
-            for part in parts if len(parts) > 1 else ():
-                one = monomial(part)
-                others = plus(*(x for x in parts if x is not part))
-                for side in (lambda *x: times(*x), lambda *x: times(*x[::-1])) if one.word else ():
-                    new = minus(eye(matrix.shape.rows), side(factor, others))
-                    rest = Term("add", (matrix, negative(others)), None, matrix.shape)
-                    reason = f"write {quoted(part)} as {quoted(rest)}, and cancel"
-                    table = self._table(side(factor, part), new, reason)
-                    yield self._move(term, self._looking_in(table), price=16)
+            for part in (x for x in parts if len(parts) > 1 and monomial(x).word):
+                others, one = plus(*(x for x in parts if x is not part)), eye(matrix.shape.rows)
+                rest = Term("add", (matrix, negative(others)), None, matrix.shape)
+                reason = f"write {quoted(part)} as {quoted(rest)}, and cancel"
+                for old, taken in (((factor, part), (factor, others)), ((part, factor), (others, factor))):
+                    table = self._table(times(*old), minus(one, times(*taken)), reason)
+                    yield self._move(term, self._looking_in(table), price=SPLITTING_PRICE)
+
+    def _beside_inverses(self, term: Term) -> Iterator[tuple[Term, Term, list[Term], list[Term]]]:
+        """Each sum whose inverse stands in a product beside one of its terms, and the rest of the product."""
+        scalar, word = factors_of(term)
+        for place, factor in enumerate(word):
+            matrix = inverted(factor)
+            if matrix is None or meaning(matrix).op != "add":
+                continue
+            for one in map(monomial, summands(self.neat(meaning(matrix)))):
+                size = len(one.word)
+                for start in (place + 1, place - size):
+                    run = word[start : start + size]
+                    if start >= 0 and (not size or (run and self.routine.alike(times(*run), one.matrix))):
+                        yield matrix, over(scalar, one.scalar), word[:start], word[start + size :]
 
     def _gathered(self, term: Term) -> Move | None:
         """Terms that differ in one place, where together they make the matrix that is inverted beside it."""
         parts = summands(term)
         for first in parts if len(parts) > 1 else ():
-            scalar, word = factors_of(first)
-            for place, factor in enumerate(word):
-                matrix = inverted(factor)
-                pieces = summands(self.neat(meaning(matrix))) if matrix else []
-                for piece in pieces if len(pieces) > 1 else ():
-                    one, size = monomial(piece), len(monomial(piece).word)
-                    for start in (place + 1, place - size):
-                        run = word[max(start, 0) : start + size]
-                        if start < 0 or (
-                            size and (not run or not self.routine.alike(times(*run), one.matrix))
-                        ):
-                            continue
-
-                        def around(middle: Term) -> Term:
-                            inner = times(*word[:start], middle, *word[start + size :])  # noqa: B023
-                            return self.neat(times(over(scalar, one.scalar), inner))  # noqa: B023
-
-                        wanted = {self.routine.open_key(around(x)) for x in pieces}
-                        taken = [x for x in parts if self.routine.open_key(x) in wanted]
-                        if len(taken) == len(pieces):
-                            rest = [
-                                around(matrix) if x is taken[0] else x for x in parts if x not in taken[1:]
-                            ]
-                            return Move(
-                                self.neat(plus(*rest)),
-                                f"collect the terms that make up {quoted(matrix)}",
-                                price=-8,
-                            )
+            for matrix, scalar, before, after in self._beside_inverses(first):
+                pieces = summands(self.neat(meaning(matrix)))
+                whole, *apart = (
+                    self.neat(times(scalar, times(*before, x, *after))) for x in (matrix, *pieces)
+                )
+                wanted = set(map(self.routine.open_key, apart))
+                taken = [x for x in parts if self.routine.open_key(x) in wanted]
+                if len(taken) == len(pieces):
+                    rest = [whole if x is taken[0] else x for x in parts if x not in taken[1:]]
+                    reason = f"collect the terms that make up {quoted(matrix)}"
+                    return Move(self.neat(plus(*rest)), reason, price=GATHERING_PRICE)
         return None
 
     def _looking_in(self, table: dict[int, Finding]) -> Finder:
         return lambda run: table.get(self.routine.key(times(*run)))
+
+    def _by_matrix(self, term: Term) -> Term | None:
+        return self.board.expander.by_matrix(term) if term.op == "add" and not term.shape.is_scalar else None
 
     def _routine(self, term: Term) -> Iterator[Move]:
         ops = {part.op for part in visible(term)}
@@ -407,6 +404,7 @@ class Moves:
             yield Move(self.board.expander.expanded(term), expanding(term))
         with suppress(TooLong):
             yield Move(self.board.expander.expanded(term, keep_vectors=True), expanding(term))
+        yield Move(self.neat(replaced(term, self._by_matrix)), "collect the terms")
         if "norm" in ops:
             yield Move(self.neat(replaced(term, as_inner_product)), "a squared norm is an inner product")
         if "log" in ops:
@@ -438,6 +436,7 @@ class Moves:
         ]
         moves += [self._move(term, self._looking_in(table)) for table in self.others if table]
         moves += [*self._routine(term), *(self.opened(term, [name]) for name in names)]
+        names = [x for x in names if not self._is_better_whole(x)]
         if len(names) > 1:
             moves.append(self.opened(term, names))
         moves += self._through_inverses(term)
@@ -472,4 +471,6 @@ def expanding(term: Term) -> str:
     sums = [x for x in visible(term) if any(y.op == "add" for y in visible(x)[1:])]
     if any(x.op == "sum" for x in visible(term)):
         return "multiply out, and sum term by term"
+    if any(x.op == "select" and len(monomial(x.args[0]).word) > 1 for x in visible(term)):
+        return "take the rows of the first factor, and the columns of the last"
     return "a trace is linear" if any(x.op == "tr" for x in sums) else "multiply out"

@@ -95,8 +95,12 @@ class _Values:
             case "size":
                 return _matrix([[self.sizes[term.value]]])
             case "identity" | "zeros" | "ones":
-                entry = {"identity": lambda i, j: i == j, "zeros": lambda i, j: 0, "ones": lambda i, j: 1}[op]
-                return _matrix([[int(entry(i, j)) for j in range(cols)] for i in range(rows)])
+                return _matrix(
+                    [
+                        [int(op == "ones" or (op == "identity" and i == j)) for j in range(cols)]
+                        for i in range(rows)
+                    ]
+                )
             case "ref":
                 body = opened(term.args[0], places)
                 return _unknown("name", body) if self.opened else body
@@ -120,6 +124,10 @@ class _Values:
                 return _unknown(op, inner * scale) * scale
             case "pinv" | "sqrt":
                 return _unknown(op, opened(term.args[0], places), op == "pinv")
+            case "exp":
+                x = int(opened(term.args[0], places)[0, 0])
+                value = _random((op, min(x, PRIME - x)), 1, 1)  # so that exp(-x) is 1 / exp(x)
+                return value if 2 * x < PRIME else _matrix([[_reciprocal(value[0, 0])]])
             case "det" | "rank":
                 keys = (_key(opened(x, places)) for x in (term.args[0], flip(term.args[0])))
                 return _random((op, min(keys)), 1, 1)

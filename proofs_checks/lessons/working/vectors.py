@@ -84,9 +84,8 @@ class _Sum:
         one = monomial(summand)
         above = [x for x in one.above if self._moves(x)]
         below = [x for x in one.below if self._moves(x)]
-        fixed = Monomial(
-            one.weight, *(tuple(x for x in part if not self._moves(x)) for part in one[1:3])
-        ).term
+        still = [tuple(x for x in part if not self._moves(x)) for part in (one.above, one.below)]
+        fixed = Monomial(one.weight, still[0], still[1]).term
         if len(above) == 1 and not below and not one.word and (traced := self._traced(above[0])):
             return times(fixed, traced)
         word, ends = list(one.word), list[Term]()
@@ -109,10 +108,10 @@ def vectorised(board: Board, term: Term) -> Term:
     """With products for its sums, and C x for the deviations of x from its mean, where C centres."""
 
     def change(part: Term) -> Term | None:
-        C = board.centring.get(part.shape.rows) if part.op == "add" else None
-        for x in part.args if C else ():
-            if C and x.shape == part.shape and board.routine.alike(part, times(C, x)):
-                return times(C, x)
+        C = board.centring.get(part.shape.rows) if part.op == "add" and part.shape.cols is ONE else None
+        varying = [x for x in part.args if monomial(x).word != (ones(part.shape.rows),)] if C else []
+        if C and varying and board.routine.alike(part, times(C, plus(*varying))):
+            return times(C, plus(*varying))
         return None
 
     def once(part: Term) -> Term | None:
