@@ -64,8 +64,7 @@ def general_lemmas(planner: Planner, proved: Callable[[Claim], Lemma | None]) ->
         with planner.meter.attempt(limits.GENERALISATION_WORK):
             lines = {name: _declaration(planner, name, defines[name]) for name in names}
             general = core_of(read_lemma(standalone(claim, "general", lines)))
-            hides = any(variable.name not in general.scope.names for variable in claim.scope.variables)
-            if hides and general.statement and _seems_true(general):
+            if general.statement and _seems_true(general):
                 lemma = proved(general)
         if lemma:
             yield lemma._replace(at=tuple((name, defines[name]) for name in names))

@@ -55,6 +55,7 @@ SHORT = 4
 MEDIUM = 8
 LONG = 12
 LONGEST_SQUARED = 60
+LONGEST_DOUBLED = 24  # letters of a word in an order whose sides are squared
 SHORT_RULE = 3  # letters of a rule whose words are in play
 
 # How many are tried, the earliest or simplest first.

@@ -26,7 +26,7 @@ from proofs_checks.prover.tactics.distributions import unnamed, without_names
 from proofs_checks.prover.tactics.indices import lift_equations
 from proofs_checks.prover.tactics.inverses import checked_inverse, checked_pinv
 from proofs_checks.prover.tactics.statements import prove_statement
-from proofs_checks.prover.triggers import apply_precedent
+from proofs_checks.prover.triggers import apply_precedents
 from proofs_checks.prover.writer import StepWriter, in_order
 from theory.language import Claim, Fact, Link, Relation, show, subterms, terms_of
 from theory.language.definitions import parts_of, sufficient
@@ -99,8 +99,7 @@ class LinkSearch:
         """The context with what earlier claims say. It is kept apart, because that can crowd out a proof."""
         advised = self.context.fork()
         with self.meter.attempt(self.meter.left * limits.ADVICE_SHARE):
-            for lemma in self.precedents():
-                apply_precedent(advised, lemma)
+            apply_precedents(advised, self.precedents())
         return advised if advised.version != self.context.version else None
 
     def _planned(self, goal: Judgement) -> Step | None:

@@ -9,6 +9,7 @@ docs/prover.md lists the options. The triggers of a user's claim are the sides o
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from itertools import chain, islice
 from math import inf
@@ -16,7 +17,7 @@ from typing import NamedTuple
 
 from proofs_checks.algebra.patterns import Values, matches, matches_each
 from proofs_checks.algebra.steps import Step
-from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.algebra import Poly, Rejected
 from proofs_checks.kernel.functions import FUNCTIONS
 from proofs_checks.kernel.lemmas import library_path
 from proofs_checks.kernel.translation import ZERO, Judgement
@@ -24,7 +25,7 @@ from proofs_checks.prover import limits
 from proofs_checks.prover.context import Context, Tactic
 from proofs_checks.prover.precedents import Lemma
 from proofs_checks.prover.stock import STATEMENTS
-from theory.language import Claim, Size, Term, Variable, parse_term, terms_of, type_term
+from theory.language import Claim, Fact, Link, Relation, Size, Term, Variable, parse_term, terms_of, type_term
 
 Subjects = Sequence[Sequence[Poly]]  # for each pattern, what it may be
 Words = Sequence[tuple[str, bool]]  # those in play, each with whether it is inside a trace
@@ -44,6 +45,7 @@ class Trigger(NamedTuple):
     choice: int = 0  # of the ways to take one subject apart, only those with the lowest number are used
     bounded: bool = False  # a classic's V, a and b are those of a known a I <= V <= b I
     placed: bool = False  # a classic's index i is the place of an eigenvalue in the goal
+    sliced: bool = False  # a classic's size k is the length, or the offset, of a range in the goal
     goal: str = ""  # it looks only at a goal of this kind
 
 
@@ -209,38 +211,81 @@ def _substitutions(context: Context, sides: list[Term]) -> Iterator[Values]:
             yield values
 
 
-def precedent_values(context: Context, precedent: Lemma) -> Iterator[tuple[int, Values]]:
-    """Each link of a proved claim, with its values as it stands and at its matches, or as it says."""
-    setting, lemma = context.logic.setting, precedent.claim
-    assert lemma.statement is not None
-    names = (variable.name for variable in lemma.scope.variables)
-    own: Values = {
-        x: setting.variable(x) for x in names if isinstance(setting.claim.scope.names.get(x), Variable)
-    }
-    as_it_stands = own | {name: Size.of(name) for name in lemma.sizes if name in setting.claim.sizes}
-    for index, link in enumerate(lemma.statement.links):
-        if precedent.at:
-            yield index, own | {x: setting.translator.poly(term) for x, term in precedent.at}
+def _relations(facts: Iterable[Fact]) -> list[Sequence[Term]]:
+    return [fact.operands for fact in facts if isinstance(fact, Relation)]
+
+
+def _sides(context: Context, facts: Iterable[Fact]) -> list[list[Poly]]:
+    """Those of each relation that can be said in the names of the claim in hand."""
+    found = []
+    for terms in _relations(facts):
+        with suppress(Rejected):
+            found.append([context.logic.setting.translator.poly(term) for term in terms])
+    return found
+
+
+def _as_relation(
+    context: Context, terms: Sequence[Term], relations: Iterable[list[Poly]], given: Values
+) -> Iterator[Values]:
+    for sides in relations:
+        context.meter.spend(10)
+        yield from matches_each(terms, [[side] for side in sides], context.written, given)
+
+
+def _link_values(context: Context, link: Link, known: list[list[Poly]]) -> Iterator[Values]:
+    """Where a conclusion is wanted, the premises are known, or some side is written."""
+    wanted = _sides(context, context.logic.setting.link.conclusions)
+    whole = [_as_relation(context, terms, wanted, {}) for terms in _relations(link.conclusions)]
+    partly = (_substitutions(context, terms_of(facts)) for facts in (link.conclusions, link.premises))
+    premises, met = _relations(link.premises), [Values()]
+    for terms in premises:
+        found = (values for start in met for values in _as_relation(context, terms, known, start))
+        met = list(islice(found, limits.MOST_MATCHES))
+    for values in chain(*whole, met, *partly):
+        for terms in premises:
+            values = next(_as_relation(context, terms, known, values), values)
+        yield values
+
+
+def precedent_values(context: Context, lemmas: Sequence[Lemma]) -> Iterator[tuple[Claim, int, Values]]:
+    """Each link of each proved claim, with its values as it stands and at its matches, or as it says."""
+    setting = context.logic.setting
+    links = [(lemma, *link) for lemma in lemmas for link in enumerate(_links(lemma.claim))]
+    stated = (
+        fact for lemma, _, link in links if not (lemma.at or link.premises) for fact in link.conclusions
+    )
+    known = _sides(context, [*setting.hypotheses, *stated])
+    for (lemma, _, at), index, link in links:
+        names = (variable.name for variable in lemma.scope.variables)
+        own: Values = {
+            x: setting.variable(x) for x in names if isinstance(setting.claim.scope.names.get(x), Variable)
+        }
+        if at:
+            yield lemma, index, own | {x: setting.translator.poly(term) for x, term in at}
             continue
+        as_it_stands = own | {name: Size.of(name) for name in lemma.sizes if name in setting.claim.sizes}
         found: list[Values] = []
-        matched = (_substitutions(context, terms_of(facts)) for facts in (link.conclusions, link.premises))
-        for values in chain([as_it_stands], *matched):
+        for values in chain([as_it_stands], _link_values(context, link, known)):
             if len(found) == limits.MOST_MATCHES:
                 break
             if (polys := own | {x: A for x, A in values.items() if isinstance(A, Poly)}) not in found:
                 found.append(polys)
-                yield index, polys | values
+                yield lemma, index, polys | values
 
 
-def apply_precedent(context: Context, lemma: Lemma) -> None:
-    """Learns a proved claim wherever its hypotheses can be shown."""
+def _links(lemma: Claim) -> Sequence[Link]:
+    return lemma.statement.links if lemma.statement else ()
+
+
+def apply_precedents(context: Context, lemmas: Sequence[Lemma]) -> None:
+    """Learns each proved claim wherever its hypotheses can be shown."""
 
     def show(need: Judgement) -> Step | None:
         return (
             context.logic.given(*need) if need in context.logic.setting.givens else context.likely(*need, 1)
         )
 
-    for index, values in precedent_values(context, lemma):
+    for lemma, index, values in precedent_values(context, lemmas):
         with context.meter.attempt(limits.PRECEDENT_WORK):
-            for step in context.logic.instance(lemma.claim, values, show, index) or ():
+            for step in context.logic.instance(lemma, values, show, index) or ():
                 context.assume(step)

@@ -15,14 +15,26 @@ from proofs_checks.prover import limits
 from proofs_checks.prover.methods.planning import Planner
 
 
+def inverse_by_factors(planner: Planner, H: Poly) -> Poly | None:
+    """A guess at the inverse of a multiple of a product of square matrices."""
+    algebra, parts = planner.algebra, coefficients(H)
+    if len(parts) != 1:
+        return None
+    [(word, s)] = parts.items()
+    letters = list(map(algebra.word, word))
+    if not all(x.is_square for x in letters):
+        return None
+    if len(s.terms) > 1:
+        if not (nonzero := planner.show(INVERTIBLE, s)):
+            return None
+        planner.keep(nonzero)
+    return prod(map(pinv, reversed(letters)), start=algebra.identity(H.rows)) * pinv(s)
+
+
 def inverse_of(planner: Planner, H: Poly) -> Poly | None:
     """A guess at the inverse, in the plainest letters."""
-    algebra = planner.algebra
-    if len(H.terms) == 1:
-        letters = [algebra.word(x) for x in next(iter(H.terms))[1]]
-        if all(x.is_square for x in letters):
-            inverse = prod(map(pinv, reversed(letters)), start=algebra.identity(H.rows))
-            return inverse * pinv(*coefficients(H).values())
+    if len(H.terms) == 1 and (inverse := inverse_by_factors(planner, H)):
+        return inverse
     if not (invertible := planner.show(INVERTIBLE, H)):
         return None
     planner.keep(invertible)

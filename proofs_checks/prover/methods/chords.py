@@ -5,13 +5,25 @@ from itertools import permutations
 
 from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, traced_words
+from proofs_checks.algebra.words import all_letters, sole_atom, traced_words
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import SEMIDEFINITE
 from proofs_checks.prover import limits
 from proofs_checks.prover.methods.consequences import by_a_known_order
 from proofs_checks.prover.methods.planning import Planner
+
+
+def _as_pair(V: Poly) -> tuple[Poly, Poly]:
+    """A and B, where V is B^(-1/2) A B^(-1/2). Otherwise B is the identity."""
+    algebra, [word, *others] = V.algebra, coefficients(V)
+    if not others and len(word) > 2 and word[0] == word[-1]:
+        A, outer = coefficients(V)[word] * algebra.word(word[1:-1]), algebra.word(word[0])
+        if root := sole_atom(outer, "sqrt"):
+            return A, pinv(root.args[0])
+        if root := sole_atom(pinv(outer), "sqrt"):
+            return A, root.args[0]
+    return V, algebra.identity(V.rows)
 
 
 def bounded_matrices(planner: Planner, goal: Poly) -> Iterator[tuple[Poly, Poly, Poly, Poly]]:
@@ -21,7 +33,8 @@ def bounded_matrices(planner: Planner, goal: Poly) -> Iterator[tuple[Poly, Poly,
     for x in sorted(all_letters([goal])):
         if algebra.atoms[x].kind == "lmax":
             [V] = algebra.atoms[x].args
-            orders.append(algebra.word(x) * algebra.identity(V.rows) - V)
+            A, B = _as_pair(V)
+            orders.append(algebra.word(x) * B - A)
     for low, high in permutations(orders[: limits.MOST_ORDERS], 2):
         if low.conforms(high) and len(width := coefficients(low + high)) == 1:
             [word], B = width, algebra.word(*width, low.rows)

@@ -40,6 +40,10 @@ def _starts(planner: Planner, trigger: Trigger, goal: Poly) -> list[Values]:
         return [{"V": V, "a": a, "b": b} for V, B, a, b in found if B == planner.algebra.identity(B.rows)]
     if trigger.placed:
         return [{"i": unit, "n": unit.rows} for _, unit in eigenvalues_in(goal).values()]
+    if trigger.sliced:
+        atoms = [planner.algebra.atoms[x] for x in sorted(all_letters([goal]))]
+        cuts = (cut for kind, args, _, _ in atoms if kind == "injection" for cut in args[:2] if cut.terms)
+        return [{"k": cut} for cut in dict.fromkeys(cuts)]
     return [{}]
 
 

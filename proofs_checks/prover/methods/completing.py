@@ -8,9 +8,10 @@ from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import UNKNOWNS, all_letters, halves, letters_of, sole_atom
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import name, pinv
-from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE
+from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, Judgement
 from proofs_checks.prover import limits
 from proofs_checks.prover.methods.bounds import over
+from proofs_checks.prover.methods.cancelling import inverse_of
 from proofs_checks.prover.methods.outer_products import content, quotient
 from proofs_checks.prover.methods.planning import Planner
 
@@ -61,6 +62,18 @@ def by_block_pivot(planner: Planner, kind: str, goal: Poly) -> Step | None:
                 continue
             if (sign := planner.show(SEMIDEFINITE, a)) and (nonzero := planner.show(INVERTIBLE, a)):
                 return logic.changed(over(logic, logic.add([square, left]), sign, nonzero, rest), change)
+    return None
+
+
+def by_complement(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """Four blocks are semidefinite if one corner is definite and its Schur complement is semidefinite."""
+    if kind != SEMIDEFINITE or not (places := halves(goal)):
+        return None
+    for title, (J, K) in (("blocks_by_complement", places), ("blocks_by_lower_complement", places[::-1])):
+        A, B, D = J.T * goal * J, J.T * goal * K, K.T * goal * K
+        Q = planner.oracle.allows(Judgement(INVERTIBLE, D)) and inverse_of(planner, D)
+        if Q and (step := planner.restated(planner.use(title, A=A, B=B, D=D, Q=Q), goal)):
+            return step
     return None
 
 

@@ -309,6 +309,18 @@ def by_each_eigenvalue(planner: Planner, kind: str, goal: Poly) -> Step | None:
     return step and planner.logic.changed(step, change)
 
 
+def _at_any_eigenvalue(planner: Planner, kind: str, goal: Poly) -> Step | None:
+    """A goal on scalars alone, from an order between two functions of one matrix."""
+    if traced_words(goal):
+        return None
+    for fact in planner.facts:
+        if not fact.poly.is_scalar and _arguments(goal, letters_of(fact.poly), "pinv"):
+            bases = next(_bases(planner, fact.poly), ())
+            if len(bases) == 1 and (frame := frames.of_largest(planner, bases[0])):
+                return by_rational_sign(planner.plain, kind, goal, [*planner.facts, *frame.facts(goal)])
+    return None
+
+
 def by_written_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step | None:
     """A scalar goal, from what the hypotheses say at the eigenvector of each eigenvalue that it holds."""
     if not goal.is_scalar:
@@ -319,7 +331,7 @@ def by_written_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step | No
     if kind == ZERO:
         return None
     if not found and not _arguments(goal, all_letters([goal]), "lmax"):
-        return None
+        return None if planner.is_nested else _at_any_eigenvalue(planner, kind, goal)
     rest, change = with_normal_traces(planner, [goal]).to_normal(goal)
     facts = [fact for frame in found for fact in (*frame.facts(rest), *_above_their_terms(frame, rest))]
     step = by_rational_sign(planner.plain, kind, rest, [*planner.facts, *facts, *_at_extremes(planner, rest)])

@@ -1,11 +1,13 @@
 """A hypothesis is taken apart as a goal would be: F N F' >= 0 gives N >= 0, where F can be undone."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from proofs_checks.algebra.factoring import by_word
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import letters_of, sole_atom
+from proofs_checks.algebra.words import letters_of, proportion, sole_atom
 from proofs_checks.kernel.algebra import Poly
+from proofs_checks.kernel.functions import pinv
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
 from proofs_checks.prover import limits
 from proofs_checks.prover.methods.bounds import over
@@ -13,7 +15,7 @@ from proofs_checks.prover.methods.cancelling import left_inverse
 from proofs_checks.prover.methods.monotone import inverted_sides, reversed_order
 from proofs_checks.prover.methods.outer_products import content, has_outer_product
 from proofs_checks.prover.methods.planning import Planner
-from proofs_checks.prover.methods.sandwiches import factorings
+from proofs_checks.prover.methods.sandwiches import Factoring, cleared_inverses, outer_factors
 
 Said = list[Step]  # of one matrix: that it is zero or semidefinite, and then perhaps that it is invertible
 
@@ -48,19 +50,19 @@ def _holds_inverse(M: Poly) -> bool:
     return any(atom.kind == "pinv" and not atom.args[0].is_scalar for atom in atoms)
 
 
-def _inner(planner: Planner, said: Said) -> Iterator[Said]:
+def _inner(planner: Planner, said: Said, factorings: Iterator[Factoring]) -> Iterator[Said]:
     logic = planner.logic
-    for F, N, equation in factorings(planner, said[0].poly):
+    for F, N, equation in factorings:
         if undoing := left_inverse(planner, F):
-            (L, product), (first, *strict) = undoing, _changed(planner, said, equation)
+            (L, undone), (first, *strict) = undoing, _changed(planner, said, equation)
             if first.kind == ZERO:
                 steps = [logic.times(L, first, L.T)]
             else:
                 steps = [logic.apply("sandwich", first, L.T)]
             for nonzero in strict:
-                premises = first, nonzero, logic.transposed(product)
+                premises = first, nonzero, logic.transposed(undone)
                 steps.append(logic.law("definite_compression", *premises, A=first.poly, Z=L.T, K=F.T)[-1])
-            back = logic.combine([(1, None, product, N * F.T * L.T), (1, N, logic.transposed(product), None)])
+            back = logic.combine([(1, None, undone, N * F.T * L.T), (1, N, logic.transposed(undone), None)])
             yield _changed(planner, steps, back)
 
 
@@ -70,15 +72,40 @@ def _normal(planner: Planner, said: Said) -> Iterator[Said]:
         yield _changed(planner, said, change)
 
 
+def _simpler(planner: Planner, said: Said) -> Iterator[Said]:
+    yield from _without_scalar(planner, said)
+    yield from _inverted(planner, said)
+    yield from _inner(planner, said, outer_factors(planner, said[0].poly))
+    yield from _normal(planner, said)
+    yield from _inner(planner, said, cleared_inverses(planner, said[0].poly))
+
+
 def _simplified(planner: Planner, said: Said) -> Iterator[Said]:
     """Each form is simpler than the last."""
     seen = {said[0].poly}
     for _ in range(limits.MOST_SIMPLIFICATIONS):
-        found = (one for way in (_without_scalar, _inverted, _normal, _inner) for one in way(planner, said))
-        if not (said := next((one for one in found if one[0].poly and one[0].poly not in seen), [])):
+        new = (form for form in _simpler(planner, said) if form[0].poly and form[0].poly not in seen)
+        if not (said := next(new, [])):
             return
         seen.add(said[0].poly)
         yield said
+
+
+def _as_square(planner: Planner, equation: Step, goal: Poly) -> Step | None:
+    """The goal Z = 0, where the equation says Z'W Z = 0 for a definite W."""
+    logic, M = planner.logic, equation.poly
+    weights = [step.poly for step in planner.theorems if step.kind == INVERTIBLE and not step.poly.is_scalar]
+    for W, Z in product([*weights, *map(pinv, weights)], dict.fromkeys((goal, goal.T))):
+        if W.cols is not Z.rows or Z.cols is not M.cols or len(W.terms) > limits.MEDIUM:
+            continue
+        form = Z.T * W * Z
+        context = planner.focused(M, form)
+        context.meet(M - form)
+        if ratio := proportion(context.normal(form), context.normal(M)):
+            zero = planner.restated(logic.scaled(equation, ratio), form)
+            found = zero and planner.use("definite_form_vanishes", zero, W=W, Z=Z)
+            return found if not found or Z == goal else logic.transposed(found)
+    return None
 
 
 def by_a_simpler_hypothesis(planner: Planner, kind: str, goal: Poly) -> Step | None:
@@ -86,9 +113,11 @@ def by_a_simpler_hypothesis(planner: Planner, kind: str, goal: Poly) -> Step | N
         M = stated.poly
         if stated.kind == INVERTIBLE or not M.is_square or M.is_scalar or len(M.terms) < 2:
             continue
-        if not _holds_inverse(M) or has_outer_product(M):
+        if not _holds_inverse(M) or (has_outer_product(M) and goal.is_scalar):
             continue
         others = planner.holding([step for step in planner.theorems if step.poly != M])
+        if kind == stated.kind == ZERO and (step := _as_square(others, stated, goal)):
+            return step
         said = [stated, *filter(None, [planner.plain.at_hand(INVERTIBLE, M)])]
         forms = []
         for form in _simplified(others, said):

@@ -8,7 +8,7 @@ to all of them, and an inequality between the matrices gives one between their e
 from typing import NamedTuple
 
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, letters_of, sole_atom
+from proofs_checks.algebra.words import all_letters, halves, letters_of, sole_atom
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eig, lmax, rank, sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
@@ -62,7 +62,7 @@ def _compression(A: Poly, small: Poly) -> Poly | None:
     """Z, with orthonormal columns if all is well, that takes a matrix to the size and basis of another."""
     algebra = A.algebra
     ends = dict.fromkeys(word[k:] for _, word in small.terms for k in reversed(range(len(word))))
-    fitting = [Z for Z in map(algebra.word, ends) if Z.rows is A.rows]
+    fitting = [Z for Z in (*map(algebra.word, ends), *halves(A)) if Z.rows is A.rows and Z.cols is small.rows]
     plain = algebra.identity(A.rows) if A.rows is small.rows else next(iter(fitting), None)
     return next((Z for Z in fitting if Z.T * A * Z in (small, -small)), plain)
 
@@ -83,29 +83,34 @@ def added(planner: Planner, first: Slack, second: Slack) -> Slack:
 
 def _has_room(planner: Planner, room: Poly, values: list[tuple[Poly, Poly]]) -> Step | None:
     """That a count of places is nonnegative. Each place lies between 1 and its size."""
-    logic, facts = planner.logic, [fact for fact in planner.facts if fact.poly.is_scalar]
+    if not planner.oracle.allows_semidefinite(room):
+        return None
+    logic, atoms = planner.logic, planner.algebra.atoms
+    facts = [fact for fact in planner.facts if fact.poly.is_scalar]
     for fact in list(facts):
         nonzero = planner.plain.at_hand(INVERTIBLE, fact.poly)
-        if nonzero and "place" in {planner.algebra.atoms[x].kind for x in letters_of(fact.poly)}:
+        if nonzero and "place" in {atoms[x].kind for x in letters_of(fact.poly)}:
             facts.append(logic.apply("whole", fact, nonzero))
     for A, unit in values:
         for sign in (1, -1):
             part = slack(planner, A, unit, unit.T * eig(A), sign)
             facts.append(logic.add([part.low_rank, logic.law("rank_is_nonnegative", A=part.R)[-1]]))
-    return by_rational_sign(planner.plain, SEMIDEFINITE, room, facts) or planner.show(SEMIDEFINITE, room)
+    if step := by_rational_sign(planner.plain, SEMIDEFINITE, room, facts):
+        return step
+    counts = [fact for fact in facts if "rank" not in {atoms[x].kind for x in letters_of(fact.poly)}]
+    return planner.by_tactics(SEMIDEFINITE, room, 1, counts)
 
 
 def concluded(planner: Planner, kind: str, goal: Poly, total: Slack) -> Step | None:
-    """The gap that is left between the matrices is semidefinite, or else of rank 1."""
+    """The gap that is left between the matrices is semidefinite, or else of a low rank."""
     logic, identity = planner.logic, planner.algebra.identity(total.R.rows)
     gap = (goal * identity).scaled(2) + total.R - total.order.poly
     if sign := planner.show(SEMIDEFINITE, gap):
         order = logic.add([total.order, sign])
-    elif count := planner.show(SEMIDEFINITE, logic.one - rank(-gap)):
+    else:
+        count = logic.given(SEMIDEFINITE, goal - goal)
         total = added(planner, total, Slack(-gap, logic.given(SEMIDEFINITE, gap - gap), count))
         order = total.order
-    else:
-        return None
     room = planner.algebra.count(identity.rows) - logic.one - total.most
     if not (enough := _has_room(planner, room, list(eigenvalues_in(goal).values()))):
         return None
@@ -123,7 +128,9 @@ def _positive(planner: Planner, kind: str, goal: Poly) -> Step | None:
     largest = {x: atom.args[0] for x in letters_of(goal) if (atom := sole_atom(algebra.word(x), "lmax"))}
     matrices = {x: A for x, (A, _) in values.items()} | largest
     factors = linear_factors(goal, set(matrices)) or linear_factors(goal, set(values))
-    used = sorted((matrices[letter] for letter in factors), key=lambda A: -len(all_letters([A])))
+    used = sorted(
+        (matrices[letter] for letter in factors), key=lambda A: (bool(halves(A)), -len(all_letters([A])))
+    )
     small = next((B for B in used if all(_compression(A, B) for A in used)), None)
     total = None
     for letter, factor in factors.items():

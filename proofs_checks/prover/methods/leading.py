@@ -20,7 +20,7 @@ def follow(planner: Planner, lemmas: Sequence[Lemma], goal: Judgement) -> Step |
     def shown(need: Judgement) -> Step | None:
         return at_hand(need) or planner.show(*need, 0)
 
-    waiting = [(lemma, *found) for lemma in lemmas for found in precedent_values(planner.plain, lemma)]
+    waiting = list(precedent_values(planner.plain, lemmas))
     show = at_hand
     while not (step := planner.plain.at_hand(*goal)):
         left = []
@@ -28,7 +28,7 @@ def follow(planner: Planner, lemmas: Sequence[Lemma], goal: Judgement) -> Step |
             conclusions: list[Step] | None = []
             with planner.meter.attempt(limits.PRECEDENT_WORK):
                 planner.meter.spend(60)
-                conclusions = logic.instance(lemma.claim, values, show, link)
+                conclusions = logic.instance(lemma, values, show, link)
             if conclusions is None:
                 left.append((lemma, link, values))
             for conclusion in conclusions or ():

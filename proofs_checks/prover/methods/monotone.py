@@ -6,7 +6,7 @@ from proofs_checks.algebra.words import all_letters, letters_of, sides, sole_ato
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import sqrt
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO
-from proofs_checks.prover.methods.cancelling import inverse_of
+from proofs_checks.prover.methods.cancelling import inverse_by_factors
 from proofs_checks.prover.methods.outer_products import linear_factors
 from proofs_checks.prover.methods.planning import Planner
 
@@ -26,7 +26,7 @@ def inverted_sides(planner: Planner, M: Poly) -> tuple[Poly, Poly, Poly, Poly] |
     for B, A in ((parts[0], -parts[1]), (parts[1], -parts[0])):
         [word] = coefficients(A)
         if len(word) == 1 and atoms[word].kind == "pinv" and planner.oracle.allows_semidefinite(A):
-            P, Q = (inverse_of(planner, side) for side in (A, B))
+            P, Q = (inverse_by_factors(planner, side) for side in (A, B))
             return (A, B, P, Q) if P and Q else None
     return None
 

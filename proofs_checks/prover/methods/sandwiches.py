@@ -46,7 +46,7 @@ def left_factors(planner: Planner, M: Poly) -> Iterator[tuple[Poly, Poly]]:
                 yield F, W
 
 
-def _outer_factors(planner: Planner, M: Poly) -> Iterator[Factoring]:
+def outer_factors(planner: Planner, M: Poly) -> Iterator[Factoring]:
     for F, W in left_factors(planner, M):
         if N := left_quotient(W.T, F):
             yield F, N.T, planner.logic.given(ZERO, M.like({}))
@@ -90,7 +90,7 @@ def _stripped(planner: Planner, M: Poly, G: str, invertible: Step) -> tuple[Poly
     return N + invertible.poly * others, planner.logic.times(None, left, -others)
 
 
-def _cleared_inverses(planner: Planner, M: Poly) -> Iterator[Factoring]:
+def cleared_inverses(planner: Planner, M: Poly) -> Iterator[Factoring]:
     """M is G N G' for an inverse G that N no longer holds."""
     logic, algebra = planner.logic, planner.algebra
     for letter in reversed(letters_of(M)):
@@ -111,12 +111,6 @@ def _cleared_inverses(planner: Planner, M: Poly) -> Iterator[Factoring]:
             yield G, rest, logic.combine(terms)
 
 
-def factorings(planner: Planner, M: Poly) -> Iterator[Factoring]:
-    yield from _outer_factors(planner, M)
-    yield from _kronecker_factors(planner, M)
-    yield from _cleared_inverses(planner, M)
-
-
 def _by_scalar_factor(planner: Planner, kind: str, goal: Poly) -> Step | None:
     logic, (s, A) = planner.logic, content(goal)
     for sign in (1, -1) if s != logic.one and len(A.terms) > 1 else ():
@@ -131,7 +125,8 @@ def by_congruence(planner: Planner, kind: str, goal: Poly) -> Step | None:
         return None
     if step := _by_scalar_factor(planner, kind, goal):
         return step
-    for F, N, equation in factorings(planner, goal):
+    ways = outer_factors, _kronecker_factors, cleared_inverses
+    for F, N, equation in (found for way in ways for found in way(planner, goal)):
         if step := sandwiched(planner, kind, F, N):
             return planner.logic.changed(step, equation)
     return None

@@ -2,7 +2,7 @@
 
 from proofs_checks.algebra.factoring import coefficients
 from proofs_checks.algebra.steps import Step
-from proofs_checks.algebra.words import all_letters, letters_of, sole_letter
+from proofs_checks.algebra.words import all_letters, sole_letter
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eig, eigenbasis, lmax
 from proofs_checks.kernel.indices import letters, replaced, summation, unused
@@ -10,7 +10,6 @@ from proofs_checks.kernel.translation import SEMIDEFINITE, ZERO
 from proofs_checks.prover.methods import frames
 from proofs_checks.prover.methods.frames import Basis, Frame
 from proofs_checks.prover.methods.interlacing import Slack, added, concluded, slack
-from proofs_checks.prover.methods.outer_products import linear_factors
 from proofs_checks.prover.methods.planning import Planner
 from proofs_checks.prover.methods.rational_signs import by_rational_sign
 from proofs_checks.prover.methods.substituting import scalar_rules
@@ -172,20 +171,3 @@ def by_entries_of_a_spectrum(planner: Planner, kind: str, goal: Poly) -> Step | 
     rest, change = context.system.to_normal(e.T * goal)
     entry = planner.holding(planner.theorems, by_entries_of_a_spectrum).show(ZERO, rest)
     return entry and logic.apply("summed", logic.times(e, logic.changed(entry, change)), e)
-
-
-def by_expanded_determinant(planner: Planner, kind: str, goal: Poly) -> Step | None:
-    """For a semidefinite A, the product of the 1 + t over its eigenvalues is at least 1 + tr(A)."""
-    logic, atoms = planner.logic, planner.algebra.atoms
-    factors = linear_factors(goal, {x for x in letters_of(goal) if atoms[x].kind == "det"})
-    for letter, factor in factors.items() if kind == SEMIDEFINITE else ():
-        M = atoms[letter].args[0]
-        A = M - planner.algebra.identity(M.rows)
-        if len(A.terms) >= len(M.terms) or not (weight := planner.show(kind, factor)):
-            continue
-        premises = [logic.apply("spectral_theorem", A, part) for part in (0, 1)]
-        if bound := planner.use("det_above_trace", *premises, A=A, Q=eigenbasis(A), d=eig(A)):
-            part = logic.apply("scale", weight, bound)
-            if rest := planner.show(kind, goal - part.poly):
-                return logic.add([part, rest])
-    return None

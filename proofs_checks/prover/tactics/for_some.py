@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, product
+from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from flint import fmpq
@@ -12,7 +12,7 @@ from proofs_checks.algebra.unknowns import affine, at_zero, by_powers, holds_let
 from proofs_checks.algebra.words import UNKNOWNS, all_letters, sides, sole_atom
 from proofs_checks.kernel.algebra import Poly, Rejected
 from proofs_checks.kernel.derivatives import gradient
-from proofs_checks.kernel.functions import eigenvector, lmax, pinv, sqrt
+from proofs_checks.kernel.functions import diagvec, eig, eigenbasis, eigenvector, lmax, pinv, sqrt
 from proofs_checks.kernel.indices import is_unit
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
 from proofs_checks.prover import limits
@@ -206,11 +206,34 @@ def _scalars(context: Context, k: Poly, thens: Sequence[Judgement]) -> Iterator[
     yield from (Candidate((one + length,)) for length in lengths)
 
 
+def _decompositions(
+    context: Context, free: Sequence[Poly], thens: Sequence[Judgement]
+) -> Iterator[Candidate]:
+    """The polar and the singular value decomposition of a letter, where an orthogonal factor is asked for."""
+    algebra, polys = context.algebra, [then.poly for then in thens]
+    if len(free) < 2 or not any(x.T * x - algebra.identity(x.cols) in polys for x in free):
+        return
+    for A in (algebra.word(x) for x in sorted(all_letters(polys)) if algebra.atoms[x].kind == "var"):
+        R = sqrt(A.T * A)
+        U, Q = A * pinv(R), eigenbasis(R)
+        for factors in (
+            (U, R),
+            (U, U * R * U.T),
+            (U * Q, Q),
+            (U * Q, diagvec(eig(R)), Q),
+            (U * Q, eig(R), Q),
+        ):
+            for values in permutations(factors) if len(factors) == len(free) else ():
+                if all(y.conforms(x) and (x != x.T or y == y.T) for x, y in zip(free, values, strict=True)):
+                    yield Candidate(values)
+
+
 def _candidates(context: Context, free: Sequence[Poly], thens: Sequence[Judgement]) -> Iterator[Candidate]:
     plain = list(_plain(context, thens, *free))
     equations = [then.poly for then in plain if then.kind == ZERO]
     if equations and not any(map(is_unit, free)):
         yield from map(Candidate, islice(_solved(context, free, equations), limits.MOST_SOLUTIONS))
+    yield from _decompositions(context, free, plain)
     choices = [
         list(
             dict.fromkeys(

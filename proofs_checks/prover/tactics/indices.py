@@ -156,8 +156,12 @@ def _column_laws(context: Context, words: Iterable[str]) -> None:
     algebra = context.algebra
     for word in words:
         for way in (word, algebra.mirror(word)):
-            for letter, following in pairwise(way):
+            for k, (letter, following) in enumerate(pairwise(way)):
                 kind, _, _, cols = algebra.atoms[following]
+                ranged = way[k + 1 : k + 3]
+                kinds = [algebra.atoms[x].kind for x in letter + ranged]
+                if kinds[0] in ("diagvec", "summation") and kinds[1:] == ["injection", "index"]:
+                    following, cols = ranged, ONE  # an index of a range is a column of the identity too
                 key = "column", letter, following
                 if kind in ("index", "injection") and cols is ONE and context.first(*key):
                     step = _column_law(context, letter, algebra.word(following))

@@ -16,7 +16,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import eigenvector, kron
 from proofs_checks.kernel.translation import INVERTIBLE
 from proofs_checks.prover import limits
-from proofs_checks.prover.context import Context
+from proofs_checks.prover.context import Context, Tactic
 from theory.language import ONE
 
 
@@ -80,15 +80,28 @@ def _in_blocks(context: Context, kind: str, args: Sequence[Poly]) -> Step | None
     return None
 
 
-def kronecker_blocks(context: Context, goal: Poly, level: int) -> None:
-    """Brings blocks out of `kron` and `vec`."""
-    for _ in range(limits.LAW_ROUNDS[level] if "injection" in context.topics else 0):
+def _bring_blocks_out(context: Context, level: int) -> None:
+    for _ in range(limits.LAW_ROUNDS[level]):
         for letter, args in context.atoms("kron", "vec"):
             x = sole_letter(letter)
-            if context.normal(letter) == letter and context.first("in blocks", x):
-                if equation := _in_blocks(context, context.algebra.atoms[x].kind, args):
-                    context.meet(equation.poly)
-                    context.system.eliminate(x, equation)
+            is_new = context.normal(letter) == letter and context.first("in blocks", x)
+            if is_new and (equation := _in_blocks(context, context.algebra.atoms[x].kind, args)):
+                context.meet(equation.poly)
+                context.system.eliminate(x, equation)
+
+
+def by_kronecker_blocks(kind: str) -> Tactic:
+    def tactic(context: Context, goal: Poly, level: int) -> Step | None:
+        """Brings blocks out of `kron` and `vec`. That hides their other laws, so it is done apart."""
+        if "injection" not in context.topics or context.nested or context.done("blocks out"):
+            return None
+        inner = context.fork()
+        inner.first("blocks out")
+        inner.reopen()
+        _bring_blocks_out(inner, level)
+        return inner.attack(kind, goal, level) if inner.version != context.version else None
+
+    return tactic
 
 
 def semidefinite_products(context: Context, goal: Poly, level: int) -> None:

@@ -113,6 +113,8 @@ def by_comparing_squares(context: Context, goal: Poly, level: int) -> Step | Non
     bounded = any(len(set(word)) == 1 < len(word) for fact in context.facts for _, word in fact.poly.terms)
     if not rooted and (context.nested or not bounded):
         return None
+    if any(len(word) > limits.LONGEST_DOUBLED for _, word in rest.terms):
+        return None
     for S in dict.fromkeys(filter(None, [above, rest + below, positive])):
         if S != rest and context.oracle.allows_semidefinite(S * S - (S - rest) * (S - rest)):
             if found := context.use("order_of_roots", level, R=S - rest, S=S):

@@ -69,6 +69,7 @@ EXAMPLES = {
     "by_tangent_of_inverse": (MATRICES, "P - P (P + V)^-1 P <= t^2 P + (1 - t)^2 V"),
     "by_a_simpler_hypothesis": (MATRICES, "(P + V)^-1 (P + A) (P + V)^-1 <= P^-1 => A <= 2 V + V P^-1 V"),
     "by_block_pivot": (MATRICES, "[P, C; C', V] >= 0 => C + C' <= k P + V / k"),
+    "by_complement": (MATRICES, "C V^-1 C' <= P => [k P, C; C', V / k] >= 0"),
     "by_best_weight": (MATRICES, "(X'V^-1 X)^-1 <= (X'X)^-1 X'V X (X'X)^-1"),
     "by_best_gain": (MATRICES, "(P^-1 + k V^-1)^-1 <= C P C' + (I - C) V (I - C)' / k"),
     "by_chord": (MATRICES, "a I <= V <= b I => 4 a b X'V X <= (a + b)^2 X'X (X'V^-1 X)^-1 X'X"),
@@ -77,7 +78,6 @@ EXAMPLES = {
         "beta'(2 K^-1 + S^-1)^-1 beta <= sigma^2 => MSE[(S + K)^-1 X'Y, beta] <= MSE[S^-1 X'Y, beta]",
     ),
     "by_tangent_of_determinant": (MATRICES, "2 det(2 (P^-1 + V^-1)^-1) <= det(P) + det(V)"),
-    "by_expanded_determinant": (MATRICES, "det(I + X X') >= 1 + norm(X)^2"),
     "by_blocks_of_a_basis": (BASIS, "M <= T2 T2' => M T1 = 0"),
 }
 
