@@ -3,15 +3,28 @@
 A claim needs a method if it is proved on its own, with that method's help, and is not proved without it.
 """
 
+import re
 import sys
 from collections import Counter
 from functools import wraps
 
-from proofs_checks.engine.checking import check_claim
-from proofs_checks.prover import methods
+from proofs_checks.kernel import Rejected
+from proofs_checks.prover import Stuck, methods, prove
 from theory import load
+from theory.language import core_of
 
 ALL = list(methods.METHODS)
+
+
+def is_proved(claim):
+    try:
+        return not any(link["assumed"] for link in prove(core_of(claim))["links"])
+    except (Stuck, Rejected):
+        return False
+
+
+def is_true(claim):
+    return re.match(r"[^#\n]*# true", claim.span.source.text[claim.span.end :])
 
 
 def serving(claim):
@@ -28,16 +41,16 @@ def serving(claim):
         return noted
 
     methods.METHODS[:] = map(noting, ALL)
-    return used if check_claim(claim).verdict == "proved" else []
+    return used if is_proved(claim) else []
 
 
 def main():
     served, needed = Counter(), Counter()
-    for claim in (claim for path in sys.argv[1:] for claim in load(path).claims):
+    for claim in (claim for path in sys.argv[1:] for claim in load(path).claims if is_true(claim)):
         for method in serving(claim):
             methods.METHODS[:] = [other for other in ALL if other is not method]
             served[method] += 1
-            needed[method] += check_claim(claim).verdict != "proved"
+            needed[method] += not is_proved(claim)
     print("| Method | Serves | Needed by |\n|---|---|---|")
     for method in ALL:
         print(f"| `{method.__name__}` | {served[method]} | {needed[method]} |")

@@ -1,4 +1,6 @@
-"""Slips against the kernel: python tests/benchmarks/soundness.py [--count N] [--seed N] [FILE.claims...].
+"""Slips against the kernel:
+
+    python tests/benchmarks/soundness.py [--count N] [--seed N] [--full] [FILE.claims...]
 
 Each true claim gets one token changed or one hypothesis weakened. With no search for a counterexample first,
 the kernel is offered the proof of the original and whatever the prover finds. All that it accepts has to
@@ -18,7 +20,7 @@ from proofs_checks.exact import Search
 from proofs_checks.kernel import Rejected, verify
 from proofs_checks.kernel.replay import read_lemma
 from proofs_checks.kernel.setting import obligations
-from proofs_checks.prover import LIGHT, Stuck, TimedOut, prove
+from proofs_checks.prover import FULL, LIGHT, Stuck, TimedOut, prove
 from proofs_checks.prover.precedents import standalone
 from theory import load
 from theory.language import Link
@@ -119,14 +121,14 @@ def survives(claim, outright):
     return not any(search.run("thorough").counterexample for search in searches)
 
 
-def run(paths, count, seed):
+def run(paths, count, seed, budget=LIGHT):
     """The counts by kind of change, the texts accepted wrongly, and the prover's stray exceptions."""
     counts, wrong, strays = Counter(), [], {}
 
     @cache
     def proof(text):
         try:
-            return prove(read_lemma(text), LIGHT)
+            return prove(read_lemma(text), budget)
         except (Stuck, Rejected, TimedOut):
             return None
         except Exception:
@@ -155,8 +157,9 @@ def main():
     parser.add_argument("files", nargs="*", default=CORPORA)
     parser.add_argument("--count", type=int, default=3000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--full", action="store_true", help="the full budget, on which methods are tried")
     options = parser.parse_args()
-    counts, wrong, strays = run(options.files, options.count, options.seed)
+    counts, wrong, strays = run(options.files, options.count, options.seed, FULL if options.full else LIGHT)
     print("| | One-token slips | Weakened hypotheses |\n|---|---|---|")
     proofs = [f"{age} proof {outcome}" for age in ("old", "new") for outcome in ("offered", "accepted")]
     for row in ("made", *proofs, "accepted and refuted"):

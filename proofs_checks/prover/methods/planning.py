@@ -31,7 +31,8 @@ class Planner:
 
     def holding(self, theorems: Sequence[Step], *done: Method) -> "Planner":
         """One that starts from other theorems. Methods that are `done` hand their goal on to the others."""
-        other = Planner(self._whole, [method for method in self._methods if method not in done])
+        names = {method.__name__ for method in done}
+        other = Planner(self._whole, [method for method in self._methods if method.__name__ not in names])
         other.theorems, other._depth = list(theorems), self._depth - 1 if done else self._depth
         return other
 

@@ -14,9 +14,7 @@ from proofs_checks.prover.precedents import as_lemma
 from theory import load, parse
 from theory.language import core_of
 
-FOLDER = Path(__file__).parents[2] / "claims" / "course"
-# True claims that the prover does not reach. They must never be refuted.
-OPEN = {"projector_rank", "bar_shalom", "fan_general", "fan_sum", "fan_det", "shisha_mond", "trace_form"}
+FOLDER = Path(__file__).parents[2] / "claims"
 
 MATRICES = """let A, B : n x n, symmetric
 let P, V : n x n, positive definite
@@ -124,15 +122,14 @@ def test_a_method_is_stuck_on_a_claim_that_is_nearly_its_own(by_method, name, st
         by_method(name, core_of(*parse(f"{MATRICES}claim {statement}").claims))
 
 
-@pytest.mark.parametrize("name", ["eigenvalues", "shrinkage"])
+@pytest.mark.parametrize(
+    "name", ["course/eigenvalues", "course/shrinkage", "theorems/papers", "theorems/textbooks"]
+)
 def test_each_claim_gets_the_verdict_of_its_key(name):
     wrong = {}
     for claim in load(FOLDER / f"{name}.claims").claims:
         is_true = re.match(r"[^#\n]*# true", claim.span.source.text[claim.span.end :])
-        verdict = check_claim(claim, "light" if claim.name in OPEN else "full").verdict
-        if verdict != ("proved" if is_true else "refuted") and (
-            claim.name not in OPEN or verdict == "refuted"
-        ):
+        if (verdict := check_claim(claim).verdict) != ("proved" if is_true else "refuted"):
             wrong[claim.name] = verdict
     assert not wrong
 
@@ -153,7 +150,7 @@ def last(text):
 
 
 def test_equivalences_above_are_chained_in_both_directions(monkeypatch):
-    *_, first, second, whole = load(FOLDER / "leading.claims").claims
+    *_, first, second, whole = load(FOLDER / "course" / "leading.claims").claims
     lemmas = [as_lemma(claim, claim.name, check_claim(claim).certificate) for claim in (first, second)]
 
     def attack(search, goal, top):
@@ -166,7 +163,32 @@ def test_equivalences_above_are_chained_in_both_directions(monkeypatch):
 
 
 def test_each_step_towards_a_dominance_theorem_is_proved_alone_too():
-    assert {check_claim(claim).verdict for claim in load(FOLDER / "leading.claims").claims} == {"proved"}
+    assert {check_claim(claim).verdict for claim in load(FOLDER / "course" / "leading.claims").claims} == {
+        "proved"
+    }
+
+
+def test_small_steps_lead_to_a_theorem_that_is_out_of_reach():
+    results = check(load(FOLDER / "theorems" / "chains.claims"), repairs=False, jobs=1)
+    assert {result.claim.name: result.verdict for result in results if result.verdict != "proved"} == {}
+
+
+def test_a_define_is_left_whole_where_only_its_properties_matter(monkeypatch):
+    [claim] = parse(
+        """let X : n x p, full column rank
+let K, B : p x p, positive definite
+define A = X'X + K
+claim tr(A^-1 B) + tr(B^-1 A) >= 2 p"""
+    ).claims
+    attack = LinkSearch._attack
+
+    def only_generalised(search, goal, top):
+        return search._generalised(goal) if search.general else attack(search, goal, top)
+
+    monkeypatch.setattr(LinkSearch, "_attack", only_generalised)
+    certificate = prove(claim)
+    assert not verify(claim, certificate).conditions
+    assert "let A : p x p, positive definite" in certificate["lemmas"][-1]["text"]
 
 
 def test_what_is_left_to_prove_is_in_the_defines_and_has_plain_inverses():
