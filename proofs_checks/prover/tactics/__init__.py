@@ -129,7 +129,6 @@ STRATEGY = Strategy(
         Move(1, ranks.additive_ranks, {"rank"}),
         Move(1, distributions.singular_traces),
         Move(1, generalised_inverses.invariants, {"ginv"}),
-        Move(1, inverses.inverses_by_idempotents, {"pinv"}),
         Move(1, inverses.hidden_inverses),
         Move(1, inverses.solved_inverses, {"pinv"}),
         Move(1, entrywise.diagonals_commute, {"diagonal"}),

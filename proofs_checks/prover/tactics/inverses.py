@@ -6,7 +6,7 @@ from itertools import permutations
 
 from flint import fmpq
 
-from proofs_checks.algebra.factoring import as_multiple, by_word, coefficients
+from proofs_checks.algebra.factoring import as_multiple, by_word
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import (
     UNKNOWNS,
@@ -249,21 +249,6 @@ def rank_one_updates(context: Context, goal: Poly, level: int) -> None:
                         context.system.eliminate(sole_letter(G), found[-1])
                         return rank_one_updates(context, goal, level)
     return None
-
-
-def inverses_by_idempotents(context: Context, goal: Poly, level: int) -> None:
-    """The inverse of a I + b P, such as the covariance of a panel, is a combination of P and I - P."""
-    for G, (M,) in context.atoms("pinv"):
-        parts = coefficients(M)
-        if len(parts) != 2 or "" not in parts or not context.first("idempotent", G):
-            continue
-        word = max(parts)
-        P = context.algebra.word(word)
-        if context.at_hand(INVERTIBLE, M) and context.equal(P * P - P):
-            context.learn(*(context.invertible(s) for s in (parts[""], parts[""] + parts[word])))
-            for equation in context.use("inverse_with_idempotent", P=P, a=parts[""], b=parts[word]):
-                context.meet(equation.poly)
-                context.system.eliminate(sole_letter(G), equation)
 
 
 def ordered_inverses(context: Context, goal: Poly, level: int) -> None:

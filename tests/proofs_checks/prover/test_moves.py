@@ -25,6 +25,15 @@ SHORT_CUTS = {
     "ordered_inverses",
     "signs",
 }
+# The methods get there too, by a longer way, so they are left out.
+REACHED_BY_METHODS = {
+    "by_cases_invertible",
+    "by_cases_zero",
+    "by_schur_complement_invertible",
+    "determinant_bounds",
+    "eigenvalue_laws",
+    "index_laws",
+}
 
 
 def name(move):
@@ -50,6 +59,9 @@ def test_there_is_one_claim_for_each_move():
 @pytest.mark.parametrize("title", MOVES)
 def test_its_claim_is_proved_with_it_and_not_without(title, monkeypatch):
     claim, budget = core_of(CLAIMS[title]), LIGHT if title in SHORT_CUTS else FULL
+    if title in REACHED_BY_METHODS:
+        for way in ("_planned", "_generalised"):
+            monkeypatch.setattr(link.LinkSearch, way, lambda search, goal: None)
     found = conditions(claim, budget)
     assert found is not None
 
