@@ -63,7 +63,8 @@ class Blamer:
         if clashing.conflict and (
             clash := self.mender.blame(clashing.relation, clashing.conflict, defining=False)
         ):
-            yield clash.weighed(*clashing.rules, *place)
+            is_new = clashing.conflict.is_between_sides and setting.first and relation.left.op == "name"
+            yield clash.weighed(*clashing.rules, *place, *([rules.NEW_SHAPE] if is_new else []))
         if outcome.holding:
             return
         if plain.built:
@@ -100,7 +101,9 @@ class Blamer:
         assert trial.built is not None
         built, misses = trial.built, Misses(self.notation, trial)
         context = [*trial.rules, *place, *self.excuses.of_reading(built, setting)]
-        if setting.first and misses.relation.left.op == "name":
+        left = misses.relation.left
+        body = built.meanings[left.value].body if left.op == "name" and left.value in built.meanings else None
+        if setting.first and left.op == "name" and not (body and body.op in MOMENTS):
             context.append(rules.REDEFINED)
         if self.is_arbitrary(trial.relation):
             context.append(rules.GENERAL)
@@ -174,12 +177,29 @@ class Blamer:
             yield blame.weighed(rules.DECLARED)
         elif known and self.is_known_moment(built, relation):
             yield blame.weighed(rules.KNOWN_MOMENT)
+        elif relation.left.op == "derivative" and not self.excuses.are_unexplained(built.meanings):
+            yield blame.weighed(rules.KNOWN_DERIVATIVE, *self.excuses.of_reading(built, setting))
         elif known and self.is_arbitrary(relation):
             yield blame.weighed(rules.ARBITRARY)
         if not setting.posits and (namesake := self.namesake(relation)):
             yield replace(blame, meant=namesake).weighed(rules.NAMESAKE)
+        if self.has_same_symbols(outcome):
+            cited = [rules.CITED] if setting.cited else []
+            work = [rules.WORK] if setting.first else []
+            yield blame.weighed(rules.SAME_SYMBOLS, *work, *cited, *self.excuses.of_reading(built, setting))
         if not built.guessed:
             yield blame
+
+    def has_same_symbols(self, outcome: Outcome) -> bool:
+        """Whether it looks like algebra that went wrong, and not like a fact about its symbols."""
+        misses, relation = Misses(self.notation, outcome.trials[0]), outcome.relation
+        left, right = map(misses.free, misses.relation.terms)
+        opaque = [
+            {name for name in trees.names_in(side) if self.notation.symbol(name).arguments}
+            for side in relation.terms
+        ]
+        is_long = min(side.nodes for side in misses.relation.terms) >= _SHORT
+        return left == right and opaque[0] == opaque[1] and is_long and not self.excuses.are_unexplained(left)
 
     def namesake(self, relation: Relation) -> Claim | None:
         """A moment of one estimator is given the value that belongs to another of nearly the same name."""

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 
+from proofs_checks.notes import rules
 from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.defining import Definer
 from proofs_checks.notes.findings import Finding, Setting, Step
 from proofs_checks.notes.misprints import misprint
-from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
+from proofs_checks.notes.readings import Form, Outcome, Reader, Trial, Way, stated
 from proofs_checks.notes.skipping import Postponed, restatement, set_aside
+from proofs_checks.notes.stationary import stationary_forms
 from theory.language import Relation, Statement, Term, builders
 from theory.language.operators import MOMENTS
 from theory.notes import trees
@@ -158,6 +160,7 @@ class Follower:
             walk.defines
             and index > 1
             and (finding.slip or not (finding.claim or finding.taught or finding.shown))
+            and not (finding.suspicion and finding.suspicion.claim.problem)
         ):
             self.learner.alternative(walk.defines, right, in_force=not finding.slip)
         return finding
@@ -188,7 +191,11 @@ class Follower:
         for each in () if remodels else outcomes[: 2 if walk.earlier else 1]:
             if not finding.slip:
                 finding.suspect(self.blamer.blame(each, step.setting))
-        if finding.slip:
+        if step.opens and relation.op == "=" and not finding.slip:
+            self.against_derivative(step)
+        if finding.claim and not finding.slip:
+            self.previous = self.learner.state(relation, step.chain, granted=True)
+        elif finding.slip:
             if step.opens and relation.left.op == "name" and not plain.conflict:
                 self.learner.alternative(relation.left.value, relation.right, in_force=False)
         elif not self.definer.explains(step):
@@ -202,6 +209,21 @@ class Follower:
             asserted = step.chain.stance not in (Stance.UNCLEAR, Stance.ANNOUNCED)
             if usable and asserted and step.setting.first and Mood.DENYING not in step.setting.mood:
                 self.previous = self.learner.state(relation, step.chain)
+
+    def against_derivative(self, step: Step) -> None:
+        forms = stationary_forms(self.knowledge, step.chain, step.relation)
+        trials = [
+            self.reader.tried(Form(stated(form), (rules.STATIONARY,)), Way(Reading())) for form in forms
+        ]
+        if held := next((trial for trial in trials if trial.truth and not trial.objection), None):
+            step.finding.hold(held)
+            return
+        setting = replace(
+            step.setting, mood=step.setting.mood & Mood.DENYING, understood=True, following=None
+        )
+        for trial in trials:
+            if trial.truth is False and not step.finding.slip:
+                step.finding.suspect(self.blamer.blame(Outcome(trial.statement, [trial]), setting))
 
     def accepted(self, outcome: Outcome, setting: Setting) -> Trial | None:
         """The reading that holds, unless it does so only by passing over a slip."""

@@ -30,7 +30,7 @@ _ROUNDS, _MENDINGS_TRIED = 3, 4
 _DOT = re.compile(r"\\(?:cdot|times|circ|odot)(?![a-z])|\*")
 _MOST_SIBLINGS, _LATEST_NAMES = 6, 200
 _OF_SUBSCRIPT = 1.05  # the cost of a wrong one
-_OF_SHAPE = Slips((slips.transposes, slips.names), (slips.orders, slips.lost_transposes))
+_OF_SHAPE = Slips((slips.transposes, slips.names), (slips.orders, slips.lost_transposes, slips.stray_factors))
 _OF_FACTOR = Slips(in_product=(slips.lost_matrices,))
 
 
@@ -57,11 +57,12 @@ def is_shaped(knowledge: Knowledge, name: str) -> bool:
     return said or name in knowledge.oblong or knowledge.notation.symbol(name).bold
 
 
-def _is_list(term: Term) -> bool:
-    """Whether it is a row that is written with commas, and has small letters or numbers."""
+def _is_list(knowledge: Knowledge, term: Term) -> bool:
+    """Whether it is a row that is written with commas, and may hold the entries of a column."""
     if term.op != "block" or term.value[0] != 1 or not term.span or "," not in term.span.text:
         return False
-    return not any(name[0].isupper() for name in trees.names_in(term)) or term.span.text.startswith("(")
+    matrices = (name for name in trees.names_in(term) if name[0].isupper() and is_solid(knowledge, name))
+    return not any(matrices) or term.span.text.startswith("(")
 
 
 class Mender:
@@ -177,10 +178,14 @@ class Mender:
             yield rules.EVERY_SHAPE
         if self.conflict(relation, Reading(near, memory="near"), defining):
             yield rules.SHAPES_AT_HAND
-        if any(meaning.body and is_partition(meaning.body) for meaning in meanings.values()):
+        bodies = (meanings[name].body for name in trees.names_in(*relation.terms))
+        if any(
+            body and is_partition(body) and not _is_list(knowledge, body) and trees.names_in(body)
+            for body in bodies
+        ):
             yield rules.PARTITIONED
         terms = [*relation.terms, *(term for meaning in meanings.values() for term in meaning.terms)]
-        if any(map(_is_list, subterms(terms))) or _DOT.search(
+        if any(_is_list(knowledge, term) for term in subterms(terms)) or _DOT.search(
             conflict.problem.span.text if conflict.problem.span else ""
         ):
             yield rules.LIST

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.findings import Blame
+from proofs_checks.notes.findings import Blame, Finding
 from proofs_checks.notes.readings import stated
 from proofs_checks.notes.rules import Rule
-from theory.language import Claim, Problem, Relation, Scope, Term, builders
+from theory.language import Claim, Problem, Relation, Scope, Shape, Span, Term, builders
 from theory.language.operators import BINDERS
 from theory.notes import trees
-from theory.notes.statements import Chain, Side
+from theory.notes.statements import Chain, Declaration, Side
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
 
@@ -94,6 +94,13 @@ def has_repeated_term(side: Term) -> bool:
     """Whether it is the sum or the difference of one product with itself."""
     bare = [builders.flattened(part.args[0] if part.op == "neg" else part) for part in side.args]
     return side.op == "add" and len(bare) == 2 and bare[0] == bare[1] and bool(bare[0].args)
+
+
+def turned_shape(said: Declaration, shape: Shape | None, stated_at: Span) -> Finding:
+    assert said.span is not None
+    message = f"`{said.term.value}` is {said.shape} here, but {shape} on line {stated_at.line}"
+    claim = Claim("", Scope(), None, None, Problem("shape", message, said.span))
+    return Finding(None, said.span, suspicion=Blame(claim, (rules.TURNED_SHAPE,)))
 
 
 def misprint(notation: Notation, chain: Chain, side: Side) -> Blame | None:

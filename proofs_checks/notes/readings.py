@@ -245,8 +245,20 @@ class Reader:
         for simpler in reductions(self.notation, relation):
             rule = rules.INSIDE if simpler.is_within_unknown else rules.TERMWISE
             yield Form(stated(simpler.relation), (rule,), simpler.bound)
+        if other := self.unfolded(relation):
+            for simpler in reductions(self.notation, other):
+                yield Form(stated(simpler.relation), (rules.UNFOLDED,), simpler.bound)
         if (other := abstracted(self.notation, relation)) and not self.attempt(statement, Reading()).built:
             yield Form(stated(other), (rules.ABSTRACTED,))
+
+    def unfolded(self, relation: Relation) -> Relation | None:
+        """With each value of a function that is a mean or an integral written out."""
+        names = [name for name in trees.names_in(*relation.terms) if name in self.notation.calls]
+        meanings = instances(self.knowledge, list(map(builders.named, names)), {})
+        bodies = {builders.named(name): meanings[name].body for name in names if name in meanings}
+        table = {name: body for name, body in bodies.items() if body and not meanings[name.value].guesses}
+        left, right = (trees.substitute(side, table) for side in relation.terms)
+        return replace(relation, left=left, right=right) if table else None
 
     def filled(self, form: Form) -> dict[str, Meaning]:
         """The meanings that symbols take from their kin."""
@@ -497,7 +509,7 @@ class Reader:
                     instead[name] = Meaning(builders.primed(builders.named(twin)))
                     mirrored.append(Relation("=", term, builders.primed(builders.named(twin))))
             elif variable.shape.is_square and (
-                symbol.letter in _SYMMETRIC or (turns and rarely_turned and name not in self.knowledge.bread)
+                symbol.letter in _SYMMETRIC or (turns and rarely_turned and name in self.knowledge.fillings)
             ):
                 if not {"symmetric", "positive definite", "positive semidefinite", "diagonal"} & set(
                     variable.properties

@@ -7,7 +7,7 @@ on real books, by the share of each rule's alarms that were right.
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-SLIP, QUERY = 65, 45  # points
+SLIP, QUERY = 65, 40  # points
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,10 @@ ROWS = Rule("rows", -10, "the x_i are the rows of X", "sum x_i x_i' = X'X")
 STATED_SHAPES = Rule(
     "stated-shapes", -5, "shapes that were only inferred from other formulas are forgotten", "x"
 )
+UNFOLDED = Rule(
+    "unfolded", -5, "the values of functions are written out, and then compared", "M(t) = E[exp(t'x)]"
+)
+STATIONARY = Rule("stationary", -5, "it is a multiple of a derivative that is set to zero", "X'X b = X'y")
 LAPSED = Rule(
     "earlier-meaning", -20, "a symbol has a meaning that it had before", "b, after it was redefined"
 )
@@ -63,6 +67,9 @@ OTHER_NAME = Rule("other-symbol", 15, "it holds with quite another symbol", "tr(
 SCALAR = Rule("lost-scalar", 35, "it holds with a scalar factor more or less", "sum (x_i - m) = sum x_i - m")
 FACTOR = Rule("lost-factor", 30, "it holds with a factor more or less", "(y - X b)'(y - b)")
 TERM = Rule("lost-term", 20, "it holds with a term less", "a + b - b = a + b")
+SAME_SYMBOLS = Rule(
+    "same-symbols", 25, "it is false, though both sides are made of the same symbols", "(a + b)^2 = a^2 + b^2"
+)
 ARITHMETIC = Rule("arithmetic", 60, "it is false, and has numbers alone", "1/3 - 1/4 = 1/6")
 ARBITRARY = Rule(
     "arbitrary",
@@ -78,6 +85,9 @@ DECLARED = Rule(
 )
 KNOWN_MOMENT = Rule(
     "known-moment", 60, "it gives a moment of something whose law is fully known", "Var(b) = sigma^2 X'X"
+)
+KNOWN_DERIVATIVE = Rule(
+    "known-derivative", 50, "it is not the derivative of the function as that is given", "d(x^3)/dx = x"
 )
 NAMESAKE = Rule(
     "namesake", 75, "the value is that of an estimator of nearly the same name", "E[b_1] for E[b_2]"
@@ -101,6 +111,9 @@ PARTITIONED = Rule(
 )
 TWICE = Rule("twice", 25, "one term is written twice, and the edit makes them differ", "W_1 + W_1 = W")
 EVERY_SHAPE = Rule("every-shape", 25, "no shapes of its vectors and matrices would conform", "x'x + x")
+TURNED_SHAPE = Rule(
+    "turned-shape", 55, "a matrix is given the shape of its transpose", "L is r x q ... L is q x r"
+)
 STRAY_INDEX = Rule(
     "stray-index", 70, "a sum's terms have another index than the one summed over", "sum_j x_i y_i"
 )
@@ -134,6 +147,9 @@ POSED = Rule(
     "suppose A x = b",
 )
 REDEFINED = Rule("may-redefine", -10, "it may give its left side a new meaning", "b = (X'X + k I)^-1 X'y")
+NEW_SHAPE = Rule(
+    "new-shape", -45, "its left side may be another symbol of that name", "Q is 2 x 2, and later 3 x 3"
+)
 SHORT = Rule("short", -25, "it is so short that a variant may well be meant", "x = m + s, and x = m - s")
 CITED = Rule("cited", -15, "the step cites a fact, which may be what the edit undoes", "a =(3) b")
 UNEXPLAINED = Rule("unexplained", -15, "more is said of the edited symbols than was read", "the centred x")

@@ -8,6 +8,7 @@ from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
+from proofs_checks.notes.misprints import turned_shape
 from proofs_checks.notes.rules import QUERY
 from theory.language import Problem, show
 from theory.notes.books import Chapter
@@ -116,6 +117,7 @@ def walk(chapter: Chapter) -> Walked:
             case Help():
                 helper.add_comment(step)
     helper.finish()
+    findings += (turned_shape(*each) for each in declarer.turned)
     for finding in findings:
         if finding.claim and finding.doubt and not finding.slip:
             finding.claim, finding.reason, finding.shown = None, finding.doubt, True

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import combinations
 
-from theory.language import SCALAR, Property, builders
+from theory.language import SCALAR, Property, Shape, Span, builders
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.extents import Extent
@@ -22,6 +22,9 @@ _TWO_SHAPES = "`{}` has one shape in one case and another in another; declare it
 class Declarer:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.notation = knowledge, knowledge.notation
+        self.turned: list[
+            tuple[Declaration, Shape | None, Span]
+        ] = []  # each with what was said first, and where
 
     def declare(self, said: Declaration) -> None:
         for size in (*(said.shape or ()), *([said.size] if said.size else ())):
@@ -47,6 +50,9 @@ class Declarer:
             self._fix(entry)
         elif said.random:
             entry.random = True
+        if self._is_turned(entry, said):
+            self.turned.append((said, entry.shape, entry.places["shape"]))
+            return
         self._note_shape(name, said)
         if said.shape or (said.kind == "scalar" and not self.notation.symbol(name).bold):
             entry.shape, entry.firm = said.shape or SCALAR, bool(said.shape)
@@ -67,6 +73,12 @@ class Declarer:
         else:
             for property_name in said.properties:
                 self._state_property(Property(said.term, property_name, said.span), said.stance)
+
+    def _is_turned(self, entry: Entry, said: Declaration) -> bool:
+        """Whether a symbol that is in use is said to have the shape of its transpose."""
+        old, is_near = entry.shape, entry.shaped_in == self.knowledge.section and "shape" in entry.places
+        is_plain = entry.firm and is_near and not entry.cased
+        return bool(is_plain and old and not old.is_square and said.shape == (old.cols, old.rows))
 
     def _start_afresh(self, name: str, stance: Stance) -> None:
         """ "Let A be a matrix": nothing that was said of an earlier A holds of this one."""

@@ -23,7 +23,10 @@ find take use using used know known unknown satisfy satisfies satisfying exist e
 express expressed expression equation equations formula result results theorem lemma example section chapter
 property properties fact form term terms case usual standard ordinary classical simple appropriate suitable
 conformable compatible compute derive derived multiply multiplying substitute substituting apply applying
-equal equals contains containing corresponding associated respect interest notation
+equal equals contains containing corresponding associated respect interest notation rearranging rearranged
+simplifying expanding solving noting defining defines letting introducing differentiating differentiate
+concretely readily easily directly thereby additional several corollary follow found entail entails
+represents relating univariate multiplication linearity derivative derivatives partial sums
 """
 _ALGEBRA = """
 matrix matrices vector vectors scalar scalars number numbers constant constants entry entries element
@@ -54,7 +57,7 @@ obtained invert inverting eigenvalue eigenvalues eigenvector eigenvectors decomp
 derivation derivative gradient solution solve solving rule definitions identities substitution estimating
 writing stuck leverage combined mixed multicollinearity euclidean norm norms prime hadamard kronecker moore
 penrose equality make algebraic blue useful important known well often sometimes usually commonly measures
-estimates estimated depend depends
+estimates estimated depend depends setting likelihood density lagrange lagrangian hessian continue
 """
 _FAMILIAR = frozenset(f"{_GRAMMAR} {_LINKING} {_DISCOURSE} {_ALGEBRA} {_STATISTICS}".split())
 _EXPLAINED = _FAMILIAR.union(_NARRATION.split())

@@ -182,6 +182,13 @@ class FormulaParser(CalculusParser):
         if item.text == "\\matrix":
             return self.matrix(first, item)
         if item.text == "\\binom":
+            if (
+                self.item.text in SCRIPTS
+                and plain(self.item.args[0] if self.item.args else [self.item]) in words.TRANSPOSES
+            ):
+                self.notation.stacked.add(plain([item]))
+            if plain([item]) in self.notation.stacked:
+                return self.node(first, "block", *map(self.read, item.args), value=(2, 1))
             head = Symbol("binomial", opaque=True)
             return self.called(first, head, Call("{}, {}", tuple(map(self.read, item.args))))
         return self.node(first, "div" if item.text == "\\frac" else "sqrt", *map(self.read, item.args))

@@ -148,6 +148,8 @@ class _Reader:
         if text in ("\\mathtt", "\\texttt") and (column := _COLUMN.match(self.next_text())):
             self.raw()
             return [Item("\\word", start, self.end, word=column[1])]
+        if text == "\\vec" and self.peek() in ("(", "\\left"):
+            return [Item("\\word", start, token.end, word="vec")]
         if text in words.FONTS or text in words.UPRIGHT or text in words.USUAL_BOLD:
             new = "upright" if text in words.UPRIGHT else words.FONTS.get(text, "bold")
             inner = self.item(font if font == "bold" and new in ("upright", "plain") else new)
@@ -190,7 +192,10 @@ class _Reader:
         tokens = self.raw()
         kept = [t for t in tokens if t.text not in ("{", "}", "$") and t.text not in words.SWITCHES]
         said = "".join(" " if t.text in words.IGNORED else t.text for t in kept).strip()
-        if any(t.text in words.FONTS or t.text == "\\boldmath" for t in tokens) and len(kept) <= 2:
+        written = [t.text for t in tokens if t.text != " " and t.text != "\\boldmath"]
+        is_math = written.count("$") == 2 and written[0] == written[-1] == "$"
+        is_styled = any(t.text in (*words.FONTS, *words.TEXT, "\\boldmath") for t in tokens)
+        if is_math or (is_styled and len([t for t in kept if t.text != " "]) <= 2):
             inner = _Reader(tokens)
             inner.depth = self.depth
             return inner.sequence(font, "")

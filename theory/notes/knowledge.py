@@ -121,7 +121,7 @@ class Knowledge:
         sides = [side.term for step in notes.steps if isinstance(step, Chain) for side in step.sides]
         written = list(subterms(filter(None, sides)))
         self.oblong = _oblong(written, notes.notation)
-        self.bread = _bread(written)
+        self.fillings = _fillings(written)
         self.differences: set[Size] = set()  # the stored sizes such as p - q, which must stay positive
         self.clock = count(1)
         self.unrelated: dict[frozenset[str], Independence] = {}  # by the pair
@@ -389,14 +389,15 @@ def _oblong(written: list[Term], notation: Notation) -> frozenset[str]:
     return frozenset(name for name in capitals if notation.symbol(name).letter != "J")  # a vector of ones
 
 
-def _bread(written: list[Term]) -> frozenset[str]:
-    """The matrices on the outside of a sandwich, as F is in `F P F'`. Nobody takes those to be symmetric."""
-    found: set[str] = set()
+def _fillings(written: list[Term]) -> frozenset[str]:
+    """The matrices that are often symmetric: those that are inverted, or stand as P does in `F P F'`."""
+    outside, inside = set[str](), set[str]()
     for term in written:
-        if (
-            term.op == "mul"
-            and len(parts := builders.factors(term)) > 2
-            and builders.primed(parts[-1]) == parts[-3]
-        ):
-            found.update(part.value for part in (parts[-1], parts[-3]) if part.op == "name")
-    return frozenset(found)
+        if term.op == "mul" and len(parts := builders.factors(term)) > 2:
+            first, middle, last = parts[-3:]
+            if builders.primed(last) == first:
+                outside.update(part.value for part in (first, last) if part.op == "name")
+                inside.update(trees.names_in(middle))
+        elif term.op == "inverse":
+            inside.update(part.value for part in builders.summands(term.args[0]) if part.op == "name")
+    return frozenset(inside - outside)

@@ -59,10 +59,12 @@ _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "
 class Conflict(Exception):
     """Shapes that do not conform, after `progress` nodes that did."""
 
-    def __init__(self, problem: Problem, progress: int, in_link: bool, is_shorthand: bool = False) -> None:
+    is_shorthand = False  # as a scalar that is added to a matrix is, or a matrix that divides
+    is_between_sides = False  # each of which conforms
+
+    def __init__(self, problem: Problem, progress: int, in_link: bool) -> None:
         super().__init__(problem.message)
         self.problem, self.progress, self.in_link = problem, progress, in_link
-        self.is_shorthand = is_shorthand  # as a scalar that is added to a matrix is, or a matrix that divides
 
 
 class Sizes(Equations):
@@ -268,7 +270,9 @@ class Shapes(Checker):
         except Problem as problem:
             if problem.kind != "shape":
                 raise Unreadable(problem.message) from None
-            raise Conflict(problem, self.visits, in_link, self.is_shorthand) from None
+            conflict = Conflict(problem, self.visits, in_link)
+            conflict.is_shorthand, conflict.is_between_sides = self.is_shorthand, not self.open
+            raise conflict from None
         if any(
             has_op(term, "identity", "inverse", "det")
             for fact in (*hypotheses, *facts)

@@ -92,6 +92,7 @@ class Notation:
         self.functions: set[str] = set()  # the letters that are written with an argument
         self.factors: set[str] = set()  # those that are written without one, in a longer formula
         self.arguments: set[tuple[str, str]] = set()  # each letter with each argument that it is written with
+        self.stacked: set[str] = set()  # the binomial coefficients that are transposed, and so are columns
         self.transposes: Counter[str] = Counter()
         self.turning_primes = 0  # that can only be transposes, as in X'X and (A B)'
         self.prime_is_label = False

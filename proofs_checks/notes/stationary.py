@@ -1,0 +1,34 @@
+"""An equation that the text gets by setting a derivative to zero is a multiple of that derivative."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from theory.language import Relation, Term
+from theory.language.builders import applied, named, number
+from theory.notes import trees
+from theory.notes.knowledge import Knowledge
+from theory.notes.statements import Chain
+
+_SETS_TO_ZERO = re.compile(r"(?i)\b(?:derivatives?|gradients?)\b[^.]{0,80}\b(?:zero|vanish)")
+_MOST_PARAMETERS = 2
+
+
+def stationary_forms(knowledge: Knowledge, chain: Chain, relation: Relation) -> Iterator[Relation]:
+    """`L = R + c df/dx` for the latest function, each of its parameters, and each usual `c`."""
+    calls = knowledge.notation.calls
+    functions = [name for name in calls if name in knowledge.entries and knowledge.meaning(name).body]
+    if not functions or not _SETS_TO_ZERO.search(chain.topic) or trees.has_op(relation.left, "derivative"):
+        return
+    function = max(functions, key=lambda name: knowledge[name].since)
+    written = set(trees.names_in(*relation.terms))
+    parameters = [part for part in calls[function].parts if part.op == "name" and part.value in written]
+    if knowledge[function].section < knowledge.section or relation.left in parameters:
+        return
+    for parameter in parameters[:_MOST_PARAMETERS]:
+        slope = Term("derivative", (named(function), parameter))
+        for multiple in (applied("div", slope, number(2)), slope):
+            for signed in (multiple, applied("neg", multiple)):
+                yield replace(
+                    relation, left=signed, right=applied("add", relation.left, applied("neg", relation.right))
+                )
