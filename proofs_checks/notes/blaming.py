@@ -43,7 +43,7 @@ class Blamer:
         self.mender, self.excuses = Mender(reader), Excuses(reader)
 
     def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
-        if Mood.DENYING in setting.mood or outcome.objection:
+        if Mood.DENYING in setting.mood or outcome.may_hold:
             return None
         blame = self.stray(outcome.relation) or _surest(self.explanations(outcome, setting))
         if blame and not blame.claim.problem and blame.sureness >= QUERY and self.excuses.holds_if(outcome):

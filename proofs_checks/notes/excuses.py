@@ -64,6 +64,8 @@ class Excuses:
                 or is_shaped(self.knowledge, name)
             )
         ]
+        if any(trees.has_op(side, "tr", "det") for side in outcome.relation.terms):
+            guesses = [name for name in guesses if not self.notation.symbol(name).capital]
         groups = [frozenset(guesses), *(frozenset([name]) for name in guesses[:3])] if guesses else []
         return any(
             self.reader.attempt(outcome.statement, Reading(scalars=group)).truth

@@ -22,11 +22,12 @@ class Setting:
     inline: bool = False
     cited: bool = False  # a reference or a remark stands by it
     understood: bool = False  # the link before it holds, so its left side is right
+    is_bare: bool = False  # no words lead up to it
 
     @property
     def posits(self) -> bool:
         posing = Mood.DEFINING if Mood.CONCLUDING in self.mood else Mood.SUPPOSING | Mood.DEFINING
-        return self.first and bool(self.mood & posing)
+        return self.first and not self.is_bare and bool(self.mood & posing)
 
 
 @dataclass(frozen=True)

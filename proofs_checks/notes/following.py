@@ -147,6 +147,8 @@ class Follower:
         )
         understood = index > 1 and bool(self.findings[-1].claim) and not self.findings[-1].slip
         setting = Setting(mood, first, following, not chain.math.display, _is_cited(before, side), understood)
+        if chain.is_bare and not chain.presented and sign == "=" and builders.ZERO_TERM not in (left, right):
+            setting = replace(setting, is_bare=True)
         relation = Relation("=" if equal else sign, left, right, side.span)
         step = Step(chain, relation, setting, finding, walk.opens, walk.defines)
         if not (walk.opens and self.definer.introduces(step, self.previous)):

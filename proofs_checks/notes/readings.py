@@ -65,6 +65,7 @@ class Trial:
     givens: tuple[Given, ...] = ()
     rules: tuple[Rule, ...] = ()
     objection: str = ""  # to a guess without which it would not hold
+    is_circular: bool = False  # that guess is the claim, or empties it
     doubt: str = ""  # why it gets no verdict though it holds: words that were not understood
 
     @property
@@ -92,6 +93,7 @@ class Outcome:
     statement: Statement
     trials: list[Trial] = field(default_factory=list)
     objection: str = ""  # to the first reading that held and was turned down
+    may_hold: bool = False  # one that was turned down was not circular
 
     @property
     def holding(self) -> Trial | None:
@@ -122,6 +124,15 @@ def _solved(fact: Fact) -> Fact:
     return fact
 
 
+def _scalar_factors(typed: Term) -> Iterator[str]:
+    """The scalar symbols that a product or a quotient is odd in."""
+    if typed.op == "var" and typed.shape.is_scalar:
+        yield typed.value
+    elif typed.op in ("scale", "div", "inverse", "prod", "ref"):
+        for arg in typed.args:
+            yield from _scalar_factors(arg)
+
+
 class Reader:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.notation = knowledge, knowledge.notation
@@ -145,6 +156,7 @@ class Reader:
             trial.objection = contradiction(self.knowledge, trial.built)
             if trial.truth and trial.built.assuming and not trial.objection:
                 trial.objection = circularity(statement, trial.built, self.holds)
+                trial.is_circular = bool(trial.objection)
             if trial.truth and not trial.objection:
                 trial.doubt = (
                     undeclared(self.knowledge, trial.built)
@@ -166,9 +178,10 @@ class Reader:
                 outcome.trials.append(trial)
             if trial.objection and (trial.truth or (len(outcome.trials) == 1 and trial is outcome.trials[0])):
                 outcome.objection = outcome.objection or trial.objection
+                outcome.may_hold |= not trial.is_circular
             if outcome.holding:
                 break
-        for improve in (self.without_guesses, self.simplest):
+        for improve in (self.without_guesses, self.simplest, self.with_signs):
             if (held := outcome.holding) and (better := improve(held)):
                 outcome.trials.append(better)
         return outcome
@@ -190,20 +203,35 @@ class Reader:
         )
 
     def simplest(self, trial: Trial) -> Trial | None:
-        """`c exp(a) = c exp(b)` is best proved as `a = b`."""
+        """`c exp(a) = c exp(b)` is best proved as `a = b`, and a sum of logarithms term by term."""
         relation = trial.statement.facts[-1]
-        if (
-            not isinstance(relation, Relation)
-            or relation.op != "="
-            or not trees.has_op(relation.right, "exp", "log")
-        ):
+        if relation.kind != "zero" or not isinstance(relation, Relation) or trial.givens:
+            return None
+        if not trees.has_op(relation.right, "exp", "log", "realpower"):
             return None
         for simpler in islice(reductions(self.notation, relation), 1):
-            found = self.vetted(stated(simpler.relation), trial.reading, trial.givens)
-            if not simpler.bound and found.truth and not found.objection:
-                found.rules = (*trial.rules, rules.TERMWISE)
+            form = Form(stated(simpler.relation), (*trial.rules, rules.TERMWISE), simpler.bound)
+            found = self.tried(form, Way(trial.reading))
+            if found.truth and not found.objection:
                 return found
         return None
+
+    def with_signs(self, trial: Trial) -> Trial | None:
+        """One guess that a symbol is positive says more than a condition for each logarithm and root."""
+        assert trial.built is not None
+        scope, inside = trial.built.claim.scope, set[str]()
+        for term in trial.built.claim.terms:
+            if term.op in ("log", "realpower", "sqrt"):
+                inside.update(_scalar_factors(term.args[-1]))
+        unsigned = (v.name for v in scope.variables if v.name in inside and not v.properties and not v.random)
+        guesses = tuple(Property(builders.named(name), "positive") for name in unsigned)
+        if not guesses:
+            return None
+        old = trial.reading
+        reading = replace(old, hypotheses=(*old.hypotheses, *guesses), assuming=(*old.assuming, *guesses))
+        found = self.attempt(trial.statement, reading, trial.givens)
+        found.rules, found.doubt = trial.rules, trial.doubt
+        return found if found.truth else None
 
     def trials(self, statement: Statement, previous: Given | None) -> Iterator[Trial]:
         """Each form of the link as it stands, and then the further readings of those that can be said."""

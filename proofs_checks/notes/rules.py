@@ -154,7 +154,7 @@ SHORT = Rule("short", -25, "it is so short that a variant may well be meant", "x
 CITED = Rule("cited", -15, "the step cites a fact, which may be what the edit undoes", "a =(3) b")
 UNEXPLAINED = Rule("unexplained", -15, "more is said of the edited symbols than was read", "the centred x")
 FAR = Rule("far", -20, "it needs a definition from another section", "H, ten pages on")
-LOOSE = Rule("loose", -10, "its symbols may be related in a way that was not read", "x^k and x^(k+1)")
+LOOSE = Rule("loose", -5, "its symbols may be related in a way that was not read", "x^k and x^(k+1)")
 LIST = Rule("list", -45, "a list in brackets may be a column, and a dot an inner product", "x = (a, b)")
 MAY_BE_CONSTANT = Rule(
     "may-be-constant", -25, "the terms of the sum may be meant to be all alike", "sum_j x_i = n x_i"

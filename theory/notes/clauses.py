@@ -82,10 +82,14 @@ _CALLED_A_NUMBER = {
     ),
     "quantity": re.compile(r"\b(?:variance|probability|(?:rate|scale|shape) parameter) @S\d+"),
 }
+_OF_A_LAW = (
+    r"(?:uncorrelated|independent|one|@D\d+|@S\d+ dimensional|random|normal|normally|distributed|multivariate"
+    r"|[Gg]aussian|vector|variable) "
+)
 _LAW_IN_WORDS = re.compile(
-    r"@S(?P<subject>\d+) (?P<kind>(?:(?:(?:is|be) (?:an? )?|an? )(?:uncorrelated |independent |one |@D\d+ |@S\d+ dimensional |random |normal |normally "
-    r"|distributed |multivariate |[Gg]aussian |vector |variable )+)?)(?:with|has|have) (?:mean|expectation)(?: vector)? "
-    r"@S(?P<E>\d+)(?: and (?:variance |covariance |dispersion )+(?:matrix )?@S(?P<Cov>\d+))?"
+    rf"@S(?P<subject>\d+) (?P<kind>(?:(?:(?:is|be) (?:an? )?|an? )(?:{_OF_A_LAW})+)?)"
+    r"(?:with|has|have) (?:mean|expectation)(?: vector)? @S(?P<E>\d+)"
+    r"(?: and (?:variance |covariance |dispersion )+(?:matrix )?@S(?P<Cov>\d+))?"
 )
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)

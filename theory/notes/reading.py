@@ -128,7 +128,8 @@ class _Sentences:
         late: list[Chain] = []
         denied = mood_of(sentence) & Mood.DENYING
         for number, (formula, lead) in enumerate(zip(formulas, leads, strict=True)):
-            lead = lead if re.search(r"[a-z]{2}", lead) else self.before + lead
+            is_bare = not re.search(r"[a-z]{2}", lead)
+            lead = self.before + lead if is_bare else lead
             clause = re.split(
                 r"(?i)(?=\b(?:then|so|hence|thus|therefore|we (?:get|have|obtain|find)|gives|yields)\b)", lead
             )[-1]
@@ -142,6 +143,7 @@ class _Sentences:
             for chain in formula.chains:
                 if self.continues(chain):
                     continue
+                chain.is_bare = is_bare and not (chain.mood or self.before.rstrip().endswith(":"))
                 chain.mood |= mood_of(clause) | denied
                 chain.topic = self.before + sentence[:600]
                 defines = chain.sides[0].name and (

@@ -48,10 +48,10 @@ def _fold(notation: Notation, op: str, before: list[Term], last: Term) -> tuple[
                 Substitution(notation, {place: (str(new),)})(last)
                 for new in (*range(1, _MOST_WRITTEN + 1), letter)
             )
-            for count in range(1, _MOST_WRITTEN + 1):
+            is_repeated = len(before) > 1 and _is_near(before[-2:], first[:2])
+            for count in () if is_repeated else range(1, _MOST_WRITTEN + 1):
                 if before[-count:] == first[:count]:
                     return count, Term(op, (general,), Range(str(letter), size), span=last.span)
-            is_repeated = len(before) > 1 and _is_near(before[-2:], first[:2])
         if is_repeated:
             raise BrokenSeries(
                 "the two terms before the dots do not count 1, 2 as the last one would have it"

@@ -59,6 +59,7 @@ class Chain:
     stance: Stance = Stance.STATED
     presented: bool = False  # the text gives it as an assumption, a definition or an equation to solve
     strange: str = ""  # a word before an inline formula that was not understood
+    is_bare: bool = False  # no words of its own lead up to it, so its mood is that of the sentence before
     renews: bool = False  # it speaks of something new: "now", "instead", "define"
     clause: int = 0
     extent: Extent | None = None

@@ -105,10 +105,10 @@ def run(*arguments):
 
 
 def test_a_repair_that_needs_a_guess_is_conditional(write, tmp_path):
-    path = write(SQUARES + "Then $$(A + B)(A + B)' - A B = A^2 + B A - B^2.$$")
+    path = write(SQUARES + "Then $$(x - y)'B(x - y) = x'B x - 2 x'B y - y'B y.$$")
     ((repair,),) = (claim["repairs"] for claim in json.loads(run("check", path, "--json").stdout)["claims"])
     assert repair["verdict"] == "conditional"
-    assert repair["assuming"] == ["A is symmetric", "B is symmetric"]
+    assert repair["assuming"] == ["B is symmetric"]
     assert "That is proved" not in run("check", path).stdout
     run("report", path, "-o", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
