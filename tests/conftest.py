@@ -85,9 +85,10 @@ def pytest_configure():
 
 @pytest.fixture(autouse=True)
 def cache_folder(tmp_path_factory, monkeypatch):
-    """Each test starts with an empty cache of its own."""
+    """Each test starts with an empty cache of its own, and its own secret to sign entries with."""
     folder = tmp_path_factory.getbasetemp() / "caches" / str(next(_TESTS))
     monkeypatch.setenv("LOEWNER_CACHE_DIR", str(folder))
+    monkeypatch.setenv("LOEWNER_STATE_DIR", str(folder.with_suffix(".state")))
     monkeypatch.delenv("LOEWNER_NO_CACHE")
     return folder
 

@@ -37,7 +37,7 @@ class _Verdicts(Verdicts):
             return ()
         self.searches -= 1
         key = f"no repair {content_key(result.claim)}"
-        if self.cache.get(key):
+        if self.signed.get(key):
             return ()
         from proofs_checks.repairs.search import repaired  # most notes have no slip, and need not load it
 
@@ -50,7 +50,7 @@ class _Verdicts(Verdicts):
             if m.claim.raw
         )
         if not repairs:
-            self.cache.put(key, True)
+            self.signed.put(key, True)
         return repairs
 
 

@@ -1,4 +1,4 @@
-"""How a chapter was read, kept in the cache under a key of its content. It holds claims, and no verdict."""
+"""How a chapter was read, signed and kept in the cache under a key of its content. It holds no verdict."""
 
 import io
 import pickle
@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from proofs_checks.engine.cache import Cache
+from proofs_checks.engine.signing import SignedCache
 from proofs_checks.notes.walking import Walked, walk
 from theory.language import Source, Span
 from theory.notes.books import Chapter
@@ -98,12 +99,13 @@ class _Unpacker(pickle.Unpickler):
 
 def recalled_walk(chapter: Chapter, cache: Cache) -> Walked:
     """A chapter with a companion is always read afresh, since that speaks of any line of its file."""
-    if cache.folder is None or chapter.companions:
+    signed = SignedCache(cache)
+    if not signed.secret or chapter.companions:
         return walk(chapter)
     anchors = _Anchors(chapter)
     key = f"chapter {anchors.key()}"
     with suppress(Exception):  # whatever is wrong with an entry, it is only missed
-        packed = zlib.decompressobj().decompress(b64decode(cache.get(key)), _MOST_BYTES)
+        packed = zlib.decompressobj().decompress(b64decode(signed.get(key)), _MOST_BYTES)
         unpacker = _Unpacker(io.BytesIO(packed))
         unpacker.anchors = anchors
         if isinstance(walked := unpacker.load(), Walked):
@@ -113,5 +115,5 @@ def recalled_walk(chapter: Chapter, cache: Cache) -> Walked:
         packer = _Packer(buffer := io.BytesIO())
         packer.anchors = anchors
         packer.dump(walked)
-        cache.put(key, b64encode(zlib.compress(buffer.getvalue())).decode())
+        signed.put(key, b64encode(zlib.compress(buffer.getvalue())).decode())
     return walked

@@ -5,6 +5,7 @@ from dataclasses import replace
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checking import Effort, check_claim, widened
 from proofs_checks.engine.results import Result, Verdict
+from proofs_checks.engine.signing import SignedCache
 from proofs_checks.engine.stored_verdicts import evidence, rechecked
 from theory.language import Claim, content_key, core_of
 
@@ -17,7 +18,7 @@ class Verdicts:
     """Notes repeat themselves, so each distinct claim is checked once. Only a few get the full budget."""
 
     def __init__(self, cache: Cache) -> None:
-        self.cache = cache
+        self.cache, self.signed = cache, SignedCache(cache)
         self.effort = _FULL_EFFORTS * _LINKS_PER_EFFORT
         self.known: dict[str, Result] = {}
 
@@ -37,15 +38,14 @@ class Verdicts:
         return widened(self.known[key], claim)
 
     def _checked(self, core: Claim, key: str, effort: Effort) -> Result:
-        """A proof or a counterexample from the cache is checked again. That none was found is believed."""
+        """A proof or a counterexample from the cache is checked again. That none was found is signed."""
         assert core.statement
         key, facts = f"link {effort} {key}", core.statement.facts
         match self.cache.get(key):
             case {"evidence": data} if result := rechecked(core, data):
                 return result
-            case {"tested": [int(instances), list(sizes), str(remaining), int(failed)]} if (
-                -1 <= failed < len(facts)
-            ):
+        match self.signed.get(key):
+            case [instances, sizes, remaining, failed]:
                 verdict = Verdict.TESTED if instances else Verdict.UNKNOWN
                 result = Result(core, verdict, instances=instances, sizes=tuple(sizes), remaining=remaining)
                 return replace(result, failed=facts[failed]) if failed >= 0 else result
@@ -56,5 +56,5 @@ class Verdicts:
             self.cache.put(key, {"evidence": data})
         elif result.verdict in _UNDECIDED and not result.remark:
             failed = facts.index(result.failed) if result.failed in facts else -1
-            self.cache.put(key, {"tested": [result.instances, result.sizes, result.remaining, failed]})
+            self.signed.put(key, [result.instances, result.sizes, result.remaining, failed])
         return result

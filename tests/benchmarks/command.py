@@ -29,6 +29,7 @@ claim {k} A = {next} A
 def measure(command, folder, cache=False):
     """CPU seconds, seconds on the clock, and megabytes."""
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "cache")}
+    environment.update(LOEWNER_STATE_DIR=str(folder / "state"))
     environment.update(LOEWNER_CACHE_DIR=str(folder / "results"), LOEWNER_NO_CACHE="" if cache else "1")
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)

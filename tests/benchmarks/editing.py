@@ -20,6 +20,7 @@ EDIT = "\n\nFor an $m \\times m$ matrix $Z$ we have $$(Z + {0} Z)' = Z' + {0} Z'
 
 def seconds(folder):
     environment = os.environ | {"LOEWNER_CACHE_DIR": str(folder.parent / "cache"), "LOEWNER_NO_CACHE": ""}
+    environment["LOEWNER_STATE_DIR"] = str(folder.parent / "state")
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     command = [sys.executable, "-m", "proofs_checks.cli", "check", "."]
     subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)

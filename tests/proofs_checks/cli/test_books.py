@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from proofs_checks.engine.cache import Cache
+from proofs_checks.engine.signing import SignedCache
 from proofs_checks.notes import recalling, verdicts
 
 OPENING = "Let $A$ and $B$ be $n \\times n$ matrices. Then\n\n"
@@ -100,13 +101,33 @@ def test_a_cached_verdict_is_checked_again(loewner, monkeypatch):
     assert slips(loewner("check", "b.md", "--json")) == [("b.md", 3)]
 
 
+@pytest.mark.parametrize("change", ["nothing", "swapped", "edited", "foreign", "no secret"])
+def test_a_reading_that_we_did_not_sign_is_only_missed(loewner, walked, monkeypatch, tmp_path, change):
+    kept = {}
+    monkeypatch.setattr(Cache, "put", lambda self, key, value: kept.update({key: value}))
+    monkeypatch.setattr(Cache, "get", lambda self, key: kept.get(key))
+    for name in ("a.md", "b.md"):
+        loewner("check", name, files=BOOK)
+    right, wrong = (key for key in kept if key.startswith("chapter"))
+    if change == "swapped":
+        kept[wrong] = kept[right]
+    elif change == "edited":
+        kept[wrong]["text"] = kept[right]["text"]
+    elif change == "foreign":
+        monkeypatch.setenv("LOEWNER_STATE_DIR", str(tmp_path / "another user"))
+    elif change == "no secret":
+        monkeypatch.setenv("LOEWNER_STATE_DIR", str(Path("a.md", "below a file").absolute()))
+    assert slips(loewner("check", "b.md", "--json")) == [("b.md", 3)]
+    assert len(walked) == (2 if change == "nothing" else 3)
+
+
 def test_a_cached_reading_calls_no_function(loewner, monkeypatch):
     class Call:
         def __reduce__(self):
             return open, ("made", "w")
 
     entry = b64encode(zlib.compress(pickle.dumps(Call()))).decode()
-    monkeypatch.setattr(Cache, "get", lambda self, key: entry if key.startswith("chapter") else None)
+    monkeypatch.setattr(SignedCache, "get", lambda self, key: entry if key.startswith("chapter") else None)
     assert slips(loewner("check", "b.md", "--json", files=BOOK)) == [("b.md", 3)]
     assert not Path("made").exists()
 
