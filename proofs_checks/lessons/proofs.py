@@ -15,11 +15,11 @@ from proofs_checks.lessons.contents import Derivation, Proof
 from proofs_checks.lessons.derivation.argument import Argument
 from proofs_checks.lessons.derivation.chaining import Chain, shorten
 from proofs_checks.lessons.derivation.existence import existence_lines
-from proofs_checks.lessons.derivation.reasons import listed, said
+from proofs_checks.lessons.derivation.reasons import said
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.witnesses import choices, written
 from proofs_checks.lessons.methods.tutor import FAILURES, prepared
-from proofs_checks.lessons.prose import Prose, marking
+from proofs_checks.lessons.prose import Prose, listed, marking
 from proofs_checks.lessons.working.board import Board
 from proofs_checks.repairs.variants import fails_at, links
 from theory.language import (

@@ -1,7 +1,7 @@
 """Prose with mathematics in it, taken apart so that each formula can be typeset."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from theory.language import Problem, Scope, parse_statement, parse_term, show
@@ -26,6 +26,11 @@ class Prose(str):
         text = Prose(marked.replace("`", ""))
         text.marked = marked
         return text
+
+
+def listed(items: Iterable[str]) -> str:
+    *first, last = list(dict.fromkeys(items)) or [""]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def marked(text: str) -> str:

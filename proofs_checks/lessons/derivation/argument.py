@@ -15,12 +15,13 @@ from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Jud
 from proofs_checks.lessons.derivation.chaining import LONGEST_TERM, Chain, cited, extend
 from proofs_checks.lessons.derivation.distributions import Laws
 from proofs_checks.lessons.derivation.existence import why_invertible
-from proofs_checks.lessons.derivation.reasons import Reason, law_title, listed, phrase, since
+from proofs_checks.lessons.derivation.reasons import Reason, law_title, phrase, since
 from proofs_checks.lessons.derivation.record import DERIVED, Origin, Record, is_covariance
 from proofs_checks.lessons.derivation.risks import moment_reasons, opened, outermost, without_risks
 from proofs_checks.lessons.derivation.signs import Signs
 from proofs_checks.lessons.derivation.summands import Summand, Writer, squares_of
 from proofs_checks.lessons.derivation.witnesses import taken
+from proofs_checks.lessons.prose import listed
 from theory.language import (
     Distribution,
     Fact,

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from proofs_checks.algebra.calculation import Rewritten
 from proofs_checks.algebra.equations import STATED, Replacement
 from proofs_checks.algebra.folding import Folder, Unreadable
-from proofs_checks.lessons.derivation.reasons import Reason, joined, listed, since
+from proofs_checks.lessons.derivation.reasons import Reason, joined, since
 from proofs_checks.lessons.derivation.record import DERIVED
+from proofs_checks.lessons.prose import listed
 from theory.language import Fact, Relation, Term, show, subterms
 from theory.language.builders import factors, product, unsized, untyped
 

@@ -1,6 +1,7 @@
 """The rules of differentiation that a derivative is worked out by."""
 
-from proofs_checks.lessons.derivation.reasons import Reason, listed
+from proofs_checks.lessons.derivation.reasons import Reason
+from proofs_checks.lessons.prose import listed
 from theory.language import Scope, Term, subterms
 from theory.language.operators import MOMENTS, OPERATORS, Degree
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import quoted
 from theory.language import Claim, Fact, Property, show
 from theory.language.properties import PROPERTIES
@@ -127,11 +128,6 @@ def said(facts: Iterable[Fact]) -> str:
     if len(phrases) > 1 and any(" and " in x for x in phrases):
         return f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
     return listed(phrases)
-
-
-def listed(items: Iterable[str]) -> str:
-    *first, last = list(dict.fromkeys(items)) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def phrase(*parts: str) -> str:

@@ -1,7 +1,8 @@
 """Moments in a derivation: risks taken apart into covariances and biases, and the reasons for those."""
 
 from proofs_checks.lessons.derivation.differentials import derivative_reason
-from proofs_checks.lessons.derivation.reasons import Reason, listed
+from proofs_checks.lessons.derivation.reasons import Reason
+from proofs_checks.lessons.prose import listed
 from theory.language import ONE, Scope, Term, Variable, show, subterms, type_term
 from theory.language.builders import applied, raised, total, transposed, untyped
 from theory.language.operators import DERIVATIVES, MOMENTS

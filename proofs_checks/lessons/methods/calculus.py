@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.methods.linear import coefficient
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import folded, simplified
 from proofs_checks.lessons.working.notation import (

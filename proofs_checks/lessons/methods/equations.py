@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from proofs_checks.algebra.equations import as_equations
-from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.methods.moments import is_open, remember, worked
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, calculations, multiplied_out, simplified
 from proofs_checks.lessons.working.identities import inverted
@@ -80,7 +80,7 @@ def by_calculation(board: Board, fact: Fact) -> None:
     chains = calculations(board, left, right)
     reasons = " ".join(step.reason for chain in chains for step in chain.steps)
     for word, hint in _HINTS.items():
-        if word in reasons:
+        if word in reasons and len(board.goals) == 1:
             board.hint(hint)
     for chain in chains:
         board.write(chain)
@@ -95,6 +95,7 @@ def by_definition(board: Board, fact: Fact) -> None:
     equations = as_equations(fact, board.scope) if isinstance(fact, Property) else []
     if not isinstance(fact, Property) or not equations:
         raise NoWay
+    board.hint(f"check the definition: {listed(map(quoted, equations))}")
     for equation in equations:
         if equation.left == flip(fact.term) and board.routine.is_symmetric(fact.term):
             _symmetry(board, fact.term)

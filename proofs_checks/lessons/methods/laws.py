@@ -4,9 +4,9 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
-from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.methods.linear import Form, forms_of, quadratic, random_leaves
 from proofs_checks.lessons.methods.moments import value
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import asked, calculation, folded, simplified
 from proofs_checks.lessons.working.notation import (

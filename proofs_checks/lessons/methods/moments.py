@@ -2,9 +2,9 @@
 
 from itertools import permutations
 
-from proofs_checks.lessons.derivation.reasons import listed
 from proofs_checks.lessons.methods import calculus, samples
 from proofs_checks.lessons.methods.linear import Form, Linear, form_of, linear, quadratic, random_leaves
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, Step, quoted
 from proofs_checks.lessons.working.calculator import calculation, factored, simplified
 from proofs_checks.lessons.working.moves import definitions_of
@@ -279,6 +279,16 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     if u == v and len(pairs) == 1 and _is_the_rule(board, u, pairs[0]):
         _from_the_definition(board, chain, pairs[0][0], left.parts[0][1])
         rule = "the definition of covariance"
+    elif all(
+        not monomial(x).word and abs(monomial(x).weight) == 1 and not monomial(x).above
+        for A, _, B in pairs
+        for x in (A, B)
+    ):
+        rule = (
+            "a covariance is linear in each argument"
+            if len(pairs) != 1 or apart
+            else "adding a constant does not change a covariance"
+        )
     elif u == v:
         rule = "a fixed matrix comes out on the left, and its transpose on the right"
     else:
@@ -404,7 +414,7 @@ def _by_the_residual(board: Board, moment: Term, u: Term, v: Term) -> Chain:
     board.idea(
         f"take from {quoted(u)} its regression on {quoted(v)}: what is left is independent of {quoted(v)}"
     )
-    gain = times(value(board, covariance(u, v))[0], inverse(value(board, covariance(v))[0]))
+    gain = board.neat(times(value(board, covariance(u, v))[0], inverse(value(board, covariance(v))[0])))
     w = board.name(minus(u, times(gain, v)), "wze")
     if covariance(w, v) not in board.page.values:
         value(board, covariance(w, v))

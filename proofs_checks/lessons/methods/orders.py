@@ -198,6 +198,10 @@ def by_monotonicity(board: Board, fact: Fact) -> None:
     for inner_large, inner_small, reason in _insides(board, large, small):
         inner = order.like(inner_large, inner_small)
         if board.seems(inner) and board.shows(inner):
+            board.hint(
+                "compare what is inside the two sides first, and then apply an operation that keeps or "
+                "reverses the order"
+            )
             return board.state(fact, reason)
     raise NoWay
 

@@ -6,10 +6,11 @@ from fractions import Fraction
 from proofs_checks.algebra.equations import as_equations
 from proofs_checks.algebra.relevance import relevant_hypotheses
 from proofs_checks.kernel.setting import Setting
-from proofs_checks.lessons.derivation.reasons import listed, since
+from proofs_checks.lessons.derivation.reasons import since
 from proofs_checks.lessons.methods.linear import coefficient
 from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import Order, evaluated
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import folded, multiplied_out
 from proofs_checks.lessons.working.expanding import TooLong

@@ -15,6 +15,7 @@ from proofs_checks.lessons.working.notation import (
     eye,
     factors_of,
     flip,
+    holds_any,
     inverse,
     is_squared_norm,
     length,
@@ -22,14 +23,16 @@ from proofs_checks.lessons.working.notation import (
     minus,
     monomial,
     negative,
+    ones,
     plus,
     power,
     replaced,
+    selected,
     times,
     zero,
 )
 from proofs_checks.lessons.working.vectors import in_matrices
-from theory.language import ONE, Fact, Relation, Term
+from theory.language import ONE, Fact, Relation, Size, Term
 from theory.language.builders import number, summands
 
 
@@ -175,42 +178,42 @@ def by_pythagoras_exactly(board: Board, fact: Fact) -> None:
     raise NoWay
 
 
+def _as_square(scalar: Term) -> tuple[Term, Term]:
+    """W and u, for a scalar u' W u. A size is the squared length of a column of ones."""
+    inner = meaning(scalar)
+    if inner.op == "size":
+        return eye(Size.of(inner.value)), ones(Size.of(inner.value))
+    if inner.op == "select" and inner.args[1] == inner.args[2]:
+        return inner.args[0], selected(eye(inner.args[1].shape.rows), None, inner.args[1])
+    found = weighted_squares(inner)
+    if len(found) != 1:
+        raise NoWay
+    return found[0]
+
+
 def by_cauchy_schwarz(board: Board, fact: Fact) -> None:
     """(x' A y)^2 against a product of two forms, perhaps with one of them moved to the other side."""
     order = closed(fact)
     small, large = monomial(order.small), monomial(order.large)
-    if (
-        order.strict
-        or len(small.above) != 2
-        or small.above[0] != small.above[1]
-        or small.weight != large.weight
-    ):
+    forms, square = (*large.above, *small.below), small._replace(below=()).term
+    if order.strict or len(forms) != 2 or large.below or len(set(small.above)) > 1:
         raise NoWay
-    forms = [in_matrices(meaning(x)) for x in (*large.above, *small.below)]
-    squares = [found[0] for x in forms if len(found := weighted_squares(x)) == 1]
-    if len(squares) != 2 or large.below:
-        raise NoWay
-    for (A, a), (B, b) in sorted(permutations(squares), key=lambda pair: length(pair[0][0])):
+    for (A, a), (B, b) in sorted(permutations(map(_as_square, forms)), key=lambda pair: length(pair[0][0])):
         root, is_plain = call("sqrt", A), A.op == "identity"
-        for x, y in (
-            [(a, b)]
-            if is_plain
-            else [(times(root, a), times(root, b)), (times(root, a), times(inverse(root), b))]
-        ):
+        is_the_rule = (
+            is_plain and B.op == "identity" and a.op == b.op == "var" and not holds_any(square, ["sum"])
+        )
+        if is_the_rule or a.shape != b.shape or not sight(board, A):
+            continue
+        for x, y in [(a, b)] if is_plain else [(times(root, a), times(Z, b)) for Z in (root, inverse(root))]:
             inner = power(times(flip(x), y), 2)
             norms = times(power(call("norm", x), 2), power(call("norm", y), 2))
-            whole = times(*large.above, *small.below)
-            if (is_plain and B.op == "identity" and a.op == b.op == "var") or not sight(board, A):
-                continue
-            if board.seems(equal(inner, power(small.above[0], 2))) and board.seems(equal(norms, whole)):
+            if board.seems(equal(inner, square)) and board.seems(equal(norms, times(*forms))):
                 board.idea(f"the Cauchy-Schwarz inequality, for {quoted(x)} and {quoted(y)}")
-                why = (
-                    "write the sums as products"
-                    if is_plain
-                    else f"{quoted(A)} has the symmetric square root {quoted(root)}"
-                )
-                chain = Chain(power(small.above[0], 2)).then(inner, why).then(norms, "Cauchy-Schwarz", "<=")
-                board.write(chain.then(whole, "write out the squared norms"))
+                why = f"{quoted(A)} has the symmetric square root {quoted(root)}"
+                chain = Chain(square).then(inner, "write it as an inner product" if is_plain else why)
+                chain.then(norms, "Cauchy-Schwarz", "<=")
+                board.write(chain.then(times(*forms), "write out the squared norms"))
                 if small.below:
                     board.state(fact, f"divide by the positive {quoted(times(*small.below))}")
                 return

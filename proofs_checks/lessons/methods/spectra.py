@@ -116,9 +116,29 @@ def by_rayleigh(board: Board, fact: Fact) -> None:
                     if x.kind == SEMIDEFINITE
                 ):
                     _use(board, bound, reason)
+                chain = joined(board, order.gap, form)
                 if why := sight(board, form, order.strict):
-                    return board.write(joined(board, order.gap, form).then(order.zero, why, order.op))
+                    return board.write(chain.then(order.zero, why, order.op))
+                board.write(chain)
+                return by_root(board, order.like(form))
     raise NoWay
+
+
+def by_root(board: Board, fact: Fact) -> None:
+    """The trace of a product of two semidefinite matrices."""
+    order = closed(fact)
+    word = monomial(order.gap.args[0]).word if order.gap.op == "tr" else ()
+    if len(word) != 2 or not all(sight(board, x, order.strict) for x in word):
+        raise NoWay
+    root = call("sqrt", word[1])
+    board.idea("split one factor into its square roots, and rotate them under the trace")
+    chain = Chain(order.gap).then(
+        call("tr", times(word[0], root, root)), f"{quoted(word[1])} has a symmetric square root"
+    )
+    chain.then(
+        form := call("tr", times(root, word[0], root)), "a trace is unchanged when its factors are rotated"
+    )
+    board.write(chain.then(order.zero, sight(board, form, order.strict) or "the trace of a square", order.op))
 
 
 def by_bounding(board: Board, fact: Fact) -> None:
@@ -157,6 +177,13 @@ def _at_eigenvalue(board: Board, term: Term, A: Term, value: Term) -> Term:
         return value
     if term.op == "identity":
         return UNIT
+    word = list(monomial(term).word) if term.op == "mul" else []
+    for place in range(len(word) - 1):
+        if board.routine.alike(times(*word[place : place + 2]), A):
+            rest = [
+                _at_eigenvalue(board, times(*x), A, value) for x in (word[:place], word[place + 2 :]) if x
+            ]
+            return times(monomial(term).scalar, value, *rest)
     if term.op not in ("ref", "add", "neg", "mul", "scale", "div", "inverse", "power", "sqrt", "transpose"):
         raise NoWay
     args = tuple(_at_eigenvalue(board, arg, A, value) for arg in term.args)
@@ -273,7 +300,7 @@ def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:
         why = (
             "a trace is unchanged when its factors are rotated"
             if holds_any(old, ["tr"])
-            else "in the same form"
+            else "the same, as a function of the matrix"
         )
         board.write(Chain(old).then(new, why))
     board.write(Chain(gap).then(form, "put it over a common denominator").then(number(0), reason, order.op))

@@ -56,6 +56,7 @@ IDEAS: tuple[Method, ...] = (
     orders.at_sight,
     orders.by_rescaling,
     spectra.by_rayleigh,
+    spectra.by_root,
     spectra.by_bounding,
     spectra.by_one_eigenvalue,
     partitions.by_schur_complement,

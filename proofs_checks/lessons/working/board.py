@@ -16,7 +16,7 @@ from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.matrices import is_exact
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.lessons.working.expanding import Expander
-from proofs_checks.lessons.working.notation import length, meaning, replaced, truly_named, with_args
+from proofs_checks.lessons.working.notation import eye, length, meaning, replaced, truly_named, with_args
 from proofs_checks.lessons.working.routine import Routine
 from proofs_checks.questions.instances import typical_instances
 from proofs_checks.repairs.variants import fails_at, holds_at
@@ -70,6 +70,11 @@ def _unsized(term: Term) -> Term:
         return None
 
     return replaced(term, change)
+
+
+def _with_size(part: Term) -> Term | None:
+    """Each I has its size, which 0 then does not need."""
+    return eye(part.shape.rows) if part.op == "identity" else _unsized(part) if part.op == "zeros" else None
 
 
 def quoted(thing: Term | Fact) -> str:
@@ -323,7 +328,8 @@ class Board:
 
     def _as_read(self, fact: Fact) -> Fact:
         """With no size that a reader does not need. What is printed must read back as something true."""
-        for form in (fact.with_terms(map(_unsized, fact.terms)), fact):
+        sized = [replaced(x, _with_size) for x in fact.terms]
+        for form in (fact.with_terms(map(_unsized, fact.terms)), fact.with_terms(sized), fact):
             with suppress(Problem):
                 again = type_fact(form.with_terms(map(untyped, form.terms)), self.scope)
                 if [x.shape for x in again.terms] == [x.shape for x in fact.terms] and self.seems(again):

@@ -106,6 +106,9 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
         return definitions_of(names)
     if any(x.op == "select" and x.args[1].op == "without" for x in ours ^ theirs):
         return "a product of matrices is a sum over the rows, of which one is left out"
+    spread = visible(_spread(board, first) or first)
+    if units := [x for x in spread if x.op == "select" and x.args[0].op == "identity" and x.shape.is_scalar]:
+        return f"{quoted(units[0])} is off the diagonal"
     if "block" in ops:
         return "multiply the blocks out"
     if "select" in ops and length(first) + length(last) < 20:

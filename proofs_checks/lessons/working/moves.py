@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from proofs_checks.lessons.derivation.reasons import listed
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, quoted
 from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.identities import (
@@ -28,6 +28,7 @@ from proofs_checks.lessons.working.notation import (
     holds_any,
     inverse,
     is_leaf,
+    is_squared_norm,
     length,
     letters,
     meaning,
@@ -473,4 +474,6 @@ def expanding(term: Term) -> str:
         return "multiply out, and sum term by term"
     if any(x.op == "select" and len(monomial(x.args[0]).word) > 1 for x in visible(term)):
         return "take the rows of the first factor, and the columns of the last"
+    if not sums and any(map(is_squared_norm, visible(term))):
+        return "a squared norm is an inner product"
     return "a trace is linear" if any(x.op == "tr" for x in sums) else "multiply out"
