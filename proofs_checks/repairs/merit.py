@@ -51,7 +51,7 @@ OTHER_SUBJECT = 1.2  # a property is said of another matrix
 OTHER_LEFT_SIDE = 0.35  # an equation gives the value of something else
 OTHER_QUANTITIES = 1.8  # an order or a property has lost a variable, or is of other moments
 OTHER_SHAPE, TURNED_SHAPE = 2.0, 0.2
-MADE_TO_VANISH, IDLE_FACTOR = 0.45, 2.0
+MADE_TO_VANISH, VANISHES_BY_PREMISE, IDLE_FACTOR = 0.45, 1.0, 2.0
 NOT_ATTAINED, STRICT = 1.4, 0.6
 FORCES_SIZES = 1.2
 
@@ -244,7 +244,7 @@ class Critic:
             if strays:
                 yield OTHER_QUANTITIES
         elif has_zero and cost > RARE:
-            yield MADE_TO_VANISH
+            yield VANISHES_BY_PREMISE if any(link.premises for link in concluding) else MADE_TO_VANISH
         for link in concluding:
             apart = [x for x in self.bench.points if not all(holds_at(x, y) for y in link.premises)]
             if len(apart) > 1 and all(holds_at(x, fact) for x in apart):
