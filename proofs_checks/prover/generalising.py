@@ -20,14 +20,16 @@ _OBLONG = ("orthonormal columns", "full column rank", "full row rank")
 
 
 def _defines(claim: Claim) -> dict[str, Term]:
-    """Those of fixed matrices that are more than a letter, the innermost first."""
+    """Those of matrices. A moment would multiply out again the names in a mean or a covariance."""
     assert claim.statement is not None
     used = {term.value for term in subterms(terms_of(claim.statement.facts)) if term.op == "ref"}
+    laws = (term for variable in claim.scope.variables for term in variable.law)
+    barred = {*claim.scope.random, *(term.value for term in subterms(laws) if term.op == "var")}
     found = {}
     for one in claim.scope.definitions:
         if one.name in used and one.body and one.body.args and not one.body.shape.is_scalar:
             names = {term.value for term in subterms([one.body]) if term.op == "var"}
-            if names.isdisjoint(claim.scope.random):
+            if names.isdisjoint(barred):
                 found[one.name] = one.body
     return found
 

@@ -27,6 +27,7 @@ def without_leads(claim: Claim) -> Claim:
 
 def hints(claim: Claim, lemmas: Mapping[str, Lemma]) -> Iterator[Lemma]:
     """The instances that the comments `# by NAME: X = TERM and ...` below a claim ask for."""
+    assert claim.span is not None
     below = claim.span.source.text[claim.span.end :].splitlines()[1:]
     for line in takewhile(lambda line: line.lstrip().startswith("#"), below):
         if hint := _HINT.fullmatch(line):

@@ -1,6 +1,6 @@
 """Applies laws, stock lemmas and the user's proved claims, wherever the matcher finds their triggers.
 
-A comment below a claim of laws.claims, theorems.claims or lemmas.claims gives it a trigger:
+A comment below a claim of laws.claims, theorems.claims, lemmas.claims or classics.claims is its trigger:
 
     # trigger (OPTION, ...): PATTERN and PATTERN ...
 

@@ -1,6 +1,7 @@
 """How many claims need each method: python tests/benchmarks/methods.py FILE.claims...
 
 A claim needs a method if it is proved on its own, with that method's help, and is not proved without it.
+A failed search is slow, so the count stops at `ENOUGH`.
 """
 
 import re
@@ -13,6 +14,7 @@ from proofs_checks.prover import Stuck, methods, prove
 from theory import load
 from theory.language import core_of
 
+ENOUGH = 5
 ALL = list(methods.METHODS)
 
 
@@ -41,7 +43,10 @@ def serving(claim):
         return noted
 
     methods.METHODS[:] = map(noting, ALL)
-    return used if is_proved(claim) else []
+    if is_proved(claim):
+        return used
+    print(f"not proved: {claim.name}", flush=True)
+    return []
 
 
 def main():
@@ -50,7 +55,8 @@ def main():
         for method in serving(claim):
             methods.METHODS[:] = [other for other in ALL if other is not method]
             served[method] += 1
-            needed[method] += not is_proved(claim)
+            if needed[method] < ENOUGH and not is_proved(claim):
+                needed[method] += 1
     print("| Method | Serves | Needed by |\n|---|---|---|")
     for method in ALL:
         print(f"| `{method.__name__}` | {served[method]} | {needed[method]} |")

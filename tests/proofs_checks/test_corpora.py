@@ -18,11 +18,8 @@ KEY = re.compile(r"[^#\n]*#\s*([a-z-]+)")
 # True claims that the prover does not reach. They get a small budget, and must never be refuted.
 OPEN = {
     *("st_three_returns_in_volume", "st_centring_mahalanobis_bound", "st_poststrat_weight_signs"),
-    *("tr_root_of_minus_identity", "u3_parallel_trace", "u4_oppenheim"),
-    *("u5_skew_rank_not_one", "u6_manova_error_rank", "u6_root_trace_subadditive"),
-    *("u6_powers_stormer", "u6_ostrowski_taussky", "u6_block_lmax", "u7_cohen_symmetrised"),
-    *("u8_reml_harville_det", "u8_rank_one_pinv", "u8_weyl_perturbation"),
-    *("u8_det_commuting_squares", "u9_relative_equal_det", "w2_block_largest_eigenvalue"),
+    *("tr_root_of_minus_identity", "u4_oppenheim", "u5_skew_rank_not_one", "u6_manova_error_rank"),
+    "u8_det_commuting_squares",
     *("dom_restricted_ridge", "dom_bloomfield_watson"),
 }
 

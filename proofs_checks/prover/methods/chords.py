@@ -37,7 +37,8 @@ def bounded_matrices(planner: Planner, goal: Poly) -> Iterator[tuple[Poly, Poly,
             orders.append(algebra.word(x) * B - A)
     for low, high in permutations(orders[: limits.MOST_ORDERS], 2):
         if low.conforms(high) and len(width := coefficients(low + high)) == 1:
-            [word], B = width, algebra.word(*width, low.rows)
+            [word] = width
+            B = algebra.word(word, low.rows)
             a, b = coefficients(-low).get(word), coefficients(high).get(word)
             if a and b and all(map(planner.oracle.allows_semidefinite, (a, b))):
                 yield low + a * B, B, a, b

@@ -82,6 +82,14 @@ def _bears_on(goal: Poly, conclusion: Step, stated: set[str]) -> bool:
     return not own.isdisjoint(compounds(goal) or stated) or (not own and bool(conclusion.poly))
 
 
+def _is_idle(planner: Planner, conclusion: Step) -> bool:
+    """Whether it is an order between two forms of one matrix."""
+    M = conclusion.poly
+    if conclusion.kind != SEMIDEFINITE or M.is_scalar or not planner.oracle.allows_zero(M):
+        return False
+    return not planner.normal(M)[0]
+
+
 def _applied(planner: Planner, title: str, values: Values, goal: Poly) -> list[Step]:
     """The conclusions, if they bear on the goal and the hypotheses can be shown."""
     logic, needs = planner.logic, list[Judgement]()
@@ -91,9 +99,8 @@ def _applied(planner: Planner, title: str, values: Values, goal: Poly) -> list[S
         return logic.given(*need)
 
     stated = compounds(goal, *(step.poly for step in planner.theorems))
-    if not any(_bears_on(goal, step, stated) for step in logic.using(title, noted, values) or ()):
-        return []
-    if not all(map(planner.oracle.allows, needs)):
+    hoped = [step for step in logic.using(title, noted, values) or () if _bears_on(goal, step, stated)]
+    if not hoped or not all(map(planner.oracle.allows, needs)) or _is_idle(planner, hoped[0]):
         return []
     return logic.using(title, planner.premise, values) or []
 
@@ -102,8 +109,8 @@ def _from_one(planner: Planner, kind: str, goal: Poly, steps: list[Step]) -> Ste
     for step in steps:
         if step.judgement == (kind, goal):
             return step
-    if kind == SEMIDEFINITE == steps[0].kind and (step := after_order(planner, goal, steps[0])):
-        return step
+    if kind == SEMIDEFINITE == steps[0].kind and (chained := after_order(planner, goal, steps[0])):
+        return chained
     return planner.by_tactics(kind, goal, 0, steps)
 
 
