@@ -19,11 +19,13 @@ from proofs_checks.lessons.working.notation import (
     Monomial,
     block,
     call,
+    cells_of,
     count,
     covariance,
     equal,
     eye,
     flip,
+    holds_any,
     meaning,
     minus,
     monomial,
@@ -221,6 +223,19 @@ def _inclusion(board: Board, fact: Inclusion) -> None:
     board.learn(equal(A, times(B, name)))
 
 
+def _by_blocks(board: Board, equation: Relation) -> list[Relation]:
+    """That a product of block matrices is I, one block at a time."""
+    product = replaced(equation.left, lambda x: meaning(x) if meaning(x).op == "block" else None)
+    product = board.expander.blockwise(product)
+    if equation.right.op != "identity" or not holds_any(equation.left, ["block"]):
+        return [equation]
+    return [
+        equal(board.neat(cell), eye(cell.shape.rows) if i == j else zero(cell.shape))
+        for i, row in enumerate(cells_of(product))
+        for j, cell in enumerate(row)
+    ]
+
+
 def _assume(board: Board, fact: Fact, is_premise: bool) -> None:
     match fact:
         case Relation() if not is_open(*fact.terms):
@@ -235,8 +250,9 @@ def _assume(board: Board, fact: Fact, is_premise: bool) -> None:
         case Property():
             board.learn(fact, "by hypothesis")
             for equation in as_equations(fact, board.scope):
-                if not board.routine.same(*equation.terms):
-                    board.learn(equation, since([fact]))
+                for part in _by_blocks(board, equation):
+                    if not board.routine.same(*part.terms):
+                        board.learn(part, since([fact]))
         case Inclusion():
             _inclusion(board, fact)
         case Quantified():

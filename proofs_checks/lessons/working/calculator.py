@@ -20,7 +20,7 @@ from theory.language.builders import summands, untyped
 
 MOST_STAGES = 120  # that one search takes further
 MOST_STAGES_SIMPLIFYING, STAGES_AFTER_MEETING = 25, 20
-MOST_WORK = 1_200  # stages, for all the searches of one conclusion
+MOST_WORK = 700  # stages, for all the searches of one conclusion
 LONGEST_LINE = 110  # symbols
 FACTORING_SLACK = 8  # symbols by which a product may be longer than the sum that it replaces
 MOST_FOLDS = 4  # rounds of putting names back

@@ -391,6 +391,12 @@ class Moves:
                     return Move(self.neat(plus(*rest)), reason, price=GATHERING_PRICE)
         return None
 
+    def _keys_in(self, term: Term) -> set[int]:
+        """Of every part that an equation could replace."""
+        keys: set[int] = set()
+        self._rewritten(term, lambda run: keys.add(self.routine.key(times(*run))), [])
+        return keys
+
     def _looking_in(self, table: dict[int, Finding]) -> Finder:
         return lambda run: table.get(self.routine.key(times(*run)))
 
@@ -435,7 +441,8 @@ class Moves:
             self._rotated(term),
             self.folded(term),
         ]
-        moves += [self._move(term, self._looking_in(table)) for table in self.others if table]
+        keys = self._keys_in(term)
+        moves += [self._move(term, self._looking_in(x)) for x in self.others if not keys.isdisjoint(x)]
         moves += [*self._routine(term), *(self.opened(term, [name]) for name in names)]
         names = [x for x in names if not self._is_better_whole(x)]
         if len(names) > 1:
