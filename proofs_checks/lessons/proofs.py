@@ -13,7 +13,7 @@ from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool
 from proofs_checks.lessons.contents import Derivation, Proof
 from proofs_checks.lessons.derivation.argument import Argument
-from proofs_checks.lessons.derivation.chaining import Chain, shorten
+from proofs_checks.lessons.derivation.chaining import Draft, shorten
 from proofs_checks.lessons.derivation.existence import existence_lines
 from proofs_checks.lessons.derivation.reasons import said
 from proofs_checks.lessons.derivation.record import Record
@@ -61,9 +61,9 @@ def _from_certificate(record: Record, fact: Fact) -> Iterator[Passage]:
     """The certificate's way to one conclusion, or a bare summary if an instance contradicts a line of it."""
     argument, scope = Argument(record), record.claim.scope
     argument.conclude(fact)
-    chains = [item for item in argument.items if isinstance(item, Chain)]
+    chains = [item for item in argument.items if isinstance(item, Draft)]
     shorten(chains, LINES - len(argument.items) + len(chains))
-    groups = [item.facts() if isinstance(item, Chain) else [item] for item in argument.items]
+    groups = [item.facts() if isinstance(item, Draft) else [item] for item in argument.items]
     if not _hold(record.claim, record.link, [line for group in groups for line in group]):
         groups, argument.is_whole = [[_summarised(record, fact)]], False
     if not argument.is_whole or (

@@ -57,7 +57,7 @@ def entries(value: Value) -> tuple[list[list[str]], bool]:
 
 def _number(matrix: Matrix) -> str:
     rows, exact = cells(matrix)
-    return "about " * (not exact) + rows[0][0]
+    return rows[0][0] if exact else f"about {rows[0][0]}"
 
 
 def _negative_direction(matrix: Matrix) -> Matrix | None:

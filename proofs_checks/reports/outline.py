@@ -173,7 +173,7 @@ def _repair(repair: Repair, scope: Scope) -> Sentence:
         return _say(wording.advice(repair), kind="help")
     if repair.kind == "assume":
         return _say("It is proved if you also assume that ", typeset, ".", kind="help")
-    written = f" In your notation, `{repair.written}`." * bool(repair.written)
+    written = f" In your notation, `{repair.written}`." if repair.written else ""
     return _say("Did you mean ", typeset, f"? {wording.standing(repair)}.{written}", kind="help")
 
 

@@ -54,8 +54,11 @@ def _side_by_side(blocks: Iterable[list[str]], word: str) -> list[str]:
 
 def evidence_lines(evidence: Evidence) -> list[str]:
     sizes = ", ".join(f"{name} = {size}" for name, size in evidence.sizes)
-    given = [[sizes]] * bool(sizes) + list(map(_value, evidence.given))
-    found = list(map(_value, evidence.found)) + [[evidence.reason]] * bool(evidence.reason)
+    given = [[sizes]] if sizes else []
+    given += map(_value, evidence.given)
+    found = list(map(_value, evidence.found))
+    if evidence.reason:
+        found.append([evidence.reason])
     return _side_by_side(given, "with") + _side_by_side(found, "then")
 
 
@@ -119,13 +122,14 @@ def lesson_lines(lesson: Lesson) -> Iterator[str]:
         yield printable(claim.note)
     yield ""
     for line in bearing_setting(lesson):
-        yield "  " + "assume " * (line.kind == "assume") + _sentence(line).strip("`")
+        yield ("  assume " if line.kind == "assume" else "  ") + _sentence(line).strip("`")
     if statement := upshot(result):
         yield "  claim " + click.style(show(statement), bold=True)
     if claim.problem:
         yield from ("", *excerpt(wording.blamed(result)))
     apart = True
     for block in outline(lesson):
-        yield from [""] * (apart and isinstance(block, Sentence))
+        if apart and isinstance(block, Sentence):
+            yield ""
         yield from _lines(block)
         apart = isinstance(block, Part)

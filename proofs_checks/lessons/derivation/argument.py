@@ -12,7 +12,7 @@ from proofs_checks.algebra.replacing import size
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.rules import Theorem, evident
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement
-from proofs_checks.lessons.derivation.chaining import LONGEST_TERM, Chain, cited, extend
+from proofs_checks.lessons.derivation.chaining import LONGEST_TERM, Draft, cited, extend
 from proofs_checks.lessons.derivation.distributions import Laws
 from proofs_checks.lessons.derivation.existence import why_invertible
 from proofs_checks.lessons.derivation.reasons import Reason, law_title, phrase, since
@@ -36,7 +36,7 @@ from theory.language import (
 )
 from theory.language.builders import flattened, gap, is_zero, named, number, product, rebuilt, untyped
 
-Item = Chain | Fact
+Item = Draft | Fact
 DEPTH = 2  # of asides within asides
 MOST_ASIDES = 5
 LONGEST_SQUARES = 600  # characters of a sum of squares that is written out
@@ -47,7 +47,7 @@ SMALL_EQUATION = 12  # the largest of the certificate's that an aside may cite i
 class Side(NamedTuple):
     """The start of a chain, the polynomial that it comes to next, and the reasons for that step."""
 
-    chain: Chain
+    chain: Draft
     poly: Poly
     reasons: Sequence[Reason] = ()
 
@@ -88,7 +88,7 @@ class Argument:
     def _state(self, fact: Fact, reason: str) -> None:
         self.items.append(replace(fact, reason=reason))
 
-    def _add(self, chain: Chain) -> None:
+    def _add(self, chain: Draft) -> None:
         chain.aside |= self._depth > 0
         self.items.append(chain)
 
@@ -128,7 +128,7 @@ class Argument:
 
     def _value(self, moment: Term) -> Term:
         if moment not in self._values:
-            chain = Chain(moment, aside=True)
+            chain = Draft(moment, aside=True)
             stage = simplified(self.equations, self.poly(moment))
             extend(chain, self.folder, stage, moment_reasons(moment, self.scope))
             self._add(chain)
@@ -137,7 +137,7 @@ class Argument:
 
     def _side(self, term: Term) -> Side:
         """Takes the moments out of a term, in asides where there are several."""
-        chain, moments = Chain(term), outermost(term)
+        chain, moments = Draft(term), outermost(term)
         if not moments:
             return Side(chain, self.poly(term))
         basic, reasons = without_risks(term, self.scope)
@@ -167,7 +167,7 @@ class Argument:
         if derived := [x for x in derived if x.theorem and self.record.plain(x.theorem.poly) not in barred]:
             yield [*laws, *derived]
 
-    def _linked(self, first: Side, last: Side, extra: Sequence[Replacement]) -> Chain | None:
+    def _linked(self, first: Side, last: Side, extra: Sequence[Replacement]) -> Draft | None:
         """The first chain, taken on to the start of the last."""
         stages = meeting(self.equations, first.poly, last.poly, extra)
         if stages is None:
@@ -206,7 +206,7 @@ class Argument:
             halves = []
             for term, poly in zip(terms, (M * left * N, M * right * N), strict=True):
                 raw = number(0) if is_zero(term) else product([*before, untyped(term), *after])
-                halves.append(Side(Chain(self.folder.typed(raw, poly), aside=bool(first.reasons)), poly))
+                halves.append(Side(Draft(self.folder.typed(raw, poly), aside=bool(first.reasons)), poly))
             halves.sort(key=lambda half: -len(half.poly.terms))
             if chain := self._linked(halves[0], halves[1], ()):
                 ways = [f"{show(x)} on the left" for x in before] + [f"{show(x)} on the right" for x in after]
@@ -338,7 +338,7 @@ class Argument:
             short = None
         if short and (reason := self.signs.at_sight(short, strict)):
             extend(side.chain, self.folder, stage, side.reasons)
-            side.chain.join(Chain(short))
+            side.chain.join(Draft(short))
             side.chain.then(zero, Reason(reason), op=">" if strict else ">=")
             return self._add(side.chain)
         if side.reasons:
@@ -367,7 +367,7 @@ class Argument:
             self._bases[theorem] = stage.poly
         return self._bases[theorem]
 
-    def _as_squares(self, chain: Chain, poly: Poly, goal: Judgement) -> str:
+    def _as_squares(self, chain: Draft, poly: Poly, goal: Judgement) -> str:
         """Takes a chain from a gap on to a sum of squares, if it can be written. Returns the last reason."""
         record = self.record
         squares = squares_of(record, record.theorems[goal]) if goal in record.theorems else []

@@ -30,7 +30,7 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Chain:
+class Draft:
     """A term and the steps from it. An `aside` serves a later chain, and is shortened first."""
 
     start: Term
@@ -47,7 +47,7 @@ class Chain:
         elif self.steps:
             self.steps[-1] = Line(term, self.steps[-1].reasons, self.steps[-1].op, kept)
 
-    def join(self, other: "Chain") -> None:
+    def join(self, other: "Draft") -> None:
         """Goes on backwards along a chain that ends at the same value."""
         terms = [other.start, *(step.term for step in other.steps)]
         if self.steps and not other.steps and not self.steps[-1].kept:
@@ -133,7 +133,7 @@ def cited(folder: Folder, rule: Replacement) -> Reason:
     return Reason(text, ground, rule.brief)
 
 
-def extend(chain: Chain, folder: Folder, stage: Rewritten, opening: Sequence[Reason] = ()) -> None:
+def extend(chain: Draft, folder: Folder, stage: Rewritten, opening: Sequence[Reason] = ()) -> None:
     """Adds the stages of a calculation, each written so that what the next one replaces can be seen.
 
     The chain ends at the first stage's value already, or comes to it for the `opening` reasons.
@@ -158,7 +158,7 @@ def _reveals(before: Term, after: Term) -> bool:
     return first != second
 
 
-def shorten(chains: Sequence[Chain], lines: int) -> None:
+def shorten(chains: Sequence[Draft], lines: int) -> None:
     """Leaves out terms that were shown before. Then, to fit so few lines, the longest, first in asides."""
     seen: set[str] = set()
     for chain in chains:

@@ -241,7 +241,9 @@ def by_columns(board: Board, fact: Fact) -> None:
     left, right = sides(fact)
     for turn in (lambda x: x, flip):
         word = monomial(board.neat(turn(left))).word
-        for whole in _wider(board, word[-1]) if len(word) > 1 else ():
+        if len(word) < 2:
+            continue
+        for whole in _wider(board, word[-1]):
             image = zero(times(*word[:-1], whole).shape) if is_zero(right) else whole
             if (is_zero(right) or turn(right) == word[-1]) and board.shows(
                 lemma := equal(times(*word[:-1], whole), image)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
-from proofs_checks.lessons.methods.linear import Form, forms_of, quadratic, random_leaves
+from proofs_checks.lessons.methods.linear import Bilinear, forms_of, quadratic, random_leaves
 from proofs_checks.lessons.methods.moments import value
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
@@ -74,13 +74,13 @@ def normal(board: Board, fact: Fact) -> None:
     )
 
 
-def _written(board: Board, q: Term, form: Form) -> Form:
+def _written(board: Board, q: Term, form: Bilinear) -> Bilinear:
     """With short names, and after a line that gives the form unless it is plain."""
     scalar, u, W, _ = form
     u = folded(board, u)
     if length(u) > WORTH_A_NAME // 2:
         u = _named(board, u)
-    form = Form(scalar, u, W, u)
+    form = Bilinear(scalar, u, W, u)
     if not board.routine.alike(form.term, q):
         board.write(calculation(board, q, form.term))
     elif holds_any(q, ["sum"]) or quoted(form.term) != quoted(board.neat(q)):
@@ -200,7 +200,7 @@ def _named(board: Board, u: Term) -> Term:
 
 
 def _carriers(board: Board, terms: tuple[Term, ...], of_vectors: bool) -> list[Term]:
-    """Linear functions of the normal vectors, of which the terms are functions."""
+    """Affine functions of the normal vectors, of which the terms are functions."""
     forms = [quadratic(board, x) if board.degree(x) > 1 else None for x in terms]
     inner = [folded(board, form.left) if form else x for x, form in zip(terms, forms, strict=True)]
     is_enough = of_vectors and _uncorrelated(board, inner)

@@ -72,7 +72,7 @@ def _opened(term: Term, names: Sequence[Term]) -> Term:
     return replaced(term, lambda part: part.args[0] if part in names else None)
 
 
-class Linear(NamedTuple):
+class Affine(NamedTuple):
     """The sum of each matrix times its vector, and a constant."""
 
     parts: list[tuple[Term, Term]]
@@ -83,7 +83,7 @@ class Linear(NamedTuple):
         return plus(*(times(A, x) for A, x in self.parts), self.constant)
 
 
-def linear(board: Board, u: Term, in_declared: bool = False) -> Linear:
+def linear(board: Board, u: Term, in_declared: bool = False) -> Affine:
     """In named vectors that share no declared one; else in the declared ones. A line says so if need be."""
     written = vectorised(board, meaning(u))
     while names := [x for x in random_leaves(board, written) if x.op == "ref"]:
@@ -95,13 +95,13 @@ def linear(board: Board, u: Term, in_declared: bool = False) -> Linear:
     if any(x.op not in ("var", "ref") or x.shape.cols is not ONE for x in leaves):
         raise NoWay
     constant = board.neat(replaced(written, lambda x: zero(x.shape) if x in leaves else None))
-    plain = Linear([(board.expander.by_matrix(coefficient(written, x)), x) for x in leaves], constant)
+    plain = Affine([(board.expander.by_matrix(coefficient(written, x)), x) for x in leaves], constant)
     is_at_sight = length(board.neat(plain.term)) == length(board.neat(meaning(u)))
     if is_at_sight and written == meaning(u):
         return plain
     if (known := board.page.forms.get(u)) and set(random_leaves(board, known)) <= set(leaves):
-        return Linear([(board.neat(coefficient(known, x)), x) for x in leaves], constant)
-    short = Linear([(next(short_forms(board, folded(board, A))), x) for A, x in plain.parts], constant)
+        return Affine([(board.neat(coefficient(known, x)), x) for x in leaves], constant)
+    short = Affine([(next(short_forms(board, folded(board, A))), x) for A, x in plain.parts], constant)
     for form in (short, plain):
         try:
             board.write(calculation(board, u, board.neat(form.term)))
@@ -112,7 +112,7 @@ def linear(board: Board, u: Term, in_declared: bool = False) -> Linear:
     raise NoWay
 
 
-class Form(NamedTuple):
+class Bilinear(NamedTuple):
     """`scalar` times left' middle right."""
 
     scalar: Term
@@ -132,13 +132,13 @@ class Form(NamedTuple):
         return whole if bottom == UNIT else over(whole, bottom)
 
 
-def form_of(board: Board, term: Term) -> Form:
+def form_of(board: Board, term: Term) -> Bilinear:
     """A scalar that is one product of two random factors."""
     one = monomial(term)
     random = [x for x in one.above if board.degree(x)]
     scalar = board.neat(one._replace(above=tuple(x for x in one.above if x not in random)).term)
     if len(random) == 2:
-        return Form(scalar, random[0], UNIT, random[1])
+        return Bilinear(scalar, random[0], UNIT, random[1])
     if len(random) != 1 or not term.shape.is_scalar or any(map(board.degree, one.below)):
         raise NoWay
     core = random[0]
@@ -147,7 +147,7 @@ def form_of(board: Board, term: Term) -> Form:
         return inner._replace(scalar=board.neat(times(scalar, inner.scalar)))
     if is_squared_norm(core) and core.args[0].args[0].shape.cols is ONE:
         u = core.args[0].args[0]
-        return Form(scalar, u, eye(u.shape.rows), u)
+        return Bilinear(scalar, u, eye(u.shape.rows), u)
     word = letters(core)
     if len(word) < 2 or any(map(board.degree, word[1:-1])) or board.degree(word[0]) != board.degree(word[-1]):
         raise NoWay
@@ -155,12 +155,12 @@ def form_of(board: Board, term: Term) -> Form:
     if len(word) % 2 and half > 1 and inverted(word[half]):
         u = times(*word[half + 1 :])
         if board.routine.same(flip(u), times(*word[:half])):
-            return Form(scalar, u, word[half], u)
+            return Bilinear(scalar, u, word[half], u)
     middle = times(*word[1:-1]) if len(word) > 2 else eye(word[-1].shape.rows)
-    return Form(scalar, flip(word[0]), middle, word[-1])
+    return Bilinear(scalar, flip(word[0]), middle, word[-1])
 
 
-def forms_of(board: Board, q: Term) -> list[Form]:
+def forms_of(board: Board, q: Term) -> list[Bilinear]:
     one = monomial(q)
     random = [x for x in one.above if board.degree(x)]
     if len(random) == 1 and meaning(random[0]).op == "add":
@@ -171,7 +171,7 @@ def forms_of(board: Board, q: Term) -> list[Form]:
     return [form_of(board, q)]
 
 
-def quadratic(board: Board, q: Term, in_declared: bool = False) -> Form:
+def quadratic(board: Board, q: Term, in_declared: bool = False) -> Bilinear:
     """A scalar as a form in one vector. Several forms are added up as one in a declared vector."""
     forms = forms_of(board, q)
     if len(forms) == 1 and forms[0].left == forms[0].right and not in_declared:
@@ -189,7 +189,7 @@ def quadratic(board: Board, q: Term, in_declared: bool = False) -> Form:
     outside = monomial(forms[0].scalar)._replace(weight=abs(monomial(forms[0].scalar).weight)).term
     matrix = folded(board, plus(*(monomial(times(x, _reciprocal(outside))).term for x in matrices)))
     y, short = vectors.pop(), next(short_forms(board, matrix))
-    return Form(outside, y, short, y)
+    return Bilinear(outside, y, short, y)
 
 
 def _reciprocal(scalar: Term) -> Term:

@@ -3,9 +3,9 @@
 from itertools import permutations
 
 from proofs_checks.lessons.methods import calculus, samples
-from proofs_checks.lessons.methods.linear import Form, Linear, form_of, linear, quadratic, random_leaves
+from proofs_checks.lessons.methods.linear import Affine, Bilinear, form_of, linear, quadratic, random_leaves
 from proofs_checks.lessons.prose import listed
-from proofs_checks.lessons.working.board import Board, Chain, NoWay, Step, quoted
+from proofs_checks.lessons.working.board import Board, Chain, ChainStep, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, factored, simplified
 from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import (
@@ -63,7 +63,7 @@ def _declared(board: Board, moment: Term) -> tuple[Term, str] | None:
     if board.degree(u.law[0]) or board.degree(v.law[0]):
         return None
     if u == v:
-        value = u.law[moment.op != "E"]
+        value = u.law[0] if moment.op == "E" else u.law[1]
         return value, quoted(equal(moment, value))
     for one in scope.correlations:
         if {one.first, one.second} == {u.name, v.name}:
@@ -125,7 +125,7 @@ def worked(board: Board, term: Term) -> Chain:
         reasons = sorted(dict.fromkeys(why for _, why in found.values() if why), key=lambda x: x[0] != "`")
         new = _put(end, {moment: new for moment, (new, _) in found.items()})
         why = listed(reasons).replace(" and from above", ", and the rest from above")
-        chain.steps.append(Step(board.neat(new), why or "a constant does not vary"))
+        chain.steps.append(ChainStep(board.neat(new), why or "a constant does not vary"))
     return chain
 
 
@@ -224,7 +224,7 @@ def _linearly(board: Board, term: Term) -> Term:
     return monomial(times(fixed.term, core)).term
 
 
-def _mean_of_form(board: Board, chain: Chain, form: Form) -> Chain:
+def _mean_of_form(board: Board, chain: Chain, form: Bilinear) -> Chain:
     _, u, A, v = form
     if u.shape.is_scalar:
         means = power(mean(u), 2) if u == v else times(mean(u), mean(v))
@@ -269,7 +269,7 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         "and use `Cov[A u] = A Cov[u] A'`"
     )
     if u in random_leaves(board, meaning(v)) and len(random_leaves(board, meaning(v))) == 1 and u != v:
-        left, right = Linear([(eye(u.shape.rows), u)], zero(u.shape)), linear(board, v)
+        left, right = Affine([(eye(u.shape.rows), u)], zero(u.shape)), linear(board, v)
     else:
         left = linear(board, u, in_declared=u != v and v.op != "var")
         right = left if u == v else linear(board, v, in_declared=True)
@@ -327,7 +327,7 @@ def _of_levels(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     return chain.then(covariance(given, v) if later == u else covariance(u, given), why)
 
 
-def _as_form(board: Board, q: Term) -> Form:
+def _as_form(board: Board, q: Term) -> Bilinear:
     """Without its constant, and with a line that says so unless that is plain."""
     has_sums = any(x.op == "add" and x.shape.is_scalar and board.degree(x) > 1 for x in visible(meaning(q)))
     parts = summands(board.expander.expanded(meaning(q), keep_vectors=True)) if has_sums else [q]
@@ -358,13 +358,13 @@ def _of_forms(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         traced = times(number(2), inner if inner.shape.is_scalar else call("tr", inner))
         result = times(s, t, plus(traced, times(number(4), flip(mean(x)), A, C, B, mean(y))))
     if y.op == "var" and B.op == "var" and t == s == UNIT:
-        rule = _centred(board, chain, u, Form(s, x, A, x), Form(t, y, B, y))
+        rule = _centred(board, chain, u, Bilinear(s, x, A, x), Bilinear(t, y, B, y))
     else:
         board.idea("write it as a quadratic form in a normal vector, whose variance is known")
     return chain.then(board.neat(result), rule)
 
 
-def _centred(board: Board, chain: Chain, u: Term, first: Form, second: Form) -> str:
+def _centred(board: Board, chain: Chain, u: Term, first: Bilinear, second: Bilinear) -> str:
     """The steps that derive the rule, where the claim is the rule itself. Returns the last reason."""
     board.idea("centre the vector: its odd moments vanish, and Isserlis' theorem gives the fourth")
     y, m = second.left, value(board, mean(second.left))[0]

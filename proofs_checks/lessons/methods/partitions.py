@@ -90,7 +90,9 @@ def by_determinant_lemma(board: Board, fact: Fact) -> None:
     """det(A + U V), as that of a bordered matrix which is eliminated in two ways."""
     for left, right in (sides(fact), sides(fact)[::-1]):
         parts = summands(meaning(left.args[0])) if left.op == "det" else []
-        for A, update in (parts, parts[::-1]) if len(parts) == 2 else ():
+        if len(parts) != 2:
+            continue
+        for A, update in (parts, parts[::-1]):
             one = monomial(update)
             if len(one.word) < 2 or not board.seems(Property(A, "invertible")):
                 continue
@@ -145,7 +147,9 @@ def by_schur_complement(board: Board, fact: Fact) -> None:
                 return board.write(chain.then(order.zero, why, order.op))
     for known in (x for x in board.page.facts if x.kind in (DEFINITE, SEMIDEFINITE)):
         whole = Order(known).gap
-        for _, rest, Z in _complements(board, whole) if meaning(whole).op == "block" else ():
+        if meaning(whole).op != "block":
+            continue
+        for _, rest, Z in _complements(board, whole):
             if board.routine.alike(rest, order.gap) and Order(known).strict >= order.strict:
                 board.idea(idea)
                 chain = Chain(order.gap).then(times(flip(Z), whole, Z), "multiply the blocks out")
@@ -184,7 +188,9 @@ def by_partialling(board: Board, fact: Fact) -> None:
     picks = [x for side in fact.terms for x in visible(side) if _is_picked(x) and x not in board.page.rules]
     for G in (x for x in parts if x.op == "inverse"):
         word = monomial(meaning(G.args[0])).word
-        for X1, X2 in _splits(board, word[1], parts) if len(word) == 2 and word[0] == flip(word[1]) else ():
+        if len(word) != 2 or word[0] != flip(word[1]):
+            continue
+        for X1, X2 in _splits(board, word[1], parts):
             if _by_normal_equations(board, picks, G, word[1], X1, X2, parts):
                 return board.prove_afresh(fact)
             if any(_partialled(board, pick, G, word[1], X1, X2, parts) for pick in picks):

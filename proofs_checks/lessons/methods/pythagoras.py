@@ -159,7 +159,9 @@ def by_pythagoras_exactly(board: Board, fact: Fact) -> None:
     ):
         raise NoWay
     terms = [*summands(fact.left), *map(negative, summands(fact.right))]
-    for large, small, rest in permutations(terms) if len(terms) == 3 else ():
+    if len(terms) != 3:
+        raise NoWay
+    for large, small, rest in permutations(terms):
         if large.op != "neg" and small.op == rest.op == "neg":
             before = board.page.copy()
             with suppress(NoWay):

@@ -64,7 +64,7 @@ def covariance_steps(board: Board, chain: Chain, u: Term, v: Term, Y: Term) -> C
 def _as_form(board: Board, W: Term, Y: Term) -> Term:
     """W as Y' C Y with a line that says so, where C centres; or else multiplied out."""
     spread, C = _in_the_sample(board, W), board.centring.get(Y.shape.rows)
-    for scalar in dict.fromkeys(monomial(x).scalar for x in summands(spread)) if C else ():
+    for scalar in dict.fromkeys(monomial(x).scalar for x in summands(spread)):
         if C and board.routine.alike(W, form := board.neat(times(scalar, flip(Y), C, Y))):
             why = (
                 f"{quoted(times(C, Y))} has the deviations from the mean as its rows, "

@@ -367,7 +367,9 @@ def by_null_space(board: Board, fact: Fact) -> None:
                 )
         raise NoWay
     for left, right in (sides(fact), sides(fact)[::-1]):
-        for X in (right.args[0], flip(right.args[0])) if left.op == right.op == "rank" else ():
+        if left.op != "rank" or right.op != "rank":
+            continue
+        for X in (right.args[0], flip(right.args[0])):
             if board.routine.alike(left.args[0], times(flip(X), X)):
                 v = _null_spaces(board, X)
                 board.say(
@@ -383,7 +385,9 @@ def by_null_space(board: Board, fact: Fact) -> None:
 def by_extremes(board: Board, fact: Fact) -> None:
     """An extreme eigenvalue of an inverse, of a multiple or of a shift of A, from one of A."""
     for left, right in (sides(fact), sides(fact)[::-1]):
-        for value, A, _ in _extremes(visible(right)) if left.op in ("lmax", "lmin") else ():
+        if left.op not in ("lmax", "lmin"):
+            continue
+        for value, A, _ in _extremes(visible(right)):
             is_monotone = sum(board.routine.alike(x, A) for x in visible(meaning(left.args[0]))) == 1
             if is_monotone and board.routine.alike(_at_eigenvalue(board, left.args[0], A, value), right):
                 board.idea(IDEA)

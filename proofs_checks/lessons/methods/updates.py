@@ -69,7 +69,7 @@ def _pairs(board: Board, parts: list[Term]) -> Iterator[tuple[Term, Term, _Delet
 
 def _named(board: Board, term: Term, at: Term | None, wishes: str) -> Term:
     """The user's name for a scalar, which may be an entry of a named matrix; or else a new one."""
-    for name in board.names if at else ():
+    for name in board.names:
         if (
             at
             and name.shape.rows == at.shape.rows
@@ -86,7 +86,9 @@ def by_pushing_through(board: Board, fact: Fact) -> None:
     inverses = [x for x in subterms(fact.terms) if x.op == "inverse" and meaning(x.args[0]).op == "add"]
     for first, second in permutations(inverses, 2):
         parts = [monomial(x) for x in summands(meaning(first.args[0]))]
-        for outer, R in permutations(parts) if len(parts) == 2 else ():
+        if len(parts) != 2:
+            continue
+        for outer, R in permutations(parts):
             if (
                 len(outer.word) < 2
                 or outer.word[0].shape.cols != second.shape.rows

@@ -89,7 +89,9 @@ def quoted(thing: Term | Fact) -> str:
 def _without_itself(fact: Fact) -> str:
     """Its reason, which is not to quote the line that it stands beside."""
     reason = fact.reason
-    for own in (fact, fact.with_terms(fact.terms[::-1])) if isinstance(fact, Relation) else ():
+    if not isinstance(fact, Relation):
+        return reason
+    for own in (fact, fact.with_terms(fact.terms[::-1])):
         if reason == quoted(own):
             if own.terms[0].op in MOMENTS and all(x.op == "var" for x in own.terms[0].args):
                 return "as declared"
@@ -109,7 +111,7 @@ def _is_vague(point: Point, fact: Fact) -> bool:
     return True
 
 
-class Step(NamedTuple):
+class ChainStep(NamedTuple):
     term: Term
     reason: str
     op: str = "="
@@ -120,7 +122,7 @@ class Chain:
     """A term, and the steps that lead on from it."""
 
     start: Term
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ChainStep] = field(default_factory=list)
 
     @property
     def end(self) -> Term:
@@ -134,7 +136,7 @@ class Chain:
             if all(step.op == "=" for step in self.steps[place:]):
                 del self.steps[place:]
                 return self
-        self.steps.append(Step(term, reason, op))
+        self.steps.append(ChainStep(term, reason, op))
         return self
 
     def along(self, other: "Chain") -> "Chain":
@@ -147,7 +149,7 @@ class Chain:
         return Chain(
             self.end,
             [
-                Step(x, _BACKWARDS.get(step.reason, step.reason))
+                ChainStep(x, _BACKWARDS.get(step.reason, step.reason))
                 for x, step in zip(terms, self.steps, strict=False)
             ][::-1],
         )

@@ -8,10 +8,10 @@ from itertools import count, islice
 from math import inf
 from typing import NamedTuple
 
-from proofs_checks.lessons.working.board import LINE_COST, Board, Chain, NoWay, Step, quoted
+from proofs_checks.lessons.working.board import LINE_COST, Board, Chain, ChainStep, NoWay, quoted
 from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.identities import as_inner_product
-from proofs_checks.lessons.working.moves import Move, Moves, definitions_of, expanding
+from proofs_checks.lessons.working.moves import Rewrite, Rewrites, definitions_of, expanding
 from proofs_checks.lessons.working.notation import count as as_number
 from proofs_checks.lessons.working.notation import equal, flip, length, meaning, monomial, replaced, visible
 from proofs_checks.questions import candidates
@@ -29,25 +29,25 @@ MOST_RETRIES = 3  # after a lemma could not be shown
 EVIDENT_TERMS = 3  # of a sum that a reader multiplies out at sight
 
 
-class Stage(NamedTuple):
-    move: Move
-    before: "Stage | None" = None
+class Reached(NamedTuple):
+    move: Rewrite
+    before: "Reached | None" = None
     cost: int = 0
 
     @property
-    def path(self) -> list[Move]:
+    def path(self) -> list[Rewrite]:
         return [*self.before.path, self.move] if self.before else []
 
 
 class _Frontier:
-    def __init__(self, moves: Moves, start: Term) -> None:
+    def __init__(self, moves: Rewrites, start: Term) -> None:
         self.moves, self.board = moves, moves.board
-        first = Stage(Move(moves.neat(start), ""))
+        first = Reached(Rewrite(moves.neat(start), ""))
         self.seen = {first.move.term: first}
         self.reached = {moves.routine.key(start): [first]}
         self.waiting, self.order = [(0, 0, first)], count(1)
 
-    def advance(self) -> Iterator[Stage]:
+    def advance(self) -> Iterator[Reached]:
         stage = heappop(self.waiting)[2]
         self.board.work += 1
         for move in self.moves(stage.move.term):
@@ -55,7 +55,7 @@ class _Frontier:
             cost = stage.cost + LINE_COST + size + move.price + LEMMA_COST * len(move.lemmas)
             if size > LONGEST_LINE or (move.term in self.seen and self.seen[move.term].cost <= cost):
                 continue
-            self.seen[move.term] = new = Stage(move, stage, cost)
+            self.seen[move.term] = new = Reached(move, stage, cost)
             self.reached.setdefault(self.moves.routine.key(move.term), []).append(new)
             heappush(self.waiting, (cost + 3 * size, next(self.order), new))
             yield new
@@ -135,13 +135,13 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
     )
 
 
-def _chain(start: Term, path: list[Move]) -> Chain:
+def _chain(start: Term, path: list[Rewrite]) -> Chain:
     """Names that are written out one after another share a line."""
     chain, names = Chain(start), tuple[Term, ...]()
     for move in path:
         if move.names and names and chain.steps:
             names += move.names
-            chain.steps[-1] = Step(move.term, definitions_of(names))
+            chain.steps[-1] = ChainStep(move.term, definitions_of(names))
         else:
             chain.then(move.term, move.reason)
             names = move.names
@@ -179,12 +179,12 @@ def _barred(board: Board, *ends: Term) -> set[int]:
     return {board.routine.open_key(side) for side in (*sides, *ends)}
 
 
-def _meeting(board: Board, left: Term, right: Term, most: int) -> tuple[Stage, Stage]:
-    moves = Moves(board, _barred(board, left))
+def _meeting(board: Board, left: Term, right: Term, most: int) -> tuple[Reached, Reached]:
+    moves = Rewrites(board, _barred(board, left))
     ours, theirs = _Frontier(moves, left), _Frontier(moves, right)
-    found: list[tuple[int, int, Stage, Stage]] = []
+    found: list[tuple[int, int, Reached, Reached]] = []
 
-    def meet(x: Stage, y: Stage) -> None:
+    def meet(x: Reached, y: Reached) -> None:
         price = x.cost + y.cost + y.cost // 4 + _leap(board, x.move.term, y.move.term)
         found.append((price, len(found), x, y))
 
@@ -211,7 +211,7 @@ def _meeting(board: Board, left: Term, right: Term, most: int) -> tuple[Stage, S
     return min(found)[2:]
 
 
-def _lemmas_shown(board: Board, moves: list[Move]) -> bool:
+def _lemmas_shown(board: Board, moves: list[Rewrite]) -> bool:
     before = board.page.copy()
     for lemma in dict.fromkeys(lemma for move in moves for lemma in move.lemmas):
         if not board.shows(lemma):
@@ -250,7 +250,7 @@ def calculations(board: Board, left: Term, right: Term, most: int = MOST_STAGES)
 
 def _nearest(board: Board, term: Term) -> Term:
     """The shortest term that a few steps reach."""
-    frontier = _Frontier(Moves(board, _barred(board)), term)
+    frontier = _Frontier(Rewrites(board, _barred(board)), term)
     for _ in range(MOST_STAGES_SIMPLIFYING):
         if frontier.waiting:
             list(frontier.advance())
@@ -308,15 +308,15 @@ def factored(board: Board, chain: Chain) -> Chain:
 
 def multiplied_out(board: Board, chain: Chain) -> Chain:
     """Takes a chain on until nothing cancels and no bracket is left."""
-    moves, term = Moves(board, set()), board.neat(chain.end)
-    while (move := moves.tidied(term) or Move(board.expander.expanded(term), "multiply out")).term != term:
+    moves, term = Rewrites(board, set()), board.neat(chain.end)
+    while (move := moves.tidied(term) or Rewrite(board.expander.expanded(term), "multiply out")).term != term:
         chain.then(term := move.term, move.reason)
     return chain
 
 
 def folded(board: Board, term: Term) -> Term:
     """Written neatly, with names put back."""
-    moves, term = Moves(board, set()), board.neat(term)
+    moves, term = Rewrites(board, set()), board.neat(term)
     for _ in range(MOST_FOLDS):
         if move := moves.folded(term):
             term = move.term

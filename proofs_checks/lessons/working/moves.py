@@ -58,7 +58,7 @@ SPLITTING_PRICE, GATHERING_PRICE = 16, -8  # a reader would rather see a sum put
 MOST_SOLVED_FOR = 4  # terms of an equation
 
 
-class Finding(NamedTuple):
+class Swap(NamedTuple):
     """What stands in the place of a part, and why. A `lemma` is an equation that has yet to be shown."""
 
     term: Term
@@ -66,7 +66,7 @@ class Finding(NamedTuple):
     lemma: Relation | None = None
 
 
-class Move(NamedTuple):
+class Rewrite(NamedTuple):
     term: Term
     reason: str
     lemmas: tuple[Relation, ...] = ()
@@ -74,7 +74,7 @@ class Move(NamedTuple):
     names: tuple[Term, ...] = ()  # that it writes out
 
 
-Finder = Callable[[Sequence[Term]], Finding | None]  # given some factors in a row, or one whole part
+Finder = Callable[[Sequence[Term]], Swap | None]  # given some factors in a row, or one whole part
 
 
 def definitions_of(names: Sequence[Term]) -> str:
@@ -82,13 +82,13 @@ def definitions_of(names: Sequence[Term]) -> str:
     return f"the definition{'s' if len(set(words)) > 1 else ''} of {listed(words)}"
 
 
-class Moves:
+class Rewrites:
     """`tidy` equations are always used, since they only shorten. The `others` are each a move."""
 
     def __init__(self, board: Board, barred: set[int]) -> None:
         self.board, self.routine, self.neat, self.barred = board, board.routine, board.neat, barred
-        self.tidy: dict[int, Finding] = {}
-        self.others: list[dict[int, Finding]] = []
+        self.tidy: dict[int, Swap] = {}
+        self.others: list[dict[int, Swap]] = []
         for fact in board.page.facts:
             if (
                 isinstance(fact, Relation)
@@ -108,7 +108,7 @@ class Moves:
             for x in names
             if x.args[0].op == "div" and x.args[0].args[0].op == "sum" and length(x.args[0]) < 7
         ]
-        totals: dict[int, Finding] = {}
+        totals: dict[int, Swap] = {}
         for name in self.means:
             total, multiple = name.args[0].args[0], times(name.args[0].args[1], name)
             totals |= self._table(total, multiple, quoted(equal(total, multiple)))
@@ -116,13 +116,13 @@ class Moves:
         for name in names:
             self._read_cleared(name)
         self.generalised = {x for fact in board.page.facts for x in _inverts_weakly(fact)}
-        self.wanted: dict[int, Finding] = {}
+        self.wanted: dict[int, Swap] = {}
         for old, new in board.page.rules.items():
             self.wanted |= self._table(
                 old, new, quoted(equal(old, new)) if length(new) < LONGEST_QUOTED // 2 else "from above"
             )
 
-    def _table(self, left: Term, right: Term, reason: str) -> dict[int, Finding]:
+    def _table(self, left: Term, right: Term, reason: str) -> dict[int, Swap]:
         one = monomial(left)
         if one.word and one.scalar != UNIT:
             if not self.board.seems(Property(one.scalar, "nonzero")):
@@ -136,7 +136,7 @@ class Moves:
         if is_zero(left) or left.op in ("identity", "number"):
             return {}
         pairs = (flip(left), flip(right)), (left, right)
-        return {self.routine.key(old): Finding(self.neat(new), reason) for old, new in pairs}
+        return {self.routine.key(old): Swap(self.neat(new), reason) for old, new in pairs}
 
     def _read(self, fact: Relation) -> None:
         left, right = sorted(map(self.neat, fact.terms), key=lambda x: (is_zero(x), -length(x)))
@@ -175,14 +175,16 @@ class Moves:
         """An equation between sums, solved for each of its terms, or for each that holds a name."""
         with suppress(TooLong):
             parts = summands(self.board.expander.expanded(minus(left, right)))
-            for part in parts if len(parts) <= MOST_SOLVED_FOR else ():
+            if len(parts) > MOST_SOLVED_FOR:
+                return
+            for part in parts:
                 if name is None or name in visible(part):
                     rest = plus(zero(part.shape), *(negative(x) for x in parts if x is not part))
                     self.others.append(self._table(part, rest, reason))
 
     # One pass over a term.
 
-    def _rewritten(self, term: Term, find: Finder, used: list[Finding], longest_first: bool = False) -> Term:
+    def _rewritten(self, term: Term, find: Finder, used: list[Swap], longest_first: bool = False) -> Term:
         def visit(part: Term) -> Term:
             if part.op not in ("mul", "scale", "neg") and (found := find([part])):
                 used.append(found)
@@ -209,23 +211,23 @@ class Moves:
 
         return visit(term)
 
-    def _move(self, term: Term, find: Finder, longest_first: bool = False, price: int = 0) -> Move | None:
-        used: list[Finding] = []
+    def _move(self, term: Term, find: Finder, longest_first: bool = False, price: int = 0) -> Rewrite | None:
+        used: list[Swap] = []
         new = self._rewritten(term, find, used, longest_first)
         if not used or (new := self.neat(new)) == term:
             return None
         lemmas = tuple(dict.fromkeys(x.lemma for x in used if x.lemma))
-        return Move(new, "; ".join(dict.fromkeys(x.reason for x in used)), lemmas, price)
+        return Rewrite(new, "; ".join(dict.fromkeys(x.reason for x in used)), lemmas, price)
 
     # What can be found.
 
-    def _cancelling(self, run: Sequence[Term]) -> Finding | None:
+    def _cancelling(self, run: Sequence[Term]) -> Swap | None:
         whole = times(*run)
         if len(run) == 1:
             inner = whole.args[0] if whole.args else whole
             if whole.op in ("tr", "rank", "det") and inner.op == "identity":
                 value = UNIT if whole.op == "det" else count(inner.shape.rows)
-                return Finding(value, quoted(equal(whole, value)))
+                return Swap(value, quoted(equal(whole, value)))
             if (
                 whole.op in ("tr", "inverse")
                 and inner.op == "kron"
@@ -233,31 +235,31 @@ class Moves:
             ):
                 parts = [call(whole.op, x) for x in inner.args]
                 new = times(*parts) if whole.op == "tr" else with_args(inner, parts)
-                return Finding(
+                return Swap(
                     new,
                     f"the {'trace' if whole.op == 'tr' else 'inverse'} of a Kronecker product is "
                     "taken factor by factor",
                 )
             if whole.op == "inverse" and (matrix := inverted(inner)):
-                return Finding(matrix, "inverting twice gives the matrix back")
+                return Swap(matrix, "inverting twice gives the matrix back")
         elif len(run) == 2 and run[1].op == "ones" and run[0] == flip(run[1]):
-            return Finding(count(run[1].shape.rows), quoted(equal(whole, count(run[1].shape.rows))))
+            return Swap(count(run[1].shape.rows), quoted(equal(whole, count(run[1].shape.rows))))
         elif len(run) == 2 and (root := root_left(*run)):
-            return Finding(root, quoted(equal(times(root, root), root.args[0])))
+            return Swap(root, quoted(equal(times(root, root), root.args[0])))
         elif len(run) == 2 and (product := mixed_product(*run)):
-            return Finding(product, "Kronecker products multiply factor by factor")
+            return Swap(product, "Kronecker products multiply factor by factor")
         elif len(run) == 2 and run[0] == run[1] and meaning(run[0]).op == "sqrt":
-            return Finding(meaning(run[0]).args[0], quoted(equal(whole, meaning(run[0]).args[0])))
+            return Swap(meaning(run[0]).args[0], quoted(equal(whole, meaning(run[0]).args[0])))
         elif whole.shape.is_square:
             for end, rest in ((run[0], run[1:]), (run[-1], run[:-1])):
                 if (matrix := inverted(end)) and self.routine.alike(matrix, times(*rest)):
                     one = eye(whole.shape.rows)
                     if length(whole) <= LONGEST_QUOTED:
-                        return Finding(one, quoted(equal(whole, one)))
-                    return Finding(one, f"{quoted(matrix)} cancels its inverse")
+                        return Swap(one, quoted(equal(whole, one)))
+                    return Swap(one, f"{quoted(matrix)} cancels its inverse")
         return self.tidy.get(self.routine.key(whole))
 
-    def _folding(self, run: Sequence[Term]) -> Finding | None:
+    def _folding(self, run: Sequence[Term]) -> Swap | None:
         whole = times(*run)
         if is_leaf(whole) or (whole.op == "transpose" and is_leaf(whole.args[0])):
             return None
@@ -272,10 +274,10 @@ class Moves:
                         if is_new_form
                         else definitions_of([name])
                     )
-                    return Finding(turn(name), why)
+                    return Swap(turn(name), why)
         return None
 
-    def _guessing(self, run: Sequence[Term]) -> Finding | None:
+    def _guessing(self, run: Sequence[Term]) -> Swap | None:
         """A short product that seems to be 0, I or one of its factors, or a trace that seems to be a size."""
         whole = times(*run)
         cores = [x.args[0] if x.op == "transpose" else x for x in run]
@@ -302,19 +304,19 @@ class Moves:
                     run[0].op == "transpose" and len(run) == 2 and cores[0].op == "var" and value == run[0]
                 )
                 lemma = equal(*(self.neat(flip(x)) for x in lemma.terms)) if is_turned else lemma
-                return Finding(value, quoted(lemma), lemma)
+                return Swap(value, quoted(lemma), lemma)
         return None
 
-    def tidied(self, term: Term) -> Move | None:
+    def tidied(self, term: Term) -> Rewrite | None:
         return self._move(term, self._cancelling)
 
-    def folded(self, term: Term) -> Move | None:
+    def folded(self, term: Term) -> Rewrite | None:
         return self._move(term, self._folding, longest_first=True)
 
     def _is_better_whole(self, name: Term) -> bool:
         return name in self.means or (name in self.board.centring.values() and name in self.board.helpers)
 
-    def opened(self, term: Term, names: Sequence[Term]) -> Move:
+    def opened(self, term: Term, names: Sequence[Term]) -> Rewrite:
         """An inverse is left as it is, unless the name stands only there."""
 
         def outside(part: Term) -> Term | None:
@@ -323,14 +325,14 @@ class Moves:
         new = replaced(term, outside)
         if new == term:
             new = replaced(term, lambda part: part.args[0] if part in names else None)
-        return Move(
+        return Rewrite(
             self.neat(new),
             definitions_of(names),
             price=WHOLE_PRICE * sum(map(self._is_better_whole, names)),
             names=tuple(names),
         )
 
-    def _rotated(self, term: Term) -> Move | None:
+    def _rotated(self, term: Term) -> Rewrite | None:
         def change(part: Term) -> Term | None:
             word = monomial(part.args[0]).word if part.op == "tr" else ()
             for cut in range(len(word) - 1, 0, -1):
@@ -340,9 +342,9 @@ class Moves:
             return None
 
         new = self.neat(replaced(term, change))
-        return Move(new, "a trace is unchanged when its factors are rotated") if new != term else None
+        return Rewrite(new, "a trace is unchanged when its factors are rotated") if new != term else None
 
-    def _through_inverses(self, term: Term) -> Iterator[Move | None]:
+    def _through_inverses(self, term: Term) -> Iterator[Rewrite | None]:
         """The inverse of a product is taken apart. Beside that of a sum, a term is the sum less the rest."""
         for factor in (x for x in visible(term) if x.op != "transpose"):
             if (matrix := inverted(factor)) is None:
@@ -374,10 +376,12 @@ class Moves:
                     if start >= 0 and (not size or (run and self.routine.alike(times(*run), one.matrix))):
                         yield matrix, over(scalar, one.scalar), word[:start], word[start + size :]
 
-    def _gathered(self, term: Term) -> Move | None:
+    def _gathered(self, term: Term) -> Rewrite | None:
         """Terms that differ in one place, where together they make the matrix that is inverted beside it."""
         parts = summands(term)
-        for first in parts if len(parts) > 1 else ():
+        if len(parts) < 2:
+            return None
+        for first in parts:
             for matrix, scalar, before, after in self._beside_inverses(first):
                 pieces = summands(self.neat(meaning(matrix)))
                 whole, *apart = (
@@ -388,7 +392,7 @@ class Moves:
                 if len(taken) == len(pieces):
                     rest = [whole if x is taken[0] else x for x in parts if x not in taken[1:]]
                     reason = f"collect the terms that make up {quoted(matrix)}"
-                    return Move(self.neat(plus(*rest)), reason, price=GATHERING_PRICE)
+                    return Rewrite(self.neat(plus(*rest)), reason, price=GATHERING_PRICE)
         return None
 
     def _keys_in(self, term: Term) -> set[int]:
@@ -397,35 +401,37 @@ class Moves:
         self._rewritten(term, lambda run: keys.add(self.routine.key(times(*run))), [])
         return keys
 
-    def _looking_in(self, table: dict[int, Finding]) -> Finder:
+    def _looking_in(self, table: dict[int, Swap]) -> Finder:
         return lambda run: table.get(self.routine.key(times(*run)))
 
     def _by_matrix(self, term: Term) -> Term | None:
         return self.board.expander.by_matrix(term) if term.op == "add" and not term.shape.is_scalar else None
 
-    def _routine(self, term: Term) -> Iterator[Move]:
+    def _routine(self, term: Term) -> Iterator[Rewrite]:
         ops = {part.op for part in visible(term)}
         if "block" in ops:
-            yield Move(self.neat(self.board.expander.blockwise(term)), "multiply the blocks out")
+            yield Rewrite(self.neat(self.board.expander.blockwise(term)), "multiply the blocks out")
         with suppress(TooLong):
-            yield Move(self.board.expander.expanded(term), expanding(term))
+            yield Rewrite(self.board.expander.expanded(term), expanding(term))
         with suppress(TooLong):
-            yield Move(self.board.expander.expanded(term, keep_vectors=True), expanding(term))
-        yield Move(self.neat(replaced(term, self._by_matrix)), "collect the terms")
+            yield Rewrite(self.board.expander.expanded(term, keep_vectors=True), expanding(term))
+        yield Rewrite(self.neat(replaced(term, self._by_matrix)), "collect the terms")
         if "norm" in ops:
-            yield Move(self.neat(replaced(term, as_inner_product)), "a squared norm is an inner product")
+            yield Rewrite(self.neat(replaced(term, as_inner_product)), "a squared norm is an inner product")
         if "log" in ops:
-            yield Move(self.neat(replaced(term, split_logarithm)), "the logarithm of a product is a sum")
+            yield Rewrite(self.neat(replaced(term, split_logarithm)), "the logarithm of a product is a sum")
         if "det" in ops:
-            yield Move(
+            yield Rewrite(
                 self.neat(replaced(term, split_determinant)), "the determinant of a product is a product"
             )
         if "select" in ops:
-            yield Move(self.neat(replaced(term, as_entry)), "a row times a matrix is that row of the product")
+            yield Rewrite(
+                self.neat(replaced(term, as_entry)), "a row times a matrix is that row of the product"
+            )
         if "sum" in ops:
-            yield Move(vectorised(self.board, term), "write the sums as matrix products", price=8)
+            yield Rewrite(vectorised(self.board, term), "write the sums as matrix products", price=8)
 
-    def __call__(self, term: Term) -> list[Move]:
+    def __call__(self, term: Term) -> list[Rewrite]:
         if tidied := self.tidied(term):
             return [tidied]
         if self.wanted and (wanted := self._move(term, self._looking_in(self.wanted))):
