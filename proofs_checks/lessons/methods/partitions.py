@@ -224,7 +224,7 @@ def _by_normal_equations(
     board: Board, picks: list[Term], G: Term, X: Term, X1: Term, X2: Term, parts: list[Term]
 ) -> bool:
     """Where the claim writes both groups of coefficients: the normal equations of the first group."""
-    for b1, b2 in permutations(picks, 2):
+    for b1, b2 in permutations([x for x in picks if x.shape.cols is ONE], 2):
         for y in (x for x in parts if x.op == "var" and x.shape == Shape(X.shape.rows, ONE)):
             if (b1.shape.rows, b2.shape.rows) != (X1.shape.cols, X2.shape.cols) or times(
                 flip(X1), y

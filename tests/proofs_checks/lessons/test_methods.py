@@ -137,3 +137,9 @@ def test_a_step_that_cannot_be_written_is_said_to_be_so_and_names_one_theorem():
     (part,) = proof(check(model).results[0]).derivations
     assert all(line.reason.count(" the ") <= 2 and "more" not in line.reason for line in part.steps.facts)
     assert UNWRITTEN in part.passages or len(part.steps.facts) > 1
+
+
+def test_a_row_of_an_inverse_is_not_taken_for_coefficients():
+    model = "let x, y : n x 1\ndefine X = [ones(n), x]\ndefine xc = x - ones(n) ones(n)'x / n\n"
+    found = proof_of(model, "xc'xc > 0 => [0, 1] (X'X)^-1 X'y = xc'y / (xc'xc)")
+    assert found.lines and not found.remark
