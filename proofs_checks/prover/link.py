@@ -112,7 +112,7 @@ class LinkSearch:
                 step = follow(planner, self.precedents(), goal)
             if step := step or planner.by_methods(*goal):
                 in_order([step])  # its steps are made only now, and one may need a lemma that is not in stock
-                self.planning = True
+                self.planning |= not planner.used_a_classic  # that says nothing of the next goal
                 return step
         return None
 

@@ -109,7 +109,11 @@ def _from_one(planner: Planner, kind: str, goal: Poly, steps: list[Step]) -> Ste
     for step in steps:
         if step.judgement == (kind, goal):
             return step
-    if kind == SEMIDEFINITE == steps[0].kind and (chained := after_order(planner, goal, steps[0])):
+    if (
+        kind != ZERO
+        and steps[0].kind == SEMIDEFINITE
+        and (chained := after_order(planner, kind, goal, steps[0]))
+    ):
         return chained
     return planner.by_tactics(kind, goal, 0, steps)
 
@@ -131,6 +135,7 @@ def by_a_classic(planner: Planner, kind: str, goal: Poly) -> Step | None:
     for steps in _theorems(planner, goal):
         with planner.meter.attempt(limits.CLASSIC_WORK):
             if step := _from_one(planner, kind, goal, steps):
+                planner.used_a_classic = True
                 return step
     return None
 

@@ -12,7 +12,7 @@ from proofs_checks.prover import limits
 from proofs_checks.prover.methods.bounds import over, scaled_by
 from proofs_checks.prover.methods.outer_products import linear_factors, quotient
 from proofs_checks.prover.methods.planning import Planner
-from proofs_checks.prover.methods.sandwiches import sandwiched
+from proofs_checks.prover.methods.sandwiches import sandwiched, summed_as
 from theory.language import Relation, Shape, Term
 
 
@@ -114,7 +114,7 @@ def _shared_terms(goal: Poly, F: Poly) -> Iterator[tuple[Poly, Poly]]:
             yield other[x], own[x]
 
 
-def after_order(planner: Planner, goal: Poly, fact: Step) -> Step | None:
+def after_order(planner: Planner, kind: str, goal: Poly, fact: Step) -> Step | None:
     """r times the goal is s times the fact, and a rest from which some function has gone."""
     logic, oracle, F = planner.logic, planner.oracle, fact.poly
     if F.conforms(goal):
@@ -131,7 +131,8 @@ def after_order(planner: Planner, goal: Poly, fact: Step) -> Step | None:
                 planner.show(*need) for need in ((SEMIDEFINITE, s), (SEMIDEFINITE, r), (INVERTIBLE, r))
             )
             if weight and sign and nonzero and (left := planner.show_zero_or_semidefinite(rest)):
-                return over(logic, logic.add([logic.apply("scale", weight, fact), left]), sign, nonzero, goal)
+                total = summed_as(planner, kind, left, logic.apply("scale", weight, fact))
+            return total and over(logic, total, sign, nonzero, goal)
     return None
 
 
@@ -139,7 +140,7 @@ def by_transitivity(planner: Planner, kind: str, goal: Poly) -> Step | None:
     orders = [fact for fact in reversed(planner.facts) if len(fact.poly.terms) > 1]
     if kind == SEMIDEFINITE:
         for fact in orders[: limits.MOST_ORDERS]:
-            if step := after_order(planner, goal, fact):
+            if step := after_order(planner, kind, goal, fact):
                 return step
     return None
 

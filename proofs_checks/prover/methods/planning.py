@@ -28,6 +28,7 @@ class Planner:
         self._focused: dict[frozenset[str], Context] = {}
         self._settled: dict[Judgement, Step | None] = {}
         self._depth = 0
+        self.used_a_classic = False
 
     def holding(self, theorems: Sequence[Step], *done: Method) -> "Planner":
         """One that starts from other theorems. Methods that are `done` hand their goal on to the others."""

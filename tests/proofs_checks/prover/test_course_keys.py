@@ -16,7 +16,7 @@ KEY = re.compile(r"[^#\n]*#\s*([a-z-]+)")
 # True claims that the prover does not reach. They must never be refuted.
 OPEN = {
     *("mo_order_apart", "mo_leverage_squares", "fu_largest_leverage", "fu_mahalanobis_bound"),
-    *("fu_log_hadamard", "fu_uniqueness_bound"),
+    "fu_uniqueness_bound",
     *("l_normal_likelihood", "k_kernel_gram", "k_ornstein_uhlenbeck"),
     "t_squared",
 }
