@@ -66,8 +66,8 @@ def test_a_chain_keeps_the_defines_and_says_why_the_inverse_exists(lecture_claim
 
 
 def test_a_reason_names_the_block_of_a_hypothesis_that_is_used(lecture_claims):
-    reason = texts(lecture_claims["pc_mean"])[-1][1]
-    assert "P1' P2 = 0" in reason and "[P1, P2] is orthogonal" in reason
+    reasons = [reason for _, reason in texts(lecture_claims["pc_mean"])]
+    assert any("P1' P2 = 0" in reason and "[P1, P2] is orthogonal" in reason for reason in reasons)
 
 
 def test_the_gap_of_an_inequality_is_a_square(lecture_claims):

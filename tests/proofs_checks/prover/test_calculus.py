@@ -42,5 +42,6 @@ def test_a_slip_is_mended(slip, mended):
 def test_a_lesson_names_the_rules_of_differentiation():
     model = parse("let S : n x n, positive definite\nclaim c: grad(log(det(S)) + tr(S^-1), S) = S^-1 - S^-2")
     [derivation] = proof(check_claim(model.claims[0])).derivations
-    text = " ".join(fact.reason for fact in derivation.steps.facts)
-    assert "log(det(A)) changes by tr(A^-1 dA)" in text and "A^-1 changes by -A^-1 dA A^-1" in text
+    assert derivation.steps.facts[0].reason == "by Jacobi's formula and the rule for an inverse"
+    text = " ".join(passage for passage in derivation.passages if isinstance(passage, str))
+    assert "its logarithm by tr(A^-1 D)" in text and "-A^-1 D A^-1" in text
