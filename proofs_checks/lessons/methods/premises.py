@@ -233,6 +233,7 @@ def _by_blocks(board: Board, equation: Relation) -> list[Relation]:
         equal(board.neat(cell), eye(cell.shape.rows) if i == j else zero(cell.shape))
         for i, row in enumerate(cells_of(product))
         for j, cell in enumerate(row)
+        if j >= i  # the others are their transposes
     ]
 
 
