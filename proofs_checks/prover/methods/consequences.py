@@ -132,7 +132,7 @@ def after_order(planner: Planner, kind: str, goal: Poly, fact: Step) -> Step | N
             )
             if weight and sign and nonzero and (left := planner.show_zero_or_semidefinite(rest)):
                 total = summed_as(planner, kind, left, logic.apply("scale", weight, fact))
-            return total and over(logic, total, sign, nonzero, goal)
+                return total and over(logic, total, sign, nonzero, goal)
     return None
 
 
