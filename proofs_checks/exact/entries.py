@@ -102,6 +102,12 @@ def _multiplied(graph: Graph, factors: list[Node]) -> Node:
     return reduce(lambda a, b: graph.make("scale", a, b), parts)
 
 
+def joined(graph: Graph, loop: str, terms: list[Node]) -> Node:
+    if loop == "prod":
+        return _multiplied(graph, terms)
+    return graph.make("add" if loop == "sum" else "diag", *terms)
+
+
 def unrolled(graph: Graph, node: Node, sizes: Mapping[str, int]) -> Node:
     """A `sum`, a `prod` or the block diagonal `each`, with its terms written out at these sizes."""
     name, size = node.value
@@ -110,8 +116,5 @@ def unrolled(graph: Graph, node: Node, sizes: Mapping[str, int]) -> Node:
         if len(graph.nodes) + key[1] > MOST_UNROLLED:
             raise Undecided("a sum has too many terms")
         terms = [_at_place(graph, node.args[0], name, place + 1) for place in range(key[1])]
-        if node.op == "prod":
-            graph.unrolled[key] = _multiplied(graph, terms)
-        else:
-            graph.unrolled[key] = graph.make("add" if node.op == "sum" else "diag", *terms)
+        graph.unrolled[key] = joined(graph, node.op, terms)
     return graph.unrolled[key]

@@ -13,11 +13,23 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.conditions import condition_of, decide
 from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
+from proofs_checks.exact.entries import MOST_UNROLLED, joined
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.instance import Undecided, Undefined
 from proofs_checks.exact.stating import truth
-from theory.language import Distribution, Fact, Link, Problem, Scope, Shape, Term, type_fact, type_term
+from theory.language import (
+    Distribution,
+    Fact,
+    Link,
+    Problem,
+    Scope,
+    Shape,
+    Term,
+    Variable,
+    type_fact,
+    type_term,
+)
 from theory.language.facts import PlainFact
 from theory.language.operators import BINDERS, DERIVATIVES
 from theory.language.shapes import SizeNotGiven
@@ -50,6 +62,7 @@ class Screen:
         self.point, self.scope, self.graph = point, scope, point.graph
         self._parts: dict[Term, _Part] = {}
         self._facts: dict[Fact, Sifted] = {}
+        self._placed: dict[tuple[Node, str, int], Node] = {}  # each with a number for an index
 
     def sift(self, raw: Fact) -> Sifted:
         found = self._facts.get(raw)
@@ -140,8 +153,43 @@ class Screen:
             self._parts[raw] = part
         return part
 
+    def _index(self, raw: Term) -> Variable | None:
+        variable = self.graph.variables.get(raw.value) if raw.op == "name" else None
+        return variable if variable and variable.index_of else None
+
+    def _unrolled(self, op: str, index: Variable, body: Node) -> _Part:
+        """A sum or a product, term by term. Of an edited body, only what holds the edit is made anew."""
+        assert index.index_of is not None
+        if op == "prod" and self._shape(body) != (1, 1):
+            return Sifted.MISSHAPEN
+        count = index.index_of.at(self.point.sizes)
+        if len(self.graph.nodes) + count > MOST_UNROLLED:
+            return Sifted.UNSURE
+        return joined(self.graph, op, [self._at(body, index.name, place + 1) for place in range(count)])
+
+    def _at(self, node: Node, index: str, place: int) -> Node:
+        if index not in node.reads and index not in node.averaged:
+            return node
+        found = self._placed.get(key := (node, index, place))
+        if found is None:
+            if node.op == "var":
+                found = self.graph.constant(mx.scalar(place)) if node.value == index else node
+            else:
+                args = [self._at(arg, index, place) for arg in node.args]
+                found = self.graph.make(node.op, *args, value=node.value)
+            self._placed[key] = found
+        return found
+
     def _built(self, raw: Term) -> _Part:
         graph, op = self.graph, raw.op
+        if op in BINDERS and (index := self._index(raw.args[0])):
+            body = self._part(raw.args[1])
+            if isinstance(body, Sifted):
+                return body
+            if isinstance(body, Node):
+                return self._unrolled(op, index, body)
+        if op in DERIVATIVES and self._part(raw.args[0]) is Sifted.MISSHAPEN:
+            return Sifted.MISSHAPEN
         if op in _TYPED_WHOLE:
             return graph.node(type_term(raw, self.scope))
         if op == "name" and raw.value in graph.variables:

@@ -1,8 +1,9 @@
 """A quick test of a claim at a few instances. It only steers the reading, and gives no verdict."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 from proofs_checks.exact import Point, Pool, Screen, Undefined, truth
 from proofs_checks.exact import matrices as mx
@@ -69,3 +70,16 @@ class Probe:
                     return False
                 mended += any(truth(point, old) is False for old in self.link.conclusions)
         return mended > 1
+
+
+_IN_USE: WeakValueDictionary[Hashable, Probe] = WeakValueDictionary()
+
+
+def probe_of(claim: Claim, link: Link, tall: frozenset[str]) -> Probe:
+    """Many readings of a link come to the same claim. They share one probe, and what it has evaluated."""
+    scope = claim.scope
+    declared = scope.sizes, scope.variables, scope.definitions, scope.assumptions, scope.correlations
+    key = declared, claim.statement, link, tall
+    if (probe := _IN_USE.get(key)) is None:
+        probe = _IN_USE[key] = Probe(claim, link, tall)
+    return probe

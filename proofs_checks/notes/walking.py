@@ -1,9 +1,11 @@
 """One pass over a set of notes."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from proofs_checks.engine.workers import collector_paused
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
@@ -82,6 +84,7 @@ def _name_claims(findings: list[Finding]) -> None:
             finding.claim = replace(claim, name=name, span=finding.span, note=note)
 
 
+@collector_paused()
 def walk(chapter: Chapter) -> Walked:
     """Raises OSError, or a Problem that names a companion."""
     path, notes = chapter.path, read_notes(chapter)
@@ -110,6 +113,7 @@ def walk(chapter: Chapter) -> Walked:
                 follower.inspect(step.math, side)
             case Chain():
                 follower.follow(step)
+                gc.collect(0)  # all its readings are garbage now, and are looked at only this once
             case Unread(reason, place, chapter=True):
                 helper.problems.append(Problem("name", reason, place))
             case Unread(reason, place):

@@ -1,5 +1,7 @@
 """The raw statements that are a slip or two away from a given one. Each is built only when it is wanted."""
 
+from __future__ import annotations  # or those of inner functions are worked out at every call
+
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace

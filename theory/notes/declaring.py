@@ -215,13 +215,17 @@ class Declarer:
         """All that is known of the symbols that it names is in doubt, and so is every passing assumption."""
         knowledge = self.knowledge
         knowledge.remarked |= dict.fromkeys(caveat.operators, caveat.word)
-        facts = [given.fact for given in knowledge.givens if not given.lasting]
-        passing = [g.fact for g in knowledge.givens if g.extent and g.extent.is_passing and not g.lasting]
+        facts: dict[str, list[Given]] = {}  # by each of their names
+        for given in (given for given in knowledge.givens if not given.lasting):
+            for name in trees.names_in(*given.fact.terms):
+                facts.setdefault(name, []).append(given)
         for name, entry in knowledge.entries.items():
             named, old = name in caveat.names, entry.remark
             if entry.kind == "scalar" and self.notation.symbol(name).capital and not entry.random:
                 entry.strange = entry.strange or caveat.word  # the text may have gone on to matrices
-            own = {fact for fact in (facts if named else passing) if name in trees.names_in(*fact.terms)}
+            if not (named or entry.passing or name in facts):
+                continue
+            own = {g.fact for g in facts.get(name, ()) if named or (g.extent and g.extent.is_passing)}
             properties = set(entry.properties) if named else entry.passing.intersection(entry.properties)
             settled = entry.in_model or entry.response or self.notation.symbol(name).accents
             meaning = entry.meanings[-1] if named and not settled else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
 
@@ -19,6 +20,7 @@ from theory.notes.symbols import Notation
 _PASSING = frozenset("ABCacxv")  # letters that mean something else in each section
 _PASSING_MARKS = frozenset(["a product", "a cross", "a power", "a sum"])  # of which prose often speaks
 FACTS_KEPT = 30
+_DEEPEST_MEANING = 30  # definitions inside definitions
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,14 @@ class Meaning:
     def has_law(self) -> bool:
         return self.mean is not None or self.cov is not None
 
-    @property
-    def terms(self) -> list[Term]:
-        return [term for term in (self.body, self.mean, self.cov) if term is not None]
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple(term for term in (self.body, self.mean, self.cov) if term is not None)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Those that its terms write."""
+        return trees.names_in(*self.terms)
 
 
 @dataclass(frozen=True)
@@ -165,24 +172,25 @@ class Knowledge:
     ) -> dict[str, Meaning]:
         """The meaning of each name that the terms rest on, each after those that it needs."""
         found: dict[str, Meaning] = {}
-        open_names: dict[str, bool] = {}  # whether a circle closes at the name
-
-        def visit(name: str) -> None:
-            if name in open_names:
-                open_names[name] = True
-            elif name not in found:
-                meaning = (instead or {}).get(name) or self.meaning(name)
-                open_names[name] = len(open_names) > 30
-                for other in () if open_names[name] else trees.names_in(*meaning.terms):
-                    visit(other)
-                if open_names.pop(name):
-                    meaning = Meaning()
-                found[name] = meaning
-
         for name in trees.names_in(*terms):
-            visit(name)
+            if name not in found:
+                self._gather(name, instead or {}, found, {})
         free = {name: meaning for name, meaning in found.items() if not meaning.terms}
         return free | found
+
+    def _gather(
+        self, name: str, instead: Mapping[str, Meaning], found: dict[str, Meaning], path: dict[str, bool]
+    ) -> None:
+        """`path` has the names that led here, and whether a circle closes at each, which leaves it free."""
+        meaning = instead.get(name) or self.meaning(name)
+        path[name] = len(path) > _DEEPEST_MEANING
+        if not path[name]:
+            for other in meaning.names:
+                if other in path:
+                    path[other] = True
+                elif other not in found:
+                    self._gather(other, instead, found, path)
+        found[name] = Meaning() if path.pop(name) else meaning
 
     def reach(self, clause: int, here: Span | None = None, extent: Extent | None = None) -> None:
         """Moves on to a clause of the text, and gives up what held only before it."""
@@ -327,7 +335,7 @@ class Knowledge:
             other
             for name, entry in self.entries.items()
             if name not in _PASSING
-            for other in trees.names_in(*entry.meanings[-1].terms)
+            for other in entry.meanings[-1].names
         }
         for name in _PASSING.intersection(self.entries).difference(needed):
             if not (old := self[name]).pinned:

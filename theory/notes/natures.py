@@ -99,7 +99,7 @@ def _is_of_one(clause: str) -> bool:
 
 def natures(clause: str) -> Iterator[tuple[int | None, str]]:
     """Each formula that is said to be random, complex, a function or dependent. None stands for them all."""
-    for part in PARTS.split(clause):
+    for part in filter(numbers, PARTS.split(clause)):
         for nature, pattern in _PATTERNS.items():
             for found in pattern.finditer(part):
                 yield from ((number, nature) for number in numbers(_subjects(part, found)))

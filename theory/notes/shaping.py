@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
+from itertools import islice
 
 from theory.language import (
     ONE,
@@ -75,35 +77,49 @@ class Sizes(Equations):
         self.count, self.differences = count, differences
         self.apart: list[tuple[Shape, bool]] = []  # not 1 x 1 and, if flagged, not square either
         self.several: list[Size] = []  # not 1
+        self.sums: set[str] = set()  # the unknowns and names that were ever solved as a sum or a product
+        self.summands = {name for size in differences for name in size.names}  # of those and the differences
 
     def size(self, size: Size) -> Size:
         solved = self.solved
-        while (name := _lone(size)) in solved:
-            size = solved[name]
-        while not name and solved and any(name in solved for names, _ in size.terms for name in names):
+        while not solved.keys().isdisjoint(size.names):
             size = size.substitute(solved)
         return size
 
     def equate(self, left: Size, right: Size) -> bool:
         left, right = self.size(left), self.size(right)
-        if left == right:
+        if left is right:
             return True
         before, names = len(self.solved), (_lone(left), _lone(right))
-        unknown = max((name for name in names if name[:1] == "?"), key=lambda name: int(name[1:]), default="")
+        unknown = max(names, key=_number) if _number(names[0]) or _number(names[1]) else ""
         other = right if unknown == names[0] else left
         if unknown and not self.pending and (all(names) or other.constant):
             self.solved[unknown] = other
         elif not super().equate(left, right) and not self._specialise(self.size(left - right)):
             return False
-        if len(self.solved) == before:
-            return True
-        for shape, oblong in self.apart:
-            rows, cols = self.shape(shape)
-            if rows == cols and (oblong or rows == ONE):
+        new = list(islice(reversed(self.solved), len(self.solved) - before))
+        return not new or (self._stay_positive(new) and self._stay_apart())
+
+    def _stay_apart(self) -> bool:
+        for (rows, cols), oblong in self.apart:
+            rows = self.size(rows)
+            if (oblong or rows is ONE) and rows is self.size(cols):
                 return False
-        if any(self.size(size) == ONE for size in self.several):
-            return False
-        doubtful = (value for value in self.solved.values() if not _lone(value))
+        return ONE not in map(self.size, self.several)
+
+    def _stay_positive(self, new: list[str]) -> bool:
+        """Only a size that is more than a name can fail to be, and only once a name in it is solved."""
+        touched = False
+        for name in reversed(new):
+            value = self.solved[name]
+            if not _lone(value) and not (value.constant and value.surely_positive):
+                self.sums.add(name)
+            if name in self.sums or name in self.summands:
+                self.summands |= self.size(value).names
+                touched = True
+        if not touched:
+            return True
+        doubtful = (self.solved[name] for name in self.sums if name in self.solved)
         return all(_may_be_positive(self.size(value)) for value in (*doubtful, *self.differences))
 
     def _specialise(self, gap: Size) -> bool:
@@ -117,6 +133,13 @@ class Sizes(Equations):
         return False
 
 
+@cache
+def _number(name: str) -> int:
+    """That of an unknown, counted from 1, or else 0."""
+    return int(name[1:]) if name[:1] == "?" else 0
+
+
+@cache
 def _lone(size: Size) -> str:
     """The name that a size is, if it is no more than that."""
     terms = size.terms
@@ -179,10 +202,9 @@ class Shapes(Checker):
         self.open.pop()
         if raw.op == "block":
             self.cells.setdefault(raw, [part.shape for part in node.parts])
-            if all(self.is_scalar(part) or part.raw == ZERO_TERM for part in node.parts):
-                self.prefer(
-                    (size, ONE) for part in node.parts for size in part.shape if len(set(raw.args)) > 2
-                )
+            scalars = all(self.is_scalar(part) or part.raw == ZERO_TERM for part in node.parts)
+            if scalars and len(set(raw.args)) > 2:
+                self.prefer((size, ONE) for part in node.parts for size in part.shape)
         if raw.op == "block" and raw.value[0] == raw.value[1]:
             corners = node.parts[:: raw.value[0] + 1]
             self.diagonal += [
@@ -395,7 +417,7 @@ def solve(
         try:
             shapes.run(hypotheses, facts)
         except Conflict as conflict:
-            return conflict
+            return conflict.with_traceback(None)
         return shapes
 
     kinds = {name: kinds[0] for name, kinds in options.items()}

@@ -87,6 +87,7 @@ class Notation:
     def __init__(self) -> None:
         self.names: dict[Symbol, str] = {}
         self.symbols: dict[str, Symbol] = {}
+        self.by_letter: dict[str, list[str]] = {}  # the names
         self.calls: dict[str, Call] = {}  # by the name of the value
         self.counts: Counter[tuple[str, str]] = Counter()  # by name and use: written, transposed, inverted
         self.functions: set[str] = set()  # the letters that are written with an argument
@@ -109,6 +110,7 @@ class Notation:
             while name in self.symbols:
                 name = f"{stem}_{len(self.symbols)}" if name == stem else name + "_"
             self.names[symbol], self.symbols[name] = name, symbol
+            self.by_letter.setdefault(symbol.letter, []).append(name)
         return self.names[symbol]
 
     def value_of(self, head: Symbol, call: Call) -> str:
@@ -140,6 +142,7 @@ class Notation:
         """Gives bold symbols the plain names. A light twin that is transposed is the same symbol."""
         first, counts = self.names, self.counts
         self.names, self.symbols, self.calls, self.counts = {}, {}, {}, Counter()
+        self.by_letter = {}
         self.uses_bold = sum(symbol.bold for symbol in first) >= 2
         others = {mark for mark in self.transposes if mark not in ("'", "prime")}
         self.prime_is_label = bool(others) and not self.turning_primes

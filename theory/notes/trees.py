@@ -7,6 +7,7 @@ function and a variable; and a moment whose value holds the names that it is con
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from operator import is_
 from typing import NamedTuple
 
 from theory.language import Fact, Shape, Size, Term, show, subterms
@@ -44,9 +45,11 @@ def outside_moments(term: Term) -> set[str]:
 
 def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
     """The term with `change` applied to each node, the parts first."""
-    args = tuple(rewrite(arg, change) for arg in term.args)
-    same = all(new is old for new, old in zip(args, term.args, strict=True))
-    return change(term if same else replace(term, args=args))
+    if not term.args:
+        return change(term)
+    args = tuple([rewrite(arg, change) for arg in term.args])
+    same = all(map(is_, args, term.args))
+    return change(term if same else Term(term.op, args, term.value, term.shape, term.span))
 
 
 def substitute(term: Term, table: Mapping[Term, Term]) -> Term:
