@@ -7,7 +7,8 @@ from theory.language import Fact, Property, Relation, Statement, Term, builders,
 from theory.language.existence import existence
 from theory.language.operators import MOMENTS
 from theory.notes import trees
-from theory.notes.building import Built, Reading
+from theory.notes.building import Built
+from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Knowledge
 from theory.notes.randomness import is_said_random, subjects_of_moments
 

@@ -20,9 +20,9 @@ from theory.language import (
     read_source,
 )
 from theory.notes import trees
-from theory.notes.building import Reading
 from theory.notes.document import Help
 from theory.notes.helps import Asked, Part, Statements, read_help, start_of
+from theory.notes.interpreting import Reading
 
 
 class Helper:

@@ -1,9 +1,9 @@
 """One link of the notes as a claim, in a scope of its own that holds only what the link rests on."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations, count, product
+from itertools import count
 
 from theory.language import (
     ONE,
@@ -11,7 +11,6 @@ from theory.language import (
     Document,
     Fact,
     Problem,
-    Property,
     Relation,
     Shape,
     Size,
@@ -28,46 +27,22 @@ from theory.language.operators import MOMENTS
 from theory.language.properties import PROPERTIES
 from theory.language.shapes import SizeNotGiven
 from theory.notes import trees
+from theory.notes.choosing import Choice
 from theory.notes.grounds import Ground, grounds_of
+from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.lowering import Lowering
 from theory.notes.macros import Unreadable
 from theory.notes.marks import is_written_with
 from theory.notes.randomness import (
     check_conditions,
-    is_parameter,
-    is_quadratic,
-    is_said_random,
-    paired,
-    refuse_as_constant,
-    refuse_as_fixed,
-    subjects_of_moments,
 )
-from theory.notes.shaping import Shapes, solve
+from theory.notes.shaping import Shapes
 from theory.notes.symbols import Symbol
 
 
 class Unsized(Unreadable):
     """The size of an I does not follow from its context."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """One way to take a link: the meanings in force, but for `instead`, under further hypotheses."""
-
-    instead: Mapping[str, Meaning] = field(default_factory=dict)
-    hypotheses: tuple[Fact, ...] = ()
-    assuming: tuple[Fact, ...] = ()  # those of its hypotheses that the notes did not grant
-    fixed: frozenset[str] = frozenset()  # not random
-    sizes: tuple[tuple[Size, Size], ...] = ()  # to equate, such as the columns of X and p
-    identity: Size | None = None  # the size of an I whose context does not give one
-    also: tuple[Term, ...] = ()  # symbols to have in scope, since a sum may be over their rows
-    scalars: frozenset[str] = frozenset()
-    uncorrelated: bool = False
-    correlated: bool = False  # even vectors with a law are not taken to be independent
-    without: frozenset[Fact] = frozenset()  # the guesses whose meanings are set aside
-    doubted: frozenset[tuple[str, str]] = frozenset()  # the symbols' properties that are set aside
-    memory: str = "all"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,37 +58,6 @@ class Built:
     grounds: tuple[Ground, ...]
     members: Mapping[str, str]  # for each vector of all the `x_i`, one of those
     written: Mapping[Term, Term]  # what each sum, entry and derivative of the claim was in the notes
-
-
-def standing_facts(knowledge: Knowledge, terms: Sequence[Term], reading: Reading) -> list[Fact]:
-    """The standing hypotheses that bear on some terms. Those with a `reason` may bring in further symbols."""
-    names = set(knowledge.closure(terms, reading.instead))
-    facts: list[Fact] = []
-    for _ in range(2):
-        for fact in knowledge.standing:
-            own = set(knowledge.closure(fact.terms, reading.instead))
-            if fact not in facts and (own <= names or (fact.reason and own & names)):
-                facts.append(fact)
-                names |= own
-    return facts
-
-
-def shape_link(
-    knowledge: Knowledge, facts: Sequence[Fact], reading: Reading, search: bool = True
-) -> tuple[Shapes, list[Fact]]:
-    """The shapes of a link, and its hypotheses. Raises Conflict or Unreadable."""
-    hypotheses = [*reading.hypotheses]
-    hypotheses += standing_facts(knowledge, terms_of([*facts, *hypotheses]), reading)
-    meanings = knowledge.closure([*terms_of([*hypotheses, *facts]), *reading.also], reading.instead)
-    for name, meaning in meanings.items():
-        if meaning.body and name in reading.instead:
-            kept = [
-                said
-                for said in knowledge[name].properties
-                if said in ("symmetric", "orthogonal", "positive definite")
-            ]
-            hypotheses += [Property(builders.named(name), said) for said in kept]
-    return solve(knowledge, meanings, facts, hypotheses, reading.memory, search, reading.scalars), hypotheses
 
 
 def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built:
@@ -188,6 +132,8 @@ def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning], terms:
 
 
 class _Builder:
+    choice: Choice  # once the terms are lowered
+
     def __init__(self, knowledge: Knowledge, shapes: Shapes, reading: Reading, facts: list[Fact]) -> None:
         self.knowledge, self.shapes, self.reading = knowledge, shapes, reading
         bodies = [meaning.body for meaning in shapes.meanings.values() if meaning.body]
@@ -196,18 +142,12 @@ class _Builder:
         self.document = Document()
         self.meanings = dict(shapes.meanings)
         self.given: set[str] = set()  # what the moments are conditional on
-        self.random: set[str] = set()
         self.lawless: list[str] = []
         self.named: dict[str, Size] = {}
         self.size_names: set[str] = set()
         self.noise: Variable | None = None
-        self.joint: set[str] = set()
         self.done: set[str] = set()
         self.spreads: list[Fact] = []  # the stated covariance of each vector that is `joint`
-
-    def member(self, name: str) -> str:
-        """The symbol of the notes that a name stands for: `x_i` for the stack of them."""
-        return self.families.members.get(name, name)
 
     def plain(self, term: Term) -> Term:
         """The term without the operators that only notes have."""
@@ -262,7 +202,9 @@ class _Builder:
             *(term for meaning in used.values() for term in meaning.terms),
         ]
         self.name_sizes(terms)
-        self.choose_random(terms_of([*facts, *hypotheses]))
+        self.choice = Choice(self.knowledge, self.reading, self.families, used, self.size_names, self.given)
+        columns = {name for name in used if self.shape(name).cols == ONE}
+        self.choice.choose(terms_of([*facts, *hypotheses]), columns)
         for name in trees.names_in(*terms_of([*facts, *hypotheses])):
             self.declare(name)
         self.document.add_assumptions(trees.on_terms(fact, self.sized) for fact in hypotheses)
@@ -285,13 +227,13 @@ class _Builder:
                 raise Unreadable(
                     "the text compares matrices entry by entry, which the claim language cannot say"
                 )
-        guesses, grounds = self.independence(claim)
+        guesses, grounds = self.choice.independence(claim)
         inlined = [term.value for term in self.lowering.written.values() if term.op == "name"]
         meanings = [*used.values(), *(self.shapes.meanings[name] for name in inlined)]
         guesses[:0] = [*self.reading.assuming, *(fact for each in meanings for fact in each.guesses)]
-        guesses += self.uncorrelated_members(claim)
+        guesses += self.choice.uncorrelated_members(claim)
         assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in guesses))
-        members = [*map(self.member, used), *inlined]
+        members = [*map(self.choice.member, used), *inlined]
         stated = {name: self.shapes.meanings.get(name, Meaning()) for name in members}
         grounds[:0] = grounds_of(self.knowledge, claim, stated, taken, guesses)
         guessed = self.families.guessed
@@ -362,90 +304,6 @@ class _Builder:
 
         return trees.rewrite(term, change)
 
-    def reach(self, names: set[str], inside: bool) -> set[str]:
-        """The undefined symbols that names stand for: all of them, or those outside every moment."""
-        found, waiting = set(), list(names)
-        while waiting:
-            if (name := waiting.pop()) not in found:
-                found.add(name)
-                if body := self.meanings[name].body:
-                    waiting += trees.names_in(body) if inside else trees.outside_moments(body)
-        return {name for name in found if self.meanings[name].body is None}
-
-    def choose_random(self, terms: list[Term]) -> None:
-        """Random are the vectors with a law and, failing that, those that stand only inside moments."""
-        bodies = [meaning.body for meaning in self.meanings.values() if meaning.body]
-        moments = [term for term in subterms([*terms, *bodies]) if term.op in MOMENTS]
-        inside = self.reach(set(trees.names_in(*moments)), True) - self.indices.keys()
-        laws = [term for name in inside for term in self.meanings[name].terms]
-        fixed = self.reach({*trees.names_in(*laws), *self.given.intersection(self.meanings)}, False)
-        for name in sorted(self.reach(set(trees.names_in(*laws)), False)):
-            if self.meanings[name].has_law and self.knowledge[self.member(name)].pinned:
-                raise Unreadable(f"a law holds the random vector `{name}`; `define` the one from the other")
-        outside = self.reach(set().union(*map(trees.outside_moments, terms)), False)
-        alone = subjects_of_moments(terms)
-        for name in sorted(inside - fixed - self.size_names):
-            member = self.families.members.get(name, name)
-            entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
-            if self.shape(name).cols != ONE or member in self.reading.fixed or member in self.given:
-                continue
-            parameter = is_parameter(symbol)
-            unknown = entry.random is None and not (
-                parameter or name in outside or entry.pinned or member in self.knowledge.steady
-            )
-            averaged = name in alone and entry.random is None and symbol.capital and not entry.pinned
-            if self.meanings[name].has_law or is_said_random(self.knowledge, member) or unknown or averaged:
-                self.random.add(name)
-        steady = inside - self.random - self.size_names
-        refuse_as_fixed(
-            self.knowledge,
-            set(map(self.member, steady)) - self.given - self.reading.fixed,
-            list(map(self.member, self.random)),
-        )
-        for call in subterms(moments):
-            if call.op in ("exp", "log", "realpower"):
-                refuse_as_constant(
-                    self.knowledge, map(self.member, steady.intersection(trees.names_in(call)))
-                )
-        for name in sorted(alone & steady):
-            entry = self.knowledge[self.member(name)]
-            known = entry.random is False or entry.pinned or entry.in_model or name in self.given
-            if self.knowledge.notation.symbol(name).capital and not known:
-                raise Unreadable(f"`{name}` has a moment, so it may be a random matrix")
-        for moment in moments:
-            # A moment of something that nothing makes random is still no mere constant.
-            own = self.reach(set(trees.names_in(moment)), True) - self.size_names - self.indices.keys()
-            modelled = all(
-                self.knowledge[name].in_model and not is_parameter(self.knowledge.notation.symbol(name))
-                for name in own
-            )
-            regressors = (
-                modelled and own - self.given
-            )  # as in E[X X'], where the author takes them to be random
-            if not own & self.random and (regressors or any(self.may_vary(name) for name in own - fixed)):
-                raise Unreadable(
-                    "it is not known what is random here; declare it as `random`, with a mean and a cov"
-                )
-        self.choose_joint()
-
-    def choose_joint(self) -> None:
-        """The vectors that may be correlated: those without a covariance, and those said to be."""
-        loose = {name for name in self.random if not self.knowledge[name].pinned}
-        for pair in combinations(sorted(loose), 2):
-            members = list(map(self.member, pair))
-            if frozenset(members) in self.knowledge.unrelated:
-                continue
-            lawless = all(self.meanings[name].cov is None for name in pair) and not self.reading.uncorrelated
-            if lawless or self.reading.correlated or self.knowledge.are_correlated(*members):
-                self.joint.update(pair)
-
-    def may_vary(self, name: str) -> bool:
-        member = self.families.members.get(name, name)
-        entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
-        known = entry.random is False or entry.pinned or member in self.reading.fixed or member in self.given
-        known |= member in self.knowledge.steady
-        return not known and not is_parameter(symbol)
-
     def helper(self, name: str, shape: Shape, *properties: str) -> Term:
         self.document.add_variable(Variable(name, shape, properties))
         return builders.named(name)
@@ -464,12 +322,12 @@ class _Builder:
             and (name in self.size_names or name in self.shapes.sizes.solved)
         ):
             return
-        if meaning.body is not None or name in self.random:
+        if meaning.body is not None or name in self.choice.random:
             for other in trees.names_in(*meaning.terms):
                 self.declare(other)
         if meaning.body is not None:
             self.document.add_definition(name, self.sized(meaning.body))
-        elif name in self.random:
+        elif name in self.choice.random:
             self.declare_random(name, meaning, shape)
         else:
             self.document.add_variable(Variable(name, shape, tuple(self.properties(name, shape))))
@@ -478,7 +336,7 @@ class _Builder:
         if law.mean is None or law.cov is None:
             self.lawless.append(name)
         mean = self.sized(law.mean) if law.mean else self.helper(f"mean_{name}", shape)
-        if name in self.joint:
+        if name in self.choice.joint:
             # Vectors without a law may be correlated in any way, so they share one source of noise.
             if self.noise is None:
                 zero = Term("zeros", value=(Size.of("d0"), ONE))
@@ -515,42 +373,12 @@ class _Builder:
             if (name, said) in self.reading.doubted:
                 continue
             if said == "full rank":
-                tall = name in self.knowledge.oblong and symbol.letter != "H"
-                yield from ["invertible"] if shape.is_square else ["full column rank"] * tall
+                if shape.is_square:
+                    yield "invertible"
+                elif name in self.knowledge.oblong and symbol.letter != "H":
+                    yield "full column rank"
             elif said == "orthogonal" and not shape.is_square:
-                yield from ["orthonormal columns"] if shape.cols != ONE else []
+                if shape.cols != ONE:
+                    yield "orthonormal columns"
             elif PROPERTIES[said].said_of.fits(shape):
                 yield said
-
-    def uncorrelated_members(self, claim: Claim) -> Iterator[Fact]:
-        """That `x_i` and `x_j` are uncorrelated is a guess."""
-        for name, member in self.families.members.items():
-            diagonal = name in self.random and (self.meanings[name].cov or self.reading.uncorrelated)
-            if diagonal and is_quadratic(claim, name):
-                pair = builders.named(member), builders.named(f"another {member}")
-                yield Relation("=", builders.applied("Cov", *pair), builders.ZERO_TERM)
-
-    def independence(self, claim: Claim) -> tuple[list[Fact], list[Ground]]:
-        """Declared vectors are independent in a claim: the pairs for which that is a guess, and the rest."""
-        vectors = [v.name for v in claim.scope.variables if v.random]
-        guesses: list[Fact] = []
-        grounds = []
-        for pair, uncorrelated_will_do in sorted(paired(claim, vectors).items()):
-            if all(self.knowledge[name].pinned for name in pair):
-                continue
-            sides = [sorted(self.joint) if name == "noise_" else [self.member(name)] for name in pair]
-            for one, other in product(*sides):
-                said = self.knowledge.unrelated.get(frozenset((one, other)))
-                if not uncorrelated_will_do and not (said and said.how == "independent"):
-                    raise Unreadable(f"it needs the joint law of `{one}` and `{other}`")
-                if said:
-                    grounds.append(Ground(f"{one} and {other} are {said.how}", said.span))
-                else:
-                    guesses.append(
-                        Relation(
-                            "=",
-                            builders.applied("Cov", *map(builders.named, (one, other))),
-                            builders.ZERO_TERM,
-                        )
-                    )
-        return guesses, grounds

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from theory.language import Fact, Relation, Term, builders, parse_term
 from theory.notes import trees
-from theory.notes.building import Built, Reading
+from theory.notes.building import Built
+from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.symbols import Symbol
 

@@ -141,7 +141,7 @@ class _Reader:
             if text in words.DROPPED or text == "\\hspace":
                 self.raw("[", "]")
                 self.raw()
-                return [Item("\\quad", start, self.end)] * (text == "\\hspace")
+                return [Item("\\quad", start, self.end)] if text == "\\hspace" else []
             if text in words.TRANSPARENT:
                 self.raw("<", ">")
                 return []
@@ -200,7 +200,7 @@ class _Reader:
             inner.depth = self.depth
             return inner.sequence(font, "")
         if re.fullmatch(r"[A-Za-z0-9.,;]|", said):
-            return [Item(said, start, self.end, font or "upright")] * bool(said)
+            return [Item(said, start, self.end, font or "upright")] if said else []
         name = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", said) and not _REMARKS.fullmatch(said)
         return [Item("\\word" if name else "\\text", start, self.end, word=said)]
 

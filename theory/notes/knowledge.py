@@ -20,6 +20,7 @@ from theory.notes.symbols import Notation
 _PASSING = frozenset("ABCacxv")  # letters that mean something else in each section
 _PASSING_MARKS = frozenset(["a product", "a cross", "a power", "a sum"])  # of which prose often speaks
 FACTS_KEPT = 30
+_MEANINGS_KEPT = 3  # of one symbol, besides a new one
 _DEEPEST_MEANING = 30  # definitions inside definitions
 
 
@@ -277,7 +278,7 @@ class Knowledge:
                 self._keep_in_blocks(meaning.body, list(kept))
         if not entry.settled:
             entry.since, entry.section = next(self.clock), self.section
-            entry.meanings = [*(old for old in entry.meanings[-3:] if old != meaning), meaning]
+            entry.meanings = [*(old for old in entry.meanings[-_MEANINGS_KEPT:] if old != meaning), meaning]
 
     def _keep_in_blocks(self, block: Term, properties: list[str]) -> None:
         corners = block.args[:: block.value[1] + 1]

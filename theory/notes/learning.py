@@ -9,9 +9,9 @@ from theory.language import Fact, Property, Relation, Term, builders, subterms
 from theory.language.inference import unknowns
 from theory.language.operators import MOMENTS
 from theory.notes import trees
-from theory.notes.building import Reading, shape_link
 from theory.notes.extents import Extent
 from theory.notes.grounds import equations_of
+from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Given, Knowledge, Meaning, Remark
 from theory.notes.macros import Unreadable
 from theory.notes.prose import Mood

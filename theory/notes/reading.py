@@ -33,6 +33,7 @@ _WHOLE_T = re.compile(
     r"|\$t\$ (?:steps|times|th power|(?:is |be )?an? (?:\w+ ){0,2}(?:integer|number|scalar))"
 )
 _LONGEST_SENTENCE = 40  # formulas
+_LONGEST_LEAD, _LONGEST_TOPIC = 400, 600  # characters
 
 
 @dataclass
@@ -112,15 +113,17 @@ class _Sentences:
                 continue
             formula = part.read(indices)
             mark = "D" if formula.dimensions else "S" if formula.subjects else "F"
-            leads.append(sentence[-400:])
-            sentence += f" @{mark}{len(formulas)} " + ". " * formula.closes
+            leads.append(sentence[-_LONGEST_LEAD:])
+            sentence += f" @{mark}{len(formulas)} "
+            if formula.closes:
+                sentence += ". "
             formulas.append(formula)
         sentence = re.sub(r" +", " ", sentence).replace(" ,", ",").replace("( ", "(")
         said = self.clauses.read(sentence, formulas)
         self.notes.formulas += formulas
         steps = [*said, *self.chains(sentence, formulas, leads)]
         self.notes.steps += sorted(steps, key=attrgetter("clause"))
-        self.before = sentence[-400:] if sentence.strip() else self.before
+        self.before = sentence[-_LONGEST_LEAD:] if sentence.strip() else self.before
 
     def chains(self, sentence: str, formulas: list[Formula], leads: list[str]) -> list[Chain]:
         """What a `where` clause defines comes first."""
@@ -145,7 +148,7 @@ class _Sentences:
                     continue
                 chain.is_bare = is_bare and not (chain.mood or self.before.rstrip().endswith(":"))
                 chain.mood |= mood_of(clause) | denied
-                chain.topic = self.before + sentence[:600]
+                chain.topic = self.before + sentence[:_LONGEST_TOPIC]
                 defines = chain.sides[0].name and (
                     explains or (chain.aside and Mood.DEFINING in chain.mood and late)
                 )

@@ -55,6 +55,7 @@ _SCALAR_LETTERS = frozenset(
         "c",
     ]
 )
+_MOST_LOOSE = 12  # symbols for which other kinds are tried
 _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "eta", "xi", "phi"])
 
 
@@ -353,7 +354,7 @@ def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_ave
     elif entry.kind in ("matrix", "square") or (symbol.capital and solid and entry.kind != "vector"):
         kinds = ["matrix"]
     elif solid:
-        kinds = ["column", "row", *["matrix"] * (entry.kind != "vector")]
+        kinds = ["column", "row"] if entry.kind == "vector" else ["column", "row", "matrix"]
     elif (
         name in notation.sizes
         or entry.kind == "scalar"
@@ -410,7 +411,8 @@ def solve(
         else _kinds(knowledge, name, memory, name in turned, name in averaged)
         for name in meanings
     }
-    loose = [name for name, kinds in options.items() if len(kinds) > 1 and meanings[name].body is None][:12]
+    loose = [name for name, kinds in options.items() if len(kinds) > 1 and meanings[name].body is None]
+    del loose[_MOST_LOOSE:]
 
     def attempt(kinds: dict[str, str]) -> Shapes | Conflict:
         shapes = Shapes(knowledge, meanings, kinds)

@@ -1,0 +1,169 @@
+"""Chooses the symbols of one link that are random, and says what that guesses about their dependence."""
+
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations, product
+
+from theory.language import (
+    Claim,
+    Fact,
+    Relation,
+    Term,
+    builders,
+    subterms,
+)
+from theory.language.operators import MOMENTS
+from theory.notes import trees
+from theory.notes.families import Families
+from theory.notes.grounds import Ground
+from theory.notes.interpreting import Reading
+from theory.notes.knowledge import Knowledge, Meaning
+from theory.notes.macros import Unreadable
+from theory.notes.randomness import (
+    is_parameter,
+    is_quadratic,
+    is_said_random,
+    paired,
+    refuse_as_constant,
+    refuse_as_fixed,
+    subjects_of_moments,
+)
+
+
+@dataclass(eq=False)
+class Choice:
+    """Its names are those of the claim, in which all the `x_i` are one vector."""
+
+    knowledge: Knowledge
+    reading: Reading
+    families: Families
+    meanings: Mapping[str, Meaning]
+    size_names: set[str]
+    given: set[str]  # what the moments are conditional on
+    random: set[str] = field(default_factory=set)
+    joint: set[str] = field(default_factory=set)  # those that may be correlated
+
+    @property
+    def indices(self) -> set[str]:
+        return set(self.families.indices.values())
+
+    def member(self, name: str) -> str:
+        """The symbol of the notes that a name stands for: `x_i` for the stack of them."""
+        return self.families.members.get(name, name)
+
+    def reach(self, names: set[str], inside: bool) -> set[str]:
+        """The undefined symbols that names stand for: all of them, or those outside every moment."""
+        found, waiting = set(), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                if body := self.meanings[name].body:
+                    waiting += trees.names_in(body) if inside else trees.outside_moments(body)
+        return {name for name in found if self.meanings[name].body is None}
+
+    def choose(self, terms: list[Term], columns: Container[str]) -> None:
+        """Random are the vectors with a law and, failing that, those that stand only inside moments."""
+        bodies = [meaning.body for meaning in self.meanings.values() if meaning.body]
+        moments = [term for term in subterms([*terms, *bodies]) if term.op in MOMENTS]
+        inside = self.reach(set(trees.names_in(*moments)), True) - self.indices
+        laws = [term for name in inside for term in self.meanings[name].terms]
+        fixed = self.reach({*trees.names_in(*laws), *self.given.intersection(self.meanings)}, False)
+        for name in sorted(self.reach(set(trees.names_in(*laws)), False)):
+            if self.meanings[name].has_law and self.knowledge[self.member(name)].pinned:
+                raise Unreadable(f"a law holds the random vector `{name}`; `define` the one from the other")
+        outside = self.reach(set().union(*map(trees.outside_moments, terms)), False)
+        alone = subjects_of_moments(terms)
+        for name in sorted(inside - fixed - self.size_names):
+            member = self.member(name)
+            entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
+            if name not in columns or member in self.reading.fixed or member in self.given:
+                continue
+            parameter = is_parameter(symbol)
+            unknown = entry.random is None and not (
+                parameter or name in outside or entry.pinned or member in self.knowledge.steady
+            )
+            averaged = name in alone and entry.random is None and symbol.capital and not entry.pinned
+            if self.meanings[name].has_law or is_said_random(self.knowledge, member) or unknown or averaged:
+                self.random.add(name)
+        steady = inside - self.random - self.size_names
+        refuse_as_fixed(
+            self.knowledge,
+            set(map(self.member, steady)) - self.given - self.reading.fixed,
+            list(map(self.member, self.random)),
+        )
+        for call in subterms(moments):
+            if call.op in ("exp", "log", "realpower"):
+                refuse_as_constant(
+                    self.knowledge, map(self.member, steady.intersection(trees.names_in(call)))
+                )
+        for name in sorted(alone & steady):
+            entry = self.knowledge[self.member(name)]
+            known = entry.random is False or entry.pinned or entry.in_model or name in self.given
+            if self.knowledge.notation.symbol(name).capital and not known:
+                raise Unreadable(f"`{name}` has a moment, so it may be a random matrix")
+        for moment in moments:
+            # A moment of something that nothing makes random is still no mere constant.
+            own = self.reach(set(trees.names_in(moment)), True) - self.size_names - self.indices
+            modelled = all(
+                self.knowledge[name].in_model and not is_parameter(self.knowledge.notation.symbol(name))
+                for name in own
+            )
+            regressors = (
+                modelled and own - self.given
+            )  # as in E[X X'], where the author takes them to be random
+            if not own & self.random and (regressors or any(self.may_vary(name) for name in own - fixed)):
+                raise Unreadable(
+                    "it is not known what is random here; declare it as `random`, with a mean and a cov"
+                )
+        self.choose_joint()
+
+    def choose_joint(self) -> None:
+        """The vectors that may be correlated: those without a covariance, and those said to be."""
+        loose = {name for name in self.random if not self.knowledge[name].pinned}
+        for pair in combinations(sorted(loose), 2):
+            members = list(map(self.member, pair))
+            if frozenset(members) in self.knowledge.unrelated:
+                continue
+            lawless = all(self.meanings[name].cov is None for name in pair) and not self.reading.uncorrelated
+            if lawless or self.reading.correlated or self.knowledge.are_correlated(*members):
+                self.joint.update(pair)
+
+    def may_vary(self, name: str) -> bool:
+        member = self.member(name)
+        entry, symbol = self.knowledge[member], self.knowledge.notation.symbol(member)
+        known = entry.random is False or entry.pinned or member in self.reading.fixed or member in self.given
+        known |= member in self.knowledge.steady
+        return not known and not is_parameter(symbol)
+
+    def uncorrelated_members(self, claim: Claim) -> Iterator[Fact]:
+        """That `x_i` and `x_j` are uncorrelated is a guess."""
+        for name, member in self.families.members.items():
+            diagonal = name in self.random and (self.meanings[name].cov or self.reading.uncorrelated)
+            if diagonal and is_quadratic(claim, name):
+                pair = builders.named(member), builders.named(f"another {member}")
+                yield Relation("=", builders.applied("Cov", *pair), builders.ZERO_TERM)
+
+    def independence(self, claim: Claim) -> tuple[list[Fact], list[Ground]]:
+        """Declared vectors are independent in a claim: the pairs for which that is a guess, and the rest."""
+        vectors = [v.name for v in claim.scope.variables if v.random]
+        guesses: list[Fact] = []
+        grounds = []
+        for pair, uncorrelated_will_do in sorted(paired(claim, vectors).items()):
+            if all(self.knowledge[name].pinned for name in pair):
+                continue
+            sides = [sorted(self.joint) if name == "noise_" else [self.member(name)] for name in pair]
+            for one, other in product(*sides):
+                said = self.knowledge.unrelated.get(frozenset((one, other)))
+                if not uncorrelated_will_do and not (said and said.how == "independent"):
+                    raise Unreadable(f"it needs the joint law of `{one}` and `{other}`")
+                if said:
+                    grounds.append(Ground(f"{one} and {other} are {said.how}", said.span))
+                else:
+                    guesses.append(
+                        Relation(
+                            "=",
+                            builders.applied("Cov", *map(builders.named, (one, other))),
+                            builders.ZERO_TERM,
+                        )
+                    )
+        return guesses, grounds
