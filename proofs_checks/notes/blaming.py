@@ -12,10 +12,11 @@ from proofs_checks.notes.excuses import Excuses
 from proofs_checks.notes.findings import Blame, Setting
 from proofs_checks.notes.mending import Mender
 from proofs_checks.notes.misprints import has_repeated_term
-from proofs_checks.notes.misses import KINDS, Miss, Misses
+from proofs_checks.notes.misses import Misses
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
 from proofs_checks.notes.rules import QUERY, Rule, points
-from theory.language import Claim, Problem, Relation, Scope, builders, make_claim, subterms
+from proofs_checks.notes.weighing import SHORT, Weigher
+from theory.language import Claim, Problem, Relation, Scope, subterms
 from theory.language.builders import named
 from theory.language.operators import MOMENTS
 from theory.notes import trees
@@ -24,7 +25,6 @@ from theory.notes.prose import Mood
 
 _MOST_NAMESAKES = 4
 _MOST_READINGS = 4  # in which edits are tried
-_SHORT, _LONG = 7, 24  # symbols and operators, in the longer side
 
 
 def _surest(blames: Iterator[Blame]) -> Blame | None:
@@ -41,6 +41,7 @@ class Blamer:
     def __init__(self, reader: Reader) -> None:
         self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
         self.mender, self.excuses = Mender(reader), Excuses(reader)
+        self.weigher = Weigher(self.excuses)
 
     def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
         if Mood.DENYING in setting.mood or outcome.may_hold:
@@ -63,7 +64,8 @@ class Blamer:
         if clashing.conflict and (
             clash := self.mender.blame(clashing.relation, clashing.conflict, defining=False)
         ):
-            is_new = clashing.conflict.is_between_sides and setting.first and relation.left.op == "name"
+            is_named = any(side.op == "name" for side in relation.terms)
+            is_new = clashing.conflict.is_between_sides and is_named
             yield clash.weighed(*clashing.rules, *place, *([rules.NEW_SHAPE] if is_new else []))
         if outcome.holding:
             return
@@ -73,7 +75,7 @@ class Blamer:
                 plus = (rules.STEP, rules.UNDERSTOOD) if rules.ARBITRARY in blame.rules else ()
                 yield blame.weighed(*(rule for rule in place if rule not in plus))
         for trial in self.likeliest(false):
-            yield from self.near_misses(trial, setting, place)
+            yield from self.weigher.blames(trial, setting, place)
 
     def likeliest(self, false: list[Trial]) -> list[Trial]:
         """The cheapest reading of each kind, and of customs the one that has them all."""
@@ -97,71 +99,6 @@ class Blamer:
         if self.between_equals(relation, setting):
             yield rules.BETWEEN_EQUALS
 
-    def near_misses(self, trial: Trial, setting: Setting, place: list[Rule]) -> Iterator[Blame]:
-        assert trial.built is not None
-        built, misses = trial.built, Misses(self.notation, trial)
-        context = [*trial.rules, *place, *self.excuses.of_reading(built, setting)]
-        left = misses.relation.left
-        body = built.meanings[left.value].body if left.op == "name" and left.value in built.meanings else None
-        if setting.first and left.op == "name" and not (body and body.op in MOMENTS):
-            context.append(rules.REDEFINED)
-        if self.is_arbitrary(trial.relation):
-            context.append(rules.GENERAL)
-        work = self.work(misses.relation)
-        for kind in misses.kinds():
-            most = [kind.rule, *context, *work, *([rules.RESTATED] if kind in KINDS[:2] else [])]
-            if points(most) < QUERY:
-                return
-            for miss in misses.of_kind(kind, on_left=not setting.understood):
-                found = (kind.rule, *context, *self.of_edit(miss, trial, setting))
-                meant = make_claim("", stated(miss.new), built.claim.scope)
-                span = miss.old.left.span if miss.is_on_left else None
-                yield Blame(built.claim, found, meant, built.assuming, built.grounds, built.written, span)
-
-    def work(self, relation: Relation) -> list[Rule]:
-        sizes = [side.nodes for side in relation.terms]
-        if max(sizes) >= _LONG:
-            return [rules.WORK, rules.LONG]
-        left, right = (set(trees.names_in(side)) for side in relation.terms)
-        if max(sizes) >= _SHORT or (left == right and len(left) > 1):
-            return [rules.WORK]
-        return [] if trees.has_op(relation.left, *MOMENTS, "diff", "grad") else [rules.SHORT]
-
-    def of_edit(self, miss: Miss, trial: Trial, setting: Setting) -> Iterator[Rule]:
-        assert trial.built is not None
-        sides = set(map(builders.flattened, miss.new.terms))
-        restated = any(sides == set(map(builders.flattened, given.fact.terms)) for given in trial.givens)
-        left, right = miss.new.terms
-        body = (
-            trial.built.meanings[left.value].body
-            if left.op == "name" and left.value in trial.built.meanings
-            else None
-        )
-        if miss.undoes or restated:
-            yield rules.UNDONE
-        else:
-            yield from self.work(miss.new)
-        if body and miss.kind in KINDS[:2] and right.nodes > _SHORT and builders.flattened(body) in sides:
-            yield rules.RESTATED
-        if miss.kind.rule is rules.SIGN and any(
-            t.op == "norm" and t.args[0].shape.is_scalar for t in trial.built.claim.terms
-        ):
-            yield rules.SIGNED
-        if miss.kind.may_be_fact and setting.cited:
-            yield rules.CITED
-        if miss.kind.may_be_fact and self.excuses.are_unexplained(miss.names):
-            yield rules.UNEXPLAINED
-
-    def against_textbook(self, trial: Trial) -> Blame | None:
-        """A definition that is one sign, transpose or inverse away from that of every textbook."""
-        assert trial.built is not None
-        built, misses = trial.built, Misses(self.notation, trial)
-        for miss in (miss for kind in KINDS[:2] for miss in misses.of_kind(kind, on_left=False)):
-            if miss.new.right.nodes >= _SHORT:
-                meant = make_claim("", stated(miss.new), built.claim.scope)
-                return Blame(built.claim, (rules.UNUSUAL,), meant, built.assuming, built.grounds)
-        return None
-
     def without_edit(self, outcome: Outcome, built: Built, setting: Setting) -> Iterator[Blame]:
         relation = outcome.relation
         if outcome.trials[0].truth is not False:
@@ -179,7 +116,7 @@ class Blamer:
             yield blame.weighed(rules.KNOWN_MOMENT)
         elif relation.left.op == "derivative" and not self.excuses.are_unexplained(built.meanings):
             yield blame.weighed(rules.KNOWN_DERIVATIVE, *self.excuses.of_reading(built, setting))
-        elif known and self.is_arbitrary(relation):
+        elif known and self.excuses.is_arbitrary(relation):
             yield blame.weighed(rules.ARBITRARY)
         if not setting.posits and (namesake := self.namesake(relation)):
             yield replace(blame, meant=namesake).weighed(rules.NAMESAKE)
@@ -198,7 +135,7 @@ class Blamer:
             {name for name in trees.names_in(side) if self.notation.symbol(name).arguments}
             for side in relation.terms
         ]
-        is_long = min(side.nodes for side in misses.relation.terms) >= _SHORT
+        is_long = min(side.nodes for side in misses.relation.terms) >= SHORT
         return left == right and opaque[0] == opaque[1] and is_long and not self.excuses.are_unexplained(left)
 
     def namesake(self, relation: Relation) -> Claim | None:
@@ -234,13 +171,6 @@ class Blamer:
         if not set(self.knowledge.closure([relation.right])) <= set(self.knowledge.closure(around.terms)):
             return False
         return bool(self.reader.attempt(stated(around), Reading()).truth)
-
-    def is_arbitrary(self, relation: Relation) -> bool:
-        knowledge, names = self.knowledge, self.knowledge.closure(relation.terms)
-        both = all(trees.names_in(side) and side.op != "name" for side in relation.terms)
-        return both and all(
-            knowledge[name].arbitrary and knowledge[name].section == knowledge.section for name in names
-        )
 
     def is_consequence(self, relation: Relation, setting: Setting) -> bool:
         left = relation.left

@@ -122,7 +122,7 @@ class Definer:
             return None
         trial = self.reader.attempt(stated(step.relation), custom)
         self.learner.introduce([step.relation.right])
-        return self.blamer.against_textbook(trial) if trial.truth is False else None
+        return self.blamer.weigher.against_textbook(trial) if trial.truth is False else None
 
     def explains(self, step: Step) -> bool:
         """Takes a link that failed, and is no slip, as giving some symbol a meaning."""

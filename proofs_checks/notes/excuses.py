@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Setting
-from proofs_checks.notes.mending import is_shaped
-from proofs_checks.notes.readings import Outcome, Reader
+from proofs_checks.notes.mending import has_doubtful_prime, is_shaped
+from proofs_checks.notes.readings import Outcome, Reader, Trial
 from proofs_checks.notes.rules import Rule
-from theory.language import Property, Relation, builders
+from theory.language import Property, Relation, Term, builders, terms_of
 from theory.notes import trees
 from theory.notes.building import Built, Reading
+from theory.notes.knowledge import Meaning
 from theory.notes.shaping import is_solid
 
+_OPERATORS = ("delta", "Delta", "d")
+_FORMS_TRIED = 4
 _PROJECTORS = ("P", "H", "M", "Q", "Pi", "C", "J")
 _ROTATIONS = ("U", "V", "Q", "P", "O", "Gamma")
 _STRUCTURES = (
@@ -36,8 +39,26 @@ class Excuses:
             yield rules.FAR
         symbols = [self.notation.symbol(name) for name, meaning in built.meanings.items() if not meaning.body]
         valued = [symbol.letter for symbol in symbols if symbol.arguments or symbol.label]
+        if built.claim.raw and has_doubtful_prime(self.notation, terms_of(built.claim.raw.facts)):
+            yield rules.PRIME
+        if any(map(self.is_operator, built.claim.terms)):
+            yield rules.OPERATOR
         if built.guessed or len(valued) > len(set(valued)):
             yield rules.LOOSE
+
+    def is_arbitrary(self, relation: Relation) -> bool:
+        knowledge, names = self.knowledge, self.knowledge.closure(relation.terms)
+        both = all(trees.names_in(side) and side.op != "name" for side in relation.terms)
+        return both and all(
+            knowledge[name].arbitrary and knowledge[name].section == knowledge.section for name in names
+        )
+
+    def is_operator(self, typed: Term) -> bool:
+        """Whether it is a delta or a d before a symbol."""
+        first = typed.args[0] if typed.op in ("scale", "mul") else typed
+        return (
+            first is not typed and first.op == "var" and self.notation.symbol(first.value).key in _OPERATORS
+        )
 
     def are_unexplained(self, names: Iterable[str]) -> bool:
         for name in names:
@@ -51,7 +72,16 @@ class Excuses:
 
     def holds_if(self, outcome: Outcome) -> bool:
         built = outcome.trials[0].built
-        return bool(built and (self.structure(outcome) or self.holds_for_scalar(outcome, built)))
+        if built and (self.structure(outcome) or self.holds_for_scalar(outcome, built)):
+            return True
+        return any(map(self.holds_without_definitions, outcome.trials[:_FORMS_TRIED]))
+
+    def holds_without_definitions(self, trial: Trial) -> bool:
+        """A derivative may hold the other symbols still, whatever they were defined as."""
+        terms = terms_of(trial.statement.facts)
+        bare = dict.fromkeys(trees.names_in(*terms), Meaning())
+        is_derivative = any(trees.has_op(term, "derivative") for term in terms)
+        return is_derivative and bool(self.reader.attempt(trial.statement, Reading(bare)).truth)
 
     def holds_for_scalar(self, outcome: Outcome, built: Built) -> bool:
         """Whether it is only a guess that some symbol is no scalar, and the link holds if it is one."""

@@ -9,7 +9,8 @@ from proofs_checks.notes.defining import Definer
 from proofs_checks.notes.findings import Finding, Setting, Step
 from proofs_checks.notes.misprints import misprint
 from proofs_checks.notes.readings import Form, Outcome, Reader, Trial, Way, stated
-from proofs_checks.notes.skipping import Postponed, restatement, set_aside
+from proofs_checks.notes.restating import restatement
+from proofs_checks.notes.skipping import Postponed, set_aside
 from proofs_checks.notes.stationary import stationary_forms
 from theory.language import Relation, Statement, Term, builders
 from theory.language.operators import MOMENTS
@@ -149,6 +150,8 @@ class Follower:
         setting = Setting(mood, first, following, not chain.math.display, _is_cited(before, side), understood)
         if chain.is_bare and not chain.presented and sign == "=" and builders.ZERO_TERM not in (left, right):
             setting = replace(setting, is_bare=True)
+        if walk.opens and (head := chain.sides[0].name) and not self.knowledge.notation.symbol(head).opaque:
+            setting = replace(setting, names_left=True)
         relation = Relation("=" if equal else sign, left, right, side.span)
         step = Step(chain, relation, setting, finding, walk.opens, walk.defines)
         if not (walk.opens and self.definer.introduces(step, self.previous)):

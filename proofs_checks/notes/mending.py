@@ -8,6 +8,7 @@ from itertools import islice
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
 from proofs_checks.notes.readings import Reader, Trial, stated
+from proofs_checks.notes.restating import restatement
 from proofs_checks.notes.rules import Rule, points
 from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Walk
@@ -22,15 +23,18 @@ from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.learning import is_partition
 from theory.notes.macros import Unreadable
 from theory.notes.shaping import Conflict, is_solid
+from theory.notes.symbols import Notation
 from theory.notes.writing import write
 
 _EDITS_TRIED = 60  # in each round
 _SHORTEST_ALONE = 4  # symbols and operators, in a formula without a relation that is looked at
 _ROUNDS, _MENDINGS_TRIED = 3, 4
+_PRIME = re.compile(r"'|\\prime")
 _DOT = re.compile(r"\\(?:cdot|times|circ|odot)(?![a-z])|\*")
 _MOST_SIBLINGS, _LATEST_NAMES = 6, 200
 _OF_SUBSCRIPT = 1.05  # the cost of a wrong one
-_OF_SHAPE = Slips((slips.transposes, slips.names), (slips.orders, slips.lost_transposes, slips.stray_factors))
+_OF_SHAPE = Slips((slips.transposes, slips.names), (slips.orders, slips.lost_transposes))
+_OF_STRAY = Slips(in_product=(slips.stray_factors,))
 _OF_FACTOR = Slips(in_product=(slips.lost_matrices,))
 
 
@@ -55,6 +59,14 @@ def is_shaped(knowledge: Knowledge, name: str) -> bool:
     """Whether the notes leave no doubt about what kind of thing a symbol is."""
     said = knowledge[name].firm or knowledge.meaning(name).body is not None
     return said or name in knowledge.oblong or knowledge.notation.symbol(name).bold
+
+
+def has_doubtful_prime(notation: Notation, terms: Iterable[Term]) -> bool:
+    """Whether they have a prime on a symbol, in notes that mostly transpose with another mark."""
+    primes = notation.transposes["'"] + notation.transposes["prime"]
+    marked = (term for term in subterms(terms) if term.op == "transpose" and term.args[0].op == "name")
+    is_primed = any(term.span and _PRIME.search(term.span.text) for term in marked)
+    return is_primed and 2 * primes < notation.transposes.total()
 
 
 def _is_list(knowledge: Knowledge, term: Term) -> bool:
@@ -119,6 +131,11 @@ class Mender:
                 break
         return mended
 
+    def without_a_factor(self, relation: Relation, conflict: Conflict, defining: bool) -> list[Relation]:
+        edits = Walk(_OF_STRAY, Vocabulary(), within=conflict.problem.span).of_relation(relation)
+        right = (new for new in islice(edits, _EDITS_TRIED) if new.left == relation.left or not defining)
+        return [new for new in right if not self.conflict(new, Reading(), defining, search=False)]
+
     def with_lost_factor(self, relation: Relation, conflict: Conflict) -> list[Relation]:
         """The edits that make it conform with one more of its own factors."""
         names = [name for name in self.knowledge.closure(relation.terms) if is_solid(self.knowledge, name)]
@@ -134,7 +151,7 @@ class Mender:
     def blame(self, relation: Relation, conflict: Conflict, defining: bool) -> Blame | None:
         """Either a mended link is true, or the shapes that clash are beyond doubt."""
         names = trees.names_in(*relation.terms)
-        if not conflict.in_link or any(map(self.is_recast, names)):
+        if not conflict.in_link or conflict.is_misread or any(map(self.is_recast, names)):
             return None
         sureness = list(self.weights(relation, conflict, defining))
         general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
@@ -144,13 +161,15 @@ class Mender:
         candidates = [] if defining else [new for new in mended if not says_nothing(new)][:_MENDINGS_TRIED]
         candidates += [] if defining else self.with_lost_factor(relation, conflict)
         held = ((new, self.reader.decide(stated(new)).holding) for new in candidates)
-        trials = (trial for new, trial in held if trial and not _restates(new, trial))
+        news = ((new, trial) for new, trial in held if not restatement(self.knowledge, new))
+        trials = (trial for new, trial in news if trial and not _restates(new, trial))
         grounds, problem = tuple(shapes_of(self.knowledge, relation.terms)), conflict.problem
         if built := next((trial.built for trial in trials if trial and trial.built), None):
             claim = self.misshapen(relation, problem, built.claim.scope)
             return Blame(
                 claim, (rules.MENDED_SHAPE, *sureness), built.claim, built.assuming, grounds, built.written
             )
+        mended = mended or self.without_a_factor(relation, conflict, defining)
         if general or conflict.is_shorthand or not (mended or rules.DECLARED in sureness):
             return None
         if len(mended) == 1 and not says_nothing(mended[0]):
@@ -172,6 +191,8 @@ class Mender:
         knowledge, meanings = self.knowledge, self.knowledge.closure(relation.terms)
         if self.is_pinned(relation):
             yield rules.DECLARED
+        elif self.conforms_with_scalars(relation, defining):
+            yield rules.MAY_BE_SCALAR
         bare = dict.fromkeys(meanings, Meaning())
         near = {name: Meaning() for name in meanings if knowledge[name].section < knowledge.section}
         if self.conflict(relation, Reading(bare, memory="none"), defining):
@@ -185,10 +206,34 @@ class Mender:
         ):
             yield rules.PARTITIONED
         terms = [*relation.terms, *(term for meaning in meanings.values() for term in meaning.terms)]
+        if has_doubtful_prime(self.notation, terms):
+            yield rules.PRIME
         if any(_is_list(knowledge, term) for term in subterms(terms)) or _DOT.search(
             conflict.problem.span.text if conflict.problem.span else ""
         ):
             yield rules.LIST
+
+    def conforms_with_scalars(self, relation: Relation, defining: bool) -> bool:
+        """Only a bold font, a transpose in this link or a shape stated nearby rules a scalar out."""
+        knowledge = self.knowledge
+        turned = {term.args[0].value for term in subterms(relation.terms) if term.op == "transpose"}
+        light = [
+            name
+            for name in trees.names_in(*relation.terms)
+            if name not in turned and not self.notation.symbol(name).bold
+            if not (knowledge[name].firm and knowledge[name].shaped_in == knowledge.section)
+        ]
+        small = [
+            name
+            for name in light
+            if not self.notation.symbol(name).capital or self.notation.symbol(name).arguments
+        ]
+        readings = (
+            Reading(dict.fromkeys(group, Meaning()), scalars=frozenset(group))
+            for group in (light, small)
+            if group
+        )
+        return any(not self.conflict(relation, reading, defining) for reading in readings)
 
     def is_pinned(self, relation: Relation) -> bool:
         meanings = self.knowledge.closure(relation.terms)

@@ -160,4 +160,22 @@ MAY_BE_CONSTANT = Rule(
     "may-be-constant", -25, "the terms of the sum may be meant to be all alike", "sum_j x_i = n x_i"
 )
 SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may be known", "|w| = -w")
+PRIME = Rule(
+    "prime",
+    -60,
+    "the chapter transposes with another mark too, so a prime may be part of a name",
+    "X' beside X^T",
+)
+OPAQUE = Rule(
+    "opaque",
+    -35,
+    "the sides hold different values of functions, of which more may be known",
+    "erf(-a) = -erf(a)",
+)
+MAY_BE_SCALAR = Rule(
+    "may-be-scalar", -35, "it conforms if the symbols that are not plainly vectors are scalars", "1 - phi"
+)
+OPERATOR = Rule(
+    "operator", -40, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
+)
 HOLDS_IF = Rule("holds-if", -100, "it holds under a property that such a symbol often has", "P P = P")

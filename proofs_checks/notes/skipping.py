@@ -6,47 +6,15 @@ from dataclasses import dataclass, replace
 from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.findings import Step, listed
 from proofs_checks.notes.readings import Outcome
-from theory.language import Property, Relation, Statement, Term, builders, show, terms_of
-from theory.notes import trees
+from proofs_checks.notes.restating import restatement
+from theory.language import Statement, builders, show, terms_of
 from theory.notes.building import Reading
-from theory.notes.grounds import equations_of
-from theory.notes.knowledge import Entry, Knowledge
+from theory.notes.knowledge import Entry
 from theory.notes.learning import Learner
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain
 
 _WAITING = 8  # links for one symbol
-
-
-def restatement(knowledge: Knowledge, relation: Relation) -> str:
-    """What a link merely says again: a definition, a law or an assumption."""
-    sides = set(map(_canonical, relation.terms))
-    if relation.kind == "positive definite" and relation.operands[1] == builders.ZERO_TERM:
-        assumed = Property(relation.operands[0], "positive definite") in knowledge.standing
-        return "an assumption" if assumed else ""
-    if relation.op != "=" or len(sides) == 1:
-        return ""
-    for name in trees.names_in(*relation.terms):
-        meaning = knowledge.meaning(name)
-        for equation in () if meaning.guesses or meaning.contested else equations_of(name, meaning):
-            if set(map(_canonical, equation.terms)) == sides:
-                return f"the {'definition' if meaning.body else 'law'} of `{name}`"
-    for given in knowledge.givens:
-        fact = given.fact
-        if (
-            given.granted
-            and not given.derived
-            and fact.kind == "zero"
-            and set(map(_canonical, fact.terms)) == sides
-        ):
-            return "an assumption"
-    return ""
-
-
-def _canonical(term: Term) -> Term:
-    if term.op in ("E", "Var", "Cov") and len(set(term.args)) == 1:
-        term = builders.applied("E" if term.op == "E" else "Cov", term.args[0])
-    return builders.flattened(term)
 
 
 def set_aside(blamer: Blamer, outcome: Outcome, step: Step) -> None:

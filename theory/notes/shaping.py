@@ -59,10 +59,14 @@ _MOST_LOOSE = 12  # symbols for which other kinds are tried
 _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "eta", "xi", "phi"])
 
 
+_OF_SQUARES = (["det"], ["sqrt"], ["inverse"])
+
+
 class Conflict(Exception):
     """Shapes that do not conform, after `progress` nodes that did."""
 
     is_shorthand = False  # as a scalar that is added to a matrix is, or a matrix that divides
+    is_misread = False  # as a vector under a power is, or a matrix in an exponent
     is_between_sides = False  # each of which conforms
 
     def __init__(self, problem: Problem, progress: int, in_link: bool) -> None:
@@ -162,7 +166,7 @@ class Shapes(Checker):
         self.sizes = self.equations = Sizes(knowledge.sizes.count, knowledge.differences)
         self.found: dict[str, Shape] = {}
         self.open: list[str] = []  # the operators around the term at hand
-        self.is_shorthand = False  # of a clash
+        self.is_shorthand = self.is_misread = False  # of a clash
         self.shown: dict[str, Size] = {}  # names for the unknown sizes in a message
         self.cells: dict[Term, list[Shape]] = {}  # of each block matrix
         self.diagonal: list[Shape] = []  # the diagonal blocks, which are square in a matrix that is inverted
@@ -172,6 +176,8 @@ class Shapes(Checker):
         try:
             super().require(pairs, what, *nodes, advice=advice)
         except Problem:
+            is_vector = ONE in self.sizes.shape(nodes[0].shape)
+            self.is_misread = self.open[-1:] == ["power"] or (is_vector and self.open[-1:] in _OF_SQUARES)
             self.is_shorthand = any(map(self.is_scalar, nodes)) or self.open[-1:] in (["div"], ["block"])
             raise
 
@@ -225,7 +231,7 @@ class Shapes(Checker):
         else:
             pairs = [(size, ONE) for shape in shapes for size in shape]
         if not all(self.sizes.equate(*pair) for pair in pairs):
-            self.is_shorthand = True
+            self.is_misread = True
             what = "a norm" if raw.op == "norm" else "a function"
             raise Problem("shape", f"{what} of a matrix may mean several things, and is not 1 x 1", raw.span)
         return last if is_count else SCALAR
@@ -295,6 +301,7 @@ class Shapes(Checker):
                 raise Unreadable(problem.message) from None
             conflict = Conflict(problem, self.visits, in_link)
             conflict.is_shorthand, conflict.is_between_sides = self.is_shorthand, not self.open
+            conflict.is_misread = self.is_misread
             raise conflict from None
         if any(
             has_op(term, "identity", "inverse", "det")

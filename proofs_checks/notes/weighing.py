@@ -1,0 +1,122 @@
+"""How much a small edit that mends a link counts against it."""
+
+from collections.abc import Iterator
+
+from proofs_checks.notes import rules
+from proofs_checks.notes.excuses import Excuses
+from proofs_checks.notes.findings import Blame, Setting
+from proofs_checks.notes.misses import KINDS, Miss, Misses
+from proofs_checks.notes.readings import Trial, stated
+from proofs_checks.notes.rules import QUERY, Rule, points
+from theory.language import Relation, Term, builders, make_claim
+from theory.language.operators import MOMENTS
+from theory.notes import trees
+from theory.notes.building import Built
+
+SHORT, _LONG = 7, 24  # symbols and operators, in the longer side
+_OF_THE_PEN = (rules.SIGN, rules.MARK)  # which nobody changes in a long formula on purpose
+
+
+def _work(relation: Relation) -> list[Rule]:
+    longest = max(side.nodes for side in relation.terms)
+    left, right = (set(trees.names_in(side)) for side in relation.terms)
+    if longest >= _LONG:
+        return [rules.WORK, rules.LONG]
+    if longest >= SHORT or (left == right and len(left) > 1):
+        return [rules.WORK]
+    return [] if trees.has_op(relation.left, *MOMENTS, "diff", "grad") else [rules.SHORT]
+
+
+def _definition(built: Built, term: Term) -> Term | None:
+    meaning = built.meanings.get(term.value) if term.op == "name" else None
+    return meaning.body if meaning else None
+
+
+class Weigher:
+    def __init__(self, excuses: Excuses) -> None:
+        self.excuses, self.notation = excuses, excuses.notation
+
+    def blames(self, trial: Trial, setting: Setting, place: list[Rule]) -> Iterator[Blame]:
+        """One for each edit, of the kinds that could earn a query."""
+        assert trial.built is not None
+        built, misses = trial.built, Misses(self.notation, trial)
+        context = [*trial.rules, *place, *self.of_link(trial, misses, setting)]
+        for kind in misses.kinds():
+            restated = [rules.RESTATED] if kind.rule in _OF_THE_PEN else []
+            if points([kind.rule, *context, *_work(misses.relation), *restated]) < QUERY:
+                return
+            for miss in misses.of_kind(kind, on_left=not setting.understood):
+                found = (
+                    kind.rule,
+                    *context,
+                    *self.of_step(miss, trial, setting),
+                    *self.of_edit(miss, built, setting),
+                )
+                meant = make_claim("", stated(miss.new), built.claim.scope)
+                span = miss.old.left.span if miss.is_on_left else None
+                yield Blame(built.claim, found, meant, built.assuming, built.grounds, built.written, span)
+
+    def of_link(self, trial: Trial, misses: Misses, setting: Setting) -> Iterator[Rule]:
+        assert trial.built is not None
+        built, head = trial.built, misses.relation.left
+        yield from self.excuses.of_reading(built, setting)
+        body = _definition(built, head)
+        if setting.first and head.op == "name" and not (body and body.op in MOMENTS):
+            yield rules.REDEFINED
+        if self.excuses.is_arbitrary(trial.relation):
+            yield rules.GENERAL
+        left, right = (
+            {x for x in misses.free(side) if self.is_value(built, x)} for side in misses.relation.terms
+        )
+        if left != right:
+            yield rules.OPAQUE
+
+    def is_value(self, built: Built, name: str) -> bool:
+        """Whether it is the value of a function, or stands for a formula that was not read."""
+        symbol = self.notation.symbol(built.members.get(name, name))
+        return symbol.opaque or bool(symbol.arguments)
+
+    def of_step(self, miss: Miss, trial: Trial, setting: Setting) -> Iterator[Rule]:
+        """What the mended step does."""
+        assert trial.built is not None
+        sides, rule = set(map(builders.flattened, miss.new.terms)), miss.kind.rule
+        if miss.undoes or any(sides == set(map(builders.flattened, x.fact.terms)) for x in trial.givens):
+            yield rules.UNDONE
+        else:
+            # The longer a step is, the likelier it also uses a fact that such an edit would undo.
+            is_doubtful = miss.kind.may_be_fact and rule not in _OF_THE_PEN
+            yield from (each for each in _work(miss.new) if not (is_doubtful and each is rules.LONG))
+        if setting.names_left and miss.old.left.op != "name" and rule is not rules.SIGN:
+            yield rules.REDEFINED
+        body = _definition(trial.built, miss.new.left)
+        if (
+            body
+            and rule in _OF_THE_PEN
+            and miss.new.right.nodes > SHORT
+            and builders.flattened(body) in sides
+        ):
+            yield rules.RESTATED
+
+    def of_edit(self, miss: Miss, built: Built, setting: Setting) -> Iterator[Rule]:
+        """The facts that may account for it."""
+        absolute = (term for term in built.claim.terms if term.op == "norm" and term.args[0].shape.is_scalar)
+        if miss.kind.rule is rules.SIGN and any(absolute):
+            yield rules.SIGNED
+        if miss.kind.may_be_fact and setting.cited:
+            yield rules.CITED
+        is_member = (
+            miss.kind.rule is rules.NAME and built.guessed and not miss.names.isdisjoint(built.members)
+        )
+        if is_member or (miss.kind.may_be_fact and self.excuses.are_unexplained(miss.names)):
+            yield rules.UNEXPLAINED
+
+    def against_textbook(self, trial: Trial) -> Blame | None:
+        """A definition that is one sign, transpose or inverse away from that of every textbook."""
+        assert trial.built is not None
+        built, misses = trial.built, Misses(self.notation, trial)
+        for kind in (kind for kind in KINDS if kind.rule in _OF_THE_PEN):
+            for miss in misses.of_kind(kind, on_left=False):
+                if miss.new.right.nodes >= SHORT:
+                    meant = make_claim("", stated(miss.new), built.claim.scope)
+                    return Blame(built.claim, (rules.UNUSUAL,), meant, built.assuming, built.grounds)
+        return None
