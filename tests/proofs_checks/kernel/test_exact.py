@@ -12,7 +12,7 @@ from proofs_checks.exact import Instance, Undefined, evaluate, holds
 from proofs_checks.kernel import Rejected, functions, library
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.replay import read_lemma
-from proofs_checks.kernel.rules import RULES, Theorem
+from proofs_checks.kernel.rules import RULES, Theorem, instantiate
 from proofs_checks.kernel.setting import Setting
 from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Judgement, Translator
 from theory.language import ONE, Claim, Problem, Size, parse_statement, parse_term, type_fact, type_term
@@ -192,6 +192,39 @@ def test_the_judgements_of_a_fact_hold_exactly_where_the_fact_does(meaning):
                 assert all(map(at.holds, setting.translator.judgements(fact))) == truth, text
                 seen.add((text.split(" is ")[1] if " is " in text else fact.op, truth))
     assert seen == set(product([*PROPERTIES, *RELATIONS], [True, False]))
+
+
+@pytest.mark.parametrize("shape", ["n x m", "n x n", "1 x n", "n x 1", "1 x 1", "2 x 3", "(n + m) x m"])
+def test_a_triangle_forbids_just_the_entries_on_one_side(meaning, shape):
+    """The equation is linear, so the matrices with a single 1 settle it. Its sizes are a lemma's."""
+    claim = read_lemma(f"let A : {shape}\nclaim 1 = 1")
+    lemma = read_lemma("let A : r x c\nclaim A is lower triangular and A is upper triangular")
+    setting, own = Setting(claim, claim.statement.links[0]), claim.scope.variable("A").shape
+    translator = Translator(setting.algebra, lemma.scope, setting.variable, {"r": own.rows, "c": own.cols})
+    [lower], [upper] = map(translator.judgements, lemma.statement.facts)
+    for n, m in product((1, 2, 4), repeat=2):
+        sizes = {"n": n, "m": m}
+        rows, cols = (size.at(sizes) for size in own)
+        for i, j in product(range(rows), range(cols)):
+            A = fmpq_mat(rows, cols)
+            A[i, j] = 1
+            at = meaning(setting.algebra, Instance(sizes, {"A": A}))
+            assert (at.holds(lower), at.holds(upper)) == (i >= j, i <= j)
+
+
+@pytest.mark.parametrize("name", ["det_of_outer_update", "kron_of_blocks"])
+def test_a_law_holds_where_its_sizes_are_1_and_its_values_0(meaning, name):
+    law, rng, setting = library("laws")[name], random.Random(0), world()
+    scope = setting.claim.scope
+    meanings = [meaning(setting.algebra, drawn(rng, scope, (0, 0, 1, -2))) for _ in range(12)]
+    letters = {variable.shape: setting.variable(variable.name) for variable in scope.variables[::-1]}
+    for chosen in product((ONE, Size.of("n"), Size.of(2)), repeat=len(law.sizes)):
+        sizes = dict(zip(law.sizes, chosen, strict=True))
+        shapes = {x.name: tuple(size.substitute(sizes) for size in x.shape) for x in law.scope.variables}
+        values = {x: letters[shape] for x, shape in shapes.items()}
+        for given in (values, dict(rng.sample(sorted(values.items()), 2))):
+            _, [said] = instantiate(setting.algebra, law, 0, sizes, given)
+            assert rng.choice(meanings).holds(said), sizes
 
 
 def test_roots_norms_and_eigenvalues_have_their_values(meaning):

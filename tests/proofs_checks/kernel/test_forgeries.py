@@ -33,6 +33,7 @@ EQUAL = {
     "A-B": ["sum", "@n", "@n", [["1", "@A"], ["-1", "@B"]]],
     "given": ["given", "zero", "@A-B"],
 }
+LESS = {"n-1": ["size", [["1", ["n"]], ["-1", []]]]}
 WITNESS = {
     "g-e": ["sum", "@n", "@unit", [["1", "@g"], ["-1", "@e"]]],
     "some": ["statement", "some", ["@g"], [], [["zero", "@g-e"]]],
@@ -117,6 +118,45 @@ FORGERIES = {
         "no such function",
     ),
     "a bound index named": ("x = 0", {"last": ["index", -1, "@n"]}, "malformed"),
+    "the trace inequality with one symmetric matrix": (
+        "A = A' => tr(A B) <= eig(A)' eig(B)",
+        {
+            "B": ["var", "B"],
+            "A'": ["apply", "transpose", ["@A"]],
+            "A-A'": ["sum", "@n", "@n", [["1", "@A"], ["-1", "@A'"]]],
+            "given": ["given", "zero", "@A-A'"],
+            "last": [
+                "instance",
+                "fan_trace_inequality",
+                0,
+                {"n": "@n"},
+                {"A": "@A", "B": "@B"},
+                ["@given"],
+                0,
+            ],
+        },
+        "hypothesis of the lemma is not shown",
+    ),
+    "a matrix as an update of rank one": (
+        "det(A) = 0^(n - 1) tr(A)",
+        {"last": ["instance", "det_of_outer_update", 0, {"n": "@n"}, {"u": "@A"}, [], 0]},
+        "shape",
+    ),
+    "a determinant of size 0": (
+        "0^(n - 1) = 0",
+        LESS | {"last": ["instance", "det_of_outer_update", 0, {"n": "@n-1"}, {}, [], 0]},
+        "at least 1",
+    ),
+    "zero to the power 0 as zero": (
+        "det(x y') = 0",
+        LESS | {"last": ["instance", "power_of_zero", 0, {"k": "@n-1"}, {}, [], 0]},
+        "at least 1",
+    ),
+    "an empty block in a Kronecker product": (
+        "x = 0",
+        LESS | {"last": ["instance", "kron_of_blocks", 0, {"m": "@n-1"}, {}, [], 0]},
+        "at least 1",
+    ),
 }
 
 
