@@ -145,6 +145,12 @@ def test_a_proof_on_eigenvalues_names_what_it_rests_on():
     assert order.rests_on == ("eigenvalue_order_theorem",)
 
 
+def test_a_classic_whose_rest_is_not_shown_leaves_the_prover_stuck():
+    model = parse("let A, B : n x n\nclaim tr(A B) <= eig(A + A')' eig(B + B') / 4")
+    with pytest.raises(Stuck):
+        prove(core_of(*model.claims))
+
+
 def last(text):
     return list(check(parse(text), repairs=False, jobs=1))[-1]
 
