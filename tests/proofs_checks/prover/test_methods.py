@@ -146,7 +146,7 @@ def test_a_proof_on_eigenvalues_names_what_it_rests_on():
 
 
 def test_a_classic_whose_rest_is_not_shown_leaves_the_prover_stuck():
-    model = parse("let A, B : n x n\nclaim tr(A B) <= eig(A + A')' eig(B + B') / 4")
+    model = parse("let A, B : n x n\nclaim tr(A B) <= eig(A + A')' eig(B + B')")
     with pytest.raises(Stuck):
         prove(core_of(*model.claims))
 
