@@ -232,7 +232,10 @@ def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
     for term in (*named, *_biases(facts)):
         with suppress(Undefined):
             matrix = point.value(graph.node(term))
-            score += DULL * (mx.is_exact(matrix) and mx.is_zero(matrix)) + PLAIN * _is_diagonal(matrix)
+            if mx.is_exact(matrix) and mx.is_zero(matrix):
+                score += DULL
+            if _is_diagonal(matrix):
+                score += PLAIN
     for fact in facts:
         sides = [point.value(graph.node(term)) for term in sides_of(fact) if not is_zero(term)]
         exact = [side for side in sides if mx.is_exact(side)]

@@ -30,11 +30,9 @@ def _scripts(notation: Notation, term: Term) -> set[str]:
     """The free letters of a term that stand in subscripts."""
     found = set[str]()
     for name in trees.names_in(term):
-        call = notation.calls.get(name)
-        found.update(
-            notation.symbol(name).scripts[0],
-            *(_scripts(notation, part) for part in (call.parts if call else ())),
-        )
+        found.update(notation.symbol(name).scripts[0])
+        if call := notation.calls.get(name):
+            found.update(*(_scripts(notation, part) for part in call.parts))
     return found & notation.letters(term) & _INDICES
 
 

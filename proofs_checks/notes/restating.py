@@ -16,7 +16,9 @@ def restatement(knowledge: Knowledge, relation: Relation) -> str:
         return ""
     for name in trees.names_in(*relation.terms):
         meaning = knowledge.meaning(name)
-        for equation in () if meaning.guesses or meaning.contested else equations_of(name, meaning):
+        if meaning.guesses or meaning.contested:
+            continue
+        for equation in equations_of(name, meaning):
             if set(map(_canonical, equation.terms)) == sides:
                 return f"the {'definition' if meaning.body else 'law'} of `{name}`"
     for given in knowledge.givens:

@@ -79,7 +79,8 @@ def _name_claims(findings: list[Finding]) -> None:
         if claim := finding.claim:
             name = claim.name or f"line_{finding.span.line}"
             counts[name] += 1
-            name += f"_{counts[name]}" * (counts[name] > 1)
+            if counts[name] > 1:
+                name += f"_{counts[name]}"
             note = f"read as: {show(claim.raw)}" if claim.raw and finding.math else ""
             finding.claim = replace(claim, name=name, span=finding.span, note=note)
 

@@ -90,10 +90,15 @@ def _figure(fact: Relation, found: Shadows, size: int) -> Figure:
         furthest = found.smaller @ v / _reach(found.smaller, v)
         canvas.arrow(furthest, furthest + 0.3 * v, "alarm")
         said = "Along the arrow, the side that should be smaller reaches further, so its ellipse pokes out."
-    caption = said + " It does so by too little to see." * bool(found.gap < _VISIBLE)
-    caption += f" These are shadows on a plane, from {size} dimensions." * (size > 2)
-    caption += " The same multiple of I was added to both sides, to make them semidefinite." * found.shifted
-    caption += " The axes are stretched, for both alike, to make the gap visible." * found.stretched
+    caption = said
+    if found.gap < _VISIBLE:
+        caption += " It does so by too little to see."
+    if size > 2:
+        caption += f" These are shadows on a plane, from {size} dimensions."
+    if found.shifted:
+        caption += " The same multiple of I was added to both sides, to make them semidefinite."
+    if found.stretched:
+        caption += " The axes are stretched, for both alike, to make the gap visible."
     smaller, larger = fact.terms if fact.op[0] == "<" else fact.terms[::-1]
     legend: list[tuple[str, Markup | str]] = [("first", math(larger)), ("second", math(smaller))]
     return Figure(canvas.svg(said), legend, caption)

@@ -111,7 +111,7 @@ def _unequal(left: Matrix, right: Matrix) -> str:
     entry = f" in entry ({i + 1}, {j + 1})" if min(rows, cols) > 1 else f" in entry {i + j + 1}"
     plain = cells(left)[1] and cells(right)[1]
     amount = "" if plain else f" by {_number(mx.scalar(abs(error[i, j])))}"
-    return "so the sides differ" + entry * (rows * cols > 1) + amount
+    return "so the sides differ" + (entry if rows * cols > 1 else "") + amount
 
 
 def _property(fact: Property, value: Matrix) -> tuple[list[Value], str]:

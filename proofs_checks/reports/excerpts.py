@@ -22,8 +22,12 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text)
 
 
+def noun_for(count: int, noun: str) -> str:
+    return noun if count == 1 else f"{noun}s"
+
+
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun_for(count, noun)}"
 
 
 def coloured(word: str, like: str = "") -> str:
@@ -32,11 +36,15 @@ def coloured(word: str, like: str = "") -> str:
 
 
 def place(span: Span | None, cell: int | None = None) -> str:
-    return "" if span is None else f"{span.source.name}:{span.line}" + f" (cell {cell})" * (cell is not None)
+    if span is None:
+        return ""
+    line = f"{span.source.name}:{span.line}"
+    return line if cell is None else f"{line} (cell {cell})"
 
 
 def headline(where: str, word: str, subject: str, like: str = "") -> str:
-    return f"{printable(where)}: " * bool(where) + f"{coloured(word, like)}: {printable(subject)}"
+    said = f"{coloured(word, like)}: {printable(subject)}"
+    return f"{printable(where)}: {said}" if where else said
 
 
 def labelled(label: str, text: str) -> str:
@@ -59,8 +67,10 @@ def excerpt(span: Span | None) -> list[str]:
         start = span.start - offset if number == span.line else len(text) - len(text.lstrip())
         end = min(span.end - offset, len(text))
         left = max(start - 20, 0) if end > 2 * WIDTH else 0
-        before = "..." * bool(left) + printable(text[left:start])
-        shown = before + printable(text[start : left + 2 * WIDTH]) + "..." * (len(text) > left + 2 * WIDTH)
+        before = ("..." if left else "") + printable(text[left:start])
+        shown = before + printable(text[start : left + 2 * WIDTH])
+        if len(text) > left + 2 * WIDTH:
+            shown += "..."
         carets = "^" * max(_columns(text[start : min(end, left + 2 * WIDTH)]), 1)
         lines.append(f"{number:5} | {shown}")
         lines.append(f"{'':{len(f'{number:5}')}} | {' ' * _columns(before)}{coloured(carets)}")

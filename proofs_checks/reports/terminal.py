@@ -42,9 +42,14 @@ def spaced(groups: Iterable[list[str]]) -> Iterator[str]:
     empty = True
     for lines in groups:
         long = len(lines) > 2
-        yield from [""] * (long and not empty) + lines + [""] * long
+        if long and not empty:
+            yield ""
+        yield from lines
+        if long:
+            yield ""
         empty = long
-    yield from [""] * (not empty)
+    if not empty:
+        yield ""
 
 
 def late_repair_lines(result: Result) -> list[str]:
@@ -81,7 +86,9 @@ def counts(report: Report) -> str:
 
 
 def summary(report: Report, strict: bool = False) -> str:
-    line = plural(len(report), "claim") + ": " * bool(counts(report)) + counts(report)
+    line = plural(len(report), "claim")
+    if counted := counts(report):
+        line += f": {counted}"
     if report.passes() and not report.passes(strict):
         wanted = "every claim proved, and no query" if report.queries else "every claim proved"
         return f"{line} (--strict wants {wanted})"

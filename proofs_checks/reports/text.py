@@ -111,7 +111,8 @@ def _lines(block: Block, inner: bool = False) -> Iterator[str]:
         case Part():
             title = _sentence(block.title)
             yield from [f"  {title}"] if inner else ["", click.style(title, bold=True)]
-            yield from ("  " * inner + line for each in block.blocks for line in _lines(each, True))
+            margin = "  " if inner else ""
+            yield from (margin + line for each in block.blocks for line in _lines(each, True))
 
 
 def lesson_lines(lesson: Lesson) -> Iterator[str]:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.exact.narrowing import Narrowing
-from proofs_checks.reports.excerpts import headline, place, plural
+from proofs_checks.reports.excerpts import headline, noun_for, place, plural
 from theory.language import Claim, Span, show
 
 
@@ -58,10 +58,8 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
         yield "assuming", f"`{show(fact)}`, which was not found in the notes"
     if result.verdict == Verdict.TESTED:
         sizes = sizes_tried(result.sizes)
-        yield (
-            "tried",
-            f"it held on {plural(result.instances, 'exact instance')}" + f", with {sizes}" * bool(sizes),
-        )
+        held = f"it held on {plural(result.instances, 'exact instance')}"
+        yield "tried", f"{held}, with {sizes}" if sizes else held
         if result.remaining:
             yield "left to prove", f"`{result.remaining}`"
     if result.remark:
@@ -123,11 +121,11 @@ def tally(report: Report) -> list[tuple[int, str, str]]:
     kinds = Counter(map(kind, report))
     best, *rest = map(str, reversed(Verdict))
     counts = [(kinds[each], each) for each in (best, "caught", *rest)]
-    found = [(n, f"slip{'s' * (n != 1)} caught" if each == "caught" else each, each) for n, each in counts]
+    found = [(n, f"{noun_for(n, 'slip')} caught" if each == "caught" else each, each) for n, each in counts]
     dismissed = sum(each.dismissed for each in report.skipped)
     errors, skipped = len(report.problems), len(report.skipped) - dismissed
-    found.append((errors, "other error" + "s" * (errors != 1), "error"))
+    found.append((errors, noun_for(errors, "other error"), "error"))
     found.append((len(report.queries), "query" if len(report.queries) == 1 else "queries", "query"))
     found.append((dismissed, "dismissed", "skipped"))
-    found.append((skipped, f"display{'s' * (skipped != 1)} skipped", "skipped"))
+    found.append((skipped, f"{noun_for(skipped, 'display')} skipped", "skipped"))
     return [each for each in found if each[0]]

@@ -52,7 +52,7 @@ def box_to_latex(box: Box) -> str:
     if box.kind == "table":
         lines = (" & ".join(map(box_to_latex, line.parts)) for line in box.parts)
         # After a line break, LaTeX would take a square bracket for an optional argument.
-        body = r" \\ ".join("{}" * line.startswith("[") + line for line in lines)
+        body = r" \\ ".join("{}" + line if line.startswith("[") else line for line in lines)
         return rf"\begin{{matrix}} {body} \end{{matrix}}"
     parts = [box_to_latex(part) for part in box.parts]
     match box.kind:

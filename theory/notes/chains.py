@@ -134,7 +134,8 @@ def cut_chains(items: list[Item]) -> list[Cut]:
                 ):
                     main = target
             last, lead = target, ""
-        lead = lead if "=>" in lead or not last else "\\\\" * bool(lead.strip())
+        if last and "=>" not in lead:
+            lead = "\\\\" if lead.strip() else ""
     return cuts
 
 

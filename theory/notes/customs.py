@@ -28,13 +28,15 @@ def _role(symbol: Symbol) -> str:
     if symbol.label or symbol.arguments or symbol.font not in ("", "bold") or (symbol.accents and not hat):
         return ""
     if hat and letter in ("beta", "theta"):
-        return "estimate" * (symbol.subscript in _OLS)
+        return "estimate" if symbol.subscript in _OLS else ""
     if not hat and letter in ("H", "P", "M") and symbol.subscript in ("", "X"):
         return "annihilator" if letter == "M" else "hat"
     if symbol.subscript:
         return ""
     if hat:
-        return "fitted" if letter in ("y", "Y") else "residual" * (letter in (*_NOISE, "e"))
+        if letter in ("y", "Y"):
+            return "fitted"
+        return "residual" if letter in (*_NOISE, "e") else ""
     roles = {"X": "X", "y": "y", "Y": "y", "e": "residual", "b": "estimate", "beta": "beta", "sigma": "sigma"}
     return "noise" if letter in _NOISE else roles.get(letter, "")
 
@@ -48,11 +50,10 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
     # Where the residual has a hat, a bare e is the error.
     hatted = any(Symbol("e", font, ("hat",)) in notation.names for font in ("bold", ""))
     cast: dict[str, str] = {}
-    usual = (
-        Symbol(letter, font)
-        for letter in ("X", "y", "Y", "beta", *_NOISE, *["e"] * hatted)
-        for font in ("bold", "")
-    )
+    letters = ["X", "y", "Y", "beta", *_NOISE]
+    if hatted:
+        letters.append("e")
+    usual = (Symbol(letter, font) for letter in letters for font in ("bold", ""))
     for name in [*meanings, *filter(None, map(notation.names.get, usual))]:
         entry = knowledge[name]
         role = (
@@ -79,7 +80,8 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
     assuming = _equations(instead)
     if moments and noise in knowledge.closure(terms, instead) and not (law := knowledge.meaning(noise)).body:
         mean, cov = law.mean or builders.ZERO_TERM, law.cov
-        assuming += [Relation("=", builders.applied("E", builders.named(noise)), mean)] * (law.mean is None)
+        if law.mean is None:
+            assuming.append(Relation("=", builders.applied("E", builders.named(noise)), mean))
         if cov is None and cast.get("sigma") in meanings:
             cov = trees.unplaced(trees.substitute(parse_term("sigma^2 I"), table))
             assuming.append(Relation("=", builders.applied("Cov", builders.named(noise)), cov))

@@ -198,8 +198,9 @@ class Declarer:
         if not caveat.names:
             self._note_of_all(caveat.nature)
         for name in caveat.names:
-            for member in self._members(name) if caveat.mentioned else ():
-                knowledge[member].mentioned |= set(caveat.mentioned)
+            if caveat.mentioned:
+                for member in self._members(name):
+                    knowledge[member].mentioned |= set(caveat.mentioned)
             if not knowledge[name].pinned:
                 self._doubt(knowledge[name], caveat)
                 self._note_nature(name, caveat.nature)

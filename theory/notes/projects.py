@@ -137,10 +137,11 @@ class Project:
                 self._shared[folder] = {}
                 self.learn(settings, self._shared[folder])
                 running = dict(self._shared[folder])
-                for chapter in settings.chapters if settings.merged else ():
-                    self._before[chapter.resolve()] = dict(running)
-                    self.learn_loaded(chapter, running)
-                    self._learn_file(chapter, running, 0)
+                if settings.merged:
+                    for chapter in settings.chapters:
+                        self._before[chapter.resolve()] = dict(running)
+                        self.learn_loaded(chapter, running)
+                        self._learn_file(chapter, running, 0)
             macros |= self._shared[folder]
             if settings.merged and settings.chapters[1:]:  # a file that is no chapter has those of the first
                 macros |= self._before.get(path.resolve(), self._before[settings.chapters[1].resolve()])

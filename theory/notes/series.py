@@ -38,7 +38,9 @@ def _is_near(written: list[Term], meant: list[Term]) -> bool:
 def _fold(notation: Notation, op: str, before: list[Term], last: Term) -> tuple[int, Term] | None:
     """How many of the terms before the dots belong to the series, and the series."""
     letter = next((each for each in INDEX_LETTERS if each not in notation.letters(last)), None)
-    for place in dict.fromkeys(_last_places(notation, last)) if letter else ():
+    if not letter:
+        return None
+    for place in dict.fromkeys(_last_places(notation, last)):
         size = None if "_" in place else read_size([Item(token, 0, 0) for token in place])
         if not size or not size.names:
             continue
@@ -49,9 +51,10 @@ def _fold(notation: Notation, op: str, before: list[Term], last: Term) -> tuple[
                 for new in (*range(1, _MOST_WRITTEN + 1), letter)
             )
             is_repeated = len(before) > 1 and _is_near(before[-2:], first[:2])
-            for count in () if is_repeated else range(1, _MOST_WRITTEN + 1):
-                if before[-count:] == first[:count]:
-                    return count, Term(op, (general,), Range(str(letter), size), span=last.span)
+            if not is_repeated:
+                for count in range(1, _MOST_WRITTEN + 1):
+                    if before[-count:] == first[:count]:
+                        return count, Term(op, (general,), Range(str(letter), size), span=last.span)
         if is_repeated:
             raise BrokenSeries(
                 "the two terms before the dots do not count 1, 2 as the last one would have it"

@@ -135,7 +135,9 @@ class Checks:
 
         for link in fact.body.links:
             premises = [found for found in map(truth, link.premises) if found]
-            for one in link.conclusions if len(premises) == len(link.premises) else ():
+            if len(premises) != len(link.premises):
+                continue
+            for one in link.conclusions:
                 if isinstance(one, Quantified) and not premises:
                     yield from self._at_every_index(one, frame, over)
                 elif found := truth(one):

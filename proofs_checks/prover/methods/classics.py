@@ -66,7 +66,9 @@ def _instances(planner: Planner, goal: Poly) -> Iterator[tuple[str, Values]]:
     kinds = {planner.algebra.atoms[x].kind for x in letters}
     for trigger, needed in _triggers():
         found: list[Values] = []
-        for values in _matches(planner, trigger, letters, goal) if needed <= kinds else ():
+        if not needed <= kinds:
+            continue
+        for values in _matches(planner, trigger, letters, goal):
             if values not in found:
                 found.append(values)
                 yield trigger.name, values
@@ -121,7 +123,9 @@ def _from_one(planner: Planner, kind: str, goal: Poly, steps: list[Step]) -> Ste
 def _theorems(planner: Planner, goal: Poly) -> Iterator[list[Step]]:
     """The conclusions of each instance that applies. Only a goal that no method has set gets them."""
     seen: set[Judgement] = set()
-    for title, values in _instances(planner, goal) if not planner.is_nested else ():
+    if planner.is_nested:
+        return
+    for title, values in _instances(planner, goal):
         steps = []
         with planner.meter.attempt(limits.CLASSIC_WORK):
             planner.meter.spend(60)

@@ -51,7 +51,9 @@ def _pivots(planner: Planner, F: Poly, goal: Poly) -> Iterator[tuple[Poly, Poly]
 def by_block_pivot(planner: Planner, kind: str, goal: Poly) -> Step | None:
     """The off-diagonal block of a semidefinite matrix, such as an unknown cross-covariance, is eliminated."""
     logic = planner.logic
-    for fact in planner.facts if kind == SEMIDEFINITE and not goal.is_scalar else ():
+    if kind != SEMIDEFINITE or goal.is_scalar:
+        return None
+    for fact in planner.facts:
         if not halves(fact.poly):
             continue
         rest, change = planner.normal(goal)
@@ -102,7 +104,9 @@ def by_best_gain(planner: Planner, kind: str, goal: Poly) -> Step | None:
     algebra, logic = planner.algebra, planner.logic
     bound = all_letters(step.poly for step in planner.theorems)
     free = [x for x in letters_of(goal) if algebra.atoms[x].kind in UNKNOWNS and x not in bound]
-    for x in (y for letter in free for y in (letter, algebra.mirror(letter))) if kind == SEMIDEFINITE else ():
+    if kind != SEMIDEFINITE:
+        return None
+    for x in (y for letter in free for y in (letter, algebra.mirror(letter))):
         K, end = algebra.word(x), algebra.mirror(x)
         starting = {(s, word[1:]): c for (s, word), c in goal.terms.items() if word.startswith(x)}
         W = Poly(
@@ -156,7 +160,9 @@ def _gains(planner: Planner, L: Poly, W: Poly, rest: Poly) -> Iterator[Poly]:
 def by_tangent_of_inverse(planner: Planner, kind: str, goal: Poly) -> Step | None:
     """For a definite W and any K, L W^-1 L' is above K L' + L K' - K W K'."""
     logic, algebra, oracle = planner.logic, planner.algebra, planner.oracle
-    for letter in reversed(letters_of(goal)) if kind == SEMIDEFINITE and not goal.is_scalar else ():
+    if kind != SEMIDEFINITE or goal.is_scalar:
+        return None
+    for letter in reversed(letters_of(goal)):
         atom = sole_atom(G := algebra.word(letter), "pinv")
         if not atom or G.is_scalar or len((W := atom.args[0]).terms) < 2 or not G.is_square:
             continue

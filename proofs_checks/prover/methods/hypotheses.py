@@ -27,7 +27,9 @@ def _changed(planner: Planner, said: Said, equation: Step) -> Said:
 
 def _without_scalar(planner: Planner, said: Said) -> Iterator[Said]:
     s, A = content(said[0].poly)
-    for sign in (1, -1) if s != planner.logic.one else ():
+    if s == planner.logic.one:
+        return
+    for sign in (1, -1):
         weight = planner.show(SEMIDEFINITE, s.scaled(sign))
         if weight and (nonzero := planner.show(INVERTIBLE, weight.poly)):
             yield [over(planner.logic, step, weight, nonzero, A.scaled(sign)) for step in said]
@@ -109,7 +111,9 @@ def _as_square(planner: Planner, equation: Step, goal: Poly) -> Step | None:
 
 
 def by_a_simpler_hypothesis(planner: Planner, kind: str, goal: Poly) -> Step | None:
-    for stated in planner.theorems if not planner.is_nested else ():
+    if planner.is_nested:
+        return None
+    for stated in planner.theorems:
         M = stated.poly
         if stated.kind == INVERTIBLE or not M.is_square or M.is_scalar or len(M.terms) < 2:
             continue

@@ -96,7 +96,9 @@ class Planner:
     def by_methods(self, kind: str, goal: Poly) -> Step | None:
         self._depth += 1
         try:
-            for method in self._methods if self._depth <= limits.DEEPEST_PLAN else ():
+            if self._depth > limits.DEEPEST_PLAN:
+                return None
+            for method in self._methods:
                 with self.meter.attempt(limits.METHOD_WORK):
                     if step := method(self, kind, goal):
                         assert step.judgement == (kind, goal), method

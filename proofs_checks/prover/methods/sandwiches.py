@@ -113,7 +113,9 @@ def cleared_inverses(planner: Planner, M: Poly) -> Iterator[Factoring]:
 
 def _by_scalar_factor(planner: Planner, kind: str, goal: Poly) -> Step | None:
     logic, (s, A) = planner.logic, content(goal)
-    for sign in (1, -1) if s != logic.one and len(A.terms) > 1 else ():
+    if s == logic.one or len(A.terms) < 2:
+        return None
+    for sign in (1, -1):
         if (factor := planner.show(kind, s.scaled(sign))) and (rest := planner.show(kind, A.scaled(sign))):
             return scaled_by(logic, factor, rest)
     return None
@@ -143,7 +145,9 @@ def _matrices(A: Poly) -> set[str]:
 def by_paired_terms(planner: Planner, kind: str, goal: Poly) -> Step | None:
     """Two terms are in order on their own: two inverses, or two whose matrices the rest does not hold."""
     parts = by_word(goal)
-    for A, B in combinations(parts, 2) if kind != ZERO and 2 < len(parts) <= limits.MEDIUM else ():
+    if kind == ZERO or not 2 < len(parts) <= limits.MEDIUM:
+        return None
+    for A, B in combinations(parts, 2):
         pair, rest = A + B, goal - A - B
         if not (_is_inverse(A) and _is_inverse(B)) and _matrices(pair) & _matrices(rest):
             continue

@@ -151,7 +151,9 @@ def by_products_of_eigenvalues(planner: Planner, kind: str, goal: Poly) -> Step 
     matrices = [
         algebra.atoms[x].args[0] for x in sorted(all_letters([goal])) if algebra.atoms[x].kind == "det"
     ]
-    for S in _spectra(goal) if matrices else ():
+    if not matrices:
+        return None
+    for S in _spectra(goal):
         e = unused(S.rows, goal, *planner.plain.supposed)
         entries = {W: _entry(W, e) for W in matrices if W.conforms(S)}
         basis = frames.of_one(planner, S, e)

@@ -100,7 +100,9 @@ class Estimate(NamedTuple):
 def _estimates(context: Context, poly: Poly, level: int) -> Iterator[Estimate]:
     for form in log_forms(context, poly):
         logs, rest = log_coefficients(form)
-        for ratios in as_ratios(context, logs, 0) if 0 < len(logs) <= limits.MOST_PAIRED else ():
+        if not 0 < len(logs) <= limits.MOST_PAIRED:
+            continue
+        for ratios in as_ratios(context, logs, 0):
             choices = product(*(list(_bounds(context, ratio)) for ratio in ratios))
             for bounds in islice(choices, limits.MOST_PAIRED):
                 pairs = list(zip(ratios, bounds, strict=True))
@@ -318,7 +320,9 @@ def summed_tangents(context: Context, goal: Poly, level: int) -> None:
     logic, translator = context.logic, context.logic.setting.translator
     outer = [s for x, (s,) in context.atoms("log") if x in context.written and not generic_numbers(s)]
     scales = [logic.one, *(way for s in outer[: limits.MOST_TANGENTS] for way in (s, pinv(s)))]
-    for term in context.written.with_operator("sum") if goal.is_scalar else ():
+    if not goal.is_scalar:
+        return
+    for term in context.written.with_operator("sum"):
         if not term.shape.is_scalar or not context.first("summed tangents", term):
             continue
         e = fresh(context, term.args[0].shape.rows, translator.poly(term), goal)

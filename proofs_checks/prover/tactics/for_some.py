@@ -223,7 +223,9 @@ def _decompositions(
             (U * Q, diagvec(eig(R)), Q),
             (U * Q, eig(R), Q),
         ):
-            for values in permutations(factors) if len(factors) == len(free) else ():
+            if len(factors) != len(free):
+                continue
+            for values in permutations(factors):
                 if all(y.conforms(x) and (x != x.T or y == y.T) for x, y in zip(free, values, strict=True)):
                     yield Candidate(values)
 
@@ -276,7 +278,9 @@ def _exhibited(context: Context, letter: Poly, candidate: Candidate, attack: Att
 
 def _learn_bounds(context: Context, free: Sequence[Poly], thens: Sequence[Judgement]) -> None:
     """Where k V is to be above F, or V above k F, the trace of F V^+ is a bound."""
-    for then in thens if len(free) == 1 and free[0].is_scalar else ():
+    if len(free) != 1 or not free[0].is_scalar:
+        return
+    for then in thens:
         if then.kind == SEMIDEFINITE and not then.poly.is_scalar:
             V, F = (put(side, {free[0]: context.logic.one}) for side in sides(then.poly))
             if V and F and V != context.algebra.identity(V.rows):
@@ -319,10 +323,11 @@ def by_witness(context: Context, letter: Poly, attack: Attack, top: int) -> Step
                     return step
         if level == 0:
             candidates.sort(key=lambda one: not one.enough)
-        for candidate in candidates if level == 1 and not context.depth else ():
-            with meter.attempt(meter.left * limits.WITNESS_SHARE[level]):
-                if step := _by_cases(context, letter, candidate, attack, top):
-                    return step
+        if level == 1 and not context.depth:
+            for candidate in candidates:
+                with meter.attempt(meter.left * limits.WITNESS_SHARE[level]):
+                    if step := _by_cases(context, letter, candidate, attack, top):
+                        return step
     return None
 
 
