@@ -20,7 +20,8 @@ from theory.language import Claim, Problem, Relation, Scope, subterms
 from theory.language.builders import named
 from theory.language.operators import MOMENTS
 from theory.notes import trees
-from theory.notes.building import Built, Reading
+from theory.notes.building import Built
+from theory.notes.interpreting import Reading
 from theory.notes.prose import Mood
 
 _MOST_NAMESAKES = 4

@@ -9,7 +9,8 @@ from proofs_checks.notes.readings import Outcome, Reader, Trial
 from proofs_checks.notes.rules import Rule
 from theory.language import Property, Relation, Term, builders, terms_of
 from theory.notes import trees
-from theory.notes.building import Built, Reading
+from theory.notes.building import Built
+from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Meaning
 from theory.notes.shaping import is_solid
 

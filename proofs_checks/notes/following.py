@@ -15,8 +15,8 @@ from proofs_checks.notes.stationary import stationary_forms
 from theory.language import Relation, Statement, Term, builders
 from theory.language.operators import MOMENTS
 from theory.notes import trees
-from theory.notes.building import Reading
 from theory.notes.document import Math
+from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given, Knowledge
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood

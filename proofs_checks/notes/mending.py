@@ -17,8 +17,8 @@ from theory.language import Claim, Problem, Relation, Scope, Term, builders, sub
 from theory.language.builders import flattened, named
 from theory.language.inference import unknowns
 from theory.notes import trees
-from theory.notes.building import Reading, shape_link
 from theory.notes.grounds import shapes_of
+from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.learning import is_partition
 from theory.notes.macros import Unreadable

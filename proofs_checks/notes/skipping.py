@@ -8,7 +8,7 @@ from proofs_checks.notes.findings import Step, listed
 from proofs_checks.notes.readings import Outcome
 from proofs_checks.notes.restating import restatement
 from theory.language import Statement, builders, show, terms_of
-from theory.notes.building import Reading
+from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Entry
 from theory.notes.learning import Learner
 from theory.notes.stances import Stance

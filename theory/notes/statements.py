@@ -23,6 +23,7 @@ _NORMAL = re.compile(
     r"(?:iid|i\.i\.d\.?)?(?:N|MVN|MN|NID|IN|[Nn]ormal|Norm|Gauss(?:ian)?|normal)(?:[_^]\{.*\})?"
 )
 _INLINE_CODE = "it holds inline code, whose value is not known"
+_LONGEST_INDEX_LIST = 20  # items, as in `i = 1, 2`
 _ANY_LAW = re.compile(r"|iid|IID|i\.i\.d\.?|WN")
 
 
@@ -161,9 +162,8 @@ class FormulaReader:
 
     def index_values(self) -> tuple[str, list[str]] | None:
         """The i and the numbers of `i = 1, 2`."""
-        found = re.search(
-            r"(?<![\w{])(?:quad)*([ijk])(?:=|in\{?)(\d(?:,\d){1,3})\}?\.?$", plain(self.items[-20:])
-        )
+        tail = plain(self.items[-_LONGEST_INDEX_LIST:])
+        found = re.search(r"(?<![\w{])(?:quad)*([ijk])(?:=|in\{?)(\d(?:,\d){1,3})\}?\.?$", tail)
         return (found[1], found[2].split(",")) if found else None
 
     def span(self, items: list[Item]) -> Span:

@@ -106,6 +106,26 @@ def test_a_raw_fact_is_sifted(statement, outcome):
     assert screen.sift(parse_statement(statement).facts[0]) is outcome
 
 
+@pytest.mark.parametrize(
+    ("statement", "outcome"),
+    [
+        ("sum(i, X[i, :]' X[i, :]) = X'X", Sifted.HOLDS),
+        ("sum(i, row' row) = X'X", Sifted.HOLDS),
+        ("sum(i, sum(j, S[i, j] S[j, i])) = tr(S S)", Sifted.HOLDS),
+        ("sum(i, S[i, i] sum(i, S[i, i])) = tr(S)^2", Sifted.HOLDS),
+        ("sum(i, E[y[i]^2]) = tr(S)", Sifted.HOLDS),
+        ("prod(i, 2 S[i, i]) = 2^n prod(j, S[j, j])", Sifted.HOLDS),
+        ("sum(i, S[i, i]) = n S[i, i]", Sifted.FAILS),
+        ("sum(i, S[i, :] S[i, :]) = S", Sifted.MISSHAPEN),
+        ("prod(i, S) = S", Sifted.MISSHAPEN),
+    ],
+)
+def test_a_sum_is_sifted_term_by_term(statement, outcome):
+    claim = theory.parse(f"{LETS}let i, j : index of n\ndefine row = X[i, :]\nclaim S = S").claims[0]
+    screen = Screen(next(Pool(claim).assorted(1)), claim.scope)
+    assert screen.sift(parse_statement(statement).facts[0]) is outcome
+
+
 def test_sifting_a_raw_fact_agrees_with_evaluating_the_typed_one():
     sure = 0
     for path in sorted((Path(__file__).parents[2] / "claims").glob("*.claims")):
