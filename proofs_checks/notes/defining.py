@@ -85,7 +85,9 @@ class Definer:
         notation = self.knowledge.notation
         if relation.left.value not in notation.calls:
             return False
-        return any(reductions(notation, relation)) or bool(instances(self.knowledge, [relation.left], {}))
+        return any(reductions(self.knowledge, relation)) or bool(
+            instances(self.knowledge, [relation.left], {})
+        )
 
     def _define(self, step: Step, previous: Given | None) -> None:
         """A definition must conform, and may also be the solution of an equation above it."""

@@ -26,6 +26,7 @@ from theory.notes.randomness import is_said_random
 from theory.notes.reductions import abstracted, reductions, turned
 from theory.notes.shaping import Conflict
 from theory.notes.stances import Stance
+from theory.notes.vocabulary import INDEX_LETTERS
 
 _SYMMETRIC = frozenset(["Sigma", "Omega", "Lambda", "Psi"])
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "y", "Y", "z", "eta", "xi", "nu"])
@@ -209,7 +210,7 @@ class Reader:
             return None
         if not trees.has_op(relation.right, "exp", "log", "realpower"):
             return None
-        for simpler in islice(reductions(self.notation, relation), 1):
+        for simpler in islice(reductions(self.knowledge, relation), 1):
             form = Form(stated(simpler.relation), (*trial.rules, rules.TERMWISE), simpler.bound)
             found = self.tried(form, Way(trial.reading))
             if found.truth and not found.objection:
@@ -270,11 +271,11 @@ class Reader:
             return
         if other := turned(self.notation, relation):
             yield Form(stated(other), (rules.TURNED,))
-        for simpler in reductions(self.notation, relation):
+        for simpler in reductions(self.knowledge, relation):
             rule = rules.INSIDE if simpler.is_within_unknown else rules.TERMWISE
             yield Form(stated(simpler.relation), (rule,), simpler.bound)
         if other := self.unfolded(relation):
-            for simpler in reductions(self.notation, other):
+            for simpler in reductions(self.knowledge, other):
                 yield Form(stated(simpler.relation), (rules.UNFOLDED,), simpler.bound)
         if (other := abstracted(self.notation, relation)) and not self.attempt(statement, Reading()).built:
             yield Form(stated(other), (rules.ABSTRACTED,))
@@ -533,7 +534,13 @@ class Reader:
             twin = self.notation.names.get(mirror) if len(pair.replace(",", "")) == 2 else None
             rarely_turned = 3 * self.notation.used(name, "transposed") <= self.notation.used(name, "written")
             if twin and twin != name:
-                if pair > pair[::-1] and twin in built.meanings and not built.meanings[twin].terms:
+                is_entry = not (symbol.capital or symbol.bold) and set(pair) <= set(INDEX_LETTERS)
+                if (
+                    pair > pair[::-1]
+                    and not is_entry
+                    and twin in built.meanings
+                    and not built.meanings[twin].terms
+                ):
                     instead[name] = Meaning(builders.primed(builders.named(twin)))
                     mirrored.append(Relation("=", term, builders.primed(builders.named(twin))))
             elif variable.shape.is_square and (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from theory.language import Relation, Term, show, subterms, terms_of
+from theory.language.builders import ZERO_TERM
 from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Reading
@@ -15,6 +16,9 @@ from theory.notes.symbols import Symbol
 _NUMBERS = frozenset(
     ["alpha", "beta", "gamma", "theta", "kappa", "lambda", "mu", "nu", "n", "m"]
 )  # if scalars
+_MATRICES = frozenset("ABCDHMQ")  # unless the text calls them numbers
+_AMBIGUOUS_MARK = re.compile(r"(?:'|prime|\^\{?[tT])\}?$")
+_OTHER_BASE = re.compile(r"\b[lL]og\w*\b[^.]{0,40}\bbase[ ~$-]*(?:2|10|two|ten)\b")
 
 
 def outdated(
@@ -100,4 +104,33 @@ def reinterpreted(knowledge: Knowledge, built: Built) -> str:
                 f'its notation may have another meaning after the word "{word}", which was not understood; '
                 "if it has not, state it as a `claim`"
             )
+    return next(filter(None, (_misread(knowledge, built, term) for term in subterms(terms_of(facts)))), "")
+
+
+def _misread(knowledge: Knowledge, built: Built, term: Term) -> str:
+    """Why a transpose, a logarithm or a function of capitals may not be what it is for real numbers."""
+    is_trace = term.op == "tr" and term.args[0].op == "log"
+    if not term.span or not (is_trace or term.op in ("transpose", "log", "exp", "prod")):
+        return ""
+    if term.op == "log":
+        natural = any(part.op in ("exp", *DERIVATIVES) for part in built.claim.terms)
+        if natural and "\\ln" not in term.span.text and _OTHER_BASE.search(term.span.source.text):
+            return "its logarithms may be to another base; write `\\ln` for the natural one"
+        return ""
+    names = {built.members.get(name, name) for name in trees.names_in(term)} & built.shapes.found.keys()
+    scalars = sorted(name for name in names if built.shapes.sizes.shape(built.shapes.found[name]).is_scalar)
+    if term.op == "transpose":
+        is_number = len(scalars) == len(names) and (names or term.args[0].op == "number")
+        if is_number and term.args[0] != ZERO_TERM and _AMBIGUOUS_MARK.search(term.span.text):
+            return "on a number, the mark of a transpose may be a derivative, a power or part of a name"
+        return ""
+    for name in scalars:
+        entry, symbol = knowledge[name], knowledge.notation.symbol(name)
+        declared = (
+            entry.kind or entry.firm or entry.number or entry.properties or knowledge.meaning(name).terms
+        )
+        if symbol.letter in _MATRICES and not (
+            declared or symbol.arguments or name in built.claim.scope.sizes
+        ):
+            return f"`{name}` may be a matrix; if it is a number, call it a scalar"
     return ""

@@ -11,7 +11,7 @@ from theory.notes.macros import Unreadable
 from theory.notes.naming import NameParser
 from theory.notes.scripts import read_size
 from theory.notes.symbols import Call, Symbol
-from theory.notes.trees import Range
+from theory.notes.trees import Range, names_in
 
 _INTEGRALS = ("\\int", "\\iint", "\\iiint", "\\oint")
 _OPTIMA = re.compile(r"(?:arg)?(?:min|max)?|sup|inf|p?lim")
@@ -40,6 +40,11 @@ def _letters(items: Sequence[Item]) -> frozenset[str]:
     return frozenset(item.letter for item in flat(items) if item.letter)
 
 
+def _unbound(variables: Sequence[Item]) -> frozenset[str]:
+    """The letters that stay free where variables are bound: to bind `x_i` binds neither `i` nor `x_j`."""
+    return frozenset() if all(item.letter or item.text == "," for item in variables) else _letters(variables)
+
+
 class CalculusParser(NameParser):
     def operator(self) -> Term | None:
         """The operator that starts here, with what it is applied to."""
@@ -65,7 +70,7 @@ class CalculusParser(NameParser):
         outer, self.summed = self.summed, letters
         try:
             body = self.operand()
-            letters = letters or [self.usual_index(body, below)]
+            letters = letters or self.usual_indices(body, below)
             body = self.with_further_terms(first, body, letters) if op == "sum" else body
         finally:
             self.summed = outer
@@ -75,17 +80,17 @@ class CalculusParser(NameParser):
             body = self.node(first, op, body, value=self.range(letter, condition, above))
         return body
 
-    def usual_index(self, body: Term, below: list[Item]) -> str:
-        """That of a sum which names none, or names it among other things."""
+    def usual_indices(self, body: Term, below: list[Item]) -> list[str]:
+        """Those of a sum which names none, or names them among other things."""
         written = self.notation.letters(body)
         named = [item.letter for item in below if item.letter in written and item.letter in "ijklt"]
         found = named or [letter for letter in "itkjl" if letter in written]
         if not found and not below and all(len(letter) > 1 for letter in written):
-            return "i"  # of a sum of parameters, which are constant
+            return ["i"]  # of a sum of parameters, which are constant
         if not found or (not named and len(found) > 1):
             raise Unreadable("it holds a sum whose index is not written")
         self.doubtful |= len(named) > 1
-        return found[0]
+        return list(dict.fromkeys(found))
 
     def with_further_terms(self, first: int, body: Term, letters: list[str]) -> Term:
         """The terms that follow belong to a sum as long as they have its index."""
@@ -141,13 +146,17 @@ class CalculusParser(NameParser):
         self.position, bound = end, set[str]()
         while self.item.text == "d" and _starts_symbol(self.items[self.position + 1 :]):
             self.take()
-            bound |= self.notation.letters(self.factor())
-        around = [*self.items[first:start], *self.items[end : self.position]]
+            variable = self.factor()
+            bound |= self.notation.letters(variable) | {
+                self.notation.symbol(x).key for x in names_in(variable)
+            }
+        last = self.position
+        around = [*self.items[first:start], *self.items[end:last]]
         if start < end:
             integrand = self.read(self.items[start:end])
         else:
             integrand = self.product() if self.at_factor() else self.read([Item("1", 0, 0)])
-        free = _letters(self.items[first:start])
+        free = _letters(self.items[first:start]) | _unbound(self.items[end:last])
         head = Symbol("integral", label=" ".join(tokens_of(around)), opaque=True, inner=free)
         return self.called(first, head, Call("{}", (integrand,), frozenset(bound), linear=True))
 
@@ -162,9 +171,12 @@ class CalculusParser(NameParser):
         head = Symbol(name, label=" ".join(tokens_of(below)), opaque=True)
         if self.item.text in OPENERS and not below:
             return self.called(first, head, self.call(self.bracketed()))
-        bound = _letters(split(below, *words.RELATIONS)[0])
+        parts = split(below, *words.RELATIONS)
+        variables = parts[1] if len(parts) == 3 and not _letters(parts[0]) else parts[0]  # as in 0 < x < 1
+        bound = _letters(variables)
+        free = (_letters(below) - bound) | _unbound(variables)
         operand = self.operand() if name.endswith("lim") else self.expression()
-        return self.called(first, head, Call("{}", (operand,), bound, linear=name.endswith("lim")))
+        return self.called(first, head, Call("{}", (operand,), bound, name.endswith("lim"), free))
 
     def quotient(self) -> Term:
         """A derivative in Leibniz's notation."""

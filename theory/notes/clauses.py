@@ -89,7 +89,7 @@ _OF_A_LAW = (
 _LAW_IN_WORDS = re.compile(
     rf"@S(?P<subject>\d+) (?P<kind>(?:(?:(?:is|be) (?:an? )?|an? )(?:{_OF_A_LAW})+)?)"
     r"(?:with|has|have) (?:mean|expectation)(?: vector)? @S(?P<E>\d+)"
-    r"(?: and (?:variance |covariance |dispersion )+(?:matrix )?@S(?P<Cov>\d+))?"
+    r"(?: and (?:variance |covariance |dispersion (?=matrix))+(?:matrix )?@S(?P<Cov>\d+)\b(?! with))?"
 )
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)

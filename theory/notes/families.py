@@ -14,6 +14,7 @@ from theory.notes.vocabulary import INDEX_LETTERS
 
 Bound = Mapping[str, Size]  # the index of each sum around a term, with its range
 _ALL = Term("all")
+_SPECTRAL = ("Sigma", "Lambda")  # sigma_i and lambda_i are not their rows
 _WORD = re.compile(r"[A-Za-z]+|\d")
 
 
@@ -50,6 +51,8 @@ class Families:
         self.indices: dict[tuple[str, Size], str] = {}  # the name of each index
         self.members: dict[str, str] = {}  # for each new vector or matrix, one symbol that it holds
         self.wholes: dict[tuple[object, ...], str] = {}
+        self.mixed: set[str] = set()  # the patterns that are summed over several ranges
+        self.odd: dict[Size, str] = {}  # the ranges that are not 1 to a size, with what they are
         self.guessed = False  # whether members may be related in more ways than was read, or in fewer
 
     def meet(self, name: str, bound: Bound) -> None:
@@ -57,7 +60,9 @@ class Families:
         for place, slot in enumerate(member.slots):
             if slot in bound:
                 ranges = self.ranges.setdefault(member.pattern, {})
-                self.guessed |= ranges.setdefault(place, bound[slot]) != bound[slot] or not member.is_plain
+                if ranges.setdefault(place, bound[slot]) != bound[slot]:
+                    self.mixed.add(member.pattern)
+                self.guessed |= member.pattern in self.mixed or not member.is_plain
 
     def fresh(self, name: str) -> str:
         while name in self.shapes.found or name in self.notation.sizes or name in self.indices.values():
@@ -72,10 +77,16 @@ class Families:
         self.indices[letter, size] = self.fresh(letter)
         return named(self.indices[letter, size])
 
+    def is_partial(self, size: Size | None) -> bool:
+        """Whether a range may leave out some members."""
+        return size in self.odd and not self.odd[size].startswith("= 0 ")
+
     def place(self, slot: str, size: Size, bound: Bound) -> Term | None:
         """The subscript that a slot is, if it is one."""
         if slot in bound:
             return self.index(slot, size) if self.shapes.prefer([(size, bound[slot])]) else None
+        if self.is_partial(size):
+            return None  # it may lie outside the range
         if slot.isdigit():
             return number(int(slot)) if int(slot) else None
         if Size.of(slot) == self.shapes.sizes.size(size):
@@ -121,8 +132,14 @@ class Families:
         symbol, shape = self.notation.symbol(name), self.shapes.sizes.shape(self.shapes.found[name])
         if all(slot.isdigit() for slot in member.slots) and member.pattern not in self.ranges:
             return None
+        if any(self.is_partial(bound.get(slot)) for slot in member.slots):
+            return None
+        if len(member.slots) == 2 and not symbol.subscript:  # as the entries of an inverse are written
+            return None
         bare = replace(symbol.with_scripts((), ()), font="")
         for letter in dict.fromkeys((bare.letter, bare.letter.capitalize(), bare.letter.lower())):
+            if letter in _SPECTRAL and len(member.slots) == 1:
+                continue
             for font in ("bold", ""):
                 twin = self.notation.names.get(replace(bare, letter=letter, font=font))
                 if (

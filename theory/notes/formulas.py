@@ -51,6 +51,8 @@ class FormulaParser(CalculusParser):
             if self.item.text == "\\dots":
                 terms.append(DOTS)
                 self.take()
+                if negative != (self.item.text == "-"):
+                    raise Unreadable("it holds dots")
                 continue
             term = self.product()
             terms.append(self.node(start, "neg", term) if negative else term)
@@ -146,7 +148,7 @@ class FormulaParser(CalculusParser):
             term = self.entry(first, term, below, above)
         else:
             term = self.raise_to(first, term, above)
-        while self.item.text == "!":
+        if self.item.text == "!":
             self.take()
             term = self.called(first, Symbol("factorial", opaque=True), Call("{}", (term,)))
         return term

@@ -1,18 +1,33 @@
 """What is said for one index or argument holds for others: `e_i` defines `e_j`, and `f(x)` defines `f(2)`."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from theory.language import Term
+from theory.language import Span, Term
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.substitution import Substitution
-from theory.notes.symbols import Notation, Symbol, Tokens
+from theory.notes.symbols import Call, Notation, Symbol, Tokens
 from theory.notes.trees import names_in
 from theory.notes.vocabulary import INDEX_LETTERS
 
 _ROUNDS = 2  # of definitions inside definitions
+_DENSITIES = frozenset(["p", "P", "Pr", "pi"])  # p(x) and p(y) are different functions
+_LEAD = 60  # characters
+_POINT_BEFORE = re.compile(
+    r"(?:\bfixed[ -]point|\bsolv(?:e|es|ing)|\b(?:be|is) such that)\b[\w\s,:$\\(\[]{0,20}$"
+)
+_POINT_AFTER = re.compile(r"[\s$,\\)\]]*(?:for some|at\s*(?:\$|\\\(|some|the point))")
+_DOMAIN = re.compile(r"[^.]{0,80}?(?:[<>]|\\[lg]eq?\b|\\in\b|\b(?:on|if|when|otherwise)\b)")
+
+
+def is_of_one_point(span: Span) -> bool:
+    """Whether the words around `f(x) = ...` say that it holds at some `x`, and so does not define `f`."""
+    text = span.source.text
+    lead = text[max(span.start - _LEAD, 0) : span.start]
+    return bool(_POINT_BEFORE.search(lead) or _POINT_AFTER.match(text, span.end))
 
 
 def _offsets(script: Tokens) -> list[tuple[str, int]]:
@@ -61,13 +76,45 @@ def _values(notation: Notation, general: str, wanted: str) -> dict[str, Term] | 
         return None
     values = {}
     for parameter, argument in zip(old.parts, new.parts, strict=True):
-        if parameter.op == "power" and argument.op == "power" and parameter.value == argument.value:
+        if parameter == argument:
+            continue
+        if old.parts.count(parameter) > 1:
+            return None
+        powers = parameter.op == argument.op == "power" and parameter.value == argument.value
+        if powers and argument.args[0].op == "name":
             parameter, argument = parameter.args[0], argument.args[0]
-        if parameter != argument:
-            if parameter.op != "name" or notation.symbol(parameter.value).accents:
-                return None
-            values[parameter.value] = argument
+        if parameter.op != "name":
+            return None
+        symbol = notation.symbol(parameter.value)
+        if symbol.accents or symbol.subscript == "0" or symbol.label == "*":  # a particular point
+            return None
+        renamed = argument.op == "name" and notation.symbol(argument.value).letter != symbol.letter
+        if renamed and notation.symbol(general).letter in _DENSITIES:
+            return None
+        values[parameter.value] = argument
     return values
+
+
+def _names_within(notation: Notation, *terms: Term) -> set[str]:
+    """Those of some terms, and of the arguments of their functions."""
+    names = set(names_in(*terms))
+    calls = (notation.calls[name] for name in names if name in notation.calls)
+    return names.union(*(_names_within(notation, *call.parts) for call in calls))
+
+
+def _is_general(knowledge: Knowledge, body: Term, change: Substitution) -> bool:
+    """Whether a definition is a formula in what is to be changed, and holds for the new values."""
+    letters = knowledge.notation.letters(body)
+    if not change.letters - change.parameters <= letters | {"i", "j"}:
+        return False
+    # The `x_i` are the entries of an `x` that is not itself written.
+    if not change.values.keys() <= _names_within(knowledge.notation, body):
+        return False
+    new = {token for tokens in change.indices.values() for token in tokens if token in INDEX_LETTERS}
+    if new & (letters - change.letters):
+        return False
+    constant = any(value.op == "neg" or not names_in(value) for value in change.values.values())
+    return not (constant and body.span and _DOMAIN.match(body.span.source.text, body.span.end))
 
 
 def _kin(knowledge: Knowledge, name: str) -> Iterator[str]:
@@ -92,11 +139,13 @@ def _instance(knowledge: Knowledge, name: str) -> Meaning | None:
             continue
         meaning = knowledge.meaning(other)
         # What stands in a definition may hold the parameter too, and would have to change with it.
-        hidden = (knowledge.meaning(inner).body for inner in names_in(*meaning.terms))
+        hidden = (knowledge.meaning(inner).body for inner in _names_within(notation, *meaning.terms))
         if any(body and not values.keys().isdisjoint(knowledge.closure([body])) for body in hidden):
             continue
+        change = Substitution(notation, indices, values)
+        if meaning.body and not _is_general(knowledge, meaning.body, change):
+            continue
         with suppress(Unreadable):
-            change = Substitution(notation, indices, values)
             body, mean, cov = (term and change(term) for term in (meaning.body, meaning.mean, meaning.cov))
             if name not in names_in(*filter(None, (body, mean, cov))):
                 return replace(meaning, body=body, mean=mean, cov=cov)
@@ -123,17 +172,22 @@ def instances(knowledge: Knowledge, terms: list[Term], instead: Mapping[str, Mea
     return found
 
 
+def _agree(one: Call | None, other: Call | None) -> bool:
+    """Whether the arguments of one value are those of another, but for some that are left out."""
+    fewer, more = sorted((call.parts if call else () for call in (one, other)), key=len)
+    return fewer == tuple(part for part in more if part in fewer)
+
+
 def namesakes(knowledge: Knowledge, names: list[str]) -> dict[str, Meaning]:
     """A function is often written with fewer arguments than it was defined with, or with none."""
     notation, found = knowledge.notation, {}
     for name in names:
         call = notation.calls.get(name)
-        if knowledge.meaning(name).terms or (
-            call and any(part.op not in ("name", "power") for part in call.parts)
-        ):
+        if knowledge.meaning(name).terms:
             continue
         for other in _kin(knowledge, name):
-            if notation.symbol(other).head == notation.symbol(name).head and knowledge.meaning(other).body:
+            same = notation.symbol(other).head == notation.symbol(name).head
+            if same and knowledge.meaning(other).body and _agree(call, notation.calls.get(other)):
                 found[name] = knowledge.meaning(other)
                 break
     return found

@@ -161,7 +161,7 @@ class Knowledge:
         if symbol.accents == ("bar",) and symbol.subscript in ("", "n") and not symbol.arguments:
             for letter in "itk":
                 if member := self.notation.names.get(replace(symbol, accents=(), subscript=letter)):
-                    total = Term("sum", (builders.named(member),), trees.Range(letter, None))
+                    total = Term("sum", (builders.named(member),), trees.Range(letter, Size.of("n")))
                     return Meaning(builders.applied("div", total, builders.named("n")))
         return Meaning()
 

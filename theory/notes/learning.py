@@ -12,6 +12,7 @@ from theory.notes import trees
 from theory.notes.extents import Extent
 from theory.notes.grounds import equations_of
 from theory.notes.interpreting import Reading, shape_link
+from theory.notes.instances import is_of_one_point
 from theory.notes.knowledge import Given, Knowledge, Meaning, Remark
 from theory.notes.macros import Unreadable
 from theory.notes.prose import Mood
@@ -81,6 +82,8 @@ class Learner:
             return True
         if self.noise_of(body):
             return False
+        if name in self.notation.calls and is_of_one_point(chain.math.span):
+            return True
         if not trees.names_in(body) and body.op != "block":
             return True
         if self.is_free(body) and not any(

@@ -5,15 +5,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from theory.language import ONE, Size, Term, subterms
-from theory.language.builders import ZERO_TERM, applied, chained, number, primed
-from theory.language.operators import BINDERS
+from theory.language.builders import ZERO_TERM, applied, chained, named, number, primed
+from theory.language.operators import BINDERS, MOMENTS
+from theory.notes.dependence import is_unknown_function, kin_varies, letters_behind
 from theory.notes.families import Bound, Families, member_of
 from theory.notes.knowledge import Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.shaping import Shapes
-from theory.notes.trees import Range, variable_of
+from theory.notes.trees import Range, names_in, variable_of
+from theory.notes.vocabulary import INDEX_LETTERS
 
 LOWERED = frozenset({*BINDERS, "entry", "derivative"})
+_REGRESSORS = frozenset("xXzt")
 
 
 class Lowering:
@@ -37,7 +40,9 @@ class Lowering:
         if not over.over:
             return self.usual.get(over.letter) or Size.of("n" if over.letter == "i" else f"n_{over.letter}")
         self.families.guessed = True
-        return Size.of("n_" + re.sub(r"\W", lambda sign: f"{ord(sign[0]):x}", over.over.replace(" ", "")))
+        size = Size.of("n_" + re.sub(r"\W", lambda sign: f"{ord(sign[0]):x}", over.over.replace(" ", "")))
+        self.families.odd[size] = over.over
+        return size
 
     def inside(self, term: Term, bound: Bound) -> Bound:
         if not term.value.letters.isdisjoint(bound):
@@ -91,6 +96,10 @@ class Lowering:
             new = replace(self.derivative(term, bound), span=term.span)
             self.written[new] = term
             return new
+        varying = self.notation.marks(term).intersection(bound)
+        # Each y_i may well be given its own x_i, which is then fixed.
+        if varying and not (term.op in MOMENTS and varying <= self.free_letters(term.args[0])):
+            raise Unreadable("it holds a size, a condition or a `^t` that changes with the index of a sum")
         return replace(term, args=tuple(self.lower(arg, bound) for arg in term.args)) if term.args else term
 
     def symbol(self, term: Term, bound: Bound) -> Term:
@@ -120,6 +129,7 @@ class Lowering:
         """A gradient is a column, and a Jacobian has one for each function, unless it is `turned`."""
         written, variable = term.args[1], variable_of(term)
         self.refuse_unknown_function(term.args[0], variable)
+        self.refuse_tied(term, variable)
         function, by = self.lower(term.args[0], bound), self.lower(variable, bound)
         shape, own = self.shapes.of(term.args[0]), self.shapes.of(variable)
         is_turned = (written.op == "transpose") != bool(term.value)
@@ -141,21 +151,80 @@ class Lowering:
     def refuse_unknown_function(self, function: Term, variable: Term) -> None:
         """Every symbol but the variable is taken as constant, so none may depend on it in another way."""
         knowledge, own = self.shapes.knowledge, self.notation.symbol(variable.value)
-        free = {
-            name: self.notation.symbol(name)
-            for name, meaning in knowledge.closure([function], self.shapes.meanings).items()
-            if meaning.body is None
-        }
+        meanings = knowledge.closure([function], self.shapes.meanings)
+        free = {name: self.notation.symbol(name) for name, meaning in meanings.items() if not meaning.body}
         if not any((symbol.letter, symbol.accents) == (own.letter, own.accents) for symbol in free.values()):
             raise Unreadable("it holds the derivative of a function that is not given")
-        for name, symbol in free.items():
-            whole = (
-                symbol.letter == own.letter and not symbol.subscript and not self.shapes.found[name].is_scalar
-            )
-            varies = own.letter in symbol.inner or self.notation.used(name, "differentiated")
-            varies = varies or (symbol.letter in self.notation.functions and not symbol.arguments)
-            if name != variable.value and (varies or (whole and self.lower(variable).op == "name")):
+        for name in free:
+            if name != variable.value and (self.may_vary(name, variable) or self.may_overlap(name, variable)):
                 raise Unreadable(f"`{name}` may depend on `{variable.value}` in a way that is not given")
+        bodies = (meaning.body for meaning in meanings.values() if meaning.body)
+        for part in subterms([function, *bodies]):
+            measured = part.op in MOMENTS and own.letter in self.notation.measures
+            if measured or own.letter in self.notation.marks(part):
+                raise Unreadable(f"a range, a size or a law may change with `{variable.value}`")
+
+    def may_vary(self, name: str, variable: Term) -> bool:
+        """Whether a symbol without a definition may be a function of the variable."""
+        knowledge, symbol = self.shapes.knowledge, self.notation.symbol(name)
+        letter = self.notation.symbol(variable.value).letter
+        if letter in symbol.varying or self.notation.used(name, "differentiated"):
+            return True
+        if call := self.notation.calls.get(name):
+            behind = any(letter in letters_behind(knowledge, part) - call.bound for part in call.parts)
+            return behind or (letter not in call.bound and variable.value in knowledge.closure(call.parts))
+        if knowledge[name].response:  # it is data to a coefficient, but not to a regressor
+            return letter in _REGRESSORS and variable.value in knowledge.closure([named(name)])
+        is_fitted = (symbol.letter.lower(), symbol.accents) == ("y", ("hat",))
+        if (is_fitted and letter.lower() != "y") or (len(symbol.letter) > 1 and symbol.letter.isupper()):
+            return True
+        return is_unknown_function(knowledge, name) or kin_varies(knowledge, name, letter)
+
+    def may_overlap(self, name: str, variable: Term) -> bool:
+        """Whether a symbol may hold the variable, or be a part of it, and is not written as such."""
+        symbol, own, families = (
+            self.notation.symbol(name),
+            self.notation.symbol(variable.value),
+            self.families,
+        )
+        if symbol.letter.lower() != own.letter.lower() or symbol.arguments:
+            return False
+        if symbol.accents != own.accents:
+            return symbol.accents == ("bar",) and bool(own.subscript) and not symbol.subscript
+        is_entry = self.lower(variable).op != "name"
+        pattern = member_of(symbol, {}).pattern
+        if pattern in families.ranges and own.subscript:
+            if own.subscript == "0" and not families.odd:
+                return False
+            return not is_entry or pattern in families.mixed or pattern != member_of(own, {}).pattern
+        if symbol.subscript and own.subscript:
+            return not is_entry and {symbol.subscript, own.subscript} <= set(INDEX_LETTERS)
+        whole, part = (variable.value, name) if symbol.subscript else (name, variable.value)
+        outer, inner = (self.shapes.of(named(each)) for each in (whole, part))
+        if symbol.subscript:
+            return symbol.subscript != "0" and outer != inner and not outer.is_scalar and self.is_loose(name)
+        if symbol.letter != own.letter:
+            return len(own.subscript) == 2 and not is_entry and not outer.is_scalar
+        return not is_entry and not outer.is_scalar
+
+    def is_loose(self, name: str) -> bool:
+        """Whether a symbol with a subscript is not read as a part of its twin."""
+        return self.families.of_twin(name, member_of(self.notation.symbol(name), {}), {}) is None
+
+    def refuse_tied(self, derivative: Term, variable: Term) -> None:
+        """Another symbol is no constant if the variable is a function of it, or if an equation ties them."""
+        knowledge = self.shapes.knowledge
+        others = knowledge.closure(derivative.args[:1], self.shapes.meanings).keys() - {variable.value}
+        body = knowledge.meaning(variable.value).body
+        tied = set(names_in(body)) if body and len(set(names_in(body))) == 1 else set()
+        is_total = derivative.span and re.search(r"\bd", derivative.span.text)
+        if is_total and self.shapes.of(variable).is_scalar:
+            for given in knowledge.givens:
+                names = names_in(*given.fact.terms)
+                if given.granted and given.fact.kind == "zero" and variable.value in names:
+                    tied.update(names)
+        if name := min(tied & others, default=""):
+            raise Unreadable(f"`{name}` is tied to `{variable.value}`, so it may be no constant")
 
     def law(self, whole: str) -> Meaning:
         """That of the vector of all the `x_i`, which are taken to be uncorrelated."""
@@ -169,7 +238,7 @@ class Lowering:
         bound = {letters[0]: count}
 
         def stacked(term: Term) -> Term:
-            if letters[0] not in self.notation.letters(term):
+            if letters[0] not in self.free_letters(term):
                 return chained([self.lower(term), Term("ones", value=(count,))])
             self.survey(term, bound)
             index = self.families.index(letters[0], count)
@@ -178,7 +247,11 @@ class Lowering:
             return applied("sum", index, chained([self.lower(term, bound), unit]))
 
         mean = law.mean and (law.mean if law.mean == ZERO_TERM else stacked(law.mean))
-        if law.cov and letters[0] not in self.notation.letters(law.cov):
+        letter = self.notation.symbol(member).letter
+        pairs = (pair for pair in self.shapes.knowledge.correlated if len(pair) == 2)
+        if any(all(self.notation.symbol(name).letter == letter for name in pair) for pair in pairs):
+            return replace(law, mean=mean, cov=None, normal=False)
+        if law.cov and letters[0] not in self.free_letters(law.cov):
             cov: Term | None = chained([self.lower(law.cov), Term("identity", value=(count,))])
         else:
             cov = law.cov and applied("diag", stacked(law.cov))

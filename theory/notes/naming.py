@@ -25,6 +25,7 @@ _OF_ESTIMATORS = ("Bias", "MSE", "MSEM")
 _CALLED = frozenset({"f", "g", "h", "p", "q", "L", "ell", "phi", "Phi"})
 _ALWAYS_CALLED = frozenset({"f", "g"})
 _SPECIAL_FUNCTIONS = frozenset({"Gamma", "Phi", "psi"})  # unless they are also factors
+_INVERTIBLE = frozenset({"f", "g", "h", "F", "G", "Phi", "phi", "psi", "sigma"})  # as functions
 _PRIMES = ("'", "prime")
 _LONGEST_PRODUCT = 12  # items
 
@@ -44,6 +45,8 @@ class NameParser(Cursor):
             inside = rest + inside
         if not (core.letter or core.word) or any(item.text not in SCRIPTS for item in inside):
             return self.opaque(first, accents[0])
+        if "bar" in accents and any(item.text == "^" and plain(item.args[0]).isdigit() for item in inside):
+            return self.opaque(first, "bar")  # the mean of a power
         below, above = self.scripts()
         below = [part for item in inside if item.text == "_" for part in item.args[0]] + below
         above = [item.args[0] if item.args else [item] for item in inside if item.text != "_"] + above
@@ -59,7 +62,8 @@ class NameParser(Cursor):
                 if dimensions
                 else self.node(first, "number", value=Fraction(0))
             )
-        if letter == "I" and not accents and core.font != "cal" and not self.takes_argument(core, above):
+        plain_i = letter == "I" and not accents and core.font != "cal" and plain(below) not in self.summed
+        if plain_i and not self.takes_argument(core, above):
             sizes = dimensions or (size := read_size(below), size)
             if not below or (sizes[0] is not None and sizes[0] == sizes[1]):
                 self.notation.sizes |= sizes[0].names if sizes[0] else set()
@@ -75,8 +79,10 @@ class NameParser(Cursor):
         label, powers = self.superscripts(core, above)
         font = core.font if core.font in ("bold", "cal", "bb") else ""
         symbol = Symbol(re.sub(r"\W", "", letter) or "term", font, tuple(accents))
-        symbol = symbol.with_scripts(() if dimensions else script_tokens(below), label)
         called = self.takes_argument(core, above)
+        if called and letter in _INVERTIBLE and not symbol.bold and list(map(plain, powers)) == ["-1"]:
+            label, powers = (*label, "inverse"), []
+        symbol = symbol.with_scripts(() if dimensions else script_tokens(below), label)
         opaque = core.text == "\\text" or bool(called and core.word) or letter.lower().startswith("const")
         symbol = replace(symbol, opaque=opaque)
         if called:
@@ -95,8 +101,14 @@ class NameParser(Cursor):
 
     def is_exponential(self, above: list[list[Item]]) -> bool:
         """Whether a bare `e` with these superscripts is Euler's number."""
-        if len(above) != 1 or is_mark(above[0]):
+        if len(above) != 1:
             return False
+        if is_mark(above[0]):
+            return (
+                len(above[0]) == 1
+                and above[0][0].letter.isupper()
+                and plain(above[0]) not in words.TRANSPOSES
+            )
         return bool(read_exponent(above[0])[0]) or (plain(above[0]) == "t" and self.item.text != "e")
 
     def is_gram(self, core: Item) -> bool:
@@ -183,8 +195,11 @@ class NameParser(Cursor):
         start = self.position
         inner = self.bracketed()
         after, self.position = self.item.text, start
-        if self.superscripts(core, above)[1]:
-            return (core.letter, plain(inner)) in self.notation.arguments
+        if powers := self.superscripts(core, above)[1]:
+            raised = core.font != "bold" and all(plain(power) not in words.TRANSPOSES for power in powers)
+            return (core.letter, plain(inner)) in self.notation.arguments or (
+                raised and core.letter in _ALWAYS_CALLED
+            )
         bars = (len(split(inner, bar)) - 1 for bar in ("|", "\\|"))
         if len(split(inner, ";", *words.RELATIONS)) > 1 or any(count % 2 for count in bars) or core.word:
             return True
@@ -232,10 +247,16 @@ class NameParser(Cursor):
     def function(self, first: int, core: Item, below: list[Item], above: list[list[Item]]) -> Term | None:
         """A moment or other function of what follows, if this word or letter is one."""
         if core.word in words.SCALAR_FUNCTIONS:
+            if "-1" in map(plain, above):
+                raise Unreadable(f"`{core.word}^{{-1}}` may be the inverse function")
             return self.raise_to(first, self.elementary(first, core.word, below), above)
         if (op := self.function_of(core, above)) is None or (below and self.item.text not in OPENERS):
             return None
         self.notation.moments.setdefault(op, self.passage.text[core.start : core.end])
+        if below and op in MOMENTS:
+            self.notation.measures.add(plain(below))
+            if len(self.notation.measures) > 1:
+                return self.other_moment(first, op, below, above)
         start = self.position
         try:
             args, given = self.arguments(op)
@@ -308,6 +329,10 @@ class NameParser(Cursor):
     def conditions(self, items: list[Item]) -> tuple[str, ...]:
         """The symbols that are given after a bar. Anything but a symbol is `?`."""
         names = []
+        for sides in (split(event, "=") for event in split(items, ",")):
+            renamed = len({plain(side[:1]).lower() for side in sides}) > 1
+            if renamed or len({re.sub(r"[^1-9]", "", plain(side)) for side in sides}) > 1:
+                return ("?",)  # `X = x` only names the value, but `X = a` or `X = x_1` is one of several
         for condition in split(items, ",", "=") if items else ():
             try:
                 term = self.read(condition)

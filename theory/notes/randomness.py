@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 
 from theory.language import Claim, Term, builders, subterms
-from theory.language.operators import MOMENTS, OPERATORS, Degree
+from theory.language.operators import BINDERS, MOMENTS, OPERATORS, Degree
+from theory.notes.dependence import letters_behind
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
 from theory.notes.symbols import Symbol
@@ -53,6 +54,8 @@ def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collec
             described = f'`{name}` is described with the word "{entry.strange}"'
             raise Unreadable(f"{described}, so it may be random; if it is not, call it fixed")
         inner = symbol.indices if symbol.arguments or symbol.label else frozenset()
+        if symbol.arguments:
+            inner |= letters_behind(knowledge, builders.named(name)) - {symbol.letter}
         holds = inner & letters or any(knowledge.entries.get(each, _PLAIN).random for each in inner)
         part = symbol.letter in letters and (symbol.accents or (symbol.subscript and not symbol.capital))
         if is_said_random(knowledge, name) or entry.dependent or part or holds:
@@ -70,6 +73,12 @@ def refuse_as_constant(knowledge: Knowledge, names: Iterable[str]) -> None:
 def check_conditions(knowledge: Knowledge, terms: Sequence[Term]) -> None:
     """Conditioning on the regressors only says that they are fixed. Any other is beyond the language."""
     moments = [term for term in subterms(terms) if term.op in MOMENTS]
+    for end in {end for term in subterms(moments) if term.op in BINDERS for end in term.value.letters}:
+        random = (
+            knowledge.notation.symbol(name) for name, entry in knowledge.entries.items() if entry.random
+        )
+        if any(symbol.letter == end for symbol in random):
+            raise Unreadable(f"it holds the moment of a sum whose range rests on `{end}`, which is random")
     for name in {name for moment in moments for name in moment.value or ()}:
         entry, symbol = knowledge[name], knowledge.notation.symbol(name)
         everywhere = all(name in (moment.value or ()) for moment in moments)

@@ -7,7 +7,11 @@ from typing import NamedTuple
 from theory.language import Relation, Term, builders, subterms
 from theory.language.operators import BINDERS, MOMENTS
 from theory.notes import trees
+from theory.notes.dependence import is_unknown_function, letters_behind
+from theory.notes.knowledge import Knowledge
 from theory.notes.symbols import Call, Notation, Symbol
+
+_OF_SAMPLES = frozenset("nxy")
 
 
 class Reduction(NamedTuple):
@@ -44,24 +48,41 @@ def _linear(notation: Notation, term: Term) -> _Applied | None:
         return _Applied((term.op, term.value, term.args[1:]), term.args[0], _bound(notation, term), True)
     call = notation.calls.get(term.value) if term.op == "name" else None
     if call and call.linear:
-        return _Applied(notation.symbol(term.value).head, call.parts[0], call.bound, not call.bound)
+        # In `∫ f g dx` the symbols are functions, whose variable is left out.
+        is_opaque = call.bound.isdisjoint(notation.letters(call.parts[0]))
+        return _Applied(notation.symbol(term.value).head, call.parts[0], call.bound, is_opaque)
     return None
 
 
-def _under(notation: Notation, term: Term, found: list[_Applied]) -> Term | None:
+def _is_constant(knowledge: Knowledge, factor: Term, applied: _Applied) -> bool:
+    """Whether a factor may be moved under an operator."""
+    notation, names = knowledge.notation, trees.names_in(factor)
+    if applied.is_opaque:
+        return not notation.letters(factor)
+    if not applied.bound.isdisjoint(notation.letters(factor) | letters_behind(knowledge, factor)):
+        return False
+    if isinstance(applied.operator, trees.Range):
+        return True
+    for symbol in map(notation.symbol, names):
+        # A mean or an estimate changes with the sample and its size, and X is often made of the x.
+        if (symbol.accents and applied.bound & _OF_SAMPLES) or symbol.letter.lower() in applied.bound:
+            return False
+    return not any(is_unknown_function(knowledge, name) for name in names)
+
+
+def _under(knowledge: Knowledge, term: Term, found: list[_Applied]) -> Term | None:
     """A linear combination of applied operators, with each operand in its place."""
-    if applied := _linear(notation, term):
+    if applied := _linear(knowledge.notation, term):
         found.append(applied)
         return applied.operand
     if term.op in ("add", "neg"):
-        args = [_under(notation, arg, found) for arg in term.args]
+        args = [_under(knowledge, arg, found) for arg in term.args]
         return None if None in args else replace(term, args=tuple(filter(None, args)))
     for place in range(2 if term.op == "mul" else 1) if term.op in ("mul", "div") else ():
         before, other = len(found), term.args[1 - place]
-        if inner := _under(notation, term.args[place], found):
-            letters = notation.letters(other)
-            if letters.isdisjoint(letters if found[before].is_opaque else found[before].bound):
-                return replace(term, args=(other, inner) if place else (inner, other))
+        inner = _under(knowledge, term.args[place], found)
+        if inner and all(_is_constant(knowledge, other, applied) for applied in found[before:]):
+            return replace(term, args=(other, inner) if place else (inner, other))
         del found[before:]
     return None
 
@@ -76,10 +97,10 @@ def _without_common(relation: Relation) -> Relation:
     return replace(relation, left=builders.total(left), right=builders.total(right))
 
 
-def _termwise(notation: Notation, relation: Relation) -> Reduction | None:
+def _termwise(knowledge: Knowledge, relation: Relation) -> Reduction | None:
     """`c ∫ f + ∫ g = ∫ h` follows from `c f + g = h`. So under a sum, a mean, a derivative or a limit."""
     found: list[_Applied] = []
-    left, right = (_under(notation, side, found) for side in _without_common(relation).terms)
+    left, right = (_under(knowledge, side, found) for side in _without_common(relation).terms)
     if not (left and right) or len({applied.operator for applied in found}) != 1:
         return None
     return Reduction(replace(relation, left=left, right=right), found[0].bound)
@@ -140,10 +161,10 @@ def turned(notation: Notation, relation: Relation) -> Relation | None:
     )
 
 
-def reductions(notation: Notation, relation: Relation) -> Iterator[Reduction]:
+def reductions(knowledge: Knowledge, relation: Relation) -> Iterator[Reduction]:
     """Ever simpler equations, from under one operator or function after another."""
     last = Reduction(relation)
-    while new := _termwise(notation, last.relation) or _inside(notation, last.relation):
+    while new := _termwise(knowledge, last.relation) or _inside(knowledge.notation, last.relation):
         last = Reduction(
             new.relation, last.bound | new.bound, last.is_within_unknown or new.is_within_unknown
         )

@@ -10,12 +10,13 @@ from theory.notes import vocabulary as words
 from theory.notes.items import Item, depths, flat, plain, split, tokens_of
 
 _NUMBER = re.compile(r"(-?)(?:(\d{1,2})|frac\{(\d)\}\{([24])\}|(\d)/([24])|0?\.(5))")
+_SIGNS = str.maketrans({"*": "star", "+": "plus", "-": "minus"})
 _STEPS = frozenset("ijklmrst")  # raised, these number the steps of an iteration
 _RAISED = frozenset(
     ["p", "q", "r", "t", "alpha", "gamma", "delta", "lambda", "phi", "pi", "rho", "sigma", "tau"]
 )
 _EXPONENTS = frozenset(["a", "b", "n", "p", "x", "y", "alpha", "beta", "gamma", "nu"])
-_WORD = re.compile(r"(?![ijklt]+$)[A-Za-z]{3,}")
+_WORD = re.compile(r"(?![ijklt]+$|[ijk](?!n)[^aeiouA-Z]{2,3}$)[A-Za-z]{3,}")  # but not `ijk` or `igt`
 
 
 def read_size(items: Sequence[Item], depth: int = 0) -> Size | None:
@@ -30,8 +31,10 @@ def read_size(items: Sequence[Item], depth: int = 0) -> Size | None:
         if item.letter and (len(item.letter) == 1 or item.letter == "ell"):
             name = item.letter
             if position < len(items) and items[position].text == "_":
-                name += "_" + re.sub(r"[^A-Za-z0-9]", "", plain(items[position].args[0]).replace("*", "star"))
+                name += "_" + re.sub(r"[^A-Za-z0-9]", "", plain(items[position].args[0]).translate(_SIGNS))
                 position += 1
+            if re.fullmatch(r"\([a-z]\)", plain(items[position : position + 3])):
+                return None  # N(t) is no product
             factor = Size.of(name)
         elif item.text.isascii() and item.text.isdigit():
             digits = item.text

@@ -35,10 +35,10 @@ class Substitution:
         inside, value = self, term.value
         if term.op in BINDERS:
             inside = self.under(frozenset([value.letter]))
-            if value.letters & self.letters:
-                raise Unreadable("the range of a sum would change with its argument")
-        elif term.op == "entry":
+        if term.op == "entry" and self.parameters.isdisjoint(value):
             value = _replaced(value, self.indices)
+        elif self.letters & self.notation.marks(term):
+            raise Unreadable("a range, a size or a condition would change with its argument")
         elif term.op == "derivative" and self.letters & self.notation.letters(term.args[1]):
             raise Unreadable("it holds a derivative at a point")
         return replace(term, args=tuple(map(inside, term.args)), value=value)
@@ -47,7 +47,12 @@ class Substitution:
     def letters(self) -> set[str]:
         """Those that it replaces."""
         old = {token for tokens in self.indices for token in tokens if is_letter(token)}
-        return old | {self.notation.symbol(name).letter for name in self.values}
+        return old | self.parameters
+
+    @property
+    def parameters(self) -> set[str]:
+        """The letters of the symbols that get new values."""
+        return {self.notation.symbol(name).letter for name in self.values}
 
     def under(self, bound: frozenset[str]) -> "Substitution":
         indices = {old: new for old, new in self.indices.items() if bound.isdisjoint(old)}
@@ -63,14 +68,19 @@ class Substitution:
         old = self.notation.symbol(name)
         if new := old == Symbol(old.letter) and self.indices.get((old.letter,)):
             return self.as_number(new)
-        symbol = old.with_scripts(*(_replaced(script, self.indices) for script in old.scripts))
-        symbol = replace(symbol, spelling="")
+        if self.parameters & (old.varying - old.inner):
+            raise Unreadable("its argument is also an index")
+        symbol = replace(old, spelling="")
+        if any(old.scripts):
+            symbol = symbol.with_scripts(*(_replaced(script, self.indices) for script in old.scripts))
         if old.inner.isdisjoint(self.letters):
             if symbol.scripts == old.scripts:
                 return builders.named(name)
             if not old.arguments:
                 return builders.named(self.notation.name(symbol))
         if call := self.notation.calls.get(name):
+            if call.free & self.letters:
+                raise Unreadable("the limits of an operator would change with its argument")
             parts = tuple(map(self.under(call.bound), call.parts))
             return builders.named(
                 self.notation.value_of(replace(symbol, inner=frozenset()), call._replace(parts=parts))
@@ -88,7 +98,7 @@ class Substitution:
 
     def in_text(self, symbol: Symbol) -> Symbol:
         """Of a formula that was not read, only the indices can be changed."""
-        if any(self.notation.symbol(name).letter in symbol.inner for name in self.values):
+        if self.parameters & symbol.inner:
             raise Unreadable("its argument stands in a formula that was not read")
         tokens = _replaced(tuple(re.split(r"\s+", symbol.arguments)), self.indices)
         return replace(symbol, arguments=" ".join(tokens), inner=frozenset(filter(is_letter, tokens)))

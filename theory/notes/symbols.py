@@ -8,7 +8,7 @@ from typing import NamedTuple
 from theory.language import Term, show
 from theory.language.builders import flattened, named
 from theory.language.expressions import RESERVED
-from theory.language.operators import BINDERS, FUNCTIONS
+from theory.language.operators import BINDERS, FUNCTIONS, MOMENTS
 from theory.notes import trees
 from theory.notes.vocabulary import is_letter
 
@@ -16,6 +16,7 @@ Tokens = tuple[str, ...]
 _TAKEN = {*FUNCTIONS, *RESERVED, "I", "zeros", "ones", "mean", "cov", "scalar"}
 _SIGNS = {"*": "star", "+": "plus", "-": "minus", "|": "_", ",": "_", "'": "prime"}
 _LONGEST_STEM = 40
+_LABELS = frozenset("uvwxyz")  # as scripts these say whose a parameter is, as in `mu_x`
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class Symbol:
         return self.inner.union(filter(is_letter, (*self.scripts[0], *self.scripts[1])))
 
     @property
+    def varying(self) -> frozenset[str]:
+        """Those of its `indices` with whose values it varies."""
+        return self.indices if self.arguments else self.indices - _LABELS
+
+    @property
     def head(self) -> "Symbol":
         """The function that it is a value of."""
         return replace(self, arguments="", inner=frozenset(), opaque=False)
@@ -55,6 +61,7 @@ class Symbol:
     def key(self) -> str:
         """All of it but a bold font, as text in which no two letters touch."""
         below, above = (f"{{{' '.join(script)}}}" if script else "" for script in self.scripts)
+        above = above or self.label  # such as the limits of an integral
         parts = (self.letter, "" if self.bold else self.font, *self.accents)
         text = " ".join(filter(None, parts)) + below + (above and f"^{above}")
         return f"{text}({self.arguments})" if self.arguments else text
@@ -79,6 +86,7 @@ class Call(NamedTuple):
     parts: tuple[Term, ...]
     bound: frozenset[str] = frozenset()  # as an integral binds its variable
     linear: bool = False
+    free: frozenset[str] = frozenset()  # the letters on the operator itself, as in the limits of an integral
 
 
 class Notation:
@@ -98,6 +106,7 @@ class Notation:
         self.turning_primes = 0  # that can only be transposes, as in X'X and (A B)'
         self.prime_is_label = False
         self.moments: dict[str, str] = {}  # the author's spelling of each function
+        self.measures: set[str] = set()  # the subscripts of moments, as in `E_theta`
         self.sizes: set[str] = set()
         self.uses_bold = False
         self.counts_steps = False  # `t` is a whole number, so `A^t` may be a power
@@ -118,7 +127,8 @@ class Notation:
         keyed = (trees.rewrite(flattened(part), self._keyed) for part in call.parts)
         texts = [show(trees.shown(part, conditions=True)) for part in keyed]
         inner = frozenset[str]().union(*map(self.letters, call.parts)) - call.bound
-        name = self.name(replace(head, arguments=call.template.format(*texts), inner=inner | head.inner))
+        call = call._replace(free=call.free | head.inner)
+        name = self.name(replace(head, arguments=call.template.format(*texts), inner=inner | call.free))
         self.calls[name] = call
         return name
 
@@ -131,9 +141,22 @@ class Notation:
             symbol = self.symbol(term.value)
             return symbol.indices | {symbol.letter}
         found: frozenset[str] = frozenset().union(*map(self.letters, term.args))
+        return (found - {term.value.letter} if term.op in BINDERS else found) | self.marks(term)
+
+    def marks(self, term: Term) -> frozenset[str]:
+        """The letters on an operator itself: its range, size, subscripts or conditions, or a raised `t`."""
         if term.op in BINDERS:
-            return (found - {term.value.letter}).union(term.value.letters)
-        return found.union(filter(is_letter, term.value)) if term.op == "entry" else found
+            return frozenset(term.value.letters)
+        if term.op == "entry":
+            return frozenset(filter(is_letter, term.value))
+        if term.op in MOMENTS and term.value:
+            return frozenset[str]().union(*(self.letters(named(name)) for name in term.value))
+        if term.op in ("identity", "ones", "zeros") and term.value:
+            names = (name.partition("_") for size in term.value for name in size.names)
+            return frozenset(letter for stem, _, script in names for letter in (stem, *script))
+        if term.op == "transpose" and term.span and term.span.text.endswith(("^t", "^{t}")):
+            return frozenset("t")
+        return frozenset()
 
     def used(self, name: str, how: str) -> int:
         return self.counts[name, how]

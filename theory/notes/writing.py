@@ -7,6 +7,7 @@ from theory.language import Fact, Property, Relation, Size, Statement, Term
 from theory.language.operators import MOMENTS
 from theory.language.printing import ATOM, PRODUCT, SUM, binding, exponent_of
 from theory.notes.symbols import Notation
+from theory.notes.trees import Range
 from theory.notes.vocabulary import is_letter
 
 _SIGNS = {"<=": "\\le", ">=": "\\ge", "!=": "\\ne", "=>": "\\implies", "<=>": "\\iff"}
@@ -104,7 +105,7 @@ class _Writer:
             case "norm":
                 return f"\\|{self.term(args[0])}\\|"
             case "sum" | "prod":
-                over = self.written.get(Term(term.op, args[:1]), term).value
+                over = self.written.get(Term(term.op, args[:1]), term).value or Range(args[0].value, None)
                 ends = f"_{{{over.letter}=1}}^{{{over.size}}}" if over.size else f"_{{{over.letter}}}"
                 return f"\\{term.op}{ends} {self.within(args[-1], PRODUCT)}"
             case "derivative" | "diff" | "grad" | "jacobian":
