@@ -274,7 +274,9 @@ class Reader:
         for simpler in reductions(self.knowledge, relation):
             rule = rules.INSIDE if simpler.is_within_unknown else rules.TERMWISE
             yield Form(stated(simpler.relation), (rule,), simpler.bound)
-        if other := self.unfolded(relation):
+        if not any(trees.has_op(side, "derivative") for side in relation.terms) and (
+            other := self.unfolded(relation)
+        ):
             for simpler in reductions(self.knowledge, other):
                 yield Form(stated(simpler.relation), (rules.UNFOLDED,), simpler.bound)
         if (other := abstracted(self.notation, relation)) and not self.attempt(statement, Reading()).built:

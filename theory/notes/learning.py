@@ -11,8 +11,8 @@ from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.extents import Extent
 from theory.notes.grounds import equations_of
-from theory.notes.interpreting import Reading, shape_link
 from theory.notes.instances import is_of_one_point
+from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Given, Knowledge, Meaning, Remark
 from theory.notes.macros import Unreadable
 from theory.notes.prose import Mood

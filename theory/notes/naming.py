@@ -205,6 +205,8 @@ class NameParser(Cursor):
             return True
         if len(split(inner, ",")) > 1:
             return after not in SCRIPTS or core.letter in ("K", "k") or core.letter in self.notation.functions
+        if self.item.text == "(" and core.font == "cal" and len(split(inner, "+", "-")) == 1:
+            return True
         if self.item.text != "(" or core.letter == "I":
             return core.letter == "I" and plain(inner) in ("theta", "beta", "hat{theta}")
         bare = [item for item in inner if item.text != "_"]
