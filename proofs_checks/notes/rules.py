@@ -53,7 +53,7 @@ STATIONARY = Rule("stationary", -5, "it is a multiple of a derivative that is se
 LAPSED = Rule(
     "earlier-meaning", -20, "a symbol has a meaning that it had before", "b, after it was redefined"
 )
-ALONE = Rule("alone", -15, "every definition and shape from elsewhere is forgotten", "(A B)' = B'A'")
+ALONE = Rule("alone", -25, "every definition and shape from elsewhere is forgotten", "(A B)' = B'A'")
 
 # Evidence of a slip.
 
@@ -173,7 +173,7 @@ OPAQUE = Rule(
     "erf(-a) = -erf(a)",
 )
 MAY_BE_SCALAR = Rule(
-    "may-be-scalar", -35, "it conforms if the symbols that are not plainly vectors are scalars", "1 - phi"
+    "may-be-scalar", -40, "it conforms if the symbols that are not plainly vectors are scalars", "1 - phi"
 )
 OPERATOR = Rule(
     "operator", -40, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"

@@ -12,6 +12,7 @@ from theory.language import Relation, Term, builders, make_claim
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built
+from theory.notes.vocabulary import is_letter
 
 SHORT, _LONG = 7, 24  # symbols and operators, in the longer side
 _OF_THE_PEN = (rules.SIGN, rules.MARK)  # which nobody changes in a long formula on purpose
@@ -72,9 +73,13 @@ class Weigher:
             yield rules.OPAQUE
 
     def is_value(self, built: Built, name: str) -> bool:
-        """Whether it is the value of a function, or stands for a formula that was not read."""
+        """Whether it is the value of a function or a word, or a formula that was not read."""
         symbol = self.notation.symbol(built.members.get(name, name))
-        return symbol.opaque or bool(symbol.arguments)
+        return (
+            symbol.opaque
+            or bool(symbol.arguments)
+            or (symbol.letter.islower() and not is_letter(symbol.letter))
+        )
 
     def of_step(self, miss: Miss, trial: Trial, setting: Setting) -> Iterator[Rule]:
         """What the mended step does."""

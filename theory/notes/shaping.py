@@ -271,6 +271,8 @@ def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_ave
     )
     if memory == "none" and is_light and not (entry.kind and entry.section == knowledge.section):
         return ["column", "row", "scalar"] if is_turned else ["scalar", "column", "row"]
+    if memory == "none" and symbol.capital and entry.kind in ("column", "row", "vector"):
+        return [entry.kind if entry.kind != "vector" else "column", "matrix"]
     if entry.kind in ("column", "row"):
         kinds = [entry.kind]
     elif entry.kind in ("matrix", "square") or (symbol.capital and solid and entry.kind != "vector"):
