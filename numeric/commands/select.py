@@ -32,7 +32,7 @@ from numeric.output import aligned, whole_file
 if TYPE_CHECKING:
     from numeric.inputs import Array
     from numeric.selection import Selector
-    from numeric.selection.tradeoff import Step
+    from numeric.selection.tradeoff import TradeoffStep
     from numeric.survey import Design
 
 EXAMPLE_ROWS = 200
@@ -187,7 +187,7 @@ def _unusable(selector: "Selector") -> list[str]:
     return [f"Left out, as constant or implied by the forced variables: {names}."] if names else []
 
 
-def _curve(steps: "list[Step]") -> list[str]:
+def _curve(steps: "list[TradeoffStep]") -> list[str]:
     """One line for each q, with what entered and left the set."""
     least = {"least Cp": min(steps, key=lambda s: s.cp), "least BIC": min(steps, key=lambda s: s.bic)}
     digits = _digits(steps[0].se)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Step:
+class TradeoffStep:
     """Calibration on `columns`. With the population size and without redundancy they make `q` totals."""
 
     q: int
@@ -34,7 +34,7 @@ def tradeoff(
     size: float | None = None,
     method: str = "forward",
     most: int | None = None,
-) -> list[Step]:
+) -> list[TradeoffStep]:
     """One step for each number of columns added to the forced ones, from none up to `most`.
 
     Without `totals`, the spread is what sampling error in the Horvitz-Thompson totals would give on average.
@@ -61,7 +61,7 @@ def tradeoff(
         q = problem.fixed + len(columns)
         known = totals is not None
         steps.append(
-            Step(
+            TradeoffStep(
                 q,
                 done.exact,
                 mallows_cp(problem, q, rss),
@@ -75,7 +75,7 @@ def tradeoff(
     return steps
 
 
-def plot_tradeoff(steps: list[Step]) -> "Figure":
+def plot_tradeoff(steps: list[TradeoffStep]) -> "Figure":
     """The two standard errors against q, beside the spread of the weights. Save it with `savefig`."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator

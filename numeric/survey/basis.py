@@ -63,7 +63,7 @@ class ColumnBasis(ABC):
         """For these weights. Curvature may be added along `fixed`, a unit vector that no step will follow."""
 
 
-class Reduction:
+class DenseAlgebra:
     """The algebra of a basis, for any matrix whose Gram matrix is small enough to be dense.
 
     `softness` is the diagonal of D. `squares` and `magnitudes` are the sizes, of the diagonal of `gram` and
@@ -128,7 +128,7 @@ class Reduction:
         return full
 
 
-class DenseBasis(Reduction, ColumnBasis):
+class DenseBasis(DenseAlgebra, ColumnBasis):
     """A basis with dense square matrices."""
 
     def __init__(self, X: Columns, w0: Array, totals: Array, softness: Array) -> None:

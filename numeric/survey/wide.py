@@ -14,7 +14,7 @@ from scipy import sparse
 from numeric.gram import gram as dense_gram
 from numeric.gram import row_blocks
 from numeric.inputs import Array
-from numeric.survey.basis import ColumnBasis, DenseBasis, Hessian, Reduction, solve_flat
+from numeric.survey.basis import ColumnBasis, DenseAlgebra, DenseBasis, Hessian, solve_flat
 from numeric.survey.columns import Columns
 from numeric.survey.distances import Distance
 from numeric.survey.parts import Positions
@@ -91,7 +91,7 @@ class WideBasis(ColumnBasis):
         gram = Z.finite_gram(w0)
         centred, self.sizes = _centre(Z, self.F, w0, self.softness)
         self._all_means = M = centred.M
-        self.inner = inner = Reduction(
+        self.inner = inner = DenseAlgebra(
             centred,
             centred.row_weights(w0),
             totals[others] - totals[levels] @ M,

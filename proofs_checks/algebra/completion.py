@@ -7,7 +7,7 @@ from typing import Self
 
 from proofs_checks.algebra import limits
 from proofs_checks.algebra.budget import SearchMeter
-from proofs_checks.algebra.rewriting import Match, Rewriter, Rule
+from proofs_checks.algebra.rewriting import Match, Rewriter, RewriteRule
 from proofs_checks.algebra.steps import Logic, Step
 from proofs_checks.algebra.words import divide, gcd, letters_of, row_partition, scalar
 from proofs_checks.kernel.algebra import UNIT, Poly, Terms
@@ -27,7 +27,7 @@ class RuleSystem(Rewriter):
         self._closings: set[tuple[str, str]] = set()
         self._pending: list[tuple[int, int, Step]] = []
         # Overlaps: the second rule's word starts at this place in the first's.
-        self._pairs: list[tuple[int, int, Rule, Rule, int]] = []
+        self._pairs: list[tuple[int, int, RewriteRule, RewriteRule, int]] = []
 
     def fork(self) -> Self:
         other = super().fork()
@@ -37,7 +37,7 @@ class RuleSystem(Rewriter):
         return other
 
     @property
-    def rules(self) -> list[Rule]:
+    def rules(self) -> list[RewriteRule]:
         return [*self.plain.values(), *self.scaled.values()]
 
     @property
@@ -77,7 +77,7 @@ class RuleSystem(Rewriter):
         size = max(map(len, map("".join, step.poly.terms)), default=0)
         heappush(self._pending, (size, next(self._order), step))
 
-    def _withdraw(self, rule: Rule) -> None:
+    def _withdraw(self, rule: RewriteRule) -> None:
         if rule.scalars or not rule.word:
             del self.scaled[rule.scalars, rule.word]
         else:
@@ -103,7 +103,7 @@ class RuleSystem(Rewriter):
             if rule.word:
                 self._push(logic.transposed(rule.step))
 
-    def _divided(self, rule: Rule) -> Step | None:
+    def _divided(self, rule: RewriteRule) -> Step | None:
         """The equation times a unit, where that takes scalars from its leading word."""
         if not rule.scalars or not self.units:
             return None
@@ -124,7 +124,7 @@ class RuleSystem(Rewriter):
                 return self.logic.times(scalar(self.algebra, factor), rule.step)
         return None
 
-    def _split(self, rule: Rule) -> bool:
+    def _split(self, rule: RewriteRule) -> bool:
         """Adds the block rows of an equation whose leading word is in one, and says if they replace it."""
         algebra, atoms = self.algebra, self.algebra.atoms
         for word, flipped in ((rule.word, False), (algebra.mirror(rule.word), True)):
@@ -140,7 +140,7 @@ class RuleSystem(Rewriter):
                     return all(not w or atoms[w[0]].kind == "injection" for _, w in step.poly.terms)
         return False
 
-    def _install(self, rule: Rule) -> None:
+    def _install(self, rule: RewriteRule) -> None:
         self.meter.spent += 10 + len(self.plain) + len(self.scaled)
         for old in [old for old in self.rules if rule.word in old.word]:
             if divide(old.scalars, rule.scalars) is not None:
@@ -168,7 +168,7 @@ class RuleSystem(Rewriter):
         kind, args, _, _ = self.algebra.atoms[letter]
         return kind == "tr" and (word in args[0] * 2 or self.algebra.mirror(word) in args[0] * 2)
 
-    def _pair(self, first: Rule, second: Rule) -> None:
+    def _pair(self, first: RewriteRule, second: RewriteRule) -> None:
         """Notes each place in the first rule's word at which the second's may start."""
         u, v = first.word, second.word
         if not v:
@@ -181,14 +181,14 @@ class RuleSystem(Rewriter):
                 self._note_overlap(first, second, start)
             start = u.find(v[0], start + 1)
 
-    def _note_overlap(self, first: Rule, second: Rule, start: int) -> None:
+    def _note_overlap(self, first: RewriteRule, second: RewriteRule, start: int) -> None:
         length = max(len(first.word), start + len(second.word))
         if first.scalars or second.scalars:
             length += len(first.scalars + second.scalars) - len(gcd(first.scalars, second.scalars))
         if length <= limits.LONGEST_OVERLAP[-1]:
             heappush(self._pairs, (length, next(self._order), first, second, start))
 
-    def _stands(self, rule: Rule) -> bool:
+    def _stands(self, rule: RewriteRule) -> bool:
         return (self.scaled.get((rule.scalars, rule.word)) or self.plain.get(rule.word)) is rule
 
     def completing(self, level: int) -> Iterator[None]:
@@ -213,7 +213,7 @@ class RuleSystem(Rewriter):
         for _ in self.completing(level):
             pass
 
-    def _resolve(self, first: Rule, second: Rule, start: int) -> None:
+    def _resolve(self, first: RewriteRule, second: RewriteRule, start: int) -> None:
         """Adds the difference of an overlap's two results, unless a third rule lies strictly inside it."""
         u, v = first.word, second.word
         word = u + v[len(u) - start :]

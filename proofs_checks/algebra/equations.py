@@ -9,8 +9,8 @@ from math import prod
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.replacing import (
     MOST_PASSES,
+    InnerChange,
     Pattern,
-    Substitution,
     note_invertible,
     size,
     spelling,
@@ -212,4 +212,4 @@ class Equations:
 
     def inside(self, rule: Replacement, poly: Poly) -> Poly:
         """The rule applied within inverses, determinants and the like as well."""
-        return Substitution(rule, self.known.invertible)(poly)
+        return InnerChange(rule, self.known.invertible)(poly)

@@ -38,11 +38,11 @@ MOST_GROUPED = 16  # terms that are gathered into brackets
 LARGEST_WHOLE = 400  # symbols, of a part of the claim that is folded back in
 
 
-class Unreadable(Exception):
+class Unwritable(Exception):
     """A polynomial cannot be written for a reader."""
 
 
-FAILURES = (Unreadable, Rejected, Problem)
+FAILURES = (Unwritable, Rejected, Problem)
 
 
 def has_moment(term: Term) -> bool:
@@ -106,7 +106,7 @@ class Folder:
     def term(self, poly: Poly) -> Term:
         """A raw term."""
         if len(poly.terms) > MOST_TERMS:
-            raise Unreadable
+            raise Unwritable
         if poly not in self._terms:
             self._terms[poly] = self._written(self._marked(poly, self._patterns))
         return self._terms[poly]
@@ -114,7 +114,7 @@ class Folder:
     def exposing(self, poly: Poly, parts: Sequence[tuple[Poly, Term]]) -> Term:
         """A typed term in which some parts stand whole, so that a reader sees what is about to change."""
         if len(poly.terms) > MOST_TERMS:
-            raise Unreadable
+            raise Unwritable
         first = [self._both_ways(part, term)[0] for part, term in parts]
         for pattern, mark in first:
             self.marks.setdefault(sole_letter(mark.T), self.term(pattern.poly.T))
@@ -139,7 +139,7 @@ class Folder:
                 typed = type_term(term, self.scope, Shape(poly.rows, poly.cols))
                 if self.known.translator.poly(typed) == poly:
                     return typed
-        raise Unreadable
+        raise Unwritable
 
     def shown(self, poly: Poly) -> Term:
         return self.typed(self.term(poly), poly)
@@ -160,7 +160,7 @@ class Folder:
             case "pinv" if args[0] in self.known.invertible and args[0] not in self._pseudo:
                 return applied("inverse", self.term(args[0]))
             case "eigenvector":
-                raise Unreadable
+                raise Unwritable
         return letter_term(self.algebra, letter, self.term)
 
     def _trace(self, word: str) -> Term:
@@ -241,7 +241,7 @@ class Folder:
         rows, columns = injections(self.algebra, heights), injections(self.algebra, widths)
         blocks = {(i, j): J.T * poly * K for i, J in enumerate(rows) for j, K in enumerate(columns)}
         if any(row_partition(block) or row_partition(block.T) for block in blocks.values()):
-            raise Unreadable
+            raise Unwritable
         if len(rows) == len(columns) and not any(block for (i, j), block in blocks.items() if i != j):
             return applied("diag", *(self._written(blocks[i, i]) for i in range(len(rows))))
         return Term("block", tuple(map(self._written, blocks.values())), (len(rows), len(columns)))

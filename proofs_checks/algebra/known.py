@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from proofs_checks.algebra.replacing import Pattern, Substitution, note_invertible
+from proofs_checks.algebra.replacing import InnerChange, Pattern, note_invertible
 from proofs_checks.algebra.words import sole_letter
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.algebra import Poly
@@ -31,7 +31,7 @@ class Known:
         for kind, poly in self.judgements:
             if kind == INVERTIBLE:
                 note_invertible(poly, self.invertible)
-        self.plain = Substitution(lambda poly: poly, self.invertible)
+        self.plain = InnerChange(lambda poly: poly, self.invertible)
 
     def refill(self) -> None:
         self.algebra.allowance = ALLOWANCE

@@ -63,7 +63,7 @@ class Pattern:
         return poly
 
 
-class Substitution:
+class InnerChange:
     """Makes a `change` that keeps values inside every function too, and writes out the letters that name."""
 
     def __init__(self, change: Callable[[Poly], Poly], invertible: set[Poly]) -> None:

@@ -21,7 +21,7 @@ from proofs_checks.kernel.translation import ZERO
 from theory.language import ONE
 
 
-class Rule(NamedTuple):
+class RewriteRule(NamedTuple):
     """`scalars` times `word` equals the sum of the `tail`."""
 
     step: Step
@@ -30,7 +30,9 @@ class Rule(NamedTuple):
     tail: list[tuple[str, str, fmpq]]
 
 
-Match = tuple[Rule, str, str, str]  # a rule, the scalars left over, and the words to its left and right
+Match = tuple[
+    RewriteRule, str, str, str
+]  # a rule, the scalars left over, and the words to its left and right
 Log = list[tuple[fmpq, Match]]
 Key = tuple[int, str, list[tuple[int, str]], tuple[int, str], str]
 
@@ -43,12 +45,12 @@ _EXPANDING = {"kron": 1, "vec": 1, "diagvec": 2, "hadamard": 3}
 class Rewriter:
     def __init__(self, logic: Logic, meter: SearchMeter) -> None:
         self.logic, self.algebra, self.meter = logic, logic.algebra, meter
-        self.plain: dict[str, Rule] = {}  # by their word
-        self.scaled: dict[Monomial, Rule] = {}  # those with scalars on the left, or no word
+        self.plain: dict[str, RewriteRule] = {}  # by their word
+        self.scaled: dict[Monomial, RewriteRule] = {}  # those with scalars on the left, or no word
         self.weights: dict[str, int] = {}
         self._reweighed: frozenset[str] = frozenset()
         self._keys: dict[Monomial, Key] = {}
-        self._traces: dict[str, Rule] = {}
+        self._traces: dict[str, RewriteRule] = {}
         self.changed()
 
     def changed(self) -> None:
@@ -132,10 +134,12 @@ class Rewriter:
             self._keys[monomial] = key
         return key
 
-    def rule(self, step: Step) -> Rule:
+    def rule(self, step: Step) -> RewriteRule:
         lead = max(step.poly.terms, key=self.key)
         step = self.logic.scaled(step, 1 / step.poly.terms[lead])
-        return Rule(step, *lead, [(s, w, -c) for (s, w), c in step.poly.terms.items() if (s, w) != lead])
+        return RewriteRule(
+            step, *lead, [(s, w, -c) for (s, w), c in step.poly.terms.items() if (s, w) != lead]
+        )
 
     def match(self, monomial: Monomial) -> Match | None:
         """The first rule that applies to a monomial."""
@@ -159,7 +163,7 @@ class Rewriter:
                 return rule, rest, left, right
         return None
 
-    def trace_rule(self, letter: str) -> Rule | None:
+    def trace_rule(self, letter: str) -> RewriteRule | None:
         """A rule that takes a trace to smaller ones."""
         if letter not in self._traces and letter not in self._plain_traces:
             if self.algebra.atoms[letter].kind == "tr":
@@ -188,7 +192,7 @@ class Rewriter:
                         yield self.closed(rule, (way + way)[start + len(rule.word) : start + len(way)])
                         start = twice.find(rule.word, start + 1)
 
-    def closed(self, rule: Rule, rest: str) -> Step:
+    def closed(self, rule: RewriteRule, rest: str) -> Step:
         """The trace of a rule times a word."""
         closing = self.algebra.word(rest, rule.step.poly.cols)
         self.meter.spend(4 + 6 * len(rule.tail))

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import Input, gather, sources
-from proofs_checks.cli.judging import Judging, Piece
+from proofs_checks.cli.inputs import CommandInput, gather, sources
+from proofs_checks.cli.judging import Judging, ReportPiece
 from proofs_checks.cli.output import check_output, echo_json, echo_lines, progress_bar, write_output
 from proofs_checks.engine.certificates import dumps, merged, read
 from proofs_checks.engine.results import Report
@@ -42,7 +42,7 @@ def _echo_as_reached(
     judging: Judging, strict: bool, quiet: bool, hypotheses: bool, brief: bool
 ) -> list[Report]:
     """In `brief`, the notes wait until they are all checked, so that the surest slip can come first."""
-    reached: list[Piece] = []
+    reached: list[ReportPiece] = []
     chapters: dict[int, Report] = {}
 
     def groups() -> Iterator[list[str]]:
@@ -64,7 +64,7 @@ def _echo_as_reached(
     return judging.reports(reached)
 
 
-def _write_baseline(path: Path, inputs: Sequence[Input], jobs: int | None, cache: bool) -> Report:
+def _write_baseline(path: Path, inputs: Sequence[CommandInput], jobs: int | None, cache: bool) -> Report:
     """What the file says of other notes stays. Gives the faults that kept anything from being checked."""
     from proofs_checks.notes.dismissing import Baseline
 

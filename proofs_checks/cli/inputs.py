@@ -21,14 +21,14 @@ from theory.lectures import lectures
 from theory.notes import SUFFIXES
 
 if TYPE_CHECKING:
-    from theory.notes.books import Chapter, Shelf
+    from theory.notes.books import Bookcase, Chapter
 
 _NOT_ENTERED = ("node_modules", "site-packages", "renv")
 _MOST_LISTED = 20  # of the paths that were passed over for one reason
 
 
 @dataclass(frozen=True)
-class Input:
+class CommandInput:
     """A model, or a chapter of notes. One found in a folder is not `named`, and may be empty."""
 
     title: str
@@ -132,16 +132,16 @@ def _module_models(path: Path) -> list[Model]:
     return list(dict.fromkeys(value for value in names.values() if isinstance(value, Model))) or [Model()]
 
 
-def _read(path: Path, named: bool) -> Iterator[Input]:
+def _read(path: Path, named: bool) -> Iterator[CommandInput]:
     try:
         models = _module_models(path) if path.suffix.lower() == ".py" else [load(path)]
     except Problem as problem:
         models = [_faulty(problem)]
     for model in [model for model in models if model.claims or model.problems] or models[:1]:
-        yield Input(model.title or str(path), path, model, named)
+        yield CommandInput(model.title or str(path), path, model, named)
 
 
-def _as_built(files: list[Path], folder: Path, shelf: "Shelf", passed_over: dict[Path, str]) -> list[Path]:
+def _as_built(files: list[Path], folder: Path, shelf: "Bookcase", passed_over: dict[Path, str]) -> list[Path]:
     """The files of a folder without the built copies, and with the chapters that its settings list."""
     kept = [path for path in files if not is_notes(path)]
     notes = shelf.in_order([path for path in files if is_notes(path)], folder)
@@ -155,7 +155,7 @@ def _as_built(files: list[Path], folder: Path, shelf: "Shelf", passed_over: dict
     return kept
 
 
-def _chapters(paths: Sequence[Path], named: Collection[str], shelf: "Shelf") -> Iterator[Input]:
+def _chapters(paths: Sequence[Path], named: Collection[str], shelf: "Bookcase") -> Iterator[CommandInput]:
     """A named file that gives no chapter stands as an empty one."""
     from theory.notes.books import Chapter
 
@@ -170,7 +170,7 @@ def _chapters(paths: Sequence[Path], named: Collection[str], shelf: "Shelf") -> 
         alone = counts[chapter.path] == 1
         title = str(chapter.path) if alone or not chapter.title else f"{chapter.path}: {chapter.title}"
         is_named = alone and mains[chapter.path] <= 1 and os.path.realpath(chapter.path) in named
-        yield Input(title, chapter.path, None, is_named, chapter, read)
+        yield CommandInput(title, chapter.path, None, is_named, chapter, read)
 
 
 def _say(passed_over: dict[Path, str]) -> None:
@@ -181,7 +181,7 @@ def _say(passed_over: dict[Path, str]) -> None:
         click.echo(printable(f"Passed over {', '.join(names)}{more}: {reason}."), err=True)
 
 
-def _included(each: Input) -> set[Path]:
+def _included(each: CommandInput) -> set[Path]:
     """The real path of each file that it includes. Notes do so in their companion."""
     model = each.model
     if model is None and each.path:
@@ -192,7 +192,7 @@ def _included(each: Input) -> set[Path]:
     return {path.resolve() for path in model.included} if model else set()
 
 
-def _without_included(inputs: Sequence[Input]) -> list[Input]:
+def _without_included(inputs: Sequence[CommandInput]) -> list[CommandInput]:
     """A file that another includes is read there. It is also read alone if it is named and has claims."""
     includes = [_included(each) for each in inputs]
     paths = [each.path.resolve() if each.path else None for each in inputs]
@@ -206,19 +206,19 @@ def _without_included(inputs: Sequence[Input]) -> list[Input]:
     ]
 
 
-def gather(paths: Sequence[Path], macros: Sequence[Path] = ()) -> list[Input]:
+def gather(paths: Sequence[Path], macros: Sequence[Path] = ()) -> list[CommandInput]:
     """Each file once, in the order given, and the notes last. With no paths, the built-in lectures."""
     require([*paths, *macros])
     if not paths:
-        return [Input(model.title, model=model) for model in lectures()]
+        return [CommandInput(model.title, model=model) for model in lectures()]
     passed_over: dict[Path, str] = {}
     found = {path: _inside(path, passed_over) if path.is_dir() else [path] for path in paths}
     shelf = None
     if any(map(is_notes, chain.from_iterable(found.values()))):
-        from theory.notes.books import Shelf
+        from theory.notes.books import Bookcase
 
         folders = [path for path in paths if path.is_dir()]
-        shelf = Shelf(macros, folders)
+        shelf = Bookcase(macros, folders)
         found |= {folder: _as_built(found[folder], folder, shelf, passed_over) for folder in folders}
     named = set(map(os.path.realpath, paths))
     _say({path: reason for path, reason in passed_over.items() if os.path.realpath(path) not in named})
@@ -236,7 +236,7 @@ def gather(paths: Sequence[Path], macros: Sequence[Path] = ()) -> list[Input]:
     return _without_included(inputs)
 
 
-def sources(inputs: Iterable[Input], macros: Sequence[Path]) -> Iterator[Path]:
+def sources(inputs: Iterable[CommandInput], macros: Sequence[Path]) -> Iterator[Path]:
     """Each file that is read for the inputs, with what they include, and the chapters and macros of notes."""
     yield from macros
     read: Collection[Path] = ()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.cli import Refusal
-from proofs_checks.cli.inputs import Input, emptiness
+from proofs_checks.cli.inputs import CommandInput, emptiness
 from proofs_checks.cli.output import progress_bar
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.results import Report
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from theory.notes.books import Chapter
 
 
-class Piece(NamedTuple):
+class ReportPiece(NamedTuple):
     """A part of the report of the input at `source`. A `late` one repeats a result, with its repairs."""
 
     source: int
@@ -67,7 +67,7 @@ class Judging:
 
     def __init__(
         self,
-        inputs: Sequence[Input],
+        inputs: Sequence[CommandInput],
         only: Collection[str] = (),
         *,
         repairs: bool = False,
@@ -86,31 +86,31 @@ class Judging:
         self.faulty = any(model.problems for model in self.models.values())
         self.empty = [source for source, model in self.models.items() if not (model.claims or model.problems)]
 
-    def pieces(self) -> Generator[Piece, None, None]:
+    def pieces(self) -> Generator[ReportPiece, None, None]:
         """As they are reached: the faulty lines of models, their verdicts, the notes, then slow repairs."""
         if not self.notes:
             self._require_names()
         repeats = _Repeats(self.models.values())
         for source, model in self.models.items():
             problems = [one for one in model.problems if repeats.is_new(one.span, one.message)]
-            yield Piece(source, Report(problems=tuple(problems)))
+            yield ReportPiece(source, Report(problems=tuple(problems)))
         claims = self.run.checker.claims
         places = [place for place in self.run.places(self.only) if repeats.is_new_claim(claims[place])]
         with progress_bar("Checking", len(places)) as advance:
             for place, result in self.run.verdicts(places, self.jobs):
                 advance(result)
-                yield Piece(self.sources[place], Report((result,)))
+                yield ReportPiece(self.sources[place], Report((result,)))
         yield from self._read_notes()
         self._require_names()
         for source in self.empty:
             if self.inputs[source].named or not (self.names or self.dismissed):
-                yield Piece(source, Report(problems=(emptiness(self.inputs[source].title),)))
+                yield ReportPiece(source, Report(problems=(emptiness(self.inputs[source].title),)))
         with progress_bar("Looking for repairs", len(self.run.unfinished)) as advance:
             for place, result in self.run.slow_repairs(self.jobs):
                 advance(result)
-                yield Piece(self.sources[place], Report((result,)), late=True)
+                yield ReportPiece(self.sources[place], Report((result,)), late=True)
 
-    def _read_notes(self) -> Iterator[Piece]:
+    def _read_notes(self) -> Iterator[ReportPiece]:
         reports = spread(
             partial(_notes_report, cache=Cache(self.cache)), list(self.notes.values()), self.jobs
         )
@@ -127,7 +127,7 @@ class Judging:
                     self.empty.append(source)
                 if self.only:
                     report = Report(tuple(each for each in report if each.name in self.only), report.problems)
-                yield Piece(source, report)
+                yield ReportPiece(source, report)
 
     def _require_names(self) -> None:
         """Where no claim could be read at all, the fault that caused it says more."""
@@ -136,7 +136,7 @@ class Judging:
                 near = suggestion(name, self.names)
                 raise Refusal(f"no claim is named {name!r}" + (f" ({near})" if near else ""))
 
-    def reports(self, pieces: Iterable[Piece] | None = None) -> list[Report]:
+    def reports(self, pieces: Iterable[ReportPiece] | None = None) -> list[Report]:
         """A report for each input, from the pieces if they have been reached already."""
         parts: list[list[Report]] = [[] for _ in self.inputs]
         repaired = {}

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from proofs_checks.cli import options
-from proofs_checks.cli.inputs import Input, gather, sources
+from proofs_checks.cli.inputs import CommandInput, gather, sources
 from proofs_checks.cli.output import check_output, echo_lines, progress_bar, write_output
 from theory.lectures import NAMES
 
 if TYPE_CHECKING:
     from proofs_checks.engine.results import Report
-    from proofs_checks.reports.page import Chapter
+    from proofs_checks.reports.page import PageChapter
 
 
 def _is_page(path: Path) -> bool:
@@ -23,9 +23,11 @@ def _is_page(path: Path) -> bool:
         return any(line.strip() == b'<body class="loewner">' for line in file)
 
 
-def _chapters(inputs: Sequence[Input], reports: Sequence["Report"], whole: bool) -> Iterator["Chapter"]:
+def _chapters(
+    inputs: Sequence[CommandInput], reports: Sequence["Report"], whole: bool
+) -> Iterator["PageChapter"]:
     """Notes are shown formula by formula, if the `whole` of them was checked."""
-    from proofs_checks.reports.page import Chapter
+    from proofs_checks.reports.page import PageChapter
 
     alone = len({each.chapter.path.parent for each in inputs if each.chapter}) == 1
     for number, (each, report) in enumerate(zip(inputs, reports, strict=True)):
@@ -35,14 +37,14 @@ def _chapters(inputs: Sequence[Input], reports: Sequence["Report"], whole: bool)
             from proofs_checks.reports.sheets import sheet
 
             title = each.title.removeprefix(f"{each.chapter.path.parent}{os.sep}") if alone else each.title
-            yield Chapter(title, report, notes=True, sheet=sheet(each.chapter, report) if whole else None)
+            yield PageChapter(title, report, notes=True, sheet=sheet(each.chapter, report) if whole else None)
         elif each.path:
-            yield Chapter(each.path.name if each.title == str(each.path) else each.title, report)
+            yield PageChapter(each.path.name if each.title == str(each.path) else each.title, report)
         else:
             from proofs_checks.reports.pictures import FIGURES
 
             introduction = (import_module(f"theory.{NAMES[number]}").__doc__ or "").partition("\n\n")[2]
-            yield Chapter(
+            yield PageChapter(
                 each.title, report, introduction, [draw() for draw in FIGURES.get(NAMES[number], ())]
             )
 

@@ -21,7 +21,7 @@ from proofs_checks.exact.conditions import (
 )
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import Families
+from proofs_checks.exact.families import MatrixFamilies
 from proofs_checks.exact.graph import QUANTIFIED, Condition, Node
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.inversion import Inversion
@@ -60,7 +60,9 @@ def unmet(point: Point, conditions: Sequence[Condition]) -> Unmet | None:
 class Adjuster:
     """The moves that may make a condition true. None of them is trusted: every result is checked."""
 
-    def __init__(self, draw: Families, kinds: dict[str, frozenset[str]], conditions: Sequence[Condition]):
+    def __init__(
+        self, draw: MatrixFamilies, kinds: dict[str, frozenset[str]], conditions: Sequence[Condition]
+    ):
         self.draw, self.choices, self.kinds, self.conditions = draw, draw.choices, kinds, conditions
         self.kept: Sequence[Condition] = ()  # the conditions that the present move should not break
 
@@ -229,7 +231,7 @@ class Adjuster:
         point.meter.work += 15 * point.weight
         draw = self.draw
         if goal.kind in RESIDUALS and chance(self.choices, 1, 2):
-            draw = Families(self.choices, pick(self.choices, ("sparse", "special")), draw.squares)
+            draw = MatrixFamilies(self.choices, pick(self.choices, ("sparse", "special")), draw.squares)
         return point.changed({name: draw.matrix(*mx.shape(point.values[name]), self.kinds[name])})
 
     def invert(self, point: Point, goal: Condition, name: str) -> Point | None:
@@ -318,7 +320,7 @@ class Adjuster:
             return value * 0, value
         if way == 1 and value.nrows() == value.ncols() and "skew" not in kinds:
             return value, mx.eye(value.nrows())
-        sparse = Families(self.choices, "sparse")
+        sparse = MatrixFamilies(self.choices, "sparse")
         return value, sparse.matrix(*mx.shape(value), {"nonzero", *_linear_kinds(kinds)})
 
     def along_line(self, point: Point, goal: Condition, name: str) -> Point | None:
@@ -371,7 +373,7 @@ class Adjuster:
         if rows * cols == 1 or min(rows, cols) > mx.SMALL:
             return None
         own = [x for x in self.conditions if x.node.reads == {name} and x.kind != "defined"]
-        draw, best, most = Families(self.choices, "special"), None, -1
+        draw, best, most = MatrixFamilies(self.choices, "special"), None, -1
         for pattern in shuffled(self.choices, PATTERNS):
             point.meter.work += 12 * point.weight
             value = (
@@ -404,7 +406,7 @@ class Adjuster:
             return None
 
         def drawn(style: str) -> dict[str, Matrix]:
-            draw = Families(self.choices, style)
+            draw = MatrixFamilies(self.choices, style)
             point.meter.work += 15 * len(names) * point.weight
             return {x: draw.matrix(*mx.shape(point.values[x]), _linear_kinds(self.kinds[x])) for x in names}
 

@@ -28,7 +28,7 @@ _OBLIQUE_KINDS = ("idempotent", "nonzero", *FULL_RANKS)
 _EXTREME_KINDS = ("symmetric", "nonzero", DEFINITE, SEMIDEFINITE, *FULL_RANKS)
 
 
-class Families(Elements):
+class MatrixFamilies(Elements):
     """Draws of matrices with any properties, in one style."""
 
     def __init__(self, choices: Choices, style: str, squares: bool = False) -> None:

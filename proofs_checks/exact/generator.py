@@ -10,7 +10,7 @@ from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import CORNER, STYLES, Families
+from proofs_checks.exact.families import CORNER, STYLES, MatrixFamilies
 from proofs_checks.exact.graph import Condition, Graph, Meter, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.inversion import gram_side
@@ -105,7 +105,7 @@ class Generator:
         if squares and style != "generic":
             # A Gram matrix that is no square often has no rational factor, and the draw is then lost.
             squares = not chance(choices, 1, 3 if self.has_roots else 6)
-        return Adjuster(Families(choices, style, squares), self.kinds, self.conditions)
+        return Adjuster(MatrixFamilies(choices, style, squares), self.kinds, self.conditions)
 
     def drawn(self, adjuster: Adjuster, sizes: Sizes, given: Mapping[str, Matrix]) -> Point:
         """One draw of the variables that are not given."""

@@ -10,7 +10,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
 from proofs_checks.exact.entries import with_selected
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import Families
+from proofs_checks.exact.families import MatrixFamilies
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
@@ -50,7 +50,7 @@ def _rational_root(matrix: Matrix) -> Matrix | None:
     return root if mx.is_exact(root) else None
 
 
-def gram_factor(draw: Families, target: Matrix, rows: int) -> Matrix | None:
+def gram_factor(draw: MatrixFamilies, target: Matrix, rows: int) -> Matrix | None:
     """A rational X with this many rows and X'X = target, from its root or from target = L D L'."""
     if target != target.transpose() or not mx.is_semidefinite(target) or target.rank() > rows:
         return None
@@ -71,14 +71,16 @@ def gram_factor(draw: Families, target: Matrix, rows: int) -> Matrix | None:
 
 # Each rule takes the wanted value of a node and the values of its arguments, and gives a value for the
 # argument at `index` that would do, or None.
-Undoing = Callable[[Families, Node, Matrix, list[Matrix], int], Matrix | None]
+Undoing = Callable[[MatrixFamilies, Node, Matrix, list[Matrix], int], Matrix | None]
 
 
-def _summand(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
+def _summand(draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
     return target - sum(args[1:], args[0]) + args[index]
 
 
-def _factor(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix | None:
+def _factor(
+    draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int
+) -> Matrix | None:
     other, error = mx.pinv(args[1 - index]), target - args[0] * args[1]
     value = args[index] + (other * error if index else error * other)
     return value if (args[0] * value if index else value * args[1]) == target else None
@@ -90,21 +92,25 @@ def _ratio(target: Matrix, matrix: Matrix) -> fmpq | None:
     return ratio if ratio is not None and matrix * ratio == target else None
 
 
-def _scaling(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix | None:
+def _scaling(
+    draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int
+) -> Matrix | None:
     if index:
         return target / args[0][0, 0] if args[0][0, 0] else None
     ratio = _ratio(target, args[1])
     return None if ratio is None else mx.scalar(ratio)
 
 
-def _quotient(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix | None:
+def _quotient(
+    draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int
+) -> Matrix | None:
     if not index:
         return target * args[1][0, 0]
     ratio = _ratio(args[0], target)
     return mx.scalar(ratio) if ratio else None
 
 
-def _base(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix | None:
+def _base(draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix | None:
     exponent = node.value
     while exponent > 1 and exponent % 2 == 0:
         if not (mx.is_exact(target) and target == target.transpose() and mx.is_semidefinite(target)):
@@ -113,14 +119,16 @@ def _base(draw: Families, node: Node, target: Matrix, args: list[Matrix], index:
     return target if exponent == 1 else None
 
 
-def _of_trace(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
+def _of_trace(draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
     matrix, now = args[0], mx.trace(args[0])
     if now * target[0, 0] > 0:
         return matrix * (target[0, 0] / now)
     return matrix + mx.eye(matrix.nrows()) * ((target[0, 0] - now) / matrix.nrows())
 
 
-def _of_determinant(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
+def _of_determinant(
+    draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int
+) -> Matrix:
     # Along v v' the determinant is affine, symmetry stays, as does definiteness for a positive target.
     matrix, size = args[0], args[0].nrows()
     matrix = matrix if matrix.det() else draw.full(size, size)
@@ -130,7 +138,9 @@ def _of_determinant(draw: Families, node: Node, target: Matrix, args: list[Matri
     return matrix + step * ((target[0, 0] - now) / slope) if slope else matrix
 
 
-def _of_rank(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix | None:
+def _of_rank(
+    draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int
+) -> Matrix | None:
     matrix, (rows, cols) = args[0], mx.shape(args[0])
     rank = max(min(int(target[0, 0].floor()), rows, cols), 0)
     if not rank:
@@ -149,7 +159,7 @@ def _of_rank(draw: Families, node: Node, target: Matrix, args: list[Matrix], ind
     return draw.of_rank(rows, cols, rank)
 
 
-def _of_norm(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
+def _of_norm(draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
     rows, cols = mx.shape(args[0])
     length = enclosures.number_root(mx.squared_norm(args[0]))
     if type(length) is fmpq and length:
@@ -165,7 +175,9 @@ def _of_norm(draw: Families, node: Node, target: Matrix, args: list[Matrix], ind
     )
 
 
-def _of_eigenvalue(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
+def _of_eigenvalue(
+    draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int
+) -> Matrix:
     size, sign, edge = args[0].nrows(), -1 if node.op == "lmax" else 1, target[0, 0]
     gaps = [0, *(abs(x) for x in draw.numbers(size - 1))]
     unit = edge / (max(gaps) + 1) if sign < 0 < edge and chance(draw.choices, 3, 4) else 1
@@ -173,13 +185,13 @@ def _of_eigenvalue(draw: Families, node: Node, target: Matrix, args: list[Matrix
     return basis * mx.diagonal([edge + sign * gap * unit for gap in gaps]) * basis.transpose()
 
 
-def _of_spectrum(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
+def _of_spectrum(draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
     size = args[0].nrows()
     basis = mx.eye(size) if mx.is_zero(mx.off_diagonal(args[0])) else draw.orthogonal(size)
     return basis * mx.diagonal(target.entries()) * basis.transpose()
 
 
-def _on_diagonal(draw: Families, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
+def _on_diagonal(draw: MatrixFamilies, node: Node, target: Matrix, args: list[Matrix], index: int) -> Matrix:
     return fmpq_mat(target.nrows(), 1, [target[i, i] for i in range(target.nrows())])
 
 
@@ -220,7 +232,7 @@ class Inversion:
     """Works down towards the variable `name`. `stuck` takes over where no rule goes further."""
 
     def __init__(
-        self, draw: Families, name: str, stuck: Callable[[Point, Node, Matrix, str], Point | None]
+        self, draw: MatrixFamilies, name: str, stuck: Callable[[Point, Node, Matrix, str], Point | None]
     ) -> None:
         self.draw, self.name, self.stuck = draw, name, stuck
 

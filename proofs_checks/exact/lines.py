@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
-from proofs_checks.exact.families import Families
+from proofs_checks.exact.families import MatrixFamilies
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.matrices import Matrix
 
@@ -67,7 +67,7 @@ def _companion(factor: Any) -> Matrix:
     return matrix
 
 
-def matrix_root(draw: Families, polynomial: Any, size: int, symmetric: bool) -> Matrix | None:
+def matrix_root(draw: MatrixFamilies, polynomial: Any, size: int, symmetric: bool) -> Matrix | None:
     """A matrix that a polynomial annihilates: companion blocks of its divisors, in another basis."""
     divisors = [factor**k for factor, most in polynomial.factor()[1] for k in range(1, most + 1)]
     blocks, left = [], size

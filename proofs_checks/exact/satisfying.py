@@ -10,7 +10,7 @@ from proofs_checks.exact.choices import Seeded
 from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, RESIDUALS
 from proofs_checks.exact.demands import Demand, Space, all_hold, any_holds, kinds_of, residuals
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import Families
+from proofs_checks.exact.families import MatrixFamilies
 from proofs_checks.exact.graph import Condition, Graph
 from proofs_checks.exact.growth import degree_in
 from proofs_checks.exact.instance import Undecided, Undefined
@@ -61,7 +61,7 @@ def _meets(point: Point, demands: Sequence[Demand]) -> bool:
 def redrawn(point: Point, names: Sequence[str]) -> Iterator[Point]:
     choices, variables = Seeded(), [point.graph.variables[name] for name in names]
     for style, factor in _TRIES:
-        draw = Families(choices, style)
+        draw = MatrixFamilies(choices, style)
         point.meter.work += 15 * len(names) * point.weight
         values = {}
         for variable in variables:
@@ -85,7 +85,7 @@ def _in_space(whole: Space, demands: Sequence[Demand]) -> bool | None:
         return is_met_on_line(names, lambda t: space.at([t]), rest)
     if (found := _by_quadratics(space, rest)) is not None:
         return found
-    steps = Families(Seeded(), "generic").numbers(len(space.basis))
+    steps = MatrixFamilies(Seeded(), "generic").numbers(len(space.basis))
     tries = (
         space.corner(),
         space.corner(0),

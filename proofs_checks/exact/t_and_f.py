@@ -42,23 +42,23 @@ def _sign_of_form(q: Quadratic) -> int | None:
     return 0 if not M else next((sign for sign in (1, -1) if mx.is_semidefinite(M * sign)), None)
 
 
-class Product(NamedTuple):
+class RootedProduct(NamedTuple):
     """sign sqrt(square), times the powers of some polynomials: of the absolute value of one of fixed sign."""
 
     sign: int
     square: Number
     powers: dict[Node, Fraction]
 
-    def times(self, other: "Product") -> "Product":
+    def times(self, other: "RootedProduct") -> "RootedProduct":
         powers: Any = Counter(self.powers)
         powers.update(other.powers)
-        return Product(self.sign * other.sign, self.square * other.square, dict(powers))
+        return RootedProduct(self.sign * other.sign, self.square * other.square, dict(powers))
 
-    def raised(self, power: int) -> "Product":
+    def raised(self, power: int) -> "RootedProduct":
         if power < 0 and not self.sign:
             raise Undefined("a denominator is zero with probability one")
         powers = {node: own * power for node, own in self.powers.items()}
-        return Product(self.sign ** abs(power), self.square**power, powers)
+        return RootedProduct(self.sign ** abs(power), self.square**power, powers)
 
 
 class Split:
@@ -69,10 +69,10 @@ class Split:
         self.signs: dict[Node, int | None] = {}
         self.product = self._split(subject)
 
-    def fixed(self, node: Node) -> Product:
+    def fixed(self, node: Node) -> RootedProduct:
         value = self.point.value(node)[0, 0]
         square = structure.signed_square(self.point, node)
-        return Product(_sign(value), value * value if square is None else abs(square), {})
+        return RootedProduct(_sign(value), value * value if square is None else abs(square), {})
 
     def form(self, factors: list[Node]) -> Quadratic:
         """The product of some polynomials, each made nonnegative if its sign is fixed."""
@@ -87,21 +87,21 @@ class Split:
             raise _OpenError
         return q
 
-    def _factor(self, node: Node) -> Product:
+    def _factor(self, node: Node) -> RootedProduct:
         if node not in self.signs:
             self.signs[node] = _sign_of_form(self.form([node]))
         sign = self.signs[node]
-        return Product(1 if sign is None else sign, fmpq(1), {node: Fraction(1)})
+        return RootedProduct(1 if sign is None else sign, fmpq(1), {node: Fraction(1)})
 
-    def _root(self, part: Product) -> Product:
+    def _root(self, part: RootedProduct) -> RootedProduct:
         if part.sign and (part.sign < 0 or self.signed(part)):
             raise Undecided("cannot tell whether a root exists with probability one")
         if any(self.signs[node] is None for node in part.powers):
             raise _OpenError
         powers = {node: power / 2 for node, power in part.powers.items()}
-        return Product(part.sign, enclosures.number_root(part.square), powers)
+        return RootedProduct(part.sign, enclosures.number_root(part.square), powers)
 
-    def _split(self, node: Node) -> Product:
+    def _split(self, node: Node) -> RootedProduct:
         if not node.random:
             return self.fixed(node)
         is_scaled = node.op in ("scale", "div", "neg") and sum(arg.random for arg in node.args) == 1
@@ -116,7 +116,7 @@ class Split:
             raise _OpenError
         return self._root(first) if node.op == "sqrt" else first._replace(sign=-first.sign)
 
-    def signed(self, part: Product) -> dict[Node, Fraction]:
+    def signed(self, part: RootedProduct) -> dict[Node, Fraction]:
         """The factors that make its sign random."""
         return {node: power for node, power in part.powers.items() if self.signs[node] is None and power % 2}
 

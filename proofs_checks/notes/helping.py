@@ -21,7 +21,7 @@ from theory.language import (
 )
 from theory.notes import trees
 from theory.notes.document import Help
-from theory.notes.helps import Asked, Part, Statements, read_help, start_of
+from theory.notes.helps import Asked, RawSection, Statements, read_help, start_of
 from theory.notes.interpreting import Reading
 
 
@@ -32,8 +32,10 @@ class Helper:
         self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
         self.source = source
         self.spellings = {name.replace("_", ""): name for name in reversed(self.notation.symbols)}
-        self.everywhere: list[Part] = []
-        self.sections: list[tuple[int, Part]] = []  # those still to come, each with its offset in the notes
+        self.everywhere: list[RawSection] = []
+        self.sections: list[
+            tuple[int, RawSection]
+        ] = []  # those still to come, each with its offset in the notes
         self.asked: list[Asked] = []
         self.findings: list[Finding] = []
         self.problems: list[Problem] = []
@@ -87,7 +89,7 @@ class Helper:
     def renamed(self, term: Term) -> Term:
         return trees.rewrite(term, lambda t: replace(t, value=self.name(t.value)) if t.op == "name" else t)
 
-    def take(self, part: Part) -> list[Asked]:
+    def take(self, part: RawSection) -> list[Asked]:
         """Takes the declarations of a part, and returns its claims."""
         for statement in part.statements:
             match statement:

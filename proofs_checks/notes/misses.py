@@ -50,7 +50,7 @@ def _stray_terms(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
         yield from ((_COST, parts[:i] + parts[i + 1 :]) for i in range(len(parts)))
 
 
-class Kind(NamedTuple):
+class SlipKind(NamedTuple):
     """A slip that `may_be_fact` is also what using a fact looks like: a symmetry, a factor that is 1."""
 
     rule: Rule
@@ -59,20 +59,20 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind(rules.SIGN, Slips(in_sum=(slips.signs, _lost_signs)), False),
-    Kind(
+    SlipKind(rules.SIGN, Slips(in_sum=(slips.signs, _lost_signs)), False),
+    SlipKind(
         rules.MARK,
         Slips((slips.transposes, slips.inverses), (slips.lost_inverses, slips.lost_transposes)),
         True,
     ),
-    Kind(rules.EXPONENT, Slips((slips.squares, _exponents)), False),
-    Kind(rules.NUMBER, Slips((_numbers,), (slips.lost_scalars, slips.lost_divisors)), False),
-    Kind(rules.ORDER, Slips(in_product=(slips.orders, slips.moves)), True),
-    Kind(rules.NAME, Slips((slips.names,)), True),
-    Kind(rules.SCALAR, Slips((slips.divisors,), (slips.lost_scalars, slips.lost_divisors)), True),
-    Kind(rules.FACTOR, Slips(in_product=(slips.stray_factors, slips.lost_matrices)), True),
-    Kind(rules.TERM, Slips(in_sum=(_stray_terms,)), True),
-    Kind(rules.OTHER_NAME, Slips((slips.names,)), True),
+    SlipKind(rules.EXPONENT, Slips((slips.squares, _exponents)), False),
+    SlipKind(rules.NUMBER, Slips((_numbers,), (slips.lost_scalars, slips.lost_divisors)), False),
+    SlipKind(rules.ORDER, Slips(in_product=(slips.orders, slips.moves)), True),
+    SlipKind(rules.NAME, Slips((slips.names,)), True),
+    SlipKind(rules.SCALAR, Slips((slips.divisors,), (slips.lost_scalars, slips.lost_divisors)), True),
+    SlipKind(rules.FACTOR, Slips(in_product=(slips.stray_factors, slips.lost_matrices)), True),
+    SlipKind(rules.TERM, Slips(in_sum=(_stray_terms,)), True),
+    SlipKind(rules.OTHER_NAME, Slips((slips.names,)), True),
 )
 
 
@@ -128,7 +128,7 @@ def _likeness(term: Term) -> str:
 
 
 class Miss(NamedTuple):
-    kind: Kind
+    kind: SlipKind
     old: Relation
     new: Relation
 
@@ -175,7 +175,7 @@ class Misses:
         variables = self.built.claim.scope.variables
         return found.intersection(v.name for v in variables if not v.index_of and not v.random)
 
-    def kinds(self) -> Sequence[Kind]:
+    def kinds(self) -> Sequence[SlipKind]:
         """Those that may mend it. No edit does if each side has symbols of its own, but one for the other."""
         left, right = map(self.free, self.relation.terms)
         lost, new = len(left - right), len(right - left)
@@ -207,7 +207,7 @@ class Misses:
                 for cost, new in walk.changes(part):
                     yield cost, partial(Relation, "=", left, builders.rebuilt(right, {part: new}.get))
 
-    def of_kind(self, kind: Kind, on_left: bool) -> Iterator[Miss]:
+    def of_kind(self, kind: SlipKind, on_left: bool) -> Iterator[Miss]:
         """Those of the right side first."""
         words = replace(self.words, scalars=()) if kind.rule is rules.NUMBER else self.words
         if kind.rule is rules.NAME:

@@ -13,7 +13,7 @@ from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import as_matrix, name_of
 from proofs_checks.properties.cases import to_exact
 from proofs_checks.properties.comparison import Comparison
-from proofs_checks.properties.harness import Trial
+from proofs_checks.properties.harness import PassedInstance
 from proofs_checks.properties.options import Options
 from theory import Formula
 from theory.language import ONE
@@ -175,7 +175,10 @@ def _conditioned(harness: Comparison, varied: str, condition: float, choices: Se
 
 
 def _digits_lost(harness: Comparison, point: Point) -> float:
-    exact, inputs = to_array(point.value(harness.nodes[0])), harness.inputs(Trial(point.instance(), {}, {}))
+    exact, inputs = (
+        to_array(point.value(harness.nodes[0])),
+        harness.inputs(PassedInstance(point.instance(), {}, {})),
+    )
     try:
         result = harness.call(inputs)
     except (ArithmeticError, ValueError, Warning):  # a refusal; LinAlgError is a ValueError

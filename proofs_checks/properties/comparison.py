@@ -10,8 +10,8 @@ from proofs_checks.exact.graph import below
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import Formulas, Misfit, NamedCall, Outputs, as_matrix, one_scope
 from proofs_checks.properties.cases import in_form
-from proofs_checks.properties.estimates import SAFETY, UNJUDGED, Estimate, Target, Unfair
-from proofs_checks.properties.harness import Harness, Mismatch, Trial
+from proofs_checks.properties.estimates import SAFETY, UNJUDGED, RoundingEstimate, Target, Unfair
+from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
 from proofs_checks.properties.large import Calculated
 from proofs_checks.properties.noisy import Noisy
 from proofs_checks.properties.options import Options
@@ -47,10 +47,10 @@ class Comparison(Harness):
         self.nodes = [self.generator.graph.node(term) for term in terms]
         self.duty = _duty(self.formulas[0])
 
-    def judge(self, case: Trial) -> bool:
+    def judge(self, case: PassedInstance) -> bool:
         return self._is_plainly_right(case) or self.compare(case) is not None
 
-    def _is_plainly_right(self, case: Trial) -> bool:
+    def _is_plainly_right(self, case: PassedInstance) -> bool:
         """Most results are far within the floor of the tolerance, so the rest of it need not be estimated."""
         if case.arrays is not None or self.options.rtol:
             return False
@@ -68,7 +68,7 @@ class Comparison(Harness):
             return False
         return all(share <= _PLAINLY * self.precision.floor for share in shares)
 
-    def compare(self, case: Trial) -> list[Target] | None:
+    def compare(self, case: PassedInstance) -> list[Target] | None:
         """The targets that the function met, or None if the case is set aside."""
         wanted = self.targets(case)
         if wanted is None:
@@ -84,7 +84,7 @@ class Comparison(Harness):
         ]
         return [target for target in met if target] if all(met) else None
 
-    def targets(self, case: Trial) -> list[Target] | None:
+    def targets(self, case: PassedInstance) -> list[Target] | None:
         """One for each formula, or None if the case is too ill-conditioned to judge by."""
         try:
             with np.errstate(all="ignore"):
@@ -94,7 +94,7 @@ class Comparison(Harness):
             return None
         return found if all(map(self._is_useful, found)) else None
 
-    def _estimate(self, case: Trial) -> Estimate:
+    def _estimate(self, case: PassedInstance) -> RoundingEstimate:
         if case.arrays is not None:
             return Calculated(self.calculators, case.instance.sizes, case.arrays, self.precision)
         if case.is_hard:
@@ -105,7 +105,7 @@ class Comparison(Harness):
         return bool(target.allowance < (self.options.useless * np.abs(target.value).max() or np.inf))
 
     def _met(
-        self, case: Trial, inputs: dict[str, Any], place: int, result: Any, target: Target
+        self, case: PassedInstance, inputs: dict[str, Any], place: int, result: Any, target: Target
     ) -> Target | None:
         """The target, with the allowance that the result needed; or None if the case is set aside."""
         formula = self.formulas[place]
@@ -135,7 +135,13 @@ class Comparison(Harness):
         raise failure("value", cause, got, excess=excess, notes=self._notes(result))
 
     def _excuse(
-        self, case: Trial, inputs: dict[str, Any], place: int, got: Array, target: Target, miss: float
+        self,
+        case: PassedInstance,
+        inputs: dict[str, Any],
+        place: int,
+        got: Array,
+        target: Target,
+        miss: float,
     ) -> float:
         """The allowance once the function's own behaviour is seen. It is infinite where nothing bounds it."""
 

@@ -31,7 +31,7 @@ _SIZE_FACTOR = 10  # more draws, where one call gives them all
 
 
 @dataclass(frozen=True)
-class Fit:
+class DistributionFit:
     """What a passing function was tried on. A right one fails with probability `alpha` at most."""
 
     cases: int
@@ -86,7 +86,7 @@ def assert_distributed(
     sizes: Mapping[str, int] | None = None,
     largest: int | None = None,
     units: bool = True,
-) -> Fit:
+) -> DistributionFit:
     """Raises AssertionError unless what `function` returns follows `law`, such as "t(n - p)" or "uniform".
 
     `law` may also be the name of a claim that states one. Each random `let` is drawn anew for each call. A
@@ -112,4 +112,4 @@ def assert_distributed(
                 raise Disagreement(simulation.report(failure, "The case"), suspect.inputs)
             if p_value > _SUSPECT:
                 break
-    return Fit(len(experiments), total, alpha)
+    return DistributionFit(len(experiments), total, alpha)

@@ -42,7 +42,7 @@ def normal_like(random: np.random.Generator, value: Array) -> Array:
     return np.triu(noise) + np.triu(noise, 1).T if is_symmetric else noise
 
 
-class Estimate(ABC):
+class RoundingEstimate(ABC):
     """Use it with NumPy's warnings off. Its methods raise one of `UNJUDGED` where a case is unfit."""
 
     input_condition = 1.0

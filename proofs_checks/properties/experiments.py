@@ -14,8 +14,8 @@ from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array, Batch
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs, as_array, as_matrix
 from proofs_checks.properties.estimates import UNJUDGED
-from proofs_checks.properties.harness import Harness, Mismatch, Trial
-from proofs_checks.properties.laws import Law, Normal, OutOfRange, scoring
+from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
+from proofs_checks.properties.laws import Normal, OutOfRange, StatedLaw, scoring
 from proofs_checks.properties.options import Options
 from proofs_checks.properties.scaling import UnitSpace
 from theory.language import ONE, Scope
@@ -27,9 +27,9 @@ _FEW_DRAWS = 8  # enough to show that the function runs
 class Simulation(Harness):
     """The random `let` names that the law's parameters hold are conditions, and stay as the case has them."""
 
-    def __init__(self, function: Callable[..., Any], scope: Scope, law: Law, options: Options) -> None:
+    def __init__(self, function: Callable[..., Any], scope: Scope, law: StatedLaw, options: Options) -> None:
         call = NamedCall(function, scope, (), extras=("rng", "size"))
-        super().__init__(call, Outputs(law, Law, "a distribution"), scope, law.parameters, options)
+        super().__init__(call, Outputs(law, StatedLaw, "a distribution"), scope, law.parameters, options)
         self.law, self.duty, self.random = law, f"follow {law}", np.random.default_rng(options.seed)
         self.graph = graph = self.generator.graph
         self.parameters = [graph.node(term) for term in law.parameters]
@@ -57,13 +57,15 @@ class Simulation(Harness):
         means = [make("E", make("var", value=name)) for name in (*self.redrawn, *self.conditions)]
         return [*sums, *means, *self.arguments.values()]
 
-    def draw(self, choices: Choices, largest: int = 0) -> Trial | None:
+    def draw(self, choices: Choices, largest: int = 0) -> PassedInstance | None:
         point = self.sampler.draw(choices, largest, pick(choices, _STYLES))
         if point is None:
             return None
-        return Trial(point.instance(), self.units(choices, point) if chance(choices, 1, 2) else {}, {})
+        return PassedInstance(
+            point.instance(), self.units(choices, point) if chance(choices, 1, 2) else {}, {}
+        )
 
-    def judge(self, case: Trial) -> bool:
+    def judge(self, case: PassedInstance) -> bool:
         """Only for the faults that are no matter of chance."""
         try:
             Experiment(self, case).scores(_FEW_DRAWS)
@@ -89,7 +91,7 @@ class Simulation(Harness):
 class Experiment:
     """One case of a simulation. Making it raises one of `UNJUDGED` if the case is unfit."""
 
-    def __init__(self, simulation: Simulation, case: Trial) -> None:
+    def __init__(self, simulation: Simulation, case: PassedInstance) -> None:
         point = simulation.in_units(case)
         self.simulation, self.case, self.point = simulation, case, point
         self.scoring = scoring(simulation.law, [point.value(node) for node in simulation.parameters])

@@ -13,20 +13,20 @@ from proofs_checks.properties.cases import as_code
 _LARGEST_INTEGER = 2**10  # so that honest products stay within 64 bits
 
 
-class Form(NamedTuple):
+class ArrayForm(NamedTuple):
     make: Callable[[Array], Array]  # always a copy
     code: str
     said: str  # of a name, in a message
 
 
-PLAIN = Form(lambda a: np.array(a, order="C"), "{}", "")
-FORTRAN = Form(lambda a: np.array(a, order="F"), "np.asfortranarray({})", "is in Fortran order")
-STRIDED = Form(
+PLAIN = ArrayForm(lambda a: np.array(a, order="C"), "{}", "")
+FORTRAN = ArrayForm(lambda a: np.array(a, order="F"), "np.asfortranarray({})", "is in Fortran order")
+STRIDED = ArrayForm(
     lambda a: np.repeat(a, 2, axis=-1)[..., ::2], "np.repeat({}, 2, axis=-1)[..., ::2]", "is a strided view"
 )
-INTEGER = Form(lambda a: a.astype(np.int64), "{}", "is an array of integers")
+INTEGER = ArrayForm(lambda a: a.astype(np.int64), "{}", "is an array of integers")
 
-Forms = dict[str, Form]  # by parameter; one that is missing is plain
+Forms = dict[str, ArrayForm]  # by parameter; one that is missing is plain
 
 
 def layouts(choices: Choices, names: Iterable[str]) -> Forms:
@@ -37,7 +37,7 @@ def layouts(choices: Choices, names: Iterable[str]) -> Forms:
     return {name: form for name, form in drawn.items() if form is not PLAIN}
 
 
-def form_for(value: Any, form: Form | None) -> Form:
+def form_for(value: Any, form: ArrayForm | None) -> ArrayForm:
     """The form, unless the value cannot take it."""
     if form is None or not isinstance(value, np.ndarray):
         return PLAIN
@@ -46,9 +46,9 @@ def form_for(value: Any, form: Form | None) -> Form:
     return form
 
 
-def argument(value: Any, form: Form | None) -> Any:
+def argument(value: Any, form: ArrayForm | None) -> Any:
     return form_for(value, form).make(value) if isinstance(value, np.ndarray) else value
 
 
-def argument_code(value: Any, form: Form | None) -> str:
+def argument_code(value: Any, form: ArrayForm | None) -> str:
     return form_for(value, form).code.format(as_code(argument(value, form)))

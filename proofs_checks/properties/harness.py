@@ -34,7 +34,7 @@ _MOST_PRINTED = 600  # entries of all the inputs
 _HARDSHIPS = (hardships.shifted,) * 3 + (hardships.in_column_units,) * 2 + (hardships.in_integers,) * 2
 
 
-class Trial(NamedTuple):
+class PassedInstance(NamedTuple):
     """An instance, and the units and forms in which it is passed.
 
     A case too large for exact arithmetic has its values in `arrays`, and only its sizes in the instance.
@@ -57,7 +57,7 @@ class Mismatch(Exception):
 
     kind: str
     cause: str
-    case: Trial
+    case: PassedInstance
     inputs: dict[str, Any]
     duty: str = ""  # what the function does not do, if it is one of several things
     expected: Any = None
@@ -83,13 +83,13 @@ class Harness(ABC):
         self.generator = self.sampler.generator
         self.usual = largest if largest <= mx.SMALL else LARGEST  # the bound on the sizes of an exact case
         self.margin = 0.0
-        self._last: tuple[Trial, Point | None] | None = None
+        self._last: tuple[PassedInstance, Point | None] | None = None
 
     @abstractmethod
-    def judge(self, case: Trial) -> bool:
+    def judge(self, case: PassedInstance) -> bool:
         """True if the function passes, and False if the case is set aside. Raises a `Mismatch`."""
 
-    def draw(self, choices: Choices, largest: int = 0) -> Trial | None:
+    def draw(self, choices: Choices, largest: int = 0) -> PassedInstance | None:
         point = self.sampler.draw(choices, largest)
         if point is None:
             return None
@@ -98,23 +98,25 @@ class Harness(ABC):
         elif chance(choices, 1, 6):
             point = self.sampler.lengthened(choices, point, self.precision.long_bits)
         exponents = self.units(choices, point) if chance(choices, 7, 10) else {}
-        return Trial(point.instance(), exponents, layouts(choices, self.call.terms))
+        return PassedInstance(point.instance(), exponents, layouts(choices, self.call.terms))
 
-    def draw_hard(self, choices: Choices, sizes: Sizes | None = None) -> Trial | None:
+    def draw_hard(self, choices: Choices, sizes: Sizes | None = None) -> PassedInstance | None:
         hardship, style = pick(choices, _HARDSHIPS), pick(choices, ("generic", "generic", "plain"))
         point = self.sampler.draw(choices, min(self.usual, LARGEST), style, sizes)
         point = point and hardship(self.sampler, self.precision, choices, point)
         if point is None:
             return None
         if hardship is hardships.in_integers:
-            return Trial(point.instance(), {}, {x: INTEGER for x in self.call.terms if chance(choices, 4, 5)})
-        return Trial(point.instance(), {}, layouts(choices, self.call.terms), is_hard=True)
+            return PassedInstance(
+                point.instance(), {}, {x: INTEGER for x in self.call.terms if chance(choices, 4, 5)}
+            )
+        return PassedInstance(point.instance(), {}, layouts(choices, self.call.terms), is_hard=True)
 
     @cached_property
     def calculators(self) -> Calculators:
         return Calculators(self.scope)
 
-    def draw_large(self, choices: Choices, largest: int = 0) -> Trial | None:
+    def draw_large(self, choices: Choices, largest: int = 0) -> PassedInstance | None:
         sizes = large_sizes(self.generator, choices, self.sampler.sizes, largest or self.sampler.largest)
         if sizes is None:
             return None
@@ -124,9 +126,9 @@ class Harness(ABC):
         scaled = {name: np.ldexp(array, exponents.get(name, 0)) for name, array in arrays.items()}
         met = meeting_hypotheses(self.calculators, sizes, scaled)
         forms = layouts(choices, self.call.terms)
-        return None if met is None else Trial(Instance(sizes, {}), exponents, forms, arrays=met)
+        return None if met is None else PassedInstance(Instance(sizes, {}), exponents, forms, arrays=met)
 
-    def draw_hard_and_long(self, choices: Choices) -> Trial | None:
+    def draw_hard_and_long(self, choices: Choices) -> PassedInstance | None:
         """Hard cases are worked exactly, so no input or factored matrix may be large on both sides."""
         factored = [(x.args or [x])[0].shape for x in subterms(self.terms) if x.op in _FACTORED]
         for _ in range(_LONG_TRIES):
@@ -149,7 +151,7 @@ class Harness(ABC):
     def point(self, instance: Instance) -> Point:
         return self.generator.point(instance.sizes, instance.values)
 
-    def in_units(self, case: Trial) -> Point:
+    def in_units(self, case: PassedInstance) -> Point:
         """Of an exact case. Raises `Unfair` if its units break a hypothesis."""
         if self._last is None or self._last[0] is not case:
             self._last = case, self.sampler.in_units(self.point(case.instance), case.exponents)
@@ -157,7 +159,7 @@ class Harness(ABC):
             raise Unfair
         return self._last[1]
 
-    def inputs(self, case: Trial) -> dict[str, Any]:
+    def inputs(self, case: PassedInstance) -> dict[str, Any]:
         """The value of each parameter."""
         terms = self.call.terms.items()
         if case.arrays is None:
@@ -181,7 +183,7 @@ class Harness(ABC):
         return inputs
 
     def results(
-        self, case: Trial, inputs: dict[str, Any], extras: Mapping[str, Any] | None = None
+        self, case: PassedInstance, inputs: dict[str, Any], extras: Mapping[str, Any] | None = None
     ) -> list[Any]:
         """Calls the function on copies of the inputs, and takes its result apart.
 

@@ -15,8 +15,8 @@ from proofs_checks.exact.stating import condition, truth
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs, as_array, as_matrix
 from proofs_checks.properties.cases import in_form, to_exact
 from proofs_checks.properties.duties import Duties, scope_with
-from proofs_checks.properties.estimates import SAFETY, UNJUDGED, Estimate, Unfair
-from proofs_checks.properties.harness import Harness, Mismatch, Trial
+from proofs_checks.properties.estimates import SAFETY, UNJUDGED, RoundingEstimate, Unfair
+from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
 from proofs_checks.properties.large import Calculated, Calculators
 from proofs_checks.properties.noisy import Noisy, is_blurred
 from proofs_checks.properties.options import Options
@@ -105,7 +105,7 @@ class Inspection(Harness):
         exponents = self.units_from(self._units, choices, whole)
         return {name: e for name, e in exponents.items() if name in self.generator.kinds}
 
-    def judge(self, case: Trial) -> bool:
+    def judge(self, case: PassedInstance) -> bool:
         try:
             with np.errstate(all="ignore"):
                 share = self._share(self._estimate(case, self._point(case, {}, {}), {}))
@@ -130,21 +130,21 @@ class Inspection(Harness):
         duty = f"meet {show(breach.fact)}"
         raise Mismatch(duty, breach.cause, case, inputs, duty, got=got, excess=breach.excess)
 
-    def _point(self, case: Trial, sizes: Sizes, results: dict[str, Array]) -> Point:
+    def _point(self, case: PassedInstance, sizes: Sizes, results: dict[str, Array]) -> Point:
         """Of the inputs and these results. That of a large case has only its sizes."""
         values = {}
         if case.arrays is None:
             values = self.in_units(case).values | {name: to_exact(x) for name, x in results.items()}
         return for_reference(Point(self.graph, case.instance.sizes | sizes, values, self.generator.meter))
 
-    def _estimate(self, case: Trial, point: Point, results: dict[str, Array]) -> Estimate:
+    def _estimate(self, case: PassedInstance, point: Point, results: dict[str, Array]) -> RoundingEstimate:
         if case.arrays is not None:
             return Calculated(self._calculators, point.sizes, case.arrays, self.precision, results)
         if case.is_hard:
             return Stable(point, self.precision)
         return Noisy(point, self.precision, case.units, results)
 
-    def _share(self, estimate: Estimate) -> float:
+    def _share(self, estimate: RoundingEstimate) -> float:
         """What an honest route may lose, as a share of the size of a fact's terms. The inputs decide it."""
         for term in self.terms:
             estimate.runs(term)
@@ -153,7 +153,7 @@ class Inspection(Harness):
             raise Unfair
         return share
 
-    def _read(self, case: Trial, inputs: dict[str, Any]) -> tuple[Sizes, dict[str, Array]]:
+    def _read(self, case: PassedInstance, inputs: dict[str, Any]) -> tuple[Sizes, dict[str, Array]]:
         """All the sizes, and each result as a real matrix."""
         sizes, values = dict(case.instance.sizes), {}
         for variable, result in zip(self.duties.results, self.results(case, inputs), strict=True):
@@ -173,7 +173,7 @@ class Inspection(Harness):
         return sizes, values
 
     def _first_breach(
-        self, case: Trial, point: Point, results: dict[str, Array], share: float
+        self, case: PassedInstance, point: Point, results: dict[str, Array], share: float
     ) -> _Breach | None:
         """A fact about a result that is empty asks nothing."""
         estimate, unjudged = self._estimate(case, point, results), None
@@ -193,7 +193,9 @@ class Inspection(Harness):
             raise unjudged
         return None
 
-    def _breach(self, case: Trial, fact: Fact, estimate: Estimate, share: float) -> _Breach | None:
+    def _breach(
+        self, case: PassedInstance, fact: Fact, estimate: RoundingEstimate, share: float
+    ) -> _Breach | None:
         assert isinstance(fact, PlainFact | Inclusion)
         kind, terms = sides_of(fact)
         sides = [estimate.runs(term) for term in terms]

@@ -11,7 +11,14 @@ from proofs_checks.exact.choices import pick
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.properties.dense import dense
-from proofs_checks.properties.estimates import RUNS, UNJUDGED, UNROUNDED, Estimate, Unfair, normal_like
+from proofs_checks.properties.estimates import (
+    RUNS,
+    UNJUDGED,
+    UNROUNDED,
+    RoundingEstimate,
+    Unfair,
+    normal_like,
+)
 from proofs_checks.properties.precision import DOUBLE, Precision
 from proofs_checks.properties.shortfalls import RESIDUALS, is_degenerate, sides_of
 from theory.language import Fact, Inclusion, PlainFact, Relation, Scope, Term
@@ -40,7 +47,7 @@ class Calculators:
             raise Unfair from None
 
 
-class Calculated(Estimate):
+class Calculated(RoundingEstimate):
     """The noise is always that of double precision, and its effect is then scaled up."""
 
     def __init__(

@@ -27,7 +27,7 @@ _SMALLEST_TAIL = 1e-12  # so that a draw which rounds to the end of its range ha
 
 
 @dataclass(frozen=True)
-class Law:
+class StatedLaw:
     family: str
     parameters: tuple[Term, ...]
 
@@ -39,7 +39,7 @@ class Law:
         return f"{self.family}({', '.join(map(show, self.parameters))})" if self.parameters else self.family
 
 
-def claimed_law(model: Model, name: str) -> tuple[Law, Scope] | None:
+def claimed_law(model: Model, name: str) -> tuple[StatedLaw, Scope] | None:
     """The distribution that the claim of this name states, if there is such a claim."""
     for claim in model.claims:
         if claim.name == name:
@@ -47,14 +47,14 @@ def claimed_law(model: Model, name: str) -> tuple[Law, Scope] | None:
                 raise claim.problem
             match claim.statement.facts if claim.statement else None:
                 case [Distribution() as fact]:
-                    return Law(fact.family, fact.parameters), claim.scope
+                    return StatedLaw(fact.family, fact.parameters), claim.scope
             raise ValueError(f"the claim {name} must state one distribution, and nothing else")
     return None
 
 
-def read_law(text: str, scope: Scope) -> Law:
+def read_law(text: str, scope: Scope) -> StatedLaw:
     if text.strip().lower() == UNIFORM:
-        return Law(UNIFORM, ())
+        return StatedLaw(UNIFORM, ())
     parser = parser_of(text, scope.names)
     name, raw = parser.distribution()
     parser.finish()
@@ -67,7 +67,9 @@ def read_law(text: str, scope: Scope) -> Law:
         column = law_shape(raw[0], raw[1], scope)
         shapes = [column, Shape(column.rows, column.rows)]
     described = zip(raw, shapes, family.parameters, strict=False)
-    return Law(name, tuple(type_term(term, scope, shape, f"the {what}") for term, shape, what in described))
+    return StatedLaw(
+        name, tuple(type_term(term, scope, shape, f"the {what}") for term, shape, what in described)
+    )
 
 
 class OutOfRange(Exception):
@@ -137,7 +139,7 @@ _FAMILIES: dict[str, tuple[Any, Any]] = {
 }
 
 
-def scoring(law: Law, values: list[Matrix]) -> Scoring:
+def scoring(law: StatedLaw, values: list[Matrix]) -> Scoring:
     """From the values of its parameters."""
     if law.family == "N":
         return Normal(*values)

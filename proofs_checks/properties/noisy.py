@@ -7,7 +7,7 @@ import numpy as np
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.numerical.floats import Array, Batch, to_array
-from proofs_checks.properties.estimates import RUNS, UNROUNDED, Estimate, Unfair
+from proofs_checks.properties.estimates import RUNS, UNROUNDED, RoundingEstimate, Unfair
 from proofs_checks.properties.precision import Precision
 from proofs_checks.properties.reference import at_places, for_reference
 from proofs_checks.properties.sampler import condition_number
@@ -29,13 +29,13 @@ def is_blurred(matrix: Array, rank: int, precision: Precision) -> bool:
     return bool(rank < len(values) and values[rank] > values[0] * precision.unit)
 
 
-class Noisy(Estimate, Batch):
+class Noisy(RoundingEstimate, Batch):
     """`units` are the sizes of variables that may be zero, and those in `computed` hold rounding errors."""
 
     def __init__(
         self, point: Point, precision: Precision, units: Mapping[str, float], computed: Collection[str] = ()
     ) -> None:
-        Estimate.__init__(self, precision, precision.noise)
+        RoundingEstimate.__init__(self, precision, precision.noise)
         self.computed = frozenset(computed)
         given = (matrix for name, matrix in point.values.items() if name not in computed)
         self.hazard = self.input_condition = max((condition_number(x, x.rank()) for x in given), default=1.0)

@@ -6,7 +6,7 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.refutation import Refutation
 from proofs_checks.exact.shrinking import Shrinker
 from proofs_checks.exact.sources import Sources
-from proofs_checks.properties.harness import Harness, Mismatch, Trial
+from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
 from proofs_checks.properties.reference import exact_parts
 from proofs_checks.properties.scaling import Exponents
 from theory.language import Claim, Relation, Statement
@@ -20,7 +20,7 @@ def _length(exponents: Exponents) -> int:
     return sum(map(abs, exponents.values()))
 
 
-def _same_failure(harness: Harness, failure: Mismatch, case: Trial) -> Mismatch | None:
+def _same_failure(harness: Harness, failure: Mismatch, case: PassedInstance) -> Mismatch | None:
     try:
         harness.judge(case)
     except Mismatch as other:
@@ -45,7 +45,7 @@ class _Reproduction(Refutation):
         super().__init__(Claim(harness.call.name, harness.scope, None, statement), statement.links[0])
         self.harness, self.failure = harness, failure
 
-    def again(self, case: Trial) -> Mismatch | None:
+    def again(self, case: PassedInstance) -> Mismatch | None:
         """The same kind of failure at another case."""
         sampler, instance = self.harness.sampler, case.instance
         if any(instance.sizes[name] != size for name, size in sampler.sizes.items()):

@@ -16,7 +16,7 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import Array, to_array
-from proofs_checks.properties.estimates import RUNS, UNROUNDED, Estimate, Unfair, normal_like
+from proofs_checks.properties.estimates import RUNS, UNROUNDED, RoundingEstimate, Unfair, normal_like
 from proofs_checks.properties.precision import Precision
 from proofs_checks.properties.reference import REFERENCE_VALUES, SPECTRAL, at_places, for_reference
 from proofs_checks.properties.sampler import condition_number
@@ -26,7 +26,7 @@ from theory.language.operators import SELECTORS
 _JUMPING = ("pinv", "rank", "ginv")  # at a lower rank
 
 
-class Stable(Estimate):
+class Stable(RoundingEstimate):
     def __init__(self, point: Point, precision: Precision) -> None:
         super().__init__(precision, precision.hard_noise)
         self.points = [for_reference(point)]

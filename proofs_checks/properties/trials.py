@@ -12,7 +12,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.sizing import MOST_TERMS
 from proofs_checks.properties.forms import argument
-from proofs_checks.properties.harness import Harness, Mismatch, Trial
+from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
 from proofs_checks.properties.large import MOST_ENTRIES, large_sizes
 from proofs_checks.properties.options import MOST_EXACT
 from proofs_checks.properties.reproduction import smallest
@@ -84,7 +84,7 @@ def _ordinary(harness: Harness, choices: Choices, largest: int) -> Tally:
     return Tally(passed, drawn)
 
 
-def _until(harness: Harness, draw: Callable[[], Trial | None], wanted: int, most: int) -> Tally:
+def _until(harness: Harness, draw: Callable[[], PassedInstance | None], wanted: int, most: int) -> Tally:
     """Until so many cases have passed, or the most have been drawn."""
     passed = drawn = 0
     while passed < wanted and drawn < most:

@@ -15,7 +15,7 @@ from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.comparison import Comparison
 from proofs_checks.properties.estimates import Target
-from proofs_checks.properties.harness import Trial
+from proofs_checks.properties.harness import PassedInstance
 from proofs_checks.properties.scaling import rescaled
 
 ENOUGH = 3  # cases that answer a question
@@ -108,7 +108,7 @@ class Twins:
                 return True
         return False
 
-    def _round(self, case: Trial) -> None:
+    def _round(self, case: PassedInstance) -> None:
         targets = self._targets(case)
         inputs = [case.instance.values[name] for name, _ in self.of_variables]
         self.of_zeros.count(not inputs or not all(map(mx.is_zero, inputs)))
@@ -119,7 +119,7 @@ class Twins:
         for name in dict.fromkeys(wanted):
             self._pairs(case, targets, name)
 
-    def _pairs(self, case: Trial, targets: list[Target] | None, name: str) -> None:
+    def _pairs(self, case: PassedInstance, targets: list[Target] | None, name: str) -> None:
         """Pairs the case with twins in one variable: more than one while only some entries are told apart."""
         harness = self.harness
         point = harness.point(case.instance)

@@ -54,7 +54,7 @@ def unbracketed(form: Poly) -> Poly:
     return form
 
 
-class Forms:
+class WrittenForms:
     """Makes, opens, writes and measures the forms of one question. No answer may use a `barred` name."""
 
     def __init__(self, prints: Fingerprints, barred: Container[str], pseudo: Container[Poly]) -> None:

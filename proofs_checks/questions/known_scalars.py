@@ -9,7 +9,7 @@ from math import prod
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import PRIME, Numbers, reciprocal, small_fraction
-from proofs_checks.questions.forms import Forms
+from proofs_checks.questions.forms import WrittenForms
 
 _MOST_COUNTS, _LARGEST_OFFSET = 4, 3  # in a sum such as n - p - q - 1
 
@@ -25,7 +25,7 @@ class Scalars:
     """`plain` scalars are multiplied freely, `counts` are added, and a product has at most one `compound`."""
 
     def __init__(
-        self, forms: Forms, plain: Sequence[Poly], counts: Sequence[Poly], compound: Sequence[Poly]
+        self, forms: WrittenForms, plain: Sequence[Poly], counts: Sequence[Poly], compound: Sequence[Poly]
     ) -> None:
         self.forms, self.prints, self.one = forms, forms.prints, forms.algebra.number(1)
         self._counts, self._compound = counts, compound

@@ -11,7 +11,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.functions import det, rank
 from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import PRIME, probed, reciprocal
-from proofs_checks.questions.forms import Forms
+from proofs_checks.questions.forms import WrittenForms
 from proofs_checks.questions.known_scalars import Scalars
 from theory.language import ONE, Size
 
@@ -26,7 +26,7 @@ def _direction(probe: Probe) -> int:
 class KnownWords:
     """The products of at most so many of these letters, of which only the shortest of equals is kept."""
 
-    def __init__(self, forms: Forms, letters: Sequence[Poly], longest: int) -> None:
+    def __init__(self, forms: WrittenForms, letters: Sequence[Poly], longest: int) -> None:
         self.forms, self.prints, self.algebra = forms, forms.prints, forms.algebra
         allowed = [x for x in dict.fromkeys(letters) if sole_letter(x) and forms.length(x) < limits.BARRED]
         allowed.sort(key=forms.length)

@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from proofs_checks.kernel.algebra import UNIT, Poly
 from proofs_checks.questions import limits
-from proofs_checks.questions.forms import Forms
+from proofs_checks.questions.forms import WrittenForms
 
 _RING = fmpq_mpoly_ctx.get(("x", limits.MOST_UNKNOWNS), "lex")
 _ONE = _RING.constant(1)
@@ -26,7 +26,7 @@ class _Unfit(Exception):
 class _Unknowns:
     """If matrices are not taken to be `commuting`, each whole word is one unknown."""
 
-    def __init__(self, forms: Forms, commuting: bool) -> None:
+    def __init__(self, forms: WrittenForms, commuting: bool) -> None:
         self.forms, self.prints, self.algebra, self.commuting = forms, forms.prints, forms.algebra, commuting
         self.polys: list[Poly] = []
         self._known: dict[Poly, Quotient] = {}
@@ -86,7 +86,7 @@ class _Unknowns:
         return self.algebra.sum(like.rows, like.cols, (x if x.conforms(like) else x * one for x in terms))
 
 
-def factored(forms: Forms, poly: Poly, commuting: bool) -> Factorisation | None:
+def factored(forms: WrittenForms, poly: Poly, commuting: bool) -> Factorisation | None:
     """Its irreducible factors. If no factor is a matrix, the identity is understood."""
     unknowns = _Unknowns(forms, commuting)
     try:

@@ -8,7 +8,7 @@ from proofs_checks.algebra.words import common_factor, common_prefix, partition_
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.translation import injections
 from proofs_checks.questions import limits, splitting
-from proofs_checks.questions.forms import Forms, mapped
+from proofs_checks.questions.forms import WrittenForms, mapped
 from proofs_checks.questions.known_words import KnownWords
 from proofs_checks.questions.quotients import Factorisation, factored
 from proofs_checks.questions.tidying import Tidier
@@ -16,7 +16,7 @@ from theory.language import ONE, Term
 
 
 class Shortener:
-    def __init__(self, forms: Forms, tidier: Tidier, vocabulary: KnownWords) -> None:
+    def __init__(self, forms: WrittenForms, tidier: Tidier, vocabulary: KnownWords) -> None:
         self.forms, self.tidier, self.vocabulary = forms, tidier, vocabulary
         self.prints, self.algebra, self.atoms = forms.prints, forms.algebra, forms.atoms
         self._best: dict[object, Poly] = {}  # by value

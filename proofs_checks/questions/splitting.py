@@ -7,7 +7,7 @@ from flint import fmpq
 
 from proofs_checks.algebra.words import rotations
 from proofs_checks.kernel.algebra import UNIT, Algebra, Poly, Terms
-from proofs_checks.questions.forms import Forms
+from proofs_checks.questions.forms import WrittenForms
 from theory.language import ONE, Size
 
 _FEW_TERMS = 4  # of which each is tried apart from the rest
@@ -100,7 +100,9 @@ def under_one_trace(scalar: Poly) -> Iterator[Poly]:
                 yield joined(algebra, [(s, end(words)) for s, words in fitting], size)
 
 
-def cut_at(forms: Forms, poly: Poly, terms: Spread, cuts: list[int], size: Size) -> tuple[Poly, Poly] | None:
+def cut_at(
+    forms: WrittenForms, poly: Poly, terms: Spread, cuts: list[int], size: Size
+) -> tuple[Poly, Poly] | None:
     """Two factors, if the terms are all the products of what stands before their cuts and what after."""
     table: dict[tuple[str, str], list[Poly]] = defaultdict(list)
     for (scalar, word), cut in zip(terms, cuts, strict=True):
@@ -115,7 +117,7 @@ def cut_at(forms: Forms, poly: Poly, terms: Spread, cuts: list[int], size: Size)
     return (left, right) if forms.prints.equal(left * right, poly) else None
 
 
-def as_outer_product(forms: Forms, poly: Poly) -> tuple[Poly, Poly] | None:
+def as_outer_product(forms: WrittenForms, poly: Poly) -> tuple[Poly, Poly] | None:
     terms = [] if poly.is_scalar else spread(poly)
     pieces = [poly.algebra.pieces(word) for _, word in terms]
     if not terms or any(len(each) != 2 for each in pieces):
@@ -123,7 +125,7 @@ def as_outer_product(forms: Forms, poly: Poly) -> tuple[Poly, Poly] | None:
     return cut_at(forms, poly, terms, [len(each[0]) for each in pieces], ONE)
 
 
-def factorings(forms: Forms, poly: Poly) -> Iterator[tuple[Poly, Poly]]:
+def factorings(forms: WrittenForms, poly: Poly) -> Iterator[tuple[Poly, Poly]]:
     """Products of two sums, which meet before a letter that all the terms hold, or at an inner size."""
     atoms, terms = poly.algebra.atoms, spread(poly)
     words = [word for _, word in terms]

@@ -4,12 +4,12 @@ from functools import cache
 
 from proofs_checks.algebra.words import rotations, sole_letter
 from proofs_checks.kernel.algebra import Poly, Terms
-from proofs_checks.questions.forms import Forms, mapped
+from proofs_checks.questions.forms import WrittenForms, mapped
 from theory.language import ONE
 
 
 class Tidier:
-    def __init__(self, forms: Forms) -> None:
+    def __init__(self, forms: WrittenForms) -> None:
         self.forms, self.prints, self.algebra, self.atoms = forms, forms.prints, forms.algebra, forms.atoms
         self._first: dict[object, Poly] = {}
         self._word, self._scalar, self.tidy = (

@@ -11,7 +11,7 @@ from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import Fingerprints
-from proofs_checks.questions.forms import Forms
+from proofs_checks.questions.forms import WrittenForms
 from proofs_checks.questions.instances import typical_instances
 from proofs_checks.questions.known_words import KnownWords
 from proofs_checks.questions.shortening import Shortener
@@ -63,7 +63,7 @@ class Workshop:
         self.prints = Fingerprints(self.algebra, self.scope, instances)
         self._defined = [type_term(named(x.name), self.scope) for x in self.scope.definitions if x.body]
         self._written = subterms([*posed.terms, *self._defined, *self.scope.granted])
-        self.forms = Forms(
+        self.forms = WrittenForms(
             self.prints,
             self._barred(question),
             self._inverted("pinv") - self._inverted("inverse") - known.invertible,

@@ -32,7 +32,7 @@ _RISK_LINKS = dict.fromkeys(("Bias()", "MSEM()", "MSE()"), "#notation.risks")
 
 
 @dataclass(frozen=True)
-class Chapter:
+class PageChapter:
     """One model or one set of notes. Each claim of `notes` was read with declarations of its own."""
 
     title: str
@@ -115,7 +115,7 @@ def _extends(scope: Scope, before: Scope) -> bool:
     return all(len(new) >= len(old) and all(map(is_, new, old)) for new, old in pairs)
 
 
-def _entries(chapter: Chapter, claim_anchors: Iterator[str], anchors: Anchors) -> Iterator[_Entry]:
+def _entries(chapter: PageChapter, claim_anchors: Iterator[str], anchors: Anchors) -> Iterator[_Entry]:
     before: Scope | None = None
     links: dict[str, str] = {}
     for result in chapter.report:
@@ -136,7 +136,7 @@ def _entries(chapter: Chapter, claim_anchors: Iterator[str], anchors: Anchors) -
 
 def page(
     title: str,
-    chapters: Sequence[Chapter],
+    chapters: Sequence[PageChapter],
     progress: Callable[[object], None] | None = None,
     jobs: int | None = None,
 ) -> str:

@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Formula:
+class SheetFormula:
     math: Math
     heading: str = ""  # the latest, if no formula has come since
     results: list[Result] = field(default_factory=list)
@@ -75,7 +75,7 @@ class Formula:
 
 
 class Sheet(NamedTuple):
-    formulas: list[Formula]
+    formulas: list[SheetFormula]
     rest: Report  # what belongs to no formula, such as a claim in a comment
 
 
@@ -85,10 +85,10 @@ def _overlap(one: Span, other: Span | None) -> bool:
 
 def sheet(chapter: Chapter, report: Report) -> Sheet:
     """Every display, and each inline formula that has a verdict or an alarm."""
-    formulas = {piece: Formula(piece) for piece in chapter.pieces() if isinstance(piece, Math)}
+    formulas = {piece: SheetFormula(piece) for piece in chapter.pieces() if isinstance(piece, Math)}
     results, queries, skipped = list[Result](), list[Query](), list[Skipped]()
 
-    def home(span: Span | None) -> Formula | None:
+    def home(span: Span | None) -> SheetFormula | None:
         math = chapter.formula_at(span) if span else None
         return formulas[math] if math else None
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
-from theory.language.sizes import ONE, SCALAR, Form, Shape
+from theory.language.sizes import ONE, SCALAR, Shape, ShapePattern
 
 
 class Degree(Enum):
@@ -26,7 +26,7 @@ class Operator:
     summary: str
     # The shape of its value, from those of its arguments. Without it, `shapes` has a rule of its own.
     gives: Callable[..., Shape] | None = None
-    takes: Form = Form.ANY  # each argument
+    takes: ShapePattern = ShapePattern.ANY  # each argument
     alike: bool = False  # the arguments have one shape
     fewest: int = 1
     most: int | None = 1
@@ -89,7 +89,7 @@ def _sign(name: str, summary: str, **record: object) -> Operator:
 
 
 LINEAR, PRODUCT, MOMENT = Degree.LINEAR, Degree.PRODUCT, Degree.MOMENT
-SQUARE, COLUMN = Form.SQUARE, Form.COLUMN
+SQUARE, COLUMN = ShapePattern.SQUARE, ShapePattern.COLUMN
 
 _RECORDS = (
     _leaf("var", "A `let` name, which is its value."),
@@ -144,14 +144,16 @@ _RECORDS = (
         smooth=False,
     ),
     _leaf("pi", "The number."),
-    Operator("log", "The natural logarithm.", _same, Form.SCALAR, needs="positive", spellings=("ln",)),
-    Operator("exp", "The exponential of a scalar.", _same, Form.SCALAR),
-    Operator("abs", "The absolute value.", _same, Form.SCALAR, smooth=False),
+    Operator(
+        "log", "The natural logarithm.", _same, ShapePattern.SCALAR, needs="positive", spellings=("ln",)
+    ),
+    Operator("exp", "The exponential of a scalar.", _same, ShapePattern.SCALAR),
+    Operator("abs", "The absolute value.", _same, ShapePattern.SCALAR, smooth=False),
     Operator(
         "realpower",
         "(exponent, base), both scalars.",
         _same,
-        Form.SCALAR,
+        ShapePattern.SCALAR,
         fewest=2,
         most=2,
         needs="positive",

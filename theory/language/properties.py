@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from theory.language.sizes import Form
+from theory.language.sizes import ShapePattern
 
 SEMIDEFINITE, DEFINITE = "positive semidefinite", "positive definite"
 LOWER, UPPER = TRIANGLES = "lower triangular", "upper triangular"
@@ -13,7 +13,7 @@ class Trait:
     """What `is NAME` says."""
 
     name: str
-    said_of: Form
+    said_of: ShapePattern
     implies: tuple[str, ...] = ()  # every other property that follows, where the shape allows it
     spellings: tuple[str, ...] = ()
     generic: bool = False  # almost every matrix has it, if its shape allows
@@ -29,26 +29,26 @@ class Trait:
 
 _REGULAR = ("full column rank", "full row rank", "nonzero")
 _TRAITS = (
-    Trait("symmetric", Form.SQUARE),
-    Trait("skew", Form.SQUARE, spellings=("skew symmetric",), of_identity=False),
-    Trait("diagonal", Form.SQUARE, ("symmetric", *TRIANGLES)),
-    Trait(LOWER, Form.ANY),
-    Trait(UPPER, Form.ANY),
-    Trait("invertible", Form.SQUARE, _REGULAR, spellings=("nonsingular",), generic=True),
-    Trait("orthogonal", Form.SQUARE, ("orthonormal columns", "invertible", *_REGULAR)),
-    Trait(DEFINITE, Form.SQUARE, (SEMIDEFINITE, "symmetric", "invertible", *_REGULAR)),
-    Trait(SEMIDEFINITE, Form.SQUARE, ("symmetric",)),
-    Trait("idempotent", Form.SQUARE),
-    Trait("projector", Form.SQUARE, ("idempotent", SEMIDEFINITE, "symmetric"), verb="is a"),
-    Trait("full column rank", Form.ANY, ("nonzero",), generic=True, tall=True, verb="has"),
-    Trait("full row rank", Form.ANY, ("nonzero",), generic=True, wide=True, verb="has"),
-    Trait("orthonormal columns", Form.ANY, ("full column rank", "nonzero"), tall=True, verb="has"),
-    Trait("nonzero", Form.ANY, generic=True),
-    Trait("positive", Form.SCALAR, ("nonnegative", DEFINITE, SEMIDEFINITE, "invertible", *_REGULAR)),
-    Trait("nonnegative", Form.SCALAR, (SEMIDEFINITE,)),
+    Trait("symmetric", ShapePattern.SQUARE),
+    Trait("skew", ShapePattern.SQUARE, spellings=("skew symmetric",), of_identity=False),
+    Trait("diagonal", ShapePattern.SQUARE, ("symmetric", *TRIANGLES)),
+    Trait(LOWER, ShapePattern.ANY),
+    Trait(UPPER, ShapePattern.ANY),
+    Trait("invertible", ShapePattern.SQUARE, _REGULAR, spellings=("nonsingular",), generic=True),
+    Trait("orthogonal", ShapePattern.SQUARE, ("orthonormal columns", "invertible", *_REGULAR)),
+    Trait(DEFINITE, ShapePattern.SQUARE, (SEMIDEFINITE, "symmetric", "invertible", *_REGULAR)),
+    Trait(SEMIDEFINITE, ShapePattern.SQUARE, ("symmetric",)),
+    Trait("idempotent", ShapePattern.SQUARE),
+    Trait("projector", ShapePattern.SQUARE, ("idempotent", SEMIDEFINITE, "symmetric"), verb="is a"),
+    Trait("full column rank", ShapePattern.ANY, ("nonzero",), generic=True, tall=True, verb="has"),
+    Trait("full row rank", ShapePattern.ANY, ("nonzero",), generic=True, wide=True, verb="has"),
+    Trait("orthonormal columns", ShapePattern.ANY, ("full column rank", "nonzero"), tall=True, verb="has"),
+    Trait("nonzero", ShapePattern.ANY, generic=True),
+    Trait("positive", ShapePattern.SCALAR, ("nonnegative", DEFINITE, SEMIDEFINITE, "invertible", *_REGULAR)),
+    Trait("nonnegative", ShapePattern.SCALAR, (SEMIDEFINITE,)),
 )
 PROPERTIES = {trait.name: trait for trait in _TRAITS}
-OF_SQUARES = frozenset(trait.name for trait in _TRAITS if trait.said_of is Form.SQUARE)
+OF_SQUARES = frozenset(trait.name for trait in _TRAITS if trait.said_of is ShapePattern.SQUARE)
 
 
 def gives(said: str, wanted: str) -> bool:

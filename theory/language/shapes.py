@@ -11,8 +11,8 @@ from theory.language.operators import DERIVATIVES, FUNCTIONS, OPERATORS, SELECTO
 from theory.language.printing import brief, show
 from theory.language.randomness import random_names
 from theory.language.scope import Definition, Scope, Variable
-from theory.language.sizes import ONE, SCALAR, Form, Shape, Size, check_shape, check_size
-from theory.language.solving import Node, Solver
+from theory.language.sizes import ONE, SCALAR, Shape, ShapePattern, Size, check_shape, check_size
+from theory.language.solving import Shaped, Solver
 from theory.language.source import Problem, suggestion
 from theory.language.subscripts import index_range, one_place, selected, size_of
 from theory.language.terms import Term, Use, subterms
@@ -48,16 +48,16 @@ def with_sizes(scope: Scope, terms: Iterable[Term]) -> Scope:
     return scope.sizing(new)
 
 
-class Checker(Solver):
+class ShapeChecker(Solver):
     """Infers the shapes of one fact or term, then builds it again with them."""
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.visits = self.unsized_uses = self.uses = 0
         self.is_unfinished = False
-        self.arguments: dict[str, Node] = {}  # for the parameters of the define that is being read
+        self.arguments: dict[str, Shaped] = {}  # for the parameters of the define that is being read
 
-    def infer(self, raw: Term, depth: int = 0) -> Node:
+    def infer(self, raw: Term, depth: int = 0) -> Shaped:
         self.visits += 1
         if depth + raw.depth > limits.NESTING or self.visits > limits.NODES:
             raise _too_large(raw)
@@ -71,9 +71,9 @@ class Checker(Solver):
         parts = [self.infer(arg, depth + 1) for arg in raw.args]
         if raw.op in NODES:
             return NODES[raw.op](self, raw, parts)
-        return Node(raw, SHAPES.get(raw.op, _by_record)(self, raw, parts), parts)
+        return Shaped(raw, SHAPES.get(raw.op, _by_record)(self, raw, parts), parts)
 
-    def body(self, definition: Definition, arguments: Sequence[Node], depth: int) -> Node:
+    def body(self, definition: Definition, arguments: Sequence[Shaped], depth: int) -> Shaped:
         """A parameter hides a name in its own line alone."""
         outer, self.arguments = self.arguments, dict(zip(definition.parameters, arguments, strict=True))
         try:
@@ -81,7 +81,7 @@ class Checker(Solver):
         finally:
             self.arguments = outer
 
-    def use(self, raw: Term, depth: int) -> Node:
+    def use(self, raw: Term, depth: int) -> Shaped:
         definition = self.scope.names.get(raw.value)
         if not isinstance(definition, Definition) or not definition.parameters:
             self.lookup(Term("name", value=raw.value, span=raw.span), depth)
@@ -98,17 +98,17 @@ class Checker(Solver):
             if problem.kind != "shape" or self.arguments:
                 raise
             raise Problem("shape", f"in {brief(raw)}: {problem.message}", raw.span, problem.advice) from None
-        return Node(raw, body.shape, [*arguments, body])
+        return Shaped(raw, body.shape, [*arguments, body])
 
-    def lookup(self, raw: Term, depth: int) -> Node:
+    def lookup(self, raw: Term, depth: int) -> Shaped:
         if argument := self.arguments.get(raw.value):
-            return Node(argument.raw, argument.shape, argument=argument)
+            return Shaped(argument.raw, argument.shape, argument=argument)
         match self.scope.names.get(raw.value):
             case Variable(shape=shape):
-                return Node(raw, shape, typed=Term("var", (), raw.value, shape, raw.span))
+                return Shaped(raw, shape, typed=Term("var", (), raw.value, shape, raw.span))
             case Definition(body=Term() as body):
                 self.written.update(body.shape)
-                return Node(raw, body.shape, typed=Term("ref", (body,), raw.value, body.shape, raw.span))
+                return Shaped(raw, body.shape, typed=Term("ref", (body,), raw.value, body.shape, raw.span))
             case Definition(parameters=(_, *_)) as definition:
                 raise _with_arguments(definition, raw)
             case Definition() as definition:
@@ -117,24 +117,24 @@ class Checker(Solver):
                     message = f"defines with an unsized I or 0 pass the limit of {limits.UNSIZED_USES} uses"
                     raise Problem("limit", message, raw.span, "give the size, as in I(n)")
                 part = self.body(definition, (), depth)
-                return Node(raw, part.shape, [part])
+                return Shaped(raw, part.shape, [part])
             case Problem() as cause:
                 message = f"`{raw.value}` has a faulty definition: {cause.message}"
                 raise Problem("limit" if cause.kind == "limit" else "scope", message, cause.span or raw.span)
         if raw.value in self.scope.sizes:
-            return Node(raw, SCALAR, typed=Term("size", (), raw.value, SCALAR, raw.span))
+            return Shaped(raw, SCALAR, typed=Term("size", (), raw.value, SCALAR, raw.span))
         if raw.value == "pi":
-            return Node(raw, SCALAR, typed=Term("pi", span=raw.span))
+            return Shaped(raw, SCALAR, typed=Term("pi", span=raw.span))
         advice = suggestion(raw.value, (*self.scope.names, *FUNCTIONS))
         for cut in range(1, min(len(raw.value), 20)):
             if raw.value[:cut] in self.scope.names and raw.value[cut:] in self.scope.names:
                 advice = f"a product needs a space: `{raw.value[:cut]} {raw.value[cut:]}`"
         raise Problem("name", f"`{raw.value}` is not declared", raw.span, advice)
 
-    def settle(self, *tops: Node, related: bool = False) -> list[Term]:
+    def settle(self, *tops: Shaped, related: bool = False) -> list[Term]:
         """Gives a size to what has none and needs none, and returns the typed terms."""
 
-        def open_nodes(node: Node) -> list[Node]:
+        def open_nodes(node: Shaped) -> list[Shaped]:
             below = [found for part in node.parts for found in open_nodes(part)]
             return [*below, node] if any(map(unknowns, self.equations.shape(node.shape))) else below
 
@@ -169,7 +169,7 @@ class Checker(Solver):
             size.surely_positive or size in self.written or size in self.scope.dimensions
         )
 
-    def build(self, node: Node) -> Term:
+    def build(self, node: Shaped) -> Term:
         if node.typed is not None:
             return node.typed
         raw, shape = node.raw, self.equations.shape(node.shape)
@@ -220,12 +220,12 @@ class Checker(Solver):
         return done[term]
 
 
-def _parameter(argument: Node, shape: Shape) -> Term:
+def _parameter(argument: Shaped, shape: Shape) -> Term:
     """It stands in a body until `_applied` puts the argument there."""
     return Term("parameter", value=id(argument), shape=shape)
 
 
-def _applied(use: Node, typed: Sequence[Term], scope: Scope) -> Term:
+def _applied(use: Shaped, typed: Sequence[Term], scope: Scope) -> Term:
     *arguments, body = typed
     values = {_parameter(node, term.shape): term for node, term in zip(use.parts, arguments, strict=False)}
     for binder in subterms([body]):
@@ -275,7 +275,7 @@ def _too_large(term: Term) -> Problem:
     return Problem("limit", message, term.span)
 
 
-def _constant(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _constant(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     fresh = checker.equations.fresh
     if raw.op == "number":
         return SCALAR if raw.value else Shape(fresh(), fresh())
@@ -284,13 +284,13 @@ def _constant(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
     return check_shape(Shape(raw.value[0], ONE if raw.op == "ones" else raw.value[-1]), raw.span)
 
 
-def _add(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _add(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     for left, right in pairwise(parts):
         checker.same("a sum needs equal shapes", left, right)
     return parts[0].shape
 
 
-def _mul(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _mul(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     left, right = parts
     for part in parts:
         if part.raw.op == "number":
@@ -301,12 +301,12 @@ def _mul(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
     return Shape(left.shape.rows, right.shape.cols)
 
 
-def _div(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _div(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     checker.require([(size, ONE) for size in parts[1].shape], "only a scalar can divide", *parts)
     return parts[0].shape
 
 
-def _block(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _block(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     width = raw.value[1]
     for index, part in enumerate(parts):
         beside, above = parts[index - index % width], parts[index % width]
@@ -326,7 +326,7 @@ def _total(rows: Iterable[Size], cols: Iterable[Size], raw: Term) -> Shape:
     return check_shape(shape, raw.span)
 
 
-def _check_not_borrowed(checker: Checker, raw: Term, parts: list[Node]) -> None:
+def _check_not_borrowed(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> None:
     """In R, diag(n) is the identity. In NumPy and MATLAB, diag(v, 1) puts v above the diagonal."""
     last = parts[-1].parts[0] if parts[-1].raw.op == "neg" else parts[-1]
     is_count = last.raw.op == "number" or (last.typed is not None and last.typed.op == "size")
@@ -339,23 +339,23 @@ def _check_not_borrowed(checker: Checker, raw: Term, parts: list[Node]) -> None:
         raise Problem("shape", f"{brief(raw)} can be read in two ways", raw.span, advice)
 
 
-def _diag(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _diag(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     _check_not_borrowed(checker, raw, parts)
     if len(parts) > 1:
         return _total((part.shape.rows for part in parts), (part.shape.cols for part in parts), raw)
     rows, cols = checker.equations.shape(parts[0].shape)
     if rows is ONE:
         return Shape(cols, cols)
-    checker.fit(Form.COLUMN, "`diag` of one argument", parts[0])
+    checker.fit(ShapePattern.COLUMN, "`diag` of one argument", parts[0])
     return Shape(rows, rows)
 
 
-def _by_record(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _by_record(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     record = OPERATORS[raw.op]
     assert record.gives is not None
     if record.alike:
         checker.same(f"`{raw.op}` needs equal shapes", *parts)
-    if record.takes is not Form.ANY:
+    if record.takes is not ShapePattern.ANY:
         for part in parts:
             checker.fit(record.takes, _SAID_AS.get(raw.op) or f"`{raw.op}`", part)
     shape = record.gives(*[part.shape for part in parts])
@@ -365,13 +365,13 @@ def _by_record(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
     return shape
 
 
-def _derivative(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _derivative(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     of, within = parts
     forms = {
-        "grad": (Form.SCALAR, Form.ANY),
-        "hessian": (Form.SCALAR, Form.COLUMN),
-        "jacobian": (Form.COLUMN, Form.COLUMN),
-        "diff": (Form.ANY, Form.SCALAR),
+        "grad": (ShapePattern.SCALAR, ShapePattern.ANY),
+        "hessian": (ShapePattern.SCALAR, ShapePattern.COLUMN),
+        "jacobian": (ShapePattern.COLUMN, ShapePattern.COLUMN),
+        "diff": (ShapePattern.ANY, ShapePattern.SCALAR),
     }
     for form, part, place in zip(forms[raw.op], parts, ("first", "second"), strict=True):
         checker.fit(form, f"the {place} argument of `{raw.op}`", part)
@@ -380,41 +380,43 @@ def _derivative(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
     return Shape(within.shape.rows if raw.op == "hessian" else of.shape.rows, within.shape.rows)
 
 
-def _given(checker: Checker, raw: Term, parts: list[Node]) -> Shape:
+def _given(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shape:
     if raw.args[0].op not in ("E", "Cov", "Var"):
         raise Problem("syntax", "only `E`, `Cov` and `Var` may be conditional", raw.span)
     return parts[0].shape
 
 
-def _binder(checker: Checker, raw: Term, parts: list[Node]) -> Node:
+def _binder(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shaped:
     index, body = parts
     index = index.parts[0] if index.raw.op == "at" else index
     if (total := index_range(checker, index)) is None or index.argument:
         message = f"`{raw.op}` runs over a declared index, and {brief(raw.args[0])} is not one"
         raise Problem("shape", message, raw.args[0].span, "declare it as in `let i : index of n`")
     if raw.op == "prod":
-        checker.fit(Form.SCALAR, "`prod`", body)
-    return Node(raw, body.shape, [one_place(checker, index, total), body])
+        checker.fit(ShapePattern.SCALAR, "`prod`", body)
+    return Shaped(raw, body.shape, [one_place(checker, index, total), body])
 
 
-def _real_power(checker: Checker, raw: Term, parts: list[Node]) -> Node:
+def _real_power(checker: ShapeChecker, raw: Term, parts: list[Shaped]) -> Shaped:
     """A parameter or a define that stands for a size is that size."""
     exponent, base = parts
-    checker.fit(Form.SCALAR, "an exponent", exponent)
+    checker.fit(ShapePattern.SCALAR, "an exponent", exponent)
     if (size := size_of(exponent)) is None:
         advice = "a matrix takes a whole number, a size, or a number of halves, quarters or eighths"
-        checker.require(Form.SCALAR.equations(base.shape), "this power needs a scalar", base, advice=advice)
-        return Node(raw, SCALAR, parts)
-    checker.fit(Form.SQUARE, "a power", base)
+        checker.require(
+            ShapePattern.SCALAR.equations(base.shape), "this power needs a scalar", base, advice=advice
+        )
+        return Shaped(raw, SCALAR, parts)
+    checker.fit(ShapePattern.SQUARE, "a power", base)
     if size.constant is None:
-        return Node(Term("sizepower", (base.raw,), size, span=raw.span), base.shape, [base])
+        return Shaped(Term("sizepower", (base.raw,), size, span=raw.span), base.shape, [base])
     if size.constant < 0:
-        base = Node(Term("inverse", (base.raw,), span=raw.span), base.shape, [base])
-    return Node(Term("power", (base.raw,), abs(size.constant), span=raw.span), base.shape, [base])
+        base = Shaped(Term("inverse", (base.raw,), span=raw.span), base.shape, [base])
+    return Shaped(Term("power", (base.raw,), abs(size.constant), span=raw.span), base.shape, [base])
 
 
 # The raw operators that become other nodes.
-NODES: dict[str, Callable[[Checker, Term, list[Node]], Node]] = {
+NODES: dict[str, Callable[[ShapeChecker, Term, list[Shaped]], Shaped]] = {
     "select": selected,
     "sum": _binder,
     "prod": _binder,
@@ -422,7 +424,7 @@ NODES: dict[str, Callable[[Checker, Term, list[Node]], Node]] = {
 }
 
 # The other raw operators whose shape their record does not give.
-SHAPES: dict[str, Callable[[Checker, Term, list[Node]], Shape]] = {
+SHAPES: dict[str, Callable[[ShapeChecker, Term, list[Shaped]], Shape]] = {
     **dict.fromkeys(("number", "identity", "zeros", "ones"), _constant),
     "add": _add,
     "mul": _mul,
@@ -437,7 +439,7 @@ SHAPES: dict[str, Callable[[Checker, Term, list[Node]], Shape]] = {
 
 def type_term(raw: Term, scope: Scope, shape: Shape | None = None, role: str = "this") -> Term:
     """The typed term. Where `shape` is given, the term must have it."""
-    checker = Checker(with_sizes(scope, [raw]))
+    checker = ShapeChecker(with_sizes(scope, [raw]))
     node = checker.infer(raw)
     if shape is not None:
         checker.require(zip(node.shape, shape, strict=True), f"{role} must be {shape}", node)

@@ -141,7 +141,7 @@ class Shape(NamedTuple):
 SCALAR = Shape(ONE, ONE)
 
 
-class Form(Enum):
+class ShapePattern(Enum):
     """The shapes that an operator takes, or that a property may be said of."""
 
     ANY = "any matrix"
@@ -151,11 +151,11 @@ class Form(Enum):
 
     def equations(self, shape: Shape) -> list[tuple[Size, Size]]:
         """The pairs of sizes that are equal where the shape has this form."""
-        if self is Form.ANY:
+        if self is ShapePattern.ANY:
             return []
-        if self is Form.SQUARE:
+        if self is ShapePattern.SQUARE:
             return [(shape.rows, shape.cols)]
-        if self is Form.COLUMN:
+        if self is ShapePattern.COLUMN:
             return [(shape.cols, ONE)]
         return [(shape.rows, ONE), (shape.cols, ONE)]
 

@@ -6,22 +6,22 @@ from typing import NamedTuple
 from theory.language.inference import Equations, unknowns
 from theory.language.printing import brief
 from theory.language.scope import Scope
-from theory.language.sizes import Form, Shape, Size
+from theory.language.sizes import Shape, ShapePattern, Size
 from theory.language.source import Problem, cover
 from theory.language.terms import Term
 
 
-class Node(NamedTuple):
+class Shaped(NamedTuple):
     """A raw term whose shape may still hold unknowns. `typed` is set where nothing is left to do."""
 
     raw: Term
     shape: Shape
-    parts: Sequence["Node"] = ()
+    parts: Sequence["Shaped"] = ()
     typed: Term | None = None
-    argument: "Node | None" = None  # of a parameter: what it stands for
+    argument: "Shaped | None" = None  # of a parameter: what it stands for
 
     @property
-    def meant(self) -> "Node":
+    def meant(self) -> "Shaped":
         return self.argument.meant if self.argument else self
 
 
@@ -30,14 +30,16 @@ class Solver:
         self.scope, self.equations = scope, Equations()
         self.written: set[Size] = set()  # by its subscripts and defines, so at least 1
 
-    def describe(self, node: Node) -> str:
+    def describe(self, node: Shaped) -> str:
         shape = self.equations.shape(node.shape)
         if unknowns(shape.rows) and shape.is_square:
             return f"{brief(node.raw)} is square"
         sizes = ("?" if unknowns(size) else size.bracketed for size in shape)
         return f"{brief(node.raw)} is {' x '.join(sizes)}"
 
-    def require(self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Node, advice: str = "") -> None:
+    def require(
+        self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Shaped, advice: str = ""
+    ) -> None:
         differing = [(left, right) for left, right in pairs if left is not right]
         if not differing:
             return
@@ -47,7 +49,7 @@ class Solver:
             shapes = " and ".join(map(self.describe, nodes))
             raise Problem("shape", f"{what}: {shapes}", cover(nodes[0].raw.span, nodes[-1].raw.span), advice)
 
-    def same(self, what: str, left: Node, right: Node) -> Shape:
+    def same(self, what: str, left: Shaped, right: Shaped) -> Shape:
         if left.shape != right.shape:
             advice = ""
             if self.mixed(left, right):
@@ -55,11 +57,11 @@ class Solver:
             self.require(zip(left.shape, right.shape, strict=True), what, left, right, advice=advice)
         return left.shape
 
-    def mixed(self, *nodes: Node) -> bool:
+    def mixed(self, *nodes: Shaped) -> bool:
         return any(map(self.is_scalar, nodes)) and all(node.shape.is_square for node in nodes)
 
-    def fit(self, form: Form, what: str, node: Node) -> None:
+    def fit(self, form: ShapePattern, what: str, node: Shaped) -> None:
         self.require(form.equations(node.shape), f"{what} needs {form.value}", node)
 
-    def is_scalar(self, node: Node) -> bool:
+    def is_scalar(self, node: Shaped) -> bool:
         return self.equations.shape(node.shape).is_scalar

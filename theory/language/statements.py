@@ -21,37 +21,37 @@ from theory.language.facts import (
 from theory.language.properties import FAMILIES, PROPERTIES, RELATIONS
 from theory.language.randomness import check_distribution, check_independence
 from theory.language.scope import Scope, Variable
-from theory.language.shapes import Checker, with_sizes
-from theory.language.sizes import ONE, Form, Shape
-from theory.language.solving import Node
+from theory.language.shapes import ShapeChecker, with_sizes
+from theory.language.sizes import ONE, Shape, ShapePattern
+from theory.language.solving import Shaped
 from theory.language.source import Problem
 from theory.language.subscripts import index_range
 from theory.language.terms import Term
 from theory.language.wellformed import check_bindable, no_number
 
 
-def _property(checker: Checker, raw: Property, node: Node) -> None:
+def _property(checker: ShapeChecker, raw: Property, node: Shaped) -> None:
     form = PROPERTIES[raw.name].said_of
-    if form is Form.SCALAR:
+    if form is ShapePattern.SCALAR:
         advice = "a matrix is `positive definite` or `positive semidefinite`"
         checker.require(form.equations(node.shape), f"`{raw.name}` is said of a scalar", node, advice=advice)
     else:
         checker.fit(form, f"`{raw.name}`", node)
 
 
-def _distribution(checker: Checker, raw: Distribution, nodes: list[Node]) -> Distribution:
+def _distribution(checker: ShapeChecker, raw: Distribution, nodes: list[Shaped]) -> Distribution:
     family, what = FAMILIES[raw.family], f"`~ {raw.family}`"
     if not family.fewest <= len(raw.parameters) <= len(family.parameters):
         raise Problem("syntax", f"write {what} with its parameters: {', '.join(family.parameters)}", raw.span)
     subject, *parameters = nodes[: 1 + len(raw.parameters)]
     if raw.family == "N":
-        checker.fit(Form.COLUMN, what, subject)
+        checker.fit(ShapePattern.COLUMN, what, subject)
         checker.same("a mean has the shape of its vector", subject, parameters[0])
         pairs = [(size, subject.shape.rows) for size in parameters[1].shape]
         checker.require(pairs, "a covariance has a row and a column for each entry", subject, parameters[1])
     else:
         for node in (subject, *parameters):
-            checker.fit(Form.SCALAR, what, node)
+            checker.fit(ShapePattern.SCALAR, what, node)
     fact = raw.with_terms(checker.settle(*nodes))
     fact = replace(fact, given=checker.conditions(fact.given), random=checker.scope.random)
     check_distribution(fact, checker.scope)
@@ -95,7 +95,7 @@ def type_fact(raw: Fact, scope: Scope) -> Fact:
     scope = with_sizes(scope, raw.terms)
     if isinstance(raw, Quantified):
         return _quantified(raw, scope)
-    checker = Checker(scope)
+    checker = ShapeChecker(scope)
     nodes = [checker.infer(term) for term in raw.terms]
     ranges = [index_range(checker, node) for node in nodes]
     if any(ranges) and not (isinstance(raw, Relation) and ranges[0] is ranges[1]):
@@ -106,11 +106,11 @@ def type_fact(raw: Fact, scope: Scope) -> Fact:
         case Relation(op=op):
             checker.same(f"`{op}` needs equal shapes", *nodes)
             if RELATIONS[op].is_order:
-                checker.fit(Form.SQUARE, f"`{op}`", nodes[0])
+                checker.fit(ShapePattern.SQUARE, f"`{op}`", nodes[0])
         case Inclusion():
             left, right = nodes
             if left.raw.op == "number":
-                checker.fit(Form.COLUMN, "a number in a column space", left)
+                checker.fit(ShapePattern.COLUMN, "a number in a column space", left)
             checker.require(
                 [(left.shape.rows, right.shape.rows)], "a column space needs equal heights", *nodes
             )

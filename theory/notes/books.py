@@ -49,7 +49,7 @@ class Chapter:
         return formulas[place - 1] if place and span.start <= formulas[place - 1].span.end else None
 
 
-class Shelf:
+class Bookcase:
     """The notes of one run. Inputs may be read from anywhere in the `folders` that were named."""
 
     def __init__(self, macros: Iterable[Path] = (), folders: Iterable[Path] = ()) -> None:
@@ -172,7 +172,7 @@ def _cut(root: Block) -> list[list[Block | Piece]]:
 def files_read(path: str | Path, macros: Iterable[str | Path] = ()) -> set[Path]:
     """The real path of each file that checking the notes reads: they, their inputs, macros and companions."""
     files = [Path(file) for file in macros]
-    shelf = Shelf(files)
+    shelf = Bookcase(files)
     with suppress(OSError, Problem):  # which the check itself reports
         list(shelf.chapters([Path(path)]))
     return shelf.read | {file.resolve() for file in (Path(path), *files)}
@@ -180,7 +180,7 @@ def files_read(path: str | Path, macros: Iterable[str | Path] = ()) -> set[Path]
 
 def read_chapters(path: str | Path, macros: Iterable[str | Path] = ()) -> list[Chapter]:
     """Those of one file. Raises OSError, or a Problem that names a file."""
-    chapters = list(Shelf(map(Path, macros)).chapters([Path(path)]))
+    chapters = list(Bookcase(map(Path, macros)).chapters([Path(path)]))
     for chapter in chapters:
         if chapter.problem:
             raise chapter.problem

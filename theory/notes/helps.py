@@ -38,7 +38,7 @@ class Asked(NamedTuple):
 
 
 @dataclass
-class Part:
+class RawSection:
     """The statements under one `section` line, raw."""
 
     title: str = ""
@@ -66,7 +66,7 @@ class Statements(Document):
 
     def __init__(self, text: Source | Span) -> None:
         super().__init__()
-        self.parts = [Part()]
+        self.parts = [RawSection()]
         span = text if isinstance(text, Span) else Span(text, 0, len(text.text))
         if found := _INCLUDE.search(span.text):  # it could read a file outside the notes' project
             self._fault(
@@ -76,7 +76,7 @@ class Statements(Document):
             read_claims(text, self)
 
     def add_section(self, title: str) -> None:
-        self.parts.append(Part(title))
+        self.parts.append(RawSection(title))
 
     def add_variable(self, raw: Variable) -> None:
         if raw.index_of:
@@ -130,7 +130,7 @@ def read_help(comment: Help) -> Statements:
     return Statements(Source(source.name, "\n" * (source.line_at(start) - 1) + text))
 
 
-def start_of(part: Part, source: Source, after: int) -> int | None:
+def start_of(part: RawSection, source: Source, after: int) -> int | None:
     """The offset at which a section starts: `line N`, or the next line that holds its title."""
     if found := re.match(r"(?i)line (\d{1,9})\b", part.title):
         return source.line_starts[int(found[1]) - 1] if 0 < int(found[1]) <= len(source.line_starts) else None

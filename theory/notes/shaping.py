@@ -24,9 +24,9 @@ from theory.language.operators import BINDERS, MOMENTS
 from theory.language.printing import brief
 from theory.language.properties import OF_SQUARES
 from theory.language.scope import Scope
-from theory.language.shapes import Checker
-from theory.language.sizes import Form
-from theory.language.solving import Node
+from theory.language.shapes import ShapeChecker
+from theory.language.sizes import ShapePattern
+from theory.language.solving import Shaped
 from theory.notes import limits
 from theory.notes.equating import Sizes
 from theory.notes.knowledge import Knowledge, Meaning
@@ -73,7 +73,7 @@ class Conflict(Exception):
         self.problem, self.progress, self.in_link = problem, progress, in_link
 
 
-class Shapes(Checker):
+class Shapes(ShapeChecker):
     """One attempt. `kinds` says what each symbol without a stored shape is taken for."""
 
     def __init__(
@@ -90,7 +90,9 @@ class Shapes(Checker):
         self.diagonal: list[Shape] = []  # the diagonal blocks, which are square in a matrix that is inverted
         self.ones: dict[int, Size] = {}  # the unwritten size of each 1 and 0, by the identity of its term
 
-    def require(self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Node, advice: str = "") -> None:
+    def require(
+        self, pairs: Iterable[tuple[Size, Size]], what: str, *nodes: Shaped, advice: str = ""
+    ) -> None:
         try:
             super().require(pairs, what, *nodes, advice=advice)
         except Problem:
@@ -99,10 +101,10 @@ class Shapes(Checker):
             self.is_shorthand = any(map(self.is_scalar, nodes)) or self.open[-1:] in (["div"], ["block"])
             raise
 
-    def lookup(self, raw: Term, depth: int) -> Node:
-        return Node(raw, self.found[raw.value])
+    def lookup(self, raw: Term, depth: int) -> Shaped:
+        return Shaped(raw, self.found[raw.value])
 
-    def describe(self, node: Node) -> str:
+    def describe(self, node: Shaped) -> str:
         shape = self.sizes.shape(node.shape)
         for unknown in (name for size in shape for name in unknowns(size)):
             self.shown.setdefault(unknown, Size.of(f"d{len(self.shown) + 1}"))
@@ -111,17 +113,17 @@ class Shapes(Checker):
     def of(self, term: Term) -> Shape:
         return self.sizes.shape(self.infer(term).shape)
 
-    def infer(self, raw: Term, depth: int = 0) -> Node:
+    def infer(self, raw: Term, depth: int = 0) -> Shaped:
         if raw.op == "ones" and raw.value is None:
-            return Node(raw, Shape(self.ones.setdefault(id(raw), self.sizes.fresh()), ONE))
+            return Shaped(raw, Shape(self.ones.setdefault(id(raw), self.sizes.fresh()), ONE))
         if raw.op == "zeros" and len(raw.value) == 1:
-            return Node(raw, Shape(raw.value[0], self.ones.setdefault(id(raw), self.sizes.fresh())))
+            return Shaped(raw, Shape(raw.value[0], self.ones.setdefault(id(raw), self.sizes.fresh())))
         if raw.op in ("sum", "entry"):
             part = self.infer(raw.args[0], depth + 1)
-            return Node(raw, part.shape if raw.op == "sum" else SCALAR, [part])
+            return Shaped(raw, part.shape if raw.op == "sum" else SCALAR, [part])
         if raw.op in ("prod", "exp", "log", "norm", "realpower", "derivative"):
             parts = [self.infer(arg, depth + 1) for arg in raw.args]
-            return Node(raw, self.of_function(raw, [self.sizes.shape(part.shape) for part in parts]), parts)
+            return Shaped(raw, self.of_function(raw, [self.sizes.shape(part.shape) for part in parts]), parts)
         self.open.append(raw.op)
         node = super().infer(raw, depth)
         self.open.pop()
@@ -184,12 +186,12 @@ class Shapes(Checker):
         nodes = [self.infer(term) for term in fact.terms]
         if isinstance(fact, Property):
             if fact.name in OF_SQUARES:
-                self.fit(Form.SQUARE, f"`{fact.name}`", nodes[0])
+                self.fit(ShapePattern.SQUARE, f"`{fact.name}`", nodes[0])
             return
         assert isinstance(fact, Relation)  # notes state no other facts
         self.same(f"`{fact.op}` needs equal shapes", *nodes)
         if fact.op not in ("=", "!="):
-            self.fit(Form.SQUARE, f"`{fact.op}`", nodes[0])
+            self.fit(ShapePattern.SQUARE, f"`{fact.op}`", nodes[0])
 
     def run(self, hypotheses: Sequence[Fact], facts: Sequence[Fact]) -> None:
         in_link = False
@@ -201,9 +203,9 @@ class Shapes(Checker):
                         self.prefer(zip(self.found[name], stored, strict=True))
                     continue
                 self.found[name] = shape = self.start(name)
-                node = Node(Term("name", value=name), shape)
+                node = Shaped(Term("name", value=name), shape)
                 if meaning.has_law:
-                    self.fit(Form.COLUMN, "a law", node)
+                    self.fit(ShapePattern.COLUMN, "a law", node)
                 if meaning.mean is not None:
                     self.same("a mean has the shape of its vector", node, self.infer(meaning.mean))
                 if meaning.cov is not None:

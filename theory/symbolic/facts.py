@@ -15,10 +15,10 @@ from theory.language import (
     limits,
 )
 from theory.symbolic.places import here, latest, placed
-from theory.symbolic.statements import Assertion, Side, assertion, checked_reason
+from theory.symbolic.statements import Assertion, FactSide, assertion, checked_reason
 
 
-def _terms(*expressions: Side) -> tuple[Term, ...]:
+def _terms(*expressions: FactSide) -> tuple[Term, ...]:
     span = here()
     return tuple(placed(expression.term, span) for expression in expressions)
 
@@ -28,10 +28,10 @@ class Law:
     """What follows `~`."""
 
     family: str
-    parameters: tuple[Side, ...]
+    parameters: tuple[FactSide, ...]
 
 
-def distributed(subject: Side, conditions: Sequence[Side], law: Law, reason: str) -> Assertion:
+def distributed(subject: FactSide, conditions: Sequence[FactSide], law: Law, reason: str) -> Assertion:
     if not isinstance(law, Law):
         advice = "write `N(mean, cov)`, `chi2(k)`, `t(k)` or `F(k, m)`, from theory.symbolic"
         raise Problem("syntax", "expected a distribution", here(), advice)
@@ -41,7 +41,7 @@ def distributed(subject: Side, conditions: Sequence[Side], law: Law, reason: str
     return Assertion(Statement(((fact,),)), latest(part.scope for part in parts), None)
 
 
-def independence(parts: Sequence[Side]) -> Assertion:
+def independence(parts: Sequence[FactSide]) -> Assertion:
     fact = Independence(_terms(*parts), here())
     return Assertion(Statement(((fact,),)), latest(part.scope for part in parts), None)
 
@@ -49,7 +49,7 @@ def independence(parts: Sequence[Side]) -> Assertion:
 class ColumnSpace:
     """What `col` gives."""
 
-    def __init__(self, matrix: Side) -> None:
+    def __init__(self, matrix: FactSide) -> None:
         self.matrix = matrix
 
     def in_(self, space: "ColumnSpace", reason: str = "") -> Assertion:
@@ -69,7 +69,7 @@ class ColumnSpace:
         raise Problem("syntax", "Python makes a truth value of `in`", here(), "write `A.in_(col(B))`")
 
 
-def quantified(quantifier: Literal["all", "some"], bound: Sequence[Side], statement: object) -> Assertion:
+def quantified(quantifier: Literal["all", "some"], bound: Sequence[FactSide], statement: object) -> Assertion:
     body = assertion(statement)
     fact = Quantified(quantifier, _terms(*bound), body.statement, here())
     if fact.nesting > limits.QUANTIFIERS:

@@ -4,10 +4,10 @@ from theory.language import Problem, Size, Term
 from theory.language.printing import brief
 from theory.language.sizes import check_size
 from theory.symbolic.places import here
-from theory.symbolic.statements import Side
+from theory.symbolic.statements import FactSide
 
 
-def as_size(expression: Side) -> Size | None:
+def as_size(expression: FactSide) -> Size | None:
     """Its normal form, if it is a sum of products of sizes and whole numbers."""
 
     def polynomial(term: Term) -> Size | None:
@@ -28,7 +28,7 @@ def as_size(expression: Side) -> Size | None:
     return polynomial(expression.term)
 
 
-def size_of(expression: Side) -> Size:
+def size_of(expression: FactSide) -> Size:
     if (size := as_size(expression)) is None:
         advice = "a size is a sum of products of whole numbers and of names from `m.sizes`"
         raise Problem("shape", f"{brief(expression.term)} is not a size", here(), advice)

@@ -14,14 +14,14 @@ _HOW_TO_JOIN = (
 )
 
 
-class Side(Protocol):
+class FactSide(Protocol):
     """An expression, as a side of a fact."""
 
     term: Term
     scope: Scope | None
 
     @property
-    def args(self) -> tuple["Side", ...]: ...
+    def args(self) -> tuple["FactSide", ...]: ...
 
     def _step(self, op: str, other: object, reason: str) -> "Assertion": ...
 
@@ -46,7 +46,7 @@ def checked_reason(reason: object) -> str:
     return reason
 
 
-def relate(op: str, left: Side, right: Side, reason: str = "") -> "Assertion":
+def relate(op: str, left: FactSide, right: FactSide, reason: str = "") -> "Assertion":
     span = here()
     # In `sympy.S(0) != A <= B` SymPy answers the first link itself, and we would see only the second.
     if _is_python_chain(span):
@@ -86,7 +86,7 @@ class Assertion(Steps):
 
     statement: Statement
     scope: Scope | None
-    last: Side | None
+    last: FactSide | None
 
     def _joined(self, other: "Assertion", arrow: str = "") -> "Assertion":
         other = assertion(other)

@@ -11,9 +11,9 @@ from theory.language import Problem, Term, Variable, subterms
 from theory.language.printing import brief
 from theory.symbolic.places import here
 from theory.symbolic.sizes import as_size
-from theory.symbolic.statements import Side
+from theory.symbolic.statements import FactSide
 
-Lift = Callable[[object], Side]
+Lift = Callable[[object], FactSide]
 _HOW = "subscripts count from 1 and include both ends, as in `v[1]`, `v[n]`, `v[1:p]` and `A[i, :]`"
 
 
@@ -28,7 +28,7 @@ def _refuse(message: str, advice: str = _HOW) -> NoReturn:
     raise Problem("syntax", message, here(), advice)
 
 
-def _may_count(part: Term, place: Side) -> bool:
+def _may_count(part: Term, place: FactSide) -> bool:
     if part.op == "number":
         return bool(part.value.denominator == 1)
     if part.op != "name":
@@ -37,7 +37,7 @@ def _may_count(part: Term, place: Side) -> bool:
     return meaning is None or (isinstance(meaning, Variable) and meaning.index_of is not None)
 
 
-def _checked(place: Side) -> Side:
+def _checked(place: FactSide) -> FactSide:
     if not all(_may_count(part, place) for part in subterms([place.term])):
         _refuse(f"{brief(place.term)} is neither an index nor a size")
     if (size := as_size(place)) is not None and all(coefficient < 0 for _, coefficient in size.terms):
@@ -46,7 +46,7 @@ def _checked(place: Side) -> Side:
     return place
 
 
-def _selector(key: object, lift: Lift) -> tuple[str, Sequence[Side]]:
+def _selector(key: object, lift: Lift) -> tuple[str, Sequence[FactSide]]:
     if isinstance(key, slice):
         if key.step is not None:
             _refuse("a range takes no step")
@@ -61,7 +61,7 @@ def _selector(key: object, lift: Lift) -> tuple[str, Sequence[Side]]:
     return ("without", place.args) if place.term.op == "neg" else ("at", [place])
 
 
-def selectors(key: object, lift: Lift) -> list[tuple[str, Sequence[Side]]]:
+def selectors(key: object, lift: Lift) -> list[tuple[str, Sequence[FactSide]]]:
     """The operator of each subscript, and its places. `lift` makes an expression of a number."""
     keys = key if isinstance(key, tuple) else (key,)
     if len(keys) not in (1, 2):

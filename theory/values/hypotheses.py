@@ -18,8 +18,8 @@ from theory.values import algebra as al
 from theory.values import indices
 from theory.values.algebra import Expr
 from theory.values.operations import Array, Table
-from theory.values.ordering import Steps, step
-from theory.values.translation import Frame, Translator
+from theory.values.ordering import Scheduler, step
+from theory.values.translation import Bindings, Translator
 
 _SIGNS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE, "invertible": "nonzero"}
 _OF_NUMBERS = ("zero", "nonzero", DEFINITE, SEMIDEFINITE)
@@ -33,10 +33,10 @@ class Violated(Exception):
 class Checks:
     """`slack` is the share by which an equation may be missed. It is 0 in exact arithmetic."""
 
-    def __init__(self, translate: Translator, steps: Steps, slack: float) -> None:
+    def __init__(self, translate: Translator, steps: Scheduler, slack: float) -> None:
         self.translate, self.steps, self.slack = translate, steps, slack
 
-    def of(self, fact: Fact, frame: Frame) -> list[Expr]:
+    def of(self, fact: Fact, frame: Bindings) -> list[Expr]:
         """Steps whose values are true, in every entry, where the fact is."""
         if isinstance(fact, Quantified):
             return list(self._at_every_index(fact, frame))
@@ -51,7 +51,7 @@ class Checks:
             return [self._signs(kind, A, B)]
         return list(self._of_matrices(kind, A, B))
 
-    def _sides(self, fact: Relation | Property, frame: Frame) -> tuple[Expr, Expr]:
+    def _sides(self, fact: Relation | Property, frame: Bindings) -> tuple[Expr, Expr]:
         A, *other = (self.translate(term, frame) for term in fact.operands)
         return A, other[0] if other else al.zeros(*A.shape)
 
@@ -113,7 +113,9 @@ class Checks:
         else:
             yield from (self._equal(left, right) for left, right in _equations(kind, A) if left is not right)
 
-    def _at_every_index(self, fact: Quantified, frame: Frame, outer: Sequence[Expr] = ()) -> Iterator[Expr]:
+    def _at_every_index(
+        self, fact: Quantified, frame: Bindings, outer: Sequence[Expr] = ()
+    ) -> Iterator[Expr]:
         """Of `for all` over one or two indices, where it compares numbers."""
         if fact.quantifier != "all" or any(at.op != "at" for at in fact.bound):
             return

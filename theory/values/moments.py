@@ -17,7 +17,7 @@ from theory.values.calculus import Tangent, substituted
 _HALF = al.number(Fraction(1, 2))
 
 
-class Link(NamedTuple):
+class CrossCovariance(NamedTuple):
     """The covariance between two noises. That of a random matrix is the one of each of its rows."""
 
     first: Expr
@@ -38,7 +38,7 @@ class _Pairing(NamedTuple):
 
 
 class Noise:
-    def __init__(self, links: list[Link], new_index: Callable[[int], Expr]) -> None:
+    def __init__(self, links: list[CrossCovariance], new_index: Callable[[int], Expr]) -> None:
         self.links, self.new_index = links, new_index
 
     def _pairings(self) -> Iterator[_Pairing]:

@@ -80,7 +80,7 @@ def _gathered(terms: Sequence[Expr]) -> list[Expr]:
     return found
 
 
-class Steps:
+class Scheduler:
     """Gives the step that computes an expression. What is computed once, or its transpose, is used again."""
 
     def __init__(self) -> None:

@@ -17,9 +17,9 @@ from theory.values.algebra import Expr
 from theory.values.hypotheses import Checks, Violated, check_operations
 from theory.values.inputs import is_by_diagonal
 from theory.values.operations import Array, step_operations
-from theory.values.ordering import Steps, step
-from theory.values.program import After, Failed, Line, Program, run
-from theory.values.translation import Frame, Translator
+from theory.values.ordering import Scheduler, step
+from theory.values.program import After, Failed, Instruction, Program, run
+from theory.values.translation import Bindings, Translator
 
 _MOST_REMEMBERED = 4096  # entries of the inputs at which a hypothesis last held
 _PARTIAL = ("inverse", "reciprocal", "root", "sqrt", "log", "logdet", "realpower", "lmax", "lmin", "eig")
@@ -41,7 +41,7 @@ class _Hypothesis:
     """Small inputs have their `places` here, and it is not run again while they are the `last` ones."""
 
     fact: Fact
-    lines: list[Line]
+    lines: list[Instruction]
     places: list[int] | None
     last: list[bytes] | None = None
 
@@ -76,11 +76,11 @@ class Plan:
         self._given = {variable.name: shape for variable, shape in shapes.items()}
         self._refuse_sizes()
         self._translate = Translator(scope, sizes, may_be_singular)
-        self._steps, self._done = Steps(), set[Expr]()
+        self._steps, self._done = Scheduler(), set[Expr]()
         self._program = Program(step_operations(arithmetic) | check_operations(arithmetic))
         known = [v for v in scope.variables if _size_names([v.term], Scope()) <= sizes.keys()]
         self._inputs = {variable.name: self._input(variable) for variable in known}
-        self._frame = Frame({v.name: self._as_declared(v) for v in known})
+        self._frame = Bindings({v.name: self._as_declared(v) for v in known})
 
         x = self._translate(term, self._frame)
         # The derivative of a determinant is taken through an inverse, which need not exist.
@@ -165,7 +165,7 @@ class Plan:
                 continue
             frame = self._frame
             if isinstance(fact, Property) and fact.term.op == "var":
-                frame = Frame(self._inputs)
+                frame = Bindings(self._inputs)
             elif (
                 fact.kind == SEMIDEFINITE
                 and fact.terms[0] in laws

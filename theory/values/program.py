@@ -13,14 +13,14 @@ After = Callable[[str, list[Any], Array], Array]  # alters the result of an oper
 _MOST_KEPT = 100_000  # entries of a constant that is made only once
 
 
-class Line(NamedTuple):
+class Instruction(NamedTuple):
     """A loop has no `operation`, and its `args` are the places of its index and its body."""
 
     place: int
     step: Expr
     operation: Callable[..., Any] | None
     args: tuple[int, ...]
-    body: tuple["Line", ...] = ()
+    body: tuple["Instruction", ...] = ()
 
 
 class Failed(ArithmeticError):
@@ -44,9 +44,9 @@ class Program:
             self.start.append(None)
         return self.places[step]
 
-    def lines(self, steps: Iterable[Expr], done: set[Expr]) -> list[Line]:
+    def lines(self, steps: Iterable[Expr], done: set[Expr]) -> list[Instruction]:
         """Those that compute these steps, but for what is `done`, which gains them."""
-        found: list[Line] = []
+        found: list[Instruction] = []
         for step in steps:
             if step in done or step.op in ("input", "index"):
                 continue
@@ -55,11 +55,15 @@ class Program:
                 body = tuple(line for line in inner if step.args[0] in line.step.free)
                 found += (line for line in inner if step.args[0] not in line.step.free)
                 done.update(line.step for line in found)
-                found.append(Line(self.place(step), step, None, tuple(map(self.place, step.args)), body))
+                found.append(
+                    Instruction(self.place(step), step, None, tuple(map(self.place, step.args)), body)
+                )
             elif not self._is_kept(step):
                 found += self.lines(step.args, done)
                 found.append(
-                    Line(self.place(step), step, self.table[step.op], tuple(map(self.place, step.args)))
+                    Instruction(
+                        self.place(step), step, self.table[step.op], tuple(map(self.place, step.args))
+                    )
                 )
             done.add(step)
         return found
@@ -73,7 +77,7 @@ class Program:
         return True
 
 
-def run(lines: Iterable[Line], values: list[Any], after: After | None = None) -> None:
+def run(lines: Iterable[Instruction], values: list[Any], after: After | None = None) -> None:
     for place, step, operation, args, body in lines:
         try:
             if operation is None:
@@ -94,7 +98,7 @@ def run(lines: Iterable[Line], values: list[Any], after: After | None = None) ->
 
 
 def _looped(
-    step: Expr, args: tuple[int, ...], body: Iterable[Line], values: list[Any], after: After | None
+    step: Expr, args: tuple[int, ...], body: Iterable[Instruction], values: list[Any], after: After | None
 ) -> Array:
     index, result = args
     found: list[Array] = []

@@ -13,18 +13,18 @@ from theory.values import algebra as al
 from theory.values import indices
 from theory.values.algebra import Expr
 from theory.values.calculus import Tangent, substituted
-from theory.values.moments import Link, Noise
+from theory.values.moments import CrossCovariance, Noise
 
 
-class Frame:
+class Bindings:
     """What each `let` name stands for, and the terms that have been translated so."""
 
     def __init__(self, names: Mapping[str, Expr], is_moving: bool = False) -> None:
         self.names, self.is_moving = names, is_moving  # under a derivative
         self.known: dict[Term, Expr] = {}
 
-    def binding(self, names: Mapping[str, Expr]) -> "Frame":
-        return Frame({**self.names, **names}, self.is_moving)
+    def binding(self, names: Mapping[str, Expr]) -> "Bindings":
+        return Bindings({**self.names, **names}, self.is_moving)
 
 
 class Translator:
@@ -44,14 +44,14 @@ class Translator:
     def _symbol(self, shape: tuple[int, int]) -> Expr:
         return al.make("symbol", value=next(self._serials), shape=shape)
 
-    def __call__(self, term: Term, frame: Frame) -> Expr:
+    def __call__(self, term: Term, frame: Bindings) -> Expr:
         if term not in frame.known:
             found = frame.known[term] = self._translated(term, frame)
             if OPERATORS[term.op].needs or term.op == "sizepower":
                 self.required.setdefault(found, term)
         return frame.known[term]
 
-    def _translated(self, term: Term, frame: Frame) -> Expr:
+    def _translated(self, term: Term, frame: Bindings) -> Expr:
         if term.op == "var":
             return frame.names[term.value]
         if term.op in BINDERS:
@@ -71,7 +71,7 @@ class Translator:
             return found
         return EXPRESSIONS[term.op](self, term, *(self(arg, frame) for arg in term.args))
 
-    def _by_form(self, term: Term, frame: Frame) -> Expr | None:
+    def _by_form(self, term: Term, frame: Bindings) -> Expr | None:
         """Those that are best taken from the parts of their last argument."""
         base = term.args[-1]
         while base.op == "ref":
@@ -92,7 +92,7 @@ class Translator:
             self.required.pop(part, None)
         return found
 
-    def _over_index(self, term: Term, frame: Frame) -> Expr:
+    def _over_index(self, term: Term, frame: Bindings) -> Expr:
         at, body = term.args
         index = self.new_index(at.shape.rows.at(self.sizes))
         summand = self(body, frame.binding({bound_name(at): index}))
@@ -104,11 +104,11 @@ class Translator:
             return indices.total(index, summand)
         return al.det(al.diagonal(indices.columns(index, summand).T))
 
-    def _derivative(self, term: Term, frame: Frame) -> Expr:
+    def _derivative(self, term: Term, frame: Bindings) -> Expr:
         function, variable = term.args
         point = self(variable, frame)
         x = self._symbol(point.shape)
-        f = self(function, Frame({**frame.names, variable.value: x}, is_moving=True))
+        f = self(function, Bindings({**frame.names, variable.value: x}, is_moving=True))
 
         def jacobian(u: Expr, across: Expr) -> Expr:
             """In one column of x, which `across` picks."""
@@ -128,7 +128,7 @@ class Translator:
         self.required = {substituted(one, {x: point}): written for one, written in self.required.items()}
         return substituted(found, {x: point})
 
-    def _draw(self, terms: Sequence[Term], frame: Frame) -> tuple[Noise, Frame]:
+    def _draw(self, terms: Sequence[Term], frame: Bindings) -> tuple[Noise, Bindings]:
         """A frame in which each random vector of these terms is its mean plus noise."""
         names, noises, links = sources(terms, self.scope), dict[str, Expr](), []
         for variable in (variable for variable in self.scope.variables if variable.name in names):
@@ -136,15 +136,15 @@ class Translator:
             if frame.is_moving and C.T is not C:
                 C = al.product(al.number(Fraction(1, 2)), al.add(C, C.T))
             z = noises[variable.name] = self._symbol(mean.shape)
-            links.append(Link(z, z, C, variable.shape.cols is not ONE))
+            links.append(CrossCovariance(z, z, C, variable.shape.cols is not ONE))
             frame = frame.binding({variable.name: al.add(mean, z)})
         for one in self.scope.correlations:
             if {one.first, one.second} <= names:
                 first, second, C = noises[one.first], noises[one.second], self(one.covariance, frame)
-                links += [Link(first, second, C), Link(second, first, C.T)]
+                links += [CrossCovariance(first, second, C), CrossCovariance(second, first, C.T)]
         return Noise(links, self.new_index), frame
 
-    def _conditional(self, term: Term, frame: Frame) -> Expr:
+    def _conditional(self, term: Term, frame: Bindings) -> Expr:
         """Given v, normal noise z is distributed as z + Cov[z, v] Cov[v]^-1 (the observed v - v)."""
         moment, condition = term.args[0], stacked(term.args[1:])
         noise, drawn = self._draw([*moment.args, condition], frame)

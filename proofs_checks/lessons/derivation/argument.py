@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proofs_checks.algebra.calculation import Rewritten, meeting, simplified
 from proofs_checks.algebra.equations import Equations, Replacement, as_equations, as_sides
-from proofs_checks.algebra.folding import FAILURES, Folder, Unreadable
+from proofs_checks.algebra.folding import FAILURES, Folder, Unwritable
 from proofs_checks.algebra.replacing import size
 from proofs_checks.kernel.algebra import Poly
 from proofs_checks.kernel.rules import Theorem, evident
@@ -44,7 +44,7 @@ MOST_CLEARED, MOST_CLEARINGS = 2, 5  # inverses on each side that may be multipl
 SMALL_EQUATION = 12  # the largest of the certificate's that an aside may cite in turn
 
 
-class Side(NamedTuple):
+class ChainStart(NamedTuple):
     """The start of a chain, the polynomial that it comes to next, and the reasons for that step."""
 
     chain: Draft
@@ -109,7 +109,7 @@ class Argument:
         elif judgements[0].kind == INVERTIBLE:
             self._state(fact, why_invertible(self.record, judgements[0], fact))
         else:
-            raise Unreadable
+            raise Unwritable
 
     def _law(self, fact: Fact, judgements: list[Judgement]) -> None:
         laws = Laws(self.record, self.folder, self.equations)
@@ -135,11 +135,11 @@ class Argument:
             self._values[moment] = self.folder.term(stage.poly)
         return self._values[moment]
 
-    def _side(self, term: Term) -> Side:
+    def _side(self, term: Term) -> ChainStart:
         """Takes the moments out of a term, in asides where there are several."""
         chain, moments = Draft(term), outermost(term)
         if not moments:
-            return Side(chain, self.poly(term))
+            return ChainStart(chain, self.poly(term))
         basic, reasons = without_risks(term, self.scope)
         if reasons and len(moments) == 1:
             chain.then(basic, *reasons)
@@ -148,9 +148,9 @@ class Argument:
         declared = all(x.op != "Bias" and arg.op == "var" for x in moments for arg in x.args)
         if declared or (len(moments) == 1 and moments[0] not in self._values):
             reasons += [x for moment in moments for x in moment_reasons(moment, self.scope)]
-            return Side(chain, self.poly(basic), reasons)
+            return ChainStart(chain, self.poly(basic), reasons)
         value = type_term(opened(basic, {x: self._value(x) for x in moments}), self.scope, term.shape)
-        return Side(chain, self.poly(value), [*reasons, Reason("substitute from above")])
+        return ChainStart(chain, self.poly(value), [*reasons, Reason("substitute from above")])
 
     # Equations.
 
@@ -167,7 +167,7 @@ class Argument:
         if derived := [x for x in derived if x.theorem and self.record.plain(x.theorem.poly) not in barred]:
             yield [*laws, *derived]
 
-    def _linked(self, first: Side, last: Side, extra: Sequence[Replacement]) -> Draft | None:
+    def _linked(self, first: ChainStart, last: ChainStart, extra: Sequence[Replacement]) -> Draft | None:
         """The first chain, taken on to the start of the last."""
         stages = meeting(self.equations, first.poly, last.poly, extra)
         if stages is None:
@@ -191,10 +191,10 @@ class Argument:
             if not extra and self._by_clearing(first, last):
                 return None
         if not law:
-            raise Unreadable
+            raise Unwritable
         return self._state(fact, self._by_law(law))
 
-    def _by_clearing(self, first: Side, last: Side) -> bool:
+    def _by_clearing(self, first: ChainStart, last: ChainStart) -> bool:
         """Multiplies both sides by matrices whose inverses start or end their terms."""
         left, right, one = first.poly, last.poly, self.record.algebra.number(1)
         starts = self._outer_inverses(left, right)
@@ -206,7 +206,9 @@ class Argument:
             halves = []
             for term, poly in zip(terms, (M * left * N, M * right * N), strict=True):
                 raw = number(0) if is_zero(term) else product([*before, untyped(term), *after])
-                halves.append(Side(Draft(self.folder.typed(raw, poly), aside=bool(first.reasons)), poly))
+                halves.append(
+                    ChainStart(Draft(self.folder.typed(raw, poly), aside=bool(first.reasons)), poly)
+                )
             halves.sort(key=lambda half: -len(half.poly.terms))
             if chain := self._linked(halves[0], halves[1], ()):
                 ways = [f"{show(x)} on the left" for x in before] + [f"{show(x)} on the right" for x in after]
@@ -304,7 +306,7 @@ class Argument:
         if all(x in self._shown or evident(x) for x in theorems):
             return
         if len(show(fact)) > 2 * LONGEST_TERM and needed:
-            raise Unreadable
+            raise Unwritable
         if not needed and (self._asides >= MOST_ASIDES or len(show(fact)) > 2 * LONGEST_TERM):
             return
         self._shown.update(theorems)
@@ -334,7 +336,7 @@ class Argument:
         stage = simplified(self.equations, side.poly)
         try:
             short = self.folder.shown(stage.poly)
-        except Unreadable:
+        except Unwritable:
             short = None
         if short and (reason := self.signs.at_sight(short, strict)):
             extend(side.chain, self.folder, stage, side.reasons)
@@ -376,9 +378,9 @@ class Argument:
             squares = writer.merged(squares)
             term, total = writer.written(squares, poly)
             if len(show(term)) > LONGEST_SQUARES:
-                raise Unreadable
+                raise Unwritable
             reason = self._of_squares(squares)
-        except Unreadable:
+        except Unwritable:
             self.is_whole = False
             return record.summary(goal)
         if total != poly or len(squares) > 1 or squares[0].Z is not None or squares[0].factors:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proofs_checks.algebra.calculation import Rewritten
 from proofs_checks.algebra.equations import STATED, Replacement
-from proofs_checks.algebra.folding import Folder, Unreadable
+from proofs_checks.algebra.folding import Folder, Unwritable
 from proofs_checks.lessons.derivation.reasons import Reason, joined, since
 from proofs_checks.lessons.derivation.record import DERIVED
 from proofs_checks.lessons.prose import listed
@@ -123,7 +123,7 @@ def _replaced(folder: Folder, rule: Replacement) -> Term:
 def cited(folder: Folder, rule: Replacement) -> Reason:
     """The equation of a rule in the claim's names, with its ground."""
     text = ""
-    with suppress(Unreadable):
+    with suppress(Unwritable):
         text = show(Relation("=", folder.typed(_replaced(folder, rule), rule.left), folder.shown(rule.right)))
     ground = rule.ground if isinstance(rule.ground, str) else since([rule.ground])
     if ground in (STATED, DERIVED):
@@ -145,7 +145,7 @@ def extend(chain: Draft, folder: Folder, stage: Rewritten, opening: Sequence[Rea
             if pending:
                 chain.steps.append(Line(folder.shown(current.poly), tuple(pending)))
             continue
-        with suppress(Unreadable):
+        with suppress(Unwritable):
             term = folder.exposing(current.poly, [(x.left, _replaced(folder, x)) for x in following.rules])
             if len(show(term)) <= LONGEST_TERM and (pending or _reveals(chain.end, term)):
                 chain.then(term, *(pending or [regrouping(chain.end, term)]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from proofs_checks.algebra.folding import Folder, Unreadable
+from proofs_checks.algebra.folding import Folder, Unwritable
 from proofs_checks.algebra.replacing import Pattern, size
 from proofs_checks.algebra.words import common_prefix, scalar, sole_letter, without_prefix
 from proofs_checks.kernel.algebra import UNIT, Poly
@@ -80,7 +80,7 @@ class Writer:
     def merged(self, squares: list[Summand]) -> list[Summand]:
         """With each Z simplified, and equal squares added up."""
         if len(squares) > MOST_UNMERGED:
-            raise Unreadable
+            raise Unwritable
         weights: dict[Summand, fmpq] = {}
         for square in squares:
             weight, Z = square.weight, None if square.Z is None else self.simplify(square.Z)
@@ -95,10 +95,10 @@ class Writer:
     def written(self, squares: list[Summand], like: Poly) -> tuple[Term, Poly]:
         """The sum as a typed term and as a polynomial, of the same shape as another."""
         if not 0 < len(squares) <= MOST_SQUARES:
-            raise Unreadable
+            raise Unwritable
         pairs = [self._square(square, self.algebra.identity(like.rows)) for square in squares]
         if not all(poly.conforms(like) for _, poly in pairs):
-            raise Unreadable
+            raise Unwritable
         poly = self.algebra.sum(like.rows, like.cols, (poly for _, poly in pairs))
         terms = [term for term, _ in pairs]
         return self.folder.typed(applied("add", *terms) if len(terms) > 1 else terms[0], poly), poly

@@ -19,7 +19,7 @@ from proofs_checks.prover.tactics.factors import divided
 from proofs_checks.prover.tactics.indices import at_index, fresh
 from proofs_checks.prover.tactics.loewner_order import by_squares
 from proofs_checks.prover.tactics.log_ratios import (
-    Ratio,
+    LogRatio,
     as_ratios,
     by_weight,
     log_coefficients,
@@ -39,7 +39,7 @@ from proofs_checks.prover.tactics.spreading import Spreader
 _MARGIN = fmpq(1, 10**7)  # by which digits show that a number is not zero
 
 
-class Bound(NamedTuple):
+class GapBound(NamedTuple):
     """A lower bound on the gap of a ratio, by the law of this name at these values."""
 
     least: Poly
@@ -57,18 +57,18 @@ def _matrices(a: Poly, b: Poly) -> tuple[Poly, Poly] | None:
     return None
 
 
-def _bounds(context: Context, ratio: Ratio) -> Iterator[Bound]:
+def _bounds(context: Context, ratio: LogRatio) -> Iterator[GapBound]:
     a, b, one = ratio.above.poly, ratio.below.poly, context.logic.one
     if context.oracle.allows_semidefinite(a - b):
-        yield Bound(one.scaled(0), "log_keeps_order", {"s": b, "t": a})
+        yield GapBound(one.scaled(0), "log_keeps_order", {"s": b, "t": a})
     if pair := _matrices(a, b):
         A, B = pair
         least = context.algebra.count(A.rows) - context.algebra.trace(pinv(A) * B)
-        yield Bound(least, "log_determinant_inequality", {"A": B, "B": A})
-    yield Bound(one - b * pinv(a), "log_below_tangent", {"s": b, "t": a})
+        yield GapBound(least, "log_determinant_inequality", {"A": B, "B": A})
+    yield GapBound(one - b * pinv(a), "log_below_tangent", {"s": b, "t": a})
 
 
-def _slack(context: Context, ratio: Ratio, bound: Bound, level: int) -> Step | None:
+def _slack(context: Context, ratio: LogRatio, bound: GapBound, level: int) -> Step | None:
     """That the gap of a ratio is at least its bound."""
     context.learn(*(context.at_hand(INVERTIBLE, x) for x in bound.values.values()))
     found = context.logic.using(bound.law, lambda need: context.attack(*need, level), bound.values)
@@ -84,10 +84,10 @@ def _slack(context: Context, ratio: Ratio, bound: Bound, level: int) -> Step | N
     return found[0]
 
 
-class Estimate(NamedTuple):
+class SlackSum(NamedTuple):
     """A scalar as the `rest` plus each weight times its slack, all of which are nonnegative."""
 
-    parts: list[tuple[Ratio, Bound, Step]]
+    parts: list[tuple[LogRatio, GapBound, Step]]
     rest: Step
 
     def terms(self, context: Context) -> list[Step]:
@@ -97,7 +97,7 @@ class Estimate(NamedTuple):
         ]
 
 
-def _estimates(context: Context, poly: Poly, level: int) -> Iterator[Estimate]:
+def _estimates(context: Context, poly: Poly, level: int) -> Iterator[SlackSum]:
     for form in log_forms(context, poly):
         logs, rest = log_coefficients(form)
         if not 0 < len(logs) <= limits.MOST_PAIRED:
@@ -112,7 +112,7 @@ def _estimates(context: Context, poly: Poly, level: int) -> Iterator[Estimate]:
                 ):
                     slacks = [_slack(context, *pair, level) for pair in pairs]
                     if all(slacks) and (sign := context.attack(SEMIDEFINITE, least, level)):
-                        yield Estimate([(*pair, x) for pair, x in zip(pairs, slacks, strict=True) if x], sign)
+                        yield SlackSum([(*pair, x) for pair, x in zip(pairs, slacks, strict=True) if x], sign)
 
 
 def _has_logarithm(poly: Poly) -> bool:
@@ -130,7 +130,7 @@ def by_tangents(context: Context, goal: Poly, level: int) -> Step | None:
     return None
 
 
-def _where_tight(context: Context, bound: Bound, zero: Step) -> Step | None:
+def _where_tight(context: Context, bound: GapBound, zero: Step) -> Step | None:
     """The two values of a bound are equal, where its slack is zero."""
     logic, (s, t) = context.logic, bound.values.values()
     if bound.law == "log_determinant_inequality":
@@ -154,7 +154,7 @@ def _by_strictness(context: Context, law: str, s: Poly, t: Poly, zero: Step) -> 
     return None
 
 
-def _equality_case(context: Context, fact: Step, estimate: Estimate) -> None:
+def _equality_case(context: Context, fact: Step, estimate: SlackSum) -> None:
     """Where a sum of slacks is at most zero, each is zero."""
     logic, terms = context.logic, estimate.terms(context)
     context.meet(total := logic.add(terms).poly)

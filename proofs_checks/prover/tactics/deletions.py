@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from proofs_checks.algebra.rewriting import Rewriter, Rule
+from proofs_checks.algebra.rewriting import Rewriter, RewriteRule
 from proofs_checks.algebra.steps import Step
 from proofs_checks.algebra.words import cuts, letters_of, sole_atom, sole_letter
 from proofs_checks.kernel.algebra import Algebra, Poly
@@ -76,7 +76,7 @@ def _as_update(context: Context, M: Poly) -> tuple[Poly, Step]:
     for step in filter(None, equations):
         lead = next(word for (_, word), c in step.poly.terms.items() if _is_lead(algebra, word))
         tail = [(s, w, -c) for (s, w), c in step.poly.terms.items() if w != lead]
-        rewriter.plain[lead] = Rule(step, "", lead, tail)
+        rewriter.plain[lead] = RewriteRule(step, "", lead, tail)
     N, equation = rewriter.to_normal(M)
     if N == M or M.is_scalar:
         return N, equation

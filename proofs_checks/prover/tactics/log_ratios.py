@@ -17,7 +17,7 @@ from proofs_checks.prover.context import Context
 from proofs_checks.prover.tactics.positivity import Positive, positive, product_of
 
 
-class Ratio(NamedTuple):
+class LogRatio(NamedTuple):
     """weight (log(above) - log(below)), where the weight is nonnegative."""
 
     weight: Step
@@ -67,7 +67,7 @@ def log_forms(context: Context, poly: Poly) -> list[Poly]:
     return list(dict.fromkeys([structurally(poly), poly, context.normal(poly)]))
 
 
-def _ratio(context: Context, weight: Poly, counts: dict[Poly, int], level: int) -> Ratio | None:
+def _ratio(context: Context, weight: Poly, counts: dict[Poly, int], level: int) -> LogRatio | None:
     """The weight times the sum of count log(s)."""
     sign = context.semidefinite(weight, level) or context.semidefinite(-weight, level)
     if not sign or sum(map(abs, counts.values())) > limits.MOST_LOGGED_FACTORS:
@@ -78,10 +78,10 @@ def _ratio(context: Context, weight: Poly, counts: dict[Poly, int], level: int) 
             return None
         side = sides[0] if (count > 0) == (sign.poly == weight) else sides[1]
         side += [factor] * abs(count)
-    return Ratio(sign, *(product_of(context, side) for side in sides))
+    return LogRatio(sign, *(product_of(context, side) for side in sides))
 
 
-def by_weight(context: Context, logs: dict[Poly, Poly], level: int) -> list[Ratio | None]:
+def by_weight(context: Context, logs: dict[Poly, Poly], level: int) -> list[LogRatio | None]:
     """The logarithms whose coefficients are in a rational proportion make one ratio."""
     groups: dict[Poly, dict[Poly, fmpq]] = {}
     for s, weight in logs.items():
@@ -96,7 +96,7 @@ def by_weight(context: Context, logs: dict[Poly, Poly], level: int) -> list[Rati
     return found
 
 
-def as_ratios(context: Context, logs: dict[Poly, Poly], level: int) -> Iterator[list[Ratio]]:
+def as_ratios(context: Context, logs: dict[Poly, Poly], level: int) -> Iterator[list[LogRatio]]:
     """Ways to write a sum of logarithms: by equal weights, each against one of them, or each against 1."""
     ways = [by_weight(context, logs, level)]
     if len(logs) > 2:
@@ -111,11 +111,11 @@ def as_ratios(context: Context, logs: dict[Poly, Poly], level: int) -> Iterator[
     return (list(filter(None, way)) for way in ways if all(way))
 
 
-def one_ratio(context: Context, poly: Poly) -> tuple[Ratio, Positive, Poly] | None:
+def one_ratio(context: Context, poly: Poly) -> tuple[LogRatio, Positive, Poly] | None:
     """The ratio, its positive weight and the rest, if all the logarithms of a scalar make one."""
     logs, rest = log_coefficients(poly)
     match by_weight(context, logs, 0):
-        case [Ratio() as ratio] if weight := positive(context, ratio.weight.poly):
+        case [LogRatio() as ratio] if weight := positive(context, ratio.weight.poly):
             context.learn(weight.nonzero)
             context.activate(weight.nonzero)
             return ratio, weight, rest

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs_checks.cli.inputs import Input
+from proofs_checks.cli.inputs import CommandInput
 from proofs_checks.engine import checker
 from theory import parse
 
@@ -179,7 +179,7 @@ def test_with_no_file_the_lectures_and_the_estimators_both_decide_the_exit_code(
             assert works, "ols is wrong at X = [[1]]"
             return "agreed on 3 inputs"
 
-    lecture = Input("Sums", model=parse(TRUE + "slip zero: A = 0\n"))
+    lecture = CommandInput("Sums", model=parse(TRUE + "slip zero: A = 0\n"))
     monkeypatch.setattr("proofs_checks.cli.check.gather", lambda files, macros: [lecture])
     monkeypatch.setattr("proofs_checks.properties.lectures.PROPERTIES", [Property()])
     outcome = loewner("check")
