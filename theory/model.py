@@ -28,12 +28,12 @@ from theory.language.mathml import to_mathml
 from theory.language.reader import read_term
 from theory.language.shapes import with_sizes
 from theory.language.source import suggestion
-from theory.outline import Line, as_claims, as_html, as_latex
+from theory.listing import Line, as_claims, as_html, as_latex
 
 if TYPE_CHECKING:
-    from theory.symbolic.expressions import Expression, Operand
+    from theory.symbolic.as_written import Expression, Operand
     from theory.symbolic.statements import Assertion
-    from theory.values.calculator import Calculator
+    from theory.values.array_function import Calculator
     from theory.values.parameters import Parametrised
 
     Dimension = Expression | int | str
@@ -57,7 +57,7 @@ class Formula:
 
     @cached_property
     def calculator(self) -> "Calculator":
-        from theory.values.calculator import Calculator
+        from theory.values.array_function import Calculator
 
         return Calculator(self.term, self.scope)
 
@@ -80,7 +80,7 @@ class Formula:
 
     def from_sympy(self, expression: Any) -> "Formula":
         """A plain SymPy expression as it now stands, under this formula's declarations and hypotheses."""
-        from theory.symbolic.reading import from_sympy
+        from theory.symbolic.from_sympy import from_sympy
 
         return Formula.of(from_sympy(expression, self.scope), self.scope)
 
@@ -151,26 +151,27 @@ class Model(Document):
 
     def sizes(self, names: str) -> tuple["Expression", ...]:
         """`n, p = m.sizes("n p")`. A size is at least 1, is also a number, and serves every section."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return tuple(map(building.symbol, building.split_names(names)))
+        return tuple(map(builder_methods.symbol, builder_methods.split_names(names)))
 
     def matrix(
         self, name: str, rows: "Dimension", cols: "Dimension", *properties: str, where: "Where" = None
     ) -> "Expression":
         """`X = m.matrix("X", n, p, "full column rank")`. `where` gives facts of the new name."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.declare(self, name, rows, cols, properties, where)
+        return builder_methods.declare(self, name, rows, cols, properties, where)
 
     def matrices(
         self, names: str, rows: "Dimension", cols: "Dimension", *properties: str, where: "Where" = None
     ) -> tuple["Expression", ...]:
         """`A, B = m.matrices("A B", n, n, "symmetric")`."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
         return tuple(
-            self.matrix(name, rows, cols, *properties, where=where) for name in building.split_names(names)
+            self.matrix(name, rows, cols, *properties, where=where)
+            for name in builder_methods.split_names(names)
         )
 
     def vector(self, name: str, rows: "Dimension", *properties: str, where: "Where" = None) -> "Expression":
@@ -182,15 +183,15 @@ class Model(Document):
 
     def index(self, name: str, size: "Dimension", *, where: "Where" = None) -> "Expression":
         """A place from 1 to `size`."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.declare_index(self, name, size, where)
+        return builder_methods.declare_index(self, name, size, where)
 
     def indices(self, names: str, size: "Dimension") -> tuple["Expression", ...]:
         """`i, j = m.indices("i j", n)`."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return tuple(self.index(name, size) for name in building.split_names(names))
+        return tuple(self.index(name, size) for name in builder_methods.split_names(names))
 
     def random(
         self,
@@ -203,15 +204,17 @@ class Model(Document):
         where: "Where" = None,
     ) -> "Expression":
         """A random vector. Given the earlier ones, which its mean may hold, it is independent of them."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.declare(self, name, rows, 1, properties, where, building.Moments(mean, cov, normal))
+        return builder_methods.declare(
+            self, name, rows, 1, properties, where, builder_methods.Moments(mean, cov, normal)
+        )
 
     def normal(self, name: str, mean: "Operand", cov: "Operand") -> "Expression":
         """A normal vector, with the shape of its mean or its covariance."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.declare_normal(self, name, mean, cov)
+        return builder_methods.declare_normal(self, name, mean, cov)
 
     def random_matrix(
         self,
@@ -225,40 +228,40 @@ class Model(Document):
         where: "Where" = None,
     ) -> "Expression":
         """Its rows are uncorrelated, and each has the covariance `row_cov`."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        moments = building.Moments(mean, row_cov, normal, by_rows=True)
-        return building.declare(self, name, rows, cols, properties, where, moments)
+        moments = builder_methods.Moments(mean, row_cov, normal, by_rows=True)
+        return builder_methods.declare(self, name, rows, cols, properties, where, moments)
 
     def define(self, name: str, expression: "Operand | Callable[..., Operand]") -> "Expression":
         """An abbreviation, which `model[name]` then gives as a formula. A `lambda` gives it parameters."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.define(self, name, expression)
+        return builder_methods.define(self, name, expression)
 
     def include(self, path: str | Path) -> None:
         """Reads a `.claims` file here, by a path relative to the calling file. `symbols` gives its names."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        building.include(self, path)
+        builder_methods.include(self, path)
 
     def assume(self, *facts: "Assertion") -> None:
         """Hypotheses for the claims that follow in this section."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        building.assume(self, facts)
+        builder_methods.assume(self, facts)
 
     def claim(self, name: str, statement: "Assertion", note: str = "") -> Claim:
         """A result to check. The note says what it means."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.claim(self, name, statement, note, slip=False)
+        return builder_methods.claim(self, name, statement, note, slip=False)
 
     def slip(self, name: str, statement: "Assertion", note: str = "") -> Claim:
         """A claim that is expected to be refuted or ill-formed. The note says what is wrong with it."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.claim(self, name, statement, note, slip=True)
+        return builder_methods.claim(self, name, statement, note, slip=True)
 
     def find(
         self,
@@ -272,21 +275,21 @@ class Model(Document):
         note: str = "",
     ) -> Claim:
         """A question: an expression, `law_of=` one, a name `where=` facts hold, or `when=` they do."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.find(self, name, expression, law_of, where, when, using, note)
+        return builder_methods.find(self, name, expression, law_of, where, when, using, note)
 
     def symbols(self, names: str) -> tuple["Expression", ...]:
         """The symbols of names in the current section, to go on in Python with a model read from text."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return tuple(building.declared(self, name) for name in building.split_names(names))
+        return tuple(builder_methods.declared(self, name) for name in builder_methods.split_names(names))
 
     def from_sympy(self, expression: Any) -> "Expression":
         """Takes a plain SymPy expression in this section's names as it now stands, simplified or not."""
-        from theory.symbolic import building
+        from theory.symbolic import builder_methods
 
-        return building.adopt(self, expression)
+        return builder_methods.adopt(self, expression)
 
     # Every way of writing a model passes through these, so its lines are known in order.
 
@@ -367,9 +370,9 @@ class Model(Document):
         if not scopes:
             raise KeyError(section)
         if not isinstance(text, str):
-            from theory.symbolic import building
+            from theory.symbolic import builder_methods
 
-            return self._formula(*building.meant(text, scopes))
+            return self._formula(*builder_methods.meant(text, scopes))
         unknown = []
         for scope in reversed(scopes):
             try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from numeric.commands.errors import one_line_errors
-from numeric.commands.files import Files, Output, check_outputs, file_options, output_options
+from numeric.commands.file_options import Files, Output, check_outputs, file_options, output_options
 from numeric.commands.options import FILE, crossed_option, parts, split_names
 from numeric.commands.replicates import Replication, replicate_options
 from numeric.commands.surveys import (

@@ -43,7 +43,7 @@ def candidate_options(command: Command) -> Command:
 
 def numeric_names(outcome: str, candidates: Sequence[str], categorical: Sequence[str]) -> list[str]:
     """The names that are read as numbers, if their columns hold numbers."""
-    from numeric.tables.text import loose
+    from numeric.tables.cell_text import loose
 
     coded = set(map(loose, categorical))
     return [outcome, *(name for name in candidates if loose(name) not in coded)]
@@ -53,7 +53,7 @@ def read_outcome(table: "Table", outcome: str, candidates: Sequence[str] = ()) -
     """A numeric column, or the indicator of COLUMN=LEVEL, with NaN where the column is missing."""
     import numpy as np
 
-    from numeric.tables.text import is_missing, loose, suggestion
+    from numeric.tables.cell_text import is_missing, loose, suggestion
 
     name, _, level = (outcome, "", "") if table.find(outcome) is not None else outcome.partition("=")
     aliases = table.cells(name).aliases
@@ -117,8 +117,8 @@ def from_margins(margins: "Margins", variables: Sequence[str], force: Sequence[s
     """The variables that have totals: all of them, or those named."""
     import numpy as np
 
+    from numeric.tables.cell_text import loose, suggestion
     from numeric.tables.margins import SIZE
-    from numeric.tables.text import loose, suggestion
 
     known = [margin.name for margin in margins.variables]
     for name in [*variables, *force]:

@@ -13,8 +13,8 @@ from numeric.output import aligned
 from numeric.survey import Calibrated, Estimate
 from numeric.survey.groups import require_categories
 from numeric.tables import Table
+from numeric.tables.cell_text import is_missing, number
 from numeric.tables.cells import Codes
-from numeric.tables.text import is_missing, number
 
 MISSING = "(missing)"
 UNKNOWN = "-"

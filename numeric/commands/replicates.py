@@ -77,7 +77,7 @@ class Replication:
 
 def _matching(table: "Table", patterns: tuple[str, ...], weights: str | None) -> list[str]:
     """The columns named, in order. A pattern such as rep* never matches the design weights."""
-    from numeric.tables.text import loose, suggestion
+    from numeric.tables.cell_text import loose, suggestion
 
     others = [name for name in table.names if not weights or loose(name) != loose(weights)]
     names = []

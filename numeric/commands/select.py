@@ -17,7 +17,7 @@ from numeric.commands.candidates import (
     simulated_positions,
 )
 from numeric.commands.errors import one_line_errors
-from numeric.commands.files import Files, Output, check_outputs, file_options, output_options
+from numeric.commands.file_options import Files, Output, check_outputs, file_options, output_options
 from numeric.commands.options import FILE
 from numeric.commands.surveys import (
     DesignColumns,

@@ -19,7 +19,7 @@ from numeric.commands.candidates import (
     simulated_positions,
 )
 from numeric.commands.errors import one_line_errors
-from numeric.commands.files import Files, file_options
+from numeric.commands.file_options import Files, file_options
 from numeric.commands.options import FILE, crossed_option, parts, split_names
 from numeric.output import aligned
 

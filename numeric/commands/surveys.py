@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from numeric.commands.files import Files
+from numeric.commands.file_options import Files
 from numeric.commands.options import FILE, column_option, gathered, parts, stacked
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.inputs import Array
-from numeric.tables.text import TEXT, Texts, cell_text
+from numeric.tables.cell_text import TEXT, Texts, cell_text
 
 Codes: TypeAlias = NDArray[np.integer[Any]]
 

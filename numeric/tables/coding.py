@@ -11,11 +11,11 @@ import numpy as np
 from numeric.inputs import Array
 from numeric.survey import Columns
 from numeric.survey.basis import AGREEMENT
+from numeric.tables.cell_text import loose, suggestion, tidy
 from numeric.tables.margins import MOST_ROUNDING, SIZE, Margin, Margins, by_group, code_margin
 from numeric.tables.overlaps import reconciled
 from numeric.tables.shares import per_unit, within_groups
 from numeric.tables.table import Table
-from numeric.tables.text import loose, suggestion, tidy
 from numeric.tables.totals import POPULATION, Group, Total
 
 WRONG_UNIT = 500  # design weights that add up to this many times the population size

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.inputs import Array
-from numeric.tables import text
+from numeric.tables import cell_text
 from numeric.tables.cells import Cells
 
 MARKS = {".": "point", ",": "comma"}
@@ -16,12 +16,12 @@ LOOKED_AT = 1000  # distinct texts of a column
 
 def read_with(cells: Cells, mark: str) -> tuple[Array, NDArray[np.bool_]]:
     """The value of each distinct text, and whether it is neither a number nor a missing value."""
-    values = text.numbers(cells.texts, mark)
+    values = cell_text.numbers(cells.texts, mark)
     stored = cells.stored_numbers()
     if stored is not None:
         values = np.where(np.isnan(stored), values, stored)
     wrong = np.isnan(values)
-    wrong[wrong] = [not text.is_missing(cell) for cell in cells.texts[wrong]]
+    wrong[wrong] = [not cell_text.is_missing(cell) for cell in cells.texts[wrong]]
     return values, wrong
 
 
@@ -36,7 +36,7 @@ def marks_shown(columns: Iterable[Cells]) -> set[str]:
         if stored is not None:
             marked &= np.isnan(stored)
         for cell in cells.texts[np.flatnonzero(marked)[:LOOKED_AT]].tolist():
-            fitting = [mark for mark in MARKS if math.isfinite(text.number(cell, mark))]
+            fitting = [mark for mark in MARKS if math.isfinite(cell_text.number(cell, mark))]
             if len(fitting) == 1:
                 shown.update(fitting)
     return shown

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric.tables.cell_text import TEXT
 from numeric.tables.cells import Cells, Codes
 from numeric.tables.decoding import ENCODING_NAMES, decode
 from numeric.tables.rows import Row, collector_paused, filled, find_header, without_empty_columns
 from numeric.tables.table import Table
-from numeric.tables.text import TEXT
 
 SEPARATORS = [",", ";", "\t", "|"]
 SNIFFED = 20_000  # characters

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.survey.parts import Indicators
-from numeric.tables import text
+from numeric.tables import cell_text
 from numeric.tables.cells import Cells, Codes
 from numeric.tables.table import Table
 from numeric.tables.totals import Total
@@ -62,7 +62,7 @@ def _refuse_unlisted(table: Table, unlisted: NDArray[np.bool_], *variables: str)
     if unlisted.any():
         row = int(unlisted.argmax())
         labels = (
-            ":".join(text.tidy(table.cells(name).text(row)) for name in table.crossed(variable))
+            ":".join(cell_text.tidy(table.cells(name).text(row)) for name in table.crossed(variable))
             for variable in variables
         )
         found = " and ".join(f"{name} is {label!r}" for name, label in zip(variables, labels, strict=True))
@@ -74,7 +74,7 @@ def _coded(table: Table, variable: str, places: Mapping[str, str], *, strict: bo
     names = table.crossed(variable)
     if len(names) == 1:
         return _matched(table, variable, list(places), strict)
-    cells = [[text.tidy(part) for part in level.split(":")] for level in places]
+    cells = [[cell_text.tidy(part) for part in level.split(":")] for level in places]
     for place, cell in zip(places.values(), cells, strict=True):
         if len(cell) != len(names):
             raise ValueError(f"{place}: a level of {variable} needs {len(names)} parts, as in a:b")
@@ -101,7 +101,7 @@ def _matched(table: Table, name: str, levels: Sequence[str], strict: bool) -> In
     """
     labels, codes = table.labels(name)
     aliases = table.cells(name).aliases
-    exact, loosely = _lookup(levels, str), _lookup(levels, text.loose)
+    exact, loosely = _lookup(levels, str), _lookup(levels, cell_text.loose)
     found = [exact(label) if exact(label) is not None else loosely(label) for label in labels]
     by_label = [loosely(aliases[label]) if label in aliases else None for label in labels]
     if None in found:
@@ -114,10 +114,10 @@ def _matched(table: Table, name: str, levels: Sequence[str], strict: bool) -> In
             rows = codes == code
             where = f"{table.place(int(rows.argmax()))}: {name} is"
             count = f"{rows.sum():,} row{'s' * int(rows.sum() > 1)}"
-            if text.is_missing(label):
+            if cell_text.is_missing(label):
                 raise ValueError(f"{where} missing ({count}). Impute it, or make it a level with a total")
             shown = repr(label) + (f" ({aliases[label]})" if label in aliases else "")
-            hint = text.suggestion(aliases.get(label, label), levels).replace(
+            hint = cell_text.suggestion(aliases.get(label, label), levels).replace(
                 "it has", "there are totals for"
             )
             raise ValueError(f"{where} {shown} ({count}), which has no total: {hint}")
@@ -126,7 +126,7 @@ def _matched(table: Table, name: str, levels: Sequence[str], strict: bool) -> In
 
 
 def _value(label: str) -> str:
-    number = text.number(label, ".")
+    number = cell_text.number(label, ".")
     return label if math.isnan(number) or abs(number) > 2**53 else repr(number)
 
 

@@ -10,9 +10,9 @@ from scipy import sparse
 from numeric.inputs import Array
 from numeric.survey import Block, Columns
 from numeric.survey.parts import Indicators
+from numeric.tables.cell_text import loose
 from numeric.tables.levels import code_groups, code_levels, code_levels_within
 from numeric.tables.table import Table
-from numeric.tables.text import loose
 from numeric.tables.totals import Total
 
 SIZE = "population size"

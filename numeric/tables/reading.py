@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from numeric.tables.cell_text import cell_text
 from numeric.tables.cells import Cells, TypedCells
 from numeric.tables.delimited import read_delimited
 from numeric.tables.extras import extra
 from numeric.tables.table import Table
-from numeric.tables.text import cell_text
 from numeric.tables.workbooks import WORKBOOKS, read_workbook
 
 PARQUET = (".parquet", ".pq")

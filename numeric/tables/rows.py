@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from numeric.tables.cell_text import loose
 from numeric.tables.cells import Cells
-from numeric.tables.text import loose
 
 Row: TypeAlias = tuple[int, Sequence[str]]  # its line in the file, and its cells
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from numeric.inputs import Array
+from numeric.tables.cell_text import cell_text, is_missing
 from numeric.tables.cells import Cells
 from numeric.tables.extras import extra
 from numeric.tables.table import Table
-from numeric.tables.text import cell_text, is_missing
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767  # Excel's, below a header
 EXACT_DIGITS = 15

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from numeric.inputs import Array
-from numeric.tables import text
+from numeric.tables import cell_text
 from numeric.tables.cells import Cells, Codes, TypedCells
 from numeric.tables.decimals import LOOKED_AT, MARKS, marks_shown, read_with
 
@@ -63,7 +63,7 @@ class Table:
 
     def find(self, name: str) -> int | None:
         """The position of a column, in any letter case unless that leaves a choice."""
-        for key, positions in zip((text.tidy, text.loose), self._positions, strict=True):
+        for key, positions in zip((cell_text.tidy, cell_text.loose), self._positions, strict=True):
             found = positions.get(key(name), [])
             if len(found) > 1:
                 raise ValueError(f"{self.source} has {len(found)} columns named {name!r}")
@@ -76,8 +76,8 @@ class Table:
         exact: dict[str, list[int]] = {}
         loosely: dict[str, list[int]] = {}
         for j, name in enumerate(self.names):
-            exact.setdefault(text.tidy(name), []).append(j)
-            loosely.setdefault(text.loose(name), []).append(j)
+            exact.setdefault(cell_text.tidy(name), []).append(j)
+            loosely.setdefault(cell_text.loose(name), []).append(j)
         return exact, loosely
 
     def crossed(self, variable: str) -> list[str]:
@@ -97,7 +97,9 @@ class Table:
         """A column that must be there."""
         position = self.find(name)
         if position is None:
-            raise ValueError(f"{self.source} has no column {name!r}: {text.suggestion(name, self.names)}")
+            raise ValueError(
+                f"{self.source} has no column {name!r}: {cell_text.suggestion(name, self.names)}"
+            )
         return self.columns[position]
 
     def numbers(self, name: str, *, allow_missing: bool = False) -> Array:
@@ -118,8 +120,8 @@ class Table:
         cells = self.cells(name)
         if cells.holds_numbers():
             return True
-        present = set(islice(filterfalse(text.is_missing, cells.texts), LOOKED_AT))
-        count = sum(any(np.isfinite(text.number(cell, mark)) for mark in ".,") for cell in present)
+        present = set(islice(filterfalse(cell_text.is_missing, cells.texts), LOOKED_AT))
+        count = sum(any(np.isfinite(cell_text.number(cell, mark)) for mark in ".,") for cell in present)
         return 2 * count > len(present)
 
     def labels(self, name: str) -> tuple[list[str], Codes]:
@@ -128,7 +130,7 @@ class Table:
         used = np.zeros(len(cells.texts), dtype=bool)
         used[cells.codes] = True
         spellings = Cells.of(cells.texts[used].tolist())
-        distinct = Cells.of([text.tidy(cell) for cell in spellings.texts.tolist()])
+        distinct = Cells.of([cell_text.tidy(cell) for cell in spellings.texts.tolist()])
         recode = np.zeros(len(used), distinct.codes.dtype)
         recode[used] = distinct.codes[spellings.codes]
         return distinct.texts.tolist(), recode.take(cells.codes)
@@ -138,10 +140,10 @@ class Table:
         labels, codes = self.labels(name)
         spelled: dict[str, int] = {}
         for code, label in enumerate(labels):
-            if allow_missing and text.is_missing(label):
+            if allow_missing and cell_text.is_missing(label):
                 continue
-            twin = spelled.setdefault(text.loose(label), code)
-            if text.is_missing(label) or twin != code:
+            twin = spelled.setdefault(cell_text.loose(label), code)
+            if cell_text.is_missing(label) or twin != code:
                 rows = codes == code
                 what = f"is missing{_others(int(rows.sum()))}"
                 if twin != code:
@@ -154,10 +156,12 @@ class Table:
         if self.is_numeric(name):
             return iter([(name, self.numbers(name, allow_missing=True))])
         labels, codes = self.labels(name)
-        blank = np.array([np.nan if text.is_missing(label) else 0.0 for label in labels])
+        blank = np.array([np.nan if cell_text.is_missing(label) else 0.0 for label in labels])
         if np.isnan(blank).all() or len(labels) > MOST_LEVELS:
             raise ValueError(f"{self.source}: {name} must hold numbers, or from 1 to {MOST_LEVELS} levels")
-        present = sorted((label, code) for code, label in enumerate(labels) if not text.is_missing(label))
+        present = sorted(
+            (label, code) for code, label in enumerate(labels) if not cell_text.is_missing(label)
+        )
         return ((f"{name}={label}", blank[codes] + (codes == code)) for label, code in present)
 
     def refuse_sum_row(self) -> None:
@@ -168,9 +172,11 @@ class Table:
         adding = other = 0
         for cells in self.columns:
             cell = cells.text(last)
-            if text.loose(cell).rstrip(":") in SUMS and all(cells.text(row) != cell for row in range(last)):
+            if cell_text.loose(cell).rstrip(":") in SUMS and all(
+                cells.text(row) != cell for row in range(last)
+            ):
                 adding += 2
-            elif any(text.number(cell, mark) > 0 for mark in MARKS):
+            elif any(cell_text.number(cell, mark) > 0 for mark in MARKS):
                 adds = any(_last_adds_up(cells, mark) for mark in MARKS)
                 adding, other = adding + int(adds), other + int(not adds)
                 if other > 2:
@@ -188,8 +194,8 @@ class Table:
 
     def mark_of(self, cells: Cells) -> str | None:
         """The decimal mark that a column has by its own spelling or by custom, if any."""
-        if not text.any_has(cells.texts, ",") and (
-            self._point_is_decimal() or not text.any_has(cells.texts, ".")
+        if not cell_text.any_has(cells.texts, ",") and (
+            self._point_is_decimal() or not cell_text.any_has(cells.texts, ".")
         ):
             return "."
         shown = marks_shown([cells])
@@ -261,12 +267,12 @@ class Table:
 
 def _last_adds_up(cells: Cells, mark: str) -> bool:
     """Whether a column's last number is the sum of three or more above it."""
-    last = text.number(cells.text(-1), mark)
+    last = cell_text.number(cells.text(-1), mark)
     some = cells.codes[: -1 : max(len(cells) // LOOKED_AT, 1)]
-    values = np.nan_to_num(text.numbers(cells.texts[some], mark))
+    values = np.nan_to_num(cell_text.numbers(cells.texts[some], mark))
     if not last > 0 or (values.min() >= 0 and values.sum() > 2 * last):
         return False
-    above = np.nan_to_num(text.numbers(cells.texts, mark))[cells.codes[:-1]]
+    above = np.nan_to_num(cell_text.numbers(cells.texts, mark))[cells.codes[:-1]]
     return bool(np.count_nonzero(above) > 2 and np.isclose(above.sum(), last, rtol=1e-4, atol=0))
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from numeric.tables.cell_text import loose, number, tidy
 from numeric.tables.cells import MixedCells
 from numeric.tables.reading import FileOptions, read_table
 from numeric.tables.table import Table
-from numeric.tables.text import loose, number, tidy
 from numeric.tables.workbooks import WITH_FORMATS, WORKBOOKS
 
 # Each role with the headings that it goes by, the preferred one first.

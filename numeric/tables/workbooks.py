@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from numeric.tables.cell_text import cell_text, loose, suggestion
 from numeric.tables.cells import MixedCells
 from numeric.tables.extras import extra
 from numeric.tables.rows import (
@@ -21,7 +22,6 @@ from numeric.tables.rows import (
     without_empty_columns,
 )
 from numeric.tables.table import Table
-from numeric.tables.text import cell_text, loose, suggestion
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 WITH_FORMATS = (".xlsx", ".xlsm")  # in which a cell's number format can be read

@@ -9,13 +9,13 @@ import orjson
 
 from numeric.inputs import Array
 from numeric.output import whole_file
+from numeric.tables.cell_text import FORMULA_STARTS, is_formula, loose
 from numeric.tables.cells import Codes
 from numeric.tables.extras import extra
 from numeric.tables.reading import PARQUET
 from numeric.tables.rows import collector_paused
 from numeric.tables.spreadsheets import check_size, write_workbook
 from numeric.tables.table import Table
-from numeric.tables.text import FORMULA_STARTS, is_formula, loose
 
 DELIMITED = (".csv", ".tsv", ".txt")
 BATCH_CELLS = 100_000

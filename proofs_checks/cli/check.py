@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import CommandInput, gather, sources
 from proofs_checks.cli.judging import Judging, ReportPiece
+from proofs_checks.cli.named_files import CommandInput, gather, sources
 from proofs_checks.cli.output import check_output, echo_json, echo_lines, progress_bar, write_output
 from proofs_checks.engine.certificates import dumps, merged, read
 from proofs_checks.engine.results import Report

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import require_notes
+from proofs_checks.cli.named_files import require_notes
 from proofs_checks.cli.output import check_output, echo_lines, write_output
 from theory.language import Problem
 

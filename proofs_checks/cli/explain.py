@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import gather
+from proofs_checks.cli.named_files import gather
 from proofs_checks.cli.output import echo_lines
 
 

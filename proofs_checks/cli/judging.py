@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.cli import Refusal
-from proofs_checks.cli.inputs import CommandInput, emptiness
+from proofs_checks.cli.named_files import CommandInput, emptiness
 from proofs_checks.cli.output import progress_bar
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.results import Report

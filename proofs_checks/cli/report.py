@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from proofs_checks.cli import options
-from proofs_checks.cli.inputs import CommandInput, gather, sources
+from proofs_checks.cli.named_files import CommandInput, gather, sources
 from proofs_checks.cli.output import check_output, echo_lines, progress_bar, write_output
 from theory.lectures import NAMES
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import emptiness, gather, is_notes, require
+from proofs_checks.cli.named_files import emptiness, gather, is_notes, require
 from proofs_checks.cli.output import echo_json, echo_lines, progress_bar
 from proofs_checks.engine.certificates import Replayed, read, replay
 from proofs_checks.exact.narrowing import Narrowing, narrowings

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from proofs_checks.cli import Refusal, options
-from proofs_checks.cli.inputs import require_notes
+from proofs_checks.cli.named_files import require_notes
 from proofs_checks.cli.output import echo_lines
 from theory.language import Problem
 

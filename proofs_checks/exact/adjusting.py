@@ -21,11 +21,11 @@ from proofs_checks.exact.conditions import (
 )
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import MatrixFamilies
 from proofs_checks.exact.graph import QUANTIFIED, Condition, Node
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.inversion import Inversion
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.matrix_families import MatrixFamilies
 from proofs_checks.exact.sizing import HEAVY, Sizes
 from proofs_checks.exact.special_matrices import LONG_PATTERNS, PATTERNS
 from theory.language.operators import OPERATORS

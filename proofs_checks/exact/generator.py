@@ -10,11 +10,11 @@ from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import CORNER, STYLES, MatrixFamilies
 from proofs_checks.exact.graph import Condition, Graph, Meter, below
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.inversion import gram_side
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.matrix_families import CORNER, STYLES, MatrixFamilies
 from proofs_checks.exact.sizing import VAST, Sizes, Sizing
 from proofs_checks.exact.stating import conditions
 from theory.language.evident import rank_bounds

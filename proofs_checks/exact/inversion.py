@@ -10,9 +10,9 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
 from proofs_checks.exact.entries import with_selected
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import MatrixFamilies
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.matrix_families import MatrixFamilies
 from proofs_checks.exact.tangents import UNWRITTEN, written_out
 
 _NEAR_ROOT = 6

@@ -8,9 +8,9 @@ from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat
 
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
-from proofs_checks.exact.families import MatrixFamilies
 from proofs_checks.exact.instance import Undefined
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.matrix_families import MatrixFamilies
 
 _MOST_CHORDS, _SHORT = 24, 1 << 12
 _SAMPLES, _SPARE_SAMPLES = 14, 4

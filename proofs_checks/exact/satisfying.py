@@ -10,11 +10,11 @@ from proofs_checks.exact.choices import Seeded
 from proofs_checks.exact.conditions import FULL_RANKS, LINEAR_KINDS, RESIDUALS
 from proofs_checks.exact.demands import Demand, Space, all_hold, any_holds, kinds_of, residuals
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.families import MatrixFamilies
 from proofs_checks.exact.graph import Condition, Graph
 from proofs_checks.exact.growth import degree_in
 from proofs_checks.exact.instance import Undecided, Undefined
 from proofs_checks.exact.matrices import Matrix
+from proofs_checks.exact.matrix_families import MatrixFamilies
 from proofs_checks.exact.one_scalar import is_met_on_line
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 

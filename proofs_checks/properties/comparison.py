@@ -10,13 +10,13 @@ from proofs_checks.exact.graph import below
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import Formulas, Misfit, NamedCall, Outputs, as_matrix, one_scope
 from proofs_checks.properties.cases import in_form
-from proofs_checks.properties.estimates import SAFETY, UNJUDGED, RoundingEstimate, Target, Unfair
 from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
 from proofs_checks.properties.large import Calculated
 from proofs_checks.properties.noisy import Noisy
 from proofs_checks.properties.options import Options
 from proofs_checks.properties.precision import DOUBLE, SINGLE
 from proofs_checks.properties.reference import for_reference
+from proofs_checks.properties.rounding_errors import SAFETY, UNJUDGED, RoundingEstimate, Target, Unfair
 from proofs_checks.properties.scatter import Scatter
 from proofs_checks.properties.stability import Stable
 from theory import Formula

@@ -13,12 +13,12 @@ import numpy as np
 
 from proofs_checks.exact import Seeded
 from proofs_checks.properties.duties import scope_with
-from proofs_checks.properties.estimates import UNJUDGED
 from proofs_checks.properties.experiments import Experiment, Simulation
 from proofs_checks.properties.harness import Mismatch
-from proofs_checks.properties.laws import claimed_law, read_law
 from proofs_checks.properties.normality import worst_departure
 from proofs_checks.properties.options import Options
+from proofs_checks.properties.rounding_errors import UNJUDGED
+from proofs_checks.properties.standardising import claimed_law, read_law
 from proofs_checks.properties.trials import Disagreement, reporting, too_few
 from theory import Model
 

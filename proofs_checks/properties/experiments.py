@@ -13,11 +13,11 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array, Batch
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs, as_array, as_matrix
-from proofs_checks.properties.estimates import UNJUDGED
 from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
-from proofs_checks.properties.laws import Normal, OutOfRange, StatedLaw, scoring
 from proofs_checks.properties.options import Options
+from proofs_checks.properties.rounding_errors import UNJUDGED
 from proofs_checks.properties.scaling import UnitSpace
+from proofs_checks.properties.standardising import Normal, OutOfRange, StatedLaw, scoring
 from theory.language import ONE, Scope
 
 _STYLES = ("generic", "generic", "plain")

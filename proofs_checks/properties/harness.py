@@ -15,13 +15,21 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.properties import hardships
+from proofs_checks.properties.array_forms import (
+    INTEGER,
+    PLAIN,
+    Forms,
+    argument,
+    argument_code,
+    form_for,
+    layouts,
+)
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs
 from proofs_checks.properties.cases import as_code, in_form
-from proofs_checks.properties.estimates import Unfair
-from proofs_checks.properties.forms import INTEGER, PLAIN, Forms, argument, argument_code, form_for, layouts
 from proofs_checks.properties.large import Calculators, large_arrays, large_sizes, meeting_hypotheses
 from proofs_checks.properties.options import MOST_EXACT, Options
 from proofs_checks.properties.reference import SPECTRAL
+from proofs_checks.properties.rounding_errors import Unfair
 from proofs_checks.properties.sampler import Sampler
 from proofs_checks.properties.scaling import Exponents, UnitSpace
 from theory.language import Scope, Term, subterms

@@ -15,12 +15,12 @@ from proofs_checks.exact.stating import condition, truth
 from proofs_checks.properties.calling import Misfit, NamedCall, Outputs, as_array, as_matrix
 from proofs_checks.properties.cases import in_form, to_exact
 from proofs_checks.properties.duties import Duties, scope_with
-from proofs_checks.properties.estimates import SAFETY, UNJUDGED, RoundingEstimate, Unfair
 from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
 from proofs_checks.properties.large import Calculated, Calculators
 from proofs_checks.properties.noisy import Noisy, is_blurred
 from proofs_checks.properties.options import Options
 from proofs_checks.properties.reference import at_places, for_reference
+from proofs_checks.properties.rounding_errors import SAFETY, UNJUDGED, RoundingEstimate, Unfair
 from proofs_checks.properties.scaling import Exponents, UnitSpace
 from proofs_checks.properties.shortfalls import NORMALISED, RESIDUALS, is_degenerate, sides_of
 from proofs_checks.properties.stability import Stable

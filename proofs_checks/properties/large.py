@@ -11,7 +11,8 @@ from proofs_checks.exact.choices import pick
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.properties.dense import dense
-from proofs_checks.properties.estimates import (
+from proofs_checks.properties.precision import DOUBLE, Precision
+from proofs_checks.properties.rounding_errors import (
     RUNS,
     UNJUDGED,
     UNROUNDED,
@@ -19,11 +20,10 @@ from proofs_checks.properties.estimates import (
     Unfair,
     normal_like,
 )
-from proofs_checks.properties.precision import DOUBLE, Precision
 from proofs_checks.properties.shortfalls import RESIDUALS, is_degenerate, sides_of
 from theory.language import Fact, Inclusion, PlainFact, Relation, Scope, Term
 from theory.language.binders import free_names
-from theory.values.calculator import Calculator
+from theory.values.array_function import Calculator
 
 MOST_ENTRIES = 10**6  # of one term
 _SIZE_DRAWS = 60

@@ -7,9 +7,9 @@ import numpy as np
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.numerical.floats import Array, Batch, to_array
-from proofs_checks.properties.estimates import RUNS, UNROUNDED, RoundingEstimate, Unfair
 from proofs_checks.properties.precision import Precision
 from proofs_checks.properties.reference import at_places, for_reference
+from proofs_checks.properties.rounding_errors import RUNS, UNROUNDED, RoundingEstimate, Unfair
 from proofs_checks.properties.sampler import condition_number
 from theory.language import Term
 from theory.language.operators import Degree

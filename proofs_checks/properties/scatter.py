@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from proofs_checks.exact.numerical.floats import Array
-from proofs_checks.properties.estimates import RUNS, SAFETY, normal_like
 from proofs_checks.properties.precision import Precision
+from proofs_checks.properties.rounding_errors import RUNS, SAFETY, normal_like
 
 Run = Callable[[dict[str, Any]], Array | None]  # a result, unless the function fails outright
 

@@ -16,9 +16,9 @@ from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import Array, to_array
-from proofs_checks.properties.estimates import RUNS, UNROUNDED, RoundingEstimate, Unfair, normal_like
 from proofs_checks.properties.precision import Precision
 from proofs_checks.properties.reference import REFERENCE_VALUES, SPECTRAL, at_places, for_reference
+from proofs_checks.properties.rounding_errors import RUNS, UNROUNDED, RoundingEstimate, Unfair, normal_like
 from proofs_checks.properties.sampler import condition_number
 from theory.language import Term
 from theory.language.operators import SELECTORS

@@ -11,7 +11,7 @@ from proofs_checks.exact import Choices
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.sizing import MOST_TERMS
-from proofs_checks.properties.forms import argument
+from proofs_checks.properties.array_forms import argument
 from proofs_checks.properties.harness import Harness, Mismatch, PassedInstance
 from proofs_checks.properties.large import MOST_ENTRIES, large_sizes
 from proofs_checks.properties.options import MOST_EXACT

@@ -14,8 +14,8 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.graph import Node
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.comparison import Comparison
-from proofs_checks.properties.estimates import Target
 from proofs_checks.properties.harness import PassedInstance
+from proofs_checks.properties.rounding_errors import Target
 from proofs_checks.properties.scaling import rescaled
 
 ENOUGH = 3  # cases that answer a question

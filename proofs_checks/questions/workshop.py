@@ -12,7 +12,7 @@ from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.questions import limits
 from proofs_checks.questions.fingerprints import Fingerprints
 from proofs_checks.questions.forms import WrittenForms
-from proofs_checks.questions.instances import typical_instances
+from proofs_checks.questions.generic_instances import typical_instances
 from proofs_checks.questions.known_words import KnownWords
 from proofs_checks.questions.shortening import Shortener
 from proofs_checks.questions.tidying import Tidier

@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from proofs_checks.cli.inputs import gather
+from proofs_checks.cli.named_files import gather
 from theory.notes.document import Math
 
 EDIT = "\n\nFor an $m \\times m$ matrix $Z$ we have $$(Z + {0} Z)' = Z' + {0} Z'.$$\n\n"

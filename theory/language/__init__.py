@@ -1,7 +1,6 @@
 """The claim language: the tree, its shapes, its reader and its printer. It imports no SymPy."""
 
 from theory.language.cores import content_key, core_of
-from theory.language.document import Document, make_claim
 from theory.language.facts import (
     Distribution,
     Fact,
@@ -18,6 +17,7 @@ from theory.language.facts import (
 )
 from theory.language.parser import parse_statement, parse_term
 from theory.language.printing import show
+from theory.language.raw_model import Document, make_claim
 from theory.language.reader import read_claims, read_source
 from theory.language.scope import Answer, Claim, Definition, Question, Scope, Section, Variable
 from theory.language.shapes import type_term

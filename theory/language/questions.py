@@ -6,10 +6,10 @@ from theory.language.ambiguities import refuse_ambiguities
 from theory.language.binders import free_names
 from theory.language.builders import applied, named, number
 from theory.language.cores import written_names
-from theory.language.document import Document, make_claim
 from theory.language.facts import Distribution, Fact, Independence, Quantified, Relation, Statement, terms_of
 from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.language.parser import Parser, parser_of
+from theory.language.raw_model import Document, make_claim
 from theory.language.scope import Answer, Claim, Question, Scope, Variable
 from theory.language.source import Problem, Span, suggestion
 from theory.language.terms import Term, subterms

@@ -12,12 +12,12 @@ from charset_normalizer import from_bytes
 from theory.language import limits
 from theory.language.ambiguities import refuse_ambiguities
 from theory.language.cores import written_names
-from theory.language.document import Document, check_parameter_count, law_shape
 from theory.language.expressions import is_built_in
 from theory.language.facts import Fact, Statement, terms_of
 from theory.language.parser import QUANTIFIER, Parser, parser_of
 from theory.language.properties import RELATIONS
 from theory.language.questions import ask, read_question
+from theory.language.raw_model import Document, check_parameter_count, law_shape
 from theory.language.scope import Question, Scope, Variable
 from theory.language.sizes import ONE, SCALAR, Shape
 from theory.language.source import Problem, Source, Span, suggestion

@@ -5,8 +5,8 @@ from typing import Any
 
 from theory.language.operators import FUNCTIONS
 from theory.language.properties import FAMILIES
-from theory.symbolic.building import symbol
-from theory.symbolic.expressions import Expression
+from theory.symbolic.as_written import Expression
+from theory.symbolic.builder_methods import symbol
 from theory.symbolic.functions import (
     I,
     block,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from theory.language import Problem, Term
 from theory.language.operators import Operator
 from theory.language.properties import Family
-from theory.symbolic.expressions import Conditioned, Expression, Operand, apply, lift
+from theory.symbolic.as_written import Conditioned, Expression, Operand, apply, lift
 from theory.symbolic.facts import ColumnSpace, Law, independence, quantified
 from theory.symbolic.places import here
 from theory.symbolic.sizes import size_of

@@ -9,7 +9,7 @@ import numpy as np
 
 from theory.language import ONE, SCALAR, Definition, Problem, Scope, Shape, Size, Term, Variable, type_term
 from theory.values import inputs
-from theory.values.calculator import Calculator
+from theory.values.array_function import Calculator
 
 _MOST_READINGS = 500  # of the parameters' shapes
 

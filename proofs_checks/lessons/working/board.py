@@ -18,7 +18,7 @@ from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.lessons.working.expanding import Expander
 from proofs_checks.lessons.working.notation import eye, length, meaning, replaced, truly_named, with_args
 from proofs_checks.lessons.working.routine import Routine
-from proofs_checks.questions.instances import typical_instances
+from proofs_checks.questions.generic_instances import typical_instances
 from proofs_checks.repairs.variants import fails_at, holds_at
 from theory.language import (
     Claim,

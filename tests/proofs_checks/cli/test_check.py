@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs_checks.cli.inputs import CommandInput
+from proofs_checks.cli.named_files import CommandInput
 from proofs_checks.engine import checker
 from theory import parse
 

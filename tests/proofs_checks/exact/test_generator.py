@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import theory
 from proofs_checks.exact import Generator, Seeded, draw, evaluate, holds
-from proofs_checks.exact.families import STYLES
+from proofs_checks.exact.matrix_families import STYLES
 from theory.language.properties import PROPERTIES
 
 COMPONENTS = """let X : n x (q + r), full column rank

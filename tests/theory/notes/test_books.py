@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs_checks.cli.inputs import gather
+from proofs_checks.cli.named_files import gather
 from theory.notes import limits
 from theory.notes.books import read_chapters
 from theory.notes.document import Help, Math, Unread

@@ -13,7 +13,7 @@ from proofs_checks.exact.numerical.floats import to_array
 from theory import parse
 from theory.language import show
 from theory.values import algebra
-from theory.values.calculator import Calculator
+from theory.values.array_function import Calculator
 
 SUBJECTS = ("quotients", "moments", "entries", "scalars", "derivatives", "conditioning", "ginv", "eig")
 LAWS = """

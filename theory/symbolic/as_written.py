@@ -32,8 +32,8 @@ from theory.language.printing import brief
 from theory.language.terms import ROOTS, raised
 from theory.symbolic.export import size_to_sympy, to_sympy
 from theory.symbolic.facts import ColumnSpace, Law, distributed
+from theory.symbolic.from_sympy import number_term
 from theory.symbolic.places import here, later, latest, placed
-from theory.symbolic.reading import number_term
 from theory.symbolic.sizes import as_size, size_of
 from theory.symbolic.statements import Assertion, Steps, checked_reason, refuse_truth, relate
 from theory.symbolic.subscripts import selectors

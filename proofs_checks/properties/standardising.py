@@ -10,13 +10,13 @@ from scipy.special import ndtri
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.numerical.floats import Array, to_array
-from proofs_checks.properties.estimates import Unfair
+from proofs_checks.properties.rounding_errors import Unfair
 from theory import Model
 from theory.language import SCALAR, Distribution, Scope, Shape, Term, show, type_term
 from theory.language.ambiguities import refuse_ambiguities
-from theory.language.document import law_shape
 from theory.language.parser import parser_of
 from theory.language.properties import FAMILIES
+from theory.language.raw_model import law_shape
 
 UNIFORM = "uniform"
 _CONDITION = 2.0**24  # of a covariance, on its range

@@ -27,14 +27,14 @@ from theory.language import (
     terms_of,
 )
 from theory.language.cores import written_names
-from theory.language.document import law_shape
 from theory.language.operators import FUNCTIONS
 from theory.language.parser import Parser, is_property, parse_word
 from theory.language.questions import ask
+from theory.language.raw_model import law_shape
 from theory.language.scope import Question
-from theory.symbolic.expressions import Expression, Operand, held, lift, size_names
+from theory.symbolic.as_written import Expression, Operand, held, lift, size_names
+from theory.symbolic.from_sympy import from_sympy
 from theory.symbolic.places import here, later, placed
-from theory.symbolic.reading import from_sympy
 from theory.symbolic.sizes import size_of
 from theory.symbolic.statements import Assertion, assertion
 
