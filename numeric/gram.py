@@ -31,8 +31,10 @@ def gram(
     NaN, infinity and overflow raise no warning: they show as a diagonal entry that is not finite.
     """
     n, p = X.shape
-    result = np.zeros((ones + p + (y is not None),) * 2)
-    own = slice(int(ones), ones + p)
+    first = 1 if ones else 0
+    own = slice(first, first + p)
+    width = own.stop if y is None else own.stop + 1
+    result = np.zeros((width, width))
     with np.errstate(over="ignore", invalid="ignore"):
         for rows in row_blocks(n, p):
             root = None if weights is None else np.sqrt(weights[rows])

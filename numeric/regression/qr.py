@@ -77,7 +77,7 @@ def require_full_rank(R: Array, lengths: Array, n: int, labels: Labels, *, centr
 
 def require_enough_rows(n: int, p: int, *, centred: bool = False) -> None:
     """Refuse a wide X before any p x p matrix is formed."""
-    if n < p + centred:
+    if n < (p + 1 if centred else p):
         raise RankDeficient(
             f"X is rank deficient: its {p} columns{' and the intercept' if centred else ''} "
             f"are linearly dependent, since it has only {n} {'row' if n == 1 else 'rows'} to fit"

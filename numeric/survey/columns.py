@@ -159,7 +159,9 @@ class Columns:
     def rounding(self) -> Array:
         """The relative error of each column, if it has been through single precision, and else 0."""
         columns = (self.select(np.array([j])) for j in range(self.shape[1]))
-        return np.array([SINGLE_PRECISION * was_single(column.toarray()[:, 0]) for column in columns])
+        return np.array(
+            [SINGLE_PRECISION if was_single(column.toarray()[:, 0]) else 0.0 for column in columns]
+        )
 
     def require_finite(self, squares: Array) -> None:
         """Refuse a column that is not finite, which shows in its sum of `squares`."""

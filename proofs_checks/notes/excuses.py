@@ -120,7 +120,9 @@ class Excuses:
     def structure(self, outcome: Outcome) -> Property | None:
         """A property of one matrix, not stated, with which the link would hold."""
         built = outcome.trials[0].built
-        for variable in built.claim.scope.variables if built else ():
+        if not built:
+            return None
+        for variable in built.claim.scope.variables:
             name, symbol = variable.name, self.notation.symbol(variable.name)
             entry = self.knowledge[name]
             if (
@@ -137,7 +139,9 @@ class Excuses:
             usual = [said for said in usual if not entry.doubts(said)]
             # What the text mentioned in words that were not understood may well be meant.
             usual += [said for said in _STRUCTURES if said in entry.unread]
-            for said in usual if name in trees.names_in(*outcome.relation.terms) else ():
+            if name not in trees.names_in(*outcome.relation.terms):
+                continue
+            for said in usual:
                 fact = Property(builders.named(name), said)
                 if (
                     said not in entry.properties

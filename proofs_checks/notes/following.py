@@ -193,9 +193,10 @@ class Follower:
         outcome = next((each for each in outcomes if each.trials[0].built), outcomes[0])
         plain = outcome.trials[0]
         remodels = step.opens and not plain.conflict and self.learner.may_be_model(relation)
-        for each in () if remodels else outcomes[: 2 if walk.earlier else 1]:
-            if not finding.slip:
-                finding.suspect(self.blamer.blame(each, step.setting))
+        if not remodels:
+            for each in outcomes[: 2 if walk.earlier else 1]:
+                if not finding.slip:
+                    finding.suspect(self.blamer.blame(each, step.setting))
         if step.opens and relation.op == "=" and not finding.slip:
             self.against_derivative(step)
         if finding.claim and not finding.slip:

@@ -18,7 +18,7 @@ from theory.notes.declaring import Declarer
 from theory.notes.document import Heading, Help, Unread
 from theory.notes.knowledge import Knowledge
 from theory.notes.reading import Notes, read_notes
-from theory.notes.statements import Caveat, Chain, Declaration, Independence
+from theory.notes.statements import Caveat, Chain, Declaration, StatedIndependence
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
 
@@ -99,7 +99,7 @@ def walk(chapter: Chapter) -> Walked:
     for step in notes.steps:
         span = step.math.span if isinstance(step, Chain) else getattr(step, "span", None)
         helper.reach(span)
-        if isinstance(step, Caveat | Chain | Declaration | Independence):
+        if isinstance(step, Caveat | Chain | Declaration | StatedIndependence):
             knowledge.reach(step.clause, span, getattr(step, "extent", None))
         match step:
             case Heading():
@@ -108,7 +108,7 @@ def walk(chapter: Chapter) -> Walked:
                 declarer.declare(step)
             case Caveat():
                 declarer.note(step)
-            case Independence():
+            case StatedIndependence():
                 knowledge.separate(step)
             case Chain(sides=[side]):
                 follower.inspect(step.math, side)

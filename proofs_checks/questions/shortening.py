@@ -175,7 +175,8 @@ class Shortener:
             inner = without_prefix(inner.T, len(right)).T if right else inner
             if left or right:
                 ends_of = self.algebra.word(left, poly.rows), self.algebra.word(right, poly.cols).T
-                yield self._product(ends_of[0], self._shortest(inner, depth + (most is None)), ends_of[1])
+                middle = self._shortest(inner, depth + 1 if most is None else depth)
+                yield self._product(ends_of[0], middle, ends_of[1])
 
     def _over_one_inverse(self, poly: Poly, depth: int) -> Iterator[Poly]:
         """With an inverse outside that only some of the terms start or end with."""

@@ -107,7 +107,7 @@ def caught(result: Result) -> bool:
 
 def result_headline(result: Result) -> str:
     like = "caught" if caught(result) else "error" if result.claim.slip else ""
-    subject = result.name + " (a slip, as expected)" * caught(result)
+    subject = f"{result.name} (a slip, as expected)" if caught(result) else result.name
     return headline(place(result.claim.span, result.cell), result.verdict, subject, like)
 
 

@@ -28,7 +28,7 @@ def _quotient(dividend: Size, divisor: Size) -> Size | None:
     return quotient
 
 
-class Equations:
+class SizeEquations:
     """Equations between sizes that hold unknowns. Those that cannot be solved yet wait in `pending`."""
 
     def __init__(self) -> None:

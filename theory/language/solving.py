@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from theory.language.inference import Equations, unknowns
+from theory.language.inference import SizeEquations, unknowns
 from theory.language.printing import brief
 from theory.language.scope import Scope
 from theory.language.sizes import Shape, ShapePattern, Size
@@ -27,7 +27,7 @@ class Shaped(NamedTuple):
 
 class Solver:
     def __init__(self, scope: Scope) -> None:
-        self.scope, self.equations = scope, Equations()
+        self.scope, self.equations = scope, SizeEquations()
         self.written: set[Size] = set()  # by its subscripts and defines, so at least 1
 
     def describe(self, node: Shaped) -> str:

@@ -26,7 +26,7 @@ from theory.notes.stances import (
     stance_of_formula,
     stance_of_phrase,
 )
-from theory.notes.statements import Caveat, Chain, Declaration, Formula, Independence
+from theory.notes.statements import Caveat, Chain, Declaration, Formula, StatedIndependence
 from theory.notes.trees import names_in
 
 _TURN = re.compile(
@@ -94,7 +94,7 @@ _LAW_IN_WORDS = re.compile(
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
-Said = Declaration | Caveat | Independence
+Said = Declaration | Caveat | StatedIndependence
 
 
 def _names(formula: Formula) -> list[str]:
@@ -386,12 +386,14 @@ class Clauses:
         acted_on = (found := re.search(rf"(?i)\bwe (?:\w+ )?(\w+) {mark}", words)) and unfamiliar(found[1])
         return bool(noun or verb or acted_on) or not (referred or name in self.met)
 
-    def independences(self, clause: str, formulas: list[Formula]) -> Iterator[Independence]:
+    def independences(self, clause: str, formulas: list[Formula]) -> Iterator[StatedIndependence]:
         for pairs, how, stance in independences(clause):
-            for one, other in pairs if stance in _HYPOTHESES else ():
+            if stance not in _HYPOTHESES:
+                continue
+            for one, other in pairs:
                 names = frozenset(_names(formulas[one]) + _names(formulas[other]))
                 span = formulas[one].math.span
-                yield Independence(names, how, span, self.extents.clause, self.extents.begin(stance))
+                yield StatedIndependence(names, how, span, self.extents.clause, self.extents.begin(stance))
 
 
 def _in_order(caveats: list[Caveat], declared: list[Declaration]) -> list[Said]:

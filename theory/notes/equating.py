@@ -5,10 +5,10 @@ from functools import cache
 from itertools import islice
 
 from theory.language import ONE, Shape, Size
-from theory.language.inference import Equations
+from theory.language.inference import SizeEquations
 
 
-class Sizes(Equations):
+class Sizes(SizeEquations):
     """Also lets a named size be a sum (p = p1 + p2) or a number, and keeps some pairs of shapes apart."""
 
     def __init__(self, count: int, differences: Collection[Size]) -> None:

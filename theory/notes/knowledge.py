@@ -7,14 +7,14 @@ from heapq import heappop, heappush
 from itertools import count
 
 from theory.language import Definition, Fact, Property, Shape, Size, Span, Term, Variable, builders, subterms
-from theory.language.inference import Equations, unknowns
+from theory.language.inference import SizeEquations, unknowns
 from theory.language.properties import OF_SQUARES
 from theory.notes import trees
 from theory.notes.extents import Extent
 from theory.notes.properties import mentioned
 from theory.notes.reading import Notes
 from theory.notes.stances import Stance
-from theory.notes.statements import Chain, Independence
+from theory.notes.statements import Chain, StatedIndependence
 from theory.notes.symbols import Notation
 
 _PASSING = frozenset("ABCacxv")  # letters that mean something else in each section
@@ -125,14 +125,14 @@ class Knowledge:
         self.givens: list[Given] = []
         self.standing: list[Fact] = []  # hypotheses of every link that has their symbols
         self.aliases: dict[Term, Term] = {}  # spellings such as R^2 that the notes define
-        self.sizes = Equations()  # numbers the unknown sizes of all the stored shapes
+        self.sizes = SizeEquations()  # numbers the unknown sizes of all the stored shapes
         sides = [side.term for step in notes.steps if isinstance(step, Chain) for side in step.sides]
         written = list(subterms(filter(None, sides)))
         self.oblong = _oblong(written, notes.notation)
         self.fillings = _fillings(written)
         self.differences: set[Size] = set()  # the stored sizes such as p - q, which must stay positive
         self.clock = count(1)
-        self.unrelated: dict[frozenset[str], Independence] = {}  # by the pair
+        self.unrelated: dict[frozenset[str], StatedIndependence] = {}  # by the pair
         self.correlated: set[frozenset[str]] = set()  # pairs, or one name for a symbol and every other
         self.denied: set[Fact] = set()  # what the text denied, or supposed for a case that has ended
         self.marks: set[str] = set()  # to which the text gives a meaning of its own
@@ -249,7 +249,7 @@ class Knowledge:
         said = {pair, frozenset([one]), frozenset([other]), frozenset[str]()} & self.correlated
         return bool(said) and pair not in self.unrelated
 
-    def separate(self, said: Independence) -> None:
+    def separate(self, said: StatedIndependence) -> None:
         self.unrelated[said.names] = said
 
         def undo(extent: Extent) -> None:

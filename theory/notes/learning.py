@@ -19,7 +19,7 @@ from theory.notes.prose import Mood
 from theory.notes.randomness import check_conditions, is_said_random
 from theory.notes.shaping import Conflict
 from theory.notes.stances import Stance
-from theory.notes.statements import Chain, Independence
+from theory.notes.statements import Chain, StatedIndependence
 
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "eta", "nu", "xi", "U"])
 _COEFFICIENTS = frozenset(["beta", "theta", "alpha", "gamma", "mu"])
@@ -62,7 +62,9 @@ class Learner:
 
     def noise_of(self, body: Term) -> Term | None:
         """The error term of a model equation."""
-        for term in reversed(body.args) if body.op == "add" else ():
+        if body.op != "add":
+            return None
+        for term in reversed(body.args):
             symbol = self.notation.symbol(term.value) if term.op == "name" else None
             if (
                 symbol
@@ -199,12 +201,12 @@ class Learner:
             return False
         entry, symbol = self.knowledge[relation.left.value], self.notation.symbol(relation.left.value)
         if symbol.capital or not symbol.bold:
-            words = (
+            strict, weak = (
                 ("positive definite", "positive semidefinite")
                 if symbol.capital
                 else ("positive", "nonnegative")
             )
-            self.knowledge.attribute(relation.left.value, words[relation.op == ">="])
+            self.knowledge.attribute(relation.left.value, weak if relation.op == ">=" else strict)
         entry.introduced = True
         return True
 
@@ -291,7 +293,7 @@ class Learner:
         if not chain.presented or not chain.extent or (moment.op == "E" and builders.ZERO_TERM not in means):
             return False
         self.knowledge.separate(
-            Independence(pair, "uncorrelated", chain.math.span, chain.clause, chain.extent)
+            StatedIndependence(pair, "uncorrelated", chain.math.span, chain.clause, chain.extent)
         )
         return True
 

@@ -31,8 +31,9 @@ class Lowering:
         parts = subterms(terms)
         self.is_needed = any(part.op in LOWERED for part in parts)
         self.usual = {p.value.letter: p.value.size for p in parts if p.op in BINDERS and p.value.size}
-        for term in terms if self.is_needed else ():
-            self.survey(term, {})
+        if self.is_needed:
+            for term in terms:
+                self.survey(term, {})
 
     def size(self, over: Range) -> Size:
         if over.size:

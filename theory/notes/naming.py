@@ -267,7 +267,9 @@ class NameParser(Cursor):
             return self.other_moment(first, op, below, above)
         if op in _OF_ESTIMATORS and len(args) == 1 and args[0].op == "name":
             args += self.estimand(first, self.notation.symbol(args[0].value))
-        counted = op == "diag" or len(args) == 1 + (op in _OF_ESTIMATORS) or (op, len(args)) == ("Cov", 2)
+        counted = (
+            op == "diag" or len(args) == (2 if op in _OF_ESTIMATORS else 1) or (op, len(args)) == ("Cov", 2)
+        )
         iterated = any(term.op in MOMENTS and term.value not in (None, given) for term in subterms(args))
         if (
             not counted
@@ -335,7 +337,9 @@ class NameParser(Cursor):
             renamed = len({plain(side[:1]).lower() for side in sides}) > 1
             if renamed or len({re.sub(r"[^1-9]", "", plain(side)) for side in sides}) > 1:
                 return ("?",)  # `X = x` only names the value, but `X = a` or `X = x_1` is one of several
-        for condition in split(items, ",", "=") if items else ():
+        if not items:
+            return ()
+        for condition in split(items, ",", "="):
             try:
                 term = self.read(condition)
                 names.append(term.value if term.op == "name" else "?")

@@ -128,7 +128,9 @@ def is_quadratic(claim: Claim, name: str) -> bool:
 def paired(claim: Claim, vectors: Collection[str]) -> dict[tuple[str, str], bool]:
     """The pairs whose independence bears on a claim, and whether being uncorrelated is enough."""
     pairs: dict[tuple[str, str], bool] = {}
-    for moment in (term for term in claim.terms if term.op in MOMENTS) if len(vectors) > 1 else ():
+    if len(vectors) < 2:
+        return pairs
+    for moment in (term for term in claim.terms if term.op in MOMENTS):
         enough = _degree(moment, vectors) <= 2
         for part in subterms([moment]):
             if part.op in ("mul", "scale", "power", "kron", "hadamard", *_SECOND_MOMENTS):
@@ -136,6 +138,8 @@ def paired(claim: Claim, vectors: Collection[str]) -> dict[tuple[str, str], bool
                     {t.value for t in subterms([arg]) if t.op == "var"}.intersection(vectors)
                     for arg in (part.args[:1] if part.op in ("MSE", "MSEM") else part.args)
                 ]
-                for pair in combinations(sorted(set().union(*inner)), 2) if all(inner) else ():
+                if not all(inner):
+                    continue
+                for pair in combinations(sorted(set().union(*inner)), 2):
                     pairs[pair] = pairs.get(pair, True) and enough
     return pairs

@@ -13,10 +13,10 @@ from theory.notes.files import Passage
 from theory.notes.items import plain
 from theory.notes.macros import tokenize
 from theory.notes.prose import Mood, mood_of, tidy
-from theory.notes.statements import Caveat, Chain, Declaration, Formula, FormulaReader, Independence
+from theory.notes.statements import Caveat, Chain, Declaration, Formula, FormulaReader, StatedIndependence
 from theory.notes.symbols import Notation
 
-Step = Heading | Help | Unread | Declaration | Caveat | Independence | Chain
+Step = Heading | Help | Unread | Declaration | Caveat | StatedIndependence | Chain
 _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bs\.t)(?<!\b[eE]q)(?<!\bw\.r\.t)[.!](?=[\s}]|$|\\footnote|\^\[)|(?<=\?)(?=\s|$)|\\item\b|\\end\{frame\}"
     r"|\n[ \t]*(?:[-*+]|\d+\.)[ ]|\n(?=\([a-h]\) )"

@@ -78,7 +78,9 @@ def _under(knowledge: Knowledge, term: Term, found: list[_Applied]) -> Term | No
     if term.op in ("add", "neg"):
         args = [_under(knowledge, arg, found) for arg in term.args]
         return None if None in args else replace(term, args=tuple(filter(None, args)))
-    for place in range(2 if term.op == "mul" else 1) if term.op in ("mul", "div") else ():
+    if term.op not in ("mul", "div"):
+        return None
+    for place in range(2 if term.op == "mul" else 1):
         before, other = len(found), term.args[1 - place]
         inner = _under(knowledge, term.args[place], found)
         if inner and all(_is_constant(knowledge, other, applied) for applied in found[before:]):

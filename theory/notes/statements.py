@@ -100,7 +100,7 @@ class Caveat:
 
 
 @dataclass(frozen=True)
-class Independence:
+class StatedIndependence:
     names: frozenset[str]
     how: str  # independent or uncorrelated
     span: Span
