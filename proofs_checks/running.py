@@ -5,11 +5,12 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+from numeric.collector import collector_paused
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checker import Checker
 from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Report, Result, Verdict
-from proofs_checks.engine.workers import collector_paused, spread
+from proofs_checks.engine.workers import spread
 from proofs_checks.repairs.offers import Mended, rechecked
 from proofs_checks.reports.display import shown, shown_result
 from theory.language import Claim, Document, content_key

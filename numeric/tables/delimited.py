@@ -16,10 +16,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric.collector import collector_paused
 from numeric.tables.cell_text import TEXT
 from numeric.tables.cells import Cells, Codes
 from numeric.tables.decoding import ENCODING_NAMES, decode
-from numeric.tables.rows import Row, collector_paused, filled, find_header, without_empty_columns
+from numeric.tables.rows import Row, filled, find_header, without_empty_columns
 from numeric.tables.table import Table
 
 SEPARATORS = [",", ";", "\t", "|"]

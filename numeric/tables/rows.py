@@ -1,8 +1,6 @@
 """From the rows of a text file or a worksheet to columns under their header."""
 
-import gc
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeAlias
 
 import numpy as np
@@ -50,15 +48,3 @@ def without_empty_columns(header: Sequence[str], columns: Iterable[Cells]) -> tu
         if name.strip() or (np.strings.strip(cells.texts) != "").any()
     ]
     return [name for name, _ in kept], [cells for _, cells in kept]
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows make no cycles, and searching them for some would take as long as reading them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -10,17 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from numeric.collector import collector_paused
 from numeric.tables.cell_text import cell_text, loose, suggestion
 from numeric.tables.cells import MixedCells
 from numeric.tables.extras import extra
-from numeric.tables.rows import (
-    HEAD,
-    Row,
-    collector_paused,
-    find_header,
-    names_held,
-    without_empty_columns,
-)
+from numeric.tables.rows import HEAD, Row, find_header, names_held, without_empty_columns
 from numeric.tables.table import Table
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

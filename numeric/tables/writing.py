@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import orjson
 
+from numeric.collector import collector_paused
 from numeric.inputs import Array
 from numeric.output import whole_file
 from numeric.tables.cell_text import FORMULA_STARTS, is_formula, loose
 from numeric.tables.cells import Codes
 from numeric.tables.extras import extra
 from numeric.tables.reading import PARQUET
-from numeric.tables.rows import collector_paused
 from numeric.tables.spreadsheets import check_size, write_workbook
 from numeric.tables.table import Table
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from numeric.collector import collector_paused
 from proofs_checks.engine.answering import answer
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checking import decide, widened
 from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.engine.stored_verdicts import evidence, rechecked
-from proofs_checks.engine.workers import collector_paused
 from proofs_checks.exact.narrowing import narrowings
 from proofs_checks.prover import Lemma, Precedents
 from theory.language import Claim, Section, content_key, core_of

@@ -7,9 +7,9 @@ from functools import partial
 from math import inf
 from typing import Any, Literal
 
+from numeric.collector import collector_paused
 from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Result, Verdict
-from proofs_checks.engine.workers import collector_paused
 from proofs_checks.exact import Finding, Search, completed
 from proofs_checks.exact.search import Depth
 from proofs_checks.kernel import Rejected, TooLarge, verify

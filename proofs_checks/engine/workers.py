@@ -4,10 +4,12 @@ import gc
 import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import lru_cache, partial
 from math import ceil
 from typing import Any, TypeVar
+
+from numeric.collector import collector_paused
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -20,18 +22,6 @@ _BATCHES = 32  # for each worker
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Garbage is collected between searches. Looking for it during one takes a sixth of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def spread(

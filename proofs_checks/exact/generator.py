@@ -10,7 +10,7 @@ from proofs_checks.exact.distributions import Law
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Condition, Graph, Meter, below
+from proofs_checks.exact.graph import Condition, Graph, Meter
 from proofs_checks.exact.instance import Instance
 from proofs_checks.exact.inversion import gram_side
 from proofs_checks.exact.matrices import Matrix
@@ -19,6 +19,7 @@ from proofs_checks.exact.sizing import VAST, Sizes, Sizing
 from proofs_checks.exact.stating import conditions
 from theory.language.evident import rank_bounds
 from theory.language.facts import Fact
+from theory.language.graphs import below
 from theory.language.properties import gives
 from theory.language.scope import Scope
 from theory.language.sizes import Size

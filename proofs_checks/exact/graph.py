@@ -9,6 +9,7 @@ from flint import fmpq
 from proofs_checks.exact.matrices import Matrix
 from theory.language.binders import bound_name, substituted
 from theory.language.existence import stacked
+from theory.language.graphs import below
 from theory.language.operators import MOMENTS, OPERATORS, Degree
 from theory.language.randomness import degrees
 from theory.language.scope import Scope, Variable
@@ -275,18 +276,3 @@ def degree_of(node: Node) -> Degree:
     if node.op in ("select", "each"):
         return Degree.PRODUCT if node.op == "select" else Degree.LINEAR
     return OPERATORS[node.op].degree if node.op in OPERATORS and node.args else Degree.OTHER
-
-
-def below(nodes: Iterable[Node]) -> list[Node]:
-    """These nodes and their parts, each once, with the parts first."""
-    found: dict[Node, None] = {}
-
-    def visit(node: Node) -> None:
-        if node not in found:
-            for arg in node.args:
-                visit(arg)
-            found[node] = None
-
-    for node in nodes:
-        visit(node)
-    return list(found)

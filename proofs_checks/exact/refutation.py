@@ -8,13 +8,14 @@ from proofs_checks.exact.entries import is_place
 from proofs_checks.exact.evaluation import Point
 from proofs_checks.exact.generalised import check_choices
 from proofs_checks.exact.generator import Generator
-from proofs_checks.exact.graph import BINDING, LOOPS, Condition, Graph, below
+from proofs_checks.exact.graph import BINDING, LOOPS, Condition, Graph
 from proofs_checks.exact.instance import Instance, Undefined
 from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.opening import with_witnesses
 from proofs_checks.exact.sizing import MOST_ENTRIES, Sizes
 from proofs_checks.exact.stating import conditions, truth
 from theory.language import Claim, Fact, Inclusion, Link, Quantified, subterms, terms_of
+from theory.language.graphs import below
 
 
 class Refutation:

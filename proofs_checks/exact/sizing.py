@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from proofs_checks.exact.conditions import is_met
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import LOOPS, Condition, Graph, Meter, Node, below
+from proofs_checks.exact.graph import LOOPS, Condition, Graph, Meter, Node
+from theory.language.graphs import below
 from theory.language.sizes import ONE, Size
 
 Sizes = dict[str, int]

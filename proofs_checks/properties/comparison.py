@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from proofs_checks.exact.graph import below
 from proofs_checks.exact.numerical.floats import Array, to_array
 from proofs_checks.properties.calling import Formulas, Misfit, NamedCall, Outputs, as_matrix, one_scope
 from proofs_checks.properties.cases import in_form
@@ -21,6 +20,7 @@ from proofs_checks.properties.scatter import Scatter
 from proofs_checks.properties.stability import Stable
 from theory import Formula
 from theory.language import show
+from theory.language.graphs import below
 
 _NOISE = 8  # times the function's own noise
 _PLAINLY = 2.0**-6  # of the floor

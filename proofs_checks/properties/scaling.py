@@ -15,9 +15,10 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.choices import chance, pick
 from proofs_checks.exact.entries import INDEX
 from proofs_checks.exact.evaluation import Point
-from proofs_checks.exact.graph import Node, below, degree_of
+from proofs_checks.exact.graph import Node, degree_of
 from proofs_checks.exact.numerical.floats import Array
 from proofs_checks.properties.cases import to_exact
+from theory.language.graphs import below
 from theory.language.operators import DERIVATIVES, Degree
 
 Exponents = dict[str, int]

@@ -4,7 +4,7 @@ A product is a flat `chain` with its scalars taken out, a transpose stands only 
 a diagonal matrix is held as its diagonal. Sums keep the order and the brackets in which they were written.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 from weakref import WeakValueDictionary
@@ -400,18 +400,3 @@ def log(x: Expr) -> Expr:
         return entrywise("log", x)
     rest = product(number(coefficient), *(one for one in scalars if not _positive_log(one)))
     return add(*logs) if rest is number(1) else add(*logs, log(rest))
-
-
-def below(roots: Iterable[Expr]) -> list[Expr]:
-    """These expressions and their parts, each once, with the parts first."""
-    found: dict[Expr, None] = {}
-
-    def visit(x: Expr) -> None:
-        if x not in found:
-            for arg in x.args:
-                visit(arg)
-            found[x] = None
-
-    for root in roots:
-        visit(root)
-    return list(found)

@@ -8,6 +8,7 @@ import numpy as np
 
 from theory.language import Fact, Property, Scope, Size, Term, Variable, show, subterms, terms_of
 from theory.language.evident import is_semidefinite
+from theory.language.graphs import below
 from theory.language.operators import DERIVATIVES
 from theory.language.printing import brief
 from theory.language.properties import SEMIDEFINITE, gives
@@ -56,7 +57,7 @@ def _size_names(terms: Collection[Term], scope: Scope) -> set[str]:
 
 
 def _names(x: Collection[Expr]) -> list[str]:
-    return [part.value for part in al.below(x) if part.op == "input"]
+    return [part.value for part in below(x) if part.op == "input"]
 
 
 class Plan:
@@ -90,7 +91,7 @@ class Plan:
         self._refuse_missing(_names([x, *required]))
         self._origins: dict[Expr, Term] = {}
         for one, written in required.items():
-            for part in al.below([one]):
+            for part in below([one]):
                 if part.op in _PARTIAL and not part.free:
                     self._origins.setdefault(self._existence(part), written)
         result = self._steps(x)
@@ -116,7 +117,7 @@ class Plan:
         return al.make("symmetric", x, shape=x.shape) if is_symmetric and not x.is_scalar else x
 
     def _place_of(self, name: str) -> tuple[int, tuple[int, int]]:
-        x = al.below([self._inputs[name]])[0]
+        x = below([self._inputs[name]])[0]
         return self._program.place(x), x.shape
 
     def _refuse_missing(self, needed: Collection[str]) -> None:
@@ -139,8 +140,8 @@ class Plan:
 
     def _witnesses(self, result: Expr) -> list[Expr]:
         """Steps that are finite only if the inputs are. X'X or X b, if needed anyway, stands for X."""
-        inputs = [al.below([self._inputs[name]])[0] for name in self._given]
-        found, needed = {x: x for x in inputs}, set(al.below([result]))
+        inputs = [below([self._inputs[name]])[0] for name in self._given]
+        found, needed = {x: x for x in inputs}, set(below([result]))
         for x, one in self._steps.known.items():
             if one.op == "mul" and one in needed:
                 parts = [arg.args[0] if arg.op == "transpose" else arg for arg in one.args]

@@ -7,6 +7,7 @@ from itertools import count
 from theory.language import ONE, Scope, Term
 from theory.language.binders import bound_name
 from theory.language.existence import stacked
+from theory.language.graphs import below
 from theory.language.operators import BINDERS, DERIVATIVES, MOMENTS, OPERATORS
 from theory.language.randomness import sources
 from theory.values import algebra as al
@@ -88,7 +89,7 @@ class Translator:
     def _log(self, x: Expr) -> Expr:
         """The factors that a logarithm takes apart exist where it does, though they may underflow."""
         found = al.log(x)
-        for part in set(al.below([x])).difference(al.below([found])):
+        for part in set(below([x])).difference(below([found])):
             self.required.pop(part, None)
         return found
 
