@@ -9,9 +9,9 @@ from proofs_checks.notes.skipping import Postponed
 from theory.language import Relation
 from theory.language.builders import applied, named
 from theory.notes import trees
-from theory.notes.building import Reading
 from theory.notes.customs import customs_of_regression
 from theory.notes.instances import instances
+from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood

@@ -9,30 +9,26 @@ from typing import NamedTuple
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.guessing import circularity, contradiction
-from proofs_checks.notes.probing import Probe
+from proofs_checks.notes.presuming import customary, sizings, stacked
+from proofs_checks.notes.probing import Probe, probe_of
 from proofs_checks.notes.remarking import outdated, reinterpreted, undeclared
 from proofs_checks.notes.rules import Rule
-from theory.language import ONE, Fact, Property, Relation, Size, Statement, Term, builders, subterms, terms_of
-from theory.language.inference import unknowns
-from theory.language.operators import DERIVATIVES, MOMENTS
+from theory.language import Fact, Property, Relation, Statement, Term, builders, subterms, terms_of
+from theory.language.operators import MOMENTS
 from theory.notes import trees
-from theory.notes.building import Built, Reading, Unsized, build
-from theory.notes.customs import customs_of_regression, twin_readings, usual_law
+from theory.notes.building import Built, Unsized, build
+from theory.notes.customs import customs_of_regression, twin_readings
 from theory.notes.grounds import equations_of
 from theory.notes.instances import instances, namesakes
+from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.macros import Unreadable
-from theory.notes.randomness import is_said_random
 from theory.notes.reductions import abstracted, reductions, turned
 from theory.notes.shaping import Conflict
 from theory.notes.stances import Stance
-from theory.notes.vocabulary import INDEX_LETTERS
 
-_SYMMETRIC = frozenset(["Sigma", "Omega", "Lambda", "Psi"])
-_NOISE = frozenset(["epsilon", "e", "u", "v", "w", "y", "Y", "z", "eta", "xi", "nu"])
-_ERRORS = frozenset({"epsilon", "u", "v", "w", "eta"})
-_SIZE_LETTERS = frozenset("nNTpkKd")
 _GIVENS_TRIED = 4
+_MEANINGS_TRIED = 5  # that are no longer in force
 _FORMS_READ = 3  # in every way
 
 
@@ -79,7 +75,9 @@ class Trial:
     def samples(self) -> list[Probe]:
         if not self.built or not self.built.claim.statement:
             return []
-        return [Probe(self.built.claim, link, self.built.tall) for link in self.built.claim.statement.links]
+        return [
+            probe_of(self.built.claim, link, self.built.tall) for link in self.built.claim.statement.links
+        ]
 
     @cached_property
     def truth(self) -> bool | None:
@@ -302,7 +300,9 @@ class Reader:
         statement, terms = base.statement, terms_of(base.statement.facts)
         meanings = self.knowledge.closure(terms, base.reading.instead)
         customs = (
-            [Way(reading, (rules.CUSTOM,)) for reading in self.customs(base.built)] if base.built else []
+            [Way(reading, (rules.CUSTOM,)) for reading in customary(self.knowledge, base.built)]
+            if base.built
+            else []
         )
         givens = self.relevant(statement, set(meanings), previous)
         if getattr(statement.facts[-1], "op", "=") != "=":
@@ -321,13 +321,14 @@ class Reader:
             yield Way(textbook, (rules.TEXTBOOK,))
         if customs:
             yield from (self.granting(customs[-1], group) for group in groups[-1:] + groups[:-1][:1])
-        yield from (Way(reading, (rules.SIZE,)) for reading in self.sizings(base, terms, meanings))
+        sized = sizings(self.knowledge, terms, meanings, base.lacks_size)
+        yield from (Way(reading, (rules.SIZE,)) for reading in sized)
         if twins := twin_readings(self.knowledge, terms):
             yield Way(twins, (rules.TWIN,))
         bodies = [meaning.body for meaning in meanings.values() if meaning.body]
         if (
             any(trees.has_op(term, "sum") for term in (*terms, *bodies))
-            and (rows := self.stacked(meanings)).also
+            and (rows := stacked(self.knowledge, meanings)).also
         ):
             yield Way(rows, (rules.ROWS,))
         yield from self.forgetting(base, terms, meanings)
@@ -340,7 +341,8 @@ class Reader:
         earlier = [
             (name, old) for name in reversed(meanings) for old in reversed(knowledge[name].meanings[:-1])
         ]
-        for name, old in [(name, old) for name, old in earlier if old.terms or meanings[name].has_law][:5]:
+        earlier = [(name, old) for name, old in earlier if old.terms or meanings[name].has_law]
+        for name, old in earlier[:_MEANINGS_TRIED]:
             yield Way(Reading({name: self.revived(name, old)}), (rules.LAPSED,))
         if base.truth is None:
             free = {name: Meaning() for name in trees.names_in(*terms) if meanings[name].body is not None}
@@ -361,58 +363,6 @@ class Reader:
         if all(meaning.contested for meaning in later):
             return old
         return replace(old, guesses=tuple(equations_of(name, old)), contested=old.contested or replaced)
-
-    def sizings(self, plain: Trial, terms: list[Term], meanings: dict[str, Meaning]) -> Iterator[Reading]:
-        """Readings that guess a size which the notes leave out: that of a lone I, or that X is n x p."""
-        shapes = {name: shape for name in meanings if (shape := self.knowledge[name].shape)}
-        letters = [
-            name for name in trees.names_in(*terms) if name in _SIZE_LETTERS and not meanings[name].terms
-        ]
-        written = (size for term in subterms(terms) if term.op == "identity" for size in term.value or ())
-        letters += sorted(
-            {name for size in written for name in size.names}.intersection(_SIZE_LETTERS).difference(letters)
-        )
-        guessed = {
-            (size, Size.of(letter)): Relation(
-                "=", builders.named(f"the number of {side} of {name}"), builders.named(letter)
-            )
-            for name, shape in shapes.items()
-            for size, usual, side in zip(shape, ("nNT", "pkKd"), ("rows", "columns"), strict=True)
-            for letter in letters
-            if name in self.knowledge.oblong and unknowns(size) and letter in usual
-        }
-        pairs, assuming = tuple(guessed), tuple(guessed.values())
-        if pairs:
-            yield Reading(sizes=pairs, assuming=assuming)
-        if plain.lacks_size:
-            sizes = [
-                *map(Size.of, letters),
-                *(size for shape in shapes.values() for size in shape if size != ONE),
-            ]
-            for size in list(dict.fromkeys(sizes))[:4]:
-                sized = Relation("=", Term("identity"), Term("identity", value=(size,)))
-                yield Reading(sizes=pairs or ((size, size),), identity=size, assuming=(*assuming, sized))
-
-    def stacked(self, meanings: dict[str, Meaning]) -> Reading:
-        """The reading in which each x_i is no more than a row of the X that the notes speak of."""
-        members = {
-            name: symbol
-            for name in meanings
-            if (symbol := self.notation.symbol(name)).subscript in ("i", "t", "k")
-        }
-        wholes = {}
-        for name, entry in self.knowledge.entries.items():
-            symbol = self.notation.symbol(name)
-            if (entry.in_model or entry.firm or name in meanings or entry.meanings[-1].body) and not (
-                symbol.subscript or symbol.label or symbol.arguments
-            ):
-                wholes[symbol.letter.lower(), symbol.accents] = name
-        twins = {
-            name: wholes[key]
-            for name, s in members.items()
-            if (key := (s.letter.lower(), s.accents)) in wholes
-        }
-        return Reading(dict.fromkeys(twins, Meaning()), also=tuple(map(builders.named, twins.values())))
 
     def relevant(self, statement: Statement, names: set[str], previous: Given | None) -> list[Given]:
         """The facts that may bear on a link, the latest first."""
@@ -502,103 +452,3 @@ class Reader:
                 assuming.append(fact)
         reading = replace(reading, instead=instead, hypotheses=tuple(hypotheses), assuming=tuple(assuming))
         return Way(reading, (*way.rules, rules.EARLIER), givens)
-
-    def customs(self, built: Built) -> Iterator[Reading]:
-        """Readings with hypotheses that go without saying. The last has them all."""
-        assert built.claim.raw is not None
-        free = [v for v in built.claim.scope.variables if v.name in built.meanings and not v.random]
-        facts: list[Fact] = []
-        instead: dict[str, Meaning] = {}
-        mirrored: list[Fact] = []
-        ranked = {
-            t.value
-            for term in built.claim.terms
-            if term.op in ("pinv", "rank")
-            for t in subterms([term])
-            if t.op == "var"
-        }
-        # Where nothing is transposed, as in tr(A B C) = tr(C B A), nobody has used a symmetry.
-        turns = any(term.op in ("transpose", "norm", *MOMENTS, *DERIVATIVES) for term in built.claim.terms)
-        for variable in free:
-            name, symbol, term = (
-                variable.name,
-                self.notation.symbol(variable.name),
-                builders.named(variable.name),
-            )
-            if self.knowledge[name].pinned or variable.shape.is_scalar:
-                continue
-            pair = symbol.label if len(symbol.label) == 2 else symbol.subscript
-            mirror = (
-                replace(symbol, label=pair[::-1])
-                if pair == symbol.label
-                else replace(symbol, subscript=pair[::-1])
-            )
-            twin = self.notation.names.get(mirror) if len(pair.replace(",", "")) == 2 else None
-            rarely_turned = 3 * self.notation.used(name, "transposed") <= self.notation.used(name, "written")
-            if twin and twin != name:
-                is_entry = not (symbol.capital or symbol.bold) and set(pair) <= set(INDEX_LETTERS)
-                if (
-                    pair > pair[::-1]
-                    and not is_entry
-                    and twin in built.meanings
-                    and not built.meanings[twin].terms
-                ):
-                    instead[name] = Meaning(builders.primed(builders.named(twin)))
-                    mirrored.append(Relation("=", term, builders.primed(builders.named(twin))))
-            elif variable.shape.is_square and (
-                symbol.letter in _SYMMETRIC or (turns and rarely_turned and name in self.knowledge.fillings)
-            ):
-                if not {"symmetric", "positive definite", "positive semidefinite", "diagonal"} & set(
-                    variable.properties
-                ):
-                    facts.append(Property(term, "symmetric"))
-            elif name in ranked and not variable.properties and not variable.shape.is_square:
-                facts.append(Property(term, "full column rank"))
-        if all(term.nodes <= 2 for term in terms_of(built.claim.raw.facts)):
-            return  # the link is itself such a hypothesis
-        if built.lawless:
-            if len(built.lawless) > 1 and any(term.op in MOMENTS for term in built.claim.terms):
-                yield Reading(uncorrelated=True)
-            steady = frozenset(
-                name
-                for name in built.lawless
-                if self.notation.symbol(name).letter not in _NOISE
-                and not is_said_random(self.knowledge, name)
-            )
-            zero = builders.ZERO_TERM
-            if steady and len(steady) < sum(
-                v.random or v.name.startswith("root_") for v in built.claim.scope.variables
-            ):
-                fixed = tuple(
-                    Relation("=", builders.applied("Var", builders.named(name)), zero)
-                    for name in sorted(steady)
-                )
-                yield Reading(assuming=fixed, fixed=steady)
-            if usual := usual_law(self.knowledge, built):
-                yield usual
-            noises = [
-                name
-                for name in built.lawless
-                if self.notation.symbol(name).letter in _ERRORS and built.meanings[name].mean is None
-            ]
-            if noises := [
-                name
-                for name in noises
-                if not self.notation.symbol(name).accents and name in self.knowledge.entries
-            ]:
-                centred = {
-                    name: replace(self.knowledge.meaning(name), mean=builders.ZERO_TERM) for name in noises
-                }
-                yield Reading(
-                    centred,
-                    assuming=tuple(
-                        Relation("=", builders.applied("E", builders.named(name)), builders.ZERO_TERM)
-                        for name in noises
-                    ),
-                )
-        for fact in facts[:4] if len(facts) + len(mirrored) > 1 else ():
-            yield Reading(hypotheses=(fact,), assuming=(fact,))
-        if facts and mirrored:
-            yield Reading(instead, assuming=tuple(mirrored))
-        if facts or mirrored:
-            yield Reading(instead, tuple(facts), (*mirrored, *facts))

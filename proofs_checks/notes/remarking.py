@@ -8,7 +8,8 @@ from theory.language import Relation, Term, show, subterms, terms_of
 from theory.language.builders import ZERO_TERM
 from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.notes import trees
-from theory.notes.building import Built, Reading
+from theory.notes.building import Built
+from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.stances import Stance
 from theory.notes.symbols import Symbol

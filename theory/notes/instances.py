@@ -119,13 +119,16 @@ def _is_general(knowledge: Knowledge, body: Term, change: Substitution) -> bool:
 
 def _kin(knowledge: Knowledge, name: str) -> Iterator[str]:
     """The symbols of the same letter that have a meaning, the latest first."""
-    symbol = knowledge.notation.symbol(name)
-    stem = (symbol.letter, symbol.font, symbol.accents)
+    notation, entries = knowledge.notation, knowledge.entries
+    symbol = notation.symbol(name)
+    # The letter itself may be a name that only the author's own statements use.
     found = [
         other
-        for other, entry in knowledge.entries.items()
-        if entry.meanings[-1].terms
-        and ((known := knowledge.notation.symbol(other)).letter, known.font, known.accents) == stem
+        for other in dict.fromkeys([*notation.by_letter.get(symbol.letter, ()), symbol.letter])
+        if other in entries
+        and entries[other].meanings[-1].terms
+        and ((known := notation.symbol(other)).letter, known.font, known.accents)
+        == (symbol.letter, symbol.font, symbol.accents)
     ]
     return iter(sorted(found, key=lambda other: -knowledge[other].since))
 
