@@ -70,13 +70,13 @@ class Blamer:
             yield clash.weighed(*clashing.rules, *place, *([rules.NEW_SHAPE] if is_new else []))
         if outcome.holding:
             return
+        for trial in self.likeliest(false):
+            yield from self.weigher.blames(trial, setting, place)
         if plain.built:
             for blame in self.without_edit(outcome, plain.built, setting):
                 # The step may use what was said of its symbols, and only the line after it can tell.
                 plus = (rules.STEP, rules.UNDERSTOOD) if rules.ARBITRARY in blame.rules else ()
                 yield blame.weighed(*(rule for rule in place if rule not in plus))
-        for trial in self.likeliest(false):
-            yield from self.weigher.blames(trial, setting, place)
 
     def likeliest(self, false: list[Trial]) -> list[Trial]:
         """The cheapest reading of each kind, and of customs the one that has them all."""
