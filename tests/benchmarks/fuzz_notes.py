@@ -1,7 +1,8 @@
 """Fuzzes the readers of notes: python tests/benchmarks/fuzz_notes.py TARGET [SECONDS [SEED]]
 
 TARGET is mathematics, macros, or books: blocks, settings and the typesetting of the page.
-Each case is a fixture with pieces cut, repeated and replaced, or a soup of tokens. It must give no
+Each case is a fixture with pieces cut, repeated and replaced, a soup of tokens, or a random formula.
+It must give no
 traceback, and take no more than a few seconds of CPU.
 Each soup and one fixture in ten is judged, not only read.
 """
@@ -67,6 +68,26 @@ MATHEMATICS = [
         for name in ("pmatrix", "aligned", "array", "cases")
     ),
     *("β", "²", "٣", "\n", "\\text{ and }", "\\mathbf{1}", "\\mathbb{R}^", "0_{n\\times 0}", "I_{999}"),
+]
+# A grammar, since a soup of tokens is seldom a formula. Each `@` is a term.
+LEAVES = re.findall(
+    r"\S+",
+    r"x y t n 2 0 A X x_i x_j x_1 x_n a_{ij} w_{t-1} \bar{x} \hat\beta \sigma^2 I_n x' f(x) f'(x) r_j ",
+)
+BRANCHES = re.findall(
+    r"\S+",
+    r"@+@ @-@ @@ (@) (@)' (@)^2 (@)^{-1} (@)^t (@)^{@} (@)_{ij} \frac{@}{@} \|@\| e^{@} \log(@) tr(@) f(@) "
+    r"g(@,@) f'(@) f^{-1}(@) E[@] E[@|@] E_x[@] Var(@) Cov(@,@) @+\dots+@ @\cdots{}@ \sum_{i=1}^n@ "
+    r"\sum_{j\ne{}i}@ \sum_{i,j}@ \sum{}@ \sum_{t=0}^{@}@ \prod_{i=1}^n@ \max_x@ \int@\,dx \int_0^t@\,dx_1 "
+    r"\lim_{n\to0}@ \nabla_x(@) \nabla{}f(@) \frac{d}{dt}(@) \frac{\partial}{\partial{}@}(@) ",
+)
+LEADS = [
+    "",
+    "Let $f(x) = @$. Then",
+    "Let $r_i = @$ and $y = @$. Then",
+    r"Let $x_i \sim N(@, @)$. Then",
+    "Let $y$ be a random vector with mean $@$ and covariance $@$. Then",
+    "We minimise $f(x) = @$. Setting the derivative to zero gives",
 ]
 MACROS = [
     *"{}{}[]#$% \n",
@@ -175,7 +196,18 @@ def typeset(path):
                 list(formula.rows())
 
 
+def grown(rng, template, depth):
+    def term(_):
+        return grown(rng, rng.choice(BRANCHES if depth and rng.random() < 0.7 else LEAVES), depth - 1)
+
+    return re.sub("@", lambda at: f" {term(at)} ", template)
+
+
 def case(rng, pieces, seeds):
+    if pieces is MATHEMATICS and rng.random() < 0.6:
+        outer, left, right = rng.choice(BRANCHES), grown(rng, "@", 2), grown(rng, "@", 2)
+        sides = [outer.replace("@", f" {side} ") for side in (left, rng.choice((right, left + "+0")))]
+        return ".md", f"{grown(rng, rng.choice(LEADS), 2)} $${' = '.join(sides)}$$"
     if rng.random() < 0.8:
         soup = "".join(
             rng.choice(pieces if rng.random() < 0.85 else COMMANDS) for _ in range(rng.randint(1, 30))

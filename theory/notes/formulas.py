@@ -13,7 +13,7 @@ from theory.notes import limits
 from theory.notes import vocabulary as words
 from theory.notes.calculus import CalculusParser
 from theory.notes.cursor import SCRIPTS
-from theory.notes.items import Item, depths, plain, split
+from theory.notes.items import Item, depths, flat, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.scripts import read_dimensions, read_size, script_tokens
 from theory.notes.series import DOTS, folded
@@ -27,20 +27,20 @@ _INDEX = re.compile(r"[a-z]|[-+,:\di-nt]+")
 class FormulaParser(CalculusParser):
     """Reads one side of a relation."""
 
+    factors_left = 0  # that it may still read, since some are read twice at each depth
+
     def read(self, items: Sequence[Item]) -> Term:
         outer = self.items, self.position, self.bars
         self.items, self.position, self.bars = [item for item in items if item.text != "\\quad"], 0, []
-        self.nesting += 1
+        if not self.nesting:
+            self.factors_left = limits.REREADING * sum(1 for _ in flat(items))
         try:
-            if self.nesting > limits.NESTING:
-                raise Unreadable(f"it is nested more than {limits.NESTING} deep")
             term = self.expression()
             if self.item.text:
                 raise self.unexpected()
             return term
         finally:
             self.items, self.position, self.bars = outer
-            self.nesting -= 1
 
     def expression(self) -> Term:
         first, terms = self.position, list[Term]()
@@ -136,6 +136,19 @@ class FormulaParser(CalculusParser):
             raise Unreadable("its `1` may be a vector of ones; write it in bold, or with its length")
 
     def factor(self) -> Term:
+        self.nesting += 1
+        self.factors_left -= 1
+        try:
+            if self.nesting > limits.NESTING:
+                raise Unreadable(f"it is nested more than {limits.NESTING} deep")
+            if self.factors_left < 0 and self.item.text:
+                raise Unreadable("it has too many sums or moments inside each other")
+            return self.scripted()
+        finally:
+            self.nesting -= 1
+
+    def scripted(self) -> Term:
+        """An operator, a symbol or a bracket, with its scripts."""
         first, item = self.position, self.item
         if term := self.operator():
             return term
@@ -270,8 +283,6 @@ class FormulaParser(CalculusParser):
 
     def between_bars(self) -> Term:
         first, bar = self.position, self.take().text
-        if len(self.bars) > limits.NESTING:
-            raise Unreadable(f"it is nested more than {limits.NESTING} deep")
         self.bars.append(bar)
         inner = self.expression()
         if self.item.text != self.bars.pop():

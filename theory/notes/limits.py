@@ -8,6 +8,7 @@ MACRO_CHARACTERS = 4000  # in one macro definition
 EXPANSION = 50_000  # tokens that the macros of one display produce
 MACRO_DEPTH = 50  # macros inside macros
 NESTING = 40  # braces or brackets inside each other
+REREADING = 30  # times that the parts of one formula are read, on average
 LINK_NODES = 3000  # symbols and operators in one link, with its definitions written out
 BLOCK_DEPTH = 60  # sections, environments and lists inside each other; deeper ones are read as plain text
 UNCLOSED = 200  # definitions, headings or footnotes in one file, after which its others are plain text

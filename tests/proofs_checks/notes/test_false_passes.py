@@ -223,3 +223,13 @@ def test_claims_and_notes_agree_on_ordinary_notation(write, line, true):
     noted = check_notes(write(f"{PROSE}$${line}$$"))
     assert (claimed.verdict in PASSING) == true
     assert bool(lines(noted, PASSING)) == true
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "depth"),
+    [(r"\log ", "", 2000), (r"\sum_{i=1}^n ", "", 500), (r"\nabla_x ", "", 2000), ("E_p[", "]", 30)],
+)
+def test_operators_deep_inside_each_other_are_skipped(write, opening, closing, depth):
+    report = check_notes(write(f"$${opening * depth} x {closing * depth} = 1$$"))
+    assert not len(report)
+    assert [each.line for each in report.skipped] == [1]
