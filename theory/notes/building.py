@@ -136,8 +136,8 @@ class _Builder:
 
     def __init__(self, knowledge: Knowledge, shapes: Shapes, reading: Reading, facts: list[Fact]) -> None:
         self.knowledge, self.shapes, self.reading = knowledge, shapes, reading
-        bodies = [meaning.body for meaning in shapes.meanings.values() if meaning.body]
-        self.lowering = Lowering(shapes, [*terms_of(facts), *bodies])
+        meant = [term for meaning in shapes.meanings.values() for term in meaning.terms]
+        self.lowering = Lowering(shapes, [*terms_of(facts), *meant])
         self.families = self.lowering.families
         self.document = Document()
         self.meanings = dict(shapes.meanings)

@@ -20,7 +20,9 @@ _POINT_BEFORE = re.compile(
     r"(?:\bfixed[ -]point|\bsolv(?:e|es|ing)|\b(?:be|is) such that)\b[\w\s,:$\\(\[]{0,20}$"
 )
 _POINT_AFTER = re.compile(r"[\s$,\\)\]]*(?:for some|at\s*(?:\$|\\\(|some|the point))")
-_DOMAIN = re.compile(r"[^.]{0,80}?(?:[<>]|\\[lg]eq?\b|\\in\b|\b(?:on|if|when|otherwise)\b)")
+_DOMAIN = re.compile(
+    r"[^.]{0,80}?(?:[<>]|\\[lg]eq?\b|\\in\b(?!\s*\\mathbb\{R\}[$^])|\b(?:on|if|when|otherwise)\b)"
+)
 
 
 def is_of_one_point(span: Span) -> bool:

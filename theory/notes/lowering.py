@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from theory.language import ONE, Size, Term, subterms
-from theory.language.builders import ZERO_TERM, applied, chained, named, number, primed
+from theory.language.builders import ZERO_TERM, applied, chained, named, number, primed, summands
 from theory.language.operators import BINDERS, MOMENTS
 from theory.notes.dependence import is_unknown_function, kin_varies, letters_behind
 from theory.notes.families import Bound, Families, member_of
@@ -224,6 +224,18 @@ class Lowering:
                 names = names_in(*given.fact.terms)
                 if given.granted and given.fact.kind == "zero" and variable.value in names:
                     tied.update(names)
+        # With `delta = m - mu`, either of m and delta may be what is held fixed in `mu + delta`.
+        written = names_in(derivative.args[0])
+        for name in written:
+            symbol, meaning = self.notation.symbol(name), self.shapes.meanings[name]
+            is_greek = len(symbol.letter) > 1 and not (symbol.arguments or symbol.accents)
+            if (
+                variable.value in written
+                and is_greek
+                and meaning.body
+                and applied("neg", variable) in summands(meaning.body)
+            ):
+                tied.add(name)
         if name := min(tied & others, default=""):
             raise Unreadable(f"`{name}` is tied to `{variable.value}`, so it may be no constant")
 
