@@ -45,7 +45,10 @@ class Definer:
             return True
         if relation.op != "=":
             return False
-        for said in (relation, *[Relation("=", right, left)] * learner.is_free(left)):
+        equations = [relation]
+        if learner.is_free(left):
+            equations.append(Relation("=", right, left))
+        for said in equations:
             name, part = learner.law_part(said) or ("", "")
             unset = name and learner.is_free(named(name)) and not getattr(self.knowledge.meaning(name), part)
             if unset and learner.law(said, step.chain):

@@ -430,9 +430,10 @@ class Reader:
         )
         for given in givens:
             fact = given.fact
-            for one, other in (
-                (fact.terms, fact.terms[::-1]) if isinstance(fact, Relation) and fact.op == "=" else ()
-            ):
+            orders = []
+            if isinstance(fact, Relation) and fact.op == "=":
+                orders = [fact.terms, fact.terms[::-1]]
+            for one, other in orders:
                 free = (
                     one.op == "name"
                     and one.value not in instead

@@ -10,7 +10,7 @@ from theory.notes.items import Item, depths, flat, plain, split, tokens_of
 from theory.notes.macros import Unreadable
 from theory.notes.naming import NameParser
 from theory.notes.scripts import read_size
-from theory.notes.symbols import Call, Symbol
+from theory.notes.symbols import Application, Symbol
 from theory.notes.trees import Range, names_in
 
 _INTEGRALS = ("\\int", "\\iint", "\\iiint", "\\oint")
@@ -158,7 +158,7 @@ class CalculusParser(NameParser):
             integrand = self.product() if self.at_factor() else self.read([Item("1", 0, 0)])
         free = _letters(self.items[first:start]) | _unbound(self.items[end:last])
         head = Symbol("integral", label=" ".join(tokens_of(around)), opaque=True, inner=free)
-        return self.called(first, head, Call("{}", (integrand,), frozenset(bound), linear=True))
+        return self.called(first, head, Application("{}", (integrand,), frozenset(bound), linear=True))
 
     def optimum(self) -> Term:
         first, name = self.position, ""
@@ -176,7 +176,7 @@ class CalculusParser(NameParser):
         bound = _letters(variables)
         free = (_letters(below) - bound) | _unbound(variables)
         operand = self.operand() if name.endswith("lim") else self.expression()
-        return self.called(first, head, Call("{}", (operand,), bound, name.endswith("lim"), free))
+        return self.called(first, head, Application("{}", (operand,), bound, name.endswith("lim"), free))
 
     def quotient(self) -> Term:
         """A derivative in Leibniz's notation."""
@@ -217,7 +217,7 @@ class CalculusParser(NameParser):
             if not call:
                 raise Unreadable("it holds a derivative whose variable is not written")
             head = Symbol("Hessian" if order == 2 else "gradient", "bold", opaque=True)
-            return self.called(first, head, Call("{}", (function,)))
+            return self.called(first, head, Application("{}", (function,)))
         variable = self.read(below) if below or at is None else at
         for _ in range(order):
             function = self.derivative(first, function, variable)

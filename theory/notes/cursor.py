@@ -14,7 +14,7 @@ from theory.notes.files import Passage
 from theory.notes.items import Item, depths, flat, plain, split, tokens_of
 from theory.notes.macros import Unreadable
 from theory.notes.scripts import is_mark, read_dimensions, read_exponent
-from theory.notes.symbols import Call, Notation, Symbol
+from theory.notes.symbols import Application, Notation, Symbol
 from theory.notes.trees import variable_of
 
 END = Item("", 0, 0)
@@ -89,7 +89,7 @@ class Cursor(ABC):
     def opaque(self, first: int, letter: str) -> Term:
         return self.named(first, self.unread(letter, self.items[first : self.position]))
 
-    def call(self, items: Sequence[Item]) -> Call:
+    def call(self, items: Sequence[Item]) -> Application:
         """The arguments of a function, and the commas, bars and relations between them."""
         marks = [",", ";", *words.RELATIONS]
         marks += [bar for bar in ("|", "\\|") if len(split(items, bar)) == 2]
@@ -102,9 +102,9 @@ class Cursor(ABC):
                 symbol = self.unread("term", part) if part else Symbol("term", opaque=True)
                 parts.append(Term("name", value=self.notation.name(symbol)))
         self.doubtful = doubtful
-        return Call("{}" + "".join(f" {mark} {{}}" for mark in between), tuple(parts))
+        return Application("{}" + "".join(f" {mark} {{}}" for mark in between), tuple(parts))
 
-    def called(self, first: int, head: Symbol, call: Call) -> Term:
+    def called(self, first: int, head: Symbol, call: Application) -> Term:
         name = self.notation.value_of(replace(head, spelling=head.spelling or self.typed(first)), call)
         self.notation.counts[name, "written"] += 1
         return self.node(first, "name", value=name)
@@ -160,7 +160,7 @@ class Cursor(ABC):
         if is_mark(script):
             head = Symbol("power", label=" ".join(tokens_of(script)), opaque=True)
             inner = frozenset(item.letter for item in flat(script) if item.letter)
-            return self.called(first, replace(head, inner=inner), Call("{}", (base,)))
+            return self.called(first, replace(head, inner=inner), Application("{}", (base,)))
         return self.node(first, "realpower", self.read(script), base)
 
     def is_cut_fraction(self, script: list[Item]) -> bool:

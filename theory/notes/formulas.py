@@ -17,7 +17,7 @@ from theory.notes.items import Item, depths, flat, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.scripts import read_dimensions, read_size, script_tokens
 from theory.notes.series import DOTS, folded
-from theory.notes.symbols import Call, Symbol
+from theory.notes.symbols import Application, Symbol
 from theory.notes.trees import has_op, names_in
 
 _DIVISORS = frozenset(["n", "N", "m", "p", "s", "sigma", "tau", "lambda", "pi"])
@@ -72,7 +72,8 @@ class FormulaParser(CalculusParser):
         first = self.position
         term = self.factor()
         while (sign := self.item.text) in words.TIMES or sign == "/" or self.at_factor():
-            following = self.items[self.position + (sign in words.OPERATORS) :][:2]
+            start = self.position + 1 if sign in words.OPERATORS else self.position
+            following = self.items[start : start + 2]
             if in_sum and self.starts_other_sum(following):
                 break
             if sign == "!":
@@ -163,7 +164,7 @@ class FormulaParser(CalculusParser):
             term = self.raise_to(first, term, above)
         if self.item.text == "!":
             self.take()
-            term = self.called(first, Symbol("factorial", opaque=True), Call("{}", (term,)))
+            term = self.called(first, Symbol("factorial", opaque=True), Application("{}", (term,)))
         return term
 
     def entry(self, first: int, term: Term, below: list[Item], above: list[list[Item]]) -> Term:
@@ -205,7 +206,7 @@ class FormulaParser(CalculusParser):
             if plain([item]) in self.notation.stacked:
                 return self.node(first, "block", *map(self.read, item.args), value=(2, 1))
             head = Symbol("binomial", opaque=True)
-            return self.called(first, head, Call("{}, {}", tuple(map(self.read, item.args))))
+            return self.called(first, head, Application("{}, {}", tuple(map(self.read, item.args))))
         return self.node(first, "div" if item.text == "\\frac" else "sqrt", *map(self.read, item.args))
 
     def cells(self, opener: Item, inner: list[Item]) -> list[list[Item]]:

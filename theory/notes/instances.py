@@ -9,7 +9,7 @@ from theory.language import Span, Term
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.substitution import Substitution
-from theory.notes.symbols import Call, Notation, Symbol, Tokens
+from theory.notes.symbols import Application, Notation, Symbol, Tokens
 from theory.notes.trees import names_in
 from theory.notes.vocabulary import INDEX_LETTERS
 
@@ -177,7 +177,7 @@ def instances(knowledge: Knowledge, terms: list[Term], instead: Mapping[str, Mea
     return found
 
 
-def _agree(one: Call | None, other: Call | None) -> bool:
+def _agree(one: Application | None, other: Application | None) -> bool:
     """Whether the arguments of one value are those of another, but for some that are left out."""
     fewer, more = sorted((call.parts if call else () for call in (one, other)), key=len)
     return fewer == tuple(part for part in more if part in fewer)

@@ -19,7 +19,7 @@ from theory.notes.scripts import (
     read_size,
     script_tokens,
 )
-from theory.notes.symbols import Call, Symbol, Tokens
+from theory.notes.symbols import Application, Symbol, Tokens
 
 _OF_ESTIMATORS = ("Bias", "MSE", "MSEM")
 _CALLED = frozenset({"f", "g", "h", "p", "q", "L", "ell", "phi", "Phi"})
@@ -292,7 +292,7 @@ class NameParser(Cursor):
                 argument = self.node(start, "mul", argument, self.factor())
             self.doubtful |= self.item.text == "/" or self.item.text in OPENERS
         if name not in ("exp", "log", "ln"):
-            return self.called(first, Symbol(name, opaque=True), Call("{}", (argument,)))
+            return self.called(first, Symbol(name, opaque=True), Application("{}", (argument,)))
         term = self.node(first, "exp" if name == "exp" else "log", argument)
         if plain(base) in ("", "e"):
             return term

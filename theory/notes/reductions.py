@@ -9,7 +9,7 @@ from theory.language.operators import BINDERS, MOMENTS
 from theory.notes import trees
 from theory.notes.dependence import is_unknown_function, letters_behind
 from theory.notes.knowledge import Knowledge
-from theory.notes.symbols import Call, Notation, Symbol
+from theory.notes.symbols import Application, Notation, Symbol
 
 _OF_SAMPLES = frozenset("nxy")
 
@@ -143,7 +143,7 @@ def abstracted(notation: Notation, relation: Relation) -> Relation | None:
             return None
         spelling = term.span.text if term.span else ""
         head = Symbol(term.op.lower(), opaque=True, spelling=spelling)
-        return Term("name", value=notation.value_of(head, Call("{}", (term,))), span=term.span)
+        return Term("name", value=notation.value_of(head, Application("{}", (term,))), span=term.span)
 
     left, right = (builders.rebuilt(side, symbol) for side in relation.terms)
     return None if (left, right) == relation.terms else replace(relation, left=left, right=right)

@@ -79,7 +79,7 @@ class Symbol:
         return replace(self, subscript="".join(below), label="".join(above), scripts=(below, above))
 
 
-class Call(NamedTuple):
+class Application(NamedTuple):
     """What a function or an operator is applied to. The `template` has `{}` for each part."""
 
     template: str
@@ -96,7 +96,7 @@ class Notation:
         self.names: dict[Symbol, str] = {}
         self.symbols: dict[str, Symbol] = {}
         self.by_letter: dict[str, list[str]] = {}  # the names
-        self.calls: dict[str, Call] = {}  # by the name of the value
+        self.calls: dict[str, Application] = {}  # by the name of the value
         self.counts: Counter[tuple[str, str]] = Counter()  # by name and use: written, transposed, inverted
         self.functions: set[str] = set()  # the letters that are written with an argument
         self.factors: set[str] = set()  # those that are written without one, in a longer formula
@@ -122,7 +122,7 @@ class Notation:
             self.by_letter.setdefault(symbol.letter, []).append(name)
         return self.names[symbol]
 
-    def value_of(self, head: Symbol, call: Call) -> str:
+    def value_of(self, head: Symbol, call: Application) -> str:
         """The name of a function's value. It is the same however its arguments are typed."""
         keyed = (trees.rewrite(flattened(part), self._keyed) for part in call.parts)
         texts = [show(trees.shown(part, conditions=True)) for part in keyed]
