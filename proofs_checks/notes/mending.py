@@ -100,7 +100,7 @@ class Mender:
         try:
             shape_link(self.knowledge, [fact], reading, search)
         except Conflict as conflict:
-            return conflict
+            return conflict.with_traceback(None)
         except Unreadable as fault:
             return Conflict(Problem("shape", str(fault)), -1, False)
         return None

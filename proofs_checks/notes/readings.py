@@ -140,6 +140,7 @@ class Reader:
         try:
             return Trial(statement, reading, build(self.knowledge, statement, reading), givens=givens)
         except Conflict as conflict:
+            conflict.__traceback__ = None
             return Trial(
                 statement, reading, conflict=conflict, reason=conflict.problem.message, givens=givens
             )

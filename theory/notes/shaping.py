@@ -62,7 +62,10 @@ _OF_SQUARES = (["det"], ["sqrt"], ["inverse"])
 
 
 class Conflict(Exception):
-    """Shapes that do not conform, after `progress` nodes that did."""
+    """Shapes that do not conform, after `progress` nodes that did.
+
+    One that is kept drops its traceback, whose frames would hold the whole attempt in a cycle.
+    """
 
     is_shorthand = False  # as a scalar that is added to a matrix is, or a matrix that divides
     is_misread = False  # as a vector under a power is, or a matrix in an exponent
@@ -193,7 +196,7 @@ class Shapes(ShapeChecker):
         if fact.op not in ("=", "!="):
             self.fit(ShapePattern.SQUARE, f"`{fact.op}`", nodes[0])
 
-    def run(self, hypotheses: Sequence[Fact], facts: Sequence[Fact]) -> None:
+    def run(self, hypotheses: Sequence[Fact], facts: Sequence[Fact]) -> "Shapes | Conflict":
         in_link = False
         try:
             for name, meaning in self.meanings.items():
@@ -219,16 +222,17 @@ class Shapes(ShapeChecker):
         except Problem as problem:
             if problem.kind != "shape":
                 raise Unreadable(problem.message) from None
-            conflict = Conflict(problem, self.visits, in_link)
+            conflict = Conflict(problem.with_traceback(None), self.visits, in_link)
             conflict.is_shorthand, conflict.is_between_sides = self.is_shorthand, not self.open
             conflict.is_misread = self.is_misread
-            raise conflict from None
+            return conflict
         terms = terms_of([*hypotheses, *facts])
         if self.diagonal and any(has_op(term, "identity", "inverse", "det") for term in terms):
             for pair in self.diagonal:
                 self.prefer([pair])
         if self.sizes.pending:
             raise Unreadable("its sizes cannot be worked out; declare them with `let`")
+        return self
 
     def keep(self) -> None:
         """Stores the shapes, once the formula that gave them is accepted."""
@@ -341,12 +345,7 @@ def solve(
     del loose[_MOST_LOOSE:]
 
     def attempt(kinds: dict[str, str]) -> Shapes | Conflict:
-        shapes = Shapes(knowledge, meanings, kinds)
-        try:
-            shapes.run(hypotheses, facts)
-        except Conflict as conflict:
-            return conflict.with_traceback(None)
-        return shapes
+        return Shapes(knowledge, meanings, kinds).run(hypotheses, facts)
 
     kinds = {name: kinds[0] for name, kinds in options.items()}
     best = first = attempt(kinds)
