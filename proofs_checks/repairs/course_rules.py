@@ -10,7 +10,7 @@ from proofs_checks.algebra.patterns import Values, Written, matches
 from proofs_checks.algebra.writing import poly_term
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.setting import Setting
-from theory.language import Claim, Document, Link, Size, Term, read_claims, read_source
+from theory.language import Claim, Document, Link, Size, Term, read_claims, read_source, subterms
 from theory.language.binders import written_out
 from theory.language.builders import flattened, is_zero, rebuilt, size_term, toggled, total, untyped
 
@@ -23,6 +23,8 @@ FUNCTIONS = (
     "vec",
     "log",
 )  # that have rules. For any other, the file is not read.
+LONGEST_SUM = 9  # terms
+_OF_POLYNOMIALS = {"var", "identity", "number", "add", "neg", "mul", "scale", "power", "transpose"}
 
 
 @cache
@@ -66,6 +68,16 @@ def _outline(term: Term) -> tuple[str, str]:
 def _is_plain(values: Values, written: Written) -> bool:
     """Whether no name stands for a negative that the author has not written."""
     return all(isinstance(x, Size) or x in written or poly_term(x).op != "neg" for x in values.values())
+
+
+def multiplied_out(claim: Claim, term: Term) -> Iterator[Term]:
+    """A typed product of sums of variables, as a raw sum."""
+    ops = {part.op for part in subterms([term])}
+    if term.op in ("mul", "power") and "add" in ops and ops <= _OF_POLYNOMIALS:
+        with suppress(Rejected):
+            poly = Setting(claim, Link((), ()), ()).translator.poly(term)
+            if 1 < len(poly.terms) <= LONGEST_SUM:
+                yield poly_term(poly)
 
 
 def rewritten(claim: Claim, term: Term) -> Iterator[Term]:

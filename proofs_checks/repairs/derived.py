@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from proofs_checks.engine.results import Repair
 from proofs_checks.repairs import limits
-from proofs_checks.repairs.course_rules import rewritten
+from proofs_checks.repairs.course_rules import multiplied_out, rewritten
 from proofs_checks.repairs.subject import Subject, is_worked_out
-from proofs_checks.repairs.variants import is_order, links
+from proofs_checks.repairs.variants import is_order, links, with_fact
 from theory.language import (
     Claim,
     Distribution,
@@ -18,6 +18,7 @@ from theory.language import (
     Independence,
     Problem,
     Question,
+    Relation,
     Scope,
     Statement,
     Term,
@@ -26,16 +27,22 @@ from theory.language import (
     show,
     subterms,
     terms_of,
+    type_fact,
 )
-from theory.language.builders import applied, factors, is_zero, toggled, total
+from theory.language.binders import free_names
+from theory.language.builders import applied, factors, is_zero, named, rebuilt, toggled, total
 from theory.language.operators import FUNCTIONS
 
 # On the scale of the costs of edits. Every guess that is cheaper is tried first.
+OF_ROOT = 0.99  # few statements hold by chance after it
 OF_RISKS = 1.45  # the condition for an order of two moments
 OF_RULE = 1.5
 OF_BOUND = 1.85  # the condition for a bound on one moment
+OF_FAMILY = 1.9  # another distribution
+OF_EXPANSION = 1.95
 OF_CONDITION = 2.3  # in place of the author's
 OF_VALUE = 2.5
+OF_COUNT = 2.55  # a bound in place of the count
 OF_LAW = 2.8  # the condition for a distribution or an independence
 OF_DEFINITION = 3.5  # the value of a fixed name
 _ALWAYS = "0 = 0"
@@ -47,6 +54,7 @@ class Route(NamedTuple):
     price: float
     repairs: Iterator[Repair]
     is_slow: bool = False
+    may_assume: bool = False  # whether a hypothesis that makes the author's formula right may follow
 
 
 def _answers(scope: Scope, question: Question) -> Iterator[str]:
@@ -73,6 +81,29 @@ def _is_one_term(raw: Term) -> bool:
     return raw.op in ("inverse", "power") or all(map(_is_one_term, raw.args[:1]))
 
 
+def other_families(claim: Claim) -> list[Route]:
+    """A statistic said to have the wrong kind of distribution. That often leaves the claim ill-formed."""
+    assert claim.raw
+    statement, link = claim.raw, claim.raw.links[-1]
+    fact = link.conclusions[-1]
+    if not isinstance(fact, Distribution) or fact.given:
+        return []
+
+    def repairs(old: Distribution) -> Iterator[Repair]:
+        with suppress(Problem):
+            assumed = (*claim.scope.assumptions, *(type_fact(x, claim.scope) for x in link.premises))
+            for law in _answers(replace(claim.scope, assumptions=assumed), Question("law", old.subject)):
+                [new] = parse_statement(f"{show(old.subject)} ~ {law}", claim.scope.names).facts
+                if isinstance(new, Distribution) and new.family != old.family:
+                    yield _edit(statement, old, new)
+
+    return [Route(OF_FAMILY, repairs(fact))]
+
+
+def _edit(statement: Statement, old: Fact, new: Fact) -> Repair:
+    return Repair("edit", show(with_fact(statement, old, new)))
+
+
 class Deriver:
     def __init__(self, claim: Claim, subject: Subject) -> None:
         assert claim.raw and claim.statement
@@ -81,7 +112,6 @@ class Deriver:
         self.scope = replace(claim.scope, assumptions=(*claim.scope.assumptions, *premises))
 
     def derivations(self) -> list[Route]:
-        """The cheapest first."""
         fact, sides = self.subject.typed, self.subject.sides
         found = []
         if (place := self._part_with_a_condition()) is not None:
@@ -94,24 +124,51 @@ class Deriver:
             found.append(Route(OF_LAW, self._conditions(), is_slow=True))
         if fact.kind == "zero":
             found += self._of_equation(*fact.terms)
-        return sorted(found, key=lambda derivation: derivation.price)
+        if isinstance(fact, Distribution) or (fact.kind == "zero" and sides == (0,)):
+            found.append(Route(OF_ROOT, self._roots()))
+        return found
 
     def _of_equation(self, left: Term, right: Term) -> Iterator[Route]:
         sides = self.subject.sides
         if not sides:
             yield Route(OF_RULE, (self._with_side(1, x) for x in rewritten(self.claim, left)))
+        if not sides and right.op == "add":
+            sums = (self._with_side(1, x) for x in multiplied_out(self.claim, left))
+            yield Route(OF_EXPANSION, sums, may_assume=True)
         is_formula = bool(right.args) and right.op != "ref"
         if is_formula and (not sides or (is_worked_out(left) and is_worked_out(right))):
-            yield Route(OF_VALUE, self._missing_terms())
+            yield Route(OF_VALUE, self._missing_terms(), may_assume=bool(sides))
+        if sides and left.op == right.op and is_worked_out(left) and is_worked_out(right):
+            yield from self._orders(OF_VALUE)
+        elif sides and left.op == "tr":
+            yield from self._orders(OF_COUNT)
         if sides or left.op in FUNCTIONS:
-            yield Route(OF_VALUE, self._values(sides[0] if sides else 0))
+            yield Route(OF_VALUE, self._values(sides[0] if sides else 0), may_assume=bool(sides))
         elif left.op == "ref":
             yield Route(OF_DEFINITION, self._values(0))
 
     def _with_side(self, side: int, term: Term) -> Repair:
         old = self.subject.raw
         new = old.with_terms((term, old.terms[1]) if side == 0 else (old.terms[0], term))
-        return Repair("edit", show(self.raw.with_facts(lambda fact: new if fact is old else fact)))
+        return _edit(self.raw, old, new)
+
+    def _orders(self, price: float) -> Iterator[Route]:
+        """An order for the equation, strict if it can be."""
+        old = self.subject.raw
+        for ops in (("<", "<="), (">", ">=")):
+            yield Route(price, (_edit(self.raw, old, Relation(op, *old.terms)) for op in ops))
+
+    def _roots(self) -> Iterator[Repair]:
+        """A vector that is whitened, or given its covariance, by the wrong power of a definite matrix."""
+        old, scope = self.subject.raw, self.claim.scope
+        spreads, parts = free_names(x.cov for x in scope.variables if x.cov), subterms(old.terms[:1])
+        changed = 1 if old.kind == "zero" else 2  # the mean of a distribution changes with its subject
+        for A in (named(x.name) for x in scope.variables if x.name in spreads and not x.shape.is_scalar):
+            root = applied("sqrt", A)
+            if written := [x for x in (toggled("inverse", A), root, A) if x in parts]:
+                for new in (toggled("inverse", root), root):
+                    terms = [rebuilt(x, {written[0]: new}.get) for x in old.terms[:changed]]
+                    yield _edit(self.raw, old, old.with_terms([*terms, *old.terms[changed:]]))
 
     def _closed_forms(self, raw: Term) -> Iterator[Term]:
         for text in _answers(self.scope, Question("value", raw)):

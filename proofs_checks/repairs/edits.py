@@ -357,11 +357,11 @@ class Editor:
         for old, changes in (*self.words.alike.items(), *((x, sizes(x, self.words)) for x in counts)):
             places = [i for i, parts in enumerate(written) if old in parts]
             if len(places) > 1 and self.bound.isdisjoint(places):
+                further = REPEATED_ON_EVERY_SIDE if old.op == "name" else 0
                 for cost, new in changes:
-                    yield (
-                        cost + (REPEATED_ON_EVERY_SIDE if old.op == "name" else 0),
-                        partial(self._replaced, places, {old: new}),
-                    )
+                    # Much that is false of matrices is true of scalars.
+                    if self.words.is_scalar(old) or not self.words.is_scalar(new):
+                        yield cost + further, partial(self._replaced, places, {old: new})
 
     def _of_fact(self, fact: Fact) -> Iterator[tuple[float, Fact]]:
         match fact:

@@ -7,7 +7,7 @@ from proofs_checks.algebra.folding import has_moment
 from proofs_checks.algebra.simplest import simplest
 from theory.language import Claim, Distribution, Fact, Term, show
 from theory.language.binders import substituted
-from theory.language.builders import applied, is_zero, number, product, untyped
+from theory.language.builders import applied, factors, is_zero, number, product, untyped
 from theory.language.definitions import parts_of
 
 # On the scale of the costs of edits.
@@ -24,12 +24,49 @@ def _minus(left: Term, right: Term) -> Term:
     return Term("add", (left, Term("neg", (right,), None, right.shape)), None, left.shape)
 
 
+def _is_unit_vector(raw: Term) -> bool:
+    return raw.op == "select" and [x.op for x in raw.args] == ["identity", "all", "at"]
+
+
+def _with_entries(raw: Term) -> Term:
+    """A product with A[i, j] for each I[:, i]' A I[:, j]."""
+    parts: list[Term] = []
+    for factor in factors(raw):
+        rows = [k for k, x in enumerate(parts[:-1]) if x.op == "transpose" and _is_unit_vector(x.args[0])]
+        if rows and _is_unit_vector(factor):
+            row, *middle = parts[rows[-1] :]
+            parts[rows[-1] :] = [applied("select", product(middle), row.args[0].args[2], factor.args[2])]
+        else:
+            parts.append(factor)
+    return product(parts)
+
+
+def _fraction(raw: Term) -> tuple[Term, ...]:
+    return raw.args if raw.op == "div" else (raw, _ONE)
+
+
 def _divided(term: Term, divisor: Term) -> Term:
-    """As one quotient."""
-    if divisor.op == "sqrt" and divisor.args[0].op == "div" and divisor.args[0].args[0] == _ONE:
-        divisor = applied("div", _ONE, applied("sqrt", divisor.args[0].args[1]))
-    (a, b), (c, d) = (x.args if x.op == "div" else (x, _ONE) for x in (term, divisor))
-    above, below = (product(x for x in pair if x != _ONE) for pair in ((d, a), (c, b)))
+    """As one quotient, with one root below."""
+    a, b = _fraction(term)
+    if divisor.op == "sqrt":
+        c, d = map(_with_entries, _fraction(divisor.args[0]))
+        if c == _ONE:
+            divisor = applied("div", _ONE, applied("sqrt", d))
+        elif b.op == "sqrt":
+            above, below = _fraction(b.args[0])
+            rest = factors(c)
+            if below in rest:
+                rest.remove(below)
+                below = _ONE
+            return _quotient([a], [applied("sqrt", _quotient([above, *rest], [below, d]))])
+        else:
+            divisor = applied("sqrt", _quotient([c], [d]))
+    c, d = _fraction(divisor)
+    return _quotient([d, a], [c, b])
+
+
+def _quotient(numerators: list[Term], denominators: list[Term]) -> Term:
+    above, below = (product(x for x in parts if x != _ONE) for parts in (numerators, denominators))
     return above if below == _ONE else applied("div", above, below)
 
 

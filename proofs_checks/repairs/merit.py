@@ -54,6 +54,7 @@ OTHER_SHAPE, TURNED_SHAPE = 2.0, 0.2
 MADE_TO_VANISH, VANISHES_BY_PREMISE, IDLE_FACTOR = 0.45, 1.0, 2.0
 NOT_ATTAINED, STRICT = 1.4, 0.6
 FORCES_SIZES = 1.2
+BESIDE_IDENTITY = 0.8  # as in I A, where the value that is worked out reads better
 
 
 def doubt_of_place(claim: Claim, fact: Fact, is_first: bool, cost: float) -> float:
@@ -74,6 +75,10 @@ def _is_idle(moment: Term, claim: Claim) -> bool:
     same = len(moment.args) == 2 and moment.op != "Cov" and moment.args[0] == moment.args[1]
     averaged = moment.args if moment.op == "Cov" else moment.args[:1]
     return same or not all(random_names(arg, claim.scope) for arg in averaged)
+
+
+def _multiplies_identity(term: Term) -> bool:
+    return term.op == "mul" and any(factor.op == "identity" for factor in factors(term))
 
 
 def _is_its_own_condition(given: Term) -> bool:
@@ -250,6 +255,8 @@ class Critic:
             if len(apart) > 1 and all(holds_at(x, fact) for x in apart):
                 yield PREMISE_NOT_NEEDED
         first = fact.terms[0]
+        if any(_multiplies_identity(x) for x in subterms(fact.terms) if x not in self.parts):
+            yield BESIDE_IDENTITY
         if concluding and all(first.shape != side.shape for side in self.sides) and first.op != "tr":
             yield TURNED_SHAPE if cost <= USUAL and not is_order(fact) else OTHER_SHAPE
 

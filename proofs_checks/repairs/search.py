@@ -15,26 +15,28 @@ from proofs_checks.kernel import Rejected
 from proofs_checks.prover import FULL, Budget, Doubt, Stuck, TimedOut, prove
 from proofs_checks.repairs import limits
 from proofs_checks.repairs.bench import Bench, is_lively, says
-from proofs_checks.repairs.derived import Deriver
+from proofs_checks.repairs.derived import Deriver, other_families
 from proofs_checks.repairs.edits import Editor, vocabulary
 from proofs_checks.repairs.fitting import Fitter
 from proofs_checks.repairs.forgotten import guesses
 from proofs_checks.repairs.merit import Critic, doubt_of_place
 from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
 from proofs_checks.repairs.subject import subject_of
-from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links, stating
+from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links, stating, with_fact
 from theory.language import (
     Claim,
     Distribution,
     Fact,
     Link,
     Problem,
+    Relation,
     Statement,
     make_claim,
     parse_statement,
     show,
     terms_of,
 )
+from theory.language.builders import gap
 
 
 def outright_proof(claim: Claim, budget: Budget, doubt: Doubt | None = None) -> dict[str, Any] | None:
@@ -77,11 +79,7 @@ def _fitted(result: Result, raw: Statement) -> list[Amendment]:
     assert isinstance(written, Distribution)
     premises = next(link.premises for link in links(claim) if failed in link.conclusions)
     found = sorted(Fitter(claim, premises, written, failed).guesses(), key=itemgetter(0))
-    return [Amendment(cost, cost, _with_fact(raw, written, guess)) for cost, guess in found]
-
-
-def _with_fact(statement: Statement, old: Fact, new: Fact) -> Statement:
-    return statement.with_facts(lambda fact: new if fact is old else fact)
+    return [Amendment(cost, cost, with_fact(raw, written, guess)) for cost, guess in found]
 
 
 def _under(assumed: tuple[Fact, ...], statement: Statement) -> list[Link]:
@@ -117,6 +115,9 @@ class RepairSearch:
     def __init__(self, result: Result, raw: Statement, deriving: bool) -> None:
         self.claim, self.raw, self.fresh = result.claim, raw, _candidates(result, raw)
         self.subject = subject_of(result) if deriving else None
+        self.routes = other_families(self.claim) if deriving else []
+        if self.subject:
+            self.routes += Deriver(self.claim, self.subject).derivations()
         self.bench = Bench(result.claim, result.counterexample)
         self.critic = Critic(result.claim, self.bench)
         self.met: set[Hashable] = {(raw, ())}  # the candidates typed, and what the edits of orders say
@@ -128,8 +129,7 @@ class RepairSearch:
 
     def run(self) -> Iterator[None]:
         """Fills `found`, and pauses between tests once it has become slow."""
-        derivations = Deriver(self.claim, self.subject).derivations() if self.subject else []
-        for price, repairs, is_slow in derivations:
+        for price, repairs, is_slow, may_assume in sorted(self.routes, key=itemgetter(0)):
             yield from self._guess(price)
             if self.found:
                 break
@@ -137,11 +137,10 @@ class RepairSearch:
                 yield
             if mended := next(filter(None, map(self._derived, islice(repairs, limits.MOST_DERIVED))), None):
                 if self._restates(mended):
-                    yield from self._guess(limits.DEAREST_BESIDE_A_VALUE)
-                self.found = [*self.found, mended][: limits.MOST_REPAIRS]
-                if is_slow or not (self.subject and self.subject.sides):
+                    continue
+                self.found.append(mended)
+                if not may_assume:
                     return
-                # The hypothesis under which the author's value is right may follow.
                 self.fresh = (candidate for candidate in self.fresh if candidate.assumed)
                 self.dearest = limits.DEAREST_BESIDE_A_VALUE
                 break
@@ -171,8 +170,7 @@ class RepairSearch:
     def _derived(self, repair: Repair) -> Mended | None:
         """If it says something new, holds at its instances, and is proved."""
         with suppress(Problem):
-            claim = as_read(self.claim, repair)
-            if self.critic.forms.is_trivial(claim) or self._is_spoilt(repair):
+            if self._is_spoilt(repair) or self.critic.forms.is_trivial(claim := as_read(self.claim, repair)):
                 return None
             pools = [Pool(claim, link) for link in links(claim)]
             if any(pool.counterexample(limits.DERIVED_LOOK) or not is_lively(pool) for pool in pools):
@@ -191,7 +189,9 @@ class RepairSearch:
         """Whether a condition is only the false order with its moments worked out."""
         if not (mended.assumed and self.subject and self.subject.sides):
             return False
-        old, new = stating(self.claim, (), self.subject.typed), stating(self.claim, (), *mended.assumed)
+        old, new = (
+            stating(self.claim, (), *map(_rearranged, x)) for x in ([self.subject.typed], mended.assumed)
+        )
         return says(old, self.bench.dense) == says(new, self.bench.dense)
 
     def _mended(self, repair: Repair, claim: Claim, certificate: dict[str, Any], pools: list[Pool]) -> Mended:
@@ -271,6 +271,13 @@ class RepairSearch:
             self.failed_work += budget.work
             look_again()
             self.failures += 1
+
+
+def _rearranged(fact: Fact) -> Fact:
+    """Says the same for orders of matrices whose gaps are proportional. Those of scalars always are."""
+    if isinstance(fact, Relation) and is_order(fact) and not fact.left.shape.is_scalar:
+        return Relation(">=", gap(fact), gap(fact))
+    return fact
 
 
 def _repeats(pool: Pool, better: Mended, assumes: bool) -> bool:

@@ -5,15 +5,16 @@ from math import inf
 from typing import NamedTuple
 
 from proofs_checks.engine.results import Result
-from proofs_checks.repairs.variants import facts_of, is_order
+from proofs_checks.repairs.variants import facts_of, is_order, parameters
 from theory.language import Claim, Fact, Relation, Term, subterms
 from theory.language.binders import free_names
 from theory.language.builders import is_zero
 from theory.language.operators import DERIVATIVES, MOMENTS
 
 # The doubts, which put a guess behind the value or the condition that is worked out.
-ASSUMES, STRAYS = 0.6, 2.0
+INSIDE, ASSUMES, OTHER_ESTIMATOR, STRAYS = 0.4, 0.6, 1.3, 2.0
 SLIP_OF_THE_PEN = 1.1  # the cost of a direction, a mark, a sign or a similar name
+SLIP_THROUGHOUT = 1.35  # and of one that is made at several places
 _COUNTING = ("tr", "rank", "sum")
 
 
@@ -37,7 +38,7 @@ class Subject(NamedTuple):
     def doubt(self, repaired: Claim, cost: float, assumes: bool) -> float:
         """About a guessed repair."""
         if not self.sides:
-            return 0.0
+            return OTHER_ESTIMATOR if self._loses_its_estimator(repaired) else 0.0
         if assumes:
             return ASSUMES
         if self.typed in facts_of(repaired):  # a premise has changed
@@ -46,10 +47,20 @@ class Subject(NamedTuple):
         if not isinstance(new, Relation) or self._is_kept(new, repaired):
             return 0.0
         before, after = (_random_parts((x.terms[k] for k in self.sides), repaired) for x in (self.typed, new))
-        is_inside = new.op == "=" and all(new.terms[k].op == self.typed.terms[k].op for k in self.sides)
-        if before and before == after and is_inside and cost <= SLIP_OF_THE_PEN:
-            return 0.0  # a mark or a sign inside the moment
+        is_inside = new.kind == self.typed.kind and all(
+            new.terms[k].op == self.typed.terms[k].op for k in self.sides
+        )
+        if before and before == after and is_inside and cost <= SLIP_THROUGHOUT:
+            return INSIDE  # a mark or a sign inside the moment
         return STRAYS if before <= after else inf
+
+    def _loses_its_estimator(self, repaired: Claim) -> bool:
+        """Whether an estimating equation has become that of another estimator."""
+        if self.typed.kind != "zero" or not is_zero(self.typed.terms[-1]):
+            return False
+        shapes = {parameter.shape for parameter in parameters(repaired)}
+        lost = _random_parts(self.typed.terms, repaired).difference(repaired.terms)
+        return any(term.op == "ref" and term.shape in shapes for term in lost)
 
     def _is_kept(self, new: Relation, claim: Claim) -> bool:
         """Whether an edit gives the value of the side that is kept, or bounds it, or turns an order round.

@@ -29,6 +29,10 @@ def stating(claim: Claim, premises: Iterable[Fact], *conclusions: Fact) -> Claim
     return replace(claim, raw=None, statement=statement)
 
 
+def with_fact(statement: Statement, old: Fact, new: Fact) -> Statement:
+    return statement.with_facts(lambda fact: new if fact is old else fact)
+
+
 def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
     """The variables of some facts, with those that assumptions tie to them."""
     names = variables_of(claim, terms_of(facts))
