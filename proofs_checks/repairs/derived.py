@@ -34,12 +34,13 @@ from theory.language.builders import applied, factors, is_zero, named, rebuilt, 
 from theory.language.operators import FUNCTIONS
 
 # On the scale of the costs of edits. Every guess that is cheaper is tried first.
-OF_ROOT = 0.99  # few statements hold by chance after it
+OF_STANDARDISING = 0.99  # a root or a mean was left out. Few statements hold by chance once it is in.
 OF_RISKS = 1.45  # the condition for an order of two moments
 OF_RULE = 1.5
 OF_BOUND = 1.85  # the condition for a bound on one moment
 OF_FAMILY = 1.9  # another distribution
 OF_EXPANSION = 1.95
+OF_OWN_WORDS = 2.1  # a value in the names that the author used for it
 OF_CONDITION = 2.3  # in place of the author's
 OF_VALUE = 2.5
 OF_COUNT = 2.55  # a bound in place of the count
@@ -92,7 +93,8 @@ def other_families(claim: Claim) -> list[Route]:
     def repairs(old: Distribution) -> Iterator[Repair]:
         with suppress(Problem):
             assumed = (*claim.scope.assumptions, *(type_fact(x, claim.scope) for x in link.premises))
-            for law in _answers(replace(claim.scope, assumptions=assumed), Question("law", old.subject)):
+            laws = _answers(replace(claim.scope, assumptions=assumed), Question("law", old.subject))
+            for law in chain(["N(0, 1)"], laws):
                 [new] = parse_statement(f"{show(old.subject)} ~ {law}", claim.scope.names).facts
                 if isinstance(new, Distribution) and new.family != old.family:
                     yield _edit(statement, old, new)
@@ -125,7 +127,9 @@ class Deriver:
         if fact.kind == "zero":
             found += self._of_equation(*fact.terms)
         if isinstance(fact, Distribution) or (fact.kind == "zero" and sides == (0,)):
-            found.append(Route(OF_ROOT, self._roots()))
+            found.append(Route(OF_STANDARDISING, self._roots()))
+        if isinstance(fact, Distribution) and fact.family == "t" and fact.subject.op == "div":
+            found.append(Route(OF_STANDARDISING, self._centred()))
         return found
 
     def _of_equation(self, left: Term, right: Term) -> Iterator[Route]:
@@ -138,6 +142,8 @@ class Deriver:
         is_formula = bool(right.args) and right.op != "ref"
         if is_formula and (not sides or (is_worked_out(left) and is_worked_out(right))):
             yield Route(OF_VALUE, self._missing_terms(), may_assume=bool(sides))
+        if is_formula and left.op not in FUNCTIONS and not any(map(is_worked_out, (left, right))):
+            yield Route(OF_OWN_WORDS, self._values_in_own_words(left, right))
         if sides and left.op == right.op and is_worked_out(left) and is_worked_out(right):
             yield from self._orders(OF_VALUE)
         elif sides and left.op == "tr":
@@ -170,8 +176,28 @@ class Deriver:
                     terms = [rebuilt(x, {written[0]: new}.get) for x in old.terms[:changed]]
                     yield _edit(self.raw, old, old.with_terms([*terms, *old.terms[changed:]]))
 
-    def _closed_forms(self, raw: Term) -> Iterator[Term]:
-        for text in _answers(self.scope, Question("value", raw)):
+    def _centred(self) -> Iterator[Repair]:
+        """A t statistic less the mean of its numerator."""
+        old = self.subject.raw
+        above, below = old.terms[0].args
+        for mean in islice(self._closed_forms(applied("E", above)), 1):
+            centred = applied("div", total([above, toggled("neg", mean)]), below)
+            yield _edit(self.raw, old, old.with_terms([centred, *old.terms[1:]]))
+
+    def _values_in_own_words(self, left: Term, right: Term) -> Iterator[Repair]:
+        """A statistic in terms of the defines that the right side names, if that is about as long."""
+        raw, written = self.subject.raw.terms
+        if any(x.op == "ref" for x in subterms([right])) and not free_names([left]).isdisjoint(
+            self.scope.random
+        ):
+            fixed = (x.name for x in self.scope.variables if x.name not in self.scope.random)
+            using = (*fixed, *self.scope.sizes, *(x.value for x in subterms([written]) if x.op == "name"))
+            for value in islice(self._closed_forms(raw, using), 1):
+                if value.nodes <= written.nodes + limits.LONGER_VALUE:
+                    yield self._with_side(1, value)
+
+    def _closed_forms(self, raw: Term, using: tuple[str, ...] | None = None) -> Iterator[Term]:
+        for text in _answers(self.scope, Question("value", raw, using=using)):
             with suppress(Problem):
                 if not is_worked_out(value := parse_term(text, self.scope.names)) and value != raw:
                     yield value

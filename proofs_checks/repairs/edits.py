@@ -321,9 +321,16 @@ class Editor:
         return self._with_sides(_with(sides, i, new))
 
     def _replaced(self, places: Container[int], table: dict[Term, Term]) -> Statement:
-        return self._with_sides(
-            [rebuilt(x, table.get) if i in places else x for i, x in enumerate(self.sides)]
-        )
+        def change(term: Term) -> Term | None:
+            if term not in table and term.op in ("transpose", "inverse") and term.args[0] in table:
+                return toggled(term.op, table[term.args[0]])
+            return table.get(term)
+
+        return self._with_sides([rebuilt(x, change) if i in places else x for i, x in enumerate(self.sides)])
+
+    def _makes_scalar(self, old: Term, new: Term) -> bool:
+        """Much that is false of a matrix is true with a scalar in all its places."""
+        return old in self.words.shapes and not self.words.is_scalar(old) and self.words.is_scalar(new)
 
     def _repeated(self, i: int, walk: Walk) -> Iterator[Edit[Statement]]:
         """One slip made wherever a part occurs in a side, and two names that have changed places."""
@@ -332,7 +339,8 @@ class Editor:
         counts = Counter(_occurrences(side))
         for part in (part for part in parts if counts[part] > 1):
             for cost, new in walk.changes(part):
-                yield cost + REPEATED, partial(self._replaced, [i], {part: new})
+                if not self._makes_scalar(part, new):
+                    yield cost + REPEATED, partial(self._replaced, [i], {part: new})
         for op in dict.fromkeys(part.op for part in parts if part.op in CONFUSED):
             yield 1.3 + REPEATED, partial(self._with_side, self.sides, i, _confused(side, op))
         for a, b in combinations([part for part in parts if part.op == "name"][:MOST_NAMES], 2):
@@ -359,8 +367,7 @@ class Editor:
             if len(places) > 1 and self.bound.isdisjoint(places):
                 further = REPEATED_ON_EVERY_SIDE if old.op == "name" else 0
                 for cost, new in changes:
-                    # Much that is false of matrices is true of scalars.
-                    if self.words.is_scalar(old) or not self.words.is_scalar(new):
+                    if not self._makes_scalar(old, new):
                         yield cost + further, partial(self._replaced, places, {old: new})
 
     def _of_fact(self, fact: Fact) -> Iterator[tuple[float, Fact]]:

@@ -54,11 +54,7 @@ def _divided(term: Term, divisor: Term) -> Term:
             divisor = applied("div", _ONE, applied("sqrt", d))
         elif b.op == "sqrt":
             above, below = _fraction(b.args[0])
-            rest = factors(c)
-            if below in rest:
-                rest.remove(below)
-                below = _ONE
-            return _quotient([a], [applied("sqrt", _quotient([above, *rest], [below, d]))])
+            return _quotient([a], [applied("sqrt", _quotient([above, c], [below, d]))])
         else:
             divisor = applied("sqrt", _quotient([c], [d]))
     c, d = _fraction(divisor)
@@ -66,8 +62,14 @@ def _divided(term: Term, divisor: Term) -> Term:
 
 
 def _quotient(numerators: list[Term], denominators: list[Term]) -> Term:
-    above, below = (product(x for x in parts if x != _ONE) for parts in (numerators, denominators))
-    return above if below == _ONE else applied("div", above, below)
+    """A denominator that is written above too cancels."""
+    above, below = [x for part in numerators for x in factors(part) if x != _ONE], []
+    for run in (factors(x) for x in denominators if x != _ONE):
+        if places := [k for k in range(len(above)) if above[k : k + len(run)] == run]:
+            del above[places[0] : places[0] + len(run)]
+        else:
+            below += run
+    return applied("div", product(above), product(below)) if below else product(above)
 
 
 class Fitter:

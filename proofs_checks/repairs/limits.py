@@ -33,3 +33,4 @@ LIKELY_EQUATION = 2.0  # few equations hold by chance
 MOST_DERIVED, DERIVED_LOOK = 3, 3000  # values or conditions that are tried, and the work to refute each
 ALLOWANCE = 100_000  # products of terms, to work one out. The condition for ridge regression takes 62,000.
 LONGEST_CONDITION = 120  # characters
+LONGER_VALUE = 6  # symbols more than the author's, for a value in the author's names

@@ -255,8 +255,11 @@ class Critic:
             if len(apart) > 1 and all(holds_at(x, fact) for x in apart):
                 yield PREMISE_NOT_NEEDED
         first = fact.terms[0]
-        if any(_multiplies_identity(x) for x in subterms(fact.terms) if x not in self.parts):
+        new = [x for x in subterms(fact.terms) if x not in self.parts]
+        if any(map(_multiplies_identity, new)):
             yield BESIDE_IDENTITY
+        if has_zero and any(x.op == "E" and x not in fact.terms and x.args[0] in self.parts for x in new):
+            yield OTHER_QUANTITIES  # the mean of one factor
         if concluding and all(first.shape != side.shape for side in self.sides) and first.op != "tr":
             yield TURNED_SHAPE if cost <= USUAL and not is_order(fact) else OTHER_SHAPE
 

@@ -137,7 +137,8 @@ class RepairSearch:
                 yield
             if mended := next(filter(None, map(self._derived, islice(repairs, limits.MOST_DERIVED))), None):
                 if self._restates(mended):
-                    continue
+                    self.dearest = limits.DEAREST_BESIDE_A_VALUE
+                    break
                 self.found.append(mended)
                 if not may_assume:
                     return
@@ -186,12 +187,13 @@ class RepairSearch:
         return self.bench.spoils(_under(tuple(written.facts), self.raw))
 
     def _restates(self, mended: Mended) -> bool:
-        """Whether a condition is only the false order with its moments worked out."""
+        """Whether a condition is only the false order with its moments worked out, or a longer form of it."""
         if not (mended.assumed and self.subject and self.subject.sides):
             return False
-        old, new = (
-            stating(self.claim, (), *map(_rearranged, x)) for x in ([self.subject.typed], mended.assumed)
-        )
+        facts = [self.subject.typed, *mended.assumed]
+        if len(mended.repair.text) > len(show(self.subject.raw)):
+            facts = [*map(_rearranged, facts)]
+        old, new = stating(self.claim, (), facts[0]), stating(self.claim, (), *facts[1:])
         return says(old, self.bench.dense) == says(new, self.bench.dense)
 
     def _mended(self, repair: Repair, claim: Claim, certificate: dict[str, Any], pools: list[Pool]) -> Mended:

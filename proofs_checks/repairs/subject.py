@@ -50,8 +50,9 @@ class Subject(NamedTuple):
         is_inside = new.kind == self.typed.kind and all(
             new.terms[k].op == self.typed.terms[k].op for k in self.sides
         )
+        is_inside &= _mentions(new.terms, repaired) == _mentions(self.typed.terms, repaired)
         if before and before == after and is_inside and cost <= SLIP_THROUGHOUT:
-            return INSIDE  # a mark or a sign inside the moment
+            return 0.0 if is_order(new) else INSIDE  # a mark or a sign inside the moment
         return STRAYS if before <= after else inf
 
     def _loses_its_estimator(self, repaired: Claim) -> bool:
@@ -73,6 +74,8 @@ class Subject(NamedTuple):
         if is_order(self.typed) or is_order(new):
             return set(new.terms) == set(old)
         [kept], depends_on = self.sides, claim.scope.depends_on
+        if _mentions([new.terms[kept]], claim) < _mentions([old[kept]], claim):
+            return False
         other, edited = [old[1 - kept]], [new.terms[kept]]
         strangers = free_names(other) - depends_on([old[kept]])
         named = _random_parts(other, claim) - _random_parts([old[kept]], claim)
@@ -85,6 +88,11 @@ def _random_parts(terms: Iterable[Term], claim: Claim) -> set[Term]:
     return {x for x in subterms(terms) if x.op in ("var", "ref") and _is_random(x, claim)}
 
 
+def _mentions(terms: Iterable[Term], claim: Claim) -> int:
+    """How often something random is named."""
+    return sum(_is_random(x, claim) if x.op in ("var", "ref") else _mentions(x.args, claim) for x in terms)
+
+
 def _kept_sides(fact: Relation, claim: Claim) -> tuple[int, ...]:
     """An order's moments. An equation's first moment or derivative, its only estimator, or what it counts."""
     worked_out = tuple(k for k, term in enumerate(fact.terms) if is_worked_out(term))
@@ -95,7 +103,8 @@ def _kept_sides(fact: Relation, claim: Claim) -> tuple[int, ...]:
     if fact.left.op in _COUNTING and not free_names([fact.right]) and not is_zero(fact.right):
         return (0,)
     estimators = tuple(k for k, term in enumerate(fact.terms) if term.op == "ref" and _is_random(term, claim))
-    return estimators if len(estimators) == 1 else ()
+    is_solved = len(estimators) == 1 and fact.right not in subterms(fact.left.args)
+    return estimators if is_solved else ()
 
 
 def subject_of(result: Result) -> Subject | None:

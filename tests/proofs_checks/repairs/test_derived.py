@@ -54,3 +54,53 @@ def test_notes_get_only_small_changes():
 
 def test_the_rules_of_a_course_are_true():
     assert {check_claim(claim).verdict for claim in load(PATH).claims} == {Verdict.PROVED}
+
+
+MODEL = """
+let X : n x p, full column rank
+let V : n x n, positive definite
+let A, B : n x n
+let beta, a : p x 1
+let sigma, k : scalar, positive
+let j : index of p
+let y ~ N(X beta, sigma^2 I)
+let z ~ N(X beta, V)
+assume n > p
+define b = (X'X)^-1 X'y
+define H = X (X'X)^-1 X'
+define e = y - X b
+define s2 = e'e / (n - p)
+define ridge = (X'X + k I)^-1 X'y
+define ols = (X'X)^-1 X'z
+define gls = (X'V^-1 X)^-1 X'V^-1 z
+"""
+STUDENT = "(b[j] - beta[j]) / (s2 (X' X)^-1[j, j])^(1/2) ~ t(n - p)"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "meant"),
+    [
+        ("Cov[A z] = A'V A", "Cov[A z] = A V A'"),
+        ("E[b'b] = beta'beta", "E[b' b] = beta' beta + sigma^2 tr((X' X)^-1)"),
+        ("Cov[V^-1 z] = I", "Cov[V^(-1/2) z] = I"),
+        ("Cov[(X'V X)^-1 X'V z] <= Cov[ols]", "Cov[(X' V^-1 X)^-1 X' V^-1 z] <= Cov[ols]"),
+        ("X'(z - X gls) = 0", "X' V^-1 (z - X gls) = 0"),
+        ("Cov[gls] = Cov[ols]", "Cov[gls] <= Cov[ols]"),
+        ("tr(X (X'X + k I)^-1 X') = p", "tr(X (X' X + k I)^-1 X') < p"),
+        ("(A + B)^2 = A^2 + 2 A B + B^2", "(A + B)^2 = A^2 + A B + B A + B^2"),
+        ("ridge = (X'X + k I)^-1 b", "ridge = (X' X + k I)^-1 X' X b"),
+        ("H e = e", "H e = 0"),
+        ("H = X'(X X')^-1 X", "H = X (X' X)^-1 X'"),
+        ("(b[j] - beta[j]) / sqrt(s2 / (X'X)[j, j]) ~ t(n - p)", STUDENT),
+        ("b[j] / sqrt(s2 (X'X)^-1[j, j]) ~ t(n - p)", STUDENT),
+        ("(b[j] - beta[j]) / sqrt(s2 (X'X)^-1[j, j]) ~ N(0, 1)", STUDENT),
+    ],
+)
+def test_a_repair_keeps_to_the_point(result_of, mistake, meant):
+    assert repairs(result_of(MODEL, f"claim {mistake}"))[0].text == meant
+
+
+@pytest.mark.parametrize("mistake", ["Cov[A z] <= Cov[B z]", "tr(A B) = tr(A) tr(B)"])
+def test_no_repair_assumes_the_claim_or_makes_a_matrix_a_scalar(result_of, mistake):
+    offered = {repair.text for repair in repairs(result_of(MODEL, f"claim {mistake}"))}
+    assert not offered & {"A V A' <= B V B'", "tr(A k) = tr(A) tr(k)", "tr(k B) = tr(k) tr(B)"}
