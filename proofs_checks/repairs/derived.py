@@ -161,8 +161,9 @@ class Deriver:
     def _orders(self, price: float) -> Iterator[Route]:
         """An order for the equation, strict if it can be."""
         old = self.subject.raw
+        left, right = old.terms
         for ops in (("<", "<="), (">", ">=")):
-            yield Route(price, (_edit(self.raw, old, Relation(op, *old.terms)) for op in ops))
+            yield Route(price, (_edit(self.raw, old, Relation(op, left, right)) for op in ops))
 
     def _roots(self) -> Iterator[Repair]:
         """A vector that is whitened, or given its covariance, by the wrong power of a definite matrix."""
