@@ -11,6 +11,7 @@ from proofs_checks.algebra.subscripting import subscripted
 from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool
+from proofs_checks.lessons.condensing import MOST_LINES, condensed
 from proofs_checks.lessons.contents import Derivation, Proof
 from proofs_checks.lessons.derivation.argument import Argument
 from proofs_checks.lessons.derivation.chaining import Draft, shorten
@@ -38,6 +39,8 @@ from theory.language.binders import bound_name, free_names
 
 LINES = 8  # what the certificate does for one fact is shortened to this many, where merging steps can do it
 MOST_IDEAS = 2
+# Symbols of a method's proof of one relation, past which the certificate's is shown if it is whole.
+LONGEST_CALCULATION, LONGEST_ARGUMENT = 300, 750  # without an idea of its own, and with one
 UNWRITTEN = (
     "For a step of what follows, no argument short enough to print was found. "
     "The kernel has checked a longer one."
@@ -57,12 +60,12 @@ def _summarised(record: Record, fact: Fact) -> Fact:
     return replace(fact, reason=record.reason_for(fact))
 
 
-def _from_certificate(record: Record, fact: Fact) -> Iterator[Passage]:
+def _from_certificate(record: Record, fact: Fact, lines: int) -> Iterator[Passage]:
     """The certificate's way to one conclusion, or a bare summary if an instance contradicts a line of it."""
     argument, scope = Argument(record), record.claim.scope
     argument.conclude(fact)
     chains = [item for item in argument.items if isinstance(item, Draft)]
-    shorten(chains, LINES - len(argument.items) + len(chains))
+    shorten(chains, lines - len(argument.items) + len(chains))
     groups = [item.facts() if isinstance(item, Draft) else [item] for item in argument.items]
     if not _hold(record.claim, record.link, [line for group in groups for line in group]):
         groups, argument.is_whole = [[_summarised(record, fact)]], False
@@ -161,16 +164,29 @@ class _Writer:
             return board.shows(board.renamed(fact))
         return False
 
+    def _by_method(self, board: Board, fact: Fact, record: Record | None, lines: int) -> list[Passage] | None:
+        """None if no method shows it, or if that is long to read and the certificate's way is whole."""
+        before = board.page.copy()
+        if not self._shows(board, fact):
+            return None
+        most = LONGEST_CALCULATION if board.page.ideas == before.ideas else LONGEST_ARGUMENT
+        is_long = isinstance(fact, Relation) and board.page.cost > most
+        if record and is_long and UNWRITTEN not in _from_certificate(record, fact, lines):
+            board.page, board.work = before, 0
+            return None
+        return self._keep(board)
+
     def _plain(self, link: Link, opening: str, existence: Sequence[Fact], record: Record | None) -> bool:
         """Without a `record` to fall back on, it fails unless the methods show every conclusion."""
         board, passages = None, list[Passage]()
         with self._guarded():
             board = prepared(self.claim, link, self.values)
+        lines = min(LINES, MOST_LINES - len(existence))
         for fact in link.conclusions:
-            if board and self._shows(board, fact):
-                passages += self._keep(board)
+            if board and (found := self._by_method(board, fact, record, lines)) is not None:
+                passages += found
             elif record:
-                passages += _from_certificate(record, fact)
+                passages += _from_certificate(record, fact, lines)
             else:
                 return False
         shown = [x for x in board.page.facts if x.reason == "from above"] if board else []
@@ -197,7 +213,9 @@ class _Writer:
             return True
         self.derivations, self.ideas, self.hints, self.values = before
         if record:
-            self._add(self.claim.scope, link, existence, list(_from_certificate(record, fact)), opening)
+            self._add(
+                self.claim.scope, link, existence, list(_from_certificate(record, fact, LINES)), opening
+            )
         return record is not None
 
     def taught(self, link: Link, opening: str, existence: Sequence[Fact], record: Record | None) -> bool:
@@ -214,7 +232,7 @@ class _Writer:
     def proof(self) -> Proof:
         ideas = list(dict.fromkeys(self.ideas or self.hints))[:MOST_IDEAS]
         idea = Prose.of(" ".join(f"{x[0].upper()}{x[1:]}." for x in ideas))
-        return Proof(tuple(self.derivations), idea=idea, remark=self.fault)
+        return Proof(condensed(self.derivations), idea=idea, remark=self.fault)
 
 
 def _authored(claim: Claim, statement: Statement, records: Sequence[Record]) -> Proof:

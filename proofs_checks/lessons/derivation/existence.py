@@ -53,6 +53,9 @@ def _goes_without_saying(record: Record, fact: Fact) -> bool:
         return False
     if all(part.shape.is_scalar for part in subterms([term])) or not any(x.poly for x in judgements):
         return True
+    is_declared_by_blocks = term.op == "diag" and all(x.op == "var" for x in term.args)
+    if is_declared_by_blocks and (sign := Signs(record).sign(term)) and sign.strict:
+        return True
     if (
         term.shape.is_scalar
         and (sign := Signs(record).sign(term))

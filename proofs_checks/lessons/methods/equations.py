@@ -8,7 +8,8 @@ from proofs_checks.lessons.methods.moments import is_open, remember, worked
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, calculations, multiplied_out, simplified
-from proofs_checks.lessons.working.identities import inverted
+from proofs_checks.lessons.working.identities import as_inner_product, inverted
+from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import (
     cells_of,
     equal,
@@ -16,17 +17,21 @@ from proofs_checks.lessons.working.notation import (
     factors_of,
     flip,
     holds_any,
+    is_squared_norm,
     length,
+    letters,
     meaning,
     minus,
     monomial,
     negative,
+    plus,
     replaced,
     times,
     visible,
     zero,
 )
 from theory.language import Fact, Inclusion, Property, Relation, Term
+from theory.language.binders import written_out
 from theory.language.builders import is_zero, summands
 
 WORTH_A_NAME = 7  # symbols of a matrix whose inverse is written several times
@@ -67,11 +72,16 @@ def by_moments(board: Board, fact: Fact) -> None:
         if len(last.steps) > 1:
             board.write(last)
             remember(board, equal(right, last.end))
+            board.learn(equal(right, last.end), "from above")
             last = Chain(right).then(last.end, "from above")
     else:
         last = Chain(right)
     first = worked(board, left)
-    board.write(first.along(joined(board, first.end, last.end)).along(last.reversed()))
+    is_cited = len(first.steps) == 1 and first.steps[0].reason.startswith("`")
+    if is_cited and not last.steps and length(written_out(right)) > length(written_out(first.end)):
+        board.write(joined(board, right, first.end).along(first.reversed()))  # from the side with more in it
+    else:
+        board.write(first.along(joined(board, first.end, last.end)).along(last.reversed()))
     remember(board, fact)
 
 
@@ -103,6 +113,22 @@ def by_definition(board: Board, fact: Fact) -> None:
             board.prove(equation)
     if len(equations) > 1 and len(board.goals) == 1:
         board.say(f"So {quoted(fact.term)} is {'a projector' if fact.name == 'projector' else fact.name}.")
+
+
+def by_one_factor(board: Board, fact: Fact) -> None:
+    """d' d is d' x, where d is x less something that is orthogonal to d."""
+    product, square = sorted(sides(fact), key=lambda side: is_squared_norm(meaning(side)))
+    whole = as_inner_product(meaning(square))
+    if whole is None or whole.args[1].op != "add" or len(letters(product)) != 2:
+        raise NoWay
+    row, column = whole.args
+    if not any(board.routine.same(product, times(row, x)) for x in column.args):
+        raise NoWay
+    chain = Chain(square).then(
+        whole, definitions_of([square]) if square.op == "ref" else "a squared norm is an inner product"
+    )
+    chain.then(board.neat(plus(*(times(row, x) for x in column.args))), "multiply out the second factor")
+    board.write(chain.along(calculation(board, chain.end, product)))
 
 
 def _symmetry(board: Board, term: Term) -> None:

@@ -72,6 +72,17 @@ def _opened(term: Term, names: Sequence[Term]) -> Term:
     return replaced(term, lambda part: part.args[0] if part in names else None)
 
 
+def _occurrences(leaf: Term, term: Term) -> int:
+    return int(term == leaf) if is_leaf(term) else sum(_occurrences(leaf, arg) for arg in term.args)
+
+
+def is_part(term: Term) -> bool:
+    """Whether it names a block of a declared vector."""
+    inner = meaning(term)
+    is_block = inner.op == "select" and inner.args[0].op == "var" and inner.args[1].op == "span"
+    return term.op == "ref" and is_block and inner.args[0].shape.cols is ONE
+
+
 class Affine(NamedTuple):
     """The sum of each matrix times its vector, and a constant."""
 
@@ -81,6 +92,15 @@ class Affine(NamedTuple):
     @property
     def term(self) -> Term:
         return plus(*(times(A, x) for A, x in self.parts), self.constant)
+
+
+def in_parts(board: Board, u: Term) -> Affine | None:
+    """Its random terms in the named blocks of declared vectors, if it shows no other random vector."""
+    written = u if is_part(u) else meaning(u)
+    leaves = random_leaves(board, written)
+    if not all(map(is_part, leaves)):
+        return None
+    return Affine([(board.neat(coefficient(written, x)), x) for x in leaves], zero(u.shape))
 
 
 def linear(board: Board, u: Term, in_declared: bool = False) -> Affine:
@@ -97,7 +117,7 @@ def linear(board: Board, u: Term, in_declared: bool = False) -> Affine:
     constant = board.neat(replaced(written, lambda x: zero(x.shape) if x in leaves else None))
     plain = Affine([(board.expander.by_matrix(coefficient(written, x)), x) for x in leaves], constant)
     is_at_sight = length(board.neat(plain.term)) == length(board.neat(meaning(u)))
-    if is_at_sight and written == meaning(u):
+    if written == meaning(u) and (is_at_sight or all(_occurrences(x, written) == 1 for x in leaves)):
         return plain
     if (known := board.page.forms.get(u)) and set(random_leaves(board, known)) <= set(leaves):
         return Affine([(board.neat(coefficient(known, x)), x) for x in leaves], constant)

@@ -3,7 +3,16 @@
 from itertools import permutations
 
 from proofs_checks.lessons.methods import calculus, samples
-from proofs_checks.lessons.methods.linear import Affine, Bilinear, form_of, linear, quadratic, random_leaves
+from proofs_checks.lessons.methods.linear import (
+    Affine,
+    Bilinear,
+    form_of,
+    in_parts,
+    is_part,
+    linear,
+    quadratic,
+    random_leaves,
+)
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, ChainStep, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, factored, simplified
@@ -39,6 +48,7 @@ from theory.language.randomness import sources
 
 OPEN = MOMENTS | DERIVATIVES | {"given"}
 TRACE_TRICK = "the trace trick: a quadratic form is a trace, and a mean passes through a trace"
+SPLITTING = "add and subtract the mean: the cross terms have mean 0"
 SHORT_VALUE = 14  # symbols of a value that is repeated where it is used
 
 
@@ -53,7 +63,8 @@ def _declared(board: Board, moment: Term) -> tuple[Term, str] | None:
     if moment.op not in ("E", "Cov", "Var"):
         return None
     if not board.degree(moment.args[0]) or not board.degree(moment.args[-1]):
-        return (moment.args[0] if moment.op == "E" else zero(moment.shape)), ""
+        why = f"{quoted(moment.args[0])} is not random" if moment.args[0].op == "given" else ""
+        return (moment.args[0] if moment.op == "E" else zero(moment.shape)), why
     ours, theirs = (sources([x], scope) for x in (moment.args[0], moment.args[-1]))
     if ours.isdisjoint(theirs) and not scope.correlations:
         return zero(moment.shape), f"{listed(f'`{x}`' for x in sorted(ours | theirs))} are independent"
@@ -115,6 +126,8 @@ def worked(board: Board, term: Term) -> Chain:
         is_inline = len(moments) == 1 and (
             sole == term or not is_of_names or sole.op not in ("E", "Cov", "Var")
         )
+        if sole.op == "E" and board.degree(sole.args[0]) > 1 and any(x.op == "add" for x in visible(end)):
+            is_inline = False  # the trace trick is not dragged through a sum
         if is_inline and not _declared(board, sole) and _alias(sole) not in board.page.values:
             for step in _steps(board, sole).steps:
                 chain.then(_put(end, {sole: step.term}), step.reason)
@@ -145,6 +158,8 @@ def _steps(board: Board, moment: Term) -> Chain:
         values = {x: worked(board, x).end if x.op == "ref" else value(board, x)[0] for x in inner}
         new = Term(moment.op, tuple(board.neat(_put(arg, values)) for arg in args), None, moment.shape)
         return chain.then(new, "from above")
+    if moment.op in ("E", "Cov", "Var") and all(map(is_part, args)):
+        return _of_parts(board, moment)
     match moment.op:
         case "E":
             return _mean(board, chain, args[0])
@@ -154,6 +169,21 @@ def _steps(board: Board, moment: Term) -> Chain:
         case "MSEM" | "MSE":
             return _risk(board, chain, moment)
     return _covariance(board, chain, args[0], args[-1])
+
+
+def _of_parts(board: Board, moment: Term) -> Chain:
+    """A mean or covariance of blocks of declared vectors is a block of theirs."""
+    (x, rows, _), (y, cols, _) = (meaning(part).args for part in (moment.args[0], moment.args[-1]))
+    whole = mean(x) if moment.op == "E" else covariance(x, y)
+    found = value(board, whole)[0]
+    picks = [rows] if moment.op == "E" else [rows, cols]
+    cell = board.expander.blockwise(selected(meaning(found), *picks))
+    cell = selected(found, *picks) if cell.op == "select" else cell
+    return Chain(moment).then(board.neat(cell), f"that block of {quoted(equal(whole, found))}")
+
+
+def _is_claimed(board: Board, moment: Term) -> bool:
+    return any(_alias(moment) in map(_alias, goal.terms) for goal in board.goals[:1])
 
 
 def _risk(board: Board, chain: Chain, risk: Term) -> Chain:
@@ -194,6 +224,9 @@ def _mean(board: Board, chain: Chain, u: Term) -> Chain:
         if len(word) != 2 or word[0].shape.cols is not ONE:
             raise NoWay
         left, right = word[0], flip(word[1])
+        if left == right and left.op == "var" and _is_claimed(board, chain.start):
+            board.idea(SPLITTING)
+            return _split(board, chain.start, left, None)
         value = plus(covariance(left, right), times(mean(left), flip(mean(right))))
         return chain.then(value, "a second moment is the covariance plus the product of the means")
     return _mean_of_form(board, chain, form_of(board, inner))
@@ -266,9 +299,11 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         return chain.then(selected(covariance(x, y), rows, cols), "read it off the covariance matrix")
     board.hint(
         "write what is random as a fixed matrix `A` times a vector `u` whose covariance is known, "
-        "and use `Cov[A u] = A Cov[u] A'`"
+        + ("and use `Cov[A u] = A Cov[u] A'`" if u == v else "and use `Cov[A u, B u] = A Cov[u] B'`")
     )
-    if u in random_leaves(board, meaning(v)) and len(random_leaves(board, meaning(v))) == 1 and u != v:
+    if (ours := in_parts(board, u)) and (theirs := in_parts(board, v)):
+        left, right = ours, theirs
+    elif u in random_leaves(board, meaning(v)) and len(random_leaves(board, meaning(v))) == 1 and u != v:
         left, right = Affine([(eye(u.shape.rows), u)], zero(u.shape)), linear(board, v)
     else:
         left = linear(board, u, in_declared=u != v and v.op != "var")
@@ -276,8 +311,8 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     pairs = [(A, covariance(x, y), B) for A, x in left.parts for B, y in right.parts]
     apart = [found[1] for _, C, _ in pairs if (found := _declared(board, C)) and is_zero(found[0])]
     pairs = [pair for pair in pairs if not ((found := _declared(board, pair[1])) and is_zero(found[0]))]
-    if u == v and len(pairs) == 1 and _is_the_rule(board, u, pairs[0]):
-        _from_the_definition(board, chain, pairs[0][0], left.parts[0][1])
+    if len(pairs) == 1 and _is_the_rule(board, chain.start, pairs[0]):
+        _from_the_definition(board, chain, pairs[0])
         rule = "the definition of covariance"
     elif all(
         not monomial(x).word and abs(monomial(x).weight) == 1 and not monomial(x).above
@@ -289,6 +324,8 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
             if len(pairs) != 1 or apart
             else "adding a constant does not change a covariance"
         )
+    elif len(pairs) > len(left.parts):
+        rule = "a covariance is linear in each argument, with the fixed matrices on the right transposed"
     elif u == v:
         rule = "a fixed matrix comes out on the left, and its transpose on the right"
     else:
@@ -299,19 +336,21 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     return chain.then(result, "; ".join([rule, *dict.fromkeys(apart)]))
 
 
-def _is_the_rule(board: Board, u: Term, pair: tuple[Term, Term, Term]) -> bool:
-    """Whether the claim is itself the rule for the covariance of A y."""
-    A, C, _ = pair
+def _is_the_rule(board: Board, moment: Term, pair: tuple[Term, Term, Term]) -> bool:
+    """Whether the claim is itself the rule for the covariance of A y and B z."""
+    A, C, B = pair
     found = _declared(board, C)
-    return bool(found and found[0].op == "var" and A.op == "var" and covariance(u) in board.goals[0].terms)
+    return bool(found and found[0].op == A.op == B.op == "var" and _is_claimed(board, moment))
 
 
-def _from_the_definition(board: Board, chain: Chain, A: Term, y: Term) -> None:
-    u, d = chain.start.args[0], minus(y, mean(y))
+def _from_the_definition(board: Board, chain: Chain, pair: tuple[Term, Term, Term]) -> None:
+    A, C, B = pair
+    u, v, d, e = (minus(x, mean(x)) for args in (chain.start.args, C.args) for x in (args[0], args[-1]))
     board.idea("subtract the mean, and take the fixed matrices out of the expectation")
-    chain.then(mean(times(minus(u, mean(u)), flip(minus(u, mean(u))))), "the definition of covariance")
-    chain.then(mean(times(A, d, flip(d), flip(A))), quoted(equal(minus(u, mean(u)), times(A, d))))
-    chain.then(times(A, mean(times(d, flip(d))), flip(A)), "a mean is linear")
+    chain.then(mean(times(u, flip(v))), "the definition of covariance")
+    centred = [equal(u, times(A, d)), equal(v, times(B, e))]
+    chain.then(mean(times(A, d, flip(e), flip(B))), listed(map(quoted, centred)))
+    chain.then(times(A, mean(times(d, flip(e))), flip(B)), "a mean is linear")
 
 
 def _of_levels(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
@@ -395,7 +434,8 @@ def _conditional(board: Board, moment: Term) -> Chain:
     u, w, v = inner.args[0], inner.args[-1], stacked(given)
     if any(board.degree(x) > 1 for x in inner.args) or inner.op not in ("E", "Cov", "Var"):
         raise NoWay
-    if u.op == v.op == "var" and u == w and board.scope.correlations:
+    is_pair = (u.op == v.op == "var" and board.scope.correlations) or (is_part(u) and is_part(v))
+    if is_pair and u == w:
         return _by_the_residual(board, moment, u, v)
     board.idea("jointly normal vectors are conditioned by regression")
     gain = times(covariance(u, v), inverse(covariance(v)))
@@ -443,7 +483,7 @@ def by_splitting(board: Board, fact: Fact) -> None:
             chain = _split(board, second, u, second.args[1] if is_risk else None)
             ends = [_put(side, {second: chain.end}) for side in fact.terms]
             if board.routine.same(*ends):
-                board.idea("add and subtract the mean: the cross terms have mean 0")
+                board.idea(SPLITTING)
                 if second in fact.terms:
                     return board.write(
                         chain.then(fact.right if fact.left == second else fact.left, "simplify")

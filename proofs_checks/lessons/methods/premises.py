@@ -240,7 +240,11 @@ def _by_blocks(board: Board, equation: Relation) -> list[Relation]:
 def _assume(board: Board, fact: Fact, is_premise: bool) -> None:
     match fact:
         case Relation() if not is_open(*fact.terms):
-            board.learn(fact, "by hypothesis")
+            by_blocks = [board.neat(board.expander.blockwise(x)) for x in fact.terms]
+            if holds_any(fact.right, ["diag"]) and not any(holds_any(x, ["block"]) for x in by_blocks):
+                board.learn(fact.with_terms(by_blocks), "by hypothesis, with the blocks multiplied out")
+            else:
+                board.learn(fact, "by hypothesis")
         case Relation(op="=") if is_premise:
             _equation(board, fact)
         case Relation() if is_premise and fact.op != "!=":

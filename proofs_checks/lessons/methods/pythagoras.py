@@ -32,7 +32,7 @@ from proofs_checks.lessons.working.notation import (
     zero,
 )
 from proofs_checks.lessons.working.vectors import in_matrices
-from theory.language import ONE, Fact, Relation, Size, Term
+from theory.language import ONE, Fact, Property, Relation, Size, Term
 from theory.language.builders import number, summands
 
 
@@ -207,10 +207,23 @@ def by_cauchy_schwarz(board: Board, fact: Fact) -> None:
         )
         if is_the_rule or a.shape != b.shape or not sight(board, A):
             continue
-        for x, y in [(a, b)] if is_plain else [(times(root, a), times(Z, b)) for Z in (root, inverse(root))]:
+        # What multiplies b in the inequality, and what then stands in a' . b and in b' . b.
+        one = eye(A.shape.rows)
+        for Z, between, beside in (
+            [(one, A, A)] if is_plain else [(root, A, A), (inverse(root), one, inverse(A))]
+        ):
+            x, y = (a, b) if is_plain else (times(root, a), times(Z, b))
             inner = power(times(flip(x), y), 2)
             norms = times(power(call("norm", x), 2), power(call("norm", y), 2))
             if board.seems(equal(inner, square)) and board.seems(equal(norms, times(*forms))):
+                for written, found in (
+                    (square, power(_inner(a, between, b), 2)),
+                    (times(*forms), times(_inner(a, A, a), _inner(b, beside, b))),
+                ):
+                    if not board.routine.alike(written, found):
+                        if not is_plain and board.seems(Property(A, "projector")):
+                            raise NoWay  # its own square: no root is wanted
+                        board.prove(equal(board.neat(found), written))
                 board.idea(f"the Cauchy-Schwarz inequality, for {quoted(x)} and {quoted(y)}")
                 why = f"{quoted(A)} has the symmetric square root {quoted(root)}"
                 chain = Chain(square).then(inner, "write it as an inner product" if is_plain else why)

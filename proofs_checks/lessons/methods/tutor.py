@@ -42,6 +42,7 @@ IDEAS: tuple[Method, ...] = (
     moments.by_splitting,
     equations.by_moments,
     equations.by_exhibiting,
+    equations.by_one_factor,
     updates.by_update,
     partitions.by_partialling,
     partitions.by_block_determinant,
@@ -127,7 +128,7 @@ def _best(board: Board, fact: Fact) -> Page | None:
 
 def prove(board: Board, fact: Fact) -> None:
     if known := next((x for x in board.page.facts if _says_the_same(board, fact, x)), None):
-        if not board.goals and (quoted(known) != quoted(fact) or known.reason == "by hypothesis"):
+        if not board.goals and (quoted(known) != quoted(fact) or known.reason.startswith("by hypothesis")):
             board.state(fact, known.reason or "from above")
         return
     is_circular = any(_says_the_same(board, fact, x) for x in board.goals)

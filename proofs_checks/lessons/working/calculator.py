@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count, islice
 from math import inf
@@ -109,7 +110,7 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
     spread = visible(_spread(board, first) or first)
     if units := [x for x in spread if x.op == "select" and x.args[0].op == "identity" and x.shape.is_scalar]:
         return f"{quoted(units[0])} is off the diagonal"
-    if "block" in ops:
+    if ops & {"block", "diag"}:
         return "multiply the blocks out"
     if "select" in ops and length(first) + length(last) < 20:
         return "read off the entry"
@@ -238,6 +239,9 @@ def calculation(board: Board, left: Term, right: Term, most: int = MOST_STAGES) 
 
 def calculations(board: Board, left: Term, right: Term, most: int = MOST_STAGES) -> list[Chain]:
     """The same, but so that no chain has to be read backwards: each side is simplified by itself."""
+    for product, total in ((left, right), (right, left)):
+        if product != total == _spread(board, product) and length(total) <= length(product) + FACTORING_SLACK:
+            return [bridged(board, Chain(product), total)]
     first, last = _halves(board, left, right, most)
     if len(last.steps) > len(first.steps):
         first, last = last, first
@@ -262,8 +266,14 @@ def asked(board: Board, term: Term, names: Iterable[Term] | None = None) -> Term
     names = [x for x in ((*board.names, *visible(term)) if names is None else names) if x.op == "ref"]
     names = [x for x in names if x not in board.helpers or x in board.page.introduced or x in visible(term)]
     allowed = [*(x.name for x in board.scope.variables), *(getattr(x.value, "name", x.value) for x in names)]
+    return _answer(board, term, tuple(allowed))
+
+
+@lru_cache(maxsize=64)
+def _answer(board: Board, term: Term, allowed: tuple[str, ...]) -> Term | None:
+    """Several methods ask the same of one gap, and this is half of their time."""
     scope = replace(board.scope, assumptions=board.supposing.assumptions)
-    question = Claim("", scope, None, None, question=Question("value", untyped(term), using=tuple(allowed)))
+    question = Claim("", scope, None, None, question=Question("value", untyped(term), using=allowed))
     with suppress(Problem, AssertionError):
         for answer in islice(candidates(question), 2):
             found = type_term(parse_term(answer.text, scope.names), scope, term.shape)

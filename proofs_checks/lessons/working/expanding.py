@@ -7,6 +7,7 @@ from itertools import product
 from proofs_checks.lessons.working.notation import (
     UNIT,
     Monomial,
+    as_block,
     block,
     call,
     cells_of,
@@ -194,11 +195,13 @@ class Expander:
             groups.setdefault(one.matrix, []).append(one.scalar)
         return self.neat(plus(*(times(plus(*scalars), matrix) for matrix, scalars in groups.items())))
 
-    def expanded(self, term: Term, keep_vectors: bool = False) -> Term:
+    def expanded(self, term: Term, keep_vectors: bool = False, keep_rows: bool = False) -> Term:
         """With the brackets multiplied out, but for those of plain scalars and those inside functions."""
         last = [word[-1] for x in visible(term) if len(word := factors_of(x)[1]) > 1]
         last += [x.args[0].args[0] for x in visible(term) if is_squared_norm(x)]
         self._kept = {x for x in last if x.shape.cols is ONE} if keep_vectors else set()
+        if keep_rows:
+            self._kept = {flip(x) for x in visible(term) if x.op == "add" and x.shape.cols is ONE}
         return self.neat(plus(zero(term.shape), *self._terms(self.neat(term))))
 
     def _terms(self, term: Term) -> list[Term]:
@@ -222,7 +225,7 @@ class Expander:
             gram = times(flip(args[0].args[0]), args[0].args[0])
             return self._terms(gram if gram.shape.is_scalar else call("tr", gram))
         match factor.op:
-            case "add" if factor in self._kept:
+            case "add" | "transpose" if factor in self._kept:
                 return [factor]
             case "add" if not factor.shape.is_scalar or holds_any(factor, ("mul", "select", "tr", "ref")):
                 return self._terms(factor)
@@ -242,7 +245,7 @@ class Expander:
         """With products and sums of block matrices worked out block by block."""
         if is_leaf(term):
             return term
-        term = with_args(term, map(self.blockwise, term.args))
+        term = as_block(with_args(term, map(self.blockwise, term.args)))
         grids = [cells_of(arg) for arg in term.args]
         if all(arg.op != "block" for arg in term.args):
             return term

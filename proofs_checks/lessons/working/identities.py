@@ -26,6 +26,17 @@ def inverted(term: Term) -> Term | None:
     return inner.args[0] if inner.op == "inverse" and not term.shape.is_scalar else None
 
 
+def square_factors(matrix: Term) -> list[Term]:
+    """A square product, cut wherever both parts are square."""
+    found, run = [], []
+    for factor in letters(matrix):
+        run.append(factor)
+        if factor.shape.cols == matrix.shape.rows:
+            found.append(times(*run))
+            run = []
+    return found
+
+
 def split_logarithm(term: Term) -> Term | None:
     one = monomial(term.args[0]) if term.op == "log" else None
     if one is None or one.weight != 1 or (len(one.above) < 2 and not one.below):
@@ -50,6 +61,8 @@ def as_inner_product(term: Term) -> Term | None:
 def as_entry(term: Term) -> Term | None:
     """A[i, :] B as (A B)[i, :], and likewise at the end of a product."""
     word = letters(term)
+    if len(word) == 2 and word[0].op == "select" and word[1] == flip(word[0]):
+        word[1] = selected(flip(word[0].args[0]), word[0].args[2], word[0].args[1])
     if len(word) < 2:
         return None
     rows = cols = None

@@ -16,6 +16,7 @@ from proofs_checks.lessons.working.identities import (
     root_left,
     split_determinant,
     split_logarithm,
+    square_factors,
 )
 from proofs_checks.lessons.working.notation import (
     UNIT,
@@ -35,6 +36,7 @@ from proofs_checks.lessons.working.notation import (
     minus,
     monomial,
     negative,
+    ones,
     over,
     plus,
     replaced,
@@ -240,6 +242,11 @@ class Rewrites:
                     f"the {'trace' if whole.op == 'tr' else 'inverse'} of a Kronecker product is "
                     "taken factor by factor",
                 )
+            if whole.op == "inverse" and inner.op == "diag" and all(x.shape.is_square for x in inner.args):
+                new = with_args(inner, map(inverse, inner.args))
+                return Swap(new, "a block diagonal is inverted block by block")
+            if whole.op == "tr" and inner == times(ones(inner.shape.rows), flip(ones(inner.shape.rows))):
+                return Swap(count(inner.shape.rows), quoted(equal(whole, count(inner.shape.rows))))
             if whole.op == "inverse" and (matrix := inverted(inner)):
                 return Swap(matrix, "inverting twice gives the matrix back")
         elif len(run) == 2 and run[1].op == "ones" and run[0] == flip(run[1]):
@@ -250,6 +257,8 @@ class Rewrites:
             return Swap(product, "Kronecker products multiply factor by factor")
         elif len(run) == 2 and run[0] == run[1] and meaning(run[0]).op == "sqrt":
             return Swap(meaning(run[0]).args[0], quoted(equal(whole, meaning(run[0]).args[0])))
+        elif len(run) == 2 and run[0] == run[1] and (root := inverted(run[0])) and root.op == "sqrt":
+            return Swap(inverse(root.args[0]), quoted(equal(whole, inverse(root.args[0]))))
         elif whole.shape.is_square:
             for end, rest in ((run[0], run[1:]), (run[-1], run[:-1])):
                 if (matrix := inverted(end)) and self.routine.alike(matrix, times(*rest)):
@@ -283,6 +292,8 @@ class Rewrites:
         cores = [x.args[0] if x.op == "transpose" else x for x in run]
         if len(run) > 4 or any(x.op == "add" and length(x) > LONGEST_GUESSED for x in cores):
             return None
+        if any(x.op == "select" and x.args[0] in cores for x in cores):
+            return None
         if not {self.routine.open_key(whole), self.routine.open_key(flip(whole))}.isdisjoint(self.barred):
             return None
         if len(run) == 1:
@@ -296,6 +307,8 @@ class Rewrites:
             (x.op in ("ref", "add") and not inverted(x)) or x in self.projectors for x in cores
         ):
             values = [zero(whole.shape), *run, *([eye(whole.shape.rows)] if whole.shape.is_square else [])]
+            if run[0] != flip(run[1]) and any(x.op == "add" for x in cores):
+                values += [x for x in self.board.names if is_squared_norm(meaning(x))]
         else:
             return None
         for value in values:
@@ -332,25 +345,27 @@ class Rewrites:
             names=tuple(names),
         )
 
-    def _rotated(self, term: Term) -> Rewrite | None:
+    def _rotated(self, term: Term, op: str, reason: str) -> Rewrite | None:
         def change(part: Term) -> Term | None:
-            word = monomial(part.args[0]).word if part.op == "tr" else ()
+            word = letters(part.args[0]) if part.op == op else []
+            if op == "det" and not all(x.shape.is_square for x in word):
+                return None
             for cut in range(len(word) - 1, 0, -1):
                 turned = times(*word[cut:], *word[:cut])
                 if turned.shape.is_scalar or self.tidied(turned) or self._move(turned, self._guessing):
-                    return call("tr", turned)
+                    return call(op, turned)
             return None
 
         new = self.neat(replaced(term, change))
-        return Rewrite(new, "a trace is unchanged when its factors are rotated") if new != term else None
+        return Rewrite(new, reason) if new != term else None
 
     def _through_inverses(self, term: Term) -> Iterator[Rewrite | None]:
         """The inverse of a product is taken apart. Beside that of a sum, a term is the sum less the rest."""
         for factor in (x for x in visible(term) if x.op != "transpose"):
             if (matrix := inverted(factor)) is None:
                 continue
-            word = monomial(matrix).word
-            if len(word) > 1 and all(x.shape.is_square for x in word):
+            word = square_factors(matrix)
+            if len(word) > 1:
                 table = self._table(factor, times(*map(inverse, word[::-1])), "inverting reverses a product")
                 yield self._move(term, self._looking_in(table))
             parts = summands(self.neat(meaning(matrix)))
@@ -409,15 +424,21 @@ class Rewrites:
 
     def _routine(self, term: Term) -> Iterator[Rewrite]:
         ops = {part.op for part in visible(term)}
-        if "block" in ops:
-            yield Rewrite(self.neat(self.board.expander.blockwise(term)), "multiply the blocks out")
+        if ops & {"block", "diag"}:
+            is_picked = any(x.op == "select" and x.args[0].op == "block" for x in visible(term))
+            why = "read off the block" if is_picked else "multiply the blocks out"
+            why = "the definition of a block diagonal" if term.op == "diag" else why
+            yield Rewrite(self.neat(self.board.expander.blockwise(term)), why)
+        if "norm" in ops:
+            yield Rewrite(self.neat(replaced(term, as_inner_product)), "a squared norm is an inner product")
         with suppress(TooLong):
             yield Rewrite(self.board.expander.expanded(term), expanding(term))
         with suppress(TooLong):
             yield Rewrite(self.board.expander.expanded(term, keep_vectors=True), expanding(term))
         yield Rewrite(self.neat(replaced(term, self._by_matrix)), "collect the terms")
-        if "norm" in ops:
-            yield Rewrite(self.neat(replaced(term, as_inner_product)), "a squared norm is an inner product")
+        if term.shape.is_scalar and "ones" in ops:
+            with suppress(TooLong):
+                yield Rewrite(self.board.expander.expanded(term, keep_rows=True), expanding(term))
         if "log" in ops:
             yield Rewrite(self.neat(replaced(term, split_logarithm)), "the logarithm of a product is a sum")
         if "det" in ops:
@@ -425,9 +446,13 @@ class Rewrites:
                 self.neat(replaced(term, split_determinant)), "the determinant of a product is a product"
             )
         if "select" in ops:
-            yield Rewrite(
-                self.neat(replaced(term, as_entry)), "a row times a matrix is that row of the product"
+            new = self.neat(replaced(term, as_entry))
+            is_entry = any(
+                x.op == "select" and "all" not in (x.args[1].op, x.args[2].op) and x.args[0].op == "mul"
+                for x in visible(new)
             )
+            why = "a column is an entry" if is_entry else "a matrix is that row"
+            yield Rewrite(new, f"a row times {why} of the product")
         if "sum" in ops:
             yield Rewrite(vectorised(self.board, term), "write the sums as matrix products", price=8)
 
@@ -444,7 +469,10 @@ class Rewrites:
         moves = [
             self._move(term, self._guessing),
             self._gathered(term),
-            self._rotated(term),
+            self._rotated(term, "tr", "a trace is unchanged when its factors are rotated"),
+            self._rotated(
+                term, "det", "a determinant is the product of those of its square factors, in any order"
+            ),
             self.folded(term),
         ]
         keys = self._keys_in(term)
@@ -461,7 +489,8 @@ class Rewrites:
 def _spellings(board: Board, name: Term) -> list[Term]:
     """The ways in which a name's definition may turn up."""
     body = name.args[0]
-    return [x for x in dict.fromkeys([body, written_out(name), vectorised(board, body)]) if length(x) > 1]
+    ways = [body, written_out(name), vectorised(board, body), replaced(body, as_inner_product)]
+    return [x for x in dict.fromkeys(ways) if length(x) > 1]
 
 
 def _inverts_weakly(fact: Fact) -> Iterator[Term]:

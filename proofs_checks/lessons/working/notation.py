@@ -106,6 +106,16 @@ def block(rows: Sequence[Sequence[Term]]) -> Term:
     return Term("block", cells, (len(rows), len(rows[0])), Shape(height, width))
 
 
+def as_block(term: Term) -> Term:
+    """A block diagonal, with its zeros written. Any other term is left as it is."""
+    if term.op != "diag":
+        return term
+    parts = list(enumerate(term.args))
+    return block(
+        [[x if i == j else zero(Shape(x.shape.rows, y.shape.cols)) for j, y in parts] for i, x in parts]
+    )
+
+
 def cells_of(term: Term) -> list[list[Term]]:
     """The rows of a block matrix. Any other matrix is one block."""
     if term.op != "block":
@@ -152,10 +162,11 @@ def replaced(term: Term, change: Callable[[Term], Term | None]) -> Term:
     return term if is_leaf(term) else with_args(term, (replaced(arg, change) for arg in term.args))
 
 
-def visible(term: Term) -> list[Term]:
+@lru_cache(maxsize=1 << 14)
+def visible(term: Term) -> tuple[Term, ...]:
     """The parts that a reader sees, the whole first. Those inside a name are not among them."""
     inner = [] if is_leaf(term) else [part for arg in term.args for part in visible(arg)]
-    return list(dict.fromkeys([term, *inner]))
+    return tuple(dict.fromkeys([term, *inner]))
 
 
 def meaning(term: Term) -> Term:

@@ -12,7 +12,7 @@ from random import Random
 
 from flint import nmod_mat
 
-from proofs_checks.lessons.working.notation import flip
+from proofs_checks.lessons.working.notation import as_block, flip
 from theory.language import Scope, Term
 from theory.language.binders import bound_name
 from theory.language.properties import gives
@@ -104,6 +104,8 @@ class _Values:
             case "ref":
                 body = opened(term.args[0], places)
                 return _unknown("name", body) if self.opened else body
+            case "diag":
+                return self(as_block(term), places)
             case "sum":
                 index, summand = term.args
                 each = range(index.shape.rows.at(self.sizes))

@@ -61,6 +61,24 @@ let S : p x p, positive definite
 let Y : n x p, random, normal, mean ones(n) mu', row cov S
 define ybar = Y' ones(n) / n
 """
+HALVES = """
+let S1 : p x p, positive definite
+let S2 : q x q, positive definite
+let C : p x q
+define S = [S1, C; C', S2]
+assume S is positive definite
+let y ~ N(0, S)
+define u = y[1:p]
+define v = y[p+1:p+q]
+"""
+LINE = """
+let x : n x 1
+let a, b : scalar
+let y : n x 1, random, mean a ones(n) + b x, cov I
+define xbar = ones(n)'x / n
+define Sxx = norm(x - xbar ones(n))^2
+assume Sxx > 0
+"""
 # The model, the claim, words of its idea, and the line that makes it work.
 RESULTS = [
     (REGRESSION, "E[s2] = sigma^2", "trace trick", "tr(I - H) = "),
@@ -95,6 +113,16 @@ RESULTS = [
     (PARTITIONED, "b[p+1:p+q] = (X2'M X2)^-1 X2'M y", "Partial out", "M e = e"),
     (PAIR, "u | v ~ N(C S2^-1 v, S1 - C S2^-1 C')", "regression", "Cov[w, v] = "),
     (SAMPLE, "E[Y'Y - n ybar ybar'] = (n - 1) S", "rows are uncorrelated", "tr(C) S"),
+    (MATRICES, "E[z z'] = A + mu mu'", "cross terms", "E[d d']"),
+    (
+        MATRICES + "let G : k x n\nlet K : m x n\n",
+        "Cov[G z, K z] = G A K'",
+        "Subtract the mean",
+        "(z - E[z])'",
+    ),
+    (HALVES, "u | v ~ N(C S2^-1 v, S1 - C S2^-1 C')", "regression", "Cov[u, v] = C"),
+    (LINE, "E[(x - xbar ones(n))'y / Sxx] = b", "linear", "Sxx = (x - xbar ones(n))' (x - xbar ones(n))"),
+    (REGRESSION, "ones(n) in col(X) => H[i, i] >= 1 / n", "idempotent", "H ones(n) = "),
 ]
 
 
@@ -113,6 +141,27 @@ def test_a_proof_names_its_idea_and_shows_its_step(model, statement, idea, step)
         for text in (found.idea, part.opening, *texts, *(line.reason for line in found.lines)):
             words = "".join(x for x in pieces(text, part.scope) if isinstance(x, str))
             assert not set(words) & set("`^="), text
+
+
+@pytest.mark.parametrize(
+    ("model", "statement", "step"),
+    [
+        (REGRESSION, "H[i, i] = sum(l, H[i, l]^2)", "(H H)[i, i]"),
+        (REGRESSION + "let T : p x p, invertible\n", "T (T'X'X T)^-1 T' = (X'X)^-1", "T^-1 (X' X)^-1 T'^-1"),
+        (MATRICES + "let G : n x n, orthogonal\n", "det(G A G') = det(A)", "det(G' G A)"),
+        (MATRICES, "[x; mu]' diag(A, A)^-1 [x; mu] = x'A^-1 x + mu'A^-1 mu", "diag(A^-1, A^-1)"),
+    ],
+)
+def test_a_calculation_shows_its_step(model, statement, step):
+    found = proof_of(model + "let l : index of n\n", statement)
+    assert any(step in show(line) for line in found.lines)
+
+
+def test_only_a_long_proof_has_two_routine_steps_on_a_line():
+    short, long = (proof_of(REGRESSION, x).lines for x in ("Cov[b] = sigma^2 S^-1", "E[s2] = sigma^2"))
+    assert any("Cov[y]" in show(line) for line in short)
+    assert not any("Cov[y]" in show(line) for line in long)
+    assert any("E[tr(" in show(line) for line in long)
 
 
 def test_no_line_is_its_own_reason():

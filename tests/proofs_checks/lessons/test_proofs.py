@@ -13,23 +13,24 @@ from theory.lectures import lecture
 
 @pytest.fixture(scope="module")
 def proofs(lecture_claims):
-    return [(result.claim, proof(result)) for result in lecture_claims.results[::2] if result.certificate]
+    return [(result.claim, proof(result)) for result in lecture_claims if result.certificate]
 
 
 def texts(result):
     return [(show(line), line.reason) for line in proof(result).lines]
 
 
-def test_nine_in_ten_proofs_have_at_most_thirty_lines(proofs):
-    assert sum(len(found.lines) <= 30 for _, found in proofs) >= 0.9 * len(proofs) > 25
+def test_nine_in_ten_proofs_have_at_most_ten_lines(proofs):
+    assert sum(len(found.lines) <= 10 for _, found in proofs) >= 0.9 * len(proofs) > 50
 
 
 def test_every_line_has_a_reason_and_reads_back_as_itself(proofs):
     for claim, found in proofs:
+        assert found.lines, claim.name
         for part in found.derivations:
             for line in (*part.existence, *part.steps.facts):
                 assert line.reason, (claim.name, show(line))
-                again = make_claim("", parse_statement(show(line)), part.scope, literal=True)
+                again = make_claim("", parse_statement(show(line)), part.scope)
                 assert again.statement and show(again.statement) == show(line)
 
 
@@ -56,18 +57,23 @@ def test_lines_are_proved_by_themselves(proofs):
 
 
 def test_a_chain_keeps_the_defines_and_says_why_the_inverse_exists(lecture_claims):
-    assert texts(lecture_claims["calibration_meets_totals"])[:2] == [
+    assert texts(lecture_claims["calibration_meets_totals"]) == [
         (
             "T is invertible",
             "it is positive definite, since D is positive definite and X has full column rank",
         ),
         ("X' w = X' (w0 + D X T^-1 (tx - X' w0))", "the definition of w"),
+        (
+            "X' (w0 + D X T^-1 (tx - X' w0)) = X' w0 + X' D X T^-1 tx - X' D X T^-1 X' w0",
+            "multiply out",
+        ),
+        ("X' w0 + X' D X T^-1 tx - X' D X T^-1 X' w0 = tx", "X' D X T^-1 = I"),
     ]
 
 
 def test_a_reason_names_the_block_of_a_hypothesis_that_is_used(lecture_claims):
-    reasons = [reason for _, reason in texts(lecture_claims["pc_mean"])]
-    assert any("P1' P2 = 0" in reason and "[P1, P2] is orthogonal" in reason for reason in reasons)
+    reason = texts(lecture_claims["pc_mean"])[-2][1]
+    assert "P1' P2 = 0" in reason and "[P1, P2] is orthogonal" in reason
 
 
 def test_the_gap_of_an_inequality_is_a_square(lecture_claims):
