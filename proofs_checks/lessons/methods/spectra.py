@@ -1,6 +1,6 @@
 """Eigenvalues and ranks, by the spectral theorem."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, takewhile
 
 from proofs_checks.lessons.methods.equations import joined, sides
@@ -48,7 +48,7 @@ def _diagonalised(board: Board, A: Term) -> str:
     )
 
 
-def _extremes(parts: list[Term]) -> Iterator[tuple[Term, Term, bool]]:
+def _extremes(parts: Sequence[Term]) -> Iterator[tuple[Term, Term, bool]]:
     """Each extreme eigenvalue, its matrix, and whether it is the largest."""
     for part in parts:
         if part.op in ("lmax", "lmin"):
