@@ -40,7 +40,7 @@ from theory.language.binders import bound_name, free_names
 LINES = 8  # what the certificate does for one fact is shortened to this many, where merging steps can do it
 MOST_IDEAS = 2
 # Symbols of a method's proof of one relation, past which the certificate's is shown if it is whole.
-LONGEST_CALCULATION, LONGEST_ARGUMENT = 300, 750  # without an idea of its own, and with one
+LONGEST_CALCULATION, LONGEST_ARGUMENT = 300, 850  # without an idea of its own, and with one
 UNWRITTEN = (
     "For a step of what follows, no argument short enough to print was found. "
     "The kernel has checked a longer one."

@@ -19,6 +19,7 @@ from proofs_checks.lessons.working.calculator import calculation, factored, simp
 from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import (
     UNIT,
+    block,
     call,
     covariance,
     equal,
@@ -288,6 +289,10 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         return samples.covariance_steps(board, chain, u, v, Y)
     if u.op == v.op == "var":
         return _of_levels(board, chain, u, v)
+    if "block" in (meaning(u).op, meaning(v).op):
+        upper, lower = (meaning(x).args if meaning(x).op == "block" else (x,) for x in (u, v))
+        blocks = block([[covariance(x, y) for y in lower] for x in upper])
+        return chain.then(blocks, "the blocks are the covariances of the parts")
     moving = [plus(*(y for y in summands(x) if board.degree(y))) for x in (u, v)]
     if moving != [u, v] and all(x.op in ("ref", "select", "var") for x in moving):
         return chain.then(covariance(*moving), "adding a constant does not change a covariance")
