@@ -8,6 +8,7 @@ from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Pool, first_false
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.lessons.contents import Need, Outcome
+from proofs_checks.lessons.derivation.existence import plainly
 from proofs_checks.lessons.examples import work_out
 from proofs_checks.prover import Budget
 from proofs_checks.repairs.offers import accepts
@@ -73,7 +74,9 @@ def _hypotheses(claim: Claim) -> list[Fact]:
     names = {variable.name for variable in variables}
     facts: list[Fact] = [fact for variable in variables for fact in variable.range]
     facts += [fact for fact in claim.scope.assumptions if variables_of(claim, fact.terms) <= names]
-    return list(dict.fromkeys([*facts, *_premises(claim)]))
+    # A covariance is semidefinite whether or not that is declared, so that cannot be dropped.
+    inherent = [Property(x.law[1], "positive semidefinite") for x in variables if x.random]
+    return [fact for fact in dict.fromkeys([*facts, *_premises(claim)]) if fact not in inherent]
 
 
 def _follows(claim: Claim, hypothesis: Fact) -> bool:
@@ -92,6 +95,7 @@ def _broken(claim: Claim, hypothesis: Fact, weaker: Fact | None) -> Need | None:
     tries = [(Outcome.FAILS, link) for link in searched]
     for link in searched:
         duties = [x for x in obligations(link) if not names or names & variables_of(claim, x.terms)]
+        duties = [plainly(x) if isinstance(x, Property) else x for x in duties]
         tries += [(Outcome.UNDEFINED, Link(link.premises, (duty,))) for duty in duties[:MOST_DUTIES]]
     for outcome, link in tries:
         pool = Pool(claim, link)

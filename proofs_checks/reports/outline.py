@@ -183,6 +183,7 @@ def _remark(label: str, text: str, claim: Claim) -> Sentence:
         return _say(text, kind=label)
     if label == "rests on":
         text = ", ".join(f"the {name.replace('_', ' ')}" for name in text.split(", "))
+        text += ", in the kernel's check"
     return Sentence(pieces(Prose.of(text), claim.scope), label)
 
 

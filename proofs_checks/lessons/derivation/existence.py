@@ -34,10 +34,10 @@ def why_invertible(record: Record, judgement: Judgement, fact: Fact | None = Non
     return record.summary(judgement, otherwise="it is a nonzero multiple of `I`")
 
 
-def _plainly(fact: Fact) -> Fact:
+def plainly(fact: Fact) -> Fact:
     """An invertible scalar is a nonzero one, and two quantifiers are one."""
     if isinstance(fact, Quantified):
-        inner = _plainly(fact.body.facts[0])
+        inner = plainly(fact.body.facts[0])
         if isinstance(inner, Quantified):
             return replace(inner, bound=(*fact.bound, *inner.bound))
         return replace(fact, body=Statement(((inner,),)))
@@ -88,5 +88,5 @@ def existence_lines(record: Record) -> list[Fact]:
         else:
             reason = Signs(record).at_sight(fact.terms[0], len(judgements) > 1) or record.summary(*judgements)
         seen.add(tuple(judgements))
-        lines.append(replace(_plainly(fact), reason=reason))
+        lines.append(replace(plainly(fact), reason=reason))
     return lines

@@ -109,3 +109,13 @@ def test_the_hypotheses_that_matter_come_first_and_the_others_share_a_sentence(r
     result = result_of("let A, B : n x n, symmetric", "let C : m x n", "claim A <= B => C A C' <= C B C'")
     first, rest = outline(lesson(result))[-1].blocks
     assert first.title.kind == "fails" and rest.pieces[0].startswith("It also holds without any one")
+
+
+def test_a_covariance_is_not_said_to_do_without_being_semidefinite(result_of):
+    model = "let S : n x n, positive semidefinite", "let y : n x 1, random, mean 0, cov S"
+    assert needs(result_of(*model, "claim E[y y'] = S")) == ()
+
+
+def test_a_divisor_must_be_nonzero_and_not_invertible(result_of):
+    need = needs(result_of("let a : scalar, positive", "claim a / a = 1"))[0]
+    assert [show(fact) for fact in need.example.facts] == ["a is nonzero"]
