@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from proofs_checks.engine.cache import Cache
+from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.notes.dismissing import after_comments
 from proofs_checks.notes.findings import Finding
@@ -12,7 +13,7 @@ from proofs_checks.notes.recalling import recalled_walk
 from proofs_checks.notes.verdicts import Verdicts
 from proofs_checks.notes.walking import Walked, query_of
 from proofs_checks.reports.display import shown
-from theory.language import content_key, show
+from theory.language import Problem, content_key, show
 from theory.notes.books import Chapter, read_chapters
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
@@ -96,7 +97,13 @@ def check_chapter(chapter: Chapter, cache: Cache) -> Report:
     """Judges each link of one chapter, and lists what was skipped."""
     if chapter.problem:
         return Report(problems=(chapter.problem,))
-    walked = recalled_walk(chapter, cache)
+    try:
+        walked = recalled_walk(chapter, cache)
+    except (OSError, Problem):
+        raise
+    except Exception as error:  # what was read so far may be withdrawn by the rest, so none of it is kept
+        remark = f"{chapter.path} is not checked, after {fault_remark(error)}"
+        return Report(problems=(Problem("limit", remark),))
     results: list[Result] = []
     skipped: list[Skipped] = []
     queries: list[Query] = []

@@ -268,6 +268,8 @@ class Reader:
         relation = statement.facts[-1]
         if len(statement.facts) > 1 or not isinstance(relation, Relation) or relation.op != "=":
             return
+        if trees.has_odd_derivative(*relation.terms):
+            return
         if other := turned(self.notation, relation):
             yield Form(stated(other), (rules.TURNED,))
         for simpler in reductions(self.knowledge, relation):

@@ -62,6 +62,8 @@ class Built:
 
 def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built:
     """The claim that a raw statement makes under a reading. Raises Conflict or Unreadable."""
+    if trees.has_odd_derivative(*terms_of(statement.facts)):
+        raise Unreadable("it holds a derivative in something other than a symbol")
     if reading.without:
         meanings = knowledge.closure(terms_of(statement.facts))
         unproved = {
@@ -232,7 +234,11 @@ class _Builder:
         meanings = [*used.values(), *(self.shapes.meanings[name] for name in inlined)]
         guesses[:0] = [*self.reading.assuming, *(fact for each in meanings for fact in each.guesses)]
         guesses += self.choice.uncorrelated_members(claim)
-        assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in guesses))
+        parts = [
+            Relation("=", builders.named(name), builders.named(f"a part of {whole.value}"))
+            for name, whole in self.families.twins.items()
+        ]
+        assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in (*guesses, *parts)))
         members = [*map(self.choice.member, used), *inlined]
         stated = {name: self.shapes.meanings.get(name, Meaning()) for name in members}
         grounds[:0] = grounds_of(self.knowledge, claim, stated, taken, guesses)

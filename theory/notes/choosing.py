@@ -28,6 +28,7 @@ from theory.notes.randomness import (
     refuse_as_fixed,
     subjects_of_moments,
 )
+from theory.notes.symbols import Symbol
 
 
 @dataclass(eq=False)
@@ -111,7 +112,11 @@ class Choice:
             regressors = (
                 modelled and own - self.given
             )  # as in E[X X'], where the author takes them to be random
-            if not own & self.random and (regressors or any(self.may_vary(name) for name in own - fixed)):
+            if not own & self.random and (
+                regressors
+                or any(map(self.is_open_value, own))
+                or any(self.may_vary(name) for name in own - fixed)
+            ):
                 raise Unreadable(
                     "it is not known what is random here; declare it as `random`, with a mean and a cov"
                 )
@@ -127,6 +132,13 @@ class Choice:
             lawless = all(self.meanings[name].cov is None for name in pair) and not self.reading.uncorrelated
             if lawless or self.reading.correlated or self.knowledge.are_correlated(*members):
                 self.joint.update(pair)
+
+    def is_open_value(self, name: str) -> bool:
+        """Whether it is the value of a function at something that is not known to be fixed."""
+        symbol = self.knowledge.notation.symbol(self.member(name))
+        return bool(symbol.arguments) and not all(
+            letter in self.given or is_parameter(Symbol(letter)) for letter in symbol.inner
+        )
 
     def may_vary(self, name: str) -> bool:
         member = self.member(name)

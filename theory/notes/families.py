@@ -13,6 +13,7 @@ from theory.notes.symbols import Symbol, Tokens
 from theory.notes.vocabulary import INDEX_LETTERS
 
 Bound = Mapping[str, Size]  # the index of each sum around a term, with its range
+_PUNCTUATION = (",", "(", ")")
 _ALL = Term("all")
 _SPECTRAL = ("Sigma", "Lambda")  # sigma_i and lambda_i are not their rows
 _WORD = re.compile(r"[A-Za-z]+|\d")
@@ -33,7 +34,7 @@ def member_of(symbol: Symbol, bound: Bound) -> Member:
         slots = tuple(dict.fromkeys(x for x in written if x in free and (x in bound or x in INDEX_LETTERS)))
         pattern = _WORD.sub(lambda x: f"#{slots.index(x[0])}" if x[0] in slots else x[0], symbol.key)
         return Member(symbol.font + pattern, slots, False)
-    tokens = [token for script in symbol.scripts for token in script if token != ","]
+    tokens = [token for script in symbol.scripts for token in script if token not in _PUNCTUATION]
     slots = tuple(token for token in tokens if token in bound or (len(token) == 1 and token.isalnum()))
     below, above = (
         tuple("#" if token in slots else token for token in script if token != ",")
@@ -53,6 +54,7 @@ class Families:
         self.wholes: dict[tuple[object, ...], str] = {}
         self.mixed: set[str] = set()  # the patterns that are summed over several ranges
         self.odd: dict[Size, str] = {}  # the ranges that are not 1 to a size, with what they are
+        self.twins: dict[str, Term] = {}  # the whole of which a symbol is guessed to be a part
         self.guessed = False  # whether members may be related in more ways than was read, or in fewer
 
     def meet(self, name: str, bound: Bound) -> None:
@@ -105,6 +107,7 @@ class Families:
         member = member_of(symbol, bound)
         if member.is_plain and 0 < len(member.slots) <= 2 and (part := self.of_twin(name, member, bound)):
             self.guessed = True
+            self.twins[name] = part.args[0].args[0] if part.op == "transpose" else part.args[0]
             return part
         if not (ranges := self.ranges.get(member.pattern)):
             return None

@@ -96,9 +96,15 @@ class FormulaParser(CalculusParser):
                 and self.item.text != "\\sum"
             ):
                 raise Unreadable("it is not clear how far a `/` reaches; add brackets")
+            if sign == "\\cdot" and self.is_bold_vector(factors(term)[-1]) and self.is_bold_vector(factor):
+                raise Unreadable("its dot may be an inner product; write it with a transpose")
             factor = self.node(start, "neg", factor) if negative else factor
             term = self.node(first, "div" if sign == "/" else "mul", term, factor)
         return term
+
+    def is_bold_vector(self, term: Term) -> bool:
+        symbol = self.notation.symbol(term.value) if term.op == "name" else None
+        return bool(symbol and symbol.bold and not symbol.capital)
 
     def starts_other_sum(self, items: Sequence[Item]) -> bool:
         if not items or items[0].text not in ("\\sum", "\\prod"):

@@ -130,7 +130,7 @@ class NameParser(Cursor):
                 powers.append(script)
             else:
                 written = script[:-1] if operators else script
-                label += (token for token in script_tokens(written) if token not in ("(", ")"))
+                label += script_tokens(written)
                 if operators:
                     powers.append(script[-1:])
         return tuple(label), powers

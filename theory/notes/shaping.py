@@ -1,5 +1,6 @@
 """Infers the shapes of the symbols of one link, from what is known and from how the link uses them."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
@@ -58,6 +59,7 @@ _MOST_LOOSE = 12  # symbols for which other kinds are tried
 _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "eta", "xi", "phi"])
 
 
+_INNER_PRODUCT = re.compile(r"\\(?:cdot|langle|rangle)(?![a-z])")
 _OF_SQUARES = (["det"], ["sqrt"], ["inverse"])
 
 
@@ -98,9 +100,11 @@ class Shapes(ShapeChecker):
     ) -> None:
         try:
             super().require(pairs, what, *nodes, advice=advice)
-        except Problem:
+        except Problem as problem:
             is_vector = ONE in self.sizes.shape(nodes[0].shape)
             self.is_misread = self.open[-1:] == ["power"] or (is_vector and self.open[-1:] in _OF_SQUARES)
+            if is_vector and self.open[-1:] == ["mul"] and problem.span:
+                self.is_misread = bool(_INNER_PRODUCT.search(problem.span.text))
             self.is_shorthand = any(map(self.is_scalar, nodes)) or self.open[-1:] in (["div"], ["block"])
             raise
 

@@ -70,7 +70,7 @@ class Symbol:
     def stem(self) -> str:
         """The name that it has unless another symbol has taken it."""
         font = self.font if self.font in ("cal", "bb") else ""
-        label = f"sup{self.label}" if self.label[:1].isdigit() else self.label
+        label = f"sup{self.label}" if self.label.lstrip("(")[:1].isdigit() else self.label
         parts = (self.letter, font, *self.accents, self.subscript, label, self.arguments)
         text = "_".join(re.sub(r"[*+|,'-]", lambda m: _SIGNS[m[0]], part) for part in parts if part)
         return re.sub(r"_+", "_", re.sub(r"[^A-Za-z0-9_]", "", text))[:_LONGEST_STEM].strip("_") or "term"

@@ -74,6 +74,11 @@ def variable_of(derivative: Term) -> Term:
     )
 
 
+def has_odd_derivative(*terms: Term) -> bool:
+    """Whether one is taken in something other than a symbol, as an edit may leave it."""
+    return any(term.op == "derivative" and variable_of(term).op != "name" for term in subterms(terms))
+
+
 def differences(left: Term, right: Term) -> list[tuple[Term, Term]]:
     """The largest pairs of parts at which two terms differ."""
     if left == right:

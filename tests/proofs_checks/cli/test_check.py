@@ -4,6 +4,7 @@ import pytest
 
 from proofs_checks.cli.named_files import CommandInput
 from proofs_checks.engine import checker
+from proofs_checks.notes import recalling
 from theory import parse
 
 TRUE = "let A : n x n\nclaim twice: A + A = 2 A\n"
@@ -163,6 +164,18 @@ def test_an_internal_error_fails_one_claim_loudly_and_the_rest_are_checked(loewn
     outcome = loewner("check", "a.claims", files={"a.claims": TRUE + "claim A = A\n"})
     assert outcome.exit_code == 1 and "proved: twice" in outcome.stdout
     assert "a bug in loewner: ZeroDivisionError" in outcome.stdout
+
+
+def test_an_internal_error_fails_one_chapter_loudly_and_the_rest_are_checked(loewner, monkeypatch):
+    real = recalling.walk
+    monkeypatch.delenv("LOEWNER_DEBUG")
+    monkeypatch.setattr(
+        recalling, "walk", lambda chapter: real(chapter) if chapter.path.name == "b.md" else 1 / 0
+    )
+    notes = "$$(AB)' = B'A'$$\n"
+    outcome = loewner("check", "a.md", "b.md", "--json", files={"a.md": notes, "b.md": notes})
+    assert outcome.exit_code == 1 and list(verdicts(outcome).values()) == ["proved"]
+    assert "a.md is not checked, after an internal error" in outcome.stdout
 
 
 def test_piped_output_has_no_escape_codes_even_from_the_file(loewner):
