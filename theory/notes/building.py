@@ -234,11 +234,11 @@ class _Builder:
         meanings = [*used.values(), *(self.shapes.meanings[name] for name in inlined)]
         guesses[:0] = [*self.reading.assuming, *(fact for each in meanings for fact in each.guesses)]
         guesses += self.choice.uncorrelated_members(claim)
-        parts = [
+        ties = [
             Relation("=", builders.named(name), builders.named(f"a part of {whole.value}"))
             for name, whole in self.families.twins.items()
         ]
-        assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in (*guesses, *parts)))
+        assuming = tuple(dict.fromkeys(trees.on_terms(fact, trees.shown) for fact in (*guesses, *ties)))
         members = [*map(self.choice.member, used), *inlined]
         stated = {name: self.shapes.meanings.get(name, Meaning()) for name in members}
         grounds[:0] = grounds_of(self.knowledge, claim, stated, taken, guesses)
