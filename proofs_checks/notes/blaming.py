@@ -45,7 +45,7 @@ class Blamer:
         self.weigher = Weigher(self.excuses)
 
     def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
-        if Mood.DENYING in setting.mood or outcome.may_hold:
+        if Mood.DENYING in setting.mood or outcome.may_hold or self.excuses.is_rounded(outcome.relation):
             return None
         blame = self.stray(outcome.relation) or _surest(self.explanations(outcome, setting))
         if blame and not blame.claim.problem and blame.sureness >= QUERY and self.excuses.holds_if(outcome):
@@ -69,6 +69,8 @@ class Blamer:
             is_new = clashing.conflict.is_between_sides and is_named
             yield clash.weighed(*clashing.rules, *place, *([rules.NEW_SHAPE] if is_new else []))
         if outcome.holding:
+            return
+        if trees.has_infinite_series(*relation.terms):  # an instance has only its first terms
             return
         for trial in self.likeliest(false):
             yield from self.weigher.blames(trial, setting, place)

@@ -7,7 +7,7 @@ from proofs_checks.notes.findings import Setting
 from proofs_checks.notes.mending import has_doubtful_prime, is_shaped
 from proofs_checks.notes.readings import Outcome, Reader, Trial
 from proofs_checks.notes.rules import Rule
-from theory.language import Property, Relation, Term, builders, terms_of
+from theory.language import ONE, Property, Relation, Term, builders, terms_of
 from theory.notes import trees
 from theory.notes.building import Built
 from theory.notes.interpreting import Reading
@@ -16,6 +16,7 @@ from theory.notes.shaping import is_solid
 
 _OPERATORS = ("delta", "Delta", "d")
 _FORMS_TRIED = 4
+_LEAST_ROUNDED = 10  # nobody rounds to one digit with an equals sign
 _PROJECTORS = ("P", "H", "M", "Q", "Pi", "C", "J")
 _ROTATIONS = ("U", "V", "Q", "P", "O", "Gamma")
 _STRUCTURES = (
@@ -24,6 +25,7 @@ _STRUCTURES = (
     "skew",
     "orthogonal",
     "orthonormal columns",
+    "idempotent",
     "projector",
     "positive definite",
 )
@@ -53,6 +55,15 @@ class Excuses:
         return both and all(
             knowledge[name].arbitrary and knowledge[name].section == knowledge.section for name in names
         )
+
+    def is_rounded(self, relation: Relation) -> bool:
+        """Whether it sets arithmetic equal to a whole number next to its value."""
+        worked, result = relation.terms
+        if relation.op != "=" or result.op != "number" or trees.names_in(worked):
+            return False
+        below, above = (builders.number(result.value + step) for step in (-1, 1))
+        bounds = Relation("<", below, worked), Relation("<", worked, above)
+        return result.value >= _LEAST_ROUNDED and bool(self.reader.holds(Reading(), *bounds))
 
     def is_operator(self, typed: Term) -> bool:
         """Whether it is a delta or a d before a symbol."""
@@ -130,13 +141,13 @@ class Excuses:
                 or entry.in_model
                 or variable.random
                 or not symbol.capital
-                or variable.shape.cols.constant
+                or variable.shape.cols == ONE
             ):
                 continue
             usual = ["projector"] if symbol.letter in _PROJECTORS else []
             if symbol.letter in _ROTATIONS:
                 usual.append("orthogonal" if variable.shape.is_square else "orthonormal columns")
-            usual = [said for said in usual if not entry.doubts(said)]
+            usual = [said for said in usual if not (entry.doubts(said) or variable.shape.cols.constant)]
             # What the text mentioned in words that were not understood may well be meant.
             usual += [said for said in _STRUCTURES if said in entry.unread]
             if name not in trees.names_in(*outcome.relation.terms):

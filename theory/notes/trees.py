@@ -79,6 +79,10 @@ def has_odd_derivative(*terms: Term) -> bool:
     return any(term.op == "derivative" and variable_of(term).op != "name" for term in subterms(terms))
 
 
+def has_infinite_series(*terms: Term) -> bool:
+    return any(isinstance(term.value, Range) and "infty" in term.value.over for term in subterms(terms))
+
+
 def differences(left: Term, right: Term) -> list[tuple[Term, Term]]:
     """The largest pairs of parts at which two terms differ."""
     if left == right:

@@ -173,14 +173,22 @@ def test_the_overview_names_each_claim_and_tab_reaches_it(visit):
     tab = visit("files")
     marks = tab.locator(".marks a")
     names = marks.all_inner_texts()
-    assert names == tab.locator("article h4").all_inner_texts()
+    assert names == tab.locator("article h4").all_text_contents()
     tab.press(".naming", "Enter")
     assert not any(marks.all_inner_texts())
     reached = []
-    for _ in range(tab.locator("nav a").count()):
+    for _ in range(tab.locator(".alarms-only input, nav a").count()):
         tab.keyboard.press("Tab")
         reached += tab.locator(".marks a:focus").all_inner_texts()
     assert reached == names
+
+
+def test_a_mark_opens_the_folded_line_that_it_names(visit):
+    tab = visit("files")
+    folded = tab.locator("details.held .anchor").first
+    assert not folded.is_visible()
+    tab.locator(f'.marks a[href="#{folded.get_attribute("id")}"]').click()
+    folded.wait_for(state="visible")
 
 
 def test_proofs_fold_by_keyboard_and_are_all_printed(visit):
