@@ -86,6 +86,7 @@ class Need:
     weaker: Fact | None
     outcome: Outcome
     example: Example | None = None
+    is_implied: bool = False  # by the other hypotheses, which write an inverse or the like in its variables
 
 
 @dataclass(frozen=True)

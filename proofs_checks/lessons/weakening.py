@@ -14,7 +14,8 @@ from proofs_checks.prover import Budget
 from proofs_checks.repairs.offers import accepts
 from proofs_checks.repairs.search import outright_proof
 from proofs_checks.repairs.variants import bearing, facts_of, links, stating
-from theory.language import Claim, Fact, Link, Property, Relation, Scope, core_of, terms_of
+from theory.language import Claim, Fact, Link, Property, Relation, Scope, core_of, outer_terms, terms_of
+from theory.language.existence import existence
 
 MOST_LINKS, MOST_DUTIES = 2, 4  # of a claim, and of the things that must exist in each, that are searched
 SEARCH_WORK = 2_500
@@ -80,13 +81,15 @@ def _hypotheses(claim: Claim) -> list[Fact]:
 
 
 def _follows(claim: Claim, hypothesis: Fact) -> bool:
-    """Whether the other hypotheses of the claim's scope prove this one."""
-    if variables_of(claim, hypothesis.terms).isdisjoint(
-        variables_of(claim, terms_of(claim.scope.assumptions))
-    ):
-        return False
-    implied = core_of(stating(claim, (), hypothesis))
-    return not Pool(implied, links(implied)[0]).counterexample() and bool(outright_proof(implied, IMPLIED))
+    """Whether the other hypotheses prove this one, in each link of the claim."""
+    names = variables_of(claim, hypothesis.terms)
+    for premises in dict.fromkeys(link.premises for link in links(claim)):
+        if names.isdisjoint(variables_of(claim, terms_of([*claim.scope.assumptions, *premises]))):
+            return False
+        implied = core_of(stating(claim, premises, hypothesis))
+        if Pool(implied, links(implied)[0]).counterexample() or not outright_proof(implied, IMPLIED):
+            return False
+    return True
 
 
 def _broken(claim: Claim, hypothesis: Fact, weaker: Fact | None) -> Need | None:
@@ -114,12 +117,16 @@ def _broken(claim: Claim, hypothesis: Fact, weaker: Fact | None) -> Need | None:
 def _need(original: Claim, certificate: dict[str, Any], hypothesis: Fact, weaker: Fact | None) -> Need:
     """Whatever met the hypotheses meets the weaker ones, so a proof from these is not vacuous."""
     claim = variant(original, hypothesis, weaker)
-    if accepts(claim, certificate):
-        return Need(hypothesis, weaker, Outcome.PROVED)
-    if need := _broken(claim, hypothesis, weaker):
+    is_accepted = accepts(claim, certificate)
+    if not is_accepted and (need := _broken(claim, hypothesis, weaker)):
         return need
+    premises = [fact for link in links(claim) for fact in link.premises]
+    granted = terms_of(existence([*claim.scope.granted, *outer_terms(premises)]))
+    is_touched = not variables_of(claim, hypothesis.terms).isdisjoint(variables_of(claim, granted))
+    if (is_touched or not is_accepted) and _follows(claim, hypothesis):
+        return Need(hypothesis, weaker, Outcome.PROVED, is_implied=is_touched)
     short = sum(len(link["steps"]) for link in certificate["links"]) <= LONGEST_REPROVED
-    proved = _follows(claim, hypothesis) or (short and outright_proof(claim, PROOF))
+    proved = is_accepted or (short and outright_proof(claim, PROOF))
     return Need(hypothesis, weaker, Outcome.PROVED if proved else Outcome.UNDECIDED)
 
 

@@ -133,19 +133,23 @@ def _need(need: Need, example: Example) -> Part:
 def _needs(needs: Sequence[Need], claim: Claim) -> Iterator[Block]:
     """The hypotheses that matter, with their counterexamples; then those that can go, in a sentence.
 
-    One that another hypothesis grants by writing an inverse is not said to be spare.
+    One that the others imply, if only by writing an inverse, is not said to be spare.
     """
     premises = claim.statement.parts[0] if claim.statement and claim.statement.arrows else ()
     implied = existence([*claim.scope.granted, *outer_terms(premises)])
     for outcome in (Outcome.FAILS, Outcome.UNDEFINED):
         yield from (_need(x, x.example) for x in needs if x.outcome == outcome and x.example)
     for need in needs:
-        if need.outcome == Outcome.PROVED and need.weaker:
+        if need.is_implied:
+            rest: list[str | Printable] = [" and by ", need.weaker] if need.weaker else []
+            ending = ", with any inverse in them taken to exist."
+            yield _say("That ", need.hypothesis, " is implied by the other hypotheses", *rest, ending)
+        elif need.outcome == Outcome.PROVED and need.weaker:
             yield _say("In place of ", need.hypothesis, ", it is enough that ", need.weaker, ".")
     if spare := [
         x.hypothesis
         for x in needs
-        if x.outcome == Outcome.PROVED and not x.weaker and x.hypothesis not in implied
+        if x.outcome == Outcome.PROVED and not (x.weaker or x.is_implied or x.hypothesis in implied)
     ]:
         start = (
             "It also holds without any one of these: "

@@ -15,7 +15,7 @@ from proofs_checks.kernel.translation import INVERTIBLE, SEMIDEFINITE, ZERO, Jud
 from proofs_checks.lessons.derivation.chaining import LONGEST_TERM, Draft, cited, extend
 from proofs_checks.lessons.derivation.distributions import Laws
 from proofs_checks.lessons.derivation.existence import why_invertible
-from proofs_checks.lessons.derivation.reasons import Reason, law_title, phrase, since
+from proofs_checks.lessons.derivation.reasons import Reason, phrase, since
 from proofs_checks.lessons.derivation.record import DERIVED, Origin, Record, is_covariance
 from proofs_checks.lessons.derivation.risks import moment_reasons, opened, outermost, without_risks
 from proofs_checks.lessons.derivation.signs import Signs
@@ -258,7 +258,7 @@ class Argument:
         for judgement, premise in waiting.items():
             with suppress(*FAILURES):
                 grounds += [] if judgement in self._shown else self._grounds(premise, needed=False)
-        return phrase(f"by {law_title(origin.args[0])}", since(grounds))
+        return phrase(f"by {origin.title}", since(grounds))
 
     def _as_stated(self, origin: Origin) -> Iterator[Fact]:
         """The premises of a law in its own form, with the matrices that it is applied to."""
@@ -379,7 +379,7 @@ class Argument:
             term, total = writer.written(squares, poly)
             if len(show(term)) > LONGEST_SQUARES:
                 raise Unwritable
-            reason = self._of_squares(squares)
+            reason = self._of_squares(squares, poly.is_scalar)
         except Unwritable:
             self.is_whole = False
             return record.summary(goal)
@@ -397,7 +397,7 @@ class Argument:
                 return [Reason("multiply out to check"), *(cited(self.folder, rule) for rule in rules)]
         return [Reason("multiply out to check", since(self.record.hypotheses_of(goal)))]
 
-    def _of_squares(self, squares: list[Summand]) -> str:
+    def _of_squares(self, squares: list[Summand], is_scalar: bool) -> str:
         """Why a sum of squares is semidefinite: what is known of the matrices in their middles."""
         bases = list(dict.fromkeys(base for square in squares for base in square.bases))
         bare = all(square.is_bare for square in squares)
@@ -406,5 +406,7 @@ class Argument:
         grounds = [fact for base in bases for fact in self._grounds(base, needed=True)]
         if len(squares) == 1 and squares[0].factors and (squares[0].Z is None or squares[0].Z.is_scalar):
             return phrase("no factor is negative", since(grounds))
-        one, many = ("", "a sum of semidefinite terms") if bare else ("a square", "a sum of squares")
+        one, many = "" if bare else "a square", "a sum of squares"
+        if any(square.is_bare for square in squares):
+            many = "no term is negative" if is_scalar else "a sum of semidefinite terms"
         return phrase(many if len(squares) > 1 else one, since(grounds)) or "it cannot be negative"

@@ -12,7 +12,7 @@ from proofs_checks.lessons.derivation.reasons import Reason, joined, since
 from proofs_checks.lessons.derivation.record import DERIVED
 from proofs_checks.lessons.prose import listed
 from theory.language import Fact, Relation, Term, show, subterms
-from theory.language.builders import factors, product, unsized, untyped
+from theory.language.builders import factors, product, summands, unsized, untyped
 
 LONGEST_TERM = 130  # characters, for a stage that is worth a line
 LONGEST_EQUATION = 60  # for one quoted in a reason
@@ -80,6 +80,10 @@ class Draft:
         return facts
 
 
+def _shows_norm(term: Term) -> bool:
+    return any(part.op == "norm" for part in subterms([untyped(term)]))
+
+
 def regrouping(before: Term, after: Term) -> Reason:
     """Why two terms are equal that multiply out alike."""
     ours, theirs = (list(subterms([unsized(untyped(term))])) for term in (before, after))
@@ -91,6 +95,10 @@ def regrouping(before: Term, after: Term) -> Reason:
     ops = {part.op for part in differing}
     if ops & {"block", "diag"}:
         return Reason("multiply the blocks out")
+    if "norm" in ops and not _shows_norm(before):
+        holders = [x for x in subterms([before]) if x.op == "ref" and x.value in names[0]]
+        if holders := [x for x in holders if _shows_norm(x.args[0])]:
+            return Reason(f"multiply out, with the definition of {holders[0].value}")
     if "norm" in ops:
         return Reason(
             "a squared norm is a sum of squares, tr(A' A)" if "tr" in ops else "write out the squared norm"
@@ -104,7 +112,9 @@ def regrouping(before: Term, after: Term) -> Reason:
         return Reason("transposing reverses a product")
     if transposed and (invariant := ops & {"det", "rank"}):
         return Reason(f"transposing does not change {listed(sorted(invariant))}")
-    if transposed - {"name"}:
+    if transposed - {"name"} and len(summands(before)) != len(summands(after)):
+        return Reason("multiply out and collect terms")
+    if transposed - {"name", "select"}:
         return Reason("the rules of transposition")
     if any(part.op in ("inverse", "pinv") and part.args[0].op == part.op for part in differing):
         return Reason("inverting twice gives the matrix back")
@@ -143,13 +153,27 @@ def extend(chain: Draft, folder: Folder, stage: Rewritten, opening: Sequence[Rea
         pending += [cited(folder, rule) for rule in current.rules]
         if following is None:
             if pending:
-                chain.steps.append(Line(folder.shown(current.poly), tuple(pending)))
+                term = folder.shown(current.poly)
+                chain.steps.append(Line(term, _completed(pending, chain.end, term)))
             continue
         with suppress(Unwritable):
             term = folder.exposing(current.poly, [(x.left, _replaced(folder, x)) for x in following.rules])
             if len(show(term)) <= LONGEST_TERM and (pending or _reveals(chain.end, term)):
-                chain.then(term, *(pending or [regrouping(chain.end, term)]))
+                chain.then(term, *_completed(pending, chain.end, term))
                 pending = []
+
+
+def _completed(reasons: Sequence[Reason], before: Term, after: Term) -> tuple[Reason, ...]:
+    """The reasons for a step, with the routine algebra that they do not cover."""
+    if not reasons:
+        return (regrouping(before, after),)
+    if (
+        _shows_norm(before)
+        and not _shows_norm(after)
+        and not any("norm(" in reason.text for reason in reasons)
+    ):
+        return *reasons, Reason("multiply out the squared norm")
+    return tuple(reasons)
 
 
 def _reveals(before: Term, after: Term) -> bool:

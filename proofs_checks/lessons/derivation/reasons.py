@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import quoted
-from theory.language import Claim, Fact, Property, show
+from theory.language import Claim, Fact, Property, Relation, show
 from theory.language.properties import PROPERTIES
 
 # A law that is not here is quoted in full.
@@ -143,15 +143,20 @@ def is_named(law: Claim) -> bool:
     return law.name in _TITLES or law.name.startswith("claim_")
 
 
-def law_title(law: Claim) -> str:
-    """A law, theorem or lemma as a noun. A lemma is quoted by its last fact: the others are its proof."""
+def law_title(law: Claim, link: int, place: int) -> str:
+    """A law, theorem or lemma as a noun. Of a list of equations, the one at `place` is quoted.
+
+    Any other is quoted by its last fact: the others are its proof.
+    """
     if law.name in _TITLES or law.statement is None:
         return _TITLES.get(law.name, law.name)
-    *premises, conclusions = law.statement.parts
     if law.name.startswith("claim_"):
         return f"the earlier result `{show(law.statement)}`"
-    needs = said([*law.scope.hypotheses, *(premises[0] if premises else ())])
-    return f"the rule `{show(conclusions[-1])}`" + (f" (where {needs})" if needs else "")
+    used = law.statement.links[link]
+    are_equations = all(isinstance(x, Relation) and x.op == "=" for x in used.conclusions)
+    needs = said([*law.scope.hypotheses, *used.premises])
+    rule = used.conclusions[place if are_equations else -1]
+    return f"the rule `{show(rule)}`" + (f" (where {needs})" if needs else "")
 
 
 def joined(reasons: Iterable[Reason]) -> str:

@@ -36,6 +36,7 @@ _METHODS = {
 # Laws too elementary to be worth naming in a summary.
 _SILENT = {"inverse", "one_sided_inverse", "semidefinite_is_symmetric", "order_is_antisymmetric", "root"}
 _SILENT |= {"index_is_a_unit", "overlap_of_units", "inverse_commutes", "definite_at_column", "pair_is_dual"}
+_SILENT |= {"ones_length"}
 
 
 class Origin(NamedTuple):
@@ -48,6 +49,12 @@ class Origin(NamedTuple):
     @property
     def law(self) -> str:
         return self.args[0].name if self.rule == "instance" else ""
+
+    @property
+    def title(self) -> str:
+        """Of the law, or of that part of it which is used."""
+        law, link, *_, place = self.args
+        return law_title(law, link, place)
 
 
 def _theorems_in(args: Any) -> Iterator[Theorem]:
@@ -124,10 +131,13 @@ class Record(Known):
         theorems = [self.theorems[x] for x in judgements if x in self.theorems]
         used = [x for theorem in theorems for x in self.ancestry(theorem, whole=False)]
         origins = [self.origins[x] for x in used if x.kind != INVERTIBLE or x in theorems]
-        laws = [x.args[0] for x in origins if x.law and x.law not in _SILENT]
+        laws = [x for x in origins if x.law and x.law not in _SILENT]
         methods = [self._method(x) for x in origins if x.rule in _METHODS]
         # The theorem that comes last is the one that the others only prepare for.
-        names = [*methods, *(law_title(law) for law in laws if is_named(law) or len(set(laws)) == 1)]
+        is_sole = len({x.law for x in laws}) == 1
+        names = [*methods, *(x.title for x in laws if is_sole or is_named(x.args[0]))]
+        if not names and all(x.kind == ZERO for x in judgements) and any(x.law == "inverse" for x in origins):
+            names = ["the equations that define the inverse"]
         return phrase(f"by {names[-1]}" if names else "", since(self.hypotheses_of(*judgements))) or otherwise
 
     def _method(self, origin: Origin) -> str:
@@ -159,7 +169,7 @@ class Record(Known):
         for poly, theorem in self._proved.items():
             origin = self.origins[theorem]
             if origin.law not in ("", "inverse", "penrose"):
-                rules += replacements(*as_sides(poly), f"by {law_title(origin.args[0])}", theorem=theorem)
+                rules += replacements(*as_sides(poly), f"by {origin.title}", theorem=theorem)
             elif origin.rule == "laplace":
                 rules += replacements(*as_sides(poly), "by expanding along the rows", theorem=theorem)
         return rules

@@ -69,16 +69,18 @@ def _from_declarations(moment: Term, scope: Scope) -> list[Reason]:
     def declared(op: str, variable: Variable) -> str:
         mean, cov = variable.law
         given = ", ".join(sorted(random_names(mean, scope)))
-        subject = f"{variable.name} | {given}" if given else variable.name
+        condition = f" | {given}" if given else ""
         if op == "Cov" and variable.shape.cols is not ONE:
-            return f"the row covariance {show(cov)} of {subject}"
-        return f"{op}[{subject}] = {show(mean if op == 'E' else cov)}"
+            return f"Cov[vec({variable.name}){condition}] = kron({show(cov)}, I)"
+        return f"{op}[{variable.name}{condition}] = {show(mean if op == 'E' else cov)}"
 
     Y, degree = (
         vectors[0].name if len(vectors) == 1 else "u",
         max(map(degrees(subterms(moment.args), scope).__getitem__, moment.args)),
     )
     A, B = [x for x in (*"ABCGKLMNRSTUVZ", "A_", "B_") if x not in scope.names][:2]
+    matrices = [x.name for x in vectors if x.shape.cols is not ONE]
+    Y = f"vec({Y})" if Y in matrices else Y
     means, covariances = ([declared(op, x) for x in vectors] for op in ("E", "Cov"))
     is_mean = moment.op in ("E", "Bias")
     if degree * (1 if is_mean else 2) > 2:
@@ -94,6 +96,8 @@ def _from_declarations(moment: Term, scope: Scope) -> list[Reason]:
     if moment.args[0].op == "var" and len(moment.args) == len(vectors) == 1:
         return [Reason("as declared")]
     reasons = [Reason(f"{law}, with {listed(used)}", brief=listed(used))]
+    if matrices and used is covariances:
+        reasons.insert(0, Reason(f"vec({A} {matrices[0]} {B}) = kron({B}', {A}) vec({matrices[0]})"))
     pairs = [show(one.fact) for one in scope.correlations if {one.first, one.second} <= names]
     if pairs and used is not means:
         reasons.append(Reason(listed(pairs)))

@@ -297,11 +297,12 @@ def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:
         raise NoWay
     board.idea(IDEA)
     for old, new in ((order.large, large), (order.small, small)):
-        why = (
-            "a trace is unchanged when its factors are rotated"
-            if holds_any(old, ["tr"])
-            else "the same, as a function of the matrix"
-        )
+        if holds_any(old, ["tr"]):
+            why = "a trace is unchanged when its factors are rotated"
+        elif new.op == "tr":
+            why = "the trace of an identity matrix is its size"
+        else:
+            why = f"write it out as a quadratic form, whose matrix is a function of {quoted(A)}"
         board.write(Chain(old).then(new, why))
     board.write(Chain(gap).then(form, "put it over a common denominator").then(number(0), reason, order.op))
     how = (

@@ -115,8 +115,8 @@ def by_pushing_through(board: Board, fact: Fact) -> None:
                     board.prove(equal(times(second.args[0], gain), board.neat(times(rest, first.args[0]))))
                     board.state(
                         equal(old, new),
-                        "multiply by the inverse of the bracket on the left, "
-                        "and by that of the other on the right",
+                        f"multiply by {quoted(folded(board, second))} on the left, "
+                        f"and by {quoted(first)} on the right",
                     )
                     board.learn(equal(old, new), "from above")
                     board.page.rules[old] = new

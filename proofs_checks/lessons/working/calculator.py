@@ -131,7 +131,7 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
         return "collect the terms" if len(summands(last)) < len(summands(first)) else "rearrange"
     if brackets[0] < brackets[1]:
         return "take out the common factors"
-    return expanding(first) + (
+    return expanding(first, last) + (
         ", and collect the terms" if len(summands(last)) <= len(summands(first)) else ""
     )
 
@@ -163,7 +163,7 @@ def bridged(board: Board, chain: Chain, last: Term) -> Chain:
     if middle and length(middle) <= LONGEST_LINE and len(summands(middle)) > max(2, len(summands(first))):
         is_new = len(summands(middle)) > len(summands(last)) or len(summands(middle)) > EVIDENT_TERMS
         if is_new and sorted(quoted(middle)) != sorted(quoted(last)):
-            chain.then(middle, expanding(first))
+            chain.then(middle, expanding(first, middle))
     reason, ends = _regrouping(board, chain.end, last), [_spread(board, x) or x for x in (chain.end, last)]
     squares = [
         [x for x in visible(end) if x.op == "mul" and x.args[1].op == "ones" and x.args[0] == flip(x.args[1])]

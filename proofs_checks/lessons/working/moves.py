@@ -431,14 +431,15 @@ class Rewrites:
             yield Rewrite(self.neat(self.board.expander.blockwise(term)), why)
         if "norm" in ops:
             yield Rewrite(self.neat(replaced(term, as_inner_product)), "a squared norm is an inner product")
-        with suppress(TooLong):
-            yield Rewrite(self.board.expander.expanded(term), expanding(term))
-        with suppress(TooLong):
-            yield Rewrite(self.board.expander.expanded(term, keep_vectors=True), expanding(term))
+        for keep_vectors in (False, True):
+            with suppress(TooLong):
+                new = self.board.expander.expanded(term, keep_vectors=keep_vectors)
+                yield Rewrite(new, expanding(term, new))
         yield Rewrite(self.neat(replaced(term, self._by_matrix)), "collect the terms")
         if term.shape.is_scalar and "ones" in ops:
             with suppress(TooLong):
-                yield Rewrite(self.board.expander.expanded(term, keep_rows=True), expanding(term))
+                new = self.board.expander.expanded(term, keep_rows=True)
+                yield Rewrite(new, expanding(term, new))
         if "log" in ops:
             yield Rewrite(self.neat(replaced(term, split_logarithm)), "the logarithm of a product is a sum")
         if "det" in ops:
@@ -509,13 +510,15 @@ def _is_simpler(term: Term, parts: set[Term]) -> bool:
     )
 
 
-def expanding(term: Term) -> str:
+def expanding(term: Term, result: Term) -> str:
     """The reason for multiplying it out."""
     sums = [x for x in visible(term) if any(y.op == "add" for y in visible(x)[1:])]
     if any(x.op == "sum" for x in visible(term)):
         return "multiply out, and sum term by term"
-    if any(x.op == "select" and len(monomial(x.args[0]).word) > 1 for x in visible(term)):
-        return "take the rows of the first factor, and the columns of the last"
+    gone = set(visible(term)) - set(visible(result))
+    if any(x.op == "select" and len(monomial(x.args[0]).word) > 1 for x in gone):
+        rows = "take the rows of the first factor, and the columns of the last"
+        return f"multiply out; {rows}" if any(x.op in ("add", "norm") for x in gone - {term}) else rows
     if not sums and any(map(is_squared_norm, visible(term))):
         return "a squared norm is an inner product"
     return "a trace is linear" if any(x.op == "tr" for x in sums) else "multiply out"
