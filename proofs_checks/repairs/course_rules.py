@@ -10,7 +10,18 @@ from proofs_checks.algebra.patterns import Values, Written, matches
 from proofs_checks.algebra.writing import poly_term
 from proofs_checks.kernel import Rejected
 from proofs_checks.kernel.setting import Setting
-from theory.language import Claim, Document, Link, Size, Term, read_claims, read_source, subterms
+from theory.language import (
+    Claim,
+    Document,
+    Link,
+    Problem,
+    Size,
+    Term,
+    read_claims,
+    read_source,
+    subterms,
+    type_term,
+)
 from theory.language.binders import written_out
 from theory.language.builders import flattened, is_zero, rebuilt, size_term, toggled, total, untyped
 
@@ -80,8 +91,19 @@ def multiplied_out(claim: Claim, term: Term) -> Iterator[Term]:
                 yield poly_term(poly)
 
 
+def _blocks(claim: Claim, selection: Term) -> Iterator[Term]:
+    """Those of the selection's shape, where a rule gives the whole matrix in blocks."""
+    for whole in rewritten(claim, selection.args[0]):
+        for block in whole.args if whole.op == "block" else ():
+            with suppress(Problem):
+                if type_term(block, claim.scope).shape == selection.shape:
+                    yield block
+
+
 def rewritten(claim: Claim, term: Term) -> Iterator[Term]:
     """Raw terms that a typed term of the claim may equal."""
+    if term.op == "select":
+        yield from _blocks(claim, term)
     if term.op not in FUNCTIONS:
         return
     with suppress(Rejected):

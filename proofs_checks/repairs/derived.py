@@ -225,7 +225,8 @@ class Deriver:
     def _part_with_a_condition(self) -> int | None:
         """The place of a fact about moments, if the statement gives a condition for it.
 
-        A formula for a moment is likelier to be wrong than the premise is.
+        A formula for a moment is likelier to be wrong than the premise is. So is any value, if the premise
+        speaks only of indices and sizes: a condition in its place would restate the conclusion.
         """
         parts, arrows = self.typed.parts, self.typed.arrows
         places = [k for k, part in enumerate(parts) if any(map(_is_about_moments, part))]
@@ -233,7 +234,10 @@ class Deriver:
             return None
         fact = parts[places[0]][0]
         is_formula = fact.kind == "zero" and all(term.args for term in terms_of([fact]))
-        return places[0] if arrows == ("<=>",) or (places == [1] and not is_formula) else None
+        model = {x.name for x in self.scope.variables if not x.index_of}
+        picks_a_case = fact.kind == "zero" and model.isdisjoint(self.scope.depends_on(terms_of(parts[0])))
+        keeps_premise = is_formula or picks_a_case
+        return places[0] if arrows == ("<=>",) or (places == [1] and not keeps_premise) else None
 
     def _other_conditions(self, place: int) -> Iterator[Repair]:
         """A condition that solves for a name is replaced by the solution."""

@@ -385,6 +385,9 @@ class Editor:
                 yield 0.9 if is_turned else 2.35, replace(fact, name=_PROPERTIES[fact.name])
             case Distribution(family="F", parameters=(above, below, *rest)):
                 yield 0.9, replace(fact, parameters=(below, above, *rest))
+                if fact.subject.op == "div":  # sums of squares, written for their means
+                    means = map(partial(applied, "div"), fact.subject.args, (above, below))
+                    yield 1.5, replace(fact, subject=applied("div", *means))
             case Quantified():
                 yield from self._of_quantified(fact)
 

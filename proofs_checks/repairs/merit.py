@@ -276,9 +276,10 @@ class Critic:
         evident = self.original.statement is None and cost <= USUAL  # a usual slip that the shapes betray
         assumed = repaired.scope.assumptions[len(self.original.scope.assumptions) :]
         for subject in (term for fact in edited for term in _subjects(fact) if term not in self.sides):
-            is_affine = subject.shape.cols is ONE and degrees([subject], repaired.scope)[subject] <= 1
+            highest = 2 if subject.shape.is_scalar else 1  # the degree up to which a covariance is known
+            has_spread = subject.shape.cols is ONE and degrees([subject], repaired.scope)[subject] <= highest
             spread = Term("Cov", (subject,), None, Shape(subject.shape.rows, subject.shape.rows))
-            if is_affine and _always(pool, spread, mx.is_zero):
+            if has_spread and _always(pool, spread, mx.is_zero):
                 return inf
         for fact in _inside(x for x in pool.link.conclusions if x in edited):
             if isinstance(fact, Relation) and is_order(fact) and _by_signs_alone(fact, pool.seen):

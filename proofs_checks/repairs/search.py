@@ -125,6 +125,7 @@ class RepairSearch:
         self.upcoming, self.order = next(self.fresh, None), count()
         self.found: list[Mended] = []
         self.dearest = inf  # the price at which the search ends
+        self.wants_edits = True  # until a value is worked out
         self.symbols_typed = self.failures = self.failed_work = 0
 
     def run(self) -> Iterator[None]:
@@ -143,6 +144,7 @@ class RepairSearch:
                 if not may_assume:
                     return
                 self.fresh = (candidate for candidate in self.fresh if candidate.assumed)
+                self.wants_edits = False
                 self.dearest = limits.DEAREST_BESIDE_A_VALUE
                 break
         yield from self._guess(limits.DEAREST)
@@ -241,7 +243,8 @@ class RepairSearch:
                 return
         yield doubt
 
-        if not any(_repeats(pools[0], better, bool(assumed)) for better in self.found):
+        is_wanted = assumed or self.wants_edits
+        if is_wanted and not any(_repeats(pools[0], better, bool(assumed)) for better in self.found):
             with suppress(_Refuted, Problem):
                 self._prove(candidate._replace(price=cost + doubt), pools)
 

@@ -159,7 +159,7 @@ def sizes(term: Term, words: Vocabulary) -> Iterator[Change]:
     if term.op == "sizepower":
         yield from ((1.4, Term(term.op, term.args, size)) for size in words.sizes if size != term.value)
     elif words.is_scalar(term) and term not in counts and term.op not in _CONSTANTS:
-        base, times = (term.args[0], term.value) if term.op == "power" else (term, 1)
+        base, times = _power(term)
         named = (size for size in words.sizes if len(size.terms) == 1)
         yield from ((1.75, Term("sizepower", (base,), size * Size.of(times))) for size in named)
 
@@ -212,10 +212,25 @@ def stray_factors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
         yield from ((1.65, parts[:i] + parts[i + 1 :]) for i in range(len(parts)))
 
 
+def _power(term: Term) -> tuple[Term, int]:
+    return (term.args[0], term.value) if term.op == "power" else (term, 1)
+
+
+def _times(scalar: Term, parts: list[Term]) -> list[Term]:
+    """The scalar joins a number, or a power of itself, that is there already."""
+    base, times = _power(scalar)
+    for i, part in enumerate(parts):
+        if part.op == scalar.op == "number":
+            return [*parts[:i], number(part.value * scalar.value), *parts[i + 1 :]]
+        if _power(part)[0] == base:
+            return [*parts[:i], raised(base, times + _power(part)[1]), *parts[i + 1 :]]
+    return [scalar, *parts]
+
+
 def lost_scalars(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     """Before a quotient, it is put into the numerator."""
     if parts != [ZERO_TERM] and parts[0].op != "div":
-        yield from ((1.6, [factor, *parts]) for factor in (number(2), *words.scalars))
+        yield from ((1.6, _times(factor, parts)) for factor in (number(2), *words.scalars))
 
 
 def lost_divisors(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
@@ -243,6 +258,11 @@ def lost_roots(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
 def products_for_sums(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     if len(parts) > 1 and all(part.op in _SCALAR_FUNCTIONS for part in parts):
         yield 1.5, [total(parts)]
+
+
+def products_for_kroneckers(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if len(parts) == 2 and all(part.op == "name" and not words.is_scalar(part) for part in parts):
+        yield 2.6, [applied("kron", *parts)]
 
 
 def lost_matrices(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
@@ -314,6 +334,7 @@ EVERY_SLIP = Slips(
         lost_amounts,
         lost_roots,
         products_for_sums,
+        products_for_kroneckers,
     ),
     (signs, terms, sums_for_products),
 )

@@ -89,8 +89,14 @@ def _random_parts(terms: Iterable[Term], claim: Claim) -> set[Term]:
 
 
 def _mentions(terms: Iterable[Term], claim: Claim) -> int:
-    """How often something random is named."""
-    return sum(_is_random(x, claim) if x.op in ("var", "ref") else _mentions(x.args, claim) for x in terms)
+    """How often something random is named, with powers written out."""
+    count = 0
+    for term in terms:
+        if term.op in ("var", "ref"):
+            count += _is_random(term, claim)
+        else:
+            count += _mentions(term.args, claim) * (term.value if term.op == "power" else 1)
+    return count
 
 
 def _kept_sides(fact: Relation, claim: Claim) -> tuple[int, ...]:

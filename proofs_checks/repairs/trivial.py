@@ -83,6 +83,8 @@ class NormalForms:
                 return self.of(args[0])
             case "transpose" | "inverse" if args[0].op == term.op:
                 return self.of(args[0].args[0])
+            case "select" if args[0].shape == term.shape:
+                return self.of(args[0])
             case "tr" if args[0].shape.is_scalar:
                 return self.of(args[0])
         letter = term.op, term.value, () if term.op == "ref" else tuple(map(self.of, args))

@@ -90,6 +90,8 @@ STUDENT = "(b[j] - beta[j]) / (s2 (X' X)^-1[j, j])^(1/2) ~ t(n - p)"
         ("(A + B)^2 = A^2 + 2 A B + B^2", "(A + B)^2 = A^2 + A B + B A + B^2"),
         ("ridge = (X'X + k I)^-1 b", "ridge = (X' X + k I)^-1 X' X b"),
         ("H e = e", "H e = 0"),
+        ("Var[e'e] = 2 (n - p) sigma^2", "Var[e' e] = 2 (n - p) sigma^4"),
+        ("tr(A B) = tr(A) tr(B)", "tr(kron(A, B)) = tr(A) tr(B)"),
         ("H = X'(X X')^-1 X", "H = X (X' X)^-1 X'"),
         ("(b[j] - beta[j]) / sqrt(s2 / (X'X)[j, j]) ~ t(n - p)", STUDENT),
         ("b[j] / sqrt(s2 (X'X)^-1[j, j]) ~ t(n - p)", STUDENT),
@@ -104,3 +106,57 @@ def test_a_repair_keeps_to_the_point(result_of, mistake, meant):
 def test_no_repair_assumes_the_claim_or_makes_a_matrix_a_scalar(result_of, mistake):
     offered = {repair.text for repair in repairs(result_of(MODEL, f"claim {mistake}"))}
     assert not offered & {"A V A' <= B V B'", "tr(A k) = tr(A) tr(k)", "tr(k B) = tr(k) tr(B)"}
+
+
+def test_a_premise_about_indices_is_not_replaced_by_the_conclusion(result_of):
+    result = result_of(MODEL, "let i, l : index of n", "claim i != l => Cov[e[i], e[l]] = 0")
+    assert [repair.text for repair in repairs(result)] == ["i != l => Cov[e[i], e[l]] = -sigma^2 H[i, l]"]
+
+
+NESTED = """
+let X1 : n x p
+let X2 : n x q
+let beta : p x 1
+let y ~ N(X1 beta, I)
+define X = [X1, X2]
+assume X is full column rank and n > p + q
+define H = X (X'X)^-1 X'
+define H1 = X1 (X1'X1)^-1 X1'
+"""
+
+
+def test_no_form_is_made_independent_by_making_it_zero(result_of):
+    found = repairs(result_of(NESTED, "claim independent(y'(I - H1) y, y'(I - H) y)"))
+    assert found and all(repair.text.endswith(", y' (I - H) y)") for repair in found)
+
+
+def test_an_f_gets_its_mean_squares(result_of):
+    found = repairs(result_of(NESTED, "claim y'(H - H1) y / (y'(I - H) y) ~ F(q, n - p - q)"))
+    assert found[0].text == "y' (H - H1) y / q / (y' (I - H) y / (n - p - q)) ~ F(q, n - p - q)"
+
+
+PARTITIONED = """
+let A, B : p x p, positive definite
+let D : q x q, positive definite
+let C : p x q
+define S = [A, C; C', D]
+assume S is positive definite
+"""
+
+
+@pytest.mark.parametrize(
+    ("left", "mistake", "meant"),
+    [
+        ("S^-1[1:p, 1:p]", "A^-1", "(A - C D^-1 C')^-1"),
+        ("S^-1[p+1:p+q, p+1:p+q]", "D^-1", "(D - C' A^-1 C)^-1"),
+        ("(A + B)^-1", "A^-1 + B^-1", "A^-1 (A^-1 + B^-1)^-1 B^-1"),
+    ],
+)
+def test_an_inverse_taken_part_by_part_gets_its_rule(result_of, left, mistake, meant):
+    [repair] = repairs(result_of(PARTITIONED, f"claim {left} = {mistake}"))
+    assert repair.text.endswith(f" = {meant}")
+
+
+def test_a_slice_that_is_the_whole_says_nothing(result_of):
+    found = repaired(result_of(PARTITIONED, "claim S^-1[1:p, 1:p] = A^-1"), deriving=False)
+    assert "A^-1[1:p, 1:p] = A^-1" not in [mended.repair.text for mended in found]

@@ -30,6 +30,7 @@ UNDONE = {
     slips.lost_amounts: ("X X'", "X X' / (n - p)"),
     slips.lost_roots: ("A B", "(A B)^2"),
     slips.products_for_sums: ("(tr(A) tr(B))^2 A", "(tr(A) + tr(B))^2 A"),
+    slips.products_for_kroneckers: ("tr(A B) A", "tr(kron(A, B)) A"),
     slips.sums_for_products: ("(det(A) + det(B))^2 A", "(det(A) det(B))^2 A"),
     slips.signs: ("(A + B)^2", "(A - B)^2"),
     slips.terms: ("A B", "A B + I"),
@@ -47,6 +48,11 @@ def edited(side, kinds, within=None):
 def test_each_kind_of_slip_is_undone_by_itself(slip):
     written, meant = UNDONE[slip]
     assert meant in edited(written, Slips(*((slip,) if slip in kinds else () for kinds in EVERY_SLIP)))
+
+
+@pytest.mark.parametrize(("written", "meant"), [("2 c A", "2 c^2 A"), ("c^2 A", "c^4 A"), ("3 c A", "6 c A")])
+def test_a_lost_scalar_joins_its_like(written, meant):
+    assert meant in edited(written, Slips((), (slips.lost_scalars,)))
 
 
 def test_a_product_that_cannot_fit_is_not_built():
