@@ -110,6 +110,9 @@ _OTHER_SENSES = {
 }
 _FUNCTION = re.compile(r"(?:[fghb]|\\(?:rho|psi|phi|ell))(?:'|\^\{?\\prime)")  # whose prime is its own affair
 _LONGEST_SPECIMEN = 40  # characters, in a formula that only shows a mark
+_LISTED = re.compile(r"@[SF]\d+(?:(?: ?, | and | ?, and )@[SF]\d+)*")
+_INTRODUCES = re.compile(r"(?i)\b(?:let|take|consider|given|all|any|every|two|pairs?)(?: [a-z]+){0,3} $")
+_ANOTHER = re.compile(r" (?:be|is) (?:another|an? (?:second|different|new))\b")
 _T_AS_POWER = re.compile(r"(?:power|exponent|raised to(?: the)?) @S(\d+)|@S(\d+) (?:th power|fold product)")
 
 
@@ -173,10 +176,24 @@ def _shown(formula: Formula, lead: str, rest: str) -> Iterator[tuple[str, Term |
             yield name, term
 
 
+def _primed_twins(clause: str, formulas: Sequence[Formula]) -> Iterator[Term]:
+    """Each `x'` that a clause brings in as another symbol than `x`."""
+    for found in _LISTED.finditer(clause):
+        listed = [formulas[int(number)] for number in re.findall(r"\d+", found[0])]
+        terms = [term for formula in listed for term in formula.subjects]
+        lead, rest = clause[: found.start()], clause[found.end() :]
+        introduced = _INTRODUCES.search(lead) or any(formula.declarations for formula in listed)
+        for term in terms:
+            is_primed = is_written_with(term, "prime") and term.args[0].op == "name"
+            if is_primed and (_ANOTHER.match(rest) or (introduced and term.args[0] in terms)):
+                yield term
+
+
 def redefined(clause: str, formulas: Sequence[Formula]) -> Iterator[tuple[str, Term | None]]:
     """Each mark that a clause explains otherwise than it is read, with the one term if it is only that."""
     for found in re.finditer(r"@[SF](\d+) ", clause):
         yield from _shown(formulas[int(found[1])], clause[: found.start()], clause[found.end() :])
+    yield from (("prime", term) for term in _primed_twins(clause, formulas))
     for name, mark in MARKS.items():
         noun = rf"(?i)\b(?:{mark.called})(?: @[SF]\d+| here| below| of(?: \w+){{1,2}})?"
         called = rf"{noun} (?:{_NAMES}|(?P<copula>{_IS}))"
