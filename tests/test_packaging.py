@@ -46,12 +46,13 @@ def test_the_wheel_is_typed_and_licensed(site):
     assert list(site.glob("*.dist-info/licenses/LICENSE"))
 
 
-def test_the_only_data_in_the_wheel_are_laws_lemmas_and_templates(site):
+def test_the_only_data_in_the_wheel_are_laws_lemmas_rules_and_templates(site):
     data = {path for path in files_of(site, *PACKAGES) if path.suffix not in (".py", ".typed")}
     assert {(path.parent.name, path.suffix) for path in data} == {
         ("kernel", ".claims"),
         ("prover", ".claims"),
         ("prover", ".jsonl"),
+        ("repairs", ".claims"),
         ("templates", ".css"),
         ("templates", ".html"),
         ("templates", ".js"),
