@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from theory.language import Problem, Source, Span, read_source
 from theory.language.source import suggestion
+from theory.language.views import unsaved_text
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -55,6 +56,10 @@ class Settings:
         if folder not in path.parents:
             return False
         return self.patterns.match_file(path.relative_to(folder).as_posix() + ("/" if path.is_dir() else ""))
+
+
+def _exists(path: Path) -> bool:
+    return unsaved_text(path) is not None or os.path.isfile(path)
 
 
 def _fault(source: Source, key: str, message: str, advice: str = "") -> Problem:
@@ -113,7 +118,7 @@ def read_settings(file: Path, folder: Path) -> Settings | None:
     _check_types(table, source)
     macros = tuple(folder / name for name in table.get("macros", ()))
     for path in macros:
-        if not os.path.isfile(path):
+        if not _exists(path):
             raise _fault(source, "macros", f"there is no file {path} of macros")
     exclude = (*table.get("exclude", ()), *table.get("extend-exclude", ()))
     settings = Settings(macros, exclude, table.get("strict", False), folder, file)
@@ -161,8 +166,6 @@ class Configuration:
 
     def _nearest(self, folder: Path) -> Settings:
         for name in FILE_NAMES:
-            if os.path.isfile(folder / name) and (
-                settings := read_settings(_short(folder / name), _short(folder))
-            ):
+            if _exists(folder / name) and (settings := read_settings(_short(folder / name), _short(folder))):
                 return settings
         return Settings() if folder == folder.parent else self._in(folder.parent)

@@ -21,6 +21,12 @@ def result_lines(result: Result, hypotheses: bool = False) -> list[str]:
     lines = [wording.result_headline(result)]
     if result.verdict != Verdict.PROVED or not result.passes():
         lines += excerpt(wording.blamed(result))
+    return lines + detail_lines(result, hypotheses)
+
+
+def detail_lines(result: Result, hypotheses: bool = False) -> list[str]:
+    """What a diagnostic says below its excerpt."""
+    lines: list[str] = []
     if result.counterexample:
         # Only a false claim pays for these imports.
         from proofs_checks.reports.evidence import counterexample, failing

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
-from theory.language import limits
+from theory.language import limits, views
 from theory.language.ambiguities import refuse_ambiguities
 from theory.language.cores import written_names
 from theory.language.expressions import is_built_in
@@ -29,13 +30,24 @@ _LINE = re.compile(r"(?P<indent>[^\S\r\n]*)\ufeff?(?P<body>(?P<word>\w*)[^\r\n#]
 _CLAIM_NAME = re.compile(r"\s*([^\s:#][^:#\r\n=<>]*?)?\s*:(?!=)")
 
 
-def read_source(path: str | Path) -> Source:
-    """A text file. Raises OSError, or a Problem that names the file."""
+def read_source(path: str | Path, limit: int = limits.FILE_BYTES) -> Source:
+    """A text file, or the unsaved text that stands for it. Raises OSError, or a Problem that names it."""
+    if (text := views.unsaved_text(path)) is not None:
+        _check_size(len(text), str(path), limit)
+        return Source(str(path), text)
     with open(path, "rb") as file:
-        data = file.read(limits.FILE_BYTES + 1)
-    if len(data) > limits.FILE_BYTES:
-        raise Problem("limit", f"{path} is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
-    return decoded(data, str(path))
+        return read_stream(file, str(path), limit)
+
+
+def read_stream(file: BinaryIO, name: str, limit: int) -> Source:
+    data = file.read(limit + 1)
+    _check_size(len(data), name, limit)
+    return decoded(data, name)
+
+
+def _check_size(size: int, name: str, limit: int) -> None:
+    if size > limit:
+        raise Problem("limit", f"{name} is larger than the limit of {limit // 10**6} MB")
 
 
 def decoded(data: bytes, name: str) -> Source:
@@ -57,7 +69,7 @@ def _starts_statement(line: re.Match[str], indent: str) -> bool:
     return level and bool(get_close_matches(word, KEYWORDS, cutoff=0.8))
 
 
-def _statements(span: Span) -> Iterator[tuple[str, Span]]:
+def split_statements(span: Span) -> Iterator[tuple[str, Span]]:
     """Each statement with its first word. An indented line continues one, unless it starts with a keyword."""
     word, indent, start, end = "", "", -1, -1
     for line in _LINE.finditer(span.source.text, span.start, span.end):
@@ -236,7 +248,7 @@ def is_claim_name(text: str) -> bool:
     return not is_open and not QUANTIFIER.fullmatch(text)
 
 
-def _name_and_body(rest: Span) -> tuple[str | None, Span]:
+def name_and_body(rest: Span) -> tuple[str | None, Span]:
     named = _CLAIM_NAME.match(rest.source.text, rest.start, min(rest.end, rest.start + 300))
     if named and is_claim_name(named[1] or ""):
         return named[1], Span(rest.source, named.end(), rest.end)
@@ -244,7 +256,7 @@ def _name_and_body(rest: Span) -> tuple[str | None, Span]:
 
 
 def _read_find(document: Document, span: Span, rest: Span) -> None:
-    name, body = _name_and_body(rest)
+    name, body = name_and_body(rest)
     question: Question | Problem
     try:
         question = read_question(body, document.scope)
@@ -254,7 +266,7 @@ def _read_find(document: Document, span: Span, rest: Span) -> None:
 
 
 def _read_claim(document: Document, span: Span, rest: Span, slip: bool) -> None:
-    name, body = _name_and_body(rest)
+    name, body = name_and_body(rest)
     raw: Statement | Problem
     try:
         parser = Parser(body, document.scope.names)
@@ -295,14 +307,14 @@ def include(document: Document, name: str | Path, place: Span | None, within: tu
     """Reads a file's lines into a document. Its path is relative to the file that asks for it."""
     path = Path(place.source.name if place else "").parent / name
     try:
-        is_file = path.is_file()
+        is_file = views.is_file(path)
         if is_file and path.resolve() in within:
             raise Problem("syntax", f"{path} includes itself", place)
         if len(document.included) >= limits.INCLUDES:
             raise Problem("limit", f"a model may include {limits.INCLUDES} files", place)
         if not is_file:
             raise Problem("name", f"there is no file {path} to include", place)
-        if sum(file.stat().st_size for file in (*document.included, path)) > limits.FILE_BYTES:
+        if sum(views.size(file) for file in (*document.included, path)) > limits.FILE_BYTES:
             raise Problem("limit", f"a model may include {limits.FILE_BYTES // 10**6} MB in all", place)
         document.included.append(path)
         # A faulty line is quoted in messages, so any other file could leak through them.
@@ -314,19 +326,24 @@ def include(document: Document, name: str | Path, place: Span | None, within: tu
     read_claims(source, document, (*within, path.resolve()))
 
 
+def read_statement(document: Document, word: str, span: Span, within: tuple[Path, ...] = ()) -> None:
+    """Adds one of those that `split_statements` gives."""
+    rest = Span(span.source, span.start + len(word), span.end)
+    if word == "section":
+        document.add_section(rest.text.strip())
+    elif word in ("claim", "slip"):
+        _read_claim(document, span, rest, word == "slip")
+    elif word == "find" and not document.literal:
+        _read_find(document, span, rest)
+    elif word == "include":
+        with suppress(Problem), document.recording_faults():
+            _read_included(document, rest, within)
+    else:
+        with suppress(Problem), document.recording_faults():
+            _read_declaration(document, word, span, rest)
+
+
 def read_claims(text: Source | Span, document: Document, within: tuple[Path, ...] = ()) -> None:
     """Adds the statements of a text to a document. Faults are recorded there, not raised."""
-    for word, span in _statements(text if isinstance(text, Span) else Span(text, 0, len(text.text))):
-        rest = Span(span.source, span.start + len(word), span.end)
-        if word == "section":
-            document.add_section(rest.text.strip())
-        elif word in ("claim", "slip"):
-            _read_claim(document, span, rest, word == "slip")
-        elif word == "find" and not document.literal:
-            _read_find(document, span, rest)
-        elif word == "include":
-            with suppress(Problem), document.recording_faults():
-                _read_included(document, rest, within)
-        else:
-            with suppress(Problem), document.recording_faults():
-                _read_declaration(document, word, span, rest)
+    for word, span in split_statements(text if isinstance(text, Span) else Span(text, 0, len(text.text))):
+        read_statement(document, word, span, within)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from theory.language import Problem, Source, Span
+from theory.language import Problem, Source, Span, read_source
 from theory.language.limits import FILE_BYTES
-from theory.language.reader import decoded
+from theory.language.views import is_file
 from theory.notes import limits
 
 _LATEX = (".tex", ".ltx", ".rnw", ".sty", ".cls")
@@ -51,21 +51,23 @@ def is_latex(path: Path) -> bool:
 def companion_of(path: Path) -> Path | None:
     """`notes.tex.claims`, or else `notes.claims`."""
     candidates = (path.with_name(path.name + ".claims"), path.with_suffix(".claims"))
-    return next((candidate for candidate in candidates if candidate.is_file()), None)
+    return next((candidate for candidate in candidates if is_file(candidate)), None)
+
+
+def _is_notebook(path: Path) -> bool:
+    return path.suffix.lower() == ".ipynb"
+
+
+def most_bytes(path: Path) -> int:
+    return limits.NOTEBOOK_BYTES if _is_notebook(path) else FILE_BYTES
 
 
 def read_passages(path: Path) -> list[Passage]:
     """The text of a file. Raises OSError, or a Problem that names the file."""
-    notebook = path.suffix.lower() == ".ipynb"
-    limit = limits.NOTEBOOK_BYTES if notebook else FILE_BYTES
-    with open(path, "rb") as file:
-        data = file.read(limit + 1)
-    if len(data) > limit:
-        raise Problem("limit", f"{path} is larger than the limit of {limit // 10**6} MB")
-    source = decoded(data, str(path))
+    source = read_source(path, most_bytes(path))
     if "\0" in source.text:
         raise Problem("syntax", f"{path} is not text", advice="save it as UTF-8")
-    return _cells(source) if notebook else [Passage(source, source.text, is_latex(path))]
+    return _cells(source) if _is_notebook(path) else [Passage(source, source.text, is_latex(path))]
 
 
 def _cells(source: Source) -> list[Passage]:
@@ -111,7 +113,7 @@ def project_folder(path: Path) -> Path:
 def is_inside(path: Path, project: Path) -> bool:
     """Whether it is a file of the project. Links are followed first."""
     try:
-        return path.is_file() and path.resolve().is_relative_to(project)
+        return is_file(path) and path.resolve().is_relative_to(project)
     except (OSError, RuntimeError, ValueError):
         return False
 
