@@ -6,7 +6,7 @@ Each file has those of the nearest folder above it that holds any. Settings are 
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,10 +44,12 @@ class Settings:
 
     @cached_property
     def patterns(self) -> "GitIgnoreSpec":
-        """Raises ValueError if one is faulty."""
         from pathspec import GitIgnoreSpec
 
-        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", pattern) for pattern in self.exclude)
+        try:
+            return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", pattern) for pattern in self.exclude)
+        except (ValueError, re.error) as error:
+            raise Problem("syntax", f"`exclude` has a faulty pattern: {error}") from None
 
     def excludes(self, path: Path) -> bool:
         if not self.exclude:
@@ -124,8 +126,8 @@ def read_settings(file: Path, folder: Path) -> Settings | None:
     settings = Settings(macros, exclude, table.get("strict", False), folder, file)
     try:
         settings.excludes(folder / file.name)
-    except (ValueError, re.error) as error:
-        raise _fault(source, "exclude", f"`exclude` has a faulty pattern: {error}") from None
+    except Problem as problem:
+        raise _fault(source, "exclude", problem.message) from None
     return settings
 
 
@@ -134,17 +136,20 @@ def _short(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
+@dataclass(frozen=True)
 class Configuration:
-    """The settings of each file in one run. A settings file is read once, so make a new one after an edit.
+    """The settings of each file in one run. A settings file is read once: `replace` gives a fresh copy.
 
-    `fixed` settings stand for those of every file. `macros` are added, and `strict` overrides.
+    Those in `config` stand for the settings of every file, and if `isolated` there are none. `macros` and
+    `exclude` are added to a file's own, and `strict` overrides them.
     """
 
-    def __init__(
-        self, fixed: Settings | None = None, macros: tuple[Path, ...] = (), strict: bool | None = None
-    ) -> None:
-        self.fixed, self.macros, self.strict = fixed, macros, strict
-        self._found: dict[Path, Settings] = {}
+    config: Path | None = None
+    isolated: bool = False
+    macros: tuple[Path, ...] = ()
+    exclude: tuple[str, ...] = ()
+    strict: bool | None = None
+    _found: dict[Path, Settings] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def of(self, path: Path) -> Settings:
         """Those of a file, which need not exist. Raises OSError, or a Problem that names a settings file."""
@@ -155,17 +160,29 @@ class Configuration:
     def excludes(self, path: Path) -> bool:
         """Whether it, or a folder above it, is excluded. The outer settings are asked first."""
         path = absolute(path)
-        return any(self._in(each.parent).excludes(each) for each in (*reversed(path.parents), path))
+        return self._added.excludes(path) or any(
+            self._in(each.parent).excludes(each) for each in (*reversed(path.parents), path)
+        )
+
+    @cached_property
+    def _added(self) -> Settings:
+        return Settings(exclude=self.exclude)
+
+    @cached_property
+    def _fixed(self) -> Settings | None:
+        if self.config is None:
+            return Settings() if self.isolated else None
+        if (settings := read_settings(self.config, Path())) is None:
+            raise Problem("syntax", f"{self.config} has no `[tool.loewner]`")
+        return settings
 
     def _in(self, folder: Path) -> Settings:
-        if self.fixed:
-            return self.fixed
         if folder not in self._found:
-            self._found[folder] = self._nearest(folder)
+            self._found[folder] = self._fixed or self._nearest(folder)
         return self._found[folder]
 
     def _nearest(self, folder: Path) -> Settings:
-        for name in FILE_NAMES:
-            if _exists(folder / name) and (settings := read_settings(_short(folder / name), _short(folder))):
+        for file in filter(os.path.isfile, (folder / name for name in FILE_NAMES)):
+            if settings := read_settings(_short(file), _short(folder)):
                 return settings
         return Settings() if folder == folder.parent else self._in(folder.parent)

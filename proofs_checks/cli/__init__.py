@@ -25,6 +25,17 @@ class Refusal(click.ClickException):
     exit_code = 2
 
 
+def _said(error: Exception) -> str:
+    """A fault of the input that ends a command, or one of ours that nothing nearer to it has caught."""
+    from proofs_checks.engine.internal_errors import fault_remark
+    from proofs_checks.reports.excerpts import printable
+    from theory.language import Problem
+
+    if isinstance(error, Problem):
+        return printable(str(error))
+    return printable(f"the command ended in {fault_remark(error)}")
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_HOMES)
@@ -66,6 +77,10 @@ class _Commands(click.Group):
             raise Refusal(f"this needs the package {error.name}, which is not installed") from None
         except MemoryError:
             raise Refusal("there is not enough memory for this input") from None
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            raise Refusal(_said(error)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,7 +17,11 @@ from proofs_checks.engine.results import Report
 from proofs_checks.engine.workers import spread
 from proofs_checks.reports import books, terminal
 from proofs_checks.reports.excerpts import plural
+from proofs_checks.settings import Configuration
 from theory.language import Problem
+
+if TYPE_CHECKING:
+    from proofs_checks.notes.dismissing import Baseline
 
 
 def _run_test(name: str) -> tuple[str, bool, str]:
@@ -38,9 +44,7 @@ def _test_estimators(jobs: int | None) -> list[tuple[str, bool, str]]:
     return outcomes
 
 
-def _echo_as_reached(
-    judging: Judging, strict: bool, quiet: bool, hypotheses: bool, brief: bool
-) -> list[Report]:
+def _echo_as_reached(judging: Judging, quiet: bool, hypotheses: bool, brief: bool) -> list[Report]:
     """In `brief`, the notes wait until they are all checked, so that the surest slip can come first."""
     reached: list[ReportPiece] = []
     chapters: dict[int, Report] = {}
@@ -48,13 +52,16 @@ def _echo_as_reached(
     def groups() -> Iterator[list[str]]:
         for piece in pieces:
             reached.append(piece)
+            strict = judging.inputs[piece.source].strict
             if brief and piece.source in judging.notes:
                 chapters[piece.source] = chapters.get(piece.source, Report()) + piece.report
             elif not piece.late:
                 yield from terminal.report_groups(piece.report, strict, quiet, hypotheses)
             elif not (quiet and piece.report.passes(strict)):
                 yield from filter(None, map(terminal.late_repair_lines, piece.report))
-        yield from books.alarm_groups(Report.joined(chapters.values()), strict, quiet)
+        for strict in (True, False):
+            alike = (report for n, report in chapters.items() if judging.inputs[n].strict == strict)
+            yield from books.alarm_groups(Report.joined(alike), strict, quiet)
 
     with closing(judging.pieces()) as pieces:
         echo_lines(terminal.spaced(groups()))
@@ -64,11 +71,17 @@ def _echo_as_reached(
     return judging.reports(reached)
 
 
+def _read_baseline(path: Path) -> "Baseline":
+    from proofs_checks.notes.dismissing import Baseline
+
+    return Baseline.read(path)
+
+
 def _write_baseline(path: Path, inputs: Sequence[CommandInput], jobs: int | None, cache: bool) -> Report:
     """What the file says of other notes stays. Gives the faults that kept anything from being checked."""
     from proofs_checks.notes.dismissing import Baseline
 
-    baseline = options.read_baseline(path) if path.exists() and path.stat().st_size else Baseline(path)
+    baseline = Baseline.read(path) if path.exists() and path.stat().st_size else Baseline(path)
     notes = [each for each in inputs if each.chapter]
     if not notes:
         raise Refusal("a baseline holds the alarms of notes, and no notes were named")
@@ -94,19 +107,33 @@ def _holds_certificates(path: Path) -> bool:
 def _save(path: Path, report: Report) -> None:
     """Adds the proofs to those that the file holds."""
     proofs = [(result.claim, result.certificate) for result in report if result.certificate]
-    try:
-        saved = read(path) if path.exists() and path.stat().st_size else []
-        write_output(path, dumps(merged(proofs, saved)))
-    except Problem as problem:
-        raise Refusal(str(problem)) from None
+    saved = read(path) if path.exists() and path.stat().st_size else []
+    write_output(path, dumps(merged(proofs, saved)))
 
 
 @click.command()
 @options.files
 @options.as_json
-@click.option("--strict", is_flag=True, help="Also fail on `conditional`, `tested` and queries.")
+@click.option(
+    "--output-format",
+    type=click.Choice(["text", "json", "github"]),
+    help="`github` prints annotations for GitHub Actions. [default: text]",
+)
+@click.option("--strict/--no-strict", default=None, help="Also fail on `conditional`, `tested` and queries.")
 @options.only
-@options.macros
+@options.settings
+@click.option(
+    "--exclude",
+    "--extend-exclude",
+    metavar="PATTERN",
+    multiple=True,
+    help="Also leave these out. Repeatable.",
+)
+@click.option(
+    "--force-exclude",
+    is_flag=True,
+    help="Treat each FILE as if it were found in a folder: it may be excluded, or hold no claim.",
+)
 @click.option("--certificates", type=options.PATH, metavar="OUT.json", help="Save the proofs, for `verify`.")
 @click.option("--quiet", "-q", is_flag=True, help="Show only what fails or is narrowed, and the summary.")
 @click.option("--all", "everything", is_flag=True, help="Show every link of notes, not only the alarms.")
@@ -123,9 +150,12 @@ def check(
     context: click.Context,
     files: tuple[Path, ...],
     as_json: bool,
-    strict: bool,
+    output_format: str | None,
+    strict: bool | None,
     only: tuple[str, ...],
-    macros: tuple[Path, ...],
+    configuration: Configuration,
+    exclude: tuple[str, ...],
+    force_exclude: bool,
     certificates: Path | None,
     quiet: bool,
     everything: bool,
@@ -144,42 +174,56 @@ def check(
 
     Exits 0 when no claim is refuted, ill-formed or unknown, 1 otherwise, and 2 on a wrong call.
     """
-    if write_baseline and (as_json or only or certificates or baseline):
+    if as_json and output_format not in (None, "json"):
+        raise Refusal(f"--json cannot go with --output-format {output_format}")
+    form = "json" if as_json else output_format or "text"
+    if write_baseline and (form != "text" or only or certificates or baseline):
         raise Refusal("--write-baseline cannot go with --json, --only, --certificates or --baseline")
-    known = options.read_baseline(baseline) if baseline else None
-    inputs = gather(files, macros)
+    known = _read_baseline(baseline) if baseline else None
+    configuration = replace(configuration, strict=strict, exclude=exclude)
+    inputs = gather(files, configuration, force_exclude)
     if write_baseline:
-        check_output(write_baseline, sources(inputs, macros), lambda path: bool(options.read_baseline(path)))
+        check_output(write_baseline, sources(inputs, configuration), lambda path: bool(_read_baseline(path)))
         faults = _write_baseline(write_baseline, inputs, jobs, not no_cache)
         echo_lines(terminal.report_lines(faults))
         context.exit(0 if faults.passes() else 1)
     if certificates:
-        check_output(certificates, sources(inputs, macros), _holds_certificates)
-    overview = not files and not only
+        check_output(certificates, sources(inputs, configuration), _holds_certificates)
+    overview = not files and not only and form != "github"
     # The overview of the lectures gives each slip's own note, and no repairs.
-    repairs = not no_repairs and (as_json or not overview)
-    judging = Judging(inputs, only, repairs=repairs, jobs=jobs, cache=not no_cache, baseline=known)
-    brief = not (everything or hypotheses or only)
-    reports = (
-        judging.reports()
-        if as_json or overview
-        else _echo_as_reached(judging, strict, quiet, hypotheses, brief)
+    repairs = not no_repairs and (form == "json" or not overview)
+    judging = Judging(
+        inputs,
+        only,
+        repairs=repairs,
+        jobs=jobs,
+        cache=not no_cache,
+        baseline=known,
+        allow_empty=force_exclude,
     )
+    brief = not (everything or hypotheses or only)
+    if form != "text" or overview:
+        reports = judging.reports()
+    else:
+        reports = _echo_as_reached(judging, quiet, hypotheses, brief)
+    parts = [(part, each.strict) for each, part in zip(inputs, reports, strict=True)]
     report = Report.joined(reports)
     tests = _test_estimators(jobs) if overview else []
-    passed = report.passes(strict) and all(ok for _, ok, _ in tests)
+    passed = all(part.passes(its_strict) for part, its_strict in parts) and all(ok for _, ok, _ in tests)
     if certificates:
         _save(certificates, report)
-    if as_json:
+    if form == "json":
         from proofs_checks.reports.data import report_data
 
         properties = [{"name": name, "passed": ok, "message": message} for name, ok, message in tests]
-        echo_json(
-            report_data(report, strict) | ({"properties": properties, "passed": passed} if overview else {})
-        )
+        echo_json(report_data(parts) | ({"properties": properties, "passed": passed} if overview else {}))
     elif overview:
         lectures = [(each.title, part) for each, part in zip(inputs, reports, strict=True)]
-        echo_lines(terminal.lecture_lines(lectures, tests, strict, quiet))
+        echo_lines(terminal.lecture_lines(lectures, tests, bool(strict), quiet))
     else:
-        echo_lines([terminal.summary(report, strict)])
+        if form == "github":
+            from proofs_checks.reports.github import annotations
+
+            echo_lines(annotations(parts, quiet))
+        echo_lines([terminal.summary(report, strict=not passed)])
     context.exit(0 if passed else 1)

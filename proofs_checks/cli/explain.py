@@ -7,13 +7,14 @@ import click
 from proofs_checks.cli import Refusal, options
 from proofs_checks.cli.named_files import gather
 from proofs_checks.cli.output import echo_lines
+from proofs_checks.settings import Configuration
 
 
 @click.command()
 @click.argument("name")
 @options.files
 @click.option("--latex", is_flag=True, help="Print LaTeX, to paste into notes.")
-@options.macros
+@options.settings
 @options.no_cache
 @click.pass_context
 def explain(
@@ -21,7 +22,7 @@ def explain(
     name: str,
     files: tuple[Path, ...],
     latex: bool,
-    macros: tuple[Path, ...],
+    configuration: Configuration,
     no_cache: bool,
 ) -> None:
     """Show one claim as a lesson.
@@ -38,7 +39,7 @@ def explain(
 
     if Path(name).suffix and Path(name).is_file():
         raise Refusal(f"the name of the claim comes first: `loewner explain NAME {name}`")
-    report = Report.joined(Judging(gather(files, macros), {name}, cache=not no_cache).reports())
+    report = Report.joined(Judging(gather(files, configuration), {name}, cache=not no_cache).reports())
     echo_lines((line for problem in report.problems for line in problem_lines(problem)), error=True)
     for number, result in enumerate(report):
         if number:

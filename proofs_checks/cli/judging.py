@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofs_checks.cli import Refusal
-from proofs_checks.cli.named_files import CommandInput, emptiness
+from proofs_checks.cli.named_files import CommandInput, emptiness, not_checked
 from proofs_checks.cli.output import progress_bar
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.results import Report
@@ -38,6 +38,10 @@ def _notes_report(chapter: "Chapter", cache: Cache) -> Report:
         return check_chapter(chapter, cache)
     except Problem as problem:
         return Report(problems=(problem,))
+    except OSError:
+        raise
+    except Exception as error:
+        return Report(problems=(not_checked(chapter.path, error),))
 
 
 class _Repeats:
@@ -74,11 +78,12 @@ class Judging:
         jobs: int | None = None,
         cache: bool = True,
         baseline: "Baseline | None" = None,
+        allow_empty: bool = False,
     ) -> None:
         self.inputs, self.only, self.jobs = inputs, set(only) or None, jobs
         self.models = {source: each.model for source, each in enumerate(inputs) if each.model}
         self.notes = {source: each.chapter for source, each in enumerate(inputs) if each.chapter}
-        self.cache, self.baseline = cache, baseline
+        self.cache, self.baseline, self.allow_empty = cache, baseline, allow_empty
         self.sources = [source for source, model in self.models.items() for _ in model.claims]
         self.run = Run([claim for model in self.models.values() for claim in model.claims], repairs, cache)
         self.names = {claim.name for claim in self.run.checker.claims}
@@ -103,7 +108,7 @@ class Judging:
         yield from self._read_notes()
         self._require_names()
         for source in self.empty:
-            if self.inputs[source].named or not (self.names or self.dismissed):
+            if self.inputs[source].named or not (self.names or self.dismissed or self.allow_empty):
                 yield ReportPiece(source, Report(problems=(emptiness(self.inputs[source].title),)))
         with progress_bar("Looking for repairs", len(self.run.unfinished)) as advance:
             for place, result in self.run.slow_repairs(self.jobs):

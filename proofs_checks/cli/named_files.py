@@ -1,11 +1,12 @@
 """The files named on a command line, as models and notes."""
 
+import glob
 import os
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,9 @@ from typing import TYPE_CHECKING
 import click
 
 from proofs_checks.cli import Refusal
+from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.reports.excerpts import printable
+from proofs_checks.settings import Configuration, absolute
 from theory import Model, load
 from theory.language import Problem, Source, Span
 from theory.language.source import suggestion
@@ -37,6 +40,7 @@ class CommandInput:
     named: bool = True
     chapter: "Chapter | None" = None
     read: Collection[Path] = ()  # every file that was read for the notes
+    strict: bool = False
 
 
 def is_notes(path: Path) -> bool:
@@ -51,14 +55,15 @@ def _reason_not_to_enter(folder: Path) -> str:
     return ""
 
 
-def _inside(folder: Path, passed_over: dict[Path, str]) -> list[Path]:
+def _inside(folder: Path, keeps: Callable[[Path], bool], passed_over: dict[Path, str]) -> list[Path]:
     """The claims files and notes. What else might hold claims goes in `passed_over`, with the reason."""
 
     def refuse(error: OSError) -> None:
         raise error
 
     def visible(parent: str, names: list[str]) -> list[Path]:
-        return [Path(parent, name) for name in sorted(names) if name[0] != "." and name != "__pycache__"]
+        paths = [Path(parent, name) for name in sorted(names) if name[0] != "." and name != "__pycache__"]
+        return list(filter(keeps, paths))
 
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
@@ -137,6 +142,10 @@ def _read(path: Path, named: bool) -> Iterator[CommandInput]:
         models = _module_models(path) if path.suffix.lower() == ".py" else [load(path)]
     except Problem as problem:
         models = [_faulty(problem)]
+    except OSError:
+        raise
+    except Exception as error:
+        models = [_faulty(not_checked(path, error))]
     for model in [model for model in models if model.claims or model.problems] or models[:1]:
         yield CommandInput(model.title or str(path), path, model, named)
 
@@ -206,46 +215,120 @@ def _without_included(inputs: Sequence[CommandInput]) -> list[CommandInput]:
     ]
 
 
-def gather(paths: Sequence[Path], macros: Sequence[Path] = ()) -> list[CommandInput]:
-    """Each file once, in the order given, and the notes last. With no paths, the built-in lectures."""
-    require([*paths, *macros])
-    if not paths:
-        return [CommandInput(model.title, model=model) for model in lectures()]
-    passed_over: dict[Path, str] = {}
-    found = {path: _inside(path, passed_over) if path.is_dir() else [path] for path in paths}
-    shelf = None
-    if any(map(is_notes, chain.from_iterable(found.values()))):
+def _as_if_found(path: Path, folder: Path) -> Path | None:
+    """What a run on the folder would read for a file in it: the notes of a companion, and nothing hidden."""
+    above = [each for each in absolute(path).parents if folder in each.parents]
+    if any(each.name[0] == "." for each in (path, *above)):
+        return None
+    if path.suffix.lower() != ".claims":
+        return path
+    from theory.notes.files import companion_of
+
+    twins = (each for each in sorted(path.parent.glob(f"{glob.escape(path.stem)}*")) if is_notes(each))
+    return next((each for each in twins if companion_of(each) == path), path)
+
+
+class _Gathering:
+    """The files that one command reads."""
+
+    def __init__(self, paths: Sequence[Path], configuration: Configuration, forced: bool) -> None:
+        self.paths, self.configuration, self.forced = paths, configuration, forced
+        self.folders = [path for path in paths if path.is_dir()]
+        self.named = set() if forced else set(map(os.path.realpath, paths))
+        # What is named is checked, with all that is in it, even if it is excluded.
+        self.spared = set() if forced else set(map(absolute, filter(configuration.excludes, paths)))
+        self.passed_over: dict[Path, str] = {}
+        self.shelves: dict[tuple[Path, ...], Bookcase] = {}
+
+    def keeps(self, path: Path) -> bool:
+        if self.spared and not self.spared.isdisjoint((absolute(path), *absolute(path).parents)):
+            return True
+        return not self.configuration.excludes(path)
+
+    def shelf(self, path: Path) -> "Bookcase":
+        """One for all the notes that have the same macros."""
         from theory.notes.books import Bookcase
 
-        folders = [path for path in paths if path.is_dir()]
-        shelf = Bookcase(macros, folders)
-        found |= {folder: _as_built(found[folder], folder, shelf, passed_over) for folder in folders}
-    named = set(map(os.path.realpath, paths))
-    _say({path: reason for path, reason in passed_over.items() if os.path.realpath(path) not in named})
-    files: dict[str, Path] = {}
-    for file in chain.from_iterable(found.values()):
-        files.setdefault(os.path.realpath(file), file)
-    for path, inside in found.items():
-        if not inside and not any(Path(real).is_relative_to(path.resolve()) for real in files):
-            raise Refusal(f"{path} holds no claims files or notes")
-    inputs = [
-        each for real, file in files.items() if not is_notes(file) for each in _read(file, real in named)
-    ]
-    if shelf:
-        inputs += _chapters(list(filter(is_notes, files.values())), named, shelf)
-    return _without_included(inputs)
+        macros = self.configuration.of(path).macros
+        if macros not in self.shelves:
+            self.shelves[macros] = Bookcase(macros, self.folders)
+        return self.shelves[macros]
+
+    def found(self, path: Path) -> list[Path]:
+        if not self.keeps(path):
+            return []
+        if path.is_dir():
+            files = _inside(path, self.keeps, self.passed_over)
+            if any(map(is_notes, files)):
+                files = _as_built(files, path, self.shelf(path / "index.md"), self.passed_over)
+            return list(filter(self.keeps, files))
+        if not self.forced:
+            return [path]
+        file = _as_if_found(path, Path.cwd())
+        if file is None or not self.keeps(file) or (is_notes(file) and self.shelf(file).is_built(file)):
+            return []
+        return [file]
+
+    def files(self) -> list[Path]:
+        found = {path: self.found(path) for path in self.paths}
+        _say(
+            {path: why for path, why in self.passed_over.items() if os.path.realpath(path) not in self.named}
+        )
+        files: dict[str, Path] = {}
+        for file in chain.from_iterable(found.values()):
+            files.setdefault(os.path.realpath(file), file)
+        for path, inside in found.items():
+            if not (
+                inside or self.forced or any(Path(real).is_relative_to(path.resolve()) for real in files)
+            ):
+                but = " that are not excluded" if self.configuration.of(path / "index.md").exclude else ""
+                raise Refusal(f"{path} holds no claims files or notes{but}")
+        return list(files.values())
+
+    def inputs(self) -> Iterator[CommandInput]:
+        notes: dict[Bookcase, list[Path]] = {}
+        for file in self.files():
+            if is_notes(file):
+                notes.setdefault(self.shelf(file), []).append(file)
+            else:
+                yield from _read(file, os.path.realpath(file) in self.named)
+        for shelf, files in notes.items():
+            yield from (
+                each for each in _chapters(files, self.named, shelf) if each.path and self.keeps(each.path)
+            )
 
 
-def sources(inputs: Iterable[CommandInput], macros: Sequence[Path]) -> Iterator[Path]:
-    """Each file that is read for the inputs, with what they include, and the chapters and macros of notes."""
-    yield from macros
-    read: Collection[Path] = ()
+def gather(
+    paths: Sequence[Path], configuration: Configuration | None = None, forced: bool = False
+) -> list[CommandInput]:
+    """Each file once, in the order given, and the notes last. With no paths, the built-in lectures.
+
+    If exclusions are `forced`, a file that is named is treated as one that was found in a folder.
+    """
+    configuration = configuration or Configuration()
+    require([*paths, *configuration.macros])
+    if not paths:
+        return [CommandInput(one.title, model=one, strict=bool(configuration.strict)) for one in lectures()]
+    inputs = _without_included(list(_Gathering(paths, configuration, forced).inputs()))
+    return [replace(each, strict=configuration.of(each.path or Path()).strict) for each in inputs]
+
+
+def sources(inputs: Iterable[CommandInput], configuration: Configuration) -> Iterator[Path]:
+    """Each file that is read for the inputs: also what they include, their settings, chapters and macros."""
+    yield from configuration.macros
+    shelves = {}
     for each in inputs:
         yield from _included(each)
-        read = each.read or read
+        shelves[id(each.read)] = each.read
         if each.path:
-            yield each.path
-    yield from read
+            settings = configuration.of(each.path)
+            yield from filter(None, (each.path, settings.file, *settings.macros))
+    yield from chain.from_iterable(shelves.values())
+
+
+def not_checked(path: Path, error: Exception) -> Problem:
+    """A fault of ours costs only the input in which it struck."""
+    return Problem("limit", f"{path} is not checked, after {fault_remark(error)}")
 
 
 def emptiness(title: str) -> Problem:

@@ -1,23 +1,20 @@
 """The arguments and options that several commands take."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from proofs_checks.cli import Refusal
-
-if TYPE_CHECKING:
-    from proofs_checks.notes.dismissing import Baseline
+from proofs_checks.settings import Configuration
 
 PATH = click.Path(path_type=Path, readable=False)
 
 files = click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 only = click.option("--only", metavar="NAME", multiple=True, help="Only the claims of this name. Repeatable.")
-macros = click.option(
-    "--macros", type=PATH, metavar="FILE", multiple=True, help="Macro definitions for notes. Repeatable."
-)
 jobs = click.option(
     "--jobs",
     "-j",
@@ -31,11 +28,20 @@ baseline = click.option(
 )
 
 
-def read_baseline(path: Path) -> "Baseline":
-    from proofs_checks.notes.dismissing import Baseline
-    from theory.language import Problem
+def settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that choose and extend the settings, which the command gets as its `configuration`."""
 
-    try:
-        return Baseline.read(path)
-    except Problem as problem:
-        raise Refusal(str(problem)) from None
+    @click.option(
+        "--macros", type=PATH, metavar="FILE", multiple=True, help="Macro definitions for notes. Repeatable."
+    )
+    @click.option("--config", type=PATH, metavar="FILE.toml", help="Use these settings for every file.")
+    @click.option("--isolated", is_flag=True, help="Read no loewner.toml or pyproject.toml.")
+    @wraps(command)
+    def configured(
+        *context: Any, macros: tuple[Path, ...], config: Path | None, isolated: bool, **rest: Any
+    ) -> None:
+        if config and isolated:
+            raise Refusal("--config cannot go with --isolated")
+        command(*context, configuration=Configuration(config, isolated, macros), **rest)
+
+    return configured

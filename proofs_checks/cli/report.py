@@ -11,6 +11,7 @@ import click
 from proofs_checks.cli import options
 from proofs_checks.cli.named_files import CommandInput, gather, sources
 from proofs_checks.cli.output import check_output, echo_lines, progress_bar, write_output
+from proofs_checks.settings import Configuration
 from theory.lectures import NAMES
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def _chapters(
 )
 @click.option("--title", help="The title of the page.")
 @options.only
-@options.macros
+@options.settings
 @options.no_cache
 @options.jobs
 @click.pass_context
@@ -66,7 +67,7 @@ def report(
     output: Path,
     title: str | None,
     only: tuple[str, ...],
-    macros: tuple[Path, ...],
+    configuration: Configuration,
     no_cache: bool,
     jobs: int | None,
 ) -> None:
@@ -79,8 +80,8 @@ def report(
     from proofs_checks.engine.results import Report
     from proofs_checks.reports import page, terminal
 
-    inputs = gather(files, macros)
-    check_output(output, sources(inputs, macros), _is_page)
+    inputs = gather(files, configuration)
+    check_output(output, sources(inputs, configuration), _is_page)
     reports = Judging(inputs, only, jobs=jobs, cache=not no_cache).reports()
     whole = Report.joined(reports)
     echo_lines(terminal.report_lines(Report(problems=whole.problems)))

@@ -83,10 +83,7 @@ def verify(context: click.Context, files: tuple[Path, ...], saved: Path, as_json
     require([*files, saved])
     if saved.suffix.lower() in (".claims", ".py"):
         raise Refusal("the certificates come last: `loewner verify FILE CERTIFICATES.json`")
-    try:
-        entries = read(saved)
-    except Problem as problem:
-        raise Refusal(str(problem)) from None
+    entries = read(saved)
     if notes := [path for path in files if is_notes(path) and path.is_file()]:
         raise Refusal(f"reading notes takes more than the kernel: verify `loewner draft {notes[0]}` instead")
     claims, problems = [], []

@@ -8,15 +8,15 @@ import click
 from proofs_checks.cli import Refusal, options
 from proofs_checks.cli.named_files import require_notes
 from proofs_checks.cli.output import echo_lines
-from theory.language import Problem
+from proofs_checks.settings import Configuration
 
 
 @click.command()
 @click.argument("place", metavar="FILE:LINE", required=False)
 @click.option("--rules", is_flag=True, help="List every rule, with its points, reason and example.")
-@options.macros
+@options.settings
 @options.no_cache
-def why(place: str | None, rules: bool, macros: tuple[Path, ...], no_cache: bool) -> None:
+def why(place: str | None, rules: bool, configuration: Configuration, no_cache: bool) -> None:
     """Say why a line of notes was read as it was.
 
     That is what each of its links was read as, what it rests on, and the rules by which it is a slip or not.
@@ -33,13 +33,11 @@ def why(place: str | None, rules: bool, macros: tuple[Path, ...], no_cache: bool
     if rules or not found:
         raise Refusal("give either a place, as in `loewner why notes.tex:12`, or --rules")
     file, line, cache = Path(found[1]), int(found[2]), Cache(not no_cache)
+    macros = configuration.of(file).macros
     require_notes(file, macros)
-    try:
-        groups = [
-            lines for each in read_chapters(file, macros) for lines in explanations(each, file, line, cache)
-        ]
-    except Problem as problem:
-        raise Refusal(str(problem)) from None
+    groups = [
+        lines for each in read_chapters(file, macros) for lines in explanations(each, file, line, cache)
+    ]
     if not groups:
         raise click.ClickException(f"no formula was found on line {line} of {file}")
     echo_lines(list(spaced(groups))[:-1])

@@ -1,5 +1,6 @@
 """Reports as plain data, for `--json`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -78,13 +79,15 @@ def _skipped_data(skipped: Skipped) -> dict[str, Any]:
     return {**_place(skipped), "reason": skipped.reason, **dismissed}
 
 
-def report_data(report: Report, strict: bool = False) -> dict[str, Any]:
+def report_data(parts: Sequence[tuple[Report, bool]]) -> dict[str, Any]:
+    """Of the reports of a run, each with whether it is judged strictly."""
+    report = Report.joined(part for part, _ in parts)
     counts = report.counts
     return {
-        "claims": [result_data(result, strict) for result in report],
+        "claims": [result_data(result, strict) for part, strict in parts for result in part],
         "problems": [problem_data(problem) for problem in report.problems],
         "skipped": list(map(_skipped_data, report.skipped)),
         "queries": [{**_place(query), "reason": query.reason} for query in report.queries],
         "counts": {str(verdict): counts[verdict] for verdict in reversed(Verdict)},
-        "passed": report.passes(strict),
+        "passed": all(part.passes(strict) for part, strict in parts),
     }

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs_checks.settings import Configuration, Settings
+from proofs_checks.settings import Configuration
 from theory.language import Problem
 
 
@@ -43,7 +43,7 @@ def test_the_command_line_overrides_strictness_and_adds_macros(project):
     project({"loewner.toml": 'strict = true\nmacros = ["m.tex"]', "m.tex": ""})
     settings = Configuration(macros=(Path("n.tex"),), strict=False).of(Path("x.tex"))
     assert (settings.strict, settings.macros) == (False, (Path("m.tex"), Path("n.tex")))
-    assert not Configuration(Settings()).of(Path("x.tex")).strict
+    assert not Configuration(isolated=True).of(Path("x.tex")).strict
 
 
 def test_patterns_are_relative_to_their_file(project):

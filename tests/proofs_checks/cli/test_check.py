@@ -193,7 +193,7 @@ def test_with_no_file_the_lectures_and_the_estimators_both_decide_the_exit_code(
             return "agreed on 3 inputs"
 
     lecture = CommandInput("Sums", model=parse(TRUE + "slip zero: A = 0\n"))
-    monkeypatch.setattr("proofs_checks.cli.check.gather", lambda files, macros: [lecture])
+    monkeypatch.setattr("proofs_checks.cli.check.gather", lambda *_: [lecture])
     monkeypatch.setattr("proofs_checks.properties.lectures.PROPERTIES", [Property()])
     outcome = loewner("check")
     assert outcome.exit_code == (not works)
