@@ -240,7 +240,7 @@ class _Reader:
         inner = self.sequence(font, "\\end")
         self.raw()
         if "cases" in name:
-            return [Item("\\cases", start, self.end)]
+            return [Item("\\cases", start, self.end, args=(inner,))]
         aligned = name in ("array", "matrix") and any(i.text in words.RELATIONS | words.ARROWS for i in inner)
         if name not in words.MATRICES or aligned:
             return inner

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from theory.language import Shape, Size, Span, Term
 from theory.notes import vocabulary as words
 from theory.notes.chains import Cut, cut_chains
+from theory.notes.distributions import first_and_last, read_law, unbracketed
 from theory.notes.document import Math
 from theory.notes.extents import Extent
 from theory.notes.formulas import FormulaParser
@@ -39,10 +40,23 @@ class Side:
     mood: Mood = Mood.PLAIN  # of the remark beside it
     remarked: bool = False
     broken: bool = False  # a term before its dots is misprinted
+    items: tuple[Item, ...] = field(default=(), repr=False)
 
     @property
     def name(self) -> str | None:
         return self.term.value if self.term and self.term.op == "name" else None
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    """`a = b | given ~ scale family(parameters)`. Each condition is a symbol, and then any value of it."""
+
+    subjects: list[Side]
+    given: list[list[Side]]
+    family: str
+    parameters: list[Side]
+    scale: Side | None
+    span: Span  # of what follows the `~`
 
 
 @dataclass(eq=False)
@@ -55,6 +69,7 @@ class Chain:
     mood: Mood = Mood.PLAIN
     arrow: str = ""
     law: str = ""  # "", "moments" or "normal"
+    states: Law | None = None  # all of a `~`, on the last chain that comes of it
     aside: bool = False
     topic: str = ""  # the words of its sentence and of the one before
     stance: Stance = Stance.STATED
@@ -185,21 +200,25 @@ class FormulaReader:
                 str(fault),
                 doubtful,
                 broken=isinstance(fault, BrokenSeries),
+                items=tuple(items),
             )
         doubtful, worded = (
             doubtful or self.parser.doubtful,
             bool(re.search("[a-z]{2}", remark.replace("\\quad", ""))),
         )
-        return Side(term, self.span(items), plain(items), "", doubtful, mood_of(remark), worded)
+        return Side(
+            term, self.span(items), plain(items), "", doubtful, mood_of(remark), worded, items=tuple(items)
+        )
 
     def read_cut(self, cut: Cut, formula: Formula) -> None:
+        cut = _with_whole_subject(cut)
         count = next(
             (i for i, sign in enumerate(cut.relations) if sign in ("\\sim", "\\in")), len(cut.relations)
         )
         items, last = list(cut.sides[: count + 1]), "".join(cut.relations[count : count + 1])
         given: list[Item] = []
-        if last == "\\sim" and (parts := split(items[0], "|"))[0]:
-            items[0], given = parts[0], parts[-1] if len(parts) > 1 else []
+        if last == "\\sim" and len(parts := split(unbracketed(items[0]), "|")) == 2 and parts[0]:
+            items[0], given = parts
         sides = [self.side(side, i in cut.doubtful, cut.remarks.get(i, "")) for i, side in enumerate(items)]
         subject = sides[0]
         others = [term for other in cut.others if (term := self.side(other).term)]
@@ -229,10 +248,23 @@ class FormulaReader:
                 if sign in ("\\sim", "=")
             ]
             formula.chains += self.laws(replace(chain, sides=[subject]), laws, self.parser.conditions(given))
+            formula.chains[-1].states = self.law(sides, given, laws[0])
+        elif last == "\\sim" and count and (law := self.law(sides, given, cut.sides[count + 1])):
+            chain.states = law
         if count and subject.term and sides[1].term is None:
             formula.declarations += _listed(subject.term, items[1])
         if others and cut.relations == [">"] and subject.term:
             formula.chains += [replace(chain, sides=[replace(subject, term=t), sides[1]]) for t in others]
+
+    def law(self, subjects: list[Side], given: list[Item], items: list[Item]) -> Law | None:
+        if not (written := read_law(items)):
+            return None
+        conditions = [list(map(self.side, split(event, "="))) for event in split(given, ",") if event]
+        parameters, scale = (
+            list(map(self.side, written.parameters)),
+            written.scale and self.side(written.scale),
+        )
+        return Law(subjects, conditions, written.family, parameters, scale or None, self.span(items))
 
     def laws(self, chain: Chain, laws: list[list[Item]], given: tuple[str, ...]) -> Iterator[Chain]:
         """`y ~ (m, C) = (n, D)` as the chains E[y] = m = n and Cov[y] = C = D."""
@@ -263,6 +295,21 @@ class FormulaReader:
             )
             sides = [moment, *(self.side(pair[position]) for pair in pairs)]
             yield replace(chain, sides=sides, relations=["="] * len(pairs), law=kind, arrow="")
+
+
+def _with_whole_subject(cut: Cut) -> Cut:
+    """The `=` of `y | X = x ~ ...` is no link, and `X_1, ..., X_n ~ ...` is the law of `X_i`."""
+    if "\\sim" not in cut.relations:
+        return cut
+    count, first = cut.relations.index("\\sim"), cut.sides[0]
+    if count and set(cut.relations[:count]) == {"="} and len(split(first, "|")) == 2:
+        for side in cut.sides[1 : count + 1]:
+            first = [*first, Item("=", first[-1].end, first[-1].end), *side]
+        return replace(cut, sides=[first, *cut.sides[count + 1 :]], relations=cut.relations[count:])
+    is_sample = not count and len(cut.others) > 1 and plain(cut.others[-1]) == "dots"
+    if is_sample and (member := first_and_last(cut.others[0], first)):
+        return replace(cut, sides=[member, *cut.sides[1:]], others=[])
+    return cut
 
 
 def _with_index(items: list[Item], letter: str, value: str, below: bool = False) -> list[Item]:
