@@ -18,7 +18,7 @@ from theory.language.randomness import degrees, random_names, sources
 from theory.language.scope import Claim, Correlation, Definition, Fault, Scope, Section, Variable
 from theory.language.shapes import SizeNotGiven, type_term, with_sizes, written_sizes
 from theory.language.sizes import ONE, Shape, check_shape
-from theory.language.source import Problem, Span
+from theory.language.source import Problem, Source, Span
 from theory.language.statements import type_fact, type_statement
 from theory.language.terms import Term, subterms
 
@@ -145,6 +145,7 @@ class Document:
         self.claims: list[Claim] = []
         self.problems: list[Problem] = []
         self.included: list[Path] = []
+        self.included_sources: list[Source] = []  # of those that could be read
         self.closed: list[Scope] = []
         self.scope = Scope(Section(title))
 

@@ -323,6 +323,7 @@ def include(document: Document, name: str | Path, place: Span | None, within: tu
         source = read_source(path)
     except OSError as error:
         raise Problem("name", f"{path} cannot be included: {error.strerror}", place) from None
+    document.included_sources.append(source)
     read_claims(source, document, (*within, path.resolve()))
 
 
