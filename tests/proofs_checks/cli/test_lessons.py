@@ -39,6 +39,13 @@ def test_a_true_claim_is_explained_with_its_proof_an_example_and_its_hypotheses(
     assert "Without assuming that `X is full column rank`, the claim may be undefined." in outcome.stdout
 
 
+def test_with_no_name_every_claim_of_the_file_is_explained(loewner):
+    files = {"a.claims": "let A : n x n\nclaim gram: (A'A)' = A'A\nclaim turned: A = A'\n"}
+    text = loewner("explain", "a.claims", files=files).stdout
+    assert text.index("proved: gram") < text.index("Proof") < text.index("turned")
+    assert loewner("explain", "a.claims", "--latex", files=files).stdout.count(r"\begingroup") == 2
+
+
 def test_a_false_chain_is_explained_at_its_first_broken_step(loewner):
     assert "Step 2 is the first found to fail" in loewner("explain", "chain", "a.claims", files=FILES).stdout
 
@@ -51,6 +58,7 @@ def test_with_no_file_the_name_is_one_of_the_lectures(loewner):
     ("arguments", "message"),
     [
         (["explain", "chian", "a.claims"], "did you mean `chain`?"),
+        (["explain", "b.claims"], "b.claims"),
         (["explain", "a.claims", "chain"], "the name of the claim comes first"),
         (["report", "a.claims", "-o", "a.claims"], "is an input file"),
         (["report", "a.claims", "-o", "."], "not an ordinary file"),
