@@ -182,7 +182,7 @@ class Configuration:
         return self._found[folder]
 
     def _nearest(self, folder: Path) -> Settings:
-        for file in filter(os.path.isfile, (folder / name for name in FILE_NAMES)):
+        for file in filter(_exists, (folder / name for name in FILE_NAMES)):
             if settings := read_settings(_short(file), _short(folder)):
                 return settings
         return Settings() if folder == folder.parent else self._in(folder.parent)

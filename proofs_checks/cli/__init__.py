@@ -13,7 +13,8 @@ import click
 _COLLECT_AFTER = 1_000_000  # new objects, which take about 100 MB. Most files are checked before that.
 _HOMES = {
     **{
-        name: f"proofs_checks.cli.{name}" for name in ("check", "explain", "report", "verify", "draft", "why")
+        name: f"proofs_checks.cli.{name}"
+        for name in ("check", "explain", "report", "verify", "draft", "why", "lsp")
     },
     **{name: f"numeric.commands.{name}" for name in ("calibrate", "select", "study")},
 }

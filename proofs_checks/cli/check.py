@@ -12,6 +12,8 @@ from proofs_checks.cli import Refusal, options
 from proofs_checks.cli.judging import Judging, ReportPiece
 from proofs_checks.cli.named_files import CommandInput, gather, sources
 from proofs_checks.cli.output import check_output, echo_json, echo_lines, progress_bar, write_output
+from proofs_checks.cli.piped import piped
+from proofs_checks.cli.watching import watched
 from proofs_checks.engine.certificates import dumps, merged, read
 from proofs_checks.engine.results import Report
 from proofs_checks.engine.workers import spread
@@ -113,6 +115,8 @@ def _save(path: Path, report: Report) -> None:
 
 @click.command()
 @options.files
+@watched
+@piped
 @options.as_json
 @click.option(
     "--output-format",
@@ -169,8 +173,8 @@ def check(
     """Prove or refute each claim.
 
     A FILE is a .claims file, a Python module that defines a Model, notes (.tex, .md, .Rmd, .qmd, .Rnw,
-    .ipynb) or a folder of them. With none, the built-in lectures are checked and the estimators are tested
-    against their formulas.
+    .ipynb), a folder of them, or - for standard input. With none, the built-in lectures are checked and the
+    estimators are tested against their formulas.
 
     Exits 0 when no claim is refuted, ill-formed or unknown, 1 otherwise, and 2 on a wrong call.
     """

@@ -1,6 +1,5 @@
 """The files named on a command line, as models and notes."""
 
-import glob
 import os
 import sys
 from collections import Counter
@@ -20,6 +19,7 @@ from proofs_checks.settings import Configuration, absolute
 from theory import Model, load
 from theory.language import Problem, Source, Span
 from theory.language.source import suggestion
+from theory.language.views import unsaved_text
 from theory.lectures import lectures
 from theory.notes import SUFFIXES
 
@@ -55,7 +55,7 @@ def _reason_not_to_enter(folder: Path) -> str:
     return ""
 
 
-def _inside(folder: Path, keeps: Callable[[Path], bool], passed_over: dict[Path, str]) -> list[Path]:
+def files_inside(folder: Path, keeps: Callable[[Path], bool], passed_over: dict[Path, str]) -> list[Path]:
     """The claims files and notes. What else might hold claims goes in `passed_over`, with the reason."""
 
     def refuse(error: OSError) -> None:
@@ -89,7 +89,7 @@ def _inside(folder: Path, keeps: Callable[[Path], bool], passed_over: dict[Path,
 def require(paths: Iterable[Path]) -> None:
     """Refuses a missing file before any work is done."""
     for path in paths:
-        if not path.exists():
+        if unsaved_text(path) is None and not path.exists():
             near = suggestion(path.name, os.listdir(path.parent)) if path.parent.is_dir() else ""
             raise Refusal(f"{path}: no such file" + (f" ({near})" if near else ""))
 
@@ -222,10 +222,9 @@ def _as_if_found(path: Path, folder: Path) -> Path | None:
         return None
     if path.suffix.lower() != ".claims":
         return path
-    from theory.notes.files import companion_of
+    from theory.notes.files import notes_beside
 
-    twins = (each for each in sorted(path.parent.glob(f"{glob.escape(path.stem)}*")) if is_notes(each))
-    return next((each for each in twins if companion_of(each) == path), path)
+    return notes_beside(path) or path
 
 
 class _Gathering:
@@ -258,7 +257,7 @@ class _Gathering:
         if not self.keeps(path):
             return []
         if path.is_dir():
-            files = _inside(path, self.keeps, self.passed_over)
+            files = files_inside(path, self.keeps, self.passed_over)
             if any(map(is_notes, files)):
                 files = _as_built(files, path, self.shelf(path / "index.md"), self.passed_over)
             return list(filter(self.keeps, files))

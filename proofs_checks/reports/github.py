@@ -9,7 +9,7 @@ from pathlib import Path
 
 from click import unstyle
 
-from proofs_checks.engine.results import Report, Verdict
+from proofs_checks.engine.results import Report
 from proofs_checks.reports import wording
 from proofs_checks.reports.excerpts import headline, problem_lines
 from proofs_checks.reports.terminal import result_lines
@@ -47,20 +47,9 @@ def _commands(report: Report, strict: bool) -> Iterator[tuple[str, str]]:
     for problem in report.problems:
         yield "error", _command("error", "error", problem.span, None, problem_lines(problem))
     for result in sorted(report, key=lambda each: -each.sureness):
-        if not result.passes(strict):
-            level = "error"
-        elif result.hypotheses is not None:
-            continue  # a link of notes that holds is no alarm
-        elif result.verdict in (Verdict.TESTED, Verdict.CONDITIONAL):
-            level = "warning"
-        elif result.narrowed:
-            level = "notice"
-        else:
-            continue
-        yield (
-            level,
-            _command(level, result.verdict, wording.blamed(result), result.cell, result_lines(result)),
-        )
+        if level := wording.level(result, strict):
+            span = wording.blamed(result)
+            yield level, _command(level, result.verdict, span, result.cell, result_lines(result))
     for query in report.queries:
         level, line = (
             "error" if strict else "warning",

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Literal
 
 from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.exact.narrowing import Narrowing
 from proofs_checks.reports.excerpts import headline, noun_for, place, plural
 from theory.language import Claim, Span, show
+
+Level = Literal["error", "warning", "notice"]
 
 
 def sizes_tried(sizes: tuple[dict[str, int], ...]) -> str:
@@ -26,6 +29,17 @@ def blamed(result: Result) -> Span | None:
     claim = result.claim
     span = claim.problem.span if claim.problem else result.failed.span if result.failed else None
     return span or claim.span
+
+
+def level(result: Result, strict: bool) -> Level | None:
+    """How it is flagged in an editor or a pull request, if at all."""
+    if not result.passes(strict):
+        return "error"
+    if result.hypotheses is not None:  # a link of notes that holds is no alarm
+        return None
+    if result.verdict in (Verdict.TESTED, Verdict.CONDITIONAL):
+        return "warning"
+    return "notice" if result.narrowed else None
 
 
 def only_where(narrowing: Narrowing) -> str:

@@ -54,6 +54,10 @@ class FileView:
 _VIEW: ContextVar[FileView | None] = ContextVar("view", default=None)
 
 
+def view_in_force() -> FileView:
+    return _VIEW.get() or FileView()
+
+
 def unsaved_text(path: str | Path) -> str | None:
     view = _VIEW.get()
     return view.look_at(path) if view else None

@@ -1,5 +1,6 @@
 """Files as passages of text, and the inputs that they may read."""
 
+import glob
 import json
 import os
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 from theory.language import Problem, Source, Span, read_source
 from theory.language.limits import FILE_BYTES
 from theory.language.views import is_file
-from theory.notes import limits
+from theory.notes import SUFFIXES, limits
 
 _LATEX = (".tex", ".ltx", ".rnw", ".sty", ".cls")
 _PROJECT_MARKS = re.compile(
@@ -52,6 +53,13 @@ def companion_of(path: Path) -> Path | None:
     """`notes.tex.claims`, or else `notes.claims`."""
     candidates = (path.with_name(path.name + ".claims"), path.with_suffix(".claims"))
     return next((candidate for candidate in candidates if is_file(candidate)), None)
+
+
+def notes_beside(companion: Path) -> Path | None:
+    """The notes of which a claims file is the companion."""
+    twins = sorted(companion.parent.glob(f"{glob.escape(companion.stem)}*"))
+    notes = (each for each in twins if each.suffix.lower() in SUFFIXES)
+    return next((each for each in notes if companion_of(each) == companion), None)
 
 
 def _is_notebook(path: Path) -> bool:
