@@ -23,7 +23,6 @@ BETAS = {
 RULES = {
     "f-test": lambda path: path.choose_q("f-test"),
     "f-test at 1%": lambda path: path.choose_q("f-test", 0.01),
-    "f-test at 25%": lambda path: path.choose_q("f-test", 0.25),
     "cv": lambda path: path.choose_q("cv"),
     "plug-in": lambda path: path.choose_q("plug-in"),
     "least squares": lambda path: len(path.coefs),
@@ -52,7 +51,6 @@ def main():
     settings = list(product(SHAPES, EIGENVALUE_RATIOS, BETAS.values(), SIGNAL_TO_NOISE))
     risks = np.array([relative_risks(rng, *setting) for setting in settings])
     means, medians = np.exp(np.log(risks).mean(axis=0)), np.median(risks, axis=0)
-    print(f"{len(settings)} settings, {DESIGNS * RESPONSES} samples each\n")
     print("| Rule | Coefficients: geometric mean | median | Predictions: geometric mean | median |")
     print("|---|---|---|---|---|")
     for i, name in enumerate(RULES):

@@ -1,7 +1,8 @@
-"""Reach and time by corpus: python tests/benchmarks/claims.py [--no-peers] [--list] [FILE.claims...].
+"""Reach and time by corpus: python tests/benchmarks/claims.py [--peers] [--list] [FILE.claims...].
 
 The key of a claim is the first word of its trailing comment. Times are CPU time on one thread, a claim at a
-time in the order of its file, with no repairs. Exits 1 if loewner gives a wrong verdict.
+time in the order of its file, with no repairs. Exits 1 if loewner gives a wrong verdict. A proved claim that
+restates an axiom or a trusted theorem shows no reasoning, so those are also counted apart.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from theory import load
 
 CORPORA = sorted((Path(__file__).parents[1] / "claims").glob("*.claims"))
 CAP = 2.0  # CPU seconds that a peer may spend on one claim
+FOR_PEERS = ("lectures", "traps")  # SymPy needs minutes for the others
 RIGHT = {
     "true": "proved",
     "false": "refuted",
@@ -40,7 +42,6 @@ class Score(NamedTuple):
     verdict: str
     seconds: float
     restated: bool = False
-    trusting: bool = False
 
     @property
     def right(self):
@@ -67,10 +68,7 @@ def timed(call):
 def by_loewner(claims):
     checker = Checker(claims)
     results = [timed(partial(checker.result, place)) for place in range(len(claims))]
-    return [
-        Score(r.claim, key_of(r.claim), str(r.verdict), seconds, restates(r), bool(r.rests_on))
-        for r, seconds in results
-    ]
+    return [Score(r.claim, key_of(r.claim), str(r.verdict), seconds, restates(r)) for r, seconds in results]
 
 
 class OutOfTime(BaseException):
@@ -97,9 +95,9 @@ def by_peer(judge, claims):
     return [Score(claim, key_of(claim), *timed(partial(capped, judge, claim))) for claim in given]
 
 
-def share(scores, *keys, verdict=None):
-    keyed = [score for score in scores if score.key in keys]
-    return f"{sum(score.verdict == verdict if verdict else score.right for score in keyed)} of {len(keyed)}"
+def share(scores, key):
+    keyed = [score for score in scores if score.key == key]
+    return f"{sum(score.right for score in keyed)} of {len(keyed)}"
 
 
 def percentile(scores, level):
@@ -109,60 +107,47 @@ def percentile(scores, level):
 COLUMNS = {
     "True, proved": lambda scores: share(scores, "true"),
     "Restate a trusted one": lambda scores: sum(score.restated for score in scores),
-    "Rest on a theorem": lambda scores: sum(score.trusting for score in scores),
-    "True, no instance": lambda scores: share(scores, "true", verdict="unknown"),
     "False, refuted": lambda scores: share(scores, "false"),
-    "Others right": lambda scores: share(scores, *OTHERS),
     "Wrong": lambda scores: sum(score.wrong for score in scores),
     "Median ms": lambda scores: f"{1000 * median(score.seconds for score in scores):.1f}",
     "95% ms": lambda scores: f"{1000 * percentile(scores, 0.95):.0f}",
-    "Most ms": lambda scores: f"{1000 * percentile(scores, 1):.0f}",
     "All, s": lambda scores: f"{sum(score.seconds for score in scores):.1f}",
 }
-OURS_ALONE = ("Restate a trusted one", "Rest on a theorem", "Others right")
 
 
-def table(title, corpora, without, listing):
-    columns = {name: cell for name, cell in COLUMNS.items() if name not in without}
-    everything = [score for scores in corpora.values() for score in scores]
-    print(f"| {title} | {' | '.join(columns)} |\n|{'---|' * (1 + len(columns))}")
-    for name, scores in {**corpora, "all": everything}.items():
-        if scores:
-            print(f"| {name} | {' | '.join(str(cell(scores)) for cell in columns.values())} |")
-    print(flush=True)
-    for score in everything:
-        if listing(score):
-            remark = "WRONG" if score.wrong else "restated" if score.restated else "missed"
-            print(f"{title}: {remark}: {score.claim.name} is {score.key}, {score.verdict}", file=sys.stderr)
+def peers(corpora, ours):
+    # Imported only now, so that SymPy's objects do not slow the garbage collector during our own turn.
+    import claims_sampling
+    import claims_sympy
+
+    names = [name for name in corpora if name in FOR_PEERS] or list(corpora)
+    claims = [claim for name in names for claim in corpora[name]]
+    return {
+        "loewner, on the peers' files": [s for name in names for s in ours[name] if s.key not in OTHERS],
+        "SymPy": by_peer(claims_sympy.judge, claims),
+        "NumPy sampling": by_peer(claims_sampling.judge, claims),
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=CORPORA)
-    parser.add_argument("--no-peers", action="store_true", help="leave out SymPy and NumPy sampling")
-    parser.add_argument("--list", action="store_true", help="name misses, restatements and peers' errors")
+    parser.add_argument("--peers", action="store_true", help="the totals, beside SymPy and NumPy sampling")
+    parser.add_argument("--list", action="store_true", help="name the misses and the restatements")
     options = parser.parse_args()
     corpora = {path.stem: load(path).claims for path in options.files}
 
     ours = {name: by_loewner(claims) for name, claims in corpora.items()}
-    table(
-        "loewner",
-        ours,
-        ["True, no instance"],
-        lambda score: score.wrong or (options.list and (score.restated or not score.right)),
-    )
-    if not options.no_peers:
-        # Imported only now, so that SymPy's objects do not slow the garbage collector during our own turn.
-        import claims_sampling
-        import claims_sympy
-
-        for title, judge, without in (
-            ("SymPy", claims_sympy.judge, "True, no instance"),
-            ("NumPy sampling", claims_sampling.judge, "True, proved"),
-        ):
-            theirs = {name: by_peer(judge, claims) for name, claims in corpora.items()}
-            table(title, theirs, [without, *OURS_ALONE], lambda score: options.list and score.wrong)
-    return int(any(score.wrong for scores in ours.values() for score in scores))
+    everything = [score for scores in ours.values() for score in scores]
+    rows = {"loewner, on all": everything} | (peers(corpora, ours) if options.peers else ours)
+    print(f"| | {' | '.join(COLUMNS)} |\n|{'---|' * (1 + len(COLUMNS))}")
+    for name, scores in rows.items():
+        print(f"| {name} | {' | '.join(str(cell(scores)) for cell in COLUMNS.values())} |")
+    for score in everything:
+        if score.wrong or (options.list and (score.restated or not score.right)):
+            remark = "WRONG" if score.wrong else "restated" if score.restated else "missed"
+            print(f"{remark}: {score.claim.name} is {score.key}, {score.verdict}", file=sys.stderr)
+    return int(any(score.wrong for score in everything))
 
 
 if __name__ == "__main__":

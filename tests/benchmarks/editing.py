@@ -43,10 +43,7 @@ def measure(book, scratch):
 
 
 if __name__ == "__main__":
-    if not sys.argv[1:]:
-        print("not run: name the folder of a book")
-    else:
-        print("| Book | Displays | Cold | Unchanged | After an edit, median | Slowest |\n" + "|---" * 6 + "|")
+    print("| Book | Displays | Cold | Unchanged | After an edit, median | Slowest |\n" + "|---" * 6 + "|")
     for name in sys.argv[1:]:
         with tempfile.TemporaryDirectory() as scratch:
             measure(Path(name), scratch)

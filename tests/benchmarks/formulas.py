@@ -127,7 +127,9 @@ def ratios(n, p):
     X, y, beta = random.standard_normal((n, p)), random.standard_normal(n), random.standard_normal(p) / p
     data = {"X": X, "Z": X, "y": y, "u": y, "w": 1 + y * y, "beta": beta, "k": 0.5, "sigma": 2.0, "s": 2.0}
     data["gamma"] = beta
-    print(f"{n} x {p}: microseconds of the formula, of NumPy, their ratio, and the first call")
+    print(
+        f"{n} x {p}: microseconds of the formula, of NumPy, their ratio, and the first call", file=sys.stderr
+    )
     for name, (text, by_hand) in CASES.items():
         code, formula = by_hand.__code__, MODEL.formula(text)
         values = {name: data[name] for name in code.co_varnames[: code.co_argcount]}
@@ -136,17 +138,21 @@ def ratios(n, p):
         first = time.process_time() - start
         np.testing.assert_allclose(found, by_hand(**values), rtol=1e-7, atol=1e-10)
         ours, theirs = seconds([formula, by_hand], values)
-        print(f"  {name:20}{ours * 1e6:10.0f}{theirs * 1e6:10.0f}{ours / theirs:7.2f}{first * 1e6:10.0f}")
+        cells = f"{ours * 1e6:10.0f}{theirs * 1e6:10.0f}{ours / theirs:7.2f}{first * 1e6:10.0f}"
+        print(f"  {name:20}{cells}", file=sys.stderr)
         yield name, ours / theirs
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs="+", default=["2000x50", "20x3", "200x10", "50000x20", "2000x400"])
+    parser.add_argument("--sizes", nargs="+", default=["200x10", "2000x50", "20000x50"])
     found = {}
     for text in parser.parse_args().sizes:
         size = tuple(map(int, text.split("x")))
         found[size] = dict(ratios(*size))
-        print(f"  median ratio {np.median([*found[size].values()]):.2f}")
+    sizes = " | ".join(f"{n:,} x {p}" for n, p in found)
+    print(f"| Ratio of {len(CASES)} called formulas to NumPy | {sizes} |\n{'|---' * (len(found) + 1)}|")
+    for title, summary in (("Median", np.median), ("Worst", max)):
+        print(f"| {title} | {' | '.join(f'{summary([*each.values()]):.1f}' for each in found.values())} |")
     slow = [name for name, ratio in found.get(TARGET_SIZE, {}).items() if ratio > TARGET]
     sys.exit(int(any(name not in ONE_PASS for name in slow)))

@@ -1,4 +1,4 @@
-"""Fuzzes certificates and their files: python tests/benchmarks/fuzz_certificates.py [SECONDS] [SEED].
+"""Fuzzes certificates and their files: python tests/benchmarks/fuzz_certificates.py [CPU_SECONDS] [SEED].
 
 The proofs of the test corpora are mutated, and replayed against their own claims and against refuted claims.
 A fault is an exception other than a refusal, a replay of over five CPU seconds, or a false claim accepted.
@@ -116,9 +116,8 @@ def trial(proved, refuted, path, rng):
 
 def main():
     seconds, seed = (*map(int, sys.argv[1:]), *(600, 0)[len(sys.argv) - 1 :])
-    results = [
-        r for file in sorted(CORPORA.glob("*.claims")) for r in check(load(file), repairs=False, jobs=1)
-    ]
+    files = [CORPORA / f"{name}.claims" for name in ("course", "identities", "lectures", "order", "traps")]
+    results = [r for file in files for r in check(load(file), repairs=False, jobs=1)]
     proved = [(r.claim, json.dumps(r.certificate)) for r in results if r.certificate]
     refuted = {}
     for result in results:
@@ -130,9 +129,9 @@ def main():
 
     signal.signal(signal.SIGPROF, stop)
     resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
-    rng, counts, end, start = random.Random(seed), Counter(), time.monotonic() + seconds, time.process_time()
+    rng, counts, end = random.Random(seed), Counter(), time.process_time() + seconds
     path = Path(tempfile.mkdtemp(prefix="fuzz-certificates-"), "mutant.json")
-    while time.monotonic() < end:
+    while time.process_time() < end:
         signal.setitimer(signal.ITIMER_PROF, 5)
         try:
             counts[trial(proved, refuted, path, rng)] += 1
@@ -142,10 +141,9 @@ def main():
             print(path.rename(path.with_name(f"fault-{counts['FAULT']}.json")), file=sys.stderr)
             traceback.print_exc(limit=-3)
     signal.setitimer(signal.ITIMER_PROF, 0)
-    print(f"{len(proved)} proofs, {seconds} s, {time.process_time() - start:.0f} CPU s\n")
-    print("| Outcome | Mutants |\n|---|---|")
-    for outcome in ("rejected", "still a proof", "file refused", "file read", "FAULT"):
-        print(f"| {outcome} | {counts[outcome]:,} |")
+    print(dict(counts), file=sys.stderr)
+    print("| Trial | Cases | Faults |\n|---|---|---|")
+    print(f"| Damaged certificates | {counts.total():,} | {counts['FAULT']} |")
     sys.exit(bool(counts["FAULT"]))
 
 

@@ -142,10 +142,9 @@ def main(seconds=600, seed=0, folder=CLAIMS):
                 failures[key] = text
                 print(f"{error!r:.200} at {place.filename}:{place.lineno} on {text!r}", file=sys.stderr)
         slowest = max(slowest, time.process_time() - start)
-    print("| Measure | Value |\n|---|---|")
-    for name, count in sorted(({"failures": 0} | counts).items()):
-        print(f"| {name} | {count:,} |")
-    print(f"| slowest text, CPU seconds | {slowest:.2f} |\n| all, CPU seconds | {time.process_time():.0f} |")
+    print(dict(counts), f"slowest: {slowest:.2f} s", file=sys.stderr)
+    print("| Trial | Cases | Faults |\n|---|---|---|")
+    print(f"| Damaged claims files | {counts['texts']:,} | {counts['failures']} |")
     return bool(failures)
 
 

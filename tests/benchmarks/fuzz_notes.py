@@ -1,9 +1,8 @@
-"""Fuzzes the readers of notes: python tests/benchmarks/fuzz_notes.py TARGET [SECONDS [SEED]]
+"""Fuzzes the readers of notes: python tests/benchmarks/fuzz_notes.py TARGET [CPU_SECONDS [SEED]]
 
 TARGET is mathematics, macros, or books: blocks, settings and the typesetting of the page.
 Each case is a fixture with pieces cut, repeated and replaced, a soup of tokens, or a random formula.
-It must give no
-traceback, and take no more than a few seconds of CPU.
+It must give no traceback, and take no more than a few seconds of CPU.
 Each soup and one fixture in ten is judged, not only read.
 """
 
@@ -240,9 +239,9 @@ def main():
         (path.suffix, path.read_text()) for path in sorted(FIXTURES.iterdir()) if path.suffix != ".claims"
     ]
     signal.signal(signal.SIGPROF, hang)
-    cases, failures, slowest, end = 0, {}, 0.0, time.monotonic() + float(seconds)
+    cases, failures, slowest, end = 0, {}, 0.0, time.process_time() + float(seconds)
     with tempfile.TemporaryDirectory() as folder:
-        while time.monotonic() < end:
+        while time.process_time() < end:
             suffix, text = case(rng, pieces, seeds)
             path = Path(folder, "case" + suffix)
             path.write_text(text)
@@ -265,8 +264,9 @@ def main():
                     )
             signal.setitimer(signal.ITIMER_PROF, 0)
             slowest = max(slowest, time.process_time() - start)
-    print("| Target | Seconds | Cases | Distinct failures | Slowest case, CPU s |\n|---|---|---|---|---|")
-    print(f"| {target} | {seconds} | {cases} | {len(failures)} | {slowest:.1f} |")
+    print(f"slowest: {slowest:.1f} s", file=sys.stderr)
+    print("| Trial | Cases | Faults |\n|---|---|---|")
+    print(f"| Damaged notes: {target} | {cases:,} | {len(failures)} |")
 
 
 if __name__ == "__main__":

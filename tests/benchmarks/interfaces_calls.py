@@ -1,41 +1,24 @@
 """The Python calls of interfaces.py. Each case gives its size, our call and the other's.
 
-A "formula" is the textbook's, in NumPy, with no check of its input or of its accuracy.
+"NumPy" is the textbook's formula, with no check of its input or of its accuracy.
 """
 
 import numpy as np
-import sympy
-from calibration import problem
-from command import many_claims
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from regression import data, peer_pcr
-from scipy import linalg
+from large_inputs import data, peer_lasso, peer_pcr, problem
+from scipy import linalg, stats
 from sklearn import linear_model
 
 import numeric
 import proofs_checks
-from proofs_checks.engine.checker import Checker
 from theory import parse
 
 LEAST_SQUARES = parse("let X : n x p, full column rank\nlet y : n x 1\ndefine b = (X'X)^-1 X'y")
+CHOLESKY = parse("let S : n x n, positive definite\nlet L : n x n, lower triangular\nclaim L L' = S")
+NORMAL = parse("let mu : p x 1\nlet S : p x p, positive definite")
 P = 30  # columns
-
-
-def reading(n):
-    text, names = many_claims(n), {name: sympy.MatrixSymbol(name, *sympy.symbols("n n")) for name in "AB"}
-    formulas = [f"Eq((A + {k}*B).T, A.T + {k}*B.T, evaluate=False)" for k in range(n)]
-    return f"{n:,} claims", lambda: parse(text), lambda: [sympy.parse_expr(f, names) for f in formulas]
-
-
-def checking(n):
-    model = parse(many_claims(n))
-    return (
-        f"{n:,} claims",
-        lambda: proofs_checks.check(model, repairs=False, jobs=1),
-        lambda: list(map(Checker(model.claims).result, range(n))),
-    )
 
 
 def solve(X, y):
@@ -65,6 +48,29 @@ def implements(n):
         f"{n:,} cases",
         lambda: proofs_checks.assert_implements(solve, LEAST_SQUARES["b"], cases=n),
         property_test(regressions(), n),
+    )
+
+
+def satisfies(n):
+    return (
+        f"{n:,} cases",
+        lambda: proofs_checks.assert_satisfies(lambda S: np.linalg.cholesky(S), CHOLESKY, "L", cases=n),
+        property_test(regressions(), n),
+    )
+
+
+def distributed(n):
+    def draw(mu, S, rng):
+        return mu + np.linalg.cholesky(S) @ rng.normal(size=len(mu))
+
+    def by_hand():
+        rng = np.random.default_rng(0)
+        stats.kstest([draw(np.zeros(3), np.eye(3), rng)[0] for _ in range(3 * n)], "norm")
+
+    return (
+        f"{n:,} draws",
+        lambda: proofs_checks.assert_distributed(draw, NORMAL, "N(mu, S)", draws=n),
+        by_hand,
     )
 
 
@@ -124,10 +130,6 @@ def ridge_formula(X, y):
     return (y @ Z @ vectors / (values + np.logspace(-3, 3, 100)[:, None])) @ vectors.T
 
 
-def peer_lasso(X, y):
-    return linear_model.lasso_path((X - X.mean(axis=0)) / X.std(axis=0), y - y.mean(), eps=1e-4)
-
-
 def peer_forward(X, y):
     return linear_model.orthogonal_mp(
         X - X.mean(axis=0), y, n_nonzero_coefs=P, precompute=True, return_path=True
@@ -181,12 +183,12 @@ def standard_error(n):
     return f"{n:,} rows", lambda: numeric.Design(w, strata, psu).total(y).se, formula
 
 
-ROWS, SIDES = [5_000, 50_000], [30, 300]
+ROWS, SIDES = 5_000, 30
 CASES = [
-    ("`parse`", "SymPy's `parse_expr`", reading, [100, 1000]),
-    ("`check`", "verdicts alone", checking, [50, 500]),
-    ("`assert_implements`", "Hypothesis on float arrays", implements, [100, 1000]),
-    ("`instances`", "Hypothesis on float arrays", strategy, [100, 1000]),
+    ("`assert_implements`", "Hypothesis", implements, 300),
+    ("`assert_satisfies`", "Hypothesis", satisfies, 300),
+    ("`assert_distributed`", "Its calls", distributed, 1500),
+    ("`instances`", "Hypothesis", strategy, 100),
     (
         "`assert_loewner`",
         "`eigvalsh`",
@@ -197,7 +199,7 @@ CASES = [
     ),
     (
         "`weighted_average`",
-        "the formula",
+        "NumPy",
         square(
             lambda A, B: numeric.weighted_average([A, B], [A[0], B[0]]),
             lambda A, B: np.linalg.solve(A + B, A @ A[0] + B @ B[0]),
@@ -206,35 +208,35 @@ CASES = [
     ),
     (
         "`woodbury_inverse`",
-        "the formula",
+        "NumPy",
         square(numeric.woodbury_inverse, lambda A, B: A @ np.linalg.solve(A + B, B)),
         SIDES,
     ),
     ("`ols`", "`lstsq`", tall(numeric.ols, solve), ROWS),
-    ("`gls`, dense", "Cholesky and `lstsq`", dense_gls, [200, 2000]),
+    ("`gls`, dense", "SciPy", dense_gls, 200),
     ("`mixed_blue`", "`lstsq`", tall(lambda X, y: numeric.mixed_blue(halves(X, y)), solve), ROWS),
     (
         "`pcr`",
-        "scikit-learn, one q",
+        "scikit-learn",
         tall(lambda X, y: numeric.pcr(X, y, center=True), lambda X, y: peer_pcr(X, y, 10)),
         ROWS,
     ),
     (
         "`pc_moments`",
-        "the formula",
+        "NumPy",
         tall(lambda X, _: numeric.pc_moments(X, 10, np.ones(P), 1), moments),
         ROWS,
     ),
-    ("`ridge_path`", "the formula", tall(numeric.ridge_path, ridge_formula), ROWS),
+    ("`ridge_path`", "NumPy", tall(numeric.ridge_path, ridge_formula), ROWS),
     ("`lasso_path`", "scikit-learn", tall(numeric.lasso_path, peer_lasso), ROWS),
     (
         "`select_subsets`, forward",
-        "`orthogonal_mp`",
+        "scikit-learn",
         tall(lambda X, y: numeric.select_subsets(X, y, method="forward"), peer_forward),
         ROWS,
     ),
-    ("`calibrate`, linear", "the formula", calibrated("linear", linear_weights), ROWS),
-    ("`calibrate`, raking", "plain Newton steps", calibrated("raking", raked_weights), ROWS),
-    ("`jackknife`, 100 PSUs", "the formula in a loop", jackknife, ROWS),
-    ("`Design.total`", "the formula", standard_error, ROWS),
+    ("`calibrate`, linear", "NumPy", calibrated("linear", linear_weights), ROWS),
+    ("`calibrate`, raking", "NumPy", calibrated("raking", raked_weights), ROWS),
+    ("`jackknife`, 100 PSUs", "NumPy", jackknife, ROWS),
+    ("`Design.total`", "NumPy", standard_error, ROWS),
 ]

@@ -1,13 +1,14 @@
-"""The commands of interfaces.py. Each case writes its input, and gives its size, our call and the other's."""
+"""The processes of interfaces.py. A case writes its input, and gives its size, our call and the other's."""
 
 import random
 import subprocess
 import sys
 from pathlib import Path
 
-from command import LECTURES, LOEWNER, many_claims
+from command import LECTURES, LOEWNER, many_claims, measure
 
 CHAPTER = Path(__file__).parents[1] / "fixtures" / "notes" / "regression.tex"
+FORMULA = 9  # a line of its body that holds one
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 LOAD = """
 from proofs_checks.engine.checker import Checker
@@ -19,6 +20,60 @@ AS_TESTS = f"""{LOAD}
 import pytest
 @pytest.mark.parametrize("place", range(len(checker.claims)))
 def test_claim(place): assert checker.result(place).verdict == "proved"
+"""
+CHECKED = """
+from proofs_checks import check
+from theory import load
+report = check(load(FILE), repairs=REPAIRS)
+"""
+LESSONS = CHECKED + "from proofs_checks.lessons import lesson\nfor result in report: lesson(result)"
+OF_NOTES = "from proofs_checks.notes import check_notes\ncheck_notes(FILE)"
+AFTER_AN_EDIT = """
+import os, sys, time
+from proofs_checks.cli import main
+del os.environ["LOEWNER_NO_CACHE"]
+with open(EDITED, "a") as file:
+    file.write(ADDED.replace("NUMBER", str(time.time_ns() % 10**6)))
+main(["check", FILE])
+"""
+QUESTIONS = """section {k}
+let X : n x p, full column rank
+let beta, c : p x 1
+let sigma, k : scalar, positive
+let Y ~ N(X beta, sigma^2 I)
+define S = X'X
+define b = S^-1 X'Y
+define ridge = (S + {k} k I)^-1 X'Y
+define loss = norm(Y - X c)^2 + {k} k c'c
+define risk = MSEM[b / {k}, beta]
+"""
+ASKED = {
+    "Bias[ridge, beta]": "Bias[ridge, beta] = -{k} k (S + {k} k I)^-1 beta",
+    "Cov[ridge]": "Cov[ridge] = sigma^2 S (S + {k} k I)^-2",
+    "law of {k} b": "{k} b ~ N({k} beta, {k}^2 sigma^2 S^-1)",
+    "c where grad(loss, c) = 0": "grad(loss, c) = 0 <=> c = ridge",
+    "when risk <= Cov[b]": "({k} - 1) beta'S beta <= ({k} + 1) sigma^2 <=> risk <= Cov[b]",
+}
+KIT_TESTS = """
+import numpy as np, pytest
+from proofs_checks import assert_implements
+from theory import parse
+model = parse("let X : n x p\\nlet y : n x 1\\nlet k : scalar, positive")
+def ridge(X, y, k): return np.linalg.solve(X.T @ X + k * np.eye(X.shape[1]), X.T @ y)
+@pytest.mark.parametrize("m", range(1, TESTS + 1))
+def test_ridge(m):
+    assert_implements(lambda X, y, k: ridge(X, y, m * k), model.formula(f"(X'X + {m} k I)^-1 X'y"))
+"""
+HYPOTHESIS_TESTS = """
+import numpy as np, pytest
+from hypothesis import given, settings, strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+@pytest.mark.parametrize("m", range(1, TESTS + 1))
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(X=arrays(float, array_shapes(min_dims=2, max_dims=2, max_side=6), elements=st.floats(-9, 9)))
+def test_ridge(m, X):
+    A = X.T @ X + m * np.eye(X.shape[1])
+    assert np.allclose(A @ np.linalg.solve(A, X[0]), X[0])
 """
 RAKING = """
 import numpy as np, pandas as pd
@@ -77,13 +132,12 @@ def one_claim(folder, _):
     return "1 claim", [*LOEWNER, "check", path], python("import sympy")
 
 
-def built_in(folder, _):
-    libraries = python("import hypothesis.strategies, scipy.linalg, sympy\n" + VERDICTS, FILE=LECTURES)
-    return "built in", [*LOEWNER, "check"], libraries
+def built_in(command):
+    def make(folder, _):
+        output = ["-o", folder / "lectures.html"] if command == "report" else []
+        return "Lectures", [*LOEWNER, command, *output], python(VERDICTS, FILE=LECTURES)
 
-
-def lectures(*options):
-    return lambda *_: ("83 claims", [*LOEWNER, "check", LECTURES, *options], python(VERDICTS, FILE=LECTURES))
+    return make
 
 
 def check(*options):
@@ -92,6 +146,39 @@ def check(*options):
         return f"{n:,} claims", [*LOEWNER, "check", path, *options], python(VERDICTS, FILE=path)
 
     return make
+
+
+def in_python(program, repairs=False):
+    def make(folder, n):
+        path = claims(folder, n)
+        return f"{n:,} claims", python(program, FILE=path, REPAIRS=repairs), python(VERDICTS, FILE=path)
+
+    return make
+
+
+def edited_claims(folder, n):
+    path = written(folder / f"edited{n}.claims", many_claims(n))
+    ours = python(AFTER_AN_EDIT, FILE=path, EDITED=path, ADDED="claim NUMBER A' = (NUMBER A)'\n")
+    measure(ours, folder)
+    return f"{n:,} claims", ours, python(VERDICTS, FILE=claims(folder, n))
+
+
+def questions(through):
+    def make(folder, n):
+        def file(name, keyword, lines):
+            section = QUESTIONS + "".join(f"{keyword} {line}\n" for line in lines)
+            return written(folder / name, "".join(section.format(k=k) for k in range(2, 2 + n // len(ASKED))))
+
+        asked, answers = file("asked.claims", "find", ASKED), file("answers.claims", "claim", ASKED.values())
+        return f"{n} questions", through(asked), python(VERDICTS, FILE=answers)
+
+    return make
+
+
+def kit(folder, n):
+    ours = written(folder / "test_kit.py", constants(TESTS=n) + KIT_TESTS)
+    theirs = written(folder / "test_hypothesis.py", constants(TESTS=n) + HYPOTHESIS_TESTS)
+    return f"{n} tests", [*PYTEST, ours], [*PYTEST, theirs]
 
 
 def verify(folder, n):
@@ -111,19 +198,35 @@ def explain(folder, n):
 
 def report(folder, n):
     path = claims(folder, n)
-    return f"{n:,} claims", [*LOEWNER, "report", path, "-o", folder / "page.html"], [*LOEWNER, "check", path]
+    return (
+        f"{n:,} claims",
+        [*LOEWNER, "report", path, "-o", folder / "page.html"],
+        python(VERDICTS, FILE=path),
+    )
 
 
-def notes(command):
+def book(through):
+    """A chapter over and over, each with another X so that its claims differ. `through` gives our command."""
+
     def make(folder, n):
+        (root := folder / f"book{n}").mkdir(exist_ok=True)
         head, _, body = CHAPTER.read_text().replace("\\end{document}", "").partition("\\begin{document}")
-        chapters = "".join(f"\\renewcommand{{\\X}}{{\\mat X_{{{i}}}}}\n{body}" for i in range(n))
-        path = written(folder / f"notes{n}.tex", head + chapters)
-        draft = subprocess.run([*LOEWNER, "draft", path], capture_output=True, text=True, check=True).stdout
-        floor = python(VERDICTS, FILE=written(folder / "draft.claims", draft))
-        return f"{n} chapters", [*LOEWNER, command, path], floor
+        for i in range(n):
+            written(root / f"{i}.tex", f"\\chapter{{{i}}}\\renewcommand{{\\X}}{{\\mat X_{{{i}}}}}\n{body}")
+        inputs = "".join(f"\\input{{{i}}}\n" for i in range(n))
+        path = written(root / "main.tex", f"{head}\\begin{{document}}\n{inputs}\\end{{document}}\n")
+        if not (draft := folder / f"draft{n}.claims").exists():
+            subprocess.run([*LOEWNER, "draft", path, "-o", draft], capture_output=True, check=True)
+        return f"{n} chapters", through(path), python(VERDICTS, FILE=draft)
 
     return make
+
+
+def edited_book(path):
+    added = "\n\nFor an $m \\times m$ matrix $Z$ we have $$(NUMBER Z)' = NUMBER Z'.$$\n"
+    ours = python(AFTER_AN_EDIT, FILE=path, EDITED=path.with_name("0.tex"), ADDED=added)
+    measure(ours, path.parent.parent)
+    return ours
 
 
 def rows(path, header, n, row):
@@ -178,21 +281,33 @@ def idle_plugin(folder, n):
     return f"{n:,} tests", [*PYTEST, path], [*PYTEST, path, "-p", "no:loewner"]
 
 
-CASES = [
-    ("`check`, start-up", "`import sympy`", one_claim, [1]),
-    ("`check`, no file", "its imports, and verdicts on lectures.claims", built_in, [1]),
-    ("`check lectures.claims`", "verdicts alone", lectures(), [1]),
-    ("`check lectures.claims --no-repairs`", "verdicts alone", lectures("--no-repairs"), [1]),
-    ("`check`, with repairs", "verdicts alone", check(), [50, 500]),
-    ("`check --json --no-repairs`", "verdicts alone", check("--json", "--no-repairs"), [500, 5000]),
-    ("`check` of notes", "verdicts on their draft", notes("check"), [2, 20]),
-    ("`draft`", "verdicts on the draft", notes("draft"), [2, 20]),
-    ("`verify`", "verdicts alone", verify, [100, 1000]),
-    ("`explain`", "`check --only`", explain, [100, 1000]),
-    ("`report`", "`check`", report, [20, 200]),
-    ("`calibrate`, raking", "pandas and proportional fitting", calibrate, [20_000, 200_000]),
-    ("`select`", "pandas and `LassoCV`", select, [2_000, 20_000]),
-    ("`study`, one strategy", "the same 11 fits a sample by `lstsq`", study, [100, 1000]),
-    ("pytest on claims", "verdicts as parametrised tests", plugin, [100, 1000]),
-    ("pytest on other tests", "`-p no:loewner`", idle_plugin, [100, 1000]),
+FEATURES = [
+    ("Start-up", "`import sympy`", one_claim, 0),
+    ("`check`, no file", "Verdicts", built_in("check"), 0),
+    ("`check`", "Verdicts", check(), 50),
+    ("`check --no-repairs`", "Verdicts", check("--json", "--no-repairs"), 300),
+    ("`check`, Python", "Verdicts", in_python(CHECKED, repairs=True), 50),
+    ("`check`, after an edit", "Verdicts", edited_claims, 50),
+    ("Claims, pytest", "Verdicts as tests", plugin, 100),
+    ("Other tests, pytest", "`-p no:loewner`", idle_plugin, 100),
+    ("`verify`", "Verdicts", verify, 100),
+    ("`find`", "Proving the answers", questions(lambda path: [*LOEWNER, "check", path]), 5),
+    ("`find`, Python", "The same", questions(lambda path: python(CHECKED, FILE=path, REPAIRS=True)), 5),
+    ("`find`, pytest", "The same", questions(lambda path: [*PYTEST, path]), 5),
+    ("`explain`", "`check --only`", explain, 100),
+    ("`lesson`, Python", "Verdicts", in_python(LESSONS), 20),
+    ("`report`", "Verdicts", report, 20),
+    ("`report`, no file", "Verdicts", built_in("report"), 0),
+    ("A book", "Verdicts on its draft", book(lambda path: [*LOEWNER, "check", path.parent]), 2),
+    ("A book, Python", "The same", book(lambda path: python(OF_NOTES, FILE=path)), 2),
+    ("A book, after an edit", "The same", book(edited_book), 2),
+    ("A book, `why`", "The same", book(lambda path: [*LOEWNER, "why", f"{path.parent}/0.tex:{FORMULA}"]), 2),
+    ("A book, `report`", "The same", book(lambda path: [*LOEWNER, "report", path, "-o", f"{path}.html"]), 2),
+    ("The kit, pytest", "Hypothesis", kit, 3),
 ]
+SURVEYS = [
+    ("`calibrate`, raking", "pandas", calibrate, 20_000),
+    ("`select`", "`LassoCV`", select, 2_000),
+    ("`study`, one strategy", "The same fits", study, 100),
+]
+PARTS = {"features": FEATURES, "surveys": SURVEYS}

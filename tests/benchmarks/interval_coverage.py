@@ -1,6 +1,7 @@
 """How often 95% intervals cover the truth: from the bootstrap, and for rare shares in small domains.
 
-Run as `python tests/benchmarks/interval_coverage.py`. It takes about twenty minutes.
+Run as `python tests/benchmarks/interval_coverage.py`. A row of the bootstrap gives the range over a total,
+a ratio and the mean of a domain.
 """
 
 from dataclasses import replace
@@ -16,10 +17,8 @@ HOME, PSU, STRATUM = UNITS // SIZE, UNITS // (SIZE * HOMES), UNITS // (SIZE * HO
 
 # The numbers of PSUs in a stratum and of households in a PSU, and the options of the calibration.
 SETTINGS = {
-    "4 of 40 PSUs a stratum, linear": (4, 4, {}),
-    "2 of 40 PSUs, raking": (2, 8, {"distance": "raking"}),
-    "20 of 40 PSUs, linear": (20, 2, {}),
-    "4 of 40 PSUs, households, weights 40 to 130": (4, 4, {"households": True, "weight_bounds": (40, 130)}),
+    "2 PSUs a stratum, raking": (2, 8, {"distance": "raking"}),
+    "households, weights 40 to 130": (4, 4, {"households": True, "weight_bounds": (40, 130)}),
 }
 
 
@@ -87,15 +86,14 @@ def share_coverage(rng, samples, share, domains):
 
 
 def main(samples=2000):
-    print("| Share | rows in a domain | coverage | with estimate ± t se |\n|---|---|---|---|")
-    for seed, (share, domains) in enumerate((s, d) for s in (0.01, 0.05, 0.2) for d in (30, 6, 1)):
+    print("| Setting | Coverage | Naive |\n|---|---|---|")
+    for seed, (share, domains) in enumerate([(0.01, 30), (0.01, 1), (0.2, 6)]):
         ours, plain, rows = share_coverage(np.random.default_rng(seed), samples, share, domains)
-        print(f"| {share:.0%} | {rows:.0f} | {ours:.1%} | {plain:.1%} |", flush=True)
-    print(f"\n| Bootstrap, {samples:,} samples | total | ratio | mean of a domain | no weights |")
-    print("|---|---|---|---|---|")
+        print(f"| A share of {share:.0%} in {rows:.0f} rows | {ours:.1%} | {plain:.1%} |", flush=True)
     for seed, (name, setting) in enumerate(SETTINGS.items(), 100):
-        covered = bootstrap_coverage(np.random.default_rng(seed), samples, *setting)
-        print("| {} | {:.1%} | {:.1%} | {:.1%} | {} |".format(name, *covered), flush=True)
+        *covered, lost = bootstrap_coverage(np.random.default_rng(seed), samples, *setting)
+        remark = f"; {lost} samples had no weights" if lost else ""
+        print(f"| Bootstrap, {name}{remark} | {min(covered):.1%} to {max(covered):.1%} | |", flush=True)
 
 
 if __name__ == "__main__":

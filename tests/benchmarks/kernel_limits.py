@@ -161,15 +161,17 @@ def replay(name):
 def main():
     if sys.argv[1:2] == ["--one"]:
         return replay(sys.argv[2])
-    print("| Certificate | CPU s | Peak MB | Refusal |\n|---|---|---|---|")
-    faults = 0
-    for name in sys.argv[1:] or CERTIFICATES:
+    names, costs = sys.argv[1:] or CERTIFICATES, []
+    for name in names:
         run = subprocess.run([sys.executable, __file__, "--one", name], capture_output=True, text=True)
-        faults += not run.stdout or bool(run.returncode)
-        print(
-            f"| {name} | {run.stdout.strip() or f'FAULT | {run.returncode} | {run.stderr[-99:]!r}'} |",
-            flush=True,
-        )
+        print(name, run.stdout.strip() or f"FAULT {run.returncode} {run.stderr[-99:]!r}", file=sys.stderr)
+        if run.stdout and not run.returncode:
+            costs.append([float(cell) for cell in run.stdout.split("|")[:2]])
+    seconds, megabytes = map(max, zip([0, 0], *costs, strict=True))
+    faults = len(names) - len(costs)
+    print("| Trial | Cases | Faults |\n|---|---|---|")
+    cost = f"{seconds} s and {megabytes:.0f} MB"
+    print(f"| Oversized certificates, refused within {cost} | {len(names)} | {faults} |")
     return sys.exit(bool(faults))
 
 

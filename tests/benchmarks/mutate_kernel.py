@@ -248,10 +248,8 @@ def main():
             if not caught:
                 survivors.append(label)
                 print(f"survived: {label}", file=sys.stderr)
-    counts["all"] = [caught for each in counts.values() for caught in each]
-    print("| File | Mutants | Caught |\n|---|---|---|")
-    for name, each in counts.items():
-        print(f"| {name} | {len(each)} | {sum(each)} |")
+    total = sum(map(len, counts.values()))
+    print(f"| Mutants | Caught |\n|---|---|\n| {total} | {total - len(survivors)} |")
     sys.exit(bool(survivors))
 
 

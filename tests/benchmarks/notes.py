@@ -1,17 +1,15 @@
-"""Scores and times the checking of notes: python tests/benchmarks/notes.py [FILE...]
+"""Scores the checking of notes: python tests/benchmarks/notes.py [FILE...]
 
-With no files it takes the fixtures, the published chapters beside the checkout if they are there, and a
-made-up book. Each file is checked as it is, and then with one slip at a time planted in a link that held.
+With no files it takes the fixtures, and the published chapters beside the checkout if they are there.
+Each file is checked as it is, and then with one slip at a time planted in a link that held.
 """
 
 import random
 import re
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from proofs_checks.engine.results import Verdict
 from proofs_checks.notes import check_notes
 from proofs_checks.notes.walking import walk
 from theory.notes import SUFFIXES
@@ -70,44 +68,19 @@ def score_slips(path, report, folder):
     return found, missed, elsewhere
 
 
-def book(folder, chapters=100):
-    """About 300 pages: the regression fixture over and over, with another X so that claims differ."""
-    head, _, body = (FIXTURES / "regression.tex").read_text().partition("\\begin{document}")
-    body = body.replace("\\end{document}", "The text goes on in plain words for a while. " * 150)
-    text = head + "".join(f"\\renewcommand{{\\X}}{{\\mat X_{{{i}}}}}\n{body}" for i in range(chapters))
-    (folder / "book.tex").write_text(text)
-    return folder / "book.tex"
-
-
 def main():
-    print(
-        "| Notes | Proved | Conditional | Tested | Flagged | Skipped | CPU s | Slips: found, missed, stray |"
-    )
-    print("|---|---|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        paths = [Path(argument) for argument in sys.argv[1:]]
-        if not paths:
-            published = [
-                path
-                for path in sorted((ROOT.parent / "shared/notes").glob("*/**/*.*"))
-                if "math" not in path.parent.name
-            ]
-            paths = [
-                p
-                for p in (*sorted(FIXTURES.iterdir()), *published)
-                if p.suffix.lower() in SUFFIXES and p.stem != "macros"
-            ]
-            paths.append(book(folder))
+    published = sorted((ROOT.parent / "shared/notes").glob("*/**/*.*"))
+    known = [path for path in (*sorted(FIXTURES.iterdir()), *published) if "math" not in path.parent.name]
+    paths = list(map(Path, sys.argv[1:])) or [
+        path for path in known if path.suffix.lower() in SUFFIXES and path.stem != "macros"
+    ]
+    scores = []
+    with tempfile.TemporaryDirectory() as folder:
         for path in paths:
-            start = time.process_time()
-            report = check_notes(path, macros_of(path))
-            seconds, counts = time.process_time() - start, report.counts
-            slips = ", ".join(map(str, score_slips(path, report, folder))) if path.parent != folder else "-"
-            flagged = counts[Verdict.REFUTED] + counts[Verdict.ILL_FORMED]
-            cells = (counts[Verdict.PROVED], counts[Verdict.CONDITIONAL], counts[Verdict.TESTED], flagged)
-            row = (path.name, *cells, len(report.skipped), f"{seconds:.1f}", slips)
-            print(f"| {' | '.join(map(str, row))} |", flush=True)
+            scores.append(score_slips(path, check_notes(path, macros_of(path)), Path(folder)))
+            print(path.name, *scores[-1], file=sys.stderr)
+    print("| Chapters | Slips found | Missed | Blamed on another line |\n|---|---|---|---|")
+    print(f"| {len(paths)} | {' | '.join(str(sum(column)) for column in zip(*scores, strict=True))} |")
 
 
 if __name__ == "__main__":

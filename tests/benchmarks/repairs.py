@@ -104,7 +104,7 @@ def main():
                     texts = [show(claim.raw), show(slip.claim.raw), *(x.repair.text for x in offered[:1])]
                     print(claim.name, kind, *texts, sep="\n    ", file=sys.stderr)
                 break
-    for title in (*SLIPS, "all planted slips"):
+    for title in (*SLIPS, "all planted slips") if "--list" in sys.argv else ["all planted slips"]:
         row(title, tallies[title], times[title])
 
 

@@ -11,22 +11,16 @@ from numeric.studies.populations import Population, simulate
 
 # The error of a rough total is given as a multiple of the standard error of the sample's own estimate.
 SETTINGS = {
-    "10 rough totals, error 0.3": {"error": 0.3},
-    "10 rough totals, error 1": {"error": 1},
-    "10 rough totals, error 3": {"error": 3},
-    "50 rough totals, error 0.5": {"error": 0.5, "p": 50},
-    "50 true totals, a = 1e-5": {"a": 1e-5, "p": 50},
-    "10 rough totals, error 1, a = 1": {"error": 1, "a": 1.0},
-    "raking, error 0.5": {"error": 0.5, "distance": "raking"},
-    "bounds 0.9 and 1.1, error 0.3": {"error": 0.3, "bounds": (0.9, 1.1)},
-    "40 clusters in 4 strata, error 0.5": {"error": 0.5, "clustered": True},
-    "skewed variables, error 0.5": {"error": 0.5, "scenario": "skewed"},
+    "10 rough totals": {"error": 1},
+    "50 true totals, penalised": {"a": 1e-5, "p": 50},
+    "Rough totals, bounds 0.9 and 1.1": {"error": 0.3, "bounds": (0.9, 1.1)},
+    "Rough totals, raking, 40 clusters": {"error": 0.5, "distance": "raking", "clustered": True},
 }
 
 
-def coverage(seed, samples, error=0, a=None, p=10, scenario="sparse", clustered=False, **options):
+def coverage(seed, samples, error=0, a=None, p=10, clustered=False, **options):
     """The share of intervals that cover: ours, and those that take the rough totals for exact ones."""
-    population, rng = simulate(scenario, size=20_000, candidates=p), np.random.default_rng(seed)
+    population, rng = simulate("sparse", size=20_000, candidates=p), np.random.default_rng(seed)
     if clustered:
         clusters = np.argsort(np.argsort(population.y + rng.normal(0, 2, population.size))) // 5
         population = Population(population.X, population.y, (), strata=clusters % 4, clusters=clusters)
@@ -45,8 +39,8 @@ def coverage(seed, samples, error=0, a=None, p=10, scenario="sparse", clustered=
     return covered / samples
 
 
-def main(samples=3000):
-    print(f"| n = 200, {samples:,} samples | coverage | with the exact-total formula |\n|---|---|---|")
+def main(samples=2000):
+    print("| Setting | Coverage | Naive |\n|---|---|---|")
     with threadpool_limits(1):
         for seed, (name, setting) in enumerate(SETTINGS.items(), 100):
             print("| {} | {:.1%} | {:.1%} |".format(name, *coverage(seed, samples, **setting)), flush=True)

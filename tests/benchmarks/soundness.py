@@ -160,14 +160,14 @@ def main():
     parser.add_argument("--full", action="store_true", help="the full budget, on which methods are tried")
     options = parser.parse_args()
     counts, wrong, strays = run(options.files, options.count, options.seed, FULL if options.full else LIGHT)
-    print("| | One-token slips | Weakened hypotheses |\n|---|---|---|")
-    proofs = [f"{age} proof {outcome}" for age in ("old", "new") for outcome in ("offered", "accepted")]
-    for row in ("made", *proofs, "accepted and refuted"):
-        print(f"| {row} | {counts['slipped', row]:,} | {counts['weakened', row]:,} |")
+    print("| Trial | Cases | Faults |\n|---|---|---|")
+    for kind, title in (("slipped", "Claims with one token changed"), ("weakened", "Weakened hypotheses")):
+        print(f"| {title} | {counts[kind, 'made']:,} | {counts[kind, 'accepted and refuted']} |")
+    print(dict(counts), file=sys.stderr)
     for text in wrong:
-        print(f"\nAccepted and refuted:\n{text}")
+        print(f"\nAccepted and refuted:\n{text}", file=sys.stderr)
     for trace, text in strays.items():
-        print(f"\nThe prover raised, on\n{text}\n{trace}")
+        print(f"\nThe prover raised, on\n{text}\n{trace}", file=sys.stderr)
     sys.exit(bool(wrong or strays))
 
 

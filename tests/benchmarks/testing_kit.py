@@ -68,25 +68,19 @@ def timings(batch, programs):
 def main():
     seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 50
     warnings.simplefilter("ignore")
-    print("| Batch | Programs | Runs | Judged rightly | Largest share of the tolerance | Median s | Most s |")
-    print("|---|---|---|---|---|---|---|")
+    runs, seconds = {"honest": [], "buggy": []}, {"honest": [], "buggy": []}
     for name in sys.argv[2:] or BATCHES:
-        batch, runs = import_module(f"testing_kit_{name}"), {"honest": [], "buggy": []}
+        batch = import_module(f"testing_kit_{name}")
         for seed in range(seeds):
             for kind, label, margin in verdicts(batch, seed):
-                runs[kind].append(margin)
-                if (margin is None) == (kind == "honest"):
+                runs[kind].append(is_wrong := (margin is None) == (kind == "honest"))
+                if is_wrong:
                     print(f"judged wrongly: {kind} {label}, seed {seed}", file=sys.stderr)
-            print(f"{name}: {seed + 1} of {seeds} seeds", end="\r", file=sys.stderr)
-        for kind, programs in (("honest", batch.HONEST), ("buggy", batch.BUGGY)):
-            margins, seconds = runs[kind], list(timings(batch, programs))
-            right = sum((margin is None) == (kind == "buggy") for margin in margins)
-            share = f"{max(filter(None, margins), default=0):.2g}" if kind == "honest" else ""
-            print(
-                f"| {name} | {len(margins) // seeds} {kind} | {len(margins)} | {right} | {share} "
-                f"| {median(seconds):.2f} | {max(seconds):.2f} |",
-                flush=True,
-            )
+        seconds["honest"] += timings(batch, batch.HONEST)
+        seconds["buggy"] += timings(batch, batch.BUGGY)
+    print("| Programs | Runs | Judged wrongly | Median s |\n|---|---|---|---|")
+    for kind, wrong in runs.items():
+        print(f"| Textbook formulas, {kind} | {len(wrong)} | {sum(wrong)} | {median(seconds[kind]):.2f} |")
 
 
 if __name__ == "__main__":

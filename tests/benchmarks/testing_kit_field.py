@@ -33,19 +33,20 @@ def verdicts(seeds):
                 start = time.process_time()
                 if passes(check, seed=seed) != (kind == "honest"):
                     wrong += 1
-                    print(f"judged wrongly: {kind} {label}, seed {seed}", flush=True)
+                    print(f"judged wrongly: {kind} {label}, seed {seed}", file=sys.stderr)
                 seconds.append(time.process_time() - start)
-        print(f"{kind}: {wrong} of {len(seconds)} runs wrong, median {median(seconds):.2f} s")
+        print(f"| From the field, {kind} | {len(seconds)} | {wrong} | {median(seconds):.2f} |")
 
 
 def alarms(runs):
     checks = cycle(testing_kit_honest.PROGRAMS[label] for label in CHEAP_LAWS)
     failed = sum(not passes(next(checks), seed=seed, alpha=ALPHA, draws=500) for seed in range(runs))
-    print(f"{failed} false alarms in {runs} runs at alpha = {ALPHA}")
+    print(f"| Right samplers at `alpha={ALPHA}` | {runs} | {failed} | |")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    print("| Programs | Runs | Judged wrongly | Median s |\n|---|---|---|---|")
     if sys.argv[1:2] == ["alarms"]:
         alarms(int(sys.argv[2]) if sys.argv[2:] else 1000)
     else:
