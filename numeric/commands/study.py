@@ -135,7 +135,7 @@ def study(
 
     from numeric.selection.strategies import STRATEGIES
     from numeric.studies.populations import SCENARIOS, Population, simulate
-    from numeric.studies.study import StudyPlan, run_study
+    from numeric.studies.study import Plan, run_study
     from numeric.studies.summary import inflation, residual_variance, summarise
 
     with one_line_errors():
@@ -153,7 +153,7 @@ def study(
             known = simulate(scenario, size, candidates, seed)
             forced, about = simulated_positions(known.names, force), SCENARIOS[scenario]
         usual = [*STRATEGIES, *([] if population else ["true"])]
-        plan = StudyPlan(known, n, list(dict.fromkeys(strategies or usual)), forced, seed, bounds)
+        plan = Plan(known, n, list(dict.fromkeys(strategies or usual)), forced, seed, bounds)
         residual_variance(known, range(len(known.names)))  # refuses an exact fit before the work, not after
         with _progress(replicates) as advance:
             done = run_study(plan, replicates, jobs or -1, scheduler, advance)

@@ -20,7 +20,7 @@ MEASURES = ("error", "covered", "naive_covered", "spread", "negative")
 
 
 @dataclass(frozen=True, eq=False)
-class StudyPlan:
+class Plan:
     """Samples of `n` from `population`, each calibrated in every way that `strategies` names.
 
     Besides the strategies of `Selector`, "true" calibrates on the columns that matter, and "first:K" on the
@@ -98,7 +98,7 @@ def _these(columns: list[int], problem: SelectionProblem) -> Choice:
 class Study:
     """A plan and its results: replicates by strategies by `MEASURES`."""
 
-    plan: StudyPlan
+    plan: Plan
     results: Array
 
     def measure(self, strategy: str, name: str) -> Array:
@@ -107,7 +107,7 @@ class Study:
 
 
 def run_study(
-    plan: StudyPlan,
+    plan: Plan,
     replicates: int,
     jobs: int = -1,
     scheduler: str | None = None,

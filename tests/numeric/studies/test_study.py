@@ -7,10 +7,10 @@ import pytest
 
 from numeric.studies.backends import run_batches
 from numeric.studies.populations import simulate
-from numeric.studies.study import Study, StudyPlan, run_study
+from numeric.studies.study import Plan, Study, run_study
 from numeric.studies.summary import inflation, summarise
 
-PLAN = StudyPlan(simulate("sparse", size=500, candidates=8), 40, ["all", "adaptive"], seed=3)
+PLAN = Plan(simulate("sparse", size=500, candidates=8), 40, ["all", "adaptive"], seed=3)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_a_replicate_does_not_depend_on_how_many_there_are(alone):
 
 
 def test_normal_regressors_inflate_the_variance_as_the_formula_says():
-    plan = StudyPlan(simulate("noise", size=20_000, candidates=10), 30, ["first:10"])
+    plan = Plan(simulate("noise", size=20_000, candidates=10), 30, ["first:10"])
     [row] = inflation(run_study(plan, 400, jobs=1))
     assert row.normal == 28 / 18
     for figure in (row.observed, row.from_weights):
@@ -54,7 +54,7 @@ def test_normal_regressors_inflate_the_variance_as_the_formula_says():
 
 
 def test_monte_carlo_errors_match_the_spread_between_studies():
-    plan = StudyPlan(PLAN.population, 40, ["all", "true", "adaptive"])
+    plan = Plan(PLAN.population, 40, ["all", "true", "adaptive"])
     rng = np.random.default_rng(0)
     gaps = []
     for _ in range(200):
@@ -67,7 +67,7 @@ def test_monte_carlo_errors_match_the_spread_between_studies():
 
 
 def test_samples_with_no_weights_are_counted():
-    plan = StudyPlan(PLAN.population, 40, ["all", "adaptive"], bounds=(0.99, 1.01))
+    plan = Plan(PLAN.population, 40, ["all", "adaptive"], bounds=(0.99, 1.01))
     assert [row.infeasible for row in summarise(run_study(plan, 3, jobs=1))] == [3, 0]
 
 
@@ -77,12 +77,12 @@ def test_samples_with_no_weights_are_counted():
 )
 def test_a_plan_that_cannot_run_is_refused_at_once(n, strategy, message):
     with pytest.raises(ValueError, match=message):
-        StudyPlan(PLAN.population, n, [strategy])
+        Plan(PLAN.population, n, [strategy])
 
 
 def test_intervals_cover_the_total_of_the_units_that_have_an_outcome():
     y = np.where(np.arange(500) % 10 == 0, np.nan, PLAN.population.y)
-    plan = StudyPlan(replace(PLAN.population, y=y), 80, ["bic"])
+    plan = Plan(replace(PLAN.population, y=y), 80, ["bic"])
     [row] = summarise(run_study(plan, 100, jobs=1))
     assert abs(row.bias.value) < 3 * row.bias.error
     assert row.coverage.value > 0.88
