@@ -3,6 +3,10 @@
 It is loaded in every run of pytest, in any project, and that project may have a `theory`, `numeric` or
 `proofs_checks` of its own. So it stands outside our packages and imports none: a second process reads and
 checks the claims, and is started only if there is such a file.
+
+A faulty declaration is a failing test, and so is a `slip` that is not false. Other data may end in `.claims`,
+so a file with no `let` and no well-formed claim is passed over and counted, unless it is named.
+`norecursedirs` keeps a folder out.
 """
 
 from __future__ import annotations

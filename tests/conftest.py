@@ -151,8 +151,10 @@ def every_operator(examples_of):
 class Page:
     """A page of the manual, and its examples."""
 
-    def __init__(self, name):
+    def __init__(self, name, heading=None):
         self.text = (Path(__file__).parents[1] / "docs" / name).read_text("utf-8")
+        if heading:
+            self.text = self.text.split(f"\n## {heading}\n")[1].partition("\n## ")[0]
         # Each is its language, the name in ```claims file=NAME if there is one, and its text.
         self.fenced = re.findall(r"(?ms)^```(\w*)(?: file=(\S+))?\n(.*?)^```", self.text)
 
@@ -160,6 +162,12 @@ class Page:
         found = [text for kind, _, text in self.fenced if kind == language]
         assert found, f"the page has no {language} example"
         return found
+
+    @staticmethod
+    def elided(printed, shown):
+        """`shown`, if it is `printed` with `...` for some runs of lines; else `printed`, to compare with."""
+        parts = re.split(r"(?m)^\.\.\.\n", shown)
+        return shown if re.fullmatch(r"(?:.*\n)*?".join(map(re.escape, parts)), printed) else printed
 
     def run(self):
         """Runs the Python examples as one module, and gives its names."""
@@ -170,5 +178,5 @@ class Page:
 
 @pytest.fixture(scope="session")
 def manual():
-    """`manual("testing.md")` is that Page."""
+    """`manual("testing.md")` is that Page, and with a heading only that section of it."""
     return Page

@@ -2,14 +2,24 @@
 
 import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from proofs_checks import check
 from proofs_checks.cli import main
+from theory import parse
+from theory.language.operators import FUNCTIONS
+from theory.language.properties import PROPERTIES
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +35,8 @@ def follow(page):
         elif language == "console":
             command, _, shown = text.partition("\n")
             arguments = shlex.split(command.removeprefix("$ loewner "))
-            assert CliRunner().invoke(main, arguments, catch_exceptions=False).output == shown, command
+            printed = CliRunner().invoke(main, arguments, catch_exceptions=False).output
+            assert page.elided(printed, shown) == shown, command
 
 
 def run_tests(names):
@@ -42,14 +53,9 @@ def run_tests(names):
             test()
 
 
-def without_figures(text):
-    """The last digits of a floating-point result depend on the machine."""
-    return re.sub(r"\d+\.\d{6,}", lambda found: f"{float(found[0]):.4g}", text)
-
-
 @pytest.mark.parametrize("reader", ["lecturer", "student"])
 def test_a_tutorial_shows_what_its_commands_print(manual, reader):
-    page = manual(f"tutorial-{reader}.md")
+    page = manual("tutorial.md", f"For a {reader}")
     assert page.blocks("console")
     follow(page)
 
@@ -60,15 +66,28 @@ def test_the_page_on_books_shows_what_its_command_prints(manual):
     follow(page)
 
 
-def test_the_engineers_tests_pass_and_the_hasty_version_fails_as_shown(manual, capsys):
-    page = manual("tutorial-engineer.md")
+def test_the_engineers_tests_pass_and_the_hasty_version_fails_as_shown(manual):
+    page = manual("tutorial.md", "For an engineer")
     follow(page)
-    run_tests(page.run())
-    assert [without_figures(capsys.readouterr().out)] == list(map(without_figures, page.blocks("text")))
+    run_tests(names := page.run())
+    assert CliRunner().invoke(main, ["check", "ridge.claims", "--strict"]).exit_code == 0
+    with pytest.raises(AssertionError) as caught:
+        names["assert_implements"](names["hasty"], names["model"]["b"])
+    (shown,) = page.blocks("text")
+    assert page.elided(f"{caught.value}\n", shown) == shown
 
 
-def test_the_json_of_the_language_page_is_part_of_what_the_command_prints(manual):
-    (shown,) = json.loads(*manual("language.md").blocks("json"))["claims"]
+def test_the_lecturers_result_needs_its_step_and_its_hypotheses(manual):
+    follow(manual("tutorial.md", "For a lecturer"))
+    text = Path("roots.claims").read_text()
+    Path("alone.claims").write_text(re.sub("claim roots.*", "", text))
+    assert "1 claim: 1 tested" in CliRunner().invoke(main, ["check", "alone.claims"]).output
+    Path("roots.claims").write_text(text.replace("positive semidefinite", "symmetric"))
+    assert "2 rejected" in CliRunner().invoke(main, ["verify", "roots.claims", "proofs.json"]).output
+
+
+def test_the_json_that_is_shown_is_part_of_what_the_command_prints(manual):
+    (shown,) = json.loads(*manual("command-line.md").blocks("json"))["claims"]
     Path("notes.claims").write_text("let A, B : n x n\nclaim commute: A B = B A")
     outcome = CliRunner().invoke(main, ["check", "notes.claims", "--json"])
     (printed,) = json.loads(outcome.stdout)["claims"]
@@ -84,7 +103,7 @@ def test_the_estimators_print_what_is_shown(manual, capsys):
 
 def test_the_survey_examples_report_the_conflict(manual, capsys):
     manual("surveys.md").run()
-    assert "('column 0', 'column 1') (0.973" in capsys.readouterr().out
+    assert "('sex=F',) (0.875" in capsys.readouterr().out
 
 
 class TestTheTestingPage:
@@ -101,12 +120,12 @@ class TestTheTestingPage:
             names["assert_implements"](names["jittered"], names["kalman"]["cov"])
         headline, sizes = str(caught.value).splitlines()[:2]
         assert headline.split(" by ")[0] in page.text and sizes in page.text
-        shown = re.search(r"slope \|(.*)\|(.*)\|", page.text).groups()
+        shown = re.search(r"slopes are (\S+) and (\S+)\.", page.text).groups()
         assert list(names["profile"].slopes.values()) == pytest.approx(list(map(float, shown)), abs=0.2)
 
 
 def test_the_questions_get_the_answers_shown(manual):
-    page = manual("questions.md")
+    page = manual("language.md", "Questions")
     assert page.blocks("console")
     follow(page)
 
@@ -115,3 +134,60 @@ def test_the_readme_shows_what_its_command_prints(manual):
     page = manual("../README.md")
     assert page.blocks("console")
     follow(page)
+
+
+@pytest.mark.parametrize("name", ["command-line.md", "selection.md"])
+def test_the_python_of_a_page_runs(manual, name):
+    page = manual(name)
+    assert "assert" in page.blocks("python")[0]
+    page.run()
+
+
+def test_the_sheet_holds_and_names_every_property_and_function(manual):
+    page = manual("sheet.md")
+    assert check(parse(*page.blocks("claims")), repairs=False).passes(strict=True)
+    written = " ".join(re.findall(r"`([^`\n]+)`", page.text))
+    names = [*PROPERTIES, *FUNCTIONS]
+    assert [name for name in names if not re.search(rf"\b{name}\b", written)] == []
+
+
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_every_link_leads_somewhere(path):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", path.read_text("utf-8"))
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
+        name, _, anchor = link.partition("#")
+        target = path.parent / name if name else path
+        assert target.exists() and (not anchor or anchor in anchors(target)), link
+
+
+@each_page
+def test_every_option_that_is_mentioned_exists(path):
+    commands = [main.get_command(click.Context(main), name) for name in main.list_commands(None)]
+    known = {
+        name for command in commands for each in command.params for name in each.opts + each.secondary_opts
+    }
+    others = {"--help", "--loewner-strict", "--book"}  # of click, pytest and the benchmarks
+    spans = re.findall(r"`(--[^`\n]*)`|\bloewner ([^`\n]*)", path.read_text("utf-8"))
+    mentioned = set(re.findall(r"--[a-z][a-z-]*", " ".join(map("".join, spans))))
+    assert mentioned - known - others == set()
+
+
+def test_the_source_mentions_only_pages_that_exist():
+    files = [
+        path for package in ("numeric", "proofs_checks", "theory") for path in (ROOT / package).rglob("*.*")
+    ]
+    texts = [path.read_text("utf-8") for path in files if path.suffix in (".py", ".claims")]
+    assert [
+        name for text in texts for name in re.findall(r"docs/[\w-]+\.md", text) if not (ROOT / name).exists()
+    ] == []
+
+
+def test_the_page_of_benchmarks_is_as_its_command_writes_it():
+    script = runpy.run_path(str(ROOT / "tests" / "benchmarks" / "run_all.py"))
+    page = script["PAGE"].read_text("utf-8")
+    assert script["render"](script["MACHINE"].search(page)[1], script["tables_on"](page)) == page

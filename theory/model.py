@@ -135,6 +135,11 @@ class Model(Document):
 
     The methods mirror the statements of the claim language. A faulty declaration raises its Problem. A claim
     whose shapes do not conform does not: it is kept, and its verdict is `ill-formed`.
+
+    Sizes are good in every section, and may be integers or strings such as "p + 1"; other symbols are refused
+    after their section. Numbers are exact: integers, Fractions, SymPy rationals, and floats of up to 12
+    digits, as typed. A reason is a string. Python turns `0 < s` round, so start such a chain as `s.gt(0)`.
+    `include` is relative to the Python file, and `to_claims` writes its lines out.
     """
 
     def __init__(self, title: str = "") -> None:

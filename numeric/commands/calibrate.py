@@ -93,6 +93,14 @@ def calibrate(
     DATA is a CSV, Excel, Parquet, Stata or SAS file. TOTALS has the columns variable, level (empty for a
     numeric variable) and total, share or percent. A row with a standard error in the column se, or a
     penalty in the column a, is met only roughly. With no files, a simulated sample is calibrated.
+
+    Without --weights each row has weight 1, and `inf` leaves a bound open. With no --psu or --fpc, the
+    households of --equal-within are also the clusters, unless a stratum splits one; write PSU:HOUSEHOLD if
+    they are numbered within PSUs. -y and --ratio take COLUMN=LEVEL for a count, and leave out rows with a
+    missing outcome as a domain. --replicate-weights are whole weights, and --replicate-scales is R's scale
+    times rscales.
+
+    `python -m pydoc numeric.tables` has the rules by which files are read and written.
     """
     totals = given_once(totals, named_totals)
     if (data is None) != (totals is None) or (data is None and columns.names):

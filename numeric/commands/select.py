@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 EXAMPLE_ROWS = 200
 USUAL_MOST = 50
-RECOMMENDER = "lasso"  # of the rules that give a set, the best in the studies of docs/survey-research.md
+RECOMMENDER = "lasso"  # of the rules that give a set, the best in the studies of docs/benchmarks.md
 
 
 @click.command()
@@ -84,6 +84,10 @@ def select(
     Shows the standard error of an outcome's total and the spread of the weights against the number q of
     totals met, and recommends a set. The candidates are the variables of TOTALS, or without that file those
     named by --variables. With no files, the sample is simulated: x1 to x5 matter, and x6 to x50 do not.
+
+    The recommended set is that of the lasso. Each level of a categorical variable but the commonest is a
+    candidate, and one that is left out is merged with the commonest. Files are read as by `calibrate`, but a
+    total with an se or a penalty is refused. The limits are 2,000 columns and 200 million cells.
     """
     totals = given_once(totals, named_totals)
     if data is None and (

@@ -118,6 +118,12 @@ def study(
 
     Reports bias, variance, coverage and the spread of the weights, each with its Monte Carlo error.
     POPULATION is a file with one row for every unit. Without it, the population is simulated.
+
+    In a simulated one, x1 to x5 matter (sparse, and skewed with log-normal candidates), or all do with random
+    effects (weak) or equal ones (aligned), or none does (noise). The strategy `true` calibrates on those that
+    matter, and first:K on the first K. Samples are drawn without replacement, and those in which a strategy
+    has no weights are counted and left out. Each has its own seed, so any number of workers gives the same
+    figures. A Dask cluster needs loewner on each worker.
     """
     given = [
         name

@@ -20,6 +20,8 @@ class Fit:
     Results carry the labels of X if it had any. Tests and intervals take the errors to be normal.
     With as many rows as columns nothing is left to estimate sigma2 from: it is NaN, like all that
     depends on it.
+
+    `sigma2` is `rss / df`, and `cov_unscaled` is (X' Sigma^-1 X)^-1. The residuals are `y - fit.predict(X)`.
     """
 
     method: str

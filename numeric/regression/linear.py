@@ -59,6 +59,8 @@ def gls(X: Any, y: Any, sigma: Any) -> Fit:
     """Generalised least squares, for Cov(y) = sigma2 * sigma with sigma2 unknown.
 
     `sigma` is a positive definite matrix, or a vector of variances, for which no n x n matrix is built.
+
+    The matrix may be asymmetric by 1e-8 on the scale of a correlation.
     """
     return whiten(X, y, sigma).fit("Generalised least squares")
 

@@ -67,6 +67,10 @@ def mixed_blue(parts: Iterable[Any]) -> MixedFit:
 
     A part is (X, y, sigma) as for `gls`, or (X, y) for sigma = I, or a fit from `ols`, `gls` or
     `mixed_blue`. Only the parts together need to have full column rank.
+
+    `fits` has None for a part without it. `weights` are the W^-1 W_i, for W_i = X_i' sigma_i^-1 X_i and their
+    sum W. Where a column is over 1e4 times as long in one part as in another, the parts are merged from the
+    largest down, by the factorisation of `numeric.graded`.
     """
     reduced: list[ReducedData] = []
     for part in parts:

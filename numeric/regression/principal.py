@@ -186,6 +186,10 @@ def pcr(X: Any, y: Any, center: bool = False, scale: bool = False, folds: Any = 
     `center` subtracts the means and so fits an intercept. `scale` divides each column by its standard
     deviation (divisor n - 1). `folds` asks for cross-validation: one label a row, or a number k, which
     puts row i in fold i mod k. Centring and scaling are redone in each training set.
+
+    Coefficients are in the units of X, and the eigenvalues those of X'X after centring and scaling. sigma^2
+    comes from the fit on all components. Eigenvalues that agree to nine digits are tied, and `fit(q)` and
+    `pc_moments` refuse a q that splits them.
     """
     values = as_matrix(X, check_finite=False)
     n, p = values.shape

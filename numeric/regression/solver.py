@@ -6,6 +6,10 @@
 3. A QR factorisation, then refinement with compensated residuals until the coefficients stop moving.
 
 All three judge X with its columns scaled to unit length, so the units of the columns do not matter.
+
+The first is taken while the inverse Gram matrix has a 1-norm up to 200 and the residual is above about 1% of
+y, and the second up to 1e6, where `cov` keeps about ten digits. Columns are dependent if they have a singular
+value below 10 eps max(p, sqrt(n)).
 """
 
 from typing import NamedTuple

@@ -4,6 +4,10 @@ A penalty on the miss of a total is a second source of information about that va
 is zero, give or take a known variance. Here every coefficient has a common variance, and a few have a much
 larger one besides. Models of that kind are weighted by their marginal likelihood, and each variable is then
 given the variance that shrinks it as much as those models do on average.
+
+For each of 18 values of the common variance, a forward search adds large effects. The likelihood is taken at
+Kish's effective sample size. The two constants were tuned on the simulated scenarios, so real data are the
+more independent test.
 """
 
 import numpy as np

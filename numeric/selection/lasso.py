@@ -37,6 +37,8 @@ def lasso_path(
     s_j is the weighted standard deviation of column j, or 1 without `standardize`. The intercept and the
     `forced` columns are not penalised. The default path starts where the first column is about to enter, and
     ends at 1e-4 of that (1e-2 with no more rows than columns).
+
+    It has 100 values on a log scale. The weights are not rescaled, so glmnet's penalty is lambda / (2 Σ w).
     """
     problem, labels = read_problem(X, y, weights, forced)
     factors = problem.penalty_factors(standardize)

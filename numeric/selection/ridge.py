@@ -29,6 +29,8 @@ def ridge_path(
 
     s_j is the weighted standard deviation of column j, or 1 without `standardize`. The intercept and the
     `forced` columns are not penalised.
+
+    The default path has 100 values, from keeping 0.1% of each principal component to losing 0.1% of each.
     """
     problem, labels = read_problem(X, y, weights, forced)
     factors = problem.penalty_factors(standardize)

@@ -48,6 +48,10 @@ class Selector:
 
     With `missing="omit"`, the choice is made from the rows that have y. Every row is still calibrated, and
     the total is that of the domain in which y is known.
+
+    The larger of that and the linearised standard error is reported, because only the latter sees weights
+    that nonresponse pulled far. The distance is linear, and a candidate that is constant in the sample is
+    ignored.
     """
 
     def __init__(

@@ -1,4 +1,8 @@
-"""Rules that say which variables to calibrate on, and how closely. Each sees only a `SelectionProblem`."""
+"""Rules that say which variables to calibrate on, and how closely. Each sees only a `SelectionProblem`.
+
+Those that choose a set or components use at most half of the degrees of freedom. Components are counted by
+generalised cross-validation, and Cp gives way to BIC if the full model leaves no residual.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -54,6 +54,11 @@ def select_subsets(
 
     `method` is "exhaustive" (the least residual sum of squares), "forward" or "backward". Only "forward"
     takes dependent columns. `max_size` limits the number of columns in a model, the forced ones included.
+
+    Cp is (n - p) rss / rss_full - n + 2 q, and BIC is n log(rss / n) + q log n. p and q count the intercept,
+    and n the rows of positive weight. Slud's slides print Cp without the factor n - p, which favours the
+    smallest model. Both are NaN if the full model leaves no residual. `forced` holds labels or positions. An
+    exhaustive search first estimates the size of its tree, and refuses over 200 columns.
     """
     problem, labels = read_problem(X, y, weights, forced)
     if max_size is not None and max_size < len(problem.forced):

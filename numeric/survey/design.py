@@ -31,6 +31,10 @@ class Design(Weighted):
     number of units in the population that each was drawn from, or the sampling fraction. `lonely` says
     what a stratum with one PSU adds to a variance: "error", "certainty" (nothing), "adjust" (its squared
     distance from the mean PSU) or "average" (the mean of the other strata).
+
+    Labels may be of any type, and PSUs may be numbered within strata. Cross the strata of one stage with
+    `numeric.survey.cross`. Each later stage adds its variance times the sampling fractions above it. A weight
+    may be zero, and a stratum that is sampled completely is never lonely.
     """
 
     def __init__(
@@ -70,6 +74,9 @@ class Design(Weighted):
 
         Their factors in the variance are `scales`, or else those of the `method`: "bootstrap", "jackknife"
         (without strata), "brr" (with Fay's `rho`) or "sdr". `df` is by default their rank less one.
+
+        For R replicates those are 1 / R, (R - 1) / R, 1 / (R (1 - rho)^2) and 4 / R. The columns are whole
+        weights, not factors.
         """
         inputs.require_same_rows(**{"the design": self, "replicate weights": weights})
         design = self._with(Supplied(weights, self.weights, method, scales, rho, df))
@@ -97,6 +104,19 @@ class Design(Weighted):
         `distance` is "linear", "raking" or "logit". Each block of `soft` adds a penalty on its misses.
         `weight_bounds` limits w itself, and rows with the same label in `equal_within` get the same weight.
         X is used as given, and may be sparse. Raises `Infeasible` if there are no such weights.
+
+        For u = x'lambda, w / w0 is 1 + u, exp(u), or a logistic curve between bounds on each side of 1. X may
+        be a DataFrame, with totals by name, or None. It is not copied, and to change it before estimating is
+        an error. Redundant columns must have totals that agree to 1e-10, or are met to about 1e-7 if they are
+        redundant only in single precision. Raking to a count of zero gives those rows weight zero.
+
+        Household labels count across the whole sample. Design weights that differ within one are averaged,
+        and `bounds` still holds for each row. A row gets the tighter of its two limits, and is named if they
+        clash.
+
+        The largest categorical variable, if it has 200 levels or more, costs linear time. It must come from
+        `code_totals` or as adjacent sparse columns, and be the same for a whole household. The other totals
+        cost time as their number cubed. Replicates x rows x totals may be at most 2e11.
         """
         limits, blocks = read_limits(distance, bounds, weight_bounds), read_blocks(X, totals, soft)
         given = {"the design": self, **{f"X{of}": block.X for of, block in blocks.items()}}

@@ -31,6 +31,9 @@ class Diagnostics:
     """One entry of `names`, `totals`, `before`, `achieved` and `exact` for each total.
 
     `w0` and `g` = w / w0 cover the rows whose design weight is not zero. `bounds` are the limits on g.
+
+    `misses` are by total, `spread` has the quantiles and standard deviation of g, and `design_effect` is
+    Kish's. `at_lower`, `at_upper`, `at_weight_bounds` (a pair) and `negative` count rows.
     """
 
     names: tuple[str, ...]

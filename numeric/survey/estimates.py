@@ -23,6 +23,11 @@ class Weighted(ABC):
     "omit": then the rows without one form a domain. Either way the standard error keeps the whole design.
     `groups` has a label for each row, or several columns of labels to be crossed. Rows whose label is
     missing form the group None, and a group that has no estimate gets NaN.
+
+    A matrix gives one estimate a column, and groups a dictionary, whose keys are tuples if they are crossed.
+    A column of groups is refused as continuous if it has over 20,000 values, over 100 fractional ones, or
+    over 20 and most rows alone. With replicates, a domain within one PSU has no standard error: that is an
+    error, and NaN for a group.
     """
 
     weights: Array

@@ -29,6 +29,9 @@ class Infeasible(ValueError):
     less. If the totals contradict each other whatever the bounds, z = 0. `conflicts` names the totals
     that v involves. `narrowest_half_width` is the least h for which 1 - h <= w / w0 <= 1 + h can meet
     all the exact totals, or infinity.
+
+    Only exact totals cause it, and `weight_bounds` plays no part in h. Totals are dropped from `conflicts`
+    until a fixed amount of work is spent, so on a large problem the set may not be the smallest.
     """
 
     def __init__(

@@ -1,4 +1,9 @@
-"""An estimate with its standard error, and its confidence interval."""
+"""An estimate with its standard error, and its confidence interval.
+
+A share's interval is Korn and Graubard's, R's svyciprop(method = "beta"): the exact binomial one for a sample
+of p (1 - p) / se^2, reduced for the degrees of freedom. Where se is 0 that size is the number of rows. So it
+lies in [0, 1] and has positive width.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,4 +1,10 @@
-"""The delete-one-PSU jackknife: JKn within strata, which is JK1 when there is one stratum."""
+"""The delete-one-PSU jackknife: JKn within strata, which is JK1 when there is one stratum.
+
+A replicate's scale is (1 - f)(n - 1) / n, in a stratum of n PSUs. So that it always agrees with the
+linearised variance of a Horvitz-Thompson total, it differs from R's in two places: the linearised terms of
+later stages are added, and "adjust" and "average" mean what they do in `Design`. The weights that it hands on
+lack those later terms.
+"""
 
 from collections.abc import Iterator
 from typing import Any

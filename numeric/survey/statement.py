@@ -24,6 +24,10 @@ class Block:
     `se` is the standard error of each total, if they are independent estimates, and `cov` their
     covariance matrix if they are not. Either enters the standard errors of estimates, and without `a`
     it also sets each total's penalty, to the mean design weight over 2 se^2.
+
+    `a` is one number, or one a column. Totals with only an `a` are taken as true, and the others as
+    independent of the sample. With bounds or raking, a penalty with a sum(w0 x^2) above about 1e16 (1e12 on a
+    variable of many levels) may end in an error: make that total exact, or give its `se`.
     """
 
     X: Any

@@ -1,4 +1,11 @@
-"""The files named on a command line, as models and notes."""
+"""The files named on a command line, as models and notes.
+
+A folder run passes over Python files, linked folders, built copies of notes, node_modules, site-packages,
+renv, and folders that start with `_` (but _posts, and the chapters that a book lists). Names that start with
+`.` are not mentioned. A `.claims` file with the name of some notes is read with them, and not alone. Nor is a
+file that another includes, unless it is named and has claims. An included claim is checked once for each
+meaning that the lines above the `include` give it.
+"""
 
 import os
 import sys

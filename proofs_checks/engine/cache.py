@@ -2,6 +2,11 @@
 
 An entry is one file, which is renamed into place, so that runs need no lock. Its name holds a digest of our
 own source, and its first line a digest of its name and data, so it is neither stale, damaged nor misplaced.
+
+A verdict's key is its statement and the declarations that can bear on it; names, places and comments play no
+part. A proof that used the claims above is recalled only while it would get the same ones. The digest also
+covers what cannot be replayed: counts of instances, notes of narrowing, and which repairs were found. The
+entries that have been unused longest go first.
 """
 
 import json

@@ -1,4 +1,8 @@
-"""Files of certificates, and their replay through the kernel. Nothing here imports the prover."""
+"""Files of certificates, and their replay through the kernel. Nothing here imports the prover.
+
+A claim may be moved or renamed, and still find its proof. A saved proof is replaced only by one of the same
+claim that needs no more conditions or theorems.
+"""
 
 import json
 from collections import defaultdict

@@ -1,4 +1,9 @@
-"""Changing a drawn point until it meets its conditions, one condition at a time."""
+"""Changing a drawn point until it meets its conditions, one condition at a time.
+
+A move undoes the operations of a term down to one variable (X'X = S), solves the equations that are affine in
+one (A B = B A), scales or shifts one and bisects to the edge, finds rational roots along a line (a^2 + b^2 =
+1), builds from the factors of a polynomial (A^3 = A), or tries each pattern.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial

@@ -1,4 +1,8 @@
-"""Roots, eigenvalues and signs: exact where they are rational, and rigorous enclosures elsewhere."""
+"""Roots, eigenvalues and signs: exact where they are rational, and rigorous enclosures elsewhere.
+
+A ball has 384 bits. A root or an extreme eigenvalue of one is guessed by an iteration and then checked, so
+ties cost no more. An order is decided by the signs of the coefficients of the characteristic polynomial.
+"""
 
 from collections.abc import Callable
 from itertools import pairwise

@@ -1,4 +1,8 @@
-"""The one generator of instances: draw each variable from its family, then adjust what is not yet met."""
+"""The one generator of instances: draw each variable from its family, then adjust what is not yet met.
+
+`choices` is any object whose `choose(count)` gives one of 0 to count - 1. Choice 0 is the simplest, so
+Hypothesis can drive the generator and shrink through it. `Seeded(seed)` chooses uniformly.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 

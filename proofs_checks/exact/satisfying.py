@@ -1,4 +1,10 @@
-"""Whether some values of the bound names meet some demands: yes by an example, and no only by an argument."""
+"""Whether some values of the bound names meet some demands: yes by an example, and no only by an argument.
+
+The arguments are a loop over an index, elimination for linear equations, the values of a polynomial on a
+lattice that settles its degree, the bordered matrix of a scalar quadratic (also on a sphere or a ball), and
+the real roots in one free scalar. Without one the fact is undecided: it meets no hypothesis and refutes
+nothing.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations

@@ -1,4 +1,11 @@
-"""The search of one link for instances and counterexamples. It is the same every time: budgets count work."""
+"""The search of one link for instances and counterexamples. It is the same every time: budgets count work.
+
+The thorough search takes turns at draws of sizes up to 6 in every style; variations of an instance (to the
+edge of a hypothesis, against a conclusion, scaled by up to 1e16, in another basis, or as a direct sum); a
+sweep of small sizes, while there is no instance; a ladder of larger ones, above all just past a number that
+the claim writes; and searches in floating point. A counterexample is shrunk, though not surely to the
+smallest, and checked again from scratch. `work` and `seed` change the budget and the seed.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

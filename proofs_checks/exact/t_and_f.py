@@ -2,6 +2,10 @@
 
 A ratio may have one for reasons that its parts do not show. So it is denied only by its sign, its range, its
 tails, or by a part that the distribution of the whole determines.
+
+The ranks of the parts decide which powers have a mean. If they are independent and one is a central
+chi-squared, the Mellin transform determines the other. An instance does not count if a random denominator
+vanishes at it, or a root is of something that may be negative.
 """
 
 from collections import Counter

@@ -88,6 +88,8 @@ def accuracy_profile(
 
     The error is relative to the largest entry of the formula's exact value at the very floats that were
     passed. A function that raises, or gives NaN, loses all the digits.
+
+    No `assume` equation may tie `vary` to the other inputs. The table has the median over the `repeats`.
     """
     grid = np.array(list(conditions), dtype=float)
     if not isinstance(formula, Formula):

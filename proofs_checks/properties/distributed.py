@@ -92,6 +92,12 @@ def assert_distributed(
     `law` may also be the name of a claim that states one. Each random `let` is drawn anew for each call. A
     parameter `rng` gets a NumPy generator, and a parameter `size` the number of draws to return as rows.
     A function that is right fails with probability `alpha` at most.
+
+    A random `let` that the law holds is a condition, and stays fixed. Code that uses `np.random` is seeded
+    too. `draws` is 1,500 by default, or 15,000 with `size`, and the function is called about three times as
+    often. The mean, covariance, shape, tails and change from draw to draw are tested, at small sizes, so a
+    wrong divisor shows, as does a standard deviation that is 5% off. An asymptotic test or a Markov chain
+    fails.
     """
     __tracebackhide__ = True
     if not 0 < alpha < 1 or (draws is not None and draws < _FEWEST_DRAWS):

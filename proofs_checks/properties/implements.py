@@ -34,6 +34,21 @@ def assert_implements(
     run from 1 to `largest`: by default 6, and 12 in one case of sixteen. `hard` adds offsets, a unit for each
     column, and integers. `dtype` is that of the inputs, and `rtol` the relative residual at which an
     iteration stops. Without `units`, the data stay near unit scale.
+
+    Any other parameter needs a default, and so does one that is named as a result. `**names` alone gets every
+    `let`. Arrays come in C order, in Fortran order and as strided views. A result is anything that NumPy
+    converts, or sparse; a matrix keeps both axes. The formula `zeros(n, p)` tests a residual.
+
+    With `hard`, offsets go to 2^26, units to 2^29 apart, and condition numbers to 2^30 (2^13 in single
+    precision). Code passes if it is backward stable, or as accurate as the formula with each step rounded
+    once. So the normal equations pass against (X'X)^-1 X'y and fail against X^+ y, and an honest shortcut
+    that loses digits fails too. To refuse such a case with ValueError or LinAlgError is no fault.
+
+    `rtol` allows a few times that residual, times the condition number, and adds dense cases of sizes up to
+    20: give the solver enough steps. Without `units`, entries are 0 or from about 1e-4 to 1e4. A size above
+    12 adds 24 dense cases, compared in floats, whose terms may have a million entries and sums 1,000 terms.
+    An input too long to print is the error's `inputs`. Where cases are dear, the default stops early, at 60
+    or more.
     """
     __tracebackhide__ = True
     options = Options(cases, seed, sizes, largest, hard, precision_of(dtype), rtol, units)

@@ -1,6 +1,8 @@
 """The lectures' property tests: each function of `numeric` against its formula, and each domination claim.
 
 Listing them imports neither NumPy nor SymPy.
+
+`PROPERTIES` holds them, each with a `name` and a `run()`. The runs are seeded and write no file.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What the caller may ask of the cases and of the tolerance. The manual says what each option means."""
+"""What the caller may ask of the cases and of the tolerance. `assert_implements` explains each option."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

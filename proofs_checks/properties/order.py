@@ -21,6 +21,10 @@ def assert_loewner(
 
     Each coordinate is measured against its own entries on the two diagonals, of which it is allowed the share
     `rtol` (by default 1e-9, and 1e-4 in single precision), plus `atol`. A bare 0 is the zero matrix.
+
+    Unless both are clearly definite, each may also miss by 16 n eps of the largest entry, which cancellation
+    leaves. Give `atol` if both may be nothing but rounding. A matrix that is not symmetric, or holds NaN,
+    fails.
     """
     __tracebackhide__ = True
     given = [np.asarray(matrix) for matrix in (A, B)]

@@ -25,6 +25,11 @@ def assert_satisfies(
     `returns` names the `let` that the function returns, a tuple of them, or a dict from keys or attributes
     to them. Their properties, and the section's claims and assumptions about them, are the facts. The other
     names are inputs. The options are those of `assert_implements`.
+
+    The section is the last that declares the results, or `section`. A fact is an equation, an order, a
+    property or `in col`, and must hold for every value of an index: `i < j => w[i] >= w[j]`. A size that only
+    results have is read from them, and may be claimed; if it is 0, facts about the empty result are passed
+    over.
     """
     __tracebackhide__ = True
     asked = Options(precision=precision_of(dtype), **options)

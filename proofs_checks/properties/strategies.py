@@ -1,4 +1,9 @@
-"""Hypothesis strategies. They drive the one generator, which meets the hypotheses by construction."""
+"""Hypothesis strategies. They drive the one generator, which meets the hypotheses by construction.
+
+Singular, wide, tied and badly scaled matrices are among the cases. Far scales lie below 1, so that
+`np.allclose(..., 0)` keeps its meaning. The size of a matrix is a number or a strategy, and None means 1 to
+6.
+"""
 
 from collections.abc import Mapping
 from functools import cache, cached_property

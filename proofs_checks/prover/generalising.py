@@ -2,6 +2,9 @@
 
 What is proved of any definite `W` is lost once `W` stands for `X'V^-1 X + K` and is multiplied out. So the
 general claim is proved first, and applied as a lemma.
+
+A define with parameters, a scalar one, and one that holds a name from a mean or a covariance stay as they
+are.
 """
 
 from collections.abc import Callable, Iterator, Sequence

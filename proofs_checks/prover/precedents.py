@@ -1,4 +1,7 @@
-"""Proved claims as lemmas: written out so that they stand alone, and chosen for a later claim."""
+"""Proved claims as lemmas: written out so that they stand alone, and chosen for a later claim.
+
+Twelve are chosen: the four nearest, then those that share the rarest subterms and operators with it.
+"""
 
 from bisect import bisect_left
 from collections import defaultdict

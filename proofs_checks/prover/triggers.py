@@ -1,10 +1,24 @@
-"""Applies laws, stock lemmas and the user's proved claims, wherever the matcher finds their triggers.
+"""Applies axioms, stock lemmas and the user's proved claims, wherever the matcher finds their triggers.
 
 A comment below a claim of laws.claims, theorems.claims, lemmas.claims or classics.claims is its trigger:
 
     # trigger (OPTION, ...): PATTERN and PATTERN ...
 
-docs/prover.md lists the options. The triggers of a user's claim are the sides of its conclusions.
+The triggers of a user's claim are the sides of its conclusions.
+
+The matcher sees through multiplying out, transposes, blocks and the rotation of a trace, and the conclusions
+are learnt wherever the hypotheses can be shown. A letter that the trigger does not write is 0. A classic
+takes only the last three options:
+
+- `met`: fire as soon as the function is met, which suits the axiom that says what it means.
+- `level N`: fire from this level of effort, and not from 0.
+- `written N`: the first N patterns match only what the author wrote.
+- `patient`: spend the effort of the level in hand on the hypotheses, and not only that of level 0.
+- `choice N`: of the ways to take one subject apart, use only those with the lowest number that apply.
+- `goal KIND`: match only a goal of this kind.
+- `bounded`: V, a and b come from a known a I <= V <= b I, or from `lmin` and `lmax`.
+- `placed`: i is the place of an eigenvalue in the goal.
+- `sliced`: k is the length or offset of a range in the goal.
 """
 
 import re

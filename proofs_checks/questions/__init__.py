@@ -1,4 +1,13 @@
-"""Candidate answers to `find` lines. Nothing here is trusted: the engine has each one proved."""
+"""Candidate answers to `find` lines. Nothing here is trusted: the engine has each one proved.
+
+An answer is the claim `EXPRESSION = ANSWER`, `EXPRESSION ~ ANSWER`, `FACTS <=> x = ANSWER`, `ANSWER <=>
+FACTS` or `ANSWER => FACTS`, read back from its text. So it serves as a lemma, has a lesson, and is kept in a
+certificate. Candidates are tried from the shortest, until four have found no proof. A question's own words
+answer it only if nothing shorter is found.
+
+`when` reads Farebrother's lemma backwards, and prefers an order of numbers to one of matrices. `where` solves
+A x B + C = 0, for x or its inverse, and a x^2 + c = 0.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,4 +1,8 @@
-"""The addresses within a page. They are made of names, so a link outlives the edits around its target."""
+"""The addresses within a page. They are made of names, so a link outlives the edits around its target.
+
+A claim with no name is `claim-` and six digits that depend only on what it says. One that shares its name has
+its file and section in front, as in `a-claims.Ridge.risk`.
+"""
 
 import re
 from collections import Counter

@@ -2,6 +2,11 @@
 
 The ellipse of a semidefinite M reaches sqrt(v' M v) in each unit direction v. So S <= L just when the ellipse
 of S lies inside that of L, and where it does not, some direction shows it poking out.
+
+Three steps keep the order, and the caption names each that is taken. Past size 2, both sides are projected on
+the extreme eigenvectors of L - S. A multiple of I is added if one is not semidefinite, and a congruence is
+applied if the ellipses are too thin. Nothing is drawn for a scalar, a side that is 0 or not symmetric, or
+sides that look equal. A picture decides nothing.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""An instance as a reader wants it: the values that matter, and why a fact fails there."""
+"""An instance as a reader wants it: the values that matter, and why a fact fails there.
+
+A name that is only bound gets no value. For a `for all`, a few tries look for values at which it fails, which
+may differ from those in JSON. A large matrix is only in the JSON.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Reports as one page that works offline, and as output in a notebook."""
+"""Reports as one page that works offline, and as output in a notebook.
+
+The page's content security policy forbids any request. It follows the reader's theme, its type grows with the
+window, and printing unfolds every proof. A report in a notebook shows at most 200 claims, failures first.
+"""
 
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence

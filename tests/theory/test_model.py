@@ -100,4 +100,5 @@ def test_the_examples_of_the_python_page_run(manual, tmp_path):
     page = manual("python-models.md")
     (path := tmp_path / "page.py").write_text("\n".join(page.blocks("python")), "utf-8")
     names = runpy.run_path(str(path))
-    assert [names["m"].to_claims()] == page.blocks("claims")
+    (shown,) = page.blocks("claims")
+    assert page.elided(names["m"].to_claims(), shown) == shown

@@ -1,4 +1,20 @@
-"""The claim language: the tree, its shapes, its reader and its printer. It imports no SymPy."""
+"""The claim language: the tree, its shapes, its reader and its printer. It imports no SymPy.
+
+To add a function, such as the adjugate `adj(A)`, give it an entry in each of these. A test fails while one is
+missing.
+
+1. `_RECORDS` in operators.py: `Operator("adj", "The adjugate.", _same, SQUARE, smooth=False)`. The reader,
+   the printers, `theory.symbolic`, the prover, repairs and lessons take it from there.
+2. `FUNCTIONS` in proofs_checks/kernel/functions.py: a letter that has a value at every square matrix.
+3. proofs_checks/kernel/laws.claims: what it means, `A adj(A) = det(A) I`, with `# trigger (met): adj(A)`.
+4. `VALUES` in proofs_checks/exact/evaluation.py: its exact value. A rule in inversion.py beside it is
+   optional, and helps to meet hypotheses.
+5. `operations` in theory/values/operations.py, and `EXPRESSIONS` in translation.py beside it.
+6. `EXAMPLES` in tests/conftest.py.
+
+To let derivatives through it, drop `smooth=False` and give its rule in kernel/derivatives.py,
+exact/tangents.py and theory/values/calculus.py.
+"""
 
 from theory.language.cores import content_key, core_of
 from theory.language.facts import (

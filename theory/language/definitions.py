@@ -1,4 +1,17 @@
-"""The t and F distributions, by their definitions. Trusted, like the kernel."""
+"""The t and F distributions, by their definitions. Trusted, like the kernel.
+
+The ratio is taken apart into powers. One random factor q has the power -1/2 (t) or -1 (F), and the others
+have the power 1 or 2 and make up u. Let c be the ratio with 1 for those and E[q] for q. The goals are these,
+which also make the ratio exist with probability one:
+
+- The degrees of freedom are positive, and c exists.
+- The denominator: k q / E[q] ~ chi2(k), and independent(u, q).
+- The numerator: c u ~ N(d, 1) for t(k, d), and m c u ~ chi2(m, d) for F(m, k, d).
+
+There are two special forms, from which a hypothesis gives nothing. q may be the square of a factor under no
+root, as in z / x, and a t then needs d = 0. A numerator under a root must be the single factor of an F, with
+c >= 0.
+"""
 
 from fractions import Fraction
 from functools import partial, reduce

@@ -1,4 +1,8 @@
-"""How mathematics is set: trees, raw or typed, to boxes that `latex` and `mathml` only spell out."""
+"""How mathematics is set: trees, raw or typed, to boxes that `latex` and `mathml` only spell out.
+
+The name of a Greek letter is set as that letter. Final digits and whatever follows `_` are subscripts, except
+that hat, tilde and bar are accents.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,8 @@
-"""A triangular property as an equation in the other operators. Trusted: the kernel reads it this way."""
+"""A triangular property as an equation in the other operators. Trusted: the kernel reads it this way.
+
+A is lower triangular when hadamard(A, T) = A, where T has ones on and below the diagonal. T is made from (I -
+N)^-1, where N moves each row one down. No axiom speaks of T, so the prover can seldom use it.
+"""
 
 from theory.language.facts import Fact, Relation
 from theory.language.properties import LOWER

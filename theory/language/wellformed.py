@@ -1,4 +1,10 @@
-"""What a typed term must meet besides its shapes."""
+"""What a typed term must meet besides its shapes.
+
+A covariance that moves with a derivative counts by its symmetric part, and a mean or a covariance that moves
+may hold no scalar root, norm or power of open sign. A define may differentiate in its parameter, but not at a
+name that the function holds in another way too: hessian(E[RSS(c)], c) is refused at c = beta where the mean
+of Y holds beta.
+"""
 
 from collections.abc import Sequence
 

@@ -1,6 +1,11 @@
 """Typed terms to plain SymPy, unevaluated. Whatever is 1 x 1 becomes a scalar, and symbols assume nothing.
 
 An index still runs from 1, and SymPy counts entries from 0, so `A[i, j]` becomes `A[i - 1, j - 1]`.
+
+A value for a matrix settles its sizes; give any other as `n.to_sympy()`. What SymPy lacks is a node of ours,
+which `doit()` evaluates on explicit matrices. Moments and `ginv` stay unevaluated. `lambdify` takes vectors
+as columns of two axes, and no moment or derivative. On the way back, a `Sum` over any n values becomes one
+over a declared index of n.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Methods, which take a hard goal apart before the tactics see it, and the order in which they are tried."""
+"""Methods, which take a hard goal apart before the tactics see it, and the order in which they are tried.
+
+Each part is proved with only the hypotheses and inverses that bear on it. Methods come first in a claim that
+writes `eig`, and once one of them, other than a classic, has served the claim.
+"""
 
 from proofs_checks.prover.methods import (
     bases,

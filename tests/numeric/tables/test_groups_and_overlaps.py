@@ -128,4 +128,4 @@ def test_more_than_rounding_is_not_reconciled():
 
 
 def test_the_example_of_the_manual_runs(manual):
-    assert manual("survey-files.md").run()["done"].weights.sum() == pytest.approx(800)
+    assert manual("surveys.md").run()["raked"].weights.sum() == pytest.approx(30_000)

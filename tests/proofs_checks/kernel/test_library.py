@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import json
 import re
 import sys
 from pathlib import Path
@@ -13,7 +12,7 @@ from proofs_checks import kernel
 from proofs_checks.exact import Search
 from proofs_checks.kernel import library, translation
 from proofs_checks.kernel.functions import FUNCTIONS
-from proofs_checks.kernel.replay import STEPS, read_lemma
+from proofs_checks.kernel.replay import STEPS
 from proofs_checks.kernel.setting import obligations
 from theory.language import Link, operators, properties
 
@@ -65,6 +64,6 @@ def test_the_kernel_imports_only_the_language_and_exact_arithmetic_and_has_no_as
     assert not any(isinstance(node, ast.Assert) for node in nodes)  # `python -O` would drop it
 
 
-def test_the_certificate_in_the_manual_proves_its_claim():
-    certificate = json.loads(re.search(r"```json\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1])
-    assert kernel.verify(read_lemma("let X : n x p\nclaim X'X >= 0"), certificate) == ((), ())
+def test_the_certificate_in_the_manual_proves_its_claim(manual):
+    names = manual("kernel.md").run()
+    assert (names["conditions"], names["rests_on"]) == ((), ())
