@@ -113,6 +113,21 @@ def _save(path: Path, report: Report) -> None:
     write_output(path, dumps(merged(proofs, saved)))
 
 
+def _echo_end(parts: Sequence[tuple[Report, bool]], form: str, quiet: bool) -> None:
+    """All that is printed of these reports, each with its strictness, or in `text` the last line of it."""
+    if form == "json":
+        from proofs_checks.reports.data import report_data
+
+        echo_json(report_data(parts))
+        return
+    if form == "github":
+        from proofs_checks.reports.github import annotations
+
+        echo_lines(annotations(parts, quiet))
+    failed = not all(report.passes(strict) for report, strict in parts)
+    echo_lines([terminal.summary(Report.joined(report for report, _ in parts), strict=failed)])
+
+
 @click.command()
 @options.files
 @watched
@@ -138,6 +153,13 @@ def _save(path: Path, report: Report) -> None:
     is_flag=True,
     help="Treat each FILE as if it were found in a folder: it may be excluded, or hold no claim.",
 )
+@click.option(
+    "--against",
+    type=options.PATH,
+    metavar="EXERCISE.claims",
+    help="Hold each FILE of answers to the declarations and questions of this exercise.",
+)
+@click.option("--show-answers", is_flag=True, help="With --against, answer the questions that failed.")
 @click.option("--certificates", type=options.PATH, metavar="OUT.json", help="Save the proofs, for `verify`.")
 @click.option("--quiet", "-q", is_flag=True, help="Show only what fails or is narrowed, and the summary.")
 @click.option("--all", "everything", is_flag=True, help="Show every link of notes, not only the alarms.")
@@ -160,6 +182,8 @@ def check(
     configuration: Configuration,
     exclude: tuple[str, ...],
     force_exclude: bool,
+    against: Path | None,
+    show_answers: bool,
     certificates: Path | None,
     quiet: bool,
     everything: bool,
@@ -185,6 +209,18 @@ def check(
         raise Refusal("--write-baseline cannot go with --json, --only, --certificates or --baseline")
     known = _read_baseline(baseline) if baseline else None
     configuration = replace(configuration, strict=strict, exclude=exclude)
+    if against:
+        if certificates or baseline or write_baseline or exclude or force_exclude:
+            raise Refusal("--against cannot go with certificates, a baseline or exclusions")
+        from proofs_checks.cli.homework import echo_marks, marked
+
+        strict = configuration.of(against).strict  # never the settings of a student's folder
+        marks = marked(files, against, only, show_answers, jobs, not no_cache)
+        reports = echo_marks(marks, strict, quiet) if form == "text" else [report for _, report in marks]
+        _echo_end([(report, strict) for report in reports], form, quiet)
+        context.exit(0 if Report.joined(reports).passes(strict) else 1)
+    if show_answers:
+        raise Refusal("--show-answers needs --against")
     inputs = gather(files, configuration, force_exclude)
     if write_baseline:
         check_output(write_baseline, sources(inputs, configuration), lambda path: bool(_read_baseline(path)))
@@ -216,18 +252,14 @@ def check(
     passed = all(part.passes(its_strict) for part, its_strict in parts) and all(ok for _, ok, _ in tests)
     if certificates:
         _save(certificates, report)
-    if form == "json":
+    if overview and form == "json":
         from proofs_checks.reports.data import report_data
 
         properties = [{"name": name, "passed": ok, "message": message} for name, ok, message in tests]
-        echo_json(report_data(parts) | ({"properties": properties, "passed": passed} if overview else {}))
+        echo_json(report_data(parts) | {"properties": properties, "passed": passed})
     elif overview:
         lectures = [(each.title, part) for each, part in zip(inputs, reports, strict=True)]
         echo_lines(terminal.lecture_lines(lectures, tests, bool(strict), quiet))
     else:
-        if form == "github":
-            from proofs_checks.reports.github import annotations
-
-            echo_lines(annotations(parts, quiet))
-        echo_lines([terminal.summary(report, strict=not passed)])
+        _echo_end(parts, form, quiet)
     context.exit(0 if passed else 1)

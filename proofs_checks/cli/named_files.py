@@ -189,7 +189,7 @@ def _chapters(paths: Sequence[Path], named: Collection[str], shelf: "Bookcase") 
         yield CommandInput(title, chapter.path, None, is_named, chapter, read)
 
 
-def _say(passed_over: dict[Path, str]) -> None:
+def say_passed_over(passed_over: dict[Path, str]) -> None:
     for reason in dict.fromkeys(passed_over.values()):
         paths = [path for path, its in passed_over.items() if its == reason]
         names = [f"{path}{os.sep}" if path.is_dir() else str(path) for path in paths[:_MOST_LISTED]]
@@ -277,7 +277,7 @@ class _Gathering:
 
     def files(self) -> list[Path]:
         found = {path: self.found(path) for path in self.paths}
-        _say(
+        say_passed_over(
             {path: why for path, why in self.passed_over.items() if os.path.realpath(path) not in self.named}
         )
         files: dict[str, Path] = {}

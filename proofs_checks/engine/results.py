@@ -67,6 +67,7 @@ class Result:
     cell: int | None = None  # in a notebook
     hypotheses: tuple[Hypothesis, ...] | None = None  # in notes: what was taken from the text
     sureness: float = 0.0  # of a slip in notes: the surest is shown first
+    is_withheld: bool = False  # in homework: what follows from its counterexample is not shown
 
     @property
     def name(self) -> str:

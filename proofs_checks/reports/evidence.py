@@ -34,6 +34,10 @@ class Evidence:
     found: tuple[Value, ...] = ()
     reason: str = ""
 
+    def only_given(self) -> "Evidence":
+        """The values of the `let` names, and nothing that is worked out from them."""
+        return Evidence(self.sizes, tuple(value for value in self.given if value.term.op == "var"))
+
 
 def _rounded(number: fmpq) -> str:
     return f"{Context(prec=6).divide(int(number.p), int(number.q)):g}"

@@ -58,7 +58,7 @@ def _columns(text: str) -> int:
 
 def excerpt(span: Span | None) -> list[str]:
     """The lines of a span, with carets under it. A long line is cut around them."""
-    if span is None:
+    if span is None or not span.source.text:
         return []
     source, lines = span.source, []
     last = source.line_at(max(span.start, span.end - 1))

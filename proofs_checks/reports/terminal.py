@@ -33,7 +33,9 @@ def detail_lines(result: Result, hypotheses: bool = False) -> list[str]:
         from proofs_checks.reports.text import evidence_lines
 
         example = counterexample(result)
-        lines += evidence_lines(failing(example)) if example else []
+        if example:
+            evidence = failing(example)
+            lines += evidence_lines(evidence.only_given() if result.is_withheld else evidence)
     lines += [labelled(label, text) for label, text in wording.remarks(result)]
     if hypotheses:
         for each in result.hypotheses or ():
