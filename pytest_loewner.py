@@ -102,6 +102,7 @@ class ClaimItem(pytest.Item):
     def __init__(self, *, line: int, claims: Claims, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.line, self.claims = line, claims
+        self.funcargs: dict[str, object] = {}  # no fixtures; some plugins fail on a test without this
 
     def runtest(self) -> None:
         strict = self.config.getoption("loewner_strict") or self.config.getini("loewner_strict")

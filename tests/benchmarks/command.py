@@ -32,7 +32,8 @@ def measure(command, folder, cache=False):
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1), command
+    may_fail = "proofs_checks.cli" in str(command)  # on a false claim
+    assert os.waitstatus_to_exitcode(status) in ((0, 1) if may_fail else (0,)), command
     return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
 
 

@@ -10,6 +10,7 @@ import time
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from math import ceil
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -91,7 +92,7 @@ def peer_programme(X, w0, totals, exact, a, bounds):
 
 def show(job, size, seconds, megabytes, against="", theirs=None):
     ratio = f"{seconds / theirs:.2g}" if theirs else ""
-    print(f"| {job} | {size} | {seconds:.2g} | {megabytes:.0f} | {against} | {ratio} |", flush=True)
+    print(f"| {job} | {size} | {seconds:.2g} | {ceil(megabytes)} | {against} | {ratio} |", flush=True)
 
 
 def compare(job, size, ours, against="", *peers):
@@ -122,11 +123,13 @@ def estimators():
     (X, y), sigma = data(3_000, 100), linalg.toeplitz(1 / (1.0 + np.arange(3_000)))
     factor = partial(linalg.cholesky, sigma, lower=True, check_finite=False)
     compare("`gls`, dense", "3,000 x 100", partial(gls, X, y, sigma), "Cholesky", factor)
-    X, y = data(20_000, 200)
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(20_000, 200)) + 0.6 * rng.normal(size=(20_000, 1))
+    y = X[:, :10].sum(axis=1) + rng.normal(size=len(X))
     ours = partial(lasso_path, X, y)
     compare("`lasso_path`", "20,000 x 200", ours, "scikit-learn", partial(peer_lasso, X, y))
     X, _ = data(1_000, 35)
-    y = X[:, :5].sum(axis=1) + np.random.default_rng(1).normal(size=len(X))
+    y = X[:, :5].sum(axis=1) + rng.normal(size=len(X))
     compare("Exhaustive subsets", "1,000 x 35", partial(select_subsets, X, y))
 
 
