@@ -90,9 +90,8 @@ def report(
     chapters = list(_chapters(inputs, reports, not only))
     usual = "Checked claims" if files else "The matrix results of linear estimation"
     with progress_bar("Writing the lessons", len(whole)) as advance:
-        text = page.page(
-            title or (chapters[0].title if len(chapters) == 1 else usual), chapters, advance, jobs
-        )
+        title = title or (chapters[0].title if len(chapters) == 1 else usual)
+        text = page.page(title, chapters, advance, jobs, cache=not no_cache)
     write_output(output, text)
     echo_lines([f"Wrote {output}. {terminal.summary(whole)}"])
     context.exit(1 if whole.problems else 0)

@@ -35,7 +35,7 @@ def version() -> str:
     for package in (theory.__path__[0], Path(__file__).parents[1]):
         for parent, _, names in sorted(os.walk(package)):
             for name in sorted(names):
-                if name.endswith((".py", ".claims", ".jsonl")):
+                if name.endswith((".py", ".claims", ".jsonl", ".html")):
                     with suppress(OSError), open(os.path.join(parent, name), "rb", buffering=0) as file:
                         digest.update(file.read())
     return digest.hexdigest()

@@ -4,10 +4,11 @@ The page's content security policy forbids any request. It follows the reader's 
 window, and printing unfolds every proof. A report in a notebook shows at most 200 claims, failures first.
 """
 
+import json
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from importlib.resources import files
 from operator import attrgetter, is_
@@ -15,17 +16,20 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.results import Report, Result, Verdict
+from proofs_checks.engine.signing import SignedCache
 from proofs_checks.engine.workers import spread
 from proofs_checks.lessons import Lesson
 from proofs_checks.reports import questions, wording
 from proofs_checks.reports.anchors import Anchors
+from proofs_checks.reports.data import result_data
 from proofs_checks.reports.drawing import Figure
 from proofs_checks.reports.ellipses import order_figure
 from proofs_checks.reports.excerpts import place
 from proofs_checks.reports.html import templates
 from proofs_checks.reports.outline import Part, Sentence, outline, setting, shown_example, taught, upshot
-from theory.language import Scope, Span, show
+from theory.language import Scope, Source, Span, content_key, show
 
 if TYPE_CHECKING:
     from proofs_checks.reports.sheets import Sheet
@@ -108,8 +112,31 @@ def _card(lesson: Lesson, entry: _Entry) -> Markup:
     return Markup(card)
 
 
-def _taught_card(entries: Sequence[_Entry], number: int) -> Markup:
-    return _card(taught(entries[number].result), entries[number])
+@lru_cache(maxsize=8)
+def _digest(source: Source) -> str:
+    return sha256(source.text.encode(errors="surrogatepass")).hexdigest()
+
+
+def _card_key(entry: _Entry) -> str | None:
+    """All that a card is made from. A module has none, since its notes and reasons may come from anywhere."""
+    result, claim = entry.result, entry.result.claim
+    if not claim.span or claim.span.source.name.endswith(".py"):
+        return None
+    texts = [_digest(span.source) for span in (claim.span, _source(result)) if span]
+    found = result_data(result) | {"seconds": 0, "certificate": result.certificate}
+    return "card " + json.dumps([texts, content_key(claim), found, entry.anchor, entry.links])
+
+
+def _taught_card(entries: Sequence[_Entry], kept: SignedCache, number: int) -> Markup:
+    """Lessons take most of the time of a page, so those of an unchanged file are kept."""
+    entry = entries[number]
+    key = kept.secret and _card_key(entry)
+    if key and (text := kept.get(key)):
+        return Markup(text)
+    card = _card(taught(entry.result), entry)
+    if key:
+        kept.put(key, card)
+    return card
 
 
 def _extends(scope: Scope, before: Scope) -> bool:
@@ -143,6 +170,7 @@ def page(
     chapters: Sequence[PageChapter],
     progress: Callable[[object], None] | None = None,
     jobs: int | None = None,
+    cache: bool = True,
 ) -> str:
     """The whole page, with a lesson for each claim."""
     anchors = Anchors("unfold")  # the one fixed `id` that a claim could have for its name
@@ -153,8 +181,8 @@ def page(
         for chapter in chapters
     ]
     entries = [entry for _, _, some in contents for entry in some]
-    cards = {}
-    for number, card in enumerate(spread(partial(_taught_card, entries), range(len(entries)), jobs)):
+    cards, teach = {}, partial(_taught_card, entries, SignedCache(Cache(cache)))
+    for number, card in enumerate(spread(teach, range(len(entries)), jobs)):
         cards[entries[number].anchor] = card
         if progress:
             progress(card)

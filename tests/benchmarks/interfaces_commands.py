@@ -34,7 +34,7 @@ from proofs_checks.cli import main
 del os.environ["LOEWNER_NO_CACHE"]
 with open(EDITED, "a") as file:
     file.write(ADDED.replace("NUMBER", str(time.time_ns() % 10**6)))
-main(["check", FILE])
+main([COMMAND, FILE, *OPTIONS])
 """
 QUESTIONS = """section {k}
 let X : n x p, full column rank
@@ -158,7 +158,14 @@ def in_python(program, repairs=False):
 
 def edited_claims(folder, n):
     path = written(folder / f"edited{n}.claims", many_claims(n))
-    ours = python(AFTER_AN_EDIT, FILE=path, EDITED=path, ADDED="claim NUMBER A' = (NUMBER A)'\n")
+    ours = python(
+        AFTER_AN_EDIT,
+        COMMAND="check",
+        OPTIONS=[],
+        FILE=path,
+        EDITED=path,
+        ADDED="claim NUMBER A' = (NUMBER A)'\n",
+    )
     measure(ours, folder)
     return f"{n:,} claims", ours, python(VERDICTS, FILE=claims(folder, n))
 
@@ -222,9 +229,16 @@ def book(through):
     return make
 
 
-def edited_book(path):
+def edited_book(path, command="check", *options):
     added = "\n\nFor an $m \\times m$ matrix $Z$ we have $$(NUMBER Z)' = NUMBER Z'.$$\n"
-    ours = python(AFTER_AN_EDIT, FILE=path, EDITED=path.with_name("0.tex"), ADDED=added)
+    ours = python(
+        AFTER_AN_EDIT,
+        COMMAND=command,
+        OPTIONS=options,
+        FILE=path,
+        EDITED=path.with_name("0.tex"),
+        ADDED=added,
+    )
     measure(ours, path.parent.parent)
     return ours
 
@@ -303,6 +317,12 @@ FEATURES = [
     ("A book, after an edit", "The same", book(edited_book), 2),
     ("A book, `why`", "The same", book(lambda path: [*LOEWNER, "why", f"{path.parent}/0.tex:{FORMULA}"]), 2),
     ("A book, `report`", "The same", book(lambda path: [*LOEWNER, "report", path, "-o", f"{path}.html"]), 2),
+    (
+        "That, after an edit",
+        "The same",
+        book(lambda path: edited_book(path, "report", "-o", f"{path}.html")),
+        2,
+    ),
     ("The kit, pytest", "Hypothesis", kit, 3),
 ]
 SURVEYS = [
