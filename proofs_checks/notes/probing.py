@@ -51,7 +51,7 @@ class Probe:
         free = [name for name in self.pool.problem.active if name not in {*defined, *self.claim.scope.random}]
         return any(not any(_is_trivial(point.values[name]) for name in free) for point in self)
 
-    def satisfies(self, raw: Relation) -> bool:
+    def satisfies(self, raw: Fact) -> bool:
         """Whether another relation between the same symbols holds at these instances."""
         if not self._is_telling or self._screen.spoils(Link((), (raw,))):
             return False

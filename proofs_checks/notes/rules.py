@@ -179,3 +179,86 @@ OPERATOR = Rule(
     "operator", -40, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
 )
 HOLDS_IF = Rule("holds-if", -100, "it holds under a property that such a symbol often has", "P P = P")
+
+# Probability.
+
+NORMALISED = Rule(
+    "normalised", 25, "with that edit it is a density that integrates to 1", "f(x) = r exp(r x)"
+)
+UNNAMED = Rule("unnamed", -15, "its left side does not call it a density", "K = exp(-x^2) / sqrt(2 pi)")
+MISCOUNTED = Rule(
+    "miscounted",
+    55,
+    "its exponent is that of n observations, and its constant is not",
+    "L = exp(-sum x_i^2 / 2) / sqrt(2 pi)",
+)
+PART = Rule(
+    "part",
+    -20,
+    "it is part of a formula, whose other factors may complete it",
+    "s exp(-x^2 / 2 s^2) / sqrt(2 pi)",
+)
+PROPORTIONAL = Rule(
+    "proportional", 15, "with that edit the sides have a constant ratio", "exp(-x) exp(-x) ∝ exp(2 x)"
+)
+SPECIAL = Rule(
+    "special",
+    10,
+    "with that edit the sides agree, given what their densities and factorials are",
+    "Gamma(n) = n!",
+)
+KERNEL = Rule(
+    "kernel", 50, "its exponent is one slip away from that of a normal density", "exp(-(x - m) / (2 sigma^2))"
+)
+UNTURNED = Rule("unturned", 70, "a quadratic form has no transpose", "exp(-(x - m) S^-1 (x - m) / 2)")
+TURNED_OVER = Rule(
+    "turned-over",
+    60,
+    "the sides are proportional, but with a negative factor",
+    "L ∝ exp(-x^2), so -log L ∝ -x^2",
+)
+NORMAL = Rule(
+    "normal",
+    -5,
+    "a vector with a mean and a covariance is taken to be normal",
+    "e ~ (0, I), so e'e ~ chi2(n)",
+)
+KNOWN_LAW = Rule(
+    "known-law",
+    30,
+    "it gives the law of a statistic of a model that is fully known",
+    "RSS / sigma^2 ~ chi2(n)",
+)
+FREEDOM = Rule(
+    "freedom",
+    70,
+    "a statistic is scaled by other degrees of freedom than its law has",
+    "(n - 1) s^2 / sigma^2 ~ chi2(n - 2)",
+)
+LOOSE_COUNT = Rule(
+    "loose-count", -15, "the two counts may be related in a way that was not read", "n - 1 and n - p"
+)
+UNSCALED = Rule(
+    "unscaled", 50, "a chi-squared statistic lacks its variance or its count", "RSS ~ chi2(n - p)"
+)
+NOT_SQUARED = Rule("not-squared", 80, "one term of a chi-squared sum is no square", "Z_1^2 + Z_2^3 ~ chi2(2)")
+DOMINO = Rule("domino", 70, "the subscripts of two blocks in a product do not meet", "S_12 S_22^-1 S_12")
+COMPLEMENT = Rule(
+    "complement",
+    60,
+    "it is a conditional mean or covariance, but for a sign or a subscript",
+    "S_11 + S_12 S_22^-1 S_21",
+)
+CONDITIONAL = Rule(
+    "conditional-law",
+    65,
+    "it is not the conditional law that the joint normal law gives",
+    "Cov[x | y] = A + C B^-1 C'",
+)
+STANDARD_MOMENT = Rule(
+    "standard-moment",
+    55,
+    "it is not that moment of the law that its variable was given",
+    "X ~ Bin(n, p), Var(X) = n p",
+)
+ONE_EDIT = Rule("one-edit", 15, "one small edit makes it the standard formula", "Var(X) = n p (1 + p)")

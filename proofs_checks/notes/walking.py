@@ -10,6 +10,7 @@ from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
+from proofs_checks.notes.laws.inspecting import Inspector
 from proofs_checks.notes.misprints import turned_shape
 from proofs_checks.notes.rules import QUERY
 from theory.language import Problem, show
@@ -96,6 +97,7 @@ def walk(chapter: Chapter) -> Walked:
     for companion in chapter.companions:
         helper.add_companion(companion)
     findings = follower.findings
+    inspector = Inspector(follower)
     for step in notes.steps:
         span = step.math.span if isinstance(step, Chain) else getattr(step, "span", None)
         helper.reach(span)
@@ -121,6 +123,8 @@ def walk(chapter: Chapter) -> Walked:
                 findings.append(Finding(None, place, reason=reason))
             case Help():
                 helper.add_comment(step)
+        if isinstance(step, Chain):
+            inspector.inspect(step)
     helper.finish()
     findings += (turned_shape(*each) for each in declarer.turned)
     for finding in findings:

@@ -8,8 +8,10 @@ from itertools import count
 from theory.language import (
     ONE,
     Claim,
+    Distribution,
     Document,
     Fact,
+    Independence,
     Problem,
     Relation,
     Shape,
@@ -91,6 +93,13 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
         raise Unsized(problem.message) from None
     except Problem as problem:
         raise Unreadable(problem.message) from None
+
+
+def _as_law(means: Statement, family: str) -> Statement:
+    subjects = tuple(fact.terms[0].args[0] for fact in means.facts)
+    if family == "independent":
+        return Statement(((Independence(subjects),),))
+    return Statement(((Distribution(subjects[0], family, tuple(fact.terms[1] for fact in means.facts)),),))
 
 
 def _with_free_variables(knowledge: Knowledge, terms: list[Term], reading: Reading) -> Reading:
@@ -214,6 +223,8 @@ class _Builder:
         raw = Statement(
             tuple(tuple(trees.on_terms(f, self.sized) for f in part) for part in parts), statement.arrows
         )
+        if self.reading.law:
+            raw = _as_law(raw, self.reading.law)
         claim = make_claim("", raw, self.document.scope)
         if claim.problem:
             raise claim.problem

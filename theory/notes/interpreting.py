@@ -35,6 +35,7 @@ class Reading:
     without: frozenset[Fact] = frozenset()  # the guesses whose meanings are set aside
     doubted: frozenset[tuple[str, str]] = frozenset()  # the symbols' properties that are set aside
     memory: str = "all"
+    law: str = ""  # a family, or "independent": the link's `E[u] = k` then stands for `u ~ family(k)`
 
 
 def standing_facts(knowledge: Knowledge, terms: Sequence[Term], reading: Reading) -> list[Fact]:

@@ -285,7 +285,9 @@ class FormulaReader:
         if not pairs:
             reason = "it states a law that is not given by a mean and a covariance"
             yield replace(
-                chain, sides=[subject, Side(None, self.span(laws[0]), reason=reason)], relations=["\\sim"]
+                chain,
+                sides=[subject, Side(None, self.span(laws[0]), plain(laws[0]), reason)],
+                relations=["\\sim"],
             )
         for position, op in enumerate(("E", "Cov") if pairs else ()):
             moment = replace(

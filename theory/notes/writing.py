@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from theory.language import Fact, Property, Relation, Size, Statement, Term
+from theory.language import Distribution, Fact, Independence, Property, Relation, Size, Statement, Term
 from theory.language.operators import MOMENTS
 from theory.language.printing import ATOM, PRODUCT, SUM, binding, exponent_of
 from theory.notes.symbols import Notation
@@ -128,6 +128,11 @@ class _Writer:
     def fact(self, fact: Fact) -> str:
         if isinstance(fact, Property):
             return f"{self.term(fact.term)} \\text{{ is {fact.name}}}"
+        if isinstance(fact, Distribution):
+            family = "\\chi^2" if fact.family == "chi2" else fact.family
+            return f"{self.term(fact.subject)} \\sim {family}({', '.join(map(self.term, fact.parameters))})"
+        if isinstance(fact, Independence):
+            return " \\perp ".join(map(self.term, fact.terms))
         assert isinstance(fact, Relation)  # notes state no other facts
         return f"{self.term(fact.left)} {_SIGNS.get(fact.op, fact.op)} {self.term(fact.right)}"
 

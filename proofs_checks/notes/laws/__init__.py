@@ -1,0 +1,1 @@
+"""Probability in notes: derived laws, conditional laws, densities and proportionalities."""

@@ -1,0 +1,181 @@
+"""Looks again at each chain that has been followed, for what it says of probability."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from proofs_checks.notes.findings import Blame, Finding
+from proofs_checks.notes.following import Follower
+from proofs_checks.notes.laws.blocks import Blocks
+from proofs_checks.notes.laws.conditioning import Conditional, Conditioner
+from proofs_checks.notes.laws.freedom import Freedom
+from proofs_checks.notes.laws.kernels import odd_kernel, unturned
+from proofs_checks.notes.laws.moments import WITH_MOMENTS, wrong_moment
+from proofs_checks.notes.laws.normalising import unnormalised
+from proofs_checks.notes.laws.proportions import Proportions
+from proofs_checks.notes.laws.rows import Row
+from proofs_checks.notes.laws.sampling import Sampler
+from proofs_checks.notes.rules import QUERY
+from theory.language import Span, Term, builders
+from theory.notes.distributions import SAMPLING, family_of
+from theory.notes.numerals import scratch
+from theory.notes.prose import Mood
+from theory.notes.stances import Stance
+from theory.notes.statements import Chain, Law
+
+_OF_DENSITIES = re.compile(r"exp|e\^|log|ln|Gamma|binom|!|pi|cases|\(1-.*\)\^|\(.*[|;].*\)")
+_OF_BLOCKS = re.compile(r"[A-Za-z]_\{\w,?\w\}|\^\{-1\}_\{\w,?\w\}")
+_MOMENTS = {"E": "E", "Var": "Cov", "Cov": "Cov"}
+
+
+class Inspector:
+    def __init__(self, follower: Follower) -> None:
+        self.follower, self.knowledge, self.findings = follower, follower.knowledge, follower.findings
+        self.notation = scratch(follower.knowledge.notation)
+        self.sampler, self.conditioner = Sampler(follower.blamer), Conditioner(follower.blamer)
+        self.proportions, self.blocks = Proportions(), Blocks(follower.knowledge.notation)
+        self.named: dict[Term, tuple[Law, int]] = {}  # the latest law of each variable, and its section
+        self.seen = 0  # findings
+
+    def inspect(self, chain: Chain) -> None:
+        if Mood.DENYING not in chain.mood and chain.stance is not Stance.UNCLEAR:
+            with np.errstate(all="ignore"):
+                for check in (self.of_law, self.of_moments, self.of_matrices, self.of_densities):
+                    for blame in check(chain):
+                        self.report(chain, blame)
+        if chain.relations in (["\\perp"], ["\\perp", "\\perp"]) and not chain.presented:
+            self.of_independence(chain)
+        self.seen = len(self.findings)
+
+    def finding(self, chain: Chain, span: Span) -> Finding:
+        """That of the link which ends there. One that holds may have a slip on both sides, and stays."""
+        for finding in self.findings[self.seen :]:
+            if finding.span == span and (finding.slip or not finding.claim):
+                return finding
+        self.findings.append(
+            finding := Finding(chain.math, span, reason="it is compared with a standard law")
+        )
+        return finding
+
+    def report(self, chain: Chain, blame: Blame | None) -> None:
+        if blame and blame.sureness >= QUERY:
+            self.finding(chain, blame.span or chain.sides[-1].span).suspect(blame)
+
+    def of_law(self, chain: Chain) -> Iterator[Blame | None]:
+        if (law := chain.states) is None:
+            return
+        term = self.follower.term
+        subjects = [each for side in law.subjects if (each := term(side.term))]
+        parameters = [each for side in law.parameters if (each := term(side.term))]
+        if law.subjects[0].term and not law.given:
+            self.named[law.subjects[0].term] = law, self.knowledge.section
+        if not subjects or len(parameters) < len(law.parameters) or (law.scale and not law.scale.term):
+            return
+        if law.family == "normal" and len(parameters) == 2:
+            if not law.given:
+                self.conditioner.note(subjects[0], *parameters)
+            events = [[side.term for side in event] for event in law.given]
+            yield from self.of_conditional(chain, subjects[0], events, parameters)
+        elif law.family in SAMPLING:
+            scale = law.scale and term(law.scale.term)
+            subject = builders.applied("div", subjects[-1], scale) if scale else subjects[-1]
+            yield from self.of_statistic(chain, law, subject, parameters)
+
+    def of_statistic(
+        self, chain: Chain, law: Law, subject: Term, parameters: list[Term]
+    ) -> Iterator[Blame | None]:
+        given = tuple(event[0].name or "?" for event in law.given)
+        finding = self.finding(chain, chain.sides[-1].span)
+        if not chain.presented and not any(side.doubtful for side in law.subjects[-1:]):
+            yield self.sampler.law(law.family, Term("E", (subject,), given or None), parameters, finding)
+        if not finding.claim:
+            written = law.subjects[-1].term
+            if written and law.scale and law.scale.term:
+                written = builders.applied("div", written, law.scale.term)
+            yield written and Freedom(self.knowledge.notation, written, parameters, finding.span).blame(
+                law.family
+            )
+
+    def of_independence(self, chain: Chain) -> None:
+        terms = [term for side in chain.sides if (term := self.follower.term(side.term))]
+        if len(terms) == 2 and len(chain.relations) == 2 and chain.stance is not Stance.UNCLEAR:
+            self.sampler.independence(terms, self.finding(chain, chain.sides[-1].span))
+
+    def of_conditional(
+        self, chain: Chain, subject: Term, events: list[list[Term | None]], parameters: list[Term]
+    ) -> Iterator[Blame | None]:
+        for moment, stated in zip(("E", "Cov"), parameters, strict=True):
+            yield from self.of_conditional_moment(chain, subject, events, moment, stated)
+
+    def of_conditional_moment(
+        self, chain: Chain, subject: Term, events: list[list[Term | None]], moment: str, stated: Term
+    ) -> Iterator[Blame | None]:
+        """Of several conditions, the others may be fixed."""
+        for given, value in ((event[0], event[-1]) for event in events):
+            if given and value and given.op == "name" and stated.span:
+                said = Conditional(subject, given, value, moment, stated)
+                if (self.conditioner.joint(said) and len(events) == 1) or self.is_only_random(said, events):
+                    finding = self.finding(chain, stated.span)
+                    finding.suspect(self.conditioner.judge(said, finding))
+        yield None
+
+    def is_only_random(self, said: Conditional, events: list[list[Term | None]]) -> bool:
+        others = (event[0] for event in events if event[0] is not said.given)
+        is_design = (x and x.op == "name" and self.notation.symbol(x.value).letter in "Xx" for x in others)
+        return bool(self.conditioner.joint(said)) and all(is_design)
+
+    def of_moments(self, chain: Chain) -> Iterator[Blame | None]:
+        head, last = chain.sides[0].term, chain.sides[-1]
+        if chain.law or not (head and last.term and chain.relations) or set(chain.relations) != {"="}:
+            return
+        if head.op == "name":
+            yield from self.of_conditional_density(chain, head, last.term)
+        if head.op not in _MOMENTS or len(set(head.args)) > 1:
+            return
+        if head.value:
+            events: list[list[Term | None]] = [list(map(builders.named, head.value))]
+            if len({self.notation.symbol(name).letter.lower() for name in head.value}) == 1:
+                yield from self.of_conditional_moment(
+                    chain, head.args[0], events, _MOMENTS[head.op], last.term
+                )
+            return
+        law, section = self.named.get(head.args[0], (None, None))
+        if law and section == self.knowledge.section and law.family in WITH_MOMENTS and not last.doubtful:
+            parameters = [side.term for side in law.parameters if side.term]
+            if len(parameters) == len(law.parameters) and not law.scale:
+                yield wrong_moment(law.family, parameters, head.op, last.term, last.span, self.notation)
+
+    def of_conditional_density(self, chain: Chain, head: Term, right: Term) -> Iterator[Blame | None]:
+        """`p(x | y) = N(x | m, V)`."""
+        notation = self.knowledge.notation
+        left, normal = (
+            notation.calls.get(term.value) if term.op == "name" else None for term in (head, right)
+        )
+        if not (left and normal and len(normal.parts) in (2, 3)):
+            return
+        if family_of(notation.symbol(right.value).letter) != "normal":
+            return
+        if left.template == "{} | {}":
+            yield from self.of_conditional(chain, left.parts[0], [[left.parts[1]]], list(normal.parts[-2:]))
+        elif left.template in ("{}", "{} , {}"):
+            whole = Term("block", left.parts, (2, 1)) if left.parts[1:] else left.parts[0]
+            self.conditioner.note(whole, *normal.parts[-2:])
+
+    def of_matrices(self, chain: Chain) -> Iterator[Blame | None]:
+        """Only the first side with such a slip, which the others may copy."""
+        sides = [(side.term, side.span, side.text) for side in chain.sides if side.term]
+        blames = (self.blocks.blame(term, span) for term, span, text in sides if _OF_BLOCKS.search(text))
+        yield next(filter(None, blames), None)
+        notation = self.knowledge.notation
+        blames = (unturned(term, span, notation) for term, span, text in sides if text.count("(") > 1)
+        yield next(filter(None, blames), None)
+
+    def of_densities(self, chain: Chain) -> Iterator[Blame | None]:
+        is_proportion = "\\propto" in chain.relations
+        if chain.law or not (is_proportion or any(_OF_DENSITIES.search(side.text) for side in chain.sides)):
+            return
+        row, places = Row(chain, self.knowledge, self.notation), range(len(chain.sides))
+        blames = (check(row, place) for check in (unnormalised, odd_kernel) for place in places)
+        yield next(filter(None, blames), None)
+        yield from self.proportions.blames(row, self.findings[self.seen :])

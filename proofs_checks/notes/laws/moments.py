@@ -1,0 +1,72 @@
+"""The mean or the variance of a variable with a named law, against that of its density."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from proofs_checks.notes import rules
+from proofs_checks.notes.findings import Blame
+from proofs_checks.notes.laws.near import OF_THE_PEN, advice, alarm, edits
+from proofs_checks.notes.laws.points import DRAWS, Point, has_value
+from proofs_checks.notes.laws.standard import forms_of
+from theory.language import Span, Term
+from theory.notes import trees
+from theory.notes.symbols import Notation
+
+# The others are normal, and so known to the claim language, or matrices, or may have no moments.
+WITH_MOMENTS = (
+    "chi2",
+    "Bernoulli",
+    "binomial",
+    "Poisson",
+    "geometric",
+    "exponential",
+    "gamma",
+    "beta",
+    "Laplace",
+)
+_TOLERANCE = 5e-3
+
+
+def _standard(
+    family: str, parameters: list[Term], moment: str, notation: Notation
+) -> Iterator[list[tuple[Point, float]]]:
+    """For each parametrisation, the moment at some points."""
+    for form in forms_of(family, len(parameters)):
+        values = []
+        for draw in DRAWS:
+            counts = [] if form.count is None else trees.names_in(parameters[form.count])
+            point = Point(notation, draw, dict.fromkeys(counts, 5 + draw))
+            x, weights = form.support
+            masses = np.nan_to_num(form.density(x, *map(point, parameters)) * weights)
+            mean = np.sum(x * masses)
+            if abs(np.sum(masses) - 1) < _TOLERANCE:
+                values.append((point, mean if moment == "E" else np.sum((x - mean) ** 2 * masses)))
+        if len(values) == len(DRAWS):
+            yield values
+
+
+def wrong_moment(
+    family: str, parameters: list[Term], moment: str, stated: Term, span: Span, notation: Notation
+) -> Blame | None:
+    names = set(trees.names_in(stated))
+    if (
+        not names
+        or not names <= set(trees.names_in(*parameters))
+        or not all(map(has_value, [stated, *parameters]))
+    ):
+        return None
+    if trees.has_op(stated, "sum", "prod", "transpose"):
+        return None
+    standards = list(_standard(family, parameters, moment, notation))
+
+    def is_right(term: Term) -> bool:
+        return any(all(np.isclose(at(term), value, _TOLERANCE) for at, value in each) for each in standards)
+
+    if not standards or is_right(stated):
+        return None
+    what = "mean" if moment == "E" else "variance"
+    message = f"this is not the {what} of that {family} law, in any usual parametrisation"
+    if edit := next((each for each in edits(stated, notation, OF_THE_PEN) if is_right(each.new)), None):
+        return alarm([rules.STANDARD_MOMENT, rules.ONE_EDIT], span, message, advice(edit, notation))
+    return alarm([rules.STANDARD_MOMENT], span, message)

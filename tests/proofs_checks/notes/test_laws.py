@@ -1,0 +1,88 @@
+"""Probability in notes: each right line passes, and each has a twin with one slip that is found."""
+
+import pytest
+
+from proofs_checks.notes import check_notes
+
+MODEL = r"""Let $y = X\beta + \epsilon$ with $\epsilon \sim N(0, \sigma^2 I)$,
+where $X$ is an $n \times p$ matrix of
+full column rank. Let $b = (X'X)^{-1}X'y$ and $Q = (y - Xb)'(y - Xb)$. Then"""
+SAMPLE = r"""Let $X_1, \dots, X_n \sim N(\mu, \sigma^2)$,
+and let $S^2 = \frac{1}{n-1} \sum_{i=1}^n (X_i - \bar X)^2$. Then"""
+JOINT = r"""Let
+$$\begin{pmatrix} u \\ v \end{pmatrix} \sim N\left(\begin{pmatrix} a \\ b \end{pmatrix},
+\begin{pmatrix} A & C \\ C^\top & B \end{pmatrix}\right).$$ Then"""
+DENSITY = "The density is"
+
+
+@pytest.fixture
+def notes(tmp_path):
+    def report(lead, formula):
+        (tmp_path / "notes.md").write_text(f"{lead}\n$$ {formula} $$\n")
+        return check_notes(tmp_path / "notes.md", cache=False)
+
+    return report
+
+
+def alarms(report):
+    return ["slip" for result in report if not result.passes()] + ["query" for _ in report.queries]
+
+
+# The words before, the formula, a part of it, that part with a slip, and the alarm.
+PAIRS = [
+    (MODEL, r"Q / \sigma^2 \sim \chi^2_{n-p}", "n-p", "n", "slip"),
+    (MODEL, r"Q / \sigma^2 \sim \chi^2(n-p)", r"\sigma^2", r"\sigma", "slip"),
+    (MODEL, r"Q \sim \sigma^2 \chi^2(n-p)", r"\sigma^2", "", "slip"),
+    (MODEL, r"(b-\beta)'X'X(b-\beta) / \sigma^2 \mid X \sim \chi^2_p", "X'X", "(X'X)^{-1}", "slip"),
+    (MODEL, r"\frac{(b-\beta)'X'X(b-\beta) / p}{Q / (n-p)} \sim F_{p, n-p}", "{p, n-p}", "{n-p, p}", "slip"),
+    (SAMPLE, r"\frac{(n-1) S^2}{\sigma^2} \sim \chi^2_{n-1}", "_{n-1}", "_n", "slip"),
+    (SAMPLE, r"\frac{\bar X - \mu}{S / \sqrt{n}} \sim t_{n-1}", "_{n-1}", "_n", "query"),
+    (SAMPLE, r"\bar X \sim N(\mu, \sigma^2 / n)", "/ n", "/ n^2", "query"),
+    ("So", r"\frac{(k + m - 2) v^2}{\tau^2} \sim \chi^2(k + m - 2)",
+     "(k + m - 2) v", "(k + m - 1) v", "slip"),
+    ("So", r"\frac{(N - k) MSE}{\sigma^2} \sim \chi^2(N - k)", "(N - k) MSE", "MSE", "query"),
+    ("So", r"\frac{RSS}{\sigma^2} \sim \chi^2_{n-2}", r"\sigma^2", r"\sigma", "query"),
+    ("So", r"\frac{U / q}{V / (n - p)} \sim F(q, n - p)", "q, n - p", "q, n - p - 1", "slip"),
+    ("So", r"\frac{r \sqrt{n - 2}}{\sqrt{1 - r^2}} \sim t_{n-2}", "_{n-2}", "_{n-1}", "slip"),
+    ("So", r"W_1^2 + W_2^2 + W_3^2 \sim \chi^2_3", "W_2^2", "W_2", "slip"),
+    (JOINT, r"u \mid v \sim N(a + C B^{-1} (v - b), A - C B^{-1} C^\top)", "A - C", "A + C", "slip"),
+    (JOINT, r"v \mid u \sim N(b + C^\top A^{-1} (u - a), B - C^\top A^{-1} C)", "(u - a)", "u", "slip"),
+    (JOINT, r"E[u \mid v] = a - C B^{-1} (b - v)", "B^{-1}", "B", "slip"),
+    (JOINT, r"p(u \mid v) = N(u \mid a + C B^{-1} (v - b), A - C B^{-1} C^\top)", "a + C", "a - C", "slip"),
+    ("So", r"V = \Sigma_{11} - \Sigma_{12} \Sigma_{22}^{-1} \Sigma_{21}", "_{21}", "_{12}", "slip"),
+    ("So", r"V = \Sigma_{11} - \Sigma_{12} \Sigma_{22}^{-1} \Sigma_{21}", "} - ", "} + ", "query"),
+    ("So", r"m = \mu_1 + \Sigma_{12} \Sigma_{22}^{-1} (x_2 - \mu_2)", r"\mu_2", r"\mu_1", "query"),
+    (DENSITY, r"f(x) = \frac{1}{\sqrt{2\pi}\sigma} e^{-(x-\mu)^2/2\sigma^2}", "^2/2", "/2", "slip"),
+    (DENSITY, r"f(x) = \frac{1}{\sqrt{2\pi v}} \exp\left(-\frac{x^2}{2v}\right)", "{2v}", "{v}", "slip"),
+    (DENSITY, r"p(x) = (2\pi)^{-d/2} |V|^{-1/2} \exp(-\frac12 x' V^{-1} x)", "V^{-1}", "V", "slip"),
+    (DENSITY, r"p(x) = c \exp(-\frac12 (x - m)' V^{-1} (x - m))", ")'", ")", "slip"),
+    (DENSITY, r"f(t) = \frac{b^a}{\Gamma(a)} t^{a-1} e^{-bt}", "{a-1}", "{a}", "slip"),
+    (DENSITY, r"f(t) = \begin{cases} r e^{-rt} & t > 0 \\ 0 & t \le 0 \end{cases}", "-rt", "rt", "slip"),
+    (DENSITY, r"f(u) = \frac{\Gamma(a+b)}{\Gamma(a)\Gamma(b)} u^{a-1} (1-u)^{b-1}", "1-u", "1+u", "slip"),
+    ("So", r"P(K = k) = \binom{m}{k} q^k (1-q)^{m-k}", "m-k", "m+k", "slip"),
+    ("So", r"P(K = k) = \frac{\mu^k e^{-\mu}}{k!}", r"-\mu", r"\mu", "slip"),
+    ("So", r"\ell(\mu) = -\frac{n}{2} \log(2\pi s^2) - \frac{1}{2s^2} \sum_{i=1}^n (y_i - \mu)^2",
+     "{2s^2}", "{s^2}", "slip"),
+    ("So", r"\ell(\beta) = -n \log \sigma - \frac{RSS}{2\sigma^2} + const", "- \\frac", "+ \\frac", "slip"),
+    ("So", r"L(\mu) = (2\pi)^{-n/2} \exp(-\frac12 \sum_{i=1}^n (y_i - \mu)^2)", "-n/2", "-1/2", "query"),
+    ("So", r"M = \int g(x) \frac{1}{\sqrt{2\pi}\sigma} e^{-\frac{(x-m)^2}{2\sigma^2}} dx",
+     "{2\\sigma^2}", "{2\\sigma}", "slip"),
+    ("So", r"p(x) \propto \exp(-\frac{(x - m)^2}{2 \sigma^2})", "(-", "(", "query"),
+    ("So", r"p(r \mid y) \propto r^y e^{-r} r^{a-1} e^{-br} \propto r^{y+a-1} e^{-(b+1)r}",
+     "b+1", "b-1", "slip"),
+    ("So", r"p(m \mid y) \propto N(y \mid m, 1) N(m \mid 0, 1) \propto \exp(-(m - y/2)^2)",
+     "m - y", "m + y", "slip"),
+    ("So", r"N(x \mid m, v) = (2\pi v)^{-1/2} \exp(-\frac{(x - m)^2}{2 v})", "x - m", "x + m", "slip"),
+    (r"The likelihood is $$L \propto \exp(-\sum_i |r_i|),$$ so", r"-\log L \propto \sum_i |r_i|",
+     r"o \sum", r"o -\sum", "query"),
+    (r"Let $K \sim Bin(m, q)$. Then", r"Var(K) = m q (1 - q)", "1 - q", "1 + q", "slip"),
+    (r"Let $T \sim \mathrm{Exp}(r)$. Then", r"Var(T) = 1 / r^2", "r^2", "r", "slip"),
+    (r"Let $T \sim \mathrm{Gamma}(a, b)$. Then", r"E(T) = a b", "a b", "a + b", "query"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("lead", "formula", "right", "wrong", "alarm"), PAIRS)
+def test_a_slip_is_found_and_the_right_line_is_left_alone(notes, lead, formula, right, wrong, alarm):
+    assert right in formula
+    assert not alarms(notes(lead, formula))
+    assert alarms(notes(lead, formula.replace(right, wrong, 1))) == [alarm]
