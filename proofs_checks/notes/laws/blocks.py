@@ -89,7 +89,7 @@ class Blocks:
                 if not is_centred or not set(means) <= {side.row, side.column} or symbols[-1].letter != "mu":
                     continue
                 if means != [side.row, side.column]:
-                    return f"the mean of part {side.row} belongs before `{written}`, and that of {side.column} in it"
+                    return f"mean {side.row} belongs before `{written}`, and mean {side.column} in it"
                 if not is_alike:
                     return f"in a conditional mean, `{written}` is added to the mean"
         return ""

@@ -136,7 +136,7 @@ def _has_unknown_function(row: Row, terms: Sequence[Term]) -> bool:
     left, right = (
         {name for name in trees.names_in(term) if row.notation.symbol(name).arguments} for term in terms
     )
-    return bool(right - left) or any(row.notation.symbol(name).opaque for name in left - right)
+    return left != right
 
 
 def _mended(
