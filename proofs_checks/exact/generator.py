@@ -140,7 +140,7 @@ class Generator:
         """One instance, or None if these choices lead to none.
 
         Each size name that `sizes` does not fix is drawn from 1 to `largest`, and moved where the hypotheses
-        demand it. `style` is one of `families.STYLES`.
+        demand it. `style` is one of `matrix_families.STYLES`.
         """
         if style not in STYLES:
             raise ValueError(f"style must be one of {', '.join(STYLES)}, not {style!r}")
