@@ -164,7 +164,7 @@ class Replay:
             return _rational(data)
         if given is str and kind is Claim:
             if (lemma := _find(data, self.lemmas)) is None:
-                raise Rejected("there is no such law, theorem or lemma")
+                raise Rejected("there is no such axiom, theorem or lemma")
             return self.used.setdefault(data, lemma)
         require(given is kind and (kind is str or data >= 0), "an argument is malformed")
         return data

@@ -154,7 +154,7 @@ def test_an_ill_formed_claim_is_never_accepted():
         (["size", [["1/2", ["n"]]]], "whole coefficients"),
         (["size", [["1", ["m"]]]], "not the claim's"),
         (["size", [["201", []]]], "past the limit"),
-        (["instance", "fermat", 0, {}, {}, [], 0], "no such law"),
+        (["instance", "fermat", 0, {}, {}, [], 0], "no such axiom"),
         (["instance", "rank", 1, {}, {}, [], 0], "is malformed"),
         (["instance", "rank", 0, {}, {}, [], 1], "is malformed"),
         (["unfold"], "is malformed"),
@@ -199,7 +199,7 @@ def test_a_proved_lemma_may_be_applied():
     ("entry", "message"),
     [
         (lemma("mine", SQUARE + "claim A = 0"), "do not reach"),
-        (lemma("mine", SQUARE + "claim A = 0", applying("mine")), "no such law"),
+        (lemma("mine", SQUARE + "claim A = 0", applying("mine")), "no such axiom"),
         (lemma("mine", SQUARE + "claim A^-1 = A^-1", link(assumed=[0])), "outright"),
         (lemma("mine", SQUARE + "assume A = 0\nclaim A = 0"), "is not shown"),
         (lemma("mine", "let A : n x n, symmetric\nclaim A = A'"), "is not shown"),
