@@ -45,9 +45,8 @@ class Outline:
         document = self.document
         declared = context = start = _digest(b"", f"strict {strict}")
         for word, span in split_statements(Span(source, 0, len(source.text))):
-            claims, problems, included = map(
-                len, (document.claims, document.problems, document.included_sources)
-            )
+            claims, problems = len(document.claims), len(document.problems)
+            included = len(document.included_sources)
             if read_claims or word not in CLAIMING:
                 read_statement(document, word, span)
             if word == "section":
