@@ -30,8 +30,6 @@ class Checker:
         self.claims, self.cache = claims, cache or Cache(wanted=False)
         self._results: dict[int, Result] = {}
         self._starts: dict[Section, int] = {}
-        for place, claim in enumerate(claims):
-            self._starts.setdefault(claim.scope.section, place)
         self._precedents: dict[int, Precedents] = {}  # by the start of their section
         self._nested = 0
 
@@ -81,8 +79,17 @@ class Checker:
             self.cache.put(key, {"lemmas": given, "evidence": data})
         return result
 
+    def _start(self, place: int) -> int:
+        """Of its section. No other section is looked at, since an editor's claims are read on demand."""
+        section = self.claims[place].scope.section
+        if section not in self._starts:
+            while place and self.claims[place - 1].scope.section is section:
+                place -= 1
+            self._starts[section] = place
+        return self._starts[section]
+
     def _lemmas_above(self, place: int) -> list[Lemma]:
-        start = self._starts[self.claims[place].scope.section]
+        start = self._start(place)
         if start not in self._precedents:
             self._precedents[start] = Precedents(
                 lambda k: core_of(posed(self.claims[start + k])), lambda k: self._proof(start, start + k)

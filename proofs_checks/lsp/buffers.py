@@ -20,7 +20,7 @@ from theory.notes import SUFFIXES
 from theory.notes.files import notes_beside
 
 _STALE = "note: the text has changed since, and is being checked again"
-_BURST = 0.005  # seconds within which edits count as one
+_BURST = 0.02  # seconds within which edits count as one
 
 
 def _shared_start(first: str, second: str) -> int:
@@ -82,14 +82,12 @@ class Check:
 class ClaimsCheck(Check):
     """A statement keeps its verdict while its `meaning` stays, and is checked again if its `context` goes."""
 
-    pause = 0.02
-
     def __init__(self, source: Source, view: FileView, before: Check | None, strict: bool) -> None:
         super().__init__(source, view, before)
         self.strict = strict
         with view.in_force():
             self.outline = outline = Outline(source, strict)
-        self.entries = [entry for entry in outline.entries if entry.has_claims]
+        self.entries = [entry for entry in outline.entries if entry.places]
         for entry in outline.entries:
             self.faults += (problem_mark(problem, entry.span) for problem in entry.problems)
         # A half-typed line bars the claims below it for a moment, so those of the last sound text are kept.

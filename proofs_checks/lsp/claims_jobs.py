@@ -46,8 +46,8 @@ def _wants_repairs(entry: Entry, result: Result) -> bool:
 
 def judge_claims(path: Path, strict: bool, new: Sequence[int], again: Collection[int]) -> Iterator[Judged]:
     """The statements that start at the offsets `new`, then their slow repairs, then those at `again`."""
-    outline = Outline(read_source(path), strict, read_claims=True)
-    checker = Checker(outline.document.claims, Cache())
+    outline = Outline(read_source(path), strict)
+    checker = Checker(outline.claims, Cache())
     repairer = Repairer(checker.cache)
     for offsets in (new, again):
         slow: list[tuple[Entry, Result]] = []
@@ -68,11 +68,11 @@ def judge_claims(path: Path, strict: bool, new: Sequence[int], again: Collection
 def try_claim_fixes(path: Path, mark: Mark) -> Iterator[Fix]:
     """Those after which the claim is proved, as `check` would read the file, and no more lines are faulty."""
     source = read_source(path)
-    faults = len(Outline(source).document.problems)
+    faults = len(Outline(source).problems)
     for fix in mark.fixes:
-        outline = Outline(Source(source.name, fix.applied(source.text)), read_claims=True)
+        outline = Outline(Source(source.name, fix.applied(source.text)))
         entry = outline.entry_at(fix.after(mark.start))
-        if entry and len(entry.places) == 1 and len(outline.document.problems) <= faults:
-            result = Checker(outline.document.claims, Cache()).result(entry.places[0])
+        if entry and len(entry.places) == 1 and len(outline.problems) <= faults:
+            result = Checker(outline.claims, Cache()).result(entry.places[0])
             if result.verdict == Verdict.PROVED:
                 yield fix

@@ -5,7 +5,8 @@ import signal
 from importlib import import_module
 
 from proofs_checks.engine.cache import version
-from proofs_checks.prover.triggers import all_triggers
+from proofs_checks.running import check
+from theory import parse
 
 _MODULES = (
     "numpy",
@@ -18,10 +19,15 @@ _MODULES = (
     "proofs_checks.repairs.search",
     "proofs_checks.reports.text",
 )
+_SAMPLE = """
+let X : n x p, full column rank
+claim 0 <= X (X'X)^-1 X' <= I
+claim (X'X)^-1 X'X = X'X
+"""  # whose proof and repair load the laws and lemmas
 
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends its workers, and they need print no traceback
 for _name in _MODULES:
     import_module(_name)
 version()
-all_triggers()
+check(parse(_SAMPLE), jobs=1, cache=False)
 gc.freeze()

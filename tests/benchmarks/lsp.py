@@ -25,7 +25,7 @@ LAST = "claim last: 0 = 1\n"
 
 def file_of(copies, statement):
     easy = "".join(f"claim ({k} H)' H = {k} H\n" for k in range(2, 17))
-    copy = LECTURES.read_text("utf-8") + OWN.format("H' = H").replace("edited", "other") + easy
+    copy = LECTURES.read_text("utf-8") + OWN.format("H' = H").replace("edited", "other") + easy + LAST
     above, below = copy * (copies // 2), copy * (copies - copies // 2 - 1)
     return above + LECTURES.read_text("utf-8") + OWN.format(statement) + easy + LAST + below
 
@@ -121,10 +121,10 @@ async def editing(copies, folder, environment):
                 await session.timed(declared, session.proved()),
             ]
         )
-    memory = []
-    for k in range(1, 1001):  # in bursts of twenty, each of which ends in a verdict
-        session.type(file_of(copies, f"{k} H H = {k} H"))
-        if k % 20 == 0:
+    memory, blank = [], file_of(copies, "EDITED")
+    for k in range(1, 1001):  # in bursts, each of which ends in a verdict
+        session.type(blank.replace("EDITED", f"{k} H H = {k} H"))
+        if k % (10 * copies) == 0:
             await session.proved()
         if k in (100, 1000):
             memory.append(await session.megabytes())
@@ -141,7 +141,7 @@ def watching(copies, folder, environment):
         command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment
     ) as process:
         process.stderr.readline()
-        for k in range(2, 4):
+        for k in range(2, 2 + max(3 // copies, 1)):
             time.sleep(0.3)
             cpu, start = sum(psutil.Process(process.pid).cpu_times()[:4]), time.perf_counter()
             path.write_text(file_of(copies, f"{k} H H H = {k} H"), "utf-8")
