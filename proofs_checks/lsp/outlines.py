@@ -35,7 +35,7 @@ def _digest(before: bytes, text: str) -> bytes:
 
 
 class _Claims(Sequence[Claim]):
-    """Reading the claims takes most of the time, and no other line depends on them, so each waits its turn."""
+    """Reading claims takes most of the time, and no other line depends on them, so each waits its turn."""
 
     def __init__(self) -> None:
         self.items: list[Claim | Entry] = []
