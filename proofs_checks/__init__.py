@@ -44,6 +44,13 @@ _HOMES = {
 __all__ = [*_HOMES]
 
 
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext proofs_checks` calls."""
+    from proofs_checks.notebook.magics import Session
+
+    Session(shell).start()
+
+
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

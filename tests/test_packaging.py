@@ -107,16 +107,16 @@ def imported(*folders):
 
 
 def test_the_source_imports_exactly_what_is_declared():
-    declared = names([*PROJECT["dependencies"], *EXTRAS["dask"], *EXTRAS["files"]])
+    declared = names([*PROJECT["dependencies"], *EXTRAS["dask"], *EXTRAS["files"], *EXTRAS["jupyter"]])
     # Only a test calls `claim_tests`, which imports pytest.
     assert imported(*PACKAGES) == declared | {"pytest"}
 
 
 def test_the_tests_import_exactly_what_is_declared():
-    product = names([*PROJECT["dependencies"], *EXTRAS["dask"], *EXTRAS["files"]])
+    product = names([*PROJECT["dependencies"], *EXTRAS["dask"], *EXTRAS["files"], *EXTRAS["jupyter"]])
     assert imported("tests") - product == names(EXTRAS["test"]) - {"loewner", "pytest-xdist"}
 
 
 def test_every_dependency_has_a_lower_bound():
     requirements = [*PROJECT["dependencies"], *(each for extra in EXTRAS.values() for each in extra)]
-    assert [each for each in requirements if ">=" not in each] == ["loewner[dask,files]"]
+    assert [each for each in requirements if ">=" not in each] == ["loewner[dask,files,jupyter]"]

@@ -88,6 +88,8 @@ class Result:
 
     @property
     def formula(self) -> Formula:
+        if self.claim.question and not self.answer:
+            raise ValueError(f"`{self.name}` has no answer: it is {self.verdict}")
         if len(self.formulas) != 1:
             raise ValueError(f"`{self.name}` has no single expression as its answer: see `formulas`")
         return self.formulas[0]
