@@ -109,8 +109,11 @@ class Sampler:
     def blame(self, trial: Trial) -> Blame | None:
         built = trial.built
         assert built is not None
+        unnamed = set(built.claim.sizes) - self.knowledge.notation.sizes - self.knowledge.entries.keys()
         for rule, new in _near_laws(built):
             if trial.samples[0].satisfies(new):
+                if not unnamed.isdisjoint(trees.names_in(*new.terms)):
+                    return None  # the size that the text leaves out may be what is written
                 found = (rule, rules.KNOWN_LAW, *trial.rules, *([rules.LOOSE] if built.guessed else []))
                 meant = make_claim("", stated(new), built.claim.scope)
                 return Blame(built.claim, found, meant, built.assuming, built.grounds, built.written)

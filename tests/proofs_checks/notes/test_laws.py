@@ -3,6 +3,7 @@
 import pytest
 
 from proofs_checks.notes import check_notes
+from theory.language import show
 
 MODEL = r"""Let $y = X\beta + \epsilon$ with $\epsilon \sim N(0, \sigma^2 I)$,
 where $X$ is an $n \times p$ matrix of
@@ -86,3 +87,41 @@ def test_a_slip_is_found_and_the_right_line_is_left_alone(notes, lead, formula, 
     assert right in formula
     assert not alarms(notes(lead, formula))
     assert alarms(notes(lead, formula.replace(right, wrong, 1))) == [alarm]
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula", "verdict", "guesses"),
+    [
+        (MODEL, r"Q / \sigma^2 \sim \chi^2_{n-p}", "proved", []),
+        (MODEL.replace(r"\sim N", r"\sim"), r"Q / \sigma^2 \sim \chi^2_{n-p}", "conditional",
+         ["epsilon is normal"]),
+        (MODEL, r"b \perp\!\!\!\perp Q", "proved", []),
+        (SAMPLE, r"(n-1) S^2 / \sigma^2 \sim \chi^2_{n-1}", "conditional",
+         ["independent(X_i, the other X_i)"]),
+        (JOINT, r"E[u \mid v] = a - C B^{-1} (b - v)", "conditional", ["E[u | v] = a + C B^-1 (v - b)"]),
+    ],
+)  # fmt: skip
+def test_a_derived_law_is_proved_with_its_guesses_listed(notes, lead, formula, verdict, guesses):
+    result = list(notes(lead, formula))[-1]
+    assert (result.verdict, list(map(show, result.assuming))) == (verdict, guesses)
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula"),
+    [
+        (r"Let $z \sim N(0, V)$. Then", r"z' V^{-1} z \sim \chi^2_k"),
+        (MODEL, r"y \perp\!\!\!\perp Q"),
+        (MODEL, r"b \perp\!\!\!\perp w"),
+        (MODEL + " it is wrong that", r"Q / \sigma^2 \sim \chi^2_n"),
+        (MODEL + r", if $\beta = 0$,", r"b'X'X b / \sigma^2 \sim \chi^2_p"),
+        ("So", r"n \hat\sigma^2 / \sigma^2 \sim \chi^2_{n-1}"),
+        (DENSITY, r"f(x) = \frac{1}{2\pi |V|^{1/2}} \exp(-\frac12 x' V^{-1} x)"),
+        (DENSITY, r"f(x) = \sqrt{2 / \pi} e^{-x^2/2}"),
+        (DENSITY, r"f(x) = a m^a x^{-a-1}"),
+        ("So", r"k(x, y) = \exp(-(x - y)^2 / \sigma^2)"),
+        ("So", r"p(y \mid r) \propto r^y e^{-r} / y! \propto r^y e^{-r}"),
+    ],
+)
+def test_what_may_be_right_gets_neither_an_alarm_nor_a_proof(notes, lead, formula):
+    report = notes(lead, formula)
+    assert not list(report) and not report.queries
