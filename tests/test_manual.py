@@ -60,6 +60,12 @@ def test_a_tutorial_shows_what_its_commands_print(manual, reader):
     follow(page)
 
 
+def test_the_page_on_workflows_shows_what_its_command_prints(manual):
+    page = manual("workflows.md")
+    assert page.blocks("console")
+    follow(page)
+
+
 def test_the_page_on_books_shows_what_its_command_prints(manual):
     page = manual("books.md")
     assert page.blocks("console")

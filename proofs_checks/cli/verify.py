@@ -16,6 +16,7 @@ from proofs_checks.exact.narrowing import Narrowing, narrowings
 from proofs_checks.reports import excerpts
 from proofs_checks.reports.data import answer_data
 from proofs_checks.reports.wording import answer_remarks, only_where
+from proofs_checks.settings import Configuration
 from theory.language import Problem, core_of, show
 
 _CAVEAT = "An accepted claim follows from its hypotheses. Only `loewner check` shows that they can be met."
@@ -72,9 +73,11 @@ def _lines(outcomes: Sequence[Replayed], problems: Sequence[Problem]) -> Iterato
 @options.files
 @click.argument("saved", type=options.PATH, metavar="CERTIFICATES.json")
 @options.as_json
-@click.option("--strict", is_flag=True, help="Also fail on a conditional proof.")
+@click.option("--strict/--no-strict", default=None, help="Also fail on a conditional proof.")
 @click.pass_context
-def verify(context: click.Context, files: tuple[Path, ...], saved: Path, as_json: bool, strict: bool) -> None:
+def verify(
+    context: click.Context, files: tuple[Path, ...], saved: Path, as_json: bool, strict: bool | None
+) -> None:
     """Replay saved proofs through the kernel alone.
 
     Each claim of FILE, as it now stands, needs a certificate from `loewner check FILE --certificates` that
@@ -86,11 +89,12 @@ def verify(context: click.Context, files: tuple[Path, ...], saved: Path, as_json
     entries = read(saved)
     if notes := [path for path in files if is_notes(path) and path.is_file()]:
         raise Refusal(f"reading notes takes more than the kernel: verify `loewner draft {notes[0]}` instead")
-    claims, problems = [], []
-    for each in gather(files):
+    claims, problems, strictness = [], [], []
+    for each in gather(files, Configuration(strict=strict)):
         if each.model:
             claims += each.model.claims
             problems += each.model.problems
+            strictness += [each.strict for _ in each.model.claims]
         if each.named and each.model and not each.model.claims and not each.model.problems:
             problems.append(emptiness(each.title))
         if not each.model:
@@ -102,9 +106,10 @@ def verify(context: click.Context, files: tuple[Path, ...], saved: Path, as_json
         for outcome in replay(claims, entries):
             outcomes.append(outcome)
             advance(outcome)
-    passed = not problems and all(outcome.passes(strict) for outcome in outcomes)
+    judged = list(zip(outcomes, strictness, strict=True))
+    passed = not problems and all(outcome.passes(is_strict) for outcome, is_strict in judged)
     if as_json:
-        data = [_data(outcome, strict) for outcome in outcomes]
+        data = [_data(outcome, is_strict) for outcome, is_strict in judged]
         echo_json({"claims": data, "problems": list(map(excerpts.problem_data, problems)), "passed": passed})
     else:
         echo_lines(_lines(outcomes, problems))

@@ -30,6 +30,11 @@ def test_each_file_is_as_strict_as_its_own_settings(loewner):
         assert loewner("check", *arguments).exit_code == 0
     for arguments in (["b", "--strict"], ["b", "--config", "a/loewner.toml"]):
         assert loewner("check", *arguments).exit_code == 1
+    loewner("check", ".", "--certificates", "p.json")
+    assert [each["passed"] for each in loewner("verify", ".", "p.json", "--json").data["claims"]] == [
+        False,
+        True,
+    ]
 
 
 def test_every_command_takes_the_macros_of_the_settings_from_any_folder(loewner, monkeypatch):
@@ -140,7 +145,7 @@ def test_pre_commit_runs_the_hooks(loewner, tmp_path):
     ],
 )
 def test_a_fault_of_ours_ends_any_command_in_one_line(loewner, monkeypatch, arguments, faulty):
-    monkeypatch.setattr(faulty, lambda *_: {}["lost"])
+    monkeypatch.setattr(faulty, lambda *_, **__: {}["lost"])
     with pytest.raises(KeyError):
         loewner(*arguments, files={"a.md": SLIP})
     monkeypatch.delenv("LOEWNER_DEBUG")
@@ -157,7 +162,7 @@ def test_a_fault_of_ours_ends_any_command_in_one_line(loewner, monkeypatch, argu
     ],
 )
 def test_a_fault_of_ours_in_one_input_spares_the_others(loewner, monkeypatch, faulty, lost, kept):
-    monkeypatch.setattr(faulty, lambda *_: {}["lost"])
+    monkeypatch.setattr(faulty, lambda *_, **__: {}["lost"])
     monkeypatch.delenv("LOEWNER_DEBUG")
     outcome = loewner("check", ".", "--json", files={"a.md": SLIP, "a.b.claims": TRUE})
     assert (checked(outcome), outcome.exit_code) == ([kept], 1)
