@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from theory import Model
-from theory.language import Problem, Source, Span
+from theory.language import Problem, Scope, Source, Span
 from theory.language.reader import name_and_body, read_statement, split_statements
 from theory.language.tokens import tokenize
 
@@ -42,7 +42,7 @@ class Cell:
 
     source: Source
     identities: frozenset[str] = frozenset()
-    lines: list[tuple[str, Span]] = field(init=False)
+    _last: tuple[Scope, Model] | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.lines = list(split_statements(Span(self.source, 0, len(self.source.text))))
@@ -67,40 +67,54 @@ class Cell:
     def is_anonymous(self) -> bool:
         return not (self.identities or self.sections or self.head or self.claims)
 
-    def read_into(self, model: Model) -> None:
+    def read(self, scope: Scope) -> Model:
+        """Its own lines alone, below these declarations. Only an included file can make that change."""
+        if self._last and self._last[0] is scope and all(word != "include" for word, _ in self.lines):
+            return self._last[1]
+        model = Model()
+        model.scope = scope
         for word, span in self.lines:
             read_statement(model, word, span)
+        self._last = scope, model
+        return model
+
+    def drop_assumptions(self) -> list[Span]:
+        spans = self.assumptions
+        self.lines, self._last = [line for line in self.lines if line[1] not in spans], None
+        return spans
+
+    def counts(self, model: Model) -> bool:
+        """A faulty cell bars the claims below it until it is mended, which only one that is known can be."""
+        return not model.problems or bool(self.identities or self.sections)
 
 
 class Reading(NamedTuple):
-    """A cell is what `model` holds from these places in its lines, claims and problems."""
-
-    model: Model
-    first_line: int
-    first_claim: int
-    first_problem: int
+    above: Model  # the cells above it in its section
+    own: Model
     notes: list[str]  # what running it made the kernel forget
     unused: list[Span]  # the assumptions of the cells that are taken to stand below it
-
-
-def _model(cells: Iterable[Cell]) -> Model:
-    """A faulty cell bars the claims below it until it is mended, which only one with an identity can be."""
-    model = Model()
-    for cell in cells:
-        scope, lines, claims, problems = model.scope, len(model.lines), len(model.claims), len(model.problems)
-        cell.read_into(model)
-        if len(model.problems) > problems and not (cell.identities or cell.sections):
-            model.scope = scope
-            del model.lines[lines:], model.claims[claims:], model.problems[problems:]
-    return model
 
 
 class Cells:
     def __init__(self) -> None:
         self.cells: list[Cell] = []
+        self._start = Scope()
 
-    def model(self) -> Model:
-        return _model(self.cells)
+    def model(self, cells: Iterable[Cell] | None = None) -> Model:
+        """Of these cells, or of all."""
+        whole = Model()
+        whole.scope = self._start
+        for cell in self.cells if cells is None else cells:
+            if cell.counts(part := cell.read(whole.scope)):
+                whole.scope = part.scope
+                whole.closed += part.closed
+                whole.lines += part.lines
+                whole.claims += part.claims
+                whole.problems += part.problems
+        # A section has collected the claims of every run of its cells.
+        section = whole.scope.section
+        section.claims[:] = [claim for claim in whole.claims if claim.scope.section is section]
+        return whole
 
     def remove(self, identities: Collection[str]) -> None:
         self.cells = [cell for cell in self.cells if cell.identities.isdisjoint(identities)]
@@ -125,13 +139,12 @@ class Cells:
                 if is_alike and not old.identities:
                     notes += self._forget_assumptions(old, "this may be an edit of that cell")
         self._raise_what_is_used(cell)
-        model = _model(self._above(cell))
-        places = len(model.lines), len(model.claims), len(model.problems)
-        cell.read_into(model)
+        above = self.model(self._above(cell))
+        own = cell.read(above.scope)
         unused = [span for other in self._below(cell) for span in other.assumptions]
-        if len(model.problems) > places[-1] and not (cell.identities or cell.sections):
+        if not cell.counts(own):
             self.cells.remove(cell)
-        return Reading(model, *places, notes, unused)
+        return Reading(above, own, notes, unused)
 
     def _above(self, cell: Cell) -> list[Cell]:
         """From the one that starts its section."""
@@ -144,8 +157,7 @@ class Cells:
         return below[: next((place for place, old in enumerate(below) if old.sections), len(below))]
 
     def _forget_assumptions(self, cell: Cell, reason: str) -> list[str]:
-        spans = cell.assumptions
-        cell.lines = [line for line in cell.lines if line[1] not in spans]
+        spans = cell.drop_assumptions()
         return [f"`{span.text}` of {cell.source.name} is forgotten, since {reason}." for span in spans]
 
     def _replace_declarations(self, cell: Cell, is_placed: bool) -> list[str]:

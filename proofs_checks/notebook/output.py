@@ -1,13 +1,13 @@
 """A cell's verdicts, and what it shows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
 from proofs_checks.notebook.cells import Reading
 from proofs_checks.reports.display import ShownReport, shown_result
 from proofs_checks.running import Run
-from theory.language import Claim, Statement, show
+from theory.language import Claim, Statement, core_of, show
 from theory.listing import Line, as_html
 
 
@@ -37,17 +37,19 @@ class CellReport(ShownReport):
                 parts.append(paragraph.format("In this cell:"))
             parts.append(as_html(self.declarations, ()))
         if self.results or self.problems:
-            parts.append(super()._repr_html_())
+            # A card lists its declarations, of which a long notebook has far more than bear on it.
+            cores = tuple(replace(result, claim=core_of(result.claim)) for result in self.results)
+            parts.append(ShownReport(cores, self.problems)._repr_html_())
         return "".join(map(str, parts))
 
 
 def checked(reading: Reading) -> CellReport:
     """Only the cell's own claims are checked. Those above serve as lemmas."""
-    model = reading.model
-    run = Run(model.claims)
-    results = dict(run.verdicts(range(reading.first_claim, len(model.claims)), None))
+    claims = [*reading.above.claims, *reading.own.claims]
+    run = Run(claims)
+    results = dict(run.verdicts(range(len(reading.above.claims), len(claims)), None))
     results.update(run.slow_repairs(None))
-    above, own = model.lines[: reading.first_line], model.lines[reading.first_line :]
+    above, own = reading.above.lines, reading.own.lines
     carried: list[Statement] = []
     if own and results and not isinstance(own[0], str):
         for line in above:
@@ -64,7 +66,7 @@ def checked(reading: Reading) -> CellReport:
         )
     return CellReport(
         tuple(map(shown_result, results.values())),
-        tuple(model.problems[reading.first_problem :]),
+        tuple(reading.own.problems),
         declarations=tuple(line for line in own if not isinstance(line, Claim)),
         carried=tuple(carried),
         notes=tuple(notes),

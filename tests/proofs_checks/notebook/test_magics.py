@@ -131,3 +131,11 @@ def test_a_cell_is_typeset_and_its_text_stays_text(run):
 def test_a_claim_on_the_line_of_the_magic_is_not_dropped(shell):
     with pytest.raises(UsageError, match="start the claims on the next line"):
         shell.run_cell_magic("claims", "assume A = 0", LET)
+
+
+def test_an_included_file_is_read_as_it_now_stands(run, tmp_path):
+    for text, expected in ((LET + ASSUME, "proved"), (LET, "refuted")):
+        (tmp_path / "model.claims").write_text(text)
+        if expected == "proved":
+            run('include "model.claims"', "a")
+        assert verdict(run(CLAIM, "b")) == expected
