@@ -82,14 +82,14 @@ def _inverse(form: Term) -> Term:
     return Term("inverse", (form,), shape=form.shape)
 
 
-def _transpose(form: Term, inwards: bool = False) -> Term:
+def transposed(form: Term, inwards: bool = False) -> Term:
     shape = Shape(form.shape.cols, form.shape.rows)
     if form.shape.is_scalar or form.op == "identity":
         return form
     if form.op == "transpose":
         return form.args[0]
     if inwards and form.op in ("mul", "scale", "add", "inverse"):
-        parts = [_transpose(part, inwards) for part in reversed(form.args)]
+        parts = [transposed(part, inwards) for part in reversed(form.args)]
         if form.op == "inverse":
             return _inverse(parts[0])
         return _sum(parts, shape) if form.op == "add" else _product(parts, shape)
@@ -121,7 +121,7 @@ def form_of(term: Term, kept: Container[str] = (), inwards: bool = False) -> Ter
             case "inverse":
                 form = _inverse(args[0])
             case "transpose":
-                form = _transpose(args[0], inwards)
+                form = transposed(args[0], inwards)
             case _:
                 form = Term("Cov" if part.op == "Var" else part.op, args, part.value, shape)
         forms[part] = form
@@ -151,16 +151,16 @@ def _equations(name: str, A: Term) -> list[tuple[Term, Term]]:
     """Those that define a property, if any do."""
     match name:
         case "symmetric":
-            return [(_transpose(A), A)]
+            return [(transposed(A), A)]
         case "skew":
-            return [(_transpose(A), _negative(A))]
+            return [(transposed(A), _negative(A))]
         case "idempotent":
             return [(_product([A, A], A.shape), A)]
         case "projector":
             return _equations("symmetric", A) + _equations("idempotent", A)
         case "orthogonal" | "orthonormal columns":
             shape = Shape(A.shape.cols, A.shape.cols)
-            return [(_product([_transpose(A), A], shape), _one(shape))]
+            return [(_product([transposed(A), A], shape), _one(shape))]
     return []
 
 

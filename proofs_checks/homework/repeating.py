@@ -5,11 +5,12 @@ catches padding which `forms` does not remove. A moment or a derivative cannot b
 answer may hold one.
 """
 
+from collections import Counter
 from collections.abc import Callable, Container
 from functools import cache
 from typing import NamedTuple
 
-from proofs_checks.homework.forms import COMPARISONS, coefficient, form_of, said
+from proofs_checks.homework.forms import COMPARISONS, coefficient, form_of, said, transposed
 from theory.language import Claim, Term, subterms, terms_of
 from theory.language.binders import free_names
 from theory.language.cores import written_names
@@ -18,6 +19,7 @@ from theory.language.questions import answer_terms
 
 REPEATS = "this only repeats the question"
 _INVERSES = ("inverse", "pinv", "ginv")
+_BLIND_TO_TRANSPOSES = ("tr", "det", "rank", "norm")
 _LONGER = 1.5  # than loewner's own answer, where that too is only the question in other names
 _SHORTER = 2  # times: where loewner's answer is so much shorter than the question, an answer must be shorter
 
@@ -29,6 +31,12 @@ def holds_moment(terms: list[Term]) -> bool:
 
 def _holds(question: Term, answer: Term) -> bool:
     """Whether a form can be had by striking out parts of another. What is inverted once is not itself."""
+
+    @cache
+    def letters(form: Term) -> Counter[Term]:
+        if form.op in ("var", "ref", "size"):
+            return Counter([form])
+        return sum(map(letters, form.args), Counter())
 
     @cache
     def within(part: Term, whole: Term, inverted: bool = False) -> bool:
@@ -54,6 +62,12 @@ def _holds(question: Term, answer: Term) -> bool:
         is_inverse = part.op in _INVERSES[:2] and whole.op in _INVERSES[_INVERSES.index(part.op) :]
         if part.shape != whole.shape or not (is_inverse or (part.op, part.value) == (whole.op, whole.value)):
             return False
+        if not letters(part) <= letters(whole):
+            return False
+        if part.op in _BLIND_TO_TRANSPOSES:
+            (inside,), (found,) = part.args, whole.args
+            ways = (inside, transposed(inside, inwards=True))
+            return any(way.shape == found.shape and within(way, found) for way in ways)
         if part.op == "add":
             return all(
                 within(coefficient(summand)[1], whole) for summand in part.args if summand.op != "number"
@@ -152,7 +166,11 @@ def repetition(task: Claim, answer: Claim, solve: Callable[[], Claim | None]) ->
     length, names = _length(asked, kept), written_names(question.terms).intersection(kept)
     if question.using is not None and not names.issubset(question.using):
         # To write it in the names that are allowed is then an answer, unless far more can be done.
-        if asked[0].op == "ref" or not free_names(asked).issubset(question.using):
+        if asked[0].op == "ref":
+            return ""
+        if _echoes(answer, question.using) and (best := solve()) and not _echoes(best, question.using):
+            return REPEATS
+        if not free_names(asked).issubset(question.using):
             return ""
     elif _echoes(answer, kept) and _answer_length(answer, kept) >= length:
         return REPEATS

@@ -55,10 +55,17 @@ def all_follow(facts: Iterable[Fact], known: Sequence[Fact]) -> bool:
 
 def _states_link(working: Statement, link: Link) -> bool:
     known, unused = list(link.premises), working.links
-    while usable := [step for step in unused if all_follow(step.premises, known)]:
-        known += (fact for step in usable for fact in step.conclusions)
-        unused = [step for step in unused if step not in usable]
-    return all_follow(link.conclusions, known)
+    while not all_follow(link.conclusions, known):
+        left = []
+        for step in unused:
+            if all_follow(step.premises, known):
+                known += step.conclusions
+            else:
+                left.append(step)
+        if len(left) == len(unused):
+            return False
+        unused = left[::-1]  # a chain of `<=>` may have to be followed backwards
+    return True
 
 
 def states(working: Statement, wanted: Statement) -> bool:

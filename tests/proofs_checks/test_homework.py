@@ -35,6 +35,9 @@ TASKS = {
     "turn": "find turn: (B C)'",
     "volume": "find volume: det(2 B)",
     "rest": "find rest: when A - u u' >= 0",
+    "small": "find small: when k^2 <= k",
+    "rank1": "find rank1: det(I + u u' B)",
+    "loss": "define e = Y - H Y\nfind loss: e'e using Y, H",
     "both": "find both: when P Q is symmetric",
     "order": "claim order: P <= Q => P <= I",
 }
@@ -94,6 +97,9 @@ def marked(tmp_path):
         "claim rest: u' A^-1 u <= 1",
         "claim rest: 1 >= u' A^-1 u <=> A - u u' >= 0",
         "claim both: P Q = Q P",
+        "claim small: 0 <= k <= 1",
+        "claim rank1: 1 + u' B u",
+        "claim loss: Y'Y - Y'H Y",
         "claim order: P <= Q => P <= Q = Q Q <= I",
     ],
 )
@@ -159,6 +165,8 @@ REPEATS, GRANTED = "only repeats the question", "for granted"
         ("claim rest: u u' <= A", REPEATS),
         ("claim rest: lmin(2 A - 2 u u') >= 0 and 1 = 1", REPEATS),
         ("claim both: P Q = (P Q)'", REPEATS),
+        ("claim rank1: det(B' u u' + I)", REPEATS),
+        ("claim loss: (Y - H Y)' (Y - H Y)", REPEATS),
         ("claim mean: E[b] = beta", REPEATS),
         ("define t = beta\nclaim mean: E[b] = 1 t + 0 = 2 beta - beta = beta and 1 < 2", REPEATS),
         ("claim junk: 1 = 1\nclaim mean: E[b] = beta", REPEATS),
