@@ -2,6 +2,8 @@
 
 Each part is proved with only the hypotheses and inverses that bear on it. Methods come first in a claim that
 writes `eig`, and once one of them, other than a classic, has served the claim.
+
+tests/benchmarks/methods.py counts the claims that need each.
 """
 
 from proofs_checks.prover.methods import (

@@ -58,7 +58,7 @@ def test_other_data_is_passed_over_unless_it_is_named(tmp_path):
         "token.claims": '{"sub": "17"}',
     }
     write(tmp_path, {**data, "test_own.py": "def test(): pass"})
-    run = python(tmp_path, "-m", "pytest", "-W", "error")
+    run = python(tmp_path, "-m", "pytest", "-W", "error", "-p", "no:asyncio")
     assert run.returncode == 0 and " 1 passed in " in run.stdout
     assert all(f"passed over {name}" in run.stdout for name in data)
     assert python(tmp_path, "-m", "pytest", "table.claims").returncode == 1
