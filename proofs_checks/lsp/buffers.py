@@ -5,12 +5,12 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from proofs_checks.lsp import claims_jobs, notes_jobs
 from proofs_checks.lsp.claims_jobs import Judged
-from proofs_checks.lsp.marks import Fix, Mark, as_problem, problem_mark
+from proofs_checks.lsp.marks import Fix, Mark, as_problem, first_line, problem_mark
 from proofs_checks.lsp.outlines import Entry, Outline
 from proofs_checks.lsp.workers import in_worker
 from proofs_checks.settings import Configuration
@@ -30,7 +30,7 @@ def _shared_start(first: str, second: str) -> int:
 class Check:
     """The checking of one text of a buffer, as the other files then stood. `before` is the last one.
 
-    This one checks nothing, which serves a file that the settings exclude.
+    This one checks nothing, which serves a file that the settings exclude, or that cannot be read.
     """
 
     pause = 0.0  # seconds for which the typing must rest before a worker starts
@@ -41,18 +41,12 @@ class Check:
         if before and before.source.text != source.text:
             self.edited = _shared_start(before.source.text, source.text)
         self.faults: list[Mark] = []
+        self.outline: Outline | None = None  # of a text in the claim language
         self.done = False
         self._tried: dict[Mark, list[Fix]] = {}
 
-    @cached_property
-    def outline(self) -> Outline | None:
-        if self.path.suffix.lower() in SUFFIXES:
-            return None
-        with self.view.in_force():
-            return Outline(self.source)
-
-    def fail(self, error: OSError | Problem) -> None:
-        self.faults.append(problem_mark(as_problem(error), notes_jobs.first_line(self.source)))
+    def fail(self, error: Exception) -> None:
+        self.faults.append(problem_mark(as_problem(error), first_line(self.source)))
 
     def marks(self, start: int, end: int) -> Iterator[Mark]:
         """Those that are current, and touch a stretch."""
@@ -85,8 +79,7 @@ class ClaimsCheck(Check):
     def __init__(self, source: Source, view: FileView, before: Check | None, strict: bool) -> None:
         super().__init__(source, view, before)
         self.strict = strict
-        with view.in_force():
-            self.outline = outline = Outline(source, strict)
+        self.outline = outline = Outline(source, strict)
         self.entries = [entry for entry in outline.entries if entry.places]
         for entry in outline.entries:
             self.faults += (problem_mark(problem, entry.span) for problem in entry.problems)
@@ -197,33 +190,30 @@ class NotesCheck(Check):
         return partial(notes_jobs.try_link_fixes, self.path, mark)
 
 
-def check_of(path: Path, unsaved: Mapping[str, str], before: Check | None) -> Check:
+def _fitting_check(source: Source, view: FileView, before: Check | None) -> Check:
     """Of the kind that the file and its settings call for."""
-    view, source = FileView(dict(unsaved)), Source(str(path), unsaved[os.path.realpath(path)])
-    try:
-        with view.in_force():
-            configuration = Configuration()
-            settings = configuration.of(path)
-            notes = path if path.suffix.lower() in SUFFIXES else notes_beside(path)
-            if notes != path:
-                read_source(path)  # which refuses one that is too large
-            if configuration.excludes(path):
-                return Check(source, view, before)
-    except (OSError, Problem) as error:
+    path, configuration = Path(source.name), Configuration()
+    notes = path if path.suffix.lower() in SUFFIXES else notes_beside(path)
+    if notes != path:
+        read_source(path)  # which refuses one that is too large
+    strict = configuration.of(path).strict
+    check: Check
+    if configuration.excludes(path):
         check = Check(source, view, before)
-        check.outline = None
-        check.fail(error)
-        return check
-    if notes:
-        return NotesCheck(source, view, before, notes)
-    return ClaimsCheck(source, view, before, settings.strict)
+    elif notes:
+        check = NotesCheck(source, view, before, notes)
+    else:
+        return ClaimsCheck(source, view, before, strict)
+    if notes != path:
+        check.outline = Outline(source)
+    return check
 
 
 class Buffer:
-    """An open text, and the task that checks it. `shown` is called when there may be more to show."""
+    """One of the open `texts`, and the task that checks it. `shown` is called when there may be news."""
 
-    def __init__(self, path: Path, unsaved: Mapping[str, str], shown: Callable[[], None]) -> None:
-        self.path, self.unsaved, self.shown = path, unsaved, shown
+    def __init__(self, path: Path, texts: Mapping[Path, str], shown: Callable[[], None]) -> None:
+        self.path, self.texts, self.shown = path, texts, shown
         self._last: Check | None = None
         self._is_current = False
         self._task: asyncio.Task[None] | None = None
@@ -233,14 +223,25 @@ class Buffer:
     def check(self) -> Check:
         """That of the present text. It is made when it is first needed, so a burst of edits makes one."""
         if self._last is None or not self._is_current:
-            self._last, self._is_current = check_of(self.path, self.unsaved, self._last), True
+            source, view = Source(str(self.path), self.texts[self.path]), self._view()
+            try:
+                with view.in_force():
+                    self._last = _fitting_check(source, view, self._last)
+            except Exception as error:
+                self._last = Check(source, view, self._last)
+                self._last.fail(error)
+            self._is_current = True
         return self._last
+
+    def _view(self) -> FileView:
+        """Its own text comes last, since the same file may also be open through a link."""
+        return FileView({os.path.realpath(path): self.texts[path] for path in (*self.texts, self.path)})
 
     def is_outdated(self) -> bool:
         """Whether a file that it depends on has changed, on disk or in another buffer."""
         if self._last is None or not self._is_current:
             return False
-        return any(FileView(self.unsaved).differences(self._last.view.seen))
+        return any(self._view().differences(self._last.view.seen))
 
     def restart(self, turn: asyncio.Semaphore | None = None) -> None:
         """Drops the work in hand. A text that nobody is typing in waits for its `turn`."""

@@ -1,6 +1,6 @@
 """The work that a worker does for a claims buffer. It yields what it finds, the most wanted first."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -44,14 +44,21 @@ def _wants_repairs(entry: Entry, result: Result) -> bool:
     return is_false and entry.word == "claim"
 
 
-def judge_claims(path: Path, strict: bool, new: Sequence[int], again: Collection[int]) -> Iterator[Judged]:
+def _in_order(outline: Outline, offsets: Sequence[int]) -> Iterator[Entry]:
+    """The first, and then the ill-formed ones, which need no search and so should wait for none."""
+    entries = list(filter(None, map(outline.entry_at, offsets)))
+    yield from entries[:1]
+    yield from sorted(entries[1:], key=lambda entry: not any(outline.claims[k].problem for k in entry.places))
+
+
+def judge_claims(path: Path, strict: bool, new: Sequence[int], again: Sequence[int]) -> Iterator[Judged]:
     """The statements that start at the offsets `new`, then their slow repairs, then those at `again`."""
     outline = Outline(read_source(path), strict)
     checker = Checker(outline.claims, Cache())
     repairer = Repairer(checker.cache)
     for offsets in (new, again):
         slow: list[tuple[Entry, Result]] = []
-        for entry in filter(None, map(outline.entry_at, offsets)):
+        for entry in _in_order(outline, offsets):
             results = list(map(checker.result, entry.places))
             if results and _wants_repairs(entry, results[0]):
                 if offsets is new:

@@ -1,6 +1,7 @@
 """The protocol: what an editor tells the server, and what it may ask."""
 
 import gc
+import logging
 import os
 import re
 from contextlib import suppress
@@ -209,6 +210,7 @@ def colours(params: types.SemanticTokensParams) -> types.SemanticTokens:
 
 def serve(protocol: BinaryIO) -> None:
     """Until the editor ends it."""
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of each request that is cancelled late
     gc.freeze()
     gc.set_threshold(_COLLECT_AFTER)
     server.start_io(stdout=protocol)

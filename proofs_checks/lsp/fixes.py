@@ -16,6 +16,9 @@ _LATEX_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
 _SIGN = re.compile(r" (=|[<>!]=|[<>]) ")
 _WRITTEN_SIGN = re.compile(r" (=|[<>]|\\le|\\ge|\\ne) ")
 _TYPED_SIGN = re.compile(r"[=<>≤≥≠]|\\(?:[lgn]eq?|[lg]eqslant|(?:prec|succ)(?:eq)?)(?![A-Za-z])")
+_UPRIGHT_WORD = re.compile(r"\\(?:text|mathrm|operatorname)\{([A-Za-z]{2,})\}")
+_WORD = re.compile(rf"{_UPRIGHT_WORD.pattern}|(?<![\\{{\w])([A-Za-z]{{2,}})")
+_PRIMED = re.compile(r"(_\w|_\{[^{}]*\})'")
 _NO_MATHEMATICS = re.compile(r"\\\\|[&%]|\\(?:label|tag|text|nonumber|notag|(?:under|over)brace)\b")
 
 
@@ -98,33 +101,44 @@ def _latex_tokens(span: Span) -> list[Token]:
     return [Token("sign", token[0], *token.span()) for token in found]
 
 
-def _link_edits(link: Relation, repair: Repair, formula: Span) -> list[Edit]:
-    """For each side that changes, and for the sign. None if one of them cannot be placed."""
+def _in_own_latex(latex: str, own: str) -> str:
+    """With the author's `\\text{MSE}`, `s^2` and `P'_1`, for our `MSE`, `s^{2}` and `P_1'`."""
+    words = {found[1]: found[0] for found in _UPRIGHT_WORD.finditer(own)}
+    latex = _WORD.sub(lambda found: words.get(found[1] or found[2], found[0]), latex)
+    latex = re.sub(r"\^\{(\d)\}", lambda found: f"^{found[1]}" if f"^{found[1]}" in own else found[0], latex)
+    return _PRIMED.sub(lambda found: f"'{found[1]}" if f"'{found[1]}" in own else found[0], latex)
+
+
+def _link_fix(link: Relation, repair: Repair, formula: Span) -> Fix | None:
+    """It edits each side that changes, and the sign. There is none if one of them cannot be placed."""
     meant = _SIGN.split(repair.text.rpartition(" => ")[2])
     written = _WRITTEN_SIGN.split(repair.written.rpartition(" \\implies ")[2])
     if len(meant) != 3 or len(written) != 3:
-        return []
+        return None
     edits: list[Edit] = []
-    for side, new, latex in ((link.left, meant[0], written[0]), (link.right, meant[2], written[2])):
-        if show(side) != new:
+    changes = []
+    for name, side, place in (("left side", link.left, 0), ("right side", link.right, 2)):
+        if show(side) != meant[place]:
             if not side.span or not holds(formula, side.span):
-                return []
+                return None
+            latex = _in_own_latex(written[place], side.span.text)
             edits += _differences(side.span, _latex_tokens(side.span), latex, _latex_tokens(_whole(latex)))
+            changes.append(f"the {name} to `{latex}`")
     if link.op != meant[1]:
         if not link.right.span or not holds(formula, link.right.span):
-            return []
+            return None
         signs = list(_TYPED_SIGN.finditer(formula.source.text, formula.start, link.right.span.start))
         edits += [Edit(*sign.span(), f"{written[1]} ") for sign in signs[-1:]]
-    return sorted(edits)
+        changes.append(f"the sign to `{written[1]}`")
+    return Fix(f"Change {' and '.join(changes)}", tuple(sorted(edits))) if edits else None
 
 
 def link_fixes(result: Result, formula: Span) -> Iterator[Fix]:
     """Of a link of notes. None takes away a label, a remark or the layout of a display."""
-    link = result.claim.raw.facts[-1] if result.claim.raw else None
+    link, text = result.claim.raw.facts[-1] if result.claim.raw else None, formula.source.text
     if not isinstance(link, Relation):
         return
     for repair in result.repairs:
-        edits = _link_edits(link, repair, formula)
-        removed = (formula.source.text[start:end] for start, end, _ in edits)
-        if edits and not any(map(_NO_MATHEMATICS.search, removed)):
-            yield Fix(f"Change to `{repair.written}`", tuple(edits))
+        fix = _link_fix(link, repair, formula)
+        if fix and not any(_NO_MATHEMATICS.search(text, start, end) for start, end, _ in fix.edits):
+            yield fix

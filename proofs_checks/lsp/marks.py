@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import click
 
+from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.reports import terminal, wording
 from proofs_checks.reports.excerpts import place
-from theory.language import Problem, Span
+from theory.language import Problem, Source, Span
 
 
 class Edit(NamedTuple):
@@ -133,7 +134,14 @@ def problem_mark(problem: Problem, fallback: Span) -> Mark:
     return Mark(span.start, span.end, "error", message, details, "error", (span.start, span.end))
 
 
-def as_problem(error: OSError | Problem) -> Problem:
+def first_line(source: Source) -> Span:
+    return Span(source, 0, len(source.line_text(1)))
+
+
+def as_problem(error: Exception) -> Problem:
+    """Of an error that is being handled."""
     if isinstance(error, Problem):
         return error
-    return Problem("name", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    if isinstance(error, OSError):
+        return Problem("name", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    return Problem("limit", f"the check was stopped by {fault_remark(error)}")

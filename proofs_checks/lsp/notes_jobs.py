@@ -9,7 +9,7 @@ from typing import NamedTuple
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.results import Report, Result, Verdict
 from proofs_checks.lsp.fixes import link_fixes
-from proofs_checks.lsp.marks import Fix, Mark, as_problem, holds, problem_mark, result_mark
+from proofs_checks.lsp.marks import Fix, Mark, as_problem, first_line, holds, problem_mark, result_mark
 from proofs_checks.notes.checking import check_chapter
 from proofs_checks.notes.dismissing import alarms
 from proofs_checks.reports import wording
@@ -77,10 +77,6 @@ class _Checked:
                 yield Mark(skipped.span.start, skipped.span.end, "skipped", skipped.reason)
 
 
-def first_line(source: Source) -> Span:
-    return Span(source, 0, len(source.line_text(1)))
-
-
 def _names(term: Term) -> Iterator[Term]:
     """At each place where one is written."""
     if term.op == "name":
@@ -113,13 +109,13 @@ def _name_marks(result: Result, extent: Span) -> Iterator[Mark]:
 
 
 def _link_marks(result: Result, chapter: Chapter, strict: bool) -> Iterator[Mark]:
-    """A link reaches back over its left side, if that is on the same line of the same formula."""
+    """A link covers its sides, except one that is on an earlier line or in another formula."""
     span, raw = result.claim.span, result.claim.raw
     assert span
     math, extent = chapter.formula_at(span), span
-    left = next(iter(raw.facts[-1].terms), None) if raw else None
-    if math and left and left.span and holds(math.span, left.span) and left.span.line == span.line:
-        extent = cover(left.span, span) or span
+    for side in raw.facts[-1].terms if raw else ():
+        if math and side.span and holds(math.span, side.span) and side.span.line >= span.line:
+            extent = cover(side.span, extent) or extent
     mark = result_mark(result, extent, strict, link_fixes(result, math.span) if math else ())
     yield replace(mark, cause=(span.start, span.end)) if mark.cause == (extent.start, extent.end) else mark
     yield from _name_marks(result, extent)

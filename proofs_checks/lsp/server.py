@@ -1,7 +1,6 @@
 """The protocol: the open texts, and what is sent of them unasked."""
 
 import asyncio
-import os
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -41,9 +40,9 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("loewner", version("loewner"), types.TextDocumentSyncKind.Full)
         self.paths: dict[str, Path] = {}  # of every open text, by its URI. Some only give macros or settings.
-        self.unsaved: dict[str, str] = {}
+        self.texts: dict[Path, str] = {}
         self.buffers: dict[str, Buffer] = {}
-        self._turns = asyncio.Semaphore(cores())
+        self._turns = asyncio.Semaphore(max(cores() - 1, 1))  # one core is left for the text being typed
         self._due: set[str] = set()
         self._sent: dict[str, tuple[int | None, list[Mark]]] = {}
         self._answers: dict[str, list[str]] = {}
@@ -62,20 +61,19 @@ class Server(LanguageServer):
             self.closed(uri)
         path = self.paths[uri] = self._path(document)
         if path.suffix.lower() in (".claims", *SUFFIXES) or document.language_id == "claims":
-            self.buffers[uri] = Buffer(path, self.unsaved, partial(self._show_soon, uri))
+            self.buffers[uri] = Buffer(path, self.texts, partial(self._show_soon, uri))
         self._watch = self._watch or asyncio.create_task(self._watch_disk())
         self.changed(uri, document.text, self._turns)
 
     def changed(self, uri: str, text: str, turn: asyncio.Semaphore | None = None) -> None:
-        self.unsaved[os.path.realpath(self.paths[uri])] = text
+        self.texts[self.paths[uri]] = text
         if uri in self.buffers:
             self.buffers[uri].restart(turn)
         self.catch_up()
 
     def closed(self, uri: str) -> None:
-        real = os.path.realpath(self.paths.pop(uri))
-        if real not in map(os.path.realpath, self.paths.values()):
-            self.unsaved.pop(real, None)
+        if (path := self.paths.pop(uri)) not in self.paths.values():
+            del self.texts[path]
         if buffer := self.buffers.pop(uri, None):
             buffer.stop()
             self._sent.pop(uri, None)

@@ -14,7 +14,6 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.lsp.marks import as_problem
 from theory.language import Problem
 from theory.language.views import FileView
@@ -44,10 +43,8 @@ def _work(pipe: Connection, job: Callable[[], Iterator[object]], unsaved: Mappin
         with FileView(unsaved).in_force():
             for found in job():
                 pipe.send(found)
-    except (OSError, Problem) as error:
-        ending = as_problem(error)
     except Exception as error:
-        ending = Problem("limit", f"the check was stopped by {fault_remark(error)}")
+        ending = as_problem(error)
     with suppress(OSError):  # the server has gone
         pipe.send(ending)
 

@@ -221,3 +221,16 @@ async def test_half_typed_text_breaks_nothing_and_leaves_no_work_behind(editor):
     await tab.shows()
     helpers = psutil.Process(tab.client._server.pid).children()
     await editor.until(lambda: not any(helper.children() for helper in helpers))
+
+
+async def test_a_file_that_is_also_open_through_a_link_has_a_verdict_for_each_text(editor):
+    editor.save("a.claims", "")
+    (editor.folder / "link.claims").symlink_to("a.claims")
+    false, true = editor.open("a.claims", "claim one: 1 = 2"), editor.open("link.claims", "claim one: 1 = 1")
+    assert await true.hover("one") == "proved"
+    assert (await false.hover("one")).startswith("refuted")
+
+
+async def test_a_text_past_the_limit_is_refused(editor):
+    tab = editor.open("a.claims", "claim 1 = 1\n" + "#" * 10**7)
+    assert "larger than the limit" in (await tab.shows(("error", "claim 1 = 1")))[0].message

@@ -90,3 +90,19 @@ async def test_a_companion_is_read_with_its_notes_and_not_alone(editor):
 async def test_notes_that_cannot_be_read_say_why(editor):
     tab = editor.open("broken.ipynb", "{ half\n", "json")
     assert "is not a Jupyter notebook" in (await tab.shows(("error", "{ half")))[0].message
+
+
+@pytest.mark.parametrize(
+    ("formula", "mended"),
+    [
+        (r"W^{-1}W_1 + W^{-1}W_1 = I_p", r"W^{-1}W_2 + W^{-1}W_1 = I_p"),
+        (
+            r"\text{tr}(W'_1 W^2) = \text{tr}(W^2 W'_1) = -\text{tr}(W^2 W'_1 I)",
+            r"\text{tr}(W'_1 W^2) = \text{tr}(W^2 W'_1) = \text{tr}(W^2 W'_1 I)",
+        ),
+    ],
+)
+async def test_a_fix_may_be_on_either_side_and_keeps_the_authors_spelling(editor, formula, mended):
+    text = "Suppose $W_1 > 0$ and $W_2 > 0$ are $p \\times p$ matrices. Let $W = W_1 + W_2$. Then\n$${}$$\n"
+    tab = editor.open("a.md", text.format(formula), "markdown")
+    assert await tab.fixed(formula) == [text.format(mended)]
