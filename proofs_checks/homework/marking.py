@@ -154,6 +154,10 @@ def _judged(attempt: Attempt, verdicts: dict[Claim, Result], solve: Callable[[],
                 return _refused(attempt, taken)
         if task.question and (reason := repetition(task, final, solve)):
             return _refused(attempt, reason, "work it out further")
+        if task.question and task.question.facts and verdicts[final].verdict == Verdict.TESTED:
+            # Instances seldom meet the boundary of a condition, where `<` and `<=` differ.
+            remark = "it held on every instance that was tried, but a condition or a solution needs a proof"
+            result = replace(verdicts[final], verdict=Verdict.UNKNOWN, remark=remark, remaining="")
     answer = final.answer if result.verdict == Verdict.PROVED else None
     result = replace(result, claim=replace(result.claim, question=task.question, answer=answer))
     if task.question and task.question.kind == "when" and result.verdict == Verdict.REFUTED:

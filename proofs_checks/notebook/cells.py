@@ -187,7 +187,7 @@ class Cells:
         """A cell that declares what this one uses stands above it, although it was first run later."""
         if cell.sections:
             return
-        wanted, raised = cell.uses.difference(*(old.tail for old in self._above(cell))), []
+        wanted, raised = cell.uses.difference(*(old.tail for old in self._above(cell))), list[Cell]()
         for other in reversed(self._below(cell)):
             if other.head & wanted:
                 wanted |= other.uses

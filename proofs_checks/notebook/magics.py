@@ -37,7 +37,7 @@ class Session:
             if info.raw_cell.lstrip().startswith("%%claims"):
                 self.running = f"id {info.cell_id}"
 
-    @no_var_expand
+    @no_var_expand  # type: ignore[untyped-decorator]
     def cell(self, line: str, text: str) -> CellReport:
         """Prove or refute the claims of this cell, under the declarations of the cells above.
 

@@ -186,6 +186,12 @@ def test_an_answer_is_refuted_whatever_else_was_assumed(marked):
     assert marked("assume beta = 0\nclaim bias: 0")["bias"].verdict == "refuted"
 
 
+def test_a_condition_that_is_wrong_only_on_its_boundary_does_not_pass(marked):
+    exercise = MODEL + "let d : scalar, 0 < d < 1\ndefine bd = (S + I)^-1 (X'Y + d b)\n"
+    exercise += "find q: when MSEM[bd, beta] < MSEM[b, beta]"
+    assert not marked("claim q: (1 - d) beta' (2 I + (1 + d) S^-1)^-1 beta <= sigma^2", exercise).passes()
+
+
 def test_a_helper_cannot_capture_a_name_of_the_question(marked):
     report = marked("define pi = 0\nclaim q: pi", "let s : scalar\nfind q: diff(pi s, s)")
     assert "hides one of the question" in report["q"].claim.problem.message
