@@ -17,7 +17,8 @@ define S = X'X
 define H = X S^-1 X'
 """
 NOTEBOOK = """
-import sys
+import os, sys
+os.environ["IPYTHONDIR"] = os.path.dirname(sys.argv[1])
 from IPython.core.interactiveshell import InteractiveShell
 shell = InteractiveShell.instance()
 shell.run_line_magic("load_ext", "proofs_checks")

@@ -1,5 +1,7 @@
 """Cells in a shell. A front end that names its cells is played by giving `cell`."""
 
+import atexit
+
 import pytest
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
@@ -15,6 +17,8 @@ def shell(tmp_path, monkeypatch):
     shell.run_line_magic("load_ext", "proofs_checks")
     yield shell
     shell.restore_sys_module_state()
+    atexit.unregister(shell.atexit_operations)
+    shell.atexit_operations()  # now, while the folder of its history is still there
     InteractiveShell.clear_instance()
 
 
