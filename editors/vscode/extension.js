@@ -1,5 +1,5 @@
 // Starts `loewner lsp`, which does all the work.
-const { workspace } = require("vscode");
+const { window, workspace } = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
 let client;
@@ -12,7 +12,9 @@ exports.activate = () => {
     ...["claims", "latex", "markdown"].map((language) => ({ scheme: "untitled", language })),
   ];
   client = new LanguageClient("loewner", "loewner", { command, args: ["lsp"] }, { documentSelector });
-  return client.start();
+  return client.start().catch(() => {
+    window.showErrorMessage(`Could not start "${command} lsp". Install loewner, or set loewner.path.`);
+  });
 };
 
 exports.deactivate = () => client?.stop();

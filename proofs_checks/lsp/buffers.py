@@ -52,6 +52,9 @@ class Check:
         """Those that are current, and touch a stretch."""
         return (mark for mark in self.faults if mark.start <= end and start <= mark.end)
 
+    def answers(self) -> list[str]:
+        return [mark.answer for mark in self.marks(0, len(self.source.text)) if mark.answer]
+
     def diagnostics(self) -> list[Mark]:
         return list(dict.fromkeys(mark for mark in self.marks(0, len(self.source.text)) if mark.severity))
 

@@ -176,6 +176,8 @@ async def answers(params: types.InlayHintParams) -> list[types.InlayHint] | None
     start, end = positions.offset(params.range.start), positions.offset(params.range.end)
     if not server.refreshes_hints:
         await buffer.wait(lambda: check.is_waiting(start, end, ("find",)), _WAIT_FOR_ANSWERS)
+    elif check.is_waiting(start, end, ("find",)):  # it is told to ask again once there are more
+        server.answers[params.text_document.uri] = check.answers()
     return [
         types.InlayHint(positions.position(mark.end), f"→ {mark.answer}", padding_left=True)
         for mark in check.marks(start, end)

@@ -45,7 +45,7 @@ class Server(LanguageServer):
         self._turns = asyncio.Semaphore(max(cores() - 1, 1))  # one core is left for the text being typed
         self._due: set[str] = set()
         self._sent: dict[str, tuple[int | None, list[Mark]]] = {}
-        self._answers: dict[str, list[str]] = {}
+        self.answers: dict[str, list[str]] = {}  # those that the editor has been able to see
         self._watch: asyncio.Task[None] | None = None
 
     def _path(self, document: types.TextDocumentItem) -> Path:
@@ -77,7 +77,7 @@ class Server(LanguageServer):
         if buffer := self.buffers.pop(uri, None):
             buffer.stop()
             self._sent.pop(uri, None)
-            self._answers.pop(uri, None)
+            self.answers.pop(uri, None)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
         self.catch_up()
 
@@ -128,8 +128,7 @@ class Server(LanguageServer):
             positions = self.positions(check.source)
             diagnostics = [self.diagnostic(mark, positions) for mark in marks]
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, number))
-        answers = [mark.answer for mark in check.marks(0, len(check.source.text)) if mark.answer]
-        if answers != self._answers.get(uri, []):
-            self._answers[uri] = answers
+        if (answers := check.answers()) != self.answers.get(uri, []):
+            self.answers[uri] = answers
             if self.refreshes_hints:
                 self.workspace_inlay_hint_refresh(None)
