@@ -74,6 +74,9 @@ def test_a_small_check_imports_nothing_heavy(loewner):
         "scipy",
         "rich",
         "jinja2",
+        "pygls",
+        "lsprotocol",
+        "watchfiles",
         "proofs_checks.lessons",
     }
     assert not heavy & imported("check", "a.claims")
