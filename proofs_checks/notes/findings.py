@@ -63,6 +63,7 @@ class Finding:
     span: Span
     claim: Claim | None = None
     assuming: tuple[Fact, ...] = ()
+    provisos: tuple[Fact, ...] = ()  # which any reading of it needs
     grounds: tuple[Ground, ...] = ()
     reading: tuple[Rule, ...] = ()  # by which it holds
     suspicion: Blame | None = None  # the most that can be held against it
@@ -96,7 +97,8 @@ class Finding:
 
     def hold(self, trial: Trial) -> None:
         assert trial.built is not None
-        self.claim, self.assuming, self.reason = trial.built.claim, trial.built.assuming, ""
+        self.claim, self.reason = trial.built.claim, ""
+        self.assuming = (*trial.built.assuming, *self.provisos)
         self.grounds, self.doubt = trial.built.grounds, trial.doubt
         self.reading, self.suspicion = trial.rules, None
 

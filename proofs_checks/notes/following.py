@@ -20,6 +20,7 @@ from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given, Knowledge
 from theory.notes.learning import Learner
 from theory.notes.prose import Mood
+from theory.notes.provisos import provisos
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain, Side
 from theory.notes.vocabulary import ORDERS
@@ -153,6 +154,7 @@ class Follower:
         if walk.opens and (head := chain.sides[0].name) and not self.knowledge.notation.symbol(head).opaque:
             setting = replace(setting, names_left=True)
         relation = Relation("=" if equal else sign, left, right, side.span)
+        finding.provisos = tuple(provisos(self.knowledge.notation, relation))
         step = Step(chain, relation, setting, finding, walk.opens, walk.defines)
         if not (walk.opens and self.definer.introduces(step, self.previous)):
             self.judge(step, walk)
@@ -236,7 +238,7 @@ class Follower:
         trial, plain = outcome.holding, outcome.trials[0]
         if trial is None or trial is plain:
             return trial
-        reshaped = plain.conflict and trial.reading.memory == "none"
+        reshaped = plain.conflict and not {rules.ALONE, rules.LIGHTER}.isdisjoint(trial.rules)
         blame = self.blamer.blame(outcome, setting) if reshaped else self.blamer.stray(outcome.relation)
         return None if blame and blame.is_slip else trial
 

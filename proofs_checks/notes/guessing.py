@@ -1,6 +1,6 @@
 """What may be held against a guess: it contradicts the text, it is the claim, or it empties the claim."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 
 from theory.language import Fact, Property, Relation, Statement, Term, builders, show, subterms
@@ -28,24 +28,45 @@ def contradiction(knowledge: Knowledge, built: Built) -> str:
         if _is_denied(knowledge, guess, built):
             return f"it holds only if `{show(guess)}`, which goes against the text"
         if guess not in stated and (name := _strange_subject(knowledge, guess)):
-            described = f'`{name}` is described with the word "{knowledge[name].strange}"'
+            described = f'`{name}` is described with the word "{knowledge[name].odd_word}"'
             return f"it holds only if `{show(guess)}`, which is not guessed, since {described}"
     for needed in existence(built.claim.terms):
         if _is_singular(knowledge, needed.terms[0]):
             return f"it holds only if `{show(needed)}`, which goes against the text"
-    return ""
+    return wrong_sign(built, {name for name in built.meanings if knowledge[name].is_negative})
+
+
+def _scalar_factors(typed: Term) -> Iterator[str]:
+    """The scalar symbols that a product or a quotient is odd in."""
+    if typed.op == "var" and typed.shape.is_scalar:
+        yield typed.value
+    elif typed.op in ("scale", "div", "inverse", "prod", "ref"):
+        for arg in typed.args:
+            yield from _scalar_factors(arg)
+
+
+def under_logarithms(built: Built) -> set[str]:
+    """The symbols whose sign decides whether a logarithm, a root or a real power exists."""
+    terms = (term for term in built.claim.terms if term.op in ("log", "realpower", "sqrt"))
+    return {name for term in terms for name in _scalar_factors(term.args[-1])}
+
+
+def wrong_sign(built: Built, negative: Set[str]) -> str:
+    name = min(under_logarithms(built) & negative, default="") if negative else ""
+    return name and f"it holds only if `{name}` is positive, which goes against the text"
 
 
 def _strange_subject(knowledge: Knowledge, guess: Fact) -> str:
     """A symbol of which custom says nothing, since its description was not understood."""
-    return next((name for name in trees.names_in(guess.terms[0]) if knowledge[name].strange), "")
+    return next((name for name in trees.names_in(guess.terms[0]) if knowledge[name].odd_word), "")
 
 
 def _is_singular(knowledge: Knowledge, term: Term) -> bool:
     """Whether the text doubts that a typed term, or a factor of it, has full rank."""
     if term.op == "var":
         entry = knowledge.entries.get(term.value)
-        return entry is not None and "invertible" in entry.denied and not term.shape.is_scalar
+        is_near = entry is not None and entry.denied_in == knowledge.section
+        return is_near and "invertible" in knowledge[term.value].denied and not term.shape.is_scalar
     doubted = (fact.terms[0] for fact in knowledge.denied if fact.kind == "invertible")
     if any(show(trees.shown(other)) == show(term) for other in doubted):
         return True

@@ -8,13 +8,12 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.guessing import circularity, contradiction
+from proofs_checks.notes.guessing import circularity, contradiction, under_logarithms, wrong_sign
 from proofs_checks.notes.presuming import customary, sizings, stacked
 from proofs_checks.notes.probing import Probe, probe_of
 from proofs_checks.notes.remarking import outdated, reinterpreted, undeclared
 from proofs_checks.notes.rules import Rule
 from theory.language import Fact, Property, Relation, Statement, Term, builders, subterms, terms_of
-from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.building import Built, Unsized, build
 from theory.notes.customs import customs_of_regression, twin_readings
@@ -22,6 +21,7 @@ from theory.notes.grounds import equations_of
 from theory.notes.instances import instances, namesakes
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given, Knowledge, Meaning
+from theory.notes.lightening import lighter
 from theory.notes.macros import Unreadable
 from theory.notes.reductions import abstracted, reductions, turned
 from theory.notes.shaping import Conflict
@@ -39,6 +39,8 @@ class Form(NamedTuple):
     rules: tuple[Rule, ...] = ()
     bound: frozenset[str] = frozenset()
     instead: Mapping[str, Meaning] = MappingProxyType({})
+    memory: str = "all"  # as in a Reading
+    signed: frozenset[str] = frozenset()  # the bound letters that take negative values
 
 
 class Way(NamedTuple):
@@ -123,15 +125,6 @@ def _solved(fact: Fact) -> Fact:
     return fact
 
 
-def _scalar_factors(typed: Term) -> Iterator[str]:
-    """The scalar symbols that a product or a quotient is odd in."""
-    if typed.op == "var" and typed.shape.is_scalar:
-        yield typed.value
-    elif typed.op in ("scale", "div", "inverse", "prod", "ref"):
-        for arg in typed.args:
-            yield from _scalar_factors(arg)
-
-
 class Reader:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.notation = knowledge, knowledge.notation
@@ -187,20 +180,19 @@ class Reader:
         return outcome
 
     def without_guesses(self, trial: Trial) -> Trial | None:
-        """A definition that is only a guess may play no part."""
+        """A definition that is only a guess, or is in doubt, may play no part."""
         assert trial.built is not None
         meanings = trial.built.shapes.meanings
-        guessed = {name: Meaning() for name, meaning in meanings.items() if meaning.guesses and meaning.body}
-        outside = set().union(*map(trees.outside_moments, terms_of(trial.statement.facts)))
-        has_moments = any(term.op in MOMENTS for term in trial.built.claim.terms)
-        if not guessed or (has_moments and not outside.isdisjoint(guessed)):
+        if not trial.doubt and not any(meaning.guesses and meaning.body for meaning in meanings.values()):
             return None
-        reading = replace(trial.reading, instead={**trial.reading.instead, **guessed})
-        found = self.vetted(trial.statement, reading, trial.givens)
-        found.rules = trial.rules
-        return (
-            found if found.truth and not found.objection and not (found.doubt and not trial.doubt) else None
-        )
+        for instead in lighter(self.knowledge, terms_of(trial.statement.facts), trial.reading.instead):
+            found = self.vetted(trial.statement, replace(trial.reading, instead=instead), trial.givens)
+            found.rules = trial.rules
+            if found.truth and not found.objection and not found.doubt:
+                return found
+            if found.truth is False:
+                break
+        return None
 
     def simplest(self, trial: Trial) -> Trial | None:
         """`c exp(a) = c exp(b)` is best proved as `a = b`, and a sum of logarithms term by term."""
@@ -219,10 +211,7 @@ class Reader:
     def with_signs(self, trial: Trial) -> Trial | None:
         """One guess that a symbol is positive says more than a condition for each logarithm and root."""
         assert trial.built is not None
-        scope, inside = trial.built.claim.scope, set[str]()
-        for term in trial.built.claim.terms:
-            if term.op in ("log", "realpower", "sqrt"):
-                inside.update(_scalar_factors(term.args[-1]))
+        scope, inside = trial.built.claim.scope, under_logarithms(trial.built)
         unsigned = (v.name for v in scope.variables if v.name in inside and not v.properties and not v.random)
         guesses = tuple(Property(builders.named(name), "positive") for name in unsigned)
         if not guesses:
@@ -246,6 +235,11 @@ class Reader:
                 yield fuller
                 if fuller.built:
                     form, trial = form._replace(rules=fuller.rules, instead=filled), fuller
+            if not bases and (trial.truth is None or trial.objection):
+                for other, light in self.lightened(form, trial):
+                    yield light
+                    if light.built and not trial.built:
+                        form, trial = other, light
             if not bases or (trial.built and rules.TURNED not in form.rules):
                 bases.append((form, trial))
         for form, base in bases[:_FORMS_READ]:
@@ -254,12 +248,31 @@ class Reader:
                 if all(map(form.bound.isdisjoint, letters)):
                     yield self.tried(form, way)
 
+    def lightened(self, form: Form, plain: Trial) -> Iterator[tuple[Form, Trial]]:
+        """With fewer definitions and older shapes, up to the first reading in which the link is false."""
+        terms = terms_of(form.statement.facts)
+        fewer = list(lighter(self.knowledge, terms, form.instead))
+        forms = [form._replace(rules=(*form.rules, rules.LIGHTER), instead=each) for each in fewer]
+        if plain.conflict:
+            forms += [
+                form._replace(rules=(*form.rules, rules.ALONE), instead=each, memory="near")
+                for each in (form.instead, *fewer[-1:])
+            ]
+        for other in forms:
+            trial = self.tried(other, Way(Reading()))
+            yield other, trial
+            if trial.truth is False:
+                return
+
     def tried(self, form: Form, way: Way) -> Trial:
         free = self.knowledge.closure(terms_of(form.statement.facts)) if form.bound else ()
         bound = {name: Meaning() for name in free if self.notation.symbol(name).key in form.bound}
         instead = {**form.instead, **way.reading.instead, **bound}
-        trial = self.vetted(form.statement, replace(way.reading, instead=instead), way.givens)
+        memory = form.memory if way.reading.memory == "all" else way.reading.memory
+        trial = self.vetted(form.statement, replace(way.reading, instead=instead, memory=memory), way.givens)
         trial.rules = (*form.rules, *way.rules)
+        if form.signed and trial.built and trial.truth:
+            trial.objection = trial.objection or wrong_sign(trial.built, form.signed)
         return trial
 
     def forms(self, statement: Statement) -> Iterator[Form]:
@@ -274,7 +287,7 @@ class Reader:
             yield Form(stated(other), (rules.TURNED,))
         for simpler in reductions(self.knowledge, relation):
             rule = rules.INSIDE if simpler.is_within_unknown else rules.TERMWISE
-            yield Form(stated(simpler.relation), (rule,), simpler.bound)
+            yield Form(stated(simpler.relation), (rule,), simpler.bound, signed=simpler.signed)
         if not any(trees.has_op(side, "derivative") for side in relation.terms) and (
             other := self.unfolded(relation)
         ):
@@ -348,11 +361,7 @@ class Reader:
         for name, old in earlier[:_MEANINGS_TRIED]:
             yield Way(Reading({name: self.revived(name, old)}), (rules.LAPSED,))
         if base.truth is None:
-            free = {name: Meaning() for name in trees.names_in(*terms) if meanings[name].body is not None}
-            # Without its definition a symbol would be fixed and real, which it may not be.
-            barred = any(knowledge[name].barred for name in meanings)
-            if barred or any(trees.has_op(term, *MOMENTS, "derivative") for term in terms):
-                free = {}
+            *_, free = {}, *lighter(knowledge, terms, base.reading.instead)
             if free or base.conflict or any(knowledge[name].shape for name in meanings):
                 yield Way(Reading(free, memory="none"), (rules.ALONE,))
 

@@ -15,7 +15,7 @@ from theory.notes.stances import Stance
 from theory.notes.symbols import Symbol
 
 _NUMBERS = frozenset(
-    ["alpha", "beta", "gamma", "theta", "kappa", "lambda", "mu", "nu", "n", "m"]
+    ["alpha", "beta", "gamma", "theta", "kappa", "lambda", "mu", "nu", "sigma", "tau", "rho", "n", "m"]
 )  # if scalars
 _MATRICES = frozenset("ABCDHMQ")  # unless the text calls them numbers
 _AMBIGUOUS_MARK = re.compile(r"(?:'|prime|\^\{?[tT])\}?$")

@@ -53,6 +53,9 @@ STATIONARY = Rule("stationary", -5, "it is a multiple of a derivative that is se
 LAPSED = Rule(
     "earlier-meaning", -20, "a symbol has a meaning that it had before", "b, after it was redefined"
 )
+LIGHTER = Rule(
+    "fewer-definitions", -15, "definitions that cannot be used are set aside", "(H y)' = y'H', whatever H is"
+)
 ALONE = Rule("alone", -25, "every definition and shape from elsewhere is forgotten", "(A B)' = B'A'")
 
 # Evidence of a slip.

@@ -84,9 +84,12 @@ class Choice:
                 parameter or name in outside or entry.pinned or member in self.knowledge.steady
             )
             averaged = name in alone and entry.random is None and symbol.capital and not entry.pinned
-            if self.meanings[name].has_law or is_said_random(self.knowledge, member) or unknown or averaged:
+            known = self.meanings[name].has_law or self.meanings[name].is_hidden
+            if known or is_said_random(self.knowledge, member) or unknown or averaged:
                 self.random.add(name)
         steady = inside - self.random - self.size_names
+        if hidden := min((name for name in steady if self.meanings[name].is_hidden), default=""):
+            raise Unreadable(f"`{hidden}` may be random, and here it could only be read as fixed")
         refuse_as_fixed(
             self.knowledge,
             set(map(self.member, steady)) - self.given - self.reading.fixed,
@@ -124,9 +127,12 @@ class Choice:
 
     def choose_joint(self) -> None:
         """The vectors that may be correlated: those without a covariance, and those said to be."""
-        loose = {name for name in self.random if not self.knowledge[name].pinned}
+        has_hidden = any(self.meanings[name].is_hidden for name in self.random)
+        loose = {name for name in self.random if has_hidden or not self.knowledge[name].pinned}
         for pair in combinations(sorted(loose), 2):
             members = list(map(self.member, pair))
+            if any(self.meanings[name].is_hidden for name in pair):
+                self.joint.update(pair)
             if frozenset(members) in self.knowledge.unrelated:
                 continue
             lawless = all(self.meanings[name].cov is None for name in pair) and not self.reading.uncorrelated

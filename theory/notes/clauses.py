@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from theory.language import Shape, Term
 from theory.language.operators import MOMENTS
+from theory.notes.accounts import Account, account_of
 from theory.notes.extents import Extents
 from theory.notes.familiar import unfamiliar
 from theory.notes.marks import redefined
@@ -62,10 +63,6 @@ _DEFINED_IN_WORDS = re.compile(
     r"(?:the|its|their) (inverse|transpose|square|product|sum|difference)\b[^@]*@S"
 )
 _LET_IT_DO = re.compile(r" @S\d+ (?:minimi[sz]e|maximi[sz]e|solve|stand for) ")
-_OF_ITS_LAW = re.compile(
-    r"(?i)mean|expect|variance|dispersion|precision|dimension|length|size|parameter|coefficient|distribution"
-    r"|independent|uncorrelated|fixed|constant|non ?random"
-)
 _NEW_CASE = re.compile(r"(?i)\W*suppose\b(?!.*\b(?:also|further\w*|moreover|addition\w*|too|as well)\b)")
 _CONDITIONS_ON = re.compile(
     rf"(?i)\b(condition\w*(?= (?:up)?on)|^ *given|knowing|holding"
@@ -326,18 +323,28 @@ class Clauses:
                 if not formulas[number].chains
                 for name in _bases(formulas[number])
             }
+            word = unfamiliar(part)
             if "@" in part:
                 described = tuple(
                     name for name, number in subjects.items() if self.describes(part, name, number)
                 )
-            if (word := unfamiliar(part)) and described:
+                for name in described:
+                    yield from self.described_by(name, account_of(part, subjects[name]), formulas)
+            elif word and described:
                 yield replace(caveat, names=described, nature="strange", word=word)
             if word and subjects and (_CHANGES.search(part) or _LET_IT_DO.match(part)):
                 yield replace(caveat, names=tuple(subjects), nature="changed", word=word)
             if word and "@" not in part and re.search(r"(?i)\bsame (?:letter|symbol|name)", part):
                 yield replace(caveat, names=self.latest, nature="changed", word=word)
-            yield from self.accounts(part, formulas)
+            yield from self.recastings(part, formulas)
         self.described = described
+
+    def described_by(self, name: str, account: Account, formulas: list[Formula]) -> Iterator[Caveat]:
+        caveat = Caveat((name,), self.extents.clause)
+        if word := account.strange_word:
+            yield replace(caveat, nature="strange" if name in self.met else "introduced", word=word)
+        if inputs := tuple(term for number in account.inputs for term in formulas[number].subjects):
+            yield replace(caveat, nature="made of", expressions=inputs)
 
     def remarks(self, clause: str, formulas: list[Formula]) -> Iterator[Caveat]:
         """What a clause may take back or change, in words that are not understood."""
@@ -359,8 +366,8 @@ class Clauses:
             names = [name for number in numbers(found[0]) for name in _names(formulas[number])]
             yield replace(caveat, names=tuple(names), nature="conditioned", word=found[1].lower())
 
-    def accounts(self, words: str, formulas: list[Formula]) -> Iterator[Caveat]:
-        """What follows from "A is ...": it may be a new A, or be made of other symbols."""
+    def recastings(self, words: str, formulas: list[Formula]) -> Iterator[Caveat]:
+        """What follows from "A is ...": it may be a new A, or be defined in words."""
         account = _ACCOUNT.search(words)
         if not account or formulas[int(account["subject"])].chains:
             return
@@ -371,11 +378,6 @@ class Clauses:
             yield replace(caveat, nature="changed" if account["verb"] == "be" else "recast", word=word)
         if account["verb"] != "is" and (worded := _DEFINED_IN_WORDS.match(rest)):
             yield replace(caveat, nature="worded", word=worded[1])
-        if not _OF_ITS_LAW.search(rest):
-            parts = (formulas[int(number)] for number in re.findall(r"\b(?:of|is|from) @S(\d+)", rest))
-            yield replace(
-                caveat, nature="made of", expressions=tuple(t for part in parts for t in part.subjects)
-            )
 
     def describes(self, words: str, name: str, number: int) -> bool:
         """Whether words introduce a symbol or speak of it, and do not merely refer to it."""

@@ -207,6 +207,8 @@ class Declarer:
                 if caveat.nature == "made of":
                     self._tie(name, trees.names_in(*caveat.expressions))
                 knowledge[name].strange = knowledge[name].strange or caveat.word
+                if caveat.nature in ("introduced", "changed") and caveat.word:
+                    knowledge[name].introduced_as = caveat.word
 
     def _varies(self, name: str) -> bool:
         entry = self.knowledge[name]
@@ -254,6 +256,7 @@ class Declarer:
             return
         properties, denied = entry.properties, entry.denied
         entry.denied |= set(caveat.mentioned)
+        entry.denied_in = self.knowledge.section
         entry.properties = tuple(said for said in properties if said not in caveat.mentioned)
         lost = [said for said in properties if said in caveat.mentioned]
 
@@ -277,11 +280,13 @@ class Declarer:
                 entry.dependent = True
             case "matrix" if not (symbol.capital or entry.kind or entry.firm):
                 entry.kind = "matrix"
-            case "strange":  # a special value that it was given is no longer safe
+            case "strange" | "introduced":  # a special value that it was given is no longer safe
                 givens = self.knowledge.givens
                 givens[:] = [
                     given for given in givens if given.lasting or given.fact.terms[0] != builders.named(name)
                 ]
+            case "negative":
+                entry.is_negative = True
             case "variable":
                 entry.number = True
             case "quantity" if not (symbol.capital or symbol.bold):
@@ -304,6 +309,7 @@ class Declarer:
     def _tie(self, name: str, parts: list[str]) -> None:
         """ "The first entry of y" is random if y is."""
         for part in parts:
+            self.knowledge[name].inputs |= {self.notation.symbol(part).letter}
             if part != name and (is_said_random(self.knowledge, part) or self.knowledge[part].response):
                 self.knowledge[name].dependent = True
                 self.knowledge.correlated.add(frozenset((name, part)))

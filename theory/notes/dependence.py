@@ -17,7 +17,7 @@ def letters_behind(knowledge: Knowledge, term: Term) -> frozenset[str]:
             return (inside - {part.value.letter} if part.op in BINDERS else inside) | notation.marks(part)
         name, symbol = part.value, notation.symbol(part.value)
         if name not in found:
-            found[name] = letters = symbol.varying | {symbol.letter}
+            found[name] = letters = symbol.varying | {symbol.letter} | knowledge[name].inputs
             if call := notation.calls.get(name):
                 letters |= frozenset[str]().union(*map(visit, call.parts)) - call.bound
             elif symbol.arguments:  # a formula that was not read

@@ -37,6 +37,7 @@ class Meaning:
     )  # what it rests on, and the text does not grant
     contested: bool = field(default=False, compare=False)  # it goes against another that the text gave
     second: bool = field(default=False, compare=False)  # a further formula, which leaves the first one true
+    is_hidden: bool = False  # any value, in place of a definition that may hold something random
 
     @property
     def has_law(self) -> bool:
@@ -84,8 +85,11 @@ class Entry:
     arbitrary: bool = False  # it was introduced as any matrix or vector
     dependent: bool = False  # on something that may be random
     function: bool = False
+    is_negative: bool = False  # this section has said that it is, or may be
     number: bool = False  # it was called a random variable or a probability, whatever else was said of it
-    strange: str = ""  # a word of its description that is not known to be harmless
+    strange: str = ""  # a word that this section says of it, and that is not known to be harmless
+    introduced_as: str = ""  # such a word, of the phrase that introduced it
+    inputs: frozenset[str] = frozenset()  # the letters that it is said to be made of, or to be taken at
     passing: frozenset[str] = frozenset()  # the properties that were only assumed
     worded: str = ""  # the word that defined it, as in "let G be the inverse of A"
     remark: Remark | None = None  # the latest of this section
@@ -93,13 +97,25 @@ class Entry:
     cased: bool = False  # its shape was given for one case
     mentioned: frozenset[str] = frozenset()  # the properties that were denied, qualified or only supposed
     denied: frozenset[str] = frozenset()  # those of them that may have been denied
+    denied_in: int = 0  # the section in which one last was
+    hinted: frozenset[str] = frozenset()  # those that earlier sections mentioned
     section: int = 0  # in which it was last declared or given a meaning
     places: dict[str, Span] = field(default_factory=dict)  # where its shape and each property were stated
 
     @property
     def unread(self) -> frozenset[str]:
         """The properties that it may have been given in words that were not understood."""
-        return self.mentioned.difference(self.denied, *map(mentioned, self.properties))
+        return (self.mentioned | self.hinted).difference(self.denied, *map(mentioned, self.properties))
+
+    @property
+    def odd_word(self) -> str:
+        """One that may make it other than custom has it: random, or without its usual properties."""
+        return self.strange or self.introduced_as
+
+    def leave_section(self) -> None:
+        """What was said in passing puts nothing in doubt in the next section."""
+        self.remark, self.strange, self.is_negative = None, "", False
+        self.hinted, self.mentioned = self.hinted | self.mentioned, self.mentioned & self.denied
 
     def doubts(self, name: str) -> bool:
         """Whether to guess that it has a property might go against the text."""
@@ -329,7 +345,8 @@ class Knowledge:
         self.doubted_here.clear()
         self.remarked = dict(self.conventions)
         for entry in self.entries.values():
-            entry.remark = None
+            entry.leave_section()
+        self.denied = {fact for fact in self.denied if fact.kind != "invertible"}
         self.correlated.discard(frozenset())
         self.standing = [fact for fact in self.standing if fact.reason]
         needed = {
@@ -341,13 +358,17 @@ class Knowledge:
         for name in _PASSING.intersection(self.entries).difference(needed):
             if not (old := self[name]).pinned:
                 meanings = [*(meaning for meaning in old.meanings if meaning.terms), Meaning()]
-                random = True if old.random and name.isupper() else None
+                made_of = self.closure(old.meanings[-1].terms)
+                is_random = old.random or any(self[other].random for other in made_of)
+                random = True if is_random and name.isupper() else None
                 self.entries[name] = Entry(
                     meanings,
                     introduced=old.introduced,
                     random=random,
                     barred=old.barred,
                     mentioned=old.mentioned,
+                    denied=old.denied,
+                    hinted=old.hinted,
                 )
 
     def unpin(self) -> None:

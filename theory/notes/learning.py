@@ -193,6 +193,8 @@ class Learner:
 
     def sign(self, relation: Relation) -> bool:
         """`lambda > 0`, and `A > 0` for a matrix."""
+        if relation.op == "<" and self.is_free(relation.left) and relation.right == builders.ZERO_TERM:
+            self.knowledge[relation.left.value].is_negative = True
         if (
             relation.op not in (">", ">=")
             or not self.is_free(relation.left)
@@ -403,6 +405,8 @@ class Learner:
             elif cased or extent.ending == "dropped":
                 self.knowledge.withdraw(name, meaning, before)
                 self.knowledge[name].mentioned |= {"centred", "spherical"}
+                if not cased:
+                    self.knowledge[name].denied |= {"centred", "spherical"}
 
         self.knowledge.at_end(undo)
 

@@ -169,7 +169,7 @@ class Lowering:
         """Whether a symbol without a definition may be a function of the variable."""
         knowledge, symbol = self.shapes.knowledge, self.notation.symbol(name)
         letter = self.notation.symbol(variable.value).letter
-        if letter in symbol.varying or self.notation.used(name, "differentiated"):
+        if letter in symbol.varying | knowledge[name].inputs or self.notation.used(name, "differentiated"):
             return True
         if call := self.notation.calls.get(name):
             behind = any(letter in letters_behind(knowledge, part) - call.bound for part in call.parts)
@@ -244,7 +244,7 @@ class Lowering:
         member = self.families.members[whole]
         law, (count, width) = self.shapes.meanings[member], self.shapes.sizes.shape(self.shapes.found[whole])
         if not law.has_law:
-            return Meaning()
+            return Meaning(is_hidden=law.is_hidden)
         letters = [x for x in member_of(self.notation.symbol(member), {}).slots if x.isalpha()]
         if width != ONE or len(letters) != 1:
             raise Unreadable("it holds a sum of random vectors")

@@ -88,7 +88,8 @@ _WRITES = re.compile(r"(?i)\b(?:writ(?:e|ing)|use|denote by|by|notation|symbol) 
 _OFTEN_NAMED = ("E", "Var", "Cov", "power", "mul")  # "s^2 denotes the spread" is of `s`, and not of squares
 _IN_ANOTHER_SENSE = re.compile(
     r"(?i)(?:entry|element|component|coordinate|point) ?wise|entry by entry|absolute|derivative|conjugate"
-    r"|\b(?:sample|empirical|weighted|maximum|largest|spectral|operator|cholesky|modulo|convolution|composition"
+    r"|\b(?:sample|empirical|weighted|maximum(?! likelihood)|largest|spectral|operator|cholesky"
+    r"|modulo|convolution|composition"
     r"|conditional|hadamard|kronecker|taxicab|manhattan|nuclear|mahalanobis|sup|induced|unequal)\b"
 )
 _ENTRYWISE = r"(?:entry|element|component) ?wise|entry by entry"
@@ -139,13 +140,12 @@ def _shows(formula: Formula, name: str) -> bool:
 
 def _bare_marks(typed: str, lead: str, rest: str) -> Iterator[str]:
     """A mark that stands with no symbol is being explained, and only its standard meaning is harmless."""
-    if len(typed) > _LONGEST_SPECIMEN or re.search(
-        "[a-zA-DF-Z]", re.sub(r"\\\w+|(?i:var|cov|tr)", "", typed)
-    ):
+    has_symbols = re.search("[a-zA-DF-Z=:]", re.sub(r"\\\w+|(?i:var|cov|tr)", "", typed))
+    if len(typed) > _LONGEST_SPECIMEN or has_symbols or typed in ("^2", "^{2}"):
         return
     words = f"{lead.rpartition('@')[2]} {rest.partition('@')[0]}"
     marks = {name: mark for name, mark in MARKS.items() if re.search(mark.typed, typed)}
-    usual = (rf"(?i)\b(?:{_USUAL}|for|denotes?|means) (?:{mark.standard})" for mark in marks.values())
+    usual = (rf"(?i)\b(?:{_USUAL}|for|denotes?|means) \W?(?:{mark.standard})" for mark in marks.values())
     qualified = marks.keys().isdisjoint(("a circle", r"\otimes")) and _IN_ANOTHER_SENSE.search(words)
     if qualified or not any(re.search(pattern, words) for pattern in usual):
         yield from marks
@@ -168,7 +168,8 @@ def _shown(formula: Formula, lead: str, rest: str) -> Iterator[tuple[str, Term |
     strange = re.match(r" *(?:the|an?|any|its)\b", predicate) and unfamiliar(predicate.partition(",")[0])
     for name in (name for name, mark in marks.items() if term.op in mark.ops):
         if term.op in _OFTEN_NAMED:
-            if strange and _IN_ANOTHER_SENSE.search(predicate):
+            is_of_number = term.op == "power" and term.value == 2 and typed.lstrip("\\")[:1].islower()
+            if strange and _IN_ANOTHER_SENSE.search(predicate) and not is_of_number:
                 yield name, term
         elif names or (strange and _IN_ANOTHER_SENSE.search(predicate)):
             yield name, term if _FUNCTION.match(typed) else None

@@ -23,7 +23,9 @@ _NATURES = {
     "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b",
     "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of|\bbased on|\bdetermined by|\bstatistic\b"
     r"|\bfeasible|\bempirical|\badaptive"
+    r"|\bresiduals?\b(?! (?:maker|matri|var|degree|space|proj|form))"
     r"|\b(?:tuned|trained|fitted|fit)\b|\b(?:from|on|to|of|using) the (?:data|sample|residuals|responses?)\b",
+    "negative": r"(?<!non )\bnegative\b(?! (?:log|binom|semi|def|corr|part|sign|of|grad|hess))",
     "weighted": r"\b(?:weighted|trimmed|population|geometric|harmonic) (?:mean|average)",
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem|eigen|root))"
     r"|\b(?:not|non) real\b"
@@ -32,9 +34,11 @@ _NATURES = {
     r"|^(?= @S\d+ (?:be|denote) the\b)",
     "matrix": r"\b(?:is|are|be) (?:(?:an?|\w+(?:ary|al|ic|ible)|square|two|both|@D\d+) )*"
     r"(?:matri|operators?\b)",
-    "function": r"\b(?:function|map|mapping|operator)s?\b(?! of)"
+    "function": r"\b(?:function|map|mapping|operator)s?(?= @S)"
+    r"|(?<=\d )(?:is|are|be|denotes?) (?:[\w']+ ){0,4}(?:function|map|mapping|operator)s?\b(?! of)"
     r"|^(?= @S\d+ (?:take|act|apply|send|shift|difference|differentiate)\b)",
 }
+_FUNCTIONS = ("function", "functions", "map", "maps", "mapping", "mappings", "operator", "operators")
 _PATTERNS = {nature: re.compile(words, re.I) for nature, words in _NATURES.items()}
 PARTS = re.compile(
     r"\b(?:where|let|then|so|since|because|if|when)\b|(?<!\d)(?:, and|,| and) (?=@S|the\b|an?\b)"
@@ -51,9 +55,10 @@ _OF_ALL = {
         re.I,
     ),
     "complex": re.compile(
-        r"\bcomplex (?:valued|matri|vector|entries|field|case)|over (?:the complex|a finite field)"
-        r"|imaginary unit"
-        r"|\bphasor|\bquantum|\bqubit|wave ?function|\bimpedance|roots? of unity|\bgalois|\bGF\b|\bboolean"
+        r"(?<!extended to )(?<!ized to )\bcomplex (?:valued|matri|vector|entries|field|case)"
+        r"|over (?:the complex|a finite field)|imaginary unit"
+        r"|\bphasor|\bquantum|\bqubit|wave ?function|\bimpedance|roots? of unity|\bgalois|\bGF\b"
+        r"|\bboolean (?:algebra|arithmetic|product|sum|operation|semiring)|\bare boolean"
         r"|\btropical|\bsemiring|\bmax plus|\bmod(?:ulo)? (?:\d|two|@)|\b(?:binary|finite) field"
         r"|\barithmetic (?:is|here)|\bfield (?:of|with) (?:\w+|@S\d+) elements|characteristic (?:two|\d)"
         r"|\b(?:matrices|vectors|entries|scalars)(?: \w+){1,5} complex\b",
@@ -80,6 +85,10 @@ def numbers(marks: str) -> list[int]:
 
 def _subjects(part: str, word: re.Match[str]) -> str:
     """The marks that a word is said of: those of its own noun phrase, or else the subject before it."""
+    if word[0].endswith(_FUNCTIONS) and " " in word[0]:
+        return "".join(re.findall(rf"(?<!of ){GROUP} $", part[: word.start()]))
+    if word[0].endswith(_FUNCTIONS):
+        return "".join(re.findall(rf"^ {GROUP}", part[word.end() :]))
     takes_object = "denote" not in word[0].lower() and word[0].endswith(
         (" on", " upon", " of", " from", " using", " by", " with")
     )

@@ -50,8 +50,8 @@ def refuse_as_fixed(knowledge: Knowledge, names: Collection[str], random: Collec
         fixed = entry.random is False and (entry.in_model or not entry.dependent)
         if entry.pinned or (fixed and not is_said_random(knowledge, name)):
             continue
-        if entry.strange and not entry.in_model and symbol.letter not in _ALWAYS_FIXED:
-            described = f'`{name}` is described with the word "{entry.strange}"'
+        if entry.odd_word and not entry.in_model and symbol.letter not in _ALWAYS_FIXED:
+            described = f'`{name}` is described with the word "{entry.odd_word}"'
             raise Unreadable(f"{described}, so it may be random; if it is not, call it fixed")
         inner = symbol.indices if symbol.arguments or symbol.label else frozenset()
         if symbol.arguments:

@@ -20,6 +20,7 @@ class Reduction(NamedTuple):
     relation: Relation
     bound: frozenset[str] = frozenset()
     is_within_unknown: bool = False  # so it may fail though the link holds, as in f(x) = f(-x)
+    signed: frozenset[str] = frozenset()  # those of an integral that starts below zero
 
 
 class _Applied(NamedTuple):
@@ -105,7 +106,11 @@ def _termwise(knowledge: Knowledge, relation: Relation) -> Reduction | None:
     left, right = (_under(knowledge, side, found) for side in _without_common(relation).terms)
     if not (left and right) or len({applied.operator for applied in found}) != 1:
         return None
-    return Reduction(replace(relation, left=left, right=right), found[0].bound)
+    operator, bound = found[0].operator, found[0].bound
+    is_signed = isinstance(operator, Symbol) and "_ { -" in operator.label
+    return Reduction(
+        replace(relation, left=left, right=right), bound, signed=bound if is_signed else frozenset()
+    )
 
 
 def _parts(notation: Notation, term: Term) -> tuple[object, tuple[Term, ...]]:
@@ -168,6 +173,9 @@ def reductions(knowledge: Knowledge, relation: Relation) -> Iterator[Reduction]:
     last = Reduction(relation)
     while new := _termwise(knowledge, last.relation) or _inside(knowledge.notation, last.relation):
         last = Reduction(
-            new.relation, last.bound | new.bound, last.is_within_unknown or new.is_within_unknown
+            new.relation,
+            last.bound | new.bound,
+            last.is_within_unknown or new.is_within_unknown,
+            last.signed | new.signed,
         )
         yield last

@@ -25,14 +25,16 @@ _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
     r"(?:for|in|on|at|with(?:out)?|under|after\w*|once|outside|beyond|over|when|if|here)\b[^,@]*"
 )
 _CONVENTION = re.compile(
-    r"(?i)\b(?:here|throughout|we (?:use|write|work|take|measure)|denot\w+|meant|understood|interpreted"
-    r"|convention|sense|adopt\w*|argument|paramet(?:e?ri[sz]\w+))\b"
+    r"(?i)\b(?:here|throughout|we (?:use|write|work|take|measure)|denot(?!ed (?:by )?@)\w+|meant"
+    r"|understood|interpreted|convention|sense|adopt\w*|argument|paramet(?:e?ri[sz]\w+))\b"
 )
 # These are common in any prose, and lay down a convention only for the subject of their clause.
 _GENERALITY = re.compile(
     r"(?i)\b(?:always|all|every\w*|below|taken|read|computed|notation|as in|in (?:this|these)"
     r"|follow(?:ing)?(?<!the following))\b"
 )
+# A convention is about the subject of its clause, or about what "we use".
+_HEAD = re.compile(r"(?i)(?:^|(?<=,)|\b(?=we |that |where |and ))\W*(?:[\w@]+[^\w,]*){1,9}")
 _LAST_PREDICATE = re.compile(r"\b(?:is|are|be|has|have)\b(?!.*\b(?:is|are|be)\b).*")
 _FOR_GOOD = re.compile(r"(?i)\b(?:throughout|conventions?|th(?:ese notes|is (?:book|course)))\b")
 _ROW_VECTORS = re.compile(r"(?i)^[^@]*\bvectors (?:\w+ ){0,2}(?:are|as) (?:\w+ ){0,2}rows?\b")
@@ -51,10 +53,10 @@ _OPERATORS = {
     r"expectations?|averages|(?:co)?variances|moments|standard deviations?"
     r"|(?:normal|gaussian) (?:laws?|distributions?)": tuple(MOMENTS),
     r"sums|additions?(?<!in addition)|subtraction": ("add",),
-    r"arithmetic|operations|everything|equalit(?:y|ies)|(?<!for )(?:all|every) (?:the |our )?"
-    r"(?:numbers?|entr\w+|scalars?|matri\w+|vectors?|quantit\w+|symbols?|letters?)|we work": (
-        EVERY_OPERATOR,
-    ),
+    r"^\W*(?:\w+,? ){0,2}(?:everything|equalit(?:y|ies))(?: here| below)? (?:is|are|holds?)"
+    r"(?! (?:linear|normal|gaussian|known|fixed))|arithmetic|operations"
+    r"|(?<!for )(?:all|every) (?:the |our )?(?:numbers?|entr\w+|scalars?|matri\w+|vectors?|quantit\w+"
+    r"|symbols?|letters?)|we work (?:in|over|on|mod\w*)": (EVERY_OPERATOR,),
 }
 
 
@@ -98,6 +100,10 @@ def operators_spoken_of(clause: str) -> list[str]:
         if not _GENERALITY.search(clause):
             return []
         clause = _LAST_PREDICATE.sub("", clause)
+    heads = " , ".join(found[0] for found in _HEAD.finditer(clause))
     return [
-        op for words, ops in _OPERATORS.items() if re.search(rf"(?i)\b(?:{words})\b", clause) for op in ops
+        op
+        for words, ops in _OPERATORS.items()
+        if re.search(rf"(?i)(?:^|\b)(?:{words})\b", heads)
+        for op in ops
     ]

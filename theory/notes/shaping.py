@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from theory.language import (
     ONE,
@@ -32,6 +33,7 @@ from theory.notes import limits
 from theory.notes.equating import Sizes
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
+from theory.notes.symbols import Symbol
 from theory.notes.trees import has_op, names_in, shown
 
 _SCALAR_LETTERS = frozenset(
@@ -60,6 +62,7 @@ _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "
 
 
 _INNER_PRODUCT = re.compile(r"\\(?:cdot|langle|rangle)(?![a-z])")
+_OF_MATRICES = ("transpose", "tr", "det", "rank", "identity", "block", "pinv")
 _OF_SQUARES = (["det"], ["sqrt"], ["inverse"])
 
 
@@ -269,6 +272,19 @@ def is_solid(knowledge: Knowledge, name: str) -> bool:
     return kind not in ("", "scalar") or notation.symbol(name).bold or notation.used(name, "transposed") > 0
 
 
+def is_double_entry(symbol: Symbol) -> bool:
+    """Whether it has two indices, as `H_ii` and `A_{i,j}` have."""
+    tokens = [token for token in symbol.scripts[0] if token != ","]
+    return len(tokens) == 2 and set(tokens) <= set("ijk")
+
+
+def _may_be_number(knowledge: Knowledge, name: str) -> bool:
+    """Whether a symbol that is a vector or a matrix elsewhere in the chapter may be a number here."""
+    entry, symbol = knowledge[name], knowledge.notation.symbol(name)
+    is_declared = entry.pinned or ((entry.kind or entry.firm) and entry.section == knowledge.section)
+    return not (is_declared or symbol.bold) and (not symbol.capital or symbol.letter in tuple("XYZ"))
+
+
 def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_averaged: bool) -> list[str]:
     """What a symbol may be, the likeliest first."""
     entry, notation = knowledge[name], knowledge.notation
@@ -309,6 +325,8 @@ def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_ave
         vector |= symbol.letter in tuple("uvwxyz") and not symbol.indices & set("ij")
         light = symbol.letter in _SCALAR_LETTERS or (notation.uses_bold and not vector) or symbol.arguments
         kinds = ["scalar", "column", "row"] if light else ["column", "scalar", "row"]
+    if is_double_entry(symbol) and entry.kind not in ("matrix", "square") and not is_turned:
+        kinds = list(dict.fromkeys([*kinds, "scalar"] if symbol.bold else ["scalar", *kinds]))
     if entry.shape and memory == "all" and not (is_averaged and symbol.capital and kinds[0] == "scalar"):
         return ["stored", *(["scalar"] if not solid and not entry.shape.is_scalar else [])]
     return kinds
@@ -345,6 +363,9 @@ def solve(
         else _kinds(knowledge, name, memory, name in turned, name in averaged)
         for name in meanings
     }
+    if memory in ("near", "none") and not any(has_op(term, *_OF_MATRICES) for term in terms_of(facts)):
+        for name in filter(partial(_may_be_number, knowledge), options):
+            options[name] = list(dict.fromkeys([*options[name], "scalar"]))
     loose = [name for name, kinds in options.items() if len(kinds) > 1 and meanings[name].body is None]
     del loose[_MOST_LOOSE:]
 

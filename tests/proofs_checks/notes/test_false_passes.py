@@ -233,3 +233,11 @@ def test_operators_deep_inside_each_other_are_skipped(write, opening, closing, d
     report = check_notes(write(f"$${opening * depth} x {closing * depth} = 1$$"))
     assert not len(report)
     assert [each.line for each in report.skipped] == [1]
+
+
+@pytest.mark.parametrize("operator", [r"\sum_{j=0}^\infty {}", r"\int_0^1 {} \, dj"])
+def test_a_series_or_an_integral_is_split_only_if_its_parts_are_finite(write, operator):
+    whole, one, other = (operator.replace("{}", term) for term in ("(f(j) - g(j))", "f(j)", "g(j)"))
+    (result,) = check_notes(write(f"$${whole} = {one} - {other}$$"))
+    assert result.verdict == "conditional"
+    assert [show(fact) for fact in result.assuming] == [f"abs({part}) < infinity" for part in (one, other)]
