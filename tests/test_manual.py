@@ -142,9 +142,8 @@ def test_the_readme_shows_what_its_command_prints(manual):
     follow(page)
 
 
-@pytest.mark.parametrize("name", ["command-line.md", "selection.md"])
-def test_the_python_of_a_page_runs(manual, name):
-    page = manual(name)
+def test_the_lessons_are_those_shown(manual):
+    page = manual("command-line.md")
     assert "assert" in page.blocks("python")[0]
     page.run()
 

@@ -1,6 +1,15 @@
 """What a result teaches: its proof, an example, the use of each hypothesis, and repairs of a false claim.
 
-Each name is loaded on first use, and each part of a lesson can be asked for alone.
+Each name is loaded on first use, and each part of a lesson can be asked for alone. Each is frozen data made
+of terms and facts, and is the same on every run, because budgets count work.
+
+A `Proof` has an `idea` and its `derivations`. The `passages` of each are sentences and chains of steps, and
+its `scope` holds the names that they bring in. `prose.pieces` takes a sentence apart into words and terms.
+
+A method (`methods`) writes the lines for one fact on a `Board`, and may set further goals. To add one, list
+it in `tutor.py`. What is left over is calculation (`working`): a search for the steps that are least to read.
+Where no method applies, or its lines are too long, the steps are drawn from the certificate (`derivation`).
+Every line is printed, read back and evaluated at exact instances before it is kept.
 """
 
 from importlib import import_module

@@ -1,4 +1,16 @@
 """The true statements that are nearest to a false one: likely edits, and forgotten hypotheses.
 
 `search` finds them, and `offers` checks stored ones again without loading the search.
+
+Guesses (`edits`, `slips`, `forgotten`) and repairs that are worked out (`derived`, `fitting`) each have a
+price. The cheapest candidate always takes the next of these tests, and most fail the first:
+
+1. Before it is typed, it is evaluated at the counterexample and at instances that all candidates share. An
+   order is also tried with the variables in units far apart, since many false ones hold at whole numbers.
+2. It must hold at instances of its own, one of which has no variable zero but by a null hypothesis.
+3. It must hold near the counterexample, where a statement that is nearly as false fails too.
+4. The kernel must accept an outright proof of its text, as that is read back.
+
+`trivial` and `merit` bar a candidate that says nothing, and `subject` and `merit` rank last one that is
+beside the point. A repair keeps its certificate and an instance, so both witnesses check a cached one again.
 """

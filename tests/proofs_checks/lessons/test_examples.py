@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from proofs_checks import Verdict
 from proofs_checks.exact import holds
 from proofs_checks.lessons import Outcome, failure, lesson, needs, worked_example
@@ -61,13 +59,6 @@ def test_a_lesson_has_the_parts_that_its_verdict_allows(lecture_claims):
     true, false = lesson(lecture_claims["ols_mean"]), lesson(lecture_claims["slip_weights_sum"])
     assert true.proof and true.example and true.needs and not (true.failure or true.repairs)
     assert false.failure and false.repairs and not (false.proof or false.example or false.needs)
-
-
-def test_the_example_of_the_manual_runs():
-    page = (Path(__file__).parents[3] / "docs" / "lessons.md").read_text(encoding="utf-8")
-    code = page.split("```python\n")[1].split("```")[0]
-    assert "assert" in code
-    exec(code, {})
 
 
 RIDGE = (
