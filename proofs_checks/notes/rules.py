@@ -195,6 +195,12 @@ MISCOUNTED = Rule(
     "its exponent is that of n observations, and its constant is not",
     "L = exp(-sum x_i^2 / 2) / sqrt(2 pi)",
 )
+MISFIT = Rule(
+    "misfit",
+    55,
+    "it has the parts of a normal density, and does not integrate to 1",
+    "exp(-x^2 / tau^2) / sqrt(2 pi sigma^2)",
+)
 PART = Rule(
     "part",
     -20,

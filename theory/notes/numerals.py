@@ -15,7 +15,7 @@ from theory.notes.cursor import OPENERS, SCRIPTS
 from theory.notes.distributions import read_law
 from theory.notes.files import Passage
 from theory.notes.formulas import FormulaParser
-from theory.notes.items import Item, plain, split
+from theory.notes.items import Item, depths, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.scripts import is_mark, read_exponent
 from theory.notes.symbols import Application, Notation, Symbol, Tokens
@@ -30,6 +30,7 @@ def scratch(notation: Notation) -> Notation:
     """A copy with the same names, on which a second reading leaves its traces."""
     other = copy(notation)
     vars(other).update({name: copy(value) for name, value in vars(notation).items()})
+    other.symbols["pi"] = Symbol("pi", spelling="\\pi")
     other.by_letter, other.counts_steps = {}, False
     return other
 
@@ -65,16 +66,29 @@ def _is_in_denominator(item: Item) -> bool:
     return is_letter or item.text.isdigit() or item.text in ("\\sqrt", "!", *SCRIPTS, *words.ACCENTS)
 
 
-def _first_case(items: Sequence[Item]) -> Sequence[Item]:
+def _first_case(items: Sequence[Item], text: str) -> Sequence[Item]:
     """Of a choice between a formula and 0, the formula."""
-    if len(items) != 1 or items[0].text != "\\cases":
+    is_open = len(items) > 1 and items[0].text == "\\{" and min(d for _, d in list(depths(items))[1:]) > 0
+    if is_open and items[1].text != "\\matrix":  # an array, whose `&` are gone
+        ends = (i for i in range(2, len(items)) if "&" in text[items[i - 1].end : items[i].start])
+        return split(items[1 : next(ends, 1)], ",")[0] or items
+    if not (is_open or [item.text for item in items] == ["\\cases"]):
         return items
-    values = [split(row, "&", ",", "\\quad", "\\text")[0] for row in split(items[0].args[0], "\\\\") if row]
+    rows = filter(None, split(items[1 if is_open else 0].args[0], "\\\\"))
+    values = [split(row, "&", ",", "\\quad", "\\text")[0] for row in rows]
     formulas = [value for value in values if plain(value) != "0"]
     return formulas[0] if len(formulas) == 1 else items
 
 
 class _Parser(FormulaParser):
+    def named(self, first: int, symbol: Symbol) -> Term:
+        """A plain pi has that name, and a Greek capital is the same whether it is bold or not."""
+        if symbol == Symbol("pi"):
+            return self.node(first, "name", value="pi")
+        twin = replace(symbol, font="bold")
+        is_greek = symbol.capital and symbol.letter in words.LETTERS.values() and not symbol.font
+        return super().named(first, twin if is_greek and twin in self.notation.names else symbol)
+
     def superscripts(self, core: Item, above: list[list[Item]]) -> tuple[Tokens, list[list[Item]]]:
         if len(above) == 1 and read_exponent(above[0], core)[0] and _is_exponent(above[0]):
             return (), above
@@ -84,6 +98,24 @@ class _Parser(FormulaParser):
         if _is_exponent(script) or base.op != "name":
             return self.node(first, "realpower", self.read(script), base)
         return super().real_power(first, base, script)
+
+    def raise_to(self, first: int, term: Term, above: list[list[Item]]) -> Term:
+        """Where `t` is a variable, `^t` is a power."""
+        is_variable = "t" in (item.letter for item in self.items)
+        if is_variable and list(map(plain, above)) == ["t"]:
+            return self.real_power(first, term, above[0])
+        return super().raise_to(first, term, above)
+
+    def elementary(self, first: int, name: str, base: list[Item]) -> Term:
+        """The exponent of `log (2 pi)^(-n/2)` is inside the logarithm."""
+        after = self.items[self.position + len(self.ahead()) + 2 :][:1] if self.ahead() else ()
+        if name in ("log", "ln") and not base and plain(after).startswith("^") and plain(after) != "^{2}":
+            return self.node(first, "log", self.factor())
+        return super().elementary(first, name, base)
+
+    def is_bold_vector(self, term: Term) -> bool:
+        """An inner product is a product here."""
+        return False
 
     def is_exponential(self, above: list[list[Item]]) -> bool:
         return len(above) == 1 and plain(above[0]) not in (*words.TRANSPOSES - {"t"}, "2", "*")
@@ -118,7 +150,7 @@ class _Parser(FormulaParser):
 
 def read_numbers(items: Sequence[Item], passage: Passage, notation: Notation) -> Term | None:
     """`notation` is a `scratch` one."""
-    items = _first_case(items)
+    items = _first_case(items, passage.text)
     for way in (list, _with_wide_quotients):
         try:
             return _Parser(passage, notation).read(way(items))

@@ -14,7 +14,7 @@ from theory.language import Span, Term, builders, subterms
 from theory.notes import trees
 from theory.notes.symbols import Notation
 
-_WRAPPERS = ("transpose", "sum", "norm", "tr")
+WRAPPERS = ("transpose", "sum", "norm", "tr")
 
 
 class Monomial(NamedTuple):
@@ -93,7 +93,7 @@ def unturned(term: Term, span: Span, notation: Notation) -> Blame | None:
 
 def _oddity(term: Term, notation: Notation, is_density: bool) -> str:
     """What keeps an exponent from being `-(x - m)^2 / (2 sigma^2)`, if only one thing does."""
-    number, powers = monomial(term, _WRAPPERS)
+    number, powers = monomial(term, WRAPPERS)
     differences = [base for base in powers if _is_difference(base)]
     spreads = [x for x in powers if x.op == "name" and notation.symbol(x.value).letter in ("sigma", "Sigma")]
     others = [
@@ -104,9 +104,9 @@ def _oddity(term: Term, notation: Notation, is_density: bool) -> str:
     linear = differences[0].args[0].op == "name" and not trees.has_op(term, "tr")
     for part in differences[0].args:
         linear &= (
-            not trees.has_op(part, "power", "inverse", "norm") and len(monomial(part, _WRAPPERS).powers) < 3
+            not trees.has_op(part, "power", "inverse", "norm") and len(monomial(part, WRAPPERS).powers) < 3
         )
-        linear &= set(monomial(part, _WRAPPERS).powers.values()) <= {1}
+        linear &= set(monomial(part, WRAPPERS).powers.values()) <= {1}
     if not linear:
         return ""
     difference, spread = (spelled(base, notation) for base in (*differences, *spreads))

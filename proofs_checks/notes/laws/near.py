@@ -44,6 +44,23 @@ def _off_by_one(term: Term, words: Vocabulary) -> Iterator[Change]:
         yield 1.0, builders.applied("realpower", builders.total(new), term.args[1])
 
 
+def _roots(term: Term, words: Vocabulary) -> Iterator[Change]:
+    if term.op == "power" and term.value == 2:
+        yield 1.0, builders.applied("sqrt", *term.args)
+
+
+def _whole_exponents(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """The minus sign of all its terms, with or without their factor 1/2."""
+    if term.op == "exp":
+        for exponent in (term.args[0], builders.applied("div", term.args[0], builders.number(2))):
+            yield 1.0, builders.applied("exp", builders.toggled("neg", exponent))
+
+
+def _lost_factorials(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    if len(parts) == 1 and parts[0].op == "name":
+        yield 1.0, [builders.applied("factorial", parts[0])]
+
+
 def _lost_squares(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     if len(parts) > 1 and not any(trees.has_op(part, "power") for part in parts):
         yield 1.0, [builders.raised(builders.total(parts), 2)]
@@ -60,11 +77,15 @@ def _moved_signs(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
             )
 
 
-_KINDS = {kind.rule: kind.slips for kind in KINDS} | {rules.ORDER: Slips((_swaps,))}
-_KINDS[rules.EXPONENT] = Slips(
-    (*_KINDS[rules.EXPONENT].in_factor, _off_by_one), (slips.lost_roots,), (_lost_squares,)
-)
-_KINDS[rules.SIGN] = Slips(in_sum=(*_KINDS[rules.SIGN].in_sum, _moved_signs))
+_USUAL = {kind.rule: kind.slips for kind in KINDS}
+_KINDS = _USUAL | {
+    rules.SIGN: Slips((_whole_exponents,), (), (*_USUAL[rules.SIGN].in_sum, _moved_signs)),
+    rules.EXPONENT: Slips(
+        (*_USUAL[rules.EXPONENT].in_factor, _roots, _off_by_one), (slips.lost_roots,), (_lost_squares,)
+    ),
+    rules.ORDER: Slips((_swaps,)),
+    rules.FACTOR: Slips((), (_lost_factorials,)),
+}
 OF_THE_PEN = (rules.SIGN, rules.EXPONENT, rules.NUMBER, rules.MARK, rules.ORDER)
 
 

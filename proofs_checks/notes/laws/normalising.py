@@ -14,7 +14,7 @@ import numpy as np
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
 from proofs_checks.notes.laws import standard
-from proofs_checks.notes.laws.kernels import oddity_of
+from proofs_checks.notes.laws.kernels import WRAPPERS, monomial, oddity_of
 from proofs_checks.notes.laws.near import OF_THE_PEN, advice, alarm, edits, spelled
 from proofs_checks.notes.laws.points import (
     DRAWS,
@@ -38,6 +38,7 @@ from theory.notes.vocabulary import is_letter
 _TOLERANCE = 1e-3
 _MOST_SYMBOLS = 12
 _SPECIAL = ("Gamma", "factorial", "binomial", "Beta")
+_LIKELIHOODS = ("L", "ell", "l", "LL")
 _DISCRETE = (standard.COUNTS, standard.TRIALS, standard.OUTCOMES)
 _CONTINUOUS = (standard.REALS, standard.POSITIVES, standard.FRACTIONS)
 
@@ -51,10 +52,10 @@ class Scale(NamedTuple):
 
 @dataclass(eq=False)
 class _Integral:
-    """That of a formula in one variable over one range."""
+    """That of a formula in a variable, or a pair, over one range."""
 
     row: Row
-    variable: str
+    variable: str | tuple[str, str]
     support: Support
     scale: Scale
     fixed: Mapping[str, float]
@@ -65,7 +66,11 @@ class _Integral:
     def point(self, draw: int) -> Point:
         if draw not in self.points:
             whole = {name: 7 + draw - 2 * (place % 3) for place, name in enumerate(self.whole)}
-            fixed = {**whole, **self.fixed, self.variable: self.support.points}
+            fixed = {**whole, **self.fixed}
+            if isinstance(self.variable, str):
+                fixed[self.variable] = self.support.points
+            else:
+                fixed |= zip(self.variable, self.support.points, strict=True)
             self.points[draw] = Point(self.row.notation, draw, fixed, self.bodies)
         return self.points[draw]
 
@@ -109,6 +114,11 @@ class _Formula:
         if self.is_normal and not trees.has_op(term, *_SPECIAL):
             self.counts += [name for name in trees.names_in(term) if name in USUAL_COUNTS - {*self.counts}]
         self.fixed = constants([term]) | dict.fromkeys(self.counts, 1.0)
+        for part in subterms([term]):  # in `T - 1` it is the whole that counts
+            names = trees.names_in(part)
+            is_count = part.op == "add" and names and set(names) <= set(self.counts)
+            if is_count and not Point(row.notation, 0, self.fixed)(part):
+                self.fixed[names[0]] += 1
         self.names = [name for name in trees.names_in(term) if name not in self.fixed]
         self.whole = [name for name in self.names if name in whole_numbers([term])]
 
@@ -129,6 +139,22 @@ class _Formula:
             return True
         is_named = bool(head and not head.is_log) or not (row.chain.relations or trees.has_op(term, "sum"))
         return is_named and (trees.has_op(term, *_SPECIAL) or (bool(head) and row.speaks_of_density))
+
+    @property
+    def is_plainly_normal(self) -> bool:
+        """Whether it is the density of its variable, and holds only pi, variances and one square."""
+        parts, notation = subterms([self.term]), self.row.notation
+        exponents = [part.args[0] for part in parts if part.op == "exp"]
+        if not (self.head and _has_pi(self.term) and len(exponents) == 1) or self.is_log:
+            return False
+        number, powers = monomial(exponents[0], WRAPPERS)
+        squares = [base for base, power in powers.items() if power == 2]
+        spreads = {*trees.names_in(_without(self.term, "exp"), *(x for x in powers if x not in squares))}
+        letters = {notation.symbol(name).letter for name in spreads - self.fixed.keys()}
+        own = {notation.symbol(name).letter for name in trees.names_in(*squares)}
+        is_of_variable = any(notation.symbol(name).letter in own for name in self.head.variables)
+        is_plain = letters <= {"sigma", "Sigma", "tau"} and self.head.letter not in _LIKELIHOODS
+        return number < 0 and len(squares) == 1 and is_of_variable and is_plain
 
     def scales(self, leniently: bool) -> list[Scale]:
         """A log-likelihood often lacks its `log(2 pi)`, and a loss is minus once or twice that."""
@@ -164,7 +190,7 @@ class _Formula:
         head = self.head
         letters = {self.row.notation.symbol(name).letter.lower() for name in head.variables} if head else ()
         named = [name for name in self.names if self.row.notation.symbol(name).letter.lower() in letters]
-        is_likelihood = not head or head.letter in ("L", "ell", "l", "LL")
+        is_likelihood = not head or head.letter in _LIKELIHOODS
         if named and not is_likelihood:
             return [*named, *(name for name in self.names if self.is_normal and self.is_sum_of_squares(name))]
         if trees.has_op(self.term, *_SPECIAL):
@@ -177,6 +203,13 @@ class _Formula:
 
     def integrals(self) -> list[_Integral]:
         """Those in which a mended formula is to come to 1."""
+        pair = [name for name in self.head.variables if name in self.names] if self.head else []
+        is_likelihood = not self.head or self.head.letter in _LIKELIHOODS
+        if len(pair) == 2 and not is_likelihood:
+            if not _has_pi(self.term) or self.counts or trees.has_op(self.term, *_SPECIAL):
+                return []
+            variables = pair[0], pair[1]
+            return [_Integral(self.row, variables, standard.PLANE, self.scales(False)[0], self.fixed, (), {})]
         return [
             _Integral(self.row, name, support, scale, self.fixed, self.whole, {})
             for name in self.variables()
@@ -236,14 +269,15 @@ class _Formula:
         if right := next((each for each in integrals if each.is_one(self.term)), None):
             message = self.miscounted(right)
             return alarm([rules.MISCOUNTED, *found], span, message) if message else None
-        near = (
-            edits(self.term, notation, (*OF_THE_PEN, rules.NAME) if self.head else OF_THE_PEN)
-            if integrals
-            else ()
-        )
+        kinds = (*OF_THE_PEN, rules.NAME, rules.FACTOR) if self.head else OF_THE_PEN
+        near = edits(self.term, notation, kinds) if integrals else ()
         mending = [edit for edit in near if any(each.is_one(edit.new) for each in integrals)]
-        if not mending or any(each.is_one(self.term) for each in self.excuses()):
+        if not (mending or self.is_plainly_normal) or any(each.is_one(self.term) for each in self.excuses()):
             return None
+        if not mending:
+            return alarm(
+                [rules.MISFIT], span, "the constant of this normal density does not fit its exponent"
+            )
         edit = min(mending, key=lambda each: bool(oddity_of(each.new, notation)))
         if oddity_of(self.term, notation):
             found = []

@@ -201,6 +201,8 @@ class Proportions:
         inside = trees.names_in(*(x.args[0] for x in subterms(terms) if x.op == "density"))
         variables = [name for name in (head.variables if head else inside) if name in written]
         others = [name for name in head.given if name in written] if head else []
+        if not variables and head and all(row.notation.symbol(x).letter in _DATA for x in head.variables):
+            variables, others = others, []
         if not (is_equation or variables):
             return None
         readings = _comparisons(row, terms, [] if is_equation else variables)

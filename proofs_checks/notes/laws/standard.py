@@ -28,6 +28,8 @@ FRACTIONS = Support(_UNIT, _UNIT * (1 - _UNIT) * 4 * _STEP)
 COUNTS = Support(np.arange(0.0, _MOST_COUNTED), 1.0)
 TRIALS = Support(np.arange(1.0, _MOST_COUNTED), 1.0)
 OUTCOMES = Support(np.arange(2.0), 1.0)
+_SIDE = np.arange(-4.5, 5.5, 2 * _STEP)
+PLANE = Support(np.array(np.meshgrid(_SIDE, _SIDE)).reshape(2, -1), (2 * _STEP) ** 2)
 SQUARES = Support(POSITIVES.points**2, 2 * POSITIVES.weights)  # of a normal variable, by that variable
 
 
