@@ -271,3 +271,18 @@ STANDARD_MOMENT = Rule(
     "X ~ Bin(n, p), Var(X) = n p",
 )
 ONE_EDIT = Rule("one-edit", 15, "one small edit makes it the standard formula", "Var(X) = n p (1 + p)")
+UNBALANCED = Rule(
+    "unbalanced", 70, "its sides are not densities of the same variables", "p(a | b) = p(b | a) p(b) / p(a)"
+)
+UNNORMALISED = Rule(
+    "unnormalised", -15, "a constant may have been dropped on purpose", "p(a | b) = p(b | a) p(a)"
+)
+LOST_LOGARITHM = Rule(
+    "lost-logarithm", 65, "it confuses a likelihood with its logarithm", "log L = sum f(y_i | b)"
+)
+TOTAL_VARIANCE = Rule(
+    "total-variance", 75, "it is nearly the law of total variance", "Var(y) = E[Var(y | x)] - Var(E[y | x])"
+)
+GENERATING = Rule(
+    "generating", 55, "it is a normal moment generating function, but for the 1/2", "exp(t mu + t^2 sigma^2)"
+)

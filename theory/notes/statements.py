@@ -136,6 +136,8 @@ class Formula:
     dimensions: tuple[Size, Size] | None = None
     size: Size | None = None
     lone: Side | None = None  # all of it, where it has no relation
+    member: Side | None = None  # the `X_i` of `X_1, ..., X_n`, where that is all of it
+    law: Law | None = None  # where that is all of it, with no subject
     closes: bool = False  # it ends with a full stop
 
 
@@ -226,7 +228,8 @@ class FormulaReader:
         if not formula.subjects and not formula.chains:
             formula.subjects = subjects
         if len(self.cuts) == 1 and not cut.relations:
-            formula.lone = subject
+            formula.lone, formula.law = subject, self.law([], [], items[0])
+            formula.member = self.side(member) if (member := _member_of_list(cut)) else None
         arrow = next((sign for sign in ("<=>", "=>") if sign in cut.lead), "")
         chain = Chain(self.math, sides, cut.relations[:count], mood_of(cut.lead), arrow, aside=cut.aside)
         chain.presented = presents(cut.lead.replace("\\quad", "") + " ") or cut.relations[:1] in (
@@ -269,7 +272,6 @@ class FormulaReader:
     def laws(self, chain: Chain, laws: list[list[Item]], given: tuple[str, ...]) -> Iterator[Chain]:
         """`y ~ (m, C) = (n, D)` as the chains E[y] = m = n and Cov[y] = C = D."""
         subject, pairs, kind = chain.sides[0], [], "moments"
-        assert subject.term is not None
         for law in laws:
             start = next(
                 (i for i, item in enumerate(law) if item.text in ("(", "[", "\\{", "\\matrix")), len(law)
@@ -290,13 +292,19 @@ class FormulaReader:
                 relations=["\\sim"],
             )
         for position, op in enumerate(("E", "Cov") if pairs else ()):
-            moment = replace(
-                subject,
-                term=Term(op, (subject.term,), given or None, span=subject.span),
-                text=f"{op}({subject.text})",
-            )
-            sides = [moment, *(self.side(pair[position]) for pair in pairs)]
+            sides = [moment_of(op, subject, given), *(self.side(pair[position]) for pair in pairs)]
             yield replace(chain, sides=sides, relations=["="] * len(pairs), law=kind, arrow="")
+
+
+def moment_of(op: str, subject: Side, given: tuple[str, ...] = ()) -> Side:
+    assert subject.term is not None
+    term = Term(op, (subject.term,), given or None, span=subject.span)
+    return replace(subject, term=term, text=f"{op}({subject.text})")
+
+
+def _member_of_list(cut: Cut) -> list[Item] | None:
+    is_list = len(cut.others) > 1 and plain(cut.others[-1]) == "dots"
+    return first_and_last(cut.others[0], cut.sides[0]) if is_list else None
 
 
 def _with_whole_subject(cut: Cut) -> Cut:
@@ -308,8 +316,7 @@ def _with_whole_subject(cut: Cut) -> Cut:
         for side in cut.sides[1 : count + 1]:
             first = [*first, Item("=", first[-1].end, first[-1].end), *side]
         return replace(cut, sides=[first, *cut.sides[count + 1 :]], relations=cut.relations[count:])
-    is_sample = not count and len(cut.others) > 1 and plain(cut.others[-1]) == "dots"
-    if is_sample and (member := first_and_last(cut.others[0], first)):
+    if not count and (member := _member_of_list(cut)):
         return replace(cut, sides=[member, *cut.sides[1:]], others=[])
     return cut
 

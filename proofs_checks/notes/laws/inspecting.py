@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from proofs_checks.notes.findings import Blame, Finding
 from proofs_checks.notes.following import Follower
+from proofs_checks.notes.laws.balance import misplaced_logarithm, not_total, unbalanced
 from proofs_checks.notes.laws.blocks import Blocks
 from proofs_checks.notes.laws.conditioning import Conditional, Conditioner
 from proofs_checks.notes.laws.freedom import Freedom
 from proofs_checks.notes.laws.kernels import odd_kernel, unturned
-from proofs_checks.notes.laws.moments import WITH_MOMENTS, wrong_moment
+from proofs_checks.notes.laws.moments import WITH_MOMENTS, learn_moments, wrong_moment
 from proofs_checks.notes.laws.normalising import unnormalised
 from proofs_checks.notes.laws.proportions import Proportions
 from proofs_checks.notes.laws.rows import Row
@@ -20,13 +22,21 @@ from proofs_checks.notes.rules import QUERY
 from theory.language import Span, Term, builders
 from theory.notes.distributions import SAMPLING, family_of
 from theory.notes.numerals import scratch
-from theory.notes.prose import Mood
+from theory.notes.prose import Mood, mood_of
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain, Law
 
 _OF_DENSITIES = re.compile(r"exp|e\^|log|ln|Gamma|binom|!|pi|cases|\(1-.*\)\^|\(.*[|;].*\)")
 _OF_BLOCKS = re.compile(r"[A-Za-z]_\{\w,?\w\}|\^\{-1\}_\{\w,?\w\}")
+_UP_TO_A_CONSTANT = re.compile(r"(?i)\b(?:up to|ignoring|dropping)(?=(?: \w+){0,3} constant)")
 _MOMENTS = {"E": "E", "Var": "Cov", "Cov": "Cov"}
+
+
+def _is_asserted(chain: Chain) -> bool:
+    """These checks allow for a dropped constant, so words that say so deny nothing."""
+    words, count = _UP_TO_A_CONSTANT.subn("", chain.topic)
+    is_denied = Mood.DENYING in chain.mood and (not count or Mood.DENYING in mood_of(words))
+    return not is_denied and chain.stance is not Stance.UNCLEAR
 
 
 class Inspector:
@@ -39,9 +49,15 @@ class Inspector:
         self.seen = 0  # findings
 
     def inspect(self, chain: Chain) -> None:
-        if Mood.DENYING not in chain.mood and chain.stance is not Stance.UNCLEAR:
+        if _is_asserted(chain):
             with np.errstate(all="ignore"):
-                for check in (self.of_law, self.of_moments, self.of_matrices, self.of_densities):
+                for check in (
+                    self.of_law,
+                    self.of_moments,
+                    self.of_matrices,
+                    self.of_rules,
+                    self.of_densities,
+                ):
                     for blame in check(chain):
                         self.report(chain, blame)
         if chain.relations in (["\\perp"], ["\\perp", "\\perp"]) and not chain.presented:
@@ -70,6 +86,8 @@ class Inspector:
         parameters = [each for side in law.parameters if (each := term(side.term))]
         if law.subjects[0].term and not law.given:
             self.named[law.subjects[0].term] = law, self.knowledge.section
+            if len(parameters) == len(law.parameters) and law.subjects[0].name:
+                learn_moments(self.follower.learner, law.subjects[0].name, law.family, parameters)
         if not subjects or len(parameters) < len(law.parameters) or (law.scale and not law.scale.term):
             return
         if law.family == "normal" and len(parameters) == 2:
@@ -162,6 +180,16 @@ class Inspector:
             whole = Term("block", left.parts, (2, 1)) if left.parts[1:] else left.parts[0]
             self.conditioner.note(whole, *normal.parts[-2:])
 
+    def of_rules(self, chain: Chain) -> Iterator[Blame | None]:
+        """A side after one that is blamed is left alone."""
+        notation, blame = self.knowledge.notation, None
+        for sign, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=False):
+            if blame or not (left.term and right.term) or sign not in ("=", ":=", "\\propto"):
+                blame = None
+                continue
+            blame = unbalanced(left.term, right.term, sign != "\\propto", right.span, notation)
+            yield blame or not_total(left.term, right.term, right.span, notation)
+
     def of_matrices(self, chain: Chain) -> Iterator[Blame | None]:
         """Only the first side with such a slip, which the others may copy."""
         sides = [(side.term, side.span, side.text) for side in chain.sides if side.term]
@@ -176,6 +204,8 @@ class Inspector:
         if chain.law or not (is_proportion or any(_OF_DENSITIES.search(side.text) for side in chain.sides)):
             return
         row, places = Row(chain, self.knowledge, self.notation), range(len(chain.sides))
-        blames = (check(row, place) for check in (unnormalised, odd_kernel) for place in places)
+        blames = (
+            check(row, place) for check in (unnormalised, odd_kernel, misplaced_logarithm) for place in places
+        )
         yield next(filter(None, blames), None)
         yield from self.proportions.blames(row, self.findings[self.seen :])

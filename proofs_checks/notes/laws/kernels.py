@@ -124,6 +124,20 @@ def _oddity(term: Term, notation: Notation, is_density: bool) -> str:
     return found[0] if is_density or degree == 1 or power != usual else ""
 
 
+def _lacks_half(exponent: Term, notation: Notation) -> bool:
+    """Whether it has the terms `t' mu` and `t' Sigma t`."""
+    degrees = set()
+    for number, powers in (monomial(part, WRAPPERS) for part in builders.summands(exponent)):
+        symbols = {notation.symbol(x.value).letter: power for x, power in powers.items() if x.op == "name"}
+        if number == 1 and len(symbols) == len(powers) == 2:
+            degrees.add(frozenset(symbols.items()))
+    return any(
+        {(letter, 1), ("mu", 1)} in degrees and {(letter, 2), spread} in degrees
+        for letter in ("t", "s", "u", "theta", "lambda")
+        for spread in (("sigma", 2), ("Sigma", 1))
+    )
+
+
 def oddity_of(term: Term, notation: Notation, is_density: bool = True) -> str:
     """Outside a density, a sign or a factor 1/2 is nothing odd."""
     exponents = _exponents(term, notation) or (builders.summands(term) if is_density else [])
@@ -135,6 +149,11 @@ def odd_kernel(row: Row, place: int) -> Blame | None:
     if term is None:
         return None
     exponents = _exponents(term, notation)
+    if any(_lacks_half(exponent, notation) for exponent in exponents):
+        message = (
+            "this is the moment generating function of a normal law, but its square lacks the factor 1/2"
+        )
+        return alarm([rules.GENERATING], span, message)
     is_density = bool(row.head and row.head.letter != "P") and len(exponents) == 1
     if oddity := oddity_of(term, notation, is_density):
         return alarm([rules.KERNEL], span, f"this exponent is that of a normal density, but {oddity}")

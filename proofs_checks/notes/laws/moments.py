@@ -1,6 +1,7 @@
 """The mean or the variance of a variable with a named law, against that of its density."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +10,11 @@ from proofs_checks.notes.findings import Blame
 from proofs_checks.notes.laws.near import OF_THE_PEN, advice, alarm, edits
 from proofs_checks.notes.laws.points import DRAWS, Point, has_value
 from proofs_checks.notes.laws.standard import forms_of
-from theory.language import Span, Term
+from theory.language import Span, Term, builders, parse_term
 from theory.notes import trees
+from theory.notes.grounds import equations_of
+from theory.notes.knowledge import Meaning
+from theory.notes.learning import Learner
 from theory.notes.symbols import Notation
 
 # The others are normal, and so known to the claim language, or matrices, or may have no moments.
@@ -25,7 +29,24 @@ WITH_MOMENTS = (
     "beta",
     "Laplace",
 )
+_FORMULAS = {"Bernoulli": ("a", "a * (1 - a)"), "Poisson": ("a", "a"), "chi2": ("a", "2 a")}
 _TOLERANCE = 5e-3
+
+
+def learn_moments(learner: Learner, name: str, family: str, parameters: list[Term]) -> None:
+    """Those of the `X_i` of a sample, as guesses, where the family has one parametrisation."""
+    knowledge, formulas = learner.knowledge, _FORMULAS.get(family)
+    is_member = knowledge.notation.symbol(name).subscript in ("i", "t")
+    if not (formulas and is_member and len(parameters) == 1 and learner.is_free(builders.named(name))):
+        return
+    if name in knowledge.closure(parameters):
+        return
+    table = {builders.named("a"): parameters[0]}
+    mean, cov = (trees.substitute(trees.unplaced(parse_term(formula)), table) for formula in formulas)
+    meaning, before = Meaning(None, mean, cov), knowledge.meaning(name)
+    meaning = replace(meaning, guesses=tuple(equations_of(name, meaning)))
+    knowledge.give(name, meaning)
+    learner.end_with_case(name, meaning, before)
 
 
 def _standard(

@@ -88,6 +88,14 @@ PAIRS = [
     (r"Let $K \sim Bin(m, q)$. Then", r"Var(K) = m q (1 - q)", "1 - q", "1 + q", "slip"),
     (r"Let $T \sim \mathrm{Exp}(r)$. Then", r"Var(T) = 1 / r^2", "r^2", "r", "slip"),
     (r"Let $T \sim \mathrm{Gamma}(a, b)$. Then", r"E(T) = a b", "a b", "a + b", "query"),
+    (r"Let $X_i \sim Bernoulli(p)$. Then", r"Var(\bar X) = \frac{p (1 - p)}{n}", "1 - p", "1 + p", "slip"),
+    ("So", r"p(a \mid b) = \frac{p(b \mid a) p(a)}{p(b)}", "p(a)}{p(b)", "p(b)}{p(a)", "slip"),
+    ("So", r"p(b) = \int p(b \mid a) p(a) da", "p(b \\mid a)", "p(a \\mid b)", "slip"),
+    ("So", r"p(a \mid b, c) \propto p(b \mid a, c) p(a)", "p(b \\mid a, c)", "p(a \\mid b, c)", "query"),
+    ("So", r"\ell(b) = \sum_{i=1}^n \log f(y_i \mid b)", r"\log", "", "slip"),
+    ("So", r"Var(Y) = E[Var(Y \mid X)] + Var(E[Y \mid X])", "+", "-", "slip"),
+    ("So", r"M(t) = \exp(t'\mu + \frac12 t'\Sigma t)", r"\frac12", "", "query"),
+    ("Up to a constant,", r"\ell(b) = -n \log \sigma - \frac{RSS}{2\sigma^2}", "{2", "{", "slip"),
 ]  # fmt: skip
 
 
