@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from theory.language import Shape, Term
+from theory.language import Shape
 from theory.language.operators import MOMENTS
 from theory.notes.accounts import Account, account_of
 from theory.notes.extents import Extents
@@ -29,6 +29,7 @@ from theory.notes.stances import (
 )
 from theory.notes.statements import Caveat, Chain, Declaration, Formula, StatedIndependence
 from theory.notes.trees import names_in
+from theory.notes.worded_laws import add_worded_laws
 
 _TURN = re.compile(
     r";|(?:,|(?<=\d)) (?=(?:but|whereas|while|although|though|yet|otherwise|(?:and )?in general)\b)"
@@ -79,15 +80,6 @@ _CALLED_A_NUMBER = {
     ),
     "quantity": re.compile(r"\b(?:variance|probability|(?:rate|scale|shape) parameter) @S\d+"),
 }
-_OF_A_LAW = (
-    r"(?:uncorrelated|independent|one|@D\d+|@S\d+ dimensional|random|normal|normally|distributed|multivariate"
-    r"|[Gg]aussian|vector|variable) "
-)
-_LAW_IN_WORDS = re.compile(
-    rf"@S(?P<subject>\d+) (?P<kind>(?:(?:(?:is|be) (?:an? )?|an? )(?:{_OF_A_LAW})+)?)"
-    r"(?:with|has|have) (?:mean|expectation)(?: vector)? @S(?P<E>\d+)"
-    r"(?: and (?:variance |covariance |dispersion (?=matrix))+(?:matrix )?@S(?P<Cov>\d+)\b(?! with))?"
-)
 _LONGEST_CLAUSE = 2000  # characters; past that, nothing is taken from its words
 _HYPOTHESES = (Stance.STATED, Stance.ASSUMED, Stance.SUPPOSED)
 
@@ -149,7 +141,7 @@ class Clauses:
                 declared += self.place(
                     formulas[int(mark[1])], clause[: mark.start()][-400:], clause[mark.end() :]
                 )
-            self.laws(words, formulas)
+            add_worded_laws(words, formulas, self.extents)
             # A closing "where" also speaks of the clauses before it.
             early = [
                 each
@@ -203,32 +195,6 @@ class Clauses:
                 extent=self.extents.begin(stance),
                 anew=not formula.chains and bool(re.search(r"(?i)\b(?:let|any|all|every|arbitrary) $", lead)),
             )
-
-    def laws(self, clause: str, formulas: list[Formula]) -> None:
-        """Gives "y has mean m and covariance S" the chains that `y ~ (m, S)` would have."""
-        for found in _LAW_IN_WORDS.finditer(clause):
-            subject = formulas[int(found["subject"])].lone
-            stance = stance_of_phrase(clause[: found.start()], clause[found.end() :], attributive=False)
-            if re.search(r"\d(?:,| and|, and) $", clause[: found.start()]) and not found["kind"].startswith(
-                "a"
-            ):
-                continue  # it may be one of several subjects
-            if not subject or not subject.term or not subject.name or stance not in _HYPOTHESES:
-                continue
-            law = "normal" if re.search("(?i)normal|gaussian", found["kind"]) else "moments"
-            for op in ("E", "Cov"):
-                formula = formulas[int(found[op])] if found[op] else None
-                if formula and formula.lone and formula.lone.term:
-                    moment = replace(
-                        subject,
-                        term=Term(op, (subject.term,), span=subject.span),
-                        text=f"{op}({subject.text})",
-                    )
-                    chain = Chain(
-                        formula.math, [moment, formula.lone], ["="], law=law, stance=stance, presented=True
-                    )
-                    chain.clause, chain.extent = self.extents.clause, self.extents.begin(stance)
-                    formula.chains.append(chain)
 
     def declarations(self, said: Description, formulas: list[Formula]) -> Iterator[Declaration]:
         sizes = formulas[said.dimensions].dimensions if said.dimensions is not None else None

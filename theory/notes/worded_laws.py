@@ -8,7 +8,10 @@ from theory.notes.extents import Extents
 from theory.notes.stances import Stance, stance_of_phrase
 from theory.notes.statements import Chain, Formula, Side, moment_of
 
-_OF_A_LAW = "KINDS"
+_OF_A_LAW = (
+    r"(?:uncorrelated|independent|one|@D\d+|@S\d+ dimensional|random|normal|normally|distributed|multivariate"
+    r"|[Gg]aussian|vector|variable) "
+)
 _OF_A_SAMPLE = (
     r"(?:(?:an?|the|iid|i\.i\.d\.?|independent(?:ly)?|and|identically|distributed|as|random|sample|variables?"
     r"|draws|drawn|observations|from|normal(?:ly)?|distribution|population|of size @S\d+) )*"

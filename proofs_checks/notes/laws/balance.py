@@ -1,7 +1,7 @@
 """The rules of probability, by what stands before the bars.
 
-A density of x has the unit 1/x, whatever it is conditional on. So the two sides of Bayes' rule or of the product
-rule have the same units, also where an independence that was not read lets conditions drop out.
+A density of x has the unit 1/x, whatever it is conditional on. So the two sides of Bayes' rule or of the
+product rule have the same units, also where an independence that was not read lets conditions drop out.
 """
 
 import re
@@ -25,7 +25,7 @@ _TEMPLATE = re.compile(r"\{\}(?: [,=] \{\})*(?: \| \{\}(?: [,=;] \{\})*)?")
 class Units(NamedTuple):
     powers: Counter[str]
     written: frozenset[str]  # on either side of a bar, and not summed over
-    count: int  # of densities
+    densities: int
 
 
 def _is_density(term: Term, notation: Notation) -> bool:
@@ -61,7 +61,7 @@ def _joined(parts: list[Units | None], signs: list[int]) -> Units | None:
         if part is None:
             return None
         powers.update({name: sign * power for name, power in part.powers.items()})
-        written, count = written | part.written, count + part.count
+        written, count = written | part.written, count + part.densities
     return Units(powers, written, count)
 
 
@@ -72,7 +72,7 @@ def _summed(inner: Units | None, letters: frozenset[str], notation: Notation) ->
         return None
     powers = inner.powers.copy()
     powers.subtract(names)
-    return Units(powers, inner.written.difference(names), inner.count)
+    return Units(powers, inner.written.difference(names), inner.densities)
 
 
 def units(term: Term, notation: Notation) -> Units | None:
@@ -94,7 +94,7 @@ def units(term: Term, notation: Notation) -> Units | None:
 
 def unbalanced(left: Term, right: Term, is_equation: bool, span: Span, notation: Notation) -> Blame | None:
     one, other = units(left, notation), units(right, notation)
-    if not (one and other) or one.written != other.written or one.count + other.count < 3:
+    if not (one and other) or one.written != other.written or one.densities + other.densities < 3:
         return None
     templates = (
         notation.calls[x.value].template for x in every_part(right, notation) if _is_density(x, notation)
@@ -103,7 +103,7 @@ def unbalanced(left: Term, right: Term, is_equation: bool, span: Span, notation:
         return None
     names = [name for name in sorted(one.written) if one.powers[name] != other.powers[name]]
     if not is_equation:  # a factor that does not hold the variable may be dropped, and so may a flat prior
-        names = [name for name in names if one.count == one.powers[name] == 1 and other.powers[name]]
+        names = [name for name in names if one.densities == one.powers[name] == 1 and other.powers[name]]
     if not names:
         return None
     written = spelled(builders.named(names[0]), notation)

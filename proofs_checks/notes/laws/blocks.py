@@ -34,7 +34,8 @@ class Blocks:
         places = [token for token in symbol.scripts[0] if token != ","]
         is_numbered = all(map(str.isdigit, places))
         is_named = symbol.letter == "Sigma" and all(x.isalpha() and x not in "ijkt" for x in places)
-        return Block(symbol.letter, *places) if len(places) == 2 and (is_numbered or is_named) else None
+        is_block = len(places) == 2 and (is_numbered or is_named)
+        return Block(symbol.letter, places[0], places[1]) if is_block else None
 
     def note(self, matrix: Term) -> None:
         corners = [self.block(cell) for cell in matrix.args]

@@ -70,7 +70,9 @@ class Freedom:
             return None
         letter, power = self.letter(others[0]), self.rest[others[0]]
         is_sum = bool(_SUM_OF_SQUARES.fullmatch(letter)) and power == 1
-        is_mean = (letter, power) == ("hat sigma", 2) or (bool(_MEAN_SQUARE.fullmatch(letter)) and power == 1)
+        is_mean = (letter == "hat sigma" and power == 2) or (
+            bool(_MEAN_SQUARE.fullmatch(letter)) and power == 1
+        )
         if not (is_sum or is_mean or (power == 2 and scales and self.counts)):
             return None
         if not scales or self.rest[scales[0]] != -2:

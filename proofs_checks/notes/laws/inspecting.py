@@ -111,9 +111,8 @@ class Inspector:
             written = law.subjects[-1].term
             if written and law.scale and law.scale.term:
                 written = builders.applied("div", written, law.scale.term)
-            yield written and Freedom(self.knowledge.notation, written, parameters, finding.span).blame(
-                law.family
-            )
+            if written:
+                yield Freedom(self.knowledge.notation, written, parameters, finding.span).blame(law.family)
 
     def of_independence(self, chain: Chain) -> None:
         terms = [term for side in chain.sides if (term := self.follower.term(side.term))]

@@ -1,7 +1,7 @@
 """Exponents that are nearly that of a normal density, whatever constant stands before them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from theory.notes import trees
 from theory.notes.symbols import Notation
 
 WRAPPERS = ("transpose", "sum", "norm", "tr")
+_POWERS = {"inverse": Fraction(-1), "sqrt": Fraction(1, 2)}
 
 
 class Monomial(NamedTuple):
@@ -39,7 +40,7 @@ def monomial(term: Term, wrappers: tuple[str, ...] = ()) -> Monomial:
             for place, arg in enumerate(part.args):
                 gather(arg, -power if place and part.op == "div" else power)
         elif part.op in ("power", "inverse", "sqrt"):
-            gather(part.args[0], power * {"inverse": -1, "sqrt": Fraction(1, 2)}.get(part.op, part.value))
+            gather(part.args[0], power * _POWERS.get(part.op, part.value))
         else:
             powers[part] += power  # type: ignore[assignment]
 
@@ -126,15 +127,15 @@ def _oddity(term: Term, notation: Notation, is_density: bool) -> str:
 
 def _lacks_half(exponent: Term, notation: Notation) -> bool:
     """Whether it has the terms `t' mu` and `t' Sigma t`."""
-    degrees = set()
+    degrees: list[Mapping[str, Fraction | int]] = []
     for number, powers in (monomial(part, WRAPPERS) for part in builders.summands(exponent)):
         symbols = {notation.symbol(x.value).letter: power for x, power in powers.items() if x.op == "name"}
         if number == 1 and len(symbols) == len(powers) == 2:
-            degrees.add(frozenset(symbols.items()))
+            degrees.append(symbols)
     return any(
-        {(letter, 1), ("mu", 1)} in degrees and {(letter, 2), spread} in degrees
+        {letter: 1, "mu": 1} in degrees and {letter: 2, spread: power} in degrees
         for letter in ("t", "s", "u", "theta", "lambda")
-        for spread in (("sigma", 2), ("Sigma", 1))
+        for spread, power in (("sigma", 2), ("Sigma", 1))
     )
 
 

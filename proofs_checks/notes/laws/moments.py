@@ -56,7 +56,7 @@ def _standard(
     for form in forms_of(family, len(parameters)):
         values = []
         for draw in DRAWS:
-            counts = [] if form.count is None else trees.names_in(parameters[form.count])
+            counts = [] if form.whole is None else trees.names_in(parameters[form.whole])
             point = Point(notation, draw, dict.fromkeys(counts, 5 + draw))
             x, weights = form.support
             masses = np.nan_to_num(form.density(x, *map(point, parameters)) * weights)

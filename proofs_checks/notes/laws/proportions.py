@@ -181,7 +181,7 @@ class Proportions:
             else:
                 blame = self.of_link(row, left, right, sign != "\\propto", spans)
             if blame and blame.span not in settled:
-                blamed.add(blame.span)
+                blamed.add(blame.span or spans[1])
                 yield blame
         if row.head and row.head.letter == "L" and not row.head.is_log and (last := row.terms[-1]):
             self.likelihood = (last, row.knowledge.section) if trees.has_op(last, "exp") else None

@@ -67,7 +67,7 @@ class Row:
 
     @cached_property
     def head(self) -> Head | None:
-        return self.written[0] and _head(self.written[0], self.notation)
+        return _head(self.written[0], self.notation) if self.written[0] else None
 
     @property
     def speaks_of_density(self) -> bool:

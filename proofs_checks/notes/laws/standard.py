@@ -62,11 +62,11 @@ def _binomial(x: Value, n: Value, p: Value) -> Value:
 
 
 class Form(NamedTuple):
-    """One parametrisation. The parameter at the place `count` is a whole number."""
+    """One parametrisation. The parameter at the place `whole` is a whole number."""
 
     density: Density
     support: Support
-    count: int | None = None
+    whole: int | None = None
 
     @property
     def arity(self) -> int:
