@@ -6,7 +6,7 @@ checks the claims, and is started only if there is such a file.
 
 A faulty declaration is a failing test, and so is a `slip` that is not false. Other data may end in `.claims`,
 so a file with no `let` and no well-formed claim is passed over and counted, unless it is named.
-`norecursedirs` keeps a folder out.
+The project's settings say what is excluded and how strict to be, as for `loewner check`.
 """
 
 from __future__ import annotations

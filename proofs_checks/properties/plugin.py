@@ -3,21 +3,26 @@
 import json
 import re
 import sys
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from proofs_checks.properties.claims import ClaimTest, FaultyLine, tests_of
+from proofs_checks.settings import Configuration
 from theory import Model, load
 from theory.language import Problem
 from theory.language.limits import FILE_BYTES
 
 # In bytes, so that claims which cannot be decoded still fail.
 _DECLARATION = re.compile(rb"(?im)^[^\w\n]{0,80}let[ \t]+[^\s:,]+([ \t]*,[ \t]*[^\s:,]+)*[ \t]*[:~]")
+_CONFIGURATION = Configuration()
 
 
 @cache
 def _read(file: str) -> tuple[Model, dict[str, ClaimTest | FaultyLine]]:
     model = Model()
     try:
+        _CONFIGURATION.of(Path(file))  # faulty settings fail, rather than leave a file less strictly checked
         model = load(file)
     except Problem as problem:
         model.add_fault(problem)
@@ -38,6 +43,9 @@ def _is_in_the_language(file: str) -> bool:
 
 def _lines(file: str, named: bool) -> dict[str, int] | None:
     """The line of each test, by its name."""
+    with suppress(OSError, Problem):
+        if not named and _CONFIGURATION.excludes(Path(file)):
+            return {}
     if not named and not _is_in_the_language(file):
         return None
     return {name: test.span.line if test.span else 1 for name, test in _read(file)[1].items()}
@@ -45,6 +53,8 @@ def _lines(file: str, named: bool) -> dict[str, int] | None:
 
 def _outcome(file: str, test: str, strict: bool) -> dict[str, str]:
     """The text of a failure, or what has to be said of a claim that passes."""
+    with suppress(OSError, Problem):
+        strict = strict or _CONFIGURATION.of(Path(file)).strict
     try:
         result = _read(file)[1][test].check(strict)
     except AssertionError as failure:

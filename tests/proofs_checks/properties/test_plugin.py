@@ -103,3 +103,21 @@ def test_a_claim_can_be_marked_as_false_from_python():
         plain["commute"].check()
     with pytest.raises(ValueError, match="no claim named 'comute'"):
         claim_tests(model, false=["comute"])
+
+
+def test_the_projects_settings_exclude_files_and_make_it_strict(tmp_path):
+    doubtful = "let A : n x n\nclaim where_it_exists: A A^-1 = I\n"
+    files = {
+        "strict/loewner.toml": 'strict = true\nexclude = ["drafts"]',
+        "faulty/loewner.toml": "strict = 1",
+    }
+    names = ("a.claims", "strict/a.claims", "strict/drafts/a.claims", "faulty/a.claims")
+    write(tmp_path, files | dict.fromkeys(names, doubtful))
+    run = python(tmp_path, "-m", "pytest", "-v")
+    assert dict(line.split()[:2] for line in run.stdout.splitlines() if line.endswith("%]")) == {
+        "a.claims::where_it_exists": "PASSED",
+        "strict/a.claims::where_it_exists": "FAILED",
+        "faulty/a.claims::line_1": "FAILED",
+    }
+    assert "`strict` is true or false" in run.stdout
+    assert python(tmp_path, "-m", "pytest", "strict/drafts/a.claims").returncode == 1
