@@ -157,6 +157,18 @@ def _read(path: Path, named: bool) -> Iterator[CommandInput]:
         yield CommandInput(model.title or str(path), path, model, named)
 
 
+def _claims_cells(path: Path) -> Iterator[CommandInput]:
+    """The `%%claims` cells, if it is a notebook that has any."""
+    from theory.notes.files import is_notebook
+
+    if is_notebook(path):
+        from proofs_checks.notebook.saved import saved_claims
+
+        with suppress(OSError, Problem):  # which the reading of its notes reports
+            if (model := saved_claims(path)).claims or model.problems:
+                yield CommandInput(str(path), path, model)
+
+
 def _as_built(files: list[Path], folder: Path, shelf: "Bookcase", passed_over: dict[Path, str]) -> list[Path]:
     """The files of a folder without the built copies, and with the chapters that its settings list."""
     kept = [path for path in files if not is_notes(path)]
@@ -296,6 +308,9 @@ class _Gathering:
         for file in self.files():
             if is_notes(file):
                 notes.setdefault(self.shelf(file), []).append(file)
+                for cells in _claims_cells(file):
+                    self.named.discard(os.path.realpath(file))  # its prose need hold no claim
+                    yield cells
             else:
                 yield from _read(file, os.path.realpath(file) in self.named)
         for shelf, files in notes.items():

@@ -62,12 +62,12 @@ def notes_beside(companion: Path) -> Path | None:
     return next((each for each in notes if companion_of(each) == companion), None)
 
 
-def _is_notebook(path: Path) -> bool:
+def is_notebook(path: Path) -> bool:
     return path.suffix.lower() == ".ipynb"
 
 
 def most_bytes(path: Path) -> int:
-    return limits.NOTEBOOK_BYTES if _is_notebook(path) else FILE_BYTES
+    return limits.NOTEBOOK_BYTES if is_notebook(path) else FILE_BYTES
 
 
 def read_passages(path: Path) -> list[Passage]:
@@ -75,11 +75,13 @@ def read_passages(path: Path) -> list[Passage]:
     source = read_source(path, most_bytes(path))
     if "\0" in source.text:
         raise Problem("syntax", f"{path} is not text", advice="save it as UTF-8")
-    return _cells(source) if _is_notebook(path) else [Passage(source, source.text, is_latex(path))]
+    if is_notebook(path):
+        return notebook_cells(source, "markdown")
+    return [Passage(source, source.text, is_latex(path))]
 
 
-def _cells(source: Source) -> list[Passage]:
-    """The Markdown cells. Each string is first replaced by its offset, which `json` does not report."""
+def notebook_cells(source: Source, kind: str) -> list[Passage]:
+    """Those of one kind. Each string is first replaced by its offset, which `json` does not report."""
 
     def string(offset: int) -> str:
         found = _STRING.match(source.text, offset)
@@ -90,7 +92,7 @@ def _cells(source: Source) -> list[Passage]:
         json.loads(source.text)
         located = json.loads(_STRING.sub(lambda m: m[0] if m[1] else str(m.start()), source.text))
         for number, cell in enumerate(located["cells"], 1):
-            if string(cell["cell_type"]) == '"markdown"':
+            if string(cell["cell_type"]) == f'"{kind}"':
                 starts = cell["source"] if isinstance(cell["source"], list) else [cell["source"]]
                 offsets, end = [], 0
                 for start in starts:
