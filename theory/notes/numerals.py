@@ -80,7 +80,7 @@ def _first_case(items: Sequence[Item], text: str) -> Sequence[Item]:
     return formulas[0] if len(formulas) == 1 else items
 
 
-class _Parser(FormulaParser):
+class NumberParser(FormulaParser):
     def named(self, first: int, symbol: Symbol) -> Term:
         """A plain pi has that name, and a Greek capital is the same whether it is bold or not."""
         if symbol == Symbol("pi"):
@@ -153,7 +153,7 @@ def read_numbers(items: Sequence[Item], passage: Passage, notation: Notation) ->
     items = _first_case(items, passage.text)
     for way in (list, _with_wide_quotients):
         try:
-            return _Parser(passage, notation).read(way(items))
+            return NumberParser(passage, notation).read(way(items))
         except Unreadable:
             continue
     return None
