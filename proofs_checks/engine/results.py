@@ -34,6 +34,7 @@ class Repair:
     text: str
     written: str = ""  # in notes: the same in LaTeX, in the author's notation
     conditions: tuple[Fact, ...] = ()  # in notes: what its proof needs and the text does not state
+    definition: str = ""  # `NAME = BODY`, where the edit only writes out this better define
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from proofs_checks.exact import Instance, Point, Pool, Screen, Undefined
 from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.repairs import limits
-from proofs_checks.repairs.variants import facts_of, is_order, parameters
+from proofs_checks.repairs.variants import facts_of, is_order, nullable
 from theory.language import Claim, Fact, Link, show
 from theory.language.builders import is_zero
 from theory.language.facts import PlainFact
 
 
 def _is_null_hypothesis(fact: Fact, claim: Claim) -> bool:
-    return fact.kind == "zero" and is_zero(fact.terms[-1]) and fact.terms[0] in parameters(claim)
+    return fact.kind == "zero" and is_zero(fact.terms[-1]) and fact.terms[0] in nullable(claim)
 
 
 def is_lively(pool: Pool) -> bool:

@@ -64,7 +64,7 @@ MOST_NAMES, MOST_SIZES = 24, 4
 OF_SUBJECT = 0.04  # the first side is what a claim is about, so the slip is more likely elsewhere
 OF_DIFFERENTIATED = 0.5  # the slip is more likely in the value of a derivative than in what is asked
 REPEATED, REPEATED_ON_EVERY_SIDE = 0.3, 1.3  # the further cost of making one slip at several places
-OF_WHOLE_SIGN, OF_VANISHING = 1.1, 1.6
+OF_WHOLE_SIGN, OF_VANISHING, OF_COUNTS = 1.1, 1.6, 1.5
 OF_ORDER, OF_QUANTIFIER = 1.2, 2.3
 PAIRED, OF_PAIR = 1.2, 3.0  # the dearest slip that is looked for twice over, and the cost of both
 
@@ -105,6 +105,14 @@ def _ones(shape: Shape) -> int:
     return shape.count(ONE)
 
 
+def _is_gram(term: Term) -> bool:
+    """Whether it is X'X for a matrix variable."""
+    if term.op != "mul" or term.shape.is_scalar:
+        return False
+    left, right = term.args
+    return right.op == "var" and left.op == "transpose" and left.args[0] == right
+
+
 def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
     """The names that the statement writes, and then the latest of its scope."""
     scope = claim.scope
@@ -139,6 +147,9 @@ def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
         matrices += [(least, name), (least + 0.05, applied("transpose", name))]
         if name not in shapes or shapes[name].is_square:
             matrices.append((least + 0.05, applied("inverse", name)))
+    for gram in (untyped(x) for x in claim.terms if _is_gram(x)):
+        matrices += [(1.78, gram), (1.82, applied("inverse", gram))]
+        shapes[applied("inverse", gram)] = shapes[gram]
     scalars += [raised(name, 2) for name in scalars if name.value not in scope.sizes]
     shapes |= dict.fromkeys(scalars, SCALAR)
     counts = _sizes(claim)
@@ -148,10 +159,11 @@ def vocabulary(claim: Claim, raw: Statement) -> Vocabulary:
 
 
 def _sizes(claim: Claim) -> list[Size]:
-    """The claim's own, and its degrees of freedom: the rows of each matrix less its columns."""
+    """The claim's own, and its degrees of freedom: a matrix's rows less its columns, or less 1."""
     own = [*map(Size.of, claim.sizes), *(size for size in claim.dimensions if size.names)]
     shapes = dict.fromkeys(term.shape for term in claim.terms if term.op in ("var", "ref"))
     spare = [rows - cols for rows, cols in shapes if rows.names and rows.names.isdisjoint(cols.names)]
+    spare += [term.shape.rows - ONE for term in claim.terms if term.op == "ones" and term.shape.rows.names]
     return list(dict.fromkeys([*own[:MOST_SIZES], *spare]))[: 3 * MOST_SIZES]
 
 
@@ -344,7 +356,7 @@ class Editor:
         for op in dict.fromkeys(part.op for part in parts if part.op in CONFUSED):
             yield 1.3 + REPEATED, partial(self._with_side, self.sides, i, _confused(side, op))
         for a, b in combinations([part for part in parts if part.op == "name"][:MOST_NAMES], 2):
-            if shapes.get(a) == shapes.get(b):
+            if shapes.get(a) == shapes.get(b) or self.words.misshapen:
                 yield 1.5, partial(self._replaced, [i], {a: b, b: a})
 
     def of_side(self, i: int) -> list[Edit[Statement]]:
@@ -352,7 +364,10 @@ class Editor:
             return []
         walk, put = Walk(EVERY_SLIP, self.words), partial(self._with_side, self.sides, i)
         side = self.sides[i]
-        others = [self.sides[j] for place in self.places if i in place for j in place if j != i]
+        compared = (
+            x for x, fact in zip(self.places, self.statement.facts, strict=True) if isinstance(fact, Relation)
+        )
+        others = [self.sides[j] for place in compared if i in place for j in place if j != i]
         edits = [*self._repeated(i, walk), *walk.of_side(side, put, others)]
         if side.op not in ("add", "neg") and side != ZERO_TERM:
             edits.append((OF_WHOLE_SIGN, partial(put, applied("neg", side))))
@@ -369,6 +384,15 @@ class Editor:
                 for cost, new in changes:
                     if not self._makes_scalar(old, new):
                         yield cost + further, partial(self._replaced, places, {old: new})
+
+    def _of_counts(self) -> Iterator[Edit[Statement]]:
+        """Several samples, none of which has lost its degree of freedom."""
+        sizes, written = self.words.sizes, set(subterms(self.sides))
+        less = {
+            size_term(x): size_term(x - ONE) for x in sizes if x - ONE in sizes and size_term(x) in written
+        }
+        if len(less) > 1:
+            yield OF_COUNTS, partial(self._replaced, range(len(self.sides)), less)
 
     def _of_fact(self, fact: Fact) -> Iterator[tuple[float, Fact]]:
         match fact:
@@ -408,6 +432,7 @@ class Editor:
     def of_whole(self) -> Iterator[Edit[Statement]]:
         """The names, the arrows, the relations and the properties."""
         yield from self._of_names()
+        yield from self._of_counts()
         parts, arrows = self.statement.parts, self.statement.arrows
         if len(arrows) == 1 and not all(fact.kind == "nonzero" for fact in parts[0]):
             yield 2.35, partial(Statement, parts[::-1], ("=>",))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from proofs_checks.algebra.folding import has_moment
 from proofs_checks.algebra.simplest import simplest
+from proofs_checks.repairs.variants import is_standard_normal
 from theory.language import Claim, Distribution, Fact, Term, show
 from theory.language.binders import substituted
 from theory.language.builders import applied, factors, is_zero, number, product, untyped
@@ -12,6 +13,7 @@ from theory.language.definitions import parts_of
 
 # On the scale of the costs of edits.
 OTHER_PARAMETERS, OTHER_SCALE, OTHER_BOTH = 1.0, 1.45, 1.6
+NO_LONGER_STANDARD = 2.2  # whoever writes N(0, 1) has tried to standardise
 LONGEST_PARAMETER = 90  # characters
 _ONE, _TWO = number(1), number(2)
 
@@ -145,12 +147,17 @@ class Fitter:
 
     def guesses(self) -> Iterator[tuple[float, Distribution]]:
         ways = {"N": [self.normal], "chi2": [self.chi_squared, self.rescaled_chi_squared]}
+        is_standard = is_standard_normal(self.raw)
         for way in ways.get(self.raw.family, [self.ratio]):
             try:
                 guess = way()
             except _Unknown:
                 continue
+            if guess.family == "N" and not is_standard:  # one may be right, though it is spelt otherwise
+                (mean, cov), (new_mean, new_cov) = self.raw.parameters, guess.parameters
+                for parameters in ((mean, new_cov), (new_mean, cov)):
+                    yield OTHER_PARAMETERS, replace(guess, parameters=parameters)
             if guess.subject == self.raw.subject:
-                yield OTHER_PARAMETERS, guess
+                yield NO_LONGER_STANDARD if is_standard else OTHER_PARAMETERS, guess
             else:
                 yield OTHER_SCALE if guess.parameters == self.raw.parameters else OTHER_BOTH, guess

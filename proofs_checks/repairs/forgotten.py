@@ -6,7 +6,7 @@ The costs are on the scale of those of edits. A weak and usual hypothesis costs 
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from proofs_checks.repairs.variants import bearing, facts_of, parameters
+from proofs_checks.repairs.variants import bearing, facts_of, nullable, spreads
 from theory.language import Claim, Fact, Property, Relation, Term, Variable, terms_of
 from theory.language.binders import free_names
 from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped
@@ -146,8 +146,10 @@ def _guesses(claim: Claim) -> Iterator[Guess]:
             elif cost < 2.5 and term.op != "ones":
                 yield cost + OF_PART, (Property(untyped(term), name),)
     yield from _of_spaces(claim, variables)
-    yield from ((2.44, _equal([untyped(x)], [number(0)])) for x in parameters(claim) if x in variables)
+    yield from ((2.44, _equal([untyped(x)], [number(0)])) for x in nullable(claim) if x in variables)
     for term in variables:
+        if term.value in spreads(claim) and term.shape.is_square and not term.shape.is_scalar:
+            yield 2.68, _equal([untyped(term)], [IDENTITY])
         yield from _of_one(term)
     for a, b in permutations([*variables, *(term for term in parts if term.op == "ones")], 2):
         yield from _of_two(claim, a, b)

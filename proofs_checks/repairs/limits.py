@@ -4,7 +4,7 @@ from proofs_checks.prover import Budget
 
 MOST_REPAIRS = 3
 RUNNER_UP = 0.08  # how much dearer than the best repair another may be
-DEAREST = 6.0  # the price past which a repair is beside the point
+DEAREST = 4.0  # the price past which a repair is beside the point
 DEAREST_BESIDE_A_VALUE = 3.4
 LARGEST_CLAIM = 400  # symbols
 MOST_EDITS, MOST_PAIRS = 4_000, 600
@@ -33,4 +33,11 @@ LIKELY_EQUATION = 2.0  # few equations hold by chance
 MOST_DERIVED, DERIVED_LOOK = 3, 3000  # values or conditions that are tried, and the work to refute each
 ALLOWANCE = 100_000  # products of terms, to work one out. The condition for ridge regression takes 62,000.
 LONGEST_CONDITION = 120  # characters
+LONGEST_SUM = 9  # terms, of a product that is multiplied out
 LONGER_VALUE = 6  # symbols more than the author's, for a value in the author's names
+
+# The rules of a course.
+MOST_BOUND_NAMES = 14  # of the claim, that a rule's variables may stand for
+MOST_MATCHES, MOST_BINDINGS = 6, 24  # of one rule: by the form of a side, and by shapes alone
+DEAREST_RECALLED = 2.5
+MOST_REDEFINED = 3  # of the defines that a claim uses

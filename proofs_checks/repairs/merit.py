@@ -17,7 +17,7 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.stating import condition
 from proofs_checks.repairs.bench import Bench, is_lively
 from proofs_checks.repairs.trivial import NormalForms
-from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_order, links
+from proofs_checks.repairs.variants import facts_of, fails_at, holds_at, is_order, links, spreads
 from theory.language import (
     ONE,
     Claim,
@@ -29,13 +29,14 @@ from theory.language import (
     Quantified,
     Relation,
     Shape,
+    Statement,
     Term,
     subterms,
     terms_of,
     type_term,
 )
 from theory.language.binders import free_names
-from theory.language.builders import factors, gap, is_zero, negated, product, untyped
+from theory.language.builders import IDENTITY, factors, gap, is_zero, named, negated, product, untyped
 from theory.language.existence import existence
 from theory.language.facts import PlainFact
 from theory.language.operators import MOMENTS
@@ -54,7 +55,7 @@ OTHER_SHAPE, TURNED_SHAPE = 2.0, 0.2
 MADE_TO_VANISH, VANISHES_BY_PREMISE, IDLE_FACTOR = 0.45, 1.0, 2.0
 NOT_ATTAINED, STRICT = 1.4, 0.6
 FORCES_SIZES = 1.2
-BESIDE_IDENTITY = 0.8  # as in I A, where the value that is worked out reads better
+CLUMSY = 0.8  # as in I A or n s / (n t): the same can be said more plainly
 
 
 def doubt_of_place(claim: Claim, fact: Fact, is_first: bool, cost: float) -> float:
@@ -77,8 +78,16 @@ def _is_idle(moment: Term, claim: Claim) -> bool:
     return same or not all(random_names(arg, claim.scope) for arg in averaged)
 
 
-def _multiplies_identity(term: Term) -> bool:
-    return term.op == "mul" and any(factor.op == "identity" for factor in factors(term))
+def _fraction(raw: Term) -> tuple[set[Term], set[Term]]:
+    """The factors above the bar, and those below it."""
+    above, below = set[Term](), set[Term]()
+    for factor in factors(raw):
+        if factor.op == "div":
+            (a, b), (c, d) = map(_fraction, factor.args)
+            above, below = above | a | d, below | b | c
+        else:
+            above.add(factor)
+    return above, below
 
 
 def _is_its_own_condition(given: Term) -> bool:
@@ -124,6 +133,12 @@ def _is_forced_to_be_scalar(pool: Pool, square: Term) -> bool:
     """One instance may be so by chance."""
     larger = [point for point in pool.seen if square.shape.rows.at(point.sizes) > 1]
     return len(larger) > 1 and _always(pool, square, _is_multiple_of_identity)
+
+
+def _collapses(pool: Pool, term: Term) -> bool:
+    """Whether a formula only comes to one of its own variables."""
+    variables = (x for x in subterms(term.args) if x.op == "var" and x.shape == term.shape)
+    return any(_always(pool, gap(Relation(">=", term, x)), mx.is_zero) for x in variables)
 
 
 def _has_an_idle_factor(pool: Pool, fact: Fact) -> bool:
@@ -192,6 +207,10 @@ class Critic:
     def __init__(self, original: Claim, bench: Bench) -> None:
         self.original, self.bench = original, bench
         self.forms = NormalForms(original, _symmetric_defines(original, bench.dense))
+        scope = original.scope
+        self.symmetric = {untyped(x) for x in self.forms.symmetric if x.op in ("var", "ref")}
+        self.matrices = {named(x.name) for x in scope.variables if not x.shape.is_scalar}
+        self.matrices |= {named(x.name) for x in scope.definitions if x.body and not x.body.shape.is_scalar}
         self.sides, self.parts = set(terms_of(facts_of(original))), set(original.terms)
         self.variables = variables_of(original, self.sides)
         written = subterms(terms_of(original.raw.facts if original.raw else ()))
@@ -200,13 +219,31 @@ class Critic:
     @cached_property
     def _general_squares(self) -> list[Term]:
         """The claim's square variables that need not be multiples of I."""
-        squares = (x for x in self.parts if x.op == "var" and x.shape.is_square)
+        behind = subterms(self.original.scope.laws_behind(self.sides))
+        squares = (x for x in {*self.parts, *behind} if x.op == "var" and x.shape.is_square)
         values = ((x, point.values[x.value]) for x in squares for point in self.bench.dense)
         return [x for x, value in values if mx.is_exact(value) and not _is_multiple_of_identity(value)]
 
     def _edited(self, repaired: Claim) -> list[Fact]:
-        """The facts that have a side that the original has not."""
-        return [fact for fact in facts_of(repaired) if not self.sides.issuperset(fact.terms)]
+        """The facts whose sides are not those of a fact of the original."""
+        unedited = [set(fact.terms) for fact in facts_of(self.original)]
+        return [fact for fact in facts_of(repaired) if set(fact.terms) not in unedited]
+
+    def _is_clumsy(self, raw: Term) -> bool:
+        """Whether it multiplies a matrix by I, cancels a factor, or transposes a symmetric name."""
+        if raw.op == "transpose":
+            return raw.args[0] in self.symmetric
+        if raw.op not in ("mul", "div"):
+            return False
+        above, below = _fraction(raw)
+        return not above.isdisjoint(below) or (IDENTITY in above and not self.matrices.isdisjoint(above))
+
+    def _clumsy_parts(self, raw: Statement | None) -> int:
+        """Also the facts whose sides have one scalar factor."""
+        facts = raw.facts if raw else []
+        firsts = ((factors(x.left)[0], factors(x.right)[0]) for x in facts if isinstance(x, Relation))
+        shared = sum(a == b and not a.args and a not in self.matrices for a, b in firsts)
+        return shared + sum(map(self._is_clumsy, subterms(terms_of(facts))))
 
     def of_form(self, repaired: Claim, cost: float) -> float:
         """What can be seen without new instances."""
@@ -220,9 +257,10 @@ class Critic:
             return inf
         if self.forms.is_trivial(repaired):
             return inf
+        clumsy = CLUMSY if self._clumsy_parts(repaired.raw) > self._clumsy_parts(original.raw) else 0.0
         if original.statement is None:
             kept = any(term.op in ("var", "ref") and term.value in self.names for term in repaired.terms)
-            return 0.0 if kept else inf
+            return clumsy if kept else inf
         if _aims_at_random(new, repaired) and not _aims_at_random(self.parts, original):
             return inf
         variables = variables_of(repaired, terms_of(facts_of(repaired)))
@@ -231,7 +269,7 @@ class Critic:
         if (variables - self.variables) & original.scope.random and any(map(_subjects, edited)):
             return inf  # it gives the distribution, or the independence, of another random vector
         strays = not variables >= self.variables or (cost > UNUSUAL and any(x.op in MOMENTS for x in new))
-        return max((x for fact in edited for x in self._of_fact(repaired, fact, cost, strays)), default=0.0)
+        return max([clumsy, *(x for fact in edited for x in self._of_fact(repaired, fact, cost, strays))])
 
     def _of_fact(self, repaired: Claim, fact: Fact, cost: float, strays: bool) -> Iterator[float]:
         """`strays` says that the edit has dropped a variable, or meddled with a moment."""
@@ -256,8 +294,6 @@ class Critic:
                 yield PREMISE_NOT_NEEDED
         first = fact.terms[0]
         new = [x for x in subterms(fact.terms) if x not in self.parts]
-        if any(map(_multiplies_identity, new)):
-            yield BESIDE_IDENTITY
         if has_zero and any(x.op == "E" and x not in fact.terms and x.args[0] in self.parts for x in new):
             yield OTHER_QUANTITIES  # the mean of one factor
         if concluding and all(first.shape != side.shape for side in self.sides) and first.op != "tr":
@@ -294,15 +330,27 @@ class Critic:
             if isinstance(fact, Property) and not fact.term.shape.is_scalar:
                 if _always(pool, fact.term, _is_multiple_of_identity):
                     return inf
+                if not assumed and _collapses(pool, fact.term):
+                    return inf
             elif isinstance(fact, Relation) and is_order(fact):
                 if _by_signs_alone(fact, pool.seen) or (not assumed and _always(pool, gap(fact), mx.is_zero)):
                     return inf
                 if not assumed and not evident and cost < RAREST and not self._is_sharp(fact, pool):
                     doubt = max(doubt, STRICT if fact.op in "<>" else NOT_ATTAINED)
-        if assumed and any(_is_forced_to_be_scalar(pool, x) for x in self._general_squares):
+        is_spherical = any(map(self._is_spherical, assumed))
+        if (
+            assumed
+            and not is_spherical
+            and any(_is_forced_to_be_scalar(pool, x) for x in self._general_squares)
+        ):
             return inf
         says_sizes = any(x.kind == "zero" and x.terms[0].op == "size" for x in assumed)
         return FORCES_SIZES if assumed and not says_sizes and _forces_sizes(pool) else doubt
+
+    def _is_spherical(self, fact: Fact) -> bool:
+        """Whether it says outright that a covariance is I, which many results of a course assume."""
+        is_identity = fact.kind == "zero" and [term.op for term in fact.terms] == ["var", "identity"]
+        return is_identity and fact.terms[0].value in spreads(self.original)
 
     def _is_sharp(self, fact: Fact, pool: Pool) -> bool:
         """Whether an order is attained. A size that an edit writes in undoes the edit where it is 1."""

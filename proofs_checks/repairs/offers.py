@@ -7,7 +7,19 @@ from typing import Any, NamedTuple
 from proofs_checks.engine.results import Repair
 from proofs_checks.exact import Instance, first_false
 from proofs_checks.kernel import Rejected, verify
-from theory.language import Claim, Fact, Problem, Statement, make_claim, parse_statement, type_fact
+from theory.language import (
+    Claim,
+    Fact,
+    Problem,
+    Statement,
+    Term,
+    make_claim,
+    parse_statement,
+    parse_term,
+    show,
+    type_fact,
+)
+from theory.language.builders import flattened, named, rebuilt
 from theory.language.overruling import check_hypothesis
 
 
@@ -24,6 +36,7 @@ class Mended(NamedTuple):
         return {
             "kind": self.repair.kind,
             "text": self.repair.text,
+            "definition": self.repair.definition,
             "certificate": self.certificate,
             "instances": [instance.to_json() for instance in self.instances],
         }
@@ -42,9 +55,23 @@ def amended(claim: Claim, statement: Statement, assumed: Iterable[Fact] = ()) ->
     return new
 
 
+def redefined(claim: Claim, name: str, body: Term) -> Statement:
+    """The raw statement with this body for a define, which is written out, as are the defines that use it."""
+    bodies = {named(name): body}
+    for later in claim.scope.definitions:
+        if not later.parameters and (new := rebuilt(later.raw, bodies.get)) is not later.raw:
+            bodies.setdefault(named(later.name), new)
+    assert claim.raw
+    return claim.raw.with_facts(lambda x: x.with_terms(flattened(rebuilt(y, bodies.get)) for y in x.terms))
+
+
 def as_read(claim: Claim, repair: Repair) -> Claim:
     """The claim that a user gets by typing in the text of a repair. Raises a Problem if that is refused."""
     written = parse_statement(repair.text, claim.scope.names)
+    if repair.definition:
+        name, _, body = repair.definition.partition(" = ")
+        if show(redefined(claim, name, parse_term(body, claim.scope.names))) != repair.text:
+            raise ValueError("the edit is not what the definition makes of the claim")
     if repair.kind == "edit":
         return amended(claim, written)
     if repair.kind != "assume" or written.arrows or claim.raw is None:
@@ -61,7 +88,7 @@ def accepts(claim: Claim, certificate: dict[str, Any]) -> bool:
 
 
 def _rechecked(claim: Claim, entry: Any) -> Repair:
-    repair = Repair(entry["kind"], entry["text"])
+    repair = Repair(entry["kind"], entry["text"], definition=entry["definition"])
     new = as_read(claim, repair)
     assert new.statement is not None
     pairs = zip(new.statement.links, map(Instance.from_json, entry["instances"]), strict=True)

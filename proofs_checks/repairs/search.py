@@ -13,15 +13,16 @@ from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.prover import FULL, Budget, Doubt, Stuck, TimedOut, prove
-from proofs_checks.repairs import limits
+from proofs_checks.repairs import limits, recalling, redefining
 from proofs_checks.repairs.bench import Bench, is_lively, says
-from proofs_checks.repairs.derived import Deriver, other_families
+from proofs_checks.repairs.derived import Deriver, Lead, unshaped
 from proofs_checks.repairs.edits import Editor, vocabulary
 from proofs_checks.repairs.fitting import Fitter
 from proofs_checks.repairs.forgotten import guesses
-from proofs_checks.repairs.merit import Critic, doubt_of_place
+from proofs_checks.repairs.instantiating import Speaker
+from proofs_checks.repairs.merit import COMMON, Critic, doubt_of_place
 from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
-from proofs_checks.repairs.subject import subject_of
+from proofs_checks.repairs.subject import sound_side, subject_of
 from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links, stating, with_fact
 from theory.language import (
     Claim,
@@ -59,6 +60,8 @@ class Amendment(NamedTuple):
     cost: float
     statement: Statement
     assumed: tuple[Fact, ...] = ()
+    is_known: bool = False  # it is a result that a course teaches, or the author's own with a better define
+    definition: str = ""
 
 
 def _suspects(result: Result, raw: Statement) -> list[bool]:
@@ -80,6 +83,36 @@ def _fitted(result: Result, raw: Statement) -> list[Amendment]:
     premises = next(link.premises for link in links(claim) if failed in link.conclusions)
     found = sorted(Fitter(claim, premises, written, failed).guesses(), key=itemgetter(0))
     return [Amendment(cost, cost, with_fact(raw, written, guess)) for cost, guess in found]
+
+
+def _known(result: Result, raw: Statement, speaker: Speaker) -> Iterator[Amendment]:
+    for price, known in recalling.recalled(raw, _at_fault(result, raw), speaker):
+        if known:
+            yield Amendment(price, price, known.statement, known.assumed, is_known=True)
+        else:
+            yield Amendment(price, price, raw)
+
+
+def _redefining(claim: Claim, raw: Statement, speaker: Speaker, bench: Bench) -> Iterator[Amendment]:
+    for price, better in redefining.redefinitions(claim, speaker, bench):
+        if better:
+            yield Amendment(price, price, better.statement, is_known=True, definition=better.text)
+        else:
+            yield Amendment(price, price, raw)
+
+
+def _at_fault(result: Result, raw: Statement) -> Fact:
+    """The raw fact that is false, or the last that is ill-formed."""
+    if result.failed in (typed := facts_of(result.claim)):
+        return raw.facts[typed.index(result.failed)]
+    return next(
+        (
+            x
+            for x, is_suspect in zip(raw.facts[::-1], _suspects(result, raw)[::-1], strict=True)
+            if is_suspect
+        ),
+        raw.facts[-1],
+    )
 
 
 def _under(assumed: tuple[Fact, ...], statement: Statement) -> list[Link]:
@@ -115,25 +148,43 @@ class RepairSearch:
     def __init__(self, result: Result, raw: Statement, deriving: bool) -> None:
         self.claim, self.raw, self.fresh = result.claim, raw, _candidates(result, raw)
         self.subject = subject_of(result) if deriving else None
-        self.routes = other_families(self.claim) if deriving else []
+        self.routes = unshaped(self.claim, _at_fault(result, raw)) if deriving else []
+        self.kept = sound_side(self.claim, _at_fault(result, raw)) if deriving else None
         if self.subject:
             self.routes += Deriver(self.claim, self.subject).derivations()
         self.bench = Bench(result.claim, result.counterexample)
+        self.found: list[Mended] = []
+        if deriving:
+            speaker = Speaker(self.claim, raw.facts, self.bench.dense)
+            known = self._from(recalling.LEAST, _known(result, raw, speaker))
+            defines = self._from(redefining.LEAST, _redefining(self.claim, raw, speaker, self.bench))
+            self.fresh = merge(self.fresh, known, defines, key=itemgetter(0))
         self.critic = Critic(result.claim, self.bench)
         self.met: set[Hashable] = {(raw, ())}  # the candidates typed, and what the edits of orders say
         self.waiting: list[tuple[float, int, float, Iterator[float]]] = []  # for their next test
         self.upcoming, self.order = next(self.fresh, None), count()
-        self.found: list[Mended] = []
         self.dearest = inf  # the price at which the search ends
         self.wants_edits = True  # until a value is worked out
         self.symbols_typed = self.failures = self.failed_work = 0
 
+    def _from(self, least: float, candidates: Iterator[Amendment]) -> Iterator[Amendment]:
+        """Candidates that are dear to make: none is until the price is reached, or once a repair is found."""
+        yield Amendment(least, least, self.raw)  # has been met, so it only keeps their place
+        while not self.found and (candidate := next(candidates, None)):
+            yield candidate
+
     def run(self) -> Iterator[None]:
         """Fills `found`, and pauses between tests once it has become slow."""
-        for price, repairs, is_slow, may_assume in sorted(self.routes, key=itemgetter(0)):
-            yield from self._guess(price)
+        routes = sorted(self.routes, key=itemgetter(0))
+        while routes:
+            route = routes.pop(0)
+            yield from self._guess(route.price)
             if self.found:
                 break
+            if isinstance(route, Lead):
+                routes = sorted([*routes, *route.routes], key=itemgetter(0))
+                continue
+            _, repairs, is_slow, may_assume = route
             if is_slow:
                 yield
             if mended := next(filter(None, map(self._derived, islice(repairs, limits.MOST_DERIVED))), None):
@@ -211,8 +262,10 @@ class RepairSearch:
 
     def _tests(self, candidate: Amendment) -> Iterator[float]:
         """Ever dearer tests, with the doubt that each leaves, and last the proof."""
-        _, cost, statement, assumed = candidate
+        _, cost, statement, assumed, is_known, _ = candidate
         raw_links = _under(assumed, statement)
+        if (statement is self.raw and not assumed) or (is_known and self.found):
+            return
         if self.bench.spoils(raw_links) or not self._is_new((statement, assumed)):
             return
         self.symbols_typed += sum(term.nodes for term in terms_of(assumed or statement.facts))
@@ -222,8 +275,12 @@ class RepairSearch:
             claim = amended(self.claim, statement, assumed)
         except Problem:
             return
-        doubt = self.critic.of_form(claim, cost)
-        yield (doubt := max(doubt, self.subject.doubt(claim, cost, bool(assumed))) if self.subject else doubt)
+        doubt = self.critic.of_form(claim, COMMON if is_known else cost)
+        if self.kept and self.kept[0] not in terms_of(statement.facts):
+            doubt = max(doubt, self.kept[1])
+        if self.subject and not (is_known and assumed):
+            doubt = max(doubt, self.subject.doubt(claim, cost, bool(assumed)))
+        yield doubt
 
         has_order = any(map(is_order, statement.facts))
         if has_order:
@@ -236,14 +293,12 @@ class RepairSearch:
         pools, look = [], limits.GLANCE if unlikely else limits.FIRST_LOOK
         for link in links(claim):
             pools.append(pool := Pool(claim, link))
-            if (
-                not self.bench.survives(pool, look)
-                or (doubt := max(doubt, self.critic.of_values(cost, pool))) == inf
-            ):
+            if not self.bench.survives(pool, look) or (more := self.critic.of_values(cost, pool)) == inf:
                 return
+            doubt = doubt if is_known else max(doubt, more)
         yield doubt
 
-        is_wanted = assumed or self.wants_edits
+        is_wanted = assumed or candidate.definition or self.wants_edits
         if is_wanted and not any(_repeats(pools[0], better, bool(assumed)) for better in self.found):
             with suppress(_Refuted, Problem):
                 self._prove(candidate._replace(price=cost + doubt), pools)
@@ -260,12 +315,12 @@ class RepairSearch:
         if candidate.assumed:
             repair = Repair("assume", show(Statement((candidate.assumed,))))
         else:
-            repair = Repair("edit", show(candidate.statement))
+            repair = Repair("edit", show(candidate.statement), definition=candidate.definition)
         is_equation = not candidate.assumed and all(x.kind == "zero" for x in pools[0].link.conclusions)
         is_likely = (
             candidate.price == candidate.cost < (limits.LIKELY_EQUATION if is_equation else limits.LIKELY)
         )
-        budget = limits.LIKELY_BUDGET if is_likely else limits.FIRST_BUDGET
+        budget = limits.LIKELY_BUDGET if is_likely or candidate.is_known else limits.FIRST_BUDGET
         if self.found or self.failures:
             budget = limits.LATER_BUDGET
         claim = as_read(self.claim, repair)

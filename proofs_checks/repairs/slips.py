@@ -79,12 +79,24 @@ def inverses(term: Term, words: Vocabulary) -> Iterator[Change]:
         yield 0.95 if term.op == "inverse" else 1.01, toggled("inverse", term)
 
 
+def marks(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """A transpose for an inverse, or the other way round."""
+    if term.op in ("transpose", "inverse") and not words.is_scalar(term):
+        yield 1.3, applied("inverse" if term.op == "transpose" else "transpose", *term.args)
+
+
 def squares(term: Term, words: Vocabulary) -> Iterator[Change]:
     """An exponent too many or too few."""
     if term.op in ("power", "sqrt", "pinv", "sizepower"):
         yield 1.2, term.args[0]
     if term.op not in ("power", *_CONSTANTS):
         yield 1.2 if words.is_scalar(term) else 1.5, raised(term, 2)
+
+
+def complements(term: Term, words: Vocabulary) -> Iterator[Change]:
+    """h for 1 - h, or H for I - H."""
+    if term.op in ("name", "select") and term in words.shapes and words.shapes[term].is_square:
+        yield 1.78, total([ONE_TERM if words.is_scalar(term) else IDENTITY, applied("neg", term)])
 
 
 def names(term: Term, words: Vocabulary) -> Iterator[Change]:
@@ -101,13 +113,15 @@ def functions(term: Term, words: Vocabulary) -> Iterator[Change]:
     """The wrong function, its arguments the wrong way round, or one too many or too few."""
     args, record = term.args, OPERATORS.get(term.op)
     if term.op in CONFUSED:
-        yield 1.3, applied(CONFUSED[term.op], *args)
+        yield 1.56 if term.op in ("tr", "det") else 1.3, applied(CONFUSED[term.op], *args)
     if record and record.called and len(args) == 2:
         yield 1.25, applied(term.op, *args[::-1])
     elif record and record.called and len(args) == 1:
         yield 1.9, args[0]
     if term.op == "name":
         yield from ((cost, applied(op, term)) for cost, op in ((1.8, "sqrt"), (1.8, "pinv"), (1.9, "E")))
+    if term.op in ("add", "select"):
+        yield 1.85, applied("sqrt", term)
     if term.op == "det":
         yield from ((cost, applied(op, term)) for cost, op in ((1.6, "abs"), (1.7, "log"), (1.7, "sqrt")))
     if words.misshapen and term.op not in _CONSTANTS:
@@ -255,6 +269,14 @@ def lost_roots(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
         yield 1.85, [applied("sqrt", product(parts))]
 
 
+def multiples_for_powers(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """2 s for s^2, and s / 2 for its root."""
+    if len(parts) > 1 and parts[0] == number(2):
+        yield 1.75, [raised(product(parts[1:]), 2)]
+    if len(parts) == 1 and parts[0].op == "div" and parts[0].args[1] == number(2):
+        yield 1.9, [applied("sqrt", parts[0].args[0])]
+
+
 def products_for_sums(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     if len(parts) > 1 and all(part.op in _SCALAR_FUNCTIONS for part in parts):
         yield 1.5, [total(parts)]
@@ -272,6 +294,14 @@ def lost_matrices(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
         for i in range(len(parts) + 1):
             before, after = parts[:i], parts[i:]
             yield from ((cost, [*before, factor, *after]) for cost, factor in words.matrices)
+
+
+def lost_ones(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """A mean that is taken from every row, written as a program would broadcast it."""
+    if words.misshapen and parts != [ZERO_TERM]:
+        for ones in (Term("ones", value=(size,)) for size in words.sizes if len(size.terms) == 1):
+            yield 1.12, [*parts, ones]
+            yield 1.3, [ones, toggled("transpose", product(parts))]
 
 
 def lost_sandwiches(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
@@ -299,6 +329,28 @@ def sums_for_products(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
         yield 1.5, [applied("div", first, second.args[0]) if second.op == "neg" else product(parts)]
 
 
+def _inverted(term: Term) -> Term:
+    if term.op == "div":
+        return product([term.args[1], _inverted(term.args[0])])
+    return term if term.op == "identity" else toggled("inverse", term)
+
+
+def termwise(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """An inverse or a root of a sum, taken term by term."""
+    if len(parts) == 2 and any(part.op == "inverse" for part in parts):
+        yield 1.45, [applied("inverse", total([*map(_inverted, parts)]))]
+    if len(parts) == 2 and all(part.op == "sqrt" for part in parts):
+        yield 1.45, [applied("sqrt", total([part.args[0] for part in parts]))]
+
+
+def shared_scalars(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
+    """A factor or a divisor that was left off every term."""
+    if len(parts) > 1:
+        for scalar in (number(2), *words.scalars):
+            yield 1.75, [product([scalar, total(parts)])]
+            yield 1.8, [applied("div", total(parts), scalar)]
+
+
 def terms(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
     """A term too many or too few."""
     if len(parts) > 1:
@@ -320,7 +372,7 @@ class Slips(NamedTuple):
 
 COMMONEST = Slips((transposes, inverses, squares, names), (), (signs,))
 EVERY_SLIP = Slips(
-    (*COMMONEST.in_factor, divisors, functions, nestings, grams, constants, sizes),
+    (*COMMONEST.in_factor, marks, complements, divisors, functions, nestings, grams, constants, sizes),
     (
         orders,
         moves,
@@ -330,11 +382,13 @@ EVERY_SLIP = Slips(
         lost_scalars,
         lost_divisors,
         lost_matrices,
+        lost_ones,
         lost_sandwiches,
         lost_amounts,
         lost_roots,
+        multiples_for_powers,
         products_for_sums,
         products_for_kroneckers,
     ),
-    (signs, terms, sums_for_products),
+    (signs, terms, sums_for_products, termwise, shared_scalars),
 )

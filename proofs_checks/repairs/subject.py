@@ -1,20 +1,26 @@
 """What a false claim is about. A repair that keeps to it is likelier to be what was meant."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from math import inf
 from typing import NamedTuple
 
 from proofs_checks.engine.results import Result
-from proofs_checks.repairs.variants import facts_of, is_order, parameters
-from theory.language import Claim, Fact, Relation, Term, subterms
+from proofs_checks.repairs.variants import facts_of, is_order, is_standard_normal, parameters
+from theory.language import Claim, Fact, Independence, Problem, Relation, Term, subterms, type_term
 from theory.language.binders import free_names
 from theory.language.builders import is_zero
 from theory.language.operators import DERIVATIVES, MOMENTS
 
 # The doubts, which put a guess behind the value or the condition that is worked out.
 INSIDE, ASSUMES, OTHER_ESTIMATOR, STRAYS = 0.4, 0.6, 1.3, 2.0
+OTHER_QUESTION = 0.6  # the left side of an equation is changed
+NOT_STANDARD = 0.8  # whoever writes N(0, 1) has tried to standardise
+OTHER_VECTORS = 0.7  # are said to be independent
+OTHER_MOMENT = 1.6  # than the one that an ill-shaped equation speaks of
 SLIP_OF_THE_PEN = 1.1  # the cost of a direction, a mark, a sign or a similar name
 SLIP_THROUGHOUT = 1.35  # and of one that is made at several places
+SLIP_OF_A_NAME = 1.65
 _COUNTING = ("tr", "rank", "sum")
 
 
@@ -32,28 +38,42 @@ class Subject(NamedTuple):
 
     raw: Fact
     typed: Fact
-    place: int
+    place: int  # from the end, since a repair may put a premise before it
     sides: tuple[int, ...]
 
     def doubt(self, repaired: Claim, cost: float, assumes: bool) -> float:
         """About a guessed repair."""
         if not self.sides:
-            return OTHER_ESTIMATOR if self._loses_its_estimator(repaired) else 0.0
+            return 0.0 if assumes else self._of_plain_edit(repaired, cost)
         if assumes:
             return ASSUMES
         if self.typed in facts_of(repaired):  # a premise has changed
             return 0.0 if cost <= SLIP_OF_THE_PEN else STRAYS
-        new = facts_of(repaired)[self.place]
+        new = facts_of(repaired)[self.place :][0]
         if not isinstance(new, Relation) or self._is_kept(new, repaired):
             return 0.0
         before, after = (_random_parts((x.terms[k] for k in self.sides), repaired) for x in (self.typed, new))
         is_inside = new.kind == self.typed.kind and all(
-            new.terms[k].op == self.typed.terms[k].op for k in self.sides
+            new.terms[k].op == self.typed.terms[k].op and new.terms[k].shape == self.typed.terms[k].shape
+            for k in self.sides
         )
         is_inside &= _mentions(new.terms, repaired) == _mentions(self.typed.terms, repaired)
         if before and before == after and is_inside and cost <= SLIP_THROUGHOUT:
             return 0.0 if is_order(new) else INSIDE  # a mark or a sign inside the moment
         return STRAYS if before <= after else inf
+
+    def _of_plain_edit(self, repaired: Claim, cost: float) -> float:
+        """Where no side stands out, the left one is still more often the question."""
+        assert repaired.raw
+        old, new = self.raw, repaired.raw.facts[self.place :][0]
+        if self._loses_its_estimator(repaired):
+            return OTHER_ESTIMATOR
+        if is_standard_normal(old) and new.terms[0] == old.terms[0] and new.terms != old.terms:
+            return NOT_STANDARD if getattr(new, "family", "") == "N" else 0.0
+        if isinstance(old, Independence) and new.terms != old.terms and cost > SLIP_OF_A_NAME:
+            return OTHER_VECTORS
+        is_formula = self.typed.kind == "zero" and old.terms[0].args and free_names(self.typed.terms[1:])
+        return OTHER_QUESTION if is_formula and new.terms[0] != old.terms[0] else 0.0
 
     def _loses_its_estimator(self, repaired: Claim) -> bool:
         """Whether an estimating equation has become that of another estimator."""
@@ -72,7 +92,9 @@ class Subject(NamedTuple):
         if all(new.terms[k] == old[k] for k in self.sides):
             return is_order(new) == is_order(self.typed)
         if is_order(self.typed) or is_order(new):
-            return set(new.terms) == set(old)
+            return (is_order(self.typed) == is_order(new) and _moments(new.terms) == _moments(old)) or set(
+                new.terms
+            ) == set(old)
         [kept], depends_on = self.sides, claim.scope.depends_on
         if _mentions([new.terms[kept]], claim) < _mentions([old[kept]], claim):
             return False
@@ -82,6 +104,10 @@ class Subject(NamedTuple):
         return new.terms[1 - kept] in other and bool(
             strangers & depends_on(edited) or named & _random_parts(edited, claim)
         )
+
+
+def _moments(terms: Iterable[Term]) -> set[Term]:
+    return {x for x in subterms(terms) if x.op in MOMENTS}
 
 
 def _random_parts(terms: Iterable[Term], claim: Claim) -> set[Term]:
@@ -113,10 +139,20 @@ def _kept_sides(fact: Relation, claim: Claim) -> tuple[int, ...]:
     return estimators if is_solved else ()
 
 
+def sound_side(claim: Claim, raw: Fact) -> tuple[Term, float] | None:
+    """The well-formed moment or left side of an ill-shaped equation, and the doubt of changing it."""
+    if claim.statement is None and raw.kind == "zero":
+        side = next(filter(is_worked_out, raw.terms), raw.terms[0])
+        with suppress(Problem):
+            type_term(side, claim.scope)
+            return side, OTHER_MOMENT if is_worked_out(side) else OTHER_QUESTION
+    return None
+
+
 def subject_of(result: Result) -> Subject | None:
     claim, typed = result.claim, result.failed
     if typed is None or claim.raw is None or typed not in facts_of(claim):
         return None
     place = facts_of(claim).index(typed)
     sides = _kept_sides(typed, claim) if isinstance(typed, Relation) else ()
-    return Subject(claim.raw.facts[place], typed, place, sides)
+    return Subject(claim.raw.facts[place], typed, place - len(claim.raw.facts), sides)

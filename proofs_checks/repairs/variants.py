@@ -5,13 +5,29 @@ from dataclasses import replace
 
 from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.exact import Point, Undefined, truth
-from theory.language import ONE, Claim, Fact, Link, Relation, Statement, Term, Variable, terms_of
+from theory.language import (
+    ONE,
+    Claim,
+    Distribution,
+    Fact,
+    Link,
+    Relation,
+    Statement,
+    Term,
+    Variable,
+    terms_of,
+)
 from theory.language.binders import free_names
+from theory.language.builders import ONE_TERM, ZERO_TERM
 from theory.language.properties import RELATIONS
 
 
 def is_order(fact: Fact) -> bool:
     return isinstance(fact, Relation) and RELATIONS[fact.op].is_order
+
+
+def is_standard_normal(raw: Fact) -> bool:
+    return isinstance(raw, Distribution) and raw.family == "N" and raw.parameters == (ZERO_TERM, ONE_TERM)
 
 
 def facts_of(claim: Claim) -> list[Fact]:
@@ -47,6 +63,17 @@ def parameters(claim: Claim) -> list[Term]:
     scope = claim.scope
     names = free_names(x.mean for x in scope.variables if x.mean) - scope.random
     return [x.term for x in scope.variables if x.name in names and x.shape.cols is ONE]
+
+
+def spreads(claim: Claim) -> set[str]:
+    """The names that the covariances of random vectors write."""
+    return set(free_names(x.cov for x in claim.scope.variables if x.cov))
+
+
+def nullable(claim: Claim) -> list[Term]:
+    """What a null hypothesis may set to zero: the parameters, and the covariances of pairs."""
+    pairs = (x.terms for x in claim.scope.assumptions if x.kind == "zero" and x.terms[0].op == "Cov")
+    return [*parameters(claim), *(value for _, value in pairs if value.op == "var")]
 
 
 def holds_at(point: Point, fact: Fact) -> bool | None:

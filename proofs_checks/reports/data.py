@@ -61,6 +61,8 @@ def _repair_data(repair: Repair) -> dict[str, Any]:
         "kind": repair.kind,
         "fact" if repair.kind == "assume" else "statement": repair.text,
     }
+    if repair.definition:
+        data["define"] = repair.definition
     if repair.written:
         data["latex"] = repair.written
     if repair.conditions:

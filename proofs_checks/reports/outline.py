@@ -172,11 +172,13 @@ def _failure(claim: Claim, failure: Failure | None, example: Example) -> Iterato
 
 def _repair(repair: Repair, scope: Scope) -> Sentence:
     try:
-        typeset = parse_statement(repair.text, scope.names)
+        typeset = parse_statement(repair.definition or repair.text, scope.names)
     except Problem:
         return _say(wording.advice(repair), kind="help")
     if repair.kind == "assume":
         return _say("It is proved if you also assume that ", typeset, ".", kind="help")
+    if repair.definition:
+        return _say("Did you mean to define ", typeset, "? With that the claim is proved.", kind="help")
     written = f" In your notation, `{repair.written}`." if repair.written else ""
     return _say("Did you mean ", typeset, f"? {wording.standing(repair)}.{written}", kind="help")
 

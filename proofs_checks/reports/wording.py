@@ -90,6 +90,8 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
 def advice(repair: Repair) -> str:
     if repair.kind == "assume":
         return f"it is proved if you add `assume {repair.text}`"
+    if repair.definition:
+        return f"did you mean `define {repair.definition}`? With that the claim is proved"
     return f"did you mean `{repair.written or repair.text}`? {standing(repair)}"
 
 

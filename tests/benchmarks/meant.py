@@ -7,18 +7,19 @@ the values of their sides, and assumptions by whether each gives the other.
 import re
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from proofs_checks import Verdict
 from proofs_checks.engine.checking import check_claim
 from proofs_checks.engine.results import Repair
-from proofs_checks.exact import Pool
-from proofs_checks.repairs.bench import says
+from proofs_checks.exact import Pool, Undefined
+from proofs_checks.exact.enclosures import precisely
 from proofs_checks.repairs.offers import amended, as_read
 from proofs_checks.repairs.search import repaired
-from proofs_checks.repairs.variants import facts_of, stating
+from proofs_checks.repairs.variants import facts_of
 from theory import load
-from theory.language import Distribution, Relation, parse_statement, show
+from theory.language import Quantified, Relation, parse_statement, show
 
 MISTAKES = Path(__file__).parents[1] / "claims" / "course" / "more-mistakes.claims"
 
@@ -31,13 +32,18 @@ def mistakes(path):
 
 
 def values(claim, points):
-    facts = []
+    """Those of every term, and what is said of them. An irrational one is rounded."""
+    found = []
     for fact in facts_of(claim):
-        if isinstance(fact, Distribution):
-            facts += [Relation("=", term, term) for term in (fact.subject, *fact.parameters)]
-        else:
-            facts.append(fact)
-    return says(stating(claim, (), *facts), points)
+        is_turned = isinstance(fact, Relation) and fact.op in ("<", "<=")
+        found.append(fact.kind + getattr(fact, "family", ""))
+        for term in () if isinstance(fact, Quantified) else fact.terms[::-1] if is_turned else fact.terms:
+            for point in points:
+                with suppress(Undefined), precisely():
+                    found.append([f"{float(x):.8g}" for x in point.value(point.graph.node(term)).entries()])
+        if isinstance(fact, Quantified):
+            found.append(show(fact))
+    return found
 
 
 def is_meant(claim, text, mended):

@@ -32,6 +32,12 @@ UNDONE = {
     slips.products_for_sums: ("(tr(A) tr(B))^2 A", "(tr(A) + tr(B))^2 A"),
     slips.products_for_kroneckers: ("tr(A B) A", "tr(kron(A, B)) A"),
     slips.sums_for_products: ("(det(A) + det(B))^2 A", "(det(A) det(B))^2 A"),
+    slips.marks: ("A' B", "A^-1 B"),
+    slips.multiples_for_powers: ("tr(A) (2 c + 1) B", "tr(A) (c^2 + 1) B"),
+    slips.termwise: ("A^-1 + I / c", "(A + c I)^-1"),
+    slips.shared_scalars: ("A + B", "(A + B) / 2"),
+    slips.lost_ones: ("(X - c) X'", "(X - c ones(n)) X'"),
+    slips.complements: ("A B", "A (I - B)"),
     slips.signs: ("(A + B)^2", "(A - B)^2"),
     slips.terms: ("A B", "A B + I"),
 }
