@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations, combinations_with_replacement, islice, product
 from math import prod
 
@@ -38,6 +38,7 @@ class Scalars:
         for (j, x), (k, y) in combinations_with_replacement(self._units.items(), 2):
             self._products.setdefault(j * k % PRIME, (x, y))
         self._found: dict[tuple[Numbers, bool], Poly | None] = {}
+        self._monomials = cache(self._distinct_products)
 
     def _key(self, scalar: Poly) -> int:
         return _ratio_key(self.prints.numbers(scalar))
@@ -66,50 +67,60 @@ class Scalars:
             return None
         return total + self.one.scaled(offset)
 
-    def _multiple(self, numbers: Numbers, parts: Sequence[Poly]) -> Poly | None:
-        form = prod(parts, start=self.one)
-        c = small_fraction(numbers[0] * reciprocal(self.prints.numbers(form)[0]))
-        return form.scaled(c) if c and self.prints.numbers(form.scaled(c)) == numbers else None
+    def _multiple(self, numbers: Numbers, form: Poly) -> Poly | None:
+        own = self.prints.numbers(form)
+        ratio = numbers[0] * reciprocal(own[0]) % PRIME
+        c = all(ratio * x % PRIME == y for x, y in zip(own, numbers, strict=True)) and small_fraction(ratio)
+        return form.scaled(c) if c else None
 
-    def _monomials(self, numbers: Numbers, deep: bool) -> Iterator[Poly | None]:
-        key = _ratio_key(numbers)
+    def _alike(self, key: int, deep: bool) -> Iterator[tuple[Poly, ...]]:
+        """The factors of each product that has this key."""
         if key in self._products:
-            yield self._multiple(numbers, self._products[key])
+            yield self._products[key]
         starts = [(key, ())] + [(key * reciprocal(k), (x,)) for k, x in self._units.items() if deep]
         if not key:
             return
         for start, first in starts:
             for divisor, second in self._divisors:
                 if (third := self._products.get(start * divisor % PRIME)) is not None:
-                    yield self._multiple(numbers, (*first, *second, *third))
+                    yield *first, *second, *third
+
+    def _distinct_products(self, key: int, deep: bool) -> list[Poly]:
+        """Most are one product with its factors in another order."""
+        found = islice(self._alike(key, deep), 4 * limits.MOST_PAIRS)
+        factors = {tuple(sorted(map(id, parts))): parts for parts in found}
+        return list(dict.fromkeys(prod(parts, start=self.one) for parts in factors.values()))
 
     @cached_property
-    def _summands(self) -> list[tuple[Poly, Numbers]]:
-        forms = [prod(parts, start=self.one) for parts in self._products.values()]
-        return [(form, self.prints.numbers(form)) for form in (*forms, *self._compound)]
+    def _summands(self) -> list[tuple[tuple[Poly, ...], Numbers]]:
+        """The factors of each, and its values."""
+        every = [*self._products.values(), *((x,) for x in self._compound)]
+        columns = (zip(*map(self.prints.numbers, parts or [self.one]), strict=True) for parts in every)
+        return list(zip(every, (tuple(prod(x) % PRIME for x in each) for each in columns), strict=True))
 
     def _binomials(self, v: Numbers) -> Iterator[Poly]:
         """Two summands lie in one plane with their sum."""
-        planes: dict[int, list[tuple[Poly, Numbers]]] = defaultdict(list)
+        planes: dict[int, list[tuple[tuple[Poly, ...], Numbers]]] = defaultdict(list)
         if len(v) > 3:
-            for form, w in self._summands:
-                across = [w[k] * v[0] - w[0] * v[k] for k in (1, 2, 3)]
-                if slope := (across[0] + 7 * across[2]) * reciprocal(across[1]) % PRIME:
-                    planes[slope].append((form, w))
+            for parts, w in self._summands:
+                rise = (w[1] + 7 * w[3]) * v[0] - w[0] * (v[1] + 7 * v[3])
+                if slope := rise * reciprocal(w[2] * v[0] - w[0] * v[2]) % PRIME:
+                    planes[slope].append((parts, w))
         pairs = (pair for plane in planes.values() for pair in combinations(plane, 2))
         for (x, a), (y, b) in islice(pairs, 10 * limits.MOST_PAIRS):
             scale = reciprocal(a[0] * b[1] - a[1] * b[0])
             s = small_fraction((v[0] * b[1] - v[1] * b[0]) * scale)
             t = s and small_fraction((a[0] * v[1] - a[1] * v[0]) * scale)
-            if s and t and self.prints.numbers(form := x.scaled(s) + y.scaled(t)) == v:
-                yield form
+            if s and t:
+                form = prod(x, start=self.one.scaled(s)) + prod(y, start=self.one.scaled(t))
+                if self.prints.numbers(form) == v:
+                    yield form
 
     def recognised(self, numbers: Numbers, deep: bool = False) -> Poly | None:
         if (numbers, deep) not in self._found:
             found = [self.count(numbers)]
             if found[0] is None:
-                monomials = (form for form in self._monomials(numbers, deep) if form is not None)
-                found += islice(monomials, 4 * limits.MOST_PAIRS)
+                found += (self._multiple(numbers, x) for x in self._monomials(_ratio_key(numbers), deep))
             if deep and found[0] is None:
                 found += self._binomials(numbers)
                 found += map(self.forms.inverse, self._binomials(tuple(map(reciprocal, numbers))))

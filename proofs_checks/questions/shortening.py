@@ -1,7 +1,7 @@
 """The search for the shortest form of a polynomial: each way to take it apart, with each part shortened."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from math import prod
 
 from proofs_checks.algebra.words import common_factor, common_prefix, partition_by, rotations, without_prefix
@@ -23,14 +23,15 @@ class Shortener:
         self._depths: dict[Poly, int] = {}  # to which each polynomial has been searched
         self._left = 0
         self._word, self._scalar = cache(self._spelt_word), cache(self._spelt_scalar)
+        self._factored = cache(partial(factored, forms))
 
-    def shortest(self, poly: Poly) -> Poly:
-        """Of a polynomial or a form. The search is made deeper while work is left."""
+    def shortest(self, poly: Poly, deep: bool = True) -> Poly:
+        """Of a polynomial or a form. If `deep`, its values are also compared with sums and quotients."""
         if self.prints.is_zero(poly):
             return poly.like({})
         self._left = limits.MOST_SEARCHED
         found = [self._shortest(poly, depth) for depth in (2, limits.DEPTH)]
-        if self.forms.length(found[-1]) > limits.SHORTEST:
+        if deep and self.forms.length(found[-1]) > limits.SHORTEST:
             for form in self.vocabulary.recognised(poly, deep=True):
                 found += [form, *self._as_quotient(form, 1)]
         found += self._in_blocks(poly)
@@ -146,7 +147,7 @@ class Shortener:
     def _as_quotient(self, poly: Poly, depth: int) -> Iterator[Poly]:
         """Over one denominator, and factored: in its scalars, and in its matrices if they commute."""
         for commuting in (True, False) if poly.is_square and not poly.is_scalar else (False,):
-            found = factored(self.forms, poly, commuting) if poly else None
+            found = self._factored(poly, commuting) if poly else None
             if found and (commuting or [power for _, power in found.powers] != [1] or abs(found.number) != 1):
                 yield self.multiplied(found, poly, depth)
 

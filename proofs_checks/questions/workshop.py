@@ -136,7 +136,7 @@ class Workshop:
                     sums.append(self.at_means(term))
             for each in sums:
                 if len(each.terms) > 1:
-                    yield self.forms.bracket(self._plain.shortest(each))
+                    yield self.forms.bracket(self._plain.shortest(each, deep=False))
 
     def _inverses(self) -> Iterator[Poly]:
         one = self.algebra.number(1)
