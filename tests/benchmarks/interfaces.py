@@ -1,8 +1,8 @@
 """Every interface beside a peer or floor: python tests/benchmarks/interfaces.py PART [WORD...].
 
-PART is `features`, `surveys` or `calls`. Each row is timed on a usual input and on ten times it. A ratio is
-our CPU time over the other's, each the best of interleaved runs on one BLAS thread. With words, only the rows
-whose name holds one are run. It needs Linux.
+PART is `features`, `workflows`, `surveys` or `calls`. Each row is timed on a usual input and on ten times it.
+A ratio is our CPU time over the other's, each the best of interleaved runs on one BLAS thread. With words,
+only the rows whose name holds one are run. It needs Linux.
 """
 
 import os

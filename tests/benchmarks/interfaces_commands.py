@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import workflows
 from command import LECTURES, LOEWNER, many_claims, measure
 
 CHAPTER = Path(__file__).parents[1] / "fixtures" / "notes" / "regression.tex"
@@ -330,4 +331,4 @@ SURVEYS = [
     ("`select`", "`LassoCV`", select, 2_000),
     ("`study`, one strategy", "The same fits", study, 100),
 ]
-PARTS = {"features": FEATURES, "surveys": SURVEYS}
+PARTS = {"features": FEATURES, "workflows": workflows.CASES, "surveys": SURVEYS}

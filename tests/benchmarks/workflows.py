@@ -1,13 +1,14 @@
-"""Times settings, annotations, homework and notebook cells, at their usual size and ten times it.
+"""The processes of `interfaces.py workflows`: settings, annotations, homework and notebook cells.
 
-Each is a whole process with no cache. Its floor is the same claims through a plain `loewner check`.
+The floor of each is the same claims through a plain `loewner check`.
 """
 
+import json
 import sys
 import tempfile
 from pathlib import Path
 
-from command import LOEWNER, many_claims, measure
+from command import LOEWNER, many_claims
 
 MODEL = """let X : n x p, full column rank
 let beta : p x 1
@@ -75,24 +76,26 @@ def notebook(folder, size):
     return [sys.executable, "-c", NOTEBOOK, folder / "a.claims"], check(folder)
 
 
-FEATURES = [
-    ("Settings, with 20 patterns", "folders", 30, project),
-    ("`--output-format github`", "claims", 100, annotations),
-    ("`--against`, one student", "questions", 10, homework),
-    ("`--against`, 10 questions", "students", 10, lambda folder, size: homework(folder, 10, size)),
-    ("`%%claims`, typeset, with the start of IPython", "cells", 20, notebook),
+def saved_notebook(folder, size):
+    notebook(folder, size)
+    texts = (folder / "a.claims").read_text().split("\n\n")
+    cells = [{"cell_type": "code", "source": f"%%claims\n{text}".splitlines(True)} for text in texts]
+    write(folder, {"b.ipynb": json.dumps({"cells": cells}, indent=1)})
+    return check(folder / "b.ipynb"), check(folder / "a.claims")
+
+
+def case(title, unit, usual, prepare):
+    def make(scratch, size):
+        return f"{size} {unit}", *prepare(Path(tempfile.mkdtemp(dir=scratch)), size)
+
+    return title, "`check`", make, usual
+
+
+CASES = [
+    case("Settings, with 20 patterns", "folders", 30, project),
+    case("`--output-format github`", "claims", 100, annotations),
+    case("`--against`, one student", "questions", 10, homework),
+    case("`--against`, 10 questions", "students", 10, lambda folder, size: homework(folder, 10, size)),
+    case("`%%claims`, with the start of IPython", "cells", 20, notebook),
+    case("`%%claims`, in a saved notebook", "cells", 20, saved_notebook),
 ]
-
-
-def main():
-    print("| Feature | Usual size | CPU s | Floor | Ten times it | Floor |\n|---|---|---|---|---|---|")
-    for title, unit, usual, prepare in FEATURES:
-        seconds = []
-        for size in (usual, 10 * usual):
-            with tempfile.TemporaryDirectory() as name:
-                seconds += [measure(command, Path(name))[0] for command in prepare(Path(name), size)]
-        print(f"| {title} | {usual} {unit} | {' | '.join(f'{each:.2f}' for each in seconds)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
