@@ -125,6 +125,18 @@ BROKEN_SERIES = Rule(
     "broken-series", 75, "one term breaks the pattern of a sum with dots", "x_2 + x_2 + ... + x_n"
 )
 REPEATED = Rule("repeated-term", 50, "the same term is written twice in one sum", "log p(a) - log p(a)")
+LOST_MARK = Rule(
+    "lost-mark",
+    42,
+    "a long copy of it in the chapter has one more mark",
+    "(y - m) S^-1 (y - m), and later (y - m)' ...",
+)
+MISTYPED = Rule(
+    "mistyped",
+    41,
+    "two long copies of it in the chapter have another sign or symbol",
+    "log f(y_y | b) for y_t",
+)
 
 # What the place of a link adds.
 

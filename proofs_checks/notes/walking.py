@@ -11,6 +11,7 @@ from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
 from proofs_checks.notes.laws.inspecting import Inspector
+from proofs_checks.notes.miscopies import miscopies
 from proofs_checks.notes.misprints import turned_shape
 from proofs_checks.notes.rules import QUERY
 from theory.language import Problem, show
@@ -127,6 +128,7 @@ def walk(chapter: Chapter) -> Walked:
             inspector.inspect(step)
     helper.finish()
     findings += (turned_shape(*each) for each in declarer.turned)
+    findings += list(miscopies(notes.formulas, findings))
     for finding in findings:
         if finding.claim and finding.doubt and not finding.slip:
             finding.claim, finding.reason, finding.shown = None, finding.doubt, True
