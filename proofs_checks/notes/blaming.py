@@ -123,7 +123,7 @@ class Blamer:
             yield blame.weighed(rules.ARBITRARY)
         if not setting.posits and (namesake := self.namesake(relation)):
             yield replace(blame, meant=namesake).weighed(rules.NAMESAKE)
-        if self.has_same_symbols(outcome):
+        if not built.lawless and self.has_same_symbols(outcome):
             cited = [rules.CITED] if setting.cited else []
             work = [rules.WORK] if setting.first else []
             yield blame.weighed(rules.SAME_SYMBOLS, *work, *cited, *self.excuses.of_reading(built, setting))

@@ -71,6 +71,7 @@ class Finding:
     doubt: str = ""  # why it gets no verdict, though its claim holds
     shown: bool = False  # it is listed even if it is inline
     taught: bool = False  # it was read as a definition, a law or an assumption
+    is_condition: bool = False  # it says when something holds, or what is to be solved
     statement: Statement | None = None  # of a link that may be decided once more is known
 
     @property
@@ -92,7 +93,8 @@ class Finding:
     @property
     def listed(self) -> bool:
         """Whether it counts as skipped if it gets no verdict: all of a display does, and an inline link."""
-        undecided = self.claim or self.shown or self.query or (self.statement and not self.taught)
+        is_open = not self.is_condition and (self.shown or (self.statement and not self.taught))
+        undecided = self.claim or self.query or is_open
         return not self.math or self.math.display or bool(self.math.fault or undecided)
 
     def hold(self, trial: Trial) -> None:

@@ -126,14 +126,18 @@ class Follower:
             self.learner.covariance(denied, chain)
         left = self.term(chain.sides[0].term) if chain.law else walk.good or walk.earlier
         if right is None or left is None or not (equal or sign in ORDERS):
+            is_new = False
             if right is None and left and left.op == "name" and walk.opens and (equal or sign == "\\approx"):
+                is_new = equal and self.learner.is_free(left) and left.value not in self.learner.seen
                 self.learner.unread(left.value)
                 self.learner.depends(left.value, side.text)
             if sign == "\\sim" and left and left.op == "name":
                 self.knowledge[left.value].mentioned |= {"centred", "spherical"}
             stating = f"it states {_NOT_JUDGED.get(sign, 'a relation')} that the claim language cannot say"
             finding.reason = side.reason or (before.reason if left is None else "") or stating
-            if Mood.DENYING not in mood:
+            if is_new:
+                finding.reason = f"it is read as a definition, but is not used, since {finding.reason}"
+            if Mood.DENYING not in mood and sign != "!=":
                 finding.suspect(self.blamer.mender.misshapen_side(right))
             if right is not None or not equal:
                 walk.good, walk.bad, walk.defines = right, None, None
@@ -225,6 +229,7 @@ class Follower:
         ]
         if held := next((trial for trial in trials if trial.truth and not trial.objection), None):
             step.finding.hold(held)
+        if any(trial.truth for trial in trials):
             return
         setting = replace(
             step.setting, mood=step.setting.mood & Mood.DENYING, understood=True, following=None

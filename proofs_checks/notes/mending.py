@@ -1,7 +1,7 @@
 """Whether shapes that clash are a slip: they are if moving a transpose or changing a subscript mends them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -29,6 +29,7 @@ from theory.notes.writing import write
 _EDITS_TRIED = 60  # in each round
 _SHORTEST_ALONE = 4  # symbols and operators, in a formula without a relation that is looked at
 _ROUNDS, _MENDINGS_TRIED = 3, 4
+_SCALARS_TRIED = 4  # one at a time
 _PRIME = re.compile(r"'|\\prime")
 _DOT = re.compile(r"\\(?:cdot|times|circ|odot)(?![a-z])|\*")
 _MOST_SIBLINGS, _LATEST_NAMES = 6, 200
@@ -61,12 +62,22 @@ def is_shaped(knowledge: Knowledge, name: str) -> bool:
     return said or name in knowledge.oblong or knowledge.notation.symbol(name).bold
 
 
-def has_doubtful_prime(notation: Notation, terms: Iterable[Term]) -> bool:
-    """Whether they have a prime on a symbol, in notes that mostly transpose with another mark."""
+def has_doubtful_prime(notation: Notation, terms: Sequence[Term]) -> bool:
+    """Whether they have a prime that may be part of a name, as in notes that transpose with another mark."""
     primes = notation.transposes["'"] + notation.transposes["prime"]
     marked = (term for term in subterms(terms) if term.op == "transpose" and term.args[0].op == "name")
     is_primed = any(term.span and _PRIME.search(term.span.text) for term in marked)
-    return is_primed and 2 * primes < notation.transposes.total()
+    is_rare = 2 * primes < notation.transposes.total()
+    return is_primed and (is_rare or any(map(_is_difference_of_twins, subterms(terms))))
+
+
+def _is_difference_of_twins(term: Term) -> bool:
+    """Whether it is like `A x - A x'`, where the prime makes another vector."""
+    if term.op != "add" or len(term.args) != 2 or term.args[1].op != "neg":
+        return False
+    plain, primed = builders.factors(term.args[0]), builders.factors(term.args[1].args[0])
+    is_small = plain[-1].op == "name" and plain[-1].value[0].islower()
+    return is_small and primed == [*plain[:-1], builders.applied("transpose", plain[-1])]
 
 
 def _is_list(knowledge: Knowledge, term: Term) -> bool:
@@ -153,10 +164,14 @@ class Mender:
         names = trees.names_in(*relation.terms)
         if not conflict.in_link or conflict.is_misread or any(map(self.is_recast, names)):
             return None
+        if conflict.is_between_sides and any(trees.has_op(side, "derivative") for side in relation.terms):
+            return None  # authors lay derivatives out in either way, and some in both
         sureness = list(self.weights(relation, conflict, defining))
         general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
         if (general or defining) and points(sureness) <= 0:
             return None
+        if general:
+            sureness.append(rules.IDENTITY)
         mended = self.mendings(relation, conflict, defining)
         candidates = [] if defining else [new for new in mended if not says_nothing(new)][:_MENDINGS_TRIED]
         candidates += [] if defining else self.with_lost_factor(relation, conflict)
@@ -230,7 +245,7 @@ class Mender:
         ]
         readings = (
             Reading(dict.fromkeys(group, Meaning()), scalars=frozenset(group))
-            for group in (light, small)
+            for group in (light, small, *([name] for name in small[:_SCALARS_TRIED]))
             if group
         )
         return any(not self.conflict(relation, reading, defining) for reading in readings)

@@ -53,7 +53,8 @@ def miscopies(formulas: Iterable[Formula], findings: Iterable[Finding]) -> Itera
     maths: dict[int, Math] = {}  # by the identity of a side
     settled: set[int] = set()
     for formula in formulas:
-        for sides in [[formula.lone]] if formula.lone else [chain.sides for chain in formula.chains]:
+        own = [[formula.lone]] if formula.lone else [chain.sides for chain in formula.chains]
+        for sides in filter(None, own):
             chains.append(sides)
             maths |= {id(side): formula.math for side in sides}
             for side, following in zip(sides, [*sides[1:], sides[-1]], strict=True):

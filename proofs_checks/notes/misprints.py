@@ -10,11 +10,13 @@ from proofs_checks.notes.rules import Rule
 from theory.language import Claim, Problem, Relation, Scope, Shape, Span, Term, builders
 from theory.language.operators import BINDERS
 from theory.notes import trees
-from theory.notes.statements import Chain, Declaration, Side
+from theory.notes.macros import Token
+from theory.notes.statements import Chain, Declaration, Formula, Side
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
 
 _INDICES = frozenset("ijklmst")
+_LONE_BRACKET = re.compile(r"\\(?:left|right) ?\.|(?:text\w*|box)\{[^}]*[()]|^ *\w{1,3}\)")
 _PLAIN_RANGE = re.compile(r"= \d|in ")  # which leaves no doubt about the index
 
 
@@ -59,6 +61,8 @@ def _unindexed(notation: Notation, body: Term, index: str, sides: Sequence[Term]
 def _escaped_index(notation: Notation, side: Term, before: Term) -> Iterator[Blame]:
     """An index that the side before it only sums over."""
     summed = {series.value.letter for series, _ in _binders(before)} - notation.letters(before)
+    if any("sum" in notation.symbol(name).key for name in trees.names_in(side)):
+        return  # a sum that is part of a name may bind it
     for index in summed & _scripts(notation, side):
         message = f"`{index}` is summed over in the line before, and here it stands outside every sum"
         yield _blame(rules.ESCAPED_INDEX, side, side, message)
@@ -77,7 +81,11 @@ def _stray_indices(notation: Notation, side: Term, others: Sequence[Term]) -> It
             message = f"this runs over `{index}`, but its terms have `{stray}` and no `{index}`"
             blame = _blame(rules.STRAY_INDEX, side, series, message)
             is_constant = any(stray in free for free in elsewhere) and stray not in series.value.letters
-            yield blame.weighed(rules.MAY_BE_CONSTANT) if is_constant and series is side else blame
+            yield (
+                blame.weighed(rules.MAY_BE_CONSTANT)
+                if is_constant and (series is side or series.value.over)
+                else blame
+            )
         elif index not in notation.letters(body) and (
             bare := _unindexed(notation, body, index, [side, *others])
         ):
@@ -99,6 +107,32 @@ def turned_shape(said: Declaration, shape: Shape | None, stated_at: Span) -> Fin
     message = f"`{said.term.value}` is {said.shape} here, but {shape} on line {stated_at.line}"
     claim = Claim("", Scope(), None, None, Problem("shape", message, said.span))
     return Finding(None, said.span, suspicion=Blame(claim, (rules.TURNED_SHAPE,)))
+
+
+def unclosed_bracket(formula: Formula) -> Finding | None:
+    """Of a display. A half-open interval, a bracket in words or one that `\\right.` ends has its partner."""
+    math = formula.math
+    typed = "".join(token.text for token in math.tokens)
+    if not math.display or formula.fault or _LONE_BRACKET.search(typed):
+        return None
+    if typed.count("(") == typed.count(")") or sum(map(typed.count, "([")) == sum(map(typed.count, ")]")):
+        return None
+    opened: list[Token] = []
+    for token in math.tokens:
+        if token.text in ("(", "["):
+            opened.append(token)
+        elif token.text in (")", "]"):
+            if not opened or (opened[-1].text, token.text) == ("[", ")"):
+                opened.append(token)
+                break
+            if (opened[-1].text, token.text) == ("(", "]"):
+                break
+            opened.pop()
+    if not opened:
+        return None
+    span = math.passage.span(opened[-1].start, opened[-1].end)
+    problem = Problem("name", f"this `{opened[-1].text}` has no partner", span)
+    return Finding(math, span, suspicion=Blame(Claim("", Scope(), None, None, problem), (rules.UNCLOSED,)))
 
 
 def misprint(notation: Notation, chain: Chain, side: Side) -> Blame | None:

@@ -118,6 +118,8 @@ def _vocabulary(notation: Notation, built: Built, relation: Relation) -> Vocabul
 
 def _likeness(term: Term) -> str:
     """The same for terms that differ only in the order of their terms and factors' brackets."""
+    if term.op == "transpose" and term.args[0].op == "transpose":
+        return _likeness(term.args[0].args[0])
     if term.op == "add":
         return "+".join(sorted(map(_likeness, builders.summands(builders.total(term.args)))))
     if term.op == "mul":
@@ -125,6 +127,17 @@ def _likeness(term: Term) -> str:
             f"({_likeness(factor)})" for factor in builders.factors(term) if factor != builders.ONE_TERM
         )
     return f"{term.op}{term.value}({','.join(map(_likeness, term.args))})" if term.args else show(term)
+
+
+def _cancellations(relation: Relation) -> int:
+    """How many of its parts are like `x - x` or `x / x`, which nobody means to write."""
+    count = 0
+    for term in subterms(relation.terms):
+        if term.op == "add":
+            count += sum(part.op == "neg" and part.args[0] in term.args for part in term.args)
+        elif term.op == "div":
+            count += term.args[0] == term.args[1]
+    return count
 
 
 class Miss(NamedTuple):
@@ -225,5 +238,5 @@ class Misses:
             for _, build in islice(edits, _EDITS_OF_A_KIND):
                 if (new := build()) not in self.tried:
                     self.tried.add(new)
-                    if self.probe.satisfies(new):
+                    if _cancellations(new) <= _cancellations(self.relation) and self.probe.satisfies(new):
                         yield Miss(kind, self.relation, new)

@@ -63,13 +63,15 @@ class Probe:
 
     def _mends(self, fact: Fact, points: Iterable[Point]) -> bool:
         """At small sizes and round numbers, many an edit holds by chance."""
-        mended = 0
+        mended = undefined = 0
         for point in points:
-            with suppress(Undefined):
+            try:
                 if truth(point, fact) is False:
                     return False
                 mended += any(truth(point, old) is False for old in self.link.conclusions)
-        return mended > 1
+            except Undefined:
+                undefined += 1
+        return mended > max(1, undefined // 2)
 
 
 _IN_USE: WeakValueDictionary[Hashable, Probe] = WeakValueDictionary()

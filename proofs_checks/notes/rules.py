@@ -54,7 +54,7 @@ LAPSED = Rule(
     "earlier-meaning", -20, "a symbol has a meaning that it had before", "b, after it was redefined"
 )
 LIGHTER = Rule(
-    "fewer-definitions", -15, "definitions that cannot be used are set aside", "(H y)' = y'H', whatever H is"
+    "fewer-definitions", -20, "definitions that cannot be used are set aside", "(H y)' = y'H', whatever H is"
 )
 ALONE = Rule("alone", -25, "every definition and shape from elsewhere is forgotten", "(A B)' = B'A'")
 
@@ -137,6 +137,7 @@ MISTYPED = Rule(
     "two long copies of it in the chapter have another sign or symbol",
     "log f(y_y | b) for y_t",
 )
+UNCLOSED = Rule("unclosed", 45, "a round bracket has no partner", "E[(x - E(x))(y - E(y)]")
 
 # What the place of a link adds.
 
@@ -178,7 +179,7 @@ SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may
 PRIME = Rule(
     "prime",
     -60,
-    "the chapter transposes with another mark too, so a prime may be part of a name",
+    "a prime may be part of a name",
     "X' beside X^T",
 )
 OPAQUE = Rule(
@@ -192,6 +193,12 @@ MAY_BE_SCALAR = Rule(
 )
 OPERATOR = Rule(
     "operator", -40, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
+)
+IDENTITY = Rule(
+    "identity",
+    -50,
+    "it is true of all shapes that conform, so its letters may be new ones",
+    "A (B + C) = A B + A C",
 )
 HOLDS_IF = Rule("holds-if", -100, "it holds under a property that such a symbol often has", "P P = P")
 

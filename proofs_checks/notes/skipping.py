@@ -8,12 +8,15 @@ from proofs_checks.notes.findings import Step, listed
 from proofs_checks.notes.readings import Outcome
 from proofs_checks.notes.restating import restatement
 from theory.language import Statement, builders, show, terms_of
+from theory.language.operators import MOMENTS
+from theory.notes import trees
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Entry
 from theory.notes.learning import Learner
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain
 
+_SHORT_CONDITION, _SHORT_VALUE = 5, 2  # symbols and operators, as in `|a - b| < 1` and `x = -1`
 _WAITING = 8  # links for one symbol
 
 
@@ -25,6 +28,23 @@ def set_aside(blamer: Blamer, outcome: Outcome, step: Step) -> None:
         finding.shown = True
         if step.chain.presented and step.opens and step.chain.stance is not Stance.UNCLEAR:
             finding.reason = "it is read as an assumption"
+    if not outcome.objection and not finding.query and not plain.truth and (role := _role(step)):
+        finding.reason, finding.is_condition = f"it is read as {role}", True
+
+
+def _role(step: Step) -> str:
+    """What a link that is no identity is there for, where its form or its place shows that."""
+    relation, setting = step.relation, step.setting
+    longest = max(side.nodes for side in relation.terms)
+    is_valued = any(not trees.names_in(side) for side in relation.terms) and trees.names_in(*relation.terms)
+    if relation.op != "=":
+        is_bound = is_valued or any(side.op == "name" for side in relation.terms)
+        return "a condition" if setting.posits or (is_bound and longest <= _SHORT_CONDITION) else ""
+    is_set = step.chain.presented or builders.ZERO_TERM in relation.terms
+    if setting.posits and is_set and step.chain.stance is not Stance.UNCLEAR:
+        return "an assumption, or an equation to solve"
+    is_plain = longest == 1 or (is_valued and longest <= _SHORT_VALUE)
+    return "a special case" if is_plain and not trees.has_op(relation.left, *MOMENTS) else ""
 
 
 def _reason(blamer: Blamer, outcome: Outcome) -> str:

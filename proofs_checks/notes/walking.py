@@ -12,7 +12,7 @@ from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
 from proofs_checks.notes.laws.inspecting import Inspector
 from proofs_checks.notes.miscopies import miscopies
-from proofs_checks.notes.misprints import turned_shape
+from proofs_checks.notes.misprints import turned_shape, unclosed_bracket
 from proofs_checks.notes.rules import QUERY
 from theory.language import Problem, show
 from theory.notes.books import Chapter
@@ -128,6 +128,7 @@ def walk(chapter: Chapter) -> Walked:
             inspector.inspect(step)
     helper.finish()
     findings += (turned_shape(*each) for each in declarer.turned)
+    findings += filter(None, map(unclosed_bracket, notes.formulas))
     findings += list(miscopies(notes.formulas, findings))
     for finding in findings:
         if finding.claim and finding.doubt and not finding.slip:

@@ -45,7 +45,9 @@ _ENTRYWISE = re.compile(
     r"(?i)(?:entry|element|component) ?wise|\b(?:all|its|every|each) (?:\w+ )?(?:entr|elem)"
 )
 _ROUGHLY = re.compile(r"(?i)approximate|asymptotic|roughly|large samples")
-_COMPLEX = re.compile(r"\\mathbb\{?(?:C\}?|[FZ]\}?_.*)|.*GF\}?\(.*|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}")
+_COMPLEX = re.compile(
+    r"\\mathbb\{?(?:C\}?|[FZ]\}?_\{?\w.*)|.*(?<![A-Z])GF\}?\(.*|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}"
+)
 _GRANTS = re.compile(r"(?i)\b(?:let|where|with|consider|assum\w+|suppos\w+|given|for)\b")
 _REFERS_BACK = re.compile(
     r"(?i) *(?:it|they|its|their|both|each|but"

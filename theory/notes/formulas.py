@@ -97,12 +97,21 @@ class FormulaParser(CalculusParser):
             ):
                 raise Unreadable("it is not clear how far a `/` reaches; add brackets")
             if sign == "\\cdot" and self.is_bold_vector(factors(term)[-1]) and self.is_bold_vector(factor):
-                raise Unreadable("its dot may be an inner product; write it with a transpose")
+                term = Term("transpose", (term,), span=term.span)  # an inner product
             factor = self.node(start, "neg", factor) if negative else factor
             term = self.node(first, "div" if sign == "/" else "mul", term, factor)
+            if factor == ZERO_TERM and sign != "/" and self.items[start].font == "bold":
+                term = self.node(
+                    first, "mul", term, self.node(start, "ones")
+                )  # a column, as long as conforms
         return term
 
     def is_bold_vector(self, term: Term) -> bool:
+        """Whether it is a small bold letter, or a sum of multiples of such."""
+        if term.op in ("add", "neg"):
+            return all(map(self.is_bold_vector, term.args))
+        if term.op == "mul":
+            return not has_op(term, "transpose") and self.is_bold_vector(term.args[-1])
         symbol = self.notation.symbol(term.value) if term.op == "name" else None
         return bool(symbol and symbol.bold and not symbol.capital)
 

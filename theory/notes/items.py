@@ -114,6 +114,8 @@ class _Reader:
                 font = words.SWITCHES[text]
             elif text in ("}", "\\end"):
                 raise Unreadable("its braces or environments are unbalanced")
+            elif text == "\\right" and "".join(token.text for token in self.ahead(3)[1:]).strip()[:1] == ".":
+                items = _without_open_brace([*items, *self.item(font)])
             else:
                 items += self.item(font)
         self.position += bool(closer)
@@ -190,7 +192,7 @@ class _Reader:
 
     def text(self, start: int, font: str) -> list[Item]:
         tokens = self.raw()
-        kept = [t for t in tokens if t.text not in ("{", "}", "$") and t.text not in words.SWITCHES]
+        kept = [t for t in tokens if t.text not in ("{", "}", "$", *words.SWITCHES, *words.TEXT)]
         said = "".join(" " if t.text in words.IGNORED else t.text for t in kept).strip()
         written = [t.text for t in tokens if t.text != " " and t.text != "\\boldmath"]
         is_math = written.count("$") == 2 and written[0] == written[-1] == "$"
@@ -223,7 +225,9 @@ class _Reader:
             return [Item(":=" if defines else "?=" if required else "=", start, self.end)]
         if plain(inner) == "sim" and not re.fullmatch(r"i\.?i\.?d\.?|ind\w*\.?", said.replace(" ", "")):
             return [Item("\\approx", start, self.end)]
-        if plain(inner) == "sum" or "times" in said:
+        is_label = len(inner) == 1 and bool(inner[0].letter) and not any(each.word for each in flat(note))
+        is_label &= text == "\\underset" and said not in ("sim", "tilde")
+        if plain(inner) == "sum" or "times" in said or is_label:
             return [*inner, Item("_" if text == "\\underset" else "^", start, self.end, args=(note,))]
         if said in ("sim", "wedge") and text != "\\underset":
             return [Item("\\tilde" if said == "sim" else "\\hat", start, self.end, font, (inner,))]
@@ -245,6 +249,23 @@ class _Reader:
         if name not in words.MATRICES or aligned:
             return inner
         return [Item("\\matrix", start, self.end, font, (inner,), words.MATRICES[name])]
+
+
+def _without_open_brace(items: list[Item]) -> list[Item]:
+    """A brace that nothing closes holds a choice of cases or, with no relation before it, a system."""
+    opened: list[int] = []
+    for place, item in enumerate(items):
+        if item.text == "\\{":
+            opened.append(place)
+        elif item.text == "\\}" and opened:
+            opened.pop()
+    if not opened or not any(item.text in ("\\\\", "\\matrix") for item in items[opened[-1] :]):
+        return items
+    before, (brace, *inner) = items[: opened[-1]], items[opened[-1] :]
+    last = next((item.text for item in reversed(before) if item.text not in ("&", "\\\\", "\\quad")), "")
+    if last and last not in (*words.ARROWS, "\\text", ":", ","):
+        return [*before, Item("\\cases", brace.start, inner[-1].end, args=(inner,))]
+    return [*before, *inner]
 
 
 def _simple(item: Item) -> Item:

@@ -55,7 +55,7 @@ _OF_ALL = {
         re.I,
     ),
     "complex": re.compile(
-        r"(?<!extended to )(?<!ized to )\bcomplex (?:valued|matri|vector|entries|field|case)"
+        r"(?<!extended to )(?<!ized to )(?<!more )\bcomplex (?:valued|matri|vector|entries|field|case)"
         r"|over (?:the complex|a finite field)|imaginary unit"
         r"|\bphasor|\bquantum|\bqubit|wave ?function|\bimpedance|roots? of unity|\bgalois|\bGF\b"
         r"|\bboolean (?:algebra|arithmetic|product|sum|operation|semiring)|\bare boolean"

@@ -63,7 +63,13 @@ _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "
 
 _INNER_PRODUCT = re.compile(r"\\(?:cdot|langle|rangle)(?![a-z])")
 _OF_MATRICES = ("transpose", "tr", "det", "rank", "identity", "block", "pinv")
+_OF_ANY_SHAPE = (["power"], ["Var"], ["Cov"], ["diag"])  # as authors use them
 _OF_SQUARES = (["det"], ["sqrt"], ["inverse"])
+
+
+def _is_of_identities(term: Term) -> bool:
+    """Whether it has no symbol but `I`, whose subscript may then number integrals or steps."""
+    return has_op(term, "identity") and not has_op(term, "mul", "block", "add")
 
 
 class Conflict(Exception):
@@ -105,7 +111,10 @@ class Shapes(ShapeChecker):
             super().require(pairs, what, *nodes, advice=advice)
         except Problem as problem:
             is_vector = ONE in self.sizes.shape(nodes[0].shape)
-            self.is_misread = self.open[-1:] == ["power"] or (is_vector and self.open[-1:] in _OF_SQUARES)
+            self.is_misread = self.open[-1:] in _OF_ANY_SHAPE or (is_vector and self.open[-1:] in _OF_SQUARES)
+            self.is_misread |= self.open[-1:] == ["add"] and all(
+                _is_of_identities(node.raw) for node in nodes
+            )
             if is_vector and self.open[-1:] == ["mul"] and problem.span:
                 self.is_misread = bool(_INNER_PRODUCT.search(problem.span.text))
             self.is_shorthand = any(map(self.is_scalar, nodes)) or self.open[-1:] in (["div"], ["block"])

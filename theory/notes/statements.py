@@ -240,7 +240,7 @@ class FormulaReader:
             formula.chains.append(chain)
         if last == "\\sim":
             formula.natures += [(term, "random") for term in subjects]
-        if last == "\\in" and re.match(r"C(?![a-z(])|F|GF|H\^|Z_|.*\(C\)", plain(cut.sides[count + 1])):
+        if last == "\\in" and re.match(r"C(?![a-z(])|F|GF|H\^|Z_{\w|.*\(C\)", plain(cut.sides[count + 1])):
             formula.natures += [(term, "complex") for term in subjects]
         if last == "\\in":
             formula.declarations += [d for term in subjects if (d := _member(term, cut.sides[count + 1]))]

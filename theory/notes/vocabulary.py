@@ -17,7 +17,8 @@ LETTERS = {f"\\{prefix}{name}": name for name in _GREEK.split() for prefix in ("
 INDEX_LETTERS = "ijklt"
 _NAMES_OF_LETTERS = frozenset(LETTERS.values())
 FONTS = _meaning(
-    bold="mathbf boldsymbol bm pmb bold symbf mathbfit symbfit textbf vec underline utilde undertilde",
+    bold="mathbf boldsymbol bm pmb bold symbf mathbfit symbfit textbf vec overrightarrow underline utilde "
+    "undertilde",
     cal="mathcal mathscr mathfrak",
     bb="mathbb mathds Bbb mathbbm",
     plain="mathit mathnormal",
@@ -25,7 +26,7 @@ FONTS = _meaning(
 SWITCHES = _meaning(bold="bf boldmath", cal="cal", upright="rm sf tt", plain="it mit")
 UPRIGHT = _commands("mathrm mathsf mathtt operatorname")
 TEXT = _commands(
-    "text textrm textit textsf texttt textnormal textup textsc mbox hbox emph intertext shortintertext"
+    "text textrm textit textsf texttt textnormal textup textsc textsl mbox hbox emph intertext shortintertext"
 )
 ACCENTS = _meaning(
     hat="hat widehat", tilde="tilde widetilde", bar="bar overline widebar", dot="dot", ddot="ddot",
@@ -44,7 +45,7 @@ IGNORED = {" ", "~", "$", "\\ ", "\\\n", "\\\t", "\\[", "\\]"} | _commands(
 )
 DROPPED = _commands(
     "label tag phantom hphantom vphantom color vspace eqref ref cline footnote mspace textcolor colorbox "
-    "class cssId htmlClass fontfamily require"
+    "class cssId htmlClass fontfamily require marginnote marginpar index"
 )  # each with its first argument
 TRANSPARENT = _commands(
     "ensuremath mathop mathbin mathrel mathord mathopen mathclose boxed smash lefteqn cancel bcancel xcancel "
