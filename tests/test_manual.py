@@ -66,8 +66,8 @@ def test_the_page_on_workflows_shows_what_its_command_prints(manual):
     follow(page)
 
 
-def test_the_page_on_books_shows_what_its_command_prints(manual):
-    page = manual("books.md")
+def test_the_page_on_notes_shows_what_its_command_prints(manual):
+    page = manual("notes.md")
     assert page.blocks("console")
     follow(page)
 

@@ -13,6 +13,7 @@ from proofs_checks.notes.rules import QUERY, SLIP, Rule
 from proofs_checks.reports import wording
 from proofs_checks.reports.excerpts import excerpt, headline, labelled, place
 from theory.language import Span, show
+from theory.notes import trees
 from theory.notes.books import Chapter
 from theory.notes.document import Kind, Math
 
@@ -43,8 +44,10 @@ def _lines(finding: Finding, outcome: Result | Query | Skipped) -> Iterator[str]
     ):
         yield labelled("inside", ", ".join(f"the {each.kind} of line {each.span.line}" for each in blocks))
     claim = finding.claim or (blame.claim if blame else None)
-    if statement := claim.raw if claim else finding.statement:
-        yield labelled("read as", show(statement))
+    if claim and claim.raw:
+        yield labelled("read as", show(claim.raw))
+    elif finding.statement:
+        yield labelled("read as", show(trees.on_terms(finding.statement.facts[-1], trees.shown)))
     grounds = sorted(finding.grounds or (blame.grounds if blame else ()), key=lambda ground: ground.span.line)
     for text in dict.fromkeys(f"`{ground.statement}` ({place(ground.span)})" for ground in grounds):
         yield labelled("using", text)
