@@ -87,6 +87,10 @@ class Finding:
         return QUERY <= self.sureness < SLIP
 
     @property
+    def suspected(self) -> bool:
+        return self.sureness >= QUERY
+
+    @property
     def cell(self) -> int | None:
         return self.math.passage.cell if self.math else None
 

@@ -305,3 +305,28 @@ TOTAL_VARIANCE = Rule(
 GENERATING = Rule(
     "generating", 55, "it is a normal moment generating function, but for the 1/2", "exp(t mu + t^2 sigma^2)"
 )
+
+# Scalars.
+
+SCALARS = Rule("scalars", 0, "every symbol is taken as a number", "x_t - 2 x_t = -x_t")
+ROUNDED = Rule("rounded", 0, "a number is right if it is rounded to the digits shown", "2/3 = 0.67")
+FACTORIALS = Rule("factorials", 0, "factorials are written as multiples of the least one", "n! = n (n - 1)!")
+PRIMITIVE = Rule(
+    "primitive", 0, "an integral is the difference of a primitive at its limits", "∫_0^1 2 x dx = 1^2 - 0^2"
+)
+INTERSECTIONS = Rule(
+    "intersections",
+    0,
+    "probabilities are written in those of intersections, which are taken to be positive",
+    "P(A | B) = P(A, B) / P(B)",
+)
+CONSTANT_RATIO = Rule(
+    "constant-ratio", 0, "the ratio of the sides does not hold the variable", "p(a | b) ∝ p(b | a) p(a)"
+)
+EVALUATED = Rule("evaluated", 15, "the sides were worked out as numbers", "sum_{k=1}^n k = n (n - 1) / 2")
+ROUGH = Rule("rough", -25, "it may be meant roughly, or come from more digits than are shown", "1/7 = 0.145")
+RANGE = Rule("range", 35, "it holds with one term more or less in a sum", "sum_{k=1}^∞ r^k = 1 / (1 - r)")
+LOST_FUNCTION = Rule(
+    "stray-function", 45, "it holds without a logarithm or a factorial", "n! / (n - 1)! = n!"
+)
+EVENT = Rule("event", 55, "it holds with one event changed", "P(A or B) = P(A) + P(B) - P(A or B)")

@@ -14,6 +14,7 @@ from proofs_checks.notes.laws.inspecting import Inspector
 from proofs_checks.notes.miscopies import miscopies
 from proofs_checks.notes.misprints import turned_shape, unclosed_bracket
 from proofs_checks.notes.rules import QUERY
+from proofs_checks.notes.scalars.reckoning import Reckoner
 from theory.language import Problem, show
 from theory.notes.books import Chapter
 from theory.notes.declaring import Declarer
@@ -98,7 +99,7 @@ def walk(chapter: Chapter) -> Walked:
     for companion in chapter.companions:
         helper.add_companion(companion)
     findings = follower.findings
-    inspector = Inspector(follower)
+    inspector, reckoner = Inspector(follower), Reckoner(knowledge)
     for step in notes.steps:
         span = step.math.span if isinstance(step, Chain) else getattr(step, "span", None)
         helper.reach(span)
@@ -116,7 +117,9 @@ def walk(chapter: Chapter) -> Walked:
             case Chain(sides=[side]):
                 follower.inspect(step.math, side)
             case Chain():
+                seen = len(findings)
                 follower.follow(step)
+                reckoner.reckon(step, findings[seen:])
                 gc.collect(0)  # all its readings are garbage now, and are looked at only this once
             case Unread(reason, place, chapter=True):
                 helper.problems.append(Problem("name", reason, place))

@@ -27,7 +27,7 @@ def _order(items: Sequence[Item]) -> tuple[int, list[Item]]:
     return (2, list(items[2:])) if plain(items[1:2]) == "^{2}" else (1, list(items[1:]))
 
 
-def _is_derivative(item: Item) -> bool:
+def is_derivative(item: Item) -> bool:
     if item.text != "\\frac" or not all(part and part[0].text in _D for part in item.args):
         return False
     above, below = item.args
@@ -53,7 +53,7 @@ class CalculusParser(NameParser):
             return self.series()
         if item.text in _INTEGRALS:
             return self.integral()
-        if _is_derivative(item):
+        if is_derivative(item):
             return self.quotient()
         if item.text in ("\\nabla", "\\partial"):
             return self.gradient()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from theory.notes import vocabulary as words
-from theory.notes.items import Item, depths
+from theory.notes.items import Item, depths, groups_digits
 
 _JOINING = words.RELATIONS | words.OPERATORS | words.ARROWS
 _STOPS = (",", ";", ".", "\\forall", "\\because", ":", "\\text", "\\quad")
@@ -67,7 +67,7 @@ def _phrases(row: list[Item], depth: int) -> list[tuple[str, list[Item]]]:
             if between and depth <= 0 and after and (related or text != "&"):
                 phrases.append((text, []))
             continue
-        decimal = text == "." and after.isdigit()
+        decimal = (text == "." and after.isdigit()) or groups_digits(row, index)
         operand = text == "\\text" and (
             current[-1].text in _JOINING if current else after in _JOINING and not index
         )

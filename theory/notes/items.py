@@ -66,6 +66,23 @@ def depths(items: Iterable[Item]) -> Iterator[tuple[Item, int]]:
         depth += item.text in words.CLOSERS
 
 
+def is_enclosed(items: Sequence[Item]) -> bool:
+    return items[0].text in words.CLOSERS and all(depth for _, depth in list(depths(items))[1:-1])
+
+
+def _is_tight(items: Sequence[Item], place: int) -> bool:
+    """Whether it is typed with the same on both sides: nothing, or a brace."""
+    return items[place].start - items[place - 1].end == items[place + 1].start - items[place].end
+
+
+def groups_digits(items: Sequence[Item], place: int) -> bool:
+    """Whether an item is the comma of `12,500`."""
+    if not place or items[place].text != "," or not items[place - 1].text.isdigit():
+        return False
+    group = [item.text.isdigit() for item in items[place + 1 : place + 5]]
+    return group[:3] == [True] * 3 and not any(group[3:]) and _is_tight(items, place)
+
+
 def split(items: Sequence[Item], *marks: str) -> list[list[Item]]:
     """The stretches between the marks that stand outside every bracket."""
     parts: list[list[Item]] = [[]]

@@ -10,6 +10,7 @@ from theory.notes.chains import Cut, cut_chains
 from theory.notes.distributions import first_and_last, read_law, unbracketed
 from theory.notes.document import Math
 from theory.notes.extents import Extent
+from theory.notes.files import Passage
 from theory.notes.formulas import FormulaParser
 from theory.notes.items import Item, plain, read_items, split
 from theory.notes.macros import Unreadable
@@ -41,6 +42,7 @@ class Side:
     remarked: bool = False
     broken: bool = False  # a term before its dots is misprinted
     items: tuple[Item, ...] = field(default=(), repr=False)
+    passage: Passage | None = field(default=None, repr=False)  # in which the items are placed
 
     @property
     def name(self) -> str | None:
@@ -203,13 +205,22 @@ class FormulaReader:
                 doubtful,
                 broken=isinstance(fault, BrokenSeries),
                 items=tuple(items),
+                passage=self.math.passage,
             )
         doubtful, worded = (
             doubtful or self.parser.doubtful,
             bool(re.search("[a-z]{2}", remark.replace("\\quad", ""))),
         )
         return Side(
-            term, self.span(items), plain(items), "", doubtful, mood_of(remark), worded, items=tuple(items)
+            term,
+            self.span(items),
+            plain(items),
+            "",
+            doubtful,
+            mood_of(remark),
+            worded,
+            items=tuple(items),
+            passage=self.math.passage,
         )
 
     def read_cut(self, cut: Cut, formula: Formula) -> None:

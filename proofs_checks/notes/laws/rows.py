@@ -58,7 +58,10 @@ class Row:
 
     @cached_property
     def written(self) -> list[Term | None]:
-        return [read_numbers(side.items, self.chain.math.passage, self.notation) for side in self.chain.sides]
+        return [
+            read_numbers(side.items, side.passage or self.chain.math.passage, self.notation)
+            for side in self.chain.sides
+        ]
 
     @cached_property
     def terms(self) -> list[Term | None]:

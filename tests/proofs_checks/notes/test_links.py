@@ -95,7 +95,7 @@ def test_a_repair_is_given_in_the_authors_notation(notes):
         r"Given $B = b$ all is fixed. Without that, $$B \sim N(0, \Sigma).$$",
         MODEL + r"Gradient descent sets $$w = w - \eta X'(X w - y).$$",
         MODEL + r"$$X'X + \lambda = X'X + \lambda I$$",
-        r"$$\frac{1}{3} + \frac{1}{3} = 0.67$$",
+        r"$$\frac{1}{3} + \frac{1}{3} = 0.66$$",
     ],
 )
 def test_no_alarm_is_raised(notes, text):

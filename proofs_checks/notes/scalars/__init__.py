@@ -1,0 +1,1 @@
+"""Links of scalar mathematics that have no verdict yet: arithmetic, series, integrals, chances."""

@@ -1,0 +1,135 @@
+"""Takes up the links of a chain that have no verdict yet, with every symbol as a number."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from proofs_checks.notes import rules
+from proofs_checks.notes.findings import Finding
+from proofs_checks.notes.scalars.blaming import blame
+from proofs_checks.notes.scalars.comparing import Comparison
+from proofs_checks.notes.scalars.proving import Said, said
+from proofs_checks.notes.scalars.rows import Row
+from theory.language import Fact, Relation, Scope, Statement, Term, make_claim, subterms
+from theory.language.builders import named, rebuilt
+from theory.notes.knowledge import Knowledge
+from theory.notes.macros import Unreadable
+from theory.notes.scalars.events import by_intersections, ratio
+from theory.notes.scalars.grammar import Option
+from theory.notes.scalars.natures import Natures, symbols_of
+from theory.notes.scalars.trees import BINDING, is_numeric, operators, times
+from theory.notes.statements import Chain
+
+_OF_BAYES = frozenset({"P", "p", "pi", "f"})  # the letters that one model may use side by side
+_AGREES = "its sides agree at every point tried, but the claim language cannot say why"
+
+
+def _in_measures(sides: list[Term]) -> Iterator[tuple[list[Term], tuple[Fact, ...]]]:
+    """As written, and on the guess that its letters for a probability are all the same."""
+    yield sides, ()
+    first, *others = sorted({part.value for part in subterms(sides) if part.op == "chance"}) or [""]
+
+    def renamed(term: Term) -> Term | None:
+        return replace(term, value=first) if term.op == "chance" else None
+
+    if others and _OF_BAYES.issuperset([first, *others]):
+        guesses = tuple(Relation("=", named(first), named(other)) for other in others)
+        yield [rebuilt(side, renamed) for side in sides], guesses
+
+
+def _hold(finding: Finding, found: Said, guesses: tuple[Fact, ...] = ()) -> None:
+    if found.claim is None:
+        finding.restate("a definition")
+        return
+    finding.claim, finding.assuming, finding.reading = found.claim, found.assuming + guesses, found.rules
+    finding.reason, finding.doubt, finding.grounds, finding.suspicion = "", "", (), None
+
+
+def _acquit(finding: Finding) -> None:
+    """The first reading found it false, for want of what this one knows."""
+    if finding.suspicion and not finding.suspicion.claim.problem:
+        finding.claim, finding.suspicion = None, None
+        finding.reason = finding.reason or _AGREES
+
+
+class Reckoner:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge, self.natures = knowledge, Natures(knowledge)
+
+    def reckon(self, chain: Chain, findings: Sequence[Finding]) -> None:
+        """`findings` are those of the links of the chain."""
+        if chain.law or self.knowledge.barred or len(findings) != len(chain.relations):
+            return
+        row = Row(chain, self.knowledge.notation)
+        ends = row.ends()
+        for place, (sign, finding) in enumerate(zip(chain.relations, findings, strict=True)):
+            if (finding.claim and not (finding.slip or finding.doubt)) or row.names_symbol(place):
+                continue
+            may_blame = not (place and findings[place - 1].suspected)  # which may have the one slip
+            with np.errstate(all="ignore"), suppress(Unreadable):
+                if sign == "\\propto":
+                    self.proportion(row, place, finding)
+                elif sign in ("=", "\\approx") and ends and not row.readings(place):
+                    self.interval(ends, place, finding, may_blame)
+                elif sign in ("=", "\\approx"):
+                    self.equation(row, place, finding, may_blame)
+
+    def equation(self, row: Row, place: int, finding: Finding, may_blame: bool) -> None:
+        """Any reading can excuse it, but only the likeliest can give it a claim."""
+        readings, is_approximate = row.readings(place), row.chain.relations[place] == "\\approx"
+        if not readings or (is_approximate and not is_numeric(*readings[None])):
+            return
+        if is_numeric(*readings[None]) and not (finding.slip and may_blame and self.is_false(readings)):
+            _acquit(finding)
+        for sides, guesses in (
+            way for x in (None, Option.LOW_POWER) for way in _in_measures(readings.get(x, []))
+        ):
+            if sides and (compared := Comparison(*sides)).agrees:
+                self.agree(finding, sides, said(*compared.sides, is_approximate), guesses)
+                return
+        if may_blame and not finding.slip and self.is_false(readings):
+            finding.suspect(blame(row, place, self.natures.commute(readings[None])))
+
+    def is_false(self, readings: dict[Option | None, list[Term]]) -> bool:
+        ways = (sides for written in readings.values() for sides, _ in _in_measures(written))
+        return all(Comparison(*sides).differs for sides in ways)
+
+    def agree(
+        self, finding: Finding, sides: list[Term], found: Said | None, guesses: tuple[Fact, ...]
+    ) -> None:
+        if not self.natures.are_plain(sides) or (finding.doubt and symbols_of(*sides)):
+            return
+        if not operators(*sides).isdisjoint(BINDING):
+            _acquit(finding)
+        if found and not finding.slip:
+            _hold(finding, found, guesses)
+        elif not (finding.claim or finding.taught or finding.suspected):
+            finding.reason = _AGREES
+
+    def interval(self, ends: list[Row], place: int, finding: Finding, may_blame: bool) -> None:
+        """One in numbers alone holds if it does at both ends."""
+        if not all((readings := end.readings(place)) and is_numeric(*readings[None]) for end in ends):
+            return
+        halves = [Finding(finding.math, finding.span) for _ in ends]
+        for end, half in zip(ends, halves, strict=True):
+            self.equation(end, place, half, may_blame)
+            finding.suspect(half.suspicion)
+        raws = [
+            half.claim.raw for half in halves if half.claim and half.claim.raw and not half.claim.scope.names
+        ]
+        if len(raws) == len(ends):
+            claim = make_claim("", Statement((tuple(fact for raw in raws for fact in raw.facts),)), Scope())
+            _hold(finding, Said(claim, (), halves[0].reading))
+
+    def proportion(self, row: Row, place: int, finding: Finding) -> None:
+        """In the events of the probability that the chain starts with."""
+        head, written = row.read(None)[0][0], row.readings(place).get(None)
+        if not (head and head.op == "chance" and written) or finding.slip:
+            return
+        for sides, guesses in _in_measures(written):
+            left, right = map(by_intersections, sides)
+            if (factor := ratio(left, right, head.args[0])) and (found := said(left, times([factor, right]))):
+                _hold(finding, found._replace(rules=(*found.rules, rules.CONSTANT_RATIO)), guesses)
+                return

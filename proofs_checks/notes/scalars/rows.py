@@ -1,0 +1,90 @@
+"""The sides of a chain in the scalar reading, under each option that makes a difference."""
+
+import re
+from dataclasses import replace
+
+from theory.language import Term
+from theory.notes.cursor import OPENERS
+from theory.notes.items import Item, flat, is_enclosed, plain, split
+from theory.notes.macros import Unreadable
+from theory.notes.scalars.events import with_bars_as_complements
+from theory.notes.scalars.grammar import Option, ScalarParser
+from theory.notes.statements import Chain
+from theory.notes.symbols import Notation
+
+_WORDS = r"\\+(?:text|mbox|mathrm|[pb]?mod)"
+_GOES_ON = re.compile(
+    rf"[\s}}~]*(?:\\+[,; !][\s~]*|\\+q?quad\s*(?=\(?{_WORDS}\W*mod))*(?:\{{?,\}}?\d|\(?{_WORDS})"
+)
+_BEGUN = re.compile(rf"(?:\d\{{?,\}}?|{_WORDS}\{{[^{{}}]*\}}\s*)$")
+_PROSE = re.compile(r"\$[^$]*(?<![\\\w])[a-z]{2}")
+_LOOKED_BACK = 60  # characters
+
+
+def _end(items: list[Item], place: int) -> list[Item]:
+    if (
+        items
+        and items[0].text in OPENERS
+        and is_enclosed(items)
+        and len(ends := split(items[1:-1], ",")) == 2
+    ):
+        return ends[place]
+    signs = {"\\pm": "-+"[place]}
+    return [
+        item._replace(text=signs.get(item.text, item.text), args=tuple(_end(x, place) for x in item.args))
+        for item in items
+    ]
+
+
+class Row:
+    def __init__(self, chain: Chain, notation: Notation) -> None:
+        self.chain, self.notation = chain, notation
+        self.known: dict[Option | None, list[tuple[Term | None, set[Option]]]] = {}
+
+    def read(self, option: Option | None) -> list[tuple[Term | None, set[Option]]]:
+        """Each side, with the options that it met."""
+        if option not in self.known:
+            parser = ScalarParser(self.chain.math.passage, self.notation, option)
+            parser.reads_chances = any("|" in side.text for side in self.chain.sides)
+            found = self.known.setdefault(option, [])
+            for side in self.chain.sides:
+                try:
+                    found.append((parser.side(side.items, side.passage or parser.passage), parser.met))
+                except Unreadable:
+                    found.append((None, parser.met))
+        return self.known[option]
+
+    def readings(self, place: int) -> dict[Option | None, list[Term]]:
+        """Those of one link, the likeliest first."""
+        (one, met), (other, also) = self.read(None)[place : place + 2]
+        found = {}
+        for option in (None, *(x for x in Option if x in met | also)) if one and other else ():
+            (left, _), (right, _) = self.read(option)[place : place + 2]
+            if left and right:
+                found[option] = with_bars_as_complements([left, right])
+        return found
+
+    def ends(self) -> list["Row"]:
+        """Of a chain of intervals such as `5 ± 2 = (3, 7)`, those of the lower and the upper ends."""
+        sides = self.chain.sides
+        if not any(item.text == "\\pm" for side in sides if "pm" in side.text for item in flat(side.items)):
+            return []
+        halves = (
+            [replace(side, items=tuple(_end([*side.items], place))) for side in sides] for place in (0, 1)
+        )
+        return [Row(replace(self.chain, sides=half), self.notation) for half in halves]
+
+    def names_symbol(self, place: int) -> bool:
+        """Whether a side is a lone letter, of which this reading knows nothing, and the other lacks it."""
+        one, other = (side.items for side in self.chain.sides[place : place + 2])
+        is_lone = [bool(x and x[0].letter) and all(y.text == "_" for y in x[1:]) for x in (one, other)]
+        return is_lone[0] or (is_lone[1] and plain(other) not in plain(one))
+
+    def is_cut_short(self, place: int) -> bool:
+        """Whether a side goes on with a unit, more digits or a modulus, or prose stands between the sides."""
+        left, right = (side.span for side in self.chain.sides[place : place + 2])
+        text = left.source.text
+        if left.source is not right.source or _PROSE.search(text, left.end, right.start):
+            return True
+        begun = _BEGUN.search(text, max(left.start - _LOOKED_BACK, 0), left.start)
+        return bool(begun or _GOES_ON.match(text, left.end) or _GOES_ON.match(text, right.end))

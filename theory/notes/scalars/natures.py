@@ -1,0 +1,71 @@
+"""Whether the symbols of a link may be taken as plain numbers, given what the text has said of them."""
+
+import re
+from collections.abc import Sequence
+
+from theory.language import Term, subterms
+from theory.notes.knowledge import Entry, Knowledge
+from theory.notes.scalars.trees import functions, operators
+
+_COUNTS = ("N", "T", "K")
+_OF_COUNTS = ("factorial", "binomial", "Gamma")
+
+
+def symbols_of(*terms: Term) -> set[str]:
+    """The letters or words of the symbols that stand outside every event and index."""
+    found = set[str]()
+    for term in terms:
+        if term.op in ("name", "unknown"):
+            found.add(re.split(r"[-_^(\[]", re.sub(r"^(?:[a-z]+ )+", "", term.value))[0])
+        else:
+            found |= symbols_of(*term.args)
+    return found
+
+
+class Natures:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+
+    def entries(self, letter: str) -> list[Entry]:
+        """Those of each symbol that is written with it."""
+        known = self.knowledge.entries
+        return [known[name] for name in self.knowledge.notation.by_letter.get(letter, ()) if name in known]
+
+    def may_be_matrix(self, term: Term) -> bool:
+        return any(
+            (letter[:1].isupper() and letter not in _COUNTS and not (letter[1:] and letter.isupper()))
+            or any(x.firm and x.shape and not x.shape.is_scalar for x in self.entries(letter))
+            for letter in symbols_of(term)
+        )
+
+    def commute(self, sides: Sequence[Term]) -> bool:
+        """Whether the symbols that may be matrices are only added, and multiplied by numbers."""
+        for part in subterms(sides):
+            doubtful = list(map(self.may_be_matrix, part.args))
+            is_function = part.op in ("pow", "prod") or (part.op == "call" and part.value not in _OF_COUNTS)
+            if (part.op == "mul" and sum(doubtful) > 1) or (is_function and doubtful[0]):
+                return False
+            if part.op in ("div", "pow") and doubtful[1]:
+                return False
+        return True
+
+    def are_plain(self, sides: Sequence[Term]) -> bool:
+        """Whether what holds of them as numbers holds as the text means it."""
+        written = operators(*sides)
+        if "derivative" in written or (self.knowledge.marks and (symbols_of(*sides) or functions(*sides))):
+            return False
+        is_integrated = not written.isdisjoint(("integral", "at"))
+        named = {part for side in sides for part in _outside_functions(side)}
+        for entry in (entry for letter in symbols_of(*named) for entry in self.entries(letter)):
+            if entry.barred or entry.function or entry.is_negative or entry.odd_word:
+                return False
+            if is_integrated and (entry.inputs or entry.special or entry.meanings[-1].body):
+                return False
+        return self.commute(sides)
+
+
+def _outside_functions(term: Term) -> list[Term]:
+    """The symbols that are not written as the values of functions."""
+    if term.op in ("name", "unknown"):
+        return [] if term.value.endswith("()") else [term]
+    return [part for arg in term.args for part in _outside_functions(arg)]
