@@ -286,7 +286,7 @@ CONDITIONAL = Rule(
 STANDARD_MOMENT = Rule(
     "standard-moment",
     55,
-    "it is not that moment of the law that its variable was given",
+    "it does not follow from the law that its variable was given",
     "X ~ Bin(n, p), Var(X) = n p",
 )
 ONE_EDIT = Rule("one-edit", 15, "one small edit makes it the standard formula", "Var(X) = n p (1 + p)")
@@ -299,11 +299,42 @@ UNNORMALISED = Rule(
 LOST_LOGARITHM = Rule(
     "lost-logarithm", 65, "it confuses a likelihood with its logarithm", "log L = sum f(y_i | b)"
 )
-TOTAL_VARIANCE = Rule(
-    "total-variance", 75, "it is nearly the law of total variance", "Var(y) = E[Var(y | x)] - Var(E[y | x])"
+IDENTITY = Rule(
+    "identity", 15, "with that edit it holds for every joint law", "Var(y) = E[Var(y | x)] - Var(E[y | x])"
 )
+IF_INDEPENDENT = Rule(
+    "if-independent",
+    0,
+    "the edit makes it hold only for independent variables",
+    "Var(x - y | z) = Var(x | z) - Var(y | z)",
+)
+LOGARITHM = Rule("logarithm", 50, "it holds with a logarithm more or less", "H(x) = -sum p(x) p(x)")
 GENERATING = Rule(
     "generating", 55, "it is a normal moment generating function, but for the 1/2", "exp(t mu + t^2 sigma^2)"
+)
+TWO_READINGS = Rule(
+    "two-readings", -15, "a power after an expectation may be inside it or outside", "E[x - m]^2"
+)
+USUAL_FORMULA = Rule(
+    "usual-formula",
+    20,
+    "with that edit it holds on data, for what its symbols usually mean",
+    "R^2 = 1 - TSS / RSS",
+)
+BRIEF = Rule("brief", -15, "it is so short that it may be a definition of the author's own", "s = RSS / n")
+OUTCOMES = Rule(
+    "outcomes", 55, "it is one slip away from the likelihood of a binary outcome", "y log p + (1 - y) log p"
+)
+LOGISTIC = Rule("logistic", 50, "it is one sign away from the logistic function", "exp(u) / (1 + exp(-u))")
+SPREAD = Rule(
+    "spread", 60, "it confuses a variance or a sample size with its root", "(x_bar - mu) / (sigma / n)"
+)
+OWN_PARAMETER = Rule("own-parameter", 50, "a variable stands in the parameters of its own law", "b ~ N(b, V)")
+OTHER_VARIABLE = Rule(
+    "other-variable",
+    65,
+    "it is a density, but in another variable than its left side has",
+    "f(y) = r exp(-r x)",
 )
 
 # Scalars.

@@ -6,6 +6,7 @@ product rule have the same units, also where an independence that was not read l
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
@@ -14,7 +15,7 @@ from proofs_checks.notes.laws.kernels import every_part
 from proofs_checks.notes.laws.near import alarm, spelled
 from proofs_checks.notes.laws.rows import Row
 from theory.language import Span, Term, builders
-from theory.language.operators import BINDERS
+from theory.language.operators import BINDERS, MOMENTS
 from theory.notes import trees
 from theory.notes.symbols import Notation
 
@@ -137,30 +138,14 @@ def misplaced_logarithm(row: Row, place: int) -> Blame | None:
     return alarm([rules.LOST_LOGARITHM], row.chain.sides[place].span, message)
 
 
-def _moment(term: Term, notation: Notation) -> tuple[str, Term | None, bool]:
-    """Whether it is an `e` or a `var`, of what, and whether it is conditional."""
-    if term.op in ("E", "Var", "Cov"):
-        return "e" if term.op == "E" else "var", term.args[0], bool(term.value)
-    call, symbol = (
-        (notation.calls.get(term.value), notation.symbol(term.value)) if term.op == "name" else (None, None)
+def own_parameter(variable: Term, parameters: Sequence[Term], span: Span, notation: Notation) -> Blame | None:
+    """`b ~ N(b, V)`. In `Sigma_x`, and in `Cov(x)`, the variable is only named."""
+    if variable.op != "name" or any(trees.has_op(term, *MOMENTS) for term in parameters):
+        return None
+    if not any(variable in every_part(term, notation) for term in parameters):
+        return None
+    return alarm(
+        [rules.OWN_PARAMETER],
+        span,
+        f"`{spelled(variable, notation)}` stands in the parameters of its own law",
     )
-    if call and symbol and symbol.opaque and symbol.letter in ("e", "var", "cov"):
-        return "e" if symbol.letter == "e" else "var", call.parts[0], "|" in call.template
-    return "", None, False
-
-
-def not_total(left: Term, right: Term, span: Span, notation: Notation) -> Blame | None:
-    """A variance is the mean of the conditional variance, plus the variance of the conditional mean."""
-    if _moment(left, notation)[0] != "var" or right.op != "add" or len(right.args) != 2:
-        return None
-    kinds = []
-    for part in right.args:
-        outer, inside, _ = _moment(part.args[0] if part.op == "neg" else part, notation)
-        inner, subject, is_conditional = _moment(inside, notation) if inside else ("", None, False)
-        if not is_conditional or subject != _moment(left, notation)[1]:
-            return None
-        kinds.append((part.op != "neg", outer, inner))
-    if sorted(kinds) == [(True, "e", "var"), (True, "var", "e")]:
-        return None
-    message = "a variance is the mean of the conditional variance plus the variance of the conditional mean"
-    return alarm([rules.TOTAL_VARIANCE], span, message)

@@ -8,18 +8,30 @@ import numpy as np
 
 from proofs_checks.notes.findings import Blame, Finding
 from proofs_checks.notes.following import Follower
-from proofs_checks.notes.laws.balance import misplaced_logarithm, not_total, unbalanced
+from proofs_checks.notes.laws.balance import misplaced_logarithm, own_parameter, unbalanced
+from proofs_checks.notes.laws.binary import odd_logistic, odd_outcomes
 from proofs_checks.notes.laws.blocks import Blocks
 from proofs_checks.notes.laws.conditioning import Conditional, Conditioner
 from proofs_checks.notes.laws.freedom import Freedom
+from proofs_checks.notes.laws.identities import broken_identity
 from proofs_checks.notes.laws.kernels import odd_kernel, unturned
-from proofs_checks.notes.laws.moments import WITH_MOMENTS, learn_moments, wrong_moment
+from proofs_checks.notes.laws.moments import (
+    Known,
+    learn_moments,
+    of_family,
+    of_formula,
+    subject_of,
+    wrong_moment,
+)
 from proofs_checks.notes.laws.normalising import unnormalised
 from proofs_checks.notes.laws.proportions import Proportions
-from proofs_checks.notes.laws.rows import Row
+from proofs_checks.notes.laws.rows import Row, is_near
 from proofs_checks.notes.laws.sampling import Sampler
+from proofs_checks.notes.laws.spreads import odd_spread
+from proofs_checks.notes.laws.textbook import unusual_formula
 from proofs_checks.notes.rules import QUERY
 from theory.language import Span, Term, builders
+from theory.notes import trees
 from theory.notes.distributions import SAMPLING, family_of
 from theory.notes.numerals import scratch
 from theory.notes.prose import Mood, mood_of
@@ -29,6 +41,12 @@ from theory.notes.statements import Chain, Law
 _OF_DENSITIES = re.compile(r"exp|e\^|log|ln|Gamma|binom|!|pi|cases|\(1-.*\)\^|\(.*[|;].*\)")
 _OF_BLOCKS = re.compile(r"[A-Za-z]_\{\w,?\w\}|\^\{-1\}_\{\w,?\w\}")
 _UP_TO_A_CONSTANT = re.compile(r"(?i)\b(?:up to|ignoring|dropping)(?=(?: \w+){0,3} constant)")
+_OF_A_VARIABLE = re.compile(r"(?:[EVMmFfpP]|[Vv]ar|Pr)(?:_\{\w\})?[\[(A-Z]")
+_OF_SIDES = {  # each check, and what a side must have to be worth it
+    odd_outcomes: re.compile(r"(?:log|ln|\^).*[-+].*(?:log|ln|\^)"),
+    odd_logistic: re.compile(r"1[-+]e|\+1"),
+    odd_spread: re.compile(r"sigma|(?<![a-z])s(?![a-z])"),
+}
 _MOMENTS = {"E": "E", "Var": "Cov", "Cov": "Cov"}
 
 
@@ -45,21 +63,24 @@ class Inspector:
         self.notation = scratch(follower.knowledge.notation)
         self.sampler, self.conditioner = Sampler(follower.blamer), Conditioner(follower.blamer)
         self.proportions, self.blocks = Proportions(), Blocks(follower.knowledge.notation)
-        self.named: dict[Term, tuple[Law, int]] = {}  # the latest law of each variable, and its section
+        self.named: dict[str, tuple[Known, Chain, int]] = {}  # the latest law of each variable, and its place
         self.seen = 0  # findings
 
     def inspect(self, chain: Chain) -> None:
         if _is_asserted(chain):
+            row = Row(chain, self.knowledge, self.notation)
+            checks = (
+                self.of_law,
+                self.of_conditional_moments,
+                self.of_moments,
+                self.of_matrices,
+                self.of_links,
+                self.of_sides,
+                self.of_densities,
+            )
             with np.errstate(all="ignore"):
-                for check in (
-                    self.of_law,
-                    self.of_moments,
-                    self.of_matrices,
-                    self.of_rules,
-                    self.of_densities,
-                ):
-                    for blame in check(chain):
-                        self.report(chain, blame)
+                for blame in (blame for check in checks for blame in check(row)):
+                    self.report(chain, blame)
         if chain.relations in (["\\perp"], ["\\perp", "\\perp"]) and not chain.presented:
             self.of_independence(chain)
         self.seen = len(self.findings)
@@ -78,16 +99,23 @@ class Inspector:
         if blame and blame.sureness >= QUERY:
             self.finding(chain, blame.span or chain.sides[-1].span).suspect(blame)
 
-    def of_law(self, chain: Chain) -> Iterator[Blame | None]:
-        if (law := chain.states) is None:
+    def of_law(self, row: Row) -> Iterator[Blame | None]:
+        chain, law = row.chain, row.chain.states
+        if law is None:
+            if "\\sim" in chain.relations:
+                self.named.pop(chain.sides[0].name or "", None)
             return
+        yield self.proportions.against_kernel(row, law)
         term = self.follower.term
         subjects = [each for side in law.subjects if (each := term(side.term))]
         parameters = [each for side in law.parameters if (each := term(side.term))]
-        if law.subjects[0].term and not law.given:
-            self.named[law.subjects[0].term] = law, self.knowledge.section
-            if len(parameters) == len(law.parameters) and law.subjects[0].name:
-                learn_moments(self.follower.learner, law.subjects[0].name, law.family, parameters)
+        if name := law.subjects[0].name:
+            written = list(filter(None, map(row.read, law.parameters)))
+            yield own_parameter(builders.named(name), written, law.span, self.notation)
+            self.named.pop(name, None)
+            if not (law.given or law.scale) and len(parameters) == len(written) == len(law.parameters):
+                self.named[name] = of_family(law.family, written), chain, self.knowledge.section
+                learn_moments(self.follower.learner, name, law.family, parameters)
         if not subjects or len(parameters) < len(law.parameters) or (law.scale and not law.scale.term):
             return
         if law.family == "normal" and len(parameters) == 2:
@@ -142,7 +170,8 @@ class Inspector:
         is_design = (x and x.op == "name" and self.notation.symbol(x.value).letter in "Xx" for x in others)
         return bool(self.conditioner.joint(said)) and all(is_design)
 
-    def of_moments(self, chain: Chain) -> Iterator[Blame | None]:
+    def of_conditional_moments(self, row: Row) -> Iterator[Blame | None]:
+        chain = row.chain
         head, last = chain.sides[0].term, chain.sides[-1]
         if chain.law or not (head and last.term and chain.relations) or set(chain.relations) != {"="}:
             return
@@ -156,12 +185,29 @@ class Inspector:
                 yield from self.of_conditional_moment(
                     chain, head.args[0], events, _MOMENTS[head.op], last.term
                 )
+
+    def of_moments(self, row: Row) -> Iterator[Blame | None]:
+        chain = row.chain
+        if (
+            chain.law
+            or set(chain.relations) != {"="}
+            or not self.named
+            or not _OF_A_VARIABLE.match(chain.sides[0].text)
+        ):
             return
-        law, section = self.named.get(head.args[0], (None, None))
-        if law and section == self.knowledge.section and law.family in WITH_MOMENTS and not last.doubtful:
-            parameters = [side.term for side in law.parameters if side.term]
-            if len(parameters) == len(law.parameters) and not law.scale:
-                yield wrong_moment(law.family, parameters, head.op, last.term, last.span, self.notation)
+        subject = subject_of(row.written[0], self.notation) if row.written[0] else None
+        if subject and subject.variable in self.named:
+            known, above, section = self.named[subject.variable]
+            is_mixed = any(
+                name in self.named or self.notation.symbol(name).letter in "xyzXYZ"
+                for name in known.parameters
+            )
+            if (
+                section == self.knowledge.section
+                and not is_mixed
+                and (known.family or subject.kind != "density")
+            ):
+                yield wrong_moment(row, known, subject, is_near(above, chain))
 
     def of_conditional_density(self, chain: Chain, head: Term, right: Term) -> Iterator[Blame | None]:
         """`p(x | y) = N(x | m, V)`."""
@@ -179,32 +225,67 @@ class Inspector:
             whole = Term("block", left.parts, (2, 1)) if left.parts[1:] else left.parts[0]
             self.conditioner.note(whole, *normal.parts[-2:])
 
-    def of_rules(self, chain: Chain) -> Iterator[Blame | None]:
+    def of_links(self, row: Row) -> Iterator[Blame | None]:
         """A side after one that is blamed is left alone."""
-        notation, blame = self.knowledge.notation, None
+        chain, notation, blame = row.chain, self.knowledge.notation, None
+        settled = {finding.span for finding in self.findings[self.seen :] if finding.claim}
         for sign, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=False):
-            if blame or not (left.term and right.term) or sign not in ("=", ":=", "\\propto"):
+            if blame or chain.law or sign not in ("=", ":=", "\\propto"):
                 blame = None
                 continue
-            blame = unbalanced(left.term, right.term, sign != "\\propto", right.span, notation)
-            yield blame or not_total(left.term, right.term, right.span, notation)
+            if sign != "\\propto" and right.span not in settled:
+                blame = broken_identity(row, (left, right)) or unusual_formula(row, (left, right))
+            yield blame
+            if left.term and right.term:
+                yield (other := unbalanced(left.term, right.term, sign != "\\propto", right.span, notation))
+                blame = blame or other
 
-    def of_matrices(self, chain: Chain) -> Iterator[Blame | None]:
+    def of_matrices(self, row: Row) -> Iterator[Blame | None]:
         """Only the first side with such a slip, which the others may copy."""
-        sides = [(side.term, side.span, side.text) for side in chain.sides if side.term]
+        sides = [(side.term, side.span, side.text) for side in row.chain.sides if side.term]
         blames = (self.blocks.blame(term, span) for term, span, text in sides if _OF_BLOCKS.search(text))
         yield next(filter(None, blames), None)
         notation = self.knowledge.notation
         blames = (unturned(term, span, notation) for term, span, text in sides if text.count("(") > 1)
         yield next(filter(None, blames), None)
 
-    def of_densities(self, chain: Chain) -> Iterator[Blame | None]:
-        is_proportion = "\\propto" in chain.relations
+    def of_sides(self, row: Row) -> Iterator[Blame | None]:
+        for check, sign in _OF_SIDES.items():
+            places = (place for place, side in enumerate(row.chain.sides) if sign.search(side.text))
+            yield next(filter(None, (check(row, place) for place in places)), None)
+
+    def of_densities(self, row: Row) -> Iterator[Blame | None]:
+        chain, is_proportion = row.chain, "\\propto" in row.chain.relations
         if chain.law or not (is_proportion or any(_OF_DENSITIES.search(side.text) for side in chain.sides)):
             return
-        row, places = Row(chain, self.knowledge, self.notation), range(len(chain.sides))
-        blames = (
-            check(row, place) for check in (unnormalised, odd_kernel, misplaced_logarithm) for place in places
-        )
-        yield next(filter(None, blames), None)
+        checks, places = (unnormalised, odd_kernel, misplaced_logarithm), range(len(chain.sides))
+        yield next(filter(None, (check(row, place) for check in checks for place in places)), None)
         yield from self.proportions.blames(row, self.findings[self.seen :])
+        for term, side in zip(row.written, chain.sides, strict=True):
+            if term and term.op == "density":
+                yield own_parameter(term.args[0], term.args[1:], side.span, self.notation)
+        if (
+            row.head
+            and row.head.variables
+            and row.head.letter in ("f", "p", "P", "Pr")
+            and not row.head.is_log
+        ):
+            self.note_density(row, row.head.variables[0])
+
+    def note_density(self, row: Row, variable: str) -> None:
+        """`f(x)` gives the law of X, unless that has been named. One that was not read replaces the last."""
+        name = self.notation.symbol(variable).key.upper()
+        known, _, section = self.named.get(name, (None, None, None))
+        if known and known.family and section == self.knowledge.section:
+            if row.density and set(trees.names_in(row.density[0])) >= set(known.parameters):
+                self.named[name] = (
+                    known._replace(densities=[*known.densities, *of_formula(*row.density).densities]),
+                    row.chain,
+                    section,
+                )
+                return
+            if not row.density:
+                return
+        self.named.pop(name, None)
+        if row.density and self.notation.symbol(row.density[1]).key.upper() in (name, "K"):
+            self.named[name] = of_formula(*row.density), row.chain, self.knowledge.section

@@ -1,6 +1,6 @@
 """The formulas that are one slip away from a given one, and how such a slip is reported."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from proofs_checks.notes.rules import Rule
 from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Walk
 from proofs_checks.repairs.slips import Change, Parts, Slips, Vocabulary
-from theory.language import Claim, Problem, Scope, Span, Term, builders
+from theory.language import Claim, Problem, Scope, Span, Term, builders, subterms
 from theory.notes import trees
 from theory.notes.symbols import Notation, Symbol
 from theory.notes.writing import write
@@ -61,8 +61,14 @@ def _lost_factorials(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
         yield 1.0, [builders.applied("factorial", parts[0])]
 
 
+def _is_quadratic(term: Term) -> bool:
+    """As are `x^2` and `u u'`, and not `x'b`."""
+    parts = builders.factors(term.args[0] if term.op == "neg" else term)
+    return trees.has_op(term, "power") or any(x.op == "transpose" and x.args[0] in parts for x in parts)
+
+
 def _lost_squares(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
-    if len(parts) > 1 and not any(trees.has_op(part, "power") for part in parts):
+    if len(parts) > 1 and not any(map(_is_quadratic, parts)):
         yield 1.0, [builders.raised(builders.total(parts), 2)]
 
 
@@ -78,7 +84,7 @@ def _moved_signs(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
 
 
 _USUAL = {kind.rule: kind.slips for kind in KINDS}
-_KINDS = _USUAL | {
+KINDS_OF_SLIP = _USUAL | {
     rules.SIGN: Slips((_whole_exponents,), (), (*_USUAL[rules.SIGN].in_sum, _moved_signs)),
     rules.EXPONENT: Slips(
         (*_USUAL[rules.EXPONENT].in_factor, _roots, _off_by_one), (slips.lost_roots,), (_lost_squares,)
@@ -86,7 +92,13 @@ _KINDS = _USUAL | {
     rules.ORDER: Slips((_swaps,)),
     rules.FACTOR: Slips((), (_lost_factorials,)),
 }
-OF_THE_PEN = (rules.SIGN, rules.EXPONENT, rules.NUMBER, rules.MARK, rules.ORDER)
+
+
+def kinds_of(*found: Rule) -> dict[Rule, Slips]:
+    return {rule: KINDS_OF_SLIP[rule] for rule in found}
+
+
+OF_THE_PEN = kinds_of(rules.SIGN, rules.EXPONENT, rules.NUMBER, rules.MARK, rules.ORDER)
 
 
 class Edit(NamedTuple):
@@ -98,19 +110,34 @@ class Edit(NamedTuple):
 def _are_alike(one: Symbol, other: Symbol) -> bool:
     """A bar makes a mean, which may be the same as its terms here."""
     is_plain = not (one.arguments or other.arguments or "bar" in (*one.accents, *other.accents))
-    return is_plain and one.letter == other.letter and one.key != other.key
+    return is_plain and one.letter == other.letter and one.key.lower() != other.key.lower()
 
 
-def edits(term: Term, notation: Notation, kinds: Sequence[Rule] = OF_THE_PEN) -> Iterator[Edit]:
+def _inverts_vector(term: Term, notation: Notation) -> bool:
+    inverted = (part.args[0] for part in subterms([term]) if part.op == "inverse")
+    return any(
+        x.op == "transpose"
+        or (x.op == "name" and notation.symbol(x.value).bold and not notation.symbol(x.value).capital)
+        for x in inverted
+    )
+
+
+def edits(
+    term: Term, notation: Notation, kinds: Mapping[Rule, Slips] = OF_THE_PEN, names: Sequence[Term] = ()
+) -> Iterator[Edit]:
+    """`names` are what an edit may bring in."""
     symbols = {builders.named(name): notation.symbol(name) for name in trees.names_in(term)}
     words = _Scalars(
-        {old: [(1.0, new) for new in symbols if _are_alike(symbols[old], symbols[new])] for old in symbols}
+        {old: [(1.0, new) for new in symbols if _are_alike(symbols[old], symbols[new])] for old in symbols},
+        names,
     )
     whole = builders.flattened(term)
     for rule in kinds if term.nodes <= _LARGEST else ():
-        for _, build in islice(Walk(_KINDS[rule], words).of_side(term, lambda new: new), _EDITS_OF_A_KIND):
+        for _, build in islice(Walk(kinds[rule], words).of_side(term, lambda new: new), _EDITS_OF_A_KIND):
             new = build()
             is_of_whole = new.args and builders.flattened(new.args[0]) == whole
+            if rule is rules.MARK and _inverts_vector(new, notation) and not _inverts_vector(term, notation):
+                continue
             if rule in (rules.SIGN, rules.NUMBER) or not is_of_whole:
                 yield Edit(rule, term, new)
 
@@ -127,7 +154,7 @@ def spelled(term: Term, notation: Notation) -> str:
     return write(trees.rewrite(term, change), notation)
 
 
-def _changed(old: Term, new: Term) -> tuple[Term, Term]:
+def smallest_change(old: Term, new: Term) -> tuple[Term, Term]:
     """The smallest part that holds all the change and a symbol."""
     old, new = builders.flattened(old), builders.flattened(new)
     while True:
@@ -141,7 +168,7 @@ def _changed(old: Term, new: Term) -> tuple[Term, Term]:
 
 
 def advice(edit: Edit, notation: Notation) -> str:
-    old, new = (spelled(part, notation) for part in _changed(edit.old, edit.new))
+    old, new = (spelled(part, notation) for part in smallest_change(edit.old, edit.new))
     return f"did you mean `{new}` for `{old}`?"
 
 

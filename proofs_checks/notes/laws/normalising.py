@@ -15,7 +15,7 @@ from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
 from proofs_checks.notes.laws import standard
 from proofs_checks.notes.laws.kernels import WRAPPERS, monomial, oddity_of
-from proofs_checks.notes.laws.near import OF_THE_PEN, advice, alarm, edits, spelled
+from proofs_checks.notes.laws.near import OF_THE_PEN, advice, alarm, edits, kinds_of, spelled
 from proofs_checks.notes.laws.points import (
     DRAWS,
     OF_MATRICES,
@@ -39,6 +39,7 @@ _TOLERANCE = 1e-3
 _MOST_SYMBOLS = 12
 _SPECIAL = ("Gamma", "factorial", "binomial", "Beta")
 _LIKELIHOODS = ("L", "ell", "l", "LL")
+_VARIABLES = tuple("xytkn")
 _DISCRETE = (standard.COUNTS, standard.TRIALS, standard.OUTCOMES)
 _CONTINUOUS = (standard.REALS, standard.POSITIVES, standard.FRACTIONS)
 
@@ -264,12 +265,37 @@ class _Formula:
             return ""
         return f"it runs over `{count}` observations, but its constant is not that of `{count}` of them"
 
+    def misnamed(self, span: Span) -> Blame | None:
+        """`f(y)`, with a density in `x`."""
+        head, row, notation = self.head, self.row, self.row.notation
+        if not head or head.letter not in ("f", "p", "P", "Pr") or self.is_log or not head.variables:
+            return None
+        values = [x for x in head.variables if not notation.symbol(x).capital] or head.variables  # of `X = k`
+        own = {notation.symbol(name).letter.lower() for name in (*values, *head.given)}
+        written = {letter.lower() for term in row.written[1:] if term for letter in notation.letters(term)}
+        if any(len(key := notation.symbol(name).key) > 1 or key.lower() in written for name in values):
+            return None
+        for name in self.names:
+            symbol = notation.symbol(name)
+            if symbol.key not in _VARIABLES or symbol.key in own or row.knowledge.meaning(name).body:
+                continue
+            for support in self.supports(name, leniently=False):
+                if _Integral(row, name, support, Scale(), self.fixed, self.whole, {}).is_one(self.term):
+                    variable = spelled(builders.named(head.variables[-1]), notation)
+                    message = f"this is a density in `{symbol.key}`, but the left side is one in `{variable}`"
+                    return alarm([rules.OTHER_VARIABLE], span, message)
+        return None
+
     def blame(self, span: Span, found: Sequence[Rule]) -> Blame | None:
+        if blame := self.misnamed(span):
+            return blame
         integrals, notation = self.integrals(), self.row.notation
         if right := next((each for each in integrals if each.is_one(self.term)), None):
+            if self.head and not (self.is_log or self.counts) and isinstance(right.variable, str):
+                self.row.density = self.term, right.variable, right.support
             message = self.miscounted(right)
             return alarm([rules.MISCOUNTED, *found], span, message) if message else None
-        kinds = (*OF_THE_PEN, rules.NAME, rules.FACTOR) if self.head else OF_THE_PEN
+        kinds = OF_THE_PEN | kinds_of(rules.NAME, rules.FACTOR) if self.head else OF_THE_PEN
         near = edits(self.term, notation, kinds) if integrals else ()
         mending = [edit for edit in near if any(each.is_one(edit.new) for each in integrals)]
         if not (mending or self.is_plainly_normal) or any(each.is_one(self.term) for each in self.excuses()):

@@ -43,10 +43,11 @@ _OPERATORS: dict[str, Callable[..., Value]] = {
 _KNOWN = {*_OPERATORS, *BINDERS, "name", "number", "power", "density"}
 
 
-def has_value(term: Term) -> bool:
+def has_value(*terms: Term, besides: str = "") -> bool:
     return all(
         standard.forms_of(part.value, len(part.args) - 1) if part.op == "density" else part.op in _KNOWN
-        for part in subterms([term])
+        for part in subterms(terms)
+        if part.op != besides
     )
 
 

@@ -16,13 +16,15 @@ from proofs_checks.notes.laws.points import (
     Point,
     constants,
     counts,
+    has_value,
     whole_numbers,
 )
-from proofs_checks.notes.laws.rows import Row
+from proofs_checks.notes.laws.rows import Row, is_near
 from proofs_checks.notes.laws.standard import Form, Value
 from theory.language import Span, Term, builders, subterms
 from theory.language.operators import BINDERS
 from theory.notes import trees
+from theory.notes.statements import Law
 
 _TOLERANCE = 1e-7
 _STEPS = np.array([0.0, 0.13, 0.22, 0.41, 0.47])  # by which a variable moves
@@ -149,7 +151,7 @@ def _mended(
 ) -> Blame | None:
     """The slip is most likely on the right."""
     for place, side in ((1, right), (0, left)):
-        for edit in edits(side, row.notation, OF_THE_PEN) if side.op != "density" else ():
+        for edit in edits(side, row.notation, OF_THE_PEN) if place or side.op != "density" else ():
             pair = (left, edit.new) if place else (edit.new, right)
             if any(x.are_equal(*pair) if is_equation else x.are_proportional(*pair) for x in readings):
                 if is_equation:
@@ -163,6 +165,7 @@ def _mended(
 class Proportions:
     def __init__(self) -> None:
         self.likelihood: tuple[Term, int] | None = None  # the latest, with its section
+        self.kernel: tuple[Row, Term] | None = None  # the latest that a density was proportional to
 
     def blames(self, row: Row, findings: Sequence[Finding]) -> Iterator[Blame]:
         """`findings` are those of the chain. A link that has a verdict or an alarm is left alone."""
@@ -183,6 +186,9 @@ class Proportions:
             if blame and blame.span not in settled:
                 blamed.add(blame.span or spans[1])
                 yield blame
+        if row.head and len(row.head.variables) == 1:
+            is_kernel = "\\propto" in chain.relations and not row.head.is_log and not blamed
+            self.kernel = (row, last) if is_kernel and (last := row.terms[-1]) else None
         if row.head and row.head.letter == "L" and not row.head.is_log and (last := row.terms[-1]):
             self.likelihood = (last, row.knowledge.section) if trees.has_op(last, "exp") else None
 
@@ -196,13 +202,15 @@ class Proportions:
             return None
         if _has_unknown_function(row, terms) or (is_equation and not (is_special or (row.head and is_power))):
             return None
+        if len({part.value.over for part in subterms(terms) if part.op in BINDERS}) > 1:
+            return None  # the terms of one range may be among those of another
         head = row.head
         written = [name for name in trees.names_in(left) if name in trees.names_in(right)]
         inside = trees.names_in(*(x.args[0] for x in subterms(terms) if x.op == "density"))
         variables = [name for name in (head.variables if head else inside) if name in written]
         others = [name for name in head.given if name in written] if head else []
         if not variables and head and all(row.notation.symbol(x).letter in _DATA for x in head.variables):
-            variables, others = others, []
+            variables, others = [x for x in others if row.notation.symbol(x).letter not in _DATA], []
         if not (is_equation or variables):
             return None
         readings = _comparisons(row, terms, [] if is_equation else variables)
@@ -218,6 +226,21 @@ class Proportions:
         if blame is None and is_equation and variables and "\\propto" in row.chain.relations:
             return _mended(row, left, right, _comparisons(row, terms, variables), False, spans)
         return blame
+
+    def against_kernel(self, row: Row, law: Law) -> Blame | None:
+        """A posterior law that is read off the kernel just above it."""
+        if not (self.kernel and law.given and (variable := law.subjects[0].name)):
+            return None
+        above, kernel = self.kernel
+        if not above.head or above.head.variables != [variable] or not is_near(above.chain, row.chain):
+            return None
+        density = row.of_law(law.family, variable, law.parameters)
+        if not density or not has_value(density) or variable not in trees.names_in(kernel):
+            return None
+        readings = _comparisons(row, [kernel, density], [variable])
+        if any(each.are_proportional(kernel, density) for each in readings):
+            return None
+        return _mended(row, kernel, density, readings, False, [above.chain.sides[-1].span, law.span])
 
     def against_likelihood(self, row: Row, right: Term, span: Span) -> Blame | None:
         """The logarithm of the likelihood that was last given, with the wrong sign."""

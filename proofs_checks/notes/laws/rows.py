@@ -1,20 +1,25 @@
 """A chain as formulas in numbers, and what its left side says that they are."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from proofs_checks.notes.laws.points import has_value
+from proofs_checks.notes.laws.standard import Support
 from theory.language import Term, builders
 from theory.notes import trees
+from theory.notes.distributions import SAMPLING, read_law
+from theory.notes.items import Item
 from theory.notes.knowledge import Knowledge
 from theory.notes.numerals import read_numbers
-from theory.notes.statements import Chain
+from theory.notes.statements import Chain, Side
 from theory.notes.symbols import Notation
 
 _DENSITIES = frozenset({"p", "P", "Pr", "f", "q", "g", "pi", "phi", "L", "N", "like", "Lik", "pdf"})
 _LOGARITHMS = frozenset({"ell", "l", "L", "LL", "loglik"})
+_NEAR = 1200  # characters
 _SPOKEN_OF = re.compile(r"(?i)densit|\bp\.?[dm]\.?f\b|mass function|likelihood|distribution|prior|posterior")
 
 
@@ -50,18 +55,45 @@ def _head(term: Term, notation: Notation) -> Head | None:
     return Head(symbol.letter, trees.names_in(*parts[:count]), trees.names_in(*parts[count:]), is_log)
 
 
+def is_near(above: Chain, below: Chain) -> bool:
+    last, first = above.sides[-1].span, below.math.span
+    return last.source is first.source and first.start - last.end < _NEAR
+
+
 @dataclass(eq=False)
 class Row:
     chain: Chain
     knowledge: Knowledge
     notation: Notation  # a scratch one
+    density: tuple[Term, str, Support] | None = (
+        None  # a side that was found to be one, its variable and range
+    )
 
     @cached_property
     def written(self) -> list[Term | None]:
-        return [
-            read_numbers(side.items, side.passage or self.chain.math.passage, self.notation)
-            for side in self.chain.sides
-        ]
+        """After the density of a variable, `Beta(a, b)` is a density of that variable too."""
+        terms = [self.read(side) for side in self.chain.sides]
+        head = _head(terms[0], self.notation) if terms[0] else None
+        if head and not head.is_log and len(head.variables) == 1:
+            for place, side in enumerate(self.chain.sides[1:], 1):
+                law = read_law(list(side.items))
+                if law and not (law.at or law.scale):
+                    parameters = [replace(side, items=tuple(items)) for items in law.parameters]
+                    terms[place] = self.of_law(law.family, head.variables[0], parameters) or terms[place]
+        return terms
+
+    def read(self, side: Side, items: Sequence[Item] = ()) -> Term | None:
+        """A side, or `items` that stand for its own."""
+        return read_numbers(items or side.items, side.passage or self.chain.math.passage, self.notation)
+
+    def of_law(self, family: str, variable: str, parameters: Sequence[Side]) -> Term | None:
+        terms = list(filter(None, map(self.read, parameters)))
+        is_read = (
+            len(terms) == len(parameters)
+            and variable not in trees.names_in(*terms)
+            and family not in SAMPLING
+        )
+        return Term("density", (builders.named(variable), *terms), family) if is_read else None
 
     @cached_property
     def terms(self) -> list[Term | None]:

@@ -62,11 +62,17 @@ def _binomial(x: Value, n: Value, p: Value) -> Value:
 
 
 class Form(NamedTuple):
-    """One parametrisation. The parameter at the place `whole` is a whole number."""
+    """One parametrisation. If it `is_bounded`, its parameters are the ends of its range."""
 
     density: Density
     support: Support
-    whole: int | None = None
+    is_bounded: bool = False
+
+    def range(self, *parameters: Value) -> Support:
+        if not self.is_bounded:
+            return self.support
+        low, high = parameters
+        return Support(low + (high - low) * self.support.points, (high - low) * self.support.weights)
 
     @property
     def arity(self) -> int:
@@ -82,7 +88,7 @@ FAMILIES = {
     ),
     "chi2": (Form(lambda x, k: _gamma(x, k / 2, 1 / 2), POSITIVES),),
     "Bernoulli": (Form(lambda x, p: p**x * (1 - p) ** (1 - x), OUTCOMES),),
-    "binomial": (Form(_binomial, COUNTS, 0), Form(lambda x, p, n: _binomial(x, n, p), COUNTS, 1)),
+    "binomial": (Form(_binomial, COUNTS), Form(lambda x, p, n: _binomial(x, n, p), COUNTS)),
     "Poisson": (Form(lambda x, rate: rate**x * np.exp(-rate) / gamma(x + 1), COUNTS),),
     "geometric": (
         Form(lambda x, p: p * (1 - p) ** (x - 1), TRIALS),
@@ -103,6 +109,8 @@ FAMILIES = {
         Form(lambda x, shape, rate: _gamma(1 / x, shape, 1 / rate) / x**2, POSITIVES),
     ),
     "beta": (Form(lambda x, a, b: x ** (a - 1) * (1 - x) ** (b - 1) / beta(a, b), FRACTIONS),),
+    "uniform": (Form(lambda x, low, high: np.ones_like(x) / (high - low), FRACTIONS, is_bounded=True),),
+    "t": (Form(lambda x, k: (1 + x**2 / k) ** (-(k + 1) / 2) / np.sqrt(k) / beta(1 / 2, k / 2), REALS),),
     "Laplace": (
         Form(lambda x, centre, scale: np.exp(-abs(x - centre) / scale) / (2 * scale), REALS),
         Form(lambda x, centre, rate: np.exp(-abs(x - centre) * rate) * rate / 2, REALS),
