@@ -15,6 +15,7 @@ from proofs_checks.notes.stationary import stationary_forms
 from theory.language import Relation, Statement, Term, builders
 from theory.language.operators import MOMENTS
 from theory.notes import trees
+from theory.notes.citations import Citations
 from theory.notes.document import Math
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given, Knowledge
@@ -53,7 +54,8 @@ def _is_cited(before: Side, side: Side) -> bool:
 
 
 class Follower:
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: Knowledge, citations: Citations) -> None:
+        self.citations = citations
         self.knowledge, self.reader, self.learner = knowledge, Reader(knowledge), Learner(knowledge)
         self.blamer = Blamer(self.reader)
         self.postponed = Postponed(self.blamer, self.learner)
@@ -84,6 +86,7 @@ class Follower:
             self.previous = None
         if any(trees.has_op(term, *MOMENTS) for term in terms):
             self.knowledge.steady.update(*map(trees.outside_moments, terms))
+        self.reader.cited = self.citations.of(chain)
         for index in range(1, len(chain.sides)):
             self.findings.append(finding := self.link(walk, index))
             for side in chain.sides[index if index > 1 else 0 : index + 1]:
@@ -91,6 +94,10 @@ class Follower:
                     finding.suspect(misprint(self.knowledge.notation, chain, side))
             self.postponed.retry()
             walk.earlier = None
+        self.reader.cited = ()
+        links = self.findings[len(self.findings) - len(chain.relations) :]
+        if not any(link.slip or link.query for link in links):
+            self.citations.add(chain, [self.term(side.term) for side in chain.sides])
         if (chain.presented or chain.renews) and left and not self.findings[-1].claim:
             self.learner.operator(left, chain.sides[1].text)
         sound = walk.good and not walk.bad and chain.sides[-1].term and trees.names_in(walk.good)
@@ -184,6 +191,7 @@ class Follower:
         outcomes: list[Outcome] = []
         for left in dict.fromkeys(filter(None, (relation.left, walk.earlier, walk.bad))):
             outcomes.append(self.reader.decide(stated(replace(relation, left=left)), previous))
+            self.blamer.mender.count(outcomes[-1].trials[0])
             if restated := restatement(self.knowledge, outcomes[-1].relation):
                 finding.restate(restated)
                 if step.opens and step.chain.law == "normal":

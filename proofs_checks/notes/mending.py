@@ -30,6 +30,7 @@ _EDITS_TRIED = 60  # in each round
 _SHORTEST_ALONE = 4  # symbols and operators, in a formula without a relation that is looked at
 _ROUNDS, _MENDINGS_TRIED = 3, 4
 _SCALARS_TRIED = 4  # one at a time
+_MANY_CLASHES, _SHARE_OF_CLASHES = 12, 0.25  # in one chapter
 _PRIME = re.compile(r"'|\\prime")
 _DOT = re.compile(r"\\(?:cdot|times|circ|odot)(?![a-z])|\*")
 _MOST_SIBLINGS, _LATEST_NAMES = 6, 200
@@ -56,6 +57,13 @@ def _gets_further(new: Conflict, old: Conflict) -> bool:
     return new.in_link and new.progress > old.progress and not same
 
 
+def _is_same_clash(one: Conflict, other: Conflict) -> bool:
+    """Whether they are in one place. A clash elsewhere only shows that the search for shapes went astray."""
+    first, second = one.problem.span, other.problem.span
+    overlap = not (first and second) or (first.start < second.end and second.start < first.end)
+    return overlap and not one.is_misread and one.is_shorthand <= other.is_shorthand
+
+
 def is_shaped(knowledge: Knowledge, name: str) -> bool:
     """Whether the notes leave no doubt about what kind of thing a symbol is."""
     said = knowledge[name].firm or knowledge.meaning(name).body is not None
@@ -63,12 +71,11 @@ def is_shaped(knowledge: Knowledge, name: str) -> bool:
 
 
 def has_doubtful_prime(notation: Notation, terms: Sequence[Term]) -> bool:
-    """Whether they have a prime that may be part of a name, as in notes that transpose with another mark."""
+    """Whether they have a prime on a symbol, in notes that mostly transpose with another mark."""
     primes = notation.transposes["'"] + notation.transposes["prime"]
     marked = (term for term in subterms(terms) if term.op == "transpose" and term.args[0].op == "name")
     is_primed = any(term.span and _PRIME.search(term.span.text) for term in marked)
-    is_rare = 2 * primes < notation.transposes.total()
-    return is_primed and (is_rare or any(map(_is_difference_of_twins, subterms(terms))))
+    return is_primed and 2 * primes < notation.transposes.total()
 
 
 def _is_difference_of_twins(term: Term) -> bool:
@@ -77,7 +84,8 @@ def _is_difference_of_twins(term: Term) -> bool:
         return False
     plain, primed = builders.factors(term.args[0]), builders.factors(term.args[1].args[0])
     is_small = plain[-1].op == "name" and plain[-1].value[0].islower()
-    return is_small and primed == [*plain[:-1], builders.applied("transpose", plain[-1])]
+    is_primed = bool(term.span and _PRIME.search(term.span.text))
+    return is_small and is_primed and primed == [*plain[:-1], builders.applied("transpose", plain[-1])]
 
 
 def _is_list(knowledge: Knowledge, term: Term) -> bool:
@@ -93,6 +101,11 @@ class Mender:
 
     def __init__(self, reader: Reader) -> None:
         self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
+        self.links = self.clashes = 0  # so far in the chapter
+
+    def count(self, trial: Trial) -> None:
+        self.links += bool(trial.built or trial.conflict)
+        self.clashes += bool(trial.conflict)
 
     def siblings(self, names: list[str], among: Iterable[str]) -> dict[Term, list[Change]]:
         """For each name, the others that differ from it only in their subscripts."""
@@ -164,6 +177,8 @@ class Mender:
         names = trees.names_in(*relation.terms)
         if not conflict.in_link or conflict.is_misread or any(map(self.is_recast, names)):
             return None
+        if any(map(_is_difference_of_twins, subterms(relation.terms))):
+            return None
         if conflict.is_between_sides and any(trees.has_op(side, "derivative") for side in relation.terms):
             return None  # authors lay derivatives out in either way, and some in both
         sureness = list(self.weights(relation, conflict, defining))
@@ -210,10 +225,14 @@ class Mender:
             yield rules.MAY_BE_SCALAR
         bare = dict.fromkeys(meanings, Meaning())
         near = {name: Meaning() for name in meanings if knowledge[name].section < knowledge.section}
-        if self.conflict(relation, Reading(bare, memory="none"), defining):
-            yield rules.EVERY_SHAPE
-        if self.conflict(relation, Reading(near, memory="near"), defining):
-            yield rules.SHAPES_AT_HAND
+        for rule, reading in (
+            (rules.EVERY_SHAPE, Reading(bare, memory="none")),
+            (rules.SHAPES_AT_HAND, Reading(near, memory="near")),
+        ):
+            if (other := self.conflict(relation, reading, defining)) and _is_same_clash(other, conflict):
+                yield rule
+        if self.clashes >= _MANY_CLASHES and self.clashes >= _SHARE_OF_CLASHES * self.links:
+            yield rules.CROWDED
         bodies = (meanings[name].body for name in trees.names_in(*relation.terms))
         if any(
             body and is_partition(body) and not _is_list(knowledge, body) and trees.names_in(body)

@@ -12,6 +12,7 @@ from theory.notes.document import Math
 from theory.notes.statements import Formula, Side
 
 _EASILY_LOST = frozenset({"^T", "^-1", "!", "log", "ln"})
+_FUNCTIONS = frozenset("fghy")
 _LONGEST_SUBSCRIPT = 2  # letters; a longer one names another thing
 
 
@@ -28,6 +29,8 @@ def _enough(copy: Copy) -> _Enough | None:
     written, usual = copy.written, copy.usual
     is_subscript = usual.text.startswith("_") and len(usual.text.strip("_()")) <= _LONGEST_SUBSCRIPT
     if copy.is_lost:
+        if usual.item and usual.item.text == "'" and written.text in _FUNCTIONS:
+            return None  # a derivative
         if usual.text in _EASILY_LOST:
             return _Enough(rules.LOST_MARK, 10 if copy.models > 2 else 12, 3, 1)
         return _Enough(rules.LOST_MARK, 14, 4, 1) if is_subscript else None

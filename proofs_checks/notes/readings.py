@@ -128,6 +128,7 @@ def _solved(fact: Fact) -> Fact:
 class Reader:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.notation = knowledge, knowledge.notation
+        self.cited: tuple[Given, ...] = ()  # by the chain at hand
 
     def attempt(self, statement: Statement, reading: Reading, givens: tuple[Given, ...] = ()) -> Trial:
         try:
@@ -332,6 +333,9 @@ class Reader:
         )
         groups = [(given,) for given in givens] + ([roots] if len(roots) > 1 else [])
         yield from (self.granting(Way(Reading()), group) for group in groups)
+        cited = tuple(given for given in self.cited if given.fact not in (each.fact for each in givens))
+        for group in [(given,) for given in cited] + ([self.cited] if cited and len(self.cited) > 1 else []):
+            yield self.granting(Way(Reading()), group)._replace(rules=(rules.CITING,))
         yield from customs
         if (textbook := customs_of_regression(self.knowledge, terms)) is not None:
             yield Way(textbook, (rules.TEXTBOOK,))

@@ -36,6 +36,7 @@ INSTANCE = Rule(
 EARLIER = Rule(
     "earlier-row", -5, "it follows from an earlier equation or an assumption", "A x = b, so B A x = B b"
 )
+CITING = Rule("cited-equation", -5, "it follows from an equation that it cites", "by (3), B A x = B b")
 CUSTOM = Rule("custom", -5, "it needs what goes without saying", "Sigma is symmetric")
 TEXTBOOK = Rule(
     "textbook", -10, "undefined symbols have their usual meaning in regression", "H is X (X'X)^-1 X'"
@@ -179,7 +180,7 @@ SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may
 PRIME = Rule(
     "prime",
     -60,
-    "a prime may be part of a name",
+    "the chapter transposes with another mark too, so a prime may be part of a name",
     "X' beside X^T",
 )
 OPAQUE = Rule(
@@ -193,6 +194,9 @@ MAY_BE_SCALAR = Rule(
 )
 OPERATOR = Rule(
     "operator", -40, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
+)
+CROWDED = Rule(
+    "crowded", -30, "shapes clash all over its chapter, so they are likely misread", "one link in four"
 )
 IDENTITY = Rule(
     "identity",

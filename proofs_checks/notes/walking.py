@@ -17,6 +17,7 @@ from proofs_checks.notes.rules import QUERY
 from proofs_checks.notes.scalars.reckoning import Reckoner
 from theory.language import Problem, show
 from theory.notes.books import Chapter
+from theory.notes.citations import Citations
 from theory.notes.declaring import Declarer
 from theory.notes.document import Heading, Help, Unread
 from theory.notes.knowledge import Knowledge
@@ -93,7 +94,7 @@ def walk(chapter: Chapter) -> Walked:
     """Raises OSError, or a Problem that names a companion."""
     path, notes = chapter.path, read_notes(chapter)
     knowledge = Knowledge(notes)
-    follower, declarer = Follower(knowledge), Declarer(knowledge)
+    follower, declarer = Follower(knowledge, Citations(chapter)), Declarer(knowledge)
     sources = (formula.math.span.source for formula in notes.formulas)
     helper = Helper(follower.reader, next((source for source in sources if source.name == str(path)), None))
     for companion in chapter.companions:

@@ -111,6 +111,10 @@ class _Chapter:
     def chain_at(self, place: int) -> list[str]:
         return self.texts[self.chains[self.marks[place].side]]
 
+    def count_in_side(self, text: str, place: int) -> int:
+        side = self.marks[place].side
+        return sum(mark.side == side and mark.text == text for mark in self.marks[self.chains[side]])
+
     def is_parallel(self, one: int, other: int, written: str, usual: str) -> bool:
         """Whether two chains differ in this way twice, as those for `E[x]` and `E[x^2]` do."""
         ours, theirs = self.chain_at(one), self.chain_at(other)
@@ -142,6 +146,8 @@ class _Chapter:
             or self.is_parallel(place, other, written, usual)
         ):
             return None
+        if not written and self.count_in_side(usual, place) >= self.count_in_side(usual, other):
+            return None  # it was only moved
         near = {self.marks[each].side for each in shared if 2 * sum(shared[each]) >= longest}
         if written.startswith("_"):
             is_stranger = self.pairs[self.texts[place - 1], written] == 1

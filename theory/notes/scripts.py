@@ -68,6 +68,8 @@ def read_exponent(items: Sequence[Item], base: Item | None = None) -> tuple[str,
     text = plain(items)
     if text in words.TRANSPOSES:
         return "", ["transpose"]
+    if text == "+" and base and base.letter[:1].islower():
+        return text, []  # a positive part, or the next iterate
     if text in ("+", "dagger"):
         return "", ["pinv"]
     if base and (text == "0" or (base.letter[:1].isupper() and re.fullmatch("[1-3]{2}", text))):
