@@ -303,8 +303,8 @@ UNNORMALISED = Rule(
 LOST_LOGARITHM = Rule(
     "lost-logarithm", 65, "it confuses a likelihood with its logarithm", "log L = sum f(y_i | b)"
 )
-IDENTITY = Rule(
-    "identity", 15, "with that edit it holds for every joint law", "Var(y) = E[Var(y | x)] - Var(E[y | x])"
+EVERY_LAW = Rule(
+    "every-law", 15, "with that edit it holds for every joint law", "Var(y) = E[Var(y | x)] - Var(E[y | x])"
 )
 IF_INDEPENDENT = Rule(
     "if-independent",

@@ -389,7 +389,7 @@ def broken_identity(row: Row, sides: Sequence[Side]) -> Blame | None:
         for edit, *pair in _edits(link, left, right, kinds):
             if any(space.truly_holds(*pair) for space in tried):
                 old, new = map(link.spelled, smallest_change(edit.old, edit.new))
-                found = [edit.rule, rules.IDENTITY if tried is general else rules.IF_INDEPENDENT]
+                found = [edit.rule, rules.EVERY_LAW if tried is general else rules.IF_INDEPENDENT]
                 found += [rules.TWO_READINGS] if link.parser.has_two_readings else []
                 span = sides[1 if edit.old is right else 0].span
                 message = "this is nearly an identity of probability, but it does not hold"
