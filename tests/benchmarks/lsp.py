@@ -2,7 +2,8 @@
 
 A real client edits a file of 100 claims (the lectures' 83, and easy ones) and ten copies of it, near the
 middle. A time is the median on the clock, since that is what a typist feels. In brackets is the CPU time of
-the server and its workers, until they are idle again. The cache starts empty.
+the server and its workers, until they are idle again. The cache starts empty, and notes are timed once
+they have been read.
 """
 
 import asyncio
@@ -15,12 +16,16 @@ from statistics import median
 
 import psutil
 from command import LECTURES, LOEWNER
+from interfaces_commands import CHAPTER
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
 REPEATS = 5
+PATIENCE = 120  # seconds, after which the benchmark fails
 OWN = "section Edited\nlet X : n x p, full column rank\ndefine H = X (X'X)^-1 X'\nclaim edited: {}\n"
 LAST = "claim last: 0 = 1\n"
+SLOW = "det(hadamard(X'X, X'X + {k} I)) >= det(X'X) det(X'X + {k} I)"  # takes seconds, and stays `tested`
+DISPLAY = "\n\nLet $U$ and $V$ be $m \\times m$ matrices. Then\n$$\n({k} U V)' = {k} {right}.\n$$\n"
 
 
 def file_of(copies, statement):
@@ -30,8 +35,18 @@ def file_of(copies, statement):
     return above + LECTURES.read_text("utf-8") + OWN.format(statement) + easy + LAST + below
 
 
+def notes_of(chapters, display):
+    head, _, body = CHAPTER.read_text().replace("\\end{document}", "").partition("\\begin{document}")
+    texts = [f"\\chapter{{{i}}}\\renewcommand{{\\X}}{{\\mat X_{{{i}}}}}\n{body}" for i in range(chapters)]
+    texts[chapters // 2] += display
+    return f"{head}\\begin{{document}}\n{''.join(texts)}\\end{{document}}\n"
+
+
 class Session:
-    def __init__(self, client, path):
+    """`edited` is a text of the line that is being edited."""
+
+    def __init__(self, client, path, edited):
+        self.edited = edited
         self.client, self.uri, self.version, self.text = client, path.as_uri(), 0, ""
         self.id, self.last, self.news = types.TextDocumentIdentifier(self.uri), None, asyncio.Event()
         self.server = psutil.Process(client._server.pid)
@@ -53,7 +68,7 @@ class Session:
 
     @property
     def place(self):
-        return types.Position(self.text[: self.text.index("claim edited")].count("\n"), 0)
+        return types.Position(self.text[: self.text.index(self.edited)].count("\n"), 1)
 
     async def flagged(self, wanted):
         while True:
@@ -75,6 +90,10 @@ class Session:
         params = types.CodeActionParams(self.id, where, types.CodeActionContext([]))
         assert await self.client.text_document_code_action_async(params)
 
+    async def end(self):
+        await self.client.shutdown_session()
+        await self.client.stop()
+
     def processes(self):
         return [self.server, *self.server.children(recursive=True)]
 
@@ -89,7 +108,17 @@ class Session:
         cpu, start = await self.idle(), time.perf_counter()
         if text:
             self.type(text)
-        await outcome
+        await asyncio.wait_for(outcome, PATIENCE)
+        return time.perf_counter() - start, await self.idle() - cpu
+
+    async def overtaken(self, slow, text):
+        """The CPU time includes all that was spent on the slow text."""
+        cpu = await self.idle()
+        self.type(slow)
+        await asyncio.sleep(0.3)
+        start = time.perf_counter()
+        self.type(text)
+        await self.proved()
         return time.perf_counter() - start, await self.idle() - cpu
 
     async def megabytes(self):
@@ -102,10 +131,26 @@ def cell(figures):
     return f"{clock:.2f} s ({cpu:.2f})"
 
 
-async def editing(copies, folder, environment):
+async def started(path, edited, environment):
     client = await ClientServerConfig([*LOEWNER, "lsp"], LanguageClient, environment).start()
-    session = Session(client, folder / "edited.claims")
+    session = Session(client, path, edited)
     await client.initialize_session(types.InitializeParams(client_capabilities("visual-studio-code")))
+    return session
+
+
+async def editing_notes(copies, folder, environment):
+    session, rounds = await started(folder / "notes.tex", "U V)'", environment), []
+    for k in range(2, 3 + REPEATS):
+        false, true = (notes_of(2 * copies, DISPLAY.format(k=k, right=right)) for right in ("U'V'", "V'U'"))
+        rounds.append(
+            [await session.timed(false, session.flagged(True)), await session.timed(true, session.proved())]
+        )
+    await session.end()
+    return list(map(cell, zip(*rounds[1:], strict=True)))
+
+
+async def editing(copies, folder, environment):
+    session = await started(folder / "edited.claims", "claim edited", environment)
     session.type(file_of(copies, "H H = H"))
     await session.proved()
     rounds = []
@@ -119,6 +164,7 @@ async def editing(copies, folder, environment):
                 await session.timed(true.replace("+ n\n", "+ n + 0\n"), session.flagged(False)),
                 await session.timed(file_of(copies, f"({k} I - H) H = {k - 1} H"), session.proved()),
                 await session.timed(declared, session.proved()),
+                await session.overtaken(file_of(copies, SLOW.format(k=k)), file_of(copies, f"H^{k} = H")),
             ]
         )
     memory, blank = [], file_of(copies, "EDITED")
@@ -128,8 +174,7 @@ async def editing(copies, folder, environment):
             await session.proved()
         if k in (100, 1000):
             memory.append(await session.megabytes())
-    await client.shutdown_session()
-    await client.stop()
+    await session.end()
     return [*map(cell, zip(*rounds, strict=True)), "{:.0f}, {:.0f} MB".format(*memory)]
 
 
@@ -165,7 +210,10 @@ ROWS = (
     "`lsp`: the flag clears once it is mended",
     "`lsp`: a new true claim is `proved` in a hover",
     "`lsp`: the same after an edit of a declaration",
+    "`lsp`: the same 0.3 s into a slow search, which is cancelled",
     "`lsp`: memory of all its processes after 100 and 1,000 edits",
+    "`lsp`, notes of 2 and 20 chapters in one file: a slip is flagged",
+    "`lsp`, the same notes: once mended, it is `proved`",
     "`check --watch`: from a save to the summary",
     "`check -`: the same file, in a new process",
 )
@@ -182,6 +230,7 @@ def main():
         columns = [
             [
                 *asyncio.run(editing(copies, folder, environment)),
+                *asyncio.run(editing_notes(copies, folder, environment)),
                 watching(copies, folder, environment),
                 piping(copies, environment),
             ]
