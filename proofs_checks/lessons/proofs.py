@@ -19,6 +19,7 @@ from proofs_checks.lessons.derivation.existence import existence_lines
 from proofs_checks.lessons.derivation.reasons import said
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.witnesses import choices, written
+from proofs_checks.lessons.methods.equivalences import by_one_identity
 from proofs_checks.lessons.methods.tutor import FAILURES, prepared
 from proofs_checks.lessons.prose import Prose, listed, marking
 from proofs_checks.lessons.working.board import Board
@@ -228,6 +229,19 @@ class _Writer:
             for place, x in enumerate(quantified)
         )
 
+    def at_once(self, statement: Statement, records: Sequence[Record]) -> bool:
+        """Both directions of an equivalence between two relations, where one identity gives them."""
+        if statement.arrows != ("<=>",) or len(statement.facts) != 2:
+            return False
+        link = Link((), tuple(statement.facts))
+        with self._guarded():
+            board = prepared(self.claim, link, {})
+            by_one_identity(board, *map(board.renamed, statement.facts))
+            existence = dict.fromkeys(x for record in records for x in existence_lines(record))
+            self._add(board.scope, link, list(existence), self._keep(board), "")
+            return True
+        return False
+
     @property
     def proof(self) -> Proof:
         ideas = list(dict.fromkeys(self.ideas or self.hints))[:MOST_IDEAS]
@@ -269,6 +283,8 @@ def proof(result: Result) -> Proof | None:
     if any(fact.reason for fact in claim.statement.facts):
         return _authored(claim, claim.statement, records)
     writer = _Writer(claim)
+    if writer.at_once(claim.statement, records):
+        return writer.proof
     for before, record in zip([None, *records], records, strict=False):
         link, opening = record.link, _supposing(record.link.premises)
         if before and before.link == Link(link.conclusions, link.premises):

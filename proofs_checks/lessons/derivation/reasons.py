@@ -77,7 +77,7 @@ _TITLES = {
     "inverse_of_minor": "the inverse of a minor",
     "cofactor": "Cramer's rule",
     **dict.fromkeys(
-        ("log_of_product", "log_of_one", "log_of_power", "log_of_entries"), "the laws of logarithms"
+        ("log_of_product", "log_of_one", "log_of_power", "log_of_entries"), "the rules of logarithms"
     ),
     **dict.fromkeys(("exp_of_log", "log_of_exp"), "exp and log undoing each other"),
     **dict.fromkeys(("log_below_tangent", "log_leaves_tangent"), "log(s) <= s - 1, with equality only at 1"),

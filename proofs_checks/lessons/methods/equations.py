@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from proofs_checks.algebra.equations import as_equations
+from proofs_checks.lessons.library.matching import is_known
+from proofs_checks.lessons.methods import standard
 from proofs_checks.lessons.methods.moments import is_open, remember, worked
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
@@ -17,6 +19,7 @@ from proofs_checks.lessons.working.notation import (
     factors_of,
     flip,
     holds_any,
+    inverse,
     is_squared_norm,
     length,
     letters,
@@ -30,7 +33,7 @@ from proofs_checks.lessons.working.notation import (
     visible,
     zero,
 )
-from theory.language import Fact, Inclusion, Property, Relation, Term
+from theory.language import Fact, Inclusion, Property, Relation, Term, subterms
 from theory.language.binders import written_out
 from theory.language.builders import is_zero, summands
 
@@ -61,6 +64,31 @@ def joined(board: Board, left: Term, right: Term) -> Chain:
     board.page = before
     board.prove(equal(left, right))
     return Chain(left).then(right, "from above")
+
+
+def by_substituting(board: Board, fact: Fact, use: standard.Use) -> None:
+    """A standard result gives the value of a part, and what is left is shown with that put in."""
+    board.page.builds.add(use.part)
+    value = standard.told(board, use)
+    new = fact.with_terms(board.neat(standard.with_value(x, use.part, value)) for x in fact.terms)
+    names = [x for y in fact.terms for x in visible(y) if x.op == "ref" and use.part in subterms(x.args)]
+    why = f"{definitions_of(names)}; from above" if names else "from above"
+    if not isinstance(fact, Relation) or fact.op != "=":
+        board.prove(new)
+        board.page.builds.clear()
+        return board.state(fact, f"that, with the value of {quoted(use.part)}")
+    turn = 1 if use.part in subterms([fact.left]) else -1
+    (left, right), (first, last) = fact.terms[::turn], new.terms[::turn]
+    chain = Chain(left).then(first, why)
+    if not is_open(first, last):
+        chain.along(joined(board, first, last))
+    elif not board.routine.same(first, last):
+        board.prove(equal(first, last))
+        chain.then(last, "from above")
+    if use.part in subterms([right]):
+        chain.then(right, why)
+    board.page.builds.clear()
+    return board.write(chain)
 
 
 def by_moments(board: Board, fact: Fact) -> None:
@@ -327,6 +355,20 @@ def by_exhibiting(board: Board, fact: Fact) -> None:
     raise NoWay
 
 
+def _once_opened(part: Term) -> Term | None:
+    return part.args[0] if part.op == "ref" and part.args[0].op == "mul" else None
+
+
+def _with_names_opened(board: Board, term: Term) -> Chain:
+    """The names of products, whose factors may cancel."""
+    names = [x for x in visible(term) if _once_opened(x)]
+    return (
+        Chain(term).then(board.neat(replaced(term, _once_opened)), definitions_of(names))
+        if names
+        else Chain(term)
+    )
+
+
 def by_multiplying_what_is_known(board: Board, fact: Fact) -> None:
     """A known equation, times one matrix on the left or on the right."""
     wanted = minus(*sides(fact))
@@ -334,18 +376,19 @@ def by_multiplying_what_is_known(board: Board, fact: Fact) -> None:
         x for x in board.page.facts if x.kind == "zero" and len(x.terms) == 2 and not is_open(*x.terms)
     ]
     for known in equations[::-1][:MOST_CLEARINGS]:
+        opened = [replaced(x, _once_opened) for x in known.terms]
         atoms = [
-            x
-            for side in known.terms
-            for x in visible(side)
-            if x.op in ("var", "ref") and not x.shape.is_scalar
+            x for side in opened for x in visible(side) if x.op in ("var", "ref") and not x.shape.is_scalar
+        ]
+        atoms += [
+            inverse(x) for x in atoms if x.shape.is_square and is_known(board, Property(x, "invertible"))
         ]
         for Z in dict.fromkeys([*atoms, *map(flip, atoms)]):
             rows, cols = known.terms[0].shape
             ways = [[times(Z, x) for x in known.terms]] if Z.shape.cols == rows else []
             ways += [[times(x, Z) for x in known.terms]] if Z.shape.rows == cols else []
             for products in (way for way in ways if way[0].shape == wanted.shape):
-                chains = [multiplied_out(board, Chain(x)) for x in products]
+                chains = [multiplied_out(board, _with_names_opened(board, x)) for x in products]
                 difference = minus(chains[0].end, chains[1].end)
                 if any(board.routine.alike(wanted, x) for x in (difference, negative(difference))):
                     board.idea("multiply the hypothesis by a matrix that makes its outer factors cancel")

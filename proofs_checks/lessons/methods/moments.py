@@ -1,11 +1,12 @@
 """Means, covariances and risks, worked out by the rules of a first course."""
 
-from itertools import permutations
+from itertools import permutations, product
 
-from proofs_checks.lessons.methods import calculus, samples
+from proofs_checks.lessons.methods import calculus, samples, standard
 from proofs_checks.lessons.methods.linear import (
     Affine,
     Bilinear,
+    coefficient,
     form_of,
     in_parts,
     is_part,
@@ -13,6 +14,7 @@ from proofs_checks.lessons.methods.linear import (
     quadratic,
     random_leaves,
 )
+from proofs_checks.lessons.methods.standard import OPEN
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, ChainStep, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, factored, simplified
@@ -47,9 +49,10 @@ from theory.language.existence import stacked
 from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.language.randomness import sources
 
-OPEN = MOMENTS | DERIVATIVES | {"given"}
 TRACE_TRICK = "the trace trick: a quadratic form is a trace, and a mean passes through a trace"
 SPLITTING = "add and subtract the mean: the cross terms have mean 0"
+LINEAR_MAPS = "write what is random as a fixed matrix `A` times a vector `u` whose covariance is known"
+LONGEST_UNNAMED = 2  # symbols of a vector that the trace trick writes again and again
 SHORT_VALUE = 14  # symbols of a value that is repeated where it is used
 
 
@@ -94,6 +97,9 @@ def value(board: Board, moment: Term) -> tuple[Term, str]:
     values, key = board.page.values, _alias(moment)
     if key not in values and key.op == "Cov" and (turned := covariance(*key.args[::-1])) in values:
         values[key] = board.neat(flip(values[turned]))
+    for way in dict.fromkeys([key, covariance(*key.args[::-1]) if key.op == "Cov" else key]):
+        if key not in values and (known := standard.recalled(board, way)) and not is_open(known):
+            values[key] = known if way == key else board.neat(flip(known))
     if key not in values:
         chain = (factored if moment.op == "Bias" else simplified)(board, worked(board, moment))
         board.write(chain)
@@ -266,15 +272,25 @@ def _mean_of_form(board: Board, chain: Chain, form: Bilinear) -> Chain:
             plus(covariance(u, v), means), "a second moment is the variance plus the squared mean"
         )
     middle = [] if A.op == "identity" else [A]
-    result = plus(call("tr", times(*middle, covariance(v, u))), times(flip(mean(u)), *middle, mean(v)))
+    if u == v and length(u) > LONGEST_UNNAMED:
+        u = v = board.name(u, "uwdr")
+        chain.then(mean(times(flip(u), *middle, u)), definitions_of([u]))
+    result, centred = call("tr", times(*middle, covariance(v, u))), equal(mean(u), zero(u.shape))
+    is_centred = board.seems(centred) and is_zero(value(board, mean(u))[0])
+    if not is_centred:
+        result = plus(result, times(flip(mean(u)), *middle, mean(v)))
     if TRACE_TRICK in board.page.ideas:
-        return chain.then(result, "the trace trick, as above")
+        return chain.then(
+            result, "the trace trick, as above" + (f"; {quoted(centred)}" if is_centred else "")
+        )
     board.idea(TRACE_TRICK)
     chain.then(
         mean(call("tr", times(*middle, v, flip(u)))),
         "a scalar is its own trace, whose factors may be rotated",
     )
     chain.then(call("tr", times(*middle, mean(times(v, flip(u))))), "a mean passes through a trace")
+    if is_centred:
+        return chain.then(result, f"{quoted(centred)}, so the second moment is the covariance")
     second = equal(mean(times(v, flip(u))), plus(covariance(v, u), times(mean(v), flip(mean(u)))))
     return chain.then(
         result,
@@ -302,11 +318,12 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     )
     if rows or cols:
         return chain.then(selected(covariance(x, y), rows, cols), "read it off the covariance matrix")
-    board.hint(
-        "write what is random as a fixed matrix `A` times a vector `u` whose covariance is known, "
-        + ("and use `Cov[A u] = A Cov[u] A'`" if u == v else "and use `Cov[A u, B u] = A Cov[u] B'`")
-    )
-    if (ours := in_parts(board, u)) and (theirs := in_parts(board, v)):
+    if not any(x.startswith(LINEAR_MAPS) for x in board.page.hints):
+        rule = "`Cov[A u] = A Cov[u] A'`" if u == v else "`Cov[A u, B u] = A Cov[u] B'`"
+        board.hint(f"{LINEAR_MAPS}, and use {rule}")
+    if named := _in_standard_names(board, u, v):
+        left, right = named
+    elif (ours := in_parts(board, u)) and (theirs := in_parts(board, v)):
         left, right = ours, theirs
     elif u in random_leaves(board, meaning(v)) and len(random_leaves(board, meaning(v))) == 1 and u != v:
         left, right = Affine([(eye(u.shape.rows), u)], zero(u.shape)), linear(board, v)
@@ -339,6 +356,21 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         zero(chain.start.shape), *(monomial(times(A, C, board.neat(flip(B)))).term for A, C, B in pairs)
     )
     return chain.then(result, "; ".join([rule, *dict.fromkeys(apart)]))
+
+
+def _in_standard_names(board: Board, u: Term, v: Term) -> tuple[Affine, Affine] | None:
+    """Both as sums of the scalars that they show, if standard results give the covariances of those."""
+    leaves = [random_leaves(board, x) for x in (u, v)]
+    if leaves == [[u], [v]] or not all(x.op == "ref" and x.shape.is_scalar for part in leaves for x in part):
+        return None
+    for x, y in product(*leaves):
+        if not any(standard.uses(board, (C,), [C]) for C in (covariance(x, y), covariance(y, x))):
+            return None
+    left, right = (
+        Affine([(board.neat(coefficient(whole, x)), x) for x in part], zero(whole.shape))
+        for whole, part in zip((u, v), leaves, strict=True)
+    )
+    return left, right
 
 
 def _is_the_rule(board: Board, moment: Term, pair: tuple[Term, Term, Term]) -> bool:
@@ -387,6 +419,8 @@ def _of_forms(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         return chain.then(flip(covariance(v, u)), "transposing exchanges the arguments")
     t, y, B, _ = _as_form(board, v)
     s, x, A, _ = (t, y, B, y) if u == v else _as_form(board, u) if board.degree(u) > 1 else (UNIT, u, UNIT, u)
+    if x == y and length(y) > LONGEST_UNNAMED:
+        x = y = board.name(y, "uwdr")
     C = covariance(x, y)
     if board.degree(u) == 1:
         rule = "for normal vectors, `Cov[w, u' A u] = 2 Cov[w, u] A E[u]`"
@@ -401,7 +435,7 @@ def _of_forms(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         inner = times(A, C, B, covariance(y, x))
         traced = times(number(2), inner if inner.shape.is_scalar else call("tr", inner))
         result = times(s, t, plus(traced, times(number(4), flip(mean(x)), A, C, B, mean(y))))
-    if y.op == "var" and B.op == "var" and t == s == UNIT:
+    if y.op == "var" and B.op == "var" and t == s == UNIT and not is_zero(value(board, mean(y))[0]):
         rule = _centred(board, chain, u, Bilinear(s, x, A, x), Bilinear(t, y, B, y))
     else:
         board.idea("write it as a quadratic form in a normal vector, whose variance is known")

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from proofs_checks.lessons.derivation.signs import Signs
+from proofs_checks.lessons.library.matching import follows
 from proofs_checks.lessons.methods.equations import joined
 from proofs_checks.lessons.methods.moments import OPEN, is_open, value, worked
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import short_forms, simplified
+from proofs_checks.lessons.working.calculator import asked, short_forms, simplified
 from proofs_checks.lessons.working.identities import as_inner_product, inverted
 from proofs_checks.lessons.working.notation import (
     UNIT,
@@ -16,6 +18,7 @@ from proofs_checks.lessons.working.notation import (
     eye,
     factors_of,
     flip,
+    inverse,
     length,
     meaning,
     minus,
@@ -35,6 +38,7 @@ from theory.language import Fact, Property, Relation, Term
 from theory.language.builders import is_zero, summands
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
+SHORT_FACTOR = 6  # symbols of a scalar whose sign a reader sees from the hypotheses
 SQUARES = "write the gap as a square: `Z' F Z` is semidefinite whenever `F` is"
 
 
@@ -232,6 +236,8 @@ def _insides(board: Board, large: Term, small: Term) -> Iterator[tuple[Term, Ter
     is_the_rule = M and N and M.op == N.op == "var"
     if M and N and not is_the_rule and sight(board, M, True):
         yield N, M, "inverting reverses the order of positive definite matrices"
+    if N and not M and sight(board, large, True) and inverse(order.large) in summands(N):
+        yield N, inverse(order.large), "inverting reverses the order of positive definite matrices"
     (s, ours), (t, theirs) = factors_of(large), factors_of(small)
     is_flanked = s == t and len(ours) == len(theirs) > 2 and (ours[0], ours[-1]) == (theirs[0], theirs[-1])
     if (
@@ -264,6 +270,38 @@ def by_factoring(board: Board, fact: Fact) -> None:
                 board.idea(SQUARES)
                 return finish(board, order, chain, reason)
     raise NoWay
+
+
+def over_one_denominator(board: Board, scalar: Term) -> Term:
+    parts = [monomial(x) for x in summands(board.neat(scalar))]
+    below = [
+        x
+        for x in dict.fromkeys(y for one in parts for y in one.below)
+        for _ in range(max(one.below.count(x) for one in parts))
+    ]
+    top = plus(*(board.neat(times(*below, one.term)) for one in parts))
+    top = board.expander.expanded(top)
+    if not sight(board, top):
+        top = asked(board, top) or top
+    return board.neat(over(top, times(*below)))
+
+
+def by_arithmetic(board: Board, fact: Fact) -> None:
+    """A gap between fractions of scalars is one fraction, each of whose factors has a sign by the hypotheses."""
+    order = closed(fact)
+    if not all(x.shape.is_scalar for x in visible(order.gap)):
+        raise NoWay
+    one = monomial(form := over_one_denominator(board, order.gap))
+    factors = [x for x in dict.fromkeys((*one.above, *one.below)) if not sight(board, x, order.strict)]
+    signs = [order.like(x) for x in factors]
+    if one.weight < 0 or not one.below or any(length(x) > SHORT_FACTOR for x in factors):
+        raise NoWay
+    if not all(follows(board, x) for x in signs):
+        raise NoWay
+    why = "every factor is positive" if order.strict else "no factor is negative"
+    if signs:
+        why += f": by the hypotheses, {listed(map(quoted, signs))}"
+    finish(board, order, Chain(order.gap).then(form, "put it over a common denominator"), why)
 
 
 def by_rescaling(board: Board, fact: Fact) -> None:

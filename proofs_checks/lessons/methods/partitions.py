@@ -226,9 +226,8 @@ def _by_normal_equations(
     """Where the claim writes both groups of coefficients: the normal equations of the first group."""
     for b1, b2 in permutations([x for x in picks if x.shape.cols is ONE], 2):
         for y in (x for x in parts if x.op == "var" and x.shape == Shape(X.shape.rows, ONE)):
-            if (b1.shape.rows, b2.shape.rows) != (X1.shape.cols, X2.shape.cols) or times(
-                flip(X1), y
-            ) in board.page.rules:
+            is_done = any(times(flip(x), y) in board.page.rules for x in (X1, X2))
+            if (b1.shape.rows, b2.shape.rows) != (X1.shape.cols, X2.shape.cols) or is_done:
                 continue
             fact = equal(times(flip(X1), y), plus(times(flip(X1), X1, b1), times(flip(X1), X2, b2)))
             if board.seems(fact):

@@ -29,6 +29,7 @@ from proofs_checks.lessons.working.notation import (
     replaced,
     selected,
     times,
+    visible,
     zero,
 )
 from proofs_checks.lessons.working.vectors import in_matrices
@@ -168,6 +169,9 @@ def by_pythagoras_exactly(board: Board, fact: Fact) -> None:
                 chain = pythagoras(board, large, small.args[0], rest.args[0])
                 extra = plus(*summands(chain.end)[1:])
                 is_plain = length(extra) < 12 and board.routine.alike(extra, rest.args[0])
+                is_plain = is_plain and holds_any(extra, ["ones"]) == any(
+                    x.op == "ones" for x in visible(rest.args[0])
+                )
                 last = (
                     Chain(extra).then(rest.args[0], "the same square")
                     if is_plain

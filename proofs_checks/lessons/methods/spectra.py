@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, takewhile
 
 from proofs_checks.lessons.methods.equations import joined, sides
-from proofs_checks.lessons.methods.orders import Order, closed, sight
+from proofs_checks.lessons.methods.orders import Order, closed, over_one_denominator, sight
 from proofs_checks.lessons.methods.pythagoras import weighted_squares
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
-from proofs_checks.lessons.working.calculator import asked, folded
+from proofs_checks.lessons.working.calculator import folded
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -22,7 +22,6 @@ from proofs_checks.lessons.working.notation import (
     monomial,
     negative,
     over,
-    plus,
     power,
     replaced,
     times,
@@ -259,20 +258,6 @@ def _split(board: Board, term: Term, A: Term, value: Term) -> tuple[tuple[Term, 
     return (Z,), times(flip(Z), middle, Z), _at_eigenvalue(board, middle, A, value)
 
 
-def _over_one_denominator(board: Board, scalar: Term) -> Term:
-    parts = [monomial(x) for x in summands(board.neat(scalar))]
-    below = [
-        x
-        for x in dict.fromkeys(y for one in parts for y in one.below)
-        for _ in range(max(one.below.count(x) for one in parts))
-    ]
-    top = plus(*(board.neat(times(*below, one.term)) for one in parts))
-    top = board.expander.expanded(top)
-    if not sight(board, top):
-        top = asked(board, top) or top
-    return board.neat(over(top, times(*below)))
-
-
 def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:
     """Both sides are functions of one matrix, so it is enough to compare them at each of its eigenvalues."""
     order = closed(fact)
@@ -292,7 +277,7 @@ def by_comparing_eigenvalues(board: Board, fact: Fact) -> None:
     if ours != theirs and not is_zero(small):
         raise NoWay
     gap = minus(board.neat(f), board.neat(g))
-    form = _over_one_denominator(board, gap)
+    form = over_one_denominator(board, gap)
     if not (reason := sight(board, form, order.strict)):
         raise NoWay
     board.idea(IDEA)

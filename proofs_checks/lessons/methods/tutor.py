@@ -16,21 +16,27 @@ from proofs_checks.lessons.methods import (
     samples,
     spectra,
     squares,
+    standard,
     updates,
 )
 from proofs_checks.lessons.working.board import Board, NoWay, Page, quoted
 from proofs_checks.lessons.working.calculator import MOST_WORK
 from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.notation import flip, minus
-from theory.language import Claim, Fact, Link, Problem, Relation, Term
+from theory.language import Claim, Fact, Link, Problem, Relation, Term, subterms
 
 Method = Callable[[Board, Fact], None]
 DEEPEST = 7  # goals within goals
 EASY = 110  # symbols of a proof that is kept without looking for a shorter
+# Symbols of a proof that is kept without looking for a standard result to build on.
+PLAIN, PLAIN_WITH_IDEA = 150, 300
+WORK_OF_A_USE = 150  # stages
+DEEPEST_USE, MOST_USES = 2, 3  # of the goals that may build on one, and how many are tried for each
 FAILURES = (NoWay, TooLong, Problem, Rejected)
 
 # Each of these carries the idea of a proof, so the first that succeeds is kept.
 IDEAS: tuple[Method, ...] = (
+    standard.by_theorem,
     laws.normal,
     laws.added,
     laws.chi_squared,
@@ -72,6 +78,7 @@ IDEAS: tuple[Method, ...] = (
     dominance.by_congruence,
     dominance.by_rank_one,
     orders.by_factoring,
+    orders.by_arithmetic,
     spectra.by_comparing_eigenvalues,
     squares.by_completing,
 )
@@ -113,7 +120,7 @@ def _attempt(board: Board, method: Method, fact: Fact) -> Page | None:
         board.page = before
 
 
-def _best(board: Board, fact: Fact) -> Page | None:
+def _by_method(board: Board, fact: Fact) -> Page | None:
     for method in IDEAS:
         if page := _attempt(board, method, fact):
             return page
@@ -126,10 +133,33 @@ def _best(board: Board, fact: Fact) -> Page | None:
     return min(pages, key=lambda page: page.cost, default=None)
 
 
+def _is_long(board: Board, fact: Fact, page: Page) -> bool:
+    most = PLAIN if page.ideas == board.page.ideas else PLAIN_WITH_IDEA
+    return isinstance(fact, Relation) and page.cost - board.page.cost > most
+
+
+def _best(board: Board, fact: Fact) -> Page | None:
+    """Where the methods fail or are long, a standard result may do better: in a special case, or for a part."""
+    work, page = board.work, _by_method(board, fact)
+    if len(board.goals) > DEEPEST_USE or board.page.builds or (page and not _is_long(board, fact, page)):
+        return page
+    uses = standard.uses(board, fact.terms, subterms(fact.terms), special=True)[:MOST_USES]
+    methods = [partial(standard.by_theorem, special=True)]
+    methods += [partial(equations.by_substituting, use=use) for use in uses]
+    pages, spent = [], board.work
+    for method in methods:
+        board.work = max(work, MOST_WORK - WORK_OF_A_USE)
+        pages.append(_attempt(board, method, fact))
+    board.work = work if any(pages) else spent
+    return min(filter(None, [page, *pages]), key=lambda page: page.cost, default=None)
+
+
 def prove(board: Board, fact: Fact) -> None:
     if known := next((x for x in board.page.facts if _says_the_same(board, fact, x)), None):
         if not board.goals and (quoted(known) != quoted(fact) or known.reason.startswith("by hypothesis")):
             board.state(fact, known.reason or "from above")
+        return
+    if board.goals and board.cites(fact):
         return
     is_circular = any(_says_the_same(board, fact, x) for x in board.goals)
     if is_circular or len(board.goals) > DEEPEST or board.work > MOST_WORK or not board.seems(fact):

@@ -22,6 +22,7 @@ from proofs_checks.lessons.working.notation import (
     power,
     selected,
     times,
+    visible,
 )
 from theory.language import Fact, Term, subterms
 from theory.language.builders import summands
@@ -84,6 +85,8 @@ def _named(board: Board, term: Term, at: Term | None, wishes: str) -> Term:
 def by_pushing_through(board: Board, fact: Fact) -> None:
     """The inverses of X P X' + R and of P^-1 + X' R^-1 X, one in terms of the other."""
     inverses = [x for x in subterms(fact.terms) if x.op == "inverse" and meaning(x.args[0]).op == "add"]
+    if any(x in visible(old) for old in board.page.rules for x in inverses):
+        raise NoWay  # once is enough
     for first, second in permutations(inverses, 2):
         parts = [monomial(x) for x in summands(meaning(first.args[0]))]
         if len(parts) != 2:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from itertools import islice
+from functools import lru_cache
+from itertools import islice, takewhile
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from flint import fmpq_mat
 
@@ -18,8 +19,10 @@ from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.lessons.working.expanding import Expander
 from proofs_checks.lessons.working.notation import eye, length, meaning, replaced, truly_named, with_args
 from proofs_checks.lessons.working.routine import Routine
+from proofs_checks.prover import LIGHT
 from proofs_checks.questions.generic_instances import typical_instances
-from proofs_checks.repairs.variants import fails_at, holds_at
+from proofs_checks.repairs.search import outright_proof
+from proofs_checks.repairs.variants import fails_at, holds_at, links
 from theory.language import (
     Claim,
     Definition,
@@ -38,6 +41,7 @@ from theory.language import (
     subterms,
     terms_of,
     type_fact,
+    type_term,
 )
 from theory.language.builders import untyped
 from theory.language.operators import DERIVATIVES, MOMENTS
@@ -111,6 +115,18 @@ def _is_vague(point: Point, fact: Fact) -> bool:
     return True
 
 
+@lru_cache(maxsize=256)
+def _is_proved(claim: Claim) -> bool:
+    return outright_proof(claim, LIGHT) is not None
+
+
+def _is_repeated(passage: str | Statement, line: Fact) -> TypeGuard[Statement]:
+    """Whether a line only says again what a chain of equations has come to."""
+    if isinstance(passage, str) or not all(isinstance(x, Relation) and x.op == "=" for x in passage.facts):
+        return False
+    return quoted(Relation("=", passage.facts[0].terms[0], passage.facts[-1].terms[-1])) == quoted(line)
+
+
 class ChainStep(NamedTuple):
     term: Term
     reason: str
@@ -173,6 +189,8 @@ class Page:
     forms: dict[Term, Term] = field(default_factory=dict)  # of random terms, in the declared vectors
     rules: dict[Term, Term] = field(default_factory=dict)  # what a method wants put in the place of a term
     sealed: set[Term] = field(default_factory=set)  # the names that are not to be written out
+    builds: set[Term] = field(default_factory=set)  # the parts that a standard result is being put in for
+    discounts: list[int] = field(default_factory=list)  # for lines of the library, which read easily
 
     def copy(self) -> "Page":
         return Page(*(getattr(self, each.name).copy() for each in fields(self)))
@@ -181,7 +199,8 @@ class Page:
     def cost(self) -> int:
         """How much there is to read."""
         chains = [x.facts for x in self.passages if isinstance(x, Statement)]
-        return sum(length(x[0].terms[0]) + sum(LINE_COST + length(y.terms[-1]) for y in x) for x in chains)
+        sizes = (length(x[0].terms[0]) + sum(LINE_COST + length(y.terms[-1]) for y in x) for x in chains)
+        return sum(sizes) - sum(self.discounts)
 
 
 class Board:
@@ -264,7 +283,47 @@ class Board:
     def learn(self, fact: Fact, ground: str = "") -> None:
         self.page.facts.append(replace(fact, reason=ground))
 
+    def earlier(self) -> dict[Fact, Claim]:
+        """What the claims above in the section conclude, from no premise but ours. They may be false."""
+        claims = self.claim.scope.section.claims
+        if all(x.name != self.claim.name for x in claims):
+            return {}
+        return {
+            self.renamed(fact): claim
+            for claim in takewhile(lambda x: x.name != self.claim.name, claims)
+            for link in links(claim)
+            if not claim.slip and set(link.premises) <= set(self.link.premises)
+            for fact in link.conclusions
+            if not isinstance(fact, Quantified)
+        }
+
+    def cites(self, *facts: Fact) -> bool:
+        """States the facts, if each is in an earlier claim that the kernel proves."""
+        earlier, found = self.earlier(), []
+        for fact in facts:
+            twins = (claim for x, claim in earlier.items() if self._is_twin(fact, x) and _is_proved(claim))
+            if (claim := next(twins, None)) is None:
+                return False
+            found.append(claim)
+        for fact, claim in zip(facts, found, strict=True):
+            self.state(fact, f"proved above, as {claim.name}")
+            self.learn(fact, "from above")
+        return True
+
+    def _is_twin(self, fact: Fact, other: Fact) -> bool:
+        if not isinstance(fact, Relation) or not isinstance(other, Relation) or fact.op != other.op:
+            return fact == other
+        ways = (other.terms, other.terms[::-1]) if fact.op == "=" else (other.terms,)
+        return any(all(map(self.routine.same, fact.terms, way)) for way in ways)
+
     # Names.
+
+    def typed(self, term: Term) -> Term:
+        """As the user would have written it: a size that has become 1 changes the kinds of the products."""
+        return type_term(untyped(replaced(term, _with_size)), self.scope, term.shape)
+
+    def typed_fact(self, fact: Fact) -> Fact:
+        return type_fact(fact.with_terms(untyped(replaced(x, _with_size)) for x in fact.terms), self.scope)
 
     def _unused(self, wishes: Iterable[str]) -> str:
         taken = {*self.scope.names, *self.scope.sizes}
@@ -289,9 +348,9 @@ class Board:
             self.described.add(name)
         return name
 
-    def variable(self, wishes: Iterable[str], shape: Shape) -> Term:
-        """A new free matrix, such as a differential."""
-        new = Variable(self._unused(wishes), shape)
+    def variable(self, wishes: Iterable[str], shape: Shape, index_of: Size | None = None) -> Term:
+        """A new free matrix, such as a differential, or a new index."""
+        new = Variable(self._unused(wishes), shape, index_of=index_of)
         self.scope = self.scope.declaring(new)
         self._draw([new])
         return new.term
@@ -303,9 +362,8 @@ class Board:
             values = dict(point.values)
             for variable in variables:
                 rows, cols = (size.at(point.sizes) for size in variable.shape)
-                values[variable.name] = fmpq_mat(
-                    rows, cols, draw.sample(range(1, 50 * rows * cols), rows * cols)
-                )
+                entries = [1] if variable.index_of else draw.sample(range(1, 50 * rows * cols), rows * cols)
+                values[variable.name] = fmpq_mat(rows, cols, entries)
             points.append(Point(graph, point.sizes, values))
         self.points = points
 
@@ -338,18 +396,21 @@ class Board:
                     return form
         raise NoWay
 
-    def _put(self, facts: Sequence[Fact]) -> None:
+    def put(self, facts: Sequence[Fact]) -> None:
         self.introduce(*terms_of(facts))
         lines = [self._as_read(replace(fact, reason=_without_itself(fact))) for fact in facts]
         for place in range(1, len(lines)):
             lines[place] = lines[place].with_terms([lines[place - 1].terms[-1], lines[place].terms[-1]])
+        if self.page.passages and _is_repeated(last := self.page.passages[-1], lines[0]):
+            self.page.passages.pop()
+            lines[:1] = last.facts
         self.page.passages.append(Statement((tuple(lines),)))
 
     def write(self, chain: Chain, lead: str = "") -> None:
         if chain.steps:
             if lead:
                 self.say(lead, *terms_of(chain.facts))
-            self._put(chain.facts)
+            self.put(chain.facts)
 
     def state(self, fact: Fact, reason: str) -> None:
-        self._put([replace(fact, reason=reason)])
+        self.put([replace(fact, reason=reason)])

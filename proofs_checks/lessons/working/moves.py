@@ -137,7 +137,8 @@ class Rewrites:
             )
         if is_zero(left) or left.op in ("identity", "number"):
             return {}
-        pairs = (flip(left), flip(right)), (left, right)
+        turned = plus(*map(flip, right.args)) if right.op == "add" else flip(right)
+        pairs = (flip(left), turned), (left, right)
         return {self.routine.key(old): Swap(self.neat(new), reason) for old, new in pairs}
 
     def _read(self, fact: Relation) -> None:
@@ -261,12 +262,19 @@ class Rewrites:
             return Swap(inverse(root.args[0]), quoted(equal(whole, inverse(root.args[0]))))
         elif whole.shape.is_square:
             for end, rest in ((run[0], run[1:]), (run[-1], run[:-1])):
-                if (matrix := inverted(end)) and self.routine.alike(matrix, times(*rest)):
+                if (matrix := inverted(end)) and self._is_at_sight(matrix, times(*rest)):
                     one = eye(whole.shape.rows)
                     if length(whole) <= LONGEST_QUOTED:
                         return Swap(one, quoted(equal(whole, one)))
                     return Swap(one, f"{quoted(matrix)} cancels its inverse")
         return self.tidy.get(self.routine.key(whole))
+
+    def _is_at_sight(self, first: Term, second: Term) -> bool:
+        """Whether they differ only by names. With ones in them, routine would also take C C for C."""
+        if not self.routine.alike(first, second):
+            return False
+        sizes = {len(monomial(written_out(x)).word) for x in (first, second)}
+        return len(sizes) == 1 or not holds_any(first, ["ones"])
 
     def _folding(self, run: Sequence[Term]) -> Swap | None:
         whole = times(*run)

@@ -1,0 +1,135 @@
+"""Reads the `.proofs` files: claims in the claim language, each followed by the indented lines of its proof.
+
+| Line | Says |
+|---|---|
+| `idea TEXT` | The idea of the proof |
+| `FACT -- REASON` | A step. One that starts with a relation goes on from the step above. |
+| `say TEXT` | A sentence |
+| `recall NAME` | The proof of an earlier claim of the section, unless the reader has seen its result |
+| `show FACT` | The proof of a fact by any method |
+
+A formula in backquotes is put into the user's notation. One between dollars is a general rule, and is not.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import NamedTuple
+
+from theory import parse
+from theory.language import (
+    Claim,
+    Fact,
+    Link,
+    Problem,
+    Statement,
+    Term,
+    parse_statement,
+    parse_term,
+    type_term,
+)
+from theory.language.statements import type_statement
+
+Text = tuple[str | Term | Statement, ...]  # words and typed formulas
+
+
+class Step(NamedTuple):
+    fact: Fact
+    reason: Text
+
+
+class Idea(NamedTuple):
+    text: Text
+
+
+class Remark(NamedTuple):
+    text: Text
+
+
+class Steps(NamedTuple):
+    steps: tuple[Step, ...]
+
+
+class Recall(NamedTuple):
+    name: str
+
+
+class Goal(NamedTuple):
+    fact: Fact
+
+
+Part = Idea | Remark | Steps | Recall | Goal
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """A claim with at most one implication. Its proof is read when it is first wanted."""
+
+    claim: Claim
+    lines: tuple[str, ...]
+
+    @cached_property
+    def link(self) -> Link:
+        assert self.claim.statement, self.claim.problem
+        (link,) = self.claim.statement.links
+        return link
+
+    def _statement(self, source: str) -> Statement:
+        scope = self.claim.scope
+        return type_statement(parse_statement(source, scope.names), scope)
+
+    def _formula(self, source: str) -> Term | Statement:
+        try:
+            raw = parse_term(source, self.claim.scope.names)
+        except Problem:
+            return self._statement(source)
+        return type_term(raw, self.claim.scope)
+
+    def _text(self, source: str) -> Text:
+        parts = source.split("`")
+        return tuple(self._formula(x) if place % 2 else x.replace("$", "`") for place, x in enumerate(parts))
+
+    def _steps(self, lines: list[str]) -> Steps:
+        sources, reasons = zip(*(line.split(" -- ") for line in lines), strict=True)
+        facts = self._statement(" ".join(sources)).facts
+        return Steps(tuple(map(Step, facts, [self._text(x) for x, _ in zip(reasons, facts, strict=True)])))
+
+    def _parts(self) -> Iterator[Part]:
+        groups: list[list[str]] = []
+        for line in self.lines:
+            if line[0] in "=<>":
+                groups[-1].append(line)
+            else:
+                groups.append([line])
+        for group in groups:
+            match group[0].partition(" "):
+                case "idea", _, text:
+                    yield Idea(self._text(text))
+                case "say", _, text:
+                    yield Remark(self._text(text))
+                case "recall", _, name:
+                    yield Recall(name)
+                case "show", _, source:
+                    yield from map(Goal, self._statement(source).facts)
+                case _:
+                    yield self._steps(group)
+
+    @cached_property
+    def proof(self) -> tuple[Part, ...]:
+        return tuple(self._parts())
+
+
+def _read(text: str, name: str) -> Iterator[Theorem]:
+    model = parse(re.sub(r"(?m)^ .*", "", text), name)
+    assert not model.problems, model.problems
+    proofs = re.findall(r"(?m)^claim .*\n((?: .*\n)*)", text)
+    for claim, proof in zip(model.claims, proofs, strict=True):
+        yield Theorem(claim, tuple(line.strip() for line in proof.splitlines()))
+
+
+@cache
+def theorems() -> dict[str, Theorem]:
+    sources = sorted((x for x in files(__package__).iterdir() if x.name.endswith(".proofs")), key=str)
+    return {one.claim.name: one for x in sources for one in _read(x.read_text(encoding="utf-8"), x.name)}
