@@ -50,6 +50,7 @@ def test_the_only_data_in_the_wheel_are_laws_lemmas_rules_and_templates(site):
     data = {path for path in files_of(site, *PACKAGES) if path.suffix not in (".py", ".typed")}
     assert {(path.parent.name, path.suffix) for path in data} == {
         ("kernel", ".claims"),
+        ("library", ".proofs"),
         ("prover", ".claims"),
         ("prover", ".jsonl"),
         ("repairs", ".claims"),

@@ -14,7 +14,10 @@ _SUBSTITUTION = rf"{_EQUATIONS}(, (by hypothesis|since )[^;]*)?|`[^`]*` cancels 
 _REGROUPING = r"collect the terms[^;]*|multiply out"
 # What two steps in a row may be, to share a line. The first kinds are merged first.
 _MERGERS = (
-    (r".*(a fixed matrix comes out[^;]*|a mean is linear|definition of bias)", _EQUATIONS),
+    (
+        r".*(a fixed \w+ comes out[^;]*|a mean is linear|definition of bias|is unbiased)",
+        rf"{_EQUATIONS}|from above",
+    ),
     (r"the definitions? of[^;]*", r"the definitions? of.*"),
     (rf"(?!`E\[)({_SUBSTITUTION})(; ({_SUBSTITUTION}))?", _SUBSTITUTION),
     (_REGROUPING, _SUBSTITUTION),

@@ -19,6 +19,7 @@ from proofs_checks.lessons.derivation.existence import existence_lines
 from proofs_checks.lessons.derivation.reasons import said
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.witnesses import choices, written
+from proofs_checks.lessons.ideas import idea_of
 from proofs_checks.lessons.methods.equivalences import by_one_identity
 from proofs_checks.lessons.methods.tutor import FAILURES, prepared
 from proofs_checks.lessons.prose import Prose, listed, marking
@@ -42,6 +43,7 @@ LINES = 8  # what the certificate does for one fact is shortened to this many, w
 MOST_IDEAS = 2
 # Symbols of a method's proof of one relation, past which the certificate's is shown if it is whole.
 LONGEST_CALCULATION, LONGEST_ARGUMENT = 300, 850  # without an idea of its own, and with one
+MOST_OWN_LINES = 16  # likewise
 UNWRITTEN = (
     "For a step of what follows, no argument short enough to print was found. "
     "The kernel has checked a longer one."
@@ -145,7 +147,7 @@ class _Writer:
         self.values |= {
             x.left: x.right
             for x in values
-            if not board.link.premises or _hold(self.claim, Link((), (x,)), [x])
+            if not board.link.premises or _hold(board.claim, Link((), (x,)), [x])
         }
         passages, page.passages, board.work = page.passages, [], 0
         return passages
@@ -171,7 +173,7 @@ class _Writer:
         if not self._shows(board, fact):
             return None
         most = LONGEST_CALCULATION if board.page.ideas == before.ideas else LONGEST_ARGUMENT
-        is_long = isinstance(fact, Relation) and board.page.cost > most
+        is_long = isinstance(fact, Relation) and (board.page.cost > most or board.page.lines > MOST_OWN_LINES)
         if record and is_long and UNWRITTEN not in _from_certificate(record, fact, lines):
             board.page, board.work = before, 0
             return None
@@ -244,8 +246,9 @@ class _Writer:
 
     @property
     def proof(self) -> Proof:
-        ideas = list(dict.fromkeys(self.ideas or self.hints))[:MOST_IDEAS]
-        idea = Prose.of(" ".join(f"{x[0].upper()}{x[1:]}." for x in ideas))
+        steps = [x for part in self.derivations for x in part.steps.facts]
+        ideas = list(dict.fromkeys(self.ideas))[:MOST_IDEAS] or self.hints[:1] or [idea_of(steps)]
+        idea = Prose.of(" ".join(f"{x[0].upper()}{x[1:]}." for x in ideas if x))
         return Proof(condensed(self.derivations), idea=idea, remark=self.fault)
 
 

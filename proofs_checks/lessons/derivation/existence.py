@@ -28,9 +28,9 @@ def why_invertible(record: Record, judgement: Judgement, fact: Fact | None = Non
     theorem = record.theorems.get(judgement)
     origins = [record.origins[x] for x in record.ancestry(theorem, whole=False)] if theorem else []
     if origins and origins[-1].law == "one_sided_inverse" and not judgement.poly.is_scalar:
-        null_space = any(origin.rule == "unfold" for origin in origins)
-        how = "it sends no nonzero vector to 0" if null_space else "it has a one-sided inverse"
-        return phrase(how, since(record.hypotheses_of(judgement)))
+        if isinstance(fact, Property) and fact.term.op == "Cov":
+            return phrase("it is positive definite", since(record.hypotheses_of(judgement)))
+        return since(record.hypotheses_of(judgement)) or "it has a one-sided inverse"
     return record.summary(judgement, otherwise="it is a nonzero multiple of `I`")
 
 

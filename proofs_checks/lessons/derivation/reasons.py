@@ -135,7 +135,7 @@ def phrase(*parts: str) -> str:
 
 
 def since(facts: Iterable[Fact]) -> str:
-    text = said(facts)
+    text = said(x for x in facts if not (isinstance(x, Property) and x.term.op == "identity"))
     return text and f"since {text}"
 
 

@@ -38,9 +38,9 @@ def _every(signs: list[Sign | None], is_sum: bool = False) -> Sign | None:
     found = [sign for sign in signs if sign]
     if len(found) < len(signs):
         return None
-    mores = [sign.more for sign in found]
-    more = min((x for x in mores if x is not None), key=len, default=None) if is_sum else _together(mores)
-    return Sign([x for sign in found for x in sign.grounds], more)
+    grounds, mores = [x for sign in found for x in sign.grounds], [sign.more for sign in found]
+    fewest = min((x for x in mores if x is not None), key=lambda x: len(set(x) - set(grounds)), default=None)
+    return Sign(grounds, fewest if is_sum else _together(mores))
 
 
 def _factors(term: Term) -> list[Term]:
@@ -55,6 +55,24 @@ def _is_difference_of_squares(term: Term) -> bool:
         return False
     parts = term.args[0], term.args[1].args[0]
     return all((x.op, x.value) in (("power", 2), ("number", 1)) for x in parts) and parts[1].op == "power"
+
+
+def _as_square(term: Term, strict: bool) -> str:
+    """What kind of square a semidefinite product is."""
+    inner = [x for x in _factors(term) if x.op == "mul"] or [term]
+    size = len([y for x in inner[0].args for y in _factors(x) if not y.shape.is_scalar])
+    has_middle = inner[0].op in ("mul", "scale") and size % 2
+    if term.shape.is_scalar and has_middle:
+        return "a quadratic form in a " + (
+            "definite matrix, at a nonzero vector" if strict else "semidefinite matrix"
+        )
+    if term.shape.is_scalar:
+        return "a square" + (" that is not 0" if strict else "")
+    if has_middle:
+        return "a product `Z' F Z` with `F` " + (
+            "definite and `Z` of full column rank" if strict else "semidefinite"
+        )
+    return "a Gram matrix" + (" of independent columns" if strict else "")
 
 
 class Signs:
@@ -76,7 +94,7 @@ class Signs:
         """None where the term is not semidefinite at sight."""
         if grounds := self._stated(SEMIDEFINITE, self.poly(term)):
             stated = Sign(grounds, self._stated(INVERTIBLE, self.poly(term)))
-            seen = self._by_form(term) if term.op in ("scale", "power", "mul") else None
+            seen = self._by_form(term) if term.op in ("scale", "power", "mul", "identity") else None
             return seen if seen and seen.strict >= stated.strict else stated
         return self._by_form(term)
 
@@ -100,7 +118,7 @@ class Signs:
             elif any(x.op == "select" for x in parts) and not matrices:
                 form = f"a diagonal entry of a {'definite' if strict else 'semidefinite'} matrix"
             elif len(matrices) > 1 or (not matrices and any(x.op in ("mul", "power") for x in parts)):
-                form = "a square" + (" that vanishes only at 0" if strict else "")
+                form = _as_square(term, strict)
         return phrase(form, since(sign.why(strict))) or "it cannot be negative"
 
     def _by_form(self, term: Term) -> Sign | None:
@@ -154,6 +172,8 @@ class Signs:
         Z = self.poly(term)
         if Z.is_square:
             return self.invertible(term)
+        if term.op == "ones":
+            return []
         gram = Z.T * Z
         if grounds := self._stated(INVERTIBLE, gram) or self._stated(ZERO, gram - Z.algebra.identity(Z.cols)):
             return grounds

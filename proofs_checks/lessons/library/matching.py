@@ -44,16 +44,18 @@ from theory.language import (
     terms_of,
 )
 from theory.language.binders import free_names
-from theory.language.builders import number
+from theory.language.builders import is_zero, number, summands
 from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 MOST_TRIES = 600  # values of variables, for one theorem and one goal
 # Routine algebra cannot see into these, so a theorem that writes one applies only where the goal does too.
-_OPAQUE = {"inverse", "det", "rank", "pinv", "ginv", "eig", "lmax", "lmin", "vec", "given"}
+_OPAQUE = {"inverse", "det", "rank", "pinv", "ginv", "sqrt", "eig", "lmax", "lmin", "vec", "given"}
 _OPAQUE |= MOMENTS | DERIVATIVES
 # A theorem that writes one of these is tried only on a goal that writes one of its kind.
-_MARKS = {"Var": "Cov", "sum": "ones", "ones": "ones", "log": "log", "select": "select", "block": "block"}
+_MARKS = {"Var": "Cov", "sum": "ones"} | {
+    x: x for x in ("ones", "log", "select", "block", "kron", "hadamard")
+}
 _KINDS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
 
 
@@ -70,7 +72,11 @@ class Binding(NamedTuple):
         return Shape(*(size.substitute(self.sizes) for size in shape))
 
     def term(self, term: Term, naming: Callable[[Term, Term], Term] | None = None) -> Term:
-        """A theorem's term in the user's variables. Without `naming`, its names are written out."""
+        """A theorem's term in the user's variables. `naming` may respell each part, given both."""
+        found = self._term(term, naming)
+        return naming(term, found) if naming else found
+
+    def _term(self, term: Term, naming: Callable[[Term, Term], Term] | None) -> Term:
         shape = self.shape(term.shape)
         if term.op == "var":
             return self.values.get(term.value) or Term("var", (), f"{term.value}.", shape)
@@ -79,17 +85,27 @@ class Binding(NamedTuple):
         args = tuple(self.term(arg, naming) for arg in term.args)
         match term.op:
             case "ref":
-                return naming(term, args[0]) if naming else args[0]
+                return args[0]
             case "identity":
                 return eye(shape.rows)
             case "transpose":
                 return flip(args[0])
+            case "scale" | "div" if args[1] == UNIT:
+                return args[0]
+            case "scale" if args[0] == UNIT:
+                return args[1]
+            case "inverse" if args[0].op == "inverse":
+                return args[0].args[0]
+            case "power" | "sqrt" if args[0] == UNIT:
+                return UNIT
+            case "sqrt" if args[0].op == "power" and args[0].value == 2 and term.args[0].op == "var":
+                return args[0].args[0]
             case "power" if args[0].op == "power" and term.args[0].op == "var":
                 return power(args[0].args[0], term.value * args[0].value)
         return Term(term.op, args, self._sized(term.value), shape)
 
-    def fact(self, fact: Fact, naming: Callable[[Term, Term], Term] | None = None) -> Fact:
-        return fact.with_terms(self.term(x, naming) for x in fact.terms)
+    def fact(self, fact: Fact) -> Fact:
+        return fact.with_terms(map(self.term, fact.terms))
 
 
 def _with_logarithms_split(term: Term) -> Term:
@@ -125,6 +141,15 @@ def meanings(board: Board, fact: Fact) -> set[Hashable]:
     return {(kind, key(board, turn(x))) for x in (gap, negative(gap)) for turn in (flip, lambda x: x)}
 
 
+def parts_by_value(board: Board, fact: Fact) -> dict[int, Term]:
+    """The terms of both sides of a relation, as if on one side, or else the terms of the fact."""
+    parts = list(fact.terms)
+    if isinstance(fact, Relation):
+        large, small = fact.operands
+        parts = [x for x in (*summands(large), *map(negative, summands(small))) if not is_zero(x)]
+    return {board.routine.value_key(x): x for x in parts}
+
+
 def _outline(board: Board, term: Term) -> Hashable:
     """The terms of a sum, or the factors of a product that is no square."""
     parts = [meaning(term)]
@@ -142,7 +167,7 @@ def is_known(board: Board, fact: Fact) -> bool:
 
 
 def _is_opaque(term: Term) -> bool:
-    return term.op in _OPAQUE and not (term.op == "inverse" and term.shape.is_scalar)
+    return term.op in _OPAQUE and not (term.op in ("inverse", "sqrt") and term.shape.is_scalar)
 
 
 def _operators(parts: Iterable[Term]) -> frozenset[str]:
@@ -161,6 +186,8 @@ class _Pattern(NamedTuple):
     anchors: list[tuple[set[str], Term]]  # the opaque parts, each with its variables
     variables: list[Variable]  # of the whole statement
     written: set[str]  # those of them that the terms write
+    stated: set[str]  # that the statement writes, outside the laws
+    scales: set[str]  # that are factors of covariances, and may be 1
     sizes: list[str]  # that the shape of no variable settles
 
 
@@ -173,7 +200,9 @@ def _pattern(theorem: Theorem, terms: tuple[Term, ...]) -> _Pattern:
     variables.sort(key=lambda x: (not all(map(_sole_name, x.shape)), not x.random, x.name not in first))
     anchors = [(free_names([x]), x) for x in parts if _is_opaque(x)]
     sizes = _size_names(tuple(written)) - _size_names(tuple(x.term for x in variables))
-    return _Pattern(_operators(parts), [x for x in anchors if x[0] <= names], variables, first, sorted(sizes))
+    scales = free_names(monomial(x.law[1]).scalar for x in variables if x.random)
+    anchors = [x for x in anchors if x[0] <= names]
+    return _Pattern(_operators(parts), anchors, variables, first, free_names(written), scales, sorted(sizes))
 
 
 def _sole_name(size: Size) -> bool:
@@ -192,23 +221,31 @@ def _fitted(
     return new
 
 
+def _is_round(term: Term) -> bool:
+    """A multiple of `I`, for which a proof about any covariance is a detour."""
+    return not term.shape.is_scalar and term.shape.is_square and not monomial(term).word
+
+
 class Matcher:
-    """Looks for theorems in one goal. In a `special` case a size may be 1, and a name stand for a variable."""
+    """Looks for theorems in one goal. In a `special` case a size may be 1, and a variable a name."""
 
     def __init__(self, board: Board, terms: Sequence[Term], special: bool = False) -> None:
         self.board, self.tries, self.special = board, 0, special
         self.parts = subterms(terms)
         self.operators = _operators(self.parts)
-        self.opaque = {key(board, x) for x in self.parts if _is_opaque(x)}
+        self.opaque = {board.routine.value_key(x) for x in self.parts if _is_opaque(x)}
         laws = board.scope.laws_behind(terms)
         supposed = [x for x in board.page.facts if x.reason] + list(board.link.premises)
         around = subterms([*terms, *laws, *terms_of(supposed)])
         variables = [x for x in around if x.op == "var"]
-        self.laws = [y for x in laws for y in (x, monomial(x).scalar, monomial(x).matrix) if y != UNIT]
+        self.laws = [y for x in laws for y in (x, monomial(x).scalar, monomial(x).matrix)]
+        self.laws += [flip(x.covariance) for x in board.scope.correlations]
         named = [x for x in self.parts if x.op == "ref" and not x.shape.is_scalar]
         inverted = [x.args[0] for x in self.parts if x.op in ("inverse", "det")]
         named = [x for x in named if special or x in inverted or meaning(x).op == "block"]
-        self.candidates = list(dict.fromkeys([*variables, *self.laws, *named]))
+        weak = [x for x in self.parts if x.op == "ginv"]
+        weak += [x.args[0] for x in self.parts if x.op == "pinv" and special]
+        self.candidates = list(dict.fromkeys([*variables, *self.laws, *named, *weak]))
         names = {x.value for x in subterms([*terms, *laws]) if x.op == "var"}
         self.nearest = [x for x in self.candidates if free_names([x]) <= names]  # without the hypotheses
 
@@ -225,7 +262,7 @@ class Matcher:
     def _is_apart(self, term: Term, binding: Binding) -> bool:
         """Values that share a variable make a special case, in which the general proof is a detour."""
         others = [x for x in binding.values.values() if x not in self.laws]
-        if term in self.laws:
+        if term in self.laws or term.op == "ginv":
             return term not in binding.values.values()
         return free_names([term]).isdisjoint(free_names(others))
 
@@ -234,7 +271,11 @@ class Matcher:
         board, bound = self.board, binding.values.keys()
         for names, anchor in pattern.anchors:
             is_settled = names <= bound and _size_names((anchor,)) <= binding.sizes.keys()
-            if new in names and is_settled and key(board, binding.term(anchor)) not in self.opaque:
+            if (
+                new in names
+                and is_settled
+                and board.routine.value_key(binding.term(anchor)) not in self.opaque
+            ):
                 return False
         for variable in (x for x in pattern.variables if x.random and x.name in bound):
             actual = board.scope.variable(binding.values[variable.name].value).law
@@ -251,6 +292,10 @@ class Matcher:
         variable = pattern.variables[len(binding.values)]
         has_moments = any(x.random for x in pattern.variables)
         candidates = self.nearest if variable.name in pattern.written else self.candidates
+        if variable.name in pattern.stated:
+            candidates = [x for x in candidates if not _is_round(x)]
+        if variable.name not in pattern.scales:
+            candidates = [x for x in candidates if x != UNIT]
         for term in (x for x in candidates if self._is_apart(x, binding)):
             if self.tries > MOST_TRIES:
                 return
@@ -271,8 +316,11 @@ class Matcher:
     def bindings(self, theorem: Theorem, terms: tuple[Term, ...]) -> Iterator[Binding]:
         """Those at which the goal has every opaque part of these terms of the theorem."""
         pattern, self.tries = _pattern(theorem, terms), 0
-        is_correlated = self.board.scope.correlations and sum(x.random for x in pattern.variables) > 1
-        if pattern.operators <= self.operators and not is_correlated:
+        is_pair = sum(x.random for x in pattern.variables) > 1
+        is_alike = not is_pair or bool(self.board.scope.correlations) == bool(
+            theorem.claim.scope.correlations
+        )
+        if pattern.operators <= self.operators and is_alike:
             ours = list(map(Size.of, self.board.scope.sizes))
             for sizes in product(ours, repeat=len(pattern.sizes)):
                 yield from self._extended(pattern, Binding({}, dict(zip(pattern.sizes, sizes, strict=True))))
@@ -289,7 +337,7 @@ def follows(board: Board, fact: Fact) -> bool:
 def meets(board: Board, theorem: Theorem, binding: Binding) -> bool:
     """Whether the hypotheses of its section hold, by the kernel, and its premises are known."""
     scope = theorem.claim.scope
-    stated = [*(x for variable in scope.variables for x in variable.range), *scope.assumptions]
+    stated = [*(x for variable in scope.variables for x in variable.range), *scope.assumed]
     typed = board.typed_fact
     needed = [x for x in stated if free_names(x.terms) <= binding.values.keys()]
     return all(is_known(board, typed(binding.fact(x))) for x in theorem.link.premises) and all(

@@ -5,10 +5,14 @@
 | `idea TEXT` | The idea of the proof |
 | `FACT -- REASON` | A step. One that starts with a relation goes on from the step above. |
 | `say TEXT` | A sentence |
-| `recall NAME` | The proof of an earlier claim of the section, unless the reader has seen its result |
+| `basic` | Other proofs use it freely, so it is proved only for a claim that is the result itself |
+| `cite TEXT` | The reason with which the result is quoted in one line, where it is a step of another proof |
+| `recall NAME` | Another result in the same variables, unless it was seen: quoted, or else proved |
+| `derive NAME` | The same, but never quoted |
 | `show FACT` | The proof of a fact by any method |
 
 A formula in backquotes is put into the user's notation. One between dollars is a general rule, and is not.
+A name that starts with `RSS` is a sum of squares in any spelling, so no step may rest on its form.
 """
 
 import re
@@ -32,6 +36,7 @@ from theory.language import (
 )
 from theory.language.statements import type_statement
 
+ANY_SPELLING = "RSS"
 Text = tuple[str | Term | Statement, ...]  # words and typed formulas
 
 
@@ -54,6 +59,7 @@ class Steps(NamedTuple):
 
 class Recall(NamedTuple):
     name: str
+    may_quote: bool
 
 
 class Goal(NamedTuple):
@@ -109,12 +115,22 @@ class Theorem:
                     yield Idea(self._text(text))
                 case "say", _, text:
                     yield Remark(self._text(text))
-                case "recall", _, name:
-                    yield Recall(name)
+                case "basic" | "cite", _, _:
+                    pass
+                case ("recall" | "derive") as word, _, names:
+                    yield from (Recall(name, word == "recall") for name in names.split(", "))
                 case "show", _, source:
                     yield from map(Goal, self._statement(source).facts)
                 case _:
                     yield self._steps(group)
+
+    @property
+    def is_basic(self) -> bool:
+        return "basic" in self.lines
+
+    @cached_property
+    def citation(self) -> Text:
+        return next((self._text(x.removeprefix("cite ")) for x in self.lines if x.startswith("cite ")), ())
 
     @cached_property
     def proof(self) -> tuple[Part, ...]:

@@ -39,11 +39,11 @@ from theory.language.builders import is_zero, summands
 
 WORTH_A_NAME = 7  # symbols of a matrix whose inverse is written several times
 MOST_CLEARINGS = 4
-_HINTS = {
-    "rotated": "the factors under a trace may be rotated, which brings an inverse next to its matrix",
-    "term by term": "multiply out under the sum, and take out of it what does not depend on the index",
-    "and cancel": "add and subtract, so that the matrix that is inverted appears beside its inverse",
-    "= I`": "write out the definitions, so that each inverse meets its matrix",
+_CHECKS = {
+    "projector": "check that it is symmetric and idempotent",
+    "idempotent": "multiply the matrix by itself, and see it come back",
+    "orthogonal": "multiply the matrix by its transpose, and see the identity come out",
+    "symmetric": "transpose the matrix, and see it come back",
 }
 
 
@@ -116,10 +116,6 @@ def by_moments(board: Board, fact: Fact) -> None:
 def by_calculation(board: Board, fact: Fact) -> None:
     left, right = sides(fact)
     chains = calculations(board, left, right)
-    reasons = " ".join(step.reason for chain in chains for step in chain.steps)
-    for word, hint in _HINTS.items():
-        if word in reasons and len(board.goals) == 1:
-            board.hint(hint)
     for chain in chains:
         board.write(chain)
     if len(chains) > 1:
@@ -133,7 +129,7 @@ def by_definition(board: Board, fact: Fact) -> None:
     equations = as_equations(fact, board.scope) if isinstance(fact, Property) else []
     if not isinstance(fact, Property) or not equations:
         raise NoWay
-    board.hint(f"check the definition: {listed(map(quoted, equations))}")
+    board.hint(_CHECKS.get(fact.name) or f"check the definition: {listed(map(quoted, equations))}")
     for equation in equations:
         if equation.left == flip(fact.term) and board.routine.is_symmetric(fact.term):
             _symmetry(board, fact.term)

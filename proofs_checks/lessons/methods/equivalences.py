@@ -1,4 +1,4 @@
-"""An equivalence between two relations whose gaps differ by a factor, so that one identity shows both ways."""
+"""An equivalence between two relations whose gaps differ by a factor: one identity shows both ways."""
 
 from collections.abc import Iterator
 from fractions import Fraction

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 
+from proofs_checks.lessons.methods import standard
 from proofs_checks.lessons.methods.linear import Bilinear, forms_of, quadratic, random_leaves
 from proofs_checks.lessons.methods.moments import value
 from proofs_checks.lessons.prose import listed
@@ -28,6 +29,7 @@ from proofs_checks.lessons.working.notation import (
     power,
     replaced,
     times,
+    visible,
     zero,
 )
 from theory.language import ONE, Distribution, Fact, Independence, Property, Term
@@ -69,9 +71,15 @@ def normal(board: Board, fact: Fact) -> None:
         )
     if law.given:
         return board.state(fact, "the conditional distributions of jointly normal vectors are normal")
+    if law.subject.op == "var":
+        return board.state(fact, "it is its conditional mean, which is normal, plus independent normal noise")
     return board.state(
         fact, f"it is a linear function of {_normal_vectors(board, law.subject)}, with these moments"
     )
+
+
+def _unbracketed(term: Term) -> str:
+    return quoted(term).replace("(", "").replace(")", "")
 
 
 def _written(board: Board, q: Term, form: Bilinear) -> Bilinear:
@@ -83,7 +91,7 @@ def _written(board: Board, q: Term, form: Bilinear) -> Bilinear:
     form = Bilinear(scalar, u, W, u)
     if not board.routine.alike(form.term, q):
         board.write(calculation(board, q, form.term))
-    elif holds_any(q, ["sum"]) or quoted(form.term) != quoted(board.neat(q)):
+    elif holds_any(q, ["sum"]) or _unbracketed(form.term) not in map(_unbracketed, (q, board.neat(q))):
         board.write(
             Chain(q).then(
                 form.term,
@@ -215,7 +223,7 @@ def _carriers(board: Board, terms: tuple[Term, ...], of_vectors: bool) -> list[T
     found = []
     for term, form, u in zip(terms, forms, inner, strict=True):
         if form is None:
-            if u != term:
+            if u not in visible(term):
                 board.say(f"{quoted(term)} is a function of {quoted(u)}.")
             found.append(u)
             continue
@@ -224,9 +232,9 @@ def _carriers(board: Board, terms: tuple[Term, ...], of_vectors: bool) -> list[T
         if not board.routine.alike(form.term, term):
             board.write(calculation(board, term, form.term))
         carrier = u if is_enough or form.middle.op in ("identity", "number") else times(form.middle, u)
-        if carrier == u:
+        if carrier == u and u not in visible(term):
             board.say(f"{quoted(term)} is a function of {quoted(u)}.", u)
-        else:
+        elif carrier != u:
             A = form.middle
             is_projector = board.seems(Property(A, "projector")) and board.shows(equal(times(A, A), A))
             middle = [] if is_projector else [call("pinv", A)]
@@ -236,6 +244,12 @@ def _carriers(board: Board, terms: tuple[Term, ...], of_vectors: bool) -> list[T
             board.say(f"{quoted(term)} is a function of {quoted(carrier)}, since {quoted(same)}.", carrier)
         found.append(carrier)
     return found
+
+
+def _sole_sources(board: Board, term: Term) -> list[Term]:
+    """The term, the one random name of which it is a function, and so on."""
+    leaves = random_leaves(board, term.args[0] if term.op == "ref" else term)
+    return [term, *_sole_sources(board, leaves[0])] if len(leaves) == 1 and leaves[0].op == "ref" else [term]
 
 
 def independent(board: Board, fact: Fact, of_vectors: bool = True) -> None:
@@ -253,6 +267,9 @@ def independent(board: Board, fact: Fact, of_vectors: bool = True) -> None:
         if len(parts) > 1 and len(origins) == len(set(origins)):
             board.prove(Independence((*fact.terms[:place], *parts, *fact.terms[place + 1 :])))
             return board.state(fact, f"{quoted(term)} is a function of {listed(map(quoted, parts))}")
+    for inner in product(*(_sole_sources(board, x) for x in fact.terms)):
+        if inner != fact.terms and len(board.goals) > 1 and standard.quotes(board, Independence(inner)):
+            return board.state(fact, "functions of independent variables are independent")
     board.idea("jointly normal vectors that are uncorrelated are independent")
     carriers = _carriers(board, fact.terms, of_vectors)
     for u, v in combinations(carriers, 2):
@@ -269,9 +286,9 @@ def independent(board: Board, fact: Fact, of_vectors: bool = True) -> None:
 
 
 def _renamed(board: Board, term: Term) -> Term:
-    """With the user's names for the brackets that taking a ratio apart has written out."""
-    names = [x for x in board.names if x.args[0].op == "add"]
-    return replaced(term, lambda part: next((x for x in names if board.routine.same(part, x.args[0])), None))
+    """With the user's names for the random parts that taking a ratio apart has written out."""
+    names = [x for x in board.names if board.degree(x)]
+    return replaced(term, lambda part: next((x for x in names if board.routine.alike(part, x)), None))
 
 
 def _scaled(board: Board, part: Distribution) -> Distribution:
@@ -314,7 +331,7 @@ def ratio(board: Board, fact: Fact) -> None:
         board.prove(top := _scaled(board, parts.numerator))
     board.say("Next the denominator.")
     board.prove(bottom := _scaled(board, parts.chi_squared))
-    board.say("The two are independent.")
+    board.say("Then their independence.")
     board.prove(Independence(tuple(_renamed(board, x) for x in parts.independence.terms)))
     above = board.name(top.subject, "ZzU" if law.family == "t" else ("Q1", "U"))
     below = over(

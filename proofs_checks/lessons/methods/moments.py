@@ -51,7 +51,6 @@ from theory.language.randomness import sources
 
 TRACE_TRICK = "the trace trick: a quadratic form is a trace, and a mean passes through a trace"
 SPLITTING = "add and subtract the mean: the cross terms have mean 0"
-LINEAR_MAPS = "write what is random as a fixed matrix `A` times a vector `u` whose covariance is known"
 LONGEST_UNNAMED = 2  # symbols of a vector that the trace trick writes again and again
 SHORT_VALUE = 14  # symbols of a value that is repeated where it is used
 
@@ -90,6 +89,25 @@ def _alias(moment: Term) -> Term:
     return covariance(*moment.args) if moment.op in ("Cov", "Var") else moment
 
 
+def _shifted(board: Board, chain: Chain) -> Chain:
+    """One step is enough for the mean or the covariance of a named vector plus a constant."""
+    moment = chain.start
+    if moment.op not in ("E", "Cov", "Var") or len(moment.args) > 1 or len(chain.steps) != 2:
+        return chain
+    random = [x for x in summands(moment.args[0]) if board.degree(x)]
+    if moment.args[0].op != "add" or len(random) > 1 or random[0].op not in ("var", "ref"):
+        return chain
+    return Chain(moment).then(chain.end, chain.steps[1 if moment.op == "E" else 0].reason)
+
+
+def _recall(board: Board, moment: Term) -> None:
+    """Takes its value from an earlier claim or a standard result, if one gives it."""
+    key = _alias(moment)
+    for way in dict.fromkeys([key, covariance(*key.args[::-1]) if key.op == "Cov" else key]):
+        if key not in board.page.values and (known := standard.recalled(board, way)) and not is_open(known):
+            board.page.values[key] = known if way == key else board.neat(flip(known))
+
+
 def value(board: Board, moment: Term) -> tuple[Term, str]:
     """Of a moment or a derivative, with the words that cite it. Lines work it out, unless it is known."""
     if found := _declared(board, moment):
@@ -97,12 +115,11 @@ def value(board: Board, moment: Term) -> tuple[Term, str]:
     values, key = board.page.values, _alias(moment)
     if key not in values and key.op == "Cov" and (turned := covariance(*key.args[::-1])) in values:
         values[key] = board.neat(flip(values[turned]))
-    for way in dict.fromkeys([key, covariance(*key.args[::-1]) if key.op == "Cov" else key]):
-        if key not in values and (known := standard.recalled(board, way)) and not is_open(known):
-            values[key] = known if way == key else board.neat(flip(known))
+    _recall(board, moment)
+    values = board.page.values
     if key not in values:
         chain = (factored if moment.op == "Bias" else simplified)(board, worked(board, moment))
-        board.write(chain)
+        board.write(_shifted(board, chain))
         board.page.values[key] = chain.end
     found_value = board.page.values[key]
     return found_value, quoted(equal(moment, found_value)) if length(
@@ -135,7 +152,9 @@ def worked(board: Board, term: Term) -> Chain:
         )
         if sole.op == "E" and board.degree(sole.args[0]) > 1 and any(x.op == "add" for x in visible(end)):
             is_inline = False  # the trace trick is not dragged through a sum
-        if is_inline and not _declared(board, sole) and _alias(sole) not in board.page.values:
+        if is_inline := is_inline and not _declared(board, sole):
+            _recall(board, sole)
+        if is_inline and _alias(sole) not in board.page.values:
             for step in _steps(board, sole).steps:
                 chain.then(_put(end, {sole: step.term}), step.reason)
             if chain.end == end:
@@ -197,6 +216,11 @@ def _risk(board: Board, chain: Chain, risk: Term) -> Chain:
     u, target = risk.args
     bias = Term("Bias", (u, target), None, u.shape)
     spread = covariance(minus(u, target) if board.degree(target) else u)
+    board.hint("split the risk into the variance and the squared bias, and find each")
+    if not board.degree(target) and board.seems(unbiased := equal(mean(u), target)):
+        board.prove(unbiased)
+        total = spread if risk.op == "MSEM" or u.shape.is_scalar else call("tr", spread)
+        return chain.then(total, f"risk is variance plus squared bias, and {quoted(u)} is unbiased")
     if risk.op == "MSEM":
         return chain.then(plus(spread, times(bias, flip(bias))), "risk is covariance plus squared bias")
     if u.shape.is_scalar:
@@ -318,13 +342,19 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     )
     if rows or cols:
         return chain.then(selected(covariance(x, y), rows, cols), "read it off the covariance matrix")
-    if not any(x.startswith(LINEAR_MAPS) for x in board.page.hints):
-        rule = "`Cov[A u] = A Cov[u] A'`" if u == v else "`Cov[A u, B u] = A Cov[u] B'`"
-        board.hint(f"{LINEAR_MAPS}, and use {rule}")
+    origins = listed(f"`{x}`" for x in sorted(sources([u, v], board.scope)))
+    if u == v:
+        board.hint(
+            f"{quoted(u)} is linear in {origins}, so use the rule for the covariance of a linear function"
+        )
+    else:
+        board.hint(f"both are linear in {origins}, and a covariance is linear in each argument")
     if named := _in_standard_names(board, u, v):
         left, right = named
     elif (ours := in_parts(board, u)) and (theirs := in_parts(board, v)):
         left, right = ours, theirs
+    elif len(shared := random_leaves(board, meaning(u))) == 1 and shared == random_leaves(board, meaning(v)):
+        left, right = linear(board, u), linear(board, v)
     elif u in random_leaves(board, meaning(v)) and len(random_leaves(board, meaning(v))) == 1 and u != v:
         left, right = Affine([(eye(u.shape.rows), u)], zero(u.shape)), linear(board, v)
     else:
@@ -348,14 +378,19 @@ def _covariance(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
         )
     elif len(pairs) > len(left.parts):
         rule = "a covariance is linear in each argument, with the fixed matrices on the right transposed"
+    elif u == v and all(monomial(x).word == () for x, _, _ in pairs):
+        rule = "a fixed factor comes out squared"
     elif u == v:
         rule = "a fixed matrix comes out on the left, and its transpose on the right"
+    elif len(pairs) > 1:
+        rule = "a covariance is linear in each argument"
     else:
         rule = "a fixed matrix comes out on its own side, transposed on the right"
     result = plus(
         zero(chain.start.shape), *(monomial(times(A, C, board.neat(flip(B)))).term for A, C, B in pairs)
     )
-    return chain.then(result, "; ".join([rule, *dict.fromkeys(apart)]))
+    apart = [f"{x}, so there is no cross term" for x in dict.fromkeys(apart)]
+    return chain.then(result, "; ".join([rule, *apart]))
 
 
 def _in_standard_names(board: Board, u: Term, v: Term) -> tuple[Affine, Affine] | None:
@@ -395,7 +430,8 @@ def _of_levels(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
     order = [x.name for x in board.scope.variables]
     later = max(u, v, key=lambda x: order.index(x.value))
     given, noise = board.scope.variable(later.value).law
-    why = f"{quoted(later)} is {quoted(given)} plus noise that is uncorrelated with what comes before"
+    before = listed(f"`{x}`" for x in sorted(sources([given], board.scope)))
+    why = f"{quoted(later)} is {quoted(given)} plus noise that is uncorrelated with {before}"
     if later.shape.cols is not ONE:
         raise NoWay
     if u == v:
@@ -444,7 +480,8 @@ def _of_forms(board: Board, chain: Chain, u: Term, v: Term) -> Chain:
 
 def _centred(board: Board, chain: Chain, u: Term, first: Bilinear, second: Bilinear) -> str:
     """The steps that derive the rule, where the claim is the rule itself. Returns the last reason."""
-    board.idea("centre the vector: its odd moments vanish, and Isserlis' theorem gives the fourth")
+    fourth = ", and Isserlis' theorem gives the fourth" if board.degree(u) > 1 else ""
+    board.idea(f"centre the vector: its odd moments vanish{fourth}")
     y, m = second.left, value(board, mean(second.left))[0]
     d = board.name(minus(y, m), "dwzu")
 
@@ -505,7 +542,10 @@ def _by_the_residual(board: Board, moment: Term, u: Term, v: Term) -> Chain:
     )
     if moment.args[0].op == "E":
         return Chain(moment).then(plus(mean(w), times(gain, v)), why)
-    return Chain(moment).then(covariance(w), why)
+    apart = (
+        f"{quoted(w)} differs from {quoted(u)} by a function of {quoted(v)}, with which it is uncorrelated"
+    )
+    return Chain(moment).then(covariance(w), why).then(covariance(w, u), apart)
 
 
 def by_splitting(board: Board, fact: Fact) -> None:

@@ -39,6 +39,7 @@ from theory.language.builders import is_zero, summands
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 SHORT_FACTOR = 6  # symbols of a scalar whose sign a reader sees from the hypotheses
+INVERTING = "inverting reverses the order of positive definite matrices"
 SQUARES = "write the gap as a square: `Z' F Z` is semidefinite whenever `F` is"
 
 
@@ -82,7 +83,7 @@ def _with_projectors(board: Board, term: Term, strict: bool) -> str:
             board.write(
                 Chain(P)
                 .then(times(flip(P), P), "it is symmetric and idempotent")
-                .then(sign.right, "a square", ">=")
+                .then(sign.right, "a Gram matrix", ">=")
             )
             board.learn(sign, "from above")
             return reason
@@ -145,7 +146,7 @@ def by_simplifying(board: Board, fact: Fact) -> None:
         before = board.page.copy()
         with suppress(NoWay):
             if reason := _with_projectors(board, form, order.strict) or sight(board, form, order.strict):
-                if reason.startswith("a square"):
+                if reason.startswith(("a square", "a quadratic form", "a product", "a Gram")):
                     board.idea(SQUARES)
                 return finish(board, order, joined(board, order.gap, form), reason)
         board.page = before
@@ -191,8 +192,9 @@ def by_values(board: Board, fact: Fact) -> None:
     if not is_open(*fact.terms):
         raise NoWay
     large, small = evaluated(board, order.large), evaluated(board, order.small)
-    board.prove(order.like(large, small))
-    board.state(fact, "by the values above")
+    board.prove(inner := order.like(large, small))
+    if not board.respell(inner, fact, "the values of the two sides are above"):
+        board.state(fact, "by the values above")
 
 
 def by_monotonicity(board: Board, fact: Fact) -> None:
@@ -201,7 +203,10 @@ def by_monotonicity(board: Board, fact: Fact) -> None:
     large, small = meaning(order.large), meaning(order.small)
     for inner_large, inner_small, reason in _insides(board, large, small):
         inner = order.like(inner_large, inner_small)
+        place = len(board.page.ideas)
         if board.seems(inner) and board.shows(inner):
+            if reason == INVERTING:
+                board.page.ideas.insert(place, f"compare the inverses of the two sides: {reason}")
             board.hint(
                 "compare what is inside the two sides first, and then apply an operation that keeps or "
                 "reverses the order"
@@ -235,9 +240,9 @@ def _insides(board: Board, large: Term, small: Term) -> Iterator[tuple[Term, Ter
     M, N = inverted(large), inverted(small)
     is_the_rule = M and N and M.op == N.op == "var"
     if M and N and not is_the_rule and sight(board, M, True):
-        yield N, M, "inverting reverses the order of positive definite matrices"
-    if N and not M and sight(board, large, True) and inverse(order.large) in summands(N):
-        yield N, inverse(order.large), "inverting reverses the order of positive definite matrices"
+        yield N, M, INVERTING
+    if N and not M and sight(board, large, True) and inverse(large) in summands(N):
+        yield N, inverse(large), INVERTING
     (s, ours), (t, theirs) = factors_of(large), factors_of(small)
     is_flanked = s == t and len(ours) == len(theirs) > 2 and (ours[0], ours[-1]) == (theirs[0], theirs[-1])
     if (
@@ -287,7 +292,7 @@ def over_one_denominator(board: Board, scalar: Term) -> Term:
 
 
 def by_arithmetic(board: Board, fact: Fact) -> None:
-    """A gap between fractions of scalars is one fraction, each of whose factors has a sign by the hypotheses."""
+    """A gap between fractions is one fraction, each of whose factors has a sign by the hypotheses."""
     order = closed(fact)
     if not all(x.shape.is_scalar for x in visible(order.gap)):
         raise NoWay

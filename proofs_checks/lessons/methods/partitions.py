@@ -153,7 +153,7 @@ def by_schur_complement(board: Board, fact: Fact) -> None:
             if board.routine.alike(rest, order.gap) and Order(known).strict >= order.strict:
                 board.idea(idea)
                 chain = Chain(order.gap).then(times(flip(Z), whole, Z), "multiply the blocks out")
-                why = f"a square, since {quoted(known)}" + (
+                why = f"a congruence keeps the sign, since {quoted(known)}" + (
                     " and the outer factor has independent columns" if order.strict else ""
                 )
                 return board.write(chain.then(order.zero, why, order.op))

@@ -26,6 +26,7 @@ from proofs_checks.lessons.working.notation import (
     eye,
     flip,
     holds_any,
+    mean,
     meaning,
     minus,
     monomial,
@@ -41,6 +42,7 @@ from proofs_checks.lessons.working.notation import (
 from proofs_checks.lessons.working.vectors import vectorised
 from theory.language import (
     ONE,
+    Distribution,
     Fact,
     Inclusion,
     Independence,
@@ -56,6 +58,17 @@ from theory.language import (
 )
 from theory.language.binders import free_names
 from theory.language.builders import is_zero, summands
+from theory.language.operators import DERIVATIVES
+
+
+def describe_response(board: Board) -> None:
+    facts = board.link.conclusions
+    if board.response and any(is_open(*x.terms) or isinstance(x, Distribution | Independence) for x in facts):
+        name, variable = board.response
+        y, (m, V) = variable.term, variable.law
+        moments = f"{quoted(equal(mean(y), m))} and {quoted(equal(covariance(y), V))}"
+        law = f"{quoted(y)} is normal, with {moments}" if variable.normal else f"we have {moments}"
+        board.say(f"Since {quoted(equal(y, name.args[0]))}, {law}.")
 
 
 def anticipate(board: Board) -> None:
@@ -85,8 +98,9 @@ def anticipate(board: Board) -> None:
     sizes = [
         x.args[0].shape.rows if x.op == "sum" else x.shape.rows for x in parts if x.op in ("sum", "ones")
     ]
-    for n in dict.fromkeys(sizes):
-        _centring(board, n)
+    if free_names(parts):  # or else the claim may be one of the facts about the centring matrix
+        for n in dict.fromkeys(sizes):
+            _centring(board, n)
     for term, wishes in found:
         if (name := board.name(term, wishes)) not in board.names:
             board.names.append(name)
@@ -166,6 +180,8 @@ def _cleared(board: Board, fact: Relation) -> Relation:
 
 
 def _equation(board: Board, fact: Relation) -> None:
+    if any(holds_any(x, DERIVATIVES) for x in fact.terms):
+        board.hint("work out the derivative, and solve the equation that it gives")
     difference = _worked_out(board, fact)
     if (products := vectorised(board, difference)) != difference:
         products = folded(board, products)
@@ -190,7 +206,7 @@ def _identity(board: Board, fact: Quantified) -> None:
         difference = replaced(difference, lambda x: x.args[0] if x in names else None)
     if any(x.shape.cols is not ONE or x.op != "var" for x in fact.bound):
         raise NoWay
-    board.hint("an equation that is linear in a vector holds for every value only if the coefficients agree")
+    board.idea("an equation that is linear in a vector holds for every value only if the coefficients agree")
     constant = board.neat(replaced(difference, lambda x: zero(x.shape) if x in fact.bound else None))
     found = [
         (

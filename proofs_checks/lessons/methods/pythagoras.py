@@ -6,8 +6,11 @@ from itertools import permutations
 from proofs_checks.lessons.methods.equations import joined
 from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import closed, sight
+from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, multiplied_out, short_forms
+from proofs_checks.lessons.working.identities import shared_first_factor
+from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import (
     UNIT,
     call,
@@ -120,7 +123,8 @@ def pythagoras(board: Board, large: Term, small: Term, rest: Term | None = None)
     board.prove(key := _cross_term(board, parts))
     squares = plus(*(_inner(d, W, d) for W, _, d in parts))
     sums = [(W, Term("add", (b, d), None, b.shape)) for W, b, d in parts]
-    chain = Chain(large).then(plus(*(_inner(u, W, u) for W, u in sums)), "split the vector")
+    splits = listed(quoted(equal(a, u)) for (_, a), (_, u) in zip(ours, sums, strict=True))
+    chain = Chain(large).then(plus(*(_inner(u, W, u) for W, u in sums)), splits)
     chain.then(plus(small, board.neat(times(number(2), cross)), squares), "multiply out")
     return chain.then(plus(small, squares), f"the cross term vanishes, since {quoted(key)}")
 
@@ -130,9 +134,7 @@ def _factored(board: Board, term: Term) -> Term:
     parts = [monomial(x) for x in summands(term)]
     if len(parts) > 1 and all(x.word == parts[0].word for x in parts):
         return board.expander.by_matrix(term)
-    if len(parts) < 2 or any(len(x.word) < 2 or x.word[0] != parts[0].word[0] for x in parts):
-        return term
-    return times(parts[0].word[0], board.neat(plus(*(x.around(times(*x.word[1:])) for x in parts))))
+    return board.neat(shared_first_factor(term) or term)
 
 
 def by_pythagoras(board: Board, fact: Fact) -> None:
@@ -144,10 +146,15 @@ def by_pythagoras(board: Board, fact: Fact) -> None:
     board.write(
         chain.then(
             order.small,
-            "what is added is a square" if reason == "a square" else f"in what is added, {reason}",
+            f"what is added is {reason}" if reason.startswith("a ") else f"in what is added, {reason}",
             order.op,
         )
     )
+
+
+def _respelling(square: Term) -> str:
+    names = [x for x in monomial(square).above if x.op == "ref"]
+    return definitions_of(names) if names else "a squared norm is an inner product"
 
 
 def by_pythagoras_exactly(board: Board, fact: Fact) -> None:
@@ -173,7 +180,7 @@ def by_pythagoras_exactly(board: Board, fact: Fact) -> None:
                     x.op == "ones" for x in visible(rest.args[0])
                 )
                 last = (
-                    Chain(extra).then(rest.args[0], "the same square")
+                    Chain(extra).then(rest.args[0], _respelling(rest.args[0]))
                     if is_plain
                     else joined(board, extra, rest.args[0])
                 )

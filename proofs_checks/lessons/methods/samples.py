@@ -53,7 +53,7 @@ def _weighted(board: Board, u: Term, Y: Term) -> tuple[list[Term], Term]:
 def covariance_steps(board: Board, chain: Chain, u: Term, v: Term, Y: Term) -> Chain:
     (A, a), (B, b) = _weighted(board, u, Y), _weighted(board, v, Y)
     S = board.scope.variable(Y.value).law[1]
-    board.idea(IDEA)
+    board.hint("a weighted sum of the rows, which are uncorrelated, has the sum of their covariances")
     why = (
         f"{quoted(times(flip(Y), a))} is a weighted sum of the rows, "
         f"which are uncorrelated and have the covariance {quoted(S)}"

@@ -32,6 +32,7 @@ EASY = 110  # symbols of a proof that is kept without looking for a shorter
 PLAIN, PLAIN_WITH_IDEA = 150, 300
 WORK_OF_A_USE = 150  # stages
 DEEPEST_USE, MOST_USES = 2, 3  # of the goals that may build on one, and how many are tried for each
+FEW_LINES, MOST_LINES_IN_FULL = 3, 8  # beside the results that a proof quotes, and with their proofs
 FAILURES = (NoWay, TooLong, Problem, Rejected)
 
 # Each of these carries the idea of a proof, so the first that succeeds is kept.
@@ -139,7 +140,7 @@ def _is_long(board: Board, fact: Fact, page: Page) -> bool:
 
 
 def _best(board: Board, fact: Fact) -> Page | None:
-    """Where the methods fail or are long, a standard result may do better: in a special case, or for a part."""
+    """Where the methods fail or are long, a standard result may do better, in a special case or a part."""
     work, page = board.work, _by_method(board, fact)
     if len(board.goals) > DEEPEST_USE or board.page.builds or (page and not _is_long(board, fact, page)):
         return page
@@ -151,7 +152,22 @@ def _best(board: Board, fact: Fact) -> Page | None:
         board.work = max(work, MOST_WORK - WORK_OF_A_USE)
         pages.append(_attempt(board, method, fact))
     board.work = work if any(pages) else spent
+    pages = [x for x in pages if x and (page is None or x.lines <= page.lines)]
     return min(filter(None, [page, *pages]), key=lambda page: page.cost, default=None)
+
+
+def _with_its_point(board: Board, fact: Fact) -> Page | None:
+    """Where quoting standard results leaves next to nothing to do, they are the point, and are proved."""
+    page = _best(board, fact)
+    cited = page.cited[len(board.page.cited) :] if page else []
+    if page is None or not cited or page.lines - board.page.lines - len(cited) > FEW_LINES:
+        return page
+    board.in_full, board.work = set(cited), 0
+    try:
+        fuller = _best(board, fact)
+    finally:
+        board.in_full = set()
+    return fuller if fuller and fuller.lines - board.page.lines <= MOST_LINES_IN_FULL else page
 
 
 def prove(board: Board, fact: Fact) -> None:
@@ -166,7 +182,7 @@ def prove(board: Board, fact: Fact) -> None:
         raise NoWay
     board.goals.append(fact)
     try:
-        page = _best(board, fact)
+        page = _best(board, fact) if len(board.goals) > 1 else _with_its_point(board, fact)
     finally:
         board.goals.pop()
     if page is None:
@@ -179,6 +195,7 @@ def prepared(claim: Claim, link: Link, values: Mapping[Term, Term]) -> Board:
     """A board on which the hypotheses have been read. `values` are those of earlier parts of the proof."""
     board = Board(claim, link, prove)
     board.page.values = dict(values)
+    premises.describe_response(board)
     premises.anticipate(board)
     premises.assume(board)
     return board

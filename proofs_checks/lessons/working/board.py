@@ -1,6 +1,6 @@
 """The proof of one link as it is being written: its lines so far, its names, and instances to try them at."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
@@ -17,7 +17,16 @@ from proofs_checks.exact.graph import Graph
 from proofs_checks.exact.matrices import is_exact
 from proofs_checks.kernel.setting import Setting, obligations
 from proofs_checks.lessons.working.expanding import Expander
-from proofs_checks.lessons.working.notation import eye, length, meaning, replaced, truly_named, with_args
+from proofs_checks.lessons.working.notation import (
+    eye,
+    holds_any,
+    length,
+    meaning,
+    replaced,
+    truly_named,
+    with_args,
+)
+from proofs_checks.lessons.working.response import response
 from proofs_checks.lessons.working.routine import Routine
 from proofs_checks.prover import LIGHT
 from proofs_checks.questions.generic_instances import typical_instances
@@ -56,6 +65,7 @@ _BACKWARDS = {
     "collect the terms": "multiply out",
     "take out the common factors": "multiply out",
 }
+_REORDERINGS = ("rearrange", "simplify")
 _SIZED = ("tr", "det", "rank", "kron", "select")
 
 
@@ -90,6 +100,12 @@ def quoted(thing: Term | Fact) -> str:
     )
 
 
+def is_reordered(first: Term, last: Term) -> bool:
+    """Whether they are written with the same symbols."""
+    ours, theirs = (sorted(quoted(x).replace("+", "").replace(" ", "")) for x in (first, last))
+    return ours == theirs
+
+
 def _without_itself(fact: Fact) -> str:
     """Its reason, which is not to quote the line that it stands beside."""
     reason = fact.reason
@@ -101,6 +117,8 @@ def _without_itself(fact: Fact) -> str:
                 return "as declared"
             if own.terms[0].op in MOMENTS | DERIVATIVES:
                 return "from above"
+            if own.terms[1].op == "identity" and holds_any(own.terms[0], ["inverse"]):
+                return "an inverse cancels its matrix"
         reason = reason.removeprefix(f"{quoted(own)}, ")
     return reason
 
@@ -118,6 +136,29 @@ def _is_vague(point: Point, fact: Fact) -> bool:
 @lru_cache(maxsize=256)
 def _is_proved(claim: Claim) -> bool:
     return outright_proof(claim, LIGHT) is not None
+
+
+def _unlike(claim: Claim, first: Mapping[str, int], second: Mapping[str, int]) -> list[Mapping[str, int]]:
+    """Two choices of sizes. The largest grows in one, or `n - p` might be 1 in both, and be taken for 1."""
+    for name in sorted(second, key=second.__getitem__)[-1:]:
+        for more in (1, 2, 3):
+            grown = {**second, name: second[name] + more}
+            gaps = [{x: sizes[name] - sizes[x] for x in sizes if x != name} for sizes in (first, grown)]
+            if gaps[0].items().isdisjoint(gaps[1].items()) and all(x.at(grown) > 0 for x in claim.dimensions):
+                return [first, grown]
+    return [first, second]
+
+
+def _with_ends(facts: Sequence[Fact]) -> list[Fact]:
+    """With the equation between the start of each chain of equations and each later term of it."""
+    found = list(facts)
+    for fact in facts:
+        if isinstance(fact, Relation) and fact.op == "=":
+            starts = [
+                x.left for x in found if isinstance(x, Relation) and x.op == "=" and x.right == fact.left
+            ]
+            found += [Relation("=", x, fact.right) for x in starts]
+    return found
 
 
 def _is_repeated(passage: str | Statement, line: Fact) -> TypeGuard[Statement]:
@@ -152,7 +193,10 @@ class Chain:
             if all(step.op == "=" for step in self.steps[place:]):
                 del self.steps[place:]
                 return self
-        self.steps.append(ChainStep(term, reason, op))
+        if self.steps and op == "=" and is_reordered(self.end, term) and reason in _REORDERINGS:
+            self.steps[-1] = self.steps[-1]._replace(term=term)
+        else:
+            self.steps.append(ChainStep(term, reason, op))
         return self
 
     def along(self, other: "Chain") -> "Chain":
@@ -191,9 +235,14 @@ class Page:
     sealed: set[Term] = field(default_factory=set)  # the names that are not to be written out
     builds: set[Term] = field(default_factory=set)  # the parts that a standard result is being put in for
     discounts: list[int] = field(default_factory=list)  # for lines of the library, which read easily
+    cited: list[str] = field(default_factory=list)  # the standard results that were quoted without proof
 
     def copy(self) -> "Page":
         return Page(*(getattr(self, each.name).copy() for each in fields(self)))
+
+    @property
+    def lines(self) -> int:
+        return sum(len(x.facts) for x in self.passages if isinstance(x, Statement))
 
     @property
     def cost(self) -> int:
@@ -205,6 +254,9 @@ class Page:
 
 class Board:
     def __init__(self, claim: Claim, link: Link, prove: Callable[["Board", Fact], None]) -> None:
+        if (found := response(claim)) is not None:
+            claim, link = found.claim(claim), found.link(link)
+        self.response = found
         self.claim, self.link, self.scope, self._prove = claim, link, claim.scope, prove
         self.supposing = replace(claim.scope, assumptions=(*claim.scope.assumptions, *link.premises))
         instances = typical_instances(replace(claim, scope=self.supposing), outer_terms(link.conclusions))
@@ -215,7 +267,7 @@ class Board:
         self.points = [Point(graph, x.sizes, dict(x.values)) for x in instances]
         tied = self.scope.facts_depend_on(self.supposing.assumptions)
         self._draw([x for x in self.scope.variables if x.random and x.name not in tied])
-        self.routine = Routine(self.scope, [x.sizes for x in instances[:2]])
+        self.routine = Routine(self.scope, _unlike(claim, instances[0].sizes, instances[:2][-1].sizes))
         self.expander = Expander(self.routine)
         self.neat = self.expander.neat
         self.known = Known(Setting(claim, link, obligations(link)))
@@ -226,6 +278,7 @@ class Board:
         self.goals: list[Fact] = []  # those being proved, outermost first
         self.centring: dict[Size, Term] = {}  # the name of I - 1 1' / n, for each n that is summed over
         self.failed: set[Fact] = set()
+        self.in_full: set[str] = set()  # the standard results that are to be proved, and not quoted
         self.work = 0
         self.names = self._names()
 
@@ -248,6 +301,7 @@ class Board:
         return sorted(names, key=lambda name: not isinstance(name.value, str))
 
     def renamed(self, fact: Fact) -> Fact:
+        fact = self.response.fact(fact) if self.response else fact
         return fact.with_terms(truly_named(term, self.scope) for term in fact.terms)
 
     # What is true.
@@ -293,7 +347,7 @@ class Board:
             for claim in takewhile(lambda x: x.name != self.claim.name, claims)
             for link in links(claim)
             if not claim.slip and set(link.premises) <= set(self.link.premises)
-            for fact in link.conclusions
+            for fact in _with_ends(link.conclusions)
             if not isinstance(fact, Quantified)
         }
 
@@ -411,6 +465,15 @@ class Board:
             if lead:
                 self.say(lead, *terms_of(chain.facts))
             self.put(chain.facts)
+
+    def respell(self, old: Fact, new: Fact, also: str = "") -> bool:
+        """Writes the last line anew, if it is this fact and stands by itself. `also` joins its reason."""
+        last = self.page.passages[-1] if self.page.passages else ""
+        if isinstance(last, str) or len(last.facts) > 1 or quoted(last.facts[0]) != quoted(old):
+            return False
+        self.page.passages.pop()
+        self.state(new, "; ".join(filter(None, [last.facts[0].reason, also])))
+        return True
 
     def state(self, fact: Fact, reason: str) -> None:
         self.put([replace(fact, reason=reason)])

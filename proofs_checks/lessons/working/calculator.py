@@ -9,7 +9,15 @@ from itertools import count, islice
 from math import inf
 from typing import NamedTuple
 
-from proofs_checks.lessons.working.board import LINE_COST, Board, Chain, ChainStep, NoWay, quoted
+from proofs_checks.lessons.working.board import (
+    LINE_COST,
+    Board,
+    Chain,
+    ChainStep,
+    NoWay,
+    is_reordered,
+    quoted,
+)
 from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.identities import as_inner_product
 from proofs_checks.lessons.working.moves import Rewrite, Rewrites, definitions_of, expanding
@@ -127,6 +135,8 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
     if "div" in ops and (first.shape.is_scalar or any(x.op == "div" and x.args[1].op == "add" for x in ours)):
         return "collect the terms over a common denominator" if "add" in ops else "simplify"
     brackets = [sum(x.op == "add" and x != term for x in visible(term)) for term in (first, last)]
+    if brackets == [0, 0] and first.shape.is_scalar and first.op != "add" and "transpose" in ops:
+        return "a scalar equals its transpose"
     if brackets[0] == brackets[1]:
         return "collect the terms" if len(summands(last)) < len(summands(first)) else "rearrange"
     if brackets[0] < brackets[1]:
@@ -152,10 +162,7 @@ def _chain(start: Term, path: list[Rewrite]) -> Chain:
 def bridged(board: Board, chain: Chain, last: Term) -> Chain:
     """Takes a chain on to a term that equals its end by routine."""
     first = chain.end
-    is_reordered = sorted(quoted(first).replace("+", "").replace(" ", "")) == sorted(
-        quoted(last).replace("+", "").replace(" ", "")
-    )
-    if chain.steps and (is_reordered or board.neat(first) == board.neat(last)):
+    if chain.steps and (is_reordered(first, last) or board.neat(first) == board.neat(last)):
         chain.steps[-1] = chain.steps[-1]._replace(term=last)
         return chain
     as_products = [board.neat(replaced(x, as_inner_product)) for x in (first, last)]

@@ -58,6 +58,14 @@ def as_inner_product(term: Term) -> Term | None:
     return times(flip(u), u) if u and u.shape.cols is ONE else None
 
 
+def shared_first_factor(term: Term) -> Term | None:
+    """A x - A y as A (x - y)."""
+    parts = [monomial(x) for x in term.args] if term.op == "add" else []
+    if not parts or any(len(x.word) < 2 or x.word[0] != parts[0].word[0] for x in parts):
+        return None
+    return times(parts[0].word[0], plus(*(x.around(times(*x.word[1:])) for x in parts)))
+
+
 def as_entry(term: Term) -> Term | None:
     """A[i, :] B as (A B)[i, :], and likewise at the end of a product."""
     word = letters(term)

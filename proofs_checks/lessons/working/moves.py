@@ -14,6 +14,7 @@ from proofs_checks.lessons.working.identities import (
     inverted,
     mixed_product,
     root_left,
+    shared_first_factor,
     split_determinant,
     split_logarithm,
     square_factors,
@@ -46,7 +47,7 @@ from proofs_checks.lessons.working.notation import (
     zero,
 )
 from proofs_checks.lessons.working.vectors import vectorised
-from theory.language import Fact, Property, Relation, Term
+from theory.language import ONE, Fact, Property, Relation, Term
 from theory.language.binders import written_out
 from theory.language.builders import is_zero, summands
 from theory.language.operators import DERIVATIVES, MOMENTS
@@ -169,7 +170,14 @@ class Rewrites:
             fact = equal(times(name, last), times(*one.word[:-1]))
         else:
             return
-        reason = f"{quoted(fact)}, by {definitions_of([name])}"
+        is_fit = (
+            first and name.shape.cols is ONE and letters(meaning(first))[:-1] == list(one.word[1:-1]) != []
+        )
+        reason = (
+            f"the normal equations {quoted(fact)}"
+            if is_fit
+            else f"{quoted(fact)}, by {definitions_of([name])}"
+        )
         self.others.append(self._table(self.neat(fact.left), fact.right, reason))
         if meaning(first or last or name).op == "add":
             self._solve(self.neat(fact.left), fact.right, reason, name)
@@ -236,7 +244,7 @@ class Rewrites:
                 and inner.op == "kron"
                 and all(x.shape.is_square for x in inner.args)
             ):
-                parts = [call(whole.op, x) for x in inner.args]
+                parts = [(whole.op == "inverse" and inverted(x)) or call(whole.op, x) for x in inner.args]
                 new = times(*parts) if whole.op == "tr" else with_args(inner, parts)
                 return Swap(
                     new,
@@ -374,7 +382,11 @@ class Rewrites:
                 continue
             word = square_factors(matrix)
             if len(word) > 1:
-                table = self._table(factor, times(*map(inverse, word[::-1])), "inverting reverses a product")
+                table = self._table(
+                    factor,
+                    times(*(inverted(x) or inverse(x) for x in word[::-1])),
+                    "inverting reverses a product",
+                )
                 yield self._move(term, self._looking_in(table))
             parts = summands(self.neat(meaning(matrix)))
             for part in (x for x in parts if len(parts) > 1 and monomial(x).word):
@@ -444,6 +456,8 @@ class Rewrites:
                 new = self.board.expander.expanded(term, keep_vectors=keep_vectors)
                 yield Rewrite(new, expanding(term, new))
         yield Rewrite(self.neat(replaced(term, self._by_matrix)), "collect the terms")
+        if term.op != "add" and "inverse" in ops:
+            yield Rewrite(self.neat(replaced(term, shared_first_factor)), "take out the common factor")
         if term.shape.is_scalar and "ones" in ops:
             with suppress(TooLong):
                 new = self.board.expander.expanded(term, keep_rows=True)

@@ -62,8 +62,10 @@ def _trace(matrix: nmod_mat) -> nmod_mat:
 class _Values:
     """At one choice of sizes. Without `opened`, a name has the value of its definition."""
 
-    def __init__(self, scope: Scope, sizes: Mapping[str, int], opened: "_Values | None") -> None:
-        self.sizes, self.opened = sizes, opened
+    def __init__(
+        self, scope: Scope, sizes: Mapping[str, int], opened: "_Values | None" = None, inverts: bool = False
+    ) -> None:
+        self.sizes, self.opened, self.inverts = sizes, opened, inverts
         self.symmetric = {x.name for x in scope.variables if any(gives(y, "symmetric") for y in x.properties)}
         self.indices = [x.name for x in scope.variables if x.index_of]
         self.known: dict[tuple[Term, Places], nmod_mat] = {}
@@ -89,7 +91,8 @@ class _Values:
         rows, cols = (size.at(self.sizes) for size in term.shape)
         match op:
             case "var":
-                return _random(term.value, rows, cols, term.value in self.symmetric)
+                value = _random(term.value, rows, cols, term.value in self.symmetric)
+                return value * value if self.inverts and term.shape.is_scalar else value
             case "number":
                 return _matrix([[term.value.numerator * _reciprocal(term.value.denominator)]])
             case "size":
@@ -122,8 +125,13 @@ class _Values:
                 return self(term.args[0].args[0], places)
             case "inverse" if not term.shape.is_scalar:
                 inner = opened(term.args[0], places)
+                if self.inverts and inner.det() != 0:
+                    return inner.inv()
                 scale = _reciprocal(sum(map(int, inner.entries())))  # so that a scalar may leave the inverse
                 return _unknown(op, inner * scale) * scale
+            case "sqrt" if self.inverts and term.shape.is_scalar:
+                # This keeps products, and undoes the square of a variable, which is drawn as a square itself.
+                return self(term.args[0], places) ** ((PRIME + 1) // 4)
             case "pinv" | "sqrt":
                 return _unknown(op, opened(term.args[0], places), op == "pinv")
             case "exp":
@@ -190,10 +198,12 @@ class Routine:
     """Gives equal numbers to terms that are equal by routine, with names kept whole or written out."""
 
     def __init__(self, scope: Scope, sizes: Sequence[Mapping[str, int]]) -> None:
-        self._opened = [_Values(scope, each, None) for each in sizes]
+        self._opened = [_Values(scope, each) for each in sizes]
+        self._inverting = [_Values(scope, each, inverts=True) for each in sizes]
         self._closed = [_Values(scope, each.sizes, each) for each in self._opened]
         self._keys: dict[Term, int] = {}
         self._open_keys: dict[Term, int] = {}
+        self._value_keys: dict[Term, int] = {}
 
     def key(self, term: Term) -> int:
         if term not in self._keys:
@@ -204,6 +214,12 @@ class Routine:
         if term not in self._open_keys:
             self._open_keys[term] = hash(tuple(_key(values(term)) for values in self._opened))
         return self._open_keys[term]
+
+    def value_key(self, term: Term) -> int:
+        """Equal also where inverses must cancel, as for the two ways to write a residual sum of squares."""
+        if term not in self._value_keys:
+            self._value_keys[term] = hash(tuple(_key(values(term)) for values in self._inverting))
+        return self._value_keys[term]
 
     def same(self, left: Term, right: Term) -> bool:
         return left.shape == right.shape and self.key(left) == self.key(right)

@@ -4,8 +4,8 @@ import pytest
 
 from proofs_checks import Verdict
 from proofs_checks.engine.checking import check_claim
-from proofs_checks.lessons.library.matching import Binding
-from proofs_checks.lessons.library.reading import theorems
+from proofs_checks.lessons.library.matching import Binding, meets
+from proofs_checks.lessons.library.reading import Recall, theorems
 from proofs_checks.lessons.library.telling import Teller
 from proofs_checks.lessons.methods.tutor import prepared
 from theory.language import Size, terms_of
@@ -18,7 +18,7 @@ def test_the_kernel_proves_a_standard_result(name):
 
 
 @pytest.mark.parametrize("name", theorems())
-def test_each_line_of_a_standard_proof_holds_at_exact_instances(name):
+def test_a_standard_proof_holds_line_by_line_and_recalls_only_what_applies(name):
     theorem = theorems()[name]
     scope, link = theorem.claim.scope, theorem.link
     terms = terms_of([*link.premises, *link.conclusions])
@@ -26,5 +26,10 @@ def test_each_line_of_a_standard_proof_holds_at_exact_instances(name):
     values = {x.name: x.term for x in scope.variables if x.name in names}
     board = prepared(theorem.claim, link, {})
     board.goals.append(link.conclusions[0])
-    Teller(board, theorem, Binding(values, {x: Size.of(x) for x in scope.sizes})).tell()
-    assert board.page.passages
+    teller = Teller(board, theorem, Binding(values, {x: Size.of(x) for x in scope.sizes}))
+    teller.tell()
+    if theorem.citation:
+        teller.quote(link.conclusions[0])
+    assert board.page.lines
+    for recalled in (theorems()[x.name] for x in theorem.proof if isinstance(x, Recall)):
+        assert meets(board, recalled, teller.binding), recalled.claim.name

@@ -131,7 +131,7 @@ def proof_of(model, statement):
 
 
 @pytest.mark.parametrize(("model", "statement", "idea", "step"), RESULTS, ids=[x[1] for x in RESULTS])
-def test_a_proof_names_its_idea_and_shows_its_step(model, statement, idea, step):
+def test_a_proof_names_its_idea_and_shows_its_step(methods_alone, model, statement, idea, step):
     found = proof_of(model, statement)
     assert idea in found.idea
     assert any(step in show(line) for line in found.lines)
@@ -157,7 +157,7 @@ def test_a_calculation_shows_its_step(model, statement, step):
     assert any(step in show(line) for line in found.lines)
 
 
-def test_only_a_long_proof_has_two_routine_steps_on_a_line():
+def test_only_a_long_proof_has_two_routine_steps_on_a_line(methods_alone):
     short, long = (proof_of(REGRESSION, x).lines for x in ("Cov[b] = sigma^2 S^-1", "E[s2] = sigma^2"))
     assert any("Cov[y]" in show(line) for line in short)
     assert not any("Cov[y]" in show(line) for line in long)
@@ -181,7 +181,7 @@ def test_a_converse_does_not_cite_what_the_first_direction_supposed():
     assert any("c = b" in line.reason for line in converse.steps.facts)
 
 
-def test_a_step_that_cannot_be_written_is_said_to_be_so_and_names_one_theorem():
+def test_a_step_that_cannot_be_written_is_said_to_be_so_and_names_one_theorem(methods_alone):
     model = parse("let A, B : n x n, symmetric\nlet j : index of n\nclaim A <= B => eig(A)[j] <= eig(B)[j]")
     (part,) = proof(check(model).results[0]).derivations
     assert all(line.reason.count(" the ") <= 2 and "more" not in line.reason for line in part.steps.facts)

@@ -77,7 +77,10 @@ def test_a_reason_names_the_block_of_a_hypothesis_that_is_used(lecture_claims):
 
 
 def test_the_gap_of_an_inequality_is_a_square(lecture_claims):
-    assert texts(lecture_claims["congruence"])[-1] == ("C (B - A) C' >= 0", "a square, since A <= B")
+    assert texts(lecture_claims["congruence"])[-1] == (
+        "C (B - A) C' >= 0",
+        "a product Z' F Z with F semidefinite, since A <= B",
+    )
 
 
 def test_no_injection_or_needless_pseudoinverse_is_shown(proofs):

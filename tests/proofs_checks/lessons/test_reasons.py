@@ -76,7 +76,7 @@ REASONS = [
 
 
 @pytest.mark.parametrize(("model", "statement", "right", "wrong"), REASONS, ids=[x[1] for x in REASONS])
-def test_a_reason_names_what_its_step_does(result_of, model, statement, right, wrong):
+def test_a_reason_names_what_its_step_does(result_of, methods_alone, model, statement, right, wrong):
     reasons = "\n".join(line.reason for line in proof(result_of(model, f"claim {statement}")).lines)
     assert all(words in reasons for words in right), reasons
     assert wrong not in reasons

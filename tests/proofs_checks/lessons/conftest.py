@@ -1,0 +1,9 @@
+import pytest
+
+from proofs_checks.lessons.methods import standard
+
+
+@pytest.fixture
+def methods_alone(monkeypatch):
+    """With an empty library, so that a proof is found as it is for a result that is not standard."""
+    monkeypatch.setattr(standard, "theorems", dict)
