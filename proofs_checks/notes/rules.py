@@ -326,6 +326,12 @@ USUAL_FORMULA = Rule(
     "R^2 = 1 - TSS / RSS",
 )
 BRIEF = Rule("brief", -15, "it is so short that it may be a definition of the author's own", "s = RSS / n")
+MONOTONE = Rule(
+    "monotone",
+    65,
+    "a likelihood or a kernel has no maximum in its parameter",
+    "log L = n log sigma - RSS / (2 sigma^2)",
+)
 OUTCOMES = Rule(
     "outcomes", 55, "it is one slip away from the likelihood of a binary outcome", "y log p + (1 - y) log p"
 )

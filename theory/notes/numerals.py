@@ -113,6 +113,12 @@ class NumberParser(FormulaParser):
             return self.node(first, "log", self.factor())
         return super().elementary(first, name, base)
 
+    def matrix(self, first: int, item: Item) -> Term:
+        """Before a power, a column of two is a binomial coefficient."""
+        term = super().matrix(first, item)
+        is_pair = term.op == "block" and term.value == (2, 1) and "(1-" in plain(self.items[self.position :])
+        return self.node(first, "binomial", *term.args) if is_pair else term
+
     def is_bold_vector(self, term: Term) -> bool:
         """An inner product is a product here."""
         return False

@@ -83,9 +83,45 @@ def _oddity(one: Weighted, other: Weighted, row: Row) -> tuple[str, bool] | None
     return None
 
 
+def _unlike_logit(term: Term, row: Row) -> str:
+    """What keeps it from being `y u - log(1 + exp(u))`."""
+    if term.op != "add" or len(term.args) != 2 or not has_value(term):
+        return ""
+    point = Point(row.notation, 0, {})
+    for linear, other in permutations(term.args):
+        for logged in _weighted(Term("add", (other,))):
+            sign, power = _beside(logged.base, ONE_TERM) or (0, ONE_TERM)
+            number, powers = monomial(linear, ("sum",))
+            outcomes = [x for x in powers if x.op == "name" and row.notation.symbol(x.value).letter in "yY"]
+            if (
+                sign != 1
+                or power.op != "exp"
+                or logged.weights
+                or len(outcomes) != 1
+                or trees.has_op(linear, "log")
+            ):
+                continue
+            if logged.is_summed != trees.has_op(linear, "sum") or abs(number) != abs(logged.number):
+                continue
+            ratio = np.prod([point(x) ** float(k) for x, k in powers.items() if x != outcomes[0]]) / point(
+                power.args[0]
+            )
+            if np.isclose(ratio, 1) and number == logged.number:
+                return "its two terms have the same sign"
+            if np.isclose(ratio, -1):
+                return "its exponent has the other sign"
+    return ""
+
+
 def odd_outcomes(row: Row, place: int) -> Blame | None:
     term = row.written[place]
     for part in every_part(term, row.notation) if term else ():
+        if oddity := _unlike_logit(part, row):
+            return alarm(
+                [rules.OUTCOMES],
+                row.chain.sides[place].span,
+                f"this is nearly a logistic log-likelihood, but {oddity}",
+            )
         for one, other in permutations(_weighted(part), 2):
             if found := _oddity(one, other, row):
                 oddity, is_sign = found

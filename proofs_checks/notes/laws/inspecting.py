@@ -24,6 +24,7 @@ from proofs_checks.notes.laws.moments import (
     wrong_moment,
 )
 from proofs_checks.notes.laws.normalising import unnormalised
+from proofs_checks.notes.laws.pieces import odd_pieces
 from proofs_checks.notes.laws.proportions import Proportions
 from proofs_checks.notes.laws.rows import Row, is_near
 from proofs_checks.notes.laws.sampling import Sampler
@@ -261,6 +262,8 @@ class Inspector:
         checks, places = (unnormalised, odd_kernel, misplaced_logarithm), range(len(chain.sides))
         yield next(filter(None, (check(row, place) for check in checks for place in places)), None)
         yield from self.proportions.blames(row, self.findings[self.seen :])
+        if not any(finding.slip for finding in self.findings[self.seen :]):
+            yield next(filter(None, (odd_pieces(row, place) for place in places)), None)
         for term, side in zip(row.written, chain.sides, strict=True):
             if term and term.op == "density":
                 yield own_parameter(term.args[0], term.args[1:], side.span, self.notation)

@@ -61,7 +61,7 @@ def _exponents(term: Term, notation: Notation) -> list[Term]:
     return [part.args[0] for part in every_part(term, notation) if part.op == "exp"]
 
 
-def _is_difference(term: Term) -> bool:
+def is_difference(term: Term) -> bool:
     return (
         term.op == "add"
         and any(part.op == "neg" for part in term.args)
@@ -80,7 +80,7 @@ def unturned(term: Term, span: Span, notation: Notation) -> Blame | None:
     for product in (part for part in every_part(term, notation) if part.op == "mul"):
         parts = builders.factors(product)
         for first, part in enumerate(parts):
-            if not (part in parts[first + 2 :] and _is_difference(part) and _is_vector(part, notation)):
+            if not (part in parts[first + 2 :] and is_difference(part) and _is_vector(part, notation)):
                 continue
             between = parts[first + 1 : parts.index(part, first + 2)]
             is_matrix = all(notation.symbol(name).capital for name in trees.names_in(between[0])[:1])
@@ -95,7 +95,7 @@ def unturned(term: Term, span: Span, notation: Notation) -> Blame | None:
 def _oddity(term: Term, notation: Notation, is_density: bool) -> str:
     """What keeps an exponent from being `-(x - m)^2 / (2 sigma^2)`, if only one thing does."""
     number, powers = monomial(term, WRAPPERS)
-    differences = [base for base in powers if _is_difference(base)]
+    differences = [base for base in powers if is_difference(base)]
     spreads = [x for x in powers if x.op == "name" and notation.symbol(x.value).letter in ("sigma", "Sigma")]
     others = [
         base for base in powers if base not in (*differences, *spreads, *map(builders.named, USUAL_COUNTS))

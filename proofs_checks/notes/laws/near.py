@@ -62,13 +62,13 @@ def _lost_factorials(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
 
 
 def _is_quadratic(term: Term) -> bool:
-    """As are `x^2` and `u u'`, and not `x'b`."""
+    """As is `u u'`, and not `x'b`."""
     parts = builders.factors(term.args[0] if term.op == "neg" else term)
-    return trees.has_op(term, "power") or any(x.op == "transpose" and x.args[0] in parts for x in parts)
+    return any(x.op == "transpose" and x.args[0] in parts for x in parts)
 
 
 def _lost_squares(parts: list[Term], words: Vocabulary) -> Iterator[Parts]:
-    if len(parts) > 1 and not any(map(_is_quadratic, parts)):
+    if len(parts) > 1 and not any(trees.has_op(part, "power") for part in parts):
         yield 1.0, [builders.raised(builders.total(parts), 2)]
 
 
@@ -113,13 +113,14 @@ def _are_alike(one: Symbol, other: Symbol) -> bool:
     return is_plain and one.letter == other.letter and one.key.lower() != other.key.lower()
 
 
-def _inverts_vector(term: Term, notation: Notation) -> bool:
-    inverted = (part.args[0] for part in subterms([term]) if part.op == "inverse")
-    return any(
-        x.op == "transpose"
-        or (x.op == "name" and notation.symbol(x.value).bold and not notation.symbol(x.value).capital)
-        for x in inverted
-    )
+def _is_absurd(part: Term, notation: Notation) -> bool:
+    """The inverse of a vector, or the square of a sum of squares."""
+    if part.op == "power":
+        return part.args[0].op == "add" and any(map(_is_quadratic, part.args[0].args))
+    if part.op != "inverse":
+        return False
+    symbol = notation.symbol(part.args[0].value) if part.args[0].op == "name" else None
+    return part.args[0].op == "transpose" or bool(symbol and symbol.bold and not symbol.capital)
 
 
 def edits(
@@ -132,11 +133,15 @@ def edits(
         names,
     )
     whole = builders.flattened(term)
+
+    def absurdities(side: Term) -> int:
+        return sum(_is_absurd(part, notation) for part in subterms([side]))
+
     for rule in kinds if term.nodes <= _LARGEST else ():
         for _, build in islice(Walk(kinds[rule], words).of_side(term, lambda new: new), _EDITS_OF_A_KIND):
             new = build()
             is_of_whole = new.args and builders.flattened(new.args[0]) == whole
-            if rule is rules.MARK and _inverts_vector(new, notation) and not _inverts_vector(term, notation):
+            if rule in (rules.MARK, rules.EXPONENT) and absurdities(new) > absurdities(term):
                 continue
             if rule in (rules.SIGN, rules.NUMBER) or not is_of_whole:
                 yield Edit(rule, term, new)

@@ -26,7 +26,7 @@ from proofs_checks.notes.laws.points import (
     has_value,
     whole_numbers,
 )
-from proofs_checks.notes.laws.rows import Head, Row
+from proofs_checks.notes.laws.rows import Head, Row, is_logarithm, without
 from proofs_checks.notes.laws.standard import Support, Value
 from proofs_checks.notes.rules import Rule
 from theory.language import Span, Term, builders, subterms
@@ -37,6 +37,7 @@ from theory.notes.vocabulary import is_letter
 
 _TOLERANCE = 1e-3
 _MOST_SYMBOLS = 12
+_MANY_DEGREES = 5.3
 _SPECIAL = ("Gamma", "factorial", "binomial", "Beta")
 _LIKELIHOODS = ("L", "ell", "l", "LL")
 _VARIABLES = tuple("xytkn")
@@ -94,21 +95,12 @@ def _has_pi(term: Term) -> bool:
     return "pi" in trees.names_in(term) and "pi" in constants([term])
 
 
-def _without(term: Term, op: str) -> Term:
-    return builders.rebuilt(term, lambda part: builders.ONE_TERM if part.op == op else None)
-
-
-def _is_logarithm(term: Term) -> bool:
-    outside = _without(term, "log")
-    return outside != term and not trees.has_op(outside, "exp", "realpower")
-
-
 class _Formula:
     """One side that may be a density."""
 
     def __init__(self, row: Row, term: Term, head: Head | None, is_part: bool = False) -> None:
         self.is_part = is_part
-        self.row, self.head, self.is_log = row, head, _is_logarithm(term)
+        self.row, self.head, self.is_log = row, head, is_logarithm(term)
         self.term = term = row.without_constant(term) if self.is_log else term
         self.is_normal = _has_pi(term) or self.is_log
         self.counts = counts([term])
@@ -122,6 +114,12 @@ class _Formula:
                 self.fixed[names[0]] += 1
         self.names = [name for name in trees.names_in(term) if name not in self.fixed]
         self.whole = [name for name in self.names if name in whole_numbers([term])]
+        if _has_pi(term) and not trees.has_op(
+            term, "exp", "log"
+        ):  # a t law has long tails unless they are large
+            shapes = trees.names_in(*(part for part in subterms([term]) if part.op == "Gamma"))
+            self.fixed |= dict.fromkeys(shapes, _MANY_DEGREES)
+            self.names = [name for name in self.names if name not in shapes]
 
     @property
     def looks_like_density(self) -> bool:
@@ -139,7 +137,9 @@ class _Formula:
         if _has_pi(term) and trees.has_op(term, "exp"):
             return True
         is_named = bool(head and not head.is_log) or not (row.chain.relations or trees.has_op(term, "sum"))
-        return is_named and (trees.has_op(term, *_SPECIAL) or (bool(head) and row.speaks_of_density))
+        return is_named and (
+            trees.has_op(term, *_SPECIAL) or bool(head and (head.given or row.speaks_of_density))
+        )
 
     @property
     def is_plainly_normal(self) -> bool:
@@ -150,7 +150,7 @@ class _Formula:
             return False
         number, powers = monomial(exponents[0], WRAPPERS)
         squares = [base for base, power in powers.items() if power == 2]
-        spreads = {*trees.names_in(_without(self.term, "exp"), *(x for x in powers if x not in squares))}
+        spreads = {*trees.names_in(without(self.term, "exp"), *(x for x in powers if x not in squares))}
         letters = {notation.symbol(name).letter for name in spreads - self.fixed.keys()}
         own = {notation.symbol(name).letter for name in trees.names_in(*squares)}
         is_of_variable = any(notation.symbol(name).letter in own for name in self.head.variables)
@@ -199,8 +199,8 @@ class _Formula:
         if not self.is_normal:
             return []
         if trees.has_op(self.term, "exp"):
-            return [name for name in self.names if name not in trees.names_in(_without(self.term, "exp"))]
-        return [name for name in self.names if name in trees.names_in(_without(self.term, "log"))]
+            return [name for name in self.names if name not in trees.names_in(without(self.term, "exp"))]
+        return [name for name in self.names if name in trees.names_in(without(self.term, "log"))]
 
     def integrals(self) -> list[_Integral]:
         """Those in which a mended formula is to come to 1."""
@@ -253,7 +253,7 @@ class _Formula:
             )
         series = [x for x in subterms([term]) if x.op in BINDERS and integral.variable in trees.names_in(x)]
         sizes = {x.value.size for x in series}
-        is_mixture = any(x.op == "sum" and trees.has_op(_without(x, "log"), "exp") for x in series)
+        is_mixture = any(x.op == "sum" and trees.has_op(without(x, "log"), "exp") for x in series)
         if len(sizes) != 1 or is_mixture or not (self.head and _has_pi(term)):
             return ""
         count = str(sizes.pop())

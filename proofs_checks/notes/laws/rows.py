@@ -55,6 +55,15 @@ def _head(term: Term, notation: Notation) -> Head | None:
     return Head(symbol.letter, trees.names_in(*parts[:count]), trees.names_in(*parts[count:]), is_log)
 
 
+def without(term: Term, op: str) -> Term:
+    return builders.rebuilt(term, lambda part: builders.ONE_TERM if part.op == op else None)
+
+
+def is_logarithm(term: Term) -> bool:
+    outside = without(term, "log")
+    return outside != term and not trees.has_op(outside, "exp", "realpower")
+
+
 def is_near(above: Chain, below: Chain) -> bool:
     last, first = above.sides[-1].span, below.math.span
     return last.source is first.source and first.start - last.end < _NEAR

@@ -1,8 +1,11 @@
 """Probability in notes: each right line passes, and each has a twin with one slip that is found."""
 
+import re
+from pathlib import Path
+
 import pytest
 
-from proofs_checks.notes import check_notes
+from proofs_checks.notes import check_notes, rules
 from theory.language import show
 
 MODEL = r"""Let $y = X\beta + \epsilon$ with $\epsilon \sim N(0, \sigma^2 I)$,
@@ -134,6 +137,16 @@ PAIRS = [
     (r"The density is $f(x) = r^2 x e^{-r x}$. So", r"Var(X) = 2 / r^2", "^2", "", "slip"),
     (r"Here $$p(u \mid y) \propto u^{a+y-1} (1-u)^{b+n-y-1},$$ so", r"u \mid y \sim Beta(a + y, b + n - y)",
      "- y", "+ y", "slip"),
+    ("So", r"\ell(r) = \sum_i y_i \log r - n r", "-", "+", "slip"),
+    ("So", r"p(\sigma \mid y) \propto \sigma^{-n-a} \exp(-b / \sigma^2)", "-n-a", "n+a", "slip"),
+    ("So", r"D = \frac12 \sum_j (m_j^2 + \sigma_j^2 - \log \sigma_j^2 - 1)", r"- \log", r"+ \log", "slip"),
+    ("So", r"p(w \mid y) \propto \exp(-\frac{(y - w)^2}{2 v} - \frac{(w - m)^2}{2 u})",
+     "} - ", "} + ", "query"),
+    ("So", r"p(w \mid y) \propto \exp(-\frac12 (w - m_1)' A (w - m_1) - w'w)", "m_1", "m_2", "query"),
+    ("So", r"f(t) = \frac{\Gamma((k+1)/2)}{\Gamma(k/2) \sqrt{\pi k}} (1 + t^2/k)^{-(k+1)/2}",
+     "-(k+1)", "-(k-1)", "slip"),
+    ("So", r"P(K = k) = \begin{pmatrix} m \\ k \end{pmatrix} q^k (1-q)^{m-k}", "m-k", "m+k", "slip"),
+    ("So", r"\ell(b) = \sum_i [y_i b'x_i - \log(1 + e^{b'x_i})]", "-", "+", "query"),
 ]  # fmt: skip
 
 
@@ -188,3 +201,9 @@ def test_a_derived_law_is_proved_with_its_guesses_listed(notes, lead, formula, v
 def test_what_may_be_right_gets_neither_an_alarm_nor_a_proof(notes, lead, formula):
     report = notes(lead, formula)
     assert not list(report) and not report.queries
+
+
+def test_no_rule_hides_another():
+    found = re.findall(r'^(\w+) = Rule\(\s*"([^"]+)"', Path(rules.__file__).read_text("utf-8"), re.MULTILINE)
+    constants, names = zip(*found, strict=True)
+    assert len(set(constants)) == len(set(names)) == len(found)
