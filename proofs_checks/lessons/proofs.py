@@ -125,6 +125,7 @@ class _Writer:
         self.claim = claim
         self.derivations: list[Derivation] = []
         self.ideas: list[str] = []
+        self.met: set[str] = set()  # every idea so far
         self.hints: list[str] = []
         self.fault = ""
         self.values: dict[Term, Term] = {}  # worked out so far, and true without any premise
@@ -141,7 +142,8 @@ class _Writer:
     def _keep(self, board: Board) -> list[Passage]:
         """Takes what is written off the board."""
         page, ours = board.page, {*board.helpers, *board.steps.values()}
-        self.ideas += page.ideas
+        self.ideas += [x for x in page.ideas if x not in self.met][:1]  # the rest are those of its steps
+        self.met |= set(page.ideas)
         self.hints += page.hints
         values = [Relation("=", *pair) for pair in page.values.items() if ours.isdisjoint(subterms(pair))]
         self.values |= {
@@ -206,7 +208,7 @@ class _Writer:
         self, link: Link, fact: Quantified, opening: str, existence: Sequence[Fact], record: Record | None
     ) -> bool:
         inner = _inner_links(link, fact, record)
-        before = copy(self.derivations), copy(self.ideas), copy(self.hints), copy(self.values)
+        before = copy(self.derivations), copy(self.ideas), copy(self.met), copy(self.hints), copy(self.values)
         openings = [
             f"{opening} {words}".strip() if place == 0 else words for place, (_, words) in enumerate(inner)
         ]
@@ -214,7 +216,7 @@ class _Writer:
             self.taught(x, words, existence, None) for (x, _), words in zip(inner, openings, strict=True)
         ):
             return True
-        self.derivations, self.ideas, self.hints, self.values = before
+        self.derivations, self.ideas, self.met, self.hints, self.values = before
         if record:
             self._add(
                 self.claim.scope, link, existence, list(_from_certificate(record, fact, LINES)), opening

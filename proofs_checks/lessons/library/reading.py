@@ -32,6 +32,8 @@ from theory.language import (
     Term,
     parse_statement,
     parse_term,
+    subterms,
+    terms_of,
     type_term,
 )
 from theory.language.statements import type_statement
@@ -123,6 +125,16 @@ class Theorem:
                     yield from map(Goal, self._statement(source).facts)
                 case _:
                     yield self._steps(group)
+
+    @property
+    def stands_alone(self) -> bool:
+        """One with several conclusions is only some steps that other proofs share."""
+        return len(self.link.conclusions) == 1
+
+    @cached_property
+    def has_any_spelling(self) -> bool:
+        parts = subterms(terms_of(self.link.conclusions))
+        return any(x.op == "ref" and str(x.value).startswith(ANY_SPELLING) for x in parts)
 
     @property
     def is_basic(self) -> bool:

@@ -123,12 +123,12 @@ class Teller:
 
     def _named_inverse(self, part: Term) -> Term | None:
         """With the user's name for an inverse, or for what is inverted."""
-        if part.op not in ("inverse", "ginv") or part.args[0].op == "var":
+        if part.op not in ("inverse", "ginv"):
             return None
         for name in self._own_names(part):
             if self.board.routine.alike(name, part):
                 return name
-            if part.args[0].op != "ref" and self.board.routine.alike(name, part.args[0]):
+            if part.args[0].op not in ("var", "ref") and self.board.routine.alike(name, part.args[0]):
                 return with_args(part, [name])
         return None
 

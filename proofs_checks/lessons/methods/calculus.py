@@ -196,9 +196,12 @@ def steps(
         return chain.then(with_args(derivative, [inner, x]), "from above")
     if x.shape.is_scalar:
         d = _Differential(board, x, UNIT)
-        return chain.then(
-            board.neat(d(f)), f"differentiate in {quoted(x)}" + (f", {d.reason}" if d.rules else "")
+        slope = board.neat(d(f))
+        how = f"differentiate in {quoted(x)}" + (f", {d.reason}" if d.rules else "")
+        board.hint(
+            "differentiate the equation that defines an inverse" if list(d.rules) == [_INVERSE] else how
         )
+        return chain.then(slope, how)
     if op == "jacobian":
         matrix, reason = _jacobian(board, f, x)
         return chain.then(

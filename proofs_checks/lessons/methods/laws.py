@@ -10,6 +10,7 @@ from proofs_checks.lessons.methods.moments import value
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import asked, calculation, folded, simplified
+from proofs_checks.lessons.working.identities import inverted
 from proofs_checks.lessons.working.notation import (
     UNIT,
     Monomial,
@@ -159,10 +160,10 @@ def _standardised(board: Board, q: Term, u: Term, W: Term, V: Term, k: Term) -> 
     if not board.routine.same(count(u.shape.rows), k):
         raise NoWay
     root = call("sqrt", V)
-    z = board.name(over(u, root) if u.shape.is_scalar else times(inverse(root), u), "zZw")
-    board.state(
-        equal(covariance(z), eye(u.shape.rows)), f"the root of {quoted(covariance(u))} cancels on both sides"
-    )
+    whitening = call("sqrt", W) if inverted(monomial(V).matrix) else inverse(root)
+    z = board.name(over(u, root) if u.shape.is_scalar else times(whitening, u), "zZw")
+    why = f"{quoted(u)} is standardised by the inverse root of its covariance"
+    board.state(equal(covariance(z), eye(u.shape.rows)), why)
     board.state(
         equal(q, power(z, 2) if u.shape.is_scalar else times(flip(z), z)),
         f"the matrix of the form is the inverse of {quoted(covariance(u))}",

@@ -172,7 +172,7 @@ def form_of(board: Board, term: Term) -> Bilinear:
     if len(word) < 2 or any(map(board.degree, word[1:-1])) or board.degree(word[0]) != board.degree(word[-1]):
         raise NoWay
     half = len(word) // 2
-    if len(word) % 2 and half > 1 and inverted(word[half]):
+    if len(word) % 2 and half > 1 and (matrix := inverted(word[half])) and matrix.op != "var":
         u = times(*word[half + 1 :])
         if board.routine.same(flip(u), times(*word[:half])):
             return Bilinear(scalar, u, word[half], u)

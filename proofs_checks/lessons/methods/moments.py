@@ -94,8 +94,8 @@ def _shifted(board: Board, chain: Chain) -> Chain:
     moment = chain.start
     if moment.op not in ("E", "Cov", "Var") or len(moment.args) > 1 or len(chain.steps) != 2:
         return chain
-    random = [x for x in summands(moment.args[0]) if board.degree(x)]
-    if moment.args[0].op != "add" or len(random) > 1 or random[0].op not in ("var", "ref"):
+    random = [x for x in summands(meaning(moment.args[0])) if board.degree(x)]
+    if meaning(moment.args[0]).op != "add" or len(random) > 1 or random[0].op not in ("var", "ref"):
         return chain
     return Chain(moment).then(chain.end, chain.steps[1 if moment.op == "E" else 0].reason)
 

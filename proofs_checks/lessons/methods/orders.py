@@ -34,10 +34,11 @@ from proofs_checks.lessons.working.notation import (
     visible,
     zero,
 )
-from theory.language import Fact, Property, Relation, Term
+from theory.language import Fact, Property, Relation, Term, subterms
 from theory.language.builders import is_zero, summands
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
+SHORT_GAP = 12  # symbols of a gap in which a reader sees what cancels
 SHORT_FACTOR = 6  # symbols of a scalar whose sign a reader sees from the hypotheses
 INVERTING = "inverting reverses the order of positive definite matrices"
 SQUARES = "write the gap as a square: `Z' F Z` is semidefinite whenever `F` is"
@@ -142,7 +143,14 @@ def by_simplifying(board: Board, fact: Fact) -> None:
     order = closed(fact)
     entries = [x for x in visible(order.gap) if x.op == "select" and x.args[1] == x.args[2]]
     as_entry = [selected(M, *x.args[1:]) for x in entries[:1] for M in _with_entry(board, order.gap, x)]
-    for form in (order.gap, *as_entry, *_as_one_form(board, order.gap), *short_forms(board, order.gap)):
+    spread = board.expander.expanded(order.gap) if length(order.gap) <= SHORT_GAP else order.gap
+    for form in (
+        min(order.gap, spread, key=length),
+        meaning(order.gap),
+        *as_entry,
+        *_as_one_form(board, order.gap),
+        *short_forms(board, order.gap),
+    ):
         before = board.page.copy()
         with suppress(NoWay):
             if reason := _with_projectors(board, form, order.strict) or sight(board, form, order.strict):
@@ -193,7 +201,7 @@ def by_values(board: Board, fact: Fact) -> None:
         raise NoWay
     large, small = evaluated(board, order.large), evaluated(board, order.small)
     board.prove(inner := order.like(large, small))
-    if not board.respell(inner, fact, "the values of the two sides are above"):
+    if not board.respell(inner, fact, "the values above"):
         board.state(fact, "by the values above")
 
 
@@ -294,7 +302,7 @@ def over_one_denominator(board: Board, scalar: Term) -> Term:
 def by_arithmetic(board: Board, fact: Fact) -> None:
     """A gap between fractions is one fraction, each of whose factors has a sign by the hypotheses."""
     order = closed(fact)
-    if not all(x.shape.is_scalar for x in visible(order.gap)):
+    if not all(x.shape.is_scalar for x in subterms([order.gap])):
         raise NoWay
     one = monomial(form := over_one_denominator(board, order.gap))
     factors = [x for x in dict.fromkeys((*one.above, *one.below)) if not sight(board, x, order.strict)]

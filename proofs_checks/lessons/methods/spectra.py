@@ -310,15 +310,7 @@ def by_idempotence(board: Board, fact: Fact) -> None:
                 "an idempotent matrix has only the eigenvalues 0 and 1, "
                 "and its rank and its trace both count the ones"
             )
-            why = (
-                f"if `{quoted(P)[1:-1]} v = t v` then `t^2 = t`, since {quoted(equal(times(P, P), P))}; "
-                "it is the identity on its column space and 0 on its null space"
-            )
-            if P.op == "add":
-                why = (
-                    f"{quoted(P)} is idempotent, so it is the identity on its column space and 0 on its "
-                    "null space"
-                )
+            why = f"{quoted(P)} is idempotent, so its eigenvalues are 0 or 1, and both sides count the ones"
             return board.write(
                 Chain(left).then(call("tr", P), why).along(joined(board, call("tr", P), right))
             )

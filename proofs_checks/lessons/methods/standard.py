@@ -11,6 +11,7 @@ from proofs_checks.lessons.library.matching import Binding, Matcher, key, meanin
 from proofs_checks.lessons.library.reading import Theorem, theorems
 from proofs_checks.lessons.library.telling import Teller
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
+from proofs_checks.lessons.working.calculator import calculation
 from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import (
     UNIT,
@@ -22,6 +23,7 @@ from proofs_checks.lessons.working.notation import (
     meaning,
     minus,
     monomial,
+    negative,
     over,
     times,
     visible,
@@ -30,7 +32,7 @@ from proofs_checks.lessons.working.notation import (
 )
 from theory.language import Distribution, Fact, Independence, Problem, Relation, Size, Term, subterms
 from theory.language.binders import written_out
-from theory.language.builders import number
+from theory.language.builders import is_zero, number, summands
 from theory.language.operators import DERIVATIVES, MOMENTS, SELECTORS
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
@@ -88,6 +90,23 @@ def _is_sidewise(board: Board, fact: Fact, other: Fact) -> bool:
     return {key(board, x) for x in fact.terms} == {key(board, x) for x in other.terms}
 
 
+def _needs_multiplying_out(board: Board, fact: Fact, shown: Fact) -> bool:
+    """Whether an equation differs from the one shown by more than the sides on which its terms stand."""
+    if not isinstance(fact, Relation) or fact.op != "=" or any(holds_any(x, OPEN) for x in fact.terms):
+        return False
+    ours, theirs = (
+        {
+            key(board, z)
+            for side in x.terms
+            for y in summands(side)
+            for z in (y, negative(y))
+            if not is_zero(y)
+        }
+        for x in (fact, shown)
+    )
+    return ours != theirs
+
+
 def _restate(board: Board, fact: Fact, shown: Fact, factor: Term) -> None:
     """From the theorem's way of writing its result to the user's."""
     names, is_sidewise = _new_names(fact, shown), _is_sidewise(board, fact, shown)
@@ -95,12 +114,15 @@ def _restate(board: Board, fact: Fact, shown: Fact, factor: Term) -> None:
         return None
     if {board.routine.key(x) for x in fact.terms} == {board.routine.key(x) for x in shown.terms}:
         return None
+    if not is_sidewise and _needs_multiplying_out(board, fact, shown):
+        with suppress(NoWay):
+            return board.write(calculation(board, *sorted(fact.terms, key=length, reverse=True)))
     if is_sidewise or not isinstance(fact, Relation) or not isinstance(shown, Relation) or fact.op == "=":
         how = "the same, written out" if is_sidewise and not names else "rearrange that"
         how = "from above" if is_sidewise and names else how
         if is_sidewise and any(x.op == "sum" for y in fact.terms for x in visible(y)):
             how = "the same, written with sums"
-        return board.state(fact, f"{how}, with {definitions_of(names)}" if names else how)
+        return board.state(fact, f"{how}; {definitions_of(names)}" if names else how)
     gap, theirs = minus(*fact.operands), minus(*shown.operands)
     chain = Chain(gap).then(
         theirs if factor == UNIT else times(factor, theirs),
@@ -123,6 +145,19 @@ def _differing(board: Board, ours: Term, theirs: Term) -> tuple[Term, Term] | No
     return ours, theirs
 
 
+def _pairs(board: Board, fact: Fact, theirs: Fact) -> list[tuple[Term, Term]]:
+    """The sides of the two, or else their terms, paired by value. Empty where they do not agree."""
+    value = board.routine.value_key
+    sides = [x.operands if isinstance(x, Relation) else x.terms for x in (fact, theirs)]
+    is_plain = fact.kind == "zero" and not any(holds_any(x, OPEN) for x in fact.terms)
+    if not is_plain and list(map(value, sides[0])) == list(map(value, sides[1])):
+        return list(zip(*sides, strict=True))
+    ours, other = parts_by_value(board, fact), parts_by_value(board, theirs)
+    if ours.keys() != other.keys() or (is_plain and len(ours) < FEWEST_TERMS):
+        return []
+    return [(ours[x], other[x]) for x in ours]
+
+
 def _respell(board: Board, fact: Fact, shown: Fact) -> None:
     """From the theorem's result to one whose terms have the same values, and are written otherwise."""
     is_ratio = isinstance(fact, Distribution) and fact.family in ("t", "F")
@@ -130,23 +165,17 @@ def _respell(board: Board, fact: Fact, shown: Fact) -> None:
         return None
     if _is_sidewise(board, fact, shown):
         return _restate(board, fact, shown, UNIT)
-    theirs = parts_by_value(board, shown)
-    for value, part in parts_by_value(board, fact).items():
-        if pair := _differing(board, part, theirs[value]):
-            board.prove(equal(*pair))
+    if not (pairs := _pairs(board, fact, shown)):
+        raise NoWay
+    for differing in filter(None, (_differing(board, *pair) for pair in pairs)):
+        board.prove(equal(*differing))
     return board.state(fact, "from above")
 
 
 def _agreeing(board: Board, fact: Fact, theirs: Fact) -> Fact | None:
     """The fact, or an equation turned round, if its terms have the values of the theorem's."""
-    is_equation = isinstance(fact, Relation) and fact.op == "="
-    is_closed = not any(holds_any(x, OPEN) for x in fact.terms)
-    if is_equation and is_closed and len(parts_by_value(board, fact)) < FEWEST_TERMS:
-        return None
-    for way in (fact, fact.with_terms(fact.terms[::-1])) if is_equation else (fact,):
-        if parts_by_value(board, way).keys() == parts_by_value(board, theirs).keys():
-            return way
-    return None
+    ways = [fact, fact.with_terms(fact.terms[::-1])] if fact.kind == "zero" else [fact]
+    return next((x for x in ways if _pairs(board, x, theirs)), None)
 
 
 def _apply(board: Board, application: Application) -> None:
@@ -178,7 +207,7 @@ def _applications(board: Board, fact: Fact, special: bool) -> list[Application]:
     wanted = {x: factor for factor, one in [*_multiples(board, fact)][::-1] for x in meanings(board, one)}
     is_random = isinstance(fact, Distribution | Independence) or any(holds_any(x, OPEN) for x in fact.terms)
     for theorem in theorems().values():
-        if is_lemma and (theorem.is_basic or len(theorem.link.conclusions) > 1):
+        if not theorem.stands_alone or (is_lemma and theorem.is_basic):
             continue
         for conclusion in (x for x in theorem.link.conclusions if _kind(x) == _kind(fact)):
             for binding in matcher.bindings(theorem, conclusion.terms):
@@ -195,12 +224,20 @@ def _applications(board: Board, fact: Fact, special: bool) -> list[Application]:
                     )
                     is_near = _is_sidewise(board, fact, theirs) or _is_sidewise(board, fact, turned)
                     distance = Distance.NONE if is_near else Distance.REARRANGED
-                elif (special or is_random) and (way := _agreeing(board, fact, theirs)):
+                elif (special or is_random or theorem.has_any_spelling) and (
+                    way := _agreeing(board, fact, theirs)
+                ):
                     one, distance = one._replace(fact=way, factor=None), Distance.RESPELLED
                 else:
                     continue
                 if is_lemma and distance and not (special or theorem.citation or is_random):
                     continue  # a detour, for what is only a step
+                if (
+                    distance == Distance.REARRANGED
+                    and not (special or is_lemma)
+                    and _needs_multiplying_out(board, fact, theirs)
+                ):
+                    continue  # a calculation may do better, and quote it
                 ranked.append(((distance, _unshared(board, fact, theirs)), one))
     return [one for _, one in sorted(ranked, key=itemgetter(0))]
 
@@ -237,13 +274,14 @@ def uses(board: Board, terms: tuple[Term, ...], parts: list[Term], special: bool
     matcher, found = Matcher(board, terms, special), []
     keys = {look(x): x for x in parts if x.args and x.op != "at"}
     only_moments = all(x.op in OPEN for x in parts)
-    for theorem in (x for x in theorems().values() if not x.is_basic):
+    for theorem in (x for x in theorems().values() if x.stands_alone and not x.is_basic):
         for conclusion in theorem.link.conclusions:
             if isinstance(conclusion, Relation) and conclusion.op == "=":
                 if only_moments and conclusion.left.op not in OPEN:
                     continue
                 for binding in matcher.bindings(theorem, (conclusion.left,)):
-                    if part := keys.get(look(binding.term(conclusion.left))):
+                    left, right = binding.fact(conclusion).terms
+                    if (part := keys.get(look(left))) and not board.routine.alike(left, right):
                         found.append(Use(theorem, binding, conclusion, part))
                         break
     return sorted(found, key=lambda use: -length(written_out(use.part)))

@@ -132,7 +132,14 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
             if "transpose" in ops and len(summands(first)) == len(summands(last))
             else "simplify"
         )
-    if "div" in ops and (first.shape.is_scalar or any(x.op == "div" and x.args[1].op == "add" for x in ours)):
+    if last.op == "scale" and first.op == "add":
+        return "take out the common factor"
+    if "kron" in ops and last.op == "identity":
+        return "a Kronecker product of identities is an identity"
+    has_fractions = any(x.op == "div" and x.args[1].op != "number" for x in ours ^ theirs)
+    if has_fractions and (
+        first.shape.is_scalar or any(x.op == "div" and x.args[1].op == "add" for x in ours)
+    ):
         return "collect the terms over a common denominator" if "add" in ops else "simplify"
     brackets = [sum(x.op == "add" and x != term for x in visible(term)) for term in (first, last)]
     if brackets == [0, 0] and first.shape.is_scalar and first.op != "add" and "transpose" in ops:
