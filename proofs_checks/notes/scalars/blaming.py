@@ -10,15 +10,20 @@ from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
 from proofs_checks.notes.scalars.edits import Edit, Editor, typed
 from proofs_checks.notes.scalars.rows import Row
+from proofs_checks.notes.scalars.solving import comparisons
+from proofs_checks.notes.scalars.values import constants
 from theory.language import Span, Term, subterms
 from theory.language.builders import named
 from theory.notes.prose import Mood
+from theory.notes.scalars.grammar import ANGLES
+from theory.notes.scalars.natures import symbols_of
 from theory.notes.scalars.trees import BINDING, free_names, functions, is_numeric, operators
 from theory.notes.stances import Stance
 
 _MOST_EDITS = 400  # of one side
 _LARGEST = 160  # symbols and operators
 _SHORT = 7
+_UNEQUAL = "the two sides are not equal"
 _OPERATORS = frozenset(map(named, ("delta", "Delta", "d")))
 _NEARLY, _ROUGHLY = 0.02, 0.3  # shares of a number
 
@@ -39,6 +44,17 @@ def _last_unit(term: Term) -> float:
     return 10.0 ** min(len(digits) - len(digits.rstrip("0")), len(digits) - 2)
 
 
+def _may_be_no_numbers(sides: Sequence[Term]) -> bool:
+    """Whether a pi may be a probability, an e an error, or an angle in degrees."""
+    names, called, written = free_names(*sides), functions(*sides), operators(*sides)
+    is_calculus = not written.isdisjoint(BINDING)
+    if "pi" in names and not ("pi" in constants([*sides]) and (is_calculus or called & {*ANGLES, "sqrt"})):
+        return True
+    if "e" in names and not (is_calculus or ("pow" in written and "decimal" in written)):
+        return True
+    return bool(called & ANGLES) and "pi" not in names and not is_calculus
+
+
 def _arithmetic(
     sides: Sequence[Term], compared: Comparison, is_approximate: bool, span: Span
 ) -> Blame | None:
@@ -46,7 +62,7 @@ def _arithmetic(
     left, right = float(compared.left[0]), float(compared.right[0])
     gap = abs(left - right) - max(map(_last_unit, sides))
     share = gap / max(abs(left), abs(right))
-    if all(map(_is_bare, sides)) or gap <= 0:
+    if all(map(_is_bare, sides)) or gap <= 0 or _may_be_no_numbers(sides):
         return None
     if is_approximate and (share < _ROUGHLY or abs(right) in (0, 1) or _is_bare(sides[0])):
         return None
@@ -85,25 +101,84 @@ def _of_edit(edit: Edit, other: Term) -> Iterator[Rule]:
         yield rules.SHORT
     else:
         yield rules.EVALUATED
+        if edit.rule is rules.OTHER_NAME or (edit.rule is rules.TERM and not _unknowns(other)):
+            yield rules.WORK
+
+
+def _mending(
+    sides: Sequence[Term], compared: Comparison, commutes: bool, known: Sequence[Term] = ()
+) -> Iterator[tuple[int, Edit]]:
+    """The edits with which the sides agree, each with its side, the likeliest first."""
+    if sum(side.nodes for side in sides) > _LARGEST:
+        return iter(())
+    editor = Editor([*sides, *known])
+    places = (place for place in (1, 0) if "derivative" not in operators(sides[place]))
+    edits = [(place, edit) for place in places for edit in islice(editor.edits(sides[place]), _MOST_EDITS)]
+    edits = [(place, edit) for place, edit in edits if commutes or edit.rule is rules.SIGN]
+    edits.sort(key=lambda pair: (-pair[1].rule.points, -pair[0], pair[1].part.nodes))
+    return (pair for pair in edits if compared.is_mended(pair[0], pair[1].new))
+
+
+def _advice(edit: Edit, span: Span) -> str:
+    return edit.advice.format(typed(edit.part.span or span))
 
 
 def _mended(
     sides: Sequence[Term], compared: Comparison, spans: Sequence[Span], commutes: bool
 ) -> Blame | None:
-    """The likeliest edit with which the sides agree. That is most often on the right."""
     left, right = (free_names(side) - {"e", "pi"} for side in sides)
     is_alike = len(left ^ right) <= 2 and _unknowns(sides[0]) == _unknowns(sides[1])
-    if not is_alike or sum(side.nodes for side in sides) > _LARGEST:
+    if not (
+        is_alike
+        or (
+            "derivative" in operators(sides[0])
+            and right <= left
+            and _unknowns(sides[1]) <= _unknowns(sides[0])
+        )
+    ):
         return None
-    editor = Editor(sides)
-    edits = [(place, edit) for place in (1, 0) for edit in islice(editor.edits(sides[place]), _MOST_EDITS)]
-    for place, edit in sorted(edits, key=lambda pair: (-pair[1].rule.points, -pair[0], pair[1].part.nodes)):
-        if (commutes or edit.rule is rules.SIGN) and compared.is_mended(place, edit.new):
-            advice = f"they would be with {edit.advice.format(typed(edit.part.span or spans[place]))}"
-            return alarm(
-                [*_of_edit(edit, sides[1 - place])], spans[place], "the two sides are not equal", advice
-            )
+    for place, edit in _mending(sides, compared, commutes):
+        advice = f"they would be with {_advice(edit, spans[place])}"
+        return alarm([*_of_edit(edit, sides[1 - place])], spans[place], _UNEQUAL, advice)
+    is_worked = any(x.op in BINDING and x.args[1:] for x in subterms(sides)) or "derivative" in operators(
+        *sides
+    )
+    is_known = commutes and not any(map(_unknowns, sides)) and not any(map(_is_bare, sides))
+    if left == right and is_known and is_worked:
+        return alarm([rules.SAME_SYMBOLS, rules.EVALUATED], spans[1], _UNEQUAL)
     return None
+
+
+def unsolved(row: Row, premise: Sequence[Term], sides: Sequence[Term], commutes: bool) -> Blame | None:
+    """Of the first link of a chain, which may be meant to follow from the equation before it."""
+    spans = [side.span for side in row.chain.sides[:2]]
+    if _is_doubtful(row, 0, sides):
+        return None
+    tried = comparisons(premise, sides)
+    if not tried or not all(each.differs for each in tried if each.has_values):
+        return None
+    has_branches = "sqrt" in functions(*premise, *sides)
+    for compared in [each for each in tried if each.has_values][:1]:
+        for place, edit in _mending(sides, compared, commutes, premise):
+            mended = [sides[0], edit.new] if place else [edit.new, sides[1]]
+            if Comparison(*mended).agrees or (edit.rule is rules.SIGN and has_branches):
+                continue
+            is_same = set(map(_likeness, mended)) == set(map(_likeness, premise))
+            found = [edit.rule, rules.UNDONE if is_same else rules.SOLVED]
+            found += [] if row.chain.arrow else [rules.NO_ARROW]
+            message = "it does not follow from the equation before it"
+            return alarm(found, spans[place], message, f"it would with {_advice(edit, spans[place])}")
+    return None
+
+
+def _is_doubtful(row: Row, place: int, sides: Sequence[Term]) -> bool:
+    """Whether the text may not assert it as it was read."""
+    chain = row.chain
+    is_denied = Mood.DENYING in chain.mood and chain.relations[place] != "\\approx"
+    unlimited = (any(x.op in BINDING and len(x.args) == 1 for x in subterms([side])) for side in sides)
+    is_open = len(set(unlimited)) > 1 or "abs" in functions(*sides)  # its range or its sign may be known
+    is_complex = not {"i", "j"}.isdisjoint(symbols_of(*sides) & free_names(*sides))
+    return is_denied or is_open or is_complex or chain.stance is Stance.UNCLEAR or row.may_be_misread(place)
 
 
 def _of_place(row: Row, place: int, sides: Sequence[Term]) -> Iterator[Rule]:
@@ -112,18 +187,15 @@ def _of_place(row: Row, place: int, sides: Sequence[Term]) -> Iterator[Rule]:
         yield rules.POSED
     if any(x.op == "mul" and not _OPERATORS.isdisjoint(x.args[:-1]) for x in subterms(sides)):
         yield rules.OPERATOR
+    if "derivative" in operators(*sides) and any(side.text == "0" for side in row.chain.sides):
+        yield rules.STATIONARY
 
 
-def blame(row: Row, place: int, commutes: bool) -> Blame | None:
-    chain, sides = row.chain, row.readings(place)[None]
-    spans, compared = [side.span for side in chain.sides[place : place + 2]], Comparison(*sides)
-    is_approximate = chain.relations[place] == "\\approx"
-    is_denied = Mood.DENYING in chain.mood and not is_approximate
-    if is_denied or chain.stance is Stance.UNCLEAR or row.is_cut_short(place):
+def blame(row: Row, place: int, sides: Sequence[Term], commutes: bool) -> Blame | None:
+    if _is_doubtful(row, place, sides):
         return None
-    unlimited = (any(x.op in BINDING and len(x.args) == 1 for x in subterms([side])) for side in sides)
-    if len(set(unlimited)) > 1 or "abs" in functions(*sides):  # its range or its sign may be known
-        return None
+    spans, compared = [side.span for side in row.chain.sides[place : place + 2]], Comparison(*sides)
+    is_approximate = row.chain.relations[place] == "\\approx"
     is_closed = operators(*sides).isdisjoint(BINDING)
     if is_numeric(*sides) and (is_closed or is_approximate):
         return _arithmetic(sides, compared, is_approximate, spans[1])

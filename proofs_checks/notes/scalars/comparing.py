@@ -16,29 +16,32 @@ _MOST_DECIMALS = 40
 
 
 def may_be_rounded(decimal: Term) -> bool:
-    """A factor such as 0.5 is meant exactly."""
+    """A factor such as 0.3 or 2.5 is meant exactly."""
     value, unit = decimal.value
-    return bool(value >= 10 * unit or unit < Fraction(1, 10))
+    is_long = value >= 10 * unit or unit < Fraction(1, 10)
+    return bool(is_long and ((4 * value) % 1 or value > 100 * unit or not value % 1))
 
 
 class Comparison:
-    def __init__(self, left: Term, right: Term) -> None:
+    def __init__(self, left: Term, right: Term, points: Points | None = None) -> None:
         self.sides = by_intersections(left), by_intersections(right)
-        self.points = Points.of(list(self.sides))
-        self.left, self.right = map(self.value, (left, right))
-        self.slack = self.rounding()
-        is_inexact = not operators(left, right).isdisjoint((*BINDING, "derivative"))
+        self.points = points or Points.of(list(self.sides))
+        self.left, self.right = map(self.points.at_each, self.sides)
+        written = operators(left, right)
+        self.has_chances = "chance" in written
+        self.slack = self.rounding() if "decimal" in written else 0
+        is_inexact = not written.isdisjoint((*BINDING, "derivative"))
         self.tolerance = _OF_CALCULUS if is_inexact else _TOLERANCE
 
     def value(self, side: Term) -> Value:
-        return self.points.at_each(by_intersections(side))
+        return self.points.at_each(by_intersections(side) if self.has_chances else side)
 
     def rounding(self) -> Value:
         """By how much the sides may differ if each decimal is rounded. A result may be cut off."""
         slack = np.float64(0)
         for decimal in [part for part in subterms(self.sides) if part.op == "decimal"][:_MOST_DECIMALS]:
             if decimal in self.sides:
-                slack = slack + float(decimal.value[1])
+                slack = slack + 0.999 * float(decimal.value[1])
             elif may_be_rounded(decimal):
                 moved = self.points.moved(decimal, float(decimal.value[1]) / 2)
                 shifts = (abs(moved.at_each(side) - self.points.at_each(side)) for side in self.sides)
@@ -52,10 +55,13 @@ class Comparison:
         return (abs(left - right) <= self.tolerance * size + nought + self.slack)[np.isfinite(left + right)]
 
     @property
+    def has_values(self) -> bool:
+        return len(self.agreement(self.left, self.right)) >= _FEWEST_POINTS
+
+    @property
     def agrees(self) -> bool:
         """Where they have a value, and that is at enough points."""
-        same = self.agreement(self.left, self.right)
-        return len(same) >= _FEWEST_POINTS and bool(same.all())
+        return self.has_values and bool(self.agreement(self.left, self.right).all())
 
     @property
     def is_exact(self) -> bool:
@@ -71,9 +77,11 @@ class Comparison:
     def is_mended(self, place: int, new: Term) -> bool:
         """Whether they agree with a new side, and not merely as 0 = 0."""
         value, other = self.value(new), (self.right, self.left)[place]
+        if not self.agreement(value, other).all():
+            return False
         size = abs(self.left) + abs(self.right)
         is_telling = (abs(self.left - self.right) > 100 * self.tolerance * size + 3 * self.slack) & (
             value != 0
         )
         is_enough = (is_telling & np.isfinite(value) & (abs(value) > _NOUGHT)).sum() >= _FEWEST_POINTS
-        return bool(is_enough and self.agreement(value, other).all())
+        return bool(is_enough)

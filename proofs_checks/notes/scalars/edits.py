@@ -8,8 +8,9 @@ from typing import NamedTuple
 from proofs_checks.notes import rules
 from proofs_checks.notes.rules import Rule
 from theory.language import Span, Term, subterms
-from theory.language.builders import ONE_TERM, applied, number, toggled
-from theory.notes.scalars.trees import BINDING, SURE, called, constant, free_names, minus, times
+from theory.language.builders import ONE_TERM, applied, named, number, toggled, total
+from theory.notes.scalars.natures import symbols_of
+from theory.notes.scalars.trees import BINDING, SURE, called, constant, free_names, minus, operators, times
 
 _TWO = number(2)
 _TWINS = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
@@ -37,6 +38,10 @@ def typed(span: Span) -> str:
 def _typed(term: Term) -> str:
     """As it can stand in an advice."""
     return (typed(term.span) if term.span else str(term.value)).replace("{", "{{").replace("}", "}}")
+
+
+def _letter(symbol: Term) -> str:
+    return min(symbols_of(symbol)).replace("ell", "l").lower()
 
 
 def _of_summand(term: Term) -> Iterator[Change]:
@@ -73,8 +78,17 @@ def _of_factor(term: Term, names: Sequence[Term]) -> Iterator[Change]:
     elif term.op in ("name", "add", "call", "unknown", "mul"):
         yield rules.EXPONENT, applied("pow", term, _TWO), "the square of `{}`"
         yield rules.EXPONENT, called("sqrt", term), "the root of `{}`"
-    if term.op == "name":
-        yield from ((rules.OTHER_NAME, new, f"`{_typed(new)}` for `{{}}`") for new in names if new != term)
+    for new in (new for new in names if new != term) if term in names else ():
+        is_alike = _letter(new) == _letter(term)
+        yield rules.NAME if is_alike else rules.OTHER_NAME, new, f"`{_typed(new)}` for `{{}}`"
+    if term.op == "add":
+        yield rules.TERM, applied("add", term, ONE_TERM), "1 more than `{}`"
+        for place, part in enumerate(term.args):
+            yield (
+                rules.TERM,
+                total([*term.args[:place], *term.args[place + 1 :]]),
+                f"no term `{_typed(part)}` in `{{}}`",
+            )
     if term.op == "div" or (term.op, term.value) == ("call", "binomial"):
         yield rules.ORDER, Term(term.op, term.args[::-1], term.value), "`{}` the other way up"
     if term.op == "call" and term.value in _TWINS:
@@ -90,7 +104,8 @@ def _of_factor(term: Term, names: Sequence[Term]) -> Iterator[Change]:
         for place, part in enumerate(term.args):
             rest = times([*term.args[:place], *term.args[place + 1 :]])
             rule = rules.NUMBER if part.op == "number" else rules.SCALAR
-            yield rule, rest, f"no factor `{_typed(part)}` in `{{}}`"
+            if operators(part).isdisjoint(BINDING):  # which may be known to be 1
+                yield rule, rest, f"no factor `{_typed(part)}` in `{{}}`"
 
 
 def _of_event(event: Term, events: Sequence[Term]) -> Iterator[tuple[Term, str]]:
@@ -115,9 +130,10 @@ class Editor:
     def __init__(self, sides: Sequence[Term]) -> None:
         parts = subterms(sides)
         indices = {x for part in parts if part.op == "unknown" for x in subterms(part.args)}
-        self.names = [part for part in parts if part.op == "name" and part.value not in ("e", "#")]
-        free = free_names(*sides) | {part.value for part in parts if part.op == "integral"}
-        self.factors = [name for name in self.names if name.value in free and name not in indices]
+        symbols = (x for x in parts if x.op == "name" or (x.op == "unknown" and not x.value.endswith("()")))
+        self.names = [symbol for symbol in symbols if symbol.value not in ("e", "#")]
+        free = [name for name in self.names if name.value in free_names(*sides) and name not in indices]
+        self.factors = [*free, *(named(part.value) for part in parts if part.op == "integral")]
         self.events = [part for part in parts if part.op == "event"]
         are_plain = all(re.fullmatch(r"[^=<>]*", event.value[0]) for event in self.events)
         is_rule = sum(part.op == "chance" for part in parts) > 2 and are_plain

@@ -1,15 +1,17 @@
 """The claim that a link of the scalar reading makes, where the claim language can say enough of it."""
 
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
+from proofs_checks.notes.scalars.solving import comparisons
 from theory.language import Claim, Fact, Relation, Term, subterms
-from theory.language.builders import number, summands, toggled, total
+from theory.language.builders import named, number, summands, toggled, total
 from theory.notes.scalars.events import monomial, powers
-from theory.notes.scalars.translating import Symbols, Translation
+from theory.notes.scalars.translating import Symbols, Translation, label
 from theory.notes.scalars.trees import free_names, functions, operators
 
 
@@ -93,3 +95,24 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
 
 def _is_irrational(term: Term) -> bool:
     return term.op == "pow" and term.args[1].op not in ("number", "neg")
+
+
+def given(values: Mapping[Term, Term]) -> tuple[Fact, ...]:
+    """That each symbol has its number."""
+    symbols, sides = Symbols(), Translation(values.values()).sides
+    return tuple(
+        Relation("=", named(label(symbol)), symbols.said(symbols.abstracted(value)))
+        for symbol, value in zip(values, sides, strict=True)
+    )
+
+
+def follows(premise: Sequence[Term], sides: Sequence[Term]) -> Said | None:
+    """An equation, on the assumption of the one before it."""
+    translation, symbols = Translation([*premise, *sides]), Symbols()
+    terms = list(map(symbols.abstracted, translation.sides))
+    if translation.derivatives or set(terms[:2]) == set(terms[2:]):
+        return None
+    if not any(each.agrees for each in comparisons(terms[:2], terms[2:])):
+        return None
+    claim, guesses = symbols.claim([Relation("=", terms[2], terms[3])], [Relation("=", terms[0], terms[1])])
+    return None if claim.problem else Said(claim, guesses, (rules.SCALARS, rules.EARLIER))

@@ -3,23 +3,28 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product, takewhile
 
 import numpy as np
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
-from proofs_checks.notes.scalars.blaming import blame
+from proofs_checks.notes.scalars.blaming import blame, unsolved
 from proofs_checks.notes.scalars.comparing import Comparison
-from proofs_checks.notes.scalars.proving import Said, said
+from proofs_checks.notes.scalars.proving import Said, follows, given, said
 from proofs_checks.notes.scalars.rows import Row
+from proofs_checks.notes.scalars.solving import comparisons, may_follow, with_estimates
 from theory.language import Fact, Relation, Scope, Statement, Term, make_claim, subterms
 from theory.language.builders import named, rebuilt
 from theory.notes.knowledge import Knowledge
 from theory.notes.macros import Unreadable
+from theory.notes.prose import Mood
 from theory.notes.scalars.events import by_intersections, ratio
 from theory.notes.scalars.grammar import Option
+from theory.notes.scalars.memory import Memory
 from theory.notes.scalars.natures import Natures, symbols_of
 from theory.notes.scalars.trees import BINDING, is_numeric, operators, times
+from theory.notes.stances import Stance
 from theory.notes.statements import Chain
 
 _OF_BAYES = frozenset({"P", "p", "pi", "f"})  # the letters that one model may use side by side
@@ -57,40 +62,95 @@ def _acquit(finding: Finding) -> None:
 class Reckoner:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.natures = knowledge, Natures(knowledge)
+        self.memory = Memory(knowledge.section)
+        self.previous: Row | None = None  # the latest chain, if it is an equation
 
     def reckon(self, chain: Chain, findings: Sequence[Finding]) -> None:
         """`findings` are those of the links of the chain."""
         if chain.law or self.knowledge.barred or len(findings) != len(chain.relations):
             return
-        row = Row(chain, self.knowledge.notation)
-        ends = row.ends()
-        for place, (sign, finding) in enumerate(zip(chain.relations, findings, strict=True)):
-            if (finding.claim and not (finding.slip or finding.doubt)) or row.names_symbol(place):
-                continue
-            may_blame = not (place and findings[place - 1].suspected)  # which may have the one slip
-            with np.errstate(all="ignore"), suppress(Unreadable):
-                if sign == "\\propto":
-                    self.proportion(row, place, finding)
-                elif sign in ("=", "\\approx") and ends and not row.readings(place):
-                    self.interval(ends, place, finding, may_blame)
-                elif sign in ("=", "\\approx"):
-                    self.equation(row, place, finding, may_blame)
+        if self.memory.section != self.knowledge.section:
+            self.memory, self.previous = Memory(self.knowledge.section), None
+        row = Row(chain, self.knowledge.notation, self.memory)
+        with np.errstate(all="ignore"):
+            for place, finding in enumerate(findings):
+                if not (finding.claim and not (finding.slip or finding.doubt)):
+                    with suppress(Unreadable):
+                        self.link(
+                            row, place, finding, may_blame=not (place and findings[place - 1].suspected)
+                        )
+        is_equation = set(chain.relations) <= {"=", ":="}
+        if is_equation or chain.relations[0] == "=":
+            count = len(list(takewhile({"=", ":="}.__contains__, chain.relations)))
+            self.memory.learn([term for term, _ in row.read(None)[: count + 1]])
+        if not chain.aside:
+            self.previous = row if is_equation and not any(each.suspected for each in findings) else None
+
+    def link(self, row: Row, place: int, finding: Finding, may_blame: bool) -> None:
+        """An alarm on the link before may be for the one slip that both show."""
+        sign = row.chain.relations[place]
+        if sign == "\\propto":
+            self.proportion(row, place, finding)
+        elif sign in ("=", "\\approx") and not row.names_symbol(place):
+            if not row.readings(place):
+                self.interval(row.ends(), place, finding, may_blame)
+            elif not row.is_unrelated(place):
+                self.equation(row, place, finding, may_blame)
+        if sign == "=" and not (place or finding.claim or finding.suspected):
+            self.consequence(row, finding)
+
+    def consequence(self, row: Row, finding: Finding) -> None:
+        """An equation after an arrow, a "hence" or the row above is to follow from the one before it."""
+        chain, before = row.chain, self.previous
+        is_drawn = chain.arrow or chain.stance is Stance.CONCLUDED or Mood.CONCLUDING in chain.mood
+        if not before or chain.presented or not (is_drawn or before.chain.math is chain.math):
+            return
+        readings = row.readings(0)
+        premises = [with_estimates(each, readings[None]) for each in before.equations()] if readings else []
+        premises = [premise for premise in premises if may_follow(premise, readings[None])]
+        for premise, (option, sides) in product(premises, readings.items()):
+            if Comparison(*sides).agrees:
+                return
+            if any(each.agrees for each in comparisons(premise, sides)):
+                is_plain = option is None and not finding.doubt and self.natures.are_plain([*premise, *sides])
+                if is_plain and (found := follows(premise, sides)):
+                    _hold(finding, found)
+                return
+        for premise in premises:
+            commutes = self.natures.commute([*premise, *readings[None]])
+            finding.suspect(unsolved(row, premise, readings[None], commutes))
+
+    def worked_example(self, row: Row, place: int, finding: Finding) -> None:
+        """With the numbers that its symbols were last given. Those may be stale, so nothing is blamed."""
+        written = row.readings(place)[None]
+        sides, used = self.memory.with_values(written)
+        if (
+            not (is_numeric(*sides) and any(map(is_numeric, written)))
+            or any(side in used for side in written)
+            or finding.slip
+        ):
+            return
+        compared = Comparison(*sides)
+        if compared.agrees and (found := said(*compared.sides, row.chain.relations[place] != "=")):
+            _hold(finding, found._replace(rules=(*found.rules, rules.VALUES)), given(used))
 
     def equation(self, row: Row, place: int, finding: Finding, may_blame: bool) -> None:
         """Any reading can excuse it, but only the likeliest can give it a claim."""
         readings, is_approximate = row.readings(place), row.chain.relations[place] == "\\approx"
-        if not readings or (is_approximate and not is_numeric(*readings[None])):
-            return
-        if is_numeric(*readings[None]) and not (finding.slip and may_blame and self.is_false(readings)):
+        is_false = self.is_false(readings)
+        if not is_numeric(*readings[None]) and (is_approximate or is_false):
+            self.worked_example(row, place, finding)
+            if is_approximate or finding.claim:
+                return
+        if is_numeric(*readings[None]) and not (finding.slip and may_blame and is_false):
             _acquit(finding)
-        for sides, guesses in (
-            way for x in (None, Option.LOW_POWER) for way in _in_measures(readings.get(x, []))
-        ):
-            if sides and (compared := Comparison(*sides)).agrees:
+        likeliest = [] if is_false else [readings[x] for x in (None, Option.LOW_POWER) if x in readings]
+        for sides, guesses in (way for written in likeliest for way in _in_measures(written)):
+            if (compared := Comparison(*sides)).agrees:
                 self.agree(finding, sides, said(*compared.sides, is_approximate), guesses)
                 return
-        if may_blame and not finding.slip and self.is_false(readings):
-            finding.suspect(blame(row, place, self.natures.commute(readings[None])))
+        if may_blame and not finding.slip and is_false:
+            finding.suspect(blame(row, place, readings[None], self.natures.commute(readings[None])))
 
     def is_false(self, readings: dict[Option | None, list[Term]]) -> bool:
         ways = (sides for written in readings.values() for sides, _ in _in_measures(written))
@@ -110,7 +170,9 @@ class Reckoner:
 
     def interval(self, ends: list[Row], place: int, finding: Finding, may_blame: bool) -> None:
         """One in numbers alone holds if it does at both ends."""
-        if not all((readings := end.readings(place)) and is_numeric(*readings[None]) for end in ends):
+        if not ends or not all(
+            (readings := end.readings(place)) and is_numeric(*readings[None]) for end in ends
+        ):
             return
         halves = [Finding(finding.math, finding.span) for _ in ends]
         for end, half in zip(ends, halves, strict=True):

@@ -9,16 +9,20 @@ from theory.notes.items import Item, flat, is_enclosed, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.scalars.events import with_bars_as_complements
 from theory.notes.scalars.grammar import Option, ScalarParser
+from theory.notes.scalars.memory import Memory
+from theory.notes.scalars.trees import free_names
 from theory.notes.statements import Chain
 from theory.notes.symbols import Notation
 
-_WORDS = r"\\+(?:text|mbox|mathrm|[pb]?mod)"
-_GOES_ON = re.compile(
-    rf"[\s}}~]*(?:\\+[,; !][\s~]*|\\+q?quad\s*(?=\(?{_WORDS}\W*mod))*(?:\{{?,\}}?\d|\(?{_WORDS})"
-)
-_BEGUN = re.compile(rf"(?:\d\{{?,\}}?|{_WORDS}\{{[^{{}}]*\}}\s*)$")
+_WORDS = r"\\+(?:text|mbox|mathrm)"
+_GOES_ON = re.compile(rf"[\s}}~]*(?:\\+[,; !][\s~]*)*(?:\{{?,\}}?\d|:\s*\d|\(?{_WORDS})")
+_BEGUN = re.compile(rf"(?:\d\{{?,\}}?|\d\s*:\s*|{_WORDS}\{{[^{{}}]*\}}\s*)$")
 _PROSE = re.compile(r"\$[^$]*(?<![\\\w])[a-z]{2}")
-_LOOKED_BACK = 60  # characters
+_MODULAR = re.compile(
+    r"\\[pb]?mod\b|\bmod(?:ulo|ular)?\b|\b(?:binary|base[ -]\d+|octal) (?:num|arith|not|rep)"
+)
+_NO_PRODUCT = re.compile(r"(?:\(\w+times\w+\)(?:times|cdot)?){2,}|\(\d{2,}\)")  # shapes, or a permutation
+_NEAR, _FAR = 60, 1500  # characters
 
 
 def _end(items: list[Item], place: int) -> list[Item]:
@@ -37,8 +41,8 @@ def _end(items: list[Item], place: int) -> list[Item]:
 
 
 class Row:
-    def __init__(self, chain: Chain, notation: Notation) -> None:
-        self.chain, self.notation = chain, notation
+    def __init__(self, chain: Chain, notation: Notation, memory: Memory) -> None:
+        self.chain, self.notation, self.memory = chain, notation, memory
         self.known: dict[Option | None, list[tuple[Term | None, set[Option]]]] = {}
 
     def read(self, option: Option | None) -> list[tuple[Term | None, set[Option]]]:
@@ -49,10 +53,16 @@ class Row:
             found = self.known.setdefault(option, [])
             for side in self.chain.sides:
                 try:
-                    found.append((parser.side(side.items, side.passage or parser.passage), parser.met))
+                    term = parser.side(side.items, side.passage or parser.passage)
+                    found.append((self.memory.with_functions(term), parser.met))
                 except Unreadable:
                     found.append((None, parser.met))
         return self.known[option]
+
+    def is_unrelated(self, place: int) -> bool:
+        """Whether each side has symbols of its own, so that they are neither equal nor one slip from it."""
+        left, right = (free_names(side) - {"e", "pi"} for side in self.readings(place)[None])
+        return bool(left - right and right - left) and len(left ^ right) > 2
 
     def readings(self, place: int) -> dict[Option | None, list[Term]]:
         """Those of one link, the likeliest first."""
@@ -64,6 +74,11 @@ class Row:
                 found[option] = with_bars_as_complements([left, right])
         return found
 
+    def equations(self) -> list[list[Term]]:
+        """What a chain of equalities ends with: its last side, and the one before it or the first."""
+        terms = [term for term, _ in self.read(None)]
+        return [[other, terms[-1]] for other in dict.fromkeys([terms[-2], terms[0]]) if other and terms[-1]]
+
     def ends(self) -> list["Row"]:
         """Of a chain of intervals such as `5 ± 2 = (3, 7)`, those of the lower and the upper ends."""
         sides = self.chain.sides
@@ -72,7 +87,7 @@ class Row:
         halves = (
             [replace(side, items=tuple(_end([*side.items], place))) for side in sides] for place in (0, 1)
         )
-        return [Row(replace(self.chain, sides=half), self.notation) for half in halves]
+        return [Row(replace(self.chain, sides=half), self.notation, self.memory) for half in halves]
 
     def names_symbol(self, place: int) -> bool:
         """Whether a side is a lone letter, of which this reading knows nothing, and the other lacks it."""
@@ -80,11 +95,17 @@ class Row:
         is_lone = [bool(x and x[0].letter) and all(y.text == "_" for y in x[1:]) for x in (one, other)]
         return is_lone[0] or (is_lone[1] and plain(other) not in plain(one))
 
-    def is_cut_short(self, place: int) -> bool:
-        """Whether a side goes on with a unit, more digits or a modulus, or prose stands between the sides."""
-        left, right = (side.span for side in self.chain.sides[place : place + 2])
+    def may_be_misread(self, place: int) -> bool:
+        """Whether a side goes on with a unit or more digits, prose parts the two, or it is no plain sum."""
+        sides = self.chain.sides[place : place + 2]
+        left, right = (side.span for side in sides)
         text = left.source.text
-        if left.source is not right.source or _PROSE.search(text, left.end, right.start):
+        if left.source is not right.source or any(_NO_PRODUCT.fullmatch(side.text) for side in sides):
             return True
-        begun = _BEGUN.search(text, max(left.start - _LOOKED_BACK, 0), left.start)
-        return bool(begun or _GOES_ON.match(text, left.end) or _GOES_ON.match(text, right.end))
+        return bool(
+            _PROSE.search(text, left.end, right.start)
+            or _BEGUN.search(text, max(left.start - _NEAR, 0), left.start)
+            or _GOES_ON.match(text, left.end)
+            or _GOES_ON.match(text, right.end)
+            or _MODULAR.search(text, max(left.start - _FAR, 0), right.end + _NEAR)
+        )

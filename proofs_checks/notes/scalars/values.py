@@ -95,9 +95,9 @@ def constants(terms: list[Term]) -> dict[str, float]:
 class Points:
     """Values for the symbols. Those of a body, with its bound letter, are points of their own."""
 
-    def __init__(self, names: Mapping[str, Value], axes: int = 1, size: int = _POINTS) -> None:
+    def __init__(self, names: Mapping[Term, Value], axes: int = 1, size: int = _POINTS) -> None:
         self.names, self.axes, self.size = names, axes, size
-        self.known: dict[Term, Value] = {}
+        self.known = dict(names)
         self.inner: dict[object, Points] = {}
         self.decimals: Mapping[Term, float] = {}  # that are moved, to see how much they matter
 
@@ -111,21 +111,25 @@ class Points:
                 names[name] = np.floor(9 + 5 * draws if whole[name] else 2 + 4 * draws)
             else:
                 names[name] = np.where(is_large, 1.3 + 2 * draws, 0.2 + 0.5 * draws)
-        return cls(names | {name: np.float64(x) for name, x in constants(terms).items() if name not in whole})
+        names |= {name: np.float64(x) for name, x in constants(terms).items() if name not in whole}
+        return cls({named(name): value for name, value in names.items()})
+
+    def with_value(self, symbol: Term, value: Value) -> "Points":
+        return Points({**self.names, symbol: value})
 
     def moved(self, decimal: Term, by: float) -> "Points":
         other = Points(self.names)
         other.decimals = {decimal: by}
         return other
 
-    def bound(self, key: object, letter: str, values: Value, count: int = 1) -> "Points":
-        """With `count` values of one letter at each point."""
+    def bound(self, key: object, symbol: Term, values: Value, count: int = 1) -> "Points":
+        """With `count` values of one symbol at each point."""
         if self.size * count > _MOST_VALUES:
             raise Unreadable("it holds too many sums or integrals inside each other")
-        if (key, letter) not in self.inner:
-            inner = Points({**self.names, letter: values}, self.axes + (count > 1), self.size * count)
-            inner.decimals, self.inner[key, letter] = self.decimals, inner
-        return self.inner[key, letter]
+        if (key, symbol) not in self.inner:
+            inner = Points({**self.names, symbol: values}, self.axes + (count > 1), self.size * count)
+            inner.decimals, self.inner[key, symbol] = self.decimals, inner
+        return self.inner[key, symbol]
 
     def column(self, values: Value) -> Value:
         return np.reshape(values, (-1, *[1] * self.axes))
@@ -141,7 +145,7 @@ class Points:
     def _value(self, term: Term) -> Value:
         match term.op:
             case "name":
-                return self.names.get(term.value, np.float64("nan"))
+                return np.float64("nan")
             case "number":
                 return np.float64(term.value)
             case "decimal":
@@ -157,7 +161,7 @@ class Points:
             case "at":
                 return self._at(term)
             case "joint":
-                letters = sorted(free_names(term)) if self.axes > 1 else []
+                letters = map(named, sorted(free_names(term))) if self.axes > 1 else []
                 name = " ".join([term.value, *(event.value[0] for event in term.args)])
                 return _wave(name, (self.names[x] for x in letters if np.ndim(self.names.get(x, 0)) > 1))
         args = list(map(self, term.args))
@@ -172,7 +176,7 @@ class Points:
     def _at(self, term: Term) -> Value:
         point = self(term.args[1])
         near, far = (
-            self.bound((term.args[1], edge), term.value, np.clip(point, -edge, edge))(term.args[0])
+            self.bound((term.args[1], edge), named(term.value), np.clip(point, -edge, edge))(term.args[0])
             for edge in ((np.inf, np.inf) if np.all(np.isfinite(point)) else (1e10, 1e20))
         )
         return np.where(abs(near - far) <= _CONVERGED * (1 + abs(far)), far, np.nan)
@@ -183,7 +187,7 @@ class Points:
         length = np.where((first == np.round(first)) & (last == np.round(last)), last - first + 1, np.nan)
         count = int(np.clip(np.max(np.nan_to_num(length)), 2, _MOST_TERMS))
         steps = self.column(np.arange(count))
-        values = self.bound((term.args[1:2], count), term.value, first + steps, count)(term.args[0])
+        values = self.bound((term.args[1:2], count), named(term.value), first + steps, count)(term.args[0])
         values = np.where(steps < length, values, int(term.op == "prod"))
         partial = (np.cumsum if term.op == "sum" else np.cumprod)(values, axis=0)
         is_settled = np.isinf(length) & (abs(partial[-1] - partial[-count // 8]) <= 1e-9 * abs(partial[-1]))
@@ -203,7 +207,7 @@ class Points:
         else:
             x = low + (high - low) / (1 + np.exp(-2 * inner))
             weights = (high - low) / 2 * slope / np.cosh(inner) ** 2
-        values = self.bound(term.args[1:], term.value, x, len(_NODES))(term.args[0]) * weights
+        values = self.bound(term.args[1:], named(term.value), x, len(_NODES))(term.args[0]) * weights
         values = np.where(np.isfinite(values) | (abs(nodes) < 1.9), values, 0)  # overflow in the tails
         fine, coarse = np.sum(values, axis=0), 2 * np.sum(values[::2], axis=0)
         error = abs(fine - coarse) + abs(values[0]) + abs(values[-1])
@@ -212,4 +216,4 @@ class Points:
     def _derivative(self, term: Term) -> Value:
         steps, weights = self.column(np.array([-2, -1, 1, 2])), self.column(np.array([1, -8, 8, -1]) / 12)
         x = self(term.args[1]) + _STEP * steps
-        return np.sum(self.bound("near", term.value, x, len(steps))(term.args[0]) * weights, axis=0) / _STEP
+        return np.sum(self.bound("near", term.args[1], x, len(steps))(term.args[0]) * weights, axis=0) / _STEP

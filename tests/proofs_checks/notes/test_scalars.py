@@ -91,6 +91,13 @@ def test_the_rules_of_probability_are_proved(outcomes, formula, verdict):
         r"3 \times 400 = 1.2 \text{ km}",
         r"7 \times 4 = 3 \pmod 5",
         r"\log 1000 = 3",
+        r"\frac{\pi}{1 - \pi} = 0.25",
+        r"e^2 + 1 = 5",
+        r"\sin 30 = \frac{1}{2}",
+        r"(u + i v)(u - i v) w = w u^2 + w v^2",
+        r"(2 \times 3)(3 \times 5) = 2 \times 5",
+        r"(12)(23) = (123)",
+        r"3 : 2 = 6 / 4",
         r"2 \frac{1}{2} = 2.5",
         r"2^{20} \approx 10^6",
         r"12.3 \times 45.6 = 562.1",
@@ -119,3 +126,37 @@ def test_capitals_are_not_taken_to_commute(outcomes, formula):
 
 def test_a_line_that_the_text_denies_gets_no_alarm(outcomes):
     assert outcomes(r"\binom{7}{3} = 21", "It is a mistake to write") == []
+
+
+# The words before, a right formula, a part of it, that part with a slip, and the alarm.
+STEPS = [
+    (r"Let $f(u) = \sin(u^2)$. Then", r"f'(u) = 2 u \cos(u^2)", "2 u", "u", "slip"),
+    (r"Let $g(u, v) = u^2 v + \cos v$. So", r"\frac{\partial g}{\partial v} = u^2 - \sin v", "-", "+", "slip"),
+    (
+        r"Let $\ell(r) = -n r + \sum x_i \log r - \sum \log(x_i!)$. Then",
+        r"\frac{d\ell}{dr} = -n + \frac{1}{r} \sum x_i", "-n", "n", "slip",
+    ),
+    ("So", r"\log \frac{q}{1 - q} = w \iff q = \frac{e^w}{1 + e^w}", "1 + e", "1 - e", "slip"),
+    ("So", r"u = 1 - e^{-r t} \implies t = -\frac{1}{r} \log(1 - u)", "= -", "= ", "slip"),
+    (r"We have $v = a^2 v + s^2$, and hence", r"v = \frac{s^2}{1 - a^2}", "1 -", "1 +", "query"),
+    (r"We solve $\frac{n}{r} - \sum x_i = 0$, and hence", r"\hat r = \frac{n}{\sum x_i}",
+     r"{n}{\sum x_i}", r"{\sum x_i}{n}", "query"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("lead", "formula", "part", "wrong", "alarm"), STEPS)
+def test_a_step_is_compared_with_what_came_before(outcomes, lead, formula, part, wrong, alarm):
+    assert set(outcomes(formula, lead)) <= {"proved", "conditional"}
+    assert formula.count(part) == 1
+    assert outcomes(formula.replace(part, wrong), lead) == [alarm]
+
+
+def test_a_solved_equation_rests_on_the_one_before_it(outcomes):
+    assert outcomes(r"v = \frac{s^2}{1 - a^2}", "We have $v = a^2 v + s^2$, and hence") == ["conditional"]
+
+
+def test_a_worked_example_uses_the_latest_numbers_but_is_not_blamed_by_them(outcomes):
+    lead = "Here $P(A) = 0.3$ and $P(B | A) = 0.45$, so"
+    assert outcomes("P(B | A) P(A) = 0.135", lead) == ["conditional"]
+    assert outcomes("P(B | A) P(A) = 0.2", lead) == []
+    assert outcomes("u^2 + u = 0", "Take $u = 0$. Later") != ["conditional"]

@@ -13,7 +13,7 @@ the claim language. Besides `name`, `number`, `add`, `neg`, `div` and a `mul` of
 | `unknown` | The indices and arguments of a symbol | All the rest of its name |
 | `sum`, `prod`, `integral` | The body and its two limits, if they are written | The bound letter |
 | `at` | The body and a point | The bound letter |
-| `derivative` | The function | The variable |
+| `derivative` | The function and the variable | |
 | `chance` | An event, and the one that is given | The name of the measure |
 | `and`, `or`, `not` | Events | |
 | `event` | | Its text, and the letters in it |

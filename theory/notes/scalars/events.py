@@ -19,10 +19,10 @@ from theory.notes.scalars.trees import (
     SURE,
     free_names,
     is_bindable,
-    operators,
     replaced,
     times,
 )
+from theory.notes.trees import rewrite
 
 Intersection = frozenset[Term]
 _OR, _AND = ("\\cup", "\\vee", "\\lor"), ("\\cap", "\\wedge", "\\land", ",", ";")
@@ -134,16 +134,17 @@ def _marginal(series: Term) -> Term | None:
     return replaced(series.args[0], joint, _joint(joint.value, frozenset(joint.args) - {*summed}))
 
 
-def by_intersections(term: Term) -> Term:
-    """With a `joint`, whose arguments are events and whose value is their measure, for each `chance`."""
+def _expanded(term: Term) -> Term:
     if term.op == "chance":
         event, given = term.args
         above = _probability(term.value, applied("and", event, given))
         return above if given == SURE else applied("div", above, _probability(term.value, given))
-    new = term
-    if "chance" in operators(term):
-        new = Term(term.op, tuple(map(by_intersections, term.args)), term.value)
-        new = (new.op in ("sum", "integral") and _marginal(new)) or new
+    return (term.op in ("sum", "integral") and _marginal(term)) or term
+
+
+def by_intersections(term: Term) -> Term:
+    """With a `joint`, whose arguments are events and whose value is their measure, for each `chance`."""
+    new = rewrite(term, _expanded)
     if any(part.op in BINDING and not is_bindable(part.value) for part in subterms([new])):
         raise Unreadable("its variable has scripts")
     return new

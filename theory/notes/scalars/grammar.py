@@ -17,7 +17,7 @@ from theory.notes.items import Item, depths, flat, groups_digits, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.scalars.dots import folded
 from theory.notes.scalars.events import read_event
-from theory.notes.scalars.trees import INFINITY, SURE, called, free_names, minus
+from theory.notes.scalars.trees import INFINITY, SURE, called, free_names, minus, operators, times
 from theory.notes.scripts import is_mark, script_tokens
 from theory.notes.series import DOTS
 from theory.notes.symbols import Notation
@@ -56,6 +56,7 @@ class ScalarParser(Cursor):
         self.variable = ""  # of the latest integral
         self.reads_chances = False  # so `p(x)` is a probability, and no unknown function
         self.factors_left = 0
+        self.observations = [ONE_TERM, named("n")]  # the range of `i` where that is not written
 
     def chooses(self, option: Option) -> bool:
         self.met.add(option)
@@ -106,7 +107,9 @@ class ScalarParser(Cursor):
 
     def at_evaluation(self) -> bool:
         following = self.items[self.position + 1 : self.position + 3]
-        return self.item.text == "|" and not self.bars and {item.text for item in following} == {"_", "^"}
+        return (
+            self.item.text in ("|", "]") and not self.bars and {item.text for item in following} == {"_", "^"}
+        )
 
     def product(self, in_sum: bool = False) -> Term:
         first, parts = self.position, [self.factor()]
@@ -134,8 +137,9 @@ class ScalarParser(Cursor):
         return self.joined(first, parts)
 
     def starts_other_sum(self, items: Sequence[Item]) -> bool:
-        is_series = len(items) > 1 and items[0].text in ("\\sum", "\\prod") and items[1].text == "_"
-        return is_series and plain(items[1].args[0][:1]) in self.summed
+        if len(items) < 2 or items[0].text not in ("\\sum", "\\prod"):
+            return False
+        return items[1].text != "_" or plain(items[1].args[0][:1]) in self.summed
 
     def joined(self, first: int, parts: list[Term]) -> Term:
         if DOTS in parts:
@@ -417,7 +421,7 @@ class ScalarParser(Cursor):
     def series(self) -> Term:
         first, op = self.position, self.take().text[1:]
         below, above = self.scripts()
-        index, *start = split(below, "=", ">=")
+        index, *start = split(below or [Item("i", 0, 0)], "=", ">=")
         if len(member := split(below, "\\in")) == 2 and _is_whole_range(*member):
             index = member[0]
         if not _is_variable(index) or len(start) > 1 or len(above) > 1:
@@ -430,6 +434,10 @@ class ScalarParser(Cursor):
         outer, self.summed = self.summed, [*self.summed, letter]
         body = self.with_further_terms(letter)
         self.summed = outer
+        if not below and letter not in free_names(body):
+            raise Unreadable("it holds a sum whose index is not written")
+        if letter == "i" and "chance" not in operators(body):
+            self.observations = ends = ends or self.observations
         return self.node(first, op, body, *ends, value=letter)
 
     def with_further_terms(self, letter: str) -> Term:
@@ -492,18 +500,20 @@ class ScalarParser(Cursor):
         return self.node(first, "add", *minus(upper, lower).args)
 
     def quotient(self) -> Term:
-        """A first or second derivative of a formula, in one letter."""
+        """A first or second derivative in one symbol, or a first one in its square."""
         first, (above, below) = self.position, self.take().args
-        order = 2 if plain(above[1:2]) == "^{2}" else 1
-        letter = below[1].letter if below[1:] else ""
-        if not letter or plain(below[2:]) != ("^{2}" if order == 2 else ""):
+        order, is_squared = 2 if plain(above[1:2]) == "^{2}" else 1, plain(below[-1:]) == "^{2}"
+        variable = self.read(below[1 : len(below) - is_squared])
+        if variable.op not in ("name", "unknown") or (order == 2 and not is_squared):
             raise Unreadable("the variable of its derivative is not clear")
         term = self.read(above[order:]) if above[order:] else self.product()
-        if letter not in free_names(term):
-            raise Unreadable("it holds the derivative of a function that is not given")
+        if not above[order:] and self.item.text in ("+", "-") and term.op != "add":
+            raise Unreadable("it is not clear how far its derivative reaches")
         for _ in range(order):
-            term = self.node(first, "derivative", term, named(letter), value=letter)
-        return term
+            term = self.node(first, "derivative", term, variable)
+        return (
+            self.node(first, "div", term, times([number(2), variable])) if is_squared and order == 1 else term
+        )
 
 
 def _is_variable(items: Sequence[Item]) -> bool:

@@ -57,7 +57,7 @@ def _combination(parts: dict[Term, Fraction]) -> Term:
 
 
 def _at(body: Term, letter: str, point: Term) -> Term:
-    bound = {part.value for part in subterms([body]) if part.op in (*BINDING, "derivative")}
+    bound = {part.value for part in subterms([body]) if part.op in BINDING}
     joints = (part for part in subterms([body]) if part.op == "joint")
     if bound & {letter, *free_names(point)} or letter in free_names(*joints) or INFINITY in subterms([point]):
         raise Unreadable("it is not clear what its variable stands for")
@@ -116,7 +116,7 @@ class Translation:
         if term.op == "at":
             return _at(args[0], term.value, args[1])
         if term.op == "integral" and args[1:] and (primitive := self.primitive(args[0], term.value)):
-            self.derivatives.append((Term("derivative", (primitive, named(term.value)), term.value), args[0]))
+            self.derivatives.append((Term("derivative", (primitive, named(term.value))), args[0]))
             return minus(_at(primitive, term.value, args[2]), _at(primitive, term.value, args[1]))
         if term.op == "call" and term.value in ("factorial", "binomial"):
             counts = [*args, minus(*args)] if args[1:] else args
@@ -181,17 +181,14 @@ class Symbols:
             return called("exp", self.abstracted(term.args[1]))
         if term.op == "derivative":
             parts = (part for part in subterms(term.args) if part.op != "name" and self.is_symbol(part))
-            if term.value in free_names(*parts):
+            if term.args[1].value in free_names(*parts):
                 raise Unreadable("it holds the derivative of a function that is not given")
-            function, variable = map(self.abstracted, term.args)
-            return Term("derivative", (function, variable), variable.value)
         if not self.is_symbol(term):
             return Term(term.op, tuple(map(self.abstracted, term.args)), term.value)
         if term.op == "infinity":
             raise Unreadable("it holds a limit")
         if term not in self.names:
-            stem = re.sub(r"[\W_]+", "_", _label(term), flags=re.ASCII).strip("_")
-            name = self.notation.name(Symbol(stem, inner=frozenset(), font=str(len(self.names))))
+            name = self.notation.name(Symbol(label(term), font=str(len(self.names))))
             self.names[term] = named(name)
             if term.op in ("joint", "gamma") or term == named("pi"):
                 self.positive.append(name)
@@ -217,15 +214,20 @@ class Symbols:
             return applied(term.value, *args)
         return Term(term.op, tuple(args), term.value)
 
-    def claim(self, relations: Iterable[Relation]) -> tuple[Claim, tuple[Fact, ...]]:
+    def claim(
+        self, relations: Iterable[Relation], premises: Iterable[Relation] = ()
+    ) -> tuple[Claim, tuple[Fact, ...]]:
         """That of `abstracted` relations, and what it assumes."""
-        facts = tuple(relation.with_terms(map(self.said, relation.terms)) for relation in relations)
+        facts, assumed = (
+            tuple(x.with_terms(map(self.said, x.terms)) for x in each) for each in (relations, premises)
+        )
         document = Document()
         for name in (symbol.value for symbol in self.names.values()):
             signed = ("positive",) if name in self.positive + self.guessed else ()
             document.add_variable(Variable(name, SCALAR, signed))
+        document.add_assumptions(assumed)
         guesses = tuple(Property(named(name), "positive") for name in self.guessed)
-        return make_claim("", Statement((facts,)), document.scope), guesses
+        return make_claim("", Statement((facts,)), document.scope), (*assumed, *guesses)
 
 
 def _plain_factors(term: Term) -> list[str]:
@@ -236,9 +238,14 @@ def _plain_factors(term: Term) -> list[str]:
     return [term.value] if term.op == "name" else []
 
 
-def _label(term: Term) -> str:
+def label(term: Term) -> str:
+    """A name for it."""
+    return re.sub(r"[\W_]+", "_", _words(term), flags=re.ASCII).strip("_") or "term"
+
+
+def _words(term: Term) -> str:
     if term.op == "event":
         return str(term.value[0].translate(_WORDS))
-    head = {"neg": "minus", "add": "", "mul": "", "gamma": "Gamma"}.get(term.op, term.op)
-    is_named = term.op in ("name", "number", "unknown", "call", "joint")
-    return " ".join([str(term.value) if is_named else head, *map(_label, term.args)])
+    head = {"neg": "minus", "add": "", "mul": "", "and": "", "gamma": "Gamma"}.get(term.op, term.op)
+    is_named = term.op in ("name", "number", "unknown", "call", "joint", "chance")
+    return " ".join([str(term.value) if is_named else head, *map(_words, term.args)])
