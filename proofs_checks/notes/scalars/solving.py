@@ -10,6 +10,7 @@ from theory.language import Term, subterms
 from theory.notes.scalars.trees import BINDING, is_numeric, minus, operators, replaced
 
 _MOST_UNKNOWNS = 8
+_START, _STEP = 0.23, 0.19  # at which no usual function is symmetric
 _ESTIMATES = ("hat {}", "{}^*", "hat {}_MLE", "hat {}_ML")
 
 
@@ -35,19 +36,19 @@ def with_estimates(premise: Sequence[Term], sides: Sequence[Term]) -> list[Term]
 
 def _solutions(gap: Term, unknown: Term, points: Points) -> Points | None:
     """Those at which `gap` is 0, if it is linear in the unknown."""
-    at = [points.with_value(unknown, np.float64(value)).at_each(gap) for value in (0.25, 0.5, 0.75)]
-    slope = 4 * (at[1] - at[0])
+    at = [points.with_value(unknown, np.float64(_START + k * _STEP)).at_each(gap) for k in range(3)]
+    slope = (at[1] - at[0]) / _STEP
     is_linear = np.isclose(at[2] - at[1], at[1] - at[0], 1e-9, 0) & (abs(slope) > 1e-9 * abs(at[0]))
     if not np.all(is_linear[np.isfinite(slope)]) or not is_linear.any():
         return None
-    return points.with_value(unknown, 0.25 - at[0] / slope)
+    return points.with_value(unknown, _START - at[0] / slope)
 
 
 def comparisons(premise: Sequence[Term], sides: Sequence[Term]) -> list[Comparison]:
     """Of the `sides`, one for each unknown that the `premise` can be solved for."""
     points, gap = Points.of([*premise, *sides]), minus(*premise)
     solved = (_solutions(gap, unknown, points) for unknown in unknowns(*premise)[:_MOST_UNKNOWNS])
-    return [Comparison(sides[0], sides[1], each) for each in solved if each]
+    return [Comparison(sides[0], sides[1], points=each) for each in solved if each]
 
 
 def may_follow(premise: Sequence[Term], sides: Sequence[Term]) -> bool:

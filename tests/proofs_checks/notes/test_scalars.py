@@ -131,7 +131,7 @@ def test_a_line_that_the_text_denies_gets_no_alarm(outcomes):
 # The words before, a right formula, a part of it, that part with a slip, and the alarm.
 STEPS = [
     (r"Let $f(u) = \sin(u^2)$. Then", r"f'(u) = 2 u \cos(u^2)", "2 u", "u", "slip"),
-    (r"Let $g(u, v) = u^2 v + \cos v$. So", r"\frac{\partial g}{\partial v} = u^2 - \sin v", "-", "+", "slip"),
+    (r"Let $g(u, v) = u v + \cos v$. So", r"\frac{\partial g}{\partial v} = u - \sin v", "-", "+", "slip"),
     (
         r"Let $\ell(r) = -n r + \sum x_i \log r - \sum \log(x_i!)$. Then",
         r"\frac{d\ell}{dr} = -n + \frac{1}{r} \sum x_i", "-n", "n", "slip",
