@@ -21,8 +21,10 @@ from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.witnesses import choices, written
 from proofs_checks.lessons.ideas import idea_of
 from proofs_checks.lessons.methods.equivalences import by_one_identity
+from proofs_checks.lessons.methods.standard import STARTING
 from proofs_checks.lessons.methods.tutor import FAILURES, prepared
 from proofs_checks.lessons.prose import Prose, listed, marking
+from proofs_checks.lessons.working.abbreviating import abbreviate
 from proofs_checks.lessons.working.board import Board
 from proofs_checks.repairs.variants import fails_at, links
 from theory.language import (
@@ -141,6 +143,7 @@ class _Writer:
 
     def _keep(self, board: Board) -> list[Passage]:
         """Takes what is written off the board."""
+        abbreviate(board)
         page, ours = board.page, {*board.helpers, *board.steps.values()}
         self.ideas += [x for x in page.ideas if x not in self.met][:1]  # the rest are those of its steps
         self.met |= set(page.ideas)
@@ -248,8 +251,9 @@ class _Writer:
 
     @property
     def proof(self) -> Proof:
+        hints = sorted(self.hints, key=lambda x: x.startswith(STARTING))
         steps = [x for part in self.derivations for x in part.steps.facts]
-        ideas = list(dict.fromkeys(self.ideas))[:MOST_IDEAS] or self.hints[:1] or [idea_of(steps)]
+        ideas = list(dict.fromkeys(self.ideas))[:MOST_IDEAS] or hints[:1] or [idea_of(steps)]
         idea = Prose.of(" ".join(f"{x[0].upper()}{x[1:]}." for x in ideas if x))
         return Proof(condensed(self.derivations), idea=idea, remark=self.fault)
 

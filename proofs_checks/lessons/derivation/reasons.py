@@ -6,7 +6,7 @@ from typing import NamedTuple
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import quoted
 from theory.language import Claim, Fact, Property, Relation, show
-from theory.language.properties import PROPERTIES
+from theory.language.properties import DEFINITE, PROPERTIES, SEMIDEFINITE
 
 # A law that is not here is quoted in full.
 _TITLES = {
@@ -135,7 +135,17 @@ def phrase(*parts: str) -> str:
 
 
 def since(facts: Iterable[Fact]) -> str:
-    text = said(x for x in facts if not (isinstance(x, Property) and x.term.op == "identity"))
+    facts = list(facts)
+    definite = {x.term for x in facts if isinstance(x, Property) and x.name == DEFINITE}
+    text = said(
+        x
+        for x in facts
+        if not (
+            x.kind == SEMIDEFINITE
+            and isinstance(x, Property)
+            and (x.term in definite or x.term.op == "identity")
+        )
+    )
     return text and f"since {text}"
 
 

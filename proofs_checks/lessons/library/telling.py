@@ -265,6 +265,6 @@ class Teller:
             raise NoWay
         self._declare(theorem)
         before, cited = board.page.cost, len(board.page.cited)
-        self._tell(theorem, board.idea if is_claimed else board.hint)
+        self._tell(theorem, board.idea if is_claimed else board.hint if theorem.claim.scope.random else None)
         del board.page.cited[cited:]  # its author has chosen what to quote
         board.page.discounts.append((board.page.cost - before) // 2)

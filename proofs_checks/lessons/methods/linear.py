@@ -76,11 +76,16 @@ def _occurrences(leaf: Term, term: Term) -> int:
     return int(term == leaf) if is_leaf(term) else sum(_occurrences(leaf, arg) for arg in term.args)
 
 
-def is_part(term: Term) -> bool:
-    """Whether it names a block of a declared vector."""
+def is_block(term: Term) -> bool:
+    """Whether it is a range of the entries of a declared vector."""
     inner = meaning(term)
-    is_block = inner.op == "select" and inner.args[0].op == "var" and inner.args[1].op == "span"
-    return term.op == "ref" and is_block and inner.args[0].shape.cols is ONE
+    is_range = inner.op == "select" and inner.args[0].op == "var" and inner.args[1].op == "span"
+    return is_range and inner.args[0].shape.cols is ONE
+
+
+def is_part(term: Term) -> bool:
+    """Whether it names such a block."""
+    return term.op == "ref" and is_block(term)
 
 
 class Affine(NamedTuple):

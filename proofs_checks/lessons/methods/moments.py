@@ -1,5 +1,6 @@
 """Means, covariances and risks, worked out by the rules of a first course."""
 
+from fractions import Fraction
 from itertools import permutations, product
 
 from proofs_checks.lessons.methods import calculus, samples, standard
@@ -9,6 +10,7 @@ from proofs_checks.lessons.methods.linear import (
     coefficient,
     form_of,
     in_parts,
+    is_block,
     is_part,
     linear,
     quadratic,
@@ -21,6 +23,7 @@ from proofs_checks.lessons.working.calculator import calculation, factored, simp
 from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import (
     UNIT,
+    Monomial,
     block,
     call,
     covariance,
@@ -184,7 +187,7 @@ def _steps(board: Board, moment: Term) -> Chain:
         values = {x: worked(board, x).end if x.op == "ref" else value(board, x)[0] for x in inner}
         new = Term(moment.op, tuple(board.neat(_put(arg, values)) for arg in args), None, moment.shape)
         return chain.then(new, "from above")
-    if moment.op in ("E", "Cov", "Var") and all(map(is_part, args)):
+    if moment.op in ("E", "Cov", "Var") and all(map(is_block, args)):
         return _of_parts(board, moment)
     match moment.op:
         case "E":
@@ -570,6 +573,32 @@ def by_splitting(board: Board, fact: Fact) -> None:
                 board.write(chain)
                 return board.state(fact, "rearrange that")
     raise NoWay
+
+
+def by_bilinearity(board: Board, fact: Fact) -> None:
+    """The covariance of a sum of two, where the claim gives it in the covariances of the two."""
+    if not isinstance(fact, Relation) or fact.op != "=" or fact.left.op not in ("Cov", "Var"):
+        raise NoWay
+    whole = fact.left.args[0]
+    parts = [x.args[0] if x.op == "neg" else x for x in summands(whole)]
+    moments = [x for x in visible(fact.right) if x.op in MOMENTS]
+    if len(fact.left.args) > 1 or len(parts) != 2 or len(moments) < 3:
+        raise NoWay
+    if any(x.op not in ("Cov", "Var") or not set(x.args) <= set(parts) for x in moments):
+        raise NoWay
+    board.idea("subtract the means, and multiply out inside the expectation")
+    centred = {x: board.name(minus(x, mean(x)), "dewz") for x in parts}
+    total = replaced(whole, centred.get)
+    pairs = (monomial(times(x, flip(y))) for x in summands(total) for y in summands(total))
+    spread = plus(*(times(x.scalar, mean(x.matrix)) if x.word else _signed_mean(x) for x in pairs))
+    chain = Chain(fact.left).then(mean(times(total, flip(total))), "the definition of covariance")
+    chain.then(board.neat(spread), "multiply out; a mean is linear")
+    board.write(chain.then(fact.right, "the definition of covariance, for each term"))
+
+
+def _signed_mean(product: Monomial) -> Term:
+    """The mean of a product of scalars, with its number outside."""
+    return times(number(product.weight), mean(product._replace(weight=Fraction(1)).term))
 
 
 def _split(board: Board, second: Term, u: Term, target: Term | None) -> Chain:

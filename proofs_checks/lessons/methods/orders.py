@@ -20,6 +20,7 @@ from proofs_checks.lessons.working.notation import (
     flip,
     inverse,
     length,
+    mean,
     meaning,
     minus,
     monomial,
@@ -183,6 +184,22 @@ def by_orthogonality(board: Board, fact: Fact) -> None:
     finish(
         board, order, chain, "a covariance matrix is semidefinite" if not u.shape.is_scalar else "a variance"
     )
+
+
+def by_unbiasedness(board: Board, fact: Fact) -> None:
+    """The risks of two unbiased estimators are ordered as their covariances are."""
+    order = Order(fact)
+    if order.large.op != order.small.op or order.large.op not in ("MSE", "MSEM"):
+        raise NoWay
+    (u, target), (v, other) = order.large.args, order.small.args
+    means = [equal(mean(x), target) for x in (v, u)]
+    inner = order.like(covariance(u), covariance(v))
+    if target != other or board.degree(target) or not all(map(board.seems, (*means, inner))):
+        raise NoWay
+    for step in (*means, inner):
+        board.prove(step)
+    what = "their covariances" if order.large.op == "MSEM" else "the traces of their covariances"
+    board.state(fact, f"both are unbiased, so their risks are {what}")
 
 
 def evaluated(board: Board, term: Term) -> Term:

@@ -37,6 +37,7 @@ from theory.language.operators import DERIVATIVES, MOMENTS, SELECTORS
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
 OPEN = MOMENTS | DERIVATIVES | {"given"}
+STARTING = "start from the standard result"  # the least of ideas
 FEWEST_TERMS = 3  # of an equation that their values identify: with two, any true one would do
 
 
@@ -206,6 +207,7 @@ def _applications(board: Board, fact: Fact, special: bool) -> list[Application]:
     matcher, ranked, is_lemma = Matcher(board, fact.terms, special), [], len(board.goals) > 1
     wanted = {x: factor for factor, one in [*_multiples(board, fact)][::-1] for x in meanings(board, one)}
     is_random = isinstance(fact, Distribution | Independence) or any(holds_any(x, OPEN) for x in fact.terms)
+    has_sums = any(x.op == "sum" for side in fact.terms for x in visible(side))
     for theorem in theorems().values():
         if not theorem.stands_alone or (is_lemma and theorem.is_basic):
             continue
@@ -238,6 +240,13 @@ def _applications(board: Board, fact: Fact, special: bool) -> list[Application]:
                     and _needs_multiplying_out(board, fact, theirs)
                 ):
                     continue  # a calculation may do better, and quote it
+                if (
+                    has_sums
+                    and not theorem.is_basic
+                    and board.routine.alike(*theirs.terms[:1], theirs.terms[-1])
+                    and fact.kind == "zero"
+                ):
+                    continue  # multiplying out under the sum keeps the user's notation
                 ranked.append(((distance, _unshared(board, fact, theirs)), one))
     return [one for _, one in sorted(ranked, key=itemgetter(0))]
 
@@ -293,7 +302,7 @@ def told(board: Board, use: Use) -> Term:
     is_claimed = any(use.part in goal.terms for goal in board.goals[:1])
     if teller.may_quote and not is_claimed:
         teller.quote(fact := equal(use.part, teller.value(use.conclusion)))
-        board.hint(f"start from the standard result {quoted(fact)}")
+        board.hint(f"{STARTING} {quoted(fact)}")
         return fact.right
     teller.tell(is_claimed)
     shown = teller.fact(use.conclusion)

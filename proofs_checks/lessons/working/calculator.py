@@ -147,7 +147,11 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
     if brackets[0] == brackets[1]:
         return "collect the terms" if len(summands(last)) < len(summands(first)) else "rearrange"
     if brackets[0] < brackets[1]:
-        return "take out the common factors"
+        is_factored = any(
+            x.op in ("mul", "scale", "div") and any(y.op in ("add", "transpose") for y in x.args)
+            for x in theirs - ours
+        )
+        return "take out the common factors" if is_factored else "regroup"
     return expanding(first, last) + (
         ", and collect the terms" if len(summands(last)) <= len(summands(first)) else ""
     )

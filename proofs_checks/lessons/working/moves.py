@@ -466,7 +466,8 @@ class Rewrites:
             yield Rewrite(self.neat(replaced(term, split_logarithm)), "the logarithm of a product is a sum")
         if "det" in ops:
             yield Rewrite(
-                self.neat(replaced(term, split_determinant)), "the determinant of a product is a product"
+                self.neat(replaced(term, split_determinant)),
+                "the determinant of a product is the product of the determinants",
             )
         if "select" in ops:
             new = self.neat(replaced(term, as_entry))
