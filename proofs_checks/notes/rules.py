@@ -332,6 +332,21 @@ MONOTONE = Rule(
     "a likelihood or a kernel has no maximum in its parameter",
     "log L = n log sigma - RSS / (2 sigma^2)",
 )
+UNITS = Rule(
+    "units",
+    55,
+    "two terms with variances or standard deviations have different units",
+    "1 / sigma_0^2 + n / sigma",
+)
+UNLOGGED = Rule(
+    "unlogged", 55, "a density has no logarithm, where those beside it have one", "log p(y | b) + p(b)"
+)
+TURNED_SIGN = Rule(
+    "turned-inequality",
+    60,
+    "it holds the other way round, for every joint law that was tried",
+    "log E[x] <= E[log x]",
+)
 OUTCOMES = Rule(
     "outcomes", 55, "it is one slip away from the likelihood of a binary outcome", "y log p + (1 - y) log p"
 )

@@ -130,6 +130,7 @@ def walk(chapter: Chapter) -> Walked:
                 helper.add_comment(step)
         if isinstance(step, Chain):
             inspector.inspect(step)
+    inspector.inspect_intervals(notes.formulas)
     helper.finish()
     findings += (turned_shape(*each) for each in declarer.turned)
     findings += filter(None, map(unclosed_bracket, notes.formulas))

@@ -188,7 +188,8 @@ class ChanceParser(NumberParser):
             args = [self.product()]
         else:
             args = [self.read(part) for part in split(inner, ",")]
-        if len(args) != _ARITIES[operator.kind]:
+        is_value = operator.typed == "V" and args[0].op == "name" and self.typed(start)[1:2].islower()
+        if len(args) != _ARITIES[operator.kind] or is_value:  # `V(s)` may be a value function
             return None
         if operator.kind == "E" and (law := self.law(below)):
             return self.chance(first, operator._replace(kind="average"), args[0], law)

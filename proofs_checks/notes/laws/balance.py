@@ -7,11 +7,12 @@ product rule have the same units, also where an independence that was not read l
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
-from proofs_checks.notes.laws.kernels import every_part
+from proofs_checks.notes.laws.kernels import every_part, monomial
 from proofs_checks.notes.laws.near import alarm, spelled
 from proofs_checks.notes.laws.rows import Row
 from theory.language import Span, Term, builders
@@ -20,6 +21,8 @@ from theory.notes import trees
 from theory.notes.symbols import Notation
 
 _DENSITIES = ("p", "P", "Pr", "pi", "f", "q")
+# With these, a logarithm may rightly vanish.
+_UNDOING = frozenset({"exp", "derivative", "gradient", "argmax", "argmin", "arg", "KL", "L", "D", "H", "I"})
 _TEMPLATE = re.compile(r"\{\}(?: [,=] \{\})*(?: \| \{\}(?: [,=;] \{\})*)?")
 
 
@@ -136,6 +139,65 @@ def misplaced_logarithm(row: Row, place: int) -> Blame | None:
     else:
         return None
     return alarm([rules.LOST_LOGARITHM], row.chain.sides[place].span, message)
+
+
+def _densities(term: Term, notation: Notation) -> list[Term]:
+    """Those that are surely densities, or whose logarithm may be meant."""
+    found = (x for x in every_part(term, notation) if x.op == "density" or _is_density(x, notation))
+    return [
+        x
+        for x in found
+        if x.op == "density"
+        or notation.symbol(x.value).letter in ("p", "P", "pi")
+        or re.search("[|;]", notation.calls[x.value].template)
+    ]
+
+
+def _has_logarithm(term: Term, notation: Notation) -> bool:
+    letters = (
+        notation.symbol(part.value).letter if part.op == "name" else part.op
+        for part in every_part(term, notation)
+    )
+    return any(letter in ("log", "ell") for letter in letters)
+
+
+def _unlogged_term(total: Term, notation: Notation) -> Term | None:
+    """The last factor of a term that is like another, but for the logarithm of that factor."""
+    terms = [monomial(part, ("sum",)).powers for part in total.args]
+    for logged, plain in permutations(terms, 2):
+        own, others = ([base for base in a if base not in b] for a, b in ((logged, plain), (plain, logged)))
+        if len(own) == len(others) == 1 and own[0].op == "log" and plain[others[0]] == 1:
+            is_pair = all(_densities(x, notation)[:1] == [x] for x in (own[0].args[0], others[0]))
+            if (
+                is_pair
+                and own[0].args[0] != others[0]
+                and others[0] not in (x for each in terms if each is not plain for x in each)
+            ):
+                return others[0]
+    return None
+
+
+def lost_logarithm(row: Row, place: int) -> Blame | None:
+    """In a sum on that side, or between it and the side before."""
+    notation, relations = row.notation, row.chain.relations
+    if not any(re.search("log|ln|ell", side.text) for side in row.chain.sides[max(place - 1, 0) : place + 1]):
+        return None
+    if (term := row.written[place]) is None:
+        return None
+    sums = (part for part in every_part(term, notation) if part.op == "add")
+    lost = next(filter(None, (_unlogged_term(total, notation) for total in sums)), None)
+    if not lost and place and (before := row.written[place - 1]) and relations[place - 1] == "=":
+        parts = [*every_part(before, notation), *every_part(term, notation)]
+        letters = {notation.symbol(part.value).letter if part.op == "name" else part.op for part in parts}
+        logged = [x.args[0] for x in parts if x.op == "log"]
+        is_logged = "ell" in letters or any(_densities(x, notation) for x in logged)
+        if is_logged and letters.isdisjoint(_UNDOING) and not _has_logarithm(term, notation):
+            lost = next(iter(_densities(term, notation)), None)
+    if lost is None:
+        return None
+    return alarm(
+        [rules.UNLOGGED], row.chain.sides[place].span, f"`{spelled(lost, notation)}` may lack its logarithm"
+    )
 
 
 def own_parameter(variable: Term, parameters: Sequence[Term], span: Span, notation: Notation) -> Blame | None:

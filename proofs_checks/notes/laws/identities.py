@@ -28,6 +28,7 @@ from theory.notes.statements import Side
 from theory.notes.writing import write
 
 _TOLERANCE = 1e-10
+_DRAWS = 12  # for an inequality
 _VALUES, _MOST_VARIABLES, _LARGEST = 3, 5, 60
 _OF_CHANCE = re.compile(
     r"(?:[pPqfgEVHI]|pi|Pr|ar|ov|orr?|ias|KL\}?|MSE|rho|sd|SD|sum)(?:_\{[^()]*\})?[\[({_]|^H$|^rho"
@@ -128,7 +129,7 @@ class _Space(Point):
 
     def drawn(self, seed: str, variables: Sequence[str]) -> Value:
         shape = [_VALUES if variable in variables else 1 for variable in self.link.variables]
-        return np.random.default_rng(crc32(seed.encode())).uniform(0.2, 1.8, shape)
+        return np.random.default_rng(crc32(f"{seed} {self.draw}".encode())).uniform(0.2, 1.8, shape)
 
     def joint(self, law: str) -> Value:
         if law not in self.tables:
@@ -166,6 +167,8 @@ class _Space(Point):
 
     def variable(self, variable: str) -> Value:
         values = self.drawn(f"values of {variable}", [variable])
+        if self.draw:  # so that no inequality holds by their sizes
+            values = values**3 * self.drawn(f"scale of {variable}", []) ** 4
         if self.assumption == "binary":
             return (values > values.min()).astype(float)
         return values - self.mean(values) if self.assumption == "centred" else values
@@ -358,7 +361,7 @@ def _edits(link: _Link, left: Term, right: Term, kinds: Sequence[Rule]) -> Itera
     unfit = {
         rules.NAME: is_short or _is_total(left),
         rules.EXPONENT: link.telling == link.densities,
-        rules.FACTOR: not (is_moment and _is_total(right)),
+        rules.FACTOR: not (is_moment and _is_total(right) and right.value.variables),
     }
     slips = {rule: _SLIPS[rule] for rule in kinds if not unfit.get(rule)}
     yield from ((edit, left, edit.new) for edit in edits(right, link.notation, slips, factors))
@@ -376,14 +379,15 @@ def broken_identity(row: Row, sides: Sequence[Side]) -> Blame | None:
 
     general, independent = spaces(), spaces("independent")
     is_continuous = any("int" in each.typed for each in link.operators)
-    others = [*spaces("centred"), *([] if is_continuous else spaces("binary"))]
-    if any(space.holds(left, right) for space in (*general, *others)):
+    if any(space.holds(left, right) for space in (*general, *([] if is_continuous else spaces("binary")))):
         return None
     searches: list[tuple[list[_Space], Sequence[Rule]]] = [
         (general, list(_SLIPS)),
         (independent, _IN_ANY_MODEL),
     ]
-    if any(space.truly_holds(left, right) for space in independent):
+    if any(x.truly_holds(left, right) for x in independent) or any(
+        x.holds(left, right) for x in spaces("centred")
+    ):
         searches = [(general, _SURE)]
     for tried, kinds in searches:
         for edit, *pair in _edits(link, left, right, kinds):
@@ -395,3 +399,21 @@ def broken_identity(row: Row, sides: Sequence[Side]) -> Blame | None:
                 message = "this is nearly an identity of probability, but it does not hold"
                 return alarm(found, span, message, f"did you mean `{new}` for `{old}`?")
     return None
+
+
+def turned_inequality(row: Row, sides: Sequence[Side], sign: str) -> Blame | None:
+    """As are those of Jensen and of Cauchy and Schwarz, when they point the wrong way."""
+    if not all(_OF_CHANCE.search(side.text) for side in sides) or not (read := _read(row, sides)):
+        return None
+    link, *pair = read
+    smaller, larger = pair if "<" in sign else pair[::-1]
+    if link.telling == link.densities and not any(trees.has_op(side, "log") for side in pair):
+        return None
+    gaps = []
+    for laws in link.readings():
+        spaces = (_Space(row.notation, draw, {}, link=link, laws={"p": "p"} | laws) for draw in range(_DRAWS))
+        gaps.append([np.min(space(smaller) - space(larger)) for space in spaces])
+    decided = [each for each in gaps if np.all(np.isfinite(each)) and np.max(np.abs(each)) > _TOLERANCE]
+    if not decided or np.min(decided) < _TOLERANCE:
+        return None
+    return alarm([rules.TURNED_SIGN], sides[1].span, "this inequality seems to point the wrong way")

@@ -1,51 +1,50 @@
 """Looks again at each chain that has been followed, for what it says of probability."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from proofs_checks.notes.findings import Blame, Finding
 from proofs_checks.notes.following import Follower
-from proofs_checks.notes.laws.balance import misplaced_logarithm, own_parameter, unbalanced
+from proofs_checks.notes.laws.balance import lost_logarithm, misplaced_logarithm, own_parameter, unbalanced
 from proofs_checks.notes.laws.binary import odd_logistic, odd_outcomes
 from proofs_checks.notes.laws.blocks import Blocks
 from proofs_checks.notes.laws.conditioning import Conditional, Conditioner
 from proofs_checks.notes.laws.freedom import Freedom
-from proofs_checks.notes.laws.identities import broken_identity
+from proofs_checks.notes.laws.identities import broken_identity, turned_inequality
 from proofs_checks.notes.laws.kernels import odd_kernel, unturned
 from proofs_checks.notes.laws.moments import (
-    Known,
     learn_moments,
-    of_family,
-    of_formula,
-    subject_of,
-    wrong_moment,
 )
 from proofs_checks.notes.laws.normalising import unnormalised
 from proofs_checks.notes.laws.pieces import odd_pieces
 from proofs_checks.notes.laws.proportions import Proportions
-from proofs_checks.notes.laws.rows import Row, is_near
+from proofs_checks.notes.laws.rows import Row
 from proofs_checks.notes.laws.sampling import Sampler
 from proofs_checks.notes.laws.spreads import odd_spread
-from proofs_checks.notes.laws.textbook import unusual_formula
+from proofs_checks.notes.laws.textbook import unusual_formula, unusual_margin
+from proofs_checks.notes.laws.units import odd_units
+from proofs_checks.notes.laws.variables import Variables
 from proofs_checks.notes.rules import QUERY
 from theory.language import Span, Term, builders
-from theory.notes import trees
 from theory.notes.distributions import SAMPLING, family_of
 from theory.notes.numerals import scratch
 from theory.notes.prose import Mood, mood_of
 from theory.notes.stances import Stance
-from theory.notes.statements import Chain, Law
+from theory.notes.statements import Chain, Formula, Law
+from theory.notes.vocabulary import ORDERS
 
 _OF_DENSITIES = re.compile(r"exp|e\^|log|ln|Gamma|binom|!|pi|cases|\(1-.*\)\^|\(.*[|;].*\)")
 _OF_BLOCKS = re.compile(r"[A-Za-z]_\{\w,?\w\}|\^\{-1\}_\{\w,?\w\}")
 _UP_TO_A_CONSTANT = re.compile(r"(?i)\b(?:up to|ignoring|dropping)(?=(?: \w+){0,3} constant)")
-_OF_A_VARIABLE = re.compile(r"(?:[EVMmFfpP]|[Vv]ar|Pr)(?:_\{\w\})?[\[(A-Z]")
 _OF_SIDES = {  # each check, and what a side must have to be worth it
     odd_outcomes: re.compile(r"(?:log|ln|\^).*[-+].*(?:log|ln|\^)"),
+    lost_logarithm: re.compile(r"[fpq]\w*(?:_\{.*\})?\("),
     odd_logistic: re.compile(r"1[-+]e|\+1"),
+    unusual_margin: re.compile("pm"),
+    odd_units: re.compile(r"[sS]igma|sum.*(?:mu|bar)"),
     odd_spread: re.compile(r"sigma|(?<![a-z])s(?![a-z])"),
 }
 _MOMENTS = {"E": "E", "Var": "Cov", "Cov": "Cov"}
@@ -64,7 +63,7 @@ class Inspector:
         self.notation = scratch(follower.knowledge.notation)
         self.sampler, self.conditioner = Sampler(follower.blamer), Conditioner(follower.blamer)
         self.proportions, self.blocks = Proportions(), Blocks(follower.knowledge.notation)
-        self.named: dict[str, tuple[Known, Chain, int]] = {}  # the latest law of each variable, and its place
+        self.variables = Variables()
         self.seen = 0  # findings
 
     def inspect(self, chain: Chain) -> None:
@@ -86,6 +85,13 @@ class Inspector:
             self.of_independence(chain)
         self.seen = len(self.findings)
 
+    def inspect_intervals(self, formulas: Sequence[Formula]) -> None:
+        """One that stands alone is in no chain."""
+        for formula in formulas:
+            if formula.lone and not formula.chains and "pm" in formula.lone.text:
+                self.seen = len(self.findings)
+                self.inspect(Chain(formula.math, [formula.lone], []))
+
     def finding(self, chain: Chain, span: Span) -> Finding:
         """That of the link which ends there. One that holds may have a slip on both sides, and stays."""
         for finding in self.findings[self.seen :]:
@@ -104,7 +110,7 @@ class Inspector:
         chain, law = row.chain, row.chain.states
         if law is None:
             if "\\sim" in chain.relations:
-                self.named.pop(chain.sides[0].name or "", None)
+                self.variables.forget(chain.sides[0].name)
             return
         yield self.proportions.against_kernel(row, law)
         term = self.follower.term
@@ -113,9 +119,9 @@ class Inspector:
         if name := law.subjects[0].name:
             written = list(filter(None, map(row.read, law.parameters)))
             yield own_parameter(builders.named(name), written, law.span, self.notation)
-            self.named.pop(name, None)
+            self.variables.forget(name)
             if not (law.given or law.scale) and len(parameters) == len(written) == len(law.parameters):
-                self.named[name] = of_family(law.family, written), chain, self.knowledge.section
+                self.variables.name(row, name, law.family, written)
                 learn_moments(self.follower.learner, name, law.family, parameters)
         if not subjects or len(parameters) < len(law.parameters) or (law.scale and not law.scale.term):
             return
@@ -188,27 +194,7 @@ class Inspector:
                 )
 
     def of_moments(self, row: Row) -> Iterator[Blame | None]:
-        chain = row.chain
-        if (
-            chain.law
-            or set(chain.relations) != {"="}
-            or not self.named
-            or not _OF_A_VARIABLE.match(chain.sides[0].text)
-        ):
-            return
-        subject = subject_of(row.written[0], self.notation) if row.written[0] else None
-        if subject and subject.variable in self.named:
-            known, above, section = self.named[subject.variable]
-            is_mixed = any(
-                name in self.named or self.notation.symbol(name).letter in "xyzXYZ"
-                for name in known.parameters
-            )
-            if (
-                section == self.knowledge.section
-                and not is_mixed
-                and (known.family or subject.kind != "density")
-            ):
-                yield wrong_moment(row, known, subject, is_near(above, chain))
+        yield self.variables.blame(row)
 
     def of_conditional_density(self, chain: Chain, head: Term, right: Term) -> Iterator[Blame | None]:
         """`p(x | y) = N(x | m, V)`."""
@@ -231,6 +217,8 @@ class Inspector:
         chain, notation, blame = row.chain, self.knowledge.notation, None
         settled = {finding.span for finding in self.findings[self.seen :] if finding.claim}
         for sign, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=False):
+            if sign in ORDERS and not chain.presented and right.span not in settled:
+                yield turned_inequality(row, (left, right), sign)
             if blame or chain.law or sign not in ("=", ":=", "\\propto"):
                 blame = None
                 continue
@@ -267,28 +255,4 @@ class Inspector:
         for term, side in zip(row.written, chain.sides, strict=True):
             if term and term.op == "density":
                 yield own_parameter(term.args[0], term.args[1:], side.span, self.notation)
-        if (
-            row.head
-            and row.head.variables
-            and row.head.letter in ("f", "p", "P", "Pr")
-            and not row.head.is_log
-        ):
-            self.note_density(row, row.head.variables[0])
-
-    def note_density(self, row: Row, variable: str) -> None:
-        """`f(x)` gives the law of X, unless that has been named. One that was not read replaces the last."""
-        name = self.notation.symbol(variable).key.upper()
-        known, _, section = self.named.get(name, (None, None, None))
-        if known and known.family and section == self.knowledge.section:
-            if row.density and set(trees.names_in(row.density[0])) >= set(known.parameters):
-                self.named[name] = (
-                    known._replace(densities=[*known.densities, *of_formula(*row.density).densities]),
-                    row.chain,
-                    section,
-                )
-                return
-            if not row.density:
-                return
-        self.named.pop(name, None)
-        if row.density and self.notation.symbol(row.density[1]).key.upper() in (name, "K"):
-            self.named[name] = of_formula(*row.density), row.chain, self.knowledge.section
+        self.variables.note_density(row)

@@ -98,7 +98,11 @@ def _is_monotone(pieces: list[Piece], symbol: Term, notation: Notation, may_peak
         if any(symbol in every_part(other, notation) for other in others):
             return False
         power = piece.powers.get(symbol, 0)
-        if power and piece.logged:
+        letters = {notation.symbol(name).letter for name in trees.names_in(*piece.powers)}
+        is_natural = "eta" in letters or (
+            "theta" in letters and notation.symbol(symbol.value).letter != "theta"
+        )
+        if power and (piece.logged or is_natural):  # a natural parameter has either sign
             return False
         if piece.logged == symbol and not (may_peak_at_zero and not piece.powers):
             kinds.add("log")

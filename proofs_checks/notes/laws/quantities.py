@@ -9,6 +9,7 @@ import numpy as np
 from proofs_checks.notes.laws.standard import Value
 
 OBSERVATIONS = 11
+MARGIN = "standard error"  # the name of what a quantile multiplies
 REGRESSORS = (1, 2, 4)  # one set of data for each
 
 # A spelling, as `textbook.spelling` gives it, and the quantities that it may stand for.
@@ -23,8 +24,8 @@ _MEANINGS = {
     "(?:e|r|hat (?:e|u|epsilon))_[ijt]": "residuals",
     "sigma": "sigma",
     "mu(?:_0)?": "mu",
-    "[xX]_(?:0|h|new)|[xX]\\^\\*": "new",
-    "s(?:_n)?|hat sigma(?:_n)?": "x_sd x_rms y_sd y_rms s rms",
+    "[xX]_(?:0|h|new|\\*)|[xX]\\^\\*": "new",
+    "s(?:_n)?|hat sigma(?:_n)?": "x_sd x_rms x_shrunk y_sd y_rms y_shrunk s rms",
     "S(?:_n)?": "x_sd x_rms y_sd y_rms s rms x_root x_var x_ms sxx",
     "[sS]_[xX]|hat sigma_[xX]|sd\\([xX]\\)": "x_sd x_rms x_root",
     "[sS]_[yY]|hat sigma_[yY]|sd\\([yY]\\)": "y_sd y_rms y_root",
@@ -46,6 +47,9 @@ _MEANINGS = {
     "s[ed]\\(bar [xX]\\)|SEM?|sigma_barx": "x_se mean_sd",
     "SE|s[ed]\\(hat p\\)|SE_hatp": "p_se p0_se",
     "SE": "welch pooled_se",
+    MARGIN: "x_se mean_sd p_se p0_se welch pooled_se s x_sd x_rms slope_se slope_sd "
+    "intercept_se intercept_sd fit_se fit_sd forecast_se forecast_sd next_se next_sd",
+    "var\\(hat (?:[yY]|mu)(?:_0|_h|\\^\\*)\\)": "fit_var fit_var_hat",
     "RSS|SS_?(?:[Rr]es.*|[Ee]rr.*|E|R)|ESS": "rss",
     "SS_?(?:[Rr]eg.*|[Mm]od.*|M|R|E)|ESS|MSS|RegSS": "ess",
     "TSS|SS_?(?:[Tt]ot.*|T|TO)": "tss",
@@ -70,10 +74,12 @@ _MEANINGS = {
     "O_[ijk]": "observed",
     "E_[ijk]": "expected",
     "chi|X": "pearson",
+    "X": "pearson_square",
+    "T": "t_square",
     "(?:hat )?L(?:\\(.*)?": "likelihood loglik",
     "(?:hat )?(?:ell|l)(?:_[nT])?(?:\\(.*)?|loglik": "loglik",
-    "AIC": "aic aic_mean aic_turned aic_half aic_half_turned aic_rss aic_rss_mean",
-    "BIC": "bic bic_mean bic_turned bic_half bic_half_turned bic_rss bic_rss_mean",
+    "AIC": "aic aic_more aic_mean aic_turned aic_half aic_half_turned aic_rss aic_rss_mean",
+    "BIC": "bic bic_more bic_mean bic_turned bic_half bic_half_turned bic_rss bic_rss_mean",
     "TP": "tp",
     "FP": "fp",
     "FN": "fn",
@@ -105,12 +111,12 @@ def _of_regression(k: int) -> dict[str, Value]:
     design = np.column_stack([np.ones(n), random.uniform(1, 4, (n, k))])
     x, y = design[:, 1], design.sum(axis=1) + random.normal(size=n)
     hat = design @ np.linalg.pinv(design)
-    fitted, sigma, mu = hat @ y, 1.37, 0.81
+    fitted, sigma, mu, new = hat @ y, 1.37, 0.81, 1.9
     sxx, sxy, tss = np.sum((x - x.mean()) ** 2), np.sum((x - x.mean()) * y), np.sum((y - y.mean()) ** 2)
     rss, r = np.sum((y - fitted) ** 2), sxy / np.sqrt(sxx * tss)
     mse, at_zero, loglik = rss / (n - k - 1), 1 / n + x.mean() ** 2 / sxx, -2.3
     found = {
-        "n": n, "x": x, "y": y, "x_mean": x.mean(), "y_mean": y.mean(), "sigma": sigma, "mu": mu, "new": 1.9,
+        "n": n, "x": x, "y": y, "x_mean": x.mean(), "y_mean": y.mean(), "sigma": sigma, "mu": mu, "new": new,
         "fitted": fitted, "residuals": y - fitted, "leverage": np.diag(hat), "regressors": k,
         "parameters": k + 1, "sxx": sxx, "sxy": sxy, "cov": sxy / (n - 1), "mean_product": sxy / n, "r": r,
         "rss": rss, "ess": tss - rss, "tss": tss, "mse": mse, "ms": rss / n, "msr": (tss - rss) / k,
@@ -130,7 +136,16 @@ def _of_regression(k: int) -> dict[str, Value]:
             f"{name}_root": np.sqrt(squares),
         }
         found |= {f"{name}_sd": np.sqrt(squares / (n - 1)), f"{name}_rms": np.sqrt(squares / n)}
-    for name, factor in (("slope", 1 / sxx), ("intercept", at_zero)):
+        found[f"{name}_shrunk"] = np.sqrt(squares / (n + 1))
+    at_new = 1 / n + (new - x.mean()) ** 2 / sxx
+    factors = {
+        "slope": 1 / sxx,
+        "intercept": at_zero,
+        "fit": at_new,
+        "forecast": 1 + at_new,
+        "next": 1 + 1 / n,
+    }
+    for name, factor in factors.items():
         found |= {f"{name}_var": sigma**2 * factor, f"{name}_var_hat": mse * factor}
         found |= {f"{name}_sd": sigma * np.sqrt(factor), f"{name}_se": np.sqrt(mse * factor)}
     for name, penalty in (("aic", 2 * (k + 1)), ("bic", np.log(n) * (k + 1))):
@@ -142,7 +157,8 @@ def _of_regression(k: int) -> dict[str, Value]:
             f"{name}_rss_mean": by_rss / n,
         }
         found |= {f"{name}_turned": -usual, f"{name}_half": usual / 2, f"{name}_half_turned": -usual / 2}
-    return found
+        found[f"{name}_more"] = usual + penalty / (k + 1)  # the variance is counted too
+    return found | {"pearson_square": found["pearson"] ** 2, "t_square": found["t"] ** 2}
 
 
 def _of_groups() -> dict[str, Value]:

@@ -10,13 +10,21 @@ from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
 from proofs_checks.notes.laws.near import Edit, advice, alarm, edits, kinds_of
 from proofs_checks.notes.laws.points import Point, has_value
-from proofs_checks.notes.laws.quantities import FUNCTIONS, OBSERVATIONS, REGRESSORS, meanings, quantities
+from proofs_checks.notes.laws.quantities import (
+    FUNCTIONS,
+    MARGIN,
+    OBSERVATIONS,
+    REGRESSORS,
+    meanings,
+    quantities,
+)
 from proofs_checks.notes.laws.rows import Row
 from proofs_checks.notes.laws.standard import Value
 from proofs_checks.repairs.slips import Change, Slips, Vocabulary
-from theory.language import Term, builders, subterms
+from theory.language import Span, Term, builders, subterms
 from theory.notes import trees
-from theory.notes.items import Item, plain
+from theory.notes.distributions import unbracketed
+from theory.notes.items import Item, plain, split
 from theory.notes.statements import Side
 from theory.notes.symbols import Notation
 from theory.notes.vocabulary import LETTERS, is_letter
@@ -32,6 +40,7 @@ _TWINS = {
 }  # fmt: skip
 _GREEK = frozenset(LETTERS.values())
 _WITH_FIXED_NUMBERS = frozenset({"AIC", "BIC", "F_1", "s_p"})  # elsewhere a number may count parameters
+_SIGNLESS = frozenset({"t", "residuals"})  # a difference may be taken either way
 _ANY_NUMBERS = frozenset({"n", "regressors", "loglik", "x", "y", "mu", "sigma"})  # which no formula defines
 
 
@@ -130,7 +139,9 @@ def _mendings(
         yield from ((1.0, new) for new in (_twins(term.value, notation) if term.op == "name" else ()))
 
     yield from ((x, left, x.new) for x in edits(right, notation, kinds | {rules.NAME: Slips((twins,))}))
-    if left.op == "name":
+    if left.value == MARGIN:
+        yield Edit(rules.EXPONENT, right, root := builders.applied("sqrt", right)), left, root
+    elif left.op == "name":
         yield Edit(rules.EXPONENT, left, square := builders.raised(left, 2)), square, right
     elif left.op == "power" and left.args[0].op == "name":
         yield Edit(rules.EXPONENT, left, left.args[0]), left.args[0], right
@@ -152,17 +163,30 @@ def _is_usual(term: Term, notation: Notation, free: Sequence[str] = ()) -> bool:
 
 
 def unusual_formula(row: Row, sides: Sequence[Side]) -> Blame | None:
-    notation, left = row.notation, sides[0].term
-    if len(sides[0].text) > _LONGEST_LEFT or (
-        left and left.op not in ("mul", "name") and not _is_usual(left, notation)
-    ):
-        return None
+    written = sides[0].term  # in which a word may still be a product of letters
+    is_other = written and written.op not in ("mul", "name") and not _is_usual(written, row.notation)
+    left = None if is_other or len(sides[0].text) > _LONGEST_LEFT else _read(row, sides[0])
+    right = _read(row, sides[1]) if left and _is_usual(left, row.notation) else None
+    return _blame(left, right, sides[1].span, row.notation) if left and right else None
+
+
+def unusual_margin(row: Row, place: int) -> Blame | None:
+    """What follows the quantile in `m ± z s` is a standard error."""
+    side = row.chain.sides[place]
+    _, *margins = split(unbracketed(list(side.items)), "\\pm")
     if (
-        not (left := _read(row, sides[0]))
-        or not _is_usual(left, notation)
-        or not (right := _read(row, sides[1]))
+        len(margins) != 1
+        or not margins[0]
+        or not (term := _read(row, replace(side, items=tuple(margins[0]))))
     ):
         return None
+    quantile, *rest = builders.factors(term)
+    if not rest or not (quantile.op == "number" or spelling(quantile, row.notation)[0] in "tzZq"):
+        return None
+    return _blame(builders.named(MARGIN), builders.product(rest), side.span, row.notation)
+
+
+def _blame(left: Term, right: Term, span: Span, notation: Notation) -> Blame | None:
     atoms = dict.fromkeys([*_atoms(left), *_atoms(right)])
     arguments = list(filter(None, (_argument(atom, notation) for atom in atoms)))
     free = {name: 0.31 + place / 7 for place, name in enumerate(trees.names_in(*arguments))}
@@ -175,7 +199,9 @@ def unusual_formula(row: Row, sides: Sequence[Side]) -> Blame | None:
     if not named or not _ANY_NUMBERS.isdisjoint(named[0]):
         return None
     sets = [_Data(notation, regressors, free) for regressors in REGRESSORS]
-    if any(data.holds(left, right) for data in sets):
+    is_signless = left.op == "name" and not _SIGNLESS.isdisjoint(named[0])
+    rights = [right, builders.applied("neg", right)] if is_signless else [right]
+    if any(data.holds(left, each) for data in sets for each in rights):
         return None
     if any("regressors" in each for each in named):
         sets = sets[-1:]  # with few of them, too many edits come to the same
@@ -183,5 +209,5 @@ def unusual_formula(row: Row, sides: Sequence[Side]) -> Blame | None:
         if pair[0] != pair[1] and any(data.holds(*pair) for data in sets):
             found = [edit.rule, rules.USUAL_FORMULA, *([rules.BRIEF] if size < _TELLING else [])]
             message = "it does not hold if its symbols have their usual meanings"
-            return alarm(found, sides[1].span, message, advice(edit, notation))
+            return alarm(found, span, message, advice(edit, notation))
     return None
