@@ -9,7 +9,7 @@ from proofs_checks.exact import matrices as mx
 from proofs_checks.exact.enclosures import precisely
 from proofs_checks.repairs import limits
 from proofs_checks.repairs.variants import facts_of, is_order, nullable
-from theory.language import Claim, Fact, Link, show
+from theory.language import Claim, Fact, Link, Property, show
 from theory.language.builders import is_zero
 from theory.language.facts import PlainFact
 
@@ -18,15 +18,35 @@ def _is_null_hypothesis(fact: Fact, claim: Claim) -> bool:
     return fact.kind == "zero" and is_zero(fact.terms[-1]) and fact.terms[0] in nullable(claim)
 
 
+def _in_play(pool: Pool) -> list[str]:
+    """The variables that bear on the pool's link, and that no null hypothesis sets to zero."""
+    facts = (*pool.claim.scope.assumptions, *pool.link.premises)
+    nulls = {x.terms[0].value for x in facts if _is_null_hypothesis(x, pool.claim)}
+    return [name for name in pool.problem.active if name not in nulls]
+
+
 def is_lively(pool: Pool) -> bool:
     """Whether at some instance some size is above 1, and no variable is zero but by a null hypothesis."""
-    problem, facts = pool.problem, (*pool.claim.scope.assumptions, *pool.link.premises)
-    nulls = {x.terms[0].value for x in facts if _is_null_hypothesis(x, pool.claim)}
+    names, sizes = _in_play(pool), pool.problem.sizes
     return any(
-        not any(mx.is_zero(point.values[name]) for name in problem.active if name not in nulls)
-        and (not problem.sizes or any(point.sizes[name] > 1 for name in problem.sizes))
+        not any(mx.is_zero(point.values[name]) for name in names)
+        and (not sizes or any(point.sizes[name] > 1 for name in sizes))
         for point in pool.seen
     )
+
+
+def lively_counterexample(pool: Pool, work: int) -> Point | None:
+    """Draws tend to meet A B = 0 with a zero matrix. If all did, more are drawn with no variable zero."""
+    failed = pool.counterexample(work)
+    if failed or not pool.seen or is_lively(pool):
+        return failed
+    variables = map(pool.claim.scope.variable, _in_play(pool))
+    nonzero = (Property(variable.term, "nonzero") for variable in variables if not variable.index_of)
+    livelier = Pool(pool.claim, Link((*pool.link.premises, *nonzero), pool.link.conclusions))
+    failed = livelier.counterexample(limits.FIRST_LOOK)
+    pool.seen |= dict.fromkeys(pool.point(point.instance()) for point in livelier.seen)
+    pool.meter.work += livelier.meter.work
+    return failed
 
 
 class Bench:
@@ -64,7 +84,7 @@ class Bench:
             return False
         before, failed = pool.meter.work, pool.counterexample(work)
         if failed is None and pool.seen and not (is_lively(pool) and any(pool.generic())):
-            failed = pool.counterexample(limits.LONGER_IF_SCARCE * work)
+            failed = lively_counterexample(pool, limits.LONGER_IF_SCARCE * work)
         return self._noted(failed, pool.meter.work - before)
 
     def survives_nearby(self, pool: Pool) -> bool:

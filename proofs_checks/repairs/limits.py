@@ -4,8 +4,7 @@ from proofs_checks.prover import Budget
 
 MOST_REPAIRS = 3
 RUNNER_UP = 0.08  # how much dearer than the best repair another may be
-DEAREST = 4.0  # the price past which a repair is beside the point
-DEAREST_BESIDE_A_VALUE = 3.4
+DEAREST = 3.05  # the price past which a repair is beside the point
 LARGEST_CLAIM = 400  # symbols
 MOST_EDITS, MOST_PAIRS = 4_000, 600
 TYPING_WORK = 40_000  # symbols, over all the candidates
@@ -26,12 +25,12 @@ LONGER_IF_SCARCE = 3  # times the work, where no instance so far is dense, or ea
 POOL_WORK = 300  # counted for setting them up
 
 # Nine in ten of the proofs that succeed take a third of the least budget. A failure takes all of it.
-MOST_FAILURES, FIRST_BUDGET, LATER_BUDGET = 5, Budget(3, 120_000), Budget(1, 45_000)
+MOST_FAILURES, FIRST_BUDGET, LATER_BUDGET = 3, Budget(3, 120_000), Budget(1, 45_000)
 LIKELY, LIKELY_BUDGET = 1.6, Budget(3, 800_000)  # for a first edit so cheap that it is almost surely right
 LIKELY_EQUATION = 2.0  # few equations hold by chance
 
 MOST_DERIVED, DERIVED_LOOK = 3, 3000  # values or conditions that are tried, and the work to refute each
-ALLOWANCE = 100_000  # products of terms, to work one out. The condition for ridge regression takes 62,000.
+ALLOWANCE = 70_000  # products of terms, to work one out. The condition for ridge regression takes 62,000.
 LONGEST_CONDITION = 120  # characters
 LONGEST_SUM = 9  # terms, of a product that is multiplied out
 LONGER_VALUE = 6  # symbols more than the author's, for a value in the author's names

@@ -31,6 +31,7 @@ WEIGHTS = {
     "both changed": 1.35,
     "function lost": 0.1,
     "function new": 0.3,
+    "bloated": 0.8,  # for each time that it is as long as the author's, beyond USUAL_GROWTH
     "turned": 0.3,
     "weaker": 0.0,
     "bound for a value": 0.5,
@@ -56,6 +57,7 @@ WEIGHTS = {
     "premise unlike": 1.2,
 }
 OTHER_PARAMETERS = 0.15  # the share that counts, where a distribution of another family must have its own
+USUAL_GROWTH = 2.5
 _NEAR_WEAKENINGS = {("positive definite", "positive semidefinite"), ("projector", "idempotent")}
 _TOPICS = {"det", "tr", "rank", "kron", "vec", "log", "lmax", "lmin", "eig", *MOMENTS, *DERIVATIVES}
 _TOLD_APART = FUNCTIONS.keys() - {"Var", "Cov", "sqrt"}
@@ -133,6 +135,7 @@ class _Comparison:
         if is_order(known) and is_order(self.fact):
             return "turned"
         is_weaker = is_order(known) if old == "=" else old in PROPERTIES and gives(old, new)
+        is_weaker &= new != "symmetric"  # which nearly every property gives
         return "weaker" if is_weaker else "other verb"
 
     def traits(self, known: Fact, rule: Rule) -> Traits:
@@ -204,6 +207,7 @@ class _Recall:
         traits = min((way.traits(new, rule) for way in self.ways), key=price)
         traits["function lost"] = not self.last.functions <= _operators(new)
         traits["function new"] = "pinv" in _operators(new) - _operators(self.fact)
+        traits["bloated"] = max(0, len(_joined(new.terms)) / len(_joined(self.fact.terms)) - USUAL_GROWTH)
         if not rule.chapter.is_model:
             traits["general, names lost"] = not names_in(self.fact.terms) <= names_in(new.terms)
             traits["general, premise idle"] = bool(raw.arrows) and not known.arrows and "weaker" in traits

@@ -14,7 +14,7 @@ from proofs_checks.exact import Pool
 from proofs_checks.kernel import Rejected
 from proofs_checks.prover import FULL, Budget, Doubt, Stuck, TimedOut, prove
 from proofs_checks.repairs import limits, recalling, redefining
-from proofs_checks.repairs.bench import Bench, is_lively, says
+from proofs_checks.repairs.bench import Bench, is_lively, lively_counterexample, says
 from proofs_checks.repairs.derived import Deriver, Lead, unshaped
 from proofs_checks.repairs.edits import Editor, vocabulary
 from proofs_checks.repairs.fitting import Fitter
@@ -163,7 +163,7 @@ class RepairSearch:
         self.met: set[Hashable] = {(raw, ())}  # the candidates typed, and what the edits of orders say
         self.waiting: list[tuple[float, int, float, Iterator[float]]] = []  # for their next test
         self.upcoming, self.order = next(self.fresh, None), count()
-        self.dearest = inf  # the price at which the search ends
+        self.dearest = limits.DEAREST  # the price at which the search ends
         self.wants_edits = True  # until a value is worked out
         self.symbols_typed = self.failures = self.failed_work = 0
 
@@ -189,14 +189,12 @@ class RepairSearch:
                 yield
             if mended := next(filter(None, map(self._derived, islice(repairs, limits.MOST_DERIVED))), None):
                 if self._restates(mended):
-                    self.dearest = limits.DEAREST_BESIDE_A_VALUE
                     break
                 self.found.append(mended)
                 if not may_assume:
                     return
                 self.fresh = (candidate for candidate in self.fresh if candidate.assumed)
                 self.wants_edits = False
-                self.dearest = limits.DEAREST_BESIDE_A_VALUE
                 break
         yield from self._guess(limits.DEAREST)
 
@@ -227,7 +225,7 @@ class RepairSearch:
             if self._is_spoilt(repair) or self.critic.forms.is_trivial(claim := as_read(self.claim, repair)):
                 return None
             pools = [Pool(claim, link) for link in links(claim)]
-            if any(pool.counterexample(limits.DERIVED_LOOK) or not is_lively(pool) for pool in pools):
+            if any(lively_counterexample(pool, limits.DERIVED_LOOK) or not is_lively(pool) for pool in pools):
                 return None
             if certificate := outright_proof(claim, FULL):
                 return self._mended(repair, claim, certificate, pools)

@@ -48,7 +48,8 @@ class Subject(NamedTuple):
         if assumes:
             return ASSUMES
         if self.typed in facts_of(repaired):  # a premise has changed
-            return 0.0 if cost <= SLIP_OF_THE_PEN else STRAYS
+            is_solution = repaired.raw is not None and repaired.raw.arrows == ("<=>",)
+            return 0.0 if cost <= SLIP_OF_THE_PEN or is_solution else STRAYS
         new = facts_of(repaired)[self.place :][0]
         if not isinstance(new, Relation) or self._is_kept(new, repaired):
             return 0.0

@@ -75,7 +75,7 @@ class NormalForms:
                 return self._sum((-1 if term.op == "neg" else 1, arg) for arg in args)
             case "mul" | "scale" | "div":
                 return self._product([(args[0], 1), (args[1], -1 if term.op == "div" else 1)])
-            case "power" if term.value <= LARGEST_POWER:
+            case "power" if term.value <= LARGEST_POWER and args[0].op not in ("mul", "scale"):
                 return self._product([(args[0], term.value)])
             case "transpose" if args[0] in self.symmetric or term.shape.is_scalar:
                 return self.of(args[0])

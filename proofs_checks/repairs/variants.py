@@ -71,9 +71,10 @@ def spreads(claim: Claim) -> set[str]:
 
 
 def nullable(claim: Claim) -> list[Term]:
-    """What a null hypothesis may set to zero: the parameters, and the covariances of pairs."""
+    """What a null hypothesis may set to zero: a parameter, a pair's covariance, a block off the diagonal."""
     pairs = (x.terms for x in claim.scope.assumptions if x.kind == "zero" and x.terms[0].op == "Cov")
-    return [*parameters(claim), *(value for _, value in pairs if value.op == "var")]
+    corners = (x.args[1] for x in claim.terms if x.op == "block" and x.value == (2, 2))
+    return [*parameters(claim), *(x for x in (*(value for _, value in pairs), *corners) if x.op == "var")]
 
 
 def holds_at(point: Point, fact: Fact) -> bool | None:
