@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from theory.language import (
+    ONE,
     Document,
     Fact,
     Scope,
@@ -16,10 +17,19 @@ from theory.language import (
     read_claims,
     subterms,
     terms_of,
+    type_term,
 )
 from theory.language.binders import free_names
 
 PATH = Path(__file__).with_suffix(".claims")
+
+
+Form = tuple[bool, bool]
+
+
+def form_of(term: Term) -> Form:
+    """Tells apart scalars, vectors, square matrices and oblong ones."""
+    return ONE in term.shape, term.shape.is_square
 
 
 @dataclass(eq=False)
@@ -65,6 +75,10 @@ class Rule:
     @cached_property
     def variables(self) -> tuple[str, ...]:
         return self.chapter.variables(terms_of(self.raw.facts))
+
+    @cached_property
+    def form(self) -> Form:
+        return form_of(type_term(self.conclusion.terms[0], self.chapter.scope))
 
 
 @cache

@@ -13,7 +13,7 @@ from itertools import count
 from typing import NamedTuple
 
 from proofs_checks.repairs import limits
-from proofs_checks.repairs.course_rules import Rule, rules
+from proofs_checks.repairs.course_rules import Rule, form_of, rules
 from proofs_checks.repairs.instantiating import Binding, Speaker
 from proofs_checks.repairs.likeness import Reading, Symbols, nameless, names_in, symbols, verb
 from proofs_checks.repairs.variants import is_order, with_fact
@@ -51,7 +51,7 @@ WEIGHTS = {
     "assumed": 0.05,
     "assumed for another fact": 4.25,
     "assumed, absorbed": 1.0,
-    "assumed of formulas": 1.4,
+    "assumed of formulas": 2.3,
     "premise added": 0.85,
     "premise replaced": 0.05,
     "premise unlike": 1.2,
@@ -177,6 +177,7 @@ class _Recall:
         ways = dict.fromkeys([fact, _mirrored(fact)])
         self.ways = [_Comparison(way, way is not fact) for way in ways]
         self.outlines = [_Comparison(way, way is not fact, nameless) for way in ways]
+        self.forms = {form_of(term) for term in map(speaker.typed, fact.terms[:2]) if term}
         self.last = _Comparison(raw.facts[-1])
         self.premises = Reading(_joined(terms_of(raw.parts[0])))
         self.waiting: list[tuple[float, int, Recalled | Callable[[], None]]] = []
@@ -187,6 +188,8 @@ class _Recall:
             heappush(self.waiting, (least, next(self.order), item))
 
     def _by_shapes(self, rule: Rule) -> None:
+        if rule.chapter.is_model and self.forms and rule.form not in self.forms:
+            return
         for binding in self.speaker.by_shapes(rule.variables, rule.chapter):
             self._bound(rule, binding)
 

@@ -7,6 +7,7 @@ import pytest
 from proofs_checks import Verdict
 from proofs_checks.engine.checking import check_claim
 from proofs_checks.repairs.course_rules import PATH
+from proofs_checks.repairs.offers import rechecked
 from proofs_checks.repairs.search import repaired, repairs
 from theory import load
 
@@ -155,6 +156,33 @@ assume S is positive definite
 def test_an_inverse_taken_part_by_part_gets_its_rule(result_of, left, mistake, meant):
     [repair] = repairs(result_of(PARTITIONED, f"claim {left} = {mistake}"))
     assert repair.text.endswith(f" = {meant}")
+
+
+@pytest.mark.parametrize(
+    ("declared", "mistake", "meant"),
+    [
+        ("let A, B : n x n", "(A + B) B = B A + B B", "(A + B) B = A B + B B"),
+        ("let P : n x n, projector", "(I - 2 P)^2 = I - 2 P", "(I - 2 P)^2 = I"),
+        ("let A : n x n\nlet t : scalar", "(t A)^2 = t A^2", "(t A)^2 = t^2 A^2"),
+        ("let P, Q : n x n, projector", "P + Q - P Q is projector", "P Q = Q P"),
+        ("let A, B : n x n, projector\nlet z ~ N(0, I(n))", "independent(z'A z, z'B z)", "A B = 0"),
+        (
+            "let V, W : p x p, positive definite\nlet x ~ N(0, V + W)",
+            "x'(V - W) x ~ chi2(p)",
+            "x' (V + W)^-1 x ~ chi2(p)",
+        ),
+    ],
+)
+def test_a_misremembered_rule_is_put_right(result_of, declared, mistake, meant):
+    assert repairs(result_of(declared, f"claim {mistake}"))[0].text == meant
+
+
+def test_a_slip_in_a_define_is_mended_there(result_of):
+    result = result_of(MODEL, "define G = X (X'X) X'", "claim G G = G")
+    [mended, *_] = repaired(result)
+    assert mended.repair.definition == "G = X (X' X)^-1 X'"
+    assert rechecked(result.claim, [mended.to_json()]) == (mended.repair,)
+    assert rechecked(result.claim, [mended.to_json() | {"definition": "G = X X'"}]) is None
 
 
 def test_a_slice_that_is_the_whole_says_nothing(result_of):
