@@ -260,7 +260,7 @@ class RepairSearch:
 
     def _tests(self, candidate: Amendment) -> Iterator[float]:
         """Ever dearer tests, with the doubt that each leaves, and last the proof."""
-        _, cost, statement, assumed, is_known, _ = candidate
+        _, cost, statement, assumed, is_known, definition = candidate
         raw_links = _under(assumed, statement)
         if (statement is self.raw and not assumed) or (is_known and self.found):
             return
@@ -276,7 +276,7 @@ class RepairSearch:
         doubt = self.critic.of_form(claim, COMMON if is_known else cost)
         if self.kept and self.kept[0] not in terms_of(statement.facts):
             doubt = max(doubt, self.kept[1])
-        if self.subject and not (is_known and assumed):
+        if self.subject and not (is_known and assumed) and (self.subject.sides or not definition):
             doubt = max(doubt, self.subject.doubt(claim, cost, bool(assumed)))
         yield doubt
 
@@ -296,7 +296,7 @@ class RepairSearch:
             doubt = doubt if is_known else max(doubt, more)
         yield doubt
 
-        is_wanted = assumed or candidate.definition or self.wants_edits
+        is_wanted = assumed or definition or self.wants_edits
         if is_wanted and not any(_repeats(pools[0], better, bool(assumed)) for better in self.found):
             with suppress(_Refuted, Problem):
                 self._prove(candidate._replace(price=cost + doubt), pools)

@@ -178,7 +178,7 @@ def test_a_misremembered_rule_is_put_right(result_of, declared, mistake, meant):
 
 
 def test_a_slip_in_a_define_is_mended_there(result_of):
-    result = result_of(MODEL, "define G = X (X'X) X'", "claim G G = G")
+    result = result_of("let X : n x p, full column rank", "define G = X (X'X) X'", "claim G G = G")
     [mended, *_] = repaired(result)
     assert mended.repair.definition == "G = X (X' X)^-1 X'"
     assert rechecked(result.claim, [mended.to_json()]) == (mended.repair,)
