@@ -253,7 +253,7 @@ class Follower:
             return trial
         reshaped = plain.conflict and not {rules.ALONE, rules.LIGHTER}.isdisjoint(trial.rules)
         blame = self.blamer.blame(outcome, setting) if reshaped else self.blamer.stray(outcome.relation)
-        return None if blame and blame.is_slip else trial
+        return None if blame and blame.sureness >= (rules.QUERY if reshaped else rules.SLIP) else trial
 
     def keep(self, step: Step, trial: Trial, as_written: bool) -> None:
         """What a link that holds shows: shapes, that its symbols are arbitrary, and a fact for later rows."""

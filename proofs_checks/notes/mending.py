@@ -30,7 +30,7 @@ _EDITS_TRIED = 60  # in each round
 _SHORTEST_ALONE = 4  # symbols and operators, in a formula without a relation that is looked at
 _ROUNDS, _MENDINGS_TRIED = 3, 4
 _SCALARS_TRIED = 4  # one at a time
-_MANY_CLASHES, _SHARE_OF_CLASHES = 12, 0.25  # in one chapter
+_MANY_CLASHES, _SHARE_OF_CLASHES = 20, 0.2  # in one chapter
 _PRIME = re.compile(r"'|\\prime")
 _DOT = re.compile(r"\\(?:cdot|times|circ|odot)(?![a-z])|\*")
 _MOST_SIBLINGS, _LATEST_NAMES = 6, 200
@@ -101,11 +101,13 @@ class Mender:
 
     def __init__(self, reader: Reader) -> None:
         self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
-        self.links = self.clashes = 0  # so far in the chapter
+        self.links = 0  # so far in the chapter
+        self.clashes: set[str] = set()  # the messages of those whose shapes clash
 
     def count(self, trial: Trial) -> None:
         self.links += bool(trial.built or trial.conflict)
-        self.clashes += bool(trial.conflict)
+        if trial.conflict:
+            self.clashes.add(trial.conflict.problem.message)
 
     def siblings(self, names: list[str], among: Iterable[str]) -> dict[Term, list[Change]]:
         """For each name, the others that differ from it only in their subscripts."""
@@ -185,7 +187,9 @@ class Mender:
         general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
         if (general or defining) and points(sureness) <= 0:
             return None
-        if general:
+        if len(self.clashes) >= max(_MANY_CLASHES, _SHARE_OF_CLASHES * self.links):
+            sureness.append(rules.CROWDED)
+        if general and not any(trees.has_op(side, "transpose") for side in relation.terms):
             sureness.append(rules.IDENTITY)
         mended = self.mendings(relation, conflict, defining)
         candidates = [] if defining else [new for new in mended if not says_nothing(new)][:_MENDINGS_TRIED]
@@ -225,14 +229,11 @@ class Mender:
             yield rules.MAY_BE_SCALAR
         bare = dict.fromkeys(meanings, Meaning())
         near = {name: Meaning() for name in meanings if knowledge[name].section < knowledge.section}
-        for rule, reading in (
-            (rules.EVERY_SHAPE, Reading(bare, memory="none")),
-            (rules.SHAPES_AT_HAND, Reading(near, memory="near")),
-        ):
-            if (other := self.conflict(relation, reading, defining)) and _is_same_clash(other, conflict):
-                yield rule
-        if self.clashes >= _MANY_CLASHES and self.clashes >= _SHARE_OF_CLASHES * self.links:
-            yield rules.CROWDED
+        other = self.conflict(relation, Reading(bare, memory="none"), defining)
+        if other and _is_same_clash(other, conflict):
+            yield rules.EVERY_SHAPE
+        if self.conflict(relation, Reading(near, memory="near"), defining):
+            yield rules.SHAPES_AT_HAND
         bodies = (meanings[name].body for name in trees.names_in(*relation.terms))
         if any(
             body and is_partition(body) and not _is_list(knowledge, body) and trees.names_in(body)
@@ -262,10 +263,11 @@ class Mender:
             for name in light
             if not self.notation.symbol(name).capital or self.notation.symbol(name).arguments
         ]
+        groups = [light, small]
+        if any(trees.has_op(side, "block") for side in relation.terms):  # whose other symbols are vectors
+            groups += [[name] for name in small[:_SCALARS_TRIED]]
         readings = (
-            Reading(dict.fromkeys(group, Meaning()), scalars=frozenset(group))
-            for group in (light, small, *([name] for name in small[:_SCALARS_TRIED]))
-            if group
+            Reading(dict.fromkeys(group, Meaning()), scalars=frozenset(group)) for group in groups if group
         )
         return any(not self.conflict(relation, reading, defining) for reading in readings)
 

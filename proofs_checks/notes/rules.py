@@ -196,7 +196,7 @@ OPERATOR = Rule(
     "operator", -40, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
 )
 CROWDED = Rule(
-    "crowded", -30, "shapes clash all over its chapter, so they are likely misread", "one link in four"
+    "crowded", -30, "shapes clash all over its chapter, so they are likely misread", "one link in five"
 )
 IDENTITY = Rule(
     "identity",
