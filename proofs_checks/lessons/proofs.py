@@ -45,7 +45,7 @@ LINES = 8  # what the certificate does for one fact is shortened to this many, w
 MOST_IDEAS = 2
 # Symbols of a method's proof of one relation, past which the certificate's is shown if it is whole.
 LONGEST_CALCULATION, LONGEST_ARGUMENT = 300, 850  # without an idea of its own, and with one
-MOST_OWN_LINES = 16  # likewise
+MANY_LINES, DENSEST = 16, 22  # likewise past so many lines, if they have so many symbols each
 UNWRITTEN = (
     "For a step of what follows, no argument short enough to print was found. "
     "The kernel has checked a longer one."
@@ -178,7 +178,9 @@ class _Writer:
         if not self._shows(board, fact):
             return None
         most = LONGEST_CALCULATION if board.page.ideas == before.ideas else LONGEST_ARGUMENT
-        is_long = isinstance(fact, Relation) and (board.page.cost > most or board.page.lines > MOST_OWN_LINES)
+        cost, count = board.page.cost, board.page.lines
+        is_dense = count > MANY_LINES and cost > DENSEST * count
+        is_long = isinstance(fact, Relation) and (cost > most or is_dense)
         if record and is_long and UNWRITTEN not in _from_certificate(record, fact, lines):
             board.page, board.work = before, 0
             return None

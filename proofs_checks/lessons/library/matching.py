@@ -44,7 +44,7 @@ from theory.language import (
     terms_of,
 )
 from theory.language.binders import free_names
-from theory.language.builders import is_zero, number, summands
+from theory.language.builders import number
 from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.language.properties import DEFINITE, SEMIDEFINITE
 
@@ -56,6 +56,7 @@ _OPAQUE |= MOMENTS | DERIVATIVES
 _MARKS = {"Var": "Cov", "sum": "ones"} | {
     x: x for x in ("ones", "log", "select", "block", "kron", "hadamard")
 }
+RANDOM = "random"  # the mark of a goal that writes a random vector
 _KINDS = {"positive": DEFINITE, "nonnegative": SEMIDEFINITE}
 
 
@@ -141,15 +142,6 @@ def meanings(board: Board, fact: Fact) -> set[Hashable]:
     return {(kind, key(board, turn(x))) for x in (gap, negative(gap)) for turn in (flip, lambda x: x)}
 
 
-def parts_by_value(board: Board, fact: Fact) -> dict[int, Term]:
-    """The terms of both sides of a relation, as if on one side, or else the terms of the fact."""
-    parts = list(fact.terms)
-    if isinstance(fact, Relation):
-        large, small = fact.operands
-        parts = [x for x in (*summands(large), *map(negative, summands(small))) if not is_zero(x)]
-    return {board.routine.value_key(x): x for x in parts}
-
-
 def _outline(board: Board, term: Term) -> Hashable:
     """The terms of a sum, or the factors of a product that is no square."""
     parts = [meaning(term)]
@@ -233,6 +225,7 @@ class Matcher:
         self.board, self.tries, self.special = board, 0, special
         self.parts = subterms(terms)
         self.operators = _operators(self.parts)
+        self.marks = self.operators | ({RANDOM} if free_names(terms) & board.scope.random else set())
         self.opaque = {board.routine.value_key(x) for x in self.parts if _is_opaque(x)}
         laws = board.scope.laws_behind(terms)
         supposed = [x for x in board.page.facts if x.reason] + list(board.link.premises)
@@ -270,13 +263,10 @@ class Matcher:
         """In the opaque parts and the laws that the newest value settles."""
         board, bound = self.board, binding.values.keys()
         for names, anchor in pattern.anchors:
-            is_settled = names <= bound and _size_names((anchor,)) <= binding.sizes.keys()
-            if (
-                new in names
-                and is_settled
-                and board.routine.value_key(binding.term(anchor)) not in self.opaque
-            ):
-                return False
+            if new in names and names <= bound and _size_names((anchor,)) <= binding.sizes.keys():
+                ours = binding.term(anchor)
+                if _is_opaque(ours) and board.routine.value_key(ours) not in self.opaque:
+                    return False
         for variable in (x for x in pattern.variables if x.random and x.name in bound):
             actual = board.scope.variable(binding.values[variable.name].value).law
             for wanted, found in zip(variable.law, actual, strict=True):

@@ -13,10 +13,11 @@
 
 A formula in backquotes is put into the user's notation. One between dollars is a general rule, and is not.
 A name that starts with `RSS` is a sum of squares in any spelling, so no step may rest on its form.
+The comment `# needs WORD ...` under a title lists the `Matcher.marks` that every goal of the section has.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
@@ -127,6 +128,11 @@ class Theorem:
                     yield self._steps(group)
 
     @property
+    def conclusion(self) -> Fact:
+        """Of one that stands alone."""
+        return self.link.conclusions[0]
+
+    @property
     def stands_alone(self) -> bool:
         """One with several conclusions is only some steps that other proofs share."""
         return len(self.link.conclusions) == 1
@@ -149,15 +155,43 @@ class Theorem:
         return tuple(self._parts())
 
 
-def _read(text: str, name: str) -> Iterator[Theorem]:
-    model = parse(re.sub(r"(?m)^ .*", "", text), name)
-    assert not model.problems, model.problems
-    proofs = re.findall(r"(?m)^claim .*\n((?: .*\n)*)", text)
-    for claim, proof in zip(model.claims, proofs, strict=True):
-        yield Theorem(claim, tuple(line.strip() for line in proof.splitlines()))
+@dataclass(frozen=True, eq=False)
+class _Section:
+    """It is parsed when a goal first has all that it needs."""
+
+    text: str
+    file: str
+
+    @cached_property
+    def needs(self) -> frozenset[str]:
+        return frozenset(
+            word for line in re.findall(r"(?m)^# needs (.*)", self.text) for word in line.split()
+        )
+
+    @cached_property
+    def theorems(self) -> list[Theorem]:
+        model = parse(re.sub(r"(?m)^ .*", "", self.text), self.file)
+        assert not model.problems, model.problems
+        proofs = re.findall(r"(?m)^claim .*\n((?: .*\n)*)", self.text)
+        return [
+            Theorem(claim, tuple(line.strip() for line in proof.splitlines()))
+            for claim, proof in zip(model.claims, proofs, strict=True)
+        ]
 
 
 @cache
-def theorems() -> dict[str, Theorem]:
+def _sections() -> list[_Section]:
     sources = sorted((x for x in files(__package__).iterdir() if x.name.endswith(".proofs")), key=str)
-    return {one.claim.name: one for x in sources for one in _read(x.read_text(encoding="utf-8"), x.name)}
+    texts = {x.name: re.split(r"(?m)^(?=section )", x.read_text(encoding="utf-8"))[1:] for x in sources}
+    return [_Section(text, name) for name, parts in texts.items() for text in parts]
+
+
+def theorems(marks: Set[str] | None = None) -> list[Theorem]:
+    """Those that may suit a goal with these marks, or else all."""
+    return [x for section in _sections() if marks is None or section.needs <= marks for x in section.theorems]
+
+
+@cache
+def named(name: str) -> Theorem:
+    (section,) = (x for x in _sections() if f"\nclaim {name}:" in x.text)
+    return next(x for x in section.theorems if x.claim.name == name)

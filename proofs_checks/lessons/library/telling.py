@@ -15,7 +15,7 @@ from proofs_checks.lessons.library.reading import (
     Steps,
     Text,
     Theorem,
-    theorems,
+    named,
 )
 from proofs_checks.lessons.working.board import Board, NoWay, quoted
 from proofs_checks.lessons.working.moves import definitions_of
@@ -26,6 +26,7 @@ from theory.language.builders import summands
 from theory.language.terms import Use
 
 LONGEST_UNNAMED = 3  # symbols of a matrix such as `I - H`
+_NOTHING = "<nothing>"
 SHORT_SIDE = 6  # symbols of a side of the claim that needs no name
 LONGEST_IN_AN_IDEA = 12  # symbols of a formula that is written out, as its names are yet to be brought in
 
@@ -63,6 +64,12 @@ def _is_empty(step: Fact) -> bool:
     return isinstance(step, Relation) and quoted(step.left) == quoted(step.right)
 
 
+def _without_nothing(reason: str) -> str:
+    """Without the clauses that, in the user's notation, say that a thing is itself."""
+    joint = r"(?:,? and|, with|, since|, as|;|,) "
+    return re.sub(rf"{joint}{_NOTHING}|{_NOTHING}{joint}", "", reason).replace(_NOTHING, "from above")
+
+
 def _defining(step: Fact) -> str:
     """The reason for a step that, in the user's names, is one of their definitions."""
     if isinstance(step, Relation) and step.op == "=":
@@ -77,7 +84,8 @@ class Teller:
         self.board, self.theorem, self.binding = board, theorem, binding
         self.sums: dict[int, Term] = {}  # the one spelling of each sum of squares, by its value
         shown = (y for x in terms_of(theorem.link.conclusions) for y in _shown(x))
-        self.stated = {x for x in shown if x.op in ("mul", "power", "select")}
+        bodies = {x.body for x in theorem.claim.scope.definitions}
+        self.stated = {x for x in shown if x.op in ("mul", "power", "select")} - bodies
 
     def _free(self, variable: Variable) -> Term:
         """For a variable that only the proof writes. An index of the user's serves, if it is not in use."""
@@ -157,10 +165,10 @@ class Teller:
     def fact(self, fact: Fact) -> Fact:
         return self.board.typed_fact(fact.with_terms(map(self._term, fact.terms)))
 
-    def value(self, equation: Relation) -> Term:
-        """Its right side, in which the theorem may write a variable that its left side does not."""
+    def value(self) -> Term:
+        """The right side of its equation, which may write a variable that its left side does not."""
         self._declare(self.theorem)
-        return self.fact(equation).terms[1]
+        return self.fact(self.theorem.conclusion).terms[1]
 
     def _words(self, text: Text, is_asserted: bool = False) -> str:
         """What a reason quotes is checked like a line. A sentence may speak of what is only supposed."""
@@ -176,8 +184,8 @@ class Teller:
                 if is_asserted and not self.board.seems(fact):
                     raise NoWay
                 self.board.introduce(*fact.terms)
-                words.append(quoted(fact))
-        return "".join(words)
+                words.append(_NOTHING if _is_empty(fact) else quoted(fact))
+        return _without_nothing("".join(words))
 
     def _idea(self, text: Text) -> str:
         def opened(part: Term) -> Term | None:
@@ -221,7 +229,7 @@ class Teller:
                 case Goal(fact):
                     self._need(self.fact(fact))
                 case Recall(name, may_quote):
-                    self._recall(theorems()[name], may_quote)
+                    self._recall(named(name), may_quote)
                 case _:
                     assert_never(part)
         for fact in theorem.link.conclusions:

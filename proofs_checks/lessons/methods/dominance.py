@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import Order, by_rescaling, closed, finish, sight
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import asked, multiplied_out
@@ -15,6 +14,7 @@ from proofs_checks.lessons.working.notation import (
     eye,
     flip,
     inverse,
+    is_open,
     meaning,
     minus,
     monomial,

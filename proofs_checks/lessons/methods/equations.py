@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from proofs_checks.algebra.equations import as_equations
+from proofs_checks.lessons.library import finding
 from proofs_checks.lessons.library.matching import is_known
 from proofs_checks.lessons.methods import standard
-from proofs_checks.lessons.methods.moments import is_open, remember, worked
+from proofs_checks.lessons.methods.moments import remember, worked
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, calculations, multiplied_out, simplified
@@ -20,6 +21,7 @@ from proofs_checks.lessons.working.notation import (
     flip,
     holds_any,
     inverse,
+    is_open,
     is_squared_norm,
     length,
     letters,
@@ -66,7 +68,7 @@ def joined(board: Board, left: Term, right: Term) -> Chain:
     return Chain(left).then(right, "from above")
 
 
-def by_substituting(board: Board, fact: Fact, use: standard.Use) -> None:
+def by_substituting(board: Board, fact: Fact, use: finding.Use) -> None:
     """A standard result gives the value of a part, and what is left is shown with that put in."""
     board.page.builds.add(use.part)
     value = standard.told(board, use)

@@ -4,10 +4,19 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from proofs_checks.lessons.methods.equations import joined
-from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import sight
 from proofs_checks.lessons.working.board import Board, NoWay, quoted
-from proofs_checks.lessons.working.notation import UNIT, equal, length, minus, monomial, negative, over, times
+from proofs_checks.lessons.working.notation import (
+    UNIT,
+    equal,
+    is_open,
+    length,
+    minus,
+    monomial,
+    negative,
+    over,
+    times,
+)
 from theory.language import Fact, Relation, Term, subterms
 from theory.language.builders import number
 from theory.language.properties import DEFINITE, SEMIDEFINITE

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import permutations, product
 
+from proofs_checks.lessons.library import finding
 from proofs_checks.lessons.methods import calculus, samples, standard
 from proofs_checks.lessons.methods.linear import (
     Affine,
@@ -16,12 +17,12 @@ from proofs_checks.lessons.methods.linear import (
     quadratic,
     random_leaves,
 )
-from proofs_checks.lessons.methods.standard import OPEN
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, ChainStep, NoWay, quoted
 from proofs_checks.lessons.working.calculator import calculation, factored, simplified
 from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import (
+    OPEN,
     UNIT,
     Monomial,
     block,
@@ -32,6 +33,7 @@ from proofs_checks.lessons.working.notation import (
     flip,
     holds_any,
     inverse,
+    is_open,
     length,
     mean,
     meaning,
@@ -56,11 +58,6 @@ TRACE_TRICK = "the trace trick: a quadratic form is a trace, and a mean passes t
 SPLITTING = "add and subtract the mean: the cross terms have mean 0"
 LONGEST_UNNAMED = 2  # symbols of a vector that the trace trick writes again and again
 SHORT_VALUE = 14  # symbols of a value that is repeated where it is used
-
-
-def is_open(*terms: Term) -> bool:
-    """Whether they hold a moment or a derivative."""
-    return any(holds_any(term, OPEN) for term in terms)
 
 
 def _declared(board: Board, moment: Term) -> tuple[Term, str] | None:
@@ -402,7 +399,7 @@ def _in_standard_names(board: Board, u: Term, v: Term) -> tuple[Affine, Affine] 
     if leaves == [[u], [v]] or not all(x.op == "ref" and x.shape.is_scalar for part in leaves for x in part):
         return None
     for x, y in product(*leaves):
-        if not any(standard.uses(board, (C,), [C]) for C in (covariance(x, y), covariance(y, x))):
+        if not any(finding.uses(board, (C,), [C]) for C in (covariance(x, y), covariance(y, x))):
             return None
     left, right = (
         Affine([(board.neat(coefficient(whole, x)), x) for x in part], zero(whole.shape))

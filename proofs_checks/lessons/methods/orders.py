@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from proofs_checks.lessons.derivation.signs import Signs
+from proofs_checks.lessons.library.finding import applications
 from proofs_checks.lessons.library.matching import follows
 from proofs_checks.lessons.methods.equations import joined
-from proofs_checks.lessons.methods.moments import OPEN, is_open, value, worked
+from proofs_checks.lessons.methods.moments import value, worked
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
 from proofs_checks.lessons.working.calculator import asked, short_forms, simplified
 from proofs_checks.lessons.working.identities import as_inner_product, inverted
 from proofs_checks.lessons.working.notation import (
+    OPEN,
     UNIT,
     covariance,
     equal,
@@ -19,6 +21,7 @@ from proofs_checks.lessons.working.notation import (
     factors_of,
     flip,
     inverse,
+    is_open,
     length,
     mean,
     meaning,
@@ -112,6 +115,8 @@ def at_sight(board: Board, fact: Fact) -> None:
     order = closed(fact)
     if not (reason := sight(board, order.gap, order.strict)) or _projectors(board, order.gap):
         raise NoWay
+    if reason.startswith("a sum"):
+        board.hint("each term is plainly semidefinite, and a sum of such matrices is so too")
     if is_zero(order.small) and meaning(order.large) != order.large:
         chain = Chain(order.large).then(meaning(order.large), f"the definition of {quoted(order.large)}")
         return finish(board, order, chain, reason)
@@ -187,7 +192,7 @@ def by_orthogonality(board: Board, fact: Fact) -> None:
 
 
 def by_unbiasedness(board: Board, fact: Fact) -> None:
-    """The risks of two unbiased estimators are ordered as their covariances are."""
+    """The risks of two unbiased estimators are ordered as a standard result orders their covariances."""
     order = Order(fact)
     if order.large.op != order.small.op or order.large.op not in ("MSE", "MSEM"):
         raise NoWay
@@ -196,6 +201,8 @@ def by_unbiasedness(board: Board, fact: Fact) -> None:
     inner = order.like(covariance(u), covariance(v))
     if target != other or board.degree(target) or not all(map(board.seems, (*means, inner))):
         raise NoWay
+    if not applications(board, inner):
+        raise NoWay  # the values of the two risks will do as well
     for step in (*means, inner):
         board.prove(step)
     what = "their covariances" if order.large.op == "MSEM" else "the traces of their covariances"
@@ -280,6 +287,15 @@ def _insides(board: Board, large: Term, small: Term) -> Iterator[tuple[Term, Ter
         yield times(*ours[1:-1]), times(*theirs[1:-1]), why
     if s == t != UNIT and len(ours) == len(theirs) == 1 and sight(board, s, True):
         yield times(*ours), times(*theirs), f"multiply by {quoted(s)}"
+    if large.shape.is_scalar:
+        both = monomial(large), monomial(small)
+        for x in (x for x in both[0].above if x in both[1].above and sight(board, x, True)):
+            factor = power(x, min(one.above.count(x) for one in both))
+            yield (
+                board.neat(over(large, factor)),
+                board.neat(over(small, factor)),
+                f"multiply by the positive {quoted(factor)}",
+            )
     common = [x for x in summands(large) if x in summands(small)]
     if common and not (is_zero(large) or is_zero(small)):
         rests = [plus(zero(x.shape), *(y for y in summands(x) if y not in common)) for x in (large, small)]

@@ -8,7 +8,6 @@ from proofs_checks.algebra.relevance import relevant_hypotheses
 from proofs_checks.kernel.setting import Setting
 from proofs_checks.lessons.derivation.reasons import since
 from proofs_checks.lessons.methods.linear import coefficient
-from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import Order, evaluated
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
@@ -26,6 +25,7 @@ from proofs_checks.lessons.working.notation import (
     eye,
     flip,
     holds_any,
+    is_open,
     mean,
     meaning,
     minus,

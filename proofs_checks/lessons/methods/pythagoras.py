@@ -4,7 +4,6 @@ from contextlib import suppress
 from itertools import permutations
 
 from proofs_checks.lessons.methods.equations import joined
-from proofs_checks.lessons.methods.moments import is_open
 from proofs_checks.lessons.methods.orders import closed, sight
 from proofs_checks.lessons.prose import listed
 from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
@@ -20,6 +19,7 @@ from proofs_checks.lessons.working.notation import (
     flip,
     holds_any,
     inverse,
+    is_open,
     is_squared_norm,
     length,
     meaning,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from proofs_checks.kernel import Rejected
+from proofs_checks.lessons.library import finding
 from proofs_checks.lessons.methods import (
     dominance,
     equations,
@@ -146,7 +147,7 @@ def _best(board: Board, fact: Fact) -> Page | None:
     work, page = board.work, _by_method(board, fact)
     if len(board.goals) > DEEPEST_USE or board.page.builds or (page and not _is_long(board, fact, page)):
         return page
-    uses = standard.uses(board, fact.terms, subterms(fact.terms), special=True)[:MOST_USES]
+    uses = finding.uses(board, fact.terms, subterms(fact.terms), special=True)[:MOST_USES]
     methods = [partial(standard.by_theorem, special=True)]
     methods += [partial(equations.by_substituting, use=use) for use in uses]
     pages, spent = [], board.work

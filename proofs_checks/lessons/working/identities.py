@@ -82,10 +82,12 @@ def as_entry(term: Term) -> Term | None:
 
 
 def root_left(*pair: Term) -> Term | None:
-    """The root of A, if the pair is A and the inverse of that root."""
+    """The root of A or its inverse, if that is what a root and a whole power of opposite signs leave."""
     for first, second in (pair, pair[::-1]):
         if (root := inverted(first)) and root.op == "sqrt" and root.args[0] == second:
             return root
+        if second.op == "sqrt" and inverted(first) == second.args[0]:
+            return inverse(second)
     return None
 
 

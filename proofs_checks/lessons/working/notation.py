@@ -11,6 +11,7 @@ from theory.language.operators import DERIVATIVES, MOMENTS, SELECTORS
 from theory.language.terms import Use
 
 UNIT = number(1)
+OPEN = MOMENTS | DERIVATIVES | {"given"}
 HIGHEST_UNROLLED = 4  # a power of a matrix that is treated as a product
 
 
@@ -193,6 +194,11 @@ def truly_named(term: Term, scope: Scope, arguments: Mapping[str, Term] | None =
 def holds_any(term: Term, ops: Iterable[str]) -> bool:
     wanted = set(ops)
     return any(part.op in wanted for part in subterms([term]))
+
+
+def is_open(*terms: Term) -> bool:
+    """Whether they hold a moment or a derivative."""
+    return any(holds_any(term, OPEN) for term in terms)
 
 
 @lru_cache(maxsize=1 << 14)

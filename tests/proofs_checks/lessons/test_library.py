@@ -7,8 +7,8 @@ import pytest
 from proofs_checks import Verdict
 from proofs_checks.engine.checking import check_claim
 from proofs_checks.lessons import proof
-from proofs_checks.lessons.library.matching import Binding, meets
-from proofs_checks.lessons.library.reading import Recall, theorems
+from proofs_checks.lessons.library.matching import Binding, Matcher, meets
+from proofs_checks.lessons.library.reading import Recall, named, theorems
 from proofs_checks.lessons.library.telling import Teller
 from proofs_checks.lessons.methods.tutor import prepared
 from proofs_checks.lessons.prose import Prose, pieces
@@ -16,6 +16,7 @@ from proofs_checks.lessons.working.board import NoWay
 from theory.language import Size, show, terms_of
 from theory.language.binders import free_names
 
+NAMES = [x.claim.name for x in theorems()]
 DESIGN = """
 let D : m x k, full column rank
 let theta : k x 1
@@ -43,31 +44,32 @@ def lines_of(result):
     return {show(line): line.reason for line in proof(result).lines}
 
 
-@pytest.mark.parametrize("name", theorems())
+@pytest.mark.parametrize("name", NAMES)
 def test_the_kernel_proves_a_standard_result(name):
-    assert check_claim(theorems()[name].claim).verdict == Verdict.PROVED
+    assert check_claim(named(name).claim).verdict == Verdict.PROVED
 
 
-@pytest.mark.parametrize("name", theorems())
+@pytest.mark.parametrize("name", NAMES)
 def test_a_standard_proof_holds_line_by_line_and_recalls_only_what_applies(name):
-    theorem = theorems()[name]
+    theorem = named(name)
     board = (teller := teller_of(theorem)).board
     teller.tell()
     if theorem.citation:
         teller.quote(theorem.link.conclusions[0])
     assert board.page.lines
+    assert not theorem.stands_alone or theorem in theorems(Matcher(board, theorem.conclusion.terms).marks)
     for passage in (*board.page.ideas, *board.page.passages):
         for text in [passage] if isinstance(passage, str) else [x.reason for x in passage.facts]:
             words = "".join(x for x in pieces(Prose.of(text), board.scope) if isinstance(x, str))
             assert text and not set(words) & set("`^=$"), text
-    for recalled in (theorems()[x.name] for x in theorem.proof if isinstance(x, Recall)):
+    for recalled in (named(x.name) for x in theorem.proof if isinstance(x, Recall)):
         assert meets(board, recalled, teller.binding), recalled.claim.name
 
 
 @pytest.mark.parametrize("line", ["H H = 2 H -- it is idempotent", "H H = H -- `X'X = I`"])
 def test_a_false_line_or_reason_is_never_told(line):
     with pytest.raises(NoWay):
-        teller_of(replace(theorems()["hat_idempotent"], lines=(line,))).tell()
+        teller_of(replace(named("hat_idempotent"), lines=(line,))).tell()
 
 
 @pytest.mark.parametrize("model", [DECLARED, DEFINED])
