@@ -1,9 +1,12 @@
-"""The true statements that are nearest to a false one: likely edits, and forgotten hypotheses.
+"""The true statements that are nearest to a false one: likely edits, forgotten hypotheses, known results.
 
 `search` finds them, and `offers` checks stored ones again without loading the search.
 
-Guesses (`edits`, `slips`, `forgotten`) and repairs that are worked out (`derived`, `fitting`) each have a
-price. The cheapest candidate always takes the next of these tests, and most fail the first:
+There are three sources. Guesses undo a slip or add a hypothesis (`edits`, `slips`, `forgotten`). The results
+of a course (`course_rules`) are put into the author's names (`instantiating`) as a claim (`recalling`) or as
+a define (`redefining`). Values, laws and conditions are worked out (`derived`, `fitting`). Notes use only
+guesses and fitted laws. All have prices on one scale, in part by how alike two statements read (`likeness`).
+The cheapest candidate always takes the next of these tests, and most fail the first:
 
 1. Before it is typed, it is evaluated at the counterexample and at instances that all candidates share. An
    order is also tried with the variables in units far apart, since many false ones hold at whole numbers.

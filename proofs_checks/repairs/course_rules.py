@@ -1,4 +1,4 @@
-"""The results of `course_rules.claims`. Typing them all would take longer than most searches, so none is."""
+"""The results of `course_rules.claims`. They stay raw: typing them all would outlast most searches."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

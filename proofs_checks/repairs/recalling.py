@@ -33,7 +33,7 @@ WEIGHTS = {
     "function new": 0.3,
     "bloated": 0.8,  # for each time that it is as long as the author's, beyond USUAL_GROWTH
     "turned": 0.3,
-    "weaker": 0.0,
+    "weaker": 0.0,  # as positive semidefinite for positive definite
     "bound for a value": 0.5,
     "weaker, and changed": 0.9,
     "other verb": 0.07,
