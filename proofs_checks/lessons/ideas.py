@@ -19,6 +19,7 @@ _IDEAS = {
     "determinant of a product|product of those of its square|product rule for det": (
         "the determinant of a product is the product of the determinants"
     ),
+    "take the rows of the first": "an entry of a product is a row times a column",
     "multiply the blocks out": "multiply the partitioned matrices block by block",
 }
 _EQUATION = re.compile(r"`[^`]* = [^`]*`")

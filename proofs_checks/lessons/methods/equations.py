@@ -205,9 +205,10 @@ def by_multiplying(board: Board, fact: Fact) -> None:
         board.say("The blocks of the product, row by row, are")
         for i, row in enumerate(rows):
             for j, cell in enumerate(row):
-                board.write(
-                    calculation(board, board.neat(cell), eye(cell.shape.rows) if i == j else zero(cell.shape))
-                )
+                wanted = eye(cell.shape.rows) if i == j else zero(cell.shape)
+                board.write(chain := calculation(board, board.neat(cell), wanted))
+                if not chain.steps:
+                    board.say(f"The block in row {i + 1} and column {j + 1} is plainly {quoted(wanted)}.")
     else:
         board.write(calculation(board, product, eye(matrix.shape.rows)))
     board.say(

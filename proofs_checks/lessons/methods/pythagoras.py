@@ -175,7 +175,10 @@ def by_pythagoras_exactly(board: Board, fact: Fact) -> None:
             with suppress(NoWay):
                 chain = pythagoras(board, large, small.args[0], rest.args[0])
                 extra = plus(*summands(chain.end)[1:])
-                is_plain = length(extra) < 12 and board.routine.alike(extra, rest.args[0])
+                opened = replaced(
+                    rest.args[0], lambda x: meaning(x) if x.op == "ref" and x.shape.is_scalar else None
+                )
+                is_plain = length(extra) < 12 and board.routine.same(extra, opened)
                 is_plain = is_plain and holds_any(extra, ["ones"]) == any(
                     x.op == "ones" for x in visible(rest.args[0])
                 )

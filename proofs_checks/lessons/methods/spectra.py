@@ -373,7 +373,7 @@ def by_extremes(board: Board, fact: Fact) -> None:
                 t = Term("name", value="t")
                 why = (
                     f"{_diagonalised(board, A)}; so each eigenvalue `t` gives the eigenvalue "
-                    f"{quoted(_at_eigenvalue(board, left.args[0], A, t))}"
+                    f"{quoted(board.neat(_at_eigenvalue(board, left.args[0], A, t)))}"
                 )
                 return board.state(fact, f"{why} of {quoted(left.args[0])}, and that {way} their order")
     raise NoWay

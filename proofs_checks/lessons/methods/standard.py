@@ -68,6 +68,8 @@ def recalled(board: Board, moment: Term) -> Term | None:
     for fact in sorted(values, key=lambda x: length(x.right)):
         if not is_open(fact.right) and board.cites(fact):
             return fact.right
+    if moment.op == "given" and all(moment not in goal.terms for goal in board.goals):
+        return None  # inside another moment, the formula of regression is the form that serves
     for use in uses(board, (moment,), [moment]):
         if is_open(use.theorem.conclusion.terms[1]):
             continue
