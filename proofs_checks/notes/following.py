@@ -131,6 +131,8 @@ class Follower:
             denied = Relation("!=", walk.good, right)
             self.learner.doubt(denied)
             self.learner.covariance(denied, chain)
+        if right and before.term:
+            self.learner.bound(sign, before.term, right)
         left = self.term(chain.sides[0].term) if chain.law else walk.good or walk.earlier
         if right is None or left is None or not (equal or sign in ORDERS):
             is_new = False

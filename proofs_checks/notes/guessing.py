@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 
-from theory.language import Fact, Property, Relation, Statement, Term, builders, show, subterms
+from theory.language import ONE, Fact, Property, Relation, Statement, Term, builders, show, subterms, terms_of
 from theory.language.existence import existence
 from theory.language.operators import MOMENTS
 from theory.notes import trees
@@ -33,7 +33,27 @@ def contradiction(knowledge: Knowledge, built: Built) -> str:
     for needed in existence(built.claim.terms):
         if _is_singular(knowledge, needed.terms[0]):
             return f"it holds only if `{show(needed)}`, which goes against the text"
-    return wrong_sign(built, {name for name in built.meanings if knowledge[name].is_negative})
+    signed = {
+        name for name, meaning in built.meanings.items() if knowledge[name].is_negative or meaning.normal
+    }
+    return wrong_sign(built, signed)
+
+
+def narrower_shape(knowledge: Knowledge, built: Built) -> str:
+    """Why a link may not hold as it does: by making a symbol square, a row or a number, against the text."""
+    written = list(subterms(terms_of(built.claim.raw.facts))) if built.claim.raw else []
+    for name in (term.value for term in written if term.op == "name" and term.value in built.shapes.found):
+        entry, shape = knowledge[name], built.shapes.sizes.shape(built.shapes.found[name])
+        is_current = entry.shaped_in == knowledge.section or name in knowledge.oblong
+        if (said := entry.shape) and entry.firm and is_current and built.reading.memory != "all":
+            is_squared = shape.is_square and not said.is_square
+            if is_squared or any(new == ONE != old for new, old in zip(shape, said, strict=True)):
+                return f"it holds only if `{name}` is not {said}, which goes against the text"
+        if entry.kind == "vector" and not said and shape.rows == ONE != shape.cols:
+            turned = sum(term == builders.primed(builders.named(name)) for term in written)
+            if turned and any(term.op == "norm" and name in trees.names_in(term) for term in written):
+                return f"it holds only if the vector `{name}` is a row; if it is, declare it with `let`"
+    return ""
 
 
 def _scalar_factors(typed: Term) -> Iterator[str]:

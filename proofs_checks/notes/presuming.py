@@ -90,6 +90,10 @@ def customary(knowledge: Knowledge, built: Built) -> Iterator[Reading]:
     }
     # Where nothing is transposed, as in tr(A B C) = tr(C B A), nobody has used a symmetry.
     turns = any(term.op in ("transpose", "norm", *MOMENTS, *DERIVATIVES) for term in built.claim.terms)
+    grams = (builders.factors(meaning.body) for meaning in built.meanings.values() if meaning.body)
+    roots = {
+        name for parts in grams if parts[1:] == [builders.primed(parts[0])] for name in trees.names_in(*parts)
+    }
     for variable in free:
         name, symbol, term = (
             variable.name,
@@ -119,7 +123,7 @@ def customary(knowledge: Knowledge, built: Built) -> Iterator[Reading]:
                 instead[name] = Meaning(builders.primed(builders.named(twin)))
                 mirrored.append(Relation("=", term, builders.primed(builders.named(twin))))
         elif variable.shape.is_square and (
-            symbol.letter in _SYMMETRIC or (turns and rarely_turned and name in knowledge.fillings)
+            symbol.letter in _SYMMETRIC or (turns and rarely_turned and name in knowledge.fillings - roots)
         ):
             if not {"symmetric", "positive definite", "positive semidefinite", "diagonal"} & set(
                 variable.properties

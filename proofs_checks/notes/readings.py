@@ -8,7 +8,13 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.guessing import circularity, contradiction, under_logarithms, wrong_sign
+from proofs_checks.notes.guessing import (
+    circularity,
+    contradiction,
+    narrower_shape,
+    under_logarithms,
+    wrong_sign,
+)
 from proofs_checks.notes.presuming import customary, sizings, stacked
 from proofs_checks.notes.probing import Probe, probe_of
 from proofs_checks.notes.remarking import outdated, reinterpreted, undeclared
@@ -64,7 +70,7 @@ class Trial:
     givens: tuple[Given, ...] = ()
     rules: tuple[Rule, ...] = ()
     objection: str = ""  # to a guess without which it would not hold
-    is_circular: bool = False  # that guess is the claim, or empties it
+    is_empty: bool = False  # that guess is the claim or a mere special case, so it speaks for nothing
     doubt: str = ""  # why it gets no verdict though it holds: words that were not understood
 
     @property
@@ -94,7 +100,7 @@ class Outcome:
     statement: Statement
     trials: list[Trial] = field(default_factory=list)
     objection: str = ""  # to the first reading that held and was turned down
-    may_hold: bool = False  # one that was turned down was not circular
+    may_hold: bool = False  # one that was turned down was not empty
 
     @property
     def holding(self) -> Trial | None:
@@ -150,7 +156,10 @@ class Reader:
             trial.objection = contradiction(self.knowledge, trial.built)
             if trial.truth and trial.built.assuming and not trial.objection:
                 trial.objection = circularity(statement, trial.built, self.holds)
-                trial.is_circular = bool(trial.objection)
+                trial.is_empty = bool(trial.objection)
+            if trial.truth and not trial.objection:
+                trial.objection = narrower_shape(self.knowledge, trial.built)
+                trial.is_empty = bool(trial.objection)
             if trial.truth and not trial.objection:
                 trial.doubt = (
                     undeclared(self.knowledge, trial.built)
@@ -172,7 +181,7 @@ class Reader:
                 outcome.trials.append(trial)
             if trial.objection and (trial.truth or (len(outcome.trials) == 1 and trial is outcome.trials[0])):
                 outcome.objection = outcome.objection or trial.objection
-                outcome.may_hold |= not trial.is_circular
+                outcome.may_hold |= not trial.is_empty
             if outcome.holding:
                 break
         for improve in (self.without_guesses, self.simplest, self.with_signs):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from theory.language import Relation, Term, show, subterms, terms_of
+from theory.language import Relation, Term, builders, show, subterms, terms_of
 from theory.language.builders import ZERO_TERM
 from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.notes import trees
@@ -18,6 +18,7 @@ _NUMBERS = frozenset(
     ["alpha", "beta", "gamma", "theta", "kappa", "lambda", "mu", "nu", "sigma", "tau", "rho", "n", "m"]
 )  # if scalars
 _MATRICES = frozenset("ABCDHMQ")  # unless the text calls them numbers
+_VECTORS = ("vector", "column", "row")
 _AMBIGUOUS_MARK = re.compile(r"(?:'|prime|\^\{?[tT])\}?$")
 _OTHER_BASE = re.compile(r"\b[lL]og\w*\b[^.]{0,40}\bbase[ ~$-]*(?:2|10|two|ten)\b")
 
@@ -108,8 +109,23 @@ def reinterpreted(knowledge: Knowledge, built: Built) -> str:
     return next(filter(None, (_misread(knowledge, built, term) for term in subterms(terms_of(facts)))), "")
 
 
+def _dotted_vector(knowledge: Knowledge, product: Term) -> str:
+    """A vector that has a dot between it and another, and is not transposed."""
+    left, right = builders.factors(product.args[0])[-1], builders.factors(product.args[1])[0]
+    if not (left.span and right.span and left.span.source is right.span.source):
+        return ""
+    are_vectors = all(side.op == "name" and knowledge[side.value].kind in _VECTORS for side in (left, right))
+    return (
+        left.value
+        if are_vectors and "cdot" in left.span.source.text[left.span.end : right.span.start]
+        else ""
+    )
+
+
 def _misread(knowledge: Knowledge, built: Built, term: Term) -> str:
-    """Why a transpose, a logarithm or a function of capitals may not be what it is for real numbers."""
+    """Why a dot, a transpose, a logarithm or a function of capitals may not be what it is for numbers."""
+    if term.op == "mul" and (name := _dotted_vector(knowledge, term)):
+        return f"its dot may be an inner product of `{name}`; write it with a transpose, or in bold"
     is_trace = term.op == "tr" and term.args[0].op == "log"
     if not term.span or not (is_trace or term.op in ("transpose", "log", "exp", "prod")):
         return ""

@@ -9,15 +9,18 @@ from theory.notes.books import Chapter
 from theory.notes.document import Math, Prose, Reference, targets
 from theory.notes.knowledge import Given
 from theory.notes.prose import Mood
-from theory.notes.stances import Stance
+from theory.notes.stances import NEGATION, Stance, is_conditional
 from theory.notes.statements import Chain
 
 _SENTENCE_END = re.compile(r"(?<![eE]q)(?<![eE]qn)(?<![eE]qs)[.?!]\s")
+_SETS_ASIDE = re.compile(
+    rf"{NEGATION.pattern}|\b(?:unlike|contrast|compared?|cf|differs?|like|analog\w+)\b", re.I
+)
 _MOST_CITED = 3  # equations
 
 
 class Citations:
-    """A cited equation is only a guess, since its symbols may have changed, or it may be of another case."""
+    """A cited equation is only a guess, since its symbols may have changed since."""
 
     def __init__(self, chapter: Chapter) -> None:
         self.stated: dict[Math, list[Given]] = {}
@@ -30,6 +33,8 @@ class Citations:
                     waiting = [reference for reference in piece.references if reference.at >= ends[-1]]
                 else:
                     waiting += piece.references
+                if _SETS_ASIDE.search(piece.text, ends[-1] if ends else 0):
+                    waiting = []
             elif isinstance(piece, Math):
                 formulas = (
                     found.get(reference) for reference in (*piece.references, *waiting[-_MOST_CITED:])
@@ -46,6 +51,7 @@ class Citations:
         """Keeps what a labelled chain says of its two ends."""
         first, last = sides[0], sides[-1]
         is_said = chain.stance is not Stance.UNCLEAR and Mood.DENYING not in chain.mood
+        is_said &= not is_conditional(chain.topic)
         is_equation = set(chain.relations) <= {"=", ":="} and not any(side.doubtful for side in chain.sides)
         if chain.math.labels and is_said and is_equation and first and last and trees.names_in(first, last):
             self.stated.setdefault(chain.math, []).append(Given(Relation("=", first, last), chain))

@@ -269,7 +269,7 @@ class _Reader:
 
 
 def _without_open_brace(items: list[Item]) -> list[Item]:
-    """A brace that nothing closes holds a choice of cases or, with no relation before it, a system."""
+    """An open brace holds cases or, with no relation before it and no condition, a system."""
     opened: list[int] = []
     for place, item in enumerate(items):
         if item.text == "\\{":
@@ -280,7 +280,8 @@ def _without_open_brace(items: list[Item]) -> list[Item]:
         return items
     before, (brace, *inner) = items[: opened[-1]], items[opened[-1] :]
     last = next((item.text for item in reversed(before) if item.text not in ("&", "\\\\", "\\quad")), "")
-    if last and last not in (*words.ARROWS, "\\text", ":", ","):
+    has_conditions = any(item.text in (*words.ORDERS, "\\text", "\\in", "!=", ",") for item in inner)
+    if has_conditions or (last and last not in (*words.ARROWS, "\\text", ":", ",")):
         return [*before, Item("\\cases", brace.start, inner[-1].end, args=(inner,))]
     return [*before, *inner]
 

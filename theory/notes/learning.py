@@ -20,6 +20,7 @@ from theory.notes.randomness import check_conditions, is_said_random
 from theory.notes.shaping import Conflict
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain, StatedIndependence
+from theory.notes.vocabulary import ORDERS
 
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "eta", "nu", "xi", "U"])
 _COEFFICIENTS = frozenset(["beta", "theta", "alpha", "gamma", "mu"])
@@ -191,10 +192,17 @@ class Learner:
             self.accept(relation)
         return given
 
+    def bound(self, sign: str, left: Term, right: Term) -> None:
+        """After `a < 0`, `-1 < a` or `a != 0`, a symbol may be negative."""
+        low, high = (right, left) if sign in (">", ">=") else (left, right)
+        if sign == "!=" or sign in ORDERS:
+            if low.op == "name" and high == builders.ZERO_TERM:
+                self.knowledge[low.value].is_negative = True
+            elif high.op == "name" and low.op == "neg":
+                self.knowledge[high.value].is_negative = True
+
     def sign(self, relation: Relation) -> bool:
         """`lambda > 0`, and `A > 0` for a matrix."""
-        if relation.op == "<" and self.is_free(relation.left) and relation.right == builders.ZERO_TERM:
-            self.knowledge[relation.left.value].is_negative = True
         if (
             relation.op not in (">", ">=")
             or not self.is_free(relation.left)

@@ -23,6 +23,9 @@ _PRODUCT = "(?:inner |dot |scalar )?product|multiplication"
 _STAR = r"(?:\*|\\ast|\\star)"
 MARKS = {
     "a pair of brackets": _Mark(("block",), "(?!)", "(?!)", "block"),
+    "square brackets or braces": _Mark(
+        ("name", "add", "mul", "div", "neg"), "(?!)", "(?!)", "(?!)", r"^(?!(?:\\left ?)?(?:\[|\\\{))"
+    ),
     "an order": _Mark((), "(?!)", "(?!)", "semi ?definite|l[oö]e?wner"),
     "prime": _Mark(
         ("transpose",), r"'|\\prime", "primes?|dash(?:es)?|apostrophes?", _TRANSPOSE, r"(?:T|top|cal)\W*$"
@@ -96,6 +99,7 @@ _ENTRYWISE = r"(?:entry|element|component) ?wise|entry by entry"
 # A mark, by its name or a specimen, in one clause with these words, whatever the grammar.
 _OTHER_SENSES = {
     "a pair of brackets": ("brackets", "commutator|lie bracket"),
+    "square brackets or braces": ("(?:integer|integral|fractional) part|greatest integer|iverson", ""),
     "prime": ("primes?|dash(?:es)?|apostrophes?", "derivative|conjugate"),
     "^+": (
         "daggers?",
