@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from theory.language import Term, subterms
+from theory.language.builders import named
 from theory.notes.knowledge import Entry, Knowledge
-from theory.notes.scalars.trees import functions, operators
+from theory.notes.scalars.trees import BINDING, functions, operators
 
 _COUNTS = ("N", "T", "K")
 _OF_COUNTS = ("factorial", "binomial", "Gamma")
@@ -55,17 +56,23 @@ class Natures:
         if "derivative" in written or (self.knowledge.marks and (symbols_of(*sides) or functions(*sides))):
             return False
         is_integrated = not written.isdisjoint(("integral", "at"))
-        named = {part for side in sides for part in _outside_functions(side)}
-        for entry in (entry for letter in symbols_of(*named) for entry in self.entries(letter)):
-            if entry.barred or entry.function or entry.is_negative or entry.odd_word:
+        free = {part for side in sides for part in _outside_functions(side)}
+        are_numbers = bool(functions(*sides)) and not is_integrated  # whatever else they were called
+        for entry in (entry for letter in symbols_of(*free) for entry in self.entries(letter)):
+            if entry.barred or entry.function or entry.is_negative or (entry.odd_word and not are_numbers):
                 return False
-            if is_integrated and (entry.inputs or entry.special or entry.meanings[-1].body):
+            if is_integrated and (entry.inputs or entry.meanings[-1].body):
                 return False
         return self.commute(sides)
 
 
 def _outside_functions(term: Term) -> list[Term]:
-    """The symbols that are not written as the values of functions."""
+    """The free symbols that are not written as the values of functions."""
+    if term.op in BINDING:
+        body, *limits = map(_outside_functions, term.args)
+        return [part for part in body if part != named(term.value)] + [x for limit in limits for x in limit]
+    if term.op == "pow" and term.args[0] == named("e"):
+        return _outside_functions(term.args[1])
     if term.op in ("name", "unknown"):
         return [] if term.value.endswith("()") else [term]
     return [part for arg in term.args for part in _outside_functions(arg)]
