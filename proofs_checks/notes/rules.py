@@ -393,3 +393,4 @@ SOLVED = Rule("solved", 15, "with that edit it follows from the equation before 
 NO_ARROW = Rule(
     "no-arrow", -10, "no arrow says that it follows from the equation before it", "a x = b. So x = c"
 )
+GEOMETRIC = Rule("geometric", 0, "a geometric series is replaced by its sum", "sum_{k>=1} r^k = r / (1 - r)")

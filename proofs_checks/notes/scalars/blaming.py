@@ -89,7 +89,11 @@ def _likeness(term: Term) -> object:
 
 def _unknowns(term: Term) -> set[object]:
     parts = subterms([term])
-    unknown = {part.value for part in parts if part.op == "unknown"}
+    unknown = {
+        part.value
+        for part in parts
+        if part.op == "unknown" and (free_names(part) or part.value.endswith("()"))
+    }
     return unknown | {part.op for part in parts if part.op == "chance"}
 
 

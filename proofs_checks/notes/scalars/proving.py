@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from math import floor, isfinite
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
 from proofs_checks.notes.scalars.solving import comparisons
-from theory.language import Claim, Fact, Relation, Term, subterms
-from theory.language.builders import named, number, summands, toggled, total
-from theory.notes.scalars.events import monomial, powers
+from theory.language import Claim, Fact, Relation, Term, subterms, terms_of
+from theory.language.builders import ONE_TERM, applied, named, number, summands, toggled, total
 from theory.notes.scalars.translating import Symbols, Translation, label
-from theory.notes.scalars.trees import free_names, functions, operators
+from theory.notes.scalars.trees import free_names, functions, operators, replaced
+from theory.notes.trees import occurrences
+
+_ROOT_STEP = Fraction(1, 10**9)
 
 
 class Said(NamedTuple):
@@ -32,16 +35,21 @@ def _termwise(sides: list[Term]) -> list[Term]:
     return [total([toggled("neg", x.args[0]) if less else x.args[0] for less, x in side]) for side in signed]
 
 
-def _square(term: Term) -> Term | None:
-    """That of a product of roots and positive numbers."""
-    counts = dict[Term, int]()
-    for factor, count in powers(term).items():
-        is_root = (factor.op, factor.value) == ("call", "sqrt")
-        if not is_root and factor.op != "number":
-            return None
-        base = factor.args[0] if is_root else factor
-        counts[base] = counts.get(base, 0) + (count if is_root else 2 * count)
-    return monomial(counts)
+def _value(term: Term) -> float:
+    return float(Comparison(term, term).left[0])
+
+
+def _between_roots(worked: Term) -> tuple[list[Relation], list[Term]]:
+    """Bounds on the one root that it has, and what it is at each. It is monotonic between the two."""
+    roots = [part for part in subterms([worked]) if (part.op, part.value) == ("call", "sqrt")]
+    if len(roots) != 1 or occurrences(roots[0], worked) > 1 or functions(*roots[0].args):
+        return [], [worked]
+    if not isfinite(_value(roots[0]) / _ROOT_STEP):
+        return [], [worked]
+    (root,), steps = roots, floor(_value(roots[0]) / _ROOT_STEP)
+    low, high = max(steps - 1, 0) * _ROOT_STEP, (steps + 1) * _ROOT_STEP
+    bounds = [Relation("<=", number(low**2), root.args[0]), Relation("<=", root.args[0], number(high**2))]
+    return bounds, [replaced(worked, root, number(end)) for end in (low, high)]
 
 
 def _rounding(worked: Term, result: Term, is_approximate: bool) -> list[Relation] | None:
@@ -57,12 +65,12 @@ def _rounding(worked: Term, result: Term, is_approximate: bool) -> list[Relation
     low, high = value - unit / 2, value + unit / 2
     if low <= 0:
         return None
-    if "sqrt" in functions(worked) and (square := _square(worked)):
-        worked, low, high = square, low**2, high**2
-    found = Comparison(worked, worked).left[0]
-    if functions(worked) - {"abs"} or not float(low) * (1 - 1e-12) <= found <= float(high) * (1 + 1e-12):
+    bounds, ends = _between_roots(worked)
+    if functions(*ends) or not all(low * (1 - 1e-12) <= _value(x) <= high * (1 + 1e-12) for x in ends):
         return None
-    return [Relation("<=", number(low), worked), Relation("<=", worked, number(high))]
+    for end in ends:
+        bounds += [Relation("<=", number(low), end), Relation("<=", end, number(high))]
+    return bounds
 
 
 def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
@@ -74,6 +82,7 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
     used = [
         *([rules.INTERSECTIONS] if "joint" in written else []),
         *([rules.PRIMITIVE] if checks or "at" in written else []),
+        *([rules.GEOMETRIC] if translation.is_summed else []),
         *([rules.FACTORIALS] if functions(left, right) & {"factorial", "binomial", "Gamma"} else []),
     ]
     relations: list[Relation] | None = [Relation("=", sides[0], sides[1])]
@@ -87,9 +96,13 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
         return Said(None, (), tuple(used)) if used else None
     if relations is None or not all(Comparison(*check.terms).agrees for check in checks):
         return None
-    if not free_names(*sides) and any(_is_irrational(part) for part in subterms(relations[0].terms)):
+    if not free_names(*sides) and any(_is_irrational(part) for part in subterms(terms_of(relations))):
+        return None
+    ratios = [symbols.said(symbols.abstracted(ratio)) for ratio in translation.ratios]
+    if any(abs(_value(ratio)) >= 1 for ratio in translation.ratios if not free_names(ratio)):
         return None
     claim, guesses = symbols.claim([*checks, *relations])
+    guesses += tuple(Relation("<", applied("abs", x), ONE_TERM) for x in ratios if free_names(x))
     return None if claim.problem else Said(claim, guesses, tuple(used) or (rules.SCALARS,))
 
 
@@ -110,7 +123,7 @@ def follows(premise: Sequence[Term], sides: Sequence[Term]) -> Said | None:
     """An equation, on the assumption of the one before it."""
     translation, symbols = Translation([*premise, *sides]), Symbols()
     terms = list(map(symbols.abstracted, translation.sides))
-    if translation.derivatives or set(terms[:2]) == set(terms[2:]):
+    if translation.derivatives or translation.ratios or set(terms[:2]) == set(terms[2:]):
         return None
     if not any(each.agrees for each in comparisons(terms[:2], terms[2:])):
         return None

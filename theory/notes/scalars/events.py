@@ -19,6 +19,8 @@ from theory.notes.scalars.trees import (
     SURE,
     free_names,
     is_bindable,
+    monomial,
+    powers,
     replaced,
     times,
 )
@@ -92,21 +94,6 @@ def _probability(measure: str, event: Term) -> Term:
     parts = ((count, _joint(measure, each)) for each, count in _indicator(event).items())
     scaled = ((count, times([number(abs(count)), joint])) for count, joint in parts)
     return total([part if count > 0 else applied("neg", part) for count, part in scaled])
-
-
-def powers(term: Term) -> dict[Term, int]:
-    """How often a product or a quotient has each factor."""
-    if term.op not in ("mul", "div"):
-        return {} if term == ONE_TERM else {term: 1}
-    found = Counter[Term]()
-    for place, part in enumerate(term.args):
-        (found.subtract if term.op == "div" and place else found.update)(powers(part))
-    return {factor: count for factor, count in found.items() if count}
-
-
-def monomial(counts: dict[Term, int]) -> Term:
-    above, below = (times(x for x, count in counts.items() for _ in range(sign * count)) for sign in (1, -1))
-    return above if below == ONE_TERM else applied("div", above, below)
 
 
 def _mentions(factor: Term, variable: str) -> bool:

@@ -17,7 +17,7 @@ from theory.notes.items import Item, depths, flat, groups_digits, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.scalars.dots import folded
 from theory.notes.scalars.events import read_event
-from theory.notes.scalars.trees import INFINITY, SURE, called, free_names, minus, operators, times
+from theory.notes.scalars.trees import INFINITY, SURE, called, constant, free_names, minus, operators, times
 from theory.notes.scripts import is_mark, script_tokens
 from theory.notes.series import DOTS
 from theory.notes.symbols import Notation
@@ -144,6 +144,8 @@ class ScalarParser(Cursor):
     def joined(self, first: int, parts: list[Term]) -> Term:
         if DOTS in parts:
             parts = folded("prod", parts)
+        if len(parts) == 2 and parts[0].op == "decimal" and (scale := _power_of_ten(parts[1])):
+            return self.node(first, "decimal", value=tuple(scale * each for each in parts[0].value))
         return self.node(first, "mul", *parts) if parts[1:] else parts[0]
 
     def signed(self) -> Term:
@@ -514,6 +516,11 @@ class ScalarParser(Cursor):
         return (
             self.node(first, "div", term, times([number(2), variable])) if is_squared and order == 1 else term
         )
+
+
+def _power_of_ten(term: Term) -> Fraction | None:
+    count = constant(term.args[1]) if term.op == "pow" and term.args[0] == number(10) else None
+    return Fraction(10) ** int(count) if count and count % 1 == 0 and abs(count) < _LONGEST_NUMBER else None
 
 
 def _is_variable(items: Sequence[Item]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from theory.language import Term, subterms
 from theory.language.builders import named
 from theory.notes.knowledge import Entry, Knowledge
-from theory.notes.scalars.trees import BINDING, functions, operators
+from theory.notes.scalars.trees import BINDING, functions, operators, powers
 
 _COUNTS = ("N", "T", "K")
 _OF_COUNTS = ("factorial", "binomial", "Gamma")
@@ -32,17 +32,19 @@ class Natures:
         known = self.knowledge.entries
         return [known[name] for name in self.knowledge.notation.by_letter.get(letter, ()) if name in known]
 
-    def may_be_matrix(self, term: Term) -> bool:
+    def may_be_matrix(self, term: Term, numbers: set[str]) -> bool:
         return any(
-            (letter[:1].isupper() and letter not in _COUNTS and not (letter[1:] and letter.isupper()))
+            (letter[:1].isupper() and letter not in numbers and not (letter[1:] and letter.isupper()))
             or any(x.firm and x.shape and not x.shape.is_scalar for x in self.entries(letter))
             for letter in symbols_of(term)
         )
 
     def commute(self, sides: Sequence[Term]) -> bool:
         """Whether the symbols that may be matrices are only added, and multiplied by numbers."""
+        divisors = (x for part in subterms(sides) if part.op == "div" for x in powers(part.args[1]))
+        numbers = symbols_of(*(x for x in divisors if x.op == "name")).union(_COUNTS)
         for part in subterms(sides):
-            doubtful = list(map(self.may_be_matrix, part.args))
+            doubtful = [self.may_be_matrix(arg, numbers) for arg in part.args]
             is_function = part.op in ("pow", "prod") or (part.op == "call" and part.value not in _OF_COUNTS)
             if (part.op == "mul" and sum(doubtful) > 1) or (is_function and doubtful[0]):
                 return False

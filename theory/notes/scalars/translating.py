@@ -1,7 +1,7 @@
 """The scalar reading in the claim language, as far as that goes.
 
-Factorials become products, sums of a few terms are written out, and a polynomial is integrated by a primitive
-whose derivative is claimed too. All else that the language lacks is a symbol.
+Factorials become products, short and geometric sums are written out, and an integral is replaced by a
+primitive whose derivative is claimed too. All else that the language lacks is a symbol.
 """
 
 import re
@@ -34,6 +34,7 @@ from theory.notes.scalars.trees import (
     free_names,
     linear,
     minus,
+    powers,
     replaced,
     times,
 )
@@ -93,12 +94,31 @@ def _coefficients(term: Term, letter: str) -> list[Term] | None:
     return found
 
 
+def _growth(term: Term, letter: str) -> list[tuple[Term, Term]] | None:
+    """If the letter stands only in linear exponents of its factors: their bases, each with its slope."""
+    found = []
+    for factor, count in powers(term).items():
+        if letter not in free_names(factor):
+            continue
+        is_exp = (factor.op, factor.value) == ("call", "exp")
+        if not is_exp and (factor.op != "pow" or letter in free_names(factor.args[0])):
+            return None
+        if len(coefficients := _coefficients(factor.args[-1], letter) or []) != 2:
+            return None
+        found.append(
+            (named("e") if is_exp else factor.args[0], times([_signed(Fraction(count)), coefficients[1]]))
+        )
+    return found
+
+
 class Translation:
     """Of the sides of one link. `primitives` are the formulas that its evaluation bars stand on."""
 
     def __init__(self, sides: Iterable[Term]) -> None:
         self.primitives = [part.args[0] for part in subterms(sides) if part.op == "at"]
         self.derivatives: list[tuple[Term, Term]] = []  # each with what it is claimed to be
+        self.ratios: list[Term] = []  # of the geometric series that have to converge
+        self.is_summed = False  # a geometric series was
         self.sides = self.without_gammas([self.written_out(side) for side in sides])
 
     def written_out(self, term: Term) -> Term:
@@ -115,7 +135,14 @@ class Translation:
             raise Unreadable("it is too long when it is written out")
         if term.op == "at":
             return _at(args[0], term.value, args[1])
-        if term.op == "integral" and args[1:] and (primitive := self.primitive(args[0], term.value)):
+        if term.op == "sum" and args[1:] and (growth := _growth(args[0], term.value)):
+            return self.geometric(Term("sum", tuple(args), term.value), growth)
+        if (
+            term.op == "integral"
+            and args[1:]
+            and INFINITY not in subterms(args)
+            and (primitive := self.primitive(args[0], term.value))
+        ):
             self.derivatives.append((Term("derivative", (primitive, named(term.value))), args[0]))
             return minus(_at(primitive, term.value, args[2]), _at(primitive, term.value, args[1]))
         if term.op == "call" and term.value in ("factorial", "binomial"):
@@ -123,6 +150,16 @@ class Translation:
             whole, *parts = (called("Gamma", applied("add", count, ONE_TERM)) for count in counts)
             return applied("div", whole, times(parts)) if parts else whole
         return Term(term.op, tuple(args), term.value)
+
+    def geometric(self, series: Term, growth: list[tuple[Term, Term]]) -> Term:
+        body, first, last = series.args
+        ratio, self.is_summed = times(applied("pow", *pair) for pair in growth), True
+        ends = _at(body, series.value, first)
+        if last == INFINITY:
+            self.ratios.append(ratio)
+        else:
+            ends = minus(ends, _at(body, series.value, applied("add", last, ONE_TERM)))
+        return applied("div", ends, minus(ONE_TERM, ratio))
 
     def few_values(self, series: Term) -> range:
         first, last = map(constant, series.args[1:]) if series.args[1:] else (None, None)
@@ -137,10 +174,12 @@ class Translation:
             for part in subterms([written[0]])
             if part.op in ("div", "unknown", "call") or (part.op == "pow" and part.args[0] != named("e"))
         )
+        if (growth := _growth(integrand, letter)) and all(base == named("e") for base, _ in growth):
+            return applied("div", integrand, total([slope for _, slope in growth]))
         if (coefficients := _coefficients(integrand, letter)) is None:
             return written[0] if is_smooth else None
-        powers = ((number(k), c) for k, c in enumerate(coefficients, 1) if c != ZERO_TERM)
-        return total([applied("div", times([c, applied("pow", named(letter), k)]), k) for k, c in powers])
+        parts = ((number(k), c) for k, c in enumerate(coefficients, 1) if c != ZERO_TERM)
+        return total([applied("div", times([c, applied("pow", named(letter), k)]), k) for k, c in parts])
 
     def without_gammas(self, sides: list[Term]) -> list[Term]:
         """`Gamma(x + 2)` is `(x + 1) x Gamma(x)`, where `x` is the least argument of its kind."""

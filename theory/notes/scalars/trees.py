@@ -1,5 +1,6 @@
 """Small operations on the terms of the scalar reading."""
 
+from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -58,6 +59,21 @@ def is_numeric(*terms: Term) -> bool:
 
 def replaced(term: Term, old: Term, new: Term) -> Term:
     return rebuilt(term, lambda part: new if part == old else None)
+
+
+def powers(term: Term) -> dict[Term, int]:
+    """How often a product or a quotient has each factor."""
+    if term.op not in ("mul", "div"):
+        return {} if term == ONE_TERM else {term: 1}
+    found = Counter[Term]()
+    for place, part in enumerate(term.args):
+        (found.subtract if term.op == "div" and place else found.update)(powers(part))
+    return {factor: count for factor, count in found.items() if count}
+
+
+def monomial(counts: dict[Term, int]) -> Term:
+    above, below = (times(x for x, count in counts.items() for _ in range(sign * count)) for sign in (1, -1))
+    return above if below == ONE_TERM else applied("div", above, below)
 
 
 def linear(term: Term) -> dict[Term, Fraction]:
