@@ -92,7 +92,7 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
         relations, used = _rounding(worked, result, is_approximate), [*used, rules.ROUNDED]
     elif not Comparison(*sides).agrees:
         return None
-    elif sides[0] == sides[1] and free_names(*sides) and not checks:
+    elif symbols.said(sides[0]) == symbols.said(sides[1]) and free_names(*sides) and not checks:
         return Said(None, (), tuple(used)) if used else None
     if relations is None or not all(Comparison(*check.terms).agrees for check in checks):
         return None
@@ -102,7 +102,9 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
     if any(abs(_value(ratio)) >= 1 for ratio in translation.ratios if not free_names(ratio)):
         return None
     claim, guesses = symbols.claim([*checks, *relations])
-    guesses += tuple(Relation("<", applied("abs", x), ONE_TERM) for x in ratios if free_names(x))
+    guesses += tuple(
+        Relation("<", applied("abs", x), ONE_TERM) for x in dict.fromkeys(ratios) if free_names(x)
+    )
     return None if claim.problem else Said(claim, guesses, tuple(used) or (rules.SCALARS,))
 
 

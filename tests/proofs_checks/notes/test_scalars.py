@@ -45,7 +45,7 @@ PAIRS = [
     (r"\int_0^{2\pi} \sin^2 u \, du = \pi", None, r"= \pi", r"= 2 \pi", "slip"),
     (r"\frac{d}{du} \cos(a u) = -a \sin(a u)", None, "-a", "a", "slip"),
     (r"\sum_{k=0}^\infty \frac{m^k}{k!} = e^m", None, "e^m", "e^{-m}", "slip"),
-    (r"\sum_{k=0}^\infty a r^{k+2} = \frac{a r^2}{1 - r}", "conditional", "k=0", "k=1", "slip"),
+    (r"\sum_{k=0}^\infty a r^{k+2} = r^2 \frac{a}{1 - r}", "conditional", "k=0", "k=1", "slip"),
     (r"P(A \cup B) + P(A \cap B) = P(A) + P(B)", "proved", r"B) + P(A \cap", r"B) - P(A \cap", "slip"),
     (r"P(A \cap B^c) + P(A \cap B) = P(A)", "proved", r"+ P(A \cap", r"+ P(A \cup", "slip"),
     (r"P(A) = P(A | B) P(B) + P(A | \bar B) P(\bar B)", "conditional", r"P(\bar B)", "P(B)", "slip"),

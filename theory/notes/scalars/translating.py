@@ -237,7 +237,7 @@ class Symbols:
         """An `abstracted` term in the claim language."""
         args = list(map(self.said, term.args))
         if term.op == "mul":
-            return builders.chained(args)
+            return builders.chained([arg for arg in args if arg != ONE_TERM] or [ONE_TERM])
         if term.op == "derivative":
             return applied("diff", *args)
         if term.op == "pow" and (count := constant(term.args[1])) is not None and count % 1 == 0:
