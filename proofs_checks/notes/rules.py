@@ -347,6 +347,12 @@ TURNED_SIGN = Rule(
     "it holds the other way round, for every joint law that was tried",
     "log E[x] <= E[log x]",
 )
+DIVERGENCE = Rule(
+    "divergence",
+    50,
+    "it is not the entropy of a normal law, or the divergence between two",
+    "H(x) = log(2 pi e sigma) / 2",
+)
 OUTCOMES = Rule(
     "outcomes", 55, "it is one slip away from the likelihood of a binary outcome", "y log p + (1 - y) log p"
 )

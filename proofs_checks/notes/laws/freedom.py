@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
-from proofs_checks.notes.laws.kernels import monomial
+from proofs_checks.notes.laws.kernels import is_difference, monomial
 from proofs_checks.notes.laws.near import alarm, spelled
 from proofs_checks.notes.laws.points import DRAWS, USUAL_COUNTS, Point
 from theory.language import Span, Term, builders, subterms
@@ -14,6 +14,7 @@ from theory.notes.symbols import Notation
 
 _SUM_OF_SQUARES, _MEAN_SQUARE = re.compile("[RTE]SS|SS[A-Z]?"), re.compile("MS[A-Z]?")
 _COUNTING = frozenset("nNmpqkKdrTIJLabcg")
+_CENTRES = ("mu", "bar x", "bar X", "bar y", "bar Y")
 _HALF = Fraction(1, 2)
 
 
@@ -66,6 +67,8 @@ class Freedom:
         others = [base for base in self.rest if base not in scales]
         if self.subject.op == "add":
             return self.of_squares(freedom)
+        if [base.op for base in others] == ["sum"] and self.rest[others[0]] == 1 and not self.counts:
+            return self.of_series(others[0], freedom)
         if len(others) != 1 or len(scales) > 1 or self.number != 1 or set(self.counts.values()) - {1}:
             return None
         letter, power = self.letter(others[0]), self.rest[others[0]]
@@ -86,6 +89,38 @@ class Freedom:
         # The estimate by maximum likelihood is scaled by the whole sample size.
         if len(self.counts) == 1 and not is_sum and trees.has_op(count := next(iter(self.counts)), "neg"):
             return self.mismatch(count, freedom) if self.gaps(count, freedom) != {0} else None
+        return None
+
+    def of_series(self, series: Term, freedom: Term) -> Blame | None:
+        """A sum of the squares of `Z_i`, or of `(X_i - m) / sigma`."""
+        powers = monomial(self.subject, ("sum",)).powers
+        spreads = [powers.pop(base) for base in list(powers) if self.letter(base) == "sigma"]
+        if len(powers) != 1 or self.number != 1:
+            return None
+        ((base, power),) = powers.items()
+        centre = (
+            base.args[1].args[0]
+            if is_difference(base) and len(base.args) == 2 and base.args[1].args
+            else None
+        )
+        if not (self.letter(centre) in _CENTRES if centre else self.letter(base) in ("z", "Z")):
+            return None
+        if power == 1:
+            return alarm([rules.UNSCALED], self.span, "the terms of this sum are no squares")
+        if centre and spreads == [-1]:
+            return alarm(
+                [rules.UNSCALED],
+                self.span,
+                "a sum of squares is divided by the variance, and not by its root",
+            )
+        if not (centre and series.value.size and spreads == [-2]):
+            return None
+        size = builders.size_term(series.value.size)
+        if self.gaps(size, freedom) == {1 if self.letter(centre) == "mu" else 0}:
+            message = (
+                "squares about the sample mean lose one degree of freedom, and those about a known mean none"
+            )
+            return alarm([rules.FREEDOM, rules.LOOSE_COUNT], self.span, message)
         return None
 
     def of_squares(self, freedom: Term) -> Blame | None:

@@ -12,6 +12,7 @@ from proofs_checks.notes.laws.balance import lost_logarithm, misplaced_logarithm
 from proofs_checks.notes.laws.binary import odd_logistic, odd_outcomes
 from proofs_checks.notes.laws.blocks import Blocks
 from proofs_checks.notes.laws.conditioning import Conditional, Conditioner
+from proofs_checks.notes.laws.divergences import wrong_divergence
 from proofs_checks.notes.laws.freedom import Freedom
 from proofs_checks.notes.laws.identities import broken_identity, turned_inequality
 from proofs_checks.notes.laws.kernels import odd_kernel, unturned
@@ -195,6 +196,7 @@ class Inspector:
 
     def of_moments(self, row: Row) -> Iterator[Blame | None]:
         yield self.variables.blame(row)
+        yield wrong_divergence(row)
 
     def of_conditional_density(self, chain: Chain, head: Term, right: Term) -> Iterator[Blame | None]:
         """`p(x | y) = N(x | m, V)`."""

@@ -178,6 +178,8 @@ class _Formula:
         squares = [standard.SQUARES] if self.is_normal and (leniently or self.is_sum_of_squares(name)) else []
         if leniently and self.row.notation.symbol(name).letter in ("x", "y", "Y", "X", "mu"):
             squares = squares if self.is_sum_of_squares(name) else []
+        if leniently and self.row.notation.symbol(name).letter.upper() in ("E", "J"):
+            squares.append(standard.HALF_SQUARES)
         if leniently:
             return [*_CONTINUOUS, *_DISCRETE, *squares]
         if name in self.whole:

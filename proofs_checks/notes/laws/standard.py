@@ -31,6 +31,7 @@ OUTCOMES = Support(np.arange(2.0), 1.0)
 _SIDE = np.arange(-4.5, 5.5, 2 * _STEP)
 PLANE = Support(np.array(np.meshgrid(_SIDE, _SIDE)).reshape(2, -1), (2 * _STEP) ** 2)
 SQUARES = Support(POSITIVES.points**2, 2 * POSITIVES.weights)  # of a normal variable, by that variable
+HALF_SQUARES = Support(SQUARES.points / 2, SQUARES.weights)
 
 
 @np.vectorize(otypes=[float])

@@ -156,6 +156,13 @@ PAIRS = [
     ("So", r"H(X \mid Y) \le H(X)", r"\le", r"\ge", "query"),
     ("Take", r"\hat p \pm z_{\alpha/2} \sqrt{\frac{\hat p (1 - \hat p)}{n}}", "1 - ", "1 + ", "slip"),
     ("Take", r"\hat y_0 \pm t^* s \sqrt{1 + \frac1n + \frac{(x_0 - \bar x)^2}{S_{xx}}}", ")^2", ")", "slip"),
+    ("So", r"KL(q \| p) = \frac12 \sum_{j=1}^J (\mu_j^2 + \sigma_j^2 - 1 - \log \sigma_j^2)",
+     "- 1", "+ 1", "slip"),
+    ("So", r"D_{KL}(q \| p) = \log \frac{\sigma_2}{\sigma_1} - \frac12"
+     r" + \frac{\sigma_1^2 + (\mu_1 - \mu_2)^2}{2 \sigma_2^2}", "{2 ", "{", "slip"),
+    ("So", r"H(x) = \frac12 \log(2 \pi e \sigma^2)", "^2", "", "slip"),
+    ("So", r"\sum_{i=1}^k Z_i^2 \sim \chi^2_k", "i^2", "i", "query"),
+    ("So", r"\sum_{i=1}^n (Y_i - \bar Y)^2 / \sigma^2 \sim \chi^2_{n-1}", "{n-1}", "n", "query"),
 ]  # fmt: skip
 
 
@@ -212,6 +219,7 @@ def test_a_derived_law_is_proved_with_its_guesses_listed(notes, lead, formula, v
         ("So", r"E[X] = \sum_{i=1}^n p_i"),
         ("So", r"f(x) \propto x^a e^{\eta x}"),
         (r"Let $X \sim Bernoulli(p)$. For a geometric law,", r"E[X] = 1 / p"),
+        ("So", r"\log p(t | w, b) = \frac{N}{2} \log b - \frac{N}{2} \log 2 \pi - b E_D(w)"),
         ("So", r"k(x, y) = \exp(-(x - y)^2 / \sigma^2)"),
         ("So", r"p(y \mid r) \propto r^y e^{-r} / y! \propto r^y e^{-r}"),
     ],
