@@ -114,7 +114,9 @@ def _are_alike(one: Symbol, other: Symbol) -> bool:
 
 
 def _is_absurd(part: Term, notation: Notation) -> bool:
-    """The inverse of a vector, or the square of a sum of squares."""
+    """The inverse of a vector, the square of a sum of squares, or `a - a`."""
+    if part.op == "add":
+        return any(term.op == "neg" and term.args[0] in part.args for term in part.args)
     if part.op == "power":
         return part.args[0].op == "add" and any(map(_is_quadratic, part.args[0].args))
     if part.op != "inverse":
@@ -141,7 +143,7 @@ def edits(
         for _, build in islice(Walk(kinds[rule], words).of_side(term, lambda new: new), _EDITS_OF_A_KIND):
             new = build()
             is_of_whole = new.args and builders.flattened(new.args[0]) == whole
-            if rule in (rules.MARK, rules.EXPONENT) and absurdities(new) > absurdities(term):
+            if rule in (rules.MARK, rules.EXPONENT, rules.NAME) and absurdities(new) > absurdities(term):
                 continue
             if rule in (rules.SIGN, rules.NUMBER) or not is_of_whole:
                 yield Edit(rule, term, new)

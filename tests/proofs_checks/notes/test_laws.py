@@ -220,6 +220,7 @@ def test_a_derived_law_is_proved_with_its_guesses_listed(notes, lead, formula, v
         ("So", r"f(x) \propto x^a e^{\eta x}"),
         (r"Let $X \sim Bernoulli(p)$. For a geometric law,", r"E[X] = 1 / p"),
         ("So", r"\log p(t | w, b) = \frac{N}{2} \log b - \frac{N}{2} \log 2 \pi - b E_D(w)"),
+        ("So", r"p(y) = (2\pi)^{-n/2} |V|^{-n/2} e^{-tr[(S + n (m - \hat m)(m - \hat m)') V^{-1}] / 2}"),
         ("So", r"k(x, y) = \exp(-(x - y)^2 / \sigma^2)"),
         ("So", r"p(y \mid r) \propto r^y e^{-r} / y! \propto r^y e^{-r}"),
     ],
