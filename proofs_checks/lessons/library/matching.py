@@ -213,6 +213,12 @@ def _fitted(
     return new
 
 
+def _scales(law: Term) -> list[Term]:
+    """The factors of its scalar, each with its power, where there are several: `g` and `s^2` in `g s^2 V`."""
+    above = monomial(law).above
+    return [power(x, above.count(x)) for x in dict.fromkeys(above)] if len(set(above)) > 1 else []
+
+
 def _is_round(term: Term) -> bool:
     """A multiple of `I`, for which a proof about any covariance is a detour."""
     return not term.shape.is_scalar and term.shape.is_square and not monomial(term).word
@@ -232,6 +238,7 @@ class Matcher:
         around = subterms([*terms, *laws, *terms_of(supposed)])
         variables = [x for x in around if x.op == "var"]
         self.laws = [y for x in laws for y in (x, monomial(x).scalar, monomial(x).matrix)]
+        self.laws += [y for x in laws for y in _scales(x)]
         self.laws += [flip(x.covariance) for x in board.scope.correlations]
         named = [x for x in self.parts if x.op == "ref" and not x.shape.is_scalar]
         inverted = [x.args[0] for x in self.parts if x.op in ("inverse", "det")]
