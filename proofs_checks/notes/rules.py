@@ -392,9 +392,6 @@ LOST_FUNCTION = Rule(
     "stray-function", 45, "it holds without a logarithm or a factorial", "n! / (n - 1)! = n!"
 )
 EVENT = Rule("event", 55, "it holds with one event changed", "P(A or B) = P(A) + P(B) - P(A or B)")
-VALUES = Rule(
-    "values", 0, "its symbols have the numbers that they were last given", "p = 0.3, so 1 - p = 0.7"
-)
 SOLVED = Rule("solved", 15, "with that edit it follows from the equation before it", "a x = b, so x = a / b")
 NO_ARROW = Rule(
     "no-arrow", -10, "no arrow says that it follows from the equation before it", "a x = b. So x = c"

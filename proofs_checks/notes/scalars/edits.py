@@ -79,6 +79,8 @@ def _of_factor(term: Term, names: Sequence[Term]) -> Iterator[Change]:
         yield rules.EXPONENT, applied("pow", term, _TWO), "the square of `{}`"
         yield rules.EXPONENT, called("sqrt", term), "the root of `{}`"
     for new in (new for new in names if new != term) if term in names else ():
+        if new.value.startswith("bar ") != term.value.startswith("bar "):
+            continue  # under a sum, a mean may well stand for its terms
         is_alike = _letter(new) == _letter(term)
         yield rules.NAME if is_alike else rules.OTHER_NAME, new, f"`{_typed(new)}` for `{{}}`"
     if term.op == "add":

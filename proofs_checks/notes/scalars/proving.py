@@ -1,6 +1,6 @@
 """The claim that a link of the scalar reading makes, where the claim language can say enough of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from math import floor, isfinite
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
 from proofs_checks.notes.scalars.solving import comparisons
 from theory.language import Claim, Fact, Relation, Term, subterms, terms_of
-from theory.language.builders import ONE_TERM, applied, named, number, summands, toggled, total
-from theory.notes.scalars.translating import Symbols, Translation, label
+from theory.language.builders import ONE_TERM, applied, number, summands, toggled, total
+from theory.notes.scalars.translating import Symbols, Translation
 from theory.notes.scalars.trees import free_names, functions, operators, replaced
 from theory.notes.trees import occurrences
 
+_LEAST_ROUNDED = 10  # units of its last digit: nobody rounds to one digit with an equals sign
+_TIE = Fraction(1, 10**6)  # of that unit. A tie may be a slip, whichever way it went
 _ROOT_STEP = Fraction(1, 10**9)
 
 
@@ -63,10 +65,10 @@ def _rounding(worked: Term, result: Term, is_approximate: bool) -> list[Relation
     else:
         return None
     low, high = value - unit / 2, value + unit / 2
-    if low <= 0:
+    if value < (1 if is_approximate else _LEAST_ROUNDED) * unit:
         return None
     bounds, ends = _between_roots(worked)
-    if functions(*ends) or not all(low * (1 - 1e-12) <= _value(x) <= high * (1 + 1e-12) for x in ends):
+    if functions(*ends) or not all(low + unit * _TIE < _value(x) < high - unit * _TIE for x in ends):
         return None
     for end in ends:
         bounds += [Relation("<=", number(low), end), Relation("<=", end, number(high))]
@@ -110,15 +112,6 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
 
 def _is_irrational(term: Term) -> bool:
     return term.op == "pow" and term.args[1].op not in ("number", "neg")
-
-
-def given(values: Mapping[Term, Term]) -> tuple[Fact, ...]:
-    """That each symbol has its number."""
-    symbols, sides = Symbols(), Translation(values.values()).sides
-    return tuple(
-        Relation("=", named(label(symbol)), symbols.said(symbols.abstracted(value)))
-        for symbol, value in zip(values, sides, strict=True)
-    )
 
 
 def follows(premise: Sequence[Term], sides: Sequence[Term]) -> Said | None:

@@ -11,7 +11,7 @@ from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.scalars.blaming import blame, unsolved
 from proofs_checks.notes.scalars.comparing import Comparison
-from proofs_checks.notes.scalars.proving import Said, follows, given, said
+from proofs_checks.notes.scalars.proving import Said, follows, said
 from proofs_checks.notes.scalars.rows import Row
 from proofs_checks.notes.scalars.solving import comparisons, may_follow, with_estimates
 from theory.language import Fact, Relation, Scope, Statement, Term, make_claim, subterms
@@ -23,7 +23,7 @@ from theory.notes.scalars.events import by_intersections, ratio
 from theory.notes.scalars.grammar import Option
 from theory.notes.scalars.memory import Memory
 from theory.notes.scalars.natures import Natures, symbols_of
-from theory.notes.scalars.trees import BINDING, is_numeric, operators, times
+from theory.notes.scalars.trees import BINDING, free_names, is_numeric, operators, times
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain
 
@@ -42,6 +42,12 @@ def _in_measures(sides: list[Term]) -> Iterator[tuple[list[Term], tuple[Fact, ..
     if others and _OF_BAYES.issuperset([first, *others]):
         guesses = tuple(Relation("=", named(first), named(other)) for other in others)
         yield [rebuilt(side, renamed) for side in sides], guesses
+
+
+def _is_likelihood(chance: Term) -> bool:
+    """Whether it is that of data given a parameter, and so may be taken as a function of the parameter."""
+    event, given = map(free_names, chance.args)
+    return not any(letter[1:] for letter in event) and (any(letter[1:] for letter in given) or "w" in given)
 
 
 def _hold(finding: Finding, found: Said, guesses: tuple[Fact, ...] = ()) -> None:
@@ -79,10 +85,11 @@ class Reckoner:
                         self.link(
                             row, place, finding, may_blame=not (place and findings[place - 1].suspected)
                         )
-        is_equation = set(chain.relations) <= {"=", ":="}
-        if is_equation or chain.relations[0] == "=":
+        is_asserted = Mood.DENYING not in chain.mood and chain.stance is not Stance.UNCLEAR
+        is_equation = is_asserted and set(chain.relations) <= {"=", ":="}
+        if chain.relations[0] in ("=", ":="):
             count = len(list(takewhile({"=", ":="}.__contains__, chain.relations)))
-            self.memory.learn([term for term, _ in row.read(None)[: count + 1]])
+            self.memory.learn([term for term, _ in row.read(None)[: count + 1 if is_asserted else 1]])
         if not chain.aside:
             self.previous = row if is_equation and not any(each.suspected for each in findings) else None
 
@@ -112,7 +119,12 @@ class Reckoner:
             if Comparison(*sides).agrees:
                 return
             if any(each.agrees for each in comparisons(premise, sides)):
-                is_plain = option is None and not finding.doubt and self.natures.are_plain([*premise, *sides])
+                is_plain = (
+                    option is None
+                    and not finding.doubt
+                    and self.natures.are_plain([*premise, *sides])
+                    and not row.may_be_other(sides)
+                )
                 if is_plain and (found := follows(premise, sides)):
                     _hold(finding, found)
                 return
@@ -120,34 +132,21 @@ class Reckoner:
             commutes = self.natures.commute([*premise, *readings[None]])
             finding.suspect(unsolved(row, premise, readings[None], commutes))
 
-    def worked_example(self, row: Row, place: int, finding: Finding) -> None:
-        """With the numbers that its symbols were last given. Those may be stale, so nothing is blamed."""
-        written = row.readings(place)[None]
-        sides, used = self.memory.with_values(written)
-        if (
-            not (is_numeric(*sides) and any(map(is_numeric, written)))
-            or any(side in used for side in written)
-            or finding.slip
-        ):
-            return
-        compared = Comparison(*sides)
-        if compared.agrees and (found := said(*compared.sides, row.chain.relations[place] != "=")):
-            _hold(finding, found._replace(rules=(*found.rules, rules.VALUES)), given(used))
-
     def equation(self, row: Row, place: int, finding: Finding, may_blame: bool) -> None:
         """Any reading can excuse it, but only the likeliest can give it a claim."""
         readings, is_approximate = row.readings(place), row.chain.relations[place] == "\\approx"
+        if is_approximate and not is_numeric(*readings[None]):
+            return
         is_false = self.is_false(readings)
-        if not is_numeric(*readings[None]) and (is_approximate or is_false):
-            self.worked_example(row, place, finding)
-            if is_approximate or finding.claim:
-                return
         if is_numeric(*readings[None]) and not (finding.slip and may_blame and is_false):
             _acquit(finding)
         likeliest = [] if is_false else [readings[x] for x in (None, Option.LOW_POWER) if x in readings]
         for sides, guesses in (way for written in likeliest for way in _in_measures(written)):
             if (compared := Comparison(*sides)).agrees:
-                self.agree(finding, sides, said(*compared.sides, is_approximate), guesses)
+                if "chance" in operators(*sides) and not free_names(*compared.sides):
+                    return  # a law sums to 1
+                if not row.may_be_other(sides):
+                    self.agree(finding, sides, said(*compared.sides, is_approximate), guesses)
                 return
         if may_blame and not finding.slip and is_false:
             finding.suspect(blame(row, place, readings[None], self.natures.commute(readings[None])))
@@ -188,10 +187,15 @@ class Reckoner:
     def proportion(self, row: Row, place: int, finding: Finding) -> None:
         """In the events of the probability that the chain starts with."""
         head, written = row.read(None)[0][0], row.readings(place).get(None)
-        if not (head and head.op == "chance" and written) or finding.slip:
+        if (
+            not (head and head.op == "chance" and written)
+            or finding.slip
+            or row.may_be_other(written)
+            or _is_likelihood(head)
+        ):
             return
         for sides, guesses in _in_measures(written):
             left, right = map(by_intersections, sides)
-            if (factor := ratio(left, right, head.args[0])) and (found := said(left, times([factor, right]))):
+            if (factor := ratio(left, right, head)) and (found := said(left, times([factor, right]))):
                 _hold(finding, found._replace(rules=(*found.rules, rules.CONSTANT_RATIO)), guesses)
                 return

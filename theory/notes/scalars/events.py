@@ -118,6 +118,9 @@ def _marginal(series: Term) -> Term | None:
     summed = [event for event in joint.args if _overlaps(event, variable)]
     if len(summed) != 1 or not re.fullmatch(rf"([\w{{}}]+=)?{re.escape(variable)}", summed[0].value[0]):
         return None
+    is_mass = joint.value.startswith("P") and "=" in summed[0].value[0]
+    if (is_mass and series.op == "integral") or (joint.value.startswith("P") and variable[0] in "ABEF"):
+        return None  # it is no density, or those are events and no values
     return replaced(series.args[0], joint, _joint(joint.value, frozenset(joint.args) - {*summed}))
 
 
@@ -137,10 +140,16 @@ def by_intersections(term: Term) -> Term:
     return new
 
 
-def ratio(left: Term, right: Term, subject: Term) -> Term | None:
-    """That of two products of `joint` laws, if it does not vary with the events of the `subject`."""
+def ratio(left: Term, right: Term, head: Term) -> Term | None:
+    """That of two products of `joint` laws, if it varies only with the conditions of the chance `head`."""
     counts = powers(applied("div", left, right))
-    variables = [part.value[0].split("=")[0] for part in subterms([subject]) if part.op == "event"]
-    if all(x.op == "joint" and not any(_mentions(x, variable) for variable in variables) for x in counts):
+    variables = [part.value[0].split("=")[0] for part in subterms(head.args[:1]) if part.op == "event"]
+    conditions = set(subterms(head.args[1:]))
+    if all(
+        x.op == "joint"
+        and conditions.issuperset(x.args)
+        and not any(_mentions(x, variable) for variable in variables)
+        for x in counts
+    ):
         return monomial(counts)
     return None

@@ -317,6 +317,8 @@ class ScalarParser(Cursor):
             if not set(tokens).isdisjoint(self.summed):
                 raise Unreadable("its subscript may be an index")
             return f"_{plain(below)}" if below else "", []
+        if any(item.text in OPENERS for item in below):  # as of an order statistic
+            return "_" + "".join(x.text for x in below if x.text in OPENERS) + "]", [self.read(below)]
         parts = split(below, ",")
         if len(parts) == 1 and all(item.letter or item.text.isdigit() for item in below):
             parts = [[item] for item in below]
@@ -324,6 +326,8 @@ class ScalarParser(Cursor):
 
     def takes_argument(self, core: Item, above: list[list[Item]]) -> bool:
         inner = self.ahead()
+        if core.letter == "sigma" and above and any(item.letter.isupper() for item in inner[:1]):
+            raise Unreadable("it may hold a variance")
         if inner and "-1" in map(plain, above) and (len(inner) == 1 or core.letter in _FUNCTIONS):
             raise Unreadable("it may hold an inverse function")
         if self.item.text == "[" and not core.word and len(inner) < 4:
@@ -355,12 +359,14 @@ class ScalarParser(Cursor):
             return None
         event, *given = map(read_event, _at_first_bar(self.bracketed()))
         texts = [part.value[0] for part in subterms([event, *given]) if part.op == "event"]
-        if len({re.sub(r"'|\^\{prime\}", "", text) for text in texts}) < len(set(texts)) or (
+        if len({re.sub(r"'|\^\{(?:prime|\*)\}", "", text) for text in texts}) < len(set(texts)) or (
             given and event in subterms(given)
         ):
             raise Unreadable("it may be the chance of a move")
-        named_below = {item.letter.lower() for item in below if item.letter}
-        is_of_variables = named_below == {item.letter.lower() for item in inner if item.letter}
+        subscript, arguments = (
+            [x.letter.lower() or "|" for x in each if x.letter or x.text == "|"] for each in (below, inner)
+        )
+        is_of_variables = subscript == arguments
         measure = ("P" if name in ("Pr", "Prob") else name) + ("" if is_of_variables else plain(below))
         term = self.node(first, "chance", event, given[0] if given else SURE, value=measure)
         return self.powers(first, term, self.scripts()[1])
@@ -431,8 +437,10 @@ class ScalarParser(Cursor):
         letter, ends = plain(index), [*map(self.read, [*start, *above])]
         if start and not above and below[1].text == ">=":
             ends.append(INFINITY)
+        elif start and not above:
+            raise Unreadable("the range of its sum is not clear")
         elif len(ends) == 1:
-            ends = [ONE_TERM, *ends] if above else []
+            ends = [ONE_TERM, *ends]
         outer, self.summed = self.summed, [*self.summed, letter]
         body = self.with_further_terms(letter)
         self.summed = outer
@@ -528,7 +536,9 @@ def _is_variable(items: Sequence[Item]) -> bool:
 
 
 def _is_whole_range(variable: Sequence[Item], space: Sequence[Item]) -> bool:
-    """`x` in `X`."""
+    """`x` in a calligraphic `X`, or `theta` in `Theta`. A plain capital may be any subset."""
+    if len(space) == 1 and space[0].font != "cal" and len(space[0].letter) < 2:
+        return False
     return bool(variable) and len(space) == 1 and space[0].letter.lower() == variable[0].letter.lower()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from theory.language import Term, subterms
 from theory.language.builders import named, rebuilt
 from theory.notes.macros import Unreadable
-from theory.notes.scalars.trees import BINDING, called, constant, free_names, is_numeric, operators
+from theory.notes.scalars.trees import BINDING, called, free_names, operators
 
 _SYMBOLS = ("name", "unknown", "chance")
 _PRIME = re.compile(r"\^(?:'|prime)+")
@@ -33,23 +33,6 @@ class Memory:
             del self.formulas[old]
         if last and head not in subterms([last]) and last.nodes <= _LARGEST:
             self.formulas[head] = last
-
-    def with_values(self, sides: Sequence[Term]) -> tuple[list[Term], dict[Term, Term]]:
-        """With the number that each symbol was last given, and those used. Too much holds at 0 and 1."""
-        used: dict[Term, Term] = {}
-
-        def value(term: Term) -> Term | None:
-            if term.op not in _SYMBOLS:
-                return None
-            if (
-                (formula := self.formulas.get(term))
-                and is_numeric(formula)
-                and constant(formula) not in (0, 1)
-            ):
-                used[term] = formula
-            return used.get(term, term)
-
-        return [rebuilt(side, value) for side in sides], used
 
     def with_functions(self, side: Term) -> Term:
         """With the formula of each function that is differentiated. Raises Unreadable if one has none."""

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from theory.language import Term, subterms
 from theory.language.builders import named
 from theory.notes.knowledge import Entry, Knowledge
-from theory.notes.scalars.trees import BINDING, functions, operators, powers
+from theory.notes.scalars.trees import BINDING, constant, functions, operators, powers
 
 _COUNTS = ("N", "T", "K")
+_OF_ARRAYS = ("vector", "column", "row", "matrix", "listed")
 _OF_COUNTS = ("factorial", "binomial", "Gamma")
 
 
@@ -35,7 +36,10 @@ class Natures:
     def may_be_matrix(self, term: Term, numbers: set[str]) -> bool:
         return any(
             (letter[:1].isupper() and letter not in numbers and not (letter[1:] and letter.isupper()))
-            or any(x.firm and x.shape and not x.shape.is_scalar for x in self.entries(letter))
+            or any(
+                x.kind in _OF_ARRAYS or (x.firm and x.shape and not x.shape.is_scalar)
+                for x in self.entries(letter)
+            )
             for letter in symbols_of(term)
         )
 
@@ -57,6 +61,8 @@ class Natures:
         written = operators(*sides)
         if "derivative" in written or (self.knowledge.marks and (symbols_of(*sides) or functions(*sides))):
             return False
+        if any(map(_hides_sign, subterms(sides))):
+            return False
         is_integrated = not written.isdisjoint(("integral", "at"))
         free = {part for side in sides for part in _outside_functions(side)}
         are_numbers = bool(functions(*sides)) and not is_integrated  # whatever else they were called
@@ -66,6 +72,18 @@ class Natures:
             if is_integrated and (entry.inputs or entry.meanings[-1].body):
                 return False
         return self.commute(sides)
+
+
+def _hides_sign(term: Term) -> bool:
+    """Whether it is the logarithm or the root of a square, whose base may well be negative."""
+    inside = (
+        powers(term.args[0])
+        if term.op == "pow" or (term.op == "call" and term.value in ("log", "sqrt"))
+        else {}
+    )
+    squares = (x for x in inside if x.op == "pow" and constant(x.args[1]) in (2, 4))
+    is_whole = term.op == "pow" and (count := constant(term.args[1])) is not None and not count % 1
+    return not is_whole and any(symbols_of(x) - {"sigma", "tau"} for x in squares)
 
 
 def _outside_functions(term: Term) -> list[Term]:
