@@ -47,6 +47,8 @@ class Blamer:
     def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
         if Mood.DENYING in setting.mood or outcome.may_hold or self.excuses.is_rounded(outcome.relation):
             return None
+        if self.excuses.is_other_convention(outcome.relation):
+            return None
         blame = self.stray(outcome.relation) or _surest(self.explanations(outcome, setting))
         if blame and not blame.claim.problem and blame.sureness >= QUERY and self.excuses.holds_if(outcome):
             return blame.weighed(rules.HOLDS_IF)

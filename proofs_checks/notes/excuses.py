@@ -65,6 +65,13 @@ class Excuses:
         bounds = Relation("<", below, worked), Relation("<", worked, above)
         return result.value >= _LEAST_ROUNDED and bool(self.reader.holds(Reading(), *bounds))
 
+    def is_other_convention(self, relation: Relation) -> bool:
+        """Whether it defines a bias as the truth less the mean, as some books do."""
+        left, right = relation.terms
+        if relation.op != "=" or left.op != "Bias" or right.op != "add":
+            return False
+        return right.args[-1].op == "neg" and right.args[-1].args[0] == builders.applied("E", left.args[0])
+
     def is_operator(self, typed: Term) -> bool:
         """Whether it is a delta or a d before a symbol."""
         first = typed.args[0] if typed.op in ("scale", "mul") else typed
