@@ -54,6 +54,8 @@ def comparisons(premise: Sequence[Term], sides: Sequence[Term]) -> list[Comparis
 def may_follow(premise: Sequence[Term], sides: Sequence[Term]) -> bool:
     """Whether they are equations in the same unknowns, and not two formulas for one symbol."""
     old, new = (set(unknowns(*each)) for each in (premise, sides))
+    if premise[0] in old and is_numeric(premise[1]):  # a value, which words may since have changed
+        return False
     is_again = premise[0] == sides[0] and sides[0] in new and sides[0] not in unknowns(premise[1])
     return (
         bool(new)
