@@ -18,6 +18,7 @@ from proofs_checks.lessons.library.reading import (
     named,
 )
 from proofs_checks.lessons.working.board import Board, NoWay, quoted
+from proofs_checks.lessons.working.citing import cites
 from proofs_checks.lessons.working.moves import definitions_of
 from proofs_checks.lessons.working.notation import length, replaced, with_args
 from theory.language import ONE, Fact, Relation, Statement, Term, Variable, subterms, terms_of
@@ -242,7 +243,7 @@ class Teller:
             return
         if may_quote and theorem.citation:
             self._quote(theorem, facts)
-        elif not self.board.cites(*facts):
+        elif not cites(self.board, *facts):
             self._tell(theorem)
 
     def _quote(self, theorem: Theorem, facts: Iterable[Fact]) -> None:

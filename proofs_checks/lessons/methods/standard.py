@@ -7,6 +7,7 @@ from proofs_checks.lessons.library.matching import key
 from proofs_checks.lessons.library.restating import respell, restate
 from proofs_checks.lessons.library.telling import Teller
 from proofs_checks.lessons.working.board import Board, NoWay, quoted
+from proofs_checks.lessons.working.citing import cites, earlier
 from proofs_checks.lessons.working.notation import OPEN, UNIT, equal, is_open, length, with_args
 from theory.language import Fact, Problem, Relation, Term, subterms
 from theory.language.properties import DEFINITE, SEMIDEFINITE
@@ -64,9 +65,9 @@ def recalled(board: Board, moment: Term) -> Term | None:
     for fact in (x for x in board.page.facts if isinstance(x, Relation) and x.op == "="):
         if fact.reason == "from above" and fact.left.op in OPEN and key(board, fact.left) == ours:
             return fact.right
-    values = [x for x in board.earlier() if isinstance(x, Relation) and x.op == "=" and x.left == moment]
+    values = [x for x in earlier(board) if isinstance(x, Relation) and x.op == "=" and x.left == moment]
     for fact in sorted(values, key=lambda x: length(x.right)):
-        if not is_open(fact.right) and board.cites(fact):
+        if not is_open(fact.right) and cites(board, fact):
             return fact.right
     if moment.op == "given" and all(moment not in goal.terms for goal in board.goals):
         return None  # inside another moment, the formula of regression is the form that serves

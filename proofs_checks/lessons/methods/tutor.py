@@ -6,10 +6,10 @@ from functools import partial
 from proofs_checks.kernel import Rejected
 from proofs_checks.lessons.library import finding
 from proofs_checks.lessons.methods import (
+    centring,
     dominance,
     equations,
     laws,
-    moments,
     orders,
     partitions,
     premises,
@@ -22,6 +22,7 @@ from proofs_checks.lessons.methods import (
 )
 from proofs_checks.lessons.working.board import Board, NoWay, Page, quoted
 from proofs_checks.lessons.working.calculator import MOST_WORK
+from proofs_checks.lessons.working.citing import cites
 from proofs_checks.lessons.working.expanding import TooLong
 from proofs_checks.lessons.working.notation import flip, minus
 from theory.language import Claim, Fact, Link, Problem, Relation, Term, subterms
@@ -47,8 +48,8 @@ IDEAS: tuple[Method, ...] = (
     partial(laws.independent, of_vectors=False),
     laws.ratio,
     equations.by_definition,
-    moments.by_splitting,
-    moments.by_bilinearity,
+    centring.by_splitting,
+    centring.by_bilinearity,
     equations.by_moments,
     equations.by_exhibiting,
     equations.by_one_factor,
@@ -178,7 +179,7 @@ def prove(board: Board, fact: Fact) -> None:
         if not board.goals and (quoted(known) != quoted(fact) or known.reason.startswith("by hypothesis")):
             board.state(fact, known.reason or "from above")
         return
-    if board.goals and board.cites(fact):
+    if board.goals and cites(board, fact):
         return
     is_circular = any(_says_the_same(board, fact, x) for x in board.goals)
     if is_circular or len(board.goals) > DEEPEST or board.work > MOST_WORK or not board.seems(fact):

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import islice
 from random import Random
 from typing import NamedTuple, TypeGuard
 
@@ -28,10 +27,8 @@ from proofs_checks.lessons.working.notation import (
 )
 from proofs_checks.lessons.working.response import response
 from proofs_checks.lessons.working.routine import Routine
-from proofs_checks.prover import LIGHT
 from proofs_checks.questions.generic_instances import typical_instances
-from proofs_checks.repairs.search import outright_proof
-from proofs_checks.repairs.variants import fails_at, holds_at, links
+from proofs_checks.repairs.variants import fails_at, holds_at
 from theory.language import (
     Claim,
     Definition,
@@ -133,11 +130,6 @@ def _is_vague(point: Point, fact: Fact) -> bool:
     return True
 
 
-@lru_cache(maxsize=256)
-def _is_proved(claim: Claim) -> bool:
-    return outright_proof(claim, LIGHT) is not None
-
-
 def _unlike(claim: Claim, first: Mapping[str, int], second: Mapping[str, int]) -> list[Mapping[str, int]]:
     """Two choices of sizes. The largest grows in one, or `n - p` might be 1 in both, and be taken for 1."""
     for name in sorted(second, key=second.__getitem__)[-1:]:
@@ -147,18 +139,6 @@ def _unlike(claim: Claim, first: Mapping[str, int], second: Mapping[str, int]) -
             if gaps[0].items().isdisjoint(gaps[1].items()) and all(x.at(grown) > 0 for x in claim.dimensions):
                 return [first, grown]
     return [first, second]
-
-
-def _with_ends(facts: Sequence[Fact]) -> list[Fact]:
-    """With the equation between the start of each chain of equations and each later term of it."""
-    found = list(facts)
-    for fact in facts:
-        if isinstance(fact, Relation) and fact.op == "=":
-            starts = [
-                x.left for x in found if isinstance(x, Relation) and x.op == "=" and x.right == fact.left
-            ]
-            found += [Relation("=", x, fact.right) for x in starts]
-    return found
 
 
 def _is_repeated(passage: str | Statement, line: Fact) -> TypeGuard[Statement]:
@@ -336,39 +316,6 @@ class Board:
 
     def learn(self, fact: Fact, ground: str = "") -> None:
         self.page.facts.append(replace(fact, reason=ground))
-
-    def earlier(self) -> dict[Fact, Claim]:
-        """What the claims above in the section conclude, from no premise but ours. They may be false."""
-        claims = self.claim.scope.section.claims
-        if all(x.name != self.claim.name for x in claims):
-            return {}
-        return {
-            self.renamed(fact): claim
-            for claim in takewhile(lambda x: x.name != self.claim.name, claims)
-            for link in links(claim)
-            if not claim.slip and set(link.premises) <= set(self.link.premises)
-            for fact in _with_ends(link.conclusions)
-            if not isinstance(fact, Quantified)
-        }
-
-    def cites(self, *facts: Fact) -> bool:
-        """States the facts, if each is in an earlier claim that the kernel proves."""
-        earlier, found = self.earlier(), []
-        for fact in facts:
-            twins = (claim for x, claim in earlier.items() if self._is_twin(fact, x) and _is_proved(claim))
-            if (claim := next(twins, None)) is None:
-                return False
-            found.append(claim)
-        for fact, claim in zip(facts, found, strict=True):
-            self.state(fact, f"proved above, as {claim.name}")
-            self.learn(fact, "from above")
-        return True
-
-    def _is_twin(self, fact: Fact, other: Fact) -> bool:
-        if not isinstance(fact, Relation) or not isinstance(other, Relation) or fact.op != other.op:
-            return fact == other
-        ways = (other.terms, other.terms[::-1]) if fact.op == "=" else (other.terms,)
-        return any(all(map(self.routine.same, fact.terms, way)) for way in ways)
 
     # Names.
 

@@ -261,8 +261,8 @@ class Rewrites:
         elif len(run) == 2 and run[1].op == "ones" and run[0] == flip(run[1]):
             return Swap(count(run[1].shape.rows), quoted(equal(whole, count(run[1].shape.rows))))
         elif len(run) == 2 and (left := root_left(*run)):
-            root = inverted(left) or left
-            return Swap(left, quoted(equal(times(root, root), root.args[0])))
+            half = inverted(left) or left
+            return Swap(left, quoted(equal(times(half, half), half.args[0])))
         elif len(run) == 2 and (product := mixed_product(*run)):
             return Swap(product, "Kronecker products multiply factor by factor")
         elif len(run) == 2 and run[0] == run[1] and meaning(run[0]).op == "sqrt":
