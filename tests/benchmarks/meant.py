@@ -72,8 +72,10 @@ def main():
                 *meant,
                 *texts,
                 sep="\n    ",
+                file=sys.stderr,
             )
-    print(f"{right} of {len(cases)} get what was meant first, in {seconds:.1f} CPU s")
+    print("| Mistakes | What was meant comes first | All, s |\n|---|---|---|")
+    print(f"| {len(cases)} | {right} | {seconds:.1f} |")
 
 
 if __name__ == "__main__":
