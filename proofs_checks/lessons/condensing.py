@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proofs_checks.lessons.contents import Derivation
 from proofs_checks.lessons.prose import Prose, marked
-from theory.language import Fact, Statement
+from theory.language import Fact, Relation, Statement, show
 
 MOST_LINES = 10  # of a proof that keeps every routine step
 _EQUATIONS = r"`[^`]*=[^`]*`((, | and )`[^`]*=[^`]*`)*"
@@ -38,6 +38,25 @@ def _merged(lines: Sequence[Fact], kinds: tuple[str, str], most: int) -> list[Fa
             most -= 1
         done.append(line)
     return done
+
+
+def once(derivation: Derivation) -> Derivation:
+    """Without the lines that stand alone and repeat an earlier one."""
+    shown: set[str] = set()
+    kept: list[str | Statement] = []
+    for place, passage in enumerate(derivation.passages, 1):
+        if isinstance(passage, str):
+            if not marked(passage).startswith("Write "):
+                shown.clear()  # a sentence may suppose something, or open another case
+        elif len(passage.facts) == 1 and show(passage.facts[0]) in shown and place < len(derivation.passages):
+            continue
+        else:
+            facts = passage.facts
+            shown.update(map(show, facts))
+            if all(isinstance(x, Relation) and x.op == "=" for x in facts):
+                shown.add(show(Relation("=", facts[0].terms[0], facts[-1].terms[-1])))
+        kept.append(passage)
+    return replace(derivation, passages=tuple(kept))
 
 
 def condensed(derivations: Sequence[Derivation]) -> tuple[Derivation, ...]:

@@ -64,6 +64,7 @@ class Example:
     sides: tuple[Value, ...]  # each distinct side of the facts, in order
     gaps: tuple[Value, ...]  # the larger side minus the smaller, for each order between matrices
     biases: tuple[Value, ...] = ()  # of each estimator whose risk is written
+    dependence: Value | None = None  # a nonzero covariance of functions of two uncorrelated terms
 
 
 class Outcome(StrEnum):
@@ -86,7 +87,7 @@ class Need:
     weaker: Fact | None
     outcome: Outcome
     example: Example | None = None
-    is_implied: bool = False  # by the other hypotheses, which write an inverse or the like in its variables
+    is_implied: bool = False  # by the other hypotheses, with any inverse that they write taken to exist
 
 
 @dataclass(frozen=True)

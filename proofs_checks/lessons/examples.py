@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations, islice, product
 
 from proofs_checks.engine.results import Result, Verdict
@@ -14,6 +15,7 @@ from proofs_checks.exact.matrices import Matrix
 from proofs_checks.exact.satisfying import redrawn
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.contents import Example, Value
+from proofs_checks.lessons.working.notation import flip, power, times
 from proofs_checks.repairs.variants import bearing, broken, is_order, links
 from theory.language import (
     ONE,
@@ -34,12 +36,20 @@ from theory.language import (
     terms_of,
 )
 from theory.language.binders import bound_name, free_names
-from theory.language.builders import gap, is_zero
-from theory.language.operators import BINDERS
+from theory.language.builders import gap, is_zero, summands
+from theory.language.operators import BINDERS, SELECTORS
+from theory.language.randomness import degrees
 from theory.language.terms import Use
 
-EXAMPLE_DRAWS, EXAMPLE_WORK = 100, 4_000
+EXAMPLE_DRAWS, EXAMPLE_WORK = 100, 10_000
 MOST_SIZES = 8  # that are chosen to be telling
+SIZES_TRIED = (1, 2, 3, 4, 5)
+SINGLE, SQUARE, WIDE = (
+    6,
+    1.6,
+    0.5,
+)  # in rows: too small a size, and a matrix that is square by accident or wide
+MOST_WATCHED = 60  # parts of a claim in which an example is to have no coincidence
 MOST_TRIED = 50  # values of the names that a false `for all` binds
 MOST_PAIRED = 6  # of independent terms, whose covariances are worked out
 DULL, PLAIN, SPARSE = 60, 12, 6  # in clutter: a zero or two equal sides, a matrix like I, a 0 in a vector
@@ -64,6 +74,18 @@ def sides_of(fact: Fact) -> list[Term]:
             columns = [term for term in fact.terms if term.shape.cols is ONE]
             return [_moment("Cov", pair) for pair in combinations(columns[:MOST_PAIRED], 2)]
     return list(fact.terms)
+
+
+def _of_squares(fact: Fact) -> list[Term]:
+    """Covariances with squared lengths, which may show that uncorrelated terms are dependent."""
+    if not isinstance(fact, Independence):
+        return []
+    squares = {x: power(x, 2) if x.shape.is_scalar else times(flip(x), x) for x in fact.terms}
+    return [
+        _moment("Cov", pair)
+        for u, v in (x.args for x in sides_of(fact))
+        for pair in ((squares[u], v), (u, squares[v]), (squares[u], squares[v]))
+    ]
 
 
 def _bound_names(facts: Iterable[Fact]) -> set[str]:
@@ -93,6 +115,8 @@ def _biases(facts: Sequence[Fact]) -> list[Term]:
 def _plays_a_part(point: Point, variable: Variable, facts: Sequence[Fact], scope: Scope) -> bool:
     """A moment does not depend on the value of a random vector, and need not on all that its law holds."""
     name = variable.name
+    if name in free_names(x for fact in facts if isinstance(fact, Distribution) for x in fact.given):
+        return True
     if name not in scope.facts_depend_on([*facts, *scope.assumptions]):
         return False
     is_plain = all(isinstance(fact, Relation | Property) for fact in facts)
@@ -165,7 +189,14 @@ def work_out_failure(claim: Claim, instance: Instance, fact: Fact, given: Sequen
                 if inner := broken(point, Link((*allowed, *link.premises), link.conclusions)):
                     moved = Instance(instance.sizes, point.values)
                     return work_out_failure(claim, moved, inner, [*given, *link.premises])
-    return work_out(claim, instance, [fact], given)
+    example = work_out(claim, instance, [fact], given)
+    if all(mx.is_exact(x.matrix) and mx.is_zero(x.matrix) for x in example.sides):
+        point = Point(Graph(claim.scope), instance.sizes, instance.values)
+        for term in _of_squares(fact):
+            with suppress(Undefined), precisely():
+                if mx.is_exact(matrix := point.value(point.graph.node(term))) and not mx.is_zero(matrix):
+                    return replace(example, dependence=Value(term, matrix))
+    return example
 
 
 def clutter(matrix: Matrix) -> float:
@@ -193,60 +224,106 @@ def _headline(statement: Statement) -> list[Fact]:
     return [y for x in ends for y in (_headline(x.body) if isinstance(x, Quantified) and is_open[x] else [x])]
 
 
-def _telling_sizes(pool: Pool) -> Sizes | None:
-    """The least sizes at which there is a real matrix, and few shapes are 1 x 1 or square by accident."""
+def _telling_sizes(pool: Pool, facts: Sequence[Fact], least: int) -> Sizes | None:
+    """Small sizes, if possible none below the least, with no matrix square by accident, and designs tall."""
     generator, names = pool.problem.generator, pool.problem.sizes
     declared = [generator.graph.variables[name].shape for name in pool.problem.active]
+    blocks = [x.shape for x in subterms(terms_of(facts)) if x.op == "block"]
+    oblong = [x for x in dict.fromkeys([*declared, *blocks]) if not x.is_square and ONE not in x]
 
     def dullness(sizes: Sizes | None) -> float:
         if sizes is None:
             return float("inf")
-        shapes = [(shape, shape.rows.at(sizes), shape.cols.at(sizes)) for shape in declared]
-        flat = all(min(rows, cols) == 1 for _, rows, cols in shapes) + all(n == 1 for n in sizes.values())
-        accidents = sum(
-            (rows == cols and not shape.is_square) + (rows == cols == 1 and not shape.is_scalar) / 2
-            for shape, rows, cols in shapes
-        )
-        return 5 * flat + 1.6 * accidents + sum(sizes.values())
+        excesses = [shape.rows.at(sizes) - shape.cols.at(sizes) for shape in oblong]
+        accidents = sum(SQUARE if x == 0 else WIDE if x < 0 else 0 for x in excesses)
+        return SINGLE * sum(sizes[name] < least for name in names) + accidents + sum(sizes.values())
 
     def fitted(wanted: dict[str, int]) -> Sizes | None:
         return generator.sizing.fit([wanted.get(name, 1) for name in generator.sizing.names])
 
-    best = dict.fromkeys(names, 2)
+    best = dict.fromkeys(names, least)
     for name in names[:MOST_SIZES] * 2:
-        best = min((best | {name: size} for size in (1, 2, 3)), key=lambda plan: dullness(fitted(plan)))
+        best = min((best | {name: size} for size in SIZES_TRIED), key=lambda plan: dullness(fitted(plan)))
     return fitted(best)
 
 
-def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
-    graph = point.graph
-    values = [point.values[name] for name in pool.problem.active]
-    score = sum(2 * clutter(x) for x in values)
-    score += DULL * sum(map(mx.is_zero, values)) + PLAIN * sum(map(_is_plain, values))
-    score += SPARSE * sum(not entry for x in values if x.ncols() == 1 for entry in x.entries())
-    named = [
-        x
-        for x in _defines(subterms(terms_of(facts)), _bound_names(facts), graph.scope)
-        if not graph.scope.random & free_names([x])
-    ]
-    for term in (*named, *_biases(facts)):
+def _main_terms(facts: Sequence[Fact]) -> list[Term]:
+    """The sides, and the terms of those that are sums."""
+    return list(dict.fromkeys(y for fact in facts for x in sides_of(fact) for y in (x, *summands(x))))
+
+
+def _inner_terms(facts: Sequence[Fact], scope: Scope) -> list[Term]:
+    """The parts that have one value, the means of the random vectors among them, and the biases."""
+    bound, sides = _bound_names(facts), [*terms_of(facts), *_main_terms(facts)]
+    laws = scope.laws_behind(sides)
+    parts = [x for x in subterms([*sides, *laws]) if x.op not in SELECTORS]
+    parts = [x for x in parts if not bound or bound.isdisjoint(scope.depends_on([x]))]
+    degree = degrees(parts, scope)
+    means = [_moment("E", (x,)) for x in parts if degree[x] == 1 and x.shape.cols is ONE]
+    return [*_biases(facts), *parts[:MOST_WATCHED], *means[:MOST_WATCHED]]
+
+
+def _coincidences(point: Point, terms: Sequence[Term]) -> set[tuple[Term, ...]]:
+    """Each term that is zero or an identity at a point, and each pair of matrices that are equal there."""
+    found: set[tuple[Term, ...]] = set()
+    alike: dict[str, list[Term]] = {}
+    for term in terms:
         with suppress(Undefined):
-            matrix = point.value(graph.node(term))
-            if mx.is_exact(matrix) and mx.is_zero(matrix):
-                score += DULL
-            if _is_diagonal(matrix):
-                score += PLAIN
+            if mx.is_exact(matrix := point.value(point.graph.node(term))):
+                rows, cols = mx.shape(matrix)
+                if mx.is_zero(matrix) or (rows == cols > 1 and _is_plain(matrix)):
+                    found.add((term,))
+                elif rows * cols > 1:
+                    alike.setdefault(str(matrix), []).append(term)
+    return found.union(*(combinations(group, 2) for group in alike.values()))
+
+
+def _gaps(matrix: Matrix) -> float:
+    """Zeros hide what a product does, and whole rows or columns of them most of all."""
+    if not mx.is_exact(matrix):
+        return 0
+    lines = [x for x in (*matrix.tolist(), *matrix.transpose().tolist()) if not any(x)]
+    return SPARSE * len(lines) + sum(not entry for entry in matrix.entries())
+
+
+def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
+    values = [point.values[name] for name in pool.problem.active]
+    score = sum(2 * clutter(x) + _gaps(x) + PLAIN * _is_plain(x) + SPARSE * _is_diagonal(x) for x in values)
     for fact in facts:
-        sides = [point.value(graph.node(term)) for term in sides_of(fact) if not is_zero(term)]
+        sides = [point.value(point.graph.node(term)) for term in sides_of(fact) if not is_zero(term)]
         exact = [side for side in sides if mx.is_exact(side)]
-        score += sum(map(clutter, sides)) / len(facts)
-        if any(map(mx.is_zero, exact)) or (fact.kind != "zero" and len(exact) == 2 and exact[0] == exact[1]):
+        score += sum(clutter(x) + _gaps(x) + PLAIN * _is_plain(x) for x in sides) / len(facts)
+        if fact.kind != "zero" and len(exact) == 2 and exact[0] == exact[1]:
             score += DULL
     return score
 
 
+def _draws(pool: Pool, sizes: Sizes | None) -> Iterator[Point]:
+    start = pool.meter.work
+    for point in pool.at(sizes, EXAMPLE_DRAWS) if sizes is not None else ():
+        if not pool.problem.fails(point):
+            yield point
+        if pool.meter.work - start > EXAMPLE_WORK:
+            return
+
+
+def _most_telling(pool: Pool, points: Sequence[Point], facts: Sequence[Fact]) -> Point | None:
+    """None if at each a side or a term of one is zero or an identity where it need not be."""
+    main = _main_terms(facts)
+    watched = list(dict.fromkeys([*main, *_inner_terms(facts, pool.claim.scope)]))
+    found = {point: _coincidences(point, watched) for point in (*points, *pool.generic())}
+    inherent = set.intersection(*found.values()) if found else set()
+    fatal = {(term,) for term in main} - inherent
+    scores = {
+        point: _dullness(pool, point, facts) + DULL * len({x[0] for x in found[point] - inherent})
+        for point in points
+        if fatal.isdisjoint(found[point])
+    }
+    return min(scores, key=scores.__getitem__, default=None)
+
+
 def worked_example(result: Result) -> Example | None:
-    """A small instance of a claim that holds, in small numbers, at which little is zero or an identity."""
+    """An instance of a claim that holds, in small numbers. None if all that were found are degenerate."""
     claim = result.claim
     if (
         result.verdict in (Verdict.ILL_FORMED, Verdict.REFUTED)
@@ -254,16 +331,11 @@ def worked_example(result: Result) -> Example | None:
         or not claim.statement
     ):
         return None
-    link = links(claim)[0]
-    pool, facts = Pool(claim, link), _headline(claim.statement)
-    scored: list[tuple[float, Instance]] = []
+    pool, facts = Pool(claim, links(claim)[0]), _headline(claim.statement)
     with precisely():
-        if not (sizes := _telling_sizes(pool)):
-            return work_out(claim, result.example, facts)
-        for point in pool.at(sizes, EXAMPLE_DRAWS):
-            if not pool.problem.fails(point):
-                scored.append((_dullness(pool, point, facts), point.instance()))
-            if pool.meter.work > EXAMPLE_WORK * (1 if scored else 4):
-                break
-    instance = min(scored, key=lambda pair: pair[0])[1] if scored else result.example
-    return work_out(claim, instance, facts)
+        for least in (2, 3):
+            points = [*_draws(pool, _telling_sizes(pool, facts, least))]
+            if best := _most_telling(pool, points, facts):
+                return work_out(claim, best.instance(), facts)
+        best = _most_telling(pool, [pool.point(result.example)], facts)
+    return work_out(claim, result.example, facts) if best else None

@@ -11,7 +11,7 @@ from proofs_checks.algebra.subscripting import subscripted
 from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Result
 from proofs_checks.exact import Pool
-from proofs_checks.lessons.condensing import MOST_LINES, condensed
+from proofs_checks.lessons.condensing import MOST_LINES, condensed, once
 from proofs_checks.lessons.contents import Derivation, Proof
 from proofs_checks.lessons.derivation.argument import Argument
 from proofs_checks.lessons.derivation.chaining import Draft, shorten
@@ -257,7 +257,7 @@ class _Writer:
         steps = [x for part in self.derivations for x in part.steps.facts]
         ideas = list(dict.fromkeys(self.ideas))[:MOST_IDEAS] or hints[:1] or [idea_of(steps)]
         idea = Prose.of(" ".join(f"{x[0].upper()}{x[1:]}." for x in ideas if x))
-        return Proof(condensed(self.derivations), idea=idea, remark=self.fault)
+        return Proof(condensed([once(x) for x in self.derivations]), idea=idea, remark=self.fault)
 
 
 def _authored(claim: Claim, statement: Statement, records: Sequence[Record]) -> Proof:

@@ -9,13 +9,12 @@ from proofs_checks.exact import Pool, first_false
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.lessons.contents import Need, Outcome
 from proofs_checks.lessons.derivation.existence import plainly
-from proofs_checks.lessons.examples import work_out
+from proofs_checks.lessons.examples import work_out_failure
 from proofs_checks.prover import Budget
 from proofs_checks.repairs.offers import accepts
 from proofs_checks.repairs.search import outright_proof
 from proofs_checks.repairs.variants import bearing, facts_of, links, stating
-from theory.language import Claim, Fact, Link, Property, Relation, Scope, core_of, outer_terms, terms_of
-from theory.language.existence import existence
+from theory.language import Claim, Fact, Link, Property, Relation, Scope, core_of, terms_of
 
 MOST_LINKS, MOST_DUTIES = 2, 4  # of a claim, and of the things that must exist in each, that are searched
 SEARCH_WORK = 2_500
@@ -84,7 +83,8 @@ def _follows(claim: Claim, hypothesis: Fact) -> bool:
     """Whether the other hypotheses prove this one, in each link of the claim."""
     names = variables_of(claim, hypothesis.terms)
     for premises in dict.fromkeys(link.premises for link in links(claim)):
-        if names.isdisjoint(variables_of(claim, terms_of([*claim.scope.assumptions, *premises]))):
+        others = [*claim.scope.assumptions, *premises]
+        if names.isdisjoint(variables_of(claim, [*terms_of(others), *claim.scope.granted])):
             return False
         implied = core_of(stating(claim, premises, hypothesis))
         if Pool(implied, links(implied)[0]).counterexample() or not outright_proof(implied, IMPLIED):
@@ -109,7 +109,7 @@ def _broken(claim: Claim, hypothesis: Fact, weaker: Fact | None) -> Need | None:
                     hypothesis,
                     weaker,
                     outcome,
-                    work_out(claim, instance, [fact], [*link.premises, hypothesis]),
+                    work_out_failure(claim, instance, fact, [*link.premises, hypothesis]),
                 )
     return None
 
@@ -120,11 +120,8 @@ def _need(original: Claim, certificate: dict[str, Any], hypothesis: Fact, weaker
     is_accepted = accepts(claim, certificate)
     if not is_accepted and (need := _broken(claim, hypothesis, weaker)):
         return need
-    premises = [fact for link in links(claim) for fact in link.premises]
-    granted = terms_of(existence([*claim.scope.granted, *outer_terms(premises)]))
-    is_touched = not variables_of(claim, hypothesis.terms).isdisjoint(variables_of(claim, granted))
-    if (is_touched or not is_accepted) and _follows(claim, hypothesis):
-        return Need(hypothesis, weaker, Outcome.PROVED, is_implied=is_touched)
+    if _follows(claim, hypothesis):
+        return Need(hypothesis, weaker, Outcome.PROVED, is_implied=True)
     short = sum(len(link["steps"]) for link in certificate["links"]) <= LONGEST_REPROVED
     proved = is_accepted or (short and outright_proof(claim, PROOF))
     return Need(hypothesis, weaker, Outcome.PROVED if proved else Outcome.UNDECIDED)

@@ -184,7 +184,9 @@ def _independence(covariances: list[Value]) -> tuple[list[Value], str]:
             return [covariance], "so they are correlated"
     return (
         covariances,
-        "so they are uncorrelated, and yet dependent" if covariances else "so they are dependent",
+        "so they are uncorrelated; their dependence does not show in these moments"
+        if covariances
+        else "so they are dependent",
     )
 
 
@@ -234,6 +236,11 @@ def failing(example: Example) -> Evidence:
         return Evidence(example.sizes, (*example.variables, *example.definitions))
     with precisely():
         found, reason = _why_not(fact, [Value(term, known[term]) for term in sides_of(fact)])
+    if example.dependence:
+        found, reason = (
+            [*found, example.dependence],
+            "so they are uncorrelated, but functions of them are not",
+        )
     sides = {value.term for value in found}
     given = (*example.variables, *(value for value in example.definitions if value.term not in sides))
     return Evidence(example.sizes, given, _written(found), reason)

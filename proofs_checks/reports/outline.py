@@ -9,7 +9,7 @@ from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.lessons import Example, Failure, Lesson, Need, Outcome, Proof
-from proofs_checks.lessons.prose import Prose, pieces
+from proofs_checks.lessons.prose import Prose, listed, pieces
 from proofs_checks.repairs.variants import bearing
 from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import Evidence, counterexample, failing, holding
@@ -124,7 +124,7 @@ def _proof(proof: Proof) -> Iterator[Block]:
 def _need(need: Need, example: Example) -> Part:
     change: list[str | Printable] = ["Without assuming that ", need.hypothesis]
     if need.weaker:
-        change = ["Assuming only that ", need.weaker]
+        change = ["Assuming only that ", need.weaker, ", and not that ", need.hypothesis]
     ending = ", it is false." if need.outcome == Outcome.FAILS else ", the claim may be undefined."
     blocks = (_say("Here it is false that ", example.facts[0], "."), failing(example))
     return Part(_say(*change, ending, kind=str(need.outcome)), blocks)
@@ -137,8 +137,11 @@ def _needs(needs: Sequence[Need], claim: Claim) -> Iterator[Block]:
     """
     premises = claim.statement.parts[0] if claim.statement and claim.statement.arrows else ()
     implied = existence([*claim.scope.granted, *outer_terms(premises)])
+    # What breaks the claim under a weaker hypothesis breaks it under none, so it is shown once.
+    weakened = {(x.hypothesis, x.outcome) for x in needs if x.weaker}
+    shown = [x for x in needs if x.weaker or (x.hypothesis, x.outcome) not in weakened]
     for outcome in (Outcome.FAILS, Outcome.UNDEFINED):
-        yield from (_need(x, x.example) for x in needs if x.outcome == outcome and x.example)
+        yield from (_need(x, x.example) for x in shown if x.outcome == outcome and x.example)
     for need in needs:
         if need.is_implied:
             rest: list[str | Printable] = [" and by ", need.weaker] if need.weaker else []
@@ -187,10 +190,14 @@ def _remark(label: str, text: str, claim: Claim) -> Sentence:
     """What is in backquotes is mathematics, unless the remark is about how to spell it."""
     if label == "help" or (label == "error" and claim.problem and claim.problem.kind == "syntax"):
         return _say(text, kind=label)
-    if label == "rests on":
-        text = ", ".join(f"the {name.replace('_', ' ')}" for name in text.split(", "))
-        text += ", in the kernel's check"
     return Sentence(pieces(Prose.of(text), claim.scope), label)
+
+
+def _trusted(names: Sequence[str]) -> Sentence:
+    theorems = listed(f"the {name.replace('_', ' ')}" for name in names)
+    return _say(
+        f"Apart from this lesson, the verdict was checked by machine. That check takes {theorems} as known."
+    )
 
 
 def _is_ratio(fact: Fact) -> bool:
@@ -206,7 +213,8 @@ def shown_example(lesson: Lesson) -> Example | None:
 def outline(lesson: Lesson) -> list[Block]:
     """All that follows the statement of a claim."""
     result, example = lesson.result, shown_example(lesson)
-    blocks: list[Block] = [_remark(label, text, result.claim) for label, text in wording.remarks(result)]
+    remarks = [(label, text) for label, text in wording.remarks(result) if label != "rests on"]
+    blocks: list[Block] = [_remark(label, text, result.claim) for label, text in remarks]
     if result.claim.question:
         blocks.insert(0, _say(f"`find {question_text(result.claim.question)}`", kind="question"))
     if example and result.verdict == Verdict.REFUTED:
@@ -224,6 +232,8 @@ def outline(lesson: Lesson) -> list[Block]:
         blocks.append(Part(_say("Worked example", kind="example"), (holding(lesson.example),)))
     if needs := tuple(_needs(lesson.needs, result.claim)):
         blocks.append(Part(_say("Why each hypothesis is there", kind="needs"), needs))
+    if result.rests_on:
+        blocks.append(_trusted(result.rests_on))
     return blocks
 
 

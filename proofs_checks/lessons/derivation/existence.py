@@ -1,16 +1,41 @@
 """Why each inverse, root and logarithm of a claim exists."""
 
 from dataclasses import replace
+from itertools import islice, permutations
 
+from proofs_checks.exact import Pool
 from proofs_checks.kernel.setting import obligations
 from proofs_checks.kernel.translation import INVERTIBLE, Judgement
 from proofs_checks.lessons.derivation.reasons import phrase, since
 from proofs_checks.lessons.derivation.record import Record
 from proofs_checks.lessons.derivation.signs import Signs
-from theory.language import Fact, Property, Statement, subterms
+from proofs_checks.lessons.working.notation import equal, flip, inverse, meaning, minus, times
+from proofs_checks.repairs.variants import holds_at
+from theory.language import Fact, Property, Statement, Term, show, subterms
 from theory.language.facts import Quantified
 
 ASSUMED = "assumed: it was not shown to follow from the hypotheses"
+
+
+def _as_partialled(record: Record, term: Term) -> str:
+    """The reason, if it is the Gram matrix of one block of independent columns less its fit on the other."""
+    for fact in record.hypotheses:
+        if not isinstance(fact, Property) or fact.name != "full column rank":
+            continue
+        whole = meaning(fact.term)
+        if whole.op != "block" or len(whole.args) != 2 or whole.args[0].shape.rows != whole.shape.rows:
+            continue
+        points = [*islice(Pool(record.claim, record.link).generic(), 2)]
+        for W, X in permutations(whole.args):
+            left = minus(W, times(X, inverse(times(flip(X), X)), flip(X), W))
+            gram = times(flip(left), left)
+            if gram.shape == term.shape and points and all(holds_at(x, equal(term, gram)) for x in points):
+                what = "squared length" if term.shape.is_scalar else "Gram matrix"
+                return (
+                    f"it is the {what} of the residual of `{show(W)}` on `{show(X)}`, "
+                    f"and the columns of `{show(fact.term)}` are independent"
+                )
+    return ""
 
 
 def why_invertible(record: Record, judgement: Judgement, fact: Fact | None = None) -> str:
@@ -25,6 +50,8 @@ def why_invertible(record: Record, judgement: Judgement, fact: Fact | None = Non
             return phrase(f"it is {adjective}", form)
         if grounds := signs.invertible(fact.term):
             return since(grounds)
+    if fact and (reason := _as_partialled(record, fact.terms[0])):
+        return reason
     theorem = record.theorems.get(judgement)
     origins = [record.origins[x] for x in record.ancestry(theorem, whole=False)] if theorem else []
     if origins and origins[-1].law == "one_sided_inverse" and not judgement.poly.is_scalar:

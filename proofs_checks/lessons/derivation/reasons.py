@@ -60,7 +60,7 @@ _TITLES = {
     "below_its_trace": "the bound of a semidefinite matrix by its trace",
     "order_of_roots": "the monotonicity of the root",
     "rank_one_update": "the formula of Sherman and Morrison",
-    "rank_one_denominator": "the formula of Sherman and Morrison",
+    "rank_one_denominator": "the matrix determinant lemma",
     "update_is_invertible": "the formula of Sherman and Morrison",
     "blocks_are_invertible": "the Schur complement",
     "equal_indices": "equal indices picking the same entry",

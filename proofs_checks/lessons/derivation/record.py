@@ -14,14 +14,13 @@ from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
 from proofs_checks.kernel.rules import Theorem
 from proofs_checks.kernel.translation import INVERTIBLE, ZERO, Judgement
 from proofs_checks.lessons.derivation.reasons import is_named, law_title, phrase, since
-from theory.language import Claim, Fact, Link, Property, core_of
+from theory.language import Claim, Fact, Link, Property, core_of, subterms, terms_of
 from theory.language.definitions import sufficient
 
 DERIVED = "from above"
 MOST_DERIVED, LARGEST_DERIVED = 40, 60
 MOST_TERMS_CITED = 12
 _METHODS = {
-    "cases": "a split into cases",
     "eigenvector": "an eigenvector of the largest eigenvalue",
     "spectral_theorem": "the spectral theorem",
     "eigenvalue_order_theorem": "the order of the eigenvalues",
@@ -132,12 +131,14 @@ class Record(Known):
         used = [x for theorem in theorems for x in self.ancestry(theorem, whole=False)]
         origins = [self.origins[x] for x in used if x.kind != INVERTIBLE or x in theorems]
         laws = [x for x in origins if x.law and x.law not in _SILENT]
+        if all(x.op != "pinv" for x in subterms(terms_of([*self.hypotheses, *self.link.conclusions]))):
+            laws = [
+                x for x in laws if x.law != "penrose"
+            ]  # the kernel's own way, which the claim has no word of
         methods = [self._method(x) for x in origins if x.rule in _METHODS]
         # The theorem that comes last is the one that the others only prepare for.
         is_sole = len({x.law for x in laws}) == 1
         names = [*methods, *(x.title for x in laws if is_sole or is_named(x.args[0]))]
-        if not names and all(x.kind == ZERO for x in judgements) and any(x.law == "inverse" for x in origins):
-            names = ["the equations that define the inverse"]
         return phrase(f"by {names[-1]}" if names else "", since(self.hypotheses_of(*judgements))) or otherwise
 
     def _method(self, origin: Origin) -> str:

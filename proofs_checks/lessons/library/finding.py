@@ -8,7 +8,7 @@ from typing import NamedTuple
 from proofs_checks.lessons.library.matching import Binding, Matcher, key, meanings
 from proofs_checks.lessons.library.reading import Theorem, theorems
 from proofs_checks.lessons.library.restating import is_sidewise, needs_multiplying_out, paired_by_value
-from proofs_checks.lessons.working.board import Board, quoted
+from proofs_checks.lessons.working.board import Board, unbracketed
 from proofs_checks.lessons.working.notation import (
     OPEN,
     UNIT,
@@ -76,7 +76,7 @@ def _kind(fact: Fact) -> str:
 
 def _spelled(fact: Fact) -> set[str]:
     """Its sides, but for brackets and names."""
-    return {quoted(written_out(x)).replace("(", "").replace(")", "") for x in fact.terms}
+    return {unbracketed(written_out(x)) for x in fact.terms}
 
 
 class _Search:

@@ -191,7 +191,8 @@ def _pattern(theorem: Theorem, terms: tuple[Term, ...]) -> _Pattern:
     variables = [x for x in scope.variables if x.name in names]
     variables.sort(key=lambda x: (not all(map(_sole_name, x.shape)), not x.random, x.name not in first))
     anchors = [(free_names([x]), x) for x in parts if _is_opaque(x)]
-    sizes = _size_names(tuple(written)) - _size_names(tuple(x.term for x in variables))
+    settled = {name for x in variables for size in x.shape if _sole_name(size) for name in size.names}
+    sizes = _size_names(tuple(written)) - settled
     scales = free_names(monomial(x.law[1]).scalar for x in variables if x.random)
     anchors = [x for x in anchors if x[0] <= names]
     return _Pattern(_operators(parts), anchors, variables, first, free_names(written), scales, sorted(sizes))

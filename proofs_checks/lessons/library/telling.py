@@ -20,7 +20,7 @@ from proofs_checks.lessons.library.reading import (
 from proofs_checks.lessons.working.board import Board, NoWay, quoted
 from proofs_checks.lessons.working.citing import cites
 from proofs_checks.lessons.working.moves import definitions_of
-from proofs_checks.lessons.working.notation import length, replaced, with_args
+from proofs_checks.lessons.working.notation import UNIT, length, monomial, over, replaced, with_args
 from theory.language import ONE, Fact, Relation, Statement, Term, Variable, subterms, terms_of
 from theory.language.binders import free_names
 from theory.language.builders import summands
@@ -59,6 +59,17 @@ def _shown(term: Term) -> Iterator[Term]:
     if term.op != "ref":
         for arg in term.args:
             yield from _shown(arg)
+
+
+def _uninverted(part: Term) -> Term | None:
+    """The inverse of a multiple of an inverse, as where the user's covariance is written by its precision."""
+    if part.op != "inverse" or part.shape.is_scalar:
+        return None
+    inner = monomial(part.args[0])
+    if len(inner.word) != 1 or inner.word[0].op != "inverse":
+        return None
+    matrix = inner.word[0].args[0]
+    return matrix if inner.scalar == UNIT else over(matrix, inner.scalar)
 
 
 def _is_empty(step: Fact) -> bool:
@@ -155,13 +166,14 @@ class Teller:
             found = next((x for x in scalars if routine.value_key(x) == routine.value_key(ours)), ours)
             return self.sums.setdefault(routine.value_key(ours), found)
         if theirs.op == "ref":
-            return self._name(theirs, replaced(ours, self._named_inverse))
+            return self._name(theirs, replaced(replaced(ours, self._named_inverse), _uninverted))
         if theirs in self.stated:
             return next((x for x in self._own_names(ours) if x in used and routine.alike(x, ours)), ours)
         return ours
 
     def _term(self, term: Term) -> Term:
-        return replaced(self.binding.term(term, self._spelling), self._named_inverse)
+        ours = replaced(self.binding.term(term, self._spelling), self._named_inverse)
+        return replaced(ours, _uninverted)
 
     def fact(self, fact: Fact) -> Fact:
         return self.board.typed_fact(fact.with_terms(map(self._term, fact.terms)))
@@ -248,9 +260,15 @@ class Teller:
 
     def _quote(self, theorem: Theorem, facts: Iterable[Fact]) -> None:
         for fact in facts:
+            if self._is_theorem(theorem) and cites(self.board, fact):
+                continue
             if not _is_empty(fact):
                 self.board.state(fact, _defining(fact) or self._words(theorem.citation, True))
             self.board.learn(fact, "from above")
+
+    def _is_theorem(self, theorem: Theorem) -> bool:
+        """Whether quoting it would be an appeal to authority, for which an earlier claim does better."""
+        return str(theorem.citation[0]).startswith("a standard result")
 
     @property
     def may_quote(self) -> bool:

@@ -341,6 +341,8 @@ def by_exhibiting(board: Board, fact: Fact) -> None:
         raise NoWay
     A, B = fact.terms
     equals = [y for x in board.page.facts if x.kind == "zero" and A in x.terms for y in x.terms if y != A]
+    turned = [x.terms for x in board.page.facts if x.kind == "zero" and flip(A) in x.terms]
+    equals += [board.neat(flip(y)) for sides in turned for y in sides if y != flip(A)]
     for other in (A, *equals):
         written = other
         while (word := monomial(written).word) and word[0] != B and word[0].op == "ref":

@@ -8,7 +8,7 @@ from proofs_checks.lessons.methods import standard
 from proofs_checks.lessons.methods.linear import Bilinear, forms_of, quadratic, random_leaves
 from proofs_checks.lessons.methods.moments import value
 from proofs_checks.lessons.prose import listed
-from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted
+from proofs_checks.lessons.working.board import Board, Chain, NoWay, quoted, unbracketed
 from proofs_checks.lessons.working.calculator import asked, calculation, folded, simplified
 from proofs_checks.lessons.working.identities import inverted
 from proofs_checks.lessons.working.notation import (
@@ -71,16 +71,17 @@ def normal(board: Board, fact: Fact) -> None:
             equal(Term("given", (moment, *law.given), None, moment.shape) if law.given else moment, wanted)
         )
     if law.given:
-        return board.state(fact, "the conditional distributions of jointly normal vectors are normal")
+        given = listed(map(quoted, law.given))
+        return board.state(
+            fact,
+            f"{quoted(law.subject)} is its regression on {given}, which is then fixed, plus a normal "
+            f"residual that is uncorrelated with {given}, and so independent of it",
+        )
     if law.subject.op == "var":
         return board.state(fact, "it is its conditional mean, which is normal, plus independent normal noise")
     return board.state(
         fact, f"it is a linear function of {_normal_vectors(board, law.subject)}, with these moments"
     )
-
-
-def _unbracketed(term: Term) -> str:
-    return quoted(term).replace("(", "").replace(")", "")
 
 
 def _written(board: Board, q: Term, form: Bilinear) -> Bilinear:
@@ -92,7 +93,7 @@ def _written(board: Board, q: Term, form: Bilinear) -> Bilinear:
     form = Bilinear(scalar, u, W, u)
     if not board.routine.alike(form.term, q):
         board.write(calculation(board, q, form.term))
-    elif holds_any(q, ["sum"]) or _unbracketed(form.term) not in map(_unbracketed, (q, board.neat(q))):
+    elif holds_any(q, ["sum"]) or unbracketed(form.term) not in map(unbracketed, (q, board.neat(q))):
         board.write(
             Chain(q).then(
                 form.term,
@@ -193,10 +194,30 @@ def _idempotent(board: Board, u: Term, W: Term, V: Term, k: Term) -> str:
         board.state(equal(call("rank", P), k), f"{quoted(V)} is invertible")
     elif not board.routine.same(call("tr", P), k):
         board.prove(equal(call("tr", P), k))
+    if monomial(V).word and board.seems(Property(V, "positive definite")):
+        return _whitened(board, u, W, V, k)
     return (
         f"{quoted(P)} is idempotent, so {quoted(k)} of its eigenvalues are 1 and the rest 0; in a basis of "
         f"eigenvectors the form in the normal {quoted(u)} is a sum of that many independent squares "
         "of variance 1"
+    )
+
+
+def _whitened(board: Board, u: Term, W: Term, V: Term, k: Term) -> str:
+    """The product of the two matrices is not symmetric, so the eigenvectors are those of a similar matrix."""
+    root = call("sqrt", V)
+    z, B = board.name(times(inverse(root), u), "zZw"), board.name(times(root, W, root), "BMN")
+    board.state(
+        equal(times(flip(u), W, u), times(flip(z), B, z)),
+        f"{quoted(equal(u, times(root, z)))}, where {quoted(z)} is normal with covariance `I`",
+    )
+    board.state(
+        Property(B, "projector"),
+        f"it is symmetric, and is similar to the idempotent {quoted(board.neat(times(W, V)))}",
+    )
+    return (
+        f"{quoted(B)} has {quoted(k)} eigenvalues 1 and the rest 0, so in an orthonormal basis of its "
+        "eigenvectors the form is a sum of that many squares of independent normal variables of variance 1"
     )
 
 

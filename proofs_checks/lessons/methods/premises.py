@@ -206,7 +206,7 @@ def _identity(board: Board, fact: Quantified) -> None:
         difference = replaced(difference, lambda x: x.args[0] if x in names else None)
     if any(x.shape.cols is not ONE or x.op != "var" for x in fact.bound):
         raise NoWay
-    board.idea("an equation that is linear in a vector holds for every value only if the coefficients agree")
+    board.hint("an equation that is linear in a vector holds for every value only if the coefficients agree")
     constant = board.neat(replaced(difference, lambda x: zero(x.shape) if x in fact.bound else None))
     found = [
         (

@@ -97,6 +97,10 @@ def quoted(thing: Term | Fact) -> str:
     )
 
 
+def unbracketed(thing: Term | Fact) -> str:
+    return quoted(thing).replace("(", "").replace(")", "")
+
+
 def is_reordered(first: Term, last: Term) -> bool:
     """Whether they are written with the same symbols."""
     ours, theirs = (sorted(quoted(x).replace("+", "").replace(" ", "")) for x in (first, last))
@@ -145,7 +149,9 @@ def _is_repeated(passage: str | Statement, line: Fact) -> TypeGuard[Statement]:
     """Whether a line only says again what a chain of equations has come to."""
     if isinstance(passage, str) or not all(isinstance(x, Relation) and x.op == "=" for x in passage.facts):
         return False
-    return quoted(Relation("=", passage.facts[0].terms[0], passage.facts[-1].terms[-1])) == quoted(line)
+    ends = Relation("=", passage.facts[0].terms[0], passage.facts[-1].terms[-1])
+    is_respelled = line.reason == quoted(ends) and sorted(unbracketed(ends)) == sorted(unbracketed(line))
+    return quoted(ends) == quoted(line) or (is_respelled and quoted(ends.left) == quoted(line.terms[0]))
 
 
 class ChainStep(NamedTuple):
@@ -400,11 +406,11 @@ class Board:
     def put(self, facts: Sequence[Fact]) -> None:
         self.introduce(*terms_of(facts))
         lines = [self._as_read(replace(fact, reason=_without_itself(fact))) for fact in facts]
-        for place in range(1, len(lines)):
-            lines[place] = lines[place].with_terms([lines[place - 1].terms[-1], lines[place].terms[-1]])
         if self.page.passages and _is_repeated(last := self.page.passages[-1], lines[0]):
             self.page.passages.pop()
             lines[:1] = last.facts
+        for place in range(1, len(lines)):
+            lines[place] = lines[place].with_terms([lines[place - 1].terms[-1], lines[place].terms[-1]])
         self.page.passages.append(Statement((tuple(lines),)))
 
     def write(self, chain: Chain, lead: str = "") -> None:

@@ -35,6 +35,7 @@ FACTORING_SLACK = 8  # symbols by which a product may be longer than the sum tha
 MOST_FOLDS = 4  # rounds of putting names back
 LEMMA_COST = 10
 MOST_RETRIES = 3  # after a lemma could not be shown
+BOTH_SIDES = "multiplied out, the two have the same terms"
 EVIDENT_TERMS = 3  # of a sum that a reader multiplies out at sight
 
 
@@ -93,6 +94,42 @@ def _leap(board: Board, first: Term, last: Term) -> int:
     return LINE_COST + work + 2 * unseen + min(length(first), length(last))
 
 
+def _is_factoring(board: Board, total: Term, product: Term) -> bool:
+    """Whether multiplying out the product gives the terms of the sum, with nothing to cancel or evaluate."""
+    ours, theirs = (_spread(board, x) or x for x in (total, product))
+    opaque = [{x for x in visible(y) if x.op in ("tr", "det", "rank")} for y in (ours, theirs)]
+    return len(summands(ours)) == len(summands(theirs)) and len(opaque[0]) == len(opaque[1])
+
+
+def _is_rescaled(first: Term, last: Term) -> bool:
+    """Whether the one inverse of a sum in which they differ has the same matrices, with other scalars."""
+    ours, theirs = (
+        {meaning(x.args[0]) for x in visible(y) if x.op == "inverse" and meaning(x.args[0]).op == "add"}
+        for y in (first, last)
+    )
+    if len(ours - theirs) != 1 or len(theirs - ours) != 1:
+        return False
+    before, after = ([monomial(x) for x in summands(y)] for y in (*(ours - theirs), *(theirs - ours)))
+    return {x.word for x in before} == {x.word for x in after} and set(before).isdisjoint(after)
+
+
+def _kronecker_rules(first: Term, last: Term) -> str:
+    """Those that a step between Kronecker products uses."""
+    changed = set(visible(first)) ^ set(visible(last))
+
+    def is_applied(op: str, times: int = 1) -> bool:
+        return any(x.op == op and sum(y.op == "kron" for y in visible(x)) >= times for x in changed)
+
+    has_sums = any(x.op == "kron" and any(y.op == "add" for y in x.args) for x in changed)
+    rules = {
+        "Kronecker products multiply factor by factor": is_applied("mul", 2),
+        "the trace of a Kronecker product is the product of the traces": is_applied("tr"),
+    }
+    used = [rule for rule, is_used in rules.items() if is_used]
+    linear = "a Kronecker product is linear in each factor: multiply out, and collect the terms"
+    return "; ".join(used) or (linear if has_sums else "the rules of the Kronecker product")
+
+
 def _regrouping(board: Board, first: Term, last: Term) -> str:
     """Why two terms are equal that are so by routine."""
     ours, theirs = set(visible(first)), set(visible(last))
@@ -105,6 +142,8 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
             if any(x.op == "sum" for x in ours)
             else "write the products as sums"
         )
+    if _is_rescaled(first, last):
+        return "a scalar factor comes out of the inverse as its reciprocal"
     if (
         names := [
             x
@@ -132,7 +171,9 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
             if "transpose" in ops and len(summands(first)) == len(summands(last))
             else "simplify"
         )
-    if last.op == "scale" and first.op == "add":
+    if "kron" in ops and last.op != "identity":
+        return _kronecker_rules(first, last)
+    if last.op == "scale" and first.op == "add" and _is_factoring(board, first, last):
         return "take out the common factor"
     if "kron" in ops and last.op == "identity":
         return "a Kronecker product of identities is an identity"
@@ -151,7 +192,9 @@ def _regrouping(board: Board, first: Term, last: Term) -> str:
             x.op in ("mul", "scale", "div") and any(y.op in ("add", "transpose") for y in x.args)
             for x in theirs - ours
         )
-        return "take out the common factors" if is_factored else "regroup"
+        if not is_factored:
+            return "regroup"
+        return "take out the common factors" if _is_factoring(board, first, last) else BOTH_SIDES
     return expanding(first, last) + (
         ", and collect the terms" if len(summands(last)) <= len(summands(first)) else ""
     )

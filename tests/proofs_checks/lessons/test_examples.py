@@ -1,3 +1,5 @@
+import pytest
+
 from proofs_checks import Verdict
 from proofs_checks.exact import holds
 from proofs_checks.lessons import Outcome, failure, lesson, needs, worked_example
@@ -97,7 +99,7 @@ def test_a_counterexample_shows_the_defines_and_nothing_that_plays_no_part(resul
 
 
 def test_the_hypotheses_that_matter_come_first_and_the_others_share_a_sentence(result_of):
-    result = result_of("let A, B : n x n, symmetric", "let C : m x n", "claim A <= B => C A C' <= C B C'")
+    result = result_of("let A, B : n x n, symmetric", "claim A B = B A => (A + B) (A - B) = A A - B B")
     first, rest = outline(lesson(result))[-1].blocks
     assert first.title.kind == "fails" and rest.pieces[0].startswith("It also holds without any one")
 
@@ -110,3 +112,46 @@ def test_a_covariance_is_not_said_to_do_without_being_semidefinite(result_of):
 def test_a_divisor_must_be_nonzero_and_not_invertible(result_of):
     need = needs(result_of("let a : scalar, positive", "claim a / a = 1"))[0]
     assert [show(fact) for fact in need.example.facts] == ["a is nonzero"]
+
+
+def test_a_hypothesis_that_the_others_imply_is_not_called_spare(result_of):
+    model = "let U : n x r, full column rank\nlet W : n x s\ndefine Z = [U, W]"
+    (_, implied) = sorted(
+        needs(result_of(model, "claim Z is full column rank => Z'Z > 0")), key=lambda x: x.is_implied
+    )
+    assert show(implied.hypothesis) == "U is full column rank" and implied.is_implied
+
+
+def test_a_counterexample_to_a_weaker_hypothesis_is_shown_once(result_of):
+    blocks = outline(lesson(result_of("let A : n x n, positive definite", "claim tr(A) > 0")))[-1].blocks
+    assert [x.title.pieces[0] for x in blocks] == ["Assuming only that "]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("let X : n x k", "claim tr(I - X (X'X)^- X') = n - rank(X)"),
+        ("let P, Q : n x n, projector", "claim Q in col(P) => rank(P - Q) = rank(P) - rank(Q)"),
+        ("let A : a x a\nlet B : b x b", "claim tr(kron(I - A, B)) = (a - tr(A)) tr(B)"),
+    ],
+)
+def test_an_example_has_no_size_of_1_and_no_side_that_vanishes(result_of, lines):
+    example = worked_example(result_of(*lines))
+    assert all(size > 1 for _, size in example.sizes)
+    assert all(any(value.matrix.entries()) for value in example.sides)
+    assert all(x.matrix.nrows() >= x.matrix.ncols() for x in example.variables)
+
+
+def test_an_example_of_a_conditional_law_gives_the_condition(result_of):
+    model = "let x ~ N(zeros(n, 1), I)\nlet y ~ N(x, I)"
+    assert "y" in names(worked_example(result_of(model, "claim x | y ~ N(y / 2, I / 2)")).variables)
+
+
+def test_uncorrelated_terms_are_shown_to_be_dependent_by_a_square(result_of):
+    example = failure(result_of("let x ~ N(0, 1)", "claim independent(x, x^2)")).example
+    assert names(failing(example).found) == ["Cov[x, x^2]", "Cov[x^2, x^2]"]
+
+
+def test_what_the_kernel_trusts_is_said_last(result_of):
+    blocks = outline(lesson(result_of("let x ~ N(zeros(n, 1), I)", "claim x'x ~ chi2(n)")))
+    assert blocks[0].title.kind == "proof" and "normal quadratic form theorem" in blocks[-1].pieces[0]

@@ -123,3 +123,30 @@ def test_a_long_sum_that_is_inverted_again_and_again_gets_a_name(result_of):
     found = proof(result_of(model, "claim Cov[(G'G + R'R)^-1 (G'u + R'w)] = (G'G + R'R)^-1"))
     assert found.derivations[0].passages[0] == "Write A = G' G + R' R."
     assert show(found.lines[-1]).endswith("= A^-1")
+
+
+def test_a_size_that_is_only_a_factor_of_a_shape_is_matched(result_of):
+    model = "let z : (r c) x 1\ndefine R = ones(r) ones(r)' / r\ndefine C = ones(c) ones(c)' / c"
+    parts = "z'kron(I - R, C) z + z'kron(R, I - C) z + z'kron(I - R, I - C) z"
+    assert "linear in each factor" in proof(result_of(model, f"claim z'(I - kron(R, C)) z = {parts}")).idea
+
+
+def test_no_line_is_shown_twice(result_of):
+    squares = "define SS = norm(z - D est)^2"
+    found = proof(
+        result_of(DECLARED, FIT, squares, "claim independent(est, SS) and SS / tau^2 ~ chi2(m - k)")
+    )
+    assert len(found.lines) == len(set(map(show, found.lines)))
+
+
+def test_a_form_in_a_correlated_vector_is_whitened(result_of):
+    model = "let S : n x n, positive definite\nlet A : n x n, symmetric\nlet x ~ N(0, S)"
+    lines = lines_of(result_of(model, "claim A S is idempotent and A != 0 => x'A x ~ chi2(rank(A))"))
+    assert any("similar to the idempotent" in reason for reason in lines.values())
+
+
+def test_a_prior_that_is_given_by_its_precision_is_not_inverted_twice(result_of):
+    model = "let X : n x k\nlet L : k x k, positive definite\nlet v : scalar, positive"
+    laws = "let b ~ N(0, v L^-1)\nlet y ~ N(X b, v I)"
+    lines = lines_of(result_of(model, laws, "claim Cov[b | y] = v (X'X + L)^-1"))
+    assert not any("^-1^-1" in x or "L^-1)^-1" in x for x in lines)

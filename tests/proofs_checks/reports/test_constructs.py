@@ -50,7 +50,11 @@ def labels(values):
         ),
         ("Y[1] / Z[1] ~ t(n)", ["n"], "so it does not have this t distribution"),
         ("independent(Z, Y, Y[i])", ["Cov[Y, Y[i]]"], "so they are correlated"),
-        ("independent(Y[2], Y[2]^2)", ["Cov[Y[2], Y[2]^2]"], "so they are uncorrelated, and yet dependent"),
+        (
+            "independent(Y[2], Y[2]^2)",
+            ["Cov[Y[2], Y[2]^2]"],
+            "so they are uncorrelated; their dependence does not show in these moments",
+        ),
         ("for all w: w'v = 0", [], "it fails for some w"),
         ("for some j: h = 2", [], "it fails for every j"),
     ],
