@@ -132,13 +132,13 @@ class Record(Known):
         origins = [self.origins[x] for x in used if x.kind != INVERTIBLE or x in theorems]
         laws = [x for x in origins if x.law and x.law not in _SILENT]
         if all(x.op != "pinv" for x in subterms(terms_of([*self.hypotheses, *self.link.conclusions]))):
-            laws = [
-                x for x in laws if x.law != "penrose"
-            ]  # the kernel's own way, which the claim has no word of
+            laws = [x for x in laws if x.law != "penrose"]  # the claim has no word of that inverse
         methods = [self._method(x) for x in origins if x.rule in _METHODS]
         # The theorem that comes last is the one that the others only prepare for.
         is_sole = len({x.law for x in laws}) == 1
         names = [*methods, *(x.title for x in laws if is_sole or is_named(x.args[0]))]
+        if not names and all(x.kind == ZERO for x in judgements) and any(x.law == "inverse" for x in origins):
+            names = ["the equations that define the inverse"]
         return phrase(f"by {names[-1]}" if names else "", since(self.hypotheses_of(*judgements))) or otherwise
 
     def _method(self, origin: Origin) -> str:

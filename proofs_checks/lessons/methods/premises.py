@@ -206,7 +206,10 @@ def _identity(board: Board, fact: Quantified) -> None:
         difference = replaced(difference, lambda x: x.args[0] if x in names else None)
     if any(x.shape.cols is not ONE or x.op != "var" for x in fact.bound):
         raise NoWay
-    board.hint("an equation that is linear in a vector holds for every value only if the coefficients agree")
+    # It gives way to the idea of what follows, but to no other hint.
+    board.page.hints.insert(
+        0, "an equation that is linear in a vector holds for every value only if the coefficients agree"
+    )
     constant = board.neat(replaced(difference, lambda x: zero(x.shape) if x in fact.bound else None))
     found = [
         (
