@@ -31,6 +31,12 @@ _STRUCTURES = (
 )
 
 
+def _is_primed_number(typed: Term) -> bool:
+    """Whether it is a defined scalar with a prime, which may be its derivative."""
+    is_turned = typed.op == "transpose" and typed.shape.is_scalar and typed.args[0].op == "ref"
+    return is_turned and bool(typed.span and ("'" in typed.span.text or "prime" in typed.span.text))
+
+
 class Excuses:
     def __init__(self, reader: Reader) -> None:
         self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
@@ -42,7 +48,8 @@ class Excuses:
             yield rules.FAR
         symbols = [self.notation.symbol(name) for name, meaning in built.meanings.items() if not meaning.body]
         valued = [symbol.letter for symbol in symbols if symbol.arguments or symbol.label]
-        if built.claim.raw and has_doubtful_prime(self.notation, terms_of(built.claim.raw.facts)):
+        written = terms_of(built.claim.raw.facts) if built.claim.raw else []
+        if has_doubtful_prime(self.notation, written) or any(map(_is_primed_number, built.claim.terms)):
             yield rules.PRIME
         if any(map(self.is_operator, built.claim.terms)):
             yield rules.OPERATOR

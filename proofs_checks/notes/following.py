@@ -192,6 +192,9 @@ class Follower:
             previous = replace(previous, granted=True)
         outcomes: list[Outcome] = []
         for left in dict.fromkeys(filter(None, (relation.left, walk.earlier, walk.bad))):
+            if left is walk.earlier and left == relation.right:
+                finding.restate("an earlier equation")
+                return
             outcomes.append(self.reader.decide(stated(replace(relation, left=left)), previous))
             self.blamer.mender.count(outcomes[-1].trials[0])
             if restated := restatement(self.knowledge, outcomes[-1].relation):

@@ -78,6 +78,11 @@ def has_doubtful_prime(notation: Notation, terms: Sequence[Term]) -> bool:
     return is_primed and 2 * primes < notation.transposes.total()
 
 
+def _has_zero_factor(term: Term) -> bool:
+    """Such a zero has whatever shape is needed."""
+    return term.op == "mul" and builders.ZERO_TERM in term.args
+
+
 def _is_difference_of_twins(term: Term) -> bool:
     """Whether it is like `A x - A x'`, where the prime makes another vector."""
     if term.op != "add" or len(term.args) != 2 or term.args[1].op != "neg":
@@ -179,7 +184,9 @@ class Mender:
         names = trees.names_in(*relation.terms)
         if not conflict.in_link or conflict.is_misread or any(map(self.is_recast, names)):
             return None
-        if any(map(_is_difference_of_twins, subterms(relation.terms))):
+        if any(_is_difference_of_twins(term) or _has_zero_factor(term) for term in subterms(relation.terms)):
+            return None
+        if self.conforms_as_multiple(relation, defining):
             return None
         if conflict.is_between_sides and any(trees.has_op(side, "derivative") for side in relation.terms):
             return None  # authors lay derivatives out in either way, and some in both
@@ -241,12 +248,23 @@ class Mender:
         ):
             yield rules.PARTITIONED
         terms = [*relation.terms, *(term for meaning in meanings.values() for term in meaning.terms)]
+        if any(self.notation.symbol(name).letter == "entry" for name in trees.names_in(*relation.terms)):
+            yield rules.OPAQUE
         if has_doubtful_prime(self.notation, terms):
             yield rules.PRIME
         if any(_is_list(knowledge, term) for term in subterms(terms)) or _DOT.search(
             conflict.problem.span.text if conflict.problem.span else ""
         ):
             yield rules.LIST
+
+    def conforms_as_multiple(self, relation: Relation, defining: bool) -> bool:
+        """A small letter before `I` is a scalar, whatever it was elsewhere."""
+        products = (term.args for term in subterms(relation.terms) if term.op == "mul")
+        factors = (first for first, second in products if second.op == "identity" and first.op == "name")
+        small = [factor.value for factor in factors if not self.notation.symbol(factor.value).capital]
+        names = frozenset(name for name in small if not self.knowledge[name].pinned)
+        reading = Reading(dict.fromkeys(names, Meaning()), scalars=names)
+        return bool(names) and not self.conflict(relation, reading, defining)
 
     def conforms_with_scalars(self, relation: Relation, defining: bool) -> bool:
         """Only a bold font, a transpose in this link or a shape stated nearby rules a scalar out."""
@@ -263,7 +281,7 @@ class Mender:
             for name in light
             if not self.notation.symbol(name).capital or self.notation.symbol(name).arguments
         ]
-        groups = [light, small]
+        groups = [light, small, [name for name in small if self.notation.symbol(name).subscript]]
         if any(trees.has_op(side, "block") for side in relation.terms):  # whose other symbols are vectors
             groups += [[name] for name in small[:_SCALARS_TRIED]]
         readings = (

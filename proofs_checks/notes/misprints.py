@@ -16,7 +16,7 @@ from theory.notes.symbols import Notation
 from theory.notes.writing import write
 
 _INDICES = frozenset("ijklmst")
-_LONE_BRACKET = re.compile(r"\\(?:left|right) ?\.|(?:text\w*|box)\{[^}]*[()]|^ *\w{1,3}\)")
+_LONE_BRACKET = re.compile(r"phantom|\\(?:left|right) ?\.|(?:text\w*|box)\{[^}]*[()]|^ *\w{1,3}\)")
 _PLAIN_RANGE = re.compile(r"= \d|in ")  # which leaves no doubt about the index
 
 

@@ -136,7 +136,7 @@ def _cancellations(relation: Relation) -> int:
         if term.op == "add":
             count += sum(part.op == "neg" and part.args[0] in term.args for part in term.args)
         elif term.op == "div":
-            count += term.args[0] == term.args[1]
+            count += term.args[1] in builders.factors(term.args[0])
     return count
 
 

@@ -180,7 +180,7 @@ SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may
 PRIME = Rule(
     "prime",
     -60,
-    "the chapter transposes with another mark too, so a prime may be part of a name",
+    "a prime may be part of a name, or a derivative",
     "X' beside X^T",
 )
 OPAQUE = Rule(

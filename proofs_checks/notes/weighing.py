@@ -110,7 +110,9 @@ class Weigher:
         if miss.kind.may_be_fact and setting.cited:
             yield rules.CITED
         is_member = (
-            miss.kind.rule is rules.NAME and built.guessed and not miss.names.isdisjoint(built.members)
+            miss.kind.rule in (rules.NAME, rules.MARK)
+            and built.guessed
+            and not miss.names.isdisjoint(built.members)
         )
         if is_member or (miss.kind.may_be_fact and self.excuses.are_unexplained(miss.names)):
             yield rules.UNEXPLAINED

@@ -16,7 +16,9 @@ _ACRONYM = re.compile(r"[RTE]SS|SS[A-Z]?|MS[ER]|[AB]IC|VIF|PRESS|G?CV|df|const|p
 _COLUMN = re.compile(r"\{([A-Za-z]{3,}(?:_[A-Za-z0-9]+)+)\}")  # the name of one in a data set: body_mass
 _LONGEST_COLUMN = 60  # tokens
 _REMARKS = re.compile(
-    r"and|or|where|with|for|if|so|since|as|by|then|thus|hence|is|but|now|when|iff|let", re.I
+    r"and|or|where|with|for|if|so|since|as|by|then|thus|hence|is|but|now|when|iff|let|versus|vs|against"
+    r"|otherwise|because|therefore|implies|gives|while|whereas|also|similarly",
+    re.I,
 )
 _BOLD_MACRO = re.compile(r"\\(?:(?:bf?|bm|bs|v|m|mat|vec)([A-Za-z]+?)|([A-Za-z]+?)(?:mat|vec|bf|v|b))")
 _NOT_BOLD = {"\\mp", "\\vee", "\\mid"}
@@ -252,11 +254,14 @@ class _Reader:
 
     def environment(self, start: int, font: str) -> list[Item]:
         name = "".join(token.text for token in self.raw()).rstrip("*")
+        name = _like_amsmath(name)
+        if name not in {*words.ROWS, *words.MATRICES} and "cases" not in name:
+            raise Unreadable(f"its environment `{name}` is not known")
         if name in ("array", "aligned", "alignedat") and re.match(
             r"\[[tbc]\]", "".join(t.text for t in self.ahead(3))
         ):
             self.raw("[", "]")
-        if name in ("array", "alignat", "alignedat", "IEEEeqnarray", "tabular"):
+        if name in ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray", "tabular", "empheq"):
             self.raw()
         inner = self.sequence(font, "\\end")
         self.raw()
@@ -266,6 +271,13 @@ class _Reader:
         if name not in words.MATRICES or aligned:
             return inner
         return [Item("\\matrix", start, self.end, font, (inner,), words.MATRICES[name])]
+
+
+def _like_amsmath(environment: str) -> str:
+    """Those of nicematrix, by the names of their models. One between bars may be a determinant."""
+    if found := re.fullmatch("([pbB]?)Nice(Array|Matrix)", environment):
+        return "array" if found[2] == "Array" else f"{found[1]}matrix"
+    return environment
 
 
 def _without_open_brace(items: list[Item]) -> list[Item]:

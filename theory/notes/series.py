@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from theory.language import Term, subterms
+from theory.language.builders import named
 from theory.notes.items import Item
 from theory.notes.macros import Unreadable
 from theory.notes.scripts import read_size
 from theory.notes.substitution import Substitution
 from theory.notes.symbols import Notation, Tokens
-from theory.notes.trees import Range, differences, names_in
+from theory.notes.trees import Range, differences, names_in, occurrences
 from theory.notes.vocabulary import INDEX_LETTERS, is_letter
 
 DOTS = Term("dots")
@@ -35,6 +36,11 @@ def _is_near(written: list[Term], meant: list[Term]) -> bool:
     return written[right] == meant[right] and len(pairs) == 1 and pairs[0][0] in subterms([meant[right]])
 
 
+def _may_run_over_pairs(last: Term) -> bool:
+    """Whether it has one symbol twice, as the last of `a_1 a_1 + a_1 a_2 + ... + a_n a_n` has."""
+    return any(occurrences(named(name), last) > 1 for name in names_in(last))
+
+
 def _fold(notation: Notation, op: str, before: list[Term], last: Term) -> tuple[int, Term] | None:
     """How many of the terms before the dots belong to the series, and the series."""
     letter = next((each for each in INDEX_LETTERS if each not in notation.letters(last)), None)
@@ -51,6 +57,8 @@ def _fold(notation: Notation, op: str, before: list[Term], last: Term) -> tuple[
                 for new in (*range(1, _MOST_WRITTEN + 1), letter)
             )
             is_repeated = len(before) > 1 and _is_near(before[-2:], first[:2])
+            if is_repeated and _may_run_over_pairs(last):
+                return None
             if not is_repeated:
                 for count in range(1, _MOST_WRITTEN + 1):
                     if before[-count:] == first[:count]:

@@ -53,6 +53,11 @@ TRANSPARENT = _commands(
 )
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 STACKED = _commands("overset stackrel underset")
+ROWS = {  # the environments that only arrange formulas
+    *("equation", "align", "aligned", "alignat", "alignedat", "flalign", "eqnarray", "IEEEeqnarray"),
+    *("gather", "gathered", "multline", "multlined", "split", "subequations", "displaymath", "math"),
+    *("dmath", "empheq", "subarray", "tabular"),
+}
 MATRICES = {
     **dict.fromkeys(("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array"), "block"),
     **dict.fromkeys(("psmallmatrix", "bsmallmatrix"), "block"),
