@@ -35,8 +35,16 @@ class Cursor(ABC):
         self.shapes: dict[str, tuple[Size, Size]] = {}
         self.doubtful = False  # it read a decimal, which may be rounded, or a sign with several meanings
 
-    @abstractmethod
-    def read(self, items: Sequence[Item]) -> Term: ...
+    def read(self, items: Sequence[Item]) -> Term:
+        outer = self.items, self.position, self.bars
+        self.items, self.position, self.bars = [item for item in items if item.text != "\\quad"], 0, []
+        try:
+            term = self.expression()
+            if self.item.text:
+                raise self.unexpected()
+            return term
+        finally:
+            self.items, self.position, self.bars = outer
 
     @abstractmethod
     def expression(self) -> Term: ...

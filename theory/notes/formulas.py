@@ -30,17 +30,9 @@ class FormulaParser(CalculusParser):
     factors_left = 0  # that it may still read, since some are read twice at each depth
 
     def read(self, items: Sequence[Item]) -> Term:
-        outer = self.items, self.position, self.bars
-        self.items, self.position, self.bars = [item for item in items if item.text != "\\quad"], 0, []
         if not self.nesting:
             self.factors_left = limits.REREADING * sum(1 for _ in flat(items))
-        try:
-            term = self.expression()
-            if self.item.text:
-                raise self.unexpected()
-            return term
-        finally:
-            self.items, self.position, self.bars = outer
+        return super().read(items)
 
     def expression(self) -> Term:
         first, terms = self.position, list[Term]()

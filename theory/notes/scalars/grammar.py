@@ -67,17 +67,6 @@ class ScalarParser(Cursor):
         self.factors_left = _MOST_FACTORS
         return self.read(items)
 
-    def read(self, items: Sequence[Item]) -> Term:
-        outer = self.items, self.position, self.bars
-        self.items, self.position, self.bars = [item for item in items if item.text != "\\quad"], 0, []
-        try:
-            term = self.expression()
-            if self.item.text:
-                raise self.unexpected()
-            return term
-        finally:
-            self.items, self.position, self.bars = outer
-
     def expression(self) -> Term:
         first, terms, signs = self.position, list[Term](), list[bool]()
         while not terms or self.item.text in ("+", "-"):
