@@ -146,6 +146,8 @@ def _needs(needs: Sequence[Need], claim: Claim) -> Iterator[Block]:
         if need.is_implied:
             rest: list[str | Printable] = [" and by ", need.weaker] if need.weaker else []
             ending = ", with any inverse in them taken to exist."
+            if premises:
+                rest.insert(0, " and the premise of each implication")
             yield _say("That ", need.hypothesis, " is implied by the other hypotheses", *rest, ending)
         elif need.outcome == Outcome.PROVED and need.weaker:
             yield _say("In place of ", need.hypothesis, ", it is enough that ", need.weaker, ".")
