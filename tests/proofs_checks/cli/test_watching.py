@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -15,8 +16,14 @@ PATIENCE = 120  # seconds after which a test has hung
 def watching(folder, *arguments):
     """Gives a function that saves files, as editors do by replacing them, and reads the next round."""
     command = [sys.executable, "-m", "proofs_checks.cli", "check", "--watch", *arguments]
+    as_at_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background run ignores it
     process = subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        preexec_fn=as_at_a_terminal,
     )
     timer = threading.Timer(PATIENCE, process.kill)
     timer.start()
