@@ -22,7 +22,7 @@ from proofs_checks.repairs.forgotten import guesses
 from proofs_checks.repairs.instantiating import Speaker
 from proofs_checks.repairs.merit import COMMON, Critic, doubt_of_place
 from proofs_checks.repairs.offers import Mended, accepts, amended, as_read
-from proofs_checks.repairs.subject import sound_side, subject_of
+from proofs_checks.repairs.subject import AFTER_THE_VALUE, sound_side, subject_of
 from proofs_checks.repairs.variants import facts_of, holds_at, is_order, links, stating, with_fact
 from theory.language import (
     Claim,
@@ -278,6 +278,8 @@ class RepairSearch:
             doubt = max(doubt, self.kept[1])
         if self.subject and not (is_known and assumed) and (self.subject.sides or not definition):
             doubt = max(doubt, self.subject.doubt(claim, cost, bool(assumed)))
+        if is_known and assumed and self.subject and self.subject.asks_for_a_value:
+            doubt = max(doubt, AFTER_THE_VALUE)
         yield doubt
 
         has_order = any(map(is_order, statement.facts))

@@ -14,6 +14,7 @@ from theory.language.operators import DERIVATIVES, MOMENTS
 
 # The doubts, which put a guess behind the value or the condition that is worked out.
 INSIDE, ASSUMES, OTHER_ESTIMATOR, STRAYS = 0.4, 0.6, 1.3, 2.0
+AFTER_THE_VALUE = 1.5  # for the hypothesis of a known result, where one side has a value to give first
 OTHER_QUESTION = 0.6  # the left side of an equation is changed
 NOT_STANDARD = 0.8  # whoever writes N(0, 1) has tried to standardise
 OTHER_VECTORS = 0.7  # are said to be independent
@@ -40,6 +41,11 @@ class Subject(NamedTuple):
     typed: Fact
     place: int  # from the end, since a repair may put a premise before it
     sides: tuple[int, ...]
+
+    @property
+    def asks_for_a_value(self) -> bool:
+        """Whether it sets a moment of an expression equal to a formula."""
+        return self.typed.kind == "zero" and len(self.sides) == 1 and not is_zero(self.typed.terms[-1])
 
     def doubt(self, repaired: Claim, cost: float, assumes: bool) -> float:
         """About a guessed repair."""
