@@ -54,7 +54,8 @@ def _hold(finding: Finding, found: Said, guesses: tuple[Fact, ...] = ()) -> None
     if found.claim is None:
         finding.restate("a definition")
         return
-    finding.claim, finding.assuming, finding.reading = found.claim, found.assuming + guesses, found.rules
+    finding.claim, finding.reading = found.claim, found.rules
+    finding.assuming = (*found.assuming, *guesses, *finding.provisos)
     finding.reason, finding.doubt, finding.grounds, finding.suspicion = "", "", (), None
 
 

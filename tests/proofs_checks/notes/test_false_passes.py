@@ -241,3 +241,12 @@ def test_a_series_or_an_integral_is_split_only_if_its_parts_are_finite(write, op
     (result,) = check_notes(write(f"$${whole} = {one} - {other}$$"))
     assert result.verdict == "conditional"
     assert [show(fact) for fact in result.assuming] == [f"abs({part}) < infinity" for part in (one, other)]
+
+
+def test_a_series_that_is_read_as_numbers_is_split_only_if_its_parts_are_finite(write):
+    whole = r"\sum_{k=1}^\infty \left(\frac{(k+1)!}{k!} a_k - k a_k\right)"
+    (result,) = check_notes(
+        write(rf"$${whole} = \sum_{{k=1}}^\infty (k+1) a_k - \sum_{{k=1}}^\infty k a_k$$")
+    )
+    assert result.verdict == "conditional"
+    assert sum("infinity" in show(fact) for fact in result.assuming) == 2
