@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Setting
-from proofs_checks.notes.mending import has_doubtful_prime, is_shaped
+from proofs_checks.notes.mending import has_doubtful_prime, has_prime, is_shaped
 from proofs_checks.notes.readings import Outcome, Reader, Trial
 from proofs_checks.notes.rules import Rule
 from theory.language import ONE, Property, Relation, Term, builders, terms_of
@@ -16,7 +16,7 @@ from theory.notes.shaping import is_solid
 
 _OPERATORS = ("delta", "Delta", "d")
 _FORMS_TRIED = 4
-_LEAST_ROUNDED = 10  # nobody rounds to one digit with an equals sign
+LEAST_ROUNDED = 10  # units of the last digit: nobody rounds to one digit with an equals sign
 _PROJECTORS = ("P", "H", "M", "Q", "Pi", "C", "J")
 _ROTATIONS = ("U", "V", "Q", "P", "O", "Gamma")
 _STRUCTURES = (
@@ -34,7 +34,7 @@ _STRUCTURES = (
 def _is_primed_number(typed: Term) -> bool:
     """Whether it is a defined scalar with a prime, which may be its derivative."""
     is_turned = typed.op == "transpose" and typed.shape.is_scalar and typed.args[0].op == "ref"
-    return is_turned and bool(typed.span and ("'" in typed.span.text or "prime" in typed.span.text))
+    return is_turned and has_prime(typed)
 
 
 class Excuses:
@@ -70,7 +70,7 @@ class Excuses:
             return False
         below, above = (builders.number(result.value + step) for step in (-1, 1))
         bounds = Relation("<", below, worked), Relation("<", worked, above)
-        return result.value >= _LEAST_ROUNDED and bool(self.reader.holds(Reading(), *bounds))
+        return result.value >= LEAST_ROUNDED and bool(self.reader.holds(Reading(), *bounds))
 
     def is_other_convention(self, relation: Relation) -> bool:
         """Whether it defines a bias as the truth less the mean, as some books do."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from proofs_checks.notes.readings import Trial
 from proofs_checks.notes.rules import QUERY, SLIP, Rule, points
-from theory.language import Claim, Fact, Relation, Span, Statement, Term
+from theory.language import Claim, Fact, Problem, Relation, Scope, Span, Statement, Term
 from theory.notes.document import Math
 from theory.notes.grounds import Ground
 from theory.notes.prose import Mood
@@ -53,6 +53,11 @@ class Blame:
 
     def weighed(self, *rules: Rule) -> "Blame":
         return replace(self, rules=(*self.rules, *rules))
+
+
+def blame_for(problem: Problem, *rules: Rule) -> Blame:
+    """Of a slip that has a message and a place, but no claim to refute."""
+    return Blame(Claim("", Scope(), None, None, problem), rules, span=problem.span)
 
 
 @dataclass(eq=False)

@@ -50,8 +50,8 @@ def narrower_shape(knowledge: Knowledge, built: Built) -> str:
             if is_squared or any(new == ONE != old for new, old in zip(shape, said, strict=True)):
                 return f"it holds only if `{name}` is not {said}, which goes against the text"
         if entry.kind == "vector" and not said and shape.rows == ONE != shape.cols:
-            turned = sum(term == builders.primed(builders.named(name)) for term in written)
-            if turned and any(term.op == "norm" and name in trees.names_in(term) for term in written):
+            is_turned = builders.primed(builders.named(name)) in written
+            if is_turned and any(term.op == "norm" and name in trees.names_in(term) for term in written):
                 return f"it holds only if the vector `{name}` is a row; if it is, declare it with `let`"
     return ""
 

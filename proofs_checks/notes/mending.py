@@ -1,7 +1,7 @@
 """Whether shapes that clash are a slip: they are if moving a transpose or changing a subscript mends them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -70,11 +70,15 @@ def is_shaped(knowledge: Knowledge, name: str) -> bool:
     return said or name in knowledge.oblong or knowledge.notation.symbol(name).bold
 
 
-def has_doubtful_prime(notation: Notation, terms: Sequence[Term]) -> bool:
+def has_prime(term: Term) -> bool:
+    return bool(term.span and _PRIME.search(term.span.text))
+
+
+def has_doubtful_prime(notation: Notation, terms: Iterable[Term]) -> bool:
     """Whether they have a prime on a symbol, in notes that mostly transpose with another mark."""
     primes = notation.transposes["'"] + notation.transposes["prime"]
     marked = (term for term in subterms(terms) if term.op == "transpose" and term.args[0].op == "name")
-    is_primed = any(term.span and _PRIME.search(term.span.text) for term in marked)
+    is_primed = any(map(has_prime, marked))
     return is_primed and 2 * primes < notation.transposes.total()
 
 
@@ -89,8 +93,7 @@ def _is_difference_of_twins(term: Term) -> bool:
         return False
     plain, primed = builders.factors(term.args[0]), builders.factors(term.args[1].args[0])
     is_small = plain[-1].op == "name" and plain[-1].value[0].islower()
-    is_primed = bool(term.span and _PRIME.search(term.span.text))
-    return is_small and is_primed and primed == [*plain[:-1], builders.applied("transpose", plain[-1])]
+    return is_small and has_prime(term) and primed == [*plain[:-1], builders.applied("transpose", plain[-1])]
 
 
 def _is_list(knowledge: Knowledge, term: Term) -> bool:

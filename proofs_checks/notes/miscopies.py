@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.findings import Blame, Finding
+from proofs_checks.notes.findings import Finding, blame_for
 from proofs_checks.notes.rules import Rule
-from theory.language import Claim, Problem, Scope
+from theory.language import Problem
 from theory.notes.copies import Copy, Mark, near_copies
 from theory.notes.document import Math
 from theory.notes.statements import Formula, Side
@@ -80,4 +80,4 @@ def miscopies(formulas: Iterable[Formula], findings: Iterable[Finding]) -> Itera
         change = f"`{usual}` after this `{written}`" if copy.is_lost else f"`{usual}` for this `{written}`"
         span = math.passage.span(copy.written.item.start, copy.written.item.end)
         problem = Problem("name", f"the same formula on line {line} has {change}", span)
-        yield Finding(math, span, suspicion=Blame(Claim("", Scope(), None, None, problem), (enough.rule,)))
+        yield Finding(math, span, suspicion=blame_for(problem, enough.rule))

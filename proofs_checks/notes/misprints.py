@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.findings import Blame, Finding
+from proofs_checks.notes.findings import Blame, Finding, blame_for
 from proofs_checks.notes.readings import stated
 from proofs_checks.notes.rules import Rule
 from theory.language import Claim, Problem, Relation, Scope, Shape, Span, Term, builders
@@ -105,8 +105,8 @@ def has_repeated_term(side: Term) -> bool:
 def turned_shape(said: Declaration, shape: Shape | None, stated_at: Span) -> Finding:
     assert said.span is not None
     message = f"`{said.term.value}` is {said.shape} here, but {shape} on line {stated_at.line}"
-    claim = Claim("", Scope(), None, None, Problem("shape", message, said.span))
-    return Finding(None, said.span, suspicion=Blame(claim, (rules.TURNED_SHAPE,)))
+    problem = Problem("shape", message, said.span)
+    return Finding(None, said.span, suspicion=blame_for(problem, rules.TURNED_SHAPE))
 
 
 def unclosed_bracket(formula: Formula) -> Finding | None:
@@ -132,13 +132,13 @@ def unclosed_bracket(formula: Formula) -> Finding | None:
         return None
     span = math.passage.span(opened[-1].start, opened[-1].end)
     problem = Problem("name", f"this `{opened[-1].text}` has no partner", span)
-    return Finding(math, span, suspicion=Blame(Claim("", Scope(), None, None, problem), (rules.UNCLOSED,)))
+    return Finding(math, span, suspicion=blame_for(problem, rules.UNCLOSED))
 
 
 def misprint(notation: Notation, chain: Chain, side: Side) -> Blame | None:
     if side.broken:
         problem = Problem("name", side.reason, side.span)
-        return Blame(Claim("", Scope(), None, None, problem), (rules.BROKEN_SERIES,), span=side.span)
+        return blame_for(problem, rules.BROKEN_SERIES)
     if side.term is None or side.doubtful:
         return None
     others = [other.term for other in chain.sides if other is not side and other.term]

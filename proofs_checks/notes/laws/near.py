@@ -5,13 +5,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.findings import Blame
+from proofs_checks.notes.findings import Blame, blame_for
 from proofs_checks.notes.misses import KINDS
 from proofs_checks.notes.rules import Rule
 from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Walk
 from proofs_checks.repairs.slips import Change, Parts, Slips, Vocabulary
-from theory.language import Claim, Problem, Scope, Span, Term, builders, subterms
+from theory.language import Problem, Span, Term, builders, subterms
 from theory.notes import trees
 from theory.notes.symbols import Notation, Symbol
 from theory.notes.writing import write
@@ -181,6 +181,4 @@ def advice(edit: Edit, notation: Notation) -> str:
 
 def alarm(found: Sequence[Rule], span: Span, message: str, advice: str = "") -> Blame:
     """One that no claim of the language stands behind."""
-    return Blame(
-        Claim("", Scope(), None, None, Problem("name", message, span, advice)), tuple(found), span=span
-    )
+    return blame_for(Problem("name", message, span, advice), *found)

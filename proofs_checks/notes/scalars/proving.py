@@ -6,6 +6,7 @@ from math import floor, isfinite
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
+from proofs_checks.notes.excuses import LEAST_ROUNDED
 from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
 from proofs_checks.notes.scalars.solving import comparisons
@@ -15,7 +16,6 @@ from theory.notes.scalars.translating import Symbols, Translation
 from theory.notes.scalars.trees import free_names, functions, operators, replaced
 from theory.notes.trees import occurrences
 
-_LEAST_ROUNDED = 10  # units of its last digit: nobody rounds to one digit with an equals sign
 _TIE = Fraction(1, 10**6)  # of that unit. A tie may be a slip, whichever way it went
 _ROOT_STEP = Fraction(1, 10**9)
 
@@ -65,7 +65,7 @@ def _rounding(worked: Term, result: Term, is_approximate: bool) -> list[Relation
     else:
         return None
     low, high = value - unit / 2, value + unit / 2
-    if value < (1 if is_approximate else _LEAST_ROUNDED) * unit:
+    if value < (1 if is_approximate else LEAST_ROUNDED) * unit:
         return None
     bounds, ends = _between_roots(worked)
     if functions(*ends) or not all(low + unit * _TIE < _value(x) < high - unit * _TIE for x in ends):
