@@ -73,7 +73,7 @@ class Finding:
     reading: tuple[Rule, ...] = ()  # by which it holds
     suspicion: Blame | None = None  # the most that can be held against it
     reason: str = ""
-    doubt: str = ""  # why it gets no verdict, though its claim holds
+    doubt: str = ""  # why it gets no verdict in any reading, though it holds in one
     shown: bool = False  # it is listed even if it is inline
     taught: bool = False  # it was read as a definition, a law or an assumption
     is_condition: bool = False  # it says when something holds, or what is to be solved

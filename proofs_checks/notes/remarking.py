@@ -1,10 +1,10 @@
 """A link gets no verdict that a remark, which the reader did not understand, may have taken away."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from theory.language import Relation, Term, builders, show, subterms, terms_of
+from theory.language import Relation, Span, Term, builders, show, subterms, terms_of
 from theory.language.builders import ZERO_TERM
 from theory.language.operators import DERIVATIVES, MOMENTS
 from theory.notes import trees
@@ -93,20 +93,30 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
     return ""
 
 
-def reinterpreted(knowledge: Knowledge, built: Built) -> str:
-    """Why the operators of a link may not mean here what they do in the claim language."""
-    facts = built.claim.raw.facts if built.claim.raw else ()
-    for term in subterms(terms_of(facts)):
-        letter = re.match(r"[EV](?![a-z])", term.span.text) if term.op in MOMENTS and term.span else None
+def spoken_of(knowledge: Knowledge, operators: Iterable[tuple[str, Span | None]]) -> str:
+    """Why operators, each at its place, may not mean what they usually do. Every reading asks this."""
+    for op, span in operators:
+        letter = re.match(r"[EV](?![a-z])", span.text) if op in MOMENTS and span else None
         name = knowledge.notation.names.get(Symbol(letter[0])) if letter else None
         if letter and name and (knowledge[name].kind or knowledge[name].firm):
             return f"`{letter[0]}` is declared, so here it may be a factor and no moment"
-        if word := knowledge.remarked.get(term.op):
+        if word := knowledge.remarked.get(op):
             return (
                 f'its notation may have another meaning after the word "{word}", which was not understood; '
                 "if it has not, state it as a `claim`"
             )
-    return next(filter(None, (_misread(knowledge, built, term) for term in subterms(terms_of(facts)))), "")
+    return ""
+
+
+def has_other_base(logarithm: Span | None) -> bool:
+    return bool(logarithm and "\\ln" not in logarithm.text and _OTHER_BASE.search(logarithm.source.text))
+
+
+def reinterpreted(knowledge: Knowledge, built: Built) -> str:
+    """Why the operators of a link may not mean here what they do in the claim language."""
+    terms = list(subterms(terms_of(built.claim.raw.facts if built.claim.raw else ())))
+    misread = (_misread(knowledge, built, term) for term in terms)
+    return spoken_of(knowledge, ((term.op, term.span) for term in terms)) or next(filter(None, misread), "")
 
 
 def _dotted_vector(knowledge: Knowledge, product: Term) -> str:
@@ -131,7 +141,7 @@ def _misread(knowledge: Knowledge, built: Built, term: Term) -> str:
         return ""
     if term.op == "log":
         natural = any(part.op in ("exp", *DERIVATIVES) for part in built.claim.terms)
-        if natural and "\\ln" not in term.span.text and _OTHER_BASE.search(term.span.source.text):
+        if natural and has_other_base(term.span):
             return "its logarithms may be to another base; write `\\ln` for the natural one"
         return ""
     names = {built.members.get(name, name) for name in trees.names_in(term)} & built.shapes.found.keys()

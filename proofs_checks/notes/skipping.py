@@ -23,6 +23,7 @@ _WAITING = 8  # links for one symbol
 def set_aside(blamer: Blamer, outcome: Outcome, step: Step) -> None:
     """Says why a link gets no verdict."""
     plain, finding = outcome.trials[0], step.finding
+    finding.doubt = outcome.objection if outcome.may_hold else ""
     finding.reason = outcome.objection or _reason(blamer, outcome)
     if outcome.objection or plain.truth is False:
         finding.shown = True

@@ -11,6 +11,7 @@ from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.scalars.blaming import blame, unsolved
 from proofs_checks.notes.scalars.comparing import Comparison
+from proofs_checks.notes.scalars.gating import Gate, Passed
 from proofs_checks.notes.scalars.proving import Said, follows, said
 from proofs_checks.notes.scalars.rows import Row
 from proofs_checks.notes.scalars.solving import comparisons, may_follow, with_estimates
@@ -22,7 +23,7 @@ from theory.notes.prose import Mood
 from theory.notes.scalars.events import by_intersections, ratio
 from theory.notes.scalars.grammar import Option
 from theory.notes.scalars.memory import Memory
-from theory.notes.scalars.natures import Natures, symbols_of
+from theory.notes.scalars.natures import Natures
 from theory.notes.scalars.trees import BINDING, free_names, is_numeric, operators, times
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain
@@ -50,15 +51,6 @@ def _is_likelihood(chance: Term) -> bool:
     return not any(letter[1:] for letter in event) and (any(letter[1:] for letter in given) or "w" in given)
 
 
-def _hold(finding: Finding, found: Said, guesses: tuple[Fact, ...] = ()) -> None:
-    if found.claim is None:
-        finding.restate("a definition")
-        return
-    finding.claim, finding.reading = found.claim, found.rules
-    finding.assuming = (*found.assuming, *guesses, *finding.provisos)
-    finding.reason, finding.doubt, finding.grounds, finding.suspicion = "", "", (), None
-
-
 def _acquit(finding: Finding) -> None:
     """The first reading found it false, for want of what this one knows."""
     if finding.suspicion and not finding.suspicion.claim.problem:
@@ -69,6 +61,7 @@ def _acquit(finding: Finding) -> None:
 class Reckoner:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.natures = knowledge, Natures(knowledge)
+        self.gate = Gate(self.natures)
         self.memory = Memory(knowledge.section)
         self.previous: Row | None = None  # the latest chain, if it is an equation
 
@@ -120,14 +113,8 @@ class Reckoner:
             if Comparison(*sides).agrees:
                 return
             if any(each.agrees for each in comparisons(premise, sides)):
-                is_plain = (
-                    option is None
-                    and not finding.doubt
-                    and self.natures.are_plain([*premise, *sides])
-                    and not row.may_be_other(sides)
-                )
-                if is_plain and (found := follows(premise, sides)):
-                    _hold(finding, found)
+                if option is None and (passed := self.gate.passed(row, finding, [*premise, *sides])):
+                    passed.hold(follows(premise, sides))
                 return
         for premise in premises:
             commutes = self.natures.commute([*premise, *readings[None]])
@@ -146,8 +133,8 @@ class Reckoner:
             if (compared := Comparison(*sides)).agrees:
                 if "chance" in operators(*sides) and not free_names(*compared.sides):
                     return  # a law sums to 1
-                if not row.may_be_other(sides):
-                    self.agree(finding, sides, said(*compared.sides, is_approximate), guesses)
+                if passed := self.gate.passed(row, finding, sides):
+                    self.agree(passed, sides, said(*compared.sides, is_approximate), guesses)
                 return
         if may_blame and not finding.slip and is_false:
             finding.suspect(blame(row, place, readings[None], self.natures.commute(readings[None])))
@@ -156,15 +143,12 @@ class Reckoner:
         ways = (sides for written in readings.values() for sides, _ in _in_measures(written))
         return all(Comparison(*sides).differs for sides in ways)
 
-    def agree(
-        self, finding: Finding, sides: list[Term], found: Said | None, guesses: tuple[Fact, ...]
-    ) -> None:
-        if not self.natures.are_plain(sides) or (finding.doubt and symbols_of(*sides)):
-            return
+    def agree(self, passed: Passed, sides: list[Term], found: Said | None, guesses: tuple[Fact, ...]) -> None:
+        finding = passed.finding
         if not operators(*sides).isdisjoint(BINDING):
             _acquit(finding)
         if found and not finding.slip:
-            _hold(finding, found, guesses)
+            passed.hold(found, guesses)
         elif not (finding.claim or finding.taught or finding.suspected):
             finding.reason = _AGREES
 
@@ -181,22 +165,19 @@ class Reckoner:
         raws = [
             half.claim.raw for half in halves if half.claim and half.claim.raw and not half.claim.scope.names
         ]
-        if len(raws) == len(ends):
+        if len(raws) == len(ends) and (passed := self.gate.passed(ends[0], finding, [])):
             claim = make_claim("", Statement((tuple(fact for raw in raws for fact in raw.facts),)), Scope())
-            _hold(finding, Said(claim, (), halves[0].reading))
+            passed.hold(Said(claim, (), halves[0].reading))
 
     def proportion(self, row: Row, place: int, finding: Finding) -> None:
         """In the events of the probability that the chain starts with."""
         head, written = row.read(None)[0][0], row.readings(place).get(None)
-        if (
-            not (head and head.op == "chance" and written)
-            or finding.slip
-            or row.may_be_other(written)
-            or _is_likelihood(head)
-        ):
+        if not (head and head.op == "chance" and written) or finding.slip or _is_likelihood(head):
+            return
+        if not (passed := self.gate.passed(row, finding, written)):
             return
         for sides, guesses in _in_measures(written):
             left, right = map(by_intersections, sides)
             if (factor := ratio(left, right, head)) and (found := said(left, times([factor, right]))):
-                _hold(finding, found._replace(rules=(*found.rules, rules.CONSTANT_RATIO)), guesses)
+                passed.hold(found._replace(rules=(*found.rules, rules.CONSTANT_RATIO)), guesses)
                 return

@@ -1,18 +1,15 @@
 """The sides of a chain in the scalar reading, under each option that makes a difference."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 
-from theory.language import Term, subterms
+from theory.language import Term
 from theory.notes.cursor import OPENERS
 from theory.notes.items import Item, flat, is_enclosed, plain, split
 from theory.notes.macros import Unreadable
 from theory.notes.scalars.events import with_bars_as_complements
 from theory.notes.scalars.grammar import Option, ScalarParser
 from theory.notes.scalars.memory import Memory
-from theory.notes.scalars.natures import symbols_of
 from theory.notes.scalars.trees import free_names
 from theory.notes.statements import Chain
 from theory.notes.symbols import Notation
@@ -25,12 +22,7 @@ _MODULAR = re.compile(
     r"\\[pb]?mod\b|\bmod(?:ulo|ular)?\b|\b(?:binary|base[ -]\d+|octal) (?:num|arith|not|rep)"
 )
 _NO_PRODUCT = re.compile(r"(?:\(\w+times\w+\)(?:times|cdot)?){2,}|\(\d{2,}\)")  # shapes, or a permutation
-_OF_MOVES = re.compile(
-    r"(?i)markov chain|transition|propos(?:al|ed)|metropolis|hastings|acceptance|balance|reversib"
-)
-_CONTINUOUS, _OF_VECTORS = re.compile("(?i)continuous"), re.compile(r"(?i)\bvectors?\b")
-_AS_FUNCTION = re.compile("(?i)as a function of")
-_NEAR, _SENTENCES, _FAR = 60, 300, 1500  # characters
+_NEAR, FAR = 60, 1500  # characters
 
 
 def _end(items: list[Item], place: int) -> list[Item]:
@@ -115,25 +107,5 @@ class Row:
             or _BEGUN.search(text, max(left.start - _NEAR, 0), left.start)
             or _GOES_ON.match(text, left.end)
             or _GOES_ON.match(text, right.end)
-            or _MODULAR.search(text, max(left.start - _FAR, 0), right.end + _NEAR)
-        )
-
-    def may_be_other(self, sides: Sequence[Term]) -> bool:
-        """Whether the words before it speak of what its symbols or its probabilities may be instead."""
-        span, parts = self.chain.sides[0].span, subterms(sides)
-
-        def is_said(words: re.Pattern[str], within: int) -> bool:
-            return bool(words.search(span.source.text, max(span.start - within, 0), span.start))
-
-        chances = [part for part in parts if part.op == "chance"]
-        pairs = [tuple(set(subterms([event])) for event in chance.args) for chance in chances]
-        is_reversed = any(a & d and b & c for (a, b), (c, d) in combinations(pairs, 2))
-        is_summed = bool(chances) and any(part.op == "sum" for part in parts)
-        products = (part for part in parts if part.op == "mul")
-        is_product = any(sum(bool(symbols_of(factor)) for factor in part.args) > 1 for part in products)
-        return (
-            (is_reversed and is_said(_OF_MOVES, _FAR))
-            or (is_summed and is_said(_CONTINUOUS, _SENTENCES))
-            or (is_product and is_said(_OF_VECTORS, _SENTENCES))
-            or ("\\propto" in self.chain.relations and is_said(_AS_FUNCTION, _SENTENCES))
+            or _MODULAR.search(text, max(left.start - FAR, 0), right.end + _NEAR)
         )

@@ -1,0 +1,98 @@
+"""The one way by which a link of the scalar reading comes to hold.
+
+That reading takes every symbol as a number and uses no hypothesis, so all that can make it wrong is what the
+text says of a symbol or a mark. The first reading's objections bind it too.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from proofs_checks.notes.findings import Finding
+from proofs_checks.notes.remarking import has_other_base, spoken_of
+from proofs_checks.notes.scalars.proving import Said
+from proofs_checks.notes.scalars.rows import FAR, Row
+from theory.language import Fact, Span, Term, subterms
+from theory.notes.remarks import EVERY_OPERATOR
+from theory.notes.scalars.natures import Natures, symbols_of
+from theory.notes.scalars.trees import BINDING, functions, operators
+from theory.notes.vocabulary import FUNCTIONS
+
+_OF_MOVES = re.compile(
+    r"(?i)markov chain|transition|propos(?:al|ed)|metropolis|hastings|acceptance|balance|reversib"
+)
+_CONTINUOUS, _OF_VECTORS = re.compile("(?i)continuous"), re.compile(r"(?i)\bvectors?\b")
+_AS_FUNCTION = re.compile("(?i)as a function of")
+_SENTENCES = 300  # characters
+_IN_FIRST_READING = {"pow": "power", "unknown": EVERY_OPERATOR, "chance": EVERY_OPERATOR}
+
+
+class Passed(NamedTuple):
+    """A link that may be read as numbers."""
+
+    finding: Finding
+
+    def hold(self, found: Said | None, guesses: tuple[Fact, ...] = ()) -> None:
+        finding = self.finding
+        if found is None:
+            return
+        if found.claim is None:
+            finding.restate("a definition")
+            return
+        finding.claim, finding.reading = found.claim, found.rules
+        finding.assuming = (*found.assuming, *guesses, *finding.provisos)
+        finding.reason, finding.doubt, finding.grounds, finding.suspicion = "", "", (), None
+
+
+def _operators(sides: Sequence[Term]) -> Iterator[tuple[str, Span | None]]:
+    """By the names that the first reading has for them."""
+    for part in subterms(sides):
+        yield _IN_FIRST_READING.get(part.op, part.op), part.span
+        if part.op == "call":
+            yield part.value, part.span
+        elif part.op == "unknown" and (word := re.match(r"([A-Za-z]+).*\(\)$", part.value)):
+            yield FUNCTIONS.get(word[1].lower(), ""), part.span
+
+
+def _needs_natural_logarithm(sides: Sequence[Term]) -> bool:
+    """Whether it has a logarithm to some other base, beside what ties that to e."""
+    logarithms = (part for part in subterms(sides) if (part.op, part.value) == ("call", "log"))
+    is_tied = "exp" in functions(*sides) or not operators(*sides).isdisjoint((*BINDING, "pow", "decimal"))
+    return (is_tied or "e" in symbols_of(*sides)) and any(has_other_base(part.span) for part in logarithms)
+
+
+def _may_be_other(row: Row, sides: Sequence[Term]) -> bool:
+    """Whether the words before it speak of what its symbols or its probabilities may be instead."""
+    span, parts = row.chain.sides[0].span, subterms(sides)
+
+    def is_said(words: re.Pattern[str], within: int) -> bool:
+        return bool(words.search(span.source.text, max(span.start - within, 0), span.start))
+
+    chances = [part for part in parts if part.op == "chance"]
+    pairs = [tuple(set(subterms([event])) for event in chance.args) for chance in chances]
+    is_reversed = any(a & d and b & c for (a, b), (c, d) in combinations(pairs, 2))
+    is_summed = bool(chances) and any(part.op == "sum" for part in parts)
+    products = (part for part in parts if part.op == "mul")
+    is_product = any(sum(bool(symbols_of(factor)) for factor in part.args) > 1 for part in products)
+    return (
+        (is_reversed and is_said(_OF_MOVES, FAR))
+        or (is_summed and is_said(_CONTINUOUS, _SENTENCES))
+        or (is_product and is_said(_OF_VECTORS, _SENTENCES))
+        or ("\\propto" in row.chain.relations and is_said(_AS_FUNCTION, _SENTENCES))
+    )
+
+
+class Gate:
+    def __init__(self, natures: Natures) -> None:
+        self.natures, self.knowledge = natures, natures.knowledge
+
+    def passed(self, row: Row, finding: Finding, sides: Sequence[Term]) -> Passed | None:
+        is_barred = (
+            (finding.doubt and symbols_of(*sides))
+            or spoken_of(self.knowledge, _operators(sides))
+            or _needs_natural_logarithm(sides)
+            or not self.natures.are_plain(sides)
+            or _may_be_other(row, sides)
+        )
+        return None if is_barred else Passed(finding)
