@@ -9,7 +9,7 @@ from typing import Any
 
 from proofs_checks.exact import Instance, completed
 from proofs_checks.exact.narrowing import Narrowing
-from theory.language import Claim, Fact, Problem, Span
+from theory.language import Claim, Fact, Problem, Span, Statement
 from theory.language.questions import answer_terms
 from theory.language.source import suggestion
 from theory.model import Formula
@@ -141,6 +141,8 @@ class Query:
     cell: int | None = None
     span: Span | None = field(default=None, compare=False, repr=False)
     sureness: float = 0.0
+    # The statement as it was read, and the edit that the reason suggests, which has not been proved.
+    suggestion: tuple[Statement, Repair] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.checker import Checker
 from proofs_checks.engine.results import Result, Verdict
-from proofs_checks.lsp.fixes import claim_fixes
+from proofs_checks.lsp.fixes import claim_fixes, in_its_define
 from proofs_checks.lsp.marks import Fix, Mark, holds, result_mark
 from proofs_checks.lsp.outlines import Entry, Outline
 from proofs_checks.running import Repairer
@@ -75,8 +75,11 @@ def judge_claims(path: Path, strict: bool, new: Sequence[int], again: Sequence[i
 def try_claim_fixes(path: Path, mark: Mark) -> Iterator[Fix]:
     """Those after which the claim is proved, as `check` would read the file, and no more lines are faulty."""
     source = read_source(path)
-    faults = len(Outline(source).problems)
-    for fix in mark.fixes:
+    before = Outline(source)
+    faults, marked = len(before.problems), before.entry_at(mark.start)
+    if not (marked and marked.places):
+        return
+    for fix in (in_its_define(one, before.claims[marked.places[0]]) for one in mark.fixes):
         outline = Outline(Source(source.name, fix.applied(source.text)))
         entry = outline.entry_at(fix.after(mark.start))
         if entry and len(entry.places) == 1 and len(outline.problems) <= faults:

@@ -1,14 +1,24 @@
 """Repairs as edits of the author's text, which keep its layout, comments and spellings where they can."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 
 from proofs_checks.engine.results import Repair, Result
 from proofs_checks.lsp.marks import Edit, Fix, holds
 from proofs_checks.lsp.names import tokens_of
-from theory.language import Claim, Problem, Relation, Source, Span, parse_statement, show
+from theory.language import (
+    Claim,
+    Problem,
+    Relation,
+    Source,
+    Span,
+    Statement,
+    parse_statement,
+    parse_term,
+    show,
+)
 from theory.language.reader import name_and_body
 from theory.language.tokens import Token
 
@@ -57,14 +67,14 @@ def _in_own_spelling(text: str, claim: Claim) -> str:
     return Fix("", tuple(Edit(name.start, name.end, spellings[name.text]) for name in names)).applied(text)
 
 
-def _rewriting(claim: Claim, body: Span, text: str) -> tuple[Edit, ...]:
+def _rewriting(claim: Claim, body: Span, text: str, read: Callable[..., object]) -> tuple[Edit, ...]:
     """The smallest edits after which the body reads as the text does, or else one for the whole of it."""
     edits = tuple(_differences(body, list(tokens_of(body)), text, list(tokens_of(_whole(text)))))
     own = Fix("", tuple(Edit(start - body.start, end - body.start, put) for start, end, put in edits))
     edited, names = own.applied(body.text), claim.scope.names
     comments = re.findall(r"#[^\r\n]*", body.text)
     with suppress(Problem):
-        is_same = parse_statement(edited, names) == parse_statement(text, names)
+        is_same = read(edited, names) == read(text, names)
         if is_same and all(comment in edited for comment in comments):
             return edits
     return (Edit(body.start, body.end, "  ".join([text, *comments])),)
@@ -93,7 +103,26 @@ def claim_fixes(result: Result) -> Iterator[Fix]:
         if repair.kind == "assume":
             yield from _assuming(claim, body, text)
         else:
-            yield Fix(f"Change to `{text}`", _rewriting(claim, body, text))
+            yield Fix(
+                f"Change to `{text}`", _rewriting(claim, body, text, parse_statement), repair.definition
+            )
+
+
+def in_its_define(fix: Fix, claim: Claim) -> Fix:
+    """One that writes out a better define becomes an edit of that line, unless another file has it.
+
+    A verdict outlives edits between the two lines, so the define is placed only when the fix is asked for.
+    """
+    name, _, text = fix.definition.partition(" = ")
+    span = next((one.span for one in claim.scope.definitions if one.name == name), None)
+    if not (span and claim.span and span.source.name == claim.span.source.name):
+        return fix
+    tokens = list(tokens_of(span))
+    first = tokens[[token.text for token in tokens].index("=") + 1]
+    edits = _rewriting(
+        claim, Span(span.source, first.start, span.end), _in_own_spelling(text, claim), parse_term
+    )
+    return Fix(f"Change to `define {_in_own_spelling(fix.definition, claim)}`", edits)
 
 
 def _latex_tokens(span: Span) -> list[Token]:
@@ -133,12 +162,12 @@ def _link_fix(link: Relation, repair: Repair, formula: Span) -> Fix | None:
     return Fix(f"Change {' and '.join(changes)}", tuple(sorted(edits))) if edits else None
 
 
-def link_fixes(result: Result, formula: Span) -> Iterator[Fix]:
+def link_fixes(raw: Statement, repairs: Sequence[Repair], formula: Span) -> Iterator[Fix]:
     """Of a link of notes. None takes away a label, a remark or the layout of a display."""
-    link, text = result.claim.raw.facts[-1] if result.claim.raw else None, formula.source.text
+    link, text = raw.facts[-1], formula.source.text
     if not isinstance(link, Relation):
         return
-    for repair in result.repairs:
+    for repair in repairs:
         fix = _link_fix(link, repair, formula)
         if fix and not any(_NO_MATHEMATICS.search(text, start, end) for start, end, _ in fix.edits):
             yield fix

@@ -26,6 +26,7 @@ class Fix:
 
     title: str
     edits: tuple[Edit, ...]
+    definition: str = ""  # `NAME = BODY`, where the edits only write out this better define
 
     def applied(self, text: str) -> str:
         for start, end, new in reversed(self.edits):
@@ -63,7 +64,7 @@ class Mark:
 
     def moved(self, by: int) -> "Mark":
         fixes = (
-            Fix(fix.title, tuple(Edit(start + by, end + by, text) for start, end, text in fix.edits))
+            replace(fix, edits=tuple(Edit(start + by, end + by, text) for start, end, text in fix.edits))
             for fix in self.fixes
         )
         cause = (self.cause[0] + by, self.cause[1] + by)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proofs_checks.engine.cache import Cache
-from proofs_checks.engine.results import Report, Result, Verdict
+from proofs_checks.engine.results import Query, Report, Result, Verdict
 from proofs_checks.lsp.fixes import link_fixes
 from proofs_checks.lsp.marks import Fix, Mark, as_problem, first_line, holds, problem_mark, result_mark
 from proofs_checks.notes.checking import check_chapter
@@ -68,10 +68,7 @@ class _Checked:
                 yield from _link_marks(result, chapter, self.settings.strict)
         for query in report.queries:
             if query.span and self.is_own(query.span):
-                cause = query.span.start, query.span.end
-                yield Mark(
-                    *cause, "query", query.reason, "", "error" if self.settings.strict else "warning", cause
-                )
+                yield _query_mark(query, query.span, chapter, self.settings.strict)
         for skipped in report.skipped:
             if skipped.span and self.is_own(skipped.span):
                 yield Mark(skipped.span.start, skipped.span.end, "skipped", skipped.reason)
@@ -116,9 +113,20 @@ def _link_marks(result: Result, chapter: Chapter, strict: bool) -> Iterator[Mark
     for side in raw.facts[-1].terms if raw else ():
         if math and side.span and holds(math.span, side.span) and side.span.line >= span.line:
             extent = cover(side.span, extent) or extent
-    mark = result_mark(result, extent, strict, link_fixes(result, math.span) if math else ())
+    mark = result_mark(
+        result, extent, strict, link_fixes(raw, result.repairs, math.span) if raw and math else ()
+    )
     yield replace(mark, cause=(span.start, span.end)) if mark.cause == (extent.start, extent.end) else mark
     yield from _name_marks(result, extent)
+
+
+def _query_mark(query: Query, span: Span, chapter: Chapter, strict: bool) -> Mark:
+    cause = span.start, span.end
+    mark = Mark(*cause, "query", query.reason, "", "error" if strict else "warning", cause)
+    if query.suggestion and (math := chapter.formula_at(span)):
+        raw, repair = query.suggestion
+        return replace(mark, fixes=tuple(link_fixes(raw, [repair], math.span)))
+    return mark
 
 
 def _report(chapter: Chapter) -> Report:

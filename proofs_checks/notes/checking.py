@@ -63,11 +63,18 @@ def _hypotheses(finding: Finding, walked: Walked) -> tuple[Hypothesis, ...]:
     )
 
 
+def _query(finding: Finding, reason: str, notation: Notation) -> Query:
+    span, blame, suggestion = finding.span, finding.suspicion, None
+    if blame and blame.claim.raw and blame.meant and (meant := blame.meant.raw):
+        suggestion = blame.claim.raw, Repair("edit", show(meant), write(meant, notation, blame.written))
+    return Query(span.source.name, span.line, reason, finding.cell, span, finding.sureness, suggestion)
+
+
 def _result(finding: Finding, verdicts: _Verdicts, walked: Walked) -> Result | Query | Skipped:
     file, line, cell = finding.span.source.name, finding.span.line, finding.cell
     if finding.claim is None:
         if finding.query:
-            return Query(file, line, finding.reason, cell, finding.span, sureness=finding.sureness)
+            return _query(finding, finding.reason, walked.notation)
         return Skipped(file, line, finding.reason, cell, finding.span)
     result = verdicts.of(finding.claim, insist=finding.slip)
     result = replace(result, cell=cell, hypotheses=_hypotheses(finding, walked), sureness=finding.sureness)
@@ -77,8 +84,7 @@ def _result(finding: Finding, verdicts: _Verdicts, walked: Walked) -> Result | Q
         if result.verdict == Verdict.UNKNOWN:
             return Skipped(file, line, "no instance of its hypotheses was found", cell, finding.span)
         if finding.slip:
-            reason = query_of(finding, walked.notation)
-            return Query(file, line, reason, cell, finding.span, sureness=finding.sureness)
+            return _query(finding, query_of(finding, walked.notation), walked.notation)
         if result.verdict in _FAULTS:
             reason = "it holds for some values and not for others, so it may need an assumption"
             return Skipped(file, line, reason, cell, finding.span)

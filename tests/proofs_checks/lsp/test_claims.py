@@ -196,6 +196,21 @@ async def test_a_missing_hypothesis_is_offered_as_a_premise_and_as_an_assumption
     assert not await tab.actions("turned")
 
 
+async def test_a_slip_in_a_define_is_fixed_there_wherever_the_claim_has_moved(editor):
+    text = "let X : n x p, full column rank\ndefine G = X(X'X) X'  # the hat\nclaim G G = G\n"
+    tab = editor.open("a.claims", text)
+    assert (await tab.fixed("claim"))[0] == text.replace("(X'X)", "(X'X)^-1")
+    tab.replace("claim", "# It is a projector.\n\nclaim")
+    assert (await tab.fixed("claim"))[0] == tab.text.replace("(X'X)", "(X'X)^-1")
+
+
+async def test_a_define_of_another_file_is_written_out_in_the_claim(editor):
+    editor.save("hat.claims", "let X : n x p, full column rank\ndefine G = X (X'X) X'\n")
+    tab = editor.open("a.claims", 'include "hat.claims"\nclaim G G = G\n')
+    mended, *_ = await tab.fixed("claim G")
+    assert "^-1" in mended and "G" not in mended
+
+
 async def test_a_text_that_was_never_saved_is_checked_and_a_closed_one_is_cleared(editor):
     tab = editor.open("untitled:Untitled-1", SQUARES)
     await tab.shows(("refuted", "A^2 <= B^2"))

@@ -106,3 +106,11 @@ async def test_a_fix_may_be_on_either_side_and_keeps_the_authors_spelling(editor
     text = "Suppose $W_1 > 0$ and $W_2 > 0$ are $p \\times p$ matrices. Let $W = W_1 + W_2$. Then\n$${}$$\n"
     tab = editor.open("a.md", text.format(formula), "markdown")
     assert await tab.fixed(formula) == [text.format(mended)]
+
+
+async def test_the_edit_that_a_query_suggests_is_a_fix_once_it_is_proved(editor):
+    text = "Let $A$ and $B$ be $n \\times n$ matrices. Suppose that\n$$(AB)' = A'B'$$\n"
+    tab = editor.open("a.md", text, "markdown")
+    await tab.shows(("query", "A'B'"))
+    (mended,) = await tab.fixed("(AB)")
+    assert mended.replace(" A'", "A'") == text.replace("A'B'", "B'A'")
