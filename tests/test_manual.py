@@ -192,7 +192,8 @@ def test_the_source_mentions_only_pages_that_exist():
     ] == []
 
 
-def test_the_page_of_benchmarks_is_as_its_command_writes_it():
+def test_the_pages_of_benchmarks_are_as_their_command_writes_them():
     script = runpy.run_path(str(ROOT / "tests" / "benchmarks" / "run_all.py"))
-    page = script["PAGE"].read_text("utf-8")
-    assert script["render"](script["MACHINE"].search(page)[1], script["tables_on"](page)) == page
+    pages = {path: path.read_text("utf-8") for path in (script["PAGE"], script["TIMINGS"])}
+    machine = script["MACHINE"].search(pages[script["PAGE"]])[1]
+    assert script["render"](machine, script["written_tables"]()) == pages

@@ -1,8 +1,9 @@
 """The `%%claims` cells that a kernel has run, in the order in which they are taken to stand.
 
-A kernel sees no notebook. Most front ends say which cell is running, and then a cell that is run again takes
-its own place. Others do not, so an edit has to be told from a new cell by what it declares. Where that leaves
-a doubt, hypotheses are forgotten rather than kept, and the user is told.
+A kernel sees no notebook, so cells stand in the order of their first runs. Most front ends, like JupyterLab,
+say which cell is running and which were deleted, and then a cell that is run again takes its own place.
+Others do not, so an edit has to be told from a new cell by what it declares. Where that leaves a doubt,
+hypotheses are forgotten rather than kept, and the user is told.
 """
 
 from collections.abc import Collection, Iterable

@@ -6,6 +6,13 @@ There are three sources. Guesses undo a slip or add a hypothesis (`edits`, `slip
 of a course (`course_rules`) are put into the author's names (`instantiating`) as a claim (`recalling`) or as
 a define (`redefining`). Values, laws and conditions are worked out (`derived`, `fitting`). Notes use only
 guesses and fitted laws. All have prices on one scale, in part by how alike two statements read (`likeness`).
+
+Likeliest first, an edit is of the direction of an order, a transpose, an inverse, a sign, a similar name, the
+order of factors, a power, a count such as n - p, or a missing factor. A hypothesis is that something is
+nonzero, symmetric or of full rank, that two matrices commute, a range, an order, a mean of 0, or what a known
+result needs. What is worked out is the value of a moment, a derivative or another left side, a missing term,
+the right law or scale, or the condition that `when` finds.
+
 The cheapest candidate always takes the next of these tests, and most fail the first:
 
 1. Before it is typed, it is evaluated at the counterexample and at instances that all candidates share. An

@@ -1,8 +1,8 @@
-"""Runs the benchmarks and writes docs/benchmarks.md.
+"""Runs the benchmarks, and writes docs/benchmarks.md and the timings.md that it sums up.
 
-The words of the page and the scripts of each section are in page.toml, and the figures that cannot be
+The words of the pages and the scripts of each section are in page.toml, and the figures that cannot be
 measured again in first_runs.toml. A script prints Markdown tables, and sends all else to standard error.
-The page is written after each section, and the sections that are not run keep their tables.
+The pages are written after each section, and the sections that are not run keep their tables.
 """
 
 import argparse
@@ -16,9 +16,11 @@ import sys
 import tomllib
 from importlib.metadata import version
 from pathlib import Path
+from statistics import median
 
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parents[1] / "docs" / "benchmarks.md"
+TIMINGS = HERE / "timings.md"
 PLAN = tomllib.loads((HERE / "page.toml").read_text("utf-8"))
 SECTIONS = PLAN["section"]
 TABLE = re.compile(r"(?:^\|.*\n)+", re.MULTILINE)
@@ -32,9 +34,10 @@ def this_machine():
     return f"{cores}, with Python {platform.python_version()}, {libraries}"
 
 
-def tables_on(page):
-    """The tables of each section that the page has, by the section's name."""
-    parts = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## |\Z)", page))
+def written_tables():
+    """The tables of each section that the pages have, by the section's name."""
+    pages = PAGE.read_text("utf-8") + TIMINGS.read_text("utf-8")
+    parts = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^#|\Z)", pages))
     return {name: TABLE.findall(parts.get(section["title"], "")) for name, section in SECTIONS.items()}
 
 
@@ -53,12 +56,34 @@ def first_runs():
     return ["## First runs\n", recorded["method"], f"| Input | Result |\n|---|---|\n{rows}"]
 
 
+def summary(name, table):
+    """One row for a table whose rows begin with a job, and end with its ratio if it has one."""
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
+    ratios = {row[0]: float(row[-1]) for row in rows if row[-1]}
+    worst = max(ratios, key=ratios.get)
+    return f"| `{name}` | {len(ratios)} | {median(ratios.values()):.2g} | {ratios[worst]:g} ({worst}) |\n"
+
+
 def render(machine, tables):
-    parts = [PLAN["opening"], f"Measured on {machine}.\n", *first_runs()]
+    """The text of each page."""
+    measured_on = f"Measured on {machine}.\n"
+    page, timings = [PLAN["opening"], measured_on, *first_runs()], [PLAN["timings"]["opening"], measured_on]
+    rows = ["| Section | Jobs | Median ratio | Worst |\n|---|---|---|---|\n"]
     for name, section in SECTIONS.items():
         label = f"`{name}`, long" if section.get("long") else f"`{name}`"
-        parts += [f"## {section['title']}\n", f"({label}) {section['text']}", *tables[name]]
-    return "\n".join(parts)
+        parts = [f"## {section['title']}\n", f"({label}) {section['text']}", *tables[name]]
+        if section.get("timings"):
+            timings += parts
+            rows += [summary(name, table) for table in tables[name] if "Ratio |\n" in table]
+        else:
+            page += parts
+    page += ["## Speed\n", PLAN["timings"]["summary"], "".join(rows)]
+    return {PAGE: "\n".join(page), TIMINGS: "\n".join(timings)}
+
+
+def write(machine, tables):
+    for path, text in render(machine, written_tables() | tables).items():
+        path.write_text(text, "utf-8")
 
 
 def measured(section, book):
@@ -90,19 +115,17 @@ def main():
         parser.error(f"there is no section {min(unknown)!r}")
     if "book" in options.names and not options.book:
         parser.error("the section `book` needs --book")
-    page = PAGE.read_text("utf-8")
-    machine = MACHINE.search(page)[1]
+    machine = MACHINE.search(PAGE.read_text("utf-8"))[1]
     if options.names and machine != this_machine():
         parser.error(f"the other sections were measured on {machine}: run them all first")
-    PAGE.write_text(render(machine, tables_on(page)), "utf-8")
+    write(machine, {})
     if options.render:
         return
     failed = []
     for name in options.names or [name for name, section in SECTIONS.items() if not section.get("long")]:
         start = spent()
         if tables := measured(SECTIONS[name], options.book):
-            kept = tables_on(PAGE.read_text("utf-8"))
-            PAGE.write_text(render(this_machine(), kept | {name: tables}), "utf-8")
+            write(this_machine(), {name: tables})
         else:
             failed.append(name)
         print(f"{name}: {spent() - start:.0f} CPU s", file=sys.stderr)

@@ -16,4 +16,4 @@ CORRELATIONS = 50  # pairs of random vectors that one section gives a covariance
 SUMS = 4  # sums and products inside one another
 DERIVATIVES = 4  # inside one another, where a Hessian counts as two
 QUANTIFIERS = 4  # inside one another
-INCLUDES = 100  # in one model
+INCLUDES = 100  # in one model, whose files may have FILE_BYTES in all

@@ -1,4 +1,15 @@
-"""Books as their authors build them, cut into chapters. Each chapter is judged on its own."""
+"""Books as their authors build them, cut into chapters. Each chapter is judged on its own.
+
+The order of the chapters, and the macros, are those of:
+
+- LaTeX, Sweave, knitr: the inputs of the main file, which `% !TEX root` or `subfiles` names, or which inputs
+  the chapter. The macros in force at that place, with local packages and classes.
+- bookdown, R Markdown: `rmd_files`, or `index.Rmd` and then by name. The includes of `_output.yml` and of a
+  header, and earlier chapters.
+- Quarto: `_quarto.yml`. Its includes, those of `_metadata.yml` and of a header, and `index.qmd`.
+- Jupyter Book, MyST, Sphinx: `_toc.yml` or `myst.yml`. The MathJax settings and the preamble.
+- MkDocs, Jekyll, Hugo: `nav`, or by name. The MathJax or KaTeX settings in scripts and layouts.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
