@@ -228,7 +228,7 @@ class Document:
                 scope = with_sizes(scope, raw.law)
                 variable = _with_typed_law(raw, scope)
             scope = with_sizes(scope, terms_of(raw.conditions))
-            inside = scope.declaring(variable)
+            inside = scope.declaring(variable) if raw.properties or raw.conditions else scope
             for name in raw.properties:
                 type_fact(Property(Term("name", value=raw.name, span=raw.span), name), inside)
             conditions = tuple(self._hypothesis(fact, inside) for fact in raw.conditions)

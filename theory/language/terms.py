@@ -14,6 +14,7 @@ from theory.language.sizes import SCALAR, Shape
 from theory.language.source import Problem, Span
 
 ROOTS = (1, 2, 4, 8)  # the denominators of the exponents that a matrix may have
+_MOST_KEPT = 500  # nodes, in a term that keeps its subterms
 
 
 @dataclass(slots=True, init=False, eq=False)
@@ -31,6 +32,7 @@ class Term:
     depth: int = field(init=False, repr=False)
     nodes: int = field(init=False, repr=False)
     digest: int = field(init=False, repr=False)
+    _below: dict["Term", None] | None = field(init=False, repr=False)  # its subterms, once they are asked for
 
     def __init__(
         self,
@@ -48,7 +50,7 @@ class Term:
                 depth = arg.depth
             nodes += arg.nodes
             digest = hash((digest, arg.digest))
-        self.depth, self.nodes, self.digest = depth + 1, nodes, digest
+        self.depth, self.nodes, self.digest, self._below = depth + 1, nodes, digest, None
 
     def __hash__(self) -> int:
         return self.digest
@@ -92,7 +94,18 @@ def raised(base: Term, exponent: Fraction, span: Span | None = None) -> Term:
 def subterms(terms: Iterable[Term]) -> list[Term]:
     """Each distinct subterm once, through defines, with the parts before the whole."""
     seen: dict[Term, None] = {}
-    _visit(terms, seen)
+    for term in terms:
+        if not term.args:
+            seen[term] = None
+        elif term.nodes > _MOST_KEPT:
+            _visit([term], seen)
+        else:
+            if term._below is None:
+                below: dict[Term, None] = {}
+                _visit(term.args, below)
+                term._below = below
+            seen |= term._below  # which hashes nothing again
+            seen[term] = None
     return list(seen)
 
 

@@ -235,12 +235,13 @@ class Clauses:
     def caveats(self, clause: str, formulas: list[Formula]) -> Iterator[Caveat]:
         caveat = Caveat((), clause=self.extents.clause)
         own = tuple(name for number in numbers(clause) for name in _names(formulas[number]))
-        for number, nature in natures(clause):
+        said = list(natures(clause))
+        for number, nature in said:
             if number is None:
                 yield replace(caveat, nature=nature)
             elif names := tuple(_bases(formulas[number])):
                 yield replace(caveat, names=names, nature=nature)
-        given = [nature for _, nature in natures(clause)]
+        given = [nature for _, nature in said]
         for found in _LIKEWISE.finditer(clause):
             alike = tuple(name for number in numbers(found[0]) for name in _bases(formulas[number]))
             yield from (replace(caveat, names=alike, nature=each) for each in given or self.natures if alike)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from theory.notes import limits
@@ -21,7 +22,14 @@ _REMARKS = re.compile(
     re.I,
 )
 _BOLD_MACRO = re.compile(r"\\(?:(?:bf?|bm|bs|v|m|mat|vec)([A-Za-z]+?)|([A-Za-z]+?)(?:mat|vec|bf|v|b))")
+_SPELLINGS_KEPT = 4096
+_CLOSING = frozenset(words.CLOSERS.values())
 _NOT_BOLD = {"\\mp", "\\vee", "\\mid"}
+
+
+@lru_cache(maxsize=_SPELLINGS_KEPT)
+def _letter(text: str) -> str:
+    return text if text.isascii() and text.isalpha() else words.LETTERS.get(text, "")
 
 
 class Item(NamedTuple):
@@ -37,7 +45,7 @@ class Item(NamedTuple):
     @property
     def letter(self) -> str:
         """The name of a Latin or Greek letter, or nothing."""
-        return self.text if self.text.isascii() and self.text.isalpha() else words.LETTERS.get(self.text, "")
+        return _letter(self.text)
 
 
 def flat(items: Iterable[Item]) -> Iterator[Item]:
@@ -47,11 +55,13 @@ def flat(items: Iterable[Item]) -> Iterator[Item]:
             yield from flat(arg)
 
 
-def tokens_of(items: Iterable[Item]) -> Iterator[str]:
+def tokens_of(items: Iterable[Item]) -> list[str]:
+    tokens = []
     for item in items:
-        yield item.word or item.letter or item.text.lstrip("\\")
+        tokens.append(item.word or _letter(item.text) or item.text.lstrip("\\"))
         for arg in item.args:
-            yield from ("{", *tokens_of(arg), "}")
+            tokens += ["{", *tokens_of(arg), "}"]
+    return tokens
 
 
 def plain(items: Iterable[Item]) -> str:
@@ -63,7 +73,7 @@ def depths(items: Iterable[Item]) -> Iterator[tuple[Item, int]]:
     """Each item with the number of brackets around it."""
     depth = 0
     for item in items:
-        depth -= item.text in words.CLOSERS.values()
+        depth -= item.text in _CLOSING
         yield item, depth
         depth += item.text in words.CLOSERS
 
@@ -87,6 +97,11 @@ def groups_digits(items: Sequence[Item], place: int) -> bool:
 
 def split(items: Sequence[Item], *marks: str) -> list[list[Item]]:
     """The stretches between the marks that stand outside every bracket."""
+    for item in items:
+        if item.text in marks:
+            break
+    else:
+        return [list(items)]
     parts: list[list[Item]] = [[]]
     for item, depth in depths(items):
         if depth == 0 and item.text in marks:

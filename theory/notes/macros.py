@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from theory.notes import limits
@@ -19,6 +19,9 @@ class Token(NamedTuple):
     text: str
     start: int
     end: int
+
+
+_new_token = partial(tuple.__new__, Token)  # twice as fast as `Token`, and a book has many
 
 
 class Parameter(NamedTuple):
@@ -83,8 +86,9 @@ def _plain(text: str) -> str:
 def tokens_in(text: str, start: int, end: int, offset: int = 0) -> Iterator[Token]:
     """`offset` is the place of the text in its passage."""
     for found in _TOKEN.finditer(text, start, end):
-        if found[0][0] != "%":
-            yield Token(_plain(found[0]), found.start() + offset, found.end() + offset)
+        if (written := found[0])[0] != "%":
+            place = found.start() + offset
+            yield _new_token((_plain(written), place, place + len(written)))
 
 
 def tokenize(text: str, start: int = 0, end: int | None = None, *, offset: int = 0) -> list[Token]:

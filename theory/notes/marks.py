@@ -113,6 +113,8 @@ _OTHER_SENSES = {
     ),
     "an order": ("inequalities|comparisons|orderings?", _ENTRYWISE),
 }
+_CALLED = (*(mark.called for mark in MARKS.values()), *(called for called, _ in _OTHER_SENSES.values()))
+_NOUNS = re.compile(rf"(?i)\b(?:{'|'.join(dict.fromkeys(_CALLED))})")  # few clauses name any mark
 _FUNCTION = re.compile(r"(?:[fghb]|\\(?:rho|psi|phi|ell))(?:'|\^\{?\\prime)")  # whose prime is its own affair
 _LONGEST_SPECIMEN = 40  # characters, in a formula that only shows a mark
 _LISTED = re.compile(r"@[SF]\d+(?:(?: ?, | and | ?, and )@[SF]\d+)*")
@@ -194,23 +196,31 @@ def _primed_twins(clause: str, formulas: Sequence[Formula]) -> Iterator[Term]:
                 yield term
 
 
+def _is_explained(mark: _Mark, clause: str) -> bool:
+    """Whether a clause calls a mark by its name, and gives it another meaning than the standard one."""
+    noun = rf"(?i)\b(?:{mark.called})(?: @[SF]\d+| here| below| of(?: \w+){{1,2}})?"
+    subject = re.search(rf"{noun} (?:{_NAMES}|(?P<copula>{_IS}))", clause)
+    if not subject:
+        return False
+    predicate = clause[subject.end() :]
+    explained = not subject["copula"] or _IN_ANOTHER_SENSE.search(predicate)
+    return bool(explained) and not _is_standard(mark, predicate)
+
+
 def redefined(clause: str, formulas: Sequence[Formula]) -> Iterator[tuple[str, Term | None]]:
     """Each mark that a clause explains otherwise than it is read, with the one term if it is only that."""
     for found in re.finditer(r"@[SF](\d+) ", clause):
         yield from _shown(formulas[int(found[1])], clause[: found.start()], clause[found.end() :])
     yield from (("prime", term) for term in _primed_twins(clause, formulas))
-    for name, mark in MARKS.items():
-        noun = rf"(?i)\b(?:{mark.called})(?: @[SF]\d+| here| below| of(?: \w+){{1,2}})?"
-        called = rf"{noun} (?:{_NAMES}|(?P<copula>{_IS}))"
-        if subject := re.search(called, clause):
-            predicate = clause[subject.end() :]
-            explained = not subject["copula"] or _IN_ANOTHER_SENSE.search(predicate)
-            if explained and not _is_standard(mark, predicate):
-                yield name, None
+    has_noun = bool(_NOUNS.search(clause))
+    if has_noun:
+        yield from ((name, None) for name, mark in MARKS.items() if _is_explained(mark, clause))
+    subjects = (formulas[int(number)] for number in re.findall(r"@S(\d+)", clause))
+    specimens = list(filter(_is_specimen, subjects))
     for name, (called, sense) in _OTHER_SENSES.items():
-        specimens = (formulas[int(number)] for number in re.findall(r"@S(\d+)", clause))
         shown = any(_shows(formula, name) for formula in specimens)
-        if (shown or re.search(rf"(?i)\b(?:{called})\b", clause)) and re.search(f"(?i){sense}", clause):
+        is_spoken_of = shown or (has_noun and re.search(rf"(?i)\b(?:{called})\b", clause))
+        if is_spoken_of and re.search(f"(?i){sense}", clause):
             yield name, None
     for found in _T_AS_POWER.finditer(clause):
         if _typed(formulas[int(found[1] or found[2])]) in ("T", "t"):

@@ -83,8 +83,8 @@ class NameParser(Cursor):
         if called and letter in _INVERTIBLE and not symbol.bold and list(map(plain, powers)) == ["-1"]:
             label, powers = (*label, "inverse"), []
         symbol = symbol.with_scripts(() if dimensions else script_tokens(below), label)
-        opaque = core.text == "\\text" or bool(called and core.word) or letter.lower().startswith("const")
-        symbol = replace(symbol, opaque=opaque)
+        if core.text == "\\text" or (called and core.word) or letter.lower().startswith("const"):
+            symbol = replace(symbol, opaque=True)
         if called:
             term = self.value(first, symbol, self.bracketed())
         else:

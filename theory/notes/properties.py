@@ -105,5 +105,6 @@ def _read_known(phrase: str) -> tuple[tuple[str, ...], str]:
 
 def mentioned(words: str) -> tuple[str, ...]:
     """The properties that some words bear on, whatever they say of them."""
-    found = (name for stem, names in _STEMS.items() if re.search(stem, words, re.I) for name in names)
+    words = words.casefold()  # a search that ignores case is several times slower
+    found = (name for stem, names in _STEMS.items() if re.search(stem, words) for name in names)
     return tuple(dict.fromkeys(found))

@@ -113,7 +113,7 @@ def is_mark(script: Sequence[Item]) -> bool:
 def is_exponent(script: Sequence[Item], base: Item) -> bool:
     """Whether a superscript on a bare letter is surely a power. Else it is part of the name."""
     letters = {item.letter for item in flat(script) if item.letter}
-    if base.font or base.word or is_mark(script) or len(script_tokens(script)) < len(list(tokens_of(script))):
+    if base.font or base.word or is_mark(script) or len(script_tokens(script)) < len(tokens_of(script)):
         return not letters and script[:1] != [] and script[0].text == "\\frac"
     if letters <= _STEPS:
         return base.letter in _RAISED or (not letters and "/" in plain(script))

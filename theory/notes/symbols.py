@@ -76,7 +76,10 @@ class Symbol:
         return re.sub(r"_+", "_", re.sub(r"[^A-Za-z0-9_]", "", text))[:_LONGEST_STEM].strip("_") or "term"
 
     def with_scripts(self, below: Tokens, above: Tokens) -> "Symbol":
-        return replace(self, subscript="".join(below), label="".join(above), scripts=(below, above))
+        subscript, label = "".join(below), "".join(above)
+        if (self.subscript, self.label, self.scripts) == (subscript, label, (below, above)):
+            return self
+        return replace(self, subscript=subscript, label=label, scripts=(below, above))
 
 
 class Application(NamedTuple):
