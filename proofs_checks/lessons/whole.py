@@ -35,6 +35,9 @@ def failure(result: Result) -> Failure | None:
 
 
 def lesson(result: Result) -> Lesson:
-    """Each part that the verdict allows. Repairs that the result already has are kept."""
-    mended = result.repairs or repairs(result)
+    """Each part that the verdict allows. Repairs that the result already has are kept.
+
+    No others are sought for notes, since only the reader knows which guesses a repair needs.
+    """
+    mended = result.repairs if result.repairs or result.hypotheses is not None else repairs(result)
     return Lesson(result, proof(result), worked_example(result), needs(result), failure(result), mended)

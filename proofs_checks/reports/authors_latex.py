@@ -248,7 +248,7 @@ def _with_prime_beside(element: Element) -> Element:
     return below
 
 
-def _written(element: Element) -> Markup:
+def _written(element: Element) -> str:
     element = _with_prime_beside(element)
     tag, variant = element.tag if element.tag in _TAGS else "mrow", element.get("mathvariant", "")
     text = re.sub(
@@ -270,14 +270,13 @@ def _written(element: Element) -> Markup:
             "lspace": "0.05em",
             "rspace": "0.05em",
         }
-    spelled = Markup().join(Markup(' {}="{}"').format(*pair) for pair in attributes.items())
-    inner = escape(text) + Markup().join(map(_written, element))
-    return Markup("<{0}{1}>{2}</{0}>").format(tag, spelled, inner)
+    spelled = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+    return f"<{tag}{spelled}>{escape(text) if text else ''}{''.join(map(_written, element))}</{tag}>"
 
 
 @lru_cache(maxsize=4096)
 def _typeset(latex: str) -> Markup:
     try:
-        return Markup('<math displaystyle="true">{}</math>').format(_written(convert_to_element(latex)))
+        return Markup(f'<math displaystyle="true">{_written(convert_to_element(latex))}</math>')
     except Exception:  # the library has no one class for the LaTeX that it refuses
         return Markup("<code>{}</code>").format(latex)

@@ -212,6 +212,11 @@ def shown_example(lesson: Lesson) -> Example | None:
     return lesson.failure.example if lesson.failure else counterexample(lesson.result) or lesson.example
 
 
+def taken_from_notes(result: Result) -> list[Block]:
+    used = [_say(f"`{each.statement}` ({wording.origin(each, result)})") for each in result.hypotheses or ()]
+    return [Part(_say("Taken from the notes", kind="hypotheses"), tuple(used))] if used else []
+
+
 def outline(lesson: Lesson) -> list[Block]:
     """All that follows the statement of a claim."""
     result, example = lesson.result, shown_example(lesson)
@@ -222,12 +227,8 @@ def outline(lesson: Lesson) -> list[Block]:
     if example and result.verdict == Verdict.REFUTED:
         shown = tuple(_failure(result.claim, lesson.failure, example))
         blocks.append(Part(_say("Counterexample", kind="counterexample"), shown))
-    # The repairs of notes know which guesses they need, and those of a lesson do not.
-    repairs = lesson.repairs or result.repairs if result.hypotheses is None else result.repairs
-    blocks += [_repair(repair, result.claim.scope) for repair in repairs]
-    if result.hypotheses:
-        used = (_say(f"`{each.statement}` ({wording.origin(each, result)})") for each in result.hypotheses)
-        blocks.append(Part(_say("Taken from the notes", kind="hypotheses"), tuple(used)))
+    blocks += [_repair(repair, result.claim.scope) for repair in lesson.repairs or result.repairs]
+    blocks += taken_from_notes(result)
     if lesson.proof:
         blocks.append(Part(_say("Proof", kind="proof"), tuple(_proof(lesson.proof))))
     if lesson.example and not all(map(_is_ratio, lesson.example.facts)):

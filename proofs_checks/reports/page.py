@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from hashlib import sha256
 from importlib.resources import files
 from operator import attrgetter, is_
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
@@ -28,7 +28,17 @@ from proofs_checks.reports.drawing import Figure
 from proofs_checks.reports.ellipses import order_figure
 from proofs_checks.reports.excerpts import place
 from proofs_checks.reports.html import templates
-from proofs_checks.reports.outline import Part, Sentence, outline, setting, shown_example, taught, upshot
+from proofs_checks.reports.outline import (
+    Block,
+    Part,
+    Sentence,
+    outline,
+    setting,
+    shown_example,
+    taken_from_notes,
+    taught,
+    upshot,
+)
 from theory.language import Scope, Source, Span, content_key, show
 
 if TYPE_CHECKING:
@@ -36,6 +46,7 @@ if TYPE_CHECKING:
 
 _MOST_IN_NOTEBOOK = 200  # claims shown in full
 _MOST_NAMED = 150  # claims in an overview that starts with their names shown
+_OF_A_PLACE = ("name", "file", "line", "cell", "hypotheses", "problem")  # among the data of a result
 _RISK_LINKS = dict.fromkeys(("Bias()", "MSEM()", "MSE()"), "#notation.risks")
 
 
@@ -80,16 +91,38 @@ def _source(result: Result) -> Span | None:
     return None if span and result.claim.raw and span.source.name.endswith(".py") else span
 
 
-def _card(lesson: Lesson, entry: _Entry) -> Markup:
-    result, example, claim = lesson.result, shown_example(lesson), lesson.result.claim
+class _Body(NamedTuple):
+    """The HTML of a lesson, above and below what it takes from the notes. That names lines, and so moves."""
+
+    above: str
+    below: str
+
+
+def _html(blocks: Sequence[Block], entry: _Entry, figure: Figure | None = None) -> Markup:
+    if not blocks:
+        return Markup()
+    template, scope = templates().get_template("blocks.html"), entry.result.claim.scope
+    return Markup(template.render(blocks=blocks, links=entry.links, scope=scope, figure=figure))
+
+
+def _body(lesson: Lesson, entry: _Entry) -> _Body:
+    result, example = lesson.result, shown_example(lesson)
     # The card sets a question and its answer itself, in the place of the statement.
     blocks = [
         block
         for block in outline(lesson)
         if not (isinstance(block, Sentence) and block.kind in ("question", "answer"))
     ]
-    if entry.own_setting and (lines := setting(claim.scope)):
+    if entry.own_setting and (lines := setting(result.claim.scope)):
         blocks.append(Part(Sentence(("Declarations and hypotheses",), "setting"), tuple(lines)))
+    taken = taken_from_notes(result)
+    cut = blocks.index(taken[0]) if taken else len(blocks)
+    figure = order_figure(example, result.verdict != Verdict.REFUTED) if example else None
+    return _Body(_html(blocks[:cut], entry, figure), _html(blocks[cut + 1 :], entry, figure))
+
+
+def _card(entry: _Entry, body: _Body) -> Markup:
+    result, claim = entry.result, entry.result.claim
     repeats = claim.raw and claim.note.endswith(show(claim.raw))
     card = (
         templates()
@@ -105,8 +138,7 @@ def _card(lesson: Lesson, entry: _Entry) -> Markup:
             question=claim.question and questions.asked(claim.question),
             statement=questions.answer(claim) or upshot(result),
             source=_source(result),
-            blocks=blocks,
-            figure=example and order_figure(example, result.verdict != Verdict.REFUTED),
+            body=Markup(body.above) + _html(taken_from_notes(result), entry) + Markup(body.below),
         )
     )
     return Markup(card)
@@ -117,26 +149,35 @@ def _digest(source: Source) -> str:
     return sha256(source.text.encode(errors="surrogatepass")).hexdigest()
 
 
-def _card_key(entry: _Entry) -> str | None:
-    """All that a card is made from. A module has none, since its notes and reasons may come from anywhere."""
+def _body_key(entry: _Entry) -> str | None:
+    """All that a body is made from. A module has none, since its notes and reasons may come from anywhere.
+
+    A claim of notes stands alone, so its place and the rest of its file play no part.
+    """
     result, claim = entry.result, entry.result.claim
     if not claim.span or claim.span.source.name.endswith(".py"):
         return None
-    texts = [_digest(span.source) for span in (claim.span, _source(result)) if span]
     found = result_data(result) | {"seconds": 0, "certificate": result.certificate}
-    return "card " + json.dumps([texts, content_key(claim), found, entry.anchor, entry.links])
+    if result.hypotheses is None:
+        found["texts"] = [_digest(span.source) for span in (claim.span, _source(result)) if span]
+    else:
+        found = {key: value for key, value in found.items() if key not in _OF_A_PLACE}
+        found["remarks"] = list(wording.remarks(result))
+        found["reasons"] = [fact.reason for fact in claim.raw.facts] if claim.raw else None
+        found["kinds"] = bool(result.hypotheses), claim.problem and claim.problem.kind
+    return "lesson " + json.dumps([content_key(claim), found, entry.links])
 
 
 def _taught_card(entries: Sequence[_Entry], kept: SignedCache, number: int) -> Markup:
-    """Lessons take most of the time of a page, so those of an unchanged file are kept."""
+    """Lessons take most of the time of a page, so those that an edit does not bear on are kept."""
     entry = entries[number]
-    key = kept.secret and _card_key(entry)
-    if key and (text := kept.get(key)):
-        return Markup(text)
-    card = _card(taught(entry.result), entry)
+    key = kept.secret and _body_key(entry)
+    if key and (body := kept.get(key)):
+        return _card(entry, _Body(*body))
+    body = _body(taught(entry.result), entry)
     if key:
-        kept.put(key, card)
-    return card
+        kept.put(key, body)
+    return _card(entry, body)
 
 
 def _extends(scope: Scope, before: Scope) -> bool:
@@ -158,10 +199,12 @@ def _entries(chapter: PageChapter, claim_anchors: Iterator[str], anchors: Anchor
         heading = None if before or scope.section.title in ("", chapter.title) else scope.section.title
         if chapter.notes or not before:
             links = dict(_RISK_LINKS)
+        anchor = next(claim_anchors)
+        owner = anchor if chapter.notes else ""  # so that no edit of another link moves its symbols
         if new := [name for name in scope.names if name not in links and name not in dict(scope.broken)]:
-            links = links | {name: "#" + anchors.new("symbol", name) for name in new}
+            links = links | {name: "#" + anchors.new("symbol", owner, name) for name in new}
         lines = [] if chapter.notes else setting(scope, before)
-        yield _Entry(result, next(claim_anchors), heading, lines, links, own_setting=chapter.notes)
+        yield _Entry(result, anchor, heading, lines, links, own_setting=chapter.notes)
         before = scope
 
 
@@ -211,7 +254,7 @@ def page(
 
 def _in_notebook(results: Sequence[Result], report: Report | None = None) -> str:
     """What has been found already, so that showing it takes no search."""
-    cards = [_card(Lesson(result), _Entry(result)) for result in results]
+    cards = [_card(entry, _body(Lesson(entry.result), entry)) for entry in map(_Entry, results)]
     template = templates().get_template("notebook.html")
     return template.render(cards=cards, report=report, wording=wording, place=place, style=_style())
 

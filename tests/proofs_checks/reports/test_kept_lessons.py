@@ -53,3 +53,11 @@ def test_an_edit_renews_the_lessons_that_it_bears_on(report, name, old, new, tau
     report()
     Path(name).write_text(FILES[name].replace(old, new))
     assert report() == (report("--no-cache")[0], [taught])
+
+
+def test_the_lesson_of_a_link_outlives_an_edit_above_it(report):
+    report()
+    Path("b.md").write_text(FILES["b.md"].replace("Then", "Clearly\n\n$$(A + B)' = A' + B'$$\n\nand then"))
+    assert report() == (report("--no-cache")[0], ["line_3"])
+    Path("b.md").write_text("\n\n" + Path("b.md").read_text())
+    assert report() == (report("--no-cache")[0], [])
