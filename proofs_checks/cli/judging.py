@@ -116,8 +116,9 @@ class Judging:
                 yield ReportPiece(self.sources[place], Report((result,)), late=True)
 
     def _read_notes(self) -> Iterator[ReportPiece]:
+        cache, chapters = Cache(self.cache), list(self.notes.values())
         reports = spread(
-            partial(_notes_report, cache=Cache(self.cache)), list(self.notes.values()), self.jobs
+            partial(_notes_report, cache=cache), chapters, self.jobs, one_is_new=bool(cache.folder)
         )
         with closing(reports), progress_bar("Reading notes", len(self.notes)) as advance:
             for report, source in zip(reports, self.notes, strict=True):

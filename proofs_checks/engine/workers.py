@@ -25,18 +25,26 @@ def cores() -> int:
 
 
 def spread(
-    task: Callable[[Item], Outcome], items: Sequence[Item], jobs: int | None = None
+    task: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    jobs: int | None = None,
+    *,
+    one_is_new: bool = False,
 ) -> Generator[Outcome, None, None]:
     """`task` of each item, in order, by at most `jobs` processes at a time.
 
     A worker gets one copy of the task for the whole job. If workers fail, the rest is done here, so an error
-    is raised as it would be without them.
+    is raised as it would be without them. Where it may be that only `one_is_new` and the others are in the
+    cache, the longest so far says nothing of those that are left.
     """
-    most, done, start = jobs or cores(), 0, time.process_time()
+    most, done, start, longest = jobs or cores(), 0, time.process_time(), 0.0
     while done < len(items):
+        before = time.process_time()
         yield task(items[done])
         done += 1
-        spent, left = time.process_time() - start, len(items) - done
+        if one_is_new:
+            longest = max(longest, time.process_time() - before)
+        spent, left = time.process_time() - start - longest, len(items) - done
         wanted = min(most, left, int(spent / done * left / WORTH_A_WORKER))
         if wanted > 1 and spent > SAMPLE:
             most = 1

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.readings import Trial
+from proofs_checks.notes.remembering import unless_fruitless
 from proofs_checks.notes.rules import Rule
 from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Edit, Walk, vocabulary
@@ -173,6 +174,7 @@ class Misses:
         self.relation, self.probe = relation, trial.samples[0]
         self.notation, self.built = notation, trial.built
         self.tried: set[Relation] = set()
+        self.found: list[Relation] = []
 
     @cached_property
     def words(self) -> Vocabulary:
@@ -228,6 +230,18 @@ class Misses:
                 old: [new for new in news if self.are_alike(old, new[1])] for old, news in words.alike.items()
             }
             words = replace(words, alike=alike)
+        return unless_fruitless(
+            partial(self.question, kind, words, on_left), self.search(kind, words, on_left)
+        )
+
+    def question(self, kind: SlipKind, words: Vocabulary, on_left: bool) -> str:
+        """All that a search depends on. Only these words come from the notes, and not from the claim."""
+        alike = [(old.value, [new.value for _, new in news]) for old, news in words.alike.items()]
+        terms = [*words.scalars, *(matrix for _, matrix in words.matrices)]
+        said = alike, list(map(show, terms)), list(map(show, self.found))
+        return f"misses {self.probe.key} {kind.rule.name} {on_left} {said}"
+
+    def search(self, kind: SlipKind, words: Vocabulary, on_left: bool) -> Iterator[Miss]:
         walk, (left, right) = Walk(kind.slips, words), self.relation.terms
         sides = [walk.of_side(right, lambda new: Relation("=", left, new), [left])]
         if on_left:
@@ -238,5 +252,6 @@ class Misses:
             for _, build in islice(edits, _EDITS_OF_A_KIND):
                 if (new := build()) not in self.tried:
                     self.tried.add(new)
-                    if _cancellations(new) <= _cancellations(self.relation) and self.probe.satisfies(new):
+                    if self.probe.satisfies(new) and _cancellations(new) <= _cancellations(self.relation):
+                        self.found.append(new)
                         yield Miss(kind, self.relation, new)

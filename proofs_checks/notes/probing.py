@@ -1,13 +1,14 @@
 """A quick test of a claim at a few instances. It only steers the reading, and gives no verdict."""
 
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from weakref import WeakValueDictionary
 
 from proofs_checks.exact import Point, Pool, Screen, Undefined, truth
 from proofs_checks.exact import matrices as mx
-from theory.language import Claim, Fact, Link, Problem, Relation, type_fact
+from proofs_checks.notes.remembering import remembered
+from theory.language import Claim, Fact, Link, Problem, Relation, content_key, type_fact
 
 _POINTS, _DELICATE_POINTS, _CONFIRMING_POINTS = 2, 10, 10
 
@@ -20,18 +21,34 @@ def _is_trivial(matrix: mx.Matrix) -> bool:
 class Probe:
     """One link at some instances of its hypotheses. The size names in `tall` are drawn larger."""
 
-    def __init__(self, claim: Claim, link: Link, tall: Container[str] = ()) -> None:
-        self.claim, self.link, self.pool = claim, link, Pool(claim, link, tall)
-        equations = all(isinstance(fact, Relation) and fact.op == "=" for fact in link.conclusions)
+    def __init__(self, claim: Claim, link: Link, tall: frozenset[str]) -> None:
+        self.claim, self.link, self.tall = claim, link, tall
+
+    @cached_property
+    def key(self) -> str:
+        """All that its instances, and what is found at them, depend on."""
+        assert self.claim.statement
+        return f"{content_key(self.claim)} {self.claim.statement.links.index(self.link)} {sorted(self.tall)}"
+
+    @cached_property
+    def pool(self) -> Pool:
+        return Pool(self.claim, self.link, self.tall)
+
+    @cached_property
+    def wanted(self) -> int:
+        equations = all(isinstance(fact, Relation) and fact.op == "=" for fact in self.link.conclusions)
         # An order, a rank and a pseudo-inverse can be right at generic values and wrong at special ones.
-        delicate = not equations or any(term.op in ("pinv", "rank") for term in claim.terms)
-        self.wanted = _DELICATE_POINTS if delicate else _POINTS
+        delicate = not equations or any(term.op in ("pinv", "rank") for term in self.claim.terms)
+        return _DELICATE_POINTS if delicate else _POINTS
 
     def __iter__(self) -> Iterator[Point]:
         return self.pool.assorted(self.wanted)
 
     def truth(self) -> bool | None:
         """None where no instance was found."""
+        return remembered(lambda: f"truth {self.key}", self._truth)
+
+    def _truth(self) -> bool | None:
         seen = None
         for point in self:
             with suppress(Undefined):

@@ -2,18 +2,21 @@
 
 import io
 import pickle
+import re
 import zlib
 from base64 import b64decode, b64encode
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.signing import SignedCache
-from proofs_checks.notes.walking import Walked, walk
+from proofs_checks.notes.remembering import remembering
+from proofs_checks.notes.walking import Walked, name_claims, walk
 from theory.language import Source, Span
 from theory.notes.books import Chapter
-from theory.notes.document import Block, Math, Prose
+from theory.notes.document import Block, Help, Math
 from theory.notes.files import Passage
 
 # A cache is data. These hold the records of a reading, and none of their classes runs a program or writes.
@@ -23,11 +26,12 @@ _OTHER_RECORDS = {
     *(("collections", name) for name in ("Counter", "defaultdict")),
     ("fractions", "Fraction"),
 }
+_LINE_NUMBER = re.compile(rb"(?i)lines? \d")  # in the words of a message
 _MOST_BYTES = 2**26  # of one reading, unpacked
 
 
 class _Anchors:
-    """What a reading points to in its chapter. Offsets count from the chapter's start in each file."""
+    """What a reading points to in its chapter. Offsets and lines count from its start in each file."""
 
     def __init__(self, chapter: Chapter) -> None:
         self.nodes = [chapter.root, *chapter.root.nodes()] if chapter.root else []
@@ -37,6 +41,7 @@ class _Anchors:
             self.starts.setdefault(piece.span.source, piece.span.start)
             if isinstance(piece, Math):
                 passages[piece.passage] = None
+        self.first_lines = {source: source.line_at(start) for source, start in self.starts.items()}
         self.things: list[object] = [*self.starts, *passages, *self.nodes]
         self.places = {id(thing): place for place, thing in enumerate(self.things)}
 
@@ -57,14 +62,14 @@ class _Anchors:
                 said = (
                     type(node).__name__,
                     span.source.name,
-                    span.line,
+                    span.line - self.first_lines[span.source],
                     span.start - self.starts[span.source],
                     span.text,
                 )
                 if isinstance(node, Math):
                     labels = [label.name for label in node.labels]
                     said = said, [token.text for token in node.tokens], node.fault, node.passage.cell, labels
-                elif not isinstance(node, Prose):
+                else:
                     said = said, [value for value in vars(node).values() if isinstance(value, str | int)]
             digest.update(ascii(said).encode())
         return digest.hexdigest()
@@ -97,23 +102,54 @@ class _Unpacker(pickle.Unpickler):
         raise pickle.UnpicklingError(f"{module}.{name} is no part of a reading")
 
 
-def recalled_walk(chapter: Chapter, cache: Cache) -> Walked:
-    """A chapter with a companion is always read afresh, since that speaks of any line of its file."""
-    signed = SignedCache(cache)
-    if not signed.secret or chapter.companions:
+def _walked_again(chapter: Chapter, signed: SignedCache) -> Walked:
+    with remembering(signed, f"answers {(str(chapter.path.resolve()), chapter.title)!a}"):
         return walk(chapter)
-    anchors = _Anchors(chapter)
-    key = f"chapter {anchors.key()}"
+
+
+def _unpacked(text: str, anchors: _Anchors) -> Walked | None:
     with suppress(Exception):  # whatever is wrong with an entry, it is only missed
-        packed = zlib.decompressobj().decompress(b64decode(signed.get(key)), _MOST_BYTES)
-        unpacker = _Unpacker(io.BytesIO(packed))
+        unpacker = _Unpacker(io.BytesIO(zlib.decompressobj().decompress(b64decode(text), _MOST_BYTES)))
         unpacker.anchors = anchors
         if isinstance(walked := unpacker.load(), Walked):
             return walked
-    walked = walk(chapter)
+    return None
+
+
+def _may_move(walked: Walked, packed: bytes, anchors: _Anchors) -> bool:
+    """Whether a reading holds no number of a line, but for the names of its claims."""
+    has_comments = any(isinstance(node, Help) for node in anchors.nodes)
+    return not (has_comments or walked.cells or _LINE_NUMBER.search(packed))
+
+
+def _renamed(walked: Walked) -> Walked:
+    """For the lines on which its links now stand."""
+    for finding in walked.findings:
+        finding.claim = finding.claim and replace(finding.claim, name="")
+    name_claims(walked.findings)
+    return walked
+
+
+def recalled_walk(chapter: Chapter, cache: Cache) -> Walked:
+    """A chapter with a companion is always read afresh, since that speaks of any line of its file."""
+    signed = SignedCache(cache)
+    if not signed.secret:
+        return walk(chapter)
+    if chapter.companions:
+        return _walked_again(chapter, signed)
+    anchors = _Anchors(chapter)
+    anywhere = f"chapter {anchors.key()}"
+    here = f"{anywhere} at {list(anchors.first_lines.values())}"
+    if walked := _unpacked(signed.get(anywhere), anchors):
+        return _renamed(walked)
+    if walked := _unpacked(signed.get(here), anchors):
+        return walked
+    walked = _walked_again(chapter, signed)
     with suppress(pickle.PicklingError, RecursionError, AttributeError, TypeError):
         packer = _Packer(buffer := io.BytesIO())
         packer.anchors = anchors
         packer.dump(walked)
-        signed.put(key, b64encode(zlib.compress(buffer.getvalue())).decode())
+        packed = buffer.getvalue()
+        key = anywhere if _may_move(walked, packed, anchors) else here
+        signed.put(key, b64encode(zlib.compress(packed)).decode())
     return walked

@@ -76,7 +76,7 @@ def query_of(finding: Finding, notation: Notation) -> str:
     return blame.rules[0].reason if blame.rules[0].points >= QUERY else finding.reason
 
 
-def _name_claims(findings: list[Finding]) -> None:
+def name_claims(findings: list[Finding]) -> None:
     """Names each link for its line, and says how it was read."""
     counts: Counter[str] = Counter()
     for finding in findings:
@@ -149,7 +149,7 @@ def walk(chapter: Chapter) -> Walked:
     findings.sort(
         key=lambda finding: (order[finding.span.source.name], finding.span.line, finding.span.start)
     )
-    _name_claims(findings)
+    name_claims(findings)
     cells = {
         (math.span.source.name, line): math.passage.cell
         for math in (formula.math for formula in notes.formulas)

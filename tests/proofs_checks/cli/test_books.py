@@ -11,7 +11,7 @@ import pytest
 
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.signing import SignedCache
-from proofs_checks.notes import recalling, verdicts
+from proofs_checks.notes import probing, recalling, verdicts
 
 OPENING = "Let $A$ and $B$ be $n \\times n$ matrices. Then\n\n"
 RIGHT, WRONG, ALSO_WRONG = "$$(AB)' = B'A'$$\n\n", "$$(AB)' = A'B'$$\n\n", "$$(A - B)' = A' + B'$$\n\n"
@@ -90,6 +90,42 @@ def test_after_an_edit_only_its_chapter_is_read_and_nothing_known_is_searched(lo
     assert (warm.output, walked) == (cold.output, ["One", "Two", "First"])
     loewner("check", "a.tex", files={"a.tex": text.replace("{'}", "{^T}").replace("One", "First")})
     assert walked[3:] == ["Two"]
+
+
+@pytest.mark.parametrize(
+    ("second", "is_read_again"),
+    [
+        (OPENING + RIGHT + WRONG, False),
+        ("% loewner: let A, B : n x n\n" + WRONG, True),
+        (
+            "Let $X$ be an $n \\times p$ matrix.\n\nThe $p \\times n$ matrix $X$ is as above.\n\n" + RIGHT,
+            True,
+        ),
+    ],
+)
+def test_a_chapter_that_has_moved_is_read_again_only_if_it_names_lines(
+    loewner, walked, second, is_read_again
+):
+    text = f"\\chapter{{One}}\nWords.\n\\chapter{{Two}}\n{second}"
+    loewner("check", "a.tex", files={"a.tex": text})
+    moved = loewner(
+        "check", "a.tex", "--hypotheses", files={"a.tex": text.replace("Words.", "More\n\nwords.")}
+    )
+    assert ("Two" in walked[2:]) == is_read_again
+    assert moved.output == loewner("check", "a.tex", "--hypotheses", "--no-cache").output
+
+
+def test_an_edit_repeats_no_test_of_the_links_that_it_leaves_alone(loewner, monkeypatch):
+    text = OPENING + RIGHT + "Moreover\n\n$$(A + B)^2 = A B A - 7 B^3$$\n\n"
+    loewner("check", "a.md", files={"a.md": text})
+    pools, real = [], probing.Pool
+    monkeypatch.setattr(probing, "Pool", lambda *given: pools.append(given) or real(*given))
+    loewner("check", "a.md", files={"a.md": text + "That is all."})
+    assert not pools
+    edited = loewner("check", "a.md", "--all", files={"a.md": text.replace("B'A'", "A'B'")})
+    assert pools
+    assert "a.md:3: refuted" in edited.output
+    assert edited.output == loewner("check", "a.md", "--all", "--no-cache").output
 
 
 def test_a_cached_verdict_is_checked_again(loewner, monkeypatch):
