@@ -32,9 +32,9 @@ class Source:
         return f"Source({self.name!r})"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Span:
-    """The characters `start` to `end` of a source."""
+    """The characters `start` to `end` of a source. Like a term, it is never changed, and is not frozen."""
 
     source: Source
     start: int

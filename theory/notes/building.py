@@ -186,7 +186,9 @@ class _Builder:
     def meaning(self, name: str) -> Meaning:
         if name in self.families.members:
             return self.lowering.law(name)
-        old = self.meanings.get(name, Meaning())
+        old = self.meanings.get(name) or Meaning()
+        if not old.terms:
+            return old
         body, mean, cov = (term and self.plain(term) for term in (old.body, old.mean, old.cov))
         return replace(old, body=body, mean=mean, cov=cov)
 

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Flag, auto
+from functools import lru_cache
 
 from theory.notes.natures import GROUP, numbers
 from theory.notes.properties import mentioned, read_properties
@@ -35,6 +36,7 @@ _MOODS = {
     r"|no longer|never|cannot|fails?|counterexample|approximat\w+|asymptotic\w*"
     r"|ignor\w+|up to|dropping|roughly",
 }
+_PHRASES_KEPT = 256  # with their moods: most are asked for several times in a row
 _MOOD_PATTERNS = {mood: re.compile(rf"\b(?:{words})\b", re.I) for mood, words in _MOODS.items()}
 # Words that promise more structure than a declaration can hold.
 _SPECIAL = re.compile(
@@ -120,6 +122,7 @@ class Description:
     generic: bool = False  # "a symmetric matrix A has": of a symbol that is in use, this is only supposed
 
 
+@lru_cache(maxsize=_PHRASES_KEPT)
 def mood_of(text: str) -> Mood:
     mood = Mood.PLAIN
     for one, pattern in _MOOD_PATTERNS.items():

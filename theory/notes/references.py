@@ -20,7 +20,8 @@ _LABEL_AFTER = re.compile(
     re.M,
 )
 _REFERENCE = re.compile(
-    rf"""\\(?:eq|auto|name|[cCv])?ref\*?\s*\{{(?P<latex>[^{{}}]{{1,200}})\}}
+    rf"""(?=[\\@{{\](TLPCDAEe])(?:  # a look at the first character is faster than trying each way
+    \\(?:eq|auto|name|[cCv])?ref\*?\s*\{{(?P<latex>[^{{}}]{{1,200}})\}}
     |\\?@ref\((?P<bookdown>[^()\s]{{1,200}})\)
     |(?<!\w)@(?P<quarto>(?i:eq|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|sec)-[\w-]{{0,200}}\w)
     |\{{(?:eq|ref|numref|prf:ref)\}}`(?:[^`<\n]{{0,200}}<)?(?P<myst>[^`<>\n]{{1,200}})>?`
@@ -28,7 +29,7 @@ _REFERENCE = re.compile(
     |\b(?P<block>(?:Theorem|Lemma|Proposition|Corollary|Definition|Assumption|Example|Exercise)
         [ ~](?:{_NUMBER}))
     |(?<![\w)\]}}'])\((?P<number>{_NUMBER})\)
-    |\b[Ee]q(?:uation|n?\.)[ ~](?P<equation>{_NUMBER})""",
+    |\b[Ee]q(?:uation|n?\.)[ ~](?P<equation>{_NUMBER}))""",
     re.X,
 )
 

@@ -5,6 +5,7 @@ Only the openings that are listed here make a hypothesis. Any other wording make
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from theory.notes.familiar import unfamiliar
 
@@ -18,6 +19,7 @@ class Stance(Enum):
     UNCLEAR = auto()  # denied, hedged, reported, or not understood
 
 
+_PHRASES_KEPT = 256  # with what they say: most are asked about several times in a row
 _SHORT = 5  # words, in a label such as "True or false?"
 MARK = r"@[SDF]\d+"
 NEGATION = re.compile(
@@ -119,6 +121,7 @@ def _lasting(lead: str) -> Stance:
     return Stance.ASSUMED if _ASSUMING.search(lead) and not _FOR_GOOD.search(lead) else Stance.STATED
 
 
+@lru_cache(maxsize=_PHRASES_KEPT)
 def stance_of_phrase(lead: str, tail: str, attributive: bool) -> Stance:
     """Of "A is symmetric" or, if `attributive`, "the symmetric matrix A", between `lead` and `tail`."""
     clauses = _CLAUSE.split(lead)
@@ -188,6 +191,7 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
     return Stance.CONCLUDED if concluded else Stance.STATED
 
 
+@lru_cache(maxsize=_PHRASES_KEPT)
 def presents(lead: str) -> bool:
     """Whether the words before a formula present it as an assumption, a definition or an equation."""
     found = _PRESENTS.search(lead)

@@ -23,9 +23,10 @@ _LONGEST_GLUE = 40  # tokens
 
 
 def standardised(tokens: list[Token]) -> list[Token]:
-    if any(token.text == "$" for token in tokens):
+    texts = {token.text for token in tokens}
+    if "$" in texts:
         tokens = _unboxed(tokens)
-    if not any(token.text in _PRIMITIVES for token in tokens):
+    if _PRIMITIVES.isdisjoint(texts):
         return tokens
     return _prefixed(_without_lengths(tokens))
 
