@@ -12,6 +12,7 @@ from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.recalling import recalled_walk
 from proofs_checks.notes.verdicts import Verdicts
 from proofs_checks.notes.walking import Walked, query_of
+from proofs_checks.repairs.offers import as_read, rechecked
 from proofs_checks.reports.display import shown
 from theory.language import Problem, content_key, show
 from theory.notes.books import Chapter, read_chapters
@@ -37,22 +38,22 @@ class _Verdicts(Verdicts):
         if not self.searches or not result.claim.scope.names or result.claim.scope.assumptions:
             return ()
         self.searches -= 1
-        key = f"no repair {content_key(result.claim)}"
-        if self.signed.get(key):
-            return ()
+        return tuple(
+            replace(repair, written=write(raw, notation, blame.written), conditions=finding.assuming)
+            for repair in self._edits(result)
+            if (raw := as_read(result.claim, repair).raw)
+        )
+
+    def _edits(self, result: Result) -> tuple[Repair, ...]:
+        """Those from the cache are proved again. That there are no others is signed."""
+        key = f"edits {content_key(result.claim)}"
+        if (kept := rechecked(result.claim, self.signed.get(key))) is not None:
+            return kept
         from proofs_checks.repairs.search import repaired  # most notes have no slip, and need not load it
 
-        found = (each for each in repaired(result, deriving=False) if each.claim.raw and not each.assumed)
-        repairs = tuple(
-            replace(
-                m.repair, written=write(m.claim.raw, notation, blame.written), conditions=finding.assuming
-            )
-            for m in found
-            if m.claim.raw
-        )
-        if not repairs:
-            self.signed.put(key, True)
-        return repairs
+        found = [each for each in repaired(result, deriving=False) if not each.assumed]
+        self.signed.put(key, [each.to_json() for each in found])
+        return tuple(each.repair for each in found)
 
 
 def _hypotheses(finding: Finding, walked: Walked) -> tuple[Hypothesis, ...]:

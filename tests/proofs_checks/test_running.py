@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from operator import call
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -52,6 +53,15 @@ def test_workers_give_the_same_results_about_the_callers_own_claims(eager, monke
 def test_a_small_run_starts_no_process(monkeypatch):
     monkeypatch.setattr(workers, "_by_workers", None)
     assert check(parse("section\nlet A : n x n\nclaim A = A\n" * 5), jobs=4).passes()
+
+
+@pytest.mark.parametrize(("costs", "is_shared"), [([9, 0, 0, 0, 0, 0], False), ([9, 9, 0, 0, 0, 0], True)])
+def test_one_new_item_among_cached_ones_starts_no_process(monkeypatch, costs, is_shared):
+    spent, shared = [], []
+    monkeypatch.setattr(workers, "time", SimpleNamespace(process_time=lambda: sum(spent)))
+    monkeypatch.setattr(workers, "_by_workers", lambda task, items, count: shared.append(items) or ())
+    list(spread(spent.append, costs, jobs=2, one_is_new=True))
+    assert (spent, bool(shared)) == (costs, is_shared)
 
 
 def test_only_may_be_one_name():

@@ -12,6 +12,7 @@ import pytest
 from proofs_checks.engine.cache import Cache
 from proofs_checks.engine.signing import SignedCache
 from proofs_checks.notes import probing, recalling, verdicts
+from proofs_checks.repairs import offers, search
 
 OPENING = "Let $A$ and $B$ be $n \\times n$ matrices. Then\n\n"
 RIGHT, WRONG, ALSO_WRONG = "$$(AB)' = B'A'$$\n\n", "$$(AB)' = A'B'$$\n\n", "$$(A - B)' = A' + B'$$\n\n"
@@ -126,6 +127,16 @@ def test_an_edit_repeats_no_test_of_the_links_that_it_leaves_alone(loewner, monk
     assert pools
     assert "a.md:3: refuted" in edited.output
     assert edited.output == loewner("check", "a.md", "--all", "--no-cache").output
+
+
+def test_the_repair_of_a_slip_is_sought_once_and_proved_each_time(loewner, monkeypatch):
+    text = "<!-- loewner: let A, B : n x n, invertible -->\nHence\n$$\\det(A B^{-1}) = \\det(A) - \\det(B)$$"
+    cold = loewner("check", "a.md", files={"a.md": text}).output
+    assert "did you mean" in cold
+    monkeypatch.setattr(search, "repaired", lambda result, deriving: ())
+    assert loewner("check", "a.md").output == cold
+    monkeypatch.setattr(offers, "accepts", lambda claim, certificate: False)
+    assert "did you mean" not in loewner("check", "a.md").output
 
 
 def test_a_cached_verdict_is_checked_again(loewner, monkeypatch):
