@@ -7,7 +7,6 @@ from proofs_checks.notes import rules
 from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.defining import Definer
 from proofs_checks.notes.findings import Finding, Setting, Step
-from proofs_checks.notes.misprints import misprint
 from proofs_checks.notes.readings import Form, Outcome, Reader, Trial, Way, stated
 from proofs_checks.notes.restating import restatement
 from proofs_checks.notes.skipping import Postponed, set_aside
@@ -88,10 +87,7 @@ class Follower:
             self.knowledge.steady.update(*map(trees.outside_moments, terms))
         self.reader.cited = self.citations.of(chain)
         for index in range(1, len(chain.sides)):
-            self.findings.append(finding := self.link(walk, index))
-            for side in chain.sides[index if index > 1 else 0 : index + 1]:
-                if Mood.DENYING not in chain.mood and not (finding.claim or finding.slip):
-                    finding.suspect(misprint(self.knowledge.notation, chain, side))
+            self.findings.append(self.link(walk, index))
             self.postponed.retry()
             walk.earlier = None
         self.reader.cited = ()

@@ -125,7 +125,17 @@ ESCAPED_INDEX = Rule("escaped-index", 55, "an index has come out of its sum", "s
 BROKEN_SERIES = Rule(
     "broken-series", 75, "one term breaks the pattern of a sum with dots", "x_2 + x_2 + ... + x_n"
 )
-REPEATED = Rule("repeated-term", 50, "the same term is written twice in one sum", "log p(a) - log p(a)")
+LOST_SUM = Rule("lost-sum", 45, "it is right with a sum more", "x_bar = x_i / n")
+LOST_COUNT = Rule("lost-count", 45, "it is right with the sample size as a factor", "x_bar = sum x_i")
+OPTIMUM = Rule("optimum", 50, "it is right with a maximum for a minimum", "b = argmin sum log f(y_i | b)")
+NAMED_FORMULA = Rule(
+    "named-formula", 20, "with that edit it is a formula that has a name", "X (X'X)^-1 X for the hat matrix"
+)
+OTHER_COUNT = Rule(
+    "other-count", 65, "a mean is divided by another size than its sum has", "1/N sum_{i=1}^n x_i"
+)
+LOST_LAG = Rule("lost-lag", 65, "a series is given by its own value at the same time", "x_t = a x_t + e_t")
+REPEATED = Rule("repeated-term", 70, "the same term is written twice in one sum", "log p(a) - log p(a)")
 LOST_MARK = Rule(
     "lost-mark",
     42,

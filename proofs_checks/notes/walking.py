@@ -11,6 +11,7 @@ from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
 from proofs_checks.notes.laws.inspecting import Inspector
+from proofs_checks.notes.looks.looking import odd_looks
 from proofs_checks.notes.miscopies import miscopies
 from proofs_checks.notes.misprints import turned_shape, unclosed_bracket
 from proofs_checks.notes.rules import QUERY
@@ -134,6 +135,7 @@ def walk(chapter: Chapter) -> Walked:
     helper.finish()
     findings += (turned_shape(*each) for each in declarer.turned)
     findings += filter(None, map(unclosed_bracket, notes.formulas))
+    findings += list(odd_looks(notes.formulas, findings))
     findings += list(miscopies(notes.formulas, findings))
     for finding in findings:
         if finding.claim and finding.doubt and not finding.slip:

@@ -17,10 +17,6 @@ DOTS = Term("dots")
 _MOST_WRITTEN = 3  # terms before the dots
 
 
-class BrokenSeries(Unreadable):
-    """All terms but one follow the pattern of the last."""
-
-
 def _last_places(notation: Notation, term: Term) -> Iterator[Tokens]:
     """What in its scripts may be the number of the last term."""
     for name in names_in(term):
@@ -64,9 +60,7 @@ def _fold(notation: Notation, op: str, before: list[Term], last: Term) -> tuple[
                     if before[-count:] == first[:count]:
                         return count, Term(op, (general,), Range(str(letter), size), span=last.span)
         if is_repeated:
-            raise BrokenSeries(
-                "the two terms before the dots do not count 1, 2 as the last one would have it"
-            )
+            raise Unreadable("the two terms before the dots do not count 1, 2 as the last one would have it")
     return None
 
 

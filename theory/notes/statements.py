@@ -17,7 +17,6 @@ from theory.notes.macros import Unreadable
 from theory.notes.masking import CODE
 from theory.notes.prose import Mood, mood_of
 from theory.notes.scripts import read_dimensions, read_size
-from theory.notes.series import BrokenSeries
 from theory.notes.stances import Stance, presents
 from theory.notes.symbols import Notation
 
@@ -40,7 +39,6 @@ class Side:
     doubtful: bool = False  # it may not be read as meant, so nothing is held against it
     mood: Mood = Mood.PLAIN  # of the remark beside it
     remarked: bool = False
-    broken: bool = False  # a term before its dots is misprinted
     items: tuple[Item, ...] = field(default=(), repr=False)
     passage: Passage | None = field(default=None, repr=False)  # in which the items are placed
 
@@ -203,7 +201,6 @@ class FormulaReader:
                 plain(items),
                 str(fault),
                 doubtful,
-                broken=isinstance(fault, BrokenSeries),
                 items=tuple(items),
                 passage=self.math.passage,
             )

@@ -1,0 +1,122 @@
+"""Slips that show in the look of a formula: each right line passes, and its twin with one slip is found."""
+
+from random import Random
+
+import pytest
+
+from proofs_checks.notes import check_notes
+from proofs_checks.notes.looks.indices import odd_indices
+from proofs_checks.notes.looks.products import expanded, key_of
+from proofs_checks.notes.looks.recognising import formulas, odd_formulas
+from proofs_checks.notes.looks.runs import odd_runs, repeated_terms
+from proofs_checks.notes.looks.sketches import sketch
+from theory.notes.items import read_items
+from theory.notes.macros import Unreadable, tokenize
+
+
+def sketches(formula):
+    return [sketch(read_items(tokenize(side))) for side in formula.split(" = ")]
+
+
+def found(formula, topic=""):
+    sides = sketches(formula)
+    placed = [*odd_indices(sides), *repeated_terms(sides), *odd_formulas(sides, topic)]
+    oddities = [oddity for _, oddity in placed] + [oddity for side in sides for oddity in odd_runs(side)]
+    return {oddity.rules[0].name for oddity in oddities}
+
+
+@pytest.mark.parametrize(
+    ("topic", "formula", "part", "slip", "rule"),
+    [
+        ("", r"c = \sum_{r=1}^R \operatorname{med}\{u_r, 0\}", "u_r", "u_j", "stray-index"),
+        ("", r"c = \prod_{i=1}^m d_i", "d_i", "d_m", "stray-index"),
+        ("", r"c = \sum_{i=1}^9 W_i^3", "W_i", "W_1", "stray-index"),
+        ("", r"c = \sum_{i=1}^m d_i", "i=1", "i-1", "stray-index"),
+        ("", r"r_a = \sum_{b \in B} w_{ab}", r"b \in", r"a \in", "stray-index"),
+        ("", r"g(u) = \sum_{j=1}^m a_j |u - c_j|", "c_j", "c_i", "stray-index"),
+        ("", r"c = \sum_{i=1}^m \sum_{j=1}^m w_{ij}", "j=1", "i=1", "stray-index"),
+        ("", r"w_i = \frac{a_i}{\sum_{j=1}^m a_j c_j}", "a_j c_j", "a_i c_i", "stray-index"),
+        ("", r"c = \int_0^1 g(u)^2 du", "du", "dt", "stray-index"),
+        ("", r"\sum_i w_i (u_i + 1) = \sum_i w_i u_i + 1", r"\sum_i w_i u_i", r"u_i \sum_i w_i",
+         "escaped-index"),
+        ("", r"c = \frac{1}{m} \sum_{i=1}^m d_i", "^m", "^n", "other-count"),
+        ("", r"u_t = 0.4 u_{t-1} + w_t", "{t-1}", "t", "lost-lag"),
+        ("", r"c = a_1 u_1 + a_2 u_2 + \dots + a_q u_q", "a_2", "a_1", "broken-series"),
+        ("", r"c = a_1 u_1 + a_2 u_2 + \dots + a_q u_q", "u_q", "u_r", "broken-series"),
+        ("", r"c = u_1 + u_2 + \dots + u_q", "u_1", "u_2", "broken-series"),
+        ("", r"M = \begin{pmatrix} m_{11} & m_{12} & m_{13} \end{pmatrix}", "12", "22", "broken-series"),
+        ("", r"d = g(u, 1) - g(u, 0)", "0", "1", "repeated-term"),
+        ("", r"G = Z_1 (Z_1^\top Z_1)^{-1} Z_1^\top", r"} Z_1^\top", "} Z_1", "mark"),
+        ("", r"\hat\gamma = (Z'Z + k I)^{-1} Z'w", "^{-1}", "", "exponent"),
+        ("", r"\hat\gamma = (Z'Q^{-1}Z)^{-1} Z'Q^{-1}w", "Q^{-1}w", "Qw", "exponent"),
+        ("", r"G = S C^T (C S C^T + N)^{-1}", "C^T +", "C +", "mark"),
+        ("", r"(D + F G H)^{-1} = D^{-1} - D^{-1} F (G^{-1} + H D^{-1} F)^{-1} H D^{-1}", "} - ", "} + ",
+         "sign"),
+        ("", r"\bar w = \frac1m \sum_{j=1}^m w_j", r"\frac1m", "", "lost-count"),
+        ("", r"\bar w = \sum_{j=1}^m w_j / m", r"\sum_{j=1}^m", "", "lost-sum"),
+        ("steepest descent", r"w_{k+1} = w_k - \eta \nabla J(w_k)", "-", "+", "sign"),
+        ("likelihood", r"\hat a = \arg\max_a \sum_i \log f(u_i; a)", "max", "min", "optimum"),
+        ("reflection", r"G = I - 2 \frac{w w^\top}{w^\top w}", "2", "", "number"),
+        ("overflow", r"c = m + \log \sum_j e^{u_j - m}", r"\log", "", "stray-function"),
+        ("", r"c = \lim_{d \to 0} \frac{g(u + d w) - g(u)}{d}", "g(u)", "g(w)", "symbol"),
+    ],
+)  # fmt: skip
+def test_a_right_formula_passes_and_its_twin_is_found(topic, formula, part, slip, rule):
+    assert not found(formula, topic)
+    assert rule in found(formula.replace(part, slip, 1), topic)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"c = \sum_{i=1}^m \beta_0",
+        r"c = \frac1N \sum_{g=1}^m \sum_{i \in g} u_i",
+        r"c = \sum_{i=1}^m a_i u_i + b_i",
+        r"c = w_{11} + w_{12} + \dots + w_{mm}",
+        r"u_t = (a_1 L + a_2 L^2) u_t + w_t",
+        r"\hat\gamma = (Z Z')^{-1} Z w",
+        r"G = Z (Z'Z)^{-1}",
+        r"G = \frac{u'w}{w'w} w",
+        r"S = \frac{1}{n-1} \sum_i (u_i - \bar u)(u_i - \bar u)'",
+        r"Var(U) = E(U^2) - (\frac1r)^2",
+        r"w_{k+1} = w_k + \eta \nabla J(w_k)",
+        r"G = I - w w'",
+    ],
+)
+def test_what_may_be_meant_is_left_alone(formula):
+    assert not found(formula)
+
+
+def test_fractions_and_roots_are_the_same_however_they_are_arranged():
+    ways = [r"s / \sqrt{n}", r"\sqrt{\frac{s^2}{n}}", r"\frac{1}{\sqrt n} s", r"n^{-1/2} s"]
+    assert len({key_of(expanded(sketches(way)[0])) for way in ways}) == 1
+
+
+def test_each_named_formula_fits_itself_and_is_no_slip_of_another():
+    for named in formulas():
+        for form in named.models:
+            if "?" not in form.text.removeprefix("? "):
+                own = form.text.removeprefix("? ")
+                sides = list(map(expanded, sketches(own)))
+                assert any(not match.slip for _, match in form.matches(sides[:-1], sides[-1:])), own
+                assert not list(odd_formulas(sketches(own), "")), own
+
+
+def test_any_marks_have_a_sketch():
+    typed = r"x 2 0 ^ _ ' ! / ( ) | \| + - , { } \frac \sqrt \sum \int d \hat \log \dots E \arg ² . ?"
+    random, count = Random(0), 0
+    for _ in range(600):
+        try:
+            count += isinstance(found(" ".join(random.choices(typed.split(), k=random.randint(1, 12)))), set)
+        except Unreadable:
+            continue
+    assert count > 100
+
+
+def test_the_slip_is_shown_at_its_symbol_in_the_notes(tmp_path):
+    (tmp_path / "notes.md").write_text(
+        "The fit is $\\mathbf{Z} (\\mathbf{Z}^T \\mathbf{Z})^{-1}\n\\mathbf{Z} w$.\n"
+    )
+    (slip,) = check_notes(tmp_path / "notes.md", cache=False)
+    assert slip.claim.span.line == 2
+    assert slip.claim.problem.message.endswith("`\\mathbf{Z}` lacks its transpose")
