@@ -76,6 +76,7 @@ class Finding:
     doubt: str = ""  # why it gets no verdict in any reading, though it holds in one
     shown: bool = False  # it is listed even if it is inline
     taught: bool = False  # it was read as a definition, a law or an assumption
+    is_turned_down: bool = False  # it holds in a reading that goes against the text
     is_condition: bool = False  # it says when something holds, or what is to be solved
     statement: Statement | None = None  # of a link that may be decided once more is known
 
@@ -94,6 +95,10 @@ class Finding:
     @property
     def suspected(self) -> bool:
         return self.sureness >= QUERY
+
+    @property
+    def is_restated(self) -> bool:
+        return self.reason.startswith("it restates")
 
     @property
     def cell(self) -> int | None:

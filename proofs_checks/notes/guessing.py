@@ -41,7 +41,7 @@ def contradiction(knowledge: Knowledge, built: Built) -> str:
 
 def narrower_shape(knowledge: Knowledge, built: Built) -> str:
     """Why a link may not hold as it does: by making a symbol square, a row or a number, against the text."""
-    written = list(subterms(terms_of(built.claim.raw.facts))) if built.claim.raw else []
+    written = subterms(terms_of(built.written_facts))
     for name in (term.value for term in written if term.op == "name" and term.value in built.shapes.found):
         entry, shape = knowledge[name], built.shapes.sizes.shape(built.shapes.found[name])
         is_current = entry.shaped_in == knowledge.section or name in knowledge.oblong

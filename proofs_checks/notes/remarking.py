@@ -78,7 +78,7 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
         entry = knowledge.entries.get(name)
         if entry is None or not entry.strange or entry.pinned or entry.in_model or entry.properties:
             continue
-        if knowledge.notation.symbol(name).subscript or entry.number:
+        if knowledge.notation.symbol(name).subscript or entry.number or name in knowledge.notation.calls:
             continue
         described = f'`{name}` is described with the word "{entry.strange}"'
         if name in inverted - scalars:
@@ -114,7 +114,7 @@ def has_other_base(logarithm: Span | None) -> bool:
 
 def reinterpreted(knowledge: Knowledge, built: Built) -> str:
     """Why the operators of a link may not mean here what they do in the claim language."""
-    terms = list(subterms(terms_of(built.claim.raw.facts if built.claim.raw else ())))
+    terms = list(subterms(terms_of(built.written_facts)))
     misread = (_misread(knowledge, built, term) for term in terms)
     return spoken_of(knowledge, ((term.op, term.span) for term in terms)) or next(filter(None, misread), "")
 

@@ -30,6 +30,13 @@ INSIDE = Rule("same-function", -35, "the arguments of one unknown function are c
 ABSTRACTED = Rule(
     "around", -15, "sums, moments and derivatives are left as symbols", "E[u | v] + E[u | v] = 2 E[u | v]"
 )
+EXPANDED = Rule(
+    "multiplied-out",
+    0,
+    "means, sums and integrals are multiplied out, and what is left under each is a symbol",
+    "Var(y) = E[Var(y | x)] + Var(E[y | x])",
+)
+SUBSTITUTED = Rule("put-in", 0, "an equation that the text has stated is put in", "z = 2 x, so f(z) = f(2 x)")
 INSTANCE = Rule(
     "other-index", -5, "a definition is used at another index or argument", "f(x) = x^2, so f(2) = 4"
 )

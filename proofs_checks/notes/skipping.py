@@ -25,6 +25,7 @@ def set_aside(blamer: Blamer, outcome: Outcome, step: Step) -> None:
     plain, finding = outcome.trials[0], step.finding
     finding.doubt = outcome.objection if outcome.may_hold else ""
     finding.reason = outcome.objection or _reason(blamer, outcome)
+    finding.is_turned_down = bool(plain.objection and plain.built and not plain.built.claim.scope.definitions)
     if outcome.objection or plain.truth is False:
         finding.shown = True
         if step.chain.presented and step.opens and step.chain.stance is not Stance.UNCLEAR:

@@ -14,6 +14,7 @@ from proofs_checks.notes.laws.inspecting import Inspector
 from proofs_checks.notes.looks.looking import odd_looks
 from proofs_checks.notes.miscopies import miscopies
 from proofs_checks.notes.misprints import turned_shape, unclosed_bracket
+from proofs_checks.notes.rewriting import Rewriter
 from proofs_checks.notes.rules import QUERY
 from proofs_checks.notes.scalars.reckoning import Reckoner
 from theory.language import Problem, show
@@ -101,7 +102,7 @@ def walk(chapter: Chapter) -> Walked:
     for companion in chapter.companions:
         helper.add_companion(companion)
     findings = follower.findings
-    inspector, reckoner = Inspector(follower), Reckoner(knowledge)
+    inspector, reckoner, rewriter = Inspector(follower), Reckoner(knowledge), Rewriter(follower.reader)
     for step in notes.steps:
         span = step.math.span if isinstance(step, Chain) else getattr(step, "span", None)
         helper.reach(span)
@@ -122,6 +123,7 @@ def walk(chapter: Chapter) -> Walked:
                 seen = len(findings)
                 follower.follow(step)
                 reckoner.reckon(step, findings[seen:])
+                rewriter.follow(step, findings[seen:])
                 gc.collect(0)  # all its readings are garbage now, and are looked at only this once
             case Unread(reason, place, chapter=True):
                 helper.problems.append(Problem("name", reason, place))

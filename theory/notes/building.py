@@ -1,6 +1,6 @@
 """One link of the notes as a claim, in a scope of its own that holds only what the link rests on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -32,7 +32,7 @@ from theory.notes import trees
 from theory.notes.choosing import Choice
 from theory.notes.grounds import Ground, grounds_of
 from theory.notes.interpreting import Reading, shape_link
-from theory.notes.knowledge import Knowledge, Meaning
+from theory.notes.knowledge import COMPLEX, Knowledge, Meaning
 from theory.notes.lowering import Lowering
 from theory.notes.macros import Unreadable
 from theory.notes.marks import is_written_with
@@ -41,6 +41,10 @@ from theory.notes.randomness import (
 )
 from theory.notes.shaping import Shapes
 from theory.notes.symbols import Symbol
+
+_OF_A_RING = ("name", "number", "add", "neg", "mul", "power", "identity", "zeros", "ones", "block")
+_ANALYTIC = frozenset([*_OF_A_RING, "div", "inverse", "tr", "det", "kron", "exp"])
+_OF_ANY_FIELD = frozenset(["invertible", "full rank", "diagonal", "idempotent"])
 
 
 class Unsized(Unreadable):
@@ -60,6 +64,11 @@ class Built:
     grounds: tuple[Ground, ...]
     members: Mapping[str, str]  # for each vector of all the `x_i`, one of those
     written: Mapping[Term, Term]  # what each sum, entry and derivative of the claim was in the notes
+
+    @property
+    def written_facts(self) -> tuple[Fact, ...]:
+        """Those of its claim, and any that they stand for."""
+        return (*(self.claim.raw.facts if self.claim.raw else ()), *self.reading.shaped)
 
 
 def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built:
@@ -81,10 +90,11 @@ def build(knowledge: Knowledge, statement: Statement, reading: Reading) -> Built
         statement = replace(statement, parts=tuple(parts))
     shapes, hypotheses = shape_link(knowledge, statement.facts, reading)
     shapes.prefer(reading.sizes)
-    _refuse_barred(knowledge, shapes.meanings, terms_of(statement.facts))
+    is_analytic = reading.is_formal and not hypotheses and _is_analytic(knowledge, statement.facts)
+    _refuse_barred(knowledge, shapes.meanings, terms_of(statement.facts), is_analytic)
     if knowledge.marks or knowledge.marked:
         meant = (term for meaning in shapes.meanings.values() for term in meaning.terms)
-        _refuse_marks(knowledge, [*terms_of(statement.facts), *meant])
+        refuse_marks(knowledge, [*terms_of(statement.facts), *meant])
     try:
         return _Builder(knowledge, shapes, reading, [*statement.facts, *hypotheses]).build(
             statement, hypotheses
@@ -111,7 +121,7 @@ def _with_free_variables(knowledge: Knowledge, terms: list[Term], reading: Readi
     return replace(reading, instead={**reading.instead, **dict.fromkeys([*variables, *data], Meaning())})
 
 
-def _refuse_marks(knowledge: Knowledge, terms: list[Term]) -> None:
+def refuse_marks(knowledge: Knowledge, terms: list[Term]) -> None:
     for term in subterms(terms):
         used = (mark for mark in sorted(knowledge.marks) if is_written_with(term, mark))
         if mark := knowledge.marked.get(term) or next(used, ""):
@@ -120,7 +130,19 @@ def _refuse_marks(knowledge: Knowledge, terms: list[Term]) -> None:
             )
 
 
-def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning], terms: list[Term]) -> None:
+def _is_analytic(knowledge: Knowledge, facts: Sequence[Fact]) -> bool:
+    """Whether equations that hold of all real values hold of complex ones. A prime may conjugate."""
+    for term in subterms(terms_of(facts)):
+        if term.op not in _ANALYTIC and (term.op != "transpose" or is_written_with(term, "prime")):
+            return False
+        if term.op == "name" and not _OF_ANY_FIELD.issuperset(knowledge[term.value].properties):
+            return False
+    return True
+
+
+def _refuse_barred(
+    knowledge: Knowledge, meanings: Mapping[str, Meaning], terms: list[Term], is_analytic: bool
+) -> None:
     parts = subterms([*terms, *(term for meaning in meanings.values() for term in meaning.terms)])
     applied = set(
         trees.names_in(
@@ -129,8 +151,9 @@ def _refuse_barred(knowledge: Knowledge, meanings: Mapping[str, Meaning], terms:
     )
     for name, meaning in meanings.items():
         entry = knowledge[name]
-        if not entry.pinned and (reason := entry.barred or knowledge.barred):
-            raise Unreadable(reason)
+        for reason in filter(None, () if entry.pinned else (entry.barred, knowledge.barred)):
+            if not (is_analytic and reason.endswith(COMPLEX)):
+                raise Unreadable(reason)
         differences = knowledge.notation.symbol(name) == Symbol("Delta") and not (
             entry.kind or entry.properties
         )

@@ -45,9 +45,10 @@ _ENTRYWISE = re.compile(
     r"(?i)(?:entry|element|component) ?wise|\b(?:all|its|every|each) (?:\w+ )?(?:entr|elem)"
 )
 _ROUGHLY = re.compile(r"(?i)approximate|asymptotic|roughly|large samples")
-_COMPLEX = re.compile(
-    r"\\mathbb\{?(?:C\}?|[FZ]\}?_\{?\w.*)|.*(?<![A-Z])GF\}?\(.*|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}"
-)
+_NUMBER_SYSTEMS = {
+    "complex": re.compile(r"\\mathbb\{?C\}?|[ij]\^\{?2\}?=-1|[ij]=\\sqrt\{-1\}"),
+    "unreal": re.compile(r"\\mathbb\{?[FZ]\}?_\{?[\dmnpq].*|.*(?<![A-Z])GF\}?\(.*"),
+}
 _GRANTS = re.compile(r"(?i)\b(?:let|where|with|consider|assum\w+|suppos\w+|given|for)\b")
 _REFERS_BACK = re.compile(
     r"(?i) *(?:it|they|its|their|both|each|but"
@@ -258,8 +259,8 @@ class Clauses:
             yield replace(caveat, nature="general")
         for mark in re.findall(r"@[SF](\d+)", clause):
             text = "".join(token.text for token in formulas[int(mark)].math.tokens).replace(" ", "")
-            if _COMPLEX.fullmatch(text):
-                yield replace(caveat, nature="complex")
+            systems = (name for name, written in _NUMBER_SYSTEMS.items() if written.fullmatch(text))
+            yield from (replace(caveat, nature=name) for name in systems)
         supposed = self.extents.begin(Stance.SUPPOSED) if re.match(r"(?i) *(?:even )?if\b", clause) else None
         for number, mentioned, denied in doubts(clause):
             names = self.topic if number is None else tuple(_names(formulas[number]))

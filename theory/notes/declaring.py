@@ -8,7 +8,7 @@ from theory.language import SCALAR, Property, Shape, Span, builders
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.extents import Extent
-from theory.notes.knowledge import FACTS_KEPT, Entry, Given, Knowledge, Meaning, Remark
+from theory.notes.knowledge import COMPLEX, FACTS_KEPT, Entry, Given, Knowledge, Meaning, Remark
 from theory.notes.properties import mentioned
 from theory.notes.randomness import is_said_random
 from theory.notes.stances import Stance
@@ -244,6 +244,8 @@ class Declarer:
             case "random":
                 knowledge.random_design = True
             case "complex":
+                knowledge.barred = knowledge.barred or f"its numbers {COMPLEX}"
+            case "unreal":
                 knowledge.barred = (
                     "the text speaks of numbers other than real ones, and the claim language is real"
                 )
@@ -296,7 +298,9 @@ class Declarer:
             case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:
                 entry.meanings, entry.special = [Meaning()], True
             case "complex":
-                entry.barred = f"`{name}` may be complex, and the claim language is real"
+                entry.barred = entry.barred or f"`{name}` {COMPLEX}"
+            case "unreal":
+                entry.barred = f"`{name}` may be no real number, and the claim language is real"
             case "function" if not symbol.arguments:
                 entry.function = True
             case "renamed" if entry.section < self.knowledge.section:

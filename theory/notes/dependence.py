@@ -6,6 +6,8 @@ from theory.language.operators import BINDERS
 from theory.notes.knowledge import Knowledge
 from theory.notes.vocabulary import INDEX_LETTERS
 
+_OF_SAMPLES = frozenset("nxy")
+
 
 def letters_behind(knowledge: Knowledge, term: Term) -> frozenset[str]:
     """Those that a term varies with, also through definitions and the arguments of functions."""
@@ -56,3 +58,12 @@ def is_unknown_function(knowledge: Knowledge, name: str) -> bool:
     entry, symbol = knowledge[name], knowledge.notation.symbol(name)
     said = entry.function or entry.dependent or symbol.letter in knowledge.notation.functions
     return said and not symbol.arguments and not entry.pinned and knowledge.meaning(name).body is None
+
+
+def may_be_integrated(knowledge: Knowledge, name: str, bound: frozenset[str]) -> bool:
+    """Whether a symbol that is not written with the variables of an integral or a limit is constant in it."""
+    symbol = knowledge.notation.symbol(name)
+    # A mean or an estimate changes with the sample and its size, and X is often made of the x.
+    if (symbol.accents and bound & _OF_SAMPLES) or symbol.letter.lower() in bound:
+        return False
+    return not is_unknown_function(knowledge, name)

@@ -1,7 +1,7 @@
 """What is said for one index or argument holds for others: `e_i` defines `e_j`, and `f(x)` defines `f(2)`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -57,7 +57,7 @@ def _indices(general: Symbol, wanted: Symbol) -> dict[Tokens, Tokens] | None:
         if len(old) != len(new):
             return None
         for (letter, offset), (token, other) in zip(old, new, strict=True):
-            movable = letter in INDEX_LETTERS and (token in INDEX_LETTERS or token.isdigit() or token == "n")
+            movable = letter in INDEX_LETTERS and (token in f"{INDEX_LETTERS}ns" or token.isdigit())
             move = (token, other - offset)
             if moves.setdefault(letter, move) != move or not (movable or move == (letter, 0)):
                 return None
@@ -98,13 +98,10 @@ def _values(notation: Notation, general: str, wanted: str) -> dict[str, Term] | 
 
 
 def _names_within(notation: Notation, *terms: Term) -> set[str]:
-    """Those of some terms, and of the arguments of their functions."""
-    names = set(names_in(*terms))
-    calls = (notation.calls[name] for name in names if name in notation.calls)
-    return names.union(*(_names_within(notation, *call.parts) for call in calls))
+    return set(names_in(*notation.with_arguments(terms)))
 
 
-def _is_general(knowledge: Knowledge, body: Term, change: Substitution) -> bool:
+def is_general(knowledge: Knowledge, body: Term, change: Substitution) -> bool:
     """Whether a definition is a formula in what is to be changed, and holds for the new values."""
     letters = knowledge.notation.letters(body)
     if not change.letters - change.parameters <= letters | {"i", "j"}:
@@ -135,20 +132,27 @@ def _kin(knowledge: Knowledge, name: str) -> Iterator[str]:
     return iter(sorted(found, key=lambda other: -knowledge[other].since))
 
 
-def _instance(knowledge: Knowledge, name: str) -> Meaning | None:
+def change_between(
+    knowledge: Knowledge, general: str, wanted: str, body: Sequence[Term]
+) -> Substitution | None:
+    """What makes one symbol its kin, if the terms that are said of it may change with it."""
     notation = knowledge.notation
+    indices = _indices(notation.symbol(general), notation.symbol(wanted))
+    values = _values(notation, general, wanted)
+    if indices is None or values is None:
+        return None
+    # What stands in a definition may hold the parameter too, and would have to change with it.
+    hidden = (knowledge.meaning(inner).body for inner in _names_within(notation, *body))
+    if values and any(each and not values.keys().isdisjoint(knowledge.closure([each])) for each in hidden):
+        return None
+    return Substitution(notation, indices, values)
+
+
+def _instance(knowledge: Knowledge, name: str) -> Meaning | None:
     for other in _kin(knowledge, name):
-        indices = _indices(notation.symbol(other), notation.symbol(name))
-        values = _values(notation, other, name)
-        if indices is None or values is None:
-            continue
         meaning = knowledge.meaning(other)
-        # What stands in a definition may hold the parameter too, and would have to change with it.
-        hidden = (knowledge.meaning(inner).body for inner in _names_within(notation, *meaning.terms))
-        if any(body and not values.keys().isdisjoint(knowledge.closure([body])) for body in hidden):
-            continue
-        change = Substitution(notation, indices, values)
-        if meaning.body and not _is_general(knowledge, meaning.body, change):
+        change = change_between(knowledge, other, name, meaning.terms)
+        if not change or (meaning.body and not is_general(knowledge, meaning.body, change)):
             continue
         with suppress(Unreadable):
             body, mean, cov = (term and change(term) for term in (meaning.body, meaning.mean, meaning.cov))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from theory.language import (
     Fact,
     Property,
+    Relation,
     Size,
     Term,
     builders,
@@ -30,11 +31,14 @@ class Reading:
     identity: Size | None = None  # the size of an I whose context does not give one
     also: tuple[Term, ...] = ()  # symbols to have in scope, since a sum may be over their rows
     scalars: frozenset[str] = frozenset()
+    shaped: tuple[Fact, ...] = ()  # which have to conform, but are not claimed
+    alike: Mapping[str, Term] = field(default_factory=dict)  # the symbols that have the shapes of terms
     uncorrelated: bool = False
     correlated: bool = False  # even vectors with a law are not taken to be independent
     without: frozenset[Fact] = frozenset()  # the guesses whose meanings are set aside
     doubted: frozenset[tuple[str, str]] = frozenset()  # the symbols' properties that are set aside
     memory: str = "all"
+    is_formal: bool = False  # it is algebra that may hold of complex numbers too
     law: str = ""  # a family, or "independent": the link's `E[u] = k` then stands for `u ~ family(k)`
 
 
@@ -57,9 +61,12 @@ def shape_link(
     """The shapes of a link, and its hypotheses. Raises Conflict or Unreadable."""
     hypotheses = [*reading.hypotheses]
     hypotheses += standing_facts(knowledge, terms_of([*facts, *hypotheses]), reading)
+    ties = (Relation("=", builders.named(name), term) for name, term in reading.alike.items())
+    facts = [*reading.shaped, *ties, *facts]
     meanings = knowledge.closure([*terms_of([*hypotheses, *facts]), *reading.also], reading.instead)
     for name, meaning in meanings.items():
         if meaning.body and name in reading.instead:
             kept = [said for said in knowledge[name].properties if said in _KEPT_WHEN_DEFINED]
             hypotheses += [Property(builders.named(name), said) for said in kept]
-    return solve(knowledge, meanings, facts, hypotheses, reading.memory, search, reading.scalars), hypotheses
+    kinds = dict.fromkeys(reading.scalars, "scalar") | dict.fromkeys(reading.alike, "matrix")
+    return solve(knowledge, meanings, facts, hypotheses, reading.memory, search, kinds), hypotheses

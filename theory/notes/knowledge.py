@@ -19,6 +19,7 @@ from theory.notes.symbols import Notation
 
 _PASSING = frozenset("ABCacxv")  # letters that mean something else in each section
 _PASSING_MARKS = frozenset(["a product", "a cross", "a power", "a sum"])  # of which prose often speaks
+COMPLEX = "may be complex, and the claim language is real"  # how such a reason for a bar ends
 FACTS_KEPT = 30
 _MEANINGS_KEPT = 3  # of one symbol, besides a new one
 _DEEPEST_MEANING = 30  # definitions inside definitions

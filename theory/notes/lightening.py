@@ -11,21 +11,7 @@ from theory.language.operators import BINDERS, MOMENTS
 from theory.notes import trees
 from theory.notes.dependence import letters_behind
 from theory.notes.knowledge import Knowledge, Meaning
-from theory.notes.randomness import is_parameter, is_said_random
-
-
-def _is_fixed(knowledge: Knowledge, name: str) -> bool:
-    """Whether nothing that a symbol is made of can be random."""
-    for other, meaning in knowledge.closure([named(name)]).items():
-        entry, symbol = knowledge[other], knowledge.notation.symbol(other)
-        is_design = other in knowledge.oblong or (entry.in_model and not entry.random)
-        is_plain = is_parameter(symbol) and not (symbol.arguments or symbol.label)
-        is_constant = is_design or is_plain or other in knowledge.notation.sizes
-        if meaning.body is None and (entry.dependent or entry.odd_word or not is_constant):
-            return False
-        if entry.response or is_said_random(knowledge, other):
-            return False
-    return True
+from theory.notes.randomness import is_fixed
 
 
 def _may_be_freed(knowledge: Knowledge, name: str, terms: list[Term]) -> bool:
@@ -44,7 +30,7 @@ def freed(knowledge: Knowledge, terms: list[Term], names: list[str]) -> dict[str
     meant = [*terms, *(term for meaning in knowledge.closure(terms).values() for term in meaning.terms)]
     has_moments = any(trees.has_op(term, *MOMENTS) for term in meant)
     return {
-        name: Meaning(is_hidden=has_moments and not _is_fixed(knowledge, name))
+        name: Meaning(is_hidden=has_moments and not is_fixed(knowledge, name))
         for name in names
         if _may_be_freed(knowledge, name, meant)
     }

@@ -116,6 +116,8 @@ _OTHER_SENSES = {
 _CALLED = (*(mark.called for mark in MARKS.values()), *(called for called, _ in _OTHER_SENSES.values()))
 _NOUNS = re.compile(rf"(?i)\b(?:{'|'.join(dict.fromkeys(_CALLED))})")  # few clauses name any mark
 _FUNCTION = re.compile(r"(?:[fghb]|\\(?:rho|psi|phi|ell))(?:'|\^\{?\\prime)")  # whose prime is its own affair
+_OF_NO_KIND = "(?<!l1 )(?<!infinity )(?<!operator )"  # to explain the L1 norm leaves plain bars alone
+_NAMES_ITS_KIND = re.compile(r"(?:\||Vert)_(?!\{?2)|\\(?:theta|beta|mu|lambda)")
 _LONGEST_SPECIMEN = 40  # characters, in a formula that only shows a mark
 _LISTED = re.compile(r"@[SF]\d+(?:(?: ?, | and | ?, and )@[SF]\d+)*")
 _INTRODUCES = re.compile(r"(?i)\b(?:let|take|consider|given|all|any|every|two|pairs?)(?: [a-z]+){0,3} $")
@@ -147,11 +149,15 @@ def _shows(formula: Formula, name: str) -> bool:
 def _bare_marks(typed: str, lead: str, rest: str) -> Iterator[str]:
     """A mark that stands with no symbol is being explained, and only its standard meaning is harmless."""
     has_symbols = re.search("[a-zA-DF-Z=:]", re.sub(r"\\\w+|(?i:var|cov|tr)", "", typed))
+    # With a subscript it is another norm, and no symbol of the claim language.
+    has_symbols = has_symbols or _NAMES_ITS_KIND.search(typed)
     if len(typed) > _LONGEST_SPECIMEN or has_symbols or typed in ("^2", "^{2}"):
         return
     words = f"{lead.rpartition('@')[2]} {rest.partition('@')[0]}"
     marks = {name: mark for name, mark in MARKS.items() if re.search(mark.typed, typed)}
-    usual = (rf"(?i)\b(?:{_USUAL}|for|denotes?|means) \W?(?:{mark.standard})" for mark in marks.values())
+    usual = (
+        rf"(?i)\b(?:{_USUAL}|for|denotes?|means) \W{{0,2}}(?:{mark.standard})" for mark in marks.values()
+    )
     qualified = marks.keys().isdisjoint(("a circle", r"\otimes")) and _IN_ANOTHER_SENSE.search(words)
     if qualified or not any(re.search(pattern, words) for pattern in usual):
         yield from marks
@@ -198,7 +204,7 @@ def _primed_twins(clause: str, formulas: Sequence[Formula]) -> Iterator[Term]:
 
 def _is_explained(mark: _Mark, clause: str) -> bool:
     """Whether a clause calls a mark by its name, and gives it another meaning than the standard one."""
-    noun = rf"(?i)\b(?:{mark.called})(?: @[SF]\d+| here| below| of(?: \w+){{1,2}})?"
+    noun = rf"(?i){_OF_NO_KIND}\b(?:{mark.called})(?: @[SF]\d+| here| below| of(?: \w+){{1,2}})?"
     subject = re.search(rf"{noun} (?:{_NAMES}|(?P<copula>{_IS}))", clause)
     if not subject:
         return False

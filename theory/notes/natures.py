@@ -28,8 +28,8 @@ _NATURES = {
     "negative": r"(?<!non )\bnegative\b(?! (?:log|binom|semi|def|corr|part|sign|of|grad|hess))",
     "weighted": r"\b(?:weighted|trimmed|population|geometric|harmonic) (?:mean|average)",
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem|eigen|root))"
-    r"|\b(?:not|non) real\b"
-    r"|\bhermitian|\bunitary|\bimaginary|\bfourier matri|\bdft\b|\bquaternion|\bfinite field|\bmodulo\b",
+    r"|\bhermitian|\bunitary|\bimaginary|\bfourier matri|\bdft\b",
+    "unreal": r"\b(?:not|non) real\b|\bquaternion|\bfinite field|\bmodulo\b",
     "renamed": r"\b(?:called|denoted(?: by)?|denote by|write(?= @S\d+ for))\b"
     r"|^(?= @S\d+ (?:be|denote) the\b)",
     "matrix": r"\b(?:is|are|be) (?:(?:an?|\w+(?:ary|al|ic|ible)|square|two|both|@D\d+) )*"
@@ -56,12 +56,16 @@ _OF_ALL = {
     ),
     "complex": re.compile(
         r"(?<!extended to )(?<!ized to )(?<!more )\bcomplex (?:valued|matri|vector|entries|field|case)"
-        r"|over (?:the complex|a finite field)|imaginary unit"
-        r"|\bphasor|\bquantum|\bqubit|wave ?function|\bimpedance|roots? of unity|\bgalois|\bGF\b"
+        r"|over the complex|imaginary unit|\bphasor|wave ?function|\bimpedance|roots? of unity"
+        r"|\b(?:matrices|vectors|entries|scalars)(?: \w+){1,5} complex\b",
+        re.I,
+    ),
+    "unreal": re.compile(
+        r"over a finite field|\bquantum|\bqubit|\bgalois|\bGF\b"
         r"|\bboolean (?:algebra|arithmetic|product|sum|operation|semiring)|\bare boolean"
         r"|\btropical|\bsemiring|\bmax plus|\bmod(?:ulo)? (?:\d|two|@)|\b(?:binary|finite) field"
-        r"|\barithmetic (?:is|here)|\bfield (?:of|with) (?:\w+|@S\d+) elements|characteristic (?:two|\d)"
-        r"|\b(?:matrices|vectors|entries|scalars)(?: \w+){1,5} complex\b",
+        r"|(?<!not an )\barithmetic (?:is|here)|\bfield (?:of|with) (?:\w+|@S\d+) elements"
+        r"|characteristic (?:two|\d)",
         re.I,
     ),
 }

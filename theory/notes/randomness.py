@@ -5,15 +5,17 @@ from itertools import combinations
 
 from theory.language import Claim, Term, builders, subterms
 from theory.language.operators import BINDERS, MOMENTS, OPERATORS, Degree
+from theory.notes import trees
 from theory.notes.dependence import letters_behind
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
-from theory.notes.symbols import Symbol
+from theory.notes.symbols import Notation, Symbol
 
 PARAMETERS = frozenset(
     ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
 )
 _ALWAYS_FIXED = frozenset(["beta", "mu", "sigma", "n"])  # unless the text says that they are random
+_COUNTS = frozenset("nNT")
 _PLAIN = Entry()
 _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
 
@@ -33,6 +35,28 @@ def is_said_random(knowledge: Knowledge, name: str) -> bool:
     if entry.random is not None:
         return entry.random
     return "hat" in symbol.accents or knowledge.meaning(name).has_law
+
+
+def is_fixed(knowledge: Knowledge, name: str) -> bool:
+    """Whether nothing that a symbol is made of can be random."""
+    for other, meaning in knowledge.closure([builders.named(name)]).items():
+        entry, symbol = knowledge[other], knowledge.notation.symbol(other)
+        is_design = other in knowledge.oblong or (entry.in_model and not entry.random)
+        is_plain = is_parameter(symbol) and not (symbol.arguments or symbol.label)
+        is_size = other in knowledge.notation.sizes or other in _COUNTS
+        is_constant = entry.random is False or is_design or is_plain or is_size
+        if meaning.body is None and (entry.dependent or entry.odd_word or not is_constant):
+            return False
+        if entry.response or is_said_random(knowledge, other):
+            return False
+    return True
+
+
+def outside_means(notation: Notation, terms: Iterable[Term]) -> frozenset[str]:
+    """The symbols that terms write outside every moment, however that is conditioned, and the sizes."""
+    names = set[str]().union(*map(trees.outside_moments, terms))
+    calls = [name for name in names if name in notation.calls and not notation.moment(name)]
+    return frozenset(names).union(_COUNTS, *(outside_means(notation, notation.calls[x].parts) for x in calls))
 
 
 def subjects_of_moments(terms: Sequence[Term]) -> set[str]:

@@ -7,11 +7,9 @@ from typing import NamedTuple
 from theory.language import Relation, Term, builders, subterms
 from theory.language.operators import BINDERS, MOMENTS
 from theory.notes import trees
-from theory.notes.dependence import is_unknown_function, letters_behind
+from theory.notes.dependence import letters_behind, may_be_integrated
 from theory.notes.knowledge import Knowledge
 from theory.notes.symbols import Application, Notation, Symbol
-
-_OF_SAMPLES = frozenset("nxy")
 
 
 class Reduction(NamedTuple):
@@ -62,13 +60,8 @@ def _is_constant(knowledge: Knowledge, factor: Term, applied: _Applied) -> bool:
         return not notation.letters(factor)
     if not applied.bound.isdisjoint(notation.letters(factor) | letters_behind(knowledge, factor)):
         return False
-    if isinstance(applied.operator, trees.Range):
-        return True
-    for symbol in map(notation.symbol, names):
-        # A mean or an estimate changes with the sample and its size, and X is often made of the x.
-        if (symbol.accents and applied.bound & _OF_SAMPLES) or symbol.letter.lower() in applied.bound:
-            return False
-    return not any(is_unknown_function(knowledge, name) for name in names)
+    is_sum = isinstance(applied.operator, trees.Range)
+    return is_sum or all(may_be_integrated(knowledge, name, applied.bound) for name in names)
 
 
 def _under(knowledge: Knowledge, term: Term, found: list[_Applied]) -> Term | None:

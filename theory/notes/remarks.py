@@ -26,7 +26,8 @@ _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
 )
 _CONVENTION = re.compile(
     r"(?i)\b(?:here|throughout|we (?:use|write|work|take|measure)|denot(?!ed (?:by )?@)\w+|meant"
-    r"|understood|interpreted|convention|sense|adopt\w*|argument|paramet(?:e?ri[sz]\w+))\b"
+    r"|understood|interpreted|convention|(?<!make )(?<!makes )sense|adopt\w*|second argument"
+    r"|paramet(?:e?ri[sz]\w+))\b"
 )
 # These are common in any prose, and lay down a convention only for the subject of their clause.
 _GENERALITY = re.compile(
@@ -35,6 +36,12 @@ _GENERALITY = re.compile(
 )
 # A convention is about the subject of its clause, or about what "we use".
 _HEAD = re.compile(r"(?i)(?:^|(?<=,)|\b(?=we |that |where |and ))\W*(?:[\w@]+[^\w,]*){1,9}")
+# A particular one, or a fact about them all, is named to be used and not to be given a meaning.
+_PARTICULAR = re.compile(
+    r"(?i)\b(?:its|their|conditional|outer|inner|operator|these|those) \w+(?: and \w+)?"
+    r"|\bthe (?:\w+ and )?\w+ of (?:@|the|its|their|th[ie]s\w*|one)\b"
+    r"|\b(?:propert\w+|homogeneity|linearity|axioms|fact|formula|distribution) (?:of|for|that) [\w ]*"
+)
 _LAST_PREDICATE = re.compile(r"\b(?:is|are|be|has|have)\b(?!.*\b(?:is|are|be)\b).*")
 _FOR_GOOD = re.compile(r"(?i)\b(?:throughout|conventions?|th(?:ese notes|is (?:book|course)))\b")
 _ROW_VECTORS = re.compile(r"(?i)^[^@]*\bvectors (?:\w+ ){0,2}(?:are|as) (?:\w+ ){0,2}rows?\b")
@@ -96,6 +103,7 @@ def renames_identity(clause: str, formulas: Sequence[Formula]) -> bool:
 
 def operators_spoken_of(clause: str) -> list[str]:
     """Those that it names, if it may be laying down a convention."""
+    clause = _PARTICULAR.sub(" ", clause)
     if not (_CONVENTION.search(clause) or _ROW_VECTORS.search(clause)):
         if not _GENERALITY.search(clause):
             return []

@@ -1,9 +1,10 @@
 """Infers the shapes of the symbols of one link, from what is known and from how the link uses them."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from types import MappingProxyType
 
 from theory.language import (
     ONE,
@@ -348,32 +349,30 @@ def solve(
     hypotheses: Sequence[Fact] = (),
     memory: str = "all",
     search: bool = True,
-    scalars: Collection[str] = (),
+    settled: Mapping[str, str] = MappingProxyType({}),
 ) -> Shapes:
     """The likeliest shapes under which the facts conform. Raises Conflict or Unreadable.
 
     `memory` says which stored shapes count: "all", the "firm" ones, those "near", or "none". Without
-    `search`, each symbol is what it is likeliest to be. `scalars` are scalars whatever else is known.
+    `search`, each symbol is what it is likeliest to be. `settled` kinds hold whatever else is known.
     """
     nodes: dict[str, int] = {}
     for name, meaning in meanings.items():
         nodes[name] = sum(_weight(term, nodes) for term in meaning.terms) or 1
     if sum(_weight(term, nodes) for fact in facts for term in fact.terms) > limits.LINK_NODES:
         raise Unreadable(f"with its definitions written out it has more than {limits.LINK_NODES:,} symbols")
-    scalars = {
-        *scalars,
-        *_counts([*terms_of([*facts, *hypotheses]), *(t for m in meanings.values() for t in m.terms)]),
-    }
+    counts = _counts([*terms_of([*facts, *hypotheses]), *(t for m in meanings.values() for t in m.terms)])
+    settled = {**settled, **dict.fromkeys(counts, "scalar")}
     averaged = set(names_in(*(term for term in subterms(terms_of(facts)) if term.op in MOMENTS)))
     turned = {term.args[0].value for term in subterms(terms_of(facts)) if term.op == "transpose"}
     options = {
-        name: ["scalar"]
-        if name in scalars
+        name: [settled[name]]
+        if name in settled
         else _kinds(knowledge, name, memory, name in turned, name in averaged)
         for name in meanings
     }
     if memory in ("near", "none") and not any(has_op(term, *_OF_MATRICES) for term in terms_of(facts)):
-        for name in filter(partial(_may_be_number, knowledge), options):
+        for name in filter(partial(_may_be_number, knowledge), options.keys() - settled):
             options[name] = list(dict.fromkeys([*options[name], "scalar"]))
     loose = [name for name, kinds in options.items() if len(kinds) > 1 and meanings[name].body is None]
     del loose[_MOST_LOOSE:]

@@ -248,8 +248,8 @@ class FormulaReader:
             formula.chains.append(chain)
         if last == "\\sim":
             formula.natures += [(term, "random") for term in subjects]
-        if last == "\\in" and re.match(r"C(?![a-z(])|F|GF|H\^|Z_{\w|.*\(C\)", plain(cut.sides[count + 1])):
-            formula.natures += [(term, "complex") for term in subjects]
+        if last == "\\in" and (nature := _nature_of(cut.sides[count + 1])):
+            formula.natures += [(term, nature) for term in subjects]
         if last == "\\in":
             formula.declarations += [d for term in subjects if (d := _member(term, cut.sides[count + 1]))]
         elif last == "\\sim" and subject.term and not others:
@@ -338,6 +338,16 @@ def _with_index(items: list[Item], letter: str, value: str, below: bool = False)
         )
         for item in items
     ]
+
+
+def _nature_of(space: list[Item]) -> str:
+    """That of the members of a space which is not real. A script letter, or `C_k`, names a set."""
+    text = plain(space)
+    if not space or space[0].font == "cal":
+        return ""
+    if re.match(r"C(?![a-z(_])|.*\(C\)", text):
+        return "complex"
+    return "unreal" if re.match(r"F|GF|H\^|Z_{\w", text) else ""
 
 
 def _member(term: Term, space: list[Item]) -> Declaration | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from theory.notes.vocabulary import is_letter
 Tokens = tuple[str, ...]
 _TAKEN = {*FUNCTIONS, *RESERVED, "I", "zeros", "ones", "mean", "cov", "scalar"}
 _SIGNS = {"*": "star", "+": "plus", "-": "minus", "|": "_", ",": "_", "'": "prime"}
+_MOMENTS = {"e": "E", "var": "Var", "cov": "Cov"}  # as the heads of functions
 _LONGEST_STEM = 40
 _LABELS = frozenset("uvwxyz")  # as scripts these say whose a parameter is, as in `mu_x`
 
@@ -134,6 +136,25 @@ class Notation:
         name = self.name(replace(head, arguments=call.template.format(*texts), inner=inner | call.free))
         self.calls[name] = call
         return name
+
+    def with_arguments(self, terms: Iterable[Term]) -> list[Term]:
+        """The terms, and all that the functions in them are applied to."""
+        found = list(terms)
+        for term in found:
+            found += (
+                x for name in trees.names_in(term) if name in self.calls for x in self.calls[name].parts
+            )
+        return found
+
+    def moment(self, name: str) -> Term | None:
+        """The moment that the value of a function is, without its law and its conditions."""
+        symbol, call = self.symbol(name), self.calls.get(name)
+        op = _MOMENTS.get(symbol.letter) if symbol.opaque and not symbol.label else None
+        if not (call and op) or call.template.count("|") > 1:
+            return None
+        operands = call.template.partition(" | ")[0]
+        is_counted = operands == "{}" or (op, operands) == ("Cov", "{} , {}")
+        return Term(op, call.parts[: operands.count("{}")]) if is_counted else None
 
     def _keyed(self, term: Term) -> Term:
         return named(self.symbol(term.value).key) if term.op == "name" else term

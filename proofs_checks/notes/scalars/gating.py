@@ -14,14 +14,12 @@ from proofs_checks.notes.remarking import has_other_base, spoken_of
 from proofs_checks.notes.scalars.proving import Said
 from proofs_checks.notes.scalars.rows import FAR, Row
 from theory.language import Fact, Span, Term, subterms
+from theory.notes.probabilities import MOVES
 from theory.notes.remarks import EVERY_OPERATOR
 from theory.notes.scalars.natures import Natures, symbols_of
 from theory.notes.scalars.trees import BINDING, functions, operators
 from theory.notes.vocabulary import FUNCTIONS
 
-_OF_MOVES = re.compile(
-    r"(?i)markov chain|transition|propos(?:al|ed)|metropolis|hastings|acceptance|balance|reversib"
-)
 _CONTINUOUS, _OF_VECTORS = re.compile("(?i)continuous"), re.compile(r"(?i)\bvectors?\b")
 _AS_FUNCTION = re.compile("(?i)as a function of")
 _SENTENCES = 300  # characters
@@ -76,7 +74,7 @@ def _may_be_other(row: Row, sides: Sequence[Term]) -> bool:
     products = (part for part in parts if part.op == "mul")
     is_product = any(sum(bool(symbols_of(factor)) for factor in part.args) > 1 for part in products)
     return (
-        (is_reversed and is_said(_OF_MOVES, FAR))
+        (is_reversed and is_said(MOVES, FAR))
         or (is_summed and is_said(_CONTINUOUS, _SENTENCES))
         or (is_product and is_said(_OF_VECTORS, _SENTENCES))
         or ("\\propto" in row.chain.relations and is_said(_AS_FUNCTION, _SENTENCES))

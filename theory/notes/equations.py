@@ -1,0 +1,195 @@
+"""The equations that a chapter has stated, and those by which one side of a link may become the other."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from theory.language import Relation, Term
+from theory.language.builders import ONE_TERM, ZERO_TERM
+from theory.notes import trees
+from theory.notes.expanding import Equation, Expander
+from theory.notes.instances import change_between, is_general, is_of_one_point
+from theory.notes.knowledge import Entry, Knowledge
+from theory.notes.macros import Unreadable
+from theory.notes.probabilities import MOVES, laws_below
+from theory.notes.prose import Mood
+from theory.notes.randomness import outside_means
+from theory.notes.stances import Stance
+from theory.notes.statements import Chain
+
+_KEPT = 3  # equations with one old side
+_MOST_USEFUL, _MOST_USED, _MOST_TRIED = 8, 4, 10  # equations, equations, and sets of them
+_NEAR = 4  # clauses
+_FAR = 1500  # characters
+_SHORTEST_FORMULA = 5  # symbols and operators; a shorter side may hold for other indices too
+
+
+class Glance(NamedTuple):
+    """A side, with every symbol as a number."""
+
+    term: Term
+    mark: str
+    parts: frozenset[str]  # their marks
+    symbols: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    """An equation, in one of its two directions."""
+
+    old: Glance
+    new: Glance
+    fact: Relation  # as it was stated, though the sides may be at other indices
+    chain: Chain
+    section: int
+    entries: dict[str, Entry]  # of its symbols at that time
+    count: int  # of the equations before it
+
+    @property
+    def equation(self) -> Equation:
+        return Equation(self.old.term, self.new.term)
+
+
+class Equations:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge, self.expander = knowledge, Expander(knowledge.notation)
+        self.stated: dict[str, list[Stated]] = {}  # by the mark of the old side
+        self.general: dict[tuple[object, ...], list[tuple[str, Stated]]] = {}  # by a symbol that has kin
+        self.count = 0
+        self.constants = {self.expander.mark(ZERO_TERM), self.expander.mark(ONE_TERM)}
+
+    def glances(self, chain: Chain) -> list[Glance | None]:
+        sides, expander = [side.term for side in chain.sides], self.expander
+        terms, span = list(filter(None, sides)), chain.math.span
+        expander.fixed = outside_means(expander.notation, terms)
+        expander.laws = laws_below(expander.notation, terms) if expander.notation.measures else {}
+        expander.has_joint_law = not (
+            any("|" in side.text for side in chain.sides)
+            and MOVES.search(span.source.text, max(span.start - _FAR, 0), span.start)
+        )
+        return [side and self.glance(side) for side in sides]
+
+    def glance(self, side: Term) -> Glance | None:
+        expander = self.expander
+        expander.seen, expander.steps, expander.met = set(), [], set()
+        try:
+            mark = expander.mark(expander.opened(side))
+        except Unreadable:
+            return None
+        return Glance(side, mark, frozenset(expander.seen), frozenset(expander.met))
+
+    def add(self, chain: Chain, left: Glance, right: Glance) -> None:
+        if (
+            chain.stance in (Stance.UNCLEAR, Stance.ANNOUNCED)
+            or Mood.DENYING in chain.mood
+            or left.mark == right.mark
+        ):
+            return
+        if any(side.term.span and is_of_one_point(side.term.span) for side in (left, right)):
+            return
+        known, fact = self.knowledge, Relation("=", left.term, right.term, right.term.span)
+        entries = {name: known[name] for name in left.symbols | right.symbols if name in known.entries}
+        self.count += 1
+        for old, new in ((left, right), (right, left)):
+            if old.symbols and old.mark not in self.constants:
+                others = [each for each in self.stated.get(old.mark, ()) if each.new.mark != new.mark]
+                stated = Stated(old, new, fact, chain, known.section, entries, self.count)
+                self.stated[old.mark] = [stated, *others[: _KEPT - 1]]
+                if old.term.nodes < _SHORTEST_FORMULA and (
+                    old is left or new.term.nodes >= _SHORTEST_FORMULA
+                ):
+                    for name in trees.names_in(old.term):
+                        kin = self.general.setdefault(self.stem(name), [])
+                        kin[:] = [(name, stated), *kin[: _KEPT - 1]]
+
+    def stem(self, name: str) -> tuple[object, ...]:
+        """What a symbol shares with its kin."""
+        symbol = self.knowledge.notation.symbol(name)
+        return symbol.letter, symbol.font, symbol.accents, bool(symbol.arguments), *map(bool, symbol.scripts)
+
+    def instances(self, one: Glance, other: Glance) -> Iterator[tuple[Stated, Stated]]:
+        """Equations at the indices or arguments of one side, each with the one that was stated."""
+        known = self.knowledge
+        written, shared = (trees.names_in(*known.notation.with_arguments([x.term])) for x in (one, other))
+        for name in (name for name in written if name not in shared):
+            for general, stated in self.general.get(self.stem(name), ()):
+                old, new = stated.equation
+                change = general != name and change_between(known, general, name, [new])
+                if not change or (old.op == "name" and not is_general(known, new, change)):
+                    continue
+                with suppress(Unreadable):
+                    sides = self.glance(change(old)), self.glance(change(new))
+                    if sides[0] and sides[1] and sides[0].mark in one.parts:
+                        yield replace(stated, old=sides[0], new=sides[1]), stated
+
+    def is_in_force(self, stated: Stated, chain: Chain) -> bool:
+        """Whether nothing at all has been said since that may have ended it."""
+        extent, known = stated.chain.extent, self.knowledge
+        if stated.section != known.section or (
+            extent and extent.last is not None and extent.last < chain.clause
+        ):
+            return False
+        rivals = (each for each in self.stated[stated.old.mark] if each.section == known.section)
+        if any(each.chain is not stated.chain for each in rivals) or stated.chain.strange:
+            return False
+        is_value = stated.old.term.op == "name" and not stated.new.symbols
+        return not (is_value and chain.clause - stated.chain.clause > _NEAR) and all(
+            known[name] is entry and not entry.remark and not any(old.contested for old in entry.meanings)
+            for name, entry in stated.entries.items()
+        )
+
+    def useful(self, chain: Chain, one: Glance, other: Glance, goes_on: bool) -> Iterator[Stated]:
+        """Those that apply to one side. One that leaves its trace on the other is plainly meant."""
+        found = [(each, each) for mark in one.parts.intersection(self.stated) for each in self.stated[mark]]
+        for each, stated in (*found, *self.instances(one, other)):
+            old, new = each.old, each.new
+            if (stated.chain is chain and each is stated) or not new.symbols <= one.symbols | other.symbols:
+                continue
+            is_quoted = new.mark in other.parts - one.parts and new.mark not in self.constants
+            is_traced = is_quoted or bool(new.symbols - one.symbols)
+            is_whole = old.mark == one.mark
+            if (old.mark in other.parts and not is_traced) or (
+                is_whole and new.mark == other.mark and each is stated
+            ):
+                continue
+            is_latest = stated.chain is self.stated[stated.old.mark][0].chain
+            is_meant = (is_quoted and not is_whole) or (goes_on and (is_quoted or (is_traced and is_latest)))
+            if is_meant or self.is_in_force(stated, chain):
+                yield each
+
+    def bridges(
+        self, chain: Chain, left: Glance, right: Glance, goes_on: bool
+    ) -> Iterator[tuple[Stated, ...]]:
+        """The sets of equations that make two sides equal as numbers, the smallest first."""
+        if left.mark == right.mark:
+            yield ()
+        if any(each.new.mark == right.mark for each in self.stated.get(left.mark, ())):
+            return
+        found = {*self.useful(chain, left, right, goes_on), *self.useful(chain, right, left, goes_on)}
+        useful = sorted(found, key=lambda each: (-each.count, each.old.mark, each.new.mark))[:_MOST_USEFUL]
+        uneven = left.symbols ^ right.symbols
+        groups = (
+            group
+            for size in range(1, _MOST_USED + 1)
+            for group in combinations(useful, size)
+            if uneven <= set().union(*(each.old.symbols | each.new.symbols for each in group))
+            and len({each.old.mark for each in group})
+            == len({frozenset(each.equation) for each in group})
+            == size
+            and not {left.mark, right.mark} <= {each.old.mark for each in group}
+        )
+        for group in islice(groups, _MOST_TRIED):
+            if self.joins(group, left.term, right.term):
+                yield group
+
+    def joins(self, group: tuple[Stated, ...], left: Term, right: Term) -> bool:
+        expander = self.expander
+        expander.equations = {each.old.mark: each.equation for each in group}
+        try:
+            with suppress(Unreadable):
+                return expander.mark(expander.opened(left)) == expander.mark(expander.opened(right))
+            return False
+        finally:
+            expander.equations = {}

@@ -1,0 +1,101 @@
+"""The events of a probability or a density, and the laws that stand below a mean."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from theory.language import Term, subterms
+from theory.language.builders import applied, named
+from theory.notes import trees
+from theory.notes.symbols import Notation, Symbol
+
+MOVES = re.compile(  # where `q(x | y)` and `q(y | x)` need not come from one joint law
+    r"(?i)markov chain|transition|propos(?:al|ed)|metropolis|hastings|acceptance|balance|reversib"
+)
+_PROBABILITIES, _DENSITIES = frozenset({"P", "Pr", "Prob"}), frozenset({"p", "q", "f", "pi"})
+_SEPARATOR = re.compile(r" ([,|;]) ")
+_ORDER = re.compile(r"\{\}(?: [<>]=? \{\})+")
+_WHOLE_LINE = re.compile(r"int(?: _ \{ - infty \} \^ \{ (?:\+ )?infty \})? d ")
+
+
+class Event(NamedTuple):
+    """`template` has `{}` for each part. It is `>` or `>=` where the one part is compared with zero."""
+
+    template: str
+    parts: tuple[Term, ...]
+
+
+class Probability(NamedTuple):
+    events: list[Event]
+    conditions: list[Event]
+
+
+def _events(template: str, parts: Iterator[Term]) -> Iterator[Event]:
+    own = tuple(next(parts) for _ in range(template.count("{}")))
+    if not _ORDER.fullmatch(template):
+        yield Event(template, own)
+        return
+    for place, sign in enumerate(template.split()[1::2]):
+        small, large = own[place : place + 2][:: 1 if "<" in sign else -1]
+        yield Event(sign.replace("<", ">"), (applied("add", large, applied("neg", small)),))
+
+
+def _is_conditioned(notation: Notation, head: Symbol) -> bool:
+    """Whether a function is anywhere written with a bar, so that the order of its arguments means nothing."""
+    calls = ((name, notation.calls.get(name)) for name in notation.by_letter[head.letter])
+    return any(call and "|" in call.template and notation.symbol(name).head == head for name, call in calls)
+
+
+def probability(notation: Notation, name: str) -> Probability | None:
+    """What the value of a function is the probability of. Parameters after `;` are further conditions."""
+    symbol, call = notation.symbol(name), notation.calls[name]
+    is_of_events = symbol.letter in _PROBABILITIES and re.search("[<>=]", call.template)
+    if symbol.bold or symbol.letter not in _PROBABILITIES | _DENSITIES or call.template.count("|") > 1:
+        return None
+    if (symbol.letter == "f" and symbol.subscript) or not (
+        is_of_events or _is_conditioned(notation, symbol.head)
+    ):
+        return None
+    found, parts, is_given = Probability([], []), iter(call.parts), False
+    for piece in _SEPARATOR.split(call.template):
+        is_given |= piece in ("|", ";")
+        (found.conditions if is_given else found.events).extend(
+            _events(piece, parts) if "{}" in piece else ()
+        )
+    return found
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[^\w|*]|_", "", text)
+
+
+def _variable(notation: Notation, term: Term) -> tuple[str, Term] | None:
+    """That of a sum or an integral over all its values, and what is added up."""
+    if term.op == "sum" and not (term.value.size or term.value.over):
+        return term.value.letter, term.args[0]
+    call, label = notation.calls.get(term.value) if term.op == "name" else None, ""
+    if call and call.linear and (found := _WHOLE_LINE.match(label := notation.symbol(term.value).label)):
+        return _squeezed(label[found.end() :]), call.parts[0]
+    return None
+
+
+def script_of(mean: Symbol) -> str:
+    return _squeezed(mean.subscript)
+
+
+def laws_below(notation: Notation, terms: Sequence[Term]) -> dict[str, tuple[Term, Term]]:
+    """For each script of a mean: the density that it names, and a sum or an integral of the terms with it."""
+    written = subterms(notation.with_arguments(terms))
+    scripts = {script_of(notation.symbol(name)) for name in trees.names_in(*written) if notation.moment(name)}
+    found: dict[str, set[tuple[Term, Term]]] = {script: set() for script in scripts if script}
+    totals: dict[str, Term] = {}
+    for term in written if found else ():
+        variable, body = _variable(notation, term) or ("", None)
+        for name in trees.names_in(body) if body else ():
+            symbol = notation.symbol(name)
+            if name in notation.calls and _squeezed(re.split("[|;]", symbol.arguments)[0]) == variable:
+                head = _squeezed(symbol.head.key)
+                laws = (head, head + _squeezed(symbol.arguments))
+                for script in found.keys() & {*laws, *(f"{variable}sim{law}" for law in laws)}:
+                    found[script].add((named(name), totals.setdefault(variable, term)))
+    return {script: pairs.pop() for script, pairs in found.items() if len(pairs) == 1}
