@@ -57,7 +57,7 @@ class _Judged(Expander):
         self.reading = self.conforming(memory)
         self.names: dict[str, Term] = {}  # of the atoms, in the claim
         self.questions = 0
-        self.letters_of = cache(lambda name: letters_behind(self.knowledge, named(name)))
+        self.behind = cache(partial(letters_behind, self.knowledge))
 
     def unwrapped(self, fact: Relation) -> Fact:
         """With what has its shape in place of each integral or moment that is the value of a function."""
@@ -80,6 +80,9 @@ class _Judged(Expander):
             if self.notation.symbol(name).capital and name not in ("N", "T"):
                 raise Unreadable(f"`{name}` may be a matrix")
         return reading
+
+    def letters_of(self, name: str) -> frozenset[str]:
+        return self.behind(named(name))
 
     def may_integrate(self, name: str, bound: frozenset[str]) -> bool:
         return may_be_integrated(self.knowledge, name, bound)
@@ -230,7 +233,7 @@ class Rewriter:
             raise Unreadable("an equation speaks of the variable of an operator")
         link.equations = {link.mark(link.opened(each.old.term)): each.equation for each in group}
         link.steps = []
-        facts = [Relation("=", *map(link.opened, relation.terms)), *link.steps]
+        facts = [relation.with_terms(map(link.opened, relation.terms)), *link.steps]
         trial = link.trial(facts, is_final=True)
         if trial.built and trial.truth is False and not group:
             usual = (each.hypotheses for each in customary(self.knowledge, trial.built) if not each.instead)

@@ -69,7 +69,7 @@ class Equations:
             any("|" in side.text for side in chain.sides)
             and MOVES.search(span.source.text, max(span.start - _FAR, 0), span.start)
         )
-        return [side and self.glance(side) for side in sides]
+        return [self.glance(side) if side else None for side in sides]
 
     def glance(self, side: Term) -> Glance | None:
         expander = self.expander
