@@ -1,8 +1,15 @@
-"""A pause of the garbage collector. It imports only the standard library."""
+"""Holds back the garbage collector. It imports only the standard library."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_COLLECT_AFTER = 1_000_000  # new objects, which take about 100 MB. Most files are checked before that.
+
+
+def collect_seldom() -> None:
+    """For a process of our own. At Python's usual pace, looking for garbage takes a sixth of the time."""
+    gc.set_threshold(_COLLECT_AFTER)
 
 
 @contextmanager

@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-_COLLECT_AFTER = 1_000_000  # new objects, which take about 100 MB. Most files are checked before that.
+from numeric.collector import collect_seldom
+
 _HOMES = {
     **{
         name: f"proofs_checks.cli.{name}"
@@ -58,9 +59,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        # At Python's usual pace, looking for garbage takes a sixth of the time. At the exit it is in vain.
-        gc.set_threshold(_COLLECT_AFTER)
-        atexit.register(gc.freeze)
+        collect_seldom()
+        atexit.register(gc.freeze)  # at the exit, looking for garbage is in vain
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:

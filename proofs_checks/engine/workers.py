@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from math import ceil
 from typing import Any, TypeVar
 
-from numeric.collector import collector_paused
+from numeric.collector import collect_seldom, collector_paused
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -73,6 +73,7 @@ def _by_workers(task: Callable[[Item], Outcome], items: Sequence[Item], count: i
 def _unpickled(task: bytes) -> Any:
     import pickle
 
+    collect_seldom()
     with collector_paused():
         loaded = pickle.loads(task)
         gc.freeze()  # this process is ours, and the task is no garbage
