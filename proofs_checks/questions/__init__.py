@@ -22,6 +22,7 @@ from proofs_checks.questions.solutions import solutions
 from proofs_checks.questions.when import conditions
 from proofs_checks.questions.workshop import NoInstance, Workshop, is_closed
 from theory.language import Answer, Claim, Problem, Question, show, subterms
+from theory.language.cores import confined, names_in_play, written_names
 from theory.language.questions import posed
 
 __all__ = ["candidates"]
@@ -51,12 +52,27 @@ def _answers(shop: Workshop, question: Question) -> Iterator[Answer]:
         yield from map(Answer, laws(shop) if question.kind == "law" else _values(shop, question))
 
 
+def _with_useful_names(posed: Claim, question: Question) -> Claim:
+    """Those of its core and of `using`, the indices, and each define that needs no other variable."""
+    scope = posed.scope
+    wanted = [x.term for x in scope.variables if x.index_of or x.name in (question.using or ())]
+    wanted += [x.body for x in scope.definitions if x.body and x.name in (question.using or ())]
+    names = names_in_play([*posed.terms, *wanted], scope) | set(scope.sizes)
+    for definition in scope.definitions:
+        if written_names([definition.raw]).difference(definition.parameters) <= names:
+            names.add(definition.name)
+    return confined(posed, names)
+
+
 def candidates(claim: Claim, allowance: int = ALLOWANCE) -> Iterator[Answer]:
     """For a well-formed question, the best first. They end after so many products of terms."""
     assert claim.question
     seen: set[Answer] = set()
     with suppress(NoInstance, Rejected, Problem):
-        for answer in _answers(Workshop(claim.question, posed(claim), allowance), claim.question):
+        for answer in _answers(
+            Workshop(claim.question, _with_useful_names(posed(claim), claim.question), allowance),
+            claim.question,
+        ):
             if answer not in seen:
                 seen.add(answer)
                 yield answer

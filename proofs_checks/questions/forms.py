@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from math import prod
 
@@ -32,6 +32,11 @@ from theory.language.builders import (
 _TOKEN = re.compile(r"\bI\([^()]*\)|\^-?\d+|\w+|\S")
 _WEIGHTS = {"(": 0.2, ")": 0.2, "'": 0.6, "I": 0.8, "sum": 4}  # of signs, where a letter is 1
 _SELECTORS = ("index", "without", "injection")
+
+
+@lru_cache(maxsize=1024)
+def _weight(token: str) -> float:
+    return _WEIGHTS.get("I" if token[:2] == "I(" else token, 0.9 + len(token) / 10)
 
 
 def mapped(poly: Poly, scalar: Callable[[str], Poly], word: Callable[[str], Poly]) -> Poly:
@@ -124,11 +129,7 @@ class WrittenForms:
 
     def measure(self, text: str) -> float:
         tokens = _TOKEN.findall(text)
-        barred = sum(token in self.barred for token in tokens)
-        return (
-            sum(_WEIGHTS.get("I" if x[:2] == "I(" else x, 0.9 + len(x) / 10) for x in tokens)
-            + limits.BARRED * barred
-        )
+        return sum(map(_weight, tokens)) + limits.BARRED * sum(map(self.barred.__contains__, tokens))
 
     def _length(self, form: Poly) -> float:
         if not form:
@@ -137,7 +138,8 @@ class WrittenForms:
         return self.measure(show(self.term(form))) + repeats  # (1 + d) I is better than I + d I
 
     def least(self, forms: Iterable[Poly | None]) -> Poly:
-        return min((form for form in forms if form is not None), key=self.length)
+        first, *others = (form for form in forms if form is not None)
+        return min(first, *others, key=self.length) if any(x.terms != first.terms for x in others) else first
 
     # Writing.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from proofs_checks.algebra.known import Known
 from proofs_checks.algebra.words import all_letters, sole_letter
@@ -70,10 +71,14 @@ class Workshop:
         )
         self.tidier = Tidier(self.forms)
         self._letters = list(self._names())
-        self._plain = Shortener(self.forms, self.tidier, KnownWords(self.forms, self._letters, 2))
         self._shortener: Shortener | None = None
         self._met: set[str] = set()
         self._seems: dict[Statement, bool] = {}
+
+    @cached_property
+    def _plain(self) -> Shortener:
+        """For the arguments of functions and the user's own sums, from which the other learns its letters."""
+        return Shortener(self.forms, self.tidier, KnownWords(self.forms, self._letters, 2))
 
     def _barred(self, question: Question) -> set[str]:
         names = set(self.scope.names) - {x.name for x in self.scope.variables if x.index_of}

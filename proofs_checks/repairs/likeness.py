@@ -36,6 +36,7 @@ def symbols(raw: Term) -> Symbols:
     return f"#{_READ_AS.get(raw.op, raw.op)}", *inner
 
 
+@lru_cache(_REMEMBERED)
 def nameless(written: Symbols) -> Symbols:
     """With every name alike."""
     return tuple(symbol if symbol[0] == "#" else "name" for symbol in written)

@@ -85,8 +85,12 @@ def core_of(claim: Claim) -> Claim:
     """The claim itself, if it is ill-formed or nothing can be left out."""
     if claim.statement is None:
         return claim
+    return confined(claim, names_in_play(terms_of(claim.statement.facts), claim.scope))
+
+
+def confined(claim: Claim, names: set[str]) -> Claim:
+    """With only these of its sizes, variables and defines, which must hold all that are in play."""
     scope = claim.scope
-    names = names_in_play(terms_of(claim.statement.facts), scope)
     if names.issuperset(scope.sizes) and names.issuperset(scope.names):
         return claim
     core = Scope(

@@ -86,6 +86,8 @@ def is_positive_part(term: Term) -> bool:
 
 def number_text(value: Fraction) -> str:
     """A decimal where one is exact."""
+    if value.denominator == 1:
+        return str(value.numerator)
     decimal = Context(prec=400).divide(value.numerator, value.denominator)
     return f"{decimal:f}" if Fraction(decimal) == value else f"({value})"
 
