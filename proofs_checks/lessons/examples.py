@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice, product
+from math import inf
 
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Instance, Pool, Undefined
@@ -266,7 +267,7 @@ def _inner_terms(facts: Sequence[Fact], scope: Scope) -> list[Term]:
 def _coincidences(point: Point, terms: Sequence[Term]) -> set[tuple[Term, ...]]:
     """Each term that is zero or an identity at a point, and each pair of matrices that are equal there."""
     found: set[tuple[Term, ...]] = set()
-    alike: dict[str, list[Term]] = {}
+    matrices: list[tuple[Term, Matrix]] = []
     for term in terms:
         with suppress(Undefined):
             if mx.is_exact(matrix := point.value(point.graph.node(term))):
@@ -274,8 +275,20 @@ def _coincidences(point: Point, terms: Sequence[Term]) -> set[tuple[Term, ...]]:
                 if mx.is_zero(matrix) or (rows == cols > 1 and _is_plain(matrix)):
                     found.add((term,))
                 elif rows * cols > 1:
-                    alike.setdefault(str(matrix), []).append(term)
-    return found.union(*(combinations(group, 2) for group in alike.values()))
+                    found.update((other, term) for other, value in matrices if value == matrix)
+                    matrices.append((term, matrix))
+    return found
+
+
+def _inherent(points: Iterable[Point], terms: Sequence[Term]) -> set[tuple[Term, ...]]:
+    """The coincidences that are at every point. Only the terms of those that are left are evaluated."""
+    left: set[tuple[Term, ...]] | None = None
+    for point in points:
+        found = _coincidences(point, terms)
+        if (common := found if left is None else left & found) != left:
+            left, involved = common, set().union(*common)
+            terms = [term for term in terms if term in involved]
+    return left or set()
 
 
 def _gaps(matrix: Matrix) -> float:
@@ -286,9 +299,13 @@ def _gaps(matrix: Matrix) -> float:
     return SPARSE * len(lines) + sum(not entry for entry in matrix.entries())
 
 
-def _dullness(pool: Pool, point: Point, facts: Sequence[Fact]) -> float:
+def _dullness_of_values(pool: Pool, point: Point) -> float:
     values = [point.values[name] for name in pool.problem.active]
-    score = sum(2 * clutter(x) + _gaps(x) + PLAIN * _is_plain(x) + SPARSE * _is_diagonal(x) for x in values)
+    return sum(2 * clutter(x) + _gaps(x) + PLAIN * _is_plain(x) + SPARSE * _is_diagonal(x) for x in values)
+
+
+def _dullness_of_sides(point: Point, facts: Sequence[Fact]) -> float:
+    score = 0.0
     for fact in facts:
         sides = [point.value(point.graph.node(term)) for term in sides_of(fact) if not is_zero(term)]
         exact = [side for side in sides if mx.is_exact(side)]
@@ -311,15 +328,17 @@ def _most_telling(pool: Pool, points: Sequence[Point], facts: Sequence[Fact]) ->
     """None if at each a side or a term of one is zero or an identity where it need not be."""
     main = _main_terms(facts)
     watched = list(dict.fromkeys([*main, *_inner_terms(facts, pool.claim.scope)]))
-    found = {point: _coincidences(point, watched) for point in (*points, *pool.generic())}
-    inherent = set.intersection(*found.values()) if found else set()
+    inherent = _inherent((*pool.generic(), *points), watched)
     fatal = {(term,) for term in main} - inherent
-    scores = {
-        point: _dullness(pool, point, facts) + DULL * len({x[0] for x in found[point] - inherent})
-        for point in points
-        if fatal.isdisjoint(found[point])
-    }
-    return min(scores, key=scores.__getitem__, default=None)
+    best, least = None, (inf, 0)  # a score, and of equals the first that was drawn
+    for floor, place in sorted((_dullness_of_values(pool, x), place) for place, x in enumerate(points)):
+        if (floor, place) > least:
+            break
+        if fatal.isdisjoint(found := _coincidences(point := points[place], watched)):
+            score = floor + _dullness_of_sides(point, facts) + DULL * len({x[0] for x in found - inherent})
+            if (score, place) < least:
+                best, least = point, (score, place)
+    return best
 
 
 def worked_example(result: Result) -> Example | None:

@@ -86,6 +86,7 @@ class _Search:
         self.board, self.fact, self.special = board, fact, special
         self.is_step = len(board.goals) > 1
         self.is_about_laws = isinstance(fact, Distribution | Independence) or is_open(*fact.terms)
+        self.shapes = {x.shape for term in fact.terms for x in (term, flip(term))}
         multiples = [*_multiples(board, fact)][::-1]
         self.factors: dict[Hashable, Term] = {x: by for by, one in multiples for x in meanings(board, one)}
 
@@ -135,6 +136,7 @@ class _Search:
             if theorem.stands_alone and _kind(theorem.conclusion) == _kind(self.fact)
             if not (self.is_step and theorem.is_basic)
             for binding in matcher.bindings(theorem, theorem.conclusion.terms)
+            if binding.shape(theorem.conclusion.terms[0].shape) in self.shapes
         )
         return sorted((x for x in compared if x and not self._is_detour(x)), key=self._unlikeness)
 

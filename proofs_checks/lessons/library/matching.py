@@ -198,6 +198,7 @@ def _pattern(theorem: Theorem, terms: tuple[Term, ...]) -> _Pattern:
     return _Pattern(_operators(parts), anchors, variables, first, free_names(written), scales, sorted(sizes))
 
 
+@cache
 def _sole_name(size: Size) -> bool:
     return size is ONE or (len(size.names) == 1 and size is Size.of(min(size.names)))
 
@@ -208,8 +209,12 @@ def _fitted(
     new = dict(sizes)
     for size, actual in zip(wanted, found, strict=True):
         if size.names and _sole_name(size):
-            new.setdefault(min(size.names), actual)
-        if not size.names <= new.keys() or size.substitute(new) is not actual:
+            size = new.setdefault(min(size.names), actual)
+        elif not size.names <= new.keys():
+            return None
+        elif size.names:
+            size = size.substitute(new)
+        if size is not actual:
             return None
     return new
 
@@ -248,7 +253,10 @@ class Matcher:
         weak += [x.args[0] for x in self.parts if x.op == "pinv" and special]
         self.candidates = list(dict.fromkeys([*variables, *self.laws, *named, *weak]))
         names = {x.value for x in subterms([*terms, *laws]) if x.op == "var"}
-        self.nearest = [x for x in self.candidates if free_names([x]) <= names]  # without the hypotheses
+        self._names = {x: free_names([x]) for x in self.candidates}
+        self.nearest = [x for x in self.candidates if self._names[x] <= names]  # without the hypotheses
+        self._shareable = {*self.laws}
+        self._choices: dict[tuple[bool, bool, bool], list[Term]] = {}
 
     def _suits(self, variable: Variable, term: Term, has_moments: bool) -> bool:
         ours = self.board.scope.names.get(term.value) if term.op == "var" else None
@@ -260,12 +268,25 @@ class Matcher:
             return False
         return not (has_moments and self.board.degree(term))
 
-    def _is_apart(self, term: Term, binding: Binding) -> bool:
+    def _choices_for(self, pattern: _Pattern, name: str) -> list[Term]:
+        roles = name in pattern.written, name in pattern.stated, name in pattern.scales
+        is_written, is_stated, is_scale = roles
+        if roles not in self._choices:
+            self._choices[roles] = [
+                x
+                for x in (self.nearest if is_written else self.candidates)
+                if not (is_stated and _is_round(x)) and (is_scale or x != UNIT)
+            ]
+        return self._choices[roles]
+
+    def _apart(self, terms: list[Term], binding: Binding) -> Iterator[Term]:
         """Values that share a variable make a special case, in which the general proof is a detour."""
-        others = [x for x in binding.values.values() if x not in self.laws]
-        if term in self.laws or term.op == "ginv":
-            return term not in binding.values.values()
-        return free_names([term]).isdisjoint(free_names(others))
+        taken = set(binding.values.values())
+        names = {name for x in taken - self._shareable for name in self._names[x]}
+        for term in terms:
+            may_share = term in self._shareable or term.op == "ginv"
+            if (term not in taken) if may_share else names.isdisjoint(self._names[term]):
+                yield term
 
     def _agrees(self, pattern: _Pattern, binding: Binding, new: str) -> bool:
         """In the opaque parts and the laws that the newest value settles."""
@@ -289,12 +310,7 @@ class Matcher:
             return
         variable = pattern.variables[len(binding.values)]
         has_moments = any(x.random for x in pattern.variables)
-        candidates = self.nearest if variable.name in pattern.written else self.candidates
-        if variable.name in pattern.stated:
-            candidates = [x for x in candidates if not _is_round(x)]
-        if variable.name not in pattern.scales:
-            candidates = [x for x in candidates if x != UNIT]
-        for term in (x for x in candidates if self._is_apart(x, binding)):
+        for term in self._apart(self._choices_for(pattern, variable.name), binding):
             if self.tries > MOST_TRIES:
                 return
             sizes = _fitted(variable.shape, term.shape, binding.sizes)

@@ -35,7 +35,9 @@ def count(size: Size) -> Term:
     return plus(*parts)
 
 
+@lru_cache(maxsize=1 << 14)
 def _pair(left: Term, right: Term) -> Term:
+    """Remembered, so that equal products are one object, and are compared at a glance."""
     if left.shape.is_scalar or right.shape.is_scalar:
         return Term("scale", (left, right), None, right.shape if left.shape.is_scalar else left.shape)
     return Term("mul", (left, right), None, Shape(left.shape.rows, right.shape.cols))
@@ -60,6 +62,7 @@ def minus(left: Term, right: Term) -> Term:
     return plus(left, negative(right))
 
 
+@lru_cache(maxsize=1 << 14)
 def over(top: Term, bottom: Term) -> Term:
     return Term("div", (top, bottom), None, top.shape)
 
@@ -78,6 +81,7 @@ def power(term: Term, exponent: int) -> Term:
     return term if exponent == 1 else Term("power", (term,), exponent, term.shape)
 
 
+@lru_cache(maxsize=1 << 14)
 def flip(term: Term) -> Term:
     """The transpose."""
     if term.shape.is_scalar or term.op == "identity":
@@ -229,7 +233,9 @@ class Monomial(NamedTuple):
 
     @property
     def scalar(self) -> Term:
-        return self._replace(word=(), shape=SCALAR).term
+        if self.weight == 1 and not (self.above or self.below):
+            return UNIT
+        return Monomial(self.weight, self.above, self.below).term
 
     @property
     def term(self) -> Term:
