@@ -26,11 +26,12 @@ class Shortener:
         self._factored = cache(partial(factored, forms))
 
     def shortest(self, poly: Poly, deep: bool = True) -> Poly:
-        """Of a polynomial or a form. If `deep`, its values are also compared with sums and quotients."""
+        """Of a form too. If `deep`, it is taken further apart, and compared with sums and quotients."""
         if self.prints.is_zero(poly):
             return poly.like({})
         self._left = limits.MOST_SEARCHED
-        found = [self._shortest(poly, depth) for depth in (2, limits.DEPTH)]
+        depths = [limits.FIRST_DEPTH, limits.DEPTH] if deep else [limits.FIRST_DEPTH]
+        found = [self._shortest(poly, depth) for depth in depths]
         if deep and self.forms.length(found[-1]) > limits.SHORTEST:
             for form in self.vocabulary.recognised(poly, deep=True):
                 found += [form, *self._as_quotient(form, 1)]

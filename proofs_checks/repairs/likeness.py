@@ -65,6 +65,7 @@ class Reading:
         self.places = dict.fromkeys(written, 0)  # as bits
         for place, symbol in enumerate(written):
             self.places[symbol] |= 1 << place
+        self._compared: dict[Symbols, tuple[float, float]] = {}
 
     def _in_order(self, other: Sequence[str]) -> int:
         """The length of the longest common subsequence, by the bit-parallel method."""
@@ -81,9 +82,11 @@ class Reading:
                 left[symbol] -= 1
         return self.length - sum(left.values())
 
-    def changes(self, other: Sequence[str]) -> tuple[float, float]:
+    def changes(self, other: Symbols) -> tuple[float, float]:
         """The share of the author's symbols that the other has lost, and of its own that are new."""
         if not (self.length and other):
             return float(bool(self.length)), float(bool(other))
-        shared = (self._in_order(other) + self._in_any_order(other)) / 2
-        return 1 - shared / self.length, 1 - shared / len(other)
+        if other not in self._compared:
+            shared = (self._in_order(other) + self._in_any_order(other)) / 2
+            self._compared[other] = 1 - shared / self.length, 1 - shared / len(other)
+        return self._compared[other]

@@ -130,6 +130,11 @@ class _Comparison:
             "mirrored": self.is_mirrored,
         }
 
+    def least_price(self, rule: Rule) -> float:
+        """Of a rule as it is written. Most are too dear for their subject alone."""
+        least = price(self.of_subject(rule.conclusion.terms[0]))
+        return price(self.traits(rule.conclusion, rule)) if least < limits.DEAREST_RECALLED else least
+
     def _verb_change(self, known: Fact) -> str:
         old, new = verb(self.fact), verb(known)
         if is_order(known) and is_order(self.fact):
@@ -254,7 +259,7 @@ class _Recall:
         for rule in dict.fromkeys(related):
             least = LEAST
             if not rule.chapter.is_model:
-                least = min(price(way.traits(rule.conclusion, rule)) for way in self.outlines)
+                least = min(way.least_price(rule) for way in self.outlines)
                 for binding in self.speaker.by_form(rule, self.fact):
                     self._bound(rule, binding)
             self._queue(least, partial(self._by_shapes, rule))

@@ -5,11 +5,9 @@ import os
 import random
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
-from proofs_checks import check
 from proofs_checks.exact import Search
 from proofs_checks.kernel import Rejected, verify
 from proofs_checks.kernel.replay import STEPS, Replay, read_lemma
@@ -17,13 +15,10 @@ from proofs_checks.kernel.rules import Theorem
 from proofs_checks.prover.stock import STATEMENTS, stock_lemma
 from theory import load
 
-CLAIMS = Path(__file__).parents[2] / "claims"
-
 
 @pytest.fixture(scope="module")
-def proved():
-    results = check(load(CLAIMS / "lectures.claims"), repairs=False, jobs=1)
-    return [result for result in results if result.certificate]
+def proved(lecture_claims):
+    return [result for result in lecture_claims if result.certificate]
 
 
 def test_every_saved_lemma_replays():
