@@ -21,6 +21,15 @@ def variables_of(claim: Claim, terms: Iterable[Term]) -> set[str]:
     return names | variables_of(claim, between) if between else names
 
 
+def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
+    """The variables of some facts, with those that assumptions tie to them."""
+    names = variables_of(claim, terms_of(facts))
+    ties = [variables_of(claim, fact.terms) for fact in claim.scope.assumed]
+    while more := set().union(*(tie for tie in ties if tie & names)) - names:
+        names |= more
+    return [variable for variable in claim.scope.variables if variable.name in names]
+
+
 def relevant_hypotheses(setting: Setting) -> list[Fact]:
     """The hypotheses that are tied to the conclusions by shared variables, or all if these have none."""
     claim, facts = setting.claim, setting.hypotheses

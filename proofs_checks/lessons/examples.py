@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations, islice, product
 from math import inf
 
+from proofs_checks.algebra.relevance import bearing
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Instance, Pool, Undefined
 from proofs_checks.exact import matrices as mx
@@ -17,7 +18,7 @@ from proofs_checks.exact.satisfying import redrawn
 from proofs_checks.exact.sizing import Sizes
 from proofs_checks.lessons.contents import Example, Value
 from proofs_checks.lessons.working.notation import flip, power, times
-from proofs_checks.repairs.variants import bearing, broken, is_order, links
+from proofs_checks.repairs.variants import broken, is_order, links
 from theory.language import (
     ONE,
     Claim,

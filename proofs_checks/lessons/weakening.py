@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from proofs_checks.algebra.relevance import variables_of
+from proofs_checks.algebra.relevance import bearing, variables_of
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Pool, first_false
 from proofs_checks.kernel.setting import obligations
@@ -13,7 +13,7 @@ from proofs_checks.lessons.examples import work_out_failure
 from proofs_checks.prover import Budget
 from proofs_checks.repairs.offers import accepts
 from proofs_checks.repairs.search import outright_proof
-from proofs_checks.repairs.variants import bearing, facts_of, links, stating
+from proofs_checks.repairs.variants import facts_of, links, stating
 from theory.language import Claim, Fact, Link, Property, Relation, Scope, core_of, terms_of
 
 MOST_LINKS, MOST_DUTIES = 2, 4  # of a claim, and of the things that must exist in each, that are searched

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from math import inf
 
+from proofs_checks.algebra.relevance import bearing
 from proofs_checks.algebra.simplest import simplest
 from proofs_checks.kernel import Rejected
 from proofs_checks.questions.identities import equals
@@ -21,7 +22,7 @@ from proofs_checks.questions.limits import ALLOWANCE
 from proofs_checks.questions.solutions import solutions
 from proofs_checks.questions.when import conditions
 from proofs_checks.questions.workshop import NoInstance, Workshop, is_closed
-from theory.language import Answer, Claim, Problem, Question, show, subterms
+from theory.language import Answer, Claim, Problem, Question, Relation, show, subterms, terms_of
 from theory.language.cores import confined, names_in_play, written_names
 from theory.language.questions import posed
 
@@ -53,15 +54,17 @@ def _answers(shop: Workshop, question: Question) -> Iterator[Answer]:
 
 
 def _with_useful_names(posed: Claim, question: Question) -> Claim:
-    """Those of its core and of `using`, the indices, and each define that needs no other variable."""
-    scope = posed.scope
-    wanted = [x.term for x in scope.variables if x.index_of or x.name in (question.using or ())]
-    wanted += [x.body for x in scope.definitions if x.body and x.name in (question.using or ())]
-    names = names_in_play([*posed.terms, *wanted], scope) | set(scope.sizes)
+    """Its core, the indices, the names of `using`, and each define whose variables all bear on these."""
+    assert posed.statement
+    scope, using = posed.scope, question.using or ()
+    wanted = [x.term for x in scope.variables if x.index_of or x.name in using]
+    wanted += [x.body for x in scope.definitions if x.body and x.name in using]
+    facts = [*posed.statement.facts, *(Relation("=", term, term) for term in wanted)]
+    names = {*scope.sizes, *(variable.name for variable in bearing(posed, facts))}
     for definition in scope.definitions:
         if written_names([definition.raw]).difference(definition.parameters) <= names:
             names.add(definition.name)
-    return confined(posed, names)
+    return confined(posed, names | names_in_play(terms_of(facts), scope))
 
 
 def candidates(claim: Claim, allowance: int = ALLOWANCE) -> Iterator[Answer]:

@@ -6,7 +6,8 @@ The costs are on the scale of those of edits. A weak and usual hypothesis costs 
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from proofs_checks.repairs.variants import bearing, facts_of, nullable, spreads
+from proofs_checks.algebra.relevance import bearing
+from proofs_checks.repairs.variants import facts_of, nullable, spreads
 from theory.language import Claim, Fact, Property, Relation, Term, Variable, terms_of
 from theory.language.binders import free_names
 from theory.language.builders import IDENTITY, applied, factors, named, number, product, toggled, untyped

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from proofs_checks.algebra.relevance import variables_of
 from proofs_checks.exact import Point, Undefined, truth
 from theory.language import (
     ONE,
@@ -14,8 +13,6 @@ from theory.language import (
     Relation,
     Statement,
     Term,
-    Variable,
-    terms_of,
 )
 from theory.language.binders import free_names
 from theory.language.builders import ONE_TERM, ZERO_TERM
@@ -47,15 +44,6 @@ def stating(claim: Claim, premises: Iterable[Fact], *conclusions: Fact) -> Claim
 
 def with_fact(statement: Statement, old: Fact, new: Fact) -> Statement:
     return statement.with_facts(lambda fact: new if fact is old else fact)
-
-
-def bearing(claim: Claim, facts: Iterable[Fact]) -> list[Variable]:
-    """The variables of some facts, with those that assumptions tie to them."""
-    names = variables_of(claim, terms_of(facts))
-    ties = [variables_of(claim, fact.terms) for fact in claim.scope.assumed]
-    while more := set().union(*(tie for tie in ties if tie & names)) - names:
-        names |= more
-    return [variable for variable in claim.scope.variables if variable.name in names]
 
 
 def parameters(claim: Claim) -> list[Term]:

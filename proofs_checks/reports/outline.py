@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from proofs_checks import lessons
-from proofs_checks.algebra.relevance import variables_of
+from proofs_checks.algebra.relevance import bearing, variables_of
 from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Repair, Result, Verdict
 from proofs_checks.lessons import Example, Failure, Lesson, Need, Outcome, Proof
 from proofs_checks.lessons.prose import Prose, listed, pieces
-from proofs_checks.repairs.variants import bearing
 from proofs_checks.reports import wording
 from proofs_checks.reports.evidence import Evidence, counterexample, failing, holding
 from theory.language import (

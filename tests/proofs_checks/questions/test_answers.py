@@ -99,3 +99,13 @@ def test_a_condition_is_necessary_only_if_that_is_proved_and_has_an_instance(mon
 
 def test_a_rank_of_a_matrix_that_is_not_square_can_be_asked_about():
     assert asked("let C : n x m", "when C is full row rank").answer == "C is full row rank"
+
+
+def test_an_answer_may_use_a_define_whose_variables_only_an_assumption_ties_to_the_question():
+    lines = """let U : (p + q) x p
+let V : (p + q) x q
+let Z : (p + q) x k, full column rank
+assume [U, V] is orthogonal
+define H = Z Z^+
+define M = V V'"""
+    assert asked(lines, "I - U U'").answer == "M"
