@@ -14,6 +14,8 @@ from theory.language.questions import answer_terms
 from theory.language.source import suggestion
 from theory.model import Formula
 
+CARRIED = "was said earlier, in what may be another setting"  # as the `reason` of a fact that is assumed
+
 
 class Verdict(StrEnum):
     """From worst to best."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofs_checks.notes.walking import walk
+from proofs_checks.reports.wording import source_of
 from theory.language import Claim, Definition, Problem, Scope, Variable, show, subterms
 from theory.notes.books import read_chapters
 
@@ -69,9 +70,7 @@ def draft(path: str | Path, macros: Iterable[str | Path] = ()) -> str:
             section = _Section()
             lines += ["", f"section {place}"]
         lines += section.add(claim)
-        lines += [
-            f"# {place}: guess, which was not found in the notes: {show(fact)}" for fact in finding.assuming
-        ]
+        lines += [f"# {place}: guess, which {source_of(fact)}: {show(fact)}" for fact in finding.assuming]
         names[claim.name] += 1  # chapters number their lines alike
         name = claim.name if names[claim.name] == 1 else f"{claim.name}_again_{names[claim.name]}"
         lines.append(f"claim {name}: {show(claim.raw)}")

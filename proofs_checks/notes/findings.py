@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from proofs_checks.engine.results import CARRIED
 from proofs_checks.notes.readings import Trial
 from proofs_checks.notes.rules import QUERY, SLIP, Rule, points
 from theory.language import Claim, Fact, Problem, Relation, Scope, Span, Statement, Term
@@ -114,7 +115,8 @@ class Finding:
     def hold(self, trial: Trial) -> None:
         assert trial.built is not None
         self.claim, self.reason = trial.built.claim, ""
-        self.assuming = (*trial.built.assuming, *self.provisos)
+        earlier = (replace(fact, reason=CARRIED) for fact in trial.built.carried)
+        self.assuming = tuple(dict.fromkeys((*trial.built.assuming, *earlier, *self.provisos)))
         self.grounds, self.doubt = trial.built.grounds, trial.doubt
         self.reading, self.suspicion = trial.rules, None
 

@@ -87,13 +87,23 @@ def _has_zero_factor(term: Term) -> bool:
     return term.op == "mul" and builders.ZERO_TERM in term.args
 
 
-def _is_difference_of_twins(term: Term) -> bool:
-    """Whether it is like `A x - A x'`, where the prime makes another vector."""
-    if term.op != "add" or len(term.args) != 2 or term.args[1].op != "neg":
-        return False
-    plain, primed = builders.factors(term.args[0]), builders.factors(term.args[1].args[0])
-    is_small = plain[-1].op == "name" and plain[-1].value[0].islower()
-    return is_small and has_prime(term) and primed == [*plain[:-1], builders.applied("transpose", plain[-1])]
+def _are_twins(plain: Term, primed: Term) -> bool:
+    """Whether they are like `A x` and `A x'`, or `s + t` and `s' + t'`, whose primes make new symbols."""
+    if plain.op == primed.op == "add" and len(plain.args) == len(primed.args):
+        return all(map(_are_twins, plain.args, primed.args))
+    *before, last = builders.factors(plain)
+    is_small = last.op == "name" and last.value[0].islower()
+    is_alike = builders.factors(primed) == [*before, builders.applied("transpose", last)]
+    return is_small and is_alike and has_prime(primed)
+
+
+def _has_twins(relation: Relation) -> bool:
+    """Whether they are the sides of a difference, or sums that are said to be equal."""
+    differences = (term.args for term in subterms(relation.terms) if term.op == "add" and len(term.args) == 2)
+    pairs = [(first, second.args[0]) for first, second in differences if second.op == "neg"]
+    if relation.left.op == "add":
+        pairs += [(relation.left, relation.right), (relation.right, relation.left)]
+    return any(_are_twins(*pair) for pair in pairs)
 
 
 def _is_list(knowledge: Knowledge, term: Term) -> bool:
@@ -184,15 +194,8 @@ class Mender:
 
     def blame(self, relation: Relation, conflict: Conflict, defining: bool) -> Blame | None:
         """Either a mended link is true, or the shapes that clash are beyond doubt."""
-        names = trees.names_in(*relation.terms)
-        if not conflict.in_link or conflict.is_misread or any(map(self.is_recast, names)):
+        if self.is_misread(relation, conflict, defining):
             return None
-        if any(_is_difference_of_twins(term) or _has_zero_factor(term) for term in subterms(relation.terms)):
-            return None
-        if self.conforms_as_multiple(relation, defining):
-            return None
-        if conflict.is_between_sides and any(trees.has_op(side, "derivative") for side in relation.terms):
-            return None  # authors lay derivatives out in either way, and some in both
         sureness = list(self.weights(relation, conflict, defining))
         general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
         if (general or defining) and points(sureness) <= 0:
@@ -221,6 +224,18 @@ class Mender:
             problem = Problem(problem.kind, problem.message, problem.span, advice)
         claim = self.misshapen(relation, problem, self.scope_of(mended[0].right if mended else relation.left))
         return Blame(claim, (rules.CLASH, *sureness), grounds=grounds)
+
+    def is_misread(self, relation: Relation, conflict: Conflict, defining: bool) -> bool:
+        """Whether the clash comes of how the link was read. Authors lay derivatives out in either way."""
+        return (
+            not conflict.in_link
+            or conflict.is_misread
+            or any(map(self.is_recast, trees.names_in(*relation.terms)))
+            or _has_twins(relation)
+            or any(map(_has_zero_factor, subterms(relation.terms)))
+            or self.conforms_as_multiple(relation, defining)
+            or (conflict.is_between_sides and any(trees.has_op(x, "derivative") for x in relation.terms))
+        )
 
     def misshapen_side(self, term: Term | None) -> Blame | None:
         """Of a formula that is compared with nothing."""

@@ -12,15 +12,21 @@ from theory.notes.building import Built
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.stances import Stance
+from theory.notes.statements import Side
 from theory.notes.symbols import Symbol
 
 _NUMBERS = frozenset(
     ["alpha", "beta", "gamma", "theta", "kappa", "lambda", "mu", "nu", "sigma", "tau", "rho", "n", "m"]
 )  # if scalars
-_MATRICES = frozenset("ABCDHMQ")  # unless the text calls them numbers
+_MATRICES = frozenset([*"ABCDGHMQ", "Sigma", "Omega"])  # unless the text calls them numbers
 _VECTORS = ("vector", "column", "row")
 _AMBIGUOUS_MARK = re.compile(r"(?:'|prime|\^\{?[tT])\}?$")
-_OTHER_BASE = re.compile(r"\b[lL]og\w*\b[^.]{0,40}\bbase[ ~$-]*(?:2|10|two|ten)\b")
+_OTHER_BASE = re.compile(
+    r"\b[lL]og\w*\b[^.]{0,40}\bbase[ ~$-]*(?:2|10|two|ten)\b|\b(?:common|binary|decimal) log|\bin bits\b"
+)
+_INDEFINITE = re.compile(
+    r"const|(?<![A-Za-z])[Oo](?:_\{[pP]\})?\(|chi(?:_\{[^{}]*\})?\^\{2\}|(?<![a-z])N\([^()]*,"
+)
 
 
 def outdated(
@@ -93,18 +99,27 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
     return ""
 
 
-def spoken_of(knowledge: Knowledge, operators: Iterable[tuple[str, Span | None]]) -> str:
-    """Why operators, each at its place, may not mean what they usually do. Every reading asks this."""
-    for op, span in operators:
-        letter = re.match(r"[EV](?![a-z])", span.text) if op in MOMENTS and span else None
+def spoken_of(knowledge: Knowledge, terms: Iterable[Term]) -> str:
+    """Why the operators of these terms may not mean what they usually do. Every reading asks this."""
+    for term in terms:
+        letter = re.match(r"[EV](?![a-z])", term.span.text) if term.op in MOMENTS and term.span else None
         name = knowledge.notation.names.get(Symbol(letter[0])) if letter else None
         if letter and name and (knowledge[name].kind or knowledge[name].firm):
             return f"`{letter[0]}` is declared, so here it may be a factor and no moment"
-        if word := knowledge.remarked.get(op):
+        if word := knowledge.remarked.get(term.op):
             return (
                 f'its notation may have another meaning after the word "{word}", which was not understood; '
                 "if it has not, state it as a `claim`"
             )
+    return ""
+
+
+def indefinite(sides: Iterable[Side]) -> str:
+    """Why nothing may cancel: one `O(h)`, constant or chi-squared variable is not the next one."""
+    for side in sides:
+        found = _INDEFINITE.findall(side.text)
+        if len(found) > len(set(found)):
+            return "it has an order term, a constant or a law twice, and the two need not be equal"
     return ""
 
 
@@ -116,7 +131,7 @@ def reinterpreted(knowledge: Knowledge, built: Built) -> str:
     """Why the operators of a link may not mean here what they do in the claim language."""
     terms = list(subterms(terms_of(built.written_facts)))
     misread = (_misread(knowledge, built, term) for term in terms)
-    return spoken_of(knowledge, ((term.op, term.span) for term in terms)) or next(filter(None, misread), "")
+    return spoken_of(knowledge, terms) or next(filter(None, misread), "")
 
 
 def _dotted_vector(knowledge: Knowledge, product: Term) -> str:
@@ -140,10 +155,13 @@ def _misread(knowledge: Knowledge, built: Built, term: Term) -> str:
     if not term.span or not (is_trace or term.op in ("transpose", "log", "exp", "prod")):
         return ""
     if term.op == "log":
+        facts = built.claim.raw.facts if built.claim.raw else ()
         natural = any(part.op in ("exp", *DERIVATIVES) for part in built.claim.terms)
+        natural |= any(part.span and "\\ln" in part.span.text for part in subterms(terms_of(facts)))
         if natural and has_other_base(term.span):
             return "its logarithms may be to another base; write `\\ln` for the natural one"
-        return ""
+        if term.args[0].op != "mul":
+            return ""
     names = {built.members.get(name, name) for name in trees.names_in(term)} & built.shapes.found.keys()
     scalars = sorted(name for name in names if built.shapes.sizes.shape(built.shapes.found[name]).is_scalar)
     if term.op == "transpose":

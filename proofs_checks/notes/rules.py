@@ -194,6 +194,7 @@ MAY_BE_CONSTANT = Rule(
     "may-be-constant", -25, "the terms of the sum may be meant to be all alike", "sum_j x_i = n x_i"
 )
 SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may be known", "|w| = -w")
+BINARY = Rule("binary", -45, "the symbol may be 0 or 1, and so its own square", "D_i^2 = D_i")
 PRIME = Rule(
     "prime",
     -60,

@@ -4,6 +4,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from numeric.collector import collector_paused
 from proofs_checks.notes import rules
@@ -14,6 +15,7 @@ from proofs_checks.notes.laws.inspecting import Inspector
 from proofs_checks.notes.looks.looking import odd_looks
 from proofs_checks.notes.miscopies import miscopies
 from proofs_checks.notes.misprints import turned_shape, unclosed_bracket
+from proofs_checks.notes.remarking import indefinite
 from proofs_checks.notes.rewriting import Rewriter
 from proofs_checks.notes.rules import QUERY
 from proofs_checks.notes.scalars.reckoning import Reckoner
@@ -124,6 +126,8 @@ def walk(chapter: Chapter) -> Walked:
                 follower.follow(step)
                 reckoner.reckon(step, findings[seen:])
                 rewriter.follow(step, findings[seen:])
+                for finding, sides in zip(findings[seen:], pairwise(step.sides), strict=False):
+                    finding.doubt = finding.doubt or indefinite(sides)
                 gc.collect(0)  # all its readings are garbage now, and are looked at only this once
             case Unread(reason, place, chapter=True):
                 helper.problems.append(Problem("name", reason, place))

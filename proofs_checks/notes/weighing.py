@@ -15,6 +15,7 @@ from theory.notes.building import Built
 from theory.notes.vocabulary import is_letter
 
 SHORT, _LONG = 7, 24  # symbols and operators, in the longer side
+_INDICATORS = frozenset("DIRTWZ")
 _OF_THE_PEN = (rules.SIGN, rules.MARK)  # which nobody changes in a long formula on purpose
 
 
@@ -107,6 +108,9 @@ class Weigher:
         absolute = (term for term in built.claim.terms if term.op == "norm" and term.args[0].shape.is_scalar)
         if miss.kind.rule is rules.SIGN and any(absolute):
             yield rules.SIGNED
+        edited = (self.notation.symbol(built.members.get(name, name)) for name in miss.names)
+        if miss.kind.rule is rules.EXPONENT and any(x.letter in _INDICATORS and x.subscript for x in edited):
+            yield rules.BINARY
         if miss.kind.may_be_fact and setting.cited:
             yield rules.CITED
         is_member = (

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal
 
-from proofs_checks.engine.results import Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
+from proofs_checks.engine.results import CARRIED, Hypothesis, Query, Repair, Report, Result, Skipped, Verdict
 from proofs_checks.exact.narrowing import Narrowing
 from proofs_checks.reports.excerpts import headline, noun_for, place, plural
-from theory.language import Claim, Span, show
+from theory.language import Claim, Fact, Span, show
 
 Level = Literal["error", "warning", "notice"]
+
+
+def source_of(guess: Fact) -> str:
+    return CARRIED if guess.reason == CARRIED else "was not found in the notes"
 
 
 def sizes_tried(sizes: tuple[dict[str, int], ...]) -> str:
@@ -69,7 +73,7 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
     for fact in result.conditions:
         yield "where", f"`{show(fact)}`, which the hypotheses were not shown to guarantee"
     for fact in result.assuming:
-        yield "assuming", f"`{show(fact)}`, which was not found in the notes"
+        yield "assuming", f"`{show(fact)}`, which {source_of(fact)}"
     if result.verdict == Verdict.TESTED:
         sizes = sizes_tried(result.sizes)
         held = f"it held on {plural(result.instances, 'exact instance')}"

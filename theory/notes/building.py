@@ -30,7 +30,7 @@ from theory.language.properties import PROPERTIES
 from theory.language.shapes import SizeNotGiven
 from theory.notes import trees
 from theory.notes.choosing import Choice
-from theory.notes.grounds import Ground, grounds_of
+from theory.notes.grounds import Ground, carried, grounds_of
 from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import COMPLEX, Knowledge, Meaning
 from theory.notes.lowering import Lowering
@@ -62,6 +62,7 @@ class Built:
     guessed: bool  # the reading rests on a guess, so a counterexample shows nothing
     reading: Reading
     grounds: tuple[Ground, ...]
+    carried: tuple[Fact, ...]  # those of them that were said in another setting
     members: Mapping[str, str]  # for each vector of all the `x_i`, one of those
     written: Mapping[Term, Term]  # what each sum, entry and derivative of the claim was in the notes
 
@@ -297,6 +298,7 @@ class _Builder:
             guessed,
             self.reading,
             tuple(grounds),
+            tuple(dict.fromkeys(carried(self.knowledge, grounds))),
             self.families.members,
             self.lowering.written,
         )

@@ -20,6 +20,7 @@ from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.randomness import (
+    is_coefficient,
     is_parameter,
     is_quadratic,
     is_said_random,
@@ -123,7 +124,20 @@ class Choice:
                 raise Unreadable(
                     "it is not known what is random here; declare it as `random`, with a mean and a cov"
                 )
+        self.refuse_by_custom(steady - fixed)
         self.choose_joint()
+
+    def refuse_by_custom(self, steady: set[str]) -> None:
+        """Custom makes a parameter fixed only beside something random, and not where parameters have laws."""
+        knowledge = self.knowledge
+        for member in sorted(map(self.member, steady)):
+            entry, symbol = knowledge[member], knowledge.notation.symbol(member)
+            if entry.pinned or member in self.given or member in self.reading.fixed or symbol.capital:
+                continue
+            is_declared = entry.random is False and not entry.in_model
+            is_alone = not self.random and entry.random is None and member not in knowledge.steady
+            if is_alone or (knowledge.random_parameters and is_coefficient(symbol) and not is_declared):
+                raise Unreadable(f"`{member}` may be random here; if it is not, call it fixed")
 
     def choose_joint(self) -> None:
         """The vectors that may be correlated: those without a covariance, and those said to be."""
@@ -174,14 +188,10 @@ class Choice:
                 said = self.knowledge.unrelated.get(frozenset((one, other)))
                 if not uncorrelated_will_do and not (said and said.how == "independent"):
                     raise Unreadable(f"it needs the joint law of `{one}` and `{other}`")
+                covariance = builders.applied("Cov", *map(builders.named, (one, other)))
+                fact = Relation("=", covariance, builders.ZERO_TERM)
                 if said:
-                    grounds.append(Ground(f"{one} and {other} are {said.how}", said.span))
+                    grounds.append(Ground(f"{one} and {other} are {said.how}", said.span, fact))
                 else:
-                    guesses.append(
-                        Relation(
-                            "=",
-                            builders.applied("Cov", *map(builders.named, (one, other))),
-                            builders.ZERO_TERM,
-                        )
-                    )
+                    guesses.append(fact)
         return guesses, grounds

@@ -13,6 +13,7 @@ from theory.notes.marks import redefined
 from theory.notes.natures import GROUP, PARTS, denies_independence, independences, natures, numbers
 from theory.notes.prose import Description, descriptions, doubts
 from theory.notes.remarks import (
+    changes_setting,
     operators_spoken_of,
     outlasts_section,
     renames_identity,
@@ -165,6 +166,12 @@ class Clauses:
         if formulas:
             self.latest = tuple(names_in(*subjects))
         return said
+
+    def enter_section(self, title: str) -> Iterator[Caveat]:
+        """What a heading says of all that follows it."""
+        self.extents.enter_section(title)
+        caveat = Caveat((), self.extents.clause)
+        yield from (replace(caveat, nature=each) for _, each in natures(title) if each == "random parameters")
 
     def place(self, formula: Formula, lead: str, tail: str) -> Iterator[Declaration]:
         """Gives the chains of a formula their stance, and yields what the formula itself declares."""
@@ -323,6 +330,8 @@ class Clauses:
             operators = tuple(operators_spoken_of(clause))
             names = symbols_spoken_of(clause, formulas, self.latest)
             yield replace(caveat, names=tuple(names), word=word, operators=operators)
+            if changes_setting(clause):
+                yield replace(caveat, nature="turn")
             if renames_identity(clause, formulas):
                 yield replace(caveat, word=word, operators=("identity",))
             if operators and outlasts_section(clause):

@@ -232,6 +232,9 @@ class Declarer:
             properties = set(entry.properties) if named else entry.passing.intersection(entry.properties)
             settled = entry.in_model or entry.response or self.notation.symbol(name).accents
             meaning = entry.meanings[-1] if named and not settled else None
+            is_old = entry.section < knowledge.section and entry.meanings[-1].body
+            if named and is_old and "hat" in self.notation.symbol(name).accents:
+                knowledge.turn = knowledge.reached  # as in "the lasso estimate", of a symbol that was another
             if not entry.pinned and (own or properties or meaning):
                 if old:
                     own, properties = own | old.facts, properties | old.properties
@@ -243,6 +246,10 @@ class Declarer:
         match nature:
             case "random":
                 knowledge.random_design = True
+            case "turn":
+                knowledge.turn = knowledge.reached
+            case "random parameters":
+                knowledge.random_parameters = True
             case "complex":
                 knowledge.barred = knowledge.barred or f"its numbers {COMPLEX}"
             case "unreal":
@@ -295,7 +302,7 @@ class Declarer:
                 entry.number = True
             case "dependent":
                 entry.dependent = True
-            case "weighted" if symbol.accents == ("bar",) and len(entry.meanings) == 1:
+            case "no mean" if symbol.accents == ("bar",) and len(entry.meanings) == 1:
                 entry.meanings, entry.special = [Meaning()], True
             case "complex":
                 entry.barred = entry.barred or f"`{name}` {COMPLEX}"

@@ -21,6 +21,10 @@ _GENERALISES = re.compile(
     r"(?! (?:that )?(?:also|furth|in add))",
     re.I,
 )
+_OTHER_ERRORS = (
+    r"(?:heterosk\w+|heterosc\w+|autocorrelat\w+|serial(?:ly)? correlat\w+|clustered|measurement error"
+    r"|omitted variable|endogen\w+|paired|repeated measures)"
+)
 _DROPS = re.compile(
     r"\b(?:drop\w*|relax\w*|remov\w+|abandon\w*|lift\w*|discard\w*|forget|give up|dispense|without|no longer)"
     r"(?: \w+){0,4} (?:assum|hypothes|restriction|requir|suppos|condition\b|propert)"
@@ -29,6 +33,7 @@ _DROPS = re.compile(
     r"|^(?!.*\b(?:if|when|whether|test\w*)\b).*\b(?:errors|disturbances|variances?) "
     r"(?:now )?(?:are|is|be) (?:now )?"
     r"(?:heterosk|heterosc|(?:auto|serially )?correlated|unequal|no longer|not constant)"
+    rf"|^\W*(?:with|under) {_OTHER_ERRORS}|\ballow (?:\w+ ){{1,2}}to (?:differ|vary|be correlated)"
     r"|^\W*(?:but )?we (?:do|will|shall) not\W*$"
     r"|^\W*(?:this|that) (?:\w+ )?(?:is|was) (?:\w+ )?(?:false|wrong|not (?:true|so|the case))",
     re.I,
@@ -127,7 +132,9 @@ class Extents:
     def enter_section(self, title: str) -> None:
         self.end(Stance.SUPPOSED)
         self.states_theorem, self.part = False, None
-        if _OTHER_CASE.search(title):
+        if re.search(_OTHER_ERRORS, title, re.I):
+            self.end(ending="dropped")
+        elif _OTHER_CASE.search(title):
             self.end(since=self.section)
         for start in (self.label, self.theorem):
             if start is not None:

@@ -13,6 +13,30 @@ class Ground(NamedTuple):
 
     statement: str
     span: Span
+    fact: Fact | None = None  # unless it is a shape, a family of laws or the definition of a mere name
+
+
+def carried(knowledge: Knowledge, grounds: Iterable[Ground]) -> Iterator[Fact]:
+    """The hypotheses from before the latest change of setting, which may have ended them."""
+    turn = knowledge.turn
+    for ground in grounds if turn else ():
+        is_later = turn and ground.span.source is turn.source and ground.span.start >= turn.end
+        if ground.fact and not is_later:
+            yield ground.fact
+
+
+def _may_lapse(knowledge: Knowledge, fact: Fact) -> bool:
+    """An estimator or a model is of its setting, but `H` stays the name that it was."""
+    names = trees.names_in(fact.terms[0])
+    if fact.reason == "author" or all(knowledge[name].pinned for name in names):
+        return False
+    name = fact.terms[0].value if fact.terms[0].op == "name" and isinstance(fact, Relation) else None
+    is_defined = name is not None and knowledge.meaning(name).body is not None
+    return (
+        not (name and is_defined)
+        or knowledge[name].response
+        or "hat" in knowledge.notation.symbol(name).accents
+    )
 
 
 def place_of(terms: Iterable[Term]) -> Span | None:
@@ -55,7 +79,8 @@ def grounds_of(
         stated += equations_of(name, meaning)
     for fact in stated:
         if fact not in guesses and (span := fact.span or place_of(fact.terms)):
-            yield Ground(show(trees.on_terms(fact, trees.shown)), span)
+            shown = trees.on_terms(fact, trees.shown)
+            yield Ground(show(shown), span, shown if _may_lapse(knowledge, fact) else None)
 
 
 def shapes_of(knowledge: Knowledge, terms: Iterable[Term]) -> Iterator[Ground]:

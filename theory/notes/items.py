@@ -261,7 +261,8 @@ class _Reader:
             return [Item("\\approx", start, self.end)]
         is_label = len(inner) == 1 and bool(inner[0].letter) and not any(each.word for each in flat(note))
         is_label &= text == "\\underset" and said not in ("sim", "tilde")
-        if plain(inner) == "sum" or "times" in said or is_label:
+        is_turned = len(inner) > 1 and re.search(r"(?:'|prime\}?|\^\{(?:T|top)\})$", plain(inner))
+        if plain(inner) == "sum" or ("times" in said and not is_turned) or is_label:
             return [*inner, Item("_" if text == "\\underset" else "^", start, self.end, args=(note,))]
         if said in ("sim", "wedge") and text != "\\underset":
             return [Item("\\tilde" if said == "sim" else "\\hat", start, self.end, font, (inner,))]

@@ -158,6 +158,9 @@ class Knowledge:
         self.conventions: dict[str, str] = {}  # those of them that are spoken of for all sections
         self.section = 0
         self.random_design = False
+        self.random_parameters = False  # this section speaks of priors or of random effects
+        self.reached: Span | None = None  # the furthest formula so far
+        self.turn: Span | None = None  # the last one before the latest change of setting
         self.barred = ""  # why no link can be read for now
         self.here: Span | None = None  # the formula at hand
         self.extent: Extent | None = None  # of what it says
@@ -213,6 +216,8 @@ class Knowledge:
     def reach(self, clause: int, here: Span | None = None, extent: Extent | None = None) -> None:
         """Moves on to a clause of the text, and gives up what held only before it."""
         self.here, self.extent = here, extent
+        if here and not (self.reached and self.reached.source is here.source and self.reached.end > here.end):
+            self.reached = here
         while self.endings and self.endings[0][0] < clause:
             ended = heappop(self.endings)[2]
             for undo in reversed(self.undoing.pop(ended)):
@@ -240,7 +245,7 @@ class Knowledge:
             entry.remark = replace(entry.remark, properties=entry.remark.properties.difference(properties))
         entry.denied = entry.denied.difference(*map(mentioned, new))
         if self.here:
-            entry.places |= dict.fromkeys(new, self.here)
+            entry.places |= dict.fromkeys(properties, self.here)
 
         def undo(extent: Extent) -> None:
             design = entry.in_model or name in self.oblong
@@ -341,6 +346,7 @@ class Knowledge:
     def new_section(self) -> None:
         self.givens = [given for given in self.givens if given.lasting]
         self.section += 1
+        self.random_parameters = False
         self.steady.clear()
         self.marks -= _PASSING_MARKS
         self.doubted_here.clear()

@@ -16,7 +16,7 @@ from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Given, Knowledge, Meaning, Remark
 from theory.notes.macros import Unreadable
 from theory.notes.prose import Mood
-from theory.notes.randomness import check_conditions, is_said_random
+from theory.notes.randomness import check_conditions, is_parameter, is_said_random
 from theory.notes.shaping import Conflict
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain, StatedIndependence
@@ -125,18 +125,26 @@ class Learner:
         entry, noise = knowledge[name], self.noise_of(body)
         entry.response = noise is not None and not self.notation.symbol(name).accents
         if noise and entry.response:
-            knowledge[noise.value].random = True
-            for part in body.args:
-                symbols = {other: self.notation.symbol(other) for other in trees.names_in(part)}
-                linear = any(s.letter in _COEFFICIENTS and not s.accents for s in symbols.values())
-                for other, symbol in symbols.items():
-                    if not symbol.accents and (linear or part is noise):
-                        knowledge[other].in_model, knowledge[other].special = True, False
-                        knowledge[other].random = knowledge[other].random or part is noise
+            self.model(name, body, noise)
             self.introduce([body])
         self.decomposition(body, chain)
         self.accept(Relation("=", builders.named(name), body))
         self.introduce([body])
+
+    def model(self, response: str, body: Term, noise: Term) -> None:
+        """Coefficients and regressors are fixed, but for earlier errors, earlier responses and states."""
+        knowledge, varying = self.knowledge, {self.notation.symbol(x).letter for x in (response, noise.value)}
+        knowledge[noise.value].random = True
+        for part in body.args:
+            symbols = {other: self.notation.symbol(other) for other in trees.names_in(part)}
+            linear = any(s.letter in _COEFFICIENTS and not s.accents for s in symbols.values())
+            for other, symbol in symbols.items():
+                is_state = symbol.letter in _COEFFICIENTS and not is_parameter(symbol)
+                if part is not noise and (symbol.letter in varying or is_state) and not symbol.accents:
+                    knowledge[other].random = knowledge[other].random is not False
+                elif not symbol.accents and (linear or part is noise):
+                    knowledge[other].in_model, knowledge[other].special = True, False
+                    knowledge[other].random = knowledge[other].random or part is noise
 
     def unread(self, name: str) -> None:
         """The symbol is defined by something that could not be read."""

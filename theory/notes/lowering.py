@@ -17,6 +17,8 @@ from theory.notes.vocabulary import INDEX_LETTERS
 
 LOWERED = frozenset({*BINDERS, "entry", "derivative"})
 _REGRESSORS = frozenset("xXzt")
+_LOSSES = frozenset([*"LlJFGQRSfg", "ell"])
+_HELD = frozenset([*"xXyYnNAabc", "lambda", "alpha", "beta", "sigma", "tau"])  # as data or tuning constants
 
 
 class Lowering:
@@ -156,6 +158,9 @@ class Lowering:
         free = {name: self.notation.symbol(name) for name, meaning in meanings.items() if not meaning.body}
         if not any((symbol.letter, symbol.accents) == (own.letter, own.accents) for symbol in free.values()):
             raise Unreadable("it holds the derivative of a function that is not given")
+        losses = (part.value for part in summands(function) if part.op == "name" and part.value in free)
+        if loss := next((x for x in losses if free[x].letter in _LOSSES and x != variable.value), ""):
+            raise Unreadable(f"`{loss}` may be a function of `{variable.value}` that is not given")
         for name in free:
             if name != variable.value and (self.may_vary(name, variable) or self.may_overlap(name, variable)):
                 raise Unreadable(f"`{name}` may depend on `{variable.value}` in a way that is not given")
@@ -178,6 +183,12 @@ class Lowering:
             return letter in _REGRESSORS and variable.value in knowledge.closure([named(name)])
         is_fitted = (symbol.letter.lower(), symbol.accents) == ("y", ("hat",))
         if (is_fitted and letter.lower() != "y") or (len(symbol.letter) > 1 and symbol.letter.isupper()):
+            return True
+        if symbol.letter == "e" and not symbol.subscript and letter in ("beta", "b"):  # the residuals
+            return True
+        entry = knowledge[name]
+        is_plain = entry.in_model or entry.pinned or entry.random is False or entry.firm or entry.properties
+        if entry.odd_word and not is_plain and (symbol.accents or symbol.letter not in _HELD):
             return True
         return is_unknown_function(knowledge, name) or kin_varies(knowledge, name, letter)
 

@@ -100,6 +100,10 @@ _ENTRYWISE = r"(?:entry|element|component) ?wise|entry by entry"
 _OTHER_SENSES = {
     "a pair of brackets": ("brackets", "commutator|lie bracket"),
     "square brackets or braces": ("(?:integer|integral|fractional) part|greatest integer|iverson", ""),
+    "a circle": ("composition|composed", ""),
+    "a star": ("convolutions?|convolved", ""),
+    "a cross": (r"cross products?(?! (?:term|matri|of the (?:res|dev|err)))", r"\b(?:three|3|vectors?)\b"),
+    "angle brackets": ("(?:weighted|mahalanobis|induced) inner product", ""),
     "prime": ("primes?|dash(?:es)?|apostrophes?", "derivative|conjugate"),
     "^+": (
         "daggers?",

@@ -355,6 +355,8 @@ class NameParser(Cursor):
         powered = rest[0].text == "^" and read_exponent(rest[0].args[0])[1] != ["transpose"]
         compound = len([item for item in inner if item.text not in SCRIPTS]) > 1
         if op == "tr":
+            if round_brackets and compound and plain(rest).startswith(f"({plain(inner)})"):
+                return True  # an outer product
             ambiguous = round_brackets and powered and compound
         else:
             summed = len(split(inner, "+", "-")) > 1

@@ -26,7 +26,8 @@ _NATURES = {
     r"|\bresiduals?\b(?! (?:maker|matri|var|degree|space|proj|form))"
     r"|\b(?:tuned|trained|fitted|fit)\b|\b(?:from|on|to|of|using) the (?:data|sample|residuals|responses?)\b",
     "negative": r"(?<!non )\bnegative\b(?! (?:log|binom|semi|def|corr|part|sign|of|grad|hess))",
-    "weighted": r"\b(?:weighted|trimmed|population|geometric|harmonic) (?:mean|average)",
+    "no mean": r"\b(?:weighted|trimmed|population|geometric|harmonic|known|true) (?:mean|average)"
+    r"|(?<=\d )(?:is|be|denotes?) (?:the|an?) (?!(?:\w+ ){0,3}(?:mean|average|estimat|centr|proportion))",
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem|eigen|root))"
     r"|\bhermitian|\bunitary|\bimaginary|\bfourier matri|\bdft\b",
     "unreal": r"\b(?:not|non) real\b|\bquaternion|\bfinite field|\bmodulo\b",
@@ -36,6 +37,7 @@ _NATURES = {
     r"(?:matri|operators?\b)",
     "function": r"\b(?:function|map|mapping|operator)s?(?= @S)"
     r"|(?<=\d )(?:is|are|be|denotes?) (?:[\w']+ ){0,4}(?:function|map|mapping|operator)s?\b(?! of)"
+    r"|(?<=\d )the (?:\w+ ){1,2}operators?\b"
     r"|^(?= @S\d+ (?:take|act|apply|send|shift|difference|differentiate)\b)",
 }
 _FUNCTIONS = ("function", "functions", "map", "maps", "mapping", "mappings", "operator", "operators")
@@ -49,6 +51,10 @@ _ADJACENT = re.compile(
     rf"(?:(?!\b(?:of|for|from|with|on|in|by|to|as|is|are|and)\b)[\w .]|@D){{0,40}}?({GROUP})"
 )
 _OF_ALL = {
+    "random parameters": re.compile(
+        r"(?i)\b(?:random (?:effect|coefficient|intercept|slope)|mixed (?:\w+ )?model"
+        r"|prior\b(?! to)|posterior)"
+    ),
     "random": re.compile(
         r"(?<!non )\b(?:random|stochastic) (?:design|regressor|covariate|predictor)"
         r"|\b(?:design|regressor|covariate|predictor)s? (?:\w+ ){1,3}(?<!non )(?<!not )(?:random|stochastic)",

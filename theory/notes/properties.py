@@ -48,11 +48,13 @@ _WAIVER = re.compile(r"[ ,(]*(?:but |though )?not necessarily ")
 _CONTENTS = re.compile(r"(?:of|containing|holding|having|consisting of|representing|formed|called)\b")
 _DEFINITE = ("positive definite", "positive semidefinite")
 _RANKS = ("invertible", "positive definite", "orthogonal", *sorted(_OWNED))
+MORE_COLUMNS = r"more (?:variables|predictors|regressors|covariates|features|parameters|columns) than"
 # What is in doubt once a word with this stem is denied or qualified.
 _STEMS = {
     r"symmetr|skew|triangular|cross|off diagonal": ("symmetric", "skew", "diagonal", "projector", *_DEFINITE),
     r"diagonal": ("diagonal", "symmetric"),
     r"invertib|singular(?! v)|rank|collinear|dependent (?:col|row)|linearly|inverse": _RANKS,
+    MORE_COLUMNS: _RANKS,
     r"definite|covariance matri": _DEFINITE,
     r"orthogonal|orthonormal": ("orthogonal", "orthonormal columns", "projector"),
     r"idempoten|project": ("idempotent", "projector"),

@@ -12,7 +12,7 @@ from enum import Flag, auto
 from functools import lru_cache
 
 from theory.notes.natures import GROUP, numbers
-from theory.notes.properties import mentioned, read_properties
+from theory.notes.properties import MORE_COLUMNS, mentioned, read_properties
 from theory.notes.stances import NEGATION, Stance, is_aside, stance_of_phrase
 
 
@@ -85,10 +85,13 @@ _BETWEEN_TWO = re.compile(
 _CONTRARY = re.compile(
     r"\b(?:singular(?! v)|deficient|asymmetric|unsymmetric|nonsymmetric|indefinite|collinear\w*|negative"
     r"|drop\w*|relax\w*|remov\w+|abandon\w*|destroy\w*|breaks?|violat\w+|heterosk\w+|heterosc\w+"
-    r"|autocorr\w+)\b",
+    rf"|autocorr\w+|{MORE_COLUMNS})\b",
     re.I,
 )
 _ARBITRARY = re.compile(r"(?i)\b(?:any|arbitrary|general|generally|every)\b")
+_ANY_MATRIX = re.compile(
+    r"(?i)^\W*for (?:a general|an arbitrary|any|every) (?:square |real )?matrix(?! @S\d+[ ,])"
+)
 _INDEFINITE = re.compile(r"(?i)(?:^ *|\b(?:an?|every|each|any|all|some|given) )$")
 _INTRODUCES = re.compile(r"(?i)\b(?:let|consider|define|fix|suppose|assume|where|take)\b")
 _NO_FURTHER = r"\b(?:not|neither|or|and (?:the|an?|@[SD]))\b"
@@ -284,6 +287,8 @@ def doubts(clause: str) -> Iterator[tuple[int | None, tuple[str, ...], bool]]:
     """
     if _ARBITRARY.search(clause):
         yield from ((subject, ("symmetric", "full column rank"), False) for subject in numbers(clause))
+    if _ANY_MATRIX.search(clause):
+        yield None, mentioned("symmetric, invertible, idempotent"), True
     clause = _GLOSS.sub(lambda gloss: gloss[0] if mentioned(gloss[0]) else "", clause)
     denied = bool(NEGATION.search(clause) or _CONTRARY.search(clause))
     if names := mentioned(clause):

@@ -14,6 +14,7 @@ from theory.notes.symbols import Notation, Symbol
 PARAMETERS = frozenset(
     ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
 )
+_STATES = frozenset(["alpha", "beta", "gamma", "theta", "mu", "a", "b"])  # which may have laws of their own
 _ALWAYS_FIXED = frozenset(["beta", "mu", "sigma", "n"])  # unless the text says that they are random
 _COUNTS = frozenset("nNT")
 _PLAIN = Entry()
@@ -22,7 +23,13 @@ _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
 
 def is_parameter(symbol: Symbol) -> bool:
     """Whether custom takes a symbol to be fixed."""
-    return (symbol.letter in PARAMETERS or symbol.letter in tuple("ABCDFGHKLMPQR")) and not symbol.accents
+    is_state = symbol.letter in _STATES and "t" in symbol.indices
+    is_usual = symbol.letter in PARAMETERS or symbol.letter in tuple("ABCDFGHKLMPQR")
+    return is_usual and not (symbol.accents or is_state)
+
+
+def is_coefficient(symbol: Symbol) -> bool:
+    return symbol.letter in _STATES and not symbol.accents
 
 
 def is_said_random(knowledge: Knowledge, name: str) -> bool:

@@ -207,6 +207,6 @@ def read_notes(chapter: Chapter) -> Notes:
             sentences.notes.steps.append(piece)
             if isinstance(piece, Heading):
                 sentences.last = None
-                sentences.extents.enter_section(tidy(piece.title))
+                sentences.notes.steps += sentences.clauses.enter_section(tidy(piece.title))
     sentences.close()
     return sentences.notes

@@ -24,6 +24,7 @@ _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
     r"(?i)\W*(?:\w\) )?(?:(?:now|but|and|so|then),? )?"
     r"(?:for|in|on|at|with(?:out)?|under|after\w*|once|outside|beyond|over|when|if|here)\b[^,@]*"
 )
+_CONTRASTS = re.compile(r"(?i)\b(?:now|instead|however|rarely|unrealistic|in practice)\b")
 _CONVENTION = re.compile(
     r"(?i)\b(?:here|throughout|we (?:use|write|work|take|measure)|denot(?!ed (?:by )?@)\w+|meant"
     r"|understood|interpreted|convention|(?<!make )(?<!makes )sense|adopt\w*|second argument"
@@ -73,6 +74,12 @@ def strange_word(clause: str) -> str:
     if turn := _TURNS_AWAY.search(clause):
         return turn[0]
     return unexplained(_HARMLESS.sub("", clause))
+
+
+def changes_setting(clause: str) -> bool:
+    """Whether it may move on to a case in which an earlier hypothesis fails."""
+    frame = _FRAME.match(clause)
+    return bool((frame and strange_word(frame[0])) or (_CONTRASTS.search(clause) and strange_word(clause)))
 
 
 def outlasts_section(clause: str) -> bool:

@@ -13,10 +13,9 @@ from proofs_checks.notes.scalars.rows import Row
 from proofs_checks.notes.scalars.solving import comparisons
 from proofs_checks.notes.scalars.values import constants
 from theory.language import Span, Term, subterms
-from theory.language.builders import named
 from theory.notes.prose import Mood
 from theory.notes.scalars.grammar import ANGLES
-from theory.notes.scalars.natures import symbols_of
+from theory.notes.scalars.natures import has_operator, symbols_of
 from theory.notes.scalars.trees import BINDING, free_names, functions, is_numeric, operators
 from theory.notes.stances import Stance
 
@@ -24,7 +23,6 @@ _MOST_EDITS = 400  # of one side
 _LARGEST = 160  # symbols and operators
 _SHORT = 7
 _UNEQUAL = "the two sides are not equal"
-_OPERATORS = frozenset(map(named, ("delta", "Delta", "d")))
 _NEARLY, _ROUGHLY = 0.02, 0.3  # shares of a number
 
 
@@ -189,7 +187,7 @@ def _of_place(row: Row, place: int, sides: Sequence[Term]) -> Iterator[Rule]:
     mood = row.chain.mood
     if not place and mood & (Mood.SUPPOSING | Mood.DEFINING) and Mood.CONCLUDING not in mood:
         yield rules.POSED
-    if any(x.op == "mul" and not _OPERATORS.isdisjoint(x.args[:-1]) for x in subterms(sides)):
+    if has_operator(sides):
         yield rules.OPERATOR
     if "derivative" in operators(*sides) and any(side.text == "0" for side in row.chain.sides):
         yield rules.STATIONARY

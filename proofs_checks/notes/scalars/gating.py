@@ -13,17 +13,24 @@ from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.remarking import has_other_base, spoken_of
 from proofs_checks.notes.scalars.proving import Said
 from proofs_checks.notes.scalars.rows import FAR, Row
-from theory.language import Fact, Span, Term, subterms
+from theory.language import Fact, Term, subterms
+from theory.notes.marks import is_written_with
 from theory.notes.probabilities import MOVES
 from theory.notes.remarks import EVERY_OPERATOR
-from theory.notes.scalars.natures import Natures, symbols_of
+from theory.notes.scalars.natures import Natures, has_operator, symbols_of
 from theory.notes.scalars.trees import BINDING, functions, operators
 from theory.notes.vocabulary import FUNCTIONS
 
 _CONTINUOUS, _OF_VECTORS = re.compile("(?i)continuous"), re.compile(r"(?i)\bvectors?\b")
 _AS_FUNCTION = re.compile("(?i)as a function of")
-_SENTENCES = 300  # characters
-_IN_FIRST_READING = {"pow": "power", "unknown": EVERY_OPERATOR, "chance": EVERY_OPERATOR}
+_EXACTLY = re.compile(r"\bexactly\W*$")
+_WORDS, _SENTENCES = 20, 300  # characters
+_IN_FIRST_READING = {
+    "pow": ("power", "inverse", "sqrt"),
+    "abs": ("det",),
+    "unknown": (EVERY_OPERATOR,),
+    "chance": (EVERY_OPERATOR,),
+}
 
 
 class Passed(NamedTuple):
@@ -43,20 +50,27 @@ class Passed(NamedTuple):
         finding.reason, finding.doubt, finding.grounds, finding.suspicion = "", "", (), None
 
 
-def _operators(sides: Sequence[Term]) -> Iterator[tuple[str, Span | None]]:
-    """By the names that the first reading has for them."""
+def _operators(sides: Sequence[Term]) -> Iterator[Term]:
+    """By the names that the first reading has for them, each with its place."""
     for part in subterms(sides):
-        yield _IN_FIRST_READING.get(part.op, part.op), part.span
-        if part.op == "call":
-            yield part.value, part.span
-        elif part.op == "unknown" and (word := re.match(r"([A-Za-z]+).*\(\)$", part.value)):
-            yield FUNCTIONS.get(word[1].lower(), ""), part.span
+        op = part.value if part.op == "call" else part.op
+        ops = list(_IN_FIRST_READING.get(op, (op,)))
+        if op == "unknown" and (word := re.match(r"([A-Za-z]+).*\(\)$", part.value)):
+            ops.append(FUNCTIONS.get(word[1].lower(), ""))
+        if op in ("name", "unknown") and re.search("'|prime", part.value):
+            ops.append("transpose")
+        yield from (Term(each, span=part.span) for each in ops)
 
 
 def _needs_natural_logarithm(sides: Sequence[Term]) -> bool:
     """Whether it has a logarithm to some other base, beside what ties that to e."""
     logarithms = (part for part in subterms(sides) if (part.op, part.value) == ("call", "log"))
-    is_tied = "exp" in functions(*sides) or not operators(*sides).isdisjoint((*BINDING, "pow", "decimal"))
+    is_mixed = any(part.span and "\\ln" in part.span.text for part in subterms(sides))
+    is_tied = (
+        is_mixed
+        or "exp" in functions(*sides)
+        or not operators(*sides).isdisjoint((*BINDING, "pow", "decimal"))
+    )
     return (is_tied or "e" in symbols_of(*sides)) and any(has_other_base(part.span) for part in logarithms)
 
 
@@ -77,6 +91,7 @@ def _may_be_other(row: Row, sides: Sequence[Term]) -> bool:
         (is_reversed and is_said(MOVES, FAR))
         or (is_summed and is_said(_CONTINUOUS, _SENTENCES))
         or (is_product and is_said(_OF_VECTORS, _SENTENCES))
+        or (any(part.op == "decimal" for part in parts) and is_said(_EXACTLY, _WORDS))
         or ("\\propto" in row.chain.relations and is_said(_AS_FUNCTION, _SENTENCES))
     )
 
@@ -86,10 +101,13 @@ class Gate:
         self.natures, self.knowledge = natures, natures.knowledge
 
     def passed(self, row: Row, finding: Finding, sides: Sequence[Term]) -> Passed | None:
+        written = list(_operators(sides))
         is_barred = (
             (finding.doubt and symbols_of(*sides))
-            or spoken_of(self.knowledge, _operators(sides))
+            or spoken_of(self.knowledge, written)
+            or any(is_written_with(term, mark) for mark in self.knowledge.marks for term in written)
             or _needs_natural_logarithm(sides)
+            or has_operator(sides)
             or not self.natures.are_plain(sides)
             or _may_be_other(row, sides)
         )

@@ -250,3 +250,22 @@ def test_a_series_that_is_read_as_numbers_is_split_only_if_its_parts_are_finite(
     )
     assert result.verdict == "conditional"
     assert sum("infinity" in show(fact) for fact in result.assuming) == 2
+
+
+LEAST_SQUARES = r"Let $y = X\beta + u$ with $E[u] = 0$, and $\hat\beta = (X'X)^{-1} X'y$." + "\n\n"
+
+
+@pytest.mark.parametrize(
+    ("turn", "verdict"),
+    [
+        ("# The lasso\n\nThe lasso estimate $\\hat\\beta$ minimises a penalised loss.", "conditional"),
+        ("Suppose instead that wages are censored.", "conditional"),
+        ("In a panel of firms, we find the same.", "conditional"),
+        ("# The mean of the estimator", "proved"),
+        ("The estimator is linear.", "proved"),
+    ],
+)
+def test_a_hypothesis_from_another_setting_is_shown_as_one(write, turn, verdict):
+    path = write(LEAST_SQUARES + turn + r" Then" * (turn[-1] == ".") + "\n\n$$E[\\hat\\beta] = \\beta$$")
+    assert [result.verdict for result in check_notes(path)] == [verdict]
+    assert ("`E[u] = 0`, which was said earlier" in run("check", path).stdout) == (verdict == "conditional")

@@ -9,6 +9,8 @@ from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.scalars.trees import BINDING, constant, functions, operators, powers
 
 _COUNTS = ("N", "T", "K")
+_FUNCTIONS = frozenset("fgFG")
+_OPERATORS = frozenset(map(named, ("delta", "Delta", "d")))
 _OF_ARRAYS = ("vector", "column", "row", "matrix", "listed")
 _OF_COUNTS = ("factorial", "binomial", "Gamma")
 
@@ -22,6 +24,11 @@ def symbols_of(*terms: Term) -> set[str]:
         else:
             found |= symbols_of(*term.args)
     return found
+
+
+def has_operator(sides: Sequence[Term]) -> bool:
+    """Whether a factor may be a difference or a differential, which does not cancel or commute."""
+    return any(x.op == "mul" and not _OPERATORS.isdisjoint(x.args[:-1]) for x in subterms(sides))
 
 
 class Natures:
@@ -59,12 +66,17 @@ class Natures:
     def are_plain(self, sides: Sequence[Term]) -> bool:
         """Whether what holds of them as numbers holds as the text means it."""
         written = operators(*sides)
-        if "derivative" in written or (self.knowledge.marks and (symbols_of(*sides) or functions(*sides))):
-            return False
-        if any(map(_hides_sign, subterms(sides))):
+        if "derivative" in written or any(map(_hides_sign, subterms(sides))):
             return False
         is_integrated = not written.isdisjoint(("integral", "at"))
         free = {part for side in sides for part in _outside_functions(side)}
+        integrals = (part for part in subterms(sides) if part.op == "integral")
+        if any(
+            part.value[0].isupper()
+            or not _FUNCTIONS.isdisjoint(symbols_of(*_outside_functions(part.args[0])))
+            for part in integrals
+        ):
+            return False  # a stochastic integral, or a function that is written without its argument
         are_numbers = bool(functions(*sides)) and not is_integrated  # whatever else they were called
         for entry in (entry for letter in symbols_of(*free) for entry in self.entries(letter)):
             if entry.barred or entry.function or entry.is_negative or (entry.odd_word and not are_numbers):
