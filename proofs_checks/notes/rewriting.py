@@ -227,7 +227,7 @@ class Rewriter:
         link = _Judged(self.reader, [relation, *(Relation("=", *each.equation) for each in group)], memory)
         link.laws, link.has_joint_law = self.equations.expander.laws, self.equations.expander.has_joint_law
         refuse_marks(self.knowledge, link.written + terms_of(link.context))
-        if reason := spoken_of(self.knowledge, ((x.op, x.span) for x in subterms(terms_of(link.context)))):
+        if reason := spoken_of(self.knowledge, subterms(terms_of(link.context))):
             raise Unreadable(reason)
         if not all(map(link.may_use, group)):
             raise Unreadable("an equation speaks of the variable of an operator")

@@ -6,6 +6,7 @@ text says of a symbol or a mark. The first reading's objections bind it too.
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ def _operators(sides: Sequence[Term]) -> Iterator[Term]:
             ops.append(FUNCTIONS.get(word[1].lower(), ""))
         if op in ("name", "unknown") and re.search("'|prime", part.value):
             ops.append("transpose")
-        yield from (Term(each, span=part.span) for each in ops)
+        yield from (replace(part, op=each) for each in ops)
 
 
 def _needs_natural_logarithm(sides: Sequence[Term]) -> bool:

@@ -252,7 +252,10 @@ def test_a_series_that_is_read_as_numbers_is_split_only_if_its_parts_are_finite(
     assert sum("infinity" in show(fact) for fact in result.assuming) == 2
 
 
-LEAST_SQUARES = r"Let $y = X\beta + u$ with $E[u] = 0$, and $\hat\beta = (X'X)^{-1} X'y$." + "\n\n"
+LEAST_SQUARES = r"""Let $X$ be an $n \times p$ matrix of full column rank.
+Let $y = X\beta + u$ with $E[u] = 0$, and $\hat\beta = (X'X)^{-1} X'y$.
+
+"""
 
 
 @pytest.mark.parametrize(
@@ -266,6 +269,8 @@ LEAST_SQUARES = r"Let $y = X\beta + u$ with $E[u] = 0$, and $\hat\beta = (X'X)^{
     ],
 )
 def test_a_hypothesis_from_another_setting_is_shown_as_one(write, turn, verdict):
-    path = write(LEAST_SQUARES + turn + r" Then" * (turn[-1] == ".") + "\n\n$$E[\\hat\\beta] = \\beta$$")
+    path = write(LEAST_SQUARES + turn + "\n\nThen $$E[\\hat\\beta] = \\beta$$")
     assert [result.verdict for result in check_notes(path)] == [verdict]
-    assert ("`E[u] = 0`, which was said earlier" in run("check", path).stdout) == (verdict == "conditional")
+    assert ("`E[u] = 0`, which was said earlier" in run("check", path, "--hypotheses").stdout) == (
+        verdict == "conditional"
+    )
