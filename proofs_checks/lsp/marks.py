@@ -115,7 +115,7 @@ def result_mark(result: Result, extent: Span, strict: bool, fixes: Iterable[Fix]
     return Mark(
         extent.start,
         extent.end,
-        str(result.verdict),
+        wording.verdict(result),
         gist,
         _plain(lines),
         wording.level(result, strict),

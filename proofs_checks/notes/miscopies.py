@@ -79,5 +79,5 @@ def miscopies(formulas: Iterable[Formula], findings: Iterable[Finding]) -> Itera
         written, usual = _spelling(copy.written, math), _spelling(copy.usual, there)
         change = f"`{usual}` after this `{written}`" if copy.is_lost else f"`{usual}` for this `{written}`"
         span = math.passage.span(copy.written.item.start, copy.written.item.end)
-        problem = Problem("name", f"the same formula on line {line} has {change}", span)
+        problem = Problem("slip", f"the same formula on line {line} has {change}", span)
         yield Finding(math, span, suspicion=blame_for(problem, enough.rule))

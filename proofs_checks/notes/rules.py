@@ -142,6 +142,10 @@ OTHER_COUNT = Rule(
     "other-count", 65, "a mean is divided by another size than its sum has", "1/N sum_{i=1}^n x_i"
 )
 LOST_LAG = Rule("lost-lag", 65, "a series is given by its own value at the same time", "x_t = a x_t + e_t")
+HABIT = Rule(
+    "habit", 45, "the other products like it in its chapter have a transpose", "X y, and elsewhere X'y"
+)
+FIRM_HABIT = Rule("firm-habit", 25, "there are many of those", "A S A, and five times A S A'")
 REPEATED = Rule("repeated-term", 70, "the same term is written twice in one sum", "log p(a) - log p(a)")
 LOST_MARK = Rule(
     "lost-mark",
@@ -232,13 +236,13 @@ NORMALISED = Rule(
 UNNAMED = Rule("unnamed", -15, "its left side does not call it a density", "K = exp(-x^2) / sqrt(2 pi)")
 MISCOUNTED = Rule(
     "miscounted",
-    55,
+    65,
     "its exponent is that of n observations, and its constant is not",
     "L = exp(-sum x_i^2 / 2) / sqrt(2 pi)",
 )
 MISFIT = Rule(
     "misfit",
-    55,
+    65,
     "it has the parts of a normal density, and does not integrate to 1",
     "exp(-x^2 / tau^2) / sqrt(2 pi sigma^2)",
 )
@@ -258,7 +262,7 @@ SPECIAL = Rule(
     "Gamma(n) = n!",
 )
 KERNEL = Rule(
-    "kernel", 50, "its exponent is one slip away from that of a normal density", "exp(-(x - m) / (2 sigma^2))"
+    "kernel", 65, "its exponent is one slip away from that of a normal density", "exp(-(x - m) / (2 sigma^2))"
 )
 UNTURNED = Rule("unturned", 70, "a quadratic form has no transpose", "exp(-(x - m) S^-1 (x - m) / 2)")
 TURNED_OVER = Rule(
@@ -295,7 +299,7 @@ NOT_SQUARED = Rule("not-squared", 80, "one term of a chi-squared sum is no squar
 DOMINO = Rule("domino", 70, "the subscripts of two blocks in a product do not meet", "S_12 S_22^-1 S_12")
 COMPLEMENT = Rule(
     "complement",
-    60,
+    65,
     "it is a conditional mean or covariance, but for a sign or a subscript",
     "S_11 + S_12 S_22^-1 S_21",
 )
@@ -332,7 +336,7 @@ IF_INDEPENDENT = Rule(
 )
 LOGARITHM = Rule("logarithm", 50, "it holds with a logarithm more or less", "H(x) = -sum p(x) p(x)")
 GENERATING = Rule(
-    "generating", 55, "it is a normal moment generating function, but for the 1/2", "exp(t mu + t^2 sigma^2)"
+    "generating", 65, "it is a normal moment generating function, but for the 1/2", "exp(t mu + t^2 sigma^2)"
 )
 TWO_READINGS = Rule(
     "two-readings", -15, "a power after an expectation may be inside it or outside", "E[x - m]^2"
@@ -352,12 +356,12 @@ MONOTONE = Rule(
 )
 UNITS = Rule(
     "units",
-    55,
+    65,
     "two terms with variances or standard deviations have different units",
     "1 / sigma_0^2 + n / sigma",
 )
 UNLOGGED = Rule(
-    "unlogged", 55, "a density has no logarithm, where those beside it have one", "log p(y | b) + p(b)"
+    "unlogged", 65, "a density has no logarithm, where those beside it have one", "log p(y | b) + p(b)"
 )
 TURNED_SIGN = Rule(
     "turned-inequality",
@@ -367,18 +371,18 @@ TURNED_SIGN = Rule(
 )
 DIVERGENCE = Rule(
     "divergence",
-    50,
+    65,
     "it is not the entropy of a normal law, or the divergence between two",
     "H(x) = log(2 pi e sigma) / 2",
 )
 OUTCOMES = Rule(
     "outcomes", 55, "it is one slip away from the likelihood of a binary outcome", "y log p + (1 - y) log p"
 )
-LOGISTIC = Rule("logistic", 50, "it is one sign away from the logistic function", "exp(u) / (1 + exp(-u))")
+LOGISTIC = Rule("logistic", 65, "it is one sign away from the logistic function", "exp(u) / (1 + exp(-u))")
 SPREAD = Rule(
     "spread", 60, "it confuses a variance or a sample size with its root", "(x_bar - mu) / (sigma / n)"
 )
-OWN_PARAMETER = Rule("own-parameter", 50, "a variable stands in the parameters of its own law", "b ~ N(b, V)")
+OWN_PARAMETER = Rule("own-parameter", 65, "a variable stands in the parameters of its own law", "b ~ N(b, V)")
 OTHER_VARIABLE = Rule(
     "other-variable",
     65,
@@ -403,8 +407,8 @@ INTERSECTIONS = Rule(
 CONSTANT_RATIO = Rule(
     "constant-ratio", 0, "the ratio of the sides does not hold the variable", "p(a | b) ∝ p(b | a) p(a)"
 )
-EVALUATED = Rule("evaluated", 15, "the sides were worked out as numbers", "sum_{k=1}^n k = n (n - 1) / 2")
-ROUGH = Rule("rough", -25, "it may be meant roughly, or come from more digits than are shown", "1/7 = 0.145")
+EVALUATED = Rule("evaluated", 30, "the sides were worked out as numbers", "sum_{k=1}^n k = n (n - 1) / 2")
+ROUGH = Rule("rough", -40, "it may be meant roughly, or come from more digits than are shown", "1/7 = 0.145")
 RANGE = Rule("range", 35, "it holds with one term more or less in a sum", "sum_{k=1}^∞ r^k = 1 / (1 - r)")
 LOST_FUNCTION = Rule(
     "stray-function", 45, "it holds without a logarithm or a factorial", "n! / (n - 1)! = n!"

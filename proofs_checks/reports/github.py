@@ -49,7 +49,7 @@ def _commands(report: Report, strict: bool) -> Iterator[tuple[str, str]]:
     for result in sorted(report, key=lambda each: -each.sureness):
         if level := wording.level(result, strict):
             span = wording.blamed(result)
-            yield level, _command(level, result.verdict, span, result.cell, result_lines(result))
+            yield level, _command(level, wording.verdict(result), span, result.cell, result_lines(result))
     for query in report.queries:
         level, line = (
             "error" if strict else "warning",

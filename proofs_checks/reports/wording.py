@@ -11,6 +11,7 @@ from proofs_checks.reports.excerpts import headline, noun_for, place, plural
 from theory.language import Claim, Fact, Span, show
 
 Level = Literal["error", "warning", "notice"]
+_WRONG = "wrong"
 
 
 def source_of(guess: Fact) -> str:
@@ -125,22 +126,28 @@ def caught(result: Result) -> bool:
     return result.claim.slip and result.passes()
 
 
+def verdict(result: Result) -> str:
+    """As it is shown. A line of notes that is well formed, but has no exact counterexample, is `wrong`."""
+    problem = result.claim.problem
+    return _WRONG if problem and problem.kind == "slip" else str(result.verdict)
+
+
 def result_headline(result: Result) -> str:
     like = "caught" if caught(result) else "error" if result.claim.slip else ""
     subject = f"{result.name} (a slip, as expected)" if caught(result) else result.name
-    return headline(place(result.claim.span, result.cell), result.verdict, subject, like)
+    return headline(place(result.claim.span, result.cell), verdict(result), subject, like)
 
 
 def kind(result: Result) -> str:
     """The verdict, or `caught` for a slip that came out as one."""
-    return "caught" if caught(result) else str(result.verdict)
+    return "caught" if caught(result) else verdict(result)
 
 
 def tally(report: Report) -> list[tuple[int, str, str]]:
     """Counts from best to worst, each with its words and the kind that colours it."""
     kinds = Counter(map(kind, report))
     best, *rest = map(str, reversed(Verdict))
-    counts = [(kinds[each], each) for each in (best, "caught", *rest)]
+    counts = [(kinds[each], each) for each in (best, "caught", *rest, _WRONG)]
     found = [(n, f"{noun_for(n, 'slip')} caught" if each == "caught" else each, each) for n, each in counts]
     dismissed = sum(each.dismissed for each in report.skipped)
     errors, skipped = len(report.problems), len(report.skipped) - dismissed

@@ -62,7 +62,10 @@ def cover(first: Span | None, last: Span | None) -> Span | None:
 
 
 class Problem(ValueError):
-    """Why a line is ill-formed. `kind` is syntax, name, shape, moment, limit or scope (an earlier line)."""
+    """Why a line is ill-formed. `kind` is syntax, name, shape, moment, limit or scope (an earlier line).
+
+    In notes it may be `slip`: the line is well formed, and wrong.
+    """
 
     def __init__(self, kind: str, message: str, span: Span | None = None, advice: str = "") -> None:
         super().__init__(kind, message, span, advice)

@@ -154,7 +154,7 @@ def odd_logistic(row: Row, place: int) -> Blame | None:
         above, sign, below = found
         if above and sign > 0 and np.isclose(point(above), -point(below)):
             message = "the exponents of this logistic function have opposite signs"
-            return alarm([rules.LOGISTIC, *([rules.ONE_EDIT] if is_named else [])], span, message)
+            return alarm([rules.LOGISTIC, *([] if is_named else [rules.UNNAMED])], span, message)
         if sign < 0 and is_named and above in (None, below):
             return alarm([rules.LOGISTIC], span, "the denominator of a logistic function is a sum")
         is_success = place == 1 and part is term and _SUCCESS.fullmatch(row.chain.sides[0].text)

@@ -181,4 +181,4 @@ def advice(edit: Edit, notation: Notation) -> str:
 
 def alarm(found: Sequence[Rule], span: Span, message: str, advice: str = "") -> Blame:
     """One that no claim of the language stands behind."""
-    return blame_for(Problem("name", message, span, advice), *found)
+    return blame_for(Problem("slip", message, span, advice), *found)

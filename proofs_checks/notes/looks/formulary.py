@@ -77,7 +77,7 @@ a residual that is corrected for its leverage | heterosk|heterosc|robust|hc\d ; 
     ? \frac{e^2}{(1 - h)^2}
 the adjusted coefficient of determination | adjust ; R
     1 - (1 - R^2) \frac{n - 1}{n - ?}
-an F statistic of nested models ; F
+an F statistic of nested models ; F -lost-factor
     F = \frac{(a - b) / q}{b / d}
     F = \frac{(a - b) / q}{b}
     also F = \frac{(a - b) / q}{a / d}
@@ -311,6 +311,5 @@ the covariance of fractional Brownian motion | brownian
 the cosine of an angle
     \cos(t) = \frac{x'y}{\|x\| \|y\|}
 the Frobenius norm | frobenius
-    \|A\|_F^2 = \sum a^2
-    \|A\|_F = \sqrt{\sum a^2}
+    \|A\|^2 = \sum a_i^2
 """

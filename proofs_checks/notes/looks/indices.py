@@ -110,7 +110,7 @@ def _lost_index(series: Series, sides: Sequence[Indexed]) -> Oddity | None:
     scripted = (part for side in sides for part in side.side.walk() if part.op == "_")
     indexed = {part.parts[0] for part in scripted if part.parts[1].op == series.letter}
     symbols, message = list(series.body.symbols()), f"this runs over `{series.letter}`, but `{PART}` does not"
-    latin = [symbol for symbol in symbols if len(symbol.core.op) == 1]
+    latin = [symbol for symbol in symbols if len(symbol.core.op) == 1 and symbol.core.op not in _SIZES]
     script = latin[0].script("_") if len(latin) == 1 and latin[0] not in series.sign.walk() else None
     if script and script.op.isdigit() and script.op != "0":
         return Oddity(latin[0], message, (rules.STRAY_INDEX,))
@@ -141,6 +141,9 @@ def _with_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> Odd
     is_index = stray in _SURE_INDICES or any(index in letters(owner.parts[1]) for owner in owners)
     if is_index and others and all(index in other.scripted for other in others):
         message = f"this sums `{index}` away and keeps `{stray}`, but the other side has `{index}`"
+        return Oddity(series.sign, message, (rules.STRAY_INDEX,))
+    if others and stray.upper() == (series.sign.script("^") or NOTHING).op:
+        message = f"this runs over `{index}`, but to `{stray.upper()}`, and its terms have a free `{stray}`"
         return Oddity(series.sign, message, (rules.STRAY_INDEX,))
     if stray not in _SURE_INDICES:
         return None

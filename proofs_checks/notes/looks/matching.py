@@ -198,7 +198,7 @@ class Matcher:
         if written.letter not in spellings or pattern.symbol.accent not in ("", written.symbol.accent):
             return
         match, part = self.powers(pattern.power, written, before), written.written
-        is_same = pattern.is_turned == written.is_turned
+        is_same = pattern.is_turned == written.is_turned or pattern.power < 0  # such inverses are symmetric
         match = match and match.unless(is_same, rules.MARK, part, _turning(written.is_turned))
         match = match and match.unless(pattern.op == written.op, rules.OPTIMUM, part, "goes the other way")
         is_open = pattern.args and is_any(pattern.args[-1][0]) and len(pattern.args) < len(written.args)
@@ -221,7 +221,8 @@ class Matcher:
         if accent not in ("", head.symbol.accent) or (accent == "bar" and written.args):
             return
         is_marked = head.letter and (written.args or head.symbol.op in ("_", "^"))
-        if pattern.symbol.script("_") and not is_marked:
+        wanted, script = pattern.symbol.script("_"), head.symbol.script("_")
+        if wanted and not (is_marked and (wanted.op.isdigit() or not (script and script.op.isdigit()))):
             return
         known, letter = before.bindings.get(pattern.key), head.letter.lower()
         power = known.power if known else Fraction(1)

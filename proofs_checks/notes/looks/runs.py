@@ -39,10 +39,11 @@ def _counts(column: Column) -> bool:
     return all(map(str.isdecimal, numbers)) and all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
 
 
-def _may_run_over_pairs(last: Sketch) -> bool:
-    """As `a_11 + a_12 + ... + a_nn` does, and `x_1 x_1 + x_1 x_2 + ... + x_n x_n`."""
-    letters = [symbol.core.op for symbol in last.symbols()]
-    return len(letters) == 1 or len(set(letters)) < len(letters)
+def _may_run_over_pairs(last: Sketch, ends: set[str]) -> bool:
+    """As `a_11 + a_12 + ... + a_mn` does, and `x_1 x_1 + x_1 x_2 + ... + x_n x_n`."""
+    symbols = list(last.symbols())
+    has_both = any(sum(leaf.op in ends for leaf in symbol.leaves[1:]) > 1 for symbol in symbols)
+    return has_both or len({symbol.core for symbol in symbols}) < len(symbols)
 
 
 def _odd_place(run: Sequence[Sketch], has_dots: bool) -> int | None:
@@ -51,21 +52,26 @@ def _odd_place(run: Sequence[Sketch], has_dots: bool) -> int | None:
     varied = [(tuple(mark for mark, _ in gap), gap[0][1]) for gap in gaps if len(set(gap)) > 1]
     counting = [column for column, is_script in varied if is_script and _counts(column)]
     others = [each for each in varied if each[0] not in counting]
+    is_of_pairs = has_dots and _may_run_over_pairs(run[-1], {column[-1] for column, _ in varied})
     if not counting:
         is_repeat = has_dots and len(run) == 3 and run[0] == run[1] and len(set(others)) == 1
         return 1 if is_repeat and others[0][1] else None
     if not others:
         are_in_step = len({column[:-1] for column in counting}) == 1
-        return len(run) - 1 if are_in_step and len(set(counting)) > 1 and len(run) > 2 else None
-    if len(others) > 1 or len(run) < 3:
+        return len(run) - 1 if are_in_step and len(set(counting)) > 1 and not is_of_pairs else None
+    if len(others) > 1:
         return None
     column, is_script = others[0]
+    if len(run) == 2:
+        return 1 if not is_script and all(map(is_letter, column)) and counting[1:] else None
     wrong = [place for place, mark in enumerate(column) if mark != counting[0][place]]
+    if is_script and len(wrong) == 1:
+        return None if is_of_pairs and column[0] == column[1] else wrong[0]
     (usual, count), *_ = Counter(column).most_common()
-    if count == len(run) - 1 and (is_script or is_letter(usual)) and len(wrong) != 1:
-        return next(place for place, mark in enumerate(column) if mark != usual)
-    is_of_pairs = has_dots and column[0] == column[1] and _may_run_over_pairs(run[-1])
-    return wrong[0] if is_script and len(wrong) == 1 and not is_of_pairs else None
+    is_constant = count == len(run) - 1 and (is_script or is_letter(usual))
+    if not is_constant or (is_of_pairs and is_script and column[-1] != usual):
+        return None
+    return next(place for place, mark in enumerate(column) if mark != usual)
 
 
 def _rows(part: Sketch) -> Iterator[list[Sketch]]:
@@ -92,7 +98,7 @@ def _runs(row: Sequence[Sketch]) -> Iterator[tuple[list[Sketch], bool]]:
             end += 1
         has_dots = frames[end : end + 2] == ["", frames[start]]
         run = [*row[start:end], *(row[end + 1 : end + 2] if has_dots else ())]
-        if frames[start] and len(run) > 2:
+        if frames[start] and len(run) > (1 if has_dots else 2):
             yield run, has_dots
         start = end + 2 if has_dots else end
 

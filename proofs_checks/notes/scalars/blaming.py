@@ -185,7 +185,9 @@ def _is_doubtful(row: Row, place: int, sides: Sequence[Term]) -> bool:
 
 def _of_place(row: Row, place: int, sides: Sequence[Term]) -> Iterator[Rule]:
     mood = row.chain.mood
-    if not place and mood & (Mood.SUPPOSING | Mood.DEFINING) and Mood.CONCLUDING not in mood:
+    is_evaluated = sides[0].op == "integral" and sides[0].args[1:] and not _unknowns(sides[0])
+    is_posed = mood & (Mood.SUPPOSING | Mood.DEFINING) and Mood.CONCLUDING not in mood
+    if is_posed and not (place or is_evaluated):
         yield rules.POSED
     if has_operator(sides):
         yield rules.OPERATOR

@@ -5,11 +5,14 @@ from random import Random
 import pytest
 
 from proofs_checks.notes import check_notes
+from proofs_checks.notes.looks.habits import broken_habits
 from proofs_checks.notes.looks.indices import odd_indices
 from proofs_checks.notes.looks.products import expanded, key_of
 from proofs_checks.notes.looks.recognising import formulas, odd_formulas
 from proofs_checks.notes.looks.runs import odd_runs, repeated_terms
 from proofs_checks.notes.looks.sketches import sketch
+from proofs_checks.notes.rules import points
+from proofs_checks.reports import wording
 from theory.notes.items import read_items
 from theory.notes.macros import Unreadable, tokenize
 
@@ -36,6 +39,8 @@ def found(formula, topic=""):
         ("", r"g(u) = \sum_{j=1}^m a_j |u - c_j|", "c_j", "c_i", "stray-index"),
         ("", r"c = \sum_{i=1}^m \sum_{j=1}^m w_{ij}", "j=1", "i=1", "stray-index"),
         ("", r"w_i = \frac{a_i}{\sum_{j=1}^m a_j c_j}", "a_j c_j", "a_i c_i", "stray-index"),
+        ("", r"c = \sum_{t=1}^T u_{it} / n_i", "t=1", "j=1", "stray-index"),
+        ("", r"c = a_1 u_1 + \dots + a_q u_q", "u_q", "w_q", "broken-series"),
         ("", r"c = \int_0^1 g(u)^2 du", "du", "dt", "stray-index"),
         ("", r"\sum_i w_i (u_i + 1) = \sum_i w_i u_i + 1", r"\sum_i w_i u_i", r"u_i \sum_i w_i",
          "escaped-index"),
@@ -87,6 +92,22 @@ def test_what_may_be_meant_is_left_alone(formula):
     assert not found(formula)
 
 
+@pytest.mark.parametrize(
+    ("usual", "count", "odd", "sureness"),
+    [
+        ("c = Z'w", 5, "d = w'w - b'Z w", 70),
+        ("c = Z'w", 4, "d = w'w - b'Z w", 45),
+        ("c = Z'w", 3, "d = Z w", 0),
+        ("c = Z w", 9, "d = Z'w", 0),
+        ("C = G S G'", 3, "D = G (I + S)^{-1} G H'", 70),
+        ("C = G S G'", 2, "D = G (I + S)^{-1} G H'", 0),
+    ],
+)
+def test_a_transpose_is_missed_where_the_chapter_always_has_one(usual, count, odd, sureness):
+    found = broken_habits([*sketches(usual) * count, *sketches(odd)])
+    assert max((points(oddity.rules) for _, oddity in found), default=0) == sureness
+
+
 def test_fractions_and_roots_are_the_same_however_they_are_arranged():
     ways = [r"s / \sqrt{n}", r"\sqrt{\frac{s^2}{n}}", r"\frac{1}{\sqrt n} s", r"n^{-1/2} s"]
     assert len({key_of(expanded(sketches(way)[0])) for way in ways}) == 1
@@ -118,5 +139,5 @@ def test_the_slip_is_shown_at_its_symbol_in_the_notes(tmp_path):
         "The fit is $\\mathbf{Z} (\\mathbf{Z}^T \\mathbf{Z})^{-1}\n\\mathbf{Z} w$.\n"
     )
     (slip,) = check_notes(tmp_path / "notes.md", cache=False)
-    assert slip.claim.span.line == 2
+    assert (slip.claim.span.line, wording.kind(slip)) == (2, "wrong")
     assert slip.claim.problem.message.endswith("`\\mathbf{Z}` lacks its transpose")
