@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import re
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from numeric.collector import collect_seldom
 from theory import parse
 from theory.language import Problem, parse_term, type_term
 from theory.language.builders import rebuilt
@@ -81,6 +83,11 @@ def listed(table, subjects):
 def pytest_configure():
     """A fault of ours, which costs a user only one proof, fails a test. No cache is used outside a test."""
     os.environ.update(LOEWNER_DEBUG="1", LOEWNER_NO_CACHE="1")
+    collect_seldom()  # as the command does, so that the pace does not depend on whether a test has run it
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests are no garbage
 
 
 @pytest.fixture(autouse=True)
