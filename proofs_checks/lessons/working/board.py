@@ -37,6 +37,7 @@ from theory.language import (
     Problem,
     Quantified,
     Relation,
+    Scope,
     Shape,
     Size,
     Statement,
@@ -243,6 +244,7 @@ class Board:
         if (found := response(claim)) is not None:
             claim, link = found.claim(claim), found.link(link)
         self.response = found
+        self._typed: dict[Term, tuple[Scope, Term]] = {}  # each with the scope in which it was typed
         self.claim, self.link, self.scope, self._prove = claim, link, claim.scope, prove
         self.supposing = replace(claim.scope, assumptions=(*claim.scope.assumptions, *link.premises))
         instances = typical_instances(replace(claim, scope=self.supposing), outer_terms(link.conclusions))
@@ -327,7 +329,11 @@ class Board:
 
     def typed(self, term: Term) -> Term:
         """As the user would have written it: a size that has become 1 changes the kinds of the products."""
-        return type_term(untyped(replaced(term, _with_size)), self.scope, term.shape)
+        scope, typed = self._typed.get(term, (None, term))
+        if scope is not self.scope:
+            typed = type_term(untyped(replaced(term, _with_size)), self.scope, term.shape)
+            self._typed[term] = self.scope, typed
+        return typed
 
     def typed_fact(self, fact: Fact) -> Fact:
         return type_fact(fact.with_terms(untyped(replaced(x, _with_size)) for x in fact.terms), self.scope)
