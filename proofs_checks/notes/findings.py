@@ -116,7 +116,9 @@ class Finding:
         assert trial.built is not None
         self.claim, self.reason = trial.built.claim, ""
         earlier = (replace(fact, reason=CARRIED) for fact in trial.built.carried)
-        self.assuming = tuple(dict.fromkeys((*trial.built.assuming, *earlier, *self.provisos)))
+        self.assuming = tuple(
+            dict.fromkeys((*trial.built.assuming, *trial.built.constants, *earlier, *self.provisos))
+        )
         self.grounds, self.doubt = trial.built.grounds, trial.doubt
         self.reading, self.suspicion = trial.rules, None
 

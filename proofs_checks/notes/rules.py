@@ -41,12 +41,12 @@ INSTANCE = Rule(
     "other-index", -5, "a definition is used at another index or argument", "f(x) = x^2, so f(2) = 4"
 )
 EARLIER = Rule(
-    "earlier-row", -5, "it follows from an earlier equation or an assumption", "A x = b, so B A x = B b"
+    "earlier-row", -15, "it follows from an earlier equation or an assumption", "A x = b, so B A x = B b"
 )
 CITING = Rule("cited-equation", -5, "it follows from an equation that it cites", "by (3), B A x = B b")
 CUSTOM = Rule("custom", -5, "it needs what goes without saying", "Sigma is symmetric")
 TEXTBOOK = Rule(
-    "textbook", -10, "undefined symbols have their usual meaning in regression", "H is X (X'X)^-1 X'"
+    "textbook", -20, "undefined symbols have their usual meaning in regression", "H is X (X'X)^-1 X'"
 )
 SIZE = Rule("usual-size", -5, "a size that the notes leave out is the usual one", "X has n rows")
 TWIN = Rule("twin", -15, "a symbol is the same as its bold or capital twin", "y and Y")
@@ -113,15 +113,15 @@ MENDED_SHAPE = Rule(
     "its shapes clash, and it holds with one transpose or subscript changed",
     "X (X'X)^-1 X",
 )
-CLASH = Rule("clash", 30, "its shapes clash, and conform with one transpose or subscript changed", "Var(y X)")
+CLASH = Rule("clash", 20, "its shapes clash, and conform with one transpose or subscript changed", "Var(y X)")
 SHAPES_AT_HAND = Rule(
     "shapes-at-hand", 25, "the shapes that clash are stated in its own section", "X is n x p"
 )
 PARTITIONED = Rule(
-    "partitioned", 15, "the shapes that clash are those of a matrix and its blocks", "P_1 L P_1'"
+    "partitioned", 25, "the shapes that clash are those of a matrix and its blocks", "P_1 L P_1'"
 )
-TWICE = Rule("twice", 25, "one term is written twice, and the edit makes them differ", "W_1 + W_1 = W")
-EVERY_SHAPE = Rule("every-shape", 25, "no shapes of its vectors and matrices would conform", "x'x + x")
+TWICE = Rule("twice", 35, "one term is written twice, and the edit makes them differ", "W_1 + W_1 = W")
+EVERY_SHAPE = Rule("every-shape", 35, "no shapes of its vectors and matrices would conform", "x'x + x")
 TURNED_SHAPE = Rule(
     "turned-shape", 55, "a matrix is given the shape of its transpose", "L is r x q ... L is q x r"
 )
@@ -198,6 +198,8 @@ MAY_BE_CONSTANT = Rule(
     "may-be-constant", -25, "the terms of the sum may be meant to be all alike", "sum_j x_i = n x_i"
 )
 SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may be known", "|w| = -w")
+RENAMED = Rule("renamed", -10, "the step may give a symbol a new name", "x^a = x^b, with b for a")
+CONFIRMED = Rule("confirmed", 15, "it is also false as algebra, but for one edit", "S_11 + S_12 S_22^-1 S_21")
 BINARY = Rule("binary", -45, "the symbol may be 0 or 1, and so its own square", "D_i^2 = D_i")
 PRIME = Rule(
     "prime",
@@ -218,7 +220,7 @@ OPERATOR = Rule(
     "operator", -40, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
 )
 CROWDED = Rule(
-    "crowded", -30, "shapes clash all over its chapter, so they are likely misread", "one link in five"
+    "crowded", -60, "shapes clash all over its chapter, so they are likely misread", "one link in five"
 )
 IDENTITY = Rule(
     "identity",

@@ -120,6 +120,8 @@ class Weigher:
         )
         if is_member or (miss.kind.may_be_fact and self.excuses.are_unexplained(miss.names)):
             yield rules.UNEXPLAINED
+        elif miss.kind.rule is rules.NAME:
+            yield rules.RENAMED
 
     def against_textbook(self, trial: Trial) -> Blame | None:
         """A definition that is one sign, transpose or inverse away from that of every textbook."""

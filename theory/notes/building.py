@@ -63,6 +63,7 @@ class Built:
     reading: Reading
     grounds: tuple[Ground, ...]
     carried: tuple[Fact, ...]  # those of them that were said in another setting
+    constants: tuple[Fact, ...]  # that it takes for fixed, though the text does not say so
     members: Mapping[str, str]  # for each vector of all the `x_i`, one of those
     written: Mapping[Term, Term]  # what each sum, entry and derivative of the claim was in the notes
 
@@ -299,6 +300,7 @@ class _Builder:
             self.reading,
             tuple(grounds),
             tuple(dict.fromkeys(carried(self.knowledge, grounds))),
+            tuple(self.choice.unstated_constants()),
             self.families.members,
             self.lowering.written,
         )

@@ -31,6 +31,8 @@ from theory.notes.randomness import (
 )
 from theory.notes.symbols import Symbol
 
+_OF_DATA = frozenset("xyzXYZUVW")
+
 
 @dataclass(eq=False)
 class Choice:
@@ -44,6 +46,7 @@ class Choice:
     given: set[str]  # what the moments are conditional on
     random: set[str] = field(default_factory=set)
     joint: set[str] = field(default_factory=set)  # those that may be correlated
+    held: list[str] = field(default_factory=list)  # the fixed vectors and scalars inside moments
 
     @property
     def indices(self) -> set[str]:
@@ -125,6 +128,7 @@ class Choice:
                     "it is not known what is random here; declare it as `random`, with a mean and a cov"
                 )
         self.refuse_by_custom(steady - fixed)
+        self.held = sorted(self.member(name) for name in steady - fixed if name in columns)
         self.choose_joint()
 
     def refuse_by_custom(self, steady: set[str]) -> None:
@@ -138,6 +142,16 @@ class Choice:
             is_alone = not self.random and entry.random is None and member not in knowledge.steady
             if is_alone or (knowledge.random_parameters and is_coefficient(symbol) and not is_declared):
                 raise Unreadable(f"`{member}` may be random here; if it is not, call it fixed")
+
+    def unstated_constants(self) -> Iterator[Fact]:
+        """A letter of data is taken as fixed only because the link does so, as in `E[X Y] = X E[Y]`."""
+        for name in self.held:
+            entry, symbol = self.knowledge[name], self.knowledge.notation.symbol(name)
+            letters = symbol.inner if symbol.arguments else {symbol.letter}
+            given = {self.knowledge.notation.symbol(each).letter for each in self.given}
+            is_said = entry.random is False or entry.pinned or name in self.reading.fixed
+            if not is_said and any(letter in _OF_DATA and letter not in given for letter in letters):
+                yield Relation("=", builders.applied("Var", builders.named(name)), builders.ZERO_TERM)
 
     def choose_joint(self) -> None:
         """The vectors that may be correlated: those without a covariance, and those said to be."""

@@ -28,7 +28,7 @@ from proofs_checks.notes.laws.spreads import odd_spread
 from proofs_checks.notes.laws.textbook import unusual_formula, unusual_margin
 from proofs_checks.notes.laws.units import odd_units
 from proofs_checks.notes.laws.variables import Variables
-from proofs_checks.notes.rules import QUERY
+from proofs_checks.notes.rules import CONFIRMED, QUERY
 from theory.language import Span, Term, builders
 from theory.notes.distributions import SAMPLING, family_of
 from theory.notes.numerals import scratch
@@ -105,7 +105,9 @@ class Inspector:
 
     def report(self, chain: Chain, blame: Blame | None) -> None:
         if blame and blame.sureness >= QUERY:
-            self.finding(chain, blame.span or chain.sides[-1].span).suspect(blame)
+            finding = self.finding(chain, blame.span or chain.sides[-1].span)
+            is_mended = finding.query and finding.suspicion and finding.suspicion.meant and not blame.meant
+            finding.suspect(blame.weighed(CONFIRMED) if is_mended else blame)
 
     def of_law(self, row: Row) -> Iterator[Blame | None]:
         chain, law = row.chain, row.chain.states
