@@ -133,6 +133,7 @@ def _card(entry: _Entry, body: _Body) -> Markup:
             links=entry.links,
             scope=claim.scope,
             kind=wording.kind(result),
+            verdict=wording.verdict(result),
             place=place(claim.span, result.cell).replace("\\", "/").rpartition("/")[2],
             note="" if repeats else claim.note,
             question=claim.question and questions.asked(claim.question),
