@@ -216,11 +216,12 @@ class Rewriter:
 
     def shaped(self, relation: Relation, group: tuple[Stated, ...]) -> tuple[Trial, list[Fact]]:
         """With the shapes from elsewhere, unless they clash or leave a doubt."""
-        with suppress(Conflict):
-            trial, assuming = self.trial(relation, group, "all")
-            if not trial.doubt:
-                return trial, assuming
-        return self.trial(relation, group, "none")
+        for memory in ("all", "none"):
+            with suppress(Conflict):
+                trial, assuming = self.trial(relation, group, memory)
+                if not (trial.doubt or trial.conflict):
+                    return trial, assuming
+        return self.trial(relation, group, "blank")
 
     def trial(self, relation: Relation, group: tuple[Stated, ...], memory: str) -> tuple[Trial, list[Fact]]:
         """Its last, and what that takes from the text. Raises Conflict or Unreadable."""

@@ -362,11 +362,9 @@ class _Builder:
         if name in self.indices:
             self.document.add_variable(Variable(name, shape, index_of=self.size(self.indices[name])))
             return
-        if (
-            meaning.body is None
-            and shape.is_scalar
-            and (name in self.size_names or name in self.shapes.sizes.solved)
-        ):
+        is_size = name in self.size_names or (meaning.body is None and name in self.shapes.sizes.solved)
+        if shape.is_scalar and is_size:
+            self.families.guessed |= meaning.body is not None  # a size can have no definition
             return
         if meaning.body is not None or name in self.choice.random:
             for other in trees.names_in(*meaning.terms):

@@ -64,7 +64,7 @@ class CalculusParser(NameParser):
     def series(self) -> Term:
         first, op = self.position, self.take().text[1:]
         below, above = self.scripts()
-        indices = split(split(below, *words.RELATIONS)[0], ",")
+        indices = split(split(below, ":", *words.RELATIONS)[0], ",")
         named = all(len(index) == 1 and index[0].letter for index in indices)
         letters = [index[0].letter for index in indices] if named else []
         outer, self.summed = self.summed, letters

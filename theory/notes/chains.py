@@ -50,7 +50,13 @@ def _rows(items: list[Item]) -> list[list[Item]]:
             rows.append([])
         else:
             rows[-1].append(item)
-    return rows
+    # A row of dots stands for further equations, unless it is a term or a side of those around it.
+    texts = [[], *([item.text for item in row if item.text not in ("&", "\\quad")] for row in rows), []]
+    return [
+        row
+        for row, above, own, below in zip(rows, texts, texts[1:], texts[2:], strict=False)
+        if set(own) != {"\\dots"} or _JOINING.intersection(above[-1:] + below[:1])
+    ]
 
 
 def _phrases(row: list[Item], depth: int) -> list[tuple[str, list[Item]]]:

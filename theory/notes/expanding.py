@@ -1,7 +1,8 @@
 """A link as plain algebra: linear operators are multiplied out, and what is left under each is a symbol.
 
-Only linearity, the tower rule and "equal arguments give equal values" are taken on trust. All the algebra
-under an operator or a function goes into `steps`, which are proved with the link.
+Taken on trust are linearity, the tower rule, the product and complement of probabilities, that a positive
+factor changes no event and no maximiser, and that equal arguments give equal values. All the algebra under an
+operator or a function goes into `steps`, which are proved with the link.
 """
 
 import math
@@ -11,14 +12,15 @@ from functools import cache, partial
 from typing import NamedTuple
 from zlib import crc32
 
-from theory.language import Relation, Term, builders
+from theory.language import Relation, Span, Term, builders
 from theory.language.builders import ONE_TERM, ZERO_TERM, applied, chained, named, primed, total
 from theory.notes import trees
 from theory.notes.macros import Unreadable
 from theory.notes.monomials import Monomial, monomials, signed
-from theory.notes.probabilities import Event, probability, script_of
+from theory.notes.probabilities import PROBABILITIES, Event, probability, script_of
 from theory.notes.symbols import Notation, Symbol
 
+_OF_DATA = frozenset([*"xyXYDinN", "pi"])
 _NOUGHT, _LARGEST = 1e-11, 1e100
 
 
@@ -166,9 +168,8 @@ class Expander:
         elif term.op in ("sum", "prod"):
             operator = self.total(term)
             new = self.linear(operator, args[0]) if term.op == "sum" else self.atom(operator, args)
-        elif term.op == "log" and (atom := self.atoms.get(args[0].value)) and atom.operator.kind == "prod":
-            self.positive += atom.parts
-            new = self.linear(atom.operator._replace(kind="sum"), applied("log", *atom.parts))
+        elif term.op == "log":
+            new = self.logarithm(args[0], term.span)
         elif term.op in ("entry", "MSE", "MSEM", "Bias"):
             new = self.atom(Operator("function", (term.op, term.value), free=self.notation.marks(term)), args)
         else:
@@ -182,12 +183,7 @@ class Expander:
         symbol = self.notation.symbol(term.value)
         if self.has_joint_law and (chance := self.probability(term.value)):
             self.met.add(symbol.head.key + "()")
-            both = self.joint(symbol.head, [*chance.events, *chance.conditions])
-            return (
-                applied("div", both, self.joint(symbol.head, chance.conditions))
-                if chance.conditions
-                else both
-            )
+            return self.chance(symbol.head, *chance)
         parts, moment = tuple(map(self.opened, call.parts)), self.notation.moment(term.value)
         if moment and moment.op == "E" and len(parts) == 1 and (law := self.laws.get(script_of(symbol))):
             density, operator = self.opened(law[0]), self.total(law[1])
@@ -202,16 +198,58 @@ class Expander:
             return self.moment(moment.op, mean, parts[:count])
         if call.linear:
             return self.linear(self.total(term), parts[0])
+        if symbol.letter in ("argmin", "argmax") and call.bound:
+            gain = self.objective(signed(symbol.letter == "argmin", parts[0]), call.bound)
+            return self.atom(Operator("function", symbol.label, call.bound, call.free), (gain,), term.value)
         letters = call.free | symbol.head.indices | {symbol.letter}
         self.met.add(symbol.head.key + "()")
         head = symbol.head.key, symbol.font, call.template
         return self.atom(Operator("function", head, call.bound, letters), parts, term.value)
+
+    def logarithm(self, term: Term, span: Span | None = None) -> Term:
+        """That of a product with an index is a sum."""
+        parts, products = [], []
+        for factor in builders.factors(term):
+            atom = self.atoms.get(factor.value) if factor.op == "name" else None
+            if atom and atom.operator.kind == "prod":
+                self.positive += atom.parts
+                products.append(
+                    self.linear(atom.operator._replace(kind="sum"), self.logarithm(atom.parts[0]))
+                )
+            else:
+                parts.append(factor)
+        return total([*products, *([Term("log", (chained(parts),), span=span)] if parts else [])])
 
     def total(self, term: Term) -> Operator:
         """That of a sum, a product, an integral or a limit."""
         if call := term.op == "name" and self.notation.calls[term.value]:
             return Operator("integral", self.notation.symbol(term.value).head.key, call.bound, call.free)
         return Operator(term.op, term.value, frozenset([term.value.letter]), term.value.letters)
+
+    def chance(self, head: Symbol, events: list[Event], conditions: list[Event]) -> Term:
+        if [event.template for event in events] == [">="] and head.letter in PROBABILITIES:
+            opposite = Event(">", (applied("neg", *events[0].parts),))
+            return applied("add", ONE_TERM, applied("neg", self.chance(head, [opposite], conditions)))
+        both = self.joint(head, [*events, *conditions])
+        return applied("div", both, self.joint(head, conditions)) if conditions else both
+
+    def objective(self, gain: Term, bound: frozenset[str]) -> Term:
+        """What has the same maximisers, and is the same for its logarithm and its positive multiples."""
+        factors = [x.args[-1] if x.op == "div" else x for each in monomials(gain) for x in each.factors]
+        kinds = {atom and atom.operator.kind for atom in (self.atoms.get(x.value) for x in factors)}
+        if kinds <= {"P", "prod"} and [each.negative for each in monomials(gain)] == [False]:
+            gain = self.logarithm(gain)
+        terms = [signed(negative, _product(factors)) for negative, factors in monomials(gain)]
+        self.note(gain, total(terms))
+        return self.unscaled(
+            total([term for term in terms if not self.is_aside(term, bound)] or terms), bound
+        )
+
+    def is_aside(self, term: Term, bound: frozenset[str]) -> bool:
+        """Whether no part of what is optimised can hide in it: it has only counts and probabilities of data."""
+        atoms = [self.atoms.get(name) for name in trees.names_in(term) if name not in ("n", "N", "pi")]
+        is_of_data = all(atom and atom.operator.kind == "P" for atom in atoms)
+        return is_of_data and self.letters(term) <= _OF_DATA - bound
 
     def joint(self, head: Symbol, events: Sequence[Event]) -> Term:
         opened = [Event(template, tuple(map(self.opened, parts))) for template, parts in events]
@@ -220,11 +258,12 @@ class Expander:
         operator = Operator("P", (head.key, *(event.template for event in opened)), free=head.indices)
         return self.replaced(self.atom(operator, tuple(part for event in opened for part in event.parts)))
 
-    def unscaled(self, gap: Term) -> Term:
+    def unscaled(self, gap: Term, bound: frozenset[str] = frozenset()) -> Term:
         """Something of the same sign, which is the same for all its multiples by what is plainly positive."""
         terms = []
         for monomial in monomials(gap):
-            scale = _product([factor for factor in monomial.factors if self.is_positive(factor)])
+            positive = filter(self.is_positive, monomial.factors)
+            scale = _product([factor for factor in positive if not bound or self.is_aside(factor, bound)])
             terms.append((abs(self.value(_product(monomial.factors)) / self.value(scale)), scale))
         return applied("div", gap, max(terms, key=lambda term: round(term[0], 8))[1]) if terms else gap
 
@@ -382,6 +421,8 @@ class Expander:
             return core
         if core == ONE_TERM and isinstance(operator.over, trees.Range) and operator.over.size:
             return builders.size_term(operator.over.size)
+        if core.op == "log" and operator.kind == "derivative":
+            return applied("div", self.linear(operator, core.args[0]), core.args[0])
         if core.op == "tr" and operator.kind != "derivative":
             return applied("tr", self.linear(operator, core.args[0]))
         if any(
@@ -389,6 +430,11 @@ class Expander:
         ):
             return ONE_TERM
         factors = builders.factors(core)
+        if factors[0].op == "transpose" and operator.kind != "derivative":
+            turned = chained([*factors[1:], factors[0]])  # `u' A v` is the trace of `A v u'`
+            if not self.is_same(core, turned) and self.is_same(core, trace := applied("tr", turned)):
+                self.note(core, trace)
+                return self.replaced(self.applied(operator, trace))
         for place, factor in enumerate(factors):
             atom, rest = self.atom_in(factor), [*factors[:place], *factors[place + 1 :]]
             if atom and self.commute(operator, atom.operator, rest):

@@ -13,7 +13,11 @@ _RUN = re.compile(
     r"(?:MSEM?|[Vv]ar|VAR|[Cc]ov|COV|[Bb]ias|[Tt]race|[Tt]r|diag|rank|det|vec|exp|log|ln|[Cc]orr?|se|SE|sd|Pr)$"
 )
 _FUNCTION = re.compile(r"[Vv]ar|[Cc]ov|[Tt]race|tr|diag|rank|det|vec|exp|log|ln|sin|cos")
-_ACRONYM = re.compile(r"[RTE]SS|SS[A-Z]?|MS[ER]|[AB]IC|VIF|PRESS|G?CV|df|const|plim|argm(?:in|ax)|min|max")
+_ACRONYM = re.compile(
+    r"[RTE]SS|SS(?:[A-Z]{1,2}|Tr|Reg|Res)?|R?MS(?:P?E|[RBW]|T[Rr]?)|MAE|S[ED]|[AB]IC|VIF|PRESS|G?CV|df"
+    r"|T[PN]R?|FN|F[DPN]R|const|plim|argm(?:in|ax)|min|max"
+)
+_CHOICE = re.compile(r"[nN](?:[-+][\dkrxym])*;(?:[nN]-)?[kxyrji](?:[-+][\dkrxy])*")  # typed as a column
 _COLUMN = re.compile(r"\{([A-Za-z]{3,}(?:_[A-Za-z0-9]+)+)\}")  # the name of one in a data set: body_mass
 _LONGEST_COLUMN = 60  # tokens
 _REMARKS = re.compile(
@@ -286,6 +290,9 @@ class _Reader:
         aligned = name in ("array", "matrix") and any(i.text in words.RELATIONS | words.ARROWS for i in inner)
         if name not in words.MATRICES or aligned:
             return inner
+        rows = [row for row in split(inner, "\\\\") if row]
+        if not any(item.font == "bold" for item in inner) and _CHOICE.fullmatch(";".join(map(plain, rows))):
+            return [Item("\\binom", start, self.end, font, tuple(rows))]
         return [Item("\\matrix", start, self.end, font, (inner,), words.MATRICES[name])]
 
 

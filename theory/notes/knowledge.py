@@ -146,6 +146,7 @@ class Knowledge:
         sides = [side.term for step in notes.steps if isinstance(step, Chain) for side in step.sides]
         written = list(subterms(filter(None, sides)))
         self.oblong = _oblong(written, notes.notation)
+        self.sums = [term for term in written if term.op == "sum"]
         self.fillings = _fillings(written)
         self.differences: set[Size] = set()  # the stored sizes such as p - q, which must stay positive
         self.clock = count(1)
@@ -181,9 +182,16 @@ class Knowledge:
         if symbol.accents == ("bar",) and symbol.subscript in ("", "n") and not symbol.arguments:
             for letter in "itk":
                 if member := self.notation.names.get(replace(symbol, accents=(), subscript=letter)):
-                    total = Term("sum", (builders.named(member),), trees.Range(letter, Size.of("n")))
-                    return Meaning(builders.applied("div", total, builders.named("n")))
+                    count = "n" if symbol.subscript else self._count(letter, member)
+                    total = Term("sum", (builders.named(member),), trees.Range(letter, Size.of(count)))
+                    return Meaning(builders.applied("div", total, builders.named(count)))
         return Meaning()
+
+    def _count(self, letter: str, member: str) -> str:
+        """That of the members: `n`, unless the notes never write that, and add them up to `N` or to `T`."""
+        sums = (term for term in self.sums if term.value.letter == letter and member in trees.names_in(term))
+        ends = {term.value.size for term in sums} - {None}
+        return next((x for x in "NT" if ends == {Size.of(x)} and not self.notation.used("n", "written")), "n")
 
     def meaning(self, name: str) -> Meaning:
         return self[name].meanings[-1]

@@ -273,7 +273,7 @@ class NameParser(Cursor):
         iterated = any(term.op in MOMENTS and term.value not in (None, given) for term in subterms(args))
         if (
             not counted
-            or iterated
+            or (iterated and op in MOMENTS)
             or plain(below) not in ("", "theta", "beta", "epsilon", "y", "Y", "u", "x")
         ):
             self.position = start

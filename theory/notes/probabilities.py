@@ -12,7 +12,7 @@ from theory.notes.symbols import Notation, Symbol
 MOVES = re.compile(  # where `q(x | y)` and `q(y | x)` need not come from one joint law
     r"(?i)markov chain|transition|propos(?:al|ed)|metropolis|hastings|acceptance|balance|reversib"
 )
-_PROBABILITIES, _DENSITIES = frozenset({"P", "Pr", "Prob"}), frozenset({"p", "q", "f", "pi"})
+PROBABILITIES, _DENSITIES = frozenset({"P", "Pr", "Prob"}), frozenset({"p", "q", "f", "pi"})
 _SEPARATOR = re.compile(r" ([,|;]) ")
 _ORDER = re.compile(r"\{\}(?: [<>]=? \{\})+")
 _WHOLE_LINE = re.compile(r"int(?: _ \{ - infty \} \^ \{ (?:\+ )?infty \})? d ")
@@ -49,8 +49,8 @@ def _is_conditioned(notation: Notation, head: Symbol) -> bool:
 def probability(notation: Notation, name: str) -> Probability | None:
     """What the value of a function is the probability of. Parameters after `;` are further conditions."""
     symbol, call = notation.symbol(name), notation.calls[name]
-    is_of_events = symbol.letter in _PROBABILITIES and re.search("[<>=]", call.template)
-    if symbol.bold or symbol.letter not in _PROBABILITIES | _DENSITIES or call.template.count("|") > 1:
+    is_of_events = symbol.letter in PROBABILITIES and re.search("[<>=]", call.template)
+    if symbol.bold or symbol.letter not in PROBABILITIES | _DENSITIES or call.template.count("|") > 1:
         return None
     if (symbol.letter == "f" and symbol.subscript) or not (
         is_of_events or _is_conditioned(notation, symbol.head)

@@ -16,6 +16,7 @@ PARAMETERS = frozenset(
 )
 _STATES = frozenset(["alpha", "beta", "gamma", "theta", "mu", "a", "b"])  # which may have laws of their own
 _ALWAYS_FIXED = frozenset(["beta", "mu", "sigma", "n"])  # unless the text says that they are random
+_COEFFICIENTS = frozenset(["delta", "phi", "psi", "kappa", "pi"])
 _COUNTS = frozenset("nNT")
 _PLAIN = Entry()
 _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
@@ -49,7 +50,8 @@ def is_fixed(knowledge: Knowledge, name: str) -> bool:
     for other, meaning in knowledge.closure([builders.named(name)]).items():
         entry, symbol = knowledge[other], knowledge.notation.symbol(other)
         is_design = other in knowledge.oblong or (entry.in_model and not entry.random)
-        is_plain = is_parameter(symbol) and not (symbol.arguments or symbol.label)
+        is_coefficient = symbol.letter in _COEFFICIENTS and not (symbol.accents or symbol.indices)
+        is_plain = (is_parameter(symbol) or is_coefficient) and not (symbol.arguments or symbol.label)
         is_size = other in knowledge.notation.sizes or other in _COUNTS
         is_constant = entry.random is False or is_design or is_plain or is_size
         if meaning.body is None and (entry.dependent or entry.odd_word or not is_constant):

@@ -299,13 +299,15 @@ def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_ave
     """What a symbol may be, the likeliest first."""
     entry, notation = knowledge[name], knowledge.notation
     symbol, solid = notation.symbol(name), is_solid(knowledge, name)
-    is_kept = memory != "none" and (memory != "near" or entry.shaped_in == knowledge.section)
+    is_kept = memory not in ("none", "blank") and (memory != "near" or entry.shaped_in == knowledge.section)
     if entry.shape and (entry.pinned or (entry.firm and is_kept)):
         return ["stored"]
     is_light = (
         not symbol.capital and (notation.uses_bold or symbol.letter in _SCALAR_LETTERS) and not symbol.bold
     )
-    if memory == "none" and is_light and not (entry.kind and entry.section == knowledge.section):
+    if memory == "blank" and (symbol.arguments or (symbol.capital and symbol.letter not in _SCALAR_LETTERS)):
+        return ["matrix"]
+    if memory in ("none", "blank") and is_light and not (entry.kind and entry.section == knowledge.section):
         return ["column", "row", "scalar"] if is_turned else ["scalar", "column", "row"]
     if memory == "none" and symbol.capital and entry.kind in ("column", "row", "vector"):
         return [entry.kind if entry.kind != "vector" else "column", "matrix"]
@@ -353,8 +355,9 @@ def solve(
 ) -> Shapes:
     """The likeliest shapes under which the facts conform. Raises Conflict or Unreadable.
 
-    `memory` says which stored shapes count: "all", the "firm" ones, those "near", or "none". Without
-    `search`, each symbol is what it is likeliest to be. `settled` kinds hold whatever else is known.
+    `memory` says which stored shapes count: "all", the "firm" ones, those "near", or "none". With
+    "blank", a capital or the value of a function has whatever shape conforms. Without `search`, each symbol
+    is what it is likeliest to be. `settled` kinds hold whatever else is known.
     """
     nodes: dict[str, int] = {}
     for name, meaning in meanings.items():

@@ -115,7 +115,8 @@ FUNCTIONS = {
     "mse": "MSE",
     "msem": "MSEM",
 }
-SCALAR_FUNCTIONS = frozenset({"exp", "log", "ln", "sin", "cos", "tan", "tanh", "logit"})
+ANGLES = frozenset({"sin", "cos", "tan", "sec", "csc", "cot", "arcsin", "arccos", "arctan"})
+SCALAR_FUNCTIONS = ANGLES | {"exp", "log", "ln", "sinh", "cosh", "tanh", "logit"}
 BINOMIALS = _commands("binom dbinom tbinom")
 BEYOND = {
     "\\infty": "a limit",

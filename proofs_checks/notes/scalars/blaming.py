@@ -14,10 +14,10 @@ from proofs_checks.notes.scalars.solving import comparisons
 from proofs_checks.notes.scalars.values import constants
 from theory.language import Span, Term, subterms
 from theory.notes.prose import Mood
-from theory.notes.scalars.grammar import ANGLES
 from theory.notes.scalars.natures import has_operator, symbols_of
 from theory.notes.scalars.trees import BINDING, free_names, functions, is_numeric, operators
 from theory.notes.stances import Stance
+from theory.notes.vocabulary import ANGLES
 
 _MOST_EDITS = 400  # of one side
 _LARGEST = 160  # symbols and operators

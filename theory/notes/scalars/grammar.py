@@ -22,8 +22,6 @@ from theory.notes.scripts import is_mark, script_tokens
 from theory.notes.series import DOTS
 from theory.notes.symbols import Notation
 
-ANGLES = frozenset({"sin", "cos", "tan", "sec", "csc", "cot", "arcsin", "arccos", "arctan"})
-ELEMENTARY = ANGLES | {"exp", "log", "ln", "sinh", "cosh", "tanh", "logit"}
 _FUNCTIONS = frozenset({"f", "g", "h", "F", "G", "Phi", "phi", "psi", "L", "ell"})
 _MEASURES = frozenset({"P", "Pr", "Prob", "p", "pr", "f", "pi", "q"})
 _MOMENTS = ("E", "Var", "Cov")
@@ -376,7 +374,7 @@ class ScalarParser(Cursor):
         below, above = self.scripts()
         if "-1" in map(plain, above):
             name, above = f"arc{name}", []
-        if name not in ELEMENTARY or (below and name != "log"):
+        if name not in words.SCALAR_FUNCTIONS or (below and name != "log"):
             raise self.unexpected()
         start = self.position
         if self.item.text in OPENERS:
@@ -533,7 +531,7 @@ def _is_whole_range(variable: Sequence[Item], space: Sequence[Item]) -> bool:
 
 def _function(item: Item) -> str:
     name = item.word or item.text[1:]
-    return name if name in ELEMENTARY else ""
+    return name if name in words.SCALAR_FUNCTIONS else ""
 
 
 def _at_first_bar(items: list[Item]) -> list[list[Item]]:
