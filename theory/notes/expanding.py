@@ -246,7 +246,7 @@ class Expander:
         )
 
     def is_aside(self, term: Term, bound: frozenset[str]) -> bool:
-        """Whether no part of what is optimised can hide in it: it has only counts and probabilities of data."""
+        """Whether nothing that is optimised can hide in it: it has only counts and probabilities of data."""
         atoms = [self.atoms.get(name) for name in trees.names_in(term) if name not in ("n", "N", "pi")]
         is_of_data = all(atom and atom.operator.kind == "P" for atom in atoms)
         return is_of_data and self.letters(term) <= _OF_DATA - bound
