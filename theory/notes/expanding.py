@@ -483,6 +483,8 @@ class Expander:
         return None
 
     def moment(self, op: str, mean: Operator, args: Sequence[Term]) -> Term:
+        if args[0].op == "number":
+            raise Unreadable("its `E` or `V` may be a function")
         if op == "E":
             return self.linear(mean, args[0])
         ones, others = (self.pieces(mean, arg, is_left=True) for arg in (args[0], args[-1]))
@@ -493,7 +495,7 @@ class Expander:
                     means = chained([self.applied(mean, one), primed(self.applied(mean, other))])
                     both = self.linear(mean, chained([one, primed(other)]))
                     spread = self.replaced(applied("add", both, applied("neg", means)))
-                    turned = right if right.op == "number" else primed(right)
+                    turned = primed(right) if trees.names_in(right) else right
                     found.append(signed(sign != turn, _product([left, spread, turned])))
         return total(found) if found else ZERO_TERM
 

@@ -10,7 +10,7 @@ from theory.notes import vocabulary as words
 from theory.notes.macros import Token, Unreadable
 
 _RUN = re.compile(
-    r"(?:MSEM?|[Vv]ar|VAR|[Cc]ov|COV|[Bb]ias|[Tt]race|[Tt]r|diag|rank|det|vec|exp|log|ln|[Cc]orr?|se|SE|sd|Pr)$"
+    r"(?:MSEM?|[Vv]ar|VAR|[Cc]ov|COV|[Bb]ias|[Tt]race|[Tt]r|diag|rank|det|vec|exp|log|ln|[Cc]orr?|se|SE|sd|Pr|KL)$"
 )
 _FUNCTION = re.compile(r"[Vv]ar|[Cc]ov|[Tt]race|tr|diag|rank|det|vec|exp|log|ln|sin|cos")
 _ACRONYM = re.compile(

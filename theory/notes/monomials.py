@@ -20,7 +20,7 @@ def signed(negative: bool, term: Term) -> Term:
 
 
 def _reciprocal(term: Term) -> Monomial:
-    if len(found := monomials(term)) != 1:
+    if len(found := monomials(term)) != 1 or any(x.op == "transpose" for x in found[0].factors):
         return Monomial(False, (applied("div", ONE_TERM, term),))
     return Monomial(found[0].negative, tuple(applied("div", ONE_TERM, x) for x in found[0].factors))
 
