@@ -3,7 +3,7 @@
 The sides are multiplied out, and equations that the text has stated are put in. It gives no alarm.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -14,7 +14,7 @@ from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.guessing import wrong_sign
 from proofs_checks.notes.presuming import customary
 from proofs_checks.notes.readings import Reader, Trial
-from proofs_checks.notes.remarking import spoken_of
+from proofs_checks.notes.remarking import has_other_base, spoken_of
 from theory.language import Fact, Property, Relation, Statement, Term, builders, show, subterms, terms_of
 from theory.language.builders import applied, named
 from theory.notes import trees
@@ -26,7 +26,7 @@ from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.provisos import provisos
-from theory.notes.randomness import is_fixed, is_said_random, outside_means
+from theory.notes.randomness import is_fixed, is_said_random, outside_means, subjects_of_moments
 from theory.notes.shaping import Conflict
 from theory.notes.statements import Chain
 from theory.notes.symbols import Symbol
@@ -50,14 +50,22 @@ class _Judged(Expander):
             if name in self.notation.calls
             for part in self.notation.calls[name].parts
         )
-        self.fixed = frozenset(
-            name for name in outside_means(self.notation, terms_of(facts)) if is_fixed(self.knowledge, name)
-        )
+        self.context += (Relation("=", gap, builders.ONE_TERM) for gap in self.gaps)
+        averaged = {x for x in subjects_of_moments(terms_of(self.context)) if self.notation.symbol(x).capital}
+        outside = outside_means(self.notation, terms_of(facts)) - averaged
+        self.fixed = frozenset(name for name in outside if is_fixed(self.knowledge, name))
         self.free = dict.fromkeys(trees.names_in(*self.written), Meaning())
         self.reading = self.conforming(memory)
         self.names: dict[str, Term] = {}  # of the atoms, in the claim
         self.questions = 0
         self.behind = cache(partial(letters_behind, self.knowledge))
+
+    @property
+    def gaps(self) -> Iterator[Term]:
+        """What its events compare with zero, which have to be numbers."""
+        for name in trees.names_in(*self.written):
+            if chance := name in self.notation.calls and self.probability(name):
+                yield from (x.parts[0] for x in (*chance.events, *chance.conditions) if x.template[0] == ">")
 
     def unwrapped(self, fact: Relation) -> Fact:
         """With what has its shape in place of each integral or moment that is the value of a function."""
@@ -88,8 +96,12 @@ class _Judged(Expander):
         return may_be_integrated(self.knowledge, name, bound)
 
     def is_positive(self, term: Term) -> bool:
-        entry = self.knowledge[term.value] if term.op == "name" else None
-        return super().is_positive(term) and not (entry and (entry.doubts("positive") or entry.arbitrary))
+        if term.op != "name" or not super().is_positive(term):
+            return super().is_positive(term)
+        entry = self.knowledge[term.value]
+        if term.value == "N" and not any("N" in self.notation.marks(x) for x in self.written):
+            return False  # it is a count only where a sum ends at it
+        return not (entry.doubts("positive") or entry.arbitrary or entry.random or entry.meanings[-1].has_law)
 
     def is_known_function(self, name: str) -> bool:
         return not is_said_random(self.knowledge, name)
@@ -214,7 +226,7 @@ class Rewriter:
                     finding.hold(trial)
                     return
 
-    def shaped(self, relation: Relation, group: tuple[Stated, ...]) -> tuple[Trial, list[Fact]]:
+    def shaped(self, relation: Relation, group: Sequence[Stated]) -> tuple[Trial, list[Fact]]:
         """With the shapes from elsewhere, unless they clash or leave a doubt."""
         for memory in ("all", "none"):
             with suppress(Conflict):
@@ -223,13 +235,16 @@ class Rewriter:
                     return trial, assuming
         return self.trial(relation, group, "blank")
 
-    def trial(self, relation: Relation, group: tuple[Stated, ...], memory: str) -> tuple[Trial, list[Fact]]:
+    def trial(self, relation: Relation, group: Sequence[Stated], memory: str) -> tuple[Trial, list[Fact]]:
         """Its last, and what that takes from the text. Raises Conflict or Unreadable."""
         link = _Judged(self.reader, [relation, *(Relation("=", *each.equation) for each in group)], memory)
         link.laws, link.has_joint_law = self.equations.expander.laws, self.equations.expander.has_joint_law
         refuse_marks(self.knowledge, link.written + terms_of(link.context))
         if reason := spoken_of(self.knowledge, subterms(terms_of(link.context))):
             raise Unreadable(reason)
+        is_derived = any(term.op == "derivative" for term in link.written)
+        if is_derived and any(term.op == "log" and has_other_base(term.span) for term in link.written):
+            raise Unreadable("its logarithms may be to another base")
         if not all(map(link.may_use, group)):
             raise Unreadable("an equation speaks of the variable of an operator")
         link.equations = {link.mark(link.opened(each.old.term)): each.equation for each in group}

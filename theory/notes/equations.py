@@ -1,6 +1,6 @@
 """The equations that a chapter has stated, and those by which one side of a link may become the other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
@@ -10,6 +10,7 @@ from theory.language import Relation, Term
 from theory.language.builders import ONE_TERM, ZERO_TERM
 from theory.notes import trees
 from theory.notes.expanding import Equation, Expander
+from theory.notes.extents import Extent
 from theory.notes.instances import change_between, is_general, is_of_one_point
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
@@ -42,6 +43,7 @@ class Stated:
     old: Glance
     new: Glance
     fact: Relation  # as it was stated, though the sides may be at other indices
+    subject: str  # the mark of its left side
     chain: Chain
     section: int
     entries: dict[str, Entry]  # of its symbols at that time
@@ -50,6 +52,21 @@ class Stated:
     @property
     def equation(self) -> Equation:
         return Equation(self.old.term, self.new.term)
+
+
+def _has_ended(extent: Extent, chain: Chain) -> bool:
+    return extent.last is not None and extent.last < chain.clause
+
+
+def _may_join(group: Sequence[Stated], left: Glance, right: Glance) -> bool:
+    """Whether they account for the symbols that only one side has, and do more than replace both sides."""
+    olds, symbols = {x.old.mark for x in group}, (x.old.symbols | x.new.symbols for x in group)
+    are_distinct = len(olds) == len({frozenset(x.equation) for x in group}) == len(group)
+    return (
+        are_distinct
+        and left.symbols ^ right.symbols <= set().union(*symbols)
+        and not {left.mark, right.mark} <= olds
+    )
 
 
 class Equations:
@@ -65,10 +82,9 @@ class Equations:
         terms, span = list(filter(None, sides)), chain.math.span
         expander.fixed = outside_means(expander.notation, terms)
         expander.laws = laws_below(expander.notation, terms) if expander.notation.measures else {}
-        expander.has_joint_law = not (
-            any("|" in side.text for side in chain.sides)
-            and MOVES.search(span.source.text, max(span.start - _FAR, 0), span.start)
-        )
+        is_conditional = any("|" in side.text for side in chain.sides)
+        is_of_moves = is_conditional and MOVES.search(span.source.text, max(span.start - _FAR, 0), span.start)
+        expander.has_joint_law = is_conditional and not is_of_moves
         return [self.glance(side) if side else None for side in sides]
 
     def glance(self, side: Term) -> Glance | None:
@@ -81,28 +97,25 @@ class Equations:
         return Glance(side, mark, frozenset(expander.seen), frozenset(expander.met))
 
     def add(self, chain: Chain, left: Glance, right: Glance) -> None:
-        if (
-            chain.stance in (Stance.UNCLEAR, Stance.ANNOUNCED)
-            or Mood.DENYING in chain.mood
-            or left.mark == right.mark
-        ):
-            return
-        if any(side.term.span and is_of_one_point(side.term.span) for side in (left, right)):
+        is_asserted = (
+            chain.stance not in (Stance.UNCLEAR, Stance.ANNOUNCED) and Mood.DENYING not in chain.mood
+        )
+        is_of_point = any(side.term.span and is_of_one_point(side.term.span) for side in (left, right))
+        if not is_asserted or is_of_point or left.mark == right.mark:
             return
         known, fact = self.knowledge, Relation("=", left.term, right.term, right.term.span)
         entries = {name: known[name] for name in left.symbols | right.symbols if name in known.entries}
         self.count += 1
         for old, new in ((left, right), (right, left)):
-            if old.symbols and old.mark not in self.constants:
-                others = [each for each in self.stated.get(old.mark, ()) if each.new.mark != new.mark]
-                stated = Stated(old, new, fact, chain, known.section, entries, self.count)
-                self.stated[old.mark] = [stated, *others[: _KEPT - 1]]
-                if old.term.nodes < _SHORTEST_FORMULA and (
-                    old is left or new.term.nodes >= _SHORTEST_FORMULA
-                ):
-                    for name in trees.names_in(old.term):
-                        kin = self.general.setdefault(self.stem(name), [])
-                        kin[:] = [(name, stated), *kin[: _KEPT - 1]]
+            if not old.symbols or old.mark in self.constants:
+                continue
+            stated = Stated(old, new, fact, left.mark, chain, known.section, entries, self.count)
+            others = [each for each in self.stated.get(old.mark, ()) if each.new.mark != new.mark]
+            self.stated[old.mark] = [stated, *others[: _KEPT - 1]]
+            if old.term.nodes < _SHORTEST_FORMULA and (old is left or new.term.nodes >= _SHORTEST_FORMULA):
+                for name in trees.names_in(old.term):
+                    kin = self.general.setdefault(self.stem(name), [])
+                    kin[:] = [(name, stated), *kin[: _KEPT - 1]]
 
     def stem(self, name: str) -> tuple[object, ...]:
         """What a symbol shares with its kin."""
@@ -124,15 +137,27 @@ class Equations:
                     if sides[0] and sides[1] and sides[0].mark in one.parts:
                         yield replace(stated, old=sides[0], new=sides[1]), stated
 
+    def is_taken_back(self, stated: Stated, chain: Chain) -> bool:
+        """Whether its case has ended, or a symbol of it has been introduced or defined afresh."""
+        extent, known = stated.chain.extent, self.knowledge
+        if extent and extent.is_passing and _has_ended(extent, chain) and extent.ending != "heading":
+            return True
+        if any(known[name] is not entry and known[name].arbitrary for name, entry in stated.entries.items()):
+            return True
+        left = stated.fact.left
+        later = (
+            x for x in self.stated.get(stated.subject, ()) if x.count > stated.count and x.fact.left == left
+        )
+        return any(x.chain is not stated.chain and (x.chain.presented or x.chain.renews) for x in later)
+
     def is_in_force(self, stated: Stated, chain: Chain) -> bool:
         """Whether nothing at all has been said since that may have ended it."""
         extent, known = stated.chain.extent, self.knowledge
-        if stated.section != known.section or (
-            extent and extent.last is not None and extent.last < chain.clause
-        ):
+        if stated.section != known.section or stated.chain.strange or (extent and _has_ended(extent, chain)):
             return False
-        rivals = (each for each in self.stated[stated.old.mark] if each.section == known.section)
-        if any(each.chain is not stated.chain for each in rivals) or stated.chain.strange:
+        if any(
+            x.chain is not stated.chain and x.section == known.section for x in self.stated[stated.old.mark]
+        ):
             return False
         is_value = stated.old.term.op == "name" and not stated.new.symbols
         return not (is_value and chain.clause - stated.chain.clause > _NEAR) and all(
@@ -141,27 +166,28 @@ class Equations:
         )
 
     def useful(self, chain: Chain, one: Glance, other: Glance, goes_on: bool) -> Iterator[Stated]:
-        """Those that apply to one side. One that leaves its trace on the other is plainly meant."""
+        """Those that apply to one side, and are in force or plainly meant.
+
+        One is meant if the other side quotes its new side or, in a chain that `goes_on`, gains its symbols.
+        """
         found = [(each, each) for mark in one.parts.intersection(self.stated) for each in self.stated[mark]]
         for each, stated in (*found, *self.instances(one, other)):
             old, new = each.old, each.new
-            if (stated.chain is chain and each is stated) or not new.symbols <= one.symbols | other.symbols:
-                continue
             is_quoted = new.mark in other.parts - one.parts and new.mark not in self.constants
             is_traced = is_quoted or bool(new.symbols - one.symbols)
             is_whole = old.mark == one.mark
-            if (old.mark in other.parts and not is_traced) or (
-                is_whole and new.mark == other.mark and each is stated
-            ):
+            is_circular = each is stated and (stated.chain is chain or (is_whole and new.mark == other.mark))
+            is_idle = not new.symbols <= one.symbols | other.symbols or (
+                old.mark in other.parts and not is_traced
+            )
+            if is_circular or is_idle or self.is_taken_back(stated, chain):
                 continue
             is_latest = stated.chain is self.stated[stated.old.mark][0].chain
             is_meant = (is_quoted and not is_whole) or (goes_on and (is_quoted or (is_traced and is_latest)))
             if is_meant or self.is_in_force(stated, chain):
                 yield each
 
-    def bridges(
-        self, chain: Chain, left: Glance, right: Glance, goes_on: bool
-    ) -> Iterator[tuple[Stated, ...]]:
+    def bridges(self, chain: Chain, left: Glance, right: Glance, goes_on: bool) -> Iterator[Sequence[Stated]]:
         """The sets of equations that make two sides equal as numbers, the smallest first."""
         if left.mark == right.mark:
             yield ()
@@ -169,22 +195,12 @@ class Equations:
             return
         found = {*self.useful(chain, left, right, goes_on), *self.useful(chain, right, left, goes_on)}
         useful = sorted(found, key=lambda each: (-each.count, each.old.mark, each.new.mark))[:_MOST_USEFUL]
-        uneven = left.symbols ^ right.symbols
-        groups = (
-            group
-            for size in range(1, _MOST_USED + 1)
-            for group in combinations(useful, size)
-            if uneven <= set().union(*(each.old.symbols | each.new.symbols for each in group))
-            and len({each.old.mark for each in group})
-            == len({frozenset(each.equation) for each in group})
-            == size
-            and not {left.mark, right.mark} <= {each.old.mark for each in group}
-        )
-        for group in islice(groups, _MOST_TRIED):
+        groups = (group for size in range(_MOST_USED) for group in combinations(useful, size + 1))
+        for group in islice((group for group in groups if _may_join(group, left, right)), _MOST_TRIED):
             if self.joins(group, left.term, right.term):
                 yield group
 
-    def joins(self, group: tuple[Stated, ...], left: Term, right: Term) -> bool:
+    def joins(self, group: Sequence[Stated], left: Term, right: Term) -> bool:
         expander = self.expander
         expander.equations = {each.old.mark: each.equation for each in group}
         try:

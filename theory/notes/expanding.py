@@ -181,9 +181,10 @@ class Expander:
             self.met.add(term.value)
             return term
         symbol = self.notation.symbol(term.value)
-        if self.has_joint_law and (chance := self.probability(term.value)):
+        chance = self.probability(term.value)
+        if chance and (self.has_joint_law or chance.is_of_events):
             self.met.add(symbol.head.key + "()")
-            return self.chance(symbol.head, *chance)
+            return self.chance(symbol.head, chance.events, chance.conditions)
         parts, moment = tuple(map(self.opened, call.parts)), self.notation.moment(term.value)
         if moment and moment.op == "E" and len(parts) == 1 and (law := self.laws.get(script_of(symbol))):
             density, operator = self.opened(law[0]), self.total(law[1])
@@ -270,7 +271,8 @@ class Expander:
     def is_positive(self, term: Term) -> bool:
         if term.op == "name":
             symbol = self.notation.symbol(term.value)
-            return symbol.letter == "sigma" or term.value in ("n", "N")
+            is_spread = symbol.letter == "sigma" and len(symbol.scripts[0]) < 2 and "i" not in symbol.indices
+            return is_spread or term.value in ("n", "N")
         return term.op in ("number", "sqrt", "exp") or (
             term.op == "div" and all(map(self.is_positive, term.args))
         )

@@ -29,6 +29,11 @@ class Probability(NamedTuple):
     events: list[Event]
     conditions: list[Event]
 
+    @property
+    def is_of_events(self) -> bool:
+        """Whether it has no conditions, and says what it is of, as `P(X > a)` does and `p(x, y)` does not."""
+        return not self.conditions and all(event.template != "{}" for event in self.events)
+
 
 def _events(template: str, parts: Iterator[Term]) -> Iterator[Event]:
     own = tuple(next(parts) for _ in range(template.count("{}")))
@@ -62,7 +67,8 @@ def probability(notation: Notation, name: str) -> Probability | None:
         (found.conditions if is_given else found.events).extend(
             _events(piece, parts) if "{}" in piece else ()
         )
-    return found
+    bare = (event.parts[0] for event in (*found.events, *found.conditions) if event.template == "{}")
+    return found if all(map(trees.names_in, bare)) else None  # `p(1, 2)` is not `p(2, 1)`
 
 
 def _squeezed(text: str) -> str:

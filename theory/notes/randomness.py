@@ -16,7 +16,7 @@ PARAMETERS = frozenset(
 )
 _STATES = frozenset(["alpha", "beta", "gamma", "theta", "mu", "a", "b"])  # which may have laws of their own
 _ALWAYS_FIXED = frozenset(["beta", "mu", "sigma", "n"])  # unless the text says that they are random
-_COEFFICIENTS = frozenset(["delta", "phi", "psi", "kappa", "pi"])
+_CONSTANTS = frozenset(["delta", "phi", "psi", "kappa", "pi"])
 _COUNTS = frozenset("nNT")
 _PLAIN = Entry()
 _SECOND_MOMENTS = ("Var", "Cov", "MSE", "MSEM")
@@ -50,8 +50,9 @@ def is_fixed(knowledge: Knowledge, name: str) -> bool:
     for other, meaning in knowledge.closure([builders.named(name)]).items():
         entry, symbol = knowledge[other], knowledge.notation.symbol(other)
         is_design = other in knowledge.oblong or (entry.in_model and not entry.random)
-        is_coefficient = symbol.letter in _COEFFICIENTS and not (symbol.accents or symbol.indices)
-        is_plain = (is_parameter(symbol) or is_coefficient) and not (symbol.arguments or symbol.label)
+        is_greek = symbol.letter in _CONSTANTS and not (symbol.accents or symbol.indices)
+        is_plain = (is_parameter(symbol) or is_greek) and not (symbol.arguments or symbol.label)
+        is_plain &= not (knowledge.random_parameters and is_coefficient(symbol))
         is_size = other in knowledge.notation.sizes or other in _COUNTS
         is_constant = entry.random is False or is_design or is_plain or is_size
         if meaning.body is None and (entry.dependent or entry.odd_word or not is_constant):
@@ -61,11 +62,14 @@ def is_fixed(knowledge: Knowledge, name: str) -> bool:
     return True
 
 
-def outside_means(notation: Notation, terms: Iterable[Term]) -> frozenset[str]:
-    """The symbols that terms write outside every moment, however that is conditioned, and the sizes."""
+def outside_means(notation: Notation, terms: Sequence[Term]) -> frozenset[str]:
+    """The symbols that terms write outside every moment, however that is conditioned, or end sums with."""
     names = set[str]().union(*map(trees.outside_moments, terms))
+    ends = (term.value.letters for term in subterms(terms) if term.op in BINDERS)
     calls = [name for name in names if name in notation.calls and not notation.moment(name)]
-    return frozenset(names).union(_COUNTS, *(outside_means(notation, notation.calls[x].parts) for x in calls))
+    return frozenset(names).union(
+        "n", *ends, *(outside_means(notation, notation.calls[x].parts) for x in calls)
+    )
 
 
 def subjects_of_moments(terms: Sequence[Term]) -> set[str]:

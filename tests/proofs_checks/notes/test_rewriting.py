@@ -26,6 +26,29 @@ LINKS = [
         r"P(U \le m + \sigma z)",
         [r"P(U \ge m + \sigma z)", r"P(U < m + \sigma z)", r"P(U \le m + z)"],
     ),
+    ("", "g = 1 - P(U > a)", r"P(U \le a)", ["P(U < a)"]),
+    (
+        "",
+        r"g = E[e' M e \mid Z = 1]",
+        r"tr(M E[e e' \mid Z = 1])",
+        [r"M E[e e' \mid Z = 1]", r"tr(M) E[e' e \mid Z = 1]"],
+    ),
+    (
+        "",
+        r"g = \arg\max_w \prod_{i=1}^n p(x_i \mid w)",
+        r"\arg\min_w -\frac{1}{n} \sum_{i=1}^n \log p(x_i \mid w)",
+        [r"\arg\min_w \frac{1}{n} \sum_{i=1}^n \log p(x_i \mid w)"],
+    ),
+    ("", r"g = \frac{d}{dx} \log f(x)", "f'(x) / f(x)", ["1 / f(x)"]),
+    (
+        "",
+        r"\sum_{i=1}^N (x_i - \bar x)^2",
+        r"\sum_{i=1}^N x_i^2 - N \bar x^2",
+        [r"\sum_{i=1}^N x_i^2 - \bar x^2"],
+    ),
+    ("Let $n = k + m$. ", r"\sum_{i=1}^n (x_i - \bar x + 1)", "n", ["k"]),
+    (r"Let $SE = s / \sqrt{n}$. ", "n SE^2", "s^2", ["s"]),
+    ("", r"(n - k) \begin{pmatrix} n \\ k \end{pmatrix}", r"n \binom{n - 1}{k}", [r"n \binom{n}{k}"]),
     ("", r"P(-2 U \le z)", r"P(U \ge -z/2)", [r"P(U \le -z/2)"]),
     ("", r"P(U/\sqrt{c} \le z)", r"P(U \le \sqrt{c} z)", [r"P(\sqrt{c} U \le z)"]),
     (
@@ -75,6 +98,13 @@ def test_an_equation_that_is_put_in_is_listed(last):
 @pytest.mark.parametrize(
     ("words", "left", "right"),
     [
+        ("", r"g = Cov(N, T \mid Z = 1)", "0"),
+        ("", r"g = \arg\max_\theta p(x \mid \mu)", r"\arg\max_\theta p(y \mid \mu)"),
+        ("Let $U$ be a random vector. ", "g = 1 - P(U > a)", r"P(U \le a)"),
+        (r"Let $\sigma_i$ be signs. ", r"g = P(\sigma_i U > 0)", "P(U > 0)"),
+        ("If $x = y$ we are done. That was easy. ", "g = f(x)", "f(y)"),
+        ("Let $a = b c$. Now let $a = b + c$. ", "g = f(a)", "f(b c)"),
+        ("All logarithms are to base 2. ", r"g = \frac{d}{dx} \log f(x)", "f'(x) / f(x)"),
         ("", r"P(U/c \le z)", r"P(U \le c z)"),
         ("", r"\int_0^c q(h) h\, dh", "E_q[h]"),
         ("", r"E_q[a + U] + \int f(h) dh", "a + E_q[U] + 1"),
