@@ -18,7 +18,8 @@ from theory.notes.symbols import Symbol
 _NUMBERS = frozenset(
     ["alpha", "beta", "gamma", "theta", "kappa", "lambda", "mu", "nu", "sigma", "tau", "rho", "n", "m"]
 )  # if scalars
-_MATRICES = frozenset([*"ABCDGHMQ", "Sigma", "Omega"])  # unless the text calls them numbers
+_COVARIANCES = frozenset(["Sigma", "Omega"])
+_MATRICES = _COVARIANCES.union("ABCDGHMQ")  # unless the text calls them numbers
 _VECTORS = ("vector", "column", "row")
 _AMBIGUOUS_MARK = re.compile(r"(?:'|prime|\^\{?[tT])\}?$")
 _OTHER_BASE = re.compile(
@@ -152,7 +153,7 @@ def _misread(knowledge: Knowledge, built: Built, term: Term) -> str:
     if term.op == "mul" and (name := _dotted_vector(knowledge, term)):
         return f"its dot may be an inner product of `{name}`; write it with a transpose, or in bold"
     is_trace = term.op == "tr" and term.args[0].op == "log"
-    if not term.span or not (is_trace or term.op in ("transpose", "log", "exp", "prod")):
+    if not term.span or not (is_trace or term.op in ("transpose", "log", "exp", "prod", "div")):
         return ""
     if term.op == "log":
         facts = built.claim.raw.facts if built.claim.raw else ()
@@ -174,7 +175,7 @@ def _misread(knowledge: Knowledge, built: Built, term: Term) -> str:
         declared = (
             entry.kind or entry.firm or entry.number or entry.properties or knowledge.meaning(name).terms
         )
-        if symbol.letter in _MATRICES and not (
+        if symbol.letter in (_COVARIANCES if term.op == "div" else _MATRICES) and not (
             declared or symbol.arguments or name in built.claim.scope.sizes
         ):
             return f"`{name}` may be a matrix; if it is a number, call it a scalar"

@@ -57,11 +57,15 @@ _REFERS_BACK = re.compile(
 )
 _CHANGES = re.compile(
     r"(?i)\b(?:from (?:here|now|this point) on|henceforth|hereafter|re ?us\w+|redefin\w+|recycl\w+"
-    r"|overwrit\w+|shrink|threshold|round|clip|standardi[sz]e|normali[sz]e|permute"
+    r"|overwrit\w+|sort|reorder|shrink|threshold|round|clip|standardi[sz]e|normali[sz]e|permute"
     r"|instead|replac\w+|discard\w*|truncat\w+|delet\w+|modif\w+|perturb\w*|updat\w+|rescal\w+|switch\w*"
     r"|becomes?|this time|(?:same|its|the) (?:letter|name|symbol)|(?:is|are|be) now"
     r"|now (?:is|denotes?|stands?"
     r"|means|holds|refers))\b|^ *now,? (?:let )?@S\d+ (?:is|be|denotes?|stands?)"
+)
+_CHANGES_LATEST = re.compile(
+    r"(?i)\bsame (?:letter|symbol|name)|\b(?:sort|reorder|double|halve|rescale) (?:the|each|every|all)\b"
+    r"|\badd(?:ing)? (?:a|the) (?:\w+ )?penalty"
 )
 _ACCOUNT = re.compile(r"@S(?P<subject>\d+) (?P<verb>is|be|denotes?) ")
 _DEFINED_IN_WORDS = re.compile(
@@ -311,7 +315,7 @@ class Clauses:
                 yield replace(caveat, names=described, nature="strange", word=word)
             if word and subjects and (_CHANGES.search(part) or _LET_IT_DO.match(part)):
                 yield replace(caveat, names=tuple(subjects), nature="changed", word=word)
-            if word and "@" not in part and re.search(r"(?i)\bsame (?:letter|symbol|name)", part):
+            if word and not subjects and _CHANGES_LATEST.search(part):
                 yield replace(caveat, names=self.latest, nature="changed", word=word)
             yield from self.recastings(part, formulas)
         self.described = described

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import combinations
 
-from theory.language import SCALAR, Property, Shape, Span, builders
+from theory.language import SCALAR, Property, Relation, Shape, Span, builders
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.extents import Extent
@@ -14,8 +14,10 @@ from theory.notes.randomness import is_said_random
 from theory.notes.stances import Stance
 from theory.notes.statements import Caveat, Declaration
 from theory.notes.symbols import Symbol
+from theory.notes.vocabulary import INDEX_LETTERS
 
 _ESTIMANDS = frozenset(["beta", "theta", "mu", "sigma"])  # what is estimated, and is no estimate
+_OF_MEANS = ("", "sample", "average", "averages", "arithmetic", "empirical")
 _TWO_SHAPES = "`{}` has one shape in one case and another in another; declare it with `let`"
 
 
@@ -207,8 +209,16 @@ class Declarer:
                 if caveat.nature == "made of":
                     self._tie(name, trees.names_in(*caveat.expressions))
                 knowledge[name].strange = knowledge[name].strange or caveat.word
+                if caveat.word not in _OF_MEANS:
+                    self._doubt_bar(name)
                 if caveat.nature in ("introduced", "changed") and caveat.word:
                     knowledge[name].introduced_as = caveat.word
+
+    def _doubt_bar(self, name: str) -> None:
+        """A bar that is described in strange words is the plain mean only as a guess."""
+        entry = self.knowledge[name]
+        if len(entry.meanings) == 1 and (body := entry.meanings[0].body):
+            entry.meanings = [Meaning(body, guesses=(Relation("=", builders.named(name), body),))]
 
     def _varies(self, name: str) -> bool:
         entry = self.knowledge[name]
@@ -294,6 +304,8 @@ class Declarer:
                 givens[:] = [
                     given for given in givens if given.lasting or given.fact.terms[0] != builders.named(name)
                 ]
+            case "indexed" if not symbol.subscript:
+                entry.inputs |= frozenset(INDEX_LETTERS)
             case "negative":
                 entry.is_negative = True
             case "variable":

@@ -66,4 +66,6 @@ def may_be_integrated(knowledge: Knowledge, name: str, bound: frozenset[str]) ->
     # A mean or an estimate changes with the sample and its size, and X is often made of the x.
     if (symbol.accents and bound & _OF_SAMPLES) or symbol.letter.lower() in bound:
         return False
-    return not is_unknown_function(knowledge, name)
+    wholes = (knowledge.meaning(letter).body for letter in bound if letter in knowledge.entries)
+    is_part = any(body and body.op == "block" and named(name) in body.args for body in wholes)
+    return not (is_part or is_unknown_function(knowledge, name))

@@ -91,11 +91,7 @@ def _calculated(term: Term, args: list[float]) -> float:
 
 
 def _is_finite_sum(operator: Operator) -> bool:
-    return (
-        isinstance(operator.over, trees.Range)
-        and operator.kind == "sum"
-        and "infty" not in operator.over.over
-    )
+    return isinstance(operator.over, trees.Range) and operator.kind == "sum" and not operator.over.is_infinite
 
 
 class Expander:

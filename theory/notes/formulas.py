@@ -139,7 +139,7 @@ class FormulaParser(CalculusParser):
             ):
                 raise Unreadable("it holds an entry of a vector or matrix")
         is_fraction = item.text == "\\frac" and all(plain(part).isdigit() for part in item.args)
-        if is_fraction and before.op == "number" and self.items[start - 1].text.isdigit():
+        if is_fraction and factors(before)[-1].op == "number" and self.items[start - 1].text.isdigit():
             raise Unreadable("it may be a mixed number")
         following = plain(self.items[start + 1 : start + 2])
         bare = item.text == "1" and not item.font and not re.match(r"[\d._^'/]", following)

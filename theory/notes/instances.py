@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from theory.language import Span, Term
+from theory.language import Relation, Span, Term
+from theory.language.builders import named
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.substitution import Substitution
@@ -17,9 +18,14 @@ _ROUNDS = 2  # of definitions inside definitions
 _DENSITIES = frozenset(["p", "P", "Pr", "pi"])  # p(x) and p(y) are different functions
 _LEAD = 60  # characters
 _POINT_BEFORE = re.compile(
-    r"(?:\bfixed[ -]point|\bsolv(?:e|es|ing)|\b(?:be|is) such that)\b[\w\s,:$\\(\[]{0,20}$"
+    r"(?:\bfixed[ -]point|\bsolv(?:e|es|ing)|\b(?:be|is) such that"
+    r"|\b[Aa]t the (?:max|min|opt|equil|mode|solution)\w*"
+    r"|\b(?:cross|meet|intersect) (?:where|when))\b[\w\s,:$\\(\[]{0,20}$"
 )
 _POINT_AFTER = re.compile(r"[\s$,\\)\]]*(?:for some|at\s*(?:\$|\\\(|some|the point))")
+_RESTRICTION = re.compile(
+    r"\b[Ff]or (?:even|odd|negative|positive|the \w+ed|\$\w+ *(?:[<>]|\\[lg]eq?\b|\\neq?\b))[^.]*$"
+)
 _DOMAIN = re.compile(
     r"[^.]{0,80}?(?:[<>]|\\[lg]eq?\b|\\in\b(?!\s*\\mathbb\{R\}[$^])|\b(?:on|if|when|otherwise)\b)"
 )
@@ -30,6 +36,11 @@ def is_of_one_point(span: Span) -> bool:
     text = span.source.text
     lead = text[max(span.start - _LEAD, 0) : span.start]
     return bool(_POINT_BEFORE.search(lead) or _POINT_AFTER.match(text, span.end))
+
+
+def _is_restricted(span: Span | None) -> bool:
+    """Whether the words before a formula may give it for only some indices or arguments."""
+    return bool(span and _RESTRICTION.search(span.source.text, max(span.start - _LEAD, 0), span.start))
 
 
 def _offsets(script: Tokens) -> list[tuple[str, int]]:
@@ -157,7 +168,9 @@ def _instance(knowledge: Knowledge, name: str) -> Meaning | None:
         with suppress(Unreadable):
             body, mean, cov = (term and change(term) for term in (meaning.body, meaning.mean, meaning.cov))
             if name not in names_in(*filter(None, (body, mean, cov))):
-                return replace(meaning, body=body, mean=mean, cov=cov)
+                is_restricted = body and meaning.body and _is_restricted(meaning.body.span)
+                guesses = (Relation("=", named(name), body),) if body and is_restricted else meaning.guesses
+                return replace(meaning, body=body, mean=mean, cov=cov, guesses=guesses)
     return None
 
 

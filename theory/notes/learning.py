@@ -22,6 +22,7 @@ from theory.notes.stances import Stance
 from theory.notes.statements import Chain, StatedIndependence
 from theory.notes.vocabulary import ORDERS
 
+_OF_ONE_CASE = re.compile(r"(?i)^\W*case \w+:|\bcontradiction\b|\bon the event\b")
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "eta", "nu", "xi", "U"])
 _COEFFICIENTS = frozenset(["beta", "theta", "alpha", "gamma", "mu"])
 _DECOMPOSITIONS = (
@@ -113,6 +114,7 @@ class Learner:
                 knowledge.give(other, Meaning())
                 knowledge.state(Given(Relation("=", builders.named(other), meaning.body), chain, True))
         before = knowledge.meaning(name)
+        granted &= not (chain.extent and _OF_ONE_CASE.search(chain.extent.words))
         guesses = () if granted else (Relation("=", builders.named(name), body),)
         knowledge.give(name, Meaning(body, guesses=guesses, contested=contested))
         if (word := knowledge[name].worded) and not chain.presented:  # so this is a result

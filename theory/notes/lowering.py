@@ -112,7 +112,7 @@ class Lowering:
             return term
         elif entry := self.families.entry(term.value, bound):
             new = entry
-        elif self.notation.letters(term).isdisjoint(bound):
+        elif (self.notation.letters(term) | self.shapes.knowledge[term.value].inputs).isdisjoint(bound):
             return term
         else:
             raise Unreadable(f"it is not clear how `{term.value}` varies in its sum")

@@ -113,7 +113,8 @@ _OTHER_SENSES = {
     "bars": ("bars", rf"absolute values|cardinalit|{_ENTRYWISE}"),
     "a norm": (
         "norms?",
-        r"(?:use|throughout|always|with)\b.*\b(?:max\w*|sup\w*|taxicab|manhattan|weighted) norm",
+        r"(?:use|throughout|always|with)\b.*\b(?:max\w*|sup\w*|taxicab|manhattan|weighted) norm"
+        "|sum of (?:the |its )?absolute",
     ),
     "an order": ("inequalities|comparisons|orderings?", _ENTRYWISE),
 }

@@ -16,16 +16,20 @@ _NATURES = {
     r"|\b(?:computed|chosen|selected|learn\w+|obtained|built|constructed|calculated) (?:from|using|by)"
     r"|\bsample (?:mean|variance|covariance)|\bnot (?:fixed|constant|deterministic)|\bvar(?:y|ies)\b|\bnoisy"
     r"|\bmeasured with error"
-    r"|\bbootstrap|\blagged|\bprior distribution"
+    r"|\bbootstrap|\bstopping time|\blagged|\bprior distribution"
     r"|\bresampl|\b(?:not|no longer|cannot)(?: \w+){1,2} (?=@S\d+ (?:\w+ ){1,2}(?:fixed"
     r"|constant|non ?random))"
     r"|\bendogenous|(?<!un)correlated with|\b(?:normal|uniform|bernoulli) entries",
-    "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b",
+    "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b"
+    r"|\b(?:least squares|ols) (?:slope|intercept|coefficient)s?\b",
+    "indexed": r"\b(?:its|their) own\b|\bdepends? on(?= the (?:observation|unit|index|individual)\b)"
+    r"|\b(?:differs?|changes?|decays?|varies)(?= (?:across|between|over|with)\b)",
     "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of|\bbased on|\bdetermined by|\bstatistic\b"
     r"|\bfeasible|\bempirical|\badaptive"
     r"|\bresiduals?\b(?! (?:maker|matri|var|degree|space|proj|form))"
     r"|\b(?:tuned|trained|fitted|fit)\b|\b(?:from|on|to|of|using) the (?:data|sample|residuals|responses?)\b",
-    "negative": r"(?<!non )\bnegative\b(?! (?:log|binom|semi|def|corr|part|sign|of|grad|hess))",
+    "negative": r"(?<!non )\bnegative\b(?! (?:log|binom|semi|def|corr|part|sign|of|grad|hess))"
+    r"|\b(?:below|less than) zero",
     "no mean": r"\b(?:weighted|trimmed|population|geometric|harmonic|known|true) (?:mean|average)"
     r"|(?<=\d )(?:is|be|denotes?) (?:the|an?) (?!(?:\w+ ){0,3}(?:mean|average|estimat|centr|proportion))",
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem|eigen|root))"

@@ -79,7 +79,8 @@ _NOUN = re.compile(
     re.I,
 )
 _BETWEEN_TWO = re.compile(
-    r"\b(?:between|cross)\b|\bof (?:\w+ ){0,3}@S\d+ (?:and @S\d+(?! (?:is|be|an?)\b)|with (?!entries|eigen"
+    r"\b(?:between|cross|whose rows)\b"
+    r"|\bof (?:\w+ ){0,3}@S\d+ (?:and @S\d+(?! (?:is|be|an?)\b)|with (?!entries|eigen"
     r"|elem))"
 )
 _CONTRARY = re.compile(

@@ -11,7 +11,7 @@ from theory.notes.symbols import Notation
 def _is_limit(notation: Notation, term: Term) -> bool:
     """Whether it is an infinite series, an integral or a limit."""
     if isinstance(term.value, trees.Range):
-        return "infty" in term.value.over
+        return term.value.is_infinite
     call = notation.calls.get(term.value) if term.op == "name" else None
     return bool(call and call.linear and call.bound)
 

@@ -118,6 +118,9 @@ def check_conditions(knowledge: Knowledge, terms: Sequence[Term]) -> None:
             raise Unreadable(f"it holds the moment of a sum whose range rests on `{end}`, which is random")
     for name in {name for moment in moments for name in moment.value or ()}:
         entry, symbol = knowledge[name], knowledge.notation.symbol(name)
+        given = [moment for moment in moments if name in (moment.value or ())]
+        if any(term.op in BINDERS and term.value.letter in symbol.indices for term in subterms(given)):
+            raise Unreadable(f"it holds a sum over all the `{name}`, given only one of them")
         everywhere = all(name in (moment.value or ()) for moment in moments)
         averaged = knowledge.closure(arg for moment in moments for arg in moment.args)
         inside = name in averaged and averaged[name].body is None

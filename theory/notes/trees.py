@@ -5,6 +5,7 @@ Besides the operators of the claim language they may hold these, which `lowering
 function and a variable; and a moment whose value holds the names that it is conditional on.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from operator import is_
@@ -22,6 +23,11 @@ class Range(NamedTuple):
     size: Size | None
     over: str = ""
     letters: frozenset[str] = frozenset()  # those that its ends are written with
+
+    @property
+    def is_infinite(self) -> bool:
+        """Whether it runs to infinity, or has only a lower end."""
+        return "infty" in self.over or bool(re.fullmatch(r"(?:>=?|\\?geq?) \d", self.over))
 
 
 def names_in(*terms: Term) -> list[str]:
@@ -80,7 +86,7 @@ def has_odd_derivative(*terms: Term) -> bool:
 
 
 def has_infinite_series(*terms: Term) -> bool:
-    return any(isinstance(term.value, Range) and "infty" in term.value.over for term in subterms(terms))
+    return any(isinstance(term.value, Range) and term.value.is_infinite for term in subterms(terms))
 
 
 def differences(left: Term, right: Term) -> list[tuple[Term, Term]]:
