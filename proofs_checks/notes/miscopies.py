@@ -1,5 +1,6 @@
 """Queries a formula that is a copy of another in its chapter, but for a mark that was lost or mistyped."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from theory.notes.document import Math
 from theory.notes.statements import Formula, Side
 
 _EASILY_LOST = frozenset({"^T", "^-1", "!", "log", "ln"})
+_INDEX = re.compile(r"_\(?[ijkt\d]{1,2}\)?")  # a label, as in `f_X`, is often left out on purpose
 _FUNCTIONS = frozenset("fghy")
 _LONGEST_SUBSCRIPT = 2  # letters; a longer one names another thing
 
@@ -31,9 +33,11 @@ def _enough(copy: Copy) -> _Enough | None:
     if copy.is_lost:
         if usual.item and usual.item.text == "'" and written.text in _FUNCTIONS:
             return None  # a derivative
+        if usual.text in ("log", "ln") and re.search("nabla|partial", copy.side.text):
+            return None  # as in the derivative of a logarithm
         if usual.text in _EASILY_LOST:
             return _Enough(rules.LOST_MARK, 10 if copy.models > 2 else 12, 3, 1)
-        return _Enough(rules.LOST_MARK, 14, 4, 1) if is_subscript else None
+        return _Enough(rules.LOST_MARK, 14, 4, 1) if _INDEX.fullmatch(usual.text) else None
     if {written.text, usual.text} == {"+", "-"}:
         return _Enough(rules.MISTYPED, 28, 6, 2)
     if written.text.isdigit() and usual.text.isdigit():

@@ -126,6 +126,9 @@ class _Formula:
         head, term, row = self.head, self.term, self.row
         if not 0 < len(self.names) <= _MOST_SYMBOLS or trees.has_op(term, "density"):
             return False
+        sizes = (part.value.size for part in subterms([term]) if part.op in BINDERS)
+        if any(size and not size.names for size in sizes):  # it cannot be cut down to one observation
+            return False
         if self.is_log:
             if _has_pi(term):
                 return term.op != "log" or bool(head)

@@ -47,7 +47,9 @@ def _head(term: Term, notation: Notation) -> Head | None:
     symbol, call = notation.symbol(term.value), notation.calls.get(term.value)
     if symbol.letter not in _LOGARITHMS and not (call and symbol.letter in _DENSITIES):
         return None
-    if not call and symbol.letter == "l":
+    if (not call and symbol.letter == "l") or "inverse" in symbol.label:
+        return None
+    if call and re.match(r"[^|;]*[<>]", call.template):  # the probability of a range
         return None
     parts = call.parts if call else ()
     count = re.split("[|;]", call.template)[0].count("{}") if call else 0

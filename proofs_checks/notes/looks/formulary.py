@@ -36,7 +36,7 @@ the ridge estimator
     ? X' (X X' + ? I)^{-1} y
     ? X (X'X + ? I)^{-1} X'
     also ? (X'X + ? I) X' X
-the fitted values of ridge regression
+the fitted values of ridge regression ; -symbol
     \hat y = X (X'X + ? I)^{-1} X' y
 the shrinkage of ridge regression | ridge|shrink|degrees of freedom
     ? \frac{d^2}{d^2 + \lambda}
@@ -274,7 +274,7 @@ a Monte Carlo average | monte carlo ; brief -exponent -number
     E(?) = \frac{1}{n} \sum f(x)
 a kernel density estimate | kernel ; K
     \hat f(x) = \frac{1}{n h} \sum K(\frac{x - y}{h})
-the Metropolis-Hastings ratio ; -lost-factor
+the Metropolis-Hastings ratio ; -lost-factor -symbol
     \frac{p(y) q(x | y)}{p(x) q(y | x)}
 the variance of an autoregression | autoregress|ar\(|stationary|autocov ; -symbol
     \frac{\sigma^2}{1 - a^2}
@@ -310,6 +310,60 @@ the covariance of fractional Brownian motion | brownian
     |s|^h + |t|^h - |t - s|^h
 the cosine of an angle
     \cos(t) = \frac{x'y}{\|x\| \|y\|}
+a quadratic form ; -sign -exponent
+    ? (x - m)' W (x - m)
+    ? (x - m)' W^{-1} (x - m)
+    ? (x - m) (x - m)'
+    also ? (x - m)' (x - m)
+the normal equations
+    X'X b = X' y
+    (X'X) b = X' y
+    (X'X + ? I) b = X' y
+the covariance of the ridge estimator
+    ? (X'X + ? I)^{-1} X'X (X'X + ? I)^{-1}
+the working response of reweighted least squares | reweight|irls|working|newton ; W
+    u + W^{-1} (y - m)
+a linear discriminant | discriminant|lda
+    x' V^{-1} m - \frac{1}{2} m' V^{-1} m + \log(p)
+    - \frac{1}{2} \log(|V|) - \frac{1}{2} (x - m)' V^{-1} (x - m) + \log(p)
+generalised cross-validation | gcv|generali[sz]ed cross
+    ? (1 - \frac{tr(S)}{n})^{-2}
+the posterior mean of a normal mean | posterior|prior
+    \frac{\frac{m}{t^2} + \frac{n \bar y}{\sigma^2}}{\frac{1}{t^2} + \frac{n}{\sigma^2}}
+the Sherman-Morrison formula
+    (A + u v')^{-1} = A^{-1} - \frac{A^{-1} u v' A^{-1}}{1 + v' A^{-1} u}
+    (A - u v')^{-1} = A^{-1} + \frac{A^{-1} u v' A^{-1}}{1 - v' A^{-1} u}
+    (A + u u')^{-1} = A^{-1} - \frac{A^{-1} u u' A^{-1}}{1 + u' A^{-1} u}
+    (A - u u')^{-1} = A^{-1} + \frac{A^{-1} u u' A^{-1}}{1 - u' A^{-1} u}
+the variance of a difference of proportions
+    \frac{p (1 - p)}{a} + \frac{q (1 - q)}{b}
+    also \frac{p (1 - p)}{a} + \frac{p (1 - p)}{b}
+the variance of a fitted line
+    \frac{1}{n} + \frac{(u - \bar x)^2}{S} + ?
+    \frac{1}{n} + \frac{(u - \bar x)^2}{\sum (x_i - \bar x)^2} + ?
+    \frac{1}{n} + \frac{\bar x^2}{\sum (x_i - \bar x)^2}
+the square of a sum of vectors
+    \|x + y\|^2 = \|x\|^2 + 2 \langle x, y \rangle + \|y\|^2
+    \|x - y\|^2 = \|x\|^2 - 2 \langle x, y \rangle + \|y\|^2
+    \|x + y\|^2 = \|x\|^2 + 2 x'y + \|y\|^2
+    \|x - y\|^2 = \|x\|^2 - 2 x'y + \|y\|^2
+scaled attention ; Q K
+    \frac{Q K'}{\sqrt d}
+a step of a diffusion | diffus|noise
+    \sqrt{a} x + \sqrt{1 - a} e
+a standardised variable | standardi|z.score ; mu
+    z = \frac{x - \mu}{\sigma}
+a Euclidean distance | euclid
+    d = \sqrt{\sum (x_i - y_i)^2}
+    also d = \sum (x_i - y_i)^2
+a sum of squared errors ; -number
+    RSS = \sum (y_i - u)^2
+    SSE = \sum (y_i - u)^2
+    RSS = \sum (y_i - a - b x_i)^2
+    MSE = \frac{1}{n} \sum (y_i - u)^2
+    RMSE = \sqrt{\frac{1}{n} \sum (y_i - u)^2}
+a sample correlation ; -symbol
+    \frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sqrt{\sum (x_i - \bar x)^2 \sum (y_i - \bar y)^2}}
 the Frobenius norm | frobenius
     \|A\|^2 = \sum a_i^2
 """

@@ -14,6 +14,7 @@ from theory.notes.vocabulary import is_letter
 _INDICES = frozenset("ijklmnst")
 _SURE_INDICES = frozenset("ijk")  # the others may be sizes or times
 _SIZES, _VARIABLES = frozenset("nNmMT"), frozenset("stuvwxyz")
+_SIMPLE = 3  # symbols, of a term that may be added to itself once for each index
 _BINDERS = re.compile(r"\\?(?:sum|prod|int|(?:arg)?m(?:ax|in)|sup|inf|p?lim|(?:big)?c[au]p)")
 
 
@@ -127,7 +128,7 @@ def _without_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> 
     elsewhere = {x for other in others for x in other.free} - ends
     stray = next((x for x in strays if x not in elsewhere), strays[0])
     message = f"this runs over `{index}`, but its terms have `{stray}` and no `{index}`"
-    may_count = stray in elsewhere and (not series.sign.script("^") or series.body.parts[1:] == ())
+    may_count = stray in elsewhere and len(series.body.leaves) <= _SIMPLE
     return Oddity(series.sign, message, (rules.STRAY_INDEX, *([rules.MAY_BE_CONSTANT] if may_count else [])))
 
 

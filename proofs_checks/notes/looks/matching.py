@@ -8,7 +8,6 @@ transpose: then those that may be matrices keep theirs, and have only scalars be
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
@@ -23,7 +22,7 @@ _SCALARS = ("n", "N", "sigma", "lambda")
 _OPPOSITES = {"argmax": "argmin", "argmin": "argmax"}
 _LOSSES = {"sum": (rules.LOST_SUM, "lacks its sum"), "n": (rules.LOST_COUNT, "lacks the sample size")}
 _FIRST_POWER = Sketch("1")  # which a pattern writes where an inverse would be a slip
-_DOUBLINGS = (2, Fraction(1, 2))
+_DOUBLINGS = (2, 0.5)
 _MOST_STEPS = 3000  # factors that are laid over each other, for one pattern and one side
 
 
@@ -37,7 +36,7 @@ class Binding(NamedTuple):
     """What a variable stands for: a base with a power, which may be transposed."""
 
     key: str
-    power: Fraction = Fraction(1)
+    power: float = 1.0
     is_turned: bool = False
     letter: str = ""  # if it is a symbol
 
@@ -118,7 +117,10 @@ class Matcher:
                 yield from self.terms(pattern[1:], written[:place] + written[place + 1 :], further)
 
     def products(self, pattern: Product, written: Product, before: Match) -> Iterator[Match]:
-        part = written.written
+        part, ops = written.written, [factor.op for factor in written.factors]
+        missing = [factor.op for factor in pattern.factors if factor.args and factor.op not in ops]
+        if missing and missing != ["log"]:
+            return
         match = before.unless(pattern.number * written.number >= 0, rules.SIGN, part, "has the other sign")
         if match is None:
             return
@@ -134,8 +136,7 @@ class Matcher:
             return
         if not (match := match.unless(is_same, rules.NUMBER, part, "has another number")):
             return
-        ops = [factor.op for factor in written.factors]
-        if any(factor.args and factor.op not in ops for factor in factors):
+        if missing:
             if not is_open:
                 yield from self.without_logarithm(factors, written, match)
         elif len(ops) == len(factors) or (is_open and len(ops) > len(factors)):
@@ -146,7 +147,7 @@ class Matcher:
     def without_logarithm(self, pattern: Sequence[Factor], written: Product, match: Match) -> Iterator[Match]:
         slipped = match.unless(False, rules.LOST_FUNCTION, written.written, "lacks its logarithm")
         if slipped and [factor.op for factor in pattern] == ["log"] and written.factors:
-            yield from self.sums(pattern[0].args[0], (written._replace(number=Fraction(1)),), slipped)
+            yield from self.sums(pattern[0].args[0], (written._replace(number=1.0),), slipped)
 
     def without_factor(self, pattern: Sequence[Factor], written: Product, match: Match) -> Iterator[Match]:
         for place, lost in enumerate(pattern):
@@ -176,7 +177,7 @@ class Matcher:
             if is_ordered and last >= 0 and factor.letter not in _SCALARS:
                 return
 
-    def powers(self, usual: Fraction, written: Factor, match: Match) -> Match | None:
+    def powers(self, usual: float, written: Factor, match: Match) -> Match | None:
         """The inverse of a matrix may be lost, and the square or the root of a number."""
         ratio = written.power / usual
         if ratio != 1 and ratio not in ((-1,) if self.has_matrices else _DOUBLINGS):
@@ -225,7 +226,7 @@ class Matcher:
         if wanted and not (is_marked and (wanted.op.isdigit() or not (script and script.op.isdigit()))):
             return
         known, letter = before.bindings.get(pattern.key), head.letter.lower()
-        power = known.power if known else Fraction(1)
+        power = known.power if known else 1.0
         if (
             not known
             and self.has_matrices
@@ -234,7 +235,7 @@ class Matcher:
         ):
             power = written.power
         elif not known and pattern.power == 2 == -written.power:
-            power = Fraction(-1)
+            power = -1.0
         match = self.powers(pattern.power * power, written, before)
         is_kin = bool(known) or before.letters.get(pattern.letter, letter) == letter
         if match := match and match.unless(is_kin, rules.NAME, written.written, "has another letter"):

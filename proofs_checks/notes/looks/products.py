@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from proofs_checks.notes.looks.sketches import NOTHING, Sketch
@@ -24,7 +23,7 @@ _FUNCTIONS = {
 _DERIVATIVES = ("nabla", "partial")
 _CALLED = frozenset(["f", "g", "F", "J", "L", "ell", "Phi", "Gamma"])
 _NUMBER = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}")
-_LARGEST_POWER = 9
+_LARGEST_POWER, _SMALLEST = 9, 1e-20  # beyond these, a power of a number keeps its bracket
 
 
 class Factor(NamedTuple):
@@ -34,21 +33,17 @@ class Factor(NamedTuple):
     key: str
     written: Sketch
     args: tuple["Sum", ...] = ()
-    power: Fraction = Fraction(1)
+    power: float = 1.0
     is_turned: bool = False
     symbol: Sketch = NOTHING  # as it is written without its power
-
-    @property
-    def letter(self) -> str:
-        """That of a symbol."""
-        return self.symbol.core.op if self.op == SYMBOL else ""
+    letter: str = ""  # that of a symbol
 
     def __str__(self) -> str:
         return f"{self.key}^{self.power}{chr(39) * self.is_turned}"
 
 
 class Product(NamedTuple):
-    number: Fraction
+    number: float
     factors: tuple[Factor, ...]
     written: Sketch
 
@@ -70,19 +65,21 @@ def _applied(op: str, written: Sketch, *args: Sum) -> Factor:
 
 
 def _symbol(written: Sketch) -> Factor:
-    return Factor(SYMBOL, written.key, written, symbol=written)
+    return Factor(SYMBOL, written.key, written, symbol=written, letter=written.core.op)
 
 
 def _alone(factor: Factor) -> Product:
-    return Product(Fraction(1), (factor,), factor.written)
+    return Product(1.0, (factor,), factor.written)
 
 
-def _raised(product: Product, power: Fraction) -> Product:
+def _raised(product: Product, power: float) -> Product:
     """A product of matrices keeps its bracket, and so does a root of a number."""
-    is_whole = power.denominator == 1 and product.number and abs(power) <= _LARGEST_POWER
+    is_whole = (
+        not power % 1 and abs(power) <= _LARGEST_POWER and _SMALLEST < abs(product.number) < 1 / _SMALLEST
+    )
     has_matrices = product.factors[1:] and any(factor.is_turned for factor in product.factors)
     if has_matrices and is_whole:
-        inner = _applied(GROUP, product.written, (product._replace(number=Fraction(1)),))
+        inner = _applied(GROUP, product.written, (product._replace(number=1.0),))
         product = product._replace(factors=(inner,))
     elif has_matrices or not (is_whole or product.number == 1):
         product = _alone(_applied(GROUP, product.written, (product,)))
@@ -91,7 +88,7 @@ def _raised(product: Product, power: Fraction) -> Product:
 
 
 def _times(parts: Sequence[Product], written: Sketch) -> Product:
-    number = Fraction(1)
+    number = 1.0
     for part in parts:
         number *= part.number
     return Product(number, tuple(factor for part in parts for factor in part.factors), written)
@@ -107,7 +104,7 @@ def _power(whole: Sketch, base: Product) -> Product:
     exponent = expanded(script)
     if script.op == "'":
         only = base.factors[0] if len(base.factors) == 1 else _applied(GROUP, base.written, (base,))
-        number = base.number if len(base.factors) == 1 else Fraction(1)
+        number = base.number if len(base.factors) == 1 else 1.0
         return Product(number, (only._replace(is_turned=not only.is_turned, written=whole),), whole)
     if len(exponent) == 1 and exponent[0].number and not exponent[0].factors:
         number, factors, _ = _raised(base, exponent[0].number)
@@ -129,10 +126,10 @@ def _is_label(script: Sketch) -> bool:
 def _of_factor(whole: Sketch) -> Product:
     op, parts = whole.op, whole.parts
     if _NUMBER.fullmatch(op):
-        return Product(Fraction(op), (), whole)
+        return Product(float(op), (), whole)
     if (name := whole.core.op.lstrip("\\")) in OPERATORS:
         order = 2 if name in _DERIVATIVES and whole.script("^") == Sketch("2") else 1
-        return _alone(Factor(name, name, whole, power=Fraction(order)))
+        return _alone(Factor(name, name, whole, power=float(order)))
     if not parts or (whole.core is not whole and op != "^"):
         if op == "_" and parts[0].op in ("()", "\\|\\|") and parts[1].op in ("2", "+"):
             return _of_factor(parts[0])
@@ -143,11 +140,11 @@ def _of_factor(whole: Sketch) -> Product:
     if op == "()":
         inner = _as_product(parts[0])
         has_matrices = inner.factors[1:] and any(factor.is_turned for factor in inner.factors)
-        return _raised(inner, Fraction(1)) if has_matrices else inner
+        return _raised(inner, 1.0) if has_matrices else inner
     if op == "\\frac":
-        return _times([_as_product(parts[0]), _raised(_as_product(parts[1]), Fraction(-1))], whole)
+        return _times([_as_product(parts[0]), _raised(_as_product(parts[1]), -1.0)], whole)
     if op == "\\sqrt":
-        return _raised(_as_product(parts[0]), Fraction(1, 2))
+        return _raised(_as_product(parts[0]), 0.5)
     name = {"||": "bars", "\\|\\|": "norm"}.get(op, op.lstrip("\\"))
     return _alone(_applied(name, whole, *map(expanded, parts)))
 
@@ -218,7 +215,7 @@ def _of_factors(factors: Sequence[Sketch]) -> Iterator[Product]:
             inner = _times(list(_of_factors(rest[:count])), Sketch("mul", rest[:count]))
             place += count
             if head.op == "/":
-                yield _raised(inner, Fraction(-1))
+                yield _raised(inner, -1.0)
             else:
                 yield _alone(_applied(_function(head), Sketch("mul", (head, inner.written)), (inner,)))
         else:

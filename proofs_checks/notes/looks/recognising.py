@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
@@ -18,6 +18,7 @@ from theory.notes.macros import tokenize
 _ALSO = "also "
 _LOSABLE = {"sum", "log", "argmax", "argmin"}
 _LONG = 7  # factors; in a shorter formula another symbol, or one less, makes another formula
+_MOST_KEPT = 2000
 _LARGEST = 120  # factors, of a side that is looked at
 
 
@@ -30,11 +31,11 @@ class Bulk(NamedTuple):
     width: int  # the terms of its longest sum
 
     @classmethod
-    def of(cls, total: Sum, fixed: frozenset[str] | None = None) -> "Bulk":
+    def of(cls, total: Sum, fixed: frozenset[str]) -> "Bulk":
         sums = list(sums_in(total))
         factors = [x for each in sums for term in each for x in term.factors if x.key != ANY]
         marks = {factor.op for factor in factors} - _LOSABLE
-        marks |= {x.letter for x in factors if fixed is None or x.letter in (*fixed, "I")}
+        marks |= {x.letter for x in factors if x.letter in fixed}
         widths = (sum(not is_any(term) for term in each) for each in sums)
         return cls(frozenset(marks), len(factors), sum(x.is_turned for x in factors), max(widths))
 
@@ -59,7 +60,7 @@ class Form:
 
     @cached_property
     def bulk(self) -> Bulk:
-        return Bulk.of(self.sides[-1], self.fixed)
+        return Bulk.of(self.sides[-1], self.fixed | {"I"})
 
     @property
     def has_matrices(self) -> bool:
@@ -77,13 +78,19 @@ class Form:
         """An equation is laid over the first of the `sums`, and else it is tried on each and its terms."""
         matcher, (*left, right) = Matcher(self.fixed, self.has_matrices), self.sides
         if left:
-            for match in (each for side in lefts for each in matcher.sums(left[0], side, Match())):
+            likes = [side for side in lefts if len(side[0].factors) == len(left[0][0].factors)]
+            for match in (each for side in likes for each in matcher.sums(left[0], side, Match())):
                 if not match.slip or match.slip.rule is rules.EXPONENT:
                     yield from ((sums[0], each) for each in matcher.sums(right, sums[0], match))
         elif right[1:]:
             yield from ((total, match) for total in sums for match in matcher.sums(right, total, Match()))
         else:
-            for term in (x for total in sums for x in total if len(x.factors) + 1 >= len(right[0].factors)):
+            for term in (
+                x
+                for total in sums
+                for x in total
+                if x.factors and len(x.factors) + 1 >= len(right[0].factors)
+            ):
                 unsigned = term._replace(number=abs(term.number))
                 yield from (((term,), match) for match in matcher.products(right[0], unsigned, Match()))
 
@@ -108,8 +115,9 @@ class Named(NamedTuple):
         is_of_matrices = form.has_matrices and slip.rule in (rules.MARK, rules.EXPONENT)
         return "brief" not in self.options and bool(form.sides[1:] or self.cue.pattern or is_of_matrices)
 
-    def slips(self, lefts: Sequence[Sum], sums: Sequence[Sum], bulk: Bulk) -> Iterator[tuple[Slip, Form]]:
-        forms = [form for form in self.models if bulk.may_hold(form.bulk)]
+    def slips(
+        self, forms: Sequence[Form], lefts: Sequence[Sum], sums: Sequence[Sum], bulk: Bulk
+    ) -> Iterator[tuple[Slip, Form]]:
         found = [(form, *each) for form in forms for each in form.matches(lefts, sums)]
         if any(match.slip for *_, match in found):
             others = [(form, *each) for form in self.variants for each in form.matches(lefts, sums)]
@@ -133,15 +141,33 @@ def formulas() -> list[Named]:
     return found
 
 
+@cache
+def _telling_letters() -> frozenset[str]:
+    return frozenset("I").union(*(named.options for named in formulas()))
+
+
+@lru_cache(_MOST_KEPT)
+def _candidates(bulk: Bulk, has_left: bool) -> list[tuple[Named, list[Form]]]:
+    found = (
+        (
+            named,
+            [form for form in named.models if bulk.may_hold(form.bulk) and (has_left or not form.sides[1:])],
+        )
+        for named in formulas()
+    )
+    return [(named, forms) for named, forms in found if forms]
+
+
 def odd_formulas(sides: Sequence[Sketch], topic: str) -> Iterator[tuple[int, Oddity]]:
     """Of sides that are all equal, each with its place. The `topic` is the words around them."""
     totals, words = list(map(expanded, sides)), topic.lower()
     for place, total in enumerate(totals):
-        sums, bulk = list(sums_in(total)), Bulk.of(total)
-        for named in formulas() if 1 < bulk.factors <= _LARGEST else ():
-            if not any(bulk.may_hold(form.bulk) for form in named.models) or not named.cue.search(words):
+        sums, bulk = list(sums_in(total)), Bulk.of(total, _telling_letters())
+        lefts = [totals[each] for each in sorted({0, place - 1})] if place else []
+        for named, forms in _candidates(bulk, has_left=bool(place)) if bulk.factors <= _LARGEST else ():
+            if not named.cue.search(words):
                 continue
-            for slip, form in named.slips(totals[:place], sums, bulk):
+            for slip, form in named.slips(forms, lefts, sums, bulk):
                 message = f"this is nearly {named.name}, `{form.shown}`, but `{PART}` {slip.what}"
                 doubts = [] if named.is_sure(slip, form) else [rules.BRIEF]
                 yield place, Oddity(slip.part, message, (slip.rule, rules.NAMED_FORMULA, *doubts))

@@ -33,9 +33,9 @@ def _filled(part: Sketch, is_script: bool = False) -> Filled:
     return Filled("".join(frames) if is_juxtaposed else f"{part.op}({' '.join(frames)})", filling)
 
 
-def _counts(column: Column) -> bool:
-    """Whether it goes 1, 2, 3, and then perhaps on to a letter."""
-    numbers = column[:-1] if is_letter(column[-1]) else column
+def _counts(column: Column, has_dots: bool) -> bool:
+    """Whether it goes 1, 2, 3, and then perhaps after dots on to a letter."""
+    numbers = column[:-1] if has_dots and is_letter(column[-1]) else column
     return all(map(str.isdecimal, numbers)) and all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
 
 
@@ -50,7 +50,7 @@ def _odd_place(run: Sequence[Sketch], has_dots: bool) -> int | None:
     """That of the one term that is out of step."""
     gaps = list(zip(*(_filled(term).filling for term in run), strict=True))
     varied = [(tuple(mark for mark, _ in gap), gap[0][1]) for gap in gaps if len(set(gap)) > 1]
-    counting = [column for column, is_script in varied if is_script and _counts(column)]
+    counting = [column for column, is_script in varied if is_script and _counts(column, has_dots)]
     others = [each for each in varied if each[0] not in counting]
     is_of_pairs = has_dots and _may_run_over_pairs(run[-1], {column[-1] for column, _ in varied})
     if not counting:
@@ -112,8 +112,11 @@ def odd_runs(side: Sketch) -> Iterator[Oddity]:
 
 
 def repeated_terms(sides: Sequence[Sketch]) -> Iterator[tuple[int, Oddity]]:
-    """What a symbol is said to be, if that is the sum or the difference of a term with itself."""
+    """What a symbol is said to be, if that is the sum or the difference of a term with itself.
+
+    Two halves may well turn out to be the same.
+    """
     if len(sides) > 1 and not any(side.op == "0" for side in sides) and len(sides[0].terms) == 1:
         one, *others = (term.unsigned for term in sides[1].terms)
-        if others == [one] and len(one.leaves) >= _SHORTEST_REPEAT:
+        if others == [one] and len(one.leaves) >= _SHORTEST_REPEAT and one.factors[0].op != "\\frac":
             yield 1, Oddity(others[0], f"both terms are `{PART}`", (rules.REPEATED,))
