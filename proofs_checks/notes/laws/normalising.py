@@ -158,6 +158,7 @@ class _Formula:
         own = {notation.symbol(name).letter for name in trees.names_in(*squares)}
         is_of_variable = any(notation.symbol(name).letter in own for name in self.head.variables)
         is_plain = letters <= {"sigma", "Sigma", "tau"} and self.head.letter not in _LIKELIHOODS
+        is_plain &= all(base.op != "add" for base in powers if base not in squares)  # it may be negative here
         return number < 0 and len(squares) == 1 and is_of_variable and is_plain
 
     def scales(self, leniently: bool) -> list[Scale]:

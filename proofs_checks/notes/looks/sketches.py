@@ -13,8 +13,9 @@ SERIES = ("\\sum", "\\prod")
 _SEPARATORS = words.RELATIONS | words.ARROWS | {",", ";", ":", "&", "\\\\", "|", "\\|"}
 _SIGNS = ("+", "-", "\\pm")
 _SCRIPTS = ("_", "^", "'", "!")
+_MARKS = ("_", "^", *words.ACCENTS.values())
 _JOINS = ("list", "add", "mul", "neg", "pm", "factorial", *words.ACCENTS.values())
-_DEEPEST = 30  # brackets inside each other; deeper ones are mere signs
+_DEEPEST = 60  # parts inside each other; a deeper one is left blank
 
 
 class Sketch:
@@ -24,10 +25,14 @@ class Sketch:
     Two sketches are equal if they look the same, wherever they stand.
     """
 
-    __slots__ = ("end", "key", "op", "parts", "start")
+    __slots__ = ("core", "depth", "end", "key", "op", "parts", "start")
 
     def __init__(self, op: str, parts: Sequence["Sketch"] = (), start: int = 0, end: int = 0) -> None:
+        self.depth: int = 1 + max((part.depth for part in parts), default=0)
+        if self.depth > _DEEPEST:
+            op, parts, self.depth = "", (), 1
         self.op, self.parts = op, tuple(parts)
+        self.core: Sketch = parts[0].core if parts and op in _MARKS else self  # without scripts and accents
         placed = [part for part in parts if part.end]
         self.start: int = start if end or not placed else min(part.start for part in placed)
         self.end: int = max([end, *(part.end for part in placed)])
@@ -64,12 +69,6 @@ class Sketch:
     @property
     def is_separator(self) -> bool:
         return self.op in _SEPARATORS
-
-    @property
-    def core(self) -> "Sketch":
-        """Without its scripts and accents."""
-        is_marked = self.op in ("_", "^") or self.op in words.ACCENTS.values()
-        return self.parts[0].core if is_marked else self
 
     @property
     def accent(self) -> str:
@@ -132,7 +131,7 @@ def _atoms(items: Sequence[Item]) -> list[Sketch]:
             levels[-1].append(Sketch("".join(x.text for x in digits), (), digits[0].start, digits[-1].end))
             continue
         for item in run:
-            if item.text in words.CLOSERS and len(levels) < _DEEPEST:
+            if item.text in words.CLOSERS:
                 levels.append([_atom(item)])
             elif item.text in words.CLOSERS.values() and levels[1:]:
                 opener, *inner = levels.pop()

@@ -142,7 +142,7 @@ def test_a_result_may_come_before_its_definitions(notes):
 
 
 def test_rows_that_repeat_a_left_side_form_a_chain(notes):
-    text = "$$p(x) = c \\exp((x - m)'(x - m))$$ that is $$p(x) = c \\exp(x'x %s 2 m'x + m'm)$$"
+    text = "$$g(x) = c \\exp((x - m)'(x - m))$$ that is $$g(x) = c \\exp(x'x %s 2 m'x + m'm)$$"
     assert verdicts(notes(text % "-")) == ["proved"]
     assert verdicts(notes(text % "+")) == ["refuted"]
 

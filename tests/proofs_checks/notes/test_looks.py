@@ -134,6 +134,11 @@ def test_any_marks_have_a_sketch():
     assert count > 100
 
 
+@pytest.mark.parametrize("deep", ["(" * 900 + "x" + ")" * 900, "x" + "'" * 2000 + "_1", "x" + "!" * 2000])
+def test_no_depth_is_too_great(deep):
+    assert not found(f"c = {deep}")
+
+
 def test_the_slip_is_shown_at_its_symbol_in_the_notes(tmp_path):
     (tmp_path / "notes.md").write_text(
         "The fit is $\\mathbf{Z} (\\mathbf{Z}^T \\mathbf{Z})^{-1}\n\\mathbf{Z} w$.\n"
