@@ -17,12 +17,13 @@ from theory.notes.files import Passage
 from theory.notes.formulas import FormulaParser
 from theory.notes.items import Item, depths, plain, split
 from theory.notes.macros import Unreadable
-from theory.notes.scripts import is_mark, read_exponent
+from theory.notes.scripts import is_mark, read_exponent, script_tokens
 from theory.notes.symbols import Application, Notation, Symbol, Tokens
 from theory.notes.trees import Range
 
 SPECIAL = {("Gamma", 1): "Gamma", ("factorial", 1): "factorial", ("binomial", 2): "binomial"}
 SPECIAL |= {("B", 2): "Beta", ("Beta", 2): "Beta"}
+_BLOCKS = (["11"], ["12"], ["21"], ["22"])  # as superscripts, those of an inverse
 _FUNCTIONS = frozenset({"Gamma", "Phi", "psi", "B", "f", "g", "F"})
 
 
@@ -90,6 +91,8 @@ class NumberParser(FormulaParser):
         return super().named(first, twin if is_greek and twin in self.notation.names else symbol)
 
     def superscripts(self, core: Item, above: list[list[Item]]) -> tuple[Tokens, list[list[Item]]]:
+        if core.letter[:1].isupper() and list(map(plain, above)) in _BLOCKS:
+            return script_tokens(above[0]), []
         if len(above) == 1 and read_exponent(above[0], core)[0] and _is_exponent(above[0]):
             return (), above
         return super().superscripts(core, above)

@@ -60,8 +60,8 @@ _MEANINGS = {
     "VIF(?:_j)?": "vif",
     "[kpdK]": "regressors parameters",
     "F": "f",
-    "[tT]": "t r_t welch_t pooled_t",
-    "[zZ]": "z t p_z p0_z welch_t",
+    "[tT]": "t y_t r_t welch_t pooled_t",
+    "[zZ]": "z t y_z y_t p_z p0_z welch_t",
     "hat p": "p_hat",
     "p_0": "p0",
     "n_1": "n1",
@@ -126,6 +126,7 @@ def _of_regression(k: int) -> dict[str, Value]:
         "both_cov": -(sigma**2) * x.mean() / sxx,
         "x_se": x.std(ddof=1) / np.sqrt(n), "mean_sd": sigma / np.sqrt(n),
         "t": (x.mean() - mu) / x.std(ddof=1) * np.sqrt(n), "z": (x.mean() - mu) / sigma * np.sqrt(n),
+        "y_t": (y.mean() - mu) / y.std(ddof=1) * np.sqrt(n), "y_z": (y.mean() - mu) / sigma * np.sqrt(n),
         "r_t": r * np.sqrt((n - 2) / (1 - r**2)), "loglik": loglik, "likelihood": np.exp(loglik),
         "observed": x, "expected": y, "pearson": np.sqrt(np.sum((x - y) ** 2 / y)),
     }  # fmt: skip

@@ -14,7 +14,6 @@ from theory.notes import trees
 from theory.notes.symbols import Notation, Symbol
 
 _SPREADS = ("sigma", "Sigma")
-_HIGHEST = 8  # power; `Sigma^{11}` is a block of the inverse
 _WRAPPERS = ("transpose", "sum", "norm", "tr", "E")
 
 
@@ -47,7 +46,7 @@ def _unit(term: Term, notation: Notation) -> Fraction | None:
         else:
             whole = _of_symbol(notation.symbol(base.value)) if base.op == "name" else None
             unit = None if whole is None else Fraction(whole)
-        if unit is None or power > _HIGHEST:
+        if unit is None:
             return None
         total += unit * power
     return total

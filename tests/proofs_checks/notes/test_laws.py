@@ -224,6 +224,8 @@ def test_a_derived_law_is_proved_with_its_guesses_listed(notes, lead, formula, v
         (DENSITY, r"p(w \mid a) = \prod_{i=1}^4 a^{w_i} (1 - a)^{1 - w_i}"),
         (DENSITY, r"P(W \geq 3 + u \mid W \geq 3) = \frac{e^{-\frac12 (3 + u)}}{e^{-\frac12 \times 3}}"),
         ("For this distribution,", r"g^{-1}(u) = e^u / (1 + e^u)"),
+        ("So", r"t = \frac{\bar y - \mu_0}{s / \sqrt n}"),
+        ("So", r"p(u) \propto \exp(-\frac12 (u - \mu_1)' \Sigma^{11} (u - \mu_1) - u' \Sigma^{12} \mu_2)"),
         ("So", r"k(x, y) = \exp(-(x - y)^2 / \sigma^2)"),
         ("So", r"p(y \mid r) \propto r^y e^{-r} / y! \propto r^y e^{-r}"),
     ],
