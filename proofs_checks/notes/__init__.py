@@ -2,7 +2,7 @@
 
 `following` walks the notes and learns from them, `readings` finds a reading in which a link holds, `guessing`
 vets its guesses, `blaming` says whether one that fails is the author's slip, and
-`checking` has the verdicts confirmed.
+`checking` has the verdicts confirmed. `scalars` and `rewriting` take up the links that are left.
 """
 
 from proofs_checks.notes.checking import check_notes

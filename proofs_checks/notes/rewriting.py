@@ -18,10 +18,11 @@ from proofs_checks.notes.remarking import has_other_base, spoken_of
 from theory.language import Fact, Property, Relation, Statement, Term, builders, show, subterms, terms_of
 from theory.language.builders import applied, named
 from theory.notes import trees
+from theory.notes.atoms import Atom
 from theory.notes.building import refuse_marks
 from theory.notes.dependence import letters_behind, may_be_integrated
 from theory.notes.equations import Equations, Glance, Stated
-from theory.notes.expanding import Atom, Expander
+from theory.notes.expanding import Expander
 from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Meaning
 from theory.notes.macros import Unreadable
@@ -248,7 +249,7 @@ class Rewriter:
         if not all(map(link.may_use, group)):
             raise Unreadable("an equation speaks of the variable of an operator")
         link.equations = {link.mark(link.opened(each.old.term)): each.equation for each in group}
-        link.steps = []
+        link.start()
         facts = [relation.with_terms(map(link.opened, relation.terms)), *link.steps]
         trial = link.trial(facts, is_final=True)
         if trial.built and trial.truth is False and not group:

@@ -27,9 +27,6 @@ def points(rules: Iterable[Rule]) -> int:
 TURNED = Rule("row-gradient", -10, "derivatives are laid out as rows", "d(a'x)/dx = a'")
 TERMWISE = Rule("termwise", -5, "what stands under one linear operator is compared", "∫ 2 f dx = 2 ∫ f dx")
 INSIDE = Rule("same-function", -35, "the arguments of one unknown function are compared", "f(x + x) = f(2 x)")
-ABSTRACTED = Rule(
-    "around", -15, "sums, moments and derivatives are left as symbols", "E[u | v] + E[u | v] = 2 E[u | v]"
-)
 EXPANDED = Rule(
     "multiplied-out",
     0,
@@ -53,9 +50,6 @@ TWIN = Rule("twin", -15, "a symbol is the same as its bold or capital twin", "y 
 ROWS = Rule("rows", -10, "the x_i are the rows of X", "sum x_i x_i' = X'X")
 STATED_SHAPES = Rule(
     "stated-shapes", -5, "shapes that were only inferred from other formulas are forgotten", "x"
-)
-UNFOLDED = Rule(
-    "unfolded", -5, "the values of functions are written out, and then compared", "M(t) = E[exp(t'x)]"
 )
 STATIONARY = Rule("stationary", -5, "it is a multiple of a derivative that is set to zero", "X'X b = X'y")
 LAPSED = Rule(

@@ -89,7 +89,7 @@ class Equations:
 
     def glance(self, side: Term) -> Glance | None:
         expander = self.expander
-        expander.seen, expander.steps, expander.met = set(), [], set()
+        expander.start()
         try:
             mark = expander.mark(expander.opened(side))
         except Unreadable:
@@ -202,6 +202,7 @@ class Equations:
 
     def joins(self, group: Sequence[Stated], left: Term, right: Term) -> bool:
         expander = self.expander
+        expander.start()
         expander.equations = {each.old.mark: each.equation for each in group}
         try:
             with suppress(Unreadable):

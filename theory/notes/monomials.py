@@ -1,9 +1,10 @@
 """Multiplies out a raw term. What is claimed of the result is proved, so nothing here is trusted."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from theory.language import Term
-from theory.language.builders import ONE_TERM, applied, is_zero, number, primed
+from theory.language.builders import ONE_TERM, applied, is_zero, number, primed, product
 from theory.notes.macros import Unreadable
 
 _MOST_TERMS = 40
@@ -17,6 +18,10 @@ class Monomial(NamedTuple):
 
 def signed(negative: bool, term: Term) -> Term:
     return applied("neg", term) if negative else term
+
+
+def product_of(parts: Iterable[Term]) -> Term:
+    return product(part for part in parts if part != ONE_TERM)
 
 
 def _reciprocal(term: Term) -> Monomial:

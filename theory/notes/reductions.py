@@ -9,7 +9,7 @@ from theory.language.operators import BINDERS, MOMENTS
 from theory.notes import trees
 from theory.notes.dependence import letters_behind, may_be_integrated
 from theory.notes.knowledge import Knowledge
-from theory.notes.symbols import Application, Notation, Symbol
+from theory.notes.symbols import Notation, Symbol
 
 
 class Reduction(NamedTuple):
@@ -131,20 +131,6 @@ def _inside(notation: Notation, relation: Relation) -> Reduction | None:
 
 def _is_same(left: Term, right: Term) -> bool:
     return builders.flattened(left) == builders.flattened(right)
-
-
-def abstracted(notation: Notation, relation: Relation) -> Relation | None:
-    """With a symbol for each outermost sum, derivative and moment, which leaves the algebra around them."""
-
-    def symbol(term: Term) -> Term | None:
-        if term.op not in ("derivative", "entry", *BINDERS, *MOMENTS):
-            return None
-        spelling = term.span.text if term.span else ""
-        head = Symbol(term.op.lower(), opaque=True, spelling=spelling)
-        return Term("name", value=notation.value_of(head, Application("{}", (term,))), span=term.span)
-
-    left, right = (builders.rebuilt(side, symbol) for side in relation.terms)
-    return None if (left, right) == relation.terms else replace(relation, left=left, right=right)
 
 
 def turned(notation: Notation, relation: Relation) -> Relation | None:
