@@ -32,6 +32,7 @@ from theory.notes.shaping import Conflict
 from theory.notes.statements import Chain
 from theory.notes.symbols import Symbol
 
+_NO_VARIABLES = ("event", "set", "hypothes", "null", "alternative")
 _MOST_BRIDGES = 2
 _MOST_QUESTIONS = 40  # of whether two terms are the same, in one link
 
@@ -102,7 +103,15 @@ class _Judged(Expander):
         entry = self.knowledge[term.value]
         if term.value == "N" and not any("N" in self.notation.marks(x) for x in self.written):
             return False  # it is a count only where a sum ends at it
-        return not (entry.doubts("positive") or entry.arbitrary or entry.random or entry.meanings[-1].has_law)
+        if entry.doubts("positive") or entry.arbitrary or entry.random or entry.meanings[-1].has_law:
+            return False
+        if term.value not in ("n", "N") and "positive" not in entry.properties:
+            self.positive.append(term)
+            return not entry.odd_word
+        return True
+
+    def is_variable(self, name: str) -> bool:
+        return super().is_variable(name) and not self.knowledge[name].odd_word.startswith(_NO_VARIABLES)
 
     def is_known_function(self, name: str) -> bool:
         return not is_said_random(self.knowledge, name)
@@ -260,7 +269,7 @@ class Rewriter:
         trial = (trial.truth and not trial.objection and self.reader.with_signs(trial)) or trial
         used = dict.fromkeys(each.fact for each in group)
         trial.rules = (rules.EXPANDED, rules.SUBSTITUTED) if group else (rules.EXPANDED,)
-        signs = [Property(link.named(term), "positive") for term in link.positive]
+        signs = [Property(link.named(term), "positive") for term in dict.fromkeys(link.positive)]
         return trial, [
             *(trees.on_terms(fact, partial(trees.shown, conditions=True)) for fact in used),
             *signs,

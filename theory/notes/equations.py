@@ -1,5 +1,6 @@
 """The equations that a chapter has stated, and those by which one side of a link may become the other."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,9 +18,13 @@ from theory.notes.macros import Unreadable
 from theory.notes.probabilities import MOVES, laws_below
 from theory.notes.prose import Mood
 from theory.notes.randomness import outside_means
-from theory.notes.stances import Stance
+from theory.notes.stances import Stance, is_conditional
 from theory.notes.statements import Chain
 
+_IN_LAW = re.compile(r"(?i)\bin (?:distribution|law)\b")
+_OF_A_CASE = re.compile(r"(?i)\b(?:tests?|null|hypothes[ie]s|contradiction|on the event|at the|cross)\b")
+_HYPOTHESIS = re.compile(r"H\}?_\{?\w\}?\s*&?\s*(?::|\\colon)")
+_RESTRICTS = re.compile(r"(?i)\bfor (?!all|any|each|every)")  # the indices or arguments that it holds at
 _KEPT = 3  # equations with one old side
 _MOST_USEFUL, _MOST_USED, _MOST_TRIED = 8, 4, 10  # equations, equations, and sets of them
 _NEAR = 4  # clauses
@@ -52,6 +57,11 @@ class Stated:
     @property
     def equation(self) -> Equation:
         return Equation(self.old.term, self.new.term)
+
+
+def _words(chain: Chain) -> str:
+    """Those of its clause."""
+    return chain.extent.words if chain.extent else ""
 
 
 def _has_ended(extent: Extent, chain: Chain) -> bool:
@@ -101,7 +111,7 @@ class Equations:
             chain.stance not in (Stance.UNCLEAR, Stance.ANNOUNCED) and Mood.DENYING not in chain.mood
         )
         is_of_point = any(side.term.span and is_of_one_point(side.term.span) for side in (left, right))
-        if not is_asserted or is_of_point or left.mark == right.mark:
+        if not is_asserted or is_of_point or left.mark == right.mark or _IN_LAW.search(_words(chain)):
             return
         known, fact = self.knowledge, Relation("=", left.term, right.term, right.term.span)
         entries = {name: known[name] for name in left.symbols | right.symbols if name in known.entries}
@@ -112,7 +122,10 @@ class Equations:
             stated = Stated(old, new, fact, left.mark, chain, known.section, entries, self.count)
             others = [each for each in self.stated.get(old.mark, ()) if each.new.mark != new.mark]
             self.stated[old.mark] = [stated, *others[: _KEPT - 1]]
-            if old.term.nodes < _SHORTEST_FORMULA and (old is left or new.term.nodes >= _SHORTEST_FORMULA):
+            is_short = old.term.nodes < _SHORTEST_FORMULA and (
+                old is left or new.term.nodes >= _SHORTEST_FORMULA
+            )
+            if is_short and not _RESTRICTS.search(_words(chain)):
                 for name in trees.names_in(old.term):
                     kin = self.general.setdefault(self.stem(name), [])
                     kin[:] = [(name, stated), *kin[: _KEPT - 1]]
@@ -142,6 +155,10 @@ class Equations:
         extent, known = stated.chain.extent, self.knowledge
         if extent and extent.is_passing and _has_ended(extent, chain) and extent.ending != "heading":
             return True
+        is_of_case = is_conditional(_words(stated.chain)) or _OF_A_CASE.search(_words(stated.chain))
+        is_open = extent and extent.stance is Stance.SUPPOSED and not _has_ended(extent, chain)
+        if (is_of_case or _HYPOTHESIS.search(stated.chain.math.span.text)) and not is_open:
+            return stated.chain.clause != chain.clause
         if any(known[name] is not entry and known[name].arbitrary for name, entry in stated.entries.items()):
             return True
         left = stated.fact.left

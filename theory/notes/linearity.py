@@ -12,6 +12,8 @@ from theory.notes.macros import Unreadable
 from theory.notes.monomials import Monomial, monomials, product_of, signed
 from theory.notes.symbols import Notation
 
+_EVENTS = frozenset("ABCEFGH")
+
 
 def _is_finite_sum(operator: Operator) -> bool:
     return isinstance(operator.over, trees.Range) and operator.kind == "sum" and not operator.over.is_infinite
@@ -34,13 +36,19 @@ class Linearity(Atoms, ABC):
         """Whether a function is not itself random, as an estimate of one is."""
         return True
 
+    def is_variable(self, name: str) -> bool:
+        """Whether what stands after a bar is random, and no event or hypothesis."""
+        symbol = self.notation.symbol(name)
+        return symbol.font == "cal" or symbol.letter not in _EVENTS
+
     def is_constant(self, operator: Operator, term: Term) -> bool:
         if term.op != "name":
             is_marked = not operator.bound.isdisjoint(self.notation.marks(term))
             return not is_marked and all(self.is_constant(operator, arg) for arg in term.args)
         atom = self.atoms.get(term.value)
         if operator.kind == "derivative":
-            return term.value in ("n", "N") and term.value not in operator.free
+            is_count = term.value in ("n", "N") and not self.notation.used(term.value, "differentiated")
+            return is_count and operator.free.isdisjoint(self.letters(term))
         if operator.kind != "E":
             if not operator.bound.isdisjoint(self.letters(term)):
                 return False
@@ -59,10 +67,14 @@ class Linearity(Atoms, ABC):
                 and inner.given <= operator.given
                 and inner.event in (None, operator.event)
             )
-        is_plain = _is_finite_sum(inner) or (
-            atom.name and operator.given and self.is_known_function(atom.name)
-        )
-        return bool(is_plain) and all(self.is_constant(operator, part) for part in atom.parts)
+        if _is_finite_sum(inner):
+            is_plain = inner.bound.isdisjoint(operator.free)
+        else:  # a function of what is given, and not a process or an outcome such as `Y(1)`
+            is_plain = bool(atom.name) and not operator.given.isdisjoint(self.leaves(term))
+            is_plain = (
+                is_plain and not self.notation.symbol(atom.name).capital and self.is_known_function(atom.name)
+            )
+        return is_plain and all(self.is_constant(operator, part) for part in atom.parts)
 
     def pieces(
         self, operator: Operator, operand: Term, is_left: bool = False
@@ -152,6 +164,7 @@ class Linearity(Atoms, ABC):
             inner, rest = atom.operator, [*factors[:place], *factors[place + 1 :]]
             is_plain = not (inner.over or outer.event) and (not outer.over or {outer.over} == inner.given)
             is_finer = inner.kind == "E" and inner.given > outer.given and is_plain
+            is_finer = is_finer and all(map(self.is_variable, inner.given - outer.given))
             if is_finer and all(self.is_constant(inner, other) for other in rest):
                 return chained([*rest[:place], *atom.parts, *rest[place:]])
         return None
