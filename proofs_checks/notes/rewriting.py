@@ -107,7 +107,8 @@ class _Judged(Expander):
             return False
         if term.value not in ("n", "N") and "positive" not in entry.properties:
             self.positive.append(term)
-            return not entry.odd_word
+            values = (given.fact.terms[-1] for given in self.knowledge.givens if given.fact.terms[0] == term)
+            return not (entry.odd_word or any(value.op == "neg" for value in values))
         return True
 
     def is_variable(self, name: str) -> bool:
