@@ -206,7 +206,10 @@ class Equations:
 
     def bridges(self, chain: Chain, left: Glance, right: Glance, goes_on: bool) -> Iterator[Sequence[Stated]]:
         """The sets of equations that make two sides equal as numbers, the smallest first."""
-        if left.mark == right.mark:
+        has_blocks = trees.has_op(left.term, "block") or trees.has_op(
+            right.term, "block"
+        )  # which have no marks
+        if left.mark == right.mark or (has_blocks and left.symbols == right.symbols):
             yield ()
         if any(each.new.mark == right.mark for each in self.stated.get(left.mark, ())):
             return

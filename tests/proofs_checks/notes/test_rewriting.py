@@ -49,6 +49,12 @@ LINKS = [
     ("Let $n = k + m$. ", r"\sum_{i=1}^n (x_i - \bar x + 1)", "n", ["k"]),
     (r"Let $SE = s / \sqrt{n}$. ", "n SE^2", "s^2", ["s"]),
     ("", r"(n - k) \begin{pmatrix} n \\ k \end{pmatrix}", r"n \binom{n - 1}{k}", [r"n \binom{n}{k}"]),
+    (
+        "",
+        r"g = (a, b) \begin{pmatrix} \frac{dr}{dt} \\ \frac{ds}{dt} \end{pmatrix}",
+        r"a \frac{dr}{dt} + b \frac{ds}{dt}",
+        [r"b \frac{dr}{dt} + a \frac{ds}{dt}"],
+    ),
     ("", r"P(-2 U \le z)", r"P(U \ge -z/2)", [r"P(U \le -z/2)"]),
     ("", r"P(U/\sqrt{c} \le z)", r"P(U \le \sqrt{c} z)", [r"P(\sqrt{c} U \le z)"]),
     (
