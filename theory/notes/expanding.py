@@ -151,7 +151,9 @@ class Expander(Linearity):
 
     def joint(self, head: Symbol, events: Sequence[Event]) -> Term:
         opened = [Event(template, tuple(map(self.opened, parts))) for template, parts in events]
-        opened = [x._replace(parts=(self.unscaled(*x.parts),)) if x.template[0] == ">" else x for x in opened]
+        opened = [
+            x._replace(parts=(self.unscaled(x.parts[0]),)) if x.template[0] == ">" else x for x in opened
+        ]
         opened.sort(key=lambda event: (event.template, *map(self.mark, event.parts)))
         operator = Operator("P", (head.key, *(event.template for event in opened)), free=head.indices)
         return self.replaced(self.atom(operator, tuple(part for event in opened for part in event.parts)))
