@@ -102,7 +102,7 @@ class Choice:
         for call in subterms(moments):
             if call.op in ("exp", "log", "realpower"):
                 refuse_as_constant(
-                    self.knowledge, map(self.member, steady.intersection(trees.names_in(call)))
+                    self.knowledge, map(self.member, sorted(steady.intersection(trees.names_in(call))))
                 )
         for name in sorted(alone & steady):
             entry = self.knowledge[self.member(name)]
