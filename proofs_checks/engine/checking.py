@@ -13,10 +13,10 @@ from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Finding, Search, completed
 from proofs_checks.exact.search import Depth
 from proofs_checks.kernel import Rejected, TooLarge, verify
-from proofs_checks.prover import FULL, LIGHT, Doubt, Lemma, Stuck, TimedOut, prove
+from proofs_checks.prover import FULL, LIGHT, MODERATE, Doubt, Lemma, Stuck, TimedOut, prove
 from theory.language import Claim, core_of
 
-Effort = Literal["full", "light"]
+Effort = Literal["full", "moderate", "light"]
 Earlier = Callable[[], Sequence[Lemma]]
 
 
@@ -25,7 +25,10 @@ class _Refuted(Exception):
 
 
 def check_claim(claim: Claim, effort: Effort = "full") -> Result:
-    """A claim on its own. `light` is a small budget, for trying many candidates."""
+    """A claim on its own. `light` is a small budget, for trying many candidates.
+
+    `moderate` looks for a counterexample as `full` does, but gives up a proof sooner.
+    """
     start = time.perf_counter()
     with collector_paused():
         result = widened(decide(core_of(claim), effort), claim)
@@ -55,12 +58,14 @@ def decide(claim: Claim, effort: Effort = "full", earlier: Earlier = tuple) -> R
 
     try:
         look("quick")
-        if effort == "full":
+        if effort != "light":
             look("witness")
         result = Result(claim, Verdict.UNKNOWN)
         if all(finding.instances for finding in findings):
-            result = _attempt(claim, effort, earlier, partial(look, "thorough") if effort == "full" else None)
-        if effort == "full" and result.certificate is None:
+            result = _attempt(
+                claim, effort, earlier, partial(look, "thorough") if effort != "light" else None
+            )
+        if effort != "light" and result.certificate is None:
             look("thorough")
     except _Refuted:
         return Result(
@@ -79,8 +84,9 @@ def accepted(claim: Claim, certificate: Any) -> Result:
 
 
 def _attempt(claim: Claim, effort: Effort, earlier: Earlier, doubt: Doubt | None) -> Result:
+    budget = {"full": FULL, "moderate": MODERATE, "light": LIGHT}[effort]
     try:
-        return accepted(claim, prove(claim, FULL if effort == "full" else LIGHT, earlier, doubt))
+        return accepted(claim, prove(claim, budget, earlier, doubt))
     except Stuck as stuck:
         return Result(claim, Verdict.TESTED, failed=stuck.fact, remaining=stuck.remaining)
     except TimedOut:

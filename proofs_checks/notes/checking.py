@@ -77,7 +77,7 @@ def _result(finding: Finding, verdicts: _Verdicts, walked: Walked) -> Result | Q
         if finding.query:
             return _query(finding, finding.reason, walked.notation)
         return Skipped(file, line, finding.reason, cell, finding.span)
-    result = verdicts.of(finding.claim, insist=finding.slip)
+    result = verdicts.of(finding.claim, insist=finding.slip or finding.math is None)
     result = replace(result, cell=cell, hypotheses=_hypotheses(finding, walked), sureness=finding.sureness)
     if finding.math is not None:  # else it is the author's own claim
         if finding.slip and result.verdict in _FAULTS:

@@ -9,17 +9,17 @@ from proofs_checks.engine.signing import SignedCache
 from proofs_checks.engine.stored_verdicts import evidence, rechecked
 from theory.language import Claim, content_key, core_of
 
-_FULL_EFFORTS = 3  # links that may get the full budget at first; then one more in every so many
+_SECOND_EFFORTS = 3  # links that may get a second, larger budget at first; then one more in every so many
 _LINKS_PER_EFFORT = 50
 _UNDECIDED = (Verdict.TESTED, Verdict.UNKNOWN)
 
 
 class Verdicts:
-    """Notes repeat themselves, so each distinct claim is checked once. Only a few get the full budget."""
+    """Notes repeat themselves, so each distinct claim is checked once. Only a few get a larger budget."""
 
     def __init__(self, cache: Cache) -> None:
         self.cache, self.signed = cache, SignedCache(cache)
-        self.effort = _FULL_EFFORTS * _LINKS_PER_EFFORT
+        self.effort = _SECOND_EFFORTS * _LINKS_PER_EFFORT
         self.known: dict[str, Result] = {}
 
     def of(self, claim: Claim, insist: bool = False) -> Result:
@@ -33,7 +33,7 @@ class Verdicts:
             if result.verdict in _UNDECIDED and (insist or self.effort >= _LINKS_PER_EFFORT):
                 if not insist:
                     self.effort -= _LINKS_PER_EFFORT
-                result = self._checked(core, key, "full")
+                result = self._checked(core, key, "full" if insist else "moderate")
             self.known[key] = result
         return widened(self.known[key], claim)
 

@@ -6,6 +6,7 @@ Work is in the units of `SearchMeter`. The caps on rewriting are in algebra/limi
 from proofs_checks.algebra.budget import Budget
 
 FULL = Budget(2, 750_000)
+MODERATE = Budget(2, 150_000)
 LIGHT = Budget(1, 80_000)
 RESTOCKING = Budget(2, 5_000_000)
 

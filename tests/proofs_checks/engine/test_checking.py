@@ -92,6 +92,12 @@ def test_an_expansion_past_the_limit_is_refused():
     assert "limit" in result.remark
 
 
+@pytest.mark.parametrize(("effort", "verdict"), [("light", "tested"), ("moderate", "refuted")])
+def test_a_moderate_effort_finds_the_counterexample_that_a_light_one_misses(effort, verdict):
+    text = "let A : n x p\nlet G : p x n\nassume A G A = A\nclaim G A G = G"
+    assert only(text, effort=effort).verdict == verdict
+
+
 def test_a_long_sum_is_no_reason_to_refuse():
     terms = " + ".join(f"{k} A B" for k in range(1, 1001))
     assert only(f"let A, B : n x n\nclaim {terms} = 500500 A B").verdict == "proved"
