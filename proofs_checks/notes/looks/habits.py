@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.looks.oddities import PART, Oddity
 from proofs_checks.notes.looks.sketches import TRANSPOSE, Sketch
+from proofs_checks.notes.rules import Rule
 from theory.notes.vocabulary import is_letter
 
 _FEWEST, _ENOUGH, _MANY = 3, 5, 8  # uses that make a habit
@@ -23,11 +25,11 @@ class Marked(NamedTuple):
 
 
 class Use(NamedTuple):
+    """Two neighbours, or the end of a sandwich, which counts as transposed if just one of its ends is."""
+
     side: int
-    transposes: tuple[bool, ...]
-    inverses: tuple[bool, ...]
-    parts: tuple[Sketch, ...]
-    product: Sketch
+    factors: tuple[Marked, ...]
+    around: Sketch
 
 
 def _marked(factor: Sketch) -> Marked | None:
@@ -69,34 +71,36 @@ def _uses(sides: Sequence[Sketch]) -> Iterator[tuple[tuple[Sketch, ...], Use]]:
             factors = list(map(_marked, product.parts))
             for one, other in pairwise(factors):
                 if one and other and one.base != other.base:
-                    bases = one.base, other.base
-                    marks = (one.is_turned, other.is_turned), (one.is_inverted, other.is_inverted)
-                    yield bases, Use(number, *marks, bases, product)
+                    yield (one.base, other.base), Use(number, (one, other), side)
             for one, other in _sandwiches(factors):
-                is_turned = one.is_turned != other.is_turned
-                yield (one.base,), Use(number, (is_turned,), (False,), (other.base,), product)
+                end = other._replace(is_turned=one.is_turned != other.is_turned)
+                yield (one.base,), Use(number, (end,), product)
+
+
+def _rules(count: int, odd: Use) -> tuple[Rule, ...]:
+    """`count` is that of the usual uses. With no transpose around it, the odd one may be of numbers."""
+    if TRANSPOSE not in odd.around.walk():
+        query, slip = _ENOUGH, _MANY if odd.factors[1:] else inf
+    else:
+        query, slip = (_FEWEST + 1, _ENOUGH) if odd.factors[1:] else (_FEWEST, _FEWEST)
+    return (rules.HABIT, rules.FIRM_HABIT) if count >= slip else (rules.HABIT,) if count >= query else ()
 
 
 def broken_habits(sides: Sequence[Sketch]) -> Iterator[tuple[int, Oddity]]:
-    """Of all the sides of a chapter, each with its place. With no transpose at all, it may be of numbers."""
-    found: dict[tuple[Sketch, ...], dict[tuple[bool, ...], list[Use]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for key, use in _uses(sides):
-        found[key][use.transposes].append(use)
-    for key, ways in found.items():
+    """Of all the sides of a chapter, each with its place."""
+    found: dict[tuple[Sketch, ...], dict[tuple[bool, ...], list[Use]]] = defaultdict(dict)
+    for bases, use in _uses(sides):
+        found[bases].setdefault(tuple(factor.is_turned for factor in use.factors), []).append(use)
+    for ways in found.values():
         usual, *others = sorted(ways.values(), key=len, reverse=True)
-        if len(others) != 1 or len(others[0]) != 1 or len(usual) < _FEWEST:
+        if len(others) != 1 or len(others[0]) != 1:
             continue
         (odd,) = others[0]
-        changed = [place for place, mark in enumerate(usual[0].transposes) if mark != odd.transposes[place]]
-        has_matrices = TRANSPOSE in (sides[odd.side] if key[1:] else odd.product).walk()
-        if len(changed) != 1 or odd.transposes[changed[0]] or not (has_matrices or len(usual) >= _ENOUGH):
-            continue
-        if key[1:] and (len(usual) == _FEWEST or odd.inverses[changed[0]]):
-            continue
-        is_sure = len(usual) >= (_ENOUGH if has_matrices else _MANY) if key[1:] else has_matrices
-        what = f"`{PART}` has a transpose here" if key[1:] else f"one of two `{PART}` is transposed"
-        message = f"in the {len(usual)} other products like this one, {what}"
-        found_by = (rules.HABIT, rules.FIRM_HABIT) if is_sure else (rules.HABIT,)
-        yield odd.side, Oddity(odd.parts[changed[0]], message, found_by)
+        pairs = zip(odd.factors, usual[0].factors, strict=True)
+        first, *more = (own for own, other in pairs if own.is_turned != other.is_turned)
+        if not (more or first.is_turned or first.is_inverted) and (found_by := _rules(len(usual), odd)):
+            what = (
+                f"`{PART}` has a transpose here" if odd.factors[1:] else f"one of two `{PART}` is transposed"
+            )
+            message = f"in the {len(usual)} other products like this one, {what}"
+            yield odd.side, Oddity(first.base, message, found_by)

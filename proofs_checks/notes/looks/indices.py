@@ -140,7 +140,8 @@ def _with_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> Odd
         return None
     stray, owners = kept[0], body.scripted[kept[0]]
     is_index = stray in _SURE_INDICES or any(index in letters(owner.parts[1]) for owner in owners)
-    if is_index and others and all(index in other.scripted for other in others):
+    is_kept = any(index in other.scripted for other in others) and all(index in x.free for x in others)
+    if is_index and is_kept:
         message = f"this sums `{index}` away and keeps `{stray}`, but the other side has `{index}`"
         return Oddity(series.sign, message, (rules.STRAY_INDEX,))
     if others and stray.upper() == (series.sign.script("^") or NOTHING).op:

@@ -18,7 +18,7 @@ from theory.notes.macros import tokenize
 _ALSO = "also "
 _LOSABLE = {"sum", "log", "argmax", "argmin"}
 _LONG = 7  # factors; in a shorter formula another symbol, or one less, makes another formula
-_MOST_KEPT = 2000
+_MOST_KEPT = 2000  # bulks, with the forms that they may hold
 _LARGEST = 120  # factors, of a side that is looked at
 
 
@@ -85,12 +85,8 @@ class Form:
         elif right[1:]:
             yield from ((total, match) for total in sums for match in matcher.sums(right, total, Match()))
         else:
-            for term in (
-                x
-                for total in sums
-                for x in total
-                if x.factors and len(x.factors) + 1 >= len(right[0].factors)
-            ):
+            fewest = max(len(right[0].factors) - 1, 1)
+            for term in (term for total in sums for term in total if len(term.factors) >= fewest):
                 unsigned = term._replace(number=abs(term.number))
                 yield from (((term,), match) for match in matcher.products(right[0], unsigned, Match()))
 
@@ -148,14 +144,12 @@ def _telling_letters() -> frozenset[str]:
 
 @lru_cache(_MOST_KEPT)
 def _candidates(bulk: Bulk, has_left: bool) -> list[tuple[Named, list[Form]]]:
-    found = (
-        (
-            named,
-            [form for form in named.models if bulk.may_hold(form.bulk) and (has_left or not form.sides[1:])],
-        )
-        for named in formulas()
-    )
-    return [(named, forms) for named, forms in found if forms]
+    found = []
+    for named in formulas():
+        forms = [form for form in named.models if has_left or not form.sides[1:]]
+        if forms := [form for form in forms if bulk.may_hold(form.bulk)]:
+            found.append((named, forms))
+    return found
 
 
 def odd_formulas(sides: Sequence[Sketch], topic: str) -> Iterator[tuple[int, Oddity]]:
