@@ -36,7 +36,7 @@ def found(formula, topic=""):
         ("", r"c = \sum_{i=1}^9 W_i^3", "W_i", "W_1", "stray-index"),
         ("", r"c = \sum_{i=1}^m d_i", "i=1", "i-1", "stray-index"),
         ("", r"r_a = \sum_{b \in B} w_{ab}", r"b \in", r"a \in", "stray-index"),
-        ("", r"P(U = j) = \sum_i w_{ij} = c_j", "_i", "_j", "stray-index"),
+        ("", r"P(U=j) = \sum_i w_{ij} = c_j", "_i", "_j", "stray-index"),
         ("", r"g(u) = \sum_{j=1}^m a_j |u - c_j|", "c_j", "c_i", "stray-index"),
         ("", r"c = \sum_{i=1}^m \sum_{j=1}^m w_{ij}", "j=1", "i=1", "stray-index"),
         ("", r"w_i = \frac{a_i}{\sum_{j=1}^m a_j c_j}", "a_j c_j", "a_i c_i", "stray-index"),
