@@ -31,7 +31,7 @@ from theory.notes.randomness import (
 )
 from theory.notes.symbols import Symbol
 
-_OF_DATA = frozenset("xyzXYZUVW")
+_OF_DATA = frozenset("xyzXYZUVWRST")
 
 
 @dataclass(eq=False)
@@ -46,7 +46,9 @@ class Choice:
     given: set[str]  # what the moments are conditional on
     random: set[str] = field(default_factory=set)
     joint: set[str] = field(default_factory=set)  # those that may be correlated
-    held: list[str] = field(default_factory=list)  # the fixed vectors and scalars inside moments
+    held: list[str] = field(
+        default_factory=list
+    )  # fixed inside moments, but for matrices beside what is random
 
     @property
     def indices(self) -> set[str]:
@@ -128,7 +130,7 @@ class Choice:
                     "it is not known what is random here; declare it as `random`, with a mean and a cov"
                 )
         self.refuse_by_custom(steady - fixed)
-        self.held = sorted(self.member(name) for name in steady - fixed if name in columns)
+        self.held = sorted(self.member(name) for name in steady - fixed if name in columns or not self.random)
         self.choose_joint()
 
     def refuse_by_custom(self, steady: set[str]) -> None:

@@ -115,6 +115,7 @@ class Learner:
                 knowledge.state(Given(Relation("=", builders.named(other), meaning.body), chain, True))
         before = knowledge.meaning(name)
         granted &= not (chain.extent and _OF_ONE_CASE.search(chain.extent.words))
+        granted &= not any(map(self.is_order_term, trees.names_in(body)))
         guesses = () if granted else (Relation("=", builders.named(name), body),)
         knowledge.give(name, Meaning(body, guesses=guesses, contested=contested))
         if (word := knowledge[name].worded) and not chain.presented:  # so this is a result
@@ -132,6 +133,11 @@ class Learner:
         self.decomposition(body, chain)
         self.accept(Relation("=", builders.named(name), body))
         self.introduce([body])
+
+    def is_order_term(self, name: str) -> bool:
+        """`r = O(h)` bounds `r`, and gives it no value."""
+        symbol = self.notation.symbol(name)
+        return symbol.letter in ("O", "o") and bool(symbol.arguments)
 
     def model(self, response: str, body: Term, noise: Term) -> None:
         """Coefficients and regressors are fixed, but for earlier errors, earlier responses and states."""

@@ -282,12 +282,14 @@ def test_a_hypothesis_from_another_setting_is_shown_as_one(write, turn, verdict)
         ("$$E[X Y] = X E[Y]$$", ["Var[X] = 0"]),
         ("$$Var(x y) = x^2 Var(y)$$", ["Var[x] = 0"]),
         ("$$E[X Y | Z] = X E[Y | Z]$$", ["Var[X] = 0"]),
+        ("$$E[S^2] = S^2$$", ["Var[S] = 0"]),
+        ("$$r = O(h)$$ So $$r + a - O(h) = a$$", ["r = O_h"]),
         ("$$E[X Y | X] = X E[Y | X]$$", []),
         ("$$E[c Y] = c E[Y]$$", []),
         ("Let $x$ be a fixed scalar. Then $$E[x y] = x E[y]$$", []),
     ],
 )
-def test_data_come_out_of_a_moment_only_if_they_are_fixed(write, text, assuming):
+def test_what_is_taken_for_a_constant_is_shown(write, text, assuming):
     (result,) = check_notes(write(text))
     assert [show(fact) for fact in result.assuming] == assuming
     assert result.verdict == ("conditional" if assuming else "proved")
