@@ -138,7 +138,6 @@ NAMED_FORMULA = Rule(
 OTHER_COUNT = Rule(
     "other-count", 65, "a mean is divided by another size than its sum has", "1/N sum_{i=1}^n x_i"
 )
-LOST_LAG = Rule("lost-lag", 65, "a series is given by its own value at the same time", "x_t = a x_t + e_t")
 HABIT = Rule(
     "habit", 45, "the other products like it in its chapter have a transpose", "X y, and elsewhere X'y"
 )

@@ -251,10 +251,10 @@ a least squares fit ; brief -sign -lost-factor -exponent -number
 the Fisher information | fisher|information ; I -lost-factor
     I(t) = - ? E(? \partial^2 \log(?))
     I(t) = - ? E(? \nabla^2 \log(?))
-a likelihood ratio statistic | likelihood.ratio|\blrt?\b|deviance|wilks ; -sign -exponent
+a likelihood ratio statistic | likelihood.ratio|\blrt?\b|deviance|wilks ; L R -sign -exponent
     LR = 2 \log(\frac{a}{b})
     LR = -2 \log(\frac{a}{b})
-an information criterion ; -sign
+an information criterion ; T C -sign
     AIC = -2 u + 2 k
     TIC = -2 u + 2 k
     TIC = 2 u - 2 tr(?)
@@ -264,7 +264,7 @@ the deviance of a Poisson model | deviance ; -number
     y \log(\frac{y}{m}) - (y - m)
     y \log(\frac{y}{m}) - y + m
     y \log(\frac{y}{m}) + (k - y) \log(\frac{k - y}{k - m})
-a Kullback-Leibler divergence ; -lost-factor
+a Kullback-Leibler divergence ; K L -lost-factor
     KL(p \| q) = \sum p(x) \log(\frac{p(x)}{q(x)})
     KL(p \| q) = - \sum p(x) \log(\frac{q(x)}{p(x)})
 the mean squared error
@@ -356,7 +356,7 @@ a standardised variable | standardi|z.score ; mu
 a Euclidean distance | euclid
     d = \sqrt{\sum (x_i - y_i)^2}
     also d = \sum (x_i - y_i)^2
-a sum of squared errors ; -number
+a sum of squared errors ; R M S E -number
     RSS = \sum (y_i - u)^2
     SSE = \sum (y_i - u)^2
     RSS = \sum (y_i - a - b x_i)^2

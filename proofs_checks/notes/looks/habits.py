@@ -65,12 +65,17 @@ def _sandwiches(factors: Sequence[Marked | None]) -> Iterator[tuple[Marked, Mark
 
 
 def _uses(sides: Sequence[Sketch]) -> Iterator[tuple[tuple[Sketch, ...], Use]]:
-    """Each pair of neighbours by its two bases, and each sandwich by its one."""
+    """Each pair of neighbours by its two bases, and each sandwich by its one.
+
+    What a whole sandwich holds needs no transpose, whatever follows it.
+    """
     for number, side in enumerate(sides):
         for product in _products(side):
             factors = list(map(_marked, product.parts))
+            ends = zip(factors, factors[1:], factors[2:], strict=False)
+            fillings = [inner for a, inner, b in ends if a and b and a.base == b.base and a != b]
             for one, other in pairwise(factors):
-                if one and other and one.base != other.base:
+                if one and other and one.base != other.base and not any(one is x for x in fillings):
                     yield (one.base, other.base), Use(number, (one, other), side)
             for one, other in _sandwiches(factors):
                 end = other._replace(is_turned=one.is_turned != other.is_turned)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from proofs_checks.notes import rules
 from proofs_checks.notes.looks.oddities import PART, Oddity
 from proofs_checks.notes.looks.sketches import DOTS, NOTHING, SERIES, Sketch
-from theory.notes.vocabulary import is_letter
+from theory.notes.vocabulary import OPERATORS, RELATIONS, is_letter
 
 _INDICES = frozenset("ijklmnst")
 _SURE_INDICES = frozenset("ijk")  # the others may be sizes or times
-_SIZES, _VARIABLES = frozenset("nNmMT"), frozenset("stuvwxyz")
+_SIZES = frozenset("nNmMT")
 _SIMPLE = 3  # symbols, of a term that may be added to itself once for each index
+_SIGNS = ("\\partial", "\\nabla", "\\infty", "\\top")
 _BINDERS = re.compile(r"\\?(?:sum|prod|int|(?:arg)?m(?:ax|in)|sup|inf|p?lim|(?:big)?c[au]p)")
 
 
@@ -106,6 +107,12 @@ def _misprinted_range(sign: Sketch) -> str:
     return f"`{index}` is both the index and an end of its range" if index in (below.parts[2], above) else ""
 
 
+def _may_hide_index(leaf: Sketch) -> bool:
+    """As dots may, and a macro that is not known."""
+    is_known = leaf.op in RELATIONS | OPERATORS or _BINDERS.fullmatch(leaf.op) or leaf.op in _SIGNS
+    return leaf.op.startswith("\\") and leaf.op[1:].isalpha() and not is_known
+
+
 def _lost_index(series: Series, sides: Sequence[Indexed]) -> Oddity | None:
     """In terms without an index: a symbol that has it elsewhere, or the only one, with a number for it."""
     scripted = (part for side in sides for part in side.side.walk() if part.op == "_")
@@ -181,37 +188,12 @@ def _other_count(factors: Sequence[Sketch], sides: Sequence[Sketch]) -> Oddity |
     return None
 
 
-def _other_variable(factors: Sequence[Sketch]) -> Oddity | None:
-    """`∫ f(x) dt`."""
-    signs = [place for place, factor in enumerate(factors) if factor.core.op == "\\int"]
-    if len(signs) != 1 or len(factors) < signs[0] + 4 or factors[-2].op != "d":
-        return None
-    body, variable = Sketch("mul", factors[signs[0] + 1 : -2]), factors[-1].op
-    arguments = {part.parts[0].op for part in body.walk() if part.op == "()"} & _VARIABLES
-    if variable not in _VARIABLES or not arguments or {variable, variable.upper()} & letters(body):
-        return None
-    message = (
-        f"this integral is in `{variable}`, but its integrand has `{min(arguments)}` and no `{variable}`"
-    )
-    return Oddity(factors[-1], message, (rules.STRAY_INDEX,))
-
-
-def _lost_lag(left: Sketch, right: Sketch) -> Oddity | None:
-    """`x_t = a x_t + e_t`, where no lag operator is written."""
-    is_at_time = left.op == "_" and left.parts[1].op == "t"
-    if not is_at_time or not right.terms[1:] or not letters(right).isdisjoint("LB"):
-        return None
-    terms = [term.unsigned.factors for term in right.terms]
-    own = [factors[-1] for factors in terms if factors[1:] and factors[-1] == left]
-    return Oddity(own[0], f"`{PART}` is on both sides, at the same time", (rules.LOST_LAG,)) if own else None
-
-
 def _of_operators(side: Sketch, sides: Sequence[Sketch]) -> Iterator[Oddity | None]:
     for part in side.walk():
         if part.op == "^" and part.core.op in SERIES and (message := _misprinted_range(part)):
             yield Oddity(part, message, (rules.STRAY_INDEX,))
         elif part.op == "mul":
-            yield _other_count(part.parts, sides) or _other_variable(part.parts)
+            yield _other_count(part.parts, sides)
 
 
 def odd_indices(sides: Sequence[Sketch]) -> Iterator[tuple[int, Oddity]]:
@@ -221,8 +203,10 @@ def odd_indices(sides: Sequence[Sketch]) -> Iterator[tuple[int, Oddity]]:
         others = [other for other in indexed if other is not side]
         found = list(_of_operators(side.side, sides))
         for series in side.series:
-            has_index = series.letter in letters(series.body) or DOTS in series.body.parts
-            found.append((_with_index if has_index else _without_index)(series, side, others))
+            if series.letter in letters(series.body):
+                found.append(_with_index(series, side, others))
+            elif not any(map(_may_hide_index, series.body.leaves)):
+                found.append(_without_index(series, side, others))
         if place:
-            found += [*_escaped(side, indexed[place - 1], others), _lost_lag(sides[0], side.side)]
+            found += _escaped(side, indexed[place - 1], others)
         yield from ((place, oddity) for oddity in found if oddity)

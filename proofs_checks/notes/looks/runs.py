@@ -71,7 +71,8 @@ def _odd_place(run: Sequence[Sketch], has_dots: bool) -> int | None:
     is_constant = count == len(run) - 1 and (is_script or is_letter(usual))
     if not is_constant or (is_of_pairs and is_script and column[-1] != usual):
         return None
-    return next(place for place, mark in enumerate(column) if mark != usual)
+    place = next(place for place, mark in enumerate(column) if mark != usual)
+    return place if place or is_script else None  # a start may have a letter of its own
 
 
 def _rows(part: Sketch) -> Iterator[list[Sketch]]:
