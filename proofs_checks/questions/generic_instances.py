@@ -1,6 +1,7 @@
 """Instances at which nothing is equal by accident, as far as the hypotheses allow."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from flint import fmpq, fmpq_mat
 
@@ -30,13 +31,26 @@ def _varied(value: fmpq_mat, choices: Seeded, lower_rank: bool) -> fmpq_mat | No
     return value - image * v.transpose() / (v.transpose() * v)[0, 0]
 
 
-def _sizes(generator: Generator, choices: Seeded, least: int) -> dict[str, int] | None:
+def _keeps_a_gap(sizes: dict[str, int], found: Sequence[Instance]) -> bool:
+    """Whether a size, or a difference such as n - p, would be one number at all the instances."""
+    gaps = (
+        {*each.items(), *(((x, y), each[x] - each[y]) for x, y in combinations(sizes, 2))}
+        for each in (sizes, *(instance.sizes for instance in found))
+    )
+    return len(found) == limits.INSTANCES - 1 and bool(set.intersection(*gaps))
+
+
+def _sizes(
+    generator: Generator, choices: Seeded, least: int, found: Sequence[Instance]
+) -> dict[str, int] | None:
     """Drawn until they are allowed and unequal, since sizes that are fitted lie at the edge of what is."""
     names = generator.sizing.names
     for attempt in range(_SIZE_TRIES):
         sizes = {name: least + choices.choose(limits.SIZE_CHOICES + attempt // 8) for name in names}
         if len(set(sizes.values())) == len(sizes) and generator.sizing.allows(sizes):
-            return sizes
+            is_forced = attempt > _SIZE_TRIES // 2  # it seems that the hypotheses keep the gap
+            if is_forced or not _keeps_a_gap(sizes, found):
+                return sizes
     return generator.sizing.fit([least + choices.choose(limits.SIZE_CHOICES) for _ in names])
 
 
@@ -46,7 +60,7 @@ def typical_instances(claim: Claim, terms: Sequence[Term]) -> list[Instance]:
     ranks_matter = any(term.op in _OF_ANY_RANK for term in subterms([*terms, *claim.scope.granted]))
     found: list[Instance] = []
     for style, least in (plan for plan in _PLANS for _ in range(limits.INSTANCES + 2)):
-        sizes = _sizes(generator, choices, least)
+        sizes = _sizes(generator, choices, least, found)
         with precisely():
             adjuster = generator.adjuster(choices, style)
             point = None if sizes is None else generator.attempt(adjuster, sizes, {}, _MOVES)

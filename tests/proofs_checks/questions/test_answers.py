@@ -109,3 +109,14 @@ assume [U, V] is orthogonal
 define H = Z Z^+
 define M = V V'"""
     assert asked(lines, "I - U U'").answer == "M"
+
+
+def test_a_difference_of_sizes_is_not_taken_for_the_number_that_it_was_at_every_draw():
+    lines = """let X : n x p, full column rank
+let beta : p x 1
+let sigma : scalar, positive
+let i : index of n
+let Y ~ N(X beta, sigma^2 I)
+assume n > p
+define b = (X'X)^-1 X'Y"""
+    assert asked(lines, "law of norm(Y - X b)^2 / sigma^2").answer == "chi2(n - p)"
