@@ -354,7 +354,7 @@ MONOTONE = Rule(
 )
 UNITS = Rule(
     "units",
-    65,
+    55,
     "two terms with variances or standard deviations have different units",
     "1 / sigma_0^2 + n / sigma",
 )

@@ -12,13 +12,16 @@ from proofs_checks.notes.laws.rows import Row
 from theory.language import Term
 from theory.notes import trees
 from theory.notes.symbols import Notation, Symbol
+from theory.notes.vocabulary import is_letter
 
 _SPREADS = ("sigma", "Sigma")
 _WRAPPERS = ("transpose", "sum", "norm", "tr", "E")
 
 
 def _of_symbol(symbol: Symbol) -> int | None:
-    if symbol.arguments or symbol.label:
+    """A tilde may mark a block of the inverse, and the spread of an estimate has the unit of that."""
+    is_of_estimate = any(len(token) > 1 and is_letter(token) for token in symbol.scripts[0])
+    if symbol.arguments or symbol.label or "tilde" in symbol.accents or is_of_estimate:
         return None
     if symbol.letter == "sigma":
         is_pair = len([token for token in symbol.scripts[0] if token != ","]) == 2
