@@ -61,7 +61,9 @@ def counts(terms: Sequence[Term]) -> list[str]:
     found: list[str] = []
     usual = USUAL_COUNTS.intersection(trees.names_in(*terms))
     for part in subterms(terms):
-        if part.op in BINDERS:
+        if part.op in BINDERS and "in" in part.value.over.replace("\\", "").split():  # a set is no count
+            found += sorted(usual)
+        elif part.op in BINDERS:
             found += sorted(part.value.size.names if part.value.size else part.value.letters or usual)
         elif part.op == "Gamma" and part.value:
             found.append(part.value)
