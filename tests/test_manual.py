@@ -192,8 +192,8 @@ def test_the_source_mentions_only_pages_that_exist():
     ] == []
 
 
-def test_the_pages_of_benchmarks_are_as_their_command_writes_them():
+def test_the_page_of_benchmarks_is_as_its_command_writes_it():
     script = runpy.run_path(str(ROOT / "tests" / "benchmarks" / "run_all.py"))
-    pages = {path: path.read_text("utf-8") for path in (script["PAGE"], script["TIMINGS"])}
-    machine = script["MACHINE"].search(pages[script["PAGE"]])[1]
-    assert script["render"](machine, script["written_tables"]()) == pages
+    page = script["PAGE"].read_text("utf-8")
+    machine = script["MACHINE"].search(page)[1]
+    assert script["render"](machine, script["written_tables"]()) == page

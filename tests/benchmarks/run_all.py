@@ -1,8 +1,8 @@
-"""Runs the benchmarks, and writes docs/benchmarks.md and the timings.md that it sums up.
+"""Runs the benchmarks, and writes docs/benchmarks.md.
 
-The words of the pages and the scripts of each section are in page.toml, and the figures that cannot be
+The words of the page and the scripts of each section are in page.toml, and the figures that cannot be
 measured again in first_runs.toml. A script prints Markdown tables, and sends all else to standard error.
-The pages are written after each section, and the sections that are not run keep their tables.
+The page is written after each section, and the sections that are not run keep their tables.
 """
 
 import argparse
@@ -16,11 +16,9 @@ import sys
 import tomllib
 from importlib.metadata import version
 from pathlib import Path
-from statistics import median
 
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parents[1] / "docs" / "benchmarks.md"
-TIMINGS = HERE / "timings.md"
 PLAN = tomllib.loads((HERE / "page.toml").read_text("utf-8"))
 SECTIONS = PLAN["section"]
 TABLE = re.compile(r"(?:^\|.*\n)+", re.MULTILINE)
@@ -35,9 +33,8 @@ def this_machine():
 
 
 def written_tables():
-    """The tables of each section that the pages have, by the section's name."""
-    pages = PAGE.read_text("utf-8") + TIMINGS.read_text("utf-8")
-    parts = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^#|\Z)", pages))
+    """The tables of each section that the page has, by the section's name."""
+    parts = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^#|\Z)", PAGE.read_text("utf-8")))
     return {name: TABLE.findall(parts.get(section["title"], "")) for name, section in SECTIONS.items()}
 
 
@@ -56,34 +53,16 @@ def first_runs():
     return ["## First runs\n", recorded["method"], f"| Input | Result |\n|---|---|\n{rows}"]
 
 
-def summary(name, table):
-    """One row for a table whose rows begin with a job, and end with its ratio if it has one."""
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
-    ratios = {row[0]: float(row[-1]) for row in rows if row[-1]}
-    worst = max(ratios, key=ratios.get)
-    return f"| `{name}` | {len(ratios)} | {median(ratios.values()):.2g} | {ratios[worst]:g} ({worst}) |\n"
-
-
 def render(machine, tables):
-    """The text of each page."""
-    measured_on = f"Measured on {machine}.\n"
-    page, timings = [PLAN["opening"], measured_on, *first_runs()], [PLAN["timings"]["opening"], measured_on]
-    rows = ["| Section | Jobs | Median ratio | Worst |\n|---|---|---|---|\n"]
+    page = [PLAN["opening"], f"Measured on {machine}.\n", *first_runs()]
     for name, section in SECTIONS.items():
         label = f"`{name}`, long" if section.get("long") else f"`{name}`"
-        parts = [f"## {section['title']}\n", f"({label}) {section['text']}", *tables[name]]
-        if section.get("timings"):
-            timings += parts
-            rows += [summary(name, table) for table in tables[name] if "Ratio |\n" in table]
-        else:
-            page += parts
-    page += ["## Speed\n", PLAN["timings"]["summary"], "".join(rows)]
-    return {PAGE: "\n".join(page), TIMINGS: "\n".join(timings)}
+        page += [f"## {section['title']}\n", f"({label}) {section['text']}", *tables[name]]
+    return "\n".join(page)
 
 
 def write(machine, tables):
-    for path, text in render(machine, written_tables() | tables).items():
-        path.write_text(text, "utf-8")
+    PAGE.write_text(render(machine, written_tables() | tables), "utf-8")
 
 
 def measured(section, book):
