@@ -20,6 +20,7 @@ _NUMBERS = frozenset(
 )  # if scalars
 _COVARIANCES = frozenset(["Sigma", "Omega"])
 _MATRICES = _COVARIANCES.union("ABCDGHMQ")  # unless the text calls them numbers
+_OF_OPERATORS = ("", "operator", "operators", "taken", "average", "expectations", "conditional")
 _VECTORS = ("vector", "column", "row")
 _AMBIGUOUS_MARK = re.compile(r"(?:'|prime|\^\{?[tT])\}?$")
 _OTHER_BASE = re.compile(
@@ -107,6 +108,8 @@ def spoken_of(knowledge: Knowledge, terms: Iterable[Term]) -> str:
         name = knowledge.notation.names.get(Symbol(letter[0])) if letter else None
         if letter and name and (knowledge[name].kind or knowledge[name].firm):
             return f"`{letter[0]}` is declared, so here it may be a factor and no moment"
+        if letter and name and knowledge[name].introduced_as not in _OF_OPERATORS:
+            return f"`{letter[0]}` is described in words that are not understood, so it may be no moment"
         if word := knowledge.remarked.get(term.op):
             return (
                 f'its notation may have another meaning after the word "{word}", which was not understood; '

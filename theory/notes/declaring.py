@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import combinations
+from string import ascii_lowercase
 
 from theory.language import SCALAR, Property, Relation, Shape, Span, builders
 from theory.language.operators import MOMENTS
@@ -14,7 +15,6 @@ from theory.notes.randomness import is_said_random
 from theory.notes.stances import Stance
 from theory.notes.statements import Caveat, Declaration
 from theory.notes.symbols import Symbol
-from theory.notes.vocabulary import INDEX_LETTERS
 
 _ESTIMANDS = frozenset(["beta", "theta", "mu", "sigma"])  # what is estimated, and is no estimate
 _OF_MEANS = ("", "sample", "average", "averages", "arithmetic", "empirical")
@@ -305,7 +305,7 @@ class Declarer:
                     given for given in givens if given.lasting or given.fact.terms[0] != builders.named(name)
                 ]
             case "indexed" if not symbol.subscript:
-                entry.inputs |= frozenset(INDEX_LETTERS)
+                entry.inputs |= frozenset(ascii_lowercase) - {symbol.letter}
             case "negative":
                 entry.is_negative = True
             case "variable":

@@ -34,6 +34,7 @@ _DROPS = re.compile(
     r"(?:now )?(?:are|is|be) (?:now )?"
     r"(?:heterosk|heterosc|(?:auto|serially )?correlated|unequal|no longer|not constant)"
     rf"|^\W*(?:with|under) {_OTHER_ERRORS}|\ballow (?:\w+ ){{1,2}}to (?:differ|vary|be correlated)"
+    r"|\b(?:errors|disturbances) (?:now )?follow an? (?:AR|MA|autoregress|moving average)"
     r"|^\W*(?:but )?we (?:do|will|shall) not\W*$"
     r"|^\W*(?:this|that) (?:\w+ )?(?:is|was) (?:\w+ )?(?:false|wrong|not (?:true|so|the case))",
     re.I,

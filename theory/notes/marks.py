@@ -75,7 +75,7 @@ MARKS = {
     "a sum": _Mark(("add",), r"^\+$", "addition|plus sign", "sum|addition"),
     "a mean": _Mark(("E",), r"^(?:\\\w+\{E\}|\\E|E)[(\[]|^\\mathbb\{E\}$", "expectations", "expect|mean"),
     "a variance": _Mark(
-        ("Var", "Cov"), r"(?i)^\W*(?:\w+\{)?(?:var|cov)\b", "(?!)", "(?:co)?variance|dispersion"
+        ("Var", "Cov"), r"(?i:^\W*(?:\w+\{)?(?:var|cov)\b)|^V[(\[]", "(?!)", "(?:co)?variance|dispersion"
     ),
     "a trace": _Mark(("tr",), r"(?i)^\W*(?:\w+\{)?tr\b", "(?!)", "trace|sum of (?:the |its )?diagonal"),
 }
@@ -92,7 +92,7 @@ _OFTEN_NAMED = ("E", "Var", "Cov", "power", "mul")  # "s^2 denotes the spread" i
 _IN_ANOTHER_SENSE = re.compile(
     r"(?i)(?:entry|element|component|coordinate|point) ?wise|entry by entry|absolute|derivative|conjugate"
     r"|\b(?:sample|empirical|weighted|maximum(?! likelihood)|largest|spectral|operator|cholesky"
-    r"|modulo|convolution|composition"
+    r"|modulo|convolution|composition|energy|value (?:function|of the state)|linear (?:predictor|projection)"
     r"|conditional|hadamard|kronecker|taxicab|manhattan|nuclear|mahalanobis|sup|induced|unequal)\b"
 )
 _ENTRYWISE = r"(?:entry|element|component) ?wise|entry by entry"

@@ -23,7 +23,8 @@ _NATURES = {
     "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b"
     r"|\b(?:least squares|ols) (?:slope|intercept|coefficient)s?\b",
     "indexed": r"\b(?:its|their) own\b|\bdepends? on(?= the (?:observation|unit|index|individual)\b)"
-    r"|\b(?:differs?|changes?|decays?|varies)(?= (?:across|between|over|with)\b)",
+    r"|\b(?:differs?|changes?|decays?|varies)(?= (?:across|between|over|with|from \w+ to)\b)"
+    r"|\b(?:halved|doubled|reduced|decreased|increased|updated)(?= (?:after|at|in) (?:each|every)\b)",
     "dependent": r"\bdepend(?:s|ing|ent)? (?:up)?on|\bfunctions? of|\bbased on|\bdetermined by|\bstatistic\b"
     r"|\bfeasible|\bempirical|\badaptive"
     r"|\bresiduals?\b(?! (?:maker|matri|var|degree|space|proj|form))"

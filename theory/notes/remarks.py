@@ -24,7 +24,7 @@ _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
     r"(?i)\W*(?:\w\) )?(?:(?:now|but|and|so|then),? )?"
     r"(?:for|in|on|at|with(?:out)?|under|after\w*|once|outside|beyond|over|when|if|here)\b[^,@]*"
 )
-_CONTRASTS = re.compile(r"(?i)\b(?:now|instead|however|rarely|unrealistic|in practice)\b")
+_CONTRASTS = re.compile(r"(?i)\b(?:now|instead|actually|however|rarely|unrealistic|in practice)\b")
 _CONVENTION = re.compile(
     r"(?i)\b(?:here|throughout|we (?:use|write|work|take|measure)|denot(?!ed (?:by )?@)\w+|meant"
     r"|understood|interpreted|convention|(?<!make )(?<!makes )sense|adopt\w*|second argument"

@@ -24,8 +24,8 @@ from theory.notes.vocabulary import FUNCTIONS
 
 _CONTINUOUS, _OF_VECTORS = re.compile("(?i)continuous"), re.compile(r"(?i)\bvectors?\b")
 _AS_FUNCTION = re.compile("(?i)as a function of")
-_EXACTLY = re.compile(r"\bexactly\W*$")
-_WORDS, _SENTENCES = 20, 300  # characters
+_EXACTLY = re.compile(r"\bexactly\W*$|(?:no|without) rounding")
+_WORDS, _SENTENCES = 40, 300  # characters
 _IN_FIRST_READING = {
     "pow": ("power", "inverse", "sqrt"),
     "abs": ("det",),
