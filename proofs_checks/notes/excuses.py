@@ -13,8 +13,8 @@ from theory.notes.building import Built
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Meaning
 from theory.notes.shaping import is_solid
+from theory.notes.vocabulary import DIFFERENCES
 
-_OPERATORS = ("delta", "Delta", "d")
 _FORMS_TRIED = 4
 LEAST_ROUNDED = 10  # units of the last digit: nobody rounds to one digit with an equals sign
 _PROJECTORS = ("P", "H", "M", "Q", "Pi", "C", "J")
@@ -83,7 +83,7 @@ class Excuses:
         """Whether it is a delta or a d before a symbol."""
         first = typed.args[0] if typed.op in ("scale", "mul") else typed
         return (
-            first is not typed and first.op == "var" and self.notation.symbol(first.value).key in _OPERATORS
+            first is not typed and first.op == "var" and self.notation.symbol(first.value).key in DIFFERENCES
         )
 
     def are_unexplained(self, names: Iterable[str]) -> bool:

@@ -46,9 +46,8 @@ class Choice:
     given: set[str]  # what the moments are conditional on
     random: set[str] = field(default_factory=set)
     joint: set[str] = field(default_factory=set)  # those that may be correlated
-    held: list[str] = field(
-        default_factory=list
-    )  # fixed inside moments, but for matrices beside what is random
+    # What is fixed inside moments, except for the matrices beside something random.
+    held: list[str] = field(default_factory=list)
 
     @property
     def indices(self) -> set[str]:
@@ -147,10 +146,10 @@ class Choice:
 
     def unstated_constants(self) -> Iterator[Fact]:
         """A letter of data is taken as fixed only because the link does so, as in `E[X Y] = X E[Y]`."""
+        given = {self.knowledge.notation.symbol(each).letter for each in self.given}
         for name in self.held:
             entry, symbol = self.knowledge[name], self.knowledge.notation.symbol(name)
             letters = symbol.inner if symbol.arguments else {symbol.letter}
-            given = {self.knowledge.notation.symbol(each).letter for each in self.given}
             is_said = entry.random is False or entry.pinned or name in self.reading.fixed
             if not is_said and any(letter in _OF_DATA and letter not in given for letter in letters):
                 yield Relation("=", builders.applied("Var", builders.named(name)), builders.ZERO_TERM)

@@ -171,11 +171,11 @@ class Clauses:
             self.latest = tuple(names_in(*subjects))
         return said
 
-    def enter_section(self, title: str) -> Iterator[Caveat]:
+    def enter_section(self, title: str) -> list[Caveat]:
         """What a heading says of all that follows it."""
         self.extents.enter_section(title)
         caveat = Caveat((), self.extents.clause)
-        yield from (replace(caveat, nature=each) for _, each in natures(title) if each == "random parameters")
+        return [replace(caveat, nature=each) for _, each in natures(title) if each == "random parameters"]
 
     def place(self, formula: Formula, lead: str, tail: str) -> Iterator[Declaration]:
         """Gives the chains of a formula their stance, and yields what the formula itself declares."""

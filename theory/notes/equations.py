@@ -15,7 +15,7 @@ from theory.notes.extents import Extent
 from theory.notes.instances import change_between, is_general, is_of_one_point
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
-from theory.notes.probabilities import MOVES, laws_below
+from theory.notes.probabilities import follows_moves, laws_below
 from theory.notes.prose import Mood
 from theory.notes.randomness import outside_means
 from theory.notes.stances import Stance, is_conditional
@@ -28,7 +28,6 @@ _RESTRICTS = re.compile(r"(?i)\bfor (?!all|any|each|every)")  # the indices or a
 _KEPT = 3  # equations with one old side
 _MOST_USEFUL, _MOST_USED, _MOST_TRIED = 8, 4, 10  # equations, equations, and sets of them
 _NEAR = 4  # clauses
-_FAR = 1500  # characters
 _SHORTEST_FORMULA = 5  # symbols and operators; a shorter side may hold for other indices too
 
 
@@ -93,8 +92,7 @@ class Equations:
         expander.fixed = outside_means(expander.notation, terms)
         expander.laws = laws_below(expander.notation, terms) if expander.notation.measures else {}
         is_conditional = any("|" in side.text for side in chain.sides)
-        is_of_moves = is_conditional and MOVES.search(span.source.text, max(span.start - _FAR, 0), span.start)
-        expander.has_joint_law = is_conditional and not is_of_moves
+        expander.has_joint_law = is_conditional and not follows_moves(span)
         return [self.glance(side) if side else None for side in sides]
 
     def glance(self, side: Term) -> Glance | None:

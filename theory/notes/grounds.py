@@ -18,25 +18,22 @@ class Ground(NamedTuple):
 
 def carried(knowledge: Knowledge, grounds: Iterable[Ground]) -> Iterator[Fact]:
     """The hypotheses from before the latest change of setting, which may have ended them."""
-    turn = knowledge.turn
-    for ground in grounds if turn else ():
-        is_later = turn and ground.span.source is turn.source and ground.span.start >= turn.end
+    if (turn := knowledge.turn) is None:
+        return
+    for ground in grounds:
+        is_later = ground.span.source is turn.source and ground.span.start >= turn.end
         if ground.fact and not is_later:
             yield ground.fact
 
 
 def _may_lapse(knowledge: Knowledge, fact: Fact) -> bool:
     """An estimator or a model is of its setting, but `H` stays the name that it was."""
-    names = trees.names_in(fact.terms[0])
-    if fact.reason == "author" or all(knowledge[name].pinned for name in names):
+    subject = fact.terms[0]
+    if fact.reason == "author" or all(knowledge[name].pinned for name in trees.names_in(subject)):
         return False
-    name = fact.terms[0].value if fact.terms[0].op == "name" and isinstance(fact, Relation) else None
-    is_defined = name is not None and knowledge.meaning(name).body is not None
-    return (
-        not (name and is_defined)
-        or knowledge[name].response
-        or "hat" in knowledge.notation.symbol(name).accents
-    )
+    if not (isinstance(fact, Relation) and subject.op == "name" and knowledge.meaning(subject.value).body):
+        return True
+    return knowledge[subject.value].response or "hat" in knowledge.notation.symbol(subject.value).accents
 
 
 def place_of(terms: Iterable[Term]) -> Span | None:

@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from theory.language import Term, subterms
+from theory.language import Span, Term, subterms
 from theory.language.builders import applied, named
 from theory.notes import trees
 from theory.notes.symbols import Notation, Symbol
 
-MOVES = re.compile(  # where `q(x | y)` and `q(y | x)` need not come from one joint law
+_MOVES = re.compile(
     r"(?i)markov chain|transition|propos(?:al|ed)|metropolis|hastings|acceptance|balance|reversib"
 )
+_FAR = 1500  # characters
 PROBABILITIES, _DENSITIES = frozenset({"P", "Pr", "Prob"}), frozenset({"p", "q", "f", "pi"})
 _SEPARATOR = re.compile(r" ([,|;]) ")
 _ORDER = re.compile(r"\{\}(?: [<>]=? \{\})+")
 _WHOLE_LINE = re.compile(r"int(?: _ \{ - infty \} \^ \{ (?:\+ )?infty \})? d ")
+
+
+def follows_moves(span: Span) -> bool:
+    """Whether the text before it speaks of moves, whose `q(x | y)` and `q(y | x)` need no joint law."""
+    return bool(_MOVES.search(span.source.text, max(span.start - _FAR, 0), span.start))
 
 
 class Event(NamedTuple):

@@ -15,6 +15,7 @@ _GREEK = (
 )
 LETTERS = {f"\\{prefix}{name}": name for name in _GREEK.split() for prefix in ("", "var", "up")}
 INDEX_LETTERS = "ijklt"
+DIFFERENCES = ("delta", "Delta", "d")  # the letters that may be operators on the symbol after them
 _NAMES_OF_LETTERS = frozenset(LETTERS.values())
 FONTS = _meaning(
     bold="mathbf boldsymbol bm pmb bold symbf mathbfit symbfit textbf vec overrightarrow underline utilde "

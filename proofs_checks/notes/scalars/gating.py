@@ -13,10 +13,10 @@ from typing import NamedTuple
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.remarking import has_other_base, spoken_of
 from proofs_checks.notes.scalars.proving import Said
-from proofs_checks.notes.scalars.rows import FAR, Row
+from proofs_checks.notes.scalars.rows import Row
 from theory.language import Fact, Term, subterms
 from theory.notes.marks import is_written_with
-from theory.notes.probabilities import MOVES
+from theory.notes.probabilities import follows_moves
 from theory.notes.remarks import EVERY_OPERATOR
 from theory.notes.scalars.natures import Natures, has_operator, symbols_of
 from theory.notes.scalars.trees import BINDING, functions, operators
@@ -89,7 +89,7 @@ def _may_be_other(row: Row, sides: Sequence[Term]) -> bool:
     products = (part for part in parts if part.op == "mul")
     is_product = any(sum(bool(symbols_of(factor)) for factor in part.args) > 1 for part in products)
     return (
-        (is_reversed and is_said(MOVES, FAR))
+        (is_reversed and follows_moves(span))
         or (is_summed and is_said(_CONTINUOUS, _SENTENCES))
         or (is_product and is_said(_OF_VECTORS, _SENTENCES))
         or (any(part.op == "decimal" for part in parts) and is_said(_EXACTLY, _WORDS))

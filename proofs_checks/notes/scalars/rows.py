@@ -22,7 +22,7 @@ _MODULAR = re.compile(
     r"\\[pb]?mod\b|\bmod(?:ulo|ular)?\b|\b(?:binary|base[ -]\d+|octal) (?:num|arith|not|rep)"
 )
 _NO_PRODUCT = re.compile(r"(?:\(\w+times\w+\)(?:times|cdot)?){2,}|\(\d{2,}\)")  # shapes, or a permutation
-_NEAR, FAR = 60, 1500  # characters
+_NEAR, _FAR = 60, 1500  # characters
 
 
 def _end(items: list[Item], place: int) -> list[Item]:
@@ -107,5 +107,5 @@ class Row:
             or _BEGUN.search(text, max(left.start - _NEAR, 0), left.start)
             or _GOES_ON.match(text, left.end)
             or _GOES_ON.match(text, right.end)
-            or _MODULAR.search(text, max(left.start - FAR, 0), right.end + _NEAR)
+            or _MODULAR.search(text, max(left.start - _FAR, 0), right.end + _NEAR)
         )

@@ -7,10 +7,11 @@ from theory.language import Term, subterms
 from theory.language.builders import named
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.scalars.trees import BINDING, constant, functions, operators, powers
+from theory.notes.vocabulary import DIFFERENCES
 
 _COUNTS = ("N", "T", "K")
 _FUNCTIONS = frozenset("fgFG")
-_OPERATORS = frozenset(map(named, ("delta", "Delta", "d")))
+_OPERATORS = frozenset(map(named, DIFFERENCES))
 _OF_ARRAYS = ("vector", "column", "row", "matrix", "listed")
 _OF_COUNTS = ("factorial", "binomial", "Gamma")
 
