@@ -75,6 +75,7 @@ class Finding:
     suspicion: Blame | None = None  # the most that can be held against it
     reason: str = ""
     doubt: str = ""  # why it gets no verdict in any reading, though it holds in one
+    misreading: str = ""  # such a reason that its formula gives, and no later reading takes away
     shown: bool = False  # it is listed even if it is inline
     taught: bool = False  # it was read as a definition, a law or an assumption
     is_turned_down: bool = False  # it holds in a reading that goes against the text

@@ -25,9 +25,11 @@ from theory.notes.citations import Citations
 from theory.notes.declaring import Declarer
 from theory.notes.document import Heading, Help, Unread
 from theory.notes.knowledge import Knowledge
+from theory.notes.misreadings import is_domain, misreading
 from theory.notes.reading import Notes, read_notes
 from theory.notes.statements import Caveat, Chain, Declaration, StatedIndependence
 from theory.notes.symbols import Notation
+from theory.notes.vocabulary import ORDERS
 from theory.notes.writing import write
 
 
@@ -50,6 +52,18 @@ def _without_links(notes: Notes, findings: list[Finding]) -> Iterator[Finding]:
         if formula.fault or (silent and any(token.text != " " for token in math.tokens)):
             reason = "it is read as a declaration" if formula.declarations else "it states no relation"
             yield Finding(math, math.span, reason=formula.fault or reason)
+
+
+def _note_misreadings(knowledge: Knowledge, chain: Chain, findings: list[Finding]) -> None:
+    """Of the links of a chain that hold, or may yet."""
+    for finding, sign, sides in zip(findings, chain.relations, pairwise(chain.sides), strict=False):
+        left, right = (side.term for side in sides)
+        finding.misreading = indefinite(sides)
+        if not (left and right and (finding.claim or finding.statement)) or finding.slip:
+            continue
+        if sign in ORDERS and is_domain(knowledge.notation, chain, left, right):
+            finding.misreading, finding.is_condition = "it is read as a condition", True
+        finding.misreading = finding.misreading or misreading(knowledge, left, right, finding.assuming)
 
 
 def _keep_surest(findings: list[Finding]) -> None:
@@ -126,8 +140,7 @@ def walk(chapter: Chapter) -> Walked:
                 follower.follow(step)
                 reckoner.reckon(step, findings[seen:])
                 rewriter.follow(step, findings[seen:])
-                for finding, sides in zip(findings[seen:], pairwise(step.sides), strict=False):
-                    finding.doubt = finding.doubt or indefinite(sides)
+                _note_misreadings(knowledge, step, findings[seen:])
                 gc.collect(0)  # all its readings are garbage now, and are looked at only this once
             case Unread(reason, place, chapter=True):
                 helper.problems.append(Problem("name", reason, place))
@@ -144,8 +157,8 @@ def walk(chapter: Chapter) -> Walked:
     findings += list(odd_looks(notes.formulas, findings))
     findings += list(miscopies(notes.formulas, findings))
     for finding in findings:
-        if finding.claim and finding.doubt and not finding.slip:
-            finding.claim, finding.reason, finding.shown = None, finding.doubt, True
+        if finding.claim and (doubt := finding.doubt or finding.misreading) and not finding.slip:
+            finding.claim, finding.reason, finding.shown = None, doubt, True
         if finding.suspicion and (finding.slip or finding.query):
             finding.span = finding.suspicion.span or finding.span
     _keep_surest(findings)

@@ -15,6 +15,7 @@ from theory.notes.trees import Range, names_in
 
 _INTEGRALS = ("\\int", "\\iint", "\\iiint", "\\oint")
 _OPTIMA = re.compile(r"(?:arg)?(?:min|max)?|sup|inf|p?lim")
+_PAIR = re.compile(r"([i-lst])(?:[<>]=?|!=)([i-lst])")  # in this order, a sum may run over both
 _D = ("\\partial", "d")
 
 
@@ -71,6 +72,8 @@ class CalculusParser(NameParser):
         try:
             body = self.operand()
             letters = letters or self.usual_indices(body, below)
+            pair = _PAIR.fullmatch(plain(below)) if not above else None
+            is_pair = pair and pair[1] < pair[2] and pair[2] in self.notation.letters(body) - {*outer}
             body = self.with_further_terms(first, body, letters) if op == "sum" else body
         finally:
             self.summed = outer
@@ -78,6 +81,9 @@ class CalculusParser(NameParser):
         condition = below[2 * len(letters) - 1 :] if named else below
         for letter in reversed(letters):
             body = self.node(first, op, body, value=self.range(letter, condition, above))
+        if pair and is_pair:
+            self.doubtful = True
+            return self.node(first, op, body, value=Range(pair[2], None, "pairs"))
         return body
 
     def usual_indices(self, body: Term, below: list[Item]) -> list[str]:
@@ -234,6 +240,8 @@ class CalculusParser(NameParser):
         term = self.operand()
         written = self.items[start : self.position]
         whole = written[0].text in OPENERS and all(depth for _, depth in list(depths(written))[1:-1])
+        if term.op == "log" and term.args[0].op == "mul" and written[1].text not in OPENERS and not whole:
+            raise Unreadable("it is not clear how far its logarithm reaches; add brackets")
         further = self.item.text in ("+", "-") and term.op != "name"
         self.doubtful |= not whole and (further or len(split(written, *words.TIMES)) > 1)
         return term

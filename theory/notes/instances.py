@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from theory.language import Relation, Span, Term
-from theory.language.builders import named
+from theory.language import Span, Term
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.substitution import Substitution
@@ -115,7 +114,7 @@ def _names_within(notation: Notation, *terms: Term) -> set[str]:
 def is_general(knowledge: Knowledge, body: Term, change: Substitution) -> bool:
     """Whether a definition is a formula in what is to be changed, and holds for the new values."""
     letters = knowledge.notation.letters(body)
-    if not change.letters - change.parameters <= letters | {"i", "j"}:
+    if _is_restricted(body.span) or not change.letters - change.parameters <= letters | {"i", "j"}:
         return False
     # The `x_i` are the entries of an `x` that is not itself written.
     if not change.values.keys() <= _names_within(knowledge.notation, body):
@@ -168,9 +167,7 @@ def _instance(knowledge: Knowledge, name: str) -> Meaning | None:
         with suppress(Unreadable):
             body, mean, cov = (term and change(term) for term in (meaning.body, meaning.mean, meaning.cov))
             if name not in names_in(*filter(None, (body, mean, cov))):
-                is_restricted = body and meaning.body and _is_restricted(meaning.body.span)
-                guesses = (Relation("=", named(name), body),) if body and is_restricted else meaning.guesses
-                return replace(meaning, body=body, mean=mean, cov=cov, guesses=guesses)
+                return replace(meaning, body=body, mean=mean, cov=cov)
     return None
 
 

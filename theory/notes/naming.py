@@ -93,6 +93,8 @@ class NameParser(Cursor):
             term = self.named(first, symbol)
             if self.position - first < len(self.items) and self.item.text not in OPENERS:
                 self.notation.factors.add(letter)
+            if (self.nesting > 1 or self.position - first < len(self.items)) and self.item.text != "(":
+                self.notation.counts[term.value, "operand"] += 1
         if dimensions:
             self.shapes[term.value] = dimensions
         if powers and plain(powers[-1]) in _PRIMES and self.is_gram(core):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from theory.language import Fact, Relation, Term, subterms
+from theory.language import Fact, Property, Relation, Term, subterms
 from theory.language.builders import applied, named, summands
 from theory.notes import trees
 from theory.notes.symbols import Notation
@@ -16,11 +16,24 @@ def _is_limit(notation: Notation, term: Term) -> bool:
     return bool(call and call.linear and call.bound)
 
 
+def _written(term: Term) -> Term:
+    return named(" ".join(term.span.text.split())) if term.span else trees.shown(term)
+
+
+def _nestings(notation: Notation, side: Term) -> dict[tuple[str, str], Term]:
+    """Each infinite series with another inside it, by their two indices."""
+    series = [part for part in subterms([side]) if part.args and _is_limit(notation, part)]
+    return {(a.value.letter, b.value.letter): a for a in series for b in series if b in subterms(a.args)}
+
+
 def provisos(notation: Notation, relation: Relation) -> Iterator[Fact]:
-    """One of them may be split into several, or several cancelled, only if each is finite."""
+    """They may be split, cancelled or taken in another order only if each is absolutely finite."""
+    orders = [_nestings(notation, side) for side in relation.terms]
+    for (outer, inner), whole in orders[0].items():
+        if (inner, outer) in orders[1].keys() - orders[0].keys():
+            yield Property(_written(whole), "absolutely convergent")
     for side in relation.terms:
         terms = [[part for part in subterms([term]) if _is_limit(notation, part)] for term in summands(side)]
         if sum(map(bool, terms)) > 1:
             for part in dict.fromkeys(part for parts in terms for part in parts):
-                written = named(" ".join(part.span.text.split())) if part.span else trees.shown(part)
-                yield Relation("<", applied("abs", written), named("infinity"))
+                yield Relation("<", applied("abs", _written(part)), named("infinity"))

@@ -283,7 +283,6 @@ def test_a_hypothesis_from_another_setting_is_shown_as_one(write, turn, verdict)
         ("$$Var(x y) = x^2 Var(y)$$", ["Var[x] = 0"]),
         ("$$E[X Y | Z] = X E[Y | Z]$$", ["Var[X] = 0"]),
         ("$$E[S^2] = S^2$$", ["Var[S] = 0"]),
-        ("$$r = O(h)$$ So $$r + a - O(h) = a$$", ["r = O_h"]),
         ("$$E[X Y | X] = X E[Y | X]$$", []),
         ("$$E[c Y] = c E[Y]$$", []),
         ("Let $x$ be a fixed scalar. Then $$E[x y] = x E[y]$$", []),

@@ -96,6 +96,12 @@ def test_the_true_side_holds_and_no_other(last, words, left, true, false):
     assert [side for side in false if last(words, left, side)] == []
 
 
+def test_two_infinite_sums_are_swapped_only_on_a_condition(last):
+    result = last("", r"\sum_{i \ge 1} \sum_{j \ge 1} f(i, j)", r"\sum_{j \ge 1} \sum_{i \ge 1} f(i, j)")
+    assert result.verdict == "conditional"
+    assert [show(fact).endswith("is absolutely convergent") for fact in result.assuming] == [True]
+
+
 def test_an_equation_that_is_put_in_is_listed(last):
     result = last("Let $z = a/s$. We tabulate $z$. ", r"\Phi(z) + h(z)", r"\Phi(a/s) + h(z)")
     assert (result.verdict, list(map(show, result.assuming))) == ("conditional", ["z = a / s"])
