@@ -249,7 +249,7 @@ class Rewriter:
     def trial(self, relation: Relation, group: Sequence[Stated], memory: str) -> tuple[Trial, list[Fact]]:
         """Its last, and what that takes from the text. Raises Conflict or Unreadable."""
         link = _Judged(self.reader, [relation, *(Relation("=", *each.equation) for each in group)], memory)
-        link.laws, link.has_joint_law = self.equations.expander.laws, self.equations.expander.has_joint_law
+        link.has_joint_law = self.equations.expander.has_joint_law
         refuse_marks(self.knowledge, link.written + terms_of(link.context))
         if reason := spoken_of(self.knowledge, subterms(terms_of(link.context))):
             raise Unreadable(reason)

@@ -393,9 +393,6 @@ OTHER_VARIABLE = Rule(
 SCALARS = Rule("scalars", 0, "every symbol is taken as a number", "x_t - 2 x_t = -x_t")
 ROUNDED = Rule("rounded", 0, "a number is right if it is rounded to the digits shown", "2/3 = 0.67")
 FACTORIALS = Rule("factorials", 0, "factorials are written as multiples of the least one", "n! = n (n - 1)!")
-PRIMITIVE = Rule(
-    "primitive", 0, "an integral is the difference of a primitive at its limits", "∫_0^1 2 x dx = 1^2 - 0^2"
-)
 INTERSECTIONS = Rule(
     "intersections",
     0,
@@ -412,8 +409,4 @@ LOST_FUNCTION = Rule(
     "stray-function", 45, "it holds without a logarithm or a factorial", "n! / (n - 1)! = n!"
 )
 EVENT = Rule("event", 55, "it holds with one event changed", "P(A or B) = P(A) + P(B) - P(A or B)")
-SOLVED = Rule("solved", 15, "with that edit it follows from the equation before it", "a x = b, so x = a / b")
-NO_ARROW = Rule(
-    "no-arrow", -10, "no arrow says that it follows from the equation before it", "a x = b. So x = c"
-)
 GEOMETRIC = Rule("geometric", 0, "a geometric series is replaced by its sum", "sum_{k>=1} r^k = r / (1 - r)")

@@ -25,11 +25,10 @@ from theory.notes.citations import Citations
 from theory.notes.declaring import Declarer
 from theory.notes.document import Heading, Help, Unread
 from theory.notes.knowledge import Knowledge
-from theory.notes.misreadings import is_domain, misreading
+from theory.notes.misreadings import is_condition, misreading
 from theory.notes.reading import Notes, read_notes
 from theory.notes.statements import Caveat, Chain, Declaration, StatedIndependence
 from theory.notes.symbols import Notation
-from theory.notes.vocabulary import ORDERS
 from theory.notes.writing import write
 
 
@@ -61,7 +60,7 @@ def _note_misreadings(knowledge: Knowledge, chain: Chain, findings: list[Finding
         finding.misreading = indefinite(sides)
         if not (left and right and (finding.claim or finding.statement)) or finding.slip:
             continue
-        if sign in ORDERS and is_domain(knowledge.notation, chain, left, right):
+        if is_condition(knowledge.notation, chain, sign, left, right):
             finding.misreading, finding.is_condition = "it is read as a condition", True
         finding.misreading = finding.misreading or misreading(knowledge, left, right, finding.assuming)
 

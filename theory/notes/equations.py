@@ -15,7 +15,7 @@ from theory.notes.extents import Extent
 from theory.notes.instances import change_between, is_general, is_of_one_point
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
-from theory.notes.probabilities import follows_moves, laws_below
+from theory.notes.probabilities import follows_moves
 from theory.notes.prose import Mood
 from theory.notes.randomness import outside_means
 from theory.notes.stances import Stance, is_conditional
@@ -90,7 +90,6 @@ class Equations:
         sides, expander = [side.term for side in chain.sides], self.expander
         terms, span = list(filter(None, sides)), chain.math.span
         expander.fixed = outside_means(expander.notation, terms)
-        expander.laws = laws_below(expander.notation, terms) if expander.notation.measures else {}
         is_conditional = any("|" in side.text for side in chain.sides)
         expander.has_joint_law = is_conditional and not follows_moves(span)
         return [self.glance(side) if side else None for side in sides]

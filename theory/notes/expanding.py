@@ -1,7 +1,7 @@
 """A link as plain algebra: linear operators are multiplied out, and what is left under each is a symbol.
 
 Taken on trust are linearity, the tower rule, the product and complement of probabilities, that a positive
-factor changes no event and no maximiser, and that equal arguments give equal values. All the algebra under an
+factor changes no event, and that equal arguments give equal values. All the algebra under an
 operator or a function goes into `steps`, which are proved with the link.
 """
 
@@ -16,11 +16,10 @@ from theory.notes import trees
 from theory.notes.atoms import Operator
 from theory.notes.linearity import Linearity
 from theory.notes.macros import Unreadable
-from theory.notes.monomials import monomials, product_of, signed
-from theory.notes.probabilities import PROBABILITIES, Event, probability, script_of
+from theory.notes.monomials import monomials, product_of
+from theory.notes.probabilities import PROBABILITIES, Event, probability
 from theory.notes.symbols import Notation, Symbol
 
-_OF_DATA = frozenset([*"xyXYDinN", "pi"])
 _LONGEST_STRETCH = 12  # terms or factors
 _MOST_WORK = 5000  # parts looked at
 
@@ -34,7 +33,6 @@ class Expander(Linearity):
     def __init__(self, notation: Notation) -> None:
         super().__init__(notation)
         self.probability = cache(partial(probability, notation))
-        self.laws: Mapping[str, tuple[Term, Term]] = {}  # as `laws_below` gives them
         self.has_joint_law = True  # which all its probabilities come from
         self.equations: Mapping[str, Equation] = {}  # to be applied, by the `mark` of the old side
         self.start()
@@ -83,9 +81,6 @@ class Expander(Linearity):
             self.met.add(symbol.head.key + "()")
             return self.chance(symbol.head, chance.events, chance.conditions)
         parts, moment = tuple(map(self.opened, call.parts)), self.notation.moment(term.value)
-        if moment and moment.op == "E" and len(parts) == 1 and (law := self.laws.get(script_of(symbol))):
-            density, operator = self.opened(law[0]), self.total(law[1])
-            return self.linear(operator, applied("mul", density, parts[0]))
         if moment:
             count, conditions = len(moment.args), call.template.partition(" | ")[2]
             given = call.parts[count:]
@@ -96,9 +91,6 @@ class Expander(Linearity):
             return self.moment(moment.op, mean, parts[:count])
         if call.linear:
             return self.linear(self.total(term), parts[0])
-        if symbol.letter in ("argmin", "argmax") and call.bound:
-            gain = self.objective(signed(symbol.letter == "argmin", parts[0]), call.bound)
-            return self.atom(Operator("function", symbol.label, call.bound, call.free), (gain,), term.value)
         letters = call.free | symbol.head.indices | {symbol.letter}
         self.met.add(symbol.head.key + "()")
         head = symbol.head.key, symbol.font, call.template
@@ -131,24 +123,6 @@ class Expander(Linearity):
         both = self.joint(head, [*events, *conditions])
         return applied("div", both, self.joint(head, conditions)) if conditions else both
 
-    def objective(self, gain: Term, bound: frozenset[str]) -> Term:
-        """What has the same maximisers, and is the same for its logarithm and its positive multiples."""
-        factors = [x.args[-1] if x.op == "div" else x for each in monomials(gain) for x in each.factors]
-        kinds = {atom and atom.operator.kind for atom in (self.atoms.get(x.value) for x in factors)}
-        if kinds <= {"P", "prod"} and [each.negative for each in monomials(gain)] == [False]:
-            gain = self.logarithm(gain)
-        terms = [signed(negative, product_of(factors)) for negative, factors in monomials(gain)]
-        self.note(gain, total(terms))
-        return self.unscaled(
-            total([term for term in terms if not self.is_aside(term, bound)] or terms), bound
-        )
-
-    def is_aside(self, term: Term, bound: frozenset[str]) -> bool:
-        """Whether nothing that is optimised can hide in it: it has only counts and probabilities of data."""
-        atoms = [self.atoms.get(name) for name in trees.names_in(term) if name not in ("n", "N", "pi")]
-        is_of_data = all(atom and atom.operator.kind == "P" for atom in atoms)
-        return is_of_data and self.letters(term) <= _OF_DATA - bound
-
     def joint(self, head: Symbol, events: Sequence[Event]) -> Term:
         opened = [Event(template, tuple(map(self.opened, parts))) for template, parts in events]
         opened = [
@@ -158,12 +132,11 @@ class Expander(Linearity):
         operator = Operator("P", (head.key, *(event.template for event in opened)), free=head.indices)
         return self.replaced(self.atom(operator, tuple(part for event in opened for part in event.parts)))
 
-    def unscaled(self, gap: Term, bound: frozenset[str] = frozenset()) -> Term:
+    def unscaled(self, gap: Term) -> Term:
         """Something of the same sign, which is the same for all its multiples by what is plainly positive."""
         terms = []
         for monomial in monomials(gap):
-            positive = filter(self.is_positive, monomial.factors)
-            scale = product_of([factor for factor in positive if not bound or self.is_aside(factor, bound)])
+            scale = product_of(filter(self.is_positive, monomial.factors))
             terms.append((abs(self.value(applied("div", product_of(monomial.factors), scale))), scale))
         return applied("div", gap, max(terms, key=lambda term: round(term[0], 8))[1]) if terms else gap
 
@@ -209,13 +182,3 @@ class Expander(Linearity):
             self.note(term, primed(old))
             return primed(new)
         return term
-
-    def applied(self, operator: Operator, core: Term) -> Term:
-        """The density that stands below a mean adds up to 1."""
-        for density in (
-            self.opened(law) for law, whole in self.laws.values() if self.total(whole) == operator
-        ):
-            if self.mark(core) == self.mark(density) and self.is_same(core, density):
-                self.note(core, density)
-                return ONE_TERM
-        return super().applied(operator, core)

@@ -5,9 +5,10 @@ Every reading takes letters side by side as a product, and all probabilities as 
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from theory.language import Fact, Term, subterms, terms_of
-from theory.language.builders import factors, named, summands
+from theory.language.builders import ONE_TERM, factors, named, summands
 from theory.notes import trees
 from theory.notes.instances import instances
 from theory.notes.knowledge import Knowledge
@@ -15,10 +16,11 @@ from theory.notes.prose import Mood
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain
 from theory.notes.symbols import Notation
-from theory.notes.vocabulary import DIFFERENCES, INDEX_LETTERS
+from theory.notes.vocabulary import DIFFERENCES, INDEX_LETTERS, ORDERS
 
 _NEAR = 20  # characters
 _BRACKET = re.compile(r"[\s}]*(?:\\(?:left|[bB]igg?l?) ?)?\(")
+_HYPOTHESIS = re.compile(r"H\}?_\{?\w\}?[\s&$]*(?::|\\colon)(?:[\s&$]|\\[ ,;])*$")
 _LAGS = ("L", "B")
 _DENSITIES = frozenset({"p", "q", "f", "g", "P", "pi"})
 _COUNTS = ("n", "N")
@@ -29,6 +31,7 @@ def _is_declared(knowledge: Knowledge, name: str) -> bool:
     """Whether the text or the font shows a symbol to be a number or a matrix."""
     entry, notation = knowledge[name], knowledge.notation
     is_marked = notation.symbol(name).bold or notation.used(name, "transposed") or name in notation.sizes
+    is_marked = is_marked or notation.symbol(name).label == "0"  # a power
     is_said = entry.kind or entry.firm or entry.number or entry.properties or entry.meanings[-1].terms
     return bool(is_marked or is_said or name in _COUNTS) and not entry.function
 
@@ -95,6 +98,10 @@ def _operator_letter(knowledge: Knowledge, sides: Sequence[Term]) -> str:
         is_operand = name in DIFFERENCES and any(parts[-1] == named(name) for parts in products)
         if is_operand or _is_declared(knowledge, name):
             continue
+        pairs = [pair for parts in products for pair in pairwise([ONE_TERM, *parts])]
+        operands = {part for before, part in pairs if _is_operator(before, name)}
+        if len(operands) < 2 or all(_is_operator(before, name) for before, part in pairs if part in operands):
+            continue  # `Δx` is as good as a name
         divisors = [factors(term.args[1]) for term in subterms(sides) if term.op == "div"]
         for parts in products:
             count = sum(varies(part, name) for part in parts)
@@ -152,9 +159,12 @@ def misreading(knowledge: Knowledge, left: Term, right: Term, assuming: Sequence
     return ""
 
 
-def is_domain(notation: Notation, chain: Chain, left: Term, right: Term) -> bool:
-    """Whether an inequality only says where a small letter ranges, and is not drawn as a conclusion."""
-    if chain.arrow or chain.stance is Stance.CONCLUDED or Mood.CONCLUDING in chain.mood:
+def is_condition(notation: Notation, chain: Chain, sign: str, left: Term, right: Term) -> bool:
+    """Whether a link is a hypothesis under test, or only says where a small letter ranges."""
+    start = chain.sides[0].span
+    if _HYPOTHESIS.search(start.source.text, max(start.start - _NEAR, 0), start.start):
+        return True
+    if sign not in ORDERS or chain.arrow or chain.stance is Stance.CONCLUDED or Mood.CONCLUDING in chain.mood:
         return False
     bases = (side.args[0] if side.op == "power" else side for side in (left, right))
     symbols = (notation.symbol(base.value) for base in bases if base.op == "name")

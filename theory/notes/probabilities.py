@@ -1,11 +1,11 @@
-"""The events of a probability or a density, and the laws that stand below a mean."""
+"""The events of a probability or a density."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from theory.language import Span, Term, subterms
-from theory.language.builders import applied, named
+from theory.language import Span, Term
+from theory.language.builders import applied
 from theory.notes import trees
 from theory.notes.symbols import Notation, Symbol
 
@@ -16,7 +16,6 @@ _FAR = 1500  # characters
 PROBABILITIES, _DENSITIES = frozenset({"P", "Pr", "Prob"}), frozenset({"p", "q", "f", "pi"})
 _SEPARATOR = re.compile(r" ([,|;]) ")
 _ORDER = re.compile(r"\{\}(?: [<>]=? \{\})+")
-_WHOLE_LINE = re.compile(r"int(?: _ \{ - infty \} \^ \{ (?:\+ )?infty \})? d ")
 
 
 def follows_moves(span: Span) -> bool:
@@ -75,39 +74,3 @@ def probability(notation: Notation, name: str) -> Probability | None:
         )
     bare = (event.parts[0] for event in (*found.events, *found.conditions) if event.template == "{}")
     return found if all(map(trees.names_in, bare)) else None  # `p(1, 2)` is not `p(2, 1)`
-
-
-def _squeezed(text: str) -> str:
-    return re.sub(r"[^\w|*]|_", "", text)
-
-
-def _variable(notation: Notation, term: Term) -> tuple[str, Term] | None:
-    """That of a sum or an integral over all its values, and what is added up."""
-    if term.op == "sum" and not (term.value.size or term.value.over):
-        return term.value.letter, term.args[0]
-    call, label = notation.calls.get(term.value) if term.op == "name" else None, ""
-    if call and call.linear and (found := _WHOLE_LINE.match(label := notation.symbol(term.value).label)):
-        return _squeezed(label[found.end() :]), call.parts[0]
-    return None
-
-
-def script_of(mean: Symbol) -> str:
-    return _squeezed(mean.subscript)
-
-
-def laws_below(notation: Notation, terms: Sequence[Term]) -> dict[str, tuple[Term, Term]]:
-    """For each script of a mean: the density that it names, and a sum or an integral of the terms with it."""
-    written = subterms(notation.with_arguments(terms))
-    scripts = {script_of(notation.symbol(name)) for name in trees.names_in(*written) if notation.moment(name)}
-    found: dict[str, set[tuple[Term, Term]]] = {script: set() for script in scripts if script}
-    totals: dict[str, Term] = {}
-    for term in written if found else ():
-        variable, body = _variable(notation, term) or ("", None)
-        for name in trees.names_in(body) if body else ():
-            symbol = notation.symbol(name)
-            if name in notation.calls and _squeezed(re.split("[|;]", symbol.arguments)[0]) == variable:
-                head = _squeezed(symbol.head.key)
-                laws = (head, head + _squeezed(symbol.arguments))
-                for script in found.keys() & {*laws, *(f"{variable}sim{law}" for law in laws)}:
-                    found[script].add((named(name), totals.setdefault(variable, term)))
-    return {script: pairs.pop() for script, pairs in found.items() if len(pairs) == 1}

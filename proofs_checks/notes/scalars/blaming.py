@@ -10,7 +10,6 @@ from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
 from proofs_checks.notes.scalars.edits import Edit, Editor, typed
 from proofs_checks.notes.scalars.rows import Row
-from proofs_checks.notes.scalars.solving import comparisons
 from proofs_checks.notes.scalars.values import constants
 from theory.language import Span, Term, subterms
 from theory.notes.prose import Mood
@@ -107,22 +106,16 @@ def _of_edit(edit: Edit, other: Term) -> Iterator[Rule]:
             yield rules.WORK
 
 
-def _mending(
-    sides: Sequence[Term], compared: Comparison, commutes: bool, known: Sequence[Term] = ()
-) -> Iterator[tuple[int, Edit]]:
+def _mending(sides: Sequence[Term], compared: Comparison, commutes: bool) -> Iterator[tuple[int, Edit]]:
     """The edits with which the sides agree, each with its side, the likeliest first."""
     if sum(side.nodes for side in sides) > _LARGEST:
         return iter(())
-    editor = Editor([*sides, *known])
+    editor = Editor(sides)
     places = (place for place in (1, 0) if "derivative" not in operators(sides[place]))
     edits = [(place, edit) for place in places for edit in islice(editor.edits(sides[place]), _MOST_EDITS)]
     edits = [(place, edit) for place, edit in edits if commutes or edit.rule is rules.SIGN]
     edits.sort(key=lambda pair: (-pair[1].rule.points, -pair[0], pair[1].part.nodes))
     return (pair for pair in edits if compared.is_mended(pair[0], pair[1].new))
-
-
-def _advice(edit: Edit, span: Span) -> str:
-    return edit.advice.format(typed(edit.part.span or span))
 
 
 def _mended(
@@ -140,7 +133,7 @@ def _mended(
     ):
         return None
     for place, edit in _mending(sides, compared, commutes):
-        advice = f"they would be with {_advice(edit, spans[place])}"
+        advice = f"they would be with {edit.advice.format(typed(edit.part.span or spans[place]))}"
         return alarm([*_of_edit(edit, sides[1 - place])], spans[place], _UNEQUAL, advice)
     is_worked = any(x.op in BINDING and x.args[1:] for x in subterms(sides)) or "derivative" in operators(
         *sides
@@ -148,28 +141,6 @@ def _mended(
     is_known = commutes and not any(map(_unknowns, sides)) and not any(map(_is_bare, sides))
     if left == right and is_known and is_worked:
         return alarm([rules.SAME_SYMBOLS, rules.EVALUATED], spans[1], _UNEQUAL)
-    return None
-
-
-def unsolved(row: Row, premise: Sequence[Term], sides: Sequence[Term], commutes: bool) -> Blame | None:
-    """Of the first link of a chain, which may be meant to follow from the equation before it."""
-    spans = [side.span for side in row.chain.sides[:2]]
-    if _is_doubtful(row, 0, sides):
-        return None
-    tried = comparisons(premise, sides)
-    if not tried or not all(each.differs for each in tried if each.has_values):
-        return None
-    has_branches = "sqrt" in functions(*premise, *sides)
-    for compared in [each for each in tried if each.has_values][:1]:
-        for place, edit in _mending(sides, compared, commutes, premise):
-            mended = [sides[0], edit.new] if place else [edit.new, sides[1]]
-            if Comparison(*mended).agrees or (edit.rule is rules.SIGN and has_branches):
-                continue
-            is_same = set(map(_likeness, mended)) == set(map(_likeness, premise))
-            found = [edit.rule, rules.UNDONE if is_same else rules.SOLVED]
-            found += [] if row.chain.arrow else [rules.NO_ARROW]
-            message = "it does not follow from the equation before it"
-            return alarm(found, spans[place], message, f"it would with {_advice(edit, spans[place])}")
     return None
 
 

@@ -23,9 +23,9 @@ def may_be_rounded(decimal: Term) -> bool:
 
 
 class Comparison:
-    def __init__(self, left: Term, right: Term, *, points: Points | None = None) -> None:
+    def __init__(self, left: Term, right: Term) -> None:
         self.sides = by_intersections(left), by_intersections(right)
-        self.points = points or Points.of(list(self.sides))
+        self.points = Points.of(list(self.sides))
         self.left, self.right = map(self.points.at_each, self.sides)
         written = operators(left, right)
         self.has_chances = "chance" in written

@@ -1,6 +1,5 @@
 """The claim that a link of the scalar reading makes, where the claim language can say enough of it."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from math import floor, isfinite
 from typing import NamedTuple
@@ -9,9 +8,8 @@ from proofs_checks.notes import rules
 from proofs_checks.notes.excuses import LEAST_ROUNDED
 from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
-from proofs_checks.notes.scalars.solving import comparisons
 from theory.language import Claim, Fact, Relation, Term, subterms, terms_of
-from theory.language.builders import ONE_TERM, applied, number, summands, toggled, total
+from theory.language.builders import number, summands, toggled, total
 from theory.notes.scalars.translating import Symbols, Translation
 from theory.notes.scalars.trees import free_names, functions, operators, replaced
 from theory.notes.trees import occurrences
@@ -80,11 +78,9 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
     written = operators(left, right)
     translation, symbols = Translation(_termwise([left, right])), Symbols()
     sides = list(map(symbols.abstracted, translation.sides))
-    checks = [Relation("=", symbols.abstracted(a), symbols.abstracted(b)) for a, b in translation.derivatives]
     used = [
         *([rules.INTERSECTIONS] if "joint" in written else []),
-        *([rules.PRIMITIVE] if checks or "at" in written else []),
-        *([rules.GEOMETRIC] if translation.is_summed else []),
+        *([rules.GEOMETRIC] if translation.conditions else []),
         *([rules.FACTORIALS] if functions(left, right) & {"factorial", "binomial", "Gamma"} else []),
     ]
     relations: list[Relation] | None = [Relation("=", sides[0], sides[1])]
@@ -94,33 +90,20 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
         relations, used = _rounding(worked, result, is_approximate), [*used, rules.ROUNDED]
     elif not Comparison(*sides).agrees:
         return None
-    elif symbols.said(sides[0]) == symbols.said(sides[1]) and free_names(*sides) and not checks:
+    elif symbols.said(sides[0]) == symbols.said(sides[1]) and free_names(*sides):
         return Said(None, (), tuple(used)) if used else None
-    if relations is None or not all(Comparison(*check.terms).agrees for check in checks):
+    if relations is None:
         return None
     if not free_names(*sides) and any(_is_irrational(part) for part in subterms(terms_of(relations))):
         return None
-    ratios = [symbols.said(symbols.abstracted(ratio)) for ratio in translation.ratios]
-    if any(abs(_value(ratio)) >= 1 for ratio in translation.ratios if not free_names(ratio)):
+    conditions = [x.with_terms(map(symbols.abstracted, x.terms)) for x in translation.conditions]
+    if any(x.op == "<" and not free_names(x.left) and _value(x.left) >= 1 for x in conditions):
         return None
-    claim, guesses = symbols.claim([*checks, *relations])
-    guesses += tuple(
-        Relation("<", applied("abs", x), ONE_TERM) for x in dict.fromkeys(ratios) if free_names(x)
-    )
+    claim, guesses = symbols.claim(relations)
+    conditions = [x for x in dict.fromkeys(conditions) if free_names(x.left)]
+    guesses += tuple(x.with_terms(map(symbols.said, x.terms)) for x in conditions)
     return None if claim.problem else Said(claim, guesses, tuple(used) or (rules.SCALARS,))
 
 
 def _is_irrational(term: Term) -> bool:
     return term.op == "pow" and term.args[1].op not in ("number", "neg")
-
-
-def follows(premise: Sequence[Term], sides: Sequence[Term]) -> Said | None:
-    """An equation, on the assumption of the one before it."""
-    translation, symbols = Translation([*premise, *sides]), Symbols()
-    terms = list(map(symbols.abstracted, translation.sides))
-    if translation.derivatives or translation.ratios or set(terms[:2]) == set(terms[2:]):
-        return None
-    if not any(each.agrees for each in comparisons(terms[:2], terms[2:])):
-        return None
-    claim, guesses = symbols.claim([Relation("=", terms[2], terms[3])], [Relation("=", terms[0], terms[1])])
-    return None if claim.problem else Said(claim, guesses, (rules.SCALARS, rules.EARLIER))

@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product, takewhile
+from itertools import takewhile
 
 import numpy as np
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
-from proofs_checks.notes.scalars.blaming import blame, unsolved
+from proofs_checks.notes.scalars.blaming import blame
 from proofs_checks.notes.scalars.comparing import Comparison
 from proofs_checks.notes.scalars.gating import Gate, Passed
-from proofs_checks.notes.scalars.proving import Said, follows, said
+from proofs_checks.notes.scalars.proving import Said, said
 from proofs_checks.notes.scalars.rows import Row
-from proofs_checks.notes.scalars.solving import comparisons, may_follow, with_estimates
-from theory.language import Fact, Relation, Scope, Statement, Term, make_claim, subterms
+from theory.language import Fact, Relation, Term, subterms
 from theory.language.builders import named, rebuilt
 from theory.notes.knowledge import Knowledge
 from theory.notes.macros import Unreadable
@@ -63,14 +62,13 @@ class Reckoner:
         self.knowledge, self.natures = knowledge, Natures(knowledge)
         self.gate = Gate(self.natures)
         self.memory = Memory(knowledge.section)
-        self.previous: Row | None = None  # the latest chain, if it is an equation
 
     def reckon(self, chain: Chain, findings: Sequence[Finding]) -> None:
         """`findings` are those of the links of the chain."""
         if chain.law or self.knowledge.barred or len(findings) != len(chain.relations):
             return
         if self.memory.section != self.knowledge.section:
-            self.memory, self.previous = Memory(self.knowledge.section), None
+            self.memory = Memory(self.knowledge.section)
         row = Row(chain, self.knowledge.notation, self.memory)
         with np.errstate(all="ignore"):
             for place, finding in enumerate(findings):
@@ -80,45 +78,17 @@ class Reckoner:
                             row, place, finding, may_blame=not (place and findings[place - 1].suspected)
                         )
         is_asserted = Mood.DENYING not in chain.mood and chain.stance is not Stance.UNCLEAR
-        is_equation = is_asserted and set(chain.relations) <= {"=", ":="}
         if chain.relations[0] in ("=", ":="):
             count = len(list(takewhile({"=", ":="}.__contains__, chain.relations)))
             self.memory.learn([term for term, _ in row.read(None)[: count + 1 if is_asserted else 1]])
-        if not chain.aside:
-            self.previous = row if is_equation and not any(each.suspected for each in findings) else None
 
     def link(self, row: Row, place: int, finding: Finding, may_blame: bool) -> None:
         """An alarm on the link before may be for the one slip that both show."""
         sign = row.chain.relations[place]
         if sign == "\\propto":
             self.proportion(row, place, finding)
-        elif sign in ("=", "\\approx") and not row.names_symbol(place):
-            if not row.readings(place):
-                self.interval(row.ends(), place, finding, may_blame)
-            elif not row.is_unrelated(place):
-                self.equation(row, place, finding, may_blame)
-        if sign == "=" and not (place or finding.claim or finding.suspected):
-            self.consequence(row, finding)
-
-    def consequence(self, row: Row, finding: Finding) -> None:
-        """An equation after an arrow, a "hence" or the row above is to follow from the one before it."""
-        chain, before = row.chain, self.previous
-        is_drawn = chain.arrow or chain.stance is Stance.CONCLUDED or Mood.CONCLUDING in chain.mood
-        if not before or chain.presented or not (is_drawn or before.chain.math is chain.math):
-            return
-        readings = row.readings(0)
-        premises = [with_estimates(each, readings[None]) for each in before.equations()] if readings else []
-        premises = [premise for premise in premises if may_follow(premise, readings[None])]
-        for premise, (option, sides) in product(premises, readings.items()):
-            if Comparison(*sides).agrees:
-                return
-            if any(each.agrees for each in comparisons(premise, sides)):
-                if option is None and (passed := self.gate.passed(row, finding, [*premise, *sides])):
-                    passed.hold(follows(premise, sides))
-                return
-        for premise in premises:
-            commutes = self.natures.commute([*premise, *readings[None]])
-            finding.suspect(unsolved(row, premise, readings[None], commutes))
+        elif sign in ("=", "\\approx") and not row.names_symbol(place) and row.is_comparable(place):
+            self.equation(row, place, finding, may_blame)
 
     def equation(self, row: Row, place: int, finding: Finding, may_blame: bool) -> None:
         """Any reading can excuse it, but only the likeliest can give it a claim."""
@@ -147,27 +117,18 @@ class Reckoner:
         finding = passed.finding
         if not operators(*sides).isdisjoint(BINDING):
             _acquit(finding)
-        if found and not finding.slip:
+        if found and not finding.slip and not any(map(self.is_denied, found.assuming)):
             passed.hold(found, guesses)
         elif not (finding.claim or finding.taught or finding.suspected):
             finding.reason = _AGREES
 
-    def interval(self, ends: list[Row], place: int, finding: Finding, may_blame: bool) -> None:
-        """One in numbers alone holds if it does at both ends."""
-        if not ends or not all(
-            (readings := end.readings(place)) and is_numeric(*readings[None]) for end in ends
-        ):
-            return
-        halves = [Finding(finding.math, finding.span) for _ in ends]
-        for end, half in zip(ends, halves, strict=True):
-            self.equation(end, place, half, may_blame)
-            finding.suspect(half.suspicion)
-        raws = [
-            half.claim.raw for half in halves if half.claim and half.claim.raw and not half.claim.scope.names
-        ]
-        if len(raws) == len(ends) and (passed := self.gate.passed(ends[0], finding, [])):
-            claim = make_claim("", Statement((tuple(fact for raw in raws for fact in raw.facts),)), Scope())
-            passed.hold(Said(claim, (), halves[0].reading))
+    def is_denied(self, condition: Fact) -> bool:
+        """Whether the text has given a symbol the value that it must not have."""
+        if not isinstance(condition, Relation) or condition.op != "!=":
+            return False
+        equal, name = Relation("=", *condition.terms), condition.left.value
+        is_defined = name in self.knowledge.entries and self.knowledge.meaning(name).body == condition.right
+        return is_defined or any(given.fact == equal for given in self.knowledge.givens)
 
     def proportion(self, row: Row, place: int, finding: Finding) -> None:
         """In the events of the probability that the chain starts with."""

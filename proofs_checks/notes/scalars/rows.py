@@ -1,11 +1,9 @@
 """The sides of a chain in the scalar reading, under each option that makes a difference."""
 
 import re
-from dataclasses import replace
 
 from theory.language import Term
-from theory.notes.cursor import OPENERS
-from theory.notes.items import Item, flat, is_enclosed, plain, split
+from theory.notes.items import plain
 from theory.notes.macros import Unreadable
 from theory.notes.scalars.events import with_bars_as_complements
 from theory.notes.scalars.grammar import Option, ScalarParser
@@ -23,21 +21,6 @@ _MODULAR = re.compile(
 )
 _NO_PRODUCT = re.compile(r"(?:\(\w+times\w+\)(?:times|cdot)?){2,}|\(\d{2,}\)")  # shapes, or a permutation
 _NEAR, _FAR = 60, 1500  # characters
-
-
-def _end(items: list[Item], place: int) -> list[Item]:
-    if (
-        items
-        and items[0].text in OPENERS
-        and is_enclosed(items)
-        and len(ends := split(items[1:-1], ",")) == 2
-    ):
-        return ends[place]
-    signs = {"\\pm": "-+"[place]}
-    return [
-        item._replace(text=signs.get(item.text, item.text), args=tuple(_end(x, place) for x in item.args))
-        for item in items
-    ]
 
 
 class Row:
@@ -59,10 +42,12 @@ class Row:
                     found.append((None, parser.met))
         return self.known[option]
 
-    def is_unrelated(self, place: int) -> bool:
-        """Whether each side has symbols of its own, so that they are neither equal nor one slip from it."""
-        left, right = (free_names(side) - {"e", "pi"} for side in self.readings(place)[None])
-        return bool(left - right and right - left) and len(left ^ right) > 2
+    def is_comparable(self, place: int) -> bool:
+        """Whether both sides are read, and share enough symbols to be equal or one slip from it."""
+        if not (readings := self.readings(place)):
+            return False
+        left, right = (free_names(side) - {"e", "pi"} for side in readings[None])
+        return not (left - right and right - left) or len(left ^ right) <= 2
 
     def readings(self, place: int) -> dict[Option | None, list[Term]]:
         """Those of one link, the likeliest first."""
@@ -73,21 +58,6 @@ class Row:
             if left and right:
                 found[option] = with_bars_as_complements([left, right])
         return found
-
-    def equations(self) -> list[list[Term]]:
-        """What a chain of equalities ends with: its last side, and the one before it or the first."""
-        terms = [term for term, _ in self.read(None)]
-        return [[other, terms[-1]] for other in dict.fromkeys([terms[-2], terms[0]]) if other and terms[-1]]
-
-    def ends(self) -> list["Row"]:
-        """Of a chain of intervals such as `5 ± 2 = (3, 7)`, those of the lower and the upper ends."""
-        sides = self.chain.sides
-        if not any(item.text == "\\pm" for side in sides if "pm" in side.text for item in flat(side.items)):
-            return []
-        halves = (
-            [replace(side, items=tuple(_end([*side.items], place))) for side in sides] for place in (0, 1)
-        )
-        return [Row(replace(self.chain, sides=half), self.notation, self.memory) for half in halves]
 
     def names_symbol(self, place: int) -> bool:
         """Whether a side is a lone letter, of which this reading knows nothing, and the other lacks it."""

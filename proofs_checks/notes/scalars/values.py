@@ -114,9 +114,6 @@ class Points:
         names |= {name: np.float64(x) for name, x in constants(terms).items() if name not in whole}
         return cls({named(name): value for name, value in names.items()})
 
-    def with_value(self, symbol: Term, value: Value) -> "Points":
-        return Points({**self.names, symbol: value})
-
     def moved(self, decimal: Term, by: float) -> "Points":
         other = Points(self.names)
         other.decimals = {decimal: by}

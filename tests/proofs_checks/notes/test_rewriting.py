@@ -33,12 +33,6 @@ LINKS = [
         r"tr(M E[e e' \mid Z = 1])",
         [r"M E[e e' \mid Z = 1]", r"tr(M) E[e' e \mid Z = 1]"],
     ),
-    (
-        "",
-        r"g = \arg\max_w \prod_{i=1}^n p(x_i \mid w)",
-        r"\arg\min_w -\frac{1}{n} \sum_{i=1}^n \log p(x_i \mid w)",
-        [r"\arg\min_w \frac{1}{n} \sum_{i=1}^n \log p(x_i \mid w)"],
-    ),
     ("", r"g = \frac{d}{dx} \log f(x)", "f'(x) / f(x)", ["1 / f(x)"]),
     (
         "",
@@ -57,12 +51,6 @@ LINKS = [
     ),
     ("", r"P(-2 U \le z)", r"P(U \ge -z/2)", [r"P(U \le -z/2)"]),
     ("", r"P(U/\sqrt{c} \le z)", r"P(U \le \sqrt{c} z)", [r"P(\sqrt{c} U \le z)"]),
-    (
-        "",
-        r"\int q(h) \log \frac{p(v, h)}{q(h)} dh",
-        r"\log p(v) + E_{q(h)}[\log \frac{p(h \mid v)}{q(h)}]",
-        [r"\log p(v) + E_{p(h)}[\log \frac{p(h \mid v)}{q(h)}]", r"\log p(v) + E_q[\log p(h \mid v)]"],
-    ),
     (
         "Let $s_t = a_t + w_t$. ",
         "g = h(s_j, s_t)",

@@ -3,6 +3,7 @@
 import pytest
 
 from proofs_checks.notes import check_notes
+from theory.language import show
 
 
 @pytest.fixture
@@ -28,19 +29,18 @@ PAIRS = [
     (r"1 - 3 / 7 - 1 = -0.43", "proved", "-0.43", "0.43", "slip"),
     (r"e^{-2} \frac{2^3}{3!} = 0.180", None, "0.180", "0.271", "slip"),
     (r"2^{12} + 1{,}000 = 5,096", "proved", "5,096", "5,069", "slip"),
-    (r"12.4 \pm 1.96 \times 0.31 = (11.8, 13.0)", "proved", "13.0", "13.9", "slip"),
     (r"\frac{7.4 - 7}{1.1 / \sqrt{40}} = 2.30", "proved", "2.30", "3.20", "slip"),
     (r"\frac{1}{700} = 1.43 \times 10^{-3}", "proved", "-3", "-4", "slip"),
-    (r"\int_0^t r e^{-r u} du = 1 - e^{-r t}", "conditional", "1 - e", "1 + e", "slip"),
-    (r"\int_0^q (c_0 + c_1 u) du = c_0 q + c_1 q^2 / 2", "proved", "/ 2", "/ 2 + w q", "slip"),
+    (r"\int_0^t r e^{-r u} du = 1 - e^{-r t}", None, "1 - e", "1 + e", "slip"),
+    (r"\int_0^q (c_0 + c_1 u) du = c_0 q + c_1 q^2 / 2", None, "/ 2", "/ 2 + w q", "slip"),
     (r"\binom{7}{3} = 35", "proved", "35", "21", "slip"),
     (r"k \binom{n}{k} = n \binom{n-1}{k-1}", "conditional", "{k-1}", "{k+1}", "slip"),
     (r"\frac{\Gamma(a+2)}{\Gamma(a)} = a (a+1)", "proved", "a+1", "a-1", "slip"),
     (r"\sum_{j=1}^4 j^2 \frac{1}{4} = \frac{15}{2}", "proved", "15", "13", "slip"),
-    (r"\int_0^2 (3 u^2 + c u) \, du = 8 + 2 c", "proved", "+ 2 c", "+ 4 c", "slip"),
-    (r"\int_0^1 \int_0^v 8 u v \, du \, dv = \int_0^1 4 v^3 \, dv", "proved", "v^3", "v^4", "slip"),
-    (r"\int_1^b e^{2u} du = \left[ \frac{e^{2u}}{2} \right]_1^b", "proved", "}{2}", "}{4}", "slip"),
-    (r"\frac{u^3}{3} + u \Big|_{u=0}^{3} = 12", "proved", "12", "10", "slip"),
+    (r"\int_0^2 (3 u^2 + c u) \, du = 8 + 2 c", None, "+ 2 c", "+ 4 c", "slip"),
+    (r"\int_0^1 \int_0^v 8 u v \, du \, dv = \int_0^1 4 v^3 \, dv", None, "v^3", "v^4", "slip"),
+    (r"\int_1^b e^{2u} du = \left[ \frac{e^{2u}}{2} \right]_1^b", None, "}{2}", "}{4}", "slip"),
+    (r"\frac{u^3}{3} + u \Big|_{u=0}^{3} = 12", None, "12", "10", "slip"),
     (r"\int_0^\infty u^2 r e^{-r u} du = \frac{2}{r^2}", None, "{r^2}", "{r^3}", "slip"),
     (r"\int_0^{2\pi} \sin^2 u \, du = \pi", None, r"= \pi", r"= 2 \pi", "slip"),
     (r"\frac{d}{du} \cos(a u) = -a \sin(a u)", None, "-a", "a", "slip"),
@@ -141,11 +141,6 @@ STEPS = [
         r"Let $\ell(r) = -n r + \sum x_i \log r - \sum \log(x_i!)$. Then",
         r"\frac{d\ell}{dr} = -n + \frac{1}{r} \sum x_i", "-n", "n", "slip",
     ),
-    ("So", r"\log \frac{q}{1 - q} = w \iff q = \frac{e^w}{1 + e^w}", "1 + e", "1 - e", "slip"),
-    ("So", r"u = 1 - e^{-r t} \implies t = -\frac{1}{r} \log(1 - u)", "= -", "= ", "slip"),
-    (r"We have $v = a^2 v + s^2$, and hence", r"v = \frac{s^2}{1 - a^2}", "1 -", "1 +", "query"),
-    (r"We solve $\frac{n}{r} - \sum x_i = 0$, and hence", r"\hat r = \frac{n}{\sum x_i}",
-     r"{n}{\sum x_i}", r"{\sum x_i}{n}", "query"),
 ]  # fmt: skip
 
 
@@ -156,5 +151,7 @@ def test_a_step_is_compared_with_what_came_before(outcomes, lead, formula, part,
     assert outcomes(formula.replace(part, wrong), lead) == [alarm]
 
 
-def test_a_solved_equation_rests_on_the_one_before_it(outcomes):
-    assert outcomes(r"v = \frac{s^2}{1 - a^2}", "We have $v = a^2 v + s^2$, and hence") == ["conditional"]
+def test_a_finite_geometric_series_needs_a_ratio_other_than_1(tmp_path):
+    (path := tmp_path / "notes.md").write_text(r"Then $$\sum_{j=0}^{m-1} r^j = \frac{1 - r^m}{1 - r}$$")
+    (result,) = check_notes(path)
+    assert "r != 1" in map(show, result.assuming)
