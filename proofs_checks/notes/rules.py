@@ -393,6 +393,9 @@ OTHER_VARIABLE = Rule(
 SCALARS = Rule("scalars", 0, "every symbol is taken as a number", "x_t - 2 x_t = -x_t")
 ROUNDED = Rule("rounded", 0, "a number is right if it is rounded to the digits shown", "2/3 = 0.67")
 FACTORIALS = Rule("factorials", 0, "factorials are written as multiples of the least one", "n! = n (n - 1)!")
+PRIMITIVE = Rule(
+    "primitive", 0, "an integral is the difference of a primitive at its limits", "∫_0^1 2 x dx = 1^2 - 0^2"
+)
 INTERSECTIONS = Rule(
     "intersections",
     0,

@@ -78,8 +78,10 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
     written = operators(left, right)
     translation, symbols = Translation(_termwise([left, right])), Symbols()
     sides = list(map(symbols.abstracted, translation.sides))
+    checks = [Relation("=", symbols.abstracted(a), symbols.abstracted(b)) for a, b in translation.derivatives]
     used = [
         *([rules.INTERSECTIONS] if "joint" in written else []),
+        *([rules.PRIMITIVE] if checks or "at" in written else []),
         *([rules.GEOMETRIC] if translation.conditions else []),
         *([rules.FACTORIALS] if functions(left, right) & {"factorial", "binomial", "Gamma"} else []),
     ]
@@ -90,16 +92,16 @@ def said(left: Term, right: Term, is_approximate: bool = False) -> Said | None:
         relations, used = _rounding(worked, result, is_approximate), [*used, rules.ROUNDED]
     elif not Comparison(*sides).agrees:
         return None
-    elif symbols.said(sides[0]) == symbols.said(sides[1]) and free_names(*sides):
+    elif symbols.said(sides[0]) == symbols.said(sides[1]) and free_names(*sides) and not checks:
         return Said(None, (), tuple(used)) if used else None
-    if relations is None:
+    if relations is None or not all(Comparison(*check.terms).agrees for check in checks):
         return None
     if not free_names(*sides) and any(_is_irrational(part) for part in subterms(terms_of(relations))):
         return None
     conditions = [x.with_terms(map(symbols.abstracted, x.terms)) for x in translation.conditions]
     if any(x.op == "<" and not free_names(x.left) and _value(x.left) >= 1 for x in conditions):
         return None
-    claim, guesses = symbols.claim(relations)
+    claim, guesses = symbols.claim([*checks, *relations])
     conditions = [x for x in dict.fromkeys(conditions) if free_names(x.left)]
     guesses += tuple(x.with_terms(map(symbols.said, x.terms)) for x in conditions)
     return None if claim.problem else Said(claim, guesses, tuple(used) or (rules.SCALARS,))

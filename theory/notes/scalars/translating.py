@@ -1,7 +1,7 @@
 """The scalar reading in the claim language, as far as that goes.
 
-Factorials become products, and short and geometric sums are written out. All else that the language lacks is
-a symbol.
+Factorials become products, short and geometric sums are written out, and an integral is replaced by a
+primitive whose derivative is claimed too. All else that the language lacks is a symbol.
 """
 
 import re
@@ -23,7 +23,7 @@ from theory.language import (
     make_claim,
     subterms,
 )
-from theory.language.builders import ONE_TERM, applied, named, number, rebuilt, total
+from theory.language.builders import ONE_TERM, ZERO_TERM, applied, named, number, rebuilt, total
 from theory.language.limits import DIGITS
 from theory.notes.macros import Unreadable
 from theory.notes.scalars.trees import (
@@ -40,7 +40,7 @@ from theory.notes.scalars.trees import (
 )
 from theory.notes.symbols import Notation, Symbol
 
-_MOST_TERMS = 20  # of a sum or a product that is written out
+_MOST_TERMS = 20  # of a sum or a product that is written out, and the degree of a polynomial
 _LARGEST_FACTORIAL = 60
 _LARGEST = 600  # symbols and operators
 _WORDS = str.maketrans({"=": " is ", "<": " lt ", ">": " gt ", "+": " plus ", "-": " minus "})
@@ -65,31 +65,63 @@ def _at(body: Term, letter: str, point: Term) -> Term:
     return replaced(body, named(letter), point)
 
 
+def _coefficients(term: Term, letter: str) -> list[Term] | None:
+    """Those of a polynomial, the constant first."""
+    if letter not in free_names(term):
+        return [term]
+    if term.op == "name":
+        return [ZERO_TERM, ONE_TERM]
+    args = list(term.args)
+    if term.op == "pow" and (count := constant(args[1])) in range(1, _MOST_TERMS):
+        args = [args[0]] * int(count or 0)
+    elif term.op == "div" and letter not in free_names(args[1]):
+        args[1] = applied("div", ONE_TERM, args[1])
+    elif term.op not in ("add", "neg", "mul"):
+        return None
+    found = [ZERO_TERM] if term.op == "add" else [_signed(Fraction(-1)) if term.op == "neg" else ONE_TERM]
+    for arg in args:
+        if (new := _coefficients(arg, letter)) is None or len(found) + len(new) > _MOST_TERMS:
+            return None
+        if term.op == "add":
+            pieces = [*enumerate(found), *enumerate(new)]
+        else:
+            pairs = ((i + j, (a, b)) for i, a in enumerate(found) for j, b in enumerate(new))
+            pieces = [(degree, times(pair)) for degree, pair in pairs if ZERO_TERM not in pair]
+        degrees = range(max((degree for degree, _ in pieces), default=0) + 1)
+        found = [total([x for degree, x in pieces if degree == k and x != ZERO_TERM]) for k in degrees]
+        if sum(part.nodes for part in found) > _LARGEST:
+            return None
+    return found
+
+
 def _growth(term: Term, letter: str) -> list[tuple[Term, Term]] | None:
     """If the letter stands only in linear exponents of its factors: their bases, each with its slope."""
     found = []
     for factor, count in powers(term).items():
         if letter not in free_names(factor):
             continue
-        if factor.op != "pow" or letter in free_names(factor.args[0]):
+        is_exp = (factor.op, factor.value) == ("call", "exp")
+        if not is_exp and (factor.op != "pow" or letter in free_names(factor.args[0])):
             return None
-        parts = linear(factor.args[-1])
-        slope = parts.pop(named(letter), None)
-        if slope is None or letter in free_names(*parts):
+        if len(coefficients := _coefficients(factor.args[-1], letter) or []) != 2:
             return None
-        found.append((factor.args[0], _signed(count * slope)))
+        found.append(
+            (named("e") if is_exp else factor.args[0], times([_signed(Fraction(count)), coefficients[1]]))
+        )
     return found
 
 
 class Translation:
-    """Of the sides of one link."""
+    """Of the sides of one link. `primitives` are the formulas that its evaluation bars stand on."""
 
     def __init__(self, sides: Iterable[Term]) -> None:
+        self.primitives = [part.args[0] for part in subterms(sides) if part.op == "at"]
+        self.derivatives: list[tuple[Term, Term]] = []  # each with what it is claimed to be
         self.conditions: list[Relation] = []  # on the ratios of its geometric series
         self.sides = self.without_gammas([self.written_out(side) for side in sides])
 
     def written_out(self, term: Term) -> Term:
-        """Without the sums that have a closed form, and with `Gamma` for factorials."""
+        """Without the sums, integrals and bars that have a closed form, and with `Gamma` for factorials."""
         if term.op == "decimal":
             return number(term.value[0])
         if term.op == "joint" or not term.args:
@@ -100,8 +132,18 @@ class Translation:
         args = list(map(self.written_out, term.args))
         if sum(arg.nodes for arg in args) > _LARGEST:
             raise Unreadable("it is too long when it is written out")
+        if term.op == "at":
+            return _at(args[0], term.value, args[1])
         if term.op == "sum" and args[1:] and (growth := _growth(args[0], term.value)):
             return self.geometric(Term("sum", tuple(args), term.value), growth)
+        if (
+            term.op == "integral"
+            and args[1:]
+            and INFINITY not in subterms(args)
+            and (primitive := self.primitive(args[0], term.value))
+        ):
+            self.derivatives.append((Term("derivative", (primitive, named(term.value))), args[0]))
+            return minus(_at(primitive, term.value, args[2]), _at(primitive, term.value, args[1]))
         if term.op == "call" and term.value in ("factorial", "binomial"):
             counts = [*args, minus(*args)] if args[1:] else args
             whole, *parts = (called("Gamma", applied("add", count, ONE_TERM)) for count in counts)
@@ -124,6 +166,20 @@ class Translation:
         if first is None or last is None or first < 0 or first % 1 or last - first >= _MOST_TERMS:
             return range(0)
         return range(int(first), floor(last) + 1)
+
+    def primitive(self, integrand: Term, letter: str) -> Term | None:
+        written = [x for x in map(self.written_out, self.primitives) if letter in free_names(x)]
+        is_smooth = written and all(
+            letter not in free_names(*(part.args[1:] if part.op == "div" else [part]))
+            for part in subterms([written[0]])
+            if part.op in ("div", "unknown", "call") or (part.op == "pow" and part.args[0] != named("e"))
+        )
+        if (growth := _growth(integrand, letter)) and all(base == named("e") for base, _ in growth):
+            return applied("div", integrand, total([slope for _, slope in growth]))
+        if (coefficients := _coefficients(integrand, letter)) is None:
+            return written[0] if is_smooth else None
+        parts = ((number(k), c) for k, c in enumerate(coefficients, 1) if c != ZERO_TERM)
+        return total([applied("div", times([c, applied("pow", named(letter), k)]), k) for k, c in parts])
 
     def without_gammas(self, sides: list[Term]) -> list[Term]:
         """`Gamma(x + 2)` is `(x + 1) x Gamma(x)`, where `x` is the least argument of its kind."""
@@ -156,12 +212,16 @@ class Symbols:
     def is_symbol(self, term: Term) -> bool:
         if term.op == "call":
             return term.value not in _SAID
-        return term.op not in ("number", "add", "neg", "mul", "div", "pow")
+        return term.op not in ("number", "add", "neg", "mul", "div", "pow", "derivative")
 
     def abstracted(self, term: Term) -> Term:
         """Still in the scalar reading, but with nothing that the claim language lacks."""
         if term.op == "pow" and term.args[0] == named("e"):
             return called("exp", self.abstracted(term.args[1]))
+        if term.op == "derivative":
+            parts = (part for part in subterms(term.args) if part.op != "name" and self.is_symbol(part))
+            if term.args[1].value in free_names(*parts):
+                raise Unreadable("it holds the derivative of a function that is not given")
         if not self.is_symbol(term):
             return Term(term.op, tuple(map(self.abstracted, term.args)), term.value)
         if term.op == "infinity":
@@ -178,6 +238,8 @@ class Symbols:
         args = list(map(self.said, term.args))
         if term.op == "mul":
             return builders.chained([arg for arg in args if arg != ONE_TERM] or [ONE_TERM])
+        if term.op == "derivative":
+            return applied("diff", *args)
         if term.op == "pow" and (count := constant(term.args[1])) is not None and count % 1 == 0:
             if abs(count) > DIGITS:
                 raise Unreadable("its power is too high")
