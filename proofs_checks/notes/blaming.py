@@ -16,7 +16,7 @@ from proofs_checks.notes.misses import Misses
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
 from proofs_checks.notes.rules import QUERY, Rule, points
 from proofs_checks.notes.weighing import SHORT, Weigher
-from theory.language import Claim, Problem, Relation, Scope, subterms
+from theory.language import Claim, Problem, Relation, Scope, Span, subterms
 from theory.language.builders import named
 from theory.language.operators import MOMENTS
 from theory.notes import trees
@@ -36,6 +36,10 @@ def _surest(blames: Iterator[Blame]) -> Blame | None:
         if best.is_slip:
             break
     return best
+
+
+def _lies_in(part: Span | None, whole: Span | None) -> bool:
+    return bool(part and whole and whole.start <= part.start and part.end <= whole.end)
 
 
 class Blamer:
@@ -69,11 +73,15 @@ class Blamer:
         ):
             is_named = any(side.op == "name" for side in relation.terms)
             is_new = clashing.conflict.is_between_sides and is_named
+            if not setting.first and _lies_in(clashing.conflict.problem.span, relation.left.span):
+                clash = replace(clash, span=relation.left.span)
             yield clash.weighed(*clashing.rules, *place, *([rules.NEW_SHAPE] if is_new else []))
         if outcome.holding:
             return
         if trees.has_infinite_series(*relation.terms):  # an instance has only its first terms
             return
+        if setting.after_slip:
+            place.append(rules.KNOCK_ON)
         for trial in self.likeliest(false):
             yield from self.weigher.blames(trial, setting, place)
         if plain.built:

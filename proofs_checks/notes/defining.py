@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from proofs_checks.notes import rules
 from proofs_checks.notes.blaming import Blamer
-from proofs_checks.notes.findings import Blame, Step, listed
+from proofs_checks.notes.findings import Step, listed
 from proofs_checks.notes.readings import stated
 from proofs_checks.notes.skipping import Postponed
 from theory.language import Relation
@@ -51,9 +52,15 @@ class Definer:
         for said in equations:
             name, part = learner.law_part(said) or ("", "")
             unset = name and learner.is_free(named(name)) and not getattr(self.knowledge.meaning(name), part)
+            is_estimate = unset and self.knowledge.notation.symbol(name).accents
+            if is_estimate and said is relation and not step.chain.presented:
+                self._against_custom(step, name)
+            if step.finding.slip:
+                return True
             if unset and learner.law(said, step.chain):
                 self.postponed.add(step, stated(said))
-                step.finding.teach(f"the {part} of `{name}`")
+                if not step.finding.claim:
+                    step.finding.teach(f"the {part} of `{name}`")
                 return True
         if (
             left.op == "log"
@@ -110,8 +117,8 @@ class Definer:
                 self.postponed.solved.update(given.chain for given in outcome.holding.givens)
             elif not outcome.trials[0].conflict:
                 finding.suspect(self.blamer.blame(outcome, replace(step.setting, following=None)))
-        if not (conflict or finding.claim or Mood.DENYING in mood):
-            finding.suspect(self._against_custom(step))
+        if not (conflict or finding.claim):
+            self._against_custom(step, name)
         step.defines = name
         if finding.slip:
             self.learner.unread(name)
@@ -120,14 +127,18 @@ class Definer:
         if not step.finding.claim:
             step.finding.teach(f"the definition of `{name}`")
 
-    def _against_custom(self, step: Step) -> Blame | None:
-        """A definition that is one sign, transpose or inverse away from that of every textbook."""
+    def _against_custom(self, step: Step, name: str) -> None:
+        """Compares the definition or a moment of a symbol with what every textbook means by it."""
         custom = customs_of_regression(self.knowledge, step.relation.terms)
-        if custom is None or step.relation.left.value not in custom.instead:
-            return None
-        trial = self.reader.attempt(stated(step.relation), custom)
+        if custom is None or name not in custom.instead or Mood.DENYING in step.setting.mood:
+            return
+        trial = self.reader.vetted(stated(step.relation), custom)
+        trial.rules = (rules.TEXTBOOK,)
         self.learner.introduce([step.relation.right])
-        return self.blamer.weigher.against_textbook(trial) if trial.truth is False else None
+        if trial.truth is False:
+            step.finding.suspect(self.blamer.weigher.against_textbook(trial))
+        elif trial.truth and not trial.objection and name != step.relation.left.value:
+            step.finding.hold(trial)
 
     def explains(self, step: Step) -> bool:
         """Takes a link that failed, and is no slip, as giving some symbol a meaning."""

@@ -17,7 +17,7 @@ from theory.notes.vocabulary import DIFFERENCES
 
 _FORMS_TRIED = 4
 LEAST_ROUNDED = 10  # units of the last digit: nobody rounds to one digit with an equals sign
-_PROJECTORS = ("P", "H", "M", "Q", "Pi", "C", "J")
+PROJECTORS = ("P", "H", "M", "Q", "Pi", "C", "J")
 _ROTATIONS = ("U", "V", "Q", "P", "O", "Gamma")
 _STRUCTURES = (
     "symmetric",
@@ -53,6 +53,8 @@ class Excuses:
             yield rules.PRIME
         if any(map(self.is_operator, built.claim.terms)):
             yield rules.OPERATOR
+        if any(fact.terms[0].op == "Cov" and fact.terms[-1].op == "name" for fact in built.assuming):
+            yield rules.UNEXPLAINED  # its covariance is only a guess
         if built.guessed or len(valued) > len(set(valued)):
             yield rules.LOOSE
 
@@ -158,7 +160,7 @@ class Excuses:
                 or variable.shape.cols == ONE
             ):
                 continue
-            usual = ["projector"] if symbol.letter in _PROJECTORS else []
+            usual = ["projector"] if symbol.letter in PROJECTORS else []
             if symbol.letter in _ROTATIONS:
                 usual.append("orthogonal" if variable.shape.is_square else "orthonormal columns")
             usual = [said for said in usual if not (entry.doubts(said) or variable.shape.cols.constant)]

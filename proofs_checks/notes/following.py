@@ -157,11 +157,18 @@ class Follower:
             walk.opens or sign != "=" or valued or builders.ZERO_TERM == left or "name" in (left.op, right.op)
         )
         understood = index > 1 and bool(self.findings[-1].claim) and not self.findings[-1].slip
-        setting = Setting(mood, first, following, not chain.math.display, _is_cited(before, side), understood)
-        if chain.is_bare and not chain.presented and sign == "=" and builders.ZERO_TERM not in (left, right):
-            setting = replace(setting, is_bare=True)
-        if walk.opens and (head := chain.sides[0].name) and not self.knowledge.notation.symbol(head).opaque:
-            setting = replace(setting, names_left=True)
+        head, is_zero = chain.sides[0].name, builders.ZERO_TERM in (left, right)
+        setting = Setting(
+            mood,
+            first,
+            following,
+            inline=not chain.math.display,
+            cited=_is_cited(before, side),
+            understood=understood,
+            after_slip=walk.bad is not None,
+            names_left=bool(walk.opens and head and not self.knowledge.notation.symbol(head).opaque),
+            is_bare=chain.is_bare and not chain.presented and sign == "=" and not is_zero,
+        )
         relation = Relation("=" if equal else sign, left, right, side.span)
         finding.provisos = tuple(provisos(self.knowledge.notation, relation))
         step = Step(chain, relation, setting, finding, walk.opens, walk.defines)

@@ -22,7 +22,7 @@ from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.learning import is_partition
 from theory.notes.macros import Unreadable
-from theory.notes.shaping import Conflict, is_solid
+from theory.notes.shaping import Conflict, is_solid, names_within
 from theory.notes.symbols import Notation
 from theory.notes.writing import write
 
@@ -33,6 +33,8 @@ _SCALARS_TRIED = 4  # one at a time
 _MANY_CLASHES, _SHARE_OF_CLASHES = 20, 0.2  # in one chapter
 _PRIME = re.compile(r"'|\\prime")
 _DOT = re.compile(r"\\(?:cdot|times|circ|odot)(?![a-z])|\*")
+_SUBSCRIPT = re.compile(r"_\{[^{}]*\}")
+_SIZED = ("identity", "zeros")
 _MOST_SIBLINGS, _LATEST_NAMES = 6, 200
 _OF_SUBSCRIPT = 1.05  # the cost of a wrong one
 _OF_SHAPE = Slips((slips.transposes, slips.names), (slips.orders, slips.lost_transposes))
@@ -55,6 +57,10 @@ def _gets_further(new: Conflict, old: Conflict) -> bool:
     """An edit that leaves the same clash in the same place has only made the link longer."""
     same = (new.problem.message, new.problem.span) == (old.problem.message, old.problem.span)
     return new.in_link and new.progress > old.progress and not same
+
+
+def _is_resized(old: Relation, new: Relation) -> bool:
+    return list(map(builders.unsized, old.terms)) == list(map(builders.unsized, new.terms))
 
 
 def _is_same_clash(one: Conflict, other: Conflict) -> bool:
@@ -80,11 +86,6 @@ def has_doubtful_prime(notation: Notation, terms: Iterable[Term]) -> bool:
     marked = (term for term in subterms(terms) if term.op == "transpose" and term.args[0].op == "name")
     is_primed = any(map(has_prime, marked))
     return is_primed and 2 * primes < notation.transposes.total()
-
-
-def _has_zero_factor(term: Term) -> bool:
-    """Such a zero has whatever shape is needed."""
-    return term.op == "mul" and builders.ZERO_TERM in term.args
 
 
 def _are_twins(plain: Term, primed: Term) -> bool:
@@ -153,13 +154,15 @@ class Mender:
         """The edits that make it conform. Where none does, one that gets further is edited again."""
         entries = self.knowledge.entries
         known = [name for name, entry in entries.items() if entry.shape or entry.meanings[-1].terms]
-        shapes = (self.knowledge[name].shape for name in self.knowledge.closure(relation.terms))
+        near = [x for x in known if entries[x].firm and entries[x].shaped_in == self.knowledge.section]
+        shapes = [self.knowledge[name].shape for name in (*self.knowledge.closure(relation.terms), *near)]
         sizes = sorted(
             {size for shape in shapes for size in shape or () if size.names and not unknowns(size)}
         )
         alike = self.siblings(trees.names_in(*relation.terms), known[-_LATEST_NAMES:])
-        units = [Term("identity", value=(size,)) for size in sizes]
-        alike |= {unit: [(_OF_SUBSCRIPT, other) for other in units if other != unit] for unit in units}
+        for old in (term for term in subterms(relation.terms) if term.op in _SIZED and term.value):
+            others = (Term(old.op, value=(size, *old.value[1:])) for size in sizes if size != old.value[0])
+            alike[old] = [(_OF_SUBSCRIPT, other) for other in others]
         mended: list[Relation] = []
         for _ in range(_ROUNDS):
             start = relation
@@ -194,7 +197,8 @@ class Mender:
 
     def blame(self, relation: Relation, conflict: Conflict, defining: bool) -> Blame | None:
         """Either a mended link is true, or the shapes that clash are beyond doubt."""
-        if self.is_misread(relation, conflict, defining):
+        is_recast = any(map(self.is_recast, trees.names_in(*relation.terms)))
+        if not conflict.in_link or conflict.is_misread or is_recast or _has_twins(relation):
             return None
         sureness = list(self.weights(relation, conflict, defining))
         general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
@@ -205,6 +209,8 @@ class Mender:
         if general and not any(trees.has_op(side, "transpose") for side in relation.terms):
             sureness.append(rules.IDENTITY)
         mended = self.mendings(relation, conflict, defining)
+        if rules.CROWDED not in sureness and any(_is_resized(relation, new) for new in mended):
+            sureness.append(rules.WRITTEN_SIZE)
         candidates = [] if defining else [new for new in mended if not says_nothing(new)][:_MENDINGS_TRIED]
         candidates += [] if defining else self.with_lost_factor(relation, conflict)
         held = ((new, self.reader.decide(stated(new)).holding) for new in candidates)
@@ -225,18 +231,6 @@ class Mender:
         claim = self.misshapen(relation, problem, self.scope_of(mended[0].right if mended else relation.left))
         return Blame(claim, (rules.CLASH, *sureness), grounds=grounds)
 
-    def is_misread(self, relation: Relation, conflict: Conflict, defining: bool) -> bool:
-        """Whether the clash comes of how the link was read. Authors lay derivatives out in either way."""
-        return (
-            not conflict.in_link
-            or conflict.is_misread
-            or any(map(self.is_recast, trees.names_in(*relation.terms)))
-            or _has_twins(relation)
-            or any(map(_has_zero_factor, subterms(relation.terms)))
-            or self.conforms_as_multiple(relation, defining)
-            or (conflict.is_between_sides and any(trees.has_op(x, "derivative") for x in relation.terms))
-        )
-
     def misshapen_side(self, term: Term | None) -> Blame | None:
         """Of a formula that is compared with nothing."""
         if term is None or term.nodes < _SHORTEST_ALONE:
@@ -250,7 +244,7 @@ class Mender:
         knowledge, meanings = self.knowledge, self.knowledge.closure(relation.terms)
         if self.is_pinned(relation):
             yield rules.DECLARED
-        elif self.conforms_with_scalars(relation, defining):
+        elif self.conforms_with_scalars(relation, conflict, defining):
             yield rules.MAY_BE_SCALAR
         bare = dict.fromkeys(meanings, Meaning())
         near = {name: Meaning() for name in meanings if knowledge[name].section < knowledge.section}
@@ -270,21 +264,11 @@ class Mender:
             yield rules.OPAQUE
         if has_doubtful_prime(self.notation, terms):
             yield rules.PRIME
-        if any(_is_list(knowledge, term) for term in subterms(terms)) or _DOT.search(
-            conflict.problem.span.text if conflict.problem.span else ""
-        ):
+        typed = _SUBSCRIPT.sub("", conflict.problem.span.text if conflict.problem.span else "")
+        if _DOT.search(typed) or any(_is_list(knowledge, term) for term in subterms(terms)):
             yield rules.LIST
 
-    def conforms_as_multiple(self, relation: Relation, defining: bool) -> bool:
-        """A small letter before `I` is a scalar, whatever it was elsewhere."""
-        products = (term.args for term in subterms(relation.terms) if term.op == "mul")
-        factors = (first for first, second in products if second.op == "identity" and first.op == "name")
-        small = [factor.value for factor in factors if not self.notation.symbol(factor.value).capital]
-        names = frozenset(name for name in small if not self.knowledge[name].pinned)
-        reading = Reading(dict.fromkeys(names, Meaning()), scalars=names)
-        return bool(names) and not self.conflict(relation, reading, defining)
-
-    def conforms_with_scalars(self, relation: Relation, defining: bool) -> bool:
+    def conforms_with_scalars(self, relation: Relation, conflict: Conflict, defining: bool) -> bool:
         """Only a bold font, a transpose in this link or a shape stated nearby rules a scalar out."""
         knowledge = self.knowledge
         turned = {term.args[0].value for term in subterms(relation.terms) if term.op == "transpose"}
@@ -299,7 +283,9 @@ class Mender:
             for name in light
             if not self.notation.symbol(name).capital or self.notation.symbol(name).arguments
         ]
+        clashing = names_within([relation], conflict.problem.span)
         groups = [light, small, [name for name in small if self.notation.symbol(name).subscript]]
+        groups.append([name for name in small if name in clashing])
         if any(trees.has_op(side, "block") for side in relation.terms):  # whose other symbols are vectors
             groups += [[name] for name in small[:_SCALARS_TRIED]]
         readings = (

@@ -61,16 +61,14 @@ class SlipKind(NamedTuple):
 
 KINDS = (
     SlipKind(rules.SIGN, Slips(in_sum=(slips.signs, _lost_signs)), False),
-    SlipKind(
-        rules.MARK,
-        Slips((slips.transposes, slips.inverses), (slips.lost_inverses, slips.lost_transposes)),
-        True,
-    ),
+    SlipKind(rules.MARK, Slips((slips.transposes,), (slips.lost_transposes,)), True),
+    SlipKind(rules.MARK, Slips((slips.inverses,), (slips.lost_inverses,)), False),
     SlipKind(rules.EXPONENT, Slips((slips.squares, _exponents)), False),
     SlipKind(rules.NUMBER, Slips((_numbers,), (slips.lost_scalars, slips.lost_divisors)), False),
+    SlipKind(rules.DIVISOR, Slips((slips.divisors,)), True),
     SlipKind(rules.ORDER, Slips(in_product=(slips.orders, slips.moves)), True),
     SlipKind(rules.NAME, Slips((slips.names,)), True),
-    SlipKind(rules.SCALAR, Slips((slips.divisors,), (slips.lost_scalars, slips.lost_divisors)), True),
+    SlipKind(rules.SCALAR, Slips(in_product=(slips.lost_scalars, slips.lost_divisors)), True),
     SlipKind(rules.FACTOR, Slips(in_product=(slips.stray_factors, slips.lost_matrices)), True),
     SlipKind(rules.TERM, Slips(in_sum=(_stray_terms,)), True),
     SlipKind(rules.OTHER_NAME, Slips((slips.names,)), True),
@@ -131,13 +129,15 @@ def _likeness(term: Term) -> str:
 
 
 def _cancellations(relation: Relation) -> int:
-    """How many of its parts are like `x - x` or `x / x`, which nobody means to write."""
+    """How many of its parts are like `x - x`, `x / x` or `x''`, which nobody means to write."""
     count = 0
     for term in subterms(relation.terms):
         if term.op == "add":
             count += sum(part.op == "neg" and part.args[0] in term.args for part in term.args)
         elif term.op == "div":
-            count += term.args[1] in builders.factors(term.args[0])
+            count += not set(builders.factors(term.args[0])).isdisjoint(builders.factors(term.args[1]))
+        elif term.op in ("transpose", "inverse"):
+            count += term.args[0].op == term.op
     return count
 
 
@@ -202,6 +202,12 @@ class Misses:
             return KINDS
         return [kind for kind in KINDS if kind.rule in (rules.NAME, rules.OTHER_NAME) and lost == new == 1]
 
+    def cancels(self, miss: Miss) -> bool:
+        """Whether it puts a factor in only to be rid of a symbol that the other side lacks."""
+        left, right = map(self.free, miss.new.terms)
+        grows = sum(side.nodes for side in miss.new.terms) > sum(side.nodes for side in miss.old.terms)
+        return grows and miss.kind.rule in (rules.SCALAR, rules.FACTOR) and left != right
+
     def are_alike(self, old: Term, new: Term) -> bool:
         """Whether they have one letter, or one accent or subscript, or are both indices."""
         one, other = (
@@ -239,7 +245,7 @@ class Misses:
         alike = [(old.value, [new.value for _, new in news]) for old, news in words.alike.items()]
         terms = [*words.scalars, *(matrix for _, matrix in words.matrices)]
         said = alike, list(map(show, terms)), list(map(show, self.found))
-        return f"misses {self.probe.key} {kind.rule.name} {on_left} {said}"
+        return f"misses {self.probe.key} {KINDS.index(kind)} {on_left} {said}"
 
     def search(self, kind: SlipKind, words: Vocabulary, on_left: bool) -> Iterator[Miss]:
         walk, (left, right) = Walk(kind.slips, words), self.relation.terms

@@ -85,6 +85,8 @@ class Probe:
             try:
                 if truth(point, fact) is False:
                     return False
+                for side in fact.terms:  # an inverse that may not exist leaves it undecided, and not mended
+                    point.value(point.graph.node(side))
                 mended += any(truth(point, old) is False for old in self.link.conclusions)
             except Undefined:
                 undefined += 1

@@ -69,6 +69,7 @@ SIGN = Rule("sign", 55, "it holds with one sign changed", "(a - b)^2 = a^2 + 2 a
 MARK = Rule("mark", 50, "it holds with one transpose or inverse more or less", "(A B)^-1 = B^-1 A")
 EXPONENT = Rule("exponent", 50, "it holds with another exponent", "Var(c y) = c Var(y)")
 NUMBER = Rule("number", 50, "it holds with another number, or a factor of 2", "d(x^2)/dx = x")
+DIVISOR = Rule("divisor", 50, "it holds without a divisor, or with it as a factor", "n (x / n) = x / n")
 ORDER = Rule("order", 45, "it holds with factors in another order", "tr(A B C) = tr(C B A)")
 NAME = Rule("symbol", 40, "it holds with one symbol for a like one", "sum (y_i - x_bar) = 0")
 OTHER_NAME = Rule("other-symbol", 15, "it holds with quite another symbol", "tr(H) = k")
@@ -114,6 +115,7 @@ CLASH = Rule("clash", 20, "its shapes clash, and conform with one transpose or s
 SHAPES_AT_HAND = Rule(
     "shapes-at-hand", 25, "the shapes that clash are stated in its own section", "X is n x p"
 )
+WRITTEN_SIZE = Rule("written-size", 30, "only the size that is written on an I or a 0 clashes", "X'X + I_n")
 PARTITIONED = Rule(
     "partitioned", 25, "the shapes that clash are those of a matrix and its blocks", "P_1 L P_1'"
 )
@@ -170,9 +172,11 @@ WORK = Rule(
 LONG = Rule("long", 15, "the mended step is long", "a line of twenty symbols or more")
 RESTATED = Rule("restated", 40, "it is a long definition again, but for one sign or mark", "b = (X'X) X'y")
 GENERAL = Rule("general", 15, "all its symbols were introduced as arbitrary", "let A and B be n x n matrices")
+ALGEBRA = Rule("algebra", 15, "the mended step needs nothing from the text", "(a - b) c = a c + b c")
 UNDONE = Rule(
     "undone", -30, "the edit merely makes the sides alike, as a fact that was not read would", "A B = B A"
 )
+KNOCK_ON = Rule("knock-on", -45, "it may only carry on the slip of the step before", "a = WRONG = c")
 INLINE = Rule("inline", -10, "it stands in a sentence", "so $a = b$")
 POSED = Rule(
     "posed",
@@ -196,7 +200,7 @@ MAY_BE_CONSTANT = Rule(
 SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may be known", "|w| = -w")
 RENAMED = Rule("renamed", -10, "the step may give a symbol a new name", "x^a = x^b, with b for a")
 CONFIRMED = Rule("confirmed", 15, "it is also false as algebra, but for one edit", "S_11 + S_12 S_22^-1 S_21")
-BINARY = Rule("binary", -45, "the symbol may be 0 or 1, and so its own square", "D_i^2 = D_i")
+BINARY = Rule("binary", -60, "the symbol may be its own square: 0 or 1, or a projector", "D_i^2 = D_i")
 PRIME = Rule(
     "prime",
     -60,

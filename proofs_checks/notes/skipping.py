@@ -147,7 +147,7 @@ class Postponed:
             if not trial.objection and not unproved:
                 finding.hold(trial)
         elif (
-            trial.truth is False
+            (trial.truth is False or not (trial.built or trial.conflict))
             and defined
             and not finding.claim
             and (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.excuses import Excuses
+from proofs_checks.notes.excuses import PROJECTORS, Excuses
 from proofs_checks.notes.findings import Blame, Setting
 from proofs_checks.notes.misses import KINDS, Miss, Misses
 from proofs_checks.notes.readings import Trial, stated
@@ -19,14 +19,21 @@ _INDICATORS = frozenset("DIRTWZ")
 _OF_THE_PEN = (rules.SIGN, rules.MARK)  # which nobody changes in a long formula on purpose
 
 
-def _work(relation: Relation) -> list[Rule]:
+def _work(relation: Relation, setting: Setting) -> list[Rule]:
     longest = max(side.nodes for side in relation.terms)
     left, right = (set(trees.names_in(side)) for side in relation.terms)
     if longest >= _LONG:
         return [rules.WORK, rules.LONG]
     if longest >= SHORT or (left == right and len(left) > 1):
         return [rules.WORK]
-    return [] if trees.has_op(relation.left, *MOMENTS, "diff", "grad") else [rules.SHORT]
+    may_vary = setting.first and not trees.has_op(relation.left, *MOMENTS, "diff", "grad")
+    return [rules.SHORT] if may_vary else []
+
+
+def _is_algebra(built: Built, relation: Relation) -> bool:
+    """Whether it needs nothing from the text, so that nobody would pose or define it."""
+    left, right = (set(trees.names_in(side)) for side in relation.terms)
+    return left == right and not any(meaning.terms for meaning in built.meanings.values())
 
 
 def _definition(built: Built, term: Term) -> Term | None:
@@ -44,14 +51,14 @@ class Weigher:
         built, misses = trial.built, Misses(self.notation, trial)
         context = [*trial.rules, *place, *self.of_link(trial, misses, setting)]
         for kind in misses.kinds():
-            restated = [rules.RESTATED] if kind.rule in _OF_THE_PEN else []
-            if points([kind.rule, *context, *_work(misses.relation), *restated]) < QUERY:
+            at_best = rules.RESTATED if kind.rule in _OF_THE_PEN else rules.ALGEBRA
+            if points([kind.rule, *context, *_work(misses.relation, setting), at_best]) < QUERY:
                 return
             for miss in misses.of_kind(kind, on_left=not setting.understood):
                 found = (
                     kind.rule,
                     *context,
-                    *self.of_step(miss, trial, setting),
+                    *self.of_step(miss, misses, trial, setting),
                     *self.of_edit(miss, built, setting),
                 )
                 meant = make_claim("", stated(miss.new), built.claim.scope)
@@ -67,10 +74,10 @@ class Weigher:
             yield rules.REDEFINED
         if self.excuses.is_arbitrary(trial.relation):
             yield rules.GENERAL
-        left, right = (
-            {x for x in misses.free(side) if self.is_value(built, x)} for side in misses.relation.terms
-        )
-        if left != right:
+        left, right = map(misses.free, misses.relation.terms)
+        written = set(trees.names_in(*trial.relation.terms))
+        defined = written.intersection(x for meaning in built.meanings.values() for x in meaning.names)
+        if any(self.is_value(built, name) for name in (left ^ right) - defined):
             yield rules.OPAQUE
 
     def is_value(self, built: Built, name: str) -> bool:
@@ -82,16 +89,28 @@ class Weigher:
             or (symbol.letter.islower() and not is_letter(symbol.letter))
         )
 
-    def of_step(self, miss: Miss, trial: Trial, setting: Setting) -> Iterator[Rule]:
+    def may_be_own_square(self, built: Built, name: str) -> bool:
+        """Whether it is named as an indicator or a projector is."""
+        symbol = self.notation.symbol(built.members.get(name, name))
+        if symbol.letter in _INDICATORS:
+            return bool(symbol.subscript)
+        is_matrix = any(v.name == name and not v.shape.is_scalar for v in built.claim.scope.variables)
+        is_named = symbol.letter in (*PROJECTORS, "S") and not self.excuses.knowledge[name].arbitrary
+        return is_named and (is_matrix or symbol.letter == "P")
+
+    def of_step(self, miss: Miss, misses: Misses, trial: Trial, setting: Setting) -> Iterator[Rule]:
         """What the mended step does."""
         assert trial.built is not None
         sides, rule = set(map(builders.flattened, miss.new.terms)), miss.kind.rule
-        if miss.undoes or any(sides == set(map(builders.flattened, x.fact.terms)) for x in trial.givens):
+        is_given = any(sides == set(map(builders.flattened, x.fact.terms)) for x in trial.givens)
+        if miss.undoes or is_given or misses.cancels(miss):
             yield rules.UNDONE
         else:
             # The longer a step is, the likelier it also uses a fact that such an edit would undo.
             is_doubtful = miss.kind.may_be_fact and rule not in _OF_THE_PEN
-            yield from (each for each in _work(miss.new) if not (is_doubtful and each is rules.LONG))
+            yield from (each for each in _work(miss.new, setting) if not (is_doubtful and each is rules.LONG))
+            if not miss.kind.may_be_fact and _is_algebra(trial.built, miss.new):
+                yield rules.ALGEBRA
         if setting.names_left and miss.old.left.op != "name" and rule is not rules.SIGN:
             yield rules.REDEFINED
         body = _definition(trial.built, miss.new.left)
@@ -108,8 +127,7 @@ class Weigher:
         absolute = (term for term in built.claim.terms if term.op == "norm" and term.args[0].shape.is_scalar)
         if miss.kind.rule is rules.SIGN and any(absolute):
             yield rules.SIGNED
-        edited = (self.notation.symbol(built.members.get(name, name)) for name in miss.names)
-        if miss.kind.rule is rules.EXPONENT and any(x.letter in _INDICATORS and x.subscript for x in edited):
+        if miss.kind.rule is rules.EXPONENT and any(self.may_be_own_square(built, x) for x in miss.names):
             yield rules.BINARY
         if miss.kind.may_be_fact and setting.cited:
             yield rules.CITED

@@ -12,6 +12,8 @@ from theory.notes.symbols import Symbol
 
 _OLS = ("", "OLS", "ols", "LS", "ls")
 _NOISE = ("epsilon", "u")
+_ROLES = {"X": "X", "y": "y", "Y": "y", "e": "residual", "b": "estimate", "sigma": "sigma"}
+_ROLES |= dict.fromkeys(_NOISE, "noise") | dict.fromkeys(("beta", "theta"), "beta")
 _DEFINITIONS = {
     "estimate": "(X'X)^-1 X'y",
     "fitted": "X (X'X)^-1 X'y",
@@ -37,8 +39,7 @@ def _role(symbol: Symbol) -> str:
         if letter in ("y", "Y"):
             return "fitted"
         return "residual" if letter in (*_NOISE, "e") else ""
-    roles = {"X": "X", "y": "y", "Y": "y", "e": "residual", "b": "estimate", "beta": "beta", "sigma": "sigma"}
-    return "noise" if letter in _NOISE else roles.get(letter, "")
+    return _ROLES.get(letter, "")
 
 
 def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Reading | None:
@@ -50,7 +51,7 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
     # Where the residual has a hat, a bare e is the error.
     hatted = any(Symbol("e", font, ("hat",)) in notation.names for font in ("bold", ""))
     cast: dict[str, str] = {}
-    letters = ["X", "y", "Y", "beta", *_NOISE]
+    letters = ["X", "y", "Y", "beta", "theta", *_NOISE]
     if hatted:
         letters.append("e")
     usual = (Symbol(letter, font) for letter in letters for font in ("bold", ""))
@@ -63,10 +64,14 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
         )
         role = "noise" if role == "residual" and hatted and not notation.symbol(name).accents else role
         cast.setdefault(role, name)
-    if "X" not in cast or cast["X"] not in knowledge.oblong:
+    moments = any(trees.has_op(term, "E", "Var", "Cov", "MSE", "MSEM", "Bias") for term in terms)
+    if moments and len(designs := knowledge.oblong.intersection(meanings)) == 1:
+        cast.setdefault("X", *designs)
+    if cast.get("X") not in knowledge.oblong:
         return None
     table = {builders.named(role): builders.named(name) for role, name in cast.items()}
-    moments = any(trees.has_op(term, "E", "Var", "Cov", "MSE", "MSEM", "Bias") for term in terms)
+    if moments and "y" not in cast and {"beta", "noise"} <= cast.keys():
+        table[builders.named("y")] = trees.substitute(parse_term(_DEFINITIONS["y"]), table)
     noise = cast.get("noise", "")
     for name in dict.fromkeys([*meanings, *filter(None, [cast.get("y")])]):
         role, entry, meaning = _role(notation.symbol(name)), knowledge[name], knowledge.meaning(name)
@@ -75,7 +80,7 @@ def customs_of_regression(knowledge: Knowledge, terms: Sequence[Term]) -> Readin
         body = parse_term(_DEFINITIONS[role])
         if role == "y" and (meaning.has_law or not (moments or noise in meanings)):
             continue
-        if set(trees.names_in(body)) <= cast.keys():
+        if table.keys() >= set(map(builders.named, trees.names_in(body))):
             instead[name] = Meaning(trees.unplaced(trees.substitute(body, table)))
     assuming = _equations(instead)
     if moments and noise in knowledge.closure(terms, instead) and not (law := knowledge.meaning(noise)).body:

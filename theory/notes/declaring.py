@@ -79,7 +79,8 @@ class Declarer:
     def _is_turned(self, entry: Entry, said: Declaration) -> bool:
         """Whether a symbol that is in use is said to have the shape of its transpose."""
         old, is_near = entry.shape, entry.shaped_in == self.knowledge.section and "shape" in entry.places
-        is_plain = entry.firm and is_near and not entry.cased
+        is_used = any(said.term.value in each.meanings[-1].names for each in self.knowledge.entries.values())
+        is_plain = entry.firm and is_near and (is_used or not entry.cased)
         return bool(is_plain and old and not old.is_square and said.shape == (old.cols, old.rows))
 
     def _start_afresh(self, name: str, stance: Stance) -> None:

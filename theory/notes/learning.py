@@ -280,6 +280,8 @@ class Learner:
         """The property that a factor of a named decomposition has, unless the text says otherwise."""
         entry = self.knowledge[name]
         entry.introduced = True
+        if entry.shaped_in < self.knowledge.section and not entry.pinned:  # that was another matrix
+            entry.shape, entry.firm = None, False
         if said not in entry.denied:
             self.knowledge.attribute(name, said)
 

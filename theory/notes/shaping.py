@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from types import MappingProxyType
 
 from theory.language import (
@@ -37,27 +37,8 @@ from theory.notes.macros import Unreadable
 from theory.notes.symbols import Symbol
 from theory.notes.trees import has_op, names_in, shown
 
-_SCALAR_LETTERS = frozenset(
-    [
-        "sigma",
-        "lambda",
-        "tau",
-        "rho",
-        "alpha",
-        "kappa",
-        "pi",
-        "nu",
-        "n",
-        "p",
-        "k",
-        "m",
-        "N",
-        "T",
-        "s",
-        "t",
-        "c",
-    ]
-)
+_SCALAR_LETTERS = frozenset([*"npkmNTstc", "sigma", "lambda", "tau", "rho", "alpha", "kappa", "pi", "nu"])
+_VECTORS = ("column", "row", "member")  # the last is a column of known length
 _MOST_LOOSE = 12  # symbols for which other kinds are tried
 _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "eta", "xi", "phi"])
 
@@ -118,6 +99,8 @@ class Shapes(ShapeChecker):
             )
             if is_vector and self.open[-1:] == ["mul"] and problem.span:
                 self.is_misread = bool(_INNER_PRODUCT.search(problem.span.text))
+            # A zero factor has whatever shape is needed.
+            self.is_misread |= any(ZERO_TERM in builders.factors(n.raw) for n in nodes if n.raw.op == "mul")
             self.is_shorthand = any(map(self.is_scalar, nodes)) or self.open[-1:] in (["div"], ["block"])
             raise
 
@@ -188,9 +171,9 @@ class Shapes(ShapeChecker):
         entry, kind, fresh = self.knowledge[name], self.kinds[name], self.sizes.fresh
         if kind == "stored" and entry.shape:
             shape = entry.shape
-        elif kind in ("column", "row"):
-            length = entry.size or fresh()
-            shape = Shape(length, ONE) if kind == "column" else Shape(ONE, length)
+        elif kind in _VECTORS:
+            length = entry.size or (kind == "member" and _member_length(self.knowledge, name)) or fresh()
+            shape = Shape(ONE, length) if kind == "row" else Shape(length, ONE)
         else:
             shape = SCALAR if kind == "scalar" else Shape(fresh(), fresh())
             if entry.kind == "square" or not OF_SQUARES.isdisjoint(entry.properties):
@@ -198,7 +181,7 @@ class Shapes(ShapeChecker):
         oblong = name in self.knowledge.oblong and not shape.is_square
         if oblong or (entry.firm and entry.shape and ONE not in entry.shape):
             self.sizes.several += [size for size in shape if size != ONE]
-        if not shape.is_scalar and (kind in ("column", "row") or oblong or is_solid(self.knowledge, name)):
+        if not shape.is_scalar and (kind in _VECTORS or oblong or is_solid(self.knowledge, name)):
             self.sizes.apart.append((shape, oblong))
         return shape
 
@@ -241,7 +224,9 @@ class Shapes(ShapeChecker):
                 raise Unreadable(problem.message) from None
             conflict = Conflict(problem.with_traceback(None), self.visits, in_link)
             conflict.is_shorthand, conflict.is_between_sides = self.is_shorthand, not self.open
-            conflict.is_misread = self.is_misread
+            # Authors lay derivatives out in either way.
+            is_laid_out = not self.open and any(has_op(term, "derivative") for term in terms_of(facts))
+            conflict.is_misread = self.is_misread or is_laid_out
             return conflict
         terms = terms_of([*hypotheses, *facts])
         if self.diagonal and any(has_op(term, "identity", "inverse", "det") for term in terms):
@@ -295,11 +280,32 @@ def _may_be_number(knowledge: Knowledge, name: str) -> bool:
     return not (is_declared or symbol.bold) and (not symbol.capital or symbol.letter in tuple("XYZ"))
 
 
+def _member_length(knowledge: Knowledge, name: str) -> Size | None:
+    """That of `g_i`, if the sums over it run through the columns or the rows of this section's `G`."""
+    symbol = knowledge.notation.symbol(name)
+    twin = replace(symbol.with_scripts((), ()), letter=symbol.letter.upper())
+    whole = knowledge.entries.get(knowledge.notation.names.get(twin, "")) if symbol.subscript else None
+    if symbol.capital or not (whole and whole.firm and whole.shape and whole.shaped_in == knowledge.section):
+        return None
+    sums = (term for term in knowledge.sums if term.value.letter == symbol.subscript)
+    ends = {term.value.size for term in sums if name in names_in(term)}
+    rows, cols = whole.shape
+    return None if ONE in whole.shape else rows if ends == {cols} else cols if ends == {rows} else None
+
+
+def _multipliers(knowledge: Knowledge, terms: list[Term]) -> list[str]:
+    """The small letters before an `I`, which may be scalars whatever they were elsewhere."""
+    products = (term.args for term in subterms(terms) if term.op == "mul")
+    names = (first.value for first, second in products if (first.op, second.op) == ("name", "identity"))
+    return [name for name in names if not (knowledge.notation.symbol(name).capital or knowledge[name].pinned)]
+
+
 def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_averaged: bool) -> list[str]:
     """What a symbol may be, the likeliest first."""
     entry, notation = knowledge[name], knowledge.notation
     symbol, solid = notation.symbol(name), is_solid(knowledge, name)
     is_kept = memory not in ("none", "blank") and (memory != "near" or entry.shaped_in == knowledge.section)
+    is_kept &= not (memory == "near" and symbol.capital and entry.kind == "column" and not entry.size)
     if entry.shape and (entry.pinned or (entry.firm and is_kept)):
         return ["stored"]
     is_light = (
@@ -309,7 +315,7 @@ def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_ave
         return ["matrix"]
     if memory in ("none", "blank") and is_light and not (entry.kind and entry.section == knowledge.section):
         return ["column", "row", "scalar"] if is_turned else ["scalar", "column", "row"]
-    if memory == "none" and symbol.capital and entry.kind in ("column", "row", "vector"):
+    if memory in ("near", "none") and symbol.capital and entry.kind in ("column", "row", "vector"):
         return [entry.kind if entry.kind != "vector" else "column", "matrix"]
     if entry.kind in ("column", "row"):
         kinds = [entry.kind]
@@ -341,7 +347,7 @@ def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_ave
         kinds = list(dict.fromkeys([*kinds, "scalar"] if symbol.bold else ["scalar", *kinds]))
     if entry.shape and memory == "all" and not (is_averaged and symbol.capital and kinds[0] == "scalar"):
         return ["stored", *(["scalar"] if not solid and not entry.shape.is_scalar else [])]
-    return kinds
+    return ["member" if kind == "column" and memory in ("all", "firm", "near") else kind for kind in kinds]
 
 
 def solve(
@@ -374,9 +380,11 @@ def solve(
         else _kinds(knowledge, name, memory, name in turned, name in averaged)
         for name in meanings
     }
+    numbers = set(_multipliers(knowledge, terms_of(facts)))
     if memory in ("near", "none") and not any(has_op(term, *_OF_MATRICES) for term in terms_of(facts)):
-        for name in filter(partial(_may_be_number, knowledge), options.keys() - settled):
-            options[name] = list(dict.fromkeys([*options[name], "scalar"]))
+        numbers.update(name for name in options if _may_be_number(knowledge, name))
+    for name in numbers.difference(settled):
+        options[name] = list(dict.fromkeys([*options[name], "scalar"]))
     loose = [name for name, kinds in options.items() if len(kinds) > 1 and meanings[name].body is None]
     del loose[_MOST_LOOSE:]
 
@@ -391,7 +399,7 @@ def solve(
         span = best.problem.span
         near = loose
         if best.in_link and span:
-            involved = knowledge.closure(map(builders.named, _names_within(facts, span)))
+            involved = knowledge.closure(map(builders.named, names_within(facts, span)))
             near = [name for name in loose if name in involved]
         changes = [{name: options[name][1]} for name in near]
         changes += [{name: "scalar" for name in loose if "scalar" in options[name]}]
@@ -416,9 +424,9 @@ def _counts(terms: list[Term]) -> set[str]:
     return {name for size in sizes if size for name in size.names}
 
 
-def _names_within(facts: Sequence[Fact], span: Span) -> set[str]:
+def names_within(facts: Sequence[Fact], span: Span | None) -> set[str]:
     def visit(term: Term) -> set[str]:
-        if term.span and not (term.span.start < span.end and span.start < term.span.end):
+        if span and term.span and not (term.span.start < span.end and span.start < term.span.end):
             return set()
         return {term.value} if term.op == "name" else set().union(*map(visit, term.args))
 
