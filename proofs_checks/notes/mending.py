@@ -253,11 +253,10 @@ class Mender:
             yield rules.EVERY_SHAPE
         if self.conflict(relation, Reading(near, memory="near"), defining):
             yield rules.SHAPES_AT_HAND
-        bodies = (meanings[name].body for name in trees.names_in(*relation.terms))
-        if any(
-            body and is_partition(body) and not _is_list(knowledge, body) and trees.names_in(body)
-            for body in bodies
-        ):
+        bodies = filter(
+            None, (meanings[name].body for name in names_within([relation], conflict.problem.span))
+        )
+        if any(is_partition(body) and not _is_list(knowledge, body) for body in bodies):
             yield rules.PARTITIONED
         terms = [*relation.terms, *(term for meaning in meanings.values() for term in meaning.terms)]
         if any(self.notation.symbol(name).letter == "entry" for name in trees.names_in(*relation.terms)):

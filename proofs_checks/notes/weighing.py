@@ -127,7 +127,8 @@ class Weigher:
         absolute = (term for term in built.claim.terms if term.op == "norm" and term.args[0].shape.is_scalar)
         if miss.kind.rule is rules.SIGN and any(absolute):
             yield rules.SIGNED
-        if miss.kind.rule is rules.EXPONENT and any(self.may_be_own_square(built, x) for x in miss.names):
+        may_square = miss.kind.rule in (rules.EXPONENT, rules.FACTOR)
+        if may_square and any(self.may_be_own_square(built, name) for name in miss.names):
             yield rules.BINARY
         if miss.kind.may_be_fact and setting.cited:
             yield rules.CITED

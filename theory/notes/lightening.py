@@ -39,7 +39,7 @@ def freed(knowledge: Knowledge, terms: list[Term], names: list[str]) -> dict[str
 def lighter(
     knowledge: Knowledge, terms: list[Term], instead: Mapping[str, Meaning]
 ) -> Iterator[dict[str, Meaning]]:
-    """Ever more definitions set aside: those in doubt, distant ones, those that are not written, and all."""
+    """Ever more definitions set aside: those in doubt, distant ones, those unwritten or averaged, and all."""
     meanings = knowledge.closure(terms, instead)
     if any(knowledge[name].barred for name in meanings):  # so a symbol may not be real
         return
@@ -48,7 +48,9 @@ def lighter(
     doubted = [name for name in defined if meanings[name].guesses or knowledge[name].remark]
     distant = [name for name in defined if name in doubted or knowledge[name].section < knowledge.section]
     unwritten = [name for name in defined if name not in written]
-    groups = dict.fromkeys(map(tuple, (doubted, distant, unwritten, defined)))
+    averaged = set(trees.names_in(*(term for term in subterms(terms) if term.op in MOMENTS)))
+    inner = [name for name in defined if name in averaged or name not in written] if averaged else []
+    groups = dict.fromkeys(map(tuple, (doubted, distant, unwritten, inner, defined)))
     seen: list[dict[str, Meaning]] = [{}]
     for group in groups:
         if (found := freed(knowledge, terms, list(group))) not in seen:

@@ -38,7 +38,6 @@ from theory.notes.symbols import Symbol
 from theory.notes.trees import has_op, names_in, shown
 
 _SCALAR_LETTERS = frozenset([*"npkmNTstc", "sigma", "lambda", "tau", "rho", "alpha", "kappa", "pi", "nu"])
-_VECTORS = ("column", "row", "member")  # the last is a column of known length
 _MOST_LOOSE = 12  # symbols for which other kinds are tried
 _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "eta", "xi", "phi"])
 
@@ -73,10 +72,15 @@ class Shapes(ShapeChecker):
     """One attempt. `kinds` says what each symbol without a stored shape is taken for."""
 
     def __init__(
-        self, knowledge: Knowledge, meanings: Mapping[str, Meaning], kinds: Mapping[str, str]
+        self,
+        knowledge: Knowledge,
+        meanings: Mapping[str, Meaning],
+        kinds: Mapping[str, str],
+        has_lengths: bool,
     ) -> None:
         super().__init__(Scope())
         self.knowledge, self.meanings, self.kinds = knowledge, meanings, kinds
+        self.has_lengths = has_lengths  # whether those that the text gives to vectors count
         self.sizes = self.equations = Sizes(knowledge.sizes.count, knowledge.differences)
         self.found: dict[str, Shape] = {}
         self.open: list[str] = []  # the operators around the term at hand
@@ -171,8 +175,8 @@ class Shapes(ShapeChecker):
         entry, kind, fresh = self.knowledge[name], self.kinds[name], self.sizes.fresh
         if kind == "stored" and entry.shape:
             shape = entry.shape
-        elif kind in _VECTORS:
-            length = entry.size or (kind == "member" and _member_length(self.knowledge, name)) or fresh()
+        elif kind in ("column", "row"):
+            length = (self.has_lengths and (entry.size or _member_length(self.knowledge, name))) or fresh()
             shape = Shape(ONE, length) if kind == "row" else Shape(length, ONE)
         else:
             shape = SCALAR if kind == "scalar" else Shape(fresh(), fresh())
@@ -181,7 +185,7 @@ class Shapes(ShapeChecker):
         oblong = name in self.knowledge.oblong and not shape.is_square
         if oblong or (entry.firm and entry.shape and ONE not in entry.shape):
             self.sizes.several += [size for size in shape if size != ONE]
-        if not shape.is_scalar and (kind in _VECTORS or oblong or is_solid(self.knowledge, name)):
+        if not shape.is_scalar and (kind in ("column", "row") or oblong or is_solid(self.knowledge, name)):
             self.sizes.apart.append((shape, oblong))
         return shape
 
@@ -347,7 +351,7 @@ def _kinds(knowledge: Knowledge, name: str, memory: str, is_turned: bool, is_ave
         kinds = list(dict.fromkeys([*kinds, "scalar"] if symbol.bold else ["scalar", *kinds]))
     if entry.shape and memory == "all" and not (is_averaged and symbol.capital and kinds[0] == "scalar"):
         return ["stored", *(["scalar"] if not solid and not entry.shape.is_scalar else [])]
-    return ["member" if kind == "column" and memory in ("all", "firm", "near") else kind for kind in kinds]
+    return kinds
 
 
 def solve(
@@ -389,7 +393,7 @@ def solve(
     del loose[_MOST_LOOSE:]
 
     def attempt(kinds: dict[str, str]) -> Shapes | Conflict:
-        return Shapes(knowledge, meanings, kinds).run(hypotheses, facts)
+        return Shapes(knowledge, meanings, kinds, memory not in ("none", "blank")).run(hypotheses, facts)
 
     kinds = {name: kinds[0] for name, kinds in options.items()}
     best = first = attempt(kinds)

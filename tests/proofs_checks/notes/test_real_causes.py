@@ -14,6 +14,7 @@ SLIPS = {
     "false-identities-as-assumptions.md": {3, 4, 5},
     "gradient-inside-expectation.tex": {5},
     "lost-matrix-factor.md": {9},
+    "mean-of-product-with-correlation.md": {6},
     "mgf-argument-transpose.md": {12},
     "norm-without-square.tex": {4},
     "normal-equation-lost-count.md": {11},
@@ -21,13 +22,16 @@ SLIPS = {
     "result-read-as-definition.md": {6},
     "score-sign-and-factor.md": {10},
     "shape-restated-in-words.md": {8},
+    "stray-transpose-in-chain.md": {9},
     "trace-identity-equal-to-zero.md": {10},
+    "zero-of-wrong-length-with-dots.md": {6},
 }
 TRUE = {
     "gradient.md": {5, 6},
     "index-sums.md": {4, 5},
     "log-likelihood.md": {4, 5},
     "plain-tex.tex": {4, 5, 6},
+    "variance-read-as-law.md": {5},
 }
 
 
