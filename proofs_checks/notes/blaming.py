@@ -10,7 +10,7 @@ from dataclasses import replace
 from proofs_checks.notes import rules
 from proofs_checks.notes.excuses import Excuses
 from proofs_checks.notes.findings import Blame, Setting
-from proofs_checks.notes.mending import Mender
+from proofs_checks.notes.mending import Clash, Mender, is_pinned
 from proofs_checks.notes.misprints import has_repeated_term
 from proofs_checks.notes.misses import Misses
 from proofs_checks.notes.readings import Outcome, Reader, Trial, stated
@@ -24,6 +24,7 @@ from theory.notes.building import Built
 from theory.notes.interpreting import Reading
 from theory.notes.prose import Mood
 
+_MAY_CLASH = ((), (rules.TERMWISE,), (rules.LIGHTER,))  # the readings whose shapes count
 _MOST_NAMESAKES = 4
 _MOST_READINGS = 4  # in which edits are tried
 
@@ -62,20 +63,13 @@ class Blamer:
         relation, plain = outcome.relation, outcome.trials[0]
         false = [trial for trial in outcome.trials if trial.truth is False] if relation.op == "=" else []
         clashing = next(
-            (each for each in outcome.trials if each.conflict and each.rules == (rules.TERMWISE,)), plain
+            (t for t in outcome.trials if t.conflict and t.conflict.in_link and t.rules in _MAY_CLASH), None
         )
-        clashing = plain if plain.conflict else clashing
-        if not clashing.conflict and (outcome.holding or not false):
+        if not clashing and (outcome.holding or not false):
             return
         place = list(self.place(relation, setting))
-        if clashing.conflict and (
-            clash := self.mender.blame(clashing.relation, clashing.conflict, defining=False)
-        ):
-            is_named = any(side.op == "name" for side in relation.terms)
-            is_new = clashing.conflict.is_between_sides and is_named
-            if not setting.first and _lies_in(clashing.conflict.problem.span, relation.left.span):
-                clash = replace(clash, span=relation.left.span)
-            yield clash.weighed(*clashing.rules, *place, *([rules.NEW_SHAPE] if is_new else []))
+        if clashing and (blame := self.clash(clashing, relation, setting)):
+            yield blame.weighed(*place)
         if outcome.holding:
             return
         if trees.has_infinite_series(*relation.terms):  # an instance has only its first terms
@@ -89,6 +83,16 @@ class Blamer:
                 # The step may use what was said of its symbols, and only the line after it can tell.
                 plus = (rules.STEP, rules.UNDERSTOOD) if rules.ARBITRARY in blame.rules else ()
                 yield blame.weighed(*(rule for rule in place if rule not in plus))
+
+    def clash(self, trial: Trial, relation: Relation, setting: Setting) -> Blame | None:
+        """One that lies in the left side of a later step belongs to the line before."""
+        assert trial.conflict is not None
+        blame = self.mender.blame(Clash(self.knowledge, trial.relation, trial.conflict, trial.reading))
+        if blame and not setting.first and _lies_in(trial.conflict.problem.span, relation.left.span):
+            blame = replace(blame, span=relation.left.span)
+        if blame and trial.conflict.is_between_sides and any(side.op == "name" for side in relation.terms):
+            blame = blame.weighed(rules.NEW_SHAPE)
+        return blame and blame.weighed(*trial.rules)
 
     def likeliest(self, false: list[Trial]) -> list[Trial]:
         """The cheapest reading of each kind, and of customs the one that has them all."""
@@ -123,7 +127,7 @@ class Blamer:
         )
         if not trees.names_in(*relation.terms) and max(side.nodes for side in relation.terms) > 1:
             yield blame.weighed(rules.ARITHMETIC)
-        elif known and self.mender.is_pinned(relation) and self.is_consequence(relation, setting):
+        elif known and is_pinned(self.knowledge, relation.terms) and self.is_consequence(relation, setting):
             yield blame.weighed(rules.DECLARED)
         elif known and self.is_known_moment(built, relation):
             yield blame.weighed(rules.KNOWN_MOMENT)
@@ -217,7 +221,7 @@ class Blamer:
         strays = [
             term
             for term in names
-            if term.value not in self.notation.sizes and not self.mender.is_pinned(Relation("=", term, term))
+            if term.value not in self.notation.sizes and not is_pinned(self.knowledge, [term])
         ]
         if len(strays) != 1 or len(names) < 4 or strays[0] in relation.terms:
             return None

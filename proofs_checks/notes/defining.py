@@ -5,6 +5,7 @@ from dataclasses import replace
 from proofs_checks.notes import rules
 from proofs_checks.notes.blaming import Blamer
 from proofs_checks.notes.findings import Step, listed
+from proofs_checks.notes.mending import Clash, conflict_of
 from proofs_checks.notes.readings import stated
 from proofs_checks.notes.skipping import Postponed
 from theory.language import Relation
@@ -101,15 +102,18 @@ class Definer:
 
     def _define(self, step: Step, previous: Given | None) -> None:
         """A definition must conform, and may also be the solution of an equation above it."""
-        relation, mood, mender = step.relation, step.setting.mood, self.blamer.mender
+        relation, mood = step.relation, step.setting.mood
         name = relation.left.value
         equations = (self.reader.with_hats(given.fact, {name}) for given in self.knowledge.givens[-3:])
         solves = any(name in trees.names_in(*e.terms) and e.terms[0] != relation.left for e in equations)
+        solves |= name in self.knowledge.closure([relation.right])
         defining = not self.knowledge[name].pinned
         finding = step.finding
-        if conflict := mender.conflict(relation, Reading(), defining):
+        if conflict := conflict_of(self.knowledge, relation, Reading(), defining):
             if Mood.DENYING not in mood:
-                finding.suspect(mender.blame(relation, conflict, defining))
+                finding.suspect(
+                    self.blamer.mender.blame(Clash(self.knowledge, relation, conflict, Reading(), defining))
+                )
         elif solves and Mood.DEFINING not in mood:
             outcome = self.reader.decide(stated(relation), previous)
             if outcome.holding and outcome.holding.givens:

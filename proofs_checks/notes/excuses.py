@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Setting
-from proofs_checks.notes.mending import has_doubtful_prime, has_prime, is_shaped
+from proofs_checks.notes.mending import has_doubtful_prime, has_prime
 from proofs_checks.notes.readings import Outcome, Reader, Trial
 from proofs_checks.notes.rules import Rule
 from theory.language import ONE, Property, Relation, Term, builders, terms_of
@@ -113,14 +113,12 @@ class Excuses:
 
     def holds_for_scalar(self, outcome: Outcome, built: Built) -> bool:
         """Whether it is only a guess that some symbol is no scalar, and the link holds if it is one."""
+        knowledge = self.knowledge
         guesses = [
             name
             for name in trees.names_in(*outcome.relation.terms)
-            if not (
-                built.shapes.found[name].is_scalar
-                or is_solid(self.knowledge, name)
-                or is_shaped(self.knowledge, name)
-            )
+            if not (built.shapes.found[name].is_scalar or is_solid(knowledge, name))
+            if not (knowledge[name].firm or knowledge.meaning(name).body or name in knowledge.oblong)
         ]
         if any(trees.has_op(side, "tr", "det") for side in outcome.relation.terms):
             guesses = [name for name in guesses if not self.notation.symbol(name).capital]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import filterfalse, islice
+from typing import Any
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
+from proofs_checks.notes.misses import is_given, says_nothing
 from proofs_checks.notes.readings import Reader, Trial, stated
 from proofs_checks.notes.restating import restatement
 from proofs_checks.notes.rules import Rule, points
@@ -14,9 +16,10 @@ from proofs_checks.repairs import slips
 from proofs_checks.repairs.edits import Walk
 from proofs_checks.repairs.slips import Change, Slips, Vocabulary
 from theory.language import Claim, Problem, Relation, Scope, Term, builders, subterms
-from theory.language.builders import flattened, named
+from theory.language.builders import named
 from theory.language.inference import unknowns
 from theory.notes import trees
+from theory.notes.building import Built
 from theory.notes.grounds import shapes_of
 from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Knowledge, Meaning
@@ -42,17 +45,6 @@ _OF_STRAY = Slips(in_product=(slips.stray_factors,))
 _OF_FACTOR = Slips(in_product=(slips.lost_matrices,))
 
 
-def says_nothing(relation: Relation) -> bool:
-    """An edit that only makes the two sides the same explains nothing: it would mend any `A B = B A`."""
-    return flattened(relation.left) == flattened(relation.right)
-
-
-def _restates(relation: Relation, trial: Trial) -> bool:
-    """Whether it holds only as an earlier equation said again."""
-    sides = set(map(flattened, relation.terms))
-    return any(sides == set(map(flattened, given.fact.terms)) for given in trial.givens)
-
-
 def _gets_further(new: Conflict, old: Conflict) -> bool:
     """An edit that leaves the same clash in the same place has only made the link longer."""
     same = (new.problem.message, new.problem.span) == (old.problem.message, old.problem.span)
@@ -68,12 +60,6 @@ def _is_same_clash(one: Conflict, other: Conflict) -> bool:
     first, second = one.problem.span, other.problem.span
     overlap = not (first and second) or (first.start < second.end and second.start < first.end)
     return overlap and not one.is_misread and one.is_shorthand <= other.is_shorthand
-
-
-def is_shaped(knowledge: Knowledge, name: str) -> bool:
-    """Whether the notes leave no doubt about what kind of thing a symbol is."""
-    said = knowledge[name].firm or knowledge.meaning(name).body is not None
-    return said or name in knowledge.oblong or knowledge.notation.symbol(name).bold
 
 
 def has_prime(term: Term) -> bool:
@@ -115,11 +101,145 @@ def _is_list(knowledge: Knowledge, term: Term) -> bool:
     return not any(matrices) or term.span.text.startswith("(")
 
 
-class Mender:
-    """Of a link that is `defining`, only the right side has to conform."""
+def is_pinned(knowledge: Knowledge, terms: Iterable[Term]) -> bool:
+    """Whether the author has declared all that they rest on."""
+    free = (name for name, meaning in knowledge.closure(terms).items() if meaning.body is None)
+    entries = [knowledge[name] for name in free if name not in knowledge.notation.sizes]
+    return bool(entries) and all(entry.pinned for entry in entries)
 
+
+def _is_recast(knowledge: Knowledge, name: str) -> bool:
+    """Whether this section has given the symbol a value for an example, perhaps of another shape."""
+    facts = (given.fact.terms for given in knowledge.givens if not given.lasting)
+    return any(terms[0] == named(name) and trees.has_op(terms[-1], "block", "ones") for terms in facts)
+
+
+def conflict_of(
+    knowledge: Knowledge, relation: Relation, reading: Reading, defining: bool, search: bool = True
+) -> Conflict | None:
+    """Of a link that is `defining`, only the right side has to conform."""
+    fact = replace(relation, left=relation.right) if defining else relation
+    try:
+        shape_link(knowledge, [fact], reading, search)
+    except Conflict as conflict:
+        return conflict.with_traceback(None)
+    except Unreadable as fault:
+        return Conflict(Problem("shape", str(fault)), -1, False)
+    return None
+
+
+@dataclass
+class Clash:
+    """A link whose shapes do not conform in a reading."""
+
+    knowledge: Knowledge
+    relation: Relation
+    conflict: Conflict
+    reading: Reading
+    defining: bool = False
+
+    def under(self, instead: dict[str, Meaning], **changes: Any) -> Conflict | None:
+        """What is left of it in another reading."""
+        reading = Reading({**self.reading.instead, **instead}, **changes)
+        return conflict_of(self.knowledge, self.relation, reading, self.defining)
+
+    def edits(self, kinds: Slips, words: Vocabulary) -> Iterator[tuple[Relation, Conflict | None]]:
+        """Those at its place, each with the clash that is left."""
+        walk = Walk(kinds, words, within=self.conflict.problem.span)
+        for new in islice(walk.of_relation(self.relation), _EDITS_TRIED):
+            if new.left == self.relation.left or not (self.defining or kinds is _OF_FACTOR):
+                yield new, conflict_of(self.knowledge, new, self.reading, self.defining, search=False)
+
+    def siblings(self) -> dict[Term, list[Change]]:
+        """For each name, I and 0, the others that differ from it only in their subscripts."""
+        knowledge, entries, terms = self.knowledge, self.knowledge.entries, self.relation.terms
+        known = [name for name, entry in entries.items() if entry.shape or entry.meanings[-1].terms]
+        names = trees.names_in(*terms)
+        symbols = {name: knowledge.notation.symbol(name) for name in (*names, *known[-_LATEST_NAMES:])}
+        kinds = {name: (replace(s, subscript=""), s.indices & set("ijkt")) for name, s in symbols.items()}
+        found = {
+            named(name): [named(x) for x in kinds if x != name and kinds[x] == kinds[name]][:_MOST_SIBLINGS]
+            for name in names
+        }
+        near = [name for name in known if entries[name].firm and entries[name].shaped_in == knowledge.section]
+        sizes = {size for name in (*knowledge.closure(terms), *near) for size in knowledge[name].shape or ()}
+        for old in (term for term in subterms(terms) if term.op in _SIZED and term.value):
+            others = sorted(size for size in sizes - {old.value[0]} if size.names and not unknowns(size))
+            found[old] = [Term(old.op, value=(size, *old.value[1:])) for size in others]
+        return {old: [(_OF_SUBSCRIPT, new) for new in news] for old, news in found.items()}
+
+    def mendings(self) -> list[Relation]:
+        """The edits that make it conform. Where none does, one that gets further is edited again."""
+        words, furthest = Vocabulary(self.siblings()), self
+        for _ in range(_ROUNDS):
+            start, edits = furthest, dict(furthest.edits(_OF_SHAPE, words))
+            if mended := [new for new, left in edits.items() if left is None]:
+                return mended
+            for new, left in edits.items():
+                if left and _gets_further(left, furthest.conflict):
+                    furthest = replace(self, relation=new, conflict=left)
+            if furthest is start:
+                break
+        return []
+
+    def by_a_factor(self, kinds: Slips) -> Iterator[Relation]:
+        """The edits that make it conform with one of its own factors more, or one less."""
+        names = [x for x in self.knowledge.closure(self.relation.terms) if is_solid(self.knowledge, x)]
+        words = Vocabulary(matrices=[(_OF_SUBSCRIPT, named(name)) for name in names[:_MOST_SIBLINGS]])
+        return (new for new, left in self.edits(kinds, words) if left is None)
+
+    def weights(self) -> Iterator[Rule]:
+        """How far the shapes that clash are beyond doubt."""
+        knowledge, sides, span = self.knowledge, self.relation.terms, self.conflict.problem.span
+        meanings, clashing = knowledge.closure(sides), names_within([self.relation], span)
+        if is_pinned(knowledge, sides):
+            yield rules.DECLARED
+        elif self.conforms_with_scalars(clashing):
+            yield rules.MAY_BE_SCALAR
+        other = self.under(dict.fromkeys(meanings, Meaning()), memory="none")
+        if other and _is_same_clash(other, self.conflict):
+            yield rules.EVERY_SHAPE
+        far = {name: Meaning() for name in meanings if knowledge[name].section < knowledge.section}
+        if self.under(far, memory="near"):
+            yield rules.SHAPES_AT_HAND
+        bodies = filter(None, (meanings[name].body for name in clashing))
+        if any(is_partition(body) and not _is_list(knowledge, body) for body in bodies):
+            yield rules.PARTITIONED
+        terms = [*sides, *(term for meaning in meanings.values() for term in meaning.terms)]
+        if any(knowledge.notation.symbol(name).letter == "entry" for name in trees.names_in(*sides)):
+            yield rules.OPAQUE
+        if has_doubtful_prime(knowledge.notation, terms):
+            yield rules.PRIME
+        typed = _SUBSCRIPT.sub("", span.text if span else "")
+        if _DOT.search(typed) or any(_is_list(knowledge, term) for term in subterms(terms)):
+            yield rules.LIST
+
+    def conforms_with_scalars(self, clashing: set[str]) -> bool:
+        """Only a bold font, a transpose in this link or a shape stated nearby rules a scalar out."""
+        knowledge, sides = self.knowledge, self.relation.terms
+        turned = {term.args[0].value for term in subterms(sides) if term.op == "transpose"}
+        light = {
+            name: symbol
+            for name in trees.names_in(*sides)
+            if name not in turned and not (symbol := knowledge.notation.symbol(name)).bold
+            if not (knowledge[name].firm and knowledge[name].shaped_in == knowledge.section)
+        }
+        small = [name for name, symbol in light.items() if not symbol.capital or symbol.arguments]
+        groups = [
+            light,
+            small,
+            [name for name in small if light[name].subscript],
+            clashing.intersection(small),
+        ]
+        if any(trees.has_op(side, "block") for side in sides):  # whose other symbols are vectors
+            groups += [[name] for name in small[:_SCALARS_TRIED]]
+        distinct = dict.fromkeys(map(frozenset, filter(None, groups)))
+        return any(not self.under(dict.fromkeys(group, Meaning()), scalars=group) for group in distinct)
+
+
+class Mender:
     def __init__(self, reader: Reader) -> None:
-        self.reader, self.knowledge, self.notation = reader, reader.knowledge, reader.notation
+        self.reader, self.knowledge = reader, reader.knowledge
         self.links = 0  # so far in the chapter
         self.clashes: set[str] = set()  # the messages of those whose shapes clash
 
@@ -128,187 +248,53 @@ class Mender:
         if trial.conflict:
             self.clashes.add(trial.conflict.problem.message)
 
-    def siblings(self, names: list[str], among: Iterable[str]) -> dict[Term, list[Change]]:
-        """For each name, the others that differ from it only in their subscripts."""
-        symbols = {name: self.notation.symbol(name) for name in (*names, *among)}
-        kinds = {name: (replace(s, subscript=""), s.indices & set("ijkt")) for name, s in symbols.items()}
-        found = {}
-        for name in names:
-            others = [other for other in kinds if other != name and kinds[other] == kinds[name]]
-            found[named(name)] = [(_OF_SUBSCRIPT, named(other)) for other in others[:_MOST_SIBLINGS]]
-        return found
-
-    def conflict(
-        self, relation: Relation, reading: Reading, defining: bool, search: bool = True
-    ) -> Conflict | None:
-        fact = replace(relation, left=relation.right) if defining else relation
-        try:
-            shape_link(self.knowledge, [fact], reading, search)
-        except Conflict as conflict:
-            return conflict.with_traceback(None)
-        except Unreadable as fault:
-            return Conflict(Problem("shape", str(fault)), -1, False)
-        return None
-
-    def mendings(self, relation: Relation, conflict: Conflict, defining: bool) -> list[Relation]:
-        """The edits that make it conform. Where none does, one that gets further is edited again."""
-        entries = self.knowledge.entries
-        known = [name for name, entry in entries.items() if entry.shape or entry.meanings[-1].terms]
-        near = [x for x in known if entries[x].firm and entries[x].shaped_in == self.knowledge.section]
-        shapes = [self.knowledge[name].shape for name in (*self.knowledge.closure(relation.terms), *near)]
-        sizes = sorted(
-            {size for shape in shapes for size in shape or () if size.names and not unknowns(size)}
-        )
-        alike = self.siblings(trees.names_in(*relation.terms), known[-_LATEST_NAMES:])
-        for old in (term for term in subterms(relation.terms) if term.op in _SIZED and term.value):
-            others = (Term(old.op, value=(size, *old.value[1:])) for size in sizes if size != old.value[0])
-            alike[old] = [(_OF_SUBSCRIPT, other) for other in others]
-        mended: list[Relation] = []
-        for _ in range(_ROUNDS):
-            start = relation
-            walk = Walk(_OF_SHAPE, Vocabulary(alike), within=conflict.problem.span)
-            for new in islice(walk.of_relation(start), _EDITS_TRIED):
-                if (defining and new.left != start.left) or new in mended:
-                    continue
-                if (remaining := self.conflict(new, Reading(), defining, search=False)) is None:
-                    mended.append(new)
-                elif _gets_further(remaining, conflict):
-                    relation, conflict = new, remaining
-            if mended or relation is start:
-                break
-        return mended
-
-    def without_a_factor(self, relation: Relation, conflict: Conflict, defining: bool) -> list[Relation]:
-        edits = Walk(_OF_STRAY, Vocabulary(), within=conflict.problem.span).of_relation(relation)
-        right = (new for new in islice(edits, _EDITS_TRIED) if new.left == relation.left or not defining)
-        return [new for new in right if not self.conflict(new, Reading(), defining, search=False)]
-
-    def with_lost_factor(self, relation: Relation, conflict: Conflict) -> list[Relation]:
-        """The edits that make it conform with one more of its own factors."""
-        names = [name for name in self.knowledge.closure(relation.terms) if is_solid(self.knowledge, name)]
-        words = Vocabulary(matrices=[(_OF_SUBSCRIPT, named(name)) for name in names[:_MOST_SIBLINGS]])
-        edits = Walk(_OF_FACTOR, words, within=conflict.problem.span).of_relation(relation)
-        right = (
-            new for new in islice(edits, _EDITS_TRIED) if new.left == relation.left and not says_nothing(new)
-        )
-        return list(
-            islice((new for new in right if not self.conflict(new, Reading(), False, False)), _MENDINGS_TRIED)
-        )
-
-    def blame(self, relation: Relation, conflict: Conflict, defining: bool) -> Blame | None:
+    def blame(self, clash: Clash) -> Blame | None:
         """Either a mended link is true, or the shapes that clash are beyond doubt."""
-        is_recast = any(map(self.is_recast, trees.names_in(*relation.terms)))
+        knowledge, relation, conflict = self.knowledge, clash.relation, clash.conflict
+        is_recast = any(_is_recast(knowledge, name) for name in trees.names_in(*relation.terms))
         if not conflict.in_link or conflict.is_misread or is_recast or _has_twins(relation):
             return None
-        sureness = list(self.weights(relation, conflict, defining))
-        general = not defining and self.reader.attempt(stated(relation), Reading(memory="none")).truth
-        if (general or defining) and points(sureness) <= 0:
+        sureness = list(clash.weights())
+        general = not clash.defining and self.reader.holds(Reading(memory="none"), relation)
+        if (general or clash.defining) and points(sureness) <= 0:
             return None
+        mended = clash.mendings()
         if len(self.clashes) >= max(_MANY_CLASHES, _SHARE_OF_CLASHES * self.links):
             sureness.append(rules.CROWDED)
+        elif any(_is_resized(relation, new) for new in mended):
+            sureness.append(rules.WRITTEN_SIZE)
         if general and not any(trees.has_op(side, "transpose") for side in relation.terms):
             sureness.append(rules.IDENTITY)
-        mended = self.mendings(relation, conflict, defining)
-        if rules.CROWDED not in sureness and any(_is_resized(relation, new) for new in mended):
-            sureness.append(rules.WRITTEN_SIZE)
-        candidates = [] if defining else [new for new in mended if not says_nothing(new)][:_MENDINGS_TRIED]
-        candidates += [] if defining else self.with_lost_factor(relation, conflict)
-        held = ((new, self.reader.decide(stated(new)).holding) for new in candidates)
-        news = ((new, trial) for new, trial in held if not restatement(self.knowledge, new))
-        trials = (trial for new, trial in news if trial and not _restates(new, trial))
-        grounds, problem = tuple(shapes_of(self.knowledge, relation.terms)), conflict.problem
-        if built := next((trial.built for trial in trials if trial and trial.built), None):
-            claim = self.misshapen(relation, problem, built.claim.scope)
-            return Blame(
-                claim, (rules.MENDED_SHAPE, *sureness), built.claim, built.assuming, grounds, built.written
-            )
-        mended = mended or self.without_a_factor(relation, conflict, defining)
+        grounds, problem = tuple(shapes_of(knowledge, relation.terms)), conflict.problem
+        shown = stated(trees.on_terms(relation, trees.shown))
+        if not clash.defining and (built := self.true_one(mended, clash.by_a_factor(_OF_FACTOR))):
+            claim, found = Claim("", built.claim.scope, shown, None, problem), (rules.MENDED_SHAPE, *sureness)
+            return Blame(claim, found, built.claim, built.assuming, grounds, built.written)
+        mended = mended or list(clash.by_a_factor(_OF_STRAY))
         if general or conflict.is_shorthand or not (mended or rules.DECLARED in sureness):
             return None
         if len(mended) == 1 and not says_nothing(mended[0]):
-            advice = f"this would conform: {write(mended[0], self.notation)}"
+            advice = f"this would conform: {write(mended[0], knowledge.notation)}"
             problem = Problem(problem.kind, problem.message, problem.span, advice)
-        claim = self.misshapen(relation, problem, self.scope_of(mended[0].right if mended else relation.left))
+        # The scope of a side that conforms shows the shapes that were taken.
+        side = mended[0].right if mended else relation.left
+        built = self.reader.attempt(stated(Relation("=", side, side)), clash.reading).built
+        claim = Claim("", built.claim.scope if built else Scope(), shown, None, problem)
         return Blame(claim, (rules.CLASH, *sureness), grounds=grounds)
+
+    def true_one(self, *kinds: Iterable[Relation]) -> Built | None:
+        """The first of some mended links that holds, and is more than something known said again."""
+        for edits in kinds:
+            for new in islice(filterfalse(says_nothing, edits), _MENDINGS_TRIED):
+                trial = self.reader.decide(stated(new)).holding
+                if trial and not restatement(self.knowledge, new) and not is_given(new, trial):
+                    return trial.built
+        return None
 
     def misshapen_side(self, term: Term | None) -> Blame | None:
         """Of a formula that is compared with nothing."""
         if term is None or term.nodes < _SHORTEST_ALONE:
             return None
         relation = Relation("=", term, term, term.span)
-        conflict = self.conflict(relation, Reading(), defining=True)
-        return self.blame(relation, conflict, defining=True) if conflict else None
-
-    def weights(self, relation: Relation, conflict: Conflict, defining: bool) -> Iterator[Rule]:
-        """How far the shapes that clash are beyond doubt."""
-        knowledge, meanings = self.knowledge, self.knowledge.closure(relation.terms)
-        if self.is_pinned(relation):
-            yield rules.DECLARED
-        elif self.conforms_with_scalars(relation, conflict, defining):
-            yield rules.MAY_BE_SCALAR
-        bare = dict.fromkeys(meanings, Meaning())
-        near = {name: Meaning() for name in meanings if knowledge[name].section < knowledge.section}
-        other = self.conflict(relation, Reading(bare, memory="none"), defining)
-        if other and _is_same_clash(other, conflict):
-            yield rules.EVERY_SHAPE
-        if self.conflict(relation, Reading(near, memory="near"), defining):
-            yield rules.SHAPES_AT_HAND
-        bodies = filter(
-            None, (meanings[name].body for name in names_within([relation], conflict.problem.span))
-        )
-        if any(is_partition(body) and not _is_list(knowledge, body) for body in bodies):
-            yield rules.PARTITIONED
-        terms = [*relation.terms, *(term for meaning in meanings.values() for term in meaning.terms)]
-        if any(self.notation.symbol(name).letter == "entry" for name in trees.names_in(*relation.terms)):
-            yield rules.OPAQUE
-        if has_doubtful_prime(self.notation, terms):
-            yield rules.PRIME
-        typed = _SUBSCRIPT.sub("", conflict.problem.span.text if conflict.problem.span else "")
-        if _DOT.search(typed) or any(_is_list(knowledge, term) for term in subterms(terms)):
-            yield rules.LIST
-
-    def conforms_with_scalars(self, relation: Relation, conflict: Conflict, defining: bool) -> bool:
-        """Only a bold font, a transpose in this link or a shape stated nearby rules a scalar out."""
-        knowledge = self.knowledge
-        turned = {term.args[0].value for term in subterms(relation.terms) if term.op == "transpose"}
-        light = [
-            name
-            for name in trees.names_in(*relation.terms)
-            if name not in turned and not self.notation.symbol(name).bold
-            if not (knowledge[name].firm and knowledge[name].shaped_in == knowledge.section)
-        ]
-        small = [
-            name
-            for name in light
-            if not self.notation.symbol(name).capital or self.notation.symbol(name).arguments
-        ]
-        clashing = names_within([relation], conflict.problem.span)
-        groups = [light, small, [name for name in small if self.notation.symbol(name).subscript]]
-        groups.append([name for name in small if name in clashing])
-        if any(trees.has_op(side, "block") for side in relation.terms):  # whose other symbols are vectors
-            groups += [[name] for name in small[:_SCALARS_TRIED]]
-        readings = (
-            Reading(dict.fromkeys(group, Meaning()), scalars=frozenset(group)) for group in groups if group
-        )
-        return any(not self.conflict(relation, reading, defining) for reading in readings)
-
-    def is_pinned(self, relation: Relation) -> bool:
-        meanings = self.knowledge.closure(relation.terms)
-        free = (name for name, meaning in meanings.items() if meaning.body is None)
-        entries = [self.knowledge[name] for name in free if name not in self.notation.sizes]
-        return bool(entries) and all(entry.pinned for entry in entries)
-
-    def scope_of(self, term: Term) -> Scope:
-        built = self.reader.attempt(stated(Relation("=", term, term)), Reading()).built
-        return built.claim.scope if built else Scope()
-
-    def misshapen(self, relation: Relation, problem: Problem, scope: Scope) -> Claim:
-        """The ill-formed claim, in the scope of one that conforms, which shows the shapes that were taken."""
-        return Claim("", scope, stated(trees.on_terms(relation, trees.shown)), None, problem)
-
-    def is_recast(self, name: str) -> bool:
-        """Whether this section has given the symbol a value for an example, perhaps of another shape."""
-        facts = (given.fact.terms for given in self.knowledge.givens if not given.lasting)
-        return any(
-            terms[0] == builders.named(name) and trees.has_op(terms[-1], "block", "ones") for terms in facts
-        )
+        conflict = conflict_of(self.knowledge, relation, Reading(), defining=True)
+        return conflict and self.blame(Clash(self.knowledge, relation, conflict, Reading(), defining=True))

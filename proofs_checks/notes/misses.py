@@ -24,6 +24,7 @@ _EDITS_OF_A_KIND = 150
 _MOST_NAMES = 12
 _MOST_SCALARS, _MOST_MATRICES = 5, 6  # that may have been left out
 _CANCELLING = 3  # symbols that may vanish in one step
+OF_THE_PEN = (rules.SIGN, rules.MARK)  # which nobody changes in a long formula on purpose
 _COST = 1.0  # within a kind, edits are tried as they come
 
 
@@ -90,9 +91,7 @@ def _vocabulary(notation: Notation, built: Built, relation: Relation) -> Vocabul
         for term, base in bases
         if base.op == "name" and words.is_scalar(base) and base.value not in indices
     ]
-    counts = [
-        builders.size_term(variable.index_of) for variable in built.claim.scope.variables if variable.index_of
-    ]
+    sizes = [variable.index_of for variable in built.claim.scope.variables if variable.index_of]
     parts = (term for term in subterms(relation.terms) if term.op in ("inverse", "transpose", "name"))
     matrices = [(_COST, term) for term in parts if not words.is_scalar(term)]
     plain = [name for name in written if not notation.symbol(name.value).arguments]
@@ -111,8 +110,8 @@ def _vocabulary(notation: Notation, built: Built, relation: Relation) -> Vocabul
         for term in scalars
         if not any(built.meanings[name].body for name in subject.intersection(names_in(term)))
     ]
-    scalars = list(dict.fromkeys([*counts, *scalars]))[:_MOST_SCALARS]
-    return replace(words, alike=alike, scalars=scalars, matrices=matrices[:_MOST_MATRICES])
+    scalars = list(dict.fromkeys(scalars))[:_MOST_SCALARS]
+    return replace(words, alike=alike, scalars=scalars, matrices=matrices[:_MOST_MATRICES], sizes=sizes)
 
 
 def _likeness(term: Term) -> str:
@@ -126,6 +125,17 @@ def _likeness(term: Term) -> str:
             f"({_likeness(factor)})" for factor in builders.factors(term) if factor != builders.ONE_TERM
         )
     return f"{term.op}{term.value}({','.join(map(_likeness, term.args))})" if term.args else show(term)
+
+
+def says_nothing(relation: Relation) -> bool:
+    """An edit that only makes the two sides the same explains nothing: it would mend any `A B = B A`."""
+    return _likeness(relation.left).strip("()") == _likeness(relation.right).strip("()")
+
+
+def is_given(relation: Relation, trial: Trial) -> bool:
+    """Whether it is one of the earlier equations that a reading uses."""
+    sides = set(map(builders.flattened, relation.terms))
+    return any(sides == set(map(builders.flattened, given.fact.terms)) for given in trial.givens)
 
 
 def _cancellations(relation: Relation) -> int:
@@ -149,11 +159,6 @@ class Miss(NamedTuple):
     @property
     def is_on_left(self) -> bool:
         return self.new.left != self.old.left
-
-    @property
-    def undoes(self) -> bool:
-        """Whether it merely makes the two sides the same, as it would mend any `A B = B A`."""
-        return _likeness(self.new.left).strip("()") == _likeness(self.new.right).strip("()")
 
     @property
     def names(self) -> set[str]:
@@ -194,13 +199,13 @@ class Misses:
         """Those that may mend it. No edit does if each side has symbols of its own, but one for the other."""
         left, right = map(self.free, self.relation.terms)
         lost, new = len(left - right), len(right - left)
-        if (
-            self.built.claim.scope.assumptions
-            or not (left and right)
-            or (not (lost and new) and max(lost, 2 * new) <= _CANCELLING)
-        ):
+        if self.built.claim.scope.assumptions or not (left and right):
             return KINDS
-        return [kind for kind in KINDS if kind.rule in (rules.NAME, rules.OTHER_NAME) and lost == new == 1]
+        if lost and new:
+            return [
+                kind for kind in KINDS if kind.rule in (rules.NAME, rules.OTHER_NAME) and lost == new == 1
+            ]
+        return KINDS if max(lost, 2 * new) <= _CANCELLING else [x for x in KINDS if x.rule in OF_THE_PEN]
 
     def cancels(self, miss: Miss) -> bool:
         """Whether it puts a factor in only to be rid of a symbol that the other side lacks."""
@@ -230,7 +235,9 @@ class Misses:
 
     def of_kind(self, kind: SlipKind, on_left: bool) -> Iterator[Miss]:
         """Those of the right side first."""
-        words = replace(self.words, scalars=()) if kind.rule is rules.NUMBER else self.words
+        words = self.words
+        if kind.rule is rules.NUMBER:  # no fact makes a count 1
+            words = replace(words, scalars=list(dict.fromkeys(map(builders.size_term, words.sizes))))
         if kind.rule is rules.NAME:
             alike = {
                 old: [new for new in news if self.are_alike(old, new[1])] for old, news in words.alike.items()

@@ -68,7 +68,7 @@ ALONE = Rule("alone", -25, "every definition and shape from elsewhere is forgott
 SIGN = Rule("sign", 55, "it holds with one sign changed", "(a - b)^2 = a^2 + 2 a b + b^2")
 MARK = Rule("mark", 50, "it holds with one transpose or inverse more or less", "(A B)^-1 = B^-1 A")
 EXPONENT = Rule("exponent", 50, "it holds with another exponent", "Var(c y) = c Var(y)")
-NUMBER = Rule("number", 50, "it holds with another number, or a factor of 2", "d(x^2)/dx = x")
+NUMBER = Rule("number", 50, "it holds with another number, or a factor of 2 or n", "d(x^2)/dx = x")
 DIVISOR = Rule("divisor", 50, "it holds without a divisor, or with it as a factor", "n (x / n) = x / n")
 ORDER = Rule("order", 45, "it holds with factors in another order", "tr(A B C) = tr(C B A)")
 NAME = Rule("symbol", 40, "it holds with one symbol for a like one", "sum (y_i - x_bar) = 0")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from proofs_checks.notes import rules
 from proofs_checks.notes.excuses import PROJECTORS, Excuses
 from proofs_checks.notes.findings import Blame, Setting
-from proofs_checks.notes.misses import KINDS, Miss, Misses
+from proofs_checks.notes.misses import KINDS, OF_THE_PEN, Miss, Misses, is_given, says_nothing
 from proofs_checks.notes.readings import Trial, stated
 from proofs_checks.notes.rules import QUERY, Rule, points
 from theory.language import Relation, Term, builders, make_claim
@@ -16,18 +16,18 @@ from theory.notes.vocabulary import is_letter
 
 SHORT, _LONG = 7, 24  # symbols and operators, in the longer side
 _INDICATORS = frozenset("DIRTWZ")
-_OF_THE_PEN = (rules.SIGN, rules.MARK)  # which nobody changes in a long formula on purpose
 
 
-def _work(relation: Relation, setting: Setting) -> list[Rule]:
+def _work(misses: Misses, relation: Relation, setting: Setting) -> list[Rule]:
     longest = max(side.nodes for side in relation.terms)
     left, right = (set(trees.names_in(side)) for side in relation.terms)
     if longest >= _LONG:
         return [rules.WORK, rules.LONG]
     if longest >= SHORT or (left == right and len(left) > 1):
         return [rules.WORK]
-    may_vary = setting.first and not trees.has_op(relation.left, *MOMENTS, "diff", "grad")
-    return [rules.SHORT] if may_vary else []
+    is_derived = not setting.first or trees.has_op(relation.left, *MOMENTS, "diff", "grad")
+    is_solved = relation.left.op == "name" and relation.left.value in misses.free(relation.right)
+    return [] if is_derived or is_solved else [rules.SHORT]
 
 
 def _is_algebra(built: Built, relation: Relation) -> bool:
@@ -51,8 +51,8 @@ class Weigher:
         built, misses = trial.built, Misses(self.notation, trial)
         context = [*trial.rules, *place, *self.of_link(trial, misses, setting)]
         for kind in misses.kinds():
-            at_best = rules.RESTATED if kind.rule in _OF_THE_PEN else rules.ALGEBRA
-            if points([kind.rule, *context, *_work(misses.relation, setting), at_best]) < QUERY:
+            at_best = rules.RESTATED if kind.rule in OF_THE_PEN else rules.ALGEBRA
+            if points([kind.rule, *context, *_work(misses, misses.relation, setting), at_best]) < QUERY:
                 return
             for miss in misses.of_kind(kind, on_left=not setting.understood):
                 found = (
@@ -102,24 +102,20 @@ class Weigher:
         """What the mended step does."""
         assert trial.built is not None
         sides, rule = set(map(builders.flattened, miss.new.terms)), miss.kind.rule
-        is_given = any(sides == set(map(builders.flattened, x.fact.terms)) for x in trial.givens)
-        if miss.undoes or is_given or misses.cancels(miss):
+        if says_nothing(miss.new) or is_given(miss.new, trial) or misses.cancels(miss):
             yield rules.UNDONE
         else:
             # The longer a step is, the likelier it also uses a fact that such an edit would undo.
-            is_doubtful = miss.kind.may_be_fact and rule not in _OF_THE_PEN
-            yield from (each for each in _work(miss.new, setting) if not (is_doubtful and each is rules.LONG))
+            is_doubtful = miss.kind.may_be_fact and rule not in OF_THE_PEN
+            yield from (
+                each for each in _work(misses, miss.new, setting) if not (is_doubtful and each is rules.LONG)
+            )
             if not miss.kind.may_be_fact and _is_algebra(trial.built, miss.new):
                 yield rules.ALGEBRA
         if setting.names_left and miss.old.left.op != "name" and rule is not rules.SIGN:
             yield rules.REDEFINED
         body = _definition(trial.built, miss.new.left)
-        if (
-            body
-            and rule in _OF_THE_PEN
-            and miss.new.right.nodes > SHORT
-            and builders.flattened(body) in sides
-        ):
+        if body and rule in OF_THE_PEN and miss.new.right.nodes > SHORT and builders.flattened(body) in sides:
             yield rules.RESTATED
 
     def of_edit(self, miss: Miss, built: Built, setting: Setting) -> Iterator[Rule]:
@@ -146,7 +142,7 @@ class Weigher:
         """A definition that is one sign, transpose or inverse away from that of every textbook."""
         assert trial.built is not None
         built, misses = trial.built, Misses(self.notation, trial)
-        for kind in (kind for kind in KINDS if kind.rule in _OF_THE_PEN):
+        for kind in (kind for kind in KINDS if kind.rule in OF_THE_PEN):
             for miss in misses.of_kind(kind, on_left=False):
                 if miss.new.right.nodes >= SHORT:
                     meant = make_claim("", stated(miss.new), built.claim.scope)
