@@ -15,6 +15,7 @@ from theory.notes.extents import Extent
 from theory.notes.instances import change_between, is_general, is_of_one_point
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
+from theory.notes.misreadings import is_hypothesis
 from theory.notes.probabilities import follows_moves
 from theory.notes.prose import Mood
 from theory.notes.randomness import outside_means
@@ -23,7 +24,6 @@ from theory.notes.statements import Chain
 
 _IN_LAW = re.compile(r"(?i)\bin (?:distribution|law)\b")
 _OF_A_CASE = re.compile(r"(?i)\b(?:tests?|null|hypothes[ie]s|contradiction|on the event|at the|cross)\b")
-_HYPOTHESIS = re.compile(r"H\}?_\{?\w\}?\s*&?\s*(?::|\\colon)")
 _RESTRICTS = re.compile(r"(?i)\bfor (?!all|any|each|every)")  # the indices or arguments that it holds at
 _KEPT = 3  # equations with one old side
 _MOST_USEFUL, _MOST_USED, _MOST_TRIED = 8, 4, 10  # equations, equations, and sets of them
@@ -154,7 +154,7 @@ class Equations:
             return True
         is_of_case = is_conditional(_words(stated.chain)) or _OF_A_CASE.search(_words(stated.chain))
         is_open = extent and extent.stance is Stance.SUPPOSED and not _has_ended(extent, chain)
-        if (is_of_case or _HYPOTHESIS.search(stated.chain.math.span.text)) and not is_open:
+        if (is_of_case or is_hypothesis(stated.chain)) and not is_open:
             return stated.chain.clause != chain.clause
         if any(known[name] is not entry and known[name].arbitrary for name, entry in stated.entries.items()):
             return True

@@ -13,14 +13,15 @@ from theory.notes import trees
 from theory.notes.instances import instances
 from theory.notes.knowledge import Knowledge
 from theory.notes.prose import Mood
+from theory.notes.scripts import RAISED
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain
 from theory.notes.symbols import Notation
 from theory.notes.vocabulary import DIFFERENCES, INDEX_LETTERS, ORDERS
 
-_NEAR = 20  # characters
-_BRACKET = re.compile(r"[\s}]*(?:\\(?:left|[bB]igg?l?) ?)?\(")
-_HYPOTHESIS = re.compile(r"H\}?_\{?\w\}?[\s&$]*(?::|\\colon)(?:[\s&$]|\\[ ,;])*$")
+_NEAR, _LABEL = 20, 10  # characters
+_BRACKET = re.compile(r"[\s}]*(?:\\(?:left|[bB]igg?l?) ?)?(?:[(\[]|\\\{)")
+_HYPOTHESIS = re.compile(r"H\}?_\{?\w\}?[\s&$]*(?::|\\colon)")
 _LAGS = ("L", "B")
 _DENSITIES = frozenset({"p", "q", "f", "g", "P", "pi"})
 _COUNTS = ("n", "N")
@@ -47,7 +48,7 @@ def _products(term: Term) -> Iterator[list[Term]]:
 
 
 def _brackets(term: Term, after: Term | None = None) -> Iterator[tuple[str, Term | None]]:
-    """Each symbol, with the factor in round brackets that follows it, if one does."""
+    """Each symbol, with the factor in brackets that follows it, if one does."""
     if term.op == "name":
         rest = term.span.source.text[term.span.end : term.span.end + _NEAR] if term.span else ""
         yield term.value, after if _BRACKET.match(rest) else None
@@ -77,38 +78,33 @@ def _applied_letter(knowledge: Knowledge, sides: Sequence[Term]) -> str:
     return ""
 
 
-def _is_operator(factor: Term, name: str) -> bool:
-    """Whether a factor is this letter, or a polynomial in it such as `1 - a L`."""
-    is_polynomial = name in _LAGS and factor.op in ("add", "power")
-    return factor == named(name) or (is_polynomial and name in trees.names_in(factor))
+def _may_be_operator(knowledge: Knowledge, sides: Sequence[Term], name: str) -> bool:
+    """Whether it may be a lag or a difference, which neither cancels nor passes a factor that it changes."""
+    notation, letter = knowledge.notation, named(name)
+    products = [parts for side in sides for parts in _products(side)]
 
+    def is_operator(factor: Term) -> bool:
+        """The letter, or a polynomial in a lag: `1 - a L` or `phi(L)`."""
+        is_lagged = name in _LAGS and letter in subterms(notation.with_arguments([factor]))
+        return factor == letter or is_lagged
 
-def _operator_letter(knowledge: Knowledge, sides: Sequence[Term]) -> str:
-    """A lag or a difference, which neither cancels nor passes a factor that it would change."""
-    notation = knowledge.notation
-
-    def varies(term: Term, name: str) -> bool:
-        symbols = [notation.symbol(other) for other in trees.names_in(term) if other != name]
+    def varies(factor: Term) -> bool:
+        symbols = [notation.symbol(other) for other in trees.names_in(factor) if other != name]
         if name in _LAGS:
             return any("t" in symbol.indices for symbol in symbols)
         return any(len(symbol.letter) == 1 and symbol.letter not in _COUNTS for symbol in symbols)
 
-    for name in [name for name in trees.names_in(*sides) if name in (*DIFFERENCES, *_LAGS)]:
-        products = [parts for side in sides for parts in _products(side)]
-        is_operand = name in DIFFERENCES and any(parts[-1] == named(name) for parts in products)
-        if is_operand or _is_declared(knowledge, name):
-            continue
-        pairs = [pair for parts in products for pair in pairwise([ONE_TERM, *parts])]
-        operands = {part for before, part in pairs if _is_operator(before, name)}
-        if len(operands) < 2 or all(_is_operator(before, name) for before, part in pairs if part in operands):
-            continue  # `Δx` is as good as a name
-        divisors = [factors(term.args[1]) for term in subterms(sides) if term.op == "div"]
-        for parts in products:
-            count = sum(varies(part, name) for part in parts)
-            is_applied = any(_is_operator(part, name) for part in parts[:-1])
-            if is_applied and count > (0 if parts in divisors else 1):
-                return name
-    return ""
+    if (name in DIFFERENCES and any(x[-1] == letter for x in products)) or _is_declared(knowledge, name):
+        return False
+    pairs = [pair for parts in products for pair in pairwise([ONE_TERM, *parts])]
+    operands = {part for before, part in pairs if is_operator(before)}
+    is_grouped = any(each == name and x and x.op == "mul" for side in sides for each, x in _brackets(side))
+    is_name = len(operands) < 2 or all(is_operator(before) for before, part in pairs if part in operands)
+    if is_name and not is_grouped:  # as `Δx` is
+        return False
+    divisors = [factors(term.args[1]) for term in subterms(sides) if term.op == "div"]
+    applied = (parts for parts in products if any(map(is_operator, parts[:-1])))
+    return any(sum(map(varies, parts)) > (0 if parts in divisors else 1) for parts in applied)
 
 
 def _bare_density(knowledge: Knowledge, sides: Sequence[Term]) -> str:
@@ -142,6 +138,17 @@ def _has_moves(notation: Notation, sides: Sequence[Term]) -> bool:
     return False
 
 
+def _numbered_letter(notation: Notation, sides: Sequence[Term]) -> str:
+    """The `Y` of `Y^1`, which numbers an outcome unless the letter is usually raised."""
+    bases = (
+        term.args[0]
+        for term in subterms(notation.with_arguments(sides))
+        if (term.op, term.value) == ("power", 1)
+    )
+    symbols = (notation.symbol(base.value) for base in bases if base.op == "name")
+    return next((x.letter for x in symbols if x.letter not in RAISED), "")
+
+
 def misreading(knowledge: Knowledge, left: Term, right: Term, assuming: Sequence[Fact]) -> str:
     notation = knowledge.notation
     assumed = map(notation.symbol, trees.names_in(*terms_of(assuming)))
@@ -152,17 +159,26 @@ def misreading(knowledge: Knowledge, left: Term, right: Term, assuming: Sequence
     sides = [trees.substitute(side, bodies) for side in (left, right)]
     if name := _applied_letter(knowledge, sides) or _bare_density(knowledge, sides):
         return f"`{name}` may be a function; if it is a factor, call it a scalar or a matrix"
-    if name := _operator_letter(knowledge, sides):
-        return f"`{name}` may be a lag or a difference; if it is a factor, call it a scalar or a matrix"
+    for name in trees.names_in(*notation.with_arguments(sides)):
+        if name in (*DIFFERENCES, *_LAGS) and _may_be_operator(knowledge, sides, name):
+            return f"`{name}` may be a lag or a difference; if it is a factor, call it a scalar or a matrix"
+    if name := _numbered_letter(notation, sides):
+        return f"the 1 of `{name}^1` may be part of its name"
     if _has_moves(notation, sides):
         return "its probabilities may be those of moves, which have no joint law"
     return ""
 
 
+def is_hypothesis(chain: Chain) -> bool:
+    """Whether it follows an `H_0:` in its formula, or just before that."""
+    formula = chain.math.span
+    start = formula.start if chain.math.display else max(formula.start - _LABEL, 0)
+    return bool(_HYPOTHESIS.search(formula.source.text, start, chain.sides[0].span.end))
+
+
 def is_condition(notation: Notation, chain: Chain, sign: str, left: Term, right: Term) -> bool:
     """Whether a link is a hypothesis under test, or only says where a small letter ranges."""
-    start = chain.sides[0].span
-    if _HYPOTHESIS.search(start.source.text, max(start.start - _NEAR, 0), start.start):
+    if is_hypothesis(chain):
         return True
     if sign not in ORDERS or chain.arrow or chain.stance is Stance.CONCLUDED or Mood.CONCLUDING in chain.mood:
         return False

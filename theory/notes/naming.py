@@ -93,7 +93,9 @@ class NameParser(Cursor):
             term = self.named(first, symbol)
             if self.position - first < len(self.items) and self.item.text not in OPENERS:
                 self.notation.factors.add(letter)
-            if (self.nesting > 1 or self.position - first < len(self.items)) and self.item.text != "(":
+            if (
+                self.nesting > 1 or self.position - first < len(self.items)
+            ) and self.item.text not in OPENERS:
                 self.notation.counts[term.value, "operand"] += 1
         if dimensions:
             self.shapes[term.value] = dimensions

@@ -12,7 +12,7 @@ from theory.notes.items import Item, depths, flat, plain, split, tokens_of
 _NUMBER = re.compile(r"(-?)(?:(\d{1,2})|frac\{(\d)\}\{([24])\}|(\d)/([24])|0?\.(5))")
 _SIGNS = str.maketrans({"*": "star", "+": "plus", "-": "minus"})
 _STEPS = frozenset("ijklmrst")  # raised, these number the steps of an iteration
-_RAISED = frozenset(
+RAISED = frozenset(
     ["p", "q", "r", "t", "alpha", "gamma", "delta", "lambda", "phi", "pi", "rho", "sigma", "tau"]
 )
 _EXPONENTS = frozenset(["a", "b", "n", "p", "x", "y", "alpha", "beta", "gamma", "nu"])
@@ -116,8 +116,6 @@ def is_exponent(script: Sequence[Item], base: Item) -> bool:
     if base.font or base.word or is_mark(script) or len(script_tokens(script)) < len(tokens_of(script)):
         return not letters and script[:1] != [] and script[0].text == "\\frac"
     if letters <= _STEPS:
-        return base.letter in _RAISED or (not letters and "/" in plain(script))
+        return base.letter in RAISED or (not letters and "/" in plain(script))
     arithmetic = any(item.text in ("+", "-", "/", "\\frac") for item in script)
-    return arithmetic or (
-        base.letter.islower() and (base.letter in _RAISED or script[0].letter in _EXPONENTS)
-    )
+    return arithmetic or (base.letter.islower() and (base.letter in RAISED or script[0].letter in _EXPONENTS))
