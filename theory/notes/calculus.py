@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from theory.language import Term
+from theory.language.builders import factors
 from theory.notes import vocabulary as words
 from theory.notes.cursor import OPENERS, SCRIPTS
 from theory.notes.items import Item, depths, flat, plain, split, tokens_of
@@ -243,5 +244,6 @@ class CalculusParser(NameParser):
         if term.op == "log" and term.args[0].op == "mul" and written[1].text not in OPENERS and not whole:
             raise Unreadable("it is not clear how far its logarithm reaches; add brackets")
         further = self.item.text in ("+", "-") and term.op != "name"
+        further |= term.op == "mul" and factors(term)[0].value in self.notation.calls  # as in `∇f(x) u`
         self.doubtful |= not whole and (further or len(split(written, *words.TIMES)) > 1)
         return term

@@ -21,6 +21,7 @@ from theory.notes.symbols import Application, Symbol
 from theory.notes.trees import has_op, names_in
 
 _DIVISORS = frozenset(["n", "N", "m", "p", "s", "sigma", "tau", "lambda", "pi"])
+_ARRAY = re.compile(r"\\begin\s*\{\s*(?:array|matrix)\s*\}")
 _INDEX = re.compile(r"[a-z]|[-+,:\di-nt]+")
 
 
@@ -138,6 +139,9 @@ class FormulaParser(CalculusParser):
                 before.op == "power" and before.value == 2 and len(inner) > 1
             ):
                 raise Unreadable("it holds an entry of a vector or matrix")
+        is_array = item.text == "\\matrix" and _ARRAY.match(self.passage.text, item.start)
+        if is_array and before.op == "block" and self.items[start - 1].text in (")", "]"):
+            raise Unreadable("an array without brackets may label the blocks before it")
         is_fraction = item.text == "\\frac" and all(plain(part).isdigit() for part in item.args)
         if is_fraction and factors(before)[-1].op == "number" and self.items[start - 1].text.isdigit():
             raise Unreadable("it may be a mixed number")

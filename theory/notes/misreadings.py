@@ -140,11 +140,8 @@ def _has_moves(notation: Notation, sides: Sequence[Term]) -> bool:
 
 def _numbered_letter(notation: Notation, sides: Sequence[Term]) -> str:
     """The `Y` of `Y^1`, which numbers an outcome unless the letter is usually raised."""
-    bases = (
-        term.args[0]
-        for term in subterms(notation.with_arguments(sides))
-        if (term.op, term.value) == ("power", 1)
-    )
+    written = subterms(notation.with_arguments(sides))
+    bases = (term.args[0] for term in written if (term.op, term.value) == ("power", 1))
     symbols = (notation.symbol(base.value) for base in bases if base.op == "name")
     return next((x.letter for x in symbols if x.letter not in RAISED), "")
 

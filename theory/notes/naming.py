@@ -91,12 +91,11 @@ class NameParser(Cursor):
             if symbol not in self.notation.names:
                 symbol = replace(symbol, spelling=self.spell(first, core, symbol))
             term = self.named(first, symbol)
-            if self.position - first < len(self.items) and self.item.text not in OPENERS:
-                self.notation.factors.add(letter)
-            if (
-                self.nesting > 1 or self.position - first < len(self.items)
-            ) and self.item.text not in OPENERS:
-                self.notation.counts[term.value, "operand"] += 1
+            is_part = self.position - first < len(self.items)
+            if self.item.text not in OPENERS:
+                self.notation.counts[term.value, "operand"] += is_part or self.nesting > 1
+                if is_part:
+                    self.notation.factors.add(letter)
         if dimensions:
             self.shapes[term.value] = dimensions
         if powers and plain(powers[-1]) in _PRIMES and self.is_gram(core):
@@ -221,6 +220,9 @@ class NameParser(Cursor):
         )
         if timed or core.font == "bold":
             return bool(timed)
+        point, *shift = split(inner, "+", "-")
+        if shift and point and point[0].letter and (core.letter, plain(point)) in self.notation.arguments:
+            return True  # `γ(h - 1)`, where the text has `γ(h)`
         known = core.letter in self.notation.functions or core.letter in _SPECIAL_FUNCTIONS
         if core.letter in _ALWAYS_CALLED or (
             known and (core.letter in _CALLED or core.letter not in self.notation.factors)

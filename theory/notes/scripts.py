@@ -72,7 +72,9 @@ def read_exponent(items: Sequence[Item], base: Item | None = None) -> tuple[str,
         return text, []  # a positive part, or the next iterate
     if text in ("+", "dagger"):
         return "", ["pinv"]
-    if base and (text == "0" or (base.letter[:1].isupper() and re.fullmatch("[1-3]{2}", text))):
+    if base and (
+        re.fullmatch(r"0\d?", text) or (base.letter[:1].isupper() and re.fullmatch("[1-3]{2}", text))
+    ):
         return text, []
     if found := _NUMBER.fullmatch(text):
         above = found[2] or found[3] or found[5] or 1
