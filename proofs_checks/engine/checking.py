@@ -11,13 +11,14 @@ from numeric.collector import collector_paused
 from proofs_checks.engine.internal_errors import fault_remark
 from proofs_checks.engine.results import Result, Verdict
 from proofs_checks.exact import Finding, Search, completed
-from proofs_checks.exact.search import Depth
+from proofs_checks.exact.search import THOROUGH_WORK, Depth
 from proofs_checks.kernel import Rejected, TooLarge, verify
 from proofs_checks.prover import FULL, LIGHT, MODERATE, Doubt, Lemma, Stuck, TimedOut, prove
 from theory.language import Claim, core_of
 
 Effort = Literal["full", "moderate", "light"]
 Earlier = Callable[[], Sequence[Lemma]]
+_MODERATE_SEARCH = THOROUGH_WORK // 4
 
 
 class _Refuted(Exception):
@@ -27,7 +28,7 @@ class _Refuted(Exception):
 def check_claim(claim: Claim, effort: Effort = "full") -> Result:
     """A claim on its own. `light` is a small budget, for trying many candidates.
 
-    `moderate` looks for a counterexample as `full` does, but gives up a proof sooner.
+    `moderate` tries all that `full` does, but gives up sooner.
     """
     start = time.perf_counter()
     with collector_paused():
@@ -46,7 +47,8 @@ def decide(claim: Claim, effort: Effort = "full", earlier: Earlier = tuple) -> R
     """`earlier` gives lemmas, if they are needed."""
     if claim.statement is None:
         return Result(claim, Verdict.ILL_FORMED)
-    searches = [Search(claim, link) for link in claim.statement.links]
+    work = _MODERATE_SEARCH if effort == "moderate" else THOROUGH_WORK
+    searches = [Search(claim, link, work=work) for link in claim.statement.links]
     findings: list[Finding] = []
 
     def look(depth: Depth, until: float = inf) -> None:

@@ -25,6 +25,7 @@ FACT_WORK = 100_000  # taking in one hypothesis, or one conclusion that has been
 PRECEDENT_WORK = 30_000  # the hypotheses of one instance of an earlier claim
 REMAINDER_WORK = 20_000  # reducing what could not be proved, to show it
 DOUBT_WORK = 3_000  # looking for an instance at which a written term does not exist
+GLANCE_WORK = 500  # the same, before any proof that it does is tried
 
 # Shares of the work that is left.
 EXISTENCE_SHARE = 1 / 4

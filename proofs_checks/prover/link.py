@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from proofs_checks.algebra.budget import Exhausted, SearchMeter
@@ -70,6 +71,7 @@ class LinkSearch:
         )
         self.steps: list[Step] = []
         self.assumed: list[int] = []
+        self.pool_of = cache(partial(Pool, claim))
         self.top = 0  # the highest level for the link; a witness is tried with less
         # Whether the methods come first. Only they know `eig`, and once one has served another is likely to.
         self.planning = any(term.op == "eig" for term in subterms(written.roots))
@@ -202,15 +204,16 @@ class LinkSearch:
             for fact, goal in waiting:
                 step = None
                 share = self.meter.left * limits.EXISTENCE_SHARE
-                with self.meter.attempt(min(limits.EXISTENCE_WORK[level], share)):
-                    step = self._exists(goal, claimed, level)
+                if self.context.at_hand(*goal) or not self._sometimes_fails(fact, limits.GLANCE_WORK):
+                    with self.meter.attempt(min(limits.EXISTENCE_WORK[level], share)):
+                        step = self._exists(goal, claimed, level)
                 if step:
                     self._keep(step)
                 else:
                     left.append((fact, goal))
             if len(left) < len(waiting):
                 level = 0
-            elif level < top and not self._sometimes_fails(left[0][0]):
+            elif level < top and not self._sometimes_fails(left[0][0], limits.DOUBT_WORK):
                 level += 1
             else:
                 fact, goal = left.pop(0)
@@ -219,12 +222,11 @@ class LinkSearch:
                 level = 0
             waiting = left
 
-    def _sometimes_fails(self, fact: Fact) -> bool:
+    def _sometimes_fails(self, fact: Fact, work: int) -> bool:
         """Whether it is false at some instance of the hypotheses and of what has been assumed so far."""
         needed = obligations(self.link)
         premises = (*self.link.premises, *(needed[index] for index in self.assumed))
-        pool = Pool(self.setting.claim, Link(premises, (fact,)))
-        return pool.counterexample(limits.DOUBT_WORK) is not None
+        return self.pool_of(Link(premises, (fact,))).counterexample(work) is not None
 
     def _keep(self, step: Step) -> None:
         self.steps.append(step)
