@@ -25,7 +25,7 @@ from theory.notes.building import Built, Unsized, build
 from theory.notes.customs import customs_of_regression, twin_readings
 from theory.notes.grounds import equations_of
 from theory.notes.instances import instances, namesakes
-from theory.notes.interpreting import Reading
+from theory.notes.interpreting import Reading, unshared_letters
 from theory.notes.knowledge import Given, Knowledge, Meaning
 from theory.notes.lightening import lighter
 from theory.notes.macros import Unreadable
@@ -255,8 +255,18 @@ class Reader:
         for form, base in bases[:_FORMS_READ]:
             for way in self.ways(base, previous):
                 letters = (self.notation.letters(term) for given in way.givens for term in given.fact.terms)
-                if all(map(form.bound.isdisjoint, letters)):
+                if all(map(form.bound.isdisjoint, letters)) and not self.is_hopeless(base, way):
                     yield self.tried(form, way)
+
+    def is_hopeless(self, base: Trial, way: Way) -> bool:
+        """Whether a false link keeps so many letters on one side only that no small edit would mend it."""
+        if base.truth is not False:
+            return False
+        reading = replace(way.reading, instead={**base.reading.instead, **way.reading.instead})
+        left, right = unshared_letters(self.knowledge, base.statement.facts, reading)
+        if rules.STATED_SHAPES in way.rules:  # other shapes make no letter cancel
+            return bool(left or right)
+        return bool(left and right) and (len(left | right) > 2 or rules.LAPSED in way.rules)
 
     def lightened(self, form: Form, plain: Trial) -> Iterator[tuple[Form, Trial]]:
         """With fewer definitions and older shapes, up to the first reading in which the link is false."""

@@ -1,6 +1,6 @@
 """One way to take a link, and the hypotheses and shapes that it then has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from theory.language import (
@@ -53,6 +53,23 @@ def standing_facts(knowledge: Knowledge, terms: Sequence[Term], reading: Reading
                 facts.append(fact)
                 names |= own
     return facts
+
+
+def unshared_letters(knowledge: Knowledge, facts: Sequence[Fact], reading: Reading) -> list[set[str]]:
+    """For each side of the last fact, the letters of the free symbols that nothing else rests on."""
+    given = [*reading.hypotheses, *facts[:-1]]
+    given += standing_facts(knowledge, terms_of([*facts, *given]), reading)
+    known = knowledge.closure(terms_of(given), reading.instead)
+    sides = [knowledge.closure([term], reading.instead) for term in facts[-1].terms]
+
+    def letters(names: Iterable[str]) -> set[str]:
+        return {knowledge.notation.symbol(name).letter.lower() for name in names}
+
+    return [
+        letters(name for name in own if not own[name].terms and name not in knowledge.notation.sizes)
+        - letters([*other, *known])
+        for own, other in (sides, sides[::-1])
+    ]
 
 
 def shape_link(
