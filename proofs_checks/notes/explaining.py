@@ -17,7 +17,6 @@ from theory.notes import trees
 from theory.notes.books import Chapter
 from theory.notes.document import Kind, Math
 
-_PLAIN_BLOCKS = (Kind.DOCUMENT, Kind.PARAGRAPH, Kind.LIST, Kind.OTHER)
 _SCALE = f"a slip needs {SLIP}, and a query {QUERY}"
 
 
@@ -37,11 +36,7 @@ def _lines(finding: Finding, outcome: Result | Query | Skipped) -> Iterator[str]
     else:
         yield headline(wording.whereabouts(outcome), type(outcome).__name__.lower(), outcome.reason)
     yield from excerpt(finding.span)
-    if (
-        blocks := [each for each in finding.math.blocks if each.kind not in _PLAIN_BLOCKS]
-        if finding.math
-        else []
-    ):
+    if finding.math and (blocks := [each for each in finding.math.blocks if each.kind != Kind.OTHER]):
         yield labelled("inside", ", ".join(f"the {each.kind} of line {each.span.line}" for each in blocks))
     claim = finding.claim or (blame.claim if blame else None)
     if claim and claim.raw:

@@ -49,14 +49,7 @@ class _Anchors:
         digest = sha256()
         for node in self.nodes:
             if isinstance(node, Block):
-                said: object = (
-                    node.kind,
-                    node.name,
-                    node.title,
-                    node.labels,
-                    node.open_ended,
-                    len(node.children),
-                )
+                said: object = node.kind, node.title, node.is_div, len(node.children)
             else:
                 span = node.span
                 said = (
@@ -67,8 +60,13 @@ class _Anchors:
                     span.text,
                 )
                 if isinstance(node, Math):
-                    labels = [label.name for label in node.labels]
-                    said = said, [token.text for token in node.tokens], node.fault, node.passage.cell, labels
+                    said = (
+                        said,
+                        [token.text for token in node.tokens],
+                        node.fault,
+                        node.passage.cell,
+                        node.labels,
+                    )
                 else:
                     said = said, [value for value in vars(node).values() if isinstance(value, str | int)]
             digest.update(ascii(said).encode())

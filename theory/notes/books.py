@@ -14,7 +14,7 @@ The order of the chapters, and the macros, are those of:
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -128,11 +128,6 @@ class Bookcase:
         whole = self.companions or companion_of(finder.path) or not is_latex(finder.path)
         for nodes in [root.children] if whole else _cut(root):
             part = Block(Kind.DOCUMENT, root.span, children=nodes)
-            for place, node in enumerate(nodes):
-                if not isinstance(node, Block):
-                    nodes[place] = replace(node, block=part)
-                else:
-                    node.parent = part
             first = next((node for node in part.pieces() if _says_something(node)), None)
             named = finder.path.resolve() in finder.wanted
             if named and (whole or (not first and len(nodes) == len(root.children))):
@@ -153,7 +148,7 @@ def _says_something(piece: Piece) -> bool:
 
 def _outside_parts(block: Block) -> Iterator[Block | Piece]:
     for node in block.children:
-        if isinstance(node, Block) and node.level is not None and node.level < CHAPTER_LEVEL:
+        if isinstance(node, Block) and node.is_above(CHAPTER_LEVEL):
             yield from _outside_parts(node)
         else:
             yield node

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from theory.language import Relation, Term
 from theory.notes import trees
 from theory.notes.books import Chapter
-from theory.notes.document import Math, Prose, Reference, targets
+from theory.notes.document import Math, Prose, Reference
 from theory.notes.knowledge import Given
 from theory.notes.prose import Mood
+from theory.notes.references import targets
 from theory.notes.stances import NEGATION, Stance, is_conditional
 from theory.notes.statements import Chain
 
@@ -25,7 +26,7 @@ class Citations:
     def __init__(self, chapter: Chapter) -> None:
         self.stated: dict[Math, list[Given]] = {}
         self.cited: dict[Math, list[Math]] = {}
-        found = targets(chapter.root) if chapter.root else {}
+        found = targets(chapter.pieces())
         waiting: list[Reference] = []
         for piece in chapter.pieces():
             if isinstance(piece, Prose):
@@ -36,12 +37,8 @@ class Citations:
                 if _SETS_ASIDE.search(piece.text, ends[-1] if ends else 0):
                     waiting = []
             elif isinstance(piece, Math):
-                formulas = (
-                    found.get(reference) for reference in (*piece.references, *waiting[-_MOST_CITED:])
-                )
-                self.cited[piece] = [
-                    each for each in formulas if isinstance(each, Math) and each is not piece
-                ]
+                references = (*piece.references, *waiting[-_MOST_CITED:])
+                self.cited[piece] = [found[each] for each in references if each in found]
                 if piece.display:
                     waiting = []
             else:

@@ -23,45 +23,24 @@ class Kind(StrEnum):
     SOLUTION = "solution"
     REMARK = "remark"
     ALGORITHM = "algorithm"
-    FOOTNOTE = "footnote"
-    QUOTATION = "quotation"
     FRAME = "frame"
-    LIST = "list"
-    ITEM = "item"
-    TABLE = "table"
-    FIGURE = "figure"
-    STRUCK = "struck"
-    COMMENT = "comment"  # its text is not read, so it has no children
-    PARAGRAPH = "paragraph"
     OTHER = "other"
 
 
 @dataclass(eq=False, repr=False)
 class Block:
-    """`name` is the environment or the word that opens it, in lower case. `span` ends where its file does.
-
-    One that is `open_ended` began with a head such as "**Theorem.**", and nothing marked its end: it was
-    taken to run to the next head or heading.
-    """
+    """A section, an environment or a box. Its `span` is the place at which it opens."""
 
     kind: Kind
     span: Span
-    name: str = ""
     title: str = ""
     level: int | None = None  # of a section
-    labels: list[str] = field(default_factory=list)  # by which it is cited; a typed number is one too
-    open_ended: bool = False
-    parent: "Block | None" = None
+    is_div: bool = False  # it stands between fences of colons
     children: "list[Block | Piece]" = field(default_factory=list)
 
-    @property
-    def lineage(self) -> list["Block"]:
-        """The blocks that enclose it, the outermost first, and then itself."""
-        return [*self.parent.lineage, self] if self.parent else [self]
-
-    def within(self, *kinds: Kind) -> "Block | None":
-        """The innermost block of one of these kinds, among itself and those that enclose it."""
-        return next((block for block in reversed(self.lineage) if block.kind in kinds), None)
+    def is_above(self, level: int) -> bool:
+        """Whether it is a section that holds those of this level."""
+        return self.level is not None and self.level < level
 
     def nodes(self) -> Iterator["Block | Piece"]:
         """All that is inside it, in reading order."""
@@ -77,46 +56,23 @@ class Block:
         return f"Block({self.kind}, {self.span.source.name}:{self.span.line})"
 
 
-@dataclass(frozen=True)
-class Label:
-    """A label, a tag or a typed number of a formula. In one of several rows, `span` tells which."""
-
-    name: str
-    span: Span
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reference:
-    """A mention of a label. `at` and `end` are offsets in the text of its prose, or else like a token's."""
+    """A mention of a label. `at` is its offset in the text of its prose, or else like a token's."""
 
     label: str
-    span: Span
     at: int
-    end: int
 
 
 @dataclass(frozen=True)
-class _Leaf:
-    block: Block | None = field(default=None, kw_only=True, compare=False, repr=False)
-
-    @property
-    def blocks(self) -> list[Block]:
-        """Those that enclose it, the outermost first."""
-        return self.block.lineage if self.block else []
-
-    def within(self, *kinds: Kind) -> Block | None:
-        return self.block.within(*kinds) if self.block else None
-
-
-@dataclass(frozen=True)
-class Heading(_Leaf):
+class Heading:
     title: str
     span: Span
     level: int = CHAPTER_LEVEL
 
 
 @dataclass(frozen=True)
-class Prose(_Leaf):
+class Prose:
     """Text with its markup, and blanks for comments and programs. It never crosses the edge of a block."""
 
     text: str
@@ -125,7 +81,7 @@ class Prose(_Leaf):
 
 
 @dataclass(frozen=True)
-class Help(_Leaf):
+class Help:
     """Statements of the claim language in a comment. Without the `loewner:` mark they may be mere words."""
 
     text: str
@@ -134,7 +90,7 @@ class Help(_Leaf):
 
 
 @dataclass(frozen=True, eq=False)
-class Math(_Leaf):
+class Math:
     """A formula in standard LaTeX, with its macros written out, or the `fault` that prevents it."""
 
     passage: Passage
@@ -142,15 +98,13 @@ class Math(_Leaf):
     display: bool
     tokens: list[Token] = field(default_factory=list)
     fault: str = ""
-    labels: tuple[Label, ...] = ()
+    labels: tuple[str, ...] = ()  # its tags and typed numbers too
     references: tuple[Reference, ...] = ()
-
-    __eq__ = object.__eq__
-    __hash__ = object.__hash__
+    blocks: tuple[Block, ...] = ()  # those of its chapter that enclose it, the outermost first
 
 
 @dataclass(frozen=True)
-class Unread(_Leaf):
+class Unread:
     """An input that was not read. A `chapter` is one that may hold text, and not only macros."""
 
     reason: str
@@ -159,23 +113,3 @@ class Unread(_Leaf):
 
 
 Piece = Heading | Prose | Help | Math | Unread
-
-
-def targets(root: Block) -> dict[Reference, Math | Block]:
-    """What each reference cites: the latest thing above it with that label, or else the first one below."""
-    first: dict[str, Math | Block] = {}
-    latest: dict[str, Math | Block] = {}
-    cited: dict[Reference, Math | Block | None] = {}
-    for node in root.nodes():
-        if isinstance(node, Prose | Math):
-            cited |= {reference: latest.get(reference.label) for reference in node.references}
-        if isinstance(node, Block | Math):
-            for label in node.labels:
-                name = label if isinstance(label, str) else label.name
-                latest[name] = node
-                first.setdefault(name, node)
-    return {
-        reference: found
-        for reference, above in cited.items()
-        if (found := above or first.get(reference.label))
-    }

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from theory.notes.document import Kind
 from theory.notes.stances import Stance
 
 _CONTINUES = re.compile(
@@ -150,15 +151,14 @@ class Extents:
                 extent.sequel = self.begin(Stance.STATED)
         self.section, self.label = self.clause, self.clause if _LABEL.match(title) else None
 
-    def enter_block(self, kind: str) -> None:
-        """`kind` is the command that opens it."""
-        if re.search("proof|solution", kind) and self.theorem is not None:
+    def enter_block(self, kind: Kind) -> None:
+        if kind in (Kind.PROOF, Kind.SOLUTION) and self.theorem is not None:
             self.blocks.append(self.theorem)
             self.theorem = None
         else:
             self.enter_clause("", relates=False)
             self.blocks.append(self.clause)
-        self.states_theorem = bool(re.search(r"theorem|thm|lem|prop|\bcor", kind))
+        self.states_theorem = kind is Kind.THEOREM
 
     def leave_block(self) -> None:
         self.states_theorem = False

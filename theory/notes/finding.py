@@ -55,7 +55,6 @@ class Finder:
     def document(self) -> Block:
         """Raises OSError, or a Problem that names the file."""
         self._read(self.path, visible=False)
-        self.outline.end_from(1)
         return self.outline.root
 
     def pieces(self) -> Iterator[Piece]:

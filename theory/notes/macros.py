@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from theory.notes import limits
@@ -83,16 +84,19 @@ def _plain(text: str) -> str:
     return _SPELLINGS.get(text, text)
 
 
-def tokens_in(text: str, start: int, end: int, offset: int = 0) -> Iterator[Token]:
-    """`offset` is the place of the text in its passage."""
+def tokens_in(text: str, start: int, end: int) -> Iterator[Token]:
+    """One at a time, for a reader that stops early."""
     for found in _TOKEN.finditer(text, start, end):
-        if (written := found[0])[0] != "%":
-            place = found.start() + offset
-            yield _new_token((_plain(written), place, place + len(written)))
+        if found[0][0] != "%":
+            yield Token(_plain(found[0]), *found.span())
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None, *, offset: int = 0) -> list[Token]:
-    return list(tokens_in(text, start, len(text) if end is None else end, offset))
+def tokenize(text: str, offset: int = 0) -> list[Token]:
+    """`offset` is the place of the text in its passage."""
+    written = _TOKEN.findall(text)
+    places = list(accumulate(map(len, written), initial=offset))
+    tokens = list(map(_new_token, zip(map(_plain, written), places, places[1:], strict=False)))
+    return [token for token in tokens if token.text[0] != "%"] if "%" in text else tokens
 
 
 def texts_of(text: str) -> tuple[str, ...]:

@@ -6,94 +6,66 @@ They are found in the same pass as the formulas, since a line of a formula may s
 import re
 from functools import partial
 
-from theory.notes import limits
 from theory.notes.document import Block, Kind, Prose
-from theory.notes.kinds import head_at, kind_of
+from theory.notes.kinds import kind_of
 from theory.notes.outline import Open
-from theory.notes.scanning import MARKS, Scanner
+from theory.notes.scanning import MARKS, Event, Scanner
 
 _LINE = re.compile(
     r"""[ ]{0,3}(?P<hashes>\#{1,6})[ \t](?=(?P<title>[^\n]*))
     |(?P<underlined>[A-Z0-9][^\n$=\\]{0,200})\n(?:(?P<double>===+)|---+)[ ]*$
     |[ \t]*(?P<colons>:::+)(?P<attributes>[^\n]*)
-    |(?P<rule>[ ]{0,3}(?:[-*_][ ]?){3,200}[ ]*$)
-    |(?P<indent>[ \t]*)(?:(?P<bullet>[-*+]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4}|[\#@])[.)]|[A-Z]\)|:)[ \t]
-        |(?P<note>\[\^[^\]\n]{1,80}\]:)|(?P<row>\|)
+    |(?P<indent>[ \t]*)(?:(?P<item>(?:[-*+]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4}|[\#@])[.)]|[A-Z]\)|:)[ \t]
+        |\[\^[^\]\n]{1,80}\]:)
         |(?P<box>!!!|\?\?\?\+?|===)[ ](?=(?P<name>\w*)[^"\n]{0,40}(?:"(?P<caption>[^"\n]*))?))?""",
     re.X | re.M,
 )
 _QUOTE = re.compile(r"(?:[ \t]*>)*")
 _INDENTED = re.compile(r"(?:(?:[ ]{4}|[ ]{0,3}\t)[^\n]*(?:\n|\Z)|[ \t]*\n)+")
-_ID = re.compile(r"""(?:#|\blabel\s*=\s*["']|^\{\w+[ ,]+(?=[\w-]+\s*[,}]))([\w:.-]+)""")
 _NAME = re.compile(r"""\b(?:name|title)\s*=\s*["']([^"'\n]*)|^\s*\{[\w:-]+\}[ ]+(.+)""")
-_OPTION = re.compile(r"\s*?\n[ \t]*:(\w+):[ ]*([^\n]*)")
-_NOTE_END = re.compile(r"\\.|\$[^$]{1,500}\$|[\[\]]")
-_LONGEST_NOTE = 4000  # characters
+
+
+def _retitle(block: Block, title: str) -> None:
+    """A box with the title "Proof" is a proof."""
+    block.title = title.strip()
+    if block.kind in (Kind.REMARK, Kind.OTHER):
+        block.kind = kind_of(block.title.partition(" ")[0]) or block.kind
 
 
 class MarkdownScanner(Scanner):
-    marks = re.compile(
-        r"(?P<struck>~~(?=\S)(?=(?P<words>(?:(?!\n\n|~~)(?s:.)){1,2000}(?<=\S)~~))|<(?P<tag>del|s|strike)>)"
-        rf"|</(?P<untag>del|s|strike)>|(?P<note>\^\[)|{MARKS}",
-        re.X,
-    )
+    marks = re.compile(rf"(?P<line>\n(?:[ \t]*\n)*)|{MARKS}", re.X)
+    in_list = False  # or in a footnote
 
-    def scan(self) -> None:
-        for position, end, info in self.masked.fences:
-            self.at(position, partial(self.fence, position, end, info, "```"))
-        super().scan()
-        # A cell of a notebook ends its lists, but may leave a theorem open.
+    def hidden(self) -> list[Event]:
+        fences = [
+            (start, partial(self.fence, start, end, info, "```")) for start, end, info in self.masked.fences
+        ]
+        return [*super().hidden(), *fences]
+
+    def scan(self, position: int = 0) -> None:
+        super().scan(position if self.body else self.line(0, 0))
+        # A cell of a notebook ends its indented boxes, but may leave a theorem open.
         self.outline.end(lambda entry: entry.indent is not None)
 
     def read(self, mark: re.Match[str]) -> int:
-        start, end = mark.span()
-        if mark["tag"]:
-            self.open(Kind.STRUCK, start, closer=f"</{mark['tag']}>")
-        elif mark["untag"]:
-            self.close(mark[0], end)
-        elif mark["struck"]:
-            if self.outline.container.kind != Kind.STRUCK:
-                self.enclose(Kind.STRUCK, start, mark.end("words"))
-        elif mark["note"] and self.unclosed < limits.UNCLOSED:
-            depth = 0
-            for found in _NOTE_END.finditer(self.text, start, start + _LONGEST_NOTE):
-                depth += (found[0] == "[") - (found[0] == "]")
-                if not depth:
-                    self.enclose(Kind.FOOTNOTE, start, found.end())
-                    break
-            self.unclosed += depth > 0
-        else:
-            return super().read(mark)
-        return end
+        return self.line(*mark.span()) if mark["line"] else super().read(mark)
 
     def fence(self, start: int, end: int, info: str, closer: str) -> None:
         """A fence of colons or backticks. One with no `info` closes a block."""
+        self.say(start)
+        self.said = max(self.said, end)
         if not info.strip(" \t:"):
-            self.close(closer, end)
+            self.close(closer, start)
             return
         names = re.findall(r"(?<![\w=\"'-])[A-Za-z][\w:-]*", re.sub(r"""".*?"|'.*?'|(?<=\}) .*""", "", info))
         names += re.findall(r"""\btype\s*=\s*["'](\w+)""", info)
         if names and names[0].endswith("-end"):
-            self.say(start)
-            self.outline.close(names[0].removesuffix("-end"))
+            self.close(names[0].removesuffix("-end"), start)
             return
         kind, name = next(((kind, name) for name in names if (kind := kind_of(name))), (Kind.OTHER, ""))
-        if name.endswith("-start"):
-            closer = name = name.removesuffix("-start")
-        block = self.open(kind, start, re.split("-", name.lower().removeprefix("prf:"))[0], closer)
-        block.labels += _ID.findall(info.strip())
+        block = self.open(kind, start, name.removesuffix("-start") if name.endswith("-start") else closer)
         if title := _NAME.search(info):
-            self.retitle(block, title[1] or title[2] or "")
-        while option := _OPTION.match(self.passage.lines, end):
-            end = option.end()
-            if option[1] in ("label", "name"):
-                block.labels.append(option[2].strip())
-
-    def retitle(self, block: Block, title: str) -> None:
-        """A box with the title "Proof" is a proof."""
-        block.title = title.strip()
-        if block.kind in (Kind.REMARK, Kind.OTHER) and (head := head_at(block.title, 0, heading=True)):
-            block.kind, block.name = head.kind, head.name
+            _retitle(block, title[1] or title[2] or "")
 
     def quotes(self, position: int) -> int:
         """How many marks of quotation start the line that starts here."""
@@ -101,98 +73,64 @@ class MarkdownScanner(Scanner):
         return found[0].count(">") if found else 0
 
     def line(self, start: int, end: int) -> int:
+        """At the line that starts at `end`, after the line ends that start at `start`."""
         parted = self.text.count("\n", start, end) > 1 or not end
         found = _LINE.match(self.text, end)
         assert found
-        while self.events and self.events[0][0] < end:
-            self.next_event()
-        if parted:
+        self.reach(end - 1)
+        if parted and (code := self.code_end(start, end)):
             self.say(start)
-            self.outline.end_paragraph()
-            if code := self.code_end(start, end):
-                self.said = code
-                return code
-        self.containers(found, start, parted)
+            self.said = code
+            return code
+        if parted or found["item"] or found["box"]:
+            self.indented(found, start)
         if found["hashes"] or found["underlined"]:
             self.markdown_heading(found)
         elif found["colons"]:
             self.fence(end, found.end(), found["attributes"], ":::")
-        elif found["rule"] and parted:
-            self.outline.end(lambda entry: entry.block.open_ended)
         else:
-            self.head(max(start, self.said), found.end() if found["bullet"] else end, parted)
             return end
         return found.end()
 
     def code_end(self, start: int, end: int) -> int | None:
         """Of a program that is set off by its indent. Inside a list or a box, an indent is only layout."""
+        found = _INDENTED.match(self.passage.lines, end)
+        if not found or not found[0].strip() or self.in_list:
+            return None
         above = self.passage.lines[max(start - 200, 0) : end].rstrip(" \t").removesuffix("\n")
         inside = any(entry.closer or entry.indent is not None for entry in self.outline.stack)
         if inside or above.rpartition("\n")[2].strip() or above.rstrip().endswith(">"):
             return None
-        found = _INDENTED.match(self.passage.lines, end)
-        return end + len(found[0].rstrip()) if found and found[0].strip() else None
+        return end + len(found[0].rstrip())
 
-    def containers(self, found: re.Match[str], start: int, parted: bool) -> None:
-        """Ends and opens the quotations, lists, notes and tables at a line."""
-        quoted, indent = self.quotes(found.start()), len((found["indent"] or "").expandtabs(4))
-        opens = found["bullet"] or found["note"] or found["box"]
+    def indented(self, found: re.Match[str], start: int) -> None:
+        """Ends and opens the lists, and the boxes of MkDocs, at the start of a paragraph or an item."""
+        indent = len((found["indent"] or "").expandtabs(4))
+        self.in_list = bool(found["item"] or (self.in_list and indent))
 
         def ends(entry: Open) -> bool:
-            if entry.indent is None:
-                return False
-            if entry.block.kind == Kind.QUOTATION:
-                return parted and not quoted
-            if entry.block.kind == Kind.TABLE:
-                return not found["row"]
-            if entry.block.kind == Kind.LIST and found["bullet"]:
-                return indent < entry.indent
-            return bool(parted or opens) and indent <= entry.indent
+            return entry.indent is not None and indent <= entry.indent
 
         if self.outline.depth_of(ends):
             self.say(start)
             self.outline.end(ends)
-        if quoted and not self.outline.top.within(Kind.QUOTATION):
-            self.open(Kind.QUOTATION, start, indent=0)
-        if found["bullet"]:
-            if self.outline.container.kind != Kind.LIST:
-                self.open(Kind.LIST, start, indent=indent)
-            self.open(Kind.ITEM, start, found["bullet"], indent=indent)
-        elif found["note"]:
-            self.open(Kind.FOOTNOTE, start, indent=indent)
-        elif found["box"]:
-            box = self.open(kind_of(found["name"]) or Kind.OTHER, start, found["name"], indent=indent)
-            self.retitle(box, found["caption"] or "")
-        elif found["row"] and self.outline.container.kind != Kind.TABLE:
-            self.open(Kind.TABLE, start, indent=indent)
+        if found["box"]:
+            box = self.open(kind_of(found["name"]) or Kind.OTHER, found.start(), indent=indent)
+            _retitle(box, found["caption"] or "")
 
     def markdown_heading(self, found: re.Match[str]) -> None:
         """The first heading in a box is its title."""
-        title = found["title"] or found["underlined"] or ""
-        labels = re.findall(r"\{#([\w:.-]+)", title)
-        title = re.sub(r"\{[-#.][^{}]*\}", "", title).strip().rstrip("#")
-        box = self.outline.container
-        pieces = (
-            isinstance(piece, Prose) and not re.search(r"(?m)^\s*[^:\s]", piece.text)
-            for piece in box.pieces()
+        title = (
+            re.sub(r"\{[-#.][^{}]*\}", "", found["title"] or found["underlined"] or "").strip().rstrip("#")
         )
         self.say(found.start())
-        if (
-            box.level is None
-            and box.parent
-            and box.kind != Kind.OTHER
-            and self.is_fenced(box)
-            and all(pieces)
-        ):
-            self.retitle(box, title)
-            return
-        level = len(found["hashes"]) if found["hashes"] else 1 if found["double"] else 2
-        self.heading(title, level, *found.span())
-        if section := self.outline.top.within(Kind.SECTION):
-            section.labels += labels
-
-    def is_fenced(self, block: Block) -> bool:
-        return any(entry.block is block and entry.closer == ":::" for entry in self.outline.stack)
+        box = self.outline.top
+        blanks = (isinstance(x, Prose) and not re.search(r"(?m)^\s*[^:\s]", x.text) for x in box.pieces())
+        if box.is_div and box.kind != Kind.OTHER and all(blanks):
+            _retitle(box, title)
+        else:
+            level = len(found["hashes"]) if found["hashes"] else 1 if found["double"] else 2
+            self.heading(title, level, *found.span(), latex=False)
 
     def source_of(self, start: int, end: int) -> str:
         """A `>` at the start of a line is a relation, unless the formula began inside as many quotations."""

@@ -1,13 +1,14 @@
 """Notes as a list of steps: headings, declarations, chains and the author's own statements."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import NamedTuple
 
 from theory.notes.books import Chapter
 from theory.notes.clauses import Clauses
-from theory.notes.document import Heading, Help, Math, Piece, Prose, Unread
+from theory.notes.document import Block, Heading, Help, Kind, Math, Piece, Prose, Unread
 from theory.notes.extents import Extents
 from theory.notes.files import Passage
 from theory.notes.items import plain
@@ -21,11 +22,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bs\.t)(?<!\b[eE]q)(?<!\bw\.r\.t)[.!](?=[\s}]|$|\\footnote|\^\[)|(?<=\?)(?=\s|$)|\\item\b|\\end\{frame\}"
     r"|\n[ \t]*(?:[-*+]|\d+\.)[ ]|\n(?=\([a-h]\) )"
 )
-_BLOCKS = (
-    r"\{(?:theorem|thm|lemma|lem|prop|proposition|cor|corollary|ex|example|exercise|problem|remark|proof"
-    r"|solution)\*?\}"
-)
-_BLOCK_EDGE = re.compile(rf"(?P<opens>\\begin{_BLOCKS}|^:::+ *[{{\w].*)|\\end{_BLOCKS}|^:::+ *$", re.M)
+_SCOPES = (Kind.THEOREM, Kind.PROOF, Kind.EXAMPLE, Kind.EXERCISE, Kind.SOLUTION, Kind.REMARK)
 _BARE_SUBJECT = re.compile(r"(?<![\w$\\'])[B-HJ-Z](?= (?:is|has|be) )")
 _WHERE = re.compile(r"(?i)\b(?:where|with|here|in which)\b")
 _WHOLE_T = re.compile(
@@ -45,18 +42,32 @@ class Notes:
     formulas: list[Formula] = field(default_factory=list)
 
 
-def _with_bare_subjects(pieces: Iterable[Piece]) -> Iterator[Piece]:
+class _Edge(NamedTuple):
+    """Of a block in which hypotheses end: the kind of one that opens, or None where it closes."""
+
+    opens: Kind | None
+
+
+def _with_bare_subjects(prose: Prose) -> Iterator[Piece]:
     """Reads the X of "X has full rank" as a formula, though it has no dollars."""
-    for piece in pieces:
-        if not isinstance(piece, Prose):
-            yield piece
-            continue
-        position = 0
-        for found in _BARE_SUBJECT.finditer(piece.text):
-            yield Prose(piece.text[position : found.start()], piece.span)
-            yield Math(Passage(piece.span.source, found[0]), piece.span, False, tokenize(found[0], 0, 1))
-            position = found.end()
-        yield Prose(piece.text[position:], piece.span)
+    position = 0
+    for found in _BARE_SUBJECT.finditer(prose.text):
+        yield Prose(prose.text[position : found.start()], prose.span)
+        yield Math(Passage(prose.span.source, found[0]), prose.span, False, tokenize(found[0]))
+        position = found.end()
+    yield Prose(prose.text[position:], prose.span) if position else prose
+
+
+def _in_order(block: Block) -> Iterator[Piece | _Edge]:
+    for node in block.children:
+        if isinstance(node, Prose):
+            yield from _with_bare_subjects(node)
+        elif not isinstance(node, Block):
+            yield node
+        elif node.kind in _SCOPES or node.is_div:
+            yield from (_Edge(node.kind), *_in_order(node), _Edge(None))
+        else:
+            yield from _in_order(node)
 
 
 class _Sentences:
@@ -71,19 +82,14 @@ class _Sentences:
         self.before = ""
         self.last: Chain | None = None  # the chain that a formula which starts with `=` continues
 
-    def add_prose(self, text: str) -> None:
-        position = 0
-        for edge in _BLOCK_EDGE.finditer(text):
-            self.add_words(text[position : edge.start()])
-            self.close()
-            if edge["opens"]:
-                self.extents.enter_block(edge[0])
-            else:
-                self.extents.leave_block()
-            position = edge.end()
-        self.add_words(text[position:])
+    def add_edge(self, edge: _Edge) -> None:
+        self.close()
+        if edge.opens:
+            self.extents.enter_block(edge.opens)
+        else:
+            self.extents.leave_block()
 
-    def add_words(self, text: str) -> None:
+    def add_prose(self, text: str) -> None:
         displayed = self.parts and isinstance(last := self.parts[-1], FormulaReader) and last.math.display
         if displayed and re.match(r"\s*[A-Z]", text) and not _WHERE.match(text.lstrip()):
             self.close()
@@ -178,7 +184,7 @@ class _Sentences:
         return True
 
 
-def _counts_steps(pieces: list[Piece], readers: dict[Math, FormulaReader]) -> bool:
+def _counts_steps(pieces: list[Piece | _Edge], readers: dict[Math, FormulaReader]) -> bool:
     """Whether `t` is a size or a whole number somewhere, so that `A^t` may be a power."""
     text = "".join(
         f"${plain(readers[piece].items)}$" if isinstance(piece, Math) else tidy(piece.text)
@@ -190,7 +196,7 @@ def _counts_steps(pieces: list[Piece], readers: dict[Math, FormulaReader]) -> bo
 
 def read_notes(chapter: Chapter) -> Notes:
     notation = Notation()
-    pieces = list(_with_bare_subjects(chapter.pieces()))
+    pieces = list(_in_order(chapter.root)) if chapter.root else []
     readers = {piece: FormulaReader(piece, notation) for piece in pieces if isinstance(piece, Math)}
     notation.counts_steps = _counts_steps(pieces, readers)
     for reader in readers.values():
@@ -202,6 +208,8 @@ def read_notes(chapter: Chapter) -> Notes:
             sentences.add_prose(piece.text)
         elif isinstance(piece, Math):
             sentences.add_formula(readers[piece])
+        elif isinstance(piece, _Edge):
+            sentences.add_edge(piece)
         else:
             sentences.close()
             sentences.notes.steps.append(piece)

@@ -1,10 +1,10 @@
 """Cuts one passage into pieces and blocks. Markdown may hold LaTeX, so its scanner builds on this one."""
 
 import re
+from collections import deque
 from collections.abc import Callable
 from functools import partial
-from heapq import heappop, heappush
-from itertools import count
+from operator import itemgetter
 from typing import NamedTuple
 
 from theory.language import Span
@@ -13,10 +13,10 @@ from theory.notes.definitions import Macros
 from theory.notes.document import Block, Heading, Help, Kind, Math, Prose
 from theory.notes.expansion import Definitions, expand
 from theory.notes.files import Passage
-from theory.notes.kinds import head_at, kind_of
+from theory.notes.kinds import kind_of
 from theory.notes.macros import Macro, Unreadable, group_end, tokenize
 from theory.notes.masking import CHILD, mask
-from theory.notes.outline import Outline
+from theory.notes.outline import Open, Outline
 from theory.notes.references import labels_of, references_in
 from theory.notes.standard import standardised
 
@@ -24,8 +24,7 @@ _DISPLAYS = (
     r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray|aligned)\*?"
 )
 _LEVELS = ("part", "chapter", "section", "subsection", "subsubsection")
-MARKS = rf"""(?P<line>\n(?:[ \t]*\n)*)
-    |\\begin\s*\{{(?P<display>{_DISPLAYS})\}}
+MARKS = rf"""\\begin\s*\{{(?P<display>{_DISPLAYS})\}}
     |\\(?P<edge>begin|end)\s*\{{(?P<environment>[\w*-]{{1,60}})\}}
     |(?P<open>\$\$?|(?<!\\)\\\\[(\[](?![\d.-]+\s*[a-z]{{2}}\])|\\[(\[])
     |\\(?P<level>{"|".join(_LEVELS)})\*?\s*(?:\[[^\]\n]{{0,200}}\])?(?=\{{)
@@ -36,11 +35,7 @@ MARKS = rf"""(?P<line>\n(?:[ \t]*\n)*)
         (?:\{{(?P<input>(?:[^{{}}]|\{{\}}){{1,300}})\}}|(?<=\\input[ ])(?P<bare>[\w./-]{{1,300}}))
     |\{{\{{<\s*include\s+(?P<included>[^\s>]{{1,300}})\s*>\}}\}}
     |(?P<child>{CHILD}+)
-    |\\label\s*\{{(?P<label>[^{{}}]{{1,200}})\}}
-    |\\(?P<aside>footnote|footnotetext|marginpar|marginnote|sidenote|sout|xout|st)\s*(?=\{{)
-    |(?P<qed>\\qed\b|[∎□■◻]|\bQ\.?E\.?D\b)
     |(?P<macro>\\@*[a-zA-Z][a-zA-Z@]*)|\\."""
-_VISIBLE = re.compile(r"\S")
 _BODY = re.compile(r"(?<!\{)\\begin\s*\{document\}")
 _CLOSERS = {
     "$": re.compile(r"\\.|(?P<close>\$)|(?P<stop>\n[ \t]*\n)|(?P<text>(?<=\\text)\{|(?<=\\[mh]box)\{)", re.S),
@@ -55,12 +50,12 @@ _OPENS_DISPLAY = re.compile(rf" ?(?:\\begin ?\{{{_DISPLAYS}\}}|\\\[|\$\$)")
 _CLOSES_DISPLAY = re.compile(rf"(?:\\end ?\{{{_DISPLAYS}\}}|\\\]) ?$")
 _EDGE = re.compile(r" ?\\(begin|end) ?\{([\w*-]+)\}")
 _TITLE = re.compile(r"(?:<[^<>\n]{0,20}>)?[ \t]*(?:\[([^\]\n]{0,200})\])?(?:\{([^{}\n]{0,200})\})?")
-_QED = re.compile(r"\s*(?:\\(?:hfill|q?quad)\s*)*\\(?:blacksquare|square|Box|qed)\s*")
 _STATEMENT = re.compile(
     r"\s*loewner\b(?!:?\s*ignore\b):?|(?=\s*(?:let\s+\w+(?:\s*,\s*\w+)*\s*:\s*(?:scalar|\S[^,\n]{0,30} [x×] )"
     r"|define\s+\w+\s*=[^$\\]*$|assume\s[^$\\.]*(?:[=<>]|\bis\b)[^$\\.]*$))",
     re.I,
 )
+Event = tuple[int, Callable[[], None]]
 
 
 class Input(NamedTuple):
@@ -98,24 +93,20 @@ class Scanner:
         self.body = len(self.text) + 1 if silent else self.preamble  # where the text that is read starts
         self.unclosed = 0
         self.said = 0  # the text before it has become pieces
-        self.events: list[tuple[int, int, Callable[[], None]]] = []
-        self.order = count()
-        for start, end in self.masked.comments:
-            self.at(start, partial(self.comment, start, end))
+        # What to do at each place that masking has hidden, in order.
+        self.events = deque(sorted(self.hidden(), key=itemgetter(0)))
 
-    def at(self, position: int, action: Callable[[], None]) -> None:
-        """Does something once the scan has come this far."""
-        heappush(self.events, (position, next(self.order), action))
+    def hidden(self) -> list[Event]:
+        return [(start, partial(self.comment, start, end)) for start, end in self.masked.comments]
 
-    def next_event(self) -> None:
-        heappop(self.events)[2]()
+    def reach(self, position: int) -> None:
+        while self.events and self.events[0][0] <= position:
+            self.events.popleft()[1]()
 
-    def scan(self) -> None:
-        position = 0 if self.body else self.line(0, 0)
+    def scan(self, position: int = 0) -> None:
         while True:
             mark = self.marks.search(self.text, position)
-            while self.events and self.events[0][0] <= (mark.start() if mark else len(self.text)):
-                self.next_event()
+            self.reach(mark.start() if mark else len(self.text))
             if not mark:
                 break
             if mark["input"] or mark["bare"] or mark["included"] or mark["child"]:
@@ -126,7 +117,6 @@ class Scanner:
             else:
                 position = self.read(mark) if mark.start() >= self.body else mark.end()
         self.say(len(self.text), "\n\n")
-        self.outline.end_paragraph()
 
     def group_end(self, start: int) -> int | None:
         end = group_end(self.text, start) if self.unclosed < limits.UNCLOSED else None
@@ -145,42 +135,29 @@ class Scanner:
         self.say(start)
         if math.fault or any(token.text != " " for token in math.tokens):
             self.outline.add(math)
-        self.outline.reach(self.passage.span(start, end))
         self.said = end
         return end
 
-    def open(
-        self, kind: Kind, start: int, name: str = "", closer: str = "", indent: int | None = None
-    ) -> Block:
+    def open(self, kind: Kind, start: int, closer: str = "", indent: int | None = None) -> Block:
         self.say(start)
-        if self.text[start : start + 1] == "\n" and (first := _VISIBLE.search(self.passage.text, start)):
-            start = first.start()
-        block = Block(kind, self.passage.span(start, start), name)
-        self.outline.open(block, closer, indent)
+        block = Block(kind, self.passage.span(start, start), is_div=closer == ":::")
+        self.outline.open(Open(block, closer, indent))
         return block
 
     def close(self, closer: str, end: int) -> None:
-        self.say(end)
-        self.outline.close(closer)
-
-    def enclose(self, kind: Kind, start: int, end: int, name: str = "") -> None:
-        """A block whose end is known as it opens."""
-        self.open(kind, start, name, closer=f"at {end}")
-        self.at(end, partial(self.close, f"at {end}", end))
+        if depth := self.outline.depth_of(lambda entry: entry.closer == closer, past_closers=True):
+            self.say(end)
+            del self.outline.stack[depth:]
 
     def comment(self, start: int, end: int) -> None:
         if found := _STATEMENT.match(self.passage.text, start, end):
             span = self.passage.span(found.end(), end)
             self.say(start)
             self.outline.add(Help(self.passage.text[found.end() : end], span, bool(found[0])))
-        else:
-            self.outline.add_comment(self.passage.span(start, end))
 
     def read(self, mark: re.Match[str]) -> int:
         """Reads what starts at a mark, and says where the scan goes on."""
         start, end = mark.span()
-        if mark["line"]:
-            return self.line(start, end)
         if mark["display"]:
             return self.display(mark, mark["display"])
         if mark["open"] and not (self.passage.latex and mark["open"].startswith("\\\\")):
@@ -190,48 +167,17 @@ class Scanner:
                 return self.display(mark, mark["environment"])
             self.environment(mark["edge"], mark["environment"], start, end)
         elif mark["level"] and (last := self.group_end(end)):
-            self.heading(
-                self.text[end + 1 : last - 1], _LEVELS.index(mark["level"]), start, last, mark["level"]
-            )
+            self.heading(self.text[end + 1 : last - 1], _LEVELS.index(mark["level"]), start, last, latex=True)
             return last
-        elif mark["label"]:
-            self.outline.container.labels.append(mark["label"].strip())
-        elif mark["aside"] and (last := self.group_end(end)):
-            self.enclose(
-                Kind.STRUCK if mark["aside"] in ("sout", "xout", "st") else Kind.FOOTNOTE, start, last
-            )
-        elif mark["qed"]:
-            self.say(end)
-            self.outline.end_proof()
         elif mark["macro"]:
             return self.macro(mark)
         return end
 
-    def line(self, start: int, end: int) -> int:
-        """At the line that starts at `end`, after the line ends that start at `start`."""
-        parted = self.text.count("\n", start, end) > 1
-        if parted:
-            self.say(start)
-            self.outline.end_paragraph()
-        self.head(start, end, parted or not end)
-        return end
-
-    def head(self, start: int, end: int, parted: bool) -> None:
-        """Within a paragraph, a line that starts with a plain "Theorem 2." only ends a sentence."""
-        head = head_at(self.text, end) if end >= self.body else None
-        if head and (
-            parted or head.kind == Kind.PROOF or not self.text[end : end + 40].lstrip()[0].isalpha()
-        ):
-            self.say(start)
-            self.outline.open_head(head, self.passage.span(end, end))
-
-    def heading(self, title: str, level: int, start: int, end: int, name: str = "") -> None:
+    def heading(self, title: str, level: int, start: int, end: int, latex: bool) -> None:
         self.say(start)
-        span = self.passage.span(start, end)
-        self.outline.open_section(Heading(" ".join(title.split()), span, level), name, latex=bool(name))
+        heading = Heading(" ".join(title.split()), self.passage.span(start, end), level)
+        self.outline.open_section(heading, latex)
         self.said = end
-        if head := head_at(title, 0, heading=True):
-            self.outline.open_head(head, span, open_ended=False)
 
     def kind_of(self, environment: str) -> Kind | None:
         """What `\\newtheorem` calls it says more than its name, and what it is made of says less."""
@@ -243,11 +189,10 @@ class Scanner:
 
     def environment(self, edge: str, name: str, start: int, end: int) -> None:
         if edge == "end":
-            if self.outline.depth_of(lambda entry: entry.closer == name, past_closers=True):
-                self.close(name, end)
+            self.close(name, end)
         elif kind := self.kind_of(name):
-            block = self.open(kind, start, name.lower().rstrip("*"), closer=name)
-            if kind not in (Kind.LIST, Kind.TABLE, Kind.FIGURE) and (title := _TITLE.match(self.text, end)):
+            block = self.open(kind, start, closer=name)
+            if title := _TITLE.match(self.text, end):
                 block.title = title[2] or ("" if kind == Kind.FRAME else title[1] or "")
 
     def opens_display(self, name: str) -> bool:
@@ -256,12 +201,8 @@ class Scanner:
     def macro(self, mark: re.Match[str]) -> int:
         start, end = mark.span()
         macro = self.macros.get(mark[0])
-        if mark[0] == "\\item":
-            self.say(start)
-            self.outline.end(lambda entry: entry.block.kind == Kind.ITEM)
-            self.open(Kind.ITEM, start)
-        elif mark[0] == "\\frametitle":
-            if (frame := self.outline.top.within(Kind.FRAME)) and (title := _TITLE.match(self.text, end)):
+        if mark[0] == "\\frametitle":
+            if (frame := self.outline.top).kind == Kind.FRAME and (title := _TITLE.match(self.text, end)):
                 frame.title = title[2] or frame.title
         elif macro and self.opens_display(mark[0]):
             again = self.text.find(mark[0] + "{", end, end + limits.FORMULA_CHARACTERS)
@@ -321,8 +262,6 @@ class Scanner:
                 display = display and not (mark[0] == "$$" and inline and "=" not in text[start:end])
                 first, last = (start, end) if mark["open"] else (mark.start(), found.end())
                 self.add(self.formula(first, last, display, found.end()), mark.start(), found.end())
-                if _QED.fullmatch(text, start, end):
-                    self.outline.end_proof()
                 return found.end()
         if not display:
             return start
@@ -335,15 +274,15 @@ class Scanner:
         return self.text[start:end]
 
     def formula(self, start: int, end: int, display: bool, after: int) -> Math:
-        span = self.passage.span(start, end)
+        span, blocks = self.passage.span(start, end), self.outline.blocks
         try:
             if end - start > limits.FORMULA_CHARACTERS:
                 raise Unreadable(f"it is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
             tokens = standardised(expand(tokenize(self.source_of(start, end), offset=start), self.macros))
         except Unreadable as fault:
-            return Math(self.passage, span, display, fault=str(fault))
+            return Math(self.passage, span, display, fault=str(fault), blocks=blocks)
         if not display:
-            return Math(self.passage, span, False, tokens)
+            return Math(self.passage, span, False, tokens, blocks=blocks)
         labels = labels_of(self.passage, start, end, after)
         references = references_in(self.passage, self.text, start, end, prose=False)
-        return Math(self.passage, span, True, tokens, labels=labels, references=references)
+        return Math(self.passage, span, True, tokens, labels=labels, references=references, blocks=blocks)

@@ -39,7 +39,7 @@ def _equations(chain: Chain) -> Iterator[list[Side]]:
 
 
 def _of_chain(chain: Chain, sketches: Mapping[Side, Sketch]) -> Iterator[tuple[Side, Oddity]]:
-    topic = " ".join([*(block.title for block in chain.math.blocks[-2:]), chain.topic, chain.sides[0].text])
+    topic = " ".join([*(block.title for block in chain.math.blocks[-1:]), chain.topic, chain.sides[0].text])
     for sides in _equations(chain):
         equals = [sketches[side] for side in sides]
         found = [(place, oddity) for place, side in enumerate(equals) for oddity in odd_runs(side)]
