@@ -1,6 +1,6 @@
 """A link while it is being judged, and what becomes of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from proofs_checks.engine.results import CARRIED
@@ -60,6 +60,10 @@ class Blame:
 def blame_for(problem: Problem, *rules: Rule) -> Blame:
     """Of a slip that has a message and a place, but no claim to refute."""
     return Blame(Claim("", Scope(), None, None, problem), rules, span=problem.span)
+
+
+def alarm(found: Sequence[Rule], span: Span, message: str, advice: str = "") -> Blame:
+    return blame_for(Problem("slip", message, span, advice), *found)
 
 
 @dataclass(eq=False)

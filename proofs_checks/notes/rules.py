@@ -127,7 +127,6 @@ TURNED_SHAPE = Rule(
 STRAY_INDEX = Rule(
     "stray-index", 70, "a sum's terms have another index than the one summed over", "sum_j x_i y_i"
 )
-ESCAPED_INDEX = Rule("escaped-index", 55, "an index has come out of its sum", "sum_i w_i x_i = x_i sum_i w_i")
 BROKEN_SERIES = Rule(
     "broken-series", 75, "one term breaks the pattern of a sum with dots", "x_2 + x_2 + ... + x_n"
 )
@@ -145,18 +144,6 @@ HABIT = Rule(
 )
 FIRM_HABIT = Rule("firm-habit", 25, "there are many of those", "A S A, and five times A S A'")
 REPEATED = Rule("repeated-term", 70, "the same term is written twice in one sum", "log p(a) - log p(a)")
-LOST_MARK = Rule(
-    "lost-mark",
-    42,
-    "a long copy of it in the chapter has one more mark",
-    "(y - m) S^-1 (y - m), and later (y - m)' ...",
-)
-MISTYPED = Rule(
-    "mistyped",
-    41,
-    "two long copies of it in the chapter have another sign or symbol",
-    "log f(y_y | b) for y_t",
-)
 UNCLOSED = Rule("unclosed", 45, "a round bracket has no partner", "E[(x - E(x))(y - E(y)]")
 
 # What the place of a link adds.
@@ -194,12 +181,8 @@ UNEXPLAINED = Rule("unexplained", -15, "more is said of the edited symbols than 
 FAR = Rule("far", -20, "it needs a definition from another section", "H, ten pages on")
 LOOSE = Rule("loose", -5, "its symbols may be related in a way that was not read", "x^k and x^(k+1)")
 LIST = Rule("list", -45, "a list in brackets may be a column, and a dot an inner product", "x = (a, b)")
-MAY_BE_CONSTANT = Rule(
-    "may-be-constant", -25, "the terms of the sum may be meant to be all alike", "sum_j x_i = n x_i"
-)
 SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may be known", "|w| = -w")
 RENAMED = Rule("renamed", -10, "the step may give a symbol a new name", "x^a = x^b, with b for a")
-CONFIRMED = Rule("confirmed", 15, "it is also false as algebra, but for one edit", "S_11 + S_12 S_22^-1 S_21")
 BINARY = Rule("binary", -60, "the symbol may be its own square: 0 or 1, or a projector", "D_i^2 = D_i")
 PRIME = Rule(
     "prime",
@@ -236,12 +219,6 @@ NORMALISED = Rule(
     "normalised", 25, "with that edit it is a density that integrates to 1", "f(x) = r exp(r x)"
 )
 UNNAMED = Rule("unnamed", -15, "its left side does not call it a density", "K = exp(-x^2) / sqrt(2 pi)")
-MISCOUNTED = Rule(
-    "miscounted",
-    65,
-    "its exponent is that of n observations, and its constant is not",
-    "L = exp(-sum x_i^2 / 2) / sqrt(2 pi)",
-)
 MISFIT = Rule(
     "misfit",
     65,
@@ -255,13 +232,7 @@ PART = Rule(
     "s exp(-x^2 / 2 s^2) / sqrt(2 pi)",
 )
 PROPORTIONAL = Rule(
-    "proportional", 15, "with that edit the sides have a constant ratio", "exp(-x) exp(-x) ∝ exp(2 x)"
-)
-SPECIAL = Rule(
-    "special",
-    10,
-    "with that edit the sides agree, given what their densities and factorials are",
-    "Gamma(n) = n!",
+    "proportional", 5, "with that edit the sides have a constant ratio", "exp(-x) exp(-x) ∝ exp(2 x)"
 )
 KERNEL = Rule(
     "kernel", 65, "its exponent is one slip away from that of a normal density", "exp(-(x - m) / (2 sigma^2))"
@@ -291,13 +262,6 @@ FREEDOM = Rule(
     "a statistic is scaled by other degrees of freedom than its law has",
     "(n - 1) s^2 / sigma^2 ~ chi2(n - 2)",
 )
-LOOSE_COUNT = Rule(
-    "loose-count", -15, "the two counts may be related in a way that was not read", "n - 1 and n - p"
-)
-UNSCALED = Rule(
-    "unscaled", 50, "a chi-squared statistic lacks its variance or its count", "RSS ~ chi2(n - p)"
-)
-NOT_SQUARED = Rule("not-squared", 80, "one term of a chi-squared sum is no square", "Z_1^2 + Z_2^3 ~ chi2(2)")
 DOMINO = Rule("domino", 70, "the subscripts of two blocks in a product do not meet", "S_12 S_22^-1 S_12")
 COMPLEMENT = Rule(
     "complement",
@@ -311,43 +275,12 @@ CONDITIONAL = Rule(
     "it is not the conditional law that the joint normal law gives",
     "Cov[x | y] = A + C B^-1 C'",
 )
-STANDARD_MOMENT = Rule(
-    "standard-moment",
-    55,
-    "it does not follow from the law that its variable was given",
-    "X ~ Bin(n, p), Var(X) = n p",
-)
 ONE_EDIT = Rule("one-edit", 15, "one small edit makes it the standard formula", "Var(X) = n p (1 + p)")
 UNBALANCED = Rule(
     "unbalanced", 70, "its sides are not densities of the same variables", "p(a | b) = p(b | a) p(b) / p(a)"
 )
 UNNORMALISED = Rule(
     "unnormalised", -15, "a constant may have been dropped on purpose", "p(a | b) = p(b | a) p(a)"
-)
-LOST_LOGARITHM = Rule(
-    "lost-logarithm", 65, "it confuses a likelihood with its logarithm", "log L = sum f(y_i | b)"
-)
-EVERY_LAW = Rule(
-    "every-law", 15, "with that edit it holds for every joint law", "Var(y) = E[Var(y | x)] - Var(E[y | x])"
-)
-IF_INDEPENDENT = Rule(
-    "if-independent",
-    0,
-    "the edit makes it hold only for independent variables",
-    "Var(x - y | z) = Var(x | z) - Var(y | z)",
-)
-LOGARITHM = Rule("logarithm", 50, "it holds with a logarithm more or less", "H(x) = -sum p(x) p(x)")
-GENERATING = Rule(
-    "generating", 65, "it is a normal moment generating function, but for the 1/2", "exp(t mu + t^2 sigma^2)"
-)
-TWO_READINGS = Rule(
-    "two-readings", -15, "a power after an expectation may be inside it or outside", "E[x - m]^2"
-)
-USUAL_FORMULA = Rule(
-    "usual-formula",
-    20,
-    "with that edit it holds on data, for what its symbols usually mean",
-    "R^2 = 1 - TSS / RSS",
 )
 BRIEF = Rule("brief", -15, "it is so short that it may be a definition of the author's own", "s = RSS / n")
 MONOTONE = Rule(
@@ -362,35 +295,7 @@ UNITS = Rule(
     "two terms with variances or standard deviations have different units",
     "1 / sigma_0^2 + n / sigma",
 )
-UNLOGGED = Rule(
-    "unlogged", 65, "a density has no logarithm, where those beside it have one", "log p(y | b) + p(b)"
-)
-TURNED_SIGN = Rule(
-    "turned-inequality",
-    60,
-    "it holds the other way round, for every joint law that was tried",
-    "log E[x] <= E[log x]",
-)
-DIVERGENCE = Rule(
-    "divergence",
-    65,
-    "it is not the entropy of a normal law, or the divergence between two",
-    "H(x) = log(2 pi e sigma) / 2",
-)
-OUTCOMES = Rule(
-    "outcomes", 55, "it is one slip away from the likelihood of a binary outcome", "y log p + (1 - y) log p"
-)
-LOGISTIC = Rule("logistic", 65, "it is one sign away from the logistic function", "exp(u) / (1 + exp(-u))")
-SPREAD = Rule(
-    "spread", 60, "it confuses a variance or a sample size with its root", "(x_bar - mu) / (sigma / n)"
-)
 OWN_PARAMETER = Rule("own-parameter", 65, "a variable stands in the parameters of its own law", "b ~ N(b, V)")
-OTHER_VARIABLE = Rule(
-    "other-variable",
-    65,
-    "it is a density, but in another variable than its left side has",
-    "f(y) = r exp(-r x)",
-)
 
 # Scalars.
 

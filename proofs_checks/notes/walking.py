@@ -13,7 +13,6 @@ from proofs_checks.notes.following import Follower
 from proofs_checks.notes.helping import Helper
 from proofs_checks.notes.laws.inspecting import Inspector
 from proofs_checks.notes.looks.looking import odd_looks
-from proofs_checks.notes.miscopies import miscopies
 from proofs_checks.notes.misprints import turned_shape, unclosed_bracket
 from proofs_checks.notes.remarking import indefinite
 from proofs_checks.notes.rewriting import Rewriter
@@ -149,12 +148,10 @@ def walk(chapter: Chapter) -> Walked:
                 helper.add_comment(step)
         if isinstance(step, Chain):
             inspector.inspect(step)
-    inspector.inspect_intervals(notes.formulas)
     helper.finish()
     findings += (turned_shape(*each) for each in declarer.turned)
     findings += filter(None, map(unclosed_bracket, notes.formulas))
     findings += list(odd_looks(notes.formulas, findings))
-    findings += list(miscopies(notes.formulas, findings))
     for finding in findings:
         if finding.claim and (doubt := finding.doubt or finding.misreading) and not finding.slip:
             finding.claim, finding.reason, finding.shown = None, doubt, True

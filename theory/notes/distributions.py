@@ -31,12 +31,11 @@ SAMPLING = {"chi2": 1, "t": 1, "F": 2}  # the numbers of their degrees of freedo
 
 
 class Written(NamedTuple):
-    """A law as items. The `scale` is the factor before a chi-squared, and `at` the x of `N(x | m, V)`."""
+    """A law as items. The `scale` is the factor before a chi-squared."""
 
     family: str
     parameters: list[list[Item]]
     scale: list[Item]
-    at: list[Item]
 
 
 def family_of(name: str) -> str:
@@ -66,14 +65,11 @@ def read_law(items: list[Item]) -> Written | None:
         inner = [] if rest else unbracketed(scripts["_"])
     else:
         inner = rest[1:-1] if _is_one_bracket(rest) else []
-    at: list[Item] = []
-    for mark in (";", "|"):
-        if len(halves := split(inner, mark)) == 2 and not at:
-            at, inner = halves
-    parameters = split(inner, ",")
+    halves = (parts[1] for mark in ";|" if len(parts := split(inner, mark)) == 2)
+    parameters = split(next(halves, inner), ",")  # without the x of `N(x | m, V)`
     if not all(parameters) or len(parameters) != SAMPLING.get(family, len(parameters)):
         return None
-    return Written(family, parameters, scale, at)
+    return Written(family, parameters, scale)
 
 
 def first_and_last(first: list[Item], last: list[Item]) -> list[Item] | None:

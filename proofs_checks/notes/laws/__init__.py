@@ -1,1 +1,1 @@
-"""Probability in notes: derived laws, conditional laws, densities and proportionalities."""
+"""The laws that notes derive: those of statistics, and the conditional laws of a normal vector."""

@@ -15,6 +15,8 @@ from theory.notes import trees
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Meaning
 
+_LAWS_KEPT = 12
+
 
 class Joint(NamedTuple):
     parts: tuple[Term, ...]
@@ -55,9 +57,7 @@ def _formulas(joint: Joint, said: Conditional) -> Iterator[Term]:
 class Conditioner:
     def __init__(self, blamer: Blamer) -> None:
         self.reader, self.knowledge, self.notation = blamer.reader, blamer.knowledge, blamer.notation
-        self.laws: list[
-            tuple[Term, Term, Term, int]
-        ] = []  # each vector, mean and covariance, and its section
+        self.laws: list[tuple[Term, Term, Term, int]] = []  # vector, mean, covariance and section
 
     def note(self, subject: Term, mean: Term, cov: Term) -> None:
         self.laws = [*self.laws[-_LAWS_KEPT:], (subject, mean, cov, self.knowledge.section)]
@@ -124,9 +124,6 @@ class Conditioner:
                     return _blame(trial, miss.new, (rules.CONDITIONAL, rules.ONE_EDIT, *far), span)
         standard = Misses(self.notation, false[0]).relation.left
         return _blame(false[0], Relation("=", standard, standard), (rules.CONDITIONAL, *far), span)
-
-
-_LAWS_KEPT = 12
 
 
 def _blame(trial: Trial, meant: Relation, found: tuple[rules.Rule, ...], span: Span | None) -> Blame:

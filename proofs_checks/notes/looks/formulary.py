@@ -77,7 +77,7 @@ a residual that is corrected for its leverage | heterosk|heterosc|robust|hc\d ; 
     ? \frac{e^2}{(1 - h)^2}
 the adjusted coefficient of determination | adjust ; R
     1 - (1 - R^2) \frac{n - 1}{n - ?}
-an F statistic of nested models ; F -lost-factor
+an F statistic of nested models ; F -lost-factor -symbol
     F = \frac{(a - b) / q}{b / d}
     F = \frac{(a - b) / q}{b}
     also F = \frac{(a - b) / q}{a / d}
@@ -114,6 +114,7 @@ a covariance ; -symbol
 a variance
     Var(x) = E((x - a)^2)
     Var(x) = E(x^2) - a^2
+    Var(x | z) = E(x^2 | z) - a^2
     Var(x) = E((x - a)(x - a)')
     Var(x) = E(x x') - a a'
 a correlation
@@ -138,7 +139,7 @@ the posterior covariance of a linear model | posterior|prior ; -lost-factor
     ? (V^{-1} + ? X'X)^{-1}
     also ? (V^1 + ? X'X)^{-1}
     also ? (V^{-1} + ? X'X)
-the posterior mean of a linear model ; -lost-factor
+the posterior mean of a linear model ; -lost-factor -symbol
     m_1 = V_1^1 (V_0^{-1} m_0 + ? X' y)
     m_1 = V_1^{-1} (V_0^1 m_0 + ? X' y)
     also m_1 = V_1^1 (V_0^1 m_0 + ? X' y)
@@ -209,7 +210,7 @@ a second difference
 a second difference of a series | differenc ; -number
     \nabla^2 x_1 = x_1 - 2 x_2 + x_3
     \Delta^2 x_1 = x_1 - 2 x_2 + x_3
-a Taylor expansion ; -lost-factor
+a Taylor expansion ; -lost-factor -symbol
     f(a) + g(a) (x - a) + \frac{1}{2} h(a) (x - a)^2 + ?
     f(a) + \nabla f(a)' (x - a) + \frac{1}{2} (x - a)' H (x - a) + ?
     f(x) = f(a) + g(a) (x - a) + ?
@@ -233,6 +234,30 @@ the log odds | logi|odds ; -symbol
     ? \log(\frac{p}{1 - p})
     also ? \log(\frac{1 - p}{p})
     also ? \log(p (1 - p))
+    also ? \log(\frac{\exp(u)}{1 + \exp(u)})
+the logistic function | logi|sigmoid ; -number
+    \frac{\exp(u)}{1 + \exp(u)}
+    also \frac{\exp(-u)}{1 + \exp(-u)}
+the likelihood of a binary outcome ; -exponent -number
+    y \log(p) + (1 - y) \log(1 - p)
+    - y \log(p) - (1 - y) \log(1 - p)
+    \sum y \log(p) + (1 - y) \log(1 - p)
+    also - \sum y \log(p) + (1 - y) \log(1 - p)
+    ? p^y (1 - p)^{1 - y}
+the law of total variance
+    Var(y) = E(Var(y | x)) + Var(E(y | x))
+the generating function of a normal law ; mu Sigma -sign
+    \exp(t \mu + \frac{1}{2} t^2 \sigma^2)
+    \exp(t' \mu + \frac{1}{2} t' \Sigma t)
+an entropy ; H -exponent -number
+    H(?) = - \sum p \log(p)
+    H(?) = - \sum p \log(q)
+the coefficient of determination ; R
+    R^2 = 1 - \frac{a}{b}
+    also R^2 = 1 - \frac{a}{b} ?
+the standardised mean ; mu -sign
+    \frac{\bar x - \mu}{\sigma / \sqrt n}
+    also \frac{\bar x - \mu}{\sigma^2 / n}
 a Gaussian kernel | kernel|rbf|radial|squared.exponential ; -number
     k(x, y) = ? \exp(-? \|x - y\|^2)
     k(x, y) = ? \exp(-? (x - y)^2)
@@ -254,10 +279,8 @@ the Fisher information | fisher|information ; I -lost-factor
 a likelihood ratio statistic | likelihood.ratio|\blrt?\b|deviance|wilks ; L R -sign -exponent
     LR = 2 \log(\frac{a}{b})
     LR = -2 \log(\frac{a}{b})
-an information criterion ; T C -sign
+an information criterion ; C -sign
     AIC = -2 u + 2 k
-    TIC = -2 u + 2 k
-    TIC = 2 u - 2 tr(?)
     also AIC = u + 2 k
     also AIC = u - k
 the deviance of a Poisson model | deviance ; -number
@@ -306,8 +329,6 @@ the Ljung-Box statistic
     n (n + 2) \sum \frac{r^2}{n - k}
 a temporal difference | temporal|q-learning|sarsa ; gamma -lost-factor
     r + \gamma a - b
-the covariance of fractional Brownian motion | brownian
-    |s|^h + |t|^h - |t - s|^h
 the cosine of an angle
     \cos(t) = \frac{x'y}{\|x\| \|y\|}
 a quadratic form ; -sign -exponent

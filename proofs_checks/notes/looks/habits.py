@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.looks.oddities import PART, Oddity
-from proofs_checks.notes.looks.sketches import TRANSPOSE, Sketch
+from proofs_checks.notes.looks.sketches import INVERSE, TRANSPOSE, Sketch
 from proofs_checks.notes.rules import Rule
 from theory.notes.vocabulary import is_letter
 
 _FEWEST, _ENOUGH, _MANY = 3, 5, 8  # uses that make a habit
-_INVERSE = "neg<1>"
 
 
 class Marked(NamedTuple):
@@ -38,7 +37,7 @@ def _marked(factor: Sketch) -> Marked | None:
     is_bracket = base.op == "()" and base.parts[0].op in ("add", "mul")
     if base.op == "^" or not (is_bracket or is_letter(base.core.op)):
         return None
-    if script and script != TRANSPOSE and script.key != _INVERSE:
+    if script and script not in (TRANSPOSE, INVERSE):
         return Marked(factor, False, False) if is_bracket or base.core.op[0].isupper() else None
     return Marked(base, script == TRANSPOSE, bool(script) and script != TRANSPOSE)
 

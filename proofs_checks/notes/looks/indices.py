@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.looks.oddities import PART, Oddity
+from proofs_checks.notes.looks.oddities import PART, Equation, Oddities, Oddity
 from proofs_checks.notes.looks.sketches import DOTS, NOTHING, SERIES, Sketch
 from theory.notes.vocabulary import OPERATORS, RELATIONS, is_letter
 
@@ -113,30 +113,29 @@ def _may_hide_index(leaf: Sketch) -> bool:
     return leaf.op.startswith("\\") and leaf.op[1:].isalpha() and not is_known
 
 
-def _lost_index(series: Series, sides: Sequence[Indexed]) -> Oddity | None:
-    """In terms without an index: a symbol that has it elsewhere, or the only one, with a number for it."""
-    scripted = (part for side in sides for part in side.side.walk() if part.op == "_")
-    indexed = {part.parts[0] for part in scripted if part.parts[1].op == series.letter}
-    symbols, message = list(series.body.symbols()), f"this runs over `{series.letter}`, but `{PART}` does not"
-    latin = [symbol for symbol in symbols if len(symbol.core.op) == 1 and symbol.core.op not in _SIZES]
+def _fixed_index(series: Series) -> Oddity | None:
+    """The only symbol of its terms has a number for its index."""
+    latin = [x for x in series.body.symbols() if len(x.core.op) == 1 and x.core.op not in _SIZES]
     script = latin[0].script("_") if len(latin) == 1 and latin[0] not in series.sign.walk() else None
     if script and script.op.isdigit() and script.op != "0":
-        return Oddity(latin[0], message, (rules.STRAY_INDEX,))
-    if bare := next((symbol for symbol in symbols if symbol in indexed and not symbol.parts), None):
-        return Oddity(bare, message, (rules.STRAY_INDEX, rules.MAY_BE_CONSTANT))
+        return Oddity(
+            latin[0], f"this runs over `{series.letter}`, but `{PART}` does not", (rules.STRAY_INDEX,)
+        )
     return None
 
 
-def _without_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> Oddity | None:
+def _without_index(series: Series, others: Sequence[Indexed]) -> Oddity | None:
+    """A simple term with an index of the other sides may be added to itself."""
     index, ends = series.letter, letters(series.sign)
     scripts = Indexed(series.body, series.around).scripted
     if not (strays := sorted(x for x in scripts if x in _INDICES or x in ends)):
-        return _lost_index(series, [side, *others])
+        return _fixed_index(series)
     elsewhere = {x for other in others for x in other.free} - ends
     stray = next((x for x in strays if x not in elsewhere), strays[0])
+    if stray in elsewhere and len(series.body.leaves) <= _SIMPLE:
+        return None
     message = f"this runs over `{index}`, but its terms have `{stray}` and no `{index}`"
-    may_count = stray in elsewhere and len(series.body.leaves) <= _SIMPLE
-    return Oddity(series.sign, message, (rules.STRAY_INDEX, *([rules.MAY_BE_CONSTANT] if may_count else [])))
+    return Oddity(series.sign, message, (rules.STRAY_INDEX,))
 
 
 def _with_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> Oddity | None:
@@ -146,12 +145,14 @@ def _with_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> Odd
     if len(kept) != 1 or DOTS in side.side.walk():
         return None
     stray, owners = kept[0], body.scripted[kept[0]]
-    is_index = stray in _SURE_INDICES or any(index in letters(owner.parts[1]) for owner in owners)
+    is_paired = any(index in letters(owner.parts[1]) for owner in owners)
+    is_label = any("_<" in owner.parts[1].key for owner in owners)  # as is the `q_n` of `E_{q_n}`
+    is_index = stray in _SURE_INDICES or (is_paired and not is_label)
     is_kept = any(index in other.scripted for other in others) and all(index in x.free for x in others)
     if is_index and is_kept:
         message = f"this sums `{index}` away and keeps `{stray}`, but the other side has `{index}`"
         return Oddity(series.sign, message, (rules.STRAY_INDEX,))
-    if others and stray.upper() == (series.sign.script("^") or NOTHING).op:
+    if others and not is_paired and stray.upper() == (series.sign.script("^") or NOTHING).op:
         message = f"this runs over `{index}`, but to `{stray.upper()}`, and its terms have a free `{stray}`"
         return Oddity(series.sign, message, (rules.STRAY_INDEX,))
     if stray not in _SURE_INDICES:
@@ -161,18 +162,6 @@ def _with_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> Odd
         message = f"this runs over `{index}`, and nothing says what the `{stray}` of `{PART}` is"
         return Oddity(owners[0], message, (rules.STRAY_INDEX,))
     return None
-
-
-def _escaped(side: Indexed, before: Indexed, others: Sequence[Indexed]) -> Iterator[Oddity]:
-    """Under an expectation, any index will do."""
-    if any(leaf.op in ("E", "P", "Pr", "Var", "var", "Cov", "cov") for leaf in side.side.leaves):
-        return
-    for index, owners in side.scripted.items():
-        is_summed = all(any(x.letter == index for x in each.series) for each in (side, before))
-        is_listed = any(part.op == "list" for part in [side.side, *(owner.parts[1] for owner in owners)])
-        if is_summed and not is_listed and not any(index in other.free for other in others):
-            message = f"`{index}` is summed over in the line before, and here `{PART}` is outside every sum"
-            yield Oddity(owners[0], message, (rules.ESCAPED_INDEX,))
 
 
 def _other_count(factors: Sequence[Sketch], sides: Sequence[Sketch]) -> Oddity | None:
@@ -196,17 +185,16 @@ def _of_operators(side: Sketch, sides: Sequence[Sketch]) -> Iterator[Oddity | No
             yield _other_count(part.parts, sides)
 
 
-def odd_indices(sides: Sequence[Sketch]) -> Iterator[tuple[int, Oddity]]:
-    """Of sides that are all equal, each with its place."""
-    indexed = list(map(Indexed, sides))
+def odd_indices(equation: Equation) -> Oddities:
+    if not any(series in side.key for side in equation.sides for series in SERIES):
+        return
+    indexed = list(map(Indexed, equation.sides))
     for place, side in enumerate(indexed):
         others = [other for other in indexed if other is not side]
-        found = list(_of_operators(side.side, sides))
+        found = list(_of_operators(side.side, equation.sides))
         for series in side.series:
             if series.letter in letters(series.body):
                 found.append(_with_index(series, side, others))
             elif not any(map(_may_hide_index, series.body.leaves)):
-                found.append(_without_index(series, side, others))
-        if place:
-            found += _escaped(side, indexed[place - 1], others)
+                found.append(_without_index(series, others))
         yield from ((place, oddity) for oddity in found if oddity)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.looks.products import GROUP, OPERATORS, SYMBOL, Factor, Product, Sum, key_of
+from proofs_checks.notes.looks.products import GROUP, OPERATORS, SYMBOL, Factor, Product, Sum, is_name, key_of
 from proofs_checks.notes.looks.sketches import TRANSPOSE, Sketch
 from proofs_checks.notes.rules import Rule
 from theory.notes.vocabulary import is_letter
@@ -59,10 +59,6 @@ def is_any(product: Product) -> bool:
 
 def _is_one_factor(product: Product) -> bool:
     return len(product.factors) == abs(product.number) == 1 and product.factors[0].power == 1
-
-
-def _is_name(letter: str) -> bool:
-    return letter != "I" and letter.strip('"')[:1].isalpha()
 
 
 def _is_near(usual: Product, written: Product) -> bool:
@@ -216,7 +212,7 @@ class Matcher:
     def variable(self, pattern: Factor, written: Factor, before: Match) -> Iterator[Match]:
         """One with a subscript stands for a symbol with a mark, and one with an accent for one with that."""
         head = written.args[0][0].factors[0] if written.op == "call" else written
-        if written.op in OPERATORS or (written.op == SYMBOL and not _is_name(written.letter)):
+        if written.op in OPERATORS or (written.op == SYMBOL and not is_name(written.letter)):
             return
         accent = pattern.symbol.accent
         if accent not in ("", head.symbol.accent) or (accent == "bar" and written.args):

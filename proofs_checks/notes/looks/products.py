@@ -17,9 +17,8 @@ _FUNCTIONS = {
     "ln": "log",
     "sgn": "sign",
     "cor": "corr",
-    "pr": "P",
-    "prob": "P",
 }
+_SPECIAL = {("Gamma", 1): "Gamma", ("B", 2): "Beta", ("Beta", 2): "Beta"}
 _DERIVATIVES = ("nabla", "partial")
 _CALLED = frozenset(["f", "g", "F", "J", "L", "ell", "Phi", "Gamma"])
 _NUMBER = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}")
@@ -40,6 +39,10 @@ class Factor(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.key}^{self.power}{chr(39) * self.is_turned}"
+
+    def of(self, *args: "Sum") -> "Factor":
+        """The same function of other arguments."""
+        return self._replace(args=args, key=_applied(self.op, self.written, *args).key)
 
 
 class Product(NamedTuple):
@@ -120,7 +123,8 @@ def _is_label(script: Sketch) -> bool:
     is_word = (
         not script.parts and len(script.op) > 1 and script.op.isalpha() and not words.is_letter(script.op)
     )
-    return is_word or script.op in ("()", "*", "+", "-", "0")
+    is_step = script.op == "()" and not script.key.startswith("()<add<1 ")  # and not `(1 - x)`
+    return is_word or is_step or script.op in ("*", "+", "-", "0")
 
 
 def _of_factor(whole: Sketch) -> Product:
@@ -151,7 +155,7 @@ def _of_factor(whole: Sketch) -> Product:
 
 def _arguments(bracket: Sketch) -> list[Sum]:
     inner = bracket.parts[0]
-    return [expanded(x) for x in (inner.parts if inner.op == "list" else [inner]) if x.op not in (",", ";")]
+    return [expanded(x) for x in (inner.parts if inner.op == "list" else [inner]) if x.op != ","]
 
 
 def _bracket(whole: Sketch) -> Sketch | None:
@@ -169,6 +173,8 @@ def _is_called(head: Sketch, after: Sketch, bracket: Sketch) -> bool:
     inner, letter = bracket.parts[0], head.core.op
     if not letter.isalpha() or head.core.parts or letter in OPERATORS:
         return False
+    if _function(head) == "log" and after.op == "^" and after.parts[1].op != "2":
+        return False  # the exponent of `log (2 pi)^(-n/2)` is inside the logarithm
     if _function(head) or inner.op not in ("add", "mul", "\\frac", "neg"):
         return True
     return letter in _CALLED and (after is bracket or letter.islower())
@@ -181,11 +187,11 @@ def _call(head: Sketch, after: Sketch, bracket: Sketch) -> Product:
         outer = outer[1:]
     elif outer[:1] == [head]:
         head = head.parts[0]
-    if name := _function(head):
-        value = _alone(_applied(name, whole, *_arguments(bracket)))
+    args = _arguments(bracket)
+    if name := _function(head) or _SPECIAL.get((head.core.op, len(args))):
+        value = _alone(_applied(name, whole, *args))
     else:
-        function = (_alone(_symbol(head)),)
-        value = _alone(_applied("call", whole, function, *_arguments(bracket)))
+        value = _alone(_applied("call", whole, (_alone(_symbol(head)),), *args))
     for raised in outer:
         value = _power(Sketch("^", (whole, raised.parts[1])), value)
     return value
@@ -242,3 +248,30 @@ def sums_in(total: Sum) -> Iterator[Sum]:
     yield total
     for arg in (arg for product in total for factor in product.factors for arg in factor.args):
         yield from sums_in(arg)
+
+
+def terms_in(total: Sum) -> Iterator[Product]:
+    return (term for each in sums_in(total) for term in each)
+
+
+def is_name(letter: str) -> bool:
+    return letter != "I" and letter.strip('"')[:1].isalpha()
+
+
+def is_difference(factor: Factor) -> bool:
+    terms = factor.args[0] if factor.op in (GROUP, "norm") else ()
+    return bool(terms[1:] and terms[0].factors) and any(term.number < 0 for term in terms)
+
+
+def merged(term: Product) -> Product:
+    """As if all were numbers and no sum stood before them, so that `u' A u` is `u^2 A`."""
+    number, found = term.number, dict[str, Factor]()
+    for factor in term.factors:
+        parts: Sequence[Factor] = (factor,) if factor.op != "sum" else ()
+        if factor.op == GROUP and len(factor.args[0]) == factor.power == 1:
+            inner = merged(factor.args[0][0])
+            number, parts = number * inner.number, inner.factors
+        for part in parts:
+            before = found[part.key].power if part.key in found else 0
+            found[part.key] = part._replace(power=before + part.power)
+    return Product(number, tuple(found.values()), term.written)

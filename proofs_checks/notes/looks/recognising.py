@@ -9,9 +9,9 @@ from typing import NamedTuple
 from proofs_checks.notes import rules
 from proofs_checks.notes.looks.formulary import FORMULARY
 from proofs_checks.notes.looks.matching import ANY, Match, Matcher, Slip, is_any
-from proofs_checks.notes.looks.oddities import PART, Oddity
+from proofs_checks.notes.looks.oddities import PART, Equation, Oddities, Oddity
 from proofs_checks.notes.looks.products import Sum, expanded, sums_in
-from proofs_checks.notes.looks.sketches import Sketch, sketch
+from proofs_checks.notes.looks.sketches import sketch
 from theory.notes.items import read_items
 from theory.notes.macros import tokenize
 
@@ -152,14 +152,13 @@ def _candidates(bulk: Bulk, has_left: bool) -> list[tuple[Named, list[Form]]]:
     return found
 
 
-def odd_formulas(sides: Sequence[Sketch], topic: str) -> Iterator[tuple[int, Oddity]]:
-    """Of sides that are all equal, each with its place. The `topic` is the words around them."""
-    totals, words = list(map(expanded, sides)), topic.lower()
+def odd_formulas(equation: Equation) -> Oddities:
+    totals = equation.totals
     for place, total in enumerate(totals):
         sums, bulk = list(sums_in(total)), Bulk.of(total, _telling_letters())
         lefts = [totals[each] for each in sorted({0, place - 1})] if place else []
         for named, forms in _candidates(bulk, has_left=bool(place)) if bulk.factors <= _LARGEST else ():
-            if not named.cue.search(words):
+            if not named.cue.search(equation.topic):
                 continue
             for slip, form in named.slips(forms, lefts, sums, bulk):
                 message = f"this is nearly {named.name}, `{form.shown}`, but `{PART}` {slip.what}"

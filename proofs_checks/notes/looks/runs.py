@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.looks.oddities import PART, Oddity
+from proofs_checks.notes.looks.oddities import PART, Equation, Oddities, Oddity
 from proofs_checks.notes.looks.sketches import DOTS, Sketch
 from theory.notes.vocabulary import is_letter
 
@@ -104,19 +104,21 @@ def _runs(row: Sequence[Sketch]) -> Iterator[tuple[list[Sketch], bool]]:
         start = end + 2 if has_dots else end
 
 
-def odd_runs(side: Sketch) -> Iterator[Oddity]:
-    for row in (row for part in side.walk() for row in _rows(part) if row[2:]):
-        for run, has_dots in _runs(row):
+def odd_runs(equation: Equation) -> Oddities:
+    for number, side in enumerate(equation.sides):
+        rows = (row for part in side.walk() if part.parts[2:] for row in _rows(part) if row[2:])
+        for run, has_dots in (each for row in rows for each in _runs(row)):
             if (place := _odd_place(run, has_dots)) is not None:
                 message = f"`{PART}` breaks the pattern of the terms beside it"
-                yield Oddity(run[place], message, (rules.BROKEN_SERIES,))
+                yield number, Oddity(run[place], message, (rules.BROKEN_SERIES,))
 
 
-def repeated_terms(sides: Sequence[Sketch]) -> Iterator[tuple[int, Oddity]]:
+def repeated_terms(equation: Equation) -> Oddities:
     """What a symbol is said to be, if that is the sum or the difference of a term with itself.
 
     Two halves may well turn out to be the same.
     """
+    sides = equation.sides
     if len(sides) > 1 and not any(side.op == "0" for side in sides) and len(sides[0].terms) == 1:
         one, *others = (term.unsigned for term in sides[1].terms)
         if others == [one] and len(one.leaves) >= _SHORTEST_REPEAT and one.factors[0].op != "\\frac":

@@ -96,7 +96,7 @@ class Sketch:
 
 
 NOTHING, DOTS = Sketch(""), Sketch("\\dots")
-TRANSPOSE = Sketch("'")
+TRANSPOSE, INVERSE = Sketch("'"), Sketch("neg", (Sketch("1"),))
 
 
 def _joined(op: str, parts: Sequence[Sketch]) -> Sketch:

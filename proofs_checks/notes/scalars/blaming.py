@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.findings import Blame
-from proofs_checks.notes.laws.near import alarm
+from proofs_checks.notes.findings import Blame, alarm
 from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
 from proofs_checks.notes.scalars.edits import Edit, Editor, typed

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from proofs_checks.notes.laws.standard import Value
+from proofs_checks.notes.looks.values import Value
 from proofs_checks.notes.scalars.values import Points
 from theory.language import Term, subterms
 from theory.notes.scalars.events import by_intersections

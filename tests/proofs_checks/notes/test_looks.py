@@ -2,14 +2,15 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
 from proofs_checks.notes import check_notes
 from proofs_checks.notes.looks.habits import broken_habits
-from proofs_checks.notes.looks.indices import odd_indices
+from proofs_checks.notes.looks.looking import CHECKS
+from proofs_checks.notes.looks.oddities import Equation
 from proofs_checks.notes.looks.products import expanded, key_of
 from proofs_checks.notes.looks.recognising import formulas, odd_formulas
-from proofs_checks.notes.looks.runs import odd_runs, repeated_terms
 from proofs_checks.notes.looks.sketches import sketch
 from proofs_checks.notes.rules import points
 from proofs_checks.reports import wording
@@ -21,11 +22,13 @@ def sketches(formula):
     return [sketch(read_items(tokenize(side))) for side in formula.split(" = ")]
 
 
+def equation(formula, topic=""):
+    return Equation(sketches(formula), ["="] * formula.count(" = "), topic)
+
+
 def found(formula, topic=""):
-    sides = sketches(formula)
-    placed = [*odd_indices(sides), *repeated_terms(sides), *odd_formulas(sides, topic)]
-    oddities = [oddity for _, oddity in placed] + [oddity for side in sides for oddity in odd_runs(side)]
-    return {oddity.rules[0].name for oddity in oddities}
+    with np.errstate(all="ignore"):
+        return {oddity.rules[0].name for check in CHECKS for _, oddity in check(equation(formula, topic))}
 
 
 @pytest.mark.parametrize(
@@ -42,8 +45,6 @@ def found(formula, topic=""):
         ("", r"w_i = \frac{a_i}{\sum_{j=1}^m a_j c_j}", "a_j c_j", "a_i c_i", "stray-index"),
         ("", r"c = \sum_{t=1}^T u_{it} / n_i", "t=1", "j=1", "stray-index"),
         ("", r"c = a_1 u_1 + \dots + a_q u_q", "u_q", "w_q", "broken-series"),
-        ("", r"\sum_i w_i (u_i + 1) = \sum_i w_i u_i + 1", r"\sum_i w_i u_i", r"u_i \sum_i w_i",
-         "escaped-index"),
         ("", r"c = \frac{1}{m} \sum_{i=1}^m d_i", "^m", "^n", "other-count"),
         ("", r"c = a_1 u_1 + a_2 u_2 + \dots + a_q u_q", "a_2", "a_1", "broken-series"),
         ("", r"c = a_1 u_1 + a_2 u_2 + \dots + a_q u_q", "u_q", "u_r", "broken-series"),
@@ -121,7 +122,7 @@ def test_each_named_formula_fits_itself_and_is_no_slip_of_another():
                 own = form.text.removeprefix("? ")
                 sides = list(map(expanded, sketches(own)))
                 assert any(not match.slip for _, match in form.matches(sides[:-1], sides[-1:])), own
-                assert not list(odd_formulas(sketches(own), "")), own
+                assert not list(odd_formulas(equation(own))), own
 
 
 def test_any_marks_have_a_sketch():
