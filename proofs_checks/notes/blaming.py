@@ -50,7 +50,8 @@ class Blamer:
         self.weigher = Weigher(self.excuses)
 
     def blame(self, outcome: Outcome, setting: Setting) -> Blame | None:
-        if Mood.DENYING in setting.mood or outcome.may_hold or self.excuses.is_rounded(outcome.relation):
+        is_denied = Mood.DENYING in setting.mood and not setting.is_rounded
+        if is_denied or outcome.may_hold or self.excuses.is_rounded(outcome.relation):
             return None
         if self.excuses.is_other_convention(outcome.relation):
             return None
@@ -78,7 +79,7 @@ class Blamer:
             place.append(rules.KNOCK_ON)
         for trial in self.likeliest(false):
             yield from self.weigher.blames(trial, setting, place)
-        if plain.built:
+        if plain.built and not setting.is_rounded:
             for blame in self.without_edit(outcome, plain.built, setting):
                 # The step may use what was said of its symbols, and only the line after it can tell.
                 plus = (rules.STEP, rules.UNDERSTOOD) if rules.ARBITRARY in blame.rules else ()
@@ -87,8 +88,11 @@ class Blamer:
     def clash(self, trial: Trial, relation: Relation, setting: Setting) -> Blame | None:
         """One that lies in the left side of a later step belongs to the line before."""
         assert trial.conflict is not None
+        is_left = not setting.first and _lies_in(trial.conflict.problem.span, relation.left.span)
+        if is_left and (own := self.mender.misshapen_side(relation.right)):
+            return own
         blame = self.mender.blame(Clash(self.knowledge, trial.relation, trial.conflict, trial.reading))
-        if blame and not setting.first and _lies_in(trial.conflict.problem.span, relation.left.span):
+        if blame and is_left:
             blame = replace(blame, span=relation.left.span)
         if blame and trial.conflict.is_between_sides and any(side.op == "name" for side in relation.terms):
             blame = blame.weighed(rules.NEW_SHAPE)

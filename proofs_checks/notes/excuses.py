@@ -18,7 +18,7 @@ from theory.notes.vocabulary import DIFFERENCES
 _FORMS_TRIED = 4
 LEAST_ROUNDED = 10  # units of the last digit: nobody rounds to one digit with an equals sign
 PROJECTORS = ("P", "H", "M", "Q", "Pi", "C", "J")
-_ROTATIONS = ("U", "V", "Q", "P", "O", "Gamma")
+ROTATIONS = ("U", "V", "Q", "P", "O", "Gamma")
 _STRUCTURES = (
     "symmetric",
     "diagonal",
@@ -159,7 +159,7 @@ class Excuses:
             ):
                 continue
             usual = ["projector"] if symbol.letter in PROJECTORS else []
-            if symbol.letter in _ROTATIONS:
+            if symbol.letter in ROTATIONS:
                 usual.append("orthogonal" if variable.shape.is_square else "orthonormal columns")
             usual = [said for said in usual if not (entry.doubts(said) or variable.shape.cols.constant)]
             # What the text mentioned in words that were not understood may well be meant.

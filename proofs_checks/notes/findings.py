@@ -23,6 +23,7 @@ class Setting:
     inline: bool = False
     cited: bool = False  # a reference or a remark stands by it
     understood: bool = False  # the link before it holds, so its left side is right
+    is_rounded: bool = False  # its mood is denying only since it has decimals
     after_slip: bool = False  # the link before it is one
     names_left: bool = False  # the left side, as written, is one symbol
     is_bare: bool = False  # no words lead up to it

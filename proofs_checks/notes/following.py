@@ -27,6 +27,7 @@ from theory.notes.vocabulary import ORDERS
 
 _EQUALITIES = {"=": Mood.PLAIN, ":=": Mood.DEFINING, "?=": Mood.SUPPOSING}
 _ANNOTATION = re.compile(r"\\(?:overset|stackrel|underset|underbrace|overbrace|b?cancel)")
+_DECIMAL = re.compile(r"\. ?\d")
 _NOT_JUDGED = {"\\approx": "an approximation", "\\propto": "a proportionality", "\\to": "a limit"}
 
 
@@ -123,6 +124,9 @@ class Follower:
         mood = chain.mood | side.mood & ~Mood.DEFINING | _EQUALITIES.get(sign, Mood.PLAIN)
         if side.doubtful or before.doubtful:
             mood |= Mood.DENYING
+        is_rounded = Mood.DENYING not in mood and bool(_DECIMAL.search(f"{before.text} {side.text}"))
+        if is_rounded:
+            mood |= Mood.DENYING
         if right and walk.good and (sign == "!=" or chain.stance is Stance.UNCLEAR):
             denied = Relation("!=", walk.good, right)
             self.learner.doubt(denied)
@@ -165,6 +169,7 @@ class Follower:
             inline=not chain.math.display,
             cited=_is_cited(before, side),
             understood=understood,
+            is_rounded=is_rounded,
             after_slip=walk.bad is not None,
             names_left=bool(walk.opens and head and not self.knowledge.notation.symbol(head).opaque),
             is_bare=chain.is_bare and not chain.presented and sign == "=" and not is_zero,

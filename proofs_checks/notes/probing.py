@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from proofs_checks.exact import Point, Pool, Screen, Undefined, truth
 from proofs_checks.exact import matrices as mx
 from proofs_checks.notes.remembering import remembered
-from theory.language import Claim, Fact, Link, Problem, Relation, content_key, type_fact
+from theory.language import Claim, Fact, Link, Problem, Relation, content_key, subterms, type_fact
 
 _POINTS, _DELICATE_POINTS, _CONFIRMING_POINTS = 2, 10, 10
 
@@ -74,6 +74,9 @@ class Probe:
             return False
         try:
             fact, points = type_fact(raw, self.claim.scope), self.pool.assorted(_CONFIRMING_POINTS)
+            sizes = {name for term in subterms(fact.terms) for size in term.shape for name in size.names}
+            if not sizes <= next(iter(self)).sizes.keys():  # it has an I of any size
+                return False
             return all(truth(point, fact) is not False for point in self) and self._mends(fact, points)
         except (Problem, Undefined):
             return False

@@ -200,7 +200,7 @@ MAY_BE_SCALAR = Rule(
     "may-be-scalar", -40, "it conforms if the symbols that are not plainly vectors are scalars", "1 - phi"
 )
 OPERATOR = Rule(
-    "operator", -40, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
+    "operator", -55, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
 )
 CROWDED = Rule(
     "crowded", -60, "shapes clash all over its chapter, so they are likely misread", "one link in five"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.excuses import PROJECTORS, Excuses
+from proofs_checks.notes.excuses import PROJECTORS, ROTATIONS, Excuses
 from proofs_checks.notes.findings import Blame, Setting
 from proofs_checks.notes.misses import KINDS, OF_THE_PEN, Miss, Misses, is_given, says_nothing
 from proofs_checks.notes.readings import Trial, stated
@@ -126,14 +126,16 @@ class Weigher:
         may_square = miss.kind.rule in (rules.EXPONENT, rules.FACTOR)
         if may_square and any(self.may_be_own_square(built, name) for name in miss.names):
             yield rules.BINARY
-        if miss.kind.may_be_fact and setting.cited:
+        letters = {self.notation.symbol(name).letter for name in miss.names}
+        may_be_fact = miss.kind.may_be_fact or (miss.kind.rule is rules.MARK and letters <= set(ROTATIONS))
+        if may_be_fact and setting.cited:
             yield rules.CITED
         is_member = (
             miss.kind.rule in (rules.NAME, rules.MARK)
             and built.guessed
             and not miss.names.isdisjoint(built.members)
         )
-        if is_member or (miss.kind.may_be_fact and self.excuses.are_unexplained(miss.names)):
+        if is_member or (may_be_fact and self.excuses.are_unexplained(miss.names)):
             yield rules.UNEXPLAINED
         elif miss.kind.rule is rules.NAME:
             yield rules.RENAMED

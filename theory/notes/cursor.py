@@ -33,7 +33,7 @@ class Cursor(ABC):
         self.bars: list[str] = []
         self.summed: list[str] = []  # the indices of the sum that is being read
         self.shapes: dict[str, tuple[Size, Size]] = {}
-        self.doubtful = False  # it read a decimal, which may be rounded, or a sign with several meanings
+        self.doubtful = False  # it read a sign with several meanings
 
     def read(self, items: Sequence[Item]) -> Term:
         outer = self.items, self.position, self.bars

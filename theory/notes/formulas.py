@@ -274,7 +274,6 @@ class FormulaParser(CalculusParser):
         text = plain(self.items[first : self.position])
         if len(text) > DIGITS or not re.fullmatch(r"[0-9]*\.?[0-9]+", text):
             raise Unreadable(f"`{text[:20]}` is not a number of at most {DIGITS} digits")
-        self.doubtful |= "." in text
         if text not in ("0", "1"):
             return self.node(first, "number", value=Fraction(text))
         below, above = self.scripts()
