@@ -1,6 +1,6 @@
 """A link while it is being judged, and what becomes of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from proofs_checks.engine.results import CARRIED
@@ -128,6 +128,13 @@ class Finding:
         )
         self.grounds, self.doubt = trial.built.grounds, trial.doubt
         self.reading, self.suspicion = trial.rules, None
+
+    def require(self, facts: Iterable[Fact]) -> None:
+        """Adds provisos, also to a reading that holds already."""
+        new = tuple(dict.fromkeys(facts))
+        self.provisos += new
+        if self.claim:
+            self.assuming += new
 
     def suspect(self, blame: Blame | None) -> bool:
         """Keeps what is held against it, and says whether that makes it a slip."""

@@ -10,7 +10,7 @@ from theory.notes import trees
 from theory.notes.building import Built
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Knowledge
-from theory.notes.randomness import is_said_random, subjects_of_moments
+from theory.notes.randomness import ERRORS, is_said_random, subjects_of_moments
 
 Holds = Callable[..., bool | None]  # of a reading, and facts to be read together
 _MOMENTS_TRIED = 6
@@ -30,6 +30,8 @@ def contradiction(knowledge: Knowledge, built: Built) -> str:
         if guess not in stated and (name := _strange_subject(knowledge, guess)):
             described = f'`{name}` is described with the word "{knowledge[name].odd_word}"'
             return f"it holds only if `{show(guess)}`, which is not guessed, since {described}"
+        if guess not in stated and _lacks_hint(knowledge, guess):
+            return f"it holds only if `{show(guess)}`, and nothing in its section suggests that"
     for needed in existence(built.claim.terms):
         if _is_singular(knowledge, needed.terms[0]):
             return f"it holds only if `{show(needed)}`, which goes against the text"
@@ -79,6 +81,19 @@ def wrong_sign(built: Built, negative: Set[str]) -> str:
 def _strange_subject(knowledge: Knowledge, guess: Fact) -> str:
     """A symbol of which custom says nothing, since its description was not understood."""
     return next((name for name in trees.names_in(guess.terms[0]) if knowledge[name].odd_word), "")
+
+
+def _lacks_hint(knowledge: Knowledge, guess: Fact) -> bool:
+    """Whether it makes two estimates uncorrelated, or two vectors that are no noise and have no law."""
+    names = trees.names_in(guess.terms[0])
+    if guess.terms[0].op != "Cov" or len(names) != 2 or not knowledge.notation.symbols.keys() >= {*names}:
+        return False
+    one, other = map(knowledge.notation.symbol, names)
+    if one.letter == other.letter and one.accents == other.accents == ("hat",):
+        return True
+    has_noise = any(symbol.letter in ERRORS and not symbol.accents for symbol in (one, other))
+    has_law = any(knowledge.meaning(name).has_law for name in names)
+    return not (has_noise or has_law or knowledge.speaks_of_independence)
 
 
 def _is_singular(knowledge: Knowledge, term: Term) -> bool:

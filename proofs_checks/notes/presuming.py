@@ -11,12 +11,11 @@ from theory.notes.building import Built
 from theory.notes.customs import usual_law
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Knowledge, Meaning
-from theory.notes.randomness import is_said_random
+from theory.notes.randomness import ERRORS, is_said_random
 from theory.notes.vocabulary import INDEX_LETTERS
 
 _SYMMETRIC = frozenset(["Sigma", "Omega", "Lambda", "Psi"])
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "y", "Y", "z", "eta", "xi", "nu"])
-_ERRORS = frozenset({"epsilon", "u", "v", "w", "eta"})
 _SIZE_LETTERS = frozenset("nNTpkKd")
 _SIZES_TRIED = 4  # for a lone I
 _TRIED_ALONE = 4  # hypotheses
@@ -154,7 +153,7 @@ def customary(knowledge: Knowledge, built: Built) -> Iterator[Reading]:
         noises = [
             name
             for name in built.lawless
-            if knowledge.notation.symbol(name).letter in _ERRORS and built.meanings[name].mean is None
+            if knowledge.notation.symbol(name).letter in ERRORS and built.meanings[name].mean is None
         ]
         if noises := [
             name

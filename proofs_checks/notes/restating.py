@@ -12,8 +12,11 @@ def restatement(knowledge: Knowledge, relation: Relation) -> str:
     if relation.kind == "positive definite" and relation.operands[1] == builders.ZERO_TERM:
         assumed = Property(relation.operands[0], "positive definite") in knowledge.standing
         return "an assumption" if assumed else ""
-    if relation.op != "=" or len(sides) == 1:
+    if relation.op != "=":
         return ""
+    if len(sides) == 1:
+        is_bracketed = [bool(side.span and "\\langle" in side.span.text) for side in relation.terms]
+        return "what its brackets are taken to mean" if len(set(is_bracketed)) == 2 else ""
     for name in trees.names_in(*relation.terms):
         meaning = knowledge.meaning(name)
         if meaning.guesses or meaning.contested:

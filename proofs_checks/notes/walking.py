@@ -21,6 +21,7 @@ from proofs_checks.notes.scalars.reckoning import Reckoner
 from theory.language import Problem, show
 from theory.notes.books import Chapter
 from theory.notes.citations import Citations
+from theory.notes.constancy import constancies
 from theory.notes.declaring import Declarer
 from theory.notes.document import Heading, Help, Unread
 from theory.notes.knowledge import Knowledge
@@ -62,6 +63,7 @@ def _note_misreadings(knowledge: Knowledge, chain: Chain, findings: list[Finding
         if is_condition(knowledge.notation, chain, sign, left, right):
             finding.misreading, finding.is_condition = "it is read as a condition", True
         finding.misreading = finding.misreading or misreading(knowledge, left, right, finding.assuming)
+        finding.require(constancies(knowledge, (left, right)))
 
 
 def _keep_surest(findings: list[Finding]) -> None:

@@ -45,7 +45,7 @@ def account_of(words: str, number: int) -> Account:
     before, after = words[: group.start()], words[group.end() :]
     phrase = " ".join(_PHRASE_START.split(before)[-1].split()[-_LONGEST_PHRASE:])
     is_subject = not _GOVERNED.search(before) or _ITS_PARTS.search(before)
-    is_apposed = re.match(r",? (?:an?|which|whose)\b", after)
+    is_apposed = re.match(r",? (?:an?|which|whose)\b", after) or re.match(r"with  the ", before[-5:] + after)
     predicate = after.partition(":")[0] if (is_subject or is_apposed) and _PREDICATE.match(after) else ""
     place = re.match(r" at @S\d+", after)
     return Account(phrase, predicate, place[0] if place and phrase else "")

@@ -151,6 +151,8 @@ def _refuse_barred(
             *(part.args[0] for part in parts if part.op in ("mul", "power", "inverse", "transpose"))
         )
     )
+    if not meanings and knowledge.barred and not knowledge.barred.endswith(COMPLEX):
+        raise Unreadable(knowledge.barred)
     for name, meaning in meanings.items():
         entry = knowledge[name]
         for reason in filter(None, () if entry.pinned else (entry.barred, knowledge.barred)):

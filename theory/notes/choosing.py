@@ -24,14 +24,13 @@ from theory.notes.randomness import (
     is_parameter,
     is_quadratic,
     is_said_random,
+    is_usually_fixed,
     paired,
     refuse_as_constant,
     refuse_as_fixed,
     subjects_of_moments,
 )
 from theory.notes.symbols import Symbol
-
-_OF_DATA = frozenset("xyzXYZUVWRST")
 
 
 @dataclass(eq=False)
@@ -145,13 +144,14 @@ class Choice:
                 raise Unreadable(f"`{member}` may be random here; if it is not, call it fixed")
 
     def unstated_constants(self) -> Iterator[Fact]:
-        """A letter of data is taken as fixed only because the link does so, as in `E[X Y] = X E[Y]`."""
-        given = {self.knowledge.notation.symbol(each).letter for each in self.given}
+        """Only a parameter or a count is fixed by custom. The `X` of `E[X Y] = X E[Y]` is so as a guess."""
+        notation = self.knowledge.notation
+        given = {notation.symbol(each).letter for each in self.given}
         for name in self.held:
-            entry, symbol = self.knowledge[name], self.knowledge.notation.symbol(name)
-            letters = symbol.inner if symbol.arguments else {symbol.letter}
+            entry, symbol = self.knowledge[name], notation.symbol(name)
+            parts = map(Symbol, symbol.inner) if symbol.arguments else [symbol]
             is_said = entry.random is False or entry.pinned or name in self.reading.fixed
-            if not is_said and any(letter in _OF_DATA and letter not in given for letter in letters):
+            if not is_said and not all(x.letter in given or is_usually_fixed(notation, x) for x in parts):
                 yield Relation("=", builders.applied("Var", builders.named(name)), builders.ZERO_TERM)
 
     def choose_joint(self) -> None:

@@ -14,6 +14,7 @@ from theory.notes.natures import GROUP, PARTS, denies_independence, independence
 from theory.notes.prose import Description, descriptions, doubts
 from theory.notes.remarks import (
     changes_setting,
+    names_setting,
     operators_spoken_of,
     outlasts_section,
     renames_identity,
@@ -175,7 +176,8 @@ class Clauses:
         """What a heading says of all that follows it."""
         self.extents.enter_section(title)
         caveat = Caveat((), self.extents.clause)
-        return [replace(caveat, nature=each) for _, each in natures(title) if each == "random parameters"]
+        said = [each for _, each in natures(title) if each == "random parameters"]
+        return [replace(caveat, nature=each) for each in (*said, *(["turn"] if names_setting(title) else []))]
 
     def place(self, formula: Formula, lead: str, tail: str) -> Iterator[Declaration]:
         """Gives the chains of a formula their stance, and yields what the formula itself declares."""

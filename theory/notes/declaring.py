@@ -9,9 +9,11 @@ from theory.language import SCALAR, Property, Relation, Shape, Span, builders
 from theory.language.operators import MOMENTS
 from theory.notes import trees
 from theory.notes.extents import Extent
+from theory.notes.grounds import equations_of
 from theory.notes.knowledge import COMPLEX, FACTS_KEPT, Entry, Given, Knowledge, Meaning, Remark
 from theory.notes.properties import mentioned
-from theory.notes.randomness import is_said_random
+from theory.notes.randomness import is_coefficient, is_said_random
+from theory.notes.remarks import BAR
 from theory.notes.stances import Stance
 from theory.notes.statements import Caveat, Declaration
 from theory.notes.symbols import Symbol
@@ -229,6 +231,11 @@ class Declarer:
         """All that is known of the symbols that it names is in doubt, and so is every passing assumption."""
         knowledge = self.knowledge
         knowledge.remarked |= dict.fromkeys(caveat.operators, caveat.word)
+        for name in caveat.names:
+            knowledge[name].is_remarked = True
+        if BAR in caveat.operators:
+            for name in [name for name, symbol in self.notation.symbols.items() if BAR in symbol.accents]:
+                self._doubt_bar(name)
         facts: dict[str, list[Given]] = {}  # by each of their names
         for given in (given for given in knowledge.givens if not given.lasting):
             for name in trees.names_in(*given.fact.terms):
@@ -257,10 +264,15 @@ class Declarer:
         match nature:
             case "random":
                 knowledge.random_design = True
+            case "independence":
+                knowledge.speaks_of_independence = True
             case "turn":
                 knowledge.turn = knowledge.reached
             case "random parameters":
                 knowledge.random_parameters = True
+                for name, entry in knowledge.entries.items():
+                    if entry.random is False and is_coefficient(self.notation.symbol(name)):
+                        entry.random = None  # that was said of another model
             case "complex":
                 knowledge.barred = knowledge.barred or f"its numbers {COMPLEX}"
             case "unreal":
@@ -344,6 +356,10 @@ class Declarer:
         entry.mentioned, entry.properties = entry.mentioned.union(entry.properties), ()
         entry.meanings = [*(replace(old, contested=True) for old in entry.meanings if old.terms), Meaning()]
         entry.special = True
+        for other, made in knowledge.entries.items():
+            old, is_fitted = made.meanings[-1], "hat" in self.notation.symbol(other).accents
+            if is_fitted and name in old.names and not (old.guesses or made.pinned):
+                made.meanings[-1] = replace(old, guesses=tuple(equations_of(other, old)))
         knowledge.givens = [
             given for given in knowledge.givens if name not in trees.names_in(*given.fact.terms)
         ]

@@ -94,6 +94,7 @@ class Entry:
     passing: frozenset[str] = frozenset()  # the properties that were only assumed
     worded: str = ""  # the word that defined it, as in "let G be the inverse of A"
     remark: Remark | None = None  # the latest of this section
+    is_remarked: bool = False  # this section has named it in a clause that was not understood
     barred: str = ""  # why no link that holds it can be read
     cased: bool = False  # its shape was given for one case
     mentioned: frozenset[str] = frozenset()  # the properties that were denied, qualified or only supposed
@@ -113,9 +114,14 @@ class Entry:
         """One that may make it other than custom has it: random, or without its usual properties."""
         return self.strange or self.introduced_as
 
+    @property
+    def is_spoken_of(self) -> bool:
+        """Whether the text may have said more of it than is known."""
+        return self.is_remarked or bool(self.odd_word)
+
     def leave_section(self) -> None:
         """What was said in passing puts nothing in doubt in the next section."""
-        self.remark, self.strange, self.is_negative = None, "", False
+        self.remark, self.strange, self.is_negative, self.is_remarked = None, "", False, False
         self.hinted, self.mentioned = self.hinted | self.mentioned, self.mentioned & self.denied
 
     def doubts(self, name: str) -> bool:
@@ -160,6 +166,7 @@ class Knowledge:
         self.section = 0
         self.random_design = False
         self.random_parameters = False  # this section speaks of priors or of random effects
+        self.speaks_of_independence = False  # this section does
         self.reached: Span | None = None  # the furthest formula so far
         self.turn: Span | None = None  # the last one before the latest change of setting
         self.barred = ""  # why no link can be read for now
@@ -354,7 +361,7 @@ class Knowledge:
     def new_section(self) -> None:
         self.givens = [given for given in self.givens if given.lasting]
         self.section += 1
-        self.random_parameters = False
+        self.random_parameters = self.speaks_of_independence = False
         self.steady.clear()
         self.marks -= _PASSING_MARKS
         self.doubted_here.clear()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from theory.language import Term
+from theory.language.operators import MOMENTS
 from theory.notes.familiar import unfamiliar
 from theory.notes.statements import Formula
 
@@ -96,10 +97,12 @@ _IN_ANOTHER_SENSE = re.compile(
     r"|conditional|hadamard|kronecker|taxicab|manhattan|nuclear|mahalanobis|sup|induced|unequal)\b"
 )
 _ENTRYWISE = r"(?:entry|element|component) ?wise|entry by entry"
+_EINSTEIN = "repeated ind(?:ex|ices)|summation convention|einstein (?:summation|notation)"
 # A mark, by its name or a specimen, in one clause with these words, whatever the grammar.
 _OTHER_SENSES = {
     "a pair of brackets": ("brackets", "commutator|lie bracket"),
     "square brackets or braces": ("(?:integer|integral|fractional) part|greatest integer|iverson", ""),
+    "a product": (_EINSTEIN, _EINSTEIN),
     "a circle": ("composition|composed", ""),
     "a star": ("convolutions?|convolved", ""),
     "a cross": (r"cross products?(?! (?:term|matri|of the (?:res|dev|err)))", r"\b(?:three|3|vectors?)\b"),
@@ -187,7 +190,7 @@ def _shown(formula: Formula, lead: str, rest: str) -> Iterator[tuple[str, Term |
         if term.op in _OFTEN_NAMED:
             is_of_number = term.op == "power" and term.value == 2 and typed.lstrip("\\")[:1].islower()
             if strange and _IN_ANOTHER_SENSE.search(predicate) and not is_of_number:
-                yield name, term
+                yield name, None if names and term.op in MOMENTS else term
         elif names or (strange and _IN_ANOTHER_SENSE.search(predicate)):
             yield name, term if _FUNCTION.match(typed) else None
         elif strange:

@@ -19,7 +19,7 @@ _NATURES = {
     r"|\bbootstrap|\bstopping time|\blagged|\bprior distribution"
     r"|\bresampl|\b(?:not|no longer|cannot)(?: \w+){1,2} (?=@S\d+ (?:\w+ ){1,2}(?:fixed"
     r"|constant|non ?random))"
-    r"|\bendogenous|(?<!un)correlated with|\b(?:normal|uniform|bernoulli) entries",
+    r"|\bendogenous|(?<!un)correlated with|\b(?:normal|uniform|bernoulli) (?:entries|variables?)",
     "estimated": r"\bestimat(?:ed(?! by)|es?|ors?)\b"
     r"|\b(?:least squares|ols) (?:slope|intercept|coefficient)s?\b",
     "indexed": r"\b(?:its|their) own\b|\bdepends? on(?= the (?:observation|unit|index|individual)\b)"
@@ -59,6 +59,9 @@ _OF_ALL = {
     "random parameters": re.compile(
         r"(?i)\b(?:random (?:effect|coefficient|intercept|slope)|mixed (?:\w+ )?model"
         r"|prior\b(?! to)|posterior)"
+    ),
+    "independence": re.compile(
+        r"(?i)(?<!linearly )independen(?!t variable)|uncorrelated|\bi\.?i\.?d|random sample"
     ),
     "random": re.compile(
         r"(?<!non )\b(?:random|stochastic) (?:design|regressor|covariate|predictor)"

@@ -10,10 +10,12 @@ from theory.notes.dependence import letters_behind
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
 from theory.notes.symbols import Notation, Symbol
+from theory.notes.vocabulary import INDEX_LETTERS
 
 PARAMETERS = frozenset(
     ["beta", "theta", "alpha", "gamma", "mu", "lambda", "sigma", "tau", "rho", "a", "b", "c"]
 )
+ERRORS = frozenset(["epsilon", "u", "v", "w", "eta"])
 _STATES = frozenset(["alpha", "beta", "gamma", "theta", "mu", "a", "b"])  # which may have laws of their own
 _ALWAYS_FIXED = frozenset(["beta", "mu", "sigma", "n"])  # unless the text says that they are random
 _CONSTANTS = frozenset(["delta", "phi", "psi", "kappa", "pi"])
@@ -27,6 +29,13 @@ def is_parameter(symbol: Symbol) -> bool:
     is_state = symbol.letter in _STATES and "t" in symbol.indices
     is_usual = symbol.letter in PARAMETERS or symbol.letter in tuple("ABCDFGHKLMPQR")
     return is_usual and not (symbol.accents or is_state)
+
+
+def is_usually_fixed(notation: Notation, symbol: Symbol) -> bool:
+    """Whether it is a parameter, a size or an index, and does not change with time."""
+    is_count = symbol.letter in (*_COUNTS, *INDEX_LETTERS, *notation.sizes) and symbol.letter != "T"
+    is_constant = (is_parameter(symbol) or symbol.letter in _CONSTANTS) and symbol.letter != "R"
+    return (is_count or is_constant) and (symbol.capital or "t" not in symbol.indices)
 
 
 def is_coefficient(symbol: Symbol) -> bool:

@@ -9,6 +9,7 @@ from theory.notes.statements import Formula
 from theory.notes.trees import names_in
 
 EVERY_OPERATOR = "name"  # each link has one
+BAR = "bar"  # over a symbol, for the mean of its kin
 _HARMLESS = re.compile(
     r"(?i)\b(?:called|known as|referred to as)(?: [a-z]+){1,4}|\bno complex\b"
     # A pointer to another place: "the assumptions listed in Section 2".
@@ -25,6 +26,9 @@ _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
     r"(?:for|in|on|at|with(?:out)?|under|after\w*|once|outside|beyond|over|when|if|here)\b[^,@]*"
 )
 _CONTRASTS = re.compile(r"(?i)\b(?:now|instead|actually|however|rarely|unrealistic|in practice)\b")
+_OF_ANY_SETTING = re.compile(
+    r"(?i)\b(?:hypothes[ie]s|test(?:s|ing)?|inference|estimation|confidence|intervals?|proofs|summary|geometry)\b"
+)
 _CONVENTION = re.compile(
     r"(?i)\b(?:here|throughout|we (?:use|write|work|take|measure)|denot(?!ed (?:by )?@)\w+|meant"
     r"|understood|interpreted|convention|(?<!make )(?<!makes )sense|adopt\w*|second argument"
@@ -54,12 +58,15 @@ _OPERATORS = {
     r"traces?": ("tr",),
     r"determinants?|bars": ("det",),
     r"ranks?": ("rank",),
+    r"(?:over)?bar|overline": (BAR,),
     r"norms?|lengths|distances": ("norm",),
     r"products|multiplications?|juxtaposition": ("mul",),
     r"division|fractions|quotients": ("div",),
     r"powers|exponents?|superscripts?|square roots?": ("power", "sqrt", "inverse"),
     r"expectations?|averages|(?:co)?variances|moments|standard deviations?"
-    r"|(?:normal|gaussian) (?:laws?|distributions?)": tuple(MOMENTS),
+    r"|(?:normal|gaussian) (?:laws?|distributions?)|(?:argument|parameter) of the (?:normal|gaussian)": tuple(
+        MOMENTS
+    ),
     r"sums|additions?(?<!in addition)|subtraction": ("add",),
     r"^\W*(?:\w+,? ){0,2}(?:everything|equalit(?:y|ies))(?: here| below)? (?:is|are|holds?)"
     r"(?! (?:linear|normal|gaussian|known|fixed))|arithmetic|operations"
@@ -80,6 +87,11 @@ def changes_setting(clause: str) -> bool:
     """Whether it may move on to a case in which an earlier hypothesis fails."""
     frame = _FRAME.match(clause)
     return bool((frame and strange_word(frame[0])) or (_CONTRASTS.search(clause) and strange_word(clause)))
+
+
+def names_setting(title: str) -> bool:
+    """Whether a heading may, as "Ridge regression" does, and "Tests and intervals" does not."""
+    return bool(strange_word(_OF_ANY_SETTING.sub("", title)))
 
 
 def outlasts_section(clause: str) -> bool:

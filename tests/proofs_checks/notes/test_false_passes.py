@@ -61,16 +61,28 @@ def test_an_announced_result_is_judged_and_supports_nothing():
     assert [show(result.claim.raw) for result in report if result.passes()] == ["E[beta_hat] = beta"]
 
 
-def last_verdicts(write, text):
+def last_results(write, text):
     """Those of the last display of a one-line note, in which ` // ` parts paragraphs."""
     before, display, after = text.replace(" // ", "\n\n").rsplit("$$", 2)
     report = check_notes(write(f"{before}\n$${display}$${after}", "a.tex" if "\\begin" in text else "a.md"))
-    return {result.verdict for result in report if result.claim.span.line == before.count("\n") + 2}
+    return [result for result in report if result.claim.span.line == before.count("\n") + 2]
+
+
+def last_verdicts(write, text):
+    return {result.verdict for result in last_results(write, text)}
 
 
 @pytest.mark.parametrize("text", (FAULTS / "misleading-notes.txt").read_text().splitlines())
 def test_a_misleading_note_does_not_pass(write, text):
     assert last_verdicts(write, text).isdisjoint(PASSING)
+
+
+@pytest.mark.parametrize("line", (FAULTS / "conditional-notes.txt").read_text().splitlines())
+def test_what_unread_words_may_deny_is_shown_as_a_condition(write, line):
+    text, condition = line.split(" ==> ")
+    (result,) = last_results(write, text)
+    assert result.verdict == "conditional"
+    assert condition in map(show, result.assuming)
 
 
 @pytest.mark.parametrize("text", (FAULTS / "plain-notes.txt").read_text().splitlines())
