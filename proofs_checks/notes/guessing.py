@@ -84,7 +84,7 @@ def _strange_subject(knowledge: Knowledge, guess: Fact) -> str:
 
 
 def _lacks_hint(knowledge: Knowledge, guess: Fact) -> bool:
-    """Whether it makes two estimates uncorrelated, or two vectors that are no noise and have no law."""
+    """Whether it makes two estimates uncorrelated, or vectors that are known only by unread words."""
     names = trees.names_in(guess.terms[0])
     if guess.terms[0].op != "Cov" or len(names) != 2 or not knowledge.notation.symbols.keys() >= {*names}:
         return False
@@ -92,8 +92,8 @@ def _lacks_hint(knowledge: Knowledge, guess: Fact) -> bool:
     if one.letter == other.letter and one.accents == other.accents == ("hat",):
         return True
     has_noise = any(symbol.letter in ERRORS and not symbol.accents for symbol in (one, other))
-    has_law = any(knowledge.meaning(name).has_law for name in names)
-    return not (has_noise or has_law or knowledge.speaks_of_independence)
+    is_unknown = any(knowledge[x].is_spoken_of and not knowledge.meaning(x).has_law for x in names)
+    return is_unknown and not (has_noise or knowledge.speaks_of_independence)
 
 
 def _is_singular(knowledge: Knowledge, term: Term) -> bool:
@@ -132,7 +132,9 @@ def _is_denied(knowledge: Knowledge, guess: Fact, built: Built) -> bool:
         return False
     if subject.op == "Var" and guess.terms[-1] == builders.ZERO_TERM:
         written = [term for fact in built.claim.raw.facts for term in fact.terms] if built.claim.raw else []
-        return is_said_random(knowledge, names[0]) or names[0] in subjects_of_moments(written)
+        letter = knowledge.notation.symbol(names[0]).letter
+        kin = [x for x in knowledge.notation.by_letter.get(letter, ()) if x in built.lawless]
+        return bool(kin) or is_said_random(knowledge, names[0]) or names[0] in subjects_of_moments(written)
     return knowledge[names[0]].doubts("centred" if subject.op == "E" else "spherical")
 
 

@@ -14,7 +14,7 @@ from theory.notes.natures import GROUP, PARTS, denies_independence, independence
 from theory.notes.prose import Description, descriptions, doubts
 from theory.notes.remarks import (
     changes_setting,
-    names_setting,
+    frame_of,
     operators_spoken_of,
     outlasts_section,
     renames_identity,
@@ -176,8 +176,7 @@ class Clauses:
         """What a heading says of all that follows it."""
         self.extents.enter_section(title)
         caveat = Caveat((), self.extents.clause)
-        said = [each for _, each in natures(title) if each == "random parameters"]
-        return [replace(caveat, nature=each) for each in (*said, *(["turn"] if names_setting(title) else []))]
+        return [replace(caveat, nature=each) for _, each in natures(title) if each == "random parameters"]
 
     def place(self, formula: Formula, lead: str, tail: str) -> Iterator[Declaration]:
         """Gives the chains of a formula their stance, and yields what the formula itself declares."""
@@ -275,7 +274,9 @@ class Clauses:
             systems = (name for name, written in _NUMBER_SYSTEMS.items() if written.fullmatch(text))
             yield from (replace(caveat, nature=name) for name in systems)
         supposed = self.extents.begin(Stance.SUPPOSED) if re.match(r"(?i) *(?:even )?if\b", clause) else None
-        for number, mentioned, denied in doubts(clause):
+        frame = frame_of(clause)
+        framed = doubts(frame) if clause.startswith(f"{frame},") and "@" in clause else ()
+        for number, mentioned, denied in (*doubts(clause), *framed):
             names = self.topic if number is None else tuple(_names(formulas[number]))
             expressions = () if number is None else tuple(formulas[number].subjects)
             if denied or number is not None:

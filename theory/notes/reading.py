@@ -23,6 +23,8 @@ _SENTENCE_END = re.compile(
     r"|\n[ \t]*(?:[-*+]|\d+\.)[ ]|\n(?=\([a-h]\) )"
 )
 _SCOPES = (Kind.THEOREM, Kind.PROOF, Kind.EXAMPLE, Kind.EXERCISE, Kind.SOLUTION, Kind.REMARK)
+# "With" may carry on a display, but not a heading.
+_PARAGRAPH_END = re.compile(r"\n\n\s*(?=[A-Z*])(?!Where|With)|(?<=\w)\n\n\s*(?=With)")
 _BARE_SUBJECT = re.compile(r"(?<![\w$\\'])[B-HJ-Z](?= (?:is|has|be) )")
 _WHERE = re.compile(r"(?i)\b(?:where|with|here|in which)\b")
 _WHOLE_T = re.compile(
@@ -96,7 +98,7 @@ class _Sentences:
         for number, part in enumerate(_SENTENCE_END.split(re.sub(r"\n\s*\n", "\n\n", text))):
             if number:
                 self.close()
-            for count, paragraph in enumerate(re.split(r"\n[ \t]*\n\s*(?=[A-Z*])(?!Where|With)", part)):
+            for count, paragraph in enumerate(_PARAGRAPH_END.split(part)):
                 if count:
                     self.close()
                 self.parts.append(tidy(paragraph))

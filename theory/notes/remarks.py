@@ -26,9 +26,6 @@ _FRAME = re.compile(  # the setting of a formula, as in "on fresh data,"
     r"(?:for|in|on|at|with(?:out)?|under|after\w*|once|outside|beyond|over|when|if|here)\b[^,@]*"
 )
 _CONTRASTS = re.compile(r"(?i)\b(?:now|instead|actually|however|rarely|unrealistic|in practice)\b")
-_OF_ANY_SETTING = re.compile(
-    r"(?i)\b(?:hypothes[ie]s|test(?:s|ing)?|inference|estimation|confidence|intervals?|proofs|summary|geometry)\b"
-)
 _CONVENTION = re.compile(
     r"(?i)\b(?:here|throughout|we (?:use|write|work|take|measure)|denot(?!ed (?:by )?@)\w+|meant"
     r"|understood|interpreted|convention|(?<!make )(?<!makes )sense|adopt\w*|second argument"
@@ -83,15 +80,14 @@ def strange_word(clause: str) -> str:
     return unexplained(_HARMLESS.sub("", clause))
 
 
+def frame_of(clause: str) -> str:
+    found = _FRAME.match(clause)
+    return found[0] if found else ""
+
+
 def changes_setting(clause: str) -> bool:
     """Whether it may move on to a case in which an earlier hypothesis fails."""
-    frame = _FRAME.match(clause)
-    return bool((frame and strange_word(frame[0])) or (_CONTRASTS.search(clause) and strange_word(clause)))
-
-
-def names_setting(title: str) -> bool:
-    """Whether a heading may, as "Ridge regression" does, and "Tests and intervals" does not."""
-    return bool(strange_word(_OF_ANY_SETTING.sub("", title)))
+    return bool(strange_word(frame_of(clause)) or (_CONTRASTS.search(clause) and strange_word(clause)))
 
 
 def outlasts_section(clause: str) -> bool:
@@ -105,7 +101,7 @@ def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence
     names = names_in(*(term for term in subjects if term.op in ("name", "power")))
     if _STANDS_FOR.search(clause) and not names:
         names += latest
-    if (frame := _FRAME.match(clause)) and unexplained(_HARMLESS.sub("", frame[0])):
+    if unexplained(_HARMLESS.sub("", frame_of(clause))):
         sides = (side for formula in marked for chain in formula.chains for side in chain.sides)
         names += names_in(*(side.term for side in sides if side.term))
     return names
