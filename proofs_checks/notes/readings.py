@@ -308,6 +308,20 @@ class Reader:
         for simpler in reductions(self.knowledge, relation):
             rule = rules.INSIDE if simpler.is_within_unknown else rules.TERMWISE
             yield Form(stated(simpler.relation), (rule,), simpler.bound, signed=simpler.signed)
+        if not any(trees.has_op(side, "derivative") for side in relation.terms) and (
+            other := self.unfolded(relation)
+        ):
+            for simpler in reductions(self.knowledge, other):
+                yield Form(stated(simpler.relation), (rules.UNFOLDED,), simpler.bound)
+
+    def unfolded(self, relation: Relation) -> Relation | None:
+        """With each value of a function that is a mean or an integral written out."""
+        names = [name for name in trees.names_in(*relation.terms) if name in self.notation.calls]
+        meanings = instances(self.knowledge, list(map(builders.named, names)), {})
+        bodies = {builders.named(name): meanings[name].body for name in names if name in meanings}
+        table = {name: body for name, body in bodies.items() if body and not meanings[name.value].guesses}
+        left, right = (trees.substitute(side, table) for side in relation.terms)
+        return replace(relation, left=left, right=right) if table else None
 
     def filled(self, form: Form) -> dict[str, Meaning]:
         """The meanings that symbols take from their kin."""

@@ -51,6 +51,9 @@ ROWS = Rule("rows", -10, "the x_i are the rows of X", "sum x_i x_i' = X'X")
 STATED_SHAPES = Rule(
     "stated-shapes", -5, "shapes that were only inferred from other formulas are forgotten", "x"
 )
+UNFOLDED = Rule(
+    "unfolded", -5, "the values of functions are written out, and then compared", "M(t) = E[exp(t'x)]"
+)
 STATIONARY = Rule("stationary", -5, "it is a multiple of a derivative that is set to zero", "X'X b = X'y")
 LAPSED = Rule(
     "earlier-meaning", -20, "a symbol has a meaning that it had before", "b, after it was redefined"
