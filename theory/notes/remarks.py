@@ -33,16 +33,17 @@ _CONVENTION = re.compile(
 )
 # These are common in any prose, and lay down a convention only for the subject of their clause.
 _GENERALITY = re.compile(
-    r"(?i)\b(?:always|all|every\w*|below|taken|read|computed|notation|as in|in (?:this|these)"
+    r"(?i)\b(?:always|all|every(?:thing)?|below|taken|read|computed|notation|as in|in (?:this|these)"
     r"|follow(?:ing)?(?<!the following))\b"
 )
 # A convention is about the subject of its clause, or about what "we use".
 _HEAD = re.compile(r"(?i)(?:^|(?<=,)|\b(?=we |that |where |and ))\W*(?:[\w@]+[^\w,]*){1,9}")
 # A particular one, or a fact about them all, is named to be used and not to be given a meaning.
 _PARTICULAR = re.compile(
-    r"(?i)\b(?:its|their|conditional|outer|inner|operator|these|those) \w+(?: and \w+)?"
+    r"(?i)\b(?:its|their|conditional|outer|inner|operator|these|those|all of the) \w+(?: and \w+)?"
     r"|\bthe (?:\w+ and )?\w+ of (?:@|the|its|their|th[ie]s\w*|one)\b"
-    r"|\b(?:propert\w+|homogeneity|linearity|axioms|fact|formula|distribution) (?:of|for|that) [\w ]*"
+    r"|\b(?:propert\w+|homogeneity|linearity|axioms|fact|formula|distribution|calculation)"
+    r" (?:of|for|that) [\w ]*"
 )
 _LAST_PREDICATE = re.compile(r"\b(?:is|are|be|has|have)\b(?!.*\b(?:is|are|be)\b).*")
 _FOR_GOOD = re.compile(r"(?i)\b(?:throughout|conventions?|th(?:ese notes|is (?:book|course)))\b")
@@ -68,7 +69,8 @@ _OPERATORS = {
     r"^\W*(?:\w+,? ){0,2}(?:everything|equalit(?:y|ies))(?: here| below)? (?:is|are|holds?)"
     r"(?! (?:linear|normal|gaussian|known|fixed))|arithmetic|operations"
     r"|(?<!for )(?:all|every) (?:the |our )?(?:numbers?|entr\w+|scalars?|matri\w+|vectors?|quantit\w+"
-    r"|symbols?|letters?)|we work (?:in|over|on|mod\w*)": (EVERY_OPERATOR,),
+    r"|symbols?|letters?)(?! (?:@|in @|that|of|in the \w+ space))"
+    r"|we work (?:in|over|on|mod\w*)(?![^,]*\blog)": (EVERY_OPERATOR,),
 }
 
 
