@@ -25,8 +25,6 @@ _ALWAYS = r"""
 \def\dotsm{\cdots} \def\dotso{\ldots} \def\dotsi{\cdots} \def\ldotp{.} \def\cdotp{\cdot} \def\centerdot{\cdot}
 \def\Perp{\perp\!\!\!\perp} \def\Vbar{\Perp} \def\upmodels{\Perp} \def\IEEEnonumber{} \def\IEEEyesnumber{}
 \newcommand\xlongequal[2][]{\overset{#2}{=}} \def\eqqcolon{=:} \def\coloneqq{:=}
-\newenvironment{bNiceMatrix}{\begin{bmatrix}}{\end{bmatrix}}
-\newenvironment{pNiceMatrix}{\begin{pmatrix}}{\end{pmatrix}}
 """
 _PHYSICS = r"""
 \NewDocumentCommand\qty{g}{\IfValueT{#1}{\left\{#1\right\}}} \let\quantity\qty

@@ -237,7 +237,7 @@ def descriptions(clause: str) -> Iterator[Description]:
         after = re.split(_NO_FURTHER, after)[0]
         if len(subjects) > 1 and re.match(r" (?:is|has) ", right):
             subjects, left = subjects[-1:], ""
-        before = found[0] if (found := _BEFORE.search(left)) else ""
+        before = found[0] if (found := _NOUN.search(left) and _BEFORE.search(left)) else ""
         before = re.split(r"(?i)\b(?:the|an?|any|every|all|some|this|two)\b", before)[-1]
         if _OBJECT.search(left) and not re.match(r" ?(?:,|an? |\(|@D)", right):
             after = ""

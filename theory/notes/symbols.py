@@ -21,9 +21,12 @@ _LONGEST_STEM = 40
 _LABELS = frozenset("uvwxyz")  # as scripts these say whose a parameter is, as in `mu_x`
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Symbol:
-    """A letter or word with all that is part of its name. An `opaque` one stands for a whole formula."""
+    """A letter or word with all that is part of its name. An `opaque` one stands for a whole formula.
+
+    A symbol is never changed. As with a Term, freezing it would triple the cost of making one.
+    """
 
     letter: str
     font: str = ""
