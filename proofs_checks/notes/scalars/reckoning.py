@@ -126,7 +126,7 @@ class Reckoner:
         """Whether the text has given a symbol the value that it must not have."""
         if not isinstance(condition, Relation) or condition.op != "!=":
             return False
-        equal, name = Relation("=", *condition.terms), condition.left.value
+        equal, name = Relation("=", condition.left, condition.right), condition.left.value
         is_defined = name in self.knowledge.entries and self.knowledge.meaning(name).body == condition.right
         return is_defined or any(given.fact == equal for given in self.knowledge.givens)
 
