@@ -96,7 +96,7 @@ class Definer:
         notation = self.knowledge.notation
         if relation.left.value not in notation.calls:
             return False
-        return any(reductions(self.knowledge, relation)) or bool(
+        return any(reductions(self.knowledge.notation, relation)) or bool(
             instances(self.knowledge, [relation.left], {})
         )
 

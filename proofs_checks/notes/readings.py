@@ -211,7 +211,7 @@ class Reader:
             return None
         if not trees.has_op(relation.right, "exp", "log", "realpower"):
             return None
-        for simpler in islice(reductions(self.knowledge, relation), 1):
+        for simpler in islice(reductions(self.notation, relation), 1):
             form = Form(stated(simpler.relation), (*trial.rules, rules.TERMWISE), simpler.bound)
             found = self.tried(form, Way(trial.reading))
             if found.truth and not found.objection:
@@ -305,13 +305,13 @@ class Reader:
             return
         if other := turned(self.notation, relation):
             yield Form(stated(other), (rules.TURNED,))
-        for simpler in reductions(self.knowledge, relation):
+        for simpler in reductions(self.notation, relation):
             rule = rules.INSIDE if simpler.is_within_unknown else rules.TERMWISE
             yield Form(stated(simpler.relation), (rule,), simpler.bound, signed=simpler.signed)
         if not any(trees.has_op(side, "derivative") for side in relation.terms) and (
             other := self.unfolded(relation)
         ):
-            for simpler in reductions(self.knowledge, other):
+            for simpler in reductions(self.notation, other):
                 yield Form(stated(simpler.relation), (rules.UNFOLDED,), simpler.bound)
 
     def unfolded(self, relation: Relation) -> Relation | None:

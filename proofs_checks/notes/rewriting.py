@@ -12,7 +12,6 @@ from itertools import islice
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Finding
 from proofs_checks.notes.guessing import wrong_sign
-from proofs_checks.notes.presuming import customary
 from proofs_checks.notes.readings import Reader, Trial
 from proofs_checks.notes.remarking import has_other_base, spoken_of
 from theory.language import Fact, Property, Relation, Statement, Term, builders, show, subterms, terms_of
@@ -143,13 +142,11 @@ class _Judged(Expander):
             return applied("derivative", part, variable)
         return applied("E", part) if atom.operator.kind == "E" else part
 
-    def trial(
-        self, relations: Sequence[Relation], is_final: bool = False, guesses: Sequence[Fact] = ()
-    ) -> Trial:
+    def trial(self, relations: Sequence[Relation], is_final: bool = False) -> Trial:
         facts = tuple(dict.fromkeys(trees.on_terms(each, self.named) for each in relations))
         linear = (name for name, atom in self.atoms.items() if atom.operator.is_linear)
         alike = {self.name(name).value: self.shaped(self.atoms[name]) for name in linear}
-        reading = replace(self.reading, alike=alike, hypotheses=tuple(guesses), assuming=tuple(guesses))
+        reading = replace(self.reading, alike=alike)
         trial = (self.reader.vetted if is_final else self.reader.attempt)(Statement((facts,)), reading)
         if (built := trial.built) and any(
             built.shapes.sizes.shape(shape).is_scalar
@@ -262,10 +259,6 @@ class Rewriter:
         link.start()
         facts = [relation.with_terms(map(link.opened, relation.terms)), *link.steps]
         trial = link.trial(facts, is_final=True)
-        if trial.built and trial.truth is False and not group:
-            usual = (each.hypotheses for each in customary(self.knowledge, trial.built) if not each.instead)
-            if guesses := next(filter(None, reversed(list(usual))), None):
-                trial = link.trial(facts, True, guesses)
         trial.objection = trial.objection or (wrong_sign(trial.built, link.signed) if trial.built else "")
         trial = (trial.truth and not trial.objection and self.reader.with_signs(trial)) or trial
         used = dict.fromkeys(each.fact for each in group)

@@ -143,7 +143,7 @@ def _numbered_letter(notation: Notation, sides: Sequence[Term]) -> str:
     written = subterms(notation.with_arguments(sides))
     bases = (term.args[0] for term in written if (term.op, term.value) == ("power", 1))
     symbols = (notation.symbol(base.value) for base in bases if base.op == "name")
-    return next((x.letter for x in symbols if x.letter not in RAISED), "")
+    return next((x.letter for x in symbols if len(x.letter) == 1 and x.letter not in (*RAISED, "e")), "")
 
 
 def misreading(knowledge: Knowledge, left: Term, right: Term, assuming: Sequence[Fact]) -> str:

@@ -26,6 +26,7 @@ _CALLED = frozenset({"f", "g", "h", "p", "q", "L", "ell", "phi", "Phi"})
 _ALWAYS_CALLED = frozenset({"f", "g"})
 _SPECIAL_FUNCTIONS = frozenset({"Gamma", "Phi", "psi"})  # unless they are also factors
 _INVERTIBLE = frozenset({"f", "g", "h", "F", "G", "Phi", "phi", "psi", "sigma"})  # as functions
+_STEP = re.compile(r"\^\{(?:\([^()]+\)|\*)\}")  # as in `x^{(k)}`, which is one symbol
 _PRIMES = ("'", "prime")
 _LONGEST_PRODUCT = 12  # items
 
@@ -212,7 +213,7 @@ class NameParser(Cursor):
             return True
         if self.item.text != "(" or core.letter == "I":
             return core.letter == "I" and plain(inner) in ("theta", "beta", "hat{theta}")
-        bare = [item for item in inner if item.text != "_"]
+        bare = [item for item in inner if item.text != "_" and not _STEP.fullmatch(plain([item]))]
         if len(bare) == 1 and bare[0].text not in ("\\matrix", "\\frac", "I"):
             return after not in SCRIPTS or not (bare[0].letter[:1].isupper() or bare[0].text == core.text)
         timed = re.fullmatch(r"[tkn][-+]\d", plain(inner)) and (
