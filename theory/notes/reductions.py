@@ -47,18 +47,11 @@ def _inside(notation: Notation, relation: Relation) -> Reduction | None:
         if left.op == "derivative" and pairs[0][0] is left.args[1]:
             return None
         if left.op in ("name", "exp", "log", "derivative", *BINDERS, *MOMENTS):
-            call, bound = (
-                notation.calls.get(left.value) if left.op == "name" else None,
-                _bound(notation, left),
-            )
+            call = notation.calls.get(left.value) if left.op == "name" else None
             is_unknown = (left.op in MOMENTS and left.op != "E") or bool(call and not call.linear)
-            is_signed = call and "_ { -" in notation.symbol(left.value).label
-            return Reduction(
-                Relation("=", *pairs[0], relation.span),
-                bound,
-                is_unknown,
-                bound if is_signed else frozenset(),
-            )
+            bound = _bound(notation, left)
+            signed = bound if call and "_ { -" in notation.symbol(left.value).label else frozenset()
+            return Reduction(Relation("=", *pairs[0], relation.span), bound, is_unknown, signed)
         left, right = pairs[0]
 
 
