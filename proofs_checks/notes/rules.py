@@ -25,7 +25,7 @@ def points(rules: Iterable[Rule]) -> int:
 # Readings. A slip that shows only under one of these is less sure.
 
 TURNED = Rule("row-gradient", -10, "derivatives are laid out as rows", "d(a'x)/dx = a'")
-TERMWISE = Rule("termwise", -5, "what stands under one linear operator is compared", "∫ (f + f) dx = ∫ 2 f dx")
+TERMWISE = Rule("termwise", -5, "what stands under one linear operator is compared", "∫ f f dx = ∫ f^2 dx")
 INSIDE = Rule("same-function", -35, "the arguments of one unknown function are compared", "f(x + x) = f(2 x)")
 EXPANDED = Rule(
     "multiplied-out",
