@@ -68,7 +68,7 @@ def unbalanced(equation: Equation) -> Oddities:
         if not one.written.keys() ^ other.written.keys() <= one.summed | other.summed:
             continue
         names = [name for name in one.written | other.written if one.powers[name] != other.powers[name]]
-        if not set(equation.signs) <= {"=", ":="}:
+        if not set(equation.signs[:place]) <= {"=", ":="}:
             names = [name for name in names if one.densities == one.powers[name] == 1 and other.powers[name]]
         is_unnormalised = (
             one.densities == len(names) == 1 and not one.powers[names[0]] and other.densities == 2

@@ -34,6 +34,7 @@ from theory.notes.vocabulary import is_letter
 _TOLERANCE = 1e-3
 _MOST_SYMBOLS = 12
 _SPOKEN_OF = re.compile(r"densit|\bp\.?[dm]\.?f\b|mass function|likelihood|distribution|prior|posterior")
+_OF_A_DENSITY = re.compile(r"exp|log|ln|\^")
 _ADDED = re.compile(r"[CcK]|\W*(?i:const|cst).*")  # to a logarithm
 
 
@@ -91,7 +92,8 @@ class _Formula:
         self.has_vectors = any(x.is_turned or x.op in ("norm", "det", "bars") for x in factors_in(total))
         self.is_special = not self.ops.isdisjoint(SPECIAL)
         self.is_normal = (self.has_pi or self.is_log) and not self.is_special
-        self.counts = (counts(total) | (USUAL_COUNTS if self.is_normal else set())) & self.symbols.keys()
+        is_sample = self.is_normal or (not self.is_special and "sum" in self.ops)
+        self.counts = (counts(total) | (USUAL_COUNTS if is_sample else set())) & self.symbols.keys()
         self.fixed = constants(total) | dict.fromkeys(self.counts, 1.0)
         self.names = [name for name in self.symbols if name not in self.fixed]
         counted = (arg for x in factors_in(total) if x.op in ("factorial", "binom") for arg in x.args)
@@ -104,11 +106,14 @@ class _Formula:
         )
         if not 0 < len(self.names) <= _MOST_SYMBOLS or any(end and end.op.isdigit() for end in ends):
             return False  # a sum of three terms cannot be cut down to one
+        if not has_value(self.total):
+            return False
         if self.is_log:
             has_spread = any(x.letter.lower() == "sigma" for x in self.symbols.values())
             is_named = head and head.is_log is not False and (has_spread or self.is_special)
             return bool(is_named or (self.has_pi and (head or self.total[1:])))
-        if self.total[1:] or self.ops.isdisjoint(("exp", "pow")):
+        is_summed = any(factor.op == "sum" and factor.power > 0 for factor in self.total[0].factors)
+        if self.total[1:] or (is_summed and not self.has_pi) or self.ops.isdisjoint(("exp", "pow")):
             return False
         is_named = head and not head.is_log and bool(self.is_special or head.given or is_spoken_of)
         return bool(is_named or (self.has_pi and "exp" in self.ops))
@@ -215,7 +220,7 @@ class _Formula:
             return Oddity(
                 side, "the constant of this normal density does not fit its exponent", (rules.MISFIT,)
             )
-        rule, part, advice = max(mending, key=lambda edit: edit.rule.points)
+        rule, part, advice = max(mending, key=lambda edit: (edit.rule.points, "pi" not in edit.part.key))
         what = "the logarithm of a density" if self.is_log else "a density"
         message = (
             f"this is nearly {what}, but the total probability is not 1; it would be with {advice} `{PART}`"
@@ -230,14 +235,22 @@ def _first_case(side: Sketch, total: Sum) -> Sum:
     return expanded(cases[0]) if len(rows) == 1 and cases[rows[0] + 1].op == "0" else total
 
 
+def _integrand(total: Sum) -> _Formula | None:
+    """One that may be a normal density in the variable of its integral."""
+    factors = total[0].factors
+    if total[1:] or len(factors) < 5 or (factors[0].op, factors[-2].key) != ("int", "d"):
+        return None
+    formula = _Formula((total[0]._replace(factors=factors[1:-2]),), None)
+    return formula if formula.has_pi and factors[-1].key in formula.variables() else None
+
+
 def unnormalised(equation: Equation) -> Oddities:
-    head = head_of(equation.totals[0])
+    """The constant of a logarithm may have been dropped, but not that of a density."""
+    head, is_spoken_of = head_of(equation.totals[0]), bool(_SPOKEN_OF.search(equation.topic))
+    signs = {"=", ":=", "\\propto"} if head and head.is_log else {"=", ":="}
     for place, (side, total) in enumerate(zip(equation.sides, equation.totals, strict=True)):
-        if not set(equation.signs[:place]) <= {"=", ":="} or not has_value(total := _first_case(side, total)):
-            continue
-        formula = _Formula(total, head)
-        if formula.looks_like_density(bool(_SPOKEN_OF.search(equation.topic))) and (
-            odd := formula.oddity(side)
-        ):
-            yield place, odd
-            return
+        if set(equation.signs[:place]) <= signs and _OF_A_DENSITY.search(side.key):
+            formula = _integrand(total) or _Formula(_first_case(side, total), head)
+            if formula.looks_like_density(is_spoken_of) and (oddity := formula.oddity(side)):
+                yield place, oddity
+                return

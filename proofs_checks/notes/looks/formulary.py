@@ -155,6 +155,8 @@ the Kalman gain ; -sign
     ? P H' (H P H' + R)^{-1}
 the predicted covariance of a Kalman filter | kalman|filter ; -sign -lost-factor
     A P A' + Q
+the covariance of a sum of two linear maps ; -sign -lost-factor -symbol -exponent -number
+    A P A' + B Q B' + ?
 the update of a Kalman filter | kalman|filter|innovation|observer ; K
     x + K (y - H x)
     (I - K H) P
@@ -235,7 +237,7 @@ the log odds | logi|odds ; -symbol
     also ? \log(\frac{1 - p}{p})
     also ? \log(p (1 - p))
     also ? \log(\frac{\exp(u)}{1 + \exp(u)})
-the logistic function | logi|sigmoid ; -number
+the logistic function | logi|sigmoid ; -number -exponent
     \frac{\exp(u)}{1 + \exp(u)}
     also \frac{\exp(-u)}{1 + \exp(-u)}
 the likelihood of a binary outcome ; -exponent -number
@@ -252,10 +254,13 @@ the generating function of a normal law ; mu Sigma -sign
 an entropy ; H -exponent -number
     H(?) = - \sum p \log(p)
     H(?) = - \sum p \log(q)
-the coefficient of determination ; R
+    also H(?) = \sum p \log(\frac{1}{p})
+    also H(?) = \sum p \log(\frac{1}{q})
+    also H(?) = \sum p \log(\frac{a}{b})
+the coefficient of determination ; R -exponent
     R^2 = 1 - \frac{a}{b}
     also R^2 = 1 - \frac{a}{b} ?
-the standardised mean ; mu -sign
+the standardised mean ; mu -sign -lost-count
     \frac{\bar x - \mu}{\sigma / \sqrt n}
     also \frac{\bar x - \mu}{\sigma^2 / n}
 a Gaussian kernel | kernel|rbf|radial|squared.exponential ; -number
@@ -359,7 +364,7 @@ the Sherman-Morrison formula
 the variance of a difference of proportions
     \frac{p (1 - p)}{a} + \frac{q (1 - q)}{b}
     also \frac{p (1 - p)}{a} + \frac{p (1 - p)}{b}
-the variance of a fitted line
+the variance of a fitted line ; -symbol
     \frac{1}{n} + \frac{(u - \bar x)^2}{S} + ?
     \frac{1}{n} + \frac{(u - \bar x)^2}{\sum (x_i - \bar x)^2} + ?
     \frac{1}{n} + \frac{\bar x^2}{\sum (x_i - \bar x)^2}

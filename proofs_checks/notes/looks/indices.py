@@ -138,6 +138,17 @@ def _without_index(series: Series, others: Sequence[Indexed]) -> Oddity | None:
     return Oddity(series.sign, message, (rules.STRAY_INDEX,))
 
 
+def _at_end(series: Series, others: Sequence[Indexed]) -> Oddity | None:
+    """A factor has the end of the range for its subscript. A sample size may rightly be one."""
+    end = series.sign.script("^") or NOTHING
+    if not is_letter(end.op) or end.op in (*_SIZES, "t") or any(end.op in other.free for other in others):
+        return None
+    factors = (x for x in series.body.parts if x.op == "_" and is_letter(x.parts[0].op) and x.core.op != "I")
+    if odd := next((factor for factor in factors if factor.parts[1] == end), None):
+        return Oddity(odd, f"this runs over `{series.letter}`, but `{PART}` does not", (rules.STRAY_INDEX,))
+    return None
+
+
 def _with_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> Oddity | None:
     index, body = series.letter, Indexed(series.body, series.around)
     known = letters(series.sign).union(*(letters(other.side) for other in others))
@@ -152,7 +163,8 @@ def _with_index(series: Series, side: Indexed, others: Sequence[Indexed]) -> Odd
     if is_index and is_kept:
         message = f"this sums `{index}` away and keeps `{stray}`, but the other side has `{index}`"
         return Oddity(series.sign, message, (rules.STRAY_INDEX,))
-    if others and not is_paired and stray.upper() == (series.sign.script("^") or NOTHING).op:
+    is_end = stray.upper() == (series.sign.script("^") or NOTHING).op
+    if others and is_end and (stray == "t" or not is_paired):
         message = f"this runs over `{index}`, but to `{stray.upper()}`, and its terms have a free `{stray}`"
         return Oddity(series.sign, message, (rules.STRAY_INDEX,))
     if stray not in _SURE_INDICES:
@@ -194,7 +206,7 @@ def odd_indices(equation: Equation) -> Oddities:
         found = list(_of_operators(side.side, equation.sides))
         for series in side.series:
             if series.letter in letters(series.body):
-                found.append(_with_index(series, side, others))
+                found.append(_with_index(series, side, others) or _at_end(series, others))
             elif not any(map(_may_hide_index, series.body.leaves)):
                 found.append(_without_index(series, others))
         yield from ((place, oddity) for oddity in found if oddity)

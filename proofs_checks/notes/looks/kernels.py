@@ -10,7 +10,7 @@ from proofs_checks.notes.looks.densities import is_logarithm
 from proofs_checks.notes.looks.heads import Head, head_of
 from proofs_checks.notes.looks.oddities import PART, Equation, Oddities, Oddity
 from proofs_checks.notes.looks.products import Product, Sum, is_difference, merged, terms_in
-from proofs_checks.notes.looks.sketches import Sketch
+from proofs_checks.notes.looks.sketches import NOTHING, Sketch
 from proofs_checks.notes.looks.values import (
     DRAWS,
     USUAL_COUNTS,
@@ -92,6 +92,18 @@ def _lost_brackets(total: Sum) -> Iterator[Oddity]:
                 yield Oddity(power, f"the 2 before `{PART}` may belong under its exponent", (rules.MISFIT,))
 
 
+def _miscounted(total: Sum) -> Iterator[Oddity]:
+    """The exponent is that of n observations, and the constant that of one."""
+    for term in terms_in(total):
+        outer = list(factors_in((term,), outside=("exp",)))
+        series = (x.written for x in factors_in(*_exponents((term,), False)) if x.op == "sum")
+        ends = {(sign.script("^") or NOTHING).op for sign in series}
+        is_single = "pi" in (x.key for x in outer) and all(x.op not in ("prod", "int", "pow") for x in outer)
+        if is_single and len(ends) == 1 and (end := ends.pop()) in USUAL_COUNTS:
+            message = f"the exponent runs over `{end}` observations, but the constant is that of one"
+            yield Oddity(term.written, message, (rules.MISFIT,))
+
+
 def _rises(total: Sum, is_log: bool, name: str, values: Value) -> Value:
     """Those of its logarithm from each value of a symbol to the next, in several draws of the others."""
     exponents = symbols_in(*(x.args[1] for x in factors_in(total) if x.op == "pow"))
@@ -106,7 +118,8 @@ def _exponents(total: Sum, is_log: bool) -> list[Sum]:
 
 def _monotone(total: Sum, is_log: bool) -> Iterator[Oddity]:
     """In a spread that stands under a logarithm, or before an exponential, and in one other term."""
-    inner = symbols_in(*(x.args[0] for x in factors_in(total) if x.op in ("log", "exp")))
+    logged = (x.args[0] for x in factors_in(total) if x.op == "log" and len(x.args[0]) == 1)
+    inner = symbols_in(*logged, *_exponents(total, False))
     terms = [x.key for x in factors_in(*_exponents(total, is_log), outside=("log",))]
     for name, symbol in symbols_in(total, outside=("log", "exp")).items():
         if name in inner and symbol.letter in _SPREADS and terms.count(name) == 1:
@@ -133,6 +146,7 @@ def odd_kernels(equation: Equation) -> Oddities:
     head = head_of(equation.totals[0])
     for place, total in enumerate(equation.totals):
         found, signs = [*_odd_exponents(total, head), *_lost_brackets(total)], equation.signs[:place]
+        found += _miscounted(total) if set(signs) == {"="} else ()
         has_powers = any(x.op == "exp" for x in factors_in(total, outside=("log",)))
         is_log = is_logarithm(total) or bool(head and head.is_log and not has_powers)
         if (is_log or (head and not head.is_log)) and "\\approx" not in signs and has_value(total):

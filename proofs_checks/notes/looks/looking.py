@@ -18,7 +18,7 @@ from proofs_checks.notes.looks.products import expanded
 from proofs_checks.notes.looks.recognising import odd_formulas
 from proofs_checks.notes.looks.runs import odd_runs, repeated_terms
 from proofs_checks.notes.looks.sketches import Sketch, sketch
-from proofs_checks.notes.looks.units import odd_units
+from proofs_checks.notes.looks.units import odd_units, unlike_units
 from proofs_checks.notes.rules import QUERY, points
 from proofs_checks.notes.scalars.edits import typed
 from theory.notes.distributions import SAMPLING
@@ -32,7 +32,8 @@ _EQUATING = ("=", ":=", "\\approx", "\\propto")
 _SHORTEST, _LONGEST = 8, 3000  # characters, of a chain that is looked at
 _UP_TO_A_CONSTANT = re.compile(r"(?i)\b(?:up to|ignoring|dropping)(?=(?: \w+){0,3} constant)")
 _OF_ANY_SIDE = (odd_runs, odd_formulas, odd_matrices, odd_units)
-CHECKS = (odd_indices, repeated_terms, *_OF_ANY_SIDE, unnormalised, odd_kernels, disproportions, unbalanced)
+_OF_DENSITIES = (unnormalised, odd_kernels, disproportions, unbalanced)
+CHECKS = (odd_indices, repeated_terms, *_OF_ANY_SIDE, *_OF_DENSITIES, unlike_units)
 
 
 def _is_denied(chain: Chain) -> bool:

@@ -25,7 +25,7 @@ _LARGEST = 120  # factors, of a side that is looked at
 class Bulk(NamedTuple):
     """What a formula is made of. One slip takes at most one factor or one transpose away."""
 
-    marks: frozenset[str]  # its functions and operators, and its fixed letters
+    marks: frozenset[str]  # its functions and operators, its fixed letters, and the bar of a mean
     factors: int
     transposes: int
     width: int  # the terms of its longest sum
@@ -36,12 +36,14 @@ class Bulk(NamedTuple):
         factors = [x for each in sums for term in each for x in term.factors if x.key != ANY]
         marks = {factor.op for factor in factors} - _LOSABLE
         marks |= {x.letter for x in factors if x.letter in fixed}
+        marks |= {"bar" for x in factors if x.symbol.accent == "bar"}
         widths = (sum(not is_any(term) for term in each) for each in sums)
         return cls(frozenset(marks), len(factors), sum(x.is_turned for x in factors), max(widths))
 
     def may_hold(self, other: "Bulk") -> bool:
         return (
             self.factors + 1 >= other.factors
+            and (self.transposes > 0 or not other.transposes)  # with none, its symbols may be numbers
             and self.transposes + 1 >= other.transposes
             and self.width >= other.width
             and self.marks >= other.marks
@@ -98,10 +100,8 @@ class Named(NamedTuple):
     models: list[Form]
     variants: list[Form]
 
-    def counts(self, slip: Slip, form: Form, bulk: Bulk) -> bool:
-        """Where nothing is transposed, the symbols may be numbers."""
-        may_be_numbers = not (bulk.transposes and form.has_matrices)
-        if f"-{slip.rule.name}" in self.options or (slip.rule is rules.MARK and may_be_numbers):
+    def counts(self, slip: Slip, form: Form) -> bool:
+        if f"-{slip.rule.name}" in self.options or (slip.rule is rules.MARK and not form.has_matrices):
             return False
         is_telling = form.is_long or f"+{slip.rule.name}" in self.options
         return is_telling or slip.rule not in (rules.NAME, rules.FACTOR)
@@ -112,14 +112,14 @@ class Named(NamedTuple):
         return "brief" not in self.options and bool(form.sides[1:] or self.cue.pattern or is_of_matrices)
 
     def slips(
-        self, forms: Sequence[Form], lefts: Sequence[Sum], sums: Sequence[Sum], bulk: Bulk
+        self, forms: Sequence[Form], lefts: Sequence[Sum], sums: Sequence[Sum]
     ) -> Iterator[tuple[Slip, Form]]:
         found = [(form, *each) for form in forms for each in form.matches(lefts, sums)]
         if any(match.slip for *_, match in found):
             others = [(form, *each) for form in self.variants for each in form.matches(lefts, sums)]
             right = [part for _, part, match in found + others if not match.slip]
             for form, part, match in found:
-                if match.slip and part not in right and self.counts(match.slip, form, bulk):
+                if match.slip and part not in right and self.counts(match.slip, form):
                     yield match.slip, form
 
 
@@ -160,7 +160,7 @@ def odd_formulas(equation: Equation) -> Oddities:
         for named, forms in _candidates(bulk, has_left=bool(place)) if bulk.factors <= _LARGEST else ():
             if not named.cue.search(equation.topic):
                 continue
-            for slip, form in named.slips(forms, lefts, sums, bulk):
+            for slip, form in named.slips(forms, lefts, sums):
                 message = f"this is nearly {named.name}, `{form.shown}`, but `{PART}` {slip.what}"
                 doubts = [] if named.is_sure(slip, form) else [rules.BRIEF]
                 yield place, Oddity(slip.part, message, (slip.rule, rules.NAMED_FORMULA, *doubts))

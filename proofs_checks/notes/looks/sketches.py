@@ -190,7 +190,7 @@ def _scripted(base: Sketch, mark: Sketch) -> Sketch:
 def _multiplied(atoms: list[Sketch]) -> Sketch:
     factors: list[Sketch] = []
     for atom in atoms:
-        if atom.op in _SCRIPTS and (factors or atom.parts):
+        if atom.op in _SCRIPTS and (factors or atom.parts) and not atom.parts[1:]:  # unlike `\hat{x_i}`
             factors.append(_scripted(factors.pop() if factors else NOTHING, atom))
         elif atom.op not in words.TIMES or len(atoms) == 1:
             factors.append(atom)

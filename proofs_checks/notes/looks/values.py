@@ -12,7 +12,16 @@ from zlib import crc32
 import numpy as np
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.looks.products import GROUP, OPERATORS, SYMBOL, Factor, Product, Sum, is_name
+from proofs_checks.notes.looks.products import (
+    GROUP,
+    OPERATORS,
+    SYMBOL,
+    Factor,
+    Product,
+    Sum,
+    is_name,
+    terms_in,
+)
 from proofs_checks.notes.looks.sketches import INVERSE, NOTHING, Sketch
 from proofs_checks.notes.rules import Rule
 
@@ -89,9 +98,10 @@ def counts(*totals: Sum) -> set[str]:
             found.add((factor.written.script("^") or NOTHING).key)
         elif factor.op == "pow" and _is_of_dimension(factor.args[0]):
             found.update(symbols_in(factor.args[1]))
-    for product in (product for total in totals for product in total):
-        if any(x.op == "log" and _is_of_dimension(x.args[0]) for x in factors_in((product,))):
-            found.update(x.key for x in product.factors if x.power == 1 and x.op == SYMBOL)
+    for term in (term for total in totals for term in terms_in(total)):
+        logs = (x for x in factors_in((term,), outside=("exp",)) if x.op == "log")
+        if any(_is_of_dimension(log.args[0]) for log in logs):
+            found.update(x.key for x in term.factors if x.power == 1 and x.op == SYMBOL)
     return found
 
 
@@ -158,7 +168,7 @@ def _of_factor(factor: Factor, symbols: Sequence[Factor]) -> Iterator[tuple[Fact
         for new, edit in edits(arg, symbols, is_signed=factor.op in ("exp", "pow") or bool(arg[1:])):
             yield factor.of(*args[:place], new, *args[place + 1 :]), edit
     if factor.op not in (*_SERIES, "exp", "log", *SPECIAL) and not factor.is_turned:
-        is_square = factor.op == GROUP and any(x.is_turned for x in factors_in(*args))
+        is_square = factor.op == GROUP and factor.power == 1 and any(x.is_turned for x in factors_in(*args))
         for power in (-1,) if is_square or part.script("^") == INVERSE else _POWERS:
             yield factor._replace(power=power * factor.power), Edit(rules.EXPONENT, part, _POWERS[power])
     for other in symbols if factor.op == SYMBOL else ():
@@ -176,7 +186,10 @@ def _of_term(term: Product, symbols: Sequence[Factor], is_signed: bool) -> Itera
             yield Product(by * number, factors, part), Edit(rule, part, advice)
     for power, advice in _POWERS.items() if number > 0 and any(x.op == "exp" for x in factors) else ():
         raised = tuple(x if x.op == "exp" else x._replace(power=x.power * power) for x in factors)
-        yield Product(number**power, raised, part), Edit(rules.EXPONENT, part, f"{advice} the constant in")
+        yield (
+            Product(np.power(number, float(power)), raised, part),
+            Edit(rules.EXPONENT, part, f"{advice} the constant in"),
+        )
 
 
 def edits(total: Sum, symbols: Sequence[Factor] = (), is_signed: bool = True) -> Iterator[tuple[Sum, Edit]]:

@@ -50,6 +50,15 @@ def found(formula, topic=""):
         ("", r"c = a_1 u_1 + a_2 u_2 + \dots + a_q u_q", "u_q", "u_r", "broken-series"),
         ("", r"c = u_1 + u_2 + \dots + u_q", "u_1", "u_2", "broken-series"),
         ("", r"M = \begin{pmatrix} m_{11} & m_{12} & m_{13} \end{pmatrix}", "12", "22", "broken-series"),
+        ("", r"c = \sum_{r=1}^q a_r u_{n-r}", "a_r", "a_q", "stray-index"),
+        ("", r"c = \sum_{j=1}^m \hat{w_j}", "w_j", "w_i", "stray-index"),
+        ("", r"\|w\|^2 = \sum_j w_j^2", r"\|^2", r"\|", "units"),
+        ("", r"\operatorname{se}(b) = \sigma / \sqrt{S}", r"\sigma", r"\sigma^2", "units"),
+        ("", r"V = F S F' + G N G'", "G'", "G", "mark"),
+        ("", r"p(y) = (2\pi)^{-n/2} \exp(-\sum_{i=1}^n y_i^2 / 2)", "-n/2", "-1/2", "misfit"),
+        ("", r"c = \int_0^1 \frac{1}{\sqrt{8\pi}} e^{-u^2 / 8} du", "/ 8", "/ 4", "number"),
+        ("", r"p(\tau^2 | y) = \frac{b^a}{\Gamma(a)} (\tau^2)^{-a-1} e^{-b / \tau^2}",
+         "-a-1", "-a", "exponent"),
         ("", r"d = g(u, 1) - g(u, 0)", "0", "1", "repeated-term"),
         ("", r"G = Z_1 (Z_1^\top Z_1)^{-1} Z_1^\top", r"} Z_1^\top", "} Z_1", "mark"),
         ("", r"\hat\gamma = (Z'Z + k I)^{-1} Z'w", "^{-1}", "", "exponent"),
@@ -85,6 +94,11 @@ def test_a_right_formula_passes_and_its_twin_is_found(topic, formula, part, slip
         r"Var(U) = E(U^2) - (\frac1r)^2",
         r"w_{k+1} = w_k + \eta \nabla J(w_k)",
         r"G = I - w w'",
+        r"f(t) = \frac{\Gamma((k+1)/2)}{\Gamma(k/2) \sqrt{\pi k}} (1 + t^2/k)^{-(k+1)/2}",
+        r"p(u | w) = \exp(-(v - m)' A (v - m) / 2 + (w - m)' B (w - m) / 2)",
+        r"H(U) = \sum_u p(u) \log \frac{1}{p(u)}",
+        r"C = (I - w w') K (I - w w')",
+        r"c = \sum_{n=1}^N \log E_{q_n} g(z_n) = h(u_n)",
         r"c = g(u_0, w_1, w_2, \dots, w_m)",
         r"c = \sum_{i=1}^m a_j \unknown",
     ],
@@ -127,6 +141,7 @@ def test_each_named_formula_fits_itself_and_is_no_slip_of_another():
 
 def test_any_marks_have_a_sketch():
     typed = r"x 2 0 ^ _ ' ! / ( ) | \| + - , { } \frac \sqrt \sum \int d \hat \log \dots E \arg ² . ?"
+    typed += r" \exp \pi \sigma p ="
     random, count = Random(0), 0
     for _ in range(600):
         try:
@@ -139,6 +154,10 @@ def test_any_marks_have_a_sketch():
 @pytest.mark.parametrize("deep", ["(" * 900 + "x" + ")" * 900, "x" + "'" * 2000 + "_1", "x" + "!" * 2000])
 def test_no_depth_is_too_great(deep):
     assert not found(f"c = {deep}")
+
+
+def test_no_number_is_too_large():
+    assert not found("p(x | a) = " + r"999999999 \cdot " * 20 + "e^{-a x}")
 
 
 def test_the_slip_is_shown_at_its_symbol_in_the_notes(tmp_path):
