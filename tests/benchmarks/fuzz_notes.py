@@ -22,8 +22,8 @@ from proofs_checks.reports.sheets import sheet
 from theory.language import Problem
 from theory.notes import vocabulary
 from theory.notes.books import read_chapters
-from theory.notes.document import targets
 from theory.notes.macros import texts_of
+from theory.notes.references import targets
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/notes"
 HANG = 20  # CPU seconds
@@ -190,7 +190,7 @@ def typeset(path):
     path.with_name("_quarto.yml").write_text(path.read_text()[-200:].rpartition("$$ A =")[2])
     with suppress(Problem):  # a file that is not text
         for chapter in read_chapters(path):
-            targets(chapter.root)
+            targets(chapter.pieces())
             for formula in sheet(chapter, Report()).formulas:
                 list(formula.rows())
 
