@@ -94,7 +94,13 @@ class Blamer:
         blame = self.mender.blame(Clash(self.knowledge, trial.relation, trial.conflict, trial.reading))
         if blame and is_left:
             blame = replace(blame, span=relation.left.span)
-        if blame and trial.conflict.is_between_sides and any(side.op == "name" for side in relation.terms):
+        is_new = any(side.op == "name" or not trees.names_in(side) for side in relation.terms)
+        if (
+            blame
+            and trial.conflict.is_between_sides
+            and is_new
+            and relation.right.op not in ("identity", "zeros")
+        ):
             blame = blame.weighed(rules.NEW_SHAPE)
         return blame and blame.weighed(*trial.rules)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.findings import Blame
-from proofs_checks.notes.misses import is_given, says_nothing
+from proofs_checks.notes.misses import is_algebra, is_given, says_nothing
 from proofs_checks.notes.readings import Reader, Trial, stated
 from proofs_checks.notes.restating import restatement
 from proofs_checks.notes.rules import Rule, points
@@ -268,6 +268,7 @@ class Mender:
         grounds, problem = tuple(shapes_of(knowledge, relation.terms)), conflict.problem
         shown = stated(trees.on_terms(relation, trees.shown))
         if not clash.defining and (built := self.true_one(mended, clash.by_a_factor(_OF_FACTOR))):
+            sureness += [rules.ALGEBRA] if is_algebra(relation) else []
             claim, found = Claim("", built.claim.scope, shown, None, problem), (rules.MENDED_SHAPE, *sureness)
             return Blame(claim, found, built.claim, built.assuming, grounds, built.written)
         mended = mended or list(clash.by_a_factor(_OF_STRAY))

@@ -72,46 +72,47 @@ KINDS = (
     SlipKind(rules.SCALAR, Slips(in_product=(slips.lost_scalars, slips.lost_divisors)), True),
     SlipKind(rules.FACTOR, Slips(in_product=(slips.stray_factors, slips.lost_matrices)), True),
     SlipKind(rules.TERM, Slips(in_sum=(_stray_terms,)), True),
-    SlipKind(rules.OTHER_NAME, Slips((slips.names,)), True),
 )
+
+
+def _are_alike(notation: Notation, built: Built, old: str, new: str) -> bool:
+    """Whether they have one letter, accent or subscript. A vector is not like the list of its entries."""
+    one, other = (notation.symbol(built.members.get(name, name)) for name in (old, new))
+    is_marked = one.accents or one.subscript.isdigit()
+    if is_marked and (one.accents, one.subscript) == (other.accents, other.subscript):
+        return True
+    return one.letter.lower() == other.letter.lower() and (old in built.members) == (new in built.members)
 
 
 def _vocabulary(notation: Notation, built: Built, relation: Relation) -> Vocabulary:
     """An edit writes only what the link or its definitions do."""
     assert built.claim.raw is not None
     words = vocabulary(built.claim, built.claim.raw)
-    indices = {variable.name for variable in built.claim.scope.variables if variable.index_of}
-    bodies = [meaning.body for meaning in built.meanings.values() if meaning.body]
-    written = list(map(builders.named, names_in(*relation.terms, *bodies)))[:_MOST_NAMES]
-    bases = (
-        (term, term.args[0] if term.op == "power" else term) for term in subterms([*relation.terms, *bodies])
-    )
-    scalars = [
-        term
-        for term, base in bases
-        if base.op == "name" and words.is_scalar(base) and base.value not in indices
-    ]
-    sizes = [variable.index_of for variable in built.claim.scope.variables if variable.index_of]
-    parts = (term for term in subterms(relation.terms) if term.op in ("inverse", "transpose", "name"))
-    matrices = [(_COST, term) for term in parts if not words.is_scalar(term)]
-    plain = [name for name in written if not notation.symbol(name.value).arguments]
+    ranges = {
+        variable.name: variable.index_of for variable in built.claim.scope.variables if variable.index_of
+    }
+    terms = [*relation.terms, *(meaning.body for meaning in built.meanings.values() if meaning.body)]
+    plain = [name for name in names_in(*terms)[:_MOST_NAMES] if not notation.symbol(name).arguments]
+    sorts = {name: (name in ranges, words.shapes.get(builders.named(name))) for name in plain}
     alike = {
-        old: [
-            (_COST, new)
+        builders.named(old): [
+            (_COST, builders.named(new))
             for new in plain
-            if new != old
-            and (new.value in indices, words.shapes.get(new)) == (old.value in indices, words.shapes.get(old))
+            if new != old and sorts[new] == sorts[old]
+            if old in ranges or _are_alike(notation, built, old, new)
         ]
         for old in plain
     }
-    subject = set(names_in(relation.left)) if relation.left.op in ("name", *MOMENTS) else set()
+    subject = names_in(relation.left) if relation.left.op in ("name", *MOMENTS) else []
+    barred = {*ranges, *(name for name in subject if name in built.meanings and built.meanings[name].body)}
+    bases = ((term, term.args[0] if term.op == "power" else term) for term in subterms(terms))
     scalars = [
-        term
-        for term in scalars
-        if not any(built.meanings[name].body for name in subject.intersection(names_in(term)))
+        x for x, base in bases if base.op == "name" and base.value not in barred and words.is_scalar(base)
     ]
-    scalars = list(dict.fromkeys(scalars))[:_MOST_SCALARS]
-    return replace(words, alike=alike, scalars=scalars, matrices=matrices[:_MOST_MATRICES], sizes=sizes)
+    parts = (term for term in subterms(relation.terms) if term.op in ("inverse", "transpose", "name"))
+    matrices = [(_COST, term) for term in parts if not words.is_scalar(term)][:_MOST_MATRICES]
+    sizes = list(dict.fromkeys(ranges.values()))
+    return replace(words, alike=alike, scalars=scalars[:_MOST_SCALARS], matrices=matrices, sizes=sizes)
 
 
 def _likeness(term: Term) -> str:
@@ -130,6 +131,11 @@ def _likeness(term: Term) -> str:
 def says_nothing(relation: Relation) -> bool:
     """An edit that only makes the two sides the same explains nothing: it would mend any `A B = B A`."""
     return _likeness(relation.left).strip("()") == _likeness(relation.right).strip("()")
+
+
+def is_algebra(relation: Relation) -> bool:
+    """Whether both sides write the same symbols, so that nobody would pose it or define by it."""
+    return set(names_in(relation.left)) == set(names_in(relation.right))
 
 
 def is_given(relation: Relation, trial: Trial) -> bool:
@@ -202,28 +208,15 @@ class Misses:
         if self.built.claim.scope.assumptions or not (left and right):
             return KINDS
         if lost and new:
-            return [
-                kind for kind in KINDS if kind.rule in (rules.NAME, rules.OTHER_NAME) and lost == new == 1
-            ]
+            return [kind for kind in KINDS if kind.rule is rules.NAME and lost == new == 1]
         return KINDS if max(lost, 2 * new) <= _CANCELLING else [x for x in KINDS if x.rule in OF_THE_PEN]
 
     def cancels(self, miss: Miss) -> bool:
         """Whether it puts a factor in only to be rid of a symbol that the other side lacks."""
         left, right = map(self.free, miss.new.terms)
         grows = sum(side.nodes for side in miss.new.terms) > sum(side.nodes for side in miss.old.terms)
-        return grows and miss.kind.rule in (rules.SCALAR, rules.FACTOR) and left != right
-
-    def are_alike(self, old: Term, new: Term) -> bool:
-        """Whether they have one letter, or one accent or subscript, or are both indices."""
-        one, other = (
-            self.notation.symbol(self.built.members.get(term.value, term.value)) for term in (old, new)
-        )
-        marked = (one.accents or one.subscript.isdigit()) and (one.accents, one.subscript) == (
-            other.accents,
-            other.subscript,
-        )
-        indices = any(v.index_of and v.name == old.value for v in self.built.claim.scope.variables)
-        return bool(one.letter.lower() == other.letter.lower() or marked or indices)
+        is_lone = not (left ^ right).isdisjoint(miss.names)
+        return grows and is_lone and miss.kind.rule in (rules.SCALAR, rules.FACTOR)
 
     def repeated(self, walk: Walk) -> Iterator[Edit[Relation]]:
         """One slip that is made wherever a part stands in the right side."""
@@ -237,12 +230,7 @@ class Misses:
         """Those of the right side first."""
         words = self.words
         if kind.rule is rules.NUMBER:  # no fact makes a count 1
-            words = replace(words, scalars=list(dict.fromkeys(map(builders.size_term, words.sizes))))
-        if kind.rule is rules.NAME:
-            alike = {
-                old: [new for new in news if self.are_alike(old, new[1])] for old, news in words.alike.items()
-            }
-            words = replace(words, alike=alike)
+            words = replace(words, scalars=list(map(builders.size_term, words.sizes)))
         return unless_fruitless(
             partial(self.question, kind, words, on_left), self.search(kind, words, on_left)
         )

@@ -74,7 +74,7 @@ ORDER = Rule("order", 45, "it holds with factors in another order", "tr(A B C) =
 NAME = Rule("symbol", 40, "it holds with one symbol for a like one", "sum (y_i - x_bar) = 0")
 OTHER_NAME = Rule("other-symbol", 15, "it holds with quite another symbol", "tr(H) = k")
 SCALAR = Rule("lost-scalar", 35, "it holds with a scalar factor more or less", "sum (x_i - m) = sum x_i - m")
-FACTOR = Rule("lost-factor", 30, "it holds with a factor more or less", "(y - X b)'(y - b)")
+FACTOR = Rule("lost-factor", 20, "it holds with a factor more or less", "(y - X b)'(y - b)")
 TERM = Rule("lost-term", 20, "it holds with a term less", "a + b - b = a + b")
 SAME_SYMBOLS = Rule(
     "same-symbols", 25, "it is false, though both sides are made of the same symbols", "(a + b)^2 = a^2 + b^2"
@@ -158,8 +158,12 @@ WORK = Rule(
 )
 LONG = Rule("long", 15, "the mended step is long", "a line of twenty symbols or more")
 RESTATED = Rule("restated", 40, "it is a long definition again, but for one sign or mark", "b = (X'X) X'y")
-GENERAL = Rule("general", 15, "all its symbols were introduced as arbitrary", "let A and B be n x n matrices")
-ALGEBRA = Rule("algebra", 15, "the mended step needs nothing from the text", "(a - b) c = a c + b c")
+ALGEBRA = Rule(
+    "algebra",
+    25,
+    "the mended step has the same symbols on both sides, or arbitrary ones",
+    "(a - b) c = a c + b c",
+)
 UNDONE = Rule(
     "undone", -30, "the edit merely makes the sides alike, as a fact that was not read would", "A B = B A"
 )
@@ -183,7 +187,7 @@ LOOSE = Rule("loose", -5, "its symbols may be related in a way that was not read
 LIST = Rule("list", -45, "a list in brackets may be a column, and a dot an inner product", "x = (a, b)")
 SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may be known", "|w| = -w")
 RENAMED = Rule("renamed", -10, "the step may give a symbol a new name", "x^a = x^b, with b for a")
-BINARY = Rule("binary", -60, "the symbol may be its own square: 0 or 1, or a projector", "D_i^2 = D_i")
+BINARY = Rule("binary", -70, "the symbol may be its own square: 0 or 1, or a projector", "D_i^2 = D_i")
 PRIME = Rule(
     "prime",
     -60,
@@ -197,10 +201,10 @@ OPAQUE = Rule(
     "erf(-a) = -erf(a)",
 )
 MAY_BE_SCALAR = Rule(
-    "may-be-scalar", -40, "it conforms if the symbols that are not plainly vectors are scalars", "1 - phi"
+    "may-be-scalar", -60, "it conforms if the symbols that are not plainly vectors are scalars", "1 - phi"
 )
 OPERATOR = Rule(
-    "operator", -55, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
+    "operator", -60, "a delta may be a differential or a difference", "delta (A B) = (delta A) B + A delta B"
 )
 CROWDED = Rule(
     "crowded", -60, "shapes clash all over its chapter, so they are likely misread", "one link in five"

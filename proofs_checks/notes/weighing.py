@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from proofs_checks.notes import rules
 from proofs_checks.notes.excuses import PROJECTORS, ROTATIONS, Excuses
 from proofs_checks.notes.findings import Blame, Setting
-from proofs_checks.notes.misses import KINDS, OF_THE_PEN, Miss, Misses, is_given, says_nothing
+from proofs_checks.notes.misses import KINDS, OF_THE_PEN, Miss, Misses, is_algebra, is_given, says_nothing
 from proofs_checks.notes.readings import Trial, stated
 from proofs_checks.notes.rules import QUERY, Rule, points
 from theory.language import Relation, Term, builders, make_claim
@@ -20,20 +20,13 @@ _INDICATORS = frozenset("DIRTWZ")
 
 def _work(misses: Misses, relation: Relation, setting: Setting) -> list[Rule]:
     longest = max(side.nodes for side in relation.terms)
-    left, right = (set(trees.names_in(side)) for side in relation.terms)
     if longest >= _LONG:
         return [rules.WORK, rules.LONG]
-    if longest >= SHORT or (left == right and len(left) > 1):
+    if longest >= SHORT or (is_algebra(relation) and len(trees.names_in(relation.left)) > 1):
         return [rules.WORK]
     is_derived = not setting.first or trees.has_op(relation.left, *MOMENTS, "diff", "grad")
     is_solved = relation.left.op == "name" and relation.left.value in misses.free(relation.right)
     return [] if is_derived or is_solved else [rules.SHORT]
-
-
-def _is_algebra(built: Built, relation: Relation) -> bool:
-    """Whether it needs nothing from the text, so that nobody would pose or define it."""
-    left, right = (set(trees.names_in(side)) for side in relation.terms)
-    return left == right and not any(meaning.terms for meaning in built.meanings.values())
 
 
 def _definition(built: Built, term: Term) -> Term | None:
@@ -72,8 +65,8 @@ class Weigher:
         body = _definition(built, head)
         if setting.first and head.op == "name" and not (body and body.op in MOMENTS):
             yield rules.REDEFINED
-        if self.excuses.is_arbitrary(trial.relation):
-            yield rules.GENERAL
+        if setting.first and body and not trees.names_in(body, misses.relation.right):
+            yield rules.POSED  # as the matrix of the next example is
         left, right = map(misses.free, misses.relation.terms)
         written = set(trees.names_in(*trial.relation.terms))
         defined = written.intersection(x for meaning in built.meanings.values() for x in meaning.names)
@@ -110,7 +103,9 @@ class Weigher:
             yield from (
                 each for each in _work(misses, miss.new, setting) if not (is_doubtful and each is rules.LONG)
             )
-            if not miss.kind.may_be_fact and _is_algebra(trial.built, miss.new):
+            if (is_algebra(miss.new) and not miss.kind.may_be_fact) or self.excuses.is_arbitrary(
+                trial.relation
+            ):
                 yield rules.ALGEBRA
         if setting.names_left and miss.old.left.op != "name" and rule is not rules.SIGN:
             yield rules.REDEFINED

@@ -25,6 +25,7 @@ from theory.notes.vocabulary import ORDERS
 _OF_ONE_CASE = re.compile(r"(?i)^\W*case \w+:|\bcontradiction\b|\bon the event\b")
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "eta", "nu", "xi", "U"])
 _COEFFICIENTS = frozenset(["beta", "theta", "alpha", "gamma", "mu"])
+_SIGNS = {">": ("positive", "positive definite"), ">=": ("nonnegative", "positive semidefinite")}
 _DECOMPOSITIONS = (
     (re.compile(r"(?i)eigen|spectral|\bEVD\b|diagonali[sz]"), True, ("orthogonal", "diagonal", "orthogonal")),
     (re.compile(r"(?i)singular value|\bSVD\b"), False, ("orthonormal columns", "diagonal", "orthogonal")),
@@ -38,6 +39,12 @@ _OF_LOW_RANK = re.compile(r"(?i)compact|truncated|\brank @|low rank")
 def is_partition(term: Term) -> bool:
     """Whether it only gives names to the blocks of a matrix."""
     return term.op == "block" and all(cell.op == "name" or cell == builders.ZERO_TERM for cell in term.args)
+
+
+def _is_gram(term: Term) -> bool:
+    """Whether it is a product like `X'X`."""
+    parts = builders.factors(term)
+    return len(parts) == 2 and builders.primed(parts[0]) == parts[1]
 
 
 class Learner:
@@ -129,7 +136,6 @@ class Learner:
         entry.response = noise is not None and not self.notation.symbol(name).accents
         if noise and entry.response:
             self.model(name, body, noise)
-            self.introduce([body])
         self.decomposition(body, chain)
         self.accept(Relation("=", builders.named(name), body))
         self.introduce([body])
@@ -182,11 +188,7 @@ class Learner:
     def state(self, relation: Relation, chain: Chain, granted: bool = False, derived: bool = False) -> Given:
         granted |= chain.presented
         lasting = relation.op == "=" and self.decomposition(relation.right, chain)
-        if (
-            lasting
-            and len(parts := builders.factors(relation.left)) == 2
-            and builders.primed(parts[0]) == parts[1]
-        ):
+        if lasting and _is_gram(relation.left):
             middle = builders.factors(relation.right)[1].value
             inverted = self.knowledge.oblong.intersection(trees.names_in(relation.left))
             self.knowledge.attribute(middle, "positive definite" if inverted else "positive semidefinite")
@@ -195,11 +197,8 @@ class Learner:
             relation.right.op == "block" and bool(cells) and all(cell.capital or cell.bold for cell in cells)
         )
         for product, whole in (relation.terms, relation.terms[::-1]):
-            parts = builders.factors(product)
-            lasting |= (
-                granted and whole.op == "name" and len(parts) == 2 and builders.primed(parts[0]) == parts[1]
-            )
-            if len(parts) == 2 and builders.primed(parts[0]) == parts[1] and whole.op in ("name", "inverse"):
+            if _is_gram(product) and whole.op in ("name", "inverse"):
+                lasting |= granted and whole.op == "name"
                 for root in set(trees.names_in(product)) - self.knowledge.oblong:
                     if self.notation.symbol(root).letter in tuple("CGLPRT"):  # a Cholesky factor, or the like
                         self.knowledge[root].kind, self.knowledge[root].shape = "square", None
@@ -219,21 +218,13 @@ class Learner:
 
     def sign(self, relation: Relation) -> bool:
         """`lambda > 0`, and `A > 0` for a matrix."""
-        if (
-            relation.op not in (">", ">=")
-            or not self.is_free(relation.left)
-            or relation.right != builders.ZERO_TERM
-        ):
+        left, right = relation.terms
+        if relation.op not in _SIGNS or not self.is_free(left) or right != builders.ZERO_TERM:
             return False
-        entry, symbol = self.knowledge[relation.left.value], self.notation.symbol(relation.left.value)
+        symbol, (of_number, of_matrix) = self.notation.symbol(left.value), _SIGNS[relation.op]
         if symbol.capital or not symbol.bold:
-            strict, weak = (
-                ("positive definite", "positive semidefinite")
-                if symbol.capital
-                else ("positive", "nonnegative")
-            )
-            self.knowledge.attribute(relation.left.value, weak if relation.op == ">=" else strict)
-        entry.introduced = True
+            self.knowledge.attribute(left.value, of_matrix if symbol.capital else of_number)
+        self.introduce([left])
         return True
 
     def rank(self, relation: Relation) -> bool:
@@ -299,13 +290,9 @@ class Learner:
     def covariance(self, relation: Relation, chain: Chain) -> bool:
         """Notes what `Cov(u, v) = C` says of a pair. True if it grants that they are uncorrelated."""
         moment = relation.left
-        sides = (
-            builders.factors(moment.args[0])
-            if moment.op == "E"
-            else moment.args
-            if moment.op == "Cov"
-            else ()
-        )
+        if moment.op not in ("E", "Cov"):
+            return False
+        sides = builders.factors(moment.args[0]) if moment.op == "E" else moment.args
         bare = [side.args[0] if side.op == "transpose" else side for side in sides]
         pair = frozenset(side.value for side in bare if side.op == "name")
         if len(bare) != 2 or len(pair) != 2 or trees.has_op(relation.right, *MOMENTS):
@@ -331,33 +318,27 @@ class Learner:
         if relation.op != "=" or moment.op not in ("E", "Var", "Cov") or len(set(moment.args)) > 1:
             return None
         inner, part = moment.args[0], "mean" if moment.op == "E" else "cov"
-        parts = [inner.args[0]] * 2 if inner.op == "power" and inner.value == 2 else builders.factors(inner)
-        if (
-            part == "mean"
-            and len(parts) == 2
-            and (parts[1] == builders.primed(parts[0]) or inner.op == "power")
-        ):
-            inner, part = parts[0], "cov"
-            if (
-                inner.op == "add"
-                and len(inner.args) == 2
-                and inner.args[0].op == "name"
-                and inner.args[1].op == "neg"
-            ):
-                centre = inner.args[1].args[0]
-                known = (
-                    self.knowledge.meaning(inner.args[0].value).mean,
-                    builders.applied("E", inner.args[0]),
-                )
-                inner = inner.args[0] if centre in known else inner
-            elif inner.op == "name":
-                mean = self.knowledge.meaning(inner.value).mean
-                noise = self.notation.symbol(inner.value).letter in _NOISE
-                if not (mean.op == "zeros" or mean == builders.ZERO_TERM if mean else noise):
-                    return None
+        is_square = (inner.op, inner.value) == ("power", 2)
+        if part == "mean" and (is_square or _is_gram(inner)):
+            inner, part = self.centred(inner.args[0] if is_square else builders.factors(inner)[0]), "cov"
         if inner.op != "name" or trees.has_op(relation.right, *MOMENTS):
             return None
         return None if inner.value in self.knowledge.closure([relation.right]) else (inner.value, part)
+
+    def centred(self, term: Term) -> Term:
+        """The `x` of `x - E[x]`, or an `x` whose mean is zero. Anything else gives no symbol."""
+        first, *rest = builders.summands(term)
+        if first.op != "name":
+            return builders.ZERO_TERM
+        mean = self.knowledge.meaning(first.value).mean
+        if rest:
+            centres = filter(None, (mean, builders.applied("E", first)))
+            is_centred = any(rest == [builders.applied("neg", centre)] for centre in centres)
+        elif mean:
+            is_centred = builders.unsized(mean) == builders.ZERO_TERM
+        else:
+            is_centred = self.notation.symbol(first.value).letter in _NOISE
+        return first if is_centred else builders.ZERO_TERM
 
     def law(self, relation: Relation, chain: Chain) -> str | None:
         """Learns a mean or a covariance, of a symbol or of the error term of its model."""
@@ -376,13 +357,9 @@ class Learner:
             rest = [arg for arg in body.args if arg is not noise]
             if any(m.has_law or self.knowledge[n].random for n, m in self.knowledge.closure(rest).items()):
                 return None
-            systematic = rest[0] if len(rest) == 1 else builders.applied("add", *rest)
             if part == "mean":
-                value = (
-                    builders.ZERO_TERM
-                    if value == systematic
-                    else builders.applied("add", value, builders.applied("neg", systematic))
-                )
+                gap = builders.applied("add", value, builders.applied("neg", builders.total(rest)))
+                value = builders.ZERO_TERM if value == builders.total(rest) else gap
             name = noise.value
         old = self.knowledge.meaning(name)
         centred = (
@@ -545,14 +522,11 @@ class Learner:
 
     def residual(self, relation: Relation, chain: Chain) -> str | None:
         """`y = X b + e` with all but e known defines e."""
-        noise = (
-            next((t for t in reversed(relation.right.args) if self.is_free(t)), None)
-            if relation.right.op == "add"
-            else None
-        )
+        parts = builders.summands(relation.right)
+        noise = next(filter(self.is_free, reversed(parts)), None)
         if noise is None or self.knowledge[noise.value].in_model or self.knowledge.meaning(noise.value).terms:
             return None
-        rest = [arg for arg in relation.right.args if arg is not noise]
+        rest = [part for part in parts if part is not noise]
         fitted = any(
             self.knowledge.meaning(n).body or self.notation.symbol(n).accents for n in trees.names_in(*rest)
         )

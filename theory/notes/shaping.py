@@ -44,7 +44,7 @@ _VECTOR_GREEK = frozenset(["beta", "theta", "epsilon", "mu", "gamma", "delta", "
 
 _INNER_PRODUCT = re.compile(r"\\(?:cdot|langle|rangle)(?![a-z])")
 _OF_MATRICES = ("transpose", "tr", "det", "rank", "identity", "block", "pinv")
-_OF_ANY_SHAPE = (["power"], ["Var"], ["Cov"], ["diag"])  # as authors use them
+_OF_ANY_SHAPE = (["power"], ["Var"], ["Cov"], ["diag"], ["order"])  # as authors use them
 _OF_SQUARES = (["det"], ["sqrt"], ["inverse"])
 
 
@@ -198,7 +198,9 @@ class Shapes(ShapeChecker):
         assert isinstance(fact, Relation)  # notes state no other facts
         self.same(f"`{fact.op}` needs equal shapes", *nodes)
         if fact.op not in ("=", "!="):
+            self.open.append("order")
             self.fit(ShapePattern.SQUARE, f"`{fact.op}`", nodes[0])
+            self.open.pop()
 
     def run(self, hypotheses: Sequence[Fact], facts: Sequence[Fact]) -> "Shapes | Conflict":
         in_link = False
