@@ -298,4 +298,4 @@ class Mender:
             return None
         relation = Relation("=", term, term, term.span)
         conflict = conflict_of(self.knowledge, relation, Reading(), defining=True)
-        return conflict and self.blame(Clash(self.knowledge, relation, conflict, Reading(), defining=True))
+        return self.blame(Clash(self.knowledge, relation, conflict, Reading(), True)) if conflict else None

@@ -11,7 +11,7 @@ from theory.language import Relation, Term
 from theory.language.builders import ONE_TERM, ZERO_TERM
 from theory.notes import trees
 from theory.notes.expanding import Equation, Expander
-from theory.notes.extents import Extent
+from theory.notes.extents import GENERALISES, Extent
 from theory.notes.instances import change_between, is_general, is_of_one_point
 from theory.notes.knowledge import Entry, Knowledge
 from theory.notes.macros import Unreadable
@@ -151,6 +151,8 @@ class Equations:
         """Whether its case has ended, or a symbol of it has been introduced or defined afresh."""
         extent, known = stated.chain.extent, self.knowledge
         if extent and extent.is_passing and _has_ended(extent, chain) and extent.ending != "heading":
+            return True
+        if 0 < chain.clause - stated.chain.clause <= _NEAR and GENERALISES.search(_words(chain)):
             return True
         is_of_case = is_conditional(_words(stated.chain)) or _OF_A_CASE.search(_words(stated.chain))
         is_open = extent and extent.stance is Stance.SUPPOSED and not _has_ended(extent, chain)

@@ -12,7 +12,7 @@ _CONTINUES = re.compile(
     re.I,
 )
 _SAME_CASE = re.compile(r"\W*in (?:this|that|such a|which) case", re.I)
-_GENERALISES = re.compile(
+GENERALISES = re.compile(
     r"\b(?:in general|(?:more )?generally|general (?:case|setting|situation|matri\w+)|otherwise"
     r"|without (?:this|that|it)|for an? (?:general|arbitrary)|impossible|absurd"
     r"|under the alternative|now for\b"
@@ -108,7 +108,7 @@ class Extents:
         self.theorem = None
         if _DROPS.search(text):
             self.end(ending="scope" if re.search("(?i)normal|gaussian", text) else "dropped")
-        elif _GENERALISES.search(text):
+        elif GENERALISES.search(text):
             self.end(Stance.SUPPOSED, Stance.ASSUMED, Stance.CONCLUDED)
         if part := _PART.match(text):
             if self.part is not None and not re.match(r"(?i)assume|suppose|@", text[part.end() :]):
@@ -129,7 +129,7 @@ class Extents:
     @property
     def generalises(self) -> bool:
         """Whether the clause at hand leaves a special case."""
-        return bool(_GENERALISES.search(self.words))
+        return bool(GENERALISES.search(self.words))
 
     def enter_section(self, title: str) -> None:
         self.end(Stance.SUPPOSED)
