@@ -13,6 +13,7 @@ import numpy as np
 
 from proofs_checks.notes import rules
 from proofs_checks.notes.looks.heads import Head, head_of
+from proofs_checks.notes.looks.kernels import odd_exponents
 from proofs_checks.notes.looks.oddities import PART, Equation, Oddities, Oddity
 from proofs_checks.notes.looks.products import SYMBOL, Product, Sum, expanded, merged
 from proofs_checks.notes.looks.sketches import Sketch
@@ -20,6 +21,7 @@ from proofs_checks.notes.looks.values import (
     DRAWS,
     SPECIAL,
     USUAL_COUNTS,
+    Edit,
     Point,
     Value,
     constants,
@@ -27,6 +29,7 @@ from proofs_checks.notes.looks.values import (
     edits,
     factors_in,
     has_value,
+    is_logarithm,
     symbols_in,
 )
 from theory.notes.vocabulary import is_letter
@@ -70,11 +73,6 @@ class _Integral(NamedTuple):
             if not is_whole or np.any(values < 0) or np.count_nonzero(values > _TOLERANCE) < 2:
                 return False
         return True
-
-
-def is_logarithm(total: Sum) -> bool:
-    ops = {factor.op for factor in factors_in(total, outside=("log",))}
-    return "log" in ops and ops.isdisjoint(("exp", "pow"))
 
 
 def _is_added(term: Product) -> bool:
@@ -204,6 +202,11 @@ class _Formula:
                 ):  # as a Pareto density starts at a parameter
                     yield from self.integrals(name, [_FROM_ONE], fixed | {start: 1})
 
+    def likeliness(self, new: Sum, edit: Edit) -> tuple[bool, int, int]:
+        """Of the edits that mend it, one that leaves the usual exponent. A 2 is lost there, and so late."""
+        place = edit.part.start if edit.rule is rules.NUMBER else 0
+        return not any(odd_exponents(new, self.head)), edit.rule.points, place
+
     def oddity(self, side: Sketch) -> Oddity | None:
         integrals = [
             x for name in self.variables() for x in self.integrals(name, self.supports(name), self.fixed)
@@ -211,7 +214,7 @@ class _Formula:
         if not integrals or any(each.is_one(self.total) for each in integrals):
             return None
         near = edits(self.total, list(self.symbols.values()) if self.head else ())
-        mending = [edit for new, edit in near if any(each.is_one(new) for each in integrals)]
+        mending = [(new, edit) for new, edit in near if any(each.is_one(new) for each in integrals)]
         if not (mending or self.is_plainly_normal()) or any(
             each.is_one(self.total) for each in self.excuses()
         ):
@@ -220,7 +223,7 @@ class _Formula:
             return Oddity(
                 side, "the constant of this normal density does not fit its exponent", (rules.MISFIT,)
             )
-        rule, part, advice = max(mending, key=lambda edit: (edit.rule.points, "pi" not in edit.part.key))
+        _, (rule, part, advice) = max(mending, key=lambda each: self.likeliness(*each))
         what = "the logarithm of a density" if self.is_log else "a density"
         message = (
             f"this is nearly {what}, but the total probability is not 1; it would be with {advice} `{PART}`"

@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.looks.densities import is_logarithm
 from proofs_checks.notes.looks.heads import Head, head_of
 from proofs_checks.notes.looks.oddities import PART, Equation, Oddities, Oddity
 from proofs_checks.notes.looks.products import Product, Sum, is_difference, merged, terms_in
@@ -21,6 +20,7 @@ from proofs_checks.notes.looks.values import (
     edits,
     factors_in,
     has_value,
+    is_logarithm,
     symbols_in,
 )
 
@@ -28,6 +28,7 @@ _SPREADS = ("sigma", "Sigma")
 _OF_ANY_SIGN = ("H", "theta", "eta")  # a Hessian, or a natural parameter
 _ALL_SPREADS = np.exp(np.arange(-9.0, 7))
 _ENDS = np.array([-25.0, -20, 0.5, 20, 25])
+_STEEP = 0.1  # a rise between two of the ends
 _NEARBY = np.array([0.71, 0.62, 0.55, 0.42])
 _FEW, _MANY = 2.0, 7.0  # for a symbol in an exponent, and for a sample size
 
@@ -68,7 +69,7 @@ def _of_exponent(term: Product, is_density: bool) -> str:
     return found[0] if len(found) == 1 and (is_density or number == -0.5) else ""
 
 
-def _odd_exponents(total: Sum, head: Head | None) -> Iterator[Oddity]:
+def odd_exponents(total: Sum, head: Head | None) -> Iterator[Oddity]:
     """Outside a density, a sign or a factor 1/2 is nothing odd."""
     powers = [x for term in terms_in(total) for x in term.factors if x.op == "exp"]
     is_density = bool(head and head.letter != "P") and len(powers) == 1
@@ -137,7 +138,7 @@ def _unbounded(total: Sum, head: Head, is_proportion: bool) -> Iterator[Oddity]:
     if any(x.op == "call" or (x.letter in _OF_ANY_SIGN and name not in own) for name, x in symbols.items()):
         return
     for name in symbols.keys() & own if head.variables or total[1:] else symbols:
-        if np.all(np.sign(head.factor * _rises(total, bool(head.is_log), name, _ENDS)) == [-1, -1, 1, 1]):
+        if np.all(head.factor * _rises(total, bool(head.is_log), name, _ENDS) * [-1, -1, 1, 1] > _STEEP):
             rule = rules.TURNED_OVER if head.is_log and is_proportion else rules.KERNEL
             yield Oddity(total[0].written, "this grows without bound, so a sign is wrong", (rule,))
 
@@ -145,7 +146,7 @@ def _unbounded(total: Sum, head: Head, is_proportion: bool) -> Iterator[Oddity]:
 def odd_kernels(equation: Equation) -> Oddities:
     head = head_of(equation.totals[0])
     for place, total in enumerate(equation.totals):
-        found, signs = [*_odd_exponents(total, head), *_lost_brackets(total)], equation.signs[:place]
+        found, signs = [*odd_exponents(total, head), *_lost_brackets(total)], equation.signs[:place]
         found += _miscounted(total) if set(signs) == {"="} else ()
         has_powers = any(x.op == "exp" for x in factors_in(total, outside=("log",)))
         is_log = is_logarithm(total) or bool(head and head.is_log and not has_powers)

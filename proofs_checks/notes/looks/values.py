@@ -1,4 +1,4 @@
-"""The value of a formula in the special case where each matrix is 1 x 1 and each sum has one term.
+"""The value of a formula in the special case where each matrix is 1 x 1 and each sum or mean has one term.
 
 What holds in general holds there, so a formula that fails there is suspect. The values are floats, and
 give no verdict.
@@ -43,7 +43,7 @@ def gamma(x: float) -> float:
 
 
 _FUNCTIONS: dict[tuple[str, int], Callable[..., Value]] = {
-    **{(op, 1): np.positive for op in (GROUP, "tr", "diag", "det")},
+    **{(op, 1): np.positive for op in (GROUP, "tr", "diag", "det", "E")},
     **{(op, 1): np.abs for op in ("bars", "norm")},
     ("exp", 1): np.exp,
     ("log", 1): np.log,
@@ -82,6 +82,11 @@ def has_value(total: Sum) -> bool:
         is_name(x.letter) or x.letter == "I" if x.op == SYMBOL else x.op not in OPERATORS or x.op in _SERIES
         for x in factors
     )
+
+
+def is_logarithm(total: Sum) -> bool:
+    ops = {factor.op for factor in factors_in(total, outside=("log",))}
+    return "log" in ops and ops.isdisjoint(("exp", "pow"))
 
 
 def constants(*totals: Sum) -> dict[str, float]:
