@@ -263,12 +263,13 @@ class Mender:
             sureness.append(rules.CROWDED)
         elif any(_is_resized(relation, new) for new in mended):
             sureness.append(rules.WRITTEN_SIZE)
-        if general and not any(trees.has_op(side, "transpose") for side in relation.terms):
+        is_turned = any(trees.has_op(side, "transpose") for side in relation.terms)
+        if general and not is_turned:
             sureness.append(rules.IDENTITY)
         grounds, problem = tuple(shapes_of(knowledge, relation.terms)), conflict.problem
         shown = stated(trees.on_terms(relation, trees.shown))
         if not clash.defining and (built := self.true_one(mended, clash.by_a_factor(_OF_FACTOR))):
-            sureness += [rules.ALGEBRA] if is_algebra(relation) else []
+            sureness += [rules.ALGEBRA] if is_turned and is_algebra(relation) else []
             claim, found = Claim("", built.claim.scope, shown, None, problem), (rules.MENDED_SHAPE, *sureness)
             return Blame(claim, found, built.claim, built.assuming, grounds, built.written)
         mended = mended or list(clash.by_a_factor(_OF_STRAY))

@@ -23,6 +23,7 @@ from theory.notes.trees import names_in, occurrences
 _EDITS_OF_A_KIND = 150
 _MOST_NAMES = 12
 _MOST_SCALARS, _MOST_MATRICES = 5, 6  # that may have been left out
+_SHORTEST_ALGEBRA = 5  # symbols and operators
 _CANCELLING = 3  # symbols that may vanish in one step
 OF_THE_PEN = (rules.SIGN, rules.MARK)  # which nobody changes in a long formula on purpose
 _COST = 1.0  # within a kind, edits are tried as they come
@@ -135,7 +136,8 @@ def says_nothing(relation: Relation) -> bool:
 
 def is_algebra(relation: Relation) -> bool:
     """Whether both sides write the same symbols, so that nobody would pose it or define by it."""
-    return set(names_in(relation.left)) == set(names_in(relation.right))
+    is_long = max(side.nodes for side in relation.terms) >= _SHORTEST_ALGEBRA
+    return is_long and set(names_in(relation.left)) == set(names_in(relation.right))
 
 
 def is_given(relation: Relation, trial: Trial) -> bool:

@@ -186,7 +186,9 @@ FAR = Rule("far", -20, "it needs a definition from another section", "H, ten pag
 LOOSE = Rule("loose", -5, "its symbols may be related in a way that was not read", "x^k and x^(k+1)")
 LIST = Rule("list", -45, "a list in brackets may be a column, and a dot an inner product", "x = (a, b)")
 SIGNED = Rule("signed", -30, "it has an absolute value, and the sign of that may be known", "|w| = -w")
-RENAMED = Rule("renamed", -10, "the step may give a symbol a new name", "x^a = x^b, with b for a")
+RENAMED = Rule(
+    "renamed", -10, "the step may rename a symbol, or put a formula in for it", "x^a = x^b, with b for a"
+)
 BINARY = Rule("binary", -70, "the symbol may be its own square: 0 or 1, or a projector", "D_i^2 = D_i")
 PRIME = Rule(
     "prime",

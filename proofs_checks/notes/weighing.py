@@ -15,6 +15,7 @@ from theory.notes.building import Built
 from theory.notes.vocabulary import is_letter
 
 SHORT, _LONG = 7, 24  # symbols and operators, in the longer side
+_OF_FACTORS = (rules.DIVISOR, rules.SCALAR, rules.FACTOR)
 _INDICATORS = frozenset("DIRTWZ")
 
 
@@ -22,7 +23,8 @@ def _work(misses: Misses, relation: Relation, setting: Setting) -> list[Rule]:
     longest = max(side.nodes for side in relation.terms)
     if longest >= _LONG:
         return [rules.WORK, rules.LONG]
-    if longest >= SHORT or (is_algebra(relation) and len(trees.names_in(relation.left)) > 1):
+    left, right = (set(trees.names_in(side)) for side in relation.terms)
+    if longest >= SHORT or (left == right and len(left) > 1):
         return [rules.WORK]
     is_derived = not setting.first or trees.has_op(relation.left, *MOMENTS, "diff", "grad")
     is_solved = relation.left.op == "name" and relation.left.value in misses.free(relation.right)
@@ -133,6 +135,8 @@ class Weigher:
         if is_member or (may_be_fact and self.excuses.are_unexplained(miss.names)):
             yield rules.UNEXPLAINED
         elif miss.kind.rule is rules.NAME:
+            yield rules.RENAMED
+        if miss.kind.rule in _OF_FACTORS and not setting.first and not is_algebra(miss.old):
             yield rules.RENAMED
 
     def against_textbook(self, trial: Trial) -> Blame | None:
