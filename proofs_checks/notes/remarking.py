@@ -11,6 +11,7 @@ from theory.notes import trees
 from theory.notes.building import Built
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Given, Knowledge, Meaning
+from theory.notes.remarks import CHANCE
 from theory.notes.stances import Stance
 from theory.notes.statements import Side
 from theory.notes.symbols import Symbol
@@ -21,6 +22,7 @@ _NUMBERS = frozenset(
 _COVARIANCES = frozenset(["Sigma", "Omega"])
 _MATRICES = _COVARIANCES.union("ABCDGHMQ")  # unless the text calls them numbers
 _OF_OPERATORS = ("", "operator", "operators", "taken", "average", "expectations", "conditional")
+_COLLECTIONS = ("sets", "event", "events", "intervals", "subspace", "subspaces")
 _VECTORS = ("vector", "column", "row")
 _AMBIGUOUS_MARK = re.compile(r"(?:'|prime|\^\{?[tT])\}?$")
 _OTHER_BASE = re.compile(
@@ -84,6 +86,8 @@ def undeclared(knowledge: Knowledge, built: Built) -> str:
     has_numbers = any(map(_is_of_numbers, built.claim.terms))
     for name in trees.names_in(*terms_of(facts)):
         entry = knowledge.entries.get(name)
+        if entry and entry.strange in _COLLECTIONS and not (entry.pinned or entry.firm or entry.kind):
+            return f'`{name}` is described with the word "{entry.strange}", so it may be no number or matrix'
         if entry is None or not entry.strange or entry.pinned or entry.in_model or entry.properties:
             continue
         if knowledge.notation.symbol(name).subscript or entry.number or name in knowledge.notation.calls:
@@ -110,7 +114,9 @@ def spoken_of(knowledge: Knowledge, terms: Iterable[Term]) -> str:
             return f"`{letter[0]}` is declared, so here it may be a factor and no moment"
         if letter and name and knowledge[name].introduced_as not in _OF_OPERATORS:
             return f"`{letter[0]}` is described in words that are not understood, so it may be no moment"
-        if word := knowledge.remarked.get(term.op):
+        is_call = term.op == "name" and term.value in knowledge.notation.calls
+        is_chance = is_call and knowledge.notation.symbol(term.value).letter in ("P", "p")
+        if word := knowledge.remarked.get(term.op) or (is_chance and knowledge.remarked.get(CHANCE)):
             return (
                 f'its notation may have another meaning after the word "{word}", which was not understood; '
                 "if it has not, state it as a `claim`"
@@ -169,6 +175,8 @@ def _misread(knowledge: Knowledge, built: Built, term: Term) -> str:
     names = {built.members.get(name, name) for name in trees.names_in(term)} & built.shapes.found.keys()
     scalars = sorted(name for name in names if built.shapes.sizes.shape(built.shapes.found[name]).is_scalar)
     if term.op == "transpose":
+        if re.search(r"(?:'|\\prime) ?(?:'|\\prime)\}?$", term.span.text):
+            return "two primes may be a second derivative, or part of a name"
         is_number = len(scalars) == len(names) and (names or term.args[0].op == "number")
         if is_number and term.args[0] != ZERO_TERM and _AMBIGUOUS_MARK.search(term.span.text):
             return "on a number, the mark of a transpose may be a derivative, a power or part of a name"

@@ -21,6 +21,7 @@ from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.randomness import (
     is_coefficient,
+    is_fixed,
     is_parameter,
     is_quadratic,
     is_said_random,
@@ -45,7 +46,7 @@ class Choice:
     given: set[str]  # what the moments are conditional on
     random: set[str] = field(default_factory=set)
     joint: set[str] = field(default_factory=set)  # those that may be correlated
-    # What is fixed inside moments, except for the matrices beside something random.
+    # What is fixed inside moments, except for sizes and matrices that no remark names.
     held: list[str] = field(default_factory=list)
 
     @property
@@ -128,7 +129,9 @@ class Choice:
                     "it is not known what is random here; declare it as `random`, with a mean and a cov"
                 )
         self.refuse_by_custom(steady - fixed)
-        self.held = sorted(self.member(name) for name in steady - fixed if name in columns or not self.random)
+        plain = {name for name in steady if name in columns or not self.random}
+        remarked = {name for name in inside - self.random if self.knowledge[self.member(name)].is_remarked}
+        self.held = sorted(map(self.member, (plain | (remarked - self.knowledge.oblong)) - fixed))
         self.choose_joint()
 
     def refuse_by_custom(self, steady: set[str]) -> None:
@@ -151,7 +154,9 @@ class Choice:
             entry, symbol = self.knowledge[name], notation.symbol(name)
             parts = map(Symbol, symbol.inner) if symbol.arguments else [symbol]
             is_said = entry.random is False or entry.pinned or name in self.reading.fixed
-            if not is_said and not all(x.letter in given or is_usually_fixed(notation, x) for x in parts):
+            is_usual = all(x.letter in given or is_usually_fixed(notation, x) for x in parts)
+            is_doubted = entry.is_remarked and not (entry.in_model or symbol.letter in given)
+            if not is_said and (is_doubted or not is_usual):
                 yield Relation("=", builders.applied("Var", builders.named(name)), builders.ZERO_TERM)
 
     def choose_joint(self) -> None:
@@ -195,12 +200,14 @@ class Choice:
         vectors = [v.name for v in claim.scope.variables if v.random]
         guesses: list[Fact] = []
         grounds = []
+        # What is independent need not be so given something that is made of both.
+        is_given_data = not all(is_fixed(self.knowledge, name) for name in self.given)
         for pair, uncorrelated_will_do in sorted(paired(claim, vectors).items()):
             if all(self.knowledge[name].pinned for name in pair):
                 continue
             sides = [sorted(self.joint) if name == "noise_" else [self.member(name)] for name in pair]
             for one, other in product(*sides):
-                said = self.knowledge.unrelated.get(frozenset((one, other)))
+                said = None if is_given_data else self.knowledge.unrelated.get(frozenset((one, other)))
                 if not uncorrelated_will_do and not (said and said.how == "independent"):
                     raise Unreadable(f"it needs the joint law of `{one}` and `{other}`")
                 covariance = builders.applied("Cov", *map(builders.named, (one, other)))

@@ -17,7 +17,7 @@ from theory.notes.remarks import (
     frame_of,
     operators_spoken_of,
     outlasts_section,
-    renames_identity,
+    renamed_operators,
     strange_word,
     symbols_spoken_of,
 )
@@ -65,13 +65,15 @@ _CHANGES = re.compile(
     r"|means|holds|refers))\b|^ *now,? (?:let )?@S\d+ (?:is|be|denotes?|stands?)"
 )
 _CHANGES_LATEST = re.compile(
-    r"(?i)\bsame (?:letter|symbol|name)|\b(?:sort|reorder|double|halve|rescale) (?:the|each|every|all)\b"
+    r"(?i)\bsame (?:letter|symbol|name)|\bfrom (?:now|here) on\b"
+    r"|\b(?:sort|reorder|double|halve|rescale) (?:the|each|every|all)\b"
     r"|\badd(?:ing)? (?:a|the) (?:\w+ )?penalty"
 )
 _ACCOUNT = re.compile(r"@S(?P<subject>\d+) (?P<verb>is|be|denotes?) ")
 _DEFINED_IN_WORDS = re.compile(
     r"(?:the|its|their) (inverse|transpose|square|product|sum|difference)\b[^@]*@S"
 )
+_FOR_EACH = re.compile(r"(?i)\W*for (?:each|every) (?:\w+ )?@S\d+,? (?=let\b)")
 _LET_IT_DO = re.compile(r" @S\d+ (?:minimi[sz]e|maximi[sz]e|solve|stand for) ")
 _NEW_CASE = re.compile(r"(?i)\W*suppose\b(?!.*\b(?:also|further\w*|moreover|addition\w*|too|as well)\b)")
 _CONDITIONS_ON = re.compile(
@@ -129,6 +131,7 @@ class Clauses:
         self.latest: tuple[str, ...] = ()  # those of the latest sentence that had any
         self.supposed: set[str] = set()  # the subjects of a "suppose"
         self.natures: list[str] = []  # those that the clause before this one gave
+        self.each: list[int] = []  # the index of "for each i, let", in the clause at hand
         self.opening = ""  # the words that lead into a list of statements
 
     def read(self, sentence: str, formulas: list[Formula]) -> list[Said]:
@@ -299,6 +302,7 @@ class Clauses:
         for nature, pattern in _CALLED_A_NUMBER.items():
             for number in numbers(" ".join(pattern.findall(clause))):
                 yield replace(caveat, names=tuple(_bases(formulas[number])), nature=nature)
+        self.each = numbers(found[0]) if (found := _FOR_EACH.match(clause)) else []
         described = self.described if _REFERS_BACK.match(clause) else ()
         for part in PARTS.split(clause):
             subjects = {
@@ -327,7 +331,9 @@ class Clauses:
         caveat = Caveat((name,), self.extents.clause)
         if word := account.strange_word:
             yield replace(caveat, nature="strange" if name in self.met else "introduced", word=word)
-        if inputs := tuple(term for number in account.inputs for term in formulas[number].subjects):
+        if inputs := tuple(
+            term for number in (*account.inputs, *self.each) for term in formulas[number].subjects
+        ):
             yield replace(caveat, nature="made of", expressions=inputs)
 
     def remarks(self, clause: str, formulas: list[Formula]) -> Iterator[Caveat]:
@@ -339,15 +345,17 @@ class Clauses:
             yield replace(caveat, names=tuple(names), word=word, operators=operators)
             if changes_setting(clause):
                 yield replace(caveat, nature="turn")
-            if renames_identity(clause, formulas):
-                yield replace(caveat, word=word, operators=("identity",))
             if operators and outlasts_section(clause):
                 yield replace(caveat, nature="convention", word=word, operators=operators)
+        if renamed := tuple(renamed_operators(clause, formulas)):
+            yield replace(caveat, word=word or unfamiliar(clause) or "let", operators=renamed)
         if _NEW_CASE.match(clause):
             subjects = {name for number in numbers(clause)[:1] for name in _names(formulas[number])}
             if again := subjects & self.supposed:
                 yield replace(caveat, names=tuple(again), word="suppose")
             self.supposed |= subjects
+        if re.search(r"(?i)\bcondition(?:ing)? on (?:it|its|them|their)\b", clause):
+            yield replace(caveat, word="condition", operators=tuple(MOMENTS))
         for found in _CONDITIONS_ON.finditer(clause):
             names = [name for number in numbers(found[0]) for name in _names(formulas[number])]
             yield replace(caveat, names=tuple(names), nature="conditioned", word=found[1].lower())

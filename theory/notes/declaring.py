@@ -333,6 +333,8 @@ class Declarer:
                 entry.barred = entry.barred or f"`{name}` {COMPLEX}"
             case "unreal":
                 entry.barred = f"`{name}` may be no real number, and the claim language is real"
+            case "generic":
+                entry.barred = f"`{name}` may have another value each time that it is written"
             case "function" if not symbol.arguments:
                 entry.function = True
             case "renamed" if entry.section < self.knowledge.section:

@@ -36,6 +36,7 @@ _NATURES = {
     "complex": r"(?<!more )\bcomplex\b(?! (?:model|design|surve|sampl|problem|eigen|root))"
     r"|\bhermitian|\bunitary|\bimaginary|\bfourier matri|\bdft\b",
     "unreal": r"\b(?:not|non) real\b|\bquaternion|\bfinite field|\bmodulo\b",
+    "generic": r"\bfrom line to line|\b(?:each|every) (?:time it (?:appears|occurs)|occurrence|appearance)",
     "renamed": r"\b(?:called|denoted(?: by)?|denote by|write(?= @S\d+ for))\b"
     r"|^(?= @S\d+ (?:be|denote) the\b)",
     "matrix": r"\b(?:is|are|be) (?:(?:an?|\w+(?:ary|al|ic|ible)|square|two|both|@D\d+) )*"

@@ -31,6 +31,7 @@ _MOODS = {
     r"|solv\w+|case|want|need|must|choos\w+|tak(?:e|ing)|equat(?:e|ing)|test\w*|said|called",
     Mood.CONCLUDING: r"so|hence|thus|therefore|then|also|consequently|follows|similarly|implies|deduce",
     Mood.DENYING: r"wrong(?:ly)?|incorrect(?:ly)?|false|mistake\w*|erroneous\w*|tempt\w+"
+    r"|fallac\w+|(?:common|frequent|typical) error(?= is)"
     r"|naive\w*|disprove|whether"
     r"|not (?:true|hold|the case|generally|in general|always|necessarily|valid|correct|equivalent|have|equal)"
     r"|no longer|never|cannot|fails?|counterexample|approximat\w+|asymptotic\w*"

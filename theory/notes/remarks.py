@@ -1,7 +1,7 @@
 """Remarks: clauses with a word that the reader cannot account for. What they speak of is in doubt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from theory.language.operators import MOMENTS
 from theory.notes.familiar import unexplained
@@ -9,6 +9,7 @@ from theory.notes.statements import Formula
 from theory.notes.trees import names_in
 
 EVERY_OPERATOR = "name"  # each link has one
+CHANCE = "chance"  # a probability or a density
 BAR = "bar"  # over a symbol, for the mean of its kin
 _HARMLESS = re.compile(
     r"(?i)\b(?:called|known as|referred to as)(?: [a-z]+){1,4}|\bno complex\b"
@@ -49,7 +50,21 @@ _LAST_PREDICATE = re.compile(r"\b(?:is|are|be|has|have)\b(?!.*\b(?:is|are|be)\b)
 _FOR_GOOD = re.compile(r"(?i)\b(?:throughout|conventions?|th(?:ese notes|is (?:book|course)))\b")
 _ROW_VECTORS = re.compile(r"(?i)^[^@]*\bvectors (?:\w+ ){0,2}(?:are|as) (?:\w+ ){0,2}rows?\b")
 # Plain words that leave the case at hand: "in the second it does not", "at any other b".
-_TURNS_AWAY = re.compile(r"(?i)(?<=(?:es|is|as|do|re) )not(?= *(?:[,.]|and\b|$))|\b(?:an)?other(?= @S)")
+_TURNS_AWAY = re.compile(r"(?i)(?<=(?:es|is|as|do|re) )not(?= *(?:[,.]|and\b|$))|\b(?:an)?other(?= @S| case)")
+_QUALIFIER = (
+    r"(?:the|an?|its|their|our|true|joint|marginal|(?:un)?conditional|prior|posterior|population|total|target"
+    r"|normal|gaussian|discrete|continuous|unknown|common|corresponding|usual|variance) "
+)
+_OF_CHANCE = (
+    r"probabilit|chance|densit|distribution|likelihood|prior|posterior|p[dm]f|mass|proportion|law|model"
+)
+_USUAL_MEANINGS = {  # of an operator, by its letter
+    "P": (_OF_CHANCE, (CHANCE,)),
+    "E": (r"mean|expect|average|first moment|\w+ moment", tuple(MOMENTS)),
+    "V": (r"(?:co)?variance|dispersion", tuple(MOMENTS)),
+}
+_SPECIMEN = re.compile(r"(?:\\\w+\{)?(?P<letter>[PpEV])\}?[(\[]")
+_NAMING = re.compile(r"(?i)\b(?:let|write) @[SF](\d+)(?:(?:,| and|, and) @[SF]\d+)* (?:be|denote|for) ")
 _OPERATORS = {
     r"transpos\w+|rows? vectors|vectors(?: \w+){1,4} rows?|primes?|dash(?:es)?": ("transpose",),
     r"inverses?|inversion|daggers?": ("inverse", "pinv"),
@@ -100,7 +115,7 @@ def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence
     """Its own symbols, the `latest` if it has a pronoun, and those of a formula in a strange setting."""
     marked = [formulas[int(number)] for number in re.findall(r"@[SF](\d+)", clause)]
     subjects = (term for formula in marked if not formula.chains for term in formula.subjects)
-    names = names_in(*(term for term in subjects if term.op in ("name", "power")))
+    names = names_in(*(term for term in subjects if term.op in ("name", "power", "block")))
     if _STANDS_FOR.search(clause) and not names:
         names += latest
     if unexplained(_HARMLESS.sub("", frame_of(clause))):
@@ -109,13 +124,24 @@ def symbols_spoken_of(clause: str, formulas: Sequence[Formula], latest: Sequence
     return names
 
 
-def renames_identity(clause: str, formulas: Sequence[Formula]) -> bool:
-    """Whether it says what `I` is, and that is not the identity."""
+def renamed_operators(clause: str, formulas: Sequence[Formula]) -> Iterator[str]:
+    """Those that it introduces as something else than they usually are: "let P(A) be the odds of A"."""
+    for found in _NAMING.finditer(clause):
+        formula = formulas[int(found[1])]
+        if not formula.chains and (call := _SPECIMEN.match(formula.math.span.text.strip("$ "))):
+            usual, operators = _USUAL_MEANINGS[call["letter"].upper()]
+            if not re.match(rf"(?i)(?:{_QUALIFIER})*(?:{usual})", clause[found.end() :]):
+                yield from operators
     for found in re.finditer(r"@S(\d+) (?:is|be|denotes?|for|stands?|means)\b|matrix @S(\d+)", clause):
         lone = formulas[int(found[1] or found[2])].lone
-        if lone and lone.term and lone.term.op == "identity":
-            return not re.search(r"(?i)identity|unit matrix", clause)
-    return False
+        said = re.split(r"\bwhich\b", clause)[0]
+        if (
+            lone
+            and lone.term
+            and lone.term.op == "identity"
+            and not re.search("(?i)identity|unit matrix", said)
+        ):
+            yield "identity"
 
 
 def operators_spoken_of(clause: str) -> list[str]:

@@ -29,6 +29,7 @@ NEGATION = re.compile(
 )
 _DOUBT = re.compile(
     rf"{NEGATION.pattern}|\?|\b(?:whether|either|might|were|wrong\w*|false\w*|incorrect\w*|mistak\w+"
+    r"|fallac\w+|(?:common|frequent|typical) error(?= is)"
     r"|erroneous\w*|tempt\w+|naive\w*|hop(?:e|es|ed|ing)|wish\w*|believ\w+|think\w*|guess\w*|conjectur\w+"
     r"|pretend\w*|perhaps|maybe|seems?|doubt\w*|unlikely|rarely|seldom|ideally|only (?:if|when))\b",
     re.I,

@@ -17,7 +17,7 @@ from proofs_checks.notes.scalars.rows import Row
 from theory.language import Fact, Term, subterms
 from theory.notes.marks import is_written_with
 from theory.notes.probabilities import follows_moves
-from theory.notes.remarks import EVERY_OPERATOR
+from theory.notes.remarks import CHANCE, EVERY_OPERATOR
 from theory.notes.scalars.natures import Natures, has_operator, symbols_of
 from theory.notes.scalars.trees import BINDING, functions, operators
 from theory.notes.vocabulary import FUNCTIONS
@@ -30,7 +30,7 @@ _IN_FIRST_READING = {
     "pow": ("power", "inverse", "sqrt"),
     "abs": ("det",),
     "unknown": (EVERY_OPERATOR,),
-    "chance": (EVERY_OPERATOR,),
+    "chance": (EVERY_OPERATOR, CHANCE),
 }
 
 
