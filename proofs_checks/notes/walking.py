@@ -81,6 +81,11 @@ def _keep_surest(findings: list[Finding]) -> None:
             finding.claim, finding.suspicion, finding.shown = None, None, True
             finding.reason = "it fails, but most likely for a slip that is shown elsewhere"
         seen |= keys
+    blamed = {finding.span for finding in findings if finding.slip}
+    for finding in findings:
+        if finding.claim and finding.assuming and not finding.suspicion and finding.span in blamed:
+            finding.claim, finding.shown = None, True
+            finding.reason = "it follows from an earlier line, which may share the slip that is shown here"
 
 
 def query_of(finding: Finding, notation: Notation) -> str:
