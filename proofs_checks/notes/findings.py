@@ -1,5 +1,6 @@
 """A link while it is being judged, and what becomes of it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -165,3 +166,10 @@ class Step:
 
 def listed(names: list[str]) -> str:
     return ", ".join(f"`{name}`" for name in names[:4]) + (", ..." if len(names) > 4 else "")
+
+
+def typed(span: Span) -> str:
+    text = span.text
+    if span.source.name.endswith(".ipynb"):  # in which it stands as JSON
+        text = re.sub(r'\\n",\s*"|\\(.)', lambda found: found[1] or " ", text)
+    return " ".join(text.split())

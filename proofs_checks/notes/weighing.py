@@ -99,6 +99,8 @@ class Weigher:
         sides, rule = set(map(builders.flattened, miss.new.terms)), miss.kind.rule
         if says_nothing(miss.new) or is_given(miss.new, trial) or misses.cancels(miss):
             yield rules.UNDONE
+            if self.excuses.is_arbitrary(trial.relation):
+                yield rules.ALGEBRA
         else:
             # The longer a step is, the likelier it also uses a fact that such an edit would undo.
             is_doubtful = miss.kind.may_be_fact and rule not in OF_THE_PEN

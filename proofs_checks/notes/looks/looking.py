@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from proofs_checks.notes.findings import Blame, Finding, alarm
+from proofs_checks.notes.findings import Blame, Finding, alarm, typed
 from proofs_checks.notes.looks.balance import unbalanced
 from proofs_checks.notes.looks.densities import unnormalised
 from proofs_checks.notes.looks.freedom import odd_freedom
@@ -20,7 +20,6 @@ from proofs_checks.notes.looks.runs import odd_runs, repeated_terms
 from proofs_checks.notes.looks.sketches import Sketch, sketch
 from proofs_checks.notes.looks.units import odd_units, unlike_units
 from proofs_checks.notes.rules import QUERY, points
-from proofs_checks.notes.scalars.edits import typed
 from theory.notes.distributions import SAMPLING
 from theory.notes.document import Math
 from theory.notes.items import flat

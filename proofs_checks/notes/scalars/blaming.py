@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from proofs_checks.notes import rules
-from proofs_checks.notes.findings import Blame, alarm
+from proofs_checks.notes.findings import Blame, alarm, typed
 from proofs_checks.notes.rules import Rule
 from proofs_checks.notes.scalars.comparing import Comparison
-from proofs_checks.notes.scalars.edits import Edit, Editor, typed
+from proofs_checks.notes.scalars.edits import Edit, Editor
 from proofs_checks.notes.scalars.rows import Row
 from proofs_checks.notes.scalars.values import constants
 from theory.language import Span, Term, subterms

@@ -6,8 +6,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from proofs_checks.notes import rules
+from proofs_checks.notes.findings import typed
 from proofs_checks.notes.rules import Rule
-from theory.language import Span, Term, subterms
+from theory.language import Term, subterms
 from theory.language.builders import ONE_TERM, applied, named, number, toggled, total
 from theory.notes.scalars.natures import symbols_of
 from theory.notes.scalars.trees import BINDING, SURE, called, constant, free_names, minus, operators, times
@@ -26,13 +27,6 @@ class Edit(NamedTuple):
 
 
 Change = tuple[Rule, Term, str]
-
-
-def typed(span: Span) -> str:
-    text = span.text
-    if span.source.name.endswith(".ipynb"):  # in which it stands as JSON
-        text = re.sub(r'\\n",\s*"|\\(.)', lambda found: found[1] or " ", text)
-    return " ".join(text.split())
 
 
 def _typed(term: Term) -> str:
