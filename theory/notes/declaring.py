@@ -312,6 +312,8 @@ class Declarer:
                 entry.dependent = True
             case "matrix" if not (symbol.capital or entry.kind or entry.firm):
                 entry.kind = "matrix"
+            case "row" if not (entry.kind or entry.firm):
+                entry.kind = "row"
             case "strange" | "introduced":  # a special value that it was given is no longer safe
                 givens = self.knowledge.givens
                 givens[:] = [

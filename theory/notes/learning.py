@@ -22,6 +22,8 @@ from theory.notes.stances import Stance
 from theory.notes.statements import Chain, StatedIndependence
 from theory.notes.vocabulary import ORDERS
 
+# Under any other operator, as in `tr(C) = tr(S)`, equal sides need not have equal parts.
+_ABBREVIATING = frozenset(["add", "neg", "mul", "div", "block", "transpose", "inverse", "exp", "log"])
 _OF_ONE_CASE = re.compile(r"(?i)^\W*case \w+:|\bcontradiction\b|\bon the event\b")
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "eta", "nu", "xi", "U"])
 _COEFFICIENTS = frozenset(["beta", "theta", "alpha", "gamma", "mu"])
@@ -481,8 +483,8 @@ class Learner:
     def substitutions(self, relation: Relation, chain: Chain, outright: bool) -> list[str]:
         """Where two sides differ only in one's new symbols, those stand for what the other has there."""
         table: dict[str, Term] = {}
-        if any(trees.has_op(term, "det") for term in relation.terms):
-            return []
+        if any(trees.has_op(term, "det", *MOMENTS) for term in relation.terms):
+            return []  # equal moments make no two symbols equal
         entrywise = outright and relation.left.op == relation.right.op == "block"
         for pair in trees.differences(*map(builders.flattened, relation.terms)):
             for new, old in (pair, pair[::-1]):
@@ -501,7 +503,9 @@ class Learner:
             else:
                 return []
         for name, body in table.items():
-            self.define(name, body, chain, granted=outright or is_partition(body))
+            around = {term.op for term in subterms(relation.terms) if name in trees.names_in(*term.args)}
+            is_certain = outright and around <= _ABBREVIATING
+            self.define(name, body, chain, granted=is_certain or is_partition(body))
         return list(table)
 
     def is_open(self, term: Term) -> bool:

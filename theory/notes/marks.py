@@ -107,7 +107,7 @@ _OTHER_SENSES = {
     "a star": ("convolutions?|convolved", ""),
     "a cross": (r"cross products?(?! (?:term|matri|of the (?:res|dev|err)))", r"\b(?:three|3|vectors?)\b"),
     "angle brackets": ("(?:weighted|mahalanobis|induced) inner product", ""),
-    "prime": ("primes?|dash(?:es)?|apostrophes?", "derivative|conjugate"),
+    "prime": ("prime[sd]?|dash(?:es)?|apostrophes?", "derivative|conjugate|unprimed"),
     "^+": (
         "daggers?",
         r"(?<!penrose )(?:generali[sz]ed|g) inverse(?!.*penrose)|positive part|conjugate|adjoint",

@@ -41,6 +41,7 @@ _NATURES = {
     r"|^(?= @S\d+ (?:be|denote) the\b)",
     "matrix": r"\b(?:is|are|be) (?:(?:an?|\w+(?:ary|al|ic|ible)|square|two|both|@D\d+) )*"
     r"(?:matri|operators?\b)",
+    "row": r"(?<=\d )(?:is|are|be) (?:(?!not)\w+ ){0,3}rows? vector",
     "function": r"\b(?:function|map|mapping|operator)s?(?= @S)"
     r"|(?<=\d )(?:is|are|be|denotes?) (?:[\w']+ ){0,4}(?:function|map|mapping|operator)s?\b(?! of)"
     r"|(?<=\d )the (?:\w+ ){1,2}operators?\b"

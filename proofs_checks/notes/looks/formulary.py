@@ -148,7 +148,7 @@ the posterior variance of a normal mean | posterior|prior|precision ; -lost-coun
     \frac{1}{a^2} + \frac{n}{\sigma^2}
     also a^2 + \frac{n}{\sigma^2}
     also \frac{1}{a} + \frac{n}{\sigma^2}
-the posterior covariance of a Gaussian process | posterior|predictive|gaussian process
+the posterior covariance of a Gaussian process | predictive|gaussian process
     A - B' (C + ? I)^{-1} B
     A - B (C + ? I)^{-1} B'
 the Kalman gain ; -sign

@@ -97,7 +97,8 @@ def _miscounted(total: Sum) -> Iterator[Oddity]:
     """The exponent is that of n observations, and the constant that of one."""
     for term in terms_in(total):
         outer = list(factors_in((term,), outside=("exp",)))
-        series = (x.written for x in factors_in(*_exponents((term,), False)) if x.op == "sum")
+        factors = (x for exponent in _exponents((term,), False) for part in exponent for x in part.factors)
+        series = (x.written for x in factors if x.op == "sum" and x.power == 1)
         ends = {(sign.script("^") or NOTHING).op for sign in series}
         is_single = "pi" in (x.key for x in outer) and all(x.op not in ("prod", "int", "pow") for x in outer)
         if is_single and len(ends) == 1 and (end := ends.pop()) in USUAL_COUNTS:

@@ -103,6 +103,7 @@ def test_a_right_formula_passes_and_its_twin_is_found(topic, formula, part, slip
         r"c = \sum_{n=1}^N \log E_{q_n} g(z_n) = h(u_n)",
         r"c = g(u_0, w_1, w_2, \dots, w_m)",
         r"c = \sum_{i=1}^m a_j \unknown",
+        r"c = (2 \pi v)^{1/2} \exp(\frac{(\sum_{i=1}^n u_i)^2}{2 v})",
     ],
 )
 def test_what_may_be_meant_is_left_alone(formula):
