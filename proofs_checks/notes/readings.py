@@ -117,6 +117,10 @@ def stated(fact: Fact) -> Statement:
     return Statement(((fact,),))
 
 
+def _conditions(built: Built) -> tuple[Fact, ...]:
+    return (*built.carried, *built.constants)
+
+
 def _solved(fact: Fact) -> Fact:
     """`A B = I` for square block matrices, as `B = A^-1`, of which instances are easier to find."""
     if (
@@ -190,15 +194,17 @@ class Reader:
         return outcome
 
     def without_guesses(self, trial: Trial) -> Trial | None:
-        """A definition that is only a guess, or is in doubt, may play no part."""
+        """A definition that is only a guess, is in doubt or brings conditions may play no part."""
         assert trial.built is not None
         meanings = trial.built.shapes.meanings
-        if not trial.doubt and not any(meaning.guesses and meaning.body for meaning in meanings.values()):
+        is_guessed = trial.doubt or any(meaning.guesses and meaning.body for meaning in meanings.values())
+        if not (is_guessed or _conditions(trial.built)):
             return None
         for instead in lighter(self.knowledge, terms_of(trial.statement.facts), trial.reading.instead):
             found = self.vetted(trial.statement, replace(trial.reading, instead=instead), trial.givens)
             found.rules = trial.rules
-            if found.truth and not found.objection and not found.doubt:
+            is_sound = found.truth and not found.objection and not found.doubt
+            if is_sound and found.built and (is_guessed or not _conditions(found.built)):
                 return found
             if found.truth is False:
                 break

@@ -259,7 +259,9 @@ class _Reader:
         said = plain(note)
         if plain(inner) == "=":
             defines = re.fullmatch(r"def\.?|Delta|triangle|mathrm{def}", said)
-            required = re.fullmatch(r"!|\?|set|d|D|L|a|H_.*|a\.s\.|want|.*\bif\b.*", said)
+            if re.fullmatch(r"[dDLa]|dist\w*\.?|law", said):  # in law, or in the limit
+                return [Item("\\approx", start, self.end)]
+            required = re.fullmatch(r"!|\?|set|H_.*|a\.s\.|want|.*\bif\b.*", said)
             return [Item(":=" if defines else "?=" if required else "=", start, self.end)]
         if plain(inner) == "sim" and not re.fullmatch(r"i\.?i\.?d\.?|ind\w*\.?", said.replace(" ", "")):
             return [Item("\\approx", start, self.end)]

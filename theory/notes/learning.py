@@ -16,14 +16,14 @@ from theory.notes.interpreting import Reading, shape_link
 from theory.notes.knowledge import Given, Knowledge, Meaning, Remark
 from theory.notes.macros import Unreadable
 from theory.notes.prose import Mood
-from theory.notes.randomness import check_conditions, is_parameter, is_said_random
+from theory.notes.randomness import check_conditions, is_fixed, is_parameter, is_said_random
 from theory.notes.shaping import Conflict
 from theory.notes.stances import Stance
 from theory.notes.statements import Chain, StatedIndependence
 from theory.notes.vocabulary import ORDERS
 
 # Under any other operator, as in `tr(C) = tr(S)`, equal sides need not have equal parts.
-_ABBREVIATING = frozenset(["add", "neg", "mul", "div", "block", "transpose", "inverse", "exp", "log"])
+_ABBREVIATING = frozenset(["add", "neg", "block", "transpose", "inverse", "exp", "log"])
 _OF_ONE_CASE = re.compile(r"(?i)^\W*case \w+:|\bcontradiction\b|\bon the event\b")
 _NOISE = frozenset(["epsilon", "e", "u", "v", "w", "eta", "nu", "xi", "U"])
 _COEFFICIENTS = frozenset(["beta", "theta", "alpha", "gamma", "mu"])
@@ -306,6 +306,8 @@ class Learner:
             self.knowledge.correlated.add(pair)
             self.knowledge.unrelated.pop(pair, None)
             return False
+        if not all(is_fixed(self.knowledge, name) for name in moment.value or ()):
+            return False
         means = [self.knowledge.meaning(name).mean for name in pair]
         if not chain.presented or not chain.extent or (moment.op == "E" and builders.ZERO_TERM not in means):
             return False
@@ -392,6 +394,7 @@ class Learner:
                     meanings.pop()
                 self.knowledge.give(name, new)
                 self.knowledge[name].random = True
+                self.knowledge[name].conditions = frozenset(relation.left.value or ())
                 self.end_with_case(name, new, old)
                 if granted:
                     self.defined.append(name)
@@ -483,12 +486,15 @@ class Learner:
     def substitutions(self, relation: Relation, chain: Chain, outright: bool) -> list[str]:
         """Where two sides differ only in one's new symbols, those stand for what the other has there."""
         table: dict[str, Term] = {}
-        if any(trees.has_op(term, "det", *MOMENTS) for term in relation.terms):
-            return []  # equal moments make no two symbols equal
+        if any(trees.has_op(term, "det") for term in relation.terms):
+            return []
+        is_averaged = any(trees.has_op(term, *MOMENTS) for term in relation.terms)
         entrywise = outright and relation.left.op == relation.right.op == "block"
         for pair in trees.differences(*map(builders.flattened, relation.terms)):
             for new, old in (pair, pair[::-1]):
                 fresh = self.is_open(new) and (entrywise or old.op == "block" or self.is_new(new, outright))
+                if fresh and is_averaged:  # only a model or an estimator is written out under a mean
+                    fresh = bool(self.noise_of(old) or self.notation.symbol(new.value).accents)
                 fresh |= new.op == "name" and self.knowledge[new.value].response and bool(self.noise_of(old))
                 compound = trees.names_in(old) and not (
                     self.is_free(old) or self.is_free(builders.primed(old))

@@ -124,7 +124,8 @@ _OTHER_SENSES = {
 _CALLED = (*(mark.called for mark in MARKS.values()), *(called for called, _ in _OTHER_SENSES.values()))
 _NOUNS = re.compile(rf"(?i)\b(?:{'|'.join(dict.fromkeys(_CALLED))})")  # few clauses name any mark
 _FUNCTION = re.compile(r"(?:[fghb]|\\(?:rho|psi|phi|ell))(?:'|\^\{?\\prime)")  # whose prime is its own affair
-_OF_NO_KIND = "(?<!l1 )(?<!infinity )(?<!operator )"  # to explain the L1 norm leaves plain bars alone
+# To explain the L1 norm leaves plain bars alone.
+_OF_NO_KIND = "(?<!l1 )(?<!infinity )(?<!operator )(?<!conditional )(?<!iterated )"
 _NAMES_ITS_KIND = re.compile(r"(?:\||Vert)_(?!\{?2)|\\(?:theta|beta|mu|lambda)")
 _LONGEST_SPECIMEN = 40  # characters, in a formula that only shows a mark
 _LISTED = re.compile(r"@[SF]\d+(?:(?: ?, | and | ?, and )@[SF]\d+)*")

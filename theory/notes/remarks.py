@@ -134,7 +134,7 @@ def renamed_operators(clause: str, formulas: Sequence[Formula]) -> Iterator[str]
                 yield from operators
     for found in re.finditer(r"@S(\d+) (?:is|be|denotes?|for|stands?|means)\b|matrix @S(\d+)", clause):
         lone = formulas[int(found[1] or found[2])].lone
-        said = re.split(r"\bwhich\b", clause)[0]
+        said = clause[: found.end()] + re.split(r"\bwhich\b", clause[found.end() :])[0]
         if (
             lone
             and lone.term

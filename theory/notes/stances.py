@@ -100,6 +100,7 @@ _PRESENTS = re.compile(
     rf"(?:{MARK}(?:[ ,]|\band\b|\bthat\b)+)*$",
     re.I,
 )
+_LOOSELY = re.compile(r" *[,(]? *(?:in (?:distribution|law|probability)|on average|approximately|up to)\b")
 _ALTERNATIVES = re.compile(r"(?i)^\W*conjecture|\b(?:possibilities|cases)\W*$")
 _IN_OTHER_WORDS = re.compile(r"(?i)\b(?:that is|i\.e\.?|in other words|equivalently|meaning),? *$")
 # Only "we assume" and the imperative bind these notes: "beginners like to assume" does not.
@@ -168,6 +169,8 @@ def stance_of_formula(lead: str, tail: str) -> Stance:
     if _DOUBT.search(clause if re.search("[a-z]", clause) else thought) or re.match(r"[ .]*\?", tail):
         return Stance.UNCLEAR
     if re.match(r" *,? *(?:(?:is|does|need|may|will|can) ?(?:not|n['’]t|false|wrong)|fails|only)\b", tail):
+        return Stance.UNCLEAR
+    if _LOOSELY.match(tail):
         return Stance.UNCLEAR
     if re.search(r"(?i)\((?:for (?:instance|example)|e\.g\.?|say|such as),? $", lead):
         return Stance.UNCLEAR

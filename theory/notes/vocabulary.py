@@ -96,7 +96,7 @@ SYNONYMS = {
 }
 CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle"}
 ORDERS = frozenset({"<=", ">=", "<", ">"})
-# `?=` is an equality that is required or that holds in law, as in \overset{!}{=}.
+# `?=` is an equality that is required, as in \overset{!}{=}.
 RELATIONS = ORDERS | {"=", ":=", "?=", "!="} | _commands("sim in approx propto to subset subseteq perp ll gg")
 ARROWS = frozenset({"=>", "<=>"})
 TIMES = _commands("cdot times") | {"*"}
