@@ -11,7 +11,8 @@ from theory.notes.building import Built
 from theory.notes.customs import usual_law
 from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Knowledge, Meaning
-from theory.notes.randomness import ERRORS, is_said_random
+from theory.notes.learning import is_gram
+from theory.notes.randomness import ERRORS, as_fixed, is_said_random
 from theory.notes.vocabulary import INDEX_LETTERS
 
 _SYMMETRIC = frozenset(["Sigma", "Omega", "Lambda", "Psi"])
@@ -89,10 +90,8 @@ def customary(knowledge: Knowledge, built: Built) -> Iterator[Reading]:
     }
     # Where nothing is transposed, as in tr(A B C) = tr(C B A), nobody has used a symmetry.
     turns = any(term.op in ("transpose", "norm", *MOMENTS, *DERIVATIVES) for term in built.claim.terms)
-    grams = (builders.factors(meaning.body) for meaning in built.meanings.values() if meaning.body)
-    roots = {
-        name for parts in grams if parts[1:] == [builders.primed(parts[0])] for name in trees.names_in(*parts)
-    }
+    bodies = (meaning.body for meaning in built.meanings.values() if meaning.body)
+    roots = set(trees.names_in(*filter(is_gram, bodies)))
     for variable in free:
         name, symbol, term = (
             variable.name,
@@ -140,14 +139,10 @@ def customary(knowledge: Knowledge, built: Built) -> Iterator[Reading]:
             for name in built.lawless
             if knowledge.notation.symbol(name).letter not in _NOISE and not is_said_random(knowledge, name)
         )
-        zero = builders.ZERO_TERM
         if steady and len(steady) < sum(
             v.random or v.name.startswith("root_") for v in built.claim.scope.variables
         ):
-            fixed = tuple(
-                Relation("=", builders.applied("Var", builders.named(name)), zero) for name in sorted(steady)
-            )
-            yield Reading(assuming=fixed, fixed=steady)
+            yield Reading(assuming=tuple(map(as_fixed, sorted(steady))), fixed=steady)
         if usual := usual_law(knowledge, built):
             yield usual
         noises = [

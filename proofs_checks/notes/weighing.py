@@ -97,20 +97,18 @@ class Weigher:
         """What the mended step does."""
         assert trial.built is not None
         sides, rule = set(map(builders.flattened, miss.new.terms)), miss.kind.rule
-        if says_nothing(miss.new) or is_given(miss.new, trial) or misses.cancels(miss):
+        is_undone = says_nothing(miss.new) or is_given(miss.new, trial) or misses.cancels(miss)
+        if is_undone:
             yield rules.UNDONE
-            if self.excuses.is_arbitrary(trial.relation):
-                yield rules.ALGEBRA
         else:
             # The longer a step is, the likelier it also uses a fact that such an edit would undo.
             is_doubtful = miss.kind.may_be_fact and rule not in OF_THE_PEN
             yield from (
                 each for each in _work(misses, miss.new, setting) if not (is_doubtful and each is rules.LONG)
             )
-            if (is_algebra(miss.new) and not miss.kind.may_be_fact) or self.excuses.is_arbitrary(
-                trial.relation
-            ):
-                yield rules.ALGEBRA
+        is_identity = not (is_undone or miss.kind.may_be_fact) and is_algebra(miss.new)
+        if is_identity or self.excuses.is_arbitrary(trial.relation):
+            yield rules.ALGEBRA
         if setting.names_left and miss.old.left.op != "name" and rule is not rules.SIGN:
             yield rules.REDEFINED
         body = _definition(trial.built, miss.new.left)

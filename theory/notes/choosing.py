@@ -20,6 +20,7 @@ from theory.notes.interpreting import Reading
 from theory.notes.knowledge import Knowledge, Meaning
 from theory.notes.macros import Unreadable
 from theory.notes.randomness import (
+    as_fixed,
     is_coefficient,
     is_fixed,
     is_parameter,
@@ -157,13 +158,13 @@ class Choice:
             is_usual = all(x.letter in given or is_usually_fixed(notation, x) for x in parts)
             is_doubted = entry.is_remarked and not (entry.in_model or symbol.letter in given)
             if not is_said and (is_doubted or not is_usual):
-                yield Relation("=", builders.applied("Var", builders.named(name)), builders.ZERO_TERM)
+                yield as_fixed(name)
         # A law given X is the law without it only if X is fixed.
         laws = (self.knowledge[self.member(x)] for x in sorted(self.random) if self.meanings[x].has_law)
         for entry in (entry for entry in laws if not entry.pinned):
             for name in sorted(entry.conditions ^ self.given):
                 if not is_fixed(self.knowledge, name):
-                    yield Relation("=", builders.applied("Var", builders.named(name)), builders.ZERO_TERM)
+                    yield as_fixed(name)
 
     def choose_joint(self) -> None:
         """The vectors that may be correlated: those without a covariance, and those said to be."""

@@ -131,7 +131,6 @@ class Clauses:
         self.latest: tuple[str, ...] = ()  # those of the latest sentence that had any
         self.supposed: set[str] = set()  # the subjects of a "suppose"
         self.natures: list[str] = []  # those that the clause before this one gave
-        self.each: list[int] = []  # the index of "for each i, let", in the clause at hand
         self.opening = ""  # the words that lead into a list of statements
 
     def read(self, sentence: str, formulas: list[Formula]) -> list[Said]:
@@ -302,7 +301,7 @@ class Clauses:
         for nature, pattern in _CALLED_A_NUMBER.items():
             for number in numbers(" ".join(pattern.findall(clause))):
                 yield replace(caveat, names=tuple(_bases(formulas[number])), nature=nature)
-        self.each = numbers(found[0]) if (found := _FOR_EACH.match(clause)) else []
+        indices = numbers(found[0]) if (found := _FOR_EACH.match(clause)) else []
         described = self.described if _REFERS_BACK.match(clause) else ()
         for part in PARTS.split(clause):
             subjects = {
@@ -317,7 +316,7 @@ class Clauses:
                     name for name, number in subjects.items() if self.describes(part, name, number)
                 )
                 for name in described:
-                    yield from self.described_by(name, account_of(part, subjects[name]), formulas)
+                    yield from self.described_by(name, account_of(part, subjects[name]), indices, formulas)
             elif word and described:
                 yield replace(caveat, names=described, nature="strange", word=word)
             if word and subjects and (_CHANGES.search(part) or _LET_IT_DO.match(part)):
@@ -327,12 +326,15 @@ class Clauses:
             yield from self.recastings(part, formulas)
         self.described = described
 
-    def described_by(self, name: str, account: Account, formulas: list[Formula]) -> Iterator[Caveat]:
+    def described_by(
+        self, name: str, account: Account, indices: list[int], formulas: list[Formula]
+    ) -> Iterator[Caveat]:
+        """`indices` are the formulas of a "for each i, let" that opens its clause."""
         caveat = Caveat((name,), self.extents.clause)
         if word := account.strange_word:
             yield replace(caveat, nature="strange" if name in self.met else "introduced", word=word)
         if inputs := tuple(
-            term for number in (*account.inputs, *self.each) for term in formulas[number].subjects
+            term for number in (*account.inputs, *indices) for term in formulas[number].subjects
         ):
             yield replace(caveat, nature="made of", expressions=inputs)
 

@@ -81,9 +81,10 @@ class Declarer:
     def _is_turned(self, entry: Entry, said: Declaration) -> bool:
         """Whether a symbol that is in use is said to have the shape of its transpose."""
         old, is_near = entry.shape, entry.shaped_in == self.knowledge.section and "shape" in entry.places
-        is_used = any(said.term.value in each.meanings[-1].names for each in self.knowledge.entries.values())
-        is_plain = entry.firm and is_near and (is_used or not entry.cased)
-        return bool(is_plain and old and not old.is_square and said.shape == (old.cols, old.rows))
+        if not (entry.firm and is_near and old and not old.is_square and said.shape == (old.cols, old.rows)):
+            return False
+        meanings = (each.meanings[-1] for each in self.knowledge.entries.values())
+        return not entry.cased or any(said.term.value in meaning.names for meaning in meanings)
 
     def _start_afresh(self, name: str, stance: Stance) -> None:
         """ "Let A be a matrix": nothing that was said of an earlier A holds of this one."""

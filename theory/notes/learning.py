@@ -43,7 +43,7 @@ def is_partition(term: Term) -> bool:
     return term.op == "block" and all(cell.op == "name" or cell == builders.ZERO_TERM for cell in term.args)
 
 
-def _is_gram(term: Term) -> bool:
+def is_gram(term: Term) -> bool:
     """Whether it is a product like `X'X`."""
     parts = builders.factors(term)
     return len(parts) == 2 and builders.primed(parts[0]) == parts[1]
@@ -124,7 +124,7 @@ class Learner:
                 knowledge.state(Given(Relation("=", builders.named(other), meaning.body), chain, True))
         before = knowledge.meaning(name)
         granted &= not (chain.extent and _OF_ONE_CASE.search(chain.extent.words))
-        granted &= not any(map(self.is_order_term, trees.names_in(body)))
+        granted &= not any(self.notation.symbol(other).is_order_term for other in trees.names_in(body))
         guesses = () if granted else (Relation("=", builders.named(name), body),)
         knowledge.give(name, Meaning(body, guesses=guesses, contested=contested))
         if (word := knowledge[name].worded) and not chain.presented:  # so this is a result
@@ -141,11 +141,6 @@ class Learner:
         self.decomposition(body, chain)
         self.accept(Relation("=", builders.named(name), body))
         self.introduce([body])
-
-    def is_order_term(self, name: str) -> bool:
-        """`r = O(h)` bounds `r`, and gives it no value."""
-        symbol = self.notation.symbol(name)
-        return symbol.letter in ("O", "o") and bool(symbol.arguments)
 
     def model(self, response: str, body: Term, noise: Term) -> None:
         """Coefficients and regressors are fixed, but for earlier errors, earlier responses and states."""
@@ -190,7 +185,7 @@ class Learner:
     def state(self, relation: Relation, chain: Chain, granted: bool = False, derived: bool = False) -> Given:
         granted |= chain.presented
         lasting = relation.op == "=" and self.decomposition(relation.right, chain)
-        if lasting and _is_gram(relation.left):
+        if lasting and is_gram(relation.left):
             middle = builders.factors(relation.right)[1].value
             inverted = self.knowledge.oblong.intersection(trees.names_in(relation.left))
             self.knowledge.attribute(middle, "positive definite" if inverted else "positive semidefinite")
@@ -199,7 +194,7 @@ class Learner:
             relation.right.op == "block" and bool(cells) and all(cell.capital or cell.bold for cell in cells)
         )
         for product, whole in (relation.terms, relation.terms[::-1]):
-            if _is_gram(product) and whole.op in ("name", "inverse"):
+            if is_gram(product) and whole.op in ("name", "inverse"):
                 lasting |= granted and whole.op == "name"
                 for root in set(trees.names_in(product)) - self.knowledge.oblong:
                     if self.notation.symbol(root).letter in tuple("CGLPRT"):  # a Cholesky factor, or the like
@@ -323,7 +318,7 @@ class Learner:
             return None
         inner, part = moment.args[0], "mean" if moment.op == "E" else "cov"
         is_square = (inner.op, inner.value) == ("power", 2)
-        if part == "mean" and (is_square or _is_gram(inner)):
+        if part == "mean" and (is_square or is_gram(inner)):
             inner, part = self.centred(inner.args[0] if is_square else builders.factors(inner)[0]), "cov"
         if inner.op != "name" or trees.has_op(relation.right, *MOMENTS):
             return None

@@ -149,7 +149,7 @@ def _numbered_letter(notation: Notation, sides: Sequence[Term]) -> str:
 def misreading(knowledge: Knowledge, left: Term, right: Term, assuming: Sequence[Fact]) -> str:
     notation = knowledge.notation
     assumed = map(notation.symbol, trees.names_in(*terms_of(assuming)))
-    if any(symbol.letter in ("O", "o") and symbol.arguments for symbol in assumed):
+    if any(symbol.is_order_term for symbol in assumed):
         return "it takes an order term for a value, though that is only a bound"
     values = [named(name) for name in trees.names_in(left, right) if name in notation.calls]
     bodies = {named(name): x.body for name, x in instances(knowledge, values, {}).items() if x.body}

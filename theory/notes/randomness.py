@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 
-from theory.language import Claim, Term, builders, subterms
+from theory.language import Claim, Relation, Term, builders, subterms
 from theory.language.operators import BINDERS, MOMENTS, OPERATORS, Degree
 from theory.notes import trees
 from theory.notes.dependence import letters_behind
@@ -36,6 +36,11 @@ def is_usually_fixed(notation: Notation, symbol: Symbol) -> bool:
     is_count = symbol.letter in (*_COUNTS, *INDEX_LETTERS, *notation.sizes) and symbol.letter != "T"
     is_constant = (is_parameter(symbol) or symbol.letter in _CONSTANTS) and symbol.letter != "R"
     return (is_count or is_constant) and (symbol.capital or "t" not in symbol.indices)
+
+
+def as_fixed(name: str) -> Relation:
+    """The guess that a symbol is not random."""
+    return Relation("=", builders.applied("Var", builders.named(name)), builders.ZERO_TERM)
 
 
 def is_coefficient(symbol: Symbol) -> bool:

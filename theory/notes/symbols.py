@@ -48,6 +48,11 @@ class Symbol:
         return self.letter[:1].isupper()
 
     @property
+    def is_order_term(self) -> bool:
+        """`r = O(h)` bounds `r`, and gives it no value."""
+        return self.letter in ("O", "o") and bool(self.arguments)
+
+    @property
     def indices(self) -> frozenset[str]:
         """The letters in its scripts and arguments."""
         return self.inner.union(filter(is_letter, (*self.scripts[0], *self.scripts[1])))

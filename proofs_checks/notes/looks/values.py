@@ -30,14 +30,14 @@ DRAWS = range(3)
 USUAL_COUNTS = frozenset("nNT")
 SPECIAL = frozenset({"Gamma", "factorial", "binom", "Beta"})
 _SERIES = ("sum", "prod")
-_LARGEST_GAMMA = 171  # argument, whose value is a float
+LARGEST_GAMMA = 171  # argument, whose value is a float
 _LARGEST = 60  # factors, of a formula that has a value
 
 
 @np.vectorize(otypes=[float])
 def gamma(x: float) -> float:
     """It is infinite at 0, -1, ..., so a binomial coefficient is 0 outside its range."""
-    if 0 < x < _LARGEST_GAMMA:
+    if 0 < x < LARGEST_GAMMA:
         return float(np.exp(lgamma(x)))
     return np.inf if x > 0 or float(x).is_integer() else np.nan
 

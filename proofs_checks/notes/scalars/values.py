@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from proofs_checks.notes.looks.values import Value, gamma
+from proofs_checks.notes.looks.values import LARGEST_GAMMA, Value, gamma
 from theory.language import Term, subterms
 from theory.language.builders import ONE_TERM, applied, named
 from theory.notes.macros import Unreadable
@@ -40,7 +40,7 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
 
 
 def _gamma(x: Value) -> Value:
-    return gamma(np.where((x > 0) & (x < 171), x, np.nan))
+    return gamma(np.where((x > 0) & (x < LARGEST_GAMMA), x, np.nan))
 
 
 @cache
