@@ -162,7 +162,8 @@ class Choice:
         # A law given X is the law without it only if X is fixed.
         laws = (self.knowledge[self.member(x)] for x in sorted(self.random) if self.meanings[x].has_law)
         for entry in (entry for entry in laws if not entry.pinned):
-            for name in sorted(entry.conditions ^ self.given):
+            stated = entry.conditions.values() or [frozenset[str]()]
+            for name in sorted({name for given in stated for name in given ^ self.given}):
                 if not is_fixed(self.knowledge, name):
                     yield as_fixed(name)
 

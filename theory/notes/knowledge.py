@@ -91,7 +91,8 @@ class Entry:
     strange: str = ""  # a word that this section says of it, and that is not known to be harmless
     introduced_as: str = ""  # such a word, of the phrase that introduced it
     inputs: frozenset[str] = frozenset()  # the letters that it is said to be made of, or to be taken at
-    conditions: frozenset[str] = frozenset()  # the symbols given which its law was stated
+    # For its "mean" and its "cov", the symbols given which that was stated.
+    conditions: dict[str, frozenset[str]] = field(default_factory=dict)
     passing: frozenset[str] = frozenset()  # the properties that were only assumed
     worded: str = ""  # the word that defined it, as in "let G be the inverse of A"
     remark: Remark | None = None  # the latest of this section

@@ -389,7 +389,7 @@ class Learner:
                     meanings.pop()
                 self.knowledge.give(name, new)
                 self.knowledge[name].random = True
-                self.knowledge[name].conditions = frozenset(relation.left.value or ())
+                self.knowledge[name].conditions[part] = frozenset(relation.left.value or ())
                 self.end_with_case(name, new, old)
                 if granted:
                     self.defined.append(name)
@@ -505,8 +505,8 @@ class Learner:
                 return []
         for name, body in table.items():
             around = {term.op for term in subterms(relation.terms) if name in trees.names_in(*term.args)}
-            is_certain = outright and around <= _ABBREVIATING
-            self.define(name, body, chain, granted=is_certain or is_partition(body))
+            is_split = is_partition(body) and around <= {*_ABBREVIATING, "mul"}  # as in `X b = [X_1 X_2] b`
+            self.define(name, body, chain, granted=is_split or (outright and around <= _ABBREVIATING))
         return list(table)
 
     def is_open(self, term: Term) -> bool:
